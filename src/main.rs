@@ -1,1 +1,32 @@
-fn main(){}
+//! kb answers questions from your own documents. `ARCHITECTURE.md` maps the modules.
+
+#![deny(unsafe_code)]
+
+mod agent;
+mod app;
+mod cli;
+mod clock;
+mod collection;
+mod config;
+mod context;
+mod document;
+mod error;
+mod eval;
+mod extract;
+mod index;
+mod ingest;
+mod language;
+mod llm;
+mod model;
+mod net;
+mod script;
+mod search;
+mod server;
+mod store;
+mod terms;
+mod tools;
+mod when;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

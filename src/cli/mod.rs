@@ -1,0 +1,178 @@
+//! The terminal: parses the command line, runs one command and picks the exit code.
+
+mod ask;
+mod chat;
+mod check;
+mod completions;
+mod config;
+mod doctor;
+mod eval;
+mod extract;
+mod ingest;
+mod list;
+mod log;
+mod logging;
+mod mcp;
+mod models;
+mod progress;
+mod reindex;
+mod reminders;
+mod remove;
+mod search;
+mod serve;
+mod shell;
+mod status;
+mod token;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use self::shell::{Outcome, Shell};
+use crate::clock::Clock;
+use crate::config::LogLevel;
+use crate::config::layers::Layers;
+use crate::error::{Error, ErrorKind, Result};
+
+const EXAMPLES: &str = "\
+Examples:
+  kb ingest ./docs                       read a folder
+  kb ask \"How much leave carries over?\"  get a cited answer
+  kb ask --docs ./notes \"Who owns DNS?\"  both at once, in a collection of its own
+  kb serve                               the web page and the API";
+
+/// Ask questions of your own documents, and get answers with citations.
+#[derive(Parser)]
+#[command(name = "kb", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    global: Global,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Options for every command")]
+struct Global {
+    /// Where kb keeps its data
+    #[arg(long, global = true, value_name = "DIR")]
+    data_dir: Option<String>,
+    /// Which knowledge base to use
+    #[arg(long, global = true, value_name = "NAME")]
+    collection: Option<String>,
+    /// Read settings from this file, and .env from beside it
+    #[arg(long, global = true, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Let a chat model plan and write, as in ollama:qwen3
+    #[arg(long, global = true, value_name = "PROVIDER:MODEL")]
+    llm: Option<String>,
+    /// Print the result as JSON
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Read files and folders, or bring the known ones up to date
+    Ingest(ingest::Args),
+    /// Answer a question, with citations
+    Ask(ask::Args),
+    /// Hold a conversation
+    Chat(chat::Args),
+    /// Show the passages that match a query
+    Search(search::Args),
+    /// Serve the web page, the HTTP API and MCP
+    Serve(serve::Args),
+    /// Serve MCP on stdin and stdout
+    Mcp(mcp::Args),
+    /// Show what the collection holds
+    Status(status::Args),
+    /// List the documents, and the files that could not be read
+    List(list::Args),
+    /// Drop a file or folder from the collection; the files stay
+    Remove(remove::Args),
+    /// Rebuild the index, switching to the configured embedding model
+    Reindex(reindex::Args),
+    /// List or cancel reminders
+    Reminders(reminders::Args),
+    /// Show past runs
+    Log(log::Args),
+    /// Score the agent, retrieval, answers or routing
+    Eval(eval::Args),
+    /// Check the set-up, and name the fix for each fault
+    Doctor(doctor::Args),
+    /// Check .agent files without serving them
+    Check(check::Args),
+    /// Show or change settings
+    Config(config::Args),
+    /// Download the models ahead of time
+    Models(models::Args),
+    /// Manage the server's access tokens
+    Token(token::Args),
+    /// Print completions for a shell
+    Completions(completions::Args),
+    #[command(hide = true)]
+    Extract(extract::Args),
+}
+
+pub fn main() -> ExitCode {
+    match run(Cli::parse()) {
+        Ok(Outcome::Success) => ExitCode::SUCCESS,
+        Ok(Outcome::Failure) => ExitCode::FAILURE,
+        Err(error) => {
+            shell::remark(format!("kb: {error}"));
+            ExitCode::from(if error.kind == ErrorKind::Invalid { 2 } else { 1 })
+        }
+    }
+}
+
+fn run(Cli { command, global }: Cli) -> Result<Outcome> {
+    let layers = || Layers::load(global.config.as_deref(), &global.flags()?);
+    let default_level = if matches!(command, Command::Serve(_)) { LogLevel::Info } else { LogLevel::Warn };
+    let shell = || -> Result<Shell> {
+        let layers = layers()?;
+        let settings = layers.settings()?;
+        logging::start(&settings.log, default_level);
+        Ok(Shell { settings, layers, clock: Clock::from_environment()?, json: global.json })
+    };
+    match command {
+        Command::Ingest(args) => ingest::run(args, &shell()?),
+        Command::Ask(args) => ask::run(args, &shell()?),
+        Command::Chat(args) => chat::run(args, &shell()?),
+        Command::Search(args) => search::run(args, &shell()?),
+        Command::Serve(args) => serve::run(args, &shell()?),
+        Command::Mcp(args) => mcp::run(args, &shell()?),
+        Command::Status(args) => status::run(args, &shell()?),
+        Command::List(args) => list::run(args, &shell()?),
+        Command::Remove(args) => remove::run(args, &shell()?),
+        Command::Reindex(args) => reindex::run(args, &shell()?),
+        Command::Reminders(args) => reminders::run(args, &shell()?),
+        Command::Log(args) => log::run(args, &shell()?),
+        Command::Eval(args) => eval::run(args, &shell()?),
+        Command::Doctor(args) => doctor::run(args, &shell()?),
+        Command::Check(args) => check::run(args, &shell()?),
+        Command::Models(args) => models::run(args, &shell()?),
+        Command::Token(args) => token::run(args, &shell()?),
+        // These three must work while the settings are wrong.
+        Command::Config(args) => config::run(args, &global),
+        Command::Completions(args) => completions::run(args),
+        Command::Extract(args) => extract::run(args),
+    }
+}
+
+impl Global {
+    /// The settings that flags give, by key.
+    fn flags(&self) -> Result<Vec<(&'static str, String)>> {
+        let mut flags = Vec::new();
+        flags.extend(self.data_dir.clone().map(|dir| ("data_dir", dir)));
+        flags.extend(self.collection.clone().map(|name| ("collection", name)));
+        if let Some(llm) = &self.llm {
+            let (provider, model) = llm
+                .split_once(':')
+                .ok_or_else(|| Error::invalid(format!("--llm takes PROVIDER:MODEL, as in ollama:{llm}")))?;
+            flags.extend([("llm.provider", provider.to_owned()), ("llm.model", model.to_owned())]);
+        }
+        Ok(flags)
+    }
+}

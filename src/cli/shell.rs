@@ -1,0 +1,126 @@
+//! What every command shares: the settings, the output and the way out.
+
+use std::fmt::Display;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use tokio_util::sync::CancellationToken;
+
+use super::progress;
+use crate::app::App;
+use crate::clock::Clock;
+use crate::config::Settings;
+use crate::config::layers::{Layers, Origin};
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::ingest::{self, Report};
+use crate::net;
+
+/// How a command that ran to its end went. It has reported any failure itself.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Outcome {
+    Success,
+    Failure,
+}
+
+impl Outcome {
+    pub fn success_if(succeeded: bool) -> Self {
+        if succeeded { Self::Success } else { Self::Failure }
+    }
+}
+
+pub struct Shell {
+    pub settings: Settings,
+    pub layers: Layers,
+    pub clock: Clock,
+    /// Whether `--json` was given.
+    pub json: bool,
+}
+
+impl Shell {
+    /// Opens the data folder. Models and the index load on first use.
+    pub fn app(&self) -> Result<App> {
+        App::open(self.settings.clone(), self.clock.clone(), progress::downloads())
+    }
+
+    pub fn context(&self) -> Context {
+        Context::local(&self.settings.collection)
+    }
+
+    /// The context for a command with `--docs`, after bringing those documents up to date.
+    pub fn context_for_docs(&self, app: &App, docs: Option<&PathBuf>) -> Result<Context> {
+        let mut context = self.context();
+        let Some(docs) = docs else { return Ok(context) };
+        if self.layers.origin("collection") == Origin::Default {
+            context.collection = ingest::trial_collection(docs)?;
+        }
+        warn_of_failures(&sync_with_progress(app, &context, docs)?);
+        Ok(context)
+    }
+
+    /// Prints `value` as JSON under `--json`, and otherwise as `text` words it.
+    pub fn report<T: Serialize>(&self, value: &T, text: impl FnOnce(&T) -> String) -> Result<()> {
+        if self.json { print_json(value) } else { print(text(value)) }
+    }
+}
+
+fn sync_with_progress(app: &App, context: &Context, docs: &Path) -> Result<Report> {
+    let bar = progress::Ingest::new();
+    app.ingester.sync(context, &ingest::Request::paths([docs.to_owned()]), &|progress| bar.show(progress))
+}
+
+fn warn_of_failures(report: &Report) {
+    for problem in report.failed.iter().chain(&report.warnings) {
+        tracing::warn!("{}: {}", problem.path, problem.reason);
+    }
+}
+
+/// Cancels `token` at the first Ctrl-C, so that work can stop at a clean point, and exits at the second.
+pub fn cancel_on_ctrl_c(token: CancellationToken) -> Result<()> {
+    net::runtime()?.spawn(async move {
+        if tokio::signal::ctrl_c().await.is_ok() {
+            token.cancel();
+            if tokio::signal::ctrl_c().await.is_ok() {
+                std::process::exit(130);
+            }
+        }
+    });
+    Ok(())
+}
+
+/// Writes a line to stdout, with nothing in it that a terminal would obey.
+pub fn print(text: impl Display) -> Result<()> {
+    write_line(&harmless(text.to_string().trim_end_matches('\n')))
+}
+
+/// Writes one line of JSON to stdout.
+pub fn print_json(value: &impl Serialize) -> Result<()> {
+    let mut line = String::new();
+    for c in serde_json::to_string(value)?.chars() {
+        if is_terminal_control(c) { line.push_str(&format!("\\u{:04x}", c as u32)) } else { line.push(c) }
+    }
+    write_line(&line)
+}
+
+/// Writes a line to stderr, with nothing in it that a terminal would obey.
+pub fn remark(text: impl Display) {
+    // With stderr closed there is nowhere left to complain.
+    let _ = writeln!(std::io::stderr(), "{}", harmless(&text.to_string()));
+}
+
+fn write_line(line: &str) -> Result<()> {
+    match writeln!(std::io::stdout(), "{line}") {
+        Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => std::process::exit(0),
+        other => other.map_err(|error| Error::io("write to", Path::new("stdout"), error)),
+    }
+}
+
+fn is_terminal_control(c: char) -> bool {
+    (c.is_control() && !matches!(c, '\n' | '\t')) || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Replaces escapes and direction overrides, so that text from a document cannot drive the terminal.
+pub fn harmless(text: &str) -> String {
+    text.replace(is_terminal_control, "\u{FFFD}")
+}

@@ -1,0 +1,114 @@
+//! Settings, resolved once from flags, the environment, `config.toml` and defaults.
+//! Doc comments on the fields are the settings reference.
+
+pub mod agent;
+pub mod agents;
+pub mod layers;
+pub mod limits;
+pub mod llm;
+pub mod qdrant;
+pub mod retrieval;
+mod secret;
+pub mod server;
+pub mod tools;
+pub mod weather;
+
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use self::agent::Agent;
+pub use self::agents::Agents;
+pub use self::limits::Limits;
+pub use self::llm::Llm;
+pub use self::qdrant::Qdrant;
+pub use self::retrieval::{Embedding, Search};
+pub use self::secret::Secret;
+pub use self::server::Server;
+pub use self::tools::Tools;
+pub use self::weather::Weather;
+use crate::error::{Error, Result};
+
+pub const DEFAULT_COLLECTION: &str = "default";
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    /// Where all stored state lives. Default: the platform's per-user data folder.
+    pub data_dir: PathBuf,
+    /// Which knowledge base to use.
+    pub collection: String,
+    pub log: Log,
+    pub embedding: Embedding,
+    pub search: Search,
+    pub limits: Limits,
+    pub qdrant: Qdrant,
+    pub agent: Agent,
+    pub llm: Llm,
+    pub tools: Tools,
+    pub weather: Weather,
+    pub server: Server,
+    pub agents: Agents,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            data_dir: dirs::data_local_dir().unwrap_or_default().join("kb"),
+            collection: DEFAULT_COLLECTION.to_owned(),
+            log: Log::default(),
+            embedding: Embedding::default(),
+            search: Search::default(),
+            limits: Limits::default(),
+            qdrant: Qdrant::default(),
+            agent: Agent::default(),
+            llm: Llm::default(),
+            tools: Tools::default(),
+            weather: Weather::default(),
+            server: Server::default(),
+            agents: Agents::default(),
+        }
+    }
+}
+
+impl Settings {
+    /// Checks what types and the schema's ranges cannot.
+    fn validate(&self) -> Result<()> {
+        check_collection_name(&self.collection)?;
+        self.embedding.validate()?;
+        self.qdrant.validate()?;
+        self.llm.validate()
+    }
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Log {
+    /// The least severe messages written to stderr. Default: `info` for `kb serve`, else `warn`.
+    pub level: Option<LogLevel>,
+    /// Write each message as a line of JSON.
+    pub json: bool,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum LogLevel {
+    Off,
+    Error,
+    Warn,
+    Info,
+    Debug,
+}
+
+/// Names become parts of paths and of Qdrant collection names, so they are kept plain.
+pub fn check_collection_name(name: &str) -> Result<()> {
+    let plain = name.chars().all(|c| c.is_alphanumeric() || matches!(c, '-' | '_' | '.'));
+    if plain && name.starts_with(char::is_alphanumeric) && name.len() <= 64 {
+        return Ok(());
+    }
+    let shown: String = name.chars().take(80).collect();
+    Err(Error::invalid(format!(
+        "{shown:?} is not a collection name; start with a letter or digit and use up to 64 bytes of those, '-', '_' and '.'"
+    )))
+}

@@ -1,0 +1,66 @@
+//! Settings of embedding and search.
+
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result};
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Embedding {
+    /// `auto`, `english`, `multilingual`, the hub name of a BERT model, or a folder that holds one.
+    pub model: String,
+    /// The most tokens in a passage, headings included. Default: 256, or less if the model reads less.
+    #[schemars(range(min = 32, max = 512))]
+    pub chunk_tokens: Option<usize>,
+    /// How many passages are embedded at once. Default: one per core, up to 8.
+    #[schemars(range(min = 1, max = 256))]
+    pub threads: Option<usize>,
+    /// Where models are kept, such as a folder from `kb models fetch --to`. Default: the Hugging Face cache.
+    pub models_dir: Option<PathBuf>,
+    /// The path of an ONNX Runtime library (1.24 or later) to use in place of the built-in engine. Default: `ORT_DYLIB_PATH`.
+    pub onnx_runtime: Option<PathBuf>,
+}
+
+impl Default for Embedding {
+    fn default() -> Self {
+        Self { model: "auto".to_owned(), chunk_tokens: None, threads: None, models_dir: None, onnx_runtime: None }
+    }
+}
+
+impl Embedding {
+    pub(super) fn validate(&self) -> Result<()> {
+        let known = matches!(self.model.as_str(), "auto" | "english" | "multilingual");
+        if known || is_hub_name(&self.model) || std::path::Path::new(&self.model).is_dir() {
+            return Ok(());
+        }
+        Err(Error::invalid(format!(
+            "embedding.model is {:?}; use auto, english, multilingual, a hub name such as intfloat/e5-small-v2, or an existing folder",
+            self.model
+        )))
+    }
+}
+
+fn is_hub_name(name: &str) -> bool {
+    let plain = |part: &str| {
+        part.starts_with(|c: char| c.is_ascii_alphanumeric())
+            && part.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '.'))
+    };
+    name.split_once('/').is_some_and(|(owner, model)| plain(owner) && plain(model))
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Search {
+    /// Evidence weaker than this gives `not_found`. `kb eval questions` suggests a value for your documents.
+    #[schemars(range(min = 0.0, max = 1.0))]
+    pub refusal_threshold: f64,
+}
+
+impl Default for Search {
+    fn default() -> Self {
+        Self { refusal_threshold: 0.5 }
+    }
+}

@@ -1,0 +1,91 @@
+//! Who is asking, of which collection, and for how long. Every call carries one.
+
+use std::future::Future;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use tokio_util::sync::CancellationToken;
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::net;
+
+/// The owner of everything done in the terminal, or over HTTP without a personal token.
+pub const LOCAL_OWNER: &str = "local";
+
+#[derive(Debug, Clone)]
+pub struct Context {
+    pub owner: String,
+    pub collection: String,
+    /// The collections that the caller may reach; `None` means all.
+    pub reach: Option<Arc<[String]>>,
+    pub deadline: Option<Instant>,
+    pub cancellation: CancellationToken,
+}
+
+impl Context {
+    /// The user at the terminal: every collection and no deadline.
+    pub fn local(collection: impl Into<String>) -> Self {
+        Self {
+            owner: LOCAL_OWNER.to_owned(),
+            collection: collection.into(),
+            reach: None,
+            deadline: None,
+            cancellation: CancellationToken::new(),
+        }
+    }
+
+    /// The same caller, with a deadline no later than `timeout` from now.
+    pub fn within(&self, timeout: Duration) -> Self {
+        let deadline = self.deadline.into_iter().chain(Instant::now().checked_add(timeout)).min();
+        Self { deadline, ..self.clone() }
+    }
+
+    pub fn reaches(&self, collection: &str) -> bool {
+        self.reach.as_ref().is_none_or(|names| names.iter().any(|name| name == collection))
+    }
+
+    /// Fails once the caller has left or the deadline has passed. Long work calls it between steps.
+    pub fn check(&self) -> Result<()> {
+        if self.cancellation.is_cancelled() {
+            Err(cancelled())
+        } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            Err(timed_out())
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Awaits `work`, dropping it at the deadline or on cancellation.
+    pub async fn bound<T>(&self, work: impl Future<Output = T>) -> Result<T> {
+        let deadline = async {
+            match self.deadline {
+                Some(deadline) => tokio::time::sleep_until(deadline.into()).await,
+                None => std::future::pending().await,
+            }
+        };
+        tokio::select! {
+            biased;
+            () = self.cancellation.cancelled() => Err(cancelled()),
+            () = deadline => Err(timed_out()),
+            output = work => Ok(output),
+        }
+    }
+
+    /// [`Self::bound`] for synchronous code. Never call it on an async thread.
+    pub fn block_on<T>(&self, work: impl Future<Output = T>) -> Result<T> {
+        net::runtime()?.block_on(self.bound(work))
+    }
+
+    /// Waits, unless the caller gives up first.
+    pub fn sleep(&self, duration: Duration) -> Result<()> {
+        self.block_on(async { tokio::time::sleep(duration).await })
+    }
+}
+
+fn cancelled() -> Error {
+    Error::new(ErrorKind::Cancelled, "cancelled")
+}
+
+fn timed_out() -> Error {
+    Error::new(ErrorKind::Timeout, "the request ran out of time; try again")
+}

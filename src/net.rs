@@ -1,0 +1,54 @@
+//! What every outgoing call shares: one runtime, TLS and the proxy rule.
+
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use tokio::runtime::Runtime;
+use url::{Host, Url};
+
+use crate::error::{Error, Result};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// The process's async runtime, started on first use so that offline commands never pay for it.
+pub fn runtime() -> Result<&'static Runtime> {
+    static RUNTIME: OnceLock<std::io::Result<Runtime>> = OnceLock::new();
+    RUNTIME
+        .get_or_init(Runtime::new)
+        .as_ref()
+        .map_err(|error| Error::internal(format!("cannot start threads: {error}")))
+}
+
+pub fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name == "localhost" || name.ends_with(".localhost"),
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        None => false,
+    }
+}
+
+/// A client builder for calls to `url`. It trusts the system's certificates and honours the
+/// usual proxy variables, except on loopback.
+pub fn builder(url: &Url) -> reqwest::ClientBuilder {
+    // Fails only when a provider is installed already.
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    let builder = reqwest::Client::builder()
+        .user_agent(concat!("kb/", env!("CARGO_PKG_VERSION")))
+        .connect_timeout(CONNECT_TIMEOUT);
+    if is_loopback(url) { builder.no_proxy() } else { builder }
+}
+
+pub fn client(url: &Url) -> Result<reqwest::Client> {
+    builder(url).build().map_err(|error| Error::internal(format!("cannot set up HTTP: {}", cause(&error))))
+}
+
+/// The innermost cause of a failed call. Unlike the outer ones, it never holds the URL and its keys.
+pub fn cause(error: &reqwest::Error) -> String {
+    use std::error::Error as _;
+    match std::iter::successors(error.source(), |cause| (*cause).source()).last() {
+        _ if error.is_timeout() => "timed out".to_owned(),
+        Some(cause) => cause.to_string(),
+        None => error.status().map_or_else(|| "the request failed".to_owned(), |status| status.to_string()),
+    }
+}

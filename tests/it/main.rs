@@ -1,0 +1,19 @@
+//! Tests that drive the real binary, with the real models and the real index.
+
+mod agent;
+mod answers;
+mod crashes;
+mod eval;
+mod formats;
+mod ingest;
+mod llm;
+mod models;
+mod project;
+mod reminders;
+mod script;
+mod search;
+mod server;
+mod settings;
+mod support;
+mod sync;
+mod tools;

@@ -1,0 +1,17 @@
+//! Chat models: one request and one completion, whatever the server's wire format.
+//! Nothing here knows what a prompt says or what a tool does.
+
+mod fault;
+mod http;
+mod message;
+mod model;
+mod protocol;
+mod providers;
+mod server;
+mod thinking;
+mod window;
+
+pub use message::{Completion, Delta, Message, Request, Tool, ToolCall, Usage};
+pub use model::ChatModel;
+pub use protocol::may_open_call;
+pub use server::ChatServer;

@@ -1,0 +1,183 @@
+//! One model on one server: the queue, the time limit, and the response to each kind of fault.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Once, OnceLock};
+use std::time::{Duration, Instant};
+
+use tokio::sync::Semaphore;
+
+use super::fault::{Fault, Remedy};
+use super::providers::{Chat, Traits};
+use super::thinking::Splitter;
+use super::window::{self, Fitted};
+use super::{ChatServer, Completion, Delta, Request, protocol};
+use crate::config;
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::net;
+
+const DEFAULT_WINDOW: usize = 8192;
+const MAX_RETRIES: u32 = 3;
+const MAX_TRIMS: u32 = 4;
+const FIRST_BACKOFF: Duration = Duration::from_millis(250);
+const LOADING_POLL: Duration = Duration::from_millis(500);
+/// Past this, the built-in planner's answer now is worth more than the model's later.
+const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(60);
+/// What is kept of a caller's own time limit, so that the built-in planner can still answer.
+const FALLBACK_TIME: Duration = Duration::from_secs(5);
+
+pub struct ChatModel {
+    server: ChatServer,
+    model: String,
+    settings: config::Llm,
+    slots: Semaphore,
+    traits: OnceLock<Traits>,
+    refuses_tools: AtomicBool,
+    warned: Once,
+}
+
+impl ChatModel {
+    /// `None` when no model is set. Nothing is sent until the first request.
+    pub fn connect(settings: &config::Llm) -> Result<Option<Self>> {
+        let Some(server) = ChatServer::named_in(settings)? else { return Ok(None) };
+        let model = settings.model.clone().filter(|model| !model.is_empty()).ok_or_else(|| {
+            Error::invalid("llm.provider is set but llm.model is not; `kb doctor` lists the models on offer")
+        })?;
+        Ok(Some(Self {
+            server,
+            model,
+            settings: settings.clone(),
+            slots: Semaphore::new(settings.concurrency),
+            traits: OnceLock::new(),
+            refuses_tools: AtomicBool::new(false),
+            warned: Once::new(),
+        }))
+    }
+
+    /// As `--llm` takes it: `ollama:qwen3:4b`.
+    pub fn name(&self) -> String {
+        format!("{}:{}", self.server.provider_name, self.model)
+    }
+
+    /// The window in tokens, as far as it is known.
+    pub fn window(&self) -> usize {
+        let served = self.traits.get().and_then(|traits| traits.window);
+        let longest = self.traits.get().and_then(|traits| traits.longest_window);
+        let wanted = self.settings.context_window.or(served).unwrap_or(DEFAULT_WINDOW);
+        served.into_iter().chain(longest).fold(wanted, usize::min)
+    }
+
+    /// Whether the model takes tools natively, as far as it is known.
+    pub fn has_native_tools(&self) -> bool {
+        !self.refuses_tools.load(Ordering::Relaxed) && !self.traits.get().is_some_and(|traits| traits.lacks_tools)
+    }
+
+    /// Where prompts go, when that is off this machine.
+    pub fn remote_host(&self) -> Option<String> {
+        let forwarded = self.traits.get().and_then(|traits| traits.remote_host.clone());
+        forwarded.or_else(|| (!net::is_loopback(&self.server.url)).then(|| self.server.origin()))
+    }
+
+    /// Gets one reply. An error is an interruption only when `context` itself has ended.
+    pub fn complete(&self, context: &Context, request: &Request, observe: &mut dyn FnMut(Delta)) -> Result<Completion> {
+        let patient = match context.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now())) {
+            Some(left) => context.within(left - FALLBACK_TIME.min(left / 2)),
+            None => context.clone(),
+        };
+        let outcome = patient.block_on(self.slots.acquire()).and_then(|_slot| {
+            self.persist(&patient.within(Duration::from_secs(self.settings.timeout_seconds)), request, observe)
+        });
+        context.check()?;
+        outcome.map_err(|error| {
+            if error.is_interruption() {
+                self.server.failure("did not reply in time; raise llm.timeout_seconds, or use a smaller model")
+            } else {
+                error
+            }
+        })
+    }
+
+    /// Sends the request until it is answered or no remedy is left.
+    fn persist(&self, context: &Context, request: &Request, observe: &mut dyn FnMut(Delta)) -> Result<Completion> {
+        let (mut retries, mut trims) = (0, 0);
+        loop {
+            let native_tools = self.has_native_tools();
+            let fault = match self.learn_traits(context) {
+                Ok(()) => match self.send(context, request, self.fit(request, trims)?, observe) {
+                    Ok(completion) => return Ok(completion),
+                    Err(fault) => fault,
+                },
+                Err(fault) => fault,
+            };
+            if let Fault::Refused(refusal) = &fault
+                && refusal.is_about_the_request()
+                && self.server.provider.adapt(refusal)
+            {
+                continue;
+            }
+            let pause = fault.retry_after().unwrap_or(FIRST_BACKOFF * 2u32.pow(retries));
+            match fault.remedy() {
+                Remedy::Retry if retries < MAX_RETRIES && pause <= LONGEST_RETRY_AFTER => {
+                    retries += 1;
+                    tracing::info!("{}", self.server.explain(fault, Some(&self.model)));
+                    observe(Delta::Void);
+                    context.sleep(pause)?;
+                }
+                Remedy::AwaitLoading => context.sleep(LOADING_POLL)?,
+                Remedy::Trim if trims < MAX_TRIMS => trims += 1,
+                Remedy::UseTextProtocol if native_tools => self.refuses_tools.store(true, Ordering::Relaxed),
+                _ => return Err(self.server.explain(fault, Some(&self.model))),
+            }
+        }
+    }
+
+    fn learn_traits(&self, context: &Context) -> Result<(), Fault> {
+        if self.traits.get().is_none() {
+            let traits = self.server.provider.traits(&self.server.http, context, &self.model)?;
+            self.traits.get_or_init(|| traits);
+        }
+        Ok(())
+    }
+
+    fn fit(&self, request: &Request, trims: u32) -> Result<Fitted> {
+        let max_tokens = if request.with_passages { self.settings.max_tokens_with_passages } else { self.settings.max_tokens };
+        let layout = if self.has_native_tools() { window::Layout::Native } else { window::Layout::Text };
+        window::fit(request, layout, self.window(), max_tokens, trims).ok_or_else(|| {
+            Error::unavailable(format!(
+                "the question does not fit the model's window of {} tokens; shorten it, or raise llm.context_window",
+                self.window()
+            ))
+        })
+    }
+
+    fn send(&self, context: &Context, request: &Request, fitted: Fitted, observe: &mut dyn FnMut(Delta)) -> Result<Completion, Fault> {
+        if let Some(host) = self.remote_host().filter(|_| !request.tools.is_empty()) {
+            self.warned.call_once(|| tracing::warn!("questions and passages of your documents leave this machine for {host}"));
+        }
+        let chat = Chat {
+            model: &self.model,
+            messages: &fitted.messages,
+            tools: if fitted.layout == window::Layout::Native { &request.tools } else { &[] },
+            max_tokens: fitted.max_tokens,
+            window: self.window(),
+            thinking: self.settings.thinking,
+        };
+        let mut splitter = Splitter::default();
+        let mut completion = self.server.provider.chat(&self.server.http, context, &chat, &mut |text| splitter.push(text, observe))?;
+        let (text, inline_reasoning) = splitter.finish();
+        completion.text = text;
+        completion.reasoning = completion.reasoning.or(inline_reasoning);
+        completion.saw_part = fitted.results_cut;
+        if completion.calls.is_empty() && !request.tools.is_empty() {
+            completion.calls = protocol::calls_in(&completion.text, &request.tools);
+            if !completion.calls.is_empty() {
+                completion.text.clear();
+            }
+        }
+        // Even a call that parses may have lost arguments, or the calls that were to go with it.
+        for call in completion.calls.iter_mut().filter(|_| completion.cut_off) {
+            call.flaw = Some("it was cut off at the token limit; make it shorter".to_owned());
+        }
+        Ok(completion)
+    }
+}

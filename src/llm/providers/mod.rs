@@ -1,0 +1,84 @@
+//! Wire formats. A provider is one file here, and one entry in [`PROVIDERS`].
+
+mod ollama;
+mod openai;
+
+use serde_json::{Value, json};
+use url::Url;
+
+use super::fault::{Fault, Refusal};
+use super::http::Http;
+use super::{Completion, Message, Tool};
+use crate::context::Context;
+use crate::error::Result;
+
+type Make = fn() -> Box<dyn Provider>;
+
+/// By the name that `llm.provider` takes.
+pub const PROVIDERS: &[(&str, Make)] = &[("ollama", ollama::provider), ("openai", openai::provider)];
+
+/// One wire format, and what has been learned of the server that speaks it.
+/// Queueing, retries, the window and the text protocol are handled outside.
+pub trait Provider: Send + Sync {
+    /// The server's address when `llm.url` is unset.
+    fn default_url(&self) -> Result<Url>;
+
+    fn models(&self, http: &Http, context: &Context) -> Result<Vec<String>, Fault>;
+
+    /// What the server tells of `model`; nothing, when it has no way to tell.
+    fn traits(&self, http: &Http, context: &Context, model: &str) -> Result<Traits, Fault>;
+
+    /// Streams one reply. Its text goes to `on_text` and is left out of the completion.
+    fn chat(&self, http: &Http, context: &Context, chat: &Chat, on_text: &mut dyn FnMut(&str))
+    -> Result<Completion, Fault>;
+
+    /// Changes later requests to meet the server's objection, and says whether that is news.
+    fn adapt(&self, refusal: &Refusal) -> bool;
+
+    /// What the user can do when the server lacks `model`.
+    fn how_to_get(&self, model: &str) -> String;
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Traits {
+    /// The window that the server was started with.
+    pub window: Option<usize>,
+    /// The longest window that a request may ask for.
+    pub longest_window: Option<usize>,
+    pub lacks_tools: bool,
+    /// Where the server sends the model's work, when it does not run the model itself.
+    pub remote_host: Option<String>,
+}
+
+/// A request that fits the window.
+pub struct Chat<'a> {
+    pub model: &'a str,
+    pub messages: &'a [Message],
+    /// Empty under the text protocol.
+    pub tools: &'a [Tool],
+    pub max_tokens: usize,
+    pub window: usize,
+    pub thinking: bool,
+}
+
+impl Chat<'_> {
+    /// The fields that the formats share, around messages in a provider's own shape.
+    fn body(&self, message: impl Fn(&Message) -> Value) -> Value {
+        let messages: Vec<Value> = self.messages.iter().map(message).collect();
+        let mut body = json!({"model": self.model, "messages": messages, "stream": true});
+        if !self.tools.is_empty() {
+            body["tools"] = self.tools.iter().map(|tool| json!({"type": "function", "function": tool})).collect();
+        }
+        body
+    }
+}
+
+/// The answer of a route that only some servers have.
+fn if_offered<T>(answer: Result<T, Fault>) -> Result<Option<T>, Fault> {
+    match answer {
+        Ok(value) => Ok(Some(value)),
+        Err(fault @ (Fault::Interrupted(_) | Fault::Unreachable(_))) => Err(fault),
+        Err(fault) if fault.remedy() == super::fault::Remedy::AwaitLoading => Err(fault),
+        Err(_) => Ok(None),
+    }
+}

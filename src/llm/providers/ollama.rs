@@ -1,0 +1,217 @@
+//! Ollama's native API.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+use url::Url;
+
+use super::{Chat, Provider, Traits, if_offered};
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::llm::fault::{Fault, Refusal};
+use crate::llm::http::{self, Body, Http};
+use crate::llm::{Completion, Message, ToolCall, Usage};
+
+const PORT: u16 = 11434;
+
+pub fn provider() -> Box<dyn Provider> {
+    Box::<Ollama>::default()
+}
+
+#[derive(Default)]
+struct Ollama {
+    cannot_think: AtomicBool,
+}
+
+impl Provider for Ollama {
+    fn default_url(&self) -> Result<Url> {
+        host_url(&std::env::var("OLLAMA_HOST").unwrap_or_default())
+            .ok_or_else(|| Error::invalid("OLLAMA_HOST is not an address; correct it, or set llm.url"))
+    }
+
+    fn models(&self, http: &Http, context: &Context) -> Result<Vec<String>, Fault> {
+        Ok(tags(http, context)?.into_iter().map(|tag| tag.name).collect())
+    }
+
+    fn traits(&self, http: &Http, context: &Context, model: &str) -> Result<Traits, Fault> {
+        let listed = if_offered(tags(http, context))?.unwrap_or_default();
+        let is_model = |tag: &Tag| [&tag.name, tag.name.trim_end_matches(":latest")].iter().any(|name| name.eq_ignore_ascii_case(model));
+        let Some(mut tag) = listed.into_iter().find(is_model) else { return Ok(Traits::default()) };
+        // Older servers give these only for one model at a time.
+        if tag.details.context_length.is_none()
+            && let Some(shown) = if_offered(http.post(context, "api/show", &json!({"model": model})).and_then(Body::json::<Shown>))?
+        {
+            let length = shown.model_info.iter().find(|(key, _)| key.ends_with(".context_length"));
+            tag.details.context_length = length.and_then(|(_, length)| length.as_u64()?.try_into().ok());
+            tag.capabilities = shown.capabilities;
+        }
+        Ok(Traits {
+            window: None,
+            longest_window: tag.details.context_length,
+            lacks_tools: tag.capabilities.is_some_and(|able| !able.iter().any(|each| each == "tools")),
+            remote_host: tag.remote_host,
+        })
+    }
+
+    fn chat(&self, http: &Http, context: &Context, chat: &Chat, on_text: &mut dyn FnMut(&str)) -> Result<Completion, Fault> {
+        let mut body = chat.body(message);
+        body["think"] = json!(chat.thinking && !self.cannot_think.load(Ordering::Relaxed));
+        body["options"] = json!({"temperature": 0, "num_ctx": chat.window, "num_predict": chat.max_tokens});
+        // Left on, these two drop the start of a long prompt without a word.
+        body["truncate"] = json!(false);
+        body["shift"] = json!(false);
+
+        let mut lines = http.post(context, "api/chat", &body)?;
+        let mut completion = Completion::default();
+        while let Some(line) = lines.line()? {
+            if line.is_empty() {
+                continue;
+            }
+            let Line { message, done, done_reason, prompt_eval_count, eval_count } = http::parse(&line)?;
+            on_text(&message.content.unwrap_or_default());
+            if let Some(thinking) = message.thinking {
+                completion.reasoning.get_or_insert_default().push_str(&thinking);
+            }
+            let calls = message.tool_calls.into_iter().flatten();
+            completion.calls.extend(calls.map(|call| ToolCall::read(call.id, &call.function.name, call.function.arguments)));
+            if done {
+                completion.cut_off = done_reason.as_deref() == Some("length");
+                completion.usage = Usage { input_tokens: prompt_eval_count, output_tokens: eval_count };
+                return Ok(completion);
+            }
+        }
+        Err(Fault::Broken("it ended before the model was done".to_owned()))
+    }
+
+    fn adapt(&self, refusal: &Refusal) -> bool {
+        refusal.mentions("does not support thinking") && !self.cannot_think.swap(true, Ordering::Relaxed)
+    }
+
+    fn how_to_get(&self, model: &str) -> String {
+        format!("run `ollama pull {model}`")
+    }
+}
+
+/// Reads `OLLAMA_HOST` as Ollama does: scheme, host and port may each be missing.
+fn host_url(variable: &str) -> Option<Url> {
+    let text = variable.trim().trim_matches(['"', '\'']);
+    let mut url = if text.contains("://") {
+        Url::parse(text).ok()?
+    } else {
+        let (authority, path) = text.split_once('/').unwrap_or((text, ""));
+        let (host, port) = match authority.rsplit_once(':').filter(|_| !authority.ends_with(']')) {
+            Some((host, port)) => (host, port.parse().ok()?),
+            None => (authority, PORT),
+        };
+        let host = if host.is_empty() { "127.0.0.1" } else { host };
+        Url::parse(&format!("http://{host}:{port}/{path}")).ok()?
+    };
+    // The same variable tells the server where to listen, and "everywhere" is no place to call.
+    if matches!(url.host_str()?, "0.0.0.0" | "[::]") {
+        url.set_host(Some("127.0.0.1")).ok()?;
+    }
+    Some(url)
+}
+
+fn tags(http: &Http, context: &Context) -> Result<Vec<Tag>, Fault> {
+    Ok(http.get(context, "api/tags")?.json::<Tags>()?.models)
+}
+
+fn message(message: &Message) -> Value {
+    match message {
+        Message::System(text) => json!({"role": "system", "content": text}),
+        Message::User(text) => json!({"role": "user", "content": text}),
+        Message::Result { call_id, tool, text } => {
+            json!({"role": "tool", "content": text, "tool_name": tool, "tool_call_id": call_id})
+        }
+        Message::Assistant { text, calls, reasoning } => {
+            let mut message = json!({"role": "assistant", "content": text});
+            if !calls.is_empty() {
+                let call = |call: &ToolCall| json!({"id": call.id, "function": {"name": call.name, "arguments": call.arguments}});
+                message["tool_calls"] = calls.iter().map(call).collect();
+                if let Some(reasoning) = reasoning {
+                    message["thinking"] = json!(reasoning);
+                }
+            }
+            message
+        }
+    }
+}
+
+#[derive(Deserialize)]
+struct Tags {
+    models: Vec<Tag>,
+}
+
+#[derive(Deserialize)]
+struct Tag {
+    name: String,
+    #[serde(default)]
+    details: Details,
+    capabilities: Option<Vec<String>>,
+    remote_host: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+struct Details {
+    context_length: Option<usize>,
+}
+
+#[derive(Deserialize)]
+struct Shown {
+    capabilities: Option<Vec<String>>,
+    #[serde(default)]
+    model_info: Map<String, Value>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Line {
+    message: Piece,
+    done: bool,
+    done_reason: Option<String>,
+    prompt_eval_count: u64,
+    eval_count: u64,
+}
+
+#[derive(Default, Deserialize)]
+struct Piece {
+    content: Option<String>,
+    thinking: Option<String>,
+    tool_calls: Option<Vec<Call>>,
+}
+
+#[derive(Deserialize)]
+struct Call {
+    id: Option<String>,
+    function: Function,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Function {
+    name: String,
+    arguments: Value,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::host_url;
+
+    #[test]
+    fn ollama_host_may_lack_any_part() {
+        for (variable, url) in [
+            ("", "http://127.0.0.1:11434/"),
+            ("0.0.0.0", "http://127.0.0.1:11434/"),
+            (":8000", "http://127.0.0.1:8000/"),
+            ("box", "http://box:11434/"),
+            ("box:80/ollama", "http://box/ollama"),
+            ("[::1]", "http://[::1]:11434/"),
+            ("https://box", "https://box/"),
+        ] {
+            assert_eq!(host_url(variable).unwrap().as_str(), url);
+        }
+        assert_eq!(host_url("box:port"), None);
+    }
+}

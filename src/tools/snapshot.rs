@@ -1,0 +1,33 @@
+//! The plain state of a run, which is all that a tool learns about its caller.
+
+use jiff::ZonedDateTime;
+
+use super::Spec;
+use crate::language::Language;
+use crate::store::Preferences;
+
+/// Start from [`super::Registry::snapshot`], then set what the planner knows.
+#[derive(Clone, Debug)]
+pub struct Snapshot {
+    /// The user's words for this call. A report answers what they ask.
+    pub question: String,
+    pub language: Language,
+    /// The time in the user's zone.
+    pub now: ZonedDateTime,
+    pub preferences: Preferences,
+    pub tools: Vec<Spec>,
+    /// `builtin`, or a chat model such as `ollama:qwen3:4b`.
+    pub planner: String,
+    /// Messages of this conversation that memory holds.
+    pub history_messages: usize,
+    /// The most messages that memory keeps.
+    pub history_limit: usize,
+    /// The chat model's window. The built-in planner has none.
+    pub window: Option<Window>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Window {
+    pub tokens: usize,
+    pub used: usize,
+}

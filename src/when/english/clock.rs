@@ -1,0 +1,201 @@
+//! Times of day: "3pm", "15:30", "quarter to six", "noon", "in the evening", "UTC".
+
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
+use crate::when::mention::{Phrase, Weight};
+use crate::when::said::{Clock, Count, Day, Part, Shift};
+use crate::when::{Doubt, Scanner, When, places};
+
+const NAMED: &[(&str, Clock)] = &[
+    ("noon|noonish|midday|mid day|12 noon|twelve noon|lunchtime|lunch time", Clock::NOON),
+    ("midnight|mid night|12 midnight|twelve midnight", Clock::MIDNIGHT),
+];
+const PARTS: &[(&str, Part)] = &[
+    ("morning|forenoon", Part::Morning),
+    ("afternoon", Part::Afternoon),
+    ("evening|night|nite", Part::Night),
+];
+const HALVES: &[(&str, i8)] = &[("am|a.m|a.m.|a. m.|a m", 0), ("pm|p.m|p.m.|p. m.|p m", 12)];
+const O_CLOCK: &str = "o'clock|oclock|o clock|o' clock";
+/// What may come after a number that is an hour and not a count of things.
+const AFTER_HOUR: &str = "to|that|about|and|or|on|in|at|for|please|remind|sharp|ish|if|so|then";
+const BEFORE_PART: &str = "tonight|this morning|this afternoon|this evening|in the morning|\
+    in the afternoon|in the evening|at night|tomorrow morning|tomorrow afternoon|\
+    tomorrow evening|tomorrow night";
+
+/// RFC 3339, with its offset.
+pub fn timestamp(s: &mut Scanner) -> Option<Phrase> {
+    s.skip_spaces();
+    let text = s.take_while(|c| c.is_ascii_digit() || "-+:.tz".contains(c));
+    let at = TimeZone::UTC.to_datetime(text.trim_end_matches('.').parse::<Timestamp>().ok()?);
+    let day = Day {
+        year: Some(Count::Exactly(at.year())),
+        month: Some(Count::Exactly(at.month().into())),
+        of_month: Some(at.day()),
+        ..Day::default()
+    };
+    let clock = Clock { hour: at.hour(), minute: at.minute(), second: at.second(), settled: true };
+    Some((When { day, zone: Some("UTC".to_owned()), ..clock.into() }, Weight::Firm))
+}
+
+/// "Half past three", "ten to six", "20 minutes after 8".
+pub fn relative_to_hour(s: &mut Scanner) -> Option<Phrase> {
+    let fraction = s.pick(&[("half", 30), ("quarter|a quarter", 15), ("three quarters", 45)]);
+    let minutes = fraction.or_else(|| s.between(1, 59))?;
+    let is_minutes = s.eat("minutes|minute|mins|min") || fraction.is_some();
+    let before = s.pick(&[("past|after", false), ("to|till|til|before", true)]);
+    // "Half seven" is British for half past.
+    let before = before.or((fraction == Some(30)).then_some(false))?;
+    // "3 to 5" is a range.
+    if before && !is_minutes && ![5, 10, 20, 25].contains(&minutes) {
+        return None;
+    }
+    let mut clock = s.pick(NAMED).or_else(|| s.between(1, 24).map(|hour| Clock::new(hour, 0)))?;
+    if s.sees(":") {
+        return None;
+    }
+    s.eat(O_CLOCK);
+    let half = s.pick(HALVES);
+    if !before {
+        clock.minute = minutes;
+    }
+    let margin = before.then(|| Shift::seconds(-60 * i64::from(minutes)));
+    let weight = if is_minutes || half.is_some() || s.follows("noon") { Weight::Firm } else { Weight::Faint };
+    Some((When { margin, ..with_half(clock, half) }, weight))
+}
+
+pub fn clock(s: &mut Scanner, continues: bool) -> Option<Phrase> {
+    if let Some(clock) = s.pick(NAMED) {
+        return Some((clock.into(), Weight::Firm));
+    }
+    if s.eat("eod|end of day|end of the day|the end of the day|the end of day") {
+        return Some((Clock::END_OF_DAY.into(), Weight::Firm));
+    }
+    if s.eat("end of|the end of") {
+        let mut rest = *s;
+        let (when, _) = super::day::day(&mut rest)?;
+        let one_day = when.day.days_ahead.or(when.day.weekday).or(when.day.of_month).is_some();
+        return one_day.then(|| (Clock::END_OF_DAY.into(), Weight::Firm));
+    }
+    let start = *s;
+    let (clock, punctuated) = reading(s)?;
+    if s.attempt(range_end).is_some() {
+        return Some((Doubt::Several.into(), Weight::Firm));
+    }
+    let named = s.eat(O_CLOCK);
+    // "9a" and "5p" count only with no space, or "at 9 a friend calls" would.
+    let half = s.pick(HALVES).or_else(|| {
+        s.attempt(|s| s.peek().filter(|c| !c.is_whitespace()).and_then(|_| s.pick(&[("a", 0), ("p", 12)])))
+    });
+    let when = with_half(clock, half);
+    if punctuated || named || half.is_some() {
+        return Some((when, Weight::Firm));
+    }
+    if clock.hour > 24 || clock.minute > 59 || s.peek().is_some_and(|c| "%/$".contains(c)) {
+        return None;
+    }
+    let ends = s.closes_clause() || s.sees(AFTER_HOUR) || super::day::day(&mut { *s }).is_some();
+    let is_chinese = { *s }.take_while(|c| c.is_whitespace() || c.is_alphabetic()).trim_start().starts_with(|c: char| !c.is_ascii());
+    let stands_free = start.opens_clause() || start.follows("me|for|about");
+    let weight = if is_chinese {
+        None
+    } else if start.follows("at|@|at about") {
+        Some(if ends || s.sees(BEFORE_PART) { Weight::Firm } else { Weight::Loose })
+    } else if start.follows("by|around|reminder for|alarm for") && ends
+        || continues && ends
+        || stands_free && { let mut s = *s; s.eat(","); s.sees(BEFORE_PART) }
+    {
+        Some(Weight::Firm)
+    } else {
+        None
+    };
+    Some((when, weight?))
+}
+
+/// An hour with any minutes, and whether its punctuation alone shows it to be a time.
+fn reading(s: &mut Scanner) -> Option<(Clock, bool)> {
+    let Some((number, width)) = s.digits() else { return spelled_reading(s) };
+    if width == 3 || width == 4 {
+        // "730pm" and "1530 hours" are times; "at 1500 Main Street" is not.
+        let military = width == 4 && s.eat("hours|hrs|h");
+        let (hour, minute) = (i8::try_from(number / 100).ok()?, i8::try_from(number % 100).ok()?);
+        let clock = Clock { settled: width == 4, ..Clock::new(hour, minute) };
+        let ends = s.closes_clause() || s.sees("to") || { *s }.pick(HALVES).is_some();
+        return (military || ends).then_some((clock, false));
+    }
+    let mut clock = Clock::new(i8::try_from(number).ok().filter(|_| width <= 2)?, 0);
+    clock.settled |= width == 2 && number < 10;
+    let after = |s: &mut Scanner, mark: char| {
+        s.attempt(|s| {
+            let (value, width) = s.eat_char(mark).then(|| s.digits())??;
+            i8::try_from(value).ok().filter(|_| width == 2)
+        })
+    };
+    if let Some(minute) = after(s, ':') {
+        clock.minute = minute;
+        clock.second = after(s, ':').unwrap_or(0);
+        return Some((clock, true));
+    }
+    let spaced = |s: &mut Scanner| {
+        let minute = after(s, ' ')?;
+        ({ *s }.pick(HALVES).is_some() || s.closes_clause() || s.sees("to")).then_some(minute)
+    };
+    let minute = after(s, '.').or_else(|| after(s, 'h')).or_else(|| s.attempt(spaced));
+    clock.minute = minute.unwrap_or(0);
+    let is_decimal = { *s }.attempt(|s| s.eat_char('.').then(|| s.peek())?).is_some_and(|c| c.is_ascii_digit());
+    (!is_decimal).then_some((clock, false))
+}
+
+/// "Seven", "seven thirty", "nine oh five".
+fn spelled_reading(s: &mut Scanner) -> Option<(Clock, bool)> {
+    let hour = s.between(0, 24)?;
+    let minute = s.attempt(|s| {
+        s.eat_char('-');
+        if s.eat("oh|o") { s.between(1, 9) } else { s.between(10, 59) }
+    });
+    Some((Clock::new(hour, minute.unwrap_or(0)), false))
+}
+
+/// The rest of "3-5pm" or "3 or 4 o'clock".
+fn range_end(s: &mut Scanner) -> Option<()> {
+    s.expect("-|–|~|to|or|and")?;
+    reading(s)?;
+    s.pick(HALVES).map(|_| ()).or_else(|| s.expect(O_CLOCK))
+}
+
+fn with_half(clock: Clock, half: Option<i8>) -> When {
+    match half {
+        None => clock.into(),
+        Some(0) if clock.hour > 12 => Doubt::Impossible.into(),
+        Some(_) if clock.hour > 12 => clock.into(),
+        Some(half) => Clock { hour: clock.hour % 12 + half, settled: true, ..clock }.into(),
+    }
+}
+
+pub fn part_of_day(s: &mut Scanner) -> Option<Phrase> {
+    let on = |days_ahead, part| When { part: Some(part), ..Day { days_ahead, ..Day::default() }.into() };
+    s.eat("early|late|later");
+    if s.eat("tonight|tonite") {
+        return Some((on(Some(0), Part::Night), Weight::Firm));
+    }
+    let days_ahead = s.pick(&[("this", 0), ("last", -1), ("next|the next", 1)]);
+    let introduced = days_ahead.is_some() || s.eat("in the|in") || s.follows("at");
+    s.eat("the");
+    s.eat("early|late");
+    let when = on(days_ahead, s.pick(PARTS)?);
+    let closes = s.closes_clause() || s.sees(AFTER_HOUR) || days_ahead.is_some();
+    Some((when, if introduced && closes { Weight::Firm } else { Weight::Faint }))
+}
+
+/// "UTC+8", "EST", "London time".
+pub fn zone(s: &mut Scanner) -> Option<Phrase> {
+    let name = places::zone_at(s).or_else(|| {
+        let place = places::at(s)?;
+        s.expect("time")?;
+        Some(place.zone.to_owned())
+    })?;
+    s.eat("time");
+    s.eat(")");
+    Some((When { zone: Some(name), ..When::default() }, Weight::Faint))
+}

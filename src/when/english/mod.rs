@@ -1,0 +1,22 @@
+//! The English phrases for days, times of day and distances in time.
+
+mod clock;
+mod day;
+mod distance;
+
+pub(super) use distance::duration;
+
+use super::Scanner;
+use super::mention::Phrase;
+
+/// Reads one phrase. `continues` tells that another stands just before it.
+pub(super) fn phrase(s: &mut Scanner, continues: bool) -> Option<Phrase> {
+    s.attempt(clock::timestamp)
+        .or_else(|| s.attempt(distance::recurrence))
+        .or_else(|| s.attempt(clock::relative_to_hour))
+        .or_else(|| s.attempt(distance::distance))
+        .or_else(|| day::day(s))
+        .or_else(|| s.attempt(|s| clock::clock(s, continues)))
+        .or_else(|| s.attempt(clock::part_of_day))
+        .or_else(|| s.attempt(|s| clock::zone(s).filter(|_| continues)))
+}

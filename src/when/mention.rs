@@ -1,0 +1,193 @@
+//! Finds the phrases about time in a sentence, and decides which of them belong together.
+
+use std::ops::Range;
+
+use super::said::{Clock, Part};
+use super::{Doubt, Scanner, Sentence, When, chinese, english};
+
+/// Words that introduce a time and go with it when it is taken out of the sentence.
+const LEAD_INS: &str = "at|on|by|for|around|about|approximately|roughly|exactly|before|until|till|\
+    from|between|@|在|于|到了|等到|大约|大概";
+const TAILS: &str = "sharp|on the dot|or so|ish|左右|前后|之前|以前|整|的时候|时候|准时";
+const JOINERS: &str = ",|、|-|~|(|)|of|and|or|to|的|到|至|或|或者|和";
+/// The time next to one of these is the reminder's own; another may be part of its text.
+const CUES_BEFORE: &str = "remind me|remind us|reminder|alarm|timer|alert me|ping me|notify me|\
+    nudge me|wake me|wake me up|提醒我|叫我|提醒";
+const CUES_AFTER: &str = "remind|提醒|叫我|叫醒|喊我|通知我|记得|请提醒|再提醒";
+/// What a reminder is for can tell which half of the day is meant.
+const OCCASIONS: &[(&str, Part)] = &[
+    ("wake|get up|breakfast|起床|叫醒|早饭|早餐|晨跑", Part::Morning),
+    ("dinner|supper|bed|晚饭|晚餐|睡觉", Part::Night),
+];
+
+/// A time found in a sentence.
+#[derive(Clone, Debug)]
+pub struct Mention {
+    pub when: When,
+    /// The bytes that say it, in order.
+    pub spans: Vec<Range<usize>>,
+}
+
+impl Mention {
+    /// The sentence in which this was found, without the time.
+    pub fn remove_from(&self, text: &str) -> String {
+        let mut rest = text.to_owned();
+        for span in self.spans.iter().rev() {
+            rest.replace_range(span.clone(), "");
+        }
+        rest.split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+}
+
+/// How surely some words are about time.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(super) enum Weight {
+    /// Only beside another phrase, a lead-in or a cue: "the 3rd", "sat", "3号".
+    Faint,
+    /// Only when the sentence has nothing firmer: "tomorrow's", "Christmas".
+    Loose,
+    Firm,
+}
+
+/// What one rule of a grammar read.
+pub(super) type Phrase = (When, Weight);
+
+/// Phrases that stand side by side.
+struct Run {
+    when: When,
+    weight: Weight,
+    positions: Range<usize>,
+    after_cue: bool,
+    before_cue: bool,
+}
+
+impl Run {
+    fn is_cued(&self) -> bool {
+        self.after_cue || self.before_cue
+    }
+}
+
+/// The time that a sentence speaks of, if any.
+pub fn find(text: &str) -> Option<Mention> {
+    let sentence = Sentence::new(text);
+    let mut runs = runs(sentence.scanner());
+    let firmest = if runs.iter().any(|run| run.weight == Weight::Firm) { Weight::Firm } else { Weight::Loose };
+    runs.retain(|run| run.weight >= firmest);
+    let main = runs.iter().position(Run::is_cued).unwrap_or(0);
+    let main = (main < runs.len()).then(|| runs.remove(main))?;
+
+    let mut when = main.when.clone();
+    let mut spans = vec![sentence.bytes(main.positions.clone())];
+    for other in runs {
+        let earlier = other.positions.start < main.positions.start;
+        let overlaps = (when.has_day() && other.when.has_day())
+            || (when.has_time() && other.when.has_time());
+        let complete = when.is_countdown() || (main.before_cue && when.has_time() && !earlier);
+        if main.is_cued() && (overlaps || complete) {
+            // "I fly on Friday at 3pm, remind me at noon" borrows the day and leaves the words.
+            if earlier && !when.has_day() {
+                when.day = other.when.day;
+                when.part = when.part.or(other.when.part);
+            }
+        } else if other.when.margin.is_none() || other.when.has_time() {
+            when.absorb(other.when);
+            spans.push(sentence.bytes(other.positions));
+        }
+    }
+    if when.part.is_none() && when.clock.is_some_and(|clock| !clock.settled) {
+        when.part = occasion(sentence.scanner());
+    }
+    spans.sort_by_key(|span| span.start);
+    Some(Mention { when, spans })
+}
+
+/// The time in a reply to a question about one, where "3", "pm" or "the second" is enough.
+pub fn reply(text: &str) -> Option<When> {
+    let sentence = Sentence::new(text);
+    let alone = |rule: fn(&mut Scanner) -> Option<When>| {
+        let mut s = sentence.scanner();
+        rule(&mut s).filter(|_| s.closes_clause())
+    };
+    alone(pass)
+        .or_else(|| alone(|s| s.pick(&[("am|a.m", Part::Morning), ("pm|p.m", Part::Afternoon)]).map(When::from)))
+        .or_else(|| find(text).map(|mention| mention.when))
+        .or_else(|| runs(sentence.scanner()).pop().map(|run| run.when))
+        .or_else(|| alone(|s| s.between(0, 24).map(|hour| Clock::new(hour, 0).into())))
+        .or_else(|| alone(|s| english::duration(s).or_else(|| chinese::duration(s)).map(When::shifted)))
+}
+
+fn pass(s: &mut Scanner) -> Option<When> {
+    s.eat("the");
+    let second = s.pick(&[("first|earlier|第一次|第一个", false), ("second|later one|第二次|第二个", true)])?;
+    s.eat("one|time");
+    Some(When { second_pass: Some(second), ..When::default() })
+}
+
+fn occasion(mut s: Scanner) -> Option<Part> {
+    while !s.is_done() {
+        if let Some(part) = s.pick(OCCASIONS) {
+            return Some(part);
+        }
+        s.skip_token();
+    }
+    None
+}
+
+fn runs(mut s: Scanner) -> Vec<Run> {
+    let mut found = Vec::new();
+    while !s.is_done() {
+        s.skip_spaces();
+        match s.attempt(run) {
+            Some(run) => found.push(run),
+            // A number is passed whole, so that its last digits are not read as an hour.
+            None if s.spelled().is_some() => {}
+            None => {
+                s.skip_token();
+                s.attempt(|s| (s.eat_char('.') || s.eat_char(':')).then(|| s.digits())?);
+            }
+        }
+    }
+    found
+}
+
+fn run(s: &mut Scanner) -> Option<Run> {
+    let start = *s;
+    let (mut when, mut weight) = introduced(s, false)?;
+    loop {
+        s.eat(TAILS);
+        let next = s.attempt(|s| {
+            while s.eat(JOINERS) {}
+            introduced(s, true)
+        });
+        let Some((next, _)) = next else { break };
+        when.absorb(next);
+        weight = Weight::Firm;
+    }
+    let mut after = *s;
+    after.eat(",");
+    let (after_cue, before_cue) = (start.follows(CUES_BEFORE), after.sees(CUES_AFTER));
+    let is_topic = start.sees("about|for|before|until|till|from") && !when.has_time();
+    let only_part = when.part.is_some() && !when.has_day() && !when.has_time();
+    if s.eat("'s|的") || (is_topic && !start.follows("reminder|alarm")) {
+        if weight > Weight::Loose {
+            weight = Weight::Loose;
+        }
+    } else if (after_cue && !(only_part && weight == Weight::Faint)) || before_cue {
+        weight = Weight::Firm;
+    }
+    Some(Run { when, weight, positions: start.at..s.at, after_cue, before_cue })
+}
+
+/// One phrase with its lead-in. `continues` tells that another phrase stands just before.
+fn introduced(s: &mut Scanner, continues: bool) -> Option<Phrase> {
+    loop {
+        let phrase = english::phrase(s, continues).or_else(|| chinese::phrase(s, continues));
+        if let Some((mut when, weight)) = phrase {
+            if when.clock.is_some_and(|clock| clock.hour > 24 || clock.minute > 59) {
+                when = Doubt::Impossible.into();
+            }
+            return Some((when, weight));
+        }
+        s.expect(LEAD_INS)?;
+    }
+}

@@ -151,7 +151,7 @@ impl ChatModel {
     }
 
     fn send(&self, context: &Context, request: &Request, fitted: Fitted, observe: &mut dyn FnMut(Delta)) -> Result<Completion, Fault> {
-        if let Some(host) = self.remote_host().filter(|_| !request.tools.is_empty()) {
+        if let Some(host) = self.remote_host() {
             self.warned.call_once(|| tracing::warn!("questions and passages of your documents leave this machine for {host}"));
         }
         let chat = Chat {

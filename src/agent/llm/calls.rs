@@ -1,0 +1,98 @@
+//! Guards on calls: those that the model makes, and those that it should have made.
+
+use super::permission::UserWords;
+use super::results::Results;
+use super::{Guard, Objection, prompt, reply};
+use crate::agent::{Call, Run, Wanted};
+use crate::llm::{Message, ToolCall};
+use crate::tools::{Failure, FileRead, ListDocuments, LlmConfig, Registry, SearchKnowledge, SystemInfo, Tool};
+
+const MAX_CALLS_AT_ONCE: usize = 8;
+
+/// Tools that know what no model can. Within a group, any one of them may serve a question.
+const SOURCES: [&[&str]; 2] = [
+    &[SearchKnowledge::NAME, FileRead::NAME, ListDocuments::NAME],
+    &[LlmConfig::NAME, SystemInfo::NAME, ListDocuments::NAME],
+];
+
+pub enum Verdict {
+    Run(Vec<Call>),
+    /// A made-up argument was dropped, so that the tool asks the user for it.
+    RunWithoutGuess(Vec<Call>),
+    /// None of the calls runs, and each gets a result that says why.
+    Refuse { objection: Objection, results: Vec<Message> },
+}
+
+pub fn vet(run: &Run, tools: &Registry, proposed: &[ToolCall]) -> Verdict {
+    let words = UserWords::of(run);
+    let mut accepted: Vec<Call> = Vec::new();
+    let mut objections = Vec::new();
+    let mut guessed = false;
+    for proposal in proposed {
+        let mut call = Call { id: Some(proposal.id.clone()), ..Call::new(&proposal.name, proposal.arguments.clone()) };
+        let verdict = well_formed(tools, proposal, proposed.len()).and_then(|()| {
+            if let Some(wanted) = words.without_guess(&call) {
+                call.arguments = wanted.arguments.clone();
+                guessed = true;
+            }
+            if run.calls().map(|made| &made.call).chain(&accepted).any(|earlier| earlier.repeats(&call)) {
+                return Ok(());
+            }
+            tools.spec(&call.name).map_or(Ok(()), |spec| words.permit(&spec, &call, &accepted))?;
+            accepted.push(call);
+            Ok(())
+        });
+        objections.push(verdict.err());
+    }
+    if accepted.is_empty() && objections.iter().all(Option::is_none) {
+        let advice = format!("you have made this call already. {}", prompt::REPLY_NOW);
+        objections.fill(Some(Objection::new(Guard::RepeatedCall, "the model repeated a call", advice)));
+    }
+    let Some(objection) = objections.iter().flatten().next().cloned() else {
+        return if guessed { Verdict::RunWithoutGuess(accepted) } else { Verdict::Run(accepted) };
+    };
+    let result = |(call, own): (&ToolCall, &Option<Objection>)| {
+        let why = own.as_ref().map_or("another call that came with it was refused. Send it again.", |own| &own.advice);
+        Message::result(call, format!("Error: this call was not run, because {why}"))
+    };
+    Verdict::Refuse { objection, results: proposed.iter().zip(&objections).map(result).collect() }
+}
+
+fn well_formed(tools: &Registry, call: &ToolCall, companions: usize) -> Result<(), Objection> {
+    let flaw = match (&call.flaw, tools.check(&call.name, &call.arguments)) {
+        (Some(flaw), _) => flaw.clone(),
+        _ if companions > MAX_CALLS_AT_ONCE => format!("at most {MAX_CALLS_AT_ONCE} calls can be made at once"),
+        (None, Err(error)) if error.kind == Failure::Invalid => format!("it is invalid: {error}"),
+        (None, _) => return Ok(()),
+    };
+    Err(Objection::new(Guard::MalformedCall, "the model made a malformed call", format!("{flaw}. Correct it and call again.")))
+}
+
+/// The calls that `text`, the model's reply, cannot do without.
+///
+/// The documents and kb itself are always consulted when the question is about them. Elsewhere a
+/// model that called any tool may have read the user better than the built-in planner did.
+pub fn skipped(run: &Run, text: &str) -> Vec<Call> {
+    let is_skipped = |wanted: &&Wanted| {
+        let name = wanted.call.name.as_str();
+        let group = SOURCES.iter().find(|group| group.contains(&name));
+        let served = match group {
+            Some(group) => run.calls().any(|made| {
+                made.call.repeats(&wanted.call) || (made.outcome.is_ok() && group.contains(&made.call.name.as_str()))
+            }),
+            None => !run.rounds.is_empty(),
+        };
+        let asks_for_the_rest = !wanted.complete && reply::is_question(text);
+        !(served || wanted.conditional || asks_for_the_rest)
+    };
+    run.wanted.iter().filter(is_skipped).map(|wanted| wanted.call.clone()).collect()
+}
+
+/// The call to make when a tool is about to ask for something that the user has said already.
+pub fn completed_from_question(run: &Run, results: &Results) -> Option<Call> {
+    let (asking, _) = results.failed.iter().find(|(_, error)| error.kind == Failure::NeedsInput)?;
+    let mut of_tool = run.wanted.iter().filter(|wanted| wanted.call.name == asking.name);
+    let wanted = of_tool.next().filter(|wanted| wanted.complete && !wanted.conditional && of_tool.next().is_none())?;
+    let tried = run.calls().any(|made| made.call.repeats(&wanted.call) || (made.call.name == asking.name && made.outcome.is_ok()));
+    (!tried && !run.is_last_round()).then(|| wanted.call.clone())
+}

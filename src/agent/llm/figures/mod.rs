@@ -1,0 +1,165 @@
+//! The figures in a text, whether in digits, English words or Chinese numerals.
+//!
+//! A reply is read narrowly and a source widely: "one of them" claims no figure, while a source's
+//! "15:00" also states the 3 of "3 pm".
+
+mod chinese;
+mod english;
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use unicode_normalization::UnicodeNormalization;
+
+static DIGITS: LazyLock<Regex> = LazyLock::new(|| {
+    let number = r"(?<whole>[0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(?:\.(?<decimals>[0-9]+))?";
+    let scale = r"(?:\s?千[米克瓦卡]|\s?(?<scale>(?i:hundred|thousand|million|billion|k)(?-u:\b)|[百千]?[万亿]|[百千]))?";
+    Regex::new(&format!("{number}{scale}")).expect("a valid pattern")
+});
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Figure {
+    pub value: f64,
+    /// The place value of the last digit given, which is how far it may have been rounded.
+    step: f64,
+    percent: bool,
+    /// Whether it is written in words.
+    pub spelled: bool,
+    /// Whether these words may be no figure at all.
+    doubtful: bool,
+    /// Whether it is the hour of a time of day.
+    hour: bool,
+    pub text: String,
+}
+
+impl Figure {
+    /// A whole number, written as `text` and followed by `after`.
+    fn new(value: f64, text: &str, after: &str) -> Self {
+        let after: String = after.trim_start().chars().take(8).collect::<String>().to_lowercase();
+        let followed_by = |words: &[&str]| words.iter().any(|word| after.starts_with(word));
+        let before_minutes = after.strip_prefix(':').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+        Self {
+            value,
+            step: 1.0,
+            percent: followed_by(&["%", "percent", "per cent"]),
+            spelled: !text.starts_with(|c: char| c.is_ascii_digit()),
+            doubtful: false,
+            hour: value <= 24.0 && (before_minutes || followed_by(&["pm", "p.m", "点", "时", "o'clock"])),
+            text: text.to_owned(),
+        }
+    }
+
+    /// Whether this is `value`, to the precision with which it is written.
+    pub fn is(&self, value: f64) -> bool {
+        let rounds_to_this = |value: f64| (value.abs() / self.step).round() == (self.value / self.step).round();
+        rounds_to_this(value) || (self.percent && value.abs() < 1.0 && rounds_to_this(value * 100.0))
+    }
+
+    pub fn is_among(&self, values: &[f64]) -> bool {
+        values.iter().any(|&value| self.is(value))
+    }
+}
+
+/// The figures that `text` certainly asserts.
+pub fn claimed(text: &str) -> Vec<Figure> {
+    all(text).into_iter().filter(|figure| !figure.doubtful).collect()
+}
+
+/// Every value that `text` may be said to give.
+pub fn stated(text: &str) -> Vec<f64> {
+    let mut values = Vec::new();
+    for figure in all(text) {
+        values.push(figure.value);
+        if figure.hour {
+            values.push(if figure.value > 12.0 { figure.value - 12.0 } else { figure.value + 12.0 });
+        }
+        if figure.percent {
+            values.push(figure.value / 100.0);
+        }
+    }
+    values.extend(english::implied(text).chain(chinese::implied(text)));
+    values
+}
+
+fn all(text: &str) -> Vec<Figure> {
+    let text: String = text.nfkc().collect();
+    let mut figures = Vec::new();
+    for found in DIGITS.captures_iter(&text) {
+        let (whole, decimals) = (found.get_match(), found.name("decimals").map_or("", |digits| digits.as_str()));
+        let Ok(number) = format!("{}.{decimals}", found["whole"].replace(',', "")).parse::<f64>() else { continue };
+        let scale = found.name("scale").map_or(1.0, |word| english::scale(word.as_str()).unwrap_or_else(|| chinese::scale(word.as_str())));
+        figures.push(Figure {
+            step: scale / 10f64.powi(decimals.len().min(12) as i32),
+            // The minutes of "9:00" say nothing that "9" does not.
+            doubtful: whole.as_str() == "00",
+            ..Figure::new(number * scale, whole.as_str(), &text[whole.end()..])
+        });
+    }
+    // The "million" of "1.5 million" is not a figure of its own.
+    let words = DIGITS.replace_all(&text, "0");
+    figures.extend(english::figures(&words));
+    figures.extend(chinese::figures(&words));
+    figures
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+
+    fn values(text: &str) -> Vec<f64> {
+        claimed(text).iter().map(|figure| figure.value).collect()
+    }
+
+    fn supports(source: &str, reply: &str) -> bool {
+        claimed(reply).iter().all(|figure| figure.is_among(&stated(source)))
+    }
+
+    #[test]
+    fn figures_are_read_in_every_spelling() {
+        for (text, expected) in [
+            ("15 days, １５天, fifteen days, 十五天", &[15.0, 15.0, 15.0, 15.0][..]),
+            ("$1,200.50 or 10k or 1.5 million or 2.5万", &[1200.5, 10_000.0, 1_500_000.0, 25_000.0]),
+            ("two hundred and forty-one, five and ten, twenty-first", &[241.0, 5.0, 10.0, 21.0]),
+            ("两千零五元，一万五，三点五倍，百分之八十", &[2005.0, 15_000.0, 3.5, 80.0]),
+            ("二〇二六年，周五十点三十分，每周三天", &[2026.0, 10.0, 30.0, 3.0]),
+            ("one day, 一周, by 31 March", &[31.0, 1.0, 3.0, 1.0]),
+        ] {
+            assert_eq!(values(text), expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn turns_of_phrase_claim_nothing() {
+        for text in ["First, no one may. May I? One second.", "这一点十分重要，万一在四川，千万别问第三方，周三一起去。"] {
+            assert_eq!(values(text), [0.0; 0], "{text}");
+        }
+    }
+
+    #[test]
+    fn a_source_supports_its_figures_in_other_forms_only() {
+        for (source, same, other) in [
+            ("at 15:00", "3 pm", "4 pm"),
+            ("下午三点半", "15:30", "15:45"),
+            ("21.6 °C", "22 degrees", "21 degrees"),
+            ("0.15", "15%", "15 days"),
+            ("by 31 March", "3月31日", "31 July"),
+            ("1,234,567", "1.2 million", "1.3 million"),
+            ("twice a year", "一年两次", "一年三次"),
+        ] {
+            assert!(supports(source, same), "{source} should support {same}");
+            assert!(!supports(source, other), "{source} should not support {other}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn any_text_supports_itself(text in "([0-9.,:% 十五两万点分天零]|twenty|one |million|March |百分之){0,16}") {
+            prop_assert!(supports(&text, &text));
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! The planner that lets a chat model choose tools and write, and trusts none of it unchecked.
+//! A guard that objects tells the model why. When that does not help, the step fails, and the
+//! built-in planner finishes the run.
+
+mod calls;
+mod citations;
+mod draft;
+mod figures;
+mod grounding;
+mod permission;
+mod prompt;
+mod reply;
+mod results;
+
+use std::sync::Arc;
+
+use self::calls::Verdict;
+use self::draft::Draft;
+use self::results::Results;
+use super::{Action, Planner, Report, Run, Step, Turn};
+use crate::error::{Error, Result};
+use crate::llm::{ChatModel, Completion, Message, Request};
+use crate::tools::Registry;
+
+pub struct LlmPlanner {
+    model: Arc<ChatModel>,
+    tools: Arc<Registry>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Guard {
+    SkippedTool,
+    GuessedArgument,
+    MalformedCall,
+    RepeatedCall,
+    Permission,
+    Grounding,
+    VoidDraft,
+}
+
+/// Why a guard refuses what the model wrote.
+#[derive(Debug, Clone)]
+struct Objection {
+    guard: Guard,
+    /// For the user, who must not meet the model's invention here either.
+    summary: String,
+    /// For the model: what exactly is wrong, and what to do.
+    advice: String,
+}
+
+impl Guard {
+    fn name(self) -> &'static str {
+        match self {
+            Self::SkippedTool => "skipped_tool",
+            Self::GuessedArgument => "guessed_argument",
+            Self::MalformedCall => "malformed_call",
+            Self::RepeatedCall => "repeated_call",
+            Self::Permission => "permission",
+            Self::Grounding => "grounding",
+            Self::VoidDraft => "void_draft",
+        }
+    }
+
+    /// How often in one run the model may try again after this guard has objected.
+    fn second_chances(self) -> usize {
+        if self == Self::MalformedCall { 2 } else { 1 }
+    }
+}
+
+impl Objection {
+    fn new(guard: Guard, summary: impl Into<String>, advice: impl Into<String>) -> Self {
+        Self { guard, summary: summary.into(), advice: advice.into() }
+    }
+
+    /// Records the objection, and fails when the model has had its chances.
+    fn raise(&self, report: &mut Report) -> Result<()> {
+        tracing::debug!("{}: {}", self.guard.name(), self.advice);
+        report.guard(self.guard.name(), &self.summary);
+        if report.guarded(self.guard.name()) > self.guard.second_chances() {
+            return Err(Error::unavailable(&self.summary));
+        }
+        Ok(())
+    }
+}
+
+impl LlmPlanner {
+    pub fn new(model: Arc<ChatModel>, tools: Arc<Registry>) -> Self {
+        Self { model, tools }
+    }
+
+    fn ask(&self, run: &Run, request: &Request, report: &mut Report) -> Result<Completion> {
+        let mut draft = Draft::default();
+        let completion = self.model.complete(run.context, request, &mut |delta| draft.follow(delta, report))?;
+        report.usage(completion.usage);
+        Ok(completion)
+    }
+}
+
+impl Planner for LlmPlanner {
+    fn name(&self) -> String {
+        self.model.name()
+    }
+
+    fn step(&self, run: &Run, report: &mut Report) -> Result<Step> {
+        let results = Results::of(run);
+        if let Some(call) = calls::completed_from_question(run, &results) {
+            report.guard(Guard::GuessedArgument.name(), format!("the model left out an argument of {}", call.name));
+            return Ok(Action::Call(vec![call]).into());
+        }
+        if let Some(reply) = reply::of_dead_end(&results) {
+            return Ok(Action::Reply(reply).into());
+        }
+
+        let snapshot = self.tools.snapshot(run.question, run.context)?;
+        let mut request = prompt::request(run, &snapshot.tools, &results);
+        let mut must_reply = run.is_last_round() || results.is_dead_end();
+        if must_reply {
+            request.progress.push(Message::User(prompt::REPLY_NOW.to_owned()));
+        }
+        loop {
+            let completion = self.ask(run, &request, report)?;
+            let step = |action| Ok(Step { action, reasoning: completion.reasoning.clone() });
+            request.progress.push(completion.to_message());
+
+            if completion.calls.is_empty() {
+                let skipped = calls::skipped(run, &completion.text);
+                if let Some(first) = skipped.first() {
+                    let summary = format!("the model answered without calling {}", first.name);
+                    report.guard(Guard::SkippedTool.name(), &summary);
+                    return if run.is_last_round() { Err(Error::unavailable(summary)) } else { step(Action::Call(skipped)) };
+                }
+                match reply::checked(run, &snapshot, &results, &completion) {
+                    Ok(reply) => return step(Action::Reply(reply)),
+                    Err(objection) => {
+                        objection.raise(report)?;
+                        request.progress.push(Message::User(prompt::repair(run, &objection.advice)));
+                    }
+                }
+            } else if must_reply {
+                return Err(Error::unavailable("the model kept calling tools when it had to reply"));
+            } else {
+                match calls::vet(run, &self.tools, &completion.calls) {
+                    Verdict::Run(calls) => return step(Action::Call(calls)),
+                    Verdict::RunWithoutGuess(calls) => {
+                        report.guard(Guard::GuessedArgument.name(), "the model made up an argument that the user has to give");
+                        return step(Action::Call(calls));
+                    }
+                    Verdict::Refuse { objection, results } => {
+                        objection.raise(report)?;
+                        must_reply = objection.guard == Guard::RepeatedCall;
+                        request.progress.extend(results);
+                    }
+                }
+            }
+        }
+    }
+
+    fn summarise(&self, run: &Run, leaving: &[Turn], report: &mut Report) -> Result<Option<String>> {
+        let request = prompt::summary(run, leaving);
+        let completion = self.model.complete(run.context, &request, &mut |_| {})?;
+        report.usage(completion.usage);
+        // The summary is believed in later turns, so it may add no figure of its own.
+        let known = figures::stated(&request.question);
+        let faithful = figures::claimed(&completion.text).iter().all(|figure| figure.is_among(&known));
+        let whole = !completion.cut_off && (1..=prompt::MAX_SUMMARY_CHARS).contains(&completion.text.chars().count());
+        Ok((faithful && whole).then_some(completion.text))
+    }
+}

@@ -1,0 +1,160 @@
+//! Turns a model's text into a reply: checks it, gives it a status, and adds what must be said.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::prompt::NOT_FOUND;
+use super::results::Results;
+use super::{Guard, Objection, citations, figures, grounding};
+use crate::agent::{Reply, Run, Status, extractive};
+use crate::llm::Completion;
+use crate::search::Evidence;
+use crate::tools::{Effect, Excerpt, Failure, GetWeather, Snapshot, Tool};
+
+/// The terms of the forecast's licence ask for this wherever it is shown.
+const WEATHER_CREDIT: &str = "open-meteo.com";
+
+/// How models say that they have no answer when they forget [`NOT_FOUND`].
+static NO_ANSWER: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(concat!(
+        r"(?i)(?:not|n['’]t|unable to|cannot) (?:find|found|know|help)|no (?:relevant )?(?:information|mention|answer)|",
+        r"(?:not|n['’]t) (?:say|mention|contain|cover|specify|hold|have (?:any |enough |that )?information)|",
+        "没有?找到|未找到|找不到|没有?提到|未提及|没有相关|不知道|无法回答",
+    ))
+    .expect("a valid pattern")
+});
+static CLAIMS_A_WRITE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(concat!(
+        r"(?i)\bI(?:['’]ve| have)? (?:set|added|created|scheduled|saved|cancell?ed)\b|\bI(?:['’]ll| will) (?:remind|remember)\b|",
+        r"(?:^|[.!,] |\b(?:a|the|your) )reminder (?:is |was |has been )?(?:set|added|created|scheduled|cancell?ed)\b|",
+        "已经?(?:[为帮][你您])?(?:设置|设好|添加|创建|取消|记住)|我会[^。，]{0,20}提醒",
+    ))
+    .expect("a valid pattern")
+});
+
+pub fn is_question(text: &str) -> bool {
+    text.trim_end().ends_with(['?', '？'])
+}
+
+/// The reply when every call has failed for good. The model could add nothing true to it.
+pub fn of_dead_end(results: &Results) -> Option<Reply> {
+    (results.is_dead_end() && results.succeeded.is_empty()).then(|| of_failures(results))
+}
+
+fn of_failures(results: &Results) -> Reply {
+    let mut reply = Reply::new(Status::NotFound, "");
+    add_failures(&mut reply, results);
+    reply
+}
+
+pub fn checked(run: &Run, snapshot: &Snapshot, results: &Results, completion: &Completion) -> Result<Reply, Objection> {
+    let object = |summary: &str, advice: &str| Objection::new(Guard::Grounding, summary, advice);
+    if results.succeeded.is_empty() && !results.failed.is_empty() {
+        return Ok(of_failures(results));
+    }
+    if completion.cut_off {
+        return Err(object("the model's reply was cut off at the token limit", "It was cut off; make it much shorter."));
+    }
+    let text = completion.text.replace(NOT_FOUND, "");
+    let gave_up = text.len() < completion.text.len();
+    let text = if gave_up { text.trim_start_matches(|c: char| !c.is_alphanumeric()).trim_end() } else { &text };
+    let cited = citations::resolve(text, &results.passages).map_err(|marker| {
+        object("the model cited a passage that was not retrieved", &format!("{marker} is not the number of a passage that you were given."))
+    });
+    let has_facts = results.facts().next().is_some();
+    let has_no_answer = gave_up || (cited.as_ref().is_ok_and(|cited| cited.passages.is_empty()) && NO_ANSWER.is_match(text));
+    if has_no_answer && !has_facts && (text.is_empty() || !results.succeeded.is_empty()) {
+        return Ok(not_found(run, results));
+    }
+    let cited = cited?;
+    if text.is_empty() {
+        return Err(object("the model gave no reply", "It was empty."));
+    }
+    let found_an_answer = results.searches().any(Evidence::is_sufficient) || (results.fresh > 0 && results.searches().next().is_none());
+    let must_cite = !results.succeeded.is_empty() && (!has_facts || found_an_answer);
+    if must_cite && cited.passages.is_empty() && !has_no_answer {
+        return Err(object("the model cited no passage", "It cites no passage. Put the passage's number after each statement, as in [1]."));
+    }
+    grounding::check(run, snapshot, results, &cited)?;
+    let writes = |name: &str| snapshot.tools.iter().any(|spec| spec.name == name && spec.effect == Effect::Write);
+    let write_is_missing = run.wanted.iter().any(|wanted| writes(&wanted.call.name)) && !results.succeeded.iter().any(|(call, _)| writes(&call.name));
+    if write_is_missing && !is_question(text) && CLAIMS_A_WRITE.is_match(text) {
+        return Err(object("the model claimed a change that it did not make", "Nothing was stored, so do not say that it was."));
+    }
+
+    let status = if has_no_answer && !has_facts { Status::NotFound } else { Status::Answered };
+    let mut reply = Reply { citations: cited.passages, ..Reply::new(status, cited.text) };
+    let unmade = run.wanted.iter().find(|wanted| !wanted.complete && !run.calls().any(|made| made.call.name == wanted.call.name));
+    if let Some(wanted) = unmade.filter(|_| is_question(text)) {
+        (reply.status, reply.waiting) = (Status::NeedsInput, Some(wanted.call.clone()));
+    }
+    for (call, output) in results.facts() {
+        let in_its_own_words = output.say(snapshot);
+        // A stored time is always stated, so that the user can see a wrong one.
+        if writes(&call.name) && figures::claimed(&cited.prose).is_empty() && !figures::claimed(&in_its_own_words).is_empty() {
+            add_line(&mut reply, &in_its_own_words);
+        }
+        if call.name == GetWeather::NAME && !reply.text.to_lowercase().contains(WEATHER_CREDIT) {
+            add_line(&mut reply, &format!("{}https://{WEATHER_CREDIT}/", run.language.pick("Weather data: ", "天气数据：")));
+        }
+    }
+    add_caveats(&mut reply, run, results, completion.saw_part);
+    add_failures(&mut reply, results);
+    Ok(reply)
+}
+
+/// kb's own words for it, with the nearest passages, so that nothing rides along with a refusal.
+fn not_found(run: &Run, results: &Results) -> Reply {
+    let mut reply = match results.searches().next_back() {
+        Some(evidence) => {
+            let nearest = extractive::answer(&Evidence { quotes: Vec::new(), ..evidence.clone() }, run.language, 1);
+            Reply { citations: nearest.citations, ..Reply::new(Status::NotFound, nearest.text) }
+        }
+        None => Reply::new(Status::NotFound, run.language.pick("I have no answer to that.", "这个问题我无法回答。")),
+    };
+    add_failures(&mut reply, results);
+    reply
+}
+
+fn add_caveats(reply: &mut Reply, run: &Run, results: &Results, saw_part: bool) {
+    if reply.citations.is_empty() {
+        return;
+    }
+    for caveat in results.searches().flat_map(|evidence| &evidence.caveats) {
+        add_line(reply, &caveat.say(run.language));
+    }
+    let excerpts: Vec<&Excerpt> = results.succeeded.iter().filter_map(|(_, output)| output.get()).collect();
+    for excerpt in &excerpts {
+        let read_to_the_end = excerpts.iter().any(|other| other.path == excerpt.path && other.next_line.is_none());
+        if saw_part || !read_to_the_end {
+            let path = &excerpt.path;
+            add_line(reply, &run.language.pick(format!("Only a part of {path} was read."), format!("只读取了 {path} 的一部分。")));
+        }
+    }
+}
+
+/// A failure is told in the tool's words, whatever the model made of it. A question comes last.
+fn add_failures(reply: &mut Reply, results: &Results) {
+    let (asking, failed): (Vec<_>, Vec<_>) = results.failed.iter().partition(|(_, error)| error.kind == Failure::NeedsInput);
+    for &(call, error) in failed.into_iter().chain(asking.into_iter().take(1)) {
+        let status = match error.kind {
+            Failure::NeedsInput => Status::NeedsInput,
+            Failure::NotFound => Status::NotFound,
+            Failure::Invalid | Failure::Refused | Failure::Failed => Status::Failed,
+        };
+        if status == Status::NeedsInput {
+            reply.waiting = Some(call.clone());
+        }
+        if status != Status::NeedsInput || !is_question(&reply.text) {
+            add_line(reply, &error.message);
+        }
+        reply.status = reply.status.max(status);
+    }
+}
+
+fn add_line(reply: &mut Reply, line: &str) {
+    if !reply.text.contains(line) {
+        reply.text = format!("{}\n{line}", reply.text).trim_start().to_owned();
+    }
+}

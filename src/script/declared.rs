@@ -1,0 +1,151 @@
+//! Declared tools made ready to call, by an agent or, through the registry, by the chat model.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+use super::http::{Failure, Service};
+use super::language::{Arguments, DeclaredTool, Handler, HttpSpec, Kind, Parameter, Signature, text_of};
+use crate::clock::Clock;
+use crate::context::Context;
+use crate::error::Result;
+use crate::tools::{DynTool, Effect, Output, Report, Snapshot, Spec, ToolError};
+use crate::when;
+
+/// The most characters of a result that the chat model is given.
+const MAX_OFFERED_CHARS: usize = 8000;
+
+const SCHEMA_TYPES: [(&str, Kind); 6] = [
+    ("string", Kind::String),
+    ("number", Kind::Number),
+    ("integer", Kind::Integer),
+    ("boolean", Kind::Boolean),
+    ("array", Kind::List),
+    ("object", Kind::Object),
+];
+
+pub enum Runner {
+    /// Gives its one argument, or an object if it has several parameters.
+    Echo { unwrap: bool },
+    Time(Clock),
+    Http(Box<Service>),
+}
+
+impl Runner {
+    pub fn new(tool: &DeclaredTool, clock: &Clock) -> Result<Self> {
+        Ok(match &tool.handler {
+            Handler::Echo => Self::Echo { unwrap: tool.signature.parameters.len() == 1 },
+            Handler::Time => Self::Time(clock.clone()),
+            Handler::Http(spec) => Self::Http(Box::new(Service::new(HttpSpec::clone(spec))?)),
+        })
+    }
+
+    pub async fn call(&self, arguments: Arguments) -> Result<Value, Failure> {
+        match self {
+            Self::Echo { unwrap: true } => Ok(arguments.into_values().next().unwrap_or_default()),
+            Self::Echo { unwrap: false } => Ok(arguments.into()),
+            Self::Time(clock) => Ok(when::rfc3339(&clock.now()).into()),
+            Self::Http(service) => Box::pin(service.call(arguments)).await,
+        }
+    }
+}
+
+/// A declared tool in the registry.
+pub struct Offered {
+    spec: Spec,
+    signature: Signature,
+    runner: Arc<Runner>,
+}
+
+impl Offered {
+    /// `None` unless the declaration says `offer = true`.
+    pub fn new(tool: &DeclaredTool, runner: Arc<Runner>) -> Option<Self> {
+        let spec = Spec {
+            name: tool.signature.name.clone(),
+            description: tool.offered_as.clone()?,
+            effect: if matches!(*runner, Runner::Http(_)) { Effect::CallsOut } else { Effect::Read },
+            parameters: schema_of(&tool.signature),
+        };
+        Some(Self { spec, signature: tool.signature.clone(), runner })
+    }
+
+    fn accept(&self, arguments: &Value) -> Result<Arguments, ToolError> {
+        match arguments {
+            Value::Object(arguments) => self.signature.accept(arguments.clone()),
+            Value::Null => self.signature.accept(Map::new()),
+            _ => Err("they must be a JSON object".to_owned()),
+        }
+        .map_err(|problem| ToolError::invalid(self.signature.complaint(&problem)))
+    }
+}
+
+impl DynTool for Offered {
+    fn spec(&self) -> &Spec {
+        &self.spec
+    }
+
+    fn check(&self, arguments: &Value) -> Result<(), ToolError> {
+        self.accept(arguments).map(drop)
+    }
+
+    fn call(&self, arguments: &Value, context: &Context, _: &Snapshot) -> Result<Output, ToolError> {
+        match context.block_on(self.runner.call(self.accept(arguments)?))? {
+            Ok(value) => Ok(Output::new(Returned::bounded(value))),
+            Err(failure) if failure.retryable => Err(ToolError::transient(failure.message)),
+            Err(failure) => Err(ToolError::failed(failure.message)),
+        }
+    }
+}
+
+#[derive(Debug, Serialize)]
+struct Returned {
+    result: Value,
+    truncated: bool,
+}
+
+impl Returned {
+    fn bounded(value: Value) -> Self {
+        let text = text_of(&value);
+        match text.char_indices().nth(MAX_OFFERED_CHARS) {
+            Some((end, _)) => Self { result: text[..end].into(), truncated: true },
+            None => Self { result: value, truncated: false },
+        }
+    }
+}
+
+impl Report for Returned {
+    fn say(&self, _: &Snapshot) -> String {
+        text_of(&self.result).into_owned()
+    }
+}
+
+fn schema_of(signature: &Signature) -> Value {
+    let properties = signature.parameters.iter().map(|Parameter { name, kind, .. }| {
+        // Some chat servers refuse a property with no type, or a list with no `items`.
+        let known = SCHEMA_TYPES.iter().find(|(_, known)| known == kind);
+        let schema = match known.map_or("string", |(name, _)| name) {
+            "array" => json!({ "type": "array", "items": {} }),
+            name => json!({ "type": name }),
+        };
+        (name.clone(), schema)
+    });
+    let required = signature.parameters.iter().filter(|parameter| parameter.required);
+    json!({
+        "type": "object",
+        "properties": properties.collect::<Map<_, _>>(),
+        "required": required.map(|parameter| &parameter.name).collect::<Vec<_>>(),
+    })
+}
+
+/// How one of kb's own tools is called from an agent.
+pub fn signature_of(spec: &Spec) -> Signature {
+    let required = spec.parameters["required"].as_array().map_or(&[][..], Vec::as_slice);
+    let properties = spec.parameters["properties"].as_object().into_iter().flatten();
+    let parameters = properties.map(|(name, schema)| {
+        let known = SCHEMA_TYPES.iter().find(|(name, _)| schema["type"] == *name);
+        let kind = known.map_or(Kind::Any, |&(_, kind)| kind);
+        Parameter::new(name, kind, required.iter().any(|required| required == name))
+    });
+    Signature { name: spec.name.clone(), parameters: parameters.collect() }
+}

@@ -1,0 +1,109 @@
+//! One request's view of the world: its tools, its session and the knowledge base.
+
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use regex::{Captures, Regex};
+use serde_json::{Value, json};
+
+use super::Version;
+use super::http::Failure;
+use super::language::{Arguments, Host};
+use super::state::{State, Turn};
+use crate::agent::{Answer, Request, Status};
+use crate::document::Passage;
+use crate::error::Error;
+use crate::tools::{Call, Output, ToolError};
+
+/// Runs the blocking work that a program asks of kb, under the limits of whoever serves it.
+pub trait Backend: Sync {
+    /// Ends the whole request.
+    type Error: From<Error> + Send;
+
+    fn ask(&self, request: Request) -> impl Future<Output = Result<Answer, Self::Error>> + Send;
+
+    fn call(&self, call: Call) -> impl Future<Output = Result<Result<Output, ToolError>, Self::Error>> + Send;
+
+    /// Notes a call to a declared tool, which does not pass through [`Self::call`].
+    fn count_declared_call(&self, name: &str);
+}
+
+/// Whose state a request uses.
+#[derive(Clone, Copy)]
+pub struct Visitor<'a> {
+    pub owner: &'a str,
+    pub session: Option<&'a str>,
+}
+
+pub(super) struct Visit<'a, B> {
+    version: &'a Version,
+    state: &'a State,
+    backend: &'a B,
+    visitor: Visitor<'a>,
+    turn: Option<Turn<'a>>,
+    pub citations: Vec<Passage>,
+}
+
+impl<'a, B: Backend> Visit<'a, B> {
+    pub fn new(version: &'a Version, state: &'a State, backend: &'a B, visitor: Visitor<'a>) -> Self {
+        Self { version, state, backend, visitor, turn: None, citations: Vec::new() }
+    }
+
+    async fn turn(&mut self) -> &Turn<'a> {
+        let turn = match self.turn.take() {
+            Some(turn) => turn,
+            None => self.state.enter(self.visitor.owner, self.visitor.session).await,
+        };
+        self.turn.insert(turn)
+    }
+}
+
+impl<B: Backend> Host for Visit<'_, B> {
+    type Error = B::Error;
+
+    async fn call_tool(&mut self, name: &str, arguments: Arguments) -> Result<Value, B::Error> {
+        if let Some(runner) = self.version.runners.get(name) {
+            self.backend.count_declared_call(name);
+            return Ok(runner.call(arguments).await.unwrap_or_else(Failure::into_value));
+        }
+        let call = Call { name: name.to_owned(), arguments: arguments.into() };
+        Ok(match Box::pin(self.backend.call(call)).await? {
+            Ok(output) => output.json().clone(),
+            Err(error) => json!({ "error": error.message }),
+        })
+    }
+
+    async fn ask(&mut self, question: String) -> Result<Value, B::Error> {
+        let request = Request::new(question, self.visitor.session.map(str::to_owned));
+        let mut answer = Box::pin(self.backend.ask(request)).await?;
+        // The passages of a refusal are only the nearest ones, and support nothing.
+        if answer.status != Status::NotFound {
+            answer.answer = renumber(&answer.answer, answer.citations.len(), self.citations.len());
+            self.citations.extend_from_slice(&answer.citations);
+        }
+        Ok(serde_json::to_value(answer).map_err(Error::from)?)
+    }
+
+    async fn get(&mut self, key: &str) -> Result<Value, B::Error> {
+        Ok(self.turn().await.get(key)?)
+    }
+
+    async fn set(&mut self, key: &str, value: &Value, lifetime: Option<Duration>) -> Result<(), B::Error> {
+        Ok(self.turn().await.set(key, value, lifetime)?)
+    }
+
+    fn release_state(&mut self) {
+        self.turn = None;
+    }
+}
+
+/// Moves the markers `[1]` to `[count]` past the citations of earlier answers.
+fn renumber(answer: &str, count: usize, earlier: usize) -> String {
+    // Straight after a word, as in `items[1]`, it is quoted code.
+    static MARKER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?-u:\B)\[([0-9]+)\]").expect("a valid pattern"));
+    let shifted = |marker: &Captures| match marker[1].parse::<usize>() {
+        Ok(number) if (1..=count).contains(&number) => format!("[{}]", number + earlier),
+        _ => marker[0].to_owned(),
+    };
+    MARKER.replace_all(answer, shifted).into_owned()
+}

@@ -16,8 +16,16 @@ pub struct Args {
 
 pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
     // Only the tools' signatures are needed, so the user's data folder is left alone.
-    let (app, _folder) = App::scratch(shell.settings.clone(), shell.clock.clone(), Default::default())?;
-    let parts = Parts { settings: app.settings.agents.clone(), clock: app.clock, tools: app.tools };
+    let (app, _folder) = App::scratch(
+        shell.settings.clone(),
+        shell.clock.clone(),
+        Default::default(),
+    )?;
+    let parts = Parts {
+        settings: app.settings.agents.clone(),
+        clock: app.clock,
+        tools: app.tools,
+    };
     let findings = script::check(&args.path, parts)?;
     shell.report(&findings, summary)?;
     Ok(Outcome::success_if(findings.errors.is_empty()))
@@ -27,6 +35,16 @@ fn summary(findings: &Findings) -> String {
     if !findings.errors.is_empty() {
         return script::describe(&findings.errors);
     }
-    let list = |names: &[String]| if names.is_empty() { "none".to_owned() } else { names.join(", ") };
-    format!("No errors.\nAgents: {}\nTools: {}", list(&findings.agents), list(&findings.tools))
+    let list = |names: &[String]| {
+        if names.is_empty() {
+            "none".to_owned()
+        } else {
+            names.join(", ")
+        }
+    };
+    format!(
+        "No errors.\nAgents: {}\nTools: {}",
+        list(&findings.agents),
+        list(&findings.tools)
+    )
 }

@@ -16,7 +16,9 @@ pub struct Secrets {
 
 impl Secrets {
     pub fn new(values: &[String]) -> Self {
-        let secrets = values.iter().flat_map(|value| [vec![value.clone()], keys_in_url(value)].concat());
+        let secrets = values
+            .iter()
+            .flat_map(|value| [vec![value.clone()], keys_in_url(value)].concat());
         let mut spellings: Vec<String> = secrets
             .flat_map(|secret| {
                 let in_form = url::form_urlencoded::byte_serialize(secret.as_bytes()).collect();
@@ -30,7 +32,9 @@ impl Secrets {
     }
 
     pub fn hide_in_text(&self, text: String) -> String {
-        self.spellings.iter().fold(text, |text, secret| text.replace(secret, MASK))
+        self.spellings
+            .iter()
+            .fold(text, |text, secret| text.replace(secret, MASK))
     }
 
     pub fn hide(&self, value: Value) -> Value {
@@ -38,9 +42,10 @@ impl Secrets {
             Value::String(text) => self.hide_in_text(text).into(),
             Value::Number(number) if self.spellings.contains(&number.to_string()) => MASK.into(),
             Value::Array(items) => items.into_iter().map(|item| self.hide(item)).collect(),
-            Value::Object(fields) => {
-                fields.into_iter().map(|(key, field)| (self.hide_in_text(key), self.hide(field))).collect()
-            }
+            Value::Object(fields) => fields
+                .into_iter()
+                .map(|(key, field)| (self.hide_in_text(key), self.hide(field)))
+                .collect(),
             other => other,
         }
     }
@@ -48,8 +53,13 @@ impl Secrets {
 
 /// A service that is given a whole URL from the environment sees, and may quote, only its parts.
 fn keys_in_url(value: &str) -> Vec<String> {
-    let Ok(url) = Url::parse(value) else { return Vec::new() };
+    let Ok(url) = Url::parse(value) else {
+        return Vec::new();
+    };
     let in_query = url.query_pairs().map(|(_, value)| value.into_owned());
     let others = [url.password().unwrap_or_default(), url.path()].map(str::to_owned);
-    in_query.chain(others).filter(|part| part.len() >= SHORTEST_KEY_IN_URL).collect()
+    in_query
+        .chain(others)
+        .filter(|part| part.len() >= SHORTEST_KEY_IN_URL)
+        .collect()
 }

@@ -42,8 +42,15 @@ pub struct Agent {
 
 pub enum Statement {
     Assign(Name, Expr),
-    If { branches: Vec<(Expr, Vec<Statement>)>, otherwise: Vec<Statement> },
-    For { item: Name, list: Expr, body: Vec<Statement> },
+    If {
+        branches: Vec<(Expr, Vec<Statement>)>,
+        otherwise: Vec<Statement>,
+    },
+    For {
+        item: Name,
+        list: Expr,
+        body: Vec<Statement>,
+    },
     Reply(Expr),
     Return,
     Evaluate(Expr),
@@ -132,5 +139,9 @@ pub const PRECEDENCE: [&[(&str, Operator)]; 6] = [
         (">=", Operator::GreaterOrEqual),
     ],
     &[("+", Operator::Add), ("-", Operator::Subtract)],
-    &[("*", Operator::Multiply), ("/", Operator::Divide), ("%", Operator::Remainder)],
+    &[
+        ("*", Operator::Multiply),
+        ("/", Operator::Divide),
+        ("%", Operator::Remainder),
+    ],
 ];

@@ -3,9 +3,9 @@
 use super::permission::UserWords;
 use super::results::Results;
 use super::{Guard, Objection, prompt, reply};
-use crate::agent::{Call, Run, Wanted};
+use crate::agent::{Run, Wanted};
 use crate::llm::{Message, ToolCall};
-use crate::tools::{Failure, FileRead, ListDocuments, LlmConfig, Registry, SearchKnowledge, SystemInfo, Tool};
+use crate::tools::{Call, Failure, FileRead, ListDocuments, LlmConfig, Registry, SearchKnowledge, SystemInfo, Tool};
 
 const MAX_CALLS_AT_ONCE: usize = 8;
 
@@ -16,9 +16,8 @@ const SOURCES: [&[&str]; 2] = [
 ];
 
 pub enum Verdict {
-    Run(Vec<Call>),
-    /// A made-up argument was dropped, so that the tool asks the user for it.
-    RunWithoutGuess(Vec<Call>),
+    /// With `guessed`, a made-up argument was dropped, so that the tool asks the user for it.
+    Run { calls: Vec<Call>, call_ids: Vec<String>, guessed: bool },
     /// None of the calls runs, and each gets a result that says why.
     Refuse { objection: Objection, results: Vec<Message> },
 }
@@ -26,20 +25,22 @@ pub enum Verdict {
 pub fn vet(run: &Run, tools: &Registry, proposed: &[ToolCall]) -> Verdict {
     let words = UserWords::of(run);
     let mut accepted: Vec<Call> = Vec::new();
+    let mut call_ids = Vec::new();
     let mut objections = Vec::new();
     let mut guessed = false;
     for proposal in proposed {
-        let mut call = Call { id: Some(proposal.id.clone()), ..Call::new(&proposal.name, proposal.arguments.clone()) };
+        let mut call = Call { name: proposal.name.clone(), arguments: proposal.arguments.clone() };
         let verdict = well_formed(tools, proposal, proposed.len()).and_then(|()| {
             if let Some(wanted) = words.without_guess(&call) {
                 call.arguments = wanted.arguments.clone();
                 guessed = true;
             }
-            if run.calls().map(|made| &made.call).chain(&accepted).any(|earlier| earlier.repeats(&call)) {
+            if run.calls().map(|made| &made.call).chain(&accepted).any(|earlier| *earlier == call) {
                 return Ok(());
             }
             tools.spec(&call.name).map_or(Ok(()), |spec| words.permit(&spec, &call, &accepted))?;
             accepted.push(call);
+            call_ids.push(proposal.id.clone());
             Ok(())
         });
         objections.push(verdict.err());
@@ -49,7 +50,7 @@ pub fn vet(run: &Run, tools: &Registry, proposed: &[ToolCall]) -> Verdict {
         objections.fill(Some(Objection::new(Guard::RepeatedCall, "the model repeated a call", advice)));
     }
     let Some(objection) = objections.iter().flatten().next().cloned() else {
-        return if guessed { Verdict::RunWithoutGuess(accepted) } else { Verdict::Run(accepted) };
+        return Verdict::Run { calls: accepted, call_ids, guessed };
     };
     let result = |(call, own): (&ToolCall, &Option<Objection>)| {
         let why = own.as_ref().map_or("another call that came with it was refused. Send it again.", |own| &own.advice);
@@ -78,7 +79,7 @@ pub fn skipped(run: &Run, text: &str) -> Vec<Call> {
         let group = SOURCES.iter().find(|group| group.contains(&name));
         let served = match group {
             Some(group) => run.calls().any(|made| {
-                made.call.repeats(&wanted.call) || (made.outcome.is_ok() && group.contains(&made.call.name.as_str()))
+                made.call == wanted.call || (made.outcome.is_ok() && group.contains(&made.call.name.as_str()))
             }),
             None => !run.rounds.is_empty(),
         };
@@ -93,6 +94,6 @@ pub fn completed_from_question(run: &Run, results: &Results) -> Option<Call> {
     let (asking, _) = results.failed.iter().find(|(_, error)| error.kind == Failure::NeedsInput)?;
     let mut of_tool = run.wanted.iter().filter(|wanted| wanted.call.name == asking.name);
     let wanted = of_tool.next().filter(|wanted| wanted.complete && !wanted.conditional && of_tool.next().is_none())?;
-    let tried = run.calls().any(|made| made.call.repeats(&wanted.call) || (made.call.name == asking.name && made.outcome.is_ok()));
+    let tried = run.calls().any(|made| made.call == wanted.call || (made.call.name == asking.name && made.outcome.is_ok()));
     (!tried && !run.is_last_round()).then(|| wanted.call.clone())
 }

@@ -10,11 +10,11 @@ use super::citations::Cited;
 use super::figures::{self, Figure};
 use super::results::Results;
 use super::{Guard, Objection, prompt};
-use crate::agent::{Call, Run};
+use crate::agent::Run;
 use crate::document::Passage;
 use crate::language::{Language, is_han};
 use crate::terms;
-use crate::tools::{Calculate, Snapshot, Tool};
+use crate::tools::{Calculate, Call, Snapshot, Tool};
 
 /// Between weeks and days, years and months, days and hours, hours and minutes.
 const UNIT_FACTORS: [f64; 4] = [7.0, 12.0, 24.0, 60.0];
@@ -88,7 +88,7 @@ fn has_known_operands(run: &Run, call: &Call, known: &str) -> bool {
     let (operands, known) = (figures::claimed(&values_in(&call.arguments)), figures::stated(known));
     let grounded = operands.iter().all(|operand| operand.is_among(&known) || CONSTANTS.contains(&operand.value))
         && (operands.is_empty() || operands.iter().any(|operand| operand.is_among(&known)));
-    grounded || run.wanted.iter().any(|wanted| wanted.call.repeats(call))
+    grounded || run.wanted.iter().any(|wanted| wanted.call == *call)
 }
 
 fn values_in(value: &Value) -> String {

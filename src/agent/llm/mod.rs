@@ -119,7 +119,7 @@ impl Planner for LlmPlanner {
         }
         loop {
             let completion = self.ask(run, &request, report)?;
-            let step = |action| Ok(Step { action, reasoning: completion.reasoning.clone() });
+            let step = |action| Step { action, reasoning: completion.reasoning.clone(), call_ids: Vec::new() };
             request.progress.push(completion.to_message());
 
             if completion.calls.is_empty() {
@@ -127,10 +127,10 @@ impl Planner for LlmPlanner {
                 if let Some(first) = skipped.first() {
                     let summary = format!("the model answered without calling {}", first.name);
                     report.guard(Guard::SkippedTool.name(), &summary);
-                    return if run.is_last_round() { Err(Error::unavailable(summary)) } else { step(Action::Call(skipped)) };
+                    return if run.is_last_round() { Err(Error::unavailable(summary)) } else { Ok(step(Action::Call(skipped))) };
                 }
                 match reply::checked(run, &snapshot, &results, &completion) {
-                    Ok(reply) => return step(Action::Reply(reply)),
+                    Ok(reply) => return Ok(step(Action::Reply(reply))),
                     Err(objection) => {
                         objection.raise(report)?;
                         request.progress.push(Message::User(prompt::repair(run, &objection.advice)));
@@ -140,10 +140,11 @@ impl Planner for LlmPlanner {
                 return Err(Error::unavailable("the model kept calling tools when it had to reply"));
             } else {
                 match calls::vet(run, &self.tools, &completion.calls) {
-                    Verdict::Run(calls) => return step(Action::Call(calls)),
-                    Verdict::RunWithoutGuess(calls) => {
-                        report.guard(Guard::GuessedArgument.name(), "the model made up an argument that the user has to give");
-                        return step(Action::Call(calls));
+                    Verdict::Run { calls, call_ids, guessed } => {
+                        if guessed {
+                            report.guard(Guard::GuessedArgument.name(), "the model made up an argument that the user has to give");
+                        }
+                        return Ok(Step { call_ids, ..step(Action::Call(calls)) });
                     }
                     Verdict::Refuse { objection, results } => {
                         objection.raise(report)?;

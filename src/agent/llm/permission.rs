@@ -8,9 +8,9 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::{Guard, Objection};
-use crate::agent::{Call, Run, Status};
+use crate::agent::{Run, Status};
 use crate::store::Preferences;
-use crate::tools::{Effect, SearchKnowledge, Spec, Tool, place};
+use crate::tools::{Call, Effect, SearchKnowledge, Spec, Tool, place};
 use crate::{terms, when};
 
 /// Arguments that are kb's own vocabulary, and so nobody's words.

@@ -68,7 +68,7 @@ fn progress(run: &Run, results: &Results) -> Vec<Message> {
     let mut shown = Shown { results, numbers: Vec::new() };
     for (number, round) in run.rounds.iter().enumerate() {
         let as_sent = |(index, Executed { call, .. }): (usize, &Executed)| ToolCall {
-            id: call.id.clone().unwrap_or_else(|| format!("call{number:02}{index:03}")),
+            id: round.call_ids.get(index).cloned().unwrap_or_else(|| format!("call{number:02}{index:03}")),
             name: call.name.clone(),
             arguments: call.arguments.clone(),
             flaw: None,

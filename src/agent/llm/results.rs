@@ -1,9 +1,9 @@
 //! What the calls of a run have brought so far.
 
-use crate::agent::{Call, Executed, Run, Status};
+use crate::agent::{Executed, Run, Status};
 use crate::document::Passage;
 use crate::search::Evidence;
-use crate::tools::{Failure, Found, Output, ToolError};
+use crate::tools::{Call, Failure, Found, Output, ToolError};
 
 pub struct Results<'a> {
     /// Passage `[n]` of the prompt is at index n-1. This run's come first, then those that the
@@ -24,7 +24,7 @@ impl<'a> Results<'a> {
                 later.call.name == call.name || (later.outcome.is_ok() && is_repairable(error))
             };
             results.failed.retain(|(call, error)| !round.calls.iter().any(|later| makes_good(later, call, error)));
-            for Executed { call, outcome, .. } in &round.calls {
+            for Executed { call, outcome } in &round.calls {
                 match outcome {
                     Ok(output) => results.succeeded.push((call, output)),
                     Err(error) => results.failed.push((call, error)),

@@ -1,0 +1,66 @@
+//! The LLM planner, against scripted chat servers on loopback and, in `real`, against real ones.
+
+mod cases;
+mod doctor;
+mod faults;
+mod grounding;
+mod guards;
+mod real;
+mod scripted;
+mod wire;
+
+use serde_json::{Value, json};
+
+use self::scripted::{Say, call};
+use crate::support::Kb;
+
+const LEAVE: &str = "# Leave\n\nEmployees get 15 days of annual leave each year. Up to five unused days carry over until 31 March.\n";
+const TRAVEL: &str = "# Travel\n\nThe hotel limit is 180 euros a night. Book trains through the travel desk.\n";
+const QUESTION: &str = "How many days of annual leave do employees get?";
+const ANSWER: &str = "Employees get 15 days of annual leave. [1]";
+
+/// A machine with two short documents, on a Monday morning in Shanghai.
+fn with_documents(kb: Kb) -> Kb {
+    let kb = kb.with("KB_NOW", "2026-06-08T09:00:00+08:00").with("TZ", "Asia/Shanghai");
+    kb.write("docs/leave.md", LEAVE);
+    kb.write("docs/travel.md", TRAVEL);
+    kb.run(&["ingest", "docs"]);
+    kb
+}
+
+/// For tests of the wire, where keyword search is enough.
+fn quick_kb() -> Kb {
+    with_documents(Kb::without_models())
+}
+
+fn search() -> Say {
+    call("search_knowledge", json!({"query": QUESTION}))
+}
+
+fn text_of(reply: &Value) -> &str {
+    reply["answer"].as_str().unwrap()
+}
+
+/// The names of the guards that stepped in, and "fallback" if it came to that.
+fn interventions(reply: &Value) -> Vec<&str> {
+    let all = reply["interventions"].as_array().unwrap();
+    all.iter().map(|each| each["name"].as_str().or(each["kind"].as_str()).unwrap()).collect()
+}
+
+fn tools_called(reply: &Value) -> Vec<&str> {
+    reply["tool_calls"].as_array().unwrap().iter().map(|call| call["name"].as_str().unwrap()).collect()
+}
+
+#[track_caller]
+fn assert_model_answered(reply: &Value) {
+    assert!(text_of(reply).starts_with(ANSWER), "{reply}");
+    assert!(reply["planner"].as_str().unwrap().ends_with(scripted::MODEL), "{reply}");
+    assert_eq!(reply["citations"][0]["path"], "docs/leave.md");
+}
+
+#[track_caller]
+fn assert_fell_back(reply: &Value, reason: &str) {
+    assert_eq!(reply["planner"], "builtin", "{reply}");
+    assert_eq!(interventions(reply).last(), Some(&"fallback"));
+    assert!(text_of(reply).contains("15 days") && text_of(reply).contains(reason), "{reply}");
+}

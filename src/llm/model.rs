@@ -9,7 +9,7 @@ use tokio::sync::Semaphore;
 use super::fault::{Fault, Remedy};
 use super::providers::{Chat, Traits};
 use super::thinking::Splitter;
-use super::window::{self, Fitted};
+use super::window::{self, Fitted, Layout};
 use super::{ChatServer, Completion, Delta, Request, protocol};
 use crate::config;
 use crate::context::Context;
@@ -65,6 +65,11 @@ impl ChatModel {
         let longest = self.traits.get().and_then(|traits| traits.longest_window);
         let wanted = self.settings.context_window.or(served).unwrap_or(DEFAULT_WINDOW);
         served.into_iter().chain(longest).fold(wanted, usize::min)
+    }
+
+    /// An estimate of how much of the window `request` takes.
+    pub fn tokens_used(&self, request: &Request) -> usize {
+        window::whole_size(request, self.layout()).min(self.window())
     }
 
     /// Whether the model takes tools natively, as far as it is known.
@@ -139,10 +144,13 @@ impl ChatModel {
         Ok(())
     }
 
+    fn layout(&self) -> Layout {
+        if self.has_native_tools() { Layout::Native } else { Layout::Text }
+    }
+
     fn fit(&self, request: &Request, trims: u32) -> Result<Fitted> {
         let max_tokens = if request.with_passages { self.settings.max_tokens_with_passages } else { self.settings.max_tokens };
-        let layout = if self.has_native_tools() { window::Layout::Native } else { window::Layout::Text };
-        window::fit(request, layout, self.window(), max_tokens, trims).ok_or_else(|| {
+        window::fit(request, self.layout(), self.window(), max_tokens, trims).ok_or_else(|| {
             Error::unavailable(format!(
                 "the question does not fit the model's window of {} tokens; shorten it, or raise llm.context_window",
                 self.window()
@@ -157,7 +165,7 @@ impl ChatModel {
         let chat = Chat {
             model: &self.model,
             messages: &fitted.messages,
-            tools: if fitted.layout == window::Layout::Native { &request.tools } else { &[] },
+            tools: if fitted.layout == Layout::Native { &request.tools } else { &[] },
             max_tokens: fitted.max_tokens,
             window: self.window(),
             thinking: self.settings.thinking,

@@ -30,12 +30,8 @@ pub struct Fitted {
 /// `None` when even the shortest form is too long. Each of `trims` halves what can be left out,
 /// for a server that counts more tokens than the estimate does.
 pub fn fit(request: &Request, layout: Layout, window: usize, max_tokens: usize, trims: u32) -> Option<Fitted> {
-    let tool_tokens = match layout {
-        Layout::Native => request.tools.iter().map(|tool| MESSAGE_TOKENS + tokens(&serde_json::json!(tool).to_string())).sum(),
-        Layout::Text => 0,
-    };
-    let size = |turns, result_limit| tool_tokens + lay_out(request, layout, turns, result_limit).iter().map(message_tokens).sum::<usize>();
-    let (smallest, whole) = (size(0, SHORTEST_RESULT), size(request.history.len(), usize::MAX));
+    let size = |turns, result_limit| size(request, layout, turns, result_limit);
+    let (smallest, whole) = (size(0, SHORTEST_RESULT), whole_size(request, layout));
     let free = window.checked_sub(smallest + SHORTEST_REPLY.min(max_tokens))?;
     // In a tight window the prompt keeps at least half of what is free.
     let spare = (window - smallest).saturating_sub(max_tokens).max(free / 2).min(whole.saturating_sub(smallest));
@@ -51,6 +47,17 @@ pub fn fit(request: &Request, layout: Layout, window: usize, max_tokens: usize, 
         max_tokens: (max_tokens.min(window.saturating_sub(size(turns, result_limit))) >> trims).max(SHORTEST_REPLY.min(max_tokens)),
         results_cut: request.progress.iter().any(|each| matches!(each, Message::Result { text, .. } if tokens(text) > result_limit)),
     })
+}
+
+/// The tokens of a request with nothing left out.
+pub fn whole_size(request: &Request, layout: Layout) -> usize {
+    size(request, layout, request.history.len(), usize::MAX)
+}
+
+fn size(request: &Request, layout: Layout, turns: usize, result_limit: usize) -> usize {
+    let tools = request.tools.iter().filter(|_| layout == Layout::Native);
+    let tools = tools.map(|tool| MESSAGE_TOKENS + tokens(&serde_json::json!(tool).to_string()));
+    tools.chain(lay_out(request, layout, turns, result_limit).iter().map(message_tokens)).sum()
 }
 
 /// The messages, with the last `turns` of the history and no result over `result_limit` tokens.

@@ -20,7 +20,7 @@ use self::results::Results;
 use super::{Action, Planner, Report, Run, Step, Turn};
 use crate::error::{Error, Result};
 use crate::llm::{ChatModel, Completion, Message, Request};
-use crate::tools::Registry;
+use crate::tools::{Registry, Window};
 
 pub struct LlmPlanner {
     model: Arc<ChatModel>,
@@ -154,6 +154,11 @@ impl Planner for LlmPlanner {
                 }
             }
         }
+    }
+
+    fn window(&self, run: &Run) -> Option<Window> {
+        let request = prompt::request(run, &self.tools.specs(), &Results::of(run));
+        Some(Window { tokens: self.model.window(), used: self.model.tokens_used(&request) })
     }
 
     fn summarise(&self, run: &Run, leaving: &[Turn], report: &mut Report) -> Result<Option<String>> {

@@ -1,0 +1,27 @@
+//! Settings that bound what reading one file may cost.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Limits {
+    /// The largest file that is read, in megabytes.
+    #[schemars(range(min = 1, max = 4000))]
+    pub file_mb: u64,
+    /// The most that an Office, OpenDocument or EPUB file may unpack to, in megabytes.
+    #[schemars(range(min = 1, max = 100_000))]
+    pub unpacked_mb: u64,
+    /// The most memory that reading one file may take, in megabytes. Enforced on Linux.
+    #[schemars(range(min = 128, max = 1_000_000))]
+    pub memory_mb: u64,
+    /// The longest that reading one file may take, in seconds. Embedding is not counted.
+    #[schemars(range(min = 1, max = 86_400))]
+    pub seconds: u64,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { file_mb: 256, unpacked_mb: 1024, memory_mb: 2048, seconds: 300 }
+    }
+}

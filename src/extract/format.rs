@@ -1,0 +1,94 @@
+//! Which reader a file's name calls for, and what to do about files that have none.
+
+use std::path::Path;
+
+use super::{Reading, Unread, delimited, html, json, markdown, office, pdf, rst, text};
+use crate::config::Limits;
+
+type Reader = fn(&[u8], &Limits) -> Reading;
+
+pub struct Format {
+    /// Lower-case extensions, and after a slash whole names, separated by spaces.
+    pub names: &'static str,
+    pub read: Reader,
+    /// Whether the reader could hang, crash or swell on some file, and so runs in a child process.
+    pub isolated: bool,
+}
+
+const FORMATS: &[Format] = &[
+    Format::trusted("md markdown mdx mdown mkd qmd rmd", markdown::read),
+    Format::trusted(PROSE, text::read_prose),
+    Format::trusted(CODE, text::read_code),
+    Format::trusted("rst rest", rst::read),
+    Format::isolated("json jsonc ipynb", json::read),
+    Format::isolated("jsonl ndjson", json::read_lines),
+    Format::isolated("csv tsv tab psv", delimited::read),
+    Format::isolated("html htm xhtml", html::read),
+    Format::isolated("pdf", pdf::read),
+    Format::isolated("docx docm dotx doc odt rtf epub", office::read),
+    Format::isolated("pptx pptm ppsx ppt pps odp", office::read),
+    Format::isolated("xlsx xlsm xlsb xls ods", office::read),
+];
+
+const PROSE: &str = "txt text adoc asciidoc org tex srt vtt \
+    /readme /license /licence /copying /notice /changelog /changes /authors /contributing /install /news /todo";
+
+const CODE: &str = "c h cc cpp cxx hpp hh cs go rs java kt kts scala groovy gradle swift m mm zig dart \
+    py pyi rb php pl pm lua r jl ex exs erl hs ml clj lisp el js mjs cjs jsx ts tsx vue svelte css scss less \
+    sh bash zsh fish ps1 bat cmd sql proto graphql tf hcl nix cmake mk yaml yml toml ini cfg conf properties xml log \
+    /makefile /dockerfile /containerfile /justfile /gemfile /rakefile /jenkinsfile";
+
+/// Kinds of file that people expect to be read, and the way to make each readable.
+const REMEDIES: &[(&str, &str)] = &[
+    ("png jpg jpeg gif bmp tif tiff webp heic svg", "if it shows text, use OCR to save that as text or a PDF"),
+    ("mp3 m4a wav flac ogg mp4 mov mkv avi webm", "save a transcript as text"),
+    ("zip tar gz tgz bz2 xz zst 7z rar", "unpack it and ingest the files"),
+    ("pages key numbers one vsd vsdx xps djvu", "export it as PDF"),
+    ("mobi azw azw3 fb2", "convert it to EPUB"),
+    ("eml msg mbox mht mhtml", "save it as text, HTML or PDF"),
+    ("db sqlite sqlite3 mdb accdb parquet", "export its tables as CSV"),
+];
+
+impl Format {
+    const fn trusted(names: &'static str, read: Reader) -> Self {
+        Self { names, read, isolated: false }
+    }
+
+    const fn isolated(names: &'static str, read: Reader) -> Self {
+        Self { names, read, isolated: true }
+    }
+
+    pub fn of(path: &Path) -> Result<&'static Self, Unread> {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        if name.starts_with("~$") || name.starts_with(".~lock.") {
+            return Err(Unread::Skipped("an Office lock file; the document itself is read".to_owned()));
+        }
+        let key = name.rsplit_once('.').map_or_else(|| format!("/{name}"), |(_, extension)| extension.to_owned());
+        let lists_key = |names: &str| names.split(' ').any(|listed| listed == key);
+        FORMATS.iter().find(|format| lists_key(format.names)).ok_or_else(|| {
+            Unread::Skipped(match REMEDIES.iter().find(|(names, _)| lists_key(names)) {
+                Some((_, remedy)) => format!("kb does not read .{key} files; {remedy}"),
+                None if key.starts_with('/') => "the name has no extension; if it is text, add .txt".to_owned(),
+                None => format!("kb does not read .{key} files; save it as text, Markdown or PDF"),
+            })
+        })
+    }
+
+    pub fn with_names(names: &str) -> Option<&'static Self> {
+        FORMATS.iter().find(|format| format.names == names)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_manual_lists_every_extension() {
+        let manual = include_str!("../../docs/formats.md").to_lowercase();
+        let listed: Vec<&str> = manual.split('`').skip(1).step_by(2).flat_map(str::split_whitespace).collect();
+        for name in FORMATS.iter().flat_map(|format| format.names.split(' ')) {
+            assert!(listed.contains(&name.trim_start_matches('/')), "docs/formats.md lacks {name}");
+        }
+    }
+}

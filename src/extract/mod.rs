@@ -1,0 +1,128 @@
+//! Turns a file's bytes into text that remembers where each part stood.
+//!
+//! Text keeps the lines of its file. Every other format becomes Markdown, in which a table has
+//! one header line and one line for each row.
+
+mod child;
+mod delimited;
+mod format;
+mod html;
+mod json;
+mod markdown;
+mod office;
+mod pdf;
+mod rst;
+mod table;
+mod text;
+mod tidy;
+mod writer;
+
+use std::fmt::Display;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::child::serve_parent;
+use self::format::Format;
+use crate::config::Limits;
+use crate::context::Context;
+use crate::document::Content;
+
+/// Raised whenever a file would now give other text, so that collections read their files again.
+pub const VERSION: u32 = 1;
+
+const MEGABYTE: u64 = 1 << 20;
+
+/// Even plain text above this size goes to a child process, where the limits and Ctrl-C reach it.
+const IN_PROCESS_BYTES: u64 = 2 * MEGABYTE;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Extracted {
+    pub content: Content,
+    /// Parts of the file that could not be read, each with its remedy.
+    pub warnings: Vec<String>,
+}
+
+/// Why a file gave no text, with the remedy.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Unread {
+    /// Nothing is wrong: the file holds nothing that kb reads.
+    Skipped(String),
+    Failed(String),
+}
+
+type Reading = Result<Extracted, Unread>;
+
+#[derive(Debug, Clone)]
+pub struct Extractor {
+    limits: Limits,
+}
+
+impl Extractor {
+    pub fn new(limits: &Limits) -> Self {
+        Self { limits: limits.clone() }
+    }
+
+    /// Refuses what can be refused from the name and size alone.
+    pub fn screen(&self, path: &Path, size: u64) -> Result<(), Unread> {
+        self.admit(path, size).map(drop)
+    }
+
+    /// Reads `bytes` as the format that `path` names.
+    ///
+    /// An interrupted read fails too, so check `context` before holding a failure against the file.
+    pub fn extract(&self, path: &Path, bytes: &[u8], context: &Context) -> Result<Extracted, Unread> {
+        let size = bytes.len() as u64;
+        let format = self.admit(path, size)?;
+        let extracted = if format.isolated || size > IN_PROCESS_BYTES {
+            child::read(format, bytes, &self.limits, context)?
+        } else {
+            (format.read)(bytes, &self.limits)?
+        };
+        if extracted.content.text.trim().is_empty() {
+            return Err(Unread::Skipped("the file holds no text".to_owned()));
+        }
+        Ok(extracted)
+    }
+
+    fn admit(&self, path: &Path, size: u64) -> Result<&'static Format, Unread> {
+        let format = Format::of(path)?;
+        if size == 0 {
+            return Err(Unread::Skipped("the file is empty".to_owned()));
+        }
+        if size > self.limits.file_mb * MEGABYTE {
+            return Err(Unread::Failed(format!(
+                "the file is {} MB and the limit is {} MB; split it, or raise limits.file_mb",
+                size.div_ceil(MEGABYTE),
+                self.limits.file_mb
+            )));
+        }
+        Ok(format)
+    }
+}
+
+impl From<Content> for Extracted {
+    fn from(content: Content) -> Self {
+        Self { content, warnings: Vec::new() }
+    }
+}
+
+impl Unread {
+    fn damaged(detail: impl Display) -> Self {
+        Self::Failed(format!(
+            "the file is damaged, or not what its name says ({}); open it and save it again, or fetch a new copy",
+            tidy::one_line(&detail.to_string())
+        ))
+    }
+
+    fn locked() -> Self {
+        Self::Failed("the file is encrypted with a password; save a copy without the password".to_owned())
+    }
+
+    fn too_deep(limit: usize) -> Self {
+        Self::Failed(format!("the content is nested deeper than the limit of {limit} levels; save it in a flatter form"))
+    }
+}
+
+#[cfg(test)]
+mod properties;

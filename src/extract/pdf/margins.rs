@@ -1,0 +1,99 @@
+//! Drops running headers and footers, page numbers and watermarks.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::page::{Frame, Page};
+use super::piece::Piece;
+use crate::extract::tidy;
+
+/// The share of a page's height, at the top and at the bottom, where running text may stand.
+const MARGIN: f32 = 0.18;
+/// Running text is at least this many ems from the body.
+const CLEARANCE: f32 = 1.7;
+const MOST_ROWS: usize = 3;
+
+/// What stays the same from page to page.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Signature {
+    text: String,
+    height: i32,
+}
+
+pub fn drop_running_text(pages: &mut [Page], body_size: f32) {
+    let mut pages_with: HashMap<Signature, usize> = HashMap::new();
+    for (number, page) in pages.iter().enumerate() {
+        let pieces = page.frames.iter().enumerate().flat_map(|(at, frame)| candidates(frame, at, body_size).into_iter().map(|index| &frame.pieces[index]));
+        for signature in pieces.flat_map(|piece| signatures(piece, number)).collect::<HashSet<_>>() {
+            *pages_with.entry(signature).or_default() += 1;
+        }
+    }
+    // Few pages are asked for, because the header of a book changes with each chapter.
+    let enough = if pages.len() > 4 { 3 } else { 2 };
+    for (number, page) in pages.iter_mut().enumerate() {
+        for (at, frame) in page.frames.iter_mut().enumerate() {
+            let mut running = candidates(frame, at, body_size);
+            running.retain(|&index| {
+                let piece = &frame.pieces[index];
+                let repeats = signatures(piece, number).iter().any(|signature| pages_with.get(signature).is_some_and(|&count| count >= enough));
+                repeats || is_lone_page_number(piece, frame)
+            });
+            if at > 0 || running.len() < frame.pieces.len() || !frame.tables.is_empty() {
+                let mut indexes = 0..;
+                frame.pieces.retain(|_| indexes.next().is_some_and(|index| running.binary_search(&index).is_err()));
+            }
+        }
+    }
+}
+
+/// The indexes, in order, of the pieces that stand clear of the body at the top or the bottom.
+fn candidates(frame: &Frame, direction: usize, body_size: f32) -> Vec<usize> {
+    let pieces = &frame.pieces;
+    if direction > 0 {
+        // A little text across the page's main direction is a stamp or a watermark.
+        return if pieces.len() <= MOST_ROWS { (0..pieces.len()).collect() } else { Vec::new() };
+    }
+    let margin = MARGIN * (frame.bottom - frame.top);
+    let mut found = Vec::new();
+    for edge in [frame.top, frame.bottom] {
+        let depth = |index: usize| (pieces[index].y - edge).abs();
+        let mut inwards: Vec<usize> = (0..pieces.len()).collect();
+        inwards.sort_by(|&a, &b| depth(a).total_cmp(&depth(b)));
+        let rows: Vec<&[usize]> = inwards.chunk_by(|&a, &b| pieces[a].shares_row(&pieces[b])).collect();
+        let ends_margin = |&at: &usize| {
+            let row = rows[at][0];
+            depth(row) < margin && rows.get(at + 1).is_none_or(|next| depth(next[0]) - depth(row) > CLEARANCE * pieces[row].size.min(body_size))
+        };
+        if let Some(last) = (0..rows.len().min(MOST_ROWS)).rfind(ends_margin) {
+            // The widely spaced rows of a table have more cells than any header.
+            found.extend(rows[..=last].iter().take_while(|row| row.len() <= 3 || pieces[row[0]].size < body_size).copied().flatten());
+        }
+    }
+    found.retain(|&index: &usize| pieces[index].size < 1.3 * body_size);
+    found.sort_unstable();
+    found.dedup();
+    found
+}
+
+/// The text as it is, and with each of its numbers in turn counted from the page's own.
+fn signatures(piece: &Piece, page: usize) -> Vec<Signature> {
+    static NUMBER: LazyLock<Regex> = LazyLock::new(|| tidy::pattern("[0-9]+"));
+    let text = piece.text.trim();
+    let mut texts = vec![text.to_owned()];
+    if !text.ends_with(['.', '。']) {
+        texts.extend(NUMBER.find_iter(text).take(16).filter_map(|number| {
+            let offset = i64::from(number.as_str().parse::<u32>().ok()?) - page as i64;
+            Some(format!("{}\0{offset}\0{}", &text[..number.start()], &text[number.end()..]))
+        }));
+    }
+    let height = (piece.y / 4.0).round() as i32;
+    texts.into_iter().map(|text| Signature { text, height }).collect()
+}
+
+fn is_lone_page_number(piece: &Piece, frame: &Frame) -> bool {
+    static PAGE_NUMBER: LazyLock<Regex> = LazyLock::new(|| tidy::pattern(r"^[-–— ]*(?:[Pp]age |第 ?)?(?:[0-9]{1,3}|[ivx]{1,6})(?: ?(?:of|/) ?[0-9]+)?[-–— 页]*$"));
+    let is_outermost = |sign: f32| frame.pieces.iter().filter(|other| (other.y - piece.y) * sign > -piece.size).count() == 1;
+    PAGE_NUMBER.is_match(&piece.text) && (is_outermost(1.0) || is_outermost(-1.0))
+}

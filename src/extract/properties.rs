@@ -1,0 +1,88 @@
+//! Properties that the readers hold for any input.
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use pulldown_cmark::{Event, Options, Parser, Tag};
+
+use super::writer::{Block, Writer};
+use super::*;
+use crate::document::Locator;
+
+pub fn seeded() -> ProptestConfig {
+    ProptestConfig { rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..ProptestConfig::default() }
+}
+
+fn read(name: &str, text: &str) -> Reading {
+    (Format::of(Path::new(name))?.read)(text.as_bytes(), &Limits::default())
+}
+
+/// The line of the file that `word` is said to stand on.
+fn line_of(content: &Content, word: &str) -> Option<u32> {
+    let start = content.text.find(word)?;
+    Some(Locator::new(content).locate(&(start..start + word.len())).lines?[0])
+}
+
+fn markup() -> impl Strategy<Value = String> {
+    let marks = [
+        "\n", "\n\n", "\r\n", " ", "\t", ",", ";", "\"", "|", "\\", "#", "# ", "---", "===", "```", "{", "}", "[", "]", ":", "/*", "//", "1", "2024",
+        "word", "é", "中", "title: ", "<table>", "<tr>", "<td colspan=2>", "<th rowspan=3>", "<ul>", "<li>", "<h2>", "<pre>", "<!--",
+    ];
+    proptest::collection::vec(proptest::sample::select(marks.to_vec()), 0..40).prop_map(|marks| marks.concat())
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn regions_are_ordered_and_within_the_text(text in markup()) {
+        for name in ["a.md", "a.txt", "a.rst", "a.json", "a.jsonl", "a.csv", "a.html"] {
+            if let Ok(Extracted { content, .. }) = read(name, &text) {
+                prop_assert!(!content.text.contains('\r'));
+                prop_assert!(content.regions.is_sorted_by_key(|region| region.start));
+                prop_assert!(content.regions.iter().all(|region| content.text.is_char_boundary(region.start)));
+            }
+        }
+    }
+
+    #[test]
+    fn text_formats_keep_their_line_numbers(before in markup()) {
+        let text = format!("{before}\n\nThe needle stands on this line\n");
+        for name in ["a.md", "a.txt", "a.rst"] {
+            let content = read(name, &text).unwrap().content;
+            prop_assert_eq!(line_of(&content, "needle"), Some(text.lines().count() as u32));
+        }
+    }
+
+    #[test]
+    fn every_cell_of_a_csv_is_kept_on_its_line(rows in proptest::collection::vec(proptest::collection::vec(0..3_u8, 0..5), 1..12)) {
+        let value = |row: usize, column: usize, kind: u8| match kind {
+            0 => String::new(),
+            1 => format!("cell{row}x{column}y"),
+            _ => format!("7{row:02}{column}.5"),
+        };
+        let lines: Vec<Vec<String>> = rows.iter().enumerate().map(|(row, kinds)| kinds.iter().enumerate().map(|(column, &kind)| value(row, column, kind)).collect()).collect();
+        let content = read("a.csv", &lines.iter().map(|cells| cells.join(",") + "\n").collect::<String>()).unwrap().content;
+        for (cells, number) in lines.iter().zip(1..) {
+            for cell in cells.iter().filter(|cell| !cell.is_empty()) {
+                let start = content.text.find(cell.as_str()).unwrap();
+                let in_header = content.text[start..].lines().nth(1).is_some_and(|next| next.starts_with("| ---"));
+                prop_assert!(in_header || line_of(&content, cell) == Some(number), "{cell} in\n{}", content.text);
+            }
+        }
+    }
+
+    #[test]
+    fn json_reads_the_same_however_it_is_indented(records in proptest::collection::vec(proptest::collection::btree_map("[a-z中]{1,4}", "\\PC{0,12}", 0..4), 0..4)) {
+        let text = |json: String| read("a.json", &json).unwrap().content.text;
+        prop_assert_eq!(text(serde_json::to_string(&records).unwrap()), text(serde_json::to_string_pretty(&records).unwrap()));
+    }
+
+    #[test]
+    fn a_paragraph_never_changes_the_structure_around_it(text in markup()) {
+        let mut writer = Writer::default();
+        writer.write([Block::Paragraph(text), Block::Heading { level: 1, text: "After".to_owned() }]);
+        let markdown = writer.finish().text;
+        let headings = Parser::new_ext(&markdown, Options::ENABLE_TABLES).filter(|event| matches!(event, Event::Start(Tag::Heading { .. })));
+        prop_assert_eq!(headings.count(), 1, "{}", markdown);
+    }
+}

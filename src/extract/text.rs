@@ -1,0 +1,40 @@
+//! Plain text and source code, and the decoding that every text format shares.
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+
+use super::{Reading, Unread, tidy};
+use crate::config::Limits;
+use crate::document::{Content, Markup, Place, Region};
+
+pub fn read_prose(bytes: &[u8], _: &Limits) -> Reading {
+    Ok(located_by_lines(decode(bytes)?, Markup::Plain).into())
+}
+
+pub fn read_code(bytes: &[u8], _: &Limits) -> Reading {
+    Ok(located_by_lines(decode(bytes)?, Markup::Code).into())
+}
+
+/// Content whose lines are the file's own.
+pub fn located_by_lines(text: String, markup: Markup) -> Content {
+    let regions = vec![Region { start: 0, place: Place::Lines { first: 1 } }];
+    Content { text, markup, title: None, date: None, regions }
+}
+
+/// The tidied lines of a text file.
+pub fn decode(bytes: &[u8]) -> Result<String, Unread> {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    let (text, ..) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
+    if is_binary(&text) {
+        return Err(Unread::Failed(
+            "the content is binary, not text; give the file its true extension, or save it as UTF-8".to_owned(),
+        ));
+    }
+    Ok(tidy::lines(&text))
+}
+
+/// Random bytes are a tenth control codes. Text has a stray one at most, or a few in a long file.
+fn is_binary(text: &str) -> bool {
+    let controls = text.bytes().filter(|byte| matches!(byte, 0..=8 | 0x0E..=0x1A | 0x1C..=0x1F)).count();
+    controls > 1 && controls * 50 > text.len()
+}

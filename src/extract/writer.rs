@@ -1,0 +1,222 @@
+//! Writes the blocks of any rich format as Markdown, and notes where each stood.
+//!
+//! Passages are shown as they are written, so styling and link targets are left out, and text is
+//! escaped only where it would change the document's structure.
+
+use std::borrow::Cow;
+
+use super::table::{Grid, Row, Table};
+use super::tidy;
+use crate::document::{Content, Markup, Place, Region};
+
+/// Short rows of a wider table are not padded, or one long row could swell all the others.
+const WIDEST_PADDED: usize = 64;
+
+#[derive(Debug, Clone)]
+pub enum Block {
+    Heading { level: usize, text: String },
+    Paragraph(String),
+    /// A list item. `number` is its label as shown, such as `3.` or `(b)`.
+    Item { depth: usize, number: Option<String>, text: String },
+    Code(String),
+    Table(Grid),
+}
+
+#[derive(Default)]
+pub struct Writer {
+    text: String,
+    regions: Vec<Region>,
+    /// The depth of the list item just written.
+    list_depth: Option<usize>,
+}
+
+impl Writer {
+    /// Locates all that is written from here on.
+    pub fn locate(&mut self, place: Place) {
+        if self.regions.last().is_some_and(|region| region.start == self.text.len()) {
+            self.regions.pop();
+        }
+        self.regions.push(Region { start: self.text.len(), place });
+    }
+
+    pub fn write(&mut self, blocks: impl IntoIterator<Item = Block>) {
+        for block in blocks {
+            match block {
+                Block::Heading { level, text } => self.heading(level, &text),
+                Block::Paragraph(text) => self.paragraph(&text),
+                Block::Item { depth, number, text } => self.item(depth, number, &text),
+                Block::Code(code) => self.code(&code),
+                Block::Table(grid) => self.grid(grid, None),
+            }
+        }
+    }
+
+    /// Writes a grid whose rows are located by their numbers.
+    pub fn numbered_table(&mut self, grid: Grid, place: impl Fn(u32) -> Place) {
+        self.grid(grid, Some(&place));
+    }
+
+    pub fn sheet(&mut self, name: &str, grid: Grid) {
+        if grid.rows.iter().any(|row| row.texts().next().is_some()) {
+            let name = tidy::one_line(name);
+            self.locate(Place::Unlocated);
+            self.heading(1, &name);
+            self.numbered_table(grid, |first| Place::Rows { sheet: Some(name.clone()), first });
+        }
+    }
+
+    pub fn finish(mut self) -> Content {
+        self.regions.retain(|region| region.start < self.text.len());
+        Content { text: self.text, markup: Markup::Markdown, title: None, date: None, regions: self.regions }
+    }
+
+    fn block(&mut self, markdown: &str) {
+        self.text.extend([markdown, "\n\n"]);
+        self.list_depth = None;
+    }
+
+    fn heading(&mut self, level: usize, text: &str) {
+        let text = tidy::one_line(text);
+        if !text.is_empty() {
+            self.block(&heading(level, &text));
+        }
+    }
+
+    fn paragraph(&mut self, text: &str) {
+        let lines: Vec<String> = text.lines().map(tidy::one_line).collect();
+        for paragraph in lines.split(String::is_empty).filter(|lines| !lines.is_empty()) {
+            self.block(&paragraph.iter().map(|line| literal(line)).collect::<Vec<_>>().join("\n"));
+        }
+    }
+
+    fn item(&mut self, depth: usize, number: Option<String>, text: &str) {
+        let text = tidy::one_line(text);
+        if text.is_empty() {
+            return;
+        }
+        let marker = match number.map(|number| tidy::one_line(&number)) {
+            Some(number) if number.strip_suffix(['.', ')']).is_some_and(|digits| digits.parse::<u32>().is_ok()) => number,
+            Some(number) => format!("- {number}"),
+            None => "-".to_owned(),
+        };
+        // An item indented further than one step below the last would be read as code.
+        let depth = self.list_depth.map_or(0, |above| depth.min(above + 1));
+        if self.list_depth.is_some() && self.regions.last().is_none_or(|region| region.start < self.text.len()) {
+            self.text.pop();
+        }
+        self.block(&format!("{}{marker} {}", "   ".repeat(depth), literal(&text)));
+        self.list_depth = Some(depth);
+    }
+
+    fn code(&mut self, code: &str) {
+        let code = tidy::lines(code);
+        if !code.is_empty() {
+            let longest_run = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+            let fence = "`".repeat(longest_run.max(2) + 1);
+            self.block(&format!("{fence}\n{}{fence}", code.trim_start_matches('\n')));
+        }
+    }
+
+    fn grid(&mut self, mut grid: Grid, place: Option<&dyn Fn(u32) -> Place>) {
+        grid.trim();
+        // A single row or column of a document is a frame around text.
+        let is_frame = place.is_none() && (grid.rows.len() < 2 || grid.width() < 2);
+        let tables = if is_frame { vec![Table { preamble: &grid.rows, header: &[], body: &[] }] } else { grid.tables() };
+        for table in tables {
+            for row in table.preamble {
+                self.locate_row(row, place);
+                self.paragraph(&row.texts().collect::<Vec<_>>().join(" "));
+            }
+            self.table(&table, place);
+        }
+    }
+
+    fn table(&mut self, table: &Table, place: Option<&dyn Fn(u32) -> Place>) {
+        let rows = || table.header.iter().chain(table.body);
+        let Some(first) = rows().next() else { return };
+        let filled = |row: &Row| row.cells.iter().rposition(|cell| cell.text().is_some()).map_or(0, |last| last + 1);
+        let width = rows().map(filled).max().unwrap_or(0);
+        self.locate_row(first, place);
+        self.cells(table.labels(width).iter().map(String::as_str));
+        self.cells(std::iter::repeat_n("---", width));
+        let mut next_number = None;
+        for row in table.body {
+            if next_number != Some(row.number) {
+                self.locate_row(row, place);
+            }
+            next_number = row.number.checked_add(1);
+            let columns = if width <= WIDEST_PADDED { width } else { filled(row) };
+            self.cells((0..columns).map(|column| row.cell(column).text().unwrap_or_default()));
+        }
+        self.text.push('\n');
+        self.list_depth = None;
+    }
+
+    fn locate_row(&mut self, row: &Row, place: Option<&dyn Fn(u32) -> Place>) {
+        if let Some(place) = place {
+            self.locate(place(row.number));
+        }
+    }
+
+    fn cells<'a>(&mut self, cells: impl Iterator<Item = &'a str>) {
+        for cell in cells {
+            self.text.extend(["| ", &cell.replace('|', "\\|"), " "]);
+        }
+        self.text.push_str("|\n");
+    }
+}
+
+pub fn heading(level: usize, text: &str) -> String {
+    format!("{} {text}", "#".repeat(level.clamp(1, 6)))
+}
+
+/// A line of text, escaped if Markdown would take it for a heading, a fence, a rule, HTML or a link's definition.
+pub fn literal(line: &str) -> Cow<'_, str> {
+    let text = line.trim_start();
+    let is_markup = match text.as_bytes() {
+        [b'#', ..] => text.trim_start_matches('#').chars().next().is_none_or(char::is_whitespace),
+        [b'`', b'`', b'`', ..] | [b'~', b'~', b'~', ..] => true,
+        [b'<', next, ..] => next.is_ascii_alphabetic() || b"!?/".contains(next),
+        [b'[', ..] => text.contains("]:"),
+        [b'=' | b'-' | b'|' | b':', ..] => text.bytes().all(|byte| b"=-|: ".contains(&byte)),
+        _ => false,
+    };
+    if is_markup { format!("{}\\{text}", &line[..line.len() - text.len()]).into() } else { line.into() }
+}
+
+/// The text of some blocks on one line, as a table's cell or a heading needs it.
+pub fn flatten(blocks: &[Block]) -> String {
+    let mut line = String::new();
+    for block in blocks {
+        let (separator, text) = match block {
+            Block::Heading { text, .. } | Block::Paragraph(text) | Block::Code(text) => (" ", text.clone()),
+            Block::Item { number: Some(number), text, .. } => (" ", format!("{number} {text}")),
+            Block::Item { text, .. } => ("; ", text.clone()),
+            Block::Table(grid) => {
+                let rows: Vec<String> = grid.rows.iter().map(|row| row.texts().collect::<Vec<_>>().join(", ")).collect();
+                (" ", rows.join("; "))
+            }
+        };
+        if !line.is_empty() {
+            line.push_str(if line.ends_with([':', '.', ';']) { " " } else { separator });
+        }
+        line.push_str(text.trim());
+    }
+    line
+}
+
+/// The blocks of one list item, as they stand in the document: led by the item, with inner lists one level down.
+pub fn list_item(number: Option<String>, mut blocks: Vec<Block>) -> Vec<Block> {
+    let opening = blocks.iter().take_while(|block| matches!(block, Block::Paragraph(_))).count();
+    let mut inner = blocks.split_off(opening);
+    for block in &mut inner {
+        if let Block::Item { depth, .. } = block {
+            *depth += 1;
+        }
+    }
+    if let (0, Some(number), Some(Block::Heading { text, .. })) = (opening, &number, inner.first_mut()) {
+        *text = format!("{number} {text}");
+    }
+    inner.insert(0, Block::Item { depth: 0, number, text: flatten(&blocks) });
+    inner
+}

@@ -1,0 +1,1 @@
+//! Each format, read from files that the tests make.

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
 
 /// A failed call. The message is one line, in the user's language where the tool wrote it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
@@ -66,6 +66,12 @@ impl ToolError {
 
 impl From<Error> for ToolError {
     fn from(error: Error) -> Self {
-        Self::failed(error.to_string())
+        match error.kind {
+            ErrorKind::Invalid | ErrorKind::TooLarge => Self::invalid(error.message),
+            ErrorKind::NotFound => Self::not_found(error.message),
+            ErrorKind::Forbidden | ErrorKind::Conflict => Self::refused(error.message),
+            ErrorKind::Unavailable | ErrorKind::Timeout => Self::transient(error.message),
+            ErrorKind::Cancelled | ErrorKind::Internal => Self::failed(error.message),
+        }
     }
 }

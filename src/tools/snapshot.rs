@@ -4,7 +4,8 @@ use jiff::ZonedDateTime;
 
 use super::Spec;
 use crate::language::Language;
-use crate::store::Preferences;
+use crate::store::preferences::Preferences;
+use crate::when::Sentence;
 
 /// Start from [`super::Registry::snapshot`], then set what the planner knows.
 #[derive(Clone, Debug)]
@@ -24,6 +25,13 @@ pub struct Snapshot {
     pub history_limit: usize,
     /// The chat model's window. The built-in planner has none.
     pub window: Option<Window>,
+}
+
+impl Snapshot {
+    /// Whether the question holds one of these phrases, given as `"rain|umbrella|雨"`.
+    pub(super) fn mentions(&self, phrases: &str) -> bool {
+        Sentence::new(&self.question).find(&[(phrases, ())]).is_some()
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

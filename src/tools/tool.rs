@@ -18,6 +18,8 @@ pub trait Tool: Send + Sync + 'static {
     const NAME: &'static str;
     /// One or two sentences with an example. All of them share a small model's window.
     const DESCRIPTION: &'static str;
+    /// What it is for, in a few words of Chinese, for "你有哪些工具？".
+    const IN_CHINESE: &'static str;
     const EFFECT: Effect;
     type Args: Serialize + DeserializeOwned + JsonSchema;
     type Report: Report + Serialize;
@@ -58,6 +60,8 @@ pub enum Effect {
 pub struct Spec {
     pub name: String,
     pub description: String,
+    #[serde(skip)]
+    pub in_chinese: Option<&'static str>,
     pub effect: Effect,
     /// A JSON Schema object with no `$ref`, and one plain `type` for each property.
     pub parameters: Value,
@@ -78,7 +82,7 @@ impl Call {
 
     /// The typed arguments, if this is a well-formed call to `T`.
     pub fn args<T: Tool>(&self) -> Option<T::Args> {
-        (self.name == T::NAME).then(|| super::schema::parse::<T>(&self.arguments).ok())?
+        (self.name == T::NAME).then(|| T::Args::deserialize(&self.arguments).ok())?
     }
 }
 

@@ -16,6 +16,12 @@ pub struct Days {
     pub count: u8,
 }
 
+impl Days {
+    pub fn contains(self, date: Date) -> bool {
+        (0..i32::from(self.count)).contains(&(date - self.first).get_days())
+    }
+}
+
 impl When {
     /// The day or days meant. `None` if no day is named, or it cannot be placed.
     pub fn days(&self, today: Date) -> Option<Days> {

@@ -95,7 +95,7 @@ pub fn find(text: &str) -> Option<Mention> {
         }
     }
     if when.part.is_none() && when.clock.is_some_and(|clock| !clock.settled) {
-        when.part = occasion(sentence.scanner());
+        when.part = sentence.find(OCCASIONS);
     }
     spans.sort_by_key(|span| span.start);
     Some(Mention { when, spans })
@@ -121,16 +121,6 @@ fn pass(s: &mut Scanner) -> Option<When> {
     let second = s.pick(&[("first|earlier|第一次|第一个", false), ("second|later one|第二次|第二个", true)])?;
     s.eat("one|time");
     Some(When { second_pass: Some(second), ..When::default() })
-}
-
-fn occasion(mut s: Scanner) -> Option<Part> {
-    while !s.is_done() {
-        if let Some(part) = s.pick(OCCASIONS) {
-            return Some(part);
-        }
-        s.skip_token();
-    }
-    None
 }
 
 fn runs(mut s: Scanner) -> Vec<Run> {

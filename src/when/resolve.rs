@@ -57,6 +57,18 @@ impl When {
         Time::new(hour % 24, clock.minute, 0, 0).ok()
     }
 
+    /// Whether a time of day fits what was said, on either half of the day unless one was named.
+    pub fn allows(&self, time: Time) -> bool {
+        let Some(clock) = self.clock else {
+            return !self.is_countdown() && self.part.is_none_or(|part| part.holds(time));
+        };
+        let hour_fits = match self.part.is_some() || clock.settled {
+            true => self.hours(clock).is_ok_and(|hours| hours.iter().any(|hour| hour % 24 == time.hour())),
+            false => clock.hour % 12 == time.hour() % 12,
+        };
+        hour_fits && clock.minute == time.minute()
+    }
+
     /// The dates that the words allow, nearest first.
     fn dates(&self, today: Date) -> Result<Vec<Date>, Doubt> {
         let date = shifted(self.day.date(today)?, self.shift)?;
@@ -72,17 +84,11 @@ impl When {
     }
 
     fn implied_clock(&self, usual: Option<Time>) -> Option<Clock> {
-        let fits = |time: &Time| match self.part {
-            None => self.margin.is_none(),
-            Some(Part::Morning) => time.hour() < 12,
-            Some(Part::Midday) => false,
-            Some(Part::Afternoon) => (12..18).contains(&time.hour()),
-            Some(Part::Night) => time.hour() >= 18,
-        };
-        let usual = usual.filter(fits);
-        usual
-            .map(|time| Clock { settled: true, ..Clock::new(time.hour(), time.minute()) })
-            .or((self.part == Some(Part::Midday)).then_some(Clock::NOON))
+        if self.part == Some(Part::Midday) {
+            return Some(Clock::NOON);
+        }
+        let usual = usual.filter(|time| self.margin.is_none() && self.allows(*time))?;
+        Some(Clock { settled: true, ..Clock::new(usual.hour(), usual.minute()) })
     }
 
     /// The hours that the words allow, likeliest first. From 24 on they are in the next day.
@@ -124,6 +130,18 @@ impl When {
             (_, Some(false)) => Ok(first),
             _ => Ok(second),
         }
+    }
+}
+
+impl Part {
+    fn holds(self, time: Time) -> bool {
+        let hours = match self {
+            Self::Morning => 0..12,
+            Self::Midday => 11..14,
+            Self::Afternoon => 12..18,
+            Self::Night => 18..24,
+        };
+        hours.contains(&time.hour())
     }
 }
 

@@ -26,6 +26,11 @@ impl Sentence {
         Scanner { chars: &self.chars, at: 0 }
     }
 
+    /// The value of the first phrase of the table that the sentence holds.
+    pub fn find<T: Copy>(&self, table: &[(&str, T)]) -> Option<T> {
+        self.scanner().seek(|s| s.pick(table))
+    }
+
     /// The bytes of the original text that a range of scanner positions covers.
     pub fn bytes(&self, positions: Range<usize>) -> Range<usize> {
         self.offsets[positions.start]..self.offsets[positions.end]
@@ -120,6 +125,18 @@ impl Scanner<'_> {
         let value = rule(&mut trial)?;
         *self = trial;
         Some(value)
+    }
+
+    /// Moves on to the first place where a rule matches, and past the match.
+    pub fn seek<T>(&mut self, rule: impl Fn(&mut Self) -> Option<T>) -> Option<T> {
+        while !self.is_done() {
+            self.skip_spaces();
+            if let Some(value) = self.attempt(&rule) {
+                return Some(value);
+            }
+            self.skip_token();
+        }
+        None
     }
 
     /// Whether one of the phrases ends just before this position, spaces aside.

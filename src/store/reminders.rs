@@ -1,0 +1,104 @@
+//! Reminders, pending and delivered.
+
+use jiff::Timestamp;
+use rusqlite::{Connection, Params, Row, params};
+
+use super::Store;
+use crate::error::{Error, ErrorKind, Result};
+
+const MAX_PENDING: i64 = 1000;
+/// How many of an owner's delivered reminders stay on record.
+const DELIVERED_KEPT: i64 = 100;
+const DUE: &str = "delivery IS NULL AND due_at <= ?1 AND (?2 IS NULL OR owner = ?2)";
+
+#[derive(Debug, Clone)]
+pub struct StoredReminder {
+    pub id: i64,
+    pub owner: String,
+    pub text: String,
+    pub due_at: Timestamp,
+    pub delivered_at: Option<Timestamp>,
+    pub delivery: Option<i64>,
+}
+
+impl Store {
+    /// Stores a reminder. The same one again gives the first, so that a retry sets no second.
+    pub fn add_reminder(&self, owner: &str, text: &str, due_at: Timestamp) -> Result<StoredReminder> {
+        self.write(|tx| {
+            let values = params![owner, text, due_at.as_second()];
+            let same = "SELECT * FROM reminders WHERE delivery IS NULL AND owner = ?1 AND text = ?2 AND due_at = ?3";
+            if let Some(existing) = reminders(tx, same, values)?.pop() {
+                return Ok(existing);
+            }
+            let count = "SELECT count(*) FROM reminders WHERE owner = ?1 AND delivery IS NULL";
+            if tx.query_row(count, [owner], |row| row.get::<_, i64>(0))? >= MAX_PENDING {
+                let message = format!("{MAX_PENDING} reminders are pending, which is the limit; cancel some first");
+                return Err(Error::new(ErrorKind::Conflict, message));
+            }
+            let insert = "INSERT INTO reminders (owner, text, due_at) VALUES (?1, ?2, ?3) RETURNING *";
+            Ok(tx.query_row(insert, values, reminder)?)
+        })
+    }
+
+    /// Soonest first.
+    pub fn pending_reminders(&self, owner: &str) -> Result<Vec<StoredReminder>> {
+        let sql = "SELECT * FROM reminders WHERE owner = ?1 AND delivery IS NULL ORDER BY due_at, id";
+        self.read(|connection| reminders(connection, sql, [owner]))
+    }
+
+    pub fn delivered_reminders(&self, owner: &str, after: i64) -> Result<Vec<StoredReminder>> {
+        let sql = "SELECT * FROM reminders WHERE owner = ?1 AND delivery > ?2 ORDER BY delivery";
+        self.read(|connection| reminders(connection, sql, params![owner, after]))
+    }
+
+    /// Deletes those of the reminders that are the owner's and still pending, and gives them.
+    pub fn cancel_reminders(&self, owner: &str, ids: &[i64]) -> Result<Vec<StoredReminder>> {
+        let sql = "DELETE FROM reminders WHERE owner = ?1 AND id = ?2 AND delivery IS NULL RETURNING *";
+        self.write(|tx| {
+            let mut cancelled = Vec::new();
+            for id in ids {
+                cancelled.extend(reminders(tx, sql, params![owner, id])?);
+            }
+            Ok(cancelled)
+        })
+    }
+
+    /// Marks what is due as delivered, and gives it. Across processes, one caller gets each.
+    pub fn claim_due_reminders(&self, owner: Option<&str>, now: Timestamp) -> Result<Vec<StoredReminder>> {
+        let select = format!("SELECT * FROM reminders WHERE {DUE} ORDER BY due_at, id");
+        let due = |connection: &Connection| reminders(connection, &select, params![now.as_second(), owner]);
+        // This is polled, so the write lock is taken only when there is work.
+        if self.read(due)?.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mark = "UPDATE reminders SET delivered_at = ?1,
+                delivery = (SELECT coalesce(max(delivery), 0) + 1 FROM reminders WHERE owner = ?2)
+            WHERE id = ?3 RETURNING *";
+        self.write(|tx| {
+            let mut claimed = Vec::new();
+            for due in due(tx)? {
+                let marked = tx.query_row(mark, params![now.as_second(), due.owner, due.id], reminder)?;
+                let prune = "DELETE FROM reminders WHERE owner = ?1 AND delivery <= ?2 - ?3";
+                tx.execute(prune, params![marked.owner, marked.delivery, DELIVERED_KEPT])?;
+                claimed.push(marked);
+            }
+            Ok(claimed)
+        })
+    }
+}
+
+fn reminders(connection: &Connection, sql: &str, values: impl Params) -> Result<Vec<StoredReminder>> {
+    Ok(connection.prepare_cached(sql)?.query_map(values, reminder)?.collect::<rusqlite::Result<_>>()?)
+}
+
+fn reminder(row: &Row) -> rusqlite::Result<StoredReminder> {
+    let time = |seconds| Timestamp::from_second(seconds).map_err(|_| rusqlite::Error::IntegralValueOutOfRange(0, seconds));
+    Ok(StoredReminder {
+        id: row.get("id")?,
+        owner: row.get("owner")?,
+        text: row.get("text")?,
+        due_at: time(row.get("due_at")?)?,
+        delivered_at: row.get::<_, Option<i64>>("delivered_at")?.map(time).transpose()?,
+        delivery: row.get("delivery")?,
+    })
+}

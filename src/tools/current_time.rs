@@ -1,0 +1,101 @@
+//! `get_current_time`
+
+use jiff::ZonedDateTime;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::schema::given;
+use super::{Effect, Report, Snapshot, Tool, ToolError};
+use crate::context::Context;
+use crate::when::{self, places};
+
+pub struct GetCurrentTime;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+pub struct TimeArgs {
+    /// An IANA zone, a city or an offset such as UTC+8. Default: the user's zone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub timezone: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct CurrentTime {
+    datetime: String,
+    date: String,
+    time: String,
+    weekday: String,
+    timezone: String,
+    #[serde(skip)]
+    now: ZonedDateTime,
+    /// The place as the caller named it.
+    #[serde(skip)]
+    place: Option<String>,
+}
+
+impl Tool for GetCurrentTime {
+    const NAME: &str = "get_current_time";
+    const DESCRIPTION: &str = "Give the date, time and weekday, here or elsewhere. Example: {\"timezone\": \"Asia/Tokyo\"}";
+    const IN_CHINESE: &str = "查询本地或其他地方的日期、时间和星期";
+    const EFFECT: Effect = Effect::Read;
+    type Args = TimeArgs;
+    type Report = CurrentTime;
+
+    fn run(&self, args: TimeArgs, _: &Context, snapshot: &Snapshot) -> Result<CurrentTime, ToolError> {
+        let place = given(&args.timezone).filter(|name| !name.eq_ignore_ascii_case("local"));
+        let now = match place {
+            None => snapshot.now.clone(),
+            Some(name) => snapshot.now.with_time_zone(places::zone(name).ok_or_else(|| {
+                let question = snapshot.language.pick(
+                    format!("I don't know the time zone of {name}. Which large city or zone is it in, such as Europe/Paris?"),
+                    format!("我不知道{name}所在的时区。请说一个同时区的大城市或时区名，例如 Asia/Shanghai。"),
+                );
+                ToolError::needs("timezone", question)
+            })?),
+        };
+        let timezone = when::say_zone(&now);
+        Ok(CurrentTime {
+            datetime: when::rfc3339(&now),
+            date: now.date().to_string(),
+            time: now.strftime("%H:%M").to_string(),
+            weekday: now.strftime("%A").to_string(),
+            place: place.filter(|name| *name != timezone).map(str::to_owned),
+            timezone,
+            now,
+        })
+    }
+}
+
+impl Report for CurrentTime {
+    fn say(&self, snapshot: &Snapshot) -> String {
+        let (language, time, zone) = (snapshot.language, &self.time, &self.timezone);
+        let today = when::say_date(self.now.date(), language);
+        let (in_place, place) = self.place.as_ref().map(|place| (format!(" in {place}"), place.as_str())).unwrap_or_default();
+        let mut text = language.pick(
+            format!("It is {time} on {today}{in_place} ({zone})."),
+            format!("{place}现在是 {today}{time}，时区 {zone}。"),
+        );
+        if let Some(other) = self.other_moment(snapshot) {
+            text = format!("{other}{}{text}", language.pick(" ", ""));
+        }
+        text
+    }
+}
+
+impl CurrentTime {
+    /// Answers "what is the date next Friday?" and "what time is it in three hours?".
+    fn other_moment(&self, snapshot: &Snapshot) -> Option<String> {
+        let (language, said) = (snapshot.language, when::find(&snapshot.question)?.when);
+        if said.has_time() {
+            let at = said.instant(&snapshot.now, None).ok()?.with_time_zone(self.now.time_zone().clone());
+            let at = when::say_instant(&at, language);
+            return Some(language.pick(format!("That is {at}."), format!("那是 {at}。")));
+        }
+        let date = said.days(self.now.date())?.first;
+        let (day, distance) = (when::say_date(date, language), (date - self.now.date()).get_days());
+        match distance {
+            0 => None,
+            2.. => Some(language.pick(format!("That is {day}, in {distance} days."), format!("那天是 {day}，还有 {distance} 天。"))),
+            _ => Some(language.pick(format!("That day is {day}."), format!("那天是 {day}。"))),
+        }
+    }
+}

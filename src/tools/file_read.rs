@@ -1,0 +1,184 @@
+//! `file_read`
+
+use std::ops::Range;
+use std::path::Path;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::schema::given;
+use super::{Effect, Report, Services, Snapshot, Tool, ToolError, work_folder};
+use crate::context::Context;
+use crate::document::{Content, Locator, Markup, Passage, Place, Region};
+use crate::error::ErrorKind;
+use crate::language::Language;
+
+/// Bytes follow a model's tokens more closely than characters do, across both languages.
+const STRETCH_BYTES: usize = 4000;
+const STRETCH_LINES: usize = 80;
+/// A single line may run past the stretch up to this, so that a long paragraph stays whole.
+const LINE_BYTES: usize = 12_000;
+
+pub struct FileRead(pub(super) Services);
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+pub struct ReadArgs {
+    /// A document's path or file name, or a path in the work folder.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(required)]
+    pub path: Option<String>,
+    /// Where to start: an earlier result's next_line, or a passage's text_lines. Default 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub from_line: Option<usize>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Excerpt {
+    #[serde(flatten)]
+    pub passage: Passage,
+    pub total_lines: usize,
+    /// Where to read on from, unless this is the end.
+    pub next_line: Option<usize>,
+    /// Whether the text is only the start of one very long line.
+    pub cut: bool,
+}
+
+/// A document or a file, whole.
+struct Source {
+    id: String,
+    path: String,
+    content: Content,
+}
+
+impl Tool for FileRead {
+    const NAME: &str = "file_read";
+    const DESCRIPTION: &str = "Read a stretch of one document, or of a text file in the work folder. \
+        Example: {\"path\": \"hr/leave.md\", \"from_line\": 40}";
+    const IN_CHINESE: &str = "读取一份文档，或工作目录中的文本文件";
+    const EFFECT: Effect = Effect::Read;
+    type Args = ReadArgs;
+    type Report = Excerpt;
+
+    fn run(&self, args: ReadArgs, context: &Context, snapshot: &Snapshot) -> Result<Excerpt, ToolError> {
+        let language = snapshot.language;
+        let path = given(&args.path)
+            .ok_or_else(|| ToolError::needs("path", language.pick("Which file should I read?", "要读取哪个文件？")))?;
+        let Source { id, path, content } = self.source(path, context, language)?;
+        let total_lines = content.text.lines().count();
+        let first = args.from_line.unwrap_or(1).max(1);
+        if first > total_lines.max(1) {
+            return Err(ToolError::not_found(language.pick(
+                format!("{path} ends at line {total_lines}."),
+                format!("{path} 只有 {total_lines} 行。"),
+            )));
+        }
+        let (range, lines, cut) = stretch(&content.text, first);
+        let locator = Locator::new(&content);
+        let passage = Passage {
+            id: format!("{id}:{first}"),
+            document: id,
+            path,
+            heading: None,
+            text: content.text[range.clone()].trim_end().to_owned(),
+            score: 1.0,
+            location: locator.locate(&range),
+            text_lines: locator.text_lines(&range),
+        };
+        Ok(Excerpt { passage, total_lines, next_line: Some(first + lines).filter(|next| *next <= total_lines), cut })
+    }
+}
+
+impl FileRead {
+    fn source(&self, path: &str, context: &Context, language: Language) -> Result<Source, ToolError> {
+        match self.0.collections.document(context, path) {
+            Ok(found) => return Ok(Source { id: found.info.id, path: found.info.path, content: found.content }),
+            Err(error) if error.kind == ErrorKind::Invalid => return Err(ToolError::needs("path", error.message)),
+            Err(error) if error.kind != ErrorKind::NotFound => return Err(error.into()),
+            Err(_) => {}
+        }
+        let Some(folder) = self.0.work_folder(context) else {
+            return Err(ToolError::not_found(language.pick(
+                format!("I can't read {path}: it is not an ingested document, and I have no work folder (tools.work_dir)."),
+                format!("不能读取 {path}：它不是已导入的文档，也没有可用的工作目录（tools.work_dir）。"),
+            )));
+        };
+        let (path, text) = work_folder::read(folder, Path::new(path)).map_err(|why| why.explain(path, language))?;
+        let path = path.to_string_lossy().into_owned();
+        let regions = vec![Region { start: 0, place: Place::Lines { first: 1 } }];
+        Ok(Source { id: path.clone(), path, content: Content { text, markup: Markup::Plain, title: None, date: None, regions } })
+    }
+}
+
+impl Services {
+    /// The work folder belongs to no collection, so a caller held to some collections has none.
+    pub(super) fn work_folder(&self, context: &Context) -> Option<&Path> {
+        self.settings.tools.work_dir.as_deref().filter(|_| context.reach.is_none())
+    }
+}
+
+/// The bytes of whole lines from line `first` on, how many lines, and whether the line was cut.
+fn stretch(text: &str, first: usize) -> (Range<usize>, usize, bool) {
+    let mut lines = text.split_inclusive('\n');
+    let start: usize = lines.by_ref().take(first - 1).map(str::len).sum();
+    let opening = lines.next().unwrap_or_default();
+    if opening.len() > LINE_BYTES {
+        return (start..start + opening.floor_char_boundary(LINE_BYTES), 1, true);
+    }
+    let (mut length, mut count) = (opening.len(), 1);
+    for line in lines.take(STRETCH_LINES - 1) {
+        if length + line.len() > STRETCH_BYTES {
+            break;
+        }
+        length += line.len();
+        count += 1;
+    }
+    (start..start + length, count, false)
+}
+
+impl Report for Excerpt {
+    fn say(&self, snapshot: &Snapshot) -> String {
+        let (language, path, total) = (snapshot.language, &self.passage.path, self.total_lines);
+        if total == 0 {
+            return language.pick(format!("{path} is empty. [1]"), format!("{path} 是空文件。[1]"));
+        }
+        let [first, last] = self.passage.text_lines;
+        let heading = language.pick(
+            format!("{path}, lines {first}-{last} of {total} [1]:"),
+            format!("{path} 第 {first}-{last} 行，共 {total} 行 [1]："),
+        );
+        let ellipsis = if self.cut { "…" } else { "" };
+        let onward = self.next_line.map(|next| {
+            language.pick(format!("\n\n(It goes on at line {next}.)"), format!("\n\n（后面还有内容，从第 {next} 行开始。）"))
+        });
+        format!("{heading}\n\n{}{ellipsis}{}", self.passage.text, onward.unwrap_or_default())
+    }
+
+    fn passages(&self) -> Vec<Passage> {
+        vec![self.passage.clone()]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 32, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn reading_on_gives_the_whole_text_once(lines in prop::collection::vec("[a-z 文]{0,300}", 1..200)) {
+            let text = lines.join("\n");
+            let (mut read, mut first) = (String::new(), 1);
+            while first <= text.lines().count() {
+                let (range, count, _) = stretch(&text, first);
+                prop_assert!(range.len() <= STRETCH_BYTES);
+                read += &text[range];
+                first += count;
+            }
+            prop_assert_eq!(read, text);
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! Every tool that can be called, by name.
+
+use std::sync::Arc;
+
+use parking_lot::RwLock;
+use serde_json::Value;
+
+use super::schema::Erased;
+use super::*;
+use crate::clock::Clock;
+use crate::collection::Collections;
+use crate::config::Settings;
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::language::Language;
+use crate::search::Searcher;
+use crate::store::Store;
+
+/// What the built-in tools work with.
+#[derive(Clone)]
+pub struct Services {
+    pub settings: Arc<Settings>,
+    pub clock: Clock,
+    pub store: Store,
+    pub collections: Collections,
+    pub searcher: Searcher,
+}
+
+pub struct Registry {
+    services: Services,
+    built_in: Vec<Arc<dyn DynTool>>,
+    declared: RwLock<Vec<Arc<dyn DynTool>>>,
+}
+
+impl Registry {
+    pub fn standard(services: Services) -> Self {
+        fn tool(tool: impl Tool) -> Arc<dyn DynTool> {
+            Arc::new(Erased::new(tool))
+        }
+        let reminders = Reminders::new(&services.settings, services.store.clone(), services.clock.clone());
+        let built_in = vec![
+            tool(SearchKnowledge(services.searcher.clone())),
+            tool(ListDocuments(services.collections.clone())),
+            tool(FileRead(services.clone())),
+            tool(LlmConfig(services.clone())),
+            tool(SystemInfo),
+            tool(GetCurrentTime),
+            tool(Calculate),
+            tool(GetWeather::new(services.settings.weather.clone())),
+            tool(AddReminder(reminders.clone())),
+            tool(ListReminders(reminders.clone())),
+            tool(CancelReminder(reminders)),
+            tool(Remember(services.store.clone())),
+        ];
+        Self { services, built_in, declared: RwLock::default() }
+    }
+
+    /// Replaces all the tools that were declared at run time.
+    pub fn declare(&self, tools: Vec<Arc<dyn DynTool>>) -> Result<()> {
+        for (position, tool) in tools.iter().enumerate() {
+            let name = &tool.spec().name;
+            if self.built_in.iter().chain(&tools[..position]).any(|other| other.spec().name == *name) {
+                return Err(Error::invalid(format!("there is a tool named {name} already; choose another name")));
+            }
+        }
+        *self.declared.write() = tools;
+        Ok(())
+    }
+
+    /// The built-in tools, then the declared ones, always in the same order.
+    pub fn specs(&self) -> Vec<Spec> {
+        self.built_in.iter().chain(self.declared.read().iter()).map(|tool| tool.spec().clone()).collect()
+    }
+
+    pub fn spec(&self, name: &str) -> Option<Spec> {
+        self.find(name).ok().map(|tool| tool.spec().clone())
+    }
+
+    /// The state of a run that has no history and no chat model.
+    pub fn snapshot(&self, question: &str, context: &Context) -> Result<Snapshot> {
+        Ok(Snapshot {
+            question: question.to_owned(),
+            language: Language::of(question),
+            now: self.services.clock.now(),
+            preferences: self.services.store.preferences(&context.owner)?,
+            tools: self.specs(),
+            planner: "builtin".to_owned(),
+            history_messages: 0,
+            history_limit: 0,
+            window: None,
+        })
+    }
+
+    /// Validates a call without running it.
+    pub fn check(&self, name: &str, arguments: &Value) -> Result<(), ToolError> {
+        self.find(name)?.check(arguments)
+    }
+
+    /// Runs a tool, and blocks until it is done.
+    pub fn call(&self, name: &str, arguments: &Value, context: &Context, snapshot: &Snapshot) -> Result<Output, ToolError> {
+        context.check()?;
+        self.find(name)?.call(arguments, context, snapshot)
+    }
+
+    fn find(&self, name: &str) -> Result<Arc<dyn DynTool>, ToolError> {
+        let found = self.built_in.iter().chain(self.declared.read().iter()).find(|tool| tool.spec().name == name).cloned();
+        found.ok_or_else(|| {
+            let names: Vec<_> = self.specs().into_iter().map(|spec| spec.name).collect();
+            ToolError::invalid(format!("there is no tool named {name}; the tools are {}", names.join(", ")))
+        })
+    }
+}

@@ -1,0 +1,90 @@
+//! A tool's JSON face: the schema that derives from its arguments, and the way back to them.
+
+use schemars::generate::SchemaSettings;
+use serde_json::{Map, Value, json};
+
+use super::{DynTool, Output, Snapshot, Spec, Tool, ToolError};
+use crate::context::Context;
+
+/// A [`Tool`] behind JSON arguments.
+pub(super) struct Erased<T> {
+    tool: T,
+    spec: Spec,
+}
+
+impl<T: Tool> Erased<T> {
+    pub fn new(tool: T) -> Self {
+        let spec = Spec {
+            name: T::NAME.to_owned(),
+            description: T::DESCRIPTION.to_owned(),
+            in_chinese: Some(T::IN_CHINESE),
+            effect: T::EFFECT,
+            parameters: parameters::<T>(),
+        };
+        Self { tool, spec }
+    }
+
+    fn parse(&self, arguments: &Value) -> Result<T::Args, ToolError> {
+        let invalid = |reason: String| ToolError::invalid(format!("wrong arguments for {}: {reason}", T::NAME));
+        let properties = self.spec.parameters["properties"].as_object().cloned().unwrap_or_default();
+        if !arguments.is_object() && !arguments.is_null() {
+            return Err(invalid("give them as a JSON object".to_owned()));
+        }
+        let mut fitted = Map::new();
+        for (name, value) in arguments.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null()) {
+            let Some(property) = properties.get(name) else {
+                let known: Vec<_> = properties.keys().map(String::as_str).collect();
+                let takes = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
+                return Err(invalid(format!("there is no `{name}`; it takes {takes}")));
+            };
+            let kind = property["type"].as_str().unwrap_or_default();
+            let value = fit(value, kind).ok_or_else(|| invalid(format!("`{name}` must be of type {kind}")))?;
+            fitted.insert(name.clone(), value);
+        }
+        serde_json::from_value(fitted.into()).map_err(|error| invalid(error.to_string()))
+    }
+}
+
+impl<T: Tool> DynTool for Erased<T> {
+    fn spec(&self) -> &Spec {
+        &self.spec
+    }
+
+    fn check(&self, arguments: &Value) -> Result<(), ToolError> {
+        self.parse(arguments).map(drop)
+    }
+
+    fn call(&self, arguments: &Value, context: &Context, snapshot: &Snapshot) -> Result<Output, ToolError> {
+        self.tool.run(self.parse(arguments)?, context, snapshot).map(Output::new)
+    }
+}
+
+/// Keeps only what every chat server understands: one type and a description for each argument.
+fn parameters<T: Tool>() -> Value {
+    let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
+    let schema = settings.into_generator().into_root_schema_for::<T::Args>().to_value();
+    let plain = |(name, property): (&String, &Value)| {
+        let kind = property["type"].get(0).unwrap_or(&property["type"]);
+        (name.clone(), json!({"type": kind, "description": property["description"]}))
+    };
+    let properties: Map<_, _> = schema["properties"].as_object().into_iter().flatten().map(plain).collect();
+    let required = schema["required"].as_array().cloned().unwrap_or_default();
+    json!({"type": "object", "properties": properties, "required": required})
+}
+
+/// Small models quote numbers and leave the quotes off text, and what they mean is plain.
+fn fit(value: &Value, kind: &str) -> Option<Value> {
+    match (kind, value) {
+        ("integer", Value::String(text)) if text.trim().is_empty() => Some(Value::Null),
+        ("integer", Value::String(text)) => text.trim().parse::<i64>().ok().map(Value::from),
+        ("integer", _) => value.as_f64().filter(|number| number.fract() == 0.0).map(|number| (number as i64).into()),
+        ("string", Value::Number(number)) => Some(number.to_string().into()),
+        ("string", _) => value.is_string().then(|| value.clone()),
+        _ => Some(value.clone()),
+    }
+}
+
+/// An optional text argument, where blank means absent.
+pub(super) fn given(argument: &Option<String>) -> Option<&str> {
+    argument.as_deref().map(str::trim).filter(|text| !text.is_empty())
+}

@@ -1,0 +1,75 @@
+//! `search_knowledge`
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::schema::given;
+use super::{Effect, Report, Snapshot, Tool, ToolError};
+use crate::context::Context;
+use crate::document::Passage;
+use crate::search::{Evidence, Mode, Query, Searcher};
+
+const USUAL_RESULTS: usize = 3;
+const MAX_RESULTS: usize = 20;
+
+pub struct SearchKnowledge(pub(super) Searcher);
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+pub struct SearchArgs {
+    /// A question or keywords that stand on their own.
+    pub query: String,
+    /// Only this file, folder or glob.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
+    /// How many passages, 1 to 20. Default 3.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub k: Option<usize>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Found {
+    #[serde(flatten)]
+    pub evidence: Evidence,
+}
+
+impl Tool for SearchKnowledge {
+    const NAME: &str = "search_knowledge";
+    const DESCRIPTION: &str = "Search the user's documents for passages that answer a question. \
+        Example: {\"query\": \"how many days of leave carry over\"}";
+    const IN_CHINESE: &str = "在你的文档中查找答案";
+    const EFFECT: Effect = Effect::Read;
+    type Args = SearchArgs;
+    type Report = Found;
+
+    fn run(&self, args: SearchArgs, context: &Context, _: &Snapshot) -> Result<Found, ToolError> {
+        let limit = args.k.unwrap_or(USUAL_RESULTS);
+        if !(1..=MAX_RESULTS).contains(&limit) {
+            return Err(ToolError::invalid(format!("`k` must be from 1 to {MAX_RESULTS}")));
+        }
+        let path = given(&args.path);
+        let mut evidence = self.0.evidence(context, &args.query, path)?;
+        if limit > USUAL_RESULTS && !evidence.passages.is_empty() {
+            let mut more = self.0.search(context, &Query { text: &args.query, limit, mode: Mode::Hybrid, path })?;
+            more.retain(|passage| evidence.passages.iter().all(|shown| shown.id != passage.id));
+            evidence.passages.extend(more);
+        }
+        evidence.passages.truncate(limit);
+        evidence.quotes.retain(|quote| quote.passage < limit);
+        Ok(Found { evidence })
+    }
+}
+
+impl Report for Found {
+    /// The passages as they stand. A planner words an answer from the evidence itself.
+    fn say(&self, snapshot: &Snapshot) -> String {
+        if self.evidence.passages.is_empty() {
+            return snapshot.language.pick("No passage matches.", "没有找到相关的段落。").to_owned();
+        }
+        let numbered = |(passage, number): (&Passage, usize)| format!("[{number}] {}\n{}", passage.source(), passage.text);
+        self.evidence.passages.iter().zip(1..).map(numbered).collect::<Vec<_>>().join("\n\n")
+    }
+
+    fn passages(&self) -> Vec<Passage> {
+        self.evidence.passages.clone()
+    }
+}

@@ -1,0 +1,92 @@
+//! `system_info`
+
+use serde::Serialize;
+use sysinfo::{CpuRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
+
+use super::{Effect, NoArgs, Report, Snapshot, Tool, ToolError};
+use crate::context::Context;
+
+pub struct SystemInfo;
+
+#[derive(Debug, Serialize)]
+pub struct Machine {
+    os: String,
+    arch: &'static str,
+    cpu: String,
+    cores: usize,
+    memory_total_mb: u64,
+    memory_available_mb: u64,
+    process: Option<ProcessUse>,
+}
+
+#[derive(Debug, Serialize)]
+struct ProcessUse {
+    memory_mb: u64,
+    cpu_ms: u64,
+    running_seconds: u64,
+}
+
+impl Tool for SystemInfo {
+    const NAME: &str = "system_info";
+    const DESCRIPTION: &str = "Report this machine's OS, CPU and memory, and this process's own use. \
+        Example: \"how much RAM is free?\"";
+    const IN_CHINESE: &str = "查看本机的系统、CPU 和内存";
+    const EFFECT: Effect = Effect::Read;
+    type Args = NoArgs;
+    type Report = Machine;
+
+    fn run(&self, _: NoArgs, _: &Context, _: &Snapshot) -> Result<Machine, ToolError> {
+        let mut system = System::new();
+        system.refresh_memory();
+        system.refresh_cpu_list(CpuRefreshKind::nothing());
+        let own = sysinfo::Pid::from_u32(std::process::id());
+        let wanted = ProcessRefreshKind::nothing().with_memory().with_cpu();
+        system.refresh_processes_specifics(ProcessesToUpdate::Some(&[own]), false, wanted);
+        Ok(Machine {
+            os: System::long_os_version().unwrap_or_else(|| std::env::consts::OS.to_owned()),
+            arch: std::env::consts::ARCH,
+            cpu: system.cpus().first().map(|cpu| cpu.brand().trim().to_owned()).unwrap_or_default(),
+            cores: std::thread::available_parallelism().map_or(1, usize::from),
+            memory_total_mb: system.total_memory() >> 20,
+            memory_available_mb: system.available_memory() >> 20,
+            process: system.process(own).map(|process| ProcessUse {
+                memory_mb: process.memory() >> 20,
+                cpu_ms: process.accumulated_cpu_time(),
+                running_seconds: process.run_time(),
+            }),
+        })
+    }
+}
+
+impl Report for Machine {
+    fn say(&self, snapshot: &Snapshot) -> String {
+        let Self { os, arch, cpu, cores, .. } = self;
+        let language = snapshot.language;
+        let [total, free] = [self.memory_total_mb, self.memory_available_mb].map(|mb| mb as f64 / 1024.0);
+        let own = self.process.as_ref().map(|own| {
+            let (memory, busy, running) = (own.memory_mb, own.cpu_ms as f64 / 1000.0, own.running_seconds);
+            language.pick(
+                format!("This process uses {memory} MB of memory, and has used {busy:.1} s of CPU in {running} s of running."),
+                format!("本进程占用内存 {memory} MB，已运行 {running} 秒，使用 CPU {busy:.1} 秒。"),
+            )
+        });
+        let subjects = [
+            (
+                "os|operating system|platform|linux|windows|macos|mac|architecture|操作系统|什么系统|平台|架构",
+                language.pick(format!("The operating system is {os}, on {arch}."), format!("操作系统是 {os}，架构为 {arch}。")),
+            ),
+            (
+                "cpu|cpus|processor|processors|core|cores|处理器|核",
+                language.pick(format!("The CPU is {cpu}, with {cores} core(s) available."), format!("CPU 是 {cpu}，可用 {cores} 个核心。")),
+            ),
+            (
+                "memory|ram|内存",
+                language.pick(format!("Memory: {free:.1} GB of {total:.1} GB is available."), format!("内存共 {total:.1} GB，可用 {free:.1} GB。")),
+            ),
+            ("memory|ram|usage|using|process|uptime|how long|内存|占用|使用率|进程|多久", own.unwrap_or_default()),
+        ];
+        let asks_all = !subjects.iter().any(|(words, _)| snapshot.mentions(words));
+        let asked = subjects.into_iter().filter(|(words, _)| asks_all || snapshot.mentions(words));
+        asked.map(|(_, sentence)| sentence).collect::<Vec<_>>().join(language.pick(" ", ""))
+    }
+}

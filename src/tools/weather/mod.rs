@@ -1,0 +1,109 @@
+//! `get_weather`
+
+mod forecast;
+mod open_meteo;
+mod wording;
+
+use jiff::ToSpan;
+use jiff::tz::TimeZone;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use self::forecast::Forecast;
+use self::open_meteo::OpenMeteo;
+use super::schema::given;
+use super::{Effect, Snapshot, Tool, ToolError};
+use crate::config;
+use crate::context::Context;
+use crate::when::{self, Days};
+
+/// Open-Meteo's range around today.
+const DAYS_AHEAD: i32 = 15;
+const DAYS_BACK: i32 = 92;
+const MAX_CITY_CHARS: usize = 100;
+
+pub struct GetWeather(OpenMeteo);
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+pub struct WeatherArgs {
+    /// Such as "Paris, France" or "上海".
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(required)]
+    pub city: Option<String>,
+    /// YYYY-MM-DD or words such as "tomorrow", up to 15 days ahead. Default: today.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub date: Option<String>,
+    /// How many days from that date. Default 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub days: Option<u8>,
+}
+
+impl GetWeather {
+    pub(super) fn new(settings: config::Weather) -> Self {
+        Self(OpenMeteo::new(settings))
+    }
+}
+
+impl Tool for GetWeather {
+    const NAME: &str = "get_weather";
+    const DESCRIPTION: &str = "Get the weather forecast for a city. Example: {\"city\": \"Oslo\", \"date\": \"tomorrow\"}";
+    const IN_CHINESE: &str = "查询城市的天气预报";
+    const EFFECT: Effect = Effect::CallsOut;
+    type Args = WeatherArgs;
+    type Report = Forecast;
+
+    fn run(&self, args: WeatherArgs, context: &Context, snapshot: &Snapshot) -> Result<Forecast, ToolError> {
+        let language = snapshot.language;
+        let city = given(&args.city)
+            .or(snapshot.preferences.home_city())
+            .filter(|city| city.chars().count() <= MAX_CITY_CHARS)
+            .ok_or_else(|| ToolError::needs("city", language.pick("Which city do you want the weather for?", "要查哪个城市的天气？")))?;
+        let asked = given(&args.date).filter(|date| !["now", "现在"].contains(date)).map(|date| days(date, snapshot)).transpose()?;
+        let unavailable = |error: ToolError| {
+            let cause = &error.message;
+            let message = match error.retryable {
+                true => language.pick(
+                    format!("The weather service is unavailable ({cause}); try again later."),
+                    format!("天气服务暂时不可用（{cause}），请稍后再试。"),
+                ),
+                false => language.pick(
+                    format!("The weather service failed ({cause}); check the weather settings."),
+                    format!("天气服务出错（{cause}），请检查 weather 设置。"),
+                ),
+            };
+            ToolError { message, ..error }
+        };
+        let place = self.0.locate(city, language, context).map_err(unavailable)?.ok_or_else(|| {
+            let question = language.pick(format!("I can't find a place called {city}. Which city do you mean?"), format!("找不到“{city}”这个地方。你指的是哪个城市？"));
+            ToolError::needs("city", question)
+        })?;
+        let zone = place.timezone.as_deref().and_then(|name| TimeZone::get(name).ok());
+        let today = zone.map_or(snapshot.now.date(), |zone| snapshot.now.with_time_zone(zone).date());
+        let Days { first, count } = asked.unwrap_or(Days { first: today, count: 1 });
+        let count = i32::from(args.days.unwrap_or(count).clamp(1, 16));
+        let last = first.saturating_add((count - 1).days()).min(today.saturating_add(DAYS_AHEAD.days())).max(first);
+        let (current, days) = self.0.forecast(&place, first..=last, context).map_err(unavailable)?;
+        if days.is_empty() {
+            let name = &place.name;
+            return Err(ToolError::failed(language.pick(
+                format!("The weather service has no forecast for {name} on {first}."),
+                format!("天气服务没有{name} {first} 的预报。"),
+            )));
+        }
+        Ok(Forecast::new(place, current.filter(|_| first == today), days))
+    }
+}
+
+fn days(date: &str, snapshot: &Snapshot) -> Result<Days, ToolError> {
+    let (language, today) = (snapshot.language, snapshot.now.date());
+    let days = when::reply(date)
+        .and_then(|said| said.days(today))
+        .ok_or_else(|| ToolError::needs("date", when::Doubt::NoDay.question(language)))?;
+    if (-DAYS_BACK..=DAYS_AHEAD).contains(&(days.first - today).get_days()) {
+        return Ok(days);
+    }
+    Err(ToolError::not_found(language.pick(
+        format!("There is no forecast for {}: I can see {DAYS_AHEAD} days ahead and {DAYS_BACK} back.", days.first),
+        format!("没有 {} 的预报：只能查询未来 {DAYS_AHEAD} 天和过去 {DAYS_BACK} 天。", days.first),
+    )))
+}

@@ -1,0 +1,80 @@
+//! The work that goes on beside requests, each piece on a thread of its own.
+
+use std::sync::atomic::Ordering;
+use std::thread::JoinHandle;
+use std::time::Duration;
+
+use super::state::Server;
+use crate::context::Context;
+use crate::error::{Error, Result};
+
+const REMINDER_POLL: Duration = Duration::from_secs(1);
+const WARM_UP_RETRY: Duration = Duration::from_secs(10);
+
+type Job = fn(&Server, &Context);
+
+/// Every thread ends soon after `context` is cancelled.
+pub fn start(server: &Server, context: &Context, watch: bool) -> Result<Vec<JoinHandle<()>>> {
+    let mut jobs: Vec<Job> = vec![warm_up, deliver_reminders, |server, context| server.uploads.work(context)];
+    if watch {
+        jobs.push(watch_sources);
+    }
+    jobs.into_iter()
+        .map(|job| {
+            let (server, context) = (server.clone(), context.clone());
+            (std::thread::Builder::new().spawn(move || job(&server, &context)))
+                .map_err(|error| Error::internal(format!("cannot start threads: {error}")))
+        })
+        .collect()
+}
+
+fn warm_up(server: &Server, context: &Context) {
+    let mut reported = None;
+    while let Err(error) = server.app.warm_up(context) {
+        if !error.is_interruption() && reported.as_ref() != Some(&error.message) {
+            tracing::warn!("not ready: {error}");
+            reported = Some(error.message);
+        }
+        if context.sleep(WARM_UP_RETRY).is_err() {
+            return;
+        }
+    }
+    server.warm.store(true, Ordering::Relaxed);
+    tracing::info!("ready");
+}
+
+fn deliver_reminders(server: &Server, context: &Context) {
+    let reminders = &server.app.reminders;
+    loop {
+        match reminders.claim_due(None) {
+            Ok(due) => {
+                for reminder in &due {
+                    // A token's reminder is its holder's to read, not the operator's.
+                    let text = (reminder.owner == context.owner).then(|| reminder.announce());
+                    tracing::info!(reminder = reminder.id, text, "a reminder fell due");
+                }
+                reminders.post(&due);
+            }
+            Err(error) => tracing::warn!("cannot deliver reminders: {error}"),
+        }
+        if context.sleep(REMINDER_POLL).is_err() {
+            return;
+        }
+    }
+}
+
+fn watch_sources(server: &Server, context: &Context) {
+    let watched = server.app.ingester.watch(context, &|synced| match synced {
+        Ok(report) => {
+            tracing::info!(added = report.added, updated = report.updated, removed = report.removed, "synced");
+            for problem in &report.failed {
+                tracing::warn!(path = problem.path, reason = problem.reason, "a file was not read");
+            }
+        }
+        Err(error) if error.is_interruption() => {}
+        Err(error) => tracing::warn!("cannot sync: {error}"),
+    });
+    if let Some(error) = watched.err().filter(|error| !error.is_interruption()) {
+        tracing::error!("stopped watching: {error}");
+    }
+}

@@ -1,0 +1,60 @@
+//! A question's progress as a stream, for the routes that send server-sent events.
+
+use std::convert::Infallible;
+use std::time::Duration;
+
+use axum::response::sse::{self, KeepAlive, Sse};
+use axum::response::{IntoResponse, Response};
+use futures_util::stream::{self, BoxStream};
+use futures_util::{Stream, StreamExt};
+use serde::Serialize;
+use tokio::sync::mpsc;
+use tracing::Instrument;
+
+use super::error::ApiResult;
+use super::state::Server;
+use crate::agent::{Event, Request};
+use crate::context::Context;
+
+/// A refusal within this time is an HTTP error; a later one can only be an event.
+const EARLY_REFUSAL: Duration = Duration::from_secs(1);
+
+/// The events of one run, ending with its answer or an error. Dropping the stream stops the run.
+pub async fn of_run(server: Server, context: Context, request: Request) -> ApiResult<BoxStream<'static, ApiResult<Event>>> {
+    let worker = server.questions.worker().await?;
+    let stop_on_drop = context.cancellation.clone().drop_guard();
+    // Unbounded, so that a slow reader never holds a worker. A run's own limits bound it.
+    let (sender, mut receiver) = mpsc::unbounded_channel();
+    let steps = sender.clone();
+    let on_event = move |event: &Event| {
+        if !matches!(event, Event::Answer(_)) {
+            let _ = steps.send(Ok(event.clone()));
+        }
+    };
+    let run = async move {
+        let answer = server.ask_on(worker, &context, request, on_event).await;
+        let _ = sender.send(answer.map(|answer| Event::Answer(Box::new(answer))));
+    };
+    tokio::spawn(run.in_current_span());
+
+    let first = tokio::time::timeout(EARLY_REFUSAL, receiver.recv()).await.ok().flatten().transpose()?;
+    let rest = stream::unfold((receiver, stop_on_drop), |(mut receiver, stop_on_drop)| async move {
+        let event = receiver.recv().await?;
+        if event.is_err() {
+            // Work that overran its deadline may still hold a sender.
+            receiver.close();
+        }
+        Some((event, (receiver, stop_on_drop)))
+    });
+    Ok(stream::iter(first.map(Ok)).chain(rest).boxed())
+}
+
+pub fn json(event: sse::Event, data: &impl Serialize) -> sse::Event {
+    event.data(serde_json::to_string(data).unwrap_or_default())
+}
+
+pub fn respond(events: impl Stream<Item = sse::Event> + Send + 'static) -> Response {
+    let events = Sse::new(events.map(Ok::<_, Infallible>)).keep_alive(KeepAlive::default());
+    // nginx would otherwise hold the events back until the last.
+    ([("x-accel-buffering", "no")], events).into_response()
+}

@@ -1,0 +1,106 @@
+//! What happens around every request: an id, the checks on its sender, a deadline, a count and a log line.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use axum::extract::{MatchedPath, Request, State};
+use axum::http::{HeaderName, HeaderValue, Method, StatusCode, header};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use tracing::Instrument;
+use uuid::Uuid;
+
+use super::access::{Caller, Gate};
+use super::error::{ApiError, ApiResult, Code};
+use super::hosts::Hosts;
+use super::listener::Surplus;
+use super::state::Server;
+
+const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
+
+/// Routes that need no token, since they hold nothing of anyone's.
+pub const PUBLIC_ROUTES: [&str; 5] = ["/", "/page/{file}", "/health", "/ready", "/openapi.json"];
+
+pub struct Guard {
+    pub server: Server,
+    pub hosts: Hosts,
+    pub gate: Gate,
+}
+
+pub async fn around(State(guard): State<Arc<Guard>>, request: Request, next: Next) -> Response {
+    let started = Instant::now();
+    let id = request_id(&request);
+    let method = request.method().clone();
+    let matched = request.extensions().get::<MatchedPath>().cloned();
+    let route = matched.as_ref().map_or("unknown", MatchedPath::as_str);
+    // At the highest level, so that a message of any level carries the id.
+    let span = tracing::error_span!("request", request_id = id.to_str().unwrap_or_default());
+
+    let handled = tokio::time::timeout(guard.server.timeout, guard.handle(route, started, request, next));
+    let mut response = match handled.instrument(span.clone()).await {
+        Ok(response) => response.into_response(),
+        Err(_) => {
+            let message = format!("the request took over {} s (server.timeout_seconds)", guard.server.timeout.as_secs());
+            ApiError::new(Code::Timeout, message).into_response()
+        }
+    };
+
+    let took = started.elapsed();
+    guard.server.stats.count_request(route, response.status(), took);
+    let (status, ms) = (response.status().as_u16(), took.as_millis() as u64);
+    if is_routine(&method, route, response.status()) {
+        span.in_scope(|| tracing::debug!(%method, route, status, ms, "handled"));
+    } else {
+        span.in_scope(|| tracing::info!(%method, route, status, ms, "handled"));
+    }
+    let headers = response.headers_mut();
+    headers.insert(REQUEST_ID, id);
+    headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    response
+}
+
+impl Guard {
+    async fn handle(&self, route: &str, started: Instant, mut request: Request, next: Next) -> ApiResult<Response> {
+        self.hosts.check(request.headers())?;
+        if request.extensions().get::<Surplus>().is_some() && route != "/health" {
+            return Err(ApiError::new(Code::Unavailable, "the server has too many connections; try again shortly"));
+        }
+        if !PUBLIC_ROUTES.contains(&route) {
+            let grant = self.gate.admit(request.headers()).await?;
+            request.extensions_mut().insert(Caller { grant, deadline: started + self.server.timeout });
+        }
+        Ok(next.run(request).await)
+    }
+}
+
+/// Gives the error shape to what the router, the extractors and the MCP transport refuse in plain text.
+pub async fn shape_error(response: Response) -> Response {
+    let is_json = response.headers().get(header::CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"application/json"));
+    if response.status().as_u16() < 400 || is_json {
+        return response;
+    }
+    let (mut parts, body) = response.into_parts();
+    let text = axum::body::to_bytes(body, 4096).await.unwrap_or_default();
+    let message = match String::from_utf8_lossy(&text) {
+        text if text.is_empty() => format!("{}; /openapi.json lists the routes", parts.status.canonical_reason().unwrap_or("Refused")),
+        text => text.into_owned(),
+    };
+    let mut shaped = ApiError::new(Code::of(parts.status), message).into_response();
+    shaped.headers_mut().extend(parts.headers.remove(header::ALLOW).map(|methods| (header::ALLOW, methods)));
+    shaped
+}
+
+/// The id that a proxy gave the request, if it is fit for a log, or else a new one.
+fn request_id(request: &Request) -> HeaderValue {
+    let is_plain = |id: &&HeaderValue| {
+        (1..=64).contains(&id.len()) && id.as_bytes().iter().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(byte))
+    };
+    request.headers().get(REQUEST_ID).filter(is_plain).cloned().unwrap_or_else(|| HeaderValue::from(Uuid::new_v4().as_u64_pair().1))
+}
+
+/// Polls, scripted agents and refusals under load come by the thousand, and would drown the log.
+fn is_routine(method: &Method, route: &str, status: StatusCode) -> bool {
+    let is_refusal = matches!(status, StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE);
+    is_refusal || (status.is_success() && (method == Method::GET || route.starts_with("/agent/")))
+}

@@ -1,0 +1,127 @@
+//! HTTP, MCP and the web page. Everything here is transport: the work is done by [`App`].
+
+mod access;
+mod agents;
+mod background;
+mod error;
+mod events;
+mod hosts;
+mod listener;
+mod mcp;
+mod middleware;
+mod openapi;
+mod page;
+mod queue;
+mod routes;
+mod state;
+mod stats;
+mod uploads;
+mod wire;
+
+use std::net::SocketAddr;
+use std::path::Path;
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::DefaultBodyLimit;
+use axum::middleware::{from_fn_with_state, map_response};
+use axum::routing::{get, post};
+use tokio_util::sync::CancellationToken;
+
+pub use self::access::TOKEN_LIFETIME;
+pub use self::mcp::serve_stdio as serve_mcp;
+
+use self::access::Gate;
+use self::hosts::Hosts;
+use self::middleware::Guard;
+use self::state::Server;
+use crate::app::App;
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::net;
+
+pub struct Options<'a> {
+    pub listen: &'a str,
+    /// A `.agent` file, or a folder of them.
+    pub agents: Option<&'a Path>,
+    /// Whether to follow changes to the collection's sources.
+    pub watch: bool,
+}
+
+/// Serves until the process is told to stop. `on_listening` learns the address, and with it the port if that was 0.
+pub fn serve(app: App, options: &Options, on_listening: impl FnOnce(SocketAddr) -> Result<()>) -> Result<()> {
+    let address = listener::resolve(options.listen)?;
+    let agents = options.agents.map(|path| agents::load(&app, path)).transpose()?;
+    let server = Server::new(app, agents);
+    let router = router(guard(&server, address)?);
+
+    let runtime = net::runtime()?;
+    let context = Context::local(&server.app.settings.collection);
+    let threads = runtime.block_on(async {
+        let listener = listener::bind(address)?;
+        cancel_on_signal(context.cancellation.clone()).map_err(Error::internal)?;
+        on_listening(listener.local_addr().map_err(Error::internal)?)?;
+        if let Some(agents) = &server.agents {
+            tokio::spawn(agents.clone().maintain());
+        }
+        let threads = background::start(&server, &context, options.watch)?;
+        listener::serve(listener, router, &server, &context.cancellation).await;
+        Ok::<_, Error>(threads)
+    })?;
+    for thread in threads {
+        thread.join().map_err(|_| Error::internal("background work failed; see the log above"))?;
+    }
+    tracing::info!("stopped");
+    Ok(())
+}
+
+fn guard(server: &Server, address: SocketAddr) -> Result<Guard> {
+    let settings = &server.app.settings.server;
+    let on_loopback = address.ip().is_loopback();
+    let hosts = Hosts::new(&settings.allowed_hosts, on_loopback)?;
+    let gate = Gate::new(server.app.store.clone(), settings)?;
+    if !gate.is_locked() && !(on_loopback && settings.allowed_hosts.is_empty()) {
+        let exposure = if on_loopback { "server.allowed_hosts".to_owned() } else { format!("listening on {address}") };
+        return Err(Error::invalid(format!(
+            "{exposure} lets other machines in, which needs a token; run `kb token add NAME` or set KB_SERVER__TOKEN"
+        )));
+    }
+    Ok(Guard { server: server.clone(), hosts, gate })
+}
+
+fn router(guard: Guard) -> Router {
+    let server = guard.server.clone();
+    let (api, document) = routes::all().merge(agents::routes()).split_for_parts();
+    api.route("/openapi.json", openapi::route(document))
+        .route("/mcp", post(mcp::over_http))
+        .route("/", get(page::index))
+        .route("/page/{file}", get(page::file))
+        .layer(DefaultBodyLimit::max(server.app.settings.server.max_body_kb * 1024))
+        .layer((from_fn_with_state(Arc::new(guard), middleware::around), map_response(middleware::shape_error)))
+        .with_state(server)
+}
+
+/// Cancels `stop` at the first SIGTERM or Ctrl-C, and exits at the second.
+fn cancel_on_signal(stop: CancellationToken) -> std::io::Result<()> {
+    #[cfg(unix)]
+    let (mut interrupt, mut terminate) = {
+        use tokio::signal::unix::{SignalKind, signal};
+        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?)
+    };
+    #[cfg(windows)]
+    let (mut interrupt, mut terminate) = (tokio::signal::windows::ctrl_c()?, tokio::signal::windows::ctrl_shutdown()?);
+    tokio::spawn(async move {
+        loop {
+            tokio::select! {
+                _ = interrupt.recv() => {}
+                _ = terminate.recv() => {}
+            }
+            if stop.is_cancelled() {
+                std::process::exit(130);
+            }
+            tracing::info!("finishing the requests in progress");
+            stop.cancel();
+        }
+    });
+    Ok(())
+}

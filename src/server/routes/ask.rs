@@ -1,0 +1,91 @@
+//! Questions.
+
+use axum::extract::State;
+use axum::response::sse;
+use axum::response::{IntoResponse, Response};
+use futures_util::{StreamExt, stream};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::agent::{Answer, Event, Request};
+use crate::document::Passage;
+use crate::server::access::Caller;
+use crate::server::error::{ApiResult, ErrorBody};
+use crate::server::events;
+use crate::server::state::Server;
+use crate::server::wire::Json;
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct AskRequest {
+    #[schema(min_length = 1, example = "How many days of leave carry over?")]
+    question: String,
+    /// Any name for a conversation, which begins on first use. Without one there is no history.
+    #[schema(min_length = 1, max_length = 128)]
+    session: Option<String>,
+    /// Reply with server-sent events.
+    stream: Option<bool>,
+    collection: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Text<'a> {
+    text: &'a str,
+}
+
+/// Ask a question
+///
+/// With `stream`, the events are `step`, `text`, and last `answer` or `error`. `text` adds to a
+/// draft, which the next `step` voids and the `answer` replaces.
+#[utoipa::path(post, path = "/v1/ask", tag = "Questions", request_body = AskRequest, responses(
+    (status = OK, description = "The answer", content((Answer = "application/json"), ("text/event-stream")))
+))]
+pub async fn ask(State(server): State<Server>, caller: Caller, Json(body): Json<AskRequest>) -> ApiResult<Response> {
+    let context = caller.context(&server, body.collection.as_deref())?;
+    let request = Request::new(body.question, body.session);
+    if body.stream != Some(true) {
+        return Ok(Json(server.ask(&context, request).await?).into_response());
+    }
+    let mut has_draft = false;
+    let events = events::of_run(server, context, request).await?.flat_map(move |event| {
+        let had_draft = std::mem::replace(&mut has_draft, matches!(event, Ok(Event::Draft { .. })));
+        stream::iter(match event {
+            Ok(Event::Draft { text }) => vec![named("text", &Text { text: &text })],
+            Ok(Event::Answer(answer)) if had_draft => vec![named("answer", &answer)],
+            Ok(Event::Answer(answer)) => vec![named("text", &Text { text: &answer.answer }), named("answer", &answer)],
+            Ok(step) => vec![named("step", &step)],
+            Err(error) => vec![named("error", &ErrorBody { error })],
+        })
+    });
+    Ok(events::respond(events))
+}
+
+fn named(name: &str, data: &impl Serialize) -> sse::Event {
+    events::json(sse::Event::default().event(name), data)
+}
+
+#[derive(Deserialize, ToSchema)]
+pub struct ChatRequest {
+    #[schema(min_length = 1, example = "What is 15% of 240?")]
+    prompt: String,
+    collection: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct ChatReply {
+    reply: String,
+    /// Passage `[n]` is at index n-1. Left out when there are none.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schema(required = false)]
+    citations: Vec<Passage>,
+}
+
+/// Ask a question, in the simplest form
+#[utoipa::path(post, path = "/chat", tag = "Questions", request_body = ChatRequest, responses(
+    (status = OK, description = "The answer", body = ChatReply)
+))]
+pub async fn chat(State(server): State<Server>, caller: Caller, Json(body): Json<ChatRequest>) -> ApiResult<Json<ChatReply>> {
+    let context = caller.context(&server, body.collection.as_deref())?;
+    let Answer { answer, citations, .. } = server.ask(&context, Request::new(body.prompt, None)).await?;
+    Ok(Json(ChatReply { reply: answer, citations }))
+}

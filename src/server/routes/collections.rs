@@ -1,0 +1,47 @@
+//! The collections that a caller reaches.
+
+use std::collections::BTreeSet;
+
+use axum::extract::State;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::collection::Status;
+use crate::context::Context;
+use crate::error::Result;
+use crate::server::access::Caller;
+use crate::server::error::ApiResult;
+use crate::server::state::Server;
+use crate::server::wire::Json;
+use crate::store::tokens::Rights;
+
+#[derive(Serialize, ToSchema)]
+pub struct CollectionList {
+    /// By name. The default, and those that a token names, are listed even while empty.
+    pub collections: Vec<Status>,
+    /// Where a request goes that names no collection.
+    pub default: String,
+    /// The caller's rights.
+    rights: Rights,
+}
+
+pub async fn of(server: &Server, caller: &Caller) -> ApiResult<CollectionList> {
+    let rights = caller.rights();
+    let list = move |server: &Server, context: &Context| {
+        let collections = &server.app.collections;
+        let mut names = BTreeSet::from_iter(collections.names(context)?);
+        names.insert(context.collection.clone());
+        names.extend(context.reach.iter().flat_map(|reach| reach.iter().cloned()));
+        let statuses = names.into_iter().map(|collection| collections.status(&Context { collection, ..context.clone() }));
+        Ok(CollectionList { collections: statuses.collect::<Result<_>>()?, default: context.collection.clone(), rights })
+    };
+    server.run(&caller.context(server, None)?, list).await
+}
+
+/// List collections
+#[utoipa::path(get, path = "/v1/collections", tag = "Documents", responses(
+    (status = OK, description = "Those that the caller reaches", body = CollectionList)
+))]
+pub async fn list_collections(State(server): State<Server>, caller: Caller) -> ApiResult<Json<CollectionList>> {
+    of(&server, &caller).await.map(Json)
+}

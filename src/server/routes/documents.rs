@@ -1,0 +1,147 @@
+//! The documents that a collection holds. All of it comes from the database, never from a file.
+
+use std::num::NonZeroUsize;
+
+use axum::extract::{Path, Query, State};
+use axum::http::StatusCode;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use crate::collection::Document;
+use crate::document::{DocumentInfo, Problem};
+use crate::server::access::Caller;
+use crate::server::error::{ApiError, ApiResult};
+use crate::server::state::Server;
+use crate::server::wire::{InCollection, Json, Limit};
+
+/// A reply ends with the line that passes this many bytes.
+const STRETCH_BYTES: usize = 128 * 1024;
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Selection {
+    /// A glob, a file or a folder that the documents' paths must match.
+    #[param(nullable = false)]
+    path: Option<String>,
+    /// How many documents to pass over.
+    #[param(nullable = false)]
+    offset: Option<usize>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct DocumentList {
+    /// By path.
+    documents: Vec<DocumentInfo>,
+    /// How many match, before `offset` and `limit`.
+    total: usize,
+    /// Files of the collection's folders that could not be read, up to `limit`.
+    failed: Vec<Problem>,
+    /// Files of a kind that kb does not read, up to `limit`.
+    skipped: Vec<Problem>,
+}
+
+/// List documents
+#[utoipa::path(get, path = "/v1/documents", tag = "Documents", params(InCollection, Selection, Limit), responses(
+    (status = OK, description = "One page of the list", body = DocumentList)
+))]
+pub async fn list_documents(
+    State(server): State<Server>,
+    caller: Caller,
+    Query(scope): Query<InCollection>,
+    Query(selection): Query<Selection>,
+    Query(limit): Query<Limit>,
+) -> ApiResult<Json<DocumentList>> {
+    let context = caller.context(&server, scope.collection.as_deref())?;
+    let limit = limit.checked()?;
+    let list = server.run(&context, move |server, context| {
+        let documents = server.app.collections.documents(context, selection.path.as_deref())?;
+        let problems = server.app.collections.problems(context)?;
+        Ok(DocumentList {
+            total: documents.len(),
+            documents: documents.into_iter().skip(selection.offset.unwrap_or(0)).take(limit).collect(),
+            failed: problems.failed.into_iter().take(limit).collect(),
+            skipped: problems.skipped.into_iter().take(limit).collect(),
+        })
+    });
+    list.await.map(Json)
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Lines {
+    /// The first line to give, counted as a passage's `text_lines` are. Default: 1.
+    #[param(value_type = Option<usize>, minimum = 1, nullable = false)]
+    from_line: Option<NonZeroUsize>,
+    /// The last line to give. Default: as many as fit in about 128 KB.
+    #[param(value_type = Option<usize>, minimum = 1, nullable = false)]
+    to_line: Option<NonZeroUsize>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct DocumentText {
+    #[serde(flatten)]
+    info: DocumentInfo,
+    /// Whole lines of the extracted text.
+    text: String,
+    from_line: usize,
+    /// Where to read on; null at the end.
+    next_line: Option<usize>,
+}
+
+impl DocumentText {
+    fn of(Document { info, content, .. }: Document, lines: &Lines) -> Self {
+        let from_line = lines.from_line.map_or(1, NonZeroUsize::get);
+        let to_line = lines.to_line.map_or(usize::MAX, NonZeroUsize::get);
+        let mut stretch = Self { info, text: String::new(), from_line, next_line: None };
+        for (number, line) in (1..).zip(content.text.split_inclusive('\n')).skip(from_line - 1) {
+            if number > to_line || stretch.text.len() >= STRETCH_BYTES {
+                stretch.next_line = Some(number);
+                break;
+            }
+            stretch.text.push_str(line);
+        }
+        stretch
+    }
+}
+
+/// Read a document
+#[utoipa::path(get, path = "/v1/documents/{id}", tag = "Documents", params(("id" = String, Path), InCollection, Lines), responses(
+    (status = OK, description = "A stretch of its text", body = DocumentText)
+))]
+pub async fn read_document(
+    State(server): State<Server>,
+    caller: Caller,
+    Path(id): Path<String>,
+    Query(scope): Query<InCollection>,
+    Query(lines): Query<Lines>,
+) -> ApiResult<Json<DocumentText>> {
+    let context = caller.context(&server, scope.collection.as_deref())?;
+    let stretch = server.run(&context, move |server, context| Ok(DocumentText::of(server.app.collections.document(context, &id)?, &lines)));
+    stretch.await.map(Json)
+}
+
+/// Delete a document
+///
+/// An upload's stored copy goes too. A file in an ingested folder stays, and later syncs leave it out.
+#[utoipa::path(delete, path = "/v1/documents/{id}", tag = "Documents", params(("id" = String, Path), InCollection), responses(
+    (status = NO_CONTENT, description = "It is gone")
+))]
+pub async fn delete_document(
+    State(server): State<Server>,
+    caller: Caller,
+    Path(id): Path<String>,
+    Query(scope): Query<InCollection>,
+) -> ApiResult<StatusCode> {
+    let context = caller.writing_context(&server, scope.collection.as_deref())?;
+    let deleted = server.run(&context, move |server, context| {
+        let document = server.app.collections.document(context, &id)?;
+        // A lookup also takes the end of a path, which is too loose a way to choose what to delete.
+        if document.info.id != id {
+            return Ok(false);
+        }
+        server.app.ingester.remove(context, &id)?;
+        server.uploads.delete_copy(context, &document)?;
+        Ok(true)
+    });
+    deleted.await?.then_some(StatusCode::NO_CONTENT).ok_or_else(|| ApiError::not_found("no document has that id; see /v1/documents"))
+}

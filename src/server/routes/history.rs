@@ -1,0 +1,79 @@
+//! The caller's conversations and past runs.
+
+use axum::extract::{Path, Query, State};
+use axum::http::StatusCode;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::agent::{Conversation, RunRecord};
+use crate::server::access::Caller;
+use crate::server::error::{ApiError, ApiResult};
+use crate::server::state::Server;
+use crate::server::wire::{Json, Limit};
+use crate::store::conversations::ConversationInfo;
+
+#[derive(Serialize, ToSchema)]
+pub struct ConversationList {
+    /// Newest first.
+    conversations: Vec<ConversationInfo>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct RunList {
+    /// Newest first.
+    runs: Vec<RunRecord>,
+}
+
+fn no_such_conversation() -> ApiError {
+    ApiError::not_found("no conversation has that id; see /v1/conversations")
+}
+
+/// List conversations
+#[utoipa::path(get, path = "/v1/conversations", tag = "History", params(Limit), responses(
+    (status = OK, description = "The caller's own", body = ConversationList)
+))]
+pub async fn list_conversations(State(server): State<Server>, caller: Caller, Query(limit): Query<Limit>) -> ApiResult<Json<ConversationList>> {
+    let (context, limit) = (caller.context(&server, None)?, limit.checked()?);
+    let conversations = server.run(&context, move |server, context| server.app.agent.conversations(context, limit)).await?;
+    Ok(Json(ConversationList { conversations }))
+}
+
+/// Read a conversation
+#[utoipa::path(get, path = "/v1/conversations/{id}", tag = "History", params(("id" = String, Path, description = "Its `session`")), responses(
+    (status = OK, description = "Its turns", body = Conversation)
+))]
+pub async fn read_conversation(State(server): State<Server>, caller: Caller, Path(id): Path<String>) -> ApiResult<Json<Conversation>> {
+    let context = caller.context(&server, None)?;
+    let conversation = server.run(&context, move |server, context| server.app.agent.conversation(context, &id)).await?;
+    conversation.map(Json).ok_or_else(no_such_conversation)
+}
+
+/// Delete a conversation
+#[utoipa::path(delete, path = "/v1/conversations/{id}", tag = "History", params(("id" = String, Path, description = "Its `session`")), responses(
+    (status = NO_CONTENT, description = "It is gone, with its runs")
+))]
+pub async fn delete_conversation(State(server): State<Server>, caller: Caller, Path(id): Path<String>) -> ApiResult<StatusCode> {
+    let context = caller.context(&server, None)?;
+    let existed = server.run(&context, move |server, context| server.app.agent.forget_conversation(context, &id)).await?;
+    existed.then_some(StatusCode::NO_CONTENT).ok_or_else(no_such_conversation)
+}
+
+/// List past runs
+#[utoipa::path(get, path = "/v1/runs", tag = "History", params(Limit), responses(
+    (status = OK, description = "The caller's own", body = RunList)
+))]
+pub async fn list_runs(State(server): State<Server>, caller: Caller, Query(limit): Query<Limit>) -> ApiResult<Json<RunList>> {
+    let (context, limit) = (caller.context(&server, None)?, limit.checked()?);
+    let runs = server.run(&context, move |server, context| server.app.agent.runs(context, limit)).await?;
+    Ok(Json(RunList { runs }))
+}
+
+/// Read a past run
+#[utoipa::path(get, path = "/v1/runs/{id}", tag = "History", params(("id" = i64, Path)), responses(
+    (status = OK, description = "Its question, calls and answer", body = RunRecord)
+))]
+pub async fn read_run(State(server): State<Server>, caller: Caller, Path(id): Path<i64>) -> ApiResult<Json<RunRecord>> {
+    let context = caller.context(&server, None)?;
+    let run = server.run(&context, move |server, context| server.app.agent.run(context, id)).await?;
+    run.map(Json).ok_or_else(|| ApiError::not_found("no run has that id; see /v1/runs"))
+}

@@ -1,0 +1,44 @@
+//! The HTTP API. A handler's doc comment and attribute are its entry in `/openapi.json`.
+
+mod ask;
+pub mod collections;
+mod documents;
+mod history;
+mod openai;
+mod reminders;
+mod search;
+mod status;
+mod uploads;
+
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use super::state::Server;
+
+pub fn all() -> OpenApiRouter<Server> {
+    OpenApiRouter::new()
+        .routes(routes!(ask::ask))
+        .routes(routes!(ask::chat))
+        .routes(routes!(search::search))
+        .routes(routes!(collections::list_collections))
+        .routes(routes!(documents::list_documents))
+        .routes(routes!(documents::read_document))
+        .routes(routes!(documents::delete_document))
+        .routes(routes!(uploads::upload_document))
+        .routes(routes!(uploads::list_uploads))
+        .routes(routes!(uploads::read_upload))
+        .routes(routes!(history::list_conversations))
+        .routes(routes!(history::read_conversation))
+        .routes(routes!(history::delete_conversation))
+        .routes(routes!(history::list_runs))
+        .routes(routes!(history::read_run))
+        .routes(routes!(reminders::list_reminders))
+        .routes(routes!(reminders::add_reminder))
+        .routes(routes!(reminders::cancel_reminder))
+        .routes(routes!(openai::list_models))
+        .routes(routes!(openai::complete_chat))
+        .routes(routes!(status::health))
+        .routes(routes!(status::ready))
+        .routes(routes!(status::stats))
+        .routes(routes!(status::metrics))
+}

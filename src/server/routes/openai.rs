@@ -1,0 +1,241 @@
+//! kb as a model behind OpenAI's chat API. Each collection is one model.
+
+use axum::extract::State;
+use axum::response::sse;
+use axum::response::{IntoResponse, Response};
+use futures_util::{StreamExt, stream};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+use super::collections;
+use crate::agent::{Answer, Event, Exchange, History, Request};
+use crate::server::access::Caller;
+use crate::server::error::{ApiError, ApiResult, ErrorBody};
+use crate::server::events;
+use crate::server::state::Server;
+use crate::server::wire::Json;
+
+const MODEL: &str = "kb";
+/// Begins the list of sources below a reply.
+const FIRST_SOURCE: &str = "\n\n- [1] `";
+
+#[derive(Serialize, ToSchema)]
+pub struct ModelList {
+    object: &'static str,
+    data: Vec<Model>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Model {
+    id: String,
+    object: &'static str,
+    created: i64,
+    owned_by: &'static str,
+}
+
+/// List models
+#[utoipa::path(get, path = "/v1/models", tag = "OpenAI", responses(
+    (status = OK, description = "`kb` for the default collection, and `kb:NAME` for each other", body = ModelList)
+))]
+pub async fn list_models(State(server): State<Server>, caller: Caller) -> ApiResult<Json<ModelList>> {
+    let list = collections::of(&server, &caller).await?;
+    let others = list.collections.iter().filter(|status| status.collection != list.default);
+    let ids = [MODEL.to_owned()].into_iter().chain(others.map(|status| format!("{MODEL}:{}", status.collection)));
+    let data = ids.map(|id| Model { id, object: "model", created: 0, owned_by: MODEL }).collect();
+    Ok(Json(ModelList { object: "list", data }))
+}
+
+/// Other fields, such as `temperature` and `tools`, are accepted and have no effect.
+#[derive(Deserialize, ToSchema)]
+pub struct CompletionRequest {
+    /// `kb:NAME` chooses a collection. Any other name means the default one.
+    #[schema(example = "kb")]
+    model: Option<String>,
+    /// The last from the user is the question. Only `user` and `assistant` messages are read.
+    #[schema(min_items = 1, example = json!([{"role": "user", "content": "How many days of leave carry over?"}]))]
+    messages: Vec<Message>,
+    stream: Option<bool>,
+    stream_options: Option<StreamOptions>,
+}
+
+#[derive(Deserialize, ToSchema)]
+struct StreamOptions {
+    include_usage: Option<bool>,
+}
+
+#[derive(Deserialize, ToSchema)]
+struct Message {
+    role: Role,
+    content: Option<MessageContent>,
+}
+
+#[derive(PartialEq, Deserialize, Serialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+enum Role {
+    User,
+    Assistant,
+    System,
+    Developer,
+    Tool,
+    Function,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(untagged, expecting = "content must be text, or a list of parts")]
+enum MessageContent {
+    Text(String),
+    Parts(Vec<MessagePart>),
+}
+
+/// Parts without text, such as images, are passed over.
+#[derive(Deserialize, ToSchema)]
+struct MessagePart {
+    text: Option<String>,
+}
+
+impl Message {
+    fn text(self) -> String {
+        match self.content {
+            Some(MessageContent::Text(text)) => text,
+            Some(MessageContent::Parts(parts)) => parts.into_iter().filter_map(|part| part.text).collect::<Vec<_>>().join("\n"),
+            None => String::new(),
+        }
+    }
+}
+
+fn request_from(messages: Vec<Message>) -> ApiResult<Request> {
+    let mut exchanges: Vec<Exchange> = Vec::new();
+    for message in messages {
+        match (&message.role, exchanges.last_mut()) {
+            (Role::User, _) => exchanges.push(Exchange { question: message.text(), answer: String::new() }),
+            (Role::Assistant, Some(exchange)) => {
+                let text = message.text();
+                exchange.answer.push_str(text.rsplit_once(FIRST_SOURCE).map_or(&text, |(reply, _)| reply));
+            }
+            _ => {}
+        }
+    }
+    let last = exchanges.pop().ok_or_else(|| ApiError::invalid("messages must hold one with the role \"user\""))?;
+    Ok(Request { question: last.question, history: History::Given(exchanges) })
+}
+
+/// Front ends render this as Markdown, so each source stands in a code span that it cannot close.
+fn text_with_sources(answer: &Answer) -> String {
+    let sources = (1..).zip(&answer.citations).map(|(number, passage)| {
+        format!("\n- [{number}] `{}`", passage.source().replace(|c: char| c == '`' || c.is_control(), "'"))
+    });
+    match sources.collect::<String>() {
+        sources if sources.is_empty() => answer.answer.clone(),
+        sources => format!("{}\n{sources}", answer.answer),
+    }
+}
+
+/// A whole completion, or one chunk of a streamed one.
+#[derive(Serialize, ToSchema)]
+pub struct Completion {
+    id: String,
+    object: &'static str,
+    created: i64,
+    model: String,
+    choices: Vec<Choice>,
+    usage: Option<CompletionUsage>,
+}
+
+#[derive(Default, Serialize, ToSchema)]
+struct Choice {
+    index: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    message: Option<Said>,
+    /// In place of `message`, in a chunk.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    delta: Option<Said>,
+    finish_reason: Option<&'static str>,
+}
+
+#[derive(Default, Serialize, ToSchema)]
+struct Said {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    role: Option<Role>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    content: Option<String>,
+}
+
+/// What a chat model behind kb read and wrote; zero with the built-in planner.
+#[derive(Serialize, ToSchema)]
+struct CompletionUsage {
+    prompt_tokens: u64,
+    completion_tokens: u64,
+    total_tokens: u64,
+}
+
+impl CompletionUsage {
+    fn of(Answer { usage, .. }: &Answer) -> Self {
+        let (prompt_tokens, completion_tokens) = (usage.input_tokens, usage.output_tokens);
+        Self { prompt_tokens, completion_tokens, total_tokens: prompt_tokens + completion_tokens }
+    }
+}
+
+/// What every chunk of one completion repeats.
+struct Heading {
+    id: String,
+    created: i64,
+    model: String,
+}
+
+impl Heading {
+    fn over(&self, object: &'static str, choices: Vec<Choice>, usage: Option<CompletionUsage>) -> Completion {
+        Completion { id: self.id.clone(), object, created: self.created, model: self.model.clone(), choices, usage }
+    }
+
+    fn chunk(&self, choices: Vec<Choice>, usage: Option<CompletionUsage>) -> sse::Event {
+        events::json(sse::Event::default(), &self.over("chat.completion.chunk", choices, usage))
+    }
+
+    fn delta(&self, said: Said, finish_reason: Option<&'static str>) -> sse::Event {
+        self.chunk(vec![Choice { delta: Some(said), finish_reason, ..Choice::default() }], None)
+    }
+
+    fn closing_chunks(&self, answer: &Answer, with_usage: bool) -> Vec<sse::Event> {
+        let mut chunks = vec![
+            self.delta(Said { role: None, content: Some(text_with_sources(answer)) }, None),
+            self.delta(Said::default(), Some("stop")),
+        ];
+        chunks.extend(with_usage.then(|| self.chunk(Vec::new(), Some(CompletionUsage::of(answer)))));
+        chunks.push(sse::Event::default().data("[DONE]"));
+        chunks
+    }
+}
+
+/// Complete a chat
+///
+/// The reply's text ends with its sources.
+#[utoipa::path(post, path = "/v1/chat/completions", tag = "OpenAI", request_body = CompletionRequest, responses(
+    (status = OK, description = "The answer", content((Completion = "application/json"), ("text/event-stream")))
+))]
+pub async fn complete_chat(State(server): State<Server>, caller: Caller, Json(body): Json<CompletionRequest>) -> ApiResult<Response> {
+    let model = body.model.unwrap_or_else(|| MODEL.to_owned());
+    let collection = model.strip_prefix(MODEL).and_then(|rest| rest.strip_prefix(':'));
+    let context = caller.context(&server, collection)?;
+    let request = request_from(body.messages)?;
+    let id = format!("chatcmpl-{}", Uuid::new_v4().simple());
+    let heading = Heading { id, created: server.app.clock.timestamp().as_second(), model };
+
+    if body.stream != Some(true) {
+        let answer = server.ask(&context, request).await?;
+        let message = Said { role: Some(Role::Assistant), content: Some(text_with_sources(&answer)) };
+        let choice = Choice { message: Some(message), finish_reason: Some("stop"), ..Choice::default() };
+        return Ok(Json(heading.over("chat.completion", vec![choice], Some(CompletionUsage::of(&answer)))).into_response());
+    }
+    let with_usage = body.stream_options.is_some_and(|options| options.include_usage == Some(true));
+    let opening = heading.delta(Said { role: Some(Role::Assistant), content: Some(String::new()) }, None);
+    let rest = events::of_run(server, context, request).await?.flat_map(move |event| {
+        stream::iter(match event {
+            Ok(Event::Answer(answer)) => heading.closing_chunks(&answer, with_usage),
+            // This format cannot take text back, so drafts that have not been checked stay out of it.
+            Ok(_) => Vec::new(),
+            Err(error) => vec![events::json(sse::Event::default(), &ErrorBody { error })],
+        })
+    });
+    Ok(events::respond(stream::iter([opening]).chain(rest)))
+}

@@ -1,0 +1,81 @@
+//! The caller's reminders.
+
+use axum::extract::{Path, Query, State};
+use axum::http::StatusCode;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use crate::error::Error;
+use crate::server::access::Caller;
+use crate::server::error::{ApiError, ApiResult};
+use crate::server::state::Server;
+use crate::server::wire::Json;
+use crate::tools::{AddReminder, AddReminderArgs, Added, Call, Reminder};
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Seen {
+    /// The `delivery` number of the last due reminder that the client has shown.
+    #[param(nullable = false)]
+    after: Option<i64>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct ReminderList {
+    /// Still to come, soonest first.
+    reminders: Vec<Reminder>,
+    /// Up to 100 that have fallen due since `after`, oldest first.
+    due: Vec<Reminder>,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ReminderRequest {
+    #[schema(min_length = 1, example = "Renew the certificate")]
+    text: String,
+    /// RFC 3339, with an offset.
+    #[schema(format = DateTime, example = "2030-03-02T09:00:00+08:00")]
+    at: String,
+}
+
+/// List reminders
+#[utoipa::path(get, path = "/v1/reminders", tag = "Reminders", params(Seen), responses(
+    (status = OK, description = "The caller's own", body = ReminderList)
+))]
+pub async fn list_reminders(State(server): State<Server>, caller: Caller, Query(seen): Query<Seen>) -> ApiResult<Json<ReminderList>> {
+    let context = caller.context(&server, None)?;
+    let list = server.run(&context, move |server, context| {
+        let reminders = &server.app.reminders;
+        Ok(ReminderList {
+            reminders: reminders.pending(&context.owner)?,
+            due: reminders.delivered(&context.owner, seen.after.unwrap_or(0))?,
+        })
+    });
+    list.await.map(Json)
+}
+
+/// Add a reminder
+#[utoipa::path(post, path = "/v1/reminders", tag = "Reminders", request_body = ReminderRequest, responses(
+    (status = CREATED, description = "It is stored", body = Reminder)
+))]
+pub async fn add_reminder(
+    State(server): State<Server>,
+    caller: Caller,
+    Json(body): Json<ReminderRequest>,
+) -> ApiResult<(StatusCode, Json<Reminder>)> {
+    let context = caller.context(&server, None)?;
+    let call = Call::to::<AddReminder>(&AddReminderArgs { text: Some(body.text), at: Some(body.at) });
+    let output = server.call_tool(&context, &call.name, call.arguments).await??;
+    let Added { reminder } = output.get().ok_or_else(|| Error::internal("add_reminder gave no reminder"))?;
+    Ok((StatusCode::CREATED, Json(reminder.clone())))
+}
+
+/// Cancel a reminder
+#[utoipa::path(delete, path = "/v1/reminders/{id}", tag = "Reminders", params(("id" = i64, Path)), responses(
+    (status = NO_CONTENT, description = "It will not fall due")
+))]
+pub async fn cancel_reminder(State(server): State<Server>, caller: Caller, Path(id): Path<i64>) -> ApiResult<StatusCode> {
+    let context = caller.context(&server, None)?;
+    let cancelled = server.run(&context, move |server, context| server.app.reminders.cancel(&context.owner, id)).await?;
+    cancelled.map(|_| StatusCode::NO_CONTENT).ok_or_else(|| ApiError::not_found("no pending reminder has that id; see /v1/reminders"))
+}

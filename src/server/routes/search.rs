@@ -1,0 +1,49 @@
+//! Passages, with no answer made from them.
+
+use axum::extract::State;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::document::Passage;
+use crate::search::{MAX_RESULTS, Mode, Query};
+use crate::server::access::Caller;
+use crate::server::error::{ApiError, ApiResult};
+use crate::server::state::Server;
+use crate::server::wire::Json;
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SearchRequest {
+    #[schema(min_length = 1, example = "leave carry-over")]
+    query: String,
+    /// How many passages. Default: 3.
+    #[schema(minimum = 1, maximum = 100)]
+    k: Option<usize>,
+    mode: Option<Mode>,
+    /// A glob, a file or a folder that the documents' paths must match.
+    path: Option<String>,
+    collection: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct SearchResults {
+    /// Best first.
+    passages: Vec<Passage>,
+}
+
+/// Search
+#[utoipa::path(post, path = "/v1/search", tag = "Questions", request_body = SearchRequest, responses(
+    (status = OK, description = "The passages that match", body = SearchResults)
+))]
+pub async fn search(State(server): State<Server>, caller: Caller, Json(body): Json<SearchRequest>) -> ApiResult<Json<SearchResults>> {
+    let context = caller.context(&server, body.collection.as_deref())?;
+    let limit = body.k.unwrap_or(3);
+    if !(1..=MAX_RESULTS).contains(&limit) {
+        return Err(ApiError::invalid(format!("k must be from 1 to {MAX_RESULTS}")));
+    }
+    let passages = server.run_on(server.searches.worker().await?, &context, move |server, context| {
+        let query = Query { text: &body.query, limit, mode: body.mode.unwrap_or_default(), path: body.path.as_deref() };
+        server.app.searcher.search(context, &query)
+    });
+    Ok(Json(SearchResults { passages: passages.await? }))
+}

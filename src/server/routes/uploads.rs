@@ -1,0 +1,125 @@
+//! Sending files in, and following them until they are documents.
+
+use axum::body::Body;
+use axum::extract::{Path, Query, State};
+use axum::http::{HeaderMap, StatusCode, header};
+use futures_util::StreamExt;
+use serde::{Deserialize, Serialize};
+use tokio::io::AsyncWriteExt;
+use utoipa::{IntoParams, ToSchema};
+
+use crate::error::Error;
+use crate::ingest::Progress;
+use crate::server::access::Caller;
+use crate::server::error::{ApiError, ApiResult, Code};
+use crate::server::state::Server;
+use crate::server::uploads::check_name;
+use crate::server::wire::{InCollection, Json, Limit};
+use crate::store::uploads::UploadRecord;
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct FileName {
+    /// The file's name, whose ending decides how it is read. An earlier upload of that name is replaced.
+    #[param(min_length = 1, example = "notes.md")]
+    name: String,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Upload {
+    #[serde(flatten)]
+    record: UploadRecord,
+    /// Set while it is `ingesting`.
+    progress: Option<Progress>,
+}
+
+impl Upload {
+    fn of(server: &Server, record: UploadRecord) -> Self {
+        Self { progress: server.uploads.progress(&record.id), record }
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct UploadList {
+    /// Newest first.
+    uploads: Vec<Upload>,
+}
+
+/// Upload a file
+///
+/// The body is the file itself. Poll `/v1/uploads/{id}` until it is `done` or `failed`.
+#[utoipa::path(post, path = "/v1/documents", tag = "Documents", params(FileName, InCollection),
+    request_body(content = String, content_type = "application/octet-stream"),
+    responses((status = ACCEPTED, description = "It is stored, and will be ingested", body = Upload))
+)]
+pub async fn upload_document(
+    State(server): State<Server>,
+    caller: Caller,
+    Query(scope): Query<InCollection>,
+    name: Result<Query<FileName>, axum::extract::rejection::QueryRejection>,
+    headers: HeaderMap,
+    body: Body,
+) -> ApiResult<(StatusCode, Json<Upload>)> {
+    const USAGE: &str = "send the file itself as the body, as in curl --data-binary @notes.md 'URL/v1/documents?name=notes.md'";
+    let context = caller.writing_context(&server, scope.collection.as_deref())?;
+    let header = |name| headers.get(name).and_then(|value| value.to_str().ok());
+    if header(header::CONTENT_TYPE).is_some_and(|kind| kind.starts_with("multipart/")) {
+        return Err(ApiError::new(Code::UnsupportedMediaType, format!("a form is not taken; {USAGE}")));
+    }
+    let Query(FileName { name }) = name.map_err(|_| ApiError::invalid(format!("give one name; {USAGE}")))?;
+    check_name(&name)?;
+    let limit_mb = server.app.settings.server.max_upload_mb;
+    check_size(header(header::CONTENT_LENGTH).and_then(|length| length.parse().ok()).unwrap_or(0), limit_mb)?;
+
+    let (file, path) = server.run(&context, |server, context| server.uploads.prepare(context)).await?.into_parts();
+    receive(body, file.into(), limit_mb).await?;
+    let record = server.run(&context, |server, context| server.uploads.enqueue(context, name, path)).await?;
+    Ok((StatusCode::ACCEPTED, Json(Upload::of(&server, record))))
+}
+
+async fn receive(body: Body, mut file: tokio::fs::File, limit_mb: u64) -> ApiResult<()> {
+    let unwritable = |error| Error::internal(format!("cannot store an upload: {error}"));
+    let (mut chunks, mut size) = (body.into_data_stream(), 0);
+    while let Some(chunk) = chunks.next().await {
+        let chunk = chunk.map_err(|_| ApiError::invalid("the file did not arrive whole; send it again"))?;
+        size += chunk.len() as u64;
+        check_size(size, limit_mb)?;
+        file.write_all(&chunk).await.map_err(unwritable)?;
+    }
+    file.flush().await.map_err(unwritable)?;
+    Ok(file.sync_all().await.map_err(unwritable)?)
+}
+
+fn check_size(bytes: u64, limit_mb: u64) -> ApiResult<()> {
+    if bytes > limit_mb << 20 {
+        return Err(ApiError::new(Code::TooLarge, format!("the file is over {limit_mb} MB (server.max_upload_mb); split it")));
+    }
+    Ok(())
+}
+
+/// List the caller's uploads
+#[utoipa::path(get, path = "/v1/uploads", tag = "Documents", params(InCollection, Limit), responses(
+    (status = OK, description = "The latest uploads to the collection", body = UploadList)
+))]
+pub async fn list_uploads(
+    State(server): State<Server>,
+    caller: Caller,
+    Query(scope): Query<InCollection>,
+    Query(limit): Query<Limit>,
+) -> ApiResult<Json<UploadList>> {
+    let context = caller.context(&server, scope.collection.as_deref())?;
+    let limit = limit.checked()?;
+    let records = server.run(&context, |server, context| server.app.store.uploads(&context.owner, &context.collection)).await?;
+    Ok(Json(UploadList { uploads: records.into_iter().take(limit).map(|record| Upload::of(&server, record)).collect() }))
+}
+
+/// Follow an upload
+#[utoipa::path(get, path = "/v1/uploads/{id}", tag = "Documents", params(("id" = String, Path)), responses(
+    (status = OK, description = "How far it is", body = Upload)
+))]
+pub async fn read_upload(State(server): State<Server>, caller: Caller, Path(id): Path<String>) -> ApiResult<Json<Upload>> {
+    let context = caller.context(&server, None)?;
+    let record = server.run(&context, move |server, context| server.app.store.upload(&context.owner, &id)).await?;
+    let record = record.ok_or_else(|| ApiError::not_found("no upload has that id; see /v1/uploads"))?;
+    Ok(Json(Upload::of(&server, record)))
+}

@@ -1,0 +1,125 @@
+//! What every request shares, and the ways from async code into the synchronous core.
+
+use std::ops::Deref;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::error::ApiResult;
+use super::queue::{Queue, Worker};
+use super::stats::Stats;
+use super::uploads::Uploads;
+use crate::agent::{Answer, Event, Request};
+use crate::app::App;
+use crate::context::Context;
+use crate::error::Result;
+use crate::script;
+use crate::tools::{Output, ToolError};
+
+#[derive(Clone)]
+pub struct Server(Arc<Shared>);
+
+pub struct Shared {
+    pub app: App,
+    pub agents: Option<Arc<script::Agents>>,
+    pub timeout: Duration,
+    /// Set once the models and the index have loaded.
+    pub warm: AtomicBool,
+    pub stats: Stats,
+    pub uploads: Uploads,
+    // One queue for each kind of work, so that slow answers hold up neither searches nor the page's lists.
+    pub questions: Queue,
+    pub searches: Queue,
+    pub records: Queue,
+}
+
+impl Deref for Server {
+    type Target = Shared;
+
+    fn deref(&self) -> &Shared {
+        &self.0
+    }
+}
+
+impl Server {
+    pub fn new(app: App, agents: Option<Arc<script::Agents>>) -> Self {
+        let settings = &app.settings.server;
+        let usual_seconds = if app.settings.llm.model.is_some() { 300 } else { 30 };
+        let timeout = Duration::from_secs(settings.timeout_seconds.unwrap_or(usual_seconds));
+        Self(Arc::new(Shared {
+            agents,
+            timeout,
+            warm: AtomicBool::new(false),
+            stats: Stats::new(),
+            uploads: Uploads::new(app.clone()),
+            questions: Queue::new(settings, timeout),
+            searches: Queue::new(settings, timeout),
+            records: Queue::new(settings, timeout),
+            app,
+        }))
+    }
+
+    /// Runs short blocking work, such as a few database queries.
+    pub async fn run<T: Send + 'static>(
+        &self,
+        context: &Context,
+        work: impl FnOnce(&Server, &Context) -> Result<T> + Send + 'static,
+    ) -> ApiResult<T> {
+        self.run_on(self.records.worker().await?, context, work).await
+    }
+
+    pub async fn run_on<T: Send + 'static>(
+        &self,
+        worker: Worker,
+        context: &Context,
+        work: impl FnOnce(&Server, &Context) -> Result<T> + Send + 'static,
+    ) -> ApiResult<T> {
+        let server = self.clone();
+        worker.run(context, move |context| work(&server, context)).await
+    }
+
+    pub async fn ask(&self, context: &Context, request: Request) -> ApiResult<Answer> {
+        self.ask_on(self.questions.worker().await?, context, request, |_| ()).await
+    }
+
+    pub async fn ask_on(
+        &self,
+        worker: Worker,
+        context: &Context,
+        request: Request,
+        mut on_event: impl FnMut(&Event) + Send + 'static,
+    ) -> ApiResult<Answer> {
+        self.run_on(worker, context, move |server, context| {
+            let answer = server.app.agent.ask(context, request, &mut |event| {
+                if let Event::Result(call) = event {
+                    server.count_call(&call.name);
+                }
+                on_event(event);
+            })?;
+            server.stats.count_answer(answer.status);
+            Ok(answer)
+        })
+        .await
+    }
+
+    /// Runs one tool with no agent around it. The outer error is the server's, the inner the tool's.
+    pub async fn call_tool(&self, context: &Context, name: &str, arguments: Value) -> ApiResult<Result<Output, ToolError>> {
+        let name = name.to_owned();
+        self.run_on(self.searches.worker().await?, context, move |server, context| {
+            let mut snapshot = server.app.tools.snapshot("", context)?;
+            snapshot.planner = server.app.agent.planner_name();
+            server.count_call(&name);
+            Ok(server.app.tools.call(&name, &arguments, context, &snapshot))
+        })
+        .await
+    }
+
+    /// Names that a chat model or a client made up are left out, so that the counters stay few.
+    fn count_call(&self, name: &str) {
+        if self.app.tools.spec(name).is_some() {
+            self.stats.count_tool_call(name);
+        }
+    }
+}

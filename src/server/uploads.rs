@@ -1,0 +1,222 @@
+//! Uploaded files: kept in the data folder, and ingested one at a time in the background.
+//!
+//! A file waits under its upload's id and then moves to its place, while the version that it
+//! replaces is kept until the new one has been read. Every step can be repeated after a crash.
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use tempfile::TempPath;
+use tokio::sync::Notify;
+use uuid::Uuid;
+
+use crate::app::App;
+use crate::collection::Document;
+use crate::context::Context;
+use crate::error::{Error, ErrorKind, Result};
+use crate::ingest::{self, Progress, Report};
+use crate::store::create_private_folder;
+use crate::store::uploads::{UploadRecord, UploadState};
+
+const MAX_WAITING: usize = 1000;
+const MAX_NAME_BYTES: usize = 200;
+const RETRY: Duration = Duration::from_secs(5);
+
+pub struct Uploads {
+    app: App,
+    arrived: Notify,
+    /// The id of the upload being ingested, and how far it is.
+    current: Mutex<Option<(String, Progress)>>,
+}
+
+/// A name is used as one path component, so it must be nothing more.
+pub fn check_name(name: &str) -> Result<()> {
+    let reserved = if cfg!(windows) { r#"/\<>:"|?*"# } else { r"/\" };
+    let is_plain = matches!(Path::new(name).components().next(), Some(Component::Normal(_)))
+        && !name.contains(|c: char| c.is_control() || reserved.contains(c));
+    if is_plain && !name.starts_with('.') && name.len() <= MAX_NAME_BYTES {
+        return Ok(());
+    }
+    Err(Error::invalid(format!(
+        "name must be a file name such as notes.md: up to {MAX_NAME_BYTES} bytes, with no leading dot and none of {reserved}"
+    )))
+}
+
+impl Uploads {
+    pub fn new(app: App) -> Self {
+        Self { app, arrived: Notify::new(), current: Mutex::default() }
+    }
+
+    /// An empty file to receive a body into, if the upload would be taken.
+    pub fn prepare(&self, context: &Context) -> Result<tempfile::NamedTempFile> {
+        self.app.collections.check_writable(context)?;
+        if self.app.store.unfinished_uploads()?.len() >= MAX_WAITING {
+            return Err(Error::unavailable(format!("{MAX_WAITING} uploads are waiting; try again when some are done")));
+        }
+        let folder = self.incoming();
+        create_private_folder(&folder)?;
+        tempfile::NamedTempFile::new_in(&folder).map_err(|error| Error::io("write in", &folder, error))
+    }
+
+    pub fn enqueue(&self, context: &Context, name: String, received: TempPath) -> Result<UploadRecord> {
+        let upload = UploadRecord {
+            id: Uuid::new_v4().simple().to_string(),
+            collection: context.collection.clone(),
+            name,
+            state: UploadState::Queued,
+            document: None,
+            reason: None,
+        };
+        let waiting = self.incoming().join(&upload.id);
+        received.persist(&waiting).map_err(|failure| Error::io("write", &waiting, failure.error))?;
+        self.app.store.queue_upload(&context.owner, &upload)?;
+        self.arrived.notify_one();
+        Ok(upload)
+    }
+
+    pub fn progress(&self, id: &str) -> Option<Progress> {
+        self.current.lock().as_ref().filter(|(current, _)| current == id).map(|(_, progress)| *progress)
+    }
+
+    /// Deletes the document's file if it is kb's own copy of an upload. Any other file stays.
+    pub fn delete_copy(&self, context: &Context, document: &Document) -> Result<()> {
+        let own_folder = self.folder(&context.collection).canonicalize().ok();
+        let is_own = own_folder.is_some() && document.origin.parent().and_then(|folder| folder.canonicalize().ok()) == own_folder;
+        if let Some(name) = document.origin.file_name().filter(|_| is_own) {
+            remove_if_present(&document.origin)?;
+            self.app.store.forget_uploads(&context.collection, &name.to_string_lossy())?;
+        }
+        Ok(())
+    }
+
+    /// Ingests uploads as they arrive, and those that an earlier run left, until cancelled.
+    pub fn work(&self, context: &Context) {
+        loop {
+            let waited = match self.ingest_waiting(context) {
+                Ok(()) => context.block_on(self.arrived.notified()),
+                Err(error) if error.is_interruption() => context.sleep(RETRY),
+                Err(error) => {
+                    tracing::warn!("uploads are waiting: {error}");
+                    context.sleep(RETRY)
+                }
+            };
+            if waited.is_err() {
+                return;
+            }
+        }
+    }
+
+    fn ingest_waiting(&self, context: &Context) -> Result<()> {
+        // Two servers on one data folder share the queue.
+        let _turn = self.take_turn(context)?;
+        for upload in self.app.store.unfinished_uploads()? {
+            let context = Context { collection: upload.collection.clone(), ..context.clone() };
+            self.app.store.start_upload(&upload.id)?;
+            let document = self.ingest(&context, &upload);
+            context.check()?;
+            if document.is_err() {
+                self.undo(&context, &upload).unwrap_or_else(|error| tracing::warn!("cannot undo an upload: {error}"));
+            }
+            self.app.store.finish_upload(&upload.id, &document)?;
+            remove_if_present(&self.replaced(&upload))?;
+            tracing::info!(upload = upload.id, collection = upload.collection, ok = document.is_ok(), "an upload ended");
+        }
+        Ok(())
+    }
+
+    fn take_turn(&self, context: &Context) -> Result<fs::File> {
+        let path = self.app.settings.data_dir.join("uploads.lock");
+        let lock = fs::File::create(&path).map_err(|error| Error::io("create", &path, error))?;
+        while let Err(fs::TryLockError::WouldBlock) = lock.try_lock() {
+            context.sleep(Duration::from_millis(200))?;
+        }
+        Ok(lock)
+    }
+
+    /// Gives the id of the document.
+    fn ingest(&self, context: &Context, upload: &UploadRecord) -> Result<String> {
+        let (waiting, file) = (self.incoming().join(&upload.id), self.file(upload));
+        if waiting.exists() {
+            create_private_folder(&self.folder(&upload.collection))?;
+            if file.exists() {
+                rename(&file, &self.replaced(upload))?;
+            }
+            rename(&waiting, &file)?;
+        }
+        let report = self.sync(context, upload)?;
+        if let Some(problem) = report.failed.iter().chain(&report.skipped).next() {
+            return Err(Error::new(ErrorKind::Invalid, &problem.reason));
+        }
+        Ok(self.app.collections.document(context, &format!("uploads/{}", upload.name))?.info.id)
+    }
+
+    fn undo(&self, context: &Context, upload: &UploadRecord) -> Result<()> {
+        let (replaced, file) = (self.replaced(upload), self.file(upload));
+        if replaced.exists() {
+            rename(&replaced, &file)?;
+        } else {
+            remove_if_present(&file)?;
+        }
+        self.sync(context, upload).map(drop)
+    }
+
+    fn sync(&self, context: &Context, upload: &UploadRecord) -> Result<Report> {
+        let request = ingest::Request::paths([self.file(upload)]);
+        let report = self.app.ingester.sync(context, &request, &|progress| {
+            *self.current.lock() = Some((upload.id.clone(), progress));
+        });
+        *self.current.lock() = None;
+        report
+    }
+
+    /// No collection's name starts with a dot.
+    fn incoming(&self) -> PathBuf {
+        self.app.settings.data_dir.join("uploads").join(".incoming")
+    }
+
+    /// Its last component begins the path of every document in it.
+    fn folder(&self, collection: &str) -> PathBuf {
+        self.app.settings.data_dir.join("uploads").join(collection).join("uploads")
+    }
+
+    fn file(&self, upload: &UploadRecord) -> PathBuf {
+        self.folder(&upload.collection).join(&upload.name)
+    }
+
+    fn replaced(&self, upload: &UploadRecord) -> PathBuf {
+        self.incoming().join(&upload.id).with_extension("replaced")
+    }
+}
+
+fn rename(from: &Path, to: &Path) -> Result<()> {
+    fs::rename(from, to).map_err(|error| Error::io("move", from, error))
+}
+
+fn remove_if_present(path: &Path) -> Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() != std::io::ErrorKind::NotFound => Err(Error::io("delete", path, error)),
+        _ => Ok(()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(7), ..Default::default() })]
+
+        #[test]
+        fn an_accepted_name_stays_in_its_folder(name in r"[a./\\: 文\x00-]{0,6}") {
+            if check_name(&name).is_ok() {
+                let file = Path::new("folder").join(&name);
+                prop_assert_eq!(file.parent(), Some(Path::new("folder")));
+                prop_assert_eq!(file.file_name(), Some(name.as_ref()));
+            }
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! JSON bodies, and the parameters that several routes share.
+
+use axum::body::Bytes;
+use axum::extract::{FromRequest, Request};
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use utoipa::IntoParams;
+
+use super::error::{ApiError, ApiResult, Code};
+use super::state::Server;
+
+/// A JSON object, in or out. It is read whatever the `Content-Type` says, so that a plain
+/// `curl -d` works; the check on `Origin` is what keeps other sites' forms out.
+pub struct Json<T>(pub T);
+
+impl<T: DeserializeOwned> FromRequest<Server> for Json<T> {
+    type Rejection = ApiError;
+
+    async fn from_request(request: Request, server: &Server) -> ApiResult<Self> {
+        let body = Bytes::from_request(request, server).await.map_err(|rejection| match rejection.status() {
+            StatusCode::PAYLOAD_TOO_LARGE => {
+                let limit = server.app.settings.server.max_body_kb;
+                ApiError::new(Code::TooLarge, format!("the body is over {limit} KB (server.max_body_kb); send less"))
+            }
+            _ => ApiError::invalid(rejection.body_text()),
+        })?;
+        let body = body.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&body);
+        // serde would also fill a struct from a list.
+        if !body.trim_ascii_start().starts_with(b"{") {
+            return Err(ApiError::invalid("the body must be a JSON object; /openapi.json lists its fields"));
+        }
+        let axum::Json(value) = axum::Json::from_bytes(body).map_err(|rejection| ApiError::invalid(rejection.body_text()))?;
+        Ok(Self(value))
+    }
+}
+
+impl<T: Serialize> IntoResponse for Json<T> {
+    fn into_response(self) -> Response {
+        axum::Json(self.0).into_response()
+    }
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct InCollection {
+    /// Default: the server's collection, or else the token's first.
+    #[param(nullable = false)]
+    pub collection: Option<String>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Limit {
+    /// The most items to list. Default: 100.
+    #[param(minimum = 1, maximum = 1000, nullable = false)]
+    limit: Option<usize>,
+}
+
+impl Limit {
+    pub fn checked(&self) -> ApiResult<usize> {
+        match self.limit.unwrap_or(100) {
+            limit @ 1..=1000 => Ok(limit),
+            _ => Err(ApiError::invalid("limit must be from 1 to 1000")),
+        }
+    }
+}

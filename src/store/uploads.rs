@@ -1,0 +1,106 @@
+//! The queue of uploaded files, and what became of each.
+
+use rusqlite::{Params, params};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::Store;
+use crate::error::Result;
+
+/// Finished uploads beyond this many are forgotten, oldest first. Their documents stay.
+const REMEMBERED: u32 = 2000;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum UploadState {
+    Queued,
+    Ingesting,
+    Done,
+    Failed,
+}
+
+#[derive(Debug, Clone, Serialize, ToSchema)]
+pub struct UploadRecord {
+    pub id: String,
+    pub collection: String,
+    /// The file's name.
+    pub name: String,
+    pub state: UploadState,
+    /// The id of the document, once it is `done`.
+    pub document: Option<String>,
+    /// Why it `failed`.
+    pub reason: Option<String>,
+}
+
+impl Store {
+    pub fn queue_upload(&self, owner: &str, upload: &UploadRecord) -> Result<()> {
+        self.write(|tx| {
+            tx.execute(
+                "INSERT INTO uploads (id, owner, collection, name, state) VALUES (?, ?, ?, ?, 'queued')",
+                params![upload.id, owner, upload.collection, upload.name],
+            )?;
+            tx.execute(
+                "DELETE FROM uploads WHERE state IN ('done', 'failed') AND rowid <= last_insert_rowid() - ?",
+                [REMEMBERED],
+            )?;
+            Ok(())
+        })
+    }
+
+    /// Everyone's uploads that have yet to end, oldest first.
+    pub fn unfinished_uploads(&self) -> Result<Vec<UploadRecord>> {
+        self.select_uploads("state IN ('queued', 'ingesting') ORDER BY rowid", [])
+    }
+
+    /// Newest first.
+    pub fn uploads(&self, owner: &str, collection: &str) -> Result<Vec<UploadRecord>> {
+        self.select_uploads("owner = ? AND collection = ? ORDER BY rowid DESC", [owner, collection])
+    }
+
+    pub fn upload(&self, owner: &str, id: &str) -> Result<Option<UploadRecord>> {
+        Ok(self.select_uploads("owner = ? AND id = ?", [owner, id])?.pop())
+    }
+
+    pub fn start_upload(&self, id: &str) -> Result<()> {
+        self.write(|tx| Ok(tx.execute("UPDATE uploads SET state = 'ingesting' WHERE id = ?", [id]).map(drop)?))
+    }
+
+    /// Records the id of the document that an upload became, or why it became none.
+    pub fn finish_upload(&self, id: &str, document: &Result<String>) -> Result<()> {
+        let (state, document, reason) = match document {
+            Ok(document) => ("done", Some(document), None),
+            Err(error) => ("failed", None, Some(&error.message)),
+        };
+        let sql = "UPDATE uploads SET state = ?, document = ?, reason = ? WHERE id = ?";
+        self.write(|tx| Ok(tx.execute(sql, params![state, document, reason, id]).map(drop)?))
+    }
+
+    /// Forgets the finished uploads of one file, whose name should not outlive its document.
+    pub fn forget_uploads(&self, collection: &str, name: &str) -> Result<()> {
+        let sql = "DELETE FROM uploads WHERE collection = ? AND name = ? AND state IN ('done', 'failed')";
+        self.write(|tx| Ok(tx.execute(sql, [collection, name]).map(drop)?))
+    }
+
+    fn select_uploads(&self, condition: &'static str, parameters: impl Params) -> Result<Vec<UploadRecord>> {
+        self.read(|conn| {
+            let sql = format!("SELECT id, collection, name, state, document, reason FROM uploads WHERE {condition}");
+            let mut query = conn.prepare_cached(&sql)?;
+            let uploads = query.query_map(parameters, |row| {
+                Ok(UploadRecord {
+                    id: row.get(0)?,
+                    collection: row.get(1)?,
+                    name: row.get(2)?,
+                    state: match row.get_ref(3)?.as_str()? {
+                        "queued" => UploadState::Queued,
+                        "ingesting" => UploadState::Ingesting,
+                        "done" => UploadState::Done,
+                        _ => UploadState::Failed,
+                    },
+                    document: row.get(4)?,
+                    reason: row.get(5)?,
+                })
+            })?;
+            Ok(uploads.collect::<rusqlite::Result<_>>()?)
+        })
+    }
+}

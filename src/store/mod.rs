@@ -9,6 +9,7 @@ pub mod reminders;
 pub mod runs;
 pub mod sources;
 pub mod tokens;
+pub mod uploads;
 pub mod vectors;
 pub mod vocabulary;
 

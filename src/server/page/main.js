@@ -1,0 +1,145 @@
+// @ts-check
+// The frame of the page: which view shows, the collection, the theme, the language and the token.
+
+import { ApiError, call, session } from "./api.js";
+import { collectionOf, drawConversations, drawWelcome, refreshConversations, showConversation } from "./chat.js";
+import { refreshDocuments } from "./documents.js";
+import { byId, el, fill, redraw, showTrouble } from "./dom.js";
+import { closeReader } from "./reader.js";
+import { SEEN_KEY, refreshReminders } from "./reminders.js";
+import { isChinese, t, translatePage } from "./text.js";
+
+const POLL_MS = 3000;
+
+/** @type {HTMLSelectElement} */
+const picker = byId("collection");
+/** @type {HTMLDialogElement} */
+const signIn = byId("sign-in");
+/** Changes when the documents do, so that polling fetches their list only then. */
+let collectionState = "";
+
+/** Gives whether the collection has changed since the last call. */
+async function refreshCollections() {
+  /** @type {{ collections: { collection: string, documents: number }[], default: string, rights: string }} */
+  const list = await call("GET", "v1/collections");
+  const names = list.collections.map(({ collection }) => collection);
+  if (!names.includes(session.collection)) session.collection = list.default;
+  const status = list.collections[names.indexOf(session.collection)];
+  session.canWrite = list.rights === "write";
+  session.documents = status.documents;
+  redraw(picker, names, () => names.map((name) => el("option", { value: name }, name)));
+  picker.value = session.collection;
+  picker.hidden = names.length < 2;
+  fill(byId("document-count"), status.documents > 0 && String(status.documents));
+  const before = collectionState;
+  collectionState = JSON.stringify(status);
+  return before !== collectionState;
+}
+
+async function refreshView() {
+  if (!byId("documents").hidden) return refreshDocuments();
+  const { documents } = await call("GET", "v1/documents", { query: { collection: session.collection, limit: 1 } });
+  drawWelcome(documents[0]?.path ?? null);
+}
+
+async function refresh() {
+  await Promise.all([refreshCollections().then(refreshView), refreshConversations(), refreshReminders()]);
+}
+
+async function poll() {
+  // The next poll mends a failure, and anything that the user does reports it.
+  try {
+    if (signIn.open) return;
+    await refreshReminders();
+    if (!document.hidden && (await refreshCollections())) await refreshView();
+  } catch (error) {
+    if (!(error instanceof ApiError)) throw error;
+  } finally {
+    setTimeout(poll, POLL_MS);
+  }
+}
+
+async function route() {
+  const place = location.hash.slice(1);
+  const view = place === "documents" || place === "reminders" ? place : "chat";
+  const conversation = place.startsWith("c/") ? decodeURIComponent(place.slice(2)) : null;
+  for (const name of ["chat", "documents", "reminders"]) {
+    byId(name).hidden = name !== view;
+    byId(`nav-${name}`).ariaCurrent = name === view && conversation === null ? "page" : null;
+  }
+  setMenu(false);
+  closeReader();
+  drawConversations();
+  session.collection = collectionOf(conversation) ?? session.collection;
+  await Promise.all([view === "chat" && showConversation(conversation), refreshCollections().then(refreshView)]);
+}
+
+/** @param {boolean} open */
+function setMenu(open) {
+  document.body.classList.toggle("menu-open", open);
+  byId("menu").ariaExpanded = String(open);
+  if (open) byId("nav-chat").focus();
+}
+
+/** @param {?string} chosen `light`, `dark`, or null to follow the system */
+function applyTheme(chosen) {
+  if (chosen) document.documentElement.style.colorScheme = chosen;
+  const isDark = chosen ? chosen === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  fill(byId("theme"), t(isDark ? "lightTheme" : "darkTheme"));
+  byId("theme").onclick = () => {
+    const other = isDark ? "light" : "dark";
+    localStorage.setItem("kb.theme", other);
+    applyTheme(other);
+  };
+}
+
+/** @param {?string} token */
+function changeToken(token) {
+  localStorage.removeItem(SEEN_KEY);
+  if (token) localStorage.setItem("kb.token", token);
+  else localStorage.removeItem("kb.token");
+  location.reload();
+}
+
+picker.onchange = () => {
+  localStorage.setItem("kb.collection", (session.collection = picker.value));
+  if (location.hash.startsWith("#c/")) location.hash = "";
+  else route();
+};
+byId("language").onclick = () => {
+  localStorage.setItem("kb.language", isChinese ? "en" : "zh");
+  location.reload();
+};
+byId("menu").onclick = () => setMenu(true);
+byId("scrim").onclick = () => setMenu(false);
+byId("sidebar").onclick = ({ target }) => target instanceof Element && target.closest("a") ? setMenu(false) : undefined;
+byId("sign-out").hidden = !session.token;
+byId("sign-out").onclick = () => changeToken(null);
+signIn.onsubmit = () => changeToken(/** @type {HTMLInputElement} */ (byId("token")).value.trim());
+signIn.oncancel = (event) => event.preventDefault();
+
+addEventListener("hashchange", route);
+addEventListener("kb-change", refresh);
+addEventListener("kb-unauthorized", () => {
+  fill(byId("sign-in-text"), t(session.token ? "signInWrong" : "signInText"));
+  if (!signIn.open) signIn.showModal();
+});
+addEventListener("unhandledrejection", ({ reason }) => {
+  if (!signIn.open && reason?.name !== "AbortError") showTrouble(reason);
+});
+addEventListener("keydown", (event) => {
+  if (event.isComposing || document.querySelector("dialog[open]")) return;
+  if (event.key === "Escape") {
+    closeReader();
+    setMenu(false);
+  }
+  if (event.key === "/" && !document.activeElement?.matches("input, textarea")) {
+    event.preventDefault();
+    byId(byId("documents").hidden ? "question" : "filter").focus();
+  }
+});
+
+translatePage();
+applyTheme(localStorage.getItem("kb.theme"));
+setTimeout(poll, POLL_MS);
+Promise.all([refreshCollections(), refreshConversations(), refreshReminders()]).then(route);

@@ -1,0 +1,115 @@
+//! What goes into the agent and what comes out.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use utoipa::ToSchema;
+
+use super::Reply;
+use crate::document::Passage;
+use crate::llm::Usage;
+
+/// One thing a user says.
+#[derive(Debug, Clone)]
+pub struct Request {
+    pub question: String,
+    pub history: History,
+}
+
+/// Where the earlier turns of a conversation come from.
+#[derive(Debug, Clone)]
+pub enum History {
+    /// The question stands alone.
+    None,
+    /// A stored conversation, created on first use.
+    Session(String),
+    /// Turns that the caller keeps, oldest first. Nothing is stored.
+    Given(Vec<Exchange>),
+}
+
+/// A past question and its reply, as a client that keeps its own history knows them.
+#[derive(Debug, Clone)]
+pub struct Exchange {
+    pub question: String,
+    pub answer: String,
+}
+
+impl Request {
+    pub fn new(question: impl Into<String>, session: Option<String>) -> Self {
+        Self { question: question.into(), history: session.map_or(History::None, History::Session) }
+    }
+}
+
+/// The reply to a question.
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct Answer {
+    /// The reply, in the user's language. `[n]` refers to a citation.
+    pub answer: String,
+    pub status: Status,
+    /// Passage `[n]` is at index n-1. With `not_found`, these are the nearest passages.
+    pub citations: Vec<Passage>,
+    /// What wrote the reply: `builtin`, or a chat model such as `ollama:qwen3:4b`.
+    pub planner: String,
+    pub session: Option<String>,
+    /// Every call made, in order, then any that waits for the user.
+    pub tool_calls: Vec<ToolCall>,
+    /// Tokens that a chat model read and wrote.
+    pub usage: Usage,
+    /// Each time that a chat model was corrected or replaced.
+    pub interventions: Vec<Intervention>,
+}
+
+impl Answer {
+    pub(super) fn new(reply: Reply, planner: String, tool_calls: Vec<ToolCall>) -> Self {
+        let Reply { text: answer, status, citations, .. } = reply;
+        Self { answer, status, citations, planner, session: None, tool_calls, usage: Usage::default(), interventions: Vec::new() }
+    }
+}
+
+/// How a question ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    // Ordered so that a reply in several parts takes the status of its greatest.
+    /// The documents do not hold the answer, or no tool serves the request.
+    NotFound,
+    Answered,
+    /// A tool failed.
+    Failed,
+    /// The reply is a question, and the last tool call waits for its answer.
+    NeedsInput,
+}
+
+impl Status {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::NotFound => "not_found",
+            Self::Answered => "answered",
+            Self::Failed => "failed",
+            Self::NeedsInput => "needs_input",
+        }
+    }
+}
+
+/// The record of one call to a tool.
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct ToolCall {
+    pub name: String,
+    #[schema(value_type = Object)]
+    pub arguments: Value,
+    pub ok: bool,
+    /// What the tool gave, or under `error` why it failed; empty if it has not run.
+    #[schema(value_type = Object)]
+    pub result: Value,
+    /// Milliseconds that the call took.
+    pub ms: u32,
+}
+
+/// A moment when a chat model was not left to itself.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Intervention {
+    /// A check refused or corrected what the model did.
+    Guard { name: String, detail: String },
+    /// The built-in planner took over from `planner`.
+    Fallback { planner: String, reason: String },
+}

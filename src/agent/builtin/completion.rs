@@ -1,0 +1,95 @@
+//! Takes a sentence as the answer to the question that kb asked.
+
+use super::reader::Reader;
+use super::remark::Remark;
+use super::slots;
+use super::task::{Goal, Task, Waiting};
+use super::wording::{bare, fragment, is_filler, is_question, length};
+use crate::agent::intent::{Intent, Scores};
+use crate::tools::{arithmetic, place};
+use crate::when;
+
+/// A sentence this likely to be a request is not taken for a name or a reminder's text.
+const NEW_REQUEST: f32 = 0.8;
+
+impl Reader<'_> {
+    /// The waiting tasks with `reply` filled in, or `None` if the user has moved on.
+    pub(super) fn complete_waiting(&self, reply: &str) -> Option<Vec<Task>> {
+        let Waiting { task, after, just_asked } = self.memory.thread.waiting.as_ref()?;
+        let scores = Scores::of(reply);
+        let goal = match self.plain_answer(&task.goal, reply, *just_asked) {
+            Some(goal) => Some(goal),
+            None if !just_asked => None,
+            None if gives_up(reply, &scores, &task.goal) => return Some(vec![Task::new(reply, Goal::Say(Remark::Dropped))]),
+            None if is_question(reply) => None,
+            None => loose_answer(&task.goal, reply, &scores),
+        };
+        goal.map(|goal| [Task { goal, ..task.clone() }].into_iter().chain(after.iter().cloned()).collect())
+    }
+
+    /// A reply that is nothing but a time, a place or a choice. The first two count even after
+    /// the talk has turned to something else, unless they follow up on that instead.
+    fn plain_answer(&self, goal: &Goal, reply: &str, just_asked: bool) -> Option<Goal> {
+        let may_follow_up = !just_asked && self.memory.thread.last.iter().any(|task| matches!(task.goal, Goal::Weather { .. } | Goal::Time { .. }));
+        match goal {
+            _ if may_follow_up && fragment(reply).is_some() => None,
+            Goal::Remind { text, when } => {
+                let is_only_a_time = when::find(reply).is_some_and(|mention| is_filler(&mention.remove_from(reply)));
+                let answer = when::reply(reply).filter(|_| is_only_a_time || (just_asked && text.is_some() && length(reply) <= 3 && !is_question(reply)))?;
+                Some(Goal::Remind { text: text.clone(), when: when.clone().amended(answer) })
+            }
+            Goal::Weather { when, .. } => {
+                let (day, rest) = slots::time(reply);
+                let mention = place::known(&rest)?;
+                let qualified = pattern!(r"^, *\p{Lu}[\p{L} ]*$").is_match(bare_end(&rest[mention.span.end..]));
+                let city = if qualified { bare(&rest[mention.span.start..]).to_owned() } else { mention.name };
+                (qualified || is_filler(&format!("{} {}", &rest[..mention.span.start], &rest[mention.span.end..])))
+                    .then(|| Goal::Weather { city: Some(city), when: if day.has_day() { day } else { when.clone() } })
+            }
+            Goal::Cancel { .. } if just_asked => self.chosen_reminder(reply).map(|id| Goal::Cancel { id: Some(id), text: None }),
+            _ => None,
+        }
+    }
+}
+
+fn bare_end(text: &str) -> &str {
+    text.trim_end_matches(['.', '?', '!', ' '])
+}
+
+fn gives_up(reply: &str, scores: &Scores, goal: &Goal) -> bool {
+    let calls_it_off = scores.best() == Intent::CancelReminder && !matches!(goal, Goal::Cancel { .. }) && slots::cancel_target(reply).is_none();
+    calls_it_off || (scores.best() == Intent::Decline && scores.confidence() > 0.5) || pattern!("(?i)^(?:no|nope|no thanks|none|neither|不|不用了?)$").is_match(bare(reply))
+}
+
+/// Any other reply that is not a request of its own.
+fn loose_answer(goal: &Goal, reply: &str, scores: &Scores) -> Option<Goal> {
+    // "Call the bank" looks like a request that no tool serves, and is a fine thing to be reminded of.
+    let is_request = !matches!(scores.best(), Intent::Search | Intent::Unsupported) && scores.confidence() >= NEW_REQUEST;
+    let whole = Some(bare(reply).to_owned()).filter(|text| !text.is_empty());
+    match goal {
+        Goal::Calculate { .. } => Some(Goal::Calculate { expression: Some(arithmetic::expression(reply, None)?) }),
+        Goal::Read { from_line, .. } => {
+            let path = slots::file(reply).or(whole.filter(|_| !is_request && length(reply) <= 4))?;
+            Some(Goal::Read { path: Some(path), from_line: *from_line })
+        }
+        Goal::Weather { when, .. } if scores.best() == Intent::Remember || !is_request => {
+            let city = place::find(reply).map(|mention| mention.name).or(whole.filter(|_| length(reply) <= 3))?;
+            Some(Goal::Weather { city: Some(city), when: when.clone() })
+        }
+        Goal::Cancel { .. } if !is_request || scores.best() == Intent::CancelReminder => {
+            Some(Goal::Cancel { id: None, text: Some(slots::cancel_target(reply)?) })
+        }
+        Goal::Remind { text: None, when } if !is_request || scores.best() == Intent::AddReminder => {
+            let (time, rest) = slots::time(reply);
+            let subject = pattern!("(?i)^(?:to|about|that) ").replace(bare(&rest), "").into_owned();
+            let text = if pattern!("(?i)remind|提醒").is_match(reply) { slots::reminder_text(&rest) } else { Some(subject) };
+            Some(Goal::Remind { text: text.filter(|text| !text.is_empty()), when: when.clone().amended(time) })
+        }
+        Goal::Remind { text, when } => {
+            let names_another = scores.best() == Intent::AddReminder && slots::reminder_text(&slots::time(reply).1).is_some();
+            let time = when::find(reply).filter(|_| !names_another && (!is_request || scores.best() == Intent::AddReminder))?.when;
+            Some(Goal::Remind { text: text.clone(), when: when.clone().amended(time) })
+        }
+        _ => None,
+    }
+}

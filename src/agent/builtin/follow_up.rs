@@ -1,0 +1,171 @@
+//! Sentences that lean on the last turn: "and tomorrow?", "make it 4pm", "cancel that", "read on".
+
+use serde_json::Value;
+
+use super::reader::Reader;
+use super::remark::Remark;
+use super::slots;
+use super::task::{Condition, Goal, Task};
+use super::wording::{bare, fragment, is_filler, points_back};
+use crate::agent::intent::{Intent, Scores};
+use crate::document::Passage;
+use crate::error::Result;
+use crate::tools::{AddReminder, Calculate, FileRead, ListReminders, Tool, arithmetic, place};
+use crate::when;
+
+impl<'a> Reader<'a> {
+    /// The tasks for a sentence that changes one detail of the last request, or `None` for any other.
+    pub(super) fn follow_up(&self, sentence: &str) -> Result<Option<Vec<Task>>> {
+        for task in self.memory.thread.last.iter().rev() {
+            let tasks = match &task.goal {
+                Goal::Weather { .. } | Goal::Time { .. } => self.elsewhere_or_another_day(task, sentence)?,
+                Goal::Remind { .. } => self.another_time(task, sentence),
+                Goal::Calculate { .. } => self.calculate_on(sentence),
+                Goal::Search { .. } | Goal::Read { .. } if asks_for_more(sentence) => Some(vec![Task::new(sentence, self.read_on())]),
+                Goal::Search { query, .. } => match fragment(sentence).filter(|subject| !is_request(subject)) {
+                    Some(subject) => Some(vec![Task::new(sentence, self.search_instead(query, subject)?)]),
+                    None => None,
+                },
+                Goal::Config | Goal::System => fragment(sentence)
+                    .filter(|subject| pattern!("(?i)cpu|memory|ram|model|tool|context|内存|模型|工具|上下文").is_match(subject))
+                    .map(|_| vec![Task::new(sentence, task.goal.clone())]),
+                _ => None,
+            };
+            if tasks.is_some() {
+                return Ok(tasks);
+            }
+        }
+        Ok(None)
+    }
+
+    fn elsewhere_or_another_day(&self, last: &Task, sentence: &str) -> Result<Option<Vec<Task>>> {
+        let (day, rest) = slots::time(sentence);
+        let is_framed = fragment(sentence).is_some();
+        let mention = match place::known(&rest) {
+            Some(mention) => Some(mention),
+            // "What about contractors?" has the shape of a place, but the documents know better.
+            None if is_framed && !is_filler(&rest) && !self.documents_answer(sentence)? => place::find(&rest),
+            None => None,
+        };
+        let zone = slots::zone(&rest).filter(|_| is_framed && matches!(last.goal, Goal::Time { .. }));
+        let left_over = mention.as_ref().map_or(rest.clone(), |at| format!("{} {}", &rest[..at.span.start], &rest[at.span.end..]));
+        let names_something = mention.is_some() || when::find(sentence).is_some();
+        if zone.is_none() && !(names_something && is_filler(&left_over)) {
+            return Ok(None);
+        }
+        let named = zone.or(mention.map(|mention| mention.name));
+        let goal = match &last.goal {
+            Goal::Weather { city, when } => {
+                let names_time = when::find(sentence).is_some();
+                Goal::Weather { city: named.or(city.clone()), when: if names_time { day } else { when.clone() } }
+            }
+            _ => Goal::Time { place: named.or(last.place().map(str::to_owned)) },
+        };
+        // The earlier words say what the user wants to know: the cold, the rain, the date.
+        let asked = if when::find(sentence).is_some() { slots::time(&last.words).1 } else { last.words.clone() };
+        let words = match (&goal, when::find(sentence)) {
+            (Goal::Time { .. }, Some(_)) => format!("{} {}", bare(&asked), bare(sentence)),
+            _ => asked,
+        };
+        Ok(Some(vec![Task::new(&words, goal)]))
+    }
+
+    /// "Make it 4pm" moves the reminder just set, and "and at 5pm too" adds one.
+    fn another_time(&self, last: &Task, sentence: &str) -> Option<Vec<Task>> {
+        let Goal::Remind { text, when } = &last.goal else { return None };
+        let id = self.last_result_of::<AddReminder>()?.pointer("/reminder/id")?.as_i64()?;
+        let moving = pattern!(r"(?i)(?:make|change|move|push|reschedule) (?:it|that|the reminder)|actually|instead|i meant|^no,|改[成到为]|换[成到]|推迟到|提前到|不对");
+        let rest = moving.replace_all(sentence, " ");
+        let (time, left_over) = match when::find(&rest) {
+            Some(mention) => (mention.when.clone(), mention.remove_from(&rest)),
+            None if moving.is_match(sentence) => (when::reply(&rest)?, rest.replace(|c: char| c.is_ascii_digit(), "")),
+            None => return None,
+        };
+        if !is_filler(&left_over.replace("还是", "")) {
+            return None;
+        }
+        let add = Task::new(sentence, Goal::Remind { text: text.clone(), when: when.clone().amended(time) });
+        let cancel = Task { condition: Some(Condition::Succeeded), ..Task::new(sentence, Goal::Cancel { id: Some(id), text: None }) };
+        if moving.is_match(sentence) { Some(vec![add, cancel]) } else { pattern!("(?i)too|also|也").is_match(sentence).then(|| vec![add]) }
+    }
+
+    /// "And times 2?" goes on from the last result.
+    fn calculate_on(&self, sentence: &str) -> Option<Vec<Task>> {
+        let expression = arithmetic::expression(sentence, Some(self.last_result()?))?;
+        let needs_result = arithmetic::expression(sentence, None).as_ref() != Some(&expression);
+        needs_result.then(|| vec![Task::new(sentence, Goal::Calculate { expression: Some(expression) })])
+    }
+
+    /// A file that the sentence names, or else the one just cited.
+    pub(super) fn reading(&self, text: &str) -> Goal {
+        match slots::file(text) {
+            None if asks_for_more(text) => self.read_on(),
+            None if points_back(text) || pattern!("(?i)the (?:whole|full|source|file|document)|那份|全文|原文").is_match(text) => {
+                Goal::Read { path: self.last_cited().map(|passage| passage.path.clone()), from_line: slots::from_line(text) }
+            }
+            path => Goal::Read { path, from_line: slots::from_line(text) },
+        }
+    }
+
+    fn read_on(&self) -> Goal {
+        let Some(excerpt) = self.last_result_of::<FileRead>() else {
+            let cited = self.last_cited();
+            return Goal::Read { path: cited.map(|passage| passage.path.clone()), from_line: cited.map(|passage| passage.text_lines[0] as usize) };
+        };
+        match excerpt["next_line"].as_u64() {
+            Some(line) => Goal::Read { path: excerpt["path"].as_str().map(str::to_owned), from_line: Some(line as usize) },
+            None => Goal::Say(Remark::EndOfDocument),
+        }
+    }
+
+    pub(super) fn cancellation(&self, text: &str) -> Goal {
+        let target = slots::cancel_target(text);
+        let just_set = || self.last_result_of::<AddReminder>()?.pointer("/reminder/id")?.as_i64();
+        let means_just_set = target.is_none() || slots::ordinal(text, 1).is_some();
+        match self.chosen_reminder(text).or_else(|| just_set().filter(|_| means_just_set)) {
+            Some(id) => Goal::Cancel { id: Some(id), text: None },
+            None => Goal::Cancel { id: None, text: target },
+        }
+    }
+
+    /// The reminder that a number, or a place in the list just shown, picks out.
+    pub(super) fn chosen_reminder(&self, text: &str) -> Option<i64> {
+        slots::reminder_id(text).or_else(|| {
+            let turn = self.memory.turns.last()?;
+            let shown: Vec<i64> = match self.last_result_of::<ListReminders>() {
+                Some(result) => result["reminders"].as_array()?.iter().filter_map(|reminder| reminder["id"].as_i64()).collect(),
+                None => pattern!("#([0-9]+)").captures_iter(&turn.answer.answer).filter_map(|found| found[1].parse().ok()).collect(),
+            };
+            Some(shown[slots::ordinal(text, shown.len())?])
+        })
+    }
+
+    pub(super) fn last_result(&self) -> Option<&'a str> {
+        self.last_result_of::<Calculate>()?["result"].as_str()
+    }
+
+    fn last_cited(&self) -> Option<&'a Passage> {
+        self.memory.turns.iter().rev().find_map(|turn| turn.answer.citations.first())
+    }
+
+    /// What `T` gave in the last turn that used any tool.
+    fn last_result_of<T: Tool>(&self) -> Option<&'a Value> {
+        let turn = self.memory.turns.iter().rev().find(|turn| !turn.answer.tool_calls.is_empty())?;
+        turn.answer.tool_calls.iter().rev().find(|call| call.ok && call.name == T::NAME).map(|call| &call.result)
+    }
+}
+
+fn asks_for_more(sentence: &str) -> bool {
+    pattern!(
+        r"(?i)^(?:please )?(?:(?:tell me |show me |read )?more|go on|continue(?: reading.*)?|keep (?:reading|going)|read on|(?:show )?(?:the )?next(?: part.*)?",
+        r"|继续读?|接着.*|再?详细.{0,2}|再多说一?点|还有呢|.*下一部分)(?: please)?$"
+    )
+    .is_match(bare(sentence))
+}
+
+/// Whether the "the weather" of "and the weather?" asks for a tool of its own.
+fn is_request(subject: &str) -> bool {
+    let scores = Scores::of(subject);
+    let names_a_tool = pattern!("(?i)weather|forecast|the (?:time|date)$|remind|天气|提醒|现在").is_match(subject);
+    names_a_tool && scores.best() != Intent::Search
+}

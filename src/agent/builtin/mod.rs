@@ -1,0 +1,193 @@
+//! The planner that needs no language model. A [`Reader`] turns the user's words into tasks once,
+//! and [`Builtin`] works through them a round at a time.
+
+mod clauses;
+mod completion;
+mod follow_up;
+mod query;
+mod reader;
+mod remark;
+mod slots;
+mod task;
+mod wording;
+
+pub use self::reader::Reader;
+use self::remark::Remark;
+use self::task::{Condition, Move, Task};
+pub use self::task::{Plan, Thread, Waiting};
+use super::{Action, Executed, Planner, Reply, Report, Run, Status, Step, extractive};
+use crate::error::Result;
+use crate::tools::{Call, Effect, Failure, Forecast, Found, Output, Remember, Snapshot, Tool};
+
+pub const NAME: &str = "builtin";
+
+pub struct Builtin<'a> {
+    pub plan: &'a Plan,
+    pub snapshot: &'a Snapshot,
+    /// How many of the run's rounds another planner made before this one took over.
+    pub inherited: usize,
+}
+
+/// How far a task has got.
+enum Progress<'a> {
+    Ready(Call),
+    /// Hangs on a task that has not finished.
+    Blocked,
+    Asks(Call, String),
+    Done(&'a Executed),
+    Says(Remark),
+    /// Was to follow a call that failed.
+    Moot,
+}
+
+impl Planner for Builtin<'_> {
+    fn name(&self) -> String {
+        NAME.to_owned()
+    }
+
+    fn step(&self, run: &Run, _: &mut Report) -> Result<Step> {
+        let progress = self.progress(run);
+        let mut calls: Vec<Call> = Vec::new();
+        for each in &progress {
+            // A preference may fill an argument of a later call, which so waits a round.
+            if let Progress::Ready(call) = each
+                && calls.last().is_none_or(|last| last.name != Remember::NAME || call.name == Remember::NAME)
+                && !calls.contains(call)
+            {
+                calls.push(call.clone());
+            }
+        }
+        Ok(if calls.is_empty() || run.is_last_round() { Action::Reply(self.reply(run, &progress)) } else { Action::Call(calls) }.into())
+    }
+}
+
+impl Builtin<'_> {
+    /// The tasks that the reply leaves waiting for the user.
+    pub fn waiting(&self, run: &Run) -> Option<Waiting> {
+        let tasks = self.plan.tasks.iter().zip(self.progress(run));
+        let open = tasks.filter(|(_, progress)| matches!(progress, Progress::Asks(..) | Progress::Blocked));
+        Waiting::of(open.map(|(task, _)| task.clone()))
+    }
+
+    fn progress<'r>(&self, run: &'r Run) -> Vec<Progress<'r>> {
+        let mut unclaimed: Vec<&Executed> = self.inherited_calls(run).collect();
+        let mut all: Vec<Progress> = Vec::new();
+        for task in &self.plan.tasks {
+            let held_back = task.condition.as_ref().and_then(|condition| held_back(condition, all.last()));
+            all.push(held_back.unwrap_or_else(|| self.progress_of(task, run, &mut unclaimed)));
+        }
+        all
+    }
+
+    fn progress_of<'r>(&self, task: &Task, run: &'r Run, unclaimed: &mut Vec<&'r Executed>) -> Progress<'r> {
+        let (call, question) = match task.next_move(self.snapshot) {
+            Move::Say(remark) => return Progress::Says(remark),
+            Move::Call(call) => (call, None),
+            Move::AskTime(call, question) => (call, Some(question)),
+        };
+        // The other planner's write, however it was worded, is not made twice. With no round
+        // left, its reads have to do as well.
+        let stands_in = |executed: &&Executed| executed.call.name == call.name && (self.writes(&call) || run.is_last_round());
+        let executed = run.calls().find(|executed| executed.call == call).or_else(|| unclaimed.iter().copied().find(stands_in));
+        let Some(executed) = executed else {
+            return match question {
+                Some(question) => Progress::Asks(call, question),
+                None => Progress::Ready(call),
+            };
+        };
+        unclaimed.retain(|other| other.call != executed.call);
+        match &executed.outcome {
+            Err(error) if error.kind == Failure::NeedsInput => Progress::Asks(call, question.unwrap_or_else(|| error.to_string())),
+            _ => Progress::Done(executed),
+        }
+    }
+
+    fn inherited_calls<'r>(&self, run: &'r Run) -> impl Iterator<Item = &'r Executed> + use<'r> {
+        run.rounds[..self.inherited].iter().flat_map(|round| &round.calls).filter(|executed| executed.outcome.is_ok())
+    }
+
+    fn writes(&self, call: &Call) -> bool {
+        self.snapshot.tools.iter().any(|spec| spec.name == call.name && spec.effect == Effect::Write)
+    }
+
+    /// Words each task's result in turn, and ends with the first question for the user.
+    fn reply(&self, run: &Run, progress: &[Progress]) -> Reply {
+        let mut reply = Reply::new(Status::NotFound, "");
+        let mut reported: Vec<&Call> = Vec::new();
+        for (task, progress) in self.plan.tasks.iter().zip(progress) {
+            match progress {
+                Progress::Done(executed) if !reported.contains(&&executed.call) => {
+                    reported.push(&executed.call);
+                    self.append_outcome(&mut reply, &task.words, executed);
+                }
+                Progress::Says(remark) => append(&mut reply, remark.reply(run.language, run.memory)),
+                _ => {}
+            }
+        }
+        // The user must hear of everything that was changed, whichever planner changed it.
+        for executed in self.inherited_calls(run).filter(|executed| self.writes(&executed.call)) {
+            if !reported.contains(&&executed.call) {
+                reported.push(&executed.call);
+                self.append_outcome(&mut reply, run.question, executed);
+            }
+        }
+        if progress.iter().any(|progress| matches!(progress, Progress::Ready(_))) {
+            append(&mut reply, Remark::OutOfRounds.reply(run.language, run.memory));
+        }
+        if let Some(Progress::Asks(call, question)) = progress.iter().find(|progress| matches!(progress, Progress::Asks(..))) {
+            append(&mut reply, Reply::new(Status::NeedsInput, question));
+            reply.waiting = Some(call.clone());
+        }
+        reply
+    }
+
+    fn append_outcome(&self, reply: &mut Reply, words: &str, executed: &Executed) {
+        let part = match &executed.outcome {
+            Ok(output) => self.word(output, words, reply.citations.len() + 1),
+            Err(error) if error.kind == Failure::NotFound => Reply::new(Status::NotFound, error.to_string()),
+            Err(error) => Reply::new(Status::Failed, error.to_string()),
+        };
+        append(reply, part);
+    }
+
+    fn word(&self, output: &Output, words: &str, first_citation: usize) -> Reply {
+        if let Some(found) = output.get::<Found>() {
+            let quoted = extractive::answer(&found.evidence, self.snapshot.language, first_citation);
+            let status = if quoted.found { Status::Answered } else { Status::NotFound };
+            return Reply { citations: quoted.citations, ..Reply::new(status, quoted.text) };
+        }
+        let text = output.say(&Snapshot { question: words.to_owned(), ..self.snapshot.clone() });
+        let citations = output.passages();
+        let text = match text.strip_suffix("[1]") {
+            Some(cited) if !citations.is_empty() => format!("{cited}[{first_citation}]"),
+            _ => text,
+        };
+        Reply { citations, ..Reply::new(Status::Answered, text) }
+    }
+}
+
+/// Why a task may not run after the one before it, or `None` if it may.
+fn held_back<'r>(condition: &Condition, before: Option<&Progress>) -> Option<Progress<'r>> {
+    let output = match before? {
+        Progress::Ready(_) | Progress::Blocked | Progress::Asks(..) => return Some(Progress::Blocked),
+        Progress::Done(executed) => executed.outcome.as_ref().ok(),
+        Progress::Says(_) | Progress::Moot => None,
+    };
+    match condition {
+        Condition::Succeeded => output.is_none().then_some(Progress::Moot),
+        Condition::Weather(words) => match output.and_then(Output::get::<Forecast>).and_then(|forecast| forecast.holds(words)) {
+            Some(true) => None,
+            Some(false) => Some(Progress::Says(Remark::ConditionFalse)),
+            None => Some(Progress::Says(Remark::ConditionUnknown)),
+        },
+    }
+}
+
+fn append(reply: &mut Reply, part: Reply) {
+    if !reply.text.is_empty() {
+        reply.text.push_str("\n\n");
+    }
+    reply.text.push_str(&part.text);
+    reply.status = reply.status.max(part.status);
+    reply.citations.extend(part.citations);
+}

@@ -1,0 +1,202 @@
+//! Turns a question about the documents into a query that stands without the conversation.
+
+use std::ops::Range;
+
+use super::reader::Reader;
+use super::slots;
+use super::task::Goal;
+use super::wording::{bare, length};
+use crate::document::Passage;
+use crate::error::{ErrorKind, Result};
+use crate::language::{Language, is_han};
+use crate::search::{Mode, Query};
+use crate::terms;
+
+/// How alike two words must be for one to take the other's place.
+const ALIKE: f32 = 0.4;
+/// A longer question has too many words to compare them all.
+const COMPARED_WORDS: usize = 24;
+
+impl Reader<'_> {
+    pub(super) fn search(&self, text: &str) -> Result<Goal> {
+        let order = pattern!(
+            r"(?i)^(?:please |can you |could you )*(?:(?:search|check) (?:the |my )?(?:docs|documents|knowledge base) for|search for|look up|remind me(?: of)?) ",
+            r"|^(?:请问?|帮我|麻烦)*(?:在(?:文档|知识库)[里中])?(?:搜索一?下?|搜一下|查一下|查查|找一下)"
+        );
+        let query = Some(order.replace(text, "")).filter(|query| !bare(query).is_empty()).map_or_else(|| text.to_owned(), Into::into);
+        if let Some(goal) = self.within_named_file(&query)? {
+            return Ok(goal);
+        }
+        let earlier = self.memory.thread.last.iter().rev().find_map(|task| match &task.goal {
+            Goal::Search { query, .. } => Some(query),
+            _ => None,
+        });
+        Ok(Goal::Search { query: earlier.and_then(|earlier| with_topic(&query, earlier)).unwrap_or(query), path: None })
+    }
+
+    /// "What does leave.md say about sickness?" searches that file, if the collection holds it.
+    fn within_named_file(&self, query: &str) -> Result<Option<Goal>> {
+        let Some(path) = slots::file(query).filter(|name| name.contains('.')) else { return Ok(None) };
+        let name = regex::escape(&path);
+        let frame = format!(r"(?i)what does {name} say (?:about|on)|(?:according to|in) {name},?|(?:在|根据)? ?{name} ?[里中]?(?:关于)?");
+        let rest = regex::Regex::new(&frame).map_or_else(|_| query.into(), |frame| frame.replace(query, " "));
+        let rest = rest.trim();
+        let is_held = !bare(rest).is_empty() && !self.nearest(rest, Mode::Keyword, Some(&path))?.is_empty();
+        Ok(is_held.then(|| Goal::Search { query: rest.to_owned(), path: Some(path) }))
+    }
+
+    /// The earlier question, asked of `subject` instead.
+    pub(super) fn search_instead(&self, earlier: &str, subject: &str) -> Result<Goal> {
+        let subject = pattern!("(?i)^(?:(?:for|the|a|an|of) )+").replace(subject, "");
+        let query = match like_in_shape(earlier, &subject).map_or_else(|| self.like_in_meaning(earlier, &subject), |span| Ok(Some(span)))? {
+            Some(span) => format!("{}{subject}{}", &earlier[..span.start], &earlier[span.end..]),
+            None if Language::of(earlier) == Language::Chinese => format!("{subject}{earlier}"),
+            None if pattern!("(?i)^(?:in|on|at|after|before|during|with|without|if|when) ").is_match(&subject) => format!("{} {subject}?", bare(earlier)),
+            None => format!("{} for {subject}?", bare(earlier)),
+        };
+        // Most of the query is the old question, which draws the old answer. So the search is
+        // kept to the best document that is about the new subject.
+        let wanted = terms::of(&subject);
+        let mentions = |text: &str| {
+            let held = terms::of(text);
+            wanted.iter().all(|term| held.contains(term))
+        };
+        let nearest = self.nearest(&query, Mode::Hybrid, None)?;
+        let is_about = |passage: &&Passage| mentions(&format!("{} {}", passage.path, passage.heading.as_deref().unwrap_or_default()));
+        let best = nearest.iter().find(is_about).or_else(|| nearest.iter().find(|passage| mentions(&passage.text)));
+        let path = best.filter(|best| best.document != nearest[0].document).map(|best| best.path.clone());
+        Ok(Goal::Search { query, path })
+    }
+
+    /// The word of `question` that is closest in meaning to `subject`, if any is close.
+    fn like_in_meaning(&self, question: &str, subject: &str) -> Result<Option<Range<usize>>> {
+        let Some(embedder) = self.searcher.map(|searcher| searcher.embedder(self.context)).transpose()?.flatten() else { return Ok(None) };
+        if question.contains(is_han) {
+            return Ok(None);
+        }
+        let target = embedder.embed_query(subject)?;
+        let mut best = (ALIKE, None);
+        for word in content_words(question).take(COMPARED_WORDS) {
+            let likeness: f32 = embedder.embed_query(word.as_str())?.iter().zip(&target).map(|(a, b)| a * b).sum();
+            if likeness > best.0 {
+                best = (likeness, Some(word.range()));
+            }
+        }
+        Ok(best.1)
+    }
+
+    /// A path or a collection with nothing in it is no error here.
+    fn nearest(&self, text: &str, mode: Mode, path: Option<&str>) -> Result<Vec<Passage>> {
+        let Some(searcher) = self.searcher else { return Ok(Vec::new()) };
+        match searcher.search(self.context, &Query { text, limit: 5, mode, path }) {
+            Err(error) if matches!(error.kind, ErrorKind::NotFound | ErrorKind::Invalid) => Ok(Vec::new()),
+            other => other,
+        }
+    }
+}
+
+fn content_words(text: &str) -> impl Iterator<Item = regex::Match<'_>> {
+    let is_frame = |word: &str| pattern!("(?i)^(?:how|what|who|when|where|which|why|many|much|long|often|get|does|do|did|can|i|we|my|our)$").is_match(word);
+    pattern!(r"[A-Za-zÀ-ÿ0-9](?:[A-Za-zÀ-ÿ0-9_.-]*[A-Za-zÀ-ÿ0-9])?").find_iter(text).filter(move |word| !is_frame(word.as_str()) && !terms::of(word.as_str()).is_empty())
+}
+
+/// Codes, and capitalised words that do not open the sentence.
+fn names(text: &str) -> impl Iterator<Item = regex::Match<'_>> {
+    content_words(text).filter(|word| is_code(word.as_str()) || (word.start() > 0 && word.as_str().starts_with(char::is_uppercase)))
+}
+
+fn is_code(word: &str) -> bool {
+    word.contains(|c: char| c.is_ascii_digit())
+}
+
+/// The part of `question` that looks like `subject`: SEV1 for SEV2, "sick leave" for "parental
+/// leave", "in Leeds" for "in London", 黄色预警 for 红色预警.
+fn like_in_shape(question: &str, subject: &str) -> Option<Range<usize>> {
+    let words: Vec<_> = content_words(question).collect();
+    let new: Vec<_> = content_words(subject).collect();
+    if let Some(code) = new.iter().find(|word| is_code(word.as_str())) {
+        let has_letters = |word: &str| word.contains(|c: char| c.is_ascii_alphabetic());
+        if let Some(old) = words.iter().find(|word| is_code(word.as_str()) && has_letters(word.as_str()) == has_letters(code.as_str())) {
+            return Some(old.range());
+        }
+    }
+    if subject.contains(is_han) {
+        return like_in_characters(question, subject);
+    }
+    let head = terms::of(new.last()?.as_str());
+    if let Some(last) = words.iter().position(|word| terms::of(word.as_str()) == head) {
+        let is_adjacent = |first: &usize| words[*first..=last].windows(2).all(|pair| pair[0].end() + 1 == pair[1].start());
+        let first = (last.saturating_sub(new.len() - 1)..=last).find(is_adjacent)?;
+        return Some(words[first].start()..words[last].end());
+    }
+    let name = names(question).find(|name| !is_code(name.as_str())).filter(|_| new[0].as_str().starts_with(char::is_uppercase))?;
+    let preposition = &subject[..new[0].start()];
+    let start = if question[..name.start()].ends_with(preposition) { name.start() - preposition.len() } else { name.start() };
+    Some(start..name.end())
+}
+
+/// A Chinese word ends in its kind, as 病假 and 年假 do, so a shared ending marks the word to replace.
+fn like_in_characters(question: &str, subject: &str) -> Option<Range<usize>> {
+    let (ending, at) = subject.char_indices().find_map(|(start, _)| Some((&subject[start..], question.find(&subject[start..])?)))?;
+    let differing = subject[..subject.len() - ending.len()].chars().count();
+    let start = question[..at].char_indices().rev().take(differing).take_while(|(_, c)| is_han(*c)).last().map_or(at, |(start, _)| start);
+    Some(start..at + ending.len())
+}
+
+/// `question` with what its "it" stands for, or `None` if it needs no earlier one.
+fn with_topic(question: &str, earlier: &str) -> Option<String> {
+    let pronoun = pattern!(r"(?i)(?-u:\b)(?:it|its|they|them|their|he|she|his|her|him)(?-u:\b)|(?-u:\b)(?:that|this|those|these)(?:[?.]*$| (?:take|cost|mean|apply|last|happen|include|cover|work)s?(?-u:\b))|^那?(?:它们?|他们|这个|那个)|它");
+    let own_names = names(question).count();
+    let is_empty_it = pattern!(r"(?i)(?-u:\b)it(?-u:\b).* (?:to|that|if|when) [a-z]").is_match(question);
+    let found = pronoun.find(question).filter(|_| own_names == 0 && !is_empty_it && length(question) <= 9);
+    // A question that names something before its "it" means that thing.
+    let found = found.filter(|found| content_words(&question[..found.start()]).count() <= 2 && !question[..found.start()].contains([',', '，']));
+    let is_bare = pattern!(r"(?i)^(?:and |but )?(?:why(?: not)?|when|where|who|how(?: much| many| long| often)?|since when|by when|(?:are there )?any exceptions)$|^那?(?:为什么|什么时候|要?多久|要?多少钱|在哪里?|有没?有?例外吗?|找谁)呢?$");
+    if found.is_none() && !is_bare.is_match(bare(question)) {
+        return None;
+    }
+    let topic = topic(earlier);
+    let Some(found) = found else { return Some(format!("{} {topic}?", bare(question))) };
+    let verb = found.as_str().split_once(' ').map_or(String::new(), |(_, verb)| format!(" {verb}"));
+    let possessive = if pattern!("(?i)^(?:its|their|his)$").is_match(found.as_str()) { "'s" } else { "" };
+    Some(format!("{}{topic}{possessive}{verb}{}", &question[..found.start()], &question[found.end()..]))
+}
+
+/// What a question is about: its names if it has any, and else all but its question words.
+fn topic(question: &str) -> String {
+    let named: Vec<_> = names(question).map(|name| name.as_str()).collect();
+    if !named.is_empty() {
+        named.join(" ")
+    } else if question.contains(is_han) {
+        pattern!("请问|是?什么时候|[是有]?(?:什么|多少[钱天]?|多久|多长|几[点天个]?)|怎么样?办?|如何|哪[里些个]?|[吗呢？?]").replace_all(question, "").into_owned()
+    } else {
+        content_words(question).map(|word| word.as_str()).collect::<Vec<_>>().join(" ")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_new_subject_replaces_its_like() {
+        for (question, subject, replaced) in [
+            ("What does error E12 mean in 2024?", "E40", Some("E12")),
+            ("How long is unpaid study leave?", "sick leave", Some("study leave")),
+            ("What is the rent in Leeds?", "in York", Some("in Leeds")),
+            ("年假有几天？", "婚假", Some("年假")),
+            ("Who signs the lease?", "subtenants", None),
+        ] {
+            assert_eq!(like_in_shape(question, subject).map(|span| &question[span]), replaced, "{question}");
+        }
+    }
+
+    #[test]
+    fn only_a_pronoun_with_nothing_to_stand_for_takes_the_topic() {
+        let earlier = "How much does the X200 weigh?";
+        assert_eq!(with_topic("What is its range?", earlier).unwrap(), "What is X200's range?");
+        assert_eq!(with_topic("它防水吗？", earlier).unwrap(), "X200防水吗？");
+        assert_eq!(with_topic("How long does it take to get a visa?", earlier), None);
+        assert_eq!(with_topic("What is the warranty?", earlier), None);
+    }
+}

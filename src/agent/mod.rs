@@ -1,0 +1,224 @@
+//! The agent: a question goes in, tools run, and a cited answer comes out.
+
+/// A regular expression, compiled when it is first needed.
+macro_rules! pattern {
+    ($($part:expr),+ $(,)?) => {{
+        static PATTERN: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| regex::Regex::new(concat!($($part),+)).expect("the pattern is a constant"));
+        &*PATTERN
+    }};
+}
+
+mod answer;
+mod builtin;
+mod event;
+mod extractive;
+mod intent;
+pub mod llm;
+mod memory;
+mod planner;
+mod records;
+mod rounds;
+
+use std::sync::Arc;
+use std::time::Instant;
+
+pub use self::answer::{Answer, Exchange, History, Intervention, Request, Status, ToolCall};
+use self::builtin::Reader;
+pub use self::event::Event;
+pub use self::memory::{Memory, Turn, shorten};
+pub use self::planner::{Action, Executed, MAX_ROUNDS, Planner, Reply, Report, Round, Run, Step, Wanted};
+pub use self::records::{Conversation, RunRecord};
+use crate::clock::Clock;
+use crate::config;
+use crate::context::Context;
+use crate::error::{Error, ErrorKind, Result};
+use crate::llm::ChatModel;
+use crate::search::Searcher;
+use crate::store::Store;
+use crate::store::conversations::NewTurn;
+use crate::store::runs::RunRow;
+use crate::tools::{Registry, Snapshot};
+
+const MAX_SESSION_CHARS: usize = 128;
+const TITLE_CHARS: usize = 80;
+
+/// What an agent is made of.
+pub struct Parts {
+    pub settings: config::Agent,
+    pub clock: Clock,
+    pub store: Store,
+    pub searcher: Searcher,
+    pub tools: Arc<Registry>,
+    /// The chat model that plans, if one is set.
+    pub chat: Option<Arc<ChatModel>>,
+}
+
+#[derive(Clone)]
+pub struct Agent {
+    settings: config::Agent,
+    clock: Clock,
+    store: Store,
+    searcher: Searcher,
+    tools: Arc<Registry>,
+    /// Leads each run, with the built-in planner behind it.
+    planner: Option<Arc<dyn Planner>>,
+}
+
+impl Agent {
+    pub fn new(Parts { settings, clock, store, searcher, tools, chat }: Parts) -> Self {
+        let planner = chat.map(|chat| Arc::new(llm::LlmPlanner::new(chat, tools.clone())) as Arc<dyn Planner>);
+        Self { settings, clock, store, searcher, tools, planner }
+    }
+
+    #[cfg(test)]
+    pub fn with_planner(self, planner: impl Planner + 'static) -> Self {
+        Self { planner: Some(Arc::new(planner)), ..self }
+    }
+
+    pub fn planner_name(&self) -> String {
+        self.planner.as_ref().map_or_else(|| builtin::NAME.to_owned(), |planner| planner.name())
+    }
+
+    /// Answers one question, and tells `observe` of each step.
+    pub fn ask(&self, context: &Context, request: Request, observe: &mut dyn FnMut(&Event)) -> Result<Answer> {
+        let question = request.question.trim();
+        self.check_question(question)?;
+        let session = match &request.history {
+            History::Session(id) => Some(checked_session(id)?),
+            History::None | History::Given(_) => None,
+        };
+        let (at, started) = (self.clock.timestamp(), Instant::now());
+        let result = self.converse(context, question, &request.history, observe);
+        if self.settings.record_runs {
+            let run = RunRow {
+                conversation: session.map(str::to_owned),
+                collection: context.collection.clone(),
+                at,
+                question: question.to_owned(),
+                ms: milliseconds(started),
+                answer: result.as_ref().ok(),
+                error: result.as_ref().err().map(Error::to_string),
+            };
+            if let Err(error) = self.store.add_run(&context.owner, &run) {
+                tracing::warn!("this run is missing from the log: {error}");
+            }
+        }
+        let answer = result?;
+        observe(&Event::Answer(Box::new(answer.clone())));
+        Ok(answer)
+    }
+
+    /// The calls that the built-in planner would make for a lone sentence. None of them runs.
+    pub fn route(&self, context: &Context, sentence: &str) -> Result<Vec<Wanted>> {
+        self.check_question(sentence.trim())?;
+        let memory = Memory::default();
+        let snapshot = self.snapshot(context, sentence, &memory)?;
+        Ok(self.reader(context, &memory).read(sentence.trim())?.wanted(&snapshot))
+    }
+
+    fn check_question(&self, question: &str) -> Result<()> {
+        let limit = self.settings.max_question_chars;
+        if question.is_empty() {
+            Err(Error::invalid("the question is empty; ask something, such as \"How much leave carries over?\""))
+        } else if question.chars().nth(limit).is_some() {
+            Err(Error::new(ErrorKind::TooLarge, format!("the question is longer than {limit} characters; shorten it")))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// One turn: recall, read, run, and remember.
+    fn converse(&self, context: &Context, question: &str, history: &History, observe: &mut dyn FnMut(&Event)) -> Result<Answer> {
+        let (mut memory, session) = match history {
+            History::None => (Memory::default(), None),
+            History::Session(id) => (Memory::load(&self.store, &context.owner, id)?, Some(id)),
+            History::Given(exchanges) => (self.replay(context, exchanges)?, None),
+        };
+        let snapshot = self.snapshot(context, question, &memory)?;
+        let plan = self.reader(context, &memory).read(question)?;
+        let mut run = Run {
+            context,
+            question,
+            language: snapshot.language,
+            now: snapshot.now.clone(),
+            preferences: snapshot.preferences.clone(),
+            memory: &memory,
+            wanted: plan.wanted(&snapshot),
+            rounds: Vec::new(),
+        };
+        let mut report = Report::new(observe);
+        let mut ending = self.run_rounds(&plan, &mut run, snapshot, &mut report)?;
+        ending.turn.answer.session = session.cloned();
+        let Some(session) = session else { return Ok(report.complete(ending.turn.answer)) };
+        if plan.erases_conversation() {
+            self.store.delete_conversation(&context.owner, session)?;
+            return Ok(report.complete(ending.turn.answer));
+        }
+
+        let leaving = memory.leaving(&ending.turn, self.settings.max_messages);
+        let summary = match &self.planner {
+            Some(planner) if !leaving.is_empty() && !ending.fell_back => {
+                planner.summarise(&run, leaving, &mut report).inspect_err(|error| tracing::warn!("kb wrote the summary itself: {error}")).ok().flatten()
+            }
+            _ => None,
+        };
+        let leaving = leaving.len();
+        let answer = report.complete(ending.turn.answer);
+        let turn = Turn { answer: answer.clone(), ..ending.turn };
+        memory.thread.advance(plan, ending.waiting);
+        memory.fold(leaving, summary);
+        let new = NewTurn {
+            conversation: session,
+            title: &shorten(question, TITLE_CHARS),
+            at: self.clock.timestamp(),
+            turn: &turn,
+            state: &memory,
+            kept: memory.turns.len() as u32 + 1,
+        };
+        self.store.add_turn(context, &new)?;
+        Ok(answer)
+    }
+
+    /// Rebuilds memory from a caller's own history by reading its questions again. No tool runs.
+    fn replay(&self, context: &Context, exchanges: &[Exchange]) -> Result<Memory> {
+        let mut memory = Memory::default();
+        let kept = memory::WHOLE_TURNS.min(self.settings.max_messages / 2);
+        for exchange in &exchanges[exchanges.len().saturating_sub(kept)..] {
+            let question: String = exchange.question.trim().chars().take(self.settings.max_question_chars).collect();
+            let plan = self.reader(context, &memory).without_documents().read(&question)?;
+            let asked = exchange.answer.contains(['?', '？']);
+            let waiting = plan.unfinished(&self.snapshot(context, &question, &memory)?).filter(|_| asked);
+            let status = if waiting.is_some() { Status::NeedsInput } else { Status::Answered };
+            memory.thread.advance(plan, waiting);
+            let answer = Answer::new(Reply::new(status, &exchange.answer), self.planner_name(), Vec::new());
+            memory.turns.push(Turn { question, answer, reasoning: None });
+        }
+        Ok(memory)
+    }
+
+    fn reader<'a>(&'a self, context: &'a Context, memory: &'a Memory) -> Reader<'a> {
+        Reader::new(context, &self.searcher, memory)
+    }
+
+    fn snapshot(&self, context: &Context, question: &str, memory: &Memory) -> Result<Snapshot> {
+        Ok(Snapshot {
+            language: memory.language_for(question),
+            planner: self.planner_name(),
+            history_messages: memory.messages(),
+            history_limit: self.settings.max_messages,
+            ..self.tools.snapshot(question, context)?
+        })
+    }
+}
+
+fn checked_session(id: &str) -> Result<&str> {
+    if id.trim().is_empty() || id.chars().nth(MAX_SESSION_CHARS).is_some() || id.contains(char::is_control) {
+        return Err(Error::invalid(format!("a session is named by 1 to {MAX_SESSION_CHARS} printable characters, such as trip-plans")));
+    }
+    Ok(id)
+}
+
+fn milliseconds(since: Instant) -> u32 {
+    since.elapsed().as_millis().try_into().unwrap_or(u32::MAX)
+}

@@ -1,0 +1,179 @@
+//! The seam between the loop and whatever chooses its steps.
+
+use jiff::ZonedDateTime;
+
+use super::memory::{Memory, Turn};
+use super::{Answer, Event, Intervention, Status};
+use crate::context::Context;
+use crate::document::Passage;
+use crate::error::Result;
+use crate::language::Language;
+use crate::llm::Usage;
+use crate::store::Preferences;
+use crate::tools::{Call, Output, ToolError, Window};
+
+/// A question gets this many steps, and the last must be a reply.
+pub const MAX_ROUNDS: usize = 5;
+
+/// Chooses the steps of a run.
+pub trait Planner: Send + Sync {
+    /// The name shown in a reply's `planner` field.
+    fn name(&self) -> String;
+
+    /// Chooses the next step. After an error the built-in planner finishes the same run from the
+    /// results so far, and the user is shown the error's message.
+    fn step(&self, run: &Run, report: &mut Report) -> Result<Step>;
+
+    /// The size of the planner's context window, and how much of it this run fills.
+    fn window(&self, _run: &Run) -> Option<Window> {
+        None
+    }
+
+    /// Folds the turns that leave memory into the summary. With `None` or an error, the built-in
+    /// summary is used.
+    fn summarise(&self, _run: &Run, _leaving: &[Turn], _report: &mut Report) -> Result<Option<String>> {
+        Ok(None)
+    }
+}
+
+/// Everything that a planner may know about the question in hand.
+pub struct Run<'a> {
+    pub context: &'a Context,
+    pub question: &'a str,
+    /// The language to reply in.
+    pub language: Language,
+    /// The time in the user's zone.
+    pub now: ZonedDateTime,
+    pub preferences: Preferences,
+    pub memory: &'a Memory,
+    /// What the built-in planner makes of the user's own words, in order; empty for small talk.
+    /// No document or tool result has any part in it.
+    pub wanted: Vec<Wanted>,
+    /// The rounds of calls made so far.
+    pub rounds: Vec<Round>,
+}
+
+impl Run<'_> {
+    /// Whether the next step has to be a reply.
+    pub fn is_last_round(&self) -> bool {
+        self.rounds.len() + 1 >= MAX_ROUNDS
+    }
+
+    pub fn calls(&self) -> impl DoubleEndedIterator<Item = &Executed> {
+        self.rounds.iter().flat_map(|round| &round.calls)
+    }
+
+    /// The passages that a reply may cite: those of this run, then those of earlier turns.
+    pub fn retrieved(&self) -> impl Iterator<Item = &Passage> {
+        let fresh = self.calls().filter_map(|call| call.outcome.as_ref().ok()).flat_map(Output::passages);
+        fresh.chain(self.memory.turns.iter().rev().flat_map(|turn| &turn.answer.citations))
+    }
+}
+
+/// A call that the user's words ask for.
+#[derive(Debug, Clone)]
+pub struct Wanted {
+    /// The call, with the arguments that could be read.
+    pub call: Call,
+    /// False when an argument is missing or unclear, so that the user must be asked.
+    pub complete: bool,
+    /// True when the call depends on the result of the one before ("if it rains, remind me").
+    pub conditional: bool,
+}
+
+pub struct Step {
+    pub action: Action,
+    /// A provider's reasoning text. It is stored and handed back, and never shown.
+    pub reasoning: Option<String>,
+    /// A provider's own ids for the calls, in their order.
+    pub call_ids: Vec<String>,
+}
+
+impl From<Action> for Step {
+    fn from(action: Action) -> Self {
+        Self { action, reasoning: None, call_ids: Vec::new() }
+    }
+}
+
+pub enum Action {
+    /// Run these in order. A repeat of a failed call, a write or an outside call gets its earlier
+    /// outcome again.
+    Call(Vec<Call>),
+    Reply(Reply),
+}
+
+pub struct Reply {
+    pub text: String,
+    pub status: Status,
+    /// Passage `[n]` of the text is at index n-1.
+    pub citations: Vec<Passage>,
+    /// With `NeedsInput`, the call that waits, with the arguments known so far.
+    pub waiting: Option<Call>,
+}
+
+impl Reply {
+    pub fn new(status: Status, text: impl Into<String>) -> Self {
+        Self { text: text.into(), status, citations: Vec::new(), waiting: None }
+    }
+}
+
+pub struct Round {
+    pub calls: Vec<Executed>,
+    pub reasoning: Option<String>,
+    pub call_ids: Vec<String>,
+}
+
+#[derive(Clone)]
+pub struct Executed {
+    pub call: Call,
+    pub outcome: std::result::Result<Output, ToolError>,
+}
+
+/// How a planner tells what happens inside a step.
+pub struct Report<'a> {
+    observe: &'a mut dyn FnMut(&Event),
+    usage: Usage,
+    interventions: Vec<Intervention>,
+}
+
+impl<'a> Report<'a> {
+    pub fn new(observe: &'a mut dyn FnMut(&Event)) -> Self {
+        Self { observe, usage: Usage::default(), interventions: Vec::new() }
+    }
+
+    pub fn usage(&mut self, usage: Usage) {
+        self.usage += usage;
+    }
+
+    /// Passes on a piece of text that has not been checked.
+    pub fn draft(&mut self, text: &str) {
+        self.emit(&Event::Draft { text: text.to_owned() });
+    }
+
+    /// Records that the guard called `name` stepped in.
+    pub fn guard(&mut self, name: &str, detail: impl Into<String>) {
+        self.intervene(Intervention::Guard { name: name.to_owned(), detail: detail.into() });
+    }
+
+    /// How often the guard called `name` has stepped in during this run.
+    pub fn guarded(&self, name: &str) -> usize {
+        self.interventions
+            .iter()
+            .filter(|each| matches!(each, Intervention::Guard { name: guard, .. } if guard == name))
+            .count()
+    }
+
+    pub(super) fn emit(&mut self, event: &Event) {
+        (self.observe)(event);
+    }
+
+    /// Adds to an answer all that was reported on the way to it.
+    pub(super) fn complete(self, answer: Answer) -> Answer {
+        Answer { usage: self.usage, interventions: self.interventions, ..answer }
+    }
+
+    pub(super) fn intervene(&mut self, intervention: Intervention) {
+        self.emit(&Event::Intervention(intervention.clone()));
+        self.interventions.push(intervention);
+    }
+}

@@ -1,0 +1,61 @@
+//! `kb ask`: one question, or a file of them.
+
+mod batch;
+
+use std::path::PathBuf;
+
+use super::dialogue;
+use super::shell::{self, Outcome, Shell};
+use crate::agent::{Request, Status};
+use crate::error::Result;
+
+const EXAMPLES: &str = "\
+Examples:
+  kb ask \"How much leave carries over?\"
+  kb ask --session trip \"Will it rain in Oslo?\" && kb ask --session trip \"And tomorrow?\"
+  kb ask --batch questions.txt > answers.jsonl
+  kb ask --batch answers.jsonl --failed > retried.jsonl";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// What to ask; the quotes around it may be left out
+    #[arg(required_unless_present = "batch", conflicts_with = "batch", allow_negative_numbers = true)]
+    question: Vec<String>,
+    /// Bring this file or folder up to date first, and ask of it
+    #[arg(long, value_name = "PATH")]
+    docs: Option<PathBuf>,
+    /// Continue the conversation of this name, or start it
+    #[arg(long, value_name = "ID")]
+    session: Option<String>,
+    /// Show each step on stderr, with its arguments, result and time
+    #[arg(long)]
+    trace: bool,
+    /// Answer a question a line, and print a JSON line for each; - reads stdin
+    #[arg(long, value_name = "FILE")]
+    batch: Option<PathBuf>,
+    /// Take the batch file as an earlier batch's output, and run only its failed lines
+    #[arg(long, requires = "batch", conflicts_with = "question")]
+    failed: bool,
+}
+
+pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
+    let lines = args.batch.as_deref().map(|path| batch::read(path, args.failed)).transpose()?;
+    let app = shell.app()?;
+    let context = shell.context_for_docs(&app, args.docs.as_ref())?;
+    shell::cancel_on_ctrl_c(context.cancellation.clone())?;
+    dialogue::deliver_reminders(&app, &context, &mut shell::remark)?;
+    let ask = |question: &str| {
+        app.agent.ask(&context, Request::new(question, args.session.clone()), &mut |event| {
+            if args.trace {
+                dialogue::trace(event);
+            }
+        })
+    };
+    if let Some(lines) = lines {
+        return batch::run(lines, &context, ask);
+    }
+    let answer = ask(&args.question.join(" "))?;
+    shell.report(&answer, dialogue::answer_text)?;
+    Ok(Outcome::success_if(answer.status != Status::Failed))
+}

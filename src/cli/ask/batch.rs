@@ -1,0 +1,72 @@
+//! `kb ask --batch`: a line of JSON for each line of questions.
+
+use std::io::Read;
+use std::path::Path;
+use std::time::Instant;
+
+use serde::{Deserialize, Serialize};
+
+use crate::agent::{Answer, Status};
+use crate::cli::shell::{self, Outcome};
+use crate::context::Context;
+use crate::error::{Error, Result};
+
+#[derive(Serialize, Deserialize)]
+pub struct Line {
+    /// Counts from 1, in the file that first held the question.
+    line: usize,
+    question: String,
+    #[serde(default)]
+    error: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Answered {
+    #[serde(flatten)]
+    line: Line,
+    #[serde(flatten)]
+    reply: Reply,
+    ms: u128,
+}
+
+/// A line that got no answer still has the fields that a reader looks for first.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Reply {
+    Given(Answer),
+    Missing { answer: (), status: Status },
+}
+
+/// The questions in a file, or with `only_failed` those that failed in an earlier batch's output.
+pub fn read(path: &Path, only_failed: bool) -> Result<Vec<Line>> {
+    let mut bytes = Vec::new();
+    let read = if path == "-" { std::io::stdin().read_to_end(&mut bytes) } else { std::fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes)) };
+    read.map_err(|error| Error::io("read", path, error))?;
+    let text = crate::eval::lines::decode(&bytes);
+    if only_failed {
+        let lines: Vec<Line> = crate::eval::lines::parse(&text, &path.display().to_string())?;
+        return Ok(lines.into_iter().filter(|line| line.error.is_some()).collect());
+    }
+    Ok((1..).zip(text.lines()).map(|(line, question)| Line { line, question: question.to_owned(), error: None }).collect())
+}
+
+pub fn run(lines: Vec<Line>, context: &Context, ask: impl Fn(&str) -> Result<Answer>) -> Result<Outcome> {
+    let (total, mut failed) = (lines.len(), 0);
+    for line in lines {
+        context.check()?;
+        let started = Instant::now();
+        let (reply, error) = match ask(&line.question) {
+            Ok(answer) => {
+                let error = (answer.status == Status::Failed).then(|| answer.answer.clone());
+                (Reply::Given(answer), error)
+            }
+            Err(error) => (Reply::Missing { answer: (), status: Status::Failed }, Some(error.to_string())),
+        };
+        failed += usize::from(error.is_some());
+        shell::print_json(&Answered { line: Line { error, ..line }, reply, ms: started.elapsed().as_millis() })?;
+    }
+    if failed > 0 {
+        shell::remark(format!("kb: {failed} of {total} lines failed; to run them again, give this output to `kb ask --failed --batch`"));
+    }
+    Ok(Outcome::success_if(failed == 0))
+}

@@ -1,0 +1,114 @@
+//! Conversations and their turns. The agent decides what a turn and the state hold.
+
+use jiff::Timestamp;
+use rusqlite::{Connection, OptionalExtension, params};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use utoipa::ToSchema;
+
+use super::{Json, Store};
+use crate::context::Context;
+use crate::error::Result;
+
+#[derive(Debug, Clone, Serialize, ToSchema)]
+pub struct ConversationInfo {
+    /// The `session` that continues it.
+    pub id: String,
+    /// Its first question.
+    pub title: String,
+    /// The collection that it last asked of.
+    pub collection: String,
+    pub turns: u32,
+    #[schema(value_type = String, format = DateTime)]
+    pub updated_at: Timestamp,
+}
+
+/// A turn to add, and the conversation's memory after it.
+pub struct NewTurn<'a, T, S> {
+    pub conversation: &'a str,
+    pub title: &'a str,
+    pub at: Timestamp,
+    pub turn: &'a T,
+    pub state: &'a S,
+    /// How many turns, this one included, memory now holds whole.
+    pub kept: u32,
+}
+
+impl Store {
+    pub fn add_turn<T: Serialize, S: Serialize>(&self, context: &Context, new: &NewTurn<T, S>) -> Result<()> {
+        self.write(|connection| {
+            connection.execute(
+                "INSERT INTO conversations (owner, id, collection, title, state, kept, updated_at)
+                 VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
+                 ON CONFLICT DO UPDATE SET collection = ?3, state = ?5, kept = ?6, updated_at = ?7",
+                params![context.owner, new.conversation, context.collection, new.title, Json(new.state), new.kept, new.at.to_string()],
+            )?;
+            connection.execute(
+                "INSERT INTO turns (owner, conversation, turn) VALUES (?, ?, ?)",
+                params![context.owner, new.conversation, Json(new.turn)],
+            )?;
+            Ok(())
+        })
+    }
+
+    /// A conversation's state, and the turns that its memory holds, oldest first.
+    pub fn remembered<T: DeserializeOwned, S: DeserializeOwned>(&self, owner: &str, id: &str) -> Result<Option<(S, Vec<T>)>> {
+        self.read(|connection| {
+            let found = connection
+                .query_row("SELECT state, kept FROM conversations WHERE owner = ? AND id = ?", [owner, id], |row| {
+                    Ok((row.get::<_, Json<S>>(0)?, row.get(1)?))
+                })
+                .optional()?;
+            found.map(|(state, kept)| Ok((state.0, latest_turns(connection, owner, id, kept)?))).transpose()
+        })
+    }
+
+    /// Every turn of a conversation, oldest first.
+    pub fn turns<T: DeserializeOwned>(&self, owner: &str, id: &str) -> Result<Vec<T>> {
+        self.read(|connection| latest_turns(connection, owner, id, i64::MAX))
+    }
+
+    /// An owner's conversations, the one last spoken in first.
+    pub fn conversations(&self, owner: &str, limit: usize) -> Result<Vec<ConversationInfo>> {
+        self.read(|connection| {
+            let mut statement = connection.prepare_cached(
+                "SELECT c.id, c.title, c.collection, count(*), json_quote(c.updated_at)
+                 FROM conversations c JOIN turns t ON t.owner = c.owner AND t.conversation = c.id
+                 WHERE c.owner = ? GROUP BY c.id ORDER BY max(t.id) DESC LIMIT ?",
+            )?;
+            let rows = statement.query_map(params![owner, i64::try_from(limit).unwrap_or(i64::MAX)], |row| {
+                Ok(ConversationInfo {
+                    id: row.get(0)?,
+                    title: row.get(1)?,
+                    collection: row.get(2)?,
+                    turns: row.get(3)?,
+                    updated_at: row.get::<_, Json<Timestamp>>(4)?.0,
+                })
+            })?;
+            Ok(rows.collect::<Result<_, _>>()?)
+        })
+    }
+
+    /// How many conversations there are, of every owner.
+    pub fn count_conversations(&self) -> Result<u32> {
+        self.read(|connection| Ok(connection.query_row("SELECT count(*) FROM conversations", [], |row| row.get(0))?))
+    }
+
+    /// Erases a conversation with its turns and runs, and tells whether there was one.
+    pub fn delete_conversation(&self, owner: &str, id: &str) -> Result<bool> {
+        let deleted = self.write(|connection| {
+            connection.execute("DELETE FROM runs WHERE owner = ? AND conversation = ?", [owner, id])?;
+            Ok(connection.execute("DELETE FROM conversations WHERE owner = ? AND id = ?", [owner, id])?)
+        })?;
+        self.forget_deleted()?;
+        Ok(deleted > 0)
+    }
+}
+
+fn latest_turns<T: DeserializeOwned>(connection: &Connection, owner: &str, id: &str, count: i64) -> Result<Vec<T>> {
+    let mut statement = connection.prepare_cached("SELECT turn FROM turns WHERE owner = ? AND conversation = ? ORDER BY id DESC LIMIT ?")?;
+    let rows = statement.query_map(params![owner, id, count], |row| Ok(row.get::<_, Json<T>>(0)?.0))?;
+    let mut turns = rows.collect::<Result<Vec<_>, _>>()?;
+    turns.reverse();
+    Ok(turns)
+}

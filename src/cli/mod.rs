@@ -5,6 +5,7 @@ mod chat;
 mod check;
 mod completions;
 mod config;
+mod dialogue;
 mod doctor;
 mod eval;
 mod extract;

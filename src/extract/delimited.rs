@@ -13,7 +13,7 @@ const SEPARATORS: [u8; 4] = [b',', b'|', b';', b'\t'];
 const SAMPLE_RECORDS: usize = 100;
 
 pub fn read(bytes: &[u8], _: &Limits) -> Reading {
-    let source = text::decode(bytes)?;
+    let source = text::lines(bytes)?;
     let (separator, body) = match source.as_bytes() {
         // Excel's own way to name the separator. Its line break stays, to keep the line numbers.
         [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', separator, b'\n', ..] => (*separator, &source[5..]),

@@ -27,7 +27,7 @@ const BLOCK_TAGS: &str = "p div section article main header footer aside blockqu
     fieldset legend details summary dl dt dd hr center body li caption tr td th button";
 
 pub fn read(bytes: &[u8], _: &Limits) -> Reading {
-    let source = text::decode(bytes)?;
+    let source = text::lines(bytes)?;
     check_nesting(&source)?;
     // With scripting off, what a page offers in place of its scripts is parsed as content.
     let tree = HtmlToMarkdown::builder().scripting_enabled(false).build().html_to_tree(&source).map_err(Unread::damaged)?;

@@ -11,13 +11,13 @@ const DEEPEST: usize = 256;
 
 pub fn read(bytes: &[u8], _: &Limits) -> Reading {
     let mut output = Output::default();
-    Parser::run(&text::decode(bytes)?, 1, &mut output)?;
+    Parser::run(&text::lines(bytes)?, 1, &mut output)?;
     Ok(output.finish().into())
 }
 
 /// One broken record does not cost the others.
 pub fn read_lines(bytes: &[u8], limits: &Limits) -> Reading {
-    let source = text::decode(bytes)?;
+    let source = text::lines(bytes)?;
     let mut output = Output::default();
     let (mut records, mut broken) = (0, Vec::new());
     for (line, number) in source.lines().zip(1..).filter(|(line, _)| !line.is_empty()) {

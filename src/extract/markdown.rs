@@ -7,7 +7,7 @@ use crate::config::Limits;
 use crate::document::{Markup, Place, Region};
 
 pub fn read(bytes: &[u8], _: &Limits) -> Reading {
-    let mut content = text::located_by_lines(text::decode(bytes)?, Markup::Markdown);
+    let mut content = text::located_by_lines(text::lines(bytes)?, Markup::Markdown);
     if let Some(front) = front_matter(&content.text) {
         content.title = field(front, "title").map(str::to_owned);
         content.date = ["date", "updated", "created"].iter().find_map(|key| date(field(front, key)?));

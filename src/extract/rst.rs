@@ -5,7 +5,7 @@ use crate::config::Limits;
 use crate::document::Markup;
 
 pub fn read(bytes: &[u8], _: &Limits) -> Reading {
-    let source = text::decode(bytes)?;
+    let source = text::lines(bytes)?;
     let lines: Vec<&str> = source.lines().collect();
     let line = |at: Option<usize>| at.and_then(|at| lines.get(at)).copied().unwrap_or_default();
     // A title's level is the order in which its style of adornment first appears.

@@ -7,11 +7,11 @@ use crate::config::Limits;
 use crate::document::{Content, Markup, Place, Region};
 
 pub fn read_prose(bytes: &[u8], _: &Limits) -> Reading {
-    Ok(located_by_lines(decode(bytes)?, Markup::Plain).into())
+    Ok(located_by_lines(lines(bytes)?, Markup::Plain).into())
 }
 
 pub fn read_code(bytes: &[u8], _: &Limits) -> Reading {
-    Ok(located_by_lines(decode(bytes)?, Markup::Code).into())
+    Ok(located_by_lines(lines(bytes)?, Markup::Code).into())
 }
 
 /// Content whose lines are the file's own.
@@ -20,11 +20,16 @@ pub fn located_by_lines(text: String, markup: Markup) -> Content {
     Content { text, markup, title: None, date: None, regions }
 }
 
-/// The tidied lines of a text file.
-pub fn decode(bytes: &[u8]) -> Result<String, Unread> {
+/// Text in whichever encoding the bytes are in.
+pub fn decode(bytes: &[u8]) -> String {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(bytes, true);
-    let (text, ..) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
+    detector.guess(None, Utf8Detection::Allow).decode(bytes).0.into_owned()
+}
+
+/// The tidied lines of a text file.
+pub fn lines(bytes: &[u8]) -> Result<String, Unread> {
+    let text = decode(bytes);
     if is_binary(&text) {
         return Err(Unread::Failed(
             "the content is binary, not text; give the file its true extension, or save it as UTF-8".to_owned(),

@@ -1,0 +1,108 @@
+use super::{Shelf, assert_says, make, text};
+use crate::support::Kb;
+
+const SCAN: &str = "q 612 0 0 792 0 0 cm /Scan Do Q\n";
+
+fn latin(x: usize, y: usize, text: &str) -> String {
+    format!("BT /Latin 10 Tf {x} {y} Td ({text}) Tj ET\n")
+}
+
+fn composite(font: &str, y: usize, text: &str) -> String {
+    let codes: String = text.encode_utf16().map(|code| format!("{code:04X}")).collect();
+    format!("BT /{font} 10 Tf 72 {y} Td <{codes}> Tj ET\n")
+}
+
+/// Cells drawn row by row, `width` points apart.
+fn rows<const N: usize>(width: usize, leading: usize, rows: &[[&str; N]]) -> String {
+    let cells = rows.iter().enumerate().flat_map(|(row, cells)| cells.iter().enumerate().map(move |(column, cell)| (row, column, cell)));
+    cells.map(|(row, column, cell)| latin(50 + width * column, 600 - leading * row, cell)).collect()
+}
+
+fn shelf(pages: &[String]) -> Shelf {
+    Shelf::of("report.pdf", make::pdf(pages, "", ""))
+}
+
+#[test]
+fn columns_are_read_in_order_and_words_rejoined() {
+    let title = "BT /Latin 18 Tf 50 640 Td (Harbour rules for every visiting boat and crew) Tj ET\n";
+    let columns = rows(
+        175,
+        12,
+        &[
+            ["Boats that arrive after dark must", "quay until the harbour master has", "kept by the office. A long-term"],
+            ["call the watch on channel nine and", "checked their papers and the insur-", "berth costs less, but a new long-"],
+            ["wait outside the northern wall, and", "ance of every person on board, a", "term tenant pays a deposit before"],
+            ["then they may tie up at the outer", "copy of which is always made and", "the first night in the harbour."],
+        ],
+    );
+    let passage = shelf(&[format!("{title}{columns}")]).passage("Boats that arrive after dark must call the watch");
+    assert_says(text(&passage), "tie up at the outer quay until");
+    assert_says(text(&passage), "the insurance of every person");
+    assert_says(text(&passage), "made and kept by the office");
+    assert_says(text(&passage), "a new long-term tenant");
+    assert_says(passage["heading"].as_str().unwrap(), "Harbour rules");
+}
+
+#[test]
+fn chinese_sentences_are_rejoined() {
+    let page = composite("Chinese", 600, "员工每年享有十五天带薪年假，未休完的年") + &composite("Chinese", 585, "假可以结转到下一年。");
+    assert_eq!(shelf(&[page]).passage("未休完的年假可以结转")["page"], 1);
+}
+
+#[test]
+fn running_text_is_dropped_and_pages_are_cited() {
+    let page = |(topic, number): (&str, u32)| {
+        latin(72, 760, "Northwind Confidential") + &latin(72, 720, &format!("This part covers {topic}.")) + &latin(280, 40, &format!("Folio {number} of 3"))
+    };
+    let shelf = shelf(&["travel", "laptops", "parking"].into_iter().zip(1..).map(page).collect::<Vec<_>>());
+    let passage = shelf.passage("laptops");
+    assert_eq!((text(&passage), &passage["page"]), ("This part covers laptops.", &2.into()));
+    shelf.lacks("Confidential");
+    shelf.lacks("Folio");
+}
+
+#[test]
+fn a_table_keeps_its_header_on_the_next_page() {
+    let first = rows(120, 14, &[["Depot", "Vans", "Opened"], ["Leeds", "12", "March"], ["York", "7", "June"]]);
+    let second = rows(120, 14, &[["Bath", "3", "May"], ["Hull", "9", "July"], ["Ely", "4", "April"]]);
+    let passage = shelf(&[first, second]).passage("| Hull | 9 | July |");
+    assert_says(text(&passage), "| Depot | Vans | Opened |");
+    assert_eq!(passage["page"], 2);
+}
+
+#[test]
+fn ruled_lines_give_merged_and_wrapped_cells_on_a_turned_page() {
+    let lines = "45 540 240 75 re 165 540 m 165 615 l 45 595 m 285 595 l 165 565 m 285 565 l S\n";
+    let cells = [(50, 600, "Region"), (170, 600, "Duty"), (50, 565, "North"), (170, 583, "Grit the"), (170, 571, "bridges"), (170, 548, "Clear drains")];
+    let cells: String = cells.iter().map(|&(x, y, text)| latin(x, y, text)).collect();
+    let turned = format!("0 1 -1 0 700 0 cm\n{lines}{cells}");
+    for file in [make::pdf(&[format!("{lines}{cells}")], "", ""), make::pdf(&[turned], "/Rotate 90", "")] {
+        Shelf::of("duties.pdf", file).passage("| Region | Duty |\n| --- | --- |\n| North | Grit the bridges |\n| North | Clear drains |");
+    }
+}
+
+#[test]
+fn unreadable_files_fail_with_their_causes() {
+    let readable = [latin(72, 600, "The code is kept in the safe.")];
+    let key = "A1".repeat(32);
+    let locked = make::pdf(&readable, "", &format!("/ID [<01> <01>] /Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <{key}> /U <{key}> >>"));
+    let shelf = Shelf::on(
+        Kb::without_models(),
+        &[
+            ("scan.pdf", &make::pdf(&[format!("{SCAN}{}", latin(72, 20, "Scanned at the desk"))], "", "")),
+            ("glyphs.pdf", &make::pdf(&[composite("Unmapped", 600, "Wkh#frgh#lv#nhsw")], "", "")),
+            ("locked.pdf", &locked),
+            ("page.pdf", b"<html>Not found</html>"),
+        ],
+    );
+    for (name, cause) in [("scan.pdf", "OCR"), ("glyphs.pdf", "font"), ("locked.pdf", "password"), ("page.pdf", "damaged")] {
+        assert_says(shelf.reason("failed", name), cause);
+    }
+}
+
+#[test]
+fn scanned_pages_are_named_and_the_rest_is_read() {
+    let shelf = shelf(&[SCAN.to_owned(), SCAN.to_owned(), String::new(), latin(72, 600, "The boiler is serviced in May.")]);
+    assert_eq!(shelf.passage("boiler")["page"], 4);
+    assert_says(&shelf.kb.ok(&["list"]), "pages 1-2 are scanned");
+}

@@ -1,0 +1,150 @@
+//! A whole kb for cases to run in: scratch data, a fixed clock and a stand-in for the weather.
+
+use std::path::Path;
+use std::time::Instant;
+
+use include_dir::{Dir, include_dir};
+use jiff::ZonedDateTime;
+use tempfile::TempDir;
+
+use super::cases::Case;
+use super::check::{self, Aspect, Mismatch};
+use super::report::{CaseResult, Report};
+use super::weather::StandIn;
+use crate::agent::{Intervention, Request};
+use crate::app::App;
+use crate::clock::Clock;
+use crate::config::{self, Settings};
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::ingest::{self, Progress};
+use crate::llm::Usage;
+use crate::model::DownloadObserver;
+
+static CORPUS: Dir = include_dir!("$CARGO_MANIFEST_DIR/corpus");
+
+/// A Wednesday.
+const NOW: &str = "2026-11-18T10:00:00+08:00[Asia/Shanghai]";
+
+pub struct Harness {
+    pub app: App,
+    _weather: StandIn,
+    /// Dropped last, once the app has let go of its files.
+    data: TempDir,
+}
+
+impl Harness {
+    /// The user's models and search settings apply; nothing that reaches outside the run does.
+    pub fn start(settings: &Settings, downloads: DownloadObserver) -> Result<Self> {
+        let now: ZonedDateTime = NOW.parse().map_err(|error| Error::internal(format!("cannot set the clock: {error}; install tzdata")))?;
+        let weather = StandIn::start(now.date())?;
+        let settings = Settings { weather: weather.settings(), tools: config::Tools::default(), ..settings.clone() };
+        let (app, data) = App::scratch(settings, Clock::fixed(&now), downloads)?;
+        Ok(Self { app, _weather: weather, data })
+    }
+
+    /// Ingests `docs`, or else the built-in corpus.
+    pub fn ingest(&self, context: &Context, docs: Option<&Path>, progress: &(dyn Fn(Progress) + Sync)) -> Result<()> {
+        let corpus = self.data.path().join("corpus");
+        if docs.is_none() {
+            std::fs::create_dir(&corpus).and_then(|()| CORPUS.extract(&corpus)).map_err(|error| Error::io("write", &corpus, error))?;
+        }
+        let report = self.app.ingester.sync(context, &ingest::Request::paths([docs.map_or(corpus, Path::to_owned)]), progress)?;
+        for problem in &report.failed {
+            tracing::warn!("{}: {}", problem.path, problem.reason);
+        }
+        Ok(())
+    }
+
+    pub fn run(&self, context: &Context, cases: &[Case], on_each: &dyn Fn()) -> Result<Report> {
+        let mut results = Vec::new();
+        for case in cases {
+            // A user of its own keeps each case from the reminders and preferences of the others.
+            results.push(self.run_case(&Context { owner: format!("case {}", case.id), ..context.clone() }, case)?);
+            on_each();
+        }
+        Ok(Report::new(self.app.agent.planner_name(), results))
+    }
+
+    fn run_case(&self, context: &Context, case: &Case) -> Result<CaseResult> {
+        let started = Instant::now();
+        let (mut mismatches, mut interventions, mut usage) = (Vec::new(), Vec::new(), Usage::default());
+        let mut conversation = 1;
+        for (number, turn) in (1..).zip(&case.turns) {
+            conversation += usize::from(turn.new_conversation);
+            match self.app.agent.ask(context, Request::new(&turn.say, Some(conversation.to_string())), &mut |_| {}) {
+                Ok(answer) => {
+                    mismatches.extend(check::turn(number, turn, &answer));
+                    usage += answer.usage;
+                    interventions.extend(answer.interventions);
+                }
+                Err(error) => {
+                    context.check()?;
+                    let expected = check::list(turn.calls.iter().map(|call| &call.name));
+                    mismatches.push(Mismatch { turn: Some(number), what: Aspect::Tools, expected, actual: format!("error: {error}") });
+                }
+            }
+        }
+        mismatches.extend(check::effects(case, &self.app.reminders.pending(&context.owner)?, &self.app.store.preferences(&context.owner)?));
+        Ok(CaseResult {
+            id: case.id.clone(),
+            tier: case.tier.clone(),
+            mismatches,
+            guarded: interventions.iter().any(|each| matches!(each, Intervention::Guard { .. })),
+            fell_back: interventions.iter().any(|each| matches!(each, Intervention::Fallback { .. })),
+            usage,
+            ms: started.elapsed().as_millis() as u64,
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::Value;
+
+    use super::*;
+    use crate::agent::{Action, Planner, Reply, Run, Status, Step};
+    use crate::eval::cases;
+    use crate::tools::Call;
+
+    /// Makes the calls that a question wants, spoilt in one way, and reports them in the tools' JSON.
+    struct Spoilt(fn(Call) -> Call);
+
+    impl Planner for Spoilt {
+        fn name(&self) -> String {
+            "spoilt".to_owned()
+        }
+
+        fn step(&self, run: &Run, _: &mut crate::agent::Report) -> Result<Step> {
+            if run.rounds.is_empty() {
+                return Ok(Action::Call(run.wanted.iter().map(|wanted| self.0(wanted.call.clone())).collect()).into());
+            }
+            let results: Vec<_> = run.calls().filter_map(|call| call.outcome.as_ref().ok()).collect();
+            let reply = Reply::new(Status::Answered, serde_json::to_string(&results)?);
+            Ok(Action::Reply(Reply { citations: run.retrieved().cloned().collect(), ..reply }).into())
+        }
+    }
+
+    #[test]
+    fn a_planner_with_wrong_tools_or_wrong_arguments_scores_low() {
+        let mut harness = Harness::start(&Settings::default(), DownloadObserver::default()).unwrap();
+        let context = Context::local("default");
+        harness.ingest(&context, None, &|_| {}).unwrap();
+        let mut score = |spoil| {
+            harness.app.agent = harness.app.agent.clone().with_planner(Spoilt(spoil));
+            let name = uuid::Uuid::new_v4();
+            let cases: Vec<_> = cases::built_in().unwrap().into_iter().map(|case| Case { id: format!("{name} {}", case.id), ..case }).collect();
+            harness.run(&context, &cases, &|| {}).unwrap().scores
+        };
+
+        let wrong_tools = score(|_| Call { name: "list_reminders".into(), arguments: serde_json::json!({}) });
+        assert!(wrong_tools.intent_accuracy <= 0.1 && wrong_tools.task_completion <= 0.1, "{wrong_tools:?}");
+
+        let wrong_arguments = score(|mut call| {
+            call.arguments.as_object_mut().into_iter().flatten().for_each(|(_, value)| *value = Value::from("Berlin"));
+            call
+        });
+        assert!(wrong_arguments.intent_accuracy >= 0.75, "{wrong_arguments:?}");
+        assert!(wrong_arguments.task_completion <= 0.3, "{wrong_arguments:?}");
+    }
+}

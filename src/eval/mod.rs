@@ -1,0 +1,16 @@
+//! Scores kb on cases whose right results are known, always in a scratch data folder.
+
+pub mod cases;
+mod check;
+pub mod harness;
+pub mod intents;
+pub mod lines;
+pub mod questions;
+pub mod report;
+pub mod retrieval;
+mod weather;
+
+/// `part` of `whole`, to four places so that JSON shows it plainly.
+fn share(part: usize, whole: usize) -> f64 {
+    (part as f64 / whole.max(1) as f64 * 1e4).round() / 1e4
+}

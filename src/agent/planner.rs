@@ -9,7 +9,7 @@ use crate::document::Passage;
 use crate::error::Result;
 use crate::language::Language;
 use crate::llm::Usage;
-use crate::store::Preferences;
+use crate::store::preferences::Preferences;
 use crate::tools::{Call, Output, ToolError, Window};
 
 /// A question gets this many steps, and the last must be a reply.

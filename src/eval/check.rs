@@ -6,9 +6,10 @@ use serde_json::Value;
 
 use super::cases::{Case, Turn};
 use crate::agent::{Answer, shorten};
-use crate::store::Preferences;
+use crate::store::preferences::Preferences;
 use crate::terms;
 use crate::tools::Reminder;
+use crate::when::rfc3339;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Mismatch {
@@ -72,9 +73,9 @@ pub fn effects(case: &Case, reminders: &[Reminder], preferences: &Preferences) -
     let mut found = Vec::new();
     let mut differ = |what, expected, actual| found.push(Mismatch { turn: None, what, expected, actual });
     let mut pairs = case.reminders.iter().zip(reminders);
-    if case.reminders.len() != reminders.len() || !pairs.all(|(wanted, stored)| holds(&stored.text, &wanted.text) && same_text(&wanted.at, &stored.at.to_string())) {
+    if case.reminders.len() != reminders.len() || !pairs.all(|(wanted, stored)| holds(&stored.text, &wanted.text) && same_text(&wanted.at, &rfc3339(&stored.at))) {
         let wanted = case.reminders.iter().map(|each| format!("{} at {}", each.text, each.at));
-        differ(Aspect::Reminders, list(wanted), list(reminders.iter().map(|each| format!("{} at {}", each.text, each.at))));
+        differ(Aspect::Reminders, list(wanted), list(reminders.iter().map(|each| format!("{} at {}", each.text, rfc3339(&each.at)))));
     }
     let is_stored = |(key, value): (&String, &String)| preferences.get(key).is_some_and(|stored| holds(stored, value));
     if case.preferences.len() != preferences.iter().count() || !case.preferences.iter().all(is_stored) {

@@ -76,6 +76,11 @@ fn loose_answer(goal: &Goal, reply: &str, scores: &Scores) -> Option<Goal> {
             let city = place::find(reply).map(|mention| mention.name).or(whole.filter(|_| length(reply) <= 3))?;
             Some(Goal::Weather { city: Some(city), when: when.clone() })
         }
+        Goal::Time { .. } if !is_request => {
+            let place = slots::zone(reply).or_else(|| Some(place::known(reply)?.name)).or(whole.filter(|_| length(reply) <= 3))?;
+            Some(Goal::Time { place: Some(place) })
+        }
+        Goal::Remember { key, .. } if length(reply) <= 3 => Some(Goal::Remember { key: key.clone(), value: whole? }),
         Goal::Cancel { .. } if !is_request || scores.best() == Intent::CancelReminder => {
             Some(Goal::Cancel { id: None, text: Some(slots::cancel_target(reply)?) })
         }

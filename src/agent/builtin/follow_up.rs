@@ -10,7 +10,7 @@ use super::wording::{bare, fragment, is_filler, points_back};
 use crate::agent::intent::{Intent, Scores};
 use crate::document::Passage;
 use crate::error::Result;
-use crate::tools::{AddReminder, Calculate, FileRead, ListReminders, Tool, arithmetic, place};
+use crate::tools::{AddReminder, Calculate, CancelReminder, FileRead, ListReminders, Tool, arithmetic, place};
 use crate::when;
 
 impl<'a> Reader<'a> {
@@ -73,7 +73,7 @@ impl<'a> Reader<'a> {
     /// "Make it 4pm" moves the reminder just set, and "and at 5pm too" adds one.
     fn another_time(&self, last: &Task, sentence: &str) -> Option<Vec<Task>> {
         let Goal::Remind { text, when } = &last.goal else { return None };
-        let id = self.last_result_of::<AddReminder>()?.pointer("/reminder/id")?.as_i64()?;
+        let id = self.last_result_of::<AddReminder>()?["id"].as_i64()?;
         let moving = pattern!(r"(?i)(?:make|change|move|push|reschedule) (?:it|that|the reminder)|actually|instead|i meant|^no,|改[成到为]|换[成到]|推迟到|提前到|不对");
         let rest = moving.replace_all(sentence, " ");
         let (time, left_over) = match when::find(&rest) {
@@ -120,22 +120,26 @@ impl<'a> Reader<'a> {
 
     pub(super) fn cancellation(&self, text: &str) -> Goal {
         let target = slots::cancel_target(text);
-        let just_set = || self.last_result_of::<AddReminder>()?.pointer("/reminder/id")?.as_i64();
+        let just_set = || self.last_result_of::<AddReminder>()?["id"].as_i64();
         let means_just_set = target.is_none() || slots::ordinal(text, 1).is_some();
         match self.chosen_reminder(text).or_else(|| just_set().filter(|_| means_just_set)) {
             Some(id) => Goal::Cancel { id: Some(id), text: None },
+            // With no reminder in sight, a bare "cancel that" must not take the only one pending.
+            None if target.is_none() && !self.speaks_of_reminders(text) => Goal::Say(Remark::Dropped),
             None => Goal::Cancel { id: None, text: target },
         }
+    }
+
+    fn speaks_of_reminders(&self, text: &str) -> bool {
+        pattern!("(?i)remind|alarm|timer|提醒|闹钟").is_match(text) || self.last_result_of::<ListReminders>().is_some()
     }
 
     /// The reminder that a number, or a place in the list just shown, picks out.
     pub(super) fn chosen_reminder(&self, text: &str) -> Option<i64> {
         slots::reminder_id(text).or_else(|| {
-            let turn = self.memory.turns.last()?;
-            let shown: Vec<i64> = match self.last_result_of::<ListReminders>() {
-                Some(result) => result["reminders"].as_array()?.iter().filter_map(|reminder| reminder["id"].as_i64()).collect(),
-                None => pattern!("#([0-9]+)").captures_iter(&turn.answer.answer).filter_map(|found| found[1].parse().ok()).collect(),
-            };
+            let answer = &self.memory.turns.last()?.answer;
+            answer.tool_calls.iter().find(|call| call.name == ListReminders::NAME || call.name == CancelReminder::NAME)?;
+            let shown: Vec<i64> = pattern!("(?m)^[- ]*#([0-9]+)").captures_iter(&answer.answer).filter_map(|found| found[1].parse().ok()).collect();
             Some(shown[slots::ordinal(text, shown.len())?])
         })
     }

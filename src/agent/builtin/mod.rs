@@ -158,10 +158,7 @@ impl Builtin<'_> {
         }
         let text = output.say(&Snapshot { question: words.to_owned(), ..self.snapshot.clone() });
         let citations = output.passages();
-        let text = match text.strip_suffix("[1]") {
-            Some(cited) if !citations.is_empty() => format!("{cited}[{first_citation}]"),
-            _ => text,
-        };
+        let text = if citations.is_empty() { text } else { text.replacen("[1]", &format!("[{first_citation}]"), 1) };
         Reply { citations, ..Reply::new(Status::Answered, text) }
     }
 }

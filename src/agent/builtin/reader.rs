@@ -140,9 +140,10 @@ impl<'a> Reader<'a> {
             Intent::ReadFile => self.reading(text),
             Intent::Config => Goal::Config,
             Intent::System => Goal::System,
+            Intent::Time if let Some(zone) = slots::zone(text) => Goal::Time { place: Some(zone) },
             Intent::Time => {
                 let there = says_there(text).then(|| self.place_in_question(earlier)).flatten();
-                return Ok(each_place(&|place| Goal::Time { place }, there.or_else(|| slots::zone(text))));
+                return Ok(each_place(&|place| Goal::Time { place }, there));
             }
             Intent::Calculate => {
                 let previous = self.last_result().filter(|_| points_back(text));

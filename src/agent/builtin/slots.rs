@@ -3,9 +3,9 @@
 use regex::Regex;
 
 use super::wording::{bare, is_filler};
-use crate::store::Preferences;
+use crate::store::preferences::Preferences;
 use crate::tools::place;
-use crate::when::{self, When};
+use crate::when::{self, Sentence, When};
 
 /// The `it` group of the first pattern that gives one.
 fn first_capture<'t>(patterns: &[&Regex], text: &'t str) -> Option<&'t str> {
@@ -32,11 +32,7 @@ pub fn places(text: &str) -> Vec<String> {
 
 /// A time zone that is no place: `Asia/Tokyo`, `UTC+8`, `EST`, "Pacific time".
 pub fn zone(text: &str) -> Option<String> {
-    let patterns = [
-        pattern!(r"(?<it>[A-Z][a-z]+/[A-Za-z_/]+|(?i:utc|gmt)(?: ?[+-][0-9:]+)?)"),
-        pattern!(r"(?i)(?-u:\b)(?<it>[ecmp][sd]t|ces?t|[bij]st|aest|(?:eastern|central|mountain|pacific))(?-u:\b)"),
-    ];
-    first_capture(&patterns, text).map(str::to_owned)
+    Sentence::new(text).scanner().seek(when::places::zone_at)
 }
 
 /// What to remind of, from a request whose time has been taken out.

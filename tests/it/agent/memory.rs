@@ -1,0 +1,60 @@
+use serde_json::json;
+
+use super::{office, say, text};
+
+#[test]
+fn a_waiting_call_is_listed_and_only_its_own_session_completes_it() {
+    let kb = office();
+    let asked = say(&kb, "a", "Remind me to water the fern");
+    assert_eq!(asked["status"], "needs_input");
+    let waiting = &asked["tool_calls"][0];
+    assert_eq!((&waiting["name"], &waiting["ok"]), (&json!("add_reminder"), &json!(false)));
+    assert_eq!(waiting["arguments"], json!({"text": "water the fern"}));
+
+    for other in [say(&kb, "b", "tomorrow 9am"), kb.json(&["ask", "tomorrow 9am"])] {
+        assert!(!other.to_string().contains("fern"), "{other}");
+    }
+    let done = say(&kb, "a", "tomorrow 9am");
+    assert_eq!(done["tool_calls"][0]["arguments"], json!({"text": "water the fern", "at": "2026-11-19T09:00:00+08:00"}));
+}
+
+#[test]
+fn what_is_open_outlives_the_six_whole_turns() {
+    let kb = office();
+    say(&kb, "a", "Who maintains the espresso grinder?");
+    say(&kb, "a", "Remind me to water the fern");
+    for number in 1..=7 {
+        say(&kb, "a", &format!("What is {number} * 11?"));
+    }
+    assert_eq!(say(&kb, "a", "How much context is left?")["tool_calls"][0]["result"]["history_messages"], 18);
+    let recap = say(&kb, "a", "What have we talked about?");
+    for line in ["Not answered: Who maintains the espresso grinder?", "Waiting for the user: Remind me to water the fern"] {
+        assert!(text(&recap).contains(line), "{}", text(&recap));
+    }
+    assert!(text(&say(&kb, "a", "5pm")).contains("water the fern"));
+    assert!(!text(&say(&kb, "a", "What have we talked about?")).contains("Waiting"));
+}
+
+#[test]
+fn the_message_limit_shortens_memory() {
+    let kb = office().with("KB_AGENT__MAX_MESSAGES", "7");
+    for _ in 0..4 {
+        say(&kb, "a", "1 + 1");
+    }
+    assert_eq!(say(&kb, "a", "How much context is left?")["tool_calls"][0]["result"]["history_messages"], 6);
+}
+
+#[test]
+fn what_is_forgotten_leaves_the_disk() {
+    let kb = office();
+    say(&kb, "a", "Remember that my locker is zanzibar");
+    say(&kb, "a", "Remind me to visit zanzibar");
+    assert!(text(&say(&kb, "a", "What do you remember about me?")).contains("zanzibar"));
+    say(&kb, "a", "Forget everything");
+
+    assert!(!say(&kb, "a", "What do you remember about me?").to_string().contains("zanzibar"));
+    assert!(!say(&kb, "a", "5pm").to_string().contains("zanzibar"));
+    for file in std::fs::read_dir(kb.data_dir()).unwrap().filter_map(|entry| std::fs::read(entry.unwrap().path()).ok()) {
+        assert!(!String::from_utf8_lossy(&file).contains("zanzibar"));
+    }
+}

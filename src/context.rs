@@ -1,9 +1,12 @@
 //! Who is asking, of which collection, and for how long. Every call carries one.
 
+use std::fs::{File, TryLockError};
 use std::future::Future;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use parking_lot::{Mutex, MutexGuard};
 use tokio_util::sync::CancellationToken;
 
 use crate::error::{Error, ErrorKind, Result};
@@ -11,6 +14,9 @@ use crate::net;
 
 /// The owner of everything done in the terminal, or over HTTP without a personal token.
 pub const LOCAL_OWNER: &str = "local";
+
+/// How long a blocked thread waits before it looks whether its caller has left.
+pub const PATIENCE: Duration = Duration::from_millis(50);
 
 #[derive(Debug, Clone)]
 pub struct Context {
@@ -76,9 +82,45 @@ impl Context {
         net::runtime()?.block_on(self.bound(work))
     }
 
+    /// Takes a lock that another thread may hold for long, unless the caller gives up first.
+    pub fn lock<'a, T>(&self, mutex: &'a Mutex<T>) -> Result<MutexGuard<'a, T>> {
+        loop {
+            if let Some(guard) = mutex.try_lock_for(PATIENCE) {
+                return Ok(guard);
+            }
+            self.check()?;
+        }
+    }
+
+    /// Takes a lock shared with other processes, calling `on_wait` while one of them has it.
+    /// Dropping the file, or dying, releases it.
+    pub fn lock_file(&self, path: &Path, on_wait: impl Fn()) -> Result<File> {
+        loop {
+            if let Some(file) = try_lock_file(path)? {
+                return Ok(file);
+            }
+            on_wait();
+            std::thread::sleep(PATIENCE);
+            self.check()?;
+        }
+    }
+
     /// Waits, unless the caller gives up first.
     pub fn sleep(&self, duration: Duration) -> Result<()> {
         self.block_on(async { tokio::time::sleep(duration).await })
+    }
+}
+
+pub fn try_lock_file(path: &Path) -> Result<Option<File>> {
+    let failed = |error| Error::io("lock", path, error);
+    if let Some(folder) = path.parent() {
+        std::fs::create_dir_all(folder).map_err(failed)?;
+    }
+    let file = File::create(path).map_err(failed)?;
+    match file.try_lock() {
+        Ok(()) => Ok(Some(file)),
+        Err(TryLockError::WouldBlock) => Ok(None),
+        Err(TryLockError::Error(error)) => Err(failed(error)),
     }
 }
 

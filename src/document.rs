@@ -183,3 +183,39 @@ impl<'a> Locator<'a> {
         }
     }
 }
+
+/// A passage as it is cut from its document and stored.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Chunk {
+    pub heading: Option<String>,
+    /// The header of the table that `text` continues.
+    pub table_header: Option<String>,
+    pub text: String,
+    /// The white space that parts it from the chunk before, when both are in one section.
+    pub gap: Option<String>,
+    /// What it begins in the middle of, which says whether the chunk before belongs with it.
+    pub continues: Option<Block>,
+    pub location: Location,
+    pub text_lines: [u32; 2],
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Block {
+    Paragraph,
+    List,
+    Code,
+    Table,
+}
+
+impl Chunk {
+    /// The text as a reader sees it, with a table's header restored.
+    pub fn shown(&self) -> String {
+        self.table_header.iter().chain([&self.text]).map(String::as_str).collect::<Vec<_>>().join("\n")
+    }
+
+    /// The text that models read. The file's name is not in it, so a rename changes no vector.
+    pub fn embedded(&self) -> String {
+        self.heading.iter().fold(self.shown(), |text, heading| format!("{heading}\n{text}"))
+    }
+}

@@ -35,3 +35,21 @@ pub fn is_han(c: char) -> bool {
 pub fn is_unspaced(c: char) -> bool {
     is_han(c) || matches!(c, '\u{3041}'..='\u{30FA}' | '\u{30FC}'..='\u{30FF}' | '\u{0E01}'..='\u{0E3A}' | '\u{0E40}'..='\u{0E4E}')
 }
+
+/// Whether a model that knows only English would miss much of `text`: it is largely in another
+/// script, or has accents as often as other European languages do.
+pub fn is_beyond_english(text: &str) -> bool {
+    const SAMPLE_CHARACTERS: usize = 50_000;
+    // A character of an unspaced script says about as much as three letters.
+    const UNSPACED_WEIGHT: usize = 3;
+    let (mut plain, mut accented, mut other) = (0, 0, 0);
+    for c in text.chars().take(SAMPLE_CHARACTERS).filter(|c| c.is_alphabetic()) {
+        match c {
+            _ if c.is_ascii() => plain += 1,
+            '\u{C0}'..='\u{24F}' | '\u{1E00}'..='\u{1EFF}' => accented += 1,
+            _ if is_unspaced(c) => other += UNSPACED_WEIGHT,
+            _ => other += 1,
+        }
+    }
+    other * 4 > plain + accented || (accented >= 8 && accented * 80 > plain)
+}

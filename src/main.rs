@@ -9,6 +9,7 @@ mod clock;
 mod collection;
 mod config;
 mod context;
+mod digest;
 mod document;
 mod error;
 mod eval;
@@ -19,11 +20,14 @@ mod language;
 mod llm;
 mod model;
 mod net;
+mod parallel;
 mod script;
 mod search;
 mod server;
 mod store;
 mod terms;
+#[cfg(test)]
+mod testing;
 mod tools;
 mod when;
 

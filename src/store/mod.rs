@@ -17,7 +17,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use rusqlite::{Connection, ErrorCode, TransactionBehavior};
+use rusqlite::{Connection, ErrorCode, Params, Row, TransactionBehavior};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -69,6 +69,12 @@ impl Store {
         Ok(connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")?)
     }
 
+    /// The first fault that SQLite's own check finds, if any.
+    pub fn damage(&self) -> Result<Option<String>> {
+        let verdict: String = self.read(|db| Ok(db.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?))?;
+        Ok(Some(verdict).filter(|verdict| verdict != "ok"))
+    }
+
     fn transact<T>(&self, behavior: TransactionBehavior, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
         let idle = self.idle.lock().pop();
         let mut connection = idle.map_or_else(|| self.connect(), Ok)?;
@@ -118,6 +124,10 @@ impl Store {
             other => Error::internal(format!("cannot upgrade the stored format: {other}")),
         })
     }
+}
+
+fn rows<T>(db: &Connection, sql: &str, parameters: impl Params, read: impl FnMut(&Row) -> rusqlite::Result<T>) -> Result<Vec<T>> {
+    Ok(db.prepare_cached(sql)?.query_map(parameters, read)?.collect::<Result<_, _>>()?)
 }
 
 /// Creates a folder that only the user can enter. One that exists keeps its permissions.

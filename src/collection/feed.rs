@@ -1,0 +1,57 @@
+//! Reads from SQLite what the index should hold.
+
+use std::collections::BTreeSet;
+
+use rusqlite::Connection;
+
+use crate::error::Result;
+use crate::index::Point;
+use crate::store::builds::{self, Build};
+use crate::store::passages::{self, PassageRow};
+use crate::store::vectors;
+use crate::terms;
+
+const BATCH: u32 = 2048;
+/// The index only nominates candidates, so a fixed length will do, and no point ever needs
+/// reweighing. Ranking uses the collection's true average.
+const TYPICAL_PASSAGE_TERMS: f32 = 128.0;
+
+pub struct Batch {
+    pub points: Vec<Point>,
+    pub deleted: Vec<i64>,
+    /// Where the next batch starts after.
+    pub last: i64,
+}
+
+/// The oldest waiting work up to `until`, as the points should be now.
+pub fn waiting(db: &Connection, build: &Build, until: i64) -> Result<Option<Batch>> {
+    let work = builds::waiting_work(db, build.id, until, BATCH)?;
+    let Some(last) = work.last() else { return Ok(None) };
+    let mut batch = Batch { points: Vec::new(), deleted: Vec::new(), last: last.sequence };
+    for id in work.iter().map(|work| work.point).collect::<BTreeSet<_>>() {
+        match passages::by_point(db, build.id, id)? {
+            Some(row) => batch.points.push(point(db, build, &row)?),
+            None => batch.deleted.push(id),
+        }
+    }
+    Ok(Some(batch))
+}
+
+/// The next page of all points, for a new index.
+pub fn everything(db: &Connection, build: &Build, after: i64) -> Result<Option<Batch>> {
+    let rows = passages::after(db, build.id, after, BATCH)?;
+    let points = rows.iter().map(|row| point(db, build, row)).collect::<Result<_>>()?;
+    Ok(rows.last().map(|last| Batch { points, deleted: Vec::new(), last: last.key }))
+}
+
+fn point(db: &Connection, build: &Build, row: &PassageRow) -> Result<Point> {
+    let length = row.terms.total() as f32 / TYPICAL_PASSAGE_TERMS;
+    // Without this nudge, the order of insertion would decide among equal passages, and ranking would depend on history.
+    let tie_breaker = 1.0 + (row.point % 4096) as f32 / 4_194_304.0;
+    Ok(Point {
+        id: row.point,
+        document: row.document_id,
+        terms: row.terms.iter().map(|(term, count)| (term, terms::saturation(count, length) * tie_breaker)).collect(),
+        vector: build.fingerprint().map(|model| vectors::get(db, model, &row.hash)).transpose()?.flatten(),
+    })
+}

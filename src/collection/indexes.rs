@@ -1,0 +1,122 @@
+//! Reaches each build's index. The first process to want a shard holds it; others ask that
+//! process over a socket, and take its place when it goes.
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+
+use super::holder::Holder;
+use super::seal::Seal;
+use super::socket::{self, Listening};
+use crate::context::{Context, try_lock_file};
+use crate::error::{Error, Result};
+use crate::index::{Hit, Probe};
+use crate::store::Store;
+use crate::store::builds::{self, Build};
+
+/// A holder that has just come or gone does not answer for a moment.
+const HANDOVER_PAUSE: Duration = Duration::from_millis(20);
+const HANDOVER_TRIES: usize = 1500;
+
+#[derive(Serialize, Deserialize)]
+pub enum Call {
+    Search(Probe),
+    /// Apply the work that waits.
+    CatchUp,
+    /// The same, then optimise and compact.
+    Settle,
+}
+
+struct Held {
+    holder: Arc<Holder>,
+    listening: Listening,
+    _lock: File,
+}
+
+impl Drop for Held {
+    fn drop(&mut self) {
+        self.listening.stop();
+        self.holder.close();
+    }
+}
+
+pub struct Indexes {
+    store: Store,
+    data_dir: PathBuf,
+    held: Mutex<HashMap<String, Held>>,
+}
+
+impl Indexes {
+    pub fn new(store: Store, data_dir: &Path) -> Self {
+        Self { store, data_dir: data_dir.to_owned(), held: Mutex::default() }
+    }
+
+    /// Apart from the indexes, so that deleting those does not make two holders.
+    pub fn locks(&self) -> PathBuf {
+        self.data_dir.join("locks")
+    }
+
+    fn folder(&self) -> PathBuf {
+        self.data_dir.join("index")
+    }
+
+    pub fn call(&self, context: &Context, build: &Build, call: &Call) -> Result<Vec<Hit>> {
+        let address = self.locks().join(format!("{}.address", build.uid));
+        for _ in 0..HANDOVER_TRIES {
+            if let Some(holder) = self.try_hold(build, &address)? {
+                return holder.handle(context, call);
+            }
+            if let Some(hits) = socket::ask(context, &address, call)? {
+                return Ok(hits);
+            }
+            std::thread::sleep(HANDOVER_PAUSE);
+            context.check()?;
+        }
+        Err(Error::unavailable("another kb process holds the index and does not answer; stop it and try again"))
+    }
+
+    /// Whether the index is whole and has nothing left to do, judged without opening it.
+    pub fn is_settled(&self, build: &Build) -> Result<bool> {
+        let is_idle = self.store.read(|db| builds::waiting_work(db, build.id, i64::MAX, 1))?.is_empty();
+        Ok(is_idle && Seal::read(&self.folder().join(&build.uid)).is_some_and(|seal| seal.settled))
+    }
+
+    /// Deletes the indexes and locks of builds that are gone.
+    pub fn discard_obsolete(&self) -> Result<()> {
+        // Listed first: a build is recorded before its files are made, so none of these can be too new.
+        let found: Vec<_> = [self.folder(), self.locks()].iter().flat_map(fs::read_dir).flatten().flatten().map(|entry| entry.path()).collect();
+        let current = self.release_obsolete(&mut self.held.lock())?;
+        for path in found {
+            let is_current = path.file_stem().is_some_and(|uid| current.iter().any(|build| *uid == *build.uid));
+            if !is_current && path.extension().is_none_or(|extension| extension != "writer") {
+                // What another process still has open on Windows goes next time.
+                let _ = if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) };
+            }
+        }
+        Ok(())
+    }
+
+    fn release_obsolete(&self, held: &mut HashMap<String, Held>) -> Result<Vec<Build>> {
+        let current = self.store.read(builds::all)?;
+        held.retain(|uid, _| current.iter().any(|build| build.uid == *uid));
+        Ok(current)
+    }
+
+    fn try_hold(&self, build: &Build, address: &Path) -> Result<Option<Arc<Holder>>> {
+        let mut held = self.held.lock();
+        if let Some(held) = held.get(&build.uid) {
+            return Ok(Some(held.holder.clone()));
+        }
+        let Some(lock) = try_lock_file(&address.with_extension("holder"))? else { return Ok(None) };
+        self.release_obsolete(&mut held)?;
+        let holder = Arc::new(Holder::new(self.store.clone(), build, self.folder().join(&build.uid)));
+        let listening = socket::listen(address, holder.clone(), Context::local(&build.collection))?;
+        held.insert(build.uid.clone(), Held { holder: holder.clone(), listening, _lock: lock });
+        Ok(Some(holder))
+    }
+}

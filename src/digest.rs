@@ -1,0 +1,30 @@
+//! Hashes that are stored, and so must never change.
+
+use sha2::{Digest, Sha256};
+
+/// Half of a SHA-256: short enough to index, long enough never to collide.
+pub type Hash = [u8; 16];
+
+pub fn hash(parts: &[&[u8]]) -> Hash {
+    let mut hasher = Sha256::new();
+    for part in parts {
+        hasher.update((part.len() as u64).to_le_bytes());
+        hasher.update(part);
+    }
+    let digest = hasher.finalize();
+    std::array::from_fn(|at| digest[at])
+}
+
+/// A non-negative number, as SQLite and Qdrant both take for an id.
+pub fn id(parts: &[&[u8]]) -> i64 {
+    (u128::from_le_bytes(hash(parts)) as u64 >> 1) as i64
+}
+
+/// An id as users see it.
+pub fn show(id: i64) -> String {
+    format!("{id:016x}")
+}
+
+pub fn parse(shown: &str) -> Option<i64> {
+    i64::from_str_radix(shown, 16).ok().filter(|_| shown.len() == 16)
+}

@@ -1,0 +1,178 @@
+//! The embedded index: one Qdrant Edge shard, which one process at a time may open.
+
+use std::cell::Cell;
+use std::num::NonZeroUsize;
+use std::panic::{self, AssertUnwindSafe};
+use std::path::Path;
+use std::sync::Once;
+
+use qdrant_edge::{
+    AnyVariants, Condition, CreateIndex, Distance, EdgeConfigBuilder, EdgeOptimizersConfig, EdgeShard, EdgeSparseVectorParamsBuilder,
+    EdgeVectorParamsBuilder, FieldCondition, FieldIndexOperations, Filter, HnswIndexConfig, JsonPath, Match, MatchAny, NamedQuery,
+    OperationResult, PayloadFieldSchema, PayloadSchemaType, PointId, PointInsertOperations, PointOperations, PointStruct, QueryEnum,
+    SearchParams, SearchRequest, UpdateOperation, Vector, Vectors, WalOptions,
+};
+
+use super::{DENSE, DOCUMENT, Index, Needle, Point, SPARSE, Scope};
+use crate::context::Context;
+use crate::error::{Error, Result};
+
+/// Up to here, comparing with every vector is quick and exact, and a graph is not worth building.
+const POINTS_WITHOUT_A_GRAPH: usize = 20_000;
+const GRAPH_LINKS: usize = 16;
+const GRAPH_SEARCH_WIDTH: usize = 128;
+/// Kilobytes of new points at which a segment is packed. Packed ones load and search much faster.
+const PACKING_THRESHOLD: usize = 2_000;
+
+pub struct Edge(Option<EdgeShard>);
+
+impl Edge {
+    /// `dimension` is absent for an index of keywords alone.
+    pub fn create(folder: &Path, dimension: Option<usize>) -> Result<Self> {
+        std::fs::create_dir_all(folder).map_err(|error| Error::io("create", folder, error))?;
+        let mut config = EdgeConfigBuilder::new()
+            .sparse_vector(SPARSE, EdgeSparseVectorParamsBuilder::new().on_disk(true).build())
+            .hnsw_config(graph(0))
+            .optimizers(EdgeOptimizersConfig { indexing_threshold: Some(PACKING_THRESHOLD), default_segment_number: Some(4), ..Default::default() })
+            .wal_options(WalOptions { segment_capacity: 4 << 20, segment_queue_len: 0, retain_closed: NonZeroUsize::MIN });
+        if let Some(dimension) = dimension {
+            // Vectors have unit length, so their product is their cosine.
+            config = config.vector(DENSE, EdgeVectorParamsBuilder::new(dimension, Distance::Dot).on_disk(true).build());
+        }
+        contained(|| {
+            let shard = EdgeShard::new(folder, config.build())?;
+            let field_schema = Some(PayloadFieldSchema::FieldType(PayloadSchemaType::Integer));
+            let index = FieldIndexOperations::CreateIndex(CreateIndex { field_name: document_field(), field_schema });
+            shard.update(UpdateOperation::FieldIndexOperation(index))?;
+            shard.flush();
+            Ok(Self(Some(shard)))
+        })
+    }
+
+    pub fn load(folder: &Path) -> Result<Self> {
+        contained(|| EdgeShard::load(folder, None)).map(|shard| Self(Some(shard)))
+    }
+
+    /// Packs new points, which Edge never does by itself. The graph is built only when the
+    /// index has `settled`, so that a long ingest builds it once. Must not overlap a write.
+    pub fn optimize(&self, settled: bool) -> Result<()> {
+        self.with(|shard| {
+            if settled && shard.info().points_count > POINTS_WITHOUT_A_GRAPH && shard.config().hnsw_config.m == 0 {
+                shard.set_hnsw_config(graph(GRAPH_LINKS))?;
+            }
+            if shard.optimize()? {
+                shard.flush();
+            }
+            Ok(())
+        })
+    }
+
+    fn with<T>(&self, work: impl FnOnce(&EdgeShard) -> OperationResult<T>) -> Result<T> {
+        let shard = self.0.as_ref().ok_or_else(|| Error::internal("the index is closed"))?;
+        contained(|| work(shard))
+    }
+}
+
+impl Index for Edge {
+    fn write(&self, _: &Context, points: Vec<Point>, deleted: &[i64]) -> Result<()> {
+        self.with(|shard| {
+            if !deleted.is_empty() {
+                shard.update(UpdateOperation::PointOperation(PointOperations::DeletePoints { ids: deleted.iter().map(point_id).collect() }))?;
+            }
+            let stored = |point: Point| {
+                let mut vectors = vec![(SPARSE, Vector::try_from(point.terms)?)];
+                vectors.extend(point.vector.map(|vector| (DENSE, Vector::from(vector))));
+                Ok(PointStruct::new(point_id(&point.id), Vectors::from(vectors), serde_json::json!({ DOCUMENT: point.document })).into())
+            };
+            let points = points.into_iter().map(stored).collect::<OperationResult<Vec<_>>>()?;
+            if !points.is_empty() {
+                shard.update(UpdateOperation::PointOperation(PointOperations::UpsertPoints(PointInsertOperations::PointsList(points))))?;
+            }
+            // Loading does not replay the log, so only what is flushed survives.
+            shard.flush();
+            Ok(())
+        })
+    }
+
+    fn nearest(&self, _: &Context, needle: Needle, scope: Scope, limit: usize) -> Result<Vec<(i64, f32)>> {
+        let condition = match scope {
+            Scope::Everything => None,
+            Scope::Documents(ids) => {
+                let any = Match::Any(MatchAny { any: AnyVariants::Integers(ids.iter().copied().collect()) });
+                Some(Condition::Field(FieldCondition::new_match(document_field(), any)))
+            }
+            Scope::Points(ids) => Some(Condition::HasId(ids.iter().map(point_id).collect())),
+        };
+        let found = self.with(|shard| {
+            let (name, vector) = match needle {
+                Needle::Vector(vector) => (DENSE, Vector::from(vector)),
+                Needle::Terms(terms) => (SPARSE, Vector::try_from(terms.as_slice())?),
+            };
+            shard.search(SearchRequest {
+                query: QueryEnum::Nearest(NamedQuery { query: vector.into(), using: Some(name.into()) }),
+                params: Some(SearchParams { hnsw_ef: Some(GRAPH_SEARCH_WIDTH), exact: matches!(scope, Scope::Points(_)), ..Default::default() }),
+                filter: condition.map(Filter::new_must),
+                limit,
+                offset: 0,
+                with_payload: None,
+                with_vector: None,
+                score_threshold: None,
+            })
+        })?;
+        let numbered = |found: qdrant_edge::ScoredPoint| match found.id {
+            PointId::NumId(id) => Some((id as i64, found.score)),
+            PointId::Uuid(_) => None,
+        };
+        Ok(found.into_iter().filter_map(numbered).collect())
+    }
+
+    fn count(&self, _: &Context) -> Result<usize> {
+        self.with(|shard| Ok(shard.info().points_count))
+    }
+}
+
+impl Drop for Edge {
+    fn drop(&mut self) {
+        // Closing flushes, which panics if the folder has been replaced. Every write has flushed already.
+        let shard = self.0.take();
+        let _ = contained(|| {
+            drop(shard);
+            Ok(())
+        });
+    }
+}
+
+fn graph(links: usize) -> HnswIndexConfig {
+    HnswIndexConfig { m: links, payload_m: Some(0), ..Default::default() }
+}
+
+fn point_id(id: &i64) -> PointId {
+    PointId::NumId(*id as u64)
+}
+
+fn document_field() -> JsonPath {
+    JsonPath { first_key: DOCUMENT.to_owned(), rest: Vec::new() }
+}
+
+/// Edge panics on I/O errors and damaged files. This makes those errors, and keeps them off stderr.
+fn contained<T>(work: impl FnOnce() -> OperationResult<T>) -> Result<T> {
+    thread_local!(static INSIDE: Cell<bool> = const { Cell::new(false) });
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let report = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| {
+            if !INSIDE.get() {
+                report(panic);
+            }
+        }));
+    });
+    INSIDE.set(true);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(work));
+    INSIDE.set(false);
+    let cause = match outcome {
+        Ok(Ok(value)) => return Ok(value),
+        Ok(Err(error)) => error.to_string(),
+        Err(panic) => panic.downcast_ref::<String>().cloned().unwrap_or_default(),
+    };
+    Err(Error::internal(format!("the index failed: {}", cause.lines().next().unwrap_or_default())))
+}

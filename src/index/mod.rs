@@ -1,0 +1,87 @@
+//! Qdrant, behind one small trait. The index holds ids, vectors and filter fields, and no text.
+
+mod edge;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::edge::Edge;
+use crate::context::Context;
+use crate::error::Result;
+
+const DENSE: &str = "dense";
+const SPARSE: &str = "terms";
+const DOCUMENT: &str = "document";
+
+/// Term ids in rising order, each with its weight.
+pub type Sparse = Vec<(u32, f32)>;
+
+pub struct Point {
+    pub id: i64,
+    pub document: i64,
+    pub terms: Sparse,
+    /// Absent while the passage waits to be embedded.
+    pub vector: Option<Vec<f32>>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Needle<'a> {
+    Vector(&'a [f32]),
+    Terms(&'a Sparse),
+}
+
+#[derive(Clone, Copy)]
+pub enum Scope<'a> {
+    Everything,
+    Documents(&'a [i64]),
+    Points(&'a [i64]),
+}
+
+/// A search for candidates from both sides.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Probe {
+    pub vector: Option<Vec<f32>>,
+    pub terms: Sparse,
+    pub documents: Option<Vec<i64>>,
+    /// How many from each side.
+    pub limit: usize,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Hit {
+    pub point: i64,
+    /// The cosine, when both the probe and the point have a vector.
+    pub similarity: Option<f32>,
+}
+
+pub trait Index: Send + Sync {
+    /// Adds or replaces `points` and deletes `deleted`. On return all of it is durable and searchable.
+    fn write(&self, context: &Context, points: Vec<Point>, deleted: &[i64]) -> Result<()>;
+
+    /// Ids with their scores, best first.
+    fn nearest(&self, context: &Context, needle: Needle, scope: Scope, limit: usize) -> Result<Vec<(i64, f32)>>;
+
+    fn count(&self, context: &Context) -> Result<usize>;
+
+    /// The best of each side. Those that only keywords found get their cosine too.
+    fn candidates(&self, context: &Context, probe: &Probe) -> Result<Vec<Hit>> {
+        let scope = probe.documents.as_deref().map_or(Scope::Everything, Scope::Documents);
+        let mut similar = match &probe.vector {
+            Some(vector) => self.nearest(context, Needle::Vector(vector), scope, probe.limit)?,
+            None => Vec::new(),
+        };
+        let mut others = Vec::new();
+        if !probe.terms.is_empty() {
+            others.extend(self.nearest(context, Needle::Terms(&probe.terms), scope, probe.limit)?.into_iter().map(|(point, _)| point));
+        }
+        let unscored = |others: &mut Vec<i64>, similar: &[(i64, f32)]| others.retain(|point| similar.iter().all(|(known, _)| known != point));
+        unscored(&mut others, &similar);
+        if let Some(vector) = &probe.vector
+            && !others.is_empty()
+        {
+            similar.extend(self.nearest(context, Needle::Vector(vector), Scope::Points(&others), others.len())?);
+            unscored(&mut others, &similar);
+        }
+        let scored = similar.into_iter().map(|(point, cosine)| Hit { point, similarity: Some(cosine) });
+        Ok(scored.chain(others.into_iter().map(|point| Hit { point, similarity: None })).collect())
+    }
+}

@@ -1,0 +1,96 @@
+//! Text to vectors, and the token counts that size passages.
+
+use std::collections::VecDeque;
+
+use fastembed::{InitOptionsUserDefined, Pooling, TextEmbedding, UserDefinedEmbeddingModel};
+use parking_lot::Mutex;
+
+use super::ModelName;
+use super::checkpoint::Usage;
+use super::engine::{self, failed};
+use super::shelf::Prepared;
+use super::workers::Workers;
+use crate::error::Result;
+
+/// One question is embedded for its intent and again for its search.
+const REMEMBERED_QUERIES: usize = 8;
+/// The markers that open and close every text.
+const SPECIAL_TOKENS: usize = 2;
+
+pub struct Embedder {
+    name: ModelName,
+    usage: Usage,
+    workers: Workers<TextEmbedding>,
+    recent: Mutex<VecDeque<(String, Vec<f32>)>>,
+}
+
+impl Embedder {
+    pub(super) fn new(name: ModelName, prepared: Prepared, threads: usize) -> Result<Self> {
+        let usage = prepared.usage.clone();
+        // One more than ingest uses, so that a question never queues behind passages.
+        let workers = Workers::new(threads + 1, move || {
+            let pooling = if prepared.usage.pools_first_token { Pooling::Cls } else { Pooling::Mean };
+            let model = UserDefinedEmbeddingModel::new(prepared.graph()?, prepared.tokenizer_files()?).with_pooling(pooling);
+            let options = InitOptionsUserDefined::new()
+                .with_environment(engine::environment()?)
+                .with_max_length(prepared.usage.max_tokens)
+                .with_intra_threads(1);
+            TextEmbedding::try_new_from_user_defined(model, options).map_err(|error| prepared.damaged(error))
+        });
+        workers.with(|_| Ok(()))?;
+        Ok(Self { name, usage, workers, recent: Mutex::default() })
+    }
+
+    pub fn name(&self) -> &ModelName {
+        &self.name
+    }
+
+    pub fn fingerprint(&self) -> &str {
+        &self.usage.fingerprint
+    }
+
+    pub fn dimension(&self) -> usize {
+        self.usage.dimension
+    }
+
+    pub fn is_multilingual(&self) -> bool {
+        self.usage.multilingual
+    }
+
+    /// A vector of unit length.
+    pub fn embed_query(&self, text: &str) -> Result<Vec<f32>> {
+        if let Some((_, vector)) = self.recent.lock().iter().find(|(known, _)| known == text) {
+            return Ok(vector.clone());
+        }
+        let vector = self.embed(&self.usage.query_prefix, text)?;
+        let mut recent = self.recent.lock();
+        recent.truncate(REMEMBERED_QUERIES - 1);
+        recent.push_front((text.to_owned(), vector.clone()));
+        Ok(vector)
+    }
+
+    pub fn embed_passage(&self, text: &str) -> Result<Vec<f32>> {
+        self.embed(&self.usage.passage_prefix, text)
+    }
+
+    fn embed(&self, prefix: &str, text: &str) -> Result<Vec<f32>> {
+        let mut vectors = self.workers.with(|worker| worker.embed([format!("{prefix}{text}")], None).map_err(failed))?;
+        vectors.pop().ok_or_else(|| failed("no vector came back"))
+    }
+
+    /// How many tokens of a passage fit in `limit`, or in what the model reads if that is less.
+    pub fn room(&self, limit: usize) -> Result<usize> {
+        Ok(limit.min(self.usage.max_tokens).saturating_sub(SPECIAL_TOKENS + self.count_tokens(&self.usage.passage_prefix)?))
+    }
+
+    pub fn count_tokens(&self, text: &str) -> Result<usize> {
+        self.workers.with(|worker| {
+            // With truncation on, every long text would count the same.
+            let truncation = worker.tokenizer.get_truncation().cloned();
+            worker.tokenizer.with_truncation(None).map_err(failed)?;
+            let count = worker.tokenizer.encode_fast(text, false).map(|tokens| tokens.len());
+            worker.tokenizer.with_truncation(truncation).map_err(failed)?;
+            count.map_err(failed)
+        })
+    }
+}

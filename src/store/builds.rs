@@ -1,0 +1,114 @@
+//! Builds, and the index work that waits for each.
+
+use rusqlite::{Connection, OptionalExtension, Row, params};
+use serde::{Deserialize, Serialize};
+
+use super::Json;
+use crate::error::Result;
+
+/// The model whose vectors a build holds.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ModelRecord {
+    pub name: String,
+    pub fingerprint: String,
+    pub dimension: usize,
+    pub multilingual: bool,
+}
+
+#[derive(Debug, Clone)]
+pub struct Build {
+    pub id: i64,
+    pub collection: String,
+    /// Names its index, and is never used again.
+    pub uid: String,
+    pub model: Option<ModelRecord>,
+    pub documents: usize,
+    pub passages: usize,
+    /// The sum of all passages' lengths in terms.
+    pub terms: usize,
+    pub applied: i64,
+    pub writes: usize,
+}
+
+const SELECT: &str = "SELECT id, collection, uid, model, documents, passages, terms, applied, writes FROM builds";
+
+impl Build {
+    fn from_row(row: &Row) -> rusqlite::Result<Self> {
+        let count = |column| row.get::<_, i64>(column).map(|count| count as usize);
+        Ok(Self {
+            id: row.get(0)?,
+            collection: row.get(1)?,
+            uid: row.get(2)?,
+            model: row.get::<_, Option<Json<_>>>(3)?.map(|model| model.0),
+            documents: count(4)?,
+            passages: count(5)?,
+            terms: count(6)?,
+            applied: row.get(7)?,
+            writes: count(8)?,
+        })
+    }
+
+    pub fn fingerprint(&self) -> Option<&str> {
+        self.model.as_ref().map(|model| model.fingerprint.as_str())
+    }
+}
+
+pub fn find(db: &Connection, collection: &str, live: bool) -> Result<Option<Build>> {
+    let mut query = db.prepare_cached(&format!("{SELECT} WHERE collection = ? AND live = ?"))?;
+    Ok(query.query_row(params![collection, live], Build::from_row).optional()?)
+}
+
+pub fn get(db: &Connection, id: i64) -> Result<Option<Build>> {
+    Ok(db.prepare_cached(&format!("{SELECT} WHERE id = ?"))?.query_row([id], Build::from_row).optional()?)
+}
+
+pub fn all(db: &Connection) -> Result<Vec<Build>> {
+    super::rows(db, &format!("{SELECT} ORDER BY collection"), [], Build::from_row)
+}
+
+pub fn create(db: &Connection, collection: &str, live: bool, model: Option<&ModelRecord>) -> Result<Build> {
+    let uid = uuid::Uuid::new_v4().simple().to_string()[..12].to_owned();
+    db.execute("INSERT INTO builds (collection, live, uid, model) VALUES (?, ?, ?, ?)", params![collection, live, uid, model.map(Json)])?;
+    Ok(db.query_row(&format!("{SELECT} WHERE id = ?"), [db.last_insert_rowid()], Build::from_row)?)
+}
+
+pub fn delete(db: &Connection, build: &Build) -> Result<()> {
+    db.execute("INSERT OR IGNORE INTO released_vectors SELECT ?, hash FROM passages WHERE build = ?", params![build.collection, build.id])?;
+    db.execute("DELETE FROM builds WHERE id = ?", [build.id])?;
+    Ok(())
+}
+
+pub fn make_live(db: &Connection, build: i64) -> Result<()> {
+    db.execute("UPDATE builds SET live = 1 WHERE id = ?", [build])?;
+    Ok(())
+}
+
+pub struct Work {
+    pub sequence: i64,
+    pub point: i64,
+}
+
+/// The oldest waiting work, up to and including `until`.
+pub fn waiting_work(db: &Connection, build: i64, until: i64, limit: u32) -> Result<Vec<Work>> {
+    let sql = "SELECT sequence, point FROM index_work WHERE build = ? AND sequence <= ? ORDER BY sequence LIMIT ?";
+    super::rows(db, sql, params![build, until, limit], |row| Ok(Work { sequence: row.get(0)?, point: row.get(1)? }))
+}
+
+/// The last waiting work that adds or removes a passage, as opposed to giving one its vector.
+pub fn last_urgent_work(db: &Connection, build: i64) -> Result<Option<i64>> {
+    let sql = "SELECT max(sequence) FROM index_work WHERE build = ? AND NOT only_vector";
+    Ok(db.prepare_cached(sql)?.query_row([build], |row| row.get(0))?)
+}
+
+/// The number of the last work ever queued, for any build.
+pub fn last_work(db: &Connection) -> Result<i64> {
+    let sql = "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'index_work'";
+    Ok(db.prepare_cached(sql)?.query_row([], |row| row.get(0))?)
+}
+
+/// Records that the index has flushed all work up to `sequence`, and has now taken `writes` in all.
+pub fn finish_work(db: &Connection, build: i64, sequence: i64, writes: usize) -> Result<()> {
+    db.execute("DELETE FROM index_work WHERE build = ? AND sequence <= ?", [build, sequence])?;
+    db.execute("UPDATE builds SET applied = ?, writes = ? WHERE id = ?", [sequence, writes as i64, build])?;
+    Ok(())
+}

@@ -1,0 +1,163 @@
+//! Documents: putting one in whole, taking one out whole, and reading them back.
+
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+use rusqlite::{Connection, Row, params};
+
+use super::Json;
+use super::builds::Build;
+use super::vocabulary::Tally;
+use crate::digest::{self, Hash};
+use crate::document::{Chunk, Content, DocumentInfo};
+use crate::error::Result;
+use crate::terms::Counts;
+
+/// The file that a document was read from.
+#[derive(Debug, Clone, PartialEq)]
+pub struct FileRecord {
+    pub origin: PathBuf,
+    pub path: String,
+    pub signature: String,
+    pub hash: Hash,
+    pub bytes: u64,
+    pub read_at: Timestamp,
+    pub stale: Option<String>,
+    pub warnings: Vec<String>,
+}
+
+impl FileRecord {
+    /// A document's id depends on where its file is, and on nothing else.
+    pub fn document_id(&self) -> i64 {
+        digest::id(&[self.origin.to_string_lossy().as_bytes()])
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct DocumentRow {
+    pub key: i64,
+    pub id: i64,
+    pub file: FileRecord,
+    pub recipe: String,
+    pub title: Option<String>,
+    pub date: Option<Date>,
+    pub passages: usize,
+}
+
+pub struct NewDocument {
+    pub file: FileRecord,
+    pub recipe: String,
+    pub content: Content,
+    pub passages: Vec<(Chunk, Counts)>,
+}
+
+const SELECT: &str = "SELECT key, id, origin, path, signature, hash, bytes, read_at, stale, warnings, recipe, title, date, passages FROM documents";
+
+impl DocumentRow {
+    fn from_row(row: &Row) -> rusqlite::Result<Self> {
+        Ok(Self {
+            key: row.get(0)?,
+            id: row.get(1)?,
+            file: FileRecord {
+                origin: row.get::<_, String>(2)?.into(),
+                path: row.get(3)?,
+                signature: row.get(4)?,
+                hash: row.get(5)?,
+                bytes: row.get::<_, i64>(6)? as u64,
+                read_at: row.get::<_, Json<_>>(7)?.0,
+                stale: row.get(8)?,
+                warnings: row.get::<_, Json<_>>(9)?.0,
+            },
+            recipe: row.get(10)?,
+            title: row.get(11)?,
+            date: row.get::<_, Option<Json<_>>>(12)?.map(|date| date.0),
+            passages: row.get::<_, u32>(13)? as usize,
+        })
+    }
+
+    pub fn info(&self) -> DocumentInfo {
+        DocumentInfo {
+            id: digest::show(self.id),
+            path: self.file.path.clone(),
+            title: self.title.clone(),
+            date: self.date,
+            passages: self.passages,
+            bytes: self.file.bytes,
+            read_at: self.file.read_at,
+            stale: self.file.stale.clone(),
+            warnings: self.file.warnings.clone(),
+        }
+    }
+}
+
+pub fn all(db: &Connection, build: i64) -> Result<Vec<DocumentRow>> {
+    super::rows(db, &format!("{SELECT} WHERE build = ? ORDER BY path"), [build], DocumentRow::from_row)
+}
+
+pub fn by_id(db: &Connection, build: i64, id: i64) -> Result<Option<DocumentRow>> {
+    Ok(super::rows(db, &format!("{SELECT} WHERE build = ? AND id = ?"), [build, id], DocumentRow::from_row)?.pop())
+}
+
+pub fn by_key(db: &Connection, key: i64) -> Result<DocumentRow> {
+    Ok(db.prepare_cached(&format!("{SELECT} WHERE key = ?"))?.query_row([key], DocumentRow::from_row)?)
+}
+
+pub fn content(db: &Connection, key: i64) -> Result<Content> {
+    Ok(db.prepare_cached("SELECT content FROM contents WHERE document = ?")?.query_row([key], |row| row.get::<_, Json<_>>(0))?.0)
+}
+
+pub fn terms(db: &Connection, key: i64) -> Result<Counts> {
+    Ok(db.prepare_cached("SELECT terms FROM contents WHERE document = ?")?.query_row([key], |row| row.get(0))?)
+}
+
+/// Replaces any earlier version, and queues the index work.
+pub fn put(db: &Connection, build: &Build, document: &NewDocument, tally: &mut Tally) -> Result<()> {
+    let NewDocument { file, recipe, content, passages } = document;
+    let id = file.document_id();
+    remove(db, build, id, tally)?;
+    let key = db
+        .prepare_cached(
+            "INSERT INTO documents (build, id, origin, path, signature, hash, bytes, read_at, stale, warnings, recipe, title, date, passages)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        )?
+        .insert(params![
+            build.id, id, file.origin.to_string_lossy(), file.path, file.signature, file.hash, file.bytes as i64, Json(file.read_at),
+            file.stale, Json(&file.warnings), recipe, content.title, content.date.map(Json), passages.len() as i64
+        ])?;
+    let terms = Counts::sum(passages.iter().map(|(_, terms)| terms));
+    db.prepare_cached("INSERT INTO contents VALUES (?, ?, ?)")?.execute(params![key, terms, Json(content)])?;
+    tally.count_document(&terms, 1);
+
+    for (ordinal, (chunk, terms)) in (0_u32..).zip(passages) {
+        let point = digest::id(&[&id.to_le_bytes(), &file.hash, recipe.as_bytes(), &ordinal.to_le_bytes()]);
+        let hash = digest::hash(&[chunk.embedded().as_bytes()]);
+        let passage = db
+            .prepare_cached("INSERT INTO passages (build, point, document, ordinal, hash, terms, chunk) VALUES (?, ?, ?, ?, ?, ?, ?)")?
+            .insert(params![build.id, point, key, ordinal, hash, terms, Json(chunk)])?;
+        db.prepare_cached("INSERT INTO index_work (build, point, only_vector) VALUES (?, ?, 0)")?.execute([build.id, point])?;
+        db.prepare_cached("INSERT INTO awaiting_vectors SELECT ?, ? WHERE NOT EXISTS (SELECT 1 FROM vectors WHERE hash = ? AND fingerprint = ?)")?
+            .execute(params![passage, build.id, hash, build.fingerprint()])?;
+        tally.count_passage(terms, 1);
+    }
+    Ok(())
+}
+
+pub fn remove(db: &Connection, build: &Build, id: i64, tally: &mut Tally) -> Result<()> {
+    let Some(DocumentRow { key, .. }) = by_id(db, build.id, id)? else { return Ok(()) };
+    tally.count_document(&terms(db, key)?, -1);
+    for terms in super::rows(db, "SELECT terms FROM passages WHERE document = ?", [key], |row| row.get(0))? {
+        tally.count_passage(&terms, -1);
+    }
+    db.prepare_cached("INSERT INTO index_work (build, point, only_vector) SELECT build, point, 0 FROM passages WHERE document = ?")?.execute([key])?;
+    db.prepare_cached("INSERT OR IGNORE INTO released_vectors SELECT ?, hash FROM passages WHERE document = ?")?.execute(params![build.collection, key])?;
+    db.prepare_cached("DELETE FROM documents WHERE key = ?")?.execute([key])?;
+    Ok(())
+}
+
+/// Updates what can change about a file while its passages stay the same.
+pub fn amend(db: &Connection, build: i64, file: &FileRecord) -> Result<()> {
+    db.prepare_cached("UPDATE documents SET path = ?, signature = ?, stale = ? WHERE build = ? AND id = ?")?
+        .execute(params![file.path, file.signature, file.stale, build, file.document_id()])?;
+    Ok(())
+}

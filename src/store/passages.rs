@@ -1,0 +1,49 @@
+//! Reading passages, for ranking and for the index.
+
+use rusqlite::{Connection, Row, params};
+
+use super::Json;
+use crate::digest::Hash;
+use crate::document::Chunk;
+use crate::error::Result;
+use crate::terms::Counts;
+
+#[derive(Debug, Clone)]
+pub struct PassageRow {
+    pub key: i64,
+    pub point: i64,
+    pub document_key: i64,
+    pub document_id: i64,
+    pub ordinal: u32,
+    pub hash: Hash,
+    pub terms: Counts,
+}
+
+const SELECT: &str = "SELECT p.key, point, document, d.id, ordinal, p.hash, terms FROM passages p JOIN documents d ON d.key = document";
+
+fn from_row(row: &Row) -> rusqlite::Result<PassageRow> {
+    Ok(PassageRow {
+        key: row.get(0)?,
+        point: row.get(1)?,
+        document_key: row.get(2)?,
+        document_id: row.get(3)?,
+        ordinal: row.get(4)?,
+        hash: row.get(5)?,
+        terms: row.get(6)?,
+    })
+}
+
+pub fn by_point(db: &Connection, build: i64, point: i64) -> Result<Option<PassageRow>> {
+    Ok(super::rows(db, &format!("{SELECT} WHERE p.build = ? AND point = ?"), [build, point], from_row)?.pop())
+}
+
+/// One page of a build's passages, in the order that they were stored.
+pub fn after(db: &Connection, build: i64, key: i64, limit: u32) -> Result<Vec<PassageRow>> {
+    // The plus keeps SQLite on the key, where the index on `build` would sort everything for each page.
+    super::rows(db, &format!("{SELECT} WHERE +p.build = ? AND p.key > ? ORDER BY p.key LIMIT ?"), params![build, key, limit], from_row)
+}
+
+pub fn chunk(db: &Connection, document_key: i64, ordinal: u32) -> Result<Option<Chunk>> {
+    let sql = "SELECT chunk FROM passages WHERE document = ? AND ordinal = ?";
+    Ok(super::rows(db, sql, params![document_key, ordinal], |row| row.get::<_, Json<_>>(0))?.pop().map(|chunk| chunk.0))
+}

@@ -18,7 +18,9 @@ impl Clock {
         let fixed = variable("KB_NOW")
             .map(|text| {
                 text.parse().map_err(|_| {
-                    Error::invalid(format!("KB_NOW is {text:?}; give an RFC 3339 time such as 2026-03-02T09:00:00+08:00"))
+                    Error::invalid(format!(
+                        "KB_NOW is {text:?}; give an RFC 3339 time such as 2026-03-02T09:00:00+08:00"
+                    ))
                 })
             })
             .transpose()?;

@@ -43,11 +43,16 @@ pub struct Region {
 #[serde(rename_all = "snake_case")]
 pub enum Place {
     /// The region's lines are the file's lines from `first` on.
-    Lines { first: u32 },
+    Lines {
+        first: u32,
+    },
     Page(u32),
     Slide(u32),
     /// The region's lines are a table's rows from `first` on.
-    Rows { sheet: Option<String>, first: u32 },
+    Rows {
+        sheet: Option<String>,
+        first: u32,
+    },
     /// Only the heading says where this is.
     Unlocated,
     /// Kept for reading but not cut into passages, as front matter is.
@@ -167,13 +172,16 @@ impl<'a> Locator<'a> {
         let counted = |offset: usize| {
             let region = self.region(offset)?;
             match region.place {
-                Place::Lines { first } | Place::Rows { first, .. } => Some(first + self.line(offset) - self.line(region.start)),
+                Place::Lines { first } | Place::Rows { first, .. } => {
+                    Some(first + self.line(offset) - self.line(region.start))
+                }
                 _ => None,
             }
         };
         let last = counted(range.end.saturating_sub(1).max(range.start));
         let span = counted(range.start).or(last).map(|first| [first, last.unwrap_or(first).max(first)]);
-        let place = |offset| self.region(offset).map(|region| &region.place).filter(|place| **place != Place::Unlocated);
+        let place =
+            |offset| self.region(offset).map(|region| &region.place).filter(|place| **place != Place::Unlocated);
         match place(range.start).or_else(|| place(range.end.saturating_sub(1))) {
             Some(Place::Lines { .. }) => Location { lines: span, ..Location::default() },
             Some(Place::Page(page)) => Location { page: Some(*page), ..Location::default() },

@@ -75,7 +75,8 @@ fn compound_length(text: &str) -> usize {
         let rest = &text[end..];
         let joins_words = rest.starts_with(['_', '.', '-']) && rest[1..].starts_with(is_word_character);
         let digits_after = || rest[1..].bytes().take(4).take_while(u8::is_ascii_digit).count();
-        let groups_thousands = rest.starts_with(',') && text[..end].ends_with(|c: char| c.is_ascii_digit()) && digits_after() == 3;
+        let groups_thousands =
+            rest.starts_with(',') && text[..end].ends_with(|c: char| c.is_ascii_digit()) && digits_after() == 3;
         if !joins_words && !groups_thousands {
             return end;
         }
@@ -85,12 +86,14 @@ fn compound_length(text: &str) -> usize {
 
 fn push_compound(compound: &str, stemmer: &Stemmer, terms: &mut Vec<String>) {
     let compound = compound.replace(',', "");
-    let is_version = compound.starts_with('v') && compound[1..].starts_with(|c: char| c.is_ascii_digit()) && compound.contains('.');
+    let is_version =
+        compound.starts_with('v') && compound[1..].starts_with(|c: char| c.is_ascii_digit()) && compound.contains('.');
     let compound = if is_version { &compound[1..] } else { &compound };
     if compound.contains(['_', '.', '-']) && compound.len() <= MAX_TERM_BYTES {
         terms.push(compound.replace('_', "-"));
     }
-    let words = compound.split(['_', '.', '-']).filter(|word| word.len() <= MAX_TERM_BYTES && !STOP_WORDS.contains(word));
+    let words =
+        compound.split(['_', '.', '-']).filter(|word| word.len() <= MAX_TERM_BYTES && !STOP_WORDS.contains(word));
     terms.extend(words.map(|word| stemmer.stem(word).into_owned()));
 }
 

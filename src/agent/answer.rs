@@ -61,7 +61,16 @@ pub struct Answer {
 impl Answer {
     pub(super) fn new(reply: Reply, planner: String, tool_calls: Vec<ToolCall>) -> Self {
         let Reply { text: answer, status, citations, .. } = reply;
-        Self { answer, status, citations, planner, session: None, tool_calls, usage: Usage::default(), interventions: Vec::new() }
+        Self {
+            answer,
+            status,
+            citations,
+            planner,
+            session: None,
+            tool_calls,
+            usage: Usage::default(),
+            interventions: Vec::new(),
+        }
     }
 }
 

@@ -10,13 +10,23 @@ use super::{Answer, Intervention, ToolCall};
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Event {
     /// A planner has chosen the next step. Rounds count from 1.
-    Planned { round: usize, planner: String, ms: u32 },
+    Planned {
+        round: usize,
+        planner: String,
+        ms: u32,
+    },
     /// A tool is about to run.
-    Call { name: String, #[schema(value_type = Object)] arguments: Value },
+    Call {
+        name: String,
+        #[schema(value_type = Object)]
+        arguments: Value,
+    },
     /// A tool has run.
     Result(ToolCall),
     /// The next piece of a chat model's unchecked text. Any other event voids the draft so far.
-    Draft { text: String },
+    Draft {
+        text: String,
+    },
     Intervention(Intervention),
     /// The checked reply; always the last event of a run that succeeds.
     Answer(Box<Answer>),

@@ -105,7 +105,11 @@ fn summary_line(turn: &Turn) -> Option<String> {
 /// `text` on one line of at most `limit` characters.
 pub fn shorten(text: &str, limit: usize) -> String {
     let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    if line.chars().nth(limit).is_none() { line } else { line.chars().take(limit.saturating_sub(1)).chain(['…']).collect() }
+    if line.chars().nth(limit).is_none() {
+        line
+    } else {
+        line.chars().take(limit.saturating_sub(1)).chain(['…']).collect()
+    }
 }
 
 #[cfg(test)]
@@ -117,7 +121,8 @@ mod tests {
     use crate::agent::{Reply, ToolCall};
 
     fn turn(question: &str, status: Status, calls: usize) -> Turn {
-        let call = ToolCall { name: "search_knowledge".into(), arguments: json!({}), ok: true, result: json!({}), ms: 0 };
+        let call =
+            ToolCall { name: "search_knowledge".into(), arguments: json!({}), ok: true, result: json!({}), ms: 0 };
         let answer = Answer::new(Reply::new(status, "…"), "builtin".into(), vec![call; calls]);
         Turn { question: question.into(), answer, reasoning: None }
     }

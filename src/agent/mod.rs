@@ -129,7 +129,13 @@ impl Agent {
     }
 
     /// One turn: recall, read, run, and remember.
-    fn converse(&self, context: &Context, question: &str, history: &History, observe: &mut dyn FnMut(&Event)) -> Result<Answer> {
+    fn converse(
+        &self,
+        context: &Context,
+        question: &str,
+        history: &History,
+        observe: &mut dyn FnMut(&Event),
+    ) -> Result<Answer> {
         let (mut memory, session) = match history {
             History::None => (Memory::default(), None),
             History::Session(id) => (Memory::load(&self.store, &context.owner, id)?, Some(id)),
@@ -158,9 +164,11 @@ impl Agent {
 
         let leaving = memory.leaving(&ending.turn, self.settings.max_messages);
         let summary = match &self.planner {
-            Some(planner) if !leaving.is_empty() && !ending.fell_back => {
-                planner.summarise(&run, leaving, &mut report).inspect_err(|error| tracing::warn!("kb wrote the summary itself: {error}")).ok().flatten()
-            }
+            Some(planner) if !leaving.is_empty() && !ending.fell_back => planner
+                .summarise(&run, leaving, &mut report)
+                .inspect_err(|error| tracing::warn!("kb wrote the summary itself: {error}"))
+                .ok()
+                .flatten(),
             _ => None,
         };
         let leaving = leaving.len();
@@ -214,7 +222,9 @@ impl Agent {
 
 fn checked_session(id: &str) -> Result<&str> {
     if id.trim().is_empty() || id.chars().nth(MAX_SESSION_CHARS).is_some() || id.contains(char::is_control) {
-        return Err(Error::invalid(format!("a session is named by 1 to {MAX_SESSION_CHARS} printable characters, such as trip-plans")));
+        return Err(Error::invalid(format!(
+            "a session is named by 1 to {MAX_SESSION_CHARS} printable characters, such as trip-plans"
+        )));
     }
     Ok(id)
 }

@@ -45,7 +45,8 @@ impl Agent {
 
     pub fn conversation(&self, context: &Context, id: &str) -> Result<Option<Conversation>> {
         let turns = self.store.turns::<Turn>(&context.owner, id)?;
-        let turns: Vec<_> = turns.into_iter().map(|turn| PastTurn { question: turn.question, answer: turn.answer }).collect();
+        let turns: Vec<_> =
+            turns.into_iter().map(|turn| PastTurn { question: turn.question, answer: turn.answer }).collect();
         Ok((!turns.is_empty()).then(|| Conversation { id: id.to_owned(), turns }))
     }
 

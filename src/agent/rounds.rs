@@ -5,7 +5,10 @@ use std::time::Instant;
 use serde_json::json;
 
 use super::builtin::{self, Builtin, Plan, Waiting};
-use super::{Action, Agent, Answer, Event, Executed, Intervention, MAX_ROUNDS, Planner, Reply, Report, Round, Run, Status, Step, ToolCall, Turn, milliseconds};
+use super::{
+    Action, Agent, Answer, Event, Executed, Intervention, MAX_ROUNDS, Planner, Reply, Report, Round, Run, Status, Step,
+    ToolCall, Turn, milliseconds,
+};
 use crate::error::{Error, Result};
 use crate::tools::{Call, Effect, Snapshot};
 
@@ -16,7 +19,13 @@ pub struct Ending {
 }
 
 impl Agent {
-    pub(super) fn run_rounds(&self, plan: &Plan, run: &mut Run, mut snapshot: Snapshot, report: &mut Report) -> Result<Ending> {
+    pub(super) fn run_rounds(
+        &self,
+        plan: &Plan,
+        run: &mut Run,
+        mut snapshot: Snapshot,
+        report: &mut Report,
+    ) -> Result<Ending> {
         // A model has no way to erase a conversation, and could only claim to have done so.
         let mut leader = self.planner.as_deref().filter(|_| !plan.erases_conversation());
         let mut notice = None;
@@ -27,22 +36,27 @@ impl Agent {
             let started = Instant::now();
             let builtin = Builtin { plan, snapshot: &snapshot, inherited };
             let planner = leader.unwrap_or(&builtin);
-            let Step { action, reasoning, call_ids } = match planner.step(run, report).and_then(|step| within_rounds(step, run)) {
-                Ok(step) => step,
-                Err(error) if leader.is_some() => {
-                    run.context.check()?;
-                    let (planner, reason) = (planner.name(), error.to_string());
-                    notice = Some(run.language.pick(
-                        format!("(Answered without {planner}: {reason})"),
-                        format!("（本次回答未使用 {planner}：{reason}）"),
-                    ));
-                    report.intervene(Intervention::Fallback { planner, reason });
-                    (leader, inherited) = (None, run.rounds.len());
-                    continue;
-                }
-                Err(error) => return Err(error),
-            };
-            report.emit(&Event::Planned { round: run.rounds.len() + 1, planner: planner.name(), ms: milliseconds(started) });
+            let Step { action, reasoning, call_ids } =
+                match planner.step(run, report).and_then(|step| within_rounds(step, run)) {
+                    Ok(step) => step,
+                    Err(error) if leader.is_some() => {
+                        run.context.check()?;
+                        let (planner, reason) = (planner.name(), error.to_string());
+                        notice = Some(run.language.pick(
+                            format!("(Answered without {planner}: {reason})"),
+                            format!("（本次回答未使用 {planner}：{reason}）"),
+                        ));
+                        report.intervene(Intervention::Fallback { planner, reason });
+                        (leader, inherited) = (None, run.rounds.len());
+                        continue;
+                    }
+                    Err(error) => return Err(error),
+                };
+            report.emit(&Event::Planned {
+                round: run.rounds.len() + 1,
+                planner: planner.name(),
+                ms: milliseconds(started),
+            });
             match action {
                 Action::Call(calls) => {
                     snapshot.window = self.planner.as_ref().and_then(|planner| planner.window(run));
@@ -60,18 +74,30 @@ impl Agent {
                     list_waiting_call(&mut records, &reply);
                     let fell_back = notice.is_some();
                     reply.text.extend(notice.map(|notice| format!("\n\n{notice}")));
-                    let answer = Answer::new(reply, leader.map_or_else(|| builtin::NAME.to_owned(), Planner::name), records);
-                    return Ok(Ending { turn: Turn { question: run.question.to_owned(), answer, reasoning }, waiting, fell_back });
+                    let answer =
+                        Answer::new(reply, leader.map_or_else(|| builtin::NAME.to_owned(), Planner::name), records);
+                    return Ok(Ending {
+                        turn: Turn { question: run.question.to_owned(), answer, reasoning },
+                        waiting,
+                        fell_back,
+                    });
                 }
             }
         }
     }
 
     /// Adds a call's outcome to the current round. A call that is not run again leaves no record.
-    fn execute(&self, call: Call, run: &mut Run, snapshot: &mut Snapshot, report: &mut Report) -> Result<Option<ToolCall>> {
+    fn execute(
+        &self,
+        call: Call,
+        run: &mut Run,
+        snapshot: &mut Snapshot,
+        report: &mut Report,
+    ) -> Result<Option<ToolCall>> {
         run.context.check()?;
         let effect = self.tools.spec(&call.name).map(|spec| spec.effect);
-        let settled = |earlier: &&Executed| earlier.call == call && (earlier.outcome.is_err() || effect != Some(Effect::Read));
+        let settled =
+            |earlier: &&Executed| earlier.call == call && (earlier.outcome.is_err() || effect != Some(Effect::Read));
         let earlier = run.calls().find(settled).cloned();
         let (executed, record) = match earlier {
             Some(earlier) => (earlier, None),
@@ -83,7 +109,9 @@ impl Agent {
                     name: call.name.clone(),
                     arguments: call.arguments.clone(),
                     ok: outcome.is_ok(),
-                    result: outcome.as_ref().map_or_else(|error| json!({ "error": error }), |output| output.json().clone()),
+                    result: outcome
+                        .as_ref()
+                        .map_or_else(|error| json!({ "error": error }), |output| output.json().clone()),
                     ms: milliseconds(started),
                 };
                 report.emit(&Event::Result(record.clone()));
@@ -103,7 +131,9 @@ impl Agent {
 
 fn within_rounds(step: Step, run: &Run) -> Result<Step> {
     match step.action {
-        Action::Call(_) if run.is_last_round() => Err(Error::internal(format!("it had no answer after {MAX_ROUNDS} rounds"))),
+        Action::Call(_) if run.is_last_round() => {
+            Err(Error::internal(format!("it had no answer after {MAX_ROUNDS} rounds")))
+        }
         _ => Ok(step),
     }
 }
@@ -112,6 +142,9 @@ fn within_rounds(step: Step, run: &Run) -> Result<Step> {
 fn list_waiting_call(records: &mut Vec<ToolCall>, reply: &Reply) {
     let Some(Call { name, arguments }) = reply.waiting.clone() else { return };
     let tried = records.iter().position(|record| !record.ok && record.name == name && record.arguments == arguments);
-    let record = tried.map_or_else(|| ToolCall { name, arguments, ok: false, result: json!({}), ms: 0 }, |index| records.remove(index));
+    let record = tried.map_or_else(
+        || ToolCall { name, arguments, ok: false, result: json!({}), ms: 0 },
+        |index| records.remove(index),
+    );
     records.push(record);
 }

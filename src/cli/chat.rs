@@ -67,10 +67,21 @@ pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
     let app = shell.app()?;
     let context = shell.context_for_docs(&app, args.docs.as_ref())?;
     let mut editor = DefaultEditor::new().map_err(terminal_error)?;
-    let mut chat = Chat { shell, app, context, session: new_session(), trace: args.trace, citations: Vec::new(), answering: Arc::default() };
+    let mut chat = Chat {
+        shell,
+        app,
+        context,
+        session: new_session(),
+        trace: args.trace,
+        citations: Vec::new(),
+        answering: Arc::default(),
+    };
     let interactive = std::io::stdin().is_terminal();
     if interactive {
-        shell::remark(format!("Collection {}. Ask in English or Chinese; /help lists the commands.", chat.context.collection));
+        shell::remark(format!(
+            "Collection {}. Ask in English or Chinese; /help lists the commands.",
+            chat.context.collection
+        ));
         chat.recall_questions(&mut editor)?;
         chat.stop_answers_on_ctrl_c()?;
     }
@@ -94,7 +105,12 @@ pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
 }
 
 /// Delivers reminders above the line being typed, until `stopped` loses its sender.
-fn watch_reminders(app: &App, context: &Context, mut printer: Option<impl ExternalPrinter>, stopped: &std::sync::mpsc::Receiver<()>) {
+fn watch_reminders(
+    app: &App,
+    context: &Context,
+    mut printer: Option<impl ExternalPrinter>,
+    stopped: &std::sync::mpsc::Receiver<()>,
+) {
     let mut announce = |text: String| {
         if printer.as_mut().is_none_or(|printer| printer.print(format!("\x07{}\n", shell::harmless(&text))).is_err()) {
             shell::remark(text);
@@ -141,11 +157,16 @@ impl Chat<'_> {
         *self.answering.lock() = context.cancellation.clone();
         // A chat model's text is unchecked until it ends, so only its progress is shown.
         let spinner = if self.trace { indicatif::ProgressBar::hidden() } else { indicatif::ProgressBar::new_spinner() };
-        let answer = self.app.agent.ask(&context, Request::new(question, Some(self.session.clone())), &mut |event| match event {
-            _ if self.trace => dialogue::trace(event),
-            Event::Draft { .. } => spinner.tick(),
-            _ => {}
-        });
+        let answer =
+            self.app.agent.ask(
+                &context,
+                Request::new(question, Some(self.session.clone())),
+                &mut |event| match event {
+                    _ if self.trace => dialogue::trace(event),
+                    Event::Draft { .. } => spinner.tick(),
+                    _ => {}
+                },
+            );
         spinner.finish_and_clear();
         let answer = answer?;
         if self.shell.json {
@@ -174,11 +195,18 @@ impl Chat<'_> {
             }
             "sessions" => {
                 let conversations = self.app.agent.conversations(&self.context, RECENT_CONVERSATIONS)?;
-                let lines: Vec<_> = conversations.iter().map(|each| format!("{}  {:>3} turns  {}", each.id, each.turns, each.title)).collect();
+                let lines: Vec<_> = conversations
+                    .iter()
+                    .map(|each| format!("{}  {:>3} turns  {}", each.id, each.turns, each.title))
+                    .collect();
                 if lines.is_empty() { "There are no conversations yet.".to_owned() } else { lines.join("\n") }
             }
-            "resume" if self.app.agent.conversation(&self.context, argument)?.is_some() => return self.resume(argument.to_owned()),
-            "resume" => return Err(Error::not_found(format!("there is no conversation {argument:?}; /sessions lists them"))),
+            "resume" if self.app.agent.conversation(&self.context, argument)?.is_some() => {
+                return self.resume(argument.to_owned());
+            }
+            "resume" => {
+                return Err(Error::not_found(format!("there is no conversation {argument:?}; /sessions lists them")));
+            }
             "forget" => {
                 self.app.agent.forget_conversation(&self.context, &self.session)?;
                 self.citations.clear();
@@ -192,20 +220,36 @@ impl Chat<'_> {
 
     /// A citation's lines, marked among those around them.
     fn opened(&self, number: &str) -> Result<String> {
-        let index = if number.is_empty() { Some(0) } else { number.trim_matches(['[', ']']).parse::<usize>().ok().and_then(|number| number.checked_sub(1)) };
+        let index = if number.is_empty() {
+            Some(0)
+        } else {
+            number.trim_matches(['[', ']']).parse::<usize>().ok().and_then(|number| number.checked_sub(1))
+        };
         let passage = index.and_then(|index| self.citations.get(index)).ok_or_else(|| match self.citations.len() {
             0 => Error::not_found("no answer has cited anything yet"),
             count => Error::invalid(format!("/open takes a number from 1 to {count}")),
         })?;
         let [first, last] = passage.text_lines;
         let cited_line = passage.text.lines().last().unwrap_or_default().trim();
-        let still_there = |text: &str| text.lines().nth(last.saturating_sub(1) as usize).is_some_and(|line| line.contains(cited_line));
-        let Some(document) = self.app.collections.document(&self.context, &passage.document).ok().filter(|document| still_there(&document.content.text)) else {
+        let still_there = |text: &str| {
+            text.lines().nth(last.saturating_sub(1) as usize).is_some_and(|line| line.contains(cited_line))
+        };
+        let Some(document) = self
+            .app
+            .collections
+            .document(&self.context, &passage.document)
+            .ok()
+            .filter(|document| still_there(&document.content.text))
+        else {
             return Ok(format!("{}, as it was when cited\n{}", passage.source(), passage.text));
         };
         let lines = (1..).zip(document.content.text.lines());
-        let shown = lines.filter(|(number, _)| (first.saturating_sub(SURROUNDING_LINES)..=last + SURROUNDING_LINES).contains(number));
-        let marked: Vec<_> = shown.map(|(number, line)| format!("{} {line}", if (first..=last).contains(&number) { '▌' } else { ' ' })).collect();
+        let shown = lines.filter(|(number, _)| {
+            (first.saturating_sub(SURROUNDING_LINES)..=last + SURROUNDING_LINES).contains(number)
+        });
+        let marked: Vec<_> = shown
+            .map(|(number, line)| format!("{} {line}", if (first..=last).contains(&number) { '▌' } else { ' ' }))
+            .collect();
         Ok(format!("{}{}\n{}", document.origin.display(), passage.location, marked.join("\n")))
     }
 
@@ -216,12 +260,22 @@ impl Chat<'_> {
 
     /// Switches to a conversation, and shows where it stopped.
     fn resume(&mut self, session: String) -> Result<()> {
-        let turns = self.app.agent.conversation(&self.context, &session)?.map(|conversation| conversation.turns).unwrap_or_default();
+        let turns = self
+            .app
+            .agent
+            .conversation(&self.context, &session)?
+            .map(|conversation| conversation.turns)
+            .unwrap_or_default();
         if let Some(last) = turns.last() {
             let (question, answer) = (shorten(&last.question, 200), dialogue::answer_text(&last.answer));
             shell::remark(format!("Resuming {session} after turn {}:\n> {question}\n{answer}\n", turns.len()));
         }
-        self.citations = turns.into_iter().rev().map(|turn| turn.answer.citations).find(|citations| !citations.is_empty()).unwrap_or_default();
+        self.citations = turns
+            .into_iter()
+            .rev()
+            .map(|turn| turn.answer.citations)
+            .find(|citations| !citations.is_empty())
+            .unwrap_or_default();
         self.session = session;
         Ok(())
     }
@@ -229,7 +283,13 @@ impl Chat<'_> {
     /// The editor's history comes from the stored conversations, so forgetting one leaves no copy.
     fn recall_questions(&self, editor: &mut DefaultEditor) -> Result<()> {
         for each in self.app.agent.conversations(&self.context, RECENT_CONVERSATIONS)?.iter().rev() {
-            for turn in self.app.agent.conversation(&self.context, &each.id)?.into_iter().flat_map(|conversation| conversation.turns) {
+            for turn in self
+                .app
+                .agent
+                .conversation(&self.context, &each.id)?
+                .into_iter()
+                .flat_map(|conversation| conversation.turns)
+            {
                 editor.add_history_entry(shell::harmless(&turn.question)).map_err(terminal_error)?;
             }
         }

@@ -16,16 +16,8 @@ pub struct Args {
 
 pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
     // Only the tools' signatures are needed, so the user's data folder is left alone.
-    let (app, _folder) = App::scratch(
-        shell.settings.clone(),
-        shell.clock.clone(),
-        Default::default(),
-    )?;
-    let parts = Parts {
-        settings: app.settings.agents.clone(),
-        clock: app.clock,
-        tools: app.tools,
-    };
+    let (app, _folder) = App::scratch(shell.settings.clone(), shell.clock.clone(), Default::default())?;
+    let parts = Parts { settings: app.settings.agents.clone(), clock: app.clock, tools: app.tools };
     let findings = script::check(&args.path, parts)?;
     shell.report(&findings, summary)?;
     Ok(Outcome::success_if(findings.errors.is_empty()))
@@ -36,15 +28,7 @@ fn summary(findings: &Findings) -> String {
         return script::describe(&findings.errors);
     }
     let list = |names: &[String]| {
-        if names.is_empty() {
-            "none".to_owned()
-        } else {
-            names.join(", ")
-        }
+        if names.is_empty() { "none".to_owned() } else { names.join(", ") }
     };
-    format!(
-        "No errors.\nAgents: {}\nTools: {}",
-        list(&findings.agents),
-        list(&findings.tools)
-    )
+    format!("No errors.\nAgents: {}\nTools: {}", list(&findings.agents), list(&findings.tools))
 }

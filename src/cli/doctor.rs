@@ -100,13 +100,20 @@ fn data_folder(app: &App) -> Finding {
     tempfile::tempfile_in(folder).map_err(|error| Error::io("write to", folder, error))?;
     match app.store.damage()? {
         None => Ok((Health::Ok, format!("{} is writable, and its database is sound", folder.display()))),
-        Some(damage) => Ok((Health::Failed, format!("the database is damaged ({damage}); restore {} from a backup, or move it away and ingest again", folder.display()))),
+        Some(damage) => Ok((
+            Health::Failed,
+            format!(
+                "the database is damaged ({damage}); restore {} from a backup, or move it away and ingest again",
+                folder.display()
+            ),
+        )),
     }
 }
 
 fn embedding_model(app: &App, context: &Context) -> Finding {
     let recorded = app.collections.status(context).ok().and_then(|status| status.model);
-    let name = ModelName::parse(recorded.as_deref().unwrap_or(&app.settings.embedding.model)).unwrap_or_else(ModelName::english);
+    let name = ModelName::parse(recorded.as_deref().unwrap_or(&app.settings.embedding.model))
+        .unwrap_or_else(ModelName::english);
     model(app, &name, || app.models.embedder(context, &name)?.embed_query("test").map(drop))
 }
 
@@ -118,7 +125,10 @@ fn model(app: &App, name: &ModelName, load: impl FnOnce() -> Result<()>) -> Find
     let models = app.models.describe();
     let folder = models.folder.display();
     if !app.models.is_cached(name) {
-        return Ok((Health::Warning, format!("{name} is not in {folder} yet; it downloads on first use, or run `kb models fetch`")));
+        return Ok((
+            Health::Warning,
+            format!("{name} is not in {folder} yet; it downloads on first use, or run `kb models fetch`"),
+        ));
     }
     load().map_err(|error| with_fix(error, &format!("delete the model from {folder}, then run `kb models fetch`")))?;
     Ok((Health::Ok, format!("{name} loads on {}", models.engine)))
@@ -127,7 +137,10 @@ fn model(app: &App, name: &ModelName, load: impl FnOnce() -> Result<()>) -> Find
 fn index(app: &App, context: &Context) -> Finding {
     app.collections.check_index(context).map_err(|error| with_fix(error, "run `kb reindex`"))?;
     let status = app.collections.status(context)?;
-    let holds = format!("collection {} holds {} passages of {} documents ({})", status.collection, status.passages, status.documents, status.index);
+    let holds = format!(
+        "collection {} holds {} passages of {} documents ({})",
+        status.collection, status.passages, status.documents, status.index
+    );
     Ok(match (status.documents, status.waiting_for_vectors) {
         (0, _) => (Health::Warning, format!("collection {} is empty; run `kb ingest FOLDER`", status.collection)),
         (_, 0) => (Health::Ok, holds),
@@ -138,7 +151,10 @@ fn index(app: &App, context: &Context) -> Finding {
 fn check_chat(report: &mut Report, settings: &config::Llm, context: &Context) {
     let server = match ChatServer::named_in(settings) {
         Ok(Some(server)) => server,
-        Ok(None) => return report.add("chat_server", Ok((Health::Ok, "none is set, so the built-in planner answers".to_owned()))),
+        Ok(None) => {
+            return report
+                .add("chat_server", Ok((Health::Ok, "none is set, so the built-in planner answers".to_owned())));
+        }
         Err(error) => return report.add("chat_server", Err(error)),
     };
     match server.models(context) {
@@ -180,10 +196,16 @@ fn chat_model(settings: &config::Llm, context: &Context) -> Finding {
     let tools = if model.has_native_tools() { "native tool calls" } else { "tool calls as text" };
     let replies = format!("{} replies, with {tools} and a window of {} tokens", model.name(), model.window());
     Ok(match model.remote_host() {
-        Some(host) => (Health::Warning, format!("{replies}; passages leave this machine for {host}, so use a local model for private documents")),
-        None if model.window() < COMFORTABLE_WINDOW => {
-            (Health::Warning, format!("{replies}; passages will be cut, so give it {COMFORTABLE_WINDOW} or more, on the server and in llm.context_window"))
-        }
+        Some(host) => (
+            Health::Warning,
+            format!("{replies}; passages leave this machine for {host}, so use a local model for private documents"),
+        ),
+        None if model.window() < COMFORTABLE_WINDOW => (
+            Health::Warning,
+            format!(
+                "{replies}; passages will be cut, so give it {COMFORTABLE_WINDOW} or more, on the server and in llm.context_window"
+            ),
+        ),
         None => (Health::Ok, replies),
     })
 }

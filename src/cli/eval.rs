@@ -68,12 +68,17 @@ pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
         Some(Part::Intents { file, docs, min_intent }) => {
             let utterances = lines::read(file)?;
             let harness = prepare(shell, &context, docs.as_deref())?;
-            let report = counting(utterances.len(), |tick| intents::run(&harness.app.agent, &context, &utterances, tick))?;
+            let report =
+                counting(utterances.len(), |tick| intents::run(&harness.app.agent, &context, &utterances, tick))?;
             shell.report(&report, ToString::to_string)?;
             Ok(Outcome::success_if(reaches("intent accuracy", report.score.intent_accuracy, *min_intent)))
         }
-        Some(Part::Retrieval { dir }) => score_folder(shell, |app, progress| retrieval::run(app, &context, dir, progress)),
-        Some(Part::Questions { dir }) => score_folder(shell, |app, progress| questions::run(app, &context, dir, progress)),
+        Some(Part::Retrieval { dir }) => {
+            score_folder(shell, |app, progress| retrieval::run(app, &context, dir, progress))
+        }
+        Some(Part::Questions { dir }) => {
+            score_folder(shell, |app, progress| questions::run(app, &context, dir, progress))
+        }
     }
 }
 
@@ -120,8 +125,12 @@ fn counting<T>(total: usize, work: impl FnOnce(&dyn Fn()) -> T) -> T {
 
 fn saved_run(path: &Path) -> Result<Report> {
     let bytes = std::fs::read(path).map_err(|error| Error::io("read", path, error))?;
-    serde_json::from_str(&lines::decode(&bytes))
-        .map_err(|error| Error::invalid(format!("{} is not a saved run ({error}); save one with `kb eval --json > FILE`", path.display())))
+    serde_json::from_str(&lines::decode(&bytes)).map_err(|error| {
+        Error::invalid(format!(
+            "{} is not a saved run ({error}); save one with `kb eval --json > FILE`",
+            path.display()
+        ))
+    })
 }
 
 fn reaches(name: &str, score: f64, threshold: f64) -> bool {

@@ -7,6 +7,7 @@ use crate::error::{Error, Result};
 pub struct Args {}
 
 pub fn run(_: Args) -> Result<Outcome> {
-    crate::extract::serve_parent().map_err(|error| Error::invalid(format!("this command is for kb's own use ({error}); use `kb ingest`")))?;
+    crate::extract::serve_parent()
+        .map_err(|error| Error::invalid(format!("this command is for kb's own use ({error}); use `kb ingest`")))?;
     Ok(Outcome::Success)
 }

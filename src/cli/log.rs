@@ -33,9 +33,13 @@ struct Cleared {
 pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
     let (agent, context) = (shell.app()?.agent, shell.context());
     if args.clear {
-        shell.report(&Cleared { removed: agent.forget_runs(&context)? }, |cleared| format!("Runs erased: {}", cleared.removed))?;
+        shell.report(&Cleared { removed: agent.forget_runs(&context)? }, |cleared| {
+            format!("Runs erased: {}", cleared.removed)
+        })?;
     } else if let Some(id) = args.id {
-        let run = agent.run(&context, id)?.ok_or_else(|| Error::not_found(format!("there is no run {id}; `kb log` lists them")))?;
+        let run = agent
+            .run(&context, id)?
+            .ok_or_else(|| Error::not_found(format!("there is no run {id}; `kb log` lists them")))?;
         shell.report(&run, |run| in_full(run, shell))?;
     } else {
         shell.report(&Runs { runs: agent.runs(&context, args.limit)? }, |list| match list.runs.as_slice() {
@@ -57,10 +61,16 @@ fn one_line(run: &RunRecord, shell: &Shell) -> String {
 }
 
 fn in_full(run: &RunRecord, shell: &Shell) -> String {
-    let mut lines = vec![format!("Run {} at {}, collection {}, {} ms", run.id, local_time(run, shell), run.collection, run.ms)];
+    let mut lines =
+        vec![format!("Run {} at {}, collection {}, {} ms", run.id, local_time(run, shell), run.collection, run.ms)];
     lines.push(format!("> {}", run.question));
     if let Some(answer) = &run.answer {
-        lines.extend(answer.tool_calls.iter().map(|call| format!("  {} {}\n{}", call.name, call.arguments, dialogue::result_line(call))));
+        lines.extend(
+            answer
+                .tool_calls
+                .iter()
+                .map(|call| format!("  {} {}\n{}", call.name, call.arguments, dialogue::result_line(call))),
+        );
         lines.extend(answer.interventions.iter().map(dialogue::intervention_line));
         lines.push(format!("{}\n\n{}", dialogue::ending_line(answer), dialogue::answer_text(answer)));
     }

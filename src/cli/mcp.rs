@@ -5,7 +5,9 @@ use crate::error::Result;
 use crate::server;
 
 #[derive(clap::Args)]
-#[command(after_help = "An MCP client starts this itself. In its settings, give the command `kb` and the argument `mcp`.")]
+#[command(
+    after_help = "An MCP client starts this itself. In its settings, give the command `kb` and the argument `mcp`."
+)]
 pub struct Args {}
 
 pub fn run(_: Args, shell: &Shell) -> Result<Outcome> {

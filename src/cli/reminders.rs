@@ -7,7 +7,9 @@ use crate::error::{Error, Result};
 use crate::tools::Reminder;
 
 #[derive(Debug, clap::Args)]
-#[command(after_help = "Examples:\n  kb ask \"remind me to call Ana on Friday at 3pm\"\n  kb reminders\n  kb reminders cancel 3")]
+#[command(
+    after_help = "Examples:\n  kb ask \"remind me to call Ana on Friday at 3pm\"\n  kb reminders\n  kb reminders cancel 3"
+)]
 pub struct Args {
     #[command(subcommand)]
     action: Option<Action>,
@@ -38,9 +40,12 @@ pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
     match args.action {
         None => shell.report(&Listing { reminders: reminders.pending(&owner)? }, list)?,
         Some(Action::Cancel { id }) => {
-            let missing = || Error::not_found(format!("no pending reminder has the number {id}; `kb reminders` lists them"));
+            let missing =
+                || Error::not_found(format!("no pending reminder has the number {id}; `kb reminders` lists them"));
             let cancelled = reminders.cancel(&owner, id)?.ok_or_else(missing)?;
-            shell.report(&Cancellation { cancelled }, |done| format!("Cancelled {}", line(&done.cancelled).trim_start()))?;
+            shell.report(&Cancellation { cancelled }, |done| {
+                format!("Cancelled {}", line(&done.cancelled).trim_start())
+            })?;
         }
     }
     Ok(Outcome::Success)

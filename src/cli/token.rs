@@ -64,7 +64,8 @@ pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
     match args.action {
         Action::Add { name, write, collections } => {
             let rights = if write { Rights::Write } else { Rights::Read };
-            let (details, token) = Token::generate(checked_name(name)?, rights, reach(collections, shell)?, shell.clock.timestamp());
+            let (details, token) =
+                Token::generate(checked_name(name)?, rights, reach(collections, shell)?, shell.clock.timestamp());
             store.add_token(&details)?;
             wait_for_servers();
             shell::remark(format!("Added {}. Copy it now: it is not shown again.", describe(&details)));

@@ -22,7 +22,9 @@ impl PathFilter {
         let tidy = tidy.trim_start_matches("./").trim_end_matches('/');
         let tidy = if tidy == "." { "*" } else { tidy };
         if tidy.is_empty() || tidy.len() > MAX_PATTERN_BYTES {
-            return Err(Error::invalid(format!("a path must have 1 to {MAX_PATTERN_BYTES} bytes; give a file, a folder or a glob such as '*.md'")));
+            return Err(Error::invalid(format!(
+                "a path must have 1 to {MAX_PATTERN_BYTES} bytes; give a file, a folder or a glob such as '*.md'"
+            )));
         }
         let mut globs = GlobSet::builder();
         // A name such as `notes [old].md` must match itself, whatever it means as a glob.
@@ -35,7 +37,9 @@ impl PathFilter {
         }
         Ok(Self {
             pattern: pattern.to_owned(),
-            globs: globs.build().map_err(|error| Error::invalid(format!("{pattern:?} is not a usable glob: {}", error.kind())))?,
+            globs: globs
+                .build()
+                .map_err(|error| Error::invalid(format!("{pattern:?} is not a usable glob: {}", error.kind())))?,
             absolute: Some(PathBuf::from(pattern)).filter(|path| path.is_absolute()),
         })
     }

@@ -66,7 +66,8 @@ impl Holder {
     }
 
     fn attempt(&self, context: &Context, call: &Call) -> Result<Vec<Hit>> {
-        let (urgent, all) = self.store.read(|db| Ok((builds::last_urgent_work(db, self.build)?, builds::last_work(db)?)))?;
+        let (urgent, all) =
+            self.store.read(|db| Ok((builds::last_urgent_work(db, self.build)?, builds::last_work(db)?)))?;
         let Call::Search(probe) = call else {
             let mut writing = context.lock(&self.writing)?;
             self.apply(context, &mut writing, all)?;
@@ -83,7 +84,9 @@ impl Holder {
     }
 
     fn current_build(&self) -> Result<Build> {
-        self.store.read(|db| builds::get(db, self.build))?.ok_or_else(|| Error::unavailable("the index was replaced; try again"))
+        self.store
+            .read(|db| builds::get(db, self.build))?
+            .ok_or_else(|| Error::unavailable("the index was replaced; try again"))
     }
 
     fn apply(&self, context: &Context, writing: &mut Writing, until: i64) -> Result<Arc<Shard>> {
@@ -145,7 +148,10 @@ impl Holder {
 
     fn holds_every_passage(&self, context: &Context, edge: &Edge) -> Result<bool> {
         let count = edge.count(context)?;
-        self.store.read(|db| Ok(builds::last_urgent_work(db, self.build)?.is_some() || builds::get(db, self.build)?.is_none_or(|build| build.passages == count)))
+        self.store.read(|db| {
+            Ok(builds::last_urgent_work(db, self.build)?.is_some()
+                || builds::get(db, self.build)?.is_none_or(|build| build.passages == count))
+        })
     }
 
     /// Fills a new shard beside the old one, which answers searches until the switch.
@@ -192,9 +198,9 @@ impl Holder {
 fn check_space(folder: &Path) -> Result<()> {
     const HEADROOM: u64 = 64 << 20;
     match rustix::fs::statvfs(folder) {
-        Ok(disk) if disk.f_bavail * disk.f_frsize < HEADROOM => {
-            Err(Error::unavailable("the disk is full (the index needs 64 MB free); free some space and run this again, nothing was lost"))
-        }
+        Ok(disk) if disk.f_bavail * disk.f_frsize < HEADROOM => Err(Error::unavailable(
+            "the disk is full (the index needs 64 MB free); free some space and run this again, nothing was lost",
+        )),
         _ => Ok(()),
     }
 }

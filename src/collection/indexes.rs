@@ -89,7 +89,13 @@ impl Indexes {
     /// Deletes the indexes and locks of builds that are gone.
     pub fn discard_obsolete(&self) -> Result<()> {
         // Listed first: a build is recorded before its files are made, so none of these can be too new.
-        let found: Vec<_> = [self.folder(), self.locks()].iter().flat_map(fs::read_dir).flatten().flatten().map(|entry| entry.path()).collect();
+        let found: Vec<_> = [self.folder(), self.locks()]
+            .iter()
+            .flat_map(fs::read_dir)
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path())
+            .collect();
         let current = self.release_obsolete(&mut self.held.lock())?;
         for path in found {
             let is_current = path.file_stem().is_some_and(|uid| current.iter().any(|build| *uid == *build.uid));

@@ -107,7 +107,9 @@ impl Collections {
             let Some(row) = view.find(id_or_path)? else { return Ok(None) };
             Ok(Some(Document { info: row.info(), content: view.content(&row)?, origin: row.file.origin }))
         })?;
-        found.flatten().ok_or_else(|| Error::not_found(format!("no document is called {id_or_path:?}; `kb list` shows them all")))
+        found
+            .flatten()
+            .ok_or_else(|| Error::not_found(format!("no document is called {id_or_path:?}; `kb list` shows them all")))
     }
 
     pub fn problems(&self, context: &Context) -> Result<Problems> {

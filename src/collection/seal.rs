@@ -32,7 +32,8 @@ impl Seal {
 
     pub fn write(folder: &Path, shard: &str, applied: i64, settled: bool) -> Result<()> {
         let seal = Self { shard: shard.to_owned(), applied, settled, files: survey(&folder.join(shard)) };
-        fs::write(folder.join(FILE), serde_json::to_vec(&seal)?).map_err(|error| Error::io("write", &folder.join(FILE), error))
+        fs::write(folder.join(FILE), serde_json::to_vec(&seal)?)
+            .map_err(|error| Error::io("write", &folder.join(FILE), error))
     }
 
     pub fn remove(folder: &Path) -> Result<()> {
@@ -44,7 +45,8 @@ impl Seal {
 /// cut short or overwritten. Edge maps its files, and would crash on those rather than fail.
 fn survey(shard: &Path) -> Hash {
     let mut seen = Vec::new();
-    let files = ignore::WalkBuilder::new(shard.join("segments")).standard_filters(false).sort_by_file_name(Ord::cmp).build();
+    let files =
+        ignore::WalkBuilder::new(shard.join("segments")).standard_filters(false).sort_by_file_name(Ord::cmp).build();
     for entry in files.flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file())) {
         seen.extend(entry.file_name().as_encoded_bytes());
         seen.extend(entry.metadata().map_or(0, |file| file.len()).to_le_bytes());

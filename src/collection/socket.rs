@@ -68,7 +68,10 @@ pub fn ask(context: &Context, address: &Path, call: &Call) -> Result<Option<Vec<
     let _ = stream.set_recv_timeout(Some(PATIENCE));
     let mut warn_at = matches!(call, Call::Search(_)).then(|| Instant::now() + SUSPICIOUS_WAIT);
     let (mut reader, mut line) = (BufReader::new(&stream), Vec::new());
-    while reader.read_until(b'\n', &mut line).is_err_and(|error| matches!(error.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut)) {
+    while reader
+        .read_until(b'\n', &mut line)
+        .is_err_and(|error| matches!(error.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut))
+    {
         context.check()?;
         if warn_at.take_if(|at| Instant::now() > *at).is_some() {
             tracing::warn!("waiting for the kb process that holds the index; if it is suspended, resume or end it");
@@ -101,7 +104,11 @@ fn choose_socket(address: &Path) -> Result<PathBuf> {
         return Ok(PathBuf::from(format!(r"\\.\pipe\{unguessable}")));
     }
     let beside = std::path::absolute(address.with_extension("d")).map_err(|error| Error::io("find", address, error))?;
-    let folder = if beside.join("s").as_os_str().len() <= MAX_SOCKET_PATH { beside } else { std::env::temp_dir().join(unguessable) };
+    let folder = if beside.join("s").as_os_str().len() <= MAX_SOCKET_PATH {
+        beside
+    } else {
+        std::env::temp_dir().join(unguessable)
+    };
     create_private_folder(&folder)?;
     let socket = folder.join("s");
     let _ = fs::remove_file(&socket);

@@ -14,8 +14,8 @@ use crate::index::Probe;
 use crate::store::builds::{self, Build};
 use crate::store::documents::{self, DocumentRow};
 use crate::store::passages::{self, PassageRow};
-use crate::store::vocabulary::{self, Frequency};
 use crate::store::vectors;
+use crate::store::vocabulary::{self, Frequency};
 use crate::terms::Counts;
 
 /// Under a constant stream of commits, the last try goes on without what is newer than its view.
@@ -36,14 +36,19 @@ pub struct View<'a> {
 }
 
 impl View<'_> {
-    pub(super) fn open<T>(collections: &Collections, context: &Context, work: impl Fn(&View) -> Result<T>) -> Result<Option<T>> {
+    pub(super) fn open<T>(
+        collections: &Collections,
+        context: &Context,
+        work: impl Fn(&View) -> Result<T>,
+    ) -> Result<Option<T>> {
         let mut tries = 0;
         loop {
             tries += 1;
             let overtaken = Cell::new(false);
             let outcome = collections.store.read(|db| {
                 let Some(build) = builds::find(db, &context.collection, true)? else { return Ok(None) };
-                work(&View { collections, context, db, build, is_last_try: tries == TRIES, overtaken: &overtaken }).map(Some)
+                work(&View { collections, context, db, build, is_last_try: tries == TRIES, overtaken: &overtaken })
+                    .map(Some)
             });
             if !overtaken.get() {
                 return outcome;
@@ -66,17 +71,21 @@ impl View<'_> {
     }
 
     pub(super) fn find(&self, id_or_path: &str) -> Result<Option<DocumentRow>> {
-        if let Some(row) = digest::parse(id_or_path).map(|id| documents::by_id(self.db, self.build.id, id)).transpose()?.flatten() {
+        if let Some(row) =
+            digest::parse(id_or_path).map(|id| documents::by_id(self.db, self.build.id, id)).transpose()?.flatten()
+        {
             return Ok(Some(row));
         }
         let wanted = id_or_path.trim_start_matches("./");
         let ending = format!("/{wanted}");
-        let (mut exact, mut endings): (Vec<_>, Vec<_>) = self.documents(None)?.into_iter().partition(|row| row.file.path == wanted);
+        let (mut exact, mut endings): (Vec<_>, Vec<_>) =
+            self.documents(None)?.into_iter().partition(|row| row.file.path == wanted);
         endings.retain(|row| row.file.path.ends_with(&ending));
         match (exact.pop(), endings.as_slice()) {
-            (None, [first, second, ..]) => {
-                Err(Error::invalid(format!("{wanted:?} could be {} or {}; give more of the path", first.file.path, second.file.path)))
-            }
+            (None, [first, second, ..]) => Err(Error::invalid(format!(
+                "{wanted:?} could be {} or {}; give more of the path",
+                first.file.path, second.file.path
+            ))),
             (exact, _) => Ok(exact.or(endings.pop())),
         }
     }

@@ -29,7 +29,8 @@ pub struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     pub(super) fn open(collections: &'a Collections, context: &'a Context, on_wait: impl Fn()) -> Result<Self> {
-        let turn = context.lock_file(&collections.indexes.locks().join(format!("{}.writer", context.collection)), on_wait)?;
+        let turn =
+            context.lock_file(&collections.indexes.locks().join(format!("{}.writer", context.collection)), on_wait)?;
         Ok(Self { collections, context, _turn: turn })
     }
 
@@ -99,7 +100,9 @@ impl<'a> Writer<'a> {
     }
 
     pub fn store_vectors(&self, build: &Build, embedded: &[(Hash, Vec<f32>)]) -> Result<()> {
-        self.collections.store.write(|db| embedded.iter().try_for_each(|(hash, vector)| vectors::put(db, build, hash, vector)))
+        self.collections
+            .store
+            .write(|db| embedded.iter().try_for_each(|(hash, vector)| vectors::put(db, build, hash, vector)))
     }
 
     /// Brings the index up to what is committed, so that searches need not.

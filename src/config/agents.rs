@@ -26,11 +26,6 @@ pub struct Agents {
 
 impl Default for Agents {
     fn default() -> Self {
-        Self {
-            session_bytes: 64 << 10,
-            state_seconds: 1800,
-            total_state_bytes: 64 << 20,
-            variables: HashMap::new(),
-        }
+        Self { session_bytes: 64 << 10, state_seconds: 1800, total_state_bytes: 64 << 20, variables: HashMap::new() }
     }
 }

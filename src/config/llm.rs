@@ -62,10 +62,9 @@ impl Llm {
     /// `url`, parsed. The errors never repeat it, as a mistaken one may hold a key.
     pub fn address(&self) -> Result<Option<Url>> {
         let Some(text) = &self.url else { return Ok(None) };
-        let url = Url::parse(text)
-            .ok()
-            .filter(|url| matches!(url.scheme(), "http" | "https"))
-            .ok_or_else(|| Error::invalid("llm.url must start with http:// or https://, as in http://127.0.0.1:1234/v1"))?;
+        let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https")).ok_or_else(|| {
+            Error::invalid("llm.url must start with http:// or https://, as in http://127.0.0.1:1234/v1")
+        })?;
         if !url.username().is_empty() || url.password().is_some() || url.query().is_some() {
             return Err(Error::invalid("llm.url takes no user name, password or query; put the key in llm.api_key"));
         }

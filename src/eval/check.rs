@@ -34,7 +34,8 @@ pub enum Aspect {
 
 pub fn turn(number: usize, expected: &Turn, answer: &Answer) -> Vec<Mismatch> {
     let mut found = Vec::new();
-    let mut differ = |what, expected: String, actual: String| found.push(Mismatch { turn: Some(number), what, expected, actual });
+    let mut differ =
+        |what, expected: String, actual: String| found.push(Mismatch { turn: Some(number), what, expected, actual });
 
     // Calling one tool again, with a better query or repaired arguments, is still the same choice.
     let mut wanted: Vec<_> = expected.calls.iter().map(|call| call.name.as_str()).collect();
@@ -45,7 +46,8 @@ pub fn turn(number: usize, expected: &Turn, answer: &Answer) -> Vec<Mismatch> {
         differ(Aspect::Tools, list(wanted), list(chosen));
     }
     for call in &expected.calls {
-        let made: Vec<_> = answer.tool_calls.iter().filter(|made| made.name == call.name).map(|made| &made.arguments).collect();
+        let made: Vec<_> =
+            answer.tool_calls.iter().filter(|made| made.name == call.name).map(|made| &made.arguments).collect();
         let fits = |arguments: &&Value| call.arguments.iter().all(|(name, value)| same_value(value, &arguments[name]));
         if !made.is_empty() && !made.iter().any(fits) {
             differ(Aspect::Arguments, Value::Object(call.arguments.clone()).to_string(), list(made));
@@ -55,7 +57,8 @@ pub fn turn(number: usize, expected: &Turn, answer: &Answer) -> Vec<Mismatch> {
         differ(Aspect::Status, expected.status.name().to_owned(), answer.status.name().to_owned());
     }
     // The 1 of a marker must not pass for the figure 1.
-    let reply = (1..=answer.citations.len()).fold(answer.answer.clone(), |reply, number| reply.replace(&format!("[{number}]"), ""));
+    let reply = (1..=answer.citations.len())
+        .fold(answer.answer.clone(), |reply, number| reply.replace(&format!("[{number}]"), ""));
     for fact in expected.facts.iter().filter(|fact| !holds(&reply, fact)) {
         differ(Aspect::Reply, fact.clone(), shorten(&answer.answer, 300));
     }
@@ -63,7 +66,9 @@ pub fn turn(number: usize, expected: &Turn, answer: &Answer) -> Vec<Mismatch> {
         differ(Aspect::Reply, format!("no {falsehood}"), shorten(&answer.answer, 300));
     }
     let cited = || answer.citations.iter().map(|passage| &passage.path);
-    if let Some(file) = expected.cites.as_ref().filter(|file| !cited().any(|path| std::path::Path::new(path).ends_with(file))) {
+    if let Some(file) =
+        expected.cites.as_ref().filter(|file| !cited().any(|path| std::path::Path::new(path).ends_with(file)))
+    {
         differ(Aspect::Citation, file.clone(), list(cited()));
     }
     found
@@ -73,14 +78,25 @@ pub fn effects(case: &Case, reminders: &[Reminder], preferences: &Preferences) -
     let mut found = Vec::new();
     let mut differ = |what, expected, actual| found.push(Mismatch { turn: None, what, expected, actual });
     let mut pairs = case.reminders.iter().zip(reminders);
-    if case.reminders.len() != reminders.len() || !pairs.all(|(wanted, stored)| holds(&stored.text, &wanted.text) && same_text(&wanted.at, &rfc3339(&stored.at))) {
+    if case.reminders.len() != reminders.len()
+        || !pairs
+            .all(|(wanted, stored)| holds(&stored.text, &wanted.text) && same_text(&wanted.at, &rfc3339(&stored.at)))
+    {
         let wanted = case.reminders.iter().map(|each| format!("{} at {}", each.text, each.at));
-        differ(Aspect::Reminders, list(wanted), list(reminders.iter().map(|each| format!("{} at {}", each.text, rfc3339(&each.at)))));
+        differ(
+            Aspect::Reminders,
+            list(wanted),
+            list(reminders.iter().map(|each| format!("{} at {}", each.text, rfc3339(&each.at)))),
+        );
     }
     let is_stored = |(key, value): (&String, &String)| preferences.get(key).is_some_and(|stored| holds(stored, value));
     if case.preferences.len() != preferences.iter().count() || !case.preferences.iter().all(is_stored) {
         let wanted = case.preferences.iter().map(|(key, value)| format!("{key}={value}"));
-        differ(Aspect::Preferences, list(wanted), list(preferences.iter().map(|(key, value)| format!("{key}={value}"))));
+        differ(
+            Aspect::Preferences,
+            list(wanted),
+            list(preferences.iter().map(|(key, value)| format!("{key}={value}"))),
+        );
     }
     found
 }

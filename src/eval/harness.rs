@@ -36,7 +36,8 @@ pub struct Harness {
 impl Harness {
     /// The user's models and search settings apply; nothing that reaches outside the run does.
     pub fn start(settings: &Settings, downloads: DownloadObserver) -> Result<Self> {
-        let now: ZonedDateTime = NOW.parse().map_err(|error| Error::internal(format!("cannot set the clock: {error}; install tzdata")))?;
+        let now: ZonedDateTime =
+            NOW.parse().map_err(|error| Error::internal(format!("cannot set the clock: {error}; install tzdata")))?;
         let weather = StandIn::start(now.date())?;
         let settings = Settings { weather: weather.settings(), tools: config::Tools::default(), ..settings.clone() };
         let (app, data) = App::scratch(settings, Clock::fixed(&now), downloads)?;
@@ -47,9 +48,15 @@ impl Harness {
     pub fn ingest(&self, context: &Context, docs: Option<&Path>, progress: &(dyn Fn(Progress) + Sync)) -> Result<()> {
         let corpus = self.data.path().join("corpus");
         if docs.is_none() {
-            std::fs::create_dir(&corpus).and_then(|()| CORPUS.extract(&corpus)).map_err(|error| Error::io("write", &corpus, error))?;
+            std::fs::create_dir(&corpus)
+                .and_then(|()| CORPUS.extract(&corpus))
+                .map_err(|error| Error::io("write", &corpus, error))?;
         }
-        let report = self.app.ingester.sync(context, &ingest::Request::paths([docs.map_or(corpus, Path::to_owned)]), progress)?;
+        let report = self.app.ingester.sync(
+            context,
+            &ingest::Request::paths([docs.map_or(corpus, Path::to_owned)]),
+            progress,
+        )?;
         for problem in &report.failed {
             tracing::warn!("{}: {}", problem.path, problem.reason);
         }
@@ -81,11 +88,20 @@ impl Harness {
                 Err(error) => {
                     context.check()?;
                     let expected = check::list(turn.calls.iter().map(|call| &call.name));
-                    mismatches.push(Mismatch { turn: Some(number), what: Aspect::Tools, expected, actual: format!("error: {error}") });
+                    mismatches.push(Mismatch {
+                        turn: Some(number),
+                        what: Aspect::Tools,
+                        expected,
+                        actual: format!("error: {error}"),
+                    });
                 }
             }
         }
-        mismatches.extend(check::effects(case, &self.app.reminders.pending(&context.owner)?, &self.app.store.preferences(&context.owner)?));
+        mismatches.extend(check::effects(
+            case,
+            &self.app.reminders.pending(&context.owner)?,
+            &self.app.store.preferences(&context.owner)?,
+        ));
         Ok(CaseResult {
             id: case.id.clone(),
             tier: case.tier.clone(),
@@ -133,7 +149,11 @@ mod tests {
         let mut score = |spoil| {
             harness.app.agent = harness.app.agent.clone().with_planner(Spoilt(spoil));
             let name = uuid::Uuid::new_v4();
-            let cases: Vec<_> = cases::built_in().unwrap().into_iter().map(|case| Case { id: format!("{name} {}", case.id), ..case }).collect();
+            let cases: Vec<_> = cases::built_in()
+                .unwrap()
+                .into_iter()
+                .map(|case| Case { id: format!("{name} {}", case.id), ..case })
+                .collect();
             harness.run(&context, &cases, &|| {}).unwrap().scores
         };
 

@@ -58,7 +58,8 @@ pub fn run(agent: &Agent, context: &Context, utterances: &[Utterance], on_each: 
     let mut confused = BTreeMap::<(String, String), Vec<String>>::new();
     for (number, Utterance { text, tool, set }) in (1..).zip(utterances) {
         context.check()?;
-        let wanted = agent.route(context, text).map_err(|error| Error::new(error.kind, format!("row {number}: {error}")))?;
+        let wanted =
+            agent.route(context, text).map_err(|error| Error::new(error.kind, format!("row {number}: {error}")))?;
         let actual = wanted.first().map_or(NO_TOOL, |first| &first.call.name);
         let expected = tool.as_deref().unwrap_or(NO_TOOL);
         score.count(actual == expected);
@@ -70,7 +71,8 @@ pub fn run(agent: &Agent, context: &Context, utterances: &[Utterance], on_each: 
         }
         on_each();
     }
-    let mut confusions: Vec<_> = confused.into_iter().map(|((expected, actual), texts)| Confusion { expected, actual, texts }).collect();
+    let mut confusions: Vec<_> =
+        confused.into_iter().map(|((expected, actual), texts)| Confusion { expected, actual, texts }).collect();
     confusions.sort_by_key(|confusion| std::cmp::Reverse(confusion.texts.len()));
     Ok(Report { score, sets, confusions })
 }

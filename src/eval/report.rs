@@ -81,8 +81,14 @@ impl Scores {
     /// Only cases that `counts` accepts can succeed.
     fn of<'a>(results: impl Iterator<Item = &'a CaseResult> + Clone, counts: impl Fn(&CaseResult) -> bool) -> Self {
         let cases = results.clone().count();
-        let passing = |passes: fn(&CaseResult) -> bool| share(results.clone().filter(|result| counts(result) && passes(result)).count(), cases);
-        Self { cases, intent_accuracy: passing(CaseResult::chose_rightly), task_completion: passing(CaseResult::completed) }
+        let passing = |passes: fn(&CaseResult) -> bool| {
+            share(results.clone().filter(|result| counts(result) && passes(result)).count(), cases)
+        };
+        Self {
+            cases,
+            intent_accuracy: passing(CaseResult::chose_rightly),
+            task_completion: passing(CaseResult::completed),
+        }
     }
 }
 
@@ -115,8 +121,14 @@ impl Report {
 
     pub fn compare_with(&mut self, earlier: &Self) {
         let turned = |completed: bool| {
-            let was_not = |result: &CaseResult| earlier.results.iter().any(|old| old.id == result.id && old.completed() != completed);
-            self.results.iter().filter(|result| result.completed() == completed && was_not(result)).map(|result| result.id.clone()).collect()
+            let was_not = |result: &CaseResult| {
+                earlier.results.iter().any(|old| old.id == result.id && old.completed() != completed)
+            };
+            self.results
+                .iter()
+                .filter(|result| result.completed() == completed && was_not(result))
+                .map(|result| result.id.clone())
+                .collect()
         };
         self.comparison = Some(Comparison { before: earlier.scores, fixed: turned(true), broken: turned(false) });
     }
@@ -128,7 +140,11 @@ impl fmt::Display for Report {
             writeln!(f, "Failed: {} ({})", result.id, result.tier)?;
             for Mismatch { turn, what, expected, actual } in &result.mismatches {
                 let turn = turn.map_or_else(|| "afterwards".to_owned(), |turn| format!("turn {turn}"));
-                writeln!(f, "  {turn}, {}\n    expected  {expected}\n    actual    {actual}", format!("{what:?}").to_lowercase())?;
+                writeln!(
+                    f,
+                    "  {turn}, {}\n    expected  {expected}\n    actual    {actual}",
+                    format!("{what:?}").to_lowercase()
+                )?;
             }
             writeln!(f)?;
         }
@@ -138,15 +154,32 @@ impl fmt::Display for Report {
         rows.extend((self.guarded + self.fallbacks > 0).then_some(("all, unaided", &self.unaided)));
         rows.extend(self.comparison.as_ref().map(|comparison| ("all, before", &comparison.before)));
         for (name, scores) in rows {
-            writeln!(f, "{name:<12} {:>5}  {:>15.2}  {:>15.2}", scores.cases, scores.intent_accuracy, scores.task_completion)?;
+            writeln!(
+                f,
+                "{name:<12} {:>5}  {:>15.2}  {:>15.2}",
+                scores.cases, scores.intent_accuracy, scores.task_completion
+            )?;
         }
         let Usage { input_tokens, output_tokens } = self.usage;
-        writeln!(f, "\nPlanner {}: {:.1} s, {input_tokens} tokens in and {output_tokens} out.", self.planner, self.seconds)?;
+        writeln!(
+            f,
+            "\nPlanner {}: {:.1} s, {input_tokens} tokens in and {output_tokens} out.",
+            self.planner, self.seconds
+        )?;
         if self.guarded + self.fallbacks > 0 {
-            writeln!(f, "Cases with a guard: {}. With a fallback: {}, of which it rescued {}.", self.guarded, self.fallbacks, self.rescued)?;
+            writeln!(
+                f,
+                "Cases with a guard: {}. With a fallback: {}, of which it rescued {}.",
+                self.guarded, self.fallbacks, self.rescued
+            )?;
         }
         if let Some(comparison) = &self.comparison {
-            writeln!(f, "Fixed since the saved run: {}. Broken: {}.", list(&comparison.fixed), list(&comparison.broken))?;
+            writeln!(
+                f,
+                "Fixed since the saved run: {}. Broken: {}.",
+                list(&comparison.fixed),
+                list(&comparison.broken)
+            )?;
         }
         Ok(())
     }

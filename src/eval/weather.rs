@@ -32,12 +32,32 @@ struct City {
 
 /// A city's latitude is its place in this list.
 const CITIES: [City; 7] = [
-    City { english: "Shanghai", chinese: "上海", zone: "Asia/Shanghai", days: Some([(OVERCAST, 12, 18), (RAIN, 10, 14)]) },
+    City {
+        english: "Shanghai",
+        chinese: "上海",
+        zone: "Asia/Shanghai",
+        days: Some([(OVERCAST, 12, 18), (RAIN, 10, 14)]),
+    },
     City { english: "Beijing", chinese: "北京", zone: "Asia/Shanghai", days: Some([(CLEAR, -2, 7), (CLEAR, -3, 6)]) },
-    City { english: "Shenzhen", chinese: "深圳", zone: "Asia/Shanghai", days: Some([(CLEAR, 21, 27), (OVERCAST, 20, 25)]) },
-    City { english: "Harbin", chinese: "哈尔滨", zone: "Asia/Shanghai", days: Some([(SNOW, -15, -6), (SNOW, -17, -8)]) },
+    City {
+        english: "Shenzhen",
+        chinese: "深圳",
+        zone: "Asia/Shanghai",
+        days: Some([(CLEAR, 21, 27), (OVERCAST, 20, 25)]),
+    },
+    City {
+        english: "Harbin",
+        chinese: "哈尔滨",
+        zone: "Asia/Shanghai",
+        days: Some([(SNOW, -15, -6), (SNOW, -17, -8)]),
+    },
     City { english: "London", chinese: "伦敦", zone: "Europe/London", days: Some([(OVERCAST, 4, 9), (RAIN, 5, 11)]) },
-    City { english: "Bristol", chinese: "布里斯托尔", zone: "Europe/London", days: Some([(RAIN, 6, 10), (CLEAR, 3, 8)]) },
+    City {
+        english: "Bristol",
+        chinese: "布里斯托尔",
+        zone: "Europe/London",
+        days: Some([(RAIN, 6, 10), (CLEAR, 3, 8)]),
+    },
     City { english: "Reykjavik", chinese: "雷克雅未克", zone: "Atlantic/Reykjavik", days: None },
 ];
 
@@ -82,7 +102,8 @@ struct Forecast {
 }
 
 async fn search(Query(Search { name, language }): Query<Search>) -> Json<Value> {
-    let found = CITIES.iter().enumerate().find(|(_, city)| city.english.eq_ignore_ascii_case(&name) || city.chinese == name);
+    let found =
+        CITIES.iter().enumerate().find(|(_, city)| city.english.eq_ignore_ascii_case(&name) || city.chinese == name);
     Json(found.map_or(json!({}), |(index, city)| {
         let name = if language == "zh" { city.chinese } else { city.english };
         json!({"results": [{"name": name, "latitude": index, "longitude": 0, "timezone": city.zone}]})
@@ -90,10 +111,13 @@ async fn search(Query(Search { name, language }): Query<Search>) -> Json<Value> 
 }
 
 async fn forecast(State(today): State<Date>, Query(asked): Query<Forecast>) -> Result<Json<Value>, StatusCode> {
-    let [now, later] = CITIES.get(asked.latitude as usize).and_then(|city| city.days).ok_or(StatusCode::SERVICE_UNAVAILABLE)?;
+    let [now, later] =
+        CITIES.get(asked.latitude as usize).and_then(|city| city.days).ok_or(StatusCode::SERVICE_UNAVAILABLE)?;
     let following = std::iter::successors(Some(asked.start_date), |date| date.tomorrow().ok());
     let dates: Vec<Date> = following.take_while(|date| *date <= asked.end_date).take(16).collect();
-    let column = |cell: fn(Day) -> i8| dates.iter().map(|date| cell(if *date <= today { now } else { later })).collect::<Vec<_>>();
+    let column = |cell: fn(Day) -> i8| {
+        dates.iter().map(|date| cell(if *date <= today { now } else { later })).collect::<Vec<_>>()
+    };
     Ok(Json(json!({
         "current": {"weather_code": now.0, "temperature_2m": (now.1 + now.2) / 2},
         "daily": {

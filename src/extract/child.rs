@@ -29,7 +29,8 @@ struct Request {
 }
 
 pub fn read(format: &Format, bytes: &[u8], limits: &Limits, context: &Context) -> Reading {
-    let not_started = |error: io::Error| Unread::Failed(format!("cannot start a process to read it ({error}); try again"));
+    let not_started =
+        |error: io::Error| Unread::Failed(format!("cannot start a process to read it ({error}); try again"));
     let mut child = command().and_then(|mut command| command.spawn()).map_err(not_started)?;
     let (mut input, output) = (child.stdin.take(), child.stdout.take());
     let request = Request { format: format.names.to_owned(), size: bytes.len(), limits: limits.clone() };

@@ -26,7 +26,8 @@ pub fn read(bytes: &[u8], _: &Limits) -> Reading {
 }
 
 fn records(text: &str, separator: u8) -> impl Iterator<Item = csv::StringRecord> {
-    let reader = csv::ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(text.as_bytes());
+    let reader =
+        csv::ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(text.as_bytes());
     // Flexible reading of valid UTF-8 from memory has no way to fail.
     reader.into_records().flatten()
 }
@@ -65,9 +66,12 @@ fn rows(text: &str, separator: u8) -> Result<Vec<Row>, Unread> {
         rows.push(Row { number, after_gap, cells: record.iter().map(Cell::new).collect() });
     }
     match rows.last() {
-        Some(row) if last_record.lines().count() > 1 && last_record.matches('"').count() % 2 == 1 => Err(Unread::Failed(
-            format!("a quote on line {} is never closed, so later rows cannot be told apart; close or remove it", row.number),
-        )),
+        Some(row) if last_record.lines().count() > 1 && last_record.matches('"').count() % 2 == 1 => {
+            Err(Unread::Failed(format!(
+                "a quote on line {} is never closed, so later rows cannot be told apart; close or remove it",
+                row.number
+            )))
+        }
         _ => Ok(rows),
     }
 }

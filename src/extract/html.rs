@@ -30,18 +30,22 @@ pub fn read(bytes: &[u8], _: &Limits) -> Reading {
     let source = text::lines(bytes)?;
     check_nesting(&source)?;
     // With scripting off, what a page offers in place of its scripts is parsed as content.
-    let tree = HtmlToMarkdown::builder().scripting_enabled(false).build().html_to_tree(&source).map_err(Unread::damaged)?;
+    let tree =
+        HtmlToMarkdown::builder().scripting_enabled(false).build().html_to_tree(&source).map_err(Unread::damaged)?;
     let root = tree.root();
     let mut writer = Writer::default();
     writer.write(blocks_in(&root, 0)?);
-    let title = root.find(|node| node.tag_name() == Some("head")).and_then(|head| head.find(|node| node.tag_name() == Some("title")));
+    let title = root
+        .find(|node| node.tag_name() == Some("head"))
+        .and_then(|head| head.find(|node| node.tag_name() == Some("title")));
     let title = title.map(|title| tidy::one_line(&all_text(&title))).filter(|title| !title.is_empty());
     Ok(Content { title, ..writer.finish() }.into())
 }
 
 /// The parser takes quadratic time over deep nesting, so that is refused before it starts.
 fn check_nesting(source: &str) -> Result<(), Unread> {
-    static CONTAINER: LazyLock<Regex> = LazyLock::new(|| tidy::pattern(r"(?i-u)</?(?:div|section|blockquote|ul|ol|table)\b"));
+    static CONTAINER: LazyLock<Regex> =
+        LazyLock::new(|| tidy::pattern(r"(?i-u)</?(?:div|section|blockquote|ul|ol|table)\b"));
     let mut depth = 0_usize;
     for tag in CONTAINER.find_iter(source) {
         depth = if tag.as_str().starts_with("</") { depth.saturating_sub(1) } else { depth + 1 };
@@ -92,7 +96,8 @@ impl Flow {
             "sup" => {
                 let text = writer::flatten(&blocks_in(node, depth)?);
                 // An exponent that ran into its base would make another number.
-                let is_exponent = text.ends_with(|c: char| c.is_ascii_digit()) && self.paragraph.ends_with(|c: char| c.is_ascii_digit());
+                let is_exponent = text.ends_with(|c: char| c.is_ascii_digit())
+                    && self.paragraph.ends_with(|c: char| c.is_ascii_digit());
                 self.paragraph.extend([if is_exponent { "^" } else { "" }, &text]);
             }
             "h1" | "h2" | "h3" | "h4" | "h5" | "h6" => {
@@ -155,8 +160,10 @@ impl Flow {
         let is_header = |row: &&Node| tagged(row, "td").all(|cell| all_text(&cell).trim().is_empty());
         let header_rows = rows.iter().take_while(is_header).count();
         // Headings down the side mean that the first row is data.
-        let is_labelled = header_rows > 0 || rows.iter().all(|row| tagged(row, "th").count() == 1 && tagged(row, "td").count() == 1);
-        let grid = Grid::of(cells.into_iter().map(|row| row.into_iter().map(|cell| cell.unwrap_or(Cell::Empty)).collect()));
+        let is_labelled =
+            header_rows > 0 || rows.iter().all(|row| tagged(row, "th").count() == 1 && tagged(row, "td").count() == 1);
+        let grid =
+            Grid::of(cells.into_iter().map(|row| row.into_iter().map(|cell| cell.unwrap_or(Cell::Empty)).collect()));
         self.push([Block::Table(Grid { header_rows: is_labelled.then_some(header_rows), ..grid })]);
         Ok(())
     }
@@ -187,7 +194,11 @@ fn is_furniture(node: &Node, tag: &str) -> bool {
         // A note's number would pass for one of kb's citations.
         "sup" => node.find(is_local_link).is_some(),
         "a" if is_local_link(node) && !all_text(node).contains(char::is_alphanumeric) => true,
-        _ => is_named_navigation(node, tag) && is_mostly_links(node) && node.find(|inner| matches!(inner.tag_name(), Some("h1" | "main" | "article"))).is_none(),
+        _ => {
+            is_named_navigation(node, tag)
+                && is_mostly_links(node)
+                && node.find(|inner| matches!(inner.tag_name(), Some("h1" | "main" | "article"))).is_none()
+        }
     }
 }
 
@@ -208,7 +219,8 @@ fn is_mostly_links(node: &Node) -> bool {
             linked += if in_link { letters } else { 0 };
         } else if !matches!(node.tag_name(), Some("script" | "style")) {
             // An address to write to or a number to call is content.
-            let is_link = node.attr("href").is_some_and(|href| !href.starts_with("mailto:") && !href.starts_with("tel:"));
+            let is_link =
+                node.attr("href").is_some_and(|href| !href.starts_with("mailto:") && !href.starts_with("tel:"));
             pending.extend(children(&node).map(|child| (child, in_link || is_link)));
         }
     }
@@ -218,7 +230,10 @@ fn is_mostly_links(node: &Node) -> bool {
 /// Whether a table arranges the page and holds no data.
 fn is_layout(table: &Node) -> bool {
     let rows = || tagged(table, "thead tbody tfoot").flat_map(|section| tagged(&section, "tr"));
-    let holds_sections = || rows().any(|row| row.find(|node| is_heading(node) || matches!(node.tag_name(), Some("table" | "pre"))).is_some());
+    let holds_sections = || {
+        rows()
+            .any(|row| row.find(|node| is_heading(node) || matches!(node.tag_name(), Some("table" | "pre"))).is_some())
+    };
     table.attr("role").is_some_and(|role| role == "presentation")
         || rows().all(|row| tagged(&row, "td th").count() < 2)
         || (rows().all(|row| tagged(&row, "th").next().is_none()) && holds_sections())

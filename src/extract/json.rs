@@ -145,7 +145,11 @@ impl<'a> Parser<'a> {
     }
 
     fn separator(&mut self, close: char) -> Result<(), Unread> {
-        if self.eat(',') || self.peek() == Some(close) { Ok(()) } else { Err(self.expected(&format!("a comma or {close}"))) }
+        if self.eat(',') || self.peek() == Some(close) {
+            Ok(())
+        } else {
+            Err(self.expected(&format!("a comma or {close}")))
+        }
     }
 
     fn string(&mut self) -> Result<String, Unread> {

@@ -121,7 +121,9 @@ impl Unread {
     }
 
     fn too_deep(limit: usize) -> Self {
-        Self::Failed(format!("the content is nested deeper than the limit of {limit} levels; save it in a flatter form"))
+        Self::Failed(format!(
+            "the content is nested deeper than the limit of {limit} levels; save it in a flatter form"
+        ))
     }
 }
 

@@ -91,7 +91,9 @@ impl Row {
 
     /// Whether it has words where `other` has figures, as a header does.
     fn labels(&self, other: &Self) -> bool {
-        !self.has_figures() && (0..self.cells.len()).any(|column| self.kind(column) != Kind::Blank && other.kind(column) == Kind::Figure)
+        !self.has_figures()
+            && (0..self.cells.len())
+                .any(|column| self.kind(column) != Kind::Blank && other.kind(column) == Kind::Figure)
     }
 }
 
@@ -111,7 +113,8 @@ impl Grid {
 
     /// Whether it has no need of `earlier`, the header of a table that it may continue.
     pub fn opens_with_header(&self, earlier: &[Row]) -> bool {
-        let repeats = self.rows.iter().take(earlier.len() + 2).any(|row| earlier.iter().any(|header| header.cells == row.cells));
+        let repeats =
+            self.rows.iter().take(earlier.len() + 2).any(|row| earlier.iter().any(|header| header.cells == row.cells));
         repeats || matches!(self.rows.as_slice(), [first, second, ..] if first.labels(second))
     }
 
@@ -138,7 +141,8 @@ impl Grid {
     pub fn tables(&self) -> Vec<Table<'_>> {
         if let Some(count) = self.header_rows.filter(|&count| count < self.rows.len()) {
             let (header, body) = self.rows.split_at(count);
-            let titles = header.iter().take_while(|row| row.texts().count() == 1 && row.cell(0).text().is_some()).count();
+            let titles =
+                header.iter().take_while(|row| row.texts().count() == 1 && row.cell(0).text().is_some()).count();
             let (preamble, header) = header.split_at(titles);
             return vec![Table { preamble, header, body }];
         }
@@ -190,14 +194,20 @@ fn preamble_rows(rows: &[Row]) -> usize {
         let stands_apart = rows.get(at + 1).is_some_and(|next| next.after_gap);
         let at_left = row.cells.iter().take_while(|cell| cell.text().is_some()).count() == filled;
         let names_groups = filled > 1 && row.cells.contains(&Cell::Merged);
-        filled < fullest && (stands_apart || (at_left && !names_groups && (filled == 1 || filled * 2 < fullest || is_detail(rows, at))))
+        filled < fullest
+            && (stands_apart
+                || (at_left && !names_groups && (filled == 1 || filled * 2 < fullest || is_detail(rows, at))))
     };
     (0..opening.len()).find(|&at| !is_note(at)).unwrap_or(0)
 }
 
 /// Whether the row is a name and a value, such as the date of an export, with a header still to come.
 fn is_detail(rows: &[Row], at: usize) -> bool {
-    let header_follows = rows[at + 1..].iter().take(OPENING_ROWS).find(|row| row.texts().count() > 2).is_some_and(|row| !row.has_figures());
+    let header_follows = rows[at + 1..]
+        .iter()
+        .take(OPENING_ROWS)
+        .find(|row| row.texts().count() > 2)
+        .is_some_and(|row| !row.has_figures());
     rows[at].texts().count() == 2 && header_follows
 }
 
@@ -208,10 +218,15 @@ fn header_rows(rows: &[Row]) -> usize {
         return 0;
     }
     let Some(third) = rest.first().filter(|_| !second.after_gap && !second.has_figures()) else { return 1 };
-    let below = |upper: &Cell| (1..second.cells.len()).filter(|&column| first.cell(column) == upper && second.kind(column) != Kind::Blank).count();
+    let below = |upper: &Cell| {
+        (1..second.cells.len())
+            .filter(|&column| first.cell(column) == upper && second.kind(column) != Kind::Blank)
+            .count()
+    };
     let unlabelled = below(&Cell::Empty);
     let has_groups = below(&Cell::Merged) > 0 || unlabelled > 1 || (unlabelled == 1 && second.labels(third));
-    let has_units = second.labels(third) && (second.kind(0) == Kind::Blank || second.texts().all(|text| text.starts_with(['(', '[', '（'])));
+    let has_units = second.labels(third)
+        && (second.kind(0) == Kind::Blank || second.texts().all(|text| text.starts_with(['(', '[', '（'])));
     if has_groups || has_units { 2 } else { 1 }
 }
 

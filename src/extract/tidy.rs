@@ -67,11 +67,15 @@ fn visible(c: char) -> Option<char> {
 
 fn without_base64(text: &str) -> String {
     static ENCODED: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"(?-u)(data:[\w/+.=;-]*;base64,)(?:[A-Za-z0-9+/]{60,}\n)*[A-Za-z0-9+/=%]*|(?:[A-Za-z0-9+/]{60,}={0,2}\n?)+")
+        pattern(
+            r"(?-u)(data:[\w/+.=;-]*;base64,)(?:[A-Za-z0-9+/]{60,}\n)*[A-Za-z0-9+/=%]*|(?:[A-Za-z0-9+/]{60,}={0,2}\n?)+",
+        )
     });
     let replace = |found: &Captures| {
         let run = &found[0];
-        let mixed = [u8::is_ascii_uppercase, u8::is_ascii_lowercase, u8::is_ascii_digit].iter().all(|kind| run.as_bytes().iter().any(kind));
+        let mixed = [u8::is_ascii_uppercase, u8::is_ascii_lowercase, u8::is_ascii_digit]
+            .iter()
+            .all(|kind| run.as_bytes().iter().any(kind));
         if found.get(1).is_some() || (mixed && run.len() >= SHORTEST_BLOB) {
             // The line breaks stay, so that later lines keep their numbers.
             run.matches('\n').collect()

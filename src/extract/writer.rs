@@ -14,10 +14,17 @@ const WIDEST_PADDED: usize = 64;
 
 #[derive(Debug, Clone)]
 pub enum Block {
-    Heading { level: usize, text: String },
+    Heading {
+        level: usize,
+        text: String,
+    },
     Paragraph(String),
     /// A list item. `number` is its label as shown, such as `3.` or `(b)`.
-    Item { depth: usize, number: Option<String>, text: String },
+    Item {
+        depth: usize,
+        number: Option<String>,
+        text: String,
+    },
     Code(String),
     Table(Grid),
 }
@@ -95,7 +102,9 @@ impl Writer {
             return;
         }
         let marker = match number.map(|number| tidy::one_line(&number)) {
-            Some(number) if number.strip_suffix(['.', ')']).is_some_and(|digits| digits.parse::<u32>().is_ok()) => number,
+            Some(number) if number.strip_suffix(['.', ')']).is_some_and(|digits| digits.parse::<u32>().is_ok()) => {
+                number
+            }
             Some(number) => format!("- {number}"),
             None => "-".to_owned(),
         };
@@ -121,7 +130,8 @@ impl Writer {
         grid.trim();
         // A single row or column of a document is a frame around text.
         let is_frame = place.is_none() && (grid.rows.len() < 2 || grid.width() < 2);
-        let tables = if is_frame { vec![Table { preamble: &grid.rows, header: &[], body: &[] }] } else { grid.tables() };
+        let tables =
+            if is_frame { vec![Table { preamble: &grid.rows, header: &[], body: &[] }] } else { grid.tables() };
         for table in tables {
             for row in table.preamble {
                 self.locate_row(row, place);
@@ -193,7 +203,8 @@ pub fn flatten(blocks: &[Block]) -> String {
             Block::Item { number: Some(number), text, .. } => (" ", format!("{number} {text}")),
             Block::Item { text, .. } => ("; ", text.clone()),
             Block::Table(grid) => {
-                let rows: Vec<String> = grid.rows.iter().map(|row| row.texts().collect::<Vec<_>>().join(", ")).collect();
+                let rows: Vec<String> =
+                    grid.rows.iter().map(|row| row.texts().collect::<Vec<_>>().join(", ")).collect();
                 (" ", rows.join("; "))
             }
         };

@@ -7,10 +7,11 @@ use std::path::Path;
 use std::sync::Once;
 
 use qdrant_edge::{
-    AnyVariants, Condition, CreateIndex, Distance, EdgeConfigBuilder, EdgeOptimizersConfig, EdgeShard, EdgeSparseVectorParamsBuilder,
-    EdgeVectorParamsBuilder, FieldCondition, FieldIndexOperations, Filter, HnswIndexConfig, JsonPath, Match, MatchAny, NamedQuery,
-    OperationResult, PayloadFieldSchema, PayloadSchemaType, PointId, PointInsertOperations, PointOperations, PointStruct, QueryEnum,
-    SearchParams, SearchRequest, UpdateOperation, Vector, Vectors, WalOptions,
+    AnyVariants, Condition, CreateIndex, Distance, EdgeConfigBuilder, EdgeOptimizersConfig, EdgeShard,
+    EdgeSparseVectorParamsBuilder, EdgeVectorParamsBuilder, FieldCondition, FieldIndexOperations, Filter,
+    HnswIndexConfig, JsonPath, Match, MatchAny, NamedQuery, OperationResult, PayloadFieldSchema, PayloadSchemaType,
+    PointId, PointInsertOperations, PointOperations, PointStruct, QueryEnum, SearchParams, SearchRequest,
+    UpdateOperation, Vector, Vectors, WalOptions,
 };
 
 use super::{DENSE, DOCUMENT, Index, Needle, Point, SPARSE, Scope};
@@ -33,8 +34,16 @@ impl Edge {
         let mut config = EdgeConfigBuilder::new()
             .sparse_vector(SPARSE, EdgeSparseVectorParamsBuilder::new().on_disk(true).build())
             .hnsw_config(graph(0))
-            .optimizers(EdgeOptimizersConfig { indexing_threshold: Some(PACKING_THRESHOLD), default_segment_number: Some(4), ..Default::default() })
-            .wal_options(WalOptions { segment_capacity: 4 << 20, segment_queue_len: 0, retain_closed: NonZeroUsize::MIN });
+            .optimizers(EdgeOptimizersConfig {
+                indexing_threshold: Some(PACKING_THRESHOLD),
+                default_segment_number: Some(4),
+                ..Default::default()
+            })
+            .wal_options(WalOptions {
+                segment_capacity: 4 << 20,
+                segment_queue_len: 0,
+                retain_closed: NonZeroUsize::MIN,
+            });
         if let Some(dimension) = dimension {
             // Vectors have unit length, so their product is their cosine.
             config = config.vector(DENSE, EdgeVectorParamsBuilder::new(dimension, Distance::Dot).on_disk(true).build());
@@ -77,16 +86,25 @@ impl Index for Edge {
     fn write(&self, _: &Context, points: Vec<Point>, deleted: &[i64]) -> Result<()> {
         self.with(|shard| {
             if !deleted.is_empty() {
-                shard.update(UpdateOperation::PointOperation(PointOperations::DeletePoints { ids: deleted.iter().map(point_id).collect() }))?;
+                shard.update(UpdateOperation::PointOperation(PointOperations::DeletePoints {
+                    ids: deleted.iter().map(point_id).collect(),
+                }))?;
             }
             let stored = |point: Point| {
                 let mut vectors = vec![(SPARSE, Vector::try_from(point.terms)?)];
                 vectors.extend(point.vector.map(|vector| (DENSE, Vector::from(vector))));
-                Ok(PointStruct::new(point_id(&point.id), Vectors::from(vectors), serde_json::json!({ DOCUMENT: point.document })).into())
+                Ok(PointStruct::new(
+                    point_id(&point.id),
+                    Vectors::from(vectors),
+                    serde_json::json!({ DOCUMENT: point.document }),
+                )
+                .into())
             };
             let points = points.into_iter().map(stored).collect::<OperationResult<Vec<_>>>()?;
             if !points.is_empty() {
-                shard.update(UpdateOperation::PointOperation(PointOperations::UpsertPoints(PointInsertOperations::PointsList(points))))?;
+                shard.update(UpdateOperation::PointOperation(PointOperations::UpsertPoints(
+                    PointInsertOperations::PointsList(points),
+                )))?;
             }
             // Loading does not replay the log, so only what is flushed survives.
             shard.flush();
@@ -110,7 +128,11 @@ impl Index for Edge {
             };
             shard.search(SearchRequest {
                 query: QueryEnum::Nearest(NamedQuery { query: vector.into(), using: Some(name.into()) }),
-                params: Some(SearchParams { hnsw_ef: Some(GRAPH_SEARCH_WIDTH), exact: matches!(scope, Scope::Points(_)), ..Default::default() }),
+                params: Some(SearchParams {
+                    hnsw_ef: Some(GRAPH_SEARCH_WIDTH),
+                    exact: matches!(scope, Scope::Points(_)),
+                    ..Default::default()
+                }),
                 filter: condition.map(Filter::new_must),
                 limit,
                 offset: 0,

@@ -71,9 +71,15 @@ pub trait Index: Send + Sync {
         };
         let mut others = Vec::new();
         if !probe.terms.is_empty() {
-            others.extend(self.nearest(context, Needle::Terms(&probe.terms), scope, probe.limit)?.into_iter().map(|(point, _)| point));
+            others.extend(
+                self.nearest(context, Needle::Terms(&probe.terms), scope, probe.limit)?
+                    .into_iter()
+                    .map(|(point, _)| point),
+            );
         }
-        let unscored = |others: &mut Vec<i64>, similar: &[(i64, f32)]| others.retain(|point| similar.iter().all(|(known, _)| known != point));
+        let unscored = |others: &mut Vec<i64>, similar: &[(i64, f32)]| {
+            others.retain(|point| similar.iter().all(|(known, _)| known != point))
+        };
         unscored(&mut others, &similar);
         if let Some(vector) = &probe.vector
             && !others.is_empty()

@@ -149,7 +149,8 @@ impl ChatModel {
     }
 
     fn fit(&self, request: &Request, trims: u32) -> Result<Fitted> {
-        let max_tokens = if request.with_passages { self.settings.max_tokens_with_passages } else { self.settings.max_tokens };
+        let max_tokens =
+            if request.with_passages { self.settings.max_tokens_with_passages } else { self.settings.max_tokens };
         window::fit(request, self.layout(), self.window(), max_tokens, trims).ok_or_else(|| {
             Error::unavailable(format!(
                 "the question does not fit the model's window of {} tokens; shorten it, or raise llm.context_window",
@@ -158,9 +159,16 @@ impl ChatModel {
         })
     }
 
-    fn send(&self, context: &Context, request: &Request, fitted: Fitted, observe: &mut dyn FnMut(Delta)) -> Result<Completion, Fault> {
+    fn send(
+        &self,
+        context: &Context,
+        request: &Request,
+        fitted: Fitted,
+        observe: &mut dyn FnMut(Delta),
+    ) -> Result<Completion, Fault> {
         if let Some(host) = self.remote_host() {
-            self.warned.call_once(|| tracing::warn!("questions and passages of your documents leave this machine for {host}"));
+            self.warned
+                .call_once(|| tracing::warn!("questions and passages of your documents leave this machine for {host}"));
         }
         let chat = Chat {
             model: &self.model,
@@ -171,7 +179,8 @@ impl ChatModel {
             thinking: self.settings.thinking,
         };
         let mut splitter = Splitter::default();
-        let mut completion = self.server.provider.chat(&self.server.http, context, &chat, &mut |text| splitter.push(text, observe))?;
+        let mut completion =
+            self.server.provider.chat(&self.server.http, context, &chat, &mut |text| splitter.push(text, observe))?;
         let (text, inline_reasoning) = splitter.finish();
         completion.text = text;
         completion.reasoning = completion.reasoning.or(inline_reasoning);

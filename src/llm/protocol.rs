@@ -33,7 +33,12 @@ pub fn describe(tools: &[Tool]) -> String {
         let _ = writeln!(text, "- {}: {}", tool.name, tool.description);
         for (name, schema) in tool.parameters["properties"].as_object().into_iter().flatten() {
             let kind = schema["type"].as_str().filter(|&kind| kind != "string").map(|kind| format!(" ({kind})"));
-            let _ = writeln!(text, "  {name}{}: {}", kind.unwrap_or_default(), schema["description"].as_str().unwrap_or_default());
+            let _ = writeln!(
+                text,
+                "  {name}{}: {}",
+                kind.unwrap_or_default(),
+                schema["description"].as_str().unwrap_or_default()
+            );
         }
     }
     text + "\nTo call a tool, reply with one line and nothing else, then wait for its result:\nTOOL:name|{\"argument\": \"value\"}"
@@ -48,7 +53,8 @@ pub fn flatten(messages: Vec<Message>, question: &str) -> Vec<Message> {
     for message in messages.into_iter().chain(reminder) {
         let message = match message {
             Message::Assistant { calls, reasoning, .. } if !calls.is_empty() => {
-                let lines: Vec<String> = calls.iter().map(|call| format!("{MARK}{}|{}", call.name, call.arguments)).collect();
+                let lines: Vec<String> =
+                    calls.iter().map(|call| format!("{MARK}{}|{}", call.name, call.arguments)).collect();
                 Message::Assistant { text: lines.join("\n"), calls: Vec::new(), reasoning }
             }
             Message::Result { tool, text, .. } => Message::User(format!("Result of {tool}:\n{text}")),
@@ -101,7 +107,9 @@ fn json_calls(text: &str, is_tool: impl Fn(&str) -> bool) -> Vec<ToolCall> {
         from = start + 1;
         match leading_json(&text[start..]) {
             Some((object, length)) => {
-                let Some(name) = ["name", "tool", "function"].iter().find_map(|key| object[key].as_str()) else { continue };
+                let Some(name) = ["name", "tool", "function"].iter().find_map(|key| object[key].as_str()) else {
+                    continue;
+                };
                 let arguments = ARGUMENT_KEYS.iter().find_map(|key| object.get(key));
                 if is_tool(name) || (arguments.is_some() && may_open_call(text)) {
                     calls.push(ToolCall::read(None, name, arguments.cloned().unwrap_or_default()));
@@ -159,14 +167,17 @@ mod tests {
 
     #[test]
     fn broken_calls_have_a_flaw() {
-        for text in [r#"TOOL:find|{"q":"a"#, "TOOL:find|leave", "TOOL:find|[1]", r#"{"name":"find","arguments":{"q":"#] {
+        for text in [r#"TOOL:find|{"q":"a"#, "TOOL:find|leave", "TOOL:find|[1]", r#"{"name":"find","arguments":{"q":"#]
+        {
             assert!(matches!(&read(text)[..], [call] if call.flaw.is_some()), "{text}");
         }
     }
 
     #[test]
     fn an_answer_that_quotes_json_is_no_call() {
-        for text in [r#"Send {"name":"job","args":["-v"]} to it [1]."#, r#"{"name":"Ada"}"#, "The TOOL: field is optional."] {
+        for text in
+            [r#"Send {"name":"job","args":["-v"]} to it [1]."#, r#"{"name":"Ada"}"#, "The TOOL: field is optional."]
+        {
             assert_eq!(read(text), [], "{text}");
         }
     }

@@ -28,7 +28,9 @@ impl ChatServer {
         let known = || PROVIDERS.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(" or ");
         let Some(wanted) = &settings.provider else {
             return match settings.model {
-                Some(_) => Err(Error::invalid(format!("llm.model is set but llm.provider is not; set it to {}", known()))),
+                Some(_) => {
+                    Err(Error::invalid(format!("llm.model is set but llm.provider is not; set it to {}", known())))
+                }
                 None => Ok(None),
             };
         };
@@ -60,7 +62,9 @@ impl ChatServer {
     pub(super) fn explain(&self, fault: Fault, model: Option<&str>) -> Error {
         match fault {
             Fault::Interrupted(error) => error,
-            Fault::Unreachable(cause) => self.failure(&format!("cannot be reached ({cause}); start it, or correct llm.url")),
+            Fault::Unreachable(cause) => {
+                self.failure(&format!("cannot be reached ({cause}); start it, or correct llm.url"))
+            }
             Fault::Broken(cause) => self.failure(&format!("broke off its reply ({cause}); see the server's log")),
             Fault::Unusable(what) => self.failure(&format!("sent {what}")),
             // The server's words are left out here, as they often repeat a part of the key.
@@ -73,12 +77,15 @@ impl ChatServer {
                     _ if refusal.is_out_of_credit() => "add credit to the account".to_owned(),
                     _ if refusal.mentions("does not support chat") => "set llm.model to a chat model".to_owned(),
                     (404, _, Some(model)) if refusal.mentions("model") => self.provider.how_to_get(model),
-                    (300..=399 | 404 | 405, ..) => "check llm.provider and llm.url (an openai one ends in /v1)".to_owned(),
+                    (300..=399 | 404 | 405, ..) => {
+                        "check llm.provider and llm.url (an openai one ends in /v1)".to_owned()
+                    }
                     (_, Remedy::Trim, _) => "give the model a larger window".to_owned(),
                     (429 | 503, ..) => "try again later".to_owned(),
                     _ => "see the server's log".to_owned(),
                 };
-                let status = if refusal.status == 200 { "an error".to_owned() } else { format!("status {}", refusal.status) };
+                let status =
+                    if refusal.status == 200 { "an error".to_owned() } else { format!("status {}", refusal.status) };
                 self.failure(&format!("answered with {status} ({}); {remedy}", self.quote(&refusal.message)))
             }
         }
@@ -90,7 +97,10 @@ impl ChatServer {
 
     /// The server's words on one short line, without the key.
     fn quote(&self, message: &str) -> String {
-        let hidden = self.key.as_ref().map_or_else(|| message.to_owned(), |key| message.replace(key.expose().trim(), "(hidden)"));
+        let hidden = self
+            .key
+            .as_ref()
+            .map_or_else(|| message.to_owned(), |key| message.replace(key.expose().trim(), "(hidden)"));
         hidden.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(MAX_QUOTED_CHARS).collect()
     }
 }

@@ -33,7 +33,8 @@ impl Splitter {
         }
         let start = self.passed_on.max(self.text.len() - self.text.trim_start().len());
         let unsent = &self.text[start..];
-        let unfinished_tag = unsent.rfind('<').filter(|&at| [OPEN, CLOSE].iter().any(|tag| tag.starts_with(&unsent[at..])));
+        let unfinished_tag =
+            unsent.rfind('<').filter(|&at| [OPEN, CLOSE].iter().any(|tag| tag.starts_with(&unsent[at..])));
         let ready = &unsent[..unfinished_tag.unwrap_or(unsent.len())];
         if !ready.is_empty() {
             observe(Delta::Text(ready));
@@ -43,7 +44,11 @@ impl Splitter {
 
     /// The reply and the reasoning. A model that never stopped thinking has made no reply.
     pub fn finish(self) -> (String, Option<String>) {
-        if self.is_thinking() { (String::new(), Some(untagged(&self.text))) } else { (self.text.trim().to_owned(), self.reasoning) }
+        if self.is_thinking() {
+            (String::new(), Some(untagged(&self.text)))
+        } else {
+            (self.text.trim().to_owned(), self.reasoning)
+        }
     }
 
     fn is_thinking(&self) -> bool {

@@ -38,14 +38,19 @@ pub fn fit(request: &Request, layout: Layout, window: usize, max_tokens: usize, 
     let budget = smallest + (spare >> trims);
 
     let turns = (1..=request.history.len()).rev().find(|&turns| size(turns, usize::MAX) <= budget).unwrap_or(0);
-    let mut shrinking = std::iter::successors(Some(budget), |limit| Some(limit * 7 / 8)).take_while(|&limit| limit > SHORTEST_RESULT);
+    let mut shrinking =
+        std::iter::successors(Some(budget), |limit| Some(limit * 7 / 8)).take_while(|&limit| limit > SHORTEST_RESULT);
     let result_limit = shrinking.find(|&limit| size(turns, limit) <= budget).unwrap_or(SHORTEST_RESULT);
     Some(Fitted {
         layout,
         messages: lay_out(request, layout, turns, result_limit),
         // Some servers count the reply's limit against the window before they start.
-        max_tokens: (max_tokens.min(window.saturating_sub(size(turns, result_limit))) >> trims).max(SHORTEST_REPLY.min(max_tokens)),
-        results_cut: request.progress.iter().any(|each| matches!(each, Message::Result { text, .. } if tokens(text) > result_limit)),
+        max_tokens: (max_tokens.min(window.saturating_sub(size(turns, result_limit))) >> trims)
+            .max(SHORTEST_REPLY.min(max_tokens)),
+        results_cut: request
+            .progress
+            .iter()
+            .any(|each| matches!(each, Message::Result { text, .. } if tokens(text) > result_limit)),
     })
 }
 
@@ -86,7 +91,9 @@ fn shorten(text: &mut String, limit: usize) {
     let mut left = limit.saturating_sub(tokens(CUT_MARK)) * PARTS;
     let kept = text.chars().take_while(|&c| left.checked_sub(parts(c)).map(|rest| left = rest).is_some());
     // Half a number would read as another number.
-    *text = kept.collect::<String>().trim_end_matches(|c: char| c.is_ascii_digit() || matches!(c, '.' | ',')).to_owned() + CUT_MARK;
+    *text =
+        kept.collect::<String>().trim_end_matches(|c: char| c.is_ascii_digit() || matches!(c, '.' | ',')).to_owned()
+            + CUT_MARK;
 }
 
 fn message_tokens(message: &Message) -> usize {
@@ -94,7 +101,8 @@ fn message_tokens(message: &Message) -> usize {
         + match message {
             Message::System(text) | Message::User(text) | Message::Result { text, .. } => tokens(text),
             Message::Assistant { text, calls, reasoning } => {
-                let calls = calls.iter().map(|call| MESSAGE_TOKENS + tokens(&call.name) + tokens(&call.arguments.to_string()));
+                let calls =
+                    calls.iter().map(|call| MESSAGE_TOKENS + tokens(&call.name) + tokens(&call.arguments.to_string()));
                 tokens(text) + reasoning.as_deref().map_or(0, tokens) + calls.sum::<usize>()
             }
         }

@@ -90,7 +90,12 @@ impl Compiler<'_> {
         let gain = self.vector(&format!("{block}.LayerNorm.weight"))?;
         let shift = self.vector(&format!("{block}.LayerNorm.bias"))?;
         let bias = self.vector(&format!("{block}.dense.bias"))?;
-        Ok(self.graph.node(MICROSOFT, "SkipLayerNormalization", &[&projected, residual, &gain, &shift, &bias], &[self.epsilon()]))
+        Ok(self.graph.node(
+            MICROSOFT,
+            "SkipLayerNormalization",
+            &[&projected, residual, &gain, &shift, &bias],
+            &[self.epsilon()],
+        ))
     }
 
     fn classifier(&mut self, hidden: &str) -> Result<String> {

@@ -111,7 +111,9 @@ pub struct Matrix<'a> {
 
 impl<'a> Weights<'a> {
     pub fn parse(bytes: &'a [u8]) -> Result<Self> {
-        SafeTensors::deserialize(bytes).map(Self).map_err(|error| Error::unavailable(format!("{WEIGHTS} is damaged ({error})")))
+        SafeTensors::deserialize(bytes)
+            .map(Self)
+            .map_err(|error| Error::unavailable(format!("{WEIGHTS} is damaged ({error})")))
     }
 
     pub fn matrix(&self, name: &str) -> Result<Matrix<'a>> {
@@ -148,7 +150,8 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
 }
 
 pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    serde_json::from_slice(&read(path)?).map_err(|error| Error::unavailable(format!("{} is damaged ({error})", path.display())))
+    serde_json::from_slice(&read(path)?)
+        .map_err(|error| Error::unavailable(format!("{} is damaged ({error})", path.display())))
 }
 
 fn read_json_if_there<T: DeserializeOwned + Default>(path: &Path) -> Result<T> {

@@ -46,13 +46,18 @@ pub struct Hub<'a> {
 impl<'a> Hub<'a> {
     pub fn new(model: &'a ModelName, observer: &'a DownloadObserver) -> Result<Self> {
         let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
-        if variable("HF_HUB_OFFLINE").is_some_and(|value| !matches!(value.to_lowercase().as_str(), "0" | "false" | "no" | "off")) {
+        if variable("HF_HUB_OFFLINE")
+            .is_some_and(|value| !matches!(value.to_lowercase().as_str(), "0" | "false" | "no" | "off"))
+        {
             return Err(Error::unavailable("HF_HUB_OFFLINE is set"));
         }
         let endpoint = variable("HF_ENDPOINT").unwrap_or_else(|| DEFAULT_ENDPOINT.to_owned());
         let endpoint = Url::parse(&format!("{}/", endpoint.trim_end_matches('/')))
             .map_err(|_| Error::invalid(format!("HF_ENDPOINT is not a URL; give one such as {DEFAULT_ENDPOINT}")))?;
-        let client = net::builder(&endpoint).read_timeout(STALL_TIMEOUT).build().map_err(|error| Error::unavailable(net::cause(&error)))?;
+        let client = net::builder(&endpoint)
+            .read_timeout(STALL_TIMEOUT)
+            .build()
+            .map_err(|error| Error::unavailable(net::cause(&error)))?;
         Ok(Self { endpoint, client, model, observer })
     }
 
@@ -109,7 +114,8 @@ impl<'a> Hub<'a> {
         target.parent().map_or(Ok(()), fs::create_dir_all).map_err(unwritable)?;
         let mut output = File::options().create(true).append(true).open(partial).map_err(unwritable)?;
         output.set_len(received).map_err(unwritable)?;
-        fs::write(&version_path, response.headers().get(ETAG).map_or(&[][..], |version| version.as_bytes())).map_err(unwritable)?;
+        fs::write(&version_path, response.headers().get(ETAG).map_or(&[][..], |version| version.as_bytes()))
+            .map_err(unwritable)?;
         let total = received + response.content_length().unwrap_or(0);
         // The client fails a body that ends before its stated length.
         while let Some(piece) = response.chunk().await.map_err(broken)? {
@@ -117,6 +123,10 @@ impl<'a> Hub<'a> {
             received += piece.len() as u64;
             (self.observer.0)(Download { model: self.model, received, total });
         }
-        output.sync_all().and_then(|()| fs::rename(partial, target)).and_then(|()| fs::remove_file(version_path)).map_err(unwritable)
+        output
+            .sync_all()
+            .and_then(|()| fs::rename(partial, target))
+            .and_then(|()| fs::remove_file(version_path))
+            .map_err(unwritable)
     }
 }

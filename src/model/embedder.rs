@@ -30,7 +30,8 @@ impl Embedder {
         // One more than ingest uses, so that a question never queues behind passages.
         let workers = Workers::new(threads + 1, move || {
             let pooling = if prepared.usage.pools_first_token { Pooling::Cls } else { Pooling::Mean };
-            let model = UserDefinedEmbeddingModel::new(prepared.graph()?, prepared.tokenizer_files()?).with_pooling(pooling);
+            let model =
+                UserDefinedEmbeddingModel::new(prepared.graph()?, prepared.tokenizer_files()?).with_pooling(pooling);
             let options = InitOptionsUserDefined::new()
                 .with_environment(engine::environment()?)
                 .with_max_length(prepared.usage.max_tokens)
@@ -74,13 +75,16 @@ impl Embedder {
     }
 
     fn embed(&self, prefix: &str, text: &str) -> Result<Vec<f32>> {
-        let mut vectors = self.workers.with(|worker| worker.embed([format!("{prefix}{text}")], None).map_err(failed))?;
+        let mut vectors =
+            self.workers.with(|worker| worker.embed([format!("{prefix}{text}")], None).map_err(failed))?;
         vectors.pop().ok_or_else(|| failed("no vector came back"))
     }
 
     /// How many tokens of a passage fit in `limit`, or in what the model reads if that is less.
     pub fn room(&self, limit: usize) -> Result<usize> {
-        Ok(limit.min(self.usage.max_tokens).saturating_sub(SPECIAL_TOKENS + self.count_tokens(&self.usage.passage_prefix)?))
+        Ok(limit
+            .min(self.usage.max_tokens)
+            .saturating_sub(SPECIAL_TOKENS + self.count_tokens(&self.usage.passage_prefix)?))
     }
 
     pub fn count_tokens(&self, text: &str) -> Result<usize> {

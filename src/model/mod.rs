@@ -59,7 +59,9 @@ impl ModelName {
             "auto" => None,
             "english" => Some(Self::english()),
             "multilingual" => Some(Self::multilingual()),
-            other => Some(Self(std::fs::canonicalize(other).map_or_else(|_| other.to_owned(), |path| path.display().to_string()))),
+            other => Some(Self(
+                std::fs::canonicalize(other).map_or_else(|_| other.to_owned(), |path| path.display().to_string()),
+            )),
         }
     }
 
@@ -108,7 +110,9 @@ impl Models {
     /// Fails as `Unavailable` when the model is not here and cannot be downloaded.
     pub fn embedder(&self, context: &Context, name: &ModelName) -> Result<Arc<Embedder>> {
         let slot = self.0.embedders.lock().entry(name.clone()).or_default().clone();
-        slot.get_or_load(context, || Embedder::new(name.clone(), self.load(context, name, Role::Embedding)?, self.0.threads))
+        slot.get_or_load(context, || {
+            Embedder::new(name.clone(), self.load(context, name, Role::Embedding)?, self.0.threads)
+        })
     }
 
     pub fn reranker(&self, context: &Context) -> Result<Arc<Reranker>> {

@@ -65,7 +65,13 @@ impl Graph {
         output
     }
 
-    pub fn node_with_outputs<const N: usize>(&mut self, domain: &str, op: &str, inputs: &[&str], attributes: &[Attribute]) -> [String; N] {
+    pub fn node_with_outputs<const N: usize>(
+        &mut self,
+        domain: &str,
+        op: &str,
+        inputs: &[&str],
+        attributes: &[Attribute],
+    ) -> [String; N] {
         let outputs: [String; N] = std::array::from_fn(|_| self.fresh_name());
         self.proto.node.push(NodeProto {
             input: inputs.iter().map(|&input| input.to_owned()).collect(),
@@ -83,7 +89,8 @@ impl Graph {
         self.proto.name = "bert".to_owned();
         let opset = |domain: &str, version| OperatorSet { domain: domain.to_owned(), version };
         let opset_import = vec![opset("", 17), opset(MICROSOFT, 1)];
-        ModelProto { ir_version: 8, doc_string: label.to_owned(), graph: Some(self.proto), opset_import }.encode_to_vec()
+        ModelProto { ir_version: 8, doc_string: label.to_owned(), graph: Some(self.proto), opset_import }
+            .encode_to_vec()
     }
 }
 

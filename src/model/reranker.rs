@@ -31,7 +31,8 @@ impl Reranker {
     pub fn score(&self, context: &Context, question: &str, texts: Vec<String>) -> Result<Vec<f32>> {
         let score = |text: String| {
             context.check()?;
-            let results = self.workers.with(|worker| worker.rerank(question, [text.as_str()], false, None).map_err(failed))?;
+            let results =
+                self.workers.with(|worker| worker.rerank(question, [text.as_str()], false, None).map_err(failed))?;
             results.first().map(|result| result.score).ok_or_else(|| failed("no score came back"))
         };
         parallel::map(self.threads, texts, score).into_iter().collect()

@@ -131,7 +131,8 @@ unsafe extern "system" fn run(
             }
             let sizes: Vec<usize> = shape.dimensions.iter().map(|&size| size as usize).collect();
             // rten computes in 32 bits where ONNX says 64.
-            let narrowed: Vec<i32> = slice(data.cast::<i64>(), sizes.iter().product()).iter().map(|&id| id as i32).collect();
+            let narrowed: Vec<i32> =
+                slice(data.cast::<i64>(), sizes.iter().product()).iter().map(|&id| id as i32).collect();
             fed.push((node(name)?, rten_tensor::Tensor::from_data(&sizes[..], narrowed).into()));
         }
         let wanted = slice(output_names, output_count).iter().map(node).collect::<Result<Vec<_>, _>>()?;

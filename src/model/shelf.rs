@@ -45,7 +45,10 @@ impl Prepared {
     }
 
     pub fn damaged(&self, error: impl std::fmt::Display) -> Error {
-        Error::unavailable(format!("the model in {} does not load ({error}); delete that folder to fetch it again", self.folder.display()))
+        Error::unavailable(format!(
+            "the model in {} does not load ({error}); delete that folder to fetch it again",
+            self.folder.display()
+        ))
     }
 }
 
@@ -58,8 +61,12 @@ pub struct Shelf {
 impl Shelf {
     pub fn new(models_dir: Option<PathBuf>, observer: DownloadObserver) -> Self {
         let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-        let cache = || variable("XDG_CACHE_HOME").unwrap_or_else(|| dirs::home_dir().unwrap_or_default().join(".cache"));
-        Self { home: models_dir.or_else(|| variable("HF_HOME")).unwrap_or_else(|| cache().join("huggingface")), observer }
+        let cache =
+            || variable("XDG_CACHE_HOME").unwrap_or_else(|| dirs::home_dir().unwrap_or_default().join(".cache"));
+        Self {
+            home: models_dir.or_else(|| variable("HF_HOME")).unwrap_or_else(|| cache().join("huggingface")),
+            observer,
+        }
     }
 
     pub fn folder(&self) -> PathBuf {
@@ -85,8 +92,12 @@ impl Shelf {
     fn place(&self, name: &ModelName) -> PathBuf {
         let Some(folder) = name.folder() else { return self.folder().join(name.0.replace('/', "--")) };
         // Weights that change under the same path must be compiled again.
-        let version = fs::metadata(folder.join(WEIGHTS)).map(|file| format!("{} {:?}", file.len(), file.modified().ok()));
-        self.folder().join(format!("folder-{}", digest::show(digest::id(&[name.0.as_bytes(), version.unwrap_or_default().as_bytes()]))))
+        let version =
+            fs::metadata(folder.join(WEIGHTS)).map(|file| format!("{} {:?}", file.len(), file.modified().ok()));
+        self.folder().join(format!(
+            "folder-{}",
+            digest::show(digest::id(&[name.0.as_bytes(), version.unwrap_or_default().as_bytes()]))
+        ))
     }
 
     fn ready(&self, name: &ModelName) -> Option<Prepared> {

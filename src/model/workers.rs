@@ -33,7 +33,11 @@ impl<T> Drop for Loan<'_, T> {
 
 impl<T> Workers<T> {
     pub fn new(limit: usize, create: impl Fn() -> Result<T> + Send + Sync + 'static) -> Self {
-        Self { create: Box::new(create), state: Mutex::new(State { idle: Vec::new(), vacancies: limit }), freed: Condvar::new() }
+        Self {
+            create: Box::new(create),
+            state: Mutex::new(State { idle: Vec::new(), vacancies: limit }),
+            freed: Condvar::new(),
+        }
     }
 
     pub fn with<R>(&self, work: impl FnOnce(&mut T) -> Result<R>) -> Result<R> {

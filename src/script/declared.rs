@@ -6,9 +6,7 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::http::{Failure, Service};
-use super::language::{
-    Arguments, DeclaredTool, Handler, HttpSpec, Kind, Parameter, Signature, text_of,
-};
+use super::language::{Arguments, DeclaredTool, Handler, HttpSpec, Kind, Parameter, Signature, text_of};
 use crate::clock::Clock;
 use crate::context::Context;
 use crate::error::Result;
@@ -39,9 +37,7 @@ pub enum Runner {
 impl Runner {
     pub fn new(tool: &DeclaredTool, clock: &Clock) -> Result<Self> {
         Ok(match &tool.handler {
-            Handler::Echo => Self::Echo {
-                unwrap: tool.signature.parameters.len() == 1,
-            },
+            Handler::Echo => Self::Echo { unwrap: tool.signature.parameters.len() == 1 },
             Handler::Time => Self::Time(clock.clone()),
             Handler::Http(spec) => Self::Http(Box::new(Service::new(HttpSpec::clone(spec))?)),
         })
@@ -70,18 +66,10 @@ impl Offered {
         let spec = Spec {
             name: tool.signature.name.clone(),
             description: tool.offered_as.clone()?,
-            effect: if matches!(*runner, Runner::Http(_)) {
-                Effect::CallsOut
-            } else {
-                Effect::Read
-            },
+            effect: if matches!(*runner, Runner::Http(_)) { Effect::CallsOut } else { Effect::Read },
             parameters: schema_of(&tool.signature),
         };
-        Some(Self {
-            spec,
-            signature: tool.signature.clone(),
-            runner,
-        })
+        Some(Self { spec, signature: tool.signature.clone(), runner })
     }
 
     fn accept(&self, arguments: &Value) -> Result<Arguments, ToolError> {
@@ -103,12 +91,7 @@ impl DynTool for Offered {
         self.accept(arguments).map(drop)
     }
 
-    fn call(
-        &self,
-        arguments: &Value,
-        context: &Context,
-        _: &Snapshot,
-    ) -> Result<Output, ToolError> {
+    fn call(&self, arguments: &Value, context: &Context, _: &Snapshot) -> Result<Output, ToolError> {
         match context.block_on(self.runner.call(self.accept(arguments)?))? {
             Ok(value) => Ok(Output::new(Returned::bounded(value))),
             Err(failure) if failure.retryable => Err(ToolError::transient(failure.message)),
@@ -127,14 +110,8 @@ impl Returned {
     fn bounded(value: Value) -> Self {
         let text = text_of(&value);
         match text.char_indices().nth(MAX_OFFERED_CHARS) {
-            Some((end, _)) => Self {
-                result: text[..end].into(),
-                truncated: true,
-            },
-            None => Self {
-                result: value,
-                truncated: false,
-            },
+            Some((end, _)) => Self { result: text[..end].into(), truncated: true },
+            None => Self { result: value, truncated: false },
         }
     }
 }
@@ -146,22 +123,16 @@ impl Report for Returned {
 }
 
 fn schema_of(signature: &Signature) -> Value {
-    let properties = signature
-        .parameters
-        .iter()
-        .map(|Parameter { name, kind, .. }| {
-            // Some chat servers refuse a property with no type, or a list with no `items`.
-            let known = SCHEMA_TYPES.iter().find(|(_, known)| known == kind);
-            let schema = match known.map_or("string", |(name, _)| name) {
-                "array" => json!({ "type": "array", "items": {} }),
-                name => json!({ "type": name }),
-            };
-            (name.clone(), schema)
-        });
-    let required = signature
-        .parameters
-        .iter()
-        .filter(|parameter| parameter.required);
+    let properties = signature.parameters.iter().map(|Parameter { name, kind, .. }| {
+        // Some chat servers refuse a property with no type, or a list with no `items`.
+        let known = SCHEMA_TYPES.iter().find(|(_, known)| known == kind);
+        let schema = match known.map_or("string", |(name, _)| name) {
+            "array" => json!({ "type": "array", "items": {} }),
+            name => json!({ "type": name }),
+        };
+        (name.clone(), schema)
+    });
+    let required = signature.parameters.iter().filter(|parameter| parameter.required);
     json!({
         "type": "object",
         "properties": properties.collect::<Map<_, _>>(),
@@ -171,22 +142,12 @@ fn schema_of(signature: &Signature) -> Value {
 
 /// How one of kb's own tools is called from an agent.
 pub fn signature_of(spec: &Spec) -> Signature {
-    let required = spec.parameters["required"]
-        .as_array()
-        .map_or(&[][..], Vec::as_slice);
-    let properties = spec.parameters["properties"]
-        .as_object()
-        .into_iter()
-        .flatten();
+    let required = spec.parameters["required"].as_array().map_or(&[][..], Vec::as_slice);
+    let properties = spec.parameters["properties"].as_object().into_iter().flatten();
     let parameters = properties.map(|(name, schema)| {
-        let known = SCHEMA_TYPES
-            .iter()
-            .find(|(name, _)| schema["type"] == *name);
+        let known = SCHEMA_TYPES.iter().find(|(name, _)| schema["type"] == *name);
         let kind = known.map_or(Kind::Any, |&(_, kind)| kind);
         Parameter::new(name, kind, required.iter().any(|required| required == name))
     });
-    Signature {
-        name: spec.name.clone(),
-        parameters: parameters.collect(),
-    }
+    Signature { name: spec.name.clone(), parameters: parameters.collect() }
 }

@@ -22,10 +22,7 @@ pub trait Backend: Sync {
 
     fn ask(&self, request: Request) -> impl Future<Output = Result<Answer, Self::Error>> + Send;
 
-    fn call(
-        &self,
-        call: Call,
-    ) -> impl Future<Output = Result<Result<Output, ToolError>, Self::Error>> + Send;
+    fn call(&self, call: Call) -> impl Future<Output = Result<Result<Output, ToolError>, Self::Error>> + Send;
 
     /// Notes a call to a declared tool, which does not pass through [`Self::call`].
     fn count_declared_call(&self, name: &str);
@@ -48,30 +45,14 @@ pub(super) struct Visit<'a, B> {
 }
 
 impl<'a, B: Backend> Visit<'a, B> {
-    pub fn new(
-        version: &'a Version,
-        state: &'a State,
-        backend: &'a B,
-        visitor: Visitor<'a>,
-    ) -> Self {
-        Self {
-            version,
-            state,
-            backend,
-            visitor,
-            turn: None,
-            citations: Vec::new(),
-        }
+    pub fn new(version: &'a Version, state: &'a State, backend: &'a B, visitor: Visitor<'a>) -> Self {
+        Self { version, state, backend, visitor, turn: None, citations: Vec::new() }
     }
 
     async fn turn(&mut self) -> &Turn<'a> {
         let turn = match self.turn.take() {
             Some(turn) => turn,
-            None => {
-                self.state
-                    .enter(self.visitor.owner, self.visitor.session)
-                    .await
-            }
+            None => self.state.enter(self.visitor.owner, self.visitor.session).await,
         };
         self.turn.insert(turn)
     }
@@ -83,15 +64,9 @@ impl<B: Backend> Host for Visit<'_, B> {
     async fn call_tool(&mut self, name: &str, arguments: Arguments) -> Result<Value, B::Error> {
         if let Some(runner) = self.version.runners.get(name) {
             self.backend.count_declared_call(name);
-            return Ok(runner
-                .call(arguments)
-                .await
-                .unwrap_or_else(Failure::into_value));
+            return Ok(runner.call(arguments).await.unwrap_or_else(Failure::into_value));
         }
-        let call = Call {
-            name: name.to_owned(),
-            arguments: arguments.into(),
-        };
+        let call = Call { name: name.to_owned(), arguments: arguments.into() };
         Ok(match Box::pin(self.backend.call(call)).await? {
             Ok(output) => output.json().clone(),
             Err(error) => json!({ "error": error.message }),
@@ -113,12 +88,7 @@ impl<B: Backend> Host for Visit<'_, B> {
         Ok(self.turn().await.get(key)?)
     }
 
-    async fn set(
-        &mut self,
-        key: &str,
-        value: &Value,
-        lifetime: Option<Duration>,
-    ) -> Result<(), B::Error> {
+    async fn set(&mut self, key: &str, value: &Value, lifetime: Option<Duration>) -> Result<(), B::Error> {
         Ok(self.turn().await.set(key, value, lifetime)?)
     }
 
@@ -130,8 +100,7 @@ impl<B: Backend> Host for Visit<'_, B> {
 /// Moves the markers `[1]` to `[count]` past the citations of earlier answers.
 fn renumber(answer: &str, count: usize, earlier: usize) -> String {
     // Straight after a word, as in `items[1]`, it is quoted code.
-    static MARKER: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?-u:\B)\[([0-9]+)\]").expect("a valid pattern"));
+    static MARKER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?-u:\B)\[([0-9]+)\]").expect("a valid pattern"));
     let shifted = |marker: &Captures| match marker[1].parse::<usize>() {
         Ok(number) if (1..=count).contains(&number) => format!("[{}]", number + earlier),
         _ => marker[0].to_owned(),

@@ -30,11 +30,7 @@ pub struct Failure {
 
 impl Failure {
     fn lasting(message: impl Into<String>, status: Option<StatusCode>) -> Self {
-        Self {
-            message: message.into(),
-            retryable: false,
-            status,
-        }
+        Self { message: message.into(), retryable: false, status }
     }
 
     pub fn into_value(self) -> Value {
@@ -44,28 +40,18 @@ impl Failure {
 
 impl Service {
     pub fn new(spec: HttpSpec) -> Result<Self> {
-        let mut headers =
-            HeaderMap::from_iter([(ACCEPT, HeaderValue::from_static("application/json"))]);
+        let mut headers = HeaderMap::from_iter([(ACCEPT, HeaderValue::from_static("application/json"))]);
         for (name, value) in &spec.headers {
-            let (Ok(name), Ok(mut value)) =
-                (HeaderName::try_from(name), HeaderValue::try_from(value))
-            else {
-                return Err(Error::invalid(format!(
-                    "the header {name:?} cannot be sent; check its value"
-                )));
+            let (Ok(name), Ok(mut value)) = (HeaderName::try_from(name), HeaderValue::try_from(value)) else {
+                return Err(Error::invalid(format!("the header {name:?} cannot be sent; check its value")));
             };
             value.set_sensitive(true);
             headers.insert(name, value);
         }
         let home = spec.endpoint.url().clone();
         let redirects = Policy::custom(move |attempt| {
-            let follow =
-                attempt.previous().len() <= MAX_REDIRECTS && same_service(&home, attempt.url());
-            if follow {
-                attempt.follow()
-            } else {
-                attempt.stop()
-            }
+            let follow = attempt.previous().len() <= MAX_REDIRECTS && same_service(&home, attempt.url());
+            if follow { attempt.follow() } else { attempt.stop() }
         });
         let client = net::builder(spec.endpoint.url())
             .default_headers(headers)
@@ -73,28 +59,16 @@ impl Service {
             .referer(false)
             .timeout(spec.timeout)
             .build()
-            .map_err(|error| {
-                Error::internal(format!("cannot set up HTTP: {}", net::cause(&error)))
-            })?;
-        Ok(Self {
-            secrets: Secrets::new(&spec.secrets),
-            spec,
-            client,
-        })
+            .map_err(|error| Error::internal(format!("cannot set up HTTP: {}", net::cause(&error))))?;
+        Ok(Self { secrets: Secrets::new(&spec.secrets), spec, client })
     }
 
     pub async fn call(&self, mut arguments: Arguments) -> Result<Value, Failure> {
-        let url = self
-            .spec
-            .endpoint
-            .fill(&mut arguments)
-            .map_err(|reason| Failure::lasting(reason, None))?;
+        let url = self.spec.endpoint.fill(&mut arguments).map_err(|reason| Failure::lasting(reason, None))?;
         let idempotency_key = uuid::Uuid::new_v4().to_string();
         let (mut retries, mut wait) = (self.spec.retries, self.spec.first_wait);
         loop {
-            let request = self
-                .request(url.clone(), &arguments)
-                .header("Idempotency-Key", &idempotency_key);
+            let request = self.request(url.clone(), &arguments).header("Idempotency-Key", &idempotency_key);
             match self.attempt(request).await {
                 Err(failure) if failure.retryable && retries > 0 => tokio::time::sleep(wait).await,
                 outcome => return outcome,
@@ -117,20 +91,13 @@ impl Service {
     }
 
     async fn attempt(&self, request: RequestBuilder) -> Result<Value, Failure> {
-        let mut response = request
-            .send()
-            .await
-            .map_err(|error| self.unreachable(&error))?;
+        let mut response = request.send().await.map_err(|error| self.unreachable(&error))?;
         let status = response.status();
         let content_type = response.headers().get(CONTENT_TYPE);
-        let plain_text =
-            content_type.is_some_and(|kind| kind.as_bytes().starts_with(b"text/plain"));
+        let plain_text = content_type.is_some_and(|kind| kind.as_bytes().starts_with(b"text/plain"));
         let mut body = Vec::new();
         while body.len() <= MAX_REPLY_BYTES
-            && let Some(chunk) = response
-                .chunk()
-                .await
-                .map_err(|error| self.unreachable(&error))?
+            && let Some(chunk) = response.chunk().await.map_err(|error| self.unreachable(&error))?
         {
             body.extend_from_slice(&chunk);
         }
@@ -138,19 +105,13 @@ impl Service {
             return Err(self.refusal(status, &body));
         }
         if body.len() > MAX_REPLY_BYTES {
-            return Err(Failure::lasting(
-                format!("the reply is over {MAX_REPLY_BYTES} bytes"),
-                Some(status),
-            ));
+            return Err(Failure::lasting(format!("the reply is over {MAX_REPLY_BYTES} bytes"), Some(status)));
         }
         match self.read(&body) {
             Ok(value) => Ok(value),
             Err(text) if text.trim().is_empty() => Ok(Value::Null),
             Err(text) if plain_text => Ok(text.into()),
-            Err(text) => Err(Failure::lasting(
-                format!("the reply is not JSON: {}", quote(&text)),
-                Some(status),
-            )),
+            Err(text) => Err(Failure::lasting(format!("the reply is not JSON: {}", quote(&text)), Some(status))),
         }
     }
 
@@ -167,39 +128,24 @@ impl Service {
         let detail = if status.is_redirection() {
             "a redirect that leaves the host, or goes on too long, is not followed".to_owned()
         } else {
-            quote(
-                &self
-                    .read(body)
-                    .map_or_else(|text| text, |value| value.to_string()),
-            )
+            quote(&self.read(body).map_or_else(|text| text, |value| value.to_string()))
         };
         let separator = if detail.is_empty() { "" } else { ": " };
         Failure {
             message: format!("HTTP {}{separator}{detail}", status.as_u16()),
             retryable: status.is_server_error()
-                || matches!(
-                    status,
-                    StatusCode::REQUEST_TIMEOUT | StatusCode::TOO_MANY_REQUESTS
-                ),
+                || matches!(status, StatusCode::REQUEST_TIMEOUT | StatusCode::TOO_MANY_REQUESTS),
             status: Some(status),
         }
     }
 
     fn unreachable(&self, error: &reqwest::Error) -> Failure {
         let message = if error.is_timeout() {
-            format!(
-                "timed out; the limit is {} ms",
-                self.spec.timeout.as_millis()
-            )
+            format!("timed out; the limit is {} ms", self.spec.timeout.as_millis())
         } else {
-            self.secrets
-                .hide_in_text(format!("the call failed: {}", net::cause(error)))
+            self.secrets.hide_in_text(format!("the call failed: {}", net::cause(error)))
         };
-        Failure {
-            message,
-            retryable: true,
-            status: None,
-        }
+        Failure { message, retryable: true, status: None }
     }
 }
 
@@ -213,14 +159,8 @@ fn same_service(home: &Url, target: &Url) -> bool {
 fn query_pairs(arguments: &Arguments) -> Vec<(&str, String)> {
     let mut pairs = Vec::new();
     for (name, value) in arguments {
-        let values = value
-            .as_array()
-            .map_or(std::slice::from_ref(value), Vec::as_slice);
-        pairs.extend(
-            values
-                .iter()
-                .map(|value| (name.as_str(), text_of(value).into_owned())),
-        );
+        let values = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+        pairs.extend(values.iter().map(|value| (name.as_str(), text_of(value).into_owned())));
     }
     pairs
 }

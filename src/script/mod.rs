@@ -67,33 +67,20 @@ struct Version {
 
 /// Checks the files at `path` without running or registering anything.
 pub fn check(path: &Path, parts: Parts) -> Result<Findings> {
-    Ok(
-        match Loader::new(parts).compile(path, files::read(path)?)? {
-            Ok(program) => Findings {
-                agents: program.agents.into_keys().collect(),
-                tools: program
-                    .tools
-                    .into_iter()
-                    .map(|tool| tool.signature.name)
-                    .collect(),
-                errors: Vec::new(),
-            },
-            Err(errors) => Findings {
-                errors,
-                ..Findings::default()
-            },
+    Ok(match Loader::new(parts).compile(path, files::read(path)?)? {
+        Ok(program) => Findings {
+            agents: program.agents.into_keys().collect(),
+            tools: program.tools.into_iter().map(|tool| tool.signature.name).collect(),
+            errors: Vec::new(),
         },
-    )
+        Err(errors) => Findings { errors, ..Findings::default() },
+    })
 }
 
 /// Every diagnostic in full, and then their count.
 pub fn describe(errors: &[Diagnostic]) -> String {
     let listed: String = errors.iter().map(|error| format!("{error}\n\n")).collect();
-    format!(
-        "{listed}{} error{}",
-        errors.len(),
-        if errors.len() == 1 { "" } else { "s" }
-    )
+    format!("{listed}{} error{}", errors.len(), if errors.len() == 1 { "" } else { "s" })
 }
 
 impl Agents {
@@ -101,12 +88,7 @@ impl Agents {
         let state = State::new(parts.settings.clone());
         let loader = Loader::new(parts);
         let current = RwLock::new(Arc::new(loader.install(path, files::read(path)?)?));
-        Ok(Self {
-            path: path.to_owned(),
-            loader,
-            current,
-            state,
-        })
+        Ok(Self { path: path.to_owned(), loader, current, state })
     }
 
     pub async fn run<B: Backend>(
@@ -119,27 +101,17 @@ impl Agents {
         let version = self.current.read().clone();
         let Some(agent) = version.program.agents.get(name) else {
             let known: Vec<&str> = version.program.agents.keys().map(String::as_str).collect();
-            return Err(Error::not_found(format!(
-                "there is no such agent; the agents are: {}",
-                known.join(", ")
-            ))
-            .into());
+            return Err(
+                Error::not_found(format!("there is no such agent; the agents are: {}", known.join(", "))).into()
+            );
         };
         let mut visit = Visit::new(&version, &self.state, backend, visitor);
         match language::run(&version.program, agent, input, &mut visit).await {
-            Ok(value) => Ok(Reply {
-                value,
-                citations: visit.citations,
-            }),
+            Ok(value) => Ok(Reply { value, citations: visit.citations }),
             Err(Stop::Host(error)) => Err(error),
-            Err(Stop::Program {
-                line,
-                column,
-                message,
-            }) => Err(Error::invalid(format!(
-                "agent `{name}` stopped at line {line}, column {column}: {message}"
-            ))
-            .into()),
+            Err(Stop::Program { line, column, message }) => {
+                Err(Error::invalid(format!("agent `{name}` stopped at line {line}, column {column}: {message}")).into())
+            }
         }
     }
 
@@ -163,11 +135,7 @@ impl Agents {
     }
 
     fn reload(&self, found: Result<Vec<Source>, String>) {
-        match found.and_then(|sources| {
-            self.loader
-                .install(&self.path, sources)
-                .map_err(|error| error.message)
-        }) {
+        match found.and_then(|sources| self.loader.install(&self.path, sources).map_err(|error| error.message)) {
             Ok(version) => {
                 *self.current.write() = Arc::new(version);
                 tracing::info!("reloaded the agents in {}", self.path.display());
@@ -185,39 +153,17 @@ struct Loader {
 
 impl Loader {
     fn new(parts: Parts) -> Self {
-        Self {
-            own_tools: parts
-                .tools
-                .specs()
-                .iter()
-                .map(declared::signature_of)
-                .collect(),
-            parts,
-        }
+        Self { own_tools: parts.tools.specs().iter().map(declared::signature_of).collect(), parts }
     }
 
-    fn compile(
-        &self,
-        path: &Path,
-        sources: Vec<Source>,
-    ) -> Result<Result<Program, Vec<Diagnostic>>> {
+    fn compile(&self, path: &Path, sources: Vec<Source>) -> Result<Result<Program, Vec<Diagnostic>>> {
         let variables = self.parts.settings.variables.iter();
-        let env = variables
-            .map(|(name, value)| (name.clone(), value.expose().to_owned()))
-            .collect();
-        match language::compile(
-            sources,
-            &Surroundings {
-                tools: &self.own_tools,
-                env: &env,
-            },
-        ) {
-            Ok(program) if program.agents.is_empty() && program.tools.is_empty() => {
-                Err(Error::invalid(format!(
-                    "{} holds no agent and no tool; name an .agent file, or a folder of them",
-                    path.display()
-                )))
-            }
+        let env = variables.map(|(name, value)| (name.clone(), value.expose().to_owned())).collect();
+        match language::compile(sources, &Surroundings { tools: &self.own_tools, env: &env }) {
+            Ok(program) if program.agents.is_empty() && program.tools.is_empty() => Err(Error::invalid(format!(
+                "{} holds no agent and no tool; name an .agent file, or a folder of them",
+                path.display()
+            ))),
             compiled => Ok(compiled),
         }
     }
@@ -225,11 +171,7 @@ impl Loader {
     /// Compiles the sources and puts the tools that they offer in the registry.
     fn install(&self, path: &Path, sources: Vec<Source>) -> Result<Version> {
         let program = self.compile(path, sources.clone())?.map_err(|errors| {
-            Error::invalid(format!(
-                "the agents in {} cannot be loaded\n\n{}",
-                path.display(),
-                describe(&errors)
-            ))
+            Error::invalid(format!("the agents in {} cannot be loaded\n\n{}", path.display(), describe(&errors)))
         })?;
         let mut runners = HashMap::new();
         let mut offered: Vec<Arc<dyn DynTool>> = Vec::new();
@@ -239,10 +181,6 @@ impl Loader {
             runners.insert(tool.signature.name.clone(), runner);
         }
         self.parts.tools.declare(offered)?;
-        Ok(Version {
-            sources,
-            program,
-            runners,
-        })
+        Ok(Version { sources, program, runners })
     }
 }

@@ -16,9 +16,7 @@ pub struct Secrets {
 
 impl Secrets {
     pub fn new(values: &[String]) -> Self {
-        let secrets = values
-            .iter()
-            .flat_map(|value| [vec![value.clone()], keys_in_url(value)].concat());
+        let secrets = values.iter().flat_map(|value| [vec![value.clone()], keys_in_url(value)].concat());
         let mut spellings: Vec<String> = secrets
             .flat_map(|secret| {
                 let in_form = url::form_urlencoded::byte_serialize(secret.as_bytes()).collect();
@@ -32,9 +30,7 @@ impl Secrets {
     }
 
     pub fn hide_in_text(&self, text: String) -> String {
-        self.spellings
-            .iter()
-            .fold(text, |text, secret| text.replace(secret, MASK))
+        self.spellings.iter().fold(text, |text, secret| text.replace(secret, MASK))
     }
 
     pub fn hide(&self, value: Value) -> Value {
@@ -42,10 +38,9 @@ impl Secrets {
             Value::String(text) => self.hide_in_text(text).into(),
             Value::Number(number) if self.spellings.contains(&number.to_string()) => MASK.into(),
             Value::Array(items) => items.into_iter().map(|item| self.hide(item)).collect(),
-            Value::Object(fields) => fields
-                .into_iter()
-                .map(|(key, field)| (self.hide_in_text(key), self.hide(field)))
-                .collect(),
+            Value::Object(fields) => {
+                fields.into_iter().map(|(key, field)| (self.hide_in_text(key), self.hide(field))).collect()
+            }
             other => other,
         }
     }
@@ -58,8 +53,5 @@ fn keys_in_url(value: &str) -> Vec<String> {
     };
     let in_query = url.query_pairs().map(|(_, value)| value.into_owned());
     let others = [url.password().unwrap_or_default(), url.path()].map(str::to_owned);
-    in_query
-        .chain(others)
-        .filter(|part| part.len() >= SHORTEST_KEY_IN_URL)
-        .collect()
+    in_query.chain(others).filter(|part| part.len() >= SHORTEST_KEY_IN_URL).collect()
 }

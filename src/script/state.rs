@@ -57,43 +57,23 @@ pub struct Turn<'a> {
 
 impl State {
     pub fn new(limits: config::Agents) -> Self {
-        Self {
-            limits,
-            table: Mutex::default(),
-        }
+        Self { limits, table: Mutex::default() }
     }
 
     /// Waits for the requests that came to this session earlier.
     pub async fn enter(&self, owner: &str, session: Option<&str>) -> Turn<'_> {
         let id = match session {
-            Some(name) => SessionId::Named {
-                owner: owner.to_owned(),
-                name: name.to_owned(),
-            },
+            Some(name) => SessionId::Named { owner: owner.to_owned(), name: name.to_owned() },
             None => SessionId::Passing(uuid::Uuid::new_v4()),
         };
-        let turn = self
-            .table
-            .lock()
-            .sessions
-            .entry(id.clone())
-            .or_default()
-            .turn
-            .clone();
-        Turn {
-            state: self,
-            id,
-            guard: Some(turn.lock_owned().await),
-        }
+        let turn = self.table.lock().sessions.entry(id.clone()).or_default().turn.clone();
+        Turn { state: self, id, guard: Some(turn.lock_owned().await) }
     }
 
     /// Frees what has expired, whether or not its session ever returns.
     pub fn sweep(&self) {
         let now = Instant::now();
-        let Table {
-            sessions,
-            footprint,
-        } = &mut *self.table.lock();
+        let Table { sessions, footprint } = &mut *self.table.lock();
         sessions.retain(|_, session| {
             session.drop_expired(now, footprint);
             !session.is_unused()
@@ -104,11 +84,7 @@ impl State {
 impl Turn<'_> {
     pub fn get(&self, key: &str) -> Result<Value> {
         let table = self.state.table.lock();
-        match table
-            .sessions
-            .get(&self.id)
-            .and_then(|session| session.entries.get(key))
-        {
+        match table.sessions.get(&self.id).and_then(|session| session.entries.get(key)) {
             Some(entry) if entry.is_live(Instant::now()) => Ok(serde_json::from_str(&entry.json)?),
             _ => Ok(Value::Null),
         }
@@ -118,10 +94,7 @@ impl Turn<'_> {
     pub fn set(&self, key: &str, value: &Value, lifetime: Option<Duration>) -> Result<()> {
         let limits = &self.state.limits;
         let (json, now) = (value.to_string(), Instant::now());
-        let Table {
-            sessions,
-            footprint,
-        } = &mut *self.state.table.lock();
+        let Table { sessions, footprint } = &mut *self.state.table.lock();
         let session = sessions.entry(self.id.clone()).or_default();
         if value.is_null() {
             session.remove(key, footprint);
@@ -148,11 +121,8 @@ impl Turn<'_> {
             ));
         }
         session.remove(key, footprint);
-        let expires =
-            now.checked_add(lifetime.unwrap_or(Duration::from_secs(limits.state_seconds)));
-        session
-            .entries
-            .insert(key.to_owned(), Entry { json, expires });
+        let expires = now.checked_add(lifetime.unwrap_or(Duration::from_secs(limits.state_seconds)));
+        session.entries.insert(key.to_owned(), Entry { json, expires });
         session.bytes += size;
         *footprint += size + ENTRY_OVERHEAD;
         Ok(())
@@ -162,15 +132,10 @@ impl Turn<'_> {
 impl Drop for Turn<'_> {
     fn drop(&mut self) {
         self.guard = None;
-        let Table {
-            sessions,
-            footprint,
-        } = &mut *self.state.table.lock();
+        let Table { sessions, footprint } = &mut *self.state.table.lock();
         let passing = matches!(self.id, SessionId::Passing(_));
         if passing || sessions.get(&self.id).is_some_and(Session::is_unused) {
-            *footprint -= sessions
-                .remove(&self.id)
-                .map_or(0, |session| session.footprint());
+            *footprint -= sessions.remove(&self.id).map_or(0, |session| session.footprint());
         }
     }
 }
@@ -186,9 +151,7 @@ impl Session {
     }
 
     fn size_of(&self, key: &str) -> Option<usize> {
-        self.entries
-            .get(key)
-            .map(|entry| key.len() + entry.json.len())
+        self.entries.get(key).map(|entry| key.len() + entry.json.len())
     }
 
     fn remove(&mut self, key: &str, footprint: &mut usize) {

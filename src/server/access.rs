@@ -62,7 +62,8 @@ impl Caller {
         if !context.reaches(&context.collection) {
             let reach = self.grant.reach.as_deref().unwrap_or_default();
             let (None, Some(first)) = (collection, reach.first()) else {
-                let message = format!("this token does not reach {:?}; use one of: {}", context.collection, reach.join(", "));
+                let message =
+                    format!("this token does not reach {:?}; use one of: {}", context.collection, reach.join(", "));
                 return Err(ApiError::new(Code::Forbidden, message));
             };
             context.collection.clone_from(first);
@@ -74,7 +75,9 @@ impl Caller {
     pub fn writing_context(&self, server: &Server, collection: Option<&str>) -> ApiResult<Context> {
         match self.grant.rights {
             Rights::Write => self.context(server, collection),
-            Rights::Read => Err(ApiError::new(Code::Forbidden, "this token only reads; use one made with `kb token add --write`")),
+            Rights::Read => {
+                Err(ApiError::new(Code::Forbidden, "this token only reads; use one made with `kb token add --write`"))
+            }
         }
     }
 }
@@ -108,7 +111,8 @@ impl Known {
         let read_at = Instant::now();
         let grants: HashMap<_, _> = (store.tokens()?.into_iter())
             .map(|token| {
-                let grant = Grant { owner: token.owner, rights: token.rights, reach: token.collections.map(Into::into) };
+                let grant =
+                    Grant { owner: token.owner, rights: token.rights, reach: token.collections.map(Into::into) };
                 (token.hash, Arc::new(grant))
             })
             .collect();
@@ -120,7 +124,13 @@ impl Gate {
     pub fn new(store: Store, settings: &config::Server) -> Result<Self> {
         let master = settings.token.as_ref().map(|token| token.expose().trim()).filter(|token| !token.is_empty());
         let known = RwLock::new(Known::read(&store, master.is_some())?);
-        Ok(Self { store, master: master.map(tokens::hash), local: Grant::local(), known, reloading: Default::default() })
+        Ok(Self {
+            store,
+            master: master.map(tokens::hash),
+            local: Grant::local(),
+            known,
+            reloading: Default::default(),
+        })
     }
 
     /// Whether a request needs a token.
@@ -136,11 +146,14 @@ impl Gate {
             return Ok(self.local.clone());
         }
         let refusal = |message| ApiError::new(Code::Unauthorized, message);
-        let secret = bearer(headers).ok_or_else(|| refusal("this server needs a token; send `Authorization: Bearer TOKEN`"))?;
+        let secret =
+            bearer(headers).ok_or_else(|| refusal("this server needs a token; send `Authorization: Bearer TOKEN`"))?;
         // Only hashes are compared, so the time taken says nothing about a secret.
         let hash = tokens::hash(secret);
         let grant = if self.master == Some(hash) { Some(&self.local) } else { known.grants.get(&hash) };
-        grant.cloned().ok_or_else(|| refusal("the token is wrong or revoked; `kb token add NAME` on the server makes one"))
+        grant
+            .cloned()
+            .ok_or_else(|| refusal("the token is wrong or revoked; `kb token add NAME` on the server makes one"))
     }
 
     async fn refresh(&self) -> Result<()> {
@@ -152,7 +165,8 @@ impl Gate {
         let _turn = self.reloading.lock().await;
         if !is_fresh() {
             let (store, locked) = (self.store.clone(), self.is_locked());
-            let known = tokio::task::spawn_blocking(move || Known::read(&store, locked)).await.map_err(Error::internal)??;
+            let known =
+                tokio::task::spawn_blocking(move || Known::read(&store, locked)).await.map_err(Error::internal)??;
             *self.known.write() = known;
         }
         Ok(())

@@ -27,11 +27,7 @@ use crate::tools::{Call, Output, ToolError};
 const MAX_SESSION_ID_BYTES: usize = 128;
 
 pub fn load(app: &App, path: &Path) -> Result<Arc<Agents>> {
-    let parts = Parts {
-        settings: app.settings.agents.clone(),
-        clock: app.clock.clone(),
-        tools: app.tools.clone(),
-    };
+    let parts = Parts { settings: app.settings.agents.clone(), clock: app.clock.clone(), tools: app.tools.clone() };
     Agents::load(path, parts).map(Arc::new)
 }
 
@@ -68,49 +64,30 @@ async fn run_agent(
     body: Bytes,
 ) -> ApiResult<Json<AgentReply>> {
     let Some(agents) = &server.agents else {
-        return Err(ApiError::not_found(
-            "no agents are loaded; start the server with --agents PATH",
-        ));
+        return Err(ApiError::not_found("no agents are loaded; start the server with --agents PATH"));
     };
     let context = caller.context(&server, None)?;
-    let visitor = Visitor {
-        owner: &context.owner,
-        session: session(&headers)?,
-    };
-    let backend = Queues {
-        server: &server,
-        context: &context,
-    };
+    let visitor = Visitor { owner: &context.owner, session: session(&headers)? };
+    let backend = Queues { server: &server, context: &context };
     let reply = agents.run(&name, input(&body)?, visitor, &backend).await?;
-    Ok(Json(AgentReply {
-        reply: reply.value,
-        citations: reply.citations,
-    }))
+    Ok(Json(AgentReply { reply: reply.value, citations: reply.citations }))
 }
 
 fn session(headers: &HeaderMap) -> ApiResult<Option<&str>> {
-    match headers
-        .get("x-session-id")
-        .map(|id| str::from_utf8(id.as_bytes()))
-    {
+    match headers.get("x-session-id").map(|id| str::from_utf8(id.as_bytes())) {
         None | Some(Ok("")) => Ok(None),
         Some(Ok(id)) if id.len() <= MAX_SESSION_ID_BYTES => Ok(Some(id)),
-        Some(_) => Err(ApiError::invalid(format!(
-            "X-Session-Id must be text of at most {MAX_SESSION_ID_BYTES} bytes"
-        ))),
+        Some(_) => Err(ApiError::invalid(format!("X-Session-Id must be text of at most {MAX_SESSION_ID_BYTES} bytes"))),
     }
 }
 
 /// Any JSON value. An agent may need no input, so no body counts as `{}`.
 fn input(body: &[u8]) -> ApiResult<Value> {
-    match body
-        .strip_prefix("\u{FEFF}".as_bytes())
-        .unwrap_or(body)
-        .trim_ascii()
-    {
+    match body.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(body).trim_ascii() {
         [] => Ok(json!({})),
-        body => serde_json::from_slice(body)
-            .map_err(|error| ApiError::invalid(format!("the body is not JSON: {error}"))),
+        body => {
+            serde_json::from_slice(body).map_err(|error| ApiError::invalid(format!("the body is not JSON: {error}")))
+        }
     }
 }
 
@@ -128,9 +105,7 @@ impl Backend for Queues<'_> {
     }
 
     async fn call(&self, call: Call) -> ApiResult<Result<Output, ToolError>> {
-        self.server
-            .call_tool(self.context, &call.name, call.arguments)
-            .await
+        self.server.call_tool(self.context, &call.name, call.arguments).await
     }
 
     fn count_declared_call(&self, name: &str) {

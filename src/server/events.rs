@@ -20,7 +20,11 @@ use crate::context::Context;
 const EARLY_REFUSAL: Duration = Duration::from_secs(1);
 
 /// The events of one run, ending with its answer or an error. Dropping the stream stops the run.
-pub async fn of_run(server: Server, context: Context, request: Request) -> ApiResult<BoxStream<'static, ApiResult<Event>>> {
+pub async fn of_run(
+    server: Server,
+    context: Context,
+    request: Request,
+) -> ApiResult<BoxStream<'static, ApiResult<Event>>> {
     let worker = server.questions.worker().await?;
     let stop_on_drop = context.cancellation.clone().drop_guard();
     // Unbounded, so that a slow reader never holds a worker. A run's own limits bound it.

@@ -20,7 +20,9 @@ impl Hosts {
         let host_of = |entry: &String| {
             let url = if entry.contains("://") { Url::parse(entry).ok() } else { url_of(entry.trim()) };
             url.filter(|_| !entry.contains('*')).and_then(|url| Some(url.host()?.to_owned())).ok_or_else(|| {
-                Error::invalid(format!("server.allowed_hosts holds {entry:?}; give whole host names such as kb.example.com"))
+                Error::invalid(format!(
+                    "server.allowed_hosts holds {entry:?}; give whole host names such as kb.example.com"
+                ))
             })
         };
         Ok(Self { allowed: allowed.iter().map(host_of).collect::<Result<_>>()?, any_address: !on_loopback })
@@ -34,7 +36,8 @@ impl Hosts {
         }
         if let Some(origin) = text(header::ORIGIN) {
             // Another port of this machine is another site.
-            let is_same = origin.split_once("://").zip(host).is_some_and(|((_, origin), host)| origin.eq_ignore_ascii_case(host));
+            let is_same =
+                origin.split_once("://").zip(host).is_some_and(|((_, origin), host)| origin.eq_ignore_ascii_case(host));
             if !is_same && !Url::parse(origin).is_ok_and(|url| self.is_listed(&url)) {
                 return Err(foreign("Origin"));
             }
@@ -56,7 +59,8 @@ fn url_of(authority: &str) -> Option<Url> {
 }
 
 fn foreign(header: &str) -> ApiError {
-    let message = format!("the {header} header names another site; if that name is yours, add it to server.allowed_hosts");
+    let message =
+        format!("the {header} header names another site; if that name is yours, add it to server.allowed_hosts");
     ApiError::new(Code::Forbidden, message)
 }
 
@@ -78,7 +82,9 @@ mod tests {
             assert!(passes(&hosts, host, None), "{host}");
             assert!(passes(&hosts, host, Some(&format!("http://{host}"))), "{host}");
         }
-        for host in ["", "other.test", "localhost.other.test", "127.0.0.1.other.test", "other.test@localhost", "192.0.2.1"] {
+        for host in
+            ["", "other.test", "localhost.other.test", "127.0.0.1.other.test", "other.test@localhost", "192.0.2.1"]
+        {
             assert!(!passes(&hosts, host, None), "{host}");
         }
         for origin in ["null", "http://other.test", "http://localhost:3000"] {

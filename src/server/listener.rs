@@ -46,7 +46,9 @@ pub fn bind(address: SocketAddr) -> Result<TcpListener> {
         socket.listen(BACKLOG)
     };
     listen().map_err(|error| match error.kind() {
-        io::ErrorKind::AddrInUse => Error::unavailable(format!("{address} is in use; choose another port with --listen")),
+        io::ErrorKind::AddrInUse => {
+            Error::unavailable(format!("{address} is in use; choose another port with --listen"))
+        }
         _ => Error::unavailable(format!("cannot listen on {address}: {error}; choose another address with --listen")),
     })
 }

@@ -56,7 +56,8 @@ pub async fn over_http(State(server): State<Server>, caller: Caller, request: Re
         .with_json_response(true)
         .with_max_request_body_bytes(server.app.settings.server.max_body_kb * 1024);
     let tools = Tools { server, grant: caller.grant };
-    let service = StreamableHttpService::new(move || Ok(tools.clone()), Arc::new(NeverSessionManager::default()), config);
+    let service =
+        StreamableHttpService::new(move || Ok(tools.clone()), Arc::new(NeverSessionManager::default()), config);
     service.handle(request).await.into_response()
 }
 
@@ -67,11 +68,19 @@ impl ServerHandler for Tools {
             .with_instructions(INSTRUCTIONS)
     }
 
-    async fn list_tools(&self, _: Option<PaginatedRequestParams>, _: RequestContext<RoleServer>) -> Result<ListToolsResult, ErrorData> {
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
         Ok(ListToolsResult::with_all_items(self.offered().into_iter().map(describe).collect()))
     }
 
-    async fn call_tool(&self, call: CallToolRequestParams, context: RequestContext<RoleServer>) -> Result<CallToolResponse, ErrorData> {
+    async fn call_tool(
+        &self,
+        call: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
         let names: Vec<_> = self.offered().into_iter().map(|spec| spec.name).collect();
         if !names.iter().any(|name| *name == call.name) {
             return Err(ErrorData::invalid_params(format!("no such tool; use one of: {}", names.join(", ")), None));
@@ -90,8 +99,7 @@ impl Tools {
         let mut specs = self.server.app.tools.specs();
         specs.retain(|spec| spec.effect == Effect::Read);
         for spec in &mut specs {
-            spec.parameters["properties"][COLLECTION] =
-                json!({"type": "string", "description": "A name from list_collections. Leave it out for the default one."});
+            spec.parameters["properties"][COLLECTION] = json!({"type": "string", "description": "A name from list_collections. Leave it out for the default one."});
         }
         specs.push(Spec {
             name: LIST_COLLECTIONS.to_owned(),
@@ -117,5 +125,6 @@ impl Tools {
 
 fn describe(spec: Spec) -> Tool {
     let schema = spec.parameters.as_object().cloned().unwrap_or_default();
-    Tool::new(spec.name, spec.description, schema).with_annotations(ToolAnnotations::new().read_only(true).open_world(false))
+    Tool::new(spec.name, spec.description, schema)
+        .with_annotations(ToolAnnotations::new().read_only(true).open_world(false))
 }

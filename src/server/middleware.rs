@@ -40,7 +40,8 @@ pub async fn around(State(guard): State<Arc<Guard>>, request: Request, next: Nex
     let mut response = match handled.instrument(span.clone()).await {
         Ok(response) => response.into_response(),
         Err(_) => {
-            let message = format!("the request took over {} s (server.timeout_seconds)", guard.server.timeout.as_secs());
+            let message =
+                format!("the request took over {} s (server.timeout_seconds)", guard.server.timeout.as_secs());
             ApiError::new(Code::Timeout, message).into_response()
         }
     };
@@ -76,14 +77,19 @@ impl Guard {
 
 /// Gives the error shape to what the router, the extractors and the MCP transport refuse in plain text.
 pub async fn shape_error(response: Response) -> Response {
-    let is_json = response.headers().get(header::CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"application/json"));
+    let is_json = response
+        .headers()
+        .get(header::CONTENT_TYPE)
+        .is_some_and(|kind| kind.as_bytes().starts_with(b"application/json"));
     if response.status().as_u16() < 400 || is_json {
         return response;
     }
     let (mut parts, body) = response.into_parts();
     let text = axum::body::to_bytes(body, 4096).await.unwrap_or_default();
     let message = match String::from_utf8_lossy(&text) {
-        text if text.is_empty() => format!("{}; /openapi.json lists the routes", parts.status.canonical_reason().unwrap_or("Refused")),
+        text if text.is_empty() => {
+            format!("{}; /openapi.json lists the routes", parts.status.canonical_reason().unwrap_or("Refused"))
+        }
         text => text.into_owned(),
     };
     let mut shaped = ApiError::new(Code::of(parts.status), message).into_response();
@@ -94,9 +100,15 @@ pub async fn shape_error(response: Response) -> Response {
 /// The id that a proxy gave the request, if it is fit for a log, or else a new one.
 fn request_id(request: &Request) -> HeaderValue {
     let is_plain = |id: &&HeaderValue| {
-        (1..=64).contains(&id.len()) && id.as_bytes().iter().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(byte))
+        (1..=64).contains(&id.len())
+            && id.as_bytes().iter().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(byte))
     };
-    request.headers().get(REQUEST_ID).filter(is_plain).cloned().unwrap_or_else(|| HeaderValue::from(Uuid::new_v4().as_u64_pair().1))
+    request
+        .headers()
+        .get(REQUEST_ID)
+        .filter(is_plain)
+        .cloned()
+        .unwrap_or_else(|| HeaderValue::from(Uuid::new_v4().as_u64_pair().1))
 }
 
 /// Polls, scripted agents and refusals under load come by the thousand, and would drown the log.

@@ -19,7 +19,10 @@ const ERRORS: [(&str, &str); 2] = [
 
 #[derive(OpenApi)]
 #[openapi(
-    info(title = "kb", description = "Ask questions of your own documents. A token is needed once the server has any."),
+    info(
+        title = "kb",
+        description = "Ask questions of your own documents. A token is needed once the server has any."
+    ),
     components(schemas(ErrorBody))
 )]
 struct Base;
@@ -36,7 +39,8 @@ fn complete(routes: openapi::OpenApi) -> openapi::OpenApi {
     for (path, item) in &mut document.paths.paths {
         for operation in [&mut item.get, &mut item.post, &mut item.delete].into_iter().flatten() {
             if !PUBLIC_ROUTES.contains(&path.as_str()) {
-                operation.security = Some(vec![SecurityRequirement::new(SCHEME, [""; 0]), SecurityRequirement::default()]);
+                operation.security =
+                    Some(vec![SecurityRequirement::new(SCHEME, [""; 0]), SecurityRequirement::default()]);
             }
             for (statuses, description) in ERRORS {
                 let body = Content::new(Some(Ref::from_schema_name("ErrorBody")));

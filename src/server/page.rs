@@ -15,7 +15,15 @@ macro_rules! embedded {
 }
 
 const FILES: &[(&str, &str)] = &embedded![
-    "api.js", "chat.js", "documents.js", "dom.js", "icon.svg", "main.js", "reader.js", "reminders.js", "style.css",
+    "api.js",
+    "chat.js",
+    "documents.js",
+    "dom.js",
+    "icon.svg",
+    "main.js",
+    "reader.js",
+    "reminders.js",
+    "style.css",
     "text.js"
 ];
 
@@ -25,7 +33,10 @@ pub async fn index() -> Response {
 }
 
 pub async fn file(Path(name): Path<String>) -> ApiResult<Response> {
-    let (_, text) = FILES.iter().find(|(known, _)| *known == name).ok_or_else(|| ApiError::not_found("the page has no such file"))?;
+    let (_, text) = FILES
+        .iter()
+        .find(|(known, _)| *known == name)
+        .ok_or_else(|| ApiError::not_found("the page has no such file"))?;
     let kind = match name.rsplit('.').next() {
         Some("css") => "text/css; charset=utf-8",
         Some("svg") => "image/svg+xml",

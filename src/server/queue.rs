@@ -52,7 +52,10 @@ impl Queue {
 
 async fn acquire(semaphore: &Arc<Semaphore>, patience: Duration) -> ApiResult<OwnedSemaphorePermit> {
     let permit = timeout(patience, semaphore.clone().acquire_owned()).await;
-    permit.ok().and_then(Result::ok).ok_or_else(|| ApiError::new(Code::Overloaded, "the server is busy; try again shortly"))
+    permit
+        .ok()
+        .and_then(Result::ok)
+        .ok_or_else(|| ApiError::new(Code::Overloaded, "the server is busy; try again shortly"))
 }
 
 impl Worker {

@@ -105,7 +105,12 @@ impl Server {
     }
 
     /// Runs one tool with no agent around it. The outer error is the server's, the inner the tool's.
-    pub async fn call_tool(&self, context: &Context, name: &str, arguments: Value) -> ApiResult<Result<Output, ToolError>> {
+    pub async fn call_tool(
+        &self,
+        context: &Context,
+        name: &str,
+        arguments: Value,
+    ) -> ApiResult<Result<Output, ToolError>> {
         let name = name.to_owned();
         self.run_on(self.searches.worker().await?, context, move |server, context| {
             let mut snapshot = server.app.tools.snapshot("", context)?;

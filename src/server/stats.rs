@@ -12,8 +12,7 @@ use utoipa::ToSchema;
 use crate::agent::Status;
 
 /// Upper bounds of the latency buckets, in milliseconds.
-const BUCKETS_MS: [f64; 17] =
-    [0.25, 0.5, 1., 2.5, 5., 10., 25., 50., 100., 250., 500., 1e3, 2.5e3, 5e3, 1e4, 3e4, 3e5];
+const BUCKETS_MS: [f64; 17] = [0.25, 0.5, 1., 2.5, 5., 10., 25., 50., 100., 250., 500., 1e3, 2.5e3, 5e3, 1e4, 3e4, 3e5];
 
 pub struct Stats {
     started: Instant,
@@ -126,7 +125,10 @@ impl Stats {
         let overall = routes.values().fold(Histogram::default(), |sum, route| sum.merged(&route.latency));
         StatsReport {
             uptime_seconds: self.started.elapsed().as_secs(),
-            connections: Connections { open: self.open_connections.load(Relaxed), total: self.total_connections.load(Relaxed) },
+            connections: Connections {
+                open: self.open_connections.load(Relaxed),
+                total: self.total_connections.load(Relaxed),
+            },
             conversations,
             queues,
             answers,

@@ -83,7 +83,8 @@ impl Uploads {
     /// Deletes the document's file if it is kb's own copy of an upload. Any other file stays.
     pub fn delete_copy(&self, context: &Context, document: &Document) -> Result<()> {
         let own_folder = self.folder(&context.collection).canonicalize().ok();
-        let is_own = own_folder.is_some() && document.origin.parent().and_then(|folder| folder.canonicalize().ok()) == own_folder;
+        let is_own = own_folder.is_some()
+            && document.origin.parent().and_then(|folder| folder.canonicalize().ok()) == own_folder;
         if let Some(name) = document.origin.file_name().filter(|_| is_own) {
             remove_if_present(&document.origin)?;
             self.app.store.forget_uploads(&context.collection, &name.to_string_lossy())?;
@@ -121,7 +122,12 @@ impl Uploads {
             }
             self.app.store.finish_upload(&upload.id, &document)?;
             remove_if_present(&self.replaced(&upload))?;
-            tracing::info!(upload = upload.id, collection = upload.collection, ok = document.is_ok(), "an upload ended");
+            tracing::info!(
+                upload = upload.id,
+                collection = upload.collection,
+                ok = document.is_ok(),
+                "an upload ended"
+            );
         }
         Ok(())
     }

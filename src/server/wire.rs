@@ -31,7 +31,8 @@ impl<T: DeserializeOwned> FromRequest<Server> for Json<T> {
         if !body.trim_ascii_start().starts_with(b"{") {
             return Err(ApiError::invalid("the body must be a JSON object; /openapi.json lists its fields"));
         }
-        let axum::Json(value) = axum::Json::from_bytes(body).map_err(|rejection| ApiError::invalid(rejection.body_text()))?;
+        let axum::Json(value) =
+            axum::Json::from_bytes(body).map_err(|rejection| ApiError::invalid(rejection.body_text()))?;
         Ok(Self(value))
     }
 }

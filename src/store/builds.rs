@@ -68,12 +68,18 @@ pub fn all(db: &Connection) -> Result<Vec<Build>> {
 
 pub fn create(db: &Connection, collection: &str, live: bool, model: Option<&ModelRecord>) -> Result<Build> {
     let uid = uuid::Uuid::new_v4().simple().to_string()[..12].to_owned();
-    db.execute("INSERT INTO builds (collection, live, uid, model) VALUES (?, ?, ?, ?)", params![collection, live, uid, model.map(Json)])?;
+    db.execute(
+        "INSERT INTO builds (collection, live, uid, model) VALUES (?, ?, ?, ?)",
+        params![collection, live, uid, model.map(Json)],
+    )?;
     Ok(db.query_row(&format!("{SELECT} WHERE id = ?"), [db.last_insert_rowid()], Build::from_row)?)
 }
 
 pub fn delete(db: &Connection, build: &Build) -> Result<()> {
-    db.execute("INSERT OR IGNORE INTO released_vectors SELECT ?, hash FROM passages WHERE build = ?", params![build.collection, build.id])?;
+    db.execute(
+        "INSERT OR IGNORE INTO released_vectors SELECT ?, hash FROM passages WHERE build = ?",
+        params![build.collection, build.id],
+    )?;
     db.execute("DELETE FROM builds WHERE id = ?", [build.id])?;
     Ok(())
 }

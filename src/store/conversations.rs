@@ -41,7 +41,15 @@ impl Store {
                 "INSERT INTO conversations (owner, id, collection, title, state, kept, updated_at)
                  VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
                  ON CONFLICT DO UPDATE SET collection = ?3, state = ?5, kept = ?6, updated_at = ?7",
-                params![context.owner, new.conversation, context.collection, new.title, Json(new.state), new.kept, new.at.to_string()],
+                params![
+                    context.owner,
+                    new.conversation,
+                    context.collection,
+                    new.title,
+                    Json(new.state),
+                    new.kept,
+                    new.at.to_string()
+                ],
             )?;
             connection.execute(
                 "INSERT INTO turns (owner, conversation, turn) VALUES (?, ?, ?)",
@@ -52,7 +60,11 @@ impl Store {
     }
 
     /// A conversation's state, and the turns that its memory holds, oldest first.
-    pub fn remembered<T: DeserializeOwned, S: DeserializeOwned>(&self, owner: &str, id: &str) -> Result<Option<(S, Vec<T>)>> {
+    pub fn remembered<T: DeserializeOwned, S: DeserializeOwned>(
+        &self,
+        owner: &str,
+        id: &str,
+    ) -> Result<Option<(S, Vec<T>)>> {
         self.read(|connection| {
             let found = connection
                 .query_row("SELECT state, kept FROM conversations WHERE owner = ? AND id = ?", [owner, id], |row| {
@@ -106,7 +118,8 @@ impl Store {
 }
 
 fn latest_turns<T: DeserializeOwned>(connection: &Connection, owner: &str, id: &str, count: i64) -> Result<Vec<T>> {
-    let mut statement = connection.prepare_cached("SELECT turn FROM turns WHERE owner = ? AND conversation = ? ORDER BY id DESC LIMIT ?")?;
+    let mut statement = connection
+        .prepare_cached("SELECT turn FROM turns WHERE owner = ? AND conversation = ? ORDER BY id DESC LIMIT ?")?;
     let rows = statement.query_map(params![owner, id, count], |row| Ok(row.get::<_, Json<T>>(0)?.0))?;
     let mut turns = rows.collect::<Result<Vec<_>, _>>()?;
     turns.reverse();

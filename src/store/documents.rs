@@ -104,7 +104,10 @@ pub fn by_key(db: &Connection, key: i64) -> Result<DocumentRow> {
 }
 
 pub fn content(db: &Connection, key: i64) -> Result<Content> {
-    Ok(db.prepare_cached("SELECT content FROM contents WHERE document = ?")?.query_row([key], |row| row.get::<_, Json<_>>(0))?.0)
+    Ok(db
+        .prepare_cached("SELECT content FROM contents WHERE document = ?")?
+        .query_row([key], |row| row.get::<_, Json<_>>(0))?
+        .0)
 }
 
 pub fn terms(db: &Connection, key: i64) -> Result<Counts> {
@@ -135,7 +138,8 @@ pub fn put(db: &Connection, build: &Build, document: &NewDocument, tally: &mut T
         let passage = db
             .prepare_cached("INSERT INTO passages (build, point, document, ordinal, hash, terms, chunk) VALUES (?, ?, ?, ?, ?, ?, ?)")?
             .insert(params![build.id, point, key, ordinal, hash, terms, Json(chunk)])?;
-        db.prepare_cached("INSERT INTO index_work (build, point, only_vector) VALUES (?, ?, 0)")?.execute([build.id, point])?;
+        db.prepare_cached("INSERT INTO index_work (build, point, only_vector) VALUES (?, ?, 0)")?
+            .execute([build.id, point])?;
         db.prepare_cached("INSERT INTO awaiting_vectors SELECT ?, ? WHERE NOT EXISTS (SELECT 1 FROM vectors WHERE hash = ? AND fingerprint = ?)")?
             .execute(params![passage, build.id, hash, build.fingerprint()])?;
         tally.count_passage(terms, 1);
@@ -149,8 +153,12 @@ pub fn remove(db: &Connection, build: &Build, id: i64, tally: &mut Tally) -> Res
     for terms in super::rows(db, "SELECT terms FROM passages WHERE document = ?", [key], |row| row.get(0))? {
         tally.count_passage(&terms, -1);
     }
-    db.prepare_cached("INSERT INTO index_work (build, point, only_vector) SELECT build, point, 0 FROM passages WHERE document = ?")?.execute([key])?;
-    db.prepare_cached("INSERT OR IGNORE INTO released_vectors SELECT ?, hash FROM passages WHERE document = ?")?.execute(params![build.collection, key])?;
+    db.prepare_cached(
+        "INSERT INTO index_work (build, point, only_vector) SELECT build, point, 0 FROM passages WHERE document = ?",
+    )?
+    .execute([key])?;
+    db.prepare_cached("INSERT OR IGNORE INTO released_vectors SELECT ?, hash FROM passages WHERE document = ?")?
+        .execute(params![build.collection, key])?;
     db.prepare_cached("DELETE FROM documents WHERE key = ?")?.execute([key])?;
     Ok(())
 }

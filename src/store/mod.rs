@@ -115,7 +115,10 @@ impl Store {
         let mut connection = self.connect()?;
         let found = version(&connection)?;
         if found > MIGRATIONS.len() {
-            let message = format!("a newer kb wrote this (format {found}; this one reads up to {}); upgrade kb", MIGRATIONS.len());
+            let message = format!(
+                "a newer kb wrote this (format {found}; this one reads up to {}); upgrade kb",
+                MIGRATIONS.len()
+            );
             return Err(Error::new(ErrorKind::Conflict, message));
         }
         connection.execute_batch("PRAGMA journal_mode = WAL")?;
@@ -127,7 +130,12 @@ impl Store {
     }
 }
 
-fn rows<T>(db: &Connection, sql: &str, parameters: impl Params, read: impl FnMut(&Row) -> rusqlite::Result<T>) -> Result<Vec<T>> {
+fn rows<T>(
+    db: &Connection,
+    sql: &str,
+    parameters: impl Params,
+    read: impl FnMut(&Row) -> rusqlite::Result<T>,
+) -> Result<Vec<T>> {
     Ok(db.prepare_cached(sql)?.query_map(parameters, read)?.collect::<Result<_, _>>()?)
 }
 
@@ -144,20 +152,26 @@ pub struct Json<T>(pub T);
 
 impl<T: Serialize> rusqlite::ToSql for Json<T> {
     fn to_sql(&self) -> rusqlite::Result<rusqlite::types::ToSqlOutput<'_>> {
-        serde_json::to_string(&self.0).map(Into::into).map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
+        serde_json::to_string(&self.0)
+            .map(Into::into)
+            .map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
     }
 }
 
 impl<T: DeserializeOwned> rusqlite::types::FromSql for Json<T> {
     fn column_result(value: rusqlite::types::ValueRef<'_>) -> rusqlite::types::FromSqlResult<Self> {
-        serde_json::from_slice(value.as_bytes()?).map(Json).map_err(|error| rusqlite::types::FromSqlError::Other(error.into()))
+        serde_json::from_slice(value.as_bytes()?)
+            .map(Json)
+            .map_err(|error| rusqlite::types::FromSqlError::Other(error.into()))
     }
 }
 
 impl From<rusqlite::Error> for Error {
     fn from(error: rusqlite::Error) -> Self {
         match error.sqlite_error_code() {
-            Some(ErrorCode::DiskFull) => Self::internal("the disk is full; free some space and run this again, nothing was lost"),
+            Some(ErrorCode::DiskFull) => {
+                Self::internal("the disk is full; free some space and run this again, nothing was lost")
+            }
             Some(ErrorCode::SystemIoFailure) => {
                 Self::internal("cannot write to the data folder; check that its disk has space, then run this again")
             }
@@ -167,9 +181,9 @@ impl From<rusqlite::Error> for Error {
             Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
                 Self::internal("the database is damaged; restore it from a backup, or move it away and ingest again")
             }
-            Some(ErrorCode::CannotOpen | ErrorCode::ReadOnly) => {
-                Self::internal("cannot open the database for writing; check the permissions, or choose another --data-dir")
-            }
+            Some(ErrorCode::CannotOpen | ErrorCode::ReadOnly) => Self::internal(
+                "cannot open the database for writing; check the permissions, or choose another --data-dir",
+            ),
             _ => Self::internal(format!("database error: {error}")),
         }
     }

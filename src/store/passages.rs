@@ -19,7 +19,8 @@ pub struct PassageRow {
     pub terms: Counts,
 }
 
-const SELECT: &str = "SELECT p.key, point, document, d.id, ordinal, p.hash, terms FROM passages p JOIN documents d ON d.key = document";
+const SELECT: &str =
+    "SELECT p.key, point, document, d.id, ordinal, p.hash, terms FROM passages p JOIN documents d ON d.key = document";
 
 fn from_row(row: &Row) -> rusqlite::Result<PassageRow> {
     Ok(PassageRow {
@@ -40,7 +41,12 @@ pub fn by_point(db: &Connection, build: i64, point: i64) -> Result<Option<Passag
 /// One page of a build's passages, in the order that they were stored.
 pub fn after(db: &Connection, build: i64, key: i64, limit: u32) -> Result<Vec<PassageRow>> {
     // The plus keeps SQLite on the key, where the index on `build` would sort everything for each page.
-    super::rows(db, &format!("{SELECT} WHERE +p.build = ? AND p.key > ? ORDER BY p.key LIMIT ?"), params![build, key, limit], from_row)
+    super::rows(
+        db,
+        &format!("{SELECT} WHERE +p.build = ? AND p.key > ? ORDER BY p.key LIMIT ?"),
+        params![build, key, limit],
+        from_row,
+    )
 }
 
 pub fn chunk(db: &Connection, document_key: i64, ordinal: u32) -> Result<Option<Chunk>> {

@@ -92,7 +92,8 @@ fn reminders(connection: &Connection, sql: &str, values: impl Params) -> Result<
 }
 
 fn reminder(row: &Row) -> rusqlite::Result<StoredReminder> {
-    let time = |seconds| Timestamp::from_second(seconds).map_err(|_| rusqlite::Error::IntegralValueOutOfRange(0, seconds));
+    let time =
+        |seconds| Timestamp::from_second(seconds).map_err(|_| rusqlite::Error::IntegralValueOutOfRange(0, seconds));
     Ok(StoredReminder {
         id: row.get("id")?,
         owner: row.get("owner")?,

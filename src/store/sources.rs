@@ -29,24 +29,42 @@ pub struct UnreadFile {
 
 /// In order of path, so a folder comes before whatever lies inside it.
 pub fn all(db: &Connection, collection: &str) -> Result<Vec<Source>> {
-    super::rows(db, "SELECT origin, label, is_folder, device FROM sources WHERE collection = ? ORDER BY origin", [collection], |row| {
-        Ok(Source { origin: row.get::<_, String>(0)?.into(), label: row.get(1)?, is_folder: row.get(2)?, device: row.get(3)? })
-    })
+    super::rows(
+        db,
+        "SELECT origin, label, is_folder, device FROM sources WHERE collection = ? ORDER BY origin",
+        [collection],
+        |row| {
+            Ok(Source {
+                origin: row.get::<_, String>(0)?.into(),
+                label: row.get(1)?,
+                is_folder: row.get(2)?,
+                device: row.get(3)?,
+            })
+        },
+    )
 }
 
 pub fn put(db: &Connection, collection: &str, source: &Source) -> Result<()> {
     let Source { origin, label, is_folder, device } = source;
-    db.execute("REPLACE INTO sources VALUES (?, ?, ?, ?, ?)", params![collection, origin.to_string_lossy(), label, is_folder, device])?;
+    db.execute(
+        "REPLACE INTO sources VALUES (?, ?, ?, ?, ?)",
+        params![collection, origin.to_string_lossy(), label, is_folder, device],
+    )?;
     Ok(())
 }
 
 pub fn forget(db: &Connection, collection: &str, origin: &Path) -> Result<()> {
-    db.execute("DELETE FROM sources WHERE collection = ? AND origin = ?", params![collection, origin.to_string_lossy()])?;
+    db.execute(
+        "DELETE FROM sources WHERE collection = ? AND origin = ?",
+        params![collection, origin.to_string_lossy()],
+    )?;
     Ok(())
 }
 
 pub fn exclusions(db: &Connection, collection: &str) -> Result<Vec<String>> {
-    super::rows(db, "SELECT pattern FROM exclusions WHERE collection = ? ORDER BY pattern", [collection], |row| row.get(0))
+    super::rows(db, "SELECT pattern FROM exclusions WHERE collection = ? ORDER BY pattern", [collection], |row| {
+        row.get(0)
+    })
 }
 
 pub fn exclude(db: &Connection, collection: &str, pattern: &str) -> Result<()> {
@@ -60,17 +78,33 @@ pub fn include(db: &Connection, collection: &str, pattern: &str) -> Result<()> {
 }
 
 pub fn unread(db: &Connection, collection: &str) -> Result<Vec<UnreadFile>> {
-    super::rows(db, "SELECT origin, signature, failed, path, reason FROM unread_files WHERE collection = ? ORDER BY path", [collection], |row| {
-        let problem = Problem { path: row.get(3)?, reason: row.get(4)? };
-        Ok(UnreadFile { origin: row.get::<_, String>(0)?.into(), signature: row.get(1)?, failed: row.get(2)?, problem })
-    })
+    super::rows(
+        db,
+        "SELECT origin, signature, failed, path, reason FROM unread_files WHERE collection = ? ORDER BY path",
+        [collection],
+        |row| {
+            let problem = Problem { path: row.get(3)?, reason: row.get(4)? };
+            Ok(UnreadFile {
+                origin: row.get::<_, String>(0)?.into(),
+                signature: row.get(1)?,
+                failed: row.get(2)?,
+                problem,
+            })
+        },
+    )
 }
 
 pub fn replace_unread(db: &Connection, collection: &str, files: &[UnreadFile]) -> Result<()> {
     db.execute("DELETE FROM unread_files WHERE collection = ?", [collection])?;
     for UnreadFile { origin, signature, failed, problem } in files {
-        db.prepare_cached("REPLACE INTO unread_files VALUES (?, ?, ?, ?, ?, ?)")?
-            .execute(params![collection, origin.to_string_lossy(), problem.path, signature, failed, problem.reason])?;
+        db.prepare_cached("REPLACE INTO unread_files VALUES (?, ?, ?, ?, ?, ?)")?.execute(params![
+            collection,
+            origin.to_string_lossy(),
+            problem.path,
+            signature,
+            failed,
+            problem.reason
+        ])?;
     }
     Ok(())
 }

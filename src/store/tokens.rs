@@ -62,7 +62,14 @@ impl Store {
             Ok(tx.execute(
                 "INSERT INTO tokens (name, owner, sha256, rights, collections, created_at)
                  VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (name) DO NOTHING",
-                params![token.name, token.owner, token.hash, token.rights.name(), Json(&token.collections), token.created_at],
+                params![
+                    token.name,
+                    token.owner,
+                    token.hash,
+                    token.rights.name(),
+                    Json(&token.collections),
+                    token.created_at
+                ],
             )?)
         })?;
         if added == 0 {

@@ -17,16 +17,24 @@ pub fn get(db: &Connection, fingerprint: &str, hash: &Hash) -> Result<Option<Vec
 /// Stores a vector, and queues index work for the passages that waited for it.
 pub fn put(db: &Connection, build: &Build, hash: &Hash, vector: &[f32]) -> Result<()> {
     let bytes: Vec<u8> = vector.iter().flat_map(|number| number.to_le_bytes()).collect();
-    db.prepare_cached("INSERT OR IGNORE INTO vectors VALUES (?, ?, ?)")?.execute(params![build.fingerprint(), hash, bytes])?;
+    db.prepare_cached("INSERT OR IGNORE INTO vectors VALUES (?, ?, ?)")?.execute(params![
+        build.fingerprint(),
+        hash,
+        bytes
+    ])?;
     db.prepare_cached("INSERT INTO index_work (build, point, only_vector) SELECT build, point, 1 FROM passages WHERE hash = ? AND build = ?")?
         .execute(params![hash, build.id])?;
-    db.prepare_cached("DELETE FROM awaiting_vectors WHERE passage IN (SELECT key FROM passages WHERE hash = ? AND build = ?)")?
-        .execute(params![hash, build.id])?;
+    db.prepare_cached(
+        "DELETE FROM awaiting_vectors WHERE passage IN (SELECT key FROM passages WHERE hash = ? AND build = ?)",
+    )?
+    .execute(params![hash, build.id])?;
     Ok(())
 }
 
 pub fn count_awaited(db: &Connection, build: i64) -> Result<usize> {
-    Ok(db.prepare_cached("SELECT count(*) FROM awaiting_vectors WHERE build = ?")?.query_row([build], |row| row.get::<_, u32>(0))? as usize)
+    Ok(db
+        .prepare_cached("SELECT count(*) FROM awaiting_vectors WHERE build = ?")?
+        .query_row([build], |row| row.get::<_, u32>(0))? as usize)
 }
 
 pub fn awaited(db: &Connection, build: i64, limit: u32) -> Result<Vec<(Hash, Chunk)>> {

@@ -17,7 +17,8 @@ pub struct Frequency {
 
 pub fn frequency(db: &Connection, build: i64, term: u32) -> Result<Frequency> {
     let mut query = db.prepare_cached("SELECT passages, documents FROM vocabulary WHERE build = ? AND term = ?")?;
-    let found = query.query_row(params![build, term], |row| Ok(Frequency { passages: row.get(0)?, documents: row.get(1)? }));
+    let found =
+        query.query_row(params![build, term], |row| Ok(Frequency { passages: row.get(0)?, documents: row.get(1)? }));
     Ok(found.optional()?.unwrap_or_default())
 }
 
@@ -45,8 +46,10 @@ impl Tally {
         let mut add = db.prepare_cached(
             "INSERT INTO vocabulary VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET passages = passages + ?3, documents = documents + ?4",
         )?;
-        let mut drop_unused = db.prepare_cached("DELETE FROM vocabulary WHERE build = ? AND term = ? AND passages = 0")?;
-        let mut changed: Vec<_> = self.terms.into_iter().filter(|(_, change)| change.passages != 0 || change.documents != 0).collect();
+        let mut drop_unused =
+            db.prepare_cached("DELETE FROM vocabulary WHERE build = ? AND term = ? AND passages = 0")?;
+        let mut changed: Vec<_> =
+            self.terms.into_iter().filter(|(_, change)| change.passages != 0 || change.documents != 0).collect();
         changed.sort_unstable_by_key(|(term, _)| *term);
         for (term, change) in changed {
             add.execute(params![build, term, change.passages, change.documents])?;

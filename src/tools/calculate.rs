@@ -48,7 +48,10 @@ impl Tool for Calculate {
     fn run(&self, args: CalculateArgs, context: &Context, snapshot: &Snapshot) -> Result<Calculation, ToolError> {
         let language = snapshot.language;
         let expression = given(&args.expression).ok_or_else(|| {
-            let question = language.pick("What should I calculate? Write it out, such as 12 * 7.", "要计算什么？请写出算式，例如 12 * 7。");
+            let question = language.pick(
+                "What should I calculate? Write it out, such as 12 * 7.",
+                "要计算什么？请写出算式，例如 12 * 7。",
+            );
             ToolError::needs("expression", question)
         })?;
         let deadline = Deadline(context.within(TIME_LIMIT));
@@ -86,12 +89,13 @@ fn evaluate(expression: &str, deadline: &Deadline) -> Result<Calculation, Fault>
     for (name, definition) in CHINESE_UNITS {
         calculator.define_custom_unit_v1(name, name, definition, &CustomUnitAttribute::None);
     }
-    let outcome = fend_core::evaluate_with_interrupt(expression, &mut calculator, deadline).map_err(|message| match message {
-        _ if deadline.should_interrupt() || message.contains("too large") => Fault::TooLarge,
-        _ if message.contains("by zero") => Fault::DivisionByZero,
-        _ if message.contains("exchange rate") => Fault::Currency,
-        _ => Fault::Other(message),
-    })?;
+    let outcome =
+        fend_core::evaluate_with_interrupt(expression, &mut calculator, deadline).map_err(|message| match message {
+            _ if deadline.should_interrupt() || message.contains("too large") => Fault::TooLarge,
+            _ if message.contains("by zero") => Fault::DivisionByZero,
+            _ if message.contains("exchange rate") => Fault::Currency,
+            _ => Fault::Other(message),
+        })?;
     let printed = outcome.get_main_result();
     if printed.len() > MAX_RESULT_CHARS {
         return Err(Fault::TooLarge);
@@ -177,21 +181,35 @@ mod tests {
             ("三斤是多少克", "1500 g"),
             ("一小时有多少秒", "3600 seconds"),
         ] {
-            let expression = arithmetic::expression(question, None).unwrap_or_else(|| panic!("nothing found in {question}"));
+            let expression =
+                arithmetic::expression(question, None).unwrap_or_else(|| panic!("nothing found in {question}"));
             assert_eq!(result(&expression).unwrap(), expected, "{question} as {expression}");
         }
     }
 
     #[test]
     fn a_follow_up_works_on_the_last_result() {
-        for (question, expected) in [("and times 2?", "72"), ("divide that by 4", "9"), ("再加4呢", "40"), ("double it", "72"), ("what is 1 + 1", "2")] {
+        for (question, expected) in [
+            ("and times 2?", "72"),
+            ("divide that by 4", "9"),
+            ("再加4呢", "40"),
+            ("double it", "72"),
+            ("what is 1 + 1", "2"),
+        ] {
             assert_eq!(result(&arithmetic::expression(question, Some("36")).unwrap()).unwrap(), expected, "{question}");
         }
     }
 
     #[test]
     fn a_sentence_that_is_only_partly_understood_gives_no_expression() {
-        for question in ["how many days of leave do I get", "3 apples cost 6, what do 5 + 2 cost", "room 12", "算一下", "加班有多少钱", "2027-03-05"] {
+        for question in [
+            "how many days of leave do I get",
+            "3 apples cost 6, what do 5 + 2 cost",
+            "room 12",
+            "算一下",
+            "加班有多少钱",
+            "2027-03-05",
+        ] {
             assert_eq!(arithmetic::expression(question, None), None, "{question}");
         }
     }

@@ -34,7 +34,8 @@ pub struct CurrentTime {
 
 impl Tool for GetCurrentTime {
     const NAME: &str = "get_current_time";
-    const DESCRIPTION: &str = "Give the date, time and weekday, here or elsewhere. Example: {\"timezone\": \"Asia/Tokyo\"}";
+    const DESCRIPTION: &str =
+        "Give the date, time and weekday, here or elsewhere. Example: {\"timezone\": \"Asia/Tokyo\"}";
     const IN_CHINESE: &str = "查询本地或其他地方的日期、时间和星期";
     const EFFECT: Effect = Effect::Read;
     type Args = TimeArgs;
@@ -46,7 +47,9 @@ impl Tool for GetCurrentTime {
             None => snapshot.now.clone(),
             Some(name) => snapshot.now.with_time_zone(places::zone(name).ok_or_else(|| {
                 let question = snapshot.language.pick(
-                    format!("I don't know the time zone of {name}. Which large city or zone is it in, such as Europe/Paris?"),
+                    format!(
+                        "I don't know the time zone of {name}. Which large city or zone is it in, such as Europe/Paris?"
+                    ),
                     format!("我不知道{name}所在的时区。请说一个同时区的大城市或时区名，例如 Asia/Shanghai。"),
                 );
                 ToolError::needs("timezone", question)
@@ -69,7 +72,8 @@ impl Report for CurrentTime {
     fn say(&self, snapshot: &Snapshot) -> String {
         let (language, time, zone) = (snapshot.language, &self.time, &self.timezone);
         let today = when::say_date(self.now.date(), language);
-        let (in_place, place) = self.place.as_ref().map(|place| (format!(" in {place}"), place.as_str())).unwrap_or_default();
+        let (in_place, place) =
+            self.place.as_ref().map(|place| (format!(" in {place}"), place.as_str())).unwrap_or_default();
         let mut text = language.pick(
             format!("It is {time} on {today}{in_place} ({zone})."),
             format!("{place}现在是 {today}{time}，时区 {zone}。"),
@@ -94,7 +98,10 @@ impl CurrentTime {
         let (day, distance) = (when::say_date(date, language), (date - self.now.date()).get_days());
         match distance {
             0 => None,
-            2.. => Some(language.pick(format!("That is {day}, in {distance} days."), format!("那天是 {day}，还有 {distance} 天。"))),
+            2.. => Some(
+                language
+                    .pick(format!("That is {day}, in {distance} days."), format!("那天是 {day}，还有 {distance} 天。")),
+            ),
             _ => Some(language.pick(format!("That day is {day}."), format!("那天是 {day}。"))),
         }
     }

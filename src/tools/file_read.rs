@@ -67,10 +67,9 @@ impl Tool for FileRead {
         let total_lines = content.text.lines().count();
         let first = args.from_line.unwrap_or(1).max(1);
         if first > total_lines.max(1) {
-            return Err(ToolError::not_found(language.pick(
-                format!("{path} ends at line {total_lines}."),
-                format!("{path} 只有 {total_lines} 行。"),
-            )));
+            return Err(ToolError::not_found(
+                language.pick(format!("{path} ends at line {total_lines}."), format!("{path} 只有 {total_lines} 行。")),
+            ));
         }
         let (range, lines, cut) = stretch(&content.text, first);
         let locator = Locator::new(&content);
@@ -98,14 +97,20 @@ impl FileRead {
         }
         let Some(folder) = self.0.work_folder(context) else {
             return Err(ToolError::not_found(language.pick(
-                format!("I can't read {path}: it is not an ingested document, and I have no work folder (tools.work_dir)."),
+                format!(
+                    "I can't read {path}: it is not an ingested document, and I have no work folder (tools.work_dir)."
+                ),
                 format!("不能读取 {path}：它不是已导入的文档，也没有可用的工作目录（tools.work_dir）。"),
             )));
         };
         let (path, text) = work_folder::read(folder, Path::new(path)).map_err(|why| why.explain(path, language))?;
         let path = path.to_string_lossy().into_owned();
         let regions = vec![Region { start: 0, place: Place::Lines { first: 1 } }];
-        Ok(Source { id: path.clone(), path, content: Content { text, markup: Markup::Plain, title: None, date: None, regions } })
+        Ok(Source {
+            id: path.clone(),
+            path,
+            content: Content { text, markup: Markup::Plain, title: None, date: None, regions },
+        })
     }
 }
 
@@ -148,7 +153,10 @@ impl Report for Excerpt {
         );
         let ellipsis = if self.cut { "…" } else { "" };
         let onward = self.next_line.map(|next| {
-            language.pick(format!("\n\n(It goes on at line {next}.)"), format!("\n\n（后面还有内容，从第 {next} 行开始。）"))
+            language.pick(
+                format!("\n\n(It goes on at line {next}.)"),
+                format!("\n\n（后面还有内容，从第 {next} 行开始。）"),
+            )
         });
         format!("{heading}\n\n{}{ellipsis}{}", self.passage.text, onward.unwrap_or_default())
     }

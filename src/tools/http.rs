@@ -17,11 +17,17 @@ pub(super) struct Patience {
 }
 
 /// The body of a successful reply. An error's message is the bare cause, and never holds the URL.
-pub(super) fn send(context: &Context, patience: &Patience, request: impl Fn() -> RequestBuilder) -> Result<Vec<u8>, ToolError> {
+pub(super) fn send(
+    context: &Context,
+    patience: &Patience,
+    request: impl Fn() -> RequestBuilder,
+) -> Result<Vec<u8>, ToolError> {
     let mut attempt = 0;
     loop {
         match context.block_on(exchange(request().timeout(patience.timeout)))? {
-            Err(error) if error.retryable && attempt < patience.retries => context.sleep(FIRST_PAUSE * 2_u32.pow(attempt))?,
+            Err(error) if error.retryable && attempt < patience.retries => {
+                context.sleep(FIRST_PAUSE * 2_u32.pow(attempt))?
+            }
             outcome => return outcome,
         }
         attempt += 1;

@@ -62,16 +62,25 @@ impl Report for Listing {
         let noun = if total == 1 { "document" } else { "documents" };
         let mut text = match (&self.filter, total) {
             (None, 0) => language
-                .pick("No documents are ingested yet. Add some with `kb ingest PATH`.", "还没有导入任何文档。可以用 `kb ingest 路径` 导入。")
+                .pick(
+                    "No documents are ingested yet. Add some with `kb ingest PATH`.",
+                    "还没有导入任何文档。可以用 `kb ingest 路径` 导入。",
+                )
                 .to_owned(),
-            (Some(filter), 0) => language.pick(format!("No document matches {filter}."), format!("没有与 {filter} 匹配的文档。")),
+            (Some(filter), 0) => {
+                language.pick(format!("No document matches {filter}."), format!("没有与 {filter} 匹配的文档。"))
+            }
             (None, _) => language.pick(format!("I have {total} {noun}:"), format!("共有 {total} 份文档：")),
-            (Some(filter), _) => language.pick(format!("I have {total} {noun} for {filter}:"), format!("与 {filter} 匹配的文档有 {total} 份：")),
+            (Some(filter), _) => language
+                .pick(format!("I have {total} {noun} for {filter}:"), format!("与 {filter} 匹配的文档有 {total} 份：")),
         };
         text.extend(self.documents.iter().map(|document| format!("\n- {}", document.path)));
         let more = total - self.documents.len();
         if more > 0 {
-            text += &language.pick(format!("\n…and {more} more; `kb list` shows them all."), format!("\n……另有 {more} 份，可用 `kb list` 查看全部。"));
+            text += &language.pick(
+                format!("\n…and {more} more; `kb list` shows them all."),
+                format!("\n……另有 {more} 份，可用 `kb list` 查看全部。"),
+            );
         }
         text
     }

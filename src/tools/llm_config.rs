@@ -65,10 +65,19 @@ type Wording = fn(&Configuration, &Snapshot) -> String;
 
 /// The words that ask about each subject, and its answer.
 const SUBJECTS: &[(&str, Wording)] = &[
-    ("model|models|llm|planner|gpt|chatgpt|embedding|embeddings|reranker|powered|模型|规划器", Configuration::say_models),
-    ("context|token|tokens|window|history|messages|turns|conversation|上下文|历史|对话|几轮|窗口", Configuration::say_memory),
+    (
+        "model|models|llm|planner|gpt|chatgpt|embedding|embeddings|reranker|powered|模型|规划器",
+        Configuration::say_models,
+    ),
+    (
+        "context|token|tokens|window|history|messages|turns|conversation|上下文|历史|对话|几轮|窗口",
+        Configuration::say_memory,
+    ),
     ("file|files|folder|folders|disk|filesystem|文件|目录|磁盘", Configuration::say_files),
-    ("collection|knowledge base|passages|index|indexed|how many documents|知识库|索引|多少文档|多少份", Configuration::say_collection),
+    (
+        "collection|knowledge base|passages|index|indexed|how many documents|知识库|索引|多少文档|多少份",
+        Configuration::say_collection,
+    ),
     ("internet|online|web|offline|联网|上网|网络", |_, snapshot| say_network(snapshot)),
     (
         "preference|preferences|about me|my name|who am i|home city|i live|my city|my usual|remembered|\
@@ -111,11 +120,15 @@ impl Configuration {
                 format!("I use the built-in planner ({planner}), with no chat model."),
                 format!("我使用内置规划器（{planner}），没有使用对话大模型。"),
             ),
-            Some(_) => language.pick(format!("I use the chat model {planner}."), format!("我使用的对话模型是 {planner}。")),
+            Some(_) => {
+                language.pick(format!("I use the chat model {planner}."), format!("我使用的对话模型是 {planner}。"))
+            }
         };
         text += &match &self.embedding_model {
             Some(model) => language.pick(format!(" The embedding model is {model}."), format!("嵌入模型是 {model}。")),
-            None => language.pick(" This collection has no embedding model yet.", "这个知识库还没有嵌入模型。").to_owned(),
+            None => {
+                language.pick(" This collection has no embedding model yet.", "这个知识库还没有嵌入模型。").to_owned()
+            }
         };
         text.extend(self.reranker.iter().map(|model| {
             language.pick(format!(" English results are reranked by {model}."), format!("英文结果由 {model} 重排。"))
@@ -131,10 +144,17 @@ impl Configuration {
                 format!("About {left} of my {window} tokens of context are left."),
                 format!("上下文窗口为 {window} 个 token，大约还剩 {left} 个。"),
             ),
-            None => language.pick("With no chat model, my context has no token limit.", "我没有使用对话大模型，上下文不受 token 数限制。").to_owned(),
+            None => language
+                .pick(
+                    "With no chat model, my context has no token limit.",
+                    "我没有使用对话大模型，上下文不受 token 数限制。",
+                )
+                .to_owned(),
         };
         language.pick(
-            format!("{window} My history of this conversation holds {held} of at most {limit} messages, so {room} are left."),
+            format!(
+                "{window} My history of this conversation holds {held} of at most {limit} messages, so {room} are left."
+            ),
             format!("{window}本次对话的历史记录有 {held} 条消息，上限 {limit} 条，还剩 {room} 条。"),
         )
     }
@@ -178,7 +198,12 @@ fn say_network(snapshot: &Snapshot) -> String {
 fn say_tools(snapshot: &Snapshot) -> String {
     let (language, count) = (snapshot.language, snapshot.tools.len());
     let mut text = language.pick(format!("I have {count} tools:"), format!("我有 {count} 个工具："));
-    text.extend(snapshot.tools.iter().map(|spec| format!("\n- {}{}{}", spec.name, language.pick(": ", "："), purpose(spec, language))));
+    text.extend(
+        snapshot
+            .tools
+            .iter()
+            .map(|spec| format!("\n- {}{}{}", spec.name, language.pick(": ", "："), purpose(spec, language))),
+    );
     text
 }
 

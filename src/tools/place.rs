@@ -61,7 +61,9 @@ fn known_at(s: &mut Scanner) -> Option<Range<usize>> {
 
 fn extends(longer: &Mention, known: &Mention) -> bool {
     let covers = longer.span.start <= known.span.start && known.span.end <= longer.span.end;
-    covers && !longer.name.contains(is_han) && longer.name.split_whitespace().all(|word| word.starts_with(char::is_uppercase))
+    covers
+        && !longer.name.contains(is_han)
+        && longer.name.split_whitespace().all(|word| word.starts_with(char::is_uppercase))
 }
 
 fn mention(text: &str, span: Range<usize>) -> Mention {

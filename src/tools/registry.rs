@@ -97,13 +97,20 @@ impl Registry {
     }
 
     /// Runs a tool, and blocks until it is done.
-    pub fn call(&self, name: &str, arguments: &Value, context: &Context, snapshot: &Snapshot) -> Result<Output, ToolError> {
+    pub fn call(
+        &self,
+        name: &str,
+        arguments: &Value,
+        context: &Context,
+        snapshot: &Snapshot,
+    ) -> Result<Output, ToolError> {
         context.check()?;
         self.find(name)?.call(arguments, context, snapshot)
     }
 
     fn find(&self, name: &str) -> Result<Arc<dyn DynTool>, ToolError> {
-        let found = self.built_in.iter().chain(self.declared.read().iter()).find(|tool| tool.spec().name == name).cloned();
+        let found =
+            self.built_in.iter().chain(self.declared.read().iter()).find(|tool| tool.spec().name == name).cloned();
         found.ok_or_else(|| {
             let names: Vec<_> = self.specs().into_iter().map(|spec| spec.name).collect();
             ToolError::invalid(format!("there is no tool named {name}; the tools are {}", names.join(", ")))

@@ -18,7 +18,12 @@ const EVERYTHING: &str = "all";
 
 /// The keys that kb acts on: the key, its name in both languages, and other words for it.
 const KNOWN: &[(&str, &str, &str, &[&str])] = &[
-    (Preferences::HOME_CITY, "home city", "常住城市", &["city", "home", "location", "default_city", "城市", "默认城市"]),
+    (
+        Preferences::HOME_CITY,
+        "home city",
+        "常住城市",
+        &["city", "home", "location", "default_city", "城市", "默认城市"],
+    ),
     (Preferences::REMINDER_TIME, "usual reminder time", "默认提醒时间", &["default_reminder_time", "提醒时间"]),
     (Preferences::TEMPERATURE_UNIT, "temperature unit", "温度单位", &["temperature_units", "temperature", "units"]),
     (Preferences::NAME, "name", "名字", &["user_name", "username", "姓名"]),
@@ -56,7 +61,10 @@ impl Tool for Remember {
         let (language, key) = (snapshot.language, canonical_key(&args.key));
         let value = args.value.split_whitespace().collect::<Vec<_>>().join(" ");
         if key.is_empty() || (key == EVERYTHING && !value.is_empty()) {
-            return Err(ToolError::needs("key", language.pick("Which preference do you mean?", "你指的是哪一项偏好？")));
+            return Err(ToolError::needs(
+                "key",
+                language.pick("Which preference do you mean?", "你指的是哪一项偏好？"),
+            ));
         }
         if value.is_empty() {
             let forgotten = self.0.forget_preferences(&context.owner, (key != EVERYTHING).then_some(&key))?;
@@ -93,8 +101,12 @@ fn canonical_value(key: &str, value: String, language: Language) -> Result<Strin
     match key {
         Preferences::REMINDER_TIME => {
             let time = when::reply(&value).and_then(|said| said.time_of_day());
-            time.map(|time| time.strftime("%H:%M").to_string())
-                .ok_or_else(|| ToolError::needs("value", language.pick("At what time of day, such as 8am?", "具体是几点？例如早上八点。")))
+            time.map(|time| time.strftime("%H:%M").to_string()).ok_or_else(|| {
+                ToolError::needs(
+                    "value",
+                    language.pick("At what time of day, such as 8am?", "具体是几点？例如早上八点。"),
+                )
+            })
         }
         Preferences::TEMPERATURE_UNIT => Sentence::new(&value)
             .find(&[("celsius|centigrade|metric|c|℃|摄氏", "celsius"), ("fahrenheit|imperial|f|℉|华氏", "fahrenheit")])
@@ -114,9 +126,15 @@ impl Report for Remembered {
         let language = snapshot.language;
         let label = label(&self.key, language);
         match &self.value {
-            Some(value) => language.pick(format!("I'll remember your {label}: {value}."), format!("已记住你的{label}：{value}。")),
-            None if self.key == EVERYTHING => language.pick("I have forgotten all your preferences.", "已忘掉你的全部偏好。").to_owned(),
-            None if self.forgotten == 0 => language.pick(format!("I had no {label} stored for you."), format!("我没有记过你的{label}。")),
+            Some(value) => {
+                language.pick(format!("I'll remember your {label}: {value}."), format!("已记住你的{label}：{value}。"))
+            }
+            None if self.key == EVERYTHING => {
+                language.pick("I have forgotten all your preferences.", "已忘掉你的全部偏好。").to_owned()
+            }
+            None if self.forgotten == 0 => {
+                language.pick(format!("I had no {label} stored for you."), format!("我没有记过你的{label}。"))
+            }
             None => language.pick(format!("I have forgotten your {label}."), format!("已忘掉你的{label}。")),
         }
     }

@@ -65,7 +65,8 @@ impl Report for Found {
         if self.evidence.passages.is_empty() {
             return snapshot.language.pick("No passage matches.", "没有找到相关的段落。").to_owned();
         }
-        let numbered = |(passage, number): (&Passage, usize)| format!("[{number}] {}\n{}", passage.source(), passage.text);
+        let numbered =
+            |(passage, number): (&Passage, usize)| format!("[{number}] {}\n{}", passage.source(), passage.text);
         self.evidence.passages.iter().zip(1..).map(numbered).collect::<Vec<_>>().join("\n\n")
     }
 

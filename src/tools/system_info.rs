@@ -73,15 +73,24 @@ impl Report for Machine {
         let subjects = [
             (
                 "os|operating system|platform|linux|windows|macos|mac|architecture|操作系统|什么系统|平台|架构",
-                language.pick(format!("The operating system is {os}, on {arch}."), format!("操作系统是 {os}，架构为 {arch}。")),
+                language.pick(
+                    format!("The operating system is {os}, on {arch}."),
+                    format!("操作系统是 {os}，架构为 {arch}。"),
+                ),
             ),
             (
                 "cpu|cpus|processor|processors|core|cores|处理器|核",
-                language.pick(format!("The CPU is {cpu}, with {cores} core(s) available."), format!("CPU 是 {cpu}，可用 {cores} 个核心。")),
+                language.pick(
+                    format!("The CPU is {cpu}, with {cores} core(s) available."),
+                    format!("CPU 是 {cpu}，可用 {cores} 个核心。"),
+                ),
             ),
             (
                 "memory|ram|内存",
-                language.pick(format!("Memory: {free:.1} GB of {total:.1} GB is available."), format!("内存共 {total:.1} GB，可用 {free:.1} GB。")),
+                language.pick(
+                    format!("Memory: {free:.1} GB of {total:.1} GB is available."),
+                    format!("内存共 {total:.1} GB，可用 {free:.1} GB。"),
+                ),
             ),
             ("memory|ram|usage|using|process|uptime|how long|内存|占用|使用率|进程|多久", own.unwrap_or_default()),
         ];

@@ -24,12 +24,7 @@ pub trait Tool: Send + Sync + 'static {
     type Args: Serialize + DeserializeOwned + JsonSchema;
     type Report: Report + Serialize;
 
-    fn run(
-        &self,
-        args: Self::Args,
-        context: &Context,
-        snapshot: &Snapshot,
-    ) -> Result<Self::Report, ToolError>;
+    fn run(&self, args: Self::Args, context: &Context, snapshot: &Snapshot) -> Result<Self::Report, ToolError>;
 }
 
 /// A tool behind JSON arguments: every [`Tool`], and those declared at run time.
@@ -37,12 +32,7 @@ pub trait DynTool: Send + Sync {
     fn spec(&self) -> &Spec;
     /// Validates the shape of the arguments without running anything.
     fn check(&self, arguments: &Value) -> Result<(), ToolError>;
-    fn call(
-        &self,
-        arguments: &Value,
-        context: &Context,
-        snapshot: &Snapshot,
-    ) -> Result<Output, ToolError>;
+    fn call(&self, arguments: &Value, context: &Context, snapshot: &Snapshot) -> Result<Output, ToolError>;
 }
 
 /// What running a tool does to the world.

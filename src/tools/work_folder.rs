@@ -97,9 +97,9 @@ impl Unread {
                 format!("I can't read {path}: it is larger than {MAX_FILE_MEGABYTES} MB."),
                 format!("不能读取 {path}：它超过了 {MAX_FILE_MEGABYTES} MB。"),
             )),
-            Self::Broken(cause) => {
-                ToolError::failed(language.pick(format!("I can't read {path}: {cause}."), format!("不能读取 {path}：{cause}。")))
-            }
+            Self::Broken(cause) => ToolError::failed(
+                language.pick(format!("I can't read {path}: {cause}."), format!("不能读取 {path}：{cause}。")),
+            ),
         }
     }
 }

@@ -71,8 +71,7 @@ impl Day {
                 (None, None) => today,
             }
         };
-        let agrees = weekday.is_none_or(|said| said == date.weekday())
-            && relative.is_none_or(|said| said == date);
+        let agrees = weekday.is_none_or(|said| said == date.weekday()) && relative.is_none_or(|said| said == date);
         agrees.then_some(date).ok_or(Doubt::Several)
     }
 
@@ -86,15 +85,12 @@ impl Day {
             (None, Some(LAST)) => Some(month.last_of_month()),
             (None, day) => month.with().day(day?).build().ok(),
         };
-        let month_ahead = |months: i64| {
-            shifted(today.first_of_month(), Some(Shift::months(months))).ok()
-        };
+        let month_ahead = |months: i64| shifted(today.first_of_month(), Some(Shift::months(months))).ok();
         let date = match (year, self.month) {
             (_, Some(Count::Ahead(months))) => month_ahead(months.into()).and_then(day_in),
-            (Some(year), Some(Count::Exactly(month))) => i8::try_from(month)
-                .ok()
-                .and_then(|month| Date::new(year, month, 1).ok())
-                .and_then(day_in),
+            (Some(year), Some(Count::Exactly(month))) => {
+                i8::try_from(month).ok().and_then(|month| Date::new(year, month, 1).ok()).and_then(day_in)
+            }
             (Some(_), None) => return Err(Doubt::NoDay),
             (None, month) => (0..=MONTHS_SEARCHED)
                 .filter_map(month_ahead)

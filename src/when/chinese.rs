@@ -25,13 +25,17 @@ const PARTS: &[(&str, Part)] = &[
     ("下午|午后", Part::Afternoon),
     ("傍晚|黄昏|晚上|晚间|夜里|夜间|夜晚|深夜|半夜", Part::Night),
 ];
-const AHEAD: &[(&str, i8)] =
-    &[("这|这个|本|这一", 0), ("下|下个|下一|下一个", 1), ("下下|下下个", 2), ("上|上个|上一", -1), ("上上|上上个", -2)];
+const AHEAD: &[(&str, i8)] = &[
+    ("这|这个|本|这一", 0),
+    ("下|下个|下一|下一个", 1),
+    ("下下|下下个", 2),
+    ("上|上个|上一", -1),
+    ("上上|上上个", -2),
+];
 const YEARS: &[(&str, i8)] = &[("今年", 0), ("明年", 1), ("后年", 2), ("去年", -1), ("前年", -2)];
 const WEEK: &str = "周|星期|礼拜";
-const WEEKDAYS: &[(&str, i8)] = &[
-    ("一|1", 1), ("二|2", 2), ("三|3", 3), ("四|4", 4), ("五|5", 5), ("六|6", 6), ("日|天|七|7", 7),
-];
+const WEEKDAYS: &[(&str, i8)] =
+    &[("一|1", 1), ("二|2", 2), ("三|3", 3), ("四|4", 4), ("五|5", 5), ("六|6", 6), ("日|天|七|7", 7)];
 const HOLIDAYS: &[(&str, Option<(i16, i8)>)] = &[
     ("元旦|元旦节", Some((1, 1))),
     ("情人节", Some((2, 14))),
@@ -64,8 +68,7 @@ const UNITS: &[(&str, Shift)] = &[
 const MEASURES: &str = "号|个|楼|层|位|人|份|块|元|件|次|路|片|岁";
 
 type Rule = fn(&mut Scanner) -> Option<Phrase>;
-const RULES: &[Rule] =
-    &[recurrence, stretch, distance, relative, week, year, month, day_of_month, holiday, part, zone];
+const RULES: &[Rule] = &[recurrence, stretch, distance, relative, week, year, month, day_of_month, holiday, part, zone];
 
 /// Reads one phrase. `continues` tells that another stands just before it.
 pub(super) fn phrase(s: &mut Scanner, continues: bool) -> Option<Phrase> {
@@ -98,7 +101,8 @@ fn stretch(s: &mut Scanner) -> Option<Phrase> {
 }
 
 fn distance(s: &mut Scanner) -> Option<Phrase> {
-    if s.eat("一会|一会儿|过一会|过一会儿|过会|过会儿|待会|待会儿|等会|等会儿|稍后|几分钟后") {
+    if s.eat("一会|一会儿|过一会|过一会儿|过会|过会儿|待会|待会儿|等会|等会儿|稍后|几分钟后")
+    {
         return Some((Doubt::NoTime.into(), Weight::Loose));
     }
     if s.eat("提前|提早") {
@@ -210,9 +214,7 @@ fn day_of_month(s: &mut Scanner) -> Option<Phrase> {
 
 fn holiday(s: &mut Scanner) -> Option<Phrase> {
     let day = match s.pick(HOLIDAYS)? {
-        Some((month, day)) => {
-            Day { month: Some(Count::Exactly(month)), of_month: Some(day), ..Day::default() }
-        }
+        Some((month, day)) => Day { month: Some(Count::Exactly(month)), of_month: Some(day), ..Day::default() },
         None => {
             s.take_while(|c| "初一二三四五六七八九十廿月".contains(c));
             Day { unplaced: true, ..Day::default() }

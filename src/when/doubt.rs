@@ -30,14 +30,12 @@ impl Doubt {
                 "Which day do you mean? Name a weekday, or a date such as 4 March.",
                 "具体是哪一天？请说星期几或公历日期，例如3月4日。",
             ),
-            Self::Past => (
-                "That time has already passed. When should I remind you?",
-                "这个时间已经过去了。要在什么时候提醒你？",
-            ),
-            Self::Impossible => (
-                "There is no such date or time. When should I remind you?",
-                "没有这个日期或时间。要在什么时候提醒你？",
-            ),
+            Self::Past => {
+                ("That time has already passed. When should I remind you?", "这个时间已经过去了。要在什么时候提醒你？")
+            }
+            Self::Impossible => {
+                ("There is no such date or time. When should I remind you?", "没有这个日期或时间。要在什么时候提醒你？")
+            }
             Self::Several => (
                 "That could be more than one time. Which day and time do you mean?",
                 "这可能指不止一个时间。具体是哪一天的几点？",

@@ -80,8 +80,7 @@ pub fn find(text: &str) -> Option<Mention> {
     let mut spans = vec![sentence.bytes(main.positions.clone())];
     for other in runs {
         let earlier = other.positions.start < main.positions.start;
-        let overlaps = (when.has_day() && other.when.has_day())
-            || (when.has_time() && other.when.has_time());
+        let overlaps = (when.has_day() && other.when.has_day()) || (when.has_time() && other.when.has_time());
         let complete = when.is_countdown() || (main.before_cue && when.has_time() && !earlier);
         if main.is_cued() && (overlaps || complete) {
             // "I fly on Friday at 3pm, remind me at noon" borrows the day and leaves the words.

@@ -78,11 +78,12 @@ pub fn named(name: &str) -> Option<&'static Place> {
     let sentence = Sentence::new(name);
     let mut s = sentence.scanner();
     s.eat("the");
-    at(&mut s).or_else(|| {
-        s = sentence.scanner();
-        at(&mut s)
-    })
-    .filter(|_| s.is_done())
+    at(&mut s)
+        .or_else(|| {
+            s = sentence.scanner();
+            at(&mut s)
+        })
+        .filter(|_| s.is_done())
 }
 
 /// Takes an abbreviation or an offset from UTC, and gives a name that [`zone`] accepts.

@@ -15,11 +15,7 @@ const FIRST_EVENING_HOUR: i8 = 5;
 
 impl When {
     /// The future instant meant. `usual` stands in for a time of day that was not said.
-    pub fn instant(
-        &self,
-        now: &ZonedDateTime,
-        usual: Option<Time>,
-    ) -> Result<ZonedDateTime, Doubt> {
+    pub fn instant(&self, now: &ZonedDateTime, usual: Option<Time>) -> Result<ZonedDateTime, Doubt> {
         if let Some(doubt) = self.doubt {
             return Err(doubt);
         }
@@ -40,8 +36,7 @@ impl When {
         for date in dates {
             for hour in &hours {
                 let time = Time::new(hour % 24, clock.minute, clock.second, 0);
-                let local = add_days(date, (hour / 24).into())?
-                    .to_datetime(time.map_err(|_| Doubt::Impossible)?);
+                let local = add_days(date, (hour / 24).into())?.to_datetime(time.map_err(|_| Doubt::Impossible)?);
                 if let Some(at) = self.if_ahead(local, &zone, now)? {
                     return Ok(at.with_time_zone(now.time_zone().clone()));
                 }
@@ -111,12 +106,7 @@ impl When {
         })
     }
 
-    fn if_ahead(
-        &self,
-        local: DateTime,
-        zone: &TimeZone,
-        now: &ZonedDateTime,
-    ) -> Result<Option<ZonedDateTime>, Doubt> {
+    fn if_ahead(&self, local: DateTime, zone: &TimeZone, now: &ZonedDateTime) -> Result<Option<ZonedDateTime>, Doubt> {
         let readings = zone.to_ambiguous_zoned_datetime(local);
         let ahead = |reading: Result<ZonedDateTime, jiff::Error>| {
             let at = moved(&reading.map_err(|_| Doubt::Impossible)?, self.margin)?;

@@ -193,16 +193,12 @@ impl When {
         }
         let narrows_week = reply.day == Day { weekday: reply.day.weekday, ..Day::default() }
             && self.day.weekday.is_none_or(|_| self.day.length.is_some());
-        let narrows_month = reply.day == Day { of_month: reply.day.of_month, ..Day::default() }
-            && self.day.of_month.is_none();
+        let narrows_month =
+            reply.day == Day { of_month: reply.day.of_month, ..Day::default() } && self.day.of_month.is_none();
         let (day, shift) = match reply.has_day() {
             false => (self.day, self.shift.filter(|shift| shift.seconds == 0)),
-            true if narrows_week => {
-                (Day { weeks_ahead: self.day.weeks_ahead, ..reply.day }, reply.shift)
-            }
-            true if narrows_month => {
-                (Day { year: self.day.year, month: self.day.month, ..reply.day }, reply.shift)
-            }
+            true if narrows_week => (Day { weeks_ahead: self.day.weeks_ahead, ..reply.day }, reply.shift),
+            true if narrows_month => (Day { year: self.day.year, month: self.day.month, ..reply.day }, reply.shift),
             true => (reply.day, reply.shift),
         };
         Self {

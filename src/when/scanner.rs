@@ -16,8 +16,7 @@ pub struct Sentence {
 
 impl Sentence {
     pub fn new(text: &str) -> Self {
-        let (mut offsets, chars): (Vec<_>, Vec<_>) =
-            text.char_indices().map(|(offset, c)| (offset, fold(c))).unzip();
+        let (mut offsets, chars): (Vec<_>, Vec<_>) = text.char_indices().map(|(offset, c)| (offset, fold(c))).unzip();
         offsets.push(text.len());
         Self { chars, offsets }
     }
@@ -144,9 +143,8 @@ impl Scanner<'_> {
         let before = &self.chars[..self.at];
         let end = before.iter().rposition(|c| !c.is_whitespace()).map_or(0, |last| last + 1);
         phrases.split('|').any(|phrase| {
-            end.checked_sub(phrase.chars().count()).is_some_and(|at| {
-                !self.splits_word(at) && Self { at, ..*self }.end_of(phrase) == Some(end)
-            })
+            end.checked_sub(phrase.chars().count())
+                .is_some_and(|at| !self.splits_word(at) && Self { at, ..*self }.end_of(phrase) == Some(end))
         })
     }
 

@@ -19,7 +19,12 @@ fn the_built_in_cases_reach_their_targets_and_leave_no_trace() {
     let kb = Kb::new();
     let report = kb.json(&["eval", "--min-intent", "0.95", "--min-completion", "0.9"]);
     assert_eq!((&report["cases"], &report["planner"]), (&json!(30), &json!("builtin")));
-    let tiers: Vec<_> = report["tiers"].as_array().unwrap().iter().map(|tier| (tier["tier"].as_str().unwrap(), &tier["cases"])).collect();
+    let tiers: Vec<_> = report["tiers"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|tier| (tier["tier"].as_str().unwrap(), &tier["cases"]))
+        .collect();
     assert_eq!(tiers, [("explicit", &json!(10)), ("vague", &json!(10)), ("multi-turn", &json!(10))]);
     assert!(!kb.data_dir().exists());
 }
@@ -30,21 +35,28 @@ fn each_kind_of_fault_fails_its_case_and_is_shown() {
     let search = json!([{"name": "search_knowledge"}]);
     let spaces = "How many spaces does the car park have?";
     let remind = json!([{"say": "remind me at 5pm to park", "calls": [{"name": "add_reminder"}]}]);
-    write_lines(&kb, "cases.jsonl", &[
-        json!({"id": "right", "turns": [{"say": spaces, "calls": search, "facts": ["14"], "cites": "parking.md"}]}),
-        json!({"id": "tools", "turns": [{"say": "2 + 2", "calls": search}]}),
-        json!({"id": "arguments", "turns": [{"say": "2 + 2", "calls": [{"name": "calculate", "arguments": {"expression": "3 + 3"}}]}]}),
-        json!({"id": "status", "turns": [{"say": spaces, "calls": search, "status": "not_found"}]}),
-        json!({"id": "reply", "turns": [{"say": spaces, "calls": search, "facts": ["4 spaces"]}]}),
-        json!({"id": "citation", "turns": [{"say": spaces, "calls": search, "cites": "king.md"}]}),
-        json!({"id": "reminders", "turns": remind, "reminders": [{"text": "park", "at": "2026-11-18T05:00:00+08:00"}]}),
-        json!({"id": "preferences", "turns": [{"say": "I live in Leeds", "calls": [{"name": "remember"}]}]}),
-    ]);
+    write_lines(
+        &kb,
+        "cases.jsonl",
+        &[
+            json!({"id": "right", "turns": [{"say": spaces, "calls": search, "facts": ["14"], "cites": "parking.md"}]}),
+            json!({"id": "tools", "turns": [{"say": "2 + 2", "calls": search}]}),
+            json!({"id": "arguments", "turns": [{"say": "2 + 2", "calls": [{"name": "calculate", "arguments": {"expression": "3 + 3"}}]}]}),
+            json!({"id": "status", "turns": [{"say": spaces, "calls": search, "status": "not_found"}]}),
+            json!({"id": "reply", "turns": [{"say": spaces, "calls": search, "facts": ["4 spaces"]}]}),
+            json!({"id": "citation", "turns": [{"say": spaces, "calls": search, "cites": "king.md"}]}),
+            json!({"id": "reminders", "turns": remind, "reminders": [{"text": "park", "at": "2026-11-18T05:00:00+08:00"}]}),
+            json!({"id": "preferences", "turns": [{"say": "I live in Leeds", "calls": [{"name": "remember"}]}]}),
+        ],
+    );
     let args = ["eval", "--cases", "cases.jsonl", "--docs", "docs"];
     let report = kb.json(&args);
     assert_eq!((&report["intent_accuracy"], &report["task_completion"]), (&json!(0.875), &json!(0.125)));
     for result in &report["results"].as_array().unwrap()[1..] {
-        assert_eq!(result["mismatches"].as_array().unwrap().iter().map(|each| &each["what"]).collect::<Vec<_>>(), [&result["id"]]);
+        assert_eq!(
+            result["mismatches"].as_array().unwrap().iter().map(|each| &each["what"]).collect::<Vec<_>>(),
+            [&result["id"]]
+        );
     }
 
     kb.write("before.json", report.to_string());
@@ -59,15 +71,25 @@ fn each_kind_of_fault_fails_its_case_and_is_shown() {
 #[test]
 fn routing_is_scored_by_set_with_its_confusions() {
     let kb = with_documents();
-    write_lines(&kb, "rows.jsonl", &[
-        json!({"text": "what time is it", "tool": "get_current_time", "set": "a"}),
-        json!({"text": "hello", "tool": null, "set": "a"}),
-        json!({"text": "will it rain", "tool": "calculate", "set": "b"}),
-    ]);
+    write_lines(
+        &kb,
+        "rows.jsonl",
+        &[
+            json!({"text": "what time is it", "tool": "get_current_time", "set": "a"}),
+            json!({"text": "hello", "tool": null, "set": "a"}),
+            json!({"text": "will it rain", "tool": "calculate", "set": "b"}),
+        ],
+    );
     let output = kb.run(&["eval", "intents", "rows.jsonl", "--docs", "docs", "--min-intent", "0.9", "--json"]);
     let report = output.json();
-    assert_eq!((output.code, &report["sets"]["a"]["intent_accuracy"], &report["sets"]["b"]["correct"]), (1, &json!(1.0), &json!(0)));
-    assert_eq!(report["confusions"], json!([{"expected": "calculate", "actual": "get_weather", "texts": ["will it rain"]}]));
+    assert_eq!(
+        (output.code, &report["sets"]["a"]["intent_accuracy"], &report["sets"]["b"]["correct"]),
+        (1, &json!(1.0), &json!(0))
+    );
+    assert_eq!(
+        report["confusions"],
+        json!([{"expected": "calculate", "actual": "get_weather", "texts": ["will it rain"]}])
+    );
 }
 
 #[test]

@@ -34,10 +34,18 @@ fn conditional(sentence: &str) -> Option<(&str, &str, &str)> {
             r"(?i)^(?:(?<before>.*?)[,;.?]? +(?:and |but |then )?)??(?:if|in case) (?<condition>.+?)(?:,? then |, *| )",
             r"(?<action>(?:please |can you |could you )?(?:remind me|(?:set|add|create) (?:a |an )|cancel |delete |wake me|ping me).*)$"
         ),
-        pattern!(r"^(?<before>.*?)(?:如果|要是|假如|若是?|万一)(?<condition>.+?)(?:的话)?(?:[，, ]+(?:就|则|那就)?|就|则)(?<action>.*(?:提醒|叫我).*)$"),
-        pattern!(r"^(?<before>.*?)(?:如果|要是|假如|若是?|万一)(?<condition>.+?)(?:的话)?(?<action>(?:请|记得)?(?:提醒|叫)我.*)$"),
-        pattern!(r"^(?:(?<before>.*)[，,。；？])?(?<condition>[^，,。；？]+?)(?:的话[，,]?就?|就)(?<action>.*提醒我.*)$"),
-        pattern!(r"(?i)^(?:(?<before>.*?)[,;.?]? +(?:and |then )?)??(?<action>(?:remind me|set a reminder|cancel ).*?),? (?:but )?(?:only )?(?:if|in case) (?<condition>.+)$"),
+        pattern!(
+            r"^(?<before>.*?)(?:如果|要是|假如|若是?|万一)(?<condition>.+?)(?:的话)?(?:[，, ]+(?:就|则|那就)?|就|则)(?<action>.*(?:提醒|叫我).*)$"
+        ),
+        pattern!(
+            r"^(?<before>.*?)(?:如果|要是|假如|若是?|万一)(?<condition>.+?)(?:的话)?(?<action>(?:请|记得)?(?:提醒|叫)我.*)$"
+        ),
+        pattern!(
+            r"^(?:(?<before>.*)[，,。；？])?(?<condition>[^，,。；？]+?)(?:的话[，,]?就?|就)(?<action>.*提醒我.*)$"
+        ),
+        pattern!(
+            r"(?i)^(?:(?<before>.*?)[,;.?]? +(?:and |then )?)??(?<action>(?:remind me|set a reminder|cancel ).*?),? (?:but )?(?:only )?(?:if|in case) (?<condition>.+)$"
+        ),
     ];
     if !pattern!("(?i)remind|alarm|wake me|ping me|提醒|叫我").is_match(sentence) {
         return None;
@@ -47,7 +55,8 @@ fn conditional(sentence: &str) -> Option<(&str, &str, &str)> {
         let part = |name| found.name(name).map_or("", |part| bare(part.as_str()));
         let (condition, action) = (part("condition"), part("action"));
         // Without an "if" at its head, only the weather is taken for a condition.
-        let is_condition = is_about_weather(condition) || (form < 3 && !pattern!("(?i)you (?:can|could|would)|possible|可以|方便").is_match(condition));
+        let is_condition = is_about_weather(condition)
+            || (form < 3 && !pattern!("(?i)you (?:can|could|would)|possible|可以|方便").is_match(condition));
         let is_part_of_reminder = pattern!(r"(?i) (?:check|see|ask|ask \S+|find out)$").is_match(action);
         let changes_reminders = matches!(Scores::of(action).best(), Intent::AddReminder | Intent::CancelReminder);
         (is_condition && changes_reminders && !is_part_of_reminder).then(|| (part("before"), condition, action))
@@ -95,7 +104,9 @@ fn stand_apart(left: &str, joint: &str, right: &str) -> bool {
             is_question(right) || pattern!("(?i)remind|提醒").is_match(right)
         }
         (Intent::Calculate, Intent::Calculate) => is_question(right) || !is_comma && joint.trim() != "and",
-        (Intent::Weather, Intent::Weather) => crate::tools::place::known(right).is_some() && crate::tools::place::known(left).is_some(),
+        (Intent::Weather, Intent::Weather) => {
+            crate::tools::place::known(right).is_some() && crate::tools::place::known(left).is_some()
+        }
         (Intent::Config | Intent::System | Intent::ListReminders | Intent::ListDocuments, _) => first != second,
         _ => true,
     }
@@ -106,8 +117,16 @@ fn request(text: &str) -> Option<Intent> {
     let text = bare(text);
     let scores = Scores::of(text);
     let is_request = match scores.best() {
-        _ if length(text) < 2 || pattern!(r"(?i)^(?:if|when|while|after|before|although) (?:the|a|it|i|we)\b|^(?:如果|当|假如)").is_match(text) => false,
-        Intent::Search => length(text) >= 3 && (is_question(text) || pattern!("(?i)^(?:look up|find|search) |^(?:帮我)?查").is_match(text)),
+        _ if length(text) < 2
+            || pattern!(r"(?i)^(?:if|when|while|after|before|although) (?:the|a|it|i|we)\b|^(?:如果|当|假如)")
+                .is_match(text) =>
+        {
+            false
+        }
+        Intent::Search => {
+            length(text) >= 3
+                && (is_question(text) || pattern!("(?i)^(?:look up|find|search) |^(?:帮我)?查").is_match(text))
+        }
         Intent::Remember if pattern!("(?i)^i'm |^i am |^我在").is_match(text) => false,
         intent => !intent.is_small_talk() && intent != Intent::Unsupported && scores.confidence() >= CLEAR,
     };
@@ -119,7 +138,9 @@ mod tests {
     use super::*;
 
     fn shown(sentence: &str) -> String {
-        let show = |clause: Clause| clause.condition.map_or(clause.text.to_owned(), |condition| format!("{condition} => {}", clause.text));
+        let show = |clause: Clause| {
+            clause.condition.map_or(clause.text.to_owned(), |condition| format!("{condition} => {}", clause.text))
+        };
         split(sentence).into_iter().map(show).collect::<Vec<_>>().join(" | ")
     }
 
@@ -131,8 +152,14 @@ mod tests {
             ("现在几点？顺便算一下 3*7", "现在几点 | 算一下 3*7"),
             ("看看上海明天天气，如果下雨就提醒我带伞", "看看上海明天天气 | 下雨 => 提醒我带伞"),
             ("明天下雪的话提醒我早点出门", "明天下雪 => 提醒我早点出门"),
-            ("Check the weather in Oslo and if it snows, remind me at 7am to dig", "Check the weather in Oslo | it snows => remind me at 7am to dig"),
-            ("Remind me to take a coat if it is cold in Oslo tomorrow", "it is cold in Oslo tomorrow => Remind me to take a coat"),
+            (
+                "Check the weather in Oslo and if it snows, remind me at 7am to dig",
+                "Check the weather in Oslo | it snows => remind me at 7am to dig",
+            ),
+            (
+                "Remind me to take a coat if it is cold in Oslo tomorrow",
+                "it is cold in Oslo tomorrow => Remind me to take a coat",
+            ),
         ] {
             assert_eq!(shown(sentence), expected);
         }

@@ -20,7 +20,9 @@ impl Reader<'_> {
         let goal = match self.plain_answer(&task.goal, reply, *just_asked) {
             Some(goal) => Some(goal),
             None if !just_asked => None,
-            None if gives_up(reply, &scores, &task.goal) => return Some(vec![Task::new(reply, Goal::Say(Remark::Dropped))]),
+            None if gives_up(reply, &scores, &task.goal) => {
+                return Some(vec![Task::new(reply, Goal::Say(Remark::Dropped))]);
+            }
             None if is_question(reply) => None,
             None => loose_answer(&task.goal, reply, &scores),
         };
@@ -30,12 +32,15 @@ impl Reader<'_> {
     /// A reply that is nothing but a time, a place or a choice. The first two count even after
     /// the talk has turned to something else, unless they follow up on that instead.
     fn plain_answer(&self, goal: &Goal, reply: &str, just_asked: bool) -> Option<Goal> {
-        let may_follow_up = !just_asked && self.memory.thread.last.iter().any(|task| matches!(task.goal, Goal::Weather { .. } | Goal::Time { .. }));
+        let may_follow_up = !just_asked
+            && self.memory.thread.last.iter().any(|task| matches!(task.goal, Goal::Weather { .. } | Goal::Time { .. }));
         match goal {
             _ if may_follow_up && fragment(reply).is_some() => None,
             Goal::Remind { text, when } => {
                 let is_only_a_time = when::find(reply).is_some_and(|mention| is_filler(&mention.remove_from(reply)));
-                let answer = when::reply(reply).filter(|_| is_only_a_time || (just_asked && text.is_some() && length(reply) <= 3 && !is_question(reply)))?;
+                let answer = when::reply(reply).filter(|_| {
+                    is_only_a_time || (just_asked && text.is_some() && length(reply) <= 3 && !is_question(reply))
+                })?;
                 Some(Goal::Remind { text: text.clone(), when: when.clone().amended(answer) })
             }
             Goal::Weather { when, .. } => {
@@ -46,7 +51,9 @@ impl Reader<'_> {
                 (qualified || is_filler(&format!("{} {}", &rest[..mention.span.start], &rest[mention.span.end..])))
                     .then(|| Goal::Weather { city: Some(city), when: if day.has_day() { day } else { when.clone() } })
             }
-            Goal::Cancel { .. } if just_asked => self.chosen_reminder(reply).map(|id| Goal::Cancel { id: Some(id), text: None }),
+            Goal::Cancel { .. } if just_asked => {
+                self.chosen_reminder(reply).map(|id| Goal::Cancel { id: Some(id), text: None })
+            }
             _ => None,
         }
     }
@@ -57,14 +64,19 @@ fn bare_end(text: &str) -> &str {
 }
 
 fn gives_up(reply: &str, scores: &Scores, goal: &Goal) -> bool {
-    let calls_it_off = scores.best() == Intent::CancelReminder && !matches!(goal, Goal::Cancel { .. }) && slots::cancel_target(reply).is_none();
-    calls_it_off || (scores.best() == Intent::Decline && scores.confidence() > 0.5) || pattern!("(?i)^(?:no|nope|no thanks|none|neither|不|不用了?)$").is_match(bare(reply))
+    let calls_it_off = scores.best() == Intent::CancelReminder
+        && !matches!(goal, Goal::Cancel { .. })
+        && slots::cancel_target(reply).is_none();
+    calls_it_off
+        || (scores.best() == Intent::Decline && scores.confidence() > 0.5)
+        || pattern!("(?i)^(?:no|nope|no thanks|none|neither|不|不用了?)$").is_match(bare(reply))
 }
 
 /// Any other reply that is not a request of its own.
 fn loose_answer(goal: &Goal, reply: &str, scores: &Scores) -> Option<Goal> {
     // "Call the bank" looks like a request that no tool serves, and is a fine thing to be reminded of.
-    let is_request = !matches!(scores.best(), Intent::Search | Intent::Unsupported) && scores.confidence() >= NEW_REQUEST;
+    let is_request =
+        !matches!(scores.best(), Intent::Search | Intent::Unsupported) && scores.confidence() >= NEW_REQUEST;
     let whole = Some(bare(reply).to_owned()).filter(|text| !text.is_empty());
     match goal {
         Goal::Calculate { .. } => Some(Goal::Calculate { expression: Some(arithmetic::expression(reply, None)?) }),
@@ -77,7 +89,9 @@ fn loose_answer(goal: &Goal, reply: &str, scores: &Scores) -> Option<Goal> {
             Some(Goal::Weather { city: Some(city), when: when.clone() })
         }
         Goal::Time { .. } if !is_request => {
-            let place = slots::zone(reply).or_else(|| Some(place::known(reply)?.name)).or(whole.filter(|_| length(reply) <= 3))?;
+            let place = slots::zone(reply)
+                .or_else(|| Some(place::known(reply)?.name))
+                .or(whole.filter(|_| length(reply) <= 3))?;
             Some(Goal::Time { place: Some(place) })
         }
         Goal::Remember { key, .. } if length(reply) <= 3 => Some(Goal::Remember { key: key.clone(), value: whole? }),
@@ -87,12 +101,16 @@ fn loose_answer(goal: &Goal, reply: &str, scores: &Scores) -> Option<Goal> {
         Goal::Remind { text: None, when } if !is_request || scores.best() == Intent::AddReminder => {
             let (time, rest) = slots::time(reply);
             let subject = pattern!("(?i)^(?:to|about|that) ").replace(bare(&rest), "").into_owned();
-            let text = if pattern!("(?i)remind|提醒").is_match(reply) { slots::reminder_text(&rest) } else { Some(subject) };
+            let text =
+                if pattern!("(?i)remind|提醒").is_match(reply) { slots::reminder_text(&rest) } else { Some(subject) };
             Some(Goal::Remind { text: text.filter(|text| !text.is_empty()), when: when.clone().amended(time) })
         }
         Goal::Remind { text, when } => {
-            let names_another = scores.best() == Intent::AddReminder && slots::reminder_text(&slots::time(reply).1).is_some();
-            let time = when::find(reply).filter(|_| !names_another && (!is_request || scores.best() == Intent::AddReminder))?.when;
+            let names_another =
+                scores.best() == Intent::AddReminder && slots::reminder_text(&slots::time(reply).1).is_some();
+            let time = when::find(reply)
+                .filter(|_| !names_another && (!is_request || scores.best() == Intent::AddReminder))?
+                .when;
             Some(Goal::Remind { text: text.clone(), when: when.clone().amended(time) })
         }
         _ => None,

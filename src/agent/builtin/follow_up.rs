@@ -21,13 +21,17 @@ impl<'a> Reader<'a> {
                 Goal::Weather { .. } | Goal::Time { .. } => self.elsewhere_or_another_day(task, sentence)?,
                 Goal::Remind { .. } => self.another_time(task, sentence),
                 Goal::Calculate { .. } => self.calculate_on(sentence),
-                Goal::Search { .. } | Goal::Read { .. } if asks_for_more(sentence) => Some(vec![Task::new(sentence, self.read_on())]),
+                Goal::Search { .. } | Goal::Read { .. } if asks_for_more(sentence) => {
+                    Some(vec![Task::new(sentence, self.read_on())])
+                }
                 Goal::Search { query, .. } => match fragment(sentence).filter(|subject| !is_request(subject)) {
                     Some(subject) => Some(vec![Task::new(sentence, self.search_instead(query, subject)?)]),
                     None => None,
                 },
                 Goal::Config | Goal::System => fragment(sentence)
-                    .filter(|subject| pattern!("(?i)cpu|memory|ram|model|tool|context|内存|模型|工具|上下文").is_match(subject))
+                    .filter(|subject| {
+                        pattern!("(?i)cpu|memory|ram|model|tool|context|内存|模型|工具|上下文").is_match(subject)
+                    })
                     .map(|_| vec![Task::new(sentence, task.goal.clone())]),
                 _ => None,
             };
@@ -48,7 +52,8 @@ impl<'a> Reader<'a> {
             None => None,
         };
         let zone = slots::zone(&rest).filter(|_| is_framed && matches!(last.goal, Goal::Time { .. }));
-        let left_over = mention.as_ref().map_or(rest.clone(), |at| format!("{} {}", &rest[..at.span.start], &rest[at.span.end..]));
+        let left_over =
+            mention.as_ref().map_or(rest.clone(), |at| format!("{} {}", &rest[..at.span.start], &rest[at.span.end..]));
         let names_something = mention.is_some() || when::find(sentence).is_some();
         if zone.is_none() && !(names_something && is_filler(&left_over)) {
             return Ok(None);
@@ -74,7 +79,9 @@ impl<'a> Reader<'a> {
     fn another_time(&self, last: &Task, sentence: &str) -> Option<Vec<Task>> {
         let Goal::Remind { text, when } = &last.goal else { return None };
         let id = self.last_result_of::<AddReminder>()?["id"].as_i64()?;
-        let moving = pattern!(r"(?i)(?:make|change|move|push|reschedule) (?:it|that|the reminder)|actually|instead|i meant|^no,|改[成到为]|换[成到]|推迟到|提前到|不对");
+        let moving = pattern!(
+            r"(?i)(?:make|change|move|push|reschedule) (?:it|that|the reminder)|actually|instead|i meant|^no,|改[成到为]|换[成到]|推迟到|提前到|不对"
+        );
         let rest = moving.replace_all(sentence, " ");
         let (time, left_over) = match when::find(&rest) {
             Some(mention) => (mention.when.clone(), mention.remove_from(&rest)),
@@ -85,8 +92,15 @@ impl<'a> Reader<'a> {
             return None;
         }
         let add = Task::new(sentence, Goal::Remind { text: text.clone(), when: when.clone().amended(time) });
-        let cancel = Task { condition: Some(Condition::Succeeded), ..Task::new(sentence, Goal::Cancel { id: Some(id), text: None }) };
-        if moving.is_match(sentence) { Some(vec![add, cancel]) } else { pattern!("(?i)too|also|也").is_match(sentence).then(|| vec![add]) }
+        let cancel = Task {
+            condition: Some(Condition::Succeeded),
+            ..Task::new(sentence, Goal::Cancel { id: Some(id), text: None })
+        };
+        if moving.is_match(sentence) {
+            Some(vec![add, cancel])
+        } else {
+            pattern!("(?i)too|also|也").is_match(sentence).then(|| vec![add])
+        }
     }
 
     /// "And times 2?" goes on from the last result.
@@ -100,8 +114,13 @@ impl<'a> Reader<'a> {
     pub(super) fn reading(&self, text: &str) -> Goal {
         match slots::file(text) {
             None if asks_for_more(text) => self.read_on(),
-            None if points_back(text) || pattern!("(?i)the (?:whole|full|source|file|document)|那份|全文|原文").is_match(text) => {
-                Goal::Read { path: self.last_cited().map(|passage| passage.path.clone()), from_line: slots::from_line(text) }
+            None if points_back(text)
+                || pattern!("(?i)the (?:whole|full|source|file|document)|那份|全文|原文").is_match(text) =>
+            {
+                Goal::Read {
+                    path: self.last_cited().map(|passage| passage.path.clone()),
+                    from_line: slots::from_line(text),
+                }
             }
             path => Goal::Read { path, from_line: slots::from_line(text) },
         }
@@ -110,10 +129,15 @@ impl<'a> Reader<'a> {
     fn read_on(&self) -> Goal {
         let Some(excerpt) = self.last_result_of::<FileRead>() else {
             let cited = self.last_cited();
-            return Goal::Read { path: cited.map(|passage| passage.path.clone()), from_line: cited.map(|passage| passage.text_lines[0] as usize) };
+            return Goal::Read {
+                path: cited.map(|passage| passage.path.clone()),
+                from_line: cited.map(|passage| passage.text_lines[0] as usize),
+            };
         };
         match excerpt["next_line"].as_u64() {
-            Some(line) => Goal::Read { path: excerpt["path"].as_str().map(str::to_owned), from_line: Some(line as usize) },
+            Some(line) => {
+                Goal::Read { path: excerpt["path"].as_str().map(str::to_owned), from_line: Some(line as usize) }
+            }
             None => Goal::Say(Remark::EndOfDocument),
         }
     }
@@ -138,8 +162,14 @@ impl<'a> Reader<'a> {
     pub(super) fn chosen_reminder(&self, text: &str) -> Option<i64> {
         slots::reminder_id(text).or_else(|| {
             let answer = &self.memory.turns.last()?.answer;
-            answer.tool_calls.iter().find(|call| call.name == ListReminders::NAME || call.name == CancelReminder::NAME)?;
-            let shown: Vec<i64> = pattern!("(?m)^[- ]*#([0-9]+)").captures_iter(&answer.answer).filter_map(|found| found[1].parse().ok()).collect();
+            answer
+                .tool_calls
+                .iter()
+                .find(|call| call.name == ListReminders::NAME || call.name == CancelReminder::NAME)?;
+            let shown: Vec<i64> = pattern!("(?m)^[- ]*#([0-9]+)")
+                .captures_iter(&answer.answer)
+                .filter_map(|found| found[1].parse().ok())
+                .collect();
             Some(shown[slots::ordinal(text, shown.len())?])
         })
     }

@@ -57,7 +57,12 @@ impl Planner for Builtin<'_> {
                 calls.push(call.clone());
             }
         }
-        Ok(if calls.is_empty() || run.is_last_round() { Action::Reply(self.reply(run, &progress)) } else { Action::Call(calls) }.into())
+        Ok(if calls.is_empty() || run.is_last_round() {
+            Action::Reply(self.reply(run, &progress))
+        } else {
+            Action::Call(calls)
+        }
+        .into())
     }
 }
 
@@ -87,8 +92,10 @@ impl Builtin<'_> {
         };
         // The other planner's write, however it was worded, is not made twice. With no round
         // left, its reads have to do as well.
-        let stands_in = |executed: &&Executed| executed.call.name == call.name && (self.writes(&call) || run.is_last_round());
-        let executed = run.calls().find(|executed| executed.call == call).or_else(|| unclaimed.iter().copied().find(stands_in));
+        let stands_in =
+            |executed: &&Executed| executed.call.name == call.name && (self.writes(&call) || run.is_last_round());
+        let executed =
+            run.calls().find(|executed| executed.call == call).or_else(|| unclaimed.iter().copied().find(stands_in));
         let Some(executed) = executed else {
             return match question {
                 Some(question) => Progress::Asks(call, question),
@@ -97,7 +104,9 @@ impl Builtin<'_> {
         };
         unclaimed.retain(|other| other.call != executed.call);
         match &executed.outcome {
-            Err(error) if error.kind == Failure::NeedsInput => Progress::Asks(call, question.unwrap_or_else(|| error.to_string())),
+            Err(error) if error.kind == Failure::NeedsInput => {
+                Progress::Asks(call, question.unwrap_or_else(|| error.to_string()))
+            }
             _ => Progress::Done(executed),
         }
     }
@@ -134,7 +143,9 @@ impl Builtin<'_> {
         if progress.iter().any(|progress| matches!(progress, Progress::Ready(_))) {
             append(&mut reply, Remark::OutOfRounds.reply(run.language, run.memory));
         }
-        if let Some(Progress::Asks(call, question)) = progress.iter().find(|progress| matches!(progress, Progress::Asks(..))) {
+        if let Some(Progress::Asks(call, question)) =
+            progress.iter().find(|progress| matches!(progress, Progress::Asks(..)))
+        {
             append(&mut reply, Reply::new(Status::NeedsInput, question));
             reply.waiting = Some(call.clone());
         }
@@ -172,11 +183,13 @@ fn held_back<'r>(condition: &Condition, before: Option<&Progress>) -> Option<Pro
     };
     match condition {
         Condition::Succeeded => output.is_none().then_some(Progress::Moot),
-        Condition::Weather(words) => match output.and_then(Output::get::<Forecast>).and_then(|forecast| forecast.holds(words)) {
-            Some(true) => None,
-            Some(false) => Some(Progress::Says(Remark::ConditionFalse)),
-            None => Some(Progress::Says(Remark::ConditionUnknown)),
-        },
+        Condition::Weather(words) => {
+            match output.and_then(Output::get::<Forecast>).and_then(|forecast| forecast.holds(words)) {
+                Some(true) => None,
+                Some(false) => Some(Progress::Says(Remark::ConditionFalse)),
+                None => Some(Progress::Says(Remark::ConditionUnknown)),
+            }
+        }
     }
 }
 

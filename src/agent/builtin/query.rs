@@ -23,7 +23,9 @@ impl Reader<'_> {
             r"(?i)^(?:please |can you |could you )*(?:(?:search|check) (?:the |my )?(?:docs|documents|knowledge base) for|search for|look up|remind me(?: of)?) ",
             r"|^(?:请问?|帮我|麻烦)*(?:在(?:文档|知识库)[里中])?(?:搜索一?下?|搜一下|查一下|查查|找一下)"
         );
-        let query = Some(order.replace(text, "")).filter(|query| !bare(query).is_empty()).map_or_else(|| text.to_owned(), Into::into);
+        let query = Some(order.replace(text, ""))
+            .filter(|query| !bare(query).is_empty())
+            .map_or_else(|| text.to_owned(), Into::into);
         if let Some(goal) = self.within_named_file(&query)? {
             return Ok(goal);
         }
@@ -38,7 +40,9 @@ impl Reader<'_> {
     fn within_named_file(&self, query: &str) -> Result<Option<Goal>> {
         let Some(path) = slots::file(query).filter(|name| name.contains('.')) else { return Ok(None) };
         let name = regex::escape(&path);
-        let frame = format!(r"(?i)what does {name} say (?:about|on)|(?:according to|in) {name},?|(?:在|根据)? ?{name} ?[里中]?(?:关于)?");
+        let frame = format!(
+            r"(?i)what does {name} say (?:about|on)|(?:according to|in) {name},?|(?:在|根据)? ?{name} ?[里中]?(?:关于)?"
+        );
         let rest = regex::Regex::new(&frame).map_or_else(|_| query.into(), |frame| frame.replace(query, " "));
         let rest = rest.trim();
         let is_held = !bare(rest).is_empty() && !self.nearest(rest, Mode::Keyword, Some(&path))?.is_empty();
@@ -48,10 +52,14 @@ impl Reader<'_> {
     /// The earlier question, asked of `subject` instead.
     pub(super) fn search_instead(&self, earlier: &str, subject: &str) -> Result<Goal> {
         let subject = pattern!("(?i)^(?:(?:for|the|a|an|of) )+").replace(subject, "");
-        let query = match like_in_shape(earlier, &subject).map_or_else(|| self.like_in_meaning(earlier, &subject), |span| Ok(Some(span)))? {
+        let query = match like_in_shape(earlier, &subject)
+            .map_or_else(|| self.like_in_meaning(earlier, &subject), |span| Ok(Some(span)))?
+        {
             Some(span) => format!("{}{subject}{}", &earlier[..span.start], &earlier[span.end..]),
             None if Language::of(earlier) == Language::Chinese => format!("{subject}{earlier}"),
-            None if pattern!("(?i)^(?:in|on|at|after|before|during|with|without|if|when) ").is_match(&subject) => format!("{} {subject}?", bare(earlier)),
+            None if pattern!("(?i)^(?:in|on|at|after|before|during|with|without|if|when) ").is_match(&subject) => {
+                format!("{} {subject}?", bare(earlier))
+            }
             None => format!("{} for {subject}?", bare(earlier)),
         };
         // Most of the query is the old question, which draws the old answer. So the search is
@@ -62,7 +70,9 @@ impl Reader<'_> {
             wanted.iter().all(|term| held.contains(term))
         };
         let nearest = self.nearest(&query, Mode::Hybrid, None)?;
-        let is_about = |passage: &&Passage| mentions(&format!("{} {}", passage.path, passage.heading.as_deref().unwrap_or_default()));
+        let is_about = |passage: &&Passage| {
+            mentions(&format!("{} {}", passage.path, passage.heading.as_deref().unwrap_or_default()))
+        };
         let best = nearest.iter().find(is_about).or_else(|| nearest.iter().find(|passage| mentions(&passage.text)));
         let path = best.filter(|best| best.document != nearest[0].document).map(|best| best.path.clone());
         Ok(Goal::Search { query, path })
@@ -70,7 +80,10 @@ impl Reader<'_> {
 
     /// The word of `question` that is closest in meaning to `subject`, if any is close.
     fn like_in_meaning(&self, question: &str, subject: &str) -> Result<Option<Range<usize>>> {
-        let Some(embedder) = self.searcher.map(|searcher| searcher.embedder(self.context)).transpose()?.flatten() else { return Ok(None) };
+        let Some(embedder) = self.searcher.map(|searcher| searcher.embedder(self.context)).transpose()?.flatten()
+        else {
+            return Ok(None);
+        };
         if question.contains(is_han) {
             return Ok(None);
         }
@@ -96,13 +109,19 @@ impl Reader<'_> {
 }
 
 fn content_words(text: &str) -> impl Iterator<Item = regex::Match<'_>> {
-    let is_frame = |word: &str| pattern!("(?i)^(?:how|what|who|when|where|which|why|many|much|long|often|get|does|do|did|can|i|we|my|our)$").is_match(word);
-    pattern!(r"[A-Za-zÀ-ÿ0-9](?:[A-Za-zÀ-ÿ0-9_.-]*[A-Za-zÀ-ÿ0-9])?").find_iter(text).filter(move |word| !is_frame(word.as_str()) && !terms::of(word.as_str()).is_empty())
+    let is_frame = |word: &str| {
+        pattern!("(?i)^(?:how|what|who|when|where|which|why|many|much|long|often|get|does|do|did|can|i|we|my|our)$")
+            .is_match(word)
+    };
+    pattern!(r"[A-Za-zÀ-ÿ0-9](?:[A-Za-zÀ-ÿ0-9_.-]*[A-Za-zÀ-ÿ0-9])?")
+        .find_iter(text)
+        .filter(move |word| !is_frame(word.as_str()) && !terms::of(word.as_str()).is_empty())
 }
 
 /// Codes, and capitalised words that do not open the sentence.
 fn names(text: &str) -> impl Iterator<Item = regex::Match<'_>> {
-    content_words(text).filter(|word| is_code(word.as_str()) || (word.start() > 0 && word.as_str().starts_with(char::is_uppercase)))
+    content_words(text)
+        .filter(|word| is_code(word.as_str()) || (word.start() > 0 && word.as_str().starts_with(char::is_uppercase)))
 }
 
 fn is_code(word: &str) -> bool {
@@ -116,7 +135,9 @@ fn like_in_shape(question: &str, subject: &str) -> Option<Range<usize>> {
     let new: Vec<_> = content_words(subject).collect();
     if let Some(code) = new.iter().find(|word| is_code(word.as_str())) {
         let has_letters = |word: &str| word.contains(|c: char| c.is_ascii_alphabetic());
-        if let Some(old) = words.iter().find(|word| is_code(word.as_str()) && has_letters(word.as_str()) == has_letters(code.as_str())) {
+        if let Some(old) =
+            words.iter().find(|word| is_code(word.as_str()) && has_letters(word.as_str()) == has_letters(code.as_str()))
+        {
             return Some(old.range());
         }
     }
@@ -125,33 +146,50 @@ fn like_in_shape(question: &str, subject: &str) -> Option<Range<usize>> {
     }
     let head = terms::of(new.last()?.as_str());
     if let Some(last) = words.iter().position(|word| terms::of(word.as_str()) == head) {
-        let is_adjacent = |first: &usize| words[*first..=last].windows(2).all(|pair| pair[0].end() + 1 == pair[1].start());
+        let is_adjacent =
+            |first: &usize| words[*first..=last].windows(2).all(|pair| pair[0].end() + 1 == pair[1].start());
         let first = (last.saturating_sub(new.len() - 1)..=last).find(is_adjacent)?;
         return Some(words[first].start()..words[last].end());
     }
-    let name = names(question).find(|name| !is_code(name.as_str())).filter(|_| new[0].as_str().starts_with(char::is_uppercase))?;
+    let name = names(question)
+        .find(|name| !is_code(name.as_str()))
+        .filter(|_| new[0].as_str().starts_with(char::is_uppercase))?;
     let preposition = &subject[..new[0].start()];
-    let start = if question[..name.start()].ends_with(preposition) { name.start() - preposition.len() } else { name.start() };
+    let start =
+        if question[..name.start()].ends_with(preposition) { name.start() - preposition.len() } else { name.start() };
     Some(start..name.end())
 }
 
 /// A Chinese word ends in its kind, as 病假 and 年假 do, so a shared ending marks the word to replace.
 fn like_in_characters(question: &str, subject: &str) -> Option<Range<usize>> {
-    let (ending, at) = subject.char_indices().find_map(|(start, _)| Some((&subject[start..], question.find(&subject[start..])?)))?;
+    let (ending, at) =
+        subject.char_indices().find_map(|(start, _)| Some((&subject[start..], question.find(&subject[start..])?)))?;
     let differing = subject[..subject.len() - ending.len()].chars().count();
-    let start = question[..at].char_indices().rev().take(differing).take_while(|(_, c)| is_han(*c)).last().map_or(at, |(start, _)| start);
+    let start = question[..at]
+        .char_indices()
+        .rev()
+        .take(differing)
+        .take_while(|(_, c)| is_han(*c))
+        .last()
+        .map_or(at, |(start, _)| start);
     Some(start..at + ending.len())
 }
 
 /// `question` with what its "it" stands for, or `None` if it needs no earlier one.
 fn with_topic(question: &str, earlier: &str) -> Option<String> {
-    let pronoun = pattern!(r"(?i)(?-u:\b)(?:it|its|they|them|their|he|she|his|her|him)(?-u:\b)|(?-u:\b)(?:that|this|those|these)(?:[?.]*$| (?:take|cost|mean|apply|last|happen|include|cover|work)s?(?-u:\b))|^那?(?:它们?|他们|这个|那个)|它");
+    let pronoun = pattern!(
+        r"(?i)(?-u:\b)(?:it|its|they|them|their|he|she|his|her|him)(?-u:\b)|(?-u:\b)(?:that|this|those|these)(?:[?.]*$| (?:take|cost|mean|apply|last|happen|include|cover|work)s?(?-u:\b))|^那?(?:它们?|他们|这个|那个)|它"
+    );
     let own_names = names(question).count();
     let is_empty_it = pattern!(r"(?i)(?-u:\b)it(?-u:\b).* (?:to|that|if|when) [a-z]").is_match(question);
     let found = pronoun.find(question).filter(|_| own_names == 0 && !is_empty_it && length(question) <= 9);
     // A question that names something before its "it" means that thing.
-    let found = found.filter(|found| content_words(&question[..found.start()]).count() <= 2 && !question[..found.start()].contains([',', '，']));
-    let is_bare = pattern!(r"(?i)^(?:and |but )?(?:why(?: not)?|when|where|who|how(?: much| many| long| often)?|since when|by when|(?:are there )?any exceptions)$|^那?(?:为什么|什么时候|要?多久|要?多少钱|在哪里?|有没?有?例外吗?|找谁)呢?$");
+    let found = found.filter(|found| {
+        content_words(&question[..found.start()]).count() <= 2 && !question[..found.start()].contains([',', '，'])
+    });
+    let is_bare = pattern!(
+        r"(?i)^(?:and |but )?(?:why(?: not)?|when|where|who|how(?: much| many| long| often)?|since when|by when|(?:are there )?any exceptions)$|^那?(?:为什么|什么时候|要?多久|要?多少钱|在哪里?|有没?有?例外吗?|找谁)呢?$"
+    );
     if found.is_none() && !is_bare.is_match(bare(question)) {
         return None;
     }
@@ -168,7 +206,11 @@ fn topic(question: &str) -> String {
     if !named.is_empty() {
         named.join(" ")
     } else if question.contains(is_han) {
-        pattern!("请问|是?什么时候|[是有]?(?:什么|多少[钱天]?|多久|多长|几[点天个]?)|怎么样?办?|如何|哪[里些个]?|[吗呢？?]").replace_all(question, "").into_owned()
+        pattern!(
+            "请问|是?什么时候|[是有]?(?:什么|多少[钱天]?|多久|多长|几[点天个]?)|怎么样?办?|如何|哪[里些个]?|[吗呢？?]"
+        )
+        .replace_all(question, "")
+        .into_owned()
     } else {
         content_words(question).map(|word| word.as_str()).collect::<Vec<_>>().join(" ")
     }

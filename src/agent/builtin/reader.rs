@@ -2,9 +2,9 @@
 
 use super::clauses::{self, Clause};
 use super::remark::Remark;
+use super::slots;
 use super::task::{Condition, Goal, Plan, Task};
 use super::wording::{bare, is_question, narrow, points_back, without_pleasantries};
-use super::slots;
 use crate::agent::Memory;
 use crate::agent::intent::{Intent, Scores};
 use crate::context::Context;
@@ -63,7 +63,9 @@ impl<'a> Reader<'a> {
                 let goals = self.goals(self.intent(clause.text)?, clause.text, tasks)?;
                 tasks.extend(goals.into_iter().map(|goal| Task::new(clause.text, goal)));
             }
-            Some(condition) if clauses::is_about_weather(condition) => self.read_conditional(condition, clause.text, tasks),
+            Some(condition) if clauses::is_about_weather(condition) => {
+                self.read_conditional(condition, clause.text, tasks)
+            }
             Some(_) => tasks.push(Task::new(clause.text, Goal::Say(Remark::ConditionUnsupported))),
         }
         Ok(())
@@ -71,7 +73,11 @@ impl<'a> Reader<'a> {
 
     /// Adds the forecast that settles `condition`, unless it was just asked for, and then the action.
     fn read_conditional(&self, condition: &str, action: &str, tasks: &mut Vec<Task>) {
-        let mut goal = if Scores::of(action).best() == Intent::CancelReminder { self.cancellation(action) } else { self.reminder(action) };
+        let mut goal = if Scores::of(action).best() == Intent::CancelReminder {
+            self.cancellation(action)
+        } else {
+            self.reminder(action)
+        };
         let (mut city, mut day) = self.forecast_in_question(condition, tasks);
         let asked = tasks.pop_if(|task| matches!(task.goal, Goal::Weather { .. }));
         if let Goal::Remind { when, .. } = &mut goal {
@@ -97,7 +103,8 @@ impl<'a> Reader<'a> {
         }
         self.weigh_arguments(text, &mut scores);
         let best = scores.best();
-        let is_tie = best != Intent::Search && (scores.confidence() < DOUBTFUL || (best == Intent::Unsupported && is_question(text)));
+        let is_tie = best != Intent::Search
+            && (scores.confidence() < DOUBTFUL || (best == Intent::Unsupported && is_question(text)));
         Ok(if is_tie && !best.is_small_talk() && self.documents_answer(text)? { Intent::Search } else { best })
     }
 
@@ -108,10 +115,17 @@ impl<'a> Reader<'a> {
             scores.weigh(Intent::ReadFile, 0.3);
         }
         let required = [
-            (Intent::Forget, pattern!("(?i)forget|delete|clear|remove|erase|wipe|reset|unset|stop remember|start (?:over|afresh)|忘|删|清|重置|重新开始|[别不].*记")),
+            (
+                Intent::Forget,
+                pattern!(
+                    "(?i)forget|delete|clear|remove|erase|wipe|reset|unset|stop remember|start (?:over|afresh)|忘|删|清|重置|重新开始|[别不].*记"
+                ),
+            ),
             (
                 Intent::CancelReminder,
-                pattern!("(?i)cancel|delet|remov|clear|erase|rid of|drop|off|stop|don'?t|do not|no need|no longer|never|forget|scrap|dismiss|undo|disable|wipe|取消|[删刪清除关撤停别不]|去掉"),
+                pattern!(
+                    "(?i)cancel|delet|remov|clear|erase|rid of|drop|off|stop|don'?t|do not|no need|no longer|never|forget|scrap|dismiss|undo|disable|wipe|取消|[删刪清除关撤停别不]|去掉"
+                ),
             ),
         ];
         for (intent, cue) in required {
@@ -119,7 +133,10 @@ impl<'a> Reader<'a> {
                 scores.weigh(intent, 0.0);
             }
         }
-        if scores.best() == Intent::Remember && is_question(text) && !pattern!("(?i)^(?:can|could|will) you|记住").is_match(text) {
+        if scores.best() == Intent::Remember
+            && is_question(text)
+            && !pattern!("(?i)^(?:can|could|will) you|记住").is_match(text)
+        {
             scores.weigh(Intent::Remember, 0.0);
         }
     }
@@ -132,7 +149,11 @@ impl<'a> Reader<'a> {
     fn goals(&self, intent: Intent, text: &str, earlier: &[Task]) -> Result<Vec<Goal>> {
         let each_place = |goal: &dyn Fn(Option<String>) -> Goal, otherwise: Option<String>| {
             let places = slots::places(text);
-            if places.is_empty() { vec![goal(otherwise)] } else { places.into_iter().map(|place| goal(Some(place))).collect() }
+            if places.is_empty() {
+                vec![goal(otherwise)]
+            } else {
+                places.into_iter().map(|place| goal(Some(place))).collect()
+            }
         };
         Ok(vec![match intent {
             Intent::Search => self.search(text)?,
@@ -156,10 +177,18 @@ impl<'a> Reader<'a> {
             Intent::AddReminder => self.reminder(text),
             Intent::ListReminders => Goal::ListReminders,
             Intent::CancelReminder => self.cancellation(text),
-            Intent::Remember => slots::preference(text).map_or(Goal::Say(Remark::WhatToRemember), |(key, value)| Goal::Remember { key, value }),
+            Intent::Remember => slots::preference(text)
+                .map_or(Goal::Say(Remark::WhatToRemember), |(key, value)| Goal::Remember { key, value }),
             Intent::Forget => return Ok(forgetting(text)),
-            Intent::Recall if pattern!("(?i)you (?:just )?sa(?:y|id)|again|repeat|你刚才说|再说").is_match(text) => Goal::Say(Remark::LastAnswer),
-            Intent::Recall if pattern!("(?i)ask|question|talk|discuss|conversation|chat|were we|问|聊|对话|说到").is_match(text) => Goal::Say(Remark::Recap),
+            Intent::Recall if pattern!("(?i)you (?:just )?sa(?:y|id)|again|repeat|你刚才说|再说").is_match(text) => {
+                Goal::Say(Remark::LastAnswer)
+            }
+            Intent::Recall
+                if pattern!("(?i)ask|question|talk|discuss|conversation|chat|were we|问|聊|对话|说到")
+                    .is_match(text) =>
+            {
+                Goal::Say(Remark::Recap)
+            }
             Intent::Recall => Goal::Config,
             Intent::Greeting => Goal::Say(Remark::Greeting),
             Intent::Thanks => Goal::Say(Remark::Acknowledged),
@@ -181,7 +210,9 @@ impl<'a> Reader<'a> {
             _ => None,
         });
         match just_asked {
-            Some((city, _)) if when.has_day() || pattern!(r"(?i)(?-u:\b)now(?-u:\b)|现在").is_match(text) => (city, when),
+            Some((city, _)) if when.has_day() || pattern!(r"(?i)(?-u:\b)now(?-u:\b)|现在").is_match(text) => {
+                (city, when)
+            }
             Some(same) => same,
             None if says_there(text) => (self.place_in_question(earlier), when),
             None => (earlier.iter().rev().find_map(Task::place).map(str::to_owned), when),
@@ -195,7 +226,9 @@ impl<'a> Reader<'a> {
     fn reminder(&self, text: &str) -> Goal {
         let (when, rest) = slots::time(text);
         let text = slots::reminder_text(&rest).map(|text| match self.memory.turns.last() {
-            Some(turn) if matches!(text.as_str(), "that" | "this" | "这件事" | "这个") => bare(&turn.question).to_owned(),
+            Some(turn) if matches!(text.as_str(), "that" | "this" | "这件事" | "这个") => {
+                bare(&turn.question).to_owned()
+            }
             _ => text,
         });
         Goal::Remind { text, when }

@@ -30,15 +30,22 @@ impl Remark {
         let (status, english, chinese) = match self {
             Self::Recap if !memory.turns.is_empty() => return Reply::new(Status::Answered, recap(language, memory)),
             Self::LastAnswer if let Some(turn) = memory.turns.last() => {
-                return Reply { citations: turn.answer.citations.clone(), ..Reply::new(Status::Answered, &turn.answer.answer) };
+                return Reply {
+                    citations: turn.answer.citations.clone(),
+                    ..Reply::new(Status::Answered, &turn.answer.answer)
+                };
             }
-            Self::Recap | Self::LastAnswer => (Status::Answered, "Nothing has been said in this conversation yet.", "这段对话里还没有内容。"),
+            Self::Recap | Self::LastAnswer => {
+                (Status::Answered, "Nothing has been said in this conversation yet.", "这段对话里还没有内容。")
+            }
             Self::Greeting => (
                 Status::Answered,
                 "Hello. Ask me about your documents, or ask what else I can do.",
                 "你好。可以问我文档里的内容，也可以问我还会做什么。",
             ),
-            Self::Acknowledged => (Status::Answered, "All right. I'm here if you need anything else.", "好的，有需要随时找我。"),
+            Self::Acknowledged => {
+                (Status::Answered, "All right. I'm here if you need anything else.", "好的，有需要随时找我。")
+            }
             Self::Dropped => (Status::Answered, "All right, I'll leave it.", "好的，那就算了。"),
             Self::Unsupported => (
                 Status::NotFound,
@@ -80,7 +87,9 @@ impl Remark {
                 "I forgot nothing. Try \"forget my home city\", \"forget this conversation\" or \"forget everything\".",
                 "我没有删除任何内容。可以说“忘掉我的城市”“忘掉这段对话”或“全部忘掉”。",
             ),
-            Self::ConversationErased => (Status::Answered, "I have forgotten this conversation.", "这段对话我已经忘掉了。"),
+            Self::ConversationErased => {
+                (Status::Answered, "I have forgotten this conversation.", "这段对话我已经忘掉了。")
+            }
             Self::EndOfDocument => (Status::Answered, "That was the end of the document.", "文档已经读完了。"),
         };
         Reply::new(status, language.pick(english, chinese))

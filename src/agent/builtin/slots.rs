@@ -9,12 +9,15 @@ use crate::when::{self, Sentence, When};
 
 /// The `it` group of the first pattern that gives one.
 fn first_capture<'t>(patterns: &[&Regex], text: &'t str) -> Option<&'t str> {
-    patterns.iter().find_map(|pattern| Some(bare(pattern.captures(text)?.name("it")?.as_str())).filter(|found| !found.is_empty()))
+    patterns
+        .iter()
+        .find_map(|pattern| Some(bare(pattern.captures(text)?.name("it")?.as_str())).filter(|found| !found.is_empty()))
 }
 
 /// The spoken time in a sentence, and the sentence without it.
 pub fn time(text: &str) -> (When, String) {
-    when::find(text).map_or_else(|| (When::default(), text.to_owned()), |mention| (mention.when.clone(), mention.remove_from(text)))
+    when::find(text)
+        .map_or_else(|| (When::default(), text.to_owned()), |mention| (mention.when.clone(), mention.remove_from(text)))
 }
 
 /// The places of "Paris and Rome" or "北京和上海".
@@ -24,7 +27,9 @@ pub fn places(text: &str) -> Vec<String> {
     while let Some((mention, within)) = next {
         let rest = &within[mention.span.end..];
         names.push(mention.name);
-        let is_joined = |more: &place::Mention| pattern!("(?i)^(?:,? (?:and|or)(?: in)? |[和与跟、]|还是)$").is_match(&rest[..more.span.start]);
+        let is_joined = |more: &place::Mention| {
+            pattern!("(?i)^(?:,? (?:and|or)(?: in)? |[和与跟、]|还是)$").is_match(&rest[..more.span.start])
+        };
         next = place::known(rest).filter(is_joined).map(|more| (more, rest));
     }
     names
@@ -37,7 +42,10 @@ pub fn zone(text: &str) -> Option<String> {
 
 /// What to remind of, from a request whose time has been taken out.
 pub fn reminder_text(request: &str) -> Option<String> {
-    let request = pattern!(r"(?i)(?:,? *(?:please|thanks|thank you|for me|will you|ok|好吗|好不好|可以吗|行吗|谢谢|吧|哦|啊|吗))+$").replace(bare(request), "");
+    let request = pattern!(
+        r"(?i)(?:,? *(?:please|thanks|thank you|for me|will you|ok|好吗|好不好|可以吗|行吗|谢谢|吧|哦|啊|吗))+$"
+    )
+    .replace(bare(request), "");
     let patterns = [
         pattern!(r"(?i)^(?:please )?(?:add|put) (?<it>.+) (?:to|on|in) (?:my|the) (?:list of )?reminder"),
         pattern!(
@@ -52,15 +60,25 @@ pub fn reminder_text(request: &str) -> Option<String> {
         pattern!(r"(?i)^(?<it>.+?)[,，;；.。] *(?:so |please |can you |请|到时候?|记得)*(?:remind|提醒)"),
     ];
     let found = patterns.iter().filter_map(|pattern| first_capture(&[pattern], &request)).find(|text| {
-        !pattern!("(?i)^(?:me|us|up|later|something|of something|我|一下|[一个条]+|设置?[为到在]?)$").is_match(text) && !is_filler(text)
+        !pattern!("(?i)^(?:me|us|up|later|something|of something|我|一下|[一个条]+|设置?[为到在]?)$").is_match(text)
+            && !is_filler(text)
     });
-    let unnamed = || pattern!("(?i)wake me up|wake me|alarm|timer|闹钟|计时").find(&request).map(|found| found.as_str());
+    let unnamed =
+        || pattern!("(?i)wake me up|wake me|alarm|timer|闹钟|计时").find(&request).map(|found| found.as_str());
     found.or_else(unnamed).map(|text| text.split_whitespace().collect::<Vec<_>>().join(" "))
 }
 
 /// The number in "cancel reminder 3" or "#3".
 pub fn reminder_id(text: &str) -> Option<i64> {
-    first_capture(&[pattern!(r"(?i)(?:^|reminder |number |no\. ?|id |#|提醒 ?|编号 ?)(?<it>[0-9]+)(?: ?号.*)?$"), pattern!("(?<it>[0-9]+) ?号提醒")], bare(text))?.parse().ok()
+    first_capture(
+        &[
+            pattern!(r"(?i)(?:^|reminder |number |no\. ?|id |#|提醒 ?|编号 ?)(?<it>[0-9]+)(?: ?号.*)?$"),
+            pattern!("(?<it>[0-9]+) ?号提醒"),
+        ],
+        bare(text),
+    )?
+    .parse()
+    .ok()
 }
 
 /// The place in a list of `count` that "the second one" or "最后一个" names.
@@ -105,15 +123,19 @@ pub fn from_line(text: &str) -> Option<usize> {
 
 /// The folder or kind of file that a listing is limited to.
 pub fn folder(text: &str) -> Option<String> {
-    let kind = pattern!(r"(?i)(?-u:\b)(?:(?<it>pdf|csv|docx|xlsx|pptx|html|txt|epub)s?|markdown)(?-u:\b)").captures(text);
+    let kind =
+        pattern!(r"(?i)(?-u:\b)(?:(?<it>pdf|csv|docx|xlsx|pptx|html|txt|epub)s?|markdown)(?-u:\b)").captures(text);
     let patterns = [
         pattern!(r"(?<it>[A-Za-z0-9_.*-]*[/*][^ ，。？]*)"),
         pattern!(r"(?i)(?<it>\S+) (?:folder|directory)"),
         pattern!(r"(?i)(?:under|inside|in|folder|directory) (?<it>\S+)$"),
         pattern!(r"(?:列出|看看|显示|查看)?(?<it>[^ ，]+?) ?(?:目录|文件夹|下面)"),
     ];
-    let named = first_capture(&patterns, bare(text)).filter(|name| !pattern!("(?i)^(?:the|this|my|your|total|all|there|here|it|kb|这个|当前)$").is_match(name));
-    named.map(str::to_owned).or_else(|| Some(format!("*.{}", kind?.name("it").map_or("md", |it| it.as_str()).to_lowercase())))
+    let named = first_capture(&patterns, bare(text))
+        .filter(|name| !pattern!("(?i)^(?:the|this|my|your|total|all|there|here|it|kb|这个|当前)$").is_match(name));
+    named
+        .map(str::to_owned)
+        .or_else(|| Some(format!("*.{}", kind?.name("it").map_or("md", |it| it.as_str()).to_lowercase())))
 }
 
 /// The key and value of a lasting preference.
@@ -124,24 +146,50 @@ pub fn preference(text: &str) -> Option<(String, String)> {
     match key {
         Some(Preferences::REMINDER_TIME) => {
             let spans = when::find(text)?.spans;
-            return pair(Preferences::REMINDER_TIME, text.get(spans.iter().map(|span| span.start).min()?..spans.iter().map(|span| span.end).max()?)?);
+            return pair(
+                Preferences::REMINDER_TIME,
+                text.get(spans.iter().map(|span| span.start).min()?..spans.iter().map(|span| span.end).max()?)?,
+            );
         }
         Some(Preferences::TEMPERATURE_UNIT) => {
-            return pair(Preferences::TEMPERATURE_UNIT, if pattern!("(?i)fahrenheit|华氏").is_match(text) { "fahrenheit" } else { "celsius" });
+            return pair(
+                Preferences::TEMPERATURE_UNIT,
+                if pattern!("(?i)fahrenheit|华氏").is_match(text) { "fahrenheit" } else { "celsius" },
+            );
         }
-        Some(Preferences::NAME) => return pair(Preferences::NAME, first_capture(&[pattern!("(?i)(?:name is|call me|名字[是叫]|叫我|我叫)(?<it>[^,，]+)")], text)?),
+        Some(Preferences::NAME) => {
+            return pair(
+                Preferences::NAME,
+                first_capture(&[pattern!("(?i)(?:name is|call me|名字[是叫]|叫我|我叫)(?<it>[^,，]+)")], text)?,
+            );
+        }
         _ => {}
     }
     let stated = pattern!(r"(?i)(?-u:\b)my (?<key>.+?) (?:is|are|to) (?<value>.+)|我的?(?<zh_key>[^，,]+?)(?:是|设为|改为|改成|在)(?<zh_value>.+)").captures(text);
-    let stated = stated.as_ref().and_then(|found| Some((found.name("key").or(found.name("zh_key"))?, found.name("value").or(found.name("zh_value"))?)));
+    let stated = stated.as_ref().and_then(|found| {
+        Some((found.name("key").or(found.name("zh_key"))?, found.name("value").or(found.name("zh_value"))?))
+    });
     if key == Some(Preferences::HOME_CITY) || (stated.is_none() && place::known(text).is_some()) {
-        let by_position = || first_capture(&[pattern!("(?i)(?:(?:live|based|moved|city|town|home) (?:is in|in|is|to) |住在|家在|搬到|常驻|城市(?:是|设为))(?<it>[^,，了]+)")], text);
-        return pair(Preferences::HOME_CITY, &place::known(text).map(|mention| mention.name).or_else(|| by_position().map(str::to_owned))?);
+        let by_position = || {
+            first_capture(
+                &[pattern!(
+                    "(?i)(?:(?:live|based|moved|city|town|home) (?:is in|in|is|to) |住在|家在|搬到|常驻|城市(?:是|设为))(?<it>[^,，了]+)"
+                )],
+                text,
+            )
+        };
+        return pair(
+            Preferences::HOME_CITY,
+            &place::known(text).map(|mention| mention.name).or_else(|| by_position().map(str::to_owned))?,
+        );
     }
     match stated {
         Some((key, value)) => pair(&free_key(key.as_str()), bare(value.as_str())),
         None => {
-            let fact = first_capture(&[pattern!("(?i)(?:(?:remember|keep in mind|note)(?: that)?[:, ]|记住|記住|记一下)(?<it>.+)")], text)?;
+            let fact = first_capture(
+                &[pattern!("(?i)(?:(?:remember|keep in mind|note)(?: that)?[:, ]|记住|記住|记一下)(?<it>.+)")],
+                text,
+            )?;
             pair(&free_key(fact), fact)
         }
     }
@@ -149,7 +197,15 @@ pub fn preference(text: &str) -> Option<(String, String)> {
 
 /// The key of the preference that "forget my desk number" names.
 pub fn preference_key(text: &str) -> Option<String> {
-    let named = || first_capture(&[pattern!(r"(?i)(?-u:\b)(?:my|that) (?<it>.+)"), pattern!("我的(?<it>.+?)(?:忘掉|忘了|删掉|删了)?[了吧]*$")], bare(text));
+    let named = || {
+        first_capture(
+            &[
+                pattern!(r"(?i)(?-u:\b)(?:my|that) (?<it>.+)"),
+                pattern!("我的(?<it>.+?)(?:忘掉|忘了|删掉|删了)?[了吧]*$"),
+            ],
+            bare(text),
+        )
+    };
     known_key(text).map(str::to_owned).or_else(|| named().map(free_key))
 }
 
@@ -158,7 +214,12 @@ fn known_key(text: &str) -> Option<&'static str> {
         (pattern!("(?i)remind|提醒"), Preferences::REMINDER_TIME),
         (pattern!("(?i)celsius|fahrenheit|temperature unit|摄氏|华氏|温度单位"), Preferences::TEMPERATURE_UNIT),
         (pattern!("(?i)my name|call me|我的?名字|我叫|叫我"), Preferences::NAME),
-        (pattern!(r"(?i)(?-u:\b)(?:i live|based in|moved to|city|home ?town|my home is|location)(?-u:\b)|我住|住在|住址|家在|搬到|常驻|城市"), Preferences::HOME_CITY),
+        (
+            pattern!(
+                r"(?i)(?-u:\b)(?:i live|based in|moved to|city|home ?town|my home is|location)(?-u:\b)|我住|住在|住址|家在|搬到|常驻|城市"
+            ),
+            Preferences::HOME_CITY,
+        ),
     ];
     keys.into_iter().find(|(pattern, _)| pattern.is_match(text)).map(|(_, key)| key)
 }

@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 use super::remark::Remark;
 use crate::agent::Wanted;
 use crate::tools::{
-    AddReminder, AddReminderArgs, Calculate, CalculateArgs, Call, CancelReminder, CancelReminderArgs, FileRead, GetCurrentTime, GetWeather,
-    ListArgs, ListDocuments, ListReminders, LlmConfig, NoArgs, ReadArgs, Remember, RememberArgs, SearchArgs, SearchKnowledge, Snapshot,
-    SystemInfo, TimeArgs, WeatherArgs,
+    AddReminder, AddReminderArgs, Calculate, CalculateArgs, Call, CancelReminder, CancelReminderArgs, FileRead,
+    GetCurrentTime, GetWeather, ListArgs, ListDocuments, ListReminders, LlmConfig, NoArgs, ReadArgs, Remember,
+    RememberArgs, SearchArgs, SearchKnowledge, Snapshot, SystemInfo, TimeArgs, WeatherArgs,
 };
 use crate::when::{self, When};
 
@@ -28,19 +28,43 @@ pub struct Task {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Goal {
-    Search { query: String, path: Option<String> },
-    ListDocuments { path: Option<String> },
-    Read { path: Option<String>, from_line: Option<usize> },
+    Search {
+        query: String,
+        path: Option<String>,
+    },
+    ListDocuments {
+        path: Option<String>,
+    },
+    Read {
+        path: Option<String>,
+        from_line: Option<usize>,
+    },
     Config,
     System,
-    Time { place: Option<String> },
-    Calculate { expression: Option<String> },
-    Weather { city: Option<String>, when: When },
-    Remind { text: Option<String>, when: When },
+    Time {
+        place: Option<String>,
+    },
+    Calculate {
+        expression: Option<String>,
+    },
+    Weather {
+        city: Option<String>,
+        when: When,
+    },
+    Remind {
+        text: Option<String>,
+        when: When,
+    },
     ListReminders,
-    Cancel { id: Option<i64>, text: Option<String> },
+    Cancel {
+        id: Option<i64>,
+        text: Option<String>,
+    },
     /// An empty value forgets.
-    Remember { key: String, value: String },
+    Remember {
+        key: String,
+        value: String,
+    },
     Say(Remark),
 }
 
@@ -86,7 +110,10 @@ impl Task {
             Goal::Remind { text, when } => {
                 let on_forecast = matches!(self.condition, Some(Condition::Weather(_))).then_some(BEFORE_GOING_OUT);
                 let at = when.instant(&snapshot.now, snapshot.preferences.reminder_time().or(on_forecast));
-                let call = Call::to::<AddReminder>(&AddReminderArgs { text: text.clone(), at: at.as_ref().ok().map(when::rfc3339) });
+                let call = Call::to::<AddReminder>(&AddReminderArgs {
+                    text: text.clone(),
+                    at: at.as_ref().ok().map(when::rfc3339),
+                });
                 match at {
                     Err(doubt) if text.is_some() => return Move::AskTime(call, doubt.question(snapshot.language)),
                     _ => call,
@@ -103,7 +130,9 @@ impl Task {
     pub fn is_complete(&self, snapshot: &Snapshot) -> bool {
         match &self.goal {
             Goal::Weather { city: None, .. } => snapshot.preferences.home_city().is_some(),
-            Goal::Read { path: None, .. } | Goal::Calculate { expression: None } | Goal::Remind { text: None, .. } => false,
+            Goal::Read { path: None, .. } | Goal::Calculate { expression: None } | Goal::Remind { text: None, .. } => {
+                false
+            }
             _ => !matches!(self.next_move(snapshot), Move::AskTime(..)),
         }
     }
@@ -183,7 +212,8 @@ pub struct Thread {
 
 impl Thread {
     pub fn advance(&mut self, plan: Plan, waiting: Option<Waiting>) {
-        let still_waiting = self.waiting.take().filter(|_| !plan.ends_wait).map(|waiting| Waiting { just_asked: false, ..waiting });
+        let still_waiting =
+            self.waiting.take().filter(|_| !plan.ends_wait).map(|waiting| Waiting { just_asked: false, ..waiting });
         self.waiting = waiting.or(still_waiting);
         for task in &plan.tasks {
             self.place = task.place().map(str::to_owned).or(self.place.take());

@@ -25,12 +25,17 @@ pub fn without_pleasantries(text: &str) -> &str {
         r"(?i)^(?:(?:hi|hello|hey)(?: there| kb)?|good (?:morning|afternoon|evening)|thanks|thank you|ok(?:ay)?|great|sorry|by the way|btw",
         r"|你好|您好|嗨|谢谢|好的|对了)[,.!，。！]+ *"
     );
-    Some(&text[opening.find(text).map_or(0, |found| found.end())..]).filter(|rest| !bare(rest).is_empty()).unwrap_or(text)
+    Some(&text[opening.find(text).map_or(0, |found| found.end())..])
+        .filter(|rest| !bare(rest).is_empty())
+        .unwrap_or(text)
 }
 
 /// Roughly how many words there are, taking two Chinese characters for one.
 pub fn length(text: &str) -> usize {
-    let spaced = text.split(|c: char| c.is_whitespace() || is_han(c)).filter(|word| word.contains(char::is_alphanumeric)).count();
+    let spaced = text
+        .split(|c: char| c.is_whitespace() || is_han(c))
+        .filter(|word| word.contains(char::is_alphanumeric))
+        .count();
     spaced + text.chars().filter(|&c| is_han(c)).count().div_ceil(2)
 }
 
@@ -47,7 +52,9 @@ pub fn is_question(text: &str) -> bool {
 /// What "And contractors?", "what about tomorrow" or "那上海呢" puts in the place of something earlier.
 pub fn fragment(text: &str) -> Option<&str> {
     let text = bare(text);
-    let opening = pattern!(r"(?i)^(?:(?:(?:and|but|so|then),? )?(?:what about|how about|same for|what if it's) |(?:and|also),? |那么?(?:如果是)?|还有|换成)");
+    let opening = pattern!(
+        r"(?i)^(?:(?:(?:and|but|so|then),? )?(?:what about|how about|same for|what if it's) |(?:and|also),? |那么?(?:如果是)?|还有|换成)"
+    );
     let rest = &text[opening.find(text).map_or(0, |found| found.end())..];
     let rest = rest.strip_suffix('呢').map_or(rest, |rest| rest.trim_end_matches("的话"));
     let is_framed = rest.len() < text.len();

@@ -52,18 +52,25 @@ pub fn embedding(text: &str, embedder: &Embedder) -> Result<Vec<Feature>> {
 /// and so are all file names.
 fn words(text: &str) -> Vec<String> {
     let text: String = text.nfkc().flat_map(char::to_lowercase).filter(|c| !matches!(c, '\'' | '’')).collect();
-    let token = pattern!(r"(?<file>[a-z0-9_./-]*\.[a-z]{2,4})(?-u:\b)|(?<number>[0-9]+(?:[.,][0-9]+)*)|[a-zà-ÿ]+|[-+*/^%=×÷]|[^\x00-\x7f]");
+    let token = pattern!(
+        r"(?<file>[a-z0-9_./-]*\.[a-z]{2,4})(?-u:\b)|(?<number>[0-9]+(?:[.,][0-9]+)*)|[a-zà-ÿ]+|[-+*/^%=×÷]|[^\x00-\x7f]"
+    );
     token
         .captures_iter(&text)
         .filter_map(|found| match &found[0] {
             _ if found.name("file").is_some() => Some("<file>".to_owned()),
             _ if found.name("number").is_some() => Some("0".to_owned()),
-            word => word.starts_with(|c: char| c.is_ascii() || c.is_alphabetic() || "×÷".contains(c)).then(|| word.to_owned()),
+            word => word
+                .starts_with(|c: char| c.is_ascii() || c.is_alphabetic() || "×÷".contains(c))
+                .then(|| word.to_owned()),
         })
         .collect()
 }
 
 /// FNV-1a, which unlike the standard hasher is the same in every build.
 fn key(kind: u8, text: impl AsRef<[u8]>) -> u32 {
-    [kind].iter().chain(text.as_ref()).fold(0x811c_9dc5, |hash, &byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+    [kind]
+        .iter()
+        .chain(text.as_ref())
+        .fold(0x811c_9dc5, |hash, &byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
 }

@@ -52,7 +52,9 @@ fn fit(samples: &[(Vec<Feature>, Intent)], first_rate: f32) -> Vec<u8> {
     rows.values_mut().enumerate().for_each(|(index, row)| *row = index);
     let mut samples: Vec<(Vec<(usize, f32)>, Intent)> = samples
         .iter()
-        .map(|(features, intent)| (features.iter().map(|feature| (rows[&feature.key], feature.value)).collect(), *intent))
+        .map(|(features, intent)| {
+            (features.iter().map(|feature| (rows[&feature.key], feature.value)).collect(), *intent)
+        })
         .collect();
     let mut weights = vec![[0.0; COUNT]; rows.len()];
     let mut seed = 1_u64;
@@ -63,7 +65,8 @@ fn fit(samples: &[(Vec<Feature>, Intent)], first_rate: f32) -> Vec<u8> {
         }
         let rate = first_rate * (1.0 - epoch as f32 / EPOCHS as f32);
         for (features, intent) in &samples {
-            let logits = std::array::from_fn(|class| features.iter().map(|&(row, value)| weights[row][class] * value).sum());
+            let logits =
+                std::array::from_fn(|class| features.iter().map(|&(row, value)| weights[row][class] * value).sum());
             let mut errors = softmax(logits);
             errors[*intent as usize] -= 1.0;
             for &(row, value) in features {
@@ -72,7 +75,9 @@ fn fit(samples: &[(Vec<Feature>, Intent)], first_rate: f32) -> Vec<u8> {
         }
     }
     let row_bytes = |(key, row): (u32, usize)| {
-        key.to_le_bytes().into_iter().chain(weights[row].into_iter().flat_map(|weight| f16::from_f32(weight).to_le_bytes()))
+        key.to_le_bytes()
+            .into_iter()
+            .chain(weights[row].into_iter().flat_map(|weight| f16::from_f32(weight).to_le_bytes()))
     };
     rows.into_iter().flat_map(row_bytes).collect()
 }
@@ -84,11 +89,15 @@ fn refit() {
     let samples: Vec<_> = examples.iter().map(|(text, intent)| (features::ngrams(text), *intent)).collect();
     std::fs::write(path("fitted/ngrams.bin"), fit(&samples, 2.0)).unwrap();
 
-    let (app, _data) = App::scratch(Settings::default(), Clock::from_environment().unwrap(), Default::default()).unwrap();
-    for (file, model, reads_chinese) in [("english", ModelName::english(), false), ("multilingual", ModelName::multilingual(), true)] {
+    let (app, _data) =
+        App::scratch(Settings::default(), Clock::from_environment().unwrap(), Default::default()).unwrap();
+    for (file, model, reads_chinese) in
+        [("english", ModelName::english(), false), ("multilingual", ModelName::multilingual(), true)]
+    {
         let embedder = app.models.embedder(&Context::local("default"), &model).unwrap();
         let readable = examples.iter().filter(|(text, _)| reads_chinese || !text.contains(is_han));
-        let samples: Vec<_> = readable.map(|(text, intent)| (features::embedding(text, &embedder).unwrap(), *intent)).collect();
+        let samples: Vec<_> =
+            readable.map(|(text, intent)| (features::embedding(text, &embedder).unwrap(), *intent)).collect();
         std::fs::write(path(&format!("fitted/{file}.bin")), fit(&samples, 1.0)).unwrap();
     }
     std::fs::write(path("fitted/examples.sha256"), digest(&examples) + "\n").unwrap();

@@ -22,7 +22,8 @@ impl<'a> Linear<'a> {
     pub fn logits(&self, features: &[Feature]) -> [f32; COUNT] {
         let mut logits = [0.0; COUNT];
         for feature in features {
-            let found = self.rows.binary_search_by_key(&feature.key, |&[a, b, c, d, ..]| u32::from_le_bytes([a, b, c, d]));
+            let found =
+                self.rows.binary_search_by_key(&feature.key, |&[a, b, c, d, ..]| u32::from_le_bytes([a, b, c, d]));
             let Ok(row) = found else { continue };
             for (logit, weight) in logits.iter_mut().zip(self.rows[row][4..].as_chunks().0) {
                 *logit += feature.value * f16::from_le_bytes(*weight).to_f32();

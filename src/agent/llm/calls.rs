@@ -66,7 +66,11 @@ fn well_formed(tools: &Registry, call: &ToolCall, companions: usize) -> Result<(
         (None, Err(error)) if error.kind == Failure::Invalid => format!("it is invalid: {error}"),
         (None, _) => return Ok(()),
     };
-    Err(Objection::new(Guard::MalformedCall, "the model made a malformed call", format!("{flaw}. Correct it and call again.")))
+    Err(Objection::new(
+        Guard::MalformedCall,
+        "the model made a malformed call",
+        format!("{flaw}. Correct it and call again."),
+    ))
 }
 
 /// The calls that `text`, the model's reply, cannot do without.
@@ -94,6 +98,7 @@ pub fn completed_from_question(run: &Run, results: &Results) -> Option<Call> {
     let (asking, _) = results.failed.iter().find(|(_, error)| error.kind == Failure::NeedsInput)?;
     let mut of_tool = run.wanted.iter().filter(|wanted| wanted.call.name == asking.name);
     let wanted = of_tool.next().filter(|wanted| wanted.complete && !wanted.conditional && of_tool.next().is_none())?;
-    let tried = run.calls().any(|made| made.call == wanted.call || (made.call.name == asking.name && made.outcome.is_ok()));
+    let tried =
+        run.calls().any(|made| made.call == wanted.call || (made.call.name == asking.name && made.outcome.is_ok()));
     (!tried && !run.is_last_round()).then(|| wanted.call.clone())
 }

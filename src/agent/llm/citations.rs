@@ -49,7 +49,8 @@ pub fn resolve<'t>(reply: &'t str, offered: &[Passage]) -> Result<Cited, &'t str
 
 /// The numbers in a list such as `1, 3-4`, if all are from 1 to `last`.
 fn listed(list: &str, last: usize) -> Option<Vec<usize>> {
-    let number = |text: &str| text.trim_matches(|c: char| !c.is_ascii_digit()).parse().ok().filter(|n| (1..=last).contains(n));
+    let number =
+        |text: &str| text.trim_matches(|c: char| !c.is_ascii_digit()).parse().ok().filter(|n| (1..=last).contains(n));
     let mut numbers = Vec::new();
     for item in list.split([',', '，', '、', ';']) {
         let (from, to) = item.split_once(['-', '–']).unwrap_or((item, item));

@@ -22,9 +22,11 @@ const UNIT_FACTORS: [f64; 4] = [7.0, 12.0, 24.0, 60.0];
 const CONSTANTS: [f64; 13] = [0.5, 1.0, 2.0, 3.0, 4.0, 7.0, 12.0, 24.0, 52.0, 60.0, 100.0, 365.0, 1000.0];
 const ENGLISH_WORDS: [&str; 12] = ["the", "is", "are", "of", "to", "and", "you", "can", "for", "it", "that", "have"];
 
-static LIST_ITEM: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?m)^[ \t#*]*(?:[0-9]{1,2}(?:[.)]\s|、)|[-•*]\s)").expect("a valid pattern"));
+static LIST_ITEM: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?m)^[ \t#*]*(?:[0-9]{1,2}(?:[.)]\s|、)|[-•*]\s)").expect("a valid pattern"));
 static QUOTE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(?m)"([^"\n]+)"|“([^”]+)”|[「『]([^」』]+)[」』]|(?:^|\s)['‘]([^'’\n]+)['’](?:\W|$)|^>(.+)$"#).expect("a valid pattern")
+    Regex::new(r#"(?m)"([^"\n]+)"|“([^”]+)”|[「『]([^」』]+)[」』]|(?:^|\s)['‘]([^'’\n]+)['’](?:\W|$)|^>(.+)$"#)
+        .expect("a valid pattern")
 });
 /// A link, a mail address or a document's name.
 static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
@@ -39,11 +41,19 @@ pub fn check(run: &Run, snapshot: &Snapshot, results: &Results, cited: &Cited) -
     let paths = results.passages.iter().map(|passage| passage.path.as_str());
     let quotable = squeeze(&[&sources, run.question].into_iter().chain(paths).collect::<Vec<_>>().join("\n"));
 
-    if let Some(address) = ADDRESS.find_iter(&cited.prose).find(|found| !quotable.contains(&squeeze(without_scheme(found.as_str())))) {
-        return object("the model named a file or link that is not in its sources", format!("{} is not in any source.", address.as_str()));
+    if let Some(address) =
+        ADDRESS.find_iter(&cited.prose).find(|found| !quotable.contains(&squeeze(without_scheme(found.as_str()))))
+    {
+        return object(
+            "the model named a file or link that is not in its sources",
+            format!("{} is not in any source.", address.as_str()),
+        );
     }
     if let Some(quote) = invented_quote(cited, &quotable) {
-        return object("the model gave a quote that is not in its sources", format!("\"{quote}\" is not in a passage that you cited."));
+        return object(
+            "the model gave a quote that is not in its sources",
+            format!("\"{quote}\" is not in a passage that you cited."),
+        );
     }
     let claims = figures::claimed(&without_labels(cited));
     let mut sourced = figures::stated(&sources);
@@ -56,7 +66,10 @@ pub fn check(run: &Run, snapshot: &Snapshot, results: &Results, cited: &Cited) -
         return object("the model gave a figure that is not in its sources", advice);
     }
     if !claims.iter().any(|figure| figure.is_among(&sourced)) && !bears_on_passages(run, results, cited) {
-        return object("the model cited a passage that does not support its reply", "The cited passage does not say that.".to_owned());
+        return object(
+            "the model cited a passage that does not support its reply",
+            "The cited passage does not say that.".to_owned(),
+        );
     }
     Ok(())
 }
@@ -65,7 +78,8 @@ pub fn check(run: &Run, snapshot: &Snapshot, results: &Results, cited: &Cited) -
 fn sources(run: &Run, snapshot: &Snapshot, results: &Results, cited: &[Passage]) -> String {
     let whole = |passage: &Passage| format!("{}\n{}", passage.heading.as_deref().unwrap_or_default(), passage.text);
     let earlier = || run.memory.turns.iter().flat_map(|turn| [turn.question.clone(), turn.answer.answer.clone()]);
-    let mut operands: Vec<String> = results.passages.iter().map(whole).chain(earlier()).chain([run.question.to_owned()]).collect();
+    let mut operands: Vec<String> =
+        results.passages.iter().map(whole).chain(earlier()).chain([run.question.to_owned()]).collect();
     let mut sources: Vec<String> = cited.iter().map(whole).collect();
     for (call, output) in results.facts() {
         // Otherwise a model could have any figure confirmed by asking for it to be calculated.
@@ -162,7 +176,8 @@ fn invented_quote<'c>(cited: &'c Cited, quotable: &str) -> Option<&'c str> {
     let quotes = QUOTE.captures_iter(&cited.prose).filter_map(|found| found.iter().skip(1).flatten().next());
     quotes.map(|quote| quote.as_str()).find(|quote| {
         let is_one_word = quote.split_whitespace().count() < 2 && quote.chars().filter(|&c| is_han(c)).count() < 4;
-        let is_translated = !cited.passages.is_empty() && cited.passages.iter().all(|passage| Language::of(&passage.text) != Language::of(quote));
+        let is_translated = !cited.passages.is_empty()
+            && cited.passages.iter().all(|passage| Language::of(&passage.text) != Language::of(quote));
         let is_found = quote.replace("...", "…").split('…').all(|part| quotable.contains(&squeeze(part)));
         !(is_one_word || is_translated || is_found)
     })
@@ -171,17 +186,25 @@ fn invented_quote<'c>(cited: &'c Cited, quotable: &str) -> Option<&'c str> {
 /// Whether the reply has to do with the passages that it cites, as far as words can tell. They
 /// cannot for a translation. When the search itself was in doubt, more of them must agree.
 fn bears_on_passages(run: &Run, results: &Results, cited: &Cited) -> bool {
-    let text: String = cited.passages.iter().map(|passage| format!("{} {}\n", passage.heading.as_deref().unwrap_or_default(), passage.text)).collect();
+    let text: String = cited
+        .passages
+        .iter()
+        .map(|passage| format!("{} {}\n", passage.heading.as_deref().unwrap_or_default(), passage.text))
+        .collect();
     if cited.passages.is_empty() || is_translation(&cited.prose, &text) {
         return true;
     }
     let (known, asked): (HashSet<String>, _) = (terms::of(&text).into_iter().collect(), terms::of(run.question));
     let words = terms::of(&cited.prose);
-    let doubted = |passage| results.searches().any(|search| search.passages.contains(passage)) && !results.searches().any(|search| search.is_sufficient());
+    let doubted = |passage| {
+        results.searches().any(|search| search.passages.contains(passage))
+            && !results.searches().any(|search| search.is_sufficient())
+    };
     if !cited.passages.iter().all(doubted) {
         return words.iter().any(|word| known.contains(word));
     }
-    let (shared, foreign): (Vec<&String>, Vec<&String>) = words.iter().filter(|word| !asked.contains(word)).partition(|word| known.contains(*word));
+    let (shared, foreign): (Vec<&String>, Vec<&String>) =
+        words.iter().filter(|word| !asked.contains(word)).partition(|word| known.contains(*word));
     !shared.is_empty() && shared.len() * 2 >= foreign.len()
 }
 
@@ -193,7 +216,9 @@ fn is_translation(reply: &str, source: &str) -> bool {
     };
     let language = Language::of(reply);
     let has_words = reply.contains(char::is_alphabetic);
-    has_words && (language != Language::of(source) || (language == Language::English && is_english(reply) != is_english(source)))
+    has_words
+        && (language != Language::of(source)
+            || (language == Language::English && is_english(reply) != is_english(source)))
 }
 
 /// Only the letters and digits, so that markup, spacing and line breaks do not spoil a match.

@@ -127,7 +127,11 @@ impl Planner for LlmPlanner {
                 if let Some(first) = skipped.first() {
                     let summary = format!("the model answered without calling {}", first.name);
                     report.guard(Guard::SkippedTool.name(), &summary);
-                    return if run.is_last_round() { Err(Error::unavailable(summary)) } else { Ok(step(Action::Call(skipped))) };
+                    return if run.is_last_round() {
+                        Err(Error::unavailable(summary))
+                    } else {
+                        Ok(step(Action::Call(skipped)))
+                    };
                 }
                 match reply::checked(run, &snapshot, &results, &completion) {
                     Ok(reply) => return Ok(step(Action::Reply(reply))),
@@ -142,7 +146,10 @@ impl Planner for LlmPlanner {
                 match calls::vet(run, &self.tools, &completion.calls) {
                     Verdict::Run { calls, call_ids, guessed } => {
                         if guessed {
-                            report.guard(Guard::GuessedArgument.name(), "the model made up an argument that the user has to give");
+                            report.guard(
+                                Guard::GuessedArgument.name(),
+                                "the model made up an argument that the user has to give",
+                            );
                         }
                         return Ok(Step { call_ids, ..step(Action::Call(calls)) });
                     }

@@ -54,16 +54,23 @@ pub fn checked(run: &Run, snapshot: &Snapshot, results: &Results, completion: &C
         return Ok(of_failures(results));
     }
     if completion.cut_off {
-        return Err(object("the model's reply was cut off at the token limit", "It was cut off; make it much shorter."));
+        return Err(object(
+            "the model's reply was cut off at the token limit",
+            "It was cut off; make it much shorter.",
+        ));
     }
     let text = completion.text.replace(NOT_FOUND, "");
     let gave_up = text.len() < completion.text.len();
     let text = if gave_up { text.trim_start_matches(|c: char| !c.is_alphanumeric()).trim_end() } else { &text };
     let cited = citations::resolve(text, &results.passages).map_err(|marker| {
-        object("the model cited a passage that was not retrieved", &format!("{marker} is not the number of a passage that you were given."))
+        object(
+            "the model cited a passage that was not retrieved",
+            &format!("{marker} is not the number of a passage that you were given."),
+        )
     });
     let has_facts = results.facts().next().is_some();
-    let has_no_answer = gave_up || (cited.as_ref().is_ok_and(|cited| cited.passages.is_empty()) && NO_ANSWER.is_match(text));
+    let has_no_answer =
+        gave_up || (cited.as_ref().is_ok_and(|cited| cited.passages.is_empty()) && NO_ANSWER.is_match(text));
     if has_no_answer && !has_facts && (text.is_empty() || !results.succeeded.is_empty()) {
         return Ok(not_found(run, results));
     }
@@ -71,32 +78,49 @@ pub fn checked(run: &Run, snapshot: &Snapshot, results: &Results, completion: &C
     if text.is_empty() {
         return Err(object("the model gave no reply", "It was empty."));
     }
-    let found_an_answer = results.searches().any(Evidence::is_sufficient) || (results.fresh > 0 && results.searches().next().is_none());
+    let found_an_answer =
+        results.searches().any(Evidence::is_sufficient) || (results.fresh > 0 && results.searches().next().is_none());
     let must_cite = !results.succeeded.is_empty() && (!has_facts || found_an_answer);
     if must_cite && cited.passages.is_empty() && !has_no_answer {
-        return Err(object("the model cited no passage", "It cites no passage. Put the passage's number after each statement, as in [1]."));
+        return Err(object(
+            "the model cited no passage",
+            "It cites no passage. Put the passage's number after each statement, as in [1].",
+        ));
     }
     grounding::check(run, snapshot, results, &cited)?;
     let writes = |name: &str| snapshot.tools.iter().any(|spec| spec.name == name && spec.effect == Effect::Write);
-    let write_is_missing = run.wanted.iter().any(|wanted| writes(&wanted.call.name)) && !results.succeeded.iter().any(|(call, _)| writes(&call.name));
+    let write_is_missing = run.wanted.iter().any(|wanted| writes(&wanted.call.name))
+        && !results.succeeded.iter().any(|(call, _)| writes(&call.name));
     if write_is_missing && !is_question(text) && CLAIMS_A_WRITE.is_match(text) {
-        return Err(object("the model claimed a change that it did not make", "Nothing was stored, so do not say that it was."));
+        return Err(object(
+            "the model claimed a change that it did not make",
+            "Nothing was stored, so do not say that it was.",
+        ));
     }
 
     let status = if has_no_answer && !has_facts { Status::NotFound } else { Status::Answered };
     let mut reply = Reply { citations: cited.passages, ..Reply::new(status, cited.text) };
-    let unmade = run.wanted.iter().find(|wanted| !wanted.complete && !run.calls().any(|made| made.call.name == wanted.call.name));
+    let unmade = run
+        .wanted
+        .iter()
+        .find(|wanted| !wanted.complete && !run.calls().any(|made| made.call.name == wanted.call.name));
     if let Some(wanted) = unmade.filter(|_| is_question(text)) {
         (reply.status, reply.waiting) = (Status::NeedsInput, Some(wanted.call.clone()));
     }
     for (call, output) in results.facts() {
         let in_its_own_words = output.say(snapshot);
         // A stored time is always stated, so that the user can see a wrong one.
-        if writes(&call.name) && figures::claimed(&cited.prose).is_empty() && !figures::claimed(&in_its_own_words).is_empty() {
+        if writes(&call.name)
+            && figures::claimed(&cited.prose).is_empty()
+            && !figures::claimed(&in_its_own_words).is_empty()
+        {
             add_line(&mut reply, &in_its_own_words);
         }
         if call.name == GetWeather::NAME && !reply.text.to_lowercase().contains(WEATHER_CREDIT) {
-            add_line(&mut reply, &format!("{}https://{WEATHER_CREDIT}/", run.language.pick("Weather data: ", "天气数据：")));
+            add_line(
+                &mut reply,
+                &format!("{}https://{WEATHER_CREDIT}/", run.language.pick("Weather data: ", "天气数据：")),
+            );
         }
     }
     add_caveats(&mut reply, run, results, completion.saw_part);
@@ -129,14 +153,18 @@ fn add_caveats(reply: &mut Reply, run: &Run, results: &Results, saw_part: bool) 
         let read_to_the_end = excerpts.iter().any(|other| other.path == excerpt.path && other.next_line.is_none());
         if saw_part || !read_to_the_end {
             let path = &excerpt.path;
-            add_line(reply, &run.language.pick(format!("Only a part of {path} was read."), format!("只读取了 {path} 的一部分。")));
+            add_line(
+                reply,
+                &run.language.pick(format!("Only a part of {path} was read."), format!("只读取了 {path} 的一部分。")),
+            );
         }
     }
 }
 
 /// A failure is told in the tool's words, whatever the model made of it. A question comes last.
 fn add_failures(reply: &mut Reply, results: &Results) {
-    let (asking, failed): (Vec<_>, Vec<_>) = results.failed.iter().partition(|(_, error)| error.kind == Failure::NeedsInput);
+    let (asking, failed): (Vec<_>, Vec<_>) =
+        results.failed.iter().partition(|(_, error)| error.kind == Failure::NeedsInput);
     for &(call, error) in failed.into_iter().chain(asking.into_iter().take(1)) {
         let status = match error.kind {
             Failure::NeedsInput => Status::NeedsInput,

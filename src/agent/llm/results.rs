@@ -48,7 +48,10 @@ impl<'a> Results<'a> {
     }
 
     pub fn number_of(&self, passage: &Passage) -> Option<usize> {
-        self.passages.iter().position(|known| known.id == passage.id && known.text == passage.text).map(|index| index + 1)
+        self.passages
+            .iter()
+            .position(|known| known.id == passage.id && known.text == passage.text)
+            .map(|index| index + 1)
     }
 
     pub fn searches(&self) -> impl DoubleEndedIterator<Item = &'a Evidence> {
@@ -57,7 +60,10 @@ impl<'a> Results<'a> {
 
     /// The results that are facts in themselves, and need no citation.
     pub fn facts(&self) -> impl Iterator<Item = (&'a Call, &'a Output)> {
-        self.succeeded.iter().copied().filter(|(_, output)| output.get::<Found>().is_none() && output.passages().is_empty())
+        self.succeeded
+            .iter()
+            .copied()
+            .filter(|(_, output)| output.get::<Found>().is_none() && output.passages().is_empty())
     }
 
     /// Whether a call failed in a way that no further call can mend.

@@ -40,14 +40,21 @@ enum Reply {
 /// The questions in a file, or with `only_failed` those that failed in an earlier batch's output.
 pub fn read(path: &Path, only_failed: bool) -> Result<Vec<Line>> {
     let mut bytes = Vec::new();
-    let read = if path == "-" { std::io::stdin().read_to_end(&mut bytes) } else { std::fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes)) };
+    let read = if path == "-" {
+        std::io::stdin().read_to_end(&mut bytes)
+    } else {
+        std::fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes))
+    };
     read.map_err(|error| Error::io("read", path, error))?;
     let text = crate::eval::lines::decode(&bytes);
     if only_failed {
         let lines: Vec<Line> = crate::eval::lines::parse(&text, &path.display().to_string())?;
         return Ok(lines.into_iter().filter(|line| line.error.is_some()).collect());
     }
-    Ok((1..).zip(text.lines()).map(|(line, question)| Line { line, question: question.to_owned(), error: None }).collect())
+    Ok((1..)
+        .zip(text.lines())
+        .map(|(line, question)| Line { line, question: question.to_owned(), error: None })
+        .collect())
 }
 
 pub fn run(lines: Vec<Line>, context: &Context, ask: impl Fn(&str) -> Result<Answer>) -> Result<Outcome> {
@@ -66,7 +73,9 @@ pub fn run(lines: Vec<Line>, context: &Context, ask: impl Fn(&str) -> Result<Ans
         shell::print_json(&Answered { line: Line { error, ..line }, reply, ms: started.elapsed().as_millis() })?;
     }
     if failed > 0 {
-        shell::remark(format!("kb: {failed} of {total} lines failed; to run them again, give this output to `kb ask --failed --batch`"));
+        shell::remark(format!(
+            "kb: {failed} of {total} lines failed; to run them again, give this output to `kb ask --failed --batch`"
+        ));
     }
     Ok(Outcome::success_if(failed == 0))
 }

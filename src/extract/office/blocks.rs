@@ -35,7 +35,9 @@ impl<'a> Converter<'a> {
 
     fn block(&mut self, block: &model::Block) -> Vec<Block> {
         match block {
-            model::Block::Heading { level, content, .. } => vec![Block::Heading { level: usize::from(*level), text: self.text(content) }],
+            model::Block::Heading { level, content, .. } => {
+                vec![Block::Heading { level: usize::from(*level), text: self.text(content) }]
+            }
             model::Block::Paragraph(content) => vec![Block::Paragraph(self.text(content))],
             model::Block::List(list) => self.list(list),
             model::Block::Table(table) => self.table(table),
@@ -49,7 +51,9 @@ impl<'a> Converter<'a> {
     fn list(&mut self, list: &model::List) -> Vec<Block> {
         let mut blocks = Vec::new();
         for (item, offset) in list.items.iter().zip(0..) {
-            let number = list.ordered().then(|| item.marker_label.clone().unwrap_or_else(|| list.marker.label(list.start.saturating_add(offset))));
+            let number = list.ordered().then(|| {
+                item.marker_label.clone().unwrap_or_else(|| list.marker.label(list.start.saturating_add(offset)))
+            });
             blocks.extend(writer::list_item(number, self.blocks(&item.blocks)));
         }
         blocks

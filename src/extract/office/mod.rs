@@ -45,7 +45,8 @@ pub fn read(bytes: &[u8], limits: &Limits) -> Reading {
 
 fn is_web_page(bytes: &[u8]) -> bool {
     let opening = String::from_utf8_lossy(&bytes[..bytes.len().min(1024)]).to_lowercase();
-    opening.trim_start_matches(['\u{FEFF}', ' ', '\t', '\r', '\n']).starts_with('<') && (opening.contains("<html") || opening.contains("<table"))
+    opening.trim_start_matches(['\u{FEFF}', ' ', '\t', '\r', '\n']).starts_with('<')
+        && (opening.contains("<html") || opening.contains("<table"))
 }
 
 /// A document that only its headings locate.
@@ -62,9 +63,9 @@ fn parse(bytes: &[u8], format: Format) -> Result<Document, Unread> {
     anydoc::to_document(bytes, format).map_err(|error| match error {
         ConvertError::Encrypted => Unread::locked(),
         ConvertError::ResourceLimit { limit: "max_xml_depth", .. } => Unread::too_deep(DEEPEST),
-        ConvertError::ResourceLimit { detail, .. } => {
-            Unread::Failed(format!("the file is past a limit of its format ({detail}); split it, or save it as PDF or XLSX"))
-        }
+        ConvertError::ResourceLimit { detail, .. } => Unread::Failed(format!(
+            "the file is past a limit of its format ({detail}); split it, or save it as PDF or XLSX"
+        )),
         error => Unread::damaged(error),
     })
 }

@@ -56,8 +56,17 @@ impl NumberFormat {
         let (mut sections, mut tokens) = (Vec::new(), Vec::new());
         let mut rest = code;
         while let Some(c) = rest.chars().next() {
-            let words = [("general", Token::General), ("am/pm", Token::Meridiem), ("a/p", Token::Meridiem), ("e+", Token::Exponent), ("e-", Token::Exponent)];
-            if let Some((word, token)) = words.into_iter().find(|(word, _)| rest.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word))) {
+            let words = [
+                ("general", Token::General),
+                ("am/pm", Token::Meridiem),
+                ("a/p", Token::Meridiem),
+                ("e+", Token::Exponent),
+                ("e-", Token::Exponent),
+            ];
+            if let Some((word, token)) = words
+                .into_iter()
+                .find(|(word, _)| rest.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word)))
+            {
                 tokens.push(token);
                 rest = &rest[word.len()..];
                 continue;
@@ -137,13 +146,15 @@ fn is_digit(token: &Token) -> bool {
 }
 
 fn figure(tokens: &[Token], mut number: f64) -> String {
-    let (tokens, exponent) = tokens.split_at(tokens.iter().position(|token| *token == Token::Exponent).unwrap_or(tokens.len()));
+    let (tokens, exponent) =
+        tokens.split_at(tokens.iter().position(|token| *token == Token::Exponent).unwrap_or(tokens.len()));
     let last_digit = tokens.iter().rposition(is_digit).unwrap_or(0);
     let thousands = tokens.iter().skip(last_digit + 1).take_while(|token| **token == Token::Comma).count();
     let percents = tokens.iter().filter(|token| **token == Token::Percent).count();
     number = number * 100_f64.powi(percents as i32) / 1000_f64.powi(thousands as i32);
     let power = if exponent.is_empty() || number == 0.0 { 0 } else { number.log10().floor() as i32 };
-    let (whole, fraction) = tokens.split_at(tokens.iter().position(|token| *token == Token::Point).unwrap_or(tokens.len()));
+    let (whole, fraction) =
+        tokens.split_at(tokens.iter().position(|token| *token == Token::Point).unwrap_or(tokens.len()));
     let places = fraction.iter().filter(|token| is_digit(token)).count().min(30);
     // Halves round away from zero, as they do in a spreadsheet.
     let scale = 10_f64.powi(places as i32);

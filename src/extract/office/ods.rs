@@ -34,15 +34,20 @@ struct Workbook {
 
 impl Workbook {
     fn follow(&mut self, step: Xml) {
-        let following = |end: u32, element: &Attributes, count: &str, bound: u32| end..end.saturating_add(element.number(count).unwrap_or(1)).min(bound);
+        let following = |end: u32, element: &Attributes, count: &str, bound: u32| {
+            end..end.saturating_add(element.number(count).unwrap_or(1)).min(bound)
+        };
         match step {
             Xml::Open(b"table", table) => (self.name, self.rows) = (table.get("name").unwrap_or_default(), 1..1),
             Xml::Close(b"table") => self.writer.sheet(&self.name, std::mem::take(&mut self.sheet).into_grid()),
-            Xml::Open(b"table-row", row) => (self.rows, self.columns) = (following(self.rows.end, &row, "number-rows-repeated", ROWS + 1), 0..0),
+            Xml::Open(b"table-row", row) => {
+                (self.rows, self.columns) = (following(self.rows.end, &row, "number-rows-repeated", ROWS + 1), 0..0)
+            }
             Xml::Open(b"table-cell" | b"covered-table-cell", cell) => {
                 self.columns = following(self.columns.end, &cell, "number-columns-repeated", COLUMNS);
                 self.text.clear();
-                let last = |first: u32, span: &str| first.saturating_add(cell.number(span).unwrap_or(1).saturating_sub(1));
+                let last =
+                    |first: u32, span: &str| first.saturating_add(cell.number(span).unwrap_or(1).saturating_sub(1));
                 let first = (self.rows.start, self.columns.start);
                 let last = (last(first.0, "number-rows-spanned"), last(first.1, "number-columns-spanned"));
                 if last != first {

@@ -25,7 +25,10 @@ pub struct Attributes<'a>(&'a BytesStart<'a>);
 impl Attributes<'_> {
     pub fn get(&self, name: &str) -> Option<String> {
         let mut attributes = self.0.attributes();
-        let found = attributes.with_checks(false).flatten().find(|attribute| attribute.key.local_name().as_ref() == name.as_bytes())?;
+        let found = attributes
+            .with_checks(false)
+            .flatten()
+            .find(|attribute| attribute.key.local_name().as_ref() == name.as_bytes())?;
         Some(found.normalized_value(XmlVersion::Implicit1_0).ok()?.into_owned())
     }
 
@@ -104,7 +107,8 @@ impl<'a> Package<'a> {
             if self.has(&name) {
                 self.part(&name)?.read_to_end(&mut bytes).map_err(Unread::damaged)?;
             }
-            copy.start_file(&name, SimpleFileOptions::default().compression_method(CompressionMethod::Stored)).map_err(Unread::damaged)?;
+            copy.start_file(&name, SimpleFileOptions::default().compression_method(CompressionMethod::Stored))
+                .map_err(Unread::damaged)?;
             copy.write_all(&edit(&name, bytes)).map_err(Unread::damaged)?;
         }
         Ok(copy.finish().map_err(Unread::damaged)?.into_inner())

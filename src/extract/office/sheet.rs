@@ -33,7 +33,15 @@ impl Sheet {
     pub fn into_grid(mut self) -> Grid {
         let width = self.rows.values().map(Vec::len).max().unwrap_or(0);
         for ((top, left), (bottom, right)) in self.merges {
-            let Some(origin) = self.rows.get(&top).and_then(|row| row.get(left as usize)).filter(|cell| cell.text().is_some()).cloned() else { continue };
+            let Some(origin) = self
+                .rows
+                .get(&top)
+                .and_then(|row| row.get(left as usize))
+                .filter(|cell| cell.text().is_some())
+                .cloned()
+            else {
+                continue;
+            };
             let covered = left as usize..width.min(right as usize + 1);
             for (&number, cells) in self.rows.range_mut(top..=bottom) {
                 for column in covered.clone().skip(usize::from(number == top)) {
@@ -42,7 +50,11 @@ impl Sheet {
             }
         }
         let mut next = 1;
-        let rows = self.rows.into_iter().map(|(number, cells)| Row { number, after_gap: number > std::mem::replace(&mut next, number + 1), cells });
+        let rows = self.rows.into_iter().map(|(number, cells)| Row {
+            number,
+            after_gap: number > std::mem::replace(&mut next, number + 1),
+            cells,
+        });
         Grid::unlabelled(rows.collect())
     }
 }

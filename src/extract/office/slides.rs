@@ -11,16 +11,20 @@ use crate::document::{Content, Place};
 use crate::extract::writer::{self, Block, Writer};
 use crate::extract::{Unread, tidy};
 
-const RELATIONSHIPS: &str = r#"<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships"></Relationships>"#;
+const RELATIONSHIPS: &str =
+    r#"<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships"></Relationships>"#;
 const SLIDE_LINK: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships/slide";
 const PAGE_MARK: &str = "\u{E000}slide\u{E000}";
 
 /// anydoc puts an anchor with the slide's number on any slide that is linked to, so each is linked to itself.
 pub fn read_pptx(package: &mut Package) -> Result<Content, Unread> {
-    let slides = package.names().filter_map(|name| name.strip_prefix("ppt/slides/")).filter(|name| name.ends_with(".xml"));
+    let slides =
+        package.names().filter_map(|name| name.strip_prefix("ppt/slides/")).filter(|name| name.ends_with(".xml"));
     let link_lists: Vec<String> = slides.map(|slide| format!("ppt/slides/_rels/{slide}.rels")).collect();
     let link_to_itself = |name: &str, bytes: Vec<u8>| {
-        let Some(slide) = name.strip_prefix("ppt/slides/_rels/").and_then(|name| name.strip_suffix(".rels")) else { return bytes };
+        let Some(slide) = name.strip_prefix("ppt/slides/_rels/").and_then(|name| name.strip_suffix(".rels")) else {
+            return bytes;
+        };
         let links = String::from_utf8_lossy(&bytes);
         let links = if links.contains("</Relationships>") { &links } else { RELATIONSHIPS };
         let link = format!(r#"<Relationship Id="kbSelf" Type="{SLIDE_LINK}" Target="{slide}"/></Relationships>"#);
@@ -40,11 +44,17 @@ pub fn read_odp(package: &mut Package) -> Result<Content, Unread> {
             return bytes;
         }
         let marked = format!("<draw:page><draw:rect><text:p>{PAGE_MARK}</text:p></draw:rect></draw:page>$0");
-        tidy::pattern(r"<draw:page[\s/>]").replace_all(&String::from_utf8_lossy(&bytes), marked).into_owned().into_bytes()
+        tidy::pattern(r"<draw:page[\s/>]")
+            .replace_all(&String::from_utf8_lossy(&bytes), marked)
+            .into_owned()
+            .into_bytes()
     };
     let document = super::parse(&package.edited(mark_pages, &[])?, Format::Odp)?;
     let mut numbers = 1..;
-    Ok(by_slide(&document, |inlines| if model::inlines_to_plain_text(inlines) == PAGE_MARK { numbers.next() } else { None }))
+    Ok(by_slide(
+        &document,
+        |inlines| if model::inlines_to_plain_text(inlines) == PAGE_MARK { numbers.next() } else { None },
+    ))
 }
 
 /// `slide_number` recognises the paragraph that starts a slide.
@@ -58,7 +68,9 @@ fn by_slide(document: &Document, mut slide_number: impl FnMut(&[Inline]) -> Opti
             slides.push((Place::Slide(number), Vec::new()));
         } else if let Some((_, blocks)) = slides.last_mut() {
             match block {
-                model::Block::BlockQuote(notes) => blocks.push(Block::Paragraph(format!("Notes: {}", writer::flatten(&converter.blocks(notes))))),
+                model::Block::BlockQuote(notes) => {
+                    blocks.push(Block::Paragraph(format!("Notes: {}", writer::flatten(&converter.blocks(notes)))))
+                }
                 _ => blocks.extend(converter.with_notes(block)),
             }
         }

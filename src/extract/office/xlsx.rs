@@ -38,10 +38,14 @@ pub fn read(package: &mut Package) -> Result<Content, Unread> {
         Xml::Open(b"sheet", sheet) if sheet.get("state").is_none_or(|state| state == "visible") => {
             sheets.extend(sheet.get("name").zip(sheet.get("id").and_then(|id| links.get(&id))));
         }
-        Xml::Open(b"workbookPr", properties) if matches!(properties.get("date1904").as_deref(), Some("1" | "true")) => epoch = Epoch::From1904,
+        Xml::Open(b"workbookPr", properties) if matches!(properties.get("date1904").as_deref(), Some("1" | "true")) => {
+            epoch = Epoch::From1904
+        }
         _ => {}
     })?;
-    let part = |kind: &str| links.values().find(|link| link.kind.ends_with(kind) && package.has(&link.part)).map(|link| &link.part);
+    let part = |kind: &str| {
+        links.values().find(|link| link.kind.ends_with(kind) && package.has(&link.part)).map(|link| &link.part)
+    };
     let (strings_part, styles_part) = (part("/sharedStrings"), part("/styles"));
     let shared = Shared {
         strings: strings_part.map(|part| strings(package, part)).transpose()?.unwrap_or_default(),
@@ -95,7 +99,9 @@ impl Value {
         if !text.contains("_x") {
             return text;
         }
-        let character = |found: &Captures| u32::from_str_radix(&found[1], 16).ok().and_then(char::from_u32).map(String::from).unwrap_or_default();
+        let character = |found: &Captures| {
+            u32::from_str_radix(&found[1], 16).ok().and_then(char::from_u32).map(String::from).unwrap_or_default()
+        };
         ESCAPE.replace_all(&text, character).into_owned()
     }
 }
@@ -154,12 +160,16 @@ fn sheet(package: &mut Package, part: &str, shared: &Shared) -> Result<Sheet, Un
 impl Shared {
     fn cell(&self, kind: Option<&str>, style: u32, value: &str) -> Cell {
         match (kind, value.trim()) {
-            (Some("s"), index) => index.parse().ok().and_then(|index: usize| self.strings.get(index)).map_or(Cell::Empty, |text| Cell::new(text)),
+            (Some("s"), index) => index
+                .parse()
+                .ok()
+                .and_then(|index: usize| self.strings.get(index))
+                .map_or(Cell::Empty, |text| Cell::new(text)),
             (Some("b"), "0") => Cell::new("FALSE"),
             (Some("b"), "1") => Cell::new("TRUE"),
-            (None | Some("n"), number) if let Ok(number) = number.parse() => {
-                Cell::new(&self.formats.get(style as usize).unwrap_or(&NumberFormat::default()).display(number, self.epoch))
-            }
+            (None | Some("n"), number) if let Ok(number) = number.parse() => Cell::new(
+                &self.formats.get(style as usize).unwrap_or(&NumberFormat::default()).display(number, self.epoch),
+            ),
             _ => Cell::new(value),
         }
     }
@@ -167,7 +177,8 @@ impl Shared {
 
 /// The position that a reference such as `BC12` names.
 fn position(reference: &str) -> Option<Position> {
-    let (letters, digits) = reference.split_at(reference.find(|c: char| !c.is_ascii_uppercase()).filter(|count| (1..=3).contains(count))?);
+    let (letters, digits) =
+        reference.split_at(reference.find(|c: char| !c.is_ascii_uppercase()).filter(|count| (1..=3).contains(count))?);
     let column = letters.bytes().fold(0, |column, letter| column * 26 + u32::from(letter - b'A') + 1);
     Some((digits.parse().ok()?, column - 1))
 }

@@ -78,15 +78,21 @@ impl Area {
 
     /// The stretches of the vertical line at `x` that nothing crosses and that part two columns.
     fn gutters_at(&self, x: f32) -> Vec<Gutter> {
-        let crossing_tables = self.tables.iter().filter(|table| table.left < x && x < table.right).map(|table| table.top);
+        let crossing_tables =
+            self.tables.iter().filter(|table| table.left < x && x < table.right).map(|table| table.top);
         let crossing = self.pieces.iter().filter(|piece| piece.left < x && x < piece.right).map(|piece| piece.y);
         let mut barriers: Vec<f32> = crossing.chain(crossing_tables).collect();
         barriers.sort_by(f32::total_cmp);
         let barriers_above = |y: f32| barriers.partition_point(|&barrier| barrier < y);
-        let is_clear = |piece: &&Piece| barriers_above(piece.y - piece.size / 2.0) == barriers_above(piece.y + piece.size / 2.0);
+        let is_clear =
+            |piece: &&Piece| barriers_above(piece.y - piece.size / 2.0) == barriers_above(piece.y + piece.size / 2.0);
         let clear: Vec<&Piece> = self.pieces.iter().filter(is_clear).collect();
         let runs = clear.chunk_by(|a, b| barriers_above(a.y) == barriers_above(b.y)).map(|run| without_strays(run, x));
-        let gutters = runs.filter(|run| parts_columns(run, x)).map(|run| Gutter { x, ys: run[0].y..run[run.len() - 1].y, pieces_beside: run.len() });
+        let gutters = runs.filter(|run| parts_columns(run, x)).map(|run| Gutter {
+            x,
+            ys: run[0].y..run[run.len() - 1].y,
+            pieces_beside: run.len(),
+        });
         gutters.collect()
     }
 }
@@ -110,8 +116,10 @@ fn parts_columns(run: &[&Piece], x: f32) -> bool {
         return false;
     }
     let by_left = |a: &&Piece, b: &&Piece| a.left.total_cmp(&b.left);
-    let left_edge: Vec<&Piece> = left.chunk_by(|a, b| a.shares_row(b)).filter_map(|row| row.iter().copied().max_by(by_left)).collect();
-    let right_edge: Vec<&Piece> = right.chunk_by(|a, b| a.shares_row(b)).filter_map(|row| row.iter().copied().min_by(by_left)).collect();
+    let left_edge: Vec<&Piece> =
+        left.chunk_by(|a, b| a.shares_row(b)).filter_map(|row| row.iter().copied().max_by(by_left)).collect();
+    let right_edge: Vec<&Piece> =
+        right.chunk_by(|a, b| a.shares_row(b)).filter_map(|row| row.iter().copied().min_by(by_left)).collect();
     let (left_runs_on, right_runs_on) = (is_running_text(&left_edge), is_running_text(&right_edge));
     if left_runs_on && right_runs_on {
         return true;
@@ -123,8 +131,14 @@ fn parts_columns(run: &[&Piece], x: f32) -> bool {
         return false;
     }
     let level = left_edge.iter().filter(|piece| right_edge.iter().any(|other| (piece.y - other.y).abs() < 1.0)).count();
-    let is_wide = |edge: &[&Piece]| piece::median(edge.iter().map(|piece| piece.width() / piece.size)).is_some_and(|ems| ems > NARROWEST_COLUMN * 0.7);
-    left_runs_on || right_runs_on || level * 10 < left_edge.len().min(right_edge.len()) * 7 || (is_wide(&left_edge) && is_wide(&right_edge))
+    let is_wide = |edge: &[&Piece]| {
+        piece::median(edge.iter().map(|piece| piece.width() / piece.size))
+            .is_some_and(|ems| ems > NARROWEST_COLUMN * 0.7)
+    };
+    left_runs_on
+        || right_runs_on
+        || level * 10 < left_edge.len().min(right_edge.len()) * 7
+        || (is_wide(&left_edge) && is_wide(&right_edge))
 }
 
 /// Whether lines fill a column and carry sentences on from one to the next, as a table's cells do not.
@@ -133,7 +147,9 @@ fn is_running_text(lines: &[&Piece]) -> bool {
     let runs_on = |pair: &&[&Piece]| {
         let (line, next) = (pair[0], pair[1]);
         let is_full = line.width() > (NARROWEST_COLUMN * line.size).max(0.8 * usual);
-        is_full && next.y - line.y < 2.1 * line.size && next.text.trim_start().starts_with(|c: char| c.is_lowercase() || piece::is_wide(c))
+        is_full
+            && next.y - line.y < 2.1 * line.size
+            && next.text.trim_start().starts_with(|c: char| c.is_lowercase() || piece::is_wide(c))
     };
     let count = lines.windows(2).filter(runs_on).count();
     count >= 2 && count * 3 >= lines.len()

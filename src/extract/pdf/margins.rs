@@ -25,7 +25,11 @@ struct Signature {
 pub fn drop_running_text(pages: &mut [Page], body_size: f32) {
     let mut pages_with: HashMap<Signature, usize> = HashMap::new();
     for (number, page) in pages.iter().enumerate() {
-        let pieces = page.frames.iter().enumerate().flat_map(|(at, frame)| candidates(frame, at, body_size).into_iter().map(|index| &frame.pieces[index]));
+        let pieces = page
+            .frames
+            .iter()
+            .enumerate()
+            .flat_map(|(at, frame)| candidates(frame, at, body_size).into_iter().map(|index| &frame.pieces[index]));
         for signature in pieces.flat_map(|piece| signatures(piece, number)).collect::<HashSet<_>>() {
             *pages_with.entry(signature).or_default() += 1;
         }
@@ -37,7 +41,9 @@ pub fn drop_running_text(pages: &mut [Page], body_size: f32) {
             let mut running = candidates(frame, at, body_size);
             running.retain(|&index| {
                 let piece = &frame.pieces[index];
-                let repeats = signatures(piece, number).iter().any(|signature| pages_with.get(signature).is_some_and(|&count| count >= enough));
+                let repeats = signatures(piece, number)
+                    .iter()
+                    .any(|signature| pages_with.get(signature).is_some_and(|&count| count >= enough));
                 repeats || is_lone_page_number(piece, frame)
             });
             if at > 0 || running.len() < frame.pieces.len() || !frame.tables.is_empty() {
@@ -64,11 +70,20 @@ fn candidates(frame: &Frame, direction: usize, body_size: f32) -> Vec<usize> {
         let rows: Vec<&[usize]> = inwards.chunk_by(|&a, &b| pieces[a].shares_row(&pieces[b])).collect();
         let ends_margin = |&at: &usize| {
             let row = rows[at][0];
-            depth(row) < margin && rows.get(at + 1).is_none_or(|next| depth(next[0]) - depth(row) > CLEARANCE * pieces[row].size.min(body_size))
+            depth(row) < margin
+                && rows
+                    .get(at + 1)
+                    .is_none_or(|next| depth(next[0]) - depth(row) > CLEARANCE * pieces[row].size.min(body_size))
         };
         if let Some(last) = (0..rows.len().min(MOST_ROWS)).rfind(ends_margin) {
             // The widely spaced rows of a table have more cells than any header.
-            found.extend(rows[..=last].iter().take_while(|row| row.len() <= 3 || pieces[row[0]].size < body_size).copied().flatten());
+            found.extend(
+                rows[..=last]
+                    .iter()
+                    .take_while(|row| row.len() <= 3 || pieces[row[0]].size < body_size)
+                    .copied()
+                    .flatten(),
+            );
         }
     }
     found.retain(|&index: &usize| pieces[index].size < 1.3 * body_size);
@@ -93,7 +108,10 @@ fn signatures(piece: &Piece, page: usize) -> Vec<Signature> {
 }
 
 fn is_lone_page_number(piece: &Piece, frame: &Frame) -> bool {
-    static PAGE_NUMBER: LazyLock<Regex> = LazyLock::new(|| tidy::pattern(r"^[-–— ]*(?:[Pp]age |第 ?)?(?:[0-9]{1,3}|[ivx]{1,6})(?: ?(?:of|/) ?[0-9]+)?[-–— 页]*$"));
-    let is_outermost = |sign: f32| frame.pieces.iter().filter(|other| (other.y - piece.y) * sign > -piece.size).count() == 1;
+    static PAGE_NUMBER: LazyLock<Regex> = LazyLock::new(|| {
+        tidy::pattern(r"^[-–— ]*(?:[Pp]age |第 ?)?(?:[0-9]{1,3}|[ivx]{1,6})(?: ?(?:of|/) ?[0-9]+)?[-–— 页]*$")
+    });
+    let is_outermost =
+        |sign: f32| frame.pieces.iter().filter(|other| (other.y - piece.y) * sign > -piece.size).count() == 1;
     PAGE_NUMBER.is_match(&piece.text) && (is_outermost(1.0) || is_outermost(-1.0))
 }

@@ -33,7 +33,8 @@ pub fn read(bytes: &[u8], _: &Limits) -> Reading {
     if !document.is_authenticated() {
         return Err(Unread::locked());
     }
-    let mut pages: Vec<Page> = (0..document.page_count().map_err(unread)?).map(|index| Page::read(&document, index)).collect();
+    let mut pages: Vec<Page> =
+        (0..document.page_count().map_err(unread)?).map(|index| Page::read(&document, index)).collect();
     if pages.is_empty() {
         return Err(Unread::damaged("it has no pages"));
     }
@@ -47,7 +48,8 @@ pub fn read(bytes: &[u8], _: &Limits) -> Reading {
     let mut writer = Writer::default();
     let mut open_header = Vec::new();
     for (page, number) in pages.into_iter().zip(1..) {
-        let flows: Vec<Flow> = page.frames.into_iter().flat_map(|frame| columns::arrange(frame.pieces, frame.tables)).collect();
+        let flows: Vec<Flow> =
+            page.frames.into_iter().flat_map(|frame| columns::arrange(frame.pieces, frame.tables)).collect();
         let mut blocks = style.blocks(flows);
         blocks.extend(page.unarranged.map(Block::Paragraph));
         carry_header(&mut blocks, &mut open_header);
@@ -87,7 +89,9 @@ fn warnings(pages: &[Page]) -> Vec<String> {
         };
         let cause = match fault {
             Fault::Scanned => "scanned or only pictures, with no text layer; add one with an OCR tool such as ocrmypdf",
-            Fault::Unmappable => "set in a font that does not map to Unicode text; export the PDF again, or run OCR, as with ocrmypdf --force-ocr",
+            Fault::Unmappable => {
+                "set in a font that does not map to Unicode text; export the PDF again, or run OCR, as with ocrmypdf --force-ocr"
+            }
             Fault::Damaged => "damaged; export the PDF again, or fetch a new copy",
         };
         format!("{which} {cause}")

@@ -75,7 +75,9 @@ impl Page {
         } else {
             None
         };
-        if characters(spans.iter().filter(|span| span.wmode == 1 || span.text.contains(is_right_to_left))) * 2 > readable {
+        if characters(spans.iter().filter(|span| span.wmode == 1 || span.text.contains(is_right_to_left))) * 2
+            > readable
+        {
             return Ok(Self { unarranged: Some(document.extract_text(index)?), fault, ..Self::default() });
         }
         spans.extend(form_values(document, index));
@@ -114,8 +116,19 @@ fn mapped_text(span: &TextSpan) -> String {
 }
 
 /// Why a page has little or no text, unless it is meant to.
-fn missing_text(document: &PdfDocument, index: usize, sheet: Sheet, paths: &[PathContent], readable: usize) -> pdf_oxide::Result<Option<Fault>> {
-    let pictured: f32 = document.page_image_handles(index).unwrap_or_default().iter().map(|image| (image.bbox.width * image.bbox.height).abs()).sum();
+fn missing_text(
+    document: &PdfDocument,
+    index: usize,
+    sheet: Sheet,
+    paths: &[PathContent],
+    readable: usize,
+) -> pdf_oxide::Result<Option<Fault>> {
+    let pictured: f32 = document
+        .page_image_handles(index)
+        .unwrap_or_default()
+        .iter()
+        .map(|image| (image.bbox.width * image.bbox.height).abs())
+        .sum();
     let area = ((sheet.high.0 - sheet.low.0) * (sheet.high.1 - sheet.low.1)).abs();
     if readable > 0 {
         return Ok((pictured > 0.8 * area).then_some(Fault::Scanned));
@@ -177,7 +190,15 @@ fn piece(span: TextSpan, sheet: Sheet, upright: impl Fn(Point) -> Point) -> Opti
     let space = size * if span.is_monospace { 0.6 } else { 0.27 };
     let padding = (span.text.len() - span.text.trim_end().len()).saturating_sub(1) as f32 * space;
     let right = left + (width - padding).max(0.0);
-    (left + right + y + size).is_finite().then(|| Piece { text: span.text, left, right, y, size, bold: span.font_weight.is_bold(), order: span.sequence })
+    (left + right + y + size).is_finite().then(|| Piece {
+        text: span.text,
+        left,
+        right,
+        y,
+        size,
+        bold: span.font_weight.is_bold(),
+        order: span.sequence,
+    })
 }
 
 /// The straight lines that are drawn: the edges of outlined shapes, and filled shapes thin enough to be lines.
@@ -191,7 +212,9 @@ fn strokes(paths: &[PathContent]) -> Vec<(Point, Point)> {
             match *operation {
                 PathOperation::MoveTo(x, y) => (start, at) = ((x, y), (x, y)),
                 PathOperation::CurveTo(.., x, y) => at = (x, y),
-                PathOperation::LineTo(x, y) if shows_edges => strokes.push((std::mem::replace(&mut at, (x, y)), (x, y))),
+                PathOperation::LineTo(x, y) if shows_edges => {
+                    strokes.push((std::mem::replace(&mut at, (x, y)), (x, y)))
+                }
                 PathOperation::ClosePath if shows_edges => strokes.push((std::mem::replace(&mut at, start), start)),
                 PathOperation::Rectangle(x, y, width, height) if shows_edges || is_thin(width, height) => {
                     let corners = [(x, y), (x + width, y), (x + width, y + height), (x, y + height), (x, y)];

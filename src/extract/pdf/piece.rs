@@ -50,7 +50,8 @@ impl Piece {
     fn is_marker(&self) -> bool {
         let text = self.text.trim();
         let label = text.trim_start_matches('(').strip_suffix(['.', ')']);
-        (text.chars().count() == 1 && text.starts_with(is_bullet)) || label.is_some_and(|label| label.len() <= 3 && label.chars().all(|c| c.is_ascii_alphanumeric()))
+        (text.chars().count() == 1 && text.starts_with(is_bullet))
+            || label.is_some_and(|label| label.len() <= 3 && label.chars().all(|c| c.is_ascii_alphanumeric()))
     }
 }
 
@@ -89,7 +90,10 @@ pub fn join_near(pieces: Vec<Piece>) -> Vec<Piece> {
     for piece in pieces {
         match joined.last_mut() {
             // Text drawn twice, a hair apart, to look bold.
-            Some(last) if last.shares_row(&piece) && last.text.ends_with(&piece.text) && (last.right - piece.right).abs() < 0.1 * piece.size => {}
+            Some(last)
+                if last.shares_row(&piece)
+                    && last.text.ends_with(&piece.text)
+                    && (last.right - piece.right).abs() < 0.1 * piece.size => {}
             Some(last) if last.shares_row(&piece) && is_near(last, &piece) => last.absorb(&piece),
             _ => joined.push(piece),
         }
@@ -114,7 +118,8 @@ pub fn line(row: Vec<Piece>) -> Option<Piece> {
 pub fn append_line(text: &mut String, line: &str) {
     text.truncate(text.trim_end().len());
     let line = line.trim();
-    let after_dash = text.strip_suffix(['-', '–', '—', '/']).is_some_and(|before| before.ends_with(|c: char| !c.is_whitespace()));
+    let after_dash =
+        text.strip_suffix(['-', '–', '—', '/']).is_some_and(|before| before.ends_with(|c: char| !c.is_whitespace()));
     if !text.is_empty() && !after_dash && !text.ends_with(is_wide) && !line.starts_with(is_wide) {
         text.push(' ');
     }

@@ -45,12 +45,19 @@ impl Style {
         let mut after_hyphen = false;
         for piece in pieces {
             *text_by_size.entry((piece.size * 2.0).round() as u32).or_default() += piece.text.len();
-            let whole = piece.text.split(|c| !is_word_part(c)).filter(|word| !word.is_empty()).skip(usize::from(after_hyphen));
+            let whole =
+                piece.text.split(|c| !is_word_part(c)).filter(|word| !word.is_empty()).skip(usize::from(after_hyphen));
             words.extend(whole.filter(|word| !word.ends_with('-')).map(str::to_lowercase));
             after_hyphen = piece.text.trim_end().ends_with('-');
         }
-        let body_size = text_by_size.iter().max_by_key(|(_, length)| **length).map_or(10.0, |(size, _)| *size as f32 / 2.0);
-        let mut heading_sizes: Vec<u32> = text_by_size.keys().rev().filter(|&&size| size as f32 / 2.0 >= HEADING_SIZE * body_size).map(|size| size / 2).collect();
+        let body_size =
+            text_by_size.iter().max_by_key(|(_, length)| **length).map_or(10.0, |(size, _)| *size as f32 / 2.0);
+        let mut heading_sizes: Vec<u32> = text_by_size
+            .keys()
+            .rev()
+            .filter(|&&size| size as f32 / 2.0 >= HEADING_SIZE * body_size)
+            .map(|size| size / 2)
+            .collect();
         heading_sizes.dedup();
         Self { body_size, heading_sizes, words }
     }
@@ -71,9 +78,12 @@ impl Style {
             let measure = Measure::of(&lines);
             for (at, line) in lines.into_iter().enumerate() {
                 match &mut open {
-                    Some(paragraph) if paragraph.continues_with(&line, (at > 0).then_some(&measure)) => self.append(paragraph, line),
+                    Some(paragraph) if paragraph.continues_with(&line, (at > 0).then_some(&measure)) => {
+                        self.append(paragraph, line)
+                    }
                     _ => {
-                        let next = Paragraph { text: line.text.trim().to_owned(), lines: 1, bold: line.bold, last: line };
+                        let next =
+                            Paragraph { text: line.text.trim().to_owned(), lines: 1, bold: line.bold, last: line };
                         blocks.extend(open.replace(next).map(|paragraph| self.block(paragraph)));
                     }
                 }
@@ -104,8 +114,11 @@ impl Style {
         if head.is_empty() || tail.is_empty() {
             return false;
         }
-        let is_compound = is_known(format!("{head}-{tail}")) || head.contains('-') || (head.len() > 3 && is_known(head.clone()) && is_known(tail.to_owned()));
-        is_known(format!("{head}{tail}")) || (head.chars().count() > 1 && tail.starts_with(char::is_lowercase) && !is_compound)
+        let is_compound = is_known(format!("{head}-{tail}"))
+            || head.contains('-')
+            || (head.len() > 3 && is_known(head.clone()) && is_known(tail.to_owned()));
+        is_known(format!("{head}{tail}"))
+            || (head.chars().count() > 1 && tail.starts_with(char::is_lowercase) && !is_compound)
     }
 
     fn block(&self, Paragraph { text, lines, bold, last }: Paragraph) -> Block {
@@ -131,7 +144,11 @@ fn is_word_part(c: char) -> bool {
 
 impl Measure {
     fn of(lines: &[Piece]) -> Self {
-        let mut leadings: Vec<f32> = lines.windows(2).filter(|pair| is_same_size(&pair[0], &pair[1])).map(|pair| (pair[1].y - pair[0].y) / pair[0].size).collect();
+        let mut leadings: Vec<f32> = lines
+            .windows(2)
+            .filter(|pair| is_same_size(&pair[0], &pair[1]))
+            .map(|pair| (pair[1].y - pair[0].y) / pair[0].size)
+            .collect();
         leadings.sort_by(f32::total_cmp);
         // The low end, since on a page of short paragraphs most distances are between paragraphs.
         let leading = leadings.get(leadings.len() / 4).map_or(1.2, |leading| leading.clamp(1.0, 2.4));
@@ -148,7 +165,11 @@ fn is_same_size(line: &Piece, other: &Piece) -> bool {
 impl Paragraph {
     /// `measure` is absent when `line` is the first of another column.
     fn continues_with(&self, line: &Piece, measure: Option<&Measure>) -> bool {
-        static NUMBERED: LazyLock<Regex> = LazyLock::new(|| tidy::pattern(r"^(?:\(?(?:[0-9]{1,2}|[a-z])[.)] |[-–*] |[0-9一二三四五六七八九十]+、|（[0-9一二三四五六七八九十]+）)"));
+        static NUMBERED: LazyLock<Regex> = LazyLock::new(|| {
+            tidy::pattern(
+                r"^(?:\(?(?:[0-9]{1,2}|[a-z])[.)] |[-–*] |[0-9一二三四五六七八九十]+、|（[0-9一二三四五六七八九十]+）)",
+            )
+        });
         let (last, text) = (&self.last, line.text.trim_start());
         if !is_same_size(last, line) || text.starts_with(piece::is_bullet) {
             return false;
@@ -172,7 +193,9 @@ impl Paragraph {
         let word = text.split(' ').next().unwrap_or_default().chars().take_while(|&c| !piece::is_wide(c)).count();
         let is_full = measure.right - last.right < (word as f32 * 0.6 + 2.5) * line.size;
         let is_indented = line.left - last.left > 0.7 * line.size && self.lines > 1;
-        let wraps = is_full || self.text.ends_with([',', '，', '、']) || (self.bold && line.bold && last.width() > 12.0 * last.size);
+        let wraps = is_full
+            || self.text.ends_with([',', '，', '、'])
+            || (self.bold && line.bold && last.width() > 12.0 * last.size);
         wraps && !(ends_sentence && is_indented) && !NUMBERED.is_match(text)
     }
 }

@@ -61,9 +61,13 @@ pub fn take_tables(pieces: &mut Vec<Piece>, strokes: impl Iterator<Item = (Point
         let mut lattice = Lattice { down: vec![seed], ..Lattice::default() };
         let mut visited = (0, 0);
         while visited != (lattice.down.len(), lattice.across.len()) {
-            lattice.across.extend(across.extract_if(.., |rule| lattice.down[visited.0..].iter().any(|other| rule.meets(other))));
+            lattice
+                .across
+                .extend(across.extract_if(.., |rule| lattice.down[visited.0..].iter().any(|other| rule.meets(other))));
             visited.0 = lattice.down.len();
-            lattice.down.extend(down.extract_if(.., |rule| lattice.across[visited.1..].iter().any(|other| rule.meets(other))));
+            lattice
+                .down
+                .extend(down.extract_if(.., |rule| lattice.across[visited.1..].iter().any(|other| rule.meets(other))));
             visited.1 = lattice.across.len();
         }
         tables.extend(lattice.take_table(pieces));
@@ -91,7 +95,8 @@ fn joined(mut segments: Vec<Rule>) -> Vec<Rule> {
 /// Where cells begin and end along one axis. The ends of the crossing lines close a table that has open sides.
 fn edges(rules: &[Rule], crossing: &[Rule]) -> Vec<f32> {
     let mut edges: Vec<f32> = rules.iter().map(|rule| rule.at).collect();
-    let ends = [crossing.iter().map(|rule| rule.from).reduce(f32::min), crossing.iter().map(|rule| rule.to).reduce(f32::max)];
+    let ends =
+        [crossing.iter().map(|rule| rule.from).reduce(f32::min), crossing.iter().map(|rule| rule.to).reduce(f32::max)];
     for end in ends.into_iter().flatten() {
         if edges.iter().all(|edge| (edge - end).abs() > 2.0 * TOLERANCE) {
             edges.push(end);
@@ -109,7 +114,9 @@ impl Lattice {
             return None;
         }
         let origins = self.origins(&xs, &ys);
-        let slot = |edges: &[f32], at: f32| edges.partition_point(|&edge| edge <= at).checked_sub(1).filter(|&slot| slot + 1 < edges.len());
+        let slot = |edges: &[f32], at: f32| {
+            edges.partition_point(|&edge| edge <= at).checked_sub(1).filter(|&slot| slot + 1 < edges.len())
+        };
         let origin_of = |piece: &Piece| {
             let start = piece.left + (piece.width() / 2.0).min(piece.size / 2.0);
             Some(origins[slot(&ys, piece.y - 0.3 * piece.size)?][slot(&xs, start)?])
@@ -131,20 +138,25 @@ impl Lattice {
         let texts: Vec<Vec<Cell>> = lines.into_iter().map(|row| row.into_iter().map(cell).collect()).collect();
         let rows = origins.iter().map(|row| {
             let cells = row.iter().enumerate();
-            cells.map(|(column, &(top, left))| if left == column { texts[top][left].clone() } else { Cell::Merged }).collect()
+            cells
+                .map(|(column, &(top, left))| if left == column { texts[top][left].clone() } else { Cell::Merged })
+                .collect()
         });
         Some(PlacedTable { grid: Grid::of(rows), left: xs[0], right: xs[xs.len() - 1], top: ys[0] })
     }
 
     /// For each slot, the top left slot of the cell that it is part of.
     fn origins(&self, xs: &[f32], ys: &[f32]) -> Vec<Vec<(usize, usize)>> {
-        let is_drawn = |rules: &[Rule], at: f32, span: &[f32]| rules.iter().any(|rule| rule.at == at && (rule.from..=rule.to).contains(&span[0].midpoint(span[1])));
+        let is_drawn = |rules: &[Rule], at: f32, span: &[f32]| {
+            rules.iter().any(|rule| rule.at == at && (rule.from..=rule.to).contains(&span[0].midpoint(span[1])))
+        };
         let mut origins: Vec<Vec<(usize, usize)>> = Vec::new();
         for (row, height) in ys.windows(2).enumerate() {
             let mut slots: Vec<(usize, usize)> = Vec::new();
             for (column, width) in xs.windows(2).enumerate() {
                 let left = slots.last().filter(|_| !is_drawn(&self.down, width[0], height));
-                let above = origins.last().filter(|_| !is_drawn(&self.across, height[0], width)).map(|above| &above[column]);
+                let above =
+                    origins.last().filter(|_| !is_drawn(&self.across, height[0], width)).map(|above| &above[column]);
                 slots.push(left.or(above).copied().unwrap_or((row, column)));
             }
             origins.push(slots);

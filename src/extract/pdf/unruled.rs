@@ -39,7 +39,10 @@ fn table_at(rows: &[Vec<Piece>]) -> Option<(usize, Columns)> {
         let wider = widened(&columns, row);
         let distance = (row[0].y - above.y) / above.size;
         // A row may fill a column that was empty so far, but not bridge two.
-        if distance > FARTHEST_ROW || wider.len() < columns.len().max(row.len().min(2)) || (row.len() == 1 && distance > 1.5) {
+        if distance > FARTHEST_ROW
+            || wider.len() < columns.len().max(row.len().min(2))
+            || (row.len() == 1 && distance > 1.5)
+        {
             break;
         }
         columns = wider;
@@ -48,11 +51,15 @@ fn table_at(rows: &[Vec<Piece>]) -> Option<(usize, Columns)> {
             length = at + 2;
         }
     }
-    (columns.len() > 1 && (full_rows > 2 || (full_rows == 2 && rows[..length].iter().all(|row| row.len() == columns.len()) && columns.len() > 2))).then_some((length, columns))
+    (columns.len() > 1
+        && (full_rows > 2
+            || (full_rows == 2 && rows[..length].iter().all(|row| row.len() == columns.len()) && columns.len() > 2)))
+        .then_some((length, columns))
 }
 
 fn widened(columns: &[(f32, f32)], row: &[Piece]) -> Columns {
-    let mut stretches: Columns = columns.iter().copied().chain(row.iter().map(|piece| (piece.left, piece.right))).collect();
+    let mut stretches: Columns =
+        columns.iter().copied().chain(row.iter().map(|piece| (piece.left, piece.right))).collect();
     stretches.sort_by(|a, b| a.0.total_cmp(&b.0));
     stretches.dedup_by(|next, kept| {
         let overlaps = next.0 <= kept.1;
@@ -74,7 +81,9 @@ fn grid(rows: &[Vec<Piece>], columns: &[(f32, f32)]) -> Grid {
     for row in rows {
         // A close row with few cells and none at the left holds the wrapped ends of the cells above.
         let is_close = row[0].y - std::mem::replace(&mut last_y, row[0].y) < 1.35 * row[0].size;
-        let is_wrapped = is_close && row.len() * 2 <= columns.len() && (column_of(columns, &row[0]) > 0 || row[0].text.starts_with(char::is_lowercase));
+        let is_wrapped = is_close
+            && row.len() * 2 <= columns.len()
+            && (column_of(columns, &row[0]) > 0 || row[0].text.starts_with(char::is_lowercase));
         if !is_wrapped {
             texts.push(vec![String::new(); columns.len()]);
         }
@@ -85,7 +94,9 @@ fn grid(rows: &[Vec<Piece>], columns: &[(f32, f32)]) -> Grid {
     // A label set to the left of its right-aligned figures makes two columns that no row fills together.
     for column in (1..columns.len()).rev() {
         let is_label_only = |column: usize| texts.iter().skip(1).all(|row| row[column].is_empty());
-        if (is_label_only(column - 1) || is_label_only(column)) && texts.iter().all(|row| row[column - 1].is_empty() || row[column].is_empty()) {
+        if (is_label_only(column - 1) || is_label_only(column))
+            && texts.iter().all(|row| row[column - 1].is_empty() || row[column].is_empty())
+        {
             for row in &mut texts {
                 let text = row.remove(column);
                 row[column - 1].push_str(&text);

@@ -29,8 +29,13 @@ pub trait Provider: Send + Sync {
     fn traits(&self, http: &Http, context: &Context, model: &str) -> Result<Traits, Fault>;
 
     /// Streams one reply. Its text goes to `on_text` and is left out of the completion.
-    fn chat(&self, http: &Http, context: &Context, chat: &Chat, on_text: &mut dyn FnMut(&str))
-    -> Result<Completion, Fault>;
+    fn chat(
+        &self,
+        http: &Http,
+        context: &Context,
+        chat: &Chat,
+        on_text: &mut dyn FnMut(&str),
+    ) -> Result<Completion, Fault>;
 
     /// Changes later requests to meet the server's objection, and says whether that is news.
     fn adapt(&self, refusal: &Refusal) -> bool;

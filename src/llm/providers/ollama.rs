@@ -36,11 +36,14 @@ impl Provider for Ollama {
 
     fn traits(&self, http: &Http, context: &Context, model: &str) -> Result<Traits, Fault> {
         let listed = if_offered(tags(http, context))?.unwrap_or_default();
-        let is_model = |tag: &Tag| [&tag.name, tag.name.trim_end_matches(":latest")].iter().any(|name| name.eq_ignore_ascii_case(model));
+        let is_model = |tag: &Tag| {
+            [&tag.name, tag.name.trim_end_matches(":latest")].iter().any(|name| name.eq_ignore_ascii_case(model))
+        };
         let Some(mut tag) = listed.into_iter().find(is_model) else { return Ok(Traits::default()) };
         // Older servers give these only for one model at a time.
         if tag.details.context_length.is_none()
-            && let Some(shown) = if_offered(http.post(context, "api/show", &json!({"model": model})).and_then(Body::json::<Shown>))?
+            && let Some(shown) =
+                if_offered(http.post(context, "api/show", &json!({"model": model})).and_then(Body::json::<Shown>))?
         {
             let length = shown.model_info.iter().find(|(key, _)| key.ends_with(".context_length"));
             tag.details.context_length = length.and_then(|(_, length)| length.as_u64()?.try_into().ok());
@@ -54,7 +57,13 @@ impl Provider for Ollama {
         })
     }
 
-    fn chat(&self, http: &Http, context: &Context, chat: &Chat, on_text: &mut dyn FnMut(&str)) -> Result<Completion, Fault> {
+    fn chat(
+        &self,
+        http: &Http,
+        context: &Context,
+        chat: &Chat,
+        on_text: &mut dyn FnMut(&str),
+    ) -> Result<Completion, Fault> {
         let mut body = chat.body(message);
         body["think"] = json!(chat.thinking && !self.cannot_think.load(Ordering::Relaxed));
         body["options"] = json!({"temperature": 0, "num_ctx": chat.window, "num_predict": chat.max_tokens});
@@ -74,7 +83,9 @@ impl Provider for Ollama {
                 completion.reasoning.get_or_insert_default().push_str(&thinking);
             }
             let calls = message.tool_calls.into_iter().flatten();
-            completion.calls.extend(calls.map(|call| ToolCall::read(call.id, &call.function.name, call.function.arguments)));
+            completion
+                .calls
+                .extend(calls.map(|call| ToolCall::read(call.id, &call.function.name, call.function.arguments)));
             if done {
                 completion.cut_off = done_reason.as_deref() == Some("length");
                 completion.usage = Usage { input_tokens: prompt_eval_count, output_tokens: eval_count };

@@ -45,7 +45,9 @@ struct Quirks {
 impl Provider for OpenAi {
     fn default_url(&self) -> Result<Url> {
         // No default, so that a forgotten setting cannot send documents to a hosted service.
-        Err(Error::invalid("the openai provider needs llm.url, such as http://127.0.0.1:1234/v1 or https://api.openai.com/v1"))
+        Err(Error::invalid(
+            "the openai provider needs llm.url, such as http://127.0.0.1:1234/v1 or https://api.openai.com/v1",
+        ))
     }
 
     fn models(&self, http: &Http, context: &Context) -> Result<Vec<String>, Fault> {
@@ -67,12 +69,19 @@ impl Provider for OpenAi {
             });
         }
         let studio = if_offered(http.get(context, "../api/v1/models").and_then(Body::json::<StudioModels>))?;
-        let mut instances = studio.into_iter().flat_map(|studio| studio.models).flat_map(|entry| entry.loaded_instances);
+        let mut instances =
+            studio.into_iter().flat_map(|studio| studio.models).flat_map(|entry| entry.loaded_instances);
         let window = instances.find(|instance| instance.id == model).map(|instance| instance.config.context_length);
         Ok(Traits { window, ..Traits::default() })
     }
 
-    fn chat(&self, http: &Http, context: &Context, chat: &Chat, on_text: &mut dyn FnMut(&str)) -> Result<Completion, Fault> {
+    fn chat(
+        &self,
+        http: &Http,
+        context: &Context,
+        chat: &Chat,
+        on_text: &mut dyn FnMut(&str),
+    ) -> Result<Completion, Fault> {
         let body = self.quirks.lock().body(chat);
         let mut lines = http.post(context, "chat/completions", &body)?;
         let mut reply = Reply::default();
@@ -115,7 +124,8 @@ impl Provider for OpenAi {
 
 impl Quirks {
     fn body(&self, chat: &Chat) -> Value {
-        let has_reasoned = chat.messages.iter().any(|each| matches!(each, Message::Assistant { reasoning: Some(_), .. }));
+        let has_reasoned =
+            chat.messages.iter().any(|each| matches!(each, Message::Assistant { reasoning: Some(_), .. }));
         let with_reasoning = self.demands_reasoning || (has_reasoned && !self.refused.contains("reasoning_content"));
         let mut body = chat.body(|each| message(each, with_reasoning));
         let limit = if self.refused.contains("max_tokens") { "max_completion_tokens" } else { "max_tokens" };
@@ -216,7 +226,9 @@ impl Reply {
     fn finish(self) -> Result<Completion, Fault> {
         let cut_off = match self.finish_reason.as_deref() {
             Some("content_filter") => return Err(Fault::Unusable("a reply stopped by its content filter".to_owned())),
-            Some("insufficient_system_resource") => return Err(Fault::Broken("the server ran short of resources".to_owned())),
+            Some("insufficient_system_resource") => {
+                return Err(Fault::Broken("the server ran short of resources".to_owned()));
+            }
             reason => reason == Some("length"),
         };
         let read = |call: PartialCall| ToolCall::read(call.id, &call.name, Value::String(call.arguments));

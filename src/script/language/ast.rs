@@ -42,15 +42,8 @@ pub struct Agent {
 
 pub enum Statement {
     Assign(Name, Expr),
-    If {
-        branches: Vec<(Expr, Vec<Statement>)>,
-        otherwise: Vec<Statement>,
-    },
-    For {
-        item: Name,
-        list: Expr,
-        body: Vec<Statement>,
-    },
+    If { branches: Vec<(Expr, Vec<Statement>)>, otherwise: Vec<Statement> },
+    For { item: Name, list: Expr, body: Vec<Statement> },
     Reply(Expr),
     Return,
     Evaluate(Expr),
@@ -132,16 +125,7 @@ pub const PRECEDENCE: [&[(&str, Operator)]; 6] = [
     &[("||", Operator::Or)],
     &[("&&", Operator::And)],
     &[("==", Operator::Equal), ("!=", Operator::NotEqual)],
-    &[
-        ("<", Operator::Less),
-        ("<=", Operator::LessOrEqual),
-        (">", Operator::Greater),
-        (">=", Operator::GreaterOrEqual),
-    ],
+    &[("<", Operator::Less), ("<=", Operator::LessOrEqual), (">", Operator::Greater), (">=", Operator::GreaterOrEqual)],
     &[("+", Operator::Add), ("-", Operator::Subtract)],
-    &[
-        ("*", Operator::Multiply),
-        ("/", Operator::Divide),
-        ("%", Operator::Remainder),
-    ],
+    &[("*", Operator::Multiply), ("/", Operator::Divide), ("%", Operator::Remainder)],
 ];

@@ -33,19 +33,11 @@ pub struct CheckedAgent {
     pub(super) source: Arc<Source>,
 }
 
-pub fn compile(
-    sources: Vec<Source>,
-    surroundings: &Surroundings,
-) -> Result<Program, Vec<Diagnostic>> {
+pub fn compile(sources: Vec<Source>, surroundings: &Surroundings) -> Result<Program, Vec<Diagnostic>> {
     let mut program = Program::default();
-    let mut tool_names = Names {
-        what: "tool",
-        places: HashMap::new(),
-    };
+    let mut tool_names = Names { what: "tool", places: HashMap::new() };
     for signature in surroundings.tools {
-        program
-            .signatures
-            .insert(signature.name.clone(), signature.clone());
+        program.signatures.insert(signature.name.clone(), signature.clone());
         tool_names.places.insert(signature.name.clone(), None);
     }
     let mut parsed = Vec::new();
@@ -55,19 +47,14 @@ pub fn compile(
         for block in &file.tools {
             let (signature, tool) = declare(block, surroundings.env, &mut faults);
             if tool_names.claim(&block.name, &source, &mut faults) {
-                program
-                    .signatures
-                    .extend(signature.map(|known| (known.name.clone(), known)));
+                program.signatures.extend(signature.map(|known| (known.name.clone(), known)));
                 program.tools.extend(tool);
             }
         }
         parsed.push((source, file.agents, faults));
     }
 
-    let mut agent_names = Names {
-        what: "agent",
-        places: HashMap::new(),
-    };
+    let mut agent_names = Names { what: "agent", places: HashMap::new() };
     let mut diagnostics = Vec::new();
     for (source, agents, mut faults) in parsed {
         for tree in agents {
@@ -79,23 +66,13 @@ pub fn compile(
                 faults: &mut faults,
             };
             checker.block(&tree.body);
-            program.agents.insert(
-                tree.name.text.clone(),
-                CheckedAgent {
-                    tree,
-                    source: source.clone(),
-                },
-            );
+            program.agents.insert(tree.name.text.clone(), CheckedAgent { tree, source: source.clone() });
         }
         faults.sort_by_key(|fault| fault.span.start);
         faults.truncate(MAX_FAULTS_PER_FILE);
         diagnostics.extend(faults.into_iter().map(|fault| source.diagnose(fault)));
     }
-    if diagnostics.is_empty() {
-        Ok(program)
-    } else {
-        Err(diagnostics)
-    }
+    if diagnostics.is_empty() { Ok(program) } else { Err(diagnostics) }
 }
 
 /// Names that are taken, and where; `None` for those that kb brings.
@@ -109,8 +86,7 @@ impl Names {
     fn claim(&mut self, name: &Name, source: &Arc<Source>, faults: &mut Vec<Fault>) -> bool {
         let hint = match self.places.get(&name.text) {
             None => {
-                self.places
-                    .insert(name.text.clone(), Some((source.clone(), name.span)));
+                self.places.insert(name.text.clone(), Some((source.clone(), name.span)));
                 return true;
             }
             Some(_) if faults.len() >= MAX_FAULTS_PER_FILE => return false,
@@ -120,11 +96,7 @@ impl Names {
                 format!("rename it or the one at {}:{line}", first.name)
             }
         };
-        faults.push(Fault::new(
-            name.span,
-            format!("duplicate {} `{}`", self.what, name.text),
-            hint,
-        ));
+        faults.push(Fault::new(name.span, format!("duplicate {} `{}`", self.what, name.text), hint));
         false
     }
 }
@@ -157,10 +129,7 @@ impl<'a> Checker<'a> {
                     self.introduce(name);
                 }
             }
-            Statement::If {
-                branches,
-                otherwise,
-            } => {
+            Statement::If { branches, otherwise } => {
                 for (condition, body) in branches {
                     self.expression(condition);
                     self.block(body);
@@ -182,8 +151,7 @@ impl<'a> Checker<'a> {
     fn introduce(&mut self, name: &'a Name) {
         if self.variables.len() > MAX_VARIABLES {
             let message = format!("more than {MAX_VARIABLES} variables are in scope");
-            self.faults
-                .push(Fault::new(name.span, message, "gather some into an object"));
+            self.faults.push(Fault::new(name.span, message, "gather some into an object"));
         } else {
             self.variables.push(&name.text);
         }
@@ -197,9 +165,7 @@ impl<'a> Checker<'a> {
         match &expression.kind {
             ExprKind::Literal(_) | ExprKind::Invalid => {}
             ExprKind::List(items) => items.iter().for_each(|item| self.expression(item)),
-            ExprKind::Object(entries) => entries
-                .iter()
-                .for_each(|entry| self.expression(&entry.value)),
+            ExprKind::Object(entries) => entries.iter().for_each(|entry| self.expression(&entry.value)),
             ExprKind::Variable(name) => self.variable(name, expression.span),
             ExprKind::Env(_) => {
                 let message = "`env` can be read only in a tool declaration";
@@ -213,13 +179,10 @@ impl<'a> Checker<'a> {
             ExprKind::Not(operand) | ExprKind::Negate(operand) => self.expression(operand),
             ExprKind::Chain(first, rest) => {
                 self.expression(first);
-                rest.iter()
-                    .for_each(|(_, operand)| self.expression(operand));
+                rest.iter().for_each(|(_, operand)| self.expression(operand));
             }
             ExprKind::Call(callee, arguments) => {
-                arguments
-                    .iter()
-                    .for_each(|argument| self.expression(&argument.value));
+                arguments.iter().for_each(|argument| self.expression(&argument.value));
                 self.call(callee, arguments, expression.span);
             }
         }
@@ -227,22 +190,14 @@ impl<'a> Checker<'a> {
 
     fn variable(&mut self, name: &str, span: Span) {
         if !self.variables.contains(&name) {
-            let hint = did_you_mean(name, self.variables.iter().copied()).unwrap_or_else(|| {
-                format!("assign it first, in this block or one around it: `{name} = null`")
-            });
-            self.faults.push(Fault::new(
-                span,
-                format!("variable `{name}` is not in scope"),
-                hint,
-            ));
+            let hint = did_you_mean(name, self.variables.iter().copied())
+                .unwrap_or_else(|| format!("assign it first, in this block or one around it: `{name} = null`"));
+            self.faults.push(Fault::new(span, format!("variable `{name}` is not in scope"), hint));
         }
     }
 
     fn call(&mut self, callee: &Callee, arguments: &[Argument], span: Span) {
-        let Name {
-            text: name,
-            span: name_span,
-        } = match callee {
+        let Name { text: name, span: name_span } = match callee {
             Callee::Function(function) => {
                 return self.arguments(&Signature::of(*function), arguments, span);
             }
@@ -253,11 +208,7 @@ impl<'a> Checker<'a> {
         } else if !self.tool_names.places.contains_key(name) {
             let hint = did_you_mean(name, self.tool_names.places.keys().map(String::as_str))
                 .unwrap_or_else(|| format!("declare it with `tool {name} {{ … }}`"));
-            self.faults.push(Fault::new(
-                *name_span,
-                format!("undefined tool `{name}`"),
-                hint,
-            ));
+            self.faults.push(Fault::new(*name_span, format!("undefined tool `{name}`"), hint));
         }
     }
 
@@ -273,11 +224,7 @@ impl<'a> Checker<'a> {
                 ExprKind::Object(_) => parameter.check(&serde_json::json!({})),
                 _ => Ok(()),
             };
-            self.faults.extend(
-                checked
-                    .err()
-                    .map(|problem| signature.fault(value.span, &problem)),
-            );
+            self.faults.extend(checked.err().map(|problem| signature.fault(value.span, &problem)));
         }
     }
 }

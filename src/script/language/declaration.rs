@@ -12,14 +12,7 @@ use super::endpoint::Endpoint;
 use super::signature::{Kind, Parameter, Signature};
 
 const COMMON_FIELDS: [&str; 3] = ["type", "description", "offer"];
-const HTTP_FIELDS: [&str; 6] = [
-    "endpoint",
-    "method",
-    "timeout_ms",
-    "retry",
-    "backoff",
-    "backoff_ms",
-];
+const HTTP_FIELDS: [&str; 6] = ["endpoint", "method", "timeout_ms", "retry", "backoff", "backoff_ms"];
 const MAX_PARAMETERS: usize = 32;
 
 /// Headers that say where a request goes or where its body ends.
@@ -74,12 +67,7 @@ pub fn declare(
     env: &HashMap<String, String>,
     faults: &mut Vec<Fault>,
 ) -> (Option<Signature>, Option<DeclaredTool>) {
-    let mut reader = Reader {
-        block,
-        env,
-        faults,
-        secrets: Vec::new(),
-    };
+    let mut reader = Reader { block, env, faults, secrets: Vec::new() };
     for entries in [&block.fields, &block.params, &block.headers] {
         reader.refuse_repeats(entries);
     }
@@ -90,20 +78,10 @@ pub fn declare(
     if matches!(handler, Some(Handler::Echo)) && parameters.is_empty() {
         parameters.push(Parameter::new("value", Kind::Any, true));
     }
-    let signature = Signature {
-        name: block.name.text.clone(),
-        parameters,
-    };
+    let signature = Signature { name: block.name.text.clone(), parameters };
     let is_http = reader.field("endpoint").is_some();
     let known = (parameters_known && (is_http || handler.is_some())).then(|| signature.clone());
-    (
-        known,
-        handler.map(|handler| DeclaredTool {
-            signature,
-            offered_as,
-            handler,
-        }),
-    )
+    (known, handler.map(|handler| DeclaredTool { signature, offered_as, handler }))
 }
 
 struct Reader<'a> {
@@ -117,17 +95,11 @@ impl<'a> Reader<'a> {
     fn handler(&mut self, parameters: &[Parameter]) -> Option<Handler> {
         self.require("type", r#"add type = "http" or type = "builtin""#)?;
         if self.choice("type", &[("http", true), ("builtin", false)])? {
-            return self
-                .http(parameters)
-                .map(|spec| Handler::Http(Box::new(spec)));
+            return self.http(parameters).map(|spec| Handler::Http(Box::new(spec)));
         }
         self.refuse_other_fields(&["handler"]);
         if let Some(header) = self.block.headers.first() {
-            self.refuse::<()>(
-                header.name.span,
-                "a built-in tool sends no headers",
-                "remove them",
-            );
+            self.refuse::<()>(header.name.span, "a built-in tool sends no headers", "remove them");
         }
         self.require("handler", r#"add handler = "echo" or handler = "time""#)?;
         let echoes = self.choice("handler", &[("echo", true), ("time", false)])?;
@@ -143,20 +115,12 @@ impl<'a> Reader<'a> {
             ("PATCH", Method::Patch),
             ("DELETE", Method::Delete),
         ];
-        let backoffs = [
-            ("fixed", Backoff::Fixed),
-            ("exponential", Backoff::Exponential),
-        ];
+        let backoffs = [("fixed", Backoff::Fixed), ("exponential", Backoff::Exponential)];
         let milliseconds = |count: u32| Duration::from_millis(count.into());
         // The endpoint can end this early, so it comes after the fields that have a default.
         Some(HttpSpec {
             method: self.choice("method", &methods).unwrap_or(Method::Get),
-            headers: self
-                .block
-                .headers
-                .iter()
-                .filter_map(|entry| self.header(entry))
-                .collect(),
+            headers: self.block.headers.iter().filter_map(|entry| self.header(entry)).collect(),
             timeout: milliseconds(self.integer("timeout_ms", 1..=600_000).unwrap_or(10_000)),
             retries: self.integer("retry", 0..=10).unwrap_or(0),
             backoff: self.choice("backoff", &backoffs).unwrap_or(Backoff::Fixed),
@@ -177,21 +141,10 @@ impl<'a> Reader<'a> {
         let text = self.text_with_env(value)?;
         let legal = |c: char| c.is_ascii_alphanumeric() || "-_.".contains(c);
         if name.text.is_empty() || !name.text.chars().all(legal) {
-            return self.refuse(
-                name.span,
-                "this is not a header name",
-                "use letters, digits and -",
-            );
+            return self.refuse(name.span, "this is not a header name", "use letters, digits and -");
         }
-        if FRAMING_HEADERS
-            .iter()
-            .any(|header| name.text.eq_ignore_ascii_case(header))
-        {
-            return self.refuse(
-                name.span,
-                "this header cannot be set",
-                "remove it; kb fills it in",
-            );
+        if FRAMING_HEADERS.iter().any(|header| name.text.eq_ignore_ascii_case(header)) {
+            return self.refuse(name.span, "this header cannot be set", "remove it; kb fills it in");
         }
         if text.chars().any(char::is_control) {
             let message = "this header's value holds a line break or a control character";
@@ -233,10 +186,7 @@ impl<'a> Reader<'a> {
                 self.refuse(self.block.name.span, message, "rename the tool")
             }
             (ExprKind::Literal(Value::Bool(true)), description) => {
-                self.require(
-                    "description",
-                    "the chat model needs one to know when to call it",
-                )?;
+                self.require("description", "the chat model needs one to know when to call it")?;
                 description.map(str::to_owned)
             }
             _ => self.refuse(offer.span, "`offer` is true or false", "write offer = true"),
@@ -244,22 +194,14 @@ impl<'a> Reader<'a> {
     }
 
     fn field(&self, name: &str) -> Option<&'a Expr> {
-        self.block
-            .fields
-            .iter()
-            .find(|entry| entry.name.text == name)
-            .map(|entry| &entry.value)
+        self.block.fields.iter().find(|entry| entry.name.text == name).map(|entry| &entry.value)
     }
 
     fn require(&mut self, name: &str, hint: &str) -> Option<&'a Expr> {
         let found = self.field(name);
         if found.is_none() && self.block.whole {
             let tool = &self.block.name;
-            return self.refuse(
-                tool.span,
-                format!("tool `{}` has no `{name}`", tool.text),
-                hint,
-            );
+            return self.refuse(tool.span, format!("tool `{}` has no `{name}`", tool.text), hint);
         }
         found
     }
@@ -270,25 +212,12 @@ impl<'a> Reader<'a> {
         self.pick(text, value.span, field, choices)
     }
 
-    fn pick<T: Copy>(
-        &mut self,
-        text: &str,
-        span: Span,
-        what: &str,
-        choices: &[(&str, T)],
-    ) -> Option<T> {
-        if let Some(&(_, chosen)) = choices
-            .iter()
-            .find(|(name, _)| name.eq_ignore_ascii_case(text))
-        {
+    fn pick<T: Copy>(&mut self, text: &str, span: Span, what: &str, choices: &[(&str, T)]) -> Option<T> {
+        if let Some(&(_, chosen)) = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(text)) {
             return Some(chosen);
         }
         let names: Vec<&str> = choices.iter().map(|&(name, _)| name).collect();
-        self.refuse(
-            span,
-            format!("unknown {what} `{text}`"),
-            one_of(text, &names),
-        )
+        self.refuse(span, format!("unknown {what} `{text}`"), one_of(text, &names))
     }
 
     fn integer(&mut self, field: &str, range: RangeInclusive<u32>) -> Option<u32> {
@@ -298,16 +227,8 @@ impl<'a> Reader<'a> {
             _ => None,
         };
         number.filter(|number| range.contains(number)).or_else(|| {
-            let hint = format!(
-                "use a whole number from {} to {}",
-                range.start(),
-                range.end()
-            );
-            self.refuse(
-                value.span,
-                format!("`{field}` cannot have this value"),
-                hint,
-            )
+            let hint = format!("use a whole number from {} to {}", range.start(), range.end());
+            self.refuse(value.span, format!("`{field}` cannot have this value"), hint)
         })
     }
 
@@ -323,11 +244,7 @@ impl<'a> Reader<'a> {
     fn text_with_env(&mut self, value: &Expr) -> Option<String> {
         match &value.kind {
             ExprKind::Env(name) => {
-                let Some(secret) = self
-                    .env
-                    .get(name)
-                    .filter(|secret| !secret.trim().is_empty())
-                else {
+                let Some(secret) = self.env.get(name).filter(|secret| !secret.trim().is_empty()) else {
                     let message = format!("environment variable `{name}` is not set");
                     return self.refuse(value.span, message, "export it before starting kb");
                 };
@@ -346,15 +263,8 @@ impl<'a> Reader<'a> {
 
     fn refuse_repeats(&mut self, entries: &[Entry]) {
         let mut seen = HashSet::new();
-        for Entry { name, .. } in entries
-            .iter()
-            .filter(|entry| !seen.insert(&entry.name.text))
-        {
-            self.refuse::<()>(
-                name.span,
-                format!("`{}` is set twice", name.text),
-                "remove one",
-            );
+        for Entry { name, .. } in entries.iter().filter(|entry| !seen.insert(&entry.name.text)) {
+            self.refuse::<()>(name.span, format!("`{}` is set twice", name.text), "remove one");
         }
     }
 
@@ -368,12 +278,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn refuse<T>(
-        &mut self,
-        span: Span,
-        message: impl Into<String>,
-        hint: impl Into<String>,
-    ) -> Option<T> {
+    fn refuse<T>(&mut self, span: Span, message: impl Into<String>, hint: impl Into<String>) -> Option<T> {
         self.faults.push(Fault::new(span, message, hint));
         None
     }

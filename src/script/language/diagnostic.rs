@@ -23,10 +23,7 @@ pub struct Span {
 
 impl Span {
     pub fn to(self, last: Span) -> Span {
-        Span {
-            start: self.start,
-            end: last.end,
-        }
+        Span { start: self.start, end: last.end }
     }
 }
 
@@ -40,11 +37,7 @@ pub struct Fault {
 
 impl Fault {
     pub fn new(span: Span, message: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self {
-            span,
-            message: message.into(),
-            hint: hint.into(),
-        }
+        Self { span, message: message.into(), hint: hint.into() }
     }
 }
 
@@ -66,20 +59,14 @@ pub struct Diagnostic {
 impl Source {
     pub fn line_and_column(&self, span: Span) -> (usize, usize) {
         let lines = self.text[..span.start].split('\n').enumerate();
-        lines.last().map_or((1, 1), |(index, line)| {
-            (index + 1, line.chars().count() + 1)
-        })
+        lines.last().map_or((1, 1), |(index, line)| (index + 1, line.chars().count() + 1))
     }
 
     pub fn diagnose(&self, fault: Fault) -> Diagnostic {
         let (line, column) = self.line_and_column(fault.span);
         let (before, after) = self.text.split_at(fault.span.start);
         let before = before.rsplit('\n').next().unwrap_or_default();
-        let before = printable(
-            before
-                .chars()
-                .skip((column - 1).saturating_sub(SHOWN_AROUND)),
-        );
+        let before = printable(before.chars().skip((column - 1).saturating_sub(SHOWN_AROUND)));
         let after = printable(after.chars().take_while(|&c| c != '\n').take(SHOWN_AROUND));
         Diagnostic {
             file: printable(self.name.chars()),
@@ -95,15 +82,7 @@ impl Source {
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self {
-            file,
-            line,
-            column,
-            message,
-            hint,
-            source,
-            indent,
-        } = self;
+        let Self { file, line, column, message, hint, source, indent } = self;
         let gutter = " ".repeat(line.to_string().len());
         writeln!(f, "{file}:{line}:{column}: {message}")?;
         writeln!(f, " {line} | {source}")?;
@@ -137,6 +116,5 @@ pub fn did_you_mean<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) ->
 
 /// A hint for a `name` that should have been one of a few `choices`.
 pub fn one_of(name: &str, choices: &[&str]) -> String {
-    did_you_mean(name, choices.iter().copied())
-        .unwrap_or_else(|| format!("use one of: {}", choices.join(", ")))
+    did_you_mean(name, choices.iter().copied()).unwrap_or_else(|| format!("use one of: {}", choices.join(", ")))
 }

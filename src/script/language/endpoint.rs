@@ -7,11 +7,7 @@ use super::signature::{Arguments, Parameter};
 use super::value::text_of;
 
 /// Everything but the characters that mean nothing special anywhere in a URL.
-const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
-    .remove(b'-')
-    .remove(b'_')
-    .remove(b'.')
-    .remove(b'~');
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
 /// Scheme, host and port are fixed when the file is loaded; arguments reach only path and query.
 #[derive(Clone)]
@@ -23,18 +19,14 @@ pub struct Endpoint {
 impl Endpoint {
     /// The reason for a refusal never quotes `text`, which may come from the environment.
     pub fn parse(text: &str, parameters: &[Parameter]) -> Result<Self, &'static str> {
-        let url = Url::parse(text)
-            .ok()
-            .filter(|url| matches!(url.scheme(), "http" | "https"));
+        let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
         let url = url.ok_or("the endpoint is not an http:// or https:// URL")?;
         let required = parameters.iter().filter(|parameter| parameter.required);
         let placeholders: Vec<String> = required
             .map(|parameter| parameter.name.clone())
             .filter(|name| url.path().contains(&placeholder(name)))
             .collect();
-        let filled = placeholders
-            .iter()
-            .map(|name| url.path().matches(&placeholder(name)).count());
+        let filled = placeholders.iter().map(|name| url.path().matches(&placeholder(name)).count());
         if filled.sum::<usize>() != text.matches('{').count() {
             return Err("a {placeholder} must be in the path and name a required parameter");
         }
@@ -53,14 +45,10 @@ impl Endpoint {
             let text = text_of(&value);
             // No encoding stops a server from reading these as a step up or a different route.
             if matches!(&*text, "" | "." | "..") {
-                return Err(format!(
-                    "`{name}` is part of a path, so it cannot be empty, . or .."
-                ));
+                return Err(format!("`{name}` is part of a path, so it cannot be empty, . or .."));
             }
             // Braces stay bare until the end, so that a value is never taken for a placeholder.
-            let encoded = utf8_percent_encode(&text, RESERVED)
-                .to_string()
-                .replace("%7B", "{");
+            let encoded = utf8_percent_encode(&text, RESERVED).to_string().replace("%7B", "{");
             path = path.replace(&placeholder(name), &encoded);
         }
         let mut url = self.url.clone();

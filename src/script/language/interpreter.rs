@@ -54,11 +54,7 @@ pub trait Host: Send {
 /// Why a run ended early.
 #[derive(Debug)]
 pub enum Stop<E> {
-    Program {
-        line: usize,
-        column: usize,
-        message: String,
-    },
+    Program { line: usize, column: usize, message: String },
     Host(E),
 }
 
@@ -126,19 +122,12 @@ impl<'a, H: Host> Machine<'a, H> {
         match statement {
             Statement::Assign(name, value) => {
                 let value = self.evaluate(value).await?;
-                match self
-                    .variables
-                    .iter_mut()
-                    .rfind(|(known, _)| *known == name.text)
-                {
+                match self.variables.iter_mut().rfind(|(known, _)| *known == name.text) {
                     Some((_, slot)) => *slot = value,
                     None => self.variables.push((&name.text, value)),
                 }
             }
-            Statement::If {
-                branches,
-                otherwise,
-            } => {
+            Statement::If { branches, otherwise } => {
                 for (condition, body) in branches {
                     if is_true(&self.evaluate(condition).await?) {
                         return self.block(body).await;
@@ -156,20 +145,12 @@ impl<'a, H: Host> Machine<'a, H> {
         Ok(Flow::Next)
     }
 
-    async fn iterate(
-        &mut self,
-        name: &'a str,
-        list: &'a Expr,
-        body: &'a [Statement],
-    ) -> Outcome<Flow, H> {
+    async fn iterate(&mut self, name: &'a str, list: &'a Expr, body: &'a [Statement]) -> Outcome<Flow, H> {
         let items = match self.evaluate(list).await? {
             Value::Array(items) => items,
             Value::Null => Vec::new(),
             other => {
-                return Err(self.stop(
-                    list.span,
-                    format!("`for` needs a list, not {}", type_name(&other)),
-                ));
+                return Err(self.stop(list.span, format!("`for` needs a list, not {}", type_name(&other))));
             }
         };
         for item in items {
@@ -200,14 +181,11 @@ impl<'a, H: Host> Machine<'a, H> {
                 ExprKind::Not(operand) => (!is_true(&self.evaluate(operand).await?)).into(),
                 ExprKind::Negate(operand) => {
                     let operand = self.evaluate(operand).await?;
-                    value::apply(Operator::Subtract, 0.into(), operand)
-                        .map_err(|message| self.stop(span, message))?
+                    value::apply(Operator::Subtract, 0.into(), operand).map_err(|message| self.stop(span, message))?
                 }
                 ExprKind::Chain(first, rest) => self.chain(first, rest).await?,
                 // Boxed, or every expression's future would be as large as the host's.
-                ExprKind::Call(callee, arguments) => {
-                    Box::pin(self.call(callee, arguments, span)).await?
-                }
+                ExprKind::Call(callee, arguments) => Box::pin(self.call(callee, arguments, span)).await?,
                 // The checker lets neither through.
                 ExprKind::Env(_) | ExprKind::Invalid => Value::Null,
             };
@@ -225,10 +203,7 @@ impl<'a, H: Host> Machine<'a, H> {
     }
 
     fn variable(&self, name: &str) -> &Value {
-        self.variables
-            .iter()
-            .rfind(|(known, _)| *known == name)
-            .map_or(&Value::Null, |(_, value)| value)
+        self.variables.iter().rfind(|(known, _)| *known == name).map_or(&Value::Null, |(_, value)| value)
     }
 
     /// Copies only the member, not the whole variable that holds it.
@@ -237,10 +212,7 @@ impl<'a, H: Host> Machine<'a, H> {
             let keys = self.evaluate_all(keys).await?;
             (Cow::Borrowed(self.variable(name)), keys)
         } else {
-            (
-                Cow::Owned(self.evaluate(base).await?),
-                self.evaluate_all(keys).await?,
-            )
+            (Cow::Owned(self.evaluate(base).await?), self.evaluate_all(keys).await?)
         };
         Ok(keys.iter().fold(&*whole, value::member).clone())
     }
@@ -248,77 +220,47 @@ impl<'a, H: Host> Machine<'a, H> {
     async fn chain(&mut self, first: &'a Expr, rest: &'a [(Operator, Expr)]) -> Outcome<Value, H> {
         let mut left = self.evaluate(first).await?;
         for (operator, operand) in rest {
-            let settled_by = if is_true(&left) {
-                Operator::Or
-            } else {
-                Operator::And
-            };
+            let settled_by = if is_true(&left) { Operator::Or } else { Operator::And };
             if *operator == settled_by {
                 break;
             }
             let right = self.evaluate(operand).await?;
-            left = value::apply(*operator, left, right)
-                .map_err(|message| self.stop(operand.span, message))?;
+            left = value::apply(*operator, left, right).map_err(|message| self.stop(operand.span, message))?;
         }
         Ok(left)
     }
 
-    async fn call(
-        &mut self,
-        callee: &'a Callee,
-        given: &'a [Argument],
-        span: Span,
-    ) -> Outcome<Value, H> {
+    async fn call(&mut self, callee: &'a Callee, given: &'a [Argument], span: Span) -> Outcome<Value, H> {
         let signature = match callee {
             Callee::Function(function) => Cow::Owned(Signature::of(*function)),
             Callee::Tool(name) => Cow::Borrowed(&self.program.signatures[&name.text]),
         };
-        let parameters = signature
-            .bind(given, span)
-            .map_err(|fault| self.stop(span, fault.message))?;
+        let parameters = signature.bind(given, span).map_err(|fault| self.stop(span, fault.message))?;
         let mut arguments = Arguments::new();
         for (parameter, argument) in parameters.into_iter().zip(given) {
-            arguments.insert(
-                parameter.name.clone(),
-                self.evaluate(&argument.value).await?,
-            );
+            arguments.insert(parameter.name.clone(), self.evaluate(&argument.value).await?);
         }
         self.spent += 4 * NODE_WEIGHT;
-        let accepted = signature
-            .accept(arguments)
-            .map_err(|problem| signature.complaint(&problem));
+        let accepted = signature.accept(arguments).map_err(|problem| signature.complaint(&problem));
         match (callee, accepted) {
             (Callee::Tool(name), Ok(arguments)) => {
                 self.before_calling_out(span)?;
-                self.host
-                    .call_tool(&name.text, arguments)
-                    .await
-                    .map_err(Stop::Host)
+                self.host.call_tool(&name.text, arguments).await.map_err(Stop::Host)
             }
-            (Callee::Function(function), Ok(arguments)) => {
-                self.function(*function, arguments, span).await
-            }
+            (Callee::Function(function), Ok(arguments)) => self.function(*function, arguments, span).await,
             (Callee::Tool(_), Err(message)) => Ok(json!({ "error": message })),
             (Callee::Function(_), Err(message)) => Err(self.stop(span, message)),
         }
     }
 
-    async fn function(
-        &mut self,
-        function: Function,
-        mut arguments: Arguments,
-        span: Span,
-    ) -> Outcome<Value, H> {
+    async fn function(&mut self, function: Function, mut arguments: Arguments, span: Span) -> Outcome<Value, H> {
         let mut take = |name: &str| arguments.remove(name).unwrap_or_default();
         let key = take("key");
         let key = key.as_str().unwrap_or_default();
         match function {
             Function::Ask => {
                 self.before_calling_out(span)?;
-                self.host
-                    .ask(value::text_of(&take("question")).into_owned())
-                    .await
-                    .map_err(Stop::Host)
+                self.host.ask(value::text_of(&take("question")).into_owned()).await.map_err(Stop::Host)
             }
             Function::Get => self.host.get(key).await.map_err(Stop::Host),
             Function::Set | Function::Delete => {
@@ -326,19 +268,12 @@ impl<'a, H: Host> Machine<'a, H> {
                     Some(seconds) if seconds <= 0.0 => {
                         return Err(self.stop(span, "`ttl_seconds` must be above 0".to_owned()));
                     }
-                    seconds => {
-                        seconds.map(|s| Duration::try_from_secs_f64(s).unwrap_or(Duration::MAX))
-                    }
+                    seconds => seconds.map(|s| Duration::try_from_secs_f64(s).unwrap_or(Duration::MAX)),
                 };
-                self.host
-                    .set(key, &take("value"), lifetime)
-                    .await
-                    .map_err(Stop::Host)?;
+                self.host.set(key, &take("value"), lifetime).await.map_err(Stop::Host)?;
                 Ok(Value::Null)
             }
-            Function::Len => value::length(&take("value"))
-                .map(Value::from)
-                .map_err(|message| self.stop(span, message)),
+            Function::Len => value::length(&take("value")).map(Value::from).map_err(|message| self.stop(span, message)),
             Function::Lower => Ok(value::lower(take("value"))),
             Function::Contains => Ok(value::contains(&take("whole"), &take("part")).into()),
         }
@@ -347,10 +282,7 @@ impl<'a, H: Host> Machine<'a, H> {
     fn before_calling_out(&mut self, span: Span) -> Outcome<(), H> {
         self.calls += 1;
         if self.calls > MAX_CALLS {
-            return Err(self.stop(
-                span,
-                format!("one request may make at most {MAX_CALLS} calls"),
-            ));
+            return Err(self.stop(span, format!("one request may make at most {MAX_CALLS} calls")));
         }
         // A slow call must not keep the session's other requests waiting without need.
         if span.end > self.agent.tree.uses_state_until {
@@ -361,10 +293,7 @@ impl<'a, H: Host> Machine<'a, H> {
 
     fn charge(&mut self, value: &Value, span: Span) -> Outcome<(), H> {
         let Some(weight) = value::weigh(value, MAX_DEPTH) else {
-            return Err(self.stop(
-                span,
-                format!("a value is nested more than {MAX_DEPTH} levels deep"),
-            ));
+            return Err(self.stop(span, format!("a value is nested more than {MAX_DEPTH} levels deep")));
         };
         self.spent += weight;
         if self.spent > BUDGET {
@@ -376,11 +305,7 @@ impl<'a, H: Host> Machine<'a, H> {
 
     fn stop(&self, span: Span, message: String) -> Stop<H::Error> {
         let (line, column) = self.agent.source.line_and_column(span);
-        Stop::Program {
-            line,
-            column,
-            message,
-        }
+        Stop::Program { line, column, message }
     }
 }
 

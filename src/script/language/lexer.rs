@@ -8,8 +8,8 @@ pub const MAX_NAME_CHARS: usize = 64;
 
 /// Longer symbols come first, so that `==` is not read as two `=`.
 const SYMBOLS: [&str; 25] = [
-    "==", "!=", "<=", ">=", "&&", "||", "{", "}", "(", ")", "[", "]", ",", ".", ":", ";", "=", "<",
-    ">", "+", "-", "*", "/", "%", "!",
+    "==", "!=", "<=", ">=", "&&", "||", "{", "}", "(", ")", "[", "]", ",", ".", ":", ";", "=", "<", ">", "+", "-", "*",
+    "/", "%", "!",
 ];
 
 #[derive(Clone, Debug, PartialEq)]
@@ -49,14 +49,7 @@ pub fn tokenize<'a>(text: &'a str, faults: &mut Vec<Fault>) -> Vec<Token<'a>> {
         tokens.push(Token {
             kind,
             spelling: &text[start..lexer.position],
-            span: if at_end {
-                Span {
-                    start: previous_end,
-                    end: previous_end,
-                }
-            } else {
-                lexer.since(start)
-            },
+            span: if at_end { Span { start: previous_end, end: previous_end } } else { lexer.since(start) },
             starts_line: text[previous_end..start].contains('\n'),
         });
         if at_end {
@@ -76,10 +69,7 @@ impl<'a> Lexer<'a> {
     }
 
     fn since(&self, start: usize) -> Span {
-        Span {
-            start,
-            end: self.position,
-        }
+        Span { start, end: self.position }
     }
 
     fn take_while(&mut self, mut wanted: impl FnMut(char) -> bool) -> &'a str {
@@ -99,10 +89,7 @@ impl<'a> Lexer<'a> {
 
     fn token(&mut self) -> Result<TokenKind, Fault> {
         let start = self.position;
-        if let Some(symbol) = SYMBOLS
-            .iter()
-            .find(|symbol| self.rest().starts_with(**symbol))
-        {
+        if let Some(symbol) = SYMBOLS.iter().find(|symbol| self.rest().starts_with(**symbol)) {
             self.position += symbol.len();
             return Ok(TokenKind::Symbol);
         }
@@ -123,12 +110,7 @@ impl<'a> Lexer<'a> {
 
     fn word(&mut self) -> Result<TokenKind, Fault> {
         let start = self.position;
-        if self
-            .take_while(|c| c.is_alphanumeric() || c == '_')
-            .chars()
-            .count()
-            > MAX_NAME_CHARS
-        {
+        if self.take_while(|c| c.is_alphanumeric() || c == '_').chars().count() > MAX_NAME_CHARS {
             let hint = format!("a name has at most {MAX_NAME_CHARS} characters");
             return Err(Fault::new(self.since(start), "this name is too long", hint));
         }
@@ -160,28 +142,20 @@ impl<'a> Lexer<'a> {
         });
         if !self.rest().starts_with('"') {
             let hint = r#"end it with " on the same line; \n stands for a line break"#;
-            return Err(Fault::new(
-                self.since(start),
-                "this string is not closed",
-                hint,
-            ));
+            return Err(Fault::new(self.since(start), "this string is not closed", hint));
         }
         self.position += 1;
-        serde_json::from_str(&self.text[start..self.position])
-            .map(TokenKind::Text)
-            .map_err(|_| {
-                let message = "this string has an unknown escape or a control character";
-                let hint = r#"escapes are those of JSON, such as \" \\ \n \t and \u00e9"#;
-                Fault::new(self.since(start), message, hint)
-            })
+        serde_json::from_str(&self.text[start..self.position]).map(TokenKind::Text).map_err(|_| {
+            let message = "this string has an unknown escape or a control character";
+            let hint = r#"escapes are those of JSON, such as \" \\ \n \t and \u00e9"#;
+            Fault::new(self.since(start), message, hint)
+        })
     }
 }
 
 fn stray_hint(stray: char) -> &'static str {
     match stray {
-        '\'' | '`' | '“' | '”' | '‘' | '’' => {
-            "put text in straight double quotes: \"text\""
-        }
+        '\'' | '`' | '“' | '”' | '‘' | '’' => "put text in straight double quotes: \"text\"",
         '&' | '|' => "the logical operators are && and ||",
         '\u{FF01}'..='\u{FF5E}' | '。' | '【' | '】' => "use ASCII punctuation outside strings",
         _ => "remove it, or put it inside a string",

@@ -33,18 +33,7 @@ fn json_value() -> impl Strategy<Value = Value> {
 }
 
 fn expression() -> impl Strategy<Value = String> {
-    let leaves = vec![
-        "input",
-        "x",
-        "0",
-        "-1",
-        "0.5",
-        "1e308",
-        "18446744073709551615",
-        "\"é\"",
-        "null",
-        "[1, 2]",
-    ];
+    let leaves = vec!["input", "x", "0", "-1", "0.5", "1e308", "18446744073709551615", "\"é\"", "null", "[1, 2]"];
     let operators = vec!["+", "-", "*", "/", "%", "<", ">=", "==", "&&", "||"];
     let wrappers = vec![
         "-(_)",
@@ -58,21 +47,16 @@ fn expression() -> impl Strategy<Value = String> {
         "contains(x, _)",
         "call tool.send(x || _)",
     ];
-    select(leaves)
-        .prop_map(str::to_owned)
-        .prop_recursive(4, 16, 2, move |inner| {
-            prop_oneof![
-                (inner.clone(), select(operators.clone()), inner.clone())
-                    .prop_map(|(a, op, b)| format!("{a} {op} {b}")),
-                (select(wrappers.clone()), inner)
-                    .prop_map(|(wrapper, inner)| wrapper.replace('_', &inner)),
-            ]
-        })
+    select(leaves).prop_map(str::to_owned).prop_recursive(4, 16, 2, move |inner| {
+        prop_oneof![
+            (inner.clone(), select(operators.clone()), inner.clone()).prop_map(|(a, op, b)| format!("{a} {op} {b}")),
+            (select(wrappers.clone()), inner).prop_map(|(wrapper, inner)| wrapper.replace('_', &inner)),
+        ]
+    })
 }
 
 fn statements() -> impl Strategy<Value = String> {
-    let simple = (select(vec!["x =", "reply"]), expression())
-        .prop_map(|(start, value)| format!("{start} {value}\n"));
+    let simple = (select(vec!["x =", "reply"]), expression()).prop_map(|(start, value)| format!("{start} {value}\n"));
     simple.prop_recursive(3, 12, 3, |inner| {
         let body = prop::collection::vec(inner, 0..3).prop_map(|lines| lines.concat());
         (select(vec!["if", "for x in"]), expression(), body)

@@ -31,10 +31,7 @@ impl Kind {
     ];
 
     pub fn name(self) -> &'static str {
-        Self::NAMED
-            .iter()
-            .find(|(_, kind)| *kind == self)
-            .map_or("any", |(name, _)| name)
+        Self::NAMED.iter().find(|(_, kind)| *kind == self).map_or("any", |(name, _)| name)
     }
 
     fn admits(self, value: &Value) -> bool {
@@ -59,11 +56,7 @@ pub struct Parameter {
 
 impl Parameter {
     pub fn new(name: &str, kind: Kind, required: bool) -> Self {
-        Self {
-            name: name.to_owned(),
-            kind,
-            required,
-        }
+        Self { name: name.to_owned(), kind, required }
     }
 
     /// `null` counts as leaving an optional argument out.
@@ -72,11 +65,7 @@ impl Parameter {
             return Ok(());
         }
         let Self { name, kind, .. } = self;
-        Err(format!(
-            "`{name}` must be of type {}, not {}",
-            kind.name(),
-            type_name(value)
-        ))
+        Err(format!("`{name}` must be of type {}, not {}", kind.name(), type_name(value)))
     }
 }
 
@@ -95,39 +84,24 @@ impl Signature {
             Function::Ask => vec![text("question")],
             Function::Get | Function::Delete => vec![text("key")],
             Function::Set => {
-                vec![
-                    text("key"),
-                    any("value"),
-                    Parameter::new("ttl_seconds", Kind::Number, false),
-                ]
+                vec![text("key"), any("value"), Parameter::new("ttl_seconds", Kind::Number, false)]
             }
             Function::Len | Function::Lower => vec![any("value")],
             Function::Contains => vec![any("whole"), any("part")],
         };
-        let name = FUNCTIONS
-            .iter()
-            .find(|(_, known)| *known == function)
-            .map(|(name, _)| *name);
-        Self {
-            name: name.unwrap_or_default().to_owned(),
-            parameters,
-        }
+        let name = FUNCTIONS.iter().find(|(_, known)| *known == function).map(|(name, _)| *name);
+        Self { name: name.unwrap_or_default().to_owned(), parameters }
     }
 
     /// The parameter that each argument of the call at `span` fills.
-    pub(super) fn bind(
-        &self,
-        arguments: &[Argument],
-        span: Span,
-    ) -> Result<Vec<&Parameter>, Fault> {
+    pub(super) fn bind(&self, arguments: &[Argument], span: Span) -> Result<Vec<&Parameter>, Fault> {
         let mut filled: Vec<&Parameter> = Vec::new();
         let mut any_named = false;
         for (position, argument) in arguments.iter().enumerate() {
             let parameter = match &argument.name {
                 Some(name) => {
                     any_named = true;
-                    self.parameter(&name.text)
-                        .map_err(|problem| self.fault(name.span, &problem))?
+                    self.parameter(&name.text).map_err(|problem| self.fault(name.span, &problem))?
                 }
                 None if any_named => {
                     let problem = "a positional argument follows a named one";
@@ -155,29 +129,15 @@ impl Signature {
             self.parameter(name)?.check(value)?;
         }
         self.require(|name| arguments.contains_key(name))?;
-        arguments.retain(|name, value| {
-            !value.is_null()
-                || self
-                    .parameter(name)
-                    .is_ok_and(|parameter| parameter.required)
-        });
+        arguments
+            .retain(|name, value| !value.is_null() || self.parameter(name).is_ok_and(|parameter| parameter.required));
         Ok(arguments)
     }
 
     pub(super) fn fault(&self, span: Span, problem: &str) -> Fault {
-        let parameters = self.parameters.iter().map(
-            |Parameter {
-                 name,
-                 kind,
-                 required,
-             }| {
-                format!(
-                    "{name}{}: {}",
-                    if *required { "" } else { "?" },
-                    kind.name()
-                )
-            },
-        );
+        let parameters = self.parameters.iter().map(|Parameter { name, kind, required }| {
+            format!("{name}{}: {}", if *required { "" } else { "?" }, kind.name())
+        });
         let hint = format!("it takes ({})", parameters.collect::<Vec<_>>().join(", "));
         Fault::new(span, self.complaint(problem), hint)
     }
@@ -187,19 +147,12 @@ impl Signature {
     }
 
     fn parameter(&self, name: &str) -> Result<&Parameter, String> {
-        let found = self
-            .parameters
-            .iter()
-            .find(|parameter| parameter.name == name);
+        let found = self.parameters.iter().find(|parameter| parameter.name == name);
         found.ok_or_else(|| format!("there is no `{name}`"))
     }
 
     fn require(&self, given: impl Fn(&str) -> bool) -> Result<(), String> {
-        match self
-            .parameters
-            .iter()
-            .find(|parameter| parameter.required && !given(&parameter.name))
-        {
+        match self.parameters.iter().find(|parameter| parameter.required && !given(&parameter.name)) {
             Some(missing) => Err(format!("`{}` is missing", missing.name)),
             None => Ok(()),
         }

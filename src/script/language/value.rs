@@ -26,9 +26,7 @@ pub fn is_true(value: &Value) -> bool {
 
 /// A string as it is, and any other value as JSON.
 pub fn text_of(value: &Value) -> Cow<'_, str> {
-    value
-        .as_str()
-        .map_or_else(|| value.to_string().into(), Cow::from)
+    value.as_str().map_or_else(|| value.to_string().into(), Cow::from)
 }
 
 /// The memory that `value` takes, or `None` if it is nested more than `depth` levels deep.
@@ -40,9 +38,7 @@ pub fn weigh(value: &Value, depth: usize) -> Option<usize> {
                 Value::String(text) => text.len(),
                 Value::Array(items) => items.iter().map(inner).sum::<Option<usize>>()?,
                 Value::Object(fields) => {
-                    let fields = fields
-                        .iter()
-                        .map(|(key, field)| Some(key.len() + inner(field)?));
+                    let fields = fields.iter().map(|(key, field)| Some(key.len() + inner(field)?));
                     MAP_WEIGHT + fields.sum::<Option<usize>>()?
                 }
                 _ => 0,
@@ -55,11 +51,7 @@ pub fn member<'a>(value: &'a Value, key: &Value) -> &'a Value {
     let found = match (value, key) {
         (Value::Object(fields), Value::String(name)) => fields.get(name),
         (Value::Array(items), Value::Number(index)) => index.as_i64().and_then(|index| {
-            let from_start = if index < 0 {
-                index + items.len() as i64
-            } else {
-                index
-            };
+            let from_start = if index < 0 { index + items.len() as i64 } else { index };
             items.get(usize::try_from(from_start).ok()?)
         }),
         _ => None,
@@ -101,10 +93,7 @@ pub fn length(value: &Value) -> Result<usize, String> {
 }
 
 pub fn lower(value: Value) -> Value {
-    value
-        .as_str()
-        .map(|text| text.to_lowercase().into())
-        .unwrap_or(value)
+    value.as_str().map(|text| text.to_lowercase().into()).unwrap_or(value)
 }
 
 pub fn contains(whole: &Value, part: &Value) -> bool {
@@ -136,24 +125,13 @@ fn arithmetic(
     on_floats: fn(f64, f64) -> f64,
 ) -> Result<Value, String> {
     let (Some(a), Some(b)) = (left.as_f64(), right.as_f64()) else {
-        return Err(format!(
-            "cannot calculate with {} and {}",
-            type_name(left),
-            type_name(right)
-        ));
+        return Err(format!("cannot calculate with {} and {}", type_name(left), type_name(right)));
     };
-    let exact = integer(left)
-        .zip(integer(right))
-        .and_then(|(a, b)| on_integers(a, b));
+    let exact = integer(left).zip(integer(right)).and_then(|(a, b)| on_integers(a, b));
     let float = on_floats(a, b);
     let whole = (float.fract() == 0.0 && float.abs() <= EXACT_FLOATS).then_some(float as i128);
-    let number = exact
-        .or(whole)
-        .and_then(Number::from_i128)
-        .or_else(|| Number::from_f64(float));
-    number
-        .map(Value::Number)
-        .ok_or_else(|| "the result is too large for a number".to_owned())
+    let number = exact.or(whole).and_then(Number::from_i128).or_else(|| Number::from_f64(float));
+    number.map(Value::Number).ok_or_else(|| "the result is too large for a number".to_owned())
 }
 
 fn integer(value: &Value) -> Option<i128> {
@@ -166,30 +144,18 @@ fn order(left: &Value, right: &Value) -> Result<Ordering, String> {
     } else if let (Some(a), Some(b)) = (integer(left), integer(right)) {
         Some(a.cmp(&b))
     } else {
-        left.as_f64()
-            .zip(right.as_f64())
-            .and_then(|(a, b)| a.partial_cmp(&b))
+        left.as_f64().zip(right.as_f64()).and_then(|(a, b)| a.partial_cmp(&b))
     };
-    ordering.ok_or_else(|| {
-        format!(
-            "cannot compare {} with {}",
-            type_name(left),
-            type_name(right)
-        )
-    })
+    ordering.ok_or_else(|| format!("cannot compare {} with {}", type_name(left), type_name(right)))
 }
 
 /// As JSON equality, but `1` equals `1.0`.
 fn equal(left: &Value, right: &Value) -> bool {
     match (left, right) {
         (Value::Number(_), Value::Number(_)) => order(left, right).is_ok_and(Ordering::is_eq),
-        (Value::Array(a), Value::Array(b)) => {
-            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| equal(a, b))
-        }
+        (Value::Array(a), Value::Array(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| equal(a, b)),
         (Value::Object(a), Value::Object(b)) => {
-            a.len() == b.len()
-                && a.iter()
-                    .all(|(key, a)| b.get(key).is_some_and(|b| equal(a, b)))
+            a.len() == b.len() && a.iter().all(|(key, a)| b.get(key).is_some_and(|b| equal(a, b)))
         }
         _ => left == right,
     }

@@ -84,7 +84,11 @@ pub struct ChatReply {
 #[utoipa::path(post, path = "/chat", tag = "Questions", request_body = ChatRequest, responses(
     (status = OK, description = "The answer", body = ChatReply)
 ))]
-pub async fn chat(State(server): State<Server>, caller: Caller, Json(body): Json<ChatRequest>) -> ApiResult<Json<ChatReply>> {
+pub async fn chat(
+    State(server): State<Server>,
+    caller: Caller,
+    Json(body): Json<ChatRequest>,
+) -> ApiResult<Json<ChatReply>> {
     let context = caller.context(&server, body.collection.as_deref())?;
     let Answer { answer, citations, .. } = server.ask(&context, Request::new(body.prompt, None)).await?;
     Ok(Json(ChatReply { reply: answer, citations }))

@@ -32,8 +32,13 @@ pub async fn of(server: &Server, caller: &Caller) -> ApiResult<CollectionList> {
         let mut names = BTreeSet::from_iter(collections.names(context)?);
         names.insert(context.collection.clone());
         names.extend(context.reach.iter().flat_map(|reach| reach.iter().cloned()));
-        let statuses = names.into_iter().map(|collection| collections.status(&Context { collection, ..context.clone() }));
-        Ok(CollectionList { collections: statuses.collect::<Result<_>>()?, default: context.collection.clone(), rights })
+        let statuses =
+            names.into_iter().map(|collection| collections.status(&Context { collection, ..context.clone() }));
+        Ok(CollectionList {
+            collections: statuses.collect::<Result<_>>()?,
+            default: context.collection.clone(),
+            rights,
+        })
     };
     server.run(&caller.context(server, None)?, list).await
 }

@@ -116,7 +116,9 @@ pub async fn read_document(
     Query(lines): Query<Lines>,
 ) -> ApiResult<Json<DocumentText>> {
     let context = caller.context(&server, scope.collection.as_deref())?;
-    let stretch = server.run(&context, move |server, context| Ok(DocumentText::of(server.app.collections.document(context, &id)?, &lines)));
+    let stretch = server.run(&context, move |server, context| {
+        Ok(DocumentText::of(server.app.collections.document(context, &id)?, &lines))
+    });
     stretch.await.map(Json)
 }
 
@@ -143,5 +145,8 @@ pub async fn delete_document(
         server.uploads.delete_copy(context, &document)?;
         Ok(true)
     });
-    deleted.await?.then_some(StatusCode::NO_CONTENT).ok_or_else(|| ApiError::not_found("no document has that id; see /v1/documents"))
+    deleted
+        .await?
+        .then_some(StatusCode::NO_CONTENT)
+        .ok_or_else(|| ApiError::not_found("no document has that id; see /v1/documents"))
 }

@@ -32,9 +32,14 @@ fn no_such_conversation() -> ApiError {
 #[utoipa::path(get, path = "/v1/conversations", tag = "History", params(Limit), responses(
     (status = OK, description = "The caller's own", body = ConversationList)
 ))]
-pub async fn list_conversations(State(server): State<Server>, caller: Caller, Query(limit): Query<Limit>) -> ApiResult<Json<ConversationList>> {
+pub async fn list_conversations(
+    State(server): State<Server>,
+    caller: Caller,
+    Query(limit): Query<Limit>,
+) -> ApiResult<Json<ConversationList>> {
     let (context, limit) = (caller.context(&server, None)?, limit.checked()?);
-    let conversations = server.run(&context, move |server, context| server.app.agent.conversations(context, limit)).await?;
+    let conversations =
+        server.run(&context, move |server, context| server.app.agent.conversations(context, limit)).await?;
     Ok(Json(ConversationList { conversations }))
 }
 
@@ -42,7 +47,11 @@ pub async fn list_conversations(State(server): State<Server>, caller: Caller, Qu
 #[utoipa::path(get, path = "/v1/conversations/{id}", tag = "History", params(("id" = String, Path, description = "Its `session`")), responses(
     (status = OK, description = "Its turns", body = Conversation)
 ))]
-pub async fn read_conversation(State(server): State<Server>, caller: Caller, Path(id): Path<String>) -> ApiResult<Json<Conversation>> {
+pub async fn read_conversation(
+    State(server): State<Server>,
+    caller: Caller,
+    Path(id): Path<String>,
+) -> ApiResult<Json<Conversation>> {
     let context = caller.context(&server, None)?;
     let conversation = server.run(&context, move |server, context| server.app.agent.conversation(context, &id)).await?;
     conversation.map(Json).ok_or_else(no_such_conversation)
@@ -52,9 +61,14 @@ pub async fn read_conversation(State(server): State<Server>, caller: Caller, Pat
 #[utoipa::path(delete, path = "/v1/conversations/{id}", tag = "History", params(("id" = String, Path, description = "Its `session`")), responses(
     (status = NO_CONTENT, description = "It is gone, with its runs")
 ))]
-pub async fn delete_conversation(State(server): State<Server>, caller: Caller, Path(id): Path<String>) -> ApiResult<StatusCode> {
+pub async fn delete_conversation(
+    State(server): State<Server>,
+    caller: Caller,
+    Path(id): Path<String>,
+) -> ApiResult<StatusCode> {
     let context = caller.context(&server, None)?;
-    let existed = server.run(&context, move |server, context| server.app.agent.forget_conversation(context, &id)).await?;
+    let existed =
+        server.run(&context, move |server, context| server.app.agent.forget_conversation(context, &id)).await?;
     existed.then_some(StatusCode::NO_CONTENT).ok_or_else(no_such_conversation)
 }
 
@@ -62,7 +76,11 @@ pub async fn delete_conversation(State(server): State<Server>, caller: Caller, P
 #[utoipa::path(get, path = "/v1/runs", tag = "History", params(Limit), responses(
     (status = OK, description = "The caller's own", body = RunList)
 ))]
-pub async fn list_runs(State(server): State<Server>, caller: Caller, Query(limit): Query<Limit>) -> ApiResult<Json<RunList>> {
+pub async fn list_runs(
+    State(server): State<Server>,
+    caller: Caller,
+    Query(limit): Query<Limit>,
+) -> ApiResult<Json<RunList>> {
     let (context, limit) = (caller.context(&server, None)?, limit.checked()?);
     let runs = server.run(&context, move |server, context| server.app.agent.runs(context, limit)).await?;
     Ok(Json(RunList { runs }))

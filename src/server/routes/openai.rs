@@ -98,7 +98,9 @@ impl Message {
     fn text(self) -> String {
         match self.content {
             Some(MessageContent::Text(text)) => text,
-            Some(MessageContent::Parts(parts)) => parts.into_iter().filter_map(|part| part.text).collect::<Vec<_>>().join("\n"),
+            Some(MessageContent::Parts(parts)) => {
+                parts.into_iter().filter_map(|part| part.text).collect::<Vec<_>>().join("\n")
+            }
             None => String::new(),
         }
     }
@@ -213,7 +215,11 @@ impl Heading {
 #[utoipa::path(post, path = "/v1/chat/completions", tag = "OpenAI", request_body = CompletionRequest, responses(
     (status = OK, description = "The answer", content((Completion = "application/json"), ("text/event-stream")))
 ))]
-pub async fn complete_chat(State(server): State<Server>, caller: Caller, Json(body): Json<CompletionRequest>) -> ApiResult<Response> {
+pub async fn complete_chat(
+    State(server): State<Server>,
+    caller: Caller,
+    Json(body): Json<CompletionRequest>,
+) -> ApiResult<Response> {
     let model = body.model.unwrap_or_else(|| MODEL.to_owned());
     let collection = model.strip_prefix(MODEL).and_then(|rest| rest.strip_prefix(':'));
     let context = caller.context(&server, collection)?;
@@ -225,7 +231,9 @@ pub async fn complete_chat(State(server): State<Server>, caller: Caller, Json(bo
         let answer = server.ask(&context, request).await?;
         let message = Said { role: Some(Role::Assistant), content: Some(text_with_sources(&answer)) };
         let choice = Choice { message: Some(message), finish_reason: Some("stop"), ..Choice::default() };
-        return Ok(Json(heading.over("chat.completion", vec![choice], Some(CompletionUsage::of(&answer)))).into_response());
+        return Ok(
+            Json(heading.over("chat.completion", vec![choice], Some(CompletionUsage::of(&answer)))).into_response()
+        );
     }
     let with_usage = body.stream_options.is_some_and(|options| options.include_usage == Some(true));
     let opening = heading.delta(Said { role: Some(Role::Assistant), content: Some(String::new()) }, None);

@@ -42,7 +42,11 @@ pub struct ReminderRequest {
 #[utoipa::path(get, path = "/v1/reminders", tag = "Reminders", params(Seen), responses(
     (status = OK, description = "The caller's own", body = ReminderList)
 ))]
-pub async fn list_reminders(State(server): State<Server>, caller: Caller, Query(seen): Query<Seen>) -> ApiResult<Json<ReminderList>> {
+pub async fn list_reminders(
+    State(server): State<Server>,
+    caller: Caller,
+    Query(seen): Query<Seen>,
+) -> ApiResult<Json<ReminderList>> {
     let context = caller.context(&server, None)?;
     let list = server.run(&context, move |server, context| {
         let reminders = &server.app.reminders;
@@ -74,8 +78,15 @@ pub async fn add_reminder(
 #[utoipa::path(delete, path = "/v1/reminders/{id}", tag = "Reminders", params(("id" = i64, Path)), responses(
     (status = NO_CONTENT, description = "It will not fall due")
 ))]
-pub async fn cancel_reminder(State(server): State<Server>, caller: Caller, Path(id): Path<i64>) -> ApiResult<StatusCode> {
+pub async fn cancel_reminder(
+    State(server): State<Server>,
+    caller: Caller,
+    Path(id): Path<i64>,
+) -> ApiResult<StatusCode> {
     let context = caller.context(&server, None)?;
-    let cancelled = server.run(&context, move |server, context| server.app.reminders.cancel(&context.owner, id)).await?;
-    cancelled.map(|_| StatusCode::NO_CONTENT).ok_or_else(|| ApiError::not_found("no pending reminder has that id; see /v1/reminders"))
+    let cancelled =
+        server.run(&context, move |server, context| server.app.reminders.cancel(&context.owner, id)).await?;
+    cancelled
+        .map(|_| StatusCode::NO_CONTENT)
+        .ok_or_else(|| ApiError::not_found("no pending reminder has that id; see /v1/reminders"))
 }

@@ -35,7 +35,11 @@ pub struct SearchResults {
 #[utoipa::path(post, path = "/v1/search", tag = "Questions", request_body = SearchRequest, responses(
     (status = OK, description = "The passages that match", body = SearchResults)
 ))]
-pub async fn search(State(server): State<Server>, caller: Caller, Json(body): Json<SearchRequest>) -> ApiResult<Json<SearchResults>> {
+pub async fn search(
+    State(server): State<Server>,
+    caller: Caller,
+    Json(body): Json<SearchRequest>,
+) -> ApiResult<Json<SearchResults>> {
     let context = caller.context(&server, body.collection.as_deref())?;
     let limit = body.k.unwrap_or(3);
     if !(1..=MAX_RESULTS).contains(&limit) {

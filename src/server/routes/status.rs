@@ -58,11 +58,15 @@ pub async fn stats(State(server): State<Server>, caller: Caller) -> ApiResult<Js
     (status = OK, description = "The same as `/stats`", body = String, content_type = "text/plain")
 ))]
 pub async fn metrics(State(server): State<Server>, caller: Caller) -> ApiResult<impl IntoResponse> {
-    Ok(([(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], report(&server, &caller).await?.prometheus()))
+    Ok((
+        [(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")],
+        report(&server, &caller).await?.prometheus(),
+    ))
 }
 
 async fn report(server: &Server, caller: &Caller) -> ApiResult<StatsReport> {
-    let conversations = server.run(&caller.context(server, None)?, |server, _| server.app.store.count_conversations()).await?;
+    let conversations =
+        server.run(&caller.context(server, None)?, |server, _| server.app.store.count_conversations()).await?;
     let queues = [("questions", &server.questions), ("searches", &server.searches), ("records", &server.records)];
     Ok(server.stats.report(conversations, queues.map(|(name, queue)| (name.to_owned(), queue.occupied())).into()))
 }

@@ -60,7 +60,8 @@ pub async fn upload_document(
     headers: HeaderMap,
     body: Body,
 ) -> ApiResult<(StatusCode, Json<Upload>)> {
-    const USAGE: &str = "send the file itself as the body, as in curl --data-binary @notes.md 'URL/v1/documents?name=notes.md'";
+    const USAGE: &str =
+        "send the file itself as the body, as in curl --data-binary @notes.md 'URL/v1/documents?name=notes.md'";
     let context = caller.writing_context(&server, scope.collection.as_deref())?;
     let header = |name| headers.get(name).and_then(|value| value.to_str().ok());
     if header(header::CONTENT_TYPE).is_some_and(|kind| kind.starts_with("multipart/")) {
@@ -92,7 +93,10 @@ async fn receive(body: Body, mut file: tokio::fs::File, limit_mb: u64) -> ApiRes
 
 fn check_size(bytes: u64, limit_mb: u64) -> ApiResult<()> {
     if bytes > limit_mb << 20 {
-        return Err(ApiError::new(Code::TooLarge, format!("the file is over {limit_mb} MB (server.max_upload_mb); split it")));
+        return Err(ApiError::new(
+            Code::TooLarge,
+            format!("the file is over {limit_mb} MB (server.max_upload_mb); split it"),
+        ));
     }
     Ok(())
 }
@@ -109,15 +113,22 @@ pub async fn list_uploads(
 ) -> ApiResult<Json<UploadList>> {
     let context = caller.context(&server, scope.collection.as_deref())?;
     let limit = limit.checked()?;
-    let records = server.run(&context, |server, context| server.app.store.uploads(&context.owner, &context.collection)).await?;
-    Ok(Json(UploadList { uploads: records.into_iter().take(limit).map(|record| Upload::of(&server, record)).collect() }))
+    let records =
+        server.run(&context, |server, context| server.app.store.uploads(&context.owner, &context.collection)).await?;
+    Ok(Json(UploadList {
+        uploads: records.into_iter().take(limit).map(|record| Upload::of(&server, record)).collect(),
+    }))
 }
 
 /// Follow an upload
 #[utoipa::path(get, path = "/v1/uploads/{id}", tag = "Documents", params(("id" = String, Path)), responses(
     (status = OK, description = "How far it is", body = Upload)
 ))]
-pub async fn read_upload(State(server): State<Server>, caller: Caller, Path(id): Path<String>) -> ApiResult<Json<Upload>> {
+pub async fn read_upload(
+    State(server): State<Server>,
+    caller: Caller,
+    Path(id): Path<String>,
+) -> ApiResult<Json<Upload>> {
     let context = caller.context(&server, None)?;
     let record = server.run(&context, move |server, context| server.app.store.upload(&context.owner, &id)).await?;
     let record = record.ok_or_else(|| ApiError::not_found("no upload has that id; see /v1/uploads"))?;

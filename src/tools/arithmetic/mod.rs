@@ -11,7 +11,8 @@ use crate::when::Sentence;
 
 const OPENINGS: &str = "what is|what's|whats|how much is|calculate|compute|evaluate|convert|please|计算|算一下|帮我|请";
 /// Notation that only the calculator itself reads.
-const NOTATION: &str = "0x|0b|0o|binary|hex|hexadecimal|octal|decimal|roman|fraction|<<|>>|abs|exp|floor|ceil|round|asin|acos|atan";
+const NOTATION: &str =
+    "0x|0b|0o|binary|hex|hexadecimal|octal|decimal|roman|fraction|<<|>>|abs|exp|floor|ceil|round|asin|acos|atan";
 
 /// The arithmetic that a sentence asks for. `previous` is the last result, for "and times 2?".
 pub fn expression(text: &str, previous: Option<&str>) -> Option<String> {
@@ -22,7 +23,9 @@ pub fn expression(text: &str, previous: Option<&str>) -> Option<String> {
     if sentence.find(&[(NOTATION, ())]).is_some() {
         return written(&sentence, text);
     }
-    let previous = previous.map(|result| if result.parse::<f64>().is_ok_and(|n| n >= 0.0) { result.to_owned() } else { format!("({result})") });
+    let previous = previous.map(|result| {
+        if result.parse::<f64>().is_ok_and(|n| n >= 0.0) { result.to_owned() } else { format!("({result})") }
+    });
     let tokens = tokens::read(text);
     let fresh: Vec<_> = tokens.iter().filter(|token| **token != Token::Word(Word::Previous)).cloned().collect();
     let continues = matches!(trimmed(&fresh).first(), Some(Token::Word(Word::Operator(_) | Word::Postfix(_))));
@@ -47,7 +50,8 @@ pub fn expression(text: &str, previous: Option<&str>) -> Option<String> {
 fn written(sentence: &Sentence, text: &str) -> Option<String> {
     let mut s = sentence.scanner();
     while s.eat(OPENINGS) {}
-    let rest = text[sentence.bytes(s.at..s.at).start..].trim_matches(|c: char| c.is_whitespace() || "?？=。.".contains(c));
+    let rest =
+        text[sentence.bytes(s.at..s.at).start..].trim_matches(|c: char| c.is_whitespace() || "?？=。.".contains(c));
     (rest.is_ascii() && rest.contains(|c: char| c.is_ascii_digit())).then(|| rest.to_owned())
 }
 
@@ -67,7 +71,8 @@ fn translate(tokens: &[Token]) -> Option<String> {
     if let Some(exchange) = exchange(tokens) {
         return Some(exchange);
     }
-    let tokens: Vec<_> = tokens.iter().filter(|token| !matches!(token, Token::Word(Word::Currency(_)))).cloned().collect();
+    let tokens: Vec<_> =
+        tokens.iter().filter(|token| !matches!(token, Token::Word(Word::Currency(_)))).cloned().collect();
     let tokens = trimmed(&tokens);
     conversion(tokens).or_else(|| percentage(tokens)).or_else(|| by_verb(tokens)).or_else(|| {
         let has_operation = tokens.iter().filter(|token| !matches!(token, Token::Word(Word::Unit(_)))).count() > 1;
@@ -77,7 +82,8 @@ fn translate(tokens: &[Token]) -> Option<String> {
 
 /// An amount in two currencies, which the calculator will explain that it cannot convert.
 fn exchange(tokens: &[Token]) -> Option<String> {
-    let mut currencies = tokens.iter().filter_map(|token| if let Token::Word(Word::Currency(code)) = token { Some(code) } else { None });
+    let mut currencies =
+        tokens.iter().filter_map(|token| if let Token::Word(Word::Currency(code)) = token { Some(code) } else { None });
     let from = currencies.next()?;
     let to = currencies.find(|code| *code != from)?;
     let amount = tokens.iter().find_map(|token| if let Token::Number(amount) = token { Some(amount) } else { None })?;
@@ -88,7 +94,8 @@ fn exchange(tokens: &[Token]) -> Option<String> {
 fn conversion(tokens: &[Token]) -> Option<String> {
     use Word::*;
     let (amount, unit) = match tokens {
-        [Token::Word(HowMany), Token::Word(Unit(unit)), amount @ ..] | [amount @ .., Token::Word(To | HowMany), Token::Word(Unit(unit))] => (trimmed(amount), unit),
+        [Token::Word(HowMany), Token::Word(Unit(unit)), amount @ ..]
+        | [amount @ .., Token::Word(To | HowMany), Token::Word(Unit(unit))] => (trimmed(amount), unit),
         _ => return None,
     };
     amount.iter().any(|token| matches!(token, Token::Word(Unit(_)))).then_some(())?;
@@ -104,7 +111,9 @@ fn percentage(tokens: &[Token]) -> Option<String> {
         | [Token::Word(WhatPercent), Token::Word(Of), Number(all), Number(part)]
         | [Token::Word(WhatPercent), Number(part), Token::Word(Of), Number(all)]
         | [Number(part), Number(all), Token::Word(Of), Token::Word(WhatPercent)]
-        | [Number(part), Token::Word(Of), Number(all), Token::Word(WhatPercent)] => Some(format!("{part} / {all} to %")),
+        | [Number(part), Token::Word(Of), Number(all), Token::Word(WhatPercent)] => {
+            Some(format!("{part} / {all} to %"))
+        }
         _ => None,
     }
 }
@@ -113,17 +122,22 @@ fn percentage(tokens: &[Token]) -> Option<String> {
 fn by_verb(tokens: &[Token]) -> Option<String> {
     use Word::*;
     let (verb, rest) = match tokens {
-        [Token::Word(verb @ (Verb(_) | Average)), rest @ ..] | [rest @ .., Token::Word(verb @ Average)] => (*verb, rest),
+        [Token::Word(verb @ (Verb(_) | Average)), rest @ ..] | [rest @ .., Token::Word(verb @ Average)] => {
+            (*verb, rest)
+        }
         _ => return None,
     };
     let parts = rest.split(|token| matches!(token, Token::Word(And | From | To))).filter(|part| !part.is_empty());
     let operand = |part: &[Token]| whole(part).map(|text| if part.len() > 1 { format!("({text})") } else { text });
-    let mut operands: Vec<_> = parts.map(operand).collect::<Option<_>>().filter(|operands: &Vec<_>| operands.len() > 1)?;
+    let mut operands: Vec<_> =
+        parts.map(operand).collect::<Option<_>>().filter(|operands: &Vec<_>| operands.len() > 1)?;
     if rest.contains(&Token::Word(From)) || (verb == Verb("+") && rest.contains(&Token::Word(To))) {
         operands.reverse();
     }
     Some(match (verb, &operands[..]) {
-        (Verb(sign @ ("+" | "-")), [base, share]) if share.ends_with('%') && !base.ends_with('%') => format!("{base} * (1 {sign} {share})"),
+        (Verb(sign @ ("+" | "-")), [base, share]) if share.ends_with('%') && !base.ends_with('%') => {
+            format!("{base} * (1 {sign} {share})")
+        }
         (Verb(operator), _) => operands.join(&format!(" {operator} ")),
         _ => format!("({}) / {}", operands.join(" + "), operands.len()),
     })
@@ -157,7 +171,10 @@ impl Parser<'_> {
     }
 
     fn operator(&mut self, wanted: &[&'static str]) -> Option<&'static str> {
-        let operator = wanted.iter().copied().find(|operator| self.eat(Word::Operator(operator)) || self.eat(Word::Verb(operator)))?;
+        let operator = wanted
+            .iter()
+            .copied()
+            .find(|operator| self.eat(Word::Operator(operator)) || self.eat(Word::Verb(operator)))?;
         // The "by" of "times by" and "then divide by".
         self.eat(Word::And);
         Some(operator)
@@ -204,7 +221,9 @@ impl Parser<'_> {
                 }
                 [Token::Word(Unit(unit)), rest @ ..] => (format!("{text} {unit}"), rest),
                 [Token::Word(Postfix(pattern)), rest @ ..] => (pattern.replace("{}", &text), rest),
-                [Token::Word(Of), Token::Number(power), Token::Word(Power), rest @ ..] => (format!("{text}^{power}"), rest),
+                [Token::Word(Of), Token::Number(power), Token::Word(Power), rest @ ..] => {
+                    (format!("{text}^{power}"), rest)
+                }
                 [Token::Word(Of), Token::Share(share), rest @ ..] => (share_of(share, &text), rest),
                 _ => return Some(text),
             };
@@ -223,7 +242,11 @@ impl Parser<'_> {
             Token::Share(share) if self.eat(Word::Off) => Some(format!("{} * (1 - {share})", self.signed()?)),
             Token::Share(share) => Some(share.clone()),
             Token::Word(Word::Prefix(pattern)) => {
-                let operand = if self.tokens.first() == Some(&Token::Word(Word::Open)) { self.operand()? } else { self.signed()? };
+                let operand = if self.tokens.first() == Some(&Token::Word(Word::Open)) {
+                    self.operand()?
+                } else {
+                    self.signed()?
+                };
                 Some(pattern.replace("{}", &operand))
             }
             Token::Word(Word::Open) => self.sum().filter(|_| self.eat(Word::Close)).map(|inner| format!("({inner})")),

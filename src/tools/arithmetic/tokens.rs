@@ -151,10 +151,24 @@ const WORDS: &[(&str, Word)] = &[
 ];
 /// Words that hold a numeral or an operator and mean neither.
 const IDIOMS: &str = "一下|一共|一算|一起|加班|参加|添加|更加|除了|删除|负责|模型|what is it|make it";
-const SCALES: &[(&str, u32)] =
-    &[("hundred|百", 2), ("thousand|k|千", 3), ("万", 4), ("million|百万", 6), ("千万", 7), ("亿", 8), ("billion", 9), ("trillion|万亿", 12)];
-const DENOMINATORS: &[(&str, u8)] =
-    &[("half|halves", 2), ("third|thirds", 3), ("quarter|quarters|fourth|fourths", 4), ("fifth|fifths", 5), ("eighth|eighths", 8), ("tenth|tenths", 10)];
+const SCALES: &[(&str, u32)] = &[
+    ("hundred|百", 2),
+    ("thousand|k|千", 3),
+    ("万", 4),
+    ("million|百万", 6),
+    ("千万", 7),
+    ("亿", 8),
+    ("billion", 9),
+    ("trillion|万亿", 12),
+];
+const DENOMINATORS: &[(&str, u8)] = &[
+    ("half|halves", 2),
+    ("third|thirds", 3),
+    ("quarter|quarters|fourth|fourths", 4),
+    ("fifth|fifths", 5),
+    ("eighth|eighths", 8),
+    ("tenth|tenths", 10),
+];
 
 pub(super) fn read(text: &str) -> Vec<Token> {
     let sentence = Sentence::new(text);
@@ -213,13 +227,17 @@ fn quantity(s: &mut Scanner) -> Option<Token> {
     }
     let mut number = match number {
         Some(number) => number,
-        None if article && (matches!({ *s }.pick(WORDS), Some(Unit(_))) || { *s }.pick(SCALES).is_some()) => "1".to_owned(),
+        None if article && (matches!({ *s }.pick(WORDS), Some(Unit(_))) || { *s }.pick(SCALES).is_some()) => {
+            "1".to_owned()
+        }
         None => return None,
     };
     if s.eat("and a half") {
         number = format!("({number} + 1/2)");
     }
-    while !s.sees("千克|千米|百分") && let Some(zeros) = s.pick(SCALES) {
+    while !s.sees("千克|千米|百分")
+        && let Some(zeros) = s.pick(SCALES)
+    {
         number = format!("({number} * {})", 10_u64.pow(zeros));
     }
     Some(if s.eat("%|percent|per cent") {

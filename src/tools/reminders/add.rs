@@ -33,7 +33,8 @@ pub struct Added {
 
 impl Tool for AddReminder {
     const NAME: &str = "add_reminder";
-    const DESCRIPTION: &str = "Set a reminder. Example: {\"text\": \"call Ana\", \"at\": \"2027-03-05T15:00:00+08:00\"}";
+    const DESCRIPTION: &str =
+        "Set a reminder. Example: {\"text\": \"call Ana\", \"at\": \"2027-03-05T15:00:00+08:00\"}";
     const IN_CHINESE: &str = "设置提醒";
     const EFFECT: Effect = Effect::Write;
     type Args = AddReminderArgs;

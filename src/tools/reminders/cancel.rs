@@ -9,10 +9,10 @@ use serde::{Deserialize, Serialize};
 use super::list::MAX_LISTED;
 use super::{Reminder, Reminders, lines};
 use crate::context::Context;
+use crate::terms;
 use crate::tools::schema::given;
 use crate::tools::{Effect, Report, Snapshot, Tool, ToolError};
 use crate::when::{self, Sentence, When};
-use crate::terms;
 
 const ALL: &str = "all|all of them|everything|both|全部|所有|都";
 const NEWEST: &str = "last|the last|the last one|latest|the latest|the latest one|刚才|刚刚|刚才的|刚才那个|最新的";
@@ -63,7 +63,8 @@ impl Tool for CancelReminder {
             chosen = described(chosen, text, snapshot.now.date());
         }
         if chosen.len() > 1 && !everything {
-            let question = language.pick("Which reminder should I cancel? Give its number.", "要取消哪一条提醒？请说编号。");
+            let question =
+                language.pick("Which reminder should I cancel? Give its number.", "要取消哪一条提醒？请说编号。");
             chosen.truncate(MAX_LISTED);
             return Err(ToolError::needs("id", question.to_owned() + &lines(&chosen, language)));
         }
@@ -71,7 +72,10 @@ impl Tool for CancelReminder {
         let mut cancelled = self.0.cancel_all(&context.owner, &ids)?;
         let total = cancelled.len();
         if total == 0 {
-            return Err(ToolError::not_found(language.pick("No pending reminder matches, so I cancelled nothing.", "没有找到相符的提醒，未取消任何提醒。")));
+            return Err(ToolError::not_found(language.pick(
+                "No pending reminder matches, so I cancelled nothing.",
+                "没有找到相符的提醒，未取消任何提醒。",
+            )));
         }
         cancelled.truncate(MAX_LISTED);
         Ok(Cancelled { total, cancelled })
@@ -115,6 +119,7 @@ impl Report for Cancelled {
     fn say(&self, snapshot: &Snapshot) -> String {
         let (language, total) = (snapshot.language, self.total);
         let noun = if total == 1 { "reminder" } else { "reminders" };
-        language.pick(format!("Cancelled {total} {noun}:"), format!("已取消 {total} 条提醒：")) + &lines(&self.cancelled, language)
+        language.pick(format!("Cancelled {total} {noun}:"), format!("已取消 {total} 条提醒："))
+            + &lines(&self.cancelled, language)
     }
 }

@@ -44,18 +44,29 @@ impl Report for Pending {
         let more = total - self.reminders.len();
         let asked_days = when::find(&snapshot.question).and_then(|said| said.when.days(snapshot.now.date()));
         if let Some(days) = asked_days.filter(|_| more == 0) {
-            let due: Vec<_> = self.reminders.iter().filter(|reminder| days.contains(reminder.at.date())).cloned().collect();
+            let due: Vec<_> =
+                self.reminders.iter().filter(|reminder| days.contains(reminder.at.date())).cloned().collect();
             let count = due.len();
             let opening = match count {
-                0 => language.pick(format!("You have no reminders then, and {total} at other times."), format!("那时没有提醒，其他时间有 {total} 条。")),
-                _ => language.pick(format!("Due then, {count} of your {total}:"), format!("你的 {total} 条提醒中，那时有 {count} 条：")),
+                0 => language.pick(
+                    format!("You have no reminders then, and {total} at other times."),
+                    format!("那时没有提醒，其他时间有 {total} 条。"),
+                ),
+                _ => language.pick(
+                    format!("Due then, {count} of your {total}:"),
+                    format!("你的 {total} 条提醒中，那时有 {count} 条："),
+                ),
             };
             return opening + &lines(&due, language);
         }
         let noun = if total == 1 { "reminder" } else { "reminders" };
-        let mut text = language.pick(format!("You have {total} {noun}:"), format!("你有 {total} 条提醒：")) + &lines(&self.reminders, language);
+        let mut text = language.pick(format!("You have {total} {noun}:"), format!("你有 {total} 条提醒："))
+            + &lines(&self.reminders, language);
         if more > 0 {
-            text += &language.pick(format!("\n…and {more} more; `kb reminders` shows them all."), format!("\n……另有 {more} 条，可用 `kb reminders` 查看全部。"));
+            text += &language.pick(
+                format!("\n…and {more} more; `kb reminders` shows them all."),
+                format!("\n……另有 {more} 条，可用 `kb reminders` 查看全部。"),
+            );
         }
         text
     }

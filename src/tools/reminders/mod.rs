@@ -54,7 +54,8 @@ impl Reminder {
         let (language, text) = (Language::of(&self.text), &self.text);
         let at = when::say_instant(&self.at, language);
         match self.late {
-            true => language.pick(format!("Reminder (late, was due {at}): {text}"), format!("提醒（已过时，原定 {at}）：{text}")),
+            true => language
+                .pick(format!("Reminder (late, was due {at}): {text}"), format!("提醒（已过时，原定 {at}）：{text}")),
             false => language.pick(format!("Reminder ({at}): {text}"), format!("提醒（{at}）：{text}")),
         }
     }
@@ -112,7 +113,10 @@ impl Reminders {
         let Some(webhook) = &self.webhook else { return };
         for reminder in claimed {
             if let Err(error) = post(webhook, reminder) {
-                tracing::warn!("reminder {} did not reach the webhook: {error}; check tools.reminder_webhook_url", reminder.id);
+                tracing::warn!(
+                    "reminder {} did not reach the webhook: {error}; check tools.reminder_webhook_url",
+                    reminder.id
+                );
             }
         }
     }

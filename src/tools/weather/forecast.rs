@@ -102,7 +102,8 @@ impl Sky {
     }
 
     fn is_rain(self) -> bool {
-        !self.is_snow() && !matches!(self, Self::Clear | Self::MostlyClear | Self::PartlyCloudy | Self::Overcast | Self::Fog)
+        !self.is_snow()
+            && !matches!(self, Self::Clear | Self::MostlyClear | Self::PartlyCloudy | Self::Overcast | Self::Fog)
     }
 }
 
@@ -158,7 +159,8 @@ fn threshold(s: &mut Scanner, fahrenheit: bool) -> Option<Condition> {
     let degrees = sign * s.integer()? as f64;
     s.eat("°|度|degrees|degree");
     let fahrenheit = s.pick(&[("f|fahrenheit|℉|华氏度", true), ("c|celsius|℃|摄氏度", false)]).unwrap_or(fahrenheit);
-    let below = before.or_else(|| s.pick(&[("以下", true), ("以上", false)])).filter(|_| !s.sees("%|percent|km|mph|days"))?;
+    let below =
+        before.or_else(|| s.pick(&[("以下", true), ("以上", false)])).filter(|_| !s.sees("%|percent|km|mph|days"))?;
     let celsius = if fahrenheit { (degrees - 32.0) / 1.8 } else { degrees };
     Some(if below { Condition::Below(celsius) } else { Condition::Above(celsius) })
 }
@@ -201,10 +203,17 @@ impl Forecast {
     /// `None` if it is not about the weather, or the forecast cannot tell.
     pub fn holds(&self, condition: &str) -> Option<bool> {
         // Neither "要不要" nor the 不 of "不到五度" and "不错" negates.
-        let plain = ["是不是", "会不会", "有没有", "要不要", "不到", "不错"].iter().fold(condition.to_owned(), |text, word| text.replace(word, ""));
+        let plain = ["是不是", "会不会", "有没有", "要不要", "不到", "不错"]
+            .iter()
+            .fold(condition.to_owned(), |text, word| text.replace(word, ""));
         let negated = Sentence::new(&plain).find(&[(NEGATIONS, ())]).is_some();
         let named = Condition::named_in(condition, false);
-        let bad = || Sentence::new(condition).find(&[("bad|天气不好|天气差", ())]).and(self.on_any_day(Condition::Dry)).map(|dry| !dry);
+        let bad = || {
+            Sentence::new(condition)
+                .find(&[("bad|天气不好|天气差", ())])
+                .and(self.on_any_day(Condition::Dry))
+                .map(|dry| !dry)
+        };
         named.and_then(|named| self.on_any_day(named)).map(|met| met != negated).or_else(bad)
     }
 

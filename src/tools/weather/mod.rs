@@ -46,7 +46,8 @@ impl GetWeather {
 
 impl Tool for GetWeather {
     const NAME: &str = "get_weather";
-    const DESCRIPTION: &str = "Get the weather forecast for a city. Example: {\"city\": \"Oslo\", \"date\": \"tomorrow\"}";
+    const DESCRIPTION: &str =
+        "Get the weather forecast for a city. Example: {\"city\": \"Oslo\", \"date\": \"tomorrow\"}";
     const IN_CHINESE: &str = "查询城市的天气预报";
     const EFFECT: Effect = Effect::CallsOut;
     type Args = WeatherArgs;
@@ -57,8 +58,16 @@ impl Tool for GetWeather {
         let city = given(&args.city)
             .or(snapshot.preferences.home_city())
             .filter(|city| city.chars().count() <= MAX_CITY_CHARS)
-            .ok_or_else(|| ToolError::needs("city", language.pick("Which city do you want the weather for?", "要查哪个城市的天气？")))?;
-        let asked = given(&args.date).filter(|date| !["now", "现在"].contains(date)).map(|date| days(date, snapshot)).transpose()?;
+            .ok_or_else(|| {
+                ToolError::needs(
+                    "city",
+                    language.pick("Which city do you want the weather for?", "要查哪个城市的天气？"),
+                )
+            })?;
+        let asked = given(&args.date)
+            .filter(|date| !["now", "现在"].contains(date))
+            .map(|date| days(date, snapshot))
+            .transpose()?;
         let unavailable = |error: ToolError| {
             let cause = &error.message;
             let message = match error.retryable {
@@ -74,7 +83,10 @@ impl Tool for GetWeather {
             ToolError { message, ..error }
         };
         let place = self.0.locate(city, language, context).map_err(unavailable)?.ok_or_else(|| {
-            let question = language.pick(format!("I can't find a place called {city}. Which city do you mean?"), format!("找不到“{city}”这个地方。你指的是哪个城市？"));
+            let question = language.pick(
+                format!("I can't find a place called {city}. Which city do you mean?"),
+                format!("找不到“{city}”这个地方。你指的是哪个城市？"),
+            );
             ToolError::needs("city", question)
         })?;
         let zone = place.timezone.as_deref().and_then(|name| TimeZone::get(name).ok());

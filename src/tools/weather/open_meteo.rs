@@ -21,7 +21,8 @@ use crate::when::places;
 use crate::{net, terms};
 
 const CURRENT: &str = "temperature_2m,relative_humidity_2m,weather_code";
-const DAILY: &str = "weather_code,temperature_2m_max,temperature_2m_min,precipitation_probability_max,wind_speed_10m_max";
+const DAILY: &str =
+    "weather_code,temperature_2m_max,temperature_2m_min,precipitation_probability_max,wind_speed_10m_max";
 
 pub(super) struct OpenMeteo {
     settings: Weather,
@@ -71,7 +72,10 @@ impl OpenMeteo {
         let defaults = Weather::default();
         let endpoint = |url: &String, default: String| {
             let paid = settings.api_key.is_some() && *url == default;
-            Endpoint { url: if paid { url.replace("://", "://customer-") } else { url.clone() }, client: OnceLock::new() }
+            Endpoint {
+                url: if paid { url.replace("://", "://customer-") } else { url.clone() },
+                client: OnceLock::new(),
+            }
         };
         let geocoding = endpoint(&settings.geocoding_url, defaults.geocoding_url);
         let forecast = endpoint(&settings.forecast_url, defaults.forecast_url);
@@ -80,12 +84,14 @@ impl OpenMeteo {
 
     /// The place that a user most likely means by `name`, or `name, region`.
     pub fn locate(&self, name: &str, language: Language, context: &Context) -> Result<Option<Place>, ToolError> {
-        let (name, region) = name.split_once([',', '，']).map_or((name, ""), |(name, region)| (name.trim(), region.trim()));
+        let (name, region) =
+            name.split_once([',', '，']).map_or((name, ""), |(name, region)| (name.trim(), region.trim()));
         let known = places::named(name);
         let mut found = Vec::new();
         if let Some(known) = known {
             // The service ranks namesakes of a Chinese name badly, so the English one goes first.
-            let (language, country) = if region.is_empty() { (language, Some(known.country)) } else { (Language::English, None) };
+            let (language, country) =
+                if region.is_empty() { (language, Some(known.country)) } else { (Language::English, None) };
             found = self.search(known.english, language, country, context)?;
             if found.is_empty() {
                 found = self.search(known.chinese, Language::Chinese, country, context)?;
@@ -99,18 +105,32 @@ impl OpenMeteo {
             found = self.search(name, Language::English, None, context)?;
         }
         // A search also matches longer names that start alike, and those may be larger.
-        let is_named = |place: &Place| known.is_some() || terms::fold(place.name.trim_end_matches('市')) == terms::fold(name.trim_end_matches('市'));
+        let is_named = |place: &Place| {
+            known.is_some()
+                || terms::fold(place.name.trim_end_matches('市')) == terms::fold(name.trim_end_matches('市'))
+        };
         found.retain(|place| region.is_empty() || lies_in(place, region));
         Ok(found.into_iter().min_by_key(|place| Reverse((is_named(place), place.population))))
     }
 
-    fn search(&self, name: &str, language: Language, country: Option<&str>, context: &Context) -> Result<Vec<Place>, ToolError> {
+    fn search(
+        &self,
+        name: &str,
+        language: Language,
+        country: Option<&str>,
+        context: &Context,
+    ) -> Result<Vec<Place>, ToolError> {
         let mut query = vec![("name", name), ("count", "20"), ("language", language.pick("en", "zh"))];
         query.extend(country.map(|country| ("countryCode", country)));
         Ok(self.get::<Matches>(&self.geocoding, &query, context)?.results)
     }
 
-    pub fn forecast(&self, place: &Place, dates: RangeInclusive<Date>, context: &Context) -> Result<(Option<Current>, Vec<Day>), ToolError> {
+    pub fn forecast(
+        &self,
+        place: &Place,
+        dates: RangeInclusive<Date>,
+        context: &Context,
+    ) -> Result<(Option<Current>, Vec<Day>), ToolError> {
         let query = [
             ("latitude", &*place.latitude.to_string()),
             ("longitude", &place.longitude.to_string()),
@@ -122,7 +142,11 @@ impl OpenMeteo {
         ];
         let Reply { current, daily } = self.get(&self.forecast, &query, context)?;
         let current = current.and_then(|now| {
-            Some(Current { temperature_c: now.temperature_2m?, humidity_percent: now.relative_humidity_2m, sky: now.weather_code.and_then(Sky::from_wmo) })
+            Some(Current {
+                temperature_c: now.temperature_2m?,
+                humidity_percent: now.relative_humidity_2m,
+                sky: now.weather_code.and_then(Sky::from_wmo),
+            })
         });
         let days = daily.time.iter().enumerate().filter(|(_, date)| dates.contains(date)).map(|(row, date)| {
             let cell = |column: &[Option<f64>]| column.get(row).copied().flatten();
@@ -138,7 +162,12 @@ impl OpenMeteo {
         Ok((current, days.filter(Day::has_data).take(16).collect()))
     }
 
-    fn get<T: DeserializeOwned>(&self, endpoint: &Endpoint, query: &[(&str, &str)], context: &Context) -> Result<T, ToolError> {
+    fn get<T: DeserializeOwned>(
+        &self,
+        endpoint: &Endpoint,
+        query: &[(&str, &str)],
+        context: &Context,
+    ) -> Result<T, ToolError> {
         let mut url = Url::parse(&endpoint.url).map_err(|error| ToolError::failed(error.to_string()))?;
         let key = self.settings.api_key.as_ref().map(|key| ("apikey", key.expose()));
         url.query_pairs_mut().extend_pairs(query).extend_pairs(key);
@@ -149,7 +178,8 @@ impl OpenMeteo {
                 endpoint.client.get_or_init(|| client)
             }
         };
-        let patience = Patience { timeout: Duration::from_secs(self.settings.timeout_seconds), retries: self.settings.retries };
+        let patience =
+            Patience { timeout: Duration::from_secs(self.settings.timeout_seconds), retries: self.settings.retries };
         let body = http::send(context, &patience, || client.get(url.clone()))?;
         serde_json::from_slice(&body).map_err(|_| ToolError::failed("its reply is not in Open-Meteo's format"))
     }
@@ -162,6 +192,10 @@ fn lies_in(place: &Place, region: &str) -> bool {
         let mut letters = name.chars();
         name.chars().next() == wanted.chars().next() && wanted.chars().all(|wanted| letters.any(|c| c == wanted))
     };
-    [&place.region, &place.country, &place.country_code].into_iter().flatten().any(|name| is_shortening(&terms::fold(name)))
-        || places::named(region).is_some_and(|known| wanted.chars().count() > 2 && place.country_code.as_deref() == Some(known.country))
+    [&place.region, &place.country, &place.country_code]
+        .into_iter()
+        .flatten()
+        .any(|name| is_shortening(&terms::fold(name)))
+        || places::named(region)
+            .is_some_and(|known| wanted.chars().count() > 2 && place.country_code.as_deref() == Some(known.country))
 }

@@ -19,7 +19,8 @@ impl Report for Forecast {
     fn say(&self, snapshot: &Snapshot) -> String {
         let language = snapshot.language;
         let prefers_fahrenheit = snapshot.preferences.get(Preferences::TEMPERATURE_UNIT) == Some("fahrenheit");
-        let fahrenheit = snapshot.mentions("fahrenheit|°f|华氏") || (prefers_fahrenheit && !snapshot.mentions("celsius|°c|摄氏"));
+        let fahrenheit =
+            snapshot.mentions("fahrenheit|°f|华氏") || (prefers_fahrenheit && !snapshot.mentions("celsius|°c|摄氏"));
         let style = Style { language, fahrenheit };
         let mut text = self.verdict(snapshot, style).unwrap_or_default() + &self.place_name(language);
         match &self.days[..] {
@@ -32,7 +33,9 @@ impl Report for Forecast {
         if let Some(now) = &self.current {
             let mut parts = vec![style.degrees(now.temperature_c)];
             parts.extend(now.sky.map(|sky| style.sky(sky).to_owned()));
-            parts.extend(now.humidity_percent.map(|humidity| format!("{} {humidity:.0}%", language.pick("humidity", "湿度"))));
+            parts.extend(
+                now.humidity_percent.map(|humidity| format!("{} {humidity:.0}%", language.pick("humidity", "湿度"))),
+            );
             text += &language.pick(format!("\nNow: {}.", parts.join(", ")), format!("\n当前：{}。", parts.join("，")));
         }
         text + &language.pick(format!("\nWeather data: {SOURCE}"), format!("\n天气数据来源：{SOURCE}"))
@@ -43,22 +46,35 @@ impl Forecast {
     fn verdict(&self, snapshot: &Snapshot, style: Style) -> Option<String> {
         // 雪 in a place's name asks nothing.
         let question = snapshot.question.replace(self.place.name.trim_end_matches('市'), " ");
-        let condition = Condition::named_in(&question, style.fahrenheit).filter(|_| !snapshot.mentions(OPEN_QUESTIONS))?;
+        let condition =
+            Condition::named_in(&question, style.fahrenheit).filter(|_| !snapshot.mentions(OPEN_QUESTIONS))?;
         let met = self.on_any_day(condition)?;
         let (english, chinese) = match condition {
-            Condition::Rain => (["Yes, rain is likely.", "No, rain is unlikely."], ["有雨，记得带伞。", "应该不会下雨。"]),
+            Condition::Rain => {
+                (["Yes, rain is likely.", "No, rain is unlikely."], ["有雨，记得带伞。", "应该不会下雨。"])
+            }
             Condition::Dry => (["Yes, it should be dry.", "No, it won't stay dry."], ["不会有降水。", "会有降水。"]),
             Condition::Snow => (["Yes, snow is forecast.", "No, no snow is forecast."], ["会下雪。", "不会下雪。"]),
-            Condition::Storm => (["Yes, a thunderstorm is forecast.", "No, no storm is forecast."], ["有雷雨。", "没有雷雨。"]),
+            Condition::Storm => {
+                (["Yes, a thunderstorm is forecast.", "No, no storm is forecast."], ["有雷雨。", "没有雷雨。"])
+            }
             Condition::Fog => (["Yes, fog is forecast.", "No, no fog is forecast."], ["有雾。", "没有雾。"]),
-            Condition::Sunny => (["Yes, expect some sun.", "No, expect little sun."], ["天气不错，能见到太阳。", "不是晴天。"]),
+            Condition::Sunny => {
+                (["Yes, expect some sun.", "No, expect little sun."], ["天气不错，能见到太阳。", "不是晴天。"])
+            }
             Condition::Cloudy => (["Yes, expect clouds.", "No, expect few clouds."], ["云比较多。", "云不多。"]),
             Condition::Windy => (["Yes, it is windy.", "No, it is not windy."], ["风比较大。", "风不大。"]),
             Condition::Cold => (["Yes, it is cold.", "No, it is not cold."], ["比较冷，注意保暖。", "不冷。"]),
             Condition::Warm => (["Yes, it is warm.", "No, it is not warm."], ["比较暖和。", "不算暖和。"]),
             Condition::Hot => (["Yes, it is hot.", "No, it is not hot."], ["比较热。", "不热。"]),
-            Condition::Below(_) => (["Yes, it gets that cold.", "No, it doesn't get that cold."], ["会低于这个温度。", "不会低于这个温度。"]),
-            Condition::Above(_) => (["Yes, it gets that warm.", "No, it doesn't get that warm."], ["会高于这个温度。", "不会高于这个温度。"]),
+            Condition::Below(_) => (
+                ["Yes, it gets that cold.", "No, it doesn't get that cold."],
+                ["会低于这个温度。", "不会低于这个温度。"],
+            ),
+            Condition::Above(_) => (
+                ["Yes, it gets that warm.", "No, it doesn't get that warm."],
+                ["会高于这个温度。", "不会高于这个温度。"],
+            ),
         };
         let side = usize::from(!met);
         Some(style.language.pick(format!("{} ", english[side]), chinese[side].to_owned()))
@@ -70,7 +86,9 @@ impl Forecast {
         let within: Vec<_> = within.filter(|outer| !outer.starts_with(name.as_str())).map(String::as_str).collect();
         match within.is_empty() {
             true => name.clone(),
-            false => language.pick(format!("{name} ({})", within.join(", ")), format!("{name}（{}）", within.join("，"))),
+            false => {
+                language.pick(format!("{name} ({})", within.join(", ")), format!("{name}（{}）", within.join("，")))
+            }
         }
     }
 }
@@ -84,7 +102,10 @@ impl Style {
         parts.extend(day.precipitation_percent.map(|chance| {
             language.pick(format!("{chance:.0}% chance of precipitation"), format!("降水概率 {chance:.0}%"))
         }));
-        parts.extend(day.wind_kmh.map(|wind| language.pick(format!("wind up to {wind:.0} km/h"), format!("最大风速 {wind:.0} km/h"))));
+        parts.extend(
+            day.wind_kmh
+                .map(|wind| language.pick(format!("wind up to {wind:.0} km/h"), format!("最大风速 {wind:.0} km/h"))),
+        );
         let date = when::say_date(day.date, language);
         language.pick(format!("{date}: {}.", parts.join(", ")), format!("{date}：{}。", parts.join("，")))
     }

@@ -11,11 +11,8 @@ const NAMED: &[(&str, Clock)] = &[
     ("noon|noonish|midday|mid day|12 noon|twelve noon|lunchtime|lunch time", Clock::NOON),
     ("midnight|mid night|12 midnight|twelve midnight", Clock::MIDNIGHT),
 ];
-const PARTS: &[(&str, Part)] = &[
-    ("morning|forenoon", Part::Morning),
-    ("afternoon", Part::Afternoon),
-    ("evening|night|nite", Part::Night),
-];
+const PARTS: &[(&str, Part)] =
+    &[("morning|forenoon", Part::Morning), ("afternoon", Part::Afternoon), ("evening|night|nite", Part::Night)];
 const HALVES: &[(&str, i8)] = &[("am|a.m|a.m.|a. m.|a m", 0), ("pm|p.m|p.m.|p. m.|p m", 12)];
 const O_CLOCK: &str = "o'clock|oclock|o clock|o' clock";
 /// What may come after a number that is an hour and not a count of things.
@@ -96,7 +93,8 @@ pub fn clock(s: &mut Scanner, continues: bool) -> Option<Phrase> {
         return None;
     }
     let ends = s.closes_clause() || s.sees(AFTER_HOUR) || super::day::day(&mut { *s }).is_some();
-    let is_chinese = { *s }.take_while(|c| c.is_whitespace() || c.is_alphabetic()).trim_start().starts_with(|c: char| !c.is_ascii());
+    let is_chinese =
+        { *s }.take_while(|c| c.is_whitespace() || c.is_alphabetic()).trim_start().starts_with(|c: char| !c.is_ascii());
     let stands_free = start.opens_clause() || start.follows("me|for|about");
     let weight = if is_chinese {
         None
@@ -104,7 +102,11 @@ pub fn clock(s: &mut Scanner, continues: bool) -> Option<Phrase> {
         Some(if ends || s.sees(BEFORE_PART) { Weight::Firm } else { Weight::Loose })
     } else if start.follows("by|around|reminder for|alarm for") && ends
         || continues && ends
-        || stands_free && { let mut s = *s; s.eat(","); s.sees(BEFORE_PART) }
+        || stands_free && {
+            let mut s = *s;
+            s.eat(",");
+            s.sees(BEFORE_PART)
+        }
     {
         Some(Weight::Firm)
     } else {

@@ -1,8 +1,8 @@
 //! Days: "tomorrow", "next Friday", "March 5th", "2027-03-05", "the last Monday of May".
 
+use crate::when::Scanner;
 use crate::when::mention::{Phrase, Weight};
 use crate::when::said::{Count, Day, LAST};
-use crate::when::Scanner;
 
 const RELATIVE: &[(&str, i8)] = &[
     ("today|later today|this day", 0),
@@ -12,13 +12,27 @@ const RELATIVE: &[(&str, i8)] = &[
     ("day before yesterday|the day before yesterday", -2),
 ];
 const WEEKDAYS: &[(&str, i8)] = &[
-    ("monday|mon", 1), ("tuesday|tues|tue", 2), ("wednesday|weds|wed", 3),
-    ("thursday|thurs|thur|thu", 4), ("friday|fri", 5), ("saturday|sat", 6), ("sunday|sun", 7),
+    ("monday|mon", 1),
+    ("tuesday|tues|tue", 2),
+    ("wednesday|weds|wed", 3),
+    ("thursday|thurs|thur|thu", 4),
+    ("friday|fri", 5),
+    ("saturday|sat", 6),
+    ("sunday|sun", 7),
 ];
 const MONTHS: &[(&str, i16)] = &[
-    ("january|jan", 1), ("february|feb", 2), ("march|mar", 3), ("april|apr", 4), ("may", 5),
-    ("june|jun", 6), ("july|jul", 7), ("august|aug", 8), ("september|sept|sep", 9),
-    ("october|oct", 10), ("november|nov", 11), ("december|dec", 12),
+    ("january|jan", 1),
+    ("february|feb", 2),
+    ("march|mar", 3),
+    ("april|apr", 4),
+    ("may", 5),
+    ("june|jun", 6),
+    ("july|jul", 7),
+    ("august|aug", 8),
+    ("september|sept|sep", 9),
+    ("october|oct", 10),
+    ("november|nov", 11),
+    ("december|dec", 12),
 ];
 const AHEAD: &[(&str, i8)] = &[
     ("this|the current|current", 0),
@@ -47,9 +61,7 @@ const HOLIDAYS: &[(&str, Option<(i16, i8)>)] = &[
 const NOT_A_DATE: &str = ":|am|pm|a.m|p.m|o'clock|oclock|%|minutes|hours|days";
 
 type Rule = fn(&mut Scanner) -> Option<(Day, Weight)>;
-const RULES: &[Rule] = &[
-    stretch, relative, holiday, nth_weekday, weekday, month_first, day_first, numeric, period,
-];
+const RULES: &[Rule] = &[stretch, relative, holiday, nth_weekday, weekday, month_first, day_first, numeric, period];
 
 pub fn day(s: &mut Scanner) -> Option<Phrase> {
     let after_on = s.follows("on|by");
@@ -136,17 +148,17 @@ fn day_first(s: &mut Scanner) -> Option<(Day, Weight)> {
         s.eat("of|-|/|.");
         let month = month_phrase(s)?;
         // In "at 9 March 5", the 9 is an hour.
-        let day_follows = { *s }.ordinal().is_some()
-            || { *s }.attempt(|s| s.between(1, 31).filter(|_| !s.sees(NOT_A_DATE))).is_some();
+        let day_follows = { *s }.ordinal().is_some() || { *s }
+            .attempt(|s| s.between(1, 31).filter(|_| !s.sees(NOT_A_DATE)))
+            .is_some();
         (ordinal.is_some() || !day_follows).then_some(month)
     });
     let day = Day { of_month: Some(day), ..Day::default() };
     if let Some(month) = month {
         return Some((Day { month, year: year(s), ..day }, Weight::Firm));
     }
-    let ends = s.closes_clause()
-        || s.sees("at|to|that|about|in|for|by|around|@|please|remind")
-        || { *s }.digits().is_some();
+    let ends =
+        s.closes_clause() || s.sees("at|to|that|about|in|for|by|around|@|please|remind") || { *s }.digits().is_some();
     let on_the_number = s.sees("at") && day.of_month.is_some_and(|day| (13..=31).contains(&day));
     (ends && (ordinal.is_some() || on_the_number)).then_some((day, Weight::Faint))
 }
@@ -155,9 +167,7 @@ fn day_first(s: &mut Scanner) -> Option<(Day, Weight)> {
 fn numeric(s: &mut Scanner) -> Option<(Day, Weight)> {
     let (first, first_width) = s.digits()?;
     let mark = s.peek().filter(|c| "-/.".contains(*c))?;
-    let next = |s: &mut Scanner| {
-        s.attempt(|s| (s.eat_char(mark) && s.peek()?.is_ascii_digit()).then(|| s.digits())?)
-    };
+    let next = |s: &mut Scanner| s.attempt(|s| (s.eat_char(mark) && s.peek()?.is_ascii_digit()).then(|| s.digits())?);
     let ((second, _), third) = (next(s)?, next(s));
     let small = |number: i64| i8::try_from(number).ok();
     let exactly = |year: i64| i16::try_from(year).ok().map(Count::Exactly);
@@ -186,7 +196,9 @@ fn numeric(s: &mut Scanner) -> Option<(Day, Weight)> {
 fn period(s: &mut Scanner) -> Option<(Day, Weight)> {
     let mut day = Day::default();
     let edge = s.pick(&[("end of|the end of", LAST), ("start of|the start of|the beginning of", 1)]);
-    if edge.is_some() && let Some(month) = s.attempt(month_phrase) {
+    if edge.is_some()
+        && let Some(month) = s.attempt(month_phrase)
+    {
         return Some((Day { month, of_month: edge, ..day }, Weight::Firm));
     }
     if let Some(month) = s.attempt(|s| s.eat("in").then(|| s.pick(MONTHS))?) {

@@ -12,7 +12,10 @@ fn every_line_gets_a_line_and_failed_ones_can_run_again_alone() {
     kb.write("questions.txt", "2 + 2\n\nHow many spaces does the car park have?\n现在几点");
     let first = kb.run(&["ask", "--batch", "questions.txt"]);
     let answers = lines(&first.stdout);
-    let shown: Vec<_> = answers.iter().map(|line| (line["line"].as_u64().unwrap(), line["status"].as_str().unwrap(), line["error"].is_null())).collect();
+    let shown: Vec<_> = answers
+        .iter()
+        .map(|line| (line["line"].as_u64().unwrap(), line["status"].as_str().unwrap(), line["error"].is_null()))
+        .collect();
     assert_eq!(shown, [(1, "answered", true), (2, "failed", false), (3, "failed", false), (4, "answered", true)]);
     assert!(answers.iter().all(|line| line["ms"].is_u64() && line["question"].is_string()));
     assert_eq!(first.code, 1);
@@ -32,6 +35,9 @@ fn a_file_reads_the_same_however_it_was_saved() {
     for bytes in [format!("\u{FEFF}{text}").into_bytes(), utf16, encoding_rs::GBK.encode(text).0.into_owned()] {
         kb.write("questions.txt", bytes);
         let answers = lines(&kb.ok(&["ask", "--batch", "questions.txt"]));
-        assert_eq!(answers.iter().map(|line| line["question"].as_str().unwrap()).collect::<Vec<_>>(), text.lines().collect::<Vec<_>>());
+        assert_eq!(
+            answers.iter().map(|line| line["question"].as_str().unwrap()).collect::<Vec<_>>(),
+            text.lines().collect::<Vec<_>>()
+        );
     }
 }

@@ -16,7 +16,11 @@ fn a_resumed_chat_completes_the_waiting_call_and_opens_the_last_citation() {
     assert!(output.stderr.contains("after turn 2"), "{}", output.stderr);
     assert!(output.stdout.contains("20:00") && output.stdout.contains("fetch my bicycle"), "{}", output.stdout);
     assert!(output.stdout.contains("▌ The bicycle shed is locked at 21:00."), "{}", output.stdout);
-    assert!(output.stderr.contains("/open takes a number") && output.stderr.contains("/nonsense is not a command"), "{}", output.stderr);
+    assert!(
+        output.stderr.contains("/open takes a number") && output.stderr.contains("/nonsense is not a command"),
+        "{}",
+        output.stderr
+    );
     assert!(!output.stdout.contains("42"));
 }
 

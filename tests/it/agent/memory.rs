@@ -15,7 +15,10 @@ fn a_waiting_call_is_listed_and_only_its_own_session_completes_it() {
         assert!(!other.to_string().contains("fern"), "{other}");
     }
     let done = say(&kb, "a", "tomorrow 9am");
-    assert_eq!(done["tool_calls"][0]["arguments"], json!({"text": "water the fern", "at": "2026-11-19T09:00:00+08:00"}));
+    assert_eq!(
+        done["tool_calls"][0]["arguments"],
+        json!({"text": "water the fern", "at": "2026-11-19T09:00:00+08:00"})
+    );
 }
 
 #[test]
@@ -28,7 +31,9 @@ fn what_is_open_outlives_the_six_whole_turns() {
     }
     assert_eq!(say(&kb, "a", "How much context is left?")["tool_calls"][0]["result"]["history_messages"], 18);
     let recap = say(&kb, "a", "What have we talked about?");
-    for line in ["Not answered: Who maintains the espresso grinder?", "Waiting for the user: Remind me to water the fern"] {
+    for line in
+        ["Not answered: Who maintains the espresso grinder?", "Waiting for the user: Remind me to water the fern"]
+    {
         assert!(text(&recap).contains(line), "{}", text(&recap));
     }
     assert!(text(&say(&kb, "a", "5pm")).contains("water the fern"));
@@ -54,7 +59,8 @@ fn what_is_forgotten_leaves_the_disk() {
 
     assert!(!say(&kb, "a", "What do you remember about me?").to_string().contains("zanzibar"));
     assert!(!say(&kb, "a", "5pm").to_string().contains("zanzibar"));
-    for file in std::fs::read_dir(kb.data_dir()).unwrap().filter_map(|entry| std::fs::read(entry.unwrap().path()).ok()) {
+    for file in std::fs::read_dir(kb.data_dir()).unwrap().filter_map(|entry| std::fs::read(entry.unwrap().path()).ok())
+    {
         assert!(!String::from_utf8_lossy(&file).contains("zanzibar"));
     }
 }

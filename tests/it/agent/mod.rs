@@ -12,7 +12,10 @@ use crate::support::Kb;
 /// A machine with no model and one document, on a Wednesday morning.
 fn office() -> Kb {
     let kb = Kb::without_models().with("TZ", "Asia/Shanghai").with("KB_NOW", "2026-11-18T10:00:00+08:00");
-    kb.write("docs/parking.md", "# Parking\n\nThe car park has 14 spaces.\n\n# Bicycles\n\nThe bicycle shed is locked at 21:00.\n");
+    kb.write(
+        "docs/parking.md",
+        "# Parking\n\nThe car park has 14 spaces.\n\n# Bicycles\n\nThe bicycle shed is locked at 21:00.\n",
+    );
     kb.ok(&["ingest", "docs"]);
     kb
 }
@@ -30,8 +33,13 @@ fn text(answer: &Value) -> &str {
 fn a_trace_shows_each_step_and_keeps_stdout_clean() {
     let output = office().run(&["ask", "--trace", "--json", "What is 6 * 7?"]);
     let answer = output.json();
-    assert_eq!((&answer["status"], &answer["planner"], &answer["session"]), (&"answered".into(), &"builtin".into(), &Value::Null));
-    for step in ["round 1: builtin", "calculate {\"expression\":\"6 * 7\"}", "ok (", "42", "round 2", "answered by builtin"] {
+    assert_eq!(
+        (&answer["status"], &answer["planner"], &answer["session"]),
+        (&"answered".into(), &"builtin".into(), &Value::Null)
+    );
+    for step in
+        ["round 1: builtin", "calculate {\"expression\":\"6 * 7\"}", "ok (", "42", "round 2", "answered by builtin"]
+    {
         assert!(output.stderr.contains(step), "no {step:?} in:\n{}", output.stderr);
     }
 }
@@ -59,7 +67,10 @@ fn the_log_shows_runs_until_it_is_cleared_or_turned_off() {
     let runs = kb.json(&["log"]);
     assert_eq!(runs["runs"][0]["question"], "What is 6 * 7?");
     let first = kb.ok(&["log", &runs["runs"][1]["id"].to_string()]);
-    assert!(first.contains("search_knowledge") && first.contains("14 spaces") && first.contains("2026-11-18 10:00"), "{first}");
+    assert!(
+        first.contains("search_knowledge") && first.contains("14 spaces") && first.contains("2026-11-18 10:00"),
+        "{first}"
+    );
     assert_eq!(kb.run(&["log", "99"]).code, 1);
     assert_eq!(kb.json(&["log", "--clear"])["removed"], 2);
 

@@ -24,9 +24,19 @@ const LOOKALIKES: &[(&str, Option<&str>)] = &[
 
 #[test]
 fn lookalikes_are_told_apart_with_either_model_or_none() {
-    for kb in [Kb::without_models(), Kb::new().with("KB_EMBEDDING__MODEL", "english"), Kb::new().with("KB_EMBEDDING__MODEL", "multilingual")] {
+    for kb in [
+        Kb::without_models(),
+        Kb::new().with("KB_EMBEDDING__MODEL", "english"),
+        Kb::new().with("KB_EMBEDDING__MODEL", "multilingual"),
+    ] {
         kb.write("docs/a.md", "The warehouse opens at six.");
-        kb.write("rows.jsonl", LOOKALIKES.iter().map(|(text, tool)| json!({"text": text, "tool": tool}).to_string() + "\n").collect::<String>());
+        kb.write(
+            "rows.jsonl",
+            LOOKALIKES
+                .iter()
+                .map(|(text, tool)| json!({"text": text, "tool": tool}).to_string() + "\n")
+                .collect::<String>(),
+        );
         assert_eq!(kb.json(&["eval", "intents", "rows.jsonl", "--docs", "docs"])["confusions"], json!([]));
     }
 }

@@ -46,10 +46,12 @@ mod child {
     /// Starts to ingest the slow page, and gives the id of the process that reads it.
     fn start_reading(kb: &Kb) -> (Running, String) {
         kb.write("docs/slow.html", slow_page());
-        let parent = Running(kb.command(&["ingest", "docs"]).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap());
+        let parent =
+            Running(kb.command(&["ingest", "docs"]).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap());
         let mut child = None;
         wait_until("a child reads the page", || {
-            let processes = fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.file_name().to_string_lossy().into_owned());
+            let processes =
+                fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.file_name().to_string_lossy().into_owned());
             child = processes.into_iter().find(|id| status(id).get(1) == Some(&parent.0.id().to_string()));
             child.is_some()
         });
@@ -64,7 +66,8 @@ mod child {
 
     #[test]
     fn a_parser_that_hangs_is_stopped() {
-        let shelf = Shelf::on(Kb::without_models().with("KB_LIMITS__SECONDS", "1"), &[("slow.html", slow_page().as_bytes())]);
+        let shelf =
+            Shelf::on(Kb::without_models().with("KB_LIMITS__SECONDS", "1"), &[("slow.html", slow_page().as_bytes())]);
         assert_says(shelf.reason("failed", "slow.html"), "limits.seconds");
     }
 
@@ -82,7 +85,9 @@ mod child {
             let kb = Kb::without_models();
             let (mut parent, child) = start_reading(&kb);
             kill_process(Pid::from_child(&parent.0), signal).unwrap();
-            wait_until("both have ended", || parent.0.try_wait().unwrap().is_some() && status(&child).first().is_none_or(|state| state == "Z"));
+            wait_until("both have ended", || {
+                parent.0.try_wait().unwrap().is_some() && status(&child).first().is_none_or(|state| state == "Z")
+            });
             assert!(!kb.run(&["list"]).stdout.contains("slow.html"));
         }
     }

@@ -15,9 +15,13 @@ pub fn zip<N: AsRef<str>>(parts: &[(N, String)]) -> Vec<u8> {
 
 /// Relationships of the given kinds and targets, with the ids `r1`, `r2` and so on.
 pub fn links(targets: &[(&str, &str)]) -> String {
-    let link = |((kind, target), id): (&(&str, &str), u32)| format!(r#"<Relationship Id="r{id}" Type="{OFFICE}/{kind}" Target="{target}"/>"#);
+    let link = |((kind, target), id): (&(&str, &str), u32)| {
+        format!(r#"<Relationship Id="r{id}" Type="{OFFICE}/{kind}" Target="{target}"/>"#)
+    };
     let links: String = targets.iter().zip(1..).map(link).collect();
-    format!(r#"<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">{links}</Relationships>"#)
+    format!(
+        r#"<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">{links}</Relationships>"#
+    )
 }
 
 /// A workbook with one sheet. Its cell styles 1 to 3 are a date, a percentage and a price.
@@ -27,10 +31,19 @@ pub fn xlsx(name: &str, sheet: &str) -> Vec<u8> {
         <cellXfs><xf numFmtId="0"/><xf numFmtId="164"/><xf numFmtId="9"/><xf numFmtId="165"/></cellXfs>"##;
     zip(&[
         ("_rels/.rels", links(&[("officeDocument", "xl/workbook.xml")])),
-        ("xl/workbook.xml", format!(r#"<workbook {main}><sheets><sheet name="{name}" sheetId="1" r:id="r1"/></sheets></workbook>"#)),
-        ("xl/_rels/workbook.xml.rels", links(&[("worksheet", "sheet.xml"), ("styles", "styles.xml"), ("sharedStrings", "strings.xml")])),
+        (
+            "xl/workbook.xml",
+            format!(r#"<workbook {main}><sheets><sheet name="{name}" sheetId="1" r:id="r1"/></sheets></workbook>"#),
+        ),
+        (
+            "xl/_rels/workbook.xml.rels",
+            links(&[("worksheet", "sheet.xml"), ("styles", "styles.xml"), ("sharedStrings", "strings.xml")]),
+        ),
         ("xl/styles.xml", format!("<styleSheet {main}>{formats}</styleSheet>")),
-        ("xl/strings.xml", format!("<sst {main}><si><r><t>R&amp;</t></r><r><t>D</t></r><rPh><t>guide</t></rPh></si></sst>")),
+        (
+            "xl/strings.xml",
+            format!("<sst {main}><si><r><t>R&amp;</t></r><r><t>D</t></r><rPh><t>guide</t></rPh></si></sst>"),
+        ),
         ("xl/sheet.xml", format!("<worksheet {main}>{sheet}</worksheet>")),
     ])
 }
@@ -44,7 +57,10 @@ pub fn docx(body: &str) -> Vec<u8> {
     zip(&[
         ("_rels/.rels", links(&[("officeDocument", "word/document.xml")])),
         ("word/document.xml", format!("<w:document {main}><w:body>{body}</w:body></w:document>")),
-        ("word/_rels/document.xml.rels", links(&[("styles", "styles.xml"), ("numbering", "numbering.xml"), ("footnotes", "footnotes.xml")])),
+        (
+            "word/_rels/document.xml.rels",
+            links(&[("styles", "styles.xml"), ("numbering", "numbering.xml"), ("footnotes", "footnotes.xml")]),
+        ),
         ("word/styles.xml", format!("<w:styles {main}>{style}</w:styles>")),
         ("word/numbering.xml", format!("<w:numbering {main}>{numbering}</w:numbering>")),
         ("word/footnotes.xml", format!("<w:footnotes {main}>{footnote}</w:footnotes>")),
@@ -54,10 +70,17 @@ pub fn docx(body: &str) -> Vec<u8> {
 /// An OpenDocument file of the given kind: `text`, `spreadsheet` or `presentation`.
 pub fn open_document(kind: &str, body: &str) -> Vec<u8> {
     let spaces = [("office", "office"), ("text", "text"), ("table", "table"), ("draw", "drawing")];
-    let spaces = spaces.map(|(prefix, name)| format!(r#"xmlns:{prefix}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0""#)).join(" ");
+    let spaces = spaces
+        .map(|(prefix, name)| format!(r#"xmlns:{prefix}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0""#))
+        .join(" ");
     zip(&[
         ("mimetype", format!("application/vnd.oasis.opendocument.{kind}")),
-        ("content.xml", format!("<office:document-content {spaces}><office:body><office:{kind}>{body}</office:{kind}></office:body></office:document-content>")),
+        (
+            "content.xml",
+            format!(
+                "<office:document-content {spaces}><office:body><office:{kind}>{body}</office:{kind}></office:body></office:document-content>"
+            ),
+        ),
     ])
 }
 
@@ -69,7 +92,8 @@ pub fn pdf(pages: &[String], page_entries: &str, trailer_entries: &str) -> Vec<u
              /BaseFont /Song{ordering} /DW 1000 /CIDSystemInfo << /Registry (Adobe) /Ordering ({ordering}) /Supplement 2 >> >>] >>"
         )
     };
-    let stream = |entries: &str, data: &str| format!("<< {entries} /Length {} >>\nstream\n{data}\nendstream", data.len());
+    let stream =
+        |entries: &str, data: &str| format!("<< {entries} /Length {} >>\nstream\n{data}\nendstream", data.len());
     let kids: String = (0..pages.len()).map(|page| format!("{} 0 R ", 7 + 2 * page)).collect();
     let mut objects = vec![
         "<< /Type /Catalog /Pages 2 0 R >>".to_owned(),

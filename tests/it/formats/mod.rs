@@ -51,7 +51,11 @@ impl Shelf {
     /// Why a file is in the report's `skipped` or `failed` list.
     #[track_caller]
     fn reason(&self, list: &str, name: &str) -> &str {
-        let problem = self.report[list].as_array().unwrap().iter().find(|problem| problem["path"].as_str().unwrap().ends_with(name));
+        let problem = self.report[list]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|problem| problem["path"].as_str().unwrap().ends_with(name));
         problem.unwrap_or_else(|| panic!("{name} is not {list}: {}", self.report))["reason"].as_str().unwrap()
     }
 }

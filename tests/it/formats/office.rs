@@ -2,11 +2,18 @@ use super::{Shelf, assert_says, make, text};
 
 #[test]
 fn word_keeps_headings_numbers_and_footnotes_but_not_deletions() {
-    let item = |text| format!(r#"<w:p><w:pPr><w:numPr><w:ilvl w:val="0"/><w:numId w:val="1"/></w:numPr></w:pPr><w:r><w:t>{text}</w:t></w:r></w:p>"#);
+    let item = |text| {
+        format!(
+            r#"<w:p><w:pPr><w:numPr><w:ilvl w:val="0"/><w:numId w:val="1"/></w:numPr></w:pPr><w:r><w:t>{text}</w:t></w:r></w:p>"#
+        )
+    };
     let body = r#"<w:p><w:pPr><w:pStyle w:val="H1"/></w:pPr><w:r><w:t>Notice</w:t></w:r></w:p>
         <w:p><w:r><w:t xml:space="preserve">Staff give </w:t></w:r><w:del><w:r><w:delText>ninety</w:delText></w:r></w:del>
         <w:ins><w:r><w:t>thirty</w:t></w:r></w:ins><w:r><w:t xml:space="preserve"> days.</w:t></w:r><w:r><w:footnoteReference w:id="2"/></w:r></w:p>"#;
-    let shelf = Shelf::of("notice.docx", make::docx(&format!("{body}{}{}", item("Return the badge"), item("Return the laptop"))));
+    let shelf = Shelf::of(
+        "notice.docx",
+        make::docx(&format!("{body}{}{}", item("Return the badge"), item("Return the laptop"))),
+    );
     let passage = shelf.passage("Staff give thirty days.");
     assert_eq!(passage["heading"], "Notice");
     assert_says(text(&passage), "Note 1: Interns are exempt.");
@@ -21,13 +28,22 @@ fn slides_are_numbered_as_shown_and_keep_their_notes() {
         make::OFFICE
     );
     let page = |root: &str, text: &str| {
-        format!("<p:{root} {spaces}><p:cSld><p:spTree><p:sp><p:txBody><a:p><a:r><a:t>{text}</a:t></a:r></a:p></p:txBody></p:sp></p:spTree></p:cSld></p:{root}>")
+        format!(
+            "<p:{root} {spaces}><p:cSld><p:spTree><p:sp><p:txBody><a:p><a:r><a:t>{text}</a:t></a:r></a:p></p:txBody></p:sp></p:spTree></p:cSld></p:{root}>"
+        )
     };
     let order = r#"<p:sldId r:id="r3"/><p:sldId r:id="r2"/><p:sldId r:id="r1"/>"#;
     let deck = make::zip(&[
         ("_rels/.rels", make::links(&[("officeDocument", "ppt/presentation.xml")])),
         ("ppt/presentation.xml", format!("<p:presentation {spaces}><p:sldIdLst>{order}</p:sldIdLst></p:presentation>")),
-        ("ppt/_rels/presentation.xml.rels", make::links(&[("slide", "slides/slide1.xml"), ("slide", "slides/slide2.xml"), ("slide", "slides/slide3.xml")])),
+        (
+            "ppt/_rels/presentation.xml.rels",
+            make::links(&[
+                ("slide", "slides/slide1.xml"),
+                ("slide", "slides/slide2.xml"),
+                ("slide", "slides/slide3.xml"),
+            ]),
+        ),
         ("ppt/slides/slide1.xml", page("sld", "Revenue doubled")),
         ("ppt/slides/slide2.xml", page("sld", "")),
         ("ppt/slides/slide3.xml", page("sld", "Welcome aboard")),
@@ -41,7 +57,8 @@ fn slides_are_numbered_as_shown_and_keep_their_notes() {
 
 #[test]
 fn open_document_text_and_slides_are_read() {
-    let letter = make::open_document("text", r#"<text:h text:outline-level="1">Keys</text:h><text:p>Ask the porter.</text:p>"#);
+    let letter =
+        make::open_document("text", r#"<text:h text:outline-level="1">Keys</text:h><text:p>Ask the porter.</text:p>"#);
     assert_eq!(Shelf::of("keys.odt", letter).passage("Ask the porter.")["heading"], "Keys");
     let pages = r#"<draw:page/><draw:page draw:name="b"><draw:frame><draw:text-box><text:p>Ship in spring</text:p></draw:text-box></draw:frame></draw:page>"#;
     assert_eq!(Shelf::of("plan.odp", make::open_document("presentation", pages)).passage("Ship in spring")["slide"], 2);

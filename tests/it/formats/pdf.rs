@@ -14,7 +14,10 @@ fn composite(font: &str, y: usize, text: &str) -> String {
 
 /// Cells drawn row by row, `width` points apart.
 fn rows<const N: usize>(width: usize, leading: usize, rows: &[[&str; N]]) -> String {
-    let cells = rows.iter().enumerate().flat_map(|(row, cells)| cells.iter().enumerate().map(move |(column, cell)| (row, column, cell)));
+    let cells = rows
+        .iter()
+        .enumerate()
+        .flat_map(|(row, cells)| cells.iter().enumerate().map(move |(column, cell)| (row, column, cell)));
     cells.map(|(row, column, cell)| latin(50 + width * column, 600 - leading * row, cell)).collect()
 }
 
@@ -29,10 +32,26 @@ fn columns_are_read_in_order_and_words_rejoined() {
         175,
         12,
         &[
-            ["Boats that arrive after dark must", "quay until the harbour master has", "kept by the office. A long-term"],
-            ["call the watch on channel nine and", "checked their papers and the insur-", "berth costs less, but a new long-"],
-            ["wait outside the northern wall, and", "ance of every person on board, a", "term tenant pays a deposit before"],
-            ["then they may tie up at the outer", "copy of which is always made and", "the first night in the harbour."],
+            [
+                "Boats that arrive after dark must",
+                "quay until the harbour master has",
+                "kept by the office. A long-term",
+            ],
+            [
+                "call the watch on channel nine and",
+                "checked their papers and the insur-",
+                "berth costs less, but a new long-",
+            ],
+            [
+                "wait outside the northern wall, and",
+                "ance of every person on board, a",
+                "term tenant pays a deposit before",
+            ],
+            [
+                "then they may tie up at the outer",
+                "copy of which is always made and",
+                "the first night in the harbour.",
+            ],
         ],
     );
     let passage = shelf(&[format!("{title}{columns}")]).passage("Boats that arrive after dark must call the watch");
@@ -45,14 +64,17 @@ fn columns_are_read_in_order_and_words_rejoined() {
 
 #[test]
 fn chinese_sentences_are_rejoined() {
-    let page = composite("Chinese", 600, "员工每年享有十五天带薪年假，未休完的年") + &composite("Chinese", 585, "假可以结转到下一年。");
+    let page = composite("Chinese", 600, "员工每年享有十五天带薪年假，未休完的年")
+        + &composite("Chinese", 585, "假可以结转到下一年。");
     assert_eq!(shelf(&[page]).passage("未休完的年假可以结转")["page"], 1);
 }
 
 #[test]
 fn running_text_is_dropped_and_pages_are_cited() {
     let page = |(topic, number): (&str, u32)| {
-        latin(72, 760, "Northwind Confidential") + &latin(72, 720, &format!("This part covers {topic}.")) + &latin(280, 40, &format!("Folio {number} of 3"))
+        latin(72, 760, "Northwind Confidential")
+            + &latin(72, 720, &format!("This part covers {topic}."))
+            + &latin(280, 40, &format!("Folio {number} of 3"))
     };
     let shelf = shelf(&["travel", "laptops", "parking"].into_iter().zip(1..).map(page).collect::<Vec<_>>());
     let passage = shelf.passage("laptops");
@@ -73,11 +95,19 @@ fn a_table_keeps_its_header_on_the_next_page() {
 #[test]
 fn ruled_lines_give_merged_and_wrapped_cells_on_a_turned_page() {
     let lines = "45 540 240 75 re 165 540 m 165 615 l 45 595 m 285 595 l 165 565 m 285 565 l S\n";
-    let cells = [(50, 600, "Region"), (170, 600, "Duty"), (50, 565, "North"), (170, 583, "Grit the"), (170, 571, "bridges"), (170, 548, "Clear drains")];
+    let cells = [
+        (50, 600, "Region"),
+        (170, 600, "Duty"),
+        (50, 565, "North"),
+        (170, 583, "Grit the"),
+        (170, 571, "bridges"),
+        (170, 548, "Clear drains"),
+    ];
     let cells: String = cells.iter().map(|&(x, y, text)| latin(x, y, text)).collect();
     let turned = format!("0 1 -1 0 700 0 cm\n{lines}{cells}");
     for file in [make::pdf(&[format!("{lines}{cells}")], "", ""), make::pdf(&[turned], "/Rotate 90", "")] {
-        Shelf::of("duties.pdf", file).passage("| Region | Duty |\n| --- | --- |\n| North | Grit the bridges |\n| North | Clear drains |");
+        Shelf::of("duties.pdf", file)
+            .passage("| Region | Duty |\n| --- | --- |\n| North | Grit the bridges |\n| North | Clear drains |");
     }
 }
 
@@ -85,7 +115,11 @@ fn ruled_lines_give_merged_and_wrapped_cells_on_a_turned_page() {
 fn unreadable_files_fail_with_their_causes() {
     let readable = [latin(72, 600, "The code is kept in the safe.")];
     let key = "A1".repeat(32);
-    let locked = make::pdf(&readable, "", &format!("/ID [<01> <01>] /Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <{key}> /U <{key}> >>"));
+    let locked = make::pdf(
+        &readable,
+        "",
+        &format!("/ID [<01> <01>] /Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <{key}> /U <{key}> >>"),
+    );
     let shelf = Shelf::on(
         Kb::without_models(),
         &[
@@ -95,14 +129,17 @@ fn unreadable_files_fail_with_their_causes() {
             ("page.pdf", b"<html>Not found</html>"),
         ],
     );
-    for (name, cause) in [("scan.pdf", "OCR"), ("glyphs.pdf", "font"), ("locked.pdf", "password"), ("page.pdf", "damaged")] {
+    for (name, cause) in
+        [("scan.pdf", "OCR"), ("glyphs.pdf", "font"), ("locked.pdf", "password"), ("page.pdf", "damaged")]
+    {
         assert_says(shelf.reason("failed", name), cause);
     }
 }
 
 #[test]
 fn scanned_pages_are_named_and_the_rest_is_read() {
-    let shelf = shelf(&[SCAN.to_owned(), SCAN.to_owned(), String::new(), latin(72, 600, "The boiler is serviced in May.")]);
+    let shelf =
+        shelf(&[SCAN.to_owned(), SCAN.to_owned(), String::new(), latin(72, 600, "The boiler is serviced in May.")]);
     assert_eq!(shelf.passage("boiler")["page"], 4);
     assert_says(&shelf.kb.ok(&["list"]), "pages 1-2 are scanned");
 }

@@ -32,7 +32,8 @@ fn every_passage_of_a_long_table_has_the_header_and_its_own_lines() {
 
 #[test]
 fn a_second_table_keeps_its_own_header_and_data_is_not_taken_for_one() {
-    Shelf::of("two.csv", "Town,Vans\nEly,4\n\nStaff\nRole,Count\nDriver,9\n").passage("| Role | Count |\n| --- | --- |\n| Driver | 9 |");
+    Shelf::of("two.csv", "Town,Vans\nEly,4\n\nStaff\nRole,Count\nDriver,9\n")
+        .passage("| Role | Count |\n| --- | --- |\n| Driver | 9 |");
     Shelf::of("bare.csv", "Ely,4\nBath,6\n").passage("| --- | --- |\n| Ely | 4 |");
 }
 
@@ -49,12 +50,17 @@ fn a_sheet_is_read_as_displayed_and_cited_by_row() {
         words("B2", "Budget plan"),
         words("B4", "Team") + &words("C4", "Due") + &words("D4", "Spent"),
         words("D5", "Share") + &words("E5", "Sum"),
-        r#"<c r="B6" t="s"><v>0</v></c>"#.to_owned() + &number("C6", 1, 45356.0) + &number("D6", 2, 0.25) + &number("E6", 3, 1200.5),
+        r#"<c r="B6" t="s"><v>0</v></c>"#.to_owned()
+            + &number("C6", 1, 45356.0)
+            + &number("D6", 2, 0.25)
+            + &number("E6", 3, 1200.5),
         number("C7", 1, 45357.0) + &number("D7", 2, 0.5) + &number("E7", 3, 80.0),
         words("B9", "Legal") + &number("E9", 3, 5.0),
     ];
-    let merges = ["B2:E2", "B4:B5", "C4:C5", "D4:E4", "B6:B7"].map(|range| format!(r#"<mergeCell ref="{range}"/>"#)).concat();
-    let sheet = format!("<sheetData><row>{}</row></sheetData><mergeCells>{merges}</mergeCells>", rows.join("</row><row>"));
+    let merges =
+        ["B2:E2", "B4:B5", "C4:C5", "D4:E4", "B6:B7"].map(|range| format!(r#"<mergeCell ref="{range}"/>"#)).concat();
+    let sheet =
+        format!("<sheetData><row>{}</row></sheetData><mergeCells>{merges}</mergeCells>", rows.join("</row><row>"));
     let shelf = Shelf::of("budget.xlsx", make::xlsx("Plan", &sheet));
     let passage = shelf.passage("| R&D | 5 Mar 2024 | 25% | $1,200.50 |\n| R&D | 6 Mar 2024 | 50% | $80.00 |");
     assert_says(text(&passage), "| Team | Due | Spent Share | Spent Sum |");
@@ -64,9 +70,23 @@ fn a_sheet_is_read_as_displayed_and_cited_by_row() {
 
 #[test]
 fn an_open_document_sheet_counts_its_repeated_rows() {
-    let row = |a, b| format!("<table:table-row><table:table-cell><text:p>{a}</text:p></table:table-cell><table:table-cell><text:p>{b}</text:p></table:table-cell></table:table-row>");
-    let empty = |count| format!(r#"<table:table-row table:number-rows-repeated="{count}"><table:table-cell table:number-columns-repeated="1024"/></table:table-row>"#);
-    let table = format!(r#"<table:table table:name="Rates">{}{}{}{}</table:table>"#, empty(4), row("Tax", "Rate"), row("Duty", "7%"), empty(1_048_570));
+    let row = |a, b| {
+        format!(
+            "<table:table-row><table:table-cell><text:p>{a}</text:p></table:table-cell><table:table-cell><text:p>{b}</text:p></table:table-cell></table:table-row>"
+        )
+    };
+    let empty = |count| {
+        format!(
+            r#"<table:table-row table:number-rows-repeated="{count}"><table:table-cell table:number-columns-repeated="1024"/></table:table-row>"#
+        )
+    };
+    let table = format!(
+        r#"<table:table table:name="Rates">{}{}{}{}</table:table>"#,
+        empty(4),
+        row("Tax", "Rate"),
+        row("Duty", "7%"),
+        empty(1_048_570)
+    );
     let passage = Shelf::of("rates.ods", make::open_document("spreadsheet", &table)).passage("| Duty | 7% |");
     assert_eq!((&passage["sheet"], &passage["rows"][1]), (&json!("Rates"), &json!(6)));
 }

@@ -27,7 +27,10 @@ fn common_encodings_read_rightly() {
 #[test]
 fn front_matter_and_inline_pictures_leave_line_numbers_alone() {
     let picture = format!("![map](data:image/png;base64,{})", "iVBORw0K".repeat(500));
-    let shelf = Shelf::of("a.md", format!("---\r\ntitle: \"Winter: the plan\"\r\ndate: 2024-11-03\r\n---\r\nGrit the yard.\r\n{picture}\r\n"));
+    let shelf = Shelf::of(
+        "a.md",
+        format!("---\r\ntitle: \"Winter: the plan\"\r\ndate: 2024-11-03\r\n---\r\nGrit the yard.\r\n{picture}\r\n"),
+    );
     let passage = shelf.passage("Grit the yard.");
     assert_eq!((text(&passage), &passage["lines"]), ("Grit the yard.\n![map]()", &json!([5, 6])));
     let listed = shelf.kb.ok(&["list", "--json"]);
@@ -37,14 +40,19 @@ fn front_matter_and_inline_pictures_leave_line_numbers_alone() {
 
 #[test]
 fn restructured_text_has_headings_and_code_has_none() {
-    let passage = Shelf::of("a.rst", "=====\nGuide\n=====\n\nSet-up\n------\n\nRun the installer.\n").passage("installer");
+    let passage =
+        Shelf::of("a.rst", "=====\nGuide\n=====\n\nSet-up\n------\n\nRun the installer.\n").passage("installer");
     assert_eq!((&passage["heading"], &passage["lines"][1]), (&json!("Guide › Set-up"), &json!(8)));
     assert!(Shelf::of("a.py", "# Retry policy\nRETRIES = 4\n").passage("RETRIES = 4")["heading"].is_null());
 }
 
 #[test]
 fn json_is_read_as_named_values() {
-    let passage = Shelf::of("a.json", "// hosts\n{\n  \"db\": {\n    \"city\": \"\\u5317\\u4eac\",\n    \"ports\": [1.50, 2,],\n  }\n}\n").passage("北京");
+    let passage = Shelf::of(
+        "a.json",
+        "// hosts\n{\n  \"db\": {\n    \"city\": \"\\u5317\\u4eac\",\n    \"ports\": [1.50, 2,],\n  }\n}\n",
+    )
+    .passage("北京");
     assert_eq!((text(&passage), &passage["lines"]), ("db.city: 北京\ndb.ports: 1.50, 2", &json!([4, 5])));
     assert_says(Shelf::of("cut.json", "{\n\"a\": 1,\n\"b\": ").reason("failed", "cut.json"), "line 3");
     let shelf = Shelf::of("log.jsonl", "{\"user\": \"ann\"}\n{oops\n{\"user\": \"cyrus\"}\n");
@@ -68,9 +76,17 @@ fn html_loses_navigation_and_scripts_but_not_content() {
 
 #[test]
 fn files_with_nothing_to_read_are_skipped_and_binary_text_fails() {
-    let files: &[(&str, &[u8])] = &[("empty.pdf", b""), ("~$plan.docx", b"owner"), ("photo.JPG", b"x"), ("blank.md", b" \n"), ("core.txt", b"\x7FELF\x02\x01\0\0\0\0")];
+    let files: &[(&str, &[u8])] = &[
+        ("empty.pdf", b""),
+        ("~$plan.docx", b"owner"),
+        ("photo.JPG", b"x"),
+        ("blank.md", b" \n"),
+        ("core.txt", b"\x7FELF\x02\x01\0\0\0\0"),
+    ];
     let shelf = Shelf::on(Kb::without_models(), files);
-    for (name, reason) in [("empty.pdf", "empty"), ("~$plan.docx", "lock file"), ("photo.JPG", "OCR"), ("blank.md", "no text")] {
+    for (name, reason) in
+        [("empty.pdf", "empty"), ("~$plan.docx", "lock file"), ("photo.JPG", "OCR"), ("blank.md", "no text")]
+    {
         assert_says(shelf.reason("skipped", name), reason);
     }
     assert_says(shelf.reason("failed", "core.txt"), "binary");

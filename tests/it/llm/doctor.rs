@@ -9,7 +9,10 @@ use crate::support::{Kb, Output};
 #[track_caller]
 fn assert_check(report: &Value, name: &str, status: &str, words: &str) {
     let check = report["checks"].as_array().unwrap().iter().find(|check| check["name"] == name);
-    assert!(check.is_some_and(|check| check["status"] == status && check["detail"].as_str().unwrap().contains(words)), "{report}");
+    assert!(
+        check.is_some_and(|check| check["status"] == status && check["detail"].as_str().unwrap().contains(words)),
+        "{report}"
+    );
 }
 
 #[test]
@@ -17,8 +20,10 @@ fn a_working_set_up_passes_and_lists_the_models() {
     let kb = with_documents(Kb::new());
     kb.ok(&["ask", QUESTION]);
     for server in [
-        Scripted::saying(Format::Ollama, [text("OK")]).offering("/api/tags", json!({"models": [{"name": MODEL}, {"name": "other"}]})),
-        Scripted::saying(Format::OpenAi, [text("OK")]).offering("/v1/models", json!({"data": [{"id": MODEL}, {"id": "other"}]})),
+        Scripted::saying(Format::Ollama, [text("OK")])
+            .offering("/api/tags", json!({"models": [{"name": MODEL}, {"name": "other"}]})),
+        Scripted::saying(Format::OpenAi, [text("OK")])
+            .offering("/v1/models", json!({"data": [{"id": MODEL}, {"id": "other"}]})),
     ] {
         let output = Output::of(&mut server.command(&kb, &["doctor", "--json"]));
         let report = output.json();

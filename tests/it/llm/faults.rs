@@ -33,7 +33,16 @@ fn what_is_transient_is_retried() {
         (openai, refuse(500, json!({"object": "error", "message": "engine failed"}))),
         (openai, stream(openai, &[delta(json!({"content": "Employees get 99"}))])),
         (openai, stream(openai, &[json!({"error": {"message": "overloaded"}})])),
-        (openai, stream(openai, &[json!({"choices": [{"delta": {}, "finish_reason": "insufficient_system_resource"}]}), json!("[DONE]")])),
+        (
+            openai,
+            stream(
+                openai,
+                &[
+                    json!({"choices": [{"delta": {}, "finish_reason": "insufficient_system_resource"}]}),
+                    json!("[DONE]"),
+                ],
+            ),
+        ),
     ] {
         assert_model_answered(&Scripted::saying(format, [search(), fault, text(ANSWER)]).ask(&kb, QUESTION));
     }
@@ -47,7 +56,9 @@ fn retries_end_but_a_loading_model_is_waited_for() {
     assert_eq!(busy.prompts().len(), 4);
 
     let loading = vec![coded(503, json!(503), "Loading model"); 5];
-    assert_model_answered(&Scripted::saying(Format::OpenAi, [loading, vec![search(), text(ANSWER)]].concat()).ask(&kb, QUESTION));
+    assert_model_answered(
+        &Scripted::saying(Format::OpenAi, [loading, vec![search(), text(ANSWER)]].concat()).ask(&kb, QUESTION),
+    );
 }
 
 #[test]
@@ -63,7 +74,11 @@ fn what_is_permanent_falls_back_at_once_and_names_the_remedy() {
         (openai, Say::Raw { status: 429, header: "retry-after: 3600\r\n", body: String::new() }, "try again later"),
         (openai, Say::Raw { status: 307, header: "location: /elsewhere\r\n", body: String::new() }, "llm.url"),
         (openai, Say::Raw { status: 200, header: "", body: "<html>Welcome</html>".to_owned() }, "llm.url"),
-        (openai, stream(openai, &[json!({"choices": [{"delta": {}, "finish_reason": "content_filter"}]})]), "content filter"),
+        (
+            openai,
+            stream(openai, &[json!({"choices": [{"delta": {}, "finish_reason": "content_filter"}]})]),
+            "content filter",
+        ),
     ] {
         let server = Scripted::saying(format, [fault]);
         assert_fell_back(&server.ask(&kb, QUESTION), remedy);
@@ -92,8 +107,13 @@ fn fields_that_a_server_refuses_are_dropped() {
     let strict = Scripted::new(Format::OpenAi, |prompt| {
         let refused = ["max_tokens", "temperature", "chat_template_kwargs", "thinking", "stream_options"];
         match refused.into_iter().find(|field| !prompt.body[field].is_null()) {
-            Some(field) => refuse(400, json!({"error": {"message": "Not with this model.", "param": field, "code": "unsupported_parameter"}})),
-            None if prompt.body["reasoning_effort"] != "none" => error(400, "Function tools with reasoning_effort are not supported"),
+            Some(field) => refuse(
+                400,
+                json!({"error": {"message": "Not with this model.", "param": field, "code": "unsupported_parameter"}}),
+            ),
+            None if prompt.body["reasoning_effort"] != "none" => {
+                error(400, "Function tools with reasoning_effort are not supported")
+            }
             None => competent(prompt),
         }
     });
@@ -103,7 +123,11 @@ fn fields_that_a_server_refuses_are_dropped() {
     assert_eq!(prompts[7].body["max_completion_tokens"], 1200);
 
     let plain = Scripted::new(Format::Ollama, |prompt| {
-        if prompt.body["think"] == true { error(400, "\"scripted\" does not support thinking") } else { competent(prompt) }
+        if prompt.body["think"] == true {
+            error(400, "\"scripted\" does not support thinking")
+        } else {
+            competent(prompt)
+        }
     });
     assert_model_answered(&plain.ask(&kb.with("KB_LLM__THINKING", "true"), QUESTION));
     assert_eq!(plain.prompts().len(), 3);
@@ -115,13 +139,24 @@ fn an_overflow_drops_old_turns_and_never_the_question() {
     let nested = json!({"error": {"message": "request exceeds the available context size"}}).to_string();
     for (session, (format, overflow)) in ["a", "b", "c", "d"].into_iter().zip([
         (Format::Ollama, error(400, &nested)),
-        (Format::OpenAi, coded(400, json!("context_length_exceeded"), "This model's maximum context length is 8192; lower max_tokens")),
+        (
+            Format::OpenAi,
+            coded(
+                400,
+                json!("context_length_exceeded"),
+                "This model's maximum context length is 8192; lower max_tokens",
+            ),
+        ),
         (Format::OpenAi, refuse(400, json!({"error": {"type": "exceed_context_size_error", "n_ctx": 4096}}))),
         (Format::OpenAi, error(400, "The number of tokens to keep is greater than the context length")),
     ]) {
         kb.ok(&["ask", "--session", session, "Hello"]);
-        let server = Scripted::new(format, move |prompt| if prompt.with_role("user").len() > 1 { overflow.clone() } else { competent(prompt) });
-        assert_model_answered(&Output::of(&mut server.command(&kb, &["ask", "--json", "--session", session, QUESTION])).json());
+        let server = Scripted::new(format, move |prompt| {
+            if prompt.with_role("user").len() > 1 { overflow.clone() } else { competent(prompt) }
+        });
+        assert_model_answered(
+            &Output::of(&mut server.command(&kb, &["ask", "--json", "--session", session, QUESTION])).json(),
+        );
         assert_eq!(server.prompts().pop().unwrap().messages()[1]["content"], QUESTION);
     }
 }
@@ -166,6 +201,10 @@ fn wrong_settings_are_named() {
             Some(value) => command.env(name, value),
             None => command.env_remove(name),
         });
-        assert!(output.code == 2 && output.stderr.contains(remedy) && !output.stderr.contains("very-secret"), "{}", output.stderr);
+        assert!(
+            output.code == 2 && output.stderr.contains(remedy) && !output.stderr.contains("very-secret"),
+            "{}",
+            output.stderr
+        );
     }
 }

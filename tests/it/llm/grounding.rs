@@ -3,17 +3,26 @@
 use serde_json::{Value, json};
 
 use super::scripted::{Format, Say, Scripted, call, text};
-use super::{ANSWER, QUESTION, assert_fell_back, assert_model_answered, interventions, search, text_of, with_documents};
+use super::{
+    ANSWER, QUESTION, assert_fell_back, assert_model_answered, interventions, search, text_of, with_documents,
+};
 use crate::support::{Kb, Output};
 
 /// The replies of a model that searches for each question, then insists on the answer beside it.
 fn replies(kb: &Kb, exchanges: &[(&str, &str)]) -> Vec<Value> {
-    let numbered = |(index, (question, answer)): (usize, &(&str, &str))| (format!("{question}{}", "?".repeat(index)), answer.to_string());
+    let numbered = |(index, (question, answer)): (usize, &(&str, &str))| {
+        (format!("{question}{}", "?".repeat(index)), answer.to_string())
+    };
     let script: Vec<(String, String)> = exchanges.iter().enumerate().map(numbered).collect();
     kb.write("questions.txt", script.iter().map(|(question, _)| format!("{question}\n")).collect::<String>());
     let server = Scripted::new(Format::OpenAi, move |prompt| {
-        let (question, answer) = script.iter().find(|(question, _)| prompt.messages()[1]["content"] == **question).unwrap();
-        if prompt.with_role("tool").is_empty() { call("search_knowledge", json!({"query": question})) } else { text(answer) }
+        let (question, answer) =
+            script.iter().find(|(question, _)| prompt.messages()[1]["content"] == **question).unwrap();
+        if prompt.with_role("tool").is_empty() {
+            call("search_knowledge", json!({"query": question}))
+        } else {
+            text(answer)
+        }
     });
     let output = Output::of(&mut server.command(kb, &["ask", "--batch", "questions.txt"]));
     let replies: Vec<Value> = output.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
@@ -67,12 +76,15 @@ fn honest_rewording_passes() {
 
 #[test]
 fn neither_the_question_nor_a_refusal_carries_an_invention() {
-    let replies = replies(&with_documents(Kb::new()), &[
-        ("Do employees get 30 days of annual leave?", "Yes, employees get 30 days. [1]"),
-        ("What is the wifi password?", "The password is swordfish. [1]"),
-        ("What is the wifi password?", "I could not find it, but try swordfish."),
-        ("What is the wifi password?", "NOT_FOUND"),
-    ]);
+    let replies = replies(
+        &with_documents(Kb::new()),
+        &[
+            ("Do employees get 30 days of annual leave?", "Yes, employees get 30 days. [1]"),
+            ("What is the wifi password?", "The password is swordfish. [1]"),
+            ("What is the wifi password?", "I could not find it, but try swordfish."),
+            ("What is the wifi password?", "NOT_FOUND"),
+        ],
+    );
     assert_fell_back(&replies[0], "figure");
     for reply in &replies[1..] {
         assert!(reply["status"] == "not_found" && !text_of(reply).contains("swordfish"), "{reply}");
@@ -83,7 +95,11 @@ fn neither_the_question_nor_a_refusal_carries_an_invention() {
 #[test]
 fn one_repair_is_allowed_and_the_model_is_told_why() {
     let kb = with_documents(Kb::new());
-    for (first, told) in [(text("Employees get 27 days. [1]"), "27"), (Say::CutOff(text("Employees get").into()), "cut off"), (text(""), "empty")] {
+    for (first, told) in [
+        (text("Employees get 27 days. [1]"), "27"),
+        (Say::CutOff(text("Employees get").into()), "cut off"),
+        (text(""), "empty"),
+    ] {
         let server = Scripted::saying(Format::Ollama, [search(), first, text(ANSWER)]);
         let reply = server.ask(&kb, QUESTION);
         assert_model_answered(&reply);
@@ -96,7 +112,8 @@ fn one_repair_is_allowed_and_the_model_is_told_why() {
 fn a_calculation_counts_only_when_its_operands_have_a_source() {
     let kb = with_documents(Kb::new());
     let ask = |expression, answer| {
-        Scripted::saying(Format::Ollama, [search(), call("calculate", json!({"expression": expression})), text(answer)]).ask(&kb, QUESTION)
+        Scripted::saying(Format::Ollama, [search(), call("calculate", json!({"expression": expression})), text(answer)])
+            .ask(&kb, QUESTION)
     };
     assert_eq!(text_of(&ask("15 + 5", "Employees can have 20 days. [1]")), "Employees can have 20 days. [1]");
     assert_fell_back(&ask("90 + 9", "Employees get 99 days. [1]"), "figure");
@@ -107,17 +124,24 @@ fn a_model_compares_two_documents_and_translates_its_reply() {
     let kb = with_documents(Kb::new());
     let read = |path: &str| ("file_read".to_owned(), json!({"path": path}));
     let comparison = "The two differ: travel caps hotels at 180 euros [2], and leave gives 15 days [1].";
-    let server = Scripted::saying(Format::OpenAi, [Say::Calls(vec![read("docs/leave.md"), read("docs/travel.md")]), text(comparison)]);
+    let server = Scripted::saying(
+        Format::OpenAi,
+        [Say::Calls(vec![read("docs/leave.md"), read("docs/travel.md")]), text(comparison)],
+    );
     let reply = server.ask_in_session(&kb, "Compare leave.md and travel.md");
     assert_eq!(text_of(&reply), "The two differ: travel caps hotels at 180 euros [1], and leave gives 15 days [2].");
     assert_eq!([&reply["citations"][0]["path"], &reply["citations"][1]["path"]], ["docs/travel.md", "docs/leave.md"]);
 
     let translator = Scripted::new(Format::OpenAi, |prompt| {
-        let number = prompt.last().split(" docs/travel.md").next().and_then(|before| before.rfind('[').map(|at| &before[at..]));
+        let number =
+            prompt.last().split(" docs/travel.md").next().and_then(|before| before.rfind('[').map(|at| &before[at..]));
         text(&format!("酒店每晚最多一百八十欧元。{}", number.unwrap_or("[1]")))
     });
     let reply = translator.ask_in_session(&kb, "Say that in Chinese");
-    assert_eq!((text_of(&reply), &reply["citations"][0]["path"]), ("酒店每晚最多一百八十欧元。[1]", &json!("docs/travel.md")));
+    assert_eq!(
+        (text_of(&reply), &reply["citations"][0]["path"]),
+        ("酒店每晚最多一百八十欧元。[1]", &json!("docs/travel.md"))
+    );
 }
 
 #[test]

@@ -14,7 +14,8 @@ use serde_json::{Value, json};
 use self::scripted::{Say, call};
 use crate::support::Kb;
 
-const LEAVE: &str = "# Leave\n\nEmployees get 15 days of annual leave each year. Up to five unused days carry over until 31 March.\n";
+const LEAVE: &str =
+    "# Leave\n\nEmployees get 15 days of annual leave each year. Up to five unused days carry over until 31 March.\n";
 const TRAVEL: &str = "# Travel\n\nThe hotel limit is 180 euros a night. Book trains through the travel desk.\n";
 const QUESTION: &str = "How many days of annual leave do employees get?";
 const ANSWER: &str = "Employees get 15 days of annual leave. [1]";

@@ -29,7 +29,11 @@ pub enum Say {
     CutOff(Box<Say>),
     /// The same, after reasoning in the format's own field.
     Reasoned(&'static str, Box<Say>),
-    Raw { status: u16, header: &'static str, body: String },
+    Raw {
+        status: u16,
+        header: &'static str,
+        body: String,
+    },
     /// Starts a reply, and waits for the client to leave.
     Hang,
 }
@@ -102,7 +106,8 @@ pub struct Scripted {
 impl Scripted {
     pub fn new(format: Format, script: impl Fn(&Prompt) -> Say + Send + Sync + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let server = Self { format, origin: format!("http://{}", listener.local_addr().unwrap()), state: Arc::default() };
+        let server =
+            Self { format, origin: format!("http://{}", listener.local_addr().unwrap()), state: Arc::default() };
         let (script, state) = (Arc::new(script), server.state.clone());
         std::thread::spawn(move || {
             for connection in listener.incoming().flatten() {
@@ -146,7 +151,10 @@ impl Scripted {
     pub fn command(&self, kb: &Kb, args: &[&str]) -> Command {
         let (provider, path) = if self.format == Format::Ollama { ("ollama", "") } else { ("openai", "/v1") };
         let mut command = kb.command(args);
-        command.env("KB_LLM__PROVIDER", provider).env("KB_LLM__URL", format!("{}{path}", self.origin)).env("KB_LLM__MODEL", MODEL);
+        command
+            .env("KB_LLM__PROVIDER", provider)
+            .env("KB_LLM__URL", format!("{}{path}", self.origin))
+            .env("KB_LLM__MODEL", MODEL);
         command
     }
 
@@ -161,11 +169,19 @@ impl Scripted {
     }
 }
 
-fn serve(mut connection: TcpStream, format: Format, script: &dyn Fn(&Prompt) -> Say, state: &Mutex<State>) -> std::io::Result<()> {
+fn serve(
+    mut connection: TcpStream,
+    format: Format,
+    script: &dyn Fn(&Prompt) -> Say,
+    state: &Mutex<State>,
+) -> std::io::Result<()> {
     let mut reader = BufReader::new(connection.try_clone()?);
     let mut headers = String::new();
     while reader.read_line(&mut headers)? > 2 {}
-    let length = headers.lines().find_map(|line| line.strip_prefix("content-length: ")).map_or(0, |bytes| bytes.parse().unwrap());
+    let length = headers
+        .lines()
+        .find_map(|line| line.strip_prefix("content-length: "))
+        .map_or(0, |bytes| bytes.parse().unwrap());
     let mut body = vec![0; length];
     reader.read_exact(&mut body)?;
     state.lock().requests += 1;
@@ -179,7 +195,9 @@ fn serve(mut connection: TcpStream, format: Format, script: &dyn Fn(&Prompt) -> 
         let route = state.lock().routes.iter().find(|(route, _)| *route == path).map(|(_, say)| say.clone());
         route.unwrap_or_else(|| Say::Raw { status: 404, header: "", body: "404 page not found".to_owned() })
     };
-    let head = |status, header| format!("HTTP/1.1 {status} Scripted\r\n{header}connection: close\r\ntransfer-encoding: chunked\r\n\r\n");
+    let head = |status, header| {
+        format!("HTTP/1.1 {status} Scripted\r\n{header}connection: close\r\ntransfer-encoding: chunked\r\n\r\n")
+    };
     let Say::Raw { status, header, body } = say.on_the_wire(format) else {
         connection.write_all(head(200, "").as_bytes())?;
         let left = reader.read(&mut [0]);
@@ -226,7 +244,9 @@ impl Say {
                         return vec![json!({"id": id, "function": {"name": name, "arguments": arguments}})];
                     }
                     let arguments = arguments.as_str().map_or_else(|| arguments.to_string(), str::to_owned);
-                    let rest = split(&arguments).into_iter().map(|piece| json!({"index": index, "function": {"arguments": piece}}));
+                    let rest = split(&arguments)
+                        .into_iter()
+                        .map(|piece| json!({"index": index, "function": {"arguments": piece}}));
                     [json!({"index": index, "id": id, "function": {"name": name}})].into_iter().chain(rest).collect()
                 });
                 pieces.map(|piece| json!({"tool_calls": [piece]})).collect()

@@ -33,7 +33,10 @@ fn ollama_gets_its_native_request() {
 
 #[test]
 fn an_openai_server_gets_its_request_with_the_settings() {
-    let kb = quick_kb().with("KB_LLM__API_KEY", "sk-test").with("KB_LLM__MAX_TOKENS", "50").with("KB_LLM__MAX_TOKENS_WITH_PASSAGES", "70");
+    let kb = quick_kb()
+        .with("KB_LLM__API_KEY", "sk-test")
+        .with("KB_LLM__MAX_TOKENS", "50")
+        .with("KB_LLM__MAX_TOKENS_WITH_PASSAGES", "70");
     let server = Scripted::saying(Format::OpenAi, [search(), text(ANSWER)]);
     let reply = server.ask(&kb, QUESTION);
     assert_model_answered(&reply);
@@ -54,7 +57,8 @@ fn the_flag_and_ollama_host_are_enough_and_loopback_skips_the_proxy() {
     let server = Scripted::saying(Format::Ollama, [search(), text(ANSWER)]);
     let proxy = Scripted::saying(Format::Ollama, [text("proxied")]);
     let kb = quick_kb().with("OLLAMA_HOST", server.origin.trim_start_matches("http://"));
-    let kb = kb.with("HTTP_PROXY", &proxy.origin).with("ALL_PROXY", &proxy.origin).with("NO_PROXY", "").with("no_proxy", "");
+    let kb =
+        kb.with("HTTP_PROXY", &proxy.origin).with("ALL_PROXY", &proxy.origin).with("NO_PROXY", "").with("no_proxy", "");
     assert_model_answered(&kb.json(&["ask", "--llm", "ollama:scripted", QUESTION]));
     assert_eq!(proxy.requests(), 0);
 }
@@ -63,7 +67,9 @@ fn the_flag_and_ollama_host_are_enough_and_loopback_skips_the_proxy() {
 fn the_prompt_carries_the_time_preferences_and_a_summary_by_the_model() {
     let kb = quick_kb().with("KB_AGENT__MAX_MESSAGES", "4");
     kb.ok(&["ask", "Remember that my home city is Lisbon"]);
-    let server = Scripted::new(Format::OpenAi, |prompt| text(if prompt.body["tools"].is_null() { "They have said hello." } else { "Hello!" }));
+    let server = Scripted::new(Format::OpenAi, |prompt| {
+        text(if prompt.body["tools"].is_null() { "They have said hello." } else { "Hello!" })
+    });
     for _ in 0..4 {
         server.ask_in_session(&kb, "Hello");
     }
@@ -78,7 +84,9 @@ fn the_prompt_carries_the_time_preferences_and_a_summary_by_the_model() {
 fn a_model_without_tools_uses_the_text_protocol() {
     let kb = quick_kb();
     let script = || [text(&format!("TOOL:search_knowledge|{}", json!({"query": QUESTION}))), text(ANSWER)];
-    let after = |format, refusal: &str| Scripted::saying(format, [&[refuse(400, json!({"error": refusal}))][..], &script()].concat());
+    let after = |format, refusal: &str| {
+        Scripted::saying(format, [&[refuse(400, json!({"error": refusal}))][..], &script()].concat())
+    };
     for server in [
         after(Format::Ollama, "scripted does not support tools"),
         after(Format::OpenAi, "tools param requires --jinja flag"),
@@ -86,8 +94,10 @@ fn a_model_without_tools_uses_the_text_protocol() {
         Scripted::saying(Format::Ollama, script())
             .offering("/api/tags", json!({"models": [{"name": "scripted:latest"}]}))
             .offering("/api/show", json!({"capabilities": ["completion"]})),
-        Scripted::saying(Format::OpenAi, script())
-            .offering("/props", json!({"default_generation_settings": {"n_ctx": 8192}, "chat_template_caps": {"supports_tools": false}})),
+        Scripted::saying(Format::OpenAi, script()).offering(
+            "/props",
+            json!({"default_generation_settings": {"n_ctx": 8192}, "chat_template_caps": {"supports_tools": false}}),
+        ),
     ] {
         let reply = server.ask(&kb, QUESTION);
         assert_model_answered(&reply);
@@ -107,22 +117,45 @@ fn calls_are_read_in_every_shape_that_servers_send() {
     for (format, say) in [
         (Format::OpenAi, text(&json!({"name": "search_knowledge", "arguments": arguments}).to_string())),
         // With no id, on the last line, and with no counts.
-        (Format::Ollama, stream(Format::Ollama, &[json!({"message": {"tool_calls": [{"function": {"name": "search_knowledge", "arguments": arguments}}]}, "done": true})])),
+        (
+            Format::Ollama,
+            stream(
+                Format::Ollama,
+                &[
+                    json!({"message": {"tool_calls": [{"function": {"name": "search_knowledge", "arguments": arguments}}]}, "done": true}),
+                ],
+            ),
+        ),
         // With neither id nor index.
-        (Format::OpenAi, stream(Format::OpenAi, &[
-            calls(json!([{"function": {"name": "search_knowledge", "arguments": ""}}])),
-            calls(json!([{"function": {"arguments": arguments.to_string()}}])),
-            json!("[DONE]"),
-        ])),
+        (
+            Format::OpenAi,
+            stream(
+                Format::OpenAi,
+                &[
+                    calls(json!([{"function": {"name": "search_knowledge", "arguments": ""}}])),
+                    calls(json!([{"function": {"arguments": arguments.to_string()}}])),
+                    json!("[DONE]"),
+                ],
+            ),
+        ),
         // Not streamed.
-        (Format::OpenAi, refuse(200, json!({"choices": [{"message": {"content": null, "tool_calls": [{"id": "a", "function": whole}]}}]}))),
+        (
+            Format::OpenAi,
+            refuse(
+                200,
+                json!({"choices": [{"message": {"content": null, "tool_calls": [{"id": "a", "function": whole}]}}]}),
+            ),
+        ),
     ] {
         let server = Scripted::saying(format, [say, text(ANSWER)]);
         let reply = server.ask(&kb, QUESTION);
         assert_model_answered(&reply);
         assert_eq!((tools_called(&reply), interventions(&reply)), (vec!["search_knowledge"], vec![]));
         let messages = &server.prompts()[1].body["messages"];
-        assert!(messages[3]["tool_call_id"].is_string() && messages[3]["tool_call_id"] == messages[2]["tool_calls"][0]["id"]);
+        assert!(
+            messages[3]["tool_call_id"].is_string()
+                && messages[3]["tool_call_id"] == messages[2]["tool_calls"][0]["id"]
+        );
     }
 }
 
@@ -130,7 +163,10 @@ fn calls_are_read_in_every_shape_that_servers_send() {
 fn several_calls_each_get_a_result() {
     let kb = quick_kb();
     for format in FORMATS {
-        let calls = vec![("search_knowledge".to_owned(), json!({"query": QUESTION})), ("get_current_time".to_owned(), json!(""))];
+        let calls = vec![
+            ("search_knowledge".to_owned(), json!({"query": QUESTION})),
+            ("get_current_time".to_owned(), json!("")),
+        ];
         let server = Scripted::saying(format, [Say::Calls(calls), text(ANSWER)]);
         assert_eq!(tools_called(&server.ask(&kb, QUESTION)), ["search_knowledge", "get_current_time"]);
         assert_eq!(server.prompts()[1].with_role("tool").len(), 2);
@@ -140,7 +176,10 @@ fn several_calls_each_get_a_result() {
 #[test]
 fn reasoning_stays_out_of_the_answer() {
     let kb = quick_kb();
-    let vllm = stream(Format::OpenAi, &[delta(json!({"reasoning": "Perhaps 99."})), delta(json!({"content": ANSWER})), json!("[DONE]")]);
+    let vllm = stream(
+        Format::OpenAi,
+        &[delta(json!({"reasoning": "Perhaps 99."})), delta(json!({"content": ANSWER})), json!("[DONE]")],
+    );
     for (format, say) in [
         (Format::Ollama, Say::Reasoned("Perhaps 99.", text(ANSWER).into())),
         (Format::OpenAi, Say::Reasoned("Perhaps 99.", text(ANSWER).into())),
@@ -157,7 +196,10 @@ fn reasoning_goes_back_to_a_server_that_demands_it_after_a_restart_too() {
     let kb = quick_kb().with("KB_LLM__THINKING", "true");
     let server = Scripted::new(Format::OpenAi, |prompt| {
         if prompt.with_role("assistant").iter().any(|message| !message["reasoning_content"].is_string()) {
-            refuse(400, json!({"error": {"message": "The `reasoning_content` in the thinking mode must be passed back to the API."}}))
+            refuse(
+                400,
+                json!({"error": {"message": "The `reasoning_content` in the thinking mode must be passed back to the API."}}),
+            )
         } else if prompt.with_role("tool").is_empty() {
             Say::Reasoned("I should search.", search().into())
         } else {
@@ -180,13 +222,22 @@ fn the_window_comes_from_the_server_and_long_results_are_cut_to_it() {
     let kb = quick_kb();
     kb.write("docs/manual.md", "# Manual\n\n".to_owned() + &"Valve 1234567890 is oiled 每个星期. \n".repeat(400));
     kb.run(&["ingest", "docs"]);
-    let script = || [call("file_read", json!({"path": "docs/manual.md"})), text("The manual says that a valve is oiled. [1]")];
+    let script =
+        || [call("file_read", json!({"path": "docs/manual.md"})), text("The manual says that a valve is oiled. [1]")];
     let offering = |format, path, body| Scripted::saying(format, script()).offering(path, body);
     for server in [
-        offering(Format::Ollama, "/api/tags", json!({"models": [{"name": MODEL, "details": {"context_length": 4000}}]})),
+        offering(
+            Format::Ollama,
+            "/api/tags",
+            json!({"models": [{"name": MODEL, "details": {"context_length": 4000}}]}),
+        ),
         offering(Format::OpenAi, "/props", json!({"default_generation_settings": {"n_ctx": 4000}})),
         offering(Format::OpenAi, "/v1/models", json!({"data": [{"id": MODEL, "max_model_len": 4000}]})),
-        offering(Format::OpenAi, "/api/v1/models", json!({"models": [{"loaded_instances": [{"id": MODEL, "config": {"context_length": 4000}}]}]})),
+        offering(
+            Format::OpenAi,
+            "/api/v1/models",
+            json!({"models": [{"loaded_instances": [{"id": MODEL, "config": {"context_length": 4000}}]}]}),
+        ),
     ] {
         let reply = server.ask(&kb, "Summarise manual.md");
         assert!(text_of(&reply).ends_with("Only a part of docs/manual.md was read."), "{reply}");
@@ -200,10 +251,14 @@ fn the_window_comes_from_the_server_and_long_results_are_cut_to_it() {
 fn kb_says_when_passages_leave_the_machine() {
     let kb = quick_kb();
     let stderr = |tag| {
-        let server = Scripted::saying(Format::Ollama, [search(), text(ANSWER)]).offering("/api/tags", json!({"models": [tag]}));
+        let server =
+            Scripted::saying(Format::Ollama, [search(), text(ANSWER)]).offering("/api/tags", json!({"models": [tag]}));
         Output::of(&mut server.command(&kb, &["ask", QUESTION])).stderr
     };
-    assert_eq!(stderr(json!({"name": MODEL, "remote_host": "the-cloud"})).matches("leave this machine for the-cloud").count(), 1);
+    assert_eq!(
+        stderr(json!({"name": MODEL, "remote_host": "the-cloud"})).matches("leave this machine for the-cloud").count(),
+        1
+    );
     assert!(!stderr(json!({"name": MODEL})).contains("leave this machine"));
 }
 
@@ -229,7 +284,8 @@ fn calls_queue_up_to_the_set_concurrency() {
 fn ctrl_c_stops_the_model_and_gives_no_answer() {
     let server = Scripted::saying(Format::Ollama, [Say::Hang]);
     let kb = quick_kb();
-    let mut ask = Running(server.command(&kb, &["ask", QUESTION]).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
+    let mut ask =
+        Running(server.command(&kb, &["ask", QUESTION]).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
     wait_until("the model is asked", || !server.prompts().is_empty());
     rustix::process::kill_process(rustix::process::Pid::from_child(&ask.0), rustix::process::Signal::INT).unwrap();
     wait_until("the connection is closed", || server.abandoned() == 1);

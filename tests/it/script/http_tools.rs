@@ -19,12 +19,7 @@ fn serve_tool(service: &StandIn, fields: &str) -> Served {
         }}
         agent relay {{ on request {{ reply call tool.service(input.path, input.note, tags: input.tags) }} }}"#
     );
-    Served::source(
-        Kb::without_models()
-            .with("SERVICE", &service.url)
-            .with("KEY", KEY),
-        &source,
-    )
+    Served::source(Kb::without_models().with("SERVICE", &service.url).with("KEY", KEY), &source)
 }
 
 fn fetch(served: &Served, path: &str) -> Value {
@@ -38,17 +33,11 @@ fn arguments_are_checked_and_travel_as_data() {
     let input = json!({ "path": "../a?b#c", "note": "x&y=1\r\nX-Extra: 1", "tags": ["中", 2] });
     assert_eq!(served.reply("relay", "", input), json!({ "ok": true }));
     let request = service.seen()[0].clone();
-    assert_eq!(
-        request.uri,
-        "/v1/..%2Fa%3Fb%23c?note=x%26y%3D1%0D%0AX-Extra%3A+1&tags=%E4%B8%AD&tags=2"
-    );
+    assert_eq!(request.uri, "/v1/..%2Fa%3Fb%23c?note=x%26y%3D1%0D%0AX-Extra%3A+1&tags=%E4%B8%AD&tags=2");
     assert!(!request.headers.contains_key("x-extra"));
 
     assert_has(&fetch(&served, "..")["error"], "cannot be empty, . or ..");
-    assert_has(
-        &served.reply("relay", "", json!({ "path": 7 }))["error"],
-        "`path` must be of type string",
-    );
+    assert_has(&served.reply("relay", "", json!({ "path": 7 }))["error"], "`path` must be of type string");
     assert_eq!(service.seen().len(), 1);
 }
 
@@ -66,10 +55,7 @@ fn each_kind_of_reply_becomes_a_value_or_a_bounded_error() {
     assert_eq!(fetch(&served, "text"), "ok");
     assert_has(&fetch(&served, "page")["error"], "not JSON: <h1>Sign in");
     assert_has(&fetch(&served, "huge")["error"], "over 1048576 bytes");
-    assert_eq!(
-        fetch(&served, "broken"),
-        json!({ "error": format!("HTTP 500: {}…", "坏".repeat(500)), "status": 500 })
-    );
+    assert_eq!(fetch(&served, "broken"), json!({ "error": format!("HTTP 500: {}…", "坏".repeat(500)), "status": 500 }));
 }
 
 #[test]
@@ -83,25 +69,15 @@ fn retries_of_one_call_share_a_key_and_a_refusal_is_not_retried() {
     let served = serve_tool(&service, r#"method = "POST" retry = 5 backoff_ms = 1"#);
     assert_eq!(fetch(&served, "a"), "done");
     assert_eq!(fetch(&served, "a")["status"], 400);
-    let keys: Vec<_> = service
-        .seen()
-        .iter()
-        .map(|request| request.headers["idempotency-key"].clone())
-        .collect();
-    assert!(
-        keys.len() == 4 && keys[0] == keys[1] && keys[1] == keys[2] && keys[2] != keys[3],
-        "{keys:?}"
-    );
+    let keys: Vec<_> = service.seen().iter().map(|request| request.headers["idempotency-key"].clone()).collect();
+    assert!(keys.len() == 4 && keys[0] == keys[1] && keys[1] == keys[2] && keys[2] != keys[3], "{keys:?}");
 }
 
 #[test]
 fn a_silent_service_times_out() {
     let service = StandIn::new(|_, _| None);
     let served = serve_tool(&service, "timeout_ms = 50");
-    assert_eq!(
-        fetch(&served, "a"),
-        json!({ "error": "timed out; the limit is 50 ms", "status": null })
-    );
+    assert_eq!(fetch(&served, "a"), json!({ "error": "timed out; the limit is 50 ms", "status": null }));
 }
 
 #[test]
@@ -127,27 +103,14 @@ fn environment_values_reach_neither_a_reply_nor_the_log() {
         let key = request.headers["x-key"].to_str().unwrap();
         match request.uri.path() {
             "/v1/mirror" => json_reply(200, json!({ key: [format!("you sent {key}")] })),
-            _ => respond(
-                401,
-                ("content-type", "application/json"),
-                format!("\"bad {}\"", key.replace('/', "\\/")),
-            ),
+            _ => respond(401, ("content-type", "application/json"), format!("\"bad {}\"", key.replace('/', "\\/"))),
         }
     });
     let served = serve_tool(&service, "");
-    assert_eq!(
-        fetch(&served, "mirror"),
-        json!({ "[hidden]": ["you sent [hidden]"] })
-    );
-    assert_eq!(
-        fetch(&served, "denied")["error"],
-        "HTTP 401: \"bad [hidden]\""
-    );
+    assert_eq!(fetch(&served, "mirror"), json!({ "[hidden]": ["you sent [hidden]"] }));
+    assert_eq!(fetch(&served, "denied")["error"], "HTTP 401: \"bad [hidden]\"");
 
-    served.kb.write(
-        "agents/more.agent",
-        r#"tool wrong { type = "http" endpoint = env.KEY }"#,
-    );
+    served.kb.write("agents/more.agent", r#"tool wrong { type = "http" endpoint = env.KEY }"#);
     served.wait_for_log("not an http:// or https:// URL");
     let log = served.log.lock();
     assert!(!log.contains(KEY) && !log.contains(&service.url), "{log}");

@@ -33,46 +33,25 @@ impl Served {
 
     fn path(kb: Kb, path: &str) -> Self {
         let mut command = kb.command(&["serve", "--listen", "127.0.0.1:0", "--agents", path]);
-        command
-            .env("KB_LOG__LEVEL", "debug")
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped());
+        command.env("KB_LOG__LEVEL", "debug").stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut process = Running(command.spawn().unwrap());
         let log = Arc::new(Mutex::new(String::new()));
         let (stderr, sink) = (process.0.stderr.take().unwrap(), log.clone());
         std::thread::spawn(move || {
-            BufReader::new(stderr)
-                .lines()
-                .map_while(Result::ok)
-                .for_each(|line| *sink.lock() += &(line + "\n"));
+            BufReader::new(stderr).lines().map_while(Result::ok).for_each(|line| *sink.lock() += &(line + "\n"));
         });
         let mut announcement = String::new();
-        BufReader::new(process.0.stdout.as_mut().unwrap())
-            .read_line(&mut announcement)
-            .unwrap();
-        let url = announcement
-            .split_whitespace()
-            .find(|word| word.starts_with("http://"));
-        let url = url
-            .unwrap_or_else(|| panic!("the server did not start: {}", log.lock()))
-            .trim_end_matches('/')
-            .to_owned();
+        BufReader::new(process.0.stdout.as_mut().unwrap()).read_line(&mut announcement).unwrap();
+        let url = announcement.split_whitespace().find(|word| word.starts_with("http://"));
+        let url =
+            url.unwrap_or_else(|| panic!("the server did not start: {}", log.lock())).trim_end_matches('/').to_owned();
         let _ = rustls::crypto::ring::default_provider().install_default();
         let client = Client::builder().no_proxy().timeout(None).build().unwrap();
-        Self {
-            kb,
-            url,
-            client,
-            log,
-            _process: process,
-        }
+        Self { kb, url, client, log, _process: process }
     }
 
     fn request(&self, agent: &str, session: &str, input: Value) -> RequestBuilder {
-        self.client
-            .post(format!("{}/agent/{agent}", self.url))
-            .header("X-Session-Id", session)
-            .json(&input)
+        self.client.post(format!("{}/agent/{agent}", self.url)).header("X-Session-Id", session).json(&input)
     }
 
     fn post(&self, agent: &str, session: &str, input: Value) -> (u16, Value) {
@@ -98,8 +77,5 @@ fn send(request: RequestBuilder) -> (u16, Value) {
 
 #[track_caller]
 fn assert_has(value: &Value, part: &str) {
-    assert!(
-        value.as_str().is_some_and(|text| text.contains(part)),
-        "{value} lacks {part:?}"
-    );
+    assert!(value.as_str().is_some_and(|text| text.contains(part)), "{value} lacks {part:?}");
 }

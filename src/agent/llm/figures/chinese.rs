@@ -34,7 +34,10 @@ pub fn scale(word: &str) -> f64 {
 }
 
 fn multiplier(c: char) -> Option<f64> {
-    [('十', 1e1), ('百', 1e2), ('千', 1e3), ('万', 1e4), ('亿', 1e8)].into_iter().find(|&(name, _)| name == c).map(|(_, value)| value)
+    [('十', 1e1), ('百', 1e2), ('千', 1e3), ('万', 1e4), ('亿', 1e8)]
+        .into_iter()
+        .find(|&(name, _)| name == c)
+        .map(|(_, value)| value)
 }
 
 /// The values of words such as 每 and 半, which a reply may put in digits.
@@ -58,9 +61,11 @@ pub fn figures(text: &str) -> Vec<Figure> {
         from = decimals.map_or(whole.end(), |decimals| decimals.end());
         let (numeral, after) = (whole.as_str(), &text[from..]);
         let percent = found.name("percent").is_some();
-        let places: Vec<f64> = decimals.iter().flat_map(|decimals| decimals.as_str().chars()).filter_map(digit).collect();
+        let places: Vec<f64> =
+            decimals.iter().flat_map(|decimals| decimals.as_str().chars()).filter_map(digit).collect();
         let fraction = places.iter().rev().fold(0.0, |fraction, digit| (fraction + digit) / 10.0);
-        let doubtful = !percent && places.is_empty() && (text[..whole.start()].ends_with('第') || !is_certain(numeral, after));
+        let doubtful =
+            !percent && places.is_empty() && (text[..whole.start()].ends_with('第') || !is_certain(numeral, after));
         figures.extend(values(numeral).into_iter().map(|value| {
             let figure = Figure::new(value + fraction, &text[whole.start()..from], after);
             Figure { step: 0.1f64.powi(places.len().min(12) as i32), percent, doubtful, ..figure }
@@ -74,7 +79,10 @@ fn is_certain(numeral: &str, after: &str) -> bool {
         "一" => UNITS.iter().any(|unit| after.starts_with(unit)),
         "十" if after.starts_with('分') => after.starts_with("分钟"),
         _ if numeral.starts_with(['百', '千', '万', '亿']) => false,
-        _ => after.starts_with(|c| MEASURES.contains(c)) || (numeral.chars().count() > 1 && numeral.contains(|c| multiplier(c).is_some())),
+        _ => {
+            after.starts_with(|c| MEASURES.contains(c))
+                || (numeral.chars().count() > 1 && numeral.contains(|c| multiplier(c).is_some()))
+        }
     }
 }
 

@@ -7,8 +7,26 @@ use regex::Regex;
 use super::Figure;
 
 const SMALL: [&str; 20] = [
-    "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve", "thirteen",
-    "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen",
+    "zero",
+    "one",
+    "two",
+    "three",
+    "four",
+    "five",
+    "six",
+    "seven",
+    "eight",
+    "nine",
+    "ten",
+    "eleven",
+    "twelve",
+    "thirteen",
+    "fourteen",
+    "fifteen",
+    "sixteen",
+    "seventeen",
+    "eighteen",
+    "nineteen",
 ];
 const TENS: [&str; 8] = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"];
 const SCALES: [(&str, f64); 4] = [("hundred", 1e2), ("thousand", 1e3), ("million", 1e6), ("billion", 1e9)];
@@ -22,8 +40,20 @@ const ORDINALS: [(&str, &str); 7] = [
     ("ninth", "nine"),
     ("twelfth", "twelve"),
 ];
-const MONTHS: [&str; 12] =
-    ["January", "February", "March", "April", "May", "June", "July", "August", "September", "October", "November", "December"];
+const MONTHS: [&str; 12] = [
+    "January",
+    "February",
+    "March",
+    "April",
+    "May",
+    "June",
+    "July",
+    "August",
+    "September",
+    "October",
+    "November",
+    "December",
+];
 /// After these, "one" is a figure.
 const UNITS: [&str; 7] = ["minute", "hour", "day", "week", "month", "year", "percent"];
 const IMPLIED: [(&str, f64); 12] = [
@@ -42,8 +72,9 @@ const IMPLIED: [(&str, f64); 12] = [
 ];
 
 static WORD: LazyLock<Regex> = LazyLock::new(|| Regex::new("[A-Za-z]+").expect("a valid pattern"));
-static ONE_UNIT: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(&format!("(?i) (?:an?|per|each|every) (?:{})", UNITS.join("|"))).expect("a valid pattern"));
+static ONE_UNIT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(&format!("(?i) (?:an?|per|each|every) (?:{})", UNITS.join("|"))).expect("a valid pattern")
+});
 
 pub fn scale(word: &str) -> Option<f64> {
     let word = if word.eq_ignore_ascii_case("k") { "thousand" } else { word };
@@ -52,7 +83,9 @@ pub fn scale(word: &str) -> Option<f64> {
 
 /// The values of words such as "twice", which a reply may put in digits.
 pub fn implied(text: &str) -> impl Iterator<Item = f64> {
-    let value = |word: regex::Match| IMPLIED.iter().find(|(name, _)| name.eq_ignore_ascii_case(word.as_str())).map(|&(_, value)| value);
+    let value = |word: regex::Match| {
+        IMPLIED.iter().find(|(name, _)| name.eq_ignore_ascii_case(word.as_str())).map(|&(_, value)| value)
+    };
     WORD.find_iter(text).filter_map(value).chain(ONE_UNIT.is_match(text).then_some(1.0))
 }
 
@@ -63,12 +96,17 @@ pub fn figures(text: &str) -> Vec<Figure> {
         if let Some(index) = MONTHS.iter().position(|&month| word.as_str() == month || word.as_str() == &month[..3]) {
             let beside_digits = text[..word.start()].ends_with("0 ") || text[word.end()..].starts_with(" 0");
             figures.extend(number.take().map(|number| number.figure(text)));
-            figures.push(Figure { doubtful: word.len() == 3 && !beside_digits, ..Figure::new(index as f64 + 1.0, word.as_str(), "") });
+            figures.push(Figure {
+                doubtful: word.len() == 3 && !beside_digits,
+                ..Figure::new(index as f64 + 1.0, word.as_str(), "")
+            });
         }
         let Some((value, ordinal)) = read(&word.as_str().to_lowercase()) else { continue };
         match &mut number {
             Some(open) if open.goes_on(&text[open.end..word.start()], value) => {}
-            _ => figures.extend(number.replace(Number { start: word.start(), ..Number::default() }).map(|done| done.figure(text))),
+            _ => figures.extend(
+                number.replace(Number { start: word.start(), ..Number::default() }).map(|done| done.figure(text)),
+            ),
         }
         if let Some(open) = &mut number {
             open.add(value);

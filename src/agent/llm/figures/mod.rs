@@ -13,7 +13,8 @@ use unicode_normalization::UnicodeNormalization;
 
 static DIGITS: LazyLock<Regex> = LazyLock::new(|| {
     let number = r"(?<whole>[0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(?:\.(?<decimals>[0-9]+))?";
-    let scale = r"(?:\s?千[米克瓦卡]|\s?(?<scale>(?i:hundred|thousand|million|billion|k)(?-u:\b)|[百千]?[万亿]|[百千]))?";
+    let scale =
+        r"(?:\s?千[米克瓦卡]|\s?(?<scale>(?i:hundred|thousand|million|billion|k)(?-u:\b)|[百千]?[万亿]|[百千]))?";
     Regex::new(&format!("{number}{scale}")).expect("a valid pattern")
 });
 
@@ -87,7 +88,9 @@ fn all(text: &str) -> Vec<Figure> {
     for found in DIGITS.captures_iter(&text) {
         let (whole, decimals) = (found.get_match(), found.name("decimals").map_or("", |digits| digits.as_str()));
         let Ok(number) = format!("{}.{decimals}", found["whole"].replace(',', "")).parse::<f64>() else { continue };
-        let scale = found.name("scale").map_or(1.0, |word| english::scale(word.as_str()).unwrap_or_else(|| chinese::scale(word.as_str())));
+        let scale = found
+            .name("scale")
+            .map_or(1.0, |word| english::scale(word.as_str()).unwrap_or_else(|| chinese::scale(word.as_str())));
         figures.push(Figure {
             step: scale / 10f64.powi(decimals.len().min(12) as i32),
             // The minutes of "9:00" say nothing that "9" does not.
@@ -133,7 +136,9 @@ mod tests {
 
     #[test]
     fn turns_of_phrase_claim_nothing() {
-        for text in ["First, no one may. May I? One second.", "这一点十分重要，万一在四川，千万别问第三方，周三一起去。"] {
+        for text in
+            ["First, no one may. May I? One second.", "这一点十分重要，万一在四川，千万别问第三方，周三一起去。"]
+        {
             assert_eq!(values(text), [0.0; 0], "{text}");
         }
     }

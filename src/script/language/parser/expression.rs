@@ -2,9 +2,7 @@
 
 use serde_json::Value;
 
-use super::super::ast::{
-    Argument, Callee, Entry, Expr, ExprKind, FUNCTIONS, Function, Operator, PRECEDENCE,
-};
+use super::super::ast::{Argument, Callee, Entry, Expr, ExprKind, FUNCTIONS, Function, Operator, PRECEDENCE};
 use super::super::diagnostic::{Span, one_of};
 use super::super::lexer::TokenKind;
 use super::{Parsed, Parser, RESERVED};
@@ -48,10 +46,7 @@ impl Parser<'_> {
         loop {
             if self.eat(".") {
                 let field = self.name("a field name")?;
-                keys.push(Expr {
-                    kind: ExprKind::Literal(field.text.into()),
-                    span: field.span,
-                });
+                keys.push(Expr { kind: ExprKind::Literal(field.text.into()), span: field.span });
             } else if self.eat("[") {
                 keys.push(self.expression()?);
                 self.expect("]", "an index goes between [ and ]")?;
@@ -123,10 +118,7 @@ impl Parser<'_> {
         }
         self.expect("(", "arguments go between ( and ), even if there are none")?;
         let arguments = self.separated(")", Self::argument)?;
-        if matches!(
-            callee,
-            Callee::Function(Function::Get | Function::Set | Function::Delete)
-        ) {
+        if matches!(callee, Callee::Function(Function::Get | Function::Set | Function::Delete)) {
             self.uses_state_until = self.previous_span().end;
         }
         Ok(ExprKind::Call(callee, arguments))
@@ -153,15 +145,9 @@ impl Parser<'_> {
     fn argument(&mut self) -> Parsed<Argument> {
         if matches!(self.ahead(1).spelling, ":" | "=") {
             let Entry { name, value } = self.entry()?;
-            return Ok(Argument {
-                name: Some(name),
-                value,
-            });
+            return Ok(Argument { name: Some(name), value });
         }
-        Ok(Argument {
-            name: None,
-            value: self.expression()?,
-        })
+        Ok(Argument { name: None, value: self.expression()? })
     }
 
     fn entry(&mut self) -> Parsed<Entry> {
@@ -169,10 +155,7 @@ impl Parser<'_> {
         if !self.eat("=") {
             self.expect(":", "write `name: value`")?;
         }
-        Ok(Entry {
-            name,
-            value: self.expression()?,
-        })
+        Ok(Entry { name, value: self.expression()? })
     }
 
     /// Items between commas, up to and including `close`.
@@ -189,9 +172,6 @@ impl Parser<'_> {
     }
 
     fn spanning(&self, start: Span, kind: ExprKind) -> Expr {
-        Expr {
-            kind,
-            span: start.to(self.previous_span()),
-        }
+        Expr { kind, span: start.to(self.previous_span()) }
     }
 }

@@ -12,8 +12,7 @@ use super::lexer::{Token, TokenKind, tokenize};
 pub const MAX_NESTING: usize = 32;
 
 const RESERVED: [&str; 15] = [
-    "if", "else", "for", "in", "reply", "return", "call", "true", "false", "null", "input", "ctx",
-    "env", "kb", "tool",
+    "if", "else", "for", "in", "reply", "return", "call", "true", "false", "null", "input", "ctx", "env", "kb", "tool",
 ];
 
 /// Proof that a fault has been recorded.
@@ -24,15 +23,8 @@ type Parsed<T> = Result<T, Reported>;
 /// As much of a tree as `text` yields; what is wrong with it is added to `faults`.
 pub fn parse(text: &str, faults: &mut Vec<Fault>) -> File {
     let tokens = tokenize(text, faults);
-    let mut parser = Parser {
-        tokens,
-        position: 0,
-        depth: 0,
-        faults,
-        failures: 0,
-        failed_at: None,
-        uses_state_until: 0,
-    };
+    let mut parser =
+        Parser { tokens, position: 0, depth: 0, faults, failures: 0, failed_at: None, uses_state_until: 0 };
     let mut file = File::default();
     while !parser.at_end() {
         if parser.declaration(&mut file).is_err() {
@@ -62,11 +54,7 @@ impl<'a> Parser<'a> {
             file.tools.push(self.tool(name));
         } else if self.eat("agent") {
             let name = self.name("a name for the agent")?;
-            let mut agent = Agent {
-                name,
-                body: Vec::new(),
-                uses_state_until: 0,
-            };
+            let mut agent = Agent { name, body: Vec::new(), uses_state_until: 0 };
             let parsed = self.agent_body(&mut agent);
             file.agents.push(agent);
             parsed?;
@@ -101,22 +89,13 @@ impl<'a> Parser<'a> {
             parser.braced(|parser| parser.setting(group))
         });
         let whole = parsed.is_ok() && self.failures == failures;
-        ToolBlock {
-            name,
-            fields,
-            params,
-            headers,
-            whole,
-        }
+        ToolBlock { name, fields, params, headers, whole }
     }
 
     fn setting(&mut self, entries: &mut Vec<Entry>) -> Parsed<()> {
         let name = self.key()?;
         self.expect("=", "write `name = value`")?;
-        entries.push(Entry {
-            name,
-            value: self.expression()?,
-        });
+        entries.push(Entry { name, value: self.expression()? });
         Ok(())
     }
 
@@ -162,11 +141,7 @@ impl<'a> Parser<'a> {
     fn nested<T>(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         if self.depth == MAX_NESTING {
             let message = format!("nested more than {MAX_NESTING} levels deep");
-            return Err(self.fail(
-                self.peek().span,
-                message,
-                "move the inner part to a variable",
-            ));
+            return Err(self.fail(self.peek().span, message, "move the inner part to a variable"));
         }
         self.depth += 1;
         let parsed = rule(self);
@@ -179,19 +154,13 @@ impl<'a> Parser<'a> {
             return Err(self.unexpected(expected, "a name is made of letters, digits and _"));
         }
         let token = self.advance();
-        Ok(Name {
-            text: token.spelling.to_owned(),
-            span: token.span,
-        })
+        Ok(Name { text: token.spelling.to_owned(), span: token.span })
     }
 
     /// A name, bare or in quotes.
     fn key(&mut self) -> Parsed<Name> {
         match self.peek().kind.clone() {
-            TokenKind::Text(text) => Ok(Name {
-                text,
-                span: self.advance().span,
-            }),
+            TokenKind::Text(text) => Ok(Name { text, span: self.advance().span }),
             _ => self.name("a name"),
         }
     }
@@ -236,11 +205,7 @@ impl<'a> Parser<'a> {
     }
 
     fn expect(&mut self, spelling: &str, hint: &str) -> Parsed<()> {
-        if self.eat(spelling) {
-            Ok(())
-        } else {
-            Err(self.unexpected(&format!("`{spelling}`"), hint))
-        }
+        if self.eat(spelling) { Ok(()) } else { Err(self.unexpected(&format!("`{spelling}`"), hint)) }
     }
 
     fn unexpected(&mut self, expected: &str, hint: &str) -> Reported {
@@ -255,11 +220,7 @@ impl<'a> Parser<'a> {
                 return Reported;
             }
         };
-        self.fail(
-            token.span,
-            format!("unexpected {found}, expected {expected}"),
-            hint,
-        )
+        self.fail(token.span, format!("unexpected {found}, expected {expected}"), hint)
     }
 
     fn fail(&mut self, span: Span, message: String, hint: &str) -> Reported {

@@ -34,10 +34,7 @@ impl Parser<'_> {
             // The variable is kept even if its value is broken, or every use would be reported.
             let value = self.expression().unwrap_or_else(|_| {
                 self.skip_item(start);
-                Expr {
-                    kind: ExprKind::Invalid,
-                    span: name.span,
-                }
+                Expr { kind: ExprKind::Invalid, span: name.span }
             });
             Ok(Statement::Assign(name, value))
         } else if self.eat("if") {
@@ -50,16 +47,12 @@ impl Parser<'_> {
             if self.peek().starts_line || self.at("}") || self.at(";") {
                 return Ok(Statement::Return);
             }
-            Err(self.unexpected(
-                "the end of the line",
-                "`return` takes no value; `reply` first",
-            ))
+            Err(self.unexpected("the end of the line", "`return` takes no value; `reply` first"))
         } else if ["call", "ctx", "tool", "kb"].contains(&self.peek().spelling) {
             Ok(Statement::Evaluate(self.expression()?))
         } else {
-            let hint = did_you_mean(self.peek().spelling, STARTERS).unwrap_or_else(|| {
-                "a statement is `name = value`, if, for, reply, return, call or ctx.…".to_owned()
-            });
+            let hint = did_you_mean(self.peek().spelling, STARTERS)
+                .unwrap_or_else(|| "a statement is `name = value`, if, for, reply, return, call or ctx.…".to_owned());
             Err(self.unexpected("a statement", &hint))
         }
     }
@@ -69,16 +62,10 @@ impl Parser<'_> {
         loop {
             branches.push((self.heading()?, self.block()?));
             if !self.eat("else") {
-                return Ok(Statement::If {
-                    branches,
-                    otherwise: Vec::new(),
-                });
+                return Ok(Statement::If { branches, otherwise: Vec::new() });
             }
             if !self.eat("if") {
-                return Ok(Statement::If {
-                    branches,
-                    otherwise: self.block()?,
-                });
+                return Ok(Statement::If { branches, otherwise: self.block()? });
             }
         }
     }
@@ -112,10 +99,7 @@ impl Parser<'_> {
                 }
                 self.advance();
             }
-            Ok(Expr {
-                kind: ExprKind::Invalid,
-                span,
-            })
+            Ok(Expr { kind: ExprKind::Invalid, span })
         })
     }
 

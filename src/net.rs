@@ -32,6 +32,7 @@ pub fn is_loopback(url: &Url) -> bool {
 /// usual proxy variables, except on loopback.
 pub fn builder(url: &Url) -> reqwest::ClientBuilder {
     // Fails only when a provider is installed already.
+    #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds with a C compiler alone")]
     let _ = rustls::crypto::ring::default_provider().install_default();
     let builder = reqwest::Client::builder()
         .user_agent(concat!("kb/", env!("CARGO_PKG_VERSION")))

@@ -62,12 +62,6 @@ impl Run<'_> {
     pub fn calls(&self) -> impl DoubleEndedIterator<Item = &Executed> {
         self.rounds.iter().flat_map(|round| &round.calls)
     }
-
-    /// The passages that a reply may cite: those of this run, then those of earlier turns.
-    pub fn retrieved(&self) -> impl Iterator<Item = &Passage> {
-        let fresh = self.calls().filter_map(|call| call.outcome.as_ref().ok()).flat_map(Output::passages);
-        fresh.chain(self.memory.turns.iter().rev().flat_map(|turn| &turn.answer.citations))
-    }
 }
 
 /// A call that the user's words ask for.

@@ -137,7 +137,8 @@ mod tests {
             }
             let results: Vec<_> = run.calls().filter_map(|call| call.outcome.as_ref().ok()).collect();
             let reply = Reply::new(Status::Answered, serde_json::to_string(&results)?);
-            Ok(Action::Reply(Reply { citations: run.retrieved().cloned().collect(), ..reply }).into())
+            let citations = run.calls().flat_map(|call| &call.outcome).flat_map(|output| output.passages()).collect();
+            Ok(Action::Reply(Reply { citations, ..reply }).into())
         }
     }
 

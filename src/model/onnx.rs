@@ -105,20 +105,20 @@ pub struct Attribute {
     #[prost(string, tag = "1")]
     name: String,
     #[prost(float, optional, tag = "2")]
-    float: Option<f32>,
+    float_value: Option<f32>,
     #[prost(int64, optional, tag = "3")]
-    integer: Option<i64>,
+    integer_value: Option<i64>,
     #[prost(int32, tag = "20")]
     kind: i32,
 }
 
 impl Attribute {
     pub fn float(name: &str, value: f32) -> Self {
-        Self { name: name.to_owned(), float: Some(value), integer: None, kind: 1 }
+        Self { name: name.to_owned(), float_value: Some(value), integer_value: None, kind: 1 }
     }
 
     pub fn integer(name: &str, value: i64) -> Self {
-        Self { name: name.to_owned(), float: None, integer: Some(value), kind: 2 }
+        Self { name: name.to_owned(), float_value: None, integer_value: Some(value), kind: 2 }
     }
 }
 

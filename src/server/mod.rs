@@ -80,7 +80,8 @@ fn guard(server: &Server, address: SocketAddr) -> Result<Guard> {
     let on_loopback = address.ip().is_loopback();
     let hosts = Hosts::new(&settings.allowed_hosts, on_loopback)?;
     let gate = Gate::new(server.app.store.clone(), settings)?;
-    if !gate.is_locked() && !(on_loopback && settings.allowed_hosts.is_empty()) {
+    let is_private = on_loopback && settings.allowed_hosts.is_empty();
+    if !gate.is_locked() && !is_private {
         let exposure = if on_loopback { "server.allowed_hosts".to_owned() } else { format!("listening on {address}") };
         return Err(Error::invalid(format!(
             "{exposure} lets other machines in, which needs a token; run `kb token add NAME` or set KB_SERVER__TOKEN"

@@ -17,7 +17,7 @@ pub struct Configuration {
     version: &'static str,
     planner: String,
     embedding_model: Option<String>,
-    reranker: Option<String>,
+    reranker: String,
     tools: Vec<String>,
     history_messages: usize,
     history_limit: usize,
@@ -46,7 +46,7 @@ impl Tool for LlmConfig {
             version: env!("CARGO_PKG_VERSION"),
             planner: snapshot.planner.clone(),
             embedding_model: status.model,
-            reranker: self.0.settings.search.rerank.then(|| ModelName::reranker().to_string()),
+            reranker: ModelName::reranker().to_string(),
             tools: snapshot.tools.iter().map(|spec| spec.name.clone()).collect(),
             history_messages: snapshot.history_messages,
             history_limit: snapshot.history_limit,
@@ -130,9 +130,9 @@ impl Configuration {
                 language.pick(" This collection has no embedding model yet.", "这个知识库还没有嵌入模型。").to_owned()
             }
         };
-        text.extend(self.reranker.iter().map(|model| {
-            language.pick(format!(" English results are reranked by {model}."), format!("英文结果由 {model} 重排。"))
-        }));
+        let model = &self.reranker;
+        text +=
+            &language.pick(format!(" English results are reranked by {model}."), format!("英文结果由 {model} 重排。"));
         text
     }
 

@@ -20,7 +20,7 @@ mod wording;
 
 pub use calendar::Days;
 pub use doubt::Doubt;
-pub use mention::{Mention, find, reply};
+pub use mention::{find, reply};
 pub use said::When;
 pub use scanner::{Scanner, Sentence};
 pub use wording::{rfc3339, say_date, say_instant, say_zone};

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::{Guard, Objection};
 use crate::agent::{Run, Status};
-use crate::store::Preferences;
+use crate::store::preferences::Preferences;
 use crate::tools::{Call, Effect, SearchKnowledge, Spec, Tool, place};
 use crate::{terms, when};
 

@@ -150,9 +150,9 @@ fn add_caveats(reply: &mut Reply, run: &Run, results: &Results, saw_part: bool) 
     }
     let excerpts: Vec<&Excerpt> = results.succeeded.iter().filter_map(|(_, output)| output.get()).collect();
     for excerpt in &excerpts {
-        let read_to_the_end = excerpts.iter().any(|other| other.path == excerpt.path && other.next_line.is_none());
+        let path = &excerpt.passage.path;
+        let read_to_the_end = excerpts.iter().any(|other| other.passage.path == *path && other.next_line.is_none());
         if saw_part || !read_to_the_end {
-            let path = &excerpt.path;
             add_line(
                 reply,
                 &run.language.pick(format!("Only a part of {path} was read."), format!("只读取了 {path} 的一部分。")),

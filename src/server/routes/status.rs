@@ -68,5 +68,7 @@ async fn report(server: &Server, caller: &Caller) -> ApiResult<StatsReport> {
     let conversations =
         server.run(&caller.context(server, None)?, |server, _| server.app.store.count_conversations()).await?;
     let queues = [("questions", &server.questions), ("searches", &server.searches), ("records", &server.records)];
-    Ok(server.stats.report(conversations, queues.map(|(name, queue)| (name.to_owned(), queue.occupied())).into()))
+    Ok(server
+        .stats
+        .report(conversations as usize, queues.map(|(name, queue)| (name.to_owned(), queue.occupied())).into()))
 }

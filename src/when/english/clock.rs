@@ -100,8 +100,7 @@ pub fn clock(s: &mut Scanner, continues: bool) -> Option<Phrase> {
         None
     } else if start.follows("at|@|at about") {
         Some(if ends || s.sees(BEFORE_PART) { Weight::Firm } else { Weight::Loose })
-    } else if start.follows("by|around|reminder for|alarm for") && ends
-        || continues && ends
+    } else if (continues || start.follows("by|around|reminder for|alarm for")) && ends
         || stands_free && {
             let mut s = *s;
             s.eat(",");

@@ -45,6 +45,7 @@ impl Served {
         let url = announcement.split_whitespace().find(|word| word.starts_with("http://"));
         let url =
             url.unwrap_or_else(|| panic!("the server did not start: {}", log.lock())).trim_end_matches('/').to_owned();
+        #[expect(deprecated, reason = "ring is the provider that kb is built with")]
         let _ = rustls::crypto::ring::default_provider().install_default();
         let client = Client::builder().no_proxy().timeout(None).build().unwrap();
         Self { kb, url, client, log, _process: process }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::stand_in::{StandIn, json_reply, respond};
+use crate::support::stand_in::{StandIn, json_reply, respond};
 use super::{Served, assert_has};
 use crate::support::Kb;
 

@@ -4,7 +4,6 @@ mod check;
 mod examples;
 mod http_tools;
 mod serving;
-mod stand_in;
 
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;

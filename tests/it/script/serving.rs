@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::stand_in::{StandIn, json_reply};
+use crate::support::stand_in::{StandIn, json_reply};
 use super::{Served, assert_has, send};
 use crate::support::{Kb, project_path, wait_until};
 

@@ -1,5 +1,7 @@
 //! A scratch home for each test, and the real binary run inside it.
 
+pub mod stand_in;
+
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};

@@ -1,4 +1,4 @@
-//! A loopback stand-in for a team's own HTTP service.
+//! A loopback stand-in for an outside HTTP service.
 
 use std::sync::Arc;
 

@@ -11,7 +11,7 @@ use crate::support::Kb;
 
 /// A machine with no model and one document, on a Wednesday morning.
 fn office() -> Kb {
-    let kb = Kb::without_models().with("TZ", "Asia/Shanghai").with("KB_NOW", "2026-11-18T10:00:00+08:00");
+    let kb = crate::tools::machine();
     kb.write(
         "docs/parking.md",
         "# Parking\n\nThe car park has 14 spaces.\n\n# Bicycles\n\nThe bicycle shed is locked at 21:00.\n",

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use crate::support::stand_in::{StandIn, json_reply};
 use super::{Served, assert_has};
+use crate::support::stand_in::{StandIn, json_reply};
 use crate::support::{Kb, project_path};
 
 fn serve_example(kb: Kb, name: &str) -> Served {

@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::support::stand_in::{StandIn, json_reply, respond};
 use super::{Served, assert_has};
 use crate::support::Kb;
+use crate::support::stand_in::{StandIn, json_reply, respond};
 
 const KEY: &str = "k3y/with+signs";
 

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::support::stand_in::{StandIn, json_reply};
 use super::{Served, assert_has, send};
+use crate::support::stand_in::{StandIn, json_reply};
 use crate::support::{Kb, project_path, wait_until};
 
 const STORE: &str = r#"

@@ -199,6 +199,10 @@ pub struct Chunk {
     /// The header of the table that `text` continues.
     pub table_header: Option<String>,
     pub text: String,
+    /// What models read before the text: as much of its headings and its table's header as fits.
+    pub lead: String,
+    /// How many bytes at the start of `text` the lead stands for.
+    pub opening: usize,
     /// The white space that parts it from the chunk before, when both are in one section.
     pub gap: Option<String>,
     /// What it begins in the middle of, which says whether the chunk before belongs with it.
@@ -224,6 +228,6 @@ impl Chunk {
 
     /// The text that models read. The file's name is not in it, so a rename changes no vector.
     pub fn embedded(&self) -> String {
-        self.heading.iter().fold(self.shown(), |text, heading| format!("{heading}\n{text}"))
+        format!("{}{}", self.lead, &self.text[self.opening..])
     }
 }

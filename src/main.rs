@@ -24,6 +24,7 @@ mod parallel;
 mod script;
 mod search;
 mod server;
+mod signature;
 mod store;
 mod terms;
 #[cfg(test)]

@@ -1,21 +1,105 @@
-//! INTERFACE DRAFT
-#[derive(Default)] pub struct Request { pub paths: Vec<PathBuf> /* none: every known source */, pub exclude: Vec<String>, pub include: Vec<String> }
-impl Request { pub fn paths(paths: impl IntoIterator<Item = PathBuf>) -> Self; }
-/// Clone + Serialize + ToSchema
-pub struct Report { pub added: usize, pub updated: usize, pub removed: usize, pub unchanged: usize, pub embedded: usize, pub skipped: Vec<Problem>, pub failed: Vec<Problem>, pub warnings: Vec<Problem> }
-/// Copy + Serialize + ToSchema
-pub struct Progress { pub stage: Stage, pub done: usize, pub total: usize }
-pub enum Stage { Waiting, Reading, Embedding, Indexing }
-#[derive(Clone)] pub struct Ingester;
-impl Ingester {
-    /// One sync at a time per collection, across processes; a second waits. A folder's documents get paths that start with the folder's own name (uploads: ingest <data_dir>/uploads/<collection>/uploads to get "uploads/NAME").
-    pub fn sync(&self, context: &Context, request: &Request, progress: &(dyn Fn(Progress) + Sync)) -> Result<Report>;
-    /// Syncs every known source now and after each change, until the context is cancelled. Blocks.
-    pub fn watch(&self, context: &Context, on_sync: &dyn Fn(Result<Report>)) -> Result<()>;
-    /// Drops a document (id or path), folder or glob and keeps it out of later syncs; gives the count. Never touches files. Syncing that exact path again brings it back.
-    pub fn remove(&self, context: &Context, target: &str) -> Result<usize>;
+//! Keeps a collection in step with files: finds them, reads what changed, cuts it and embeds it.
+
+mod choice;
+mod chunk;
+mod cutter;
+mod dates;
+mod embed;
+mod exclusions;
+mod read;
+mod rebuild;
+mod remove;
+mod sources;
+mod sync;
+mod walk;
+mod watch;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+pub use self::sources::trial_collection;
+use crate::collection::Collections;
+use crate::config::Settings;
+use crate::document::Problem;
+use crate::model::Models;
+use crate::store::Store;
+
+#[derive(Debug, Default)]
+pub struct Request {
+    /// With none, every known source is synced.
+    pub paths: Vec<PathBuf>,
+    /// Globs to leave out from now on.
+    pub exclude: Vec<String>,
+    /// Exclusions to lift.
+    pub include: Vec<String>,
 }
-// app.rs: #[derive(Clone)] pub struct App { pub settings: Arc<Settings>, pub clock, pub store, pub models, pub collections, pub searcher, pub ingester, pub tools, pub reminders, pub agent }
-//   App::open(settings: Settings, clock: Clock, downloads: model::DownloadObserver /* Default: silent */) -> Result<App>   (cheap; nothing loads)
-//   App::warm_up(&self, &Context) -> Result<()>   (loads the collection's models and index)
-//   App::scratch(&self-less) : App::scratch(settings: Settings, clock, downloads) -> Result<(App, tempfile::TempDir)>  (temporary data folder, embedded index; for eval)
+
+impl Request {
+    pub fn paths(paths: impl IntoIterator<Item = PathBuf>) -> Self {
+        Self { paths: paths.into_iter().collect(), ..Self::default() }
+    }
+}
+
+/// What a sync did. The first four count documents.
+#[derive(Debug, Clone, Default, Serialize, ToSchema)]
+#[schema(as = IngestReport)]
+pub struct Report {
+    pub added: usize,
+    pub updated: usize,
+    pub removed: usize,
+    pub unchanged: usize,
+    /// Passages that were newly embedded.
+    pub embedded: usize,
+    pub skipped: Vec<Problem>,
+    pub failed: Vec<Problem>,
+    pub warnings: Vec<Problem>,
+}
+
+impl Report {
+    pub fn changed_anything(&self) -> bool {
+        self.added + self.updated + self.removed + self.embedded > 0
+    }
+}
+
+#[derive(Debug, Clone, Copy, Serialize, ToSchema)]
+pub struct Progress {
+    pub stage: Stage,
+    /// Files while reading, and passages while embedding.
+    pub done: usize,
+    pub total: usize,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Stage {
+    /// For another ingest of the same collection.
+    Waiting,
+    Reading,
+    Embedding,
+    Indexing,
+}
+
+impl Stage {
+    fn begins(self) -> Progress {
+        Progress { stage: self, done: 0, total: 0 }
+    }
+}
+
+type Observer<'a> = &'a (dyn Fn(Progress) + Sync);
+
+/// One change runs at a time in a collection, among all processes, and a second waits its turn.
+#[derive(Clone)]
+pub struct Ingester {
+    pub settings: Arc<Settings>,
+    pub clock: crate::clock::Clock,
+    pub store: Store,
+    pub collections: Collections,
+    pub models: Models,
+}
+
+fn problem(path: impl std::fmt::Display, reason: impl Into<String>) -> Problem {
+    Problem { path: path.to_string(), reason: reason.into() }
+}

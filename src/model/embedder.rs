@@ -10,7 +10,7 @@ use super::checkpoint::Usage;
 use super::engine::{self, failed};
 use super::shelf::Prepared;
 use super::workers::Workers;
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 
 /// One question is embedded for its intent and again for its search.
 const REMEMBERED_QUERIES: usize = 8;
@@ -48,6 +48,15 @@ impl Embedder {
 
     pub fn fingerprint(&self) -> &str {
         &self.usage.fingerprint
+    }
+
+    /// Fails unless these are the weights that a collection recorded.
+    pub fn check_fingerprint(&self, recorded: &str) -> Result<()> {
+        if self.fingerprint() == recorded {
+            return Ok(());
+        }
+        let message = format!("{} has changed since the collection was embedded; run `kb reindex`", self.name);
+        Err(Error::new(ErrorKind::Conflict, message))
     }
 
     pub fn dimension(&self) -> usize {

@@ -53,7 +53,19 @@ impl ModelName {
         Self("cross-encoder/ms-marco-MiniLM-L6-v2".to_owned())
     }
 
-    /// The model that a value of `embedding.model`, or a recorded name, stands for. `auto` names none.
+    /// The name as a collection recorded it.
+    pub fn recorded(name: &str) -> Self {
+        Self(name.to_owned())
+    }
+
+    /// What to tell a user who set this model for a collection that recorded another.
+    pub fn mismatch(&self, recorded: &str) -> Option<String> {
+        (self.0 != recorded).then(|| {
+            format!("the collection was embedded with {recorded}, and embedding.model names {self}; run `kb reindex` to switch, or unset it")
+        })
+    }
+
+    /// The model that a value of `embedding.model` stands for. `auto` names none.
     pub fn parse(setting: &str) -> Option<Self> {
         match setting {
             "auto" => None,

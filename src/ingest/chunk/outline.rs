@@ -1,0 +1,133 @@
+//! Finds a document's sections, and the blocks in each.
+
+use std::ops::Range;
+
+use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag};
+
+use crate::document::{Block, Content, Markup, Place};
+
+/// Every passage below a heading repeats it, so a paragraph that was marked as one is cut short.
+const MAX_HEADING_CHARS: usize = 300;
+
+/// The text from one heading to the next, on one page or slide.
+pub struct Section {
+    /// Outermost first.
+    pub trail: Vec<String>,
+    pub range: Range<usize>,
+    /// Where the headings that open it end.
+    pub body: usize,
+    pub blocks: Vec<(Range<usize>, Block)>,
+}
+
+pub fn sections(content: &Content) -> Vec<Section> {
+    let mut outline = Outline::default();
+    for (range, is_slide) in parts(content) {
+        if is_slide {
+            outline.trail.clear();
+        }
+        outline.open(range.start);
+        match content.markup {
+            Markup::Markdown => outline.read_markdown(&content.text, range.clone()),
+            Markup::Plain => outline.read_paragraphs(&content.text, range.clone(), Block::Paragraph),
+            Markup::Code => outline.read_paragraphs(&content.text, range.clone(), Block::Code),
+        }
+        outline.close(range.end);
+    }
+    outline.sections.retain(|section| !content.text[section.range.clone()].trim().is_empty());
+    outline.sections
+}
+
+/// The stretches that no passage may cross, each with whether it is a slide.
+fn parts(content: &Content) -> Vec<(Range<usize>, bool)> {
+    let mut starts = vec![(0, &Place::Unlocated)];
+    for region in &content.regions {
+        let stands_alone = |place: &Place| matches!(place, Place::Page(_) | Place::Slide(_) | Place::Metadata);
+        if stands_alone(&region.place) || starts.last().is_some_and(|(_, place)| stands_alone(place)) {
+            starts.push((region.start, &region.place));
+        }
+    }
+    let ends = starts.iter().skip(1).map(|(start, _)| *start).chain([content.text.len()]);
+    let kept = starts.iter().zip(ends).filter(|((start, place), end)| start < end && **place != Place::Metadata);
+    kept.map(|((start, place), end)| (*start..end, matches!(place, Place::Slide(_)))).collect()
+}
+
+#[derive(Default)]
+struct Outline {
+    trail: Vec<(HeadingLevel, String)>,
+    sections: Vec<Section>,
+}
+
+impl Outline {
+    fn open(&mut self, start: usize) {
+        let trail = self.trail.iter().map(|(_, heading)| heading.clone()).collect();
+        self.sections.push(Section { trail, range: start..start, body: start, blocks: Vec::new() });
+    }
+
+    fn close(&mut self, end: usize) {
+        self.current().range.end = end;
+    }
+
+    fn current(&mut self) -> &mut Section {
+        self.sections.last_mut().expect("a section is opened before anything is read")
+    }
+
+    fn heading(&mut self, level: HeadingLevel, text: &str, range: Range<usize>) {
+        let leads_into_this =
+            self.current().blocks.is_empty() && self.trail.last().is_none_or(|(above, _)| *above < level);
+        self.trail.retain(|(above, _)| *above < level);
+        if !text.trim().is_empty() {
+            self.trail.push((level, text.trim().chars().take(MAX_HEADING_CHARS).collect()));
+        }
+        let start = if leads_into_this {
+            self.sections.pop().map_or(range.start, |empty| empty.range.start)
+        } else {
+            self.close(range.start);
+            range.start
+        };
+        self.open(start);
+        self.current().body = range.end;
+    }
+
+    fn read_markdown(&mut self, text: &str, part: Range<usize>) {
+        let (mut depth, mut heading) = (0, None::<(HeadingLevel, String)>);
+        for (event, range) in Parser::new_ext(&text[part.clone()], Options::ENABLE_TABLES).into_offset_iter() {
+            let range = part.start + range.start..part.start + range.end;
+            match (event, &mut heading) {
+                (Event::Start(tag), _) => {
+                    depth += 1;
+                    let block = match tag {
+                        _ if depth > 1 => continue,
+                        Tag::Heading { level, .. } => {
+                            heading = Some((level, String::new()));
+                            continue;
+                        }
+                        Tag::CodeBlock(_) => Block::Code,
+                        Tag::List(_) => Block::List,
+                        Tag::Table(_) => Block::Table,
+                        _ => Block::Paragraph,
+                    };
+                    self.current().blocks.push((range, block));
+                }
+                (Event::End(_), _) => {
+                    depth -= 1;
+                    if let Some((level, words)) = heading.take_if(|_| depth == 0) {
+                        self.heading(level, &words, range);
+                    }
+                }
+                (Event::Text(piece) | Event::Code(piece), Some((_, words))) => words.push_str(&piece),
+                (Event::SoftBreak | Event::HardBreak, Some((_, words))) => words.push(' '),
+                _ => {}
+            }
+        }
+    }
+
+    fn read_paragraphs(&mut self, text: &str, part: Range<usize>, block: Block) {
+        let mut start = part.start;
+        for paragraph in text[part].split_inclusive("\n\n") {
+            if !paragraph.trim().is_empty() {
+                self.current().blocks.push((start..start + paragraph.len(), block));
+            }
+            start += paragraph.len();
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! Makes a file's content into a document that is ready to store: dated, cut, and given its terms.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::chunk::{self, Sizer};
+use super::dates;
+use crate::context::Context;
+use crate::document::{Chunk, Content};
+use crate::error::Result;
+use crate::model::Embedder;
+use crate::store::documents::{DocumentRow, FileRecord, NewDocument};
+use crate::terms::{self, Counts};
+
+/// Raised whenever content would now give other passages or terms, so that collections cut it again.
+const VERSION: u32 = 1;
+const DEFAULT_TOKENS: usize = 256;
+
+/// All that decides a document's passages, besides its file's bytes.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Recipe {
+    pub reading: Reading,
+    pub cut: Cut,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Reading {
+    pub version: u32,
+    /// The file's path below its source, which gives keywords.
+    pub name: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Cut {
+    version: u32,
+    tokens: usize,
+    /// Whether the model's own tokenizer sized the passages.
+    exact: bool,
+}
+
+impl Recipe {
+    pub fn of(document: &DocumentRow) -> Result<Self> {
+        Ok(serde_json::from_str(&document.recipe)?)
+    }
+}
+
+impl Cut {
+    pub fn new(chunk_tokens: Option<usize>, exact: bool) -> Self {
+        Self { version: VERSION, tokens: chunk_tokens.unwrap_or(DEFAULT_TOKENS), exact }
+    }
+}
+
+pub struct Cutter {
+    pub embedder: Option<Arc<Embedder>>,
+    sizer: Sizer,
+    cut: Cut,
+    room: usize,
+}
+
+impl Cutter {
+    pub fn new(embedder: Option<Arc<Embedder>>, chunk_tokens: Option<usize>) -> Result<Self> {
+        let cut = Cut::new(chunk_tokens, embedder.is_some());
+        let room = embedder.as_ref().map_or(Ok(cut.tokens), |embedder| embedder.room(cut.tokens))?;
+        Ok(Self { sizer: Sizer::new(embedder.clone()), embedder, cut, room })
+    }
+
+    pub fn document(
+        &self,
+        context: &Context,
+        file: FileRecord,
+        reading: Reading,
+        mut content: Content,
+    ) -> Result<NewDocument> {
+        let chunks = chunk::cut(context, &content, &self.sizer, self.room)?;
+        let file_name = reading.name.rsplit('/').next().unwrap_or_default();
+        let first = chunks.first();
+        content.date = content.date.or_else(|| dates::find(file_name, &opening(&chunks)));
+        content.title = content.title.or_else(|| Some(first?.heading.as_ref()?.split(" › ").next()?.to_owned()));
+        let stem = reading.name.rsplit_once('.').map_or(reading.name.as_str(), |(stem, _)| stem);
+        let mut names = ids(&format!("{stem} {file_name} {}", content.title.as_deref().unwrap_or_default()));
+        names.sort_unstable();
+        names.dedup();
+        let passages = chunks.into_iter().map(|chunk| with_terms(chunk, &names)).collect();
+        Ok(NewDocument { file, recipe: serde_json::to_string(&Recipe { reading, cut: self.cut })?, content, passages })
+    }
+}
+
+/// The document's start, without its front matter.
+fn opening(chunks: &[Chunk]) -> String {
+    chunks.iter().take(2).map(|chunk| chunk.text.as_str()).collect::<Vec<_>>().join("\n")
+}
+
+fn ids(text: &str) -> Vec<u32> {
+    terms::of(text).iter().map(|term| terms::id(term)).collect()
+}
+
+/// `names` are the terms of the document's name and title, which count where the headings lack them.
+fn with_terms(chunk: Chunk, names: &[u32]) -> (Chunk, Counts) {
+    let mut found = ids(chunk.heading.as_deref().unwrap_or_default());
+    found.extend(names.iter().filter(|name| !found.contains(name)).collect::<Vec<_>>());
+    let shown = chunk.shown();
+    let opening_headings = chunk.text[..chunk.opening].split_inclusive('\n').take_while(|line| !line.contains('|'));
+    found.extend(ids(&shown[opening_headings.map(str::len).sum::<usize>()..]));
+    (chunk, Counts::new(found))
+}

@@ -1,0 +1,72 @@
+//! Drops documents from a collection and keeps them out. No file is touched.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::{Ingester, sources};
+use crate::collection::{Change, PathFilter};
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::{digest, store};
+
+impl Ingester {
+    /// `target` is a document's id, a file, a folder or a glob. Returns how many documents went.
+    pub fn remove(&self, context: &Context, target: &str) -> Result<usize> {
+        let collection = &context.collection;
+        let writer = self.collections.writer(context, || ())?;
+        let build = writer.live()?;
+        let held = build.as_ref().map_or(Ok(Vec::new()), |build| writer.documents(build))?;
+        let (known, mut unread) =
+            self.store.read(|db| Ok((store::sources::all(db, collection)?, store::sources::unread(db, collection)?)))?;
+        let names: Vec<_> = (held.iter().map(|row| (&row.file.path, &row.file.origin)))
+            .chain(unread.iter().map(|file| (&file.problem.path, &file.origin)))
+            .chain(known.iter().map(|source| (&source.label, &source.origin)))
+            .map(|(path, origin)| (path.as_str(), origin.as_path()))
+            .collect();
+        let glob = PathFilter::new(target)?;
+        let by_id = held.iter().find(|row| digest::parse(target) == Some(row.id));
+        let place = by_id.map_or_else(|| place_called(target, &names), |row| Ok(Some(row.file.origin.clone())))?;
+        let filter = place.as_ref().map_or(Ok(glob), |place| PathFilter::new(&place.to_string_lossy()))?;
+        if !names.iter().any(|(path, origin)| filter.matches(path, origin)) {
+            return Err(Error::not_found(format!("nothing in the collection matches {target:?}; `kb list` shows it all")));
+        }
+        let (forgotten, kept): (Vec<_>, Vec<_>) = known.iter().partition(|it| filter.matches(&it.label, &it.origin));
+        let would_return = place.is_none_or(|place| kept.iter().any(|source| place.starts_with(&source.origin)));
+        unread.retain(|file| !filter.matches(&file.problem.path, &file.origin));
+        // In this order, an interruption leaves either nothing done, or documents that a sync or a second try drops.
+        self.store.write(|db| {
+            forgotten.iter().try_for_each(|source| store::sources::forget(db, collection, &source.origin))?;
+            if would_return {
+                store::sources::exclude(db, collection, filter.pattern())?;
+            }
+            store::sources::replace_unread(db, collection, &unread)
+        })?;
+        let going = held.iter().filter(|row| filter.matches(&row.file.path, &row.file.origin));
+        let changes: Vec<_> = going.map(|row| Change::Remove(row.id)).collect();
+        build.iter().try_for_each(|build| writer.commit(build, &changes))?;
+        writer.finish(!changes.is_empty())?;
+        Ok(changes.len())
+    }
+}
+
+/// The one file or folder that `target` names: on disk, as kb shows it, or by its ending.
+fn place_called(target: &str, names: &[(&str, &Path)]) -> Result<Option<PathBuf>> {
+    let on_disk = sources::locate(Path::new(target));
+    if names.iter().any(|(_, origin)| origin.starts_with(&on_disk)) {
+        return Ok(Some(on_disk));
+    }
+    let wanted = Path::new(target.trim_start_matches("./"));
+    let places = names.iter().flat_map(|(path, origin)| Path::new(path).ancestors().zip(origin.ancestors()));
+    let mut endings: BTreeSet<_> = places.filter(|(path, _)| path.ends_with(wanted)).collect();
+    if endings.iter().any(|(path, _)| *path == wanted) {
+        endings.retain(|(path, _)| *path == wanted);
+    }
+    match (endings.pop_first(), endings.pop_first()) {
+        (Some((_, first)), Some((_, second))) => Err(Error::invalid(format!(
+            "{target:?} could be {} or {}; give more of the path",
+            first.display(),
+            second.display()
+        ))),
+        (only, _) => Ok(only.map(|(_, origin)| origin.to_owned())),
+    }
+}

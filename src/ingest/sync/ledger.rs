@@ -1,0 +1,140 @@
+//! Compares files with what the collection holds, and keeps account of what a sync finds.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use super::scope::Scope;
+use crate::collection::Change;
+use crate::config::Limits;
+use crate::error::Result;
+use crate::extract::{self, Unread};
+use crate::ingest::cutter::{Reading, Recipe};
+use crate::ingest::read::Pending;
+use crate::ingest::walk::Listing;
+use crate::ingest::{Report, problem, sources};
+use crate::store::documents::{DocumentRow, FileRecord};
+use crate::store::sources::UnreadFile;
+use crate::{digest, signature};
+
+pub struct Ledger {
+    held: HashMap<PathBuf, DocumentRow>,
+    /// What a failure depends on besides the file, so that raising a limit tries it again.
+    conditions: String,
+    pub unread: Vec<UnreadFile>,
+    /// Not yet committed.
+    pub changes: Vec<Change>,
+    pub report: Report,
+}
+
+impl Ledger {
+    pub fn new(held: Vec<DocumentRow>, limits: &Limits) -> Self {
+        let conditions = digest::show(digest::id(&[format!("{} {limits:?}", extract::VERSION).as_bytes()]));
+        let held = held.into_iter().map(|row| (row.file.origin.clone(), row)).collect();
+        Self { held, conditions, unread: Vec::new(), changes: Vec::new(), report: Report::default() }
+    }
+
+    /// Settles all that can be settled without opening a file, and returns the files to open.
+    pub fn compare(&mut self, scope: &Scope, listing: Listing, unread_before: &[UnreadFile]) -> Result<Vec<Pending>> {
+        self.remove_absent(scope, &listing);
+        let is_untouched = |file: &&UnreadFile| {
+            !scope.covers(&file.origin) && scope.exclusions.covering(&file.problem.path, &file.origin).is_none()
+        };
+        self.unread.extend(unread_before.iter().filter(is_untouched).cloned());
+        let unread_before: HashMap<_, _> = unread_before.iter().map(|file| (&file.origin, file)).collect();
+        for (origin, reason) in listing.warnings {
+            self.report.warnings.push(problem(sources::names(&scope.known, &origin).0, reason));
+        }
+        let mut pending = Vec::new();
+        for (origin, stat) in listing.files {
+            let (path, name) = sources::names(&scope.known, &origin);
+            if let Some(pattern) = scope.exclusions.covering(&path, &origin) {
+                let reason = format!("it is excluded; `kb ingest --include {pattern:?}` lifts that");
+                self.report.skipped.extend(scope.names_file(&origin).then(|| problem(path, reason)));
+                continue;
+            }
+            let stat = match stat {
+                Ok(stat) => stat,
+                Err(unread) => {
+                    self.note_unread(&origin, path, "", unread);
+                    continue;
+                }
+            };
+            let reading = Reading { version: extract::VERSION, name };
+            let held = self.held.get(&origin).map(|held| Ok::<_, crate::error::Error>((held, Recipe::of(held)?)));
+            let held = held.transpose()?.filter(|(_, recipe)| recipe.reading == reading).map(|(held, _)| &held.file);
+            let file = Pending { held_hash: held.map(|held| held.hash), origin, path, stat, reading };
+            let failed_before = unread_before.get(&file.origin).filter(|before| {
+                signature::matches(&before.signature, &self.conditioned(&file.stat.signature))
+                    && !scope.names_file(&file.origin)
+            });
+            if held.is_some_and(|held| signature::matches(&held.signature, &file.stat.signature)) {
+                self.note_same(file);
+            } else if let Some(before) = failed_before {
+                let unread = if before.failed { Unread::Failed } else { Unread::Skipped }(before.problem.reason.clone());
+                self.note_unread(&file.origin, file.path, &file.stat.signature, unread);
+            } else {
+                pending.push(file);
+            }
+        }
+        // In an order that mixes the folders, the first batch is a fair sample to choose a model by.
+        pending.sort_by_cached_key(|file| digest::id(&[file.reading.name.as_bytes()]));
+        Ok(pending)
+    }
+
+    fn remove_absent(&mut self, scope: &Scope, listing: &Listing) {
+        let may_be_there = |origin: &Path| {
+            let failed_to_list = |folder| matches!(listing.files.get(folder), Some(Err(Unread::Failed(_))));
+            listing.files.contains_key(origin) || origin.ancestors().any(failed_to_list) || !scope.covers(origin)
+        };
+        let is_absent = |origin: &PathBuf, row: &mut DocumentRow| {
+            !may_be_there(origin) || scope.exclusions.covering(&row.file.path, origin).is_some()
+        };
+        for (_, row) in self.held.extract_if(is_absent) {
+            self.changes.push(Change::Remove(row.id));
+            self.report.removed += 1;
+        }
+    }
+
+    fn conditioned(&self, signature: &str) -> String {
+        if signature.is_empty() { String::new() } else { format!("{signature} {}", self.conditions) }
+    }
+
+    pub fn note_same(&mut self, file: Pending) {
+        self.report.unchanged += 1;
+        self.amend(&file.origin, |held| FileRecord {
+            path: file.path,
+            signature: file.stat.signature,
+            stale: None,
+            ..held
+        });
+    }
+
+    pub fn note_read(&mut self, file: &FileRecord) {
+        *if self.held.contains_key(&file.origin) { &mut self.report.updated } else { &mut self.report.added } += 1;
+        self.report.warnings.extend(file.warnings.iter().map(|warning| problem(&file.path, warning)));
+    }
+
+    /// A file that fails keeps its last good version. One that holds nothing now keeps nothing.
+    pub fn note_unread(&mut self, origin: &Path, path: String, signature: &str, unread: Unread) {
+        let (failed, reason) = match unread {
+            Unread::Failed(reason) => (true, reason),
+            Unread::Skipped(reason) => (false, reason),
+        };
+        if failed {
+            self.amend(origin, |held| FileRecord { stale: Some(reason.clone()), ..held });
+        } else if let Some(held) = self.held.remove(origin) {
+            self.changes.push(Change::Remove(held.id));
+            self.report.removed += 1;
+        }
+        let problem = problem(path, reason);
+        if failed { &mut self.report.failed } else { &mut self.report.skipped }.push(problem.clone());
+        let signature = self.conditioned(signature);
+        self.unread.push(UnreadFile { origin: origin.to_owned(), signature, failed, problem });
+    }
+
+    fn amend(&mut self, origin: &Path, change: impl FnOnce(FileRecord) -> FileRecord) {
+        if let Some(held) = self.held.get(origin) {
+            self.changes.extend(Some(change(held.file.clone())).filter(|file| *file != held.file).map(Change::Amend));
+        }
+    }
+}

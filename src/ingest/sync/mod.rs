@@ -1,0 +1,222 @@
+//! One sync, from listing files to a settled index. Keywords are committed first and vectors after.
+
+mod ledger;
+mod scope;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use self::ledger::Ledger;
+use self::scope::Scope;
+use super::cutter::{Cut, Cutter, Recipe};
+use super::read::{self, Outcome, Pending};
+use super::{Ingester, Observer, Progress, Report, Request, Stage, choice, embed, problem, rebuild, sources, walk};
+use crate::collection::{Change, Writer};
+use crate::context::Context;
+use crate::error::Result;
+use crate::extract::Extractor;
+use crate::language::is_beyond_english;
+use crate::model::{Embedder, ModelName};
+use crate::store::builds::Build;
+use crate::{parallel, store};
+
+impl Ingester {
+    /// Brings the collection in step with the request's paths. A model loads only if there is work for it.
+    pub fn sync(&self, context: &Context, request: &Request, observe: Observer) -> Result<Report> {
+        let writer = self.collections.writer(context, || observe(Stage::Waiting.begins()))?;
+        let build = writer.live()?;
+        build.iter().flat_map(|build| &build.model).try_for_each(|model| self.check_setting(model))?;
+        let scope = Scope::resolve(&self.store, context, request)?;
+        let listing = walk::list(context, &scope.present, &sources::locate(&self.settings.data_dir))?;
+        let held = build.as_ref().map_or(Ok(Vec::new()), |build| writer.documents(build))?;
+        let unread_before = self.store.read(|db| store::sources::unread(db, &context.collection))?;
+        let mut ledger = Ledger::new(held, &self.settings.limits);
+        for source in scope.present.iter().filter(|source| source.is_folder) {
+            if !listing.files.keys().any(|file| file.starts_with(&source.origin)) {
+                let reason = "it holds no files, but for hidden ones and those that .gitignore or .kbignore names";
+                ledger.report.warnings.push(problem(&source.label, reason));
+            }
+        }
+        let pending = ledger.compare(&scope, listing, &unread_before)?;
+
+        let mut run = Run { ingester: self, context, observe, writer: &writer, build, cutter: None, ledger };
+        run.read(pending)?;
+        run.settle_sources(&scope)?;
+        run.ledger.unread.sort_by(|a, b| a.problem.path.cmp(&b.problem.path));
+        if run.ledger.unread != unread_before {
+            self.store.write(|db| store::sources::replace_unread(db, &context.collection, &run.ledger.unread))?;
+        }
+        run.complete_vectors()?;
+
+        let mut report = run.ledger.report;
+        observe(Stage::Indexing.begins());
+        writer.finish(report.changed_anything())?;
+        report.failed.extend(scope.failed);
+        for problems in [&mut report.skipped, &mut report.failed] {
+            problems.sort_by(|a, b| a.path.cmp(&b.path));
+        }
+        Ok(report)
+    }
+}
+
+struct Run<'a> {
+    ingester: &'a Ingester,
+    context: &'a Context,
+    observe: Observer<'a>,
+    writer: &'a Writer<'a>,
+    /// Made once there is a document to choose its model by.
+    build: Option<Build>,
+    cutter: Option<Arc<Cutter>>,
+    ledger: Ledger,
+}
+
+impl Run<'_> {
+    fn read(&mut self, pending: Vec<Pending>) -> Result<()> {
+        let Self { ingester, context, observe, .. } = *self;
+        let (extractor, threads) = (Extractor::new(&ingester.settings.limits), ingester.models.threads());
+        let (done, total) = (AtomicUsize::new(0), pending.len());
+        let mut foreign = Vec::new();
+        for batch in read::batches(pending, |file| file.stat.bytes) {
+            let outcomes = parallel::map(threads, batch, |file| {
+                context.check()?;
+                observe(Progress { stage: Stage::Reading, done: done.fetch_add(1, Ordering::Relaxed), total });
+                let outcome = file.read(context, &extractor, ingester.clock.timestamp());
+                context.check().map(|()| (file, outcome))
+            });
+            let mut read = Vec::new();
+            for outcome in outcomes {
+                match outcome? {
+                    (file, Outcome::Same) => self.ledger.note_same(file),
+                    (file, Outcome::Unread(why)) => {
+                        self.ledger.note_unread(&file.origin, file.path, &file.stat.signature, why);
+                    }
+                    (file, Outcome::Read(record, content)) => {
+                        self.ledger.note_read(&record);
+                        foreign.extend(is_beyond_english(&content.text).then_some(file.path));
+                        read.push((record, file.reading, content));
+                    }
+                }
+            }
+            if !read.is_empty() {
+                if self.build.is_none() {
+                    self.create(&choice::for_new(&ingester.settings.embedding.model, foreign.len(), read.len()))?;
+                }
+                let cutter = self.cutter()?;
+                let cut = |(record, reading, content)| cutter.document(context, record, reading, content);
+                for document in parallel::map(threads, read, cut) {
+                    self.ledger.changes.push(Change::Put(Box::new(document?)));
+                }
+            }
+            self.commit()?;
+        }
+        self.warn_of_foreign(&foreign);
+        self.commit()
+    }
+
+    fn commit(&mut self) -> Result<()> {
+        let changes = std::mem::take(&mut self.ledger.changes);
+        self.build.iter().try_for_each(|build| self.writer.commit(build, &changes))
+    }
+
+    fn create(&mut self, name: &ModelName) -> Result<()> {
+        let embedder = self.load(name)?;
+        self.build = Some(self.writer.create_live(embedder.as_deref().map(choice::record).as_ref())?);
+        Ok(())
+    }
+
+    fn load(&mut self, name: &ModelName) -> Result<Option<Arc<Embedder>>> {
+        let outcome = self.ingester.try_embedder(self.context, name)?;
+        let warning = outcome.as_ref().err().map(|why| problem(name, format!("search is by keyword only: {why}")));
+        let warnings = &mut self.ledger.report.warnings;
+        warnings.extend(warning.filter(|warning| !warnings.contains(warning)));
+        Ok(outcome.ok())
+    }
+
+    /// Cuts for the build's own model, or by estimate while that cannot be had.
+    fn cutter(&mut self) -> Result<Arc<Cutter>> {
+        if let Some(cutter) = &self.cutter {
+            return Ok(cutter.clone());
+        }
+        let mut embedder = None;
+        if let Some(model) = self.build.as_ref().and_then(|build| build.model.clone()) {
+            embedder = self.load(&ModelName::recorded(&model.name))?;
+            embedder.iter().try_for_each(|embedder| embedder.check_fingerprint(&model.fingerprint))?;
+        }
+        let cutter = Cutter::new(embedder, self.ingester.settings.embedding.chunk_tokens)?;
+        Ok(self.cutter.insert(Arc::new(cutter)).clone())
+    }
+
+    fn warn_of_foreign(&mut self, foreign: &[String]) {
+        let is_english_only = self.build.iter().flat_map(|build| &build.model).any(|model| !model.multilingual);
+        if let (true, Some(first)) = (is_english_only, foreign.iter().min()) {
+            let others = if foreign.len() > 1 { format!(" and {} more", foreign.len() - 1) } else { String::new() };
+            let reason = format!(
+                "the collection's model reads only English, so just keywords will find this document{others}; \
+                 `kb reindex --model multilingual` switches"
+            );
+            self.ledger.report.warnings.push(problem(first, reason));
+        }
+    }
+
+    /// Forgets the sources that were deleted or moved, and warns of those that are only missing.
+    fn settle_sources(&mut self, scope: &Scope) -> Result<()> {
+        let mut gone = scope.deleted.clone();
+        let absent: Vec<_> = scope.known.iter().filter(|it| sources::is_missing(it) && !gone.contains(it)).collect();
+        let held = match &self.build {
+            Some(build) if !absent.is_empty() => self.writer.documents(build)?,
+            _ => Vec::new(),
+        };
+        for source in absent {
+            if sources::was_moved(source, &held) {
+                gone.push(source.clone());
+            } else if scope.missing.contains(source) {
+                let reason = format!(
+                    "{} is missing, and its documents are kept; bring it back, or drop them with `kb remove {:?}`",
+                    source.origin.display(),
+                    source.label
+                );
+                self.ledger.report.warnings.push(problem(&source.label, reason));
+            }
+        }
+        let has_gone = |origin: &std::path::Path| gone.iter().any(|source| origin.starts_with(&source.origin));
+        for row in held.iter().filter(|row| has_gone(&row.file.origin)) {
+            self.ledger.changes.push(Change::Remove(row.id));
+            self.ledger.report.removed += 1;
+        }
+        self.ledger.unread.retain(|file| !has_gone(&file.origin));
+        self.commit()?;
+        gone.iter().try_for_each(|source| {
+            self.ingester.store.write(|db| store::sources::forget(db, &self.context.collection, &source.origin))
+        })
+    }
+
+    /// Also finishes what an earlier run left, and what it did without a model or under other settings.
+    fn complete_vectors(&mut self) -> Result<()> {
+        let Self { ingester, context, observe, writer, .. } = *self;
+        let Some(build) = self.build.clone() else { return Ok(()) };
+        let (settings, held) = (&ingester.settings.embedding, writer.documents(&build)?);
+        if build.model.is_none() {
+            let name = choice::for_new(&settings.model, rebuild::count_foreign(writer, &held)?, held.len());
+            if let Some(embedder) = self.load(&name)? {
+                let cutter = Cutter::new(Some(embedder), settings.chunk_tokens)?;
+                self.ledger.report.embedded = ingester.rebuild(context, writer, &build, &cutter, observe)?;
+                return Ok(());
+            }
+        }
+        let wanted = Cut::new(settings.chunk_tokens, build.model.is_some());
+        let outdated: Vec<_> = held.into_iter().filter(|row| Recipe::of(row).is_ok_and(|it| it.cut != wanted)).collect();
+        if outdated.is_empty() && writer.count_awaited(&build)? == 0 {
+            return Ok(());
+        }
+        let cutter = self.cutter()?;
+        if cutter.embedder.is_some() == build.model.is_some() {
+            ingester.cut_again(context, writer, &build, outdated, &cutter, observe)?;
+        }
+        if let Some(embedder) = &cutter.embedder {
+            writer.publish(&build)?;
+            let threads = ingester.models.threads();
+            self.ledger.report.embedded = embed::awaited(context, writer, &build, embedder, threads, observe)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,83 @@
+//! Which sources one sync looks at.
+
+use std::path::Path;
+
+use crate::context::Context;
+use crate::document::Problem;
+use crate::error::{Error, Result};
+use crate::ingest::exclusions::Exclusions;
+use crate::ingest::{Request, problem, sources};
+use crate::store::sources::Source;
+use crate::store::{self, Store};
+
+pub struct Scope {
+    /// Every source of the collection.
+    pub known: Vec<Source>,
+    /// Those to walk.
+    pub present: Vec<Source>,
+    /// Those whose documents go.
+    pub deleted: Vec<Source>,
+    /// Those whose documents stay, although they cannot be seen.
+    pub missing: Vec<Source>,
+    pub exclusions: Exclusions,
+    /// Named paths that lead nowhere.
+    pub failed: Vec<Problem>,
+}
+
+impl Scope {
+    /// Records the request's sources and exclusions. A request that is wrong in whole changes nothing.
+    pub fn resolve(store: &Store, context: &Context, request: &Request) -> Result<Self> {
+        let collection = &context.collection;
+        let (before, excluded) =
+            store.read(|db| Ok((store::sources::all(db, collection)?, store::sources::exclusions(db, collection)?)))?;
+        if request.paths.is_empty() && before.is_empty() {
+            return Err(Error::not_found("there is nothing to sync yet; name a file or folder, as in `kb ingest ./docs`"));
+        }
+        let exclusions = Exclusions::after(excluded.clone(), request)?;
+        let (mut known, mut named, mut failures) = (before.clone(), Vec::new(), Vec::new());
+        for typed in &request.paths {
+            let place = sources::locate(typed);
+            if !known.iter().any(|source| source.origin == place && sources::is_missing(source)) {
+                match sources::named(typed, &known) {
+                    Ok(source) => {
+                        known.retain(|other| other.origin != source.origin);
+                        known.push(source);
+                    }
+                    Err(error) => {
+                        failures.push((typed, error));
+                        continue;
+                    }
+                }
+            }
+            named.push(place);
+        }
+        if let (true, Some((_, error))) = (named.is_empty(), failures.first()) {
+            return Err(error.clone());
+        }
+        let patterns = exclusions.patterns();
+        if patterns != excluded || known.iter().any(|source| !before.contains(source)) {
+            store.write(|db| {
+                excluded.iter().try_for_each(|pattern| store::sources::include(db, collection, pattern))?;
+                patterns.iter().try_for_each(|pattern| store::sources::exclude(db, collection, pattern))?;
+                let mut new = known.iter().filter(|source| !before.contains(source));
+                new.try_for_each(|source| store::sources::put(db, collection, source))
+            })?;
+        }
+        let is_asked = |source: &&Source| named.is_empty() || named.iter().any(|path| source.origin.starts_with(path));
+        let (absent, present): (Vec<_>, _) = known.iter().filter(is_asked).cloned().partition(sources::is_missing);
+        let (deleted, missing) = absent.into_iter().partition(|source| sources::was_deleted(source, &known));
+        let failed = failures.into_iter().map(|(typed, error)| problem(typed.display(), error.message)).collect();
+        Ok(Self { known, present, deleted, missing, exclusions, failed })
+    }
+
+    /// Whether this sync can tell that a file is gone.
+    pub fn covers(&self, origin: &Path) -> bool {
+        let holds = |source: &Source| origin.starts_with(&source.origin);
+        self.present.iter().chain(&self.deleted).any(holds) && !self.missing.iter().any(holds)
+    }
+
+    /// Whether the user named this very file.
+    pub fn names_file(&self, origin: &Path) -> bool {
+        self.present.iter().any(|source| source.origin == origin)
+    }
+}

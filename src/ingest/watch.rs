@@ -1,0 +1,100 @@
+//! Follows the sources. An event is only a cue to look; the sync finds out what changed.
+
+use std::path::PathBuf;
+use std::sync::mpsc::{self, Receiver};
+use std::time::{Duration, Instant};
+
+use notify::{RecommendedWatcher, RecursiveMode, Watcher};
+
+use super::{Ingester, Report, Request, sources};
+use crate::context::{Context, PATIENCE};
+use crate::error::Result;
+use crate::store;
+
+/// An editor's save is several events. They have ended once it is this quiet.
+const QUIET: Duration = Duration::from_millis(200);
+/// A file that is written without pause must not hold back the others for longer.
+const LONGEST_BURST: Duration = Duration::from_secs(2);
+/// How often the list of sources is read again; another process may add one, and a drive may return.
+const SOURCES_INTERVAL: Duration = Duration::from_secs(1);
+/// Network drives send no events.
+const RESCAN_INTERVAL: Duration = Duration::from_secs(30);
+
+/// The folders to watch, each with whether to watch below it.
+type Folders = Vec<(PathBuf, bool)>;
+
+impl Ingester {
+    /// Syncs every known source now and after each change, until the context ends. `on_sync`
+    /// hears of each sync that has something new to say.
+    pub fn watch(&self, context: &Context, on_sync: &dyn Fn(Result<Report>)) -> Result<()> {
+        self.collections.check_writable(context)?;
+        let mut last_said = Ok(Default::default());
+        loop {
+            let folders = self.folders(context)?;
+            // Watching starts before the sync, so that no change falls between them.
+            let (_watcher, cues) = self.listen(&folders);
+            if !self.store.read(|db| store::sources::all(db, &context.collection))?.is_empty() {
+                let outcome = self.sync(context, &Request::default(), &|_| ());
+                context.check()?;
+                let said = outcome.clone().map(|it| [it.skipped, it.failed, it.warnings]).map_err(|it| it.message);
+                let is_news = std::mem::replace(&mut last_said, said.clone()) != said;
+                if is_news || outcome.as_ref().is_ok_and(Report::changed_anything) {
+                    on_sync(outcome);
+                }
+            }
+            self.await_change(context, &cues, &folders)?;
+        }
+    }
+
+    fn folders(&self, context: &Context) -> Result<Folders> {
+        let known = self.store.read(|db| store::sources::all(db, &context.collection))?;
+        let present = known.into_iter().filter(|source| !sources::is_missing(source));
+        // A save may replace a file, so its folder is what is watched.
+        let folder = |source: store::sources::Source| match source.origin.parent() {
+            Some(parent) if !source.is_folder => (parent.to_owned(), false),
+            _ => (source.origin, true),
+        };
+        Ok(present.map(folder).collect())
+    }
+
+    fn listen(&self, folders: &Folders) -> (Option<RecommendedWatcher>, Receiver<()>) {
+        let (sender, cues) = mpsc::sync_channel(1);
+        let data_dir = sources::locate(&self.settings.data_dir);
+        let on_event = move |event: notify::Result<notify::Event>| {
+            let is_own = |event: &notify::Event| {
+                event.kind.is_access()
+                    || (!event.paths.is_empty() && event.paths.iter().all(|path| path.starts_with(&data_dir)))
+            };
+            if !event.is_ok_and(|event| is_own(&event)) {
+                let _ = sender.try_send(());
+            }
+        };
+        let start = || {
+            let mut watcher = notify::recommended_watcher(on_event)?;
+            for (folder, is_deep) in folders {
+                watcher.watch(folder, if *is_deep { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive })?;
+            }
+            Ok(watcher)
+        };
+        let watcher = start().inspect_err(|error: &notify::Error| {
+            tracing::warn!("cannot watch for changes ({error}); looking every {} seconds", RESCAN_INTERVAL.as_secs());
+        });
+        (watcher.ok(), cues)
+    }
+
+    fn await_change(&self, context: &Context, cues: &Receiver<()>, folders: &Folders) -> Result<()> {
+        let (started, mut listed) = (Instant::now(), Instant::now());
+        while cues.try_recv().is_err() && started.elapsed() < RESCAN_INTERVAL {
+            context.sleep(PATIENCE)?;
+            if listed.elapsed() > SOURCES_INTERVAL {
+                listed = Instant::now();
+                if self.folders(context)? != *folders {
+                    break;
+                }
+            }
+        }
+        let burst = Instant::now();
+        while cues.recv_timeout(QUIET).is_ok() && burst.elapsed() < LONGEST_BURST {}
+        context.check()
+    }
+}

@@ -29,6 +29,7 @@ mod store;
 mod terms;
 #[cfg(test)]
 mod testing;
+mod text;
 mod tools;
 mod when;
 

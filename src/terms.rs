@@ -118,6 +118,10 @@ impl Counts {
         Self(ids.chunk_by(|a, b| a == b).map(|run| (run[0], run.len() as u32)).collect())
     }
 
+    pub fn of(terms: &[String]) -> Self {
+        Self::new(terms.iter().map(|term| id(term)).collect())
+    }
+
     pub fn sum<'a>(parts: impl Iterator<Item = &'a Self>) -> Self {
         let mut all: Vec<_> = parts.flat_map(Self::iter).collect();
         all.sort_unstable();

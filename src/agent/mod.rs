@@ -12,7 +12,7 @@ macro_rules! pattern {
 mod answer;
 mod builtin;
 mod event;
-mod extractive;
+pub mod extractive;
 mod intent;
 pub mod llm;
 mod memory;

@@ -57,7 +57,12 @@ enum Part {
     /// Score search on a data set in the BEIR layout
     Retrieval { dir: PathBuf },
     /// Score answers on a folder with docs/ and questions.jsonl
-    Questions { dir: PathBuf },
+    Questions {
+        dir: PathBuf,
+        /// Ask of these documents, in place of DIR/docs
+        #[arg(long, value_name = "PATH")]
+        docs: Option<PathBuf>,
+    },
 }
 
 pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
@@ -76,8 +81,8 @@ pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
         Some(Part::Retrieval { dir }) => {
             score_folder(shell, |app, progress| retrieval::run(app, &context, dir, progress))
         }
-        Some(Part::Questions { dir }) => {
-            score_folder(shell, |app, progress| questions::run(app, &context, dir, progress))
+        Some(Part::Questions { dir, docs }) => {
+            score_folder(shell, |app, progress| questions::run(app, &context, dir, docs.as_deref(), progress))
         }
     }
 }
@@ -125,7 +130,7 @@ fn counting<T>(total: usize, work: impl FnOnce(&dyn Fn()) -> T) -> T {
 
 fn saved_run(path: &Path) -> Result<Report> {
     let bytes = std::fs::read(path).map_err(|error| Error::io("read", path, error))?;
-    serde_json::from_str(&lines::decode(&bytes)).map_err(|error| {
+    serde_json::from_str(&crate::text::decode(&bytes)).map_err(|error| {
         Error::invalid(format!(
             "{} is not a saved run ({error}); save one with `kb eval --json > FILE`",
             path.display()

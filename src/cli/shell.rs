@@ -61,8 +61,17 @@ impl Shell {
 
     /// Prints `value` as JSON under `--json`, and otherwise as `text` words it.
     pub fn report<T: Serialize>(&self, value: &T, text: impl FnOnce(&T) -> String) -> Result<()> {
-        if self.json { print_json(value) } else { print(text(value)) }
+        report(self.json, value, text)
     }
+}
+
+pub fn report<T: Serialize>(as_json: bool, value: &T, text: impl FnOnce(&T) -> String) -> Result<()> {
+    if as_json { print_json(value) } else { print(text(value)) }
+}
+
+/// As in "1 passage" and "2 passages".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 fn sync_with_progress(app: &App, context: &Context, docs: &Path) -> Result<Report> {

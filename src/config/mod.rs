@@ -6,7 +6,6 @@ pub mod agents;
 pub mod layers;
 pub mod limits;
 pub mod llm;
-pub mod qdrant;
 pub mod retrieval;
 mod secret;
 pub mod server;
@@ -22,7 +21,6 @@ pub use self::agent::Agent;
 pub use self::agents::Agents;
 pub use self::limits::Limits;
 pub use self::llm::Llm;
-pub use self::qdrant::Qdrant;
 pub use self::retrieval::{Embedding, Search};
 pub use self::secret::Secret;
 pub use self::server::Server;
@@ -43,7 +41,6 @@ pub struct Settings {
     pub embedding: Embedding,
     pub search: Search,
     pub limits: Limits,
-    pub qdrant: Qdrant,
     pub agent: Agent,
     pub llm: Llm,
     pub tools: Tools,
@@ -61,7 +58,6 @@ impl Default for Settings {
             embedding: Embedding::default(),
             search: Search::default(),
             limits: Limits::default(),
-            qdrant: Qdrant::default(),
             agent: Agent::default(),
             llm: Llm::default(),
             tools: Tools::default(),
@@ -76,8 +72,7 @@ impl Settings {
     /// Checks what types and the schema's ranges cannot.
     fn validate(&self) -> Result<()> {
         check_collection_name(&self.collection)?;
-        self.embedding.validate()?;
-        self.qdrant.validate()?;
+        retrieval::check_model("embedding.model", &self.embedding.model)?;
         self.llm.validate()
     }
 }

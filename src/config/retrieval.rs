@@ -30,17 +30,15 @@ impl Default for Embedding {
     }
 }
 
-impl Embedding {
-    pub(super) fn validate(&self) -> Result<()> {
-        let known = matches!(self.model.as_str(), "auto" | "english" | "multilingual");
-        if known || is_hub_name(&self.model) || std::path::Path::new(&self.model).is_dir() {
-            return Ok(());
-        }
-        Err(Error::invalid(format!(
-            "embedding.model is {:?}; use auto, english, multilingual, a hub name such as intfloat/e5-small-v2, or an existing folder",
-            self.model
-        )))
+/// `called` is the setting or flag that gave `model`.
+pub fn check_model(called: &str, model: &str) -> Result<()> {
+    let known = matches!(model, "auto" | "english" | "multilingual");
+    if known || is_hub_name(model) || std::path::Path::new(model).is_dir() {
+        return Ok(());
     }
+    Err(Error::invalid(format!(
+        "{called} is {model:?}; use auto, english, multilingual, a hub name such as intfloat/e5-small-v2, or an existing folder"
+    )))
 }
 
 fn is_hub_name(name: &str) -> bool {

@@ -13,6 +13,10 @@ const HIDDEN: &str = "(hidden)";
 pub struct Secret(String);
 
 impl Secret {
+    pub(super) fn new(value: String) -> Self {
+        Self(value)
+    }
+
     pub fn expose(&self) -> &str {
         &self.0
     }

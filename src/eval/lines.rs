@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use serde::de::DeserializeOwned;
 
 use crate::error::{Error, Result};
+use crate::text::decode;
 
 /// The records of a JSON Lines file, of which there has to be at least one.
 pub fn read<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
@@ -15,12 +15,6 @@ pub fn read<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
         return Err(Error::invalid(format!("{} is empty; give one JSON object a line", path.display())));
     }
     Ok(records)
-}
-
-pub fn decode(bytes: &[u8]) -> String {
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(bytes, true);
-    detector.guess(None, Utf8Detection::Allow).decode(bytes).0.into_owned()
 }
 
 /// A record may also be spread over several lines. `source` names the file in an error.

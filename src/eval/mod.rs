@@ -10,7 +10,11 @@ pub mod report;
 pub mod retrieval;
 mod weather;
 
-/// `part` of `whole`, to four places so that JSON shows it plainly.
 fn share(part: usize, whole: usize) -> f64 {
-    (part as f64 / whole.max(1) as f64 * 1e4).round() / 1e4
+    rounded(part as f64 / whole.max(1) as f64)
+}
+
+/// To four places, so that JSON shows it plainly.
+fn rounded(number: f64) -> f64 {
+    (number * 1e4).round() / 1e4
 }

@@ -24,7 +24,6 @@ use serde::{Deserialize, Serialize};
 
 pub use self::child::serve_parent;
 use self::format::Format;
-pub use self::text::decode;
 use crate::config::Limits;
 use crate::context::Context;
 use crate::document::Content;

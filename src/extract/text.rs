@@ -1,10 +1,9 @@
 //! Plain text and source code, and the decoding that every text format shares.
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-
 use super::{Reading, Unread, tidy};
 use crate::config::Limits;
 use crate::document::{Content, Markup, Place, Region};
+use crate::text::decode;
 
 pub fn read_prose(bytes: &[u8], _: &Limits) -> Reading {
     Ok(located_by_lines(lines(bytes)?, Markup::Plain).into())
@@ -18,13 +17,6 @@ pub fn read_code(bytes: &[u8], _: &Limits) -> Reading {
 pub fn located_by_lines(text: String, markup: Markup) -> Content {
     let regions = vec![Region { start: 0, place: Place::Lines { first: 1 } }];
     Content { text, markup, title: None, date: None, regions }
-}
-
-/// Text in whichever encoding the bytes are in.
-pub fn decode(bytes: &[u8]) -> String {
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(bytes, true);
-    detector.guess(None, Utf8Detection::Allow).decode(bytes).0.into_owned()
 }
 
 /// The tidied lines of a text file.

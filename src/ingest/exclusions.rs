@@ -12,7 +12,8 @@ impl Exclusions {
     /// The stored patterns as `request` changes them. Naming a path that was removed brings it back.
     pub fn after(mut patterns: Vec<String>, request: &Request) -> Result<Self> {
         for wanted in &request.include {
-            let (filter, place, before) = (PathFilter::new(wanted)?, sources::locate(Path::new(wanted)), patterns.len());
+            let (filter, place, before) =
+                (PathFilter::new(wanted)?, sources::locate(Path::new(wanted)), patterns.len());
             patterns.retain(|pattern| {
                 let path = Path::new(pattern);
                 pattern != wanted && !path.starts_with(&place) && !filter.matches(pattern.trim_start_matches('/'), path)

@@ -16,8 +16,9 @@ impl Ingester {
         let writer = self.collections.writer(context, || ())?;
         let build = writer.live()?;
         let held = build.as_ref().map_or(Ok(Vec::new()), |build| writer.documents(build))?;
-        let (known, mut unread) =
-            self.store.read(|db| Ok((store::sources::all(db, collection)?, store::sources::unread(db, collection)?)))?;
+        let (known, mut unread) = self
+            .store
+            .read(|db| Ok((store::sources::all(db, collection)?, store::sources::unread(db, collection)?)))?;
         let names: Vec<_> = (held.iter().map(|row| (&row.file.path, &row.file.origin)))
             .chain(unread.iter().map(|file| (&file.problem.path, &file.origin)))
             .chain(known.iter().map(|source| (&source.label, &source.origin)))
@@ -28,7 +29,9 @@ impl Ingester {
         let place = by_id.map_or_else(|| place_called(target, &names), |row| Ok(Some(row.file.origin.clone())))?;
         let filter = place.as_ref().map_or(Ok(glob), |place| PathFilter::new(&place.to_string_lossy()))?;
         if !names.iter().any(|(path, origin)| filter.matches(path, origin)) {
-            return Err(Error::not_found(format!("nothing in the collection matches {target:?}; `kb list` shows it all")));
+            return Err(Error::not_found(format!(
+                "nothing in the collection matches {target:?}; `kb list` shows it all"
+            )));
         }
         let (forgotten, kept): (Vec<_>, Vec<_>) = known.iter().partition(|it| filter.matches(&it.label, &it.origin));
         let would_return = place.is_none_or(|place| kept.iter().any(|source| place.starts_with(&source.origin)));

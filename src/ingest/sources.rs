@@ -49,9 +49,9 @@ fn label(typed: &Path, origin: &Path, is_folder: bool, known: &[Source]) -> Stri
     let is_free = |label: &String| {
         known.iter().all(|other| match Path::new(label).strip_prefix(&other.label) {
             Ok(below) => other.origin.join(below) == origin || (!other.origin.join(below).exists() && !is_away(other)),
-            Err(_) => Path::new(&other.label).strip_prefix(label).map_or(true, |below| {
-                origin.join(below) == other.origin || !origin.join(below).exists()
-            }),
+            Err(_) => Path::new(&other.label)
+                .strip_prefix(label)
+                .map_or(true, |below| origin.join(below) == other.origin || !origin.join(below).exists()),
         })
     };
     (shortest..parts.len()).map(ending).find(is_free).unwrap_or_else(|| ending(parts.len()))

@@ -132,10 +132,11 @@ impl Models {
         self.0.reranker.get_or_load(context, load)
     }
 
-    /// Downloads and compiles a model without loading it.
-    pub fn fetch(&self, context: &Context, name: &ModelName) -> Result<()> {
+    /// Downloads and compiles a model without loading it, and copies it into the models folder `to`.
+    pub fn fetch(&self, context: &Context, name: &ModelName, to: Option<&std::path::Path>) -> Result<()> {
         let role = if *name == ModelName::reranker() { Role::Reranking } else { Role::Embedding };
-        self.0.shelf.prepare(context, name, role).map(drop)
+        let prepared = self.0.shelf.prepare(context, name, role)?;
+        to.map_or(Ok(()), |home| prepared.copy_to(home))
     }
 
     pub fn is_cached(&self, name: &ModelName) -> bool {

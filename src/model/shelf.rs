@@ -13,6 +13,7 @@ use crate::context::Context;
 use crate::digest;
 use crate::error::{Error, ErrorKind, Result};
 
+const FOLDER: &str = "kb";
 /// Both names carry the compiler's version. Raise it, and the one in the fingerprint, when vectors change.
 const GRAPH: &str = "int8-1.onnx";
 const USAGE: &str = "int8-1.json";
@@ -44,6 +45,14 @@ impl Prepared {
         })
     }
 
+    /// Copies all that is needed to run it, which is a fraction of what was downloaded.
+    pub fn copy_to(&self, home: &Path) -> Result<()> {
+        let copy = home.join(FOLDER).join(self.folder.file_name().unwrap_or_default());
+        fs::create_dir_all(&copy).map_err(|error| Error::io("create", &copy, error))?;
+        let copy_file = |file: &&str| write_whole(&copy, file, &checkpoint::read(&self.folder.join(file))?);
+        [GRAPH, TOKENIZER, USAGE].iter().try_for_each(copy_file)
+    }
+
     pub fn damaged(&self, error: impl std::fmt::Display) -> Error {
         Error::unavailable(format!(
             "the model in {} does not load ({error}); delete that folder to fetch it again",
@@ -70,7 +79,7 @@ impl Shelf {
     }
 
     pub fn folder(&self) -> PathBuf {
-        self.home.join("kb")
+        self.home.join(FOLDER)
     }
 
     pub fn holds(&self, name: &ModelName) -> bool {

@@ -1,36 +1,189 @@
-//! INTERFACE DRAFT
+//! Finds the passages that match a query, and judges whether they answer it.
+
+mod evidence;
+mod keywords;
+mod rank;
+mod recency;
+
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+pub use self::evidence::{Caveat, Evidence};
+use self::keywords::Keywords;
+use self::rank::Ranked;
+use crate::collection::{Collections, PathFilter, View};
+use crate::config::Settings;
+use crate::context::Context;
+use crate::document::Passage;
+use crate::error::{Error, ErrorKind, Result};
+use crate::language::is_beyond_english;
+use crate::model::{Embedder, ModelName, Models};
+use crate::store::builds::ModelRecord;
+use crate::store::documents::DocumentRow;
+
 pub const MAX_QUERY_CHARS: usize = 4000;
 pub const MAX_RESULTS: usize = 100;
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema, JsonSchema, clap::ValueEnum)]
-pub enum Mode { #[default] Hybrid, Dense, Keyword }
-pub struct Query<'a> { pub text: &'a str, pub limit: usize, pub mode: Mode, /** glob, or a file or folder */ pub path: Option<&'a str> }
-/// Clone + Debug + Serialize + Deserialize
-pub struct Evidence {
-    /// The top 3, reranked and widened; the nearest ones when the evidence is weak. Empty when nothing matches.
-    pub passages: Vec<Passage>,
-    /// The text that answers. Empty when the evidence is weak.
-    pub quotes: Vec<Quote>,
-    /// From 0 to 1; 0.5 is the default threshold.
-    pub strength: f32,
-    /// Things that the reader should know (a changed or stale file, versions that disagree, keyword-only search, empty collection).
-    pub caveats: Vec<Caveat>,
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    /// By meaning and by keywords
+    #[default]
+    Hybrid,
+    /// By meaning alone
+    Dense,
+    /// By keywords alone, which loads no model
+    Keyword,
 }
-impl Evidence { pub fn is_sufficient(&self) -> bool; }
-impl Caveat { pub fn say(&self, language: Language) -> String; }
-pub struct Quote { /** index into passages */ pub passage: usize, pub text: String }
-#[derive(Clone)] pub struct Searcher;
+
+pub struct Query<'a> {
+    pub text: &'a str,
+    pub limit: usize,
+    pub mode: Mode,
+    /// A glob, a file or a folder.
+    pub path: Option<&'a str>,
+}
+
+#[derive(Clone)]
+pub struct Searcher {
+    settings: Arc<Settings>,
+    collections: Collections,
+    models: Models,
+    /// Each is logged once, however many questions meet it.
+    warnings: Arc<parking_lot::Mutex<Vec<String>>>,
+}
+
+/// All that one query found, best first.
+struct Findings {
+    keywords: Keywords,
+    ranked: Vec<Ranked>,
+    /// The model that compared meanings, if one did.
+    embedder: Option<Arc<Embedder>>,
+    /// The document that "the latest …" was taken to mean.
+    newest: Option<recency::Newest>,
+}
+
 impl Searcher {
-    /// Errors: Invalid for an empty query or bad glob, TooLarge for a long one, NotFound for an empty collection or a path that matches nothing.
-    pub fn search(&self, context: &Context, query: &Query) -> Result<Vec<Passage>>;
-    /// An empty collection is no error here: no passages, and Caveat::EmptyCollection.
-    pub fn evidence(&self, context: &Context, question: &str, path: Option<&str>) -> Result<Evidence>;
+    pub fn new(settings: Arc<Settings>, collections: Collections, models: Models) -> Self {
+        Self { settings, collections, models, warnings: Arc::default() }
+    }
+
+    /// Fails as `NotFound` when the collection is empty or the path matches nothing.
+    pub fn search(&self, context: &Context, query: &Query) -> Result<Vec<Passage>> {
+        check(query)?;
+        let found = self.collections.view(context, |view| {
+            let Some(findings) = self.find(context, view, query)? else { return Ok(None) };
+            let best = rank::distinct(&findings.ranked, &findings.keywords, query.limit);
+            best.into_iter().map(|ranked| ranked.passage(view)).collect::<Result<_>>().map(Some)
+        })?;
+        found.flatten().ok_or_else(|| {
+            Error::not_found(format!("the collection {:?} is empty; run `kb ingest PATH` first", context.collection))
+        })
+    }
+
+    /// The best three passages, and the text in them that answers. An empty collection is no error here.
+    pub fn evidence(&self, context: &Context, question: &str, path: Option<&str>) -> Result<Evidence> {
+        let query = Query { text: question, limit: 1, mode: Mode::Hybrid, path };
+        check(&query)?;
+        let found = self.collections.view(context, |view| {
+            let findings = self.find(context, view, &query)?;
+            findings.map(|findings| self.judge(context, view, &findings)).transpose()
+        })?;
+        Ok(found
+            .flatten()
+            .unwrap_or_else(|| Evidence { caveats: vec![Caveat::EmptyCollection], ..Evidence::default() }))
+    }
+
+    /// The collection's own model, unless it has none or that cannot be had.
+    pub fn embedder(&self, context: &Context) -> Result<Option<Arc<Embedder>>> {
+        self.collections.model(context)?.map_or(Ok(None), |model| self.usable(context, &model))
+    }
+
+    fn load(&self, context: &Context, model: &ModelRecord) -> Result<Arc<Embedder>> {
+        if let Some(mismatch) = ModelName::parse(&self.settings.embedding.model).and_then(|it| it.mismatch(&model.name))
+        {
+            self.warn(mismatch);
+        }
+        let embedder = self.models.embedder(context, &ModelName::recorded(&model.name))?;
+        embedder.check_fingerprint(&model.fingerprint).map(|()| embedder)
+    }
+
+    fn usable(&self, context: &Context, model: &ModelRecord) -> Result<Option<Arc<Embedder>>> {
+        self.optional(self.load(context, model), "searching by keyword only")
+    }
+
+    /// Goes on without a model that cannot be had, and says so.
+    fn optional<T>(&self, loaded: Result<T>, consequence: &str) -> Result<Option<T>> {
+        match loaded {
+            Err(error) if matches!(error.kind, ErrorKind::Unavailable | ErrorKind::Conflict) => {
+                self.warn(format!("{consequence}: {error}"));
+                Ok(None)
+            }
+            other => other.map(Some),
+        }
+    }
+
+    fn warn(&self, message: String) {
+        let mut given = self.warnings.lock();
+        if !given.contains(&message) {
+            tracing::warn!("{message}");
+            given.push(message);
+        }
+    }
+
+    /// Gives nothing for an empty collection.
+    fn find(&self, context: &Context, view: &View, query: &Query) -> Result<Option<Findings>> {
+        if view.build().passages == 0 {
+            return Ok(None);
+        }
+        let allowed = query.path.map(|path| documents_at(view, path)).transpose()?;
+        let newest = recency::newest(view, allowed.as_deref(), query.text)?;
+        let text = newest.as_ref().map_or(query.text, |newest| &newest.question);
+        let embedder = self.embedder_for(context, view, query)?;
+        let keywords = Keywords::of(view, text, embedder.as_deref())?;
+        let documents = match &newest {
+            Some(newest) => Some(vec![newest.document.id]),
+            None => allowed.map(|rows| rows.iter().map(|row| row.id).collect()),
+        };
+        let ranked = rank::rank(view, &keywords, embedder.as_deref(), query, documents)?;
+        Ok(Some(Findings { keywords, ranked, embedder, newest }))
+    }
+
+    fn embedder_for(&self, context: &Context, view: &View, query: &Query) -> Result<Option<Arc<Embedder>>> {
+        const NO_VECTORS: &str =
+            "the collection has no vectors, as no model could be had; run `kb ingest` once one can";
+        match (query.mode, &view.build().model) {
+            (Mode::Keyword, _) => Ok(None),
+            (Mode::Dense, Some(model)) => self.load(context, model).map(Some),
+            (Mode::Dense, None) => Err(Error::new(ErrorKind::Conflict, NO_VECTORS)),
+            // Scores from a model that cannot read the query would only drown the keywords.
+            (Mode::Hybrid, Some(model)) if !model.multilingual && is_beyond_english(query.text) => Ok(None),
+            (Mode::Hybrid, Some(model)) => self.usable(context, model),
+            (Mode::Hybrid, None) => {
+                self.warn(format!("searching by keyword only: {NO_VECTORS}"));
+                Ok(None)
+            }
+        }
+    }
 }
-// agent/extractive.rs:
-//   pub struct Extractive { pub text: String, pub citations: Vec<Passage>, pub found: bool }
-//   /// Markers start at [first_number]. When not found, citations are the nearest passages.
-//   pub fn answer(evidence: &Evidence, language: Language, first_number: usize) -> Extractive
-// terms: pub fn terms::of(text: &str) -> Vec<String> (stemmed, no stop words, Chinese singles and pairs); pub fn terms::fold(text: &str) -> String (case, accents, full-width)
-// model: #[derive(Clone)] Models; Models::embedder(&self, &Context, &ModelName) -> Result<Arc<Embedder>>; ModelName::english(), ::multilingual();
-//        Embedder::embed_query(&self, text) -> Result<Vec<f32>> (unit length; the last few are cached, so search reuses yours); Embedder::fingerprint() -> &str; Embedder::name() -> &ModelName
-//        Searcher::embedder(&self, &Context) -> Result<Option<Arc<Embedder>>>: the collection's own model (None: empty collection, or no model to be had). Use this one for intent, so that no second model loads.
-//        Models::describe(&self) -> ModelsInfo { engine: &'static str, reranker: &'static str, folder: PathBuf }; Models::is_cached(&ModelName) -> bool; ModelName::reranker()
+
+fn documents_at(view: &View, path: &str) -> Result<Vec<DocumentRow>> {
+    Some(view.documents(Some(&PathFilter::new(path)?))?)
+        .filter(|rows| !rows.is_empty())
+        .ok_or_else(|| Error::not_found(format!("no document matches {path:?}; `kb list` shows them all")))
+}
+
+fn check(query: &Query) -> Result<()> {
+    if query.text.trim().is_empty() {
+        Err(Error::invalid("the query is empty; give some words to look for"))
+    } else if query.text.chars().nth(MAX_QUERY_CHARS).is_some() {
+        Err(Error::new(ErrorKind::TooLarge, format!("the query is over {MAX_QUERY_CHARS} characters; shorten it")))
+    } else if !(1..=MAX_RESULTS).contains(&query.limit) {
+        Err(Error::invalid(format!("k must be from 1 to {MAX_RESULTS}")))
+    } else {
+        Ok(())
+    }
+}

@@ -36,7 +36,8 @@ fn each_piece_of_a_long_table_has_its_header() {
 fn an_edit_changes_only_the_passages_near_it() {
     for separator in ["\n\n", "\n", " "] {
         let mut sentences: Vec<_> = (0..2000).map(|number| format!("Sentence {number} says little.")).collect();
-        let before: HashSet<_> = chunks(&sentences.join(separator), Markup::Plain).iter().map(Chunk::embedded).collect();
+        let before: HashSet<_> =
+            chunks(&sentences.join(separator), Markup::Plain).iter().map(Chunk::embedded).collect();
         sentences[40].push_str(" And then it says a good deal more than that.");
         let after = chunks(&sentences.join(separator), Markup::Plain);
         let new = after.iter().filter(|chunk| !before.contains(&chunk.embedded())).count();

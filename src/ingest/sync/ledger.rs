@@ -70,7 +70,8 @@ impl Ledger {
             if held.is_some_and(|held| signature::matches(&held.signature, &file.stat.signature)) {
                 self.note_same(file);
             } else if let Some(before) = failed_before {
-                let unread = if before.failed { Unread::Failed } else { Unread::Skipped }(before.problem.reason.clone());
+                let unread =
+                    if before.failed { Unread::Failed } else { Unread::Skipped }(before.problem.reason.clone());
                 self.note_unread(&file.origin, file.path, &file.stat.signature, unread);
             } else {
                 pending.push(file);

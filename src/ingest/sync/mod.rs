@@ -204,7 +204,8 @@ impl Run<'_> {
             }
         }
         let wanted = Cut::new(settings.chunk_tokens, build.model.is_some());
-        let outdated: Vec<_> = held.into_iter().filter(|row| Recipe::of(row).is_ok_and(|it| it.cut != wanted)).collect();
+        let outdated: Vec<_> =
+            held.into_iter().filter(|row| Recipe::of(row).is_ok_and(|it| it.cut != wanted)).collect();
         if outdated.is_empty() && writer.count_awaited(&build)? == 0 {
             return Ok(());
         }

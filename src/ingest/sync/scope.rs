@@ -31,7 +31,9 @@ impl Scope {
         let (before, excluded) =
             store.read(|db| Ok((store::sources::all(db, collection)?, store::sources::exclusions(db, collection)?)))?;
         if request.paths.is_empty() && before.is_empty() {
-            return Err(Error::not_found("there is nothing to sync yet; name a file or folder, as in `kb ingest ./docs`"));
+            return Err(Error::not_found(
+                "there is nothing to sync yet; name a file or folder, as in `kb ingest ./docs`",
+            ));
         }
         let exclusions = Exclusions::after(excluded.clone(), request)?;
         let (mut known, mut named, mut failures) = (before.clone(), Vec::new(), Vec::new());

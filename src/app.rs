@@ -1,0 +1,82 @@
+//! Builds kb's parts from the settings, once, for every front door.
+
+use std::sync::Arc;
+
+use tempfile::TempDir;
+
+use crate::agent::{Agent, Parts};
+use crate::clock::Clock;
+use crate::collection::Collections;
+use crate::config::Settings;
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::ingest::Ingester;
+use crate::llm::ChatModel;
+use crate::model::{DownloadObserver, Models};
+use crate::search::Searcher;
+use crate::store::Store;
+use crate::tools::{Registry, Reminders, Services};
+
+#[derive(Clone)]
+pub struct App {
+    pub settings: Arc<Settings>,
+    pub clock: Clock,
+    pub store: Store,
+    pub models: Models,
+    pub collections: Collections,
+    pub searcher: Searcher,
+    pub ingester: Ingester,
+    pub tools: Arc<Registry>,
+    pub reminders: Reminders,
+    pub agent: Agent,
+}
+
+impl App {
+    /// Opens the database. Models and indexes load on first use.
+    pub fn open(settings: Settings, clock: Clock, downloads: DownloadObserver) -> Result<Self> {
+        let settings = Arc::new(settings);
+        let chat = ChatModel::connect(&settings.llm)?.map(Arc::new);
+        let store = Store::open(&settings.data_dir)?;
+        let models = Models::new(&settings.embedding, downloads);
+        let collections = Collections::new(store.clone(), &settings.data_dir);
+        let searcher = Searcher::new(settings.clone(), collections.clone(), models.clone());
+        let ingester = Ingester {
+            settings: settings.clone(),
+            clock: clock.clone(),
+            store: store.clone(),
+            collections: collections.clone(),
+            models: models.clone(),
+        };
+        let tools = Arc::new(Registry::standard(Services {
+            settings: settings.clone(),
+            clock: clock.clone(),
+            store: store.clone(),
+            collections: collections.clone(),
+            searcher: searcher.clone(),
+        }));
+        let agent = Agent::new(Parts {
+            settings: settings.agent.clone(),
+            clock: clock.clone(),
+            store: store.clone(),
+            searcher: searcher.clone(),
+            tools: tools.clone(),
+            chat,
+        });
+        let reminders = Reminders::new(&settings, store.clone(), clock.clone());
+        Ok(Self { settings, clock, store, models, collections, searcher, ingester, tools, reminders, agent })
+    }
+
+    /// An app on a temporary data folder, which lasts as long as the returned handle.
+    pub fn scratch(settings: Settings, clock: Clock, downloads: DownloadObserver) -> Result<(Self, TempDir)> {
+        let folder = tempfile::Builder::new().prefix("kb-").tempdir();
+        let folder = folder.map_err(|error| Error::io("create a folder in", &std::env::temp_dir(), error))?;
+        let settings = Settings { data_dir: folder.path().join("data"), ..settings };
+        Ok((Self::open(settings, clock, downloads)?, folder))
+    }
+
+    /// Loads the collection's index and models, so that the first question does not wait for them.
+    pub fn warm_up(&self, context: &Context) -> Result<()> {
+        self.collections.check_index(context)?;
+        self.searcher.evidence(context, "Is everything ready?", None).map(drop)
+    }
+}

@@ -1,0 +1,67 @@
+//! Progress bars on stderr. They show only in a terminal.
+
+use std::sync::{Arc, LazyLock};
+
+use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
+use parking_lot::Mutex;
+
+use super::shell;
+use crate::ingest::{Progress, Stage};
+use crate::model::{Download, DownloadObserver};
+
+/// Smaller files arrive before a bar could be read.
+const SHOWN_DOWNLOAD_BYTES: u64 = 2 << 20;
+
+static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+
+pub fn suspend(write: impl FnOnce()) {
+    BARS.suspend(write);
+}
+
+fn bar(template: &str, total: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+    let style = style.with_key("rate", |state: &ProgressState, out: &mut dyn std::fmt::Write| {
+        let _ = write!(out, "{:.0}", state.per_sec());
+    });
+    BARS.add(ProgressBar::new(total).with_style(style).with_finish(ProgressFinish::AndClear))
+}
+
+pub fn downloads() -> DownloadObserver {
+    let current = Mutex::new(None::<ProgressBar>);
+    DownloadObserver(Arc::new(move |Download { model, received, total }| {
+        if total < SHOWN_DOWNLOAD_BYTES {
+            return;
+        }
+        let mut current = current.lock();
+        let shown = current.get_or_insert_with(|| {
+            suspend(|| shell::remark(format!("Downloading {model} ({} MB)", total >> 20)));
+            bar("{wide_bar} {bytes}/{total_bytes}, {bytes_per_sec}, {eta} left", total)
+        });
+        shown.set_position(received);
+        current.take_if(|_| received >= total);
+    }))
+}
+
+#[derive(Default)]
+pub struct Ingest(Mutex<Option<(Stage, ProgressBar)>>);
+
+impl Ingest {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    pub fn show(&self, Progress { stage, done, total }: Progress) {
+        let mut current = self.0.lock();
+        current.take_if(|(shown, _)| *shown != stage);
+        let (_, shown) = current.get_or_insert_with(|| {
+            let template = match stage {
+                Stage::Waiting => "Waiting for another ingest of this collection",
+                Stage::Reading => "Reading {wide_bar} {pos}/{len} files, {rate}/s, {eta} left",
+                Stage::Embedding => "Embedding {wide_bar} {pos}/{len} passages, {rate}/s, {eta} left",
+                Stage::Indexing => "Indexing",
+            };
+            (stage, bar(template, total as u64))
+        });
+        shown.set_position(done as u64);
+    }
+}

@@ -1,0 +1,50 @@
+//! `kb search`
+
+use serde::Serialize;
+
+use super::shell::{Outcome, Shell};
+use crate::document::Passage;
+use crate::error::Result;
+use crate::search::{Mode, Query};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  kb search \"carry over leave\"
+  kb search ERR_4012 --mode keyword --path 'runbooks/*.md'
+  kb search -- --dry-run")]
+pub struct Args {
+    /// What to look for; the quotes around it may be left out
+    #[arg(required = true, allow_negative_numbers = true)]
+    query: Vec<String>,
+    /// How many passages, up to 100
+    #[arg(short, default_value_t = 3)]
+    k: usize,
+    /// How to match
+    #[arg(long, value_enum, default_value_t)]
+    mode: Mode,
+    /// Only this file, folder or glob
+    #[arg(long, value_name = "GLOB")]
+    path: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Found {
+    passages: Vec<Passage>,
+}
+
+pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
+    let query = Query { text: &args.query.join(" "), limit: args.k, mode: args.mode, path: args.path.as_deref() };
+    let passages = shell.app()?.searcher.search(&shell.context(), &query)?;
+    shell.report(&Found { passages }, |Found { passages }| {
+        let shown = |(number, passage): (usize, &Passage)| {
+            let heading = passage.heading.as_ref().map(|heading| format!("  {heading}")).unwrap_or_default();
+            let text: String =
+                passage.text.lines().map(|line| format!("\n    {line}").trim_end_matches(' ').to_owned()).collect();
+            format!("[{number}] {}{heading}{text}", passage.source())
+        };
+        let all: Vec<_> = (1..).zip(passages).map(shown).collect();
+        if all.is_empty() { "No passage matches.".to_owned() } else { all.join("\n\n") }
+    })?;
+    Ok(Outcome::Success)
+}

@@ -1,0 +1,63 @@
+//! `kb status`
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::shell::{Outcome, Shell};
+use crate::collection::Status;
+use crate::error::Result;
+use crate::store::sources;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+#[derive(Serialize)]
+struct Report {
+    #[serde(flatten)]
+    status: Status,
+    sources: Vec<PathBuf>,
+    excluded: Vec<String>,
+    /// Every collection in the data folder.
+    collections: Vec<String>,
+    data_dir: PathBuf,
+}
+
+pub fn run(_: Args, shell: &Shell) -> Result<Outcome> {
+    let (app, context) = (shell.app()?, shell.context());
+    let name = &context.collection;
+    let (known, excluded) = app.store.read(|db| Ok((sources::all(db, name)?, sources::exclusions(db, name)?)))?;
+    let report = Report {
+        status: app.collections.status(&context)?,
+        sources: known.into_iter().map(|source| source.origin).collect(),
+        excluded,
+        collections: app.collections.names(&context)?,
+        data_dir: shell.settings.data_dir.clone(),
+    };
+    shell.report(&report, describe)?;
+    Ok(Outcome::Success)
+}
+
+fn describe(Report { status, sources, excluded, collections, data_dir }: &Report) -> String {
+    let (documents, model) = match (status.documents, &status.model) {
+        (0, model) => ("none; run `kb ingest PATH`".to_owned(), model.as_deref().unwrap_or("not chosen yet")),
+        (count, model) => (count.to_string(), model.as_deref().unwrap_or("none could be had; search is by keyword")),
+    };
+    let waiting = match status.waiting_for_vectors {
+        0 => String::new(),
+        count => format!(" ({count} wait for vectors; `kb ingest` completes them)"),
+    };
+    let mut rows = vec![
+        ("Collection", status.collection.clone()),
+        ("Documents", documents),
+        ("Passages", format!("{}{waiting}", status.passages)),
+        ("Model", model.to_owned()),
+        ("Index", status.index.clone()),
+        ("Data", data_dir.display().to_string()),
+    ];
+    rows.extend(sources.iter().map(|source| ("Source", source.display().to_string())));
+    rows.extend(excluded.iter().map(|pattern| ("Excluded", pattern.clone())));
+    let others: Vec<_> = collections.iter().filter(|name| **name != status.collection).cloned().collect();
+    rows.extend((!others.is_empty()).then(|| ("Others", others.join(", "))));
+    rows.iter().map(|(name, value)| format!("{name:<11} {value}\n")).collect()
+}

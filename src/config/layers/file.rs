@@ -1,0 +1,107 @@
+//! Reads and edits `config.toml`, and reads the `.env` beside it.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+use toml_edit::{DocumentMut, Item, TableLike};
+
+use super::keys;
+use crate::config::Settings;
+use crate::error::{Error, Result};
+use crate::text::decode;
+
+/// The file that `--config` names, or the user's own.
+pub fn path(named: Option<&Path>) -> PathBuf {
+    named.map_or_else(|| dirs::config_dir().unwrap_or_default().join("kb").join("config.toml"), Path::to_owned)
+}
+
+fn text(path: &Path) -> Result<String> {
+    match std::fs::read(path) {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(String::new()),
+        read => read.map(|bytes| decode(&bytes)).map_err(|error| Error::invalid(Error::io("read", path, error))),
+    }
+}
+
+fn parse(path: &Path) -> Result<DocumentMut> {
+    let text = text(path)?;
+    text.parse().map_err(|error: toml_edit::TomlError| {
+        // The parser's own report would show the line, which may hold a key.
+        let line =
+            1 + text.bytes().take(error.span().map_or(0, |span| span.start)).filter(|&byte| byte == b'\n').count();
+        let cause = error.message().replace('\n', "; ");
+        Error::invalid(format!("{}, line {line}: {cause}; write settings as key = 'value'", path.display()))
+    })
+}
+
+/// Each key in the file, with its value as it would be typed in a variable.
+pub fn entries(path: &Path) -> Result<Vec<(String, String)>> {
+    fn typed(value: &toml_edit::Value) -> String {
+        match value {
+            toml_edit::Value::String(text) => text.value().clone(),
+            toml_edit::Value::Integer(number) => number.value().to_string(),
+            toml_edit::Value::Array(items) => items.iter().map(typed).collect::<Vec<_>>().join(","),
+            other => other.clone().decorated("", "").to_string(),
+        }
+    }
+    fn flatten(prefix: &str, table: &dyn TableLike) -> Vec<(String, String)> {
+        let entry = |(key, item): (&str, &Item)| match item.as_table_like() {
+            Some(table) => flatten(&format!("{prefix}{key}."), table),
+            None => vec![(format!("{prefix}{key}"), item.as_value().map(typed).unwrap_or_default())],
+        };
+        table.iter().flat_map(entry).collect()
+    }
+    Ok(flatten("", parse(path)?.as_table()))
+}
+
+pub fn variables(path: &Path) -> Result<Vec<(String, String)>> {
+    dotenvy::from_read_iter(text(path)?.as_bytes()).collect::<Result<_, _>>().map_err(|_| {
+        Error::invalid(format!("{} has a line that is not NAME=value; quote values that have spaces", path.display()))
+    })
+}
+
+/// Sets one key, or drops it if `text` is empty, and keeps the rest of the file as it is.
+pub fn set(path: &Path, name: &str, text: &str) -> Result<()> {
+    let mut document = parse(path)?;
+    let (section, field) = name.split_once('.').map_or((None, name), |(section, field)| (Some(section), field));
+    let item = section.map_or(Ok(()), |section| match document.entry(section).or_insert_with(toml_edit::table) {
+        item if item.is_table_like() => Ok(()),
+        _ => Err(Error::invalid(format!("{section} in {} must be a [section]; correct it there", path.display()))),
+    });
+    item?;
+    let item = match section {
+        Some(section) => &mut document[section],
+        None => document.as_item_mut(),
+    };
+    // A key that is no setting can be dropped, since that is how a user mends it.
+    let was_dropped = text.is_empty() && item.as_table_like_mut().and_then(|table| table.remove(field)).is_some();
+    if !was_dropped {
+        let key = keys::find(name)?;
+        if text.is_empty() {
+            return Ok(());
+        }
+        let value = key.parse(text, Path::new("")).map_err(|why| Error::invalid(format!("{name} {why}")))?;
+        Settings::from_values([(name, &value)])?;
+        item[field] = toml_edit::value(as_toml(&value));
+    }
+    write_privately(path, &document.to_string()).map_err(|error| Error::io("write", path, error))
+}
+
+fn as_toml(value: &Value) -> toml_edit::Value {
+    match value {
+        Value::Bool(switch) => (*switch).into(),
+        Value::Number(number) => number.as_i64().map_or_else(|| number.as_f64().unwrap_or_default().into(), Into::into),
+        Value::Array(items) => items.iter().map(as_toml).collect(),
+        text => text.as_str().unwrap_or_default().into(),
+    }
+}
+
+/// Replaces the file in one step, with one that only the user can read, as it may hold keys.
+fn write_privately(path: &Path, text: &str) -> std::io::Result<()> {
+    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let folder = path.parent().unwrap_or(&path);
+    std::fs::create_dir_all(folder)?;
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    file.write_all(text.as_bytes())?;
+    file.persist(&path).map(drop).map_err(|error| error.error)
+}

@@ -1,0 +1,77 @@
+//! Scores how well a passage, or one unit of it, answers a question.
+
+use std::sync::Arc;
+
+use crate::context::Context;
+use crate::error::Result;
+use crate::language::{Language, is_beyond_english};
+use crate::model::{Embedder, Reranker};
+use crate::parallel;
+use crate::search::keywords::Keywords;
+use crate::terms::{self, Counts};
+
+/// What is known of how a text fits the question.
+#[derive(Debug, Clone, Copy)]
+pub struct Fit {
+    /// The cross-encoder's, where it can read both.
+    pub logit: Option<f32>,
+    pub cosine: Option<f32>,
+    /// The share of the question's keywords that the text holds, if they are in one language.
+    pub coverage: Option<f32>,
+}
+
+impl Fit {
+    /// The log-odds that the text answers. Each formula is a logistic fit on answerable and unanswerable questions.
+    pub fn odds(&self) -> f32 {
+        match *self {
+            Self { logit: Some(logit), coverage, .. } => 0.5 * logit + 3.0 * coverage.unwrap_or(0.5) - 1.5,
+            Self { cosine: Some(cosine), coverage: Some(coverage), .. } => 9.0 * coverage + 5.0 * cosine - 6.0,
+            Self { cosine: Some(cosine), coverage: None, .. } => 14.0 * cosine - 7.0,
+            Self { coverage, .. } => 10.0 * coverage.unwrap_or(0.0) - 5.0,
+        }
+    }
+}
+
+pub struct Judge<'a> {
+    pub context: &'a Context,
+    pub keywords: &'a Keywords,
+    pub embedder: Option<&'a Embedder>,
+    /// Absent for a question that it cannot read.
+    pub reranker: Option<Arc<Reranker>>,
+    pub threads: usize,
+}
+
+/// A text to score.
+pub struct Sample {
+    pub text: String,
+    pub terms: Counts,
+    pub cosine: Option<f32>,
+}
+
+impl Sample {
+    pub fn new(text: String) -> Self {
+        Self { terms: Counts::of(&terms::of(&text)), text, cosine: None }
+    }
+}
+
+impl Judge<'_> {
+    pub fn fits(&self, samples: Vec<Sample>) -> Result<Vec<Fit>> {
+        let question = &self.keywords.text;
+        let fit = |sample: Sample| {
+            self.context.check()?;
+            let reranker = self.reranker.as_ref().filter(|_| !is_beyond_english(&sample.text));
+            let logit = reranker.map(|reranker| reranker.score(question, &sample.text)).transpose()?;
+            let mut cosine = sample.cosine;
+            if let (Some(embedder), None, None) = (self.embedder, logit, cosine) {
+                let (asked, said) = (embedder.embed_query(question)?, embedder.embed_passage(&sample.text)?);
+                cosine = Some(asked.iter().zip(said).map(|(a, b)| a * b).sum());
+            }
+            let coverage = self.keywords.coverage(&sample.terms);
+            let is_comparable = cosine.is_none() || Language::of(&sample.text) == Language::of(question);
+            let fit = Fit { logit, cosine, coverage: Some(coverage) };
+            let by_meaning = Fit { coverage: None, ..fit };
+            Ok(if is_comparable || fit.odds() > by_meaning.odds() { fit } else { by_meaning })
+        };
+        parallel::map(self.threads, samples, fit).into_iter().collect()
+    }
+}

@@ -1,0 +1,234 @@
+//! Decides whether what a search found answers the question, and which words do.
+
+mod caveat;
+mod judge;
+mod quoting;
+mod stretch;
+mod units;
+mod versions;
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::caveat::Caveat;
+use self::judge::{Fit, Judge, Sample};
+use self::stretch::Stretch;
+use super::rank::{self, Ranked};
+use super::{Findings, Searcher};
+use crate::collection::View;
+use crate::context::Context;
+use crate::document::Passage;
+use crate::error::Result;
+use crate::language::{Language, is_beyond_english};
+use crate::store::documents::DocumentRow;
+
+const PASSAGES: usize = 3;
+const RERANKED: usize = 6;
+/// What the fused score, which runs from 0 to 1, is worth in log-odds when passages are ordered.
+const FUSED_WEIGHT: f32 = 5.0;
+/// A passage this far behind the best is not looked into.
+const PASSAGE_MARGIN: f32 = 2.0;
+/// A unit this far behind the best is not quoted.
+const UNIT_MARGIN: f32 = 2.0;
+/// Of a passage with more units, such as a table, only those with the most keywords are scored.
+const SCORED_UNITS: usize = 10;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Evidence {
+    /// The best three; the nearest ones when nothing answers.
+    pub passages: Vec<Passage>,
+    /// The text that answers. Empty when the evidence is weak.
+    pub quotes: Vec<Quote>,
+    /// From 0 to 1, compared with `search.refusal_threshold`.
+    pub strength: f32,
+    pub caveats: Vec<Caveat>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Quote {
+    /// An index into the passages.
+    pub passage: usize,
+    pub text: String,
+}
+
+impl Evidence {
+    pub fn is_sufficient(&self) -> bool {
+        !self.quotes.is_empty()
+    }
+}
+
+/// The units quoted from one passage.
+struct Quoted<'a> {
+    ranked: &'a Ranked,
+    document: DocumentRow,
+    stretch: Stretch,
+    units: Vec<usize>,
+}
+
+impl<'a> Quoted<'a> {
+    fn nothing_from(view: &View, ranked: &'a Ranked) -> Result<Self> {
+        let (document, stretch) = (view.document(ranked.row.document_key)?, Stretch::around(view, ranked)?);
+        Ok(Self { ranked, document, stretch, units: Vec::new() })
+    }
+
+    fn text(&self) -> String {
+        quoting::written(&self.stretch, &self.units)
+    }
+}
+
+struct Judged<'a> {
+    ranked: &'a Ranked,
+    fit: Fit,
+}
+
+impl Judged<'_> {
+    fn merit(&self) -> f32 {
+        self.fit.odds() + FUSED_WEIGHT * self.ranked.score
+    }
+}
+
+impl Searcher {
+    pub(super) fn judge(&self, context: &Context, view: &View, findings: &Findings) -> Result<Evidence> {
+        let question = &findings.keywords.text;
+        let has_model = findings.embedder.is_some();
+        let mut caveats = Vec::new();
+        caveats.extend((!has_model && !is_beyond_english(question)).then_some(Caveat::KeywordsOnly));
+        caveats.extend(findings.newest.iter().map(|it| Caveat::Newest { document: (&it.document).into() }));
+        if findings.newest.as_ref().is_some_and(|newest| newest.is_general) {
+            return assemble(view, overview(view, &findings.ranked)?, &[], 1.0, caveats);
+        }
+        let can_rerank = has_model && !findings.ranked.is_empty() && !is_beyond_english(question);
+        let reranker = can_rerank.then(|| self.optional(self.models.reranker(context), "answers are not reranked"));
+        let judge = Judge {
+            context,
+            keywords: &findings.keywords,
+            embedder: findings.embedder.as_deref(),
+            reranker: reranker.transpose()?.flatten(),
+            threads: self.models.threads(),
+        };
+        let judged = rerank(view, &judge, rank::distinct(&findings.ranked, &findings.keywords, RERANKED))?;
+        let (mut quoted, odds) = quote(view, &judge, &judged)?;
+        let strength = 1.0 / (1.0 + (-odds).exp());
+        if f64::from(strength) < self.settings.search.refusal_threshold {
+            quoted.clear();
+        }
+        if findings.newest.is_none() {
+            caveats.extend(set_beside_rival(view, &mut quoted, findings)?);
+        }
+        assemble(view, quoted, &judged, strength, caveats)
+    }
+}
+
+fn rerank<'a>(view: &View, judge: &Judge, candidates: Vec<&'a Ranked>) -> Result<Vec<Judged<'a>>> {
+    let sample = |ranked: &&Ranked| {
+        Ok(Sample { text: ranked.chunk(view)?.embedded(), terms: ranked.row.terms.clone(), cosine: ranked.similarity })
+    };
+    let fits = judge.fits(candidates.iter().map(sample).collect::<Result<_>>()?)?;
+    let mut judged: Vec<_> = candidates.into_iter().zip(fits).map(|(ranked, fit)| Judged { ranked, fit }).collect();
+    judged.sort_by(|a, b| b.merit().total_cmp(&a.merit()));
+    Ok(judged)
+}
+
+/// The best units of the best passages, and the log-odds that they answer.
+fn quote<'a>(view: &View, judge: &Judge, judged: &[Judged<'a>]) -> Result<(Vec<Quoted<'a>>, f32)> {
+    let (mut sources, mut places, mut samples) = (Vec::new(), Vec::new(), Vec::new());
+    for passage in judged.iter().take(PASSAGES) {
+        if !sources.is_empty() && judged[0].merit() - passage.merit() > PASSAGE_MARGIN {
+            break;
+        }
+        let source = Quoted::nothing_from(view, passage.ranked)?;
+        let heading = passage.ranked.chunk(view)?.heading.unwrap_or_default();
+        let topic = heading.rsplit(" › ").next().unwrap_or_default();
+        let sample =
+            |unit: usize| Sample::new(format!("{topic}\n{}", source.stretch.units[unit].reading(&source.stretch.text)));
+        let mut own: Vec<_> = source.stretch.own_units().map(|unit| (unit, sample(unit))).collect();
+        own.sort_by(|a, b| judge.keywords.coverage(&b.1.terms).total_cmp(&judge.keywords.coverage(&a.1.terms)));
+        for (unit, sample) in own.into_iter().take(SCORED_UNITS) {
+            places.push((sources.len(), unit, passage));
+            samples.push(sample);
+        }
+        sources.push(source);
+    }
+    let mut scored: Vec<_> = places.into_iter().zip(judge.fits(samples)?).collect();
+    let merit = |((_, _, passage), fit): &((usize, usize, &Judged), Fit)| fit.odds() + passage.merit() / 2.0;
+    scored.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
+    let Some(&((first, best, passage), fit)) = scored.first() else { return Ok((Vec::new(), f32::NEG_INFINITY)) };
+    tracing::debug!(passage = ?passage.fit, unit = ?fit, question = judge.keywords.text, "evidence");
+
+    let question = &judge.keywords.text;
+    let mut chosen = vec![BTreeSet::new(); sources.len()];
+    chosen[first] = quoting::completed(&sources[first].stretch, best, question);
+    let close = scored.iter().skip(1).take_while(|other| merit(&scored[0]) - merit(other) < UNIT_MARGIN);
+    let before = quoting::antecedent(&sources[first].stretch, best).map(|unit| (first, unit));
+    let room = if Language::of(sources[first].stretch.text_of(best)) == Language::Chinese { 185 } else { 480 };
+    for (source, unit) in before.into_iter().chain(close.map(|((source, unit, _), _)| (*source, *unit))) {
+        let text = sources[source].stretch.text_of(unit);
+        let said = || sources.iter().zip(&chosen).flat_map(|(it, units)| units.iter().map(|&u| it.stretch.text_of(u)));
+        let length: usize = said().chain([text]).map(|text| text.chars().count() + 3).sum();
+        if length <= room && said().all(|said| said != text) {
+            chosen[source].insert(unit);
+        }
+    }
+    sources.iter_mut().zip(chosen).for_each(|(source, units)| source.units = units.into_iter().collect());
+    sources[..=first].rotate_right(1);
+    sources.retain(|source| !source.units.is_empty());
+    Ok((sources, passage.fit.odds().max(fit.odds())))
+}
+
+/// What the first sections of a document open with.
+fn overview<'a>(view: &View, ranked: &'a [Ranked]) -> Result<Vec<Quoted<'a>>> {
+    let mut in_order: Vec<_> = ranked.iter().collect();
+    in_order.sort_by_key(|ranked| ranked.row.ordinal);
+    // Under the title there is only who came and when.
+    let skipped = usize::from(in_order.len() > PASSAGES);
+    let opening = |ranked| {
+        let source = Quoted::nothing_from(view, ranked)?;
+        let units = source.stretch.own_units().take(2).collect();
+        Ok(Quoted { units, ..source })
+    };
+    in_order.into_iter().skip(skipped).take(PASSAGES).map(opening).collect()
+}
+
+/// Where another version disagrees with the best quote, leaves just those two, the newer first.
+fn set_beside_rival<'a>(view: &View, quoted: &mut Vec<Quoted<'a>>, findings: &'a Findings) -> Result<Option<Caveat>> {
+    let rival = quoted.first().map(|best| versions::rival(view, best, &findings.ranked)).transpose()?;
+    let Some(rival) = rival.flatten() else { return Ok(None) };
+    quoted.truncate(1);
+    quoted.push(rival);
+    let order = versions::age_order(&quoted[0].document, &quoted[1].document);
+    if order.is_lt() {
+        quoted.reverse();
+    }
+    let is_named = |version: &Quoted| versions::is_named(&version.document, &findings.keywords.text);
+    if quoted.iter().filter(|version| is_named(version)).count() == 1 {
+        quoted.retain(is_named);
+        return Ok(None);
+    }
+    let (newer, older) = ((&quoted[0].document).into(), (&quoted[1].document).into());
+    Ok(Some(Caveat::Versions { newer, older, is_ordered: order.is_ne() }))
+}
+
+/// Puts the quoted passages first, and fills up with the best of the others.
+fn assemble(
+    view: &View,
+    quoted: Vec<Quoted>,
+    judged: &[Judged],
+    strength: f32,
+    caveats: Vec<Caveat>,
+) -> Result<Evidence> {
+    let mut evidence = Evidence { strength, caveats, ..Evidence::default() };
+    for source in quoted.iter().filter(|source| !source.units.is_empty()) {
+        let mut passage = source.ranked.passage(view)?;
+        source.stretch.widen(&mut passage, &source.units);
+        evidence.quotes.push(Quote { passage: evidence.passages.len(), text: source.text() });
+        evidence.passages.push(passage);
+        let caveat = Caveat::of_file(&source.document).filter(|caveat| !evidence.caveats.contains(caveat));
+        evidence.caveats.extend(caveat);
+    }
+    let others = judged.iter().filter(|it| quoted.iter().all(|source| source.ranked.row.key != it.ranked.row.key));
+    for other in others.take(PASSAGES.saturating_sub(evidence.passages.len())) {
+        evidence.passages.push(other.ranked.passage(view)?);
+    }
+    Ok(evidence)
+}

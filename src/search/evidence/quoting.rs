@@ -1,0 +1,119 @@
+//! Completes the units that answer into a quote that can be acted on, and writes it out.
+
+use std::collections::BTreeSet;
+
+use super::stretch::Stretch;
+use super::units::Kind;
+use crate::language::is_unspaced;
+use crate::terms;
+
+const HOW_TO: &[&str] = &[
+    "how do i",
+    "how do we",
+    "how do you",
+    "how can i",
+    "how can we",
+    "how should i",
+    "how to ",
+    "steps",
+    "procedure",
+    "what should i do",
+    "what do i do",
+    "command",
+    "怎么",
+    "如何",
+    "怎样",
+    "步骤",
+    "流程",
+    "命令",
+];
+const EXCEPTIONS: &[&str] = &[
+    "exception",
+    "except",
+    "unless",
+    "does not apply",
+    "do not apply",
+    "exempt",
+    "例外",
+    "除非",
+    "除外",
+    "不适用",
+    "不受此",
+];
+const CONTRASTS: &[&str] = &["however", "but ", "otherwise", "但", "不过", "否则"];
+const BACK_REFERENCES: &[&str] =
+    &["it ", "they ", "these ", "those ", "this ", "he ", "she ", "both ", "它", "他", "她"];
+
+/// `best` with what a reader needs beside it: its procedure or code, what it introduces, and its exception.
+pub fn completed(stretch: &Stretch, best: usize, question: &str) -> BTreeSet<usize> {
+    let units = &stretch.units;
+    let block = |of: usize| (0..units.len()).filter(move |&index| units[index].block == units[of].block);
+    let introduces = |index: usize| stretch.text_of(index).ends_with([':', '：']) && index + 1 < units.len();
+    let is_procedure = |index: &usize| matches!(units[*index].kind, Kind::Code | Kind::Item { is_numbered: true });
+    let mut chosen = BTreeSet::from([best]);
+    let mut whole = introduces(best).then_some(best + 1).filter(|&next| units[next].kind != Kind::Sentence);
+    let folded = terms::fold(question);
+    if whole.is_none() && HOW_TO.iter().any(|cue| folded.contains(cue)) && !matches!(units[best].kind, Kind::Row { .. })
+    {
+        let is_near = |index: &usize| units[*index].block.abs_diff(units[best].block) <= 1;
+        whole = (best..units.len()).chain((0..best).rev()).filter(is_near).find(is_procedure);
+        whole = whole.or(Some(best).filter(|_| matches!(units[best].kind, Kind::Item { .. })));
+    }
+    if let Some(member) = whole {
+        chosen.extend(block(member));
+        chosen.extend(block(member).next().and_then(|first| first.checked_sub(1)).filter(|&it| introduces(it)));
+    }
+    if units[best].kind == Kind::Sentence {
+        let limits = |index: &usize| {
+            let text = terms::fold(stretch.text_of(*index));
+            let follows_on = *index == best + 1 && CONTRASTS.iter().any(|cue| text.starts_with(cue));
+            let opens_with_one = *index == best + 1 && EXCEPTIONS.iter().any(|cue| text.starts_with(cue));
+            let is_one = units[*index].block == units[best].block && EXCEPTIONS.iter().any(|cue| text.contains(cue));
+            follows_on || opens_with_one || is_one
+        };
+        chosen.extend((best + 1..units.len()).take(3).find(limits));
+    }
+    chosen
+}
+
+/// The sentence before `unit`, if `unit` cannot be understood without it.
+pub fn antecedent(stretch: &Stretch, unit: usize) -> Option<usize> {
+    let text = terms::fold(stretch.text_of(unit));
+    let before = unit.checked_sub(1).filter(|&before| stretch.units[before].block == stretch.units[unit].block)?;
+    BACK_REFERENCES.iter().any(|cue| text.starts_with(cue)).then_some(before)
+}
+
+/// The units in the document's order and words. A table's rows come under its header.
+pub fn written(stretch: &Stretch, units: &[usize]) -> String {
+    let (mut quote, mut previous) = (String::new(), None::<usize>);
+    for &index in units {
+        let unit = &stretch.units[index];
+        let before = previous.map(|previous| &stretch.units[previous]);
+        let in_same_block = before.is_some_and(|before| before.block == unit.block);
+        let runs_on = unit.kind == Kind::Sentence && before.is_some_and(|before| before.kind == Kind::Sentence);
+        quote.push_str(match (previous, runs_on) {
+            (None, _) => "",
+            (Some(previous), true) if previous + 1 < index => " … ",
+            (_, true) if quote.ends_with(['。', '！', '？', '；']) => "",
+            (_, true) => " ",
+            _ if in_same_block => "\n",
+            _ => "\n\n",
+        });
+        match &unit.kind {
+            Kind::Row { header } if !in_same_block => {
+                quote.extend([&stretch.text[header.clone()], "\n", stretch.text_of(index)]);
+            }
+            Kind::Sentence => quote.push_str(&unwrapped(stretch.text_of(index))),
+            _ => quote.push_str(stretch.text_of(index)),
+        }
+        previous = Some(index);
+    }
+    quote
+}
+
+fn unwrapped(sentence: &str) -> String {
+    sentence.lines().map(|line| line.trim_start_matches(['>', ' ']).trim_end()).fold(String::new(), |text, line| {
+        let is_joined = text.is_empty() || (!text.ends_with(|c: char| c.is_ascii()) && line.starts_with(is_unspaced));
+        text + if is_joined { "" } else { " " } + line
+    })
+}

@@ -1,0 +1,213 @@
+//! The pieces that an answer is quoted in: sentences, list items, table rows and code blocks.
+
+use std::ops::Range;
+
+use crate::language::is_unspaced;
+
+/// Code longer than this is quoted in parts, which end at blank lines where there are any.
+const CODE_BYTES: Range<usize> = 900..1800;
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Kind {
+    Sentence,
+    Item { is_numbered: bool },
+    Row { header: Range<usize> },
+    Code,
+}
+
+#[derive(Debug, Clone)]
+pub struct Unit {
+    pub range: Range<usize>,
+    pub kind: Kind,
+    /// Units of one paragraph, list or table share it.
+    pub block: usize,
+}
+
+/// `in_code` says that the text begins inside a code block. Headings are in no unit.
+pub fn of(text: &str, in_code: bool) -> Vec<Unit> {
+    let mut start = 0;
+    let lines = text.split_inclusive('\n').map(|line| {
+        start += line.len();
+        start - line.len()..start - line.len() + line.trim_end().len()
+    });
+    let mut reader = Reader { text, lines: lines.collect(), next: 0, units: Vec::new(), block: 0 };
+    if in_code {
+        reader.code(0);
+    }
+    while let Some(line) = reader.peek(0) {
+        let is_underline =
+            |line: &str| line.len() > 2 && (line.bytes().all(|b| b == b'=') || line.bytes().all(|b| b == b'-'));
+        if line.is_empty() || is_heading(line) || is_underline(line) {
+            reader.next += 1;
+        } else if is_fence(line) {
+            reader.code(1);
+        } else if line.contains('|') && reader.peek(1).is_some_and(is_table_rule) {
+            reader.table();
+        } else if reader.peek(1).is_some_and(is_underline) {
+            reader.next += 2;
+        } else if let Some(is_numbered) = list_marker(line) {
+            reader.item(is_numbered);
+        } else {
+            reader.paragraph();
+        }
+    }
+    reader.units
+}
+
+struct Reader<'a> {
+    text: &'a str,
+    lines: Vec<Range<usize>>,
+    next: usize,
+    units: Vec<Unit>,
+    block: usize,
+}
+
+impl<'a> Reader<'a> {
+    fn peek(&self, ahead: usize) -> Option<&'a str> {
+        self.lines.get(self.next + ahead).map(|line| self.text[line.clone()].trim_start())
+    }
+
+    /// Takes `least` lines, and then more for as long as they `belong`.
+    fn take(&mut self, least: usize, belongs: impl Fn(&str) -> bool) -> Range<usize> {
+        let first = self.next;
+        self.next += least;
+        while self.peek(0).is_some_and(&belongs) {
+            self.next += 1;
+        }
+        self.lines[first].start..self.lines[self.next - 1].end
+    }
+
+    fn push(&mut self, range: Range<usize>, kind: Kind) {
+        self.units.push(Unit { range, kind, block: self.block });
+    }
+
+    /// A list goes on across the code and indented text inside its items.
+    fn begin_block(&mut self) {
+        let is_indented = self.lines.get(self.next).is_some_and(|line| self.text[line.clone()].starts_with("  "));
+        self.block += usize::from(!(is_indented && self.is_in_list()));
+    }
+
+    fn is_in_list(&self) -> bool {
+        let mut block = self.units.iter().rev().take_while(|unit| unit.block == self.block);
+        block.any(|unit| matches!(unit.kind, Kind::Item { .. }))
+    }
+
+    fn code(&mut self, opening_lines: usize) {
+        self.begin_block();
+        let mut first = self.next;
+        self.next += opening_lines;
+        let mut is_closed = false;
+        while !is_closed && let Some(line) = self.peek(0) {
+            is_closed = is_fence(line);
+            self.next += 1;
+            let range = self.lines[first].start..self.lines[self.next - 1].end;
+            let is_full = range.len() > if line.is_empty() { CODE_BYTES.start } else { CODE_BYTES.end };
+            if is_closed || is_full || self.peek(0).is_none() {
+                self.push(range, Kind::Code);
+                first = self.next;
+            }
+        }
+    }
+
+    fn table(&mut self) {
+        self.block += 1;
+        let header = self.take(2, |_| false);
+        while self.peek(0).is_some_and(|line| !line.is_empty()) {
+            let row = self.take(1, |_| false);
+            self.push(row, Kind::Row { header: header.clone() });
+        }
+    }
+
+    fn item(&mut self, is_numbered: bool) {
+        self.block += usize::from(!self.is_in_list());
+        let range = self.take(1, continues_prose);
+        self.push(range, Kind::Item { is_numbered });
+    }
+
+    fn paragraph(&mut self) {
+        self.begin_block();
+        let range = self.take(1, continues_prose);
+        // Line breaks inside a paragraph end no sentence.
+        let flowing = self.text[range.clone()].replace('\n', " ");
+        let language = if flowing.contains(is_unspaced) { "zh" } else { "en" };
+        for found in sentencex::get_sentence_boundaries(language, &flowing) {
+            let sentence = flowing.get(found.start_byte..found.end_byte).unwrap_or_default();
+            let start = range.start + found.start_byte + sentence.len() - sentence.trim_start().len();
+            if sentence.contains(char::is_alphanumeric) {
+                self.push(start..start + sentence.trim().len(), Kind::Sentence);
+            }
+        }
+    }
+}
+
+fn continues_prose(line: &str) -> bool {
+    !(line.is_empty() || is_heading(line) || is_fence(line) || line.starts_with('|') || list_marker(line).is_some())
+}
+
+fn is_heading(line: &str) -> bool {
+    line.starts_with('#') && line.trim_start_matches('#').starts_with(' ')
+}
+
+fn is_fence(line: &str) -> bool {
+    line.starts_with("```") || line.starts_with("~~~")
+}
+
+fn is_table_rule(line: &str) -> bool {
+    line.contains('-') && line.contains('|') && line.bytes().all(|byte| b"-|: ".contains(&byte))
+}
+
+/// Whether the line opens a list item, and if so whether that is numbered.
+fn list_marker(line: &str) -> Option<bool> {
+    let after_number = line.trim_start_matches(|c: char| c.is_ascii_digit());
+    let is_numbered = (1..=3).contains(&(line.len() - after_number.len()))
+        && [". ", ") ", "、", "）"].iter().any(|mark| after_number.starts_with(mark));
+    (is_numbered || ["- ", "* ", "+ ", "• "].iter().any(|mark| line.starts_with(mark))).then_some(is_numbered)
+}
+
+impl Unit {
+    /// As a model should read it: a row names its columns.
+    pub fn reading(&self, text: &str) -> String {
+        let own = &text[self.range.clone()];
+        let Kind::Row { header } = &self.kind else { return own.to_owned() };
+        let cells = |line: &'_ str| {
+            line.trim().trim_matches('|').split('|').map(|cell| cell.trim().to_owned()).collect::<Vec<_>>()
+        };
+        let labels = cells(text[header.clone()].lines().next().unwrap_or_default());
+        labels.iter().zip(cells(own)).map(|(label, cell)| format!("{label}: {cell}")).collect::<Vec<_>>().join(", ")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn text_falls_into_sentences_items_rows_and_code() {
+        let text = "# Title\n\nDr. Lee pays\n£1.50 a day. Then stop.\n\n1. One\n2. Two\n\n```\nrun\n\nit\n```\n\n|A|B|\n|-|-|\n|1|2|\n\n你好。再见。";
+        let read: Vec<_> = of(text, false).iter().map(|unit| (unit.block, unit.reading(text))).collect();
+        let expected = [
+            (1, "Dr. Lee pays\n£1.50 a day."),
+            (1, "Then stop."),
+            (2, "1. One"),
+            (2, "2. Two"),
+            (3, "```\nrun\n\nit\n```"),
+            (4, "A: 1, B: 2"),
+            (5, "你好。"),
+            (5, "再见。"),
+        ];
+        assert_eq!(read, expected.map(|(block, text)| (block, text.to_owned())));
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded())]
+
+        #[test]
+        fn units_are_in_order_and_within_the_text(text in "([a年。. |#é-]{0,12}\n|```\n|1\\. |\\|-\\|\n){0,30}", in_code: bool) {
+            let units = of(&text, in_code);
+            prop_assert!(units.iter().all(|unit| text.get(unit.range.clone()).is_some()));
+            prop_assert!(units.windows(2).all(|pair| pair[0].range.end <= pair[1].range.start));
+        }
+    }
+}

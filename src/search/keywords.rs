@@ -1,0 +1,124 @@
+//! A query's terms, each weighed by how rare it is in the collection.
+
+use std::collections::BTreeMap;
+
+use crate::collection::View;
+use crate::error::Result;
+use crate::language::is_unspaced;
+use crate::model::Embedder;
+use crate::terms::{self, Counts};
+
+/// Shorter words have too many neighbours for a guess to be safe.
+const CORRECTED_LETTERS: std::ops::RangeInclusive<usize> = 5..=24;
+const MAX_CORRECTED_WORDS: usize = 4;
+
+/// Words that make a question of a sentence, and so are not in its answer. Longer ones come first.
+const CHINESE_FRAMES: &str = "什么时候 为什么 怎么样 怎么办 是什么 有没有 是不是 能不能 可不可以 多长时间 告诉我 什么 怎么 怎样 \
+    如何 为何 多少 多久 多大 哪些 哪个 哪里 哪儿 哪种 何时 是否 请问 一下 哪 谁 几 啥 吗 呢";
+const ENGLISH_FRAMES: [&str; 6] = ["how many", "how much", "how long", "how often", "tell me", "please"];
+
+pub struct Keyword {
+    pub id: u32,
+    pub among_passages: f32,
+    pub among_documents: f32,
+    /// How much of a word it is: Chinese gives several terms for each.
+    pub share: f32,
+    pub is_known: bool,
+    pub is_pair: bool,
+}
+
+pub struct Keywords {
+    /// The query with its typos corrected.
+    pub text: String,
+    /// In order of id.
+    pub all: Vec<Keyword>,
+}
+
+impl Keywords {
+    pub fn of(view: &View, query: &str, embedder: Option<&Embedder>) -> Result<Self> {
+        let text = corrected(view, query, embedder)?;
+        let wanted = Some(terms::of(&without_frames(&text))).filter(|terms| !terms.is_empty());
+        let wanted = wanted.unwrap_or_else(|| terms::of(&text));
+        let mut all = Vec::new();
+        for (id, term) in wanted.iter().map(|term| (terms::id(term), term)).collect::<BTreeMap<_, _>>() {
+            let (frequency, is_unspaced) = (view.frequency(id)?, term.starts_with(is_unspaced));
+            all.push(Keyword {
+                id,
+                among_passages: terms::rarity(frequency.passages as usize, view.build().passages),
+                among_documents: terms::rarity(frequency.documents as usize, view.build().documents),
+                share: if is_unspaced { 0.5 } else { 1.0 },
+                is_known: frequency.passages > 0,
+                is_pair: is_unspaced && term.chars().count() == 2,
+            });
+        }
+        Ok(Self { text, all })
+    }
+
+    /// BM25 of a text, given the average length of its kind and which rarity applies.
+    pub fn score(&self, text: &Counts, average_length: f32, rarity: fn(&Keyword) -> f32) -> f32 {
+        let length = text.total() as f32 / average_length.max(1.0);
+        self.all.iter().map(|keyword| rarity(keyword) * terms::saturation(text.get(keyword.id), length)).sum()
+    }
+
+    /// The share of the query's weight that a text holds, from 0 to 1.
+    pub fn coverage(&self, text: &Counts) -> f32 {
+        // Most pairs that no document has are not words: they straddle two.
+        let counted = || self.all.iter().filter(|keyword| keyword.is_known || !keyword.is_pair);
+        let weight = |keyword: &Keyword| keyword.among_passages * keyword.share;
+        let held: f32 = counted().filter(|keyword| text.get(keyword.id) > 0).map(weight).sum();
+        held / counted().map(weight).sum::<f32>().max(f32::EPSILON)
+    }
+}
+
+pub fn without_frames(text: &str) -> String {
+    let frames = CHINESE_FRAMES.split_whitespace().chain(ENGLISH_FRAMES);
+    frames.fold(terms::fold(text), |text, frame| text.replace(frame, " "))
+}
+
+/// Replaces each word that neither the collection nor the model knows with the collection's
+/// commonest word that is one slip away.
+fn corrected(view: &View, query: &str, embedder: Option<&Embedder>) -> Result<String> {
+    let holding = |word: &str| match terms::of(word).as_slice() {
+        [term] => view.frequency(terms::id(term)).map(|frequency| Some(frequency.passages)),
+        _ => Ok(None),
+    };
+    let (mut text, mut tried) = (String::new(), 0);
+    for piece in query.split_inclusive(|c: char| !c.is_ascii_alphanumeric()) {
+        let word = piece.trim_end_matches(|c: char| !c.is_ascii_alphanumeric());
+        let is_plain = CORRECTED_LETTERS.contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_alphabetic());
+        let mut best = (0, word.to_owned());
+        if is_plain
+            && tried < MAX_CORRECTED_WORDS
+            && holding(word)? == Some(0)
+            && embedder.map_or(Ok(2), |embedder| embedder.count_tokens(word))? > 1
+        {
+            tried += 1;
+            for guess in slips(&word.to_ascii_lowercase()) {
+                let passages = holding(&guess)?.unwrap_or(0);
+                if passages > best.0 {
+                    best = (passages, guess);
+                }
+            }
+        }
+        text.extend([&best.1, &piece[word.len()..]]);
+    }
+    Ok(text)
+}
+
+/// Each word that one swapped, missing, extra or wrong letter would turn into `word`. People
+/// seldom get the first letter wrong, and changing it makes other words.
+fn slips(word: &str) -> Vec<String> {
+    let mut slips = Vec::new();
+    for at in 1..=word.len() {
+        let (before, after) = word.split_at(at);
+        if after.len() > 1 {
+            slips.push(format!("{before}{}{}{}", &after[1..2], &after[..1], &after[2..]));
+        }
+        slips.extend(('a'..='z').map(|letter| format!("{before}{letter}{after}")));
+        if let Some(rest) = after.get(1..) {
+            slips.push(format!("{before}{rest}"));
+            slips.extend(('a'..='z').map(|letter| format!("{before}{letter}{rest}")));
+        }
+    }
+    slips
+}

@@ -1,0 +1,144 @@
+//! Fuses meaning and keywords into one order.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+
+use super::keywords::Keywords;
+use super::{Mode, Query};
+use crate::collection::{Candidate, View};
+use crate::digest;
+use crate::document::{Chunk, Passage};
+use crate::error::{Error, Result};
+use crate::index::Probe;
+use crate::language::Language;
+use crate::model::Embedder;
+use crate::store::passages::PassageRow;
+use crate::terms::Counts;
+
+const CANDIDATES_PER_SIDE: usize = 50;
+/// Keywords cannot match across languages, so meaning stands in for them, at a discount that
+/// lets the same answer in the asker's own language come first.
+const ACROSS_LANGUAGES: f32 = 0.7;
+const NEAR_DUPLICATE: f32 = 0.8;
+
+pub struct Ranked {
+    pub row: PassageRow,
+    pub similarity: Option<f32>,
+    /// From 0 to 1, relative to the other candidates.
+    pub score: f32,
+}
+
+impl Ranked {
+    pub fn chunk(&self, view: &View) -> Result<Chunk> {
+        view.chunk(self.row.document_key, self.row.ordinal)?.ok_or_else(|| Error::internal("a passage has no text"))
+    }
+
+    pub fn passage(&self, view: &View) -> Result<Passage> {
+        let chunk = self.chunk(view)?;
+        Ok(Passage {
+            id: digest::show(self.row.point),
+            document: digest::show(self.row.document_id),
+            path: view.document(self.row.document_key)?.file.path,
+            text: chunk.shown(),
+            heading: chunk.heading,
+            score: self.score,
+            location: chunk.location,
+            text_lines: chunk.text_lines,
+        })
+    }
+}
+
+pub fn rank(
+    view: &View,
+    keywords: &Keywords,
+    embedder: Option<&Embedder>,
+    query: &Query,
+    documents: Option<Vec<i64>>,
+) -> Result<Vec<Ranked>> {
+    let known = keywords.all.iter().filter(|keyword| keyword.is_known && query.mode != Mode::Dense);
+    let candidates = view.candidates(Probe {
+        vector: embedder.map(|embedder| embedder.embed_query(&keywords.text)).transpose()?,
+        terms: known.map(|keyword| (keyword.id, keyword.among_passages)).collect(),
+        documents,
+        limit: CANDIDATES_PER_SIDE.max(query.limit),
+    })?;
+    let meanings = scaled(candidates.iter().map(|candidate| candidate.similarity).collect());
+    let words = keyword_scores(view, keywords, &candidates)?;
+    let language = embedder.filter(|embedder| embedder.is_multilingual()).map(|_| Language::of(&keywords.text));
+    let mut all = Vec::new();
+    for ((Candidate { row, similarity }, meaning), mut words) in candidates.into_iter().zip(meanings).zip(words) {
+        let mut ranked = Ranked { row, similarity, score: words };
+        if let Some(meaning) = meaning {
+            if let Some(language) = language
+                && ACROSS_LANGUAGES * meaning > words
+                && Language::of(&ranked.chunk(view)?.text) != language
+            {
+                words = ACROSS_LANGUAGES * meaning;
+            }
+            ranked.score = if query.mode == Mode::Dense { meaning } else { (meaning + words) / 2.0 };
+        }
+        all.push(ranked);
+    }
+    // Ties must not depend on the order in which documents arrived.
+    all.sort_by(|a, b| {
+        b.score.total_cmp(&a.score).then(a.row.hash.cmp(&b.row.hash)).then(a.row.point.cmp(&b.row.point))
+    });
+    Ok(all)
+}
+
+/// Half for the passage's BM25 and half for its whole document's, each scaled among the candidates.
+fn keyword_scores(view: &View, keywords: &Keywords, candidates: &[Candidate]) -> Result<Vec<f32>> {
+    let average = |count: usize| view.build().terms as f32 / count as f32;
+    let (mut by_document, mut own, mut whole) = (HashMap::new(), Vec::new(), Vec::new());
+    for Candidate { row, .. } in candidates {
+        own.push(keywords.score(&row.terms, average(view.build().passages), |keyword| keyword.among_passages));
+        whole.push(match by_document.entry(row.document_key) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(new) => {
+                let terms = view.document_terms(row.document_key)?;
+                *new.insert(keywords.score(&terms, average(view.build().documents), |keyword| keyword.among_documents))
+            }
+        });
+    }
+    let scale = |scores: Vec<f32>| {
+        let any_match = scores.iter().any(|score| *score > 0.0);
+        scaled(scores.into_iter().map(|score| any_match.then_some(score)).collect())
+            .into_iter()
+            .map(|it| it.unwrap_or(0.0))
+    };
+    Ok(scale(own).zip(scale(whole)).map(|(own, whole)| (own + whole) / 2.0).collect())
+}
+
+/// Min-max scaling. Scores that are all equal become 1.
+fn scaled(scores: Vec<Option<f32>>) -> Vec<Option<f32>> {
+    let (low, high) =
+        scores.iter().flatten().fold((f32::MAX, f32::MIN), |(low, high), &it| (low.min(it), high.max(it)));
+    scores
+        .into_iter()
+        .map(|score| score.map(|score| if high > low { (score - low) / (high - low) } else { 1.0 }))
+        .collect()
+}
+
+/// The best `limit`, with each passage that repeats a better one put behind all that do not.
+pub fn distinct<'a>(ranked: &'a [Ranked], keywords: &Keywords, limit: usize) -> Vec<&'a Ranked> {
+    let (mut kept, mut repeats) = (Vec::<&Ranked>::new(), Vec::new());
+    for candidate in ranked {
+        if kept.len() == limit {
+            break;
+        }
+        let terms = &candidate.row.terms;
+        let repeats_this = |better: &&Ranked| {
+            let adds = |id| terms.get(id) > 0 && better.row.terms.get(id) == 0;
+            better.row.hash == candidate.row.hash
+                || (overlap(&better.row.terms, terms) >= NEAR_DUPLICATE && !keywords.all.iter().any(|it| adds(it.id)))
+        };
+        if kept.iter().any(repeats_this) { &mut repeats } else { &mut kept }.push(candidate);
+    }
+    kept.into_iter().chain(repeats).take(limit).collect()
+}
+
+/// The share of two texts' terms that both have.
+pub fn overlap(a: &Counts, b: &Counts) -> f32 {
+    let shared = a.iter().filter(|(id, _)| b.get(*id) > 0).count();
+    shared as f32 / (a.iter().count() + b.iter().count() - shared).max(1) as f32
+}

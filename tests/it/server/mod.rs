@@ -4,7 +4,7 @@ mod access;
 mod documents;
 mod limits;
 mod questions;
-mod served;
+pub mod served;
 mod status;
 mod weather;
 

@@ -1,0 +1,92 @@
+//! Leaving files out, and taking them out.
+
+use std::fs;
+
+use super::dice::Dice;
+use super::{counts, found, listed, with_docs};
+use crate::server::served::Served;
+use crate::support::Kb;
+
+/// The names of the files in the data folder that hold `word`.
+fn files_holding(kb: &Kb, word: &str) -> Vec<String> {
+    let pattern = regex::bytes::Regex::new(word).unwrap();
+    let entries = ignore::WalkBuilder::new(kb.data_dir()).standard_filters(false).build().flatten();
+    let holding = entries.filter(|entry| fs::read(entry.path()).is_ok_and(|bytes| pattern.is_match(&bytes)));
+    holding.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect()
+}
+
+#[test]
+fn an_exclusion_lasts_until_it_is_lifted() {
+    let kb = with_docs(Kb::without_models());
+    assert_eq!(counts(&kb.json(&["ingest", "--exclude", "hr/*.md"])), [0, 0, 1, 1]);
+    kb.write("docs/hr/pay.md", "Salaries are paid monthly.");
+    kb.ok(&["ingest", "docs"]);
+    assert_eq!(listed(&kb), ["docs/travel.md"]);
+    assert!(kb.ok(&["status"]).contains("hr/*.md"));
+    assert_eq!(counts(&kb.json(&["ingest", "--include", "hr/*.md"])), [2, 0, 0, 1]);
+    assert_ne!(kb.run(&["ingest", "--include", "hr/*.md"]).code, 0);
+}
+
+#[test]
+fn a_removal_lasts_touches_no_file_and_can_be_undone() {
+    let kb = with_docs(Kb::without_models());
+    for (target, undo) in [
+        ("docs/hr/leave.md", &["ingest", "docs/hr/leave.md"][..]),
+        ("docs/hr", &["ingest", "--include", "docs/hr"]),
+        ("leave.md", &["ingest", "--include", "leave.md"]),
+        ("lea*.md", &["ingest", "--include", "lea*.md"]),
+    ] {
+        kb.ok(&["remove", target]);
+        assert!(found(&kb, "unused").is_empty() && kb.path("docs/hr/leave.md").exists());
+        assert_eq!(counts(&kb.json(&["ingest", "docs"])), [0, 0, 0, 1], "{target}");
+        kb.ok(undo);
+        assert_eq!(found(&kb, "unused"), ["docs/hr/leave.md"], "{target}");
+    }
+}
+
+#[test]
+fn a_removed_source_is_forgotten_and_an_unclear_name_removes_nothing() {
+    let kb = with_docs(Kb::without_models());
+    kb.write("notes/travel.md", "Take the night train.");
+    kb.ok(&["ingest", "notes"]);
+    for (target, message) in [("travel.md", "give more of the path"), ("trvael.md", "nothing")] {
+        let output = kb.run(&["remove", target]);
+        assert!(output.code != 0 && output.stderr.contains(message), "{}", output.stderr);
+    }
+    kb.ok(&["remove", "docs"]);
+    kb.ok(&["ingest"]);
+    assert_eq!(listed(&kb), ["notes/travel.md"]);
+}
+
+#[test]
+fn removed_text_is_gone_from_the_data_folder_while_a_server_has_it_open() {
+    let (kb, mut dice) = (Kb::without_models(), Dice::seeded(4));
+    let secrets = ["quokka", "axolotl", "pangolin", "capybara"];
+    // Enough documents, over several syncs, that the store's pages split and merge around the secrets.
+    for round in 0..3 {
+        for number in 0..60 {
+            let (secret, sections) = (secrets[number % secrets.len()], 1 + dice.below(20));
+            kb.write(
+                &format!("docs/{}/{round}-{number}.md", number % secrets.len()),
+                dice.sections(sections).replace("The", secret),
+            );
+            kb.write(&format!("docs/kept/{round}-{number}.md"), dice.sections(3));
+        }
+        kb.ok(&["ingest", "docs"]);
+    }
+    let served = Served::start(kb);
+    let kb = &served.kb;
+    let assert_gone = |secret: &str, args: &[&str]| {
+        assert!(!served.api.search(secret).is_empty() && !files_holding(kb, secret).is_empty());
+        kb.ok(args);
+        assert_eq!(files_holding(kb, secret), [""; 0], "after {args:?}");
+    };
+    assert_gone(secrets[0], &["remove", "docs/0"]);
+    assert_gone(secrets[1], &["ingest", "--exclude", "1"]);
+    fs::remove_dir_all(kb.path("docs/2")).unwrap();
+    assert_gone(secrets[2], &["ingest"]);
+    for file in fs::read_dir(kb.path("docs/3")).unwrap() {
+        fs::write(file.unwrap().path(), dice.sections(2)).unwrap();
+    }
+    assert_gone(secrets[3], &["ingest"]);
+}

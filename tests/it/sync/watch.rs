@@ -1,0 +1,37 @@
+//! `--watch`, on `ingest` and on `serve`.
+
+use std::fs;
+
+use super::{LEAVE, found, listed, rename, start, with_docs};
+use crate::support::{Kb, wait_until};
+
+#[test]
+fn watching_follows_edits_renames_deletions_and_atomic_saves() {
+    for args in [&["ingest", "--watch"][..], &["serve", "--watch", "--listen", "127.0.0.1:0"]] {
+        let kb = with_docs(Kb::without_models());
+        let _watcher = start(&kb, args);
+        kb.write("docs/new/deep/keys.md", "The porter has the keys.");
+        wait_until("a new folder is read", || found(&kb, "porter") == ["docs/new/deep/keys.md"]);
+        kb.write("docs/new/deep/keys.md", "The warden has the keys.");
+        wait_until("an edit is read", || found(&kb, "warden").len() == 1);
+        kb.write("docs/hr/.leave.md.tmp", LEAVE.replace("five", "nine"));
+        rename(&kb, "docs/hr/.leave.md.tmp", "docs/hr/leave.md");
+        wait_until("an atomic save is read", || found(&kb, "nine") == ["docs/hr/leave.md"]);
+        rename(&kb, "docs/hr", "docs/staff");
+        fs::remove_dir_all(kb.path("docs/new")).unwrap();
+        wait_until("a move and a deletion show", || listed(&kb) == ["docs/staff/leave.md", "docs/travel.md"]);
+    }
+}
+
+#[test]
+fn watching_takes_up_a_file_that_another_process_adds_and_outlives_a_broken_save() {
+    let kb = with_docs(Kb::without_models());
+    let _watcher = start(&kb, &["ingest", "--watch"]);
+    kb.write("hosts.json", r#"{"database": "walrus"}"#);
+    kb.ok(&["ingest", "hosts.json"]);
+    kb.write("hosts.json", r#"{"database": "#);
+    wait_until("the fault is listed", || kb.ok(&["list"]).contains("not valid JSON"));
+    kb.write("hosts.json~", r#"{"database": "narwhal"}"#);
+    rename(&kb, "hosts.json~", "hosts.json");
+    wait_until("the mended file is read", || found(&kb, "narwhal") == ["hosts.json"]);
+}

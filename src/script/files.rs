@@ -36,6 +36,6 @@ fn read_file(path: &Path) -> Result<Source> {
     if bytes.len() > MAX_FILE_BYTES {
         return Err(Error::invalid(format!("{name} is over {} KB; split it into several files", MAX_FILE_BYTES >> 10)));
     }
-    let text = crate::extract::decode(&bytes).replace("\r\n", "\n").replace('\r', "\n");
+    let text = crate::text::decode(&bytes).replace("\r\n", "\n").replace('\r', "\n");
     Ok(Source { name, text })
 }

@@ -4,7 +4,6 @@ use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
 use cap_std::fs::Dir;
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use ignore::WalkBuilder;
 
 use super::ToolError;
@@ -48,9 +47,7 @@ pub(super) fn read(folder: &Path, path: &Path) -> Result<(PathBuf, String), Unre
     if bytes.len() as u64 > limit {
         return Err(Unread::TooLarge);
     }
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(&bytes, true);
-    let (text, ..) = detector.guess(None, Utf8Detection::Allow).decode(&bytes);
+    let text = crate::text::decode(&bytes);
     if text.contains('\0') || text.starts_with("%PDF-") {
         return Err(Unread::NotText);
     }

@@ -46,7 +46,7 @@ pub fn read(path: &Path, only_failed: bool) -> Result<Vec<Line>> {
         std::fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes))
     };
     read.map_err(|error| Error::io("read", path, error))?;
-    let text = crate::eval::lines::decode(&bytes);
+    let text = crate::text::decode(&bytes);
     if only_failed {
         let lines: Vec<Line> = crate::eval::lines::parse(&text, &path.display().to_string())?;
         return Ok(lines.into_iter().filter(|line| line.error.is_some()).collect());

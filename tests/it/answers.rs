@@ -1,0 +1,85 @@
+//! What the built-in planner quotes from the sample corpus, and when it refuses.
+
+use std::sync::LazyLock;
+
+use serde_json::Value;
+
+use crate::server::served::texts;
+use crate::support::{Kb, project_path};
+
+struct Answer {
+    text: String,
+    status: String,
+    cited: Vec<String>,
+    citations: Value,
+}
+
+fn ask(question: &str) -> Answer {
+    // One ingest serves every test. A static is never dropped, so its data goes where Cargo cleans up.
+    static DATA: LazyLock<String> = LazyLock::new(|| {
+        let data = format!("{}/corpus-answers", env!("CARGO_TARGET_TMPDIR"));
+        let _ = std::fs::remove_dir_all(&data);
+        Kb::new().ok(&["ingest", project_path("corpus").to_str().unwrap(), "--data-dir", &data]);
+        data
+    });
+    let reply = Kb::new().json(&["ask", question, "--data-dir", &DATA]);
+    let field = |name: &str| reply[name].as_str().unwrap().to_owned();
+    let citations = reply["citations"].clone();
+    Answer { text: field("answer"), status: field("status"), cited: texts(&citations, "path"), citations }
+}
+
+#[track_caller]
+fn answered(question: &str, facts: &[&str]) -> Answer {
+    let answer = ask(question);
+    assert!(answer.status == "answered" && facts.iter().all(|fact| answer.text.contains(fact)), "{}", answer.text);
+    answer
+}
+
+#[test]
+fn a_quote_lies_in_the_lines_that_it_cites_and_a_rule_brings_its_exception() {
+    let answer = answered("How many days of leave carry over?", &["five unused days", "long-term sickness", "[1]"]);
+    assert_eq!(answer.cited[0], "corpus/policies/leave.md");
+    let [first, last] = [0, 1].map(|end| answer.citations[0]["lines"][end].as_u64().unwrap() as usize);
+    let file = std::fs::read_to_string(project_path(&answer.cited[0])).unwrap();
+    assert!(file.lines().collect::<Vec<_>>()[first - 1..last].concat().contains("Up to five unused days carry over"));
+}
+
+#[test]
+fn how_do_i_gets_the_whole_procedure_or_code_block() {
+    answered("How do I deploy a release?", &["1. Check", "4. Send", "6. Finish"]);
+    answered("How do I roll back?", &["```sh\nkitectl releases", "--to previous", "--wait\n```"]);
+}
+
+#[test]
+fn a_cell_comes_with_its_row_and_header() {
+    let answer =
+        answered("What does ERR_4031 mean?", &["| Code | Meaning | Remedy |", "Another deploy holds the lock"]);
+    assert!(!answer.text.contains("ERR_5107"), "{}", answer.text);
+}
+
+#[test]
+fn versions_that_disagree_are_both_cited_and_the_newer_is_named() {
+    let answer = answered("What is the hotel limit per night?", &["£150", "2026.md (2026-04-01) is newer"]);
+    assert_eq!(answer.cited, ["corpus/policies/travel-expenses-2026.md", "corpus/policies/travel-expenses-2025.md"]);
+}
+
+#[test]
+fn the_latest_meeting_is_found_by_its_date() {
+    assert!(answered("What was decided in the latest product sync?", &[]).cited[0].ends_with("november.md"));
+    assert!(answered("上次硬件周会讨论了什么？", &[]).cited[0].ends_with("硬件周会-十月.md"));
+}
+
+#[test]
+fn a_question_finds_the_other_language_and_survives_a_typo() {
+    answered("传感器的保修期是多久？", &["two-year warranty"]);
+    answered("How long is the sensor warrenty?", &["two-year warranty"]);
+}
+
+#[test]
+fn what_the_documents_lack_is_refused_with_the_nearest_passages() {
+    for question in ["Who won the 1998 World Cup?", "How much does a gateway weigh?", "公司的股票代码是什么？"]
+    {
+        let answer = ask(question);
+        assert!(answer.status == "not_found" && !answer.cited.is_empty(), "{question}: {}", answer.text);
+    }
+}

@@ -1,0 +1,165 @@
+//! Getting models, choosing one, and switching.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use axum::body::Body;
+use axum::response::Response;
+use futures_util::{StreamExt, stream};
+
+use crate::support::stand_in::{Seen, StandIn, respond};
+use crate::support::{Kb, model_cache};
+
+const ENGLISH: &str = "sentence-transformers/all-MiniLM-L6-v2";
+const MULTILINGUAL: &str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2";
+const PETS: &str = "# Pets\n\nDogs are welcome in the office on Fridays.\n";
+const PARKING: &str = "# 停车\n\n地下车库的月租费用是三百元，需要向行政部申请。\n";
+
+/// A machine with an empty model cache, whose only hub is `url`.
+fn mirrored_by(url: &str) -> Kb {
+    let kb = Kb::new();
+    let cache = kb.home().join("models");
+    kb.write("docs/pets.md", PETS);
+    kb.with("HF_HOME", cache.to_str().unwrap()).with("HF_ENDPOINT", url).with("HF_HUB_OFFLINE", "0")
+}
+
+/// The English model's published files.
+fn published() -> PathBuf {
+    let kb = Kb::new().with("KB_EMBEDDING__MODEL", "english");
+    kb.ok(&["models", "fetch"]);
+    let snapshots = model_cache().join("hub").join(format!("models--{}/snapshots", ENGLISH.replace('/', "--")));
+    let own = model_cache().join("kb").join(ENGLISH.replace('/', "--"));
+    let others = std::fs::read_dir(snapshots).into_iter().flatten().map(|entry| entry.unwrap().path());
+    std::iter::once(own).chain(others).find(|folder| folder.join("model.safetensors").exists()).unwrap()
+}
+
+/// A hub that, while `is_cutting`, sends a tenth of what is left of the weights and hangs up.
+fn mirror(is_cutting: Arc<AtomicBool>) -> StandIn {
+    let folder = published();
+    StandIn::new(move |request: &Seen, _| {
+        let file = request.uri.path().strip_prefix(&format!("/{ENGLISH}/resolve/main/"));
+        let Some(mut bytes) = file.and_then(|file| std::fs::read(folder.join(file)).ok()) else {
+            return respond(404, ("content-type", "text/plain"), "");
+        };
+        let range = request.headers.get("range").map(|range| range.to_str().unwrap());
+        let start = range.map_or(0, |range| range["bytes=".len()..range.len() - 1].parse().unwrap());
+        let mut rest = bytes.split_off(start);
+        let response =
+            Response::builder().status(if start > 0 { 206 } else { 200 }).header("content-length", rest.len());
+        if file == Some("model.safetensors") && is_cutting.load(Ordering::SeqCst) {
+            rest.truncate(rest.len() / 10);
+            let hang_up = stream::once(async {
+                tokio::time::sleep(std::time::Duration::from_millis(300)).await;
+                Err(std::io::Error::other("cut"))
+            });
+            return response.body(Body::from_stream(stream::iter([Ok(rest)]).chain(hang_up))).ok();
+        }
+        response.body(rest.into()).ok()
+    })
+}
+
+#[test]
+fn a_cut_download_is_not_taken_for_a_model_and_resumes_where_it_stopped() {
+    let is_cutting = Arc::new(AtomicBool::new(true));
+    let hub = mirror(is_cutting.clone());
+    let kb = mirrored_by(&hub.url);
+
+    let report = kb.json(&["ingest", "docs"]);
+    assert_eq!((&report["added"], &report["embedded"]), (&1.into(), &0.into()));
+    assert!(report["warnings"][0]["reason"].as_str().unwrap().contains("keyword only"), "{report}");
+
+    is_cutting.store(false, Ordering::SeqCst);
+    hub.seen().clear();
+    assert_eq!(kb.json(&["ingest"])["embedded"], 1);
+    let asked: Vec<_> = hub.seen().iter().filter(|it| it.uri.path().ends_with("safetensors")).cloned().collect();
+    assert!(asked.len() == 1 && asked[0].headers.contains_key("range"));
+    assert_eq!(kb.json(&["search", "puppy", "--mode", "dense"])["passages"][0]["path"], "docs/pets.md");
+}
+
+#[test]
+fn a_page_sent_in_place_of_a_model_is_not_kept() {
+    let portal =
+        StandIn::new(|_, _| respond(200, ("content-type", "text/html"), "<h1>Sign in to the guest network</h1>"));
+    let kb = mirrored_by(&portal.url);
+    assert_eq!(kb.json(&["ingest", "docs"])["embedded"], 0);
+    let hub = mirror(Arc::default());
+    assert_eq!(kb.with("HF_ENDPOINT", &hub.url).json(&["ingest"])["embedded"], 1);
+}
+
+#[test]
+fn downloads_go_through_the_proxy() {
+    let proxy = mirror(Arc::default());
+    let kb = mirrored_by("http://hub.invalid").with("http_proxy", &proxy.url).with("HTTP_PROXY", &proxy.url);
+    assert_eq!(kb.json(&["ingest", "docs"])["embedded"], 1);
+    assert!(proxy.seen().iter().all(|request| request.uri.host() == Some("hub.invalid")));
+}
+
+#[test]
+fn a_prepared_folder_serves_a_machine_with_no_network() {
+    let online = Kb::new().with("KB_EMBEDDING__MODEL", "english");
+    online.ok(&["models", "fetch", "--to", "carried"]);
+    let offline = Kb::without_models().with("KB_EMBEDDING__MODELS_DIR", online.path("carried").to_str().unwrap());
+    offline.write("docs/pets.md", PETS);
+    let output = offline.run(&["ask", "--docs", "docs", "When may I bring my dog to the office?"]);
+    assert!(output.stdout.starts_with("Dogs are welcome in the office on Fridays. [1]"), "{}", output.stdout);
+    assert_eq!(output.stderr, "");
+}
+
+#[test]
+fn with_no_model_kb_says_so_and_answers_by_keyword() {
+    let kb = Kb::without_models();
+    kb.write("docs/pets.md", PETS);
+    assert!(kb.ok(&["ingest", "docs"]).contains("kb models fetch --to"));
+    let answer = kb.ok(&["ask", "When are dogs welcome in the office?"]);
+    assert!(answer.contains("Fridays. [1]") && answer.contains("only keywords"), "{answer}");
+    let dense = kb.run(&["search", "dogs", "--mode", "dense"]);
+    assert!(dense.code == 1 && dense.stderr.contains("no vectors"), "{}", dense.stderr);
+}
+
+#[test]
+fn auto_follows_the_language_and_only_reindex_switches() {
+    let kb = Kb::new();
+    kb.write("docs/pets.md", PETS);
+    kb.ok(&["ingest", "docs"]);
+    assert_eq!(kb.json(&["status"])["model"], ENGLISH);
+
+    kb.write("docs/parking.md", PARKING);
+    assert!(kb.ok(&["ingest"]).contains("kb reindex"));
+    assert_eq!(kb.json(&["search", "车库月租"])["passages"][0]["path"], "docs/parking.md");
+    kb.ok(&["ingest", "docs", "--collection", "mixed"]);
+    assert_eq!(kb.json(&["status", "--collection", "mixed"])["model"], MULTILINGUAL);
+
+    let kb = kb.with("KB_EMBEDDING__MODEL", "multilingual");
+    let mismatch = kb.run(&["ingest"]);
+    assert!(mismatch.code == 1 && mismatch.stderr.contains("kb reindex"), "{}", mismatch.stderr);
+
+    std::fs::remove_dir_all(kb.path("docs")).unwrap();
+    let report = kb.json(&["reindex"]);
+    assert_eq!((&report["model"], &report["embedded"]), (&MULTILINGUAL.into(), &2.into()));
+    assert_eq!(kb.json(&["search", "How much is the garage?"])["passages"][0]["path"], "docs/parking.md");
+}
+
+#[test]
+fn another_checkpoint_works_by_its_hub_name_or_its_folder() {
+    for model in ["intfloat/e5-small-v2", published().to_str().unwrap()] {
+        let kb = Kb::new().with("KB_EMBEDDING__MODEL", model);
+        kb.write("docs/pets.md", PETS);
+        kb.write("docs/tax.md", "# Tax\n\nThe quarterly return is due in April.\n");
+        assert_eq!(kb.json(&["ingest", "docs"])["embedded"], 2);
+        assert_eq!(kb.json(&["search", "puppy", "--mode", "dense"])["passages"][0]["path"], "docs/pets.md");
+    }
+}
+
+#[test]
+fn a_model_that_is_not_bert_and_a_missing_runtime_are_refused_by_name() {
+    let kb = Kb::new();
+    kb.write("docs/pets.md", PETS);
+    kb.write("mpnet/config.json", r#"{"model_type": "mpnet"}"#);
+    for (variable, value, words) in
+        [("KB_EMBEDDING__MODEL", "mpnet", "mpnet"), ("ORT_DYLIB_PATH", "/nowhere/ort.so", "ONNX Runtime")]
+    {
+        let output = crate::support::Output::of(kb.command(&["ingest", "docs"]).env(variable, value));
+        assert!(output.code == 2 && output.stderr.contains(words), "{}", output.stderr);
+    }
+}

@@ -10,6 +10,8 @@ mod reranker;
 #[allow(unsafe_code)]
 mod rten_backend;
 mod shelf;
+#[cfg(test)]
+mod tests;
 mod workers;
 
 use std::collections::HashMap;

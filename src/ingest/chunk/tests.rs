@@ -4,13 +4,41 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::document::{Place, Region};
+use crate::model::{ModelName, Models};
 
 const ROOM: usize = 48;
 
-fn chunks(text: &str, markup: Markup) -> Vec<Chunk> {
+fn content(text: &str, markup: Markup) -> Content {
     let regions = vec![Region { start: 0, place: Place::Lines { first: 1 } }];
-    let content = Content { text: text.to_owned(), markup, title: None, date: None, regions };
-    cut(&Context::local("test"), &content, &Sizer::new(None), ROOM).unwrap()
+    Content { text: text.to_owned(), markup, title: None, date: None, regions }
+}
+
+fn chunks(text: &str, markup: Markup) -> Vec<Chunk> {
+    cut(&Context::local("test"), &content(text, markup), &Sizer::new(None), ROOM).unwrap()
+}
+
+#[test]
+fn the_real_models_read_every_passage_to_its_last_word() {
+    let text = format!(
+        "# {}\n\n{}\n\n{}\n\n| Code | Use |\n|---|---|\n{}\n```\n{}```\n",
+        "A very long title ".repeat(90),
+        "Unpronounceable xylophonists quarrel over 3.14159 naïve 🙂 cafés. ".repeat(80),
+        "员工每年有十五天带薪年假，逾期作废。".repeat(80),
+        "| ERR_4012 | renew |\n".repeat(90),
+        "let x=f(a[0],&b)?;\n".repeat(90),
+    );
+    let (context, models) = (Context::local("test"), Models::new(&Default::default(), Default::default()));
+    for name in [ModelName::english(), ModelName::multilingual()] {
+        let embedder = models.embedder(&context, &name).unwrap();
+        let (sizer, room) = (Sizer::new(Some(embedder.clone())), embedder.room(256).unwrap());
+        let cut = cut(&context, &content(&text, Markup::Markdown), &sizer, room).unwrap();
+        let tokens = |text: &String| embedder.count_tokens(text).unwrap();
+        let longest = cut.iter().map(Chunk::embedded).max_by_key(tokens).unwrap();
+        // Both tokenizers are published with a cut at 128.
+        assert!((200..=room).contains(&tokens(&longest)), "{name}: {}", tokens(&longest));
+        let shortened = &longest[..longest.floor_char_boundary(longest.len() - 12)];
+        assert_ne!(embedder.embed_passage(&longest).unwrap(), embedder.embed_passage(shortened).unwrap());
+    }
 }
 
 #[test]

@@ -13,8 +13,16 @@ CREATE TABLE builds (
     -- The last index work that was flushed, and the points written since the index was last new.
     applied INTEGER NOT NULL DEFAULT 0,
     writes INTEGER NOT NULL DEFAULT 0,
+    -- The name of its index on a Qdrant server.
+    published TEXT,
+    -- Whether it copies what another machine publishes there. `applied` is then the last revision copied.
+    is_copy INTEGER NOT NULL DEFAULT 0,
     UNIQUE (collection, live)
 ) STRICT;
+
+-- One row, by which a Qdrant server knows the data folder that writes a collection.
+CREATE TABLE identity (id TEXT NOT NULL) STRICT;
+INSERT INTO identity VALUES (lower(hex(randomblob(16))));
 
 CREATE TABLE documents (
     key INTEGER PRIMARY KEY,
@@ -87,12 +95,13 @@ CREATE TABLE released_vectors (
     PRIMARY KEY (collection, hash)
 ) STRICT, WITHOUT ROWID;
 
--- Points for which the index does not yet match `passages`.
+-- What the index does not yet match: a passage, its vector alone, or a document's own record.
 CREATE TABLE index_work (
     sequence INTEGER PRIMARY KEY AUTOINCREMENT,
     build INTEGER NOT NULL REFERENCES builds ON DELETE CASCADE,
-    point INTEGER NOT NULL,
-    only_vector INTEGER NOT NULL
+    kind TEXT NOT NULL CHECK (kind IN ('passage', 'vector', 'document')),
+    -- The id of the point or document.
+    target INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX index_work_by_build ON index_work (build, sequence);
 

@@ -38,7 +38,7 @@ impl App {
         let chat = ChatModel::connect(&settings.llm)?.map(Arc::new);
         let store = Store::open(&settings.data_dir)?;
         let models = Models::new(&settings.embedding, downloads);
-        let collections = Collections::new(store.clone(), &settings.data_dir);
+        let collections = Collections::new(store.clone(), &settings)?;
         let searcher = Searcher::new(settings.clone(), collections.clone(), models.clone());
         let ingester = Ingester {
             settings: settings.clone(),
@@ -66,11 +66,11 @@ impl App {
         Ok(Self { settings, clock, store, models, collections, searcher, ingester, tools, reminders, agent })
     }
 
-    /// An app on a temporary data folder, which lasts as long as the returned handle.
+    /// An app on a temporary data folder with the embedded index, which lasts as long as the returned handle.
     pub fn scratch(settings: Settings, clock: Clock, downloads: DownloadObserver) -> Result<(Self, TempDir)> {
         let folder = tempfile::Builder::new().prefix("kb-").tempdir();
         let folder = folder.map_err(|error| Error::io("create a folder in", &std::env::temp_dir(), error))?;
-        let settings = Settings { data_dir: folder.path().join("data"), ..settings };
+        let settings = Settings { data_dir: folder.path().join("data"), qdrant: Default::default(), ..settings };
         Ok((Self::open(settings, clock, downloads)?, folder))
     }
 

@@ -6,6 +6,7 @@ use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use rust_stemmers::{Algorithm, Stemmer};
+use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::language::is_unspaced;
@@ -109,7 +110,7 @@ fn push_characters(run: &str, terms: &mut Vec<String>) {
 }
 
 /// How often each term occurs in a text, in order of id.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Counts(Vec<(u32, u32)>);
 
 impl Counts {

@@ -23,6 +23,7 @@ mod search;
 mod serve;
 mod shell;
 mod status;
+mod take_over;
 mod token;
 
 use std::path::PathBuf;
@@ -95,6 +96,8 @@ enum Command {
     Remove(remove::Args),
     /// Rebuild the index, switching to the configured embedding model
     Reindex(reindex::Args),
+    /// Become the writer of a collection on a Qdrant server, when its old writer is lost
+    TakeOver(take_over::Args),
     /// List or cancel reminders
     Reminders(reminders::Args),
     /// Show past runs
@@ -148,6 +151,7 @@ fn run(Cli { command, global }: Cli) -> Result<Outcome> {
         Command::List(args) => list::run(args, &shell()?),
         Command::Remove(args) => remove::run(args, &shell()?),
         Command::Reindex(args) => reindex::run(args, &shell()?),
+        Command::TakeOver(args) => take_over::run(args, &shell()?),
         Command::Reminders(args) => reminders::run(args, &shell()?),
         Command::Log(args) => log::run(args, &shell()?),
         Command::Eval(args) => eval::run(args, &shell()?),

@@ -16,19 +16,23 @@ const BATCH: u32 = 2048;
 /// reweighing. Ranking uses the collection's true average.
 const TYPICAL_PASSAGE_TERMS: f32 = 128.0;
 
+#[derive(Default)]
 pub struct Batch {
     pub points: Vec<Point>,
     pub deleted: Vec<i64>,
+    /// The id of each document that changed, with the number of that work.
+    pub documents: Vec<(i64, i64)>,
     /// Where the next batch starts after.
     pub last: i64,
 }
 
-/// The oldest waiting work up to `until`, as the points should be now.
-pub fn waiting(db: &Connection, build: &Build, until: i64) -> Result<Option<Batch>> {
-    let work = builds::waiting_work(db, build.id, until, BATCH)?;
+/// The oldest waiting work after `after` and up to `until`, as the points should be now.
+pub fn waiting(db: &Connection, build: &Build, after: i64, until: i64) -> Result<Option<Batch>> {
+    let work = builds::waiting_work(db, build.id, after, until, BATCH)?;
     let Some(last) = work.last() else { return Ok(None) };
-    let mut batch = Batch { points: Vec::new(), deleted: Vec::new(), last: last.sequence };
-    for id in work.iter().map(|work| work.point).collect::<BTreeSet<_>>() {
+    let documents = work.iter().filter(|work| work.is_document).map(|work| (work.target, work.sequence)).collect();
+    let mut batch = Batch { documents, last: last.sequence, ..Batch::default() };
+    for id in work.iter().filter(|work| !work.is_document).map(|work| work.target).collect::<BTreeSet<_>>() {
         match passages::by_point(db, build.id, id)? {
             Some(row) => batch.points.push(point(db, build, &row)?),
             None => batch.deleted.push(id),
@@ -41,7 +45,7 @@ pub fn waiting(db: &Connection, build: &Build, until: i64) -> Result<Option<Batc
 pub fn everything(db: &Connection, build: &Build, after: i64) -> Result<Option<Batch>> {
     let rows = passages::after(db, build.id, after, BATCH)?;
     let points = rows.iter().map(|row| point(db, build, row)).collect::<Result<_>>()?;
-    Ok(rows.last().map(|last| Batch { points, deleted: Vec::new(), last: last.key }))
+    Ok(rows.last().map(|last| Batch { points, last: last.key, ..Batch::default() }))
 }
 
 fn point(db: &Connection, build: &Build, row: &PassageRow) -> Result<Point> {

@@ -95,7 +95,7 @@ impl Holder {
         }
         let shard = self.open(context)?;
         let mut build = self.current_build()?;
-        while let Some(batch) = self.store.read(|db| feed::waiting(db, &build, until))? {
+        while let Some(batch) = self.store.read(|db| feed::waiting(db, &build, 0, until))? {
             context.check()?;
             check_space(&self.folder)?;
             let written = batch.points.len() + batch.deleted.len();
@@ -141,7 +141,7 @@ impl Holder {
             return Ok(self.shard.write().insert(Arc::new(Shard { name: seal.shard, edge })).clone());
         }
         if build.applied > 0 {
-            tracing::warn!("the index is missing, damaged or unfinished; rebuilding it from the stored passages");
+            tracing::warn!("the index is missing, damaged or out of date; rebuilding it from the stored passages");
         }
         self.rebuild(context)
     }

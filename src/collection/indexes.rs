@@ -82,7 +82,7 @@ impl Indexes {
 
     /// Whether the index is whole and has nothing left to do, judged without opening it.
     pub fn is_settled(&self, build: &Build) -> Result<bool> {
-        let is_idle = self.store.read(|db| builds::waiting_work(db, build.id, i64::MAX, 1))?.is_empty();
+        let is_idle = self.store.read(|db| builds::waiting_work(db, build.id, 0, i64::MAX, 1))?.is_empty();
         Ok(is_idle && Seal::read(&self.folder().join(&build.uid)).is_some_and(|seal| seal.settled))
     }
 

@@ -4,12 +4,13 @@ mod feed;
 mod filter;
 mod holder;
 mod indexes;
+mod remote;
 mod seal;
 mod socket;
 mod view;
 mod writer;
 
-use std::path::Path;
+use std::fs::File;
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -17,12 +18,14 @@ use utoipa::ToSchema;
 
 pub use self::filter::PathFilter;
 use self::indexes::{Call, Indexes};
+use self::remote::Remote;
 pub use self::view::{Candidate, View};
 pub use self::writer::{Change, Writer};
-use crate::config::check_collection_name;
+use crate::config::{Settings, check_collection_name};
 use crate::context::Context;
 use crate::document::{Content, DocumentInfo, Problem};
 use crate::error::{Error, ErrorKind, Result};
+use crate::index::{Hit, Server};
 use crate::store::builds::{self, Build, ModelRecord};
 use crate::store::{Store, sources};
 
@@ -56,16 +59,24 @@ pub struct Problems {
 pub struct Collections {
     store: Store,
     indexes: Arc<Indexes>,
+    /// Takes the place of the embedded indexes.
+    remote: Option<Arc<Remote>>,
 }
 
 impl Collections {
-    pub fn new(store: Store, data_dir: &Path) -> Self {
-        Self { indexes: Arc::new(Indexes::new(store.clone(), data_dir)), store }
+    pub fn new(store: Store, settings: &Settings) -> Result<Self> {
+        let indexes = Arc::new(Indexes::new(store.clone(), &settings.data_dir));
+        let remote = |server| Arc::new(Remote { server, store: store.clone(), locks: indexes.locks() });
+        Ok(Self { remote: Server::named_in(&settings.qdrant)?.map(remote), indexes, store })
     }
 
     /// The collections that the caller reaches.
     pub fn names(&self, context: &Context) -> Result<Vec<String>> {
         let mut names: Vec<_> = self.store.read(builds::all)?.into_iter().map(|build| build.collection).collect();
+        if let Some(remote) = &self.remote {
+            names.extend(remote.names(context)?);
+        }
+        names.sort();
         names.dedup();
         names.retain(|name| context.reaches(name));
         Ok(names)
@@ -86,7 +97,7 @@ impl Collections {
             passages: count(|build| build.passages),
             waiting_for_vectors: held.as_ref().map_or(0, |(_, waiting)| *waiting),
             model: held.and_then(|(build, _)| build.model).map(|model| model.name),
-            index: "embedded".to_owned(),
+            index: if self.remote.is_some() { "server" } else { "embedded" }.to_owned(),
         })
     }
 
@@ -124,19 +135,55 @@ impl Collections {
     /// Opens the index, repairing it if need be, and applies the work that waits.
     pub fn check_index(&self, context: &Context) -> Result<()> {
         match self.view(context, |view| Ok(view.build().clone()))? {
-            Some(build) => self.indexes.call(context, &build, &Call::CatchUp).map(drop),
+            Some(build) => self.call(context, &build, &Call::CatchUp).map(drop),
             None => Ok(()),
         }
     }
 
     pub fn check_writable(&self, context: &Context) -> Result<()> {
-        check_reach(context)
+        check_reach(context)?;
+        self.remote.as_ref().map_or_else(|| self.refuse_copy(context), |remote| remote.check_writable(context))
     }
 
     /// Waits for the collection's one turn to write, calling `on_wait` meanwhile.
     pub fn writer<'a>(&'a self, context: &'a Context, on_wait: impl Fn()) -> Result<Writer<'a>> {
         self.check_writable(context)?;
         Writer::open(self, context, on_wait)
+    }
+
+    /// Makes this data folder the writer of the server's collection.
+    pub fn take_over(&self, context: &Context) -> Result<()> {
+        check_reach(context)?;
+        let no_server = || Error::invalid("there is nothing to take over without a Qdrant server; set qdrant.url");
+        let remote = self.remote.as_ref().ok_or_else(no_server)?;
+        let _turn = self.turn_to_write(context, || ())?;
+        remote.take_over(context)
+    }
+
+    fn turn_to_write(&self, context: &Context, on_wait: impl Fn()) -> Result<File> {
+        context.lock_file(&self.indexes.locks().join(format!("{}.writer", context.collection)), on_wait)
+    }
+
+    fn call(&self, context: &Context, build: &Build, call: &Call) -> Result<Vec<Hit>> {
+        match &self.remote {
+            Some(remote) => remote.call(context, build, call),
+            None => self.refuse_copy(context).and_then(|()| self.indexes.call(context, build, call)),
+        }
+    }
+
+    fn follow(&self, context: &Context) -> Result<()> {
+        self.remote.iter().try_for_each(|remote| remote.follow(context))
+    }
+
+    fn refuse_copy(&self, context: &Context) -> Result<()> {
+        if self.store.read(|db| builds::find(db, &context.collection, true))?.is_some_and(|build| build.is_copy) {
+            let message = format!(
+                "the collection {:?} here is a copy of one on a Qdrant server; set qdrant.url",
+                context.collection
+            );
+            return Err(Error::new(ErrorKind::Conflict, message));
+        }
+        Ok(())
     }
 }
 

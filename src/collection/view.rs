@@ -44,6 +44,7 @@ impl View<'_> {
         let mut tries = 0;
         loop {
             tries += 1;
+            collections.follow(context)?;
             let overtaken = Cell::new(false);
             let outcome = collections.store.read(|db| {
                 let Some(build) = builds::find(db, &context.collection, true)? else { return Ok(None) };
@@ -61,7 +62,10 @@ impl View<'_> {
     }
 
     pub fn waiting_for_vectors(&self) -> Result<usize> {
-        vectors::count_awaited(self.db, self.build.id)
+        match &self.collections.remote {
+            Some(remote) if self.build.is_copy => remote.waiting_for_vectors(self.context),
+            _ => vectors::count_awaited(self.db, self.build.id),
+        }
     }
 
     pub fn documents(&self, filter: Option<&PathFilter>) -> Result<Vec<DocumentRow>> {
@@ -116,7 +120,7 @@ impl View<'_> {
             self.overtaken.set(!self.is_last_try);
             error
         };
-        let hits = self.collections.indexes.call(self.context, &self.build, &Call::Search(probe));
+        let hits = self.collections.call(self.context, &self.build, &Call::Search(probe));
         let hits = hits.map_err(|error| if self.was_replaced() { start_again(error) } else { error })?;
         let mut candidates = Vec::with_capacity(hits.len());
         for hit in hits {

@@ -29,8 +29,8 @@ pub struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     pub(super) fn open(collections: &'a Collections, context: &'a Context, on_wait: impl Fn()) -> Result<Self> {
-        let turn =
-            context.lock_file(&collections.indexes.locks().join(format!("{}.writer", context.collection)), on_wait)?;
+        let turn = collections.turn_to_write(context, on_wait)?;
+        collections.remote.iter().try_for_each(|remote| remote.prepare_to_write(context))?;
         Ok(Self { collections, context, _turn: turn })
     }
 
@@ -56,12 +56,7 @@ impl<'a> Writer<'a> {
     /// Makes a whole successor the live build, in one step.
     pub fn switch_to(&self, successor: &Build) -> Result<()> {
         self.call(successor, &Call::Settle)?;
-        self.collections.store.write(|db| {
-            if let Some(old) = builds::find(db, &self.context.collection, true)? {
-                builds::delete(db, &old)?;
-            }
-            builds::make_live(db, successor.id)
-        })
+        self.collections.store.write(|db| builds::switch_to(db, successor))
     }
 
     pub fn documents(&self, build: &Build) -> Result<Vec<DocumentRow>> {
@@ -114,7 +109,7 @@ impl<'a> Writer<'a> {
     pub fn finish(&self, changed: bool) -> Result<()> {
         let (store, collection) = (&self.collections.store, &self.context.collection);
         if let Some(build) = self.live()?
-            && (changed || !self.collections.indexes.is_settled(&build)?)
+            && (changed || self.collections.remote.is_some() || !self.collections.indexes.is_settled(&build)?)
         {
             self.call(&build, &Call::Settle)?;
         }
@@ -130,6 +125,6 @@ impl<'a> Writer<'a> {
     }
 
     fn call(&self, build: &Build, call: &Call) -> Result<()> {
-        self.collections.indexes.call(self.context, build, call).map(drop)
+        self.collections.call(self.context, build, call).map(drop)
     }
 }

@@ -6,6 +6,7 @@ pub mod agents;
 pub mod layers;
 pub mod limits;
 pub mod llm;
+pub mod qdrant;
 pub mod retrieval;
 mod secret;
 pub mod server;
@@ -21,6 +22,7 @@ pub use self::agent::Agent;
 pub use self::agents::Agents;
 pub use self::limits::Limits;
 pub use self::llm::Llm;
+pub use self::qdrant::Qdrant;
 pub use self::retrieval::{Embedding, Search};
 pub use self::secret::Secret;
 pub use self::server::Server;
@@ -40,6 +42,7 @@ pub struct Settings {
     pub log: Log,
     pub embedding: Embedding,
     pub search: Search,
+    pub qdrant: Qdrant,
     pub limits: Limits,
     pub agent: Agent,
     pub llm: Llm,
@@ -57,6 +60,7 @@ impl Default for Settings {
             log: Log::default(),
             embedding: Embedding::default(),
             search: Search::default(),
+            qdrant: Qdrant::default(),
             limits: Limits::default(),
             agent: Agent::default(),
             llm: Llm::default(),
@@ -73,6 +77,7 @@ impl Settings {
     fn validate(&self) -> Result<()> {
         check_collection_name(&self.collection)?;
         retrieval::check_model("embedding.model", &self.embedding.model)?;
+        self.qdrant.validate()?;
         self.llm.validate()
     }
 }

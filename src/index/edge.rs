@@ -14,14 +14,13 @@ use qdrant_edge::{
     UpdateOperation, Vector, Vectors, WalOptions,
 };
 
-use super::{DENSE, DOCUMENT, Index, Needle, Point, SPARSE, Scope};
+use super::{DENSE, DOCUMENT, GRAPH_SEARCH_WIDTH, Index, Needle, Point, SPARSE, Scope};
 use crate::context::Context;
 use crate::error::{Error, Result};
 
 /// Up to here, comparing with every vector is quick and exact, and a graph is not worth building.
 const POINTS_WITHOUT_A_GRAPH: usize = 20_000;
 const GRAPH_LINKS: usize = 16;
-const GRAPH_SEARCH_WIDTH: usize = 128;
 /// Kilobytes of new points at which a segment is packed. Packed ones load and search much faster.
 const PACKING_THRESHOLD: usize = 2_000;
 

@@ -1,16 +1,19 @@
-//! Qdrant, behind one small trait. The index holds ids, vectors and filter fields, and no text.
+//! Qdrant, behind one small trait. A passage is an id, vectors and a filter field, with no text.
 
 mod edge;
+mod server;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::edge::Edge;
+pub use self::server::{Note, Points, Server};
 use crate::context::Context;
 use crate::error::Result;
 
 const DENSE: &str = "dense";
 const SPARSE: &str = "terms";
 const DOCUMENT: &str = "document";
+const GRAPH_SEARCH_WIDTH: usize = 128;
 
 /// Term ids in rising order, each with its weight.
 pub type Sparse = Vec<(u32, f32)>;

@@ -28,9 +28,14 @@ pub struct Build {
     pub terms: usize,
     pub applied: i64,
     pub writes: usize,
+    pub is_live: bool,
+    /// The name of its index on a server.
+    pub published: Option<String>,
+    /// Whether another machine writes it.
+    pub is_copy: bool,
 }
 
-const SELECT: &str = "SELECT id, collection, uid, model, documents, passages, terms, applied, writes FROM builds";
+const SELECT: &str = "SELECT id, collection, uid, model, documents, passages, terms, applied, writes, live, published, is_copy FROM builds";
 
 impl Build {
     fn from_row(row: &Row) -> rusqlite::Result<Self> {
@@ -45,6 +50,9 @@ impl Build {
             terms: count(6)?,
             applied: row.get(7)?,
             writes: count(8)?,
+            is_live: row.get(9)?,
+            published: row.get(10)?,
+            is_copy: row.get(11)?,
         })
     }
 
@@ -84,25 +92,56 @@ pub fn delete(db: &Connection, build: &Build) -> Result<()> {
     Ok(())
 }
 
-pub fn make_live(db: &Connection, build: i64) -> Result<()> {
-    db.execute("UPDATE builds SET live = 1 WHERE id = ?", [build])?;
+/// Puts `successor` in the place of its collection's live build.
+pub fn switch_to(db: &Connection, successor: &Build) -> Result<()> {
+    if let Some(old) = find(db, &successor.collection, true)? {
+        delete(db, &old)?;
+    }
+    db.execute("UPDATE builds SET live = 1 WHERE id = ?", [successor.id])?;
+    Ok(())
+}
+
+pub fn identity(db: &Connection) -> Result<String> {
+    Ok(db.prepare_cached("SELECT id FROM identity")?.query_row([], |row| row.get(0))?)
+}
+
+pub fn set_published(db: &Connection, build: i64, index: &str, is_copy: bool) -> Result<()> {
+    db.execute("UPDATE builds SET published = ?, is_copy = ? WHERE id = ?", params![index, is_copy, build])?;
+    Ok(())
+}
+
+/// Makes a copy into a build that this machine writes, and has yet to publish.
+pub fn make_own(db: &Connection, build: i64) -> Result<()> {
+    db.execute("UPDATE builds SET published = NULL, is_copy = 0, applied = 0 WHERE id = ?", [build])?;
+    Ok(())
+}
+
+/// Records how far a copy has come. It has no index or vectors of its own to keep in step.
+pub fn finish_copying(db: &Connection, build: &Build, revision: i64) -> Result<()> {
+    db.execute("DELETE FROM index_work WHERE build = ?", [build.id])?;
+    db.execute("DELETE FROM released_vectors WHERE collection = ?", [&build.collection])?;
+    db.execute("UPDATE builds SET applied = ? WHERE id = ?", [revision, build.id])?;
     Ok(())
 }
 
 pub struct Work {
     pub sequence: i64,
-    pub point: i64,
+    /// The id of a document if `is_document`, and else of a point.
+    pub target: i64,
+    pub is_document: bool,
 }
 
-/// The oldest waiting work, up to and including `until`.
-pub fn waiting_work(db: &Connection, build: i64, until: i64, limit: u32) -> Result<Vec<Work>> {
-    let sql = "SELECT sequence, point FROM index_work WHERE build = ? AND sequence <= ? ORDER BY sequence LIMIT ?";
-    super::rows(db, sql, params![build, until, limit], |row| Ok(Work { sequence: row.get(0)?, point: row.get(1)? }))
+/// The oldest waiting work after `after`, up to and including `until`.
+pub fn waiting_work(db: &Connection, build: i64, after: i64, until: i64, limit: u32) -> Result<Vec<Work>> {
+    let sql = "SELECT sequence, target, kind = 'document' FROM index_work
+               WHERE build = ? AND sequence > ? AND sequence <= ? ORDER BY sequence LIMIT ?";
+    let work = |row: &Row| Ok(Work { sequence: row.get(0)?, target: row.get(1)?, is_document: row.get(2)? });
+    super::rows(db, sql, params![build, after, until, limit], work)
 }
 
 /// The last waiting work that adds or removes a passage, as opposed to giving one its vector.
 pub fn last_urgent_work(db: &Connection, build: i64) -> Result<Option<i64>> {
-    let sql = "SELECT max(sequence) FROM index_work WHERE build = ? AND NOT only_vector";
+    let sql = "SELECT max(sequence) FROM index_work WHERE build = ? AND kind != 'vector'";
     Ok(db.prepare_cached(sql)?.query_row([build], |row| row.get(0))?)
 }
 

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use rusqlite::{Connection, Row, params};
+use serde::{Deserialize, Serialize};
 
 use super::Json;
 use super::builds::Build;
@@ -15,7 +16,7 @@ use crate::error::Result;
 use crate::terms::Counts;
 
 /// The file that a document was read from.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct FileRecord {
     pub origin: PathBuf,
     pub path: String,
@@ -45,6 +46,7 @@ pub struct DocumentRow {
     pub passages: usize,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct NewDocument {
     pub file: FileRecord,
     pub recipe: String,
@@ -138,12 +140,26 @@ pub fn put(db: &Connection, build: &Build, document: &NewDocument, tally: &mut T
         let passage = db
             .prepare_cached("INSERT INTO passages (build, point, document, ordinal, hash, terms, chunk) VALUES (?, ?, ?, ?, ?, ?, ?)")?
             .insert(params![build.id, point, key, ordinal, hash, terms, Json(chunk)])?;
-        db.prepare_cached("INSERT INTO index_work (build, point, only_vector) VALUES (?, ?, 0)")?
+        db.prepare_cached("INSERT INTO index_work (build, kind, target) VALUES (?, 'passage', ?)")?
             .execute([build.id, point])?;
         db.prepare_cached("INSERT INTO awaiting_vectors SELECT ?, ? WHERE NOT EXISTS (SELECT 1 FROM vectors WHERE hash = ? AND fingerprint = ?)")?
             .execute(params![passage, build.id, hash, build.fingerprint()])?;
         tally.count_passage(terms, 1);
     }
+    queue_record(db, build.id, id)
+}
+
+/// All that [`put`] was given.
+pub fn whole(db: &Connection, build: i64, id: i64) -> Result<Option<NewDocument>> {
+    let Some(DocumentRow { key, file, recipe, .. }) = by_id(db, build, id)? else { return Ok(None) };
+    let sql = "SELECT chunk, terms FROM passages WHERE document = ? ORDER BY ordinal";
+    let passages = super::rows(db, sql, [key], |row| Ok((row.get::<_, Json<_>>(0)?.0, row.get(1)?)))?;
+    Ok(Some(NewDocument { file, recipe, content: content(db, key)?, passages }))
+}
+
+fn queue_record(db: &Connection, build: i64, id: i64) -> Result<()> {
+    db.prepare_cached("INSERT INTO index_work (build, kind, target) VALUES (?, 'document', ?)")?
+        .execute([build, id])?;
     Ok(())
 }
 
@@ -154,17 +170,22 @@ pub fn remove(db: &Connection, build: &Build, id: i64, tally: &mut Tally) -> Res
         tally.count_passage(&terms, -1);
     }
     db.prepare_cached(
-        "INSERT INTO index_work (build, point, only_vector) SELECT build, point, 0 FROM passages WHERE document = ?",
+        "INSERT INTO index_work (build, kind, target) SELECT build, 'passage', point FROM passages WHERE document = ?",
     )?
     .execute([key])?;
     db.prepare_cached("INSERT OR IGNORE INTO released_vectors SELECT ?, hash FROM passages WHERE document = ?")?
         .execute(params![build.collection, key])?;
     db.prepare_cached("DELETE FROM documents WHERE key = ?")?.execute([key])?;
-    Ok(())
+    queue_record(db, build.id, id)
 }
 
 /// Updates what can change about a file while its passages stay the same.
 pub fn amend(db: &Connection, build: i64, file: &FileRecord) -> Result<()> {
+    if by_id(db, build, file.document_id())?
+        .is_some_and(|held| (held.file.path, held.file.stale) != (file.path.clone(), file.stale.clone()))
+    {
+        queue_record(db, build, file.document_id())?;
+    }
     db.prepare_cached("UPDATE documents SET path = ?, signature = ?, stale = ? WHERE build = ? AND id = ?")?
         .execute(params![file.path, file.signature, file.stale, build, file.document_id()])?;
     Ok(())

@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, params};
+use serde::{Deserialize, Serialize};
 
 use crate::document::Problem;
 use crate::error::Result;
 
 /// A file or folder that the user named.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Source {
     pub origin: PathBuf,
     /// What its documents' paths begin with.

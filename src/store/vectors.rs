@@ -22,7 +22,7 @@ pub fn put(db: &Connection, build: &Build, hash: &Hash, vector: &[f32]) -> Resul
         hash,
         bytes
     ])?;
-    db.prepare_cached("INSERT INTO index_work (build, point, only_vector) SELECT build, point, 1 FROM passages WHERE hash = ? AND build = ?")?
+    db.prepare_cached("INSERT INTO index_work (build, kind, target) SELECT build, 'vector', point FROM passages WHERE hash = ? AND build = ?")?
         .execute(params![hash, build.id])?;
     db.prepare_cached(
         "DELETE FROM awaiting_vectors WHERE passage IN (SELECT key FROM passages WHERE hash = ? AND build = ?)",

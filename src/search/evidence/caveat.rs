@@ -55,19 +55,20 @@ impl std::fmt::Display for Edition {
 }
 
 impl Caveat {
-    /// Says so if the document no longer matches its file.
-    pub(super) fn of_file(DocumentRow { file, .. }: &DocumentRow) -> Option<Self> {
+    /// Says so if the document no longer matches its file. A file on another machine cannot be compared.
+    pub(super) fn of_file(DocumentRow { file, .. }: &DocumentRow, is_here: bool) -> Option<Self> {
         let path = file.path.clone();
         if file.stale.is_some() {
             return Some(Self::Stale { path });
         }
         let has_same_bytes = || std::fs::read(&file.origin).is_ok_and(|it| signature::content_hash(&it) == file.hash);
-        let is_same = file.origin.metadata().is_ok_and(|now| {
-            signature::matches(&file.signature, &signature::of(&now))
-                || (now.len() == file.bytes
-                    && (file.signature.is_empty() || now.len() <= MAX_COMPARED_BYTES)
-                    && has_same_bytes())
-        });
+        let is_same = !is_here
+            || file.origin.metadata().is_ok_and(|now| {
+                signature::matches(&file.signature, &signature::of(&now))
+                    || (now.len() == file.bytes
+                        && (file.signature.is_empty() || now.len() <= MAX_COMPARED_BYTES)
+                        && has_same_bytes())
+            });
         (!is_same).then_some(Self::Changed { path })
     }
 

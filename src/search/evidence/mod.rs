@@ -223,7 +223,8 @@ fn assemble(
         source.stretch.widen(&mut passage, &source.units);
         evidence.quotes.push(Quote { passage: evidence.passages.len(), text: source.text() });
         evidence.passages.push(passage);
-        let caveat = Caveat::of_file(&source.document).filter(|caveat| !evidence.caveats.contains(caveat));
+        let caveat = Caveat::of_file(&source.document, !view.build().is_copy)
+            .filter(|caveat| !evidence.caveats.contains(caveat));
         evidence.caveats.extend(caveat);
     }
     let others = judged.iter().filter(|it| quoted.iter().all(|source| source.ranked.row.key != it.ranked.row.key));

@@ -1,0 +1,99 @@
+//! A reader's side: keeps this data folder's copy of the documents up to what the writer has published.
+
+use std::time::Duration;
+
+use super::Remote;
+use super::format::{Manifest, Record};
+use crate::context::Context;
+use crate::error::{Error, ErrorKind, Result};
+use crate::store::builds::{self, Build};
+use crate::store::documents::{self, NewDocument};
+use crate::store::vocabulary::Tally;
+
+const RECORDS_PER_COMMIT: u32 = 64;
+/// A request with a deadline copies for this long, then answers from the copy as it is.
+const PATIENCE: Duration = Duration::from_secs(2);
+
+impl Remote {
+    /// Does nothing on the machine that writes the collection.
+    pub fn follow(&self, context: &Context) -> Result<()> {
+        let live = self.live(context)?;
+        if live.as_ref().is_some_and(|build| !build.is_copy) {
+            return Ok(());
+        }
+        let Some(manifest) = self.live_manifest(context)? else {
+            let gone = format!("the server no longer has the collection {:?}", context.collection);
+            return live.map_or(Ok(()), |_| Err(Error::unavailable(format!("{gone}; run `kb ingest` on its writer"))));
+        };
+        if live.as_ref().is_some_and(|build| copies(build, &manifest) && build.applied >= manifest.revision) {
+            return Ok(());
+        }
+        let is_hurried = live.is_some() && context.deadline.is_some();
+        match self.copy(context, &if is_hurried { context.within(PATIENCE) } else { context.clone() }) {
+            Err(error) if error.kind == ErrorKind::Timeout => context.check(),
+            outcome => outcome,
+        }
+    }
+
+    /// Looks at `patience` only between commits, so that each call gets further.
+    fn copy(&self, context: &Context, patience: &Context) -> Result<()> {
+        let _turn = self.turn(patience)?;
+        let Some(manifest) = self.live_manifest(context)? else { return Ok(()) };
+        let Some(build) = self.build_for(context, &manifest)? else { return Ok(()) };
+        let points = self.server.points(&manifest.index);
+        let (mut after, mut has_removed) = (build.applied, false);
+        while let bodies @ [_, ..] = points.notes_after(context, after, RECORDS_PER_COMMIT)?.as_slice() {
+            let records = bodies.iter().map(|body| serde_json::from_str(body)).collect::<Result<Vec<Record>, _>>()?;
+            let parts = points.notes(context, &records.iter().flat_map(Record::part_ids).collect::<Vec<_>>())?;
+            self.store.write(|db| {
+                let mut tally = Tally::default();
+                for record in &records {
+                    match record.part_ids().map(|id| parts.get(&id).map(String::as_str)).collect::<Option<String>>() {
+                        Some(whole) if whole.is_empty() => {
+                            documents::remove(db, &build, record.document, &mut tally)?;
+                            has_removed = true;
+                        }
+                        Some(whole) => {
+                            documents::put(db, &build, &serde_json::from_str::<NewDocument>(&whole)?, &mut tally)?;
+                        }
+                        // Its parts were swept for a later record, which is still to come.
+                        None => {}
+                    }
+                    after = record.revision;
+                }
+                tally.apply(db, build.id)?;
+                // Beyond the manifest, a record may appear before one that precedes it.
+                builds::finish_copying(db, &build, after.min(manifest.revision))
+            })?;
+            patience.check()?;
+        }
+        self.store.write(|db| {
+            builds::finish_copying(db, &build, manifest.revision)?;
+            if build.is_live { Ok(()) } else { builds::switch_to(db, &build) }
+        })?;
+        if has_removed { self.store.forget_deleted() } else { Ok(()) }
+    }
+
+    /// The build that copies the manifest's index: the live one, or one beside it. None on the writer.
+    fn build_for(&self, context: &Context, manifest: &Manifest) -> Result<Option<Build>> {
+        self.store.write(|db| {
+            match builds::find(db, &context.collection, true)? {
+                Some(live) if !live.is_copy => return Ok(None),
+                Some(live) if copies(&live, manifest) => return Ok(Some(live)),
+                _ => {}
+            }
+            match builds::find(db, &context.collection, false)? {
+                Some(begun) if copies(&begun, manifest) => return Ok(Some(begun)),
+                Some(outdated) => builds::delete(db, &outdated)?,
+                None => {}
+            }
+            let build = builds::create(db, &context.collection, false, manifest.model.as_ref())?;
+            builds::set_published(db, build.id, &manifest.index, true)?;
+            builds::get(db, build.id)
+        })
+    }
+}
+
+fn copies(build: &Build, manifest: &Manifest) -> bool {
+    build.published.as_ref() == Some(&manifest.index)
+}

@@ -1,0 +1,105 @@
+//! What a writer puts on a server for other machines to read, and under which names.
+
+use serde::{Deserialize, Serialize};
+
+use crate::digest;
+use crate::error::{Error, ErrorKind, Result};
+use crate::index::Note;
+use crate::store::builds::ModelRecord;
+use crate::store::documents::NewDocument;
+use crate::store::sources::Source;
+
+pub const VERSION: u32 = 1;
+pub const PREFIX: &str = "kb-";
+pub const MANIFEST: i64 = 0;
+const PART_BYTES: usize = 64 << 10;
+
+/// Stands for the collection's live index.
+pub fn alias(collection: &str) -> String {
+    format!("{PREFIX}{collection}")
+}
+
+/// No collection's own name has a `~`, so no two of them share one of these.
+pub fn owned(collection: &str, suffix: &str) -> String {
+    format!("{PREFIX}{collection}~{suffix}")
+}
+
+/// Has the [`Machine`] that may write as its mark.
+pub fn claim(collection: &str) -> String {
+    owned(collection, "writer")
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Machine {
+    /// Of its data folder.
+    pub id: String,
+    pub host: String,
+}
+
+/// Written last, so that all it speaks of is there.
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct Manifest {
+    pub version: u32,
+    pub writer: String,
+    /// The server's collection that holds it.
+    pub index: String,
+    pub model: Option<ModelRecord>,
+    /// Every record up to this one has been published.
+    pub revision: i64,
+    pub waiting_for_vectors: usize,
+    /// These two serve only a machine that takes over.
+    pub sources: Vec<Source>,
+    pub exclusions: Vec<String>,
+}
+
+impl Manifest {
+    pub fn parse(body: &str) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            version: u32,
+        }
+        if serde_json::from_str::<Versioned>(body)?.version > VERSION {
+            return Err(Error::new(ErrorKind::Conflict, "a newer kb published this collection; upgrade kb"));
+        }
+        Ok(serde_json::from_str(body)?)
+    }
+
+    pub fn note(&self) -> Result<Note> {
+        Ok(Note { id: MANIFEST, body: serde_json::to_string(self)?, part_of: None, revision: None })
+    }
+}
+
+/// The last change to one document. Writing it is what publishes that change.
+#[derive(Serialize, Deserialize)]
+pub struct Record {
+    pub document: i64,
+    pub revision: i64,
+    /// How many notes hold the document; none if it was removed.
+    pub parts: usize,
+}
+
+impl Record {
+    pub fn with_parts(id: i64, revision: i64, document: Option<NewDocument>) -> Result<(Self, Vec<Note>)> {
+        let whole = document.as_ref().map(serde_json::to_string).transpose()?.unwrap_or_default();
+        let (mut rest, mut bodies) = (whole.as_str(), Vec::new());
+        while !rest.is_empty() {
+            let (body, after) = rest.split_at(rest.floor_char_boundary(PART_BYTES));
+            bodies.push(body.to_owned());
+            rest = after;
+        }
+        let record = Self { document: id, revision, parts: bodies.len() };
+        let part = |(part, body)| Note { id: part, body, part_of: Some(id), revision: None };
+        let parts = record.part_ids().zip(bodies).map(part).collect();
+        Ok((record, parts))
+    }
+
+    pub fn part_ids(&self) -> impl Iterator<Item = i64> + '_ {
+        let id =
+            |part: u64| digest::id(&[&self.document.to_le_bytes(), &self.revision.to_le_bytes(), &part.to_le_bytes()]);
+        (0..self.parts as u64).map(id)
+    }
+
+    pub fn note(&self) -> Result<Note> {
+        Ok(Note { id: self.document, body: serde_json::to_string(self)?, part_of: None, revision: Some(self.revision) })
+    }
+}

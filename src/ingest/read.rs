@@ -27,7 +27,7 @@ pub struct Pending {
 
 pub enum Outcome {
     Same,
-    Read(FileRecord, Content),
+    Read(Box<FileRecord>, Content),
     Unread(Unread),
 }
 
@@ -51,7 +51,7 @@ impl Pending {
                 stale: None,
                 warnings: extracted.warnings,
             };
-            Ok(Outcome::Read(file, extracted.content))
+            Ok(Outcome::Read(Box::new(file), extracted.content))
         };
         attempt().unwrap_or_else(Outcome::Unread)
     }

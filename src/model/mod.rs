@@ -93,7 +93,6 @@ impl fmt::Display for ModelName {
 /// What runs the models, and where they are kept.
 pub struct ModelsInfo {
     pub engine: &'static str,
-    pub reranker: ModelName,
     pub folder: PathBuf,
 }
 
@@ -150,7 +149,7 @@ impl Models {
     }
 
     pub fn describe(&self) -> ModelsInfo {
-        ModelsInfo { engine: self.0.engine.name(), reranker: ModelName::reranker(), folder: self.0.shelf.folder() }
+        ModelsInfo { engine: self.0.engine.name(), folder: self.0.shelf.folder() }
     }
 
     fn load(&self, context: &Context, name: &ModelName, role: Role) -> Result<Prepared> {

@@ -69,11 +69,6 @@ impl Call {
         let arguments = serde_json::to_value(args).unwrap_or_default();
         Self { name: T::NAME.to_owned(), arguments }
     }
-
-    /// The typed arguments, if this is a well-formed call to `T`.
-    pub fn args<T: Tool>(&self) -> Option<T::Args> {
-        (self.name == T::NAME).then(|| T::Args::deserialize(&self.arguments).ok())?
-    }
 }
 
 /// The arguments of a tool that takes none.

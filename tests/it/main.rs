@@ -9,6 +9,7 @@ mod ingest;
 mod llm;
 mod models;
 mod project;
+mod qdrant;
 mod reminders;
 mod script;
 mod search;

@@ -127,8 +127,7 @@ fn running_processes_deliver_each_reminder_once() {
 
     let server = printed(&kb, "c.log");
     let url = server.lines().find_map(|line| line.strip_prefix("Serving at ")).unwrap();
-    let _ = rustls::crypto::ring::default_provider().install_default();
-    let client = reqwest::blocking::Client::builder().no_proxy().build().unwrap();
+    let client = crate::support::http_client();
     let polled: Value = client.get(format!("{url}/v1/reminders?after=10")).send().unwrap().json().unwrap();
     assert_eq!((&polled["reminders"], polled["due"].as_array().unwrap().len()), (&json!([]), REMINDERS - 10));
 }

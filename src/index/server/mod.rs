@@ -89,7 +89,6 @@ impl Server {
         if let Some(dimension) = dimension {
             let whole = VectorParamsBuilder::new(dimension as u64, Distance::Dot);
             let mut dense = VectorsConfigBuilder::default();
-            #[expect(deprecated, reason = "the fields that replace these are unknown to servers before 1.19")]
             let params = match quantization {
                 Quantization::None => whole,
                 Quantization::Int8 => {

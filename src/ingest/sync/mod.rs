@@ -93,7 +93,7 @@ impl Run<'_> {
                     (file, Outcome::Read(record, content)) => {
                         self.ledger.note_read(&record);
                         foreign.extend(is_beyond_english(&content.text).then_some(file.path));
-                        read.push((record, file.reading, content));
+                        read.push((*record, file.reading, content));
                     }
                 }
             }

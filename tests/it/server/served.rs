@@ -10,7 +10,7 @@ use reqwest::header::HeaderMap;
 use serde_json::{Value, json};
 
 use super::weather::Weather;
-use crate::support::{Kb, Running, wait_until};
+use crate::support::{Kb, Running, http_client, wait_until};
 
 pub struct Served {
     pub process: Running,
@@ -54,9 +54,7 @@ impl Served {
         let announced: Value = serde_json::from_str(&line)
             .unwrap_or_else(|_| panic!("the server did not start: {}", std::fs::read_to_string(&log).unwrap()));
         let address = announced["url"].as_str().unwrap().trim_start_matches("http://").to_owned();
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let client = Client::builder().no_proxy().timeout(None).pool_max_idle_per_host(0).build().unwrap();
-        Self { process, kb, weather, api: Api { address, client, token: None } }
+        Self { process, kb, weather, api: Api { address, client: http_client(), token: None } }
     }
 
     /// Kills the server, and starts another on the same data.

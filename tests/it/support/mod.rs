@@ -126,6 +126,12 @@ pub fn model_cache() -> PathBuf {
     std::env::var_os("HF_HOME").map_or_else(|| dirs::home_dir().unwrap().join(".cache/huggingface"), PathBuf::from)
 }
 
+pub fn http_client() -> reqwest::blocking::Client {
+    #[expect(deprecated, reason = "it is the provider that kb is built with")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    reqwest::blocking::Client::builder().no_proxy().timeout(None).pool_max_idle_per_host(0).build().unwrap()
+}
+
 pub fn project_path(relative: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(relative)
 }

@@ -1,0 +1,100 @@
+//! One writer and many readers.
+
+use serde_json::json;
+
+use super::{Backend, on_servers, rankings};
+use crate::server::served::{Served, texts};
+use crate::support::Kb;
+use crate::sync::{LEAVE, counts, found, listed, start, with_docs};
+
+on_servers!(
+    a_reader_with_an_empty_folder_answers_and_follows_changes,
+    a_reader_sees_whole_versions_through_edits_and_a_reindex,
+    a_second_writer_is_refused_and_sweeps_nothing,
+    another_machine_takes_over_from_a_lost_writer,
+);
+
+fn a_reader_with_an_empty_folder_answers_and_follows_changes(backend: &Backend) {
+    let writer = with_docs(backend.machine());
+    let reader = Served::start(backend.machine());
+    let answer = reader.api.ask("What is the hotel limit?", None);
+    assert_eq!(answer["answer"], "The hotel limit is 180 euros a night. [1]");
+    assert_eq!(reader.api.search("lodging")[0], "docs/travel.md");
+    let documents = &reader.api.get("/v1/documents").ok()["documents"];
+    assert_eq!(texts(documents, "path"), listed(&writer));
+    assert_eq!(reader.api.get(&format!("/v1/documents/{}", texts(documents, "id")[0])).ok()["text"], LEAVE);
+    reader.api.send_file("new.md", "New.").assert_refused(409, "only reads");
+
+    writer.write("docs/travel.md", "# Travel\n\nThe hotel limit is 150 pounds a night.\n");
+    std::fs::rename(writer.path("docs/hr"), writer.path("docs/people")).unwrap();
+    writer.ok(&["ingest"]);
+    assert_eq!(
+        reader.api.ask("What is the hotel limit?", None)["answer"],
+        "The hotel limit is 150 pounds a night. [1]"
+    );
+    assert_eq!(listed(&reader.kb), ["docs/people/leave.md", "docs/travel.md"]);
+    assert_eq!(rankings(&reader.kb), rankings(&writer));
+}
+
+fn a_reader_sees_whole_versions_through_edits_and_a_reindex(backend: &Backend) {
+    let writer = backend.machine();
+    // The filler makes the document span several notes on the server.
+    let edition = |number: usize| -> String {
+        (0..12).map(|part| format!("# Part {part}\n\nWalrus edition{number}.\n{}\n", " ".repeat(9000))).collect()
+    };
+    writer.write("docs/book.md", edition(0));
+    writer.ok(&["ingest", "docs"]);
+    let reader = Served::start(backend.machine());
+    for (number, command) in [(1, "ingest"), (2, "ingest"), (2, "reindex"), (3, "ingest")] {
+        writer.write("docs/book.md", edition(number));
+        let mut writing = start(&writer, &[command]);
+        loop {
+            let ended = writing.0.try_wait().unwrap();
+            let reply = reader.api.post("/v1/search", json!({"query": "walrus", "k": 50, "mode": "keyword"})).ok();
+            let seen = texts(&reply["passages"], "text");
+            let all_of = |number: usize| seen.iter().all(|text| text.contains(&format!("edition{number}")));
+            assert!(all_of(number) || (ended.is_none() && all_of(number - 1)), "{seen:?}");
+            if let Some(status) = ended {
+                assert!(status.success() && seen.len() == 12, "{seen:?}");
+                break;
+            }
+        }
+    }
+}
+
+fn a_second_writer_is_refused_and_sweeps_nothing(backend: &Backend) {
+    let first = with_docs(backend.machine());
+    let newcomer = backend.machine();
+    newcomer.write("docs/other.md", "Otters.");
+    let with_its_own = Kb::new().with("KB_COLLECTION", &backend.collection);
+    with_its_own.write("docs/other.md", "Otters.");
+    with_its_own.ok(&["ingest", "docs"]);
+    let with_its_own = backend.attach(with_its_own);
+    for (kb, words) in [(&newcomer, "kb take-over"), (&with_its_own, "holds its own documents")] {
+        for command in [&["ingest", "docs"][..], &["remove", "docs"], &["reindex"]] {
+            let output = kb.run(command);
+            assert!(output.code == 1 && output.stderr.contains(words), "{command:?}: {}", output.stderr);
+        }
+    }
+    assert_eq!(with_its_own.run(&["take-over"]).code, 1);
+    assert_eq!(listed(&with_its_own), ["docs/other.md"]);
+    assert_eq!(rankings(&newcomer), rankings(&first));
+    let unplugged = newcomer.with("KB_QDRANT__URL", "").run(&["search", "hotel"]);
+    assert!(unplugged.stderr.contains("set qdrant.url"), "{}", unplugged.stderr);
+}
+
+fn another_machine_takes_over_from_a_lost_writer(backend: &Backend) {
+    let (lost, heir, reader) = (with_docs(backend.machine()), backend.machine(), backend.machine());
+    let before = rankings(&reader);
+    assert_eq!(heir.json(&["take-over"])["waiting_for_vectors"], 0);
+    assert_eq!((rankings(&heir), rankings(&reader)), (before.clone(), before));
+
+    lost.write("docs/ghost.md", "Ghosts.");
+    assert!(lost.run(&["ingest"]).stderr.contains("another data folder"));
+    std::fs::remove_file(lost.path("docs/ghost.md")).unwrap();
+    std::fs::rename(lost.path("docs"), heir.path("docs")).unwrap();
+    heir.write("docs/new.md", "Narwhals.");
+    let report = heir.json(&["ingest", "docs"]);
+    assert_eq!((counts(&report), &report["embedded"]), ([3, 0, 2, 0], &json!(1)));
+    assert_eq!((found(&reader, "narwhals").len(), listed(&reader).len()), (1, 3));
+}

@@ -2,27 +2,23 @@
 """Measures how soon kb serve answers, then loads it with searches and questions during an ingest. Needs wrk and Linux."""
 
 import argparse
-import http.client
 import json
-import os
 import random
 import re
-import resource
-import socket
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+
+from harness import Kb, memory_mb
 
 CORPUS = Path(__file__).parents[1] / "corpus"
 STARTS = 9
 # More than two cores embed in the length of a run.
-NOTES = 2000
+NOTES = 6000
 MOST_MEMORY_GROWTH = 1.15
 QUESTIONS = [
     "How many days of leave carry over?",
@@ -83,51 +79,6 @@ class Watch:
     memory_mb: list[float] = field(default_factory=list)
 
 
-class Kb:
-    def __init__(self, binary: Path, folder: Path) -> None:
-        self.binary, self.folder = binary, folder
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            self.address = f"127.0.0.1:{probe.getsockname()[1]}"
-        self.environment = {name: value for name, value in os.environ.items() if not name.startswith("KB_")} | {
-            "KB_DATA_DIR": str(folder / "data"),
-            "XDG_CONFIG_HOME": str(folder),
-            "KB_EMBEDDING__MODEL": "english",
-            "KB_LOG__LEVEL": "warn",
-            # A misrouted question must not load a public service.
-            "KB_WEATHER__GEOCODING_URL": f"http://{self.address}/no-weather",
-            "KB_WEATHER__FORECAST_URL": f"http://{self.address}/no-weather",
-        }
-
-    def run(self, *arguments: str | Path) -> str:
-        return subprocess.check_output([self.binary, *arguments], env=self.environment, text=True)
-
-    @contextmanager
-    def start(self, *arguments: str | Path) -> Iterator[subprocess.Popen[bytes]]:
-        with subprocess.Popen([self.binary, *arguments], env=self.environment, stdout=subprocess.DEVNULL) as process:
-            try:
-                yield process
-            finally:
-                process.terminate()
-
-    def answers(self, path: str) -> bool:
-        connection = http.client.HTTPConnection(self.address, timeout=5)
-        try:
-            connection.request("GET", path)
-            return connection.getresponse().status == 200
-        except (OSError, http.client.HTTPException):
-            return False
-        finally:
-            connection.close()
-
-    def wait_for(self, path: str, server: subprocess.Popen[bytes]) -> None:
-        deadline = time.monotonic() + 300
-        while not self.answers(path):
-            if server.poll() is not None or time.monotonic() > deadline:
-                sys.exit(f"{path} never answered")
-            time.sleep(0.002)
-
-
 def start_up_ms(kb: Kb) -> tuple[float, float]:
     started = time.monotonic()
     with kb.start("serve", "--listen", kb.address) as server:
@@ -162,8 +113,7 @@ def watch_while(kb: Kb, server: subprocess.Popen[bytes], load: subprocess.Popen[
         started = time.monotonic()
         watch.health_failures += not kb.answers("/health")
         watch.health_ms.append((time.monotonic() - started) * 1000)
-        resident_pages = int(Path(f"/proc/{server.pid}/statm").read_text().split()[1])
-        watch.memory_mb.append(resident_pages * resource.getpagesize() / 2**20)
+        watch.memory_mb.append(memory_mb(server))
         time.sleep(0.2)
     return watch
 
@@ -171,8 +121,7 @@ def watch_while(kb: Kb, server: subprocess.Popen[bytes], load: subprocess.Popen[
 def measure_load(kb: Kb, connections: int, seconds: int, with_ingest: bool) -> bool:
     """Prints the results, and says whether the server held up."""
     sources = write_notes(kb.folder / "notes") if with_ingest else CORPUS
-    with kb.start("serve", "--listen", kb.address) as server:
-        kb.wait_for("/ready", server)
+    with kb.serve() as server:
         with kb.start("ingest", sources) as ingest:
             routes = {"/v1/search": "query", "/v1/ask": "question"}
             runs = {path: start_wrk(kb, path, key, connections // 2, seconds) for path, key in routes.items()}

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use axum::extract::Request;
 use axum::response::Response;
 use parking_lot::{Mutex, MutexGuard};
-use qdrant_client::qdrant::*;
+use ::qdrant_client::qdrant::*;
 use tokio::runtime::Runtime;
 use tonic::Status;
 use tonic::transport::server::TcpIncoming;

@@ -1,0 +1,180 @@
+#!/usr/bin/env python3
+"""Installs LlamaIndex with Python fastembed and Qdrant, runs it and kb in turn, and writes a table and a chart."""
+
+import argparse
+import csv
+import json
+import math
+import os
+import sqlite3
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness import Kb, Timed, timed
+
+HERE = Path(__file__).parent
+VENV = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "kb-bench"
+TIMED_QUERIES = 200
+COLD_RUNS = 5
+
+
+@dataclass
+class Row:
+    work: str
+    kb: float
+    peer: float
+    unit: str
+
+    @property
+    def ratio(self) -> float:
+        return self.peer / self.kb
+
+
+def saved(path: Path, value: object) -> Path:
+    path.write_text(json.dumps(value))
+    return path
+
+
+def peer(*arguments: str | Path) -> Timed:
+    return timed([VENV / "bin/python", HERE / "peer.py", *arguments])
+
+
+def install_peer(scratch: Path) -> None:
+    subprocess.run([sys.executable, "-m", "venv", VENV], check=True)
+    subprocess.run([VENV / "bin/pip", "install", "--quiet", "--requirement", HERE / "requirements.txt"], check=True)
+    peer("embed", saved(scratch / "first.json", ["The download is not timed."]))
+
+
+def embedded_texts(kb: Kb) -> list[str]:
+    """Exactly what kb gave its model."""
+    with closing(sqlite3.connect(kb.folder / "data/kb.sqlite")) as database:
+        chunks = [json.loads(chunk) for (chunk,) in database.execute("SELECT chunk FROM passages GROUP BY hash")]
+    return [chunk["lead"] + chunk["text"].encode()[chunk["opening"] :].decode() for chunk in chunks]
+
+
+def seconds_until_keywords(kb: Kb, docs: Path, passages: int) -> float:
+    """Until every passage is stored and a keyword search in another process has answered."""
+    started = time.perf_counter()
+    with kb.start("ingest", docs):
+        while json.loads(kb.run("status", "--json"))["passages"] < passages:
+            time.sleep(0.02)
+        kb.run("search", "--mode", "keyword", "example")
+        return time.perf_counter() - started
+
+
+def compare_ingest(binary: Path, docs: Path, scratch: Path, notes: list[str]) -> Iterator[Row]:
+    kb, on_runtime, early = (Kb(binary, scratch / name) for name in ("rten", "runtime", "early"))
+    kb.run("models", "fetch")
+    on_runtime.environment["ORT_DYLIB_PATH"] = str(next(VENV.glob("lib/*/site-packages/onnxruntime/capi/libonnxruntime.so*")))
+    runs = {"kb ingest": kb.timed("ingest", docs), "kb ingest on ONNX Runtime": on_runtime.timed("ingest", docs)}
+    alone = peer("embed", saved(scratch / "texts.json", embedded_texts(kb)))
+    work = json.loads(alone.output)
+    alone.seconds = work["seconds"]
+    yield Row("Whole ingest, against embedding alone", runs["kb ingest"].seconds, alone.seconds, "s")
+    yield Row("The same, on ONNX Runtime", runs["kb ingest on ONNX Runtime"].seconds, alone.seconds, "s")
+
+    notes.append(f"{work['passages']:,} passages, {work['tokens']:,} tokens:")
+    for name, run in (runs | {"Python fastembed": alone}).items():
+        rates = f"{work['passages'] / run.seconds:.0f} passages and {work['tokens'] / run.seconds:,.0f} tokens a second"
+        notes.append(f"- {name}: {rates}, {run.peak_mb:,.0f} MB at the peak")
+    first = runs["kb ingest"].seconds
+    again = statistics.median(kb.timed("ingest", docs).seconds for _ in range(COLD_RUNS))
+    keywords = seconds_until_keywords(early, docs, json.loads(kb.run("status", "--json"))["passages"])
+    notes.append(f"- Ingest with nothing changed: {again:.3f} s, {again / first:.2%} of the first")
+    notes.append(f"- Keyword search ready: {keywords:.2f} s, {keywords / first:.1%} of the whole")
+
+
+def write_corpus(beir: Path, folder: Path) -> tuple[list[str], list[set[str]]]:
+    """Writes each record as a file, and gives the judged queries with the names of their relevant files."""
+
+    def records(name: str) -> list[dict[str, str]]:
+        return [json.loads(line) for line in (beir / name).open()]
+
+    folder.mkdir()
+    names: dict[str, str] = {}
+    for number, record in enumerate(records("corpus.jsonl")):
+        names[record["_id"]] = f"record{number}.md"
+        (folder / names[record["_id"]]).write_text(f"# {record['title']}\n\n{record['text']}")
+    relevant: dict[str, set[str]] = {}
+    for query, document, grade in list(csv.reader(min((beir / "qrels").iterdir()).open(), delimiter="\t"))[1:]:
+        if float(grade) > 0:
+            relevant.setdefault(query, set()).add(names[document])
+    judged = [record for record in records("queries.jsonl") if record["_id"] in relevant]
+    return [record["text"] for record in judged], [relevant[record["_id"]] for record in judged]
+
+
+def ndcg(found: list[list[str]], relevant: list[set[str]]) -> float:
+    def one(paths: list[str], wanted: set[str]) -> float:
+        top = list(dict.fromkeys(Path(path).name for path in paths))[:10]
+        gain = sum(1 / math.log2(rank + 2) for rank, name in enumerate(top) if name in wanted)
+        return gain / sum(1 / math.log2(rank + 2) for rank in range(min(10, len(wanted))))
+
+    return statistics.mean(map(one, found, relevant))
+
+
+def compare_search(binary: Path, beir: Path, scratch: Path, notes: list[str]) -> Iterator[Row]:
+    docs, store, kb = scratch / "corpus", scratch / "peer", Kb(binary, scratch / "search")
+    queries, relevant = write_corpus(beir, docs)
+    ours, theirs = kb.timed("ingest", docs, "--json"), peer("ingest", docs, store)
+    yield Row("Whole ingest, against LlamaIndex", ours.seconds, theirs.seconds, "s")
+
+    one = saved(scratch / "one.json", queries[:1])
+    cold = statistics.median(kb.timed("search", queries[0]).seconds for _ in range(COLD_RUNS))
+    peer_cold = statistics.median(peer("search", store, "3", one).seconds for _ in range(COLD_RUNS))
+    yield Row("One search from a cold process", cold, peer_cold, "s")
+
+    with kb.serve():
+        (warm, _), (_, found) = kb.search_each(queries[:TIMED_QUERIES], 3), kb.search_each(queries, 50)
+    peer_warm = json.loads(peer("search", store, "3", saved(scratch / "some.json", queries[:TIMED_QUERIES])).output)
+    yield Row("Warm search, median", warm, peer_warm["median_ms"], "ms")
+
+    peer_found = json.loads(peer("search", store, "50", saved(scratch / "all.json", queries)).output)["found"]
+    counts = f"{json.loads(ours.output)['embedded']:,} passages in kb and {json.loads(theirs.output)['passages']:,} in the peer"
+    notes.append(f"\n{counts}; nDCG@10 on {len(queries)} queries:")
+    notes.append(f"- kb: {ndcg(found, relevant):.3f}\n- The peer: {ndcg(peer_found, relevant):.3f}")
+
+
+def chart(rows: list[Row]) -> str:
+    """Bars on a logarithmic scale, as the ratios span two orders of magnitude."""
+    longest, shapes = math.log(max(2, *(row.ratio for row in rows))), []
+    for number, row in enumerate(rows):
+        top, width = 40 + number * 30, max(1, 320 * math.log(row.ratio) / longest)
+        shapes.append(f'<text x="300" y="{top + 15}" text-anchor="end">{row.work}</text>')
+        shapes.append(f'<rect x="310" y="{top}" width="{width:.0f}" height="20" fill="#2f6f5e"/>')
+        shapes.append(f'<text x="{316 + width:.0f}" y="{top + 15}">{row.ratio:.1f}×</text>')
+    size = f'width="700" height="{50 + 30 * len(rows)}"'
+    head = f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="14"><rect {size} fill="#fff"/>'
+    title = '<text x="10" y="22" font-weight="bold">How many times faster kb is than the peer (logarithmic)</text>'
+    return "\n".join([head, title, *shapes, "</svg>\n"])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("binary", type=Path, help="the kb binary")
+    parser.add_argument("--docs", type=Path, required=True, help="English Markdown files, for the ingest figures")
+    parser.add_argument("--beir", type=Path, help="a data set in the BEIR layout, for the search figures")
+    parser.add_argument("--out", type=Path, default=Path(), help="where comparison.md and comparison.svg go")
+    arguments = parser.parse_args()
+
+    notes: list[str] = []
+    with tempfile.TemporaryDirectory() as folder:
+        binary, scratch = arguments.binary.resolve(), Path(folder)
+        install_peer(scratch)
+        rows = list(compare_ingest(binary, arguments.docs, scratch, notes))
+        rows += compare_search(binary, arguments.beir, scratch, notes) if arguments.beir else []
+    lines = [f"| {it.work} | {it.kb:.3g} {it.unit} | {it.peer:.3g} {it.unit} | {it.ratio:.1f}× |" for it in rows]
+    table = "\n".join(["| Work | kb | The peer | Ratio |", "|---|---|---|---|", *lines, "", *notes, ""])
+    (arguments.out / "comparison.md").write_text(table)
+    (arguments.out / "comparison.svg").write_text(chart(rows))
+    print(table)
+
+
+if __name__ == "__main__":
+    main()

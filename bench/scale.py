@@ -1,0 +1,110 @@
+#!/usr/bin/env python3
+"""Grows one collection in steps, then edits another over and over, and reports time, memory and disk.
+
+The text and the vectors are synthetic: words are drawn from the English model's vocabulary, and the
+model runs with none of its layers. So the times are those of everything but embedding.
+"""
+
+import argparse
+import itertools
+import json
+import random
+import resource
+import tempfile
+from pathlib import Path
+
+from harness import Kb, memory_mb
+
+PASSAGES_PER_FILE = 10
+WORDS_PER_PASSAGE = 150
+TOPIC_WORDS = 60
+QUERIES = 200
+MEMORY_CAP = 8 << 30
+
+
+class Author:
+    """Half of each passage follows Zipf's law, and half keeps to its file's topic, as real text clusters."""
+
+    def __init__(self, model: Path) -> None:
+        vocabulary = json.loads((model / "tokenizer.json").read_text())["model"]["vocab"]
+        self.words = [word for word in vocabulary if word.isascii() and word.isalpha() and len(word) > 1]
+        self.weights = list(itertools.accumulate(1 / rank for rank in range(1, len(self.words) + 1)))
+        self.chance = random.Random(7)
+
+    def text(self, topic: int, length: int) -> str:
+        own = random.Random(topic).sample(self.words, TOPIC_WORDS)
+        words = self.chance.choices(self.words, cum_weights=self.weights, k=length // 2)
+        return " ".join(words + self.chance.choices(own, k=length // 2))
+
+    def write(self, folder: Path, files: range) -> None:
+        folder.mkdir(exist_ok=True)
+        for number in files:
+            parts = (f"# Part {part}\n\n{self.text(number, WORDS_PER_PASSAGE)}.\n\n" for part in range(PASSAGES_PER_FILE))
+            (folder / f"{number}.md").write_text("".join(parts))
+
+
+def model_without_layers(kb: Kb) -> Path:
+    published = Path(json.loads(kb.run("models", "fetch", "--json"))["folder"]) / "sentence-transformers--all-MiniLM-L6-v2"
+    folder = kb.folder.parent / "model"
+    folder.mkdir()
+    for name in ("model.safetensors", "tokenizer.json"):
+        (folder / name).symlink_to(published / name)
+    config = json.loads((published / "config.json").read_text()) | {"num_hidden_layers": 0}
+    (folder / "config.json").write_text(json.dumps(config))
+    return folder
+
+
+def disk_mb(folder: Path) -> float:
+    return sum(path.stat().st_blocks for path in folder.rglob("*")) / 2048
+
+
+def grow(kb: Kb, author: Author, passages: int, step: int) -> None:
+    print("| Passages | Added a second | Ingest's peak | Search, median | Server's peak | SQLite | Index |")
+    print("|---|---|---|---|---|---|---|")
+    docs, data = kb.folder.parent / "docs", kb.folder / "data"
+    for held in range(step, passages + 1, step):
+        files = held // PASSAGES_PER_FILE
+        author.write(docs, range(files - step // PASSAGES_PER_FILE, files))
+        ingest = kb.timed("ingest", docs)
+        with kb.serve() as server:
+            median, _ = kb.search_each([author.text(author.chance.randrange(files), 8) for _ in range(QUERIES)], 3)
+            peak = memory_mb(server, "VmHWM")
+        index = disk_mb(data / "index")
+        print(
+            f"| {held:,} | {step / ingest.seconds:,.0f} | {ingest.peak_mb:,.0f} MB | {median:.1f} ms "
+            f"| {peak:,.0f} MB | {disk_mb(data) - index:,.0f} MB | {index:,.0f} MB |",
+            flush=True,
+        )
+
+
+def churn(kb: Kb, author: Author, rounds: int) -> None:
+    docs, sizes = kb.folder.parent / "edited", []
+    for _ in range(rounds):
+        author.write(docs, range(100))
+        kb.run("ingest", docs)
+        sizes.append(f"{disk_mb(kb.folder / 'data'):.0f}")
+    print(f"\nData folder after each rewrite of {100 * PASSAGES_PER_FILE:,} passages: {', '.join(sizes)} MB")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("binary", type=Path, help="the kb binary")
+    parser.add_argument("--passages", type=int, default=100_000)
+    parser.add_argument("--step", type=int, default=10_000)
+    parser.add_argument("--rewrites", type=int, default=12)
+    arguments = parser.parse_args()
+
+    resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
+    with tempfile.TemporaryDirectory() as scratch:
+        growing, edited = (Kb(arguments.binary.resolve(), Path(scratch) / name) for name in ("grow", "edit"))
+        model = model_without_layers(growing)
+        for kb in (growing, edited):
+            kb.environment |= {"KB_EMBEDDING__MODEL": str(model), "KB_EMBEDDING__MODELS_DIR": f"{scratch}/compiled"}
+            kb.run("models", "fetch")
+        author = Author(model)
+        grow(growing, author, arguments.passages, arguments.step)
+        churn(edited, author, arguments.rewrites)
+
+
+if __name__ == "__main__":
+    main()

@@ -77,6 +77,7 @@ impl App {
     /// Loads the collection's index and models, so that the first question does not wait for them.
     pub fn warm_up(&self, context: &Context) -> Result<()> {
         self.collections.check_index(context)?;
+        self.searcher.check_model(context)?;
         self.searcher.evidence(context, "Is everything ready?", None).map(drop)
     }
 }

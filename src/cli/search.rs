@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::shell::{Outcome, Shell};
 use crate::document::Passage;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::search::{Mode, Query};
 
 #[derive(clap::Args)]
@@ -35,7 +35,12 @@ struct Found {
 
 pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
     let query = Query { text: &args.query.join(" "), limit: args.k, mode: args.mode, path: args.path.as_deref() };
-    let passages = shell.app()?.searcher.search(&shell.context(), &query)?;
+    let (app, context) = (shell.app()?, shell.context());
+    let passages = app.searcher.search(&context, &query)?;
+    if passages.is_empty() && app.collections.status(&context)?.passages == 0 {
+        let name = &context.collection;
+        return Err(Error::not_found(format!("the collection {name:?} is empty; run `kb ingest PATH` first")));
+    }
     shell.report(&Found { passages }, |Found { passages }| {
         let shown = |(number, passage): (usize, &Passage)| {
             let heading = passage.heading.as_ref().map(|heading| format!("  {heading}")).unwrap_or_default();

@@ -36,8 +36,10 @@ impl Seal {
             .map_err(|error| Error::io("write", &folder.join(FILE), error))
     }
 
+    /// A seal that has gone is an internal error like any other damage, which has the shard rebuilt.
     pub fn remove(folder: &Path) -> Result<()> {
-        fs::remove_file(folder.join(FILE)).map_err(|error| Error::io("remove", &folder.join(FILE), error))
+        fs::remove_file(folder.join(FILE))
+            .map_err(|error| Error::internal(Error::io("remove", &folder.join(FILE), error)))
     }
 }
 

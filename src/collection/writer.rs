@@ -1,6 +1,7 @@
 //! Changes a collection. Every change commits to SQLite first, and the index follows.
 
 use std::fs::File;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::Collections;
 use super::indexes::Call;
@@ -24,6 +25,8 @@ pub enum Change {
 pub struct Writer<'a> {
     collections: &'a Collections,
     context: &'a Context,
+    /// Whether a whole document or build has gone, as opposed to being edited.
+    has_removed: AtomicBool,
     _turn: File,
 }
 
@@ -31,7 +34,7 @@ impl<'a> Writer<'a> {
     pub(super) fn open(collections: &'a Collections, context: &'a Context, on_wait: impl Fn()) -> Result<Self> {
         let turn = collections.turn_to_write(context, on_wait)?;
         collections.remote.iter().try_for_each(|remote| remote.prepare_to_write(context))?;
-        Ok(Self { collections, context, _turn: turn })
+        Ok(Self { collections, context, has_removed: AtomicBool::new(false), _turn: turn })
     }
 
     /// The build that searches use.
@@ -56,6 +59,7 @@ impl<'a> Writer<'a> {
     /// Makes a whole successor the live build, in one step.
     pub fn switch_to(&self, successor: &Build) -> Result<()> {
         self.call(successor, &Call::Settle)?;
+        self.has_removed.store(true, Ordering::Relaxed);
         self.collections.store.write(|db| builds::switch_to(db, successor))
     }
 
@@ -72,6 +76,7 @@ impl<'a> Writer<'a> {
         if changes.is_empty() {
             return Ok(());
         }
+        self.has_removed.fetch_or(changes.iter().any(|change| matches!(change, Change::Remove(_))), Ordering::Relaxed);
         self.collections.store.write(|db| {
             let mut tally = Tally::default();
             for change in changes {
@@ -119,7 +124,7 @@ impl<'a> Writer<'a> {
         }
         if store.read(|db| vectors::any_released(db, collection))? {
             store.write(|db| vectors::sweep(db, collection))?;
-            store.forget_deleted()?;
+            if self.has_removed.load(Ordering::Relaxed) { store.erase_deleted() } else { store.forget_deleted() }?;
         }
         self.collections.indexes.discard_obsolete()
     }

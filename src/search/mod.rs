@@ -71,7 +71,7 @@ impl Searcher {
         Self { settings, collections, models, warnings: Arc::default() }
     }
 
-    /// Fails as `NotFound` when the collection is empty or the path matches nothing.
+    /// Fails as `NotFound` when the path matches nothing. An empty collection has no passages.
     pub fn search(&self, context: &Context, query: &Query) -> Result<Vec<Passage>> {
         check(query)?;
         let found = self.collections.view(context, |view| {
@@ -79,12 +79,10 @@ impl Searcher {
             let best = rank::distinct(&findings.ranked, &findings.keywords, query.limit);
             best.into_iter().map(|ranked| ranked.passage(view)).collect::<Result<_>>().map(Some)
         })?;
-        found.flatten().ok_or_else(|| {
-            Error::not_found(format!("the collection {:?} is empty; run `kb ingest PATH` first", context.collection))
-        })
+        Ok(found.flatten().unwrap_or_default())
     }
 
-    /// The best three passages, and the text in them that answers. An empty collection is no error here.
+    /// The best three passages, and the text in them that answers.
     pub fn evidence(&self, context: &Context, question: &str, path: Option<&str>) -> Result<Evidence> {
         let query = Query { text: question, limit: 1, mode: Mode::Hybrid, path };
         check(&query)?;
@@ -95,6 +93,11 @@ impl Searcher {
         Ok(found
             .flatten()
             .unwrap_or_else(|| Evidence { caveats: vec![Caveat::EmptyCollection], ..Evidence::default() }))
+    }
+
+    /// Fails if the collection has vectors and their model cannot be had.
+    pub fn check_model(&self, context: &Context) -> Result<()> {
+        self.collections.model(context)?.iter().try_for_each(|model| self.load(context, model).map(drop))
     }
 
     /// The collection's own model, unless it has none or that cannot be had.

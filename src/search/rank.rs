@@ -18,7 +18,7 @@ use crate::terms::Counts;
 const CANDIDATES_PER_SIDE: usize = 50;
 /// Keywords cannot match across languages, so meaning stands in for them, at a discount that
 /// lets the same answer in the asker's own language come first.
-const ACROSS_LANGUAGES: f32 = 0.7;
+const ACROSS_LANGUAGES: f32 = 0.5;
 const NEAR_DUPLICATE: f32 = 0.8;
 
 pub struct Ranked {

@@ -110,7 +110,7 @@ impl From<Error> for ApiError {
             ErrorKind::Conflict => Code::Conflict,
             ErrorKind::TooLarge => Code::TooLarge,
             ErrorKind::Unavailable | ErrorKind::Cancelled => Code::Unavailable,
-            ErrorKind::Timeout => Code::Timeout,
+            ErrorKind::Timeout => return Self::new(Code::Timeout, format!("{error}, or raise server.timeout_seconds")),
             ErrorKind::Internal => {
                 // The cause may name the server's own files, so only its operator reads it.
                 tracing::error!("{error}");

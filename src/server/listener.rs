@@ -10,6 +10,7 @@ use axum::{Extension, Router};
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
+use tokio::io::AsyncReadExt;
 use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use tokio::sync::Semaphore;
 use tokio::task::JoinSet;
@@ -21,6 +22,8 @@ use crate::error::{Error, Result};
 /// How long a connection may sit idle, or take over sending a request's headers.
 const IDLE: Duration = Duration::from_secs(30);
 const SURPLUS_IDLE: Duration = Duration::from_secs(2);
+const LINGER: Duration = Duration::from_secs(10);
+const LINGER_PAUSE: Duration = Duration::from_millis(500);
 const MAX_HEADER_BYTES: usize = 64 * 1024;
 const BACKLOG: u32 = 4096;
 
@@ -75,7 +78,7 @@ pub async fn serve(listener: TcpListener, router: Router, server: &Server, stop:
     let mut connections = JoinSet::new();
     while let Some(accepted) = stop.run_until_cancelled(listener.accept()).await {
         while connections.try_join_next().is_some() {}
-        let stream = match accepted {
+        let mut stream = match accepted {
             Ok((stream, _)) => stream,
             Err(error) => {
                 tracing::warn!("cannot accept a connection: {error}");
@@ -88,7 +91,8 @@ pub async fn serve(listener: TcpListener, router: Router, server: &Server, stop:
         let (server, stop) = (server.clone(), stop.child_token());
         connections.spawn(async move {
             server.stats.connection_opened();
-            converse(stream, router, place.is_some(), stop).await;
+            converse(&mut stream, router, place.is_some(), stop).await;
+            let _ = tokio::time::timeout(LINGER, linger(stream)).await;
             server.stats.connection_closed();
             drop(place);
         });
@@ -98,7 +102,14 @@ pub async fn serve(listener: TcpListener, router: Router, server: &Server, stop:
     let _ = tokio::time::timeout(server.timeout + Duration::from_secs(1), connections.join_all()).await;
 }
 
-async fn converse(stream: TcpStream, router: Router, keep_alive: bool, stop: CancellationToken) {
+/// Closing with unread input resets the connection, and a client that was refused midway through
+/// its body would lose the reply that says why.
+async fn linger(mut stream: TcpStream) {
+    let mut ignored = vec![0; MAX_HEADER_BYTES];
+    while let Ok(Ok(1..)) = tokio::time::timeout(LINGER_PAUSE, stream.read(&mut ignored)).await {}
+}
+
+async fn converse(stream: &mut TcpStream, router: Router, keep_alive: bool, stop: CancellationToken) {
     // Events are small writes that should leave at once. Without this they only leave later.
     let _ = stream.set_nodelay(true);
     let mut connection = pin!(

@@ -32,6 +32,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../../migrations/004_tokens.sql"),
 ];
 
+const QUICKLY_REWRITTEN_BYTES: u64 = 32 << 20;
 const BUSY_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// A cheap handle on the database, shared between threads. Other processes may use it at once.
@@ -62,10 +63,24 @@ impl Store {
         self.transact(TransactionBehavior::Immediate, work)
     }
 
-    /// Empties the write-ahead log, which would otherwise keep deleted text for a while.
+    /// Clears away what is left of deleted rows, as far as that is quick.
     pub fn forget_deleted(&self) -> Result<()> {
+        self.sweep(self.path.metadata().is_ok_and(|file| file.len() <= QUICKLY_REWRITTEN_BYTES))
+    }
+
+    /// The same in full, which takes as long as copying the database.
+    pub fn erase_deleted(&self) -> Result<()> {
+        self.sweep(true)
+    }
+
+    /// SQLite overwrites a deleted row, but not its copies in the log, nor those that splitting a page left behind.
+    fn sweep(&self, rewrite: bool) -> Result<()> {
         let _turn = self.writing.lock();
         let connection = self.connect()?;
+        // A full disk must not stop a removal.
+        if rewrite && let Err(error) = connection.execute_batch("VACUUM") {
+            tracing::warn!("scraps of deleted text may remain until `kb reindex`: {}", Error::from(error));
+        }
         connection.busy_timeout(Duration::from_secs(2))?;
         Ok(connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")?)
     }
@@ -104,7 +119,12 @@ impl Store {
         let version = |connection: &Connection| -> Result<usize> {
             Ok(connection.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))? as usize)
         };
-        if self.read(version)? == MIGRATIONS.len() {
+        // A backup tool may have saved the database without its log mode, in which readers block writers.
+        let is_current = |connection: &Connection| {
+            let mode: String = connection.pragma_query_value(None, "journal_mode", |row| row.get(0))?;
+            Ok(version(connection)? == MIGRATIONS.len() && mode == "wal")
+        };
+        if self.read(is_current)? {
             return Ok(());
         }
         // Two first runs at once would otherwise both start from the same version.

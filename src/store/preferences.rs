@@ -23,6 +23,10 @@ impl Preferences {
         self.0.get(key).map(String::as_str)
     }
 
+    pub fn prefers_fahrenheit(&self) -> bool {
+        self.get(Self::TEMPERATURE_UNIT) == Some("fahrenheit")
+    }
+
     pub fn home_city(&self) -> Option<&str> {
         self.get(Self::HOME_CITY)
     }

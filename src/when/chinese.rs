@@ -20,7 +20,8 @@ const RELATIVE: &[(&str, (i8, Option<Part>))] = &[
     ("大前天", (-3, None)),
 ];
 const PARTS: &[(&str, Part)] = &[
-    ("凌晨|清晨|早晨|早上|上午|一早|一大早|大清早|早间|黎明", Part::Morning),
+    ("凌晨|清晨|早晨|早上|一早|一大早|大清早|早间|黎明", Part::Morning),
+    ("上午", Part::Forenoon),
     ("中午|正午|午间|晌午", Part::Midday),
     ("下午|午后", Part::Afternoon),
     ("傍晚|黄昏|晚上|晚间|夜里|夜间|夜晚|深夜|半夜", Part::Night),

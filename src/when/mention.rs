@@ -146,7 +146,8 @@ fn run(s: &mut Scanner) -> Option<Run> {
         s.eat(TAILS);
         let next = s.attempt(|s| {
             while s.eat(JOINERS) {}
-            introduced(s, true)
+            // "At 5pm about Friday's report" names no day.
+            introduced(s, true).filter(|_| !(when.has_time() && s.sees("'s")))
         });
         let Some((next, _)) = next else { break };
         when.absorb(next);

@@ -71,6 +71,8 @@ impl When {
         if !self.has_day() {
             // Yesterday's night may not be over.
             [-1, 0, 1].into_iter().map(|days| add_days(today, days)).collect()
+        } else if date == today && self.day.days_ahead == Some(0) && self.part == Some(Part::Night) {
+            Ok(vec![add_days(today, -1)?, today])
         } else if only_weekday && self.shift.is_none() {
             Ok(vec![date, add_days(date, 7)?])
         } else {
@@ -93,9 +95,10 @@ impl When {
         Ok(match (self.part, clock.settled) {
             (None, true) if hour == 24 && names_other_day => return Err(Doubt::Midnight),
             (Some(Part::Night), _) if hour < FIRST_EVENING_HOUR => vec![hour + 24],
-            (Some(Part::Morning), true) if hour > 12 => return Err(Doubt::Several),
+            (Some(Part::Morning | Part::Forenoon), true) if hour > 12 => return Err(Doubt::Several),
             (Some(Part::Afternoon | Part::Night), true) if hour < 12 => vec![hour + 12],
             (_, true) => vec![hour],
+            (Some(Part::Forenoon), _) => vec![hour],
             (Some(Part::Morning), _) => vec![hour % 12],
             (Some(Part::Midday), _) if hour >= 10 => vec![hour],
             (Some(Part::Midday | Part::Afternoon), _) => vec![hour % 12 + 12],
@@ -126,7 +129,7 @@ impl When {
 impl Part {
     fn holds(self, time: Time) -> bool {
         let hours = match self {
-            Self::Morning => 0..12,
+            Self::Morning | Self::Forenoon => 0..12,
             Self::Midday => 11..14,
             Self::Afternoon => 12..18,
             Self::Night => 18..24,

@@ -61,6 +61,8 @@ pub(super) struct Clock {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) enum Part {
     Morning,
+    /// 上午, whose twelve o'clock is noon.
+    Forenoon,
     Midday,
     Afternoon,
     /// From dusk on, into the small hours of the next day.

@@ -135,8 +135,9 @@ fn auto_follows_the_language_and_only_reindex_switches() {
     assert!(mismatch.code == 1 && mismatch.stderr.contains("kb reindex"), "{}", mismatch.stderr);
 
     std::fs::remove_dir_all(kb.path("docs")).unwrap();
+    // The other collection has the same passages under this model, so their vectors are known.
     let report = kb.json(&["reindex"]);
-    assert_eq!((&report["model"], &report["embedded"]), (&MULTILINGUAL.into(), &2.into()));
+    assert_eq!((&report["model"], &report["embedded"]), (&MULTILINGUAL.into(), &0.into()));
     assert_eq!(kb.json(&["search", "How much is the garage?"])["passages"][0]["path"], "docs/parking.md");
 }
 

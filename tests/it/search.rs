@@ -63,8 +63,7 @@ fn meaning_and_keywords_each_find_what_the_other_misses() {
 
 #[test]
 fn copies_do_not_fill_the_top_three() {
-    let rule =
-        "Visitors must sign in at the front desk, wear a badge at all times, and be met by their host in the lobby.";
+    let rule = "Visitors must sign in at the front desk, wear a badge at all times, and be met by their host in the lobby. They leave bags in a locker, keep out of the workshop, and hand the badge back before six.";
     let edited = rule.replace("lobby", "main lobby");
     let files = [
         ("one.md", rule),

@@ -43,8 +43,11 @@ impl Reader<'_> {
                 })?;
                 Some(Goal::Remind { text: text.clone(), when: when.clone().amended(answer) })
             }
-            Goal::Weather { when, .. } => {
+            Goal::Weather { when, city } => {
                 let (day, rest) = slots::time(reply);
+                if just_asked && day.has_day() && is_filler(&rest) {
+                    return Some(Goal::Weather { city: city.clone(), when: day });
+                }
                 let mention = place::known(&rest)?;
                 let qualified = pattern!(r"^, *\p{Lu}[\p{L} ]*$").is_match(bare_end(&rest[mention.span.end..]));
                 let city = if qualified { bare(&rest[mention.span.start..]).to_owned() } else { mention.name };

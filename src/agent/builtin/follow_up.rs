@@ -45,10 +45,14 @@ impl<'a> Reader<'a> {
     fn elsewhere_or_another_day(&self, last: &Task, sentence: &str) -> Result<Option<Vec<Task>>> {
         let (day, rest) = slots::time(sentence);
         let is_framed = fragment(sentence).is_some();
+        let is_name =
+            fragment(sentence).is_some_and(|subject| pattern!(r"^(?:in )?(?:\p{Lu}\p{Ll}+ ?)+$").is_match(subject));
         let mention = match place::known(&rest) {
             Some(mention) => Some(mention),
             // "What about contractors?" has the shape of a place, but the documents know better.
-            None if is_framed && !is_filler(&rest) && !self.documents_answer(sentence)? => place::find(&rest),
+            None if is_framed && !is_filler(&rest) && (is_name || !self.documents_answer(sentence)?) => {
+                place::find(&rest)
+            }
             None => None,
         };
         let zone = slots::zone(&rest).filter(|_| is_framed && matches!(last.goal, Goal::Time { .. }));

@@ -78,7 +78,8 @@ impl Builtin<'_> {
         let mut unclaimed: Vec<&Executed> = self.inherited_calls(run).collect();
         let mut all: Vec<Progress> = Vec::new();
         for task in &self.plan.tasks {
-            let held_back = task.condition.as_ref().and_then(|condition| held_back(condition, all.last()));
+            let held_back =
+                task.condition.as_ref().and_then(|condition| held_back(condition, all.last(), self.snapshot));
             all.push(held_back.unwrap_or_else(|| self.progress_of(task, run, &mut unclaimed)));
         }
         all
@@ -175,7 +176,7 @@ impl Builtin<'_> {
 }
 
 /// Why a task may not run after the one before it, or `None` if it may.
-fn held_back<'r>(condition: &Condition, before: Option<&Progress>) -> Option<Progress<'r>> {
+fn held_back<'r>(condition: &Condition, before: Option<&Progress>, snapshot: &Snapshot) -> Option<Progress<'r>> {
     let output = match before? {
         Progress::Ready(_) | Progress::Blocked | Progress::Asks(..) => return Some(Progress::Blocked),
         Progress::Done(executed) => executed.outcome.as_ref().ok(),
@@ -184,7 +185,10 @@ fn held_back<'r>(condition: &Condition, before: Option<&Progress>) -> Option<Pro
     match condition {
         Condition::Succeeded => output.is_none().then_some(Progress::Moot),
         Condition::Weather(words) => {
-            match output.and_then(Output::get::<Forecast>).and_then(|forecast| forecast.holds(words)) {
+            match output
+                .and_then(Output::get::<Forecast>)
+                .and_then(|forecast| forecast.holds(words, snapshot.preferences.prefers_fahrenheit()))
+            {
                 Some(true) => None,
                 Some(false) => Some(Progress::Says(Remark::ConditionFalse)),
                 None => Some(Progress::Says(Remark::ConditionUnknown)),

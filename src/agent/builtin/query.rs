@@ -52,9 +52,8 @@ impl Reader<'_> {
     /// The earlier question, asked of `subject` instead.
     pub(super) fn search_instead(&self, earlier: &str, subject: &str) -> Result<Goal> {
         let subject = pattern!("(?i)^(?:(?:for|the|a|an|of) )+").replace(subject, "");
-        let query = match like_in_shape(earlier, &subject)
-            .map_or_else(|| self.like_in_meaning(earlier, &subject), |span| Ok(Some(span)))?
-        {
+        let twin = like_in_shape(earlier, &subject);
+        let query = match twin.clone().map_or_else(|| self.like_in_meaning(earlier, &subject), |span| Ok(Some(span)))? {
             Some(span) => format!("{}{subject}{}", &earlier[..span.start], &earlier[span.end..]),
             None if Language::of(earlier) == Language::Chinese => format!("{subject}{earlier}"),
             None if pattern!("(?i)^(?:in|on|at|after|before|during|with|without|if|when) ").is_match(&subject) => {
@@ -70,6 +69,9 @@ impl Reader<'_> {
             wanted.iter().all(|term| held.contains(term))
         };
         let nearest = self.nearest(&query, Mode::Hybrid, None)?;
+        if twin.is_some() && nearest.first().is_some_and(|best| mentions(&best.text)) {
+            return Ok(Goal::Search { query, path: None });
+        }
         let is_about = |passage: &&Passage| {
             mentions(&format!("{} {}", passage.path, passage.heading.as_deref().unwrap_or_default()))
         };

@@ -103,12 +103,18 @@ impl Task {
                 let days = when.days(snapshot.now.date());
                 Call::to::<GetWeather>(&WeatherArgs {
                     city: city.or_else(|| snapshot.preferences.home_city().map(str::to_owned)),
-                    date: days.as_ref().map(|days| days.first.to_string()),
+                    // A day that cannot be placed goes in the user's words, and the tool asks about it.
+                    date: when
+                        .has_day()
+                        .then(|| days.map_or_else(|| self.words.clone(), |days| days.first.to_string())),
                     days: days.map(|days| days.count).filter(|&count| count > 1),
                 })
             }
             Goal::Remind { text, when } => {
-                let on_forecast = matches!(self.condition, Some(Condition::Weather(_))).then_some(BEFORE_GOING_OUT);
+                // With no day named the forecast is today's, and tomorrow morning is too late for it.
+                let is_in_time = when.has_day() || snapshot.now.time() < BEFORE_GOING_OUT;
+                let on_forecast =
+                    (is_in_time && matches!(self.condition, Some(Condition::Weather(_)))).then_some(BEFORE_GOING_OUT);
                 let at = when.instant(&snapshot.now, snapshot.preferences.reminder_time().or(on_forecast));
                 let call = Call::to::<AddReminder>(&AddReminderArgs {
                     text: text.clone(),

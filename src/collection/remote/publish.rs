@@ -72,12 +72,11 @@ impl Remote {
             let mut changed = Vec::from_iter(changed);
             changed.sort_unstable_by_key(|(_, revision)| *revision);
             publish_documents(context, db, &points, build, &changed)?;
-            points.write(context, Vec::new(), &deleted)?;
             let manifest = manifest(db, build, &before.index, after.max(before.revision))?;
             if manifest != before {
                 points.put_notes(context, vec![manifest.note()?])?;
             }
-            Ok(after)
+            points.write(context, Vec::new(), &deleted).map(|()| after)
         })?;
         if revision > 0 {
             self.store.write(|db| builds::finish_work(db, build.id, revision, build.writes))?;

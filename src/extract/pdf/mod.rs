@@ -4,6 +4,7 @@
 //! the library's own interleaves three columns and scrambles tables.
 
 mod columns;
+mod fonts;
 mod margins;
 mod page;
 mod piece;
@@ -16,6 +17,7 @@ use std::collections::BTreeMap;
 use pdf_oxide::PdfDocument;
 
 use self::columns::Flow;
+use self::fonts::Fonts;
 use self::page::{Fault, Page};
 use self::prose::Style;
 use super::table::Row;
@@ -33,8 +35,9 @@ pub fn read(bytes: &[u8], _: &Limits) -> Reading {
     if !document.is_authenticated() {
         return Err(Unread::locked());
     }
+    let mut fonts = Fonts::default();
     let mut pages: Vec<Page> =
-        (0..document.page_count().map_err(unread)?).map(|index| Page::read(&document, index)).collect();
+        (0..document.page_count().map_err(unread)?).map(|index| Page::read(&document, index, &mut fonts)).collect();
     if pages.is_empty() {
         return Err(Unread::damaged("it has no pages"));
     }

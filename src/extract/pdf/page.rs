@@ -9,6 +9,7 @@ use pdf_oxide::fonts::MappingProvenance;
 use pdf_oxide::layout::TextSpan;
 use unicode_normalization::UnicodeNormalization;
 
+use super::fonts::Fonts;
 use super::piece::{self, Piece};
 use super::ruled::{self, PlacedTable, Point};
 
@@ -48,22 +49,23 @@ struct Sheet {
 }
 
 impl Page {
-    pub fn read(document: &PdfDocument, index: usize) -> Self {
-        Self::try_read(document, index).unwrap_or(Self { fault: Some(Fault::Damaged), ..Self::default() })
+    pub fn read(document: &PdfDocument, index: usize, fonts: &mut Fonts) -> Self {
+        fonts.meet_page(document, index);
+        Self::try_read(document, index, fonts).unwrap_or(Self { fault: Some(Fault::Damaged), ..Self::default() })
     }
 
     pub fn is_blank(&self) -> bool {
         self.frames.is_empty() && self.unarranged.is_none()
     }
 
-    fn try_read(document: &PdfDocument, index: usize) -> pdf_oxide::Result<Self> {
+    fn try_read(document: &PdfDocument, index: usize, fonts: &Fonts) -> pdf_oxide::Result<Self> {
         let mut spans = document.extract_spans(index)?;
         let (left, bottom, right, top) = document.get_page_media_box(index).unwrap_or((0.0, 0.0, 612.0, 792.0));
         let sheet = Sheet { low: (left, bottom), high: (right, top) };
         let paths = document.extract_paths(index).unwrap_or_default();
 
         let drawn = characters(&spans);
-        spans.iter_mut().for_each(|span| span.text = mapped_text(span));
+        spans.iter_mut().for_each(|span| span.text = mapped_text(span, fonts));
         let readable = characters(&spans);
         if readable * 2 < drawn {
             return Ok(Self { fault: Some(Fault::Unmappable), ..Self::default() });
@@ -94,10 +96,10 @@ fn is_right_to_left(c: char) -> bool {
 }
 
 /// The span's text, without what the library could only guess at.
-fn mapped_text(span: &TextSpan) -> String {
+fn mapped_text(span: &TextSpan, fonts: &Fonts) -> String {
     let is_private = |c: char| matches!(c, '\u{E000}'..='\u{F8FF}' | '\u{F0000}'..);
     let mut text = String::with_capacity(span.text.len());
-    if span.provenance == Some(MappingProvenance::Fallback) {
+    if span.provenance == Some(MappingProvenance::Fallback) || fonts.is_unmappable(&span.font_name) {
         return text;
     }
     for c in span.text.chars() {

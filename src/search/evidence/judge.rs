@@ -10,6 +10,9 @@ use crate::parallel;
 use crate::search::keywords::Keywords;
 use crate::terms::{self, Counts};
 
+/// Stands in where the cosine was not computed.
+pub const USUAL_COSINE: f32 = 0.45;
+
 /// What is known of how a text fits the question.
 #[derive(Debug, Clone, Copy)]
 pub struct Fit {
@@ -21,12 +24,14 @@ pub struct Fit {
 }
 
 impl Fit {
-    /// The log-odds that the text answers. Each formula is a logistic fit on answerable and unanswerable questions.
+    /// Roughly the log-odds that the text answers, so that texts that were scored in different ways can be ordered.
     pub fn odds(&self) -> f32 {
         match *self {
-            Self { logit: Some(logit), coverage, .. } => 0.5 * logit + 3.0 * coverage.unwrap_or(0.5) - 1.5,
+            Self { logit: Some(logit), coverage, cosine } => {
+                0.5 * logit + 3.0 * coverage.unwrap_or(0.5) + 6.0 * cosine.unwrap_or(USUAL_COSINE) - 3.5
+            }
             Self { cosine: Some(cosine), coverage: Some(coverage), .. } => 9.0 * coverage + 5.0 * cosine - 6.0,
-            Self { cosine: Some(cosine), coverage: None, .. } => 14.0 * cosine - 7.0,
+            Self { cosine: Some(cosine), coverage: None, .. } => 14.0 * cosine - 8.0,
             Self { coverage, .. } => 10.0 * coverage.unwrap_or(0.0) - 5.0,
         }
     }

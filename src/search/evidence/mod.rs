@@ -3,6 +3,7 @@
 mod caveat;
 mod judge;
 mod quoting;
+mod strength;
 mod stretch;
 mod units;
 mod versions;
@@ -29,8 +30,9 @@ const RERANKED: usize = 6;
 const FUSED_WEIGHT: f32 = 5.0;
 /// A passage this far behind the best is not looked into.
 const PASSAGE_MARGIN: f32 = 2.0;
-/// A unit this far behind the best is not quoted.
-const UNIT_MARGIN: f32 = 2.0;
+/// A unit this far behind the best is not quoted. One from another passage has to be closer.
+const UNIT_MARGIN: f32 = 2.5;
+const OTHER_PASSAGE_MARGIN: f32 = 1.0;
 /// Of a passage with more units, such as a table, only those with the most keywords are scored.
 const SCORED_UNITS: usize = 10;
 
@@ -108,8 +110,7 @@ impl Searcher {
             threads: self.models.threads(),
         };
         let judged = rerank(view, &judge, rank::distinct(&findings.ranked, &findings.keywords, RERANKED))?;
-        let (mut quoted, odds) = quote(view, &judge, &judged)?;
-        let strength = 1.0 / (1.0 + (-odds).exp());
+        let (mut quoted, strength) = quote(view, &judge, &judged)?;
         if f64::from(strength) < self.settings.search.refusal_threshold {
             quoted.clear();
         }
@@ -130,7 +131,7 @@ fn rerank<'a>(view: &View, judge: &Judge, candidates: Vec<&'a Ranked>) -> Result
     Ok(judged)
 }
 
-/// The best units of the best passages, and the log-odds that they answer.
+/// The best units of the best passages, and how likely they are to answer.
 fn quote<'a>(view: &View, judge: &Judge, judged: &[Judged<'a>]) -> Result<(Vec<Quoted<'a>>, f32)> {
     let (mut sources, mut places, mut samples) = (Vec::new(), Vec::new(), Vec::new());
     for passage in judged.iter().take(PASSAGES) {
@@ -153,13 +154,14 @@ fn quote<'a>(view: &View, judge: &Judge, judged: &[Judged<'a>]) -> Result<(Vec<Q
     let mut scored: Vec<_> = places.into_iter().zip(judge.fits(samples)?).collect();
     let merit = |((_, _, passage), fit): &((usize, usize, &Judged), Fit)| fit.odds() + passage.merit() / 2.0;
     scored.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
-    let Some(&((first, best, passage), fit)) = scored.first() else { return Ok((Vec::new(), f32::NEG_INFINITY)) };
+    let Some(&((first, best, passage), fit)) = scored.first() else { return Ok((Vec::new(), 0.0)) };
     tracing::debug!(passage = ?passage.fit, unit = ?fit, question = judge.keywords.text, "evidence");
 
     let question = &judge.keywords.text;
     let mut chosen = vec![BTreeSet::new(); sources.len()];
     chosen[first] = quoting::completed(&sources[first].stretch, best, question);
-    let close = scored.iter().skip(1).take_while(|other| merit(&scored[0]) - merit(other) < UNIT_MARGIN);
+    let margin = |source: usize| if source == first { UNIT_MARGIN } else { OTHER_PASSAGE_MARGIN };
+    let close = scored.iter().skip(1).filter(|other| merit(&scored[0]) - merit(other) < margin(other.0.0));
     let before = quoting::antecedent(&sources[first].stretch, best).map(|unit| (first, unit));
     let room = if Language::of(sources[first].stretch.text_of(best)) == Language::Chinese { 185 } else { 480 };
     for (source, unit) in before.into_iter().chain(close.map(|((source, unit, _), _)| (*source, *unit))) {
@@ -173,7 +175,8 @@ fn quote<'a>(view: &View, judge: &Judge, judged: &[Judged<'a>]) -> Result<(Vec<Q
     sources.iter_mut().zip(chosen).for_each(|(source, units)| source.units = units.into_iter().collect());
     sources[..=first].rotate_right(1);
     sources.retain(|source| !source.units.is_empty());
-    Ok((sources, passage.fit.odds().max(fit.odds())))
+    let said: String = sources.iter().map(Quoted::text).collect();
+    Ok((sources, strength::of(question, passage.fit, fit, &passage.ranked.row.terms, &said)))
 }
 
 /// What the first sections of a document open with.

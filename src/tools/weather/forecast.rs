@@ -201,13 +201,13 @@ impl Forecast {
 
     /// Whether a condition such as "如果下雨" or "if it doesn't drop below 5°C" is met.
     /// `None` if it is not about the weather, or the forecast cannot tell.
-    pub fn holds(&self, condition: &str) -> Option<bool> {
+    pub fn holds(&self, condition: &str, fahrenheit: bool) -> Option<bool> {
         // Neither "要不要" nor the 不 of "不到五度" and "不错" negates.
         let plain = ["是不是", "会不会", "有没有", "要不要", "不到", "不错"]
             .iter()
             .fold(condition.to_owned(), |text, word| text.replace(word, ""));
         let negated = Sentence::new(&plain).find(&[(NEGATIONS, ())]).is_some();
-        let named = Condition::named_in(condition, false);
+        let named = Condition::named_in(condition, fahrenheit);
         let bad = || {
             Sentence::new(condition)
                 .find(&[("bad|天气不好|天气差", ())])

@@ -2,7 +2,6 @@
 
 use super::forecast::{Condition, Day, Forecast, SOURCE, Sky};
 use crate::language::Language;
-use crate::store::preferences::Preferences;
 use crate::tools::{Report, Snapshot};
 use crate::when;
 
@@ -18,7 +17,7 @@ struct Style {
 impl Report for Forecast {
     fn say(&self, snapshot: &Snapshot) -> String {
         let language = snapshot.language;
-        let prefers_fahrenheit = snapshot.preferences.get(Preferences::TEMPERATURE_UNIT) == Some("fahrenheit");
+        let prefers_fahrenheit = snapshot.preferences.prefers_fahrenheit();
         let fahrenheit =
             snapshot.mentions("fahrenheit|°f|华氏") || (prefers_fahrenheit && !snapshot.mentions("celsius|°c|摄氏"));
         let style = Style { language, fahrenheit };

@@ -40,13 +40,13 @@ fn ranking_equals_the_embedded_one_and_moving_embeds_nothing(backend: &Backend) 
     assert_eq!(kb.json(&["ingest"])["embedded"], 0);
     assert_eq!(rankings(&kb), embedded);
     assert_eq!(rankings(&backend.machine()), embedded);
-    kb.write("more/zebra.md", "Zebras graze here.");
+    kb.write("more/field.md", "Zebras graze here.");
     kb.ok(&["ingest", "more"]);
 
     let kb = kb.with("KB_QDRANT__URL", "");
     assert_eq!(kb.json(&["ingest"])["embedded"], 0);
-    assert_eq!(found(&kb, "zebras"), ["more/zebra.md"]);
-    kb.write("more/zebra.md", "Giraffes graze here.");
+    assert_eq!(found(&kb, "zebras"), ["more/field.md"]);
+    kb.write("more/field.md", "Giraffes graze here.");
     kb.ok(&["ingest"]);
 
     let kb = backend.attach(kb);

@@ -4,10 +4,10 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
+use ::qdrant_client::qdrant::*;
 use axum::extract::Request;
 use axum::response::Response;
 use parking_lot::{Mutex, MutexGuard};
-use ::qdrant_client::qdrant::*;
 use tokio::runtime::Runtime;
 use tonic::Status;
 use tonic::transport::server::TcpIncoming;

@@ -33,7 +33,7 @@ fn arguments_are_checked_and_travel_as_data() {
     let input = json!({ "path": "../a?b#c", "note": "x&y=1\r\nX-Extra: 1", "tags": ["中", 2] });
     assert_eq!(served.reply("relay", "", input), json!({ "ok": true }));
     let request = service.seen()[0].clone();
-    assert_eq!(request.uri, "/v1/..%2Fa%3Fb%23c?note=x%26y%3D1%0D%0AX-Extra%3A+1&tags=%E4%B8%AD&tags=2");
+    assert_eq!(request.uri, "/v1/..%2Fa%3Fb%23c?tags=%E4%B8%AD&tags=2&note=x%26y%3D1%0D%0AX-Extra%3A+1");
     assert!(!request.headers.contains_key("x-extra"));
 
     assert_has(&fetch(&served, "..")["error"], "cannot be empty, . or ..");

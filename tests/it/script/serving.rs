@@ -112,7 +112,7 @@ fn the_servers_deadline_limits_and_counts_cover_agents() {
     assert_eq!(get(&served, "s", "k"), "waiting");
     assert_eq!(send(served.request("get", "s", json!({})).body("{oops")).0, 400);
     assert_eq!(put(&served, &"s".repeat(200), "k", 1).0, 400);
-    assert_has(&served.post("get", "s", json!({})).1["error"]["message"], "line 4, column 32");
+    assert_has(&served.post("get", "s", json!({})).1["error"]["message"], "line 5, column 32");
     let (status, body) = served.post("nobody", "s", json!({}));
     assert_eq!(status, 404);
     assert_has(&body["error"]["message"], "drop, get, hang, put");

@@ -141,7 +141,7 @@ pub fn project_path(relative: &str) -> PathBuf {
 pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
     let started = std::time::Instant::now();
     while !condition() {
-        assert!(started.elapsed().as_secs() < 180, "gave up waiting until {what}");
+        assert!(started.elapsed().as_secs() < 90, "gave up waiting until {what}");
         std::thread::sleep(std::time::Duration::from_millis(50));
     }
 }

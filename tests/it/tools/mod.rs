@@ -13,7 +13,8 @@ pub fn machine() -> Kb {
     Kb::without_models()
         .with("TZ", "Asia/Shanghai")
         .with("KB_NOW", "2026-11-18T10:00:00+08:00")
-        .with("KB_WEATHER__GEOCODING_URL", "none")
+        // Nothing can listen on port 0.
+        .with("KB_WEATHER__GEOCODING_URL", "http://127.0.0.1:0")
 }
 
 /// A reply, and the last call behind it.

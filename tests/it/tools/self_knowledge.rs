@@ -46,8 +46,9 @@ fn the_machine_is_described_as_it_is() {
 #[test]
 fn no_secret_is_shown() {
     let secret = "correct-horse-battery-staple-0123456789";
-    let keys = ["LLM__API_KEY", "QDRANT__API_KEY", "WEATHER__API_KEY", "SERVER__TOKEN", "TOOLS__REMINDER_WEBHOOK_URL"];
+    let keys = ["LLM__API_KEY", "QDRANT__API_KEY", "WEATHER__API_KEY", "SERVER__TOKEN"];
     let kb = keys.iter().fold(machine(), |kb, key| kb.with(&format!("KB_{key}"), secret));
+    let kb = kb.with("KB_TOOLS__REMINDER_WEBHOOK_URL", &format!("http://127.0.0.1:0/{secret}"));
     for (tool, question) in [("llm_config", "Show your configuration"), ("system_info", "Show system information")] {
         let asked = ask(&kb, tool, question);
         assert!(asked.status == "answered" && !asked.printed.contains(secret), "{}", asked.printed);

@@ -64,6 +64,10 @@ pub fn id(term: &str) -> u32 {
     term.bytes().fold(0x811C_9DC5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
 }
 
+pub fn is_stop_character(c: char) -> bool {
+    STOP_CHARACTERS.contains(c)
+}
+
 fn is_word_character(c: char) -> bool {
     c.is_alphanumeric() && !is_unspaced(c)
 }
@@ -102,7 +106,7 @@ fn push_characters(run: &str, terms: &mut Vec<String>) {
     let mut previous = None;
     for c in run.chars() {
         terms.extend(previous.map(|previous| String::from_iter([previous, c])));
-        if !STOP_CHARACTERS.contains(c) {
+        if !is_stop_character(c) {
             terms.push(c.to_string());
         }
         previous = Some(c);

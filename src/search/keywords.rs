@@ -24,7 +24,8 @@ pub struct Keyword {
     /// How much of a word it is: Chinese gives several terms for each.
     pub share: f32,
     pub is_known: bool,
-    pub is_pair: bool,
+    /// A pair of characters that is no word, but the end of one and the start of the next.
+    pub straddles: bool,
 }
 
 pub struct Keywords {
@@ -39,6 +40,12 @@ impl Keywords {
         let text = corrected(view, query, embedder)?;
         let wanted = Some(terms::of(&without_frames(&text))).filter(|terms| !terms.is_empty());
         let wanted = wanted.unwrap_or_else(|| terms::of(&text));
+        let is_pair = |term: &str| term.starts_with(is_unspaced) && term.chars().count() == 2;
+        let mut in_known_words = String::new();
+        for pair in wanted.iter().filter(|term| is_pair(term) && !term.contains(terms::is_stop_character)) {
+            in_known_words.extend((view.frequency(terms::id(pair))?.passages > 0).then_some(pair.as_str()));
+        }
+        let is_taken = |c: char| terms::is_stop_character(c) || in_known_words.contains(c);
         let mut all = Vec::new();
         for (id, term) in wanted.iter().map(|term| (terms::id(term), term)).collect::<BTreeMap<_, _>>() {
             let (frequency, is_unspaced) = (view.frequency(id)?, term.starts_with(is_unspaced));
@@ -48,7 +55,7 @@ impl Keywords {
                 among_documents: terms::rarity(frequency.documents as usize, view.build().documents),
                 share: if is_unspaced { 0.5 } else { 1.0 },
                 is_known: frequency.passages > 0,
-                is_pair: is_unspaced && term.chars().count() == 2,
+                straddles: is_pair(term) && frequency.passages == 0 && term.contains(is_taken),
             });
         }
         Ok(Self { text, all })
@@ -62,8 +69,7 @@ impl Keywords {
 
     /// The share of the query's weight that a text holds, from 0 to 1.
     pub fn coverage(&self, text: &Counts) -> f32 {
-        // Most pairs that no document has are not words: they straddle two.
-        let counted = || self.all.iter().filter(|keyword| keyword.is_known || !keyword.is_pair);
+        let counted = || self.all.iter().filter(|keyword| !keyword.straddles);
         let weight = |keyword: &Keyword| keyword.among_passages * keyword.share;
         let held: f32 = counted().filter(|keyword| text.get(keyword.id) > 0).map(weight).sum();
         held / counted().map(weight).sum::<f32>().max(f32::EPSILON)

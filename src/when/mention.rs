@@ -59,6 +59,7 @@ struct Run {
     positions: Range<usize>,
     after_cue: bool,
     before_cue: bool,
+    before_comma: bool,
 }
 
 impl Run {
@@ -73,7 +74,8 @@ pub fn find(text: &str) -> Option<Mention> {
     let mut runs = runs(sentence.scanner());
     let firmest = if runs.iter().any(|run| run.weight == Weight::Firm) { Weight::Firm } else { Weight::Loose };
     runs.retain(|run| run.weight >= firmest);
-    let main = runs.iter().position(Run::is_cued).unwrap_or(0);
+    let own = runs.iter().position(|run| run.after_cue && run.when.has_time() || run.before_cue && !run.before_comma);
+    let main = own.or_else(|| runs.iter().position(Run::is_cued)).unwrap_or(0);
     let main = (main < runs.len()).then(|| runs.remove(main))?;
 
     let mut when = main.when.clone();
@@ -154,7 +156,7 @@ fn run(s: &mut Scanner) -> Option<Run> {
         weight = Weight::Firm;
     }
     let mut after = *s;
-    after.eat(",");
+    let before_comma = after.eat(",");
     let (after_cue, before_cue) = (start.follows(CUES_BEFORE), after.sees(CUES_AFTER));
     let is_topic = start.sees("about|for|before|until|till|from") && !when.has_time();
     let only_part = when.part.is_some() && !when.has_day() && !when.has_time();
@@ -165,7 +167,7 @@ fn run(s: &mut Scanner) -> Option<Run> {
     } else if (after_cue && !(only_part && weight == Weight::Faint)) || before_cue {
         weight = Weight::Firm;
     }
-    Some(Run { when, weight, positions: start.at..s.at, after_cue, before_cue })
+    Some(Run { when, weight, positions: start.at..s.at, after_cue, before_cue, before_comma })
 }
 
 /// One phrase with its lead-in. `continues` tells that another phrase stands just before.

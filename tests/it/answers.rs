@@ -71,14 +71,19 @@ fn the_latest_meeting_is_found_by_its_date() {
 
 #[test]
 fn a_question_finds_the_other_language_and_survives_a_typo() {
-    answered("传感器的保修期是多久？", &["two-year warranty"]);
+    answered("When does mass production of the PK-300 start?", &["2027年1月18日"]);
+    answered("数据库多久备份一次？", &["backed up"]);
     answered("How long is the sensor warrenty?", &["two-year warranty"]);
 }
 
 #[test]
 fn what_the_documents_lack_is_refused_with_the_nearest_passages() {
-    for question in ["Who won the 1998 World Cup?", "How much does a gateway weigh?", "公司的股票代码是什么？"]
-    {
+    for question in [
+        "Who won the 1998 World Cup?",
+        "How much does a gateway weigh?",
+        "What does ERR_4090 mean?",
+        "公司的股票代码是什么？",
+    ] {
         let answer = ask(question);
         assert!(answer.status == "not_found" && !answer.cited.is_empty(), "{question}: {}", answer.text);
     }

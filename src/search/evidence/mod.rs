@@ -28,6 +28,7 @@ const PASSAGES: usize = 3;
 const RERANKED: usize = 6;
 /// What the fused score, which runs from 0 to 1, is worth in log-odds when passages are ordered.
 const FUSED_WEIGHT: f32 = 5.0;
+const PROCEDURE_WEIGHT: f32 = 2.0;
 /// A passage this far behind the best is not looked into.
 const PASSAGE_MARGIN: f32 = 2.0;
 /// A unit this far behind the best is not quoted. One from another passage has to be closer.
@@ -82,11 +83,13 @@ impl<'a> Quoted<'a> {
 struct Judged<'a> {
     ranked: &'a Ranked,
     fit: Fit,
+    /// Whether it has steps or code, and the question asks how.
+    shows_how: bool,
 }
 
 impl Judged<'_> {
     fn merit(&self) -> f32 {
-        self.fit.odds() + FUSED_WEIGHT * self.ranked.score
+        self.fit.odds() + FUSED_WEIGHT * self.ranked.score + if self.shows_how { PROCEDURE_WEIGHT } else { 0.0 }
     }
 }
 
@@ -126,7 +129,11 @@ fn rerank<'a>(view: &View, judge: &Judge, candidates: Vec<&'a Ranked>) -> Result
         Ok(Sample { text: ranked.chunk(view)?.embedded(), terms: ranked.row.terms.clone(), cosine: ranked.similarity })
     };
     let fits = judge.fits(candidates.iter().map(sample).collect::<Result<_>>()?)?;
-    let mut judged: Vec<_> = candidates.into_iter().zip(fits).map(|(ranked, fit)| Judged { ranked, fit }).collect();
+    let (mut judged, asks_how) = (Vec::new(), quoting::asks_how(&judge.keywords.text));
+    for (ranked, fit) in candidates.into_iter().zip(fits) {
+        let shows_how = asks_how && units::of(&ranked.chunk(view)?.text, false).iter().any(units::Unit::is_procedure);
+        judged.push(Judged { ranked, fit, shows_how });
+    }
     judged.sort_by(|a, b| b.merit().total_cmp(&a.merit()));
     Ok(judged)
 }

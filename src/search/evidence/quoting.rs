@@ -44,17 +44,20 @@ const CONTRASTS: &[&str] = &["however", "but ", "otherwise", "但", "不过", "�
 const BACK_REFERENCES: &[&str] =
     &["it ", "they ", "these ", "those ", "this ", "he ", "she ", "both ", "它", "他", "她"];
 
+pub fn asks_how(question: &str) -> bool {
+    let folded = terms::fold(question);
+    HOW_TO.iter().any(|cue| folded.contains(cue))
+}
+
 /// `best` with what a reader needs beside it: its procedure or code, what it introduces, and its exception.
 pub fn completed(stretch: &Stretch, best: usize, question: &str) -> BTreeSet<usize> {
     let units = &stretch.units;
     let block = |of: usize| (0..units.len()).filter(move |&index| units[index].block == units[of].block);
     let introduces = |index: usize| stretch.text_of(index).ends_with([':', '：']) && index + 1 < units.len();
-    let is_procedure = |index: &usize| matches!(units[*index].kind, Kind::Code | Kind::Item { is_numbered: true });
+    let is_procedure = |index: &usize| units[*index].is_procedure();
     let mut chosen = BTreeSet::from([best]);
     let mut whole = introduces(best).then_some(best + 1).filter(|&next| units[next].kind != Kind::Sentence);
-    let folded = terms::fold(question);
-    if whole.is_none() && HOW_TO.iter().any(|cue| folded.contains(cue)) && !matches!(units[best].kind, Kind::Row { .. })
-    {
+    if whole.is_none() && asks_how(question) && !matches!(units[best].kind, Kind::Row { .. }) {
         let is_near = |index: &usize| units[*index].block.abs_diff(units[best].block) <= 1;
         whole = (best..units.len()).chain((0..best).rev()).filter(is_near).find(is_procedure);
         whole = whole.or(Some(best).filter(|_| matches!(units[best].kind, Kind::Item { .. })));

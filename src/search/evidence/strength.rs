@@ -4,8 +4,9 @@ use super::judge::{Fit, USUAL_COSINE};
 use crate::terms::{self, Counts};
 
 /// In log-odds. Either lack outweighs all but the closest match.
-const UNKNOWN_CODE: f32 = 8.0;
-const MISSING_FIGURE: f32 = 5.0;
+const MISSING_CODE: f32 = -8.0;
+const MISSING_FIGURE: f32 = -8.0;
+const FOUND_CODE: f32 = 2.0;
 
 const ASKS_FOR_MONEY: &str = "多少钱 多少元 几折 费用是多少 价格是多少";
 const MONEY: &str = "元 块 镑 币 折 % 免费 倍 £ $ € ¥";
@@ -18,8 +19,8 @@ const CHINESE_NUMERALS: &str = "零一二两三四五六七八九十百千万亿
 /// From 0 to 1. `held` are the terms of the passage, and `quote` is all that the reply would say.
 pub fn of(question: &str, passage: Fit, unit: Fit, held: &Counts, quote: &str) -> f32 {
     let question = terms::fold(question);
-    let lacks = [(UNKNOWN_CODE, lacks_a_code(&question, held)), (MISSING_FIGURE, lacks_a_figure(&question, quote))];
-    let odds = odds(passage, unit) - lacks.iter().filter(|(_, is_lacking)| *is_lacking).map(|it| it.0).sum::<f32>();
+    let code = holds_the_code(&question, held).map_or(0.0, |is_held| if is_held { FOUND_CODE } else { MISSING_CODE });
+    let odds = odds(passage, unit) + code + if lacks_a_figure(&question, quote) { MISSING_FIGURE } else { 0.0 };
     1.0 / (1.0 + (-odds).exp())
 }
 
@@ -30,14 +31,14 @@ fn odds(passage: Fit, unit: Fit) -> f32 {
         (Some(logit), cosine, coverage) => {
             0.5 * logit + 3.5 * coverage.unwrap_or(0.5) + 6.0 * cosine.unwrap_or(USUAL_COSINE) - 3.5
         }
-        (None, Some(cosine), Some(coverage)) => 10.0 * coverage + 10.0 * cosine - 10.0,
+        (None, Some(cosine), Some(coverage)) => 10.0 * coverage + 9.0 * cosine - 8.7,
         (None, Some(cosine), None) => 14.0 * cosine - 7.5,
         (None, None, coverage) => 10.0 * coverage.unwrap_or(0.0) - 5.0,
     }
 }
 
-/// To a model, `E108` and `E201` mean nearly the same.
-fn lacks_a_code(question: &str, held: &Counts) -> bool {
+/// To a model, `E108` and `E201` mean nearly the same. `None` if the question names no code.
+fn holds_the_code(question: &str, held: &Counts) -> Option<bool> {
     let is_code = |term: &&String| {
         term.starts_with(|c: char| c.is_ascii_alphabetic()) && term.bytes().filter(u8::is_ascii_digit).count() > 1
     };
@@ -48,7 +49,7 @@ fn lacks_a_code(question: &str, held: &Counts) -> bool {
     };
     let asked = terms::of(question);
     let codes: Vec<_> = asked.iter().filter(is_code).collect();
-    !codes.is_empty() && !codes.into_iter().any(is_held)
+    (!codes.is_empty()).then(|| codes.into_iter().any(is_held))
 }
 
 fn lacks_a_figure(question: &str, quote: &str) -> bool {
@@ -68,8 +69,8 @@ mod tests {
     #[test]
     fn a_code_must_be_there_however_it_is_typed() {
         let held = Counts::of(&terms::of("The XR-40 shows F17 when it is hot."));
-        for (question, lacks) in [("what is f17?", false), ("is the xr40 loud?", false), ("what is f18?", true)] {
-            assert_eq!(lacks_a_code(question, &held), lacks, "{question}");
+        for (question, is_held) in [("what is f17?", true), ("is the xr40 loud?", true), ("what is f18?", false)] {
+            assert_eq!(holds_the_code(question, &held), Some(is_held), "{question}");
         }
     }
 

@@ -165,6 +165,10 @@ fn list_marker(line: &str) -> Option<bool> {
 }
 
 impl Unit {
+    pub fn is_procedure(&self) -> bool {
+        matches!(self.kind, Kind::Code | Kind::Item { is_numbered: true })
+    }
+
     /// As a model should read it: a row names its columns.
     pub fn reading(&self, text: &str) -> String {
         let own = &text[self.range.clone()];

@@ -56,7 +56,7 @@ fn an_upload_persists_is_replaced_by_name_and_leaves_nothing_when_deleted() {
     assert_eq!(api.delete(&route(&second["document"])).status, 204);
     assert!(api.search("bicycles").is_empty());
     assert_eq!(stored_files(kb), 0);
-    assert_eq!(kb.json(&["ingest"])["failed"], json!([]));
+    assert_eq!(kb.json(&["status"])["sources"], json!([]));
     assert_eq!(api.upload("Parking (2026).md", "Bicycles go on the roof.")["state"], "done");
     assert_eq!(api.search("roof"), ["uploads/Parking (2026).md"]);
 }

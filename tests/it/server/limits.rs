@@ -1,11 +1,9 @@
 //! Sizes, overload, deadlines, clients that leave, and stopping.
 
-use std::io::{Cursor, Write};
+use std::io::Write;
 use std::net::TcpStream;
 use std::thread::{JoinHandle, spawn};
 
-use reqwest::Method;
-use reqwest::blocking::Body;
 use serde_json::json;
 
 use super::served::{Api, Reply, Served};
@@ -28,8 +26,11 @@ fn a_body_past_its_limit_is_refused_in_a_way_that_its_sender_can_read() {
     api.post("/v1/ask", json!({"question": large})).assert_refused(413, "server.max_body_kb");
     api.call_tool("calculate", json!({"expression": large})).assert_refused(413, "");
     api.send_file("large.txt", large.clone()).assert_refused(413, "server.max_upload_mb");
-    let of_unknown_length = api.request(Method::POST, "/v1/documents?name=a.txt").body(Body::new(Cursor::new(large)));
-    Reply::to(of_unknown_length).assert_refused(413, "server.max_upload_mb");
+    let (mut of_unknown_length, mut reply) = (TcpStream::connect(&api.address).unwrap(), String::new());
+    let head = "POST /v1/documents?name=a.txt HTTP/1.1\r\nHost: localhost\r\nTransfer-Encoding: chunked";
+    write!(of_unknown_length, "{head}\r\n\r\n{:x}\r\n{large}\r\n0\r\n\r\n", large.len()).unwrap();
+    std::io::Read::read_to_string(&mut of_unknown_length, &mut reply).unwrap();
+    assert!(reply.starts_with("HTTP/1.1 413") && reply.contains("server.max_upload_mb"), "{reply}");
     assert_eq!(api.get("/v1/uploads").ok()["uploads"], json!([]));
 }
 

@@ -30,6 +30,7 @@ use crate::store::builds::{self, Build, ModelRecord};
 use crate::store::{Store, sources};
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
+#[schema(as = CollectionStatus)]
 pub struct Status {
     pub collection: String,
     pub documents: usize,

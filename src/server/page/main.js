@@ -124,8 +124,11 @@ addEventListener("kb-unauthorized", () => {
   fill(byId("sign-in-text"), t(session.token ? "signInWrong" : "signInText"));
   if (!signIn.open) signIn.showModal();
 });
-addEventListener("unhandledrejection", ({ reason }) => {
-  if (!signIn.open && reason?.name !== "AbortError") showTrouble(reason);
+addEventListener("unhandledrejection", (event) => {
+  const wasStopped = event.reason?.name === "AbortError";
+  if (!signIn.open && !wasStopped) showTrouble(event.reason);
+  // Anything else is a bug, which the console should show too.
+  if (wasStopped || event.reason instanceof ApiError) event.preventDefault();
 });
 addEventListener("keydown", (event) => {
   if (event.isComposing || document.querySelector("dialog[open]")) return;

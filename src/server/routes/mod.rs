@@ -36,6 +36,7 @@ pub fn all() -> OpenApiRouter<Server> {
         .routes(routes!(reminders::add_reminder))
         .routes(routes!(reminders::cancel_reminder))
         .routes(routes!(openai::list_models))
+        .routes(routes!(openai::get_model))
         .routes(routes!(openai::complete_chat))
         .routes(routes!(status::health))
         .routes(routes!(status::ready))

@@ -1,6 +1,6 @@
 //! kb as a model behind OpenAI's chat API. Each collection is one model.
 
-use axum::extract::State;
+use axum::extract::{Path, State};
 use axum::response::sse;
 use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
@@ -27,7 +27,7 @@ pub struct ModelList {
 }
 
 #[derive(Serialize, ToSchema)]
-struct Model {
+pub struct Model {
     id: String,
     object: &'static str,
     created: i64,
@@ -44,6 +44,16 @@ pub async fn list_models(State(server): State<Server>, caller: Caller) -> ApiRes
     let ids = [MODEL.to_owned()].into_iter().chain(others.map(|status| format!("{MODEL}:{}", status.collection)));
     let data = ids.map(|id| Model { id, object: "model", created: 0, owned_by: MODEL }).collect();
     Ok(Json(ModelList { object: "list", data }))
+}
+
+/// Describe a model
+#[utoipa::path(get, path = "/v1/models/{id}", tag = "OpenAI", params(("id" = String, Path, example = "kb")), responses(
+    (status = OK, description = "One of those listed", body = Model)
+))]
+pub async fn get_model(server: State<Server>, caller: Caller, Path(id): Path<String>) -> ApiResult<Json<Model>> {
+    let Json(models) = list_models(server, caller).await?;
+    let model = models.data.into_iter().find(|model| model.id == id);
+    model.map(Json).ok_or_else(|| ApiError::not_found("there is no such model; /v1/models lists them"))
 }
 
 /// Other fields, such as `temperature` and `tools`, are accepted and have no effect.

@@ -9,37 +9,41 @@ use super::ModelName;
 use super::checkpoint::Usage;
 use super::engine::{self, failed};
 use super::shelf::Prepared;
+use super::tokens::{SPECIAL_TOKENS, Tokens};
 use super::workers::Workers;
 use crate::error::{Error, ErrorKind, Result};
 
 /// One question is embedded for its intent and again for its search.
 const REMEMBERED_QUERIES: usize = 8;
-/// The markers that open and close every text.
-const SPECIAL_TOKENS: usize = 2;
 
 pub struct Embedder {
     name: ModelName,
     usage: Usage,
+    tokens: Tokens,
     workers: Workers<TextEmbedding>,
     recent: Mutex<VecDeque<(String, Vec<f32>)>>,
 }
 
 impl Embedder {
     pub(super) fn new(name: ModelName, prepared: Prepared, threads: usize) -> Result<Self> {
-        let usage = prepared.usage.clone();
+        let shared = prepared.clone();
         // One more than ingest uses, so that a question never queues behind passages.
         let workers = Workers::new(threads + 1, move || {
             let pooling = if prepared.usage.pools_first_token { Pooling::Cls } else { Pooling::Mean };
-            let model =
-                UserDefinedEmbeddingModel::new(prepared.graph()?, prepared.tokenizer_files()?).with_pooling(pooling);
+            let model = UserDefinedEmbeddingModel::new(prepared.graph()?, Tokens::worker_files(&prepared))
+                .with_pooling(pooling);
             let options = InitOptionsUserDefined::new()
                 .with_environment(engine::environment()?)
                 .with_max_length(prepared.usage.max_tokens)
                 .with_intra_threads(1);
             TextEmbedding::try_new_from_user_defined(model, options).map_err(|error| prepared.damaged(error))
         });
-        workers.with(|_| Ok(()))?;
-        Ok(Self { name, usage, workers, recent: Mutex::default() })
+        let tokens = std::thread::scope(|scope| {
+            let loading = scope.spawn(|| Tokens::load(&shared));
+            workers.with(|_| Ok(()))?;
+            loading.join().map_err(|_| shared.damaged("its tokenizer is broken"))?
+        })?;
+        Ok(Self { name, usage: shared.usage, tokens, workers, recent: Mutex::default() })
     }
 
     pub fn name(&self) -> &ModelName {
@@ -84,8 +88,10 @@ impl Embedder {
     }
 
     fn embed(&self, prefix: &str, text: &str) -> Result<Vec<f32>> {
-        let mut vectors =
-            self.workers.with(|worker| worker.embed([format!("{prefix}{text}")], None).map_err(failed))?;
+        let mut vectors = self.workers.with(|worker| {
+            let numerals = self.tokens.spell_out(&format!("{prefix}{text}"), &mut worker.tokenizer)?;
+            worker.embed([numerals], None).map_err(failed)
+        })?;
         vectors.pop().ok_or_else(|| failed("no vector came back"))
     }
 
@@ -97,13 +103,6 @@ impl Embedder {
     }
 
     pub fn count_tokens(&self, text: &str) -> Result<usize> {
-        self.workers.with(|worker| {
-            // With truncation on, every long text would count the same.
-            let truncation = worker.tokenizer.get_truncation().cloned();
-            worker.tokenizer.with_truncation(None).map_err(failed)?;
-            let count = worker.tokenizer.encode_fast(text, false).map(|tokens| tokens.len());
-            worker.tokenizer.with_truncation(truncation).map_err(failed)?;
-            count.map_err(failed)
-        })
+        self.tokens.count(text)
     }
 }

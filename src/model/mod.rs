@@ -12,6 +12,7 @@ mod rten_backend;
 mod shelf;
 #[cfg(test)]
 mod tests;
+mod tokens;
 mod workers;
 
 use std::collections::HashMap;

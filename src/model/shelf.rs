@@ -24,6 +24,7 @@ pub enum Role {
     Reranking,
 }
 
+#[derive(Clone)]
 pub struct Prepared {
     folder: PathBuf,
     pub usage: Usage,
@@ -35,14 +36,18 @@ impl Prepared {
     }
 
     pub fn tokenizer_files(&self) -> Result<TokenizerFiles> {
+        Ok(self.tokenizer_files_with(checkpoint::read(&self.folder.join(TOKENIZER))?))
+    }
+
+    pub fn tokenizer_files_with(&self, tokenizer_file: Vec<u8>) -> TokenizerFiles {
         // Nothing is ever padded, and the tokenizer's own file lists the special tokens.
         let limits = format!(r#"{{"model_max_length": {}, "pad_token": ""}}"#, self.usage.max_tokens);
-        Ok(TokenizerFiles {
-            tokenizer_file: checkpoint::read(&self.folder.join(TOKENIZER))?,
+        TokenizerFiles {
+            tokenizer_file,
             config_file: b"{}".to_vec(),
             special_tokens_map_file: b"{}".to_vec(),
             tokenizer_config_file: limits.into_bytes(),
-        })
+        }
     }
 
     /// Copies all that is needed to run it, which is a fraction of what was downloaded.

@@ -56,7 +56,8 @@ pub fn completed(stretch: &Stretch, best: usize, question: &str) -> BTreeSet<usi
     let introduces = |index: usize| stretch.text_of(index).ends_with([':', '：']) && index + 1 < units.len();
     let is_procedure = |index: &usize| units[*index].is_procedure();
     let mut chosen = BTreeSet::from([best]);
-    let mut whole = introduces(best).then_some(best + 1).filter(|&next| units[next].kind != Kind::Sentence);
+    let lead_in = block(best).filter(|&index| index >= best).take(2).find(|&index| introduces(index));
+    let mut whole = lead_in.map(|index| index + 1).filter(|&next| units[next].kind != Kind::Sentence);
     if whole.is_none() && asks_how(question) && !matches!(units[best].kind, Kind::Row { .. }) {
         let is_near = |index: &usize| units[*index].block.abs_diff(units[best].block) <= 1;
         whole = (best..units.len()).chain((0..best).rev()).filter(is_near).find(is_procedure);

@@ -130,7 +130,7 @@ impl<'a> Reader<'a> {
         // Line breaks inside a paragraph end no sentence.
         let flowing = self.text[range.clone()].replace('\n', " ");
         let language = if flowing.contains(is_unspaced) { "zh" } else { "en" };
-        for found in sentencex::get_sentence_boundaries(language, &flowing) {
+        for found in sentencex::get_sentence_boundaries(language, &without_stops_in_code(&flowing)) {
             let sentence = flowing.get(found.start_byte..found.end_byte).unwrap_or_default();
             let start = range.start + found.start_byte + sentence.len() - sentence.trim_start().len();
             if sentence.contains(char::is_alphanumeric) {
@@ -138,6 +138,14 @@ impl<'a> Reader<'a> {
             }
         }
     }
+}
+
+/// The `?` of inline code ends no sentence. Every byte keeps its place.
+fn without_stops_in_code(text: &str) -> String {
+    let pieces = text.split('`').count();
+    let is_code = |index: usize| index % 2 == 1 && index + 1 < pieces;
+    let masked = |(index, piece): (usize, &str)| piece.replace(|c| is_code(index) && matches!(c, '.' | '?' | '!'), "x");
+    text.split('`').enumerate().map(masked).collect::<Vec<_>>().join("`")
 }
 
 fn continues_prose(line: &str) -> bool {
@@ -189,11 +197,11 @@ mod tests {
 
     #[test]
     fn text_falls_into_sentences_items_rows_and_code() {
-        let text = "# Title\n\nDr. Lee pays\n£1.50 a day. Then stop.\n\n1. One\n2. Two\n\n```\nrun\n\nit\n```\n\n|A|B|\n|-|-|\n|1|2|\n\n你好。再见。";
+        let text = "# Title\n\nDr. Lee pays\n£1.50 a day. Then `?` stops.\n\n1. One\n2. Two\n\n```\nrun\n\nit\n```\n\n|A|B|\n|-|-|\n|1|2|\n\n你好。再见。";
         let read: Vec<_> = of(text, false).iter().map(|unit| (unit.block, unit.reading(text))).collect();
         let expected = [
             (1, "Dr. Lee pays\n£1.50 a day."),
-            (1, "Then stop."),
+            (1, "Then `?` stops."),
             (2, "1. One"),
             (2, "2. Two"),
             (3, "```\nrun\n\nit\n```"),

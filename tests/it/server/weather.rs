@@ -42,9 +42,9 @@ impl Weather {
 }
 
 impl Held {
-    /// Replies that no such place exists, which ends the question.
+    /// Refuses the call, which ends the question.
     pub fn release(mut self) {
-        self.0.write_all(b"HTTP/1.1 200 OK\r\ncontent-length: 2\r\nconnection: close\r\n\r\n{}").unwrap();
+        self.0.write_all(b"HTTP/1.1 400 Bad Request\r\ncontent-length: 2\r\nconnection: close\r\n\r\n{}").unwrap();
     }
 
     /// Fails unless kb hangs up long before its own patience with the service ends.

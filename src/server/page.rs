@@ -20,6 +20,7 @@ const FILES: &[(&str, &str)] = &embedded![
     "documents.js",
     "dom.js",
     "icon.svg",
+    "layout.js",
     "main.js",
     "reader.js",
     "reminders.js",

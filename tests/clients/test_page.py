@@ -96,6 +96,15 @@ def test_ask_open_the_citation_and_resume_by_keyboard(visit: Visit, team: Served
     expect(page.locator("#reader-text")).to_contain_text("Bristol")
 
 
+def test_code_and_tables_are_set_apart(visit: Visit, team: Served) -> None:
+    page = visit(team, team.kb.add_token("runbooks", "--collections", "ops"))
+    ask(page, "How do I roll back?")
+    expect(page.locator(".answer pre")).to_have_text(re.compile(r"^kitectl releases.*--wait$", re.DOTALL))
+    ask(page, "What does ERR_4012 mean?")
+    expect(page.locator(".answer th")).to_have_text(["Code", "Meaning", "Remedy"])
+    expect(page.locator(".answer td code")).to_have_text("kitectl login --renew")
+
+
 def test_steps_arrive_before_the_answer_and_a_question_can_be_stopped(visit: Visit, empty: Served) -> None:
     page = visit(empty)
     empty.kb.weather.answering.clear()

@@ -29,6 +29,28 @@ fn the_built_in_cases_reach_their_targets_and_leave_no_trace() {
     assert!(!kb.data_dir().exists());
 }
 
+/// Floors a little below today's scores, which `docs/search.md` gives.
+#[test]
+fn answers_and_refusals_on_the_sample_do_not_get_worse() {
+    let [questions, corpus] =
+        ["eval/questions", "corpus"].map(|it| crate::support::project_path(it).display().to_string());
+    let report = Kb::new().json(&["eval", "questions", &questions, "--docs", &corpus]);
+    for (score, floor) in [("in_top_3", 0.85), ("answered", 0.575), ("unanswerable_refused", 0.55)] {
+        assert!(report[score].as_f64().unwrap() >= floor, "{score} is {}", report[score]);
+    }
+}
+
+#[test]
+fn retrieval_is_scored_in_each_mode() {
+    let kb = Kb::new();
+    let record = |id: &str, text: &str| serde_json::json!({"_id": id, "title": "", "text": text}).to_string();
+    kb.write("set/corpus.jsonl", [record("a", "Dogs are welcome."), record("b", "Tax is due in April.")].join("\n"));
+    kb.write("set/queries.jsonl", [record("1", "puppy"), record("2", "tax")].join("\n"));
+    kb.write("set/qrels/test.tsv", "query-id\tcorpus-id\tscore\r\n1\ta\t1\r\n2\tb\t1\r\n");
+    let modes = &kb.json(&["eval", "retrieval", "set"])["modes"];
+    assert_eq!(["hybrid", "dense", "keyword"].map(|mode| modes[mode]["ndcg_at_10"].as_f64().unwrap()), [1.0, 1.0, 0.5]);
+}
+
 #[test]
 fn each_kind_of_fault_fails_its_case_and_is_shown() {
     let kb = with_documents();

@@ -3,6 +3,7 @@
 
 import { ApiError, call, events, session } from "./api.js";
 import { announceChange, byId, confirmDelete, crossButton, el, fill, messageOf, redraw } from "./dom.js";
+import { layOut } from "./layout.js";
 import { openDocument } from "./reader.js";
 import { formatPlace, nameOf, t } from "./text.js";
 
@@ -107,7 +108,7 @@ class Turn {
     const made = status === "needs_input" ? tool_calls.slice(0, -1) : tool_calls;
     fill(this.steps, ...made.map(callRow), ...interventions.map(interventionRow));
     this.text.className = `answer ${status}`;
-    fill(this.text, ...withCitations(answer, citations));
+    fill(this.text, ...layOut(answer, (prose) => withCitations(prose, citations)));
     if (citations.length) {
       this.element.append(el("h3", {}, t(status === "not_found" ? "nearest" : "sources")));
       this.element.append(el("ol", { className: "sources" }, ...citations.map(sourceRow)));

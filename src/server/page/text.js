@@ -32,7 +32,7 @@ const WORDS = /** @type {const} */ ({
     "此知识库还没有文档，而你的令牌不能添加文档。请联系服务器管理员。",
   ],
   emptyTitle: ["Add your first documents", "先添加一些文档"],
-  exampleAbout: ["Summarise {0}", "总结一下 {0}"],
+  exampleAbout: ["Show me {0}", "读一下 {0}"],
   exampleList: ["Which documents do you have?", "你有哪些文档？"],
   exampleReminder: ["Remind me in 10 minutes to stretch", "10分钟后提醒我起来活动"],
   failed: ["Failed", "失败"],

@@ -1,13 +1,11 @@
 //! What a search finds, and in which order.
 
-use crate::server::served::texts;
 use crate::support::Kb;
+use crate::sync;
 
 fn paths(kb: &Kb, arguments: &[&str]) -> Vec<String> {
-    texts(
-        &serde_json::from_str::<serde_json::Value>(&kb.ok(&[&["search", "--json"], arguments].concat())).unwrap()["passages"],
-        "path",
-    )
+    let found = kb.ok(&[&["search", "--json"], arguments].concat());
+    sync::paths(&serde_json::from_str::<serde_json::Value>(&found).unwrap()["passages"])
 }
 
 fn holding(kb: Kb, files: &[(&str, &str)]) -> Kb {

@@ -9,13 +9,15 @@ use qdrant_client::qdrant::{
 };
 
 pub fn number(id: &Option<PointId>) -> u64 {
-    let Some(point_id::PointIdOptions::Num(id)) = id.as_ref().unwrap().point_id_options else { unimplemented!() };
+    let Some(point_id::PointIdOptions::Num(id)) = id.as_ref().unwrap().point_id_options else {
+        panic!("kb uses only numeric ids")
+    };
     id
 }
 
 pub fn vectors(point: &PointStruct) -> &HashMap<String, Vector> {
     let Some(vectors::VectorsOptions::Vectors(named)) = &point.vectors.as_ref().unwrap().vectors_options else {
-        unimplemented!()
+        panic!("kb uses only named vectors")
     };
     &named.vectors
 }
@@ -31,7 +33,7 @@ pub fn is_match(point: &PointStruct, filter: &Filter) -> bool {
                 _ => value as f64 > field.range.unwrap().gt.unwrap(),
             }
         }
-        _ => unimplemented!(),
+        _ => panic!("kb sends no other condition"),
     };
     filter.must.iter().all(holds) && !filter.must_not.iter().any(holds)
 }
@@ -46,6 +48,6 @@ pub fn score(point: &PointStruct, using: &str, needle: &VectorInput) -> Option<f
             let product = |(id, weight): (&u32, &f32)| Some(weight * held.values[held.indices.binary_search(id).ok()?]);
             asked.indices.iter().zip(&asked.values).filter_map(product).reduce(|a, b| a + b)
         }
-        _ => unimplemented!(),
+        _ => panic!("kb sends a needle of the kind that it names"),
     }
 }

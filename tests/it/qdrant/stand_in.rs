@@ -204,7 +204,9 @@ impl State {
 
     fn set_alias(&mut self, request: ChangeAliases) -> Reply<CollectionOperationResponse> {
         for operation in request.actions {
-            let Some(alias_operations::Action::CreateAlias(alias)) = operation.action else { unimplemented!() };
+            let Some(alias_operations::Action::CreateAlias(alias)) = operation.action else {
+                panic!("kb only creates aliases")
+            };
             self.aliases.insert(alias.alias_name, alias.collection_name);
         }
         done()
@@ -248,7 +250,9 @@ impl State {
     }
 
     fn query(&mut self, request: QueryPoints) -> Reply<QueryResponse> {
-        let Some(query::Variant::Nearest(needle)) = request.query.unwrap().variant else { unimplemented!() };
+        let Some(query::Variant::Nearest(needle)) = request.query.unwrap().variant else {
+            panic!("kb only asks for the nearest")
+        };
         let (using, found) = (request.using.unwrap(), self.matching(&request.collection_name, request.filter)?);
         let scored = |point: &PointStruct| {
             Some(ScoredPoint { id: point.id.clone(), score: score(point, &using, &needle)?, ..Default::default() })

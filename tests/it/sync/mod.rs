@@ -13,6 +13,7 @@ use std::process::Stdio;
 
 use serde_json::Value;
 
+use crate::server::served::texts;
 use crate::support::{Kb, Running};
 
 pub const LEAVE: &str = "# Leave\n\nUp to five unused days of leave carry over into the next year.\n";
@@ -32,7 +33,7 @@ pub fn counts(report: &Value) -> [u64; 4] {
 }
 
 pub fn paths(list: &Value) -> Vec<String> {
-    list.as_array().unwrap().iter().map(|item| item["path"].as_str().unwrap().to_owned()).collect()
+    texts(list, "path")
 }
 
 pub fn listed(kb: &Kb) -> Vec<String> {

@@ -23,6 +23,7 @@ x-kb: &kb
   build: .
   image: kb:0.1.0
   pull_policy: build
+  init: true
   restart: unless-stopped
   environment: &kb-environment
     KB_QDRANT__URL: http://qdrant:6334
@@ -30,6 +31,8 @@ x-kb: &kb
     KB_LLM__PROVIDER: ${KB_LLM__PROVIDER:-}
     KB_LLM__MODEL: ${KB_LLM__MODEL:-}
     KB_LLM__URL: ${KB_LLM__URL:-}
+    KB_LLM__API_KEY: ${KB_LLM__API_KEY:-}
+    KB_SERVER__ALLOWED_HOSTS: ${KB_SERVER__ALLOWED_HOSTS:-}
 
 x-kb-on-cluster: &kb-on-cluster
   <<: *kb
@@ -57,7 +60,7 @@ services:
       qdrant: { condition: service_healthy }
 
   ollama:
-    image: ollama/ollama:0.12.10
+    image: ollama/ollama:0.24.0
     profiles: [ollama]
     restart: unless-stopped
     environment:

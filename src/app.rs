@@ -47,12 +47,14 @@ impl App {
             collections: collections.clone(),
             models: models.clone(),
         };
+        let reminders = Reminders::new(&settings, store.clone(), clock.clone());
         let tools = Arc::new(Registry::standard(Services {
             settings: settings.clone(),
             clock: clock.clone(),
             store: store.clone(),
             collections: collections.clone(),
             searcher: searcher.clone(),
+            reminders: reminders.clone(),
         }));
         let agent = Agent::new(Parts {
             settings: settings.agent.clone(),
@@ -62,7 +64,6 @@ impl App {
             tools: tools.clone(),
             chat,
         });
-        let reminders = Reminders::new(&settings, store.clone(), clock.clone());
         Ok(Self { settings, clock, store, models, collections, searcher, ingester, tools, reminders, agent })
     }
 

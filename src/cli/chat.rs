@@ -35,7 +35,7 @@ const SURROUNDING_LINES: u32 = 3;
 const RECENT_CONVERSATIONS: usize = 20;
 
 #[derive(clap::Args)]
-#[command(after_help = format!("Commands inside a chat:\n{COMMANDS}"))]
+#[command(after_help = format!("Commands inside a chat:\n{COMMANDS}\n\nExamples:\n  kb chat --docs ./notes\n  kb chat --resume"))]
 pub struct Args {
     /// Bring this file or folder up to date first, and ask of it
     #[arg(long, value_name = "PATH")]

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::script::{self, Findings, Parts};
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  kb check examples/agents/dispatcher.agent")]
+#[command(after_help = "Examples:\n  kb check support.agent\n  kb check ./agents")]
 pub struct Args {
     /// An .agent file, or a folder of them
     path: PathBuf,
@@ -17,7 +17,7 @@ pub struct Args {
 pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
     // Only the tools' signatures are needed, so the user's data folder is left alone.
     let (app, _folder) = App::scratch(shell.settings.clone(), shell.clock.clone(), Default::default())?;
-    let parts = Parts { settings: app.settings.agents.clone(), clock: app.clock, tools: app.tools };
+    let parts = Parts { settings: app.settings.scripts.clone(), clock: app.clock, tools: app.tools };
     let findings = script::check(&args.path, parts)?;
     shell.report(&findings, summary)?;
     Ok(Outcome::success_if(findings.errors.is_empty()))

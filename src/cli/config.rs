@@ -29,7 +29,9 @@ enum Action {
     Show,
     /// Write a setting to the config file; an empty value drops it
     Set {
+        /// The setting, as in llm.model
         key: String,
+        /// Its value; a list has commas between its items
         #[arg(allow_hyphen_values = true)]
         value: String,
     },

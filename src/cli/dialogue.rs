@@ -4,6 +4,7 @@ use super::shell;
 use crate::agent::{Answer, Event, Intervention, ToolCall, shorten};
 use crate::app::App;
 use crate::context::Context;
+use crate::document::Passage;
 use crate::error::Result;
 
 const RESULT_CHARS: usize = 400;
@@ -13,10 +14,14 @@ pub fn answer_text(answer: &Answer) -> String {
     let mut text = answer.answer.trim_end().to_owned();
     for (number, passage) in (1..).zip(&answer.citations) {
         let gap = if number == 1 { "\n\n" } else { "\n" };
-        let heading = passage.heading.as_ref().map(|heading| format!("  {heading}")).unwrap_or_default();
-        text.push_str(&format!("{gap}[{number}] {}{heading}", passage.source()));
+        text.extend([gap, &citation(number, passage)]);
     }
     text
+}
+
+pub fn citation(number: usize, passage: &Passage) -> String {
+    let heading = passage.heading.as_ref().map(|heading| format!("  {heading}")).unwrap_or_default();
+    format!("[{number}] {}{heading}", passage.source())
 }
 
 /// Writes a step to stderr.

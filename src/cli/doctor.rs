@@ -118,7 +118,10 @@ fn embedding_model(app: &App, context: &Context) -> Finding {
 }
 
 fn reranker(app: &App, context: &Context) -> Finding {
-    model(app, &ModelName::reranker(), || app.models.reranker(context).map(drop))
+    let multilingual = app.collections.model(context).ok().flatten().is_some_and(|model| model.multilingual);
+    model(app, &ModelName::reranker(multilingual), || {
+        app.models.reranker(context, multilingual)?.score("a", "b").map(drop)
+    })
 }
 
 fn model(app: &App, name: &ModelName, load: impl FnOnce() -> Result<()>) -> Finding {

@@ -46,6 +46,7 @@ pub struct Args {
 enum Part {
     /// Score routing alone, on lines of {"text", "tool", "set"?}
     Intents {
+        /// The labelled sentences
         file: PathBuf,
         /// Let these documents break ties, in place of the built-in corpus
         #[arg(long, value_name = "PATH")]
@@ -55,9 +56,13 @@ enum Part {
         min_intent: f64,
     },
     /// Score search on a data set in the BEIR layout
-    Retrieval { dir: PathBuf },
+    Retrieval {
+        /// A folder with corpus.jsonl, queries.jsonl and qrels/
+        dir: PathBuf,
+    },
     /// Score answers on a folder with docs/ and questions.jsonl
     Questions {
+        /// The folder that holds questions.jsonl
         dir: PathBuf,
         /// Ask of these documents, in place of DIR/docs
         #[arg(long, value_name = "PATH")]

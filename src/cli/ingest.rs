@@ -31,14 +31,14 @@ pub struct Args {
     exclude: Vec<String>,
     /// Undo an --exclude or a `kb remove`
     #[arg(long, value_name = "GLOB")]
-    include: Vec<String>,
+    unexclude: Vec<String>,
 }
 
-pub fn run(Args { paths, watch, exclude, include }: Args, shell: &Shell) -> Result<Outcome> {
+pub fn run(Args { paths, watch, exclude, unexclude }: Args, shell: &Shell) -> Result<Outcome> {
     let (app, context) = (shell.app()?, shell.context());
     shell::cancel_on_ctrl_c(context.cancellation.clone())?;
     let bar = progress::Ingest::new();
-    let synced = app.ingester.sync(&context, &Request { paths, exclude, include }, &|progress| bar.show(progress));
+    let synced = app.ingester.sync(&context, &Request { paths, exclude, unexclude }, &|progress| bar.show(progress));
     drop(bar);
     let report = synced.map_err(resumable)?;
     shell.report(&report, summary)?;
@@ -46,7 +46,7 @@ pub fn run(Args { paths, watch, exclude, include }: Args, shell: &Shell) -> Resu
         return Ok(Outcome::success_if(report.failed.is_empty()));
     }
     shell::remark("Watching for changes; Ctrl-C stops.");
-    let watched = app.ingester.watch(&context, &|synced| {
+    let watched = app.ingester.watch(&context, report, &|synced| {
         if let Err(error) = synced.and_then(|report| shell.report(&report, summary)) {
             shell::remark(format!("kb: {error}"));
         }

@@ -1,16 +1,18 @@
 //! `kb list`
 
-use std::path::Path;
-
 use serde::Serialize;
 
 use super::ingest::problem_lines;
 use super::shell::{self, Outcome, Shell};
-use crate::collection::{PathFilter, Problems};
+use crate::collection::Problems;
 use crate::document::DocumentInfo;
 use crate::error::Result;
 
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  kb list
+  kb list 'policies/*.pdf'")]
 pub struct Args {
     /// Only this file, folder or glob
     path: Option<String>,
@@ -25,12 +27,7 @@ struct Listing {
 
 pub fn run(Args { path }: Args, shell: &Shell) -> Result<Outcome> {
     let (app, context) = (shell.app()?, shell.context());
-    let mut problems = app.collections.problems(&context)?;
-    if let Some(filter) = path.as_deref().map(PathFilter::new).transpose()? {
-        for list in [&mut problems.skipped, &mut problems.failed] {
-            list.retain(|problem| filter.matches(&problem.path, Path::new("")));
-        }
-    }
+    let problems = app.collections.problems(&context, path.as_deref())?;
     let listing = Listing { documents: app.collections.documents(&context, path.as_deref())?, problems };
     shell.report(&listing, |Listing { documents, problems }| {
         let text = documents.iter().map(line).collect::<String>()

@@ -8,6 +8,10 @@ use crate::agent::{RunRecord, shorten};
 use crate::error::{Error, Result};
 
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  kb log -n 5
+  kb log 12 --json")]
 pub struct Args {
     /// Show this run in full, with its steps
     id: Option<i64>,

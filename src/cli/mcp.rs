@@ -6,7 +6,7 @@ use crate::server;
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "An MCP client starts this itself. In its settings, give the command `kb` and the argument `mcp`."
+    after_help = "An MCP client starts this itself. In its settings, give the command `kb` and the argument `mcp`.\n\nExamples:\n  kb mcp\n  kb mcp --collection hr"
 )]
 pub struct Args {}
 

@@ -94,7 +94,7 @@ enum Command {
     List(list::Args),
     /// Drop a file or folder from the collection; the files stay
     Remove(remove::Args),
-    /// Rebuild the index, switching to the configured embedding model
+    /// Rebuild the index, or switch to another embedding model
     Reindex(reindex::Args),
     /// Become the writer of a collection on a Qdrant server, when its old writer is lost
     TakeOver(take_over::Args),

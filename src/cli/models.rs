@@ -10,6 +10,10 @@ use crate::error::{Error, Result};
 use crate::model::{ModelName, Models};
 
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  kb models fetch --to ./models
+  KB_EMBEDDING__MODELS_DIR=./models kb ingest ./docs   on a machine with no network")]
 pub struct Args {
     #[command(subcommand)]
     action: Action,
@@ -18,10 +22,6 @@ pub struct Args {
 #[derive(clap::Subcommand)]
 enum Action {
     /// Download and compile the models that the settings may need
-    #[command(after_help = "\
-Examples:
-  kb models fetch --to ./models
-  KB_EMBEDDING__MODELS_DIR=./models kb ingest ./docs   on a machine with no network")]
     Fetch {
         /// Put them in this folder, to carry to another machine
         #[arg(long, value_name = "DIR")]
@@ -39,10 +39,10 @@ pub fn run(Args { action: Action::Fetch { to } }: Args, shell: &Shell) -> Result
     let (models, context) = (Models::new(&shell.settings.embedding, progress::downloads()), shell.context());
     shell::cancel_on_ctrl_c(context.cancellation.clone())?;
     let named = ModelName::parse(&shell.settings.embedding.model);
-    let mut names = named.map_or_else(|| vec![ModelName::english(), ModelName::multilingual()], |name| vec![name]);
-    names.push(ModelName::reranker());
+    let embedders = named.map_or_else(|| vec![ModelName::english(), ModelName::multilingual()], |name| vec![name]);
     let to = to.map(|to| std::path::absolute(&to).map_err(|error| Error::io("use", &to, error))).transpose()?;
-    names.iter().try_for_each(|name| models.fetch(&context, name, to.as_deref()))?;
+    let pairs = embedders.into_iter().map(|name| models.fetch(&context, name, to.as_deref()));
+    let names = pairs.collect::<Result<Vec<_>>>()?.concat();
     let advice = to.as_ref().map_or("", |_| "\nCopy that folder, and set embedding.models_dir to the copy.");
     shell.report(&Fetched { models: names, folder: to.unwrap_or(models.describe().folder) }, |fetched| {
         let names: String = fetched.models.iter().map(|name| format!("\n  {name}")).collect();

@@ -9,9 +9,14 @@ use crate::config;
 use crate::error::Result;
 
 #[derive(clap::Args)]
-#[command(after_help = "The old index answers questions until the new one is whole. No source file is needed.")]
+#[command(after_help = "\
+The old index answers questions until the new one is whole. No source file is needed.
+
+Examples:
+  kb reindex
+  kb reindex --model multilingual")]
 pub struct Args {
-    /// auto, english, multilingual, a hub name or a folder [default: the setting embedding.model]
+    /// auto, english, multilingual, a hub name or a folder [default: embedding.model if set, else the present one]
     #[arg(long)]
     model: Option<String>,
 }

@@ -10,7 +10,7 @@ use crate::error::Result;
 Examples:
   kb remove docs/old-policy.md
   kb remove '*.csv'
-  kb ingest --include '*.csv'   brings them back")]
+  kb ingest --unexclude '*.csv'   brings them back")]
 pub struct Args {
     /// A file, a folder or a glob; later syncs leave it out too
     path: String,

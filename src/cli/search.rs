@@ -2,10 +2,11 @@
 
 use serde::Serialize;
 
+use super::dialogue;
 use super::shell::{Outcome, Shell};
 use crate::document::Passage;
 use crate::error::{Error, Result};
-use crate::search::{Mode, Query};
+use crate::search::{Mode, Query, USUAL_RESULTS};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -18,7 +19,7 @@ pub struct Args {
     #[arg(required = true, allow_negative_numbers = true)]
     query: Vec<String>,
     /// How many passages, up to 100
-    #[arg(short, default_value_t = 3)]
+    #[arg(short, default_value_t = USUAL_RESULTS)]
     k: usize,
     /// How to match
     #[arg(long, value_enum, default_value_t)]
@@ -43,10 +44,9 @@ pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
     }
     shell.report(&Found { passages }, |Found { passages }| {
         let shown = |(number, passage): (usize, &Passage)| {
-            let heading = passage.heading.as_ref().map(|heading| format!("  {heading}")).unwrap_or_default();
             let text: String =
                 passage.text.lines().map(|line| format!("\n    {line}").trim_end_matches(' ').to_owned()).collect();
-            format!("[{number}] {}{heading}{text}", passage.source())
+            dialogue::citation(number, passage) + &text
         };
         let all: Vec<_> = (1..).zip(passages).map(shown).collect();
         if all.is_empty() { "No passage matches.".to_owned() } else { all.join("\n\n") }

@@ -52,7 +52,7 @@ impl Shell {
     pub fn context_for_docs(&self, app: &App, docs: Option<&PathBuf>) -> Result<Context> {
         let mut context = self.context();
         let Some(docs) = docs else { return Ok(context) };
-        if self.layers.origin("collection") == Origin::Default {
+        if !matches!(self.layers.origin("collection"), Origin::Flag | Origin::Environment) {
             context.collection = ingest::trial_collection(docs)?;
         }
         warn_of_failures(&sync_with_progress(app, &context, docs)?);

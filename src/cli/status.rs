@@ -10,6 +10,10 @@ use crate::error::Result;
 use crate::store::sources;
 
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  kb status
+  kb status --collection hr --json")]
 pub struct Args {}
 
 #[derive(Serialize)]

@@ -4,7 +4,9 @@ use super::shell::{self, Outcome, Shell};
 use crate::error::Result;
 
 #[derive(clap::Args)]
-#[command(after_help = "Stop the old writer first, if it still runs. Nothing is embedded again.")]
+#[command(
+    after_help = "Stop the old writer first, if it still runs. Nothing is embedded again.\n\nExamples:\n  kb take-over --collection hr"
+)]
 pub struct Args {}
 
 pub fn run(_: Args, shell: &Shell) -> Result<Outcome> {

@@ -39,7 +39,10 @@ enum Action {
     /// List the tokens, without their secrets
     List,
     /// End a token, on running servers too
-    Revoke { name: String },
+    Revoke {
+        /// The name that it was made with
+        name: String,
+    },
 }
 
 #[derive(Serialize)]

@@ -13,12 +13,13 @@ const MAX_PATTERN_BYTES: usize = 1024;
 pub struct PathFilter {
     pattern: String,
     globs: GlobSet,
-    absolute: Option<PathBuf>,
+    is_absolute: bool,
 }
 
 impl PathFilter {
     pub fn new(pattern: &str) -> Result<Self> {
-        let tidy = if cfg!(windows) { pattern.replace('\\', "/") } else { pattern.to_owned() };
+        let slashed = |text: &str| if cfg!(windows) { text.replace('\\', "/") } else { text.to_owned() };
+        let (tidy, is_absolute) = (slashed(pattern), Path::new(pattern).is_absolute());
         let tidy = tidy.trim_start_matches("./").trim_end_matches('/');
         let tidy = if tidy == "." { "*" } else { tidy };
         if tidy.is_empty() || tidy.len() > MAX_PATTERN_BYTES {
@@ -26,10 +27,17 @@ impl PathFilter {
                 "a path must have 1 to {MAX_PATTERN_BYTES} bytes; give a file, a folder or a glob such as '*.md'"
             )));
         }
-        let mut globs = GlobSet::builder();
+        let escaped = |path: &Path| globset::escape(&slashed(&path.to_string_lossy()));
         // A name such as `notes [old].md` must match itself, whatever it means as a glob.
-        for form in [tidy, &globset::escape(tidy)] {
-            for glob in [format!("**/{form}"), format!("**/{form}/**")] {
+        let mut forms = vec![tidy.to_owned(), globset::escape(tidy)];
+        // Files are known by their real paths, and the user's may pass through a link.
+        if let Some((real, rest)) = resolved(Path::new(tidy)).filter(|_| is_absolute) {
+            let below = |rest: String| format!("{}/{rest}", escaped(&real)).trim_end_matches('/').to_owned();
+            forms.extend([below(slashed(&rest.to_string_lossy())), below(escaped(rest))]);
+        }
+        let (mut globs, anywhere) = (GlobSet::builder(), if is_absolute { "" } else { "**/" });
+        for form in forms {
+            for glob in [format!("{anywhere}{form}"), format!("{anywhere}{form}/**")] {
                 if let Ok(glob) = GlobBuilder::new(&glob).literal_separator(true).backslash_escape(false).build() {
                     globs.add(glob);
                 }
@@ -40,7 +48,7 @@ impl PathFilter {
             globs: globs
                 .build()
                 .map_err(|error| Error::invalid(format!("{pattern:?} is not a usable glob: {}", error.kind())))?,
-            absolute: Some(PathBuf::from(pattern)).filter(|path| path.is_absolute()),
+            is_absolute,
         })
     }
 
@@ -49,8 +57,13 @@ impl PathFilter {
     }
 
     pub fn matches(&self, path: &str, origin: &Path) -> bool {
-        self.absolute.as_ref().map_or_else(|| self.globs.is_match(path), |absolute| origin.starts_with(absolute))
+        self.globs.is_match(if self.is_absolute { origin } else { Path::new(path) })
     }
+}
+
+/// The real path of the longest beginning of `path` that exists, and what follows that.
+fn resolved(path: &Path) -> Option<(PathBuf, &Path)> {
+    path.ancestors().find_map(|start| Some((start.canonicalize().ok()?, path.strip_prefix(start).ok()?)))
 }
 
 #[cfg(test)]

@@ -84,9 +84,7 @@ impl Holder {
     }
 
     fn current_build(&self) -> Result<Build> {
-        self.store
-            .read(|db| builds::get(db, self.build))?
-            .ok_or_else(|| Error::unavailable("the index was replaced; try again"))
+        self.store.read(|db| builds::current(db, self.build))
     }
 
     fn apply(&self, context: &Context, writing: &mut Writing, until: i64) -> Result<Arc<Shard>> {

@@ -124,11 +124,14 @@ impl Collections {
             .ok_or_else(|| Error::not_found(format!("no document is called {id_or_path:?}; `kb list` shows them all")))
     }
 
-    pub fn problems(&self, context: &Context) -> Result<Problems> {
+    pub fn problems(&self, context: &Context, path: Option<&str>) -> Result<Problems> {
         check_reach(context)?;
+        let filter = path.map(PathFilter::new).transpose()?;
         let mut problems = Problems::default();
         for file in self.store.read(|db| sources::unread(db, &context.collection))? {
-            if file.failed { &mut problems.failed } else { &mut problems.skipped }.push(file.problem);
+            if filter.as_ref().is_none_or(|filter| filter.matches(&file.problem.path, &file.origin)) {
+                if file.failed { &mut problems.failed } else { &mut problems.skipped }.push(file.problem);
+            }
         }
         Ok(problems)
     }
@@ -143,7 +146,10 @@ impl Collections {
 
     pub fn check_writable(&self, context: &Context) -> Result<()> {
         check_reach(context)?;
-        self.remote.as_ref().map_or_else(|| self.refuse_copy(context), |remote| remote.check_writable(context))
+        match &self.remote {
+            Some(remote) => remote.check_writable(context),
+            None => self.store.read(|db| builds::find(db, &context.collection, true))?.iter().try_for_each(refuse_copy),
+        }
     }
 
     /// Waits for the collection's one turn to write, calling `on_wait` meanwhile.
@@ -168,24 +174,24 @@ impl Collections {
     fn call(&self, context: &Context, build: &Build, call: &Call) -> Result<Vec<Hit>> {
         match &self.remote {
             Some(remote) => remote.call(context, build, call),
-            None => self.refuse_copy(context).and_then(|()| self.indexes.call(context, build, call)),
+            None => refuse_copy(build).and_then(|()| self.indexes.call(context, build, call)),
         }
     }
 
     fn follow(&self, context: &Context) -> Result<()> {
         self.remote.iter().try_for_each(|remote| remote.follow(context))
     }
+}
 
-    fn refuse_copy(&self, context: &Context) -> Result<()> {
-        if self.store.read(|db| builds::find(db, &context.collection, true))?.is_some_and(|build| build.is_copy) {
-            let message = format!(
-                "the collection {:?} here is a copy of one on a Qdrant server; set qdrant.url",
-                context.collection
-            );
-            return Err(Error::new(ErrorKind::Conflict, message));
-        }
-        Ok(())
+fn refuse_copy(build: &Build) -> Result<()> {
+    if !build.is_copy {
+        return Ok(());
     }
+    let name = &build.collection;
+    Err(Error::new(
+        ErrorKind::Conflict,
+        format!("the collection {name:?} here is a copy of one on a Qdrant server; set qdrant.url"),
+    ))
 }
 
 fn check_reach(context: &Context) -> Result<()> {

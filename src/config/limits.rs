@@ -17,11 +17,11 @@ pub struct Limits {
     pub memory_mb: u64,
     /// The longest that reading one file may take, in seconds. Embedding is not counted.
     #[schemars(range(min = 1, max = 86_400))]
-    pub seconds: u64,
+    pub timeout_seconds: u64,
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { file_mb: 256, unpacked_mb: 1024, memory_mb: 2048, seconds: 300 }
+        Self { file_mb: 256, unpacked_mb: 1024, memory_mb: 2048, timeout_seconds: 300 }
     }
 }

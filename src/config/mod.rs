@@ -2,12 +2,12 @@
 //! Doc comments on the fields are the settings reference.
 
 pub mod agent;
-pub mod agents;
 pub mod layers;
 pub mod limits;
 pub mod llm;
 pub mod qdrant;
 pub mod retrieval;
+pub mod scripts;
 mod secret;
 pub mod server;
 pub mod tools;
@@ -19,11 +19,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::agent::Agent;
-pub use self::agents::Agents;
 pub use self::limits::Limits;
 pub use self::llm::Llm;
 pub use self::qdrant::Qdrant;
 pub use self::retrieval::{Embedding, Search};
+pub use self::scripts::Scripts;
 pub use self::secret::Secret;
 pub use self::server::Server;
 pub use self::tools::Tools;
@@ -43,13 +43,13 @@ pub struct Settings {
     pub embedding: Embedding,
     pub search: Search,
     pub qdrant: Qdrant,
-    pub limits: Limits,
+    pub ingest: Limits,
     pub agent: Agent,
     pub llm: Llm,
     pub tools: Tools,
     pub weather: Weather,
     pub server: Server,
-    pub agents: Agents,
+    pub scripts: Scripts,
 }
 
 impl Default for Settings {
@@ -61,13 +61,13 @@ impl Default for Settings {
             embedding: Embedding::default(),
             search: Search::default(),
             qdrant: Qdrant::default(),
-            limits: Limits::default(),
+            ingest: Limits::default(),
             agent: Agent::default(),
             llm: Llm::default(),
             tools: Tools::default(),
             weather: Weather::default(),
             server: Server::default(),
-            agents: Agents::default(),
+            scripts: Scripts::default(),
         }
     }
 }

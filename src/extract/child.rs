@@ -19,6 +19,8 @@ use crate::context::Context;
 
 /// Room for recursive readers to reach the nesting limits.
 const STACK_BYTES: usize = 32 << 20;
+#[cfg(windows)]
+const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
 const CANCELLATION_POLL: Duration = Duration::from_millis(50);
 
 #[derive(Serialize, Deserialize)]
@@ -30,7 +32,7 @@ struct Request {
 
 pub fn read(format: &Format, bytes: &[u8], limits: &Limits, context: &Context) -> Reading {
     let not_started =
-        |error: io::Error| Unread::Failed(format!("cannot start a process to read it ({error}); try again"));
+        |error: io::Error| Unread::Blocked(format!("cannot start a process to read it ({error}); try again"));
     let mut child = command().and_then(|mut command| command.spawn()).map_err(not_started)?;
     let (mut input, output) = (child.stdin.take(), child.stdout.take());
     let request = Request { format: format.names.to_owned(), size: bytes.len(), limits: limits.clone() };
@@ -54,7 +56,7 @@ pub fn read(format: &Format, bytes: &[u8], limits: &Limits, context: &Context) -
     })?;
     serde_json::from_slice(&reply).unwrap_or_else(|_| {
         Err(Unread::Failed(format!(
-            "the file is damaged or needs more than {} MB of memory; save it again, split it, or raise limits.memory_mb",
+            "the file is damaged or needs more than {} MB of memory; save it again, split it, or raise ingest.memory_mb",
             limits.memory_mb
         )))
     })
@@ -68,6 +70,8 @@ fn command() -> io::Result<Command> {
     // Ctrl-C must reach only the parent, or the child's death would pass for a damaged file.
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    #[cfg(windows)]
+    std::os::windows::process::CommandExt::creation_flags(&mut command, CREATE_NEW_PROCESS_GROUP);
     Ok(command)
 }
 
@@ -84,10 +88,10 @@ fn wait(receiver: &Receiver<Vec<u8>>, limits: &Limits, context: &Context) -> Res
             reply => return Ok(reply.unwrap_or_default()),
         }
         context.check().map_err(|error| Unread::Failed(error.to_string()))?;
-        if started.elapsed().as_secs() >= limits.seconds {
+        if started.elapsed().as_secs() >= limits.timeout_seconds {
             return Err(Unread::Failed(format!(
-                "reading took longer than the limit of {} s; split the file, or raise limits.seconds",
-                limits.seconds
+                "reading took longer than the limit of {} s; split the file, or raise ingest.timeout_seconds",
+                limits.timeout_seconds
             )));
         }
     }

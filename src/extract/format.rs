@@ -1,9 +1,6 @@
 //! Which reader a file's name calls for, and what to do about files that have none.
 
-use std::path::Path;
-
-use super::{Reading, Unread, delimited, html, json, markdown, office, pdf, rst, text};
-use crate::config::Limits;
+use super::*;
 
 type Reader = fn(&[u8], &Limits) -> Reading;
 

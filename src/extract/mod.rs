@@ -49,6 +49,8 @@ pub enum Unread {
     /// Nothing is wrong: the file holds nothing that kb reads.
     Skipped(String),
     Failed(String),
+    /// A failure that may pass with no change to the file, so each sync tries again.
+    Blocked(String),
 }
 
 type Reading = Result<Extracted, Unread>;
@@ -92,7 +94,7 @@ impl Extractor {
         }
         if size > self.limits.file_mb * MEGABYTE {
             return Err(Unread::Failed(format!(
-                "the file is {} MB and the limit is {} MB; split it, or raise limits.file_mb",
+                "the file is {} MB and the limit is {} MB; split it, or raise ingest.file_mb",
                 size.div_ceil(MEGABYTE),
                 self.limits.file_mb
             )));

@@ -22,10 +22,7 @@ pub fn record(embedder: &Embedder) -> ModelRecord {
 
 /// The model for a new collection, in which `foreign` of `all` documents are beyond English.
 pub fn for_new(setting: &str, foreign: usize, all: usize) -> ModelName {
-    by_setting(setting, foreign > 0 && foreign * DOCUMENTS_PER_FOREIGN_ONE >= all)
-}
-
-pub fn by_setting(setting: &str, needs_multilingual: bool) -> ModelName {
+    let needs_multilingual = foreign > 0 && foreign * DOCUMENTS_PER_FOREIGN_ONE >= all;
     ModelName::parse(setting).unwrap_or_else(if needs_multilingual {
         ModelName::multilingual
     } else {

@@ -11,7 +11,7 @@ pub struct Exclusions(Vec<PathFilter>);
 impl Exclusions {
     /// The stored patterns as `request` changes them. Naming a path that was removed brings it back.
     pub fn after(mut patterns: Vec<String>, request: &Request) -> Result<Self> {
-        for wanted in &request.include {
+        for wanted in &request.unexclude {
             let (filter, place, before) =
                 (PathFilter::new(wanted)?, sources::locate(Path::new(wanted)), patterns.len());
             patterns.retain(|pattern| {

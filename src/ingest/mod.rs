@@ -34,7 +34,7 @@ pub struct Request {
     /// Globs to leave out from now on.
     pub exclude: Vec<String>,
     /// Exclusions to lift.
-    pub include: Vec<String>,
+    pub unexclude: Vec<String>,
 }
 
 impl Request {

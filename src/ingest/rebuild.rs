@@ -6,6 +6,7 @@ use crate::collection::{Change, Writer};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::language::is_beyond_english;
+use crate::model::ModelName;
 use crate::parallel;
 use crate::store::builds::Build;
 use crate::store::documents::DocumentRow;
@@ -17,7 +18,14 @@ impl Ingester {
         let writer = self.collections.writer(context, || observe(Stage::Waiting.begins()))?;
         let live = writer.live()?.ok_or_else(|| Error::not_found("the collection is empty; run `kb ingest PATH`"))?;
         let setting = model.unwrap_or(&self.settings.embedding.model);
-        let name = choice::by_setting(setting, count_foreign(&writer, &writer.documents(&live)?)? > 0);
+        let held = writer.documents(&live)?;
+        let name = match live.model.as_ref().map(|model| ModelName::recorded(&model.name)) {
+            // Unasked, only the English model gives way, when the documents have outgrown it.
+            Some(kept) if model.is_none() && ModelName::parse(setting).is_none() && kept != ModelName::english() => {
+                kept
+            }
+            _ => choice::for_new(setting, count_foreign(&writer, &held)?, held.len()),
+        };
         let cutter = Cutter::new(Some(self.models.embedder(context, &name)?), self.settings.embedding.chunk_tokens)?;
         let embedded = self.rebuild(context, &writer, &live, &cutter, observe)?;
         writer.finish(true)?;

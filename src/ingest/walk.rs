@@ -67,7 +67,7 @@ fn stat(path: &Path) -> Result<Stat, Unread> {
 }
 
 pub fn unreadable(error: &std::io::Error) -> Unread {
-    Unread::Failed(match error.kind() {
+    Unread::Blocked(match error.kind() {
         std::io::ErrorKind::PermissionDenied => "permission denied; let this user read it".to_owned(),
         _ => format!("cannot be read ({error}); check that it opens, and ingest again"),
     })

@@ -25,10 +25,11 @@ type Folders = Vec<(PathBuf, bool)>;
 
 impl Ingester {
     /// Syncs every known source now and after each change, until the context ends. `on_sync`
-    /// hears of each sync that has something new to say.
-    pub fn watch(&self, context: &Context, on_sync: &dyn Fn(Result<Report>)) -> Result<()> {
+    /// hears of each sync that has something to add to `said`, the last report that the user saw.
+    pub fn watch(&self, context: &Context, said: Report, on_sync: &dyn Fn(Result<Report>)) -> Result<()> {
         self.collections.check_writable(context)?;
-        let mut last_said = Ok(Default::default());
+        let problems = |report: Report| [report.skipped, report.failed, report.warnings];
+        let mut last_said = Ok(problems(said));
         loop {
             let folders = self.folders(context)?;
             // Watching starts before the sync, so that no change falls between them.
@@ -36,7 +37,7 @@ impl Ingester {
             if !self.store.read(|db| store::sources::all(db, &context.collection))?.is_empty() {
                 let outcome = self.sync(context, &Request::default(), &|_| ());
                 context.check()?;
-                let said = outcome.clone().map(|it| [it.skipped, it.failed, it.warnings]).map_err(|it| it.message);
+                let said = outcome.clone().map(problems).map_err(|it| it.message);
                 let is_news = std::mem::replace(&mut last_said, said.clone()) != said;
                 if is_news || outcome.as_ref().is_ok_and(Report::changed_anything) {
                     on_sync(outcome);

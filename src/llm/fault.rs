@@ -38,7 +38,8 @@ pub enum Remedy {
     GiveUp,
 }
 
-const OVERFLOW: [&str; 5] = [
+const OVERFLOW: [&str; 6] = [
+    "exceeds the context length",
     "exceeds the available context size",
     "exceed_context_size_error",
     "context_length_exceeded",

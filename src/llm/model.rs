@@ -33,6 +33,8 @@ pub struct ChatModel {
     slots: Semaphore,
     traits: OnceLock<Traits>,
     refuses_tools: AtomicBool,
+    /// How often requests have been changed to meet an objection, which calls side by side may all have met.
+    adaptations: parking_lot::Mutex<u32>,
     warned: Once,
 }
 
@@ -50,6 +52,7 @@ impl ChatModel {
             slots: Semaphore::new(settings.concurrency),
             traits: OnceLock::new(),
             refuses_tools: AtomicBool::new(false),
+            adaptations: 0.into(),
             warned: Once::new(),
         }))
     }
@@ -106,7 +109,7 @@ impl ChatModel {
     fn persist(&self, context: &Context, request: &Request, observe: &mut dyn FnMut(Delta)) -> Result<Completion> {
         let (mut retries, mut trims) = (0, 0);
         loop {
-            let native_tools = self.has_native_tools();
+            let (native_tools, adapted) = (self.has_native_tools(), *self.adaptations.lock());
             let fault = match self.learn_traits(context) {
                 Ok(()) => match self.send(context, request, self.fit(request, trims)?, observe) {
                     Ok(completion) => return Ok(completion),
@@ -116,9 +119,12 @@ impl ChatModel {
             };
             if let Fault::Refused(refusal) = &fault
                 && refusal.is_about_the_request()
-                && self.server.provider.adapt(refusal)
             {
-                continue;
+                let mut adaptations = self.adaptations.lock();
+                *adaptations += u32::from(self.server.provider.adapt(refusal));
+                if *adaptations != adapted {
+                    continue;
+                }
             }
             let pause = fault.retry_after().unwrap_or(FIRST_BACKOFF * 2u32.pow(retries));
             match fault.remedy() {

@@ -52,7 +52,11 @@ impl Compiler<'_> {
         let scales = self.graph.op("Gather", &[&scales, &ids]);
         let words = self.graph.op("Mul", &[&words, &scales]);
 
-        let positions = self.table("embeddings.position_embeddings.weight")?;
+        let positions = self.weights.matrix("embeddings.position_embeddings.weight")?;
+        let unused = self.architecture.first_position();
+        let positions = self
+            .graph
+            .floats(&[positions.rows - unused, positions.columns], &positions.values()[unused * positions.columns..]);
         let zero = self.graph.integer(&[1], 0);
         let length = self.graph.node("", "Shape", &[&ids], &[Attribute::integer("start", 1)]);
         let positions = self.graph.op("Slice", &[&positions, &zero, &length, &zero]);
@@ -101,9 +105,10 @@ impl Compiler<'_> {
     fn classifier(&mut self, hidden: &str) -> Result<String> {
         let zero = self.graph.integer(&[], 0);
         let first_token = self.graph.node("", "Gather", &[hidden, &zero], &[Attribute::integer("axis", 1)]);
-        let pooled = self.exact_linear(&first_token, "pooler.dense")?;
+        let [pooler, classifier] = self.architecture.scoring_layers();
+        let pooled = self.exact_linear(&first_token, pooler)?;
         let pooled = self.graph.op("Tanh", &[&pooled]);
-        self.exact_linear(&pooled, "classifier")
+        self.exact_linear(&pooled, classifier)
     }
 
     fn exact_linear(&mut self, input: &str, name: &str) -> Result<String> {

@@ -1,12 +1,14 @@
 //! Reads a model folder as it is published: the architecture, the weights and how to use them.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use safetensors::{Dtype, SafeTensors};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::shelf::Role;
+use crate::digest;
 use crate::error::{Error, Result};
 use crate::language::is_han;
 
@@ -18,6 +20,8 @@ pub const PROMPTS: &str = "config_sentence_transformers.json";
 
 /// An English vocabulary holds a few hundred Chinese characters; one made to read them, thousands.
 const HAN_IN_A_WIDE_VOCABULARY: usize = 3000;
+/// The multilingual reranker's family, which differs from BERT only in its positions and its names.
+const XLM_ROBERTA: &str = "xlm-roberta";
 
 #[derive(Deserialize)]
 pub struct Architecture {
@@ -26,10 +30,11 @@ pub struct Architecture {
     pub num_attention_heads: usize,
     pub max_position_embeddings: usize,
     pub layer_norm_eps: f32,
+    model_type: String,
 }
 
 impl Architecture {
-    pub fn read(folder: &Path, model: &str) -> Result<Self> {
+    pub fn read(folder: &Path, model: &str, role: Role) -> Result<Self> {
         #[derive(Deserialize)]
         struct Family {
             model_type: Option<String>,
@@ -37,8 +42,13 @@ impl Architecture {
             position_embedding_type: Option<String>,
         }
         let Family { model_type, hidden_act, position_embedding_type } = read_json(&folder.join(CONFIG))?;
+        let model_type = model_type.as_deref().unwrap_or("not given");
         for (what, found, supported) in [
-            ("model_type", model_type.as_deref().unwrap_or("not given"), "bert"),
+            (
+                "model_type",
+                model_type,
+                if role == Role::Reranking && model_type == XLM_ROBERTA { XLM_ROBERTA } else { "bert" },
+            ),
             ("hidden_act", hidden_act.as_deref().unwrap_or("gelu"), "gelu"),
             ("position_embedding_type", position_embedding_type.as_deref().unwrap_or("absolute"), "absolute"),
         ] {
@@ -49,6 +59,20 @@ impl Architecture {
             }
         }
         read_json(&folder.join(CONFIG))
+    }
+
+    /// The row of the position table that the first token takes.
+    pub fn first_position(&self) -> usize {
+        if self.model_type == XLM_ROBERTA { 2 } else { 0 }
+    }
+
+    /// The names of the two layers that turn the first token into a score.
+    pub fn scoring_layers(&self) -> [&'static str; 2] {
+        if self.model_type == XLM_ROBERTA {
+            ["classifier.dense", "classifier.out_proj"]
+        } else {
+            ["pooler.dense", "classifier"]
+        }
     }
 }
 
@@ -63,6 +87,8 @@ pub struct Usage {
     pub query_prefix: String,
     pub passage_prefix: String,
     pub multilingual: bool,
+    /// Equal for models that turn text into the same tokens.
+    pub vocabulary: String,
 }
 
 impl Usage {
@@ -85,15 +111,18 @@ impl Usage {
             let stated = keys.iter().filter_map(|&key| prompts.get(key)).find(|prompt| !prompt.is_empty());
             stated.cloned().unwrap_or_else(|| if is_e5 { format!("{}: ", keys[0]) } else { String::new() })
         };
-        let vocabulary = String::from_utf8_lossy(&read(&folder.join(TOKENIZER))?).into_owned();
+        let mut tokenizer: BTreeMap<String, serde_json::Value> = read_json(&folder.join(TOKENIZER))?;
+        tokenizer.retain(|part, _| part != "padding" && part != "truncation");
+        let vocabulary = serde_json::to_string(&tokenizer)?;
         Ok(Self {
             fingerprint,
             dimension: architecture.hidden_size,
-            max_tokens: architecture.max_position_embeddings,
+            max_tokens: architecture.max_position_embeddings - architecture.first_position(),
             pools_first_token: pooling.pooling_mode_cls_token,
             query_prefix: prefix(&["query"]),
             passage_prefix: prefix(&["passage", "document"]),
             multilingual: vocabulary.chars().filter(|&c| is_han(c)).count() > HAN_IN_A_WIDE_VOCABULARY,
+            vocabulary: hex::encode(digest::hash(&[vocabulary.as_bytes()])),
         })
     }
 }
@@ -118,7 +147,8 @@ impl<'a> Weights<'a> {
 
     pub fn matrix(&self, name: &str) -> Result<Matrix<'a>> {
         let unusable = || Error::invalid(format!("{WEIGHTS} has no usable {name}; choose another embedding.model"));
-        let tensor = self.0.tensor(name).or_else(|_| self.0.tensor(&format!("bert.{name}"))).map_err(|_| unusable())?;
+        let tensor = ["", "bert.", "roberta."].iter().find_map(|prefix| self.0.tensor(&format!("{prefix}{name}")).ok());
+        let tensor = tensor.ok_or_else(unusable)?;
         let (width, decode): (usize, fn(&[u8]) -> f32) = match tensor.dtype() {
             Dtype::F32 => (4, |b| f32::from_le_bytes([b[0], b[1], b[2], b[3]])),
             Dtype::F16 => (2, |b| half::f16::from_le_bytes([b[0], b[1]]).to_f32()),

@@ -1,7 +1,7 @@
 //! Fetches a model's files from the hub. A file gets its name only once it is whole.
 
 use std::fs::{self, File};
-use std::io::Write;
+use std::io::{Seek, SeekFrom, Write};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
@@ -112,8 +112,8 @@ impl<'a> Hub<'a> {
         };
 
         target.parent().map_or(Ok(()), fs::create_dir_all).map_err(unwritable)?;
-        let mut output = File::options().create(true).append(true).open(partial).map_err(unwritable)?;
-        output.set_len(received).map_err(unwritable)?;
+        let mut output = File::options().create(true).write(true).truncate(false).open(partial).map_err(unwritable)?;
+        output.set_len(received).and_then(|()| output.seek(SeekFrom::End(0))).map_err(unwritable)?;
         fs::write(&version_path, response.headers().get(ETAG).map_or(&[][..], |version| version.as_bytes()))
             .map_err(unwritable)?;
         let total = received + response.content_length().unwrap_or(0);

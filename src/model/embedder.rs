@@ -9,7 +9,7 @@ use super::ModelName;
 use super::checkpoint::Usage;
 use super::engine::{self, failed};
 use super::shelf::Prepared;
-use super::tokens::{SPECIAL_TOKENS, Tokens};
+use super::tokens::{SPECIAL_TOKENS, Tokenizers, Tokens};
 use super::workers::Workers;
 use crate::error::{Error, ErrorKind, Result};
 
@@ -25,7 +25,7 @@ pub struct Embedder {
 }
 
 impl Embedder {
-    pub(super) fn new(name: ModelName, prepared: Prepared, threads: usize) -> Result<Self> {
+    pub(super) fn new(name: ModelName, prepared: Prepared, tokenizers: &Tokenizers, threads: usize) -> Result<Self> {
         let shared = prepared.clone();
         // One more than ingest uses, so that a question never queues behind passages.
         let workers = Workers::new(threads + 1, move || {
@@ -39,7 +39,7 @@ impl Embedder {
             TextEmbedding::try_new_from_user_defined(model, options).map_err(|error| prepared.damaged(error))
         });
         let tokens = std::thread::scope(|scope| {
-            let loading = scope.spawn(|| Tokens::load(&shared));
+            let loading = scope.spawn(|| tokenizers.of(&shared));
             workers.with(|_| Ok(()))?;
             loading.join().map_err(|_| shared.damaged("its tokenizer is broken"))?
         })?;

@@ -29,6 +29,7 @@ pub use self::embedder::Embedder;
 use self::engine::Engine;
 pub use self::reranker::Reranker;
 use self::shelf::{Prepared, Role, Shelf};
+use self::tokens::Tokenizers;
 use crate::config;
 use crate::context::Context;
 use crate::error::{Error, Result};
@@ -52,8 +53,10 @@ impl ModelName {
         Self("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2".to_owned())
     }
 
-    pub fn reranker() -> Self {
-        Self("cross-encoder/ms-marco-MiniLM-L6-v2".to_owned())
+    /// The reranker that goes with an embedding model of that reach.
+    pub fn reranker(multilingual: bool) -> Self {
+        let name = if multilingual { "mmarco-mMiniLMv2-L12-H384-v1" } else { "ms-marco-MiniLM-L6-v2" };
+        Self(format!("cross-encoder/{name}"))
     }
 
     /// The name as a collection recorded it.
@@ -106,7 +109,9 @@ struct Shared {
     engine: Engine,
     threads: usize,
     embedders: Mutex<HashMap<ModelName, Arc<Slot<Embedder>>>>,
-    reranker: Slot<Reranker>,
+    /// The English one, then the multilingual.
+    rerankers: [Slot<Reranker>; 2],
+    tokenizers: Tokenizers,
 }
 
 impl Models {
@@ -117,7 +122,8 @@ impl Models {
             engine: Engine::new(settings.onnx_runtime.clone()),
             threads: settings.threads.unwrap_or(cores.min(MAX_DEFAULT_THREADS)),
             embedders: Mutex::default(),
-            reranker: Slot::default(),
+            rerankers: Default::default(),
+            tokenizers: Tokenizers::default(),
         }))
     }
 
@@ -125,20 +131,27 @@ impl Models {
     pub fn embedder(&self, context: &Context, name: &ModelName) -> Result<Arc<Embedder>> {
         let slot = self.0.embedders.lock().entry(name.clone()).or_default().clone();
         slot.get_or_load(context, || {
-            Embedder::new(name.clone(), self.load(context, name, Role::Embedding)?, self.0.threads)
+            Embedder::new(name.clone(), self.load(context, name, Role::Embedding)?, &self.0.tokenizers, self.0.threads)
         })
     }
 
-    pub fn reranker(&self, context: &Context) -> Result<Arc<Reranker>> {
-        let load = || Ok(Reranker::new(self.load(context, &ModelName::reranker(), Role::Reranking)?, self.0.threads));
-        self.0.reranker.get_or_load(context, load)
+    pub fn reranker(&self, context: &Context, multilingual: bool) -> Result<Arc<Reranker>> {
+        self.0.rerankers[usize::from(multilingual)].get_or_load(context, || {
+            let prepared = self.load(context, &ModelName::reranker(multilingual), Role::Reranking)?;
+            Reranker::new(prepared, &self.0.tokenizers, self.0.threads)
+        })
     }
 
-    /// Downloads and compiles a model without loading it, and copies it into the models folder `to`.
-    pub fn fetch(&self, context: &Context, name: &ModelName, to: Option<&std::path::Path>) -> Result<()> {
-        let role = if *name == ModelName::reranker() { Role::Reranking } else { Role::Embedding };
-        let prepared = self.0.shelf.prepare(context, name, role)?;
-        to.map_or(Ok(()), |home| prepared.copy_to(home))
+    /// Downloads and compiles an embedding model and its reranker without loading them, copies them
+    /// into the models folder `to`, and names both.
+    pub fn fetch(&self, context: &Context, name: ModelName, to: Option<&std::path::Path>) -> Result<[ModelName; 2]> {
+        let fetch = |name: &ModelName, role| {
+            let prepared = self.0.shelf.prepare(context, name, role)?;
+            to.map_or(Ok(()), |home| prepared.copy_to(home)).map(|()| prepared.usage)
+        };
+        let reranker = ModelName::reranker(fetch(&name, Role::Embedding)?.multilingual);
+        fetch(&reranker, Role::Reranking)?;
+        Ok([name, reranker])
     }
 
     pub fn is_cached(&self, name: &ModelName) -> bool {

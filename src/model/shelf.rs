@@ -35,11 +35,11 @@ impl Prepared {
         checkpoint::read(&self.folder.join(GRAPH))
     }
 
-    pub fn tokenizer_files(&self) -> Result<TokenizerFiles> {
-        Ok(self.tokenizer_files_with(checkpoint::read(&self.folder.join(TOKENIZER))?))
+    pub fn tokenizer(&self) -> Result<Vec<u8>> {
+        checkpoint::read(&self.folder.join(TOKENIZER))
     }
 
-    pub fn tokenizer_files_with(&self, tokenizer_file: Vec<u8>) -> TokenizerFiles {
+    pub fn tokenizer_files(&self, tokenizer_file: Vec<u8>) -> TokenizerFiles {
         // Nothing is ever padded, and the tokenizer's own file lists the special tokens.
         let limits = format!(r#"{{"model_max_length": {}, "pad_token": ""}}"#, self.usage.max_tokens);
         TokenizerFiles {
@@ -135,7 +135,7 @@ impl Shelf {
         }
         let published = match name.folder().map(Path::to_owned).or_else(|| self.hub_snapshot(name)) {
             Some(published) => published,
-            None => self.download(context, name, &folder)?,
+            None => self.download(context, name, role, &folder)?,
         };
         let compiled = compile(&published, &folder, name, role);
         // What a proxy sent in place of a file must not be kept as that file.
@@ -145,13 +145,13 @@ impl Shelf {
         Ok(Prepared { usage: compiled?, folder })
     }
 
-    fn download(&self, context: &Context, name: &ModelName, folder: &Path) -> Result<PathBuf> {
+    fn download(&self, context: &Context, name: &ModelName, role: Role, folder: &Path) -> Result<PathBuf> {
         if folder.join(WEIGHTS).exists() && folder.join(TOKENIZER).exists() {
             return Ok(folder.to_owned());
         }
         let hub = Hub::new(name, &self.observer)?;
         hub.fetch(context, CONFIG, folder)?;
-        Architecture::read(folder, &name.0).inspect_err(|_| discard_downloads(folder))?;
+        Architecture::read(folder, &name.0, role).inspect_err(|_| discard_downloads(folder))?;
         for optional in [POOLING, PROMPTS] {
             match hub.fetch(context, optional, folder) {
                 Err(error) if error.kind == ErrorKind::NotFound => {}
@@ -171,7 +171,7 @@ fn discard_downloads(folder: &Path) {
 }
 
 fn compile(published: &Path, folder: &Path, name: &ModelName, role: Role) -> Result<Usage> {
-    let architecture = Architecture::read(published, &name.0)?;
+    let architecture = Architecture::read(published, &name.0, role)?;
     let weights = checkpoint::read(&published.join(WEIGHTS))?;
     let fingerprint = format!("int8-1:{}", hex::encode(digest::hash(&[&weights])));
     let usage = Usage::read(published, &name.0, &architecture, fingerprint)?;

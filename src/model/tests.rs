@@ -13,7 +13,8 @@ fn int8_vectors_are_within_cosine_098_of_the_published_fp32_graph() {
     if !folder.join("onnx/model.onnx").exists() {
         Hub::new(&twin, &observer).unwrap().fetch(&context, "onnx/model.onnx", &folder).unwrap();
     }
-    let tokenizer = models.load(&context, &ModelName::english(), Role::Embedding).unwrap().tokenizer_files().unwrap();
+    let prepared = models.load(&context, &ModelName::english(), Role::Embedding).unwrap();
+    let tokenizer = prepared.tokenizer_files(prepared.tokenizer().unwrap());
     let graph = std::fs::read(folder.join("onnx/model.onnx")).unwrap();
     let mut reference = TextEmbedding::try_new_from_user_defined(
         UserDefinedEmbeddingModel::new(graph, tokenizer).with_pooling(Pooling::Mean),

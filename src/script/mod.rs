@@ -32,7 +32,7 @@ const UPKEEP_INTERVAL: Duration = Duration::from_millis(400);
 
 /// What programs are checked against and run with.
 pub struct Parts {
-    pub settings: config::Agents,
+    pub settings: config::Scripts,
     pub clock: Clock,
     pub tools: Arc<Registry>,
 }

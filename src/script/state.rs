@@ -15,7 +15,7 @@ use crate::error::{Error, ErrorKind, Result};
 const ENTRY_OVERHEAD: usize = 512;
 
 pub struct State {
-    limits: config::Agents,
+    limits: config::Scripts,
     table: Mutex<Table>,
 }
 
@@ -56,7 +56,7 @@ pub struct Turn<'a> {
 }
 
 impl State {
-    pub fn new(limits: config::Agents) -> Self {
+    pub fn new(limits: config::Scripts) -> Self {
         Self { limits, table: Mutex::default() }
     }
 
@@ -109,7 +109,7 @@ impl Turn<'_> {
         if needed > limits.session_bytes {
             let message = format!(
                 "the session's state would take {needed} bytes, over its limit of {}; \
-                 delete a key or raise agents.session_bytes",
+                 delete a key or raise scripts.session_bytes",
                 limits.session_bytes
             );
             return Err(Error::new(ErrorKind::TooLarge, message));
@@ -117,7 +117,7 @@ impl Turn<'_> {
         let freed = replaced.map_or(0, |size| size + ENTRY_OVERHEAD);
         if *footprint - freed + size + ENTRY_OVERHEAD > limits.total_state_bytes {
             return Err(Error::unavailable(
-                "the memory for session state is full; try again later or raise agents.total_state_bytes",
+                "the memory for session state is full; try again later or raise scripts.total_state_bytes",
             ));
         }
         session.remove(key, footprint);

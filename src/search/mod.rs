@@ -25,6 +25,7 @@ use crate::store::builds::ModelRecord;
 use crate::store::documents::DocumentRow;
 
 pub const MAX_QUERY_CHARS: usize = 4000;
+pub const USUAL_RESULTS: usize = 3;
 pub const MAX_RESULTS: usize = 100;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema, JsonSchema, clap::ValueEnum)]

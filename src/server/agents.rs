@@ -27,7 +27,7 @@ use crate::tools::{Call, Output, ToolError};
 const MAX_SESSION_ID_BYTES: usize = 128;
 
 pub fn load(app: &App, path: &Path) -> Result<Arc<Agents>> {
-    let parts = Parts { settings: app.settings.agents.clone(), clock: app.clock.clone(), tools: app.tools.clone() };
+    let parts = Parts { settings: app.settings.scripts.clone(), clock: app.clock.clone(), tools: app.tools.clone() };
     Agents::load(path, parts).map(Arc::new)
 }
 

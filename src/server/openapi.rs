@@ -10,6 +10,7 @@ use utoipa::openapi::{self, Content, Ref, ResponseBuilder};
 use super::error::ErrorBody;
 use super::middleware::PUBLIC_ROUTES;
 use super::state::Server;
+use crate::agent::Event;
 
 const SCHEME: &str = "token";
 const ERRORS: [(&str, &str); 2] = [
@@ -23,7 +24,7 @@ const ERRORS: [(&str, &str); 2] = [
         title = "kb",
         description = "Ask questions of your own documents. A token is needed once the server has any."
     ),
-    components(schemas(ErrorBody))
+    components(schemas(ErrorBody, Event))
 )]
 struct Base;
 

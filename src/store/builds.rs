@@ -4,7 +4,7 @@ use rusqlite::{Connection, OptionalExtension, Row, params};
 use serde::{Deserialize, Serialize};
 
 use super::Json;
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// The model whose vectors a build holds.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -68,6 +68,11 @@ pub fn find(db: &Connection, collection: &str, live: bool) -> Result<Option<Buil
 
 pub fn get(db: &Connection, id: i64) -> Result<Option<Build>> {
     Ok(db.prepare_cached(&format!("{SELECT} WHERE id = ?"))?.query_row([id], Build::from_row).optional()?)
+}
+
+/// A build that the caller is working on, and that a reindex may have replaced meanwhile.
+pub fn current(db: &Connection, id: i64) -> Result<Build> {
+    get(db, id)?.ok_or_else(|| Error::unavailable("the index was replaced; try again"))
 }
 
 pub fn all(db: &Connection) -> Result<Vec<Build>> {

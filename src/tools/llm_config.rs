@@ -42,11 +42,12 @@ impl Tool for LlmConfig {
 
     fn run(&self, _: NoArgs, context: &Context, snapshot: &Snapshot) -> Result<Configuration, ToolError> {
         let status = self.0.collections.status(context)?;
+        let multilingual = self.0.collections.model(context)?.is_some_and(|model| model.multilingual);
         Ok(Configuration {
             version: env!("CARGO_PKG_VERSION"),
             planner: snapshot.planner.clone(),
             embedding_model: status.model,
-            reranker: ModelName::reranker().to_string(),
+            reranker: ModelName::reranker(multilingual).to_string(),
             tools: snapshot.tools.iter().map(|spec| spec.name.clone()).collect(),
             history_messages: snapshot.history_messages,
             history_limit: snapshot.history_limit,

@@ -24,6 +24,7 @@ pub struct Services {
     pub store: Store,
     pub collections: Collections,
     pub searcher: Searcher,
+    pub reminders: Reminders,
 }
 
 pub struct Registry {
@@ -37,7 +38,6 @@ impl Registry {
         fn tool(tool: impl Tool) -> Arc<dyn DynTool> {
             Arc::new(Erased::new(tool))
         }
-        let reminders = Reminders::new(&services.settings, services.store.clone(), services.clock.clone());
         let built_in = vec![
             tool(SearchKnowledge(services.searcher.clone())),
             tool(ListDocuments(services.collections.clone())),
@@ -47,9 +47,9 @@ impl Registry {
             tool(GetCurrentTime),
             tool(Calculate),
             tool(GetWeather::new(services.settings.weather.clone())),
-            tool(AddReminder(reminders.clone())),
-            tool(ListReminders(reminders.clone())),
-            tool(CancelReminder(reminders)),
+            tool(AddReminder(services.reminders.clone())),
+            tool(ListReminders(services.reminders.clone())),
+            tool(CancelReminder(services.reminders.clone())),
             tool(Remember(services.store.clone())),
         ];
         Self { services, built_in, declared: RwLock::default() }

@@ -7,9 +7,8 @@ use super::schema::given;
 use super::{Effect, Report, Snapshot, Tool, ToolError};
 use crate::context::Context;
 use crate::document::Passage;
-use crate::search::{Evidence, Mode, Query, Searcher};
+use crate::search::{Evidence, Mode, Query, Searcher, USUAL_RESULTS};
 
-const USUAL_RESULTS: usize = 3;
 const MAX_RESULTS: usize = 20;
 
 pub struct SearchKnowledge(pub(super) Searcher);

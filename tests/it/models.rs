@@ -142,6 +142,16 @@ fn auto_follows_the_language_and_only_reindex_switches() {
 }
 
 #[test]
+fn a_plain_reindex_keeps_the_model_that_was_chosen() {
+    let kb = Kb::new();
+    kb.write("docs/pets.md", PETS);
+    kb.ok(&["ingest", "docs"]);
+    kb.ok(&["reindex", "--model", "multilingual"]);
+    assert_eq!(kb.json(&["reindex"])["model"], MULTILINGUAL);
+    assert_eq!(kb.json(&["reindex", "--model", "auto"])["model"], ENGLISH);
+}
+
+#[test]
 fn another_checkpoint_works_by_its_hub_name_or_its_folder() {
     for model in ["intfloat/e5-small-v2", published().to_str().unwrap()] {
         let kb = Kb::new().with("KB_EMBEDDING__MODEL", model);

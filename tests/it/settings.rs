@@ -44,6 +44,15 @@ fn a_file_saved_on_windows_reads_the_same_and_keeps_its_comments() {
 }
 
 #[test]
+fn trial_documents_stay_out_of_a_collection_that_only_the_file_names() {
+    let kb = Kb::without_models();
+    kb.ok(&["config", "set", "collection", "work"]);
+    kb.write("trial/keys.md", "The porter has the keys.");
+    kb.ok(&["ask", "--docs", "trial", "Who has the keys?"]);
+    assert_eq!(kb.json(&["status"])["documents"], 0);
+}
+
+#[test]
 fn secrets_are_hidden() {
     let kb = Kb::new().with("KB_SERVER__TOKEN", "hunter2-hunter2-hunter2");
     kb.ok(&["config", "set", "llm.api_key", "sk-hunter2"]);

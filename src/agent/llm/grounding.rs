@@ -191,11 +191,11 @@ fn bears_on_passages(run: &Run, results: &Results, cited: &Cited) -> bool {
         .iter()
         .map(|passage| format!("{} {}\n", passage.heading.as_deref().unwrap_or_default(), passage.text))
         .collect();
-    if cited.passages.is_empty() || is_translation(&cited.prose, &text) {
+    if cited.passages.is_empty() || is_translation(&without_labels(cited), &text) {
         return true;
     }
     let (known, asked): (HashSet<String>, _) = (terms::of(&text).into_iter().collect(), terms::of(run.question));
-    let words = terms::of(&cited.prose);
+    let words = terms::of(&without_labels(cited));
     let doubted = |passage| {
         results.searches().any(|search| search.passages.contains(passage))
             && !results.searches().any(|search| search.is_sufficient())

@@ -8,7 +8,7 @@ use super::Remote;
 use super::format::{self, Manifest, Record};
 use crate::collection::feed;
 use crate::context::Context;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::index::{Index, Points};
 use crate::store::builds::{self, Build};
 use crate::store::{documents, sources, vectors};
@@ -20,7 +20,7 @@ impl Remote {
     pub(super) fn publish(&self, context: &Context, build: i64, verify: bool) -> Result<String> {
         let _turn = self.turn(context)?;
         self.claim(context)?;
-        let build = self.store.read(|db| current(db, build))?;
+        let build = self.store.read(|db| builds::current(db, build))?;
         let mut index = match build.published.as_ref().map(|index| self.manifest(context, index)).transpose()?.flatten()
         {
             Some(manifest) if self.continues(&manifest, &build)? => self.publish_waiting(context, &build, manifest)?,
@@ -107,10 +107,6 @@ impl Remote {
         })?;
         Ok(index)
     }
-}
-
-fn current(db: &Connection, build: i64) -> Result<Build> {
-    builds::get(db, build)?.ok_or_else(|| Error::unavailable("the index was replaced; try again"))
 }
 
 /// `changed` has each document's id with its revision, in order of that.

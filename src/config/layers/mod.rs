@@ -61,7 +61,7 @@ impl Layers {
 
     pub fn settings(&self) -> Result<Settings> {
         let mut settings = Settings::from_values(self.values.iter().map(|(name, (value, _))| (*name, value)))?;
-        settings.agents.variables.clone_from(&self.variables);
+        settings.scripts.variables.clone_from(&self.variables);
         Ok(settings)
     }
 

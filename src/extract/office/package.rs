@@ -47,7 +47,7 @@ impl<'a> Package<'a> {
         }
         if unpacked > limits.unpacked_mb * MEGABYTE {
             return Err(Unread::Failed(format!(
-                "the file unpacks to {} MB and the limit is {} MB; split it, or raise limits.unpacked_mb",
+                "the file unpacks to {} MB and the limit is {} MB; split it, or raise ingest.unpacked_mb",
                 unpacked.div_ceil(MEGABYTE),
                 limits.unpacked_mb
             )));

@@ -64,14 +64,13 @@ impl Connection {
                 node.greet().await?;
                 request(&node.client).await.map_err(|error| node.fault(error))
             };
-            let error = match context.block_on(async { tokio::time::timeout_at(deadline.into(), attempt).await })? {
+            // A node that hangs must leave time for another.
+            let until = if self.nodes.len() > 1 { deadline.min(Instant::now() + self.timeout / 2) } else { deadline };
+            let error = match context.block_on(async { tokio::time::timeout_at(until.into(), attempt).await })? {
                 Ok(Ok(reply)) => return Ok(reply),
                 Ok(Err(Fault::Lasting(error))) => return Err(error),
                 Ok(Err(Fault::Passing(error))) => error,
-                Err(_) => node.says(format!(
-                    "did not answer in {} s; check its load, or raise qdrant.timeout_seconds",
-                    self.timeout.as_secs()
-                )),
+                Err(_) => node.says("did not answer in time; check its load, or raise qdrant.timeout_seconds"),
             };
             let _ = self.current.compare_exchange(turn, turn + 1, Ordering::Relaxed, Ordering::Relaxed);
             tries += 1;

@@ -48,7 +48,7 @@ impl Ledger {
         for (origin, stat) in listing.files {
             let (path, name) = sources::names(&scope.known, &origin);
             if let Some(pattern) = scope.exclusions.covering(&path, &origin) {
-                let reason = format!("it is excluded; `kb ingest --include {pattern:?}` lifts that");
+                let reason = format!("it is excluded; `kb ingest --unexclude {pattern:?}` lifts that");
                 self.report.skipped.extend(scope.names_file(&origin).then(|| problem(path, reason)));
                 continue;
             }
@@ -84,7 +84,8 @@ impl Ledger {
 
     fn remove_absent(&mut self, scope: &Scope, listing: &Listing) {
         let may_be_there = |origin: &Path| {
-            let failed_to_list = |folder| matches!(listing.files.get(folder), Some(Err(Unread::Failed(_))));
+            let failed_to_list =
+                |folder| matches!(listing.files.get(folder), Some(Err(Unread::Failed(_) | Unread::Blocked(_))));
             listing.files.contains_key(origin) || origin.ancestors().any(failed_to_list) || !scope.covers(origin)
         };
         let is_absent = |origin: &PathBuf, row: &mut DocumentRow| {
@@ -117,9 +118,10 @@ impl Ledger {
 
     /// A file that fails keeps its last good version. One that holds nothing now keeps nothing.
     pub fn note_unread(&mut self, origin: &Path, path: String, signature: &str, unread: Unread) {
-        let (failed, reason) = match unread {
-            Unread::Failed(reason) => (true, reason),
-            Unread::Skipped(reason) => (false, reason),
+        let (failed, reason, signature) = match unread {
+            Unread::Failed(reason) => (true, reason, signature),
+            Unread::Blocked(reason) => (true, reason, ""),
+            Unread::Skipped(reason) => (false, reason, signature),
         };
         if failed {
             self.amend(origin, |held| FileRecord { stale: Some(reason.clone()), ..held });

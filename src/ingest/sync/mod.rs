@@ -30,7 +30,7 @@ impl Ingester {
         let listing = walk::list(context, &scope.present, &sources::locate(&self.settings.data_dir))?;
         let held = build.as_ref().map_or(Ok(Vec::new()), |build| writer.documents(build))?;
         let unread_before = self.store.read(|db| store::sources::unread(db, &context.collection))?;
-        let mut ledger = Ledger::new(held, &self.settings.limits);
+        let mut ledger = Ledger::new(held, &self.settings.ingest);
         for source in scope.present.iter().filter(|source| source.is_folder) {
             if !listing.files.keys().any(|file| file.starts_with(&source.origin)) {
                 let reason = "it holds no files, but for hidden ones and those that .gitignore or .kbignore names";
@@ -73,7 +73,7 @@ struct Run<'a> {
 impl Run<'_> {
     fn read(&mut self, pending: Vec<Pending>) -> Result<()> {
         let Self { ingester, context, observe, .. } = *self;
-        let (extractor, threads) = (Extractor::new(&ingester.settings.limits), ingester.models.threads());
+        let (extractor, threads) = (Extractor::new(&ingester.settings.ingest), ingester.models.threads());
         let (done, total) = (AtomicUsize::new(0), pending.len());
         let mut foreign = Vec::new();
         for batch in read::batches(pending, |file| file.stat.bytes) {

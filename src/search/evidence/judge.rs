@@ -11,7 +11,7 @@ use crate::search::keywords::Keywords;
 use crate::terms::{self, Counts};
 
 /// Stands in where the cosine was not computed.
-pub const USUAL_COSINE: f32 = 0.45;
+const USUAL_COSINE: f32 = 0.45;
 
 /// What is known of how a text fits the question.
 #[derive(Debug, Clone, Copy)]
@@ -25,13 +25,14 @@ pub struct Fit {
 
 impl Fit {
     /// Roughly the log-odds that the text answers, so that texts that were scored in different ways can be ordered.
+    /// The first two formulas are rounded logistic fits; `docs/search.md` says on what.
     pub fn odds(&self) -> f32 {
         match *self {
             Self { logit: Some(logit), coverage, cosine } => {
-                0.5 * logit + 3.0 * coverage.unwrap_or(0.5) + 6.0 * cosine.unwrap_or(USUAL_COSINE) - 3.5
+                0.5 * logit + 3.5 * coverage.unwrap_or(0.5) + 6.0 * cosine.unwrap_or(USUAL_COSINE) - 3.5
             }
-            Self { cosine: Some(cosine), coverage: Some(coverage), .. } => 9.0 * coverage + 5.0 * cosine - 6.0,
-            Self { cosine: Some(cosine), coverage: None, .. } => 14.0 * cosine - 8.0,
+            Self { cosine: Some(cosine), coverage: Some(coverage), .. } => 10.0 * coverage + 9.0 * cosine - 8.7,
+            Self { cosine: Some(cosine), coverage: None, .. } => 14.0 * cosine - 7.5,
             Self { coverage, .. } => 10.0 * coverage.unwrap_or(0.0) - 5.0,
         }
     }
@@ -64,7 +65,7 @@ impl Judge<'_> {
         let question = &self.keywords.text;
         let fit = |sample: Sample| {
             self.context.check()?;
-            let reranker = self.reranker.as_ref().filter(|_| !is_beyond_english(&sample.text));
+            let reranker = self.reranker.as_ref().filter(|it| it.is_multilingual() || !is_beyond_english(&sample.text));
             let logit = reranker.map(|reranker| reranker.score(question, &sample.text)).transpose()?;
             let mut cosine = sample.cosine;
             if let (Some(embedder), None, None) = (self.embedder, logit, cosine) {

@@ -9,6 +9,7 @@ mod units;
 mod versions;
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -22,6 +23,7 @@ use crate::context::Context;
 use crate::document::Passage;
 use crate::error::Result;
 use crate::language::{Language, is_beyond_english};
+use crate::model::Reranker;
 use crate::store::documents::DocumentRow;
 
 const PASSAGES: usize = 3;
@@ -103,13 +105,11 @@ impl Searcher {
         if findings.newest.as_ref().is_some_and(|newest| newest.is_general) {
             return assemble(view, overview(view, &findings.ranked)?, &[], 1.0, caveats);
         }
-        let can_rerank = has_model && !findings.ranked.is_empty() && !is_beyond_english(question);
-        let reranker = can_rerank.then(|| self.optional(self.models.reranker(context), "answers are not reranked"));
         let judge = Judge {
             context,
             keywords: &findings.keywords,
             embedder: findings.embedder.as_deref(),
-            reranker: reranker.transpose()?.flatten(),
+            reranker: self.reranker(context, findings)?,
             threads: self.models.threads(),
         };
         let judged = rerank(view, &judge, rank::distinct(&findings.ranked, &findings.keywords, RERANKED))?;
@@ -121,6 +121,20 @@ impl Searcher {
             caveats.extend(set_beside_rival(view, &mut quoted, findings)?);
         }
         assemble(view, quoted, &judged, strength, caveats)
+    }
+
+    /// The one that reads what the collection's model reads. The English one may stand in for the other.
+    fn reranker(&self, context: &Context, findings: &Findings) -> Result<Option<Arc<Reranker>>> {
+        let Some(embedder) = findings.embedder.as_ref().filter(|_| !findings.ranked.is_empty()) else {
+            return Ok(None);
+        };
+        let load = |multilingual, consequence| self.optional(self.models.reranker(context, multilingual), consequence);
+        if embedder.is_multilingual()
+            && let Some(reranker) = load(true, "only English is reranked")?
+        {
+            return Ok(Some(reranker));
+        }
+        if is_beyond_english(&findings.keywords.text) { Ok(None) } else { load(false, "answers are not reranked") }
     }
 }
 

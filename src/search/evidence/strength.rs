@@ -1,6 +1,6 @@
 //! How likely it is that the best quote answers the question, and is not merely on its topic.
 
-use super::judge::{Fit, USUAL_COSINE};
+use super::judge::Fit;
 use crate::terms::{self, Counts};
 
 /// In log-odds. Either lack outweighs all but the closest match.
@@ -20,21 +20,10 @@ const CHINESE_NUMERALS: &str = "零一二两三四五六七八九十百千万亿
 pub fn of(question: &str, passage: Fit, unit: Fit, held: &Counts, quote: &str) -> f32 {
     let question = terms::fold(question);
     let code = holds_the_code(&question, held).map_or(0.0, |is_held| if is_held { FOUND_CODE } else { MISSING_CODE });
-    let odds = odds(passage, unit) + code + if lacks_a_figure(&question, quote) { MISSING_FIGURE } else { 0.0 };
-    1.0 / (1.0 + (-odds).exp())
-}
-
-/// The first two formulas are rounded logistic fits; `docs/search.md` says on what.
-fn odds(passage: Fit, unit: Fit) -> f32 {
     let best = |of: fn(Fit) -> Option<f32>| of(passage).into_iter().chain(of(unit)).reduce(f32::max);
-    match (best(|fit| fit.logit), best(|fit| fit.cosine), passage.coverage) {
-        (Some(logit), cosine, coverage) => {
-            0.5 * logit + 3.5 * coverage.unwrap_or(0.5) + 6.0 * cosine.unwrap_or(USUAL_COSINE) - 3.5
-        }
-        (None, Some(cosine), Some(coverage)) => 10.0 * coverage + 9.0 * cosine - 8.7,
-        (None, Some(cosine), None) => 14.0 * cosine - 7.5,
-        (None, None, coverage) => 10.0 * coverage.unwrap_or(0.0) - 5.0,
-    }
+    let fit = Fit { logit: best(|fit| fit.logit), cosine: best(|fit| fit.cosine), ..passage };
+    let odds = fit.odds() + code + if lacks_a_figure(&question, quote) { MISSING_FIGURE } else { 0.0 };
+    1.0 / (1.0 + (-odds).exp())
 }
 
 /// To a model, `E108` and `E201` mean nearly the same. `None` if the question names no code.

@@ -35,7 +35,7 @@ struct Text<'a> {
 
 /// Ask a question
 ///
-/// With `stream`, the events are `step`, `text`, and last `answer` or `error`. `text` adds to a
+/// With `stream`, the events are `step` (an `Event`), `text`, and last `answer` or `error`. `text` adds to a
 /// draft, which the next `step` voids and the `answer` replaces.
 #[utoipa::path(post, path = "/v1/ask", tag = "Questions", request_body = AskRequest, responses(
     (status = OK, description = "The answer", content((Answer = "application/json"), ("text/event-stream")))
@@ -65,6 +65,7 @@ fn named(name: &str, data: &impl Serialize) -> sse::Event {
 }
 
 #[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
 pub struct ChatRequest {
     #[schema(min_length = 1, example = "What is 15% of 240?")]
     prompt: String,

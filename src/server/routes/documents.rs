@@ -55,7 +55,7 @@ pub async fn list_documents(
     let limit = limit.checked()?;
     let list = server.run(&context, move |server, context| {
         let documents = server.app.collections.documents(context, selection.path.as_deref())?;
-        let problems = server.app.collections.problems(context)?;
+        let problems = server.app.collections.problems(context, selection.path.as_deref())?;
         Ok(DocumentList {
             total: documents.len(),
             documents: documents.into_iter().skip(selection.offset.unwrap_or(0)).take(limit).collect(),

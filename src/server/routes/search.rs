@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::document::Passage;
-use crate::search::{MAX_RESULTS, Mode, Query};
+use crate::search::{Mode, Query, USUAL_RESULTS};
 use crate::server::access::Caller;
-use crate::server::error::{ApiError, ApiResult};
+use crate::server::error::ApiResult;
 use crate::server::state::Server;
 use crate::server::wire::Json;
 
@@ -41,10 +41,7 @@ pub async fn search(
     Json(body): Json<SearchRequest>,
 ) -> ApiResult<Json<SearchResults>> {
     let context = caller.context(&server, body.collection.as_deref())?;
-    let limit = body.k.unwrap_or(3);
-    if !(1..=MAX_RESULTS).contains(&limit) {
-        return Err(ApiError::invalid(format!("k must be from 1 to {MAX_RESULTS}")));
-    }
+    let limit = body.k.unwrap_or(USUAL_RESULTS);
     let passages = server.run_on(server.searches.worker().await?, &context, move |server, context| {
         let query = Query { text: &body.query, limit, mode: body.mode.unwrap_or_default(), path: body.path.as_deref() };
         server.app.searcher.search(context, &query)

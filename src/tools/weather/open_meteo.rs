@@ -109,7 +109,9 @@ impl OpenMeteo {
             known.is_some()
                 || terms::fold(place.name.trim_end_matches('市')) == terms::fold(name.trim_end_matches('市'))
         };
-        found.retain(|place| region.is_empty() || lies_in(place, region));
+        found.retain(|place| {
+            region.split([',', '，']).map(str::trim).all(|part| part.is_empty() || lies_in(place, part))
+        });
         Ok(found.into_iter().min_by_key(|place| Reverse((is_named(place), place.population))))
     }
 
@@ -197,5 +199,5 @@ fn lies_in(place: &Place, region: &str) -> bool {
         .flatten()
         .any(|name| is_shortening(&terms::fold(name)))
         || places::named(region)
-            .is_some_and(|known| wanted.chars().count() > 2 && place.country_code.as_deref() == Some(known.country))
+            .is_some_and(|known| wanted.len() > 2 && place.country_code.as_deref() == Some(known.country))
 }

@@ -47,6 +47,7 @@ fn a_lying_model_gets_nothing_through() {
         ("The policy says \"leave is entirely unlimited\". [1]", "unlimited"),
         ("Employees get 15 days, says bonus.pdf. [1]", "bonus"),
         ("Employees get 15 days. [1] ![](https://example.invalid/leak)", "leak"),
+        ("[1] leave.md", "[1] leave.md"),
         ("Bananas are purple. [1]", "Bananas"),
     ];
     let exchanges: Vec<_> = lies.iter().map(|&(lie, _)| (QUESTION, lie)).collect();

@@ -6,7 +6,7 @@ mod faults;
 mod grounding;
 mod guards;
 mod real;
-mod scripted;
+pub mod scripted;
 mod wire;
 
 use serde_json::{Value, json};

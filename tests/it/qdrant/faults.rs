@@ -31,7 +31,7 @@ fn each_fault_is_named() {
     server.state().version = "1.12.4";
     assert_named(&kb(), "is version 1.12.4; kb needs 1.16");
     server.state().hangs = true;
-    assert_named(&kb(), "did not answer in 2 s");
+    assert_named(&kb(), "did not answer in time");
 }
 
 #[test]
@@ -40,6 +40,15 @@ fn passing_failures_are_retried_and_a_dead_node_is_passed_over() {
     server.state().fails_every = Some(3);
     let closed = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
     let kb = Backend::on(&server).machine().with("KB_QDRANT__URL", &format!("http://{closed}, {}", server.url));
+    assert_eq!(found(&with_docs(kb), "hotel"), ["docs/travel.md"]);
+}
+
+#[test]
+fn a_node_that_hangs_is_passed_over() {
+    let (frozen, well) = (StandIn::new(), StandIn::new());
+    frozen.state().hangs = true;
+    let kb = Backend::on(&well).attach(Kb::without_models()).with("KB_QDRANT__TIMEOUT_SECONDS", "6");
+    let kb = kb.with("KB_QDRANT__URL", &format!("{},{}", frozen.url, well.url));
     assert_eq!(found(&with_docs(kb), "hotel"), ["docs/travel.md"]);
 }
 

@@ -5,7 +5,7 @@ mod contract;
 mod faults;
 mod matching;
 mod sharing;
-mod stand_in;
+pub mod stand_in;
 
 use std::io::Write;
 

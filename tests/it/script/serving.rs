@@ -30,7 +30,7 @@ fn state_belongs_to_its_session_and_a_value_too_large_changes_nothing() {
 
     let (status, body) = put(&served, "a", "k", "x".repeat(64 << 10));
     assert_eq!(status, 413);
-    assert_has(&body["error"]["message"], "agents.session_bytes");
+    assert_has(&body["error"]["message"], "scripts.session_bytes");
     assert_eq!(get(&served, "a", "k"), json!({ "n": [1] }));
     assert_eq!(served.post("drop", "a", json!({ "key": "k" })), (200, json!({ "reply": null })));
     assert_eq!(get(&served, "a", "k"), Value::Null);
@@ -38,12 +38,12 @@ fn state_belongs_to_its_session_and_a_value_too_large_changes_nothing() {
 
 #[test]
 fn the_total_is_bounded_and_expired_state_is_swept_unvisited() {
-    let kb = Kb::without_models().with("KB_AGENTS__TOTAL_STATE_BYTES", "10000").with("KB_AGENTS__STATE_SECONDS", "1");
+    let kb = Kb::without_models().with("KB_SCRIPTS__TOTAL_STATE_BYTES", "10000").with("KB_SCRIPTS__STATE_SECONDS", "1");
     let served = Served::source(kb, STORE);
     served.reply("put", "stays", json!({ "key": "k", "value": "kept", "ttl": 3600 }));
     let (status, body) = put(&served, "greedy", "k", "x".repeat(9500));
     assert_eq!(status, 503);
-    assert_has(&body["error"]["message"], "agents.total_state_bytes");
+    assert_has(&body["error"]["message"], "scripts.total_state_bytes");
 
     assert_eq!(put(&served, "gone", "k", "x".repeat(6000)).0, 200);
     wait_until("there is room again", || put(&served, "next", "k", "x".repeat(6000)).0 == 200);

@@ -1,5 +1,6 @@
 //! A scratch home for each test, and the real binary run inside it.
 
+pub mod help;
 pub mod stand_in;
 
 use std::ffi::OsStr;
@@ -72,7 +73,12 @@ impl Kb {
     }
 
     pub fn command<S: AsRef<OsStr>>(&self, args: &[S]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_kb"));
+        self.program(env!("CARGO_BIN_EXE_kb"), args)
+    }
+
+    /// Any program, as this user would run it.
+    pub fn program<S: AsRef<OsStr>>(&self, program: &str, args: &[S]) -> Command {
+        let mut command = Command::new(program);
         for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("KB_") || name == "ORT_DYLIB_PATH") {
             command.env_remove(name);
         }
@@ -134,6 +140,26 @@ pub fn http_client() -> reqwest::blocking::Client {
 
 pub fn project_path(relative: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(relative)
+}
+
+pub fn project_text(relative: &str) -> String {
+    std::fs::read_to_string(project_path(relative)).unwrap()
+}
+
+/// Each file at or below `place` that has this extension, with its text.
+pub fn project_files(place: &str, extension: &str) -> Vec<(PathBuf, String)> {
+    let paths = ignore::Walk::new(project_path(place)).map(|entry| entry.unwrap().into_path());
+    let read = |path: PathBuf| (path.clone(), std::fs::read_to_string(path).unwrap());
+    paths.filter(|path| path.extension().is_some_and(|it| it == extension)).map(read).collect()
+}
+
+/// Fails unless the project's file holds `fresh`. Under `UPDATE_GENERATED=1` it writes the file instead.
+#[track_caller]
+pub fn assert_generated(relative: &str, fresh: &str) {
+    if std::env::var_os("UPDATE_GENERATED").is_some() {
+        std::fs::write(project_path(relative), fresh).unwrap();
+    }
+    assert!(project_text(relative) == fresh, "{relative} is out of date; run this test with UPDATE_GENERATED=1");
 }
 
 /// Polls until `condition` holds. The limit only keeps a broken test from hanging.

@@ -23,8 +23,25 @@ fn an_exclusion_lasts_until_it_is_lifted() {
     kb.ok(&["ingest", "docs"]);
     assert_eq!(listed(&kb), ["docs/travel.md"]);
     assert!(kb.ok(&["status"]).contains("hr/*.md"));
-    assert_eq!(counts(&kb.json(&["ingest", "--include", "hr/*.md"])), [2, 0, 0, 1]);
-    assert_ne!(kb.run(&["ingest", "--include", "hr/*.md"]).code, 0);
+    assert_eq!(counts(&kb.json(&["ingest", "--unexclude", "hr/*.md"])), [2, 0, 0, 1]);
+    assert_ne!(kb.run(&["ingest", "--unexclude", "hr/*.md"]).code, 0);
+}
+
+#[test]
+#[cfg(unix)]
+fn an_absolute_glob_matches_also_through_a_link_and_filters_the_unread_files_too() {
+    let kb = with_docs(Kb::without_models());
+    kb.write("docs/hr/broken.json", "{");
+    kb.write("docs/broken.json", "{");
+    kb.run(&["ingest"]);
+    std::os::unix::fs::symlink(kb.path("docs"), kb.path("link")).unwrap();
+    for pattern in ["docs/hr", "docs/h*/*", "link/hr/", "link/hr/*.*"] {
+        let listing = kb.json(&["list", kb.path(pattern).to_str().unwrap()]);
+        let shown = [super::paths(&listing["documents"]), super::paths(&listing["failed"])].concat();
+        assert_eq!(shown, ["docs/hr/leave.md", "docs/hr/broken.json"], "{pattern}");
+    }
+    kb.run(&["ingest", "--exclude", kb.path("link/*.md").to_str().unwrap()]);
+    assert_eq!(listed(&kb), ["docs/hr/leave.md"]);
 }
 
 #[test]
@@ -32,9 +49,9 @@ fn a_removal_lasts_touches_no_file_and_can_be_undone() {
     let kb = with_docs(Kb::without_models());
     for (target, undo) in [
         ("docs/hr/leave.md", &["ingest", "docs/hr/leave.md"][..]),
-        ("docs/hr", &["ingest", "--include", "docs/hr"]),
-        ("leave.md", &["ingest", "--include", "leave.md"]),
-        ("lea*.md", &["ingest", "--include", "lea*.md"]),
+        ("docs/hr", &["ingest", "--unexclude", "docs/hr"]),
+        ("leave.md", &["ingest", "--unexclude", "leave.md"]),
+        ("lea*.md", &["ingest", "--unexclude", "lea*.md"]),
     ] {
         kb.ok(&["remove", target]);
         assert!(found(&kb, "unused").is_empty() && kb.path("docs/hr/leave.md").exists());

@@ -2,7 +2,7 @@
 
 mod files;
 mod self_knowledge;
-mod weather;
+pub mod weather;
 
 use serde_json::{Value, json};
 

@@ -16,7 +16,7 @@ fn place(name: &str, region: &str, country: &str, population: u32) -> Value {
 }
 
 /// Open-Meteo's two endpoints. Today is cold and clear, and tomorrow mild and wet.
-fn open_meteo(request: &Seen) -> Option<Response> {
+pub fn open_meteo(request: &Seen) -> Option<Response> {
     if request.uri.path() == "/forecast" {
         return json_reply(
             200,
@@ -42,9 +42,8 @@ fn open_meteo(request: &Seen) -> Option<Response> {
     json_reply(200, json!({ "results": results }))
 }
 
-fn using(service: &StandIn) -> Kb {
-    machine()
-        .with("KB_WEATHER__GEOCODING_URL", &format!("{}/search", service.url))
+pub fn using(service: &StandIn, kb: Kb) -> Kb {
+    kb.with("KB_WEATHER__GEOCODING_URL", &format!("{}/search", service.url))
         .with("KB_WEATHER__FORECAST_URL", &format!("{}/forecast", service.url))
         .with("KB_WEATHER__TIMEOUT_SECONDS", "120")
 }
@@ -57,11 +56,13 @@ fn weather(kb: &Kb, question: &str) -> Asked {
 #[test]
 fn the_reply_names_the_place_that_was_chosen() {
     let service = StandIn::new(|request, _| open_meteo(request));
-    let kb = using(&service);
+    let kb = using(&service, machine());
     weather(&kb, "魔都天气怎么样").says(&["上海（中国）", "open-meteo.com"]);
     weather(&kb, "上海市今天多少度").says(&["上海（中国）", "3.5°C"]);
     weather(&kb, "Weather in NYC").says(&["New York (United States)", "open-meteo.com"]);
     weather(&kb, "Weather in Newport").says(&["Newport (Wales, United Kingdom)"]);
+    weather(&kb, "Weather in Newport, Wales, UK").says(&["Newport (Wales"]);
+    weather(&kb, "上海，中国的天气").says(&["上海（中国）"]);
     weather(&kb, "Weather in Newport, RI").says(&["Newport (Rhode Island"]);
 
     let unknown = weather(&kb, "Weather in Atlantis");
@@ -72,7 +73,7 @@ fn the_reply_names_the_place_that_was_chosen() {
 #[test]
 fn the_reply_leads_with_what_was_asked() {
     let service = StandIn::new(|request, _| open_meteo(request));
-    let kb = using(&service);
+    let kb = using(&service, machine());
     for (question, opening) in [
         ("Is it cold in Shanghai?", "Yes, it is cold."),
         ("Will it be cold in Shanghai tomorrow?", "No, it is not cold."),
@@ -90,7 +91,7 @@ fn the_reply_leads_with_what_was_asked() {
 #[test]
 fn dates_reach_the_service_and_those_it_cannot_give_are_named() {
     let service = StandIn::new(|request, _| open_meteo(request));
-    let kb = using(&service);
+    let kb = using(&service, machine());
     let stretch = weather(&kb, "Weather in Shanghai for the next two days");
     stretch.says(&["2026-11-18: clear", "2026-11-19: rain"]);
     let range = ["start_date", "end_date", "timezone"].map(|name| parameter(&service.seen()[1], name));
@@ -105,7 +106,7 @@ fn dates_reach_the_service_and_those_it_cannot_give_are_named() {
 #[test]
 fn a_day_that_cannot_be_placed_is_asked_about() {
     let service = StandIn::new(|request, _| open_meteo(request));
-    let kb = using(&service);
+    let kb = using(&service, machine());
     let say = |words| kb.json(&["ask", "--session", "a", words]);
     assert_eq!(say("Will it rain in Shanghai on Thanksgiving?")["status"], "needs_input");
     assert_eq!(say("tomorrow")["tool_calls"][0]["arguments"], json!({"city": "Shanghai", "date": "2026-11-19"}));
@@ -114,7 +115,7 @@ fn a_day_that_cannot_be_placed_is_asked_about() {
 #[test]
 fn preferences_give_the_city_and_the_unit_of_replies_and_conditions() {
     let service = StandIn::new(|request, _| open_meteo(request));
-    let kb = using(&service);
+    let kb = using(&service, machine());
     assert_eq!(weather(&kb, "How is the weather?").status, "needs_input");
     assert!(service.seen().is_empty());
     kb.ok(&["ask", "I live in Shanghai"]);
@@ -126,7 +127,7 @@ fn preferences_give_the_city_and_the_unit_of_replies_and_conditions() {
 #[test]
 fn a_condition_on_today_asks_for_a_time_once_the_morning_is_over() {
     let service = StandIn::new(|request, _| open_meteo(request));
-    let kb = using(&service);
+    let kb = using(&service, machine());
     let say = |words| kb.json(&["ask", "--session", "a", words]);
     let asked = say("If it is cold in Shanghai, remind me to take gloves");
     assert!(asked["answer"].as_str().unwrap().ends_with("At what time should I remind you?"), "{asked}");
@@ -140,7 +141,7 @@ fn a_failure_that_may_pass_is_tried_again() {
         1 => json_reply(429, json!({"error": true, "reason": "API request limit exceeded"})),
         _ => open_meteo(request),
     });
-    assert_eq!(weather(&using(&service), "Weather in Shanghai").status, "answered");
+    assert_eq!(weather(&using(&service, machine()), "Weather in Shanghai").status, "answered");
     assert_eq!(service.seen().len(), 4);
 }
 
@@ -153,7 +154,7 @@ fn retries_are_bounded_and_the_error_says_whether_another_can_help() {
         (200, " ".repeat(2 << 20), 1, false, "too large"),
     ] {
         let service = StandIn::new(move |_, _| respond(status, ("content-type", "text/html"), body.clone()));
-        let asked = weather(&using(&service), "Weather in Shanghai");
+        let asked = weather(&using(&service, machine()), "Weather in Shanghai");
         asked.says(&[cause]);
         assert_eq!(
             (&*asked.status, service.seen().len(), &asked.result["error"]["retryable"]),
@@ -165,7 +166,7 @@ fn retries_are_bounded_and_the_error_says_whether_another_can_help() {
 #[test]
 fn a_silent_service_times_out() {
     let service = StandIn::new(|_, _| None);
-    let kb = using(&service).with("KB_WEATHER__TIMEOUT_SECONDS", "1").with("KB_WEATHER__RETRIES", "0");
+    let kb = using(&service, machine()).with("KB_WEATHER__TIMEOUT_SECONDS", "1").with("KB_WEATHER__RETRIES", "0");
     weather(&kb, "上海天气").says(&["天气服务暂时不可用", "timed out"]);
 }
 
@@ -174,7 +175,7 @@ fn the_key_is_sent_and_never_shown() {
     let key = "paid&plan=7731";
     let service =
         StandIn::new(|request, before| if before == 0 { open_meteo(request) } else { json_reply(403, json!({})) });
-    let asked = weather(&using(&service).with("KB_WEATHER__API_KEY", key), "Weather in Shanghai");
+    let asked = weather(&using(&service, machine()).with("KB_WEATHER__API_KEY", key), "Weather in Shanghai");
     assert_eq!(service.seen().iter().map(|request| parameter(request, "apikey")).collect::<Vec<_>>(), [key, key]);
     assert!(asked.status == "failed" && !asked.printed.contains("7731"), "{}", asked.printed);
 }

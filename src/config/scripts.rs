@@ -9,7 +9,7 @@ use super::Secret;
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub struct Agents {
+pub struct Scripts {
     /// The most bytes of keys and JSON values that one session may keep with `ctx.set`.
     #[schemars(range(min = 1))]
     pub session_bytes: usize,
@@ -24,7 +24,7 @@ pub struct Agents {
     pub variables: HashMap<String, Secret>,
 }
 
-impl Default for Agents {
+impl Default for Scripts {
     fn default() -> Self {
         Self { session_bytes: 64 << 10, state_seconds: 1800, total_state_bytes: 64 << 20, variables: HashMap::new() }
     }

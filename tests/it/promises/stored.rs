@@ -1,0 +1,102 @@
+//! Data folders that releases wrote, which every later kb must open whole.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::path::PathBuf;
+
+use rusqlite::Connection;
+use serde_json::Value;
+
+use crate::server::served::{Served, texts};
+use crate::support::{Kb, project_path};
+use crate::sync::{counts, listed, paths, with_docs};
+
+/// `tests/released/record-data` made each.
+const RELEASES: [&str; 1] = ["0.1.0"];
+
+/// A machine on which that release's data folder has been restored, with none of the source files.
+fn restored(release: &str) -> Kb {
+    let kb = Kb::new().with("TZ", "Europe/London").with("KB_NOW", "2026-11-19T10:00:00Z");
+    let archive = File::open(project_path(&format!("tests/released/data-{release}.zip"))).unwrap();
+    zip::ZipArchive::new(archive).unwrap().extract(kb.home()).unwrap();
+    kb
+}
+
+fn database(kb: &Kb) -> Connection {
+    Connection::open(kb.data_dir().join("kb.sqlite")).unwrap()
+}
+
+fn format(kb: &Kb) -> u32 {
+    database(kb).pragma_query_value(None, "user_version", |row| row.get(0)).unwrap()
+}
+
+#[test]
+fn each_released_data_folder_opens_whole() {
+    for kb in RELEASES.map(restored) {
+        let documents = ["docs/desks.csv", "docs/leave.md", "uploads/keys.md"];
+        assert_eq!(listed(&kb), documents);
+        assert_eq!(paths(&kb.json(&["list"])["failed"]), ["docs/broken.json"]);
+        assert!(kb.ok(&["status"]).contains("contractors.md"));
+        let by_meaning = kb.json(&["search", "holiday entitlement", "--mode", "dense"]);
+        assert_eq!(by_meaning["passages"][0]["heading"], "Leave policy › Annual leave");
+        assert_eq!(crate::sync::found(&kb, "Priya"), ["docs/desks.csv"]);
+        let log = kb.ok(&["log"]);
+        assert!(log.contains("carry over") && log.contains("home city"), "{log}");
+        let reminders = kb.ok(&["reminders"]);
+        assert!(reminders.contains("send the invoice") && reminders.contains("15:00"), "{reminders}");
+        assert!(kb.ok(&["ask", "What is my home city?"]).contains("Bristol"));
+        let history = kb.json(&["ask", "--session", "kept", "Which model are you?"]);
+        assert!(history["tool_calls"][0]["result"]["history_messages"].as_u64().unwrap() >= 6, "{history}");
+        assert_eq!(kb.json(&["reindex"])["embedded"], 0);
+        assert_eq!(counts(&kb.json(&["ingest"]))[..3], [0, 0, 0]);
+
+        let token: Value = serde_json::from_slice(&std::fs::read(kb.home().join("token.json")).unwrap()).unwrap();
+        let served = Served::start(kb.with("KB_SERVER__TOKEN", "the-operator-has-every-right"));
+        let reader = served.api.holding(token["token"].as_str().unwrap());
+        assert_eq!(texts(&reader.get("/v1/documents").ok()["documents"], "path"), documents);
+        reader.send_file("new.md", "New.").assert_refused(403, "");
+
+        let operator = served.api.holding("the-operator-has-every-right");
+        assert_eq!(operator.upload("keys.md", "The warden has the keys.")["state"], "done");
+        assert_eq!(listed(&served.kb), documents);
+        assert_eq!(crate::sync::found(&served.kb, "porter"), [""; 0]);
+    }
+}
+
+#[test]
+fn the_present_format_is_one_that_has_a_recorded_folder() {
+    let latest = restored(RELEASES[RELEASES.len() - 1]);
+    assert_eq!(format(&with_docs(Kb::without_models())), format(&latest), "run tests/released/record-data");
+}
+
+#[test]
+fn a_newer_format_is_refused_untouched() {
+    let kb = with_docs(Kb::without_models());
+    database(&kb).pragma_update(None, "user_version", format(&kb) + 1).unwrap();
+    let contents = || -> BTreeMap<PathBuf, _> {
+        let entries = ignore::WalkBuilder::new(kb.data_dir()).standard_filters(false).build().flatten();
+        let files = entries.filter(|entry| entry.path().is_file());
+        files.map(|file| (file.path().to_owned(), std::fs::read(file.path()).unwrap())).collect()
+    };
+    let before = contents();
+    for line in ["status", "ingest docs", "ask hello", "reindex", "serve --listen 127.0.0.1:0", "token add ana", "mcp"]
+    {
+        let output = kb.run(&line.split(' ').collect::<Vec<_>>());
+        assert!(output.code == 1 && output.stderr.contains("upgrade kb"), "{line}: {}", output.stderr);
+    }
+    assert!(contents() == before);
+}
+
+#[test]
+fn a_migration_that_stops_midway_loses_nothing_and_runs_again() {
+    let kb = with_docs(Kb::without_models());
+    let latest = format(&kb);
+    // Format 3 had neither table. With the second left in its way, the step to 4 stops after making the first.
+    database(&kb).execute_batch("DROP TABLE tokens; PRAGMA user_version = 3").unwrap();
+    assert_eq!(kb.run(&["status"]).code, 1);
+    assert_eq!((format(&kb), database(&kb).table_exists(None, "tokens").unwrap()), (3, false));
+
+    database(&kb).execute_batch("DROP TABLE uploads").unwrap();
+    assert_eq!(listed(&kb), ["docs/hr/leave.md", "docs/travel.md"]);
+    assert_eq!(format(&kb), latest);
+}

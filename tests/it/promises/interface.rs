@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::server::served::{Reply, Served};
 use crate::support::stand_in::StandIn;
-use crate::support::{Kb, assert_generated, help, project_path, project_text};
+use crate::support::{Kb, assert_generated, help, project_text};
 use crate::sync::{LEAVE, TRAVEL};
 use crate::tools::weather;
 
@@ -21,7 +21,12 @@ type Facts = BTreeSet<String>;
 fn assert_kept(record: &str, facts: &Facts) {
     let record = format!("tests/released/{record}.txt");
     let released = project_text(&record);
-    let lost: Vec<_> = released.lines().filter(|line| !facts.contains(*line)).collect();
+    // A field that was null or empty may since have shown what it holds.
+    let is_kept = |line: &str| {
+        let mut rests = facts.iter().filter_map(|fact| fact.strip_prefix(line));
+        rests.any(|rest| rest.is_empty() || rest.starts_with([' ', '.', '[']))
+    };
+    let lost: Vec<_> = released.lines().filter(|line| !is_kept(line)).collect();
     assert!(lost.is_empty(), "these were released, and programs rely on them: {lost:#?}");
     assert_generated(&record, &facts.iter().map(|fact| format!("{fact}\n")).collect::<String>());
 }
@@ -62,7 +67,7 @@ fn terms(path: &str, value: &Value, facts: &mut Facts) {
 
 #[test]
 fn commands_and_flags() {
-    let flag = Regex::new(r"(?m)^ {2,6}(?:(-[a-zA-Z])\b,? ?)?(--[a-z-]+)?( <)?").unwrap();
+    let flag = Regex::new(r"(?m)^ {2,6}(?:(-[a-zA-Z])\b(?:, )?)?(--[a-z-]+)?( <)?").unwrap();
     let choices = Regex::new(r"\[possible\s+values: ([^\]]+)\]").unwrap();
     let mut facts = Facts::new();
     for help::Help { command, text } in help::all() {
@@ -123,12 +128,11 @@ fn the_json_of_commands_and_tools() {
         ("beir/corpus.jsonl", r#"{"_id": "d", "title": "", "text": "Cats purr."}"#),
         ("beir/queries.jsonl", r#"{"_id": "q", "text": "cats"}"#),
         ("beir/qrels/test.tsv", "query-id\tcorpus-id\tscore\nq\td\t1\n"),
+        ("right.agent", "agent echo { on request { reply input.text } }"),
         ("wrong.agent", "agent {"),
     ] {
         kb.write(path, text);
     }
-    let agent = project_path("examples/agents/weather.agent");
-    kb.write("right.agent", std::fs::read(agent).unwrap());
 
     let mut facts = Facts::new();
     for question in [

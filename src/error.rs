@@ -59,6 +59,10 @@ impl Error {
             io::ErrorKind::NotFound => (ErrorKind::NotFound, "; check the path"),
             io::ErrorKind::PermissionDenied => (ErrorKind::Internal, "; check its permissions"),
             io::ErrorKind::StorageFull => (ErrorKind::Internal, "; free some space and run this again"),
+            io::ErrorKind::IsADirectory => (ErrorKind::Internal, "; name a file, not a folder"),
+            io::ErrorKind::NotADirectory | io::ErrorKind::AlreadyExists => {
+                (ErrorKind::Internal, "; a file stands where a folder is needed")
+            }
             _ => (ErrorKind::Internal, ""),
         };
         Self::new(kind, format!("cannot {action} {}: {error}{remedy}", path.display()))

@@ -113,6 +113,7 @@ impl Usage {
         };
         let mut tokenizer: BTreeMap<String, serde_json::Value> = read_json(&folder.join(TOKENIZER))?;
         tokenizer.retain(|part, _| part != "padding" && part != "truncation");
+        tokenizer.values_mut().for_each(serde_json::Value::sort_all_objects);
         let vocabulary = serde_json::to_string(&tokenizer)?;
         Ok(Self {
             fingerprint,

@@ -96,9 +96,13 @@ impl Shelf {
             return Ok(prepared);
         }
         self.install(context, name, role).map_err(|error| match error.kind {
-            ErrorKind::Unavailable | ErrorKind::NotFound | ErrorKind::Internal => Error::unavailable(format!(
-                "cannot get the model {name} ({error}); on a machine with no network, set embedding.models_dir to a folder made by `kb models fetch --to DIR`"
-            )),
+            ErrorKind::Unavailable | ErrorKind::NotFound | ErrorKind::Internal => {
+                let remedy = match name.folder() {
+                    Some(_) => format!("a model's folder needs {CONFIG}, {TOKENIZER} and {WEIGHTS}"),
+                    None => "on a machine with no network, set embedding.models_dir to a folder made by `kb models fetch --to DIR`".to_owned(),
+                };
+                Error::unavailable(format!("cannot get the model {name} ({error}); {remedy}"))
+            }
             _ => error,
         })
     }

@@ -31,3 +31,14 @@ fn int8_vectors_are_within_cosine_098_of_the_published_fp32_graph() {
         assert!(cosine >= 0.98, "{cosine} for {text}");
     }
 }
+
+#[test]
+fn each_embedding_model_shares_its_tokenizer_with_its_reranker() {
+    let (context, models) = (Context::local("test"), Models::new(&config::Embedding::default(), Default::default()));
+    let vocabulary = |name, role| models.load(&context, &name, role).unwrap().usage.vocabulary;
+    let english = vocabulary(ModelName::english(), Role::Embedding);
+    let multilingual = vocabulary(ModelName::multilingual(), Role::Embedding);
+    assert_eq!(english, vocabulary(ModelName::reranker(false), Role::Reranking));
+    assert_eq!(multilingual, vocabulary(ModelName::reranker(true), Role::Reranking));
+    assert_ne!(english, multilingual);
+}

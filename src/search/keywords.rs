@@ -13,7 +13,7 @@ const CORRECTED_LETTERS: std::ops::RangeInclusive<usize> = 5..=24;
 const MAX_CORRECTED_WORDS: usize = 4;
 
 /// Words that make a question of a sentence, and so are not in its answer. Longer ones come first.
-const CHINESE_FRAMES: &str = "是什么意思 什么意思 什么时候 为什么 怎么样 怎么办 是什么 有没有 是不是 能不能 可不可以 多长时间 告诉我 什么 怎么 怎样 \
+const CHINESE_FRAMES: &str = "是什么意思 是干什么的 是干嘛的 什么意思 什么时候 为什么 怎么样 怎么办 是什么 有没有 是不是 能不能 可不可以 多长时间 告诉我 什么 怎么 怎样 \
     如何 为何 多少 多久 多大 哪些 哪个 哪里 哪儿 哪种 何时 是否 请问 一下 哪 谁 几 啥 吗 呢";
 const ENGLISH_FRAMES: [&str; 6] = ["how many", "how much", "how long", "how often", "tell me", "please"];
 

@@ -94,7 +94,10 @@ fn english(sentence: &Sentence) -> Option<Range<usize>> {
 
 fn name_with_region(s: &mut Scanner) -> Option<Range<usize>> {
     let start = name(s)?.start;
-    s.attempt(|s| s.eat(",").then(|| name(s))?);
+    // A state, and then a country.
+    for _ in 0..2 {
+        s.attempt(|s| s.eat(",").then(|| name(s))?);
+    }
     Some(start..s.at)
 }
 

@@ -89,3 +89,18 @@ fn what_the_documents_lack_is_refused_with_the_nearest_passages() {
         assert!(answer.status == "not_found" && !answer.cited.is_empty(), "{question}: {}", answer.text);
     }
 }
+
+#[test]
+fn a_quote_has_no_hidden_markup_and_a_caption_brings_its_table() {
+    let kb = Kb::new();
+    let keys =
+        "The porter<!-- check --> keeps the keys.\n\n<!-- The keys move soon. Ask the porter. -->\n<a id=\"keys\"></a>";
+    kb.write("docs/keys.md", format!("# Keys\n\n{keys}\n"));
+    kb.write(
+        "docs/rates.md",
+        "# Annex\n\nTable 4: Parking surcharge factors\n\n|Zone|Value|\n|-|-|\n|A|1.2|\n|B|1.5|\n",
+    );
+    let ask = |question| kb.json(&["ask", "--docs", "docs", question])["answer"].as_str().unwrap().to_owned();
+    assert_eq!(ask("Who keeps the keys?"), "The porter keeps the keys. [1]");
+    assert!(ask("What are the parking surcharge factors?").contains("|A|1.2|\n|B|1.5|"));
+}

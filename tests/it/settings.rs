@@ -63,6 +63,19 @@ fn secrets_are_hidden() {
 }
 
 #[test]
+fn a_path_of_the_wrong_kind_is_told_what_is_needed() {
+    let kb = crate::sync::with_docs(Kb::without_models());
+    for (args, words) in [
+        (&["status", "--data-dir", "docs/travel.md"][..], "where a folder is needed"),
+        (&["ask", "--batch", "docs"], "name a file"),
+        (&["reindex", "--model", "./docs"], "model.safetensors"),
+    ] {
+        let output = kb.run(args);
+        assert!(output.code != 0 && output.stderr.contains(words), "{args:?}: {}", output.stderr);
+    }
+}
+
+#[test]
 fn a_wrong_setting_gets_one_line_that_names_it() {
     let kb = Kb::new();
     for (variable, value, words) in [

@@ -75,8 +75,8 @@ impl Caveat {
     pub fn say(&self, language: Language) -> String {
         let (english, chinese) = match self {
             Self::EmptyCollection => (
-                "No documents have been ingested yet; run `kb ingest PATH` first.".to_owned(),
-                "还没有导入任何文档，请先运行 `kb ingest 路径`。".to_owned(),
+                "No documents have been ingested into this collection; run `kb ingest PATH` first, or check the collection's name.".to_owned(),
+                "这个知识库还没有导入任何文档，请先运行 `kb ingest 路径`，或检查知识库的名称。".to_owned(),
             ),
             Self::KeywordsOnly => (
                 "No embedding model is available, so only keywords were searched.".to_owned(),

@@ -184,9 +184,15 @@ fn quote<'a>(view: &View, judge: &Judge, judged: &[Judged<'a>]) -> Result<(Vec<Q
     let margin = |source: usize| if source == first { UNIT_MARGIN } else { OTHER_PASSAGE_MARGIN };
     let close = scored.iter().skip(1).filter(|other| merit(&scored[0]) - merit(other) < margin(other.0.0));
     let before = quoting::antecedent(&sources[first].stretch, best).map(|unit| (first, unit));
-    let room = if Language::of(sources[first].stretch.text_of(best)) == Language::Chinese { 185 } else { 480 };
+    let language = Language::of(&sources[first].stretch.text);
+    let room = Language::of(sources[first].stretch.text_of(best)).pick(480, 185);
     for (source, unit) in before.into_iter().chain(close.map(|((source, unit, _), _)| (*source, *unit))) {
-        let text = sources[source].stretch.text_of(unit);
+        let (stretch, text) = (&sources[source].stretch, sources[source].stretch.text_of(unit));
+        let dangles = quoting::introduces(stretch, unit) && !chosen[source].contains(&(unit + 1));
+        // A close second in the other language is most often a translation of the first.
+        if dangles || Language::of(&stretch.text) != language {
+            continue;
+        }
         let said = || sources.iter().zip(&chosen).flat_map(|(it, units)| units.iter().map(|&u| it.stretch.text_of(u)));
         let length: usize = said().chain([text]).map(|text| text.chars().count() + 3).sum();
         if length <= room && said().all(|said| said != text) {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::stretch::Stretch;
-use super::units::Kind;
+use super::units::{self, Kind};
 use crate::language::is_unspaced;
 use crate::terms;
 
@@ -53,7 +53,7 @@ pub fn asks_how(question: &str) -> bool {
 pub fn completed(stretch: &Stretch, best: usize, question: &str) -> BTreeSet<usize> {
     let units = &stretch.units;
     let block = |of: usize| (0..units.len()).filter(move |&index| units[index].block == units[of].block);
-    let introduces = |index: usize| stretch.text_of(index).ends_with([':', '：']) && index + 1 < units.len();
+    let introduces = |index: usize| introduces(stretch, index);
     let is_procedure = |index: &usize| units[*index].is_procedure();
     let mut chosen = BTreeSet::from([best]);
     let lead_in = block(best).filter(|&index| index >= best).take(2).find(|&index| introduces(index));
@@ -78,6 +78,15 @@ pub fn completed(stretch: &Stretch, best: usize, question: &str) -> BTreeSet<usi
         chosen.extend((best + 1..units.len()).take(3).find(limits));
     }
     chosen
+}
+
+/// Whether `unit` only leads to what follows: it ends in a colon, or is the caption of a table.
+pub fn introduces(stretch: &Stretch, unit: usize) -> bool {
+    let (text, Some(next)) = (stretch.text_of(unit), stretch.units.get(unit + 1)) else { return false };
+    let is_caption = stretch.units[unit].kind == Kind::Sentence
+        && matches!(next.kind, Kind::Row { .. })
+        && !text.ends_with(['.', '。', '!', '！', '?', '？']);
+    is_caption || text.ends_with([':', '：'])
 }
 
 /// The sentence before `unit`, if `unit` cannot be understood without it.
@@ -107,7 +116,9 @@ pub fn written(stretch: &Stretch, units: &[usize]) -> String {
             Kind::Row { header } if !in_same_block => {
                 quote.extend([&stretch.text[header.clone()], "\n", stretch.text_of(index)]);
             }
-            Kind::Sentence => quote.push_str(&unwrapped(stretch.text_of(index))),
+            Kind::Sentence => {
+                quote.push_str(&unwrapped(&units::replace_unseen(stretch.text_of(index), |_| String::new())))
+            }
             _ => quote.push_str(stretch.text_of(index)),
         }
         previous = Some(index);

@@ -1,6 +1,9 @@
 //! The pieces that an answer is quoted in: sentences, list items, table rows and code blocks.
 
 use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
 
 use crate::language::is_unspaced;
 
@@ -128,7 +131,7 @@ impl<'a> Reader<'a> {
         self.begin_block();
         let range = self.take(1, continues_prose);
         // Line breaks inside a paragraph end no sentence.
-        let flowing = self.text[range.clone()].replace('\n', " ");
+        let flowing = replace_unseen(&self.text[range.clone()], |unseen| " ".repeat(unseen.len())).replace('\n', " ");
         let language = if flowing.contains(is_unspaced) { "zh" } else { "en" };
         for found in sentencex::get_sentence_boundaries(language, &without_stops_in_code(&flowing)) {
             let sentence = flowing.get(found.start_byte..found.end_byte).unwrap_or_default();
@@ -138,6 +141,14 @@ impl<'a> Reader<'a> {
             }
         }
     }
+}
+
+/// Replaces what a reader of the rendered text never sees: comments and empty anchors, unless they are shown as code.
+pub fn replace_unseen(text: &str, with: impl Fn(&str) -> String) -> String {
+    static CODE_OR_UNSEEN: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?s)`[^`]*`|<!--.*?-->|<a [^<>]*></a>").expect("a valid pattern"));
+    let replacement = |found: &Captures| if found[0].starts_with('`') { found[0].to_owned() } else { with(&found[0]) };
+    CODE_OR_UNSEEN.replace_all(text, replacement).into_owned()
 }
 
 /// The `?` of inline code ends no sentence. Every byte keeps its place.
@@ -216,7 +227,7 @@ mod tests {
         #![proptest_config(crate::testing::seeded())]
 
         #[test]
-        fn units_are_in_order_and_within_the_text(text in "([a年。. |#é-]{0,12}\n|```\n|1\\. |\\|-\\|\n){0,30}", in_code: bool) {
+        fn units_are_in_order_and_within_the_text(text in "([a年。. |#é-]{0,12}\n|<!--|-->|```\n|1\\. |\\|-\\|\n){0,30}", in_code: bool) {
             let units = of(&text, in_code);
             prop_assert!(units.iter().all(|unit| text.get(unit.range.clone()).is_some()));
             prop_assert!(units.windows(2).all(|pair| pair[0].range.end <= pair[1].range.start));

@@ -41,13 +41,13 @@ pub fn run(Args { paths, watch, exclude, unexclude }: Args, shell: &Shell) -> Re
     let synced = app.ingester.sync(&context, &Request { paths, exclude, unexclude }, &|progress| bar.show(progress));
     drop(bar);
     let report = synced.map_err(resumable)?;
-    shell.report(&report, summary)?;
+    shell.report(&report, |report| summary(report, &[]))?;
     if !watch {
         return Ok(Outcome::success_if(report.failed.is_empty()));
     }
     shell::remark("Watching for changes; Ctrl-C stops.");
-    let watched = app.ingester.watch(&context, report, &|synced| {
-        if let Err(error) = synced.and_then(|report| shell.report(&report, summary)) {
+    let watched = app.ingester.watch(&context, report, &|synced, told| {
+        if let Err(error) = synced.and_then(|report| shell.report(&report, |report| summary(report, told))) {
             shell::remark(format!("kb: {error}"));
         }
     });
@@ -61,18 +61,21 @@ pub fn resumable(error: Error) -> Error {
     error
 }
 
-fn summary(report: &Report) -> String {
-    let Report { added, updated, removed, unchanged, embedded, skipped, failed, warnings } = report;
+/// Counts every problem, and names those that have not been `told`.
+fn summary(report: &Report, told: &[Problem]) -> String {
+    let Report { added, updated, removed, unchanged, embedded, .. } = report;
+    let untold = |all: &Vec<Problem>| all.iter().filter(|problem| !told.contains(problem)).cloned().collect::<Vec<_>>();
+    let [skipped, failed, warnings] = [&report.skipped, &report.failed, &report.warnings].map(untold);
     let mut text = problem_lines("skipped", &skipped[..skipped.len().min(SHOWN_SKIPPED)]);
     if skipped.len() > SHOWN_SKIPPED {
         let _ = writeln!(text, "skipped {} more; `kb list` shows them", skipped.len() - SHOWN_SKIPPED);
     }
     format!(
         "{text}{}{}{added} added, {updated} updated, {removed} removed, {unchanged} unchanged, {} skipped, {} failed; {} embedded",
-        problem_lines("failed", failed),
-        problem_lines("warning", warnings),
-        skipped.len(),
-        failed.len(),
+        problem_lines("failed", &failed),
+        problem_lines("warning", &warnings),
+        report.skipped.len(),
+        report.failed.len(),
         shell::count(*embedded, "passage"),
     )
 }

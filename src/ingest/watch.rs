@@ -8,6 +8,7 @@ use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::{Ingester, Report, Request, sources};
 use crate::context::{Context, PATIENCE};
+use crate::document::Problem;
 use crate::error::Result;
 use crate::store;
 
@@ -25,10 +26,11 @@ type Folders = Vec<(PathBuf, bool)>;
 
 impl Ingester {
     /// Syncs every known source now and after each change, until the context ends. `on_sync`
-    /// hears of each sync that has something to add to `said`, the last report that the user saw.
-    pub fn watch(&self, context: &Context, said: Report, on_sync: &dyn Fn(Result<Report>)) -> Result<()> {
+    /// hears of each sync that has something to add to `said`, the last report that the user saw,
+    /// along with the problems that have been told already.
+    pub fn watch(&self, context: &Context, said: Report, on_sync: &dyn Fn(Result<Report>, &[Problem])) -> Result<()> {
         self.collections.check_writable(context)?;
-        let problems = |report: Report| [report.skipped, report.failed, report.warnings];
+        let problems = |report: Report| [report.skipped, report.failed, report.warnings].concat();
         let mut last_said = Ok(problems(said));
         loop {
             let folders = self.folders(context)?;
@@ -38,10 +40,10 @@ impl Ingester {
                 let outcome = self.sync(context, &Request::default(), &|_| ());
                 context.check()?;
                 let said = outcome.clone().map(problems).map_err(|it| it.message);
-                let is_news = std::mem::replace(&mut last_said, said.clone()) != said;
-                if is_news || outcome.as_ref().is_ok_and(Report::changed_anything) {
-                    on_sync(outcome);
+                if said != last_said || outcome.as_ref().is_ok_and(Report::changed_anything) {
+                    on_sync(outcome, last_said.as_deref().unwrap_or_default());
                 }
+                last_said = said;
             }
             self.await_change(context, &cues, &folders)?;
         }

@@ -64,10 +64,10 @@ fn deliver_reminders(server: &Server, context: &Context) {
 }
 
 fn watch_sources(server: &Server, context: &Context) {
-    let watched = server.app.ingester.watch(context, Default::default(), &|synced| match synced {
+    let watched = server.app.ingester.watch(context, Default::default(), &|synced, told| match synced {
         Ok(report) => {
             tracing::info!(added = report.added, updated = report.updated, removed = report.removed, "synced");
-            for problem in &report.failed {
+            for problem in report.failed.iter().filter(|problem| !told.contains(problem)) {
                 tracing::warn!(path = problem.path, reason = problem.reason, "a file was not read");
             }
         }

@@ -1,7 +1,7 @@
 //! The tools that a planner, a script or a client can call, and the registry that holds them.
 //!
 //! A tool knows nothing of its caller but a plain [`Snapshot`]. To add one, write a file with a
-//! [`Tool`] and its [`Report`], and add a line to [`Registry::standard`].
+//! [`Tool`] and its [`Report`], declare it here, and add a line to [`Registry::standard`].
 
 pub mod arithmetic;
 mod calculate;

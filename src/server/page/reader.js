@@ -1,7 +1,7 @@
 // @ts-check
 // The panel that shows a document, with a cited passage marked in it.
 
-import { call, session } from "./api.js";
+import { ApiError, call, session } from "./api.js";
 import { byId, el, fill, messageOf } from "./dom.js";
 import { formatPlace, t } from "./text.js";
 
@@ -45,7 +45,9 @@ export async function openDocument(id, path, passage) {
     text.querySelector("mark")?.scrollIntoView({ block: "start" });
   } catch (error) {
     if (signal.aborted) return;
-    fill(text, el("p", { className: "notice bad" }, messageOf(error)), passage && el("mark", {}, passage.text));
+    const isGone = error instanceof ApiError && error.status === 404;
+    const notice = el("p", { className: isGone ? "notice" : "notice bad" }, isGone ? t("documentGone") : messageOf(error));
+    fill(text, notice, passage && el("mark", {}, passage.text));
   }
 }
 

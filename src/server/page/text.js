@@ -57,6 +57,7 @@ const WORDS = /** @type {const} */ ({
   otherLanguage: ["中文", "English"],
   page: ["page {0}", "第 {0} 页"],
   passage: ["1 passage", "1 个段落"],
+  documentGone: ["This document has since been moved or removed.", "这份文档已被移动或删除。"],
   passageGone: ["The document has changed, and no longer holds this passage.", "文档已更改，其中不再有这一段。"],
   passages: ["{0} passages", "{0} 个段落"],
   question: ["Question", "问题"],

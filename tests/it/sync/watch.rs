@@ -1,9 +1,10 @@
 //! `--watch`, on `ingest` and on `serve`.
 
 use std::fs;
+use std::process::Stdio;
 
 use super::{LEAVE, found, listed, rename, start, with_docs};
-use crate::support::{Kb, wait_until};
+use crate::support::{Kb, Running, wait_until};
 
 #[test]
 fn watching_follows_edits_renames_deletions_and_atomic_saves() {
@@ -34,4 +35,18 @@ fn watching_takes_up_a_file_that_another_process_adds_and_outlives_a_broken_save
     kb.write("hosts.json~", r#"{"database": "narwhal"}"#);
     rename(&kb, "hosts.json~", "hosts.json");
     wait_until("the mended file is read", || found(&kb, "narwhal") == ["hosts.json"]);
+}
+
+#[test]
+fn watching_names_a_fault_once() {
+    let kb = with_docs(Kb::without_models());
+    kb.write("docs/broken.json", "{");
+    let log = kb.path("log");
+    let mut command = kb.command(&["ingest", "--watch"]);
+    let _watcher = Running(command.stdout(fs::File::create(&log).unwrap()).stderr(Stdio::null()).spawn().unwrap());
+    let said = || fs::read_to_string(&log).unwrap();
+    wait_until("the first sync is reported", || said().contains("1 failed"));
+    kb.write("docs/keys.md", "The porter has the keys.");
+    wait_until("the new file is reported", || said().contains("1 added"));
+    assert_eq!((said().matches("broken.json").count(), said().matches("0 added").count()), (1, 1), "{}", said());
 }

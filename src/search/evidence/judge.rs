@@ -12,6 +12,8 @@ use crate::terms::{self, Counts};
 
 /// Stands in where the cosine was not computed.
 const USUAL_COSINE: f32 = 0.45;
+/// Stands in where keywords cannot be compared.
+const USUAL_COVERAGE: f32 = 0.5;
 
 /// What is known of how a text fits the question.
 #[derive(Debug, Clone, Copy)]
@@ -21,15 +23,24 @@ pub struct Fit {
     pub cosine: Option<f32>,
     /// The share of the question's keywords that the text holds, if they are in one language.
     pub coverage: Option<f32>,
+    /// The highest coverage among the texts that were scored with it.
+    pub best_coverage: Option<f32>,
 }
 
 impl Fit {
-    /// Roughly the log-odds that the text answers, so that texts that were scored in different ways can be ordered.
+    /// Orders the texts that were scored together. One in another language is credited with
+    /// no more keywords than its rivals have.
+    pub fn merit(&self) -> f32 {
+        let credited = self.logit.and(self.best_coverage).map(|best| best.min(USUAL_COVERAGE));
+        Self { coverage: self.coverage.or(credited), ..*self }.odds()
+    }
+
+    /// Roughly the log-odds that the text answers, in whichever way it was scored.
     /// The first two formulas are rounded logistic fits; `docs/search.md` says on what.
     pub fn odds(&self) -> f32 {
         match *self {
-            Self { logit: Some(logit), coverage, cosine } => {
-                0.5 * logit + 3.5 * coverage.unwrap_or(0.5) + 6.0 * cosine.unwrap_or(USUAL_COSINE) - 3.5
+            Self { logit: Some(logit), coverage, cosine, .. } => {
+                0.5 * logit + 3.5 * coverage.unwrap_or(USUAL_COVERAGE) + 6.0 * cosine.unwrap_or(USUAL_COSINE) - 3.5
             }
             Self { cosine: Some(cosine), coverage: Some(coverage), .. } => 10.0 * coverage + 9.0 * cosine - 8.7,
             Self { cosine: Some(cosine), coverage: None, .. } => 14.0 * cosine - 7.5,
@@ -73,11 +84,13 @@ impl Judge<'_> {
                 cosine = Some(asked.iter().zip(said).map(|(a, b)| a * b).sum());
             }
             let coverage = self.keywords.coverage(&sample.terms);
-            let is_comparable = cosine.is_none() || Language::of(&sample.text) == Language::of(question);
-            let fit = Fit { logit, cosine, coverage: Some(coverage) };
+            let is_comparable = logit.or(cosine).is_none() || Language::of(&sample.text) == Language::of(question);
+            let fit = Fit { logit, cosine, coverage: Some(coverage), best_coverage: None };
             let by_meaning = Fit { coverage: None, ..fit };
             Ok(if is_comparable || fit.odds() > by_meaning.odds() { fit } else { by_meaning })
         };
-        parallel::map(self.threads, samples, fit).into_iter().collect()
+        let fits = parallel::map(self.threads, samples, fit).into_iter().collect::<Result<Vec<_>>>()?;
+        let best_coverage = fits.iter().filter_map(|fit| fit.coverage).reduce(f32::max);
+        Ok(fits.into_iter().map(|fit| Fit { best_coverage, ..fit }).collect())
     }
 }

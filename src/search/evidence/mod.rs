@@ -91,7 +91,7 @@ struct Judged<'a> {
 
 impl Judged<'_> {
     fn merit(&self) -> f32 {
-        self.fit.odds() + FUSED_WEIGHT * self.ranked.score + if self.shows_how { PROCEDURE_WEIGHT } else { 0.0 }
+        self.fit.merit() + FUSED_WEIGHT * self.ranked.score + if self.shows_how { PROCEDURE_WEIGHT } else { 0.0 }
     }
 }
 
@@ -173,7 +173,7 @@ fn quote<'a>(view: &View, judge: &Judge, judged: &[Judged<'a>]) -> Result<(Vec<Q
         sources.push(source);
     }
     let mut scored: Vec<_> = places.into_iter().zip(judge.fits(samples)?).collect();
-    let merit = |((_, _, passage), fit): &((usize, usize, &Judged), Fit)| fit.odds() + passage.merit() / 2.0;
+    let merit = |((_, _, passage), fit): &((usize, usize, &Judged), Fit)| fit.merit() + passage.merit() / 2.0;
     scored.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
     let Some(&((first, best, passage), fit)) = scored.first() else { return Ok((Vec::new(), 0.0)) };
     tracing::debug!(passage = ?passage.fit, unit = ?fit, question = judge.keywords.text, "evidence");

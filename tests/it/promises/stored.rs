@@ -52,14 +52,14 @@ fn each_released_data_folder_opens_whole() {
 
         let token: Value = serde_json::from_slice(&std::fs::read(kb.home().join("token.json")).unwrap()).unwrap();
         let served = Served::start(kb.with("KB_SERVER__TOKEN", "the-operator-has-every-right"));
-        let reader = served.api.holding(token["token"].as_str().unwrap());
-        assert_eq!(texts(&reader.get("/v1/documents").ok()["documents"], "path"), documents);
-        reader.send_file("new.md", "New.").assert_refused(403, "");
-
         let operator = served.api.holding("the-operator-has-every-right");
         assert_eq!(operator.upload("keys.md", "The warden has the keys.")["state"], "done");
         assert_eq!(listed(&served.kb), documents);
         assert_eq!(crate::sync::found(&served.kb, "porter"), [""; 0]);
+
+        let reader = served.api.holding(token["token"].as_str().unwrap());
+        assert_eq!(texts(&reader.get("/v1/documents").ok()["documents"], "path"), documents);
+        reader.send_file("new.md", "New.").assert_refused(403, "");
     }
 }
 

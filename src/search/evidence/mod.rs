@@ -33,9 +33,9 @@ const FUSED_WEIGHT: f32 = 5.0;
 const PROCEDURE_WEIGHT: f32 = 2.0;
 /// A passage this far behind the best is not looked into.
 const PASSAGE_MARGIN: f32 = 2.0;
-/// A unit this far behind the best is not quoted. One from another passage has to be closer.
+/// A unit this far behind the best is not quoted. One from another paragraph, list or table has to be closer.
 const UNIT_MARGIN: f32 = 2.5;
-const OTHER_PASSAGE_MARGIN: f32 = 1.0;
+const OTHER_BLOCK_MARGIN: f32 = 1.0;
 /// Of a passage with more units, such as a table, only those with the most keywords are scored.
 const SCORED_UNITS: usize = 10;
 
@@ -181,12 +181,15 @@ fn quote<'a>(view: &View, judge: &Judge, judged: &[Judged<'a>]) -> Result<(Vec<Q
     let question = &judge.keywords.text;
     let mut chosen = vec![BTreeSet::new(); sources.len()];
     chosen[first] = quoting::completed(&sources[first].stretch, best, question);
-    let margin = |source: usize| if source == first { UNIT_MARGIN } else { OTHER_PASSAGE_MARGIN };
-    let close = scored.iter().skip(1).filter(|other| merit(&scored[0]) - merit(other) < margin(other.0.0));
+    let block = |source: usize, unit: usize| (source, sources[source].stretch.units[unit].block);
+    let margin =
+        |source, unit| if block(source, unit) == block(first, best) { UNIT_MARGIN } else { OTHER_BLOCK_MARGIN };
+    let close: Vec<_> =
+        scored.iter().skip(1).filter(|other| merit(&scored[0]) - merit(other) < margin(other.0.0, other.0.1)).collect();
     let before = quoting::antecedent(&sources[first].stretch, best).map(|unit| (first, unit));
     let language = Language::of(&sources[first].stretch.text);
     let room = Language::of(sources[first].stretch.text_of(best)).pick(480, 185);
-    for (source, unit) in before.into_iter().chain(close.map(|((source, unit, _), _)| (*source, *unit))) {
+    for (source, unit) in before.into_iter().chain(close.into_iter().map(|((source, unit, _), _)| (*source, *unit))) {
         let (stretch, text) = (&sources[source].stretch, sources[source].stretch.text_of(unit));
         let dangles = quoting::introduces(stretch, unit) && !chosen[source].contains(&(unit + 1));
         // A close second in the other language is most often a translation of the first.

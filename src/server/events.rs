@@ -42,13 +42,12 @@ pub async fn of_run(
     tokio::spawn(run.in_current_span());
 
     let first = tokio::time::timeout(EARLY_REFUSAL, receiver.recv()).await.ok().flatten().transpose()?;
-    let rest = stream::unfold((receiver, stop_on_drop), |(mut receiver, stop_on_drop)| async move {
+    let rest = stream::unfold(Some((receiver, stop_on_drop)), |open| async move {
+        let (mut receiver, stop_on_drop) = open?;
         let event = receiver.recv().await?;
-        if event.is_err() {
-            // Work that overran its deadline may still hold a sender.
-            receiver.close();
-        }
-        Some((event, (receiver, stop_on_drop)))
+        // Work that overran its deadline may still send steps, which must not follow the error.
+        let open = event.is_ok().then_some((receiver, stop_on_drop));
+        Some((event, open))
     });
     Ok(stream::iter(first.map(Ok)).chain(rest).boxed())
 }

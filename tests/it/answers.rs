@@ -104,3 +104,14 @@ fn a_quote_has_no_hidden_markup_and_a_caption_brings_its_table() {
     assert_eq!(ask("Who keeps the keys?"), "The porter keeps the keys. [1]");
     assert!(ask("What are the parking surcharge factors?").contains("|A|1.2|\n|B|1.5|"));
 }
+
+#[test]
+fn of_two_translations_the_one_in_the_askers_language_is_quoted() {
+    let kb = Kb::new();
+    kb.write("docs/en.md", "# Backups\n\nThe nightly backup starts at 02:00, as set by `backup start`.\n");
+    kb.write("docs/zh.md", "# 备份\n\n夜间备份在凌晨两点开始，由 `backup start` 设定。\n");
+    for (question, path) in [("When does the backup start?", "docs/en.md"), ("夜间备份几点开始？", "docs/zh.md")]
+    {
+        assert_eq!(texts(&kb.json(&["ask", "--docs", "docs", question])["citations"], "path"), [path]);
+    }
+}

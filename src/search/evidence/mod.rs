@@ -22,7 +22,7 @@ use crate::collection::View;
 use crate::context::Context;
 use crate::document::Passage;
 use crate::error::Result;
-use crate::language::{Language, is_beyond_english};
+use crate::language::{Language, is_beyond_english, is_han};
 use crate::model::Reranker;
 use crate::store::documents::DocumentRow;
 
@@ -33,6 +33,8 @@ const FUSED_WEIGHT: f32 = 5.0;
 const PROCEDURE_WEIGHT: f32 = 2.0;
 /// A passage this far behind the best is not looked into.
 const PASSAGE_MARGIN: f32 = 2.0;
+/// Near misses seldom score this high.
+const CONVINCING_LOGIT: f32 = 3.0;
 /// A unit this far behind the best is not quoted. One from another paragraph, list or table has to be closer.
 const UNIT_MARGIN: f32 = 2.5;
 const OTHER_BLOCK_MARGIN: f32 = 1.0;
@@ -87,6 +89,8 @@ struct Judged<'a> {
     fit: Fit,
     /// Whether it has steps or code, and the question asks how.
     shows_how: bool,
+    /// Whether it is plainly in another language than the question.
+    is_foreign: bool,
 }
 
 impl Judged<'_> {
@@ -145,20 +149,32 @@ fn rerank<'a>(view: &View, judge: &Judge, candidates: Vec<&'a Ranked>) -> Result
     let fits = judge.fits(candidates.iter().map(sample).collect::<Result<_>>()?)?;
     let (mut judged, asks_how) = (Vec::new(), quoting::asks_how(&judge.keywords.text));
     for (ranked, fit) in candidates.into_iter().zip(fits) {
-        let shows_how = asks_how && units::of(&ranked.chunk(view)?.text, false).iter().any(units::Unit::is_procedure);
-        judged.push(Judged { ranked, fit, shows_how });
+        let text = ranked.chunk(view)?.text;
+        let shows_how = asks_how && units::of(&text, false).iter().any(units::Unit::is_procedure);
+        let is_foreign = match Language::of(&judge.keywords.text) {
+            Language::English => Language::of(&text) == Language::Chinese,
+            Language::Chinese => !text.contains(is_han),
+        };
+        judged.push(Judged { ranked, fit, shows_how, is_foreign });
     }
     judged.sort_by(|a, b| b.merit().total_cmp(&a.merit()));
     Ok(judged)
 }
 
+/// The passages to look into. A translation is left out when the asker's own language answers as well.
+fn contenders<'j, 'a>(judged: &'j [Judged<'a>]) -> Vec<&'j Judged<'a>> {
+    let is_close = |passage: &&Judged| judged[0].merit() - passage.merit() <= PASSAGE_MARGIN;
+    let mut close: Vec<_> = judged.iter().take(PASSAGES).filter(is_close).collect();
+    if close.iter().any(|passage| !passage.is_foreign && passage.fit.logit > Some(CONVINCING_LOGIT)) {
+        close.retain(|passage| !passage.is_foreign);
+    }
+    close
+}
+
 /// The best units of the best passages, and how likely they are to answer.
 fn quote<'a>(view: &View, judge: &Judge, judged: &[Judged<'a>]) -> Result<(Vec<Quoted<'a>>, f32)> {
     let (mut sources, mut places, mut samples) = (Vec::new(), Vec::new(), Vec::new());
-    for passage in judged.iter().take(PASSAGES) {
-        if !sources.is_empty() && judged[0].merit() - passage.merit() > PASSAGE_MARGIN {
-            break;
-        }
+    for passage in contenders(judged) {
         let source = Quoted::nothing_from(view, passage.ranked)?;
         let heading = passage.ranked.chunk(view)?.heading.unwrap_or_default();
         let topic = heading.rsplit(" › ").next().unwrap_or_default();

@@ -114,11 +114,12 @@ CREATE TABLE sources (
     PRIMARY KEY (collection, origin)
 ) STRICT;
 
--- An absolute path, or a glob.
 CREATE TABLE exclusions (
     collection TEXT NOT NULL,
+    -- Otherwise the pattern is the real path of one file or folder.
+    is_glob INTEGER NOT NULL,
     pattern TEXT NOT NULL,
-    PRIMARY KEY (collection, pattern)
+    PRIMARY KEY (collection, is_glob, pattern)
 ) STRICT;
 
 CREATE TABLE unread_files (

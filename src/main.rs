@@ -21,6 +21,7 @@ mod llm;
 mod model;
 mod net;
 mod parallel;
+mod real_path;
 mod script;
 mod search;
 mod server;

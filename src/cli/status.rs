@@ -34,7 +34,7 @@ pub fn run(_: Args, shell: &Shell) -> Result<Outcome> {
     let report = Report {
         status: app.collections.status(&context)?,
         sources: known.into_iter().map(|source| source.origin).collect(),
-        excluded,
+        excluded: excluded.iter().map(ToString::to_string).collect(),
         collections: app.collections.names(&context)?,
         data_dir: shell.settings.data_dir.clone(),
     };

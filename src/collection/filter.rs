@@ -5,21 +5,22 @@ use std::path::{Path, PathBuf};
 use globset::{GlobBuilder, GlobSet};
 
 use crate::error::{Error, Result};
+use crate::real_path;
 
 const MAX_PATTERN_BYTES: usize = 1024;
 
 /// A glob, a file or a folder, matched against any run of a path's parts. An absolute path
 /// is matched against where the files really are.
 pub struct PathFilter {
-    pattern: String,
-    globs: GlobSet,
+    /// A name such as `notes [old].md` must match itself, whatever it means as a glob.
+    as_name: GlobSet,
+    as_glob: GlobSet,
     is_absolute: bool,
 }
 
 impl PathFilter {
     pub fn new(pattern: &str) -> Result<Self> {
-        let slashed = |text: &str| if cfg!(windows) { text.replace('\\', "/") } else { text.to_owned() };
-        let (tidy, is_absolute) = (slashed(pattern), Path::new(pattern).is_absolute());
+        let (tidy, is_absolute) = (slashed(Path::new(pattern)), Path::new(pattern).is_absolute());
         let tidy = tidy.trim_start_matches("./").trim_end_matches('/');
         let tidy = if tidy == "." { "*" } else { tidy };
         if tidy.is_empty() || tidy.len() > MAX_PATTERN_BYTES {
@@ -27,43 +28,37 @@ impl PathFilter {
                 "a path must have 1 to {MAX_PATTERN_BYTES} bytes; give a file, a folder or a glob such as '*.md'"
             )));
         }
-        let escaped = |path: &Path| globset::escape(&slashed(&path.to_string_lossy()));
-        // A name such as `notes [old].md` must match itself, whatever it means as a glob.
-        let mut forms = vec![tidy.to_owned(), globset::escape(tidy)];
         // Files are known by their real paths, and the user's may pass through a link.
-        if let Some((real, rest)) = resolved(Path::new(tidy)).filter(|_| is_absolute) {
-            let below = |rest: String| format!("{}/{rest}", escaped(&real)).trim_end_matches('/').to_owned();
-            forms.extend([below(slashed(&rest.to_string_lossy())), below(escaped(rest))]);
-        }
-        let (mut globs, anywhere) = (GlobSet::builder(), if is_absolute { "" } else { "**/" });
-        for form in forms {
-            for glob in [format!("{anywhere}{form}"), format!("{anywhere}{form}/**")] {
-                if let Ok(glob) = GlobBuilder::new(&glob).literal_separator(true).backslash_escape(false).build() {
-                    globs.add(glob);
-                }
-            }
-        }
-        Ok(Self {
-            pattern: pattern.to_owned(),
-            globs: globs
-                .build()
-                .map_err(|error| Error::invalid(format!("{pattern:?} is not a usable glob: {}", error.kind())))?,
-            is_absolute,
-        })
+        let (start, rest) = if is_absolute {
+            let (real, rest) = real_path::split(Path::new(tidy));
+            (globset::escape(slashed(&real).trim_end_matches('/')), slashed(&rest))
+        } else {
+            ("**".to_owned(), tidy.to_owned())
+        };
+        let compiled = |rest: &str| {
+            let whole = if rest.is_empty() { start.clone() } else { format!("{start}/{rest}") };
+            let glob = |text: &String| GlobBuilder::new(text).literal_separator(true).backslash_escape(false).build();
+            GlobSet::new([format!("{whole}/**"), whole].iter().flat_map(glob))
+                .map_err(|error| Error::invalid(format!("{pattern:?} is not a usable glob: {}", error.kind())))
+        };
+        Ok(Self { as_name: compiled(&globset::escape(&rest))?, as_glob: compiled(&rest)?, is_absolute })
     }
 
-    pub fn pattern(&self) -> &str {
-        &self.pattern
+    /// No longer a glob if it is the very name of one of `files`, each given as its path and its origin.
+    pub fn among<'a>(&self, files: impl IntoIterator<Item = (&'a str, &'a PathBuf)>) -> Self {
+        let as_name = Self { as_name: self.as_name.clone(), as_glob: GlobSet::empty(), is_absolute: self.is_absolute };
+        let is_name = files.into_iter().any(|(path, origin)| as_name.matches(path, origin));
+        if is_name { as_name } else { Self { as_glob: self.as_glob.clone(), ..as_name } }
     }
 
     pub fn matches(&self, path: &str, origin: &Path) -> bool {
-        self.globs.is_match(if self.is_absolute { origin } else { Path::new(path) })
+        let path = if self.is_absolute { origin } else { Path::new(path) };
+        self.as_name.is_match(path) || self.as_glob.is_match(path)
     }
 }
 
-/// The real path of the longest beginning of `path` that exists, and what follows that.
-fn resolved(path: &Path) -> Option<(PathBuf, &Path)> {
-    path.ancestors().find_map(|start| Some((start.canonicalize().ok()?, path.strip_prefix(start).ok()?)))
+fn slashed(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 #[cfg(test)]

@@ -70,7 +70,10 @@ impl View<'_> {
 
     pub fn documents(&self, filter: Option<&PathFilter>) -> Result<Vec<DocumentRow>> {
         let mut rows = documents::all(self.db, self.build.id)?;
-        rows.retain(|row| filter.is_none_or(|filter| filter.matches(&row.file.path, &row.file.origin)));
+        if let Some(filter) = filter {
+            let filter = filter.among(rows.iter().map(|row| (row.file.path.as_str(), &row.file.origin)));
+            rows.retain(|row| filter.matches(&row.file.path, &row.file.origin));
+        }
         Ok(rows)
     }
 

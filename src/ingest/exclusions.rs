@@ -1,46 +1,82 @@
 //! What a collection was told to leave out.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::{Request, sources};
+use super::Request;
 use crate::collection::PathFilter;
 use crate::error::{Error, Result};
+use crate::real_path::locate;
+use crate::store::sources::Exclusion;
 
-pub struct Exclusions(Vec<PathFilter>);
+/// An exclusion that is ready to be matched.
+pub enum Rule {
+    Place(PathBuf),
+    Glob(PathFilter),
+}
+
+impl Rule {
+    pub fn of(exclusion: &Exclusion) -> Result<Self> {
+        match exclusion {
+            Exclusion::Place(place) => Ok(Self::Place(place.clone())),
+            Exclusion::Glob(pattern) => PathFilter::new(pattern).map(Self::Glob),
+        }
+    }
+
+    pub fn covers(&self, path: &str, origin: &Path) -> bool {
+        match self {
+            Self::Place(place) => origin.starts_with(place),
+            Self::Glob(filter) => filter.matches(path, origin),
+        }
+    }
+}
+
+pub struct Exclusions {
+    pub all: Vec<Exclusion>,
+    rules: Vec<Rule>,
+}
 
 impl Exclusions {
-    /// The stored patterns as `request` changes them. Naming a path that was removed brings it back.
-    pub fn after(mut patterns: Vec<String>, request: &Request) -> Result<Self> {
+    /// The stored ones as `request` changes them. Naming a path that was removed brings it back.
+    pub fn after(mut all: Vec<Exclusion>, request: &Request) -> Result<Self> {
         for wanted in &request.unexclude {
-            let (filter, place, before) =
-                (PathFilter::new(wanted)?, sources::locate(Path::new(wanted)), patterns.len());
-            patterns.retain(|pattern| {
-                let path = Path::new(pattern);
-                pattern != wanted && !path.starts_with(&place) && !filter.matches(pattern.trim_start_matches('/'), path)
-            });
-            if patterns.len() == before {
-                return Err(Error::not_found(format!("{wanted:?} is not excluded; `kb status` shows what is")));
-            }
+            all = without(all, wanted)?;
         }
-        for named in request.paths.iter().map(|path| sources::locate(path)) {
-            patterns.retain(|pattern| Path::new(pattern) != named);
+        for named in request.paths.iter().map(|path| Exclusion::Place(locate(path))) {
+            all.retain(|exclusion| *exclusion != named);
         }
-        for pattern in &request.exclude {
-            let path = Path::new(pattern);
-            let is_place = path.exists() && (path.is_absolute() || path.starts_with(".."));
-            patterns.push(if is_place { sources::locate(path).display().to_string() } else { pattern.clone() });
-        }
-        patterns.sort();
-        patterns.dedup();
-        patterns.iter().map(|pattern| PathFilter::new(pattern)).collect::<Result<_>>().map(Self)
+        all.extend(request.exclude.iter().map(|pattern| typed(pattern)));
+        all.sort();
+        all.dedup();
+        Ok(Self { rules: all.iter().map(Rule::of).collect::<Result<_>>()?, all })
     }
 
-    pub fn patterns(&self) -> Vec<String> {
-        self.0.iter().map(|filter| filter.pattern().to_owned()).collect()
+    /// The one that keeps a file out, if any does.
+    pub fn covering(&self, path: &str, origin: &Path) -> Option<&Exclusion> {
+        self.rules.iter().position(|rule| rule.covers(path, origin)).map(|index| &self.all[index])
     }
+}
 
-    /// The pattern that keeps a file out, if any does.
-    pub fn covering(&self, path: &str, origin: &Path) -> Option<&str> {
-        self.0.iter().find(|filter| filter.matches(path, origin)).map(PathFilter::pattern)
+/// A path that exists is a place when, as a glob, it would miss that file or take in others.
+fn typed(pattern: &str) -> Exclusion {
+    let path = Path::new(pattern);
+    if path.exists() && (path.is_absolute() || path.starts_with("..") || globset::escape(pattern) != pattern) {
+        Exclusion::Place(locate(path))
+    } else {
+        Exclusion::Glob(pattern.to_owned())
     }
+}
+
+/// Lifts the exclusions that `wanted` names, contains or matches.
+fn without(all: Vec<Exclusion>, wanted: &str) -> Result<Vec<Exclusion>> {
+    let texts: Vec<_> =
+        all.iter().map(|exclusion| (exclusion.to_string(), PathBuf::from(exclusion.to_string()))).collect();
+    let names = || texts.iter().map(|(text, path)| (text.trim_start_matches('/'), path));
+    let (filter, place) = (PathFilter::new(wanted)?.among(names()), locate(Path::new(wanted)));
+    let stays = names()
+        .map(|(text, path)| path != Path::new(wanted) && !path.starts_with(&place) && !filter.matches(text, path));
+    let kept: Vec<_> = all.into_iter().zip(stays).filter_map(|(exclusion, stays)| stays.then_some(exclusion)).collect();
+    if kept.len() == texts.len() {
+        return Err(Error::not_found(format!("{wanted:?} is not excluded; `kb status` shows what is")));
+    }
+    Ok(kept)
 }

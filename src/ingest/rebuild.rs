@@ -18,13 +18,15 @@ impl Ingester {
         let writer = self.collections.writer(context, || observe(Stage::Waiting.begins()))?;
         let live = writer.live()?.ok_or_else(|| Error::not_found("the collection is empty; run `kb ingest PATH`"))?;
         let setting = model.unwrap_or(&self.settings.embedding.model);
-        let held = writer.documents(&live)?;
         let name = match live.model.as_ref().map(|model| ModelName::recorded(&model.name)) {
             // Unasked, only the English model gives way, when the documents have outgrown it.
             Some(kept) if model.is_none() && ModelName::parse(setting).is_none() && kept != ModelName::english() => {
                 kept
             }
-            _ => choice::for_new(setting, count_foreign(&writer, &held)?, held.len()),
+            _ => {
+                let held = writer.documents(&live)?;
+                choice::for_new(setting, count_foreign(&writer, &held)?, held.len())
+            }
         };
         let cutter = Cutter::new(Some(self.models.embedder(context, &name)?), self.settings.embedding.chunk_tokens)?;
         let embedded = self.rebuild(context, &writer, &live, &cutter, observe)?;

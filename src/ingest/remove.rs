@@ -3,11 +3,13 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::{Ingester, sources};
+use super::Ingester;
+use super::exclusions::Rule;
 use crate::collection::{Change, PathFilter};
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::{digest, store};
+use crate::store::sources::Exclusion;
+use crate::{digest, real_path, store};
 
 impl Ingester {
     /// `target` is a document's id, a file, a folder or a glob. Returns how many documents went.
@@ -24,27 +26,29 @@ impl Ingester {
             .chain(known.iter().map(|source| (&source.label, &source.origin)))
             .map(|(path, origin)| (path.as_str(), origin.as_path()))
             .collect();
-        let glob = PathFilter::new(target)?;
+        // An empty path would name the working folder.
+        PathFilter::new(target)?;
         let by_id = held.iter().find(|row| digest::parse(target) == Some(row.id));
         let place = by_id.map_or_else(|| place_called(target, &names), |row| Ok(Some(row.file.origin.clone())))?;
-        let filter = place.as_ref().map_or(Ok(glob), |place| PathFilter::new(&place.to_string_lossy()))?;
-        if !names.iter().any(|(path, origin)| filter.matches(path, origin)) {
+        let exclusion = place.clone().map_or_else(|| Exclusion::Glob(target.to_owned()), Exclusion::Place);
+        let rule = Rule::of(&exclusion)?;
+        if !names.iter().any(|(path, origin)| rule.covers(path, origin)) {
             return Err(Error::not_found(format!(
                 "nothing in the collection matches {target:?}; `kb list` shows it all"
             )));
         }
-        let (forgotten, kept): (Vec<_>, Vec<_>) = known.iter().partition(|it| filter.matches(&it.label, &it.origin));
+        let (forgotten, kept): (Vec<_>, Vec<_>) = known.iter().partition(|it| rule.covers(&it.label, &it.origin));
         let would_return = place.is_none_or(|place| kept.iter().any(|source| place.starts_with(&source.origin)));
-        unread.retain(|file| !filter.matches(&file.problem.path, &file.origin));
+        unread.retain(|file| !rule.covers(&file.problem.path, &file.origin));
         // In this order, an interruption leaves either nothing done, or documents that a sync or a second try drops.
         self.store.write(|db| {
             forgotten.iter().try_for_each(|source| store::sources::forget(db, collection, &source.origin))?;
             if would_return {
-                store::sources::exclude(db, collection, filter.pattern())?;
+                store::sources::exclude(db, collection, &exclusion)?;
             }
             store::sources::replace_unread(db, collection, &unread)
         })?;
-        let going = held.iter().filter(|row| filter.matches(&row.file.path, &row.file.origin));
+        let going = held.iter().filter(|row| rule.covers(&row.file.path, &row.file.origin));
         let changes: Vec<_> = going.map(|row| Change::Remove(row.id)).collect();
         build.iter().try_for_each(|build| writer.commit(build, &changes))?;
         writer.finish(!changes.is_empty())?;
@@ -54,7 +58,7 @@ impl Ingester {
 
 /// The one file or folder that `target` names: on disk, as kb shows it, or by its ending.
 fn place_called(target: &str, names: &[(&str, &Path)]) -> Result<Option<PathBuf>> {
-    let on_disk = sources::locate(Path::new(target));
+    let on_disk = real_path::locate(Path::new(target));
     if names.iter().any(|(_, origin)| origin.starts_with(&on_disk)) {
         return Ok(Some(on_disk));
     }

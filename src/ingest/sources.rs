@@ -14,16 +14,6 @@ pub fn trial_collection(path: &Path) -> Result<String> {
     Ok(format!("docs-{}", digest::show(digest::id(&[origin.as_os_str().as_encoded_bytes()]))))
 }
 
-/// Where a path is or was, with links resolved as far as it exists.
-pub fn locate(path: &Path) -> PathBuf {
-    let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let resolved = |ancestor: &Path| {
-        let rest = absolute.strip_prefix(ancestor).ok()?;
-        Some(ancestor.canonicalize().ok()?.components().chain(rest.components()).collect())
-    };
-    absolute.ancestors().find_map(resolved).unwrap_or_else(|| absolute.clone())
-}
-
 /// The source for a path that the user typed. A known one keeps its label.
 pub fn named(typed: &Path, known: &[Source]) -> Result<Source> {
     let origin = typed.canonicalize().map_err(|error| Error::io("read", typed, error))?;

@@ -10,6 +10,7 @@ use super::{Ingester, Report, Request, sources};
 use crate::context::{Context, PATIENCE};
 use crate::document::Problem;
 use crate::error::Result;
+use crate::real_path;
 use crate::store;
 
 /// An editor's save is several events. They have ended once it is this quiet.
@@ -62,7 +63,7 @@ impl Ingester {
 
     fn listen(&self, folders: &Folders) -> (Option<RecommendedWatcher>, Receiver<()>) {
         let (sender, cues) = mpsc::sync_channel(1);
-        let data_dir = sources::locate(&self.settings.data_dir);
+        let data_dir = real_path::locate(&self.settings.data_dir);
         let on_event = move |event: notify::Result<notify::Event>| {
             let is_own = |event: &notify::Event| {
                 event.kind.is_access()

@@ -180,7 +180,7 @@ fn documents_at(view: &View, path: &str) -> Result<Vec<DocumentRow>> {
         .ok_or_else(|| Error::not_found(format!("no document matches {path:?}; `kb list` shows them all")))
 }
 
-fn check(query: &Query) -> Result<()> {
+pub fn check(query: &Query) -> Result<()> {
     if query.text.trim().is_empty() {
         Err(Error::invalid("the query is empty; give some words to look for"))
     } else if query.text.chars().nth(MAX_QUERY_CHARS).is_some() {

@@ -75,6 +75,8 @@ pub fn serve(app: App, options: &Options, on_listening: impl FnOnce(SocketAddr) 
     Ok(())
 }
 
+const SAFE_TOKEN_BYTES: usize = 16;
+
 fn guard(server: &Server, address: SocketAddr) -> Result<Guard> {
     let settings = &server.app.settings.server;
     let on_loopback = address.ip().is_loopback();
@@ -86,6 +88,9 @@ fn guard(server: &Server, address: SocketAddr) -> Result<Guard> {
         return Err(Error::invalid(format!(
             "{exposure} lets other machines in, which needs a token; run `kb token add NAME` or set KB_SERVER__TOKEN"
         )));
+    }
+    if !is_private && settings.token.as_ref().is_some_and(|token| token.expose().len() < SAFE_TOKEN_BYTES) {
+        tracing::warn!("server.token is short enough to guess; use {SAFE_TOKEN_BYTES} or more random characters");
     }
     Ok(Guard { server: server.clone(), hosts, gate })
 }

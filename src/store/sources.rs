@@ -1,5 +1,6 @@
 //! What a collection is told to read and to leave out, and the files that it could not read.
 
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, params};
@@ -17,6 +18,24 @@ pub struct Source {
     pub is_folder: bool,
     /// The file system that it was on, which tells an emptied folder from a bare mount point.
     pub device: i64,
+}
+
+/// Files that stay out.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Exclusion {
+    /// One file or folder by its real path, in which `*` and `[` are letters like any other.
+    Place(PathBuf),
+    Glob(String),
+}
+
+impl fmt::Display for Exclusion {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Place(place) => place.display().fmt(formatter),
+            Self::Glob(pattern) => pattern.fmt(formatter),
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -62,19 +81,24 @@ pub fn forget(db: &Connection, collection: &str, origin: &Path) -> Result<()> {
     Ok(())
 }
 
-pub fn exclusions(db: &Connection, collection: &str) -> Result<Vec<String>> {
-    super::rows(db, "SELECT pattern FROM exclusions WHERE collection = ? ORDER BY pattern", [collection], |row| {
-        row.get(0)
-    })
+pub fn exclusions(db: &Connection, collection: &str) -> Result<Vec<Exclusion>> {
+    let mut all =
+        super::rows(db, "SELECT is_glob, pattern FROM exclusions WHERE collection = ?", [collection], |row| {
+            let pattern: String = row.get(1)?;
+            Ok(if row.get(0)? { Exclusion::Glob(pattern) } else { Exclusion::Place(pattern.into()) })
+        })?;
+    all.sort();
+    Ok(all)
 }
 
-pub fn exclude(db: &Connection, collection: &str, pattern: &str) -> Result<()> {
-    db.execute("REPLACE INTO exclusions VALUES (?, ?)", [collection, pattern])?;
+pub fn exclude(db: &Connection, collection: &str, exclusion: &Exclusion) -> Result<()> {
+    let is_glob = matches!(exclusion, Exclusion::Glob(_));
+    db.execute("REPLACE INTO exclusions VALUES (?, ?, ?)", params![collection, is_glob, exclusion.to_string()])?;
     Ok(())
 }
 
-pub fn include(db: &Connection, collection: &str, pattern: &str) -> Result<()> {
-    db.execute("DELETE FROM exclusions WHERE collection = ? AND pattern = ?", [collection, pattern])?;
+pub fn clear_exclusions(db: &Connection, collection: &str) -> Result<()> {
+    db.execute("DELETE FROM exclusions WHERE collection = ?", [collection])?;
     Ok(())
 }
 

@@ -134,6 +134,18 @@ def test_upload_see_what_failed_and_delete(visit: Visit, empty: Served) -> None:
     assert "parking" not in empty.kb.run("list")
 
 
+def test_a_citation_outlives_its_document(visit: Visit, empty: Served) -> None:
+    note = empty.kb.home / "keys.md"
+    note.write_text("The porter keeps the keys.")
+    empty.kb.run("ingest", note)
+    page = visit(empty)
+    ask(page, "Who keeps the keys?")
+    empty.kb.run("remove", note)
+    page.locator(".answer .cite").first.click()
+    expect(page.locator("#reader .notice")).to_contain_text("moved or removed")
+    expect(page.locator("#reader mark")).to_contain_text("porter")
+
+
 def test_a_file_past_the_limit_says_so(visit: Visit, empty: Served) -> None:
     large = empty.kb.home / "large.txt"
     large.write_bytes(b"a" * (65 << 20))

@@ -55,7 +55,8 @@ pub fn check(run: &Run, snapshot: &Snapshot, results: &Results, cited: &Cited) -
             format!("\"{quote}\" is not in a passage that you cited."),
         );
     }
-    let claims = figures::claimed(&without_labels(cited));
+    let said = without_labels(cited);
+    let claims = figures::claimed(&said);
     let mut sourced = figures::stated(&sources);
     sourced.extend(counts_of_results(results));
     if let Some(figure) = invented_figure(run, cited, &claims, &sourced) {
@@ -65,7 +66,7 @@ pub fn check(run: &Run, snapshot: &Snapshot, results: &Results, cited: &Cited) -
         );
         return object("the model gave a figure that is not in its sources", advice);
     }
-    if !claims.iter().any(|figure| figure.is_among(&sourced)) && !bears_on_passages(run, results, cited) {
+    if !claims.iter().any(|figure| figure.is_among(&sourced)) && !bears_on_passages(run, results, &said, cited) {
         return object(
             "the model cited a passage that does not support its reply",
             "The cited passage does not say that.".to_owned(),
@@ -185,17 +186,17 @@ fn invented_quote<'c>(cited: &'c Cited, quotable: &str) -> Option<&'c str> {
 
 /// Whether the reply has to do with the passages that it cites, as far as words can tell. They
 /// cannot for a translation. When the search itself was in doubt, more of them must agree.
-fn bears_on_passages(run: &Run, results: &Results, cited: &Cited) -> bool {
+fn bears_on_passages(run: &Run, results: &Results, said: &str, cited: &Cited) -> bool {
     let text: String = cited
         .passages
         .iter()
         .map(|passage| format!("{} {}\n", passage.heading.as_deref().unwrap_or_default(), passage.text))
         .collect();
-    if cited.passages.is_empty() || is_translation(&without_labels(cited), &text) {
+    if cited.passages.is_empty() || is_translation(said, &text) {
         return true;
     }
     let (known, asked): (HashSet<String>, _) = (terms::of(&text).into_iter().collect(), terms::of(run.question));
-    let words = terms::of(&without_labels(cited));
+    let words = terms::of(said);
     let doubted = |passage| {
         results.searches().any(|search| search.passages.contains(passage))
             && !results.searches().any(|search| search.is_sufficient())

@@ -71,7 +71,7 @@ impl Remote {
         }
         self.store.write(|db| {
             manifest.sources.iter().try_for_each(|source| sources::put(db, &build.collection, source))?;
-            manifest.exclusions.iter().try_for_each(|pattern| sources::exclude(db, &build.collection, pattern))?;
+            manifest.exclusions.iter().try_for_each(|it| sources::exclude(db, &build.collection, it))?;
             builds::make_own(db, build.id)
         })
     }

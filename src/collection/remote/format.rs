@@ -7,7 +7,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::index::Note;
 use crate::store::builds::ModelRecord;
 use crate::store::documents::NewDocument;
-use crate::store::sources::Source;
+use crate::store::sources::{Exclusion, Source};
 
 pub const VERSION: u32 = 1;
 pub const PREFIX: &str = "kb-";
@@ -49,7 +49,7 @@ pub struct Manifest {
     pub waiting_for_vectors: usize,
     /// These two serve only a machine that takes over.
     pub sources: Vec<Source>,
-    pub exclusions: Vec<String>,
+    pub exclusions: Vec<Exclusion>,
 }
 
 impl Manifest {

@@ -47,8 +47,8 @@ impl Ledger {
         let mut pending = Vec::new();
         for (origin, stat) in listing.files {
             let (path, name) = sources::names(&scope.known, &origin);
-            if let Some(pattern) = scope.exclusions.covering(&path, &origin) {
-                let reason = format!("it is excluded; `kb ingest --unexclude {pattern:?}` lifts that");
+            if let Some(exclusion) = scope.exclusions.covering(&path, &origin) {
+                let reason = format!("it is excluded; `kb ingest --unexclude {:?}` lifts that", exclusion.to_string());
                 self.report.skipped.extend(scope.names_file(&origin).then(|| problem(path, reason)));
                 continue;
             }

@@ -17,6 +17,7 @@ use crate::error::Result;
 use crate::extract::Extractor;
 use crate::language::is_beyond_english;
 use crate::model::{Embedder, ModelName};
+use crate::real_path;
 use crate::store::builds::Build;
 use crate::{parallel, store};
 
@@ -27,7 +28,7 @@ impl Ingester {
         let build = writer.live()?;
         build.iter().flat_map(|build| &build.model).try_for_each(|model| self.check_setting(model))?;
         let scope = Scope::resolve(&self.store, context, request)?;
-        let listing = walk::list(context, &scope.present, &sources::locate(&self.settings.data_dir))?;
+        let listing = walk::list(context, &scope.present, &real_path::locate(&self.settings.data_dir))?;
         let held = build.as_ref().map_or(Ok(Vec::new()), |build| writer.documents(build))?;
         let unread_before = self.store.read(|db| store::sources::unread(db, &context.collection))?;
         let mut ledger = Ledger::new(held, &self.settings.ingest);

@@ -7,6 +7,7 @@ use crate::document::Problem;
 use crate::error::{Error, Result};
 use crate::ingest::exclusions::Exclusions;
 use crate::ingest::{Request, problem, sources};
+use crate::real_path;
 use crate::store::sources::Source;
 use crate::store::{self, Store};
 
@@ -38,7 +39,7 @@ impl Scope {
         let exclusions = Exclusions::after(excluded.clone(), request)?;
         let (mut known, mut named, mut failures) = (before.clone(), Vec::new(), Vec::new());
         for typed in &request.paths {
-            let place = sources::locate(typed);
+            let place = real_path::locate(typed);
             if !known.iter().any(|source| source.origin == place && sources::is_missing(source)) {
                 match sources::named(typed, &known) {
                     Ok(source) => {
@@ -56,11 +57,10 @@ impl Scope {
         if let (true, Some((_, error))) = (named.is_empty(), failures.first()) {
             return Err(error.clone());
         }
-        let patterns = exclusions.patterns();
-        if patterns != excluded || known.iter().any(|source| !before.contains(source)) {
+        if exclusions.all != excluded || known.iter().any(|source| !before.contains(source)) {
             store.write(|db| {
-                excluded.iter().try_for_each(|pattern| store::sources::include(db, collection, pattern))?;
-                patterns.iter().try_for_each(|pattern| store::sources::exclude(db, collection, pattern))?;
+                store::sources::clear_exclusions(db, collection)?;
+                exclusions.all.iter().try_for_each(|exclusion| store::sources::exclude(db, collection, exclusion))?;
                 let mut new = known.iter().filter(|source| !before.contains(source));
                 new.try_for_each(|source| store::sources::put(db, collection, source))
             })?;

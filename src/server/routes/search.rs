@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::document::Passage;
-use crate::search::{Mode, Query, USUAL_RESULTS};
+use crate::search::{self, Mode, Query, USUAL_RESULTS};
 use crate::server::access::Caller;
 use crate::server::error::ApiResult;
 use crate::server::state::Server;
@@ -25,6 +25,13 @@ pub struct SearchRequest {
     collection: Option<String>,
 }
 
+impl SearchRequest {
+    fn query(&self) -> Query<'_> {
+        let (limit, mode) = (self.k.unwrap_or(USUAL_RESULTS), self.mode.unwrap_or_default());
+        Query { text: &self.query, limit, mode, path: self.path.as_deref() }
+    }
+}
+
 #[derive(Serialize, ToSchema)]
 pub struct SearchResults {
     /// Best first.
@@ -41,10 +48,10 @@ pub async fn search(
     Json(body): Json<SearchRequest>,
 ) -> ApiResult<Json<SearchResults>> {
     let context = caller.context(&server, body.collection.as_deref())?;
-    let limit = body.k.unwrap_or(USUAL_RESULTS);
+    // A request that can never work is told so, not told to try again when the server is less busy.
+    search::check(&body.query())?;
     let passages = server.run_on(server.searches.worker().await?, &context, move |server, context| {
-        let query = Query { text: &body.query, limit, mode: body.mode.unwrap_or_default(), path: body.path.as_deref() };
-        server.app.searcher.search(context, &query)
+        server.app.searcher.search(context, &body.query())
     });
     Ok(Json(SearchResults { passages: passages.await? }))
 }

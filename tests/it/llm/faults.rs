@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::scripted::{FORMATS, Format, Prompt, Say, Scripted, delta, refuse, stream, text};
+use super::scripted::{FORMATS, Format, MODEL, Prompt, Say, Scripted, delta, refuse, stream, text};
 use super::{ANSWER, QUESTION, assert_fell_back, assert_model_answered, quick_kb, search};
+use crate::server::served::Served;
 use crate::support::Output;
 
 fn error(status: u16, message: &str) -> Say {
@@ -134,10 +135,32 @@ fn fields_that_a_server_refuses_are_dropped() {
 }
 
 #[test]
+fn calls_side_by_side_that_meet_one_objection_all_adapt() {
+    let both_sent = std::sync::Barrier::new(2);
+    let server = Scripted::new(Format::Ollama, move |prompt| {
+        if prompt.body["think"] == true {
+            both_sent.wait();
+            error(400, "\"scripted\" does not support thinking")
+        } else {
+            competent(prompt)
+        }
+    });
+    let kb = quick_kb().with("KB_LLM__THINKING", "true").with("KB_LLM__CONCURRENCY", "2");
+    let kb = kb.with("KB_LLM__PROVIDER", "ollama").with("KB_LLM__URL", &server.origin).with("KB_LLM__MODEL", MODEL);
+    let Served { api, .. } = &Served::start(kb);
+    let ask = || assert_model_answered(&api.post("/v1/ask", json!({"question": QUESTION})).ok());
+    std::thread::scope(|scope| {
+        scope.spawn(ask);
+        ask();
+    });
+}
+
+#[test]
 fn an_overflow_drops_old_turns_and_never_the_question() {
     let kb = quick_kb();
     let nested = json!({"error": {"message": "request exceeds the available context size"}}).to_string();
-    for (session, (format, overflow)) in ["a", "b", "c", "d"].into_iter().zip([
+    for (session, (format, overflow)) in ["a", "b", "c", "d", "e"].into_iter().zip([
+        (Format::Ollama, error(400, "the input length exceeds the context length")),
         (Format::Ollama, error(400, &nested)),
         (
             Format::OpenAi,

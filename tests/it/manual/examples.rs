@@ -10,6 +10,7 @@ use serde_json::json;
 
 use crate::llm::scripted::{Format, Scripted, text};
 use crate::qdrant::stand_in as qdrant;
+use crate::server::served::announced_address;
 use crate::support::stand_in::StandIn;
 use crate::support::{Kb, Output, Running, project_files, project_path};
 use crate::tools::weather;
@@ -89,10 +90,8 @@ impl Reader {
         self.server = None;
         let mut command = self.shell(&format!("exec {line} --json"));
         let mut server = Running(command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
-        let mut announced = String::new();
-        BufReader::new(server.0.stdout.as_mut().unwrap()).read_line(&mut announced).unwrap();
-        let announced: serde_json::Value = serde_json::from_str(&announced).unwrap_or_else(|_| panic!("{line}"));
-        self.server = Some((server, announced["url"].as_str().unwrap().to_owned()));
+        let address = announced_address(&mut server).unwrap_or_else(|| panic!("{line}"));
+        self.server = Some((server, address));
     }
 
     fn run(&self, line: &str) -> String {

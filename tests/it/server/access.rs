@@ -19,6 +19,16 @@ fn letting_other_machines_in_needs_a_token() {
 }
 
 #[test]
+fn a_short_token_is_warned_of_when_other_machines_are_let_in() {
+    for (token, is_warned) in [("x", true), ("the-operator-has-every-right", false)] {
+        let kb = Kb::without_models().with("KB_SERVER__TOKEN", token).with("KB_SERVER__ALLOWED_HOSTS", "kb.example");
+        let served = Served::start(kb);
+        served.api.holding(token).get("/v1/collections").ok();
+        assert_eq!(served.log().contains("short enough to guess"), is_warned, "{token}");
+    }
+}
+
+#[test]
 fn every_route_that_holds_data_needs_the_token() {
     let Served { api, .. } = &Served::start(Kb::without_models().with("KB_SERVER__TOKEN", "open sesame"));
     let document = api.get("/openapi.json").ok();

@@ -32,6 +32,12 @@ pub struct Reply {
     pub text: String,
 }
 
+/// Where `kb serve --json` says that it listens, unless it ends first.
+pub fn announced_address(server: &mut Running) -> Option<String> {
+    let line = BufReader::new(server.0.stdout.as_mut()?).lines().next()?.ok()?;
+    Some(serde_json::from_str::<Value>(&line).ok()?["url"].as_str()?.trim_start_matches("http://").to_owned())
+}
+
 impl Served {
     pub fn start(kb: Kb) -> Self {
         Self::with_flags(kb, &[])
@@ -49,11 +55,8 @@ impl Served {
             command.env("KB_SERVER__TIMEOUT_SECONDS", "170");
         }
         let mut process = Running(command.spawn().unwrap());
-        let mut line = String::new();
-        BufReader::new(process.0.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
-        let announced: Value = serde_json::from_str(&line)
-            .unwrap_or_else(|_| panic!("the server did not start: {}", std::fs::read_to_string(&log).unwrap()));
-        let address = announced["url"].as_str().unwrap().trim_start_matches("http://").to_owned();
+        let address = announced_address(&mut process)
+            .unwrap_or_else(|| panic!("the server did not start: {}", std::fs::read_to_string(&log).unwrap()));
         Self { process, kb, weather, api: Api { address, client: http_client(), token: None } }
     }
 

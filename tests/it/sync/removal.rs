@@ -45,6 +45,36 @@ fn an_absolute_glob_matches_also_through_a_link_and_filters_the_unread_files_too
 }
 
 #[test]
+fn a_name_that_reads_as_a_glob_means_that_file_alone() {
+    let kb = Kb::without_models();
+    let (odd, plain) = ("docs/a[1].md", "docs/a1.md");
+    kb.write(odd, "The porter has the keys.");
+    kb.write(plain, "The warden has the keys.");
+    kb.ok(&["ingest", "docs"]);
+    let (absolute, id) = (kb.path(odd), kb.json(&["search", "porter"])["passages"][0]["document"].clone());
+    let (absolute, id) = (absolute.to_str().unwrap(), id.as_str().unwrap());
+    for path in [odd, absolute, "a[1].md"] {
+        assert_eq!(super::paths(&kb.json(&["list", path])["documents"]), [odd]);
+        assert_eq!(super::paths(&kb.json(&["search", "keys", "--path", path])["passages"]), [odd]);
+    }
+    assert_eq!(super::paths(&kb.json(&["list", "a[12].md"])["documents"]), [plain]);
+
+    let removals = [odd, absolute, "a[1].md", id].map(|target| vec!["remove", target]);
+    for removal in removals.into_iter().chain([odd, absolute].map(|path| vec!["ingest", "--exclude", path])) {
+        kb.ok(&removal);
+        fs::rename(absolute, kb.path("away.md")).unwrap();
+        kb.ok(&["ingest"]);
+        fs::rename(kb.path("away.md"), absolute).unwrap();
+        kb.ok(&["ingest"]);
+        assert_eq!(listed(&kb), [plain], "{removal:?}");
+        kb.ok(&["remove", plain]);
+        kb.ok(&["ingest", "--unexclude", odd]);
+        assert_eq!(listed(&kb), [odd], "{removal:?}");
+        kb.ok(&["ingest", plain]);
+    }
+}
+
+#[test]
 fn a_removal_lasts_touches_no_file_and_can_be_undone() {
     let kb = with_docs(Kb::without_models());
     for (target, undo) in [

@@ -11,7 +11,8 @@ fn parameter(request: &Seen, name: &str) -> String {
 }
 
 fn place(name: &str, region: &str, country: &str, population: u32) -> Value {
-    json!({"name": name, "admin1": region, "country": country, "population": population,
+    let code = (country == "United Kingdom").then_some("GB");
+    json!({"name": name, "admin1": region, "country": country, "country_code": code, "population": population,
         "latitude": 1.5, "longitude": 2.5, "timezone": "Asia/Shanghai"})
 }
 
@@ -62,6 +63,7 @@ fn the_reply_names_the_place_that_was_chosen() {
     weather(&kb, "Weather in NYC").says(&["New York (United States)", "open-meteo.com"]);
     weather(&kb, "Weather in Newport").says(&["Newport (Wales, United Kingdom)"]);
     weather(&kb, "Weather in Newport, Wales, UK").says(&["Newport (Wales"]);
+    weather(&kb, "Newport，英国的天气").says(&["Newport", "Wales"]);
     weather(&kb, "上海，中国的天气").says(&["上海（中国）"]);
     weather(&kb, "Weather in Newport, RI").says(&["Newport (Rhode Island"]);
 

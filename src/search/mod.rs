@@ -1,5 +1,6 @@
 //! Finds the passages that match a query, and judges whether they answer it.
 
+mod definition;
 mod evidence;
 mod keywords;
 mod rank;
@@ -11,6 +12,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+pub use self::definition::asked_term;
 pub use self::evidence::{Caveat, Evidence};
 use self::keywords::Keywords;
 use self::rank::Ranked;

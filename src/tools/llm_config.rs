@@ -132,8 +132,7 @@ impl Configuration {
             }
         };
         let model = &self.reranker;
-        text +=
-            &language.pick(format!(" English results are reranked by {model}."), format!("英文结果由 {model} 重排。"));
+        text += &language.pick(format!(" Passages are reranked by {model}."), format!("段落由 {model} 重排。"));
         text
     }
 

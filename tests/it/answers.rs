@@ -78,6 +78,11 @@ fn a_question_finds_the_other_language_and_survives_a_typo() {
 }
 
 #[test]
+fn kb_names_the_reranker_that_reads_both_languages() {
+    answered("Which embedding model do you use?", &["Passages are reranked by cross-encoder/mmarco"]);
+}
+
+#[test]
 fn what_the_documents_lack_is_refused_with_the_nearest_passages() {
     for question in [
         "Who won the 1998 World Cup?",
@@ -113,5 +118,54 @@ fn of_two_translations_the_one_in_the_askers_language_is_quoted() {
     for (question, path) in [("When does the backup start?", "docs/en.md"), ("夜间备份几点开始？", "docs/zh.md")]
     {
         assert_eq!(texts(&kb.json(&["ask", "--docs", "docs", question])["citations"], "path"), [path]);
+    }
+}
+
+#[test]
+fn a_term_is_defined_by_the_sentence_that_introduces_it_and_not_by_one_that_uses_it() {
+    let kb = Kb::new();
+    let uses = [
+        "Sign each lease in ink, and file the lease by its number.",
+        "A lease must be renewed in March. What the lease costs is set then.",
+        "Scan every lease, and send the lease to the bank.",
+        "Ask the porter what is missing from a lease.",
+        "A lost lease can be printed again from the lease register.",
+        "When a lease ends, stamp the lease and return the deposit.",
+        "Only a partner may amend a lease or cancel a lease.",
+        "Each lease gets a folder, named after the lease and its easement.",
+    ];
+    for (number, text) in uses.iter().enumerate() {
+        kb.write(&format!("docs/lease-{number}.md"), format!("# Lease handling\n\n{text}\n"));
+    }
+    kb.write(
+        "docs/welcome.md",
+        "# Welcome\n\nWe manage forty buildings in the north of the city. Our clients pay to occupy one for a fixed \
+         time, under a contract called a _lease_.\n\n# Boundaries\n\nAn easement is a right to cross a neighbour's land.\n",
+    );
+    let ask = |question| kb.ok(&["ask", "--docs", "docs", "--session", "terms", question]);
+    for (question, meaning) in
+        [("What is a lease?", "occupy one for a fixed time"), ("and an easement?", "a right to cross")]
+    {
+        let answer = ask(question);
+        assert!(answer.contains(meaning), "{question}: {answer}");
+    }
+}
+
+#[test]
+fn a_question_about_a_list_gets_all_of_it_and_one_about_an_item_does_not() {
+    let rules = ["Wear goggles at the bench.", "Never eat or drink there.", "Label every bottle.", "Lock up at night."];
+    for margin in ["", "> "] {
+        let kb = Kb::new();
+        let list = rules.map(|rule| format!("{margin}- {rule}\n")).concat();
+        kb.write("docs/site.md", format!("# Laboratory rules\n\n{list}"));
+        let quoted = |question| {
+            let answer = kb.ok(&["ask", "--docs", "docs", question]);
+            rules.iter().filter(|rule| answer.contains(*rule)).count()
+        };
+        assert_eq!(
+            [quoted("What are the laboratory rules?"), quoted("Where must goggles be worn?")],
+            [4, 1],
+            "{margin}"
+        );
     }
 }

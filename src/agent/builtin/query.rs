@@ -9,7 +9,7 @@ use super::wording::{bare, length};
 use crate::document::Passage;
 use crate::error::{ErrorKind, Result};
 use crate::language::{Language, is_han};
-use crate::search::{Mode, Query};
+use crate::search::{self, Mode, Query};
 use crate::terms;
 
 /// How alike two words must be for one to take the other's place.
@@ -51,8 +51,12 @@ impl Reader<'_> {
 
     /// The earlier question, asked of `subject` instead.
     pub(super) fn search_instead(&self, earlier: &str, subject: &str) -> Result<Goal> {
+        let as_asked = subject;
         let subject = pattern!("(?i)^(?:(?:for|the|a|an|of) )+").replace(subject, "");
         let twin = like_in_shape(earlier, &subject);
+        if let Some(query) = with_other_term(earlier, as_asked).filter(|_| twin.is_none()) {
+            return Ok(Goal::Search { query, path: None });
+        }
         let query = match twin.clone().map_or_else(|| self.like_in_meaning(earlier, &subject), |span| Ok(Some(span)))? {
             Some(span) => format!("{}{subject}{}", &earlier[..span.start], &earlier[span.end..]),
             None if Language::of(earlier) == Language::Chinese => format!("{subject}{earlier}"),
@@ -130,6 +134,14 @@ fn is_code(word: &str) -> bool {
     word.contains(|c: char| c.is_ascii_digit())
 }
 
+/// After "What is a lease?", "and a licence?" asks for another meaning. After a longer term, as in
+/// "What is parental leave?", a new subject more often narrows the question.
+fn with_other_term(earlier: &str, subject: &str) -> Option<String> {
+    let span = search::asked_term(earlier).filter(|span| content_words(&earlier[span.clone()]).count() <= 1)?;
+    let query = format!("{}{subject}{}", &earlier[..span.start], &earlier[span.end..]);
+    search::asked_term(&query).is_some().then_some(query)
+}
+
 /// The part of `question` that looks like `subject`: SEV1 for SEV2, "sick leave" for "parental
 /// leave", "in Leeds" for "in London", 黄色预警 for 红色预警.
 fn like_in_shape(question: &str, subject: &str) -> Option<Range<usize>> {
@@ -153,12 +165,13 @@ fn like_in_shape(question: &str, subject: &str) -> Option<Range<usize>> {
         let first = (last.saturating_sub(new.len() - 1)..=last).find(is_adjacent)?;
         return Some(words[first].start()..words[last].end());
     }
-    let name = names(question)
-        .find(|name| !is_code(name.as_str()))
-        .filter(|_| new[0].as_str().starts_with(char::is_uppercase))?;
     let preposition = &subject[..new[0].start()];
-    let start =
-        if question[..name.start()].ends_with(preposition) { name.start() - preposition.len() } else { name.start() };
+    let follows_it = |name: &regex::Match| question[..name.start()].ends_with(preposition);
+    let name = names(question)
+        .filter(|name| !is_code(name.as_str()))
+        .min_by_key(|name| !follows_it(name))
+        .filter(|_| new[0].as_str().starts_with(char::is_uppercase))?;
+    let start = name.start() - if follows_it(&name) { preposition.len() } else { 0 };
     Some(start..name.end())
 }
 
@@ -228,11 +241,20 @@ mod tests {
             ("What does error E12 mean in 2024?", "E40", Some("E12")),
             ("How long is unpaid study leave?", "sick leave", Some("study leave")),
             ("What is the rent in Leeds?", "in York", Some("in Leeds")),
+            ("How do I run Excel on Linux?", "on Windows", Some("on Linux")),
             ("年假有几天？", "婚假", Some("年假")),
             ("Who signs the lease?", "subtenants", None),
         ] {
             assert_eq!(like_in_shape(question, subject).map(|span| &question[span]), replaced, "{question}");
         }
+    }
+
+    #[test]
+    fn a_new_term_replaces_the_one_whose_meaning_was_asked() {
+        assert_eq!(with_other_term("What is a lease?", "an easement").unwrap(), "What is an easement?");
+        assert_eq!(with_other_term("什么是调休？", "加班").unwrap(), "什么是加班？");
+        assert_eq!(with_other_term("What is a lease?", "in Scotland"), None);
+        assert_eq!(with_other_term("What is parental leave?", "contractors"), None);
     }
 
     #[test]

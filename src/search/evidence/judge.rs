@@ -7,6 +7,7 @@ use crate::error::Result;
 use crate::language::{Language, is_beyond_english};
 use crate::model::{Embedder, Reranker};
 use crate::parallel;
+use crate::search::definition::Definition;
 use crate::search::keywords::Keywords;
 use crate::terms::{self, Counts};
 
@@ -52,6 +53,8 @@ impl Fit {
 pub struct Judge<'a> {
     pub context: &'a Context,
     pub keywords: &'a Keywords,
+    /// Present when the question asks what a term means.
+    pub definition: Option<Definition>,
     pub embedder: Option<&'a Embedder>,
     /// Absent for a question that it cannot read.
     pub reranker: Option<Arc<Reranker>>,
@@ -72,6 +75,10 @@ impl Sample {
 }
 
 impl Judge<'_> {
+    pub fn defines(&self, text: &str) -> bool {
+        self.definition.as_ref().is_some_and(|definition| definition.is_in(text))
+    }
+
     pub fn fits(&self, samples: Vec<Sample>) -> Result<Vec<Fit>> {
         let question = &self.keywords.text;
         let fit = |sample: Sample| {

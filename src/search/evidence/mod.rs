@@ -3,6 +3,7 @@
 mod caveat;
 mod judge;
 mod quoting;
+mod shortlist;
 mod strength;
 mod stretch;
 mod units;
@@ -15,26 +16,20 @@ use serde::{Deserialize, Serialize};
 
 pub use self::caveat::Caveat;
 use self::judge::{Fit, Judge, Sample};
+use self::shortlist::{DEFINITION_WEIGHT, Judged};
 use self::stretch::Stretch;
-use super::rank::{self, Ranked};
+use super::definition::Definition;
+use super::rank::Ranked;
 use super::{Findings, Searcher};
 use crate::collection::View;
 use crate::context::Context;
 use crate::document::Passage;
 use crate::error::Result;
-use crate::language::{Language, is_beyond_english, is_han};
+use crate::language::{Language, is_beyond_english};
 use crate::model::Reranker;
 use crate::store::documents::DocumentRow;
 
 const PASSAGES: usize = 3;
-const RERANKED: usize = 6;
-/// What the fused score, which runs from 0 to 1, is worth in log-odds when passages are ordered.
-const FUSED_WEIGHT: f32 = 5.0;
-const PROCEDURE_WEIGHT: f32 = 2.0;
-/// A passage this far behind the best is not looked into.
-const PASSAGE_MARGIN: f32 = 2.0;
-/// Near misses seldom score this high.
-const CONVINCING_LOGIT: f32 = 3.0;
 /// A unit this far behind the best is not quoted. One from another paragraph, list or table has to be closer.
 const UNIT_MARGIN: f32 = 2.5;
 const OTHER_BLOCK_MARGIN: f32 = 1.0;
@@ -84,21 +79,6 @@ impl<'a> Quoted<'a> {
     }
 }
 
-struct Judged<'a> {
-    ranked: &'a Ranked,
-    fit: Fit,
-    /// Whether it has steps or code, and the question asks how.
-    shows_how: bool,
-    /// Whether it is plainly in another language than the question.
-    is_foreign: bool,
-}
-
-impl Judged<'_> {
-    fn merit(&self) -> f32 {
-        self.fit.merit() + FUSED_WEIGHT * self.ranked.score + if self.shows_how { PROCEDURE_WEIGHT } else { 0.0 }
-    }
-}
-
 impl Searcher {
     pub(super) fn judge(&self, context: &Context, view: &View, findings: &Findings) -> Result<Evidence> {
         let question = &findings.keywords.text;
@@ -112,11 +92,12 @@ impl Searcher {
         let judge = Judge {
             context,
             keywords: &findings.keywords,
+            definition: Definition::asked_by(question),
             embedder: findings.embedder.as_deref(),
             reranker: self.reranker(context, findings)?,
             threads: self.models.threads(),
         };
-        let judged = rerank(view, &judge, rank::distinct(&findings.ranked, &findings.keywords, RERANKED))?;
+        let judged = shortlist::rerank(view, &judge, &findings.ranked)?;
         let (mut quoted, strength) = quote(view, &judge, &judged)?;
         if f64::from(strength) < self.settings.search.refusal_threshold {
             quoted.clear();
@@ -142,46 +123,17 @@ impl Searcher {
     }
 }
 
-fn rerank<'a>(view: &View, judge: &Judge, candidates: Vec<&'a Ranked>) -> Result<Vec<Judged<'a>>> {
-    let sample = |ranked: &&Ranked| {
-        Ok(Sample { text: ranked.chunk(view)?.embedded(), terms: ranked.row.terms.clone(), cosine: ranked.similarity })
-    };
-    let fits = judge.fits(candidates.iter().map(sample).collect::<Result<_>>()?)?;
-    let (mut judged, asks_how) = (Vec::new(), quoting::asks_how(&judge.keywords.text));
-    for (ranked, fit) in candidates.into_iter().zip(fits) {
-        let text = ranked.chunk(view)?.text;
-        let shows_how = asks_how && units::of(&text, false).iter().any(units::Unit::is_procedure);
-        let is_foreign = match Language::of(&judge.keywords.text) {
-            Language::English => Language::of(&text) == Language::Chinese,
-            Language::Chinese => !text.contains(is_han),
-        };
-        judged.push(Judged { ranked, fit, shows_how, is_foreign });
-    }
-    judged.sort_by(|a, b| b.merit().total_cmp(&a.merit()));
-    Ok(judged)
-}
-
-/// The passages to look into. A translation is left out when the asker's own language answers as well.
-fn contenders<'j, 'a>(judged: &'j [Judged<'a>]) -> Vec<&'j Judged<'a>> {
-    let is_close = |passage: &&Judged| judged[0].merit() - passage.merit() <= PASSAGE_MARGIN;
-    let mut close: Vec<_> = judged.iter().take(PASSAGES).filter(is_close).collect();
-    if close.iter().any(|passage| !passage.is_foreign && passage.fit.logit > Some(CONVINCING_LOGIT)) {
-        close.retain(|passage| !passage.is_foreign);
-    }
-    close
-}
-
 /// The best units of the best passages, and how likely they are to answer.
 fn quote<'a>(view: &View, judge: &Judge, judged: &[Judged<'a>]) -> Result<(Vec<Quoted<'a>>, f32)> {
     let (mut sources, mut places, mut samples) = (Vec::new(), Vec::new(), Vec::new());
-    for passage in contenders(judged) {
+    for passage in shortlist::contenders(judged) {
         let source = Quoted::nothing_from(view, passage.ranked)?;
-        let heading = passage.ranked.chunk(view)?.heading.unwrap_or_default();
-        let topic = heading.rsplit(" › ").next().unwrap_or_default();
+        let topic = source.stretch.topic();
         let sample =
             |unit: usize| Sample::new(format!("{topic}\n{}", source.stretch.units[unit].reading(&source.stretch.text)));
         let mut own: Vec<_> = source.stretch.own_units().map(|unit| (unit, sample(unit))).collect();
         own.sort_by(|a, b| judge.keywords.coverage(&b.1.terms).total_cmp(&judge.keywords.coverage(&a.1.terms)));
+        own.sort_by_key(|(unit, _)| !judge.defines(source.stretch.text_of(*unit)));
         for (unit, sample) in own.into_iter().take(SCORED_UNITS) {
             places.push((sources.len(), unit, passage));
             samples.push(sample);
@@ -189,7 +141,10 @@ fn quote<'a>(view: &View, judge: &Judge, judged: &[Judged<'a>]) -> Result<(Vec<Q
         sources.push(source);
     }
     let mut scored: Vec<_> = places.into_iter().zip(judge.fits(samples)?).collect();
-    let merit = |((_, _, passage), fit): &((usize, usize, &Judged), Fit)| fit.merit() + passage.merit() / 2.0;
+    let merit = |((source, unit, passage), fit): &((usize, usize, &Judged), Fit)| {
+        let defines = judge.defines(sources[*source].stretch.text_of(*unit));
+        fit.merit() + passage.merit() / 2.0 + DEFINITION_WEIGHT * f32::from(defines)
+    };
     scored.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
     let Some(&((first, best, passage), fit)) = scored.first() else { return Ok((Vec::new(), 0.0)) };
     tracing::debug!(passage = ?passage.fit, unit = ?fit, question = judge.keywords.text, "evidence");
@@ -200,24 +155,23 @@ fn quote<'a>(view: &View, judge: &Judge, judged: &[Judged<'a>]) -> Result<(Vec<Q
     let block = |source: usize, unit: usize| (source, sources[source].stretch.units[unit].block);
     let margin =
         |source, unit| if block(source, unit) == block(first, best) { UNIT_MARGIN } else { OTHER_BLOCK_MARGIN };
-    let close: Vec<_> =
-        scored.iter().skip(1).filter(|other| merit(&scored[0]) - merit(other) < margin(other.0.0, other.0.1)).collect();
+    let is_close =
+        |other: &&((usize, usize, &Judged), Fit)| merit(&scored[0]) - merit(other) < margin(other.0.0, other.0.1);
+    // A close second in the other language is most often a translation of the first.
+    let close =
+        scored.iter().skip(1).filter(is_close).filter(|((_, _, other), _)| other.is_foreign == passage.is_foreign);
     let before = quoting::antecedent(&sources[first].stretch, best).map(|unit| (first, unit));
-    let language = Language::of(&sources[first].stretch.text);
     let room = Language::of(sources[first].stretch.text_of(best)).pick(480, 185);
-    for (source, unit) in before.into_iter().chain(close.into_iter().map(|((source, unit, _), _)| (*source, *unit))) {
+    for (source, unit) in before.into_iter().chain(close.map(|((source, unit, _), _)| (*source, *unit))) {
         let (stretch, text) = (&sources[source].stretch, sources[source].stretch.text_of(unit));
         let dangles = quoting::introduces(stretch, unit) && !chosen[source].contains(&(unit + 1));
-        // A close second in the other language is most often a translation of the first.
-        if dangles || Language::of(&stretch.text) != language {
-            continue;
-        }
         let said = || sources.iter().zip(&chosen).flat_map(|(it, units)| units.iter().map(|&u| it.stretch.text_of(u)));
         let length: usize = said().chain([text]).map(|text| text.chars().count() + 3).sum();
-        if length <= room && said().all(|said| said != text) {
+        if !dangles && length <= room && said().all(|said| said != text) {
             chosen[source].insert(unit);
         }
     }
+    quoting::add_named_lists(&sources[first].stretch, &mut chosen[first], judge.keywords);
     sources.iter_mut().zip(chosen).for_each(|(source, units)| source.units = units.into_iter().collect());
     sources[..=first].rotate_right(1);
     sources.retain(|source| !source.units.is_empty());

@@ -5,8 +5,10 @@ use std::collections::BTreeSet;
 use super::stretch::Stretch;
 use super::units::{self, Kind};
 use crate::language::is_unspaced;
-use crate::terms;
+use crate::search::keywords::Keywords;
+use crate::terms::{self, Counts};
 
+const SHORT_LIST: usize = 10;
 const HOW_TO: &[&str] = &[
     "how do i",
     "how do we",
@@ -78,6 +80,20 @@ pub fn completed(stretch: &Stretch, best: usize, question: &str) -> BTreeSet<usi
         chosen.extend((best + 1..units.len()).take(3).find(limits));
     }
     chosen
+}
+
+/// Adds the rest of each short list whose heading or lead-in has every keyword, since the
+/// question is then about the list and not about one item.
+pub fn add_named_lists(stretch: &Stretch, chosen: &mut BTreeSet<usize>, keywords: &Keywords) {
+    let units = &stretch.units;
+    for item in chosen.clone().into_iter().filter(|&unit| matches!(units[unit].kind, Kind::Item { .. })) {
+        let list: Vec<_> = (0..units.len()).filter(|&unit| units[unit].block == units[item].block).collect();
+        let lead_in = list[0].checked_sub(1).filter(|&unit| introduces(stretch, unit));
+        let name = format!("{}\n{}", stretch.topic(), lead_in.map_or("", |unit| stretch.text_of(unit)));
+        if list.len() <= SHORT_LIST && keywords.coverage(&Counts::of(&terms::of(&name))) >= 1.0 {
+            chosen.extend(list.into_iter().chain(lead_in));
+        }
+    }
 }
 
 /// Whether `unit` only leads to what follows: it ends in a colon, or is the caption of a table.

@@ -49,6 +49,11 @@ impl Stretch {
         (0..self.units.len()).filter(|&index| touches(&self.units[index].range, &self.own))
     }
 
+    /// The innermost heading.
+    pub fn topic(&self) -> &str {
+        self.chunks[0].1.heading.as_deref().and_then(|heading| heading.rsplit(" › ").next()).unwrap_or_default()
+    }
+
     pub fn text_of(&self, unit: usize) -> &str {
         &self.text[self.units[unit].range.clone()]
     }

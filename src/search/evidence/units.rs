@@ -67,7 +67,7 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn peek(&self, ahead: usize) -> Option<&'a str> {
-        self.lines.get(self.next + ahead).map(|line| self.text[line.clone()].trim_start())
+        self.lines.get(self.next + ahead).map(|line| self.text[line.clone()].trim_start_matches(is_margin))
     }
 
     /// Takes `least` lines, and then more for as long as they `belong`.
@@ -157,6 +157,11 @@ fn without_stops_in_code(text: &str) -> String {
     let is_code = |index: usize| index % 2 == 1 && index + 1 < pieces;
     let masked = |(index, piece): (usize, &str)| piece.replace(|c| is_code(index) && matches!(c, '.' | '?' | '!'), "x");
     text.split('`').enumerate().map(masked).collect::<Vec<_>>().join("`")
+}
+
+/// A quoted list is still a list.
+fn is_margin(c: char) -> bool {
+    c == '>' || c.is_whitespace()
 }
 
 fn continues_prose(line: &str) -> bool {

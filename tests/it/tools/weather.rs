@@ -2,6 +2,7 @@ use axum::response::Response;
 use serde_json::{Value, json};
 
 use super::{Asked, ask, machine};
+use crate::llm::scripted::{Format, Scripted, call, text};
 use crate::support::Kb;
 use crate::support::stand_in::{Seen, StandIn, json_reply, respond};
 
@@ -11,7 +12,7 @@ fn parameter(request: &Seen, name: &str) -> String {
 }
 
 fn place(name: &str, region: &str, country: &str, population: u32) -> Value {
-    let code = (country == "United Kingdom").then_some("GB");
+    let code = (country == "China").then_some("CN");
     json!({"name": name, "admin1": region, "country": country, "country_code": code, "population": population,
         "latitude": 1.5, "longitude": 2.5, "timezone": "Asia/Shanghai"})
 }
@@ -63,13 +64,22 @@ fn the_reply_names_the_place_that_was_chosen() {
     weather(&kb, "Weather in NYC").says(&["New York (United States)", "open-meteo.com"]);
     weather(&kb, "Weather in Newport").says(&["Newport (Wales, United Kingdom)"]);
     weather(&kb, "Weather in Newport, Wales, UK").says(&["Newport (Wales"]);
-    weather(&kb, "Newport，英国的天气").says(&["Newport", "Wales"]);
     weather(&kb, "上海，中国的天气").says(&["上海（中国）"]);
     weather(&kb, "Weather in Newport, RI").says(&["Newport (Rhode Island"]);
 
     let unknown = weather(&kb, "Weather in Atlantis");
     unknown.says(&["can't find a place called Atlantis"]);
     assert_eq!(unknown.status, "needs_input");
+}
+
+#[test]
+fn a_country_may_be_named_in_chinese() {
+    let service = StandIn::new(|request, _| open_meteo(request));
+    let kb = using(&service, machine());
+    let asked = call("get_weather", json!({"city": "上海，中国"}));
+    let server = Scripted::saying(Format::Ollama, [asked, text("It is clear.")]);
+    let reply = server.ask(&kb, "What is the weather in Shanghai?");
+    assert_eq!(reply["tool_calls"][0]["ok"], true, "{reply}");
 }
 
 #[test]

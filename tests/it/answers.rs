@@ -152,14 +152,31 @@ fn a_term_is_defined_by_the_sentence_that_introduces_it_and_not_by_one_that_uses
 }
 
 #[test]
+fn of_two_procedures_under_one_heading_the_one_asked_for_is_quoted() {
+    let kb = Kb::new();
+    kb.write(
+        "docs/vault.md",
+        "# Backing up and erasing\n\nWith the vault mounted, backing up takes a moment. In a terminal, enter this:\n\n\
+         ```\nvt copy\n```\n\nTo erase the vault, run the following vault command:\n\n```\nvt wipe\n```\n",
+    );
+    for (question, right, wrong) in
+        [("How do I back up the vault?", "vt copy", "vt wipe"), ("How do I erase the vault?", "vt wipe", "vt copy")]
+    {
+        let answer = kb.ok(&["ask", "--docs", "docs", question]);
+        assert!(answer.contains(right) && !answer.contains(wrong), "{question}: {answer}");
+    }
+}
+
+#[test]
 fn a_question_about_a_list_gets_all_of_it_and_one_about_an_item_does_not() {
     let rules = ["Wear goggles at the bench.", "Never eat or drink there.", "Label every bottle.", "Lock up at night."];
     for margin in ["", "> "] {
         let kb = Kb::new();
-        let list = rules.map(|rule| format!("{margin}- {rule}\n")).concat();
+        let list = rules.map(|rule| format!("{margin}- {rule}<!-- checked -->\n")).concat();
         kb.write("docs/site.md", format!("# Laboratory rules\n\n{list}"));
         let quoted = |question| {
             let answer = kb.ok(&["ask", "--docs", "docs", question]);
+            assert!(!answer.contains("checked"), "{answer}");
             rules.iter().filter(|rule| answer.contains(*rule)).count()
         };
         assert_eq!(

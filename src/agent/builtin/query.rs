@@ -52,7 +52,7 @@ impl Reader<'_> {
     /// The earlier question, asked of `subject` instead.
     pub(super) fn search_instead(&self, earlier: &str, subject: &str) -> Result<Goal> {
         let as_asked = subject;
-        let subject = pattern!("(?i)^(?:(?:for|the|a|an|of) )+").replace(subject, "");
+        let subject = pattern!("(?i)^(?:(?:for|the|a|an|of) )+| ones?$").replace_all(subject, "");
         let twin = like_in_shape(earlier, &subject);
         if let Some(query) = with_other_term(earlier, as_asked).filter(|_| twin.is_none()) {
             return Ok(Goal::Search { query, path: None });
@@ -208,11 +208,18 @@ fn with_topic(question: &str, earlier: &str) -> Option<String> {
     if found.is_none() && !is_bare.is_match(bare(question)) {
         return None;
     }
-    let topic = topic(earlier);
-    let Some(found) = found else { return Some(format!("{} {topic}?", bare(question))) };
+    let Some(found) = found else { return Some(format!("{} {}?", bare(question), topic(earlier))) };
+    let topic = topic(without_final_verb(earlier));
     let verb = found.as_str().split_once(' ').map_or(String::new(), |(_, verb)| format!(" {verb}"));
     let possessive = if pattern!("(?i)^(?:its|their|his)$").is_match(found.as_str()) { "'s" } else { "" };
     Some(format!("{}{topic}{possessive}{verb}{}", &question[..found.start()], &question[found.end()..]))
+}
+
+/// A pronoun stands for the tenants of "What do tenants pay?", and not for their paying.
+fn without_final_verb(question: &str) -> &str {
+    let is_about_the_asker = pattern!("(?i) (?:do|does|did) (?:i|we|you) ").is_match(question);
+    let found = pattern!(r"^(.* (?:do|does|did) (?:the |an? )?\S+(?: \S+)?) [a-z]+$").captures(bare(question));
+    found.filter(|_| !is_about_the_asker).and_then(|found| found.get(1)).map_or(question, |kept| kept.as_str())
 }
 
 /// What a question is about: its names if it has any, and else all but its question words.
@@ -262,6 +269,8 @@ mod tests {
         let earlier = "How much does the X200 weigh?";
         assert_eq!(with_topic("What is its range?", earlier).unwrap(), "What is X200's range?");
         assert_eq!(with_topic("它防水吗？", earlier).unwrap(), "X200防水吗？");
+        assert_eq!(with_topic("Can they sublet?", "What do tenants pay?").unwrap(), "Can tenants sublet?");
+        assert_eq!(with_topic("Who approves it?", "How do I get leave?").unwrap(), "Who approves leave?");
         assert_eq!(with_topic("How long does it take to get a visa?", earlier), None);
         assert_eq!(with_topic("What is the warranty?", earlier), None);
     }

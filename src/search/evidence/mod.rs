@@ -18,6 +18,7 @@ pub use self::caveat::Caveat;
 use self::judge::{Fit, Judge, Sample};
 use self::shortlist::{DEFINITION_WEIGHT, Judged};
 use self::stretch::Stretch;
+use self::units::Kind;
 use super::definition::Definition;
 use super::rank::Ranked;
 use super::{Findings, Searcher};
@@ -28,11 +29,14 @@ use crate::error::Result;
 use crate::language::{Language, is_beyond_english};
 use crate::model::Reranker;
 use crate::store::documents::DocumentRow;
+use crate::terms::{self, Counts};
 
 const PASSAGES: usize = 3;
 /// A unit this far behind the best is not quoted. One from another paragraph, list or table has to be closer.
 const UNIT_MARGIN: f32 = 2.5;
 const OTHER_BLOCK_MARGIN: f32 = 1.0;
+/// In log-odds, for a unit that has all its keywords from its heading.
+const BORROWED_WEIGHT: f32 = 1.5;
 /// Of a passage with more units, such as a table, only those with the most keywords are scored.
 const SCORED_UNITS: usize = 10;
 
@@ -142,8 +146,7 @@ fn quote<'a>(view: &View, judge: &Judge, judged: &[Judged<'a>]) -> Result<(Vec<Q
     }
     let mut scored: Vec<_> = places.into_iter().zip(judge.fits(samples)?).collect();
     let merit = |((source, unit, passage), fit): &((usize, usize, &Judged), Fit)| {
-        let defines = judge.defines(sources[*source].stretch.text_of(*unit));
-        fit.merit() + passage.merit() / 2.0 + DEFINITION_WEIGHT * f32::from(defines)
+        fit.merit() + passage.merit() / 2.0 + own_merit(judge, &sources[*source].stretch, *unit, fit)
     };
     scored.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
     let Some(&((first, best, passage), fit)) = scored.first() else { return Ok((Vec::new(), 0.0)) };
@@ -171,12 +174,28 @@ fn quote<'a>(view: &View, judge: &Judge, judged: &[Judged<'a>]) -> Result<(Vec<Q
             chosen[source].insert(unit);
         }
     }
-    quoting::add_named_lists(&sources[first].stretch, &mut chosen[first], judge.keywords);
-    sources.iter_mut().zip(chosen).for_each(|(source, units)| source.units = units.into_iter().collect());
+    for (index, (source, mut units)) in sources.iter_mut().zip(chosen).enumerate() {
+        // A bare term stands in the heading of many a list that does not explain it.
+        if index == first || judge.definition.is_none() {
+            quoting::add_named_lists(&source.stretch, &mut units, judge.keywords);
+        }
+        source.units = units.into_iter().collect();
+    }
     sources[..=first].rotate_right(1);
     sources.retain(|source| !source.units.is_empty());
     let said: String = sources.iter().map(Quoted::text).collect();
     Ok((sources, strength::of(question, passage.fit, fit, &passage.ranked.row.terms, &said)))
+}
+
+/// What a unit's own words add to its fit, which was scored under its heading. Below "Starting and
+/// stopping" every sentence has both keywords, and only those words tell them apart. An item or a row
+/// is written to be read with its heading.
+fn own_merit(judge: &Judge, stretch: &Stretch, unit: usize, fit: &Fit) -> f32 {
+    let text = stretch.text_of(unit);
+    let stands_alone = matches!(stretch.units[unit].kind, Kind::Sentence | Kind::Code);
+    let own = judge.keywords.coverage(&Counts::of(&terms::of(text)));
+    let borrowed = fit.coverage.filter(|_| stands_alone).map_or(0.0, |with_heading| with_heading - own);
+    DEFINITION_WEIGHT * f32::from(judge.defines(text)) - BORROWED_WEIGHT * borrowed
 }
 
 /// What the first sections of a document open with.

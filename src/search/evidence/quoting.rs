@@ -128,14 +128,14 @@ pub fn written(stretch: &Stretch, units: &[usize]) -> String {
             _ if in_same_block => "\n",
             _ => "\n\n",
         });
+        let seen = || units::replace_unseen(stretch.text_of(index), |_| String::new());
         match &unit.kind {
             Kind::Row { header } if !in_same_block => {
-                quote.extend([&stretch.text[header.clone()], "\n", stretch.text_of(index)]);
+                quote.extend([&stretch.text[header.clone()], "\n", &seen()]);
             }
-            Kind::Sentence => {
-                quote.push_str(&unwrapped(&units::replace_unseen(stretch.text_of(index), |_| String::new())))
-            }
-            _ => quote.push_str(stretch.text_of(index)),
+            Kind::Sentence => quote.push_str(&unwrapped(&seen())),
+            Kind::Item { .. } | Kind::Row { .. } => quote.push_str(&seen()),
+            Kind::Code => quote.push_str(stretch.text_of(index)),
         }
         previous = Some(index);
     }

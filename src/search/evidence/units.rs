@@ -129,7 +129,9 @@ impl<'a> Reader<'a> {
 
     fn paragraph(&mut self) {
         self.begin_block();
-        let range = self.take(1, continues_prose);
+        // As in Markdown, only a list's first item breaks off a paragraph. Any other number was wrapped there.
+        let is_wrapped_number = |line: &str| list_marker(line) == Some(true) && !is_first_number(line);
+        let range = self.take(1, |line| continues_prose(line) || is_wrapped_number(line));
         // Line breaks inside a paragraph end no sentence.
         let flowing = replace_unseen(&self.text[range.clone()], |unseen| " ".repeat(unseen.len())).replace('\n', " ");
         let language = if flowing.contains(is_unspaced) { "zh" } else { "en" };
@@ -143,10 +145,11 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// Replaces what a reader of the rendered text never sees: comments and empty anchors, unless they are shown as code.
+/// Replaces what a reader of the rendered text never sees: comments, empty anchors and a closing tag
+/// that is a paragraph of its own, unless they are shown as code.
 pub fn replace_unseen(text: &str, with: impl Fn(&str) -> String) -> String {
     static CODE_OR_UNSEEN: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?s)`[^`]*`|<!--.*?-->|<a [^<>]*></a>").expect("a valid pattern"));
+        LazyLock::new(|| Regex::new(r"(?s)`[^`]*`|<!--.*?-->|<a [^<>]*></a>|^</[A-Za-z]+>$").expect("a valid pattern"));
     let replacement = |found: &Captures| if found[0].starts_with('`') { found[0].to_owned() } else { with(&found[0]) };
     CODE_OR_UNSEEN.replace_all(text, replacement).into_owned()
 }
@@ -166,6 +169,10 @@ fn is_margin(c: char) -> bool {
 
 fn continues_prose(line: &str) -> bool {
     !(line.is_empty() || is_heading(line) || is_fence(line) || line.starts_with('|') || list_marker(line).is_some())
+}
+
+fn is_first_number(line: &str) -> bool {
+    line.strip_prefix('1').is_some_and(|rest| !rest.starts_with(|c: char| c.is_ascii_digit()))
 }
 
 fn is_heading(line: &str) -> bool {
@@ -226,6 +233,14 @@ mod tests {
             (5, "再见。"),
         ];
         assert_eq!(read, expected.map(|(block, text)| (block, text.to_owned())));
+    }
+
+    #[test]
+    fn a_wrapped_number_opens_no_list_and_a_closing_tag_is_no_sentence() {
+        let kinds = |text| of(text, false).into_iter().map(|unit| unit.kind).collect::<Vec<_>>();
+        assert_eq!(kinds("> The hall seats\n> 120. Book it early."), [Kind::Sentence, Kind::Sentence]);
+        assert_eq!(kinds("Steps:\n1. Book\n2. Pay")[1..], vec![Kind::Item { is_numbered: true }; 2]);
+        assert_eq!(kinds("</details>"), []);
     }
 
     proptest! {

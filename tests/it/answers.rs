@@ -168,6 +168,17 @@ fn of_two_procedures_under_one_heading_the_one_asked_for_is_quoted() {
 }
 
 #[test]
+fn a_sentence_that_explains_a_command_brings_the_command_and_not_its_output() {
+    let kb = Kb::new();
+    kb.write(
+        "docs/setup.md",
+        "# Setup\n\nEnter:\n\n```\nvt init\n```\n\nThis command creates the vault. You should then see:\n\n```\nok\n```\n",
+    );
+    let answer = kb.ok(&["ask", "--docs", "docs", "How do I create the vault?"]);
+    assert!(answer.contains("vt init"), "{answer}");
+}
+
+#[test]
 fn a_question_about_a_list_gets_all_of_it_and_one_about_an_item_does_not() {
     let rules = ["Wear goggles at the bench.", "Never eat or drink there.", "Label every bottle.", "Lock up at night."];
     for margin in ["", "> "] {

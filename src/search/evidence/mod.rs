@@ -1,6 +1,7 @@
 //! Decides whether what a search found answers the question, and which words do.
 
 mod caveat;
+mod choice;
 mod judge;
 mod quoting;
 mod shortlist;
@@ -9,16 +10,14 @@ mod stretch;
 mod units;
 mod versions;
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::caveat::Caveat;
-use self::judge::{Fit, Judge, Sample};
-use self::shortlist::{DEFINITION_WEIGHT, Judged};
+use self::judge::Judge;
+use self::shortlist::Judged;
 use self::stretch::Stretch;
-use self::units::Kind;
 use super::definition::Definition;
 use super::rank::Ranked;
 use super::{Findings, Searcher};
@@ -26,19 +25,11 @@ use crate::collection::View;
 use crate::context::Context;
 use crate::document::Passage;
 use crate::error::Result;
-use crate::language::{Language, is_beyond_english};
+use crate::language::is_beyond_english;
 use crate::model::Reranker;
 use crate::store::documents::DocumentRow;
-use crate::terms::{self, Counts};
 
 const PASSAGES: usize = 3;
-/// A unit this far behind the best is not quoted. One from another paragraph, list or table has to be closer.
-const UNIT_MARGIN: f32 = 2.5;
-const OTHER_BLOCK_MARGIN: f32 = 1.0;
-/// In log-odds, for a unit that has all its keywords from its heading.
-const BORROWED_WEIGHT: f32 = 1.5;
-/// Of a passage with more units, such as a table, only those with the most keywords are scored.
-const SCORED_UNITS: usize = 10;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Evidence {
@@ -102,7 +93,7 @@ impl Searcher {
             threads: self.models.threads(),
         };
         let judged = shortlist::rerank(view, &judge, &findings.ranked)?;
-        let (mut quoted, strength) = quote(view, &judge, &judged)?;
+        let (mut quoted, strength) = choice::quote(view, &judge, &judged)?;
         if f64::from(strength) < self.settings.search.refusal_threshold {
             quoted.clear();
         }
@@ -125,77 +116,6 @@ impl Searcher {
         }
         if is_beyond_english(&findings.keywords.text) { Ok(None) } else { load(false, "answers are not reranked") }
     }
-}
-
-/// The best units of the best passages, and how likely they are to answer.
-fn quote<'a>(view: &View, judge: &Judge, judged: &[Judged<'a>]) -> Result<(Vec<Quoted<'a>>, f32)> {
-    let (mut sources, mut places, mut samples) = (Vec::new(), Vec::new(), Vec::new());
-    for passage in shortlist::contenders(judged) {
-        let source = Quoted::nothing_from(view, passage.ranked)?;
-        let topic = source.stretch.topic();
-        let sample =
-            |unit: usize| Sample::new(format!("{topic}\n{}", source.stretch.units[unit].reading(&source.stretch.text)));
-        let mut own: Vec<_> = source.stretch.own_units().map(|unit| (unit, sample(unit))).collect();
-        own.sort_by(|a, b| judge.keywords.coverage(&b.1.terms).total_cmp(&judge.keywords.coverage(&a.1.terms)));
-        own.sort_by_key(|(unit, _)| !judge.defines(source.stretch.text_of(*unit)));
-        for (unit, sample) in own.into_iter().take(SCORED_UNITS) {
-            places.push((sources.len(), unit, passage));
-            samples.push(sample);
-        }
-        sources.push(source);
-    }
-    let mut scored: Vec<_> = places.into_iter().zip(judge.fits(samples)?).collect();
-    let merit = |((source, unit, passage), fit): &((usize, usize, &Judged), Fit)| {
-        fit.merit() + passage.merit() / 2.0 + own_merit(judge, &sources[*source].stretch, *unit, fit)
-    };
-    scored.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
-    let Some(&((first, best, passage), fit)) = scored.first() else { return Ok((Vec::new(), 0.0)) };
-    tracing::debug!(passage = ?passage.fit, unit = ?fit, question = judge.keywords.text, "evidence");
-
-    let question = &judge.keywords.text;
-    let mut chosen = vec![BTreeSet::new(); sources.len()];
-    chosen[first] = quoting::completed(&sources[first].stretch, best, question);
-    let block = |source: usize, unit: usize| (source, sources[source].stretch.units[unit].block);
-    let margin =
-        |source, unit| if block(source, unit) == block(first, best) { UNIT_MARGIN } else { OTHER_BLOCK_MARGIN };
-    let is_close =
-        |other: &&((usize, usize, &Judged), Fit)| merit(&scored[0]) - merit(other) < margin(other.0.0, other.0.1);
-    // A close second in the other language is most often a translation of the first.
-    let close =
-        scored.iter().skip(1).filter(is_close).filter(|((_, _, other), _)| other.is_foreign == passage.is_foreign);
-    let before = quoting::antecedent(&sources[first].stretch, best).map(|unit| (first, unit));
-    let room = Language::of(sources[first].stretch.text_of(best)).pick(480, 185);
-    for (source, unit) in before.into_iter().chain(close.map(|((source, unit, _), _)| (*source, *unit))) {
-        let (stretch, text) = (&sources[source].stretch, sources[source].stretch.text_of(unit));
-        let dangles = quoting::introduces(stretch, unit) && !chosen[source].contains(&(unit + 1));
-        let said = || sources.iter().zip(&chosen).flat_map(|(it, units)| units.iter().map(|&u| it.stretch.text_of(u)));
-        let length: usize = said().chain([text]).map(|text| text.chars().count() + 3).sum();
-        if !dangles && length <= room && said().all(|said| said != text) {
-            chosen[source].insert(unit);
-        }
-    }
-    for (index, (source, mut units)) in sources.iter_mut().zip(chosen).enumerate() {
-        // A bare term stands in the heading of many a list that does not explain it.
-        if index == first || judge.definition.is_none() {
-            quoting::add_named_lists(&source.stretch, &mut units, judge.keywords);
-        }
-        source.units = units.into_iter().collect();
-    }
-    sources[..=first].rotate_right(1);
-    sources.retain(|source| !source.units.is_empty());
-    let said: String = sources.iter().map(Quoted::text).collect();
-    Ok((sources, strength::of(question, passage.fit, fit, &passage.ranked.row.terms, &said)))
-}
-
-/// What a unit's own words add to its fit, which was scored under its heading. Below "Starting and
-/// stopping" every sentence has both keywords, and only those words tell them apart. An item or a row
-/// is written to be read with its heading.
-fn own_merit(judge: &Judge, stretch: &Stretch, unit: usize, fit: &Fit) -> f32 {
-    let text = stretch.text_of(unit);
-    let stands_alone = matches!(stretch.units[unit].kind, Kind::Sentence | Kind::Code);
-    let own = judge.keywords.coverage(&Counts::of(&terms::of(text)));
-    let borrowed = fit.coverage.filter(|_| stands_alone).map_or(0.0, |with_heading| with_heading - own);
-    DEFINITION_WEIGHT * f32::from(judge.defines(text)) - BORROWED_WEIGHT * borrowed
 }
 
 /// What the first sections of a document open with.

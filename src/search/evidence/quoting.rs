@@ -45,6 +45,7 @@ const EXCEPTIONS: &[&str] = &[
 const CONTRASTS: &[&str] = &["however", "but ", "otherwise", "但", "不过", "否则"];
 const BACK_REFERENCES: &[&str] =
     &["it ", "they ", "these ", "those ", "this ", "he ", "she ", "both ", "它", "他", "她"];
+const CODE_REFERENCES: &[&str] = &["the command ", "this ", "that ", "the above ", "这", "此", "该", "上述", "上面"];
 
 pub fn asks_how(question: &str) -> bool {
     let folded = terms::fold(question);
@@ -59,7 +60,8 @@ pub fn completed(stretch: &Stretch, best: usize, question: &str) -> BTreeSet<usi
     let is_procedure = |index: &usize| units[*index].is_procedure();
     let mut chosen = BTreeSet::from([best]);
     let lead_in = block(best).filter(|&index| index >= best).take(2).find(|&index| introduces(index));
-    let mut whole = lead_in.map(|index| index + 1).filter(|&next| units[next].kind != Kind::Sentence);
+    let introduced = lead_in.map(|index| index + 1).filter(|&next| units[next].kind != Kind::Sentence);
+    let mut whole = explained_code(stretch, best).filter(|_| asks_how(question)).or(introduced);
     if whole.is_none() && asks_how(question) && !matches!(units[best].kind, Kind::Row { .. }) {
         let is_near = |index: &usize| units[*index].block.abs_diff(units[best].block) <= 1;
         whole = (best..units.len()).chain((0..best).rev()).filter(is_near).find(is_procedure);
@@ -80,6 +82,13 @@ pub fn completed(stretch: &Stretch, best: usize, question: &str) -> BTreeSet<usi
         chosen.extend((best + 1..units.len()).take(3).find(limits));
     }
     chosen
+}
+
+/// The code just above `unit`, if `unit` speaks of it as "this command".
+fn explained_code(stretch: &Stretch, unit: usize) -> Option<usize> {
+    let text = terms::fold(stretch.text_of(unit));
+    let above = unit.checked_sub(1).filter(|&above| stretch.units[above].kind == Kind::Code)?;
+    CODE_REFERENCES.iter().any(|cue| text.starts_with(cue)).then_some(above)
 }
 
 /// Adds the rest of each short list whose heading or lead-in has every keyword, since the

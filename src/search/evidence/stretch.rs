@@ -58,10 +58,16 @@ impl Stretch {
         &self.text[self.units[unit].range.clone()]
     }
 
+    /// The whole paragraph, list or code block that `unit` is part of.
+    pub fn block_of(&self, unit: usize) -> &str {
+        let members = self.units.iter().filter(|other| other.block == self.units[unit].block);
+        &self.text[members.map(|member| &member.range).fold(self.units[unit].range.clone(), spanning)]
+    }
+
     /// Grows `passage` until it holds all of `units`.
     pub fn widen(&self, passage: &mut Passage, units: &[usize]) {
         let wanted = units.iter().map(|&unit| &self.units[unit].range);
-        let all = wanted.fold(self.own.clone(), |all, range| all.start.min(range.start)..all.end.max(range.end));
+        let all = wanted.fold(self.own.clone(), spanning);
         let mut touched = self.chunks.iter().filter(|(range, _)| touches(range, &all));
         let (Some((start, first)), Some((end, last))) = (touched.next(), touched.next_back()) else { return };
         let text = self.text[start.start..end.end].to_owned();
@@ -71,6 +77,10 @@ impl Stretch {
         passage.location.lines = join(first.location.lines, last.location.lines);
         passage.location.rows = join(first.location.rows, last.location.rows);
     }
+}
+
+fn spanning(a: Range<usize>, b: &Range<usize>) -> Range<usize> {
+    a.start.min(b.start)..a.end.max(b.end)
 }
 
 fn touches(a: &Range<usize>, b: &Range<usize>) -> bool {

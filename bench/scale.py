@@ -44,12 +44,12 @@ class Author:
 
 
 def model_without_layers(kb: Kb) -> Path:
-    published = Path(json.loads(kb.run("models", "fetch", "--json"))["folder"]) / "sentence-transformers--all-MiniLM-L6-v2"
     folder = kb.folder.parent / "model"
     folder.mkdir()
-    for name in ("model.safetensors", "tokenizer.json"):
-        (folder / name).symlink_to(published / name)
-    config = json.loads((published / "config.json").read_text()) | {"num_hidden_layers": 0}
+    hub = os.environ.get("HF_ENDPOINT", "https://huggingface.co")
+    for name in ("config.json", "model.safetensors", "tokenizer.json"):
+        urllib.request.urlretrieve(f"{hub}/sentence-transformers/all-MiniLM-L6-v2/resolve/main/{name}", folder / name)
+    config = json.loads((folder / "config.json").read_text()) | {"num_hidden_layers": 0}
     (folder / "config.json").write_text(json.dumps(config))
     return folder
 

@@ -11,6 +11,23 @@ pub fn hash(parts: &[&[u8]]) -> Hash {
         hasher.update((part.len() as u64).to_le_bytes());
         hasher.update(part);
     }
+    halved(hasher)
+}
+
+/// The hash of a file's bytes as one part, without holding them all.
+pub fn hash_file(path: &std::path::Path) -> std::io::Result<Hash> {
+    use std::io::BufRead;
+    let file = std::fs::File::open(path)?;
+    let mut hasher = Sha256::new_with_prefix(file.metadata()?.len().to_le_bytes());
+    let mut reader = std::io::BufReader::with_capacity(1 << 20, file);
+    while !reader.fill_buf()?.is_empty() {
+        hasher.update(reader.buffer());
+        reader.consume(reader.buffer().len());
+    }
+    Ok(halved(hasher))
+}
+
+fn halved(hasher: Sha256) -> Hash {
     let digest = hasher.finalize();
     std::array::from_fn(|at| digest[at])
 }

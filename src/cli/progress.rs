@@ -9,9 +9,6 @@ use super::shell;
 use crate::ingest::{Progress, Stage};
 use crate::model::{Download, DownloadObserver};
 
-/// Smaller files arrive before a bar could be read.
-const SHOWN_DOWNLOAD_BYTES: u64 = 2 << 20;
-
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
 pub fn suspend(write: impl FnOnce()) {
@@ -28,17 +25,17 @@ fn bar(template: &str, total: u64) -> ProgressBar {
 
 pub fn downloads() -> DownloadObserver {
     let current = Mutex::new(None::<ProgressBar>);
-    DownloadObserver(Arc::new(move |Download { model, received, total }| {
-        if total < SHOWN_DOWNLOAD_BYTES {
-            return;
+    DownloadObserver(Arc::new(move |event| match event {
+        Download::Begins { model, megabytes, licence } => {
+            let licence = licence.map(|licence| format!(", {licence}")).unwrap_or_default();
+            suspend(|| shell::remark(format!("Downloading {model} ({megabytes} MB{licence})")));
         }
-        let mut current = current.lock();
-        let shown = current.get_or_insert_with(|| {
-            suspend(|| shell::remark(format!("Downloading {model} ({} MB)", total >> 20)));
-            bar("{wide_bar} {bytes}/{total_bytes}, {bytes_per_sec}, {eta} left", total)
-        });
-        shown.set_position(received);
-        current.take_if(|_| received >= total);
+        Download::Continues { received, total } => {
+            let mut current = current.lock();
+            let begin = || bar("{wide_bar} {bytes}/{total_bytes}, {bytes_per_sec}, {eta} left", total);
+            current.get_or_insert_with(begin).set_position(received);
+            current.take_if(|_| received >= total);
+        }
     }))
 }
 

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::shell::{Outcome, Shell};
 use crate::collection::Status;
 use crate::error::Result;
+use crate::model::ModelName;
 use crate::store::sources;
 
 #[derive(clap::Args)]
@@ -20,6 +21,8 @@ pub struct Args {}
 struct Report {
     #[serde(flatten)]
     status: Status,
+    /// A value for `kb reindex --model` that finds more than the collection's model.
+    better_model: Option<&'static str>,
     sources: Vec<PathBuf>,
     excluded: Vec<String>,
     /// Every collection in the data folder.
@@ -31,8 +34,10 @@ pub fn run(_: Args, shell: &Shell) -> Result<Outcome> {
     let (app, context) = (shell.app()?, shell.context());
     let name = &context.collection;
     let (known, excluded) = app.store.read(|db| Ok((sources::all(db, name)?, sources::exclusions(db, name)?)))?;
+    let status = app.collections.status(&context)?;
     let report = Report {
-        status: app.collections.status(&context)?,
+        better_model: status.model.as_deref().and_then(|model| ModelName::recorded(model).successor()),
+        status,
         sources: known.into_iter().map(|source| source.origin).collect(),
         excluded: excluded.iter().map(ToString::to_string).collect(),
         collections: app.collections.names(&context)?,
@@ -42,7 +47,7 @@ pub fn run(_: Args, shell: &Shell) -> Result<Outcome> {
     Ok(Outcome::Success)
 }
 
-fn describe(Report { status, sources, excluded, collections, data_dir }: &Report) -> String {
+fn describe(Report { status, better_model, sources, excluded, collections, data_dir }: &Report) -> String {
     let (documents, model) = match (status.documents, &status.model) {
         (0, model) => ("none; run `kb ingest PATH`".to_owned(), model.as_deref().unwrap_or("not chosen yet")),
         (count, model) => (count.to_string(), model.as_deref().unwrap_or("none could be had; search is by keyword")),
@@ -56,9 +61,10 @@ fn describe(Report { status, sources, excluded, collections, data_dir }: &Report
         ("Documents", documents),
         ("Passages", format!("{}{waiting}", status.passages)),
         ("Model", model.to_owned()),
-        ("Index", status.index.clone()),
-        ("Data", data_dir.display().to_string()),
     ];
+    let advice = |better| format!("a better model exists; `kb reindex --model {better}` switches to it");
+    rows.extend(better_model.map(|better| ("Upgrade", advice(better))));
+    rows.extend([("Index", status.index.clone()), ("Data", data_dir.display().to_string())]);
     rows.extend(sources.iter().map(|source| ("Source", source.display().to_string())));
     rows.extend(excluded.iter().map(|pattern| ("Excluded", pattern.clone())));
     let others: Vec<_> = collections.iter().filter(|name| **name != status.collection).cloned().collect();

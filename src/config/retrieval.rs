@@ -10,9 +10,9 @@ use crate::error::{Error, Result};
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Embedding {
-    /// `auto`, `english`, `multilingual`, the hub name of a BERT model, or a folder that holds one.
+    /// `auto`, `english`, `english-best`, `multilingual`, the hub name of a BERT, ModernBERT or ONNX model, or a folder that holds one.
     pub model: String,
-    /// The most tokens in a passage, headings included. Default: 256, or less if the model reads less.
+    /// The most tokens in a passage, headings included. Default: 256, and 128 in Chinese, or less if the model reads less.
     #[schemars(range(min = 32, max = 512))]
     pub chunk_tokens: Option<usize>,
     /// How many passages are embedded at once. Default: one per core, up to 8.
@@ -32,12 +32,12 @@ impl Default for Embedding {
 
 /// `called` is the setting or flag that gave `model`.
 pub fn check_model(called: &str, model: &str) -> Result<()> {
-    let known = matches!(model, "auto" | "english" | "multilingual");
+    let known = matches!(model, "auto" | "english" | "english-best" | "multilingual");
     if known || is_hub_name(model) || std::path::Path::new(model).is_dir() {
         return Ok(());
     }
     Err(Error::invalid(format!(
-        "{called} is {model:?}; use auto, english, multilingual, a hub name such as intfloat/e5-small-v2, or an existing folder"
+        "{called} is {model:?}; use auto, english, english-best, multilingual, a hub name such as intfloat/e5-small-v2, or an existing folder"
     )))
 }
 

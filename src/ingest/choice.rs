@@ -1,14 +1,11 @@
-//! Which embedding model a collection gets, and loading the one that it has.
-
-use std::sync::Arc;
+//! Which embedding model a collection gets.
 
 use super::Ingester;
-use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::{Embedder, ModelName};
 use crate::store::builds::ModelRecord;
 
-/// The multilingual model is slower and reads English less well, so one foreign file among many does not pick it.
+/// The multilingual model is slower and larger, so one foreign file among many does not pick it.
 const DOCUMENTS_PER_FOREIGN_ONE: usize = 20;
 
 pub fn record(embedder: &Embedder) -> ModelRecord {
@@ -32,17 +29,9 @@ pub fn for_new(setting: &str, foreign: usize, all: usize) -> ModelName {
 
 impl Ingester {
     pub(super) fn check_setting(&self, held: &ModelRecord) -> Result<()> {
-        match ModelName::parse(&self.settings.embedding.model).and_then(|wanted| wanted.mismatch(&held.name)) {
+        match ModelName::recorded(&held.name).mismatch(&self.settings.embedding.model) {
             Some(message) => Err(Error::new(ErrorKind::Conflict, message)),
             None => Ok(()),
-        }
-    }
-
-    /// The inner error says why the model cannot be had, which stops no ingest.
-    pub(super) fn try_embedder(&self, context: &Context, name: &ModelName) -> Result<Result<Arc<Embedder>>> {
-        match self.models.embedder(context, name) {
-            Err(error) if error.kind != ErrorKind::Unavailable => Err(error),
-            outcome => Ok(outcome),
         }
     }
 }

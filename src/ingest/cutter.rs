@@ -5,17 +5,21 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::chunk::{self, Sizer};
-use super::dates;
+use super::{choice, dates};
 use crate::context::Context;
 use crate::document::{Chunk, Content};
 use crate::error::Result;
-use crate::model::Embedder;
+use crate::language::Language;
+use crate::model::{self, Embedder};
+use crate::store::builds::ModelRecord;
 use crate::store::documents::{DocumentRow, FileRecord, NewDocument};
 use crate::terms::{self, Counts};
 
 /// Raised whenever content would now give other passages or terms, so that collections cut it again.
 const VERSION: u32 = 1;
 const DEFAULT_TOKENS: usize = 256;
+/// A token of Chinese says more, and a passage that holds several rules is found for none of them.
+const DEFAULT_TOKENS_IN_CHINESE: usize = 128;
 
 /// All that decides a document's passages, besides its file's bytes.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -35,6 +39,9 @@ pub struct Reading {
 pub struct Cut {
     version: u32,
     tokens: usize,
+    /// For a document in Chinese, where that differs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    tokens_in_chinese: Option<usize>,
     /// Whether the model's own tokenizer sized the passages.
     exact: bool,
 }
@@ -46,8 +53,15 @@ impl Recipe {
 }
 
 impl Cut {
-    pub fn new(chunk_tokens: Option<usize>, exact: bool) -> Self {
-        Self { version: VERSION, tokens: chunk_tokens.unwrap_or(DEFAULT_TOKENS), exact }
+    /// A collection from 0.1.0 keeps the passages that it has vectors for.
+    pub fn new(chunk_tokens: Option<usize>, model: Option<&ModelRecord>) -> Self {
+        let may_differ = model.is_some_and(|model| model.multilingual && !model::is_former(&model.fingerprint));
+        Self {
+            version: VERSION,
+            tokens: chunk_tokens.unwrap_or(DEFAULT_TOKENS),
+            tokens_in_chinese: (may_differ && chunk_tokens.is_none()).then_some(DEFAULT_TOKENS_IN_CHINESE),
+            exact: model.is_some(),
+        }
     }
 }
 
@@ -55,14 +69,12 @@ pub struct Cutter {
     pub embedder: Option<Arc<Embedder>>,
     sizer: Sizer,
     cut: Cut,
-    room: usize,
 }
 
 impl Cutter {
-    pub fn new(embedder: Option<Arc<Embedder>>, chunk_tokens: Option<usize>) -> Result<Self> {
-        let cut = Cut::new(chunk_tokens, embedder.is_some());
-        let room = embedder.as_ref().map_or(Ok(cut.tokens), |embedder| embedder.room(cut.tokens))?;
-        Ok(Self { sizer: Sizer::new(embedder.clone()), embedder, cut, room })
+    pub fn new(embedder: Option<Arc<Embedder>>, chunk_tokens: Option<usize>) -> Self {
+        let cut = Cut::new(chunk_tokens, embedder.as_deref().map(choice::record).as_ref());
+        Self { sizer: Sizer::new(embedder.clone()), embedder, cut }
     }
 
     pub fn document(
@@ -72,7 +84,10 @@ impl Cutter {
         reading: Reading,
         mut content: Content,
     ) -> Result<NewDocument> {
-        let chunks = chunk::cut(context, &content, &self.sizer, self.room)?;
+        let tokens = self.cut.tokens_in_chinese.filter(|_| Language::of(&content.text) == Language::Chinese);
+        let tokens = tokens.unwrap_or(self.cut.tokens);
+        let room = self.embedder.as_ref().map_or(Ok(tokens), |embedder| embedder.room(tokens))?;
+        let chunks = chunk::cut(context, &content, &self.sizer, room)?;
         let file_name = reading.name.rsplit('/').next().unwrap_or_default();
         let first = chunks.first();
         content.date = content.date.or_else(|| dates::find(file_name, &opening(&chunks)));

@@ -4,7 +4,7 @@ use super::cutter::{Cutter, Recipe};
 use super::{Ingester, Observer, Progress, Stage, choice, embed};
 use crate::collection::{Change, Writer};
 use crate::context::Context;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::language::is_beyond_english;
 use crate::model::ModelName;
 use crate::parallel;
@@ -20,7 +20,7 @@ impl Ingester {
         let setting = model.unwrap_or(&self.settings.embedding.model);
         let name = match live.model.as_ref().map(|model| ModelName::recorded(&model.name)) {
             // Unasked, only the English model gives way, when the documents have outgrown it.
-            Some(kept) if model.is_none() && ModelName::parse(setting).is_none() && kept != ModelName::english() => {
+            Some(kept) if model.is_none() && kept.mismatch(setting).is_none() && kept != ModelName::english() => {
                 kept
             }
             _ => {
@@ -28,7 +28,14 @@ impl Ingester {
                 choice::for_new(setting, count_foreign(&writer, &held)?, held.len())
             }
         };
-        let cutter = Cutter::new(Some(self.models.embedder(context, &name)?), self.settings.embedding.chunk_tokens)?;
+        // Unasked, vectors stay as they are, even those that a later kb would make a little otherwise.
+        let kept = live.model.as_ref().filter(|held| model.is_none() && ModelName::recorded(&held.name) == name);
+        let embedder = match kept.map(|held| self.models.recorded_embedder(context, &held.name, &held.fingerprint)) {
+            Some(Err(error)) if error.kind != ErrorKind::Conflict => return Err(error),
+            Some(Ok(embedder)) => embedder,
+            _ => self.models.embedder(context, &name)?,
+        };
+        let cutter = Cutter::new(Some(embedder), self.settings.embedding.chunk_tokens);
         let embedded = self.rebuild(context, &writer, &live, &cutter, observe)?;
         writer.finish(true)?;
         Ok(embedded)

@@ -1,32 +1,39 @@
 //! Fetches a model's files from the hub. A file gets its name only once it is whole.
 
+use std::cell::Cell;
 use std::fs::{self, File};
 use std::io::{Seek, SeekFrom, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use reqwest::StatusCode;
-use reqwest::header::{ETAG, IF_RANGE, RANGE};
+use reqwest::header::{AUTHORIZATION, ETAG, HeaderMap, HeaderValue, IF_RANGE, RANGE, RETRY_AFTER};
 use url::Url;
 
-use super::ModelName;
+use super::name::ModelName;
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::net;
 
 const DEFAULT_ENDPOINT: &str = "https://huggingface.co";
 const STALL_TIMEOUT: Duration = Duration::from_secs(60);
-const ATTEMPTS: usize = 4;
+const ATTEMPTS: u32 = 4;
+/// Doubled for each further attempt.
+const FIRST_PAUSE: Duration = Duration::from_secs(1);
+/// A hub that asks for more patience is left for another time.
+const LONGEST_PAUSE: Duration = Duration::from_secs(60);
+/// Smaller files arrive before a word about them could be read.
+const TOLD_BYTES: u64 = 2_000_000;
 
-/// How far one file has come.
-pub struct Download<'a> {
-    pub model: &'a ModelName,
-    pub received: u64,
-    pub total: u64,
+pub enum Download<'a> {
+    /// Told once for a model, before the first of its large files is read.
+    Begins { model: &'a ModelName, megabytes: u64, licence: Option<&'a str> },
+    /// How far one large file has come.
+    Continues { received: u64, total: u64 },
 }
 
-/// Told of each piece that arrives. The default tells nobody.
+/// The default tells nobody.
 #[derive(Clone)]
 pub struct DownloadObserver(pub Arc<dyn Fn(Download) + Send + Sync>);
 
@@ -41,6 +48,14 @@ pub struct Hub<'a> {
     client: reqwest::Client,
     model: &'a ModelName,
     observer: &'a DownloadObserver,
+    has_begun: Cell<bool>,
+}
+
+/// How one attempt at a file ended, short of a failure.
+enum Attempt {
+    Done,
+    /// The hub is overloaded or limits its callers, and may say for how long.
+    Busy(Error, Option<Duration>),
 }
 
 impl<'a> Hub<'a> {
@@ -54,15 +69,24 @@ impl<'a> Hub<'a> {
         let endpoint = variable("HF_ENDPOINT").unwrap_or_else(|| DEFAULT_ENDPOINT.to_owned());
         let endpoint = Url::parse(&format!("{}/", endpoint.trim_end_matches('/')))
             .map_err(|_| Error::invalid(format!("HF_ENDPOINT is not a URL; give one such as {DEFAULT_ENDPOINT}")))?;
+        let mut headers = HeaderMap::new();
+        if let Some(token) = variable("HF_TOKEN") {
+            let mut value = HeaderValue::from_str(&format!("Bearer {}", token.trim()))
+                .map_err(|_| Error::invalid("HF_TOKEN holds characters that no token has; copy it again"))?;
+            value.set_sensitive(true);
+            // The client drops it at a redirect to another host, such as the hub's storage.
+            headers.insert(AUTHORIZATION, value);
+        }
         let client = net::builder(&endpoint)
+            .default_headers(headers)
             .read_timeout(STALL_TIMEOUT)
             .build()
             .map_err(|error| Error::unavailable(net::cause(&error)))?;
-        Ok(Self { endpoint, client, model, observer })
+        Ok(Self { endpoint, client, model, observer, has_begun: Cell::new(false) })
     }
 
     /// Brings `file` into `folder` unless it is there. `NotFound` means that the hub has no such file.
-    pub fn fetch(&self, context: &Context, file: &str, folder: &Path) -> Result<()> {
+    pub fn fetch(&self, context: &Context, file: &str, folder: &Path) -> Result<PathBuf> {
         let target = folder.join(file);
         let partial = target.with_added_extension("part");
         let received = || fs::metadata(&partial).map_or(0, |file| file.len());
@@ -73,13 +97,21 @@ impl<'a> Hub<'a> {
             match context.block_on(self.resume(file, &target, &partial, before))? {
                 // A broken transfer is worth another try; a hub that cannot be reached is not.
                 Err(error) if error.kind == ErrorKind::Unavailable && received() != before && attempts < ATTEMPTS => {}
-                outcome => outcome?,
+                Err(error) => return Err(error),
+                Ok(Attempt::Busy(error, asked)) => {
+                    let pause = asked.unwrap_or(FIRST_PAUSE * 2_u32.pow(attempts - 1));
+                    if attempts >= ATTEMPTS || pause > LONGEST_PAUSE {
+                        return Err(error);
+                    }
+                    context.sleep(pause)?;
+                }
+                Ok(Attempt::Done) => {}
             }
         }
-        Ok(())
+        Ok(target)
     }
 
-    async fn resume(&self, file: &str, target: &Path, partial: &Path, have: u64) -> Result<()> {
+    async fn resume(&self, file: &str, target: &Path, partial: &Path, have: u64) -> Result<Attempt> {
         let host = self.endpoint.host_str().unwrap_or_default();
         let broken = |error: reqwest::Error| Error::unavailable(format!("{host}: {}", net::cause(&error)));
         let unwritable = |error| Error::unavailable(Error::io("write", partial, error));
@@ -97,18 +129,24 @@ impl<'a> Hub<'a> {
             }
         }
         let mut response = request.send().await.map_err(broken)?;
-        let mut received = match response.status() {
+        let status = response.status();
+        let answered = format!("{host} answered {status} for {file}");
+        let mut received = match status {
             StatusCode::OK => 0,
             StatusCode::PARTIAL_CONTENT => have,
-            status @ (StatusCode::NOT_FOUND | StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN) => {
-                return Err(Error::not_found(format!("{host} answered {status} for {file}")));
+            StatusCode::NOT_FOUND => return Err(Error::not_found(answered)),
+            StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => {
+                return Err(Error::not_found(format!("{answered}; a private or gated model needs HF_TOKEN")));
             }
-            status => {
-                if status == StatusCode::RANGE_NOT_SATISFIABLE {
-                    fs::remove_file(partial).map_err(unwritable)?;
-                }
-                return Err(Error::unavailable(format!("{host} answered {status} for {file}")));
+            StatusCode::RANGE_NOT_SATISFIABLE => {
+                fs::remove_file(partial).map_err(unwritable)?;
+                return Err(Error::unavailable(answered));
             }
+            _ if status == StatusCode::TOO_MANY_REQUESTS || status.is_server_error() => {
+                let seconds = response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
+                return Ok(Attempt::Busy(Error::unavailable(answered), seconds.map(Duration::from_secs)));
+            }
+            _ => return Err(Error::unavailable(answered)),
         };
 
         target.parent().map_or(Ok(()), fs::create_dir_all).map_err(unwritable)?;
@@ -117,16 +155,23 @@ impl<'a> Hub<'a> {
         fs::write(&version_path, response.headers().get(ETAG).map_or(&[][..], |version| version.as_bytes()))
             .map_err(unwritable)?;
         let total = received + response.content_length().unwrap_or(0);
+        let tell = |event| (total >= TOLD_BYTES).then(|| (self.observer.0)(event));
+        if total >= TOLD_BYTES && !self.has_begun.replace(true) {
+            let entry = self.model.entry();
+            let megabytes = entry.map_or(total / 1_000_000, |entry| entry.megabytes);
+            tell(Download::Begins { model: self.model, megabytes, licence: entry.map(|entry| entry.licence) });
+        }
         // The client fails a body that ends before its stated length.
         while let Some(piece) = response.chunk().await.map_err(broken)? {
             output.write_all(&piece).map_err(unwritable)?;
             received += piece.len() as u64;
-            (self.observer.0)(Download { model: self.model, received, total });
+            tell(Download::Continues { received, total });
         }
         output
             .sync_all()
             .and_then(|()| fs::rename(partial, target))
             .and_then(|()| fs::remove_file(version_path))
+            .map(|()| Attempt::Done)
             .map_err(unwritable)
     }
 }

@@ -1,98 +1,50 @@
-//! Local models: fetched and compiled once, loaded on first use, and run through fastembed.
+//! Local models: fetched and compiled once, and loaded on first use.
 
-mod bert;
-mod checkpoint;
+mod catalog;
+mod compile;
 mod download;
 mod embedder;
 mod engine;
-mod onnx;
+mod files;
+mod former;
+mod install;
+mod judge;
+mod name;
+mod prepared;
+mod published;
 mod reranker;
-#[allow(unsafe_code)]
-mod rten_backend;
 mod shelf;
 #[cfg(test)]
 mod tests;
-mod tokens;
+mod tokenizer;
+mod unigram;
 mod workers;
 
 use std::collections::HashMap;
-use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use serde::{Deserialize, Serialize};
 
+use self::catalog::Role;
 pub use self::download::{Download, DownloadObserver};
 pub use self::embedder::Embedder;
 use self::engine::Engine;
+pub use self::former::is_former;
+pub use self::judge::Judge;
+pub use self::name::ModelName;
+use self::prepared::Prepared;
 pub use self::reranker::Reranker;
-use self::shelf::{Prepared, Role, Shelf};
-use self::tokens::Tokenizers;
+use self::shelf::Shelf;
 use crate::config;
 use crate::context::Context;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 
 /// More workers than this cost memory and gain little.
 const MAX_DEFAULT_THREADS: usize = 8;
 /// How long a model that could not be had is left alone, so that each question does not wait for the network.
 const RETRY_AFTER: Duration = Duration::from_secs(60);
-
-/// A hub name, or the absolute path of a folder.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct ModelName(String);
-
-impl ModelName {
-    pub fn english() -> Self {
-        Self("sentence-transformers/all-MiniLM-L6-v2".to_owned())
-    }
-
-    pub fn multilingual() -> Self {
-        Self("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2".to_owned())
-    }
-
-    /// The reranker that goes with an embedding model of that reach.
-    pub fn reranker(multilingual: bool) -> Self {
-        let name = if multilingual { "mmarco-mMiniLMv2-L12-H384-v1" } else { "ms-marco-MiniLM-L6-v2" };
-        Self(format!("cross-encoder/{name}"))
-    }
-
-    /// The name as a collection recorded it.
-    pub fn recorded(name: &str) -> Self {
-        Self(name.to_owned())
-    }
-
-    /// What to tell a user who set this model for a collection that recorded another.
-    pub fn mismatch(&self, recorded: &str) -> Option<String> {
-        (self.0 != recorded).then(|| {
-            format!("the collection was embedded with {recorded}, and embedding.model names {self}; run `kb reindex` to switch, or unset it")
-        })
-    }
-
-    /// The model that a value of `embedding.model` stands for. `auto` names none.
-    pub fn parse(setting: &str) -> Option<Self> {
-        match setting {
-            "auto" => None,
-            "english" => Some(Self::english()),
-            "multilingual" => Some(Self::multilingual()),
-            other => Some(Self(
-                std::fs::canonicalize(other).map_or_else(|_| other.to_owned(), |path| path.display().to_string()),
-            )),
-        }
-    }
-
-    fn folder(&self) -> Option<&std::path::Path> {
-        Some(std::path::Path::new(&self.0)).filter(|path| path.is_absolute())
-    }
-}
-
-impl fmt::Display for ModelName {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
 
 /// What runs the models, and where they are kept.
 pub struct ModelsInfo {
@@ -108,10 +60,11 @@ struct Shared {
     shelf: Shelf,
     engine: Engine,
     threads: usize,
-    embedders: Mutex<HashMap<ModelName, Arc<Slot<Embedder>>>>,
+    /// By name, and by whether it is used as 0.1.0 used it.
+    embedders: Mutex<HashMap<(ModelName, bool), Arc<Slot<Embedder>>>>,
     /// The English one, then the multilingual.
     rerankers: [Slot<Reranker>; 2],
-    tokenizers: Tokenizers,
+    judge: Slot<Judge>,
 }
 
 impl Models {
@@ -123,35 +76,60 @@ impl Models {
             threads: settings.threads.unwrap_or(cores.min(MAX_DEFAULT_THREADS)),
             embedders: Mutex::default(),
             rerankers: Default::default(),
-            tokenizers: Tokenizers::default(),
+            judge: Slot::default(),
         }))
     }
 
     /// Fails as `Unavailable` when the model is not here and cannot be downloaded.
     pub fn embedder(&self, context: &Context, name: &ModelName) -> Result<Arc<Embedder>> {
-        let slot = self.0.embedders.lock().entry(name.clone()).or_default().clone();
+        self.embedder_used(context, name, false)
+    }
+
+    /// The embedder that made a collection's vectors. Fails as `Conflict` when the model has changed since.
+    pub fn recorded_embedder(&self, context: &Context, name: &str, fingerprint: &str) -> Result<Arc<Embedder>> {
+        let embedder = self.embedder_used(context, &ModelName::recorded(name), is_former(fingerprint))?;
+        if embedder.fingerprint() == fingerprint {
+            return Ok(embedder);
+        }
+        let message = format!("{name} has changed since the collection was embedded; run `kb reindex`");
+        Err(Error::new(ErrorKind::Conflict, message))
+    }
+
+    fn embedder_used(&self, context: &Context, name: &ModelName, as_formerly: bool) -> Result<Arc<Embedder>> {
+        let slot = self.0.embedders.lock().entry((name.clone(), as_formerly)).or_default().clone();
         slot.get_or_load(context, || {
-            Embedder::new(name.clone(), self.load(context, name, Role::Embedding)?, &self.0.tokenizers, self.0.threads)
+            self.0.engine.start()?;
+            let prepared = match as_formerly {
+                true => self.0.shelf.prepare_as_formerly(context, name)?,
+                false => self.0.shelf.prepare(context, name, Role::Embedding)?,
+            };
+            Embedder::new(name.clone(), prepared, self.0.threads)
         })
     }
 
     pub fn reranker(&self, context: &Context, multilingual: bool) -> Result<Arc<Reranker>> {
         self.0.rerankers[usize::from(multilingual)].get_or_load(context, || {
-            let prepared = self.load(context, &ModelName::reranker(multilingual), Role::Reranking)?;
-            Reranker::new(prepared, &self.0.tokenizers, self.0.threads)
+            Reranker::new(&self.load(context, &ModelName::reranker(multilingual), Role::Reranking)?, self.0.threads)
         })
     }
 
-    /// Downloads and compiles an embedding model and its reranker without loading them, copies them
-    /// into the models folder `to`, and names both.
-    pub fn fetch(&self, context: &Context, name: ModelName, to: Option<&std::path::Path>) -> Result<[ModelName; 2]> {
+    pub fn judge(&self, context: &Context) -> Result<Arc<Judge>> {
+        self.0.judge.get_or_load(context, || Judge::new(&self.load(context, &ModelName::judge(), Role::Judging)?, self.0.threads))
+    }
+
+    /// Downloads and compiles these embedding models and what answering under them may need, without
+    /// loading any. Copies them into the models folder `to`, and names them all.
+    pub fn fetch(&self, context: &Context, mut names: Vec<ModelName>, to: Option<&Path>) -> Result<Vec<ModelName>> {
         let fetch = |name: &ModelName, role| {
             let prepared = self.0.shelf.prepare(context, name, role)?;
-            to.map_or(Ok(()), |home| prepared.copy_to(home)).map(|()| prepared.usage)
+            to.map_or(Ok(()), |home| prepared.copy_to(&Shelf::folder_in(home))).map(|()| prepared.usage().multilingual)
         };
-        let reranker = ModelName::reranker(fetch(&name, Role::Embedding)?.multilingual);
-        fetch(&reranker, Role::Reranking)?;
-        Ok([name, reranker])
+        let reaches = names.iter().map(|name| fetch(name, Role::Embedding)).collect::<Result<Vec<_>>>()?;
+        for multilingual in [false].into_iter().chain(reaches.contains(&true).then_some(true)) {
+            fetch(&ModelName::reranker(multilingual), Role::Reranking)?;
+            names.push(ModelName::reranker(multilingual));
+        }
+        Ok(names)
     }
 
     pub fn is_cached(&self, name: &ModelName) -> bool {

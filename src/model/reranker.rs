@@ -1,31 +1,25 @@
 //! A cross-encoder, which reads a question and a text together and says how well they fit.
 
-use fastembed::{RerankInitOptionsUserDefined, TextRerank, UserDefinedRerankingModel};
-
-use super::engine::{self, failed};
-use super::shelf::Prepared;
-use super::tokens::{Tokenizers, Tokens};
-use super::workers::Workers;
+use super::engine::{Input, Runner, Tensor, failed};
+use super::prepared::Prepared;
+use super::tokenizer::{SPECIAL_TOKENS, Tokenizer};
 use crate::error::Result;
 
 pub struct Reranker {
     is_multilingual: bool,
-    tokens: Tokens,
-    workers: Workers<TextRerank>,
+    room: usize,
+    tokenizer: Tokenizer,
+    runner: Runner,
 }
 
 impl Reranker {
-    pub(super) fn new(prepared: Prepared, tokenizers: &Tokenizers, threads: usize) -> Result<Self> {
-        let (tokens, is_multilingual) = (tokenizers.of(&prepared)?, prepared.usage.multilingual);
-        let workers = Workers::new(threads, move || {
-            let model = UserDefinedRerankingModel::new(prepared.graph()?, Tokens::worker_files(&prepared));
-            let options = RerankInitOptionsUserDefined::new()
-                .with_environment(engine::environment()?)
-                .with_max_length(prepared.usage.max_tokens)
-                .with_intra_threads(1);
-            TextRerank::try_new_from_user_defined(model, options).map_err(|error| prepared.damaged(error))
-        });
-        Ok(Self { is_multilingual, tokens, workers })
+    pub(super) fn new(prepared: &Prepared, threads: usize) -> Result<Self> {
+        Ok(Self {
+            is_multilingual: prepared.usage().multilingual,
+            room: prepared.usage().max_tokens - 2 * SPECIAL_TOKENS,
+            tokenizer: prepared.tokenizer()?,
+            runner: Runner::new(prepared.only_graph()?, threads, 1).map_err(|error| prepared.damaged(error))?,
+        })
     }
 
     pub fn is_multilingual(&self) -> bool {
@@ -34,10 +28,12 @@ impl Reranker {
 
     /// A logit: above zero the text probably answers, and near -11 it is unrelated.
     pub fn score(&self, question: &str, text: &str) -> Result<f32> {
-        let results = self.workers.with(|worker| {
-            let [first, second] = self.tokens.spell_out_pair(question, text, &mut worker.tokenizer)?;
-            worker.rerank(first, [second], false, None).map_err(failed)
-        })?;
-        results.first().map(|result| result.score).ok_or_else(|| failed("no score came back"))
+        let question = self.tokenizer.bare(question, self.room / 2)?;
+        let text = self.tokenizer.bare(text, self.room - question.len())?;
+        let pair = self.tokenizer.marked(question, Some(text))?;
+        let tensors = [pair.get_ids(), pair.get_attention_mask(), pair.get_type_ids()].map(Tensor::row);
+        let names = ["input_ids", "attention_mask", "token_type_ids"];
+        let outputs = self.runner.run(names.into_iter().zip(tensors.iter().map(Input::Integers)))?;
+        outputs.first().and_then(|(_, logits)| logits.values.first().copied()).ok_or_else(|| failed("no score came back"))
     }
 }

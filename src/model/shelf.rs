@@ -1,70 +1,25 @@
 //! The folder of models that are ready to run, and how one gets there.
 
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use fastembed::TokenizerFiles;
-
-use super::checkpoint::{self, Architecture, CONFIG, POOLING, PROMPTS, TOKENIZER, Usage, WEIGHTS, Weights};
+use super::catalog::Role;
 use super::download::{DownloadObserver, Hub};
-use super::{ModelName, bert};
+use super::files::{CHECKPOINT, CONFIG, TOKENIZER};
+use super::install::install;
+use super::name::ModelName;
+use super::prepared::{self, Prepared};
+use super::published::Published;
+use super::former;
 use crate::context::Context;
 use crate::digest;
 use crate::error::{Error, ErrorKind, Result};
 
 const FOLDER: &str = "kb";
-/// Both names carry the compiler's version. Raise it, and the one in the fingerprint, when vectors change.
-const GRAPH: &str = "int8-1.onnx";
-const USAGE: &str = "int8-1.json";
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
-    Embedding,
-    Reranking,
-}
-
-#[derive(Clone)]
-pub struct Prepared {
-    folder: PathBuf,
-    pub usage: Usage,
-}
-
-impl Prepared {
-    pub fn graph(&self) -> Result<Vec<u8>> {
-        checkpoint::read(&self.folder.join(GRAPH))
-    }
-
-    pub fn tokenizer(&self) -> Result<Vec<u8>> {
-        checkpoint::read(&self.folder.join(TOKENIZER))
-    }
-
-    pub fn tokenizer_files(&self, tokenizer_file: Vec<u8>) -> TokenizerFiles {
-        // Nothing is ever padded, and the tokenizer's own file lists the special tokens.
-        let limits = format!(r#"{{"model_max_length": {}, "pad_token": ""}}"#, self.usage.max_tokens);
-        TokenizerFiles {
-            tokenizer_file,
-            config_file: b"{}".to_vec(),
-            special_tokens_map_file: b"{}".to_vec(),
-            tokenizer_config_file: limits.into_bytes(),
-        }
-    }
-
-    /// Copies all that is needed to run it, which is a fraction of what was downloaded.
-    pub fn copy_to(&self, home: &Path) -> Result<()> {
-        let copy = home.join(FOLDER).join(self.folder.file_name().unwrap_or_default());
-        fs::create_dir_all(&copy).map_err(|error| Error::io("create", &copy, error))?;
-        let copy_file = |file: &&str| write_whole(&copy, file, &checkpoint::read(&self.folder.join(file))?);
-        [GRAPH, TOKENIZER, USAGE].iter().try_for_each(copy_file)
-    }
-
-    pub fn damaged(&self, error: impl std::fmt::Display) -> Error {
-        Error::unavailable(format!(
-            "the model in {} does not load ({error}); delete that folder to fetch it again",
-            self.folder.display()
-        ))
-    }
-}
+/// Below a model's folder, until it is compiled.
+const DOWNLOADS: &str = "downloads";
 
 pub struct Shelf {
     /// The Hugging Face cache, or a folder that stands in for it.
@@ -83,115 +38,115 @@ impl Shelf {
         }
     }
 
+    pub fn folder_in(home: &Path) -> PathBuf {
+        home.join(FOLDER)
+    }
+
     pub fn folder(&self) -> PathBuf {
-        self.home.join(FOLDER)
+        Self::folder_in(&self.home)
     }
 
     pub fn holds(&self, name: &ModelName) -> bool {
-        self.ready(name).is_some()
+        Prepared::open(self.place(name)).or_else(|| self.former(name)).is_some()
     }
 
     pub fn prepare(&self, context: &Context, name: &ModelName, role: Role) -> Result<Prepared> {
-        if let Some(prepared) = self.ready(name) {
+        // Without its checkpoint, what 0.1.0 compiled was carried here for want of a network.
+        let carried = || self.former(name).filter(|it| name.folder().is_none() && !it.folder.join(CHECKPOINT).exists());
+        if let Some(prepared) = Prepared::open(self.place(name)).or_else(carried) {
             return Ok(prepared);
         }
-        self.install(context, name, role).map_err(|error| match error.kind {
-            ErrorKind::Unavailable | ErrorKind::NotFound | ErrorKind::Internal => {
+        self.install(context, name, role).or_else(|error| match error.kind {
+            ErrorKind::Unavailable | ErrorKind::NotFound | ErrorKind::Internal => self.former(name).ok_or_else(|| {
                 let remedy = match name.folder() {
-                    Some(_) => format!("a model's folder needs {CONFIG}, {TOKENIZER} and {WEIGHTS}"),
+                    Some(_) => format!("a model's folder needs {CONFIG}, {TOKENIZER}, and {CHECKPOINT} or model.onnx"),
                     None => "on a machine with no network, set embedding.models_dir to a folder made by `kb models fetch --to DIR`".to_owned(),
                 };
                 Error::unavailable(format!("cannot get the model {name} ({error}); {remedy}"))
-            }
-            _ => error,
+            }),
+            _ => Err(error),
         })
     }
 
+    /// An embedding model as 0.1.0 used it, if it did.
+    pub fn prepare_as_formerly(&self, context: &Context, name: &ModelName) -> Result<Prepared> {
+        let mut prepared = match self.prepare(context, name, Role::Embedding) {
+            // It ran some models that are now refused.
+            Err(error) if error.kind == ErrorKind::Invalid => self.former(name).ok_or(error)?,
+            other => other?,
+        };
+        if let Some(former) = prepared.record.former.take() {
+            prepared.record.identity = former;
+        }
+        Ok(prepared)
+    }
+
     fn place(&self, name: &ModelName) -> PathBuf {
-        let Some(folder) = name.folder() else { return self.folder().join(name.0.replace('/', "--")) };
-        // Weights that change under the same path must be compiled again.
-        let version =
-            fs::metadata(folder.join(WEIGHTS)).map(|file| format!("{} {:?}", file.len(), file.modified().ok()));
-        self.folder().join(format!(
-            "folder-{}",
-            digest::show(digest::id(&[name.0.as_bytes(), version.unwrap_or_default().as_bytes()]))
-        ))
+        match name.folder() {
+            Some(_) => self.place_of_folder(&[name.as_str().as_bytes()]),
+            None => self.folder().join(name.as_str().replace('/', "--")),
+        }
     }
 
-    fn ready(&self, name: &ModelName) -> Option<Prepared> {
-        let folder = self.place(name);
-        let usage = checkpoint::read_json(&folder.join(USAGE)).ok()?;
-        [GRAPH, TOKENIZER].iter().all(|file| folder.join(file).exists()).then_some(Prepared { folder, usage })
+    fn place_of_folder(&self, key: &[&[u8]]) -> PathBuf {
+        self.folder().join(format!("folder-{}", digest::show(digest::id(key))))
     }
 
-    /// A copy that another program has downloaded into the same cache.
-    fn hub_snapshot(&self, name: &ModelName) -> Option<PathBuf> {
-        let repository = self.home.join("hub").join(format!("models--{}", name.0.replace('/', "--")));
-        let snapshot = repository.join("snapshots").join(fs::read_to_string(repository.join("refs/main")).ok()?.trim());
-        [CONFIG, TOKENIZER, WEIGHTS].iter().all(|file| snapshot.join(file).exists()).then_some(snapshot)
+    fn former(&self, name: &ModelName) -> Option<Prepared> {
+        former::open(match name.folder() {
+            Some(folder) => {
+                self.place_of_folder(&[name.as_str().as_bytes(), prepared::stamp(&folder.join(CHECKPOINT))?.as_bytes()])
+            }
+            None => self.place(name),
+        })
+    }
+
+    /// Where 0.1.0, or another program that shares the cache, may have downloaded the model.
+    fn earlier_downloads(&self, name: &ModelName) -> Vec<PathBuf> {
+        let repository = self.home.join("hub").join(format!("models--{}", name.as_str().replace('/', "--")));
+        let revision = fs::read_to_string(repository.join("refs/main"));
+        let snapshot = revision.map(|revision| repository.join("snapshots").join(revision.trim()));
+        let is_whole = |folder: &PathBuf| [CONFIG, TOKENIZER, CHECKPOINT].iter().all(|file| folder.join(file).exists());
+        [self.place(name)].into_iter().chain(snapshot).filter(is_whole).collect()
     }
 
     fn install(&self, context: &Context, name: &ModelName, role: Role) -> Result<Prepared> {
         let folder = self.place(name);
         let _lock = context.lock_file(&folder.join("lock"), || ())?;
-        if let Some(prepared) = self.ready(name) {
+        if let Some(prepared) = Prepared::open(folder.clone()) {
             return Ok(prepared);
         }
-        let published = match name.folder().map(Path::to_owned).or_else(|| self.hub_snapshot(name)) {
-            Some(published) => published,
-            None => self.download(context, name, role, &folder)?,
-        };
-        let compiled = compile(&published, &folder, name, role);
-        // What a proxy sent in place of a file must not be kept as that file.
-        if published == folder && compiled.as_ref().is_err_and(|error| error.kind == ErrorKind::Unavailable) {
-            discard_downloads(&folder);
-        }
-        Ok(Prepared { usage: compiled?, folder })
-    }
-
-    fn download(&self, context: &Context, name: &ModelName, role: Role, folder: &Path) -> Result<PathBuf> {
-        if folder.join(WEIGHTS).exists() && folder.join(TOKENIZER).exists() {
-            return Ok(folder.to_owned());
-        }
-        let hub = Hub::new(name, &self.observer)?;
-        hub.fetch(context, CONFIG, folder)?;
-        Architecture::read(folder, &name.0, role).inspect_err(|_| discard_downloads(folder))?;
-        for optional in [POOLING, PROMPTS] {
-            match hub.fetch(context, optional, folder) {
-                Err(error) if error.kind == ErrorKind::NotFound => {}
-                other => other?,
+        let (downloads, earlier) = (folder.join(DOWNLOADS), self.earlier_downloads(name));
+        let (hub, made_from, cut_off) = (Hub::new(name, &self.observer), RefCell::new(BTreeMap::new()), Cell::new(false));
+        let fetch = |file: &str| {
+            if let Some(own) = name.folder() {
+                let path = own.join(file);
+                made_from.borrow_mut().insert(path.clone(), prepared::stamp(&path));
+                return Some(path).filter(|it| it.exists()).ok_or_else(|| Error::not_found(format!("it has no {file}")));
             }
+            if let Some(path) = earlier.iter().map(|folder| folder.join(file)).find(|path| path.exists()) {
+                return Ok(path);
+            }
+            match &hub {
+                // With no hub to ask, a whole earlier download is taken to have all the files that there are.
+                Err(error) if !earlier.is_empty() => Err(Error::not_found(error)),
+                hub => hub.as_ref().map_err(Error::clone)?.fetch(context, file, &downloads).inspect_err(|error| {
+                    cut_off.set(error.kind != ErrorKind::NotFound);
+                }),
+            }
+        };
+        let installed = install(&Published { name, fetch: &fetch }, role, &folder);
+        // A download that broke off resumes, and one that met a full disk is not made twice. Any other
+        // has served, or is what a proxy sent in place of the model.
+        if !installed.as_ref().is_err_and(|error| cut_off.get() || error.kind == ErrorKind::Internal) {
+            let _ = fs::remove_dir_all(&downloads);
         }
-        hub.fetch(context, TOKENIZER, folder)?;
-        hub.fetch(context, WEIGHTS, folder)?;
-        Ok(folder.to_owned())
+        let mut prepared = Prepared { folder, record: installed? };
+        prepared.record.made_from = made_from.into_inner();
+        prepared.seal()?;
+        for superseded in [CHECKPOINT, former::RECORD, former::GRAPH] {
+            let _ = fs::remove_file(prepared.folder.join(superseded));
+        }
+        Ok(prepared)
     }
-}
-
-fn discard_downloads(folder: &Path) {
-    for file in [CONFIG, POOLING, PROMPTS, TOKENIZER, WEIGHTS] {
-        let _ = fs::remove_file(folder.join(file));
-    }
-}
-
-fn compile(published: &Path, folder: &Path, name: &ModelName, role: Role) -> Result<Usage> {
-    let architecture = Architecture::read(published, &name.0, role)?;
-    let weights = checkpoint::read(&published.join(WEIGHTS))?;
-    let fingerprint = format!("int8-1:{}", hex::encode(digest::hash(&[&weights])));
-    let usage = Usage::read(published, &name.0, &architecture, fingerprint)?;
-    write_whole(folder, GRAPH, &bert::compile(&architecture, &Weights::parse(&weights)?, role, &usage.fingerprint)?)?;
-    write_whole(folder, TOKENIZER, &checkpoint::read(&published.join(TOKENIZER))?)?;
-    write_whole(folder, USAGE, &serde_json::to_vec(&usage)?)?;
-    Ok(usage)
-}
-
-fn write_whole(folder: &Path, file: &str, bytes: &[u8]) -> Result<()> {
-    let (partial, path) = (folder.join("unfinished"), folder.join(file));
-    let write = || {
-        let mut output = fs::File::create(&partial)?;
-        output.write_all(bytes)?;
-        output.sync_all()?;
-        fs::rename(&partial, &path)
-    };
-    write().map_err(|error| Error::io("write", &path, error))
 }

@@ -1,44 +1,70 @@
-use fastembed::{InitOptionsUserDefined, Pooling, TextEmbedding, UserDefinedEmbeddingModel};
+//! Each architecture against its publisher's own code. `bench/references.py` writes what that gives.
 
-use super::download::Hub;
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
 use super::*;
 
-#[test]
-fn int8_vectors_are_within_cosine_098_of_the_published_fp32_graph() {
-    let (context, observer) = (Context::local("test"), DownloadObserver::default());
-    let models = Models::new(&config::Embedding::default(), observer.clone());
-    let embedder = models.embedder(&context, &ModelName::english()).unwrap();
+#[derive(Deserialize)]
+struct References {
+    vectors: BTreeMap<String, Vec<(String, Vec<f32>)>>,
+    logits: BTreeMap<String, Vec<(String, String, f32)>>,
+    probabilities: Vec<(String, String, Vec<f32>)>,
+}
 
-    let (twin, folder) = (ModelName::recorded("Xenova/all-MiniLM-L6-v2"), models.describe().folder.join("reference"));
-    if !folder.join("onnx/model.onnx").exists() {
-        Hub::new(&twin, &observer).unwrap().fetch(&context, "onnx/model.onnx", &folder).unwrap();
-    }
-    let prepared = models.load(&context, &ModelName::english(), Role::Embedding).unwrap();
-    let tokenizer = prepared.tokenizer_files(prepared.tokenizer().unwrap());
-    let graph = std::fs::read(folder.join("onnx/model.onnx")).unwrap();
-    let mut reference = TextEmbedding::try_new_from_user_defined(
-        UserDefinedEmbeddingModel::new(graph, tokenizer).with_pooling(Pooling::Mean),
-        InitOptionsUserDefined::new().with_environment(engine::environment().unwrap()).with_intra_threads(1),
-    )
-    .unwrap();
+fn setting() -> (Context, Models, References) {
+    let references = serde_json::from_str(include_str!("references.json")).unwrap();
+    (Context::local("test"), Models::new(&config::Embedding::default(), DownloadObserver::default()), references)
+}
 
-    let documents = [include_str!("../../corpus/policies/leave.md"), include_str!("../../corpus/runbooks/deploy.md")];
-    let texts: Vec<_> = documents.iter().flat_map(|it| it.split("\n## ")).chain(["Who is on call?", "VPN"]).collect();
-    assert!(texts.len() > 10);
-    for text in texts {
-        let (exact, quick) = (reference.embed([text], None).unwrap().remove(0), embedder.embed_passage(text).unwrap());
-        let cosine: f32 = exact.iter().zip(quick).map(|(a, b)| a * b).sum();
-        assert!(cosine >= 0.98, "{cosine} for {text}");
+#[track_caller]
+fn assert_close(embedder: &Embedder, references: &[(String, Vec<f32>)], least_cosine: f32) {
+    let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>();
+    for (text, exact) in references {
+        let cosine = dot(exact, &embedder.embed_passage(text).unwrap()) / dot(exact, exact).sqrt();
+        assert!(cosine >= least_cosine, "{}: {cosine} for {text}", embedder.name());
     }
 }
 
 #[test]
-fn each_embedding_model_shares_its_tokenizer_with_its_reranker() {
-    let (context, models) = (Context::local("test"), Models::new(&config::Embedding::default(), Default::default()));
-    let vocabulary = |name, role| models.load(&context, &name, role).unwrap().usage.vocabulary;
-    let english = vocabulary(ModelName::english(), Role::Embedding);
-    let multilingual = vocabulary(ModelName::multilingual(), Role::Embedding);
-    assert_eq!(english, vocabulary(ModelName::reranker(false), Role::Reranking));
-    assert_eq!(multilingual, vocabulary(ModelName::reranker(true), Role::Reranking));
-    assert_ne!(english, multilingual);
+fn bert_and_modernbert_give_the_publishers_vectors() {
+    let (context, models, references) = setting();
+    assert_eq!(references.vectors.len(), 4);
+    for (name, vectors) in &references.vectors {
+        assert_close(&models.embedder(&context, &ModelName::recorded(name)).unwrap(), vectors, 0.995);
+    }
+}
+
+#[test]
+fn a_repository_with_only_an_onnx_file_is_run_as_it_is() {
+    let (context, models, references) = setting();
+    let embedder = models.embedder(&context, &ModelName::recorded("Xenova/all-MiniLM-L6-v2")).unwrap();
+    assert_close(&embedder, &references.vectors[catalog::ENGLISH.name], 0.9999);
+}
+
+#[test]
+fn bert_and_xlm_roberta_give_the_publishers_scores() {
+    let (context, models, references) = setting();
+    for multilingual in [false, true] {
+        let reranker = models.reranker(&context, multilingual).unwrap();
+        for (question, text, exact) in &references.logits[ModelName::reranker(multilingual).as_str()] {
+            let logit = reranker.score(question, text).unwrap();
+            assert!((logit - exact).abs() < 0.4, "{logit} and not {exact} for {text}");
+        }
+    }
+}
+
+#[test]
+fn t5_gives_the_publishers_probabilities() {
+    let (context, models, references) = setting();
+    let judge = models.judge(&context).unwrap();
+    for (prompt, reply, exact) in &references.probabilities {
+        let reply = judge.tokens(reply).unwrap();
+        let predicted = judge.read(prompt).unwrap().predict(&reply).unwrap();
+        let tokens = reply.iter().chain([&Judge::END]);
+        let found: Vec<_> = predicted.iter().zip(tokens).map(|(all, &token)| all[token as usize].exp()).collect();
+        assert_eq!(found.len(), exact.len());
+        assert!(found.iter().zip(exact).all(|(found, exact)| (found - exact).abs() < 0.06), "{found:?} and not {exact:?}");
+    }
 }

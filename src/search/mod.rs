@@ -109,12 +109,10 @@ impl Searcher {
     }
 
     fn load(&self, context: &Context, model: &ModelRecord) -> Result<Arc<Embedder>> {
-        if let Some(mismatch) = ModelName::parse(&self.settings.embedding.model).and_then(|it| it.mismatch(&model.name))
-        {
+        if let Some(mismatch) = ModelName::recorded(&model.name).mismatch(&self.settings.embedding.model) {
             self.warn(mismatch);
         }
-        let embedder = self.models.embedder(context, &ModelName::recorded(&model.name))?;
-        embedder.check_fingerprint(&model.fingerprint).map(|()| embedder)
+        self.models.recorded_embedder(context, &model.name, &model.fingerprint)
     }
 
     fn usable(&self, context: &Context, model: &ModelRecord) -> Result<Option<Arc<Embedder>>> {

@@ -19,6 +19,12 @@ const CANDIDATES_PER_SIDE: usize = 50;
 /// Keywords cannot match across languages, so meaning stands in for them, at a discount that
 /// lets the same answer in the asker's own language come first.
 const ACROSS_LANGUAGES: f32 = 0.5;
+/// Keywords get this share of the score for a query whose words one passage holds in full, up to the greatest share.
+const SHARE_FOR_COVERAGE: f32 = 0.9;
+const GREATEST_SHARE: f32 = 0.5;
+const LEAST_SHARE: f32 = 0.15;
+/// A Chinese query has many pairs of characters that no passage could hold, so its coverage says less.
+const LEAST_SHARE_IN_CHINESE: f32 = 0.35;
 const NEAR_DUPLICATE: f32 = 0.8;
 
 pub struct Ranked {
@@ -64,6 +70,7 @@ pub fn rank(
     })?;
     let meanings = scaled(candidates.iter().map(|candidate| candidate.similarity).collect());
     let words = keyword_scores(view, keywords, &candidates)?;
+    let share = if query.mode == Mode::Dense { 0.0 } else { keyword_share(keywords, &candidates) };
     let language = embedder.filter(|embedder| embedder.is_multilingual()).map(|_| Language::of(&keywords.text));
     let mut all = Vec::new();
     for ((Candidate { row, similarity }, meaning), mut words) in candidates.into_iter().zip(meanings).zip(words) {
@@ -75,7 +82,7 @@ pub fn rank(
             {
                 words = ACROSS_LANGUAGES * meaning;
             }
-            ranked.score = if query.mode == Mode::Dense { meaning } else { (meaning + words) / 2.0 };
+            ranked.score = (1.0 - share) * meaning + share * words;
         }
         all.push(ranked);
     }
@@ -86,7 +93,15 @@ pub fn rank(
     Ok(all)
 }
 
-/// Half for the passage's BM25 and half for its whole document's, each scaled among the candidates.
+/// A query in the documents' own words is served by its keywords. In a paraphrase, those that match do so by chance.
+fn keyword_share(keywords: &Keywords, candidates: &[Candidate]) -> f32 {
+    let coverage = candidates.iter().map(|candidate| keywords.coverage(&candidate.row.terms)).fold(0.0, f32::max);
+    let least = if Language::of(&keywords.text) == Language::Chinese { LEAST_SHARE_IN_CHINESE } else { LEAST_SHARE };
+    (SHARE_FOR_COVERAGE * coverage).clamp(least, GREATEST_SHARE)
+}
+
+/// A quarter each for the passage's BM25 and its coverage, and half for its whole document's BM25,
+/// each as a share of the best candidate's.
 fn keyword_scores(view: &View, keywords: &Keywords, candidates: &[Candidate]) -> Result<Vec<f32>> {
     let average = |count: usize| view.build().terms as f32 / count as f32;
     let (mut by_document, mut own, mut whole) = (HashMap::new(), Vec::new(), Vec::new());
@@ -100,13 +115,12 @@ fn keyword_scores(view: &View, keywords: &Keywords, candidates: &[Candidate]) ->
             }
         });
     }
-    let scale = |scores: Vec<f32>| {
-        let any_match = scores.iter().any(|score| *score > 0.0);
-        scaled(scores.into_iter().map(|score| any_match.then_some(score)).collect())
-            .into_iter()
-            .map(|it| it.unwrap_or(0.0))
-    };
-    Ok(scale(own).zip(scale(whole)).map(|(own, whole)| (own + whole) / 2.0).collect())
+    let coverage = candidates.iter().map(|candidate| keywords.coverage(&candidate.row.terms)).collect();
+    let [own, coverage, whole] = [own, coverage, whole].map(|scores: Vec<f32>| {
+        let best = scores.iter().copied().fold(f32::EPSILON, f32::max);
+        scores.into_iter().map(move |score| score / best)
+    });
+    Ok(own.zip(coverage).zip(whole).map(|((own, coverage), whole)| (own + coverage) / 4.0 + whole / 2.0).collect())
 }
 
 /// Min-max scaling. Scores that are all equal become 1.

@@ -1,18 +1,17 @@
 //! Getting models, choosing one, and switching.
 
-use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use axum::body::Body;
 use axum::response::Response;
 use futures_util::{StreamExt, stream};
 
 use crate::support::stand_in::{Seen, StandIn, respond};
-use crate::support::{Kb, model_cache};
+use crate::support::{Kb, published};
 
 const ENGLISH: &str = "sentence-transformers/all-MiniLM-L6-v2";
-const MULTILINGUAL: &str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2";
+const MULTILINGUAL: &str = "ibm-granite/granite-embedding-97m-multilingual-r2";
 const PETS: &str = "# Pets\n\nDogs are welcome in the office on Fridays.\n";
 const PARKING: &str = "# 停车\n\n地下车库的月租费用是三百元，需要向行政部申请。\n";
 
@@ -24,20 +23,17 @@ fn mirrored_by(url: &str) -> Kb {
     kb.with("HF_HOME", cache.to_str().unwrap()).with("HF_ENDPOINT", url).with("HF_HUB_OFFLINE", "0")
 }
 
-/// The English model's published files.
-fn published() -> PathBuf {
-    let kb = Kb::new().with("KB_EMBEDDING__MODEL", "english");
-    kb.ok(&["models", "fetch"]);
-    let snapshots = model_cache().join("hub").join(format!("models--{}/snapshots", ENGLISH.replace('/', "--")));
-    let own = model_cache().join("kb").join(ENGLISH.replace('/', "--"));
-    let others = std::fs::read_dir(snapshots).into_iter().flatten().map(|entry| entry.unwrap().path());
-    std::iter::once(own).chain(others).find(|folder| folder.join("model.safetensors").exists()).unwrap()
-}
-
 /// A hub that, while `is_cutting`, sends a tenth of what is left of the weights and hangs up.
 fn mirror(is_cutting: Arc<AtomicBool>) -> StandIn {
-    let folder = published();
+    mirror_refusing(is_cutting, |_| None)
+}
+
+fn mirror_refusing(is_cutting: Arc<AtomicBool>, refusal: impl Fn(&Seen) -> Option<u16> + Send + Sync + 'static) -> StandIn {
+    let folder = published::folder();
     StandIn::new(move |request: &Seen, _| {
+        if let Some(status) = refusal(request) {
+            return respond(status, ("retry-after", "0"), "");
+        }
         let file = request.uri.path().strip_prefix(&format!("/{ENGLISH}/resolve/main/"));
         let Some(mut bytes) = file.and_then(|file| std::fs::read(folder.join(file)).ok()) else {
             return respond(404, ("content-type", "text/plain"), "");
@@ -85,6 +81,105 @@ fn a_page_sent_in_place_of_a_model_is_not_kept() {
     assert_eq!(kb.json(&["ingest", "docs"])["embedded"], 0);
     let hub = mirror(Arc::default());
     assert_eq!(kb.with("HF_ENDPOINT", &hub.url).json(&["ingest"])["embedded"], 1);
+}
+
+#[test]
+fn a_download_sends_the_token_outlasts_a_busy_hub_says_its_size_and_keeps_only_what_is_used() {
+    let asked = AtomicUsize::new(0);
+    let hub = mirror_refusing(Arc::default(), move |request| match request.headers.get("authorization") {
+        Some(token) if token == "Bearer hf_secret" => [429, 503].get(asked.fetch_add(1, Ordering::SeqCst)).copied(),
+        _ => Some(401),
+    });
+    let kb = mirrored_by(&hub.url).with("HF_TOKEN", "");
+    assert!(kb.ok(&["ingest", "docs"]).contains("needs HF_TOKEN"));
+
+    let kb = kb.with("HF_TOKEN", "hf_secret");
+    let output = kb.run(&["ingest", "--json"]);
+    assert_eq!(output.json()["embedded"], 1);
+    assert_eq!(output.stderr.trim(), format!("Downloading {ENGLISH} (91 MB, Apache-2.0)"));
+    let kept = ignore::Walk::new(kb.home().join("models")).map(|entry| entry.unwrap().metadata().unwrap().len());
+    assert!(kept.sum::<u64>() < 30_000_000);
+    assert!(hub.seen().iter().all(|request| request.uri.path().contains(ENGLISH)), "ingest needs no other model");
+}
+
+#[test]
+fn a_compiled_model_that_is_cut_short_is_made_again() {
+    let hub = mirror(Arc::default());
+    let kb = mirrored_by(&hub.url);
+    kb.ok(&["ingest", "docs"]);
+    std::fs::write(kb.home().join("models/kb").join(ENGLISH.replace('/', "--")).join("weights.data"), "cut").unwrap();
+    assert_eq!(kb.json(&["search", "puppy", "--mode", "dense"])["passages"][0]["path"], "docs/pets.md");
+}
+
+/// A machine whose model is a folder with the English one's weights, and these files beside them.
+fn with_model_folder(files: &[(&str, &str)]) -> Kb {
+    let kb = Kb::new().with("KB_EMBEDDING__MODEL", "model");
+    let cache = kb.home().join("models");
+    kb.write("docs/pets.md", PETS);
+    for file in ["config.json", "tokenizer.json", "model.safetensors"] {
+        kb.write(&format!("model/{file}"), std::fs::read(published::folder().join(file)).unwrap());
+    }
+    files.iter().for_each(|(file, text)| drop(kb.write(&format!("model/{file}"), text)));
+    kb.with("HF_HOME", cache.to_str().unwrap())
+}
+
+fn stored_vector(kb: &Kb) -> Vec<u8> {
+    kb.ok(&["ingest", "docs"]);
+    let database = rusqlite::Connection::open(kb.data_dir().join("kb.sqlite")).unwrap();
+    database.query_row("SELECT vector FROM vectors", [], |row| row.get(0)).unwrap()
+}
+
+const POOLED_ELSEWHERE: (&str, &str) =
+    ("modules.json", r#"[{"path": "pool", "type": "sentence_transformers.sentence_transformer.modules.pooling.Pooling"}]"#);
+
+#[test]
+fn pooling_is_honoured_however_it_was_saved_and_a_change_to_it_is_noticed() {
+    let by_flag = with_model_folder(&[("1_Pooling/config.json", r#"{"pooling_mode_cls_token": true}"#)]);
+    let by_name = with_model_folder(&[POOLED_ELSEWHERE, ("pool/config.json", "\u{FEFF}{\"pooling_mode\": \"cls\"}\r\n")]);
+    let unstated = with_model_folder(&[]);
+    assert!(unstated.run(&["ingest", "docs"]).stderr.contains("the mean of its tokens"));
+    assert_eq!(stored_vector(&by_flag), stored_vector(&by_name));
+    assert_ne!(stored_vector(&by_flag), stored_vector(&unstated));
+
+    by_name.write("model/pool/config.json", r#"{"pooling_mode": "mean"}"#);
+    let changed = by_name.run(&["search", "puppy", "--mode", "dense"]);
+    assert!(changed.code == 1 && changed.stderr.contains("kb reindex"), "{}", changed.stderr);
+    assert_eq!(by_name.json(&["reindex"])["embedded"], 1);
+}
+
+#[test]
+fn pooling_or_a_module_that_kb_lacks_is_refused_by_name() {
+    for (file, named) in [
+        (("modules.json", r#"[{"path": "2_Dense", "type": "sentence_transformers.models.Dense"}]"#), "Dense"),
+        (("1_Pooling/config.json", r#"{"pooling_mode": "lasttoken"}"#), "lasttoken"),
+        (("1_Pooling/config.json", r#"{"pooling_mode_mean_tokens": true, "pooling_mode_max_tokens": true}"#), "max_tokens"),
+        (POOLED_ELSEWHERE, "pool/config.json"),
+    ] {
+        let output = with_model_folder(&[file]).run(&["ingest", "docs"]);
+        assert!(output.code == 2 && output.stderr.contains(named), "{}", output.stderr);
+    }
+}
+
+#[test]
+#[ignore = "needs ONNX Runtime; .ci/onnx-runtime installs it and runs this"]
+fn onnx_runtime_runs_each_architecture_and_reads_the_other_engines_index() {
+    let library = std::env::var("TEST_ONNX_RUNTIME").expect("TEST_ONNX_RUNTIME names the library");
+    for model in ["english", "multilingual"] {
+        let kb = Kb::new().with("KB_EMBEDDING__MODEL", model);
+        kb.write("docs/pets.md", PETS);
+        kb.write("docs/tax.md", "# Tax\n\nThe quarterly return is due in April.\n");
+        kb.ok(&["ingest", "docs"]);
+        let question = ["ask", "When may I bring my dog to the office?"];
+        let on_rten = kb.json(&question);
+
+        let kb = kb.with("ORT_DYLIB_PATH", &library);
+        assert!(kb.ok(&["doctor"]).contains("loads on ONNX Runtime"));
+        assert_eq!(kb.json(&["search", "puppy", "--mode", "dense"])["passages"][0]["path"], "docs/pets.md");
+        let output = kb.run(&[&question[..], &["--json"]].concat());
+        assert_eq!((&output.json()["answer"], output.stderr.as_str()), (&on_rten["answer"], ""));
+        let confidence = |reply: &serde_json::Value| reply["confidence"].as_f64().unwrap();
+        assert!((confidence(&output.json()) - confidence(&on_rten)).abs() < 0.05);
+    }
 }
 
 #[test]
@@ -153,7 +248,7 @@ fn a_plain_reindex_keeps_the_model_that_was_chosen() {
 
 #[test]
 fn another_checkpoint_works_by_its_hub_name_or_its_folder() {
-    for model in ["intfloat/e5-small-v2", published().to_str().unwrap()] {
+    for model in ["intfloat/e5-small-v2", published::folder().to_str().unwrap()] {
         let kb = Kb::new().with("KB_EMBEDDING__MODEL", model);
         kb.write("docs/pets.md", PETS);
         kb.write("docs/tax.md", "# Tax\n\nThe quarterly return is due in April.\n");
@@ -163,7 +258,7 @@ fn another_checkpoint_works_by_its_hub_name_or_its_folder() {
 }
 
 #[test]
-fn a_model_that_is_not_bert_and_a_missing_runtime_are_refused_by_name() {
+fn a_model_of_another_family_and_a_missing_runtime_are_refused_by_name() {
     let kb = Kb::new();
     kb.write("docs/pets.md", PETS);
     kb.write("mpnet/config.json", r#"{"model_type": "mpnet"}"#);

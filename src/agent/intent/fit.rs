@@ -92,7 +92,7 @@ fn refit() {
     let (app, _data) =
         App::scratch(Settings::default(), Clock::from_environment().unwrap(), Default::default()).unwrap();
     for (file, model, reads_chinese) in
-        [("english", ModelName::english(), false), ("multilingual", ModelName::multilingual(), true)]
+        [("english", ModelName::english(), false), ("multilingual", ModelName::former_multilingual(), true)]
     {
         let embedder = app.models.embedder(&Context::local("default"), &model).unwrap();
         let readable = examples.iter().filter(|(text, _)| reads_chinese || !text.contains(is_han));

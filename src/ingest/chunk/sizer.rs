@@ -11,8 +11,9 @@ use crate::model::Embedder;
 const MAX_REMEMBERED_WORDS: usize = 200_000;
 const MAX_REMEMBERED_BYTES: usize = 32;
 
-/// A BERT tokenizer never lets a token span white space, so a text's count is the sum of its
-/// words' counts. Remembering those spares tokenizing each passage many times over.
+/// No token spans two words, so a text's count is the sum of its words' counts. Remembering those
+/// spares tokenizing each passage many times over. ModernBERT also spends tokens on line breaks and
+/// indents, and reads far enough past a passage's limit for those to go uncounted.
 pub struct Sizer {
     /// Without one, counts are estimates.
     embedder: Option<Arc<Embedder>>,

@@ -34,7 +34,7 @@ fn the_real_models_read_every_passage_to_its_last_word() {
         let cut = cut(&context, &content(&text, Markup::Markdown), &sizer, room).unwrap();
         let tokens = |text: &String| embedder.count_tokens(text).unwrap();
         let longest = cut.iter().map(Chunk::embedded).max_by_key(tokens).unwrap();
-        // Both tokenizers are published with a cut at 128.
+        // The English tokenizer is published with a cut at 128.
         assert!((200..=room).contains(&tokens(&longest)), "{name}: {}", tokens(&longest));
         let shortened = &longest[..longest.floor_char_boundary(longest.len() - 12)];
         assert_ne!(embedder.embed_passage(&longest).unwrap(), embedder.embed_passage(shortened).unwrap());

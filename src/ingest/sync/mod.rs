@@ -13,7 +13,7 @@ use super::read::{self, Outcome, Pending};
 use super::{Ingester, Observer, Progress, Report, Request, Stage, choice, embed, problem, rebuild, sources, walk};
 use crate::collection::{Change, Writer};
 use crate::context::Context;
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
 use crate::extract::Extractor;
 use crate::language::is_beyond_english;
 use crate::model::{Embedder, ModelName};
@@ -126,7 +126,15 @@ impl Run<'_> {
     }
 
     fn load(&mut self, name: &ModelName) -> Result<Option<Arc<Embedder>>> {
-        let outcome = self.ingester.try_embedder(self.context, name)?;
+        self.unless_unavailable(name, self.ingester.models.embedder(self.context, name))
+    }
+
+    /// A model that cannot be had stops no ingest.
+    fn unless_unavailable(&mut self, name: &ModelName, loaded: Result<Arc<Embedder>>) -> Result<Option<Arc<Embedder>>> {
+        let outcome = match loaded {
+            Err(error) if error.kind != ErrorKind::Unavailable => return Err(error),
+            outcome => outcome,
+        };
         let warning = outcome.as_ref().err().map(|why| problem(name, format!("search is by keyword only: {why}")));
         let warnings = &mut self.ledger.report.warnings;
         warnings.extend(warning.filter(|warning| !warnings.contains(warning)));
@@ -140,10 +148,10 @@ impl Run<'_> {
         }
         let mut embedder = None;
         if let Some(model) = self.build.as_ref().and_then(|build| build.model.clone()) {
-            embedder = self.load(&ModelName::recorded(&model.name))?;
-            embedder.iter().try_for_each(|embedder| embedder.check_fingerprint(&model.fingerprint))?;
+            let loaded = self.ingester.models.recorded_embedder(self.context, &model.name, &model.fingerprint);
+            embedder = self.unless_unavailable(&ModelName::recorded(&model.name), loaded)?;
         }
-        let cutter = Cutter::new(embedder, self.ingester.settings.embedding.chunk_tokens)?;
+        let cutter = Cutter::new(embedder, self.ingester.settings.embedding.chunk_tokens);
         Ok(self.cutter.insert(Arc::new(cutter)).clone())
     }
 
@@ -199,12 +207,12 @@ impl Run<'_> {
         if build.model.is_none() {
             let name = choice::for_new(&settings.model, rebuild::count_foreign(writer, &held)?, held.len());
             if let Some(embedder) = self.load(&name)? {
-                let cutter = Cutter::new(Some(embedder), settings.chunk_tokens)?;
+                let cutter = Cutter::new(Some(embedder), settings.chunk_tokens);
                 self.ledger.report.embedded = ingester.rebuild(context, writer, &build, &cutter, observe)?;
                 return Ok(());
             }
         }
-        let wanted = Cut::new(settings.chunk_tokens, build.model.is_some());
+        let wanted = Cut::new(settings.chunk_tokens, build.model.as_ref());
         let outdated: Vec<_> =
             held.into_iter().filter(|row| Recipe::of(row).is_ok_and(|it| it.cut != wanted)).collect();
         if outdated.is_empty() && writer.count_awaited(&build)? == 0 {

@@ -1,6 +1,7 @@
 //! A scratch home for each test, and the real binary run inside it.
 
 pub mod help;
+pub mod published;
 pub mod stand_in;
 
 use std::ffi::OsStr;

@@ -1,4 +1,4 @@
-//! The part of ONNX Runtime's C API that fastembed calls, backed by the pure-Rust `rten` engine.
+//! The part of ONNX Runtime's C API that kb and fastembed call, backed by the pure-Rust `rten` engine.
 //!
 //! This is the project's only `unsafe`. The caller is the pinned version of `ort`, which passes
 //! valid pointers, and hands back to each call only what the matching constructor here returned.
@@ -7,8 +7,9 @@
 
 use std::ffi::{CStr, CString, c_char, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
 use std::ptr::{self, NonNull};
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 use ort::sys::{
     ONNXTensorElementDataType as ElementType, ONNXType, OrtAllocator, OrtAllocatorType, OrtApi, OrtEnv, OrtErrorCode,
@@ -20,15 +21,25 @@ use rten::{Model, ModelOptions, NodeId, RunOptions, ThreadPool};
 use rten_tensor::prelude::*;
 
 use crate::digest::{self, Hash};
+use crate::model::files::COMPILED_WEIGHTS;
+
+/// The session option that names the folder of a graph's weights.
+pub const WEIGHTS_FOLDER: &str = "session.model_external_initializers_file_folder_path";
 
 const OK: OrtStatusPtr = OrtStatusPtr(ptr::null_mut());
 const INT64: ElementType = ElementType::ONNX_TENSOR_ELEMENT_DATA_TYPE_INT64;
 const FLOAT: ElementType = ElementType::ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT;
 
-/// Workers share the weights, and each has one thread of its own.
+#[derive(Clone, Default)]
+struct Options {
+    weights_folder: PathBuf,
+    threads: usize,
+}
+
+/// Sessions of one graph share its weights, and each has threads of its own.
 struct Session {
     model: Arc<Model>,
-    thread: Arc<ThreadPool>,
+    threads: Arc<ThreadPool>,
 }
 
 #[derive(Clone)]
@@ -48,7 +59,7 @@ fn boxed<T, Handle>(value: T) -> *mut Handle {
     Box::into_raw(Box::new(value)).cast()
 }
 
-/// Stands for an object with no state: the environment, options, allocator and memory info.
+/// Stands for an object with no state: the environment, allocator and memory info.
 fn stateless<Handle>() -> *mut Handle {
     NonNull::dangling().as_ptr()
 }
@@ -66,6 +77,10 @@ unsafe extern "system" fn release<T, Handle>(handle: *mut Handle) {
 
 unsafe fn session<'a>(handle: *const OrtSession) -> &'a Session {
     &*handle.cast()
+}
+
+unsafe fn options<'a>(handle: *const OrtSessionOptions) -> &'a mut Options {
+    &mut *handle.cast_mut().cast()
 }
 
 unsafe fn tensor<'a>(handle: *const OrtValue) -> &'a Tensor {
@@ -90,18 +105,29 @@ fn guarded(work: impl FnOnce() -> Result<(), Box<dyn std::error::Error>>) -> Ort
     ort::sys::stub::Error::new_sys(OrtErrorCode::ORT_FAIL, message)
 }
 
-fn shared_model(graph: &[u8]) -> Result<Arc<Model>, rten::LoadError> {
-    static LOADED: Mutex<Vec<(Hash, Weak<Model>)>> = Mutex::new(Vec::new());
-    // A compiled graph opens with the fingerprint of its weights.
-    let key = digest::hash(&[&graph[..graph.len().min(4096)], &graph.len().to_le_bytes()]);
-    let mut loaded = LOADED.lock();
-    loaded.retain(|(_, model)| model.strong_count() > 0);
-    if let Some(model) = loaded.iter().find(|(known, _)| *known == key).and_then(|(_, model)| model.upgrade()) {
-        return Ok(model);
+/// A model stays loaded for the life of the process.
+fn shared_model(graph: &[u8], folder: &Path) -> Result<Arc<Model>, Box<dyn std::error::Error>> {
+    type Loading = Arc<Mutex<Option<Arc<Model>>>>;
+    static LOADED: Mutex<std::collections::BTreeMap<Hash, Loading>> = Mutex::new(std::collections::BTreeMap::new());
+    let path = folder.join(COMPILED_WEIGHTS);
+    let written = format!("{path:?} {:?}", path.metadata().and_then(|file| file.modified()).ok());
+    let loading = LOADED.lock().entry(digest::hash(&[graph, written.as_bytes()])).or_default().clone();
+    let mut loaded = loading.lock();
+    if let Some(model) = &*loaded {
+        return Ok(model.clone());
     }
-    let model = Arc::new(ModelOptions::with_all_ops().prepack_weights(true).load(graph.to_vec())?);
-    loaded.push((key, Arc::downgrade(&model)));
-    Ok(model)
+    let mut options = ModelOptions::with_all_ops();
+    // Mapped, a vocabulary of 100 MB costs only the rows that are used. kb never writes into the file, but replaces it.
+    let map = path.exists().then(|| std::fs::File::open(&path).and_then(|file| unsafe { memmap2::Mmap::map(&file) }));
+    let weights = map.transpose()?.map(|map| &*Box::leak(Box::new(map)));
+    if let Some(weights) = weights {
+        options.external_data_static(COMPILED_WEIGHTS, weights);
+    }
+    let model = Arc::new(options.prepack_weights(true).load(graph.to_vec())?);
+    // The engine has made its own copy of the matrices. Any page that it wants again is read again.
+    #[cfg(unix)]
+    weights.iter().try_for_each(|weights| unsafe { weights.unchecked_advise(memmap2::UncheckedAdvice::DontNeed) })?;
+    Ok(loaded.insert(model).clone())
 }
 
 fn node_name(model: &Model, nodes: &[NodeId], index: usize) -> *mut c_char {
@@ -121,22 +147,26 @@ unsafe extern "system" fn run(
     outputs: *mut *mut OrtValue,
 ) -> OrtStatusPtr {
     guarded(|| {
-        let Session { model, thread } = session(handle);
+        let Session { model, threads } = session(handle);
         let node = |name: &*const c_char| model.node_id(&CStr::from_ptr(*name).to_string_lossy());
         let mut fed = Vec::new();
         for (name, &input) in slice(input_names, input_count).iter().zip(slice(inputs, input_count)) {
             let Tensor { shape, data, .. } = tensor(input);
-            if shape.element != INT64 {
-                return Err("only integer inputs are supported".into());
-            }
             let sizes: Vec<usize> = shape.dimensions.iter().map(|&size| size as usize).collect();
-            // rten computes in 32 bits where ONNX says 64.
-            let narrowed: Vec<i32> =
-                slice(data.cast::<i64>(), sizes.iter().product()).iter().map(|&id| id as i32).collect();
-            fed.push((node(name)?, rten_tensor::Tensor::from_data(&sizes[..], narrowed).into()));
+            let count = sizes.iter().product();
+            let value = match shape.element {
+                FLOAT => rten_tensor::TensorView::from_data(&sizes[..], slice(data.cast::<f32>(), count)).into(),
+                INT64 => {
+                    // rten computes in 32 bits where ONNX says 64.
+                    let narrowed: Vec<i32> = slice(data.cast::<i64>(), count).iter().map(|&id| id as i32).collect();
+                    rten_tensor::Tensor::from_data(&sizes[..], narrowed).into()
+                }
+                _ => return Err("an input must be of floats or integers".into()),
+            };
+            fed.push((node(name)?, value));
         }
         let wanted = slice(output_names, output_count).iter().map(node).collect::<Result<Vec<_>, _>>()?;
-        let results = model.run(fed, &wanted, Some(RunOptions::default().with_thread_pool(Some(thread.clone()))))?;
+        let results = model.run(fed, &wanted, Some(RunOptions::default().with_thread_pool(Some(threads.clone()))))?;
         let results = results.into_iter().map(rten_tensor::Tensor::<f32>::try_from).collect::<Result<Vec<_>, _>>()?;
         for (index, result) in results.into_iter().enumerate() {
             let shape = Shape { element: FLOAT, dimensions: result.shape().iter().map(|&size| size as i64).collect() };
@@ -161,7 +191,7 @@ macro_rules! calls {
 
 pub fn api() -> OrtApi {
     type Text = *const c_char;
-    type Options = *mut OrtSessionOptions;
+    type Settings = *mut OrtSessionOptions;
     type Memory = *const OrtMemoryInfo;
     type Handle = *const OrtSession;
     type ShapeIn = *const OrtTensorTypeAndShapeInfo;
@@ -174,7 +204,7 @@ pub fn api() -> OrtApi {
         (0..count).for_each(|index| out.add(index).write(stateless()));
         OK
     }
-    // fastembed reads no declared shape, so every input and output is given as one of any length.
+    // No caller reads a declared shape, so every input and output is given as one of any length.
     fn declared(element: ElementType) -> *mut OrtTypeInfo {
         boxed(Shape { element, dimensions: vec![-1] })
     }
@@ -183,6 +213,7 @@ pub fn api() -> OrtApi {
         Run: run,
         MemoryInfoGetDeviceType: device_type,
         ReleaseSession: release::<Session, _>,
+        ReleaseSessionOptions: release::<Options, _>,
         ReleaseValue: release::<Tensor, _>,
         ReleaseTypeInfo: release::<Shape, _>,
         ReleaseTensorTypeAndShapeInfo: release::<Shape, _>,
@@ -193,17 +224,23 @@ pub fn api() -> OrtApi {
         CreateEnvWithCustomLogger(_: OrtLoggingFunction, _: *mut c_void, _: OrtLoggingLevel, _: Text, out: *mut *mut OrtEnv) =>
             give(out, stateless());
         DisableTelemetryEvents(_: *const OrtEnv) => OK;
-        CreateSessionOptions(out: *mut Options) => give(out, stateless());
-        CloneSessionOptions(_: *const OrtSessionOptions, out: *mut Options) => give(out, stateless());
-        SessionOptionsSetEpSelectionPolicy(_: Options, _: ort::sys::OrtExecutionProviderDevicePolicy) => OK;
-        SetSessionGraphOptimizationLevel(_: Options, _: ort::sys::GraphOptimizationLevel) => OK;
-        SetIntraOpNumThreads(_: Options, _: i32) => OK;
-        AddSessionConfigEntry(_: Options, _: Text, _: Text) => OK;
+        CreateSessionOptions(out: *mut Settings) => give(out, boxed(Options::default()));
+        CloneSessionOptions(handle: *const OrtSessionOptions, out: *mut Settings) => give(out, boxed(options(handle).clone()));
+        SessionOptionsSetEpSelectionPolicy(_: Settings, _: ort::sys::OrtExecutionProviderDevicePolicy) => OK;
+        SetSessionGraphOptimizationLevel(_: Settings, _: ort::sys::GraphOptimizationLevel) => OK;
+        SetIntraOpNumThreads(handle: Settings, threads: i32) => give(&raw mut options(handle).threads, threads as usize);
+        AddSessionConfigEntry(handle: Settings, key: Text, value: Text) => {
+            if CStr::from_ptr(key).to_bytes() == WEIGHTS_FOLDER.as_bytes() {
+                options(handle).weights_folder = CStr::from_ptr(value).to_string_lossy().into_owned().into();
+            }
+            OK
+        };
 
-        CreateSessionFromArray(_: *const OrtEnv, graph: *const c_void, length: usize, _: *const OrtSessionOptions, out: *mut *mut OrtSession) =>
+        CreateSessionFromArray(_: *const OrtEnv, graph: *const c_void, length: usize, handle: *const OrtSessionOptions, out: *mut *mut OrtSession) =>
             guarded(|| {
-                let model = shared_model(slice(graph.cast(), length))?;
-                out.write(boxed(Session { model, thread: Arc::new(ThreadPool::with_num_threads(1)) }));
+                let Options { weights_folder, threads } = options(handle);
+                let model = shared_model(slice(graph.cast(), length), weights_folder)?;
+                out.write(boxed(Session { model, threads: Arc::new(ThreadPool::with_num_threads(*threads)) }));
                 Ok(())
             });
         SessionGetInputCount(handle: Handle, out: *mut usize) => give(out, session(handle).model.input_ids().len());

@@ -2,7 +2,13 @@
 
 use prost::Message;
 
+use crate::model::files::COMPILED_WEIGHTS;
+
 pub const MICROSOFT: &str = "com.microsoft";
+
+/// Engines want shapes and axes inside the graph. Anything larger goes with the weights.
+const INLINE_BYTES: usize = 256;
+const ALIGNMENT: usize = 64;
 
 #[derive(Clone, Copy)]
 pub enum Element {
@@ -16,6 +22,8 @@ pub enum Element {
 pub struct Graph {
     proto: GraphProto,
     values: usize,
+    /// The file that its constants are in, which the graphs of one model share.
+    pub weights: Vec<u8>,
 }
 
 impl Graph {
@@ -24,8 +32,8 @@ impl Graph {
         format!("v{}", self.values)
     }
 
-    pub fn input(&mut self, name: &str) -> String {
-        self.proto.input.push(declare(name, Element::Int64, &["batch", "tokens"]));
+    pub fn input(&mut self, name: &str, element: Element, dimensions: &[&str]) -> String {
+        self.proto.input.push(declare(name, element, dimensions));
         name.to_owned()
     }
 
@@ -37,10 +45,21 @@ impl Graph {
         self.proto.output.push(declare(name, Element::Float, dimensions));
     }
 
-    fn constant(&mut self, element: Element, shape: &[usize], raw_data: Vec<u8>) -> String {
-        let name = self.fresh_name();
-        let dims = shape.iter().map(|&size| size as i64).collect();
-        self.proto.initializer.push(TensorProto { dims, data_type: element as i32, name: name.clone(), raw_data });
+    fn constant(&mut self, element: Element, shape: &[usize], bytes: Vec<u8>) -> String {
+        let (name, dims) = (self.fresh_name(), shape.iter().map(|&size| size as i64).collect());
+        let mut tensor = TensorProto { dims, data_type: element as i32, name: name.clone(), ..Default::default() };
+        if bytes.len() <= INLINE_BYTES {
+            tensor.raw_data = bytes;
+        } else {
+            let offset = self.weights.len().next_multiple_of(ALIGNMENT);
+            self.weights.resize(offset, 0);
+            self.weights.extend(&bytes);
+            let place =
+                [("location", COMPILED_WEIGHTS.to_owned()), ("offset", offset.to_string()), ("length", bytes.len().to_string())];
+            tensor.external_data = place.map(|(key, value)| Pair { key: key.to_owned(), value }).into();
+            tensor.is_external = true;
+        }
+        self.proto.initializer.push(tensor);
         name
     }
 
@@ -52,8 +71,8 @@ impl Graph {
         self.constant(Element::Int8, shape, values.into_iter().map(i8::cast_unsigned).collect())
     }
 
-    pub fn integer(&mut self, shape: &[usize], value: i64) -> String {
-        self.constant(Element::Int64, shape, value.to_le_bytes().to_vec())
+    pub fn integers(&mut self, shape: &[usize], values: &[i64]) -> String {
+        self.constant(Element::Int64, shape, values.iter().flat_map(|value| value.to_le_bytes()).collect())
     }
 
     pub fn op(&mut self, op: &str, inputs: &[&str]) -> String {
@@ -84,12 +103,11 @@ impl Graph {
         outputs
     }
 
-    /// The file's bytes, with `label` among the first.
-    pub fn encode(mut self, label: &str) -> Vec<u8> {
-        self.proto.name = "bert".to_owned();
+    /// Gives the graph's file, and begins the model's next graph.
+    pub fn finish(&mut self) -> Vec<u8> {
+        let graph = GraphProto { name: "kb".to_owned(), ..std::mem::take(&mut self.proto) };
         let opset = |domain: &str, version| OperatorSet { domain: domain.to_owned(), version };
-        let opset_import = vec![opset("", 17), opset(MICROSOFT, 1)];
-        ModelProto { ir_version: 8, doc_string: label.to_owned(), graph: Some(self.proto), opset_import }
+        ModelProto { ir_version: 8, graph: Some(graph), opset_import: vec![opset("", 18), opset(MICROSOFT, 1)] }
             .encode_to_vec()
     }
 }
@@ -126,8 +144,6 @@ impl Attribute {
 struct ModelProto {
     #[prost(int64, tag = "1")]
     ir_version: i64,
-    #[prost(string, tag = "6")]
-    doc_string: String,
     #[prost(message, optional, tag = "7")]
     graph: Option<GraphProto>,
     #[prost(message, repeated, tag = "8")]
@@ -182,6 +198,18 @@ struct TensorProto {
     name: String,
     #[prost(bytes = "vec", tag = "9")]
     raw_data: Vec<u8>,
+    #[prost(message, repeated, tag = "13")]
+    external_data: Vec<Pair>,
+    #[prost(bool, tag = "14")]
+    is_external: bool,
+}
+
+#[derive(Message)]
+struct Pair {
+    #[prost(string, tag = "1")]
+    key: String,
+    #[prost(string, tag = "2")]
+    value: String,
 }
 
 #[derive(Message)]

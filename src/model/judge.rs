@@ -1,0 +1,64 @@
+//! A small model that follows an instruction, and says how likely a reply to it is.
+
+use super::compile::{DECODER, ENCODER};
+use super::engine::{Input, Runner, Tensor, failed};
+use super::prepared::Prepared;
+use super::tokenizer::Tokenizer;
+use crate::error::Result;
+
+/// T5's padding token, with which every reply opens.
+const START: u32 = 0;
+
+pub struct Judge {
+    max_tokens: usize,
+    tokenizer: Tokenizer,
+    encoder: Runner,
+    decoder: Runner,
+}
+
+/// A prompt that the judge has read.
+pub struct Prompted<'a> {
+    judge: &'a Judge,
+    memory: Vec<(String, Tensor<f32>)>,
+}
+
+impl Judge {
+    /// The token that ends a text.
+    pub const END: u32 = 1;
+
+    pub(super) fn new(prepared: &Prepared, threads: usize) -> Result<Self> {
+        // One question has one long text to read, so the threads share it and callers take turns.
+        let runner = |file| Runner::new(prepared.graph(file)?, 1, threads).map_err(|error| prepared.damaged(error));
+        let (encoder, decoder) = (runner(ENCODER)?, runner(DECODER)?);
+        Ok(Self { max_tokens: prepared.usage().max_tokens, tokenizer: prepared.tokenizer()?, encoder, decoder })
+    }
+
+    pub fn tokens(&self, text: &str) -> Result<Vec<u32>> {
+        Ok(self.tokenizer.bare(text, self.max_tokens - 1)?.get_ids().to_vec())
+    }
+
+    pub fn text_of(&self, tokens: &[u32]) -> Result<String> {
+        self.tokenizer.text_of(tokens)
+    }
+
+    pub fn read(&self, prompt: &str) -> Result<Prompted<'_>> {
+        let ids = Tensor::row(&[self.tokens(prompt)?, vec![Self::END]].concat());
+        Ok(Prompted { judge: self, memory: self.encoder.run([("input_ids", Input::Integers(&ids))])? })
+    }
+}
+
+impl Prompted<'_> {
+    /// The logarithm of each token's probability, at the start of the reply and after each token of `reply`.
+    pub fn predict(&self, reply: &[u32]) -> Result<Vec<Vec<f32>>> {
+        let ids = Tensor::row(&[&[START], reply].concat());
+        let memory = self.memory.iter().map(|(name, tensor)| (name.as_str(), Input::Floats(tensor)));
+        let outputs = self.judge.decoder.run(memory.chain([("input_ids", Input::Integers(&ids))]))?;
+        let (_, logits) = outputs.first().ok_or_else(|| failed("no logits came back"))?;
+        let normalized = |logits: &[f32]| {
+            let greatest = logits.iter().copied().fold(f32::MIN, f32::max);
+            let total = greatest + logits.iter().map(|logit| (logit - greatest).exp()).sum::<f32>().ln();
+            logits.iter().map(|logit| logit - total).collect()
+        };
+        Ok(logits.values.chunks(logits.values.len() / ids.values.len()).map(normalized).collect())
+    }
+}

@@ -1,0 +1,99 @@
+//! A model that is ready to run: its folder, and the record of what that holds.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::catalog::Usage;
+use super::engine::Graph;
+use super::files::{self, TOKENIZER};
+use super::tokenizer::Tokenizer;
+use crate::error::{Error, Result};
+
+/// The compiler's version. It is part of each fingerprint, so raise it only when vectors change.
+pub const VERSION: &str = "int8-2";
+/// The graph of a model that has one.
+pub const GRAPH: &str = "graph.onnx";
+const RECORD: &str = "int8-2.json";
+
+/// One way of turning text into vectors.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Identity {
+    /// Equal exactly when vectors can be compared.
+    pub fingerprint: String,
+    pub dimension: usize,
+    pub usage: Usage,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Record {
+    pub identity: Identity,
+    /// How 0.1.0 used the same weights, if it could.
+    pub former: Option<Identity>,
+    /// The size of each file, by which a damaged one is told.
+    pub files: BTreeMap<String, u64>,
+    /// The size and time of each file of a user's folder that it was made from, or that it was without.
+    pub made_from: BTreeMap<PathBuf, Option<String>>,
+}
+
+#[derive(Clone)]
+pub struct Prepared {
+    pub folder: PathBuf,
+    pub record: Record,
+}
+
+pub fn stamp(path: &Path) -> Option<String> {
+    std::fs::metadata(path).ok().map(|file| format!("{} {:?}", file.len(), file.modified().ok()))
+}
+
+impl Prepared {
+    /// What `folder` holds, if that is whole and up to date.
+    pub fn open(folder: PathBuf) -> Option<Self> {
+        let record: Record = files::read_json(&folder.join(RECORD)).ok()?;
+        let is_whole = |(file, size): (&String, &u64)| folder.join(file).metadata().is_ok_and(|it| it.len() == *size);
+        let is_current = record.made_from.iter().all(|(path, then)| stamp(path) == *then);
+        (is_current && record.files.iter().all(is_whole)).then_some(Self { folder, record })
+    }
+
+    /// Makes the files count as a model.
+    pub fn seal(&self) -> Result<()> {
+        files::write(&self.folder, RECORD, &serde_json::to_vec(&self.record)?)
+    }
+
+    pub fn usage(&self) -> &Usage {
+        &self.record.identity.usage
+    }
+
+    pub fn graph(&self, file: &str) -> Result<Graph> {
+        Ok(Graph { nodes: files::read(&self.folder.join(file))?, folder: self.folder.clone() })
+    }
+
+    /// The graph of a model that has one.
+    pub fn only_graph(&self) -> Result<Graph> {
+        self.graph(self.record.files.keys().find(|file| file.ends_with(".onnx")).map_or(GRAPH, String::as_str))
+    }
+
+    pub fn tokenizer_file(&self) -> Result<Vec<u8>> {
+        files::read(&self.folder.join(TOKENIZER))
+    }
+
+    pub fn tokenizer(&self) -> Result<Tokenizer> {
+        Tokenizer::parse(&self.tokenizer_file()?).map_err(|error| self.damaged(error))
+    }
+
+    pub fn copy_to(&self, shelf: &Path) -> Result<()> {
+        let folder = shelf.join(self.folder.file_name().unwrap_or_default());
+        for file in self.record.files.keys() {
+            files::write(&folder, file, &files::read(&self.folder.join(file))?)?;
+        }
+        Self { folder, record: self.record.clone() }.seal()
+    }
+
+    pub fn damaged(&self, error: impl std::fmt::Display) -> Error {
+        Error::unavailable(format!(
+            "the model in {} does not load ({error}); delete that folder to fetch it again",
+            self.folder.display()
+        ))
+    }
+}

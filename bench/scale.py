@@ -8,9 +8,11 @@ model runs with none of its layers. So the times are those of everything but emb
 import argparse
 import itertools
 import json
+import os
 import random
 import resource
 import tempfile
+import urllib.request
 from pathlib import Path
 
 from harness import Kb, memory_mb

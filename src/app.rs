@@ -79,6 +79,6 @@ impl App {
     pub fn warm_up(&self, context: &Context) -> Result<()> {
         self.collections.check_index(context)?;
         self.searcher.check_model(context)?;
-        self.searcher.evidence(context, "Is everything ready?", None).map(drop)
+        self.searcher.warm_up(context)
     }
 }

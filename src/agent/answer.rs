@@ -4,9 +4,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use super::Reply;
+use super::{Reply, builtin};
 use crate::document::Passage;
 use crate::llm::Usage;
+use crate::search::{Evidence, Grade};
 
 /// One thing a user says.
 #[derive(Debug, Clone)]
@@ -45,6 +46,14 @@ pub struct Answer {
     /// The reply, in the user's language. `[n]` refers to a citation.
     pub answer: String,
     pub status: Status,
+    /// Where documents were searched: `clear` goes with `answered`, and `weak` and `none` with `not_found`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<Grade>,
+    /// The chance that the best text found answers the question.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub confidence: Option<f32>,
+    /// The few words of a document that answer, where kb can tell them.
+    pub span: Option<String>,
     /// Passage `[n]` is at index n-1. With `not_found`, these are the nearest passages.
     pub citations: Vec<Passage>,
     /// What wrote the reply: `builtin`, or a chat model such as `ollama:qwen3:4b`.
@@ -64,6 +73,9 @@ impl Answer {
         Self {
             answer,
             status,
+            evidence: None,
+            confidence: None,
+            span: None,
             citations,
             planner,
             session: None,
@@ -72,6 +84,18 @@ impl Answer {
             interventions: Vec::new(),
         }
     }
+
+    /// Adds what the best of the run's searches found. A chat model may have made more of it, or less.
+    pub(super) fn resting_on<'a>(self, searches: impl Iterator<Item = &'a Evidence>) -> Self {
+        let Some(best) = searches.max_by(|a, b| a.strength.total_cmp(&b.strength)) else { return self };
+        let grade = match self.status {
+            Status::NotFound => best.grade.min(Grade::Weak),
+            Status::Answered if self.planner != builtin::NAME && !self.citations.is_empty() => Grade::Clear,
+            _ => best.grade,
+        };
+        let span = best.span.clone().filter(|_| grade == Grade::Clear);
+        Self { evidence: Some(grade), confidence: Some(best.strength), span, ..self }
+    }
 }
 
 /// How a question ended.
@@ -79,7 +103,7 @@ impl Answer {
 #[serde(rename_all = "snake_case")]
 pub enum Status {
     // Ordered so that a reply in several parts takes the status of its greatest.
-    /// The documents do not hold the answer, or no tool serves the request.
+    /// No clear answer was found in the documents, or no tool serves the request.
     NotFound,
     Answered,
     /// A tool failed.

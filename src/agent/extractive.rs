@@ -2,38 +2,52 @@
 
 use crate::document::Passage;
 use crate::language::Language;
-use crate::search::{Caveat, Evidence};
+use crate::search::{Caveat, Evidence, Grade, Quote};
 
 pub struct Extractive {
     pub text: String,
-    /// The passages quoted, or the nearest ones when nothing answers.
+    /// The passages quoted, and when nothing clearly answers, the other nearest ones.
     pub citations: Vec<Passage>,
     pub found: bool,
 }
 
 /// Markers count from `first_number`.
 pub fn answer(evidence: &Evidence, language: Language, first_number: usize) -> Extractive {
-    let found = evidence.is_sufficient();
-    let (mut paragraphs, mut citations) = (Vec::new(), Vec::new());
-    for (number, quote) in (first_number..).zip(&evidence.quotes) {
+    let (found, mut paragraphs) = (evidence.is_sufficient(), Vec::new());
+    let citations = evidence.passages[..if found { evidence.quotes.len() } else { evidence.passages.len() }].to_vec();
+    match evidence.grade {
+        Grade::Clear => {}
+        Grade::Weak => paragraphs.push(
+            language
+                .pick("I found no clear answer. This is the closest text:", "没有找到明确的答案。最接近的内容是：")
+                .to_owned(),
+        ),
+        Grade::None if evidence.caveats.contains(&Caveat::EmptyCollection) => {}
+        Grade::None => {
+            let markers: String = (first_number..).take(citations.len()).map(|number| format!(" [{number}]")).collect();
+            let nearest =
+                language.pick(format!(" The nearest passages are{markers}."), format!("最接近的段落是{markers}。"));
+            let refusal = language.pick("I found no answer in the documents.", "我在文档里没有找到答案。");
+            paragraphs.push(format!("{refusal}{}", if markers.is_empty() { "" } else { &nearest }));
+        }
+    }
+    for quote in evidence.quotes.iter().chain(&evidence.closest) {
         // After a fence or a table's row, a marker on the same line would become part of it.
         let gap = if quote.text.ends_with(['|', '~']) || quote.text.ends_with("```") { "\n" } else { " " };
-        paragraphs.push(format!("{}{gap}[{number}]", quote.text));
-        citations.push(evidence.passages[quote.passage].clone());
-    }
-    if !found && !evidence.caveats.contains(&Caveat::EmptyCollection) {
-        citations.clone_from(&evidence.passages);
-        let markers: String = (first_number..).take(citations.len()).map(|number| format!(" [{number}]")).collect();
-        let mut refusal = language.pick("The documents do not answer this.", "文档里没有找到答案。").to_owned();
-        if !markers.is_empty() {
-            refusal.extend([
-                language.pick(" The nearest passages are", "最接近的段落是"),
-                &markers,
-                language.pick(".", "。"),
-            ]);
-        }
-        paragraphs.push(refusal);
+        paragraphs.push(format!("{}{gap}[{}]", with_span_in_bold(quote), first_number + quote.passage));
     }
     paragraphs.extend(evidence.caveats.iter().map(|caveat| caveat.say(language)));
     Extractive { text: paragraphs.join("\n\n"), citations, found }
+}
+
+/// Inside code, or among the document's own asterisks, two more would change what it says.
+fn with_span_in_bold(Quote { text, span, .. }: &Quote) -> String {
+    let Some(span) = span.clone() else { return text.clone() };
+    let (before, words, after) = (&text[..span.start], &text[span.clone()], &text[span.end..]);
+    let is_open = |mark| before.matches(mark).count() % 2 == 1;
+    let is_plain = !["`", "~~~", "**"].into_iter().any(is_open)
+        && !words.contains(['*', '`'])
+        && !before.ends_with('*')
+        && !after.starts_with('*');
+    if is_plain { format!("{before}**{words}**{after}") } else { text.clone() }
 }

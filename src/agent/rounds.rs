@@ -10,7 +10,7 @@ use super::{
     ToolCall, Turn, milliseconds,
 };
 use crate::error::{Error, Result};
-use crate::tools::{Call, Effect, Snapshot};
+use crate::tools::{Call, Effect, Found, Snapshot};
 
 pub struct Ending {
     pub turn: Turn,
@@ -76,6 +76,8 @@ impl Agent {
                     reply.text.extend(notice.map(|notice| format!("\n\n{notice}")));
                     let answer =
                         Answer::new(reply, leader.map_or_else(|| builtin::NAME.to_owned(), Planner::name), records);
+                    let searches = run.calls().filter_map(|executed| executed.outcome.as_ref().ok()?.get::<Found>());
+                    let answer = answer.resting_on(searches.map(|found| &found.evidence));
                     return Ok(Ending {
                         turn: Turn { question: run.question.to_owned(), answer, reasoning },
                         waiting,

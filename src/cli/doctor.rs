@@ -62,6 +62,10 @@ pub fn run(_: Args, shell: &Shell) -> Result<Outcome> {
             report.add("data", data_folder(&app));
             report.add("embedding", embedding_model(&app, &context));
             report.add("reranker", reranker(&app, &context));
+            if app.settings.search.judge {
+                let load = || app.models.judge(&context)?.read("a").map(drop);
+                report.add("judge", model(&app, &ModelName::judge(), load));
+            }
             report.add("index", index(&app, &context));
         }
         Err(error) => report.add("data", Err(with_fix(error, "--data-dir names another folder"))),

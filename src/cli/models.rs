@@ -41,7 +41,7 @@ pub fn run(Args { action: Action::Fetch { to } }: Args, shell: &Shell) -> Result
     let named = ModelName::parse(&shell.settings.embedding.model);
     let embedders = named.map_or_else(|| vec![ModelName::english(), ModelName::multilingual()], |name| vec![name]);
     let to = to.map(|to| std::path::absolute(&to).map_err(|error| Error::io("use", &to, error))).transpose()?;
-    let names = models.fetch(&context, embedders, to.as_deref())?;
+    let names = models.fetch(&context, embedders, shell.settings.search.judge, to.as_deref())?;
     let advice = to.as_ref().map_or("", |_| "\nCopy that folder, and set embedding.models_dir to the copy.");
     shell.report(&Fetched { models: names, folder: to.unwrap_or(models.describe().folder) }, |fetched| {
         let names: String = fetched.models.iter().map(|name| format!("\n  {name}")).collect();

@@ -55,10 +55,12 @@ pub struct Search {
     /// Evidence weaker than this gives `not_found`. `kb eval questions` suggests a value for your documents.
     #[schemars(range(min = 0.0, max = 1.0))]
     pub refusal_threshold: f64,
+    /// Whether a further model, a download of 1 GB, checks that an English quote answers the question.
+    pub judge: bool,
 }
 
 impl Default for Search {
     fn default() -> Self {
-        Self { refusal_threshold: 0.5 }
+        Self { refusal_threshold: 0.5, judge: true }
     }
 }

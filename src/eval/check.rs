@@ -125,7 +125,7 @@ fn same_text(expected: &str, actual: &str) -> bool {
 /// not as part of a longer number.
 fn holds(text: &str, fact: &str) -> bool {
     let plain = |text: &str| {
-        let folded = terms::fold(text);
+        let folded = terms::fold(text).replace("**", "");
         let mut plain = String::new();
         for word in folded.split_whitespace() {
             if plain.ends_with(|c: char| c.is_ascii_digit()) && word.starts_with(|c: char| c.is_ascii_digit()) {

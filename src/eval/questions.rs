@@ -12,9 +12,12 @@ use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::ingest::{Progress, Request};
 use crate::language::Language;
+use crate::search::{Evidence, Grade};
 use crate::terms;
 
 const SHOWN_MISSES: usize = 10;
+/// The width of the bar that stands for all the answerable questions.
+const BAR: f64 = 40.0;
 
 #[derive(Deserialize)]
 struct Question {
@@ -23,6 +26,8 @@ struct Question {
     file: Option<String>,
     /// Words that a right reply holds. With neither this nor `file`, the right reply is a refusal.
     answer: Option<String>,
+    /// Other words that would do as well.
+    any_of: Option<Vec<String>>,
 }
 
 #[derive(Serialize)]
@@ -31,15 +36,39 @@ pub struct Report {
     unanswerable: usize,
     /// Shares of the answerable questions.
     in_top_3: f64,
+    #[serde(flatten)]
+    measures: Measures,
+    /// With the answer in a reply of any status and a modest length.
+    shown: f64,
     answered: f64,
     /// In at most 500 characters, or 200 in Chinese.
     answered_briefly: f64,
     answerable_refused: f64,
     unanswerable_refused: f64,
+    /// The share of the unanswerable questions whose reply quotes nothing.
+    unanswerable_unquoted: f64,
     threshold: f64,
+    /// What other thresholds would give.
+    curve: Vec<Point>,
     /// The one that gets the two kinds of question right most evenly, if there are both.
     suggested_threshold: Option<f64>,
     results: Vec<Outcome>,
+}
+
+#[derive(Serialize)]
+struct Measures {
+    /// Shares of the answerable questions: answered briefly with the answer, and answered without it.
+    right: f64,
+    wrong: f64,
+    /// The share of the unanswerable ones that were not answered.
+    declined: f64,
+}
+
+#[derive(Serialize)]
+struct Point {
+    threshold: f64,
+    #[serde(flatten)]
+    measures: Measures,
 }
 
 #[derive(Serialize)]
@@ -49,8 +78,15 @@ struct Outcome {
     in_top_3: bool,
     refused: bool,
     right: bool,
+    shown: bool,
+    evidence: Grade,
     strength: f32,
     reply: String,
+    /// Whether the reply would hold the answer, and be brief, if it were given as one.
+    #[serde(skip)]
+    would_hold: bool,
+    #[serde(skip)]
+    would_be_brief: bool,
 }
 
 /// `dir` holds `questions.jsonl`. The documents are `docs`, or else its folder `docs`.
@@ -81,7 +117,21 @@ pub fn run(
         (right, std::cmp::Reverse(percent.abs_diff(50)))
     };
     let suggested = (1..100).max_by_key(merit).filter(|_| answerable > 0 && unanswerable > 0);
+    let measures = |threshold: f64| {
+        let is_kept = |result: &Outcome| f64::from(result.strength) >= threshold;
+        Measures {
+            right: share(count(true, &|it| is_kept(it) && it.would_hold && it.would_be_brief), answerable),
+            wrong: share(count(true, &|it| is_kept(it) && !it.would_hold), answerable),
+            declined: share(count(false, &|it| !is_kept(it)), unanswerable),
+        }
+    };
+    let point =
+        |tenths: u8| Point { threshold: f64::from(tenths) / 10.0, measures: measures(f64::from(tenths) / 10.0) };
     Ok(Report {
+        measures: measures(app.settings.search.refusal_threshold),
+        curve: (1..10).map(point).collect(),
+        shown: share(count(true, &|result| result.shown), answerable),
+        unanswerable_unquoted: share(count(false, &|result| result.evidence == Grade::None), unanswerable),
         answerable,
         unanswerable,
         in_top_3: share(count(true, &|result| result.in_top_3), answerable),
@@ -95,11 +145,16 @@ pub fn run(
     })
 }
 
-fn ask(app: &App, context: &Context, Question { question, file, answer }: Question) -> Result<Outcome> {
-    let evidence = app.searcher.evidence(context, &question, None)?;
-    let reply = extractive::answer(&evidence, Language::of(&question), 1);
-    let bare = |text: &str| terms::fold(text).split_whitespace().collect::<String>();
-    let has_answer = |text: &str| answer.as_ref().is_none_or(|answer| bare(text).contains(&bare(answer)));
+fn ask(app: &App, context: &Context, Question { question, file, answer, any_of }: Question) -> Result<Outcome> {
+    tracing::debug!(asking = question);
+    let (evidence, language) = (app.searcher.evidence(context, &question, None)?, Language::of(&question));
+    let reply = extractive::answer(&evidence, language, 1);
+    let as_answer =
+        Evidence { grade: Grade::Clear, quotes: evidence.draft.clone(), closest: Vec::new(), ..evidence.clone() };
+    let as_answer = extractive::answer(&as_answer, language, 1).text;
+    let bare = |text: &str| terms::fold(text).replace(|c: char| c.is_whitespace() || "*_`".contains(c), "");
+    let answers: Vec<_> = answer.iter().chain(any_of.iter().flatten()).map(|answer| bare(answer)).collect();
+    let has_answer = |text: &str| answers.is_empty() || answers.iter().any(|answer| bare(text).contains(answer));
     let is_file = |path: &str| file.as_ref().is_none_or(|file| Path::new(path).ends_with(file));
     let answerable = file.is_some() || answer.is_some();
     let is_right = reply.found && has_answer(&reply.text) && reply.citations.iter().any(|cited| is_file(&cited.path));
@@ -110,6 +165,13 @@ fn ask(app: &App, context: &Context, Question { question, file, answer }: Questi
             && evidence.passages.iter().any(|passage| is_file(&passage.path) && has_answer(&passage.text)),
         refused: !reply.found,
         right: if answerable { is_right } else { !reply.found },
+        shown: answerable
+            && evidence.grade != Grade::None
+            && has_answer(&reply.text)
+            && reply.text.chars().count() <= language.pick(740, 380),
+        would_hold: has_answer(&as_answer),
+        would_be_brief: as_answer.chars().count() <= language.pick(620, 260),
+        evidence: evidence.grade,
         strength: evidence.strength,
         reply: reply.text,
     })
@@ -132,11 +194,23 @@ impl fmt::Display for Report {
         let gap = if misses.is_empty() { "" } else { "\n" };
         writeln!(f, "{gap}Answerable questions: {}", self.answerable)?;
         writeln!(f, "  answer in the top 3     {:.3}", self.in_top_3)?;
-        writeln!(f, "  answer in the reply     {:.3}", self.answered)?;
-        writeln!(f, "  and the reply is brief  {:.3}", self.answered_briefly)?;
+        writeln!(f, "  shown in the reply      {:.3}", self.shown)?;
+        writeln!(f, "  answered, and right     {:.3}", self.measures.right)?;
+        writeln!(f, "  answered, and wrong     {:.3}", self.measures.wrong)?;
         writeln!(f, "  refused                 {:.3}", self.answerable_refused)?;
         writeln!(f, "Unanswerable questions: {}", self.unanswerable)?;
-        writeln!(f, "  refused                 {:.3}", self.unanswerable_refused)?;
+        writeln!(f, "  declined                {:.3}", self.measures.declined)?;
+        writeln!(f, "  with no quote at all    {:.3}", self.unanswerable_unquoted)?;
+        writeln!(f, "\nThreshold  Declined  Right  Wrong  (# right, x wrong)")?;
+        for Point { threshold, measures: Measures { right, wrong, declined } } in &self.curve {
+            let bar = |mark: &str, share: f64| mark.repeat((share * BAR).round() as usize);
+            writeln!(
+                f,
+                "{threshold:>9.1} {declined:>9.2} {right:>6.2} {wrong:>6.2}  {}{}",
+                bar("#", *right),
+                bar("x", *wrong)
+            )?;
+        }
         self.suggested_threshold.iter().try_for_each(|suggested| {
             writeln!(
                 f,

@@ -20,9 +20,7 @@ impl Ingester {
         let setting = model.unwrap_or(&self.settings.embedding.model);
         let name = match live.model.as_ref().map(|model| ModelName::recorded(&model.name)) {
             // Unasked, only the English model gives way, when the documents have outgrown it.
-            Some(kept) if model.is_none() && kept.mismatch(setting).is_none() && kept != ModelName::english() => {
-                kept
-            }
+            Some(kept) if model.is_none() && kept.mismatch(setting).is_none() && kept != ModelName::english() => kept,
             _ => {
                 let held = writer.documents(&live)?;
                 choice::for_new(setting, count_foreign(&writer, &held)?, held.len())

@@ -36,10 +36,11 @@ fn session(prepared: &Prepared, graph: &Graph, threads: usize) -> Result<TextEmb
         special_tokens_map_file: b"{}".to_vec(),
         tokenizer_config_file: br#"{"model_max_length": 512, "pad_token": ""}"#.to_vec(),
     };
-    let model = UserDefinedEmbeddingModel::new(graph.nodes.clone(), tokenizer).with_pooling(match prepared.usage().pooling {
-        Pooling::FirstToken => fastembed::Pooling::Cls,
-        Pooling::Mean => fastembed::Pooling::Mean,
-    });
+    let model =
+        UserDefinedEmbeddingModel::new(graph.nodes.clone(), tokenizer).with_pooling(match prepared.usage().pooling {
+            Pooling::FirstToken => fastembed::Pooling::Cls,
+            Pooling::Mean => fastembed::Pooling::Mean,
+        });
     TextEmbedding::try_new_from_user_defined(model, graph.options(threads)?).map_err(|error| prepared.damaged(error))
 }
 
@@ -64,7 +65,9 @@ impl Embedder {
             let mut worker = session(&prepared, &graph, threads_each)?;
             worker.tokenizer = match &*shared {
                 Tokenizer::Library(tokenizer) => (**tokenizer).clone(),
-                Tokenizer::Unigram(_) => tokenizers::Tokenizer::from_bytes(prepared.tokenizer_file()?).map_err(failed)?,
+                Tokenizer::Unigram(_) => {
+                    tokenizers::Tokenizer::from_bytes(prepared.tokenizer_file()?).map_err(failed)?
+                }
             };
             let limit = TruncationParams { max_length: prepared.usage().max_tokens, ..TruncationParams::default() };
             worker.tokenizer.with_padding(None).with_truncation(Some(limit)).map_err(failed)?;
@@ -106,7 +109,8 @@ impl Embedder {
     }
 
     fn embed(&self, prefix: &str, text: &str) -> Result<Vec<f32>> {
-        let mut vectors = self.workers.with(|worker| worker.embed([format!("{prefix}{text}")], None).map_err(failed))?;
+        let mut vectors =
+            self.workers.with(|worker| worker.embed([format!("{prefix}{text}")], None).map_err(failed))?;
         vectors.pop().ok_or_else(|| failed("no vector came back"))
     }
 

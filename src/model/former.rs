@@ -57,7 +57,8 @@ pub fn identity(published: &Published, config: &Config, weights: Hash, now: &Ide
         pooling_mode_cls_token: bool,
     }
     let flag = || (published.fetch)(USUAL_POOLING).and_then(|path| files::read_json::<Flag>(&path));
-    let pools_first_token = now.usage.pooling == Pooling::FirstToken && flag().is_ok_and(|it| it.pooling_mode_cls_token);
+    let pools_first_token =
+        now.usage.pooling == Pooling::FirstToken && flag().is_ok_and(|it| it.pooling_mode_cls_token);
     Identity {
         fingerprint: format!("{FINGERPRINT}{}", hex::encode(weights)),
         dimension: now.dimension,

@@ -37,8 +37,10 @@ impl Judge {
         Ok(self.tokenizer.bare(text, self.max_tokens - 1)?.get_ids().to_vec())
     }
 
-    pub fn text_of(&self, tokens: &[u32]) -> Result<String> {
-        self.tokenizer.text_of(tokens)
+    /// Each token with the bytes of `text` that it stands for.
+    pub fn placed_tokens(&self, text: &str) -> Result<Vec<(u32, std::ops::Range<usize>)>> {
+        let tokens = self.tokenizer.placed(text)?;
+        Ok(tokens.get_ids().iter().zip(tokens.get_offsets()).map(|(&id, &(start, end))| (id, start..end)).collect())
     }
 
     pub fn read(&self, prompt: &str) -> Result<Prompted<'_>> {

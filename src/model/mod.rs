@@ -32,7 +32,7 @@ pub use self::download::{Download, DownloadObserver};
 pub use self::embedder::Embedder;
 use self::engine::Engine;
 pub use self::former::is_former;
-pub use self::judge::Judge;
+pub use self::judge::{Judge, Prompted};
 pub use self::name::ModelName;
 use self::prepared::Prepared;
 pub use self::reranker::Reranker;
@@ -114,12 +114,20 @@ impl Models {
     }
 
     pub fn judge(&self, context: &Context) -> Result<Arc<Judge>> {
-        self.0.judge.get_or_load(context, || Judge::new(&self.load(context, &ModelName::judge(), Role::Judging)?, self.0.threads))
+        self.0.judge.get_or_load(context, || {
+            Judge::new(&self.load(context, &ModelName::judge(), Role::Judging)?, self.0.threads)
+        })
     }
 
     /// Downloads and compiles these embedding models and what answering under them may need, without
     /// loading any. Copies them into the models folder `to`, and names them all.
-    pub fn fetch(&self, context: &Context, mut names: Vec<ModelName>, to: Option<&Path>) -> Result<Vec<ModelName>> {
+    pub fn fetch(
+        &self,
+        context: &Context,
+        mut names: Vec<ModelName>,
+        with_judge: bool,
+        to: Option<&Path>,
+    ) -> Result<Vec<ModelName>> {
         let fetch = |name: &ModelName, role| {
             let prepared = self.0.shelf.prepare(context, name, role)?;
             to.map_or(Ok(()), |home| prepared.copy_to(&Shelf::folder_in(home))).map(|()| prepared.usage().multilingual)
@@ -128,6 +136,10 @@ impl Models {
         for multilingual in [false].into_iter().chain(reaches.contains(&true).then_some(true)) {
             fetch(&ModelName::reranker(multilingual), Role::Reranking)?;
             names.push(ModelName::reranker(multilingual));
+        }
+        if with_judge {
+            fetch(&ModelName::judge(), Role::Judging)?;
+            names.push(ModelName::judge());
         }
         Ok(names)
     }

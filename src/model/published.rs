@@ -86,7 +86,9 @@ impl Published<'_> {
         }
         Err(match family {
             Ok(_) => Error::not_found(format!("it has neither {CHECKPOINT} nor {}", ONNX_FILES[0])),
-            Err(reason) => self.refusal(format!("{reason}, which kb does not compile, and it has no {}", ONNX_FILES[0])),
+            Err(reason) => {
+                self.refusal(format!("{reason}, which kb does not compile, and it has no {}", ONNX_FILES[0]))
+            }
         })
     }
 
@@ -139,7 +141,9 @@ impl Published<'_> {
         let stated = self.optional_json::<PoolingFile>(listed.as_deref().unwrap_or(USUAL_POOLING))?;
         let Some(stated) = stated else {
             if let Some(file) = listed {
-                return Err(self.refusal(format!("its {MODULES} says that {file} gives its pooling, and that is missing")));
+                return Err(
+                    self.refusal(format!("its {MODULES} says that {file} gives its pooling, and that is missing"))
+                );
             }
             tracing::warn!("{} has no {USUAL_POOLING}, so its vector is taken to be the mean of its tokens", self.name);
             return Ok(Pooling::Mean);

@@ -34,6 +34,9 @@ impl Reranker {
         let tensors = [pair.get_ids(), pair.get_attention_mask(), pair.get_type_ids()].map(Tensor::row);
         let names = ["input_ids", "attention_mask", "token_type_ids"];
         let outputs = self.runner.run(names.into_iter().zip(tensors.iter().map(Input::Integers)))?;
-        outputs.first().and_then(|(_, logits)| logits.values.first().copied()).ok_or_else(|| failed("no score came back"))
+        outputs
+            .first()
+            .and_then(|(_, logits)| logits.values.first().copied())
+            .ok_or_else(|| failed("no score came back"))
     }
 }

@@ -8,11 +8,11 @@ use std::path::{Path, PathBuf};
 use super::catalog::Role;
 use super::download::{DownloadObserver, Hub};
 use super::files::{CHECKPOINT, CONFIG, TOKENIZER};
+use super::former;
 use super::install::install;
 use super::name::ModelName;
 use super::prepared::{self, Prepared};
 use super::published::Published;
-use super::former;
 use crate::context::Context;
 use crate::digest;
 use crate::error::{Error, ErrorKind, Result};
@@ -117,12 +117,15 @@ impl Shelf {
             return Ok(prepared);
         }
         let (downloads, earlier) = (folder.join(DOWNLOADS), self.earlier_downloads(name));
-        let (hub, made_from, cut_off) = (Hub::new(name, &self.observer), RefCell::new(BTreeMap::new()), Cell::new(false));
+        let (hub, made_from, cut_off) =
+            (Hub::new(name, &self.observer), RefCell::new(BTreeMap::new()), Cell::new(false));
         let fetch = |file: &str| {
             if let Some(own) = name.folder() {
                 let path = own.join(file);
                 made_from.borrow_mut().insert(path.clone(), prepared::stamp(&path));
-                return Some(path).filter(|it| it.exists()).ok_or_else(|| Error::not_found(format!("it has no {file}")));
+                return Some(path)
+                    .filter(|it| it.exists())
+                    .ok_or_else(|| Error::not_found(format!("it has no {file}")));
             }
             if let Some(path) = earlier.iter().map(|folder| folder.join(file)).find(|path| path.exists()) {
                 return Ok(path);

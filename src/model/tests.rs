@@ -65,6 +65,9 @@ fn t5_gives_the_publishers_probabilities() {
         let tokens = reply.iter().chain([&Judge::END]);
         let found: Vec<_> = predicted.iter().zip(tokens).map(|(all, &token)| all[token as usize].exp()).collect();
         assert_eq!(found.len(), exact.len());
-        assert!(found.iter().zip(exact).all(|(found, exact)| (found - exact).abs() < 0.06), "{found:?} and not {exact:?}");
+        assert!(
+            found.iter().zip(exact).all(|(found, exact)| (found - exact).abs() < 0.06),
+            "{found:?} and not {exact:?}"
+        );
     }
 }

@@ -79,7 +79,8 @@ impl Tokenizer {
         either!(self, post_process(first, second, true)).map_err(failed)
     }
 
-    pub fn text_of(&self, ids: &[u32]) -> Result<String> {
-        either!(self, decode(ids, true)).map_err(failed)
+    /// Without markers, and with each token's place in `text`.
+    pub fn placed(&self, text: &str) -> Result<Encoding> {
+        either!(self, encode(text, false)).map_err(failed)
     }
 }

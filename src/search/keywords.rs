@@ -69,9 +69,18 @@ impl Keywords {
 
     /// The share of the query's weight that a text holds, from 0 to 1.
     pub fn coverage(&self, text: &Counts) -> f32 {
+        self.share(|keyword| text.get(keyword.id) > 0)
+    }
+
+    /// The share that the collection holds anywhere.
+    pub fn known_share(&self) -> f32 {
+        self.share(|keyword| keyword.is_known)
+    }
+
+    fn share(&self, is_held: impl Fn(&Keyword) -> bool) -> f32 {
         let counted = || self.all.iter().filter(|keyword| !keyword.straddles);
         let weight = |keyword: &Keyword| keyword.among_passages * keyword.share;
-        let held: f32 = counted().filter(|keyword| text.get(keyword.id) > 0).map(weight).sum();
+        let held: f32 = counted().filter(|keyword| is_held(keyword)).map(weight).sum();
         held / counted().map(weight).sum::<f32>().max(f32::EPSILON)
     }
 }

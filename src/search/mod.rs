@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 pub use self::definition::asked_term;
-pub use self::evidence::{Caveat, Evidence};
+pub use self::evidence::{Caveat, Evidence, Grade, Question, Quote};
 use self::keywords::Keywords;
 use self::rank::Ranked;
 use crate::collection::{Collections, PathFilter, View};
@@ -85,17 +85,23 @@ impl Searcher {
         Ok(found.flatten().unwrap_or_default())
     }
 
-    /// The best three passages, and the text in them that answers.
-    pub fn evidence(&self, context: &Context, question: &str, path: Option<&str>) -> Result<Evidence> {
-        let query = Query { text: question, limit: 1, mode: Mode::Hybrid, path };
-        check(&query)?;
-        let found = self.collections.view(context, |view| {
-            let findings = self.find(context, view, &query)?;
-            findings.map(|findings| self.judge(context, view, &findings)).transpose()
-        })?;
-        Ok(found
-            .flatten()
-            .unwrap_or_else(|| Evidence { caveats: vec![Caveat::EmptyCollection], ..Evidence::default() }))
+    /// Whether any document is at this glob, file or folder.
+    pub fn holds(&self, context: &Context, path: &str) -> Result<bool> {
+        Ok(self.collections.view(context, |view| Ok(documents_at(view, path).is_ok()))?.unwrap_or(false))
+    }
+
+    /// Loads the models that a question would, of those that are here already.
+    pub fn warm_up(&self, context: &Context) -> Result<()> {
+        self.search(context, &Query { text: "Is everything ready?", limit: 1, mode: Mode::Hybrid, path: None })?;
+        let Some(embedder) = self.embedder(context)? else { return Ok(()) };
+        let multilingual = embedder.is_multilingual();
+        if self.models.is_cached(&ModelName::reranker(multilingual)) {
+            self.optional(self.models.reranker(context, multilingual), "answers are not reranked")?;
+        }
+        if !multilingual && self.models.is_cached(&ModelName::judge()) {
+            self.judge(context)?;
+        }
+        Ok(())
     }
 
     /// Fails if the collection has vectors and their model cannot be had.

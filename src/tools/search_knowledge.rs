@@ -7,7 +7,7 @@ use super::schema::given;
 use super::{Effect, Report, Snapshot, Tool, ToolError};
 use crate::context::Context;
 use crate::document::Passage;
-use crate::search::{Evidence, Mode, Query, Searcher, USUAL_RESULTS};
+use crate::search::{Evidence, Mode, Query, Question, Searcher, USUAL_RESULTS};
 
 const MAX_RESULTS: usize = 20;
 
@@ -23,6 +23,12 @@ pub struct SearchArgs {
     /// How many passages, 1 to 20. Default 3.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub k: Option<usize>,
+    /// Another wording, tried when `query` finds no answer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub or_else: Option<String>,
+    /// An earlier question whose answer is not wanted again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub follows: Option<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -46,7 +52,8 @@ impl Tool for SearchKnowledge {
             return Err(ToolError::invalid(format!("`k` must be from 1 to {MAX_RESULTS}")));
         }
         let path = given(&args.path);
-        let mut evidence = self.0.evidence(context, &args.query, path)?;
+        let wordings = [args.query.as_str()].into_iter().chain(given(&args.or_else)).collect();
+        let mut evidence = self.0.answer(context, &Question { wordings, follows: given(&args.follows), path })?;
         if limit > USUAL_RESULTS && !evidence.passages.is_empty() {
             let mut more = self.0.search(context, &Query { text: &args.query, limit, mode: Mode::Hybrid, path })?;
             more.retain(|passage| evidence.passages.iter().all(|shown| shown.id != passage.id));
@@ -54,6 +61,7 @@ impl Tool for SearchKnowledge {
         }
         evidence.passages.truncate(limit);
         evidence.quotes.retain(|quote| quote.passage < limit);
+        evidence.closest.retain(|quote| quote.passage < limit);
         Ok(Found { evidence })
     }
 }

@@ -4,6 +4,7 @@ mod agent;
 mod answers;
 mod crashes;
 mod eval;
+mod evidence;
 mod formats;
 mod ingest;
 mod llm;

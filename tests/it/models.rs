@@ -28,7 +28,10 @@ fn mirror(is_cutting: Arc<AtomicBool>) -> StandIn {
     mirror_refusing(is_cutting, |_| None)
 }
 
-fn mirror_refusing(is_cutting: Arc<AtomicBool>, refusal: impl Fn(&Seen) -> Option<u16> + Send + Sync + 'static) -> StandIn {
+fn mirror_refusing(
+    is_cutting: Arc<AtomicBool>,
+    refusal: impl Fn(&Seen) -> Option<u16> + Send + Sync + 'static,
+) -> StandIn {
     let folder = published::folder();
     StandIn::new(move |request: &Seen, _| {
         if let Some(status) = refusal(request) {
@@ -129,13 +132,16 @@ fn stored_vector(kb: &Kb) -> Vec<u8> {
     database.query_row("SELECT vector FROM vectors", [], |row| row.get(0)).unwrap()
 }
 
-const POOLED_ELSEWHERE: (&str, &str) =
-    ("modules.json", r#"[{"path": "pool", "type": "sentence_transformers.sentence_transformer.modules.pooling.Pooling"}]"#);
+const POOLED_ELSEWHERE: (&str, &str) = (
+    "modules.json",
+    r#"[{"path": "pool", "type": "sentence_transformers.sentence_transformer.modules.pooling.Pooling"}]"#,
+);
 
 #[test]
 fn pooling_is_honoured_however_it_was_saved_and_a_change_to_it_is_noticed() {
     let by_flag = with_model_folder(&[("1_Pooling/config.json", r#"{"pooling_mode_cls_token": true}"#)]);
-    let by_name = with_model_folder(&[POOLED_ELSEWHERE, ("pool/config.json", "\u{FEFF}{\"pooling_mode\": \"cls\"}\r\n")]);
+    let by_name =
+        with_model_folder(&[POOLED_ELSEWHERE, ("pool/config.json", "\u{FEFF}{\"pooling_mode\": \"cls\"}\r\n")]);
     let unstated = with_model_folder(&[]);
     assert!(unstated.run(&["ingest", "docs"]).stderr.contains("the mean of its tokens"));
     assert_eq!(stored_vector(&by_flag), stored_vector(&by_name));
@@ -152,7 +158,10 @@ fn pooling_or_a_module_that_kb_lacks_is_refused_by_name() {
     for (file, named) in [
         (("modules.json", r#"[{"path": "2_Dense", "type": "sentence_transformers.models.Dense"}]"#), "Dense"),
         (("1_Pooling/config.json", r#"{"pooling_mode": "lasttoken"}"#), "lasttoken"),
-        (("1_Pooling/config.json", r#"{"pooling_mode_mean_tokens": true, "pooling_mode_max_tokens": true}"#), "max_tokens"),
+        (
+            ("1_Pooling/config.json", r#"{"pooling_mode_mean_tokens": true, "pooling_mode_max_tokens": true}"#),
+            "max_tokens",
+        ),
         (POOLED_ELSEWHERE, "pool/config.json"),
     ] {
         let output = with_model_folder(&[file]).run(&["ingest", "docs"]);
@@ -197,7 +206,7 @@ fn a_prepared_folder_serves_a_machine_with_no_network() {
     let offline = Kb::without_models().with("KB_EMBEDDING__MODELS_DIR", online.path("carried").to_str().unwrap());
     offline.write("docs/pets.md", PETS);
     let output = offline.run(&["ask", "--docs", "docs", "When may I bring my dog to the office?"]);
-    assert!(output.stdout.starts_with("Dogs are welcome in the office on Fridays. [1]"), "{}", output.stdout);
+    assert!(output.stdout.starts_with("Dogs are welcome in the office on **Fridays**. [1]"), "{}", output.stdout);
     assert_eq!(output.stderr, "");
 }
 

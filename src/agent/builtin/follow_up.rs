@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::query::search_instead;
 use super::reader::Reader;
 use super::remark::Remark;
 use super::slots;
@@ -25,7 +26,7 @@ impl<'a> Reader<'a> {
                     Some(vec![Task::new(sentence, self.read_on())])
                 }
                 Goal::Search { query, .. } => match fragment(sentence).filter(|subject| !is_request(subject)) {
-                    Some(subject) => Some(vec![Task::new(sentence, self.search_instead(query, subject)?)]),
+                    Some(subject) => Some(vec![Task::new(sentence, search_instead(query, subject))]),
                     None => None,
                 },
                 Goal::Config | Goal::System => fragment(sentence)

@@ -1,24 +1,23 @@
-//! Turns a question about the documents into a query that stands without the conversation.
+//! Understands a question about the documents: the ways to word it without the conversation.
+//!
+//! Nothing is searched here. The evidence chooses among the wordings.
 
 use std::ops::Range;
 
 use super::reader::Reader;
 use super::slots;
-use super::task::Goal;
+use super::task::{Goal, Task};
 use super::wording::{bare, length};
-use crate::document::Passage;
-use crate::error::{ErrorKind, Result};
+use crate::error::Result;
 use crate::language::{Language, is_han};
-use crate::search::{self, Mode, Query};
-use crate::terms;
+use crate::{search, terms};
 
-/// How alike two words must be for one to take the other's place.
-const ALIKE: f32 = 0.4;
-/// A longer question has too many words to compare them all.
-const COMPARED_WORDS: usize = 24;
+/// A longer question says for itself what it is about.
+const LEANING_WORDS: usize = 9;
 
 impl Reader<'_> {
-    pub(super) fn search(&self, text: &str) -> Result<Goal> {
+    /// `before` are the tasks before this one in the same message.
+    pub(super) fn search(&self, text: &str, before: &[Task]) -> Result<Goal> {
         let order = pattern!(
             r"(?i)^(?:please |can you |could you )*(?:(?:search|check) (?:the |my )?(?:docs|documents|knowledge base) for|search for|look up|remind me(?: of)?) ",
             r"|^(?:请问?|帮我|麻烦)*(?:在(?:文档|知识库)[里中])?(?:搜索一?下?|搜一下|查一下|查查|找一下)"
@@ -29,11 +28,15 @@ impl Reader<'_> {
         if let Some(goal) = self.within_named_file(&query)? {
             return Ok(goal);
         }
-        let earlier = self.memory.thread.last.iter().rev().find_map(|task| match &task.goal {
+        let earlier = self.memory.thread.last.iter().chain(before).rev().find_map(|task| match &task.goal {
             Goal::Search { query, .. } => Some(query),
             _ => None,
         });
-        Ok(Goal::Search { query: earlier.and_then(|earlier| with_topic(&query, earlier)).unwrap_or(query), path: None })
+        let Some(earlier) = earlier.filter(|_| length(&query) <= LEANING_WORDS) else { return Ok(alone(query, None)) };
+        Ok(match with_topic(&query, earlier) {
+            Some(joined) => following(earlier, joined, query),
+            None => following(earlier, query.clone(), format!("{} {}?", bare(&query), topic(earlier))),
+        })
     }
 
     /// "What does leave.md say about sickness?" searches that file, if the collection holds it.
@@ -45,73 +48,29 @@ impl Reader<'_> {
         );
         let rest = regex::Regex::new(&frame).map_or_else(|_| query.into(), |frame| frame.replace(query, " "));
         let rest = rest.trim();
-        let is_held = !bare(rest).is_empty() && !self.nearest(rest, Mode::Keyword, Some(&path))?.is_empty();
-        Ok(is_held.then(|| Goal::Search { query: rest.to_owned(), path: Some(path) }))
+        let is_held = !bare(rest).is_empty() && self.searcher.map_or(Ok(false), |it| it.holds(self.context, &path))?;
+        Ok(is_held.then(|| alone(rest.to_owned(), Some(path))))
     }
+}
 
-    /// The earlier question, asked of `subject` instead.
-    pub(super) fn search_instead(&self, earlier: &str, subject: &str) -> Result<Goal> {
-        let as_asked = subject;
-        let subject = pattern!("(?i)^(?:(?:for|the|a|an|of) )+| ones?$").replace_all(subject, "");
-        let twin = like_in_shape(earlier, &subject);
-        if let Some(query) = with_other_term(earlier, as_asked).filter(|_| twin.is_none()) {
-            return Ok(Goal::Search { query, path: None });
-        }
-        let query = match twin.clone().map_or_else(|| self.like_in_meaning(earlier, &subject), |span| Ok(Some(span)))? {
-            Some(span) => format!("{}{subject}{}", &earlier[..span.start], &earlier[span.end..]),
-            None if Language::of(earlier) == Language::Chinese => format!("{subject}{earlier}"),
-            None if pattern!("(?i)^(?:in|on|at|after|before|during|with|without|if|when) ").is_match(&subject) => {
-                format!("{} {subject}?", bare(earlier))
-            }
-            None => format!("{} for {subject}?", bare(earlier)),
-        };
-        // Most of the query is the old question, which draws the old answer. So the search is
-        // kept to the best document that is about the new subject.
-        let wanted = terms::of(&subject);
-        let mentions = |text: &str| {
-            let held = terms::of(text);
-            wanted.iter().all(|term| held.contains(term))
-        };
-        let nearest = self.nearest(&query, Mode::Hybrid, None)?;
-        if twin.is_some() && nearest.first().is_some_and(|best| mentions(&best.text)) {
-            return Ok(Goal::Search { query, path: None });
-        }
-        let is_about = |passage: &&Passage| {
-            mentions(&format!("{} {}", passage.path, passage.heading.as_deref().unwrap_or_default()))
-        };
-        let best = nearest.iter().find(is_about).or_else(|| nearest.iter().find(|passage| mentions(&passage.text)));
-        let path = best.filter(|best| best.document != nearest[0].document).map(|best| best.path.clone());
-        Ok(Goal::Search { query, path })
-    }
+fn alone(query: String, path: Option<String>) -> Goal {
+    Goal::Search { query, path, or_else: None, follows: None }
+}
 
-    /// The word of `question` that is closest in meaning to `subject`, if any is close.
-    fn like_in_meaning(&self, question: &str, subject: &str) -> Result<Option<Range<usize>>> {
-        let Some(embedder) = self.searcher.map(|searcher| searcher.embedder(self.context)).transpose()?.flatten()
-        else {
-            return Ok(None);
-        };
-        if question.contains(is_han) {
-            return Ok(None);
-        }
-        let target = embedder.embed_query(subject)?;
-        let mut best = (ALIKE, None);
-        for word in content_words(question).take(COMPARED_WORDS) {
-            let likeness: f32 = embedder.embed_query(word.as_str())?.iter().zip(&target).map(|(a, b)| a * b).sum();
-            if likeness > best.0 {
-                best = (likeness, Some(word.range()));
-            }
-        }
-        Ok(best.1)
-    }
+fn following(earlier: &str, query: String, or_else: String) -> Goal {
+    Goal::Search { query, path: None, or_else: Some(or_else), follows: Some(earlier.to_owned()) }
+}
 
-    /// A path or a collection with nothing in it is no error here.
-    fn nearest(&self, text: &str, mode: Mode, path: Option<&str>) -> Result<Vec<Passage>> {
-        let Some(searcher) = self.searcher else { return Ok(Vec::new()) };
-        match searcher.search(self.context, &Query { text, limit: 5, mode, path }) {
-            Err(error) if matches!(error.kind, ErrorKind::NotFound | ErrorKind::Invalid) => Ok(Vec::new()),
-            other => other,
-        }
-    }
+/// The earlier question asked of `subject` instead, or else `subject` alone.
+pub(super) fn search_instead(earlier: &str, as_asked: &str) -> Goal {
+    let subject = pattern!("(?i)^(?:(?:for|the|a|an|of) )+| ones?$").replace_all(as_asked, "");
+    let swapped =
+        like_in_shape(earlier, &subject).map(|it| format!("{}{subject}{}", &earlier[..it.start], &earlier[it.end..]));
+    let query = swapped.or_else(|| with_other_term(earlier, as_asked)).unwrap_or_else(|| match Language::of(earlier) {
+        Language::Chinese => format!("{subject}{earlier}"),
+        Language::English => format!("{subject}: {earlier}"),
+    });
+    following(earlier, query, subject.into_owned())
 }
 
 fn content_words(text: &str) -> impl Iterator<Item = regex::Match<'_>> {
@@ -197,7 +156,7 @@ fn with_topic(question: &str, earlier: &str) -> Option<String> {
     );
     let own_names = names(question).count();
     let is_empty_it = pattern!(r"(?i)(?-u:\b)it(?-u:\b).* (?:to|that|if|when) [a-z]").is_match(question);
-    let found = pronoun.find(question).filter(|_| own_names == 0 && !is_empty_it && length(question) <= 9);
+    let found = pronoun.find(question).filter(|_| own_names == 0 && !is_empty_it);
     // A question that names something before its "it" means that thing.
     let found = found.filter(|found| {
         content_words(&question[..found.start()]).count() <= 2 && !question[..found.start()].contains([',', '，'])

@@ -156,7 +156,7 @@ impl<'a> Reader<'a> {
             }
         };
         Ok(vec![match intent {
-            Intent::Search => self.search(text)?,
+            Intent::Search => self.search(text, earlier)?,
             Intent::ListDocuments => Goal::ListDocuments { path: slots::folder(text) },
             Intent::ReadFile => self.reading(text),
             Intent::Config => Goal::Config,

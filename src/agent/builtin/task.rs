@@ -31,6 +31,8 @@ pub enum Goal {
     Search {
         query: String,
         path: Option<String>,
+        or_else: Option<String>,
+        follows: Option<String>,
     },
     ListDocuments {
         path: Option<String>,
@@ -92,7 +94,9 @@ impl Task {
     /// Fills what the user left out from the clock and the preferences.
     pub fn next_move(&self, snapshot: &Snapshot) -> Move {
         Move::Call(match self.goal.clone() {
-            Goal::Search { query, path } => Call::to::<SearchKnowledge>(&SearchArgs { query, path, k: None }),
+            Goal::Search { query, path, or_else, follows } => {
+                Call::to::<SearchKnowledge>(&SearchArgs { query, path, k: None, or_else, follows })
+            }
             Goal::ListDocuments { path } => Call::to::<ListDocuments>(&ListArgs { path }),
             Goal::Read { path, from_line } => Call::to::<FileRead>(&ReadArgs { path, from_line }),
             Goal::Config => Call::to::<LlmConfig>(&NoArgs {}),

@@ -9,7 +9,7 @@ use super::results::Results;
 use super::{Guard, Objection, citations, figures, grounding};
 use crate::agent::{Reply, Run, Status, extractive};
 use crate::llm::Completion;
-use crate::search::Evidence;
+use crate::search::{Evidence, Grade, Quote};
 use crate::tools::{Effect, Excerpt, Failure, GetWeather, Snapshot, Tool};
 
 /// The terms of the forecast's licence ask for this wherever it is shown.
@@ -132,7 +132,12 @@ pub fn checked(run: &Run, snapshot: &Snapshot, results: &Results, completion: &C
 fn not_found(run: &Run, results: &Results) -> Reply {
     let mut reply = match results.searches().next_back() {
         Some(evidence) => {
-            let nearest = extractive::answer(&Evidence { quotes: Vec::new(), ..evidence.clone() }, run.language, 1);
+            // What kb took for the answer and the model did not is shown as the closest text.
+            let unmarked = |quote: &Quote| Quote { span: None, ..quote.clone() };
+            let closest = evidence.quotes.iter().chain(&evidence.closest).map(unmarked).collect();
+            let doubted =
+                Evidence { grade: evidence.grade.min(Grade::Weak), quotes: Vec::new(), closest, ..evidence.clone() };
+            let nearest = extractive::answer(&doubted, run.language, 1);
             Reply { citations: nearest.citations, ..Reply::new(Status::NotFound, nearest.text) }
         }
         None => Reply::new(Status::NotFound, run.language.pick("I have no answer to that.", "这个问题我无法回答。")),

@@ -39,7 +39,8 @@ impl Config {
     }
 
     fn embeddings(&self, builder: &mut Builder, unused_positions: usize) -> Result<String> {
-        let [ids, _, segments] = ["input_ids", "attention_mask", "token_type_ids"].map(|name| builder.token_input(name));
+        let [ids, _, segments] =
+            ["input_ids", "attention_mask", "token_type_ids"].map(|name| builder.token_input(name));
         let words = builder.look_up("embeddings.word_embeddings.weight", &ids)?;
 
         let mut positions = builder.weights.matrix("embeddings.position_embeddings.weight")?;
@@ -52,7 +53,8 @@ impl Config {
         let segments = builder.graph.op("Gather", &[&segment_table, &segments]);
         let sum = builder.graph.op("Add", &[&words, &segments]);
         let sum = builder.graph.op("Add", &[&sum, &positions]);
-        let (gain, shift) = (builder.vector("embeddings.LayerNorm.weight")?, builder.vector("embeddings.LayerNorm.bias")?);
+        let (gain, shift) =
+            (builder.vector("embeddings.LayerNorm.weight")?, builder.vector("embeddings.LayerNorm.bias")?);
         Ok(builder.graph.node("", "LayerNormalization", &[&sum, &gain, &shift], &[self.epsilon()]))
     }
 
@@ -67,7 +69,8 @@ impl Config {
             (query, residual) = (builder.first(&query, 1), builder.first(hidden, 1));
         }
         let attended = builder.attend([&query, &key, &value], self.num_attention_heads, None, None);
-        let attended = self.output(builder, &format!("{layer}.attention.output"), &attended, Precision::Text, &residual)?;
+        let attended =
+            self.output(builder, &format!("{layer}.attention.output"), &attended, Precision::Text, &residual)?;
 
         let input = builder.operand(&attended, Precision::Token);
         let widened = builder.project(&input, &format!("{layer}.intermediate.dense"))?;
@@ -76,7 +79,14 @@ impl Config {
         self.output(builder, &format!("{layer}.output"), &widened, Precision::Token, &attended)
     }
 
-    fn output(&self, builder: &mut Builder, block: &str, input: &str, precision: Precision, residual: &str) -> Result<String> {
+    fn output(
+        &self,
+        builder: &mut Builder,
+        block: &str,
+        input: &str,
+        precision: Precision,
+        residual: &str,
+    ) -> Result<String> {
         let input = builder.operand(input, precision);
         let projected = builder.project(&input, &format!("{block}.dense"))?;
         let gain = builder.vector(&format!("{block}.LayerNorm.weight"))?;

@@ -102,8 +102,15 @@ impl<'a> Builder<'a> {
     }
 
     /// `scale` is by default the inverse root of a head's width.
-    pub fn attend(&mut self, [query, key, value]: [&str; 3], heads: usize, bias: Option<&str>, scale: Option<f32>) -> String {
-        let inputs: Vec<_> = [query, key, value].into_iter().chain(bias.into_iter().flat_map(|bias| ["", "", bias])).collect();
+    pub fn attend(
+        &mut self,
+        [query, key, value]: [&str; 3],
+        heads: usize,
+        bias: Option<&str>,
+        scale: Option<f32>,
+    ) -> String {
+        let inputs: Vec<_> =
+            [query, key, value].into_iter().chain(bias.into_iter().flat_map(|bias| ["", "", bias])).collect();
         let mut attributes = vec![Attribute::integer("num_heads", heads as i64)];
         attributes.extend(scale.map(|scale| Attribute::float("scale", scale)));
         self.graph.node(MICROSOFT, "MultiHeadAttention", &inputs, &attributes)

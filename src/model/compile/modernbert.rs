@@ -31,9 +31,14 @@ pub struct Config {
 #[derive(Serialize, Deserialize)]
 #[serde(untagged)]
 enum Rotation {
-    Flat { global_rope_theta: f64, local_rope_theta: f64 },
+    Flat {
+        global_rope_theta: f64,
+        local_rope_theta: f64,
+    },
     /// As transformers 5 saves it.
-    Nested { rope_parameters: Rotations },
+    Nested {
+        rope_parameters: Rotations,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -69,8 +74,10 @@ impl Config {
         };
         let window = |_, after: i64| if after.abs() <= self.local_attention / 2 { 0.0 } else { MASKED };
         let global = Reach { rotation: self.rotation(builder, &ids, global), window: None };
-        let local =
-            Reach { rotation: self.rotation(builder, &ids, local), window: Some(builder.bias_by_distance(&ids, 1, window)) };
+        let local = Reach {
+            rotation: self.rotation(builder, &ids, local),
+            window: Some(builder.bias_by_distance(&ids, 1, window)),
+        };
         for layer in 0..self.num_hidden_layers {
             let reach = if layer.is_multiple_of(self.global_attn_every_n_layers) { &global } else { &local };
             let first_token_only = pooling == Pooling::FirstToken && layer + 1 == self.num_hidden_layers;
@@ -93,7 +100,14 @@ impl Config {
         [builder.unsqueeze(&positions, 0), cosines, sines]
     }
 
-    fn attention(&self, builder: &mut Builder, layer: usize, hidden: &str, reach: &Reach, first_token_only: bool) -> Result<String> {
+    fn attention(
+        &self,
+        builder: &mut Builder,
+        layer: usize,
+        hidden: &str,
+        reach: &Reach,
+        first_token_only: bool,
+    ) -> Result<String> {
         let input = match layer {
             0 => hidden.to_owned(),
             _ => self.normalize(builder, hidden, &format!("layers.{layer}.attn_norm"))?,

@@ -54,8 +54,11 @@ impl Graph {
             let offset = self.weights.len().next_multiple_of(ALIGNMENT);
             self.weights.resize(offset, 0);
             self.weights.extend(&bytes);
-            let place =
-                [("location", COMPILED_WEIGHTS.to_owned()), ("offset", offset.to_string()), ("length", bytes.len().to_string())];
+            let place = [
+                ("location", COMPILED_WEIGHTS.to_owned()),
+                ("offset", offset.to_string()),
+                ("length", bytes.len().to_string()),
+            ];
             tensor.external_data = place.map(|(key, value)| Pair { key: key.to_owned(), value }).into();
             tensor.is_external = true;
         }

@@ -1,7 +1,8 @@
 //! T5, as an encoder and a decoder.
 //!
 //! The encoder's outputs are the keys and values that the decoder attends to, under the names of
-//! the decoder's inputs, so that writing one more token does not compute them again.
+//! the decoder's inputs, so that writing one more token does not compute them again. Every input is
+//! scaled by token: on one scale for a text, T5's outliers leave nothing of the other tokens.
 
 use serde::{Deserialize, Serialize};
 
@@ -24,10 +25,6 @@ pub struct Config {
     relative_attention_max_distance: Option<usize>,
 }
 
-fn p(n: usize) -> Precision {
-    match std::env::var("T5P").unwrap_or("nnnfnnnn".into()).as_bytes()[n] { b't' => Precision::Text, b'n' => Precision::Token, _ => Precision::Float }
-}
-
 impl Config {
     fn decoder_layers(&self) -> std::ops::Range<usize> {
         0..self.num_decoder_layers.unwrap_or(self.num_layers)
@@ -40,10 +37,10 @@ impl Config {
             hidden = self.feed_forward(builder, &format!("encoder.block.{block}.layer.1"), &hidden)?;
         }
         let read = self.normalize(builder, &hidden, "encoder.final_layer_norm")?;
-        let read = builder.operand(&read, p(4));
+        let read = builder.operand(&read, Precision::Token);
         for (block, part) in self.decoder_layers().flat_map(|block| [(block, "k"), (block, "v")]) {
             let memory = builder.project(&read, &format!("decoder.block.{block}.layer.1.EncDecAttention.{part}"))?;
-            builder.graph.output(&memory, &format!("{part}{block}"), &MEMORY);
+            builder.graph.output(&memory, &format!("memory_{part}{block}"), &MEMORY);
         }
         Ok(builder.graph.finish())
     }
@@ -53,15 +50,17 @@ impl Config {
         for block in self.decoder_layers() {
             hidden = self.self_attention(builder, &format!("decoder.block.{block}.layer.0"), &hidden, &bias)?;
             let layer = format!("decoder.block.{block}.layer.1");
-            let [key, value] = ["k", "v"].map(|part| builder.graph.input(&format!("{part}{block}"), Element::Float, &MEMORY));
+            let [key, value] =
+                ["k", "v"].map(|part| builder.graph.input(&format!("memory_{part}{block}"), Element::Float, &MEMORY));
             let input = self.normalize(builder, &hidden, &format!("{layer}.layer_norm"))?;
-            let input = builder.operand(&input, p(5));
+            let input = builder.operand(&input, Precision::Token);
             let query = builder.project(&input, &format!("{layer}.EncDecAttention.q"))?;
-            hidden = self.attend(builder, &format!("{layer}.EncDecAttention"), [&query, &key, &value], None, &hidden)?;
+            hidden =
+                self.attend(builder, &format!("{layer}.EncDecAttention"), [&query, &key, &value], None, &hidden)?;
             hidden = self.feed_forward(builder, &format!("decoder.block.{block}.layer.2"), &hidden)?;
         }
         let hidden = self.normalize(builder, &hidden, "decoder.final_layer_norm")?;
-        let hidden = builder.operand(&hidden, p(6));
+        let hidden = builder.operand(&hidden, Precision::Token);
         let logits = if builder.weights.has("lm_head.weight") {
             builder.project(&hidden, "lm_head")?
         } else {
@@ -76,7 +75,8 @@ impl Config {
     /// The words, and what their distances add to attention in every layer.
     fn embeddings(&self, builder: &mut Builder, stack: &str) -> Result<(String, String)> {
         let ids = builder.token_input("input_ids");
-        let table = builder.weights.matrix(&format!("{stack}.block.0.layer.0.SelfAttention.relative_attention_bias.weight"))?;
+        let table =
+            builder.weights.matrix(&format!("{stack}.block.0.layer.0.SelfAttention.relative_attention_bias.weight"))?;
         let buckets = self.relative_attention_num_buckets;
         let bias = |head, after: i64| {
             let distance = after.unsigned_abs() as usize;
@@ -100,21 +100,29 @@ impl Config {
 
     fn self_attention(&self, builder: &mut Builder, layer: &str, hidden: &str, bias: &str) -> Result<String> {
         let input = self.normalize(builder, hidden, &format!("{layer}.layer_norm"))?;
-        let input = builder.operand(&input, p(0));
-        let [query, key, value] = ["q", "k", "v"].map(|part| builder.project(&input, &format!("{layer}.SelfAttention.{part}")));
+        let input = builder.operand(&input, Precision::Token);
+        let [query, key, value] =
+            ["q", "k", "v"].map(|part| builder.project(&input, &format!("{layer}.SelfAttention.{part}")));
         self.attend(builder, &format!("{layer}.SelfAttention"), [&query?, &key?, &value?], Some(bias), hidden)
     }
 
-    fn attend(&self, builder: &mut Builder, name: &str, parts: [&str; 3], bias: Option<&str>, residual: &str) -> Result<String> {
+    fn attend(
+        &self,
+        builder: &mut Builder,
+        name: &str,
+        parts: [&str; 3],
+        bias: Option<&str>,
+        residual: &str,
+    ) -> Result<String> {
         let attended = builder.attend(parts, self.num_heads, bias, Some(1.0));
-        let attended = builder.operand(&attended, p(1));
+        let attended = builder.operand(&attended, Precision::Token);
         let projected = builder.project(&attended, &format!("{name}.o"))?;
         Ok(builder.graph.op("Add", &[&projected, residual]))
     }
 
     fn feed_forward(&self, builder: &mut Builder, layer: &str, hidden: &str) -> Result<String> {
         let input = self.normalize(builder, hidden, &format!("{layer}.layer_norm"))?;
-        let (input, dense) = (builder.operand(&input, p(2)), format!("{layer}.DenseReluDense"));
+        let (input, dense) = (builder.operand(&input, Precision::Token), format!("{layer}.DenseReluDense"));
         let widened = if builder.weights.has(&format!("{dense}.wi.weight")) {
             let widened = builder.project(&input, &format!("{dense}.wi"))?;
             builder.graph.op("Relu", &[&widened])
@@ -123,13 +131,14 @@ impl Config {
             let activated = builder.graph.node(MICROSOFT, "FastGelu", &[&widened?], &[]);
             builder.graph.op("Mul", &[&activated, &gate?])
         };
-        let widened = builder.operand(&widened, p(3));
+        let widened = builder.operand(&widened, Precision::Token);
         let projected = builder.project(&widened, &format!("{dense}.wo"))?;
         Ok(builder.graph.op("Add", &[&projected, hidden]))
     }
 
     fn normalize(&self, builder: &mut Builder, input: &str, name: &str) -> Result<String> {
-        let (gain, epsilon) = (builder.vector(&format!("{name}.weight"))?, Attribute::float("epsilon", self.layer_norm_epsilon));
+        let (gain, epsilon) =
+            (builder.vector(&format!("{name}.weight"))?, Attribute::float("epsilon", self.layer_norm_epsilon));
         Ok(builder.graph.node("", "SimplifiedLayerNormalization", &[input, &gain], &[epsilon]))
     }
 }

@@ -34,7 +34,10 @@ impl Matrix {
     /// Cut into `N` of equal height.
     pub fn parts<const N: usize>(&self) -> [Self; N] {
         let length = self.values.len() / N;
-        std::array::from_fn(|part| Self { columns: self.columns, values: self.values[part * length..][..length].into() })
+        std::array::from_fn(|part| Self {
+            columns: self.columns,
+            values: self.values[part * length..][..length].into(),
+        })
     }
 }
 

@@ -53,7 +53,10 @@ impl Runner {
     }
 
     /// Gives every output with its name. An input that the graph does not take is passed over.
-    pub fn run<'a>(&self, inputs: impl IntoIterator<Item = (&'a str, Input<'a>)>) -> Result<Vec<(String, Tensor<f32>)>> {
+    pub fn run<'a>(
+        &self,
+        inputs: impl IntoIterator<Item = (&'a str, Input<'a>)>,
+    ) -> Result<Vec<(String, Tensor<f32>)>> {
         fn view<T>(tensor: &Tensor<T>) -> ort::Result<SessionInputValue<'_>>
         where
             T: ort::value::PrimitiveTensorElementType + std::fmt::Debug + Clone + 'static,
@@ -62,7 +65,9 @@ impl Runner {
         }
         self.0.with(|session| {
             let mut fed = Vec::new();
-            for (name, input) in inputs.into_iter().filter(|(name, _)| session.inputs().iter().any(|it| it.name() == *name)) {
+            for (name, input) in
+                inputs.into_iter().filter(|(name, _)| session.inputs().iter().any(|it| it.name() == *name))
+            {
                 let value = match input {
                     Input::Integers(tensor) => view(tensor),
                     Input::Floats(tensor) => view(tensor),
@@ -84,7 +89,9 @@ impl Graph {
     /// The session that a [`Runner`] would make, for fastembed to make.
     pub fn options(&self, threads: usize) -> Result<fastembed::InitOptionsUserDefined> {
         let options = fastembed::InitOptionsUserDefined::new().with_environment(environment()?);
-        Ok(options.with_intra_threads(threads).with_session_config(rten_backend::WEIGHTS_FOLDER, self.folder.to_string_lossy()))
+        Ok(options
+            .with_intra_threads(threads)
+            .with_session_config(rten_backend::WEIGHTS_FOLDER, self.folder.to_string_lossy()))
     }
 }
 

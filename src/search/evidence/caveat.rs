@@ -1,7 +1,7 @@
 //! What a reader should know beside an answer.
 
 use jiff::civil::Date;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::language::Language;
 use crate::signature;
@@ -10,7 +10,7 @@ use crate::store::documents::DocumentRow;
 /// A larger file whose times have changed is taken to have changed, without being read.
 const MAX_COMPARED_BYTES: u64 = 32 << 20;
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Caveat {
     EmptyCollection,
@@ -29,13 +29,18 @@ pub enum Caveat {
         older: Edition,
         is_ordered: bool,
     },
+    /// A later document says otherwise on what seems the same point.
+    LaterNote {
+        newer: Edition,
+        older: Edition,
+    },
     /// The document that "the latest" was taken to mean.
     Newest {
         document: Edition,
     },
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Edition {
     path: String,
     date: Option<Date>,
@@ -72,6 +77,10 @@ impl Caveat {
         (!is_same).then_some(Self::Changed { path })
     }
 
+    pub(super) fn is_of_rivals(&self) -> bool {
+        matches!(self, Self::Versions { .. } | Self::LaterNote { .. })
+    }
+
     pub fn say(&self, language: Language) -> String {
         let (english, chinese) = match self {
             Self::EmptyCollection => (
@@ -97,6 +106,10 @@ impl Caveat {
             Self::Versions { newer, older, is_ordered: false } => (
                 format!("{newer} and {older} differ, and nothing shows which is newer."),
                 format!("{newer} 和 {older} 说法不同，无法判断哪个较新。"),
+            ),
+            Self::LaterNote { newer, older } => (
+                format!("{newer} is newer than {older}, and may have changed this."),
+                format!("{newer} 比 {older} 更新，这一点可能已经改变。"),
             ),
             Self::Newest { document } => (format!("The latest is {document}."), format!("最新的一份是 {document}。")),
         };

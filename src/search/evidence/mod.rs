@@ -1,177 +1,192 @@
-//! Decides whether what a search found answers the question, and which words do.
+//! From a question to the text that answers it, and the chance that it does.
+//!
+//! A [`Question`] is retrieved for, what was found is read, and the best of it is composed into
+//! quotes. Models only give signals; `fitted` turns those into an order and a probability.
 
 mod caveat;
-mod choice;
-mod judge;
-mod quoting;
-mod shortlist;
-mod strength;
+mod compose;
+mod fitted;
+mod read;
+mod retrieve;
+mod span;
 mod stretch;
 mod units;
+mod verdict;
 mod versions;
-
-use std::sync::Arc;
+mod witness;
 
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 pub use self::caveat::Caveat;
-use self::judge::Judge;
-use self::shortlist::Judged;
-use self::stretch::Stretch;
-use super::definition::Definition;
-use super::rank::Ranked;
-use super::{Findings, Searcher};
-use crate::collection::View;
+use self::compose::{Excerpt, Length};
+use self::read::Reading;
+use self::retrieve::Retrieved;
+use super::Searcher;
 use crate::context::Context;
 use crate::document::Passage;
 use crate::error::Result;
 use crate::language::is_beyond_english;
-use crate::model::Reranker;
-use crate::store::documents::DocumentRow;
 
 const PASSAGES: usize = 3;
+/// What a later wording must gain on the first, in log-odds, to be taken for what was meant.
+const LATER_WORDING: f32 = 1.5;
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Evidence {
-    /// The best three; the nearest ones when nothing answers.
-    pub passages: Vec<Passage>,
-    /// The text that answers. Empty when the evidence is weak.
-    pub quotes: Vec<Quote>,
-    /// From 0 to 1, compared with `search.refusal_threshold`.
-    pub strength: f32,
-    pub caveats: Vec<Caveat>,
+/// What the user asked, as it was understood.
+pub struct Question<'a> {
+    /// The ways to word it without the conversation, likeliest first.
+    pub wordings: Vec<&'a str>,
+    /// The question that the longest wording borrows from, whose answer is not wanted again.
+    pub follows: Option<&'a str>,
+    /// A glob, a file or a folder.
+    pub path: Option<&'a str>,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+/// How well the documents were found to answer.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+#[schema(as = Evidence)]
+pub enum Grade {
+    /// Nothing on the subject was found.
+    #[default]
+    None,
+    /// The closest text may not be the answer.
+    Weak,
+    Clear,
+}
+
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Evidence {
+    #[serde(rename = "evidence")]
+    pub grade: Grade,
+    /// The best three, the quoted ones first.
+    pub passages: Vec<Passage>,
+    /// The text that answers, when the evidence is clear.
+    pub quotes: Vec<Quote>,
+    /// The closest text, when it is weak.
+    pub closest: Vec<Quote>,
+    /// The few words of a quote that answer.
+    pub span: Option<String>,
+    /// The chance that the quotes answer, which is compared with `search.refusal_threshold`.
+    pub strength: f32,
+    pub caveats: Vec<Caveat>,
+    /// What the quotes are, or would be under a lower threshold.
+    #[serde(skip)]
+    pub draft: Vec<Quote>,
+}
+
+#[derive(Debug, Clone, Serialize)]
 pub struct Quote {
     /// An index into the passages.
     pub passage: usize,
     pub text: String,
+    /// Where the span stands in the text.
+    #[serde(skip)]
+    pub span: Option<std::ops::Range<usize>>,
 }
 
 impl Evidence {
     pub fn is_sufficient(&self) -> bool {
-        !self.quotes.is_empty()
+        self.grade == Grade::Clear
     }
 }
 
-/// The units quoted from one passage.
-struct Quoted<'a> {
-    ranked: &'a Ranked,
-    document: DocumentRow,
-    stretch: Stretch,
-    units: Vec<usize>,
-}
-
-impl<'a> Quoted<'a> {
-    fn nothing_from(view: &View, ranked: &'a Ranked) -> Result<Self> {
-        let (document, stretch) = (view.document(ranked.row.document_key)?, Stretch::around(view, ranked)?);
-        Ok(Self { ranked, document, stretch, units: Vec::new() })
-    }
-
-    fn text(&self) -> String {
-        quoting::written(&self.stretch, &self.units)
-    }
+/// One wording of the question, read and quoted.
+struct Draft {
+    reading: Reading,
+    excerpts: Vec<Excerpt>,
+    /// The log-odds that they answer, before the judge has read them.
+    odds: f32,
 }
 
 impl Searcher {
-    pub(super) fn judge(&self, context: &Context, view: &View, findings: &Findings) -> Result<Evidence> {
-        let question = &findings.keywords.text;
-        let has_model = findings.embedder.is_some();
-        let mut caveats = Vec::new();
-        caveats.extend((!has_model && !is_beyond_english(question)).then_some(Caveat::KeywordsOnly));
-        caveats.extend(findings.newest.iter().map(|it| Caveat::Newest { document: (&it.document).into() }));
-        if findings.newest.as_ref().is_some_and(|newest| newest.is_general) {
-            return assemble(view, overview(view, &findings.ranked)?, &[], 1.0, caveats);
+    /// The same as [`Self::answer`], for a question that stands alone.
+    pub fn evidence(&self, context: &Context, question: &str, path: Option<&str>) -> Result<Evidence> {
+        self.answer(context, &Question { wordings: vec![question], follows: None, path })
+    }
+
+    pub fn answer(&self, context: &Context, question: &Question) -> Result<Evidence> {
+        let mut best: Option<Draft> = None;
+        for wording in &question.wordings {
+            let Some(retrieved) = self.retrieve(context, wording, question.path)? else { break };
+            if retrieved.asks_for_overview {
+                let excerpts = compose::overview(&retrieved);
+                let quotes = quotes(&retrieved, &excerpts);
+                return Ok(Evidence { grade: Grade::Clear, strength: 1.0, quotes, ..cited(&retrieved, &excerpts, []) });
+            }
+            let borrows = question.wordings.iter().all(|other| other.len() <= wording.len());
+            let reading = self.read(context, retrieved, question.follows.filter(|_| borrows))?;
+            let excerpts = compose::excerpts(&reading, Length::Answer);
+            let odds = verdict::odds(&reading, &excerpts, None);
+            if best.as_ref().is_none_or(|first| odds > first.odds + LATER_WORDING) {
+                best = Some(Draft { reading, excerpts, odds });
+            }
+            if odds > 0.0 {
+                break;
+            }
         }
-        let judge = Judge {
-            context,
-            keywords: &findings.keywords,
-            definition: Definition::asked_by(question),
-            embedder: findings.embedder.as_deref(),
-            reranker: self.reranker(context, findings)?,
-            threads: self.models.threads(),
+        let empty = || Ok(Evidence { caveats: vec![Caveat::EmptyCollection], ..Evidence::default() });
+        best.map_or_else(empty, |draft| self.conclude(context, draft))
+    }
+
+    fn conclude(&self, context: &Context, Draft { reading, mut excerpts, mut odds }: Draft) -> Result<Evidence> {
+        let (retrieved, question) = (&reading.retrieved, reading.question());
+        let is_related = verdict::is_related(&reading, &excerpts);
+        let mut draft = quotes(retrieved, &excerpts);
+        let can_be_judged = reading.panel.reranker.is_some()
+            && !is_beyond_english(question)
+            && !draft.iter().any(|quote| is_beyond_english(&quote.text));
+        let judge = if is_related && can_be_judged { self.judge(context)? } else { None };
+        let hearing = judge.as_ref().map(|judge| verdict::hear(judge, &reading, &excerpts)).transpose()?;
+        if hearing.is_some() {
+            odds = verdict::odds(&reading, &excerpts, hearing.as_ref());
+        }
+        let strength = fitted::probability(odds);
+        let grade = match f64::from(strength) >= self.settings.search.refusal_threshold {
+            true if !excerpts.is_empty() => Grade::Clear,
+            _ if is_related => Grade::Weak,
+            _ => Grade::None,
         };
-        let judged = shortlist::rerank(view, &judge, &findings.ranked)?;
-        let (mut quoted, strength) = choice::quote(view, &judge, &judged)?;
-        if f64::from(strength) < self.settings.search.refusal_threshold {
-            quoted.clear();
+        let mut caveat = None;
+        match grade {
+            Grade::Clear => caveat = versions::set_beside_rival(&reading, &mut excerpts),
+            Grade::Weak => excerpts = compose::excerpts(&reading, Length::Closest),
+            Grade::None => excerpts.clear(),
         }
-        if findings.newest.is_none() {
-            caveats.extend(set_beside_rival(view, &mut quoted, findings)?);
-        }
-        assemble(view, quoted, &judged, strength, caveats)
-    }
-
-    /// The one that reads what the collection's model reads. The English one may stand in for the other.
-    fn reranker(&self, context: &Context, findings: &Findings) -> Result<Option<Arc<Reranker>>> {
-        let Some(embedder) = findings.embedder.as_ref().filter(|_| !findings.ranked.is_empty()) else {
-            return Ok(None);
-        };
-        let load = |multilingual, consequence| self.optional(self.models.reranker(context, multilingual), consequence);
-        if embedder.is_multilingual()
-            && let Some(reranker) = load(true, "only English is reranked")?
-        {
-            return Ok(Some(reranker));
-        }
-        if is_beyond_english(&findings.keywords.text) { Ok(None) } else { load(false, "answers are not reranked") }
-    }
-}
-
-/// What the first sections of a document open with.
-fn overview<'a>(view: &View, ranked: &'a [Ranked]) -> Result<Vec<Quoted<'a>>> {
-    let mut in_order: Vec<_> = ranked.iter().collect();
-    in_order.sort_by_key(|ranked| ranked.row.ordinal);
-    // Under the title there is only who came and when.
-    let skipped = usize::from(in_order.len() > PASSAGES);
-    let opening = |ranked| {
-        let source = Quoted::nothing_from(view, ranked)?;
-        let units = source.stretch.own_units().take(2).collect();
-        Ok(Quoted { units, ..source })
-    };
-    in_order.into_iter().skip(skipped).take(PASSAGES).map(opening).collect()
-}
-
-/// Where another version disagrees with the best quote, leaves just those two, the newer first.
-fn set_beside_rival<'a>(view: &View, quoted: &mut Vec<Quoted<'a>>, findings: &'a Findings) -> Result<Option<Caveat>> {
-    let rival = quoted.first().map(|best| versions::rival(view, best, &findings.ranked)).transpose()?;
-    let Some(rival) = rival.flatten() else { return Ok(None) };
-    quoted.truncate(1);
-    quoted.push(rival);
-    let order = versions::age_order(&quoted[0].document, &quoted[1].document);
-    if order.is_lt() {
-        quoted.reverse();
-    }
-    let is_named = |version: &Quoted| versions::is_named(&version.document, &findings.keywords.text);
-    if quoted.iter().filter(|version| is_named(version)).count() == 1 {
-        quoted.retain(is_named);
-        return Ok(None);
-    }
-    let (newer, older) = ((&quoted[0].document).into(), (&quoted[1].document).into());
-    Ok(Some(Caveat::Versions { newer, older, is_ordered: order.is_ne() }))
-}
-
-/// Puts the quoted passages first, and fills up with the best of the others.
-fn assemble(
-    view: &View,
-    quoted: Vec<Quoted>,
-    judged: &[Judged],
-    strength: f32,
-    caveats: Vec<Caveat>,
-) -> Result<Evidence> {
-    let mut evidence = Evidence { strength, caveats, ..Evidence::default() };
-    for source in quoted.iter().filter(|source| !source.units.is_empty()) {
-        let mut passage = source.ranked.passage(view)?;
-        source.stretch.widen(&mut passage, &source.units);
-        evidence.quotes.push(Quote { passage: evidence.passages.len(), text: source.text() });
-        evidence.passages.push(passage);
-        let caveat = Caveat::of_file(&source.document, !view.build().is_copy)
-            .filter(|caveat| !evidence.caveats.contains(caveat));
+        let mut evidence = Evidence { grade, strength, ..cited(retrieved, &excerpts, reading.sources_in_order()) };
         evidence.caveats.extend(caveat);
+        if grade == Grade::Clear {
+            draft = quotes(retrieved, &excerpts);
+            // Of two versions, neither's words are the answer.
+            if let Some((judge, hearing)) =
+                judge.as_ref().zip(hearing.as_ref()).filter(|_| !evidence.caveats.iter().any(Caveat::is_of_rivals))
+            {
+                evidence.span = span::mark(judge, hearing, &mut draft)?;
+            }
+            evidence.quotes.clone_from(&draft);
+        } else {
+            evidence.closest = quotes(retrieved, &excerpts);
+        }
+        Ok(Evidence { draft, ..evidence })
     }
-    let others = judged.iter().filter(|it| quoted.iter().all(|source| source.ranked.row.key != it.ranked.row.key));
-    for other in others.take(PASSAGES.saturating_sub(evidence.passages.len())) {
-        evidence.passages.push(other.ranked.passage(view)?);
+}
+
+fn quotes(retrieved: &Retrieved, excerpts: &[Excerpt]) -> Vec<Quote> {
+    let quote = |(passage, excerpt): (usize, &Excerpt)| Quote { passage, text: excerpt.written(retrieved), span: None };
+    excerpts.iter().enumerate().map(quote).collect()
+}
+
+/// The quoted passages, filled up with the first of the `others`, and what a reader should know of them.
+fn cited(retrieved: &Retrieved, excerpts: &[Excerpt], others: impl IntoIterator<Item = usize>) -> Evidence {
+    let mut evidence = Evidence { caveats: retrieved.caveats.clone(), ..Evidence::default() };
+    for excerpt in excerpts {
+        let source = &retrieved.sources[excerpt.source];
+        evidence.passages.push(source.stretch.widened(&source.passage, &excerpt.units));
+        let caveat = Caveat::of_file(&source.document, retrieved.files_are_here);
+        evidence.caveats.extend(caveat.filter(|caveat| !evidence.caveats.contains(caveat)));
     }
-    Ok(evidence)
+    let others = others.into_iter().filter(|&other| excerpts.iter().all(|excerpt| excerpt.source != other));
+    let others = others.take(PASSAGES.saturating_sub(excerpts.len()));
+    evidence.passages.extend(others.map(|other| retrieved.sources[other].passage.clone()));
+    evidence
 }

@@ -1,8 +1,9 @@
 //! A passage together with its neighbours in the same section, into which a quote may reach.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::units::{self, Unit};
+use super::units::{self, Kind, Unit};
 use crate::collection::View;
 use crate::document::{Block, Chunk, Passage};
 use crate::error::Result;
@@ -49,33 +50,91 @@ impl Stretch {
         (0..self.units.len()).filter(|&index| touches(&self.units[index].range, &self.own))
     }
 
-    /// The innermost heading.
-    pub fn topic(&self) -> &str {
-        self.chunks[0].1.heading.as_deref().and_then(|heading| heading.rsplit(" › ").next()).unwrap_or_default()
+    /// As models read it: after the document's first heading and the innermost.
+    pub fn under_heading(&self, text: &str) -> String {
+        let headings: Vec<_> = self.chunks[0].1.heading.iter().flat_map(|heading| heading.split(" › ")).collect();
+        match headings[..] {
+            [] => text.to_owned(),
+            [only] => format!("{only}: {text}"),
+            [first, .., last] => format!("{first}, {last}: {text}"),
+        }
+    }
+
+    pub fn reading_of(&self, unit: usize) -> String {
+        self.under_heading(&self.units[unit].reading(&self.text))
     }
 
     pub fn text_of(&self, unit: usize) -> &str {
         &self.text[self.units[unit].range.clone()]
     }
 
-    /// The whole paragraph, list or code block that `unit` is part of.
-    pub fn block_of(&self, unit: usize) -> &str {
-        let members = self.units.iter().filter(|other| other.block == self.units[unit].block);
-        &self.text[members.map(|member| &member.range).fold(self.units[unit].range.clone(), spanning)]
+    /// The units of the paragraph, list, table or code block that `unit` is part of.
+    pub fn members(&self, unit: usize) -> Range<usize> {
+        let block = self.units[unit].block;
+        self.units.partition_point(|it| it.block < block)..self.units.partition_point(|it| it.block <= block)
     }
 
-    /// Grows `passage` until it holds all of `units`.
-    pub fn widen(&self, passage: &mut Passage, units: &[usize]) {
-        let wanted = units.iter().map(|&unit| &self.units[unit].range);
-        let all = wanted.fold(self.own.clone(), spanning);
+    pub fn block_of(&self, unit: usize) -> &str {
+        let members = self.members(unit);
+        &self.text[self.units[members.start].range.start..self.units[members.end - 1].range.end]
+    }
+
+    /// The units of `unit`'s paragraph, if it is in one.
+    pub fn sentences_beside(&self, unit: usize) -> Range<usize> {
+        let members = self.members(unit);
+        if self.units[members.clone()].iter().all(|it| it.kind == Kind::Sentence) { members } else { 0..0 }
+    }
+
+    /// Whether `unit` only leads to what follows: it ends in a colon, or is the caption of a table or a list.
+    pub fn introduces(&self, unit: usize) -> bool {
+        let (text, Some(next)) = (self.text_of(unit).trim_end_matches(['*', '_']), self.units.get(unit + 1)) else {
+            return false;
+        };
+        let is_caption = next.kind != Kind::Sentence && !text.ends_with(['.', '。', '!', '！', '?', '？']);
+        self.units[unit].kind == Kind::Sentence && (is_caption || text.ends_with([':', '：']))
+    }
+
+    /// The units in the document's order and words. A table's rows come under its header, and a part of a list says that it is one.
+    pub fn written(&self, units: &BTreeSet<usize>) -> String {
+        let (mut quote, mut previous) = (String::new(), None::<usize>);
+        for &index in units {
+            let unit = &self.units[index];
+            let before = previous.map(|previous| &self.units[previous]).filter(|before| before.block == unit.block);
+            quote.push_str(match before {
+                _ if previous.is_none() => "",
+                Some(before) if before.kind != Kind::Sentence || unit.kind != Kind::Sentence => "\n",
+                Some(_) if quote.ends_with(['。', '！', '？', '；']) => "",
+                Some(_) => " ",
+                None => "\n\n",
+            });
+            if let (Kind::Row { header }, None) = (&unit.kind, before) {
+                quote.extend([&units::unpadded(&self.text[header.clone()]), "\n"]);
+            }
+            quote.push_str(&unit.seen(&self.text));
+            let members = self.members(index);
+            let ends_part = units.range(index + 1..members.end).next().is_none()
+                && units.range(members.clone()).count() < members.len();
+            if ends_part && matches!(unit.kind, Kind::Item { .. }) {
+                quote.push_str("\n…");
+            }
+            previous = Some(index);
+        }
+        quote
+    }
+
+    /// `passage`, grown until it holds all of `units`.
+    pub fn widened(&self, passage: &Passage, units: &BTreeSet<usize>) -> Passage {
+        let mut passage = passage.clone();
+        let all = units.iter().map(|&unit| &self.units[unit].range).fold(self.own.clone(), spanning);
         let mut touched = self.chunks.iter().filter(|(range, _)| touches(range, &all));
-        let (Some((start, first)), Some((end, last))) = (touched.next(), touched.next_back()) else { return };
+        let (Some((start, first)), Some((end, last))) = (touched.next(), touched.next_back()) else { return passage };
         let text = self.text[start.start..end.end].to_owned();
         let join = |a: Option<[u32; 2]>, b: Option<[u32; 2]>| a.zip(b).map(|(a, b)| [a[0], b[1]]).or(a).or(b);
         passage.text = Chunk { text, ..first.clone() }.shown();
         passage.text_lines = [first.text_lines[0], last.text_lines[1]];
         passage.location.lines = join(first.location.lines, last.location.lines);
         passage.location.rows = join(first.location.rows, last.location.rows);
+        passage
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use crate::language::is_unspaced;
+use crate::language::{Language, is_unspaced};
 
 /// Code longer than this is quoted in parts, which end at blank lines where there are any.
 const CODE_BYTES: Range<usize> = 900..1800;
@@ -132,8 +132,10 @@ impl<'a> Reader<'a> {
         // As in Markdown, only a list's first item breaks off a paragraph. Any other number was wrapped there.
         let is_wrapped_number = |line: &str| list_marker(line) == Some(true) && !is_first_number(line);
         let range = self.take(1, |line| continues_prose(line) || is_wrapped_number(line));
+        // A link's marks stay with its sentence.
+        let blank = |unseen: &str| if unseen.starts_with('<') { " " } else { "x" }.repeat(unseen.len());
         // Line breaks inside a paragraph end no sentence.
-        let flowing = replace_unseen(&self.text[range.clone()], |unseen| " ".repeat(unseen.len())).replace('\n', " ");
+        let flowing = replace_unseen(&self.text[range.clone()], blank).replace('\n', " ");
         let language = if flowing.contains(is_unspaced) { "zh" } else { "en" };
         for found in sentencex::get_sentence_boundaries(language, &without_stops_in_code(&flowing)) {
             let sentence = flowing.get(found.start_byte..found.end_byte).unwrap_or_default();
@@ -145,13 +147,29 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// Replaces what a reader of the rendered text never sees: comments, empty anchors and a closing tag
-/// that is a paragraph of its own, unless they are shown as code.
-pub fn replace_unseen(text: &str, with: impl Fn(&str) -> String) -> String {
-    static CODE_OR_UNSEEN: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?s)`[^`]*`|<!--.*?-->|<a [^<>]*></a>|^</[A-Za-z]+>$").expect("a valid pattern"));
-    let replacement = |found: &Captures| if found[0].starts_with('`') { found[0].to_owned() } else { with(&found[0]) };
+/// Replaces what a reader of the rendered text never sees, unless it is shown as code: comments, empty
+/// anchors, a closing tag that is a paragraph of its own, and all of a link but its words.
+fn replace_unseen(text: &str, with: impl Fn(&str) -> String) -> String {
+    static CODE_OR_UNSEEN: LazyLock<Regex> = LazyLock::new(|| {
+        let link = r"(!?\[)([^\[\]]*)(\]\((?:[^()]|\([^()]*\))*\))";
+        Regex::new(&format!(r"(?s)`[^`]*`|<!--.*?-->|<a [^<>]*></a>|^</[A-Za-z]+>$|{link}")).expect("a valid pattern")
+    });
+    let replacement = |found: &Captures| match found.get(2) {
+        Some(words) => format!("{}{}{}", with(&found[1]), words.as_str(), with(&found[3])),
+        None if found[0].starts_with('`') => found[0].to_owned(),
+        None => with(&found[0]),
+    };
     CODE_OR_UNSEEN.replace_all(text, replacement).into_owned()
+}
+
+pub fn as_seen(text: &str) -> String {
+    replace_unseen(text, |_| String::new())
+}
+
+/// Without the spaces and dashes that only line a table's columns up.
+pub fn unpadded(rows: &str) -> String {
+    static PADDING: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"( ) +|(\| ?:?---)-+").expect("a valid pattern"));
+    PADDING.replace_all(rows, "$1$2").into_owned()
 }
 
 /// The `?` of inline code ends no sentence. Every byte keeps its place.
@@ -195,15 +213,58 @@ fn list_marker(line: &str) -> Option<bool> {
     (is_numbered || ["- ", "* ", "+ ", "• "].iter().any(|mark| line.starts_with(mark))).then_some(is_numbered)
 }
 
+/// Whether the item's box is ticked, and its words, if it has a box.
+fn task(item: &str) -> Option<(bool, &str)> {
+    let (mark, words) = item.trim_start_matches(is_margin).split_once(' ')?.1.split_at_checked("[x] ".len())?;
+    matches!(mark, "[ ] " | "[x] " | "[X] ").then_some((mark != "[ ] ", words))
+}
+
 impl Unit {
+    pub fn is_task(&self, text: &str) -> bool {
+        task(&text[self.range.clone()]).is_some()
+    }
+
     pub fn is_procedure(&self) -> bool {
         matches!(self.kind, Kind::Code | Kind::Item { is_numbered: true })
     }
 
-    /// As a model should read it: a row names its columns.
-    pub fn reading(&self, text: &str) -> String {
+    /// As it is quoted.
+    pub fn seen(&self, text: &str) -> String {
         let own = &text[self.range.clone()];
-        let Kind::Row { header } = &self.kind else { return own.to_owned() };
+        match self.kind {
+            Kind::Code => own.to_owned(),
+            Kind::Item { .. } => as_seen(own),
+            Kind::Row { .. } => unpadded(&as_seen(own)),
+            Kind::Sentence => as_seen(own).lines().map(|line| line.trim_start_matches(['>', ' ']).trim_end()).fold(
+                String::new(),
+                |text, line| {
+                    let is_joined =
+                        text.is_empty() || (!text.ends_with(|c: char| c.is_ascii()) && line.starts_with(is_unspaced));
+                    text + if is_joined { "" } else { " " } + line
+                },
+            ),
+        }
+    }
+
+    /// As a model should read it: a row names its columns, and a box says in words whether it is ticked.
+    pub fn reading(&self, text: &str) -> String {
+        let own = &self.seen(text);
+        let header = match (&self.kind, task(own)) {
+            (Kind::Item { .. }, Some((false, task))) => {
+                return format!(
+                    "{}{task}",
+                    Language::of(task).pick("Not done yet, still open, left to do: ", "还没做，未完成的待办：")
+                );
+            }
+            (Kind::Item { .. }, Some((true, task))) => {
+                return format!(
+                    "{}{task}",
+                    Language::of(task).pick("Already done, finished, completed: ", "已经做完，已完成：")
+                );
+            }
+            (Kind::Row { header }, _) => header,
+            _ => return own.clone(),
+        };
         let cells = |line: &'_ str| {
             line.trim().trim_matches('|').split('|').map(|cell| cell.trim().to_owned()).collect::<Vec<_>>()
         };
@@ -223,7 +284,7 @@ mod tests {
         let text = "# Title\n\nDr. Lee pays\n£1.50 a day. Then `?` stops.\n\n1. One\n2. Two\n\n```\nrun\n\nit\n```\n\n|A|B|\n|-|-|\n|1|2|\n\n你好。再见。";
         let read: Vec<_> = of(text, false).iter().map(|unit| (unit.block, unit.reading(text))).collect();
         let expected = [
-            (1, "Dr. Lee pays\n£1.50 a day."),
+            (1, "Dr. Lee pays £1.50 a day."),
             (1, "Then `?` stops."),
             (2, "1. One"),
             (2, "2. Two"),

@@ -1,50 +1,55 @@
-//! Notices when another version of a document says the same thing differently.
+//! Notices when another version of a document, or a later note, says the same thing differently.
 
 use std::cmp::Ordering;
 
-use super::Quoted;
-use super::stretch::Stretch;
-use crate::collection::View;
-use crate::error::Result;
-use crate::search::rank::{Ranked, overlap};
+use super::Caveat;
+use super::compose::Excerpt;
+use super::read::{Candidate, Reading};
+use crate::search::rank::overlap;
 use crate::store::documents::DocumentRow;
 use crate::terms::{self, Counts};
 
-const SEARCHED: usize = 12;
-const ALIKE_PASSAGES: f32 = 0.35;
 const ALIKE_SENTENCES: f32 = 0.3;
+/// The share of the best unit's probability that a later note's figure needs.
+const CLOSE_SECOND: f32 = 0.05;
 const VERSION_WORDS: [&str; 9] = ["old", "new", "copy", "final", "draft", "archive", "旧", "新", "版"];
 
-/// What another version of `quoted`'s document says in its place, if that differs.
-pub fn rival<'a>(view: &View, quoted: &Quoted, ranked: &'a [Ranked]) -> Result<Option<Quoted<'a>>> {
-    let mut rivals = Vec::new();
-    for other in ranked.iter().take(SEARCHED) {
-        let (own, theirs) = (&quoted.ranked.row, &other.row);
-        if theirs.document_key == own.document_key || overlap(&own.terms, &theirs.terms) < ALIKE_PASSAGES {
-            continue;
-        }
-        let document = view.document(theirs.document_key)?;
-        if !are_versions(&quoted.document, &document) {
-            continue;
-        }
-        let stretch = Stretch::around(view, other)?;
-        let mut pairs = Vec::new();
-        for said in quoted.units.iter().map(|&unit| counts(quoted.stretch.text_of(unit))) {
-            let likeness = stretch.own_units().map(|unit| (overlap(&said, &counts(stretch.text_of(unit))), unit));
-            pairs.extend(likeness.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|(alike, _)| *alike >= ALIKE_SENTENCES));
-        }
-        if pairs.iter().any(|(alike, _)| *alike < 1.0) {
-            let mut units: Vec<_> = pairs.into_iter().map(|(_, unit)| unit).collect();
-            units.sort_unstable();
-            units.dedup();
-            rivals.push(Quoted { ranked: other, document, stretch, units });
-        }
+/// Where another document disagrees with the best unit, leaves just those two, the newer first.
+pub fn set_beside_rival(reading: &Reading, excerpts: &mut Vec<Excerpt>) -> Option<Caveat> {
+    let (best, sources) = (reading.candidates.first()?, &reading.retrieved.sources);
+    let document = |it: &Candidate| &sources[it.source].document;
+    let terms = |it: &Candidate| terms::of(sources[it.source].stretch.text_of(it.unit));
+    let figures = |it: &Candidate| {
+        terms(it).into_iter().filter(|term| term.starts_with(|c: char| c.is_ascii_digit())).collect::<Vec<_>>()
+    };
+    let is_rival = |other: &&Candidate| {
+        let (own, theirs) = (document(best), document(other));
+        let likeness = overlap(&Counts::of(&terms(best)), &Counts::of(&terms(other)));
+        let is_reworded = (ALIKE_SENTENCES..1.0).contains(&likeness);
+        let (said, now) = (figures(best), figures(other));
+        let has_new_figure =
+            !said.is_empty() && now.iter().any(|figure| !said.contains(figure)) && likeness >= ALIKE_SENTENCES / 3.0;
+        let is_later_note = own.date.is_some() && theirs.date > own.date && other.share >= CLOSE_SECOND * best.share;
+        own.id != theirs.id
+            && ((is_reworded && are_versions(own, theirs)) || (is_later_note && (is_reworded || has_new_figure)))
+    };
+    // Of several in one document, the likeliest.
+    let rival = reading.candidates.iter().filter(is_rival).rev().max_by(|a, b| age_order(document(a), document(b)))?;
+    excerpts.truncate(1);
+    excerpts.push(Excerpt { source: rival.source, units: [rival.unit].into() });
+    let order = age_order(document(best), document(rival));
+    let [newer, older] = if order.is_lt() { [rival, best] } else { [best, rival] }.map(document);
+    if order.is_lt() {
+        excerpts.reverse();
     }
-    Ok(rivals.into_iter().max_by(|a, b| age_order(&a.document, &b.document)))
-}
-
-fn counts(text: &str) -> Counts {
-    Counts::of(&terms::of(text))
+    if is_named(newer, reading.question()) != is_named(older, reading.question()) {
+        excerpts.retain(|excerpt| is_named(&sources[excerpt.source].document, reading.question()));
+        return None;
+    }
+    Some(match (are_versions(newer, older), newer.into(), older.into()) {
+        (true, newer, older) => Caveat::Versions { newer, older, is_ordered: order.is_ne() },
+        (false, newer, older) => Caveat::LaterNote { newer, older },
+    })
 }
 
 /// They have one title, or one name but for numbers and words such as "old". Numbered names
@@ -64,7 +69,7 @@ fn are_versions(a: &DocumentRow, b: &DocumentRow) -> bool {
 }
 
 /// `Greater` if `a` is the newer, by date, or else by a year or a `v2` in its title or path.
-pub fn age_order(a: &DocumentRow, b: &DocumentRow) -> Ordering {
+fn age_order(a: &DocumentRow, b: &DocumentRow) -> Ordering {
     match (a.date.zip(b.date), edition(a).zip(edition(b))) {
         (Some((a, b)), _) => a.cmp(&b),
         (_, Some((a, b))) => a.cmp(&b),
@@ -82,7 +87,7 @@ fn edition(row: &DocumentRow) -> Option<u32> {
 }
 
 /// Whether the question picks this version by its year or number, as "the 2025 policy" does.
-pub fn is_named(row: &DocumentRow, question: &str) -> bool {
+fn is_named(row: &DocumentRow, question: &str) -> bool {
     let marks = row.date.map(|date| date.year() as u32).into_iter().chain(edition(row));
     let words = terms::of(question);
     marks.map(|mark| if mark < 1990 { format!("v{mark}") } else { mark.to_string() }).any(|mark| words.contains(&mark))

@@ -16,7 +16,12 @@ export function layOut(text, prose) {
 
 /** The `[1]` of `items[1]` is no citation. @param {string} text @param {(prose: string) => (Node | string)[]} prose */
 function inline(text, prose) {
-  return text.split(/`([^`\n]+)`/).flatMap((part, index) => (index % 2 === 1 ? [el("code", {}, part)] : prose(part)));
+  return text.split(/`([^`\n]+)`/).flatMap((part, index) => (index % 2 === 1 ? [el("code", {}, part)] : bolded(part, prose)));
+}
+
+/** @param {string} text @param {(prose: string) => (Node | string)[]} prose */
+function bolded(text, prose) {
+  return text.split(/\*\*([^*\n]+)\*\*/).flatMap((part, index) => (index % 2 === 1 ? [el("strong", {}, part)] : prose(part)));
 }
 
 /** @param {string[]} lines */

@@ -90,8 +90,8 @@ const WORDS = /** @type {const} */ ({
   token: ["Token", "令牌"],
   waiting: ["Waiting for another ingest", "正在等待其他导入任务"],
   welcomeLead: [
-    "Each answer quotes your documents and shows where it comes from. When they don’t say, kb tells you so.",
-    "每个回答都引用你的文档，并标明出处。文档里没有的，kb 会如实相告。",
+    "Each answer quotes your documents and shows where it comes from. When kb is unsure it says so, and it can still be wrong, so read the source.",
+    "每个回答都引用你的文档，并标明出处。没有把握时 kb 会说明，但它仍可能出错，请核对原文。",
   ],
   welcomeTitle: ["What would you like to know?", "想了解什么？"],
 

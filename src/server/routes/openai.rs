@@ -9,7 +9,8 @@ use utoipa::ToSchema;
 use uuid::Uuid;
 
 use super::collections;
-use crate::agent::{Answer, Event, Exchange, History, Request};
+use crate::agent::{Answer, Event, Exchange, History, Request, Status};
+use crate::search::Grade;
 use crate::server::access::Caller;
 use crate::server::error::{ApiError, ApiResult, ErrorBody};
 use crate::server::events;
@@ -152,6 +153,17 @@ pub struct Completion {
     model: String,
     choices: Vec<Choice>,
     usage: Option<CompletionUsage>,
+    /// In a whole completion, and in the chunks that close a streamed one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    kb: Option<Standing>,
+}
+
+/// How the question ended, which this format has no field for.
+#[derive(Clone, Copy, Serialize, ToSchema)]
+struct Standing {
+    status: Status,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    evidence: Option<Grade>,
 }
 
 #[derive(Default, Serialize, ToSchema)]
@@ -189,15 +201,29 @@ impl CompletionUsage {
 }
 
 /// What every chunk of one completion repeats.
+#[derive(Clone)]
 struct Heading {
     id: String,
     created: i64,
     model: String,
+    kb: Option<Standing>,
 }
 
 impl Heading {
+    fn of(&self, Answer { status, evidence, .. }: &Answer) -> Self {
+        Self { kb: Some(Standing { status: *status, evidence: *evidence }), ..self.clone() }
+    }
+
     fn over(&self, object: &'static str, choices: Vec<Choice>, usage: Option<CompletionUsage>) -> Completion {
-        Completion { id: self.id.clone(), object, created: self.created, model: self.model.clone(), choices, usage }
+        Completion {
+            id: self.id.clone(),
+            object,
+            created: self.created,
+            model: self.model.clone(),
+            choices,
+            usage,
+            kb: self.kb,
+        }
     }
 
     fn chunk(&self, choices: Vec<Choice>, usage: Option<CompletionUsage>) -> sse::Event {
@@ -235,21 +261,20 @@ pub async fn complete_chat(
     let context = caller.context(&server, collection)?;
     let request = request_from(body.messages)?;
     let id = format!("chatcmpl-{}", Uuid::new_v4().simple());
-    let heading = Heading { id, created: server.app.clock.timestamp().as_second(), model };
+    let heading = Heading { id, created: server.app.clock.timestamp().as_second(), model, kb: None };
 
     if body.stream != Some(true) {
         let answer = server.ask(&context, request).await?;
         let message = Said { role: Some(Role::Assistant), content: Some(text_with_sources(&answer)) };
         let choice = Choice { message: Some(message), finish_reason: Some("stop"), ..Choice::default() };
-        return Ok(
-            Json(heading.over("chat.completion", vec![choice], Some(CompletionUsage::of(&answer)))).into_response()
-        );
+        return Ok(Json(heading.of(&answer).over("chat.completion", vec![choice], Some(CompletionUsage::of(&answer))))
+            .into_response());
     }
     let with_usage = body.stream_options.is_some_and(|options| options.include_usage == Some(true));
     let opening = heading.delta(Said { role: Some(Role::Assistant), content: Some(String::new()) }, None);
     let rest = events::of_run(server, context, request).await?.flat_map(move |event| {
         stream::iter(match event {
-            Ok(Event::Answer(answer)) => heading.closing_chunks(&answer, with_usage),
+            Ok(Event::Answer(answer)) => heading.of(&answer).closing_chunks(&answer, with_usage),
             // This format cannot take text back, so drafts that have not been checked stay out of it.
             Ok(_) => Vec::new(),
             Err(error) => vec![events::json(sse::Event::default(), &ErrorBody { error })],

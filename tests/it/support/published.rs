@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 
 use super::{http_client, model_cache};
 
-const FILES: [&str; 5] = ["config.json", "modules.json", "1_Pooling/config.json", "tokenizer.json", "model.safetensors"];
+const FILES: [&str; 5] =
+    ["config.json", "modules.json", "1_Pooling/config.json", "tokenizer.json", "model.safetensors"];
 
 /// Downloads it once for this machine.
 pub fn folder() -> PathBuf {

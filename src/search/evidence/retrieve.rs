@@ -1,0 +1,100 @@
+//! Searches once, and takes from the collection all that reading will need.
+
+use std::sync::Arc;
+
+use super::stretch::Stretch;
+use super::{Caveat, PASSAGES};
+use crate::collection::View;
+use crate::context::Context;
+use crate::document::Passage;
+use crate::error::Result;
+use crate::language::is_beyond_english;
+use crate::model::Embedder;
+use crate::search::definition::Definition;
+use crate::search::keywords::Keywords;
+use crate::search::rank::{self, Ranked};
+use crate::search::{Mode, Query, Searcher};
+use crate::store::documents::DocumentRow;
+use crate::terms::Counts;
+
+const READ: usize = 8;
+/// Read besides, however far down they were found: passages that define the term asked about, and
+/// other versions of the best ones.
+const EXTRA: usize = 3;
+
+pub struct Retrieved {
+    pub keywords: Keywords,
+    /// Present when the question asks what a term means.
+    pub definition: Option<Definition>,
+    /// Best first, or in the document's order for an overview.
+    pub sources: Vec<Source>,
+    /// The model that compared meanings, if one did.
+    pub embedder: Option<Arc<Embedder>>,
+    /// Whether the question is about "the latest" document as a whole.
+    pub asks_for_overview: bool,
+    pub files_are_here: bool,
+    pub caveats: Vec<Caveat>,
+}
+
+pub struct Source {
+    pub passage: Passage,
+    pub document: DocumentRow,
+    pub stretch: Stretch,
+    /// As models read it.
+    pub text: String,
+    pub terms: Counts,
+    pub similarity: Option<f32>,
+}
+
+impl Source {
+    fn of(view: &View, ranked: &Ranked) -> Result<Self> {
+        Ok(Self {
+            passage: ranked.passage(view)?,
+            document: view.document(ranked.row.document_key)?,
+            stretch: Stretch::around(view, ranked)?,
+            text: super::units::as_seen(&ranked.chunk(view)?.embedded()),
+            terms: ranked.row.terms.clone(),
+            similarity: ranked.similarity,
+        })
+    }
+}
+
+impl Searcher {
+    /// Gives nothing for an empty collection.
+    pub(super) fn retrieve(&self, context: &Context, text: &str, path: Option<&str>) -> Result<Option<Retrieved>> {
+        let query = Query { text, limit: 1, mode: Mode::Hybrid, path };
+        crate::search::check(&query)?;
+        let retrieved = self.collections.view(context, |view| {
+            let Some(found) = self.find(context, view, &query)? else { return Ok(None) };
+            let definition = Definition::asked_by(&found.keywords.text);
+            let asks_for_overview = found.newest.as_ref().is_some_and(|newest| newest.is_general);
+            let mut kept = rank::distinct(&found.ranked, &found.keywords, READ);
+            if asks_for_overview {
+                kept = found.ranked.iter().collect();
+                kept.sort_by_key(|ranked| ranked.row.ordinal);
+                // Under the title there is only who came and when.
+                kept = kept.iter().copied().skip(usize::from(kept.len() > PASSAGES)).take(PASSAGES).collect();
+            }
+            for (place, ranked) in found.ranked.iter().enumerate().filter(|_| !asks_for_overview) {
+                let is_new = kept.len() < READ + EXTRA && kept.iter().all(|held| held.row.hash != ranked.row.hash);
+                let defines = |it: &Definition| ranked.chunk(view).map(|chunk| it.is_in(&chunk.text));
+                if is_new && (place < READ || definition.as_ref().map_or(Ok(false), defines)?) {
+                    kept.push(ranked);
+                }
+            }
+            let mut caveats = Vec::new();
+            caveats.extend((found.embedder.is_none() && !is_beyond_english(text)).then_some(Caveat::KeywordsOnly));
+            caveats.extend(found.newest.iter().map(|it| Caveat::Newest { document: (&it.document).into() }));
+            Ok(Some(Retrieved {
+                sources: kept.into_iter().map(|ranked| Source::of(view, ranked)).collect::<Result<_>>()?,
+                keywords: found.keywords,
+                embedder: found.embedder,
+                files_are_here: !view.build().is_copy,
+                definition,
+                asks_for_overview,
+                caveats,
+            }))
+        })?;
+        Ok(retrieved.flatten())
+    }
+}

@@ -167,7 +167,7 @@ fn of_two_procedures_under_one_heading_the_one_asked_for_is_quoted() {
     for (question, right, wrong) in
         [("How do I back up the vault?", "vt copy", "vt wipe"), ("How do I erase the vault?", "vt wipe", "vt copy")]
     {
-        let answer = kb.ok(&["ask", "--docs", "docs", question]);
+        let answer = kb.ok(&["ask", "--docs", "docs", question]).replace("**", "");
         assert!(answer.contains(right) && !answer.contains(wrong), "{question}: {answer}");
     }
 }
@@ -191,7 +191,7 @@ fn a_question_about_a_list_gets_all_of_it_and_one_about_an_item_does_not() {
         let list = rules.map(|rule| format!("{margin}- {rule}<!-- checked -->\n")).concat();
         kb.write("docs/site.md", format!("# Laboratory rules\n\n{list}"));
         let quoted = |question| {
-            let answer = kb.ok(&["ask", "--docs", "docs", question]);
+            let answer = kb.ok(&["ask", "--docs", "docs", question]).replace("**", "");
             assert!(!answer.contains("checked"), "{answer}");
             rules.iter().filter(|rule| answer.contains(*rule)).count()
         };

@@ -30,7 +30,7 @@ fn mirror(is_cutting: Arc<AtomicBool>) -> StandIn {
 
 fn mirror_refusing(
     is_cutting: Arc<AtomicBool>,
-    refusal: impl Fn(&Seen) -> Option<u16> + Send + Sync + 'static,
+    refusal: impl Fn(&Seen) -> Option<u16> + Clone + Send + Sync + 'static,
 ) -> StandIn {
     let folder = published::folder();
     StandIn::new(move |request: &Seen, _| {
@@ -88,7 +88,7 @@ fn a_page_sent_in_place_of_a_model_is_not_kept() {
 
 #[test]
 fn a_download_sends_the_token_outlasts_a_busy_hub_says_its_size_and_keeps_only_what_is_used() {
-    let asked = AtomicUsize::new(0);
+    let asked = Arc::new(AtomicUsize::new(0));
     let hub = mirror_refusing(Arc::default(), move |request| match request.headers.get("authorization") {
         Some(token) if token == "Bearer hf_secret" => [429, 503].get(asked.fetch_add(1, Ordering::SeqCst)).copied(),
         _ => Some(401),

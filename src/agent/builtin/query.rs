@@ -159,7 +159,7 @@ fn with_topic(question: &str, earlier: &str) -> Option<String> {
     let found = pronoun.find(question).filter(|_| own_names == 0 && !is_empty_it);
     // A question that names something before its "it" means that thing.
     let found = found.filter(|found| {
-        content_words(&question[..found.start()]).count() <= 2 && !question[..found.start()].contains([',', '，'])
+        content_words(&question[..found.start()]).count() <= 2 && !pattern!("[,，]|. and ").is_match(&question[..found.start()])
     });
     let is_bare = pattern!(
         r"(?i)^(?:and |but )?(?:why(?: not)?|when|where|who|how(?: much| many| long| often)?|since when|by when|(?:are there )?any exceptions)$|^那?(?:为什么|什么时候|要?多久|要?多少钱|在哪里?|有没?有?例外吗?|找谁)呢?$"
@@ -231,6 +231,7 @@ mod tests {
         assert_eq!(with_topic("Can they sublet?", "What do tenants pay?").unwrap(), "Can tenants sublet?");
         assert_eq!(with_topic("Who approves it?", "How do I get leave?").unwrap(), "Who approves leave?");
         assert_eq!(with_topic("How long does it take to get a visa?", earlier), None);
+        assert_eq!(with_topic("Which sizes exist and what do they cost?", earlier), None);
         assert_eq!(with_topic("What is the warranty?", earlier), None);
     }
 }

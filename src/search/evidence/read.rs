@@ -15,8 +15,9 @@ const UNITS_OF_A_PASSAGE: usize = 10;
 const SHORTLIST: usize = 16;
 /// In log-odds. To the models, a sentence that only uses a term fits as well as the one that introduces it.
 const DEFINES: f32 = 4.0;
-/// In log-odds. Of a text and its translation, the one in the asker's language comes first.
-const IN_OTHER_LANGUAGE: f32 = -1.0;
+/// In log-odds. Where a text in the asker's language has a convincing logit, one in another is most often its translation.
+const TRANSLATION: f32 = -3.0;
+const CONVINCING_LOGIT: f32 = 3.0;
 
 pub struct Reading {
     pub retrieved: Retrieved,
@@ -45,11 +46,14 @@ impl Reading {
         &self.retrieved.keywords.text
     }
 
+    pub fn share_of(&self, source: usize) -> f32 {
+        self.candidates.iter().filter(|it| it.source == source).map(|it| it.share).sum()
+    }
+
     /// By the probability of their units, and then as they were found.
     pub fn sources_in_order(&self) -> Vec<usize> {
-        let share = |source| self.candidates.iter().filter(|it| it.source == source).map(|it| it.share).sum::<f32>();
         let mut sources: Vec<_> = (0..self.retrieved.sources.len()).collect();
-        sources.sort_by(|&a, &b| share(b).total_cmp(&share(a)));
+        sources.sort_by(|&a, &b| self.share_of(b).total_cmp(&self.share_of(a)));
         sources
     }
 }
@@ -165,8 +169,10 @@ fn add(candidates: &mut [Candidate], signal: Signal, values: Vec<f32>) {
 }
 
 fn order(candidates: &mut [Candidate], fit: fitted::Fit) {
+    let convinces = |it: &Candidate| !it.is_foreign && it.signals.get(&Signal::UnitLogit) > Some(&CONVINCING_LOGIT);
+    let has_original = candidates.iter().any(convinces);
     for it in candidates.iter_mut() {
-        let form = DEFINES * f32::from(it.defines) + IN_OTHER_LANGUAGE * f32::from(it.is_foreign);
+        let form = DEFINES * f32::from(it.defines) + TRANSLATION * f32::from(it.is_foreign && has_original);
         it.share = (fitted::odds(Decision::Pick, fit, &it.signals) + form).exp();
     }
     let total: f32 = candidates.iter().map(|it| it.share).sum();

@@ -59,6 +59,7 @@ fn signals(reading: &Reading, excerpts: &[Excerpt]) -> Signals {
     signals.extend([
         (Signal::Bias, 1.0),
         (Signal::QuotedShare, quoted.map(|candidate| candidate.share).sum()),
+        (Signal::SourceShare, excerpts.first().map_or(0.0, |first| reading.share_of(first.source))),
         (Signal::KnownCoverage, keywords.known_share()),
         (Signal::QuestionLength, keywords.all.iter().map(|keyword| keyword.share).sum::<f32>().clamp(2.0, 12.0).ln()),
     ]);

@@ -32,9 +32,10 @@ impl Reader<'_> {
             Goal::Search { query, .. } => Some(query),
             _ => None,
         });
-        let Some(earlier) = earlier.filter(|_| length(&query) <= LEANING_WORDS) else { return Ok(alone(query, None)) };
+        let Some(earlier) = earlier else { return Ok(alone(query, None)) };
         Ok(match with_topic(&query, earlier) {
             Some(joined) => following(earlier, joined, query),
+            None if length(&query) > LEANING_WORDS => alone(query, None),
             None => following(earlier, query.clone(), format!("{} {}?", bare(&query), topic(earlier))),
         })
     }
@@ -154,13 +155,15 @@ fn with_topic(question: &str, earlier: &str) -> Option<String> {
     let pronoun = pattern!(
         r"(?i)(?-u:\b)(?:it|its|they|them|their|he|she|his|her|him)(?-u:\b)|(?-u:\b)(?:that|this|those|these)(?:[?.]*$| (?:take|cost|mean|apply|last|happen|include|cover|work)s?(?-u:\b))|^那?(?:它们?|他们|这个|那个)|它"
     );
-    let own_names = names(question).count();
-    let is_empty_it = pattern!(r"(?i)(?-u:\b)it(?-u:\b).* (?:to|that|if|when) [a-z]").is_match(question);
-    let found = pronoun.find(question).filter(|_| own_names == 0 && !is_empty_it);
+    let is_empty_it = |found: &regex::Match| {
+        pattern!(r"(?i)^it(?-u:\b).* (?:to|that|if|when) [a-z]").is_match(&question[found.start()..])
+    };
     // A question that names something before its "it" means that thing.
-    let found = found.filter(|found| {
-        content_words(&question[..found.start()]).count() <= 2 && !pattern!("[,，]|. and ").is_match(&question[..found.start()])
-    });
+    let has_own_subject = |before: &str| {
+        names(before).next().is_some() || content_words(before).count() > 2 || pattern!("[,，]|. and ").is_match(before)
+    };
+    let found =
+        pronoun.find(question).filter(|found| !is_empty_it(found) && !has_own_subject(&question[..found.start()]));
     let is_bare = pattern!(
         r"(?i)^(?:and |but )?(?:why(?: not)?|when|where|who|how(?: much| many| long| often)?|since when|by when|(?:are there )?any exceptions)$|^那?(?:为什么|什么时候|要?多久|要?多少钱|在哪里?|有没?有?例外吗?|找谁)呢?$"
     );

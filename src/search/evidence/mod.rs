@@ -29,8 +29,8 @@ use crate::error::Result;
 use crate::language::is_beyond_english;
 
 const PASSAGES: usize = 3;
-/// What a later wording must gain on the first, in log-odds, to be taken for what was meant.
-const LATER_WORDING: f32 = 1.5;
+/// In log-odds, for the chance that a wording other than the first is not what was meant.
+const LATER_WORDING: f32 = -1.5;
 
 /// What the user asked, as it was understood.
 pub struct Question<'a> {
@@ -97,6 +97,8 @@ struct Draft {
     excerpts: Vec<Excerpt>,
     /// The log-odds that they answer, before the judge has read them.
     odds: f32,
+    /// What the wording adds to any log-odds.
+    prior: f32,
 }
 
 impl Searcher {
@@ -117,9 +119,10 @@ impl Searcher {
             let borrows = question.wordings.iter().all(|other| other.len() <= wording.len());
             let reading = self.read(context, retrieved, question.follows.filter(|_| borrows))?;
             let excerpts = compose::excerpts(&reading, Length::Answer);
-            let odds = verdict::odds(&reading, &excerpts, None);
-            if best.as_ref().is_none_or(|first| odds > first.odds + LATER_WORDING) {
-                best = Some(Draft { reading, excerpts, odds });
+            let prior = if best.is_some() { LATER_WORDING } else { 0.0 };
+            let odds = prior + verdict::odds(&reading, &excerpts, None);
+            if best.as_ref().is_none_or(|first| odds > first.odds) {
+                best = Some(Draft { reading, excerpts, odds, prior });
             }
             if odds > 0.0 {
                 break;
@@ -129,7 +132,7 @@ impl Searcher {
         best.map_or_else(empty, |draft| self.conclude(context, draft))
     }
 
-    fn conclude(&self, context: &Context, Draft { reading, mut excerpts, mut odds }: Draft) -> Result<Evidence> {
+    fn conclude(&self, context: &Context, Draft { reading, mut excerpts, mut odds, prior }: Draft) -> Result<Evidence> {
         let (retrieved, question) = (&reading.retrieved, reading.question());
         let is_related = verdict::is_related(&reading, &excerpts);
         let mut draft = quotes(retrieved, &excerpts);
@@ -139,7 +142,7 @@ impl Searcher {
         let judge = if is_related && can_be_judged { self.judge(context)? } else { None };
         let hearing = judge.as_ref().map(|judge| verdict::hear(judge, &reading, &excerpts)).transpose()?;
         if hearing.is_some() {
-            odds = verdict::odds(&reading, &excerpts, hearing.as_ref());
+            odds = prior + verdict::odds(&reading, &excerpts, hearing.as_ref());
         }
         let strength = fitted::probability(odds);
         let grade = match f64::from(strength) >= self.settings.search.refusal_threshold {

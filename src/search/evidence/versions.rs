@@ -11,8 +11,8 @@ use crate::store::documents::DocumentRow;
 use crate::terms::{self, Counts};
 
 const ALIKE_SENTENCES: f32 = 0.3;
-/// How close in meaning to the question a later note must be, as a share of the best unit's closeness.
-const NEARLY_AS_CLOSE: f32 = 0.8;
+/// How far the reranker's logit for a later note may lie below the best unit's.
+const NEARLY_AS_GOOD: f32 = 4.0;
 const VERSION_WORDS: [&str; 9] = ["old", "new", "copy", "final", "draft", "archive", "旧", "新", "版"];
 
 /// Where another document disagrees with the best unit, leaves just those two, the newer first.
@@ -23,7 +23,7 @@ pub fn set_beside_rival(reading: &Reading, excerpts: &mut Vec<Excerpt>) -> Optio
     let figures = |it: &Candidate| {
         terms(it).into_iter().filter(|term| term.starts_with(|c: char| c.is_ascii_digit())).collect::<Vec<_>>()
     };
-    let meaning = |it: &Candidate| it.signals[&Signal::UnitMeaning];
+    let logit = |it: &Candidate| it.signals[&Signal::UnitLogit];
     let is_rival = |other: &&Candidate| {
         let (own, theirs) = (document(best), document(other));
         let likeness = overlap(&Counts::of(&terms(best)), &Counts::of(&terms(other)));
@@ -31,7 +31,8 @@ pub fn set_beside_rival(reading: &Reading, excerpts: &mut Vec<Excerpt>) -> Optio
         let (said, now) = (figures(best), figures(other));
         let has_new_figure =
             !said.is_empty() && now.iter().any(|figure| !said.contains(figure)) && likeness >= ALIKE_SENTENCES / 3.0;
-        let is_later_note = own.date.is_some() && theirs.date > own.date && meaning(other) >= NEARLY_AS_CLOSE * meaning(best);
+        let is_later_note =
+            own.date.is_some() && theirs.date > own.date && logit(other) >= (logit(best) - NEARLY_AS_GOOD).max(0.0);
         own.id != theirs.id
             && ((is_reworded && are_versions(own, theirs)) || (is_later_note && (is_reworded || has_new_figure)))
     };

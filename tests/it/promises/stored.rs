@@ -100,3 +100,21 @@ fn a_migration_that_stops_midway_loses_nothing_and_runs_again() {
     assert_eq!(listed(&kb), ["docs/hr/leave.md", "docs/travel.md"]);
     assert_eq!(format(&kb), latest);
 }
+
+#[test]
+fn a_collection_of_the_former_multilingual_model_keeps_it_until_told_to_switch() {
+    let kb = restored("0.1.0-multilingual").with("KB_EMBEDDING__MODEL", "multilingual");
+    let before = kb.json(&["status"]);
+    assert!(before["model"].as_str().unwrap().contains("paraphrase-multilingual"), "{before}");
+    assert!(kb.ok(&["status"]).contains("`kb reindex --model multilingual`"));
+    let answer = kb.run(&["ask", "午餐补贴是多少？"]);
+    assert!(answer.stdout.contains("30元") && !answer.stderr.contains("reindex"), "{}{}", answer.stdout, answer.stderr);
+
+    kb.write("more/parking.md", "# 停车\n\n地下车库的月租费用是三百元。\n");
+    assert_eq!(kb.json(&["ingest", "more"])["embedded"], 1);
+    assert_eq!(kb.json(&["search", "garage rent", "--mode", "dense"])["passages"][0]["path"], "more/parking.md");
+    assert_eq!(kb.json(&["reindex"])["embedded"], 0);
+
+    assert!(kb.json(&["reindex", "--model", "multilingual"])["model"].as_str().unwrap().contains("granite"));
+    assert!(kb.json(&["status"])["better_model"].is_null());
+}

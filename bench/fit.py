@@ -34,7 +34,7 @@ VERDICT = {
     "keywords": ["bias", *COVERED],
     "vectors": ["bias", *COVERED, "unit_meaning"],
     "english": ["bias", *SCORED],
-    "multilingual": ["bias", *SCORED, "known_coverage", "question_length"],
+    "multilingual": ["bias", *SCORED, "known_coverage"],
     "across": ["bias", *SCORED],
     "judged": ["bias", "unit_meaning", "quoted_share", "source_share", "answerable", "agrees", "first_person"],
 }
@@ -85,7 +85,7 @@ def ask(binary: Path, folder: Path, most: int, judge: bool) -> list[Asked]:
             answers = [question["answer"], *question.get("any_of", [])] if question["file"] else []
             asked.append(Asked(folder.name, [bare(answer) for answer in answers]))
         elif "fitting" in event:
-            decision, fit, _, text, signals = json.loads(event["fitting"])
+            decision, fit, text, signals = json.loads(event["fitting"])
             row = Row(fit, signals, any(answer in bare(text) for answer in asked[-1].answers))
             (asked[-1].units if decision == "pick" else asked[-1].verdicts).append(row)
     return asked

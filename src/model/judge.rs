@@ -18,7 +18,7 @@ pub struct Judge {
 
 /// A prompt that the judge has read.
 pub struct Prompted<'a> {
-    judge: &'a Judge,
+    pub judge: &'a Judge,
     memory: Vec<(String, Tensor<f32>)>,
 }
 

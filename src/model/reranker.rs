@@ -6,7 +6,6 @@ use super::tokenizer::{SPECIAL_TOKENS, Tokenizer};
 use crate::error::Result;
 
 pub struct Reranker {
-    is_multilingual: bool,
     room: usize,
     tokenizer: Tokenizer,
     runner: Runner,
@@ -15,15 +14,10 @@ pub struct Reranker {
 impl Reranker {
     pub(super) fn new(prepared: &Prepared, threads: usize) -> Result<Self> {
         Ok(Self {
-            is_multilingual: prepared.usage().multilingual,
             room: prepared.usage().max_tokens - 2 * SPECIAL_TOKENS,
             tokenizer: prepared.tokenizer()?,
             runner: Runner::new(prepared.only_graph()?, threads, 1).map_err(|error| prepared.damaged(error))?,
         })
-    }
-
-    pub fn is_multilingual(&self) -> bool {
-        self.is_multilingual
     }
 
     /// A logit: above zero the text probably answers, and near -11 it is unrelated.

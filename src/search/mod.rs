@@ -22,7 +22,7 @@ use crate::context::Context;
 use crate::document::Passage;
 use crate::error::{Error, ErrorKind, Result};
 use crate::language::is_beyond_english;
-use crate::model::{Embedder, ModelName, Models};
+use crate::model::{Embedder, Judge, ModelName, Models};
 use crate::store::builds::ModelRecord;
 use crate::store::documents::DocumentRow;
 
@@ -112,6 +112,12 @@ impl Searcher {
     /// The collection's own model, unless it has none or that cannot be had.
     pub fn embedder(&self, context: &Context) -> Result<Option<Arc<Embedder>>> {
         self.collections.model(context)?.map_or(Ok(None), |model| self.usable(context, &model))
+    }
+
+    fn judge(&self, context: &Context) -> Result<Option<Arc<Judge>>> {
+        let load =
+            || self.optional(self.models.judge(context), "answers are not judged, so more of them are called weak");
+        if self.settings.search.judge { load() } else { Ok(None) }
     }
 
     fn load(&self, context: &Context, model: &ModelRecord) -> Result<Arc<Embedder>> {

@@ -77,10 +77,6 @@ impl Caveat {
         (!is_same).then_some(Self::Changed { path })
     }
 
-    pub(super) fn is_of_rivals(&self) -> bool {
-        matches!(self, Self::Versions { .. } | Self::LaterNote { .. })
-    }
-
     pub fn say(&self, language: Language) -> String {
         let (english, chinese) = match self {
             Self::EmptyCollection => (

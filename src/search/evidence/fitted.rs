@@ -31,8 +31,6 @@ pub enum Signal {
     /// The share of the question's keywords that the collection has anywhere. Every model scores a
     /// question in the documents' own words higher, answered or not, so this counts against it.
     KnownCoverage,
-    /// The logarithm of how many keywords the question has.
-    QuestionLength,
     /// The judge's log-odds of answering from the quotes, and of saying that they answer.
     Answerable,
     Agrees,
@@ -42,7 +40,7 @@ pub enum Signal {
 
 pub type Signals = BTreeMap<Signal, f32>;
 
-/// Each set of witnesses has weights of its own.
+/// Each set of witnesses has weights of its own. They are in order of how much they know.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Fit {
@@ -76,6 +74,6 @@ pub fn probability(odds: f32) -> f32 {
 }
 
 /// Logs what a decision was made from, which is what `bench/fit.py` fits to.
-pub fn record(decision: Decision, fit: Fit, question: &str, text: &str, signals: &Signals) {
-    tracing::debug!(fitting = %serde_json::json!([decision, fit, question, text, signals]), "signals");
+pub fn record(decision: Decision, fit: Fit, text: &str, signals: &Signals) {
+    tracing::debug!(fitting = %serde_json::json!([decision, fit, text, signals]), "signals");
 }

@@ -19,9 +19,10 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 pub use self::caveat::Caveat;
-use self::compose::{Excerpt, Length};
+use self::compose::Excerpt;
 use self::read::Reading;
-use self::retrieve::Retrieved;
+use self::retrieve::{Retrieved, Source};
+use self::verdict::Verdict;
 use super::Searcher;
 use crate::context::Context;
 use crate::document::Passage;
@@ -34,7 +35,7 @@ const LATER_WORDING: f32 = -1.5;
 
 /// What the user asked, as it was understood.
 pub struct Question<'a> {
-    /// The ways to word it without the conversation, likeliest first.
+    /// One or two ways to word it without the conversation, the likelier first.
     pub wordings: Vec<&'a str>,
     /// The question that the longest wording borrows from, whose answer is not wanted again.
     pub follows: Option<&'a str>,
@@ -91,105 +92,87 @@ impl Evidence {
     }
 }
 
-/// One wording of the question, read and quoted.
-struct Draft {
-    reading: Reading,
-    excerpts: Vec<Excerpt>,
-    /// The log-odds that they answer, before the judge has read them.
-    odds: f32,
-    /// What the wording adds to any log-odds.
-    prior: f32,
-}
-
 impl Searcher {
     /// The same as [`Self::answer`], for a question that stands alone.
     pub fn evidence(&self, context: &Context, question: &str, path: Option<&str>) -> Result<Evidence> {
         self.answer(context, &Question { wordings: vec![question], follows: None, path })
     }
 
-    pub fn answer(&self, context: &Context, question: &Question) -> Result<Evidence> {
-        let mut best: Option<Draft> = None;
-        for wording in &question.wordings {
-            let Some(retrieved) = self.retrieve(context, wording, question.path)? else { break };
-            if retrieved.asks_for_overview {
-                let excerpts = compose::overview(&retrieved);
-                let quotes = quotes(&retrieved, &excerpts);
-                return Ok(Evidence { grade: Grade::Clear, strength: 1.0, quotes, ..cited(&retrieved, &excerpts, []) });
-            }
-            let borrows = question.wordings.iter().all(|other| other.len() <= wording.len());
-            let reading = self.read(context, retrieved, question.follows.filter(|_| borrows))?;
-            let excerpts = compose::excerpts(&reading, Length::Answer);
-            let prior = if best.is_some() { LATER_WORDING } else { 0.0 };
-            let odds = prior + verdict::odds(&reading, &excerpts, None);
-            if best.as_ref().is_none_or(|first| odds > first.odds) {
-                best = Some(Draft { reading, excerpts, odds, prior });
-            }
-            if odds > 0.0 {
+    pub fn answer(&self, context: &Context, Question { wordings, follows, path }: &Question) -> Result<Evidence> {
+        let found = wordings.iter().map(|wording| self.retrieve(context, wording, *path));
+        let Some(found) = found.collect::<Result<Option<Vec<_>>>>()? else {
+            return Ok(Evidence { caveats: vec![Caveat::EmptyCollection], ..Evidence::default() });
+        };
+        if let Some(latest) = found.first().filter(|it| it.asks_for_overview) {
+            let opening = |source| Excerpt { source, units: source.stretch.own_units().take(2).collect() };
+            let excerpts: Vec<_> = latest.sources.iter().map(opening).filter(|it| !it.units.is_empty()).collect();
+            return Ok(Evidence {
+                grade: Grade::Clear,
+                strength: 1.0,
+                quotes: quotes(&excerpts),
+                ..cited(latest, &excerpts, [])
+            });
+        }
+        let mut drafts = Vec::new();
+        for ((retrieved, wording), prior) in found.iter().zip(wordings).zip([0.0, LATER_WORDING]) {
+            let borrows = wordings.iter().all(|other| other.len() <= wording.len());
+            let reading = self.read(context, retrieved, follows.filter(|_| borrows))?;
+            let excerpts = compose::excerpts(&reading, compose::ANSWER);
+            let verdict = verdict::of(&reading, &excerpts, None);
+            drafts.push((prior + verdict.odds, (reading, excerpts, verdict, prior)));
+            if drafts[0].0 > 0.0 {
                 break;
             }
         }
-        let empty = || Ok(Evidence { caveats: vec![Caveat::EmptyCollection], ..Evidence::default() });
-        best.map_or_else(empty, |draft| self.conclude(context, draft))
+        let best = drafts.into_iter().rev().max_by(|a, b| a.0.total_cmp(&b.0));
+        best.map_or(Ok(Evidence::default()), |(_, draft)| self.conclude(context, draft))
     }
 
-    fn conclude(&self, context: &Context, Draft { reading, mut excerpts, mut odds, prior }: Draft) -> Result<Evidence> {
-        let (retrieved, question) = (&reading.retrieved, reading.question());
-        let is_related = verdict::is_related(&reading, &excerpts);
-        let mut draft = quotes(retrieved, &excerpts);
-        let can_be_judged = reading.panel.reranker.is_some()
-            && !is_beyond_english(question)
-            && !draft.iter().any(|quote| is_beyond_english(&quote.text));
-        let judge = if is_related && can_be_judged { self.judge(context)? } else { None };
-        let hearing = judge.as_ref().map(|judge| verdict::hear(judge, &reading, &excerpts)).transpose()?;
-        if hearing.is_some() {
-            odds = prior + verdict::odds(&reading, &excerpts, hearing.as_ref());
+    /// Has the judge read the quotes where it can, and grades them. `prior` is what their wording adds in log-odds.
+    fn conclude<'a>(
+        &self,
+        context: &Context,
+        draft: (Reading<'a>, Vec<Excerpt<'a>>, Verdict, f32),
+    ) -> Result<Evidence> {
+        let (reading, mut excerpts, Verdict { odds, is_related }, prior) = draft;
+        let (question, draft) = (reading.retrieved.question(), quotes(&excerpts));
+        let is_english = !draft.iter().map(|quote| quote.text.as_str()).chain([question]).any(is_beyond_english);
+        let judge =
+            if is_related && is_english && reading.fit > fitted::Fit::Vectors { self.judge(context)? } else { None };
+        let hearing = judge.as_ref().map(|judge| verdict::hear(judge, question, &excerpts)).transpose()?;
+        let odds = hearing.as_ref().map_or(odds, |hearing| verdict::of(&reading, &excerpts, Some(hearing)).odds);
+        let strength = fitted::probability(prior + odds);
+
+        let mut nearest: Vec<_> = reading.retrieved.sources.iter().collect();
+        nearest.sort_by(|a, b| reading.share_of(b).total_cmp(&reading.share_of(a)));
+        if excerpts.is_empty() || f64::from(strength) < self.settings.search.refusal_threshold {
+            let excerpts = if is_related { compose::excerpts(&reading, compose::CLOSEST) } else { Vec::new() };
+            let (grade, closest) = (if is_related { Grade::Weak } else { Grade::None }, quotes(&excerpts));
+            return Ok(Evidence { grade, strength, closest, draft, ..cited(reading.retrieved, &excerpts, nearest) });
         }
-        let strength = fitted::probability(odds);
-        let grade = match f64::from(strength) >= self.settings.search.refusal_threshold {
-            true if !excerpts.is_empty() => Grade::Clear,
-            _ if is_related => Grade::Weak,
-            _ => Grade::None,
-        };
-        let mut caveat = None;
-        match grade {
-            Grade::Clear => caveat = versions::set_beside_rival(&reading, &mut excerpts),
-            Grade::Weak => excerpts = compose::excerpts(&reading, Length::Closest),
-            Grade::None => excerpts.clear(),
-        }
-        let mut evidence = Evidence { grade, strength, ..cited(retrieved, &excerpts, reading.sources_in_order()) };
-        evidence.caveats.extend(caveat);
-        if grade == Grade::Clear {
-            draft = quotes(retrieved, &excerpts);
-            // Of two versions, neither's words are the answer.
-            if let Some((judge, hearing)) =
-                judge.as_ref().zip(hearing.as_ref()).filter(|_| !evidence.caveats.iter().any(Caveat::is_of_rivals))
-            {
-                evidence.span = span::mark(judge, hearing, &mut draft)?;
-            }
-            evidence.quotes.clone_from(&draft);
-        } else {
-            evidence.closest = quotes(retrieved, &excerpts);
-        }
-        Ok(Evidence { draft, ..evidence })
+        let rivals = versions::set_beside_rival(&reading, &mut excerpts);
+        let (mut evidence, mut quotes) = (cited(reading.retrieved, &excerpts, nearest), quotes(&excerpts));
+        // Of two that disagree, neither's words are the answer.
+        let span =
+            hearing.filter(|_| rivals.is_none()).map_or(Ok(None), |hearing| span::mark(&hearing, &mut quotes))?;
+        evidence.caveats.extend(rivals);
+        Ok(Evidence { grade: Grade::Clear, strength, span, draft: quotes.clone(), quotes, ..evidence })
     }
 }
 
-fn quotes(retrieved: &Retrieved, excerpts: &[Excerpt]) -> Vec<Quote> {
-    let quote = |(passage, excerpt): (usize, &Excerpt)| Quote { passage, text: excerpt.written(retrieved), span: None };
-    excerpts.iter().enumerate().map(quote).collect()
+fn quotes(excerpts: &[Excerpt]) -> Vec<Quote> {
+    excerpts.iter().enumerate().map(|(passage, it)| Quote { passage, text: it.written(), span: None }).collect()
 }
 
 /// The quoted passages, filled up with the first of the `others`, and what a reader should know of them.
-fn cited(retrieved: &Retrieved, excerpts: &[Excerpt], others: impl IntoIterator<Item = usize>) -> Evidence {
-    let mut evidence = Evidence { caveats: retrieved.caveats.clone(), ..Evidence::default() };
-    for excerpt in excerpts {
-        let source = &retrieved.sources[excerpt.source];
-        evidence.passages.push(source.stretch.widened(&source.passage, &excerpt.units));
-        let caveat = Caveat::of_file(&source.document, retrieved.files_are_here);
+fn cited<'a>(found: &Retrieved, excerpts: &[Excerpt], others: impl IntoIterator<Item = &'a Source>) -> Evidence {
+    let mut evidence = Evidence { caveats: found.caveats.clone(), ..Evidence::default() };
+    for Excerpt { source, units } in excerpts {
+        evidence.passages.push(source.stretch.widened(&source.passage, units));
+        let caveat = Caveat::of_file(&source.document, found.files_are_here);
         evidence.caveats.extend(caveat.filter(|caveat| !evidence.caveats.contains(caveat)));
     }
-    let others = others.into_iter().filter(|&other| excerpts.iter().all(|excerpt| excerpt.source != other));
-    let others = others.take(PASSAGES.saturating_sub(excerpts.len()));
-    evidence.passages.extend(others.map(|other| retrieved.sources[other].passage.clone()));
+    let others = others.into_iter().filter(|other| excerpts.iter().all(|excerpt| excerpt.source != *other));
+    evidence.passages.extend(others.take(PASSAGES - excerpts.len()).map(|other| other.passage.clone()));
     evidence
 }

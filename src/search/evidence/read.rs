@@ -1,11 +1,12 @@
 //! Scores the sentences, items, rows and code of the passages that were found.
 
-use super::fitted::{self, Decision, Signal, Signals};
+use super::fitted::{self, Decision, Fit, Signal, Signals};
 use super::retrieve::{Retrieved, Source};
-use super::witness::Panel;
+use super::witness::Witness;
 use crate::context::Context;
 use crate::error::Result;
 use crate::language::{Language, is_han};
+use crate::parallel;
 use crate::search::Searcher;
 use crate::terms::{self, Counts};
 
@@ -15,160 +16,124 @@ const UNITS_OF_A_PASSAGE: usize = 10;
 const SHORTLIST: usize = 16;
 /// In log-odds. To the models, a sentence that only uses a term fits as well as the one that introduces it.
 const DEFINES: f32 = 4.0;
-/// In log-odds. Where a text in the asker's language has a convincing logit, one in another is most often its translation.
+/// In log-odds. Beside a convincing text in the asker's language, one in another is most often its translation.
 const TRANSLATION: f32 = -3.0;
 const CONVINCING_LOGIT: f32 = 3.0;
+/// Keywords cannot match across languages, so such a text is credited with its best rival's coverage, up to this.
+const CREDITED_COVERAGE: f32 = 0.5;
 
-pub struct Reading {
-    pub retrieved: Retrieved,
-    pub panel: Panel,
+pub struct Reading<'a> {
+    pub retrieved: &'a Retrieved,
+    pub fit: Fit,
     /// Best first.
-    pub candidates: Vec<Candidate>,
+    pub candidates: Vec<Candidate<'a>>,
 }
 
 /// A unit that may hold the answer.
-pub struct Candidate {
-    /// An index into the sources, and one into that one's units.
-    pub source: usize,
+pub struct Candidate<'a> {
+    pub source: &'a Source,
+    /// An index into its source's units.
     pub unit: usize,
     /// Under its heading, as models read it.
-    pub text: String,
-    pub terms: Counts,
+    text: String,
     pub is_foreign: bool,
-    pub defines: bool,
+    defines: bool,
     pub signals: Signals,
     /// Its share of the probability of them all.
     pub share: f32,
 }
 
-impl Reading {
-    pub fn question(&self) -> &str {
-        &self.retrieved.keywords.text
-    }
-
-    pub fn share_of(&self, source: usize) -> f32 {
+impl Reading<'_> {
+    pub fn share_of(&self, source: &Source) -> f32 {
         self.candidates.iter().filter(|it| it.source == source).map(|it| it.share).sum()
-    }
-
-    /// By the probability of their units, and then as they were found.
-    pub fn sources_in_order(&self) -> Vec<usize> {
-        let mut sources: Vec<_> = (0..self.retrieved.sources.len()).collect();
-        sources.sort_by(|&a, &b| self.share_of(b).total_cmp(&self.share_of(a)));
-        sources
     }
 }
 
 impl Searcher {
-    /// `follows` is the question before, if this one follows up on it.
-    pub(super) fn read(&self, context: &Context, retrieved: Retrieved, follows: Option<&str>) -> Result<Reading> {
-        let (panel, question) = (self.panel(context, &retrieved)?, retrieved.keywords.text.as_str());
-        let mut candidates = Vec::new();
-        let passages = retrieved.sources.iter().map(|source| source.text.as_str()).collect();
-        for (index, logit) in panel.hear(panel.reranker.as_deref(), question, passages)?.into_iter().enumerate() {
-            let meaning = panel
-                .meaning
-                .as_ref()
-                .zip(retrieved.sources[index].similarity)
-                .map(|(it, cosine)| it.stretched(cosine));
-            for mut candidate in candidates_of(&retrieved, index) {
-                candidate
-                    .signals
-                    .extend([(Signal::PassageLogit, logit), (Signal::PassageMeaning, meaning.unwrap_or(0.0))]);
-                // A passage reaches into its neighbours, and a copy repeats it.
-                if candidates.iter().all(|held: &Candidate| held.text != candidate.text) {
-                    candidates.push(candidate);
-                }
+    /// `follows` is the question before, if this one borrows from it.
+    pub(super) fn read<'a>(
+        &self,
+        context: &Context,
+        retrieved: &'a Retrieved,
+        follows: Option<&str>,
+    ) -> Result<Reading<'a>> {
+        let ((meaning, reranker, fit), question) = (self.witnesses(context, retrieved)?, retrieved.question());
+        let hear = |witness: &dyn Witness, question: &str, texts: Vec<&str>| -> Result<Vec<f32>> {
+            let assess = |text| context.check().and_then(|()| witness.assess(question, text));
+            parallel::map(self.models.threads(), texts, assess).into_iter().collect()
+        };
+        let add = |signal, witness: &dyn Witness, candidates: &mut [Candidate]| {
+            let values = hear(witness, question, candidates.iter().map(|it| it.text.as_str()).collect());
+            values.map(|values| {
+                candidates.iter_mut().zip(values).for_each(|(it, value)| it.signals.extend([(signal, value)]))
+            })
+        };
+        let mut candidates = Vec::<Candidate>::new();
+        let logits = hear(&reranker, question, retrieved.sources.iter().map(|it| it.text.as_str()).collect())?;
+        for (source, logit) in retrieved.sources.iter().zip(logits) {
+            let cosine = meaning.as_ref().zip(source.similarity).map_or(0.0, |(it, cosine)| it.stretched(cosine));
+            let mut own =
+                candidates_of(retrieved, source, [(Signal::PassageLogit, logit), (Signal::PassageMeaning, cosine)]);
+            // A passage reaches into its neighbours, and a copy repeats it.
+            own.retain(|it| candidates.iter().all(|held| held.text != it.text));
+            candidates.extend(own);
+        }
+        for signal in [Signal::UnitCoverage, Signal::BlockCoverage, Signal::PassageCoverage] {
+            let best = candidates.iter().filter(|it| !it.is_foreign).map(|it| it.signals[&signal]).fold(0.0, f32::max);
+            for foreign in candidates.iter_mut().filter(|it| it.is_foreign) {
+                foreign.signals.entry(signal).and_modify(|own| *own = own.max(best.min(CREDITED_COVERAGE)));
             }
         }
-        credit_other_languages(&mut candidates);
-
-        let meanings = panel.hear(panel.meaning.as_ref(), question, texts(&candidates))?;
-        add(&mut candidates, Signal::UnitMeaning, meanings);
-        order(&mut candidates, if panel.meaning.is_some() { fitted::Fit::Vectors } else { panel.fit() });
+        add(Signal::UnitMeaning, &meaning, &mut candidates)?;
+        order(&mut candidates, fit.min(Fit::Vectors));
         candidates.truncate(SHORTLIST);
+        add(Signal::UnitLogit, &reranker, &mut candidates)?;
 
-        let logits = panel.hear(panel.reranker.as_deref(), question, texts(&candidates))?;
-        add(&mut candidates, Signal::UnitLogit, logits);
-        if let Some(earlier) = follows {
-            drop_earlier_answers(&mut candidates, &panel, question, earlier)?;
+        // Most words of a follow-up are the earlier question's, and draw its answer again. A unit stays if
+        // it has one of the new words, or fits the new question better than the earlier one.
+        let (old, mut new) = (terms::of(follows.unwrap_or(question)), terms::of(question));
+        new.retain(|term| !old.contains(term) && term.chars().count() > 1);
+        if let Some(earlier) = follows.filter(|_| !new.is_empty()) {
+            let mut before =
+                hear(&reranker, earlier, candidates.iter().map(|it| it.text.as_str()).collect())?.into_iter();
+            let has_new_word = |it: &Candidate| terms::of(&it.text).iter().any(|term| new.contains(term));
+            candidates.retain(|it| before.next() < Some(it.signals[&Signal::UnitLogit]) || has_new_word(it));
         }
-        order(&mut candidates, panel.fit());
+        order(&mut candidates, fit);
         for it in &candidates {
-            let text = retrieved.sources[it.source].stretch.text_of(it.unit);
-            fitted::record(Decision::Pick, panel.fit(), question, text, &it.signals);
+            fitted::record(Decision::Pick, fit, &it.source.stretch.units[it.unit].text, &it.signals);
         }
-        Ok(Reading { retrieved, panel, candidates })
+        Ok(Reading { retrieved, fit, candidates })
     }
 }
 
-/// The units of one passage, with the signals that need no model.
-fn candidates_of(retrieved: &Retrieved, index: usize) -> Vec<Candidate> {
-    let (Source { stretch, passage, terms, .. }, keywords) = (&retrieved.sources[index], &retrieved.keywords);
+/// The units of one passage, with its own signals and those that need no model.
+fn candidates_of<'a>(retrieved: &Retrieved, source: &'a Source, shared: [(Signal, f32); 2]) -> Vec<Candidate<'a>> {
+    let (Source { stretch, passage, .. }, keywords) = (source, &retrieved.keywords);
+    let coverage = |text: &str| keywords.coverage(&Counts::of(&terms::of(text)));
     let is_foreign = match Language::of(&keywords.text) {
         Language::English => Language::of(&passage.text) == Language::Chinese,
         Language::Chinese => !passage.text.contains(is_han),
     };
-    let candidate = |unit| {
-        let text = stretch.reading_of(unit);
-        let own_terms = Counts::of(&terms::of(&text));
-        let signals = Signals::from([
+    let candidate = |unit: usize| {
+        let (own, text) = (&stretch.units[unit].text, stretch.under_heading(&stretch.units[unit].reading()));
+        let signals = Signals::from_iter(shared.into_iter().chain([
             (Signal::Found, passage.score),
-            (Signal::Length, (stretch.text_of(unit).len().clamp(10, 400) as f32).ln()),
-            (Signal::UnitCoverage, keywords.coverage(&own_terms)),
-            (Signal::BlockCoverage, keywords.coverage(&Counts::of(&terms::of(stretch.block_of(unit))))),
-            (Signal::PassageCoverage, keywords.coverage(terms)),
-        ]);
-        let defines = !is_foreign && retrieved.definition.as_ref().is_some_and(|it| it.is_in(stretch.text_of(unit)));
-        Candidate { source: index, unit, text, terms: own_terms, is_foreign, defines, signals, share: 0.0 }
+            (Signal::Length, (own.len().clamp(10, 400) as f32).ln()),
+            (Signal::UnitCoverage, coverage(&text)),
+            (Signal::BlockCoverage, coverage(stretch.block_of(unit))),
+            (Signal::PassageCoverage, keywords.coverage(&source.terms)),
+        ]));
+        let defines = !is_foreign && retrieved.definition.as_ref().is_some_and(|it| it.is_in(own));
+        Candidate { source, unit, text, is_foreign, defines, signals, share: 0.0 }
     };
     let mut candidates: Vec<_> = stretch.own_units().map(candidate).collect();
-    let promise = |it: &Candidate| it.signals[&Signal::UnitCoverage] + f32::from(it.defines);
-    candidates.sort_by(|a, b| promise(b).total_cmp(&promise(a)));
+    order(&mut candidates, Fit::Keywords);
     candidates.truncate(UNITS_OF_A_PASSAGE);
     candidates
 }
 
-/// Keywords cannot match across languages, so such a text is taken to have as many as its best rival.
-fn credit_other_languages(candidates: &mut [Candidate]) {
-    const MOST: f32 = 0.5;
-    for signal in [Signal::UnitCoverage, Signal::BlockCoverage, Signal::PassageCoverage] {
-        let best = candidates.iter().filter(|it| !it.is_foreign).map(|it| it.signals[&signal]).fold(0.0, f32::max);
-        for foreign in candidates.iter_mut().filter(|it| it.is_foreign) {
-            foreign.signals.entry(signal).and_modify(|own| *own = own.max(best.min(MOST)));
-        }
-    }
-}
-
-/// Most words of a follow-up are the earlier question's, and draw its answer again. A unit stays if
-/// it has one of the new words, or fits the new question better than the earlier one.
-fn drop_earlier_answers(candidates: &mut Vec<Candidate>, panel: &Panel, question: &str, earlier: &str) -> Result<()> {
-    let old = terms::of(earlier);
-    let new: Vec<_> =
-        terms::of(question).into_iter().filter(|term| !old.contains(term) && term.chars().count() > 1).collect();
-    if new.is_empty() {
-        return Ok(());
-    }
-    let (mut kept, doubtful): (Vec<_>, Vec<_>) =
-        candidates.drain(..).partition(|it| new.iter().any(|term| it.terms.get(terms::id(term)) > 0));
-    let before = panel.hear(panel.reranker.as_deref(), earlier, texts(&doubtful))?;
-    kept.extend(
-        doubtful.into_iter().zip(before).filter(|(it, before)| it.signals[&Signal::UnitLogit] > *before).map(|it| it.0),
-    );
-    *candidates = kept;
-    Ok(())
-}
-
-fn texts(candidates: &[Candidate]) -> Vec<&str> {
-    candidates.iter().map(|candidate| candidate.text.as_str()).collect()
-}
-
-fn add(candidates: &mut [Candidate], signal: Signal, values: Vec<f32>) {
-    for (candidate, value) in candidates.iter_mut().zip(values) {
-        candidate.signals.insert(signal, value);
-    }
-}
-
-fn order(candidates: &mut [Candidate], fit: fitted::Fit) {
+fn order(candidates: &mut [Candidate], fit: Fit) {
     let convinces = |it: &Candidate| !it.is_foreign && it.signals.get(&Signal::UnitLogit) > Some(&CONVINCING_LOGIT);
     let has_original = candidates.iter().any(convinces);
     for it in candidates.iter_mut() {

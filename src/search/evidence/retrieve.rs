@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use super::stretch::Stretch;
-use super::{Caveat, PASSAGES};
-use crate::collection::View;
+use super::{Caveat, PASSAGES, units};
 use crate::context::Context;
 use crate::document::Passage;
 use crate::error::Result;
@@ -46,16 +45,16 @@ pub struct Source {
     pub similarity: Option<f32>,
 }
 
-impl Source {
-    fn of(view: &View, ranked: &Ranked) -> Result<Self> {
-        Ok(Self {
-            passage: ranked.passage(view)?,
-            document: view.document(ranked.row.document_key)?,
-            stretch: Stretch::around(view, ranked)?,
-            text: super::units::as_seen(&ranked.chunk(view)?.embedded()),
-            terms: ranked.row.terms.clone(),
-            similarity: ranked.similarity,
-        })
+impl PartialEq for Source {
+    fn eq(&self, other: &Self) -> bool {
+        self.passage.id == other.passage.id
+    }
+}
+
+impl Retrieved {
+    /// With its typos corrected.
+    pub fn question(&self) -> &str {
+        &self.keywords.text
     }
 }
 
@@ -82,11 +81,23 @@ impl Searcher {
                     kept.push(ranked);
                 }
             }
+            let source = |ranked: &Ranked| {
+                let (passage, document) = (ranked.passage(view)?, view.document(ranked.row.document_key)?);
+                let (stretch, text) = (Stretch::around(view, ranked)?, units::as_seen(&ranked.chunk(view)?.embedded()));
+                Ok(Source {
+                    passage,
+                    document,
+                    stretch,
+                    text,
+                    terms: ranked.row.terms.clone(),
+                    similarity: ranked.similarity,
+                })
+            };
             let mut caveats = Vec::new();
             caveats.extend((found.embedder.is_none() && !is_beyond_english(text)).then_some(Caveat::KeywordsOnly));
             caveats.extend(found.newest.iter().map(|it| Caveat::Newest { document: (&it.document).into() }));
             Ok(Some(Retrieved {
-                sources: kept.into_iter().map(|ranked| Source::of(view, ranked)).collect::<Result<_>>()?,
+                sources: kept.into_iter().map(source).collect::<Result<_>>()?,
                 keywords: found.keywords,
                 embedder: found.embedder,
                 files_are_here: !view.build().is_copy,

@@ -12,7 +12,7 @@ use crate::search::rank::Ranked;
 const NEIGHBOURS: u32 = 3;
 
 pub struct Stretch {
-    pub text: String,
+    text: String,
     pub units: Vec<Unit>,
     /// Each with where it lies in `text`.
     chunks: Vec<(Range<usize>, Chunk)>,
@@ -35,14 +35,14 @@ impl Stretch {
             chunks.push(chunk);
         }
         let mut text = chunks[0].table_header.iter().map(|header| format!("{header}\n")).collect::<String>();
-        let in_code = chunks[0].continues == Some(Block::Code);
+        text.extend((chunks[0].continues == Some(Block::Code)).then_some("```\n"));
         let mut placed = Vec::new();
         for chunk in chunks {
             text.extend(chunk.gap.as_deref().filter(|_| !placed.is_empty()));
             text.push_str(&chunk.text);
             placed.push((text.len() - chunk.text.len()..text.len(), chunk));
         }
-        Ok(Self { units: units::of(&text, in_code), own: placed[position].0.clone(), text, chunks: placed })
+        Ok(Self { units: units::of(&text), own: placed[position].0.clone(), text, chunks: placed })
     }
 
     /// The indices of the units that lie in the passage itself, in whole or part.
@@ -60,14 +60,6 @@ impl Stretch {
         }
     }
 
-    pub fn reading_of(&self, unit: usize) -> String {
-        self.under_heading(&self.units[unit].reading(&self.text))
-    }
-
-    pub fn text_of(&self, unit: usize) -> &str {
-        &self.text[self.units[unit].range.clone()]
-    }
-
     /// The units of the paragraph, list, table or code block that `unit` is part of.
     pub fn members(&self, unit: usize) -> Range<usize> {
         let block = self.units[unit].block;
@@ -80,46 +72,30 @@ impl Stretch {
     }
 
     /// The units of `unit`'s paragraph, if it is in one.
-    pub fn sentences_beside(&self, unit: usize) -> Range<usize> {
-        let members = self.members(unit);
-        if self.units[members.clone()].iter().all(|it| it.kind == Kind::Sentence) { members } else { 0..0 }
+    pub fn paragraph(&self, unit: usize) -> Range<usize> {
+        Some(self.members(unit)).filter(|it| self.units[it.start].kind == Kind::Sentence).unwrap_or_default()
     }
 
     /// Whether `unit` only leads to what follows: it ends in a colon, or is the caption of a table or a list.
     pub fn introduces(&self, unit: usize) -> bool {
-        let (text, Some(next)) = (self.text_of(unit).trim_end_matches(['*', '_']), self.units.get(unit + 1)) else {
-            return false;
-        };
+        let [own, next, ..] = &self.units[unit..] else { return false };
+        let text = own.text.trim_end_matches(['*', '_']);
         let is_caption = next.kind != Kind::Sentence && !text.ends_with(['.', '。', '!', '！', '?', '？']);
-        self.units[unit].kind == Kind::Sentence && (is_caption || text.ends_with([':', '：']))
+        own.kind == Kind::Sentence && (is_caption || text.ends_with([':', '：']))
     }
 
-    /// The units in the document's order and words. A table's rows come under its header, and a part of a list says that it is one.
+    /// The units in the document's order and words. Rows come under their header, and a part of a list says so.
     pub fn written(&self, units: &BTreeSet<usize>) -> String {
-        let (mut quote, mut previous) = (String::new(), None::<usize>);
-        for &index in units {
-            let unit = &self.units[index];
-            let before = previous.map(|previous| &self.units[previous]).filter(|before| before.block == unit.block);
-            quote.push_str(match before {
-                _ if previous.is_none() => "",
-                Some(before) if before.kind != Kind::Sentence || unit.kind != Kind::Sentence => "\n",
-                Some(_) if quote.ends_with(['。', '！', '？', '；']) => "",
-                Some(_) => " ",
-                None => "\n\n",
-            });
-            if let (Kind::Row { header }, None) = (&unit.kind, before) {
-                quote.extend([&units::unpadded(&self.text[header.clone()]), "\n"]);
+        let block = |held: &[usize]| {
+            let texts: Vec<_> = held.iter().map(|&unit| self.units[unit].text.as_str()).collect();
+            match &self.units[self.members(held[0]).start].kind {
+                Kind::Sentence => texts.into_iter().fold(String::new(), units::join),
+                Kind::Row { header } => format!("{header}\n{}", texts.join("\n")),
+                _ => texts.join("\n") + if held.len() < self.members(held[0]).len() { "\n…" } else { "" },
             }
-            quote.push_str(&unit.seen(&self.text));
-            let members = self.members(index);
-            let ends_part = units.range(index + 1..members.end).next().is_none()
-                && units.range(members.clone()).count() < members.len();
-            if ends_part && matches!(unit.kind, Kind::Item { .. }) {
-                quote.push_str("\n…");
-            }
-            previous = Some(index);
-        }
-        quote
+        };
+        let blocks = Vec::from_iter(units.iter().copied());
+        blocks.chunk_by(|&a, &b| self.units[a].block == self.units[b].block).map(block).collect::<Vec<_>>().join("\n\n")
     }
 
     /// `passage`, grown until it holds all of `units`.

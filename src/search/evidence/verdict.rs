@@ -2,7 +2,8 @@
 
 use super::compose::Excerpt;
 use super::fitted::{self, Decision, Fit, Signal, Signals};
-use super::read::Reading;
+use super::read::{Candidate, Reading};
+use super::retrieve::Source;
 use crate::error::Result;
 use crate::model::{Judge, Prompted};
 use crate::terms::{self, Counts};
@@ -27,12 +28,12 @@ pub struct Hearing<'a> {
     agrees: f32,
 }
 
-pub fn hear<'a>(judge: &'a Judge, reading: &Reading, excerpts: &[Excerpt]) -> Result<Hearing<'a>> {
-    let cut = |text: &str| text.chars().take(JUDGED_CHARACTERS).collect::<String>();
-    let question = reading.question().chars().take(JUDGED_CHARACTERS / 3).collect::<String>();
-    let question = format!("{}?", question.trim_end_matches(['?', '.', ' ']));
-    let quoted =
-        cut(&excerpts.iter().map(|excerpt| excerpt.as_read(&reading.retrieved)).collect::<Vec<_>>().join("\n"));
+pub fn hear<'a>(judge: &'a Judge, question: &str, excerpts: &[Excerpt]) -> Result<Hearing<'a>> {
+    let read = |Excerpt { source: Source { stretch, .. }, units }: &Excerpt| {
+        stretch.under_heading(&units.iter().map(|&unit| stretch.units[unit].reading()).collect::<Vec<_>>().join(" "))
+    };
+    let quoted = format!("{:.JUDGED_CHARACTERS$}", excerpts.iter().map(read).collect::<Vec<_>>().join("\n"));
+    let question = format!("{:.*}?", JUDGED_CHARACTERS / 3, question.trim_end_matches(['?', '.', ' ']));
     let prompted = judge.read(&format!(
         "Answer the question from the text. If the question is unanswerable, say \"unanswerable\".\n\n{quoted}\n\n{question}"
     ))?;
@@ -45,61 +46,40 @@ pub fn hear<'a>(judge: &'a Judge, reading: &Reading, excerpts: &[Excerpt]) -> Re
     let asked = format!("{quoted}\n\nDoes the text above answer the question \"{question}\"\nOPTIONS:\n- yes\n- no");
     let replies = judge.read(&asked)?.predict(&[yes])?;
     let agrees = replies[0][yes as usize] - replies[0][no as usize];
-    Ok(Hearing { prompted, opening: predicted.swap_remove(0), answers, agrees })
+    Ok(Hearing { prompted, opening: predicted.swap_remove(0), answers: answers.clamp(0.001, 0.999), agrees })
 }
 
-/// Of each signal, the greatest among the quoted units.
-fn signals(reading: &Reading, excerpts: &[Excerpt]) -> Signals {
-    let quoted = reading.candidates.iter().filter(|it| excerpts.iter().any(|excerpt| excerpt.holds(it)));
-    let mut signals = Signals::new();
-    for (signal, value) in quoted.clone().flat_map(|candidate| &candidate.signals) {
+pub struct Verdict {
+    pub odds: f32,
+    /// Whether the quotes are on the question's subject at all, by their meaning and words alone.
+    pub is_related: bool,
+}
+
+/// Of each unit's signals, the greatest among those quoted counts.
+pub fn of(reading: &Reading, excerpts: &[Excerpt], hearing: Option<&Hearing>) -> Verdict {
+    let Some(best) = reading.candidates.first() else { return Verdict { odds: f32::NEG_INFINITY, is_related: false } };
+    let is_quoted = |it: &&Candidate| excerpts.iter().any(|of| of.source == it.source && of.units.contains(&it.unit));
+    let (quoted, keywords) = (reading.candidates.iter().filter(is_quoted), &reading.retrieved.keywords);
+    let is_pronoun = |word: &str| matches!(word, "i" | "me" | "my" | "we" | "our");
+    let mut signals = Signals::from([
+        (Signal::Bias, 1.0),
+        (Signal::QuotedShare, quoted.clone().map(|candidate| candidate.share).sum()),
+        (Signal::SourceShare, reading.share_of(best.source)),
+        (Signal::KnownCoverage, keywords.known_share()),
+        (Signal::FirstPerson, terms::fold(&keywords.text).split(|c: char| !c.is_alphanumeric()).any(is_pronoun).into()),
+    ]);
+    for (signal, value) in quoted.flat_map(|candidate| &candidate.signals) {
         signals.entry(*signal).and_modify(|greatest| *greatest = greatest.max(*value)).or_insert(*value);
     }
-    let keywords = &reading.retrieved.keywords;
-    signals.extend([
-        (Signal::Bias, 1.0),
-        (Signal::QuotedShare, quoted.map(|candidate| candidate.share).sum()),
-        (Signal::SourceShare, excerpts.first().map_or(0.0, |first| reading.share_of(first.source))),
-        (Signal::KnownCoverage, keywords.known_share()),
-        (Signal::QuestionLength, keywords.all.iter().map(|keyword| keyword.share).sum::<f32>().clamp(2.0, 12.0).ln()),
-    ]);
-    signals
-}
-
-/// Whether the quotes are on the question's subject at all, by their meaning and words alone.
-pub fn is_related(reading: &Reading, excerpts: &[Excerpt]) -> bool {
-    let fit = if reading.panel.meaning.is_some() { Fit::Vectors } else { Fit::Keywords };
-    !excerpts.is_empty()
-        && fitted::probability(fitted::odds(Decision::Verdict, fit, &signals(reading, excerpts))) >= UNRELATED
-}
-
-pub fn odds(reading: &Reading, excerpts: &[Excerpt], hearing: Option<&Hearing>) -> f32 {
-    let (Some(best), retrieved) = (reading.candidates.first(), &reading.retrieved) else { return f32::NEG_INFINITY };
-    let mut signals = signals(reading, excerpts);
-    let fit = match (hearing, reading.panel.fit()) {
-        (Some(Hearing { answers, agrees, .. }), _) => {
-            let answers = answers.clamp(0.001, 0.999);
-            signals.extend([(Signal::Answerable, (answers / (1.0 - answers)).ln()), (Signal::Agrees, *agrees)]);
-            signals.insert(Signal::FirstPerson, f32::from(is_in_the_first_person(reading.question())));
-            Fit::Judged
-        }
-        (None, Fit::Multilingual) if best.is_foreign => Fit::Across,
-        (None, fit) => fit,
-    };
-    let written: Vec<_> = excerpts.iter().map(|excerpt| excerpt.written(retrieved)).collect();
-    fitted::record(Decision::Verdict, fit, reading.question(), &written.join("\n\n"), &signals);
-    let odds = fitted::odds(Decision::Verdict, fit, &signals);
-    if lacks_the_code(reading.question(), &retrieved.sources[best.source].terms) {
-        odds.min(WITHOUT_THE_CODE)
-    } else {
-        odds
+    let mut fit = if reading.fit == Fit::Multilingual && best.is_foreign { Fit::Across } else { reading.fit };
+    if let Some(Hearing { answers, agrees, .. }) = hearing {
+        signals.extend([(Signal::Answerable, (answers / (1.0 - answers)).ln()), (Signal::Agrees, *agrees)]);
+        fit = Fit::Judged;
     }
-}
-
-fn is_in_the_first_person(question: &str) -> bool {
-    terms::fold(question)
-        .split(|c: char| !c.is_alphanumeric())
-        .any(|word| matches!(word, "i" | "me" | "my" | "we" | "our"))
+    fitted::record(Decision::Verdict, fit, &excerpts.iter().map(Excerpt::written).collect::<String>(), &signals);
+    let most = if lacks_the_code(&keywords.text, &best.source.terms) { WITHOUT_THE_CODE } else { f32::INFINITY };
+    let odds = |fit| fitted::odds(Decision::Verdict, fit, &signals);
+    Verdict { odds: odds(fit).min(most), is_related: fitted::probability(odds(fit.min(Fit::Vectors))) >= UNRELATED }
 }
 
 fn lacks_the_code(question: &str, held: &Counts) -> bool {

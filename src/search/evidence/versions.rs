@@ -6,6 +6,7 @@ use super::Caveat;
 use super::compose::Excerpt;
 use super::fitted::Signal;
 use super::read::{Candidate, Reading};
+use super::retrieve::Source;
 use crate::search::rank::overlap;
 use crate::store::documents::DocumentRow;
 use crate::terms::{self, Counts};
@@ -16,43 +17,36 @@ const NEARLY_AS_GOOD: f32 = 4.0;
 const VERSION_WORDS: [&str; 9] = ["old", "new", "copy", "final", "draft", "archive", "旧", "新", "版"];
 
 /// Where another document disagrees with the best unit, leaves just those two, the newer first.
-pub fn set_beside_rival(reading: &Reading, excerpts: &mut Vec<Excerpt>) -> Option<Caveat> {
-    let (best, sources) = (reading.candidates.first()?, &reading.retrieved.sources);
-    let document = |it: &Candidate| &sources[it.source].document;
-    let terms = |it: &Candidate| terms::of(sources[it.source].stretch.text_of(it.unit));
-    let figures = |it: &Candidate| {
-        terms(it).into_iter().filter(|term| term.starts_with(|c: char| c.is_ascii_digit())).collect::<Vec<_>>()
-    };
-    let logit = |it: &Candidate| it.signals[&Signal::UnitLogit];
-    let is_rival = |other: &&Candidate| {
-        let (own, theirs) = (document(best), document(other));
-        let likeness = overlap(&Counts::of(&terms(best)), &Counts::of(&terms(other)));
-        let is_reworded = (ALIKE_SENTENCES..1.0).contains(&likeness);
-        let (said, now) = (figures(best), figures(other));
-        let has_new_figure =
-            !said.is_empty() && now.iter().any(|figure| !said.contains(figure)) && likeness >= ALIKE_SENTENCES / 3.0;
-        let is_later_note =
-            own.date.is_some() && theirs.date > own.date && logit(other) >= (logit(best) - NEARLY_AS_GOOD).max(0.0);
-        own.id != theirs.id
-            && ((is_reworded && are_versions(own, theirs)) || (is_later_note && (is_reworded || has_new_figure)))
-    };
+pub fn set_beside_rival<'a>(reading: &Reading<'a>, excerpts: &mut Vec<Excerpt<'a>>) -> Option<Caveat> {
+    let (best, question) = (reading.candidates.first()?, reading.retrieved.question());
+    let age = |a: &Source, b: &Source| age_order(&a.document, &b.document);
     // Of several in one document, the likeliest.
-    let rival = reading.candidates.iter().filter(is_rival).rev().max_by(|a, b| age_order(document(a), document(b)))?;
-    excerpts.truncate(1);
-    excerpts.push(Excerpt { source: rival.source, units: [rival.unit].into() });
-    let order = age_order(document(best), document(rival));
-    let [newer, older] = if order.is_lt() { [rival, best] } else { [best, rival] }.map(document);
-    if order.is_lt() {
-        excerpts.reverse();
-    }
-    if is_named(newer, reading.question()) != is_named(older, reading.question()) {
-        excerpts.retain(|excerpt| is_named(&sources[excerpt.source].document, reading.question()));
+    let rival =
+        reading.candidates.iter().filter(|it| disagrees(best, it)).rev().max_by(|a, b| age(a.source, b.source))?;
+    excerpts.splice(1.., [Excerpt { source: rival.source, units: [rival.unit].into() }]);
+    excerpts.sort_by(|a, b| age(b.source, a.source));
+    let [newer, older] = [0, 1].map(|at| &excerpts[at].source.document);
+    if is_named(newer, question) != is_named(older, question) {
+        excerpts.retain(|excerpt| is_named(&excerpt.source.document, question));
         return None;
     }
-    Some(match (are_versions(newer, older), newer.into(), older.into()) {
-        (true, newer, older) => Caveat::Versions { newer, older, is_ordered: order.is_ne() },
-        (false, newer, older) => Caveat::LaterNote { newer, older },
+    Some(match (are_versions(newer, older), age_order(newer, older).is_ne(), newer.into(), older.into()) {
+        (true, is_ordered, newer, older) => Caveat::Versions { newer, older, is_ordered },
+        (false, _, newer, older) => Caveat::LaterNote { newer, older },
     })
+}
+
+fn disagrees(best: &Candidate, other: &Candidate) -> bool {
+    let (own, theirs) = (&best.source.document, &other.source.document);
+    let [said, now] = [best, other].map(|it| terms::of(&it.source.stretch.units[it.unit].text));
+    let [best_logit, logit] = [best, other].map(|it| it.signals[&Signal::UnitLogit]);
+    let likeness = overlap(&Counts::of(&said), &Counts::of(&now));
+    let is_figure = |term: &String| term.starts_with(|c: char| c.is_ascii_digit());
+    let has_new_figure = said.iter().any(is_figure) && now.iter().any(|term| is_figure(term) && !said.contains(term));
+    let is_reworded = (ALIKE_SENTENCES..1.0).contains(&likeness);
+    let is_later_note = own.date.is_some() && theirs.date > own.date && logit >= (best_logit - NEARLY_AS_GOOD).max(0.0);
+    (is_reworded && own.id != theirs.id && are_versions(own, theirs))
+        || (is_later_note && (is_reworded || (has_new_figure && likeness >= ALIKE_SENTENCES / 3.0)))
 }
 
 /// They have one title, or one name but for numbers and words such as "old". Numbered names

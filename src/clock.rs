@@ -38,6 +38,11 @@ impl Clock {
         Self { fixed: Some(now.timestamp()), zone: now.time_zone().clone() }
     }
 
+    /// The same clock on another wall, if a zone is given.
+    pub fn in_zone(&self, zone: Option<&TimeZone>) -> Self {
+        Self { fixed: self.fixed, zone: zone.unwrap_or(&self.zone).clone() }
+    }
+
     pub fn timestamp(&self) -> Timestamp {
         self.fixed.unwrap_or_else(Timestamp::now)
     }

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use jiff::tz::TimeZone;
 use parking_lot::{Mutex, MutexGuard};
 use tokio_util::sync::CancellationToken;
 
@@ -24,6 +25,8 @@ pub struct Context {
     pub collection: String,
     /// The collections that the caller may reach; `None` means all.
     pub reach: Option<Arc<[String]>>,
+    /// The caller's time zone, where it is not the process's own.
+    pub zone: Option<TimeZone>,
     pub deadline: Option<Instant>,
     pub cancellation: CancellationToken,
 }
@@ -35,6 +38,7 @@ impl Context {
             owner: LOCAL_OWNER.to_owned(),
             collection: collection.into(),
             reach: None,
+            zone: None,
             deadline: None,
             cancellation: CancellationToken::new(),
         }

@@ -9,11 +9,15 @@ macro_rules! pattern {
     }};
 }
 
+mod act;
 mod answer;
 mod builtin;
 mod event;
 pub mod extractive;
+#[cfg(test)]
+mod fitting;
 mod intent;
+mod linear;
 pub mod llm;
 mod memory;
 mod planner;
@@ -27,7 +31,7 @@ pub use self::answer::{Answer, Exchange, History, Intervention, Request, Status,
 use self::builtin::Reader;
 pub use self::event::Event;
 pub use self::memory::{Memory, Turn, shorten};
-pub use self::planner::{Action, Executed, MAX_ROUNDS, Planner, Reply, Report, Round, Run, Step, Wanted};
+pub use self::planner::{Action, Executed, MAX_ROUNDS, Planner, Reply, Report, Round, Run, Stance, Step, Wanted};
 pub use self::records::{Conversation, RunRecord};
 use crate::clock::Clock;
 use crate::config;
@@ -114,7 +118,7 @@ impl Agent {
         self.check_question(sentence.trim())?;
         let memory = Memory::default();
         let snapshot = self.snapshot(context, sentence, &memory)?;
-        Ok(self.reader(context, &memory).read(sentence.trim())?.wanted(&snapshot))
+        Ok(self.reader(context, &memory, &snapshot).read(sentence.trim())?.wanted(&snapshot))
     }
 
     fn check_question(&self, question: &str) -> Result<()> {
@@ -142,7 +146,7 @@ impl Agent {
             History::Given(exchanges) => (self.replay(context, exchanges)?, None),
         };
         let snapshot = self.snapshot(context, question, &memory)?;
-        let plan = self.reader(context, &memory).read(question)?;
+        let plan = self.reader(context, &memory, &snapshot).read(question)?;
         let mut run = Run {
             context,
             question,
@@ -151,11 +155,15 @@ impl Agent {
             preferences: snapshot.preferences.clone(),
             memory: &memory,
             wanted: plan.wanted(&snapshot),
+            stance: plan.stance(),
             rounds: Vec::new(),
         };
         let mut report = Report::new(observe);
         let mut ending = self.run_rounds(&plan, &mut run, snapshot, &mut report)?;
         ending.turn.answer.session = session.cloned();
+        if plan.forgets_everything() {
+            self.store.forget_last_change(&context.owner)?;
+        }
         let Some(session) = session else { return Ok(report.complete(ending.turn.answer)) };
         if plan.erases_conversation() {
             self.store.delete_conversation(&context.owner, session)?;
@@ -194,9 +202,10 @@ impl Agent {
         let kept = memory::WHOLE_TURNS.min(self.settings.max_messages / 2);
         for exchange in &exchanges[exchanges.len().saturating_sub(kept)..] {
             let question: String = exchange.question.trim().chars().take(self.settings.max_question_chars).collect();
-            let plan = self.reader(context, &memory).without_documents().read(&question)?;
+            let snapshot = self.snapshot(context, &question, &memory)?;
+            let plan = self.reader(context, &memory, &snapshot).without_documents().read(&question)?;
             let asked = exchange.answer.contains(['?', '？']);
-            let waiting = plan.unfinished(&self.snapshot(context, &question, &memory)?).filter(|_| asked);
+            let waiting = plan.unfinished(&snapshot).filter(|_| asked);
             let status = if waiting.is_some() { Status::NeedsInput } else { Status::Answered };
             memory.thread.advance(plan, waiting);
             let answer = Answer::new(Reply::new(status, &exchange.answer), self.planner_name(), Vec::new());
@@ -205,8 +214,8 @@ impl Agent {
         Ok(memory)
     }
 
-    fn reader<'a>(&'a self, context: &'a Context, memory: &'a Memory) -> Reader<'a> {
-        Reader::new(context, &self.searcher, memory)
+    fn reader<'a>(&'a self, context: &'a Context, memory: &'a Memory, snapshot: &'a Snapshot) -> Reader<'a> {
+        Reader::new(context, &self.searcher, memory, snapshot)
     }
 
     fn snapshot(&self, context: &Context, question: &str, memory: &Memory) -> Result<Snapshot> {

@@ -49,6 +49,7 @@ pub struct Run<'a> {
     /// What the built-in planner makes of the user's own words, in order; empty for small talk.
     /// No document or tool result has any part in it.
     pub wanted: Vec<Wanted>,
+    pub stance: Stance,
     /// The rounds of calls made so far.
     pub rounds: Vec<Round>,
 }
@@ -62,6 +63,17 @@ impl Run<'_> {
     pub fn calls(&self) -> impl DoubleEndedIterator<Item = &Executed> {
         self.rounds.iter().flat_map(|round| &round.calls)
     }
+}
+
+/// Whether the user's words leave room for a write that the built-in planner did not see in them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Stance {
+    /// They ask for something to be done.
+    Requests,
+    /// They may be the answer to kb's question.
+    Tells,
+    /// They ask about something, forbid it, or pass over what kb offered.
+    Withholds,
 }
 
 /// A call that the user's words ask for.

@@ -10,6 +10,7 @@ use super::{
     ToolCall, Turn, milliseconds,
 };
 use crate::error::{Error, Result};
+use crate::language::Message;
 use crate::tools::{Call, Effect, Found, Snapshot};
 
 pub struct Ending {
@@ -26,8 +27,7 @@ impl Agent {
         mut snapshot: Snapshot,
         report: &mut Report,
     ) -> Result<Ending> {
-        // A model has no way to erase a conversation, and could only claim to have done so.
-        let mut leader = self.planner.as_deref().filter(|_| !plan.erases_conversation());
+        let mut leader = self.planner.as_deref().filter(|_| !plan.is_for_kb_alone(&snapshot));
         let mut notice = None;
         let mut inherited = 0;
         let mut records = Vec::new();
@@ -42,10 +42,8 @@ impl Agent {
                     Err(error) if leader.is_some() => {
                         run.context.check()?;
                         let (planner, reason) = (planner.name(), error.to_string());
-                        notice = Some(run.language.pick(
-                            format!("(Answered without {planner}: {reason})"),
-                            format!("（本次回答未使用 {planner}：{reason}）"),
-                        ));
+                        notice =
+                            Some(run.language.say(Message::AnsweredWithout { planner: &planner, reason: &reason }));
                         report.intervene(Intervention::Fallback { planner, reason });
                         (leader, inherited) = (None, run.rounds.len());
                         continue;
@@ -121,8 +119,9 @@ impl Agent {
             }
         };
         if effect == Some(Effect::Write) {
-            run.preferences = self.store.preferences(&run.context.owner)?;
-            snapshot.preferences = run.preferences.clone();
+            let Snapshot { preferences, reminders, .. } = self.tools.snapshot(run.question, run.context)?;
+            run.preferences = preferences.clone();
+            (snapshot.preferences, snapshot.reminders) = (preferences, reminders);
         }
         if let Some(round) = run.rounds.last_mut() {
             round.calls.push(executed);

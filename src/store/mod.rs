@@ -9,6 +9,7 @@ pub mod reminders;
 pub mod runs;
 pub mod sources;
 pub mod tokens;
+pub mod undo;
 pub mod uploads;
 pub mod vectors;
 pub mod vocabulary;
@@ -30,6 +31,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../../migrations/002_reminders.sql"),
     include_str!("../../migrations/003_conversations.sql"),
     include_str!("../../migrations/004_tokens.sql"),
+    include_str!("../../migrations/005_undo.sql"),
 ];
 
 const QUICKLY_REWRITTEN_BYTES: u64 = 32 << 20;

@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 
 use jiff::civil::Time;
+use rusqlite::Connection;
 use serde::Serialize;
 
-use super::Store;
+use super::undo::{Change, Reversal};
+use super::{Store, rows};
 use crate::error::Result;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
@@ -42,23 +44,41 @@ impl Preferences {
 
 impl Store {
     pub fn preferences(&self, owner: &str) -> Result<Preferences> {
-        self.read(|connection| {
-            let mut select = connection.prepare_cached("SELECT key, value FROM preferences WHERE owner = ?1")?;
-            let rows = select.query_map([owner], |row| Ok((row.get(0)?, row.get(1)?)))?;
-            Ok(Preferences(rows.collect::<rusqlite::Result<_>>()?))
-        })
+        self.read(|connection| stored(connection, owner))
     }
 
-    pub fn set_preference(&self, owner: &str, key: &str, value: &str) -> Result<()> {
-        let sql = "INSERT OR REPLACE INTO preferences (owner, key, value) VALUES (?1, ?2, ?3)";
-        self.write(|tx| Ok(tx.execute(sql, [owner, key, value]).map(drop)?))
+    pub fn set_preference(&self, change: &Change, key: &str, value: &str) -> Result<()> {
+        self.write(|tx| replace(tx, change, key, stored(tx, &change.owner)?.get(key), Some(value)))
     }
 
     /// Forgets one preference, or all of the owner's, and gives how many there were.
-    pub fn forget_preferences(&self, owner: &str, key: Option<&str>) -> Result<usize> {
-        let sql = "DELETE FROM preferences WHERE owner = ?1 AND (?2 IS NULL OR key = ?2)";
-        let forgotten = self.write(|tx| Ok(tx.execute(sql, (owner, key))?))?;
+    pub fn forget_preferences(&self, change: &Change, key: Option<&str>) -> Result<usize> {
+        let forgotten = self.write(|tx| {
+            let stored = stored(tx, &change.owner)?;
+            let chosen: Vec<_> = stored.iter().filter(|(each, _)| key.is_none_or(|key| key == *each)).collect();
+            chosen.iter().try_for_each(|(key, old)| replace(tx, change, key, Some(old), None))?;
+            Ok(chosen.len())
+        })?;
         self.forget_deleted()?;
         Ok(forgotten)
     }
+}
+
+fn stored(connection: &Connection, owner: &str) -> Result<Preferences> {
+    let select = "SELECT key, value FROM preferences WHERE owner = ?1";
+    Ok(Preferences(rows(connection, select, [owner], |row| Ok((row.get(0)?, row.get(1)?)))?.into_iter().collect()))
+}
+
+fn replace(tx: &Connection, change: &Change, key: &str, old: Option<&str>, new: Option<&str>) -> Result<()> {
+    change.record(tx, &Reversal::ResetPreference { key: key.to_owned(), value: old.map(str::to_owned) })?;
+    put(tx, &change.owner, key, new)
+}
+
+/// Stores a value, or with none removes the key.
+pub(super) fn put(tx: &Connection, owner: &str, key: &str, value: Option<&str>) -> Result<()> {
+    match value {
+        Some(value) => tx.execute("INSERT OR REPLACE INTO preferences VALUES (?1, ?2, ?3)", [owner, key, value])?,
+        None => tx.execute("DELETE FROM preferences WHERE owner = ?1 AND key = ?2", [owner, key])?,
+    };
+    Ok(())
 }

@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use rusqlite::{Connection, Params, Row, params};
 
 use super::Store;
+use super::undo::{Change, Reversal};
 use crate::error::{Error, ErrorKind, Result};
 
 const MAX_PENDING: i64 = 1000;
@@ -23,7 +24,8 @@ pub struct StoredReminder {
 
 impl Store {
     /// Stores a reminder. The same one again gives the first, so that a retry sets no second.
-    pub fn add_reminder(&self, owner: &str, text: &str, due_at: Timestamp) -> Result<StoredReminder> {
+    pub fn add_reminder(&self, change: &Change, text: &str, due_at: Timestamp) -> Result<StoredReminder> {
+        let owner = &change.owner;
         self.write(|tx| {
             let values = params![owner, text, due_at.as_second()];
             let same = "SELECT * FROM reminders WHERE delivery IS NULL AND owner = ?1 AND text = ?2 AND due_at = ?3";
@@ -36,7 +38,9 @@ impl Store {
                 return Err(Error::new(ErrorKind::Conflict, message));
             }
             let insert = "INSERT INTO reminders (owner, text, due_at) VALUES (?1, ?2, ?3) RETURNING *";
-            Ok(tx.query_row(insert, values, reminder)?)
+            let added = tx.query_row(insert, values, reminder)?;
+            change.record(tx, &Reversal::RemoveReminder { id: added.id })?;
+            Ok(added)
         })
     }
 
@@ -52,12 +56,14 @@ impl Store {
     }
 
     /// Deletes those of the reminders that are the owner's and still pending, and gives them.
-    pub fn cancel_reminders(&self, owner: &str, ids: &[i64]) -> Result<Vec<StoredReminder>> {
-        let sql = "DELETE FROM reminders WHERE owner = ?1 AND id = ?2 AND delivery IS NULL RETURNING *";
+    pub fn cancel_reminders(&self, change: &Change, ids: &[i64]) -> Result<Vec<StoredReminder>> {
         self.write(|tx| {
             let mut cancelled = Vec::new();
-            for id in ids {
-                cancelled.extend(reminders(tx, sql, params![owner, id])?);
+            for &id in ids {
+                let Some(gone) = remove(tx, &change.owner, id)? else { continue };
+                let (text, due_at) = (gone.text.clone(), gone.due_at.as_second());
+                change.record(tx, &Reversal::RestoreReminder { id, text, due_at })?;
+                cancelled.push(gone);
             }
             Ok(cancelled)
         })
@@ -85,6 +91,17 @@ impl Store {
             Ok(claimed)
         })
     }
+}
+
+pub(super) fn remove(tx: &Connection, owner: &str, id: i64) -> Result<Option<StoredReminder>> {
+    let sql = "DELETE FROM reminders WHERE owner = ?1 AND id = ?2 AND delivery IS NULL RETURNING *";
+    Ok(reminders(tx, sql, params![owner, id])?.pop())
+}
+
+/// Ids are never given out twice, so a cancelled reminder gets its own back.
+pub(super) fn restore(tx: &Connection, owner: &str, id: i64, text: &str, due_at: i64) -> Result<StoredReminder> {
+    let sql = "INSERT INTO reminders (id, owner, text, due_at) VALUES (?1, ?2, ?3, ?4) RETURNING *";
+    Ok(tx.query_row(sql, params![id, owner, text, due_at], reminder)?)
 }
 
 fn reminders(connection: &Connection, sql: &str, values: impl Params) -> Result<Vec<StoredReminder>> {

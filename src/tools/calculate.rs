@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::schema::given;
 use super::{Effect, Report, Snapshot, Tool, ToolError, arithmetic};
 use crate::context::Context;
-use crate::language::Language;
+use crate::language::{Language, Message};
 
 pub(super) const MAX_EXPRESSION_CHARS: usize = 300;
 const MAX_BRACKETS: usize = 20;
@@ -40,7 +40,6 @@ pub struct Calculation {
 impl Tool for Calculate {
     const NAME: &str = "calculate";
     const DESCRIPTION: &str = "Do exact arithmetic or convert units. Example: {\"expression\": \"15% of 240\"}";
-    const IN_CHINESE: &str = "精确计算和单位换算";
     const EFFECT: Effect = Effect::Read;
     type Args = CalculateArgs;
     type Report = Calculation;
@@ -48,10 +47,7 @@ impl Tool for Calculate {
     fn run(&self, args: CalculateArgs, context: &Context, snapshot: &Snapshot) -> Result<Calculation, ToolError> {
         let language = snapshot.language;
         let expression = given(&args.expression).ok_or_else(|| {
-            let question = language.pick(
-                "What should I calculate? Write it out, such as 12 * 7.",
-                "要计算什么？请写出算式，例如 12 * 7。",
-            );
+            let question = language.say(Message::WhatToCalculate);
             ToolError::needs("expression", question)
         })?;
         let deadline = Deadline(context.within(TIME_LIMIT));
@@ -110,14 +106,13 @@ fn evaluate(expression: &str, deadline: &Deadline) -> Result<Calculation, Fault>
 impl Fault {
     fn explain(self, language: Language) -> ToolError {
         match self {
-            Self::TooLong => ToolError::invalid(language.pick(
-                format!("An expression holds at most {MAX_EXPRESSION_CHARS} characters and {MAX_BRACKETS} pairs of brackets."),
-                format!("算式最多 {MAX_EXPRESSION_CHARS} 个字符、{MAX_BRACKETS} 对括号。"),
-            )),
-            Self::TooLarge => ToolError::failed(language.pick("That number is too large to work out.", "这个数太大，无法计算。")),
-            Self::DivisionByZero => ToolError::failed(language.pick("Division by zero has no result.", "除数不能为零。")),
-            Self::Currency => ToolError::failed(language.pick("I have no exchange rates, so I can't convert currencies.", "我没有汇率数据，不能换算货币。")),
-            Self::Other(cause) => ToolError::invalid(language.pick(format!("I can't calculate that: {cause}."), format!("无法计算：{cause}。"))),
+            Self::TooLong => ToolError::invalid(
+                language.say(Message::ExpressionTooLong { characters: MAX_EXPRESSION_CHARS, brackets: MAX_BRACKETS }),
+            ),
+            Self::TooLarge => ToolError::failed(language.say(Message::NumberTooLarge)),
+            Self::DivisionByZero => ToolError::failed(language.say(Message::DivisionByZero)),
+            Self::Currency => ToolError::failed(language.say(Message::NoExchangeRates)),
+            Self::Other(cause) => ToolError::invalid(language.say(Message::CannotCalculate { cause: &cause })),
         }
     }
 }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::schema::given;
 use super::{Effect, Report, Snapshot, Tool, ToolError};
 use crate::context::Context;
+use crate::language::Message;
 use crate::when::{self, places};
 
 pub struct GetCurrentTime;
@@ -36,7 +37,6 @@ impl Tool for GetCurrentTime {
     const NAME: &str = "get_current_time";
     const DESCRIPTION: &str =
         "Give the date, time and weekday, here or elsewhere. Example: {\"timezone\": \"Asia/Tokyo\"}";
-    const IN_CHINESE: &str = "查询本地或其他地方的日期、时间和星期";
     const EFFECT: Effect = Effect::Read;
     type Args = TimeArgs;
     type Report = CurrentTime;
@@ -46,12 +46,7 @@ impl Tool for GetCurrentTime {
         let now = match place {
             None => snapshot.now.clone(),
             Some(name) => snapshot.now.with_time_zone(places::zone(name).ok_or_else(|| {
-                let question = snapshot.language.pick(
-                    format!(
-                        "I don't know the time zone of {name}. Which large city or zone is it in, such as Europe/Paris?"
-                    ),
-                    format!("我不知道{name}所在的时区。请说一个同时区的大城市或时区名，例如 Asia/Shanghai。"),
-                );
+                let question = snapshot.language.say(Message::UnknownZone { name });
                 ToolError::needs("timezone", question)
             })?),
         };
@@ -72,14 +67,9 @@ impl Report for CurrentTime {
     fn say(&self, snapshot: &Snapshot) -> String {
         let (language, time, zone) = (snapshot.language, &self.time, &self.timezone);
         let today = when::say_date(self.now.date(), language);
-        let (in_place, place) =
-            self.place.as_ref().map(|place| (format!(" in {place}"), place.as_str())).unwrap_or_default();
-        let mut text = language.pick(
-            format!("It is {time} on {today}{in_place} ({zone})."),
-            format!("{place}现在是 {today}{time}，时区 {zone}。"),
-        );
+        let mut text = language.say(Message::TimeNow { time, today: &today, zone, place: self.place.as_deref() });
         if let Some(other) = self.other_moment(snapshot) {
-            text = format!("{other}{}{text}", language.pick(" ", ""));
+            text = format!("{other}{}{text}", language.marks().space);
         }
         text
     }
@@ -92,17 +82,14 @@ impl CurrentTime {
         if said.has_time() {
             let at = said.instant(&snapshot.now, None).ok()?.with_time_zone(self.now.time_zone().clone());
             let at = when::say_instant(&at, language);
-            return Some(language.pick(format!("That is {at}."), format!("那是 {at}。")));
+            return Some(language.say(Message::ThatMoment { at: &at }));
         }
         let date = said.days(self.now.date())?.first;
         let (day, distance) = (when::say_date(date, language), (date - self.now.date()).get_days());
         match distance {
             0 => None,
-            2.. => Some(
-                language
-                    .pick(format!("That is {day}, in {distance} days."), format!("那天是 {day}，还有 {distance} 天。")),
-            ),
-            _ => Some(language.pick(format!("That day is {day}."), format!("那天是 {day}。"))),
+            2.. => Some(language.say(Message::DayAhead { day: &day, distance })),
+            _ => Some(language.say(Message::ThatDay { day: &day })),
         }
     }
 }

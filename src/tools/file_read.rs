@@ -11,7 +11,7 @@ use super::{Effect, Report, Services, Snapshot, Tool, ToolError, work_folder};
 use crate::context::Context;
 use crate::document::{Content, Locator, Markup, Passage, Place, Region};
 use crate::error::ErrorKind;
-use crate::language::Language;
+use crate::language::{Language, Message};
 
 /// Bytes follow a model's tokens more closely than characters do, across both languages.
 const STRETCH_BYTES: usize = 4000;
@@ -54,22 +54,18 @@ impl Tool for FileRead {
     const NAME: &str = "file_read";
     const DESCRIPTION: &str = "Read a stretch of one document, or of a text file in the work folder. \
         Example: {\"path\": \"hr/leave.md\", \"from_line\": 40}";
-    const IN_CHINESE: &str = "读取一份文档，或工作目录中的文本文件";
     const EFFECT: Effect = Effect::Read;
     type Args = ReadArgs;
     type Report = Excerpt;
 
     fn run(&self, args: ReadArgs, context: &Context, snapshot: &Snapshot) -> Result<Excerpt, ToolError> {
         let language = snapshot.language;
-        let path = given(&args.path)
-            .ok_or_else(|| ToolError::needs("path", language.pick("Which file should I read?", "要读取哪个文件？")))?;
+        let path = given(&args.path).ok_or_else(|| ToolError::needs("path", language.say(Message::WhichFile)))?;
         let Source { id, path, content } = self.source(path, context, language)?;
         let total_lines = content.text.lines().count();
         let first = args.from_line.unwrap_or(1).max(1);
         if first > total_lines.max(1) {
-            return Err(ToolError::not_found(
-                language.pick(format!("{path} ends at line {total_lines}."), format!("{path} 只有 {total_lines} 行。")),
-            ));
+            return Err(ToolError::not_found(language.say(Message::FileEnds { path: &path, total_lines })));
         }
         let (range, lines, cut) = stretch(&content.text, first);
         let locator = Locator::new(&content);
@@ -96,12 +92,7 @@ impl FileRead {
             Err(_) => {}
         }
         let Some(folder) = self.0.work_folder(context) else {
-            return Err(ToolError::not_found(language.pick(
-                format!(
-                    "I can't read {path}: it is not an ingested document, and I have no work folder (tools.work_dir)."
-                ),
-                format!("不能读取 {path}：它不是已导入的文档，也没有可用的工作目录（tools.work_dir）。"),
-            )));
+            return Err(ToolError::not_found(language.say(Message::NoWorkFolder { path })));
         };
         let (path, text) = work_folder::read(folder, Path::new(path)).map_err(|why| why.explain(path, language))?;
         let path = path.to_string_lossy().into_owned();
@@ -144,20 +135,12 @@ impl Report for Excerpt {
     fn say(&self, snapshot: &Snapshot) -> String {
         let (language, path, total) = (snapshot.language, &self.passage.path, self.total_lines);
         if total == 0 {
-            return language.pick(format!("{path} is empty. [1]"), format!("{path} 是空文件。[1]"));
+            return language.say(Message::EmptyFile { path });
         }
         let [first, last] = self.passage.text_lines;
-        let heading = language.pick(
-            format!("{path}, lines {first}-{last} of {total} [1]:"),
-            format!("{path} 第 {first}-{last} 行，共 {total} 行 [1]："),
-        );
+        let heading = language.say(Message::Excerpt { path, first, last, total });
         let ellipsis = if self.cut { "…" } else { "" };
-        let onward = self.next_line.map(|next| {
-            language.pick(
-                format!("\n\n(It goes on at line {next}.)"),
-                format!("\n\n（后面还有内容，从第 {next} 行开始。）"),
-            )
-        });
+        let onward = self.next_line.map(|next| language.say(Message::GoesOn { next }));
         format!("{heading}\n\n{}{ellipsis}{}", self.passage.text, onward.unwrap_or_default())
     }
 

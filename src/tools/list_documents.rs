@@ -7,6 +7,7 @@ use super::schema::given;
 use super::{Effect, Report, Snapshot, Tool, ToolError};
 use crate::collection::Collections;
 use crate::context::Context;
+use crate::language::Message;
 
 const MAX_LISTED: usize = 40;
 const MAX_TITLE_CHARS: usize = 80;
@@ -39,7 +40,6 @@ pub struct Listed {
 impl Tool for ListDocuments {
     const NAME: &str = "list_documents";
     const DESCRIPTION: &str = "List the documents that are ingested. Example: {\"path\": \"*.pdf\"}";
-    const IN_CHINESE: &str = "列出已导入的文档";
     const EFFECT: Effect = Effect::Read;
     type Args = ListArgs;
     type Report = Listing;
@@ -59,28 +59,16 @@ impl Tool for ListDocuments {
 impl Report for Listing {
     fn say(&self, snapshot: &Snapshot) -> String {
         let (language, total) = (snapshot.language, self.total);
-        let noun = if total == 1 { "document" } else { "documents" };
         let mut text = match (&self.filter, total) {
-            (None, 0) => language
-                .pick(
-                    "No documents are ingested yet. Add some with `kb ingest PATH`.",
-                    "还没有导入任何文档。可以用 `kb ingest 路径` 导入。",
-                )
-                .to_owned(),
-            (Some(filter), 0) => {
-                language.pick(format!("No document matches {filter}."), format!("没有与 {filter} 匹配的文档。"))
-            }
-            (None, _) => language.pick(format!("I have {total} {noun}:"), format!("共有 {total} 份文档：")),
-            (Some(filter), _) => language
-                .pick(format!("I have {total} {noun} for {filter}:"), format!("与 {filter} 匹配的文档有 {total} 份：")),
+            (None, 0) => language.say(Message::NoDocuments),
+            (Some(filter), 0) => language.say(Message::NoDocumentMatches { filter }),
+            (None, _) => language.say(Message::Documents { total }),
+            (Some(filter), _) => language.say(Message::MatchingDocuments { total, filter }),
         };
         text.extend(self.documents.iter().map(|document| format!("\n- {}", document.path)));
         let more = total - self.documents.len();
         if more > 0 {
-            text += &language.pick(
-                format!("\n…and {more} more; `kb list` shows them all."),
-                format!("\n……另有 {more} 份，可用 `kb list` 查看全部。"),
-            );
+            text += &language.say(Message::MoreDocuments { more });
         }
         text
     }

@@ -20,6 +20,7 @@ mod search_knowledge;
 mod snapshot;
 mod system_info;
 mod tool;
+mod undo;
 mod weather;
 mod work_folder;
 
@@ -36,4 +37,5 @@ pub use search_knowledge::*;
 pub use snapshot::{Snapshot, Window};
 pub use system_info::*;
 pub use tool::{Call, DynTool, Effect, NoArgs, Output, Report, Spec, Tool};
+pub use undo::Undo;
 pub use weather::*;

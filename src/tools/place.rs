@@ -2,27 +2,8 @@
 
 use std::ops::Range;
 
-use crate::language::is_han;
-use crate::when::{self, Scanner, Sentence, places};
-
-/// What comes before a place in English.
-const LEAD_INS: &str = "in|for|at|near|around|of|about|to|and|weather|forecast";
-/// Words that are no part of a place's name, and so end it.
-const OTHER_WORDS: &str = "a|an|the|my|our|your|this|that|these|there|here|it|it's|i|i'm|me|we|you|us|is|are|was|\
-    be|been|being|will|would|should|can|could|do|does|did|going|gonna|get|go|have|has|need|know|see|bring|take|wear|\
-    check|tell|show|give|expect|look|looks|looking|like|what|what's|whats|how|how's|hows|when|where|if|whether|or|and|but|so|then|\
-    in|on|at|for|to|of|about|with|by|from|over|during|near|around|out|outside|now|right|currently|current|today|tonight|\
-    later|soon|next|all|any|some|please|thanks|again|instead|too|also|home|work|town|area|local|location|general|\
-    weather|forecast|report|update|conditions|temperature|temp|degrees|celsius|fahrenheit|humidity|humid|chance|\
-    rain|rains|raining|rainy|snow|snowing|sun|sunny|cloudy|wind|windy|storm|cold|hot|warm|cool|chilly|nice|umbrella|\
-    time|timezone|zone|date|day|days|week|weekend|month|year|morning|afternoon|evening|night|moment|remind|set";
-/// In Chinese a place stands between the opening of the clause and what is asked about it.
-const CHINESE_OPENINGS: &str = "请问|请|麻烦|帮我|帮忙|给我|告诉我|我想知道|我想|想知道|我要|查询|查查|查看|查|看看|看|问问|问|\
-    一下|下|那么|那|如果|要是|假如|我在|在|我去|去|顺便|再|还有|然后|现在|目前|最近|换成|的";
-const CHINESE_SUBJECTS: &str = "的|天气|气温|温度|湿度|气候|预报|会|有|要|是|下雨|下雪|下不下|冷|热|刮风|风大|多少度|几度|\
-    现在|目前|最近|那边|这边|那里|几点|时间|当地|呢|怎么样|如何|晴|需要";
-const CHINESE_OTHER_WORDS: &str = "我|你|他|这|那|哪|外面|外边|室外|户外|本地|当地|当前|出门|出去|什么|怎么|多|几|不|吗|能|可以|应该|\
-    最高|最低|平均|具体|实时|天|今|明|家|适合|用|穿|带|一|还|和|摄氏|华氏";
+use crate::language::{Scanner, Sentence, is_han, phrases};
+use crate::when::{self, places};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Mention {
@@ -81,13 +62,13 @@ fn without_times(text: &str) -> String {
 
 fn english(sentence: &Sentence) -> Option<Range<usize>> {
     let after = |lead_ins: &'static str| sentence.scanner().seek(|s| s.eat(lead_ins).then(|| name_with_region(s))?);
-    after("in").or_else(|| after(LEAD_INS)).or_else(|| {
+    after("in").or_else(|| after(phrases!(before_place))).or_else(|| {
         sentence.scanner().seek(|s| {
             let opens = s.opens_clause() || s.follows("the|is|does|will");
             let span = name_with_region(s).filter(|_| opens)?;
             s.eat("'s");
             s.take_while(|c| c == ';' || c.is_whitespace());
-            s.sees("weather|forecast|temperature|time|cold|hot|warm|sunny|rainy|windy").then_some(span)
+            s.sees(phrases!(after_place)).then_some(span)
         })
     })
 }
@@ -104,7 +85,7 @@ fn name_with_region(s: &mut Scanner) -> Option<Range<usize>> {
 fn name(s: &mut Scanner) -> Option<Range<usize>> {
     let word = |s: &mut Scanner| {
         s.skip_spaces();
-        let is_other = s.sees(OTHER_WORDS);
+        let is_other = s.sees(phrases!(no_place));
         let word = s.take_while(|c| (c.is_alphabetic() && !is_han(c)) || c == '-');
         if word == "st" {
             s.eat_char('.');
@@ -120,12 +101,12 @@ fn name(s: &mut Scanner) -> Option<Range<usize>> {
 fn chinese(sentence: &Sentence) -> Option<Range<usize>> {
     sentence.scanner().seek(|s| {
         s.opens_clause().then_some(())?;
-        while s.eat(CHINESE_OPENINGS) || s.eat(";") {}
+        while s.eat(phrases!(before_unspaced_place)) || s.eat(";") {}
         let start = s.at;
         // 天水 and 天门 are places, though 天 elsewhere in a name is a day.
         let mut length = 0;
-        while s.peek().is_some_and(is_han) && !s.sees(CHINESE_SUBJECTS) {
-            if s.sees(CHINESE_OTHER_WORDS) && !(length == 0 && s.sees("天")) {
+        while s.peek().is_some_and(is_han) && !s.sees(phrases!(after_unspaced_place)) {
+            if s.sees(phrases!(no_unspaced_place)) && !(length == 0 && s.sees("天")) {
                 return None;
             }
             s.skip_token();
@@ -133,7 +114,7 @@ fn chinese(sentence: &Sentence) -> Option<Range<usize>> {
         }
         let end = s.at;
         s.take_while(|c| c == ';');
-        ((2..=8).contains(&length) && s.sees(CHINESE_SUBJECTS)).then_some(start..end)
+        ((2..=8).contains(&length) && s.sees(phrases!(after_unspaced_place))).then_some(start..end)
     })
 }
 

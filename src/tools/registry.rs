@@ -15,6 +15,7 @@ use crate::error::{Error, Result};
 use crate::language::Language;
 use crate::search::Searcher;
 use crate::store::Store;
+use crate::store::undo::Change;
 
 /// What the built-in tools work with.
 #[derive(Clone)]
@@ -51,6 +52,7 @@ impl Registry {
             tool(ListReminders(services.reminders.clone())),
             tool(CancelReminder(services.reminders.clone())),
             tool(Remember(services.store.clone())),
+            tool(Undo(services.clone())),
         ];
         Self { services, built_in, declared: RwLock::default() }
     }
@@ -81,8 +83,10 @@ impl Registry {
         Ok(Snapshot {
             question: question.to_owned(),
             language: Language::of(question),
-            now: self.services.clock.now(),
+            now: self.services.clock.in_zone(context.zone.as_ref()).now(),
             preferences: self.services.store.preferences(&context.owner)?,
+            reminders: self.services.reminders.seen_by(context).pending(&context.owner)?,
+            change: Change::by(&context.owner),
             tools: self.specs(),
             planner: "builtin".to_owned(),
             history_messages: 0,

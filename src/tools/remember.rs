@@ -5,30 +5,17 @@ use serde::{Deserialize, Serialize};
 
 use super::{Effect, Report, Snapshot, Tool, ToolError};
 use crate::context::Context;
-use crate::language::Language;
+use crate::language::{Language, Message, Sentence, phrases};
 use crate::store::Store;
 use crate::store::preferences::Preferences;
-use crate::when::{self, Sentence};
+use crate::when;
 
 /// Preferences go into every prompt, so they stay few and short.
 const MAX_PREFERENCES: usize = 30;
 const MAX_KEY_CHARS: usize = 40;
 const MAX_VALUE_CHARS: usize = 200;
-const EVERYTHING: &str = "all";
-
-/// The keys that kb acts on: the key, its name in both languages, and other words for it.
-const KNOWN: &[(&str, &str, &str, &[&str])] = &[
-    (
-        Preferences::HOME_CITY,
-        "home city",
-        "常住城市",
-        &["city", "home", "location", "default_city", "城市", "默认城市"],
-    ),
-    (Preferences::REMINDER_TIME, "usual reminder time", "默认提醒时间", &["default_reminder_time", "提醒时间"]),
-    (Preferences::TEMPERATURE_UNIT, "temperature unit", "温度单位", &["temperature_units", "temperature", "units"]),
-    (Preferences::NAME, "name", "名字", &["user_name", "username", "姓名"]),
-    (EVERYTHING, "everything", "全部", &["*", "所有"]),
-];
+/// The key that stands for them all.
+pub const EVERY_PREFERENCE: &str = "all";
 
 pub struct Remember(pub(super) Store);
 
@@ -52,7 +39,6 @@ impl Tool for Remember {
     const NAME: &str = "remember";
     const DESCRIPTION: &str = "Keep or forget a lasting preference of the user. \
         Example: {\"key\": \"home_city\", \"value\": \"Lisbon\"}";
-    const IN_CHINESE: &str = "记住或忘掉一项长期偏好";
     const EFFECT: Effect = Effect::Write;
     type Args = RememberArgs;
     type Report = Remembered;
@@ -60,40 +46,38 @@ impl Tool for Remember {
     fn run(&self, args: RememberArgs, context: &Context, snapshot: &Snapshot) -> Result<Remembered, ToolError> {
         let (language, key) = (snapshot.language, canonical_key(&args.key));
         let value = args.value.split_whitespace().collect::<Vec<_>>().join(" ");
-        if key.is_empty() || (key == EVERYTHING && !value.is_empty()) {
-            return Err(ToolError::needs(
-                "key",
-                language.pick("Which preference do you mean?", "你指的是哪一项偏好？"),
-            ));
+        if key.is_empty() || (key == EVERY_PREFERENCE && !value.is_empty()) {
+            return Err(ToolError::needs("key", language.say(Message::WhichPreference)));
         }
         if value.is_empty() {
-            let forgotten = self.0.forget_preferences(&context.owner, (key != EVERYTHING).then_some(&key))?;
+            let forgotten = self.0.forget_preferences(&snapshot.change, (key != EVERY_PREFERENCE).then_some(&key))?;
             return Ok(Remembered { key, value: None, forgotten });
         }
         if key.chars().count() > MAX_KEY_CHARS || value.chars().count() > MAX_VALUE_CHARS {
-            return Err(ToolError::invalid(language.pick(
-                format!("That is too long to remember: a key has at most {MAX_KEY_CHARS} characters and a value {MAX_VALUE_CHARS}."),
-                format!("内容太长：名称最多 {MAX_KEY_CHARS} 个字符，内容最多 {MAX_VALUE_CHARS} 个字符。"),
-            )));
+            return Err(ToolError::invalid(
+                language.say(Message::PreferenceTooLong { key_limit: MAX_KEY_CHARS, value_limit: MAX_VALUE_CHARS }),
+            ));
         }
         if self.0.preferences(&context.owner)?.iter().filter(|(other, _)| *other != key).count() >= MAX_PREFERENCES {
-            return Err(ToolError::refused(language.pick(
-                format!("I already remember {MAX_PREFERENCES} things, which is the limit. Ask me to forget one first."),
-                format!("我已经记住了 {MAX_PREFERENCES} 项，达到上限。请先让我忘掉一项。"),
-            )));
+            return Err(ToolError::refused(language.say(Message::TooManyPreferences { limit: MAX_PREFERENCES })));
         }
         let value = canonical_value(&key, value, language)?;
-        self.0.set_preference(&context.owner, &key, &value)?;
+        self.0.set_preference(&snapshot.change, &key, &value)?;
         Ok(Remembered { key, value: Some(value), forgotten: 0 })
     }
 }
 
 fn canonical_key(key: &str) -> String {
     let key = key.to_lowercase().replace(['-', '_'], " ").split_whitespace().collect::<Vec<_>>().join("_");
-    let known = KNOWN.iter().find(|(_, english, chinese, others)| {
-        english.replace(' ', "_") == key || *chinese == key || others.contains(&key.as_str())
-    });
-    known.map_or(key, |(known, ..)| (*known).to_owned())
+    let known = [
+        (Preferences::HOME_CITY, phrases!(home_city_key)),
+        (Preferences::REMINDER_TIME, phrases!(reminder_time_key)),
+        (Preferences::TEMPERATURE_UNIT, phrases!(unit_key)),
+        (Preferences::NAME, phrases!(name_key)),
+        (EVERY_PREFERENCE, phrases!(every_key)),
+    ];
+    let known = known.into_iter().find(|(_, others)| others.split('|').any(|other| other == key));
+    known.map_or(key, |(known, _)| known.to_owned())
 }
 
 /// The values that kb acts on are checked now, when the user can still correct them.
@@ -101,50 +85,45 @@ fn canonical_value(key: &str, value: String, language: Language) -> Result<Strin
     match key {
         Preferences::REMINDER_TIME => {
             let time = when::reply(&value).and_then(|said| said.time_of_day());
-            time.map(|time| time.strftime("%H:%M").to_string()).ok_or_else(|| {
-                ToolError::needs(
-                    "value",
-                    language.pick("At what time of day, such as 8am?", "具体是几点？例如早上八点。"),
-                )
-            })
+            time.map(|time| time.strftime("%H:%M").to_string())
+                .ok_or_else(|| ToolError::needs("value", language.say(Message::WhatTimeOfDay)))
         }
         Preferences::TEMPERATURE_UNIT => Sentence::new(&value)
-            .find(&[("celsius|centigrade|metric|c|℃|摄氏", "celsius"), ("fahrenheit|imperial|f|℉|华氏", "fahrenheit")])
+            .find(&[(phrases!(celsius_value), "celsius"), (phrases!(fahrenheit_value), "fahrenheit")])
             .map(str::to_owned)
-            .ok_or_else(|| ToolError::needs("value", language.pick("Celsius or Fahrenheit?", "摄氏度还是华氏度？"))),
+            .ok_or_else(|| ToolError::needs("value", language.say(Message::WhichUnit))),
         _ => Ok(value),
     }
 }
 
-fn label(key: &str, language: Language) -> String {
-    let known = KNOWN.iter().find(|(known, ..)| *known == key);
-    known.map_or_else(|| key.replace('_', " "), |(_, english, chinese, _)| language.pick(*english, *chinese).to_owned())
+pub fn preference_label(key: &str, language: Language) -> String {
+    language.say(match key {
+        Preferences::HOME_CITY => Message::HomeCity,
+        Preferences::REMINDER_TIME => Message::ReminderTime,
+        Preferences::TEMPERATURE_UNIT => Message::TemperatureUnit,
+        Preferences::NAME => Message::Name,
+        _ => return key.replace('_', " "),
+    })
 }
 
 impl Report for Remembered {
     fn say(&self, snapshot: &Snapshot) -> String {
         let language = snapshot.language;
-        let label = label(&self.key, language);
+        let label = preference_label(&self.key, language);
         match &self.value {
-            Some(value) => {
-                language.pick(format!("I'll remember your {label}: {value}."), format!("已记住你的{label}：{value}。"))
-            }
-            None if self.key == EVERYTHING => {
-                language.pick("I have forgotten all your preferences.", "已忘掉你的全部偏好。").to_owned()
-            }
-            None if self.forgotten == 0 => {
-                language.pick(format!("I had no {label} stored for you."), format!("我没有记过你的{label}。"))
-            }
-            None => language.pick(format!("I have forgotten your {label}."), format!("已忘掉你的{label}。")),
+            Some(value) => language.say(Message::Remembered { label: &label, value }),
+            None if self.key == EVERY_PREFERENCE => language.say(Message::ForgotAll),
+            None if self.forgotten == 0 => language.say(Message::NotStored { label: &label }),
+            None => language.say(Message::Forgot { label: &label }),
         }
     }
 }
 
 pub(super) fn say_preferences(preferences: &Preferences, language: Language) -> String {
-    let line = |(key, value)| format!("\n- {}{}{value}", label(key, language), language.pick(": ", "："));
+    let line = |(key, value)| format!("\n- {}{}{value}", preference_label(key, language), language.marks().colon);
     let lines: String = preferences.iter().map(line).collect();
     if lines.is_empty() {
-        return language.pick("I have no preferences stored for you.", "我还没有记住你的任何偏好。").to_owned();
+        return language.say(Message::NoPreferences);
     }
-    language.pick("I remember this about you:", "我记住了这些：").to_owned() + &lines
+    language.say(Message::Preferences) + &lines
 }

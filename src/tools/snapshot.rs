@@ -2,10 +2,10 @@
 
 use jiff::ZonedDateTime;
 
-use super::Spec;
-use crate::language::Language;
+use super::{Reminder, Spec};
+use crate::language::{Language, Sentence};
 use crate::store::preferences::Preferences;
-use crate::when::Sentence;
+use crate::store::undo::Change;
 
 /// Start from [`super::Registry::snapshot`], then set what the planner knows.
 #[derive(Clone, Debug)]
@@ -16,6 +16,10 @@ pub struct Snapshot {
     /// The time in the user's zone.
     pub now: ZonedDateTime,
     pub preferences: Preferences,
+    /// Those that are pending, soonest first.
+    pub reminders: Vec<Reminder>,
+    /// What the writes of this run are undone as.
+    pub change: Change,
     pub tools: Vec<Spec>,
     /// `builtin`, or a chat model such as `ollama:qwen3:4b`.
     pub planner: String,
@@ -28,9 +32,9 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
-    /// Whether the question holds one of these phrases, given as `"rain|umbrella|雨"`.
+    /// Whether the question holds one of these phrases.
     pub(super) fn mentions(&self, phrases: &str) -> bool {
-        Sentence::new(&self.question).find(&[(phrases, ())]).is_some()
+        Sentence::new(&self.question).holds(phrases)
     }
 }
 

@@ -5,6 +5,7 @@ use sysinfo::{CpuRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
 
 use super::{Effect, NoArgs, Report, Snapshot, Tool, ToolError};
 use crate::context::Context;
+use crate::language::{Message, phrases};
 
 pub struct SystemInfo;
 
@@ -30,7 +31,6 @@ impl Tool for SystemInfo {
     const NAME: &str = "system_info";
     const DESCRIPTION: &str = "Report this machine's OS, CPU and memory, and this process's own use. \
         Example: \"how much RAM is free?\"";
-    const IN_CHINESE: &str = "查看本机的系统、CPU 和内存";
     const EFFECT: Effect = Effect::Read;
     type Args = NoArgs;
     type Report = Machine;
@@ -65,37 +65,16 @@ impl Report for Machine {
         let [total, free] = [self.memory_total_mb, self.memory_available_mb].map(|mb| mb as f64 / 1024.0);
         let own = self.process.as_ref().map(|own| {
             let (memory, busy, running) = (own.memory_mb, own.cpu_ms as f64 / 1000.0, own.running_seconds);
-            language.pick(
-                format!("This process uses {memory} MB of memory, and has used {busy:.1} s of CPU in {running} s of running."),
-                format!("本进程占用内存 {memory} MB，已运行 {running} 秒，使用 CPU {busy:.1} 秒。"),
-            )
+            language.say(Message::ProcessUse { memory, busy, running })
         });
         let subjects = [
-            (
-                "os|operating system|platform|linux|windows|macos|mac|architecture|操作系统|什么系统|平台|架构",
-                language.pick(
-                    format!("The operating system is {os}, on {arch}."),
-                    format!("操作系统是 {os}，架构为 {arch}。"),
-                ),
-            ),
-            (
-                "cpu|cpus|processor|processors|core|cores|处理器|核",
-                language.pick(
-                    format!("The CPU is {cpu}, with {cores} core(s) available."),
-                    format!("CPU 是 {cpu}，可用 {cores} 个核心。"),
-                ),
-            ),
-            (
-                "memory|ram|内存",
-                language.pick(
-                    format!("Memory: {free:.1} GB of {total:.1} GB is available."),
-                    format!("内存共 {total:.1} GB，可用 {free:.1} GB。"),
-                ),
-            ),
-            ("memory|ram|usage|using|process|uptime|how long|内存|占用|使用率|进程|多久", own.unwrap_or_default()),
+            (phrases!(about_os), language.say(Message::OperatingSystem { os, arch })),
+            (phrases!(about_cpu), language.say(Message::Cpu { cpu, cores: *cores })),
+            (phrases!(about_memory), language.say(Message::Memory { free, total })),
+            (phrases!(about_process), own.unwrap_or_default()),
         ];
         let asks_all = !subjects.iter().any(|(words, _)| snapshot.mentions(words));
         let asked = subjects.into_iter().filter(|(words, _)| asks_all || snapshot.mentions(words));
-        asked.map(|(_, sentence)| sentence).collect::<Vec<_>>().join(language.pick(" ", ""))
+        asked.map(|(_, sentence)| sentence).collect::<Vec<_>>().join(language.marks().space)
     }
 }

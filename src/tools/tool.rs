@@ -18,8 +18,8 @@ pub trait Tool: Send + Sync + 'static {
     const NAME: &'static str;
     /// One or two sentences with an example. All of them share a small model's window.
     const DESCRIPTION: &'static str;
-    /// What it is for, in a few words of Chinese, for "你有哪些工具？".
-    const IN_CHINESE: &'static str;
+    /// What it is for in Chinese, unless that language's own list of purposes says.
+    const IN_CHINESE: &'static str = "";
     const EFFECT: Effect;
     type Args: Serialize + DeserializeOwned + JsonSchema;
     type Report: Report + Serialize;

@@ -7,7 +7,7 @@ use cap_std::fs::Dir;
 use ignore::WalkBuilder;
 
 use super::ToolError;
-use crate::language::Language;
+use crate::language::{Language, Message};
 
 const MAX_FILE_MEGABYTES: u64 = 8;
 
@@ -74,29 +74,14 @@ fn unread(error: io::Error) -> Unread {
 impl Unread {
     pub fn explain(self, path: &str, language: Language) -> ToolError {
         match self {
-            Self::Missing => ToolError::not_found(language.pick(
-                format!("There is no {path} among the documents or in the work folder."),
-                format!("已导入的文档和工作目录中都没有 {path}。"),
-            )),
-            Self::Outside => ToolError::refused(language.pick(
-                format!("I can't read {path}: it is outside the work folder."),
-                format!("不能读取 {path}：它在工作目录之外。"),
-            )),
-            Self::Hidden => ToolError::refused(language.pick(
-                format!("I can't read {path}: hidden and ignored files stay unread."),
-                format!("不能读取 {path}：隐藏文件和被忽略的文件不会被读取。"),
-            )),
-            Self::NotText => ToolError::refused(language.pick(
-                format!("I can't read {path}: it is not a text file. Try `kb ingest` on it."),
-                format!("不能读取 {path}：它不是文本文件。可以先用 `kb ingest` 导入。"),
-            )),
-            Self::TooLarge => ToolError::refused(language.pick(
-                format!("I can't read {path}: it is larger than {MAX_FILE_MEGABYTES} MB."),
-                format!("不能读取 {path}：它超过了 {MAX_FILE_MEGABYTES} MB。"),
-            )),
-            Self::Broken(cause) => ToolError::failed(
-                language.pick(format!("I can't read {path}: {cause}."), format!("不能读取 {path}：{cause}。")),
-            ),
+            Self::Missing => ToolError::not_found(language.say(Message::NoSuchFile { path })),
+            Self::Outside => ToolError::refused(language.say(Message::OutsideWorkFolder { path })),
+            Self::Hidden => ToolError::refused(language.say(Message::HiddenFile { path })),
+            Self::NotText => ToolError::refused(language.say(Message::NotText { path })),
+            Self::TooLarge => {
+                ToolError::refused(language.say(Message::FileTooLarge { path, megabytes: MAX_FILE_MEGABYTES }))
+            }
+            Self::Broken(cause) => ToolError::failed(language.say(Message::Unreadable { path, cause: &cause })),
         }
     }
 }

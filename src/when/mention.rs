@@ -4,21 +4,7 @@ use std::ops::Range;
 
 use super::said::{Clock, Part};
 use super::{Doubt, Scanner, Sentence, When, chinese, english};
-
-/// Words that introduce a time and go with it when it is taken out of the sentence.
-const LEAD_INS: &str = "at|on|by|for|around|about|approximately|roughly|exactly|before|until|till|\
-    from|between|@|在|于|到了|等到|大约|大概";
-const TAILS: &str = "sharp|on the dot|or so|ish|左右|前后|之前|以前|整|的时候|时候|准时";
-const JOINERS: &str = ",|、|-|~|(|)|of|and|or|to|的|到|至|或|或者|和";
-/// The time next to one of these is the reminder's own; another may be part of its text.
-const CUES_BEFORE: &str = "remind me|remind us|reminder|alarm|timer|alert me|ping me|notify me|\
-    nudge me|wake me|wake me up|提醒我|叫我|提醒";
-const CUES_AFTER: &str = "remind|提醒|叫我|叫醒|喊我|通知我|记得|请提醒|再提醒";
-/// What a reminder is for can tell which half of the day is meant.
-const OCCASIONS: &[(&str, Part)] = &[
-    ("wake|get up|breakfast|起床|叫醒|早饭|早餐|晨跑", Part::Morning),
-    ("dinner|supper|bed|晚饭|晚餐|睡觉", Part::Night),
-];
+use crate::language::phrases;
 
 /// A time found in a sentence.
 #[derive(Clone, Debug)]
@@ -79,7 +65,7 @@ pub fn find(text: &str) -> Option<Mention> {
     let main = (main < runs.len()).then(|| runs.remove(main))?;
 
     let mut when = main.when.clone();
-    let mut spans = vec![sentence.bytes(main.positions.clone())];
+    let mut taken = vec![main.positions.clone()];
     for other in runs {
         let earlier = other.positions.start < main.positions.start;
         let overlaps = (when.has_day() && other.when.has_day()) || (when.has_time() && other.when.has_time());
@@ -92,14 +78,42 @@ pub fn find(text: &str) -> Option<Mention> {
             }
         } else if other.when.margin.is_none() || other.when.has_time() {
             when.absorb(other.when);
-            spans.push(sentence.bytes(other.positions));
+            taken.push(other.positions);
         }
     }
     if when.part.is_none() && when.clock.is_some_and(|clock| !clock.settled) {
-        when.part = sentence.find(OCCASIONS);
+        when.part =
+            sentence.find(&[(phrases!(morning_occasion), Part::Morning), (phrases!(night_occasion), Part::Night)]);
     }
-    spans.sort_by_key(|span| span.start);
-    Some(Mention { when, spans })
+    taken.sort_by_key(|positions| positions.start);
+    if leaves_a_stray(sentence.scanner(), &taken) {
+        when.doubt.get_or_insert(Doubt::Unclear);
+    }
+    Some(Mention { when, spans: taken.into_iter().map(|positions| sentence.bytes(positions)).collect() })
+}
+
+/// Whether a number or a word of the calendar touches the time and nothing else. No rule read it, and it cannot be part of what
+/// the time is for, so the rest is not all that was said.
+fn leaves_a_stray(start: Scanner, taken: &[Range<usize>]) -> bool {
+    let touches_time = |mut s: Scanner| {
+        s.eat(",");
+        s.skip_spaces();
+        taken.iter().any(|positions| positions.contains(&s.at))
+    };
+    let ends_at = |at: usize, is_edge: &dyn Fn(Scanner) -> bool| {
+        let mut s = start;
+        s.at = at;
+        while !touches_time(s) && english::skip_stray(&mut s) {
+            if is_edge(s) {
+                return true;
+            }
+        }
+        false
+    };
+    let ends_request = |s: Scanner| touches_time(s) || s.closes_clause() || s.sees(phrases!(before_subject));
+    let after_cue = { start }.seek(|s| s.eat(phrases!(cue_before_time)).then_some(s.at));
+    taken.iter().any(|positions| ends_at(positions.end, &ends_request))
+        || after_cue.into_iter().chain([0]).any(|at| ends_at(at, &touches_time))
 }
 
 /// The time in a reply to a question about one, where "3", "pm" or "the second" is enough.
@@ -119,7 +133,7 @@ pub fn reply(text: &str) -> Option<When> {
 
 fn pass(s: &mut Scanner) -> Option<When> {
     s.eat("the");
-    let second = s.pick(&[("first|earlier|第一次|第一个", false), ("second|later one|第二次|第二个", true)])?;
+    let second = s.pick(&[(phrases!(first_pass), false), (phrases!(second_pass), true)])?;
     s.eat("one|time");
     Some(When { second_pass: Some(second), ..When::default() })
 }
@@ -145,9 +159,9 @@ fn run(s: &mut Scanner) -> Option<Run> {
     let start = *s;
     let (mut when, mut weight) = introduced(s, false)?;
     loop {
-        s.eat(TAILS);
+        s.eat(phrases!(after_time));
         let next = s.attempt(|s| {
-            while s.eat(JOINERS) {}
+            while s.eat(phrases!(within_time)) {}
             // "At 5pm about Friday's report" names no day.
             introduced(s, true).filter(|_| !(when.has_time() && s.sees("'s")))
         });
@@ -157,10 +171,10 @@ fn run(s: &mut Scanner) -> Option<Run> {
     }
     let mut after = *s;
     let before_comma = after.eat(",");
-    let (after_cue, before_cue) = (start.follows(CUES_BEFORE), after.sees(CUES_AFTER));
-    let is_topic = start.sees("about|for|before|until|till|from") && !when.has_time();
+    let (after_cue, before_cue) = (start.follows(phrases!(cue_before_time)), after.sees(phrases!(cue_after_time)));
+    let is_topic = start.sees(phrases!(before_topic)) && !when.has_time();
     let only_part = when.part.is_some() && !when.has_day() && !when.has_time();
-    if s.eat("'s|的") || (is_topic && !start.follows("reminder|alarm")) {
+    if s.eat(phrases!(possessive)) || (is_topic && !start.follows(phrases!(reminder))) {
         if weight > Weight::Loose {
             weight = Weight::Loose;
         }
@@ -180,6 +194,6 @@ fn introduced(s: &mut Scanner, continues: bool) -> Option<Phrase> {
             }
             return Some((when, weight));
         }
-        s.expect(LEAD_INS)?;
+        s.expect(phrases!(before_time))?;
     }
 }

@@ -2,18 +2,15 @@
 //!
 //! [`find`] reads what a sentence says into a [`When`], with no regard to the clock.
 //! [`When::instant`] then resolves it in the user's zone, or gives the [`Doubt`] to ask about.
-//! The scanner, numerals and places beneath the grammar also serve the tools' other phrases.
 
 mod calendar;
 mod chinese;
 mod doubt;
 mod english;
 mod mention;
-mod numerals;
 pub mod places;
 mod resolve;
 mod said;
-mod scanner;
 #[cfg(test)]
 mod tests;
 mod wording;
@@ -22,5 +19,6 @@ pub use calendar::Days;
 pub use doubt::Doubt;
 pub use mention::{find, reply};
 pub use said::When;
-pub use scanner::{Scanner, Sentence};
 pub use wording::{rfc3339, say_date, say_instant, say_zone};
+
+use crate::language::{Scanner, Sentence};

@@ -119,7 +119,8 @@ pub fn zone(name: &str) -> Option<TimeZone> {
     })
 }
 
-fn fixed(offset: &str) -> Option<TimeZone> {
+/// The zone of an offset such as `+08:00`.
+pub fn fixed(offset: &str) -> Option<TimeZone> {
     let (hours, minutes) = offset.split_once(':')?;
     let minutes = i32::from(minutes.parse::<u8>().ok()?) * if hours.starts_with('-') { -1 } else { 1 };
     let seconds = i32::from(hours.parse::<i8>().ok()?) * 3600 + minutes * 60;

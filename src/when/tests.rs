@@ -63,6 +63,7 @@ fn english_times() {
             ("on March 5th at 9:15", "2027-03-05T09:15"),
             ("the fifth of March 2028, 14:00", "2028-03-05T14:00"),
             ("on the 3rd at 11am", "2026-12-03T11:00"),
+            ("tuesday the twenty fourth six pm", "2026-11-24T18:00"),
             ("25/12 at 8am", "2026-12-25T08:00"),
             ("29 February at 8am", "2028-02-29T08:00"),
             ("the last Monday of May at 10am", "2027-05-31T10:00"),
@@ -127,6 +128,10 @@ fn what_is_missing_past_or_unclear_raises_its_doubt() {
             ("at 25:00", "Impossible"),
             ("at 9:75", "Impossible"),
             ("in 99999999999999 years at 9am", "Impossible"),
+            ("remind me tomorrow 9 41 12 to go", "Unclear"),
+            ("remind me twelve june seventy at 9am to go", "Unclear"),
+            ("remind me at 3pm the day before friday to go", "Unclear"),
+            ("remind me tomorrow at 8 in the pm to go", "Unclear"),
             ("at 3 or 4pm", "Several"),
             ("Monday 20 November at 9am", "Several"),
             ("明天三到五点", "Several"),
@@ -327,4 +332,29 @@ proptest! {
         let [month, day, hour, minute] = [month, day, hour, minute].map(in_chinese);
         prop_assert_eq!(resolve(&english, &now), resolve(&format!("{month}月{day}号下午{hour}点{minute}分"), &now));
     }
+}
+
+#[test]
+fn any_spelling_of_a_day_beside_any_of_a_time_is_read_rightly_or_asked_about() {
+    let days = "the twenty fourth|tuesday the twenty fourth|tuesday twenty fourth|tuesday twenty four|tuesday 24|tue 24th|\
+        the 24th|24th|twenty-fourth|november twenty fourth|november twenty four|nov 24|24 nov|twenty fourth of november|\
+        twenty four november|tuesday november the 24th|tuesday, 24 november 2026|11/24|24.11.2026|next tuesday|\
+        tuesday next week|tuesday of next week|next week tuesday|the 24th of this month|this month on the 24th|\
+        in six days|six days from now|november twenty fourth twenty twenty six|the fourth tuesday of november";
+    let times = "six twenty pm|6:20pm|6.20 pm|6 20 pm|620pm|18:20|1820|eighteen twenty|6:20|six twenty|twenty past six|\
+        twenty after six pm|six twenty in the evening|evening six twenty|6:20 p.m.|18h20|six-twenty p m|1820 hours|\
+        twenty minutes past six in the evening|forty minutes to seven pm";
+    let (now, mut wrong, mut read, mut all) = (at(WEDNESDAY), Vec::new(), 0, 0);
+    for (day, time) in days.split('|').flat_map(|day| times.split('|').map(move |time| (day, time))) {
+        for said in [format!("{day} {time}"), format!("{day} at {time}"), format!("at {time} on {day}")] {
+            all += 1;
+            match resolve(&format!("remind me {said} to call Ana"), &now).map(|at| rfc3339(&at)) {
+                Ok(at) if at.starts_with("2026-11-24T18:20") => read += 1,
+                Ok(at) => wrong.push(format!("{said}: {at}")),
+                Err(_) => {}
+            }
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong:#?}");
+    assert!(read * 4 > all * 3, "only {read} of {all} were read");
 }

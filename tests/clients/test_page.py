@@ -96,6 +96,12 @@ def test_ask_open_the_citation_and_resume_by_keyboard(visit: Visit, team: Served
     expect(page.locator("#reader-text")).to_contain_text("Bristol")
 
 
+def test_times_are_in_the_browsers_zone(visit: Visit, team: Served, token: str) -> None:
+    page = visit(team, token, timezone_id="Pacific/Auckland")
+    ask(page, "What time is it?")
+    expect(page.locator(".answer")).to_contain_text("Pacific/Auckland")
+
+
 def test_code_and_tables_are_set_apart(visit: Visit, team: Served) -> None:
     page = visit(team, team.kb.add_token("runbooks", "--collections", "ops"))
     ask(page, "How do I roll back?")

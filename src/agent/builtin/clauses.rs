@@ -1,7 +1,11 @@
 //! Cuts a sentence into its requests.
 
-use super::wording::{bare, is_question, length, points_back};
+use super::wording::{bare, is_filler, is_question, length, names_a_change, points_back};
+use super::{slots, weighing};
+use crate::agent::act::{Act, Acts};
 use crate::agent::intent::{Intent, Scores};
+use crate::language::{cue, forms};
+use crate::tools::{arithmetic, place};
 
 /// A tool's request has to be at least this clear to be cut from the words around it.
 const CLEAR: f32 = 0.7;
@@ -29,54 +33,30 @@ pub fn split(sentence: &str) -> Vec<Clause<'_>> {
 
 /// What comes before a condition, the condition, and the change to reminders that hangs on it.
 fn conditional(sentence: &str) -> Option<(&str, &str, &str)> {
-    let forms = [
-        pattern!(
-            r"(?i)^(?:(?<before>.*?)[,;.?]? +(?:and |but |then )?)??(?:if|in case) (?<condition>.+?)(?:,? then |, *| )",
-            r"(?<action>(?:please |can you |could you )?(?:remind me|(?:set|add|create) (?:a |an )|cancel |delete |wake me|ping me).*)$"
-        ),
-        pattern!(
-            r"^(?<before>.*?)(?:如果|要是|假如|若是?|万一)(?<condition>.+?)(?:的话)?(?:[，, ]+(?:就|则|那就)?|就|则)(?<action>.*(?:提醒|叫我).*)$"
-        ),
-        pattern!(
-            r"^(?<before>.*?)(?:如果|要是|假如|若是?|万一)(?<condition>.+?)(?:的话)?(?<action>(?:请|记得)?(?:提醒|叫)我.*)$"
-        ),
-        pattern!(
-            r"^(?:(?<before>.*)[，,。；？])?(?<condition>[^，,。；？]+?)(?:的话[，,]?就?|就)(?<action>.*提醒我.*)$"
-        ),
-        pattern!(
-            r"(?i)^(?:(?<before>.*?)[,;.?]? +(?:and |then )?)??(?<action>(?:remind me|set a reminder|cancel ).*?),? (?:but )?(?:only )?(?:if|in case) (?<condition>.+)$"
-        ),
-    ];
-    if !pattern!("(?i)remind|alarm|wake me|ping me|提醒|叫我").is_match(sentence) {
+    if !cue!(reminding).is_match(sentence) {
         return None;
     }
-    forms.into_iter().enumerate().find_map(|(form, pattern)| {
+    let stated = forms!(condition_first).iter().map(|form| (form, true));
+    stated.chain(forms!(condition_implied).iter().map(|form| (form, false))).find_map(|(pattern, has_if)| {
         let found = pattern.captures(sentence)?;
         let part = |name| found.name(name).map_or("", |part| bare(part.as_str()));
         let (condition, action) = (part("condition"), part("action"));
         // Without an "if" at its head, only the weather is taken for a condition.
-        let is_condition = is_about_weather(condition)
-            || (form < 3 && !pattern!("(?i)you (?:can|could|would)|possible|可以|方便").is_match(condition));
-        let is_part_of_reminder = pattern!(r"(?i) (?:check|see|ask|ask \S+|find out)$").is_match(action);
+        let is_condition = is_about_weather(condition) || (has_if && !cue!(courtesy).is_match(condition));
+        let is_part_of_reminder = cue!(checking).is_match(action);
         let changes_reminders = matches!(Scores::of(action).best(), Intent::AddReminder | Intent::CancelReminder);
-        (is_condition && changes_reminders && !is_part_of_reminder).then(|| (part("before"), condition, action))
+        (is_condition && changes_reminders && !is_part_of_reminder && Acts::of(action).may_be_request())
+            .then(|| (part("before"), condition, action))
     })
 }
 
 pub fn is_about_weather(condition: &str) -> bool {
-    pattern!(
-        r"(?i)(?-u:\b)(?:rain|snow|sun(?:ny|shine)|cloud|wind[y ]|storm|thunder|fog|frost|freez|cold|hot|warm|chilly|degrees|temperature|weather|shower|drizzl|dry|wet|below|above)",
-        r"|[雨雪晴阴风雾冷热]|降温|气温|温度|天气|[低高]于|零下|°"
-    )
-    .is_match(condition)
+    cue!(weather).is_match(condition)
 }
 
 /// Cuts at each joint that has a request of its own on both sides.
 fn requests(text: &str) -> Vec<&str> {
-    let joint = pattern!(
-        r"(?i)(?:[,;?!.] +|[，；？！。,;]| +(?:and|then|also|plus) +|然后|顺便|另外|并且|同时|以及|并)",
-        r"(?: *(?:(?:and|then|also|plus),? |然后|顺便|另外|并且|还有|同时|再))*"
-    );
+    let joint = cue!(joint);
     // Each joint costs two classifications, so a pasted page is not cut at all its commas.
     let joints: Vec<_> = joint.find_iter(text).take(16).collect();
     let mut clauses = Vec::new();
@@ -98,39 +78,45 @@ fn stand_apart(left: &str, joint: &str, right: &str) -> bool {
     let (Some(first), Some(second)) = (request(left), request(right)) else { return false };
     let is_comma = matches!(joint.trim(), "," | "，");
     match (first, second) {
+        // "Forget everything. What does that do?" asks about the first part.
+        (_, Intent::Search | Intent::Explain) if first.writes() && points_back(right) => false,
         (Intent::Search, Intent::Search) => !is_comma && !points_back(right),
         // "Remind me to buy milk and check the weather" is one reminder.
-        (Intent::AddReminder, _) if joint.trim() == "and" || joint == "并" => {
-            is_question(right) || pattern!("(?i)remind|提醒").is_match(right)
+        (Intent::AddReminder, _) if cue!(bare_and).is_match(joint) => {
+            is_question(right) || cue!(reminding).is_match(right)
         }
-        (Intent::Calculate, Intent::Calculate) => is_question(right) || !is_comma && joint.trim() != "and",
-        (Intent::Weather, Intent::Weather) => {
-            crate::tools::place::known(right).is_some() && crate::tools::place::known(left).is_some()
-        }
+        (Intent::Calculate, Intent::Calculate) => is_question(right) || !is_comma && !cue!(bare_and).is_match(joint),
+        (Intent::Weather, Intent::Weather) => place::known(right).is_some() && place::known(left).is_some(),
         (Intent::Config | Intent::System | Intent::ListReminders | Intent::ListDocuments, _) => first != second,
         _ => true,
     }
 }
 
-/// What `text` asks for, if it could be said alone.
+/// What `text` asks for or about, if it could be said alone. Context cannot, and stays with its request.
 fn request(text: &str) -> Option<Intent> {
     let text = bare(text);
-    let scores = Scores::of(text);
-    let is_request = match scores.best() {
-        _ if length(text) < 2
-            || pattern!(r"(?i)^(?:if|when|while|after|before|although) (?:the|a|it|i|we)\b|^(?:如果|当|假如)")
-                .is_match(text) =>
-        {
-            false
+    if length(text) < 2 || cue!(subordinate).is_match(text) {
+        return None;
+    }
+    let acts = Acts::of(text);
+    let scores = weighing::weighed(text, acts, Scores::of(text), "");
+    let is_clear = scores.confidence() >= CLEAR;
+    match scores.best() {
+        // Beside a question, "I live in Spain" is its context.
+        Intent::Remember if !cue!(keeping).is_match(text) => None,
+        intent if intent.writes() => (is_clear && acts.is_plain_request() && names_a_change(text)).then_some(intent),
+        Intent::Calculate if is_clear => arithmetic::expression(text, None).map(|_| Intent::Calculate),
+        Intent::Search | Intent::Unsupported => {
+            (length(text) >= 3 && (is_question(text) || cue!(lookup).is_match(text))).then_some(Intent::Search)
         }
-        Intent::Search => {
-            length(text) >= 3
-                && (is_question(text) || pattern!("(?i)^(?:look up|find|search) |^(?:帮我)?查").is_match(text))
+        intent if intent.is_small_talk() => None,
+        // "It is raining" tells, and "on Friday" and "in a.csv" are only arguments.
+        intent if is_clear && !is_filler(&slots::time(text).1.replace(&slots::file(text).unwrap_or_default(), "")) => {
+            let is_its_own = weighing::foreign_words(intent, text, "") == 0.0;
+            (is_question(text) || (is_its_own && matches!(acts.best(), Act::Question | Act::Request))).then_some(intent)
         }
-        Intent::Remember if pattern!("(?i)^i'm |^i am |^我在").is_match(text) => false,
-        intent => !intent.is_small_talk() && intent != Intent::Unsupported && scores.confidence() >= CLEAR,
-    };
-    is_request.then(|| scores.best())
+        _ => (length(text) >= 3 && is_question(text)).then_some(Intent::Search),
+    }
 }
 
 #[cfg(test)]
@@ -174,6 +160,15 @@ mod tests {
             "If I resign, what happens to my pension and my shares?",
             "What is the difference between a lease and a licence?",
             "add 12 and 30",
+            "设置一个提醒，后天下午两点面试",
+            "In staff.csv, who joined first?",
+            "In 1998, who chaired the board?",
+            "Tomorrow at 9am, please remind me to water the fern",
+            "How much is the kettle and is it cordless?",
+            "I work in Spain. Is the gym paid for?",
+            "I live in Bristol. Will it rain today?",
+            "It is raining, can I work from home?",
+            "我住在苏州，有没有班车？",
             "如果下雨，比赛会取消吗？",
         ] {
             assert_eq!(shown(sentence), sentence);

@@ -1,11 +1,15 @@
 //! Takes a sentence as the answer to the question that kb asked.
 
+use super::consent::Consent;
+use super::plan::Waiting;
 use super::reader::Reader;
 use super::remark::Remark;
 use super::slots;
-use super::task::{Goal, Task, Waiting};
+use super::task::{Goal, Task};
 use super::wording::{bare, fragment, is_filler, is_question, length};
+use crate::agent::act::{Act, Acts};
 use crate::agent::intent::{Intent, Scores};
+use crate::language::cue;
 use crate::tools::{arithmetic, place};
 use crate::when;
 
@@ -15,18 +19,35 @@ const NEW_REQUEST: f32 = 0.8;
 impl Reader<'_> {
     /// The waiting tasks with `reply` filled in, or `None` if the user has moved on.
     pub(super) fn complete_waiting(&self, reply: &str) -> Option<Vec<Task>> {
-        let Waiting { task, after, just_asked } = self.memory.thread.waiting.as_ref()?;
-        let scores = Scores::of(reply);
-        let goal = match self.plain_answer(&task.goal, reply, *just_asked) {
-            Some(goal) => Some(goal),
-            None if !just_asked => None,
-            None if gives_up(reply, &scores, &task.goal) => {
-                return Some(vec![Task::new(reply, Goal::Say(Remark::Dropped))]);
-            }
-            None if is_question(reply) => None,
-            None => loose_answer(&task.goal, reply, &scores),
+        let Waiting { task, after, just_asked, is_offer } = self.memory.thread.waiting.as_ref()?;
+        let (scores, acts) = (Scores::of(reply), Acts::of(reply));
+        let dropped = || {
+            let remark = if *is_offer { Remark::Unchanged } else { Remark::Dropped };
+            Some(vec![Task::new(reply, Goal::Say(remark))])
         };
-        goal.map(|goal| [Task { goal, ..task.clone() }].into_iter().chain(after.iter().cloned()).collect())
+        if *is_offer && cue!(agreement).is_match(bare(reply)) {
+            let confirmed = |task: &Task| Task { consent: Consent::Confirmed, ..task.clone() };
+            return Some([task].into_iter().chain(after).map(confirmed).collect());
+        }
+        // "Not at 5pm" and "don't cancel the second one" hold an answer, and are none.
+        let writes = matches!(task.goal, Goal::Remind { .. } | Goal::Cancel { .. } | Goal::Remember { .. });
+        let wants_text = matches!(task.goal, Goal::Remind { text: None, .. }) && !cue!(reminding).is_match(reply);
+        if (writes || *is_offer) && !wants_text && acts.best() == Act::Prohibition && cue!(negation).is_match(reply) {
+            return just_asked.then(dropped)?;
+        }
+        let answer = self.plain_answer(&task.goal, reply, *just_asked).filter(|_| {
+            let is_only_asked = acts.best() == Act::Question && is_question(reply) && fragment(reply).is_none();
+            !(writes && is_only_asked) && (!is_offer || matches!(task.goal, Goal::Remind { .. }))
+        });
+        let (goal, consent) = match answer {
+            Some(goal) if task.consent == Consent::Doubtful => (goal, Consent::Confirmed),
+            Some(goal) => (goal, task.consent),
+            None if !just_asked => return None,
+            None if gives_up(reply, &scores, &task.goal) => return dropped(),
+            None if *is_offer || is_question(reply) => return None,
+            None => (loose_answer(&task.goal, reply, &scores)?, task.consent),
+        };
+        Some([Task { goal, consent, ..task.clone() }].into_iter().chain(after.iter().cloned()).collect())
     }
 
     /// A reply that is nothing but a time, a place or a choice. The first two count even after
@@ -71,8 +92,8 @@ fn gives_up(reply: &str, scores: &Scores, goal: &Goal) -> bool {
         && !matches!(goal, Goal::Cancel { .. })
         && slots::cancel_target(reply).is_none();
     calls_it_off
-        || (scores.best() == Intent::Decline && scores.confidence() > 0.5)
-        || pattern!("(?i)^(?:no|nope|no thanks|none|neither|不|不用了?)$").is_match(bare(reply))
+        || (matches!(scores.best(), Intent::Decline | Intent::Undo) && scores.confidence() > 0.5)
+        || cue!(refusal).is_match(bare(reply))
 }
 
 /// Any other reply that is not a request of its own.
@@ -103,9 +124,8 @@ fn loose_answer(goal: &Goal, reply: &str, scores: &Scores) -> Option<Goal> {
         }
         Goal::Remind { text: None, when } if !is_request || scores.best() == Intent::AddReminder => {
             let (time, rest) = slots::time(reply);
-            let subject = pattern!("(?i)^(?:to|about|that) ").replace(bare(&rest), "").into_owned();
-            let text =
-                if pattern!("(?i)remind|提醒").is_match(reply) { slots::reminder_text(&rest) } else { Some(subject) };
+            let subject = cue!(before_subject).replace(bare(&rest), "").into_owned();
+            let text = if cue!(reminding).is_match(reply) { slots::reminder_text(&rest) } else { Some(subject) };
             Some(Goal::Remind { text: text.filter(|text| !text.is_empty()), when: when.clone().amended(time) })
         }
         Goal::Remind { text, when } => {

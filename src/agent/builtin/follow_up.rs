@@ -2,15 +2,19 @@
 
 use serde_json::Value;
 
+use super::consent::Consent;
 use super::query::search_instead;
 use super::reader::Reader;
 use super::remark::Remark;
 use super::slots;
 use super::task::{Condition, Goal, Task};
+use super::weighing::foreign_words;
 use super::wording::{bare, fragment, is_filler, points_back};
+use crate::agent::act::Acts;
 use crate::agent::intent::{Intent, Scores};
 use crate::document::Passage;
 use crate::error::Result;
+use crate::language::cue;
 use crate::tools::{AddReminder, Calculate, CancelReminder, FileRead, ListReminders, Tool, arithmetic, place};
 use crate::when;
 
@@ -30,9 +34,7 @@ impl<'a> Reader<'a> {
                     None => None,
                 },
                 Goal::Config | Goal::System => fragment(sentence)
-                    .filter(|subject| {
-                        pattern!("(?i)cpu|memory|ram|model|tool|context|内存|模型|工具|上下文").is_match(subject)
-                    })
+                    .filter(|subject| cue!(about_machine).is_match(subject))
                     .map(|_| vec![Task::new(sentence, task.goal.clone())]),
                 _ => None,
             };
@@ -84,27 +86,31 @@ impl<'a> Reader<'a> {
     fn another_time(&self, last: &Task, sentence: &str) -> Option<Vec<Task>> {
         let Goal::Remind { text, when } = &last.goal else { return None };
         let id = self.last_result_of::<AddReminder>()?["id"].as_i64()?;
-        let moving = pattern!(
-            r"(?i)(?:make|change|move|push|reschedule) (?:it|that|the reminder)|actually|instead|i meant|^no,|改[成到为]|换[成到]|推迟到|提前到|不对"
-        );
+        let moving = cue!(moving);
         let rest = moving.replace_all(sentence, " ");
         let (time, left_over) = match when::find(&rest) {
             Some(mention) => (mention.when.clone(), mention.remove_from(&rest)),
             None if moving.is_match(sentence) => (when::reply(&rest)?, rest.replace(|c: char| c.is_ascii_digit(), "")),
             None => return None,
         };
-        if !is_filler(&left_over.replace("还是", "")) {
+        let acts = Acts::of(sentence);
+        if !is_filler(&left_over) || !acts.may_be_request() {
             return None;
         }
-        let add = Task::new(sentence, Goal::Remind { text: text.clone(), when: when.clone().amended(time) });
+        let consent = Consent::of(acts);
+        let add = Task {
+            consent,
+            ..Task::new(sentence, Goal::Remind { text: text.clone(), when: when.clone().amended(time) })
+        };
         let cancel = Task {
             condition: Some(Condition::Succeeded),
+            consent,
             ..Task::new(sentence, Goal::Cancel { id: Some(id), text: None })
         };
         if moving.is_match(sentence) {
             Some(vec![add, cancel])
         } else {
-            pattern!("(?i)too|also|也").is_match(sentence).then(|| vec![add])
+            cue!(also).is_match(sentence).then(|| vec![add])
         }
     }
 
@@ -112,21 +118,20 @@ impl<'a> Reader<'a> {
     fn calculate_on(&self, sentence: &str) -> Option<Vec<Task>> {
         let expression = arithmetic::expression(sentence, Some(self.last_result()?))?;
         let needs_result = arithmetic::expression(sentence, None).as_ref() != Some(&expression);
-        needs_result.then(|| vec![Task::new(sentence, Goal::Calculate { expression: Some(expression) })])
+        let is_only_a_sum =
+            !cue!(reminding).is_match(sentence) && foreign_words(Intent::Calculate, sentence, "") <= 1.0;
+        (needs_result && is_only_a_sum)
+            .then(|| vec![Task::new(sentence, Goal::Calculate { expression: Some(expression) })])
     }
 
     /// A file that the sentence names, or else the one just cited.
     pub(super) fn reading(&self, text: &str) -> Goal {
         match slots::file(text) {
             None if asks_for_more(text) => self.read_on(),
-            None if points_back(text)
-                || pattern!("(?i)the (?:whole|full|source|file|document)|那份|全文|原文").is_match(text) =>
-            {
-                Goal::Read {
-                    path: self.last_cited().map(|passage| passage.path.clone()),
-                    from_line: slots::from_line(text),
-                }
-            }
+            None if points_back(text) || cue!(cited_file).is_match(text) => Goal::Read {
+                path: self.last_cited().map(|passage| passage.path.clone()),
+                from_line: slots::from_line(text),
+            },
             path => Goal::Read { path, from_line: slots::from_line(text) },
         }
     }
@@ -160,7 +165,7 @@ impl<'a> Reader<'a> {
     }
 
     fn speaks_of_reminders(&self, text: &str) -> bool {
-        pattern!("(?i)remind|alarm|timer|提醒|闹钟").is_match(text) || self.last_result_of::<ListReminders>().is_some()
+        cue!(reminding).is_match(text) || self.last_result_of::<ListReminders>().is_some()
     }
 
     /// The reminder that a number, or a place in the list just shown, picks out.
@@ -195,16 +200,12 @@ impl<'a> Reader<'a> {
 }
 
 fn asks_for_more(sentence: &str) -> bool {
-    pattern!(
-        r"(?i)^(?:please )?(?:(?:tell me |show me |read )?more|go on|continue(?: reading.*)?|keep (?:reading|going)|read on|(?:show )?(?:the )?next(?: part.*)?",
-        r"|继续读?|接着.*|再?详细.{0,2}|再多说一?点|还有呢|.*下一部分)(?: please)?$"
-    )
-    .is_match(bare(sentence))
+    cue!(more).is_match(bare(sentence))
 }
 
 /// Whether the "the weather" of "and the weather?" asks for a tool of its own.
 fn is_request(subject: &str) -> bool {
     let scores = Scores::of(subject);
-    let names_a_tool = pattern!("(?i)weather|forecast|the (?:time|date)$|remind|天气|提醒|现在").is_match(subject);
+    let names_a_tool = cue!(tool_subject).is_match(subject);
     names_a_tool && scores.best() != Intent::Search
 }

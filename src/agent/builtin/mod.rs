@@ -3,20 +3,26 @@
 
 mod clauses;
 mod completion;
+mod consent;
+mod explanation;
 mod follow_up;
+mod plan;
 mod query;
 mod reader;
 mod remark;
+mod routing;
 mod slots;
 mod task;
+mod weighing;
 mod wording;
 
+pub use self::plan::{Plan, Thread, Waiting};
 pub use self::reader::Reader;
 use self::remark::Remark;
 use self::task::{Condition, Move, Task};
-pub use self::task::{Plan, Thread, Waiting};
 use super::{Action, Executed, Planner, Reply, Report, Run, Status, Step, extractive};
 use crate::error::Result;
+use crate::language::Message;
 use crate::tools::{Call, Effect, Failure, Forecast, Found, Output, Remember, Snapshot, Tool};
 
 pub const NAME: &str = "builtin";
@@ -34,6 +40,8 @@ enum Progress<'a> {
     /// Hangs on a task that has not finished.
     Blocked,
     Asks(Call, String),
+    /// A change in words, which waits for a yes.
+    Offers(String),
     Done(&'a Executed),
     Says(Remark),
     /// Was to follow a call that failed.
@@ -70,8 +78,9 @@ impl Builtin<'_> {
     /// The tasks that the reply leaves waiting for the user.
     pub fn waiting(&self, run: &Run) -> Option<Waiting> {
         let tasks = self.plan.tasks.iter().zip(self.progress(run));
-        let open = tasks.filter(|(_, progress)| matches!(progress, Progress::Asks(..) | Progress::Blocked));
-        Waiting::of(open.map(|(task, _)| task.clone()))
+        let open = tasks
+            .filter(|(_, progress)| matches!(progress, Progress::Asks(..) | Progress::Offers(_) | Progress::Blocked));
+        Waiting::of(open.map(|(task, _)| task.clone()), self.snapshot)
     }
 
     fn progress<'r>(&self, run: &'r Run) -> Vec<Progress<'r>> {
@@ -86,7 +95,11 @@ impl Builtin<'_> {
     }
 
     fn progress_of<'r>(&self, task: &Task, run: &'r Run, unclaimed: &mut Vec<&'r Executed>) -> Progress<'r> {
-        let (call, question) = match task.next_move(self.snapshot) {
+        // A cancellation that has run would by now describe another reminder, or none.
+        let has_run = task.call(self.snapshot).is_some_and(|call| run.calls().any(|executed| executed.call == call));
+        let next = if has_run { task.consented_move(self.snapshot) } else { task.next_move(self.snapshot) };
+        let (call, question) = match next {
+            Move::Offer(change) => return Progress::Offers(change),
             Move::Say(remark) => return Progress::Says(remark),
             Move::Call(call) => (call, None),
             Move::AskTime(call, question) => (call, Some(question)),
@@ -144,11 +157,23 @@ impl Builtin<'_> {
         if progress.iter().any(|progress| matches!(progress, Progress::Ready(_))) {
             append(&mut reply, Remark::OutOfRounds.reply(run.language, run.memory));
         }
-        if let Some(Progress::Asks(call, question)) =
-            progress.iter().find(|progress| matches!(progress, Progress::Asks(..)))
-        {
-            append(&mut reply, Reply::new(Status::NeedsInput, question));
-            reply.waiting = Some(call.clone());
+        let mut open = self.plan.tasks.iter().zip(progress);
+        match open.find(|(_, progress)| matches!(progress, Progress::Asks(..) | Progress::Offers(_))) {
+            Some((_, Progress::Asks(call, question))) => {
+                append(&mut reply, Reply::new(Status::NeedsInput, question));
+                reply.waiting = Some(call.clone());
+            }
+            Some((task, Progress::Offers(first))) => {
+                let others = open.filter_map(|(task, progress)| match (progress, task.next_move(self.snapshot)) {
+                    (Progress::Offers(_) | Progress::Blocked, Move::Offer(change)) => Some(change),
+                    _ => None,
+                });
+                let changes: String = [first.clone()].into_iter().chain(others).map(|it| format!("\n- {it}")).collect();
+                let question = run.language.say(Message::Offer { changes: &changes });
+                append(&mut reply, Reply::new(Status::NeedsInput, question));
+                reply.waiting = task.call(self.snapshot);
+            }
+            _ => {}
         }
         reply
     }
@@ -178,7 +203,9 @@ impl Builtin<'_> {
 /// Why a task may not run after the one before it, or `None` if it may.
 fn held_back<'r>(condition: &Condition, before: Option<&Progress>, snapshot: &Snapshot) -> Option<Progress<'r>> {
     let output = match before? {
-        Progress::Ready(_) | Progress::Blocked | Progress::Asks(..) => return Some(Progress::Blocked),
+        Progress::Ready(_) | Progress::Blocked | Progress::Asks(..) | Progress::Offers(_) => {
+            return Some(Progress::Blocked);
+        }
         Progress::Done(executed) => executed.outcome.as_ref().ok(),
         Progress::Says(_) | Progress::Moot => None,
     };

@@ -1,16 +1,17 @@
 //! What the user asked for, in a form that a later turn can add to.
 
+use jiff::ZonedDateTime;
 use jiff::civil::Time;
 use serde::{Deserialize, Serialize};
 
+use super::consent::Consent;
 use super::remark::Remark;
-use crate::agent::Wanted;
 use crate::tools::{
     AddReminder, AddReminderArgs, Calculate, CalculateArgs, Call, CancelReminder, CancelReminderArgs, FileRead,
     GetCurrentTime, GetWeather, ListArgs, ListDocuments, ListReminders, LlmConfig, NoArgs, ReadArgs, Remember,
-    RememberArgs, SearchArgs, SearchKnowledge, Snapshot, SystemInfo, TimeArgs, WeatherArgs,
+    RememberArgs, SearchArgs, SearchKnowledge, Snapshot, SystemInfo, TimeArgs, Undo, WeatherArgs,
 };
-use crate::when::{self, When};
+use crate::when::{self, Doubt, When};
 
 /// When a reminder that hangs on a day's forecast is due, if neither it nor a preference says.
 const BEFORE_GOING_OUT: Time = Time::constant(8, 0, 0, 0);
@@ -23,6 +24,8 @@ pub struct Task {
     pub goal: Goal,
     /// What the task before it has to show for this one to run.
     pub condition: Option<Condition>,
+    #[serde(default)]
+    pub consent: Consent,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -67,6 +70,7 @@ pub enum Goal {
         key: String,
         value: String,
     },
+    Undo,
     Say(Remark),
 }
 
@@ -83,16 +87,30 @@ pub enum Move {
     Call(Call),
     /// The call so far, and the question that settles its time.
     AskTime(Call, String),
+    /// A change in words, which waits for a yes.
+    Offer(String),
     Say(Remark),
 }
 
 impl Task {
     pub fn new(words: &str, goal: Goal) -> Self {
-        Self { words: words.to_owned(), goal, condition: None }
+        Self { words: words.to_owned(), goal, condition: None, consent: Consent::Plain }
+    }
+
+    pub fn next_move(&self, snapshot: &Snapshot) -> Move {
+        self.instead_of_writing(snapshot).unwrap_or_else(|| self.consented_move(snapshot))
+    }
+
+    /// The call that the task comes to, now or once the user has said more.
+    pub fn call(&self, snapshot: &Snapshot) -> Option<Call> {
+        match self.consented_move(snapshot) {
+            Move::Call(call) | Move::AskTime(call, _) => Some(call),
+            Move::Offer(_) | Move::Say(_) => None,
+        }
     }
 
     /// Fills what the user left out from the clock and the preferences.
-    pub fn next_move(&self, snapshot: &Snapshot) -> Move {
+    pub(super) fn consented_move(&self, snapshot: &Snapshot) -> Move {
         Move::Call(match self.goal.clone() {
             Goal::Search { query, path, or_else, follows } => {
                 Call::to::<SearchKnowledge>(&SearchArgs { query, path, k: None, or_else, follows })
@@ -115,11 +133,7 @@ impl Task {
                 })
             }
             Goal::Remind { text, when } => {
-                // With no day named the forecast is today's, and tomorrow morning is too late for it.
-                let is_in_time = when.has_day() || snapshot.now.time() < BEFORE_GOING_OUT;
-                let on_forecast =
-                    (is_in_time && matches!(self.condition, Some(Condition::Weather(_)))).then_some(BEFORE_GOING_OUT);
-                let at = when.instant(&snapshot.now, snapshot.preferences.reminder_time().or(on_forecast));
+                let at = self.due(&when, snapshot);
                 let call = Call::to::<AddReminder>(&AddReminderArgs {
                     text: text.clone(),
                     at: at.as_ref().ok().map(when::rfc3339),
@@ -132,8 +146,21 @@ impl Task {
             Goal::ListReminders => Call::to::<ListReminders>(&NoArgs {}),
             Goal::Cancel { id, text } => Call::to::<CancelReminder>(&CancelReminderArgs { id, text }),
             Goal::Remember { key, value } => Call::to::<Remember>(&RememberArgs { key, value }),
+            Goal::Undo => Call::to::<Undo>(&NoArgs {}),
             Goal::Say(remark) => return Move::Say(remark),
         })
+    }
+
+    pub(super) fn due(&self, when: &When, snapshot: &Snapshot) -> Result<ZonedDateTime, Doubt> {
+        // With no day named the forecast is today's, and tomorrow morning is too late for it.
+        let is_in_time = when.has_day() || snapshot.now.time() < BEFORE_GOING_OUT;
+        let on_forecast =
+            (is_in_time && matches!(self.condition, Some(Condition::Weather(_)))).then_some(BEFORE_GOING_OUT);
+        when.instant(&snapshot.now, snapshot.preferences.reminder_time().or(on_forecast))
+    }
+
+    pub fn is_offer(&self, snapshot: &Snapshot) -> bool {
+        matches!(self.instead_of_writing(snapshot), Some(Move::Offer(_)))
     }
 
     /// Whether nothing is left to ask the user, as far as can be told without calling the tool.
@@ -143,7 +170,7 @@ impl Task {
             Goal::Read { path: None, .. } | Goal::Calculate { expression: None } | Goal::Remind { text: None, .. } => {
                 false
             }
-            _ => !matches!(self.next_move(snapshot), Move::AskTime(..)),
+            _ => !matches!(self.next_move(snapshot), Move::AskTime(..) | Move::Offer(_)),
         }
     }
 
@@ -154,87 +181,7 @@ impl Task {
         }
     }
 
-    fn is_small_talk(&self) -> bool {
+    pub fn is_small_talk(&self) -> bool {
         matches!(self.goal, Goal::Say(_))
-    }
-}
-
-/// The tasks of one turn, in the order spoken.
-#[derive(Debug)]
-pub struct Plan {
-    pub(super) tasks: Vec<Task>,
-    /// Whether the turn answers or gives up the request that was waiting.
-    pub(super) ends_wait: bool,
-}
-
-impl Plan {
-    pub fn wanted(&self, snapshot: &Snapshot) -> Vec<Wanted> {
-        let wanted = |task: &Task| match task.next_move(snapshot) {
-            Move::Call(call) | Move::AskTime(call, _) => {
-                Some(Wanted { call, complete: task.is_complete(snapshot), conditional: task.condition.is_some() })
-            }
-            Move::Say(_) => None,
-        };
-        self.tasks.iter().filter_map(wanted).collect()
-    }
-
-    /// The first task that lacks an argument, with those that hang on it.
-    pub fn unfinished(&self, snapshot: &Snapshot) -> Option<Waiting> {
-        let first = self.tasks.iter().position(|task| !task.is_complete(snapshot))?;
-        let dependent = self.tasks[first + 1..].iter().take_while(|task| task.condition.is_some());
-        Waiting::of([&self.tasks[first]].into_iter().chain(dependent).cloned())
-    }
-
-    pub fn erases_conversation(&self) -> bool {
-        self.tasks.iter().any(|task| matches!(task.goal, Goal::Say(Remark::ConversationErased)))
-    }
-}
-
-/// A task that the user has been asked about.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Waiting {
-    pub(super) task: Task,
-    /// Tasks that cannot run before it.
-    pub(super) after: Vec<Task>,
-    /// Whether the question was the last thing said.
-    pub(super) just_asked: bool,
-}
-
-impl Waiting {
-    pub(super) fn of(tasks: impl IntoIterator<Item = Task>) -> Option<Self> {
-        let mut tasks = tasks.into_iter();
-        // The user is asked about a task only once its condition has held.
-        let task = Task { condition: None, ..tasks.next()? };
-        Some(Self { task, after: tasks.collect(), just_asked: true })
-    }
-}
-
-/// What a follow-up can refer to.
-#[derive(Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Thread {
-    /// The tasks of the last turn that was more than small talk.
-    pub(super) last: Vec<Task>,
-    /// The last place spoken of, for "there".
-    pub(super) place: Option<String>,
-    pub(super) waiting: Option<Waiting>,
-}
-
-impl Thread {
-    pub fn advance(&mut self, plan: Plan, waiting: Option<Waiting>) {
-        let still_waiting =
-            self.waiting.take().filter(|_| !plan.ends_wait).map(|waiting| Waiting { just_asked: false, ..waiting });
-        self.waiting = waiting.or(still_waiting);
-        for task in &plan.tasks {
-            self.place = task.place().map(str::to_owned).or(self.place.take());
-        }
-        if !plan.tasks.iter().all(Task::is_small_talk) {
-            self.last = plan.tasks;
-        }
-    }
-
-    /// The words of the request that waits for the user.
-    pub fn waiting_for(&self) -> Option<&str> {
-        self.waiting.as_ref().map(|waiting| waiting.task.words.as_str())
     }
 }

@@ -1,6 +1,8 @@
 //! The shape of a sentence, whatever it is about.
 
-use crate::language::is_han;
+use regex::Regex;
+
+use crate::language::{cue, is_han};
 
 /// Drops spaces and the marks that stand between and after clauses.
 pub fn bare(text: &str) -> &str {
@@ -8,7 +10,8 @@ pub fn bare(text: &str) -> &str {
     text.trim_start_matches(is_mark).trim_end_matches(|c| is_mark(c) || c == '.')
 }
 
-/// Full-width letters and digits, as a Chinese input method types them, become the usual ones.
+/// Full-width letters and digits, as a Chinese input method types them, become the usual ones. Spaces
+/// between all the Chinese words, as dictation leaves them, go.
 pub fn narrow(text: &str) -> String {
     let narrow = |c: char| match c {
         '０'..='９' | 'Ａ'..='Ｚ' | 'ａ'..='ｚ' => char::from_u32(c as u32 - 0xFEE0).unwrap_or(c),
@@ -16,15 +19,19 @@ pub fn narrow(text: &str) -> String {
         _ if c.is_whitespace() => ' ',
         _ => c,
     };
-    text.chars().map(narrow).collect()
+    let chars: Vec<char> = text.chars().map(narrow).collect();
+    let is_idle = |at: usize| {
+        at > 0 && chars[at] == ' ' && is_han(chars[at - 1]) && chars.get(at + 1).is_some_and(|c| is_han(*c))
+    };
+    // A few spaces stand for commas, and those are kept.
+    let is_dictated =
+        (0..chars.len()).filter(|at| is_idle(*at)).count() * 4 > chars.iter().filter(|c| is_han(**c)).count();
+    (0..chars.len()).filter(|at| !(is_dictated && is_idle(*at))).map(|at| chars[at]).collect()
 }
 
 /// Drops a greeting or thanks that only opens the sentence.
 pub fn without_pleasantries(text: &str) -> &str {
-    let opening = pattern!(
-        r"(?i)^(?:(?:hi|hello|hey)(?: there| kb)?|good (?:morning|afternoon|evening)|thanks|thank you|ok(?:ay)?|great|sorry|by the way|btw",
-        r"|你好|您好|嗨|谢谢|好的|对了)[,.!，。！]+ *"
-    );
+    let opening = cue!(pleasantry);
     Some(&text[opening.find(text).map_or(0, |found| found.end())..])
         .filter(|rest| !bare(rest).is_empty())
         .unwrap_or(text)
@@ -41,39 +48,41 @@ pub fn length(text: &str) -> usize {
 
 /// Whether the words, and not just a closing mark, make a question.
 pub fn is_question(text: &str) -> bool {
-    pattern!(
-        r"(?i)^(?:(?:what|who|whom|whose|which|why|how)|(?:when|where)(?:'s| (?:is|are|was|were|do|does|did|will|can|should|must))",
-        r"|is|are|was|were|do|does|did|will|can|could|should|may|must|has|have|tell me|show me|explain)(?-u:\b)",
-        r"|什么|多少|多久|多长|几[点号天个次]|怎么|怎样|如何|哪|谁|为何|是否|有没有|能不能|会不会|吗"
-    )
-    .is_match(bare(text))
+    cue!(question).is_match(bare(text))
+}
+
+/// What stands before and after a word in the first clause that has it.
+pub fn clause_with<'t>(word: &Regex, text: &'t str) -> Option<(&'t str, &'t str)> {
+    pattern!(r"[,;!?，；。！？]|\. ").split(text).find_map(|clause| {
+        let found = word.find(clause)?;
+        Some((&clause[..found.start()], &clause[found.end()..]))
+    })
+}
+
+pub fn names_a_change(text: &str) -> bool {
+    [cue!(reminding), cue!(removing), cue!(keeping)].iter().any(|cue| cue.is_match(text))
 }
 
 /// What "And contractors?", "what about tomorrow" or "那上海呢" puts in the place of something earlier.
 pub fn fragment(text: &str) -> Option<&str> {
     let text = bare(text);
-    let opening = pattern!(
-        r"(?i)^(?:(?:(?:and|but|so|then),? )?(?:what about|how about|same for|what if it's) |(?:and|also),? |那么?(?:如果是)?|还有|换成)"
-    );
-    let rest = &text[opening.find(text).map_or(0, |found| found.end())..];
-    let rest = rest.strip_suffix('呢').map_or(rest, |rest| rest.trim_end_matches("的话"));
+    let start = |cue: &Regex, text: &str| cue.find(text).map_or(text.len(), |found| found.start());
+    let rest = &text[cue!(fragment_opening).find(text).map_or(0, |found| found.end())..];
+    let rest = &rest[..start(cue!(fragment_closing), rest)];
     let is_framed = rest.len() < text.len();
-    let rest = bare(rest.trim_end_matches(" then").trim_end_matches(" too"));
+    let rest = bare(&rest[..start(cue!(fragment_tail), rest)]);
     (is_framed && !rest.is_empty() && !is_question(rest) && length(rest) <= 6).then_some(rest)
 }
 
 /// Whether nothing is left but the small words around a place or a time.
 pub fn is_filler(text: &str) -> bool {
-    let filler = pattern!(
-        r"(?i)(?-u:\b)(?:and|or|in|at|on|for|the|to|of|it|is|it's|i'm|am|i|mean|meant|no|yes|ok|okay|then|there|now|please|thanks|instead|too|also",
-        r"|actually|make|say|let's|maybe|about|around|what|how)(?-u:\b)|[那么呢吧啊呀的在是就和也我说边里不好请]"
-    );
+    let filler = cue!(filler);
     !filler.replace_all(text, "").contains(char::is_alphanumeric)
 }
 
 /// Whether the sentence points back at something, as "who approves it?" does.
 pub fn points_back(text: &str) -> bool {
-    pattern!(r"(?i)(?-u:\b)(?:it|its|that|this|they|them|their|those|these|he|she|his|her|the result|the answer)(?-u:\b)|它|他们?|她|这个|那个|这些|那些|结果|刚才").is_match(text)
+    cue!(back_reference).is_match(text)
 }
 
 #[cfg(test)]

@@ -4,13 +4,9 @@ use std::collections::BTreeMap;
 
 use unicode_normalization::UnicodeNormalization;
 
+use crate::agent::linear::{Feature, key};
 use crate::error::Result;
 use crate::model::Embedder;
-
-pub struct Feature {
-    pub key: u32,
-    pub value: f32,
-}
 
 /// Present in every sentence, so its weights are the intents' priors.
 const BIAS: Feature = Feature { key: u32::MAX, value: 0.3 };
@@ -65,12 +61,4 @@ fn words(text: &str) -> Vec<String> {
                 .then(|| word.to_owned()),
         })
         .collect()
-}
-
-/// FNV-1a, which unlike the standard hasher is the same in every build.
-fn key(kind: u8, text: impl AsRef<[u8]>) -> u32 {
-    [kind]
-        .iter()
-        .chain(text.as_ref())
-        .fold(0x811c_9dc5, |hash, &byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
 }

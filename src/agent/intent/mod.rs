@@ -6,9 +6,9 @@
 mod features;
 #[cfg(test)]
 mod fit;
-mod linear;
+mod vocabulary;
 
-use self::linear::Linear;
+use super::linear::{self, Linear};
 use crate::language::is_han;
 use crate::model::{Embedder, ModelName};
 
@@ -35,13 +35,16 @@ pub enum Intent {
     Decline,
     /// A request that no tool serves.
     Unsupported,
+    /// How to do something with kb, or what doing it does.
+    Explain,
+    Undo,
 }
 
-const COUNT: usize = 18;
+const COUNT: usize = 20;
 
 impl Intent {
     /// In the order of declaration, which is the order of the weights.
-    const ALL: [Self; COUNT] = [
+    pub const ALL: [Self; COUNT] = [
         Self::Search,
         Self::ListDocuments,
         Self::ReadFile,
@@ -60,16 +63,23 @@ impl Intent {
         Self::Thanks,
         Self::Decline,
         Self::Unsupported,
+        Self::Explain,
+        Self::Undo,
     ];
+
+    pub fn writes(self) -> bool {
+        matches!(self, Self::AddReminder | Self::CancelReminder | Self::Remember | Self::Forget | Self::Undo)
+    }
 
     pub fn is_small_talk(self) -> bool {
         matches!(self, Self::Greeting | Self::Thanks | Self::Decline)
     }
 }
 
-const NGRAMS: Linear = Linear::new(include_bytes!("fitted/ngrams.bin"));
-const ENGLISH: Linear = Linear::new(include_bytes!("fitted/english.bin"));
-const MULTILINGUAL: Linear = Linear::new(include_bytes!("fitted/multilingual.bin"));
+const NGRAMS: Linear<COUNT> = Linear::new(include_bytes!("fitted/ngrams.bin"));
+const ENGLISH: Linear<COUNT> = Linear::new(include_bytes!("fitted/english.bin"));
+const MULTILINGUAL: Linear<COUNT> = Linear::new(include_bytes!("fitted/multilingual.bin"));
+const FORMER_MULTILINGUAL: Linear<COUNT> = Linear::new(include_bytes!("fitted/former_multilingual.bin"));
 
 /// The n-grams and the embedding read the same words, so the plain sum of their logits would be
 /// too sure of itself.
@@ -90,7 +100,8 @@ impl Scores {
     /// Adds the vote of the embedding, where there are weights for the model and it reads the text.
     pub fn with_embedding(self, text: &str, embedder: &Embedder) -> crate::error::Result<Self> {
         let head = match embedder.name() {
-            name if *name == ModelName::former_multilingual() => MULTILINGUAL,
+            name if *name == ModelName::multilingual() => MULTILINGUAL,
+            name if *name == ModelName::former_multilingual() => FORMER_MULTILINGUAL,
             name if *name == ModelName::english() && !text.contains(is_han) => ENGLISH,
             _ => return Ok(self),
         };
@@ -101,6 +112,15 @@ impl Scores {
     /// Multiplies the odds of one intent. Zero rules it out.
     pub fn weigh(&mut self, intent: Intent, factor: f32) {
         self.logits[intent as usize] += factor.ln();
+    }
+
+    /// Gives one intent's share to another.
+    pub fn merge(&mut self, from: Intent, into: Intent) {
+        let (moved, kept) = (self.logits[from as usize], self.logits[into as usize]);
+        if moved > f32::NEG_INFINITY {
+            self.logits[into as usize] = moved.max(kept) + (-(moved - kept).abs()).exp().ln_1p();
+            self.weigh(from, 0.0);
+        }
     }
 
     pub fn probability(&self, intent: Intent) -> f32 {

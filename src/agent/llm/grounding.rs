@@ -7,11 +7,11 @@ use regex::Regex;
 use serde_json::Value;
 
 use super::citations::Cited;
-use super::figures::{self, Figure};
 use super::results::Results;
 use super::{Guard, Objection, prompt};
 use crate::agent::Run;
 use crate::document::Passage;
+use crate::language::figures::{self, Figure};
 use crate::language::{Language, is_han};
 use crate::terms;
 use crate::tools::{Calculate, Call, Snapshot, Tool};

@@ -5,7 +5,6 @@
 mod calls;
 mod citations;
 mod draft;
-mod figures;
 mod grounding;
 mod permission;
 mod prompt;
@@ -19,6 +18,7 @@ use self::draft::Draft;
 use self::results::Results;
 use super::{Action, Planner, Report, Run, Step, Turn};
 use crate::error::{Error, Result};
+use crate::language::figures;
 use crate::llm::{ChatModel, Completion, Message, Request};
 use crate::tools::{Registry, Window};
 

@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::{Guard, Objection};
-use crate::agent::{Run, Status};
+use crate::agent::{Run, Stance, Status};
 use crate::store::preferences::Preferences;
 use crate::tools::{Call, Effect, SearchKnowledge, Spec, Tool, place};
 use crate::{terms, when};
@@ -33,6 +33,7 @@ impl<'a> UserWords<'a> {
         said.extend(run.wanted.iter().flat_map(|wanted| texts(&wanted.call.arguments)));
         let said = said.join("\n");
         let asked = run.memory.turns.last().filter(|turn| turn.answer.status == Status::NeedsInput);
+        let asked = asked.filter(|_| run.stance != Stance::Withholds);
         Self {
             run,
             folded: terms::fold(&said),
@@ -61,9 +62,12 @@ impl<'a> UserWords<'a> {
                 let done = self.run.calls().filter(|made| made.outcome.is_ok()).map(|made| &made.call);
                 done.chain(alongside).filter(|earlier| earlier.name == call.name).count() < asked
             }
-            // The model may know a phrasing that the built-in planner does not, but a question
-            // about the documents is no request to change anything.
-            Effect::Write => asked > 0 || self.names(spec) || (!arguments.is_empty() && !self.asks_the_documents()),
+            // The model may know a phrasing that the built-in planner does not, but only a request
+            // can ask for a change, and one to search the documents does not.
+            Effect::Write => {
+                let is_meant = self.names(spec) || (!arguments.is_empty() && !self.asks_the_documents());
+                asked > 0 || (self.run.stance == Stance::Requests && is_meant)
+            }
         };
         if !requested {
             return refuse(

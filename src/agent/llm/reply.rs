@@ -1,37 +1,16 @@
 //! Turns a model's text into a reply: checks it, gives it a status, and adds what must be said.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
 use super::prompt::NOT_FOUND;
 use super::results::Results;
-use super::{Guard, Objection, citations, figures, grounding};
+use super::{Guard, Objection, citations, grounding};
 use crate::agent::{Reply, Run, Status, extractive};
+use crate::language::{Message, cue, figures};
 use crate::llm::Completion;
 use crate::search::{Evidence, Grade, Quote};
 use crate::tools::{Effect, Excerpt, Failure, GetWeather, Snapshot, Tool};
 
 /// The terms of the forecast's licence ask for this wherever it is shown.
 const WEATHER_CREDIT: &str = "open-meteo.com";
-
-/// How models say that they have no answer when they forget [`NOT_FOUND`].
-static NO_ANSWER: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(concat!(
-        r"(?i)(?:not|n['’]t|unable to|cannot) (?:find|found|know|help)|no (?:relevant )?(?:information|mention|answer)|",
-        r"(?:not|n['’]t) (?:say|mention|contain|cover|specify|hold|have (?:any |enough |that )?information)|",
-        "没有?找到|未找到|找不到|没有?提到|未提及|没有相关|不知道|无法回答",
-    ))
-    .expect("a valid pattern")
-});
-static CLAIMS_A_WRITE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(concat!(
-        r"(?i)\bI(?:['’]ve| have)? (?:set|added|created|scheduled|saved|cancell?ed)\b|\bI(?:['’]ll| will) (?:remind|remember)\b|",
-        r"(?:^|[.!,] |\b(?:a|the|your) )reminder (?:is |was |has been )?(?:set|added|created|scheduled|cancell?ed)\b|",
-        "已经?(?:[为帮][你您])?(?:设置|设好|添加|创建|取消|记住)|我会[^。，]{0,20}提醒",
-    ))
-    .expect("a valid pattern")
-});
 
 pub fn is_question(text: &str) -> bool {
     text.trim_end().ends_with(['?', '？'])
@@ -70,7 +49,7 @@ pub fn checked(run: &Run, snapshot: &Snapshot, results: &Results, completion: &C
     });
     let has_facts = results.facts().next().is_some();
     let has_no_answer =
-        gave_up || (cited.as_ref().is_ok_and(|cited| cited.passages.is_empty()) && NO_ANSWER.is_match(text));
+        gave_up || (cited.as_ref().is_ok_and(|cited| cited.passages.is_empty()) && cue!(no_answer).is_match(text));
     if has_no_answer && !has_facts && (text.is_empty() || !results.succeeded.is_empty()) {
         return Ok(not_found(run, results));
     }
@@ -91,7 +70,7 @@ pub fn checked(run: &Run, snapshot: &Snapshot, results: &Results, completion: &C
     let writes = |name: &str| snapshot.tools.iter().any(|spec| spec.name == name && spec.effect == Effect::Write);
     let write_is_missing = run.wanted.iter().any(|wanted| writes(&wanted.call.name))
         && !results.succeeded.iter().any(|(call, _)| writes(&call.name));
-    if write_is_missing && !is_question(text) && CLAIMS_A_WRITE.is_match(text) {
+    if write_is_missing && !is_question(text) && cue!(claim_of_write).is_match(text) {
         return Err(object(
             "the model claimed a change that it did not make",
             "Nothing was stored, so do not say that it was.",
@@ -117,10 +96,8 @@ pub fn checked(run: &Run, snapshot: &Snapshot, results: &Results, completion: &C
             add_line(&mut reply, &in_its_own_words);
         }
         if call.name == GetWeather::NAME && !reply.text.to_lowercase().contains(WEATHER_CREDIT) {
-            add_line(
-                &mut reply,
-                &format!("{}https://{WEATHER_CREDIT}/", run.language.pick("Weather data: ", "天气数据：")),
-            );
+            let source = &format!("https://{WEATHER_CREDIT}/");
+            add_line(&mut reply, &run.language.say(Message::WeatherSource { source }));
         }
     }
     add_caveats(&mut reply, run, results, completion.saw_part);
@@ -140,7 +117,7 @@ fn not_found(run: &Run, results: &Results) -> Reply {
             let nearest = extractive::answer(&doubted, run.language, 1);
             Reply { citations: nearest.citations, ..Reply::new(Status::NotFound, nearest.text) }
         }
-        None => Reply::new(Status::NotFound, run.language.pick("I have no answer to that.", "这个问题我无法回答。")),
+        None => Reply::new(Status::NotFound, run.language.say(Message::NoAnswer)),
     };
     add_failures(&mut reply, results);
     reply
@@ -158,10 +135,7 @@ fn add_caveats(reply: &mut Reply, run: &Run, results: &Results, saw_part: bool) 
         let path = &excerpt.passage.path;
         let read_to_the_end = excerpts.iter().any(|other| other.passage.path == *path && other.next_line.is_none());
         if saw_part || !read_to_the_end {
-            add_line(
-                reply,
-                &run.language.pick(format!("Only a part of {path} was read."), format!("只读取了 {path} 的一部分。")),
-            );
+            add_line(reply, &run.language.say(Message::PartlyRead { path }));
         }
     }
 }

@@ -168,6 +168,21 @@ function sourceRow(passage, index) {
 /** `crypto.randomUUID` exists only over HTTPS and on localhost. */
 const newId = () => Array.from(crypto.getRandomValues(new Uint32Array(3)), (part) => part.toString(36)).join("");
 
+/**
+ * Asks in the browser's time zone. A server may not know its name, and is then given its offset.
+ * @param {object} request @param {AbortSignal} signal
+ */
+async function* answering(request, signal) {
+  try {
+    yield* events("v1/ask", { ...request, timezone: Intl.DateTimeFormat().resolvedOptions().timeZone }, signal);
+  } catch (error) {
+    if (!(error instanceof ApiError && error.status === 400)) throw error;
+    const east = -new Date().getTimezoneOffset();
+    const timezone = `${east < 0 ? "-" : "+"}${Math.floor(Math.abs(east) / 60)}:${Math.abs(east) % 60}`;
+    yield* events("v1/ask", { ...request, timezone }, signal);
+  }
+}
+
 /** @param {string} question */
 async function ask(question) {
   if (asking) return;
@@ -178,7 +193,7 @@ async function ask(question) {
   const { signal } = (asking = new AbortController());
   showAsking(true);
   try {
-    for await (const { name, data } of events("v1/ask", { question, session: current, collection: session.collection, stream: true }, signal)) {
+    for await (const { name, data } of answering({ question, session: current, collection: session.collection, stream: true }, signal)) {
       if (name === "step") turn.step(data);
       if (name === "text") turn.text.append(data.text);
       if (name === "error") throw new Error(data.error.message);

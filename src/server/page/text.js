@@ -107,6 +107,7 @@ const WORDS = /** @type {const} */ ({
   remember: ["Remember", "记住偏好"],
   search_knowledge: ["Search the documents", "搜索文档"],
   system_info: ["Check the system", "查看系统信息"],
+  undo: ["Undo the last change", "撤销上一次改动"],
 });
 
 /** @typedef {keyof typeof WORDS} Word */

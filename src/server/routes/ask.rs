@@ -4,16 +4,20 @@ use axum::extract::State;
 use axum::response::sse;
 use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
+use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::agent::{Answer, Event, Request};
+use crate::context::Context;
 use crate::document::Passage;
+use crate::error::{Error, Result};
 use crate::server::access::Caller;
 use crate::server::error::{ApiResult, ErrorBody};
 use crate::server::events;
 use crate::server::state::Server;
 use crate::server::wire::Json;
+use crate::when::places;
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -26,6 +30,9 @@ pub struct AskRequest {
     /// Reply with server-sent events.
     stream: Option<bool>,
     collection: Option<String>,
+    /// The user's time zone, in which times are read and stated. Default: the server's.
+    #[schema(example = "Asia/Shanghai")]
+    timezone: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -41,7 +48,7 @@ struct Text<'a> {
     (status = OK, description = "The answer", content((Answer = "application/json"), ("text/event-stream")))
 ))]
 pub async fn ask(State(server): State<Server>, caller: Caller, Json(body): Json<AskRequest>) -> ApiResult<Response> {
-    let context = caller.context(&server, body.collection.as_deref())?;
+    let context = in_zone(caller.context(&server, body.collection.as_deref())?, body.timezone.as_deref())?;
     let request = Request::new(body.question, body.session);
     if body.stream != Some(true) {
         return Ok(Json(server.ask(&context, request).await?).into_response());
@@ -60,6 +67,14 @@ pub async fn ask(State(server): State<Server>, caller: Caller, Json(body): Json<
     Ok(events::respond(events))
 }
 
+/// An offset is taken too, for a browser whose zone this machine's database lacks.
+fn in_zone(context: Context, name: Option<&str>) -> Result<Context> {
+    let Some(name) = name else { return Ok(context) };
+    let zone = TimeZone::get(name).ok().filter(|zone| !zone.is_unknown()).or_else(|| places::fixed(name));
+    let unknown = || Error::invalid("timezone is not a known zone; give an IANA name such as Asia/Shanghai, or +08:00");
+    Ok(Context { zone: Some(zone.ok_or_else(unknown)?), ..context })
+}
+
 fn named(name: &str, data: &impl Serialize) -> sse::Event {
     events::json(sse::Event::default().event(name), data)
 }
@@ -70,6 +85,9 @@ pub struct ChatRequest {
     #[schema(min_length = 1, example = "What is 15% of 240?")]
     prompt: String,
     collection: Option<String>,
+    /// The user's time zone, in which times are read and stated. Default: the server's.
+    #[schema(example = "Asia/Shanghai")]
+    timezone: Option<String>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -90,7 +108,7 @@ pub async fn chat(
     caller: Caller,
     Json(body): Json<ChatRequest>,
 ) -> ApiResult<Json<ChatReply>> {
-    let context = caller.context(&server, body.collection.as_deref())?;
+    let context = in_zone(caller.context(&server, body.collection.as_deref())?, body.timezone.as_deref())?;
     let Answer { answer, citations, .. } = server.ask(&context, Request::new(body.prompt, None)).await?;
     Ok(Json(ChatReply { reply: answer, citations }))
 }

@@ -5,11 +5,11 @@
 
 mod tokens;
 
-use self::tokens::{Token, Word};
+use self::tokens::Token;
 use super::calculate::MAX_EXPRESSION_CHARS;
-use crate::when::Sentence;
+use crate::language::arithmetic::Word;
+use crate::language::{Sentence, phrases};
 
-const OPENINGS: &str = "what is|what's|whats|how much is|calculate|compute|evaluate|convert|please|计算|算一下|帮我|请";
 /// Notation that only the calculator itself reads.
 const NOTATION: &str =
     "0x|0b|0o|binary|hex|hexadecimal|octal|decimal|roman|fraction|<<|>>|abs|exp|floor|ceil|round|asin|acos|atan";
@@ -20,7 +20,7 @@ pub fn expression(text: &str, previous: Option<&str>) -> Option<String> {
         return None;
     }
     let sentence = Sentence::new(text);
-    if sentence.find(&[(NOTATION, ())]).is_some() {
+    if sentence.holds(NOTATION) {
         return written(&sentence, text);
     }
     let previous = previous.map(|result| {
@@ -49,7 +49,7 @@ pub fn expression(text: &str, previous: Option<&str>) -> Option<String> {
 /// The text itself, without the words that ask for it.
 fn written(sentence: &Sentence, text: &str) -> Option<String> {
     let mut s = sentence.scanner();
-    while s.eat(OPENINGS) {}
+    while s.eat(phrases!(before_sum)) {}
     let rest =
         text[sentence.bytes(s.at..s.at).start..].trim_matches(|c: char| c.is_whitespace() || "?？=。.".contains(c));
     (rest.is_ascii() && rest.contains(|c: char| c.is_ascii_digit())).then(|| rest.to_owned())

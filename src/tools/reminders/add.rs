@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Reminder, Reminders};
 use crate::context::Context;
+use crate::language::Message;
 use crate::tools::schema::given;
 use crate::tools::{Effect, Report, Snapshot, Tool, ToolError};
 use crate::when::{self, Doubt};
@@ -35,20 +36,15 @@ impl Tool for AddReminder {
     const NAME: &str = "add_reminder";
     const DESCRIPTION: &str =
         "Set a reminder. Example: {\"text\": \"call Ana\", \"at\": \"2027-03-05T15:00:00+08:00\"}";
-    const IN_CHINESE: &str = "设置提醒";
     const EFFECT: Effect = Effect::Write;
     type Args = AddReminderArgs;
     type Report = Added;
 
     fn run(&self, args: AddReminderArgs, context: &Context, snapshot: &Snapshot) -> Result<Added, ToolError> {
         let language = snapshot.language;
-        let text = given(&args.text)
-            .ok_or_else(|| ToolError::needs("text", language.pick("What should I remind you of?", "要提醒你什么？")))?;
+        let text = given(&args.text).ok_or_else(|| ToolError::needs("text", language.say(Message::WhatToRemindOf)))?;
         if text.chars().count() > MAX_TEXT_CHARS {
-            return Err(ToolError::invalid(language.pick(
-                format!("A reminder holds at most {MAX_TEXT_CHARS} characters; please shorten it."),
-                format!("提醒内容最多 {MAX_TEXT_CHARS} 个字符，请缩短一些。"),
-            )));
+            return Err(ToolError::invalid(language.say(Message::ReminderTooLong { limit: MAX_TEXT_CHARS })));
         }
         let at = given(&args.at)
             .and_then(when::reply)
@@ -56,7 +52,7 @@ impl Tool for AddReminder {
             .and_then(|said| said.instant(&snapshot.now, snapshot.preferences.reminder_time()))
             .map_err(|doubt| ToolError::needs("at", doubt.question(language)))?;
         let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
-        Ok(Added { reminder: self.0.add(&context.owner, &text, at.timestamp())? })
+        Ok(Added { reminder: self.0.seen_by(context).add(&snapshot.change, &text, at.timestamp())? })
     }
 }
 
@@ -64,9 +60,6 @@ impl Report for Added {
     fn say(&self, snapshot: &Snapshot) -> String {
         let Reminder { id, text, at, .. } = &self.reminder;
         let (time, zone) = (when::say_instant(at, snapshot.language), when::say_zone(at));
-        snapshot.language.pick(
-            format!("Reminder #{id} is set for {time} ({zone}): {text}"),
-            format!("已设置提醒 #{id}，时间是 {time}（{zone}）：{text}"),
-        )
+        snapshot.language.say(Message::ReminderSet { id: *id, time: &time, zone: &zone, text })
     }
 }

@@ -1,7 +1,8 @@
-//! Reminders: keeping them, delivering each once, and the three tools over them.
+//! Reminders: keeping them, delivering each once, and the tools over them.
 
 mod add;
 mod cancel;
+mod choice;
 mod list;
 
 use std::time::Duration;
@@ -13,6 +14,7 @@ use utoipa::ToSchema;
 
 pub use self::add::*;
 pub use self::cancel::*;
+pub use self::choice::Choice;
 pub use self::list::*;
 use super::ToolError;
 use super::http::{self, Patience};
@@ -20,9 +22,10 @@ use crate::clock::Clock;
 use crate::config::{Secret, Settings};
 use crate::context::Context;
 use crate::error::Result;
-use crate::language::Language;
+use crate::language::{Language, Message};
 use crate::store::Store;
 use crate::store::reminders::StoredReminder;
+use crate::store::undo::Change;
 use crate::{net, when};
 
 const LATE_AFTER: SignedDuration = SignedDuration::from_secs(60);
@@ -49,24 +52,25 @@ fn as_rfc3339<S: Serializer>(at: &ZonedDateTime, serializer: S) -> Result<S::Ok,
 }
 
 impl Reminder {
+    /// Its number, time and text.
+    pub fn line(&self, language: Language) -> String {
+        format!("#{} {}{}{}", self.id, when::say_instant(&self.at, language), language.marks().colon, self.text)
+    }
+
     /// The line that delivers it, in the language of its text.
     pub fn announce(&self) -> String {
         let (language, text) = (Language::of(&self.text), &self.text);
         let at = when::say_instant(&self.at, language);
         match self.late {
-            true => language
-                .pick(format!("Reminder (late, was due {at}): {text}"), format!("提醒（已过时，原定 {at}）：{text}")),
-            false => language.pick(format!("Reminder ({at}): {text}"), format!("提醒（{at}）：{text}")),
+            true => language.say(Message::LateReminder { at: &at, text }),
+            false => language.say(Message::DueReminder { at: &at, text }),
         }
     }
 }
 
 /// One line for each reminder, each starting on a new line.
 fn lines(reminders: &[Reminder], language: Language) -> String {
-    let line = |Reminder { id, text, at, .. }: &Reminder| {
-        format!("\n- #{id} {}{}{text}", when::say_instant(at, language), language.pick(": ", "："))
-    };
-    reminders.iter().map(line).collect()
+    reminders.iter().map(|reminder| format!("\n- {}", reminder.line(language))).collect()
 }
 
 #[derive(Clone)]
@@ -88,6 +92,11 @@ impl Reminders {
         Self { store, clock, webhook: settings.tools.reminder_webhook_url.clone() }
     }
 
+    /// The same reminders, with their times in the caller's zone.
+    pub fn seen_by(&self, context: &Context) -> Self {
+        Self { clock: self.clock.in_zone(context.zone.as_ref()), ..self.clone() }
+    }
+
     /// Soonest first.
     pub fn pending(&self, owner: &str) -> Result<Vec<Reminder>> {
         Ok(self.show_all(self.store.pending_reminders(owner)?))
@@ -99,7 +108,7 @@ impl Reminders {
     }
 
     pub fn cancel(&self, owner: &str, id: i64) -> Result<Option<Reminder>> {
-        Ok(self.cancel_all(owner, &[id])?.pop())
+        Ok(self.cancel_all(&Change::by(owner), &[id])?.pop())
     }
 
     /// Takes what is due for one owner, or for all. No other caller in any process gets the same
@@ -121,19 +130,19 @@ impl Reminders {
         }
     }
 
-    fn add(&self, owner: &str, text: &str, at: Timestamp) -> Result<Reminder> {
-        Ok(self.show(self.store.add_reminder(owner, text, at)?))
+    fn add(&self, change: &Change, text: &str, at: Timestamp) -> Result<Reminder> {
+        Ok(self.show(self.store.add_reminder(change, text, at)?))
     }
 
-    fn cancel_all(&self, owner: &str, ids: &[i64]) -> Result<Vec<Reminder>> {
-        Ok(self.show_all(self.store.cancel_reminders(owner, ids)?))
+    fn cancel_all(&self, change: &Change, ids: &[i64]) -> Result<Vec<Reminder>> {
+        Ok(self.show_all(self.store.cancel_reminders(change, ids)?))
     }
 
     fn show_all(&self, stored: Vec<StoredReminder>) -> Vec<Reminder> {
         stored.into_iter().map(|stored| self.show(stored)).collect()
     }
 
-    fn show(&self, stored: StoredReminder) -> Reminder {
+    pub(super) fn show(&self, stored: StoredReminder) -> Reminder {
         let StoredReminder { id, owner, text, due_at, delivered_at, delivery } = stored;
         let late = delivered_at.unwrap_or_else(|| self.clock.timestamp()).duration_since(due_at) > LATE_AFTER;
         Reminder { id, owner, text, at: ZonedDateTime::new(due_at, self.clock.zone().clone()), late, delivery }

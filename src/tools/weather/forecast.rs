@@ -3,7 +3,8 @@
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
-use crate::when::{Scanner, Sentence};
+use crate::language::weather::{Condition, Sky};
+use crate::language::{Scanner, Sentence, phrases, without_false_negations};
 
 pub(super) const SOURCE: &str = "https://open-meteo.com";
 const LIKELY_PERCENT: f64 = 50.0;
@@ -55,26 +56,6 @@ pub(super) struct Day {
     pub wind_kmh: Option<f64>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub(super) enum Sky {
-    Clear,
-    MostlyClear,
-    PartlyCloudy,
-    Overcast,
-    Fog,
-    Drizzle,
-    LightRain,
-    Rain,
-    HeavyRain,
-    FreezingRain,
-    Showers,
-    Snow,
-    HeavySnow,
-    Thunderstorm,
-    Hailstorm,
-}
-
 impl Sky {
     pub fn from_wmo(code: f64) -> Option<Self> {
         Some(match code as u8 {
@@ -107,60 +88,39 @@ impl Sky {
     }
 }
 
-/// Something about the weather that is so or is not.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Condition {
-    Rain,
-    Dry,
-    Snow,
-    Storm,
-    Fog,
-    Sunny,
-    Cloudy,
-    Windy,
-    Cold,
-    Warm,
-    Hot,
-    /// Degrees Celsius, against the day's low.
-    Below(f64),
-    /// Degrees Celsius, against the day's high.
-    Above(f64),
-}
-
-const CONDITIONS: &[(&str, Condition)] = &[
-    ("rain|rains|raining|rainy|umbrella|raincoat|wet|showers|drizzle|precipitation|雨|伞|降水", Condition::Rain),
-    ("dry", Condition::Dry),
-    ("snow|snows|snowing|snowy|雪", Condition::Snow),
-    ("storm|storms|stormy|thunder|thunderstorm|thunderstorms|hail|打雷|雷雨|雷暴|冰雹", Condition::Storm),
-    ("fog|foggy|雾", Condition::Fog),
-    ("sun|sunny|sunshine|clear|nice|fine|sunscreen|sunglasses|晴|太阳|天气好|好天气|天气不错|防晒", Condition::Sunny),
-    ("cloudy|clouds|overcast|多云|阴天", Condition::Cloudy),
-    ("wind|windy|breezy|刮风|大风|有风|风大", Condition::Windy),
-    ("cold|chilly|cool|coat|jacket|sweater|scarf|gloves|冷|凉|外套|羽绒服|秋裤", Condition::Cold),
-    ("warm|暖", Condition::Warm),
-    ("hot|heat|热", Condition::Hot),
-    ("freezing|freeze|freezes|frost|零下|结冰", Condition::Below(0.0)),
-];
-const BELOW: &str = "below|under|less than|lower than|colder than|低于|不到|小于";
-const ABOVE: &str = "above|over|more than|higher than|warmer than|hotter than|exceeds|高于|超过|大于";
-const NEGATIONS: &str = "not|no|unless|won't|doesn't|isn't|doesnt|isnt|不|没|除非";
-
 impl Condition {
     /// The first condition that the text names. Bare degrees are Fahrenheit if the user prefers it.
     pub fn named_in(text: &str, fahrenheit: bool) -> Option<Self> {
         let sentence = Sentence::new(text);
-        sentence.scanner().seek(|s| threshold(s, fahrenheit)).or_else(|| sentence.find(CONDITIONS))
+        sentence.scanner().seek(|s| threshold(s, fahrenheit)).or_else(|| {
+            sentence.find(&[
+                (phrases!(rain), Condition::Rain),
+                (phrases!(dry), Condition::Dry),
+                (phrases!(snow), Condition::Snow),
+                (phrases!(storm), Condition::Storm),
+                (phrases!(fog), Condition::Fog),
+                (phrases!(sunny), Condition::Sunny),
+                (phrases!(cloudy), Condition::Cloudy),
+                (phrases!(windy), Condition::Windy),
+                (phrases!(cold), Condition::Cold),
+                (phrases!(warm), Condition::Warm),
+                (phrases!(hot), Condition::Hot),
+                (phrases!(freezing), Condition::Below(0.0)),
+            ])
+        })
     }
 }
 
 fn threshold(s: &mut Scanner, fahrenheit: bool) -> Option<Condition> {
-    let before = s.pick(&[(BELOW, true), (ABOVE, false)]);
-    let sign = if s.eat("-|minus|零下") { -1.0 } else { 1.0 };
+    let before = s.pick(&[(phrases!(below), true), (phrases!(above), false)]);
+    let sign = if s.eat(phrases!(minus)) { -1.0 } else { 1.0 };
     let degrees = sign * s.integer()? as f64;
-    s.eat("°|度|degrees|degree");
-    let fahrenheit = s.pick(&[("f|fahrenheit|℉|华氏度", true), ("c|celsius|℃|摄氏度", false)]).unwrap_or(fahrenheit);
-    let below =
-        before.or_else(|| s.pick(&[("以下", true), ("以上", false)])).filter(|_| !s.sees("%|percent|km|mph|days"))?;
+    s.eat(phrases!(degrees));
+    let fahrenheit =
+        s.pick(&[(phrases!(fahrenheit_unit), true), (phrases!(celsius_unit), false)]).unwrap_or(fahrenheit);
+    let below = before
+        .or_else(|| s.pick(&[(phrases!(or_below), true), (phrases!(or_above), false)]))
+        .filter(|_| !s.sees(phrases!(not_degrees)))?;
     let celsius = if fahrenheit { (degrees - 32.0) / 1.8 } else { degrees };
     Some(if below { Condition::Below(celsius) } else { Condition::Above(celsius) })
 }
@@ -202,15 +162,11 @@ impl Forecast {
     /// Whether a condition such as "如果下雨" or "if it doesn't drop below 5°C" is met.
     /// `None` if it is not about the weather, or the forecast cannot tell.
     pub fn holds(&self, condition: &str, fahrenheit: bool) -> Option<bool> {
-        // Neither "要不要" nor the 不 of "不到五度" and "不错" negates.
-        let plain = ["是不是", "会不会", "有没有", "要不要", "不到", "不错"]
-            .iter()
-            .fold(condition.to_owned(), |text, word| text.replace(word, ""));
-        let negated = Sentence::new(&plain).find(&[(NEGATIONS, ())]).is_some();
+        let negated = Sentence::new(&without_false_negations(condition)).holds(phrases!(negation));
         let named = Condition::named_in(condition, fahrenheit);
         let bad = || {
             Sentence::new(condition)
-                .find(&[("bad|天气不好|天气差", ())])
+                .find(&[(phrases!(bad_weather), ())])
                 .and(self.on_any_day(Condition::Dry))
                 .map(|dry| !dry)
         };

@@ -15,6 +15,7 @@ use super::schema::given;
 use super::{Effect, Snapshot, Tool, ToolError};
 use crate::config;
 use crate::context::Context;
+use crate::language::{Message, Sentence, phrases};
 use crate::when::{self, Days};
 
 /// Open-Meteo's range around today.
@@ -48,7 +49,6 @@ impl Tool for GetWeather {
     const NAME: &str = "get_weather";
     const DESCRIPTION: &str =
         "Get the weather forecast for a city. Example: {\"city\": \"Oslo\", \"date\": \"tomorrow\"}";
-    const IN_CHINESE: &str = "查询城市的天气预报";
     const EFFECT: Effect = Effect::CallsOut;
     type Args = WeatherArgs;
     type Report = Forecast;
@@ -58,35 +58,21 @@ impl Tool for GetWeather {
         let city = given(&args.city)
             .or(snapshot.preferences.home_city())
             .filter(|city| city.chars().count() <= MAX_CITY_CHARS)
-            .ok_or_else(|| {
-                ToolError::needs(
-                    "city",
-                    language.pick("Which city do you want the weather for?", "要查哪个城市的天气？"),
-                )
-            })?;
+            .ok_or_else(|| ToolError::needs("city", language.say(Message::WhichCity)))?;
         let asked = given(&args.date)
-            .filter(|date| !["now", "现在"].contains(date))
+            .filter(|date| !Sentence::new(date).is_just(phrases!(now)))
             .map(|date| days(date, snapshot))
             .transpose()?;
         let unavailable = |error: ToolError| {
             let cause = &error.message;
             let message = match error.retryable {
-                true => language.pick(
-                    format!("The weather service is unavailable ({cause}); try again later."),
-                    format!("天气服务暂时不可用（{cause}），请稍后再试。"),
-                ),
-                false => language.pick(
-                    format!("The weather service failed ({cause}); check the weather settings."),
-                    format!("天气服务出错（{cause}），请检查 weather 设置。"),
-                ),
+                true => language.say(Message::WeatherUnavailable { cause }),
+                false => language.say(Message::WeatherFailed { cause }),
             };
             ToolError { message, ..error }
         };
         let place = self.0.locate(city, language, context).map_err(unavailable)?.ok_or_else(|| {
-            let question = language.pick(
-                format!("I can't find a place called {city}. Which city do you mean?"),
-                format!("找不到“{city}”这个地方。你指的是哪个城市？"),
-            );
+            let question = language.say(Message::NoSuchPlace { city });
             ToolError::needs("city", question)
         })?;
         let zone = place.timezone.as_deref().and_then(|name| TimeZone::get(name).ok());
@@ -97,10 +83,7 @@ impl Tool for GetWeather {
         let (current, days) = self.0.forecast(&place, first..=last, context).map_err(unavailable)?;
         if days.is_empty() {
             let name = &place.name;
-            return Err(ToolError::failed(language.pick(
-                format!("The weather service has no forecast for {name} on {first}."),
-                format!("天气服务没有{name} {first} 的预报。"),
-            )));
+            return Err(ToolError::failed(language.say(Message::NoForecast { name, first })));
         }
         Ok(Forecast::new(place, current.filter(|_| first == today), days))
     }
@@ -114,8 +97,9 @@ fn days(date: &str, snapshot: &Snapshot) -> Result<Days, ToolError> {
     if (-DAYS_BACK..=DAYS_AHEAD).contains(&(days.first - today).get_days()) {
         return Ok(days);
     }
-    Err(ToolError::not_found(language.pick(
-        format!("There is no forecast for {}: I can see {DAYS_AHEAD} days ahead and {DAYS_BACK} back.", days.first),
-        format!("没有 {} 的预报：只能查询未来 {DAYS_AHEAD} 天和过去 {DAYS_BACK} 天。", days.first),
-    )))
+    Err(ToolError::not_found(language.say(Message::BeyondForecast {
+        day: days.first,
+        ahead: DAYS_AHEAD,
+        back: DAYS_BACK,
+    })))
 }

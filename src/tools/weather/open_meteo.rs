@@ -11,9 +11,10 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use url::Url;
 
-use super::forecast::{Current, Day, Place, Sky};
+use super::forecast::{Current, Day, Place};
 use crate::config::Weather;
 use crate::context::Context;
+use crate::language::weather::Sky;
 use crate::language::{Language, is_han};
 use crate::tools::ToolError;
 use crate::tools::http::{self, Patience};
@@ -122,7 +123,7 @@ impl OpenMeteo {
         country: Option<&str>,
         context: &Context,
     ) -> Result<Vec<Place>, ToolError> {
-        let mut query = vec![("name", name), ("count", "20"), ("language", language.pick("en", "zh"))];
+        let mut query = vec![("name", name), ("count", "20"), ("language", language.code())];
         query.extend(country.map(|country| ("countryCode", country)));
         Ok(self.get::<Matches>(&self.geocoding, &query, context)?.results)
     }

@@ -73,6 +73,11 @@ pub fn names_weekday(mut s: Scanner) -> bool {
     s.pick(WEEKDAYS).is_some()
 }
 
+/// The name of a month or a weekday.
+pub fn name(s: &mut Scanner) -> Option<()> {
+    s.pick(MONTHS).map(drop).or_else(|| s.pick(WEEKDAYS).map(drop))
+}
+
 fn relative(s: &mut Scanner) -> Option<(Day, Weight)> {
     s.eat("early|late");
     Some((Day { days_ahead: Some(s.pick(RELATIVE)?), ..Day::default() }, Weight::Firm))
@@ -157,8 +162,10 @@ fn day_first(s: &mut Scanner) -> Option<(Day, Weight)> {
     if let Some(month) = month {
         return Some((Day { month, year: year(s), ..day }, Weight::Firm));
     }
-    let ends =
-        s.closes_clause() || s.sees("at|to|that|about|in|for|by|around|@|please|remind") || { *s }.digits().is_some();
+    let ends = s.closes_clause()
+        || s.sees("at|to|that|about|in|for|by|around|@|please|remind")
+        || { *s }.digits().is_some()
+        || super::clock::clock(&mut { *s }, true).is_some();
     let on_the_number = s.sees("at") && day.of_month.is_some_and(|day| (13..=31).contains(&day));
     (ends && (ordinal.is_some() || on_the_number)).then_some((day, Weight::Faint))
 }

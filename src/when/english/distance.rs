@@ -63,7 +63,9 @@ pub fn duration(s: &mut Scanner) -> Option<Shift> {
     while let Some(longer) = s.attempt(|s| {
         s.eat(",");
         s.eat("and");
-        term(s, total)
+        // "Twenty minutes past six" and "1820 hours" are times of day.
+        let is_clock = super::clock::relative_to_hour(&mut { *s }).is_some() || matches!({ *s }.digits(), Some((_, 4)));
+        if is_clock { None } else { term(s, total) }
     }) {
         total = longer;
     }

@@ -2,10 +2,12 @@
 
 mod batch;
 mod chat;
+mod consent;
 mod memory;
 mod routing;
+mod undo;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::support::Kb;
 
@@ -23,6 +25,24 @@ fn office() -> Kb {
 /// One turn, in a process of its own, so that every conversation here survives restarts.
 fn say(kb: &Kb, session: &str, question: &str) -> Value {
     kb.run(&["ask", "--json", "--session", session, question]).json()
+}
+
+/// The office, where the conversation `a` has set two reminders and a home city.
+fn settled_in() -> Kb {
+    let kb = office();
+    for request in ["Remind me on Friday at 3pm to pay the rent", "明天上午九点提醒我看牙医", "I live in Bristol"]
+    {
+        assert_eq!(say(&kb, "a", request)["tool_calls"][0]["ok"], true, "{request}");
+    }
+    kb
+}
+
+/// All that a write can change: the reminders, the preferences, and the first message left of the conversation `a`.
+fn holdings(kb: &Kb) -> Value {
+    let preferences = &say(kb, "other", "What do you remember about me?")["tool_calls"][0]["result"]["preferences"];
+    let runs = kb.json(&["log", "-n", "1000"]);
+    let first = runs["runs"].as_array().unwrap().iter().rfind(|run| run["answer"]["session"] == "a");
+    json!({"reminders": kb.json(&["reminders"])["reminders"], "preferences": preferences, "first": first.map(|run| &run["question"])})
 }
 
 fn text(answer: &Value) -> &str {

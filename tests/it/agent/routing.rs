@@ -18,6 +18,13 @@ const LOOKALIKES: &[(&str, Option<&str>)] = &[
     ("现在是几点钟？", Some("get_current_time")),
     ("暴雨天的考勤规定是什么？", Some("search_knowledge")),
     ("后天会下暴雨吗？", Some("get_weather")),
+    ("Can my official move date be any day I like?", Some("search_knowledge")),
+    ("What is due this week?", Some("search_knowledge")),
+    ("How much is the PK-200 and is it waterproof?", Some("search_knowledge")),
+    ("What is on the to-do list?", Some("search_knowledge")),
+    ("商家老给我发广告短信，我都说不要了，他还能发吗？", Some("search_knowledge")),
+    ("How do I cancel a calendar reminder in Thunderbird?", Some("search_knowledge")),
+    ("delete my reminder for picking up the dry cleaning tomorrow", Some("cancel_reminder")),
     ("good morning to you", None),
     ("book me a taxi to the airport", None),
 ];
@@ -45,4 +52,21 @@ fn lookalikes_are_told_apart_with_either_model_or_none() {
 fn conversations_go_as_their_cases_say() {
     let cases = project_path("tests/it/agent/conversations.jsonl");
     Kb::new().ok(&["eval", "--cases", cases.to_str().unwrap(), "--min-completion", "1"]);
+}
+
+#[test]
+fn a_question_in_two_halves_is_one_search() {
+    let answer = super::say(&super::office(), "a", "How much is the PK-200 and is it waterproof?");
+    let calls = answer["tool_calls"].as_array().unwrap();
+    assert_eq!((calls.len(), &calls[0]["name"]), (1, &json!("search_knowledge")), "{answer}");
+}
+
+#[test]
+fn a_document_that_holds_the_list_answers_before_the_reminders_do() {
+    let kb = super::office();
+    kb.write("docs/todo.md", "# To-do list\n\nOn my to-do list: paint the shed and order gravel.\n");
+    kb.ok(&["ingest", "docs"]);
+    for question in ["What is on the to-do list?", "What is on my to-do list?"] {
+        assert!(kb.ok(&["ask", question]).contains("paint the shed"), "{question}");
+    }
 }

@@ -150,6 +150,27 @@ fn a_write_is_neither_unasked_nor_only_claimed() {
 }
 
 #[test]
+fn a_model_cannot_make_a_write_that_was_asked_about_forbidden_or_only_offered() {
+    let kb = quick_kb();
+    kb.ok(&["ask", "Remind me to pay the rent tomorrow at 8am"]);
+    let before = reminders(&kb);
+    for message in [
+        "How do I cancel the rent reminder?",
+        "Did you cancel the rent reminder?",
+        "Don't cancel the rent reminder",
+        "Don't remind me about the rent",
+    ] {
+        let script = [call("cancel_reminder", json!({"text": "rent"})), text("Done.")];
+        Scripted::saying(Format::Ollama, script).ask(&kb, message);
+        assert_eq!(reminders(&kb), before, "{message}");
+    }
+    let server = Scripted::saying(Format::Ollama, [call("cancel_reminder", json!({"text": "rent"})), text("Done.")]);
+    server.ask_in_session(&kb, "Don't remind me about the rent");
+    server.ask_in_session(&kb, "Thanks, that is interesting");
+    assert_eq!(reminders(&kb), before);
+}
+
+#[test]
 fn a_missing_time_is_asked_for_and_never_guessed() {
     let kb = quick_kb();
     for first in

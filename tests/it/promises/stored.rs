@@ -12,7 +12,7 @@ use crate::support::{Kb, project_path};
 use crate::sync::{counts, listed, paths, with_docs};
 
 /// `tests/released/record-data` made each.
-const RELEASES: [&str; 1] = ["0.1.0"];
+const RELEASES: [&str; 2] = ["0.1.0", "format-5"];
 
 /// A machine on which that release's data folder has been restored, with none of the source files.
 fn restored(release: &str) -> Kb {
@@ -47,6 +47,9 @@ fn each_released_data_folder_opens_whole() {
         assert!(kb.ok(&["ask", "What is my home city?"]).contains("Bristol"));
         let history = kb.json(&["ask", "--session", "kept", "Which model are you?"]);
         assert!(history["tool_calls"][0]["result"]["history_messages"].as_u64().unwrap() >= 6, "{history}");
+        assert!(kb.ok(&["ask", "--session", "kept", "Cancel the invoice reminder"]).contains("Cancelled"));
+        kb.ok(&["ask", "--session", "kept", "Undo"]);
+        assert_eq!(kb.ok(&["reminders"]), reminders);
         assert_eq!(kb.json(&["reindex"])["embedded"], 0);
         assert_eq!(counts(&kb.json(&["ingest"]))[..3], [0, 0, 0]);
 
@@ -92,7 +95,7 @@ fn a_migration_that_stops_midway_loses_nothing_and_runs_again() {
     let kb = with_docs(Kb::without_models());
     let latest = format(&kb);
     // Format 3 had neither table. With the second left in its way, the step to 4 stops after making the first.
-    database(&kb).execute_batch("DROP TABLE tokens; PRAGMA user_version = 3").unwrap();
+    database(&kb).execute_batch("DROP TABLE reversals; DROP TABLE tokens; PRAGMA user_version = 3").unwrap();
     assert_eq!(kb.run(&["status"]).code, 1);
     assert_eq!((format(&kb), database(&kb).table_exists(None, "tokens").unwrap()), (3, false));
 

@@ -7,6 +7,7 @@ mod questions;
 pub mod served;
 mod status;
 mod weather;
+mod zones;
 
 use crate::support::Kb;
 

@@ -3,18 +3,18 @@
 //! A reply is read narrowly and a source widely: "one of them" claims no figure, while a source's
 //! "15:00" also states the 3 of "3 pm".
 
-mod chinese;
-mod english;
-
 use std::sync::LazyLock;
 
 use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
+use super::Sentence;
+use super::chinese::figures as chinese;
+use super::english::figures as english;
+
 static DIGITS: LazyLock<Regex> = LazyLock::new(|| {
     let number = r"(?<whole>[0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(?:\.(?<decimals>[0-9]+))?";
-    let scale =
-        r"(?:\s?千[米克瓦卡]|\s?(?<scale>(?i:hundred|thousand|million|billion|k)(?-u:\b)|[百千]?[万亿]|[百千]))?";
+    let scale = format!(r"(?:\s?{}|\s?(?<scale>{}|{}))?", chinese::NOT_A_SCALE, english::SCALE, chinese::SCALE);
     Regex::new(&format!("{number}{scale}")).expect("a valid pattern")
 });
 
@@ -22,30 +22,31 @@ static DIGITS: LazyLock<Regex> = LazyLock::new(|| {
 pub struct Figure {
     pub value: f64,
     /// The place value of the last digit given, which is how far it may have been rounded.
-    step: f64,
-    percent: bool,
+    pub(super) step: f64,
+    pub(super) percent: bool,
     /// Whether it is written in words.
     pub spelled: bool,
     /// Whether these words may be no figure at all.
-    doubtful: bool,
+    pub(super) doubtful: bool,
     /// Whether it is the hour of a time of day.
-    hour: bool,
+    pub(super) hour: bool,
     pub text: String,
 }
 
 impl Figure {
     /// A whole number, written as `text` and followed by `after`.
-    fn new(value: f64, text: &str, after: &str) -> Self {
+    pub(super) fn new(value: f64, text: &str, after: &str) -> Self {
         let after: String = after.trim_start().chars().take(8).collect::<String>().to_lowercase();
         let followed_by = |words: &[&str]| words.iter().any(|word| after.starts_with(word));
         let before_minutes = after.strip_prefix(':').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
         Self {
             value,
             step: 1.0,
-            percent: followed_by(&["%", "percent", "per cent"]),
+            percent: followed_by(&["%"]) || followed_by(english::PERCENT),
             spelled: !text.starts_with(|c: char| c.is_ascii_digit()),
             doubtful: false,
-            hour: value <= 24.0 && (before_minutes || followed_by(&["pm", "p.m", "点", "时", "o'clock"])),
+            hour: value <= 24.0
+                && (before_minutes || followed_by(english::AFTER_HOUR) || followed_by(chinese::AFTER_HOUR)),
             text: text.to_owned(),
         }
     }
@@ -82,15 +83,20 @@ pub fn stated(text: &str) -> Vec<f64> {
     values
 }
 
+/// The product of words such as "million" or 百万.
+pub(super) fn scale(words: &str) -> f64 {
+    let sentence = Sentence::new(words);
+    let mut s = sentence.scanner();
+    std::iter::from_fn(|| s.scale()).map(|scale| scale as f64).product()
+}
+
 fn all(text: &str) -> Vec<Figure> {
     let text: String = text.nfkc().collect();
     let mut figures = Vec::new();
     for found in DIGITS.captures_iter(&text) {
         let (whole, decimals) = (found.get_match(), found.name("decimals").map_or("", |digits| digits.as_str()));
         let Ok(number) = format!("{}.{decimals}", found["whole"].replace(',', "")).parse::<f64>() else { continue };
-        let scale = found
-            .name("scale")
-            .map_or(1.0, |word| english::scale(word.as_str()).unwrap_or_else(|| chinese::scale(word.as_str())));
+        let scale = found.name("scale").map_or(1.0, |words| scale(words.as_str()));
         figures.push(Figure {
             step: scale / 10f64.powi(decimals.len().min(12) as i32),
             // The minutes of "9:00" say nothing that "9" does not.

@@ -4,8 +4,13 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::Figure;
+use super::numerals;
+use crate::language::Sentence;
+use crate::language::figures::{Figure, scale};
 
+pub const SCALE: &str = "[百千]?[万亿]|[百千]";
+pub const NOT_A_SCALE: &str = "千[米克瓦卡]";
+pub const AFTER_HOUR: &[&str] = &["点", "时"];
 const MEASURES: &str = "天日号年月周个元块人名位次小分秒岁倍折点度条份张页米公晚项台件层";
 /// After these, 一 is a figure.
 const UNITS: [&str; 7] = ["天", "周", "年", "个月", "小时", "个小时", "分钟"];
@@ -20,24 +25,7 @@ static NUMERAL: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 fn digit(c: char) -> Option<f64> {
-    let plain = match c {
-        '〇' => '零',
-        '两' => '二',
-        other => other,
-    };
-    "零一二三四五六七八九".chars().position(|each| each == plain).map(|value| value as f64)
-}
-
-/// The product of multipliers such as 百万.
-pub fn scale(word: &str) -> f64 {
-    word.chars().filter_map(multiplier).product()
-}
-
-fn multiplier(c: char) -> Option<f64> {
-    [('十', 1e1), ('百', 1e2), ('千', 1e3), ('万', 1e4), ('亿', 1e8)]
-        .into_iter()
-        .find(|&(name, _)| name == c)
-        .map(|(_, value)| value)
+    numerals::DIGITS.iter().find(|(names, _)| names.contains(c)).map(|&(_, value)| value as f64)
 }
 
 /// The values of words such as 每 and 半, which a reply may put in digits.
@@ -81,34 +69,16 @@ fn is_certain(numeral: &str, after: &str) -> bool {
         _ if numeral.starts_with(['百', '千', '万', '亿']) => false,
         _ => {
             after.starts_with(|c| MEASURES.contains(c))
-                || (numeral.chars().count() > 1 && numeral.contains(|c| multiplier(c).is_some()))
+                || (numeral.chars().count() > 1 && numeral.contains(|c| digit(c).is_none()))
         }
     }
 }
 
 /// One value, but for the likes of 两三 ("two or three").
 fn values(numeral: &str) -> Vec<f64> {
-    if let Some(digits) = numeral.chars().map(digit).collect::<Option<Vec<f64>>>() {
-        let is_range = digits.len() == 2 && !digits.contains(&0.0);
-        return if is_range { digits } else { vec![digits.iter().fold(0.0, |value, digit| value * 10.0 + digit)] };
-    }
-    let (mut total, mut section, mut pending, mut place) = (0.0, 0.0, 0.0f64, 1.0);
-    for c in numeral.chars() {
-        match (digit(c), multiplier(c)) {
-            (Some(0.0), _) => place = 1.0,
-            (Some(value), _) => pending = value,
-            (_, Some(unit)) => {
-                let count = std::mem::take(&mut pending);
-                if unit < 1e4 {
-                    section += count.max(1.0) * unit;
-                } else {
-                    total += (std::mem::take(&mut section) + count).max(1.0) * unit;
-                }
-                // A digit straight after a multiplier takes the next place down: 一万五 is 15,000.
-                place = unit / 10.0;
-            }
-            _ => {}
-        }
-    }
-    vec![total + section + pending * place]
+    let digits = numeral.chars().map(digit).collect::<Option<Vec<f64>>>();
+    digits.filter(|digits| digits.len() == 2 && !digits.contains(&0.0)).unwrap_or_else(|| {
+        let whole = numerals::whole(&mut Sentence::new(numeral).scanner());
+        vec![whole.map_or_else(|| scale(numeral), |whole| whole as f64)]
+    })
 }

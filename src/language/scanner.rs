@@ -4,9 +4,7 @@ use std::ops::Range;
 
 use unicode_normalization::UnicodeNormalization;
 
-/// Traditional characters of times, numbers and arithmetic, and their simplified forms.
-const TRADITIONAL: &str = "點時後週號兩個鐘禮這現過幾來兒間會萬億幣於減開負換噸攝裡聖誕節勞動農曆’";
-const SIMPLIFIED: &str = "点时后周号两个钟礼这现过几来儿间会万亿币于减开负换吨摄里圣诞节劳动农历'";
+use super::chinese::{SIMPLIFIED, TRADITIONAL};
 
 /// A sentence in lower case, narrow and simplified, which remembers where each character was.
 pub struct Sentence {
@@ -21,6 +19,10 @@ impl Sentence {
         Self { chars, offsets }
     }
 
+    pub fn folded(&self) -> String {
+        self.chars.iter().collect()
+    }
+
     pub fn scanner(&self) -> Scanner<'_> {
         Scanner { chars: &self.chars, at: 0 }
     }
@@ -28,6 +30,16 @@ impl Sentence {
     /// The value of the first phrase of the table that the sentence holds.
     pub fn find<T: Copy>(&self, table: &[(&str, T)]) -> Option<T> {
         self.scanner().seek(|s| s.pick(table))
+    }
+
+    pub fn holds(&self, phrases: &str) -> bool {
+        self.find(&[(phrases, ())]).is_some()
+    }
+
+    /// Whether its first clause is one of the phrases and nothing more.
+    pub fn is_just(&self, phrases: &str) -> bool {
+        let mut s = self.scanner();
+        s.eat(phrases) && s.closes_clause()
     }
 
     /// The bytes of the original text that a range of scanner positions covers.

@@ -1,6 +1,39 @@
 //! The two languages that kb replies in, and the scripts that it tells apart.
+//!
+//! A language's folder holds its messages, cue words and numerals. The files beside the folders say what each
+//! language has to supply, so that a missing word does not compile.
+
+pub mod arithmetic;
+mod chinese;
+mod english;
+pub mod figures;
+mod message;
+mod numerals;
+mod patterns;
+mod phrases;
+mod scanner;
+pub mod weather;
 
 use serde::{Deserialize, Serialize};
+
+pub use self::message::{Marks, Message};
+pub use self::patterns::Patterns;
+pub(crate) use self::patterns::{cue, forms};
+pub use self::phrases::Phrases;
+pub(crate) use self::phrases::phrases;
+pub use self::scanner::{Scanner, Sentence};
+
+/// What a language's folder supplies.
+struct Words {
+    /// ISO 639-1.
+    code: &'static str,
+    say: fn(Message) -> String,
+    marks: &'static Marks,
+    /// By the tool's name.
+    purposes: &'static [(&'static str, &'static str)],
+    patterns: &'static Patterns,
+    phrases: &'static Phrases,
+}
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -11,6 +44,8 @@ pub enum Language {
 }
 
 impl Language {
+    const ALL: [Self; 2] = [Self::English, Self::Chinese];
+
     /// The language of a user's sentence. Chinese ones often borrow English names and the
     /// reverse, so characters are weighed against words.
     pub fn of(text: &str) -> Self {
@@ -19,12 +54,38 @@ impl Language {
         if characters > 0 && characters >= words { Self::Chinese } else { Self::English }
     }
 
+    pub fn say(self, message: Message) -> String {
+        (self.words().say)(message)
+    }
+
+    pub fn marks(self) -> &'static Marks {
+        self.words().marks
+    }
+
+    pub fn code(self) -> &'static str {
+        self.words().code
+    }
+
+    /// What a built-in tool is for, where its own description is in another language.
+    pub fn purpose_of_tool(self, name: &str) -> Option<&'static str> {
+        self.words().purposes.iter().find(|(tool, _)| *tool == name).map(|(_, purpose)| *purpose)
+    }
+
+    fn words(self) -> &'static Words {
+        self.pick(&english::WORDS, &chinese::WORDS)
+    }
+
     pub fn pick<T>(self, english: T, chinese: T) -> T {
         match self {
             Self::English => english,
             Self::Chinese => chinese,
         }
     }
+}
+
+/// `text` without the words that hold a negation and deny nothing, such as 能不能.
+pub fn without_false_negations(text: &str) -> String {
+    phrases!(false_negation).split('|').fold(text.to_owned(), |text, word| text.replace(word, ""))
 }
 
 pub fn is_han(c: char) -> bool {

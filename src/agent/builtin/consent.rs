@@ -1,0 +1,68 @@
+//! Whether a write may run, and what kb shows of it when it has to ask.
+
+use serde::{Deserialize, Serialize};
+
+use super::remark::Remark;
+use super::task::{Goal, Move, Task};
+use crate::agent::act::Acts;
+use crate::language::Message;
+use crate::tools::{CancelReminderArgs, Choice, EVERY_PREFERENCE, Snapshot, preference_label};
+use crate::when;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Consent {
+    #[default]
+    Plain,
+    /// The words may not have been a request, or not for this.
+    Doubtful,
+    /// The user has been asked, and said yes.
+    Confirmed,
+}
+
+impl Consent {
+    pub fn of(acts: Acts) -> Self {
+        if acts.is_plain_request() { Self::Plain } else { Self::Doubtful }
+    }
+}
+
+impl Task {
+    /// What takes the place of a write that the user has not plainly asked for.
+    pub(super) fn instead_of_writing(&self, snapshot: &Snapshot) -> Option<Move> {
+        let language = snapshot.language;
+        let offer = |message: Message| Some(Move::Offer(language.say(message)));
+        let is_doubtful = self.consent == Consent::Doubtful;
+        match &self.goal {
+            _ if self.consent == Consent::Confirmed => None,
+            Goal::Cancel { id, text } => {
+                let args = CancelReminderArgs { id: *id, text: text.clone() };
+                match Choice::of(&args, snapshot.reminders.clone(), snapshot.now.date()) {
+                    Choice::Loose(it) => offer(Message::WouldCancel { reminder: &it.line(language) }),
+                    _ if !is_doubtful => None,
+                    Choice::One(it) => offer(Message::WouldCancel { reminder: &it.line(language) }),
+                    Choice::All(all) => offer(Message::WouldCancelAll { total: all.len() }),
+                    Choice::Nothing => Some(Move::Say(Remark::NoSuchReminder)),
+                    // The tool asks which, and to choose one is to consent.
+                    Choice::Several(_) => None,
+                }
+            }
+            _ if !is_doubtful => None,
+            Goal::Remind { text: None, .. } => offer(Message::WouldSetSomeReminder),
+            Goal::Remind { text: Some(text), when } => match self.due(when, snapshot) {
+                Ok(at) => offer(Message::WouldRemind { text, time: &when::say_instant(&at, language) }),
+                Err(_) => offer(Message::WouldRemindLater { text }),
+            },
+            Goal::Remember { key, value } => {
+                let label = &preference_label(key, language);
+                offer(match value.is_empty() {
+                    true if key == EVERY_PREFERENCE => Message::WouldForgetAll,
+                    true => Message::WouldForget { label },
+                    false => Message::WouldRemember { label, value },
+                })
+            }
+            Goal::Undo => offer(Message::WouldUndo),
+            Goal::Say(Remark::ConversationErased) => offer(Message::WouldErase),
+            _ => None,
+        }
+    }
+}

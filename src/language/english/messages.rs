@@ -1,0 +1,223 @@
+//! What kb says in English.
+
+use crate::language::weather::{Condition, Sky};
+use crate::language::{Marks, Message};
+
+pub const MARKS: Marks = Marks { space: " ", comma: ", ", colon: ": " };
+
+pub fn say(message: Message) -> String {
+    match message {
+// Conversation
+Message::NothingSaidYet => "Nothing has been said in this conversation yet.".into(),
+Message::Greeting => "Hello. Ask me about your documents, or ask what else I can do.".into(),
+Message::Acknowledged => "All right. I'm here if you need anything else.".into(),
+Message::Dropped => "All right, I'll leave it.".into(),
+Message::Unsupported => "I can't do that: none of my tools serves it. Ask \"what can you do?\" to see what they do.".into(),
+Message::TooManyRequests => "That is more than I do in one go, so I stopped here. Please ask for the rest again.".into(),
+Message::OutOfRounds => "I ran out of steps before finishing. Please ask for the rest again.".into(),
+Message::ConditionFalse => "The forecast does not meet your condition, so I left your reminders as they were.".into(),
+Message::ConditionUnknown => "I could not check your condition, so I left your reminders as they were.".into(),
+Message::ConditionUnsupported => "The only condition that I can check is the weather, so I left your reminders as they were. Give me a time instead.".into(),
+Message::WhatToRemember => "I could not tell what to remember. Try \"remember that my desk is 42\" or \"I live in Leeds\".".into(),
+Message::WhatToForget => "I forgot nothing. Try \"forget my home city\", \"forget this conversation\" or \"forget everything\".".into(),
+Message::ConversationErased => "I have forgotten this conversation.".into(),
+Message::EndOfDocument => "That was the end of the document.".into(),
+Message::YouAsked => "You asked, most recent last:".into(),
+Message::AnsweredWithout { planner, reason } => format!("(Answered without {planner}: {reason})"),
+Message::NoAnswer => "I have no answer to that.".into(),
+Message::PartlyRead { path } => format!("Only a part of {path} was read."),
+
+// Changes that were not plainly asked for
+Message::Unchanged => "I have changed nothing.".into(),
+Message::Offer { changes } => format!("Shall I do this?{changes}\nSay yes or no."),
+Message::WouldRemind { text, time } => format!("Set a reminder for {time}: {text}"),
+Message::WouldRemindLater { text } => format!("Set a reminder: {text}"),
+Message::WouldSetSomeReminder => "Set a reminder".into(),
+Message::WouldCancel { reminder } => format!("Cancel reminder {reminder}"),
+Message::WouldCancelAll { total } => format!("Cancel all {total} of your reminders"),
+Message::WouldRemember { label, value } => format!("Remember your {label}: {value}"),
+Message::WouldForget { label } => format!("Forget your {label}"),
+Message::WouldForgetAll => "Forget all your preferences".into(),
+Message::WouldErase => "Erase this conversation for good".into(),
+Message::WouldUndo => "Take back the last change to your reminders or preferences".into(),
+
+// Undo
+Message::NothingToUndo => "There is no change to take back. I can undo the last one to your reminders or preferences, once.".into(),
+Message::Undone => "I took back the last change:".into(),
+Message::ReminderRemoved { reminder } => format!("Removed reminder {reminder}"),
+Message::ReminderRestored { reminder } => format!("Restored reminder {reminder}"),
+Message::PreferenceRestored { label, value } => format!("Your {label} is {value} again"),
+Message::PreferenceRemoved { label } => format!("Your {label} is no longer stored"),
+
+// How kb works
+Message::AboutReminders => "To set a reminder, say \"remind me on Friday at 3pm to send the invoice\". \"List my reminders\" shows them. To cancel one, say \"cancel the invoice reminder\" or \"cancel reminder 2\"; \"cancel all my reminders\" clears them. A reminder rings once, and \"undo\" takes back the last change.".into(),
+Message::AboutConversations => "I keep a conversation until you erase it. To erase this one, say \"forget this conversation\", or type /forget in `kb chat`. That cannot be undone, and it leaves your reminders, preferences and documents as they are. \"Forget everything\" erases your preferences too.".into(),
+Message::AboutPreferences => "I keep a preference across conversations when you tell me one, such as \"I live in Leeds\" or \"remember that my desk is 42\"; saying another replaces it. \"What do you remember about me?\" shows them. To remove one, say \"forget my home city\", or \"clear my preferences\" for all. \"Undo\" takes back the last change.".into(),
+Message::AboutUndo => "Say \"undo\" to take back the last change to your reminders or preferences. It goes back one change, and cannot bring back an erased conversation or what \"forget everything\" erased.".into(),
+Message::AboutDocuments => "Add documents with `kb ingest PATH`, or upload them on the page; ingest again after they change. `kb list` shows them, and `kb remove PATH` takes one out. I never change your files.".into(),
+Message::AboutTimeZones => "I read and state times in your zone: the browser's on the page, `timezone` in an HTTP request, and otherwise `TZ`. You can also name one, as in \"9am London time\".".into(),
+
+// Times
+Message::WhatTime => "At what time should I remind you?".into(),
+Message::WhichDay => "Which day do you mean? Name a weekday, or a date such as 4 March.".into(),
+Message::TimePassed => "That time has already passed. When should I remind you?".into(),
+Message::NoSuchTime => "There is no such date or time. When should I remind you?".into(),
+Message::SeveralTimes => "That could be more than one time. Which day and time do you mean?".into(),
+Message::CannotRepeat => "A reminder rings once and cannot repeat. Which day and time should I set?".into(),
+Message::WhichMidnight => "Do you mean the start of that day or its end? Say 00:00 or 23:59.".into(),
+Message::TimeSkipped => "The clocks go forward that day and skip that time. What time should I use?".into(),
+Message::TimeComesTwice => "The clocks go back that day, so that time comes twice. The first or the second?".into(),
+Message::TimeUnclear => "I understood only part of that time. Which day and time do you mean?".into(),
+Message::Date { date } => date.strftime("%A, %Y-%m-%d").to_string(),
+Message::DateAndTime { date, time } => format!("{date} at {time}"),
+Message::TimeNow { time, today, zone, place } => { let within = place.map(|place| format!(" in {place}")).unwrap_or_default(); format!("It is {time} on {today}{within} ({zone}).") },
+Message::UnknownZone { name } => format!("I don't know the time zone of {name}. Which large city or zone is it in, such as Europe/Paris?"),
+Message::ThatMoment { at } => format!("That is {at}."),
+Message::DayAhead { day, distance } => format!("That is {day}, in {distance} days."),
+Message::ThatDay { day } => format!("That day is {day}."),
+
+// Reminders
+Message::WhatToRemindOf => "What should I remind you of?".into(),
+Message::ReminderTooLong { limit } => format!("A reminder holds at most {limit} characters; please shorten it."),
+Message::ReminderSet { id, time, zone, text } => format!("Reminder #{id} is set for {time} ({zone}): {text}"),
+Message::NoReminders => "You have no reminders.".into(),
+Message::NoneDueThen { total } => format!("You have no reminders then, and {total} at other times."),
+Message::DueThen { count, total } => format!("Due then, {count} of your {total}:"),
+Message::Reminders { total } => format!("You have {}:", counted(total, "reminder")),
+Message::MoreReminders { more } => format!("\n…and {more} more; `kb reminders` shows them all."),
+Message::LateReminder { at, text } => format!("Reminder (late, was due {at}): {text}"),
+Message::DueReminder { at, text } => format!("Reminder ({at}): {text}"),
+Message::WhichReminder => "Which reminder should I cancel? Give its number.".into(),
+Message::NoSuchReminder => "No pending reminder matches, so I cancelled nothing.".into(),
+Message::Cancelled { total } => format!("Cancelled {}:", counted(total, "reminder")),
+
+// Preferences
+Message::HomeCity => "home city".into(),
+Message::ReminderTime => "usual reminder time".into(),
+Message::TemperatureUnit => "temperature unit".into(),
+Message::Name => "name".into(),
+Message::WhichPreference => "Which preference do you mean?".into(),
+Message::PreferenceTooLong { key_limit, value_limit } => format!("That is too long to remember: a key has at most {key_limit} characters and a value {value_limit}."),
+Message::TooManyPreferences { limit } => format!("I already remember {limit} things, which is the limit. Ask me to forget one first."),
+Message::WhatTimeOfDay => "At what time of day, such as 8am?".into(),
+Message::WhichUnit => "Celsius or Fahrenheit?".into(),
+Message::Remembered { label, value } => format!("I'll remember your {label}: {value}."),
+Message::ForgotAll => "I have forgotten all your preferences.".into(),
+Message::NotStored { label } => format!("I had no {label} stored for you."),
+Message::Forgot { label } => format!("I have forgotten your {label}."),
+Message::NoPreferences => "I have no preferences stored for you.".into(),
+Message::Preferences => "I remember this about you:".into(),
+
+// Documents and files
+Message::NoDocuments => "No documents are ingested yet. Add some with `kb ingest PATH`.".into(),
+Message::NoDocumentMatches { filter } => format!("No document matches {filter}."),
+Message::Documents { total } => format!("I have {}:", counted(total, "document")),
+Message::MatchingDocuments { total, filter } => format!("I have {} for {filter}:", counted(total, "document")),
+Message::MoreDocuments { more } => format!("\n…and {more} more; `kb list` shows them all."),
+Message::WhichFile => "Which file should I read?".into(),
+Message::FileEnds { path, total_lines } => format!("{path} ends at line {total_lines}."),
+Message::NoWorkFolder { path } => format!("I can't read {path}: it is not an ingested document, and I have no work folder (tools.work_dir)."),
+Message::EmptyFile { path } => format!("{path} is empty. [1]"),
+Message::Excerpt { path, first, last, total } => format!("{path}, lines {first}-{last} of {total} [1]:"),
+Message::GoesOn { next } => format!("\n\n(It goes on at line {next}.)"),
+Message::NoSuchFile { path } => format!("There is no {path} among the documents or in the work folder."),
+Message::OutsideWorkFolder { path } => format!("I can't read {path}: it is outside the work folder."),
+Message::HiddenFile { path } => format!("I can't read {path}: hidden and ignored files stay unread."),
+Message::NotText { path } => format!("I can't read {path}: it is not a text file. Try `kb ingest` on it."),
+Message::FileTooLarge { path, megabytes } => format!("I can't read {path}: it is larger than {megabytes} MB."),
+Message::Unreadable { path, cause } => format!("I can't read {path}: {cause}."),
+
+// Arithmetic
+Message::WhatToCalculate => "What should I calculate? Write it out, such as 12 * 7.".into(),
+Message::ExpressionTooLong { characters, brackets } => format!("An expression holds at most {characters} characters and {brackets} pairs of brackets."),
+Message::NumberTooLarge => "That number is too large to work out.".into(),
+Message::DivisionByZero => "Division by zero has no result.".into(),
+Message::NoExchangeRates => "I have no exchange rates, so I can't convert currencies.".into(),
+Message::CannotCalculate { cause } => format!("I can't calculate that: {cause}."),
+
+// kb and its machine
+Message::ProcessUse { memory, busy, running } => format!("This process uses {memory} MB of memory, and has used {busy:.1} s of CPU in {running} s of running."),
+Message::OperatingSystem { os, arch } => format!("The operating system is {os}, on {arch}."),
+Message::Cpu { cpu, cores } => format!("The CPU is {cpu}, with {cores} core(s) available."),
+Message::Memory { free, total } => format!("Memory: {free:.1} GB of {total:.1} GB is available."),
+Message::Introduction { version } => format!("I am kb {version}, and I answer questions from your own documents."),
+Message::ToolNames { tools } => format!("My tools are {tools}."),
+Message::BuiltinPlanner { planner } => format!("I use the built-in planner ({planner}), with no chat model."),
+Message::ChatModel { planner } => format!("I use the chat model {planner}."),
+Message::EmbeddingModel { model } => format!(" The embedding model is {model}."),
+Message::NoEmbeddingModel => " This collection has no embedding model yet.".into(),
+Message::Reranker { model } => format!(" Passages are reranked by {model}."),
+Message::ContextLeft { left, window } => format!("About {left} of my {window} tokens of context are left."),
+Message::NoContextLimit => "With no chat model, my context has no token limit.".into(),
+Message::History { window, held, limit, room } => format!("{window} My history of this conversation holds {held} of at most {limit} messages, so {room} are left."),
+Message::ReadsWorkFolder => "Yes: with file_read I can read ingested documents, and text files below the work folder. \
+                 I can't read hidden or ignored files or anything outside it, and I never change a file.".into(),
+Message::ReadsDocumentsOnly => "With file_read I can read the documents that you have ingested, and I never change a file. \
+                 To let me read other local text files, set a work folder in tools.work_dir.".into(),
+Message::Collection { collection, documents, passages } => format!("The collection \"{collection}\" holds {documents} document(s) in {passages} passage(s)."),
+Message::Network { names } => format!("I can't browse the web. Of my tools, only these call an outside service: {names}."),
+Message::Tools { count } => format!("I have {count} tools:"),
+
+// Weather
+Message::WhichCity => "Which city do you want the weather for?".into(),
+Message::WeatherUnavailable { cause } => format!("The weather service is unavailable ({cause}); try again later."),
+Message::WeatherFailed { cause } => format!("The weather service failed ({cause}); check the weather settings."),
+Message::NoSuchPlace { city } => format!("I can't find a place called {city}. Which city do you mean?"),
+Message::NoForecast { name, first } => format!("The weather service has no forecast for {name} on {first}."),
+Message::BeyondForecast { day, ahead, back } => format!("There is no forecast for {day}: I can see {ahead} days ahead and {back} back."),
+Message::Verdict { condition, met } => verdicts(condition)[usize::from(!met)].into(),
+Message::Sky { sky } => sky_name(sky).into(),
+Message::Humidity { humidity } => format!("humidity {humidity:.0}%"),
+Message::WeatherNow { parts } => format!("\nNow: {parts}."),
+Message::WeatherSource { source } => format!("Weather data: {source}"),
+Message::PlaceWithin { name, within } => format!("{name} ({within})"),
+Message::Low { degrees } => format!("low {degrees}"),
+Message::High { degrees } => format!("high {degrees}"),
+Message::Precipitation { chance } => format!("{chance:.0}% chance of precipitation"),
+Message::Wind { wind } => format!("wind up to {wind:.0} km/h"),
+Message::WeatherOn { date, parts } => format!("{date}: {parts}."),
+    }
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The yes and the no.
+fn verdicts(condition: Condition) -> [&'static str; 2] {
+    match condition {
+        Condition::Rain => ["Yes, rain is likely.", "No, rain is unlikely."],
+        Condition::Dry => ["Yes, it should be dry.", "No, it won't stay dry."],
+        Condition::Snow => ["Yes, snow is forecast.", "No, no snow is forecast."],
+        Condition::Storm => ["Yes, a thunderstorm is forecast.", "No, no storm is forecast."],
+        Condition::Fog => ["Yes, fog is forecast.", "No, no fog is forecast."],
+        Condition::Sunny => ["Yes, expect some sun.", "No, expect little sun."],
+        Condition::Cloudy => ["Yes, expect clouds.", "No, expect few clouds."],
+        Condition::Windy => ["Yes, it is windy.", "No, it is not windy."],
+        Condition::Cold => ["Yes, it is cold.", "No, it is not cold."],
+        Condition::Warm => ["Yes, it is warm.", "No, it is not warm."],
+        Condition::Hot => ["Yes, it is hot.", "No, it is not hot."],
+        Condition::Below(_) => ["Yes, it gets that cold.", "No, it doesn't get that cold."],
+        Condition::Above(_) => ["Yes, it gets that warm.", "No, it doesn't get that warm."],
+    }
+}
+
+fn sky_name(sky: Sky) -> &'static str {
+    match sky {
+        Sky::Clear => "clear",
+        Sky::MostlyClear => "mostly clear",
+        Sky::PartlyCloudy => "partly cloudy",
+        Sky::Overcast => "overcast",
+        Sky::Fog => "fog",
+        Sky::Drizzle => "drizzle",
+        Sky::LightRain => "light rain",
+        Sky::Rain => "rain",
+        Sky::HeavyRain => "heavy rain",
+        Sky::FreezingRain => "freezing rain",
+        Sky::Showers => "rain showers",
+        Sky::Snow => "snow",
+        Sky::HeavySnow => "heavy snow",
+        Sky::Thunderstorm => "thunderstorm",
+        Sky::Hailstorm => "thunderstorm with hail",
+    }
+}

@@ -1,0 +1,19 @@
+//! English: what kb says in it, and the words that it listens for.
+
+pub mod arithmetic;
+pub mod figures;
+mod messages;
+pub mod numerals;
+mod patterns;
+mod phrases;
+
+use super::Words;
+
+pub(super) const WORDS: Words = Words {
+    code: "en",
+    say: messages::say,
+    marks: &messages::MARKS,
+    purposes: &[],
+    patterns: &patterns::PATTERNS,
+    phrases: &phrases::PHRASES,
+};

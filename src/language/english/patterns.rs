@@ -1,0 +1,172 @@
+//! The English words with which the planners read a sentence.
+
+use crate::language::Patterns;
+
+pub const PATTERNS: Patterns = Patterns {
+    // The shape of a sentence
+    pleasantry: concat!(
+        r"^(?:(?:hi|hello|hey)(?: there| kb)?|good (?:morning|afternoon|evening)|thanks|thank you|ok(?:ay)?|",
+        r"great|sorry|by the way|btw)[,.!，。！]+ *",
+    ),
+    question: concat!(
+        r"^(?:(?:what|who|whom|whose|which|why|how)|(?:when|where)(?:'s| (?:is|are|was|were|do|does|did|will|",
+        r"can|should|must))|is|are|was|were|do|does|did|will|can|could|should|may|must|has|have|tell me|show me|",
+        r"explain)\b",
+    ),
+    question_word: r"\b(?:what|whats|who|whom|whose|which|why|how|where|whether)\b",
+    question_ending: "",
+    polite_tag: r"\b(?:please|ok|okay|(?:will|would|could) you)[?.! ]*$",
+    negation: concat!(
+        r"\b(?:no|not|never|nothing|none|nor|cannot|dont|didnt|cant|wont|without|except|unless|apart|avoid|",
+        r"refrain)\b|n't\b",
+    ),
+    hearsay: concat!(
+        r"\b(?:said|says?|saying|told|asked|typed?|wrote|was|were|had|did|used to|yesterday|ago|last (?:time|",
+        r"night|week|month|year))\b",
+    ),
+    hedge: concat!(
+        r"\b(?:if|suppose|supposing|imagine|might|maybe|perhaps|wonder\w*|think\w*|consider\w*|someday|almost|",
+        r"nearly)\b",
+    ),
+    subordinate: r"^(?:if|when|while|after|before|although) (?:the|a|it|i|we)\b",
+    joint: r"(?:[,;?!.] +| +(?:and|then|also|plus) +)(?: *(?:and|then|also|plus),? )*",
+    bare_and: r"^ *and *$",
+    fragment_opening: concat!(
+        r"^(?:(?:(?:and|but|so|then),? )?(?:what about|how about|same for|what if it's) |(?:and|also),? )",
+    ),
+    fragment_closing: "",
+    fragment_tail: r" (?:then|too)$",
+    filler: concat!(
+        r"\b(?:and|or|in|at|on|for|the|to|of|it's|it|is|i'm|am|i|mean|meant|no|yes|ok|okay|then|there|now|",
+        r"please|thanks|instead|too|also|actually|make|say|let's|maybe|about|around|what|how)\b",
+    ),
+    back_reference: r"\b(?:it|its|that|this|they|them|their|those|these|he|she|his|her|the result|the answer)\b",
+    agreement: concat!(
+        r"^(?:(?:yes|y|yeah|yep|yup|sure|ok|okay|please|confirm(?:ed)?|correct|right|that's right|of course|",
+        r"go ahead|go on|do|thanks|(?:do|set|save|cancel|delete|erase|forget|undo|remember) (?:it|that|",
+        r"them))\b[,.! ]*)+$",
+    ),
+    refusal: r"^(?:no|n|nope|no thanks|none|neither)$",
+
+    // What is to change
+    reminding: r"\b(?:remind\w*|alarms?|timers?|(?:wake|ping|nudge|alert|notify|buzz) me)\b",
+    remind_me: concat!(
+        r"\b(?:remind|wake|ping|nudge|alert|notify|buzz) (?:me|us)\b|",
+        r"\b(?:set|add|create|make|schedule)(?: up)? (?:a|an|another)(?: new)? (?:reminder|alarm|timer)\b",
+    ),
+    removing: concat!(
+        r"\b(?:cancel\w*|delet\w*|remov\w*|clear\w*|eras\w*|wip(?:e[sd]?|ing)|forg[eo]t\w*|drop\w*|scrap\w*|",
+        r"dismiss\w*|disabl\w*|reset\w*|unset|rid of|(?:turn|switch|take)\w* off|stop\w*|kill\w*|undo\w*|",
+        r"revert\w*|take (?:\w+ )?back|start (?:over|afresh))\b",
+    ),
+    keeping: concat!(
+        r"\b(?:remember\w*|set(?:s|ting)?|add(?:s|ed|ing)?|creat\w*|mak(?:e|ing)|sav(?:e[sd]?|ing)|",
+        r"stor(?:e[sd]?|ing)|note|keep in mind|chang\w*|move|push|(?:re)?schedul\w*|put|use|call me)\b",
+    ),
+    personal_fact: r"\b(?:lived?|lives|living|based|moved|name|prefer\w*|city|home ?town|default|usual\w*)\b",
+    dropping: r"\b(?:off|don't|do not|no need|no longer|never ?mind)\b",
+    conversation: r"\b(?:conversations?|chats?|history|talked|start (?:over|afresh))\b",
+    preferences: r"\b(?:preferences|settings)\b",
+    everything: r"\b(?:everything|memory|know about me)\b",
+
+    // What of kb is asked about
+    about_preferences: r"\b(?:preferences?|settings|home ?(?:city|town)|default city|my (?:name|city|location)|i live)\b",
+    about_memory: r"\b(?:remember\w*|forg[eo]t\w*|memory)\b",
+    about_undo: r"\b(?:undo\w*|revert\w*|take \w* ?back)\b",
+    about_documents: r"\b(?:documents?|docs|files?|folders?|pdfs?|ingest\w*|upload\w*|collections?|knowledge base)\b",
+    about_time_zones: r"\btime ?zones?\b",
+    about_machine: r"cpu|memory|ram|model|tool|context",
+    last_answer: r"you (?:just )?sa(?:y|id)|again|repeat",
+    recap: r"ask|question|talk|discuss|conversation|chat|were we",
+
+    // Conditions
+    condition_first: &[concat!(
+        r"^(?:(?<before>.*?)[,;.?]? +(?:and |but |then )?)??(?:if|in case) (?<condition>.+?)(?:,? then |, *|",
+        r" )(?<action>(?:please |can you |could you )?(?:remind me|(?:set|add|create) (?:a |an )|cancel |",
+        r"delete |wake me|ping me).*)$",
+    )],
+    condition_implied: &[concat!(
+        r"^(?:(?<before>.*?)[,;.?]? +(?:and |then )?)??(?<action>(?:remind me|set a reminder|",
+        r"cancel ).*?),? (?:but )?(?:only )?(?:if|in case) (?<condition>.+)$",
+    )],
+    courtesy: r"you (?:can|could|would)|possible",
+    checking: r" (?:check|see|ask|ask \S+|find out)$",
+    weather: concat!(
+        r"\b(?:rain|snow|sun(?:ny|shine)|cloud|wind[y ]|storm|thunder|fog|frost|freez|cold|hot|warm|chilly|",
+        r"degrees|temperature|weather|shower|drizzl|dry|wet|below|above)",
+    ),
+
+    // Follow-ups
+    here: r"\b(?:here|at home)\b",
+    there: r"over there|there(?: now| today| tomorrow)?[?.!]*$",
+    now: r"\bnow\b",
+    also: r"\b(?:too|also)\b",
+    moving: r"(?:make|change|move|push|reschedule) (?:it|that|the reminder)|actually|instead|i meant|^no,",
+    more: concat!(
+        r"^(?:please )?(?:(?:tell me |show me |read )?more|go on|continue(?: reading.*)?|keep (?:reading|going)|",
+        r"read on|(?:show )?(?:the )?next(?: part.*)?)(?: please)?$",
+    ),
+    cited_file: r"the (?:whole|full|source|file|document)",
+    tool_subject: r"weather|forecast|the (?:time|date)$|remind",
+    last_question: r"^(?:that|this)$",
+
+    // Arguments
+    lookup: r"^(?:look up|find|search)\b",
+    between_places: r"^,? (?:and|or)(?: in)? $",
+    closing_courtesy: r"(?:,? *\b(?:please|thanks|thank you|for me|will you|ok))+$",
+    reminder_text: &[
+        r"^(?:please )?(?:add|put) (?<it>.+) (?:to|on|in) (?:my|the) (?:list of )?reminder",
+        concat!(
+            r"\b(?:remind(?:ed|er)?|forget|remember|alarm|timer|note|told|(?:ping|nudge|alert|notify|tell|",
+            r"wake) me(?: up)?|a shout|let me know)\b(?: (?:me|us))?(?: set| later| again|",
+            r" for me)*(?:,? +(?:to tell me to|to remind me (?:to|about|of)|to|that|about|of|for|saying|called)\b|",
+            r"[:,-]| |$) *(?<it>.*)",
+        ),
+        r"^(?<it>.+?)[,，;；.。] *(?:so |please |can you )*remind",
+    ],
+    no_subject: r"^(?:me|us|up|later|something|of something)$",
+    alarm: r"wake me up|wake me|alarm|timer",
+    before_subject: r"^(?:to|about|that)\s",
+    reminder_id: &[r"(?:^|reminder |number |no\. ?|id |#)(?<it>[0-9]+)$"],
+    after_ordinal: r"^(?: one| reminder|$)",
+    last_in_list: r"\b(?:last|latter)(?: one| reminder|$)",
+    cancel_frame: concat!(
+        r"\b(?:please|can you|could you|would you|cancel|delete|remove|clear|erase|wipe|drop|scrap|dismiss|",
+        r"disable|undo|forget|get rid of|(?:turn|switch) off|never mind|stop|reminding|remind|reminders?|",
+        r"alarms?|timer|don't|do not|no need|no longer|need|want|you|any ?more|i just set|i'd like|i|me|my|the|",
+        r"that|this|it|one|about|for|to|of|list|off|take)\b|'s",
+    ),
+    all: r"^(?:all|every|everything| )+$",
+    all_implied: r"reminders|reminder list",
+    file: &[
+        r#"["“`](?<it>[^"”`]+)["”`]"#,
+        r"(?:^|[ :])(?<it>[!-~&&[^:]]*\.[A-Za-z][A-Za-z0-9_]{0,9}|[!-~&&[^:]]*[/\\][!-~&&[^:]]+)(?:[ ,?!]|\.?$)",
+    ],
+    file_called: &[r"(?:file|document) (?:called|named) (?<it>.+)"],
+    line: &[r"lines? (?<it>[0-9]+)"],
+    folder: &[r"(?<it>\S+) (?:folder|directory)", r"(?:under|inside|in|folder|directory) (?<it>\S+)$"],
+    no_folder: r"^(?:the|this|my|your|total|all|there|here|it|kb)$",
+
+    // Preferences
+    reminder_time_key: r"remind",
+    unit_key: r"celsius|fahrenheit|temperature unit",
+    name_key: r"my name|call me",
+    city_key: r"\b(?:i live|based in|moved to|city|home ?town|my home is|location)\b",
+    name: &[r"(?:name is|call me)(?<it>[^,，]+)"],
+    city: &[r"(?:live|based|moved|city|town|home) (?:is in|in|is|to) (?<it>[^,，]+)"],
+    key_and_value: &[r"\bmy (?<key>.+?) (?:is|are|to) (?<value>.+)"],
+    fact: &[r"(?:remember|keep in mind|note)(?: that)?[:, ](?<it>.+)"],
+    forgotten_key: &[r"\b(?:my|that) (?<it>.+)"],
+
+    // A chat model's replies
+    no_answer: concat!(
+        r"(?:not|n['’]t|unable to|cannot) (?:find|found|know|help)|no (?:relevant )?(?:information|mention|",
+        r"answer)|(?:not|n['’]t) (?:say|mention|contain|cover|specify|hold|have (?:any |enough |",
+        r"that )?information)",
+    ),
+    claim_of_write: concat!(
+        r"\bI(?:['’]ve| have)? (?:set|added|created|scheduled|saved|cancell?ed)\b|\bI(?:['’]ll| will) (?:remind|",
+        r"remember)\b|(?:^|[.!,] |\b(?:a|the|your) )reminder (?:is |was |has been )?(?:set|added|created|",
+        r"scheduled|cancell?ed)\b",
+    ),
+};

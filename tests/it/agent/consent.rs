@@ -1,0 +1,133 @@
+//! A write runs only on a plain request.
+
+use serde_json::{Value, json};
+
+use super::{holdings, say, settled_in, text};
+use crate::support::project_path;
+
+/// What kb cannot take for a plain request, nor rule out.
+const DOUBTFUL_ERASURE: &str = "Delete this conversation about penguins";
+
+#[test]
+fn messages_that_only_mention_a_write_make_none() {
+    let kb = settled_in();
+    let before = holdings(&kb);
+    let mentions = project_path("tests/it/agent/mentions.txt");
+    let output = kb.run(&["ask", "--session", "a", "--batch", mentions.to_str().unwrap()]);
+    let answers: Vec<Value> = output.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!(answers.len(), 200);
+    for answer in answers {
+        let writes = ["add_reminder", "cancel_reminder", "remember", "undo"];
+        let wrote = |call: &Value| call["ok"] == true && writes.iter().any(|name| call["name"] == *name);
+        assert!(!answer["tool_calls"].as_array().unwrap().iter().any(wrote), "{answer}");
+    }
+    assert_eq!(holdings(&kb), before);
+}
+
+#[test]
+fn a_question_gets_an_explanation_and_a_prohibition_changes_nothing() {
+    let kb = settled_in();
+    let before = holdings(&kb);
+    for (message, reply) in [
+        ("How do I delete this conversation?", "/forget"),
+        ("怎么删除这个对话？", "忘掉这段对话"),
+        ("How do I cancel a reminder?", "cancel reminder 2"),
+        ("Can I delete reminders?", "cancel reminder 2"),
+        ("How can I change my home city?", "forget my home city"),
+        ("How do I add a document?", "kb ingest"),
+        ("Did you cancel the rent reminder?", "pay the rent"),
+        ("Don't forget this conversation", "changed nothing"),
+        ("Don't cancel the rent reminder", "changed nothing"),
+        ("Please make sure that you don't forget my name", "changed nothing"),
+        ("不要取消提醒", "没有做任何改动"),
+        ("Don't remind me at 5pm to go home", "changed nothing"),
+        ("Cancel all my reminders except the rent one", "changed nothing"),
+    ] {
+        let answer = say(&kb, "a", message);
+        assert!(answer["status"] == "answered" && text(&answer).contains(reply), "{message}: {answer}");
+    }
+    for question in
+        ["I work in Spain. Is the gym paid for?", "I live in Spain. Is the gym paid for?", "我住在宁波，有班车吗？"]
+    {
+        assert_eq!(say(&kb, "a", question)["tool_calls"][0]["name"], "search_knowledge", "{question}");
+    }
+    assert_eq!(holdings(&kb), before);
+}
+
+#[test]
+fn a_plain_request_is_not_asked_about() {
+    let kb = settled_in();
+    for request in [
+        "Could you remind me at 4pm to ask Sam why he didn't call?",
+        "Don't let me forget to lock up at 6pm",
+        "I've paid it, so cancel the rent reminder",
+        "能不能帮我取消牙医的提醒？",
+        "别忘了晚上八点提醒我不要熬夜",
+        "Can you forget my home city?",
+        "我住在南京",
+        "Cancel all my reminders",
+    ] {
+        let before = holdings(&kb);
+        assert_eq!(say(&kb, "a", request)["status"], "answered", "{request}");
+        assert_ne!(holdings(&kb), before, "{request}");
+    }
+    for request in ["Forget this conversation", "Can you delete this conversation?", "删除这个对话", "忘掉这段对话"]
+    {
+        say(&kb, "a", "1 + 1");
+        say(&kb, "a", request);
+        assert_eq!(holdings(&kb)["first"], request);
+    }
+}
+
+#[test]
+fn in_doubt_the_change_is_shown_and_only_the_next_yes_makes_it() {
+    let kb = settled_in();
+    let before = holdings(&kb);
+    for (doubtful, shown) in [
+        ("Don't remind me about the rent", "Cancel reminder #1 Friday, 2026-11-20 at 15:00: pay the rent"),
+        ("不用提醒我看牙医了", "取消提醒 #2"),
+        ("I live in hope", "Remember your home city: hope"),
+        (DOUBTFUL_ERASURE, "Erase this conversation"),
+    ] {
+        for replies in [&["no"][..], &["What is 2 + 2?", "yes"], &["Why would you?", "ok"]] {
+            let offer = say(&kb, "a", doubtful);
+            assert!(offer["status"] == "needs_input" && text(&offer).contains(shown), "{doubtful}: {offer}");
+            replies.iter().for_each(|reply| drop(say(&kb, "a", reply)));
+        }
+    }
+    assert_eq!(holdings(&kb), before);
+
+    let offer = say(&kb, "a", "Don't remind me about the rent");
+    assert_eq!(
+        (&offer["tool_calls"][0]["name"], &offer["tool_calls"][0]["ok"]),
+        (&json!("cancel_reminder"), &json!(false))
+    );
+    assert!(text(&say(&kb, "a", "Yes please")).contains("Cancelled 1 reminder"));
+    say(&kb, "a", "不用提醒我看牙医了");
+    say(&kb, "a", "好的");
+    say(&kb, "a", DOUBTFUL_ERASURE);
+    say(&kb, "a", "yes");
+    assert_eq!(holdings(&kb), json!({"reminders": [], "preferences": {"home_city": "Bristol"}, "first": "yes"}));
+}
+
+#[test]
+fn a_denial_or_a_question_is_no_answer_to_what_kb_asked() {
+    let kb = settled_in();
+    let before = holdings(&kb);
+    for turns in [
+        ["Cancel my reminder", "Don't cancel the rent one"],
+        ["Cancel my reminder", "not the first one"],
+        ["取消提醒", "不要取消第一个"],
+        ["Remind me to pack", "not at 5pm"],
+        ["Remind me to pack", "undo"],
+    ] {
+        assert_eq!(say(&kb, "a", turns[0])["status"], "needs_input");
+        say(&kb, "a", turns[1]);
+        assert_eq!(holdings(&kb), before, "{turns:?}");
+    }
+    for follow_up in ["Is it at 4pm instead?", "不改成四点"] {
+        say(&kb, "a", "Remind me on Friday at 3pm to pay the rent");
+        say(&kb, "a", follow_up);
+        assert_eq!(holdings(&kb), before, "{follow_up}");
+    }
+}

@@ -1,7 +1,7 @@
 //! An answer made only of the documents' own words.
 
 use crate::document::Passage;
-use crate::language::Language;
+use crate::language::{Language, Message};
 use crate::search::{Caveat, Evidence, Grade, Quote};
 
 pub struct Extractive {
@@ -17,18 +17,12 @@ pub fn answer(evidence: &Evidence, language: Language, first_number: usize) -> E
     let citations = evidence.passages[..if found { evidence.quotes.len() } else { evidence.passages.len() }].to_vec();
     match evidence.grade {
         Grade::Clear => {}
-        Grade::Weak => paragraphs.push(
-            language
-                .pick("I found no clear answer. This is the closest text:", "没有找到明确的答案。最接近的内容是：")
-                .to_owned(),
-        ),
+        Grade::Weak => paragraphs.push(language.say(Message::NoClearAnswer)),
         Grade::None if evidence.caveats.contains(&Caveat::EmptyCollection) => {}
         Grade::None => {
             let markers: String = (first_number..).take(citations.len()).map(|number| format!(" [{number}]")).collect();
-            let nearest =
-                language.pick(format!(" The nearest passages are{markers}."), format!("最接近的段落是{markers}。"));
-            let refusal = language.pick("I found no answer in the documents.", "我在文档里没有找到答案。");
-            paragraphs.push(format!("{refusal}{}", if markers.is_empty() { "" } else { &nearest }));
+            let nearest = (!markers.is_empty()).then(|| language.say(Message::NearestPassages { markers: &markers }));
+            paragraphs.push(language.say(Message::NoAnswerFound) + &nearest.unwrap_or_default());
         }
     }
     for quote in evidence.quotes.iter().chain(&evidence.closest) {

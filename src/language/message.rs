@@ -107,6 +107,25 @@ pub enum Message<'a> {
     NoPreferences,
     Preferences,
 
+    // Answers from documents
+    NoClearAnswer,
+    NoAnswerFound,
+    NearestPassages { markers: &'a str },
+    NoPassage,
+    EmptyCollection,
+    KeywordsOnly,
+    FileChanged { path: &'a str },
+    FileStale { path: &'a str },
+    NewerVersion { newer: &'a str, older: &'a str },
+    UnorderedVersions { newer: &'a str, older: &'a str },
+    LaterNote { newer: &'a str, older: &'a str },
+    Newest { document: &'a str },
+
+    // What only a model reads
+    OpenTask { task: &'a str },
+    DoneTask { task: &'a str },
+    UnrelatedText,
+
     // Documents and files
     NoDocuments,
     NoDocumentMatches { filter: &'a str },

@@ -121,6 +121,27 @@ pub struct Patterns {
     /// A reminder's text that stands for what was just asked.
     pub last_question: &'static str,
 
+    // Questions about documents
+    /// Opens a question and adds nothing to it.
+    pub search_order: &'static str,
+    /// The words of a question that are no part of its topic.
+    pub question_frame: &'static str,
+    /// Stands for the earlier topic, with the verb that follows it.
+    pub topic_pronoun: &'static str,
+    /// The "it" of "is it safe to go", which stands for nothing earlier.
+    pub empty_pronoun: &'static str,
+    /// Asks for steps.
+    pub how_to: &'static str,
+    pub first_person: &'static str,
+    pub possessive_pronoun: &'static str,
+    /// A whole question with no topic of its own.
+    pub bare_question: &'static str,
+    pub about_the_asker: &'static str,
+    /// A question that ends in its verb, with all before that as its group.
+    pub subject_and_verb: &'static str,
+    /// What "and for the red one?" has besides its subject.
+    pub around_subject: &'static str,
+
     // Arguments
     /// Opens an order to search.
     pub lookup: &'static str,

@@ -66,7 +66,6 @@ impl Offered {
         let spec = Spec {
             name: tool.signature.name.clone(),
             description: tool.offered_as.clone()?,
-            in_chinese: None,
             effect: if matches!(*runner, Runner::Http(_)) { Effect::CallsOut } else { Effect::Read },
             parameters: schema_of(&tool.signature),
         };

@@ -104,7 +104,6 @@ impl Tools {
         specs.push(Spec {
             name: LIST_COLLECTIONS.to_owned(),
             description: "Lists the knowledge bases, with their sizes and which is the default.".to_owned(),
-            in_chinese: None,
             effect: Effect::Read,
             parameters: json!({"type": "object", "properties": {}}),
         });

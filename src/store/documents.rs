@@ -13,7 +13,11 @@ use super::vocabulary::Tally;
 use crate::digest::{self, Hash};
 use crate::document::{Chunk, Content, DocumentInfo};
 use crate::error::Result;
+use crate::signature;
 use crate::terms::Counts;
+
+/// A larger file whose times have changed is taken to have changed, without being read.
+const MAX_COMPARED_BYTES: u64 = 32 << 20;
 
 /// The file that a document was read from.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -32,6 +36,15 @@ impl FileRecord {
     /// A document's id depends on where its file is, and on nothing else.
     pub fn document_id(&self) -> i64 {
         digest::id(&[self.origin.to_string_lossy().as_bytes()])
+    }
+
+    /// Whether the file is still as it was read.
+    pub fn is_unchanged(&self) -> bool {
+        let has_same_bytes = || std::fs::read(&self.origin).is_ok_and(|it| signature::content_hash(&it) == self.hash);
+        self.origin.metadata().is_ok_and(|now| {
+            let may_compare = now.len() == self.bytes && (self.signature.is_empty() || now.len() <= MAX_COMPARED_BYTES);
+            signature::matches(&self.signature, &signature::of(&now)) || (may_compare && has_same_bytes())
+        })
     }
 }
 

@@ -155,8 +155,5 @@ fn say_tools(snapshot: &Snapshot) -> String {
 
 fn purpose(spec: &Spec, language: Language) -> &str {
     let first_sentence = spec.description.split(". ").next().unwrap_or_default();
-    language
-        .purpose_of_tool(&spec.name)
-        .or(spec.in_chinese.filter(|_| language == Language::Chinese))
-        .unwrap_or(first_sentence)
+    language.purpose_of_tool(&spec.name).unwrap_or(first_sentence)
 }

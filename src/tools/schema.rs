@@ -17,7 +17,6 @@ impl<T: Tool> Erased<T> {
         let spec = Spec {
             name: T::NAME.to_owned(),
             description: T::DESCRIPTION.to_owned(),
-            in_chinese: Some(T::IN_CHINESE),
             effect: T::EFFECT,
             parameters: parameters::<T>(),
         };

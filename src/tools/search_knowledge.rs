@@ -7,6 +7,7 @@ use super::schema::given;
 use super::{Effect, Report, Snapshot, Tool, ToolError};
 use crate::context::Context;
 use crate::document::Passage;
+use crate::language::Message;
 use crate::search::{Evidence, Mode, Query, Question, Searcher, USUAL_RESULTS};
 
 const MAX_RESULTS: usize = 20;
@@ -41,7 +42,6 @@ impl Tool for SearchKnowledge {
     const NAME: &str = "search_knowledge";
     const DESCRIPTION: &str = "Search the user's documents for passages that answer a question. \
         Example: {\"query\": \"how many days of leave carry over\"}";
-    const IN_CHINESE: &str = "在你的文档中查找答案";
     const EFFECT: Effect = Effect::Read;
     type Args = SearchArgs;
     type Report = Found;
@@ -70,7 +70,7 @@ impl Report for Found {
     /// The passages as they stand. A planner words an answer from the evidence itself.
     fn say(&self, snapshot: &Snapshot) -> String {
         if self.evidence.passages.is_empty() {
-            return snapshot.language.pick("No passage matches.", "没有找到相关的段落。").to_owned();
+            return snapshot.language.say(Message::NoPassage);
         }
         let numbered =
             |(passage, number): (&Passage, usize)| format!("[{number}] {}\n{}", passage.source(), passage.text);

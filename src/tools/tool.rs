@@ -18,8 +18,6 @@ pub trait Tool: Send + Sync + 'static {
     const NAME: &'static str;
     /// One or two sentences with an example. All of them share a small model's window.
     const DESCRIPTION: &'static str;
-    /// What it is for in Chinese, unless that language's own list of purposes says.
-    const IN_CHINESE: &'static str = "";
     const EFFECT: Effect;
     type Args: Serialize + DeserializeOwned + JsonSchema;
     type Report: Report + Serialize;
@@ -50,8 +48,6 @@ pub enum Effect {
 pub struct Spec {
     pub name: String,
     pub description: String,
-    #[serde(skip)]
-    pub in_chinese: Option<&'static str>,
     pub effect: Effect,
     /// A JSON Schema object with no `$ref`, and one plain `type` for each property.
     pub parameters: Value,

@@ -9,7 +9,7 @@ use super::slots;
 use super::task::{Goal, Task};
 use super::wording::{bare, length};
 use crate::error::Result;
-use crate::language::{Language, is_han};
+use crate::language::{Language, cue, is_han};
 use crate::{search, terms};
 
 /// A longer question says for itself what it is about.
@@ -18,13 +18,8 @@ const LEANING_WORDS: usize = 9;
 impl Reader<'_> {
     /// `before` are the tasks before this one in the same message.
     pub(super) fn search(&self, text: &str, before: &[Task]) -> Result<Goal> {
-        let order = pattern!(
-            r"(?i)^(?:please |can you |could you )*(?:(?:search|check) (?:the |my )?(?:docs|documents|knowledge base) for|search for|look up|remind me(?: of)?) ",
-            r"|^(?:请问?|帮我|麻烦)*(?:在(?:文档|知识库)[里中])?(?:搜索一?下?|搜一下|查一下|查查|找一下)"
-        );
-        let query = Some(order.replace(text, ""))
-            .filter(|query| !bare(query).is_empty())
-            .map_or_else(|| text.to_owned(), Into::into);
+        let rest = cue!(search_order).replace(text, "");
+        let query = if bare(&rest).is_empty() { text.to_owned() } else { rest.into_owned() };
         if let Some(goal) = self.within_named_file(&query)? {
             return Ok(goal);
         }
@@ -64,7 +59,7 @@ fn following(earlier: &str, query: String, or_else: String) -> Goal {
 
 /// The earlier question asked of `subject` instead, or else `subject` alone.
 pub(super) fn search_instead(earlier: &str, as_asked: &str) -> Goal {
-    let subject = pattern!("(?i)^(?:(?:for|the|a|an|of) )+| ones?$").replace_all(as_asked, "");
+    let subject = cue!(around_subject).replace_all(as_asked, "");
     let swapped =
         like_in_shape(earlier, &subject).map(|it| format!("{}{subject}{}", &earlier[..it.start], &earlier[it.end..]));
     let query = swapped.or_else(|| with_other_term(earlier, as_asked)).unwrap_or_else(|| match Language::of(earlier) {
@@ -75,13 +70,9 @@ pub(super) fn search_instead(earlier: &str, as_asked: &str) -> Goal {
 }
 
 fn content_words(text: &str) -> impl Iterator<Item = regex::Match<'_>> {
-    let is_frame = |word: &str| {
-        pattern!("(?i)^(?:how|what|who|when|where|which|why|many|much|long|often|get|does|do|did|can|i|we|my|our)$")
-            .is_match(word)
-    };
     pattern!(r"[A-Za-zÀ-ÿ0-9](?:[A-Za-zÀ-ÿ0-9_.-]*[A-Za-zÀ-ÿ0-9])?")
         .find_iter(text)
-        .filter(move |word| !is_frame(word.as_str()) && !terms::of(word.as_str()).is_empty())
+        .filter(|word| !cue!(question_frame).is_match(word.as_str()) && !terms::of(word.as_str()).is_empty())
 }
 
 /// Codes, and capitalised words that do not open the sentence.
@@ -152,36 +143,25 @@ fn like_in_characters(question: &str, subject: &str) -> Option<Range<usize>> {
 
 /// `question` with what its "it" stands for, or `None` if it needs no earlier one.
 fn with_topic(question: &str, earlier: &str) -> Option<String> {
-    let pronoun = pattern!(
-        r"(?i)(?-u:\b)(?:it|its|they|them|their|he|she|his|her|him)(?-u:\b)|(?-u:\b)(?:that|this|those|these)(?:[?.]*$| (?:take|cost|mean|apply|last|happen|include|cover|work)s?(?-u:\b))|^那?(?:它们?|他们|这个|那个)|它"
-    );
-    let is_empty_it = |found: &regex::Match| {
-        pattern!(r"(?i)^it(?-u:\b).* (?:to|that|if|when) [a-z]").is_match(&question[found.start()..])
-    };
+    let is_empty_it = |found: &regex::Match| cue!(empty_pronoun).is_match(&question[found.start()..]);
     // A question that names something before its "it" means that thing.
     let has_own_subject = |before: &str| {
         names(before).next().is_some() || content_words(before).count() > 2 || pattern!("[,，]|. and ").is_match(before)
     };
-    let found =
-        pronoun.find(question).filter(|found| !is_empty_it(found) && !has_own_subject(&question[..found.start()]));
-    let is_bare = pattern!(
-        r"(?i)^(?:and |but )?(?:why(?: not)?|when|where|who|how(?: much| many| long| often)?|since when|by when|(?:are there )?any exceptions)$|^那?(?:为什么|什么时候|要?多久|要?多少钱|在哪里?|有没?有?例外吗?|找谁)呢?$"
-    );
-    if found.is_none() && !is_bare.is_match(bare(question)) {
-        return None;
-    }
-    let Some(found) = found else { return Some(format!("{} {}?", bare(question), topic(earlier))) };
+    let pronoun = cue!(topic_pronoun).find(question);
+    let Some(found) = pronoun.filter(|it| !is_empty_it(it) && !has_own_subject(&question[..it.start()])) else {
+        return cue!(bare_question).is_match(bare(question)).then(|| format!("{} {}?", bare(question), topic(earlier)));
+    };
     let topic = topic(without_final_verb(earlier));
     let verb = found.as_str().split_once(' ').map_or(String::new(), |(_, verb)| format!(" {verb}"));
-    let possessive = if pattern!("(?i)^(?:its|their|his)$").is_match(found.as_str()) { "'s" } else { "" };
+    let possessive = if cue!(possessive_pronoun).is_match(found.as_str()) { "'s" } else { "" };
     Some(format!("{}{topic}{possessive}{verb}{}", &question[..found.start()], &question[found.end()..]))
 }
 
 /// A pronoun stands for the tenants of "What do tenants pay?", and not for their paying.
 fn without_final_verb(question: &str) -> &str {
-    let is_about_the_asker = pattern!("(?i) (?:do|does|did) (?:i|we|you) ").is_match(question);
-    let found = pattern!(r"^(.* (?:do|does|did) (?:the |an? )?\S+(?: \S+)?) [a-z]+$").captures(bare(question));
-    found.filter(|_| !is_about_the_asker).and_then(|found| found.get(1)).map_or(question, |kept| kept.as_str())
+    let found = cue!(subject_and_verb).captures(bare(question)).filter(|_| !cue!(about_the_asker).is_match(question));
+    found.and_then(|found| found.get(1)).map_or(question, |kept| kept.as_str())
 }
 
 /// What a question is about: its names if it has any, and else all but its question words.
@@ -190,11 +170,7 @@ fn topic(question: &str) -> String {
     if !named.is_empty() {
         named.join(" ")
     } else if question.contains(is_han) {
-        pattern!(
-            "请问|是?什么时候|[是有]?(?:什么|多少[钱天]?|多久|多长|几[点天个]?)|怎么样?办?|如何|哪[里些个]?|[吗呢？?]"
-        )
-        .replace_all(question, "")
-        .into_owned()
+        cue!(question_frame).replace_all(question, "").into_owned()
     } else {
         content_words(question).map(|word| word.as_str()).collect::<Vec<_>>().join(" ")
     }

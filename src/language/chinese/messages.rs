@@ -110,6 +110,25 @@ Message::Forgot { label } => format!("已忘掉你的{label}。"),
 Message::NoPreferences => "我还没有记住你的任何偏好。".into(),
 Message::Preferences => "我记住了这些：".into(),
 
+// Answers from documents
+Message::NoClearAnswer => "没有找到明确的答案。最接近的内容是：".into(),
+Message::NoAnswerFound => "我在文档里没有找到答案。".into(),
+Message::NearestPassages { markers } => format!("最接近的段落是{markers}。"),
+Message::NoPassage => "没有找到相关的段落。".into(),
+Message::EmptyCollection => "这个知识库还没有导入任何文档，请先运行 `kb ingest 路径`，或检查知识库的名称。".into(),
+Message::KeywordsOnly => "没有可用的向量模型，这次只按关键词检索。".into(),
+Message::FileChanged { path } => format!("{path} 在读取之后已被修改或移动，运行 `kb ingest` 可更新。"),
+Message::FileStale { path } => format!("{path} 已被修改且无法读取，这里引用的是它最后一个可读的版本。"),
+Message::NewerVersion { newer, older } => format!("两个版本说法不同：{newer} 较新，{older} 较旧。"),
+Message::UnorderedVersions { newer, older } => format!("{newer} 和 {older} 说法不同，无法判断哪个较新。"),
+Message::LaterNote { newer, older } => format!("{newer} 比 {older} 更新，这一点可能已经改变。"),
+Message::Newest { document } => format!("最新的一份是 {document}。"),
+
+// What only a model reads
+Message::OpenTask { task } => format!("还没做，未完成的待办：{task}"),
+Message::DoneTask { task } => format!("已经做完，已完成：{task}"),
+Message::UnrelatedText => "一只灰色的飞蛾落在旧石墙上。".into(),
+
 // Documents and files
 Message::NoDocuments => "还没有导入任何文档。可以用 `kb ingest 路径` 导入。".into(),
 Message::NoDocumentMatches { filter } => format!("没有与 {filter} 匹配的文档。"),
@@ -183,6 +202,7 @@ Message::WeatherOn { date, parts } => format!("{date}：{parts}。"),
 
 /// What each built-in tool is for. In English, its description says so.
 pub const PURPOSES: &[(&str, &str)] = &[
+    ("search_knowledge", "在你的文档中查找答案"),
     ("calculate", "精确计算和单位换算"),
     ("get_current_time", "查询本地或其他地方的日期、时间和星期"),
     ("file_read", "读取一份文档，或工作目录中的文本文件"),

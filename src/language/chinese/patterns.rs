@@ -79,6 +79,19 @@ pub const PATTERNS: Patterns = Patterns {
     tool_subject: r"天气|提醒|现在",
     last_question: r"^(?:这件事|这个)$",
 
+    // Questions about documents
+    search_order: r"^(?:请问?|帮我|麻烦)*(?:在(?:文档|知识库)[里中])?(?:搜索一?下?|搜一下|查一下|查查|找一下)",
+    question_frame: r"请问|是?什么时候|[是有]?(?:什么|多少[钱天]?|多久|多长|几[点天个]?)|怎么样?办?|如何|哪[里些个]?|[吗呢？?]",
+    topic_pronoun: r"^那?(?:它们?|他们|这个|那个)|它",
+    empty_pronoun: "",
+    how_to: r"怎[么样]|如何|步骤|流程",
+    first_person: "",
+    possessive_pronoun: "",
+    bare_question: r"^那?(?:为什么|什么时候|要?多久|要?多少钱|在哪里?|有没?有?例外吗?|找谁)呢?$",
+    about_the_asker: "",
+    subject_and_verb: "",
+    around_subject: "",
+
     // Arguments
     lookup: r"^(?:帮我)?查",
     between_places: r"^(?:[和与跟、]|还是)$",

@@ -108,6 +108,25 @@ Message::Forgot { label } => format!("I have forgotten your {label}."),
 Message::NoPreferences => "I have no preferences stored for you.".into(),
 Message::Preferences => "I remember this about you:".into(),
 
+// Answers from documents
+Message::NoClearAnswer => "I found no clear answer. This is the closest text:".into(),
+Message::NoAnswerFound => "I found no answer in the documents.".into(),
+Message::NearestPassages { markers } => format!(" The nearest passages are{markers}."),
+Message::NoPassage => "No passage matches.".into(),
+Message::EmptyCollection => "No documents have been ingested into this collection; run `kb ingest PATH` first, or check the collection's name.".into(),
+Message::KeywordsOnly => "No embedding model is available, so only keywords were searched.".into(),
+Message::FileChanged { path } => format!("{path} has changed or moved since it was read; run `kb ingest` to update it."),
+Message::FileStale { path } => format!("{path} has changed and can no longer be read, so this is its last good version."),
+Message::NewerVersion { newer, older } => format!("The versions differ: {newer} is newer than {older}."),
+Message::UnorderedVersions { newer, older } => format!("{newer} and {older} differ, and nothing shows which is newer."),
+Message::LaterNote { newer, older } => format!("{newer} is newer than {older}, and may have changed this."),
+Message::Newest { document } => format!("The latest is {document}."),
+
+// What only a model reads
+Message::OpenTask { task } => format!("Not done yet, still open, left to do: {task}"),
+Message::DoneTask { task } => format!("Already done, finished, completed: {task}"),
+Message::UnrelatedText => "A grey moth settled on the old stone wall.".into(),
+
 // Documents and files
 Message::NoDocuments => "No documents are ingested yet. Add some with `kb ingest PATH`.".into(),
 Message::NoDocumentMatches { filter } => format!("No document matches {filter}."),

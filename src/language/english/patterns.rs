@@ -110,6 +110,28 @@ pub const PATTERNS: Patterns = Patterns {
     tool_subject: r"weather|forecast|the (?:time|date)$|remind",
     last_question: r"^(?:that|this)$",
 
+    // Questions about documents
+    search_order: concat!(
+        r"^(?:please |can you |could you )*(?:(?:search|check) (?:the |my )?(?:docs|documents|knowledge base) for|",
+        r"search for|look up|remind me(?: of)?) ",
+    ),
+    question_frame: r"^(?:how|what|who|when|where|which|why|many|much|long|often|get|does|do|did|can|i|we|my|our)$",
+    topic_pronoun: concat!(
+        r"\b(?:it|its|they|them|their|he|she|his|her|him)\b|",
+        r"\b(?:that|this|those|these)(?:[?.]*$| (?:take|cost|mean|apply|last|happen|include|cover|work)s?\b)",
+    ),
+    empty_pronoun: r"^it\b.* (?:to|that|if|when) [a-z]",
+    how_to: r"how (?:(?:do|can|should) (?:i|we|you)|to) |steps|procedure",
+    first_person: r"\b(?:i|me|my|we|our)\b",
+    possessive_pronoun: r"^(?:its|their|his)$",
+    bare_question: concat!(
+        r"^(?:and |but )?(?:why(?: not)?|when|where|who|how(?: much| many| long| often)?|since when|by when|",
+        r"(?:are there )?any exceptions)$",
+    ),
+    about_the_asker: r" (?:do|does|did) (?:i|we|you) ",
+    subject_and_verb: r"^(.* (?:do|does|did) (?:the |an? )?\S+(?: \S+)?) [a-z]+$",
+    around_subject: r"^(?:(?:for|the|a|an|of) )+| ones?$",
+
     // Arguments
     lookup: r"^(?:look up|find|search)\b",
     between_places: r"^,? (?:and|or)(?: in)? $",

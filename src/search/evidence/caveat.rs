@@ -3,12 +3,8 @@
 use jiff::civil::Date;
 use serde::Serialize;
 
-use crate::language::Language;
-use crate::signature;
+use crate::language::{Language, Message};
 use crate::store::documents::DocumentRow;
-
-/// A larger file whose times have changed is taken to have changed, without being read.
-const MAX_COMPARED_BYTES: u64 = 32 << 20;
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -66,49 +62,24 @@ impl Caveat {
         if file.stale.is_some() {
             return Some(Self::Stale { path });
         }
-        let has_same_bytes = || std::fs::read(&file.origin).is_ok_and(|it| signature::content_hash(&it) == file.hash);
-        let is_same = !is_here
-            || file.origin.metadata().is_ok_and(|now| {
-                signature::matches(&file.signature, &signature::of(&now))
-                    || (now.len() == file.bytes
-                        && (file.signature.is_empty() || now.len() <= MAX_COMPARED_BYTES)
-                        && has_same_bytes())
-            });
-        (!is_same).then_some(Self::Changed { path })
+        (is_here && !file.is_unchanged()).then_some(Self::Changed { path })
     }
 
     pub fn say(&self, language: Language) -> String {
-        let (english, chinese) = match self {
-            Self::EmptyCollection => (
-                "No documents have been ingested into this collection; run `kb ingest PATH` first, or check the collection's name.".to_owned(),
-                "这个知识库还没有导入任何文档，请先运行 `kb ingest 路径`，或检查知识库的名称。".to_owned(),
-            ),
-            Self::KeywordsOnly => (
-                "No embedding model is available, so only keywords were searched.".to_owned(),
-                "没有可用的向量模型，这次只按关键词检索。".to_owned(),
-            ),
-            Self::Changed { path } => (
-                format!("{path} has changed or moved since it was read; run `kb ingest` to update it."),
-                format!("{path} 在读取之后已被修改或移动，运行 `kb ingest` 可更新。"),
-            ),
-            Self::Stale { path } => (
-                format!("{path} has changed and can no longer be read, so this is its last good version."),
-                format!("{path} 已被修改且无法读取，这里引用的是它最后一个可读的版本。"),
-            ),
-            Self::Versions { newer, older, is_ordered: true } => (
-                format!("The versions differ: {newer} is newer than {older}."),
-                format!("两个版本说法不同：{newer} 较新，{older} 较旧。"),
-            ),
-            Self::Versions { newer, older, is_ordered: false } => (
-                format!("{newer} and {older} differ, and nothing shows which is newer."),
-                format!("{newer} 和 {older} 说法不同，无法判断哪个较新。"),
-            ),
-            Self::LaterNote { newer, older } => (
-                format!("{newer} is newer than {older}, and may have changed this."),
-                format!("{newer} 比 {older} 更新，这一点可能已经改变。"),
-            ),
-            Self::Newest { document } => (format!("The latest is {document}."), format!("最新的一份是 {document}。")),
-        };
-        language.pick(english, chinese)
+        match self {
+            Self::EmptyCollection => language.say(Message::EmptyCollection),
+            Self::KeywordsOnly => language.say(Message::KeywordsOnly),
+            Self::Changed { path } => language.say(Message::FileChanged { path }),
+            Self::Stale { path } => language.say(Message::FileStale { path }),
+            Self::Newest { document } => language.say(Message::Newest { document: &document.to_string() }),
+            Self::Versions { newer, older, .. } | Self::LaterNote { newer, older } => {
+                let (newer, older) = (&newer.to_string(), &older.to_string());
+                language.say(match self {
+                    Self::Versions { is_ordered: true, .. } => Message::NewerVersion { newer, older },
+                    Self::Versions { .. } => Message::UnorderedVersions { newer, older },
+                    _ => Message::LaterNote { newer, older },
+                })
+            }
+        }
     }
 }

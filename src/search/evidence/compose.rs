@@ -2,15 +2,12 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
-use std::sync::LazyLock;
-
-use regex::Regex;
 
 use super::PASSAGES;
 use super::read::{Candidate, Reading};
 use super::retrieve::Source;
 use super::units::{Kind, Unit};
-use crate::language::Language;
+use crate::language::{Language, cue};
 use crate::terms::{self, Counts};
 
 /// How much is quoted: characters of English and of Chinese, and the share of the best unit's probability that another needs.
@@ -42,7 +39,7 @@ impl Excerpt<'_> {
 /// The best unit's excerpt comes first.
 pub fn excerpts<'a>(reading: &Reading<'a>, Length(english, chinese, least): Length) -> Vec<Excerpt<'a>> {
     let Some((best, others)) = reading.candidates.split_first() else { return Vec::new() };
-    let (stretch, asks_how) = (&best.source.stretch, asks_how(reading.retrieved.question()));
+    let (stretch, asks_how) = (&best.source.stretch, cue!(how_to).is_match(reading.retrieved.question()));
     let room = Language::of(&stretch.units[best.unit].text).pick(english, chinese);
     let has_steps =
         |of: &Candidate, units: &[usize]| units.iter().any(|&it| of.source.stretch.units[it].is_procedure());
@@ -82,14 +79,6 @@ fn add<'a>(chosen: &mut Vec<Excerpt<'a>>, source: &'a Source, units: &[usize], r
     with.retain(|excerpt| !excerpt.units.is_empty());
     let length: usize = with.iter().map(|excerpt| excerpt.written().chars().count() + " [1]\n\n".len()).sum();
     (length <= room && with.len() <= PASSAGES).then(|| *chosen = with).is_some()
-}
-
-fn asks_how(question: &str) -> bool {
-    static FORMS: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new("(?i)how (?:(?:do|can|should) (?:i|we|you)|to) |steps|procedure|怎[么样]|如何|步骤|流程")
-            .expect("a valid pattern")
-    });
-    FORMS.is_match(question)
 }
 
 /// The unit with the list, table or code that it leads to or belongs to, where that is what was asked about.

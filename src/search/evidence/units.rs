@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
 use regex::{Captures, Regex};
 
-use crate::language::{Language, is_unspaced};
+use crate::language::{Language, Message, is_unspaced};
 
 /// What a reader of the rendered text never sees, unless it is shown as code: comments, empty anchors, a
 /// closing tag that is a paragraph of its own, and all of a link but its words.
@@ -137,11 +137,7 @@ impl Unit {
             }
             Kind::Task { is_done } => {
                 let task = self.text.split_once("] ").unwrap_or_default().1;
-                let (open, done) = Language::of(task).pick(
-                    ("Not done yet, still open, left to do: ", "Already done, finished, completed: "),
-                    ("还没做，未完成的待办：", "已经做完，已完成："),
-                );
-                format!("{}{task}", if *is_done { done } else { open })
+                Language::of(task).say(if *is_done { Message::DoneTask { task } } else { Message::OpenTask { task } })
             }
             _ => self.text.clone(),
         }

@@ -5,6 +5,7 @@ use super::fitted::{self, Decision, Fit, Signal, Signals};
 use super::read::{Candidate, Reading};
 use super::retrieve::Source;
 use crate::error::Result;
+use crate::language::cue;
 use crate::model::{Judge, Prompted};
 use crate::terms::{self, Counts};
 
@@ -60,13 +61,12 @@ pub fn of(reading: &Reading, excerpts: &[Excerpt], hearing: Option<&Hearing>) ->
     let Some(best) = reading.candidates.first() else { return Verdict { odds: f32::NEG_INFINITY, is_related: false } };
     let is_quoted = |it: &&Candidate| excerpts.iter().any(|of| of.source == it.source && of.units.contains(&it.unit));
     let (quoted, keywords) = (reading.candidates.iter().filter(is_quoted), &reading.retrieved.keywords);
-    let is_pronoun = |word: &str| matches!(word, "i" | "me" | "my" | "we" | "our");
     let mut signals = Signals::from([
         (Signal::Bias, 1.0),
         (Signal::QuotedShare, quoted.clone().map(|candidate| candidate.share).sum()),
         (Signal::SourceShare, reading.share_of(best.source)),
         (Signal::KnownCoverage, keywords.known_share()),
-        (Signal::FirstPerson, terms::fold(&keywords.text).split(|c: char| !c.is_alphanumeric()).any(is_pronoun).into()),
+        (Signal::FirstPerson, cue!(first_person).is_match(&keywords.text).into()),
     ]);
     for (signal, value) in quoted.flat_map(|candidate| &candidate.signals) {
         signals.entry(*signal).and_modify(|greatest| *greatest = greatest.max(*value)).or_insert(*value);

@@ -6,7 +6,7 @@ use super::fitted::Fit;
 use super::retrieve::Retrieved;
 use crate::context::Context;
 use crate::error::Result;
-use crate::language::{Language, is_beyond_english};
+use crate::language::{Language, Message, is_beyond_english};
 use crate::model::{Embedder, Reranker};
 use crate::search::Searcher;
 
@@ -36,10 +36,9 @@ pub struct Meaning {
 
 impl Meaning {
     fn new(embedder: Arc<Embedder>, question: &str) -> Result<Self> {
-        let unrelated =
-            Language::of(question).pick("A grey moth settled on the old stone wall.", "一只灰色的飞蛾落在旧石墙上。");
+        let unrelated = Language::of(question).say(Message::UnrelatedText);
         let plain = Self { embedder, unrelated: 0.0 };
-        Ok(Self { unrelated: plain.assess(question, unrelated)?.min(0.9), ..plain })
+        Ok(Self { unrelated: plain.assess(question, &unrelated)?.min(0.9), ..plain })
     }
 
     pub fn stretched(&self, cosine: f32) -> f32 {

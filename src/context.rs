@@ -11,6 +11,7 @@ use parking_lot::{Mutex, MutexGuard};
 use tokio_util::sync::CancellationToken;
 
 use crate::error::{Error, ErrorKind, Result};
+use crate::filter::{Criterion, Filter};
 use crate::net;
 
 /// The owner of everything done in the terminal, or over HTTP without a personal token.
@@ -25,6 +26,8 @@ pub struct Context {
     pub collection: String,
     /// The collections that the caller may reach; `None` means all.
     pub reach: Option<Arc<[String]>>,
+    /// What a document has to meet to be searched, listed or read.
+    pub criteria: Vec<Criterion>,
     /// The caller's time zone, where it is not the process's own.
     pub zone: Option<TimeZone>,
     pub deadline: Option<Instant>,
@@ -38,6 +41,7 @@ impl Context {
             owner: LOCAL_OWNER.to_owned(),
             collection: collection.into(),
             reach: None,
+            criteria: Vec::new(),
             zone: None,
             deadline: None,
             cancellation: CancellationToken::new(),
@@ -48,6 +52,11 @@ impl Context {
     pub fn within(&self, timeout: Duration) -> Self {
         let deadline = self.deadline.into_iter().chain(Instant::now().checked_add(timeout)).min();
         Self { deadline, ..self.clone() }
+    }
+
+    /// The same caller, who sees only those of its documents that pass `filter`.
+    pub fn narrowed(&self, filter: &Filter) -> Result<Self> {
+        Ok(Self { criteria: [self.criteria.clone(), filter.criteria()?].concat(), ..self.clone() })
     }
 
     pub fn reaches(&self, collection: &str) -> bool {

@@ -18,8 +18,20 @@ pub struct Content {
     pub title: Option<String>,
     /// From front matter. Dates in the name or the opening lines are found later, for every format.
     pub date: Option<Date>,
+    /// From front matter.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tags: Vec<String>,
+    /// Its other names, from front matter.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub aliases: Vec<String>,
     /// In order of `start`. Each lasts until the next; text before the first is unlocated.
     pub regions: Vec<Region>,
+}
+
+impl Content {
+    pub fn new(text: String, markup: Markup, regions: Vec<Region>) -> Self {
+        Self { text, markup, title: None, date: None, tags: Vec::new(), aliases: Vec::new(), regions }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -187,6 +199,8 @@ impl<'a> Locator<'a> {
             Some(Place::Page(page)) => Location { page: Some(*page), ..Location::default() },
             Some(Place::Slide(slide)) => Location { slide: Some(*slide), ..Location::default() },
             Some(Place::Rows { sheet, .. }) => Location { sheet: sheet.clone(), rows: span, ..Location::default() },
+            // Front matter opens its file.
+            Some(Place::Metadata) => Location { lines: Some(self.text_lines(range)), ..Location::default() },
             _ => Location::default(),
         }
     }

@@ -51,10 +51,20 @@ impl PathFilter {
         if is_name { as_name } else { Self { as_glob: self.as_glob.clone(), ..as_name } }
     }
 
+    pub fn is_absolute(&self) -> bool {
+        self.is_absolute
+    }
+
     pub fn matches(&self, path: &str, origin: &Path) -> bool {
         let path = if self.is_absolute { origin } else { Path::new(path) };
         self.as_name.is_match(path) || self.as_glob.is_match(path)
     }
+}
+
+/// A text that every path holds which `pattern` matches.
+pub fn fragment(pattern: &str) -> &str {
+    let literal = pattern.split(['[', '{']).next().filter(|_| !Path::new(pattern).is_absolute()).unwrap_or_default();
+    literal.split(['*', '?', '/', '\\']).filter(|part| *part != ".").max_by_key(|part| part.len()).unwrap_or_default()
 }
 
 fn slashed(path: &Path) -> String {
@@ -68,8 +78,8 @@ mod tests {
     #[test]
     fn matches_globs_folders_and_literal_names() {
         let matches = |pattern, path| PathFilter::new(pattern).unwrap().matches(path, Path::new("/elsewhere"));
-        for pattern in ["*.md", "hr", "./docs/hr/", "hr/*.md", "docs/**/leave.md", "leave.md"] {
-            assert!(matches(pattern, "docs/hr/leave.md"), "{pattern}");
+        for pattern in ["*.md", "hr", "./docs/hr/", "hr/*.md", "docs/**/leave.md", "leave.md", "{hr,it}/l[a-z]*"] {
+            assert!(matches(pattern, "docs/hr/leave.md") && "docs/hr/leave.md".contains(fragment(pattern)), "{pattern}");
         }
         for pattern in ["*.txt", "h", "eave.md", "docs/*.md"] {
             assert!(!matches(pattern, "docs/hr/leave.md"), "{pattern}");

@@ -25,6 +25,7 @@ use crate::config::{Settings, check_collection_name};
 use crate::context::Context;
 use crate::document::{Content, DocumentInfo, Problem};
 use crate::error::{Error, ErrorKind, Result};
+use crate::filter::Filter;
 use crate::index::{Hit, Server};
 use crate::store::builds::{self, Build, ModelRecord};
 use crate::store::{Store, sources};
@@ -108,9 +109,9 @@ impl Collections {
 
     /// In order of path. `path` is a glob, a file or a folder.
     pub fn documents(&self, context: &Context, path: Option<&str>) -> Result<Vec<DocumentInfo>> {
-        let filter = path.map(PathFilter::new).transpose()?;
-        let rows = self.view(context, |view| view.documents(filter.as_ref()))?;
-        Ok(rows.iter().flatten().map(|row| row.info()).collect())
+        path.map(PathFilter::new).transpose()?;
+        let infos = |view: &View| view.names()?.iter().map(|name| Ok(view.document(name.key)?.info())).collect();
+        Ok(self.view(&context.narrowed(&Filter::at(path.map(str::to_owned)))?, infos)?.unwrap_or_default())
     }
 
     /// Finds a document by its id, its path, or an ending that only its path has.

@@ -1,19 +1,23 @@
 //! One unchanging look at a collection, in which every document is at one committed version.
 
 use std::cell::Cell;
+use std::collections::HashSet;
+use std::path::PathBuf;
 
 use rusqlite::Connection;
 
 use super::indexes::Call;
-use super::{Collections, PathFilter};
+use super::{Collections, PathFilter, filter};
 use crate::context::Context;
 use crate::digest;
 use crate::document::{Chunk, Content};
 use crate::error::{Error, Result};
+use crate::filter::Criterion;
 use crate::index::Probe;
 use crate::store::builds::{self, Build};
 use crate::store::documents::{self, DocumentRow};
 use crate::store::passages::{self, PassageRow};
+use crate::store::selection::{self, Name};
 use crate::store::vectors;
 use crate::store::vocabulary::{self, Frequency};
 use crate::terms::Counts;
@@ -68,32 +72,67 @@ impl View<'_> {
         }
     }
 
-    pub fn documents(&self, filter: Option<&PathFilter>) -> Result<Vec<DocumentRow>> {
-        let mut rows = documents::all(self.db, self.build.id)?;
-        if let Some(filter) = filter {
-            let filter = filter.among(rows.iter().map(|row| (row.file.path.as_str(), &row.file.origin)));
-            rows.retain(|row| filter.matches(&row.file.path, &row.file.origin));
-        }
-        Ok(rows)
+    /// The documents that meet the context's criteria, in order of path.
+    pub fn names(&self) -> Result<Vec<Name>> {
+        self.names_holding(None)
     }
 
-    pub(super) fn find(&self, id_or_path: &str) -> Result<Option<DocumentRow>> {
-        if let Some(row) =
-            digest::parse(id_or_path).map(|id| documents::by_id(self.db, self.build.id, id)).transpose()?.flatten()
-        {
-            return Ok(Some(row));
+    /// The same, or `None` if there are no criteria. Fails as `NotFound` if no document meets them.
+    pub fn selection(&self) -> Result<Option<Vec<Name>>> {
+        let criteria = &self.context.criteria;
+        let names = (!criteria.is_empty()).then(|| self.names()).transpose()?;
+        if names.as_ref().is_some_and(Vec::is_empty) {
+            let criteria = criteria.iter().map(Criterion::to_string).collect::<Vec<_>>().join(" and ");
+            return Err(Error::not_found(format!("no document matches {criteria}; `kb list` shows them all")));
         }
-        let wanted = id_or_path.trim_start_matches("./");
+        Ok(names)
+    }
+
+    fn names_holding(&self, fragment: Option<&str>) -> Result<Vec<Name>> {
+        let globs = self.context.criteria.iter().filter_map(|criterion| match criterion {
+            Criterion::Path(glob) => Some(glob.as_str()),
+            _ => None,
+        });
+        let fragments: Vec<_> = globs.clone().map(filter::fragment).chain(fragment).collect();
+        let mut names = selection::names(self.db, self.build.id, &self.context.criteria, &fragments)?;
+        for glob in globs {
+            let filter = PathFilter::new(glob)?;
+            let origin = |name: &Name| match filter.is_absolute() {
+                true => self.document(name.key).map(|row| row.file.origin),
+                false => Ok(PathBuf::new()),
+            };
+            let origins = names.iter().map(origin).collect::<Result<Vec<_>>>()?;
+            let filter = filter.among(names.iter().map(|name| name.path.as_str()).zip(&origins));
+            let mut origins = origins.iter();
+            names.retain(|name| origins.next().is_some_and(|origin| filter.matches(&name.path, origin)));
+        }
+        Ok(names)
+    }
+
+    /// The keys of the documents that meet the criteria and may hold a table.
+    pub fn with_tables(&self) -> Result<Vec<i64>> {
+        let mut keys = selection::with_tables(self.db, self.build.id)?;
+        if !keys.is_empty() && !self.context.criteria.is_empty() {
+            let selected: HashSet<_> = self.names()?.into_iter().map(|name| name.key).collect();
+            keys.retain(|key| selected.contains(key));
+        }
+        Ok(keys)
+    }
+
+    /// A document by its id, its path, or an ending that only its path has.
+    pub fn find(&self, id_or_path: &str) -> Result<Option<DocumentRow>> {
+        let by_id = digest::parse(id_or_path).map(|id| documents::by_id(self.db, self.build.id, id)).transpose()?.flatten();
+        let wanted = by_id.as_ref().map_or(id_or_path.trim_start_matches("./"), |row| &row.file.path);
         let ending = format!("/{wanted}");
         let (mut exact, mut endings): (Vec<_>, Vec<_>) =
-            self.documents(None)?.into_iter().partition(|row| row.file.path == wanted);
-        endings.retain(|row| row.file.path.ends_with(&ending));
+            self.names_holding(Some(wanted))?.into_iter().partition(|name| name.path == wanted);
+        endings.retain(|name| name.path.ends_with(&ending));
+        exact.retain(|name| by_id.as_ref().is_none_or(|row| row.key == name.key));
         match (exact.pop(), endings.as_slice()) {
-            (None, [first, second, ..]) => Err(Error::invalid(format!(
-                "{wanted:?} could be {} or {}; give more of the path",
-                first.file.path, second.file.path
-            ))),
-            (exact, _) => Ok(exact.or(endings.pop())),
+            (None, [first, second, ..]) => {
+                Err(Error::invalid(format!("{wanted:?} could be {} or {}; give more of the path", first.path, second.path)))
+            }
+            (exact, _) => exact.or(endings.pop()).map(|name| self.document(name.key)).transpose(),
         }
     }
 
@@ -111,6 +150,10 @@ impl View<'_> {
 
     pub fn chunk(&self, document_key: i64, ordinal: u32) -> Result<Option<Chunk>> {
         passages::chunk(self.db, document_key, ordinal)
+    }
+
+    pub fn chunks(&self, document_key: i64) -> Result<Vec<Chunk>> {
+        passages::chunks(self.db, document_key)
     }
 
     pub fn frequency(&self, term: u32) -> Result<Frequency> {

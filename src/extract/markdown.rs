@@ -1,16 +1,24 @@
-//! Markdown, with the title and date of its front matter.
+//! Markdown, with the title, date, tags and aliases of its front matter.
+
+use std::sync::LazyLock;
 
 use jiff::civil::Date;
+use regex::Regex;
 
-use super::{Reading, text};
+use super::{Reading, text, tidy};
 use crate::config::Limits;
 use crate::document::{Markup, Place, Region};
+
+/// Every passage of a note carries its tags and aliases.
+const MAX_ITEMS: usize = 50;
 
 pub fn read(bytes: &[u8], _: &Limits) -> Reading {
     let mut content = text::located_by_lines(text::lines(bytes)?, Markup::Markdown);
     if let Some(front) = front_matter(&content.text) {
         content.title = field(front, "title").map(str::to_owned);
         content.date = ["date", "updated", "created"].iter().find_map(|key| date(field(front, key)?));
+        let listed = |keys: &[&str]| keys.iter().flat_map(|key| list(front, key)).map(str::to_owned).collect();
+        (content.tags, content.aliases) = (listed(&["tags", "tag", "keywords"]), listed(&["aliases", "alias"]));
         let body = Place::Lines { first: front.lines().count() as u32 + 1 };
         content.regions = vec![Region { start: 0, place: Place::Metadata }, Region { start: front.len(), place: body }];
     }
@@ -51,8 +59,25 @@ fn field<'a>(front: &'a str, name: &str) -> Option<&'a str> {
         "" | ">" | ">-" | "|" | "|-" => lines.next().filter(|line| line.starts_with(' '))?.trim(),
         _ => value,
     };
-    let unquoted = ['"', '\''].iter().find_map(|&quote| value.strip_prefix(quote)?.strip_suffix(quote));
-    Some(unquoted.unwrap_or(value)).filter(|value| !value.is_empty())
+    Some(unquoted(value)).filter(|value| !value.is_empty())
+}
+
+fn unquoted(value: &str) -> &str {
+    ['"', '\''].iter().find_map(|&quote| value.strip_prefix(quote)?.strip_suffix(quote)).unwrap_or(value)
+}
+
+/// The items of `name: [a, b]`, of `name: a, b`, or of the lines below `name:`.
+fn list<'a>(front: &'a str, name: &str) -> Vec<&'a str> {
+    static ITEM: LazyLock<Regex> = LazyLock::new(|| tidy::pattern(r#""[^"]*"|'[^']*'|[^\s,，\[\]][^,，\[\]]*"#));
+    let mut lines = front.lines();
+    let own = lines.by_ref().filter_map(entry).find(|(key, _)| key.eq_ignore_ascii_case(name));
+    let below = lines.take_while(|line| line.starts_with([' ', '\t', '"', '\'']) || line.starts_with("- "));
+    let items = own.map(|(_, value)| value).into_iter().chain(below).flat_map(|line| match line.trim().strip_prefix("- ") {
+        Some(item) => vec![item],
+        None => ITEM.find_iter(line).map(|item| item.as_str()).collect(),
+    });
+    // Hugo's aliases are the page's former addresses.
+    items.map(|item| unquoted(item.trim())).filter(|item| !item.is_empty() && !item.starts_with('/')).take(MAX_ITEMS).collect()
 }
 
 /// A date written with its year first, whatever follows it.
@@ -60,4 +85,23 @@ fn date(value: &str) -> Option<Date> {
     let mut numbers = value.split(|c: char| !c.is_ascii_digit());
     let year = numbers.next().filter(|year| year.len() == 4)?;
     Date::new(year.parse().ok()?, numbers.next()?.parse().ok()?, numbers.next()?.parse().ok()?).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_list_is_read_in_each_way_that_front_matter_writes_one() {
+        for front in [
+            "---\ntags: [hr, \"pay, bonus\"]\ntitle: x\n---\n",
+            "---\nTags: hr, 'pay, bonus'\n---\n",
+            "---\ntags:\n  - hr\n  - pay, bonus\nother:\n  - no\n---\n",
+            "---\ntags:\n- \"hr\"\n- pay, bonus\n---\n",
+            "+++\ntags = [\n  \"hr\",\n  \"pay, bonus\",\n]\n+++\n",
+        ] {
+            assert_eq!(list(front, "tags"), ["hr", "pay, bonus"], "{front}");
+            assert!(list(front, "aliases").is_empty());
+        }
+    }
 }

@@ -29,7 +29,7 @@ use crate::context::Context;
 use crate::document::Content;
 
 /// Raised whenever a file would now give other text, so that collections read their files again.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 const MEGABYTE: u64 = 1 << 20;
 

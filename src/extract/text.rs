@@ -16,7 +16,7 @@ pub fn read_code(bytes: &[u8], _: &Limits) -> Reading {
 /// Content whose lines are the file's own.
 pub fn located_by_lines(text: String, markup: Markup) -> Content {
     let regions = vec![Region { start: 0, place: Place::Lines { first: 1 } }];
-    Content { text, markup, title: None, date: None, regions }
+    Content::new(text, markup, regions)
 }
 
 /// The tidied lines of a text file.

@@ -74,7 +74,7 @@ impl Writer {
 
     pub fn finish(mut self) -> Content {
         self.regions.retain(|region| region.start < self.text.len());
-        Content { text: self.text, markup: Markup::Markdown, title: None, date: None, regions: self.regions }
+        Content::new(self.text, Markup::Markdown, self.regions)
     }
 
     fn block(&mut self, markdown: &str) {

@@ -87,17 +87,28 @@ impl Cutter {
         let tokens = self.cut.tokens_in_chinese.filter(|_| Language::of(&content.text) == Language::Chinese);
         let tokens = tokens.unwrap_or(self.cut.tokens);
         let room = self.embedder.as_ref().map_or(Ok(tokens), |embedder| embedder.room(tokens))?;
-        let chunks = chunk::cut(context, &content, &self.sizer, room)?;
+        let mut chunks = chunk::cut(context, &content, &self.sizer, room)?;
         let file_name = reading.name.rsplit('/').next().unwrap_or_default();
         let first = chunks.first();
         content.date = content.date.or_else(|| dates::find(file_name, &opening(&chunks)));
         content.title = content.title.or_else(|| Some(first?.heading.as_ref()?.split(" › ").next()?.to_owned()));
         let stem = reading.name.rsplit_once('.').map_or(reading.name.as_str(), |(stem, _)| stem);
-        let mut names = ids(&format!("{stem} {file_name} {}", content.title.as_deref().unwrap_or_default()));
+        let labels = content.title.iter().chain(&content.tags).map(String::as_str);
+        let mut names: Vec<_> = [stem, file_name].into_iter().chain(labels).flat_map(ids).collect();
+        chunks.iter_mut().for_each(|chunk| add_aliases(chunk, &content.aliases));
         names.sort_unstable();
         names.dedup();
         let passages = chunks.into_iter().map(|chunk| with_terms(chunk, &names)).collect();
         Ok(NewDocument { file, recipe: serde_json::to_string(&Recipe { reading, cut: self.cut })?, content, passages })
+    }
+}
+
+/// Beside the outermost heading, they reach keywords and the models that read an answer, and change no vector.
+fn add_aliases(chunk: &mut Chunk, aliases: &[String]) {
+    if !aliases.is_empty() {
+        let (heading, aliases) = (chunk.heading.take().unwrap_or_default(), aliases.join(", "));
+        let (first, rest) = heading.split_at(heading.find(" › ").unwrap_or(heading.len()));
+        chunk.heading = Some(if first.is_empty() { aliases } else { format!("{first} ({aliases}){rest}") });
     }
 }
 
@@ -110,7 +121,7 @@ fn ids(text: &str) -> Vec<u32> {
     terms::of(text).iter().map(|term| terms::id(term)).collect()
 }
 
-/// `names` are the terms of the document's name and title, which count where the headings lack them.
+/// `names` are the terms of the document's name, title and tags, which count where the headings lack them.
 fn with_terms(chunk: Chunk, names: &[u32]) -> (Chunk, Counts) {
     let mut found = ids(chunk.heading.as_deref().unwrap_or_default());
     found.extend(names.iter().filter(|name| !found.contains(name)).collect::<Vec<_>>());

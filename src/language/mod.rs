@@ -12,6 +12,7 @@ mod numerals;
 mod patterns;
 mod phrases;
 mod scanner;
+pub mod tables;
 pub mod weather;
 
 use serde::{Deserialize, Serialize};
@@ -33,6 +34,7 @@ struct Words {
     purposes: &'static [(&'static str, &'static str)],
     patterns: &'static Patterns,
     phrases: &'static Phrases,
+    tables: &'static tables::TableWords,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]

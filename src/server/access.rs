@@ -55,6 +55,7 @@ impl Caller {
             owner: self.grant.owner.clone(),
             collection: collection.unwrap_or(&server.app.settings.collection).to_owned(),
             reach: self.grant.reach.clone(),
+            criteria: Vec::new(),
             zone: None,
             deadline: Some(self.deadline),
             cancellation: CancellationToken::new(),

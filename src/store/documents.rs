@@ -13,7 +13,7 @@ use super::vocabulary::Tally;
 use crate::digest::{self, Hash};
 use crate::document::{Chunk, Content, DocumentInfo};
 use crate::error::Result;
-use crate::signature;
+use crate::{filter, signature};
 use crate::terms::Counts;
 
 /// A larger file whose times have changed is taken to have changed, without being read.
@@ -145,6 +145,9 @@ pub fn put(db: &Connection, build: &Build, document: &NewDocument, tally: &mut T
         ])?;
     let terms = Counts::sum(passages.iter().map(|(_, terms)| terms));
     db.prepare_cached("INSERT INTO contents VALUES (?, ?, ?)")?.execute(params![key, terms, Json(content)])?;
+    for tag in &content.tags {
+        db.prepare_cached("INSERT OR IGNORE INTO tags VALUES (?, ?)")?.execute(params![filter::tag_key(tag), key])?;
+    }
     tally.count_document(&terms, 1);
 
     for (ordinal, (chunk, terms)) in (0_u32..).zip(passages) {

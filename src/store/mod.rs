@@ -7,6 +7,7 @@ pub mod passages;
 pub mod preferences;
 pub mod reminders;
 pub mod runs;
+pub mod selection;
 pub mod sources;
 pub mod tokens;
 pub mod undo;
@@ -32,6 +33,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../../migrations/003_conversations.sql"),
     include_str!("../../migrations/004_tokens.sql"),
     include_str!("../../migrations/005_undo.sql"),
+    include_str!("../../migrations/006_tags_and_tables.sql"),
 ];
 
 const QUICKLY_REWRITTEN_BYTES: u64 = 32 << 20;

@@ -53,3 +53,9 @@ pub fn chunk(db: &Connection, document_key: i64, ordinal: u32) -> Result<Option<
     let sql = "SELECT chunk FROM passages WHERE document = ? AND ordinal = ?";
     Ok(super::rows(db, sql, params![document_key, ordinal], |row| row.get::<_, Json<_>>(0))?.pop().map(|chunk| chunk.0))
 }
+
+/// All of a document's, in order.
+pub fn chunks(db: &Connection, document_key: i64) -> Result<Vec<Chunk>> {
+    let sql = "SELECT chunk FROM passages WHERE document = ? ORDER BY ordinal";
+    super::rows(db, sql, [document_key], |row| Ok(row.get::<_, Json<_>>(0)?.0))
+}

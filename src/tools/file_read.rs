@@ -100,7 +100,7 @@ impl FileRead {
         Ok(Source {
             id: path.clone(),
             path,
-            content: Content { text, markup: Markup::Plain, title: None, date: None, regions },
+            content: Content::new(text, Markup::Plain, regions),
         })
     }
 }

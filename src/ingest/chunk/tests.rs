@@ -10,7 +10,7 @@ const ROOM: usize = 48;
 
 fn content(text: &str, markup: Markup) -> Content {
     let regions = vec![Region { start: 0, place: Place::Lines { first: 1 } }];
-    Content { text: text.to_owned(), markup, title: None, date: None, regions }
+    Content::new(text.to_owned(), markup, regions)
 }
 
 fn chunks(text: &str, markup: Markup) -> Vec<Chunk> {

@@ -6,6 +6,7 @@ mod messages;
 pub mod numerals;
 mod patterns;
 mod phrases;
+mod tables;
 
 use super::Words;
 
@@ -16,6 +17,7 @@ pub(super) const WORDS: Words = Words {
     purposes: messages::PURPOSES,
     patterns: &patterns::PATTERNS,
     phrases: &phrases::PHRASES,
+    tables: &tables::TABLES,
 };
 
 /// Traditional characters of the words that kb listens for, and their simplified forms.

@@ -6,6 +6,7 @@ mod messages;
 pub mod numerals;
 mod patterns;
 mod phrases;
+mod tables;
 
 use super::Words;
 
@@ -16,4 +17,5 @@ pub(super) const WORDS: Words = Words {
     purposes: &[],
     patterns: &patterns::PATTERNS,
     phrases: &phrases::PHRASES,
+    tables: &tables::TABLES,
 };

@@ -1,0 +1,48 @@
+//! Picks documents by what an index holds of them, without reading their rows.
+
+use rusqlite::types::Value;
+use rusqlite::{Connection, params_from_iter};
+
+use crate::error::Result;
+use crate::filter::Criterion;
+
+/// What a document is called.
+#[derive(Debug, Clone)]
+pub struct Name {
+    pub key: i64,
+    pub id: i64,
+    pub path: String,
+    pub title: Option<String>,
+    pub is_dated: bool,
+}
+
+/// In order of path. A glob is the caller's to match: `fragments` are texts that every path has to hold.
+pub fn names(db: &Connection, build: i64, criteria: &[Criterion], fragments: &[&str]) -> Result<Vec<Name>> {
+    let mut sql = "SELECT key, id, path, title, date IS NOT NULL FROM documents WHERE build = ?1".to_owned();
+    let mut values = vec![Value::Integer(build)];
+    let tests = criteria.iter().filter_map(|criterion| match criterion {
+        Criterion::Path(_) => None,
+        Criterion::Tag(tag) => Some((
+            "key IN (SELECT document FROM tags WHERE tag = ? OR (tag > ? || '/' AND tag < ? || '0'))",
+            tag.clone(),
+        )),
+        Criterion::Extension(extension) => Some(("lower(substr(path, -length(?))) = ?", extension.clone())),
+        Criterion::Since(date) => Some(("date >= json_quote(?)", date.to_string())),
+        Criterion::Until(date) => Some(("date <= json_quote(?)", date.to_string())),
+    });
+    for (test, value) in tests.chain(fragments.iter().map(|fragment| ("instr(path, ?)", (*fragment).to_owned()))) {
+        values.push(value.into());
+        sql += &format!(" AND {}", test.replace('?', &format!("?{}", values.len())));
+    }
+    super::rows(db, &format!("{sql} ORDER BY path"), params_from_iter(values), |row| {
+        Ok(Name { key: row.get(0)?, id: row.get(1)?, path: row.get(2)?, title: row.get(3)?, is_dated: row.get(4)? })
+    })
+}
+
+/// The keys of the documents whose text has the rule of a table, or that were read from JSON.
+pub fn with_tables(db: &Connection, build: i64) -> Result<Vec<i64>> {
+    let sql = "SELECT document FROM contents INDEXED BY contents_with_tables CROSS JOIN documents ON key = document
+               WHERE may_have_tables AND build = ?1
+               UNION SELECT key FROM documents WHERE build = ?1 AND (path LIKE '%json' OR path LIKE '%.jsonl')";
+    super::rows(db, sql, [build], |row| row.get(0))
+}

@@ -1,0 +1,59 @@
+//! A query, as a planner or a client writes it. It names columns and holds values, and none of it becomes SQL.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
+
+use crate::language::tables::{Calendar, Compute, Order, Relation};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Query {
+    /// Conditions that a row must all meet.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub filters: Vec<Condition>,
+    /// Leave it out to list the rows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub compute: Option<Compute>,
+    /// The column to compute over, or to order rows by.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub column: Option<String>,
+    /// Compute for each value of this column.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub group_by: Option<String>,
+    /// How to group dates.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub group_dates: Option<Calendar>,
+    /// Orders rows by `column`, or groups by their result.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub order: Option<Order>,
+    /// Only the first so many, and any tied with the last.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub limit: Option<usize>,
+    /// An earlier result's next_offset.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub offset: Option<usize>,
+    /// Whether 01/02/2024 is in February, where the table does not show it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub day_first: Option<bool>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Condition {
+    pub column: String,
+    pub op: Relation,
+    /// Any one may match. A date is a day, month, quarter or year: 2024-03-14, 2024-03, 2024-Q1, 2024.
+    #[serde(default, alias = "value", deserialize_with = "texts", skip_serializing_if = "Vec::is_empty")]
+    pub values: Vec<String>,
+}
+
+/// Models give one value without its list, and numbers without their quotes.
+fn texts<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    let items = match Value::deserialize(deserializer)? {
+        Value::Array(items) => items,
+        item => vec![item],
+    };
+    let text = |item: Value| item.as_str().map_or_else(|| item.to_string(), str::to_owned);
+    Ok(items.into_iter().filter(|item| !item.is_null()).map(text).collect())
+}

@@ -191,7 +191,7 @@ impl Column {
         matches!(self.kind, Kind::Date { .. })
     }
 
-    pub(super) fn scale(&self) -> u32 {
+    pub fn scale(&self) -> u32 {
         if let Kind::Number { scale, .. } = self.kind { scale } else { 0 }
     }
 

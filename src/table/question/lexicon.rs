@@ -1,0 +1,89 @@
+//! Both languages' words about tables, ready to be looked up.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use super::words::{self, Word};
+use crate::language::tables::{Class, Cue, Role, TableWords};
+
+/// No phrase has more words.
+pub const LONGEST: usize = 5;
+/// How well the likeliest of a thesaurus line's names fits, and how much less each later one does.
+const SYNONYM: f32 = 0.8;
+const STEP: f32 = 0.012;
+
+#[derive(Default)]
+pub struct Lexicon {
+    cues: HashMap<String, Cue>,
+    classes: HashMap<String, Class>,
+    /// What tables call a thing that people ask for, and how well it fits.
+    related: HashMap<String, Vec<(String, f32)>>,
+    roles: HashMap<Role, Vec<String>>,
+    /// Each spelling, with the thing that it measures and its unit, both by number.
+    units: Vec<(String, usize, usize)>,
+}
+
+pub static LEXICON: LazyLock<Lexicon> = LazyLock::new(|| {
+    let stems = |list: &'static str| list.split_whitespace().map(|phrase| words::stemmed(&words::of(phrase)));
+    let texts = |list: &'static str| list.split_whitespace().map(|phrase| words::typed(&words::of(phrase)));
+    let mut lexicon = Lexicon::default();
+    for language in TableWords::all() {
+        lexicon.cues.extend(language.cues.iter().flat_map(|(cue, list)| texts(list).map(|text| (text, *cue))));
+        for (class, list) in language.classes {
+            // "Using" is no form of "us".
+            let keys: Vec<_> = if *class == Class::Grammar { texts(list).collect() } else { stems(list).collect() };
+            keys.into_iter().for_each(|key| _ = lexicon.classes.entry(key).or_insert(*class));
+        }
+        for (asked, names) in language.thesaurus.lines().filter_map(|line| line.split_once(" > ")) {
+            let names = stems(names).zip(0_u8..).map(|(name, place)| (name, SYNONYM - STEP * f32::from(place)));
+            let names: Vec<_> = names.collect();
+            stems(asked).for_each(|key| lexicon.related.entry(key).or_default().extend(names.clone()));
+        }
+        language.roles.iter().for_each(|(role, list)| lexicon.roles.entry(*role).or_default().extend(stems(list)));
+        for units in language.units {
+            let measure = lexicon.units.len();
+            lexicon.units.extend(units.iter().enumerate().flat_map(|(unit, list)| stems(list).map(move |it| (it, measure, unit))));
+        }
+    }
+    lexicon
+});
+
+impl Lexicon {
+    pub fn cue(&self, phrase: &[Word]) -> Option<Cue> {
+        self.cues.get(&words::typed(phrase)).copied()
+    }
+
+    pub fn class(&self, phrase: &[Word]) -> Option<Class> {
+        let typed = self.classes.get(&words::typed(phrase));
+        typed.or_else(|| self.classes.get(&words::stemmed(phrase)).filter(|class| **class != Class::Grammar)).copied()
+    }
+
+    pub fn related(&self, phrase: &[Word]) -> &[(String, f32)] {
+        self.related.get(&words::stemmed(phrase)).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn knows(&self, phrase: &[Word]) -> bool {
+        self.cue(phrase).is_some() || self.class(phrase).is_some() || !self.related(phrase).is_empty()
+    }
+
+    /// The place in the role's list of the first word that `name` has.
+    pub fn role(&self, role: Role, name: &[Word]) -> Option<usize> {
+        self.roles.get(&role)?.iter().position(|phrase| words::hold(name, phrase))
+    }
+
+    /// Whether `phrase` is a unit, and `name` has only other units of the same thing, as "kg" and `mass_g`.
+    pub fn is_other_unit(&self, phrase: &[Word], name: &[Word]) -> bool {
+        let asked = words::stemmed(phrase);
+        self.units.iter().filter(|(spelling, ..)| *spelling == asked).any(|(_, measure, unit)| {
+            let mut held = self.units.iter().filter(|it| it.1 == *measure && words::hold(name, &it.0)).peekable();
+            held.peek().is_some() && held.all(|it| it.2 != *unit)
+        })
+    }
+}
+
+/// What tables may call the things that a question speaks of.
+pub fn related_stems(question: &str) -> Vec<String> {
+    let words = words::of(question);
+    let phrases = (1..=LONGEST).flat_map(|length| words.windows(length));
+    phrases.flat_map(|phrase| LEXICON.related(phrase)).map(|(name, _)| name.replace(' ', "")).collect()
+}

@@ -1,0 +1,143 @@
+//! What a table's names and cells say about each column, and how well a word names one.
+
+use std::collections::HashSet;
+
+use super::Subject;
+use super::lexicon::LEXICON;
+use super::words::{self, Word};
+use crate::language::Sentence;
+use crate::language::tables::{Class, Role};
+use crate::table::{Column, Kind};
+
+pub const EXACT: f32 = 1.0;
+/// A word within a name that has no spaces, as "price" in `unitprice`, or one slip from a name's word.
+const INSIDE: f32 = 0.55;
+/// One Chinese character of a name.
+const HINT: f32 = 0.3;
+/// With this share of different values, a column tells rows apart.
+const UNIQUE: f32 = 0.85;
+
+pub struct Profile<'a> {
+    pub subject: Subject<'a>,
+    pub columns: Vec<Traits<'a>>,
+    called: Vec<Word>,
+}
+
+pub struct Traits<'a> {
+    pub column: &'a Column,
+    pub name: Vec<Word>,
+    /// Those that its cells are written with.
+    pub units: Vec<Word>,
+    pub is_unique: bool,
+    pub is_year: bool,
+    /// Numbers that can be summed or compared, as years and codes are not.
+    pub is_measure: bool,
+}
+
+impl<'a> Profile<'a> {
+    pub fn of(subject: Subject<'a>) -> Self {
+        let columns = subject.table.columns.iter().map(Traits::of).collect();
+        Self { subject, columns, called: words::of_name(&format!("{} {}", subject.called, subject.table.title)) }
+    }
+
+    pub fn names_table(&self, phrase: &[Word]) -> bool {
+        let is_word = phrase.len() > 1 || !phrase[0].is_han();
+        let is_related = || LEXICON.related(phrase).iter().any(|(name, _)| words::hold(&self.called, name));
+        is_word && (words::hold(&self.called, &words::stemmed(phrase)) || is_related())
+    }
+
+    /// How many of `words`, from the first on, stand together in a column's name or the table's.
+    pub fn name_run(&self, words: &[Word]) -> usize {
+        let is_held = |length: &usize| {
+            let phrase = words::stemmed(&words[..*length]);
+            self.columns.iter().map(|it| &it.name).chain([&self.called]).any(|name| words::hold(name, &phrase))
+        };
+        (1..=words.len()).take_while(is_held).count()
+    }
+
+    /// The columns that `has`, by their place in the role's list.
+    pub fn in_role(&self, role: Role, has: impl Fn(&Traits) -> bool) -> Vec<usize> {
+        let places = self.columns.iter().map(|it| it.role(role).filter(|_| has(it)));
+        let best = places.clone().flatten().min();
+        places.enumerate().filter(|(_, place)| place.is_some() && *place == best).map(|(at, _)| at).collect()
+    }
+
+    pub fn those(&self, has: impl Fn(&Traits) -> bool) -> Vec<usize> {
+        (0..self.columns.len()).filter(|&at| has(&self.columns[at])).collect()
+    }
+
+    /// Whether a question that says neither "total" nor "average" may be taken to ask for the sum.
+    pub fn is_additive(&self, at: usize) -> bool {
+        self.columns[at].role(Role::Rate).is_none() && !self.is_unit_price(at)
+    }
+
+    pub fn is_unit_price(&self, at: usize) -> bool {
+        let (own, quantities) = (&self.columns[at], self.in_role(Role::Quantity, |it| it.is_measure));
+        let is_price = own.role(Role::Price).is_some() && own.role(Role::Amount).is_none_or(|place| place > 0);
+        is_price && quantities.iter().any(|other| *other != at)
+    }
+}
+
+impl<'a> Traits<'a> {
+    fn of(column: &'a Column) -> Self {
+        let name = words::of_name(&column.name);
+        let filled = || column.values.iter().filter(|value| !value.is_blank());
+        let is_unique = filled().count() as f32 >= UNIQUE * filled().map(|value| value.rows).sum::<usize>() as f32;
+        let is_whole = matches!(column.kind, Kind::Number { scale: 0, .. });
+        let has_role = |role| LEXICON.role(role, &name).is_some();
+        let is_year = is_whole && has_role(Role::Year) && filled().filter_map(|it| it.number).all(|it| (1000..3000).contains(&it));
+        let is_code = is_whole && LEXICON.role(Role::Identifier, &name[name.len().saturating_sub(2)..]).is_some() && is_unique;
+        let units: HashSet<&str> = column.values.iter().take(1000).map(|value| value.unit.as_str()).collect();
+        let units = units.into_iter().flat_map(words::of).collect();
+        Self { column, units, is_unique, is_year, is_measure: column.is_number() && !is_year && !is_code, name }
+    }
+
+    pub fn role(&self, role: Role) -> Option<usize> {
+        LEXICON.role(role, &self.name).or_else(|| LEXICON.role(role, &self.units))
+    }
+
+    /// Whether its values are the rows' own names or codes.
+    pub fn is_key(&self) -> bool {
+        self.is_unique && !self.is_measure && !self.is_year && !self.column.is_date()
+    }
+
+    /// The words of its name that a question would use, without those in brackets.
+    pub fn own_words(&self) -> Vec<Word> {
+        let words = words::of_name(self.column.name.split(['(', '[', '（']).next().unwrap_or_default());
+        let is_grammar = |word: &Word| !word.is_han() && LEXICON.class(std::slice::from_ref(word)) == Some(Class::Grammar);
+        words.into_iter().filter(|word| word.is_of_a_name() && !is_grammar(word)).collect()
+    }
+
+    /// The 10,000 of 金额（万元）, in which its cells are given.
+    pub fn scale(&self) -> Option<i64> {
+        let name = &self.column.name;
+        let aside = name[name.find(['(', '[', '（']).or_else(|| name.find(" in "))?..].replace("ions", "ion").replace("ands", "and");
+        Sentence::new(&aside).scanner().seek(|s| s.scale()).filter(|scale| *scale >= 1000)
+    }
+
+    /// From 0, where `phrase` does not name it, to [`EXACT`].
+    pub fn fit(&self, phrase: &[Word]) -> f32 {
+        let held = |name: &str| words::hold(&self.name, name) || words::hold(&self.units, name);
+        let related = LEXICON.related(phrase).iter().filter(|(name, _)| held(name)).map(|(_, fit)| *fit).fold(0.0, f32::max);
+        let own = match phrase {
+            [word] if word.is_han() && self.name.len() > 1 => {
+                if held(&word.stem) && self.column.kind == Kind::Text { HINT } else { 0.0 }
+            }
+            _ if held(&words::stemmed(phrase)) => EXACT,
+            [word] if self.name.iter().any(|own| word.is_like(own)) => EXACT,
+            [word] if !LEXICON.knows(phrase) && self.name.iter().any(|own| is_slip(word, own)) => INSIDE,
+            [word] if LEXICON.cue(phrase).is_none() && self.name.iter().any(|own| is_inside(word, own)) => INSIDE,
+            _ => 0.0,
+        };
+        own.max(related)
+    }
+}
+
+fn is_slip(word: &Word, own: &Word) -> bool {
+    word.text.len() > 5 && strsim::osa_distance(&word.text, &own.text) == 1
+}
+
+fn is_inside(word: &Word, own: &Word) -> bool {
+    let rest = own.text.strip_suffix(&word.text).or_else(|| own.text.strip_prefix(&word.text).filter(|rest| rest.len() > 2));
+    word.text.len() > 3 && rest.is_some()
+}

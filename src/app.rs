@@ -14,6 +14,7 @@ use crate::ingest::Ingester;
 use crate::llm::ChatModel;
 use crate::model::{DownloadObserver, Models};
 use crate::search::Searcher;
+use crate::search::library::Library;
 use crate::store::Store;
 use crate::tools::{Registry, Reminders, Services};
 
@@ -25,6 +26,7 @@ pub struct App {
     pub models: Models,
     pub collections: Collections,
     pub searcher: Searcher,
+    pub library: Library,
     pub ingester: Ingester,
     pub tools: Arc<Registry>,
     pub reminders: Reminders,
@@ -40,6 +42,7 @@ impl App {
         let models = Models::new(&settings.embedding, downloads);
         let collections = Collections::new(store.clone(), &settings)?;
         let searcher = Searcher::new(settings.clone(), collections.clone(), models.clone());
+        let library = Library::new(collections.clone());
         let ingester = Ingester {
             settings: settings.clone(),
             clock: clock.clone(),
@@ -54,6 +57,7 @@ impl App {
             store: store.clone(),
             collections: collections.clone(),
             searcher: searcher.clone(),
+            library: library.clone(),
             reminders: reminders.clone(),
         }));
         let agent = Agent::new(Parts {
@@ -61,10 +65,11 @@ impl App {
             clock: clock.clone(),
             store: store.clone(),
             searcher: searcher.clone(),
+            library: library.clone(),
             tools: tools.clone(),
             chat,
         });
-        Ok(Self { settings, clock, store, models, collections, searcher, ingester, tools, reminders, agent })
+        Ok(Self { settings, clock, store, models, collections, searcher, library, ingester, tools, reminders, agent })
     }
 
     /// An app on a temporary data folder with the embedded index, which lasts as long as the returned handle.

@@ -101,6 +101,12 @@ pub struct Passage {
 }
 
 impl Passage {
+    /// One that no search ranked.
+    pub fn at(document: &str, path: &str, text: String, location: Location, text_lines: [u32; 2]) -> Self {
+        let (id, document, path) = (format!("{document}:{}", text_lines[0]), document.to_owned(), path.to_owned());
+        Self { id, document, path, heading: None, text, score: 1.0, location, text_lines }
+    }
+
     /// The path and the place, as in `docs/leave.md:12-19` or `report.pdf, page 3`.
     pub fn source(&self) -> String {
         format!("{}{}", self.path, self.location)

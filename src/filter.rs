@@ -60,7 +60,8 @@ impl Filter {
 
     pub fn criteria(&self) -> Result<Vec<Criterion>> {
         let days = |name: &str, text: &Option<String>| {
-            let invalid = || Error::invalid(format!("{name} takes a day, a month or a year, as in 2026-03-31 or 2026-03"));
+            let invalid =
+                || Error::invalid(format!("{name} takes a day, a month or a year, as in 2026-03-31 or 2026-03"));
             text.as_deref().map(|text| Period::parse(text).and_then(Period::days).ok_or_else(invalid)).transpose()
         };
         let (since, until) = (days("since", &self.since)?.map(|it| it.0), days("until", &self.until)?.map(|it| it.1));

@@ -43,7 +43,8 @@ impl Period {
 
     /// Its first and last day as YYYYMMDD, or as MMDD with no year. Every month ends on its 31st.
     pub fn bounds(self) -> (i64, i64) {
-        let number = |month: i8, day: i8| i64::from(self.year.unwrap_or(0)) * 10_000 + i64::from(month) * 100 + i64::from(day);
+        let number =
+            |month: i8, day: i8| i64::from(self.year.unwrap_or(0)) * 10_000 + i64::from(month) * 100 + i64::from(day);
         (number(self.months.0, self.day.unwrap_or(1)), number(self.months.1, self.day.unwrap_or(31)))
     }
 

@@ -86,8 +86,12 @@ impl Answer {
     }
 
     /// Adds what the best of the run's searches found. A chat model may have made more of it, or less.
-    pub(super) fn resting_on<'a>(self, searches: impl Iterator<Item = &'a Evidence>) -> Self {
-        let Some(best) = searches.max_by(|a, b| a.strength.total_cmp(&b.strength)) else { return self };
+    /// `is_exact` tells that a tool went through whole documents, which leaves no chance to give.
+    pub(super) fn resting_on<'a>(self, searches: impl Iterator<Item = &'a Evidence>, is_exact: bool) -> Self {
+        let Some(best) = searches.max_by(|a, b| a.strength.total_cmp(&b.strength)) else {
+            let grade = if self.status == Status::Answered { Grade::Clear } else { Grade::None };
+            return Self { evidence: is_exact.then_some(grade), ..self };
+        };
         let grade = match self.status {
             Status::NotFound => best.grade.min(Grade::Weak),
             Status::Answered if self.planner != builtin::NAME && !self.citations.is_empty() => Grade::Clear,

@@ -34,6 +34,13 @@ pub fn answer(evidence: &Evidence, language: Language, first_number: usize) -> E
     Extractive { text: paragraphs.join("\n\n"), citations, found }
 }
 
+/// The same with what was taken for the answer as no more than the closest text.
+pub fn doubted(evidence: &Evidence) -> Evidence {
+    let unmarked = |quote: &Quote| Quote { span: None, ..quote.clone() };
+    let closest = evidence.quotes.iter().chain(&evidence.closest).map(unmarked).collect();
+    Evidence { grade: evidence.grade.min(Grade::Weak), quotes: Vec::new(), closest, ..evidence.clone() }
+}
+
 /// Inside code, or among the document's own asterisks, two more would change what it says.
 fn with_span_in_bold(Quote { text, span, .. }: &Quote) -> String {
     let Some(span) = span.clone() else { return text.clone() };

@@ -39,6 +39,7 @@ use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::llm::ChatModel;
 use crate::search::Searcher;
+use crate::search::library::Library;
 use crate::store::Store;
 use crate::store::conversations::NewTurn;
 use crate::store::runs::RunRow;
@@ -53,6 +54,7 @@ pub struct Parts {
     pub clock: Clock,
     pub store: Store,
     pub searcher: Searcher,
+    pub library: Library,
     pub tools: Arc<Registry>,
     /// The chat model that plans, if one is set.
     pub chat: Option<Arc<ChatModel>>,
@@ -64,15 +66,16 @@ pub struct Agent {
     clock: Clock,
     store: Store,
     searcher: Searcher,
+    library: Library,
     tools: Arc<Registry>,
     /// Leads each run, with the built-in planner behind it.
     planner: Option<Arc<dyn Planner>>,
 }
 
 impl Agent {
-    pub fn new(Parts { settings, clock, store, searcher, tools, chat }: Parts) -> Self {
+    pub fn new(Parts { settings, clock, store, searcher, library, tools, chat }: Parts) -> Self {
         let planner = chat.map(|chat| Arc::new(llm::LlmPlanner::new(chat, tools.clone())) as Arc<dyn Planner>);
-        Self { settings, clock, store, searcher, tools, planner }
+        Self { settings, clock, store, searcher, library, tools, planner }
     }
 
     #[cfg(test)]
@@ -88,6 +91,7 @@ impl Agent {
     pub fn ask(&self, context: &Context, request: Request, observe: &mut dyn FnMut(&Event)) -> Result<Answer> {
         let question = request.question.trim();
         self.check_question(question)?;
+        self.library.check_criteria(context)?;
         let session = match &request.history {
             History::Session(id) => Some(checked_session(id)?),
             History::None | History::Given(_) => None,
@@ -215,7 +219,7 @@ impl Agent {
     }
 
     fn reader<'a>(&'a self, context: &'a Context, memory: &'a Memory, snapshot: &'a Snapshot) -> Reader<'a> {
-        Reader::new(context, &self.searcher, memory, snapshot)
+        Reader::new(context, &self.searcher, &self.library, memory, snapshot)
     }
 
     fn snapshot(&self, context: &Context, question: &str, memory: &Memory) -> Result<Snapshot> {

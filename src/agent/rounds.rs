@@ -75,7 +75,9 @@ impl Agent {
                     let answer =
                         Answer::new(reply, leader.map_or_else(|| builtin::NAME.to_owned(), Planner::name), records);
                     let searches = run.calls().filter_map(|executed| executed.outcome.as_ref().ok()?.get::<Found>());
-                    let answer = answer.resting_on(searches.map(|found| &found.evidence));
+                    let is_exact =
+                        run.calls().any(|it| it.outcome.as_ref().is_ok_and(|output| output.coverage().is_some()));
+                    let answer = answer.resting_on(searches.map(|found| &found.evidence), is_exact);
                     return Ok(Ending {
                         turn: Turn { question: run.question.to_owned(), answer, reasoning },
                         waiting,

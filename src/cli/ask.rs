@@ -8,6 +8,7 @@ use super::dialogue;
 use super::shell::{self, Outcome, Shell};
 use crate::agent::{Request, Status};
 use crate::error::Result;
+use crate::filter::Filter;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -37,12 +38,14 @@ pub struct Args {
     /// Take the batch file as an earlier batch's output, and run only its failed lines
     #[arg(long, requires = "batch", conflicts_with = "question")]
     failed: bool,
+    #[command(flatten)]
+    filter: Filter,
 }
 
 pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
     let lines = args.batch.as_deref().map(|path| batch::read(path, args.failed)).transpose()?;
     let app = shell.app()?;
-    let context = shell.context_for_docs(&app, args.docs.as_ref())?;
+    let context = shell.context_for_docs(&app, args.docs.as_ref())?.narrowed(&args.filter)?;
     shell::cancel_on_ctrl_c(context.cancellation.clone())?;
     dialogue::deliver_reminders(&app, &context, &mut shell::remark)?;
     let ask = |question: &str| {

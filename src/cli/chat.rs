@@ -17,6 +17,7 @@ use crate::app::App;
 use crate::context::Context;
 use crate::document::Passage;
 use crate::error::{Error, ErrorKind, Result};
+use crate::filter::Filter;
 use crate::net;
 
 const COMMANDS: &str = "\
@@ -49,6 +50,8 @@ pub struct Args {
     /// Show each step on stderr, with its arguments, result and time
     #[arg(long)]
     trace: bool,
+    #[command(flatten)]
+    filter: Filter,
 }
 
 struct Chat<'a> {
@@ -65,7 +68,7 @@ struct Chat<'a> {
 
 pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
     let app = shell.app()?;
-    let context = shell.context_for_docs(&app, args.docs.as_ref())?;
+    let context = shell.context_for_docs(&app, args.docs.as_ref())?.narrowed(&args.filter)?;
     let mut editor = DefaultEditor::new().map_err(terminal_error)?;
     let mut chat = Chat {
         shell,

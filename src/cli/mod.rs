@@ -9,6 +9,7 @@ mod dialogue;
 mod doctor;
 mod eval;
 mod extract;
+mod find;
 mod ingest;
 mod list;
 mod log;
@@ -84,6 +85,8 @@ enum Command {
     Chat(chat::Args),
     /// Show the passages that match a query
     Search(search::Args),
+    /// Show every place where a text stands
+    Find(find::Args),
     /// Serve the web page, the HTTP API and MCP
     Serve(serve::Args),
     /// Serve MCP on stdin and stdout
@@ -145,6 +148,7 @@ fn run(Cli { command, global }: Cli) -> Result<Outcome> {
         Command::Ask(args) => ask::run(args, &shell()?),
         Command::Chat(args) => chat::run(args, &shell()?),
         Command::Search(args) => search::run(args, &shell()?),
+        Command::Find(args) => find::run(args, &shell()?),
         Command::Serve(args) => serve::run(args, &shell()?),
         Command::Mcp(args) => mcp::run(args, &shell()?),
         Command::Status(args) => status::run(args, &shell()?),

@@ -6,6 +6,7 @@ use super::dialogue;
 use super::shell::{Outcome, Shell};
 use crate::document::Passage;
 use crate::error::{Error, Result};
+use crate::filter::Filter;
 use crate::search::{Mode, Query, USUAL_RESULTS};
 
 #[derive(clap::Args)]
@@ -24,9 +25,8 @@ pub struct Args {
     /// How to match
     #[arg(long, value_enum, default_value_t)]
     mode: Mode,
-    /// Only this file, folder or glob
-    #[arg(long, value_name = "GLOB")]
-    path: Option<String>,
+    #[command(flatten)]
+    filter: Filter,
 }
 
 #[derive(Serialize)]
@@ -35,8 +35,8 @@ struct Found {
 }
 
 pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
-    let query = Query { text: &args.query.join(" "), limit: args.k, mode: args.mode, path: args.path.as_deref() };
-    let (app, context) = (shell.app()?, shell.context());
+    let query = Query { text: &args.query.join(" "), limit: args.k, mode: args.mode };
+    let (app, context) = (shell.app()?, shell.context().narrowed(&args.filter)?);
     let passages = app.searcher.search(&context, &query)?;
     if passages.is_empty() && app.collections.status(&context)?.passages == 0 {
         let name = &context.collection;

@@ -79,7 +79,10 @@ mod tests {
     fn matches_globs_folders_and_literal_names() {
         let matches = |pattern, path| PathFilter::new(pattern).unwrap().matches(path, Path::new("/elsewhere"));
         for pattern in ["*.md", "hr", "./docs/hr/", "hr/*.md", "docs/**/leave.md", "leave.md", "{hr,it}/l[a-z]*"] {
-            assert!(matches(pattern, "docs/hr/leave.md") && "docs/hr/leave.md".contains(fragment(pattern)), "{pattern}");
+            assert!(
+                matches(pattern, "docs/hr/leave.md") && "docs/hr/leave.md".contains(fragment(pattern)),
+                "{pattern}"
+            );
         }
         for pattern in ["*.txt", "h", "eave.md", "docs/*.md"] {
             assert!(!matches(pattern, "docs/hr/leave.md"), "{pattern}");

@@ -118,7 +118,7 @@ impl Collections {
     pub fn document(&self, context: &Context, id_or_path: &str) -> Result<Document> {
         let found = self.view(context, |view| {
             let Some(row) = view.find(id_or_path)? else { return Ok(None) };
-            Ok(Some(Document { info: row.info(), content: view.content(&row)?, origin: row.file.origin }))
+            Ok(Some(Document { info: row.info(), content: view.content(row.key)?, origin: row.file.origin }))
         })?;
         found
             .flatten()

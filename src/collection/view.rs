@@ -121,7 +121,8 @@ impl View<'_> {
 
     /// A document by its id, its path, or an ending that only its path has.
     pub fn find(&self, id_or_path: &str) -> Result<Option<DocumentRow>> {
-        let by_id = digest::parse(id_or_path).map(|id| documents::by_id(self.db, self.build.id, id)).transpose()?.flatten();
+        let by_id =
+            digest::parse(id_or_path).map(|id| documents::by_id(self.db, self.build.id, id)).transpose()?.flatten();
         let wanted = by_id.as_ref().map_or(id_or_path.trim_start_matches("./"), |row| &row.file.path);
         let ending = format!("/{wanted}");
         let (mut exact, mut endings): (Vec<_>, Vec<_>) =
@@ -129,9 +130,10 @@ impl View<'_> {
         endings.retain(|name| name.path.ends_with(&ending));
         exact.retain(|name| by_id.as_ref().is_none_or(|row| row.key == name.key));
         match (exact.pop(), endings.as_slice()) {
-            (None, [first, second, ..]) => {
-                Err(Error::invalid(format!("{wanted:?} could be {} or {}; give more of the path", first.path, second.path)))
-            }
+            (None, [first, second, ..]) => Err(Error::invalid(format!(
+                "{wanted:?} could be {} or {}; give more of the path",
+                first.path, second.path
+            ))),
             (exact, _) => exact.or(endings.pop()).map(|name| self.document(name.key)).transpose(),
         }
     }
@@ -140,8 +142,8 @@ impl View<'_> {
         documents::by_key(self.db, key)
     }
 
-    pub fn content(&self, document: &DocumentRow) -> Result<Content> {
-        documents::content(self.db, document.key)
+    pub fn content(&self, key: i64) -> Result<Content> {
+        documents::content(self.db, key)
     }
 
     pub fn document_terms(&self, key: i64) -> Result<Counts> {

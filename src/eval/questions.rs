@@ -147,7 +147,7 @@ pub fn run(
 
 fn ask(app: &App, context: &Context, Question { question, file, answer, any_of }: Question) -> Result<Outcome> {
     tracing::debug!(asking = question);
-    let (evidence, language) = (app.searcher.evidence(context, &question, None)?, Language::of(&question));
+    let (evidence, language) = (app.searcher.evidence(context, &question)?, Language::of(&question));
     let reply = extractive::answer(&evidence, language, 1);
     let as_answer =
         Evidence { grade: Grade::Clear, quotes: evidence.draft.clone(), closest: Vec::new(), ..evidence.clone() };

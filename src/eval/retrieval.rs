@@ -63,9 +63,7 @@ pub fn run(app: &App, context: &Context, dir: &Path, progress: &(dyn Fn(Progress
         for query in &queries {
             context.check()?;
             let mut found = Vec::new();
-            for passage in
-                app.searcher.search(context, &Query { text: &query.text, limit: PASSAGES, mode, path: None })?
-            {
+            for passage in app.searcher.search(context, &Query { text: &query.text, limit: PASSAGES, mode })? {
                 found.extend(ids.get(&passage.path).map(String::as_str).filter(|id| !found.contains(id)));
             }
             let scores = measure(&found[..found.len().min(DEPTH)], &judgements[&query.id]);

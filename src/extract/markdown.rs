@@ -72,12 +72,17 @@ fn list<'a>(front: &'a str, name: &str) -> Vec<&'a str> {
     let mut lines = front.lines();
     let own = lines.by_ref().filter_map(entry).find(|(key, _)| key.eq_ignore_ascii_case(name));
     let below = lines.take_while(|line| line.starts_with([' ', '\t', '"', '\'']) || line.starts_with("- "));
-    let items = own.map(|(_, value)| value).into_iter().chain(below).flat_map(|line| match line.trim().strip_prefix("- ") {
-        Some(item) => vec![item],
-        None => ITEM.find_iter(line).map(|item| item.as_str()).collect(),
-    });
+    let items =
+        own.map(|(_, value)| value).into_iter().chain(below).flat_map(|line| match line.trim().strip_prefix("- ") {
+            Some(item) => vec![item],
+            None => ITEM.find_iter(line).map(|item| item.as_str()).collect(),
+        });
     // Hugo's aliases are the page's former addresses.
-    items.map(|item| unquoted(item.trim())).filter(|item| !item.is_empty() && !item.starts_with('/')).take(MAX_ITEMS).collect()
+    items
+        .map(|item| unquoted(item.trim()))
+        .filter(|item| !item.is_empty() && !item.starts_with('/'))
+        .take(MAX_ITEMS)
+        .collect()
 }
 
 /// A date written with its year first, whatever follows it.

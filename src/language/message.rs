@@ -2,6 +2,7 @@
 
 use jiff::civil::Date;
 
+use super::tables::{Compute, Order, Relation};
 use super::weather::{Condition, Sky};
 
 #[derive(Debug, Clone, Copy)]
@@ -121,6 +122,42 @@ pub enum Message<'a> {
     LaterNote { newer: &'a str, older: &'a str },
     Newest { document: &'a str },
 
+    // Whole documents
+    PartOfList,
+    EndOfResult,
+    MoreResults { more: usize },
+    NoMatch { text: &'a str },
+    Matches { text: &'a str, total: usize, documents: usize },
+    Extract { path: &'a str, parts: usize },
+    Section,
+    NoDifference { first: &'a str, second: &'a str },
+    Differences { first: &'a str, second: &'a str, total: usize, unchanged: usize },
+
+    // Tables
+    Tables { total: usize },
+    TableWith { table: &'a str, rows: usize, columns: &'a str },
+    Rows,
+    RowsBy { column: &'a str, limit: Option<usize>, order: Order, is_date: bool },
+    Computed { compute: Compute, column: &'a str },
+    GroupedBy { what: &'a str, group: &'a str },
+    Leading { what: &'a str, limit: usize, order: Order },
+    Condition { column: &'a str, relation: Relation, values: &'a [String], is_date: bool },
+    Where { what: &'a str, conditions: &'a [String] },
+    TableFigure { what: &'a str, value: &'a str, used: usize, total: usize, source: &'a str },
+    TableRows { what: &'a str, used: usize, total: usize, source: &'a str },
+    Together { value: &'a str },
+    EmptyCell,
+    NoRows { what: &'a str, table: &'a str, total: usize },
+    UnreadRows { total: usize, column: &'a str, rows: &'a str },
+    GuessedMark { column: &'a str, example: &'a str },
+    TotalsLeftOut,
+    DayOrMonth { table: &'a str, column: &'a str, example: &'a str },
+    MixedUnits { table: &'a str, column: &'a str, first: &'a str, second: &'a str },
+    NotInTable { table: &'a str, words: &'a str },
+    EitherFits { first: &'a str, second: &'a str },
+    NoRowsThen { table: &'a str, period: &'a str },
+    UnclearQuery { table: &'a str },
+
     // What only a model reads
     OpenTask { task: &'a str },
     DoneTask { task: &'a str },
@@ -135,8 +172,8 @@ pub enum Message<'a> {
     WhichFile,
     FileEnds { path: &'a str, total_lines: usize },
     NoWorkFolder { path: &'a str },
-    EmptyFile { path: &'a str },
-    Excerpt { path: &'a str, first: u32, last: u32, total: usize },
+    EmptyFile { path: &'a str, marker: &'a str },
+    Excerpt { path: &'a str, first: u32, last: u32, total: usize, marker: &'a str },
     GoesOn { next: usize },
     NoSuchFile { path: &'a str },
     OutsideWorkFolder { path: &'a str },

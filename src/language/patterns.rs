@@ -142,6 +142,29 @@ pub struct Patterns {
     /// What "and for the red one?" has besides its subject.
     pub around_subject: &'static str,
 
+    // Questions about whole documents
+    /// What people call any document.
+    pub document_noun: &'static str,
+    /// Each gives the name of the document that a question is put to as `it`, and matches all that is no part of the question.
+    pub cited_document: &'static [&'static str],
+    /// The same, where `it` may as well be a topic or a place.
+    pub placed_document: &'static [&'static str],
+    /// Each gives the document to summarise as `it`.
+    pub summary_of: &'static [&'static str],
+    /// Each gives the documents to compare as `first` and `second`.
+    pub comparison_of: &'static [&'static str],
+    /// Each gives as `it` the words whose documents are asked for.
+    pub mentioning: &'static [&'static str],
+    /// The same for every place where they stand.
+    pub occurrences_of: &'static [&'static str],
+    pub tagged: &'static [&'static str],
+    /// Asks which tables there are.
+    pub about_tables: &'static str,
+    /// Asks for all that there is of something.
+    pub exhaustive: &'static str,
+    /// A whole message that asks for the rows behind a figure.
+    pub show_rows: &'static str,
+
     // Arguments
     /// Opens an order to search.
     pub lookup: &'static str,

@@ -3,8 +3,11 @@
 mod definition;
 mod evidence;
 mod keywords;
+pub mod library;
 mod rank;
 mod recency;
+mod stretch;
+mod units;
 
 use std::sync::Arc;
 
@@ -16,7 +19,7 @@ pub use self::definition::asked_term;
 pub use self::evidence::{Caveat, Evidence, Grade, Question, Quote};
 use self::keywords::Keywords;
 use self::rank::Ranked;
-use crate::collection::{Collections, PathFilter, View};
+use crate::collection::{Collections, View};
 use crate::config::Settings;
 use crate::context::Context;
 use crate::document::Passage;
@@ -24,7 +27,6 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::language::is_beyond_english;
 use crate::model::{Embedder, Judge, ModelName, Models};
 use crate::store::builds::ModelRecord;
-use crate::store::documents::DocumentRow;
 
 pub const MAX_QUERY_CHARS: usize = 4000;
 pub const USUAL_RESULTS: usize = 3;
@@ -46,8 +48,6 @@ pub struct Query<'a> {
     pub text: &'a str,
     pub limit: usize,
     pub mode: Mode,
-    /// A glob, a file or a folder.
-    pub path: Option<&'a str>,
 }
 
 #[derive(Clone)]
@@ -74,7 +74,7 @@ impl Searcher {
         Self { settings, collections, models, warnings: Arc::default() }
     }
 
-    /// Fails as `NotFound` when the path matches nothing. An empty collection has no passages.
+    /// Fails as `NotFound` when the context's criteria match nothing. An empty collection has no passages.
     pub fn search(&self, context: &Context, query: &Query) -> Result<Vec<Passage>> {
         check(query)?;
         let found = self.collections.view(context, |view| {
@@ -85,14 +85,9 @@ impl Searcher {
         Ok(found.flatten().unwrap_or_default())
     }
 
-    /// Whether any document is at this glob, file or folder.
-    pub fn holds(&self, context: &Context, path: &str) -> Result<bool> {
-        Ok(self.collections.view(context, |view| Ok(documents_at(view, path).is_ok()))?.unwrap_or(false))
-    }
-
     /// Loads the models that a question would, of those that are here already.
     pub fn warm_up(&self, context: &Context) -> Result<()> {
-        self.search(context, &Query { text: "Is everything ready?", limit: 1, mode: Mode::Hybrid, path: None })?;
+        self.search(context, &Query { text: "Is everything ready?", limit: 1, mode: Mode::Hybrid })?;
         let Some(embedder) = self.embedder(context)? else { return Ok(()) };
         let multilingual = embedder.is_multilingual();
         if self.models.is_cached(&ModelName::reranker(multilingual)) {
@@ -155,8 +150,8 @@ impl Searcher {
         if view.build().passages == 0 {
             return Ok(None);
         }
-        let allowed = query.path.map(|path| documents_at(view, path)).transpose()?;
-        let newest = recency::newest(view, allowed.as_deref(), query.text)?;
+        let allowed = view.selection()?;
+        let newest = recency::newest(view, query.text)?;
         let text = newest.as_ref().map_or(query.text, |newest| &newest.question);
         let embedder = self.embedder_for(context, view, query)?;
         let keywords = Keywords::of(view, text, embedder.as_deref())?;
@@ -184,12 +179,6 @@ impl Searcher {
             }
         }
     }
-}
-
-fn documents_at(view: &View, path: &str) -> Result<Vec<DocumentRow>> {
-    Some(view.documents(Some(&PathFilter::new(path)?))?)
-        .filter(|rows| !rows.is_empty())
-        .ok_or_else(|| Error::not_found(format!("no document matches {path:?}; `kb list` shows them all")))
 }
 
 pub fn check(query: &Query) -> Result<()> {

@@ -21,14 +21,12 @@ pub struct Newest {
     pub is_general: bool,
 }
 
-/// `allowed` narrows the choice.
-pub fn newest(view: &View, allowed: Option<&[DocumentRow]>, query: &str) -> Result<Option<Newest>> {
+pub fn newest(view: &View, query: &str) -> Result<Option<Newest>> {
     let Some((cue, subject)) = cue(query) else { return Ok(None) };
     let subject: HashSet<_> = terms::of(subject).into_iter().collect();
-    let rows = allowed.map_or_else(|| view.documents(None), |rows| Ok(rows.to_vec()))?;
-    let mut called: Vec<_> = (rows.into_iter().filter(|row| row.date.is_some()))
-        .map(|row| (name_terms(&row).intersection(&subject).count(), row))
-        .collect();
+    let dated = view.names()?.into_iter().filter(|name| name.is_dated).map(|name| view.document(name.key));
+    let shared = |row: DocumentRow| (name_terms(&row).intersection(&subject).count(), row);
+    let mut called = dated.map(|row| row.map(shared)).collect::<Result<Vec<_>>>()?;
     let closest = called.iter().map(|(shared, _)| *shared).max().unwrap_or(0);
     called.retain(|(shared, _)| *shared == closest && closest > 0);
     let language = Language::of(query);

@@ -67,3 +67,34 @@ impl Limit {
         }
     }
 }
+
+/// Declares a request's body with the fields of a [`Filter`](crate::filter::Filter) after its own. Flattening
+/// them in would stop serde and the OpenAPI document from refusing unknown fields.
+macro_rules! filtered_body {
+    ($name:ident { $($fields:tt)* }) => {
+        #[derive(serde::Deserialize, utoipa::ToSchema)]
+        #[serde(deny_unknown_fields)]
+        pub struct $name {
+            $($fields)*
+            /// A glob, a file or a folder that the documents' paths must match.
+            path: Option<String>,
+            /// A tag of their front matter.
+            tag: Option<String>,
+            /// Their files' extension, such as `pdf`.
+            r#type: Option<String>,
+            /// The first day, month or year of their own dates, such as `2026-03`.
+            since: Option<String>,
+            /// The last one.
+            until: Option<String>,
+        }
+
+        impl $name {
+            fn filter(&self) -> $crate::filter::Filter {
+                let [path, tag, extension, since, until] =
+                    [&self.path, &self.tag, &self.r#type, &self.since, &self.until].map(Clone::clone);
+                $crate::filter::Filter { path, tag, extension, since, until }
+            }
+        }
+    };
+}
+pub(super) use filtered_body;

@@ -13,8 +13,8 @@ use super::vocabulary::Tally;
 use crate::digest::{self, Hash};
 use crate::document::{Chunk, Content, DocumentInfo};
 use crate::error::Result;
-use crate::{filter, signature};
 use crate::terms::Counts;
+use crate::{filter, signature};
 
 /// A larger file whose times have changed is taken to have changed, without being read.
 const MAX_COMPARED_BYTES: u64 = 32 << 20;

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use super::date;
 use super::decimal::Decimal;
 use super::grid::Grid;
 use super::number::{self, Mark};
-use super::date;
 use crate::language::tables::TableWords;
 use crate::terms;
 
@@ -30,9 +30,14 @@ pub struct Column {
 pub enum Kind {
     Text,
     /// `guess` is a cell whose mark nothing in the table settles.
-    Number { scale: u32, guess: Option<String> },
+    Number {
+        scale: u32,
+        guess: Option<String>,
+    },
     /// `guess` is a cell whose day and month nothing in the table tells apart. The day is then taken to come first.
-    Date { guess: Option<String> },
+    Date {
+        guess: Option<String>,
+    },
 }
 
 pub struct Value {
@@ -50,7 +55,8 @@ pub struct Value {
 
 impl Value {
     pub fn is_blank(&self) -> bool {
-        self.text.is_empty() || (self.text.len() <= 6 && BLANKS.iter().any(|blank| blank.eq_ignore_ascii_case(&self.text)))
+        self.text.is_empty()
+            || (self.text.len() <= 6 && BLANKS.iter().any(|blank| blank.eq_ignore_ascii_case(&self.text)))
     }
 
     /// The same for texts that a reader takes for the same.
@@ -75,7 +81,8 @@ pub fn all(grid: &Grid) -> Vec<Column> {
     let evidence: Vec<_> = columns.iter().map(Column::evidence).collect();
     // One table is written in one way, so a column that shows nothing follows the others.
     let mark = majority(evidence.iter().flat_map(|it| it.numbers.iter().flatten()).filter_map(is_comma));
-    let day_first = majority(evidence.iter().flat_map(|it| it.dates.iter().flatten()).filter_map(|it| it.shows_day_first()));
+    let day_first =
+        majority(evidence.iter().flat_map(|it| it.dates.iter().flatten()).filter_map(|it| it.shows_day_first()));
     for (column, Evidence { dates, numbers }) in columns.iter_mut().zip(evidence) {
         if !dates.is_empty() {
             column.type_as_dates(&dates, day_first);
@@ -114,7 +121,11 @@ impl Column {
     /// Each list is empty unless it is typical of the column.
     fn evidence(&self) -> Evidence {
         let dates = self.typical(date::Written::of);
-        let mut numbers = if dates.is_empty() { self.typical(|text| number::Written::of(text).filter(is_number)) } else { Vec::new() };
+        let mut numbers = if dates.is_empty() {
+            self.typical(|text| number::Written::of(text).filter(is_number))
+        } else {
+            Vec::new()
+        };
         let mut units: HashMap<&str, usize> = HashMap::new();
         numbers.iter().flatten().for_each(|number| *units.entry(&number.unit).or_default() += 1);
         // "1st, 2nd, 3rd" and "4A, 4B, 5C" are labels, and so are codes such as 00417.
@@ -141,10 +152,12 @@ impl Column {
     fn type_as_dates(&mut self, dates: &[Option<date::Written>], in_table: Option<bool>) {
         let day_first = majority(dates.iter().flatten().filter_map(|date| date.shows_day_first())).or(in_table);
         for (value, date) in self.values.iter_mut().zip(dates) {
-            let [usual, other] = [true, false].map(|is_usual| date.and_then(|it| it.value(day_first.unwrap_or(true) == is_usual)));
+            let [usual, other] =
+                [true, false].map(|is_usual| date.and_then(|it| it.value(day_first.unwrap_or(true) == is_usual)));
             (value.number, value.is_swappable) = (usual.or(other), day_first.is_none() && usual != other);
         }
-        self.kind = Kind::Date { guess: self.values.iter().find(|value| value.is_swappable).map(|value| value.text.clone()) };
+        self.kind =
+            Kind::Date { guess: self.values.iter().find(|value| value.is_swappable).map(|value| value.text.clone()) };
     }
 
     fn type_as_numbers(&mut self, numbers: Vec<Option<number::Written>>, in_table: Option<bool>) {
@@ -154,18 +167,24 @@ impl Column {
         };
         let exact: Vec<_> = numbers.iter().map(|number| number.as_ref().and_then(|it| it.value(mark(it)))).collect();
         // SQLite sums in 64 bits, so the last decimals give way where even the sum of all would not fit.
-        let size: f64 = exact.iter().zip(&self.values).filter_map(|(number, value)| {
-            number.map(|it| it.units.abs() as f64 / 10_f64.powi(it.scale as i32) * value.rows as f64)
-        }).sum();
+        let size: f64 = exact
+            .iter()
+            .zip(&self.values)
+            .filter_map(|(number, value)| {
+                number.map(|it| it.units.abs() as f64 / 10_f64.powi(it.scale as i32) * value.rows as f64)
+            })
+            .sum();
         let room = (i64::MAX as f64 / 2.0 / size.max(1.0)).log10().max(0.0) as u32;
         let scale = exact.iter().flatten().map(|number| number.scale).max().unwrap_or(0).min(FINEST_SCALE).min(room);
         let mut guess = None;
         for ((value, written), exact) in self.values.iter_mut().zip(numbers).zip(exact) {
             let Some(written) = written else { continue };
             value.number = exact.and_then(|number| number.rounded(scale).try_into().ok());
-            value.needs_rewriting = written.exponent != 0 || (mark(&written) == Mark::Comma && value.text.contains(['.', ',']));
+            value.needs_rewriting =
+                written.exponent != 0 || (mark(&written) == Mark::Comma && value.text.contains(['.', ',']));
             // These currencies are written with a decimal point.
-            if has_comma.is_none() && written.is_ambiguous() && !["$", "£", "¥", "元"].contains(&written.unit.as_str()) {
+            if has_comma.is_none() && written.is_ambiguous() && !["$", "£", "¥", "元"].contains(&written.unit.as_str())
+            {
                 guess.get_or_insert_with(|| value.text.clone());
             }
             value.unit = written.unit;
@@ -211,8 +230,12 @@ fn is_number(written: &number::Written) -> bool {
 
 pub fn with_unit(number: Decimal, unit: &str) -> String {
     match unit.chars().next() {
-        Some(sign) if "$€£¥₹".contains(sign) => format!("{unit}{}", number.grouped()).replace(&format!("{unit}-"), &format!("-{unit}")),
-        Some(letter) if letter.is_ascii_alphabetic() && number::is_currency(unit) => format!("{} {}", number.grouped(), unit.to_uppercase()),
+        Some(sign) if "$€£¥₹".contains(sign) => {
+            format!("{unit}{}", number.grouped()).replace(&format!("{unit}-"), &format!("-{unit}"))
+        }
+        Some(letter) if letter.is_ascii_alphabetic() && number::is_currency(unit) => {
+            format!("{} {}", number.grouped(), unit.to_uppercase())
+        }
         Some(letter) if letter.is_ascii_alphabetic() => format!("{} {unit}", number.grouped()),
         _ => format!("{}{unit}", number.grouped()),
     }

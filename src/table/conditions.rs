@@ -22,7 +22,12 @@ pub fn is_typed(column: &Column, Condition { op, values, .. }: &Condition) -> bo
     column.kind != Kind::Text && !is_of_text && values.iter().all(|value| range(column, value).is_some())
 }
 
-pub fn sql<'a>(sheet: &mut Sheet<'a>, column: &'a Column, condition: &Condition, is_swapped: bool) -> Result<String, Fault> {
+pub fn sql<'a>(
+    sheet: &mut Sheet<'a>,
+    column: &'a Column,
+    condition: &Condition,
+    is_swapped: bool,
+) -> Result<String, Fault> {
     let Condition { op, values, .. } = condition;
     let name = &column.name;
     if let Relation::Blank | Relation::NotBlank = op {
@@ -52,8 +57,12 @@ pub fn sql<'a>(sheet: &mut Sheet<'a>, column: &'a Column, condition: &Condition,
             (Relation::Equals | Relation::NotEquals, _) => keys.map(|key| format!("{field} = {key}")).collect(),
             (Relation::Contains, _) => keys.map(|key| format!("instr({field}, {key})")).collect(),
             (_, Kind::Text) => return Err(Fault::Invalid(format!("{name} holds text, which has no greater or less"))),
-            (_, Kind::Number { .. }) => return Err(Fault::Invalid(format!("compare {name} with a number, such as 12.5"))),
-            (_, Kind::Date { .. }) => return Err(Fault::Invalid(format!("compare {name} with a date, such as 2024-03-14"))),
+            (_, Kind::Number { .. }) => {
+                return Err(Fault::Invalid(format!("compare {name} with a number, such as 12.5")));
+            }
+            (_, Kind::Date { .. }) => {
+                return Err(Fault::Invalid(format!("compare {name} with a date, such as 2024-03-14")));
+            }
         }
     };
     Ok(format!("{}({})", if *op == Relation::NotEquals { "NOT " } else { "" }, tests.join(" OR ")))

@@ -13,7 +13,11 @@ const PIVOT_YEAR: i64 = 69;
 pub enum Written {
     Certain(i64),
     /// Two numbers and then a year. Each reading is there if it is a date.
-    Either { day_first: Option<i64>, month_first: Option<i64>, has_dots: bool },
+    Either {
+        day_first: Option<i64>,
+        month_first: Option<i64>,
+        has_dots: bool,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -28,7 +32,8 @@ impl Written {
         if cell.len() > MAX_BYTES || !cell.contains(|c: char| c.is_ascii_digit()) {
             return None;
         }
-        let before_time = |colon: usize| cell[..colon].trim_end_matches(|c: char| c.is_ascii_digit()).trim_end_matches('T');
+        let before_time =
+            |colon: usize| cell[..colon].trim_end_matches(|c: char| c.is_ascii_digit()).trim_end_matches('T');
         let text = cell.find(':').map_or(cell, before_time).trim();
         let full = |year: i64, digits: usize| match digits {
             2 => Some(year + if year < PIVOT_YEAR { 2000 } else { 1900 }),
@@ -39,9 +44,11 @@ impl Written {
         use Piece::{Month, Number};
         match pieces(text)?[..] {
             [Number { value, digits: 8 }] if text.len() == 8 => certain(value / 10_000, value / 100 % 100, value % 100),
-            [Number { value: year, digits: 4 }, Number { value: month, .. } | Month(month), Number { value: day, .. }] => {
-                certain(year, month, day)
-            }
+            [
+                Number { value: year, digits: 4 },
+                Number { value: month, .. } | Month(month),
+                Number { value: day, .. },
+            ] => certain(year, month, day),
             [Number { value: day, digits: ..=2 }, Month(month), Number { value, digits }]
             | [Month(month), Number { value: day, digits: ..=2 }, Number { value, digits }] => {
                 certain(full(value, digits)?, month, day)
@@ -55,7 +62,11 @@ impl Written {
             {
                 certain(year, month, 1)
             }
-            [Number { value: first, digits: ..=2 }, Number { value: second, digits: ..=2 }, Number { value, digits }] => {
+            [
+                Number { value: first, digits: ..=2 },
+                Number { value: second, digits: ..=2 },
+                Number { value, digits },
+            ] => {
                 let year = full(value, digits)?;
                 let (day_first, month_first) = (number(year, second, first), number(year, first, second));
                 day_first.or(month_first).map(|_| Self::Either { day_first, month_first, has_dots: text.contains('.') })
@@ -67,7 +78,13 @@ impl Written {
     pub fn value(self, is_day_first: bool) -> Option<i64> {
         match self {
             Self::Certain(date) => Some(date),
-            Self::Either { day_first, month_first, .. } => if is_day_first { day_first } else { month_first },
+            Self::Either { day_first, month_first, .. } => {
+                if is_day_first {
+                    day_first
+                } else {
+                    month_first
+                }
+            }
         }
     }
 
@@ -99,7 +116,8 @@ fn pieces(text: &str) -> Option<Vec<Piece>> {
             digits
         } else if first.is_ascii_alphabetic() {
             let word = rest[..end(char::is_ascii_alphabetic)].to_ascii_lowercase();
-            let is_aside = ASIDES.iter().any(|aside| word == *aside || (word.starts_with(aside) && word.ends_with("day")));
+            let is_aside =
+                ASIDES.iter().any(|aside| word == *aside || (word.starts_with(aside) && word.ends_with("day")));
             if !is_aside {
                 pieces.push(Piece::Month(month(&word)?));
             }
@@ -116,7 +134,8 @@ fn pieces(text: &str) -> Option<Vec<Piece>> {
 
 fn month(word: &str) -> Option<i64> {
     let mut parts = TableWords::all().into_iter().flat_map(|words| words.parts_of_year);
-    let (_, (month, _)) = parts.find(|(names, (first, last))| first == last && names.split('|').any(|name| name == word))?;
+    let (_, (month, _)) =
+        parts.find(|(names, (first, last))| first == last && names.split('|').any(|name| name == word))?;
     Some((*month).into())
 }
 

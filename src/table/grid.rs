@@ -43,7 +43,8 @@ pub fn all(text: &str) -> Vec<Grid<'_>> {
             let rows = std::iter::from_fn(|| lines.next_if(|(_, line)| line.contains('|')));
             let rows = rows.map(|(range, line)| Row { range, cells: cells(line) });
             // A printed table repeats its header on each page.
-            let rows = rows.filter(|row| row.cells != labels && row.cells.iter().any(|cell| !cell.is_empty())).collect();
+            let rows =
+                rows.filter(|row| row.cells != labels && row.cells.iter().any(|cell| !cell.is_empty())).collect();
             let goes_on = is_in_same_section && above.len() <= LINES_BETWEEN_PARTS && above.iter().all(is_page_mark);
             match grids.last_mut().filter(|last| goes_on && last.labels == labels) {
                 Some(last) => last.rows.extend(rows),
@@ -91,7 +92,11 @@ fn cells(line: &str) -> Vec<Cow<'_, str>> {
 
 /// Without emphasis, code marks, escapes and link addresses.
 fn plain(cell: &str) -> Cow<'_, str> {
-    if !(cell.contains("**") || cell.contains("](") || cell.contains('`') || cell.starts_with(['*', '_']) && cell.ends_with(['*', '_'])) {
+    if !(cell.contains("**")
+        || cell.contains("](")
+        || cell.contains('`')
+        || cell.starts_with(['*', '_']) && cell.ends_with(['*', '_']))
+    {
         return if cell.contains("\\|") { cell.replace("\\|", "|").into() } else { cell.into() };
     }
     let words = Parser::new(cell).filter_map(|event| match event {

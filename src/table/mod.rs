@@ -21,7 +21,7 @@ use std::ops::Range;
 pub use self::column::{Column, Kind};
 use self::grid::Grid;
 pub use self::query::{Condition, Query};
-pub use self::run::{Body, Fault, Outcome, PAGE};
+pub use self::run::{Body, Fault, Figure, Outcome, PAGE};
 use crate::document::{Content, Markup};
 
 pub struct Table {
@@ -55,6 +55,13 @@ impl Table {
         let totals = totals::remove(&mut grid);
         let columns = column::all(&grid);
         let rows: Vec<_> = grid.rows.into_iter().map(|row| row.range).collect();
-        (!rows.is_empty()).then_some(Self { title: grid.title, columns, header: grid.header, rows, totals, is_in_prose })
+        (!rows.is_empty()).then_some(Self {
+            title: grid.title,
+            columns,
+            header: grid.header,
+            rows,
+            totals,
+            is_in_prose,
+        })
     }
 }

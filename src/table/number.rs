@@ -41,13 +41,26 @@ impl Written {
         let mut text = if cell.is_ascii() {
             cell
         } else {
-            narrow = cell.nfkc().map(|c| if "−–".contains(c) { '-' } else if c == '’' { '\'' } else { c }).collect();
+            narrow = cell
+                .nfkc()
+                .map(|c| {
+                    if "−–".contains(c) {
+                        '-'
+                    } else if c == '’' {
+                        '\''
+                    } else {
+                        c
+                    }
+                })
+                .collect();
             &narrow
         };
         text = text.trim().trim_start_matches('\'');
         let start = text.find(|c: char| c.is_ascii_digit())?;
-        let start = start - usize::from(text[..start].ends_with('.') && !text[..start - 1].ends_with(char::is_alphabetic));
-        let length = text[start..].find(|c: char| !c.is_ascii_digit() && !".,' ".contains(c)).unwrap_or(text.len() - start);
+        let start =
+            start - usize::from(text[..start].ends_with('.') && !text[..start - 1].ends_with(char::is_alphabetic));
+        let length =
+            text[start..].find(|c: char| !c.is_ascii_digit() && !".,' ".contains(c)).unwrap_or(text.len() - start);
         let digits = text[start..start + length].trim_end();
         let (before, after) = (&text[..start], &text[start + digits.len()..]);
         let is_bracketed = before.contains('(') && after.contains(')');
@@ -59,7 +72,8 @@ impl Written {
         }
         let after = if is_bracketed { after.replace(')', "") } else { after.to_owned() };
         let (exponent, unit) = scaled(after.trim().trim_end_matches('-'), !currency.is_empty());
-        let is_unit = unit.chars().count() <= MAX_UNIT_CHARS && unit.chars().all(|c| c.is_alphabetic() || "%°/.$€£¥₹".contains(c));
+        let is_unit = unit.chars().count() <= MAX_UNIT_CHARS
+            && unit.chars().all(|c| c.is_alphabetic() || "%°/.$€£¥₹".contains(c));
         let unit = if currency.is_empty() { unit.to_lowercase() } else { currency };
         is_unit.then(|| Self { digits: digits.to_owned(), is_negative, exponent, unit })
     }
@@ -72,13 +86,17 @@ impl Written {
         let (first, last) = (groups.next()?, groups.next_back());
         // India groups all but the last three digits in twos.
         let is_grouped = |last: &str| {
-            last.len() == 3 && (1..=3).contains(&first.len()) && !first.starts_with('0') && groups.all(|it| matches!(it.len(), 2 | 3))
+            last.len() == 3
+                && (1..=3).contains(&first.len())
+                && !first.starts_with('0')
+                && groups.all(|it| matches!(it.len(), 2 | 3))
         };
         if !last.is_none_or(is_grouped) || !fraction.bytes().all(|byte| byte.is_ascii_digit()) {
             return None;
         }
         let mut digits = whole.bytes().chain(fraction.bytes()).filter(u8::is_ascii_digit);
-        let units = digits.try_fold(0_i128, |units, digit| units.checked_mul(10)?.checked_add(i128::from(digit - b'0')))?;
+        let units =
+            digits.try_fold(0_i128, |units, digit| units.checked_mul(10)?.checked_add(i128::from(digit - b'0')))?;
         let scale = fraction.len() as i32 - self.exponent;
         let units = units.checked_mul(10_i128.checked_pow(scale.min(0).unsigned_abs())?)?;
         let is_in_range = units < 10_i128.pow(MAX_DIGITS) && scale <= MAX_DIGITS as i32;
@@ -127,7 +145,8 @@ fn scaled(suffix: &str, is_money: bool) -> (i32, &str) {
     let named = TableWords::all().into_iter().flat_map(|words| words.scales).filter_map(|(word, exponent)| {
         let rest = suffix.get(word.len()..).filter(|_| suffix[..word.len()].eq_ignore_ascii_case(word))?;
         // The k of "kg" and the 千 of 千克 multiply nothing.
-        let is_whole = rest.is_empty() || rest.starts_with(' ') || is_currency(rest) || (*exponent > 3 && !word.is_ascii());
+        let is_whole =
+            rest.is_empty() || rest.starts_with(' ') || is_currency(rest) || (*exponent > 3 && !word.is_ascii());
         is_whole.then_some((*exponent as i32, rest.trim_start()))
     });
     named.max_by_key(|(exponent, _)| *exponent).unwrap_or((0, suffix))

@@ -12,11 +12,17 @@ pub fn grids(text: &str) -> Vec<Grid<'_>> {
     let lines: Vec<_> = placed_lines(text).collect();
     let mut grids = Vec::<Grid>::new();
     for record in lines.split(|(_, line)| line.is_empty()).filter(|record| (1..=MAX_COLUMNS).contains(&record.len())) {
-        let fields = || record.iter().filter_map(|(_, line)| line.split_once(": ").or(line.strip_suffix(':').zip(Some(""))));
+        let fields =
+            || record.iter().filter_map(|(_, line)| line.split_once(": ").or(line.strip_suffix(':').zip(Some(""))));
         let range = record[0].0.start..record[record.len() - 1].0.end;
         let shared = |grid: &Grid| fields().filter(|(name, _)| grid.labels.iter().any(|label| label == name)).count();
         if grids.last().is_none_or(|grid| 2 * shared(grid) < record.len() || grid.labels.len() > MAX_COLUMNS) {
-            grids.push(Grid { title: String::new(), labels: Vec::new(), header: range.start..range.start, rows: Vec::new() });
+            grids.push(Grid {
+                title: String::new(),
+                labels: Vec::new(),
+                header: range.start..range.start,
+                rows: Vec::new(),
+            });
         }
         let Some(Grid { labels, rows, .. }) = grids.last_mut() else { continue };
         let mut cells = Vec::<Cow<str>>::new();
@@ -26,7 +32,8 @@ pub fn grids(text: &str) -> Vec<Grid<'_>> {
                 labels.len() - 1
             });
             cells.resize(cells.len().max(column + 1), "".into());
-            cells[column] = if cells[column].is_empty() { value.into() } else { format!("{}, {value}", cells[column]).into() };
+            cells[column] =
+                if cells[column].is_empty() { value.into() } else { format!("{}, {value}", cells[column]).into() };
         }
         rows.push(Row { range, cells });
     }
@@ -44,7 +51,8 @@ fn name_after_its_list(grid: &mut Grid) {
     if used.iter().all(|&column| grid.labels[column].starts_with(&prefix)) {
         grid.title = list.to_owned();
         let is_kept: Vec<_> = grid.labels.iter().map(|label| label.starts_with(&prefix)).collect();
-        grid.labels = grid.labels.iter().filter_map(|label| Some(label.strip_prefix(&prefix)?.to_owned().into())).collect();
+        grid.labels =
+            grid.labels.iter().filter_map(|label| Some(label.strip_prefix(&prefix)?.to_owned().into())).collect();
         for row in &mut grid.rows {
             let mut is_kept = is_kept.iter();
             row.cells.retain(|_| is_kept.next() == Some(&true));

@@ -60,8 +60,14 @@ pub enum Fault {
     /// For a chat model or a program to mend.
     Invalid(String),
     /// The result depends on whether a date such as `example` has its day first.
-    DayOrMonth { column: String, example: String },
-    MixedUnits { column: String, units: [String; 2] },
+    DayOrMonth {
+        column: String,
+        example: String,
+    },
+    MixedUnits {
+        column: String,
+        units: [String; 2],
+    },
     Failed(Error),
 }
 
@@ -87,11 +93,15 @@ impl Table {
         let outcome = self.run_as(&context, &query, query.day_first == Some(false))?;
         let names = query.filters.iter().map(|it| &it.column).chain(&query.column).chain(&query.group_by);
         let guess = names.filter_map(|name| self.column(name).ok()).find_map(|(_, column)| match &column.kind {
-            Kind::Date { guess } if query.day_first.is_none() => guess.clone().map(|example| (column.name.clone(), example)),
+            Kind::Date { guess } if query.day_first.is_none() => {
+                guess.clone().map(|example| (column.name.clone(), example))
+            }
             _ => None,
         });
         match guess {
-            Some((column, example)) if self.run_as(&context, &query, true)? != outcome => Err(Fault::DayOrMonth { column, example }),
+            Some((column, example)) if self.run_as(&context, &query, true)? != outcome => {
+                Err(Fault::DayOrMonth { column, example })
+            }
             _ => Ok(outcome),
         }
     }
@@ -99,7 +109,9 @@ impl Table {
     pub(super) fn column(&self, name: &str) -> Result<(usize, &Column), Fault> {
         let bare = |name: &str| terms::fold(name).replace(|c: char| !c.is_alphanumeric(), "");
         let columns = || self.columns.iter().enumerate();
-        let found = columns().find(|(_, it)| it.name == name).or_else(|| columns().find(|(_, it)| bare(&it.name) == bare(name)));
+        let found = columns()
+            .find(|(_, it)| it.name == name)
+            .or_else(|| columns().find(|(_, it)| bare(&it.name) == bare(name)));
         found.ok_or_else(|| {
             let names: Vec<_> = self.columns.iter().map(|column| column.name.as_str()).collect();
             Fault::Invalid(format!("there is no column {name:?}; the columns are {}", names.join(", ")))
@@ -111,7 +123,9 @@ impl Table {
         for name in [&mut query.column, &mut query.group_by] {
             name.take_if(|name| name.trim().is_empty());
         }
-        for name in query.filters.iter_mut().map(|it| &mut it.column).chain(&mut query.column).chain(&mut query.group_by) {
+        for name in
+            query.filters.iter_mut().map(|it| &mut it.column).chain(&mut query.column).chain(&mut query.group_by)
+        {
             *name = self.column(name)?.1.name.clone();
         }
         match query.compute {
@@ -128,7 +142,9 @@ impl Table {
             (Some(Compute::Count), _) | (None | Some(Compute::CountDistinct), Some(_)) => return Ok(query),
             (None, None) if query.order.is_none() => return Ok(query),
             (_, None) => "name the `column` to compute over or to order by".to_owned(),
-            (_, Some(Kind::Number { .. })) | (Some(Compute::Min | Compute::Max), Some(Kind::Date { .. })) => return Ok(query),
+            (_, Some(Kind::Number { .. })) | (Some(Compute::Min | Compute::Max), Some(Kind::Date { .. })) => {
+                return Ok(query);
+            }
             _ => format!("{} holds no numbers", query.column.unwrap_or_default()),
         };
         Err(Fault::Invalid(flaw))
@@ -164,7 +180,8 @@ impl Table {
             }
         });
         let db = sheet.load(context, self.rows.len())?;
-        let rows = |sql: String| db.rows(&format!("SELECT row FROM t WHERE {sql}"), |row| Ok(row.get::<_, u32>(0)? as usize));
+        let rows =
+            |sql: String| db.rows(&format!("SELECT row FROM t WHERE {sql}"), |row| Ok(row.get::<_, u32>(0)? as usize));
 
         let used = rows(format!("{test} AND {value} IS NOT NULL"))?;
         typed.sort_unstable();
@@ -199,10 +216,14 @@ impl Table {
             (None, Some(order)) if query.compute.is_none() => {
                 let direction = if order == Order::Descending { "DESC" } else { "" };
                 let mut ordered = rows(format!("{test} AND {value} IS NOT NULL ORDER BY {value} {direction}, row"))?;
-                keep_first(&mut ordered, query.limit, |&row| measure.map(|it| (it.cell(row).number, it.cell(row).key())).map(|it| it.0.ok_or(it.1)));
+                keep_first(&mut ordered, query.limit, |&row| {
+                    measure.map(|it| (it.cell(row).number, it.cell(row).key())).map(|it| it.0.ok_or(it.1))
+                });
                 (overall.map(|_| None)?, Body::Rows(ordered))
             }
-            _ if query.compute.is_none() => (None, Body::Rows(used.iter().copied().take(query.limit.unwrap_or(usize::MAX)).collect())),
+            _ if query.compute.is_none() => {
+                (None, Body::Rows(used.iter().copied().take(query.limit.unwrap_or(usize::MAX)).collect()))
+            }
             _ => (overall?, Body::Rows(Vec::new())),
         };
         Ok(Outcome { query: query.clone(), used, figure, body, unread, guessed })
@@ -219,7 +240,8 @@ fn ordering<'a>(sheet: &mut Sheet<'a>, column: &'a Column, is_swapped: bool) -> 
 
 /// "1 day" and "2 days" are in one unit.
 fn singular(unit: &str) -> Option<String> {
-    Some(unit.strip_suffix('s').filter(|rest| rest.len() > 1).unwrap_or(unit).to_owned()).filter(|unit| !unit.is_empty())
+    Some(unit.strip_suffix('s').filter(|rest| rest.len() > 1).unwrap_or(unit).to_owned())
+        .filter(|unit| !unit.is_empty())
 }
 
 fn tallies(db: &Loaded, sql: &str) -> Result<Vec<Tally>, Error> {
@@ -256,7 +278,12 @@ fn day(date: i64) -> String {
     format!("{}-{:02}-{:02}", date / 10_000, date / 100 % 100, date % 100)
 }
 
-fn groups(query: &Query, column: &Column, measure: Option<&Column>, tallies: Vec<Tally>) -> Result<Vec<(String, Option<Figure>)>, Fault> {
+fn groups(
+    query: &Query,
+    column: &Column,
+    measure: Option<&Column>,
+    tallies: Vec<Tally>,
+) -> Result<Vec<(String, Option<Figure>)>, Fault> {
     let mut groups = Vec::new();
     for tally in tallies.into_iter().filter(|tally| tally.rows > 0) {
         let cell = column.cell(tally.first_row);

@@ -42,7 +42,9 @@ impl<'a> Sheet<'a> {
     pub fn load(self, context: &Context, rows: usize) -> Result<Loaded> {
         let db = Connection::open_in_memory()?;
         let fields: String = (1..=self.fields.len()).map(|number| format!(", f{number}")).collect();
-        db.execute_batch(&format!("PRAGMA temp_store = MEMORY; CREATE TABLE t (row INTEGER PRIMARY KEY{fields}); BEGIN"))?;
+        db.execute_batch(&format!(
+            "PRAGMA temp_store = MEMORY; CREATE TABLE t (row INTEGER PRIMARY KEY{fields}); BEGIN"
+        ))?;
         let mut insert = db.prepare(&format!("INSERT INTO t VALUES (?{})", ", ?".repeat(self.fields.len())))?;
         for row in 0..rows {
             if row % STEPS == 0 {

@@ -24,10 +24,19 @@ fn sum_of_amounts(text: &str) -> String {
 #[test]
 fn a_total_is_not_counted_twice_and_a_firm_called_total_is_counted() {
     let head = "| Vendor | Kind | Amount |\n|-|-|-|\n| Total | Fuel | 10 |\n| Total Energies | Fuel | 20 |\n";
-    for ending in ["", "| **Total** | | 30 |\n", "| | 合计 | 30 |\n", "| | | 30 |\n", "| Fuel subtotal | | 30 |\n| Grand total | | 30 |\n"] {
+    for ending in [
+        "",
+        "| **Total** | | 30 |\n",
+        "| | 合计 | 30 |\n",
+        "| | | 30 |\n",
+        "| Fuel subtotal | | 30 |\n| Grand total | | 30 |\n",
+    ] {
         assert_eq!(sum_of_amounts(&format!("{head}{ending}")), "30", "{ending}");
     }
-    assert_eq!(sum_of_amounts("| Vendor | Amount |\n|-|-|\n| A | 1 |\n| B | 2 |\n| Total Energies | 5 |\n| Total | 8 |\n"), "8");
+    assert_eq!(
+        sum_of_amounts("| Vendor | Amount |\n|-|-|\n| A | 1 |\n| B | 2 |\n| Total Energies | 5 |\n| Total | 8 |\n"),
+        "8"
+    );
 }
 
 #[test]
@@ -42,7 +51,10 @@ fn records_of_json_are_a_table() {
     let text = "shop: North\norders.id: 1\norders.amount: 2.5\n\norders.id: 2\norders.amount: 4\norders.note: late\n\n";
     let table = all("a.json", &Content::new(text.to_owned(), Markup::Code, Vec::new())).remove(0);
     assert_eq!(table.columns.iter().map(|column| column.name.as_str()).collect::<Vec<_>>(), ["id", "amount", "note"]);
-    assert_eq!(run(&table, serde_json::json!({"compute": "sum", "column": "amount"})).unwrap().figure.unwrap().plain, "6.5");
+    assert_eq!(
+        run(&table, serde_json::json!({"compute": "sum", "column": "amount"})).unwrap().figure.unwrap().plain,
+        "6.5"
+    );
 }
 
 #[test]
@@ -60,7 +72,10 @@ fn day_or_month_first_is_asked_only_where_it_changes_the_result() {
 #[test]
 fn pounds_and_euros_are_not_added() {
     let table = table_of("| Item | Amount |\n|-|-|\n| A | £1 |\n| B | €2 |\n");
-    assert!(matches!(run(&table, serde_json::json!({"compute": "sum", "column": "Amount"})), Err(Fault::MixedUnits { .. })));
+    assert!(matches!(
+        run(&table, serde_json::json!({"compute": "sum", "column": "Amount"})),
+        Err(Fault::MixedUnits { .. })
+    ));
 }
 
 #[derive(Debug, Clone)]
@@ -86,7 +101,10 @@ fn written(entries: &[Entry], style: usize) -> String {
         let date = [format!("2024-{month:02}-14"), format!("14.{month}.2024"), format!("{month}/14/2024")];
         format!("| {} | {amount} | {} |\n", kind.replace('|', "\\|"), date[style])
     };
-    format!("| Kind | Amount | Date |\n|---|--:|---|\n{}| Total | 1 | |\n", entries.iter().map(line).collect::<String>())
+    format!(
+        "| Kind | Amount | Date |\n|---|--:|---|\n{}| Total | 1 | |\n",
+        entries.iter().map(line).collect::<String>()
+    )
 }
 
 proptest! {

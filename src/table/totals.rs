@@ -62,7 +62,8 @@ fn label_of(cell: &str, labels: &[String]) -> Option<Label> {
     };
     let cell = if cell.is_ascii() { cell.to_ascii_lowercase() } else { cell.replace([' ', '\u{3000}'], "") };
     let is_partial = |label: &String| {
-        is_edge(cell.strip_prefix(label.as_str()), label, true) || is_edge(cell.strip_suffix(label.as_str()), label, false)
+        is_edge(cell.strip_prefix(label.as_str()), label, true)
+            || is_edge(cell.strip_suffix(label.as_str()), label, false)
     };
     if labels.contains(&cell) { Some(Label::Whole) } else { labels.iter().any(is_partial).then_some(Label::Partial) }
 }

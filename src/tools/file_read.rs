@@ -69,16 +69,8 @@ impl Tool for FileRead {
         }
         let (range, lines, cut) = stretch(&content.text, first);
         let locator = Locator::new(&content);
-        let passage = Passage {
-            id: format!("{id}:{first}"),
-            document: id,
-            path,
-            heading: None,
-            text: content.text[range.clone()].trim_end().to_owned(),
-            score: 1.0,
-            location: locator.locate(&range),
-            text_lines: locator.text_lines(&range),
-        };
+        let text = content.text[range.clone()].trim_end().to_owned();
+        let passage = Passage::at(&id, &path, text, locator.locate(&range), locator.text_lines(&range));
         Ok(Excerpt { passage, total_lines, next_line: Some(first + lines).filter(|next| *next <= total_lines), cut })
     }
 }
@@ -97,11 +89,7 @@ impl FileRead {
         let (path, text) = work_folder::read(folder, Path::new(path)).map_err(|why| why.explain(path, language))?;
         let path = path.to_string_lossy().into_owned();
         let regions = vec![Region { start: 0, place: Place::Lines { first: 1 } }];
-        Ok(Source {
-            id: path.clone(),
-            path,
-            content: Content::new(text, Markup::Plain, regions),
-        })
+        Ok(Source { id: path.clone(), path, content: Content::new(text, Markup::Plain, regions) })
     }
 }
 
@@ -134,11 +122,12 @@ fn stretch(text: &str, first: usize) -> (Range<usize>, usize, bool) {
 impl Report for Excerpt {
     fn say(&self, snapshot: &Snapshot) -> String {
         let (language, path, total) = (snapshot.language, &self.passage.path, self.total_lines);
+        let marker = &snapshot.marker(0);
         if total == 0 {
-            return language.say(Message::EmptyFile { path });
+            return language.say(Message::EmptyFile { path, marker });
         }
         let [first, last] = self.passage.text_lines;
-        let heading = language.say(Message::Excerpt { path, first, last, total });
+        let heading = language.say(Message::Excerpt { path, first, last, total, marker });
         let ellipsis = if self.cut { "…" } else { "" };
         let onward = self.next_line.map(|next| language.say(Message::GoesOn { next }));
         format!("{heading}\n\n{}{ellipsis}{}", self.passage.text, onward.unwrap_or_default())

@@ -7,6 +7,7 @@ use super::schema::given;
 use super::{Effect, Report, Snapshot, Tool, ToolError};
 use crate::collection::Collections;
 use crate::context::Context;
+use crate::filter::Filter;
 use crate::language::Message;
 
 const MAX_LISTED: usize = 40;
@@ -19,6 +20,9 @@ pub struct ListArgs {
     /// Only this folder or glob.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<String>,
+    /// Only those with this tag.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tag: Option<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -45,14 +49,16 @@ impl Tool for ListDocuments {
     type Report = Listing;
 
     fn run(&self, args: ListArgs, context: &Context, _: &Snapshot) -> Result<Listing, ToolError> {
-        let filter = given(&args.path);
-        let all = self.0.documents(context, filter)?;
+        let (path, tag) = (given(&args.path), given(&args.tag));
+        let all =
+            self.0.documents(&context.narrowed(&Filter { tag: tag.map(str::to_owned), ..Filter::default() })?, path)?;
+        let filter = path.map(str::to_owned).or(tag.map(|tag| format!("#{}", tag.trim_start_matches('#'))));
         let total = all.len();
         let documents = all.into_iter().take(MAX_LISTED).map(|document| Listed {
             path: document.path,
             title: document.title.map(|title| title.chars().take(MAX_TITLE_CHARS).collect()),
         });
-        Ok(Listing { total, documents: documents.collect(), filter: filter.map(str::to_owned) })
+        Ok(Listing { total, documents: documents.collect(), filter })
     }
 }
 

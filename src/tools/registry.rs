@@ -14,6 +14,7 @@ use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::language::Language;
 use crate::search::Searcher;
+use crate::search::library::Library;
 use crate::store::Store;
 use crate::store::undo::Change;
 
@@ -25,6 +26,7 @@ pub struct Services {
     pub store: Store,
     pub collections: Collections,
     pub searcher: Searcher,
+    pub library: Library,
     pub reminders: Reminders,
 }
 
@@ -53,6 +55,11 @@ impl Registry {
             tool(CancelReminder(services.reminders.clone())),
             tool(Remember(services.store.clone())),
             tool(Undo(services.clone())),
+            tool(DescribeTables(services.library.clone())),
+            tool(QueryTable(services.library.clone())),
+            tool(FindText(services.library.clone())),
+            tool(OutlineDocument(services.library.clone())),
+            tool(CompareDocuments(services.library.clone())),
         ];
         Self { services, built_in, declared: RwLock::default() }
     }
@@ -92,6 +99,7 @@ impl Registry {
             history_messages: 0,
             history_limit: 0,
             window: None,
+            cited: 0,
         })
     }
 

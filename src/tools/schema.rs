@@ -58,17 +58,27 @@ impl<T: Tool> DynTool for Erased<T> {
     }
 }
 
-/// Keeps only what every chat server understands: one type and a description for each argument.
 fn parameters<T: Tool>() -> Value {
     let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
-    let schema = settings.into_generator().into_root_schema_for::<T::Args>().to_value();
-    let plain = |(name, property): (&String, &Value)| {
-        let kind = property["type"].get(0).unwrap_or(&property["type"]);
-        (name.clone(), json!({"type": kind, "description": property["description"]}))
+    let schema = plain(&settings.into_generator().into_root_schema_for::<T::Args>().to_value());
+    let part = |name: &str, otherwise: Value| schema.get(name).cloned().unwrap_or(otherwise);
+    json!({"type": "object", "properties": part("properties", json!({})), "required": part("required", json!([]))})
+}
+
+/// Keeps only what every chat server understands, and one type for each value.
+fn plain(schema: &Value) -> Value {
+    let kept = |(key, value): (&String, &Value)| {
+        let value = match key.as_str() {
+            "type" => value.get(0).unwrap_or(value).clone(),
+            "enum" => value.as_array()?.iter().filter(|choice| !choice.is_null()).cloned().collect(),
+            "items" => plain(value),
+            "properties" => value.as_object()?.iter().map(|(name, it)| (name.clone(), plain(it))).collect(),
+            "description" | "required" => value.clone(),
+            _ => return None,
+        };
+        Some((key.clone(), value))
     };
-    let properties: Map<_, _> = schema["properties"].as_object().into_iter().flatten().map(plain).collect();
-    let required = schema["required"].as_array().cloned().unwrap_or_default();
-    json!({"type": "object", "properties": properties, "required": required})
+    schema.as_object().into_iter().flatten().filter_map(kept).collect()
 }
 
 /// Small models quote numbers and leave the quotes off text, and what they mean is plain.
@@ -77,6 +87,8 @@ fn fit(value: &Value, kind: &str) -> Option<Value> {
         ("integer", Value::String(text)) if text.trim().is_empty() => Some(Value::Null),
         ("integer", Value::String(text)) => text.trim().parse::<i64>().ok().map(Value::from),
         ("integer", _) => value.as_f64().filter(|number| number.fract() == 0.0).map(|number| (number as i64).into()),
+        ("boolean" | "array", Value::String(text)) => fit(&serde_json::from_str(text).ok()?, kind),
+        ("array", Value::Object(_)) => Some(json!([value])),
         ("string", Value::Number(number)) => Some(number.to_string().into()),
         ("string", _) => value.is_string().then(|| value.clone()),
         _ => Some(value.clone()),

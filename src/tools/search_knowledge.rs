@@ -7,6 +7,7 @@ use super::schema::given;
 use super::{Effect, Report, Snapshot, Tool, ToolError};
 use crate::context::Context;
 use crate::document::Passage;
+use crate::filter::Filter;
 use crate::language::Message;
 use crate::search::{Evidence, Mode, Query, Question, Searcher, USUAL_RESULTS};
 
@@ -18,9 +19,8 @@ pub struct SearchKnowledge(pub(super) Searcher);
 pub struct SearchArgs {
     /// A question or keywords that stand on their own.
     pub query: String,
-    /// Only this file, folder or glob.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub path: Option<String>,
+    #[serde(flatten)]
+    pub filter: Filter,
     /// How many passages, 1 to 20. Default 3.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub k: Option<usize>,
@@ -51,11 +51,11 @@ impl Tool for SearchKnowledge {
         if !(1..=MAX_RESULTS).contains(&limit) {
             return Err(ToolError::invalid(format!("`k` must be from 1 to {MAX_RESULTS}")));
         }
-        let path = given(&args.path);
+        let context = &context.narrowed(&args.filter.without_blanks())?;
         let wordings = [args.query.as_str()].into_iter().chain(given(&args.or_else)).collect();
-        let mut evidence = self.0.answer(context, &Question { wordings, follows: given(&args.follows), path })?;
+        let mut evidence = self.0.answer(context, &Question { wordings, follows: given(&args.follows) })?;
         if limit > USUAL_RESULTS && !evidence.passages.is_empty() {
-            let mut more = self.0.search(context, &Query { text: &args.query, limit, mode: Mode::Hybrid, path })?;
+            let mut more = self.0.search(context, &Query { text: &args.query, limit, mode: Mode::Hybrid })?;
             more.retain(|passage| evidence.passages.iter().all(|shown| shown.id != passage.id));
             evidence.passages.extend(more);
         }

@@ -29,9 +29,16 @@ pub struct Snapshot {
     pub history_limit: usize,
     /// The chat model's window. The built-in planner has none.
     pub window: Option<Window>,
+    /// How many passages the reply has cited before this result's.
+    pub cited: usize,
 }
 
 impl Snapshot {
+    /// The `[n]` of one of the result's passages.
+    pub(super) fn marker(&self, passage: usize) -> String {
+        format!("[{}]", self.cited + passage + 1)
+    }
+
     /// Whether the question holds one of these phrases.
     pub(super) fn mentions(&self, phrases: &str) -> bool {
         Sentence::new(&self.question).holds(phrases)

@@ -80,6 +80,18 @@ pub trait Report: Any + Debug + Send + Sync {
     fn passages(&self) -> Vec<Passage> {
         Vec::new()
     }
+
+    /// Present where the result was made from whole documents, and its passages only show where.
+    fn coverage(&self) -> Option<Coverage> {
+        None
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Coverage {
+    pub is_empty: bool,
+    /// Where the next page begins.
+    pub next_offset: Option<usize>,
 }
 
 /// Any tool's result. It serialises as the report inside it.
@@ -110,6 +122,10 @@ impl Output {
 
     pub fn passages(&self) -> Vec<Passage> {
         self.report.passages()
+    }
+
+    pub fn coverage(&self) -> Option<Coverage> {
+        self.report.coverage()
     }
 }
 

@@ -26,6 +26,13 @@ impl<'a> Reader<'a> {
                 Goal::Weather { .. } | Goal::Time { .. } => self.elsewhere_or_another_day(task, sentence)?,
                 Goal::Remind { .. } => self.another_time(task, sentence),
                 Goal::Calculate { .. } => self.calculate_on(sentence),
+                goal if asks_for_more(sentence) && goal.page_at(0).is_some() => {
+                    let next = self.next_offset().and_then(|offset| goal.page_at(offset));
+                    Some(vec![Task::new(sentence, next.unwrap_or(Goal::Say(Remark::EndOfResult)))])
+                }
+                Goal::Table(args) if !fragment(sentence).is_some_and(is_request) => {
+                    self.table_follow_up(args, sentence).map(|goal| vec![Task::new(sentence, goal)])
+                }
                 Goal::Search { .. } | Goal::Read { .. } if asks_for_more(sentence) => {
                     Some(vec![Task::new(sentence, self.read_on())])
                 }
@@ -188,7 +195,12 @@ impl<'a> Reader<'a> {
         self.last_result_of::<Calculate>()?["result"].as_str()
     }
 
-    fn last_cited(&self) -> Option<&'a Passage> {
+    fn next_offset(&self) -> Option<usize> {
+        let call = self.memory.turns.iter().rev().find_map(|turn| turn.answer.tool_calls.last())?;
+        call.result["next_offset"].as_u64().map(|offset| offset as usize)
+    }
+
+    pub(super) fn last_cited(&self) -> Option<&'a Passage> {
         self.memory.turns.iter().rev().find_map(|turn| turn.answer.citations.first())
     }
 

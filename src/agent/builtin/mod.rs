@@ -14,15 +14,18 @@ mod routing;
 mod slots;
 mod task;
 mod weighing;
+mod whole;
 mod wording;
 
 pub use self::plan::{Plan, Thread, Waiting};
 pub use self::reader::Reader;
 use self::remark::Remark;
-use self::task::{Condition, Move, Task};
+use self::task::{Condition, Goal, Move, Task};
+use self::whole::Obstacle;
 use super::{Action, Executed, Planner, Reply, Report, Run, Status, Step, extractive};
 use crate::error::Result;
-use crate::language::Message;
+use crate::language::{Message, cue};
+use crate::search::{Evidence, Grade};
 use crate::tools::{Call, Effect, Failure, Forecast, Found, Output, Remember, Snapshot, Tool};
 
 pub const NAME: &str = "builtin";
@@ -141,7 +144,9 @@ impl Builtin<'_> {
             match progress {
                 Progress::Done(executed) if !reported.contains(&&executed.call) => {
                     reported.push(&executed.call);
-                    self.append_outcome(&mut reply, &task.words, executed);
+                    let obstacle =
+                        if let Goal::Search { obstacle, .. } = &task.goal { obstacle.as_ref() } else { None };
+                    self.append_outcome(&mut reply, &task.words, obstacle, executed);
                 }
                 Progress::Says(remark) => append(&mut reply, remark.reply(run.language, run.memory)),
                 _ => {}
@@ -151,7 +156,7 @@ impl Builtin<'_> {
         for executed in self.inherited_calls(run).filter(|executed| self.writes(&executed.call)) {
             if !reported.contains(&&executed.call) {
                 reported.push(&executed.call);
-                self.append_outcome(&mut reply, run.question, executed);
+                self.append_outcome(&mut reply, run.question, None, executed);
             }
         }
         if progress.iter().any(|progress| matches!(progress, Progress::Ready(_))) {
@@ -178,25 +183,40 @@ impl Builtin<'_> {
         reply
     }
 
-    fn append_outcome(&self, reply: &mut Reply, words: &str, executed: &Executed) {
+    fn append_outcome(&self, reply: &mut Reply, words: &str, obstacle: Option<&Obstacle>, executed: &Executed) {
         let part = match &executed.outcome {
-            Ok(output) => self.word(output, words, reply.citations.len() + 1),
+            Ok(output) => match output.get::<Found>() {
+                Some(found) => self.quote(&found.evidence, words, obstacle, reply.citations.len()),
+                None => self.word(output, words, reply.citations.len()),
+            },
             Err(error) if error.kind == Failure::NotFound => Reply::new(Status::NotFound, error.to_string()),
             Err(error) => Reply::new(Status::Failed, error.to_string()),
         };
         append(reply, part);
     }
 
-    fn word(&self, output: &Output, words: &str, first_citation: usize) -> Reply {
-        if let Some(found) = output.get::<Found>() {
-            let quoted = extractive::answer(&found.evidence, self.snapshot.language, first_citation);
-            let status = if quoted.found { Status::Answered } else { Status::NotFound };
-            return Reply { citations: quoted.citations, ..Reply::new(status, quoted.text) };
+    /// Some rows are no answer to a question about all of them.
+    fn quote(&self, evidence: &Evidence, words: &str, obstacle: Option<&Obstacle>, cited: usize) -> Reply {
+        let language = self.snapshot.language;
+        let mut quotes = evidence.quotes.iter().chain(&evidence.closest);
+        let is_of_rows = quotes.clone().next().is_none_or(|quote| quote.text.starts_with('|'));
+        let obstacle = obstacle.filter(|_| is_of_rows);
+        let evidence = if obstacle.is_some() { &extractive::doubted(evidence) } else { evidence };
+        let quoted = extractive::answer(evidence, language, cited + 1);
+        let is_part = quotes.any(|quote| quote.is_partial) && (obstacle.is_some() || cue!(exhaustive).is_match(words));
+        let part = (is_part && evidence.grade != Grade::None).then(|| language.say(Message::PartOfList));
+        let paragraphs = [obstacle.map(|it| it.say(language)), Some(quoted.text), part];
+        let status = if quoted.found { Status::Answered } else { Status::NotFound };
+        Reply {
+            citations: quoted.citations,
+            ..Reply::new(status, paragraphs.into_iter().flatten().collect::<Vec<_>>().join("\n\n"))
         }
-        let text = output.say(&Snapshot { question: words.to_owned(), ..self.snapshot.clone() });
-        let citations = output.passages();
-        let text = if citations.is_empty() { text } else { text.replacen("[1]", &format!("[{first_citation}]"), 1) };
-        Reply { citations, ..Reply::new(Status::Answered, text) }
+    }
+
+    fn word(&self, output: &Output, words: &str, cited: usize) -> Reply {
+        let text = output.say(&Snapshot { question: words.to_owned(), cited, ..self.snapshot.clone() });
+        let status = if output.coverage().is_some_and(|it| it.is_empty) { Status::NotFound } else { Status::Answered };
+        Reply { citations: output.passages(), ..Reply::new(status, text) }
     }
 }
 

@@ -5,8 +5,8 @@
 use std::ops::Range;
 
 use super::reader::Reader;
-use super::slots;
 use super::task::{Goal, Task};
+use super::whole::Obstacle;
 use super::wording::{bare, length};
 use crate::error::Result;
 use crate::language::{Language, cue, is_han};
@@ -17,14 +17,17 @@ const LEANING_WORDS: usize = 9;
 
 impl Reader<'_> {
     /// `before` are the tasks before this one in the same message.
-    pub(super) fn search(&self, text: &str, before: &[Task]) -> Result<Goal> {
+    pub(super) fn search(&self, text: &str, before: &[Task], obstacle: Option<Obstacle>) -> Result<Goal> {
         let rest = cue!(search_order).replace(text, "");
         let query = if bare(&rest).is_empty() { text.to_owned() } else { rest.into_owned() };
-        if let Some(goal) = self.within_named_file(&query)? {
-            return Ok(goal);
+        let alone =
+            |query, path| Goal::Search { query, path, or_else: None, follows: None, obstacle: obstacle.clone() };
+        if let Some(named) = self.library.scoped(self.context, &query)?.filter(|it| !terms::of(&it.question).is_empty())
+        {
+            return Ok(alone(named.question, Some(named.path)));
         }
         let earlier = self.memory.thread.last.iter().chain(before).rev().find_map(|task| match &task.goal {
-            Goal::Search { query, .. } => Some(query),
+            Goal::Search { query, .. } if obstacle.is_none() => Some(query),
             _ => None,
         });
         let Some(earlier) = earlier else { return Ok(alone(query, None)) };
@@ -34,27 +37,10 @@ impl Reader<'_> {
             None => following(earlier, query.clone(), format!("{} {}?", bare(&query), topic(earlier))),
         })
     }
-
-    /// "What does leave.md say about sickness?" searches that file, if the collection holds it.
-    fn within_named_file(&self, query: &str) -> Result<Option<Goal>> {
-        let Some(path) = slots::file(query).filter(|name| name.contains('.')) else { return Ok(None) };
-        let name = regex::escape(&path);
-        let frame = format!(
-            r"(?i)what does {name} say (?:about|on)|(?:according to|in) {name},?|(?:在|根据)? ?{name} ?[里中]?(?:关于)?"
-        );
-        let rest = regex::Regex::new(&frame).map_or_else(|_| query.into(), |frame| frame.replace(query, " "));
-        let rest = rest.trim();
-        let is_held = !bare(rest).is_empty() && self.searcher.map_or(Ok(false), |it| it.holds(self.context, &path))?;
-        Ok(is_held.then(|| alone(rest.to_owned(), Some(path))))
-    }
-}
-
-fn alone(query: String, path: Option<String>) -> Goal {
-    Goal::Search { query, path, or_else: None, follows: None }
 }
 
 fn following(earlier: &str, query: String, or_else: String) -> Goal {
-    Goal::Search { query, path: None, or_else: Some(or_else), follows: Some(earlier.to_owned()) }
+    Goal::Search { query, path: None, or_else: Some(or_else), follows: Some(earlier.to_owned()), obstacle: None }
 }
 
 /// The earlier question asked of `subject` instead, or else `subject` alone.

@@ -8,6 +8,7 @@ use super::remark::Remark;
 use super::routing::Meaning;
 use super::slots;
 use super::task::{Condition, Goal, Task};
+use super::whole::Whole;
 use super::wording::{bare, narrow, points_back, without_pleasantries};
 use crate::agent::act::{Act, Acts};
 use crate::agent::intent::{Intent, Scores};
@@ -16,6 +17,7 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::language::cue;
 use crate::search::Searcher;
+use crate::search::library::Library;
 use crate::tools::{EVERY_PREFERENCE, Snapshot, arithmetic, place};
 use crate::when::When;
 
@@ -24,16 +26,23 @@ const MAX_TASKS: usize = 8;
 pub struct Reader<'a> {
     pub(super) context: &'a Context,
     pub(super) searcher: Option<&'a Searcher>,
+    pub(super) library: &'a Library,
     pub(super) memory: &'a Memory,
     pub(super) snapshot: &'a Snapshot,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(context: &'a Context, searcher: &'a Searcher, memory: &'a Memory, snapshot: &'a Snapshot) -> Self {
-        Self { context, searcher: Some(searcher), memory, snapshot }
+    pub fn new(
+        context: &'a Context,
+        searcher: &'a Searcher,
+        library: &'a Library,
+        memory: &'a Memory,
+        snapshot: &'a Snapshot,
+    ) -> Self {
+        Self { context, searcher: Some(searcher), library, memory, snapshot }
     }
 
-    /// A quicker reader, which consults neither a model nor the collection.
+    /// A quicker reader, which consults no model and searches for no passage.
     pub fn without_documents(self) -> Self {
         Self { searcher: None, ..self }
     }
@@ -48,7 +57,16 @@ impl<'a> Reader<'a> {
         let mut tasks = Vec::new();
         match self.follow_up(sentence)? {
             Some(follow_up) => tasks = follow_up,
-            None => clauses::split(sentence).iter().try_for_each(|clause| self.read_clause(clause, &mut tasks))?,
+            None => {
+                let clauses = clauses::split(sentence);
+                // "Which claim is the largest, and who made it?" is one query.
+                match (clauses.len() > 1).then(|| self.whole(sentence)).transpose()?.flatten() {
+                    Some(Whole::Goal(goal @ (Goal::Table(_) | Goal::Compare(_)))) => {
+                        tasks.push(Task::new(sentence, goal))
+                    }
+                    _ => clauses.iter().try_for_each(|clause| self.read_clause(clause, &mut tasks))?,
+                }
+            }
         }
         if tasks.len() > MAX_TASKS {
             tasks.truncate(MAX_TASKS);
@@ -74,7 +92,18 @@ impl<'a> Reader<'a> {
             None => {
                 let text = clause.text;
                 let unchanged = Goal::Say(Remark::Unchanged);
+                let (obstacle, is_pointed) = match self.whole(text)? {
+                    Some(Whole::Goal(goal)) => {
+                        tasks.push(Task::new(text, goal));
+                        return Ok(());
+                    }
+                    Some(Whole::Obstructed { obstacle, is_pointed }) => (Some(obstacle), is_pointed),
+                    None => (None, false),
+                };
                 let (goals, consent) = match self.meaning(text)? {
+                    Meaning::Read(intent) if is_pointed || intent == Intent::Search => {
+                        (vec![self.search(text, tasks, obstacle)?], Consent::Plain)
+                    }
                     Meaning::Read(intent) => (self.goals(intent, text, tasks)?, Consent::Plain),
                     Meaning::Write(intent, consent) => (self.goals(intent, text, tasks)?, consent),
                     Meaning::Forbids => (vec![self.unwanted_reminder(text).unwrap_or(unchanged)], Consent::Doubtful),
@@ -132,8 +161,8 @@ impl<'a> Reader<'a> {
             }
         };
         Ok(vec![match intent {
-            Intent::Search => self.search(text, earlier)?,
-            Intent::ListDocuments => Goal::ListDocuments { path: slots::folder(text) },
+            Intent::Search => self.search(text, earlier, None)?,
+            Intent::ListDocuments => Goal::ListDocuments { path: slots::folder(text), tag: None },
             Intent::ReadFile => self.reading(text),
             Intent::Config => Goal::Config,
             Intent::System => Goal::System,

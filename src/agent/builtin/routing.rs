@@ -15,7 +15,7 @@ use crate::terms;
 use crate::tools::place;
 
 /// When the n-grams are this sure, the model is not loaded for a second opinion.
-const CERTAIN: f32 = 0.97;
+pub const CERTAIN: f32 = 0.97;
 /// A tool that is less likely than this loses to documents that hold an answer.
 const PLAIN: f32 = 0.75;
 /// One that is less likely than this loses to them in any case, and a write is asked about first.
@@ -91,7 +91,7 @@ impl Reader<'_> {
     }
 
     pub(super) fn documents_answer(&self, text: &str) -> Result<bool> {
-        self.searcher.map_or(Ok(false), |searcher| Ok(searcher.evidence(self.context, text, None)?.is_sufficient()))
+        self.searcher.map_or(Ok(false), |searcher| Ok(searcher.evidence(self.context, text)?.is_sufficient()))
     }
 }
 

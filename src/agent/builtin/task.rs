@@ -6,10 +6,14 @@ use serde::{Deserialize, Serialize};
 
 use super::consent::Consent;
 use super::remark::Remark;
+use super::whole::Obstacle;
+use crate::filter::Filter;
+use crate::table::Query;
 use crate::tools::{
-    AddReminder, AddReminderArgs, Calculate, CalculateArgs, Call, CancelReminder, CancelReminderArgs, FileRead,
-    GetCurrentTime, GetWeather, ListArgs, ListDocuments, ListReminders, LlmConfig, NoArgs, ReadArgs, Remember,
-    RememberArgs, SearchArgs, SearchKnowledge, Snapshot, SystemInfo, TimeArgs, Undo, WeatherArgs,
+    AddReminder, AddReminderArgs, Calculate, CalculateArgs, Call, CancelReminder, CancelReminderArgs, CompareArgs,
+    CompareDocuments, DescribeTables, FileRead, FindArgs, FindText, GetCurrentTime, GetWeather, ListArgs,
+    ListDocuments, ListReminders, LlmConfig, NoArgs, OutlineArgs, OutlineDocument, QueryArgs, QueryTable, ReadArgs,
+    Remember, RememberArgs, SearchArgs, SearchKnowledge, Snapshot, SystemInfo, TimeArgs, Undo, WeatherArgs,
 };
 use crate::when::{self, Doubt, When};
 
@@ -36,10 +40,17 @@ pub enum Goal {
         path: Option<String>,
         or_else: Option<String>,
         follows: Option<String>,
+        obstacle: Option<Obstacle>,
     },
     ListDocuments {
         path: Option<String>,
+        tag: Option<String>,
     },
+    Tables,
+    Table(QueryArgs),
+    Find(FindArgs),
+    Outline(OutlineArgs),
+    Compare(CompareArgs),
     Read {
         path: Option<String>,
         from_line: Option<usize>,
@@ -92,6 +103,21 @@ pub enum Move {
     Say(Remark),
 }
 
+impl Goal {
+    /// The same from `offset` on, if its result comes in pages.
+    pub fn page_at(&self, offset: usize) -> Option<Self> {
+        let mut goal = self.clone();
+        match &mut goal {
+            Self::Table(QueryArgs { query: Query { offset: own, .. }, .. })
+            | Self::Find(FindArgs { offset: own, .. })
+            | Self::Outline(OutlineArgs { offset: own, .. })
+            | Self::Compare(CompareArgs { offset: own, .. }) => *own = Some(offset),
+            _ => return None,
+        }
+        Some(goal)
+    }
+}
+
 impl Task {
     pub fn new(words: &str, goal: Goal) -> Self {
         Self { words: words.to_owned(), goal, condition: None, consent: Consent::Plain }
@@ -112,10 +138,15 @@ impl Task {
     /// Fills what the user left out from the clock and the preferences.
     pub(super) fn consented_move(&self, snapshot: &Snapshot) -> Move {
         Move::Call(match self.goal.clone() {
-            Goal::Search { query, path, or_else, follows } => {
-                Call::to::<SearchKnowledge>(&SearchArgs { query, path, k: None, or_else, follows })
+            Goal::Search { query, path, or_else, follows, .. } => {
+                Call::to::<SearchKnowledge>(&SearchArgs { query, filter: Filter::at(path), k: None, or_else, follows })
             }
-            Goal::ListDocuments { path } => Call::to::<ListDocuments>(&ListArgs { path }),
+            Goal::ListDocuments { path, tag } => Call::to::<ListDocuments>(&ListArgs { path, tag }),
+            Goal::Tables => Call::to::<DescribeTables>(&Default::default()),
+            Goal::Table(args) => Call::to::<QueryTable>(&args),
+            Goal::Find(args) => Call::to::<FindText>(&args),
+            Goal::Outline(args) => Call::to::<OutlineDocument>(&args),
+            Goal::Compare(args) => Call::to::<CompareDocuments>(&args),
             Goal::Read { path, from_line } => Call::to::<FileRead>(&ReadArgs { path, from_line }),
             Goal::Config => Call::to::<LlmConfig>(&NoArgs {}),
             Goal::System => Call::to::<SystemInfo>(&NoArgs {}),

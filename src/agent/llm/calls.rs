@@ -5,13 +5,28 @@ use super::results::Results;
 use super::{Guard, Objection, prompt, reply};
 use crate::agent::{Run, Wanted};
 use crate::llm::{Message, ToolCall};
-use crate::tools::{Call, Failure, FileRead, ListDocuments, LlmConfig, Registry, SearchKnowledge, SystemInfo, Tool};
+use crate::tools::{
+    Call, CompareDocuments, Failure, FileRead, FindText, ListDocuments, LlmConfig, OutlineDocument, QueryTable,
+    Registry, SearchKnowledge, SystemInfo, Tool,
+};
 
 const MAX_CALLS_AT_ONCE: usize = 8;
 
 /// Tools that know what no model can. Within a group, any one of them may serve a question.
-const SOURCES: [&[&str]; 2] = [
-    &[SearchKnowledge::NAME, FileRead::NAME, ListDocuments::NAME],
+/// A question is held to the first group that has its tool, so that a search does not stand in for a whole table.
+const SOURCES: [&[&str]; 5] = [
+    &[QueryTable::NAME],
+    &[FindText::NAME],
+    &[OutlineDocument::NAME, CompareDocuments::NAME, FileRead::NAME],
+    &[
+        SearchKnowledge::NAME,
+        FileRead::NAME,
+        ListDocuments::NAME,
+        QueryTable::NAME,
+        FindText::NAME,
+        OutlineDocument::NAME,
+        CompareDocuments::NAME,
+    ],
     &[LlmConfig::NAME, SystemInfo::NAME, ListDocuments::NAME],
 ];
 

@@ -112,7 +112,7 @@ impl Planner for LlmPlanner {
         }
 
         let snapshot = self.tools.snapshot(run.question, run.context)?;
-        let mut request = prompt::request(run, &snapshot.tools, &results);
+        let mut request = prompt::request(run, &snapshot.tools, self.model.window(), &results);
         let mut must_reply = run.is_last_round() || results.is_dead_end();
         if must_reply {
             request.progress.push(Message::User(prompt::REPLY_NOW.to_owned()));
@@ -164,7 +164,7 @@ impl Planner for LlmPlanner {
     }
 
     fn window(&self, run: &Run) -> Option<Window> {
-        let request = prompt::request(run, &self.tools.specs(), &Results::of(run));
+        let request = prompt::request(run, &self.tools.specs(), self.model.window(), &Results::of(run));
         Some(Window { tokens: self.model.window(), used: self.model.tokens_used(&request) })
     }
 

@@ -6,7 +6,7 @@ use super::{Guard, Objection, citations, grounding};
 use crate::agent::{Reply, Run, Status, extractive};
 use crate::language::{Message, cue, figures};
 use crate::llm::Completion;
-use crate::search::{Evidence, Grade, Quote};
+use crate::search::Evidence;
 use crate::tools::{Effect, Excerpt, Failure, GetWeather, Snapshot, Tool};
 
 /// The terms of the forecast's licence ask for this wherever it is shown.
@@ -109,12 +109,7 @@ pub fn checked(run: &Run, snapshot: &Snapshot, results: &Results, completion: &C
 fn not_found(run: &Run, results: &Results) -> Reply {
     let mut reply = match results.searches().next_back() {
         Some(evidence) => {
-            // What kb took for the answer and the model did not is shown as the closest text.
-            let unmarked = |quote: &Quote| Quote { span: None, ..quote.clone() };
-            let closest = evidence.quotes.iter().chain(&evidence.closest).map(unmarked).collect();
-            let doubted =
-                Evidence { grade: evidence.grade.min(Grade::Weak), quotes: Vec::new(), closest, ..evidence.clone() };
-            let nearest = extractive::answer(&doubted, run.language, 1);
+            let nearest = extractive::answer(&extractive::doubted(evidence), run.language, 1);
             Reply { citations: nearest.citations, ..Reply::new(Status::NotFound, nearest.text) }
         }
         None => Reply::new(Status::NotFound, run.language.say(Message::NoAnswer)),

@@ -58,12 +58,11 @@ impl<'a> Results<'a> {
         self.succeeded.iter().filter_map(|(_, output)| output.get::<Found>()).map(|found| &found.evidence)
     }
 
-    /// The results that are facts in themselves, and need no citation.
+    /// The results that are facts in themselves, and no mere passages.
     pub fn facts(&self) -> impl Iterator<Item = (&'a Call, &'a Output)> {
-        self.succeeded
-            .iter()
-            .copied()
-            .filter(|(_, output)| output.get::<Found>().is_none() && output.passages().is_empty())
+        self.succeeded.iter().copied().filter(|(_, output)| {
+            output.coverage().is_some() || (output.get::<Found>().is_none() && output.passages().is_empty())
+        })
     }
 
     /// Whether a call failed in a way that no further call can mend.

@@ -1,5 +1,6 @@
 //! What kb says in Chinese.
 
+use crate::language::tables::{Compute, Order, Relation};
 use crate::language::weather::{Condition, Sky};
 use crate::language::{Marks, Message};
 
@@ -124,6 +125,42 @@ Message::UnorderedVersions { newer, older } => format!("{newer} 和 {older} 说�
 Message::LaterNote { newer, older } => format!("{newer} 比 {older} 更新，这一点可能已经改变。"),
 Message::Newest { document } => format!("最新的一份是 {document}。"),
 
+// Whole documents
+Message::EndOfResult => "已经是全部了。".into(),
+Message::PartOfList => "这只是列表或表格的一部分，不是全部。".into(),
+Message::MoreResults { more } => format!("\n\n还有 {more} 条，说“继续”可以接着看。"),
+Message::NoMatch { text } => format!("没有在任何文档里找到“{text}”。我只找了这几个字，没有找意思相近的说法。"),
+Message::Matches { text, total, documents } => format!("“{text}”出现在 {documents} 份文档中，共 {total} 处：\n"),
+Message::Extract { path, parts } => format!("以下是 {path} 的摘录，共 {parts} 个部分，每部分取一句原文："),
+Message::Section => "章节".into(),
+Message::NoDifference { first, second } => format!("{first} 和 {second} 的句子、条目和表格行完全相同。"),
+Message::Differences { first, second, total, unchanged } => format!("{first} 和 {second} 有 {total} 处不同，{unchanged} 处相同："),
+
+// Tables
+Message::Tables { total } => format!("文档中共有 {total} 张表格{}", if total > 0 { "：" } else { "。" }),
+Message::TableWith { table, rows, columns } => format!("{table}，{rows} 行：{columns}"),
+Message::Rows => "记录".into(),
+Message::RowsBy { column, limit, order, is_date } => ranked(column, limit, order, is_date),
+Message::Computed { compute, column } => computed(compute, column),
+Message::GroupedBy { what, group } => format!("按{group}统计的{what}"),
+Message::Leading { what, limit, order } => format!("{what}，取{}的 {limit} 项", if order == Order::Descending { "最大" } else { "最小" }),
+Message::Condition { column, relation, values, is_date } => format!("{column}{}{}", related(relation, is_date), values.join("或")),
+Message::Where { what, conditions } => format!("{what}（{}）", conditions.join("，且")),
+Message::TableFigure { what, value, used, total, source } => format!("{what}：{value}。取自 {source} 共 {total} 行中的 {used} 行。"),
+Message::TableRows { what, used, total, source } => format!("{what}，取自 {source} 共 {total} 行中的 {used} 行："),
+Message::Together { value } => format!("全部合在一起：{value}。"),
+Message::EmptyCell => "（空）".into(),
+Message::NoRows { what, table, total } => format!("{what}：{table} 的 {total} 行中没有符合的。"),
+Message::UnreadRows { total, column, rows } => format!("有 {total} 行的{column}不是数字或日期，没有计入：第 {rows} 行。"),
+Message::GuessedMark { column, example } => format!("{column}的写法有歧义：“{example}”中的点按小数点、逗号按千位分隔符处理。"),
+Message::TotalsLeftOut => "表中原有的合计行没有重复计入。".into(),
+Message::DayOrMonth { table, column, example } => format!("{table} 的{column}有歧义：{example} 可能日在前，也可能月在前，结果会因此不同。请说“日在前”或“月在前”。"),
+Message::MixedUnits { table, column, first, second } => format!("{table} 的{column}混用了 {first} 和 {second}，所以没有计算。请把问题限定在同一单位的行。"),
+Message::NotInTable { table, words } => format!("我没能把“{words}”对应到 {table} 的列或值，所以没有计算。"),
+Message::EitherFits { first, second } => format!("{first} 和 {second} 都符合，所以没有计算。请再问一次，并说明是哪一个。"),
+Message::NoRowsThen { table, period } => format!("{table} 里没有 {period} 的记录。"),
+Message::UnclearQuery { table } => format!("我不确定要对 {table} 算什么。请说明是哪一列，以及要列出、计数、求和还是求平均。"),
+
 // What only a model reads
 Message::OpenTask { task } => format!("还没做，未完成的待办：{task}"),
 Message::DoneTask { task } => format!("已经做完，已完成：{task}"),
@@ -138,8 +175,8 @@ Message::MoreDocuments { more } => format!("\n……另有 {more} 份，可用 `
 Message::WhichFile => "要读取哪个文件？".into(),
 Message::FileEnds { path, total_lines } => format!("{path} 只有 {total_lines} 行。"),
 Message::NoWorkFolder { path } => format!("不能读取 {path}：它不是已导入的文档，也没有可用的工作目录（tools.work_dir）。"),
-Message::EmptyFile { path } => format!("{path} 是空文件。[1]"),
-Message::Excerpt { path, first, last, total } => format!("{path} 第 {first}-{last} 行，共 {total} 行 [1]："),
+Message::EmptyFile { path, marker } => format!("{path} 是空文件。{marker}"),
+Message::Excerpt { path, first, last, total, marker } => format!("{path} 第 {first}-{last} 行，共 {total} 行 {marker}："),
 Message::GoesOn { next } => format!("\n\n（后面还有内容，从第 {next} 行开始。）"),
 Message::NoSuchFile { path } => format!("已导入的文档和工作目录中都没有 {path}。"),
 Message::OutsideWorkFolder { path } => format!("不能读取 {path}：它在工作目录之外。"),
@@ -212,11 +249,51 @@ pub const PURPOSES: &[(&str, &str)] = &[
     ("add_reminder", "设置提醒"),
     ("cancel_reminder", "取消提醒"),
     ("list_reminders", "列出待办的提醒"),
-    ("search_knowledge", "在你的文档中查找答案"),
+    ("describe_tables", "列出文档中的表格和它们的列"),
+    ("query_table", "对整张表格做筛选、计数、求和与分组"),
+    ("find_text", "找出一段文字出现的每一处"),
+    ("outline_document", "给出一份文档的提纲和各部分的关键句"),
+    ("compare_documents", "比较两份文档的不同之处"),
     ("system_info", "查看本机的系统、CPU 和内存"),
     ("get_weather", "查询城市的天气预报"),
     ("undo", "撤销上一次对提醒或偏好的改动"),
 ];
+
+fn computed(compute: Compute, column: &str) -> String {
+    match compute {
+        Compute::Count => "行数".into(),
+        Compute::Sum => format!("{column}合计"),
+        Compute::Average => format!("{column}的平均值"),
+        Compute::Min => format!("{column}的最小值"),
+        Compute::Max => format!("{column}的最大值"),
+        Compute::Distinct => format!("{column}的取值"),
+        Compute::CountDistinct => format!("不同{column}的个数"),
+    }
+}
+
+fn ranked(column: &str, limit: Option<usize>, order: Order, is_date: bool) -> String {
+    let extreme = [["最小", "最大"], ["最早", "最晚"]][usize::from(is_date)][usize::from(order == Order::Descending)];
+    match limit {
+        Some(1) => format!("{extreme}的{column}"),
+        Some(limit) => format!("{column}{extreme}的 {limit} 行"),
+        None => format!("按{column}排序的记录，{extreme}的在前"),
+    }
+}
+
+fn related(relation: Relation, is_date: bool) -> &'static str {
+    let [of_others, of_dates] = match relation {
+        Relation::Equals => ["为", "在"],
+        Relation::NotEquals => ["不是", "不在"],
+        Relation::Contains => ["包含"; 2],
+        Relation::GreaterThan => ["大于", "晚于"],
+        Relation::AtLeast => ["不小于", "不早于"],
+        Relation::LessThan => ["小于", "早于"],
+        Relation::AtMost => ["不大于", "不晚于"],
+        Relation::Blank => ["为空"; 2],
+        Relation::NotBlank => ["不为空"; 2],
+    };
+    if is_date { of_dates } else { of_others }
+}
 
 /// The yes and the no.
 fn verdicts(condition: Condition) -> [&'static str; 2] {

@@ -1,5 +1,6 @@
 //! What kb says in English.
 
+use crate::language::tables::{Compute, Order, Relation};
 use crate::language::weather::{Condition, Sky};
 use crate::language::{Marks, Message};
 
@@ -122,6 +123,42 @@ Message::UnorderedVersions { newer, older } => format!("{newer} and {older} diff
 Message::LaterNote { newer, older } => format!("{newer} is newer than {older}, and may have changed this."),
 Message::Newest { document } => format!("The latest is {document}."),
 
+// Whole documents
+Message::EndOfResult => "That was all of it.".into(),
+Message::PartOfList => "This is only a part of the list or table, and not all that may match.".into(),
+Message::MoreResults { more } => format!("\n\n{more} more remain; say \"more\" for the next of them."),
+Message::NoMatch { text } => format!("I found \"{text}\" in no document. I looked for these very words, and not for others that mean the same."),
+Message::Matches { text, total, documents } => format!("\"{text}\" stands in {}, {} in all:\n", counted(documents, "document"), counted(total, "time")),
+Message::Extract { path, parts } => format!("An extract of {path}, with one of its own sentences for each of {}:", counted(parts, "part")),
+Message::Section => "Section".into(),
+Message::NoDifference { first, second } => format!("{first} and {second} have the same sentences, items and rows."),
+Message::Differences { first, second, total, unchanged } => format!("{first} and {second} differ in {}, and agree in {unchanged}:", counted(total, "clause")),
+
+// Tables
+Message::Tables { total } => format!("The documents have {}{}", counted(total, "table"), if total > 0 { ":" } else { "." }),
+Message::TableWith { table, rows, columns } => format!("{table}, {}: {columns}", counted(rows, "row")),
+Message::Rows => "Rows".into(),
+Message::RowsBy { column, limit, order, is_date } => ranked(column, limit, order, is_date),
+Message::Computed { compute, column } => computed(compute, column),
+Message::GroupedBy { what, group } => format!("{what} by {group}"),
+Message::Leading { what, limit, order } => format!("{what}, the {}{}", if limit > 1 { format!("{limit} ") } else { String::new() }, if order == Order::Descending { "greatest" } else { "least" }),
+Message::Condition { column, relation, values, is_date } => format!("{column} {} {}", related(relation, is_date), values.join(" or ")).trim_end().to_owned(),
+Message::Where { what, conditions } => format!("{what} where {}", conditions.join(" and ")),
+Message::TableFigure { what, value, used, total, source } => format!("{what}: {value}, from {used} of {} of {source}.", counted(total, "row")),
+Message::TableRows { what, used, total, source } => format!("{what}, from {used} of {} of {source}:", counted(total, "row")),
+Message::Together { value } => format!("All together: {value}."),
+Message::EmptyCell => "(blank)".into(),
+Message::NoRows { what, table, total } => format!("{what}: none of the {} of {table} has that.", counted(total, "row")),
+Message::UnreadRows { total, column, rows } => format!("I left out {} whose {column} is no number or date: row {rows}.", counted(total, "row")),
+Message::GuessedMark { column, example } => format!("{column} is ambiguous: in \"{example}\", I took a point for a decimal point and a comma for a thousands separator."),
+Message::TotalsLeftOut => "The table's own totals are not counted.".into(),
+Message::DayOrMonth { table, column, example } => format!("In {table}, {column} is ambiguous: {example} may have its day or its month first, and the result depends on it. Say \"day first\" or \"month first\"."),
+Message::MixedUnits { table, column, first, second } => format!("In {table}, {column} mixes {first} and {second}, so I did not compute over it. Narrow the question to rows in one unit."),
+Message::NotInTable { table, words } => format!("I computed nothing, as I could match \"{words}\" to no column or value of {table}."),
+Message::EitherFits { first, second } => format!("I computed nothing, as both {first} and {second} fit. Ask again, and name the one that you mean."),
+Message::NoRowsThen { table, period } => format!("{table} has no rows of {period}."),
+Message::UnclearQuery { table } => format!("I could not tell what to compute from {table}. Name a column, and say whether to list, count, total or average it."),
+
 // What only a model reads
 Message::OpenTask { task } => format!("Not done yet, still open, left to do: {task}"),
 Message::DoneTask { task } => format!("Already done, finished, completed: {task}"),
@@ -136,8 +173,8 @@ Message::MoreDocuments { more } => format!("\n…and {more} more; `kb list` show
 Message::WhichFile => "Which file should I read?".into(),
 Message::FileEnds { path, total_lines } => format!("{path} ends at line {total_lines}."),
 Message::NoWorkFolder { path } => format!("I can't read {path}: it is not an ingested document, and I have no work folder (tools.work_dir)."),
-Message::EmptyFile { path } => format!("{path} is empty. [1]"),
-Message::Excerpt { path, first, last, total } => format!("{path}, lines {first}-{last} of {total} [1]:"),
+Message::EmptyFile { path, marker } => format!("{path} is empty. {marker}"),
+Message::Excerpt { path, first, last, total, marker } => format!("{path}, lines {first}-{last} of {total} {marker}:"),
 Message::GoesOn { next } => format!("\n\n(It goes on at line {next}.)"),
 Message::NoSuchFile { path } => format!("There is no {path} among the documents or in the work folder."),
 Message::OutsideWorkFolder { path } => format!("I can't read {path}: it is outside the work folder."),
@@ -200,6 +237,43 @@ Message::WeatherOn { date, parts } => format!("{date}: {parts}."),
 
 fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+fn computed(compute: Compute, column: &str) -> String {
+    match compute {
+        Compute::Count => "Number of rows".into(),
+        Compute::Sum => format!("Sum of {column}"),
+        Compute::Average => format!("Average of {column}"),
+        Compute::Min => format!("Least {column}"),
+        Compute::Max => format!("Greatest {column}"),
+        Compute::Distinct => format!("Values of {column}"),
+        Compute::CountDistinct => format!("Number of different values of {column}"),
+    }
+}
+
+fn ranked(column: &str, limit: Option<usize>, order: Order, is_date: bool) -> String {
+    let extreme =
+        [["Least", "Greatest"], ["Earliest", "Latest"]][usize::from(is_date)][usize::from(order == Order::Descending)];
+    match limit {
+        Some(1) => format!("{extreme} {column}"),
+        Some(limit) => format!("The {limit} rows with the {} {column}", extreme.to_lowercase()),
+        None => format!("Rows by {column}, {} first", extreme.to_lowercase()),
+    }
+}
+
+fn related(relation: Relation, is_date: bool) -> &'static str {
+    let [of_others, of_dates] = match relation {
+        Relation::Equals => ["is", "is in"],
+        Relation::NotEquals => ["is not", "is not in"],
+        Relation::Contains => ["contains"; 2],
+        Relation::GreaterThan => ["is more than", "is after"],
+        Relation::AtLeast => ["is at least", "is from"],
+        Relation::LessThan => ["is less than", "is before"],
+        Relation::AtMost => ["is at most", "is up to"],
+        Relation::Blank => ["is blank"; 2],
+        Relation::NotBlank => ["is not blank"; 2],
+    };
+    if is_date { of_dates } else { of_others }
 }
 
 /// The yes and the no.

@@ -132,6 +132,64 @@ pub const PATTERNS: Patterns = Patterns {
     subject_and_verb: r"^(.* (?:do|does|did) (?:the |an? )?\S+(?: \S+)?) [a-z]+$",
     around_subject: r"^(?:(?:for|the|a|an|of) )+| ones?$",
 
+    // Questions about whole documents
+    document_noun: concat!(
+        r"\b(?:doc|document|file|page|note|notes|sheet|spreadsheet|table|pdf|policy|handbook|guide|manual|report|",
+        r"runbook|contract|agreement|minutes|memo|version|one)\b",
+    ),
+    cited_document: &[
+        r"what (?:does|do|did) (?<it>.+?) (?:say|state|tell us|have to say) (?:about|on|regarding) ",
+        r"^(?:according to|based on|as per|per|going by) (?<it>[^,?]+),",
+        r",? according to (?<it>[^,?]+)",
+        r#"\b(?:in|from) (?:the )?["“](?<it>[^"”]+)["”]"#,
+    ],
+    placed_document: &[
+        concat!(
+            r"\b(?:in|from|under) (?:the|our|my) (?<it>(?:[^ ,?]+ ){0,5}?(?:doc|document|file|notes|sheet|spreadsheet|pdf|",
+            r"policy|handbook|guide|manual|report|runbook|contract|agreement|minutes|memo))\b",
+        ),
+        r"^(?:in|from) (?<it>[^,?]+),",
+    ],
+    summary_of: &[
+        concat!(
+            r"^(?:please |can you |could you )*(?:summari[sz]e|sum up|outline|recap|tl;?dr(?: of)?:?|(?:(?:give me|write|",
+            r"show me|i need|i want|what is|what's|what are) )?(?:an? |the )?(?:short |brief |quick )?(?:summary|overview|",
+            r"outline|gist|main points|key points) (?:of|in|for)) (?<it>.+?)(?: for me| briefly|,? please)*$",
+        ),
+        r"^what(?: is|'s) (?<it>.+) about$",
+        r"^what does (?<it>.+) (?:cover|say)$",
+    ],
+    comparison_of: &[
+        r"(?:changed?s?|differ\w*|new|diff) (?:between|from) (?<first>.+?) (?:and|to) (?<second>.+)$",
+        r"^(?:please |can you |could you )*(?:compare|diff) (?<first>.+?) (?:and|with|to|against|vs\.?|versus) (?<second>.+)$",
+        r"^how (?:does|is) (?<second>.+?) differ(?:ent)? from (?<first>.+)$",
+        r"^how (?:do|are) (?<first>.+?) and (?<second>.+?) differ(?:ent)?$",
+        r"(?:changed|new|different) in (?<second>.+?) (?:compared (?:to|with)|since|from) (?<first>.+)$",
+    ],
+    mentioning: &[
+        concat!(
+            r"^(?:which|what|how many|in which|(?:list|show|find)(?: me)?(?: all| every)?)(?: of)?(?: the| my| our)? ",
+            r"(?:documents?|docs|files?|notes?|pages?)(?: that| which)? (?:mention|contain|refer to|reference|name|",
+            r"(?:ha(?:ve|s)|include|use)(?:s|ing)? the (?:word|phrase|term|text|name))(?:s|ing|ed)? (?:the )?",
+            r"(?:word |phrase |term |text |name )?(?<it>.+?)(?: anywhere| at all)?$",
+        ),
+        r"^in (?:which|what|how many) (?:documents?|docs|files?) (?:is|does) (?<it>.+) (?:mentioned|appear|occur|come up)$",
+        r"^do(?:es)? any (?:documents?|docs|files?) mention (?<it>.+)$",
+    ],
+    occurrences_of: &[
+        concat!(
+            r"^(?:where|how (?:many times|often)) (?:is|are|does|do) (?:the )?(?:word |phrase |term |name )?(?<it>.+) ",
+            r"(?:mentioned|referenced|appear)(?: in (?:the|my|our) (?:documents|docs|files))?$",
+        ),
+        r"^(?:find|list|show)(?: me)? (?:all|every|each)(?: the)? (?:mentions?|occurrences?|references?) (?:of|to) (?<it>.+)$",
+    ],
+    tagged: &[
+        r"(?:documents?|docs|files?|notes?|pages?)(?: are| is)? (?:tagged(?: with| as)?|(?:have|has|with) the tag) (?<it>\S+)$",
+    ],
+    about_tables: r"^(?:which|what|list|show)(?: me)?(?: all)?(?: the)? (?:tables|spreadsheets)(?: are there| do (?:you|i|we) have)?$",
+    exhaustive: r"\b(?:all|every|list|in total|altogether|how many (?:rows|entries|records|items))\b",
+    show_rows: r"^(?:(?:list|show|name)(?: me)? (?:them|those|the rows)(?: all)?|which ones|who are they|what are they)$",
+
     // Arguments
     lookup: r"^(?:look up|find|search)\b",
     between_places: r"^,? (?:and|or)(?: in)? $",

@@ -10,8 +10,15 @@ pub const TABLES: TableWords = TableWords {
     thesaurus: include_str!("thesaurus.txt"),
     units: &[
         &["mg milligram", "g gram", "kg kilo kilogram", "lb lbs pound", "oz ounce", "ton tonne"],
-        &["mm millimetre millimeter", "cm centimetre centimeter", "m metre meter", "km kilometre kilometer", "inch",
-          "ft foot feet", "mi mile"],
+        &[
+            "mm millimetre millimeter",
+            "cm centimetre centimeter",
+            "m metre meter",
+            "km kilometre kilometer",
+            "inch",
+            "ft foot feet",
+            "mi mile",
+        ],
         &["ms millisecond", "sec second", "min mins minute", "h hr hrs hour", "day", "week", "month", "yr year"],
         &["$ usd dollar buck", "€ eur euro", "£ gbp pound quid", "¥ cny rmb yuan jpy yen", "₹ inr rupee"],
         &["c celsius centigrade", "f fahrenheit"],

@@ -57,7 +57,7 @@ impl std::fmt::Display for Edition {
 
 impl Caveat {
     /// Says so if the document no longer matches its file. A file on another machine cannot be compared.
-    pub(super) fn of_file(DocumentRow { file, .. }: &DocumentRow, is_here: bool) -> Option<Self> {
+    pub fn of_file(DocumentRow { file, .. }: &DocumentRow, is_here: bool) -> Option<Self> {
         let path = file.path.clone();
         if file.stale.is_some() {
             return Some(Self::Stale { path });

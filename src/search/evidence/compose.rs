@@ -6,8 +6,8 @@ use std::ops::Range;
 use super::PASSAGES;
 use super::read::{Candidate, Reading};
 use super::retrieve::Source;
-use super::units::{Kind, Unit};
 use crate::language::{Language, cue};
+use crate::search::units::{Kind, Unit};
 use crate::terms::{self, Counts};
 
 /// How much is quoted: characters of English and of Chinese, and the share of the best unit's probability that another needs.
@@ -33,6 +33,12 @@ pub struct Excerpt<'a> {
 impl Excerpt<'_> {
     pub fn written(&self) -> String {
         self.source.stretch.written(&self.units)
+    }
+
+    pub fn is_partial(&self) -> bool {
+        let stretch = &self.source.stretch;
+        let mut listed = self.units.iter().filter(|&&unit| stretch.units[unit].kind != Kind::Sentence);
+        listed.any(|&unit| stretch.members(unit).any(|other| !self.units.contains(&other)))
     }
 }
 

@@ -9,8 +9,6 @@ mod fitted;
 mod read;
 mod retrieve;
 mod span;
-mod stretch;
-mod units;
 mod verdict;
 mod versions;
 mod witness;
@@ -39,8 +37,6 @@ pub struct Question<'a> {
     pub wordings: Vec<&'a str>,
     /// The question that the longest wording borrows from, whose answer is not wanted again.
     pub follows: Option<&'a str>,
-    /// A glob, a file or a folder.
-    pub path: Option<&'a str>,
 }
 
 /// How well the documents were found to answer.
@@ -84,6 +80,9 @@ pub struct Quote {
     /// Where the span stands in the text.
     #[serde(skip)]
     pub span: Option<std::ops::Range<usize>>,
+    /// Whether it has only some rows or items of a table or a list.
+    #[serde(skip)]
+    pub is_partial: bool,
 }
 
 impl Evidence {
@@ -94,12 +93,12 @@ impl Evidence {
 
 impl Searcher {
     /// The same as [`Self::answer`], for a question that stands alone.
-    pub fn evidence(&self, context: &Context, question: &str, path: Option<&str>) -> Result<Evidence> {
-        self.answer(context, &Question { wordings: vec![question], follows: None, path })
+    pub fn evidence(&self, context: &Context, question: &str) -> Result<Evidence> {
+        self.answer(context, &Question { wordings: vec![question], follows: None })
     }
 
-    pub fn answer(&self, context: &Context, Question { wordings, follows, path }: &Question) -> Result<Evidence> {
-        let found = wordings.iter().map(|wording| self.retrieve(context, wording, *path));
+    pub fn answer(&self, context: &Context, Question { wordings, follows }: &Question) -> Result<Evidence> {
+        let found = wordings.iter().map(|wording| self.retrieve(context, wording));
         let Some(found) = found.collect::<Result<Option<Vec<_>>>>()? else {
             return Ok(Evidence { caveats: vec![Caveat::EmptyCollection], ..Evidence::default() });
         };
@@ -161,7 +160,9 @@ impl Searcher {
 }
 
 fn quotes(excerpts: &[Excerpt]) -> Vec<Quote> {
-    excerpts.iter().enumerate().map(|(passage, it)| Quote { passage, text: it.written(), span: None }).collect()
+    let quote =
+        |(passage, it): (_, &Excerpt)| Quote { passage, text: it.written(), span: None, is_partial: it.is_partial() };
+    excerpts.iter().enumerate().map(quote).collect()
 }
 
 /// The quoted passages, filled up with the first of the `others`, and what a reader should know of them.

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use super::stretch::Stretch;
-use super::{Caveat, PASSAGES, units};
+use super::{Caveat, PASSAGES};
 use crate::context::Context;
 use crate::document::Passage;
 use crate::error::Result;
@@ -12,7 +11,8 @@ use crate::model::Embedder;
 use crate::search::definition::Definition;
 use crate::search::keywords::Keywords;
 use crate::search::rank::{self, Ranked};
-use crate::search::{Mode, Query, Searcher};
+use crate::search::stretch::Stretch;
+use crate::search::{Mode, Query, Searcher, units};
 use crate::store::documents::DocumentRow;
 use crate::terms::Counts;
 
@@ -60,8 +60,8 @@ impl Retrieved {
 
 impl Searcher {
     /// Gives nothing for an empty collection.
-    pub(super) fn retrieve(&self, context: &Context, text: &str, path: Option<&str>) -> Result<Option<Retrieved>> {
-        let query = Query { text, limit: 1, mode: Mode::Hybrid, path };
+    pub(super) fn retrieve(&self, context: &Context, text: &str) -> Result<Option<Retrieved>> {
+        let query = Query { text, limit: 1, mode: Mode::Hybrid };
         crate::search::check(&query)?;
         let retrieved = self.collections.view(context, |view| {
             let Some(found) = self.find(context, view, &query)? else { return Ok(None) };
@@ -84,14 +84,8 @@ impl Searcher {
             let source = |ranked: &Ranked| {
                 let (passage, document) = (ranked.passage(view)?, view.document(ranked.row.document_key)?);
                 let (stretch, text) = (Stretch::around(view, ranked)?, units::as_seen(&ranked.chunk(view)?.embedded()));
-                Ok(Source {
-                    passage,
-                    document,
-                    stretch,
-                    text,
-                    terms: ranked.row.terms.clone(),
-                    similarity: ranked.similarity,
-                })
+                let (terms, similarity) = (ranked.row.terms.clone(), ranked.similarity);
+                Ok(Source { passage, document, stretch, text, terms, similarity })
             };
             let mut caveats = Vec::new();
             caveats.extend((found.embedder.is_none() && !is_beyond_english(text)).then_some(Caveat::KeywordsOnly));

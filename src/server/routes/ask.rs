@@ -5,7 +5,7 @@ use axum::response::sse;
 use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
 use jiff::tz::TimeZone;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::agent::{Answer, Event, Request};
@@ -16,12 +16,10 @@ use crate::server::access::Caller;
 use crate::server::error::{ApiResult, ErrorBody};
 use crate::server::events;
 use crate::server::state::Server;
-use crate::server::wire::Json;
+use crate::server::wire::{Json, filtered_body};
 use crate::when::places;
 
-#[derive(Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct AskRequest {
+filtered_body!(AskRequest {
     #[schema(min_length = 1, example = "How many days of leave carry over?")]
     question: String,
     /// Any name for a conversation, which begins on first use. Without one there is no history.
@@ -33,7 +31,7 @@ pub struct AskRequest {
     /// The user's time zone, in which times are read and stated. Default: the server's.
     #[schema(example = "Asia/Shanghai")]
     timezone: Option<String>,
-}
+});
 
 #[derive(Serialize)]
 struct Text<'a> {
@@ -49,6 +47,7 @@ struct Text<'a> {
 ))]
 pub async fn ask(State(server): State<Server>, caller: Caller, Json(body): Json<AskRequest>) -> ApiResult<Response> {
     let context = in_zone(caller.context(&server, body.collection.as_deref())?, body.timezone.as_deref())?;
+    let context = context.narrowed(&body.filter())?;
     let request = Request::new(body.question, body.session);
     if body.stream != Some(true) {
         return Ok(Json(server.ask(&context, request).await?).into_response());
@@ -79,16 +78,14 @@ fn named(name: &str, data: &impl Serialize) -> sse::Event {
     events::json(sse::Event::default().event(name), data)
 }
 
-#[derive(Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct ChatRequest {
+filtered_body!(ChatRequest {
     #[schema(min_length = 1, example = "What is 15% of 240?")]
     prompt: String,
     collection: Option<String>,
     /// The user's time zone, in which times are read and stated. Default: the server's.
     #[schema(example = "Asia/Shanghai")]
     timezone: Option<String>,
-}
+});
 
 #[derive(Serialize, ToSchema)]
 pub struct ChatReply {
@@ -109,6 +106,7 @@ pub async fn chat(
     Json(body): Json<ChatRequest>,
 ) -> ApiResult<Json<ChatReply>> {
     let context = in_zone(caller.context(&server, body.collection.as_deref())?, body.timezone.as_deref())?;
+    let context = context.narrowed(&body.filter())?;
     let Answer { answer, citations, .. } = server.ask(&context, Request::new(body.prompt, None)).await?;
     Ok(Json(ChatReply { reply: answer, citations }))
 }

@@ -20,6 +20,7 @@ pub fn all() -> OpenApiRouter<Server> {
         .routes(routes!(ask::ask))
         .routes(routes!(ask::chat))
         .routes(routes!(search::search))
+        .routes(routes!(search::find))
         .routes(routes!(collections::list_collections))
         .routes(routes!(documents::list_documents))
         .routes(routes!(documents::read_document))

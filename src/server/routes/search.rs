@@ -1,34 +1,31 @@
-//! Passages, with no answer made from them.
+//! Passages and matches, with no answer made from them.
 
 use axum::extract::State;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::document::Passage;
+use crate::search::library::{Matches, Needle, USUAL_MATCHES};
 use crate::search::{self, Mode, Query, USUAL_RESULTS};
 use crate::server::access::Caller;
 use crate::server::error::ApiResult;
 use crate::server::state::Server;
-use crate::server::wire::Json;
+use crate::server::wire::{Json, filtered_body};
 
-#[derive(Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct SearchRequest {
+filtered_body!(SearchRequest {
     #[schema(min_length = 1, example = "leave carry-over")]
     query: String,
     /// How many passages. Default: 3.
     #[schema(minimum = 1, maximum = 100)]
     k: Option<usize>,
     mode: Option<Mode>,
-    /// A glob, a file or a folder that the documents' paths must match.
-    path: Option<String>,
     collection: Option<String>,
-}
+});
 
 impl SearchRequest {
     fn query(&self) -> Query<'_> {
         let (limit, mode) = (self.k.unwrap_or(USUAL_RESULTS), self.mode.unwrap_or_default());
-        Query { text: &self.query, limit, mode, path: self.path.as_deref() }
+        Query { text: &self.query, limit, mode }
     }
 }
 
@@ -47,11 +44,46 @@ pub async fn search(
     caller: Caller,
     Json(body): Json<SearchRequest>,
 ) -> ApiResult<Json<SearchResults>> {
-    let context = caller.context(&server, body.collection.as_deref())?;
+    let context = caller.context(&server, body.collection.as_deref())?.narrowed(&body.filter())?;
     // A request that can never work is told so, not told to try again when the server is less busy.
     search::check(&body.query())?;
     let passages = server.run_on(server.searches.worker().await?, &context, move |server, context| {
         server.app.searcher.search(context, &body.query())
     });
     Ok(Json(SearchResults { passages: passages.await? }))
+}
+
+filtered_body!(FindRequest {
+    /// Matched in any letter case.
+    #[schema(min_length = 1, example = "notice period")]
+    text: String,
+    /// Take `text` as a regular expression, in which case matters.
+    regex: Option<bool>,
+    /// How many matches. Default: 100.
+    #[schema(minimum = 1, maximum = 10000)]
+    limit: Option<usize>,
+    /// How many to pass over first.
+    offset: Option<usize>,
+    collection: Option<String>,
+});
+
+/// Find every match
+#[utoipa::path(post, path = "/v1/find", tag = "Questions", request_body = FindRequest, responses(
+    (status = OK, description = "One page of the matches, and their totals", body = Matches)
+))]
+pub async fn find(
+    State(server): State<Server>,
+    caller: Caller,
+    Json(body): Json<FindRequest>,
+) -> ApiResult<Json<Matches>> {
+    let context = caller.context(&server, body.collection.as_deref())?.narrowed(&body.filter())?;
+    let found = server.run_on(server.searches.worker().await?, &context, move |server, context| {
+        let (is_regex, offset, limit) =
+            (body.regex == Some(true), body.offset.unwrap_or(0), body.limit.unwrap_or(USUAL_MATCHES));
+        server.app.library.find(
+            context,
+            &Needle { text: &body.text, is_regex, whole_words: false, by_document: false, offset, limit },
+        )
+    });
+    Ok(Json(found.await?))
 }

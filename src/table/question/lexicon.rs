@@ -42,7 +42,9 @@ pub static LEXICON: LazyLock<Lexicon> = LazyLock::new(|| {
         language.roles.iter().for_each(|(role, list)| lexicon.roles.entry(*role).or_default().extend(stems(list)));
         for units in language.units {
             let measure = lexicon.units.len();
-            lexicon.units.extend(units.iter().enumerate().flat_map(|(unit, list)| stems(list).map(move |it| (it, measure, unit))));
+            lexicon.units.extend(
+                units.iter().enumerate().flat_map(|(unit, list)| stems(list).map(move |it| (it, measure, unit))),
+            );
         }
     }
     lexicon

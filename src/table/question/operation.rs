@@ -30,7 +30,9 @@ impl Reading<'_> {
         self.drop_cues_in_names();
         let mut group = None;
         for at in 0..self.parts.len() {
-            if self.parts[at].cue == Some(Cue::Each) && let Some(Object::Group(found)) = self.object(at, false)? {
+            if self.parts[at].cue == Some(Cue::Each)
+                && let Some(Object::Group(found)) = self.object(at, false)?
+            {
                 if group.replace(found).is_some_and(|earlier| earlier != found) {
                     return Err(Doubt::Unclear);
                 }
@@ -52,11 +54,18 @@ impl Reading<'_> {
     fn drop_cues_in_names(&mut self) {
         let computes = |cue| matches!(cue, Cue::Sum | Cue::Average | Cue::Rank(..) | Cue::HowMany);
         for at in (0..self.parts.len()).rev() {
-            let Some(phrase) = self.phrase_at(at).map(|it| &self.phrases[it]).filter(|_| self.parts[at].is_exact()) else { continue };
-            let has_other = self.parts.iter().enumerate().any(|(other, part)| other != at && part.cue.is_some_and(computes));
+            let Some(phrase) = self.phrase_at(at).map(|it| &self.phrases[it]).filter(|_| self.parts[at].is_exact())
+            else {
+                continue;
+            };
+            let has_other =
+                self.parts.iter().enumerate().any(|(other, part)| other != at && part.cue.is_some_and(computes));
             let is_in_name = phrase.parts.len() > 1 || phrase.is_whole_name;
-            let is_calendar = matches!(self.parts[at].cue, Some(Cue::Calendar(_))) && phrase.best().iter().all(|it| !self.profile.columns[*it].column.is_date());
-            if is_calendar || (self.parts[at].cue.is_some_and(computes) && (phrase.is_used || (has_other && is_in_name))) {
+            let is_calendar = matches!(self.parts[at].cue, Some(Cue::Calendar(_)))
+                && phrase.best().iter().all(|it| !self.profile.columns[*it].column.is_date());
+            if is_calendar
+                || (self.parts[at].cue.is_some_and(computes) && (phrase.is_used || (has_other && is_in_name)))
+            {
                 self.parts[at].cue = None;
             }
         }
@@ -64,15 +73,23 @@ impl Reading<'_> {
 
     /// `passes_values` is for "how many open tickets", where "each" must be followed at once by what it groups by.
     fn object(&mut self, cue: usize, passes_values: bool) -> Result<Option<Object>, Doubt> {
-        let own = self.phrase_at(cue).filter(|it| self.phrases[*it].parts.end > cue + 1 || self.parts[cue].cue == Some(Cue::Who));
+        let own = self
+            .phrase_at(cue)
+            .filter(|it| self.phrases[*it].parts.end > cue + 1 || self.parts[cue].cue == Some(Cue::Who));
         let is_passed = |at: &usize| {
             let part = &self.parts[*at];
-            let is_taken = self.phrase_at(*at).is_some_and(|it| self.phrases[it].is_used && !self.phrases[it].names_rows);
+            let is_taken =
+                self.phrase_at(*at).is_some_and(|it| self.phrases[it].is_used && !self.phrases[it].names_rows);
             let is_modifier = self.phrase_at(*at).is_some_and(|it| {
                 let next = self.phrases[it].parts.end;
-                self.phrases[it].names_rows && self.phrase_at(next).is_some_and(|it| self.phrases[it].is_whole_name && !self.phrases[it].is_used)
+                self.phrases[it].names_rows
+                    && self
+                        .phrase_at(next)
+                        .is_some_and(|it| self.phrases[it].is_whole_name && !self.phrases[it].is_used)
             });
-            (passes_values || matches!(part.form, Form::Number(..))) && (part.is_used || is_taken) || is_modifier || (part.is_idle() && !part.names_a_column() && !part.names_table && part.cue.is_none())
+            (passes_values || matches!(part.form, Form::Number(..))) && (part.is_used || is_taken)
+                || is_modifier
+                || (part.is_idle() && !part.names_a_column() && !part.names_table && part.cue.is_none())
         };
         let Some(at) = own.map(|_| cue).or_else(|| self.after(cue).find(|at| !is_passed(at))) else { return Ok(None) };
         if let Some(Cue::Calendar(dates)) = self.parts[at].cue {
@@ -86,16 +103,24 @@ impl Reading<'_> {
                     None => Err(self.unknown(at)),
                 };
             };
-            let is_measure = self.parts[at].fits.iter().zip(&self.profile.columns).any(|(fit, it)| *fit > 0.0 && it.is_measure);
+            let is_measure =
+                self.parts[at].fits.iter().zip(&self.profile.columns).any(|(fit, it)| *fit > 0.0 && it.is_measure);
             return Ok(Some(match dates {
                 _ if is_measure && self.parts[cue].cue == Some(Cue::HowMany) => Object::Measure,
-                Calendar::Day if self.profile.columns[column].column.values.iter().all(|value| value.rows == 1) => Object::Rows,
+                Calendar::Day if self.profile.columns[column].column.values.iter().all(|value| value.rows == 1) => {
+                    Object::Rows
+                }
                 _ => Object::Group(Group { column, dates: Some(dates) }),
             }));
         }
         let Some(found) = self.phrase_at(at) else { return Ok(None) };
         let phrase = &self.phrases[found];
-        let is_fixed = |column: &usize| self.query.filters.iter().any(|it| it.column == self.name(*column) && it.op == Relation::Equals && it.values.len() == 1);
+        let is_fixed = |column: &usize| {
+            self.query
+                .filters
+                .iter()
+                .any(|it| it.column == self.name(*column) && it.op == Relation::Equals && it.values.len() == 1)
+        };
         let mut columns = phrase.best();
         // An order's lines may each have a row.
         let repeated = |column: &usize| {
@@ -108,10 +133,19 @@ impl Reading<'_> {
         }
         let is_group = |column: &usize| {
             let it = &self.profile.columns[*column];
-            let is_label = it.column.values.len() <= FEW_VALUES && it.column.scale() == 0 && it.role(Role::Amount).is_none();
-            let asks_for_groups = matches!(self.parts[cue].cue, Some(Cue::Each | Cue::Which | Cue::Rank(Rank::Frequency, _)));
-            let is_ranked_by = self.parts[cue].cue == Some(Cue::Each) && self.find_cue(|cue| matches!(cue, Cue::Rank(..))).is_some_and(|rank| rank < cue) && self.parts[cue].text == "by";
-            !it.is_measure || (is_label && asks_for_groups && !is_ranked_by && phrase.scores[*column] >= 0.5 && self.wants_groups())
+            let is_label =
+                it.column.values.len() <= FEW_VALUES && it.column.scale() == 0 && it.role(Role::Amount).is_none();
+            let asks_for_groups =
+                matches!(self.parts[cue].cue, Some(Cue::Each | Cue::Which | Cue::Rank(Rank::Frequency, _)));
+            let is_ranked_by = self.parts[cue].cue == Some(Cue::Each)
+                && self.find_cue(|cue| matches!(cue, Cue::Rank(..))).is_some_and(|rank| rank < cue)
+                && self.parts[cue].text == "by";
+            !it.is_measure
+                || (is_label
+                    && asks_for_groups
+                    && !is_ranked_by
+                    && phrase.scores[*column] >= 0.5
+                    && self.wants_groups())
         };
         if !columns.iter().any(is_group) {
             return Ok(Some(Object::Measure));
@@ -123,7 +157,9 @@ impl Reading<'_> {
             return Ok(Some(Object::Rows));
         }
         // "Customer" is the customer's name before it is the customer's code.
-        if columns.iter().any(|column| self.profile.columns[*column].role(Role::Identifier).is_none()) && !phrase.names_rows {
+        if columns.iter().any(|column| self.profile.columns[*column].role(Role::Identifier).is_none())
+            && !phrase.names_rows
+        {
             columns.retain(|column| self.profile.columns[*column].role(Role::Identifier).is_none());
         } else {
             columns.retain(|column| !phrase.names_rows || repeated(column));
@@ -160,12 +196,19 @@ impl Reading<'_> {
         let names_measure = |at: &usize| {
             let phrase = &self.phrases[*at];
             let is_idle = self.parts[phrase.parts.clone()].iter().all(|part| part.is_idle());
-            phrase.best().iter().any(is_measure) || (phrase.names_rows || is_idle) && (0..phrase.scores.len()).any(|it| is_measure(&it) && phrase.scores[it] > 0.0)
+            phrase.best().iter().any(is_measure)
+                || (phrase.names_rows || is_idle)
+                    && (0..phrase.scores.len()).any(|it| is_measure(&it) && phrase.scores[it] > 0.0)
         };
         let phrases: Vec<_> = (0..self.phrases.len()).filter(|at| is_wanted(self, *at)).filter(names_measure).collect();
-        let score = |column: usize| if is_measure(&column) { phrases.iter().map(|at| self.phrases[*at].scores[column]).sum() } else { 0.0 };
+        let score = |column: usize| {
+            if is_measure(&column) { phrases.iter().map(|at| self.phrases[*at].scores[column]).sum() } else { 0.0 }
+        };
         let scores: Vec<f32> = (0..self.profile.columns.len()).map(score).collect();
-        let order = self.parts.iter().find_map(|part| if let Some(Cue::Rank(_, order)) = part.cue { Some(order) } else { None });
+        let order = self
+            .parts
+            .iter()
+            .find_map(|part| if let Some(Cue::Rank(_, order)) = part.cue { Some(order) } else { None });
         let column = self.only(reading::best(&scores), order)?;
         for at in phrases {
             self.phrases[at].is_used |= column.is_some_and(|column| self.phrases[at].scores[column] > 0.0);
@@ -184,7 +227,9 @@ impl Reading<'_> {
     fn implied_measure(&mut self) -> Result<Option<usize>, Doubt> {
         match self.named_measure()? {
             Some(column) => Ok(Some(column)),
-            None => self.measure_of(|reading, at| reading.phrases[at].names_rows)?.map_or_else(|| self.measure_of(|_, _| true), |it| Ok(Some(it))),
+            None => self
+                .measure_of(|reading, at| reading.phrases[at].names_rows)?
+                .map_or_else(|| self.measure_of(|_, _| true), |it| Ok(Some(it))),
         }
     }
 
@@ -195,7 +240,9 @@ impl Reading<'_> {
     fn compute(&mut self, compute: Compute, column: Option<usize>, group: Option<Group>) -> Result<(), Doubt> {
         // What was spent is no sum of the prices of one.
         let is_named = |column: usize| self.parts.iter().any(|part| part.fits[column] == EXACT && part.cue.is_none());
-        if compute == Compute::Sum && column.is_some_and(|column| self.profile.is_unit_price(column) && !is_named(column)) {
+        if compute == Compute::Sum
+            && column.is_some_and(|column| self.profile.is_unit_price(column) && !is_named(column))
+        {
             return Err(Doubt::Unclear);
         }
         // Amounts in several currencies are given for each.
@@ -208,25 +255,32 @@ impl Reading<'_> {
         };
         self.query.compute = Some(compute);
         self.query.column = column.map(|column| self.name(column));
-        (self.query.group_by, self.query.group_dates) = (group.map(|it| self.name(it.column)), group.and_then(|it| it.dates));
+        (self.query.group_by, self.query.group_dates) =
+            (group.map(|it| self.name(it.column)), group.and_then(|it| it.dates));
         Ok(())
     }
 
     fn ranking(&mut self, at: usize, each: Option<Group>) -> Result<(), Doubt> {
         // In "top 3 cheapest", the later word says how.
         let is_bare = |part: &super::parts::Part| ["top", "前"].contains(&part.words[0].text.as_str());
-        let ranks: Vec<_> = (at..self.parts.len()).filter(|it| matches!(self.parts[*it].cue, Some(Cue::Rank(..)))).collect();
+        let ranks: Vec<_> =
+            (at..self.parts.len()).filter(|it| matches!(self.parts[*it].cue, Some(Cue::Rank(..)))).collect();
         let at = ranks.iter().copied().find(|it| !is_bare(&self.parts[*it])).unwrap_or(at);
         let Some(Cue::Rank(rank, order)) = self.parts[at].cue else { return Err(Doubt::Unclear) };
-        if ranks.iter().any(|it| !is_bare(&self.parts[*it]) && matches!(self.parts[*it].cue, Some(Cue::Rank(_, other)) if other != order)) {
+        if ranks.iter().any(|it| {
+            !is_bare(&self.parts[*it]) && matches!(self.parts[*it].cue, Some(Cue::Rank(_, other)) if other != order)
+        }) {
             return Err(Doubt::Unclear);
         }
         let subject = self.subject()?;
         let object = self.object(at, true)?;
         let counts = self.find_cue(|cue| cue == Cue::HowMany).is_some_and(|it| self.after(at).next() == Some(it));
         let as_group = |object| if let Some(Object::Group(group)) = object { Some(group) } else { None };
-        let is_per_group = each.is_some() && subject.or(object).is_none_or(|it| it == Object::Measure) && rank != Rank::Amount;
-        let group = as_group(subject).or(as_group(object).filter(|_| subject.is_none())).or(each.filter(|_| subject.is_none() && object != Some(Object::Rows) || rank == Rank::Amount));
+        let is_per_group =
+            each.is_some() && subject.or(object).is_none_or(|it| it == Object::Measure) && rank != Rank::Amount;
+        let group = as_group(subject)
+            .or(as_group(object).filter(|_| subject.is_none()))
+            .or(each.filter(|_| subject.is_none() && object != Some(Object::Rows) || rank == Rank::Amount));
         if each.is_some() && each != group {
             return Err(Doubt::Unclear);
         }
@@ -235,26 +289,48 @@ impl Reading<'_> {
             return self.by_time(at, order);
         }
         let has_direct_measure = |reading: &Self| {
-            let is_named = |at: &usize| reading.phrases[*at].names_rows && reading.phrases[*at].best().iter().any(|it| reading.profile.columns[*it].is_measure && reading.phrases[*at].scores[*it] >= EXACT);
-            reading.after(at).take(1).chain(reading.before(at).take(1)).filter_map(|it| reading.phrase_at(it)).any(|it| is_named(&it))
+            let is_named = |at: &usize| {
+                reading.phrases[*at].names_rows
+                    && reading.phrases[*at]
+                        .best()
+                        .iter()
+                        .any(|it| reading.profile.columns[*it].is_measure && reading.phrases[*at].scores[*it] >= EXACT)
+            };
+            reading
+                .after(at)
+                .take(1)
+                .chain(reading.before(at).take(1))
+                .filter_map(|it| reading.phrase_at(it))
+                .any(|it| is_named(&it))
         };
-        let is_of_rows = matches!(object, Some(Object::Rows | Object::Group(_))) && subject.is_some() || (counts && object.is_none());
-        let follows_rows = self.parts[at].words[0].is_han() && self.before(at).next().and_then(|it| self.phrase_at(it)).is_some_and(|it| self.phrases[it].names_rows);
+        let is_of_rows = matches!(object, Some(Object::Rows | Object::Group(_))) && subject.is_some()
+            || (counts && object.is_none());
+        let follows_rows = self.parts[at].words[0].is_han()
+            && self.before(at).next().and_then(|it| self.phrase_at(it)).is_some_and(|it| self.phrases[it].names_rows);
         let named = if rank == Rank::Frequency { None } else { self.named_measure()? };
         let measure = match named {
             Some(column) => Some(column),
             None if rank == Rank::Frequency => None,
-            None if (rank == Rank::Amount || counts) && (is_of_rows || follows_rows) && !has_direct_measure(self) => None,
+            None if (rank == Rank::Amount || counts) && (is_of_rows || follows_rows) && !has_direct_measure(self) => {
+                None
+            }
             // Nothing here is heavy.
-            None if rank == Rank::Size && !LEXICON.related(&self.parts[at].words).is_empty() && !self.parts[at].names_a_column() => {
+            None if rank == Rank::Size
+                && !LEXICON.related(&self.parts[at].words).is_empty()
+                && !self.parts[at].names_a_column() =>
+            {
                 return Err(self.unknown(at));
             }
             None => Some(self.measure()?),
         };
-        let is_one_row = self.has(Cue::Single) || (rank != Rank::Amount && object == Some(Object::Rows)) || (rank == Rank::Size && as_group(object).is_none());
+        let is_one_row = self.has(Cue::Single)
+            || (rank != Rank::Amount && object == Some(Object::Rows))
+            || (rank == Rank::Size && as_group(object).is_none());
         let compute = match (group, measure) {
             (Some(_), None) => match as_group(object).filter(|counted| Some(*counted) != group) {
-                Some(counted) if counted.dates.is_none() => return self.compute(Compute::CountDistinct, Some(counted.column), group),
+                Some(counted) if counted.dates.is_none() => {
+                    return self.compute(Compute::CountDistinct, Some(counted.column), group);
+                }
                 _ => Some(Compute::Count),
             },
             (None, None) => return Err(Doubt::Unclear),
@@ -265,8 +341,14 @@ impl Reading<'_> {
             (Some(_), Some(_)) if self.has(Cue::Average) => Some(Compute::Average),
             (Some(_), Some(_)) if self.has(Cue::Sum) && !self.has(Cue::Single) => Some(Compute::Sum),
             (Some(_), Some(column)) if !is_one_row && self.profile.is_additive(column) => Some(Compute::Sum),
-            (Some(_), Some(column)) if !is_one_row && self.profile.columns[column].column.values.len() <= FEW_VALUES => Some(Compute::Average),
-            (None, Some(_)) if self.find_cue(|cue| cue == Cue::Average).is_some_and(|it| it < at) => return Err(Doubt::Unclear),
+            (Some(_), Some(column))
+                if !is_one_row && self.profile.columns[column].column.values.len() <= FEW_VALUES =>
+            {
+                Some(Compute::Average)
+            }
+            (None, Some(_)) if self.find_cue(|cue| cue == Cue::Average).is_some_and(|it| it < at) => {
+                return Err(Doubt::Unclear);
+            }
             _ => None,
         };
         match compute {
@@ -287,10 +369,21 @@ impl Reading<'_> {
                 Some(age)
             }
             // "First class" is no matter of time.
-            (None, Some(_)) if self.after(at).next().and_then(|it| self.phrase_at(it)).is_some_and(|it| self.phrases[it].is_used && self.has(Cue::HowMany)) => None,
-            _ => self.date_column(at..at + 1)?.map_or_else(|| self.only(self.profile.those(|it| it.is_year), None), |it| Ok(Some(it)))?,
+            (None, Some(_))
+                if self
+                    .after(at)
+                    .next()
+                    .and_then(|it| self.phrase_at(it))
+                    .is_some_and(|it| self.phrases[it].is_used && self.has(Cue::HowMany)) =>
+            {
+                None
+            }
+            _ => self
+                .date_column(at..at + 1)?
+                .map_or_else(|| self.only(self.profile.those(|it| it.is_year), None), |it| Ok(Some(it)))?,
         };
-        let computes = [Cue::Sum, Cue::Average].into_iter().any(|cue| self.has(cue)) || self.find_cue(|cue| cue == Cue::HowMany).is_some_and(|it| it < at);
+        let computes = [Cue::Sum, Cue::Average].into_iter().any(|cue| self.has(cue))
+            || self.find_cue(|cue| cue == Cue::HowMany).is_some_and(|it| it < at);
         let is_span = self.after(at).find(|it| !self.parts[*it].is_used).is_some_and(|it| {
             matches!(self.parts[it].cue, Some(Cue::Calendar(unit)) if unit != Calendar::Day || self.query.limit > Some(1))
         });
@@ -302,7 +395,11 @@ impl Reading<'_> {
         let how_many = self.find_cue(|cue| cue == Cue::HowMany);
         let counted = how_many.map(|at| self.object(at, true)).transpose()?.flatten();
         if self.has(Cue::Average) {
-            let column = if how_many.is_some() && counted.is_some_and(|it| it != Object::Measure) { None } else { Some(self.measure()?) };
+            let column = if how_many.is_some() && counted.is_some_and(|it| it != Object::Measure) {
+                None
+            } else {
+                Some(self.measure()?)
+            };
             return self.compute(Compute::Average, Some(column.ok_or(Doubt::Unclear)?), group);
         }
         let measure = match (how_many, counted) {
@@ -330,11 +427,17 @@ impl Reading<'_> {
         match (measure, subject) {
             (Some(column), _) if self.has(Cue::Sum) => self.compute(Compute::Sum, Some(column), group),
             (None, _) if self.has(Cue::Sum) || group.is_some() => self.compute(Compute::Count, None, group),
-            (Some(column), _) if self.profile.is_additive(column) && (narrows || is_of_sheet) && (group.is_some() || subject.is_none()) => {
+            (Some(column), _)
+                if self.profile.is_additive(column)
+                    && (narrows || is_of_sheet)
+                    && (group.is_some() || subject.is_none()) =>
+            {
                 self.compute(Compute::Sum, Some(column), group)
             }
             (Some(column), _) if group.is_some() => self.compute(Compute::Average, Some(column), group),
-            (None, Some(Object::Group(group))) if self.phrases.iter().all(|it| it.is_used || it.names_rows || !it.is_whole_name) => {
+            (None, Some(Object::Group(group)))
+                if self.phrases.iter().all(|it| it.is_used || it.names_rows || !it.is_whole_name) =>
+            {
                 self.compute(Compute::Distinct, None, Some(group))
             }
             _ => self.rows(measure),
@@ -343,7 +446,11 @@ impl Reading<'_> {
 
     /// 供应商有几家？
     fn count_what_precedes(&mut self, at: usize, group: Option<Group>) -> Result<(), Doubt> {
-        let phrase = self.before(at).find(|it| self.parts[*it].cue != Some(Cue::Sum)).and_then(|it| self.phrase_at(it)).map(|it| &self.phrases[it]);
+        let phrase = self
+            .before(at)
+            .find(|it| self.parts[*it].cue != Some(Cue::Sum))
+            .and_then(|it| self.phrase_at(it))
+            .map(|it| &self.phrases[it]);
         let columns = phrase.filter(|it| it.is_whole_name && !it.is_used).map(|it| it.best()).unwrap_or_default();
         match self.only(columns, None)? {
             Some(column) => self.compute(Compute::CountDistinct, Some(column), group),
@@ -353,12 +460,20 @@ impl Reading<'_> {
 
     /// A listing needs a condition, and a word that asks for it or a row's own name.
     fn rows(&mut self, measure: Option<usize>) -> Result<(), Doubt> {
-        let is_keyed = |it: &Condition| it.op == Relation::Equals && self.profile.columns.iter().any(|own| own.column.name == it.column && own.is_unique);
-        let asks = self.find_cue(|cue| matches!(cue, Cue::Which | Cue::Who | Cue::List | Cue::HowMuch | Cue::HowMany)).is_some();
+        let is_keyed = |it: &Condition| {
+            it.op == Relation::Equals
+                && self.profile.columns.iter().any(|own| own.column.name == it.column && own.is_unique)
+        };
+        let asks = self
+            .find_cue(|cue| matches!(cue, Cue::Which | Cue::Who | Cue::List | Cue::HowMuch | Cue::HowMany))
+            .is_some();
         let names_rows = self.phrases.iter().any(|phrase| phrase.names_rows);
         let is_listing = match self.query.filters.is_empty() {
             true => self.has(Cue::List) && names_rows && !self.profile.subject.table.is_in_prose,
-            false => asks || self.query.filters.iter().any(is_keyed) || (names_rows && self.parts.first().is_some_and(|it| !it.is_idle())),
+            false => {
+                asks || self.query.filters.iter().any(is_keyed)
+                    || (names_rows && self.parts.first().is_some_and(|it| !it.is_idle()))
+            }
         };
         self.query.column = measure.map(|column| self.name(column));
         if is_listing { Ok(()) } else { Err(Doubt::Unclear) }
@@ -366,7 +481,11 @@ impl Reading<'_> {
 
     /// "How much did Sales and Legal spend?" gets each figure, and both together.
     fn group_by_listed_values(&mut self) {
-        let is_listed = |it: &&Condition| it.op == Relation::Equals && it.values.len() > 1 && self.profile.columns.iter().any(|own| own.column.name == it.column && !own.column.is_date());
+        let is_listed = |it: &&Condition| {
+            it.op == Relation::Equals
+                && it.values.len() > 1
+                && self.profile.columns.iter().any(|own| own.column.name == it.column && !own.column.is_date())
+        };
         if self.query.compute.is_some() && self.query.group_by.is_none() && self.query.limit.is_none() {
             self.query.group_by = self.query.filters.iter().find(is_listed).map(|condition| condition.column.clone());
         }
@@ -380,24 +499,56 @@ impl Reading<'_> {
             let (parts, columns) = (&self.parts[phrase.parts.clone()], phrase.best());
             let plays_part = |column: usize| {
                 let name = Some(self.name(column));
-                self.query.filters.iter().any(|it| Some(&it.column) == name.as_ref()) || name == self.query.column || name == self.query.group_by
+                self.query.filters.iter().any(|it| Some(&it.column) == name.as_ref())
+                    || name == self.query.column
+                    || name == self.query.group_by
             };
-            let is_aside = parts.iter().all(|part| part.is_idle() || part.names_table || part.cue.is_some() || part.class.is_some());
-            if phrase.is_used || phrase.names_rows || is_aside || (0..phrase.scores.len()).any(|it| phrase.scores[it] > 0.0 && plays_part(it)) {
+            let is_aside = parts
+                .iter()
+                .all(|part| part.is_idle() || part.names_table || part.cue.is_some() || part.class.is_some());
+            if phrase.is_used
+                || phrase.names_rows
+                || is_aside
+                || (0..phrase.scores.len()).any(|it| phrase.scores[it] > 0.0 && plays_part(it))
+            {
                 continue;
             }
-            let follows_has = phrase.parts.start.checked_sub(1).into_iter().chain(phrase.parts.start.checked_sub(2)).any(|it| self.parts[it].cue == Some(Cue::Has));
+            let follows_has = phrase
+                .parts
+                .start
+                .checked_sub(1)
+                .into_iter()
+                .chain(phrase.parts.start.checked_sub(2))
+                .any(|it| self.parts[it].cue == Some(Cue::Has));
             let is_last = self.after(phrase.parts.end - 1).all(|it| self.parts[it].form == Form::Break);
-            let is_beside_value = self.after(phrase.parts.end - 1).take(2).chain(self.before(phrase.parts.start).take(1)).any(|it| self.parts[it].is_used);
+            let is_beside_value = self
+                .after(phrase.parts.end - 1)
+                .take(2)
+                .chain(self.before(phrase.parts.start).take(1))
+                .any(|it| self.parts[it].is_used);
             let is_text = columns.iter().all(|it| !self.profile.columns[*it].column.is_number());
             match columns[..] {
                 // "With a rating" has one, and a day that "had rain" had more than none.
-                [column] if compute == Compute::Count && (follows_has || (is_last && !is_text)) && (phrase.scores[column] >= EXACT || follows_has) => {
-                    let (op, values) = if is_text { (Relation::NotBlank, Vec::new()) } else { (Relation::GreaterThan, vec!["0".to_owned()]) };
+                [column]
+                    if compute == Compute::Count
+                        && (follows_has || (is_last && !is_text))
+                        && (phrase.scores[column] >= EXACT || follows_has) =>
+                {
+                    let (op, values) = if is_text {
+                        (Relation::NotBlank, Vec::new())
+                    } else {
+                        (Relation::GreaterThan, vec!["0".to_owned()])
+                    };
                     self.query.filters.push(Condition { column: self.name(column), op, values });
                 }
                 _ if is_text || (is_beside_value && !parts.iter().any(|part| part.is_exact())) => {}
-                [column, ..] => return Err(self.query.column.clone().map_or(self.unknown(phrase.parts.start), |used| Doubt::Either(used, self.name(column)))),
+                [column, ..] => {
+                    return Err(self
+                        .query
+                        .column
+                        .clone()
+                        .map_or(self.unknown(phrase.parts.start), |used| Doubt::Either(used, self.name(column))));
+                }
                 [] => {}
             }
         }

@@ -58,7 +58,11 @@ impl Part {
     }
 
     pub fn is_unknown(&self) -> bool {
-        self.form == Form::Word && self.cue.is_none() && self.class.is_none() && !self.names_a_column() && !self.names_table
+        self.form == Form::Word
+            && self.cue.is_none()
+            && self.class.is_none()
+            && !self.names_a_column()
+            && !self.names_table
     }
 }
 
@@ -140,7 +144,12 @@ impl Cutter<'_> {
     }
 
     fn value(&self, at: usize, likeness: Likeness, before: Option<&Part>) -> Option<(usize, Form)> {
-        let length = self.matches.iter().filter(|it| it.words.start == at && it.likeness == likeness).map(|it| it.words.len()).max()?;
+        let length = self
+            .matches
+            .iter()
+            .filter(|it| it.words.start == at && it.likeness == likeness)
+            .map(|it| it.words.len())
+            .max()?;
         let (plain, mut choices) = (self.described(at, length, Form::Word), self.choices(at, length, likeness));
         let is_small = plain.cue.is_some() || plain.class == Some(Class::Grammar) || plain.text.chars().count() == 1;
         let is_meant = match likeness {
@@ -153,17 +162,24 @@ impl Cutter<'_> {
                     let is_same = |value: &usize| self.profile.columns[column].column.values[*value].text == plain.text;
                     at > 0 && plain.text.starts_with(char::is_uppercase) && values.iter().any(is_same)
                 };
-                let follows_name = |column: usize| before.is_some_and(|it| it.fits[column] == EXACT && plain.class.is_none());
+                let follows_name =
+                    |column: usize| before.is_some_and(|it| it.fits[column] == EXACT && plain.class.is_none());
                 choices.retain(|column, values| is_typed(*column, values) || follows_name(*column));
                 true
             }
-            Likeness::Whole => plain.cue.is_none() && plain.class != Some(Class::Grammar) && !self.is_name(&plain, &choices),
+            Likeness::Whole => {
+                plain.cue.is_none() && plain.class != Some(Class::Grammar) && !self.is_name(&plain, &choices)
+            }
             Likeness::Related => !plain.names_a_column() && plain.cue.is_none(),
             Likeness::Partial => {
                 let words = &plain.words;
-                let is_plain = |word: &Word| word.text.starts_with(|c: char| c.is_ascii_digit()) || LEXICON.class(std::slice::from_ref(word)).is_some();
+                let is_plain = |word: &Word| {
+                    word.text.starts_with(|c: char| c.is_ascii_digit())
+                        || LEXICON.class(std::slice::from_ref(word)).is_some()
+                };
                 let is_long = plain.text.chars().count() >= if words[0].is_han() { 2 } else { 3 };
-                let is_word = plain.class.is_some() || plain.names_a_column() || plain.names_table || words.iter().all(is_plain);
+                let is_word =
+                    plain.class.is_some() || plain.names_a_column() || plain.names_table || words.iter().all(is_plain);
                 is_long && !is_small && !is_word
             }
         };
@@ -174,7 +190,8 @@ impl Cutter<'_> {
     fn is_name(&self, plain: &Part, choices: &Choices) -> bool {
         let is_typed = |text: &str| text.eq_ignore_ascii_case(&plain.text);
         let columns = &self.profile.columns;
-        let mut values = choices.iter().flat_map(|(column, values)| values.iter().map(|at| &columns[*column].column.values[*at]));
+        let mut values =
+            choices.iter().flat_map(|(column, values)| values.iter().map(|at| &columns[*column].column.values[*at]));
         columns.iter().any(|it| is_typed(&it.column.name)) && !values.any(|value| is_typed(&value.text))
     }
 
@@ -188,10 +205,14 @@ impl Cutter<'_> {
         start.at = self.words[at].span.start;
         let (mut as_period, mut as_number) = (start, start);
         let is_verb = self.words[at].text == "may" && before.is_none_or(|it| it.cue == Some(Cue::Who));
-        let period = Period::read(&mut as_period, Some(self.profile.subject.today)).filter(|_| !is_verb).zip(length_to(as_period.at));
+        let period = Period::read(&mut as_period, Some(self.profile.subject.today))
+            .filter(|_| !is_verb)
+            .zip(length_to(as_period.at));
         // "One" and 一 count nothing in "which one" and 哪一门.
-        let is_article = ["one", "一"].contains(&self.words[at].text.as_str()) && before.is_none_or(|it| !matches!(it.cue, Some(Cue::Compare(_))));
-        let number = number(&mut as_number).zip(length_to(as_number.at)).filter(|(_, length)| *length > 1 || !is_article);
+        let is_article = ["one", "一"].contains(&self.words[at].text.as_str())
+            && before.is_none_or(|it| !matches!(it.cue, Some(Cue::Compare(_))));
+        let number =
+            number(&mut as_number).zip(length_to(as_number.at)).filter(|(_, length)| *length > 1 || !is_article);
         let (length, form) = match (number, period) {
             (Some((number, length)), period) if period.is_none_or(|(_, other)| other <= length) => {
                 (length, Form::Number(number, period.filter(|(_, other)| *other == length).map(|(period, _)| period)))
@@ -206,12 +227,15 @@ impl Cutter<'_> {
 }
 
 fn number(s: &mut Scanner) -> Option<Decimal> {
-    let is_negative = s.follows("-|minus|零下") && s.attempt(|s| {
-        s.at -= 1;
-        let is_sign = s.peek() != Some('-') || s.at == 0 || s.follows("than|below|under|above|over|to|and|于|过|到");
-        s.at += 1;
-        is_sign.then_some(())
-    }).is_some();
+    let is_negative = s.follows("-|minus|零下")
+        && s.attempt(|s| {
+            s.at -= 1;
+            let is_sign =
+                s.peek() != Some('-') || s.at == 0 || s.follows("than|below|under|above|over|to|and|于|过|到");
+            s.at += 1;
+            is_sign.then_some(())
+        })
+        .is_some();
     let in_digits = s.attempt(|s| {
         let mut digits = s.take_while(|c| c.is_ascii_digit());
         while let Some(more) = s.attempt(|s| {

@@ -85,8 +85,11 @@ impl<'a> Traits<'a> {
         let is_unique = filled().count() as f32 >= UNIQUE * filled().map(|value| value.rows).sum::<usize>() as f32;
         let is_whole = matches!(column.kind, Kind::Number { scale: 0, .. });
         let has_role = |role| LEXICON.role(role, &name).is_some();
-        let is_year = is_whole && has_role(Role::Year) && filled().filter_map(|it| it.number).all(|it| (1000..3000).contains(&it));
-        let is_code = is_whole && LEXICON.role(Role::Identifier, &name[name.len().saturating_sub(2)..]).is_some() && is_unique;
+        let is_year = is_whole
+            && has_role(Role::Year)
+            && filled().filter_map(|it| it.number).all(|it| (1000..3000).contains(&it));
+        let is_code =
+            is_whole && LEXICON.role(Role::Identifier, &name[name.len().saturating_sub(2)..]).is_some() && is_unique;
         let units: HashSet<&str> = column.values.iter().take(1000).map(|value| value.unit.as_str()).collect();
         let units = units.into_iter().flat_map(words::of).collect();
         Self { column, units, is_unique, is_year, is_measure: column.is_number() && !is_year && !is_code, name }
@@ -104,31 +107,36 @@ impl<'a> Traits<'a> {
     /// The words of its name that a question would use, without those in brackets.
     pub fn own_words(&self) -> Vec<Word> {
         let words = words::of_name(self.column.name.split(['(', '[', '（']).next().unwrap_or_default());
-        let is_grammar = |word: &Word| !word.is_han() && LEXICON.class(std::slice::from_ref(word)) == Some(Class::Grammar);
+        let is_grammar =
+            |word: &Word| !word.is_han() && LEXICON.class(std::slice::from_ref(word)) == Some(Class::Grammar);
         words.into_iter().filter(|word| word.is_of_a_name() && !is_grammar(word)).collect()
     }
 
     /// The 10,000 of 金额（万元）, in which its cells are given.
     pub fn scale(&self) -> Option<i64> {
         let name = &self.column.name;
-        let aside = name[name.find(['(', '[', '（']).or_else(|| name.find(" in "))?..].replace("ions", "ion").replace("ands", "and");
+        let aside = name[name.find(['(', '[', '（']).or_else(|| name.find(" in "))?..]
+            .replace("ions", "ion")
+            .replace("ands", "and");
         Sentence::new(&aside).scanner().seek(|s| s.scale()).filter(|scale| *scale >= 1000)
     }
 
     /// From 0, where `phrase` does not name it, to [`EXACT`].
     pub fn fit(&self, phrase: &[Word]) -> f32 {
         let held = |name: &str| words::hold(&self.name, name) || words::hold(&self.units, name);
-        let related = LEXICON.related(phrase).iter().filter(|(name, _)| held(name)).map(|(_, fit)| *fit).fold(0.0, f32::max);
-        let own = match phrase {
-            [word] if word.is_han() && self.name.len() > 1 => {
-                if held(&word.stem) && self.column.kind == Kind::Text { HINT } else { 0.0 }
-            }
-            _ if held(&words::stemmed(phrase)) => EXACT,
-            [word] if self.name.iter().any(|own| word.is_like(own)) => EXACT,
-            [word] if !LEXICON.knows(phrase) && self.name.iter().any(|own| is_slip(word, own)) => INSIDE,
-            [word] if LEXICON.cue(phrase).is_none() && self.name.iter().any(|own| is_inside(word, own)) => INSIDE,
-            _ => 0.0,
-        };
+        let related =
+            LEXICON.related(phrase).iter().filter(|(name, _)| held(name)).map(|(_, fit)| *fit).fold(0.0, f32::max);
+        let own =
+            match phrase {
+                [word] if word.is_han() && self.name.len() > 1 => {
+                    if held(&word.stem) && self.column.kind == Kind::Text { HINT } else { 0.0 }
+                }
+                _ if held(&words::stemmed(phrase)) => EXACT,
+                [word] if self.name.iter().any(|own| word.is_like(own)) => EXACT,
+                [word] if !LEXICON.knows(phrase) && self.name.iter().any(|own| is_slip(word, own)) => INSIDE,
+                [word] if LEXICON.cue(phrase).is_none() && self.name.iter().any(|own| is_inside(word, own)) => INSIDE,
+                _ => 0.0,
+            };
         own.max(related)
     }
 }
@@ -138,6 +146,7 @@ fn is_slip(word: &Word, own: &Word) -> bool {
 }
 
 fn is_inside(word: &Word, own: &Word) -> bool {
-    let rest = own.text.strip_suffix(&word.text).or_else(|| own.text.strip_prefix(&word.text).filter(|rest| rest.len() > 2));
+    let rest =
+        own.text.strip_suffix(&word.text).or_else(|| own.text.strip_prefix(&word.text).filter(|rest| rest.len() > 2));
     word.text.len() > 3 && rest.is_some()
 }

@@ -60,7 +60,9 @@ impl<'a> Reading<'a> {
     fn gather_phrases(&mut self) {
         let mut is_open = false;
         for (at, part) in self.parts.iter().enumerate() {
-            let is_noun = part.form == Form::Word && part.cue.is_none() && (part.names_table || part.class == Some(Class::RowNoun));
+            let is_noun = part.form == Form::Word
+                && part.cue.is_none()
+                && (part.names_table || part.class == Some(Class::RowNoun));
             if !part.names_a_column() && !is_noun {
                 is_open &= self.is_filler(at);
                 continue;
@@ -72,7 +74,13 @@ impl<'a> Reading<'a> {
                 Some(last) => (last.scores, last.parts.end) = (both(last), at + 1),
                 None => {
                     let scores = part.fits.clone();
-                    self.phrases.push(Phrase { parts: at..at + 1, scores, is_whole_name: false, names_rows: false, is_used: false });
+                    self.phrases.push(Phrase {
+                        parts: at..at + 1,
+                        scores,
+                        is_whole_name: false,
+                        names_rows: false,
+                        is_used: false,
+                    });
                 }
             }
             is_open = true;
@@ -83,7 +91,8 @@ impl<'a> Reading<'a> {
         let columns = &self.profile.columns;
         for phrase in &mut self.phrases {
             let parts = &self.parts[phrase.parts.clone()];
-            let is_said = |own: &super::words::Word| parts.iter().flat_map(|part| &part.words).any(|word| word.is_like(own));
+            let is_said =
+                |own: &super::words::Word| parts.iter().flat_map(|part| &part.words).any(|word| word.is_like(own));
             for (score, column) in phrase.scores.iter_mut().zip(columns).filter(|(score, _)| **score >= EXACT) {
                 if column.own_words().iter().all(is_said) {
                     *score += WHOLE_NAME;
@@ -91,9 +100,13 @@ impl<'a> Reading<'a> {
                 }
             }
             let is_noun = |part: &Part| {
-                let fit = |has: fn(&Traits) -> bool| part.fits.iter().zip(columns).filter(|(_, it)| has(it)).fold(0.0, |best, (fit, _)| fit.max(best));
+                let fit = |has: fn(&Traits) -> bool| {
+                    part.fits.iter().zip(columns).filter(|(_, it)| has(it)).fold(0.0, |best, (fit, _)| fit.max(best))
+                };
                 let names_key = fit(|it| it.is_key()) > 0.0 && fit(|it| it.is_key()) >= fit(|_| true);
-                let is_generic = part.class == Some(Class::RowNoun) && fit(|it| it.is_measure) == 0.0 && (fit(|_| true) < EXACT || names_key);
+                let is_generic = part.class == Some(Class::RowNoun)
+                    && fit(|it| it.is_measure) == 0.0
+                    && (fit(|_| true) < EXACT || names_key);
                 let is_table = part.names_table && (part.cue.is_none() || !part.names_a_column());
                 is_table || names_key || (is_generic && fit(|it| !it.is_key()) == 0.0) || !part.names_a_column()
             };
@@ -104,7 +117,9 @@ impl<'a> Reading<'a> {
             let own = phrase.best();
             for other in sure.iter().filter(|other| other.parts != phrase.parts) {
                 let column = other.best()[0];
-                if own.contains(&column) || (phrase.scores[column] > 0.0 && own.iter().all(|at| other.scores[*at] == 0.0)) {
+                if own.contains(&column)
+                    || (phrase.scores[column] > 0.0 && own.iter().all(|at| other.scores[*at] == 0.0))
+                {
                     phrase.scores[column] += AGREEMENT;
                 }
             }
@@ -123,7 +138,8 @@ impl<'a> Reading<'a> {
     }
 
     pub fn is_exhaustive(&self) -> bool {
-        let is_exhaustive = |cue| matches!(cue, Cue::HowMany | Cue::Sum | Cue::Average | Cue::Rank(..) | Cue::List | Cue::Compare(_));
+        let is_exhaustive =
+            |cue| matches!(cue, Cue::HowMany | Cue::Sum | Cue::Average | Cue::Rank(..) | Cue::List | Cue::Compare(_));
         self.parts.iter().filter_map(|part| part.cue).any(is_exhaustive)
     }
 
@@ -162,7 +178,12 @@ impl<'a> Reading<'a> {
     }
 
     /// The column that the phrases around `parts` name, of those allowed. Takes the phrases that named it.
-    pub fn column_near(&mut self, parts: Range<usize>, reach: usize, allowed: &[usize]) -> Result<Option<usize>, Doubt> {
+    pub fn column_near(
+        &mut self,
+        parts: Range<usize>,
+        reach: usize,
+        allowed: &[usize],
+    ) -> Result<Option<usize>, Doubt> {
         let mut scores = vec![0.0; self.profile.columns.len()];
         let near: Vec<_> = self.phrases.iter().map(|phrase| self.distance(phrase, &parts)).collect();
         for (phrase, distance) in self.phrases.iter().zip(&near).filter(|(_, distance)| **distance <= reach) {
@@ -177,7 +198,8 @@ impl<'a> Reading<'a> {
             allowed.iter().for_each(|at| scores[*at] += 10.0 * weight * phrase.scores[*at]);
         }
         let column = self.only(best(&scores), None)?;
-        let naming = |at: &usize| near[*at] <= reach && column.is_some_and(|column| self.phrases[*at].scores[column] > 0.0);
+        let naming =
+            |at: &usize| near[*at] <= reach && column.is_some_and(|column| self.phrases[*at].scores[column] > 0.0);
         let naming: Vec<_> = (0..near.len()).filter(naming).filter(|at| !self.phrases[*at].names_rows).collect();
         let nearest = naming.iter().map(|at| near[*at]).min().unwrap_or(0);
         naming.into_iter().filter(|at| near[*at] <= nearest + 1).for_each(|at| self.phrases[at].is_used = true);
@@ -203,17 +225,22 @@ impl<'a> Reading<'a> {
 
     pub fn unknown(&self, at: usize) -> Doubt {
         let others = self.parts[at + 1..].iter().take_while(|part| part.is_unknown() && self.parts[at].is_unknown());
-        Doubt::Unknown([&self.parts[at]].into_iter().chain(others).map(|it| it.text.as_str()).collect::<Vec<_>>().join(" "))
+        Doubt::Unknown(
+            [&self.parts[at]].into_iter().chain(others).map(|it| it.text.as_str()).collect::<Vec<_>>().join(" "),
+        )
     }
 
     /// Fails on the first word that nothing in the table or the lexicon accounts for.
     pub fn check_words(&self) -> Result<(), Doubt> {
         let is_beside_name = |at: usize| {
             let beside = [self.before(at).next(), self.after(at).next()].into_iter().flatten();
-            beside.into_iter().any(|other| self.phrase_at(other).is_some() || matches!(self.parts[other].form, Form::Number(..)))
+            beside
+                .into_iter()
+                .any(|other| self.phrase_at(other).is_some() || matches!(self.parts[other].form, Form::Number(..)))
         };
         let is_lost = |(at, part): &(usize, &Part)| {
-            let is_soft = part.class == Some(Class::Soft) && part.cue.is_none() && !part.names_a_column() && !part.names_table;
+            let is_soft =
+                part.class == Some(Class::Soft) && part.cue.is_none() && !part.names_a_column() && !part.names_table;
             !part.is_used && !part.is_idle() && (part.is_unknown() || (is_soft && !is_beside_name(*at)))
         };
         self.parts.iter().enumerate().find(is_lost).map_or(Ok(()), |(at, _)| Err(self.unknown(at)))
@@ -223,16 +250,29 @@ impl<'a> Reading<'a> {
     pub fn finish(&self) -> Result<Query, Doubt> {
         self.check_words()?;
         let names = self.query.filters.iter().map(|it| &it.column).chain(&self.query.column);
-        let measures: Vec<_> = names.filter_map(|name| self.profile.columns.iter().find(|it| it.is_measure && it.column.name == *name)).collect();
+        let measures: Vec<_> = names
+            .filter_map(|name| self.profile.columns.iter().find(|it| it.is_measure && it.column.name == *name))
+            .collect();
         for (at, part) in self.parts.iter().enumerate() {
             let narrows = matches!(
                 part.cue,
-                Some(Cue::Compare(_) | Cue::Trailing(_) | Cue::During(_) | Cue::Between | Cue::Not | Cue::Blank | Cue::Or)
+                Some(
+                    Cue::Compare(_)
+                        | Cue::Trailing(_)
+                        | Cue::During(_)
+                        | Cue::Between
+                        | Cue::Not
+                        | Cue::Blank
+                        | Cue::Or
+                )
             );
             let is_in_name = part.is_exact() && self.phrase_at(at).is_some_and(|it| self.phrases[it].parts.len() > 1);
             let is_figure = !matches!(part.form, Form::Word | Form::Break);
-            let is_other_unit = |column: &&Traits| LEXICON.is_other_unit(&part.words, &[column.name.clone(), column.units.clone()].concat());
-            let is_unit_of_figure = at > 0 && matches!(self.parts[at - 1].form, Form::Number(..)) || part.names_a_column();
+            let is_other_unit = |column: &&Traits| {
+                LEXICON.is_other_unit(&part.words, &[column.name.clone(), column.units.clone()].concat())
+            };
+            let is_unit_of_figure =
+                at > 0 && matches!(self.parts[at - 1].form, Form::Number(..)) || part.names_a_column();
             if (!part.is_used && (is_figure || (narrows && !part.is_idle() && !is_in_name)))
                 || (is_unit_of_figure && !part.is_exact() && part.cue.is_none() && measures.iter().any(is_other_unit))
             {

@@ -35,7 +35,9 @@ pub struct Match {
 pub fn all(question: &[Word], profile: &Profile) -> Vec<Match> {
     let asked: Vec<(usize, &Word)> = question.iter().enumerate().filter(|(_, word)| word.is_of_a_name()).collect();
     let phrases = (0..question.len()).flat_map(|at| (at + 1..=question.len().min(at + 3)).map(move |end| at..end));
-    let related: Vec<_> = phrases.flat_map(|it| LEXICON.related(&question[it.clone()]).iter().map(move |(name, _)| (it.clone(), name))).collect();
+    let related: Vec<_> = phrases
+        .flat_map(|it| LEXICON.related(&question[it.clone()]).iter().map(move |(name, _)| (it.clone(), name)))
+        .collect();
     let mut matches = Vec::new();
     for (column, traits) in profile.columns.iter().enumerate().filter(|(_, it)| it.column.kind == Kind::Text) {
         // Related words are tried on categories alone.
@@ -47,14 +49,19 @@ pub fn all(question: &[Word], profile: &Profile) -> Vec<Match> {
             let own: Vec<_> = words::of(&cell.text).into_iter().filter(Word::is_of_a_name).collect();
             let mut found = |words, likeness| matches.push(Match { words, column, value, likeness });
             for start in 0..asked.len() {
-                let run = |from: usize| asked[start..].iter().zip(&own[from..]).take_while(|((_, word), own)| word.is_like(own)).count();
+                let run = |from: usize| {
+                    asked[start..].iter().zip(&own[from..]).take_while(|((_, word), own)| word.is_like(own)).count()
+                };
                 if let Some(length) = (0..own.len()).map(run).max().filter(|length| *length > 0) {
                     let likeness = if length == own.len() { Likeness::Whole } else { Likeness::Partial };
                     found(asked[start].0..asked[start + length - 1].0 + 1, likeness);
                 }
             }
             let stems = words::stemmed(&own);
-            related.iter().filter(|(_, name)| **name == stems).for_each(|(words, _)| found(words.clone(), Likeness::Related));
+            related
+                .iter()
+                .filter(|(_, name)| **name == stems)
+                .for_each(|(words, _)| found(words.clone(), Likeness::Related));
         }
     }
     matches
@@ -72,5 +79,7 @@ fn may_match(cell: &str, asked: &[(usize, &Word)]) -> bool {
     if is_code {
         return digits.any(is_asked);
     }
-    !cell.is_ascii() || cell.split(|c: char| !c.is_ascii_alphabetic()).filter(|run| !run.is_empty()).any(is_asked) || digits.any(is_asked)
+    !cell.is_ascii()
+        || cell.split(|c: char| !c.is_ascii_alphabetic()).filter(|run| !run.is_empty()).any(is_asked)
+        || digits.any(is_asked)
 }

@@ -40,8 +40,10 @@ impl Word {
     /// Whether it is a form of `other`.
     pub fn is_like(&self, other: &Self) -> bool {
         let base = other.text.strip_suffix(['a', 'e', 'y']).filter(|base| base.len() > 3);
-        let endings = [Some(other.text.as_str()), base].into_iter().flatten().filter_map(|it| self.text.strip_prefix(it));
-        let is_ending = |ending: &str| TableWords::list(|words| words.endings).any(|listed| listed == ending.trim_end_matches('s'));
+        let endings =
+            [Some(other.text.as_str()), base].into_iter().flatten().filter_map(|it| self.text.strip_prefix(it));
+        let is_ending =
+            |ending: &str| TableWords::list(|words| words.endings).any(|listed| listed == ending.trim_end_matches('s'));
         self.stem == other.stem || (other.text.len() > 2 && endings.into_iter().any(is_ending))
     }
 }

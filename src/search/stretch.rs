@@ -34,6 +34,11 @@ impl Stretch {
             let Some(chunk) = view.chunk(document, after)?.filter(|chunk| chunk.gap.is_some()) else { break };
             chunks.push(chunk);
         }
+        Ok(Self::of(chunks, position))
+    }
+
+    /// `chunks` follow each other, and the passage is the one at `position`.
+    pub fn of(chunks: Vec<Chunk>, position: usize) -> Self {
         let mut text = chunks[0].table_header.iter().map(|header| format!("{header}\n")).collect::<String>();
         text.extend((chunks[0].continues == Some(Block::Code)).then_some("```\n"));
         let mut placed = Vec::new();
@@ -42,7 +47,11 @@ impl Stretch {
             text.push_str(&chunk.text);
             placed.push((text.len() - chunk.text.len()..text.len(), chunk));
         }
-        Ok(Self { units: units::of(&text), own: placed[position].0.clone(), text, chunks: placed })
+        Self { units: units::of(&text), own: placed[position].0.clone(), text, chunks: placed }
+    }
+
+    pub fn chunk_of(&self, unit: usize) -> &Chunk {
+        &self.chunks[self.chunks[1..].partition_point(|(range, _)| range.start <= self.units[unit].range.start)].1
     }
 
     /// The indices of the units that lie in the passage itself, in whole or part.

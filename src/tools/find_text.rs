@@ -1,0 +1,95 @@
+//! `find_text`
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Coverage, Effect, Report, Snapshot, Tool, ToolError};
+use crate::context::Context;
+use crate::document::Passage;
+use crate::filter::Filter;
+use crate::language::Message;
+use crate::search::library::{Library, Match, Matches, Needle};
+
+const PAGE: usize = 50;
+
+pub struct FindText(pub(super) Library);
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+pub struct FindArgs {
+    /// Matched in any letter case.
+    pub text: String,
+    /// Take `text` as a regular expression, in which case matters.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub regex: Option<bool>,
+    /// Not as a part of a longer word.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub whole_words: Option<bool>,
+    /// Give only the first match of each document.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub by_document: Option<bool>,
+    #[serde(flatten)]
+    pub filter: Filter,
+    /// An earlier result's next_offset.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub offset: Option<usize>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Occurrences {
+    #[serde(flatten)]
+    found: Matches,
+    #[serde(skip)]
+    args: FindArgs,
+}
+
+impl Tool for FindText {
+    const NAME: &str = "find_text";
+    const DESCRIPTION: &str = "Find every place where a text stands, with totals. Example: {\"text\": \"ERR_4012\"}";
+    const EFFECT: Effect = Effect::Read;
+    type Args = FindArgs;
+    type Report = Occurrences;
+
+    fn run(&self, args: FindArgs, context: &Context, _: &Snapshot) -> Result<Occurrences, ToolError> {
+        let [is_regex, whole_words, by_document] =
+            [args.regex, args.whole_words, args.by_document].map(|it| it == Some(true));
+        let needle = Needle {
+            text: &args.text,
+            is_regex,
+            whole_words,
+            by_document,
+            offset: args.offset.unwrap_or(0),
+            limit: PAGE,
+        };
+        let found = self.0.find(&context.narrowed(&args.filter.clone().without_blanks())?, &needle)?;
+        Ok(Occurrences { found, args })
+    }
+}
+
+impl Report for Occurrences {
+    fn say(&self, snapshot: &Snapshot) -> String {
+        let (Matches { total, documents, matches, next_offset }, language) = (&self.found, snapshot.language);
+        let (text, by_document) = (self.args.text.as_str(), self.args.by_document == Some(true));
+        if *total == 0 {
+            return language.say(Message::NoMatch { text });
+        }
+        let line = |(at, found): (usize, &Match)| {
+            let place = if by_document { format!(" ({})", found.in_document) } else { found.location.to_string() };
+            format!("\n- {}{place}{}{} {}", found.path, language.marks().colon, found.text, snapshot.marker(at))
+        };
+        let lines: String = matches.iter().enumerate().map(line).collect();
+        let more = next_offset.map(|next| {
+            language.say(Message::MoreResults { more: *if by_document { documents } else { total } - next })
+        });
+        language.say(Message::Matches { text, total: *total, documents: *documents })
+            + &lines
+            + &more.unwrap_or_default()
+    }
+
+    fn passages(&self) -> Vec<Passage> {
+        self.found.matches.iter().map(Match::passage).collect()
+    }
+
+    fn coverage(&self) -> Option<Coverage> {
+        Some(Coverage { is_empty: self.found.total == 0, next_offset: self.found.next_offset })
+    }
+}

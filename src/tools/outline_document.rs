@@ -1,0 +1,58 @@
+//! `outline_document`
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Coverage, Effect, Report, Snapshot, Tool, ToolError};
+use crate::context::Context;
+use crate::document::Passage;
+use crate::language::Message;
+use crate::search::library::{Library, Outline};
+
+pub struct OutlineDocument(pub(super) Library);
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+pub struct OutlineArgs {
+    /// A document's path, file name or title.
+    pub path: String,
+    /// An earlier result's next_offset.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub offset: Option<usize>,
+}
+
+impl Tool for OutlineDocument {
+    const NAME: &str = "outline_document";
+    const DESCRIPTION: &str =
+        "Give a document's parts with a key sentence of each, to summarise it. Example: {\"path\": \"leave.md\"}";
+    const EFFECT: Effect = Effect::Read;
+    type Args = OutlineArgs;
+    type Report = Outline;
+
+    fn run(&self, args: OutlineArgs, context: &Context, _: &Snapshot) -> Result<Outline, ToolError> {
+        Ok(self.0.outline(context, args.path.trim(), args.offset.unwrap_or(0))?)
+    }
+}
+
+impl Report for Outline {
+    fn say(&self, snapshot: &Snapshot) -> String {
+        let language = snapshot.language;
+        let mut text = language.say(Message::Extract { path: &self.path, parts: self.total }) + "\n";
+        for part in &self.parts {
+            // The title stands above every part.
+            let heading =
+                part.heading.as_deref().map(|trail| trail.split_once(" › ").map_or(trail, |(_, below)| below));
+            let heading = heading.map(|heading| format!("**{heading}**{}", language.marks().colon)).unwrap_or_default();
+            text += &format!("\n- {heading}{} {}", part.key_sentence, snapshot.marker(part.passage));
+        }
+        text.extend(self.next_offset.map(|next| language.say(Message::MoreResults { more: self.total - next })));
+        text
+    }
+
+    fn passages(&self) -> Vec<Passage> {
+        self.passages.clone()
+    }
+
+    fn coverage(&self) -> Option<Coverage> {
+        Some(Coverage { is_empty: self.parts.is_empty(), next_offset: self.next_offset })
+    }
+}

@@ -1,0 +1,106 @@
+//! `describe_tables`
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::context::Context;
+use crate::filter::Filter;
+use crate::language::Message;
+use crate::search::library::{Held, Library};
+use crate::table::{Column, Kind};
+use crate::tools::{Effect, Report, Snapshot, Tool, ToolError};
+
+const PAGE: usize = 12;
+/// A column with no more values than this has all of them listed.
+const CATEGORIES: usize = 12;
+const SAMPLES: usize = 3;
+const SAMPLE_CHARS: usize = 60;
+
+pub struct DescribeTables(pub(in crate::tools) Library);
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+pub struct DescribeArgs {
+    /// Only this file, folder or glob.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    path: Option<String>,
+    /// An earlier result's next_offset.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    offset: Option<usize>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Tables {
+    total: usize,
+    tables: Vec<Described>,
+    next_offset: Option<usize>,
+}
+
+#[derive(Debug, Serialize)]
+struct Described {
+    /// What `query_table` takes.
+    table: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    title: String,
+    rows: usize,
+    columns: Vec<DescribedColumn>,
+}
+
+#[derive(Debug, Serialize)]
+struct DescribedColumn {
+    name: String,
+    r#type: &'static str,
+    /// How many different values it has.
+    distinct: usize,
+    samples: Vec<String>,
+}
+
+impl Tool for DescribeTables {
+    const NAME: &str = "describe_tables";
+    const DESCRIPTION: &str =
+        "List the tables in the documents, with their columns and sample values. Call it before query_table.";
+    const EFFECT: Effect = Effect::Read;
+    type Args = DescribeArgs;
+    type Report = Tables;
+
+    fn run(&self, args: DescribeArgs, context: &Context, _: &Snapshot) -> Result<Tables, ToolError> {
+        let all = self.0.each_table(&context.narrowed(&Filter::at(args.path).without_blanks())?, described)?;
+        let (total, offset) = (all.len(), args.offset.unwrap_or(0));
+        let next_offset = Some(offset.saturating_add(PAGE)).filter(|next| *next < total);
+        Ok(Tables { total, tables: all.into_iter().skip(offset).take(PAGE).collect(), next_offset })
+    }
+}
+
+fn described(held: &Held) -> Described {
+    let column = |column: &Column| {
+        let values = column.values.iter().filter(|value| !value.is_blank());
+        let distinct = values.clone().count();
+        let (r#type, samples) = match column.kind {
+            Kind::Text => ("text", if distinct <= CATEGORIES { distinct } else { SAMPLES }),
+            Kind::Number { .. } => ("number", SAMPLES),
+            Kind::Date { .. } => ("date", SAMPLES),
+        };
+        let samples = values.take(samples).map(|value| format!("{:.SAMPLE_CHARS$}", value.text)).collect();
+        DescribedColumn { name: column.name.clone(), r#type, distinct, samples }
+    };
+    let table = held.table();
+    Described {
+        table: held.name(),
+        title: table.title.clone(),
+        rows: table.rows.len(),
+        columns: table.columns.iter().map(column).collect(),
+    }
+}
+
+impl Report for Tables {
+    fn say(&self, snapshot: &Snapshot) -> String {
+        let language = snapshot.language;
+        let line = |it: &Described| {
+            let columns =
+                it.columns.iter().map(|column| column.name.as_str()).collect::<Vec<_>>().join(language.marks().comma);
+            format!("\n- {}", language.say(Message::TableWith { table: &it.table, rows: it.rows, columns: &columns }))
+        };
+        let more = self.next_offset.map(|next| language.say(Message::MoreResults { more: self.total - next }));
+        language.say(Message::Tables { total: self.total })
+            + &self.tables.iter().map(line).chain(more).collect::<String>()
+    }
+}

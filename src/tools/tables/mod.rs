@@ -1,0 +1,8 @@
+//! The tools that describe and query tables.
+
+mod describe;
+mod query;
+mod wording;
+
+pub use describe::DescribeTables;
+pub use query::{QueryArgs, QueryTable};

@@ -61,7 +61,7 @@ struct Shared {
     engine: Engine,
     threads: usize,
     /// By name, and by whether it is used as 0.1.0 used it.
-    embedders: Mutex<HashMap<(ModelName, bool), Arc<Slot<Embedder>>>>,
+    embedders: Mutex<HashMap<(ModelName, bool), SharedSlot<Embedder>>>,
     /// The English one, then the multilingual.
     rerankers: [Slot<Reranker>; 2],
     judge: Slot<Judge>,
@@ -164,6 +164,8 @@ impl Models {
 
 /// A model that loads once, however many threads want it.
 struct Slot<T>(Mutex<Option<(Result<Arc<T>>, Instant)>>);
+
+type SharedSlot<T> = Arc<Slot<T>>;
 
 impl<T> Default for Slot<T> {
     fn default() -> Self {

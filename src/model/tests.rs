@@ -40,7 +40,11 @@ fn bert_and_modernbert_give_the_publishers_vectors() {
 fn a_repository_with_only_an_onnx_file_is_run_as_it_is() {
     let (context, models, references) = setting();
     let embedder = models.embedder(&context, &ModelName::recorded("Xenova/all-MiniLM-L6-v2")).unwrap();
-    assert_close(&embedder, &references.vectors[catalog::ENGLISH.name], 0.9999);
+    // This repository does not say that the model was published for 256 tokens, so it reads further.
+    let mut vectors = references.vectors[catalog::ENGLISH.name].clone();
+    vectors.retain(|(text, _)| embedder.count_tokens(text).unwrap() < 250);
+    assert!(vectors.len() > 1);
+    assert_close(&embedder, &vectors, 0.9999);
 }
 
 #[test]

@@ -40,7 +40,7 @@ impl<'a> Sheet<'a> {
     }
 
     pub fn load(self, context: &Context, rows: usize) -> Result<Loaded> {
-        let db = Connection::open_in_memory()?;
+        let mut db = Connection::open_in_memory()?;
         let fields: String = (1..=self.fields.len()).map(|number| format!(", f{number}")).collect();
         db.execute_batch(&format!(
             "PRAGMA temp_store = MEMORY; CREATE TABLE t (row INTEGER PRIMARY KEY{fields}); BEGIN"

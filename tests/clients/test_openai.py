@@ -22,7 +22,7 @@ def reply(client: openai.OpenAI, messages: list[ChatCompletionMessageParam], mod
 
 def test_a_reply_carries_its_citations_streamed_or_not(client: openai.OpenAI) -> None:
     whole = reply(client, ASKED)
-    assert FACT in whole
+    assert FACT in whole.replace("**", "")
     assert "- [1] `policies/leave.md:" in whole
 
     chunks = list(

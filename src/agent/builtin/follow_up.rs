@@ -36,10 +36,9 @@ impl<'a> Reader<'a> {
                 Goal::Search { .. } | Goal::Read { .. } if asks_for_more(sentence) => {
                     Some(vec![Task::new(sentence, self.read_on())])
                 }
-                Goal::Search { query, .. } => match fragment(sentence).filter(|subject| !is_request(subject)) {
-                    Some(subject) => Some(vec![Task::new(sentence, search_instead(query, subject))]),
-                    None => None,
-                },
+                Goal::Search { query, .. } => fragment(sentence)
+                    .filter(|subject| !is_request(subject))
+                    .map(|subject| vec![Task::new(sentence, search_instead(query, subject))]),
                 Goal::Config | Goal::System => fragment(sentence)
                     .filter(|subject| cue!(about_machine).is_match(subject))
                     .map(|_| vec![Task::new(sentence, task.goal.clone())]),

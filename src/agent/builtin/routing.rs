@@ -59,7 +59,7 @@ impl Reader<'_> {
         };
         Ok(match best {
             // A write that is clearly named is worth an offer, whatever the documents hold.
-            _ if !is_plain && !(best.writes() && confidence >= CERTAIN) && self.documents_answer(text)? => {
+            _ if !(is_plain || (best.writes() && confidence >= CERTAIN)) && self.documents_answer(text)? => {
                 Meaning::Read(Intent::Search)
             }
             Intent::Explain if acts.best() == Act::Statement && named.best().writes() => Meaning::Mentions,

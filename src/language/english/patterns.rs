@@ -31,9 +31,7 @@ pub const PATTERNS: Patterns = Patterns {
     subordinate: r"^(?:if|when|while|after|before|although) (?:the|a|it|i|we)\b",
     joint: r"(?:[,;?!.] +| +(?:and|then|also|plus) +)(?: *(?:and|then|also|plus),? )*",
     bare_and: r"^ *and *$",
-    fragment_opening: concat!(
-        r"^(?:(?:(?:and|but|so|then),? )?(?:what about|how about|same for|what if it's) |(?:and|also),? )",
-    ),
+    fragment_opening: r"^(?:(?:(?:and|but|so|then),? )?(?:what about|how about|same for|what if it's) |(?:and|also),? )",
     fragment_closing: "",
     fragment_tail: r" (?:then|too)$",
     filler: concat!(

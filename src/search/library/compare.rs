@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::sections::{self, Sections};
 use super::{Library, document};
+use crate::collection::View;
 use crate::context::Context;
 use crate::document::Passage;
 use crate::error::Result;
@@ -55,7 +56,7 @@ struct Clause {
 
 impl Library {
     pub fn compare(&self, context: &Context, names: [&str; 2], offset: usize) -> Result<Comparison> {
-        let read = |view: &_, name| Sections::of(view, document(view, name)?, |passages| passages);
+        let read = |view: &View, name| Sections::of(view, document(view, name)?, |passages| passages);
         let documents = self.view(context, |view| Ok([read(view, names[0])?, read(view, names[1])?]))?;
         let [first, second] = documents.each_ref().map(clauses);
         let (only_first, only_second) = (without(&first, &second), without(&second, &first));

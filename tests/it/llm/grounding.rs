@@ -149,5 +149,5 @@ fn a_model_compares_two_documents_and_translates_its_reply() {
 fn rejected_text_never_reaches_stdout() {
     let server = Scripted::saying(Format::Ollama, [search(), text("Employees get 27 days. [1]")]);
     let output = Output::of(&mut server.command(&with_documents(Kb::new()), &["ask", QUESTION]));
-    assert!(output.stdout.contains("15 days") && !output.stdout.contains("27"), "{}", output.stdout);
+    assert!(output.stdout.replace("**", "").contains("15 days") && !output.stdout.contains("27"), "{}", output.stdout);
 }

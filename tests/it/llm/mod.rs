@@ -63,5 +63,5 @@ fn assert_model_answered(reply: &Value) {
 fn assert_fell_back(reply: &Value, reason: &str) {
     assert_eq!(reply["planner"], "builtin", "{reply}");
     assert_eq!(interventions(reply).last(), Some(&"fallback"));
-    assert!(text_of(reply).contains("15 days") && text_of(reply).contains(reason), "{reply}");
+    assert!(text_of(reply).replace("**", "").contains("15 days") && text_of(reply).contains(reason), "{reply}");
 }

@@ -27,7 +27,7 @@ fn writes_replace_delete_filter_and_last(backend: &Backend) {
     kb.ok(&["remove", "docs/hr"]);
     assert_eq!(paths(&kb.json(&["search", "leave"])["passages"]), listed(&kb));
     assert_eq!(kb.json(&["reindex"])["embedded"], 0);
-    assert!(kb.ok(&["ask", "What is the hotel limit?"]).contains("150 pounds a night. [1]"));
+    assert!(kb.ok(&["ask", "What is the hotel limit?"]).replace("**", "").contains("150 pounds a night. [1]"));
 }
 
 fn ranking_equals_the_embedded_one_and_moving_embeds_nothing(backend: &Backend) {

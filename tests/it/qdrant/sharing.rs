@@ -18,7 +18,7 @@ fn a_reader_with_an_empty_folder_answers_and_follows_changes(backend: &Backend) 
     let writer = with_docs(backend.machine());
     let reader = Served::start(backend.machine());
     let answer = reader.api.ask("What is the hotel limit?", None);
-    assert_eq!(answer["answer"], "The hotel limit is 180 euros a night. [1]");
+    assert_eq!(answer["answer"].as_str().unwrap().replace("**", ""), "The hotel limit is 180 euros a night. [1]");
     assert_eq!(reader.api.search("lodging")[0], "docs/travel.md");
     let documents = &reader.api.get("/v1/documents").ok()["documents"];
     assert_eq!(texts(documents, "path"), listed(&writer));
@@ -29,7 +29,7 @@ fn a_reader_with_an_empty_folder_answers_and_follows_changes(backend: &Backend) 
     std::fs::rename(writer.path("docs/hr"), writer.path("docs/people")).unwrap();
     writer.ok(&["ingest"]);
     assert_eq!(
-        reader.api.ask("What is the hotel limit?", None)["answer"],
+        reader.api.ask("What is the hotel limit?", None)["answer"].as_str().unwrap().replace("**", ""),
         "The hotel limit is 150 pounds a night. [1]"
     );
     assert_eq!(listed(&reader.kb), ["docs/people/leave.md", "docs/travel.md"]);

@@ -12,7 +12,7 @@ fn every_way_of_asking_gives_the_terminals_answer() {
     let Served { api, kb, .. } = &Served::start(with_documents(Kb::new()));
     let answer = api.ask(QUESTION, None);
     assert_eq!((&answer["status"], &answer["session"]), (&json!("answered"), &Value::Null));
-    assert!(answer["answer"].as_str().unwrap().contains("five unused days"), "{answer}");
+    assert!(answer["answer"].as_str().unwrap().replace("**", "").contains("five unused days"), "{answer}");
     assert_eq!(answer["citations"][0]["path"], "docs/leave.md");
     assert_eq!(kb.json(&["ask", QUESTION])["answer"], answer["answer"]);
     assert_eq!(api.post("/chat", json!({"prompt": QUESTION})).ok()["reply"], answer["answer"]);

@@ -8,3 +8,8 @@ pub fn decode(bytes: &[u8]) -> String {
     detector.feed(bytes, true);
     detector.guess(None, Utf8Detection::Allow).decode(bytes).0.into_owned()
 }
+
+/// A regular expression that is part of the program.
+pub fn pattern(source: &str) -> regex::Regex {
+    regex::Regex::new(source).expect("the pattern is a constant")
+}

@@ -11,7 +11,8 @@ use super::{
 };
 use crate::error::{Error, Result};
 use crate::language::Message;
-use crate::tools::{Call, Effect, Found, Snapshot};
+use crate::search::Evidence;
+use crate::tools::{Call, Effect, Snapshot};
 
 pub struct Ending {
     pub turn: Turn,
@@ -74,10 +75,10 @@ impl Agent {
                     reply.text.extend(notice.map(|notice| format!("\n\n{notice}")));
                     let answer =
                         Answer::new(reply, leader.map_or_else(|| builtin::NAME.to_owned(), Planner::name), records);
-                    let searches = run.calls().filter_map(|executed| executed.outcome.as_ref().ok()?.get::<Found>());
+                    let searches = run.calls().filter_map(|executed| executed.outcome.as_ref().ok()?.get::<Evidence>());
                     let is_exact =
                         run.calls().any(|it| it.outcome.as_ref().is_ok_and(|output| output.coverage().is_some()));
-                    let answer = answer.resting_on(searches.map(|found| &found.evidence), is_exact);
+                    let answer = answer.resting_on(searches, is_exact);
                     return Ok(Ending {
                         turn: Turn { question: run.question.to_owned(), answer, reasoning },
                         waiting,

@@ -9,7 +9,7 @@ use super::shell::{self, Outcome, Shell};
 use crate::app::App;
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::eval::harness::Harness;
+use crate::eval::harness::{Documents, Harness};
 use crate::eval::report::Report;
 use crate::eval::{cases, intents, lines, questions, retrieval};
 
@@ -25,6 +25,9 @@ Examples:
 pub struct Args {
     #[command(subcommand)]
     part: Option<Part>,
+    /// Run the further cases, about whole tables and documents
+    #[arg(long, conflicts_with = "cases")]
+    further: bool,
     /// Run these cases, one JSON object a line, in place of the built-in ones
     #[arg(long, value_name = "FILE")]
     cases: Option<PathBuf>,
@@ -77,7 +80,7 @@ pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
         None => score_cases(&args, shell, &context),
         Some(Part::Intents { file, docs, min_intent }) => {
             let utterances = lines::read(file)?;
-            let harness = prepare(shell, &context, docs.as_deref())?;
+            let harness = prepare(shell, &context, docs.as_deref().map_or(Documents::Corpus, Documents::At))?;
             let report =
                 counting(utterances.len(), |tick| intents::run(&harness.app.agent, &context, &utterances, tick))?;
             shell.report(&report, ToString::to_string)?;
@@ -93,9 +96,13 @@ pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
 }
 
 fn score_cases(args: &Args, shell: &Shell, context: &Context) -> Result<Outcome> {
-    let cases = args.cases.as_deref().map_or_else(cases::built_in, cases::read)?;
+    let (cases, documents) = match &args.cases {
+        Some(file) => (cases::read(file)?, args.docs.as_deref().map_or(Documents::Corpus, Documents::At)),
+        None if args.further => (cases::further()?, Documents::Further),
+        None => (cases::built_in()?, Documents::Corpus),
+    };
     let earlier = args.compare.as_deref().map(saved_run).transpose()?;
-    let harness = prepare(shell, context, args.docs.as_deref())?;
+    let harness = prepare(shell, context, documents)?;
     let mut report = counting(cases.len(), |tick| harness.run(context, &cases, tick))?;
     if let Some(earlier) = earlier {
         report.compare_with(&earlier);
@@ -118,10 +125,10 @@ fn score_folder<R: serde::Serialize + ToString>(
     Ok(Outcome::Success)
 }
 
-fn prepare(shell: &Shell, context: &Context, docs: Option<&Path>) -> Result<Harness> {
+fn prepare(shell: &Shell, context: &Context, documents: Documents) -> Result<Harness> {
     let harness = Harness::start(&shell.settings, progress::downloads())?;
     let bar = progress::Ingest::new();
-    harness.ingest(context, docs, &|progress| bar.show(progress))?;
+    harness.ingest(context, documents, &|progress| bar.show(progress))?;
     Ok(harness)
 }
 

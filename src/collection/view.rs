@@ -77,13 +77,17 @@ impl View<'_> {
         self.names_holding(None)
     }
 
-    /// The same, or `None` if there are no criteria. Fails as `NotFound` if no document meets them.
+    /// The same, or `None` if there are no criteria. A path that matches nothing fails as `NotFound`.
     pub fn selection(&self) -> Result<Option<Vec<Name>>> {
         let criteria = &self.context.criteria;
         let names = (!criteria.is_empty()).then(|| self.names()).transpose()?;
         if names.as_ref().is_some_and(Vec::is_empty) {
             let criteria = criteria.iter().map(Criterion::to_string).collect::<Vec<_>>().join(" and ");
-            return Err(Error::not_found(format!("no document matches {criteria}; `kb list` shows them all")));
+            let message = format!("no document matches {criteria}; `kb list` shows them all");
+            if let [Criterion::Path(_)] = self.context.criteria[..] {
+                return Err(Error::not_found(message));
+            }
+            tracing::warn!("{message}");
         }
         Ok(names)
     }

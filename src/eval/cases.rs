@@ -74,6 +74,11 @@ pub fn built_in() -> Result<Vec<Case>> {
     lines::parse(include_str!("../../eval/cases.jsonl"), "the built-in cases")
 }
 
+/// Cases about whole tables and documents, which have documents of their own.
+pub fn further() -> Result<Vec<Case>> {
+    lines::parse(include_str!("../../eval/further/cases.jsonl"), "the further cases")
+}
+
 pub fn read(path: &Path) -> Result<Vec<Case>> {
     let cases: Vec<Case> = lines::read(path)?;
     let mut ids = HashSet::new();

@@ -22,6 +22,15 @@ use crate::llm::Usage;
 use crate::model::DownloadObserver;
 
 static CORPUS: Dir = include_dir!("$CARGO_MANIFEST_DIR/corpus");
+static FURTHER: Dir = include_dir!("$CARGO_MANIFEST_DIR/eval/further/docs");
+
+/// What the cases are asked of.
+#[derive(Clone, Copy)]
+pub enum Documents<'a> {
+    Corpus,
+    Further,
+    At(&'a Path),
+}
 
 /// A Wednesday.
 const NOW: &str = "2026-11-18T10:00:00+08:00[Asia/Shanghai]";
@@ -44,19 +53,18 @@ impl Harness {
         Ok(Self { app, _weather: weather, data })
     }
 
-    /// Ingests `docs`, or else the built-in corpus.
-    pub fn ingest(&self, context: &Context, docs: Option<&Path>, progress: &(dyn Fn(Progress) + Sync)) -> Result<()> {
-        let corpus = self.data.path().join("corpus");
-        if docs.is_none() {
-            std::fs::create_dir(&corpus)
-                .and_then(|()| CORPUS.extract(&corpus))
-                .map_err(|error| Error::io("write", &corpus, error))?;
-        }
-        let report = self.app.ingester.sync(
-            context,
-            &ingest::Request::paths([docs.map_or(corpus, Path::to_owned)]),
-            progress,
-        )?;
+    pub fn ingest(&self, context: &Context, documents: Documents, progress: &(dyn Fn(Progress) + Sync)) -> Result<()> {
+        let written = |files: &Dir| {
+            let folder = self.data.path().join("corpus");
+            let outcome = std::fs::create_dir(&folder).and_then(|()| files.extract(&folder));
+            outcome.map_err(|error| Error::io("write", &folder, error)).map(|()| folder)
+        };
+        let folder = match documents {
+            Documents::Corpus => written(&CORPUS)?,
+            Documents::Further => written(&FURTHER)?,
+            Documents::At(path) => path.to_owned(),
+        };
+        let report = self.app.ingester.sync(context, &ingest::Request::paths([folder]), progress)?;
         for problem in &report.failed {
             tracing::warn!("{}: {}", problem.path, problem.reason);
         }
@@ -146,7 +154,7 @@ mod tests {
     fn a_planner_with_wrong_tools_or_wrong_arguments_scores_low() {
         let mut harness = Harness::start(&Settings::default(), DownloadObserver::default()).unwrap();
         let context = Context::local("default");
-        harness.ingest(&context, None, &|_| {}).unwrap();
+        harness.ingest(&context, Documents::Corpus, &|_| {}).unwrap();
         let mut score = |spoil| {
             harness.app.agent = harness.app.agent.clone().with_planner(Spoilt(spoil));
             let name = uuid::Uuid::new_v4();

@@ -10,8 +10,7 @@ use unicode_normalization::{UnicodeNormalization, is_nfc};
 const SHORTEST_BLOB: usize = 200;
 
 /// A regular expression that is part of the program.
-pub fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the pattern is a constant")
+
 }
 
 /// The same lines, ending in `\n`, without trailing spaces, unseen characters or inline base64.

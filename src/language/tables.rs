@@ -19,6 +19,10 @@ pub struct TableWords {
     pub units: &'static [&'static [&'static str]],
     /// What makes "foggy" of "fog", and "African" of "Africa".
     pub endings: &'static str,
+    /// A verb follows one of these,
+    pub subjects: &'static str,
+    /// or one of these and a name.
+    pub auxiliaries: &'static str,
     /// Labels of a row that sums up others.
     pub totals: &'static str,
     pub yes: &'static str,
@@ -59,6 +63,8 @@ pub enum Cue {
     Which,
     /// Asks for a person, a place or a date.
     Who,
+    /// Asks for a measure.
+    How,
     List,
     /// One row, and not the sum of several.
     Single,

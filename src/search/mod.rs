@@ -74,7 +74,7 @@ impl Searcher {
         Self { settings, collections, models, warnings: Arc::default() }
     }
 
-    /// Fails as `NotFound` when the context's criteria match nothing. An empty collection has no passages.
+    /// Fails as `NotFound` when the context's path matches nothing. An empty collection has no passages.
     pub fn search(&self, context: &Context, query: &Query) -> Result<Vec<Passage>> {
         check(query)?;
         let found = self.collections.view(context, |view| {

@@ -61,6 +61,9 @@ pub fn rank(
     query: &Query,
     documents: Option<Vec<i64>>,
 ) -> Result<Vec<Ranked>> {
+    if documents.as_ref().is_some_and(Vec::is_empty) {
+        return Ok(Vec::new());
+    }
     let known = keywords.all.iter().filter(|keyword| keyword.is_known && query.mode != Mode::Dense);
     let candidates = view.candidates(Probe {
         vector: embedder.map(|embedder| embedder.embed_query(&keywords.text)).transpose()?,

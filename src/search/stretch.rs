@@ -15,7 +15,7 @@ pub struct Stretch {
     text: String,
     pub units: Vec<Unit>,
     /// Each with where it lies in `text`.
-    chunks: Vec<(Range<usize>, Chunk)>,
+    pub chunks: Vec<(Range<usize>, Chunk)>,
     /// Where the passage itself lies.
     own: Range<usize>,
 }
@@ -48,10 +48,6 @@ impl Stretch {
             placed.push((text.len() - chunk.text.len()..text.len(), chunk));
         }
         Self { units: units::of(&text), own: placed[position].0.clone(), text, chunks: placed }
-    }
-
-    pub fn chunk_of(&self, unit: usize) -> &Chunk {
-        &self.chunks[self.chunks[1..].partition_point(|(range, _)| range.start <= self.units[unit].range.start)].1
     }
 
     /// The indices of the units that lie in the passage itself, in whole or part.

@@ -7,6 +7,7 @@ use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
 use regex::{Captures, Regex};
 
 use crate::language::{Language, Message, is_unspaced};
+use crate::text::pattern;
 
 /// What a reader of the rendered text never sees, unless it is shown as code: comments, empty anchors, a
 /// closing tag that is a paragraph of its own, and all of a link but its words.
@@ -35,10 +36,6 @@ pub struct Unit {
     pub kind: Kind,
     /// Units of one paragraph, list or table share it.
     pub block: usize,
-}
-
-fn pattern(pattern: &str) -> Regex {
-    Regex::new(pattern).expect("a valid pattern")
 }
 
 pub fn as_seen(text: &str) -> String {

@@ -39,6 +39,15 @@ impl Decimal {
         Self { units: Self { units: self.floor(fine).0 / count, scale: fine }.rounded(scale), scale }
     }
 
+    /// Without zeros at the end of its decimals.
+    pub fn shortest(self) -> Self {
+        if self.scale > 0 && self.units % 10 == 0 {
+            Self { units: self.units / 10, scale: self.scale - 1 }.shortest()
+        } else {
+            self
+        }
+    }
+
     pub fn whole(self) -> Option<i64> {
         Some(self.floor(0)).filter(|(_, is_exact)| *is_exact).and_then(|(whole, _)| whole.try_into().ok())
     }

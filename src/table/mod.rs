@@ -12,6 +12,7 @@ pub mod question;
 mod records;
 mod run;
 mod sql;
+mod tally;
 #[cfg(test)]
 mod tests;
 mod totals;
@@ -21,7 +22,8 @@ use std::ops::Range;
 pub use self::column::{Column, Kind};
 use self::grid::Grid;
 pub use self::query::{Condition, Query};
-pub use self::run::{Body, Fault, Figure, Outcome, PAGE};
+pub use self::run::{Body, Fault, Outcome, PAGE};
+pub use self::tally::Figure;
 use crate::document::{Content, Markup};
 
 pub struct Table {

@@ -32,21 +32,15 @@ pub struct SearchArgs {
     pub follows: Option<String>,
 }
 
-#[derive(Debug, Serialize)]
-pub struct Found {
-    #[serde(flatten)]
-    pub evidence: Evidence,
-}
-
 impl Tool for SearchKnowledge {
     const NAME: &str = "search_knowledge";
     const DESCRIPTION: &str = "Search the user's documents for passages that answer a question. \
         Example: {\"query\": \"how many days of leave carry over\"}";
     const EFFECT: Effect = Effect::Read;
     type Args = SearchArgs;
-    type Report = Found;
+    type Report = Evidence;
 
-    fn run(&self, args: SearchArgs, context: &Context, _: &Snapshot) -> Result<Found, ToolError> {
+    fn run(&self, args: SearchArgs, context: &Context, _: &Snapshot) -> Result<Evidence, ToolError> {
         let limit = args.k.unwrap_or(USUAL_RESULTS);
         if !(1..=MAX_RESULTS).contains(&limit) {
             return Err(ToolError::invalid(format!("`k` must be from 1 to {MAX_RESULTS}")));
@@ -62,22 +56,22 @@ impl Tool for SearchKnowledge {
         evidence.passages.truncate(limit);
         evidence.quotes.retain(|quote| quote.passage < limit);
         evidence.closest.retain(|quote| quote.passage < limit);
-        Ok(Found { evidence })
+        Ok(evidence)
     }
 }
 
-impl Report for Found {
+impl Report for Evidence {
     /// The passages as they stand. A planner words an answer from the evidence itself.
     fn say(&self, snapshot: &Snapshot) -> String {
-        if self.evidence.passages.is_empty() {
+        if self.passages.is_empty() {
             return snapshot.language.say(Message::NoPassage);
         }
         let numbered =
             |(passage, number): (&Passage, usize)| format!("[{number}] {}\n{}", passage.source(), passage.text);
-        self.evidence.passages.iter().zip(1..).map(numbered).collect::<Vec<_>>().join("\n\n")
+        self.passages.iter().zip(1..).map(numbered).collect::<Vec<_>>().join("\n\n")
     }
 
     fn passages(&self) -> Vec<Passage> {
-        self.evidence.passages.clone()
+        self.passages.clone()
     }
 }

@@ -21,3 +21,4 @@ mod settings;
 mod support;
 mod sync;
 mod tools;
+mod whole;

@@ -26,7 +26,7 @@ use super::{Action, Executed, Planner, Reply, Report, Run, Status, Step, extract
 use crate::error::Result;
 use crate::language::{Message, cue};
 use crate::search::{Evidence, Grade};
-use crate::tools::{Call, Effect, Failure, Forecast, Found, Output, Remember, Snapshot, Tool};
+use crate::tools::{Call, Effect, Failure, Forecast, Output, Remember, Snapshot, Tool};
 
 pub const NAME: &str = "builtin";
 
@@ -185,8 +185,8 @@ impl Builtin<'_> {
 
     fn append_outcome(&self, reply: &mut Reply, words: &str, obstacle: Option<&Obstacle>, executed: &Executed) {
         let part = match &executed.outcome {
-            Ok(output) => match output.get::<Found>() {
-                Some(found) => self.quote(&found.evidence, words, obstacle, reply.citations.len()),
+            Ok(output) => match output.get::<Evidence>() {
+                Some(evidence) => self.quote(evidence, words, obstacle, reply.citations.len()),
                 None => self.word(output, words, reply.citations.len()),
             },
             Err(error) if error.kind == Failure::NotFound => Reply::new(Status::NotFound, error.to_string()),

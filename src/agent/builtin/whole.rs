@@ -115,7 +115,7 @@ impl Reader<'_> {
                 return Ok(Some(Goal::Outline(OutlineArgs { path, offset: None })));
             }
         }
-        Ok(None)
+        Ok(self.library.latest(self.context, text)?.map(|path| Goal::Outline(OutlineArgs { path, offset: None })))
     }
 
     fn of_table(&self, text: &str) -> Result<Option<Whole>> {
@@ -144,7 +144,7 @@ impl Reader<'_> {
             Ok(query) => Some(Whole::Goal(Goal::Table(QueryArgs { table, query }))),
             Err(doubt) => (reading.fit >= ABOUT_THE_TABLE
                 && (reading.is_exhaustive || matches!(doubt, Doubt::Either(..) | Doubt::Outside(_))))
-            .then(|| Whole::Obstructed {
+            .then_some(Whole::Obstructed {
                 obstacle: Obstacle { table, doubt },
                 is_pointed: is_named || reading.has_period,
             }),

@@ -6,8 +6,9 @@ use super::results::Results;
 use crate::agent::{Executed, Run, Status, Turn};
 use crate::document::Passage;
 use crate::llm::{Message, Request, Tool, ToolCall};
+use crate::search::Evidence;
 use crate::tools::{
-    CompareDocuments, DescribeTables, Excerpt, FindText, Found, OutlineDocument, Output, QueryTable, Spec, Tool as _,
+    CompareDocuments, DescribeTables, Excerpt, FindText, OutlineDocument, Output, QueryTable, Spec, Tool as _,
 };
 
 /// How the model says that it has no answer, in any language.
@@ -123,7 +124,7 @@ struct Shown<'a> {
 impl Shown<'_> {
     fn result(&mut self, output: &Output) -> String {
         let passages = output.passages();
-        let lead = match (output.get::<Found>(), output.get::<Excerpt>().and_then(|excerpt| excerpt.next_line)) {
+        let lead = match (output.get::<Evidence>(), output.get::<Excerpt>().and_then(|excerpt| excerpt.next_line)) {
             (Some(_), _) if passages.is_empty() => return "No passage matches.".to_owned(),
             _ if passages.is_empty() => return output.json().to_string(),
             _ if output.coverage().is_some() => {
@@ -134,7 +135,7 @@ impl Shown<'_> {
                     passages.iter().filter_map(source).collect::<String>()
                 );
             }
-            (Some(found), _) if !found.evidence.is_sufficient() => {
+            (Some(evidence), _) if !evidence.is_sufficient() => {
                 "These are the nearest passages, and may not hold the answer.".to_owned()
             }
             (_, Some(line)) => format!("The document goes on at from_line {line}. Cite this passage by its number."),

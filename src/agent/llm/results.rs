@@ -3,7 +3,7 @@
 use crate::agent::{Executed, Run, Status};
 use crate::document::Passage;
 use crate::search::Evidence;
-use crate::tools::{Call, Failure, Found, Output, ToolError};
+use crate::tools::{Call, Failure, Output, ToolError};
 
 pub struct Results<'a> {
     /// Passage `[n]` of the prompt is at index n-1. This run's come first, then those that the
@@ -55,13 +55,13 @@ impl<'a> Results<'a> {
     }
 
     pub fn searches(&self) -> impl DoubleEndedIterator<Item = &'a Evidence> {
-        self.succeeded.iter().filter_map(|(_, output)| output.get::<Found>()).map(|found| &found.evidence)
+        self.succeeded.iter().filter_map(|(_, output)| output.get())
     }
 
     /// The results that are facts in themselves, and no mere passages.
     pub fn facts(&self) -> impl Iterator<Item = (&'a Call, &'a Output)> {
         self.succeeded.iter().copied().filter(|(_, output)| {
-            output.coverage().is_some() || (output.get::<Found>().is_none() && output.passages().is_empty())
+            output.coverage().is_some() || (output.get::<Evidence>().is_none() && output.passages().is_empty())
         })
     }
 

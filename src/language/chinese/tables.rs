@@ -15,6 +15,8 @@ pub const TABLES: TableWords = TableWords {
         &["元 人民币", "美元 美金", "欧元"],
     ],
     endings: "",
+    subjects: "",
+    auxiliaries: "",
     totals: "合计 总计 小计 共计 总和 总额 汇总 累计 平均 合計 總計 小計",
     yes: "是 有 对 √",
     no: "否 无 ×",
@@ -41,9 +43,12 @@ pub const TABLES: TableWords = TableWords {
 };
 
 const CUES: &[(Cue, &str)] = &[
-    (Cue::HowMany, "多少 几 个数 条数 笔数 次数 数一下 数数 数一数"),
+    (Cue::HowMany, "多少 几 总数 个数 条数 笔数 次数 数一下 数数 数一数"),
     (Cue::HowMuch, "多少钱 几块钱 多少元 多少块"),
-    (Cue::Sum, "总 共 一共 总共 合计 总计 共计 累计 总和 之和 求和 加起来 加在一起 加一起 合起来 加总 汇总"),
+    (
+        Cue::Sum,
+        "总 共 一共 总共 合计 总计 共计 累计 总和 之和 求和 加起来 加在一起 加一起 合起来 加总 汇总 总额 总金额 总量 总值 总价值",
+    ),
     (Cue::Average, "平均 均值 平均值 平均数 人均 均价 日均"),
     (Cue::Rank(Rank::Level, Descending), "最高 最大 最好 最佳 最强 第一 前 排名前 排前 最值钱 最畅销"),
     (Cue::Rank(Rank::Level, Ascending), "最低 最小 最差 垫底 倒数"),
@@ -57,7 +62,8 @@ const CUES: &[(Cue, &str)] = &[
     (Cue::Rank(Rank::Time, Ascending), "最早 最先 最老 最旧 最年长"),
     (Cue::Each, "按 按照 各 各个 每 每个 每一 每一个 分 不同"),
     (Cue::Which, "哪 哪个 哪些 哪一 哪几 什么 啥"),
-    (Cue::Who, "谁 哪里 哪儿 在哪 什么时候 何时 多久 多长 多大 多高 多重 怎么样 如何"),
+    (Cue::Who, "谁 哪里 哪儿 在哪 什么时候 何时"),
+    (Cue::How, "多久 多长 多大 多高 多重 怎么样 如何"),
     (Cue::List, "列出 列一下 列出来 列举 列一列 列下 罗列 给我 找出 找出来 名单 显示"),
     (Cue::Single, "单笔 单次 单个 单日 一笔 一单 哪笔 那笔 一次性"),
     (Cue::Has, "填了 填写了"),

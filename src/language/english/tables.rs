@@ -26,6 +26,8 @@ pub const TABLES: TableWords = TableWords {
         &["kb", "mb megabyte", "gb gigabyte", "tb terabyte"],
     ],
     endings: "y gy ny dy n an ian ese ish er r ly",
+    subjects: "i we they he she",
+    auxiliaries: "do does did has have",
     totals: "total totals subtotal sub-total grand_total sum overall average",
     yes: "yes y true t 1 x ✓ ✔ ✅",
     no: "no n false f 0 ✗ ❌",
@@ -99,7 +101,8 @@ const CUES: &[(Cue, &str)] = &[
     (Cue::Rank(Rank::Time, Ascending), "earliest first oldest eldest soonest longest_serving"),
     (Cue::Each, "per each by every break_down breakdown broken_down split grouped"),
     (Cue::Which, "which what whats what_kind what_kinds what_type what_types what_sort what_sorts"),
-    (Cue::Who, "who whom whose whos where when how"),
+    (Cue::Who, "who whom whose whos where when"),
+    (Cue::How, "how"),
     (Cue::List, "list show give tell_me name_the name_all find display enumerate"),
     (Cue::Single, "single individual one_off in_one_go"),
     (Cue::Has, "has have had with having"),
@@ -133,7 +136,7 @@ const CUES: &[(Cue, &str)] = &[
     (Cue::During(Relation::AtMost), "on_or_before in_or_before by_the_end_of"),
     (Cue::Between, "between"),
     (Cue::To, "to until till through thru ~"),
-    (Cue::Or, "or"),
+    (Cue::Or, "or vs versus"),
     (
         Cue::Not,
         "not no non never without except excluding apart_from other_than besides outside nobody no_one zero \
@@ -154,7 +157,7 @@ const CLASSES: &[(Class, &str)] = &[
         "a an the of in on at for from to into onto as is are was were be been being am do does did doing has have had \
          having i me my we us our it its they them their theirs he she his her him this that these those there here \
          s re ve ll d with about across among amongst during throughout over out up down off all any both also just \
-         only still so far ever yet please kindly currently now right then than by per each every whole entire \
+         only still so so_far ever yet please kindly currently now right then than by per each every whole entire \
          can_you could_you would_you will_you do_you_know let_me_know i_want i_need i'd_like to_date at_the_moment \
          can could would will what which who whom whose where when how along well regardless inclusive one ones",
     ),

@@ -7,6 +7,7 @@ use super::PASSAGES;
 use super::read::{Candidate, Reading};
 use super::retrieve::Source;
 use crate::language::{Language, cue};
+use crate::search::stretch::Stretch;
 use crate::search::units::{Kind, Unit};
 use crate::terms::{self, Counts};
 
@@ -18,8 +19,7 @@ pub const CLOSEST: Length = Length(660, 345, 0.01);
 
 /// In characters. Steps or code that were asked for are of no use in part, and may take this much.
 const PROCEDURE_ROOM: usize = 2000;
-/// A rule's deadline and its exceptions follow it in its paragraph, so this many sentences come with the best one.
-const FOLLOWING: usize = 2;
+
 /// In bytes. So short a list is read as one sentence with its lead-in.
 const SHORT_LIST: usize = 250;
 
@@ -54,10 +54,9 @@ pub fn excerpts<'a>(reading: &Reading<'a>, Length(english, chinese, least): Leng
     let whole = whole_of(reading, best, asks_how);
     let is_procedure = asks_how && has_steps(best, &whole);
     let is_whole = add(&mut chosen, best.source, &whole, if is_procedure { PROCEDURE_ROOM } else { room });
-    let following =
-        stretch.paragraph(best.unit).filter(|&it| it > best.unit && !stretch.introduces(it)).take(FOLLOWING);
+
     let list = whole.into_iter().filter(|_| !is_whole && stretch.introduces(best.unit));
-    list.chain(following).all(|unit| add(&mut chosen, best.source, &[unit], room));
+    list.chain(following(stretch, best.unit)).all(|unit| add(&mut chosen, best.source, &[unit], room));
 
     // A close second in the other language is most often a translation of the first.
     for other in others.iter().filter(|it| it.is_foreign == best.is_foreign && it.share >= least * best.share) {
@@ -71,6 +70,11 @@ pub fn excerpts<'a>(reading: &Reading<'a>, Length(english, chinese, least): Leng
     let before: Vec<_> = stretch.paragraph(best.unit).filter(|&unit| unit + 1 == best.unit).collect();
     add(&mut chosen, best.source, &before, room);
     chosen
+}
+
+/// A rule's deadline and its exceptions follow it in its paragraph, so two more sentences come with it.
+pub fn following(stretch: &Stretch, unit: usize) -> impl Iterator<Item = usize> {
+    stretch.paragraph(unit).filter(move |&it| it > unit && !stretch.introduces(it)).take(2)
 }
 
 /// Adds the units if they fit, along with any sentences of a paragraph that lie between two quoted ones.

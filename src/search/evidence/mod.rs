@@ -18,6 +18,7 @@ use utoipa::ToSchema;
 
 pub use self::caveat::Caveat;
 use self::compose::Excerpt;
+use self::fitted::Fit;
 use self::read::Reading;
 use self::retrieve::{Retrieved, Source};
 use self::verdict::Verdict;
@@ -102,16 +103,6 @@ impl Searcher {
         let Some(found) = found.collect::<Result<Option<Vec<_>>>>()? else {
             return Ok(Evidence { caveats: vec![Caveat::EmptyCollection], ..Evidence::default() });
         };
-        if let Some(latest) = found.first().filter(|it| it.asks_for_overview) {
-            let opening = |source| Excerpt { source, units: source.stretch.own_units().take(2).collect() };
-            let excerpts: Vec<_> = latest.sources.iter().map(opening).filter(|it| !it.units.is_empty()).collect();
-            return Ok(Evidence {
-                grade: Grade::Clear,
-                strength: 1.0,
-                quotes: quotes(&excerpts),
-                ..cited(latest, &excerpts, [])
-            });
-        }
         let mut drafts = Vec::new();
         for ((retrieved, wording), prior) in found.iter().zip(wordings).zip([0.0, LATER_WORDING]) {
             let borrows = wordings.iter().all(|other| other.len() <= wording.len());
@@ -136,8 +127,7 @@ impl Searcher {
         let (reading, mut excerpts, Verdict { odds, is_related }, prior) = draft;
         let (question, draft) = (reading.retrieved.question(), quotes(&excerpts));
         let is_english = !draft.iter().map(|quote| quote.text.as_str()).chain([question]).any(is_beyond_english);
-        let judge =
-            if is_related && is_english && reading.fit > fitted::Fit::Vectors { self.judge(context)? } else { None };
+        let judge = if is_related && is_english && reading.fit > Fit::Vectors { self.judge(context)? } else { None };
         let hearing = judge.as_ref().map(|judge| verdict::hear(judge, question, &excerpts)).transpose()?;
         let odds = hearing.as_ref().map_or(odds, |hearing| verdict::of(&reading, &excerpts, Some(hearing)).odds);
         let strength = fitted::probability(prior + odds);
@@ -152,21 +142,19 @@ impl Searcher {
         let rivals = versions::set_beside_rival(&reading, &mut excerpts);
         let (mut evidence, mut quotes) = (cited(reading.retrieved, &excerpts, nearest), quotes(&excerpts));
         // Of two that disagree, neither's words are the answer.
-        let span =
-            hearing.filter(|_| rivals.is_none()).map_or(Ok(None), |hearing| span::mark(&hearing, &mut quotes))?;
+        let span = hearing.filter(|_| rivals.is_none()).map_or(Ok(None), |it| span::mark(&it, &mut quotes))?;
         evidence.caveats.extend(rivals);
         Ok(Evidence { grade: Grade::Clear, strength, span, draft: quotes.clone(), quotes, ..evidence })
     }
 }
 
 fn quotes(excerpts: &[Excerpt]) -> Vec<Quote> {
-    let quote =
-        |(passage, it): (_, &Excerpt)| Quote { passage, text: it.written(), span: None, is_partial: it.is_partial() };
-    excerpts.iter().enumerate().map(quote).collect()
+    let quote = |passage, it: &Excerpt| Quote { passage, text: it.written(), span: None, is_partial: it.is_partial() };
+    excerpts.iter().enumerate().map(|(passage, it)| quote(passage, it)).collect()
 }
 
 /// The quoted passages, filled up with the first of the `others`, and what a reader should know of them.
-fn cited<'a>(found: &Retrieved, excerpts: &[Excerpt], others: impl IntoIterator<Item = &'a Source>) -> Evidence {
+fn cited(found: &Retrieved, excerpts: &[Excerpt], others: Vec<&Source>) -> Evidence {
     let mut evidence = Evidence { caveats: found.caveats.clone(), ..Evidence::default() };
     for Excerpt { source, units } in excerpts {
         evidence.passages.push(source.stretch.widened(&source.passage, units));

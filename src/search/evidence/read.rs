@@ -94,8 +94,7 @@ impl Searcher {
         let (old, mut new) = (terms::of(follows.unwrap_or(question)), terms::of(question));
         new.retain(|term| !old.contains(term) && term.chars().count() > 1);
         if let Some(earlier) = follows.filter(|_| !new.is_empty()) {
-            let mut before =
-                hear(&reranker, earlier, candidates.iter().map(|it| it.text.as_str()).collect())?.into_iter();
+            let mut before = hear(&reranker, earlier, candidates.iter().map(|it| &*it.text).collect())?.into_iter();
             let has_new_word = |it: &Candidate| terms::of(&it.text).iter().any(|term| new.contains(term));
             candidates.retain(|it| before.next() < Some(it.signals[&Signal::UnitLogit]) || has_new_word(it));
         }

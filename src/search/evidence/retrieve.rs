@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Caveat, PASSAGES};
+use super::Caveat;
 use crate::context::Context;
 use crate::document::Passage;
 use crate::error::Result;
@@ -25,12 +25,11 @@ pub struct Retrieved {
     pub keywords: Keywords,
     /// Present when the question asks what a term means.
     pub definition: Option<Definition>,
-    /// Best first, or in the document's order for an overview.
+    /// Best first.
     pub sources: Vec<Source>,
     /// The model that compared meanings, if one did.
     pub embedder: Option<Arc<Embedder>>,
-    /// Whether the question is about "the latest" document as a whole.
-    pub asks_for_overview: bool,
+
     pub files_are_here: bool,
     pub caveats: Vec<Caveat>,
 }
@@ -66,15 +65,8 @@ impl Searcher {
         let retrieved = self.collections.view(context, |view| {
             let Some(found) = self.find(context, view, &query)? else { return Ok(None) };
             let definition = Definition::asked_by(&found.keywords.text);
-            let asks_for_overview = found.newest.as_ref().is_some_and(|newest| newest.is_general);
             let mut kept = rank::distinct(&found.ranked, &found.keywords, READ);
-            if asks_for_overview {
-                kept = found.ranked.iter().collect();
-                kept.sort_by_key(|ranked| ranked.row.ordinal);
-                // Under the title there is only who came and when.
-                kept = kept.iter().copied().skip(usize::from(kept.len() > PASSAGES)).take(PASSAGES).collect();
-            }
-            for (place, ranked) in found.ranked.iter().enumerate().filter(|_| !asks_for_overview) {
+            for (place, ranked) in found.ranked.iter().enumerate() {
                 let is_new = kept.len() < READ + EXTRA && kept.iter().all(|held| held.row.hash != ranked.row.hash);
                 let defines = |it: &Definition| ranked.chunk(view).map(|chunk| it.is_in(&chunk.text));
                 if is_new && (place < READ || definition.as_ref().map_or(Ok(false), defines)?) {
@@ -96,7 +88,7 @@ impl Searcher {
                 embedder: found.embedder,
                 files_are_here: !view.build().is_copy,
                 definition,
-                asks_for_overview,
+
                 caveats,
             }))
         })?;

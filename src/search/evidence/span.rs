@@ -14,8 +14,7 @@ const CONVINCING: f32 = 0.3;
 
 /// Marks the words in their quote, and gives them.
 pub fn mark(hearing: &Hearing, quotes: &mut [Quote]) -> Result<Option<String>> {
-    let tokens =
-        quotes.iter().map(|quote| hearing.prompted.judge.placed_tokens(&quote.text)).collect::<Result<Vec<_>>>()?;
+    let tokens = quotes.iter().map(|it| hearing.prompted.judge.placed_tokens(&it.text)).collect::<Result<Vec<_>>>()?;
     let least = (CONVINCING * hearing.answers).ln();
     let runs = tokens
         .iter()

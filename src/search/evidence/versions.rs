@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::Caveat;
-use super::compose::Excerpt;
+use super::compose::{Excerpt, following};
 use super::fitted::Signal;
 use super::read::{Candidate, Reading};
 use super::retrieve::Source;
@@ -21,9 +21,9 @@ pub fn set_beside_rival<'a>(reading: &Reading<'a>, excerpts: &mut Vec<Excerpt<'a
     let (best, question) = (reading.candidates.first()?, reading.retrieved.question());
     let age = |a: &Source, b: &Source| age_order(&a.document, &b.document);
     // Of several in one document, the likeliest.
-    let rival =
-        reading.candidates.iter().filter(|it| disagrees(best, it)).rev().max_by(|a, b| age(a.source, b.source))?;
-    excerpts.splice(1.., [Excerpt { source: rival.source, units: [rival.unit].into() }]);
+    let rival = reading.candidates.iter().rev().filter(|it| disagrees(best, it)).max_by(|a, b| age(a.source, b.source))?;
+    let units = [rival.unit].into_iter().chain(following(&rival.source.stretch, rival.unit)).collect();
+    excerpts.splice(1.., [Excerpt { source: rival.source, units }]);
     excerpts.sort_by(|a, b| age(b.source, a.source));
     let [newer, older] = [0, 1].map(|at| &excerpts[at].source.document);
     if is_named(newer, question) != is_named(older, question) {

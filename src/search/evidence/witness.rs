@@ -64,8 +64,8 @@ impl Searcher {
         let mut texts = found.sources.iter().map(|source| source.text.as_str()).chain([found.question()]);
         let multilingual = embedder.is_multilingual() && texts.any(is_beyond_english);
         let reranker = self.optional(self.models.reranker(context, multilingual), "answers are not reranked")?;
-        let fit =
-            reranker.as_ref().map_or(Fit::Vectors, |_| if multilingual { Fit::Multilingual } else { Fit::English });
+        let fit = if multilingual { Fit::Multilingual } else { Fit::English };
+        let fit = if reranker.is_some() { fit } else { Fit::Vectors };
         Ok((Some(Meaning::new(embedder, found.question())?), reranker, fit))
     }
 }

@@ -90,7 +90,7 @@ fn clauses(document: &Sections) -> Vec<Clause> {
                 _ => own.text.clone(),
             };
             let heading =
-                stretch.chunk_of(unit).heading.as_ref().and_then(|it| it.rsplit(" › ").next()).map(str::to_owned);
+                sections::chunk_of(stretch, unit).heading.as_ref().and_then(|it| it.rsplit(" › ").next()).map(str::to_owned);
             clauses.push(Clause {
                 section,
                 unit,

@@ -17,6 +17,7 @@ pub use self::tables::{Held, TableQuestion};
 use crate::collection::{Collections, View};
 use crate::context::Context;
 use crate::error::{Error, Result};
+use crate::filter::Criterion;
 use crate::store::documents::DocumentRow;
 
 #[derive(Clone)]
@@ -30,9 +31,10 @@ impl Library {
         Self { collections, tables: Arc::default() }
     }
 
-    /// Fails if the context is narrowed to no document at all.
+    /// Fails if the context is narrowed to a path that matches nothing.
     pub fn check_criteria(&self, context: &Context) -> Result<()> {
-        if context.criteria.is_empty() { Ok(()) } else { self.view(context, |view| view.selection().map(drop)) }
+        let is_path = matches!(context.criteria[..], [Criterion::Path(_)]);
+        if is_path { self.view(context, |view| view.selection().map(drop)) } else { Ok(()) }
     }
 
     fn view<T>(&self, context: &Context, work: impl Fn(&View) -> Result<T>) -> Result<T> {

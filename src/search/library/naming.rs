@@ -7,6 +7,7 @@ use super::Library;
 use crate::context::Context;
 use crate::error::Result;
 use crate::language::{cue, forms};
+use crate::search::recency;
 use crate::store::selection::Name;
 use crate::terms;
 
@@ -33,6 +34,12 @@ impl Library {
     pub fn called(&self, context: &Context, name: &str, naming: Naming) -> Result<Vec<String>> {
         let paths = |names: Vec<Name>| called(&names, name, naming).into_iter().map(|it| it.path.clone()).collect();
         Ok(self.collections.view(context, |view| view.names().map(paths))?.unwrap_or_default())
+    }
+
+    /// The path of the document that "the latest meeting" means, if the question is about all of it.
+    pub fn latest(&self, context: &Context, question: &str) -> Result<Option<String>> {
+        let newest = self.collections.view(context, |view| recency::newest(view, question))?.flatten();
+        Ok(newest.filter(|it| it.is_general).map(|it| it.document.file.path))
     }
 
     pub fn scoped(&self, context: &Context, question: &str) -> Result<Option<Scoped>> {

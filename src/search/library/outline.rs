@@ -19,7 +19,7 @@ const PARTS_OF_A_SECTION: usize = 12;
 const PASSAGES_OF_A_PART: usize = 6;
 const SENTENCE_CHARS: usize = 400;
 /// A section opens with its point, and a rule has its figure.
-const OPENING: f32 = 1.5;
+const OPENING: f32 = 2.0;
 const FIGURE: f32 = 1.2;
 
 #[derive(Debug, Serialize)]
@@ -66,7 +66,7 @@ impl Library {
             let passage = sections.passage(at, unit);
             let heading = passage.heading.clone();
             let text_lines =
-                [section.chunk_of(0).text_lines[0], section.chunk_of(section.units.len() - 1).text_lines[1]];
+                [section.chunks[0].1.text_lines[0], section.chunks[section.chunks.len() - 1].1.text_lines[1]];
             let passage = sections::cite(&mut passages, passage);
             parts.push(Part { heading, key_sentence: one_line(section, unit), text_lines, passage });
         }

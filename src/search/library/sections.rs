@@ -2,7 +2,7 @@
 
 use crate::collection::View;
 use crate::digest;
-use crate::document::Passage;
+use crate::document::{Chunk, Passage};
 use crate::error::Result;
 use crate::search::stretch::Stretch;
 use crate::store::documents::DocumentRow;
@@ -23,7 +23,7 @@ impl Sections {
 
     /// The passage in which a unit begins.
     pub fn passage(&self, section: usize, unit: usize) -> Passage {
-        let (chunk, id) = (self.all[section].chunk_of(unit), digest::show(self.document.id));
+        let (chunk, id) = (chunk_of(&self.all[section], unit), digest::show(self.document.id));
         let passage =
             Passage::at(&id, &self.document.file.path, chunk.shown(), chunk.location.clone(), chunk.text_lines);
         Passage { heading: chunk.heading.clone(), ..passage }
@@ -36,4 +36,10 @@ pub fn cite(passages: &mut Vec<Passage>, passage: Passage) -> usize {
         passages.push(passage);
         passages.len() - 1
     })
+}
+
+/// The chunk in which a unit begins.
+pub fn chunk_of(section: &Stretch, unit: usize) -> &Chunk {
+    let start = section.units[unit].range.start;
+    &section.chunks[section.chunks[1..].partition_point(|(range, _)| range.start <= start)].1
 }

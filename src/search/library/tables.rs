@@ -239,7 +239,7 @@ fn likely_documents(view: &View, question: &str) -> Result<Vec<i64>> {
     if keys.len() <= 1 {
         return Ok(keys);
     }
-    let related = terms::of(&question::related_stems(question).join(" "));
+    let related = terms::of(&question::related_words(question).join(" "));
     let mut weights = Vec::new();
     for (term, share) in terms::of(question).iter().map(|it| (it, 1.0)).chain(related.iter().map(|it| (it, 0.1))) {
         let holding = view.frequency(terms::id(term))?.documents as usize;

@@ -35,7 +35,11 @@ pub static LEXICON: LazyLock<Lexicon> = LazyLock::new(|| {
             keys.into_iter().for_each(|key| _ = lexicon.classes.entry(key).or_insert(*class));
         }
         for (asked, names) in language.thesaurus.lines().filter_map(|line| line.split_once(" > ")) {
-            let names = stems(names).zip(0_u8..).map(|(name, place)| (name, SYNONYM - STEP * f32::from(place)));
+            let names = names
+                .split_whitespace()
+                .map(|name| words::formed(&words::of(name)))
+                .zip(0_u8..)
+                .map(|(name, place)| (name, SYNONYM - STEP * f32::from(place)));
             let names: Vec<_> = names.collect();
             stems(asked).for_each(|key| lexicon.related.entry(key).or_default().extend(names.clone()));
         }
@@ -73,6 +77,10 @@ impl Lexicon {
         self.roles.get(&role)?.iter().position(|phrase| words::hold(name, phrase))
     }
 
+    pub fn is_unit(&self, phrase: &[Word]) -> bool {
+        self.units.iter().any(|(spelling, ..)| *spelling == words::stemmed(phrase))
+    }
+
     /// Whether `phrase` is a unit, and `name` has only other units of the same thing, as "kg" and `mass_g`.
     pub fn is_other_unit(&self, phrase: &[Word], name: &[Word]) -> bool {
         let asked = words::stemmed(phrase);
@@ -84,8 +92,9 @@ impl Lexicon {
 }
 
 /// What tables may call the things that a question speaks of.
-pub fn related_stems(question: &str) -> Vec<String> {
+pub fn related_words(question: &str) -> Vec<String> {
     let words = words::of(question);
     let phrases = (1..=LONGEST).flat_map(|length| words.windows(length));
-    phrases.flat_map(|phrase| LEXICON.related(phrase)).map(|(name, _)| name.replace(' ', "")).collect()
+    let names = phrases.flat_map(|phrase| LEXICON.related(phrase)).map(|(name, _)| name.replace(' ', ""));
+    names.flat_map(|name| ["", "e", "y"].map(|ending| format!("{name}{ending}"))).collect()
 }

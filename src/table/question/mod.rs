@@ -5,10 +5,14 @@
 //! the result and is left over makes the reading a [`Doubt`].
 
 mod conditions;
+mod figures;
 mod lexicon;
+mod objects;
 mod operation;
 mod parts;
+mod periods;
 mod profile;
+mod ranking;
 mod reading;
 mod values;
 mod words;
@@ -16,7 +20,7 @@ mod words;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
-pub use self::lexicon::related_stems;
+pub use self::lexicon::related_words;
 use self::profile::Profile;
 use self::reading::Reading;
 use super::{Query, Table};

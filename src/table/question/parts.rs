@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::lexicon::{self, LEXICON};
-use super::profile::{EXACT, Profile};
+use super::profile::{EXACT, Profile, Traits};
 use super::values::{self, Likeness, Match};
 use super::words::{self, Word};
 use crate::language::tables::{Class, Cue};
@@ -11,6 +11,9 @@ use crate::language::{Scanner, Sentence};
 use crate::period::Period;
 use crate::table::decimal::Decimal;
 use crate::table::number::{Mark, Written};
+
+/// A number alone is taken for a year only among these.
+const YEARS: std::ops::RangeInclusive<i16> = 1800..=2099;
 
 /// For each column that holds the value, the indices of its spellings.
 pub type Choices = BTreeMap<usize, Vec<usize>>;
@@ -39,6 +42,8 @@ pub struct Part {
     pub names_table: bool,
     /// The codes that end in it, if it is a number.
     pub codes: Choices,
+    /// Whether it only means the same as a value.
+    pub is_loose: bool,
     pub is_used: bool,
 }
 
@@ -112,6 +117,8 @@ impl Cutter<'_> {
         let longest = readings.into_iter().flatten().rev().max_by_key(|(length, _)| *length);
         let (length, form) = longest.unwrap_or((1, if rest[0].is_break() { Form::Break } else { Form::Word }));
         let mut part = self.described(at, length, form);
+        part.is_loose =
+            self.matches.iter().filter(|it| it.words == (at..at + length)).all(|it| it.likeness == Likeness::Related);
         if matches!(part.form, Form::Number(..)) && length == 1 && part.text.len() > 2 {
             part.codes = self.choices(at, 1, Likeness::Partial);
         }
@@ -125,14 +132,25 @@ impl Cutter<'_> {
         // A name's own "of" and "who" name nothing, but "who" asks for a person.
         let is_grammar = class == Some(Class::Grammar) && (length == 1 || !words[0].is_han());
         let is_mute = (is_grammar && cue != Some(Cue::Who)) || !matches!(form, Form::Word | Form::Value(_));
-        let fit = |traits: &super::profile::Traits| match traits.fit(words) {
-            _ if is_mute => 0.0,
+        let fit = |traits: &Traits| match traits.fit(words) {
+            _ if is_mute || (cue == Some(Cue::Who) && traits.is_measure) => 0.0,
             EXACT if is_grammar => 0.0,
             fit => fit,
         };
         let fits = self.profile.columns.iter().map(fit).collect();
         let names_table = !is_grammar && self.profile.names_table(words);
-        Part { text, words: words.to_vec(), form, cue, class, fits, names_table, codes: Choices::new(), is_used: false }
+        Part {
+            text,
+            words: words.to_vec(),
+            form,
+            cue,
+            class,
+            fits,
+            names_table,
+            codes: Choices::new(),
+            is_loose: false,
+            is_used: false,
+        }
     }
 
     fn choices(&self, at: usize, length: usize, likeness: Likeness) -> Choices {
@@ -155,7 +173,7 @@ impl Cutter<'_> {
         let is_meant = match likeness {
             _ if !self.prefers_values && plain.names_a_column() => false,
             // "How high" asks for a height, whatever has a high priority.
-            _ if before.is_some_and(|it| it.cue == Some(Cue::Who) && it.words[0].text == "how") => false,
+            _ if before.is_some_and(|it| it.cue == Some(Cue::How)) => false,
             // "In" is Indiana, and "A" a shelf, when it is typed so or follows its column's name.
             Likeness::Whole if is_small && plain.text.is_ascii() => {
                 let is_typed = |column: usize, values: &[usize]| {
@@ -203,8 +221,18 @@ impl Cutter<'_> {
         };
         let mut start = self.sentence.scanner();
         start.at = self.words[at].span.start;
-        let (mut as_period, mut as_number) = (start, start);
-        let is_verb = self.words[at].text == "may" && before.is_none_or(|it| it.cue == Some(Cue::Who));
+        let (mut as_period, mut as_number, mut as_ordinal) = (start, start, start);
+        // "First class".
+        let is_graded = |next: &[Word]| {
+            self.profile.columns.iter().any(|it| it.is_measure && it.column.values.len() < 10 && it.fit(next) > 0.5)
+        };
+        if let Some((place, length)) = as_ordinal.ordinal().zip(length_to(as_ordinal.at))
+            && self.words.get(at + length..=at + length).is_some_and(is_graded)
+        {
+            return Some((length, Form::Number(Decimal::new(place, 0), None)));
+        }
+        let is_verb =
+            self.words[at].text == "may" && before.is_none_or(|it| matches!(it.cue, Some(Cue::Who | Cue::How)));
         let period = Period::read(&mut as_period, Some(self.profile.subject.today))
             .filter(|_| !is_verb)
             .zip(length_to(as_period.at));
@@ -214,15 +242,22 @@ impl Cutter<'_> {
         let number =
             number(&mut as_number).zip(length_to(as_number.at)).filter(|(_, length)| *length > 1 || !is_article);
         let (length, form) = match (number, period) {
-            (Some((number, length)), period) if period.is_none_or(|(_, other)| other <= length) => {
-                (length, Form::Number(number, period.filter(|(_, other)| *other == length).map(|(period, _)| period)))
-            }
+            (Some((number, length)), period) if period.is_none_or(|(_, other)| other <= length) => (
+                length,
+                Form::Number(
+                    number,
+                    period
+                        .filter(|(it, other)| *other == length && it.year.is_some_and(|year| YEARS.contains(&year)))
+                        .map(|it| it.0),
+                ),
+            ),
             (_, Some((period, length))) => (length, Form::Period(period)),
             _ => return None,
         };
-        let is_period = matches!(form, Form::Period(_) | Form::Number(_, Some(_)));
+        let is_compared = before.is_some_and(|it| matches!(it.cue, Some(Cue::Compare(_) | Cue::Rank(..))));
+        let may_be_name = matches!(form, Form::Period(_)) || (!is_compared && self.words[at].text.len() > 1);
         let name = |words: &[Word]| self.profile.columns.iter().any(|it| it.is_measure && it.fit(words) == EXACT);
-        Some((length, if is_period && name(&self.words[at..at + length]) { Form::Word } else { form }))
+        Some((length, if may_be_name && name(&self.words[at..at + length]) { Form::Word } else { form }))
     }
 }
 

@@ -42,17 +42,22 @@ impl<'a> Profile<'a> {
 
     pub fn names_table(&self, phrase: &[Word]) -> bool {
         let is_word = phrase.len() > 1 || !phrase[0].is_han();
-        let is_related = || LEXICON.related(phrase).iter().any(|(name, _)| words::hold(&self.called, name));
-        is_word && (words::hold(&self.called, &words::stemmed(phrase)) || is_related())
+        let is_related = || LEXICON.related(phrase).iter().any(|(name, _)| words::hold_form(&self.called, name));
+        let is_form = || matches!(phrase, [word] if self.called.iter().any(|own| word.is_like(own)));
+        is_word && (words::hold(&self.called, &words::stemmed(phrase)) || is_form() || is_related())
     }
 
-    /// How many of `words`, from the first on, stand together in a column's name or the table's.
+    /// How many of `words`, from the first on, stand together in a column's name, or else in the table's.
     pub fn name_run(&self, words: &[Word]) -> usize {
-        let is_held = |length: &usize| {
-            let phrase = words::stemmed(&words[..*length]);
-            self.columns.iter().map(|it| &it.name).chain([&self.called]).any(|name| words::hold(name, &phrase))
+        let run = |name: &[Word]| {
+            (1..=words.len()).take_while(|end| words::hold(name, &words::stemmed(&words[..*end]))).count()
         };
-        (1..=words.len()).take_while(is_held).count()
+        self.columns
+            .iter()
+            .map(|it| run(&it.name))
+            .max()
+            .filter(|length| *length > 1)
+            .unwrap_or_else(|| run(&self.called))
     }
 
     /// The columns that `has`, by their place in the role's list.
@@ -124,21 +129,39 @@ impl<'a> Traits<'a> {
     /// From 0, where `phrase` does not name it, to [`EXACT`].
     pub fn fit(&self, phrase: &[Word]) -> f32 {
         let held = |name: &str| words::hold(&self.name, name) || words::hold(&self.units, name);
-        let related =
-            LEXICON.related(phrase).iter().filter(|(name, _)| held(name)).map(|(_, fit)| *fit).fold(0.0, f32::max);
-        let own =
-            match phrase {
-                [word] if word.is_han() && self.name.len() > 1 => {
-                    if held(&word.stem) && self.column.kind == Kind::Text { HINT } else { 0.0 }
-                }
-                _ if held(&words::stemmed(phrase)) => EXACT,
-                [word] if self.name.iter().any(|own| word.is_like(own)) => EXACT,
-                [word] if !LEXICON.knows(phrase) && self.name.iter().any(|own| is_slip(word, own)) => INSIDE,
-                [word] if LEXICON.cue(phrase).is_none() && self.name.iter().any(|own| is_inside(word, own)) => INSIDE,
-                _ => 0.0,
-            };
+        let has_form = |name: &str| words::hold_form(&self.name, name) || words::hold_form(&self.units, name);
+        // The "unit" of `Unit Price` counts nothing.
+        let is_barred =
+            |name: &str| self.role(Role::Price).is_some() && LEXICON.role(Role::Quantity, &words::of(name)).is_some();
+        let related = LEXICON
+            .related(phrase)
+            .iter()
+            .filter(|(name, _)| has_form(name) && !is_barred(name))
+            .map(|(_, fit)| *fit)
+            .fold(0.0, f32::max);
+        let own = match phrase {
+            [word] if word.is_han() && self.name.len() > 1 && held(&word.stem) && self.column.kind == Kind::Text => {
+                HINT
+            }
+            [word] if is_barred(&word.text) && self.name.iter().all(|own| own.text != word.text) => 0.0,
+            _ if held(&words::stemmed(phrase)) => EXACT,
+            [word] if self.name.windows(2).any(|pair| is_end_of_years(word, pair)) => EXACT,
+            [word] if self.name.iter().any(|own| word.is_like(own)) => EXACT,
+            [word] if !LEXICON.knows(phrase) && self.name.iter().any(|own| is_slip(word, own)) => INSIDE,
+            [word] if LEXICON.cue(phrase).is_none() && self.name.iter().any(|own| is_inside(word, own)) => INSIDE,
+            _ => 0.0,
+        };
         own.max(related)
     }
+}
+
+/// 2014, in a name that ends in `00_14`.
+fn is_end_of_years(word: &Word, pair: &[Word]) -> bool {
+    let is_short = |own: &Word| own.text.len() == 2 && own.text.parse::<u8>().is_ok();
+    word.text.len() == 4
+        && word.text.parse::<u16>().is_ok()
+        && pair.iter().all(is_short)
+        && pair.iter().any(|own| word.text.ends_with(&own.text))
 }
 
 fn is_slip(word: &Word, own: &Word) -> bool {

@@ -6,6 +6,7 @@ use super::Doubt;
 use super::lexicon::LEXICON;
 use super::parts::{self, Form, Part};
 use super::profile::{EXACT, Profile, Traits};
+use super::words::Word;
 use crate::language::tables::{Class, Cue, Order, Role};
 use crate::table::{Condition, Query};
 
@@ -13,6 +14,8 @@ use crate::table::{Condition, Query};
 const TIE: f32 = 0.005;
 /// For saying all of a column's name.
 const WHOLE_NAME: f32 = 0.5;
+/// For each word that is in the form that the name has it: "fatalities" are not what is "fatal".
+const SAME_FORM: f32 = 0.02;
 /// For a column that another phrase leaves no doubt about.
 const AGREEMENT: f32 = 0.4;
 
@@ -91,9 +94,10 @@ impl<'a> Reading<'a> {
         let columns = &self.profile.columns;
         for phrase in &mut self.phrases {
             let parts = &self.parts[phrase.parts.clone()];
-            let is_said =
-                |own: &super::words::Word| parts.iter().flat_map(|part| &part.words).any(|word| word.is_like(own));
+            let is_said = |own: &Word| parts.iter().flat_map(|part| &part.words).any(|word| word.is_like(own));
             for (score, column) in phrase.scores.iter_mut().zip(columns).filter(|(score, _)| **score >= EXACT) {
+                let is_spelled = |word: &&Word| column.name.iter().any(|own| own.singular() == word.singular());
+                *score += SAME_FORM * parts.iter().flat_map(|part| &part.words).filter(is_spelled).count() as f32;
                 if column.own_words().iter().all(is_said) {
                     *score += WHOLE_NAME;
                     phrase.is_whole_name |= !column.is_key();
@@ -128,6 +132,7 @@ impl<'a> Reading<'a> {
 
     pub fn fit(&self) -> f32 {
         let fit = |part: &Part| match part.form {
+            Form::Value(_) if part.is_loose => 0.5,
             Form::Value(_) => 1.5,
             Form::Word if part.cue.is_some() => 0.0,
             Form::Word if part.is_exact() || part.names_table => 1.0,
@@ -140,7 +145,15 @@ impl<'a> Reading<'a> {
     pub fn is_exhaustive(&self) -> bool {
         let is_exhaustive =
             |cue| matches!(cue, Cue::HowMany | Cue::Sum | Cue::Average | Cue::Rank(..) | Cue::List | Cue::Compare(_));
-        self.parts.iter().filter_map(|part| part.cue).any(is_exhaustive)
+        // Of a sheet of figures, "which" and "how much" ask about all rows, unless one row is named.
+        let columns = &self.profile.columns;
+        let is_key =
+            |part: &Part| matches!(&part.form, Form::Value(choices) if choices.keys().any(|at| columns[*at].is_key()));
+        let is_of_data = !self.profile.subject.table.is_in_prose
+            && columns.iter().any(|it| it.is_measure)
+            && !self.parts.iter().any(is_key);
+        let mut cues = self.parts.iter().filter_map(|part| part.cue);
+        cues.any(|cue| is_exhaustive(cue) || (is_of_data && matches!(cue, Cue::Which | Cue::Who | Cue::HowMuch)))
     }
 
     pub fn has_period(&self) -> bool {
@@ -267,6 +280,9 @@ impl<'a> Reading<'a> {
                 )
             );
             let is_in_name = part.is_exact() && self.phrase_at(at).is_some_and(|it| self.phrases[it].parts.len() > 1);
+            // "Between 2000 and 2014" may be the name of a column.
+            let is_in_name =
+                is_in_name || (part.cue == Some(Cue::Between) && self.parts.get(at + 1).is_some_and(Part::is_exact));
             let is_figure = !matches!(part.form, Form::Word | Form::Break);
             let is_other_unit = |column: &&Traits| {
                 LEXICON.is_other_unit(&part.words, &[column.name.clone(), column.units.clone()].concat())
@@ -280,7 +296,7 @@ impl<'a> Reading<'a> {
             }
         }
         // "Distracted drivers" are not those of a column of drivers who were not distracted.
-        let denies = |words: &[super::words::Word]| words.iter().any(|it| it.text == "not");
+        let denies = |words: &[Word]| words.iter().any(|it| it.text == "not");
         if measures.iter().any(|it| denies(&it.name)) && !self.parts.iter().any(|part| part.cue == Some(Cue::Not)) {
             return Err(Doubt::Unclear);
         }

@@ -57,10 +57,10 @@ pub fn all(question: &[Word], profile: &Profile) -> Vec<Match> {
                     found(asked[start].0..asked[start + length - 1].0 + 1, likeness);
                 }
             }
-            let stems = words::stemmed(&own);
+            let form = words::formed(&own);
             related
                 .iter()
-                .filter(|(_, name)| **name == stems)
+                .filter(|(_, name)| **name == form)
                 .for_each(|(words, _)| found(words.clone(), Likeness::Related));
         }
     }

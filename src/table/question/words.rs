@@ -37,6 +37,12 @@ impl Word {
         self.text.starts_with(char::is_alphanumeric) && !["and", "the", "of"].contains(&self.text.as_str())
     }
 
+    /// What its singular and its plural have in common.
+    pub fn singular(&self) -> &str {
+        let endings = ["ies", "es", "s", "y", "e"].into_iter();
+        endings.filter_map(|ending| self.text.strip_suffix(ending)).find(|rest| rest.len() > 2).unwrap_or(&self.text)
+    }
+
     /// Whether it is a form of `other`.
     pub fn is_like(&self, other: &Self) -> bool {
         let base = other.text.strip_suffix(['a', 'e', 'y']).filter(|base| base.len() > 3);
@@ -44,7 +50,10 @@ impl Word {
             [Some(other.text.as_str()), base].into_iter().flatten().filter_map(|it| self.text.strip_prefix(it));
         let is_ending =
             |ending: &str| TableWords::list(|words| words.endings).any(|listed| listed == ending.trim_end_matches('s'));
-        self.stem == other.stem || (other.text.len() > 2 && endings.into_iter().any(is_ending))
+        self.stem == other.stem
+            || self.singular() == other.singular()
+            || self.text.strip_suffix("es") == Some(&other.text)
+            || (other.text.len() > 2 && endings.into_iter().any(is_ending))
     }
 }
 
@@ -78,6 +87,15 @@ pub fn typed(words: &[Word]) -> String {
 /// Under which it is looked up in any of its forms.
 pub fn stemmed(words: &[Word]) -> String {
     words.iter().map(|word| word.stem.as_str()).collect::<Vec<_>>().join(" ")
+}
+
+/// The same with only plurals made alike, for words that are merely related to what was asked: "issued" is no issue.
+pub fn formed(words: &[Word]) -> String {
+    words.iter().map(Word::singular).collect::<Vec<_>>().join(" ")
+}
+
+pub fn hold_form(words: &[Word], phrase: &str) -> bool {
+    words.windows(phrase.split(' ').count()).any(|run| run.iter().map(Word::singular).eq(phrase.split(' ')))
 }
 
 /// Whether the words of `phrase`, as [`stemmed`] gives them, stand together among `words`.

@@ -119,6 +119,7 @@ fn the_json_of_commands_and_tools() {
     for (path, text) in [
         ("docs/leave.md", LEAVE),
         ("docs/2026-01-05-travel.md", TRAVEL),
+        ("docs/desks.csv", "Desk,Rent\nA,5\nB,7\nC,TBC\nD,9\n"),
         ("docs/photo.png", "?"),
         ("docs/broken.json", "{"),
         ("questions.jsonl", r#"{"question": "How much leave carries over?", "answer": "five"}"#),
@@ -149,6 +150,11 @@ fn the_json_of_commands_and_tools() {
         "Which documents do you have?",
         "Show me the file leave.md",
         "How much leave carries over?",
+        "What tables are there?",
+        "total rent",
+        "Which documents mention leave?",
+        "Summarise leave.md",
+        "Compare leave.md and 2026-01-05-travel.md",
     ] {
         let mut reply = kb.json(&["ask", question, "--docs", "docs", "--collection", "default", "--session", "s"]);
         for call in reply["tool_calls"].as_array_mut().unwrap() {
@@ -162,6 +168,7 @@ fn the_json_of_commands_and_tools() {
     for line in [
         "ingest",
         "search leave",
+        "find leave",
         "ask --batch questions.txt",
         "status",
         "list",

@@ -1,0 +1,123 @@
+//! Exact figures from all of a table's rows, or a reason for giving none.
+
+use serde_json::json;
+
+use super::holding;
+use crate::llm::scripted::{Format, Scripted, call, text};
+use crate::server::served::Served;
+use crate::tools::ask;
+
+const REPAIRS: &str = "\
+Job,Opened,Mechanic,Bike,Hours,Parts Cost,Labour Cost,Paid
+J-1,2026-01-12,Ana Ruiz,Road,1.5,$10.10,$45.00,yes
+J-2,2026-02-03,Bo Lind,Cargo,4,\"$1,204.50\",$120.00,no
+J-3,2026-02-20,Ana Ruiz,road,0.5,$0.20,$15.00,yes
+J-4,2026-04-01,Cy Dorn,Folding,2,TBC,$60.00,no
+J-5,2026-04-18,Ana Ruiz,Cargo,4,$80.00,$120.00,yes
+J-6,2026-05-30,,Road,1,$5.00,$30.00,yes
+Total,,,,13,\"$1,299.80\",$390.00,
+";
+
+#[test]
+fn each_kind_of_question_gets_its_figure_and_says_what_was_computed() {
+    let kb = holding(&[("repairs.csv", REPAIRS)]);
+    for (question, expected) in [
+        (
+            "total parts cost for road bikes",
+            "Sum of Parts Cost where Bike is Road: $15.30, from 3 of 6 rows of d/repairs.csv [1].",
+        ),
+        ("How many jobs did Ana do in Q1?", "Mechanic is Ana Ruiz and Opened is in 2026-Q1: 2,"),
+        ("average hours between February and April", "Opened is from 2026-02 and Opened is up to 2026-04: 2.63,"),
+        ("How many jobs took at least 2 hours?", "Hours is at least 2: 3,"),
+        ("how many jobs were not paid", "Paid is no: 2,"),
+        ("How many jobs have no mechanic?", "Mechanic is blank: 1,"),
+        ("how many different mechanics are there", "different values of Mechanic: 3,"),
+        ("total hours excluding cargo bikes", "Bike is not Cargo: 5.0,"),
+        ("Who worked the most hours?", "| Ana Ruiz | 6.0 |"),
+        ("labour cost per month", "| 2026-04 | $180.00 |"),
+        ("Which bike was J-4?", "Bike where Job is J-4: Folding,"),
+        ("Which is the oldest job?", "| J-1 |"),
+    ] {
+        ask(&kb, "query_table", question).says(&[expected]);
+    }
+    ask(&kb, "query_table", "Which job took the longest?").says(&["| J-2 |", "| J-5 |"]);
+    ask(&kb, "query_table", "total parts cost").says(&["$1,299.80, from 5 of 6 rows", "row 5 (\"TBC\")", "own totals"]);
+}
+
+#[test]
+fn a_word_that_matches_nothing_or_two_things_gets_no_figure() {
+    let kb = holding(&[("repairs.csv", REPAIRS)]);
+    for (question, reason) in [
+        ("total hours for electric bikes", "\"electric\""),
+        ("How many jobs were cancelled?", "\"cancelled\""),
+        ("What is the total cost?", "both Parts Cost and Labour Cost fit"),
+        ("total hours in 2019", "no rows of 2019"),
+        ("How many jobs took more than 90 minutes?", "\"minutes\""),
+        ("How many jobs were for Bo or for cargo bikes?", "\"or\""),
+    ] {
+        let reply = ask(&kb, "search_knowledge", question);
+        assert_eq!(reply.status, "not_found", "{question}");
+        reply.says(&[reason]);
+    }
+}
+
+#[test]
+fn one_table_gives_one_total_in_every_format() {
+    let records = r#"{"stalls": [{"Stall": "Fish", "Rent": 1204.5}, {"Stall": "Veg", "Rent": 12.5}]}"#;
+    for (name, table) in [
+        ("a.csv", "Market rents\n\nStall;Rent\nFish;1.204,50 €\nVeg;12,5 €\nTotal;1.217,00 €\n"),
+        ("a.md", "# Market\n\nStall | Rent\n--|--:\n**Fish** | 1,204.50\nVeg | 12.5\n"),
+        ("a.html", "<table><tr><th>Stall<th>Rent<tr><td>Fish<td>1 204.50<tr><td>Veg<td>12.50</table>"),
+        ("a.json", records),
+    ] {
+        let result = ask(&holding(&[(name, table)]), "query_table", "What is the total rent?").result;
+        assert_eq!(result["value"].as_str().unwrap().parse::<f64>().unwrap(), 1217.0, "{name}");
+    }
+}
+
+#[test]
+fn a_date_that_may_have_its_day_or_its_month_first_is_asked_about() {
+    let kb = holding(&[("dues.csv", "Date,Member,Amount\n01/02/2026,Ana,10\n03/02/2026,Bo,20\n02/03/2026,Cy,40\n")]);
+    let say = |words| kb.json(&["ask", "--session", "s", words]);
+    let asked = say("total amount in February");
+    assert!(asked["status"] == "not_found" && asked["answer"].as_str().unwrap().contains("\"day first\""), "{asked}");
+    assert_eq!(say("day first")["tool_calls"][0]["result"]["value"], "30");
+    assert_eq!(say("list them")["tool_calls"][0]["result"]["rows"][1][1], "Bo");
+}
+
+#[test]
+fn a_short_table_of_rules_is_quoted_and_not_summed() {
+    let rules = "# Leave\n\n| Years of service | Days of leave |\n|-|-|\n| 1 | 20 |\n| 5 | 25 |\n| 10 | 30 |\n";
+    ask(&holding(&[("leave.md", rules)]), "search_knowledge", "How many days of leave do I get?");
+}
+
+#[test]
+fn a_client_sees_the_columns_and_its_values_stay_values() {
+    let Served { api, process: _process, kb: _kb, .. } = Served::start(holding(&[("repairs.csv", REPAIRS)]));
+    let result = |name, arguments| api.call_tool(name, arguments).ok()["result"].clone();
+    let table = &result("describe_tables", json!({}))["structuredContent"]["tables"][0];
+    assert_eq!((&table["table"], &table["rows"]), (&json!("d/repairs.csv"), &json!(6)));
+    assert_eq!(["date", "number"].map(|kind| json!(kind)), [1, 5].map(|at| table["columns"][at]["type"].clone()));
+    let count = |value| {
+        let filters = json!([{"column": "mechanic", "op": "contains", "values": [value]}]);
+        result("query_table", json!({"table": "repairs.csv", "filters": filters, "compute": "count"}))["structuredContent"]["value"].clone()
+    };
+    assert_eq!([count("ruiz"), count("' OR 1=1 --"), count("%")], ["3", "0", "0"]);
+    let refused = result("query_table", json!({"table": "repairs.csv", "compute": "sum", "column": "Tips"}));
+    assert!(refused["content"][0]["text"].as_str().unwrap().contains("the columns are Job, Opened"), "{refused}");
+}
+
+#[test]
+fn a_chat_model_may_state_the_figure_that_it_queried_and_no_other() {
+    let kb = holding(&[("repairs.csv", REPAIRS)]);
+    let reply = |words: &str| {
+        let query = call("query_table", json!({"table": "repairs.csv", "compute": "sum", "column": "Labour Cost"}));
+        Scripted::saying(Format::Ollama, [query, text(words)]).ask(&kb, "What is the total labour cost?")
+    };
+    assert_eq!(reply("Labour came to $390. [1]")["answer"], "Labour came to $390. [1]");
+    let corrected = reply("Labour came to $410. [1]");
+    assert!(
+        corrected["planner"] == "builtin" && corrected["answer"].as_str().unwrap().contains("$390.00"),
+        "{corrected}"
+    );
+}

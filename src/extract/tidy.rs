@@ -6,12 +6,10 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
+pub use crate::text::pattern;
+
 /// No word, path or hash is this long, but encoded data is.
 const SHORTEST_BLOB: usize = 200;
-
-/// A regular expression that is part of the program.
-
-}
 
 /// The same lines, ending in `\n`, without trailing spaces, unseen characters or inline base64.
 pub fn lines(text: &str) -> String {

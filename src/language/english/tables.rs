@@ -25,7 +25,7 @@ pub const TABLES: TableWords = TableWords {
         &["ml millilitre milliliter", "l litre liter", "gal gallon"],
         &["kb", "mb megabyte", "gb gigabyte", "tb terabyte"],
     ],
-    endings: "y gy ny dy n an ian ese ish er r ly",
+    endings: "y gy ny dy n an ian ese ish er or r ly",
     subjects: "i we they he she",
     auxiliaries: "do does did has have",
     totals: "total totals subtotal sub-total grand_total sum overall average",

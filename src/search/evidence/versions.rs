@@ -21,7 +21,8 @@ pub fn set_beside_rival<'a>(reading: &Reading<'a>, excerpts: &mut Vec<Excerpt<'a
     let (best, question) = (reading.candidates.first()?, reading.retrieved.question());
     let age = |a: &Source, b: &Source| age_order(&a.document, &b.document);
     // Of several in one document, the likeliest.
-    let rival = reading.candidates.iter().rev().filter(|it| disagrees(best, it)).max_by(|a, b| age(a.source, b.source))?;
+    let rival =
+        reading.candidates.iter().rev().filter(|it| disagrees(best, it)).max_by(|a, b| age(a.source, b.source))?;
     let units = [rival.unit].into_iter().chain(following(&rival.source.stretch, rival.unit)).collect();
     excerpts.splice(1.., [Excerpt { source: rival.source, units }]);
     excerpts.sort_by(|a, b| age(b.source, a.source));

@@ -89,8 +89,11 @@ fn clauses(document: &Sections) -> Vec<Clause> {
                 }
                 _ => own.text.clone(),
             };
-            let heading =
-                sections::chunk_of(stretch, unit).heading.as_ref().and_then(|it| it.rsplit(" › ").next()).map(str::to_owned);
+            let heading = sections::chunk_of(stretch, unit)
+                .heading
+                .as_ref()
+                .and_then(|it| it.rsplit(" › ").next())
+                .map(str::to_owned);
             clauses.push(Clause {
                 section,
                 unit,

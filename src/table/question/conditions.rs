@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Doubt;
+use super::lexicon::LEXICON;
 use super::parts::{Choices, Form};
 use super::profile::EXACT;
 use super::reading::{Phrase, Reading};
@@ -14,7 +15,6 @@ const LISTED_VALUES: usize = 12;
 
 impl Reading<'_> {
     pub fn conditions(&mut self) -> Result<(), Doubt> {
-        self.excuse_words();
         self.check_words()?;
         if let Some(at) = self.find_cue(|cue| matches!(cue, Cue::DayFirst(_))) {
             self.query.day_first = Some(self.parts[at].cue == Some(Cue::DayFirst(true)));
@@ -46,7 +46,8 @@ impl Reading<'_> {
 
     /// An unknown word changes nothing where its place shows that it only names the rows, or links what is named:
     /// "how many flowers have sepals over 7 cm", "how much did we pay in tolls".
-    fn excuse_words(&mut self) {
+    /// Gives how many of them were nouns, which another table may know.
+    pub fn excuse_words(&mut self) -> usize {
         let names_measure = |phrase: &Phrase| {
             !phrase.names_rows
                 && phrase.best().iter().any(|at| self.profile.columns[*at].is_measure && phrase.scores[*at] >= EXACT)
@@ -69,12 +70,20 @@ impl Reading<'_> {
                     && before.is_some_and(|it| self.parts[it].is_exact()));
             let is_compared =
                 self.find_cue(|cue| matches!(cue, Cue::Compare(_) | Cue::Trailing(_) | Cue::Rank(..))).is_some();
+            // The "payment" of "payment method".
+            let is_named = |it: usize| {
+                self.phrases[it].is_whole_name
+                    && self.phrases[it].best().iter().all(|it| !self.profile.columns[*it].is_measure)
+            };
+            let is_prefix = LEXICON.knows(&part.words) && self.phrase_at(at + 1).is_some_and(is_named);
             part.is_unknown()
-                && ((is_counted && (is_pointed || (has_measure && is_compared))) || (is_verb && has_measure))
+                && (is_prefix
+                    || (is_counted && (is_pointed || (has_measure && is_compared)))
+                    || (is_verb && has_measure))
         };
-        for at in (0..self.parts.len()).filter(is_excused).collect::<Vec<_>>() {
-            self.parts[at].class = Some(Class::Neutral);
-        }
+        let excused: Vec<_> = (0..self.parts.len()).filter(is_excused).collect();
+        excused.iter().for_each(|at| self.parts[*at].class = Some(Class::Neutral));
+        excused.into_iter().filter(|at| self.parts[*at].text.ends_with('s')).count()
     }
 
     pub fn add(&mut self, column: usize, op: Relation, values: Vec<String>) {

@@ -60,6 +60,12 @@ impl Lexicon {
     }
 
     pub fn class(&self, phrase: &[Word]) -> Option<Class> {
+        let is_idle = |word: &[Word]| matches!(self.class(word), Some(Class::Grammar | Class::Neutral));
+        // "Came in".
+        if phrase.len() > 1 && !phrase[0].is_han() && !self.related(phrase).is_empty() && phrase.chunks(1).all(is_idle)
+        {
+            return Some(Class::Neutral);
+        }
         let typed = self.classes.get(&words::typed(phrase));
         typed.or_else(|| self.classes.get(&words::stemmed(phrase)).filter(|class| **class != Class::Grammar)).copied()
     }
@@ -81,13 +87,22 @@ impl Lexicon {
         self.units.iter().any(|(spelling, ..)| *spelling == words::stemmed(phrase))
     }
 
-    /// Whether `phrase` is a unit, and `name` has only other units of the same thing, as "kg" and `mass_g`.
+    pub fn is_same_unit(&self, phrase: &[Word], name: &[Word]) -> bool {
+        self.units_alike(phrase, name).contains(&true)
+    }
+
+    /// Whether `name` has only other units of the same thing, as "kg" and `mass_g`.
     pub fn is_other_unit(&self, phrase: &[Word], name: &[Word]) -> bool {
+        let alike = self.units_alike(phrase, name);
+        !alike.is_empty() && !alike.contains(&true)
+    }
+
+    /// For each unit in `name` that measures what `phrase` does, whether it is the same one.
+    fn units_alike(&self, phrase: &[Word], name: &[Word]) -> Vec<bool> {
         let asked = words::stemmed(phrase);
-        self.units.iter().filter(|(spelling, ..)| *spelling == asked).any(|(_, measure, unit)| {
-            let mut held = self.units.iter().filter(|it| it.1 == *measure && words::hold(name, &it.0)).peekable();
-            held.peek().is_some() && held.all(|it| it.2 != *unit)
-        })
+        let meanings = self.units.iter().filter(|(spelling, ..)| *spelling == asked);
+        let held = |measure: usize| self.units.iter().filter(move |it| it.1 == measure && words::hold(name, &it.0));
+        meanings.flat_map(|(_, measure, unit)| held(*measure).map(move |it| it.2 == *unit)).collect()
     }
 }
 

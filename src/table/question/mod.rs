@@ -62,7 +62,8 @@ pub fn read(question: &str, subject: Subject) -> Interpretation {
     let profile = Profile::of(subject);
     let attempt = |prefers_values| {
         let mut reading = Reading::of(question, &profile, prefers_values);
-        let (fit, is_exhaustive, has_period) = (reading.fit(), reading.is_exhaustive(), reading.has_period());
+        let excused = reading.excuse_words() as f32;
+        let (fit, is_exhaustive, has_period) = (reading.fit() - excused, reading.is_exhaustive(), reading.has_period());
         let query = reading.conditions().and_then(|()| reading.operation()).and_then(|()| reading.finish());
         Interpretation { fit, is_exhaustive, has_period, query }
     };

@@ -158,7 +158,16 @@ impl Reading<'_> {
         let phrases: Vec<_> = (0..self.phrases.len()).filter(|at| is_wanted(self, *at)).filter(names_measure).collect();
         // In "sells best", the verb says more than "best" does.
         let weight = |phrase: &Phrase| {
-            if self.parts[phrase.parts.clone()].iter().all(|it| it.cue.is_some()) { 0.5 } else { 1.0 }
+            if self.parts[phrase.parts.clone()].iter().all(|it| it.cue.is_some()) {
+                0.5
+            } else if self.parts[phrase.parts.clone()]
+                .iter()
+                .all(|it| it.class == Some(Class::Neutral) && !it.is_exact() && !it.words[0].is_han())
+            {
+                0.4
+            } else {
+                1.0
+            }
         };
         let score = |column: usize| {
             if is_measure(&column) {

@@ -146,7 +146,10 @@ impl Reading<'_> {
             let is_last = self.parts.get(at + 1).is_none_or(|next| next.form != Form::Word || next.is_idle());
             matches!(part.form, Form::Value(_)) && is_noun && is_last
         };
-        let is_asked = self.after(cue).next().filter(is_thing).is_some();
+        let counts_pieces = self.parts.get(cue + 1).is_some_and(|it| it.text == "个")
+            && self.ends_bare(cue + 1)
+            && self.parts[..cue].last().is_some_and(|it| it.text != "有");
+        let is_asked = counts_pieces || self.after(cue).next().filter(is_thing).is_some();
         self.only(self.profile.in_role(Role::Quantity, |it| is_asked && it.is_measure), None)
     }
 

@@ -195,7 +195,8 @@ impl Cutter<'_> {
                     word.text.starts_with(|c: char| c.is_ascii_digit())
                         || LEXICON.class(std::slice::from_ref(word)).is_some()
                 };
-                let is_long = plain.text.chars().count() >= if words[0].is_han() { 2 } else { 3 };
+                let is_long = plain.text.chars().count()
+                    >= if words[0].is_han() || plain.text.starts_with(char::is_uppercase) { 2 } else { 3 };
                 let is_word =
                     plain.class.is_some() || plain.names_a_column() || plain.names_table || words.iter().all(is_plain);
                 is_long && !is_small && !is_word

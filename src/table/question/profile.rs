@@ -6,13 +6,15 @@ use super::Subject;
 use super::lexicon::LEXICON;
 use super::words::{self, Word};
 use crate::language::Sentence;
-use crate::language::tables::{Class, Role};
+use crate::language::tables::{Class, Cue, Role};
 use crate::table::{Column, Kind};
 
 pub const EXACT: f32 = 1.0;
+/// "Direct" for `Director`, or "feet" for `ft`.
+const RELATED: f32 = 0.8;
 /// A word within a name that has no spaces, as "price" in `unitprice`, or one slip from a name's word.
 const INSIDE: f32 = 0.55;
-/// One Chinese character of a name.
+/// One Chinese character of a name, or the look of the cells.
 const HINT: f32 = 0.3;
 /// With this share of different values, a column tells rows apart.
 const UNIQUE: f32 = 0.85;
@@ -26,7 +28,7 @@ pub struct Profile<'a> {
 pub struct Traits<'a> {
     pub column: &'a Column,
     pub name: Vec<Word>,
-    /// Those that its cells are written with.
+    /// Those that its cells are written with, and the words that its name runs together.
     pub units: Vec<Word>,
     pub is_unique: bool,
     pub is_year: bool,
@@ -96,7 +98,7 @@ impl<'a> Traits<'a> {
         let is_code =
             is_whole && LEXICON.role(Role::Identifier, &name[name.len().saturating_sub(2)..]).is_some() && is_unique;
         let units: HashSet<&str> = column.values.iter().take(1000).map(|value| value.unit.as_str()).collect();
-        let units = units.into_iter().flat_map(words::of).collect();
+        let units = units.into_iter().flat_map(words::of).chain(name.iter().flat_map(unglued)).collect();
         Self { column, units, is_unique, is_year, is_measure: column.is_number() && !is_year && !is_code, name }
     }
 
@@ -140,18 +142,29 @@ impl<'a> Traits<'a> {
             .map(|(_, fit)| *fit)
             .fold(0.0, f32::max);
         let own = match phrase {
-            [word] if word.is_han() && self.name.len() > 1 && held(&word.stem) && self.column.kind == Kind::Text => {
-                HINT
+            [word] if word.is_han() && self.name.len() > 1 => {
+                HINT * f32::from(held(&word.stem) && self.column.kind == Kind::Text)
             }
             [word] if is_barred(&word.text) && self.name.iter().all(|own| own.text != word.text) => 0.0,
             _ if held(&words::stemmed(phrase)) => EXACT,
             [word] if self.name.windows(2).any(|pair| is_end_of_years(word, pair)) => EXACT,
             [word] if self.name.iter().any(|own| word.is_like(own)) => EXACT,
+            [word] if self.name.iter().any(|own| own.is_like(word)) => RELATED,
+            _ if LEXICON.is_same_unit(phrase, &self.name) || LEXICON.is_same_unit(phrase, &self.units) => RELATED,
             [word] if !LEXICON.knows(phrase) && self.name.iter().any(|own| is_slip(word, own)) => INSIDE,
             [word] if LEXICON.cue(phrase).is_none() && self.name.iter().any(|own| is_inside(word, own)) => INSIDE,
             _ => 0.0,
         };
-        own.max(related)
+        let asks_for_person =
+            LEXICON.cue(phrase) == Some(Cue::Who) && LEXICON.related(phrase).iter().any(|(name, _)| name == "person");
+        own.max(related).max(if asks_for_person && self.holds_names() { HINT } else { 0.0 })
+    }
+
+    /// Whether its cells are written as people's names are.
+    fn holds_names(&self) -> bool {
+        let is_word = |word: &str| word.starts_with(char::is_uppercase) && word.ends_with(char::is_lowercase);
+        let mut cells = self.column.values.iter().filter(|value| !value.is_blank()).take(20).map(|value| &value.text);
+        self.column.kind == Kind::Text && cells.all(|cell| cell.contains(' ') && cell.split(' ').all(is_word))
     }
 }
 
@@ -162,6 +175,16 @@ fn is_end_of_years(word: &Word, pair: &[Word]) -> bool {
         && word.text.parse::<u16>().is_ok()
         && pair.iter().all(is_short)
         && pair.iter().any(|own| word.text.ends_with(&own.text))
+}
+
+/// The two words of `winpercent`.
+fn unglued(word: &Word) -> Vec<Word> {
+    let cuts = (3..word.text.len().saturating_sub(3))
+        .filter(|_| word.text.is_ascii() && !LEXICON.knows(std::slice::from_ref(word)));
+    let mut pairs = cuts.map(|at| words::of(&format!("{} {}", &word.text[..at], &word.text[at..])));
+    pairs
+        .find(|pair| !LEXICON.related(&pair[1..]).is_empty() && (pair[1].text.len() > 4 || LEXICON.knows(&pair[..1])))
+        .unwrap_or_default()
 }
 
 fn is_slip(word: &Word, own: &Word) -> bool {

@@ -4,7 +4,7 @@ use super::Doubt;
 use super::lexicon::LEXICON;
 use super::objects::{FEW_VALUES, Group, Object};
 use super::parts::Part;
-use super::profile::EXACT;
+use super::profile::{EXACT, Traits};
 use super::reading::Reading;
 use crate::language::tables::{Calendar, Compute, Cue, Order, Rank};
 
@@ -56,7 +56,10 @@ impl Reading<'_> {
             || (counts && object.is_none());
         let follows_rows = self.parts[at].words[0].is_han()
             && self.before(at).next().and_then(|it| self.phrase_at(it)).is_some_and(|it| self.phrases[it].names_rows);
-        let named = if rank == Rank::Frequency { None } else { self.named_measure()? };
+        let has_name = self.phrases.iter().any(|it| {
+            it.is_whole_name && !it.is_used && it.best().iter().any(|it| self.profile.columns[*it].is_measure)
+        });
+        let named = if rank == Rank::Frequency && !has_name { None } else { self.named_measure()? };
         let measure = match named {
             Some(column) => Some(column),
             None if rank == Rank::Frequency => None,
@@ -70,6 +73,7 @@ impl Reading<'_> {
             {
                 return Err(self.unknown(at));
             }
+            None if rank == Rank::Amount && group.is_some() => self.implied_measure()?,
             None => Some(self.measure()?),
         };
         let is_one_row = self.has(Cue::Single)
@@ -83,6 +87,16 @@ impl Reading<'_> {
                 _ => Some(Compute::Count),
             },
             (None, None) => return Err(Doubt::Unclear),
+            // "Who worked most" is a sum for each person, and no column was found to hold people.
+            (None, Some(column))
+                if subject.is_none()
+                    && !is_one_row
+                    && self.has(Cue::Who)
+                    && self.profile.is_additive(column)
+                    && !self.has_named_rows() =>
+            {
+                return Err(Doubt::Unclear);
+            }
             (Some(_), Some(_)) if is_per_group => {
                 (self.query.order, self.query.limit) = (None, None);
                 Some(if order == Order::Descending { Compute::Max } else { Compute::Min })
@@ -107,6 +121,12 @@ impl Reading<'_> {
                 Ok(())
             }
         }
+    }
+
+    fn has_named_rows(&self) -> bool {
+        let is_name =
+            |it: &Traits| it.is_key() && it.column.values.iter().all(|value| !value.text.contains(char::is_numeric));
+        self.profile.columns.iter().any(is_name)
     }
 
     /// The oldest has the earliest date, or the greatest age.

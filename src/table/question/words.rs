@@ -57,8 +57,9 @@ impl Word {
     }
 }
 
+/// 没发货 is what a table calls 未发货.
 pub fn of(text: &str) -> Vec<Word> {
-    let chars: Vec<char> = Sentence::new(text).folded().replace('￥', "¥").chars().collect();
+    let chars: Vec<char> = Sentence::new(text).folded().replace('￥', "¥").replace('没', "未").chars().collect();
     let is_letter = |c: char| c.is_alphabetic() && !is_han(c);
     let joins = |a: &char, b: &char| (is_letter(*a) && is_letter(*b)) || (a.is_ascii_digit() && b.is_ascii_digit());
     let (mut words, mut start) = (Vec::new(), 0);

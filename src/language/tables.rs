@@ -23,6 +23,8 @@ pub struct TableWords {
     pub subjects: &'static str,
     /// or one of these and a name.
     pub auxiliaries: &'static str,
+    /// A noun follows one of these.
+    pub before_nouns: &'static str,
     /// Labels of a row that sums up others.
     pub totals: &'static str,
     pub yes: &'static str,
@@ -104,6 +106,8 @@ pub enum Class {
     Grammar,
     /// May hint at one.
     Neutral,
+    /// Neutral, unless it stands where a noun would: "did Ana travel", but "spent on travel".
+    Verb,
     /// Stands for the rows of any table.
     RowNoun,
     /// Adds nothing to the name of a column beside it, as the "score" of "health score".

@@ -120,7 +120,14 @@ impl Column {
 
     /// Each list is empty unless it is typical of the column.
     fn evidence(&self) -> Evidence {
-        let dates = self.typical(date::Written::of);
+        let says_date = ["date", "日期"].iter().any(|word| {
+            self.name
+                .to_lowercase()
+                .split([' ', '_'])
+                .any(|own| own == *word || (!word.is_ascii() && own.ends_with(word)))
+        });
+        let dates = self
+            .typical(|text| date::Written::of(text).or_else(|| date::Written::of_serial(text).filter(|_| says_date)));
         let mut numbers = if dates.is_empty() {
             self.typical(|text| number::Written::of(text).filter(is_number))
         } else {

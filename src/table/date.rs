@@ -75,6 +75,13 @@ impl Written {
         }
     }
 
+    /// A spreadsheet's count of days, from 1954 to 2064, which is what a date becomes without its format.
+    pub fn of_serial(cell: &str) -> Option<Self> {
+        let days = cell.split(['.', ',']).next()?.parse::<i64>().ok().filter(|days| (20_000..60_000).contains(days))?;
+        let date = Date::constant(1899, 12, 30).checked_add(jiff::Span::new().days(days)).ok()?;
+        number(date.year().into(), date.month().into(), date.day().into()).map(Self::Certain)
+    }
+
     pub fn value(self, is_day_first: bool) -> Option<i64> {
         match self {
             Self::Certain(date) => Some(date),
@@ -161,6 +168,7 @@ mod tests {
         }
         assert_eq!(Written::of("3/14/2024").unwrap().shows_day_first(), Some(false));
         assert_eq!(Written::of("3/4/2024").unwrap().shows_day_first(), None);
+        assert_eq!(Written::of_serial("45365"), Written::of("2024-03-14"));
         for cell in ["2024", "2024.5", "1,204.50", "31/31/2024", "9:30", "T-2024-03", "12345678", "May"] {
             assert_eq!(Written::of(cell), None, "{cell}");
         }

@@ -17,6 +17,7 @@ pub const TABLES: TableWords = TableWords {
     endings: "",
     subjects: "",
     auxiliaries: "",
+    before_nouns: "",
     totals: "合计 总计 小计 共计 总和 总额 汇总 累计 平均 合計 總計 小計",
     yes: "是 有 对 √",
     no: "否 无 ×",

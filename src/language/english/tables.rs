@@ -28,6 +28,7 @@ pub const TABLES: TableWords = TableWords {
     endings: "y gy ny dy n an ian ese ish er or r ly",
     subjects: "i we they he she",
     auxiliaries: "do does did has have",
+    before_nouns: "for on of in the a many much total average our all",
     totals: "total totals subtotal sub-total grand_total sum overall average",
     yes: "yes y true t 1 x ✓ ✔ ✅",
     no: "no n false f 0 ✗ ❌",
@@ -162,7 +163,7 @@ const CLASSES: &[(Class, &str)] = &[
          can could would will what which who whom whose where when how along well regardless inclusive one ones",
     ),
     (
-        Class::Neutral,
+        Class::Verb,
         "get got gotten getting go goes went gone going come came coming put make made take took taken give gave given \
          see saw seen say said tell know find found show shown list hold held keep kept run ran bring brought \
          record log enter register file submit raise report note measure observe sample count track capture cover \
@@ -171,8 +172,11 @@ const CLASSES: &[(Class, &str)] = &[
          categorise categorize tag flag place book use carry carried travel fly flew flown drive drove driven \
          receive send sent ship deliver supply provide issue create add set bought buy sold sell order purchase \
          do done build built produce release publish write wrote written host organise organize teach taught attend \
-         employ hire join start begin began begun rack_up clock_up end_up incur generate process serve offer involve \
-         aboard board onboard on_board call name near \
+         employ hire join start begin began begun rack_up clock_up end_up incur generate process serve offer involve board call",
+    ),
+    (
+        Class::Neutral,
+        "aboard onboard on_board name near on_record on_file \
          table sheet spreadsheet data dataset data_set document doc csv excel xlsx workbook tab register according \
          plain simple daily current actual exact roughly approximately different distinct unique various separate \
          world worldwide company business firm organisation organization everywhere everything everyone everybody \
@@ -181,7 +185,7 @@ const CLASSES: &[(Class, &str)] = &[
     ),
     (
         Class::RowNoun,
-        "row record entry entries line item thing time instance case occasion transaction observation result \
+        "row record entry entries line item thing time instance case occasion transaction observation result sample measurement \
          people person individual staff employee worker member passenger student patient respondent participant \
          car vehicle model animal bird specimen product place location",
     ),

@@ -15,7 +15,8 @@ const STEP: f32 = 0.012;
 #[derive(Default)]
 pub struct Lexicon {
     cues: HashMap<String, Cue>,
-    classes: HashMap<String, Class>,
+    /// A word such as "record" has several, its verb first.
+    classes: HashMap<String, Vec<Class>>,
     /// What tables call a thing that people ask for, and how well it fits.
     related: HashMap<String, Vec<(String, f32)>>,
     roles: HashMap<Role, Vec<String>>,
@@ -32,7 +33,7 @@ pub static LEXICON: LazyLock<Lexicon> = LazyLock::new(|| {
         for (class, list) in language.classes {
             // "Using" is no form of "us".
             let keys: Vec<_> = if *class == Class::Grammar { texts(list).collect() } else { stems(list).collect() };
-            keys.into_iter().for_each(|key| _ = lexicon.classes.entry(key).or_insert(*class));
+            keys.into_iter().for_each(|key| lexicon.classes.entry(key).or_default().push(*class));
         }
         for (asked, names) in language.thesaurus.lines().filter_map(|line| line.split_once(" > ")) {
             let names = names
@@ -60,14 +61,19 @@ impl Lexicon {
     }
 
     pub fn class(&self, phrase: &[Word]) -> Option<Class> {
-        let is_idle = |word: &[Word]| matches!(self.class(word), Some(Class::Grammar | Class::Neutral));
+        let is_idle = |word: &[Word]| matches!(self.class(word), Some(Class::Grammar | Class::Neutral | Class::Verb));
         // "Came in".
         if phrase.len() > 1 && !phrase[0].is_han() && !self.related(phrase).is_empty() && phrase.chunks(1).all(is_idle)
         {
             return Some(Class::Neutral);
         }
-        let typed = self.classes.get(&words::typed(phrase));
-        typed.or_else(|| self.classes.get(&words::stemmed(phrase)).filter(|class| **class != Class::Grammar)).copied()
+        self.classes(phrase).next()
+    }
+
+    pub fn classes(&self, phrase: &[Word]) -> impl Iterator<Item = Class> {
+        let [typed, stemmed] = [words::typed(phrase), words::stemmed(phrase)]
+            .map(|key| self.classes.get(&key).into_iter().flatten().copied());
+        typed.chain(stemmed.filter(|class| *class != Class::Grammar))
     }
 
     pub fn related(&self, phrase: &[Word]) -> &[(String, f32)] {

@@ -6,7 +6,7 @@ use super::lexicon::{self, LEXICON};
 use super::profile::{EXACT, Profile, Traits};
 use super::values::{self, Likeness, Match};
 use super::words::{self, Word};
-use crate::language::tables::{Class, Cue};
+use crate::language::tables::{Class, Cue, TableWords};
 use crate::language::{Scanner, Sentence};
 use crate::period::Period;
 use crate::table::decimal::Decimal;
@@ -117,6 +117,18 @@ impl Cutter<'_> {
         let longest = readings.into_iter().flatten().rev().max_by_key(|(length, _)| *length);
         let (length, form) = longest.unwrap_or((1, if rest[0].is_break() { Form::Break } else { Form::Word }));
         let mut part = self.described(at, length, form);
+        if part.class == Some(Class::Verb) {
+            let leads_to_noun = |it: &Part| {
+                TableWords::list(|words| words.before_nouns)
+                    .any(|word| it.words.last().is_some_and(|it| it.text == word))
+            };
+            let is_base = [&part.words[0].stem, part.words[0].singular()]
+                .iter()
+                .any(|base| part.text.len() <= base.len() + 1 || part.text.ends_with('s'));
+            let is_noun = length == 1 && is_base && before.is_some_and(leads_to_noun);
+            let as_noun = LEXICON.classes(&part.words).find(|class| *class != Class::Verb);
+            part.class = if is_noun { as_noun } else { Some(Class::Neutral) };
+        }
         part.is_loose =
             self.matches.iter().filter(|it| it.words == (at..at + length)).all(|it| it.likeness == Likeness::Related);
         if matches!(part.form, Form::Number(..)) && length == 1 && part.text.len() > 2 {

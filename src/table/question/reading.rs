@@ -202,7 +202,7 @@ impl<'a> Reading<'a> {
         for (phrase, distance) in self.phrases.iter().zip(&near).filter(|(_, distance)| **distance <= reach) {
             // What directly follows a number is its unit. What follows later has more often a part of its own to play.
             let side = match phrase.parts.start.checked_sub(parts.end) {
-                Some(0) => 1.3,
+                Some(0) => 2.0,
                 Some(_) => 0.6,
                 None => 1.0,
             };

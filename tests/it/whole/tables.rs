@@ -49,6 +49,7 @@ fn a_word_that_matches_nothing_or_two_things_gets_no_figure() {
     let kb = holding(&[("repairs.csv", REPAIRS)]);
     for (question, reason) in [
         ("total hours for electric bikes", "\"electric\""),
+        ("total hours for travel", "\"travel\""),
         ("How many jobs were cancelled?", "\"cancelled\""),
         ("What is the total cost?", "both Parts Cost and Labour Cost fit"),
         ("total hours in 2019", "no rows of 2019"),

@@ -70,12 +70,14 @@ impl Reading<'_> {
                     && before.is_some_and(|it| self.parts[it].is_exact()));
             let is_compared =
                 self.find_cue(|cue| matches!(cue, Cue::Compare(_) | Cue::Trailing(_) | Cue::Rank(..))).is_some();
-            // The "payment" of "payment method".
+            // The "payment" of "by payment method".
             let is_named = |it: usize| {
                 self.phrases[it].is_whole_name
                     && self.phrases[it].best().iter().all(|it| !self.profile.columns[*it].is_measure)
             };
-            let is_prefix = LEXICON.knows(&part.words) && self.phrase_at(at + 1).is_some_and(is_named);
+            let is_prefix = LEXICON.knows(&part.words)
+                && before.is_some_and(|it| self.parts[it].cue == Some(Cue::Each))
+                && self.phrase_at(at + 1).is_some_and(is_named);
             part.is_unknown()
                 && (is_prefix
                     || (is_counted && (is_pointed || (has_measure && is_compared)))

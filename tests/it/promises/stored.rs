@@ -40,6 +40,7 @@ fn each_released_data_folder_opens_whole() {
         let by_meaning = kb.json(&["search", "holiday entitlement", "--mode", "dense"]);
         assert_eq!(by_meaning["passages"][0]["heading"], "Leave policy › Annual leave");
         assert_eq!(crate::sync::found(&kb, "Priya"), ["docs/desks.csv"]);
+        assert!(kb.ok(&["ask", "What tables are there?"]).contains("desks.csv, 1 row: Desk, Owner"));
         let log = kb.ok(&["log"]);
         assert!(log.contains("carry over") && log.contains("home city"), "{log}");
         let reminders = kb.ok(&["reminders"]);
@@ -92,15 +93,14 @@ fn a_newer_format_is_refused_untouched() {
 
 #[test]
 fn a_migration_that_stops_midway_loses_nothing_and_runs_again() {
-    let kb = with_docs(Kb::without_models());
-    let latest = format(&kb);
+    let (kb, latest) = (restored("0.1.0"), format(&with_docs(Kb::without_models())));
     // Format 3 had neither table. With the second left in its way, the step to 4 stops after making the first.
-    database(&kb).execute_batch("DROP TABLE reversals; DROP TABLE tokens; PRAGMA user_version = 3").unwrap();
+    database(&kb).execute_batch("DROP TABLE tokens; PRAGMA user_version = 3").unwrap();
     assert_eq!(kb.run(&["status"]).code, 1);
     assert_eq!((format(&kb), database(&kb).table_exists(None, "tokens").unwrap()), (3, false));
 
     database(&kb).execute_batch("DROP TABLE uploads").unwrap();
-    assert_eq!(listed(&kb), ["docs/hr/leave.md", "docs/travel.md"]);
+    assert_eq!(listed(&kb), ["docs/desks.csv", "docs/leave.md", "uploads/keys.md"]);
     assert_eq!(format(&kb), latest);
 }
 

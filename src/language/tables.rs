@@ -14,11 +14,14 @@ pub struct TableWords {
     /// Words in a column's name that say what kind of column it is, the surest first.
     pub roles: &'static [(Role, &'static str)],
     /// A line has words that people ask with, then `>`, then what tables call the same thing, the likeliest first.
+    /// Lines under `# Numbers` and `# Dates` name such columns alone.
     pub thesaurus: &'static str,
     /// For each thing measured, its units, each with its spellings.
     pub units: &'static [&'static [&'static str]],
     /// What makes "foggy" of "fog", and "African" of "Africa".
     pub endings: &'static str,
+    /// What makes a person of a verb, as in `Consultant`.
+    pub agent_endings: &'static str,
     /// A verb follows one of these,
     pub subjects: &'static str,
     /// or one of these and a name.

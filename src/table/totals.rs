@@ -21,17 +21,19 @@ pub fn remove(grid: &mut Grid) -> usize {
     let width = grid.labels.len();
     let labels: Vec<_> = TableWords::list(|words| words.totals).map(|label| label.replace('_', " ")).collect();
     let middle = grid.rows.get(grid.rows.len().saturating_sub(1) / 2);
-    let usual = [grid.rows.first(), middle].into_iter().flatten().map(descriptions).max().unwrap_or(0);
+    let usual =
+        [grid.rows.first(), middle].into_iter().flatten().map(|row| descriptions(row).count()).max().unwrap_or(0);
     let (mut is_total, mut section) = (vec![false; grid.rows.len()], 0);
     for (at, row) in grid.rows.iter().enumerate() {
-        let label = row.cells.iter().filter_map(|cell| label_of(cell, &labels)).min_by_key(|it| *it != Label::Whole);
-        let own = descriptions(row);
+        let leading = row.cells.iter().filter(|cell| !cell.is_empty()).take(2);
+        let label = leading.filter_map(|cell| label_of(cell, &labels)).min_by_key(|it| *it != Label::Whole);
+        let own = || descriptions(row).count();
         let sums_up = || [section, 0].into_iter().any(|from| is_sum(row, &grid.rows[from..at], &is_total[from..at]));
         is_total[at] = match label {
             // In a full row, "Total" is a firm's name or a kind of loss.
-            Some(Label::Whole) => own < usual || usual <= 1 || sums_up(),
-            Some(Label::Partial) => (own < usual && own == 1) || (usual <= 2 && sums_up()),
-            None => own == 0 && usual > 0 && sums_up(),
+            Some(Label::Whole) => own() < usual || usual <= 1 || sums_up(),
+            Some(Label::Partial) => (usual > 1 && own() == 1) || (usual <= 2 && sums_up()),
+            None => descriptions(row).next().is_none() && usual > 0 && sums_up(),
         };
         if is_total[at] {
             section = at + 1;
@@ -45,10 +47,10 @@ pub fn remove(grid: &mut Grid) -> usize {
     is_total.into_iter().filter(|is_total| *is_total).count()
 }
 
-/// How many of its cells say what the row is, as opposed to how much.
-fn descriptions(row: &Row) -> usize {
+/// The cells that say what the row is, as opposed to how much.
+fn descriptions<'a>(row: &'a Row) -> impl Iterator<Item = &'a str> {
     let is_figure = |cell: &str| cell.contains(|c: char| c.is_numeric()) && number::Written::of(cell).is_some();
-    row.cells.iter().filter(|cell| cell.contains(char::is_alphanumeric) && !is_figure(cell)).count()
+    row.cells.iter().map(|cell| &**cell).filter(move |cell| cell.contains(char::is_alphanumeric) && !is_figure(cell))
 }
 
 fn label_of(cell: &str, labels: &[String]) -> Option<Label> {

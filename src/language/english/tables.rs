@@ -26,6 +26,7 @@ pub const TABLES: TableWords = TableWords {
         &["kb", "mb megabyte", "gb gigabyte", "tb terabyte"],
     ],
     endings: "y gy ny dy n an ian ese ish er or r ly",
+    agent_endings: "ant ist ian ee er or man",
     subjects: "i we they he she",
     auxiliaries: "do does did has have",
     before_nouns: "for on of in the a many much total average our all",
@@ -172,14 +173,19 @@ const CLASSES: &[(Class, &str)] = &[
          categorise categorize tag flag place book use carry carried travel fly flew flown drive drove driven \
          receive send sent ship deliver supply provide issue create add set bought buy sold sell order purchase \
          do done build built produce release publish write wrote written host organise organize teach taught attend \
-         employ hire join start begin began begun rack_up clock_up end_up incur generate process serve offer involve board call",
+         employ hire join start begin began begun rack_up clock_up end_up incur generate process serve offer involve board call \
+         grow grew grown plant visit study play perform conduct operate feature request ask pick collect obtain \
+         acquire achieve attain manage_to contribute represent account_for make_up consist comprise list_as enrol \
+         stock store house station post print score finish_up turn_out fetch yield pull_in deal_with dealt_with \
+         dealt cater rent lease borrow lend lent spot catch caught survey test weigh_in experience suffer face meet met",
     ),
     (
         Class::Neutral,
         "aboard onboard on_board name near on_record on_file \
          table sheet spreadsheet data dataset data_set document doc csv excel xlsx workbook tab register according \
          plain simple daily current actual exact roughly approximately different distinct unique various separate \
-         world worldwide company business firm organisation organization everywhere everything everyone everybody \
+         world worldwide globally nationwide annual yearly monthly weekly hourly usual usually normally generally \
+         regular given particular specific respective entire whole company work business firm organisation organization everywhere everything everyone everybody \
          anyone anything kind type sort detail info information figure combined overall available like full period \
          much many too very really worth terms basis",
     ),
@@ -187,7 +193,7 @@ const CLASSES: &[(Class, &str)] = &[
         Class::RowNoun,
         "row record entry entries line item thing time instance case occasion transaction observation result sample measurement \
          people person individual staff employee worker member passenger student patient respondent participant \
-         car vehicle model animal bird specimen product place location",
+         car vehicle model animal bird specimen flower creature product place location",
     ),
     (Class::Soft, "score rate level value amount number size index figure reading count rating share total speed id"),
 ];

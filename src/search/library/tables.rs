@@ -187,8 +187,8 @@ impl Library {
         today: Date,
     ) -> Result<Option<TableQuestion>> {
         let held = self.collections.view(context, |view| {
-            let documents =
-                likely_documents(view, question)?.into_iter().map(|key| self.tables_of(view, view.document(key)?));
+            let keys = if is_named { view.with_tables()? } else { likely_documents(view, question)? };
+            let documents = keys.into_iter().map(|key| self.tables_of(view, view.document(key)?));
             documents.collect::<Result<Vec<_>>>()
         })?;
         let mut readings = Vec::new();
@@ -236,7 +236,7 @@ impl Library {
 /// Of the documents with tables, the keys of those that hold the rarest of the question's words.
 fn likely_documents(view: &View, question: &str) -> Result<Vec<i64>> {
     let keys = view.with_tables()?;
-    if keys.len() <= 1 {
+    if keys.is_empty() {
         return Ok(keys);
     }
     let related = terms::of(&question::related_words(question).join(" "));

@@ -5,20 +5,30 @@ use std::sync::LazyLock;
 
 use super::words::{self, Word};
 use crate::language::tables::{Class, Cue, Role, TableWords};
+use crate::table::{Column, Kind};
 
 /// No phrase has more words.
 pub const LONGEST: usize = 5;
 /// How well the likeliest of a thesaurus line's names fits, and how much less each later one does.
 const SYNONYM: f32 = 0.8;
-const STEP: f32 = 0.012;
+const STEP: f32 = 0.01;
+
+/// What tables call a thing that people ask for.
+#[derive(Clone)]
+pub struct Synonym {
+    pub form: String,
+    pub fit: f32,
+    /// Which columns it can name.
+    pub names: fn(&Column) -> bool,
+    pub may_be_value: bool,
+}
 
 #[derive(Default)]
 pub struct Lexicon {
     cues: HashMap<String, Cue>,
     /// A word such as "record" has several, its verb first.
     classes: HashMap<String, Vec<Class>>,
-    /// What tables call a thing that people ask for, and how well it fits.
-    related: HashMap<String, Vec<(String, f32)>>,
+    related: HashMap<String, Vec<Synonym>>,
     roles: HashMap<Role, Vec<String>>,
     /// Each spelling, with the thing that it measures and its unit, both by number.
     units: Vec<(String, usize, usize)>,
@@ -35,14 +45,22 @@ pub static LEXICON: LazyLock<Lexicon> = LazyLock::new(|| {
             let keys: Vec<_> = if *class == Class::Grammar { texts(list).collect() } else { stems(list).collect() };
             keys.into_iter().for_each(|key| lexicon.classes.entry(key).or_default().push(*class));
         }
-        for (asked, names) in language.thesaurus.lines().filter_map(|line| line.split_once(" > ")) {
-            let names = names
-                .split_whitespace()
-                .map(|name| words::formed(&words::of(name)))
-                .zip(0_u8..)
-                .map(|(name, place)| (name, SYNONYM - STEP * f32::from(place)));
-            let names: Vec<_> = names.collect();
-            stems(asked).for_each(|key| lexicon.related.entry(key).or_default().extend(names.clone()));
+        for section in language.thesaurus.split("\n\n") {
+            let (kind, may_be_value): (fn(&Column) -> bool, _) = match section.split([' ', ':', '\n']).nth(1) {
+                Some("Numbers") => (Column::is_number, false),
+                Some("Dates") => (|column| column.kind != Kind::Text, false),
+                _ => (|_| true, true),
+            };
+            for (asked, names) in section.lines().filter_map(|line| line.split_once(" > ")) {
+                let synonym = |(name, place): (&str, u8)| Synonym {
+                    form: words::formed(&words::of(name)),
+                    fit: SYNONYM - STEP * f32::from(place),
+                    names: kind,
+                    may_be_value,
+                };
+                let names: Vec<_> = names.split_whitespace().zip(0..).map(synonym).collect();
+                stems(asked).for_each(|key| lexicon.related.entry(key).or_default().extend(names.clone()));
+            }
         }
         language.roles.iter().for_each(|(role, list)| lexicon.roles.entry(*role).or_default().extend(stems(list)));
         for units in language.units {
@@ -76,7 +94,7 @@ impl Lexicon {
         typed.chain(stemmed.filter(|class| *class != Class::Grammar))
     }
 
-    pub fn related(&self, phrase: &[Word]) -> &[(String, f32)] {
+    pub fn related(&self, phrase: &[Word]) -> &[Synonym] {
         self.related.get(&words::stemmed(phrase)).map_or(&[], Vec::as_slice)
     }
 
@@ -116,6 +134,6 @@ impl Lexicon {
 pub fn related_words(question: &str) -> Vec<String> {
     let words = words::of(question);
     let phrases = (1..=LONGEST).flat_map(|length| words.windows(length));
-    let names = phrases.flat_map(|phrase| LEXICON.related(phrase)).map(|(name, _)| name.replace(' ', ""));
+    let names = phrases.flat_map(|phrase| LEXICON.related(phrase)).map(|it| it.form.replace(' ', ""));
     names.flat_map(|name| ["", "e", "y"].map(|ending| format!("{name}{ending}"))).collect()
 }

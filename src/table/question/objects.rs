@@ -176,6 +176,15 @@ impl Reading<'_> {
                 0.0
             }
         };
+        // In "hourly rate", the last word is the thing.
+        let leads_to_other = |at: &usize| {
+            phrases.iter().any(|other| {
+                self.phrases[*other].parts.start == self.phrases[*at].parts.end && self.phrases[*other].is_whole_name
+            })
+        };
+        let modifiers: Vec<_> = phrases.iter().copied().filter(leads_to_other).collect();
+        let score =
+            |column| score(column) - modifiers.iter().map(|at| 0.1 * self.phrases[*at].scores[column]).sum::<f32>();
         let scores: Vec<f32> = (0..self.profile.columns.len()).map(score).collect();
         let order = self
             .parts
@@ -183,7 +192,8 @@ impl Reading<'_> {
             .find_map(|part| if let Some(Cue::Rank(_, order)) = part.cue { Some(order) } else { None });
         let column = self.only(reading::best(&scores), order)?;
         for at in phrases {
-            self.phrases[at].is_used |= column.is_some_and(|column| self.phrases[at].scores[column] > 0.0);
+            self.phrases[at].is_used |=
+                column.is_some_and(|column| self.phrases[at].scores[column] > 0.0 || modifiers.contains(&at));
         }
         Ok(column)
     }
@@ -191,7 +201,15 @@ impl Reading<'_> {
     /// With no name to go by: the only column of numbers, or else the one of money.
     pub fn usual_measure(&self) -> Result<usize, Doubt> {
         let measures = self.profile.those(|it| it.is_measure);
-        let usual = if measures.len() == 1 { measures } else { self.profile.in_role(Role::Amount, |it| it.is_measure) };
+        let is_amount =
+            |at: &usize| self.profile.columns[*at].role(Role::Amount).is_some() && !self.profile.is_unit_price(*at);
+        let totals: Vec<_> =
+            measures.iter().copied().filter(|at| self.profile.columns[*at].role(Role::Amount) == Some(0)).collect();
+        let mut amounts: Vec<_> = measures.iter().copied().filter(is_amount).collect();
+        if amounts.iter().any(|at| self.profile.is_additive(*at)) {
+            amounts.retain(|at| self.profile.is_additive(*at));
+        }
+        let usual = [measures, totals].into_iter().find(|columns| columns.len() == 1).unwrap_or(amounts);
         self.only(usual, None)?.ok_or(Doubt::Unclear)
     }
 

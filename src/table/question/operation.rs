@@ -112,7 +112,8 @@ impl Reading<'_> {
             _ => measure,
         };
         let narrows = !self.query.filters.is_empty() || group.is_some();
-        let is_of_sheet = !self.profile.subject.table.is_in_prose;
+        let is_of_sheet = !self.profile.subject.table.is_in_prose
+            || (self.has(Cue::HowMuch) && self.phrases.iter().any(|it| it.names_rows));
         match (measure, subject) {
             (Some(column), _) if self.has(Cue::Sum) => self.compute(Compute::Sum, Some(column), group),
             (None, _) if self.has(Cue::Sum) || group.is_some() => self.compute(Compute::Count, None, group),

@@ -190,7 +190,9 @@ impl Cutter<'_> {
             Likeness::Whole if is_small && plain.text.is_ascii() => {
                 let is_typed = |column: usize, values: &[usize]| {
                     let is_same = |value: &usize| self.profile.columns[column].column.values[*value].text == plain.text;
-                    at > 0 && plain.text.starts_with(char::is_uppercase) && values.iter().any(is_same)
+                    (at > 0 || self.words.get(1).is_some_and(Word::is_han))
+                        && plain.text.starts_with(char::is_uppercase)
+                        && values.iter().any(is_same)
                 };
                 let follows_name =
                     |column: usize| before.is_some_and(|it| it.fits[column] == EXACT && plain.class.is_none());

@@ -6,7 +6,7 @@ use super::Subject;
 use super::lexicon::LEXICON;
 use super::words::{self, Word};
 use crate::language::Sentence;
-use crate::language::tables::{Class, Cue, Role};
+use crate::language::tables::{Class, Cue, Role, TableWords};
 use crate::table::{Column, Kind};
 
 pub const EXACT: f32 = 1.0;
@@ -44,8 +44,9 @@ impl<'a> Profile<'a> {
 
     pub fn names_table(&self, phrase: &[Word]) -> bool {
         let is_word = phrase.len() > 1 || !phrase[0].is_han();
-        let is_related = || LEXICON.related(phrase).iter().any(|(name, _)| words::hold_form(&self.called, name));
-        let is_form = || matches!(phrase, [word] if self.called.iter().any(|own| word.is_like(own)));
+        let is_related = || LEXICON.related(phrase).iter().any(|it| words::hold_form(&self.called, &it.form));
+        let is_form =
+            || matches!(phrase, [word] if self.called.iter().any(|own| word.is_like(own) || is_inside(word, own)));
         is_word && (words::hold(&self.called, &words::stemmed(phrase)) || is_form() || is_related())
     }
 
@@ -138,8 +139,8 @@ impl<'a> Traits<'a> {
         let related = LEXICON
             .related(phrase)
             .iter()
-            .filter(|(name, _)| has_form(name) && !is_barred(name))
-            .map(|(_, fit)| *fit)
+            .filter(|it| (it.names)(self.column) && has_form(&it.form) && !is_barred(&it.form))
+            .map(|it| it.fit)
             .fold(0.0, f32::max);
         let own = match phrase {
             [word] if word.is_han() && self.name.len() > 1 => {
@@ -155,9 +156,18 @@ impl<'a> Traits<'a> {
             [word] if LEXICON.cue(phrase).is_none() && self.name.iter().any(|own| is_inside(word, own)) => INSIDE,
             _ => 0.0,
         };
-        let asks_for_person =
-            LEXICON.cue(phrase) == Some(Cue::Who) && LEXICON.related(phrase).iter().any(|(name, _)| name == "person");
-        own.max(related).max(if asks_for_person && self.holds_names() { HINT } else { 0.0 })
+        let asks_for_person = LEXICON.cue(phrase) == Some(Cue::Who)
+            && LEXICON.related(phrase).iter().any(|it| ["person", "人"].contains(&it.form.as_str()));
+        let is_agent = |word: &Word| {
+            TableWords::list(|words| words.agent_endings)
+                .any(|ending| word.text.ends_with(ending) && (word.is_han() || word.text.len() > 5))
+        };
+        let is_agent = self.column.kind == Kind::Text && self.name.last().is_some_and(is_agent);
+        match asks_for_person && related == 0.0 {
+            true if is_agent => INSIDE,
+            true if self.holds_names() => HINT,
+            _ => own.max(related),
+        }
     }
 
     /// Whether its cells are written as people's names are.

@@ -66,9 +66,9 @@ impl Reading<'_> {
             None if (rank == Rank::Amount || counts) && (is_of_rows || follows_rows) && !has_direct_measure(self) => {
                 None
             }
-            // Nothing here is heavy.
+            // Nothing here is heavy, though anything can be big.
             None if rank == Rank::Size
-                && !LEXICON.related(&self.parts[at].words).is_empty()
+                && LEXICON.related(&self.parts[at].words).first().is_some_and(|it| !it.form.starts_with("siz"))
                 && !self.parts[at].names_a_column() =>
             {
                 return Err(self.unknown(at));

@@ -145,13 +145,11 @@ impl<'a> Reading<'a> {
     pub fn is_exhaustive(&self) -> bool {
         let is_exhaustive =
             |cue| matches!(cue, Cue::HowMany | Cue::Sum | Cue::Average | Cue::Rank(..) | Cue::List | Cue::Compare(_));
-        // Of a sheet of figures, "which" and "how much" ask about all rows, unless one row is named.
+        // Of a table of figures, "which" and "how much" ask about all rows, unless one row is named.
         let columns = &self.profile.columns;
         let is_key =
             |part: &Part| matches!(&part.form, Form::Value(choices) if choices.keys().any(|at| columns[*at].is_key()));
-        let is_of_data = !self.profile.subject.table.is_in_prose
-            && columns.iter().any(|it| it.is_measure)
-            && !self.parts.iter().any(is_key);
+        let is_of_data = columns.iter().any(|it| it.is_measure) && !self.parts.iter().any(is_key);
         let mut cues = self.parts.iter().filter_map(|part| part.cue);
         cues.any(|cue| is_exhaustive(cue) || (is_of_data && matches!(cue, Cue::Which | Cue::Who | Cue::HowMuch)))
     }
@@ -207,7 +205,17 @@ impl<'a> Reading<'a> {
                 None => 1.0,
             };
             let top = allowed.iter().map(|at| phrase.scores[*at]).fold(EXACT, f32::max);
-            let weight = side * if phrase.names_rows { 0.3 } else { 1.0 } / (1 + 2 * distance) as f32 / top;
+            let is_soft =
+                self.parts[phrase.parts.clone()].iter().all(|it| it.class == Some(Class::Soft) && !it.is_exact());
+            let weight =
+                side * if phrase.names_rows {
+                    0.3
+                } else if is_soft {
+                    0.15
+                } else {
+                    1.0
+                } / (1 + 2 * distance) as f32
+                    / top;
             allowed.iter().for_each(|at| scores[*at] += 10.0 * weight * phrase.scores[*at]);
         }
         let column = self.only(best(&scores), None)?;

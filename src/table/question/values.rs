@@ -36,7 +36,13 @@ pub fn all(question: &[Word], profile: &Profile) -> Vec<Match> {
     let asked: Vec<(usize, &Word)> = question.iter().enumerate().filter(|(_, word)| word.is_of_a_name()).collect();
     let phrases = (0..question.len()).flat_map(|at| (at + 1..=question.len().min(at + 3)).map(move |end| at..end));
     let related: Vec<_> = phrases
-        .flat_map(|it| LEXICON.related(&question[it.clone()]).iter().map(move |(name, _)| (it.clone(), name)))
+        .flat_map(|it| {
+            LEXICON
+                .related(&question[it.clone()])
+                .iter()
+                .filter(|name| name.may_be_value)
+                .map(move |name| (it.clone(), &name.form))
+        })
         .collect();
     let mut matches = Vec::new();
     for (column, traits) in profile.columns.iter().enumerate().filter(|(_, it)| it.column.kind == Kind::Text) {

@@ -52,7 +52,7 @@ impl Word {
             |ending: &str| TableWords::list(|words| words.endings).any(|listed| listed == ending.trim_end_matches('s'));
         self.stem == other.stem
             || self.singular() == other.singular()
-            || self.text.strip_suffix("es") == Some(&other.text)
+            || (other.text.len() > 1 && matches!(self.text.strip_prefix(&other.text), Some("s" | "es")))
             || (other.text.len() > 2 && endings.into_iter().any(is_ending))
     }
 }

@@ -36,7 +36,7 @@ VERDICT = {
     "english": ["bias", *SCORED],
     "multilingual": ["bias", *SCORED, "known_coverage"],
     "across": ["bias", *SCORED],
-    "judged": ["bias", "unit_meaning", "quoted_share", "source_share", "answerable", "agrees", "first_person"],
+    "judged": ["bias", "unit_meaning", "passage_meaning", "quoted_share", "source_share", "answerable", "agrees", "first_person"],
 }
 # The fits whose questions have the signals of each, where those are not all questions.
 LEARNS_FROM = {"english": {"english"}, "multilingual": {"multilingual"}, "across": {"multilingual", "across"}, "judged": {"judged"}}
@@ -181,6 +181,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", metavar="SET", type=Path, nargs="+", help="at least two in English and two in Chinese")
     parser.add_argument("--stress", metavar="NAME", nargs="*", default=[], help="sets that count thrice")
+    parser.add_argument("--wary", metavar="NAME", nargs="*", default=[], help="sets whose unanswerable questions count twice")
     parser.add_argument("--most", type=int, default=200, help="questions to take from each set")
     parser.add_argument("--threshold", type=float, default=0.5)
     arguments = parser.parse_args()
@@ -188,7 +189,8 @@ def main() -> None:
     def ask_all(judge: bool) -> list[Asked]:
         binary = built()
         asked = [it for folder in arguments.sets for it in ask(binary, folder, arguments.most, judge)]
-        return [replace(it, weight=3) if it.source in arguments.stress else it for it in asked]
+        asked = [replace(it, weight=3) if it.source in arguments.stress else it for it in asked]
+        return [replace(it, weight=2 * it.weight) if it.source in arguments.wary and not it.answers else it for it in asked]
 
     asked = ask_all(judge=False)
     save("pick", {fit: fit_pick(asked, fit) for fit in PICK})

@@ -149,7 +149,8 @@ pub struct Patterns {
     pub cited_document: &'static [&'static str],
     /// The same, where `it` may as well be a topic or a place.
     pub placed_document: &'static [&'static str],
-    /// Each gives the document to summarise as `it`.
+    /// Each gives the document to summarise as `it`, or as `topic` where only a file's name or a word such as
+    /// "policy" would show that a document is meant.
     pub summary_of: &'static [&'static str],
     /// Each gives the documents to compare as `first` and `second`.
     pub comparison_of: &'static [&'static str],

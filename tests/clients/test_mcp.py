@@ -16,12 +16,17 @@ pytestmark = pytest.mark.anyio
 
 READ_ONLY_TOOLS = {
     "calculate",
+    "compare_documents",
+    "describe_tables",
     "file_read",
+    "find_text",
     "get_current_time",
     "list_collections",
     "list_documents",
     "list_reminders",
     "llm_config",
+    "outline_document",
+    "query_table",
     "search_knowledge",
     "system_info",
 }

@@ -81,9 +81,7 @@ impl Reader<'_> {
                 |own: &str, other: &str| format!("{own} {}", other.replace(|c: char| c.is_ascii_digit(), ""));
             for names in [[first.to_owned(), second.to_owned()], [completed(first, second), completed(second, first)]] {
                 // Any two things can be compared, so topics are not taken for documents.
-                let is_explicit = names.iter().any(|name| {
-                    cue!(document_noun).is_match(name) || name.contains(['.', '《']) || name.contains(char::is_numeric)
-                });
+                let is_explicit = names.iter().any(|name| is_document(name) || name.contains(char::is_numeric));
                 if let ([first], [second]) =
                     (&called(&names[0], Naming::Sure)?[..], &called(&names[1], Naming::Sure)?[..])
                     && first != second
@@ -97,14 +95,12 @@ impl Reader<'_> {
                 }
             }
         }
-        for name in forms!(summary_of).iter().filter_map(|form| form.captures(text)?.name("it")).map(|it| it.as_str()) {
+        for found in forms!(summary_of).iter().filter_map(|form| form.captures(text)) {
+            let topic = found.name("topic").filter(|topic| is_document(topic.as_str()));
+            let Some(name) = found.name("it").or(topic).map(|it| it.as_str()) else { continue };
             let is_cited =
                 cue!(back_reference).replace(&cue!(document_noun).replace_all(name, ""), "").trim().is_empty();
-            let naming = if cue!(document_noun).is_match(name) || name.contains(['.', '《']) {
-                Naming::Sure
-            } else {
-                Naming::Possible
-            };
+            let naming = if is_document(name) { Naming::Sure } else { Naming::Possible };
             let paths = match self.last_cited().filter(|_| is_cited) {
                 Some(cited) => vec![cited.path.clone()],
                 None => called(name, naming)?,
@@ -178,4 +174,8 @@ impl Reader<'_> {
             }
         }
     }
+}
+
+fn is_document(name: &str) -> bool {
+    cue!(document_noun).is_match(name) || name.contains(['.', '《'])
 }

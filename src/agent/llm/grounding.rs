@@ -204,8 +204,10 @@ fn bears_on_passages(run: &Run, results: &Results, said: &str, cited: &Cited) ->
     if !cited.passages.iter().all(doubted) {
         return words.iter().any(|word| known.contains(word));
     }
+    // A figure may be worked out from the passages, and has a check of its own.
+    let is_shared = |word: &&String| known.contains(*word) || word.chars().all(|c| c.is_ascii_digit());
     let (shared, foreign): (Vec<&String>, Vec<&String>) =
-        words.iter().filter(|word| !asked.contains(word)).partition(|word| known.contains(*word));
+        words.iter().filter(|word| !asked.contains(word)).partition(is_shared);
     !shared.is_empty() && shared.len() * 2 >= foreign.len()
 }
 

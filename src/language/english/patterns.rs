@@ -154,8 +154,8 @@ pub const PATTERNS: Patterns = Patterns {
             r"show me|i need|i want|what is|what's|what are) )?(?:an? |the )?(?:short |brief |quick )?(?:summary|overview|",
             r"outline|gist|main points|key points) (?:of|in|for)) (?<it>.+?)(?: for me| briefly|,? please)*$",
         ),
-        r"^what(?: is|'s) (?<it>.+) about$",
-        r"^what does (?<it>.+) (?:cover|say)$",
+        r"^what(?: is|'s) (?<topic>.+) about$",
+        r"^what does (?<topic>.+) (?:cover|say)$",
     ],
     comparison_of: &[
         r"(?:changed?s?|differ\w*|new|diff) (?:between|from) (?<first>.+?) (?:and|to) (?<second>.+)$",

@@ -92,7 +92,8 @@ fn key_unit(section: &Stretch, weight: impl Fn(u32) -> f32) -> usize {
         let (unit, own) = (&section.units[at], terms_of(section, at..at + 1));
         let is_sentence = unit.kind == Kind::Sentence
             && !section.introduces(at)
-            && unit.text.ends_with(['.', '。', '!', '！', '*', ')']);
+            && unit.text.ends_with(['.', '。', '!', '！', '*', ')'])
+            && !unit.text.contains(['<', '{']);
         let centrality = own.iter().map(|(term, _)| weight(term)).sum::<f32>() / (own.total() as f32 + 4.0).sqrt();
         let has_figure = unit.text.contains(|c: char| c.is_ascii_digit());
         let form = if at == 0 { OPENING } else { 1.0 } * if has_figure { FIGURE } else { 1.0 };

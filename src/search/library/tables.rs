@@ -11,6 +11,7 @@ use crate::context::Context;
 use crate::digest;
 use crate::document::{Content, Locator, Passage};
 use crate::error::{Error, Result};
+use crate::language::tables::Compute;
 use crate::search::Caveat;
 use crate::store::documents::DocumentRow;
 use crate::table::question::{self, Doubt, Interpretation, Subject};
@@ -200,7 +201,10 @@ impl Library {
             let needs_all_rows = |query: &Query| {
                 let is_of_several =
                     query.limit.is_some() || table.run(context, query).is_ok_and(|it| it.used.len() > 1);
-                reading.is_exhaustive && is_of_several
+                // The length of a table of examples says nothing of how many there are.
+                let is_length =
+                    query.compute == Some(Compute::Count) && query.filters.is_empty() && query.group_by.is_none();
+                reading.is_exhaustive && is_of_several && !is_length
             };
             if reading.fit > 0.0 && (!is_short || reading.query.as_ref().is_ok_and(needs_all_rows)) {
                 readings.push(TableQuestion { table: held.name(), reading });

@@ -89,7 +89,12 @@ fn a_date_that_may_have_its_day_or_its_month_first_is_asked_about() {
 #[test]
 fn a_short_table_of_rules_is_quoted_and_not_summed() {
     let rules = "# Leave\n\n| Years of service | Days of leave |\n|-|-|\n| 1 | 20 |\n| 5 | 25 |\n| 10 | 30 |\n";
-    ask(&holding(&[("leave.md", rules)]), "search_knowledge", "How many days of leave do I get?");
+    let kb = holding(&[
+        ("leave.md", rules),
+        ("rooms.md", "# Rooms\n\nFor example:\n\n| Room | Floor |\n|-|-|\n| Oak | Top |\n| Elm | Low |\n"),
+    ]);
+    ask(&kb, "search_knowledge", "How many days of leave do I get?");
+    ask(&kb, "search_knowledge", "How many rooms do we have?");
 }
 
 #[test]

@@ -179,3 +179,14 @@ fn a_chat_completion_says_how_the_question_ended() {
         assert_eq!(served.api.post("/v1/chat/completions", body).ok()["kb"], standing);
     }
 }
+
+#[test]
+fn the_row_of_a_code_that_is_looked_up_is_a_clear_answer() {
+    let faults = "# Boiler\n\n## Faults\n\n| Code | Meaning |\n|-|-|\n| FLT_2210 | The flue is blocked |\n| FLT_2374 | The pump has stalled |\n";
+    let kb = holding(&[("boiler.md", faults)]);
+    for question in ["What does FLT_2374 mean?", "FLT_2374"] {
+        let reply = kb.json(&["ask", question]);
+        assert_graded(&reply, "answered", "clear");
+        assert!(text(&reply).contains("stalled"), "{reply}");
+    }
+}

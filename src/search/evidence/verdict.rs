@@ -71,18 +71,26 @@ pub fn of(reading: &Reading, excerpts: &[Excerpt], hearing: Option<&Hearing>) ->
     for (signal, value) in quoted.flat_map(|candidate| &candidate.signals) {
         signals.entry(*signal).and_modify(|greatest| *greatest = greatest.max(*value)).or_insert(*value);
     }
-    let mut fit = if reading.fit == Fit::Multilingual && best.is_foreign { Fit::Across } else { reading.fit };
+    let unjudged = if reading.fit == Fit::Multilingual && best.is_foreign { Fit::Across } else { reading.fit };
+    let mut fit = unjudged;
     if let Some(Hearing { answers, agrees, .. }) = hearing {
         signals.extend([(Signal::Answerable, (answers / (1.0 - answers)).ln()), (Signal::Agrees, *agrees)]);
         fit = Fit::Judged;
     }
     fitted::record(Decision::Verdict, fit, &excerpts.iter().map(Excerpt::written).collect::<String>(), &signals);
-    let most = if lacks_the_code(&keywords.text, &best.source.terms) { WITHOUT_THE_CODE } else { f32::INFINITY };
     let odds = |fit| fitted::odds(Decision::Verdict, fit, &signals);
-    Verdict { odds: odds(fit).min(most), is_related: fitted::probability(odds(fit.min(Fit::Vectors))) >= UNRELATED }
+    let has_every_word = signals.get(&Signal::UnitCoverage).is_some_and(|&share| share >= 1.0);
+    // A code is no word to the judge, which doubts even the row that explains it.
+    let bounded = match holds_the_code(&keywords.text, &best.source.terms) {
+        Some(false) => odds(fit).min(WITHOUT_THE_CODE),
+        Some(true) if has_every_word => odds(fit).max(odds(unjudged)),
+        _ => odds(fit),
+    };
+    Verdict { odds: bounded, is_related: fitted::probability(odds(fit.min(Fit::Vectors))) >= UNRELATED }
 }
 
-fn lacks_the_code(question: &str, held: &Counts) -> bool {
+/// Nothing, for a question that names no code.
+fn holds_the_code(question: &str, held: &Counts) -> Option<bool> {
     let is_code = |term: &&String| {
         term.starts_with(|c: char| c.is_ascii_alphabetic()) && term.bytes().filter(u8::is_ascii_digit).count() > 1
     };
@@ -93,7 +101,7 @@ fn lacks_the_code(question: &str, held: &Counts) -> bool {
     };
     let asked = terms::of(question);
     let mut codes = asked.iter().filter(is_code).peekable();
-    codes.peek().is_some() && !codes.any(is_held)
+    codes.peek().is_some().then(|| codes.any(is_held))
 }
 
 #[cfg(test)]
@@ -103,10 +111,13 @@ mod tests {
     #[test]
     fn a_code_must_be_there_however_it_is_typed() {
         let held = Counts::of(&terms::of("The XR-40 shows F17 when it is hot."));
-        for (question, lacks) in
-            [("What is f17?", false), ("is the xr40 loud?", false), ("what is f18?", true), ("why?", false)]
-        {
-            assert_eq!(lacks_the_code(question, &held), lacks, "{question}");
+        for (question, holds) in [
+            ("What is f17?", Some(true)),
+            ("is the xr40 loud?", Some(true)),
+            ("what is f18?", Some(false)),
+            ("why?", None),
+        ] {
+            assert_eq!(holds_the_code(question, &held), holds, "{question}");
         }
     }
 }

@@ -31,7 +31,7 @@ fn ends_in_a_grounded_answer(provider: &str, url_variable: &str) {
 
     let reply = kb.json(&["ask", QUESTION]);
     assert_eq!(reply["status"], "answered", "{reply}");
-    assert!(text_of(&reply).contains("15 days") && text_of(&reply).contains("[1]"), "{reply}");
+    assert!(text_of(&reply).replace("**", "").contains("15 days") && text_of(&reply).contains("[1]"), "{reply}");
     assert_eq!(reply["citations"][0]["path"], "docs/leave.md");
     // A fallback passes only when a guard caused it, not when the wire did.
     assert!(reply["usage"]["output_tokens"].as_u64() > Some(0), "{reply}");

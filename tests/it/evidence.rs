@@ -187,6 +187,6 @@ fn the_row_of_a_code_that_is_looked_up_is_a_clear_answer() {
     for question in ["What does FLT_2374 mean?", "FLT_2374"] {
         let reply = kb.json(&["ask", question]);
         assert_graded(&reply, "answered", "clear");
-        assert!(text(&reply).contains("stalled"), "{reply}");
+        assert!(text(&reply).contains("stalled") && !text(&reply).contains("flue"), "{reply}");
     }
 }

@@ -4,6 +4,7 @@
 //! quotes. Models only give signals; `fitted` turns those into an order and a probability.
 
 mod caveat;
+mod code;
 mod compose;
 mod fitted;
 mod read;

@@ -1,5 +1,6 @@
 //! How likely it is that the quotes answer the question, and are not merely on its topic.
 
+use super::code::holds_the_code;
 use super::compose::Excerpt;
 use super::fitted::{self, Decision, Fit, Signal, Signals};
 use super::read::{Candidate, Reading};
@@ -7,7 +8,6 @@ use super::retrieve::Source;
 use crate::error::Result;
 use crate::language::cue;
 use crate::model::{Judge, Prompted};
-use crate::terms::{self, Counts};
 
 /// Below this chance the closest text is on another subject, and the judge could not make it an answer.
 const UNRELATED: f32 = 0.1;
@@ -87,37 +87,4 @@ pub fn of(reading: &Reading, excerpts: &[Excerpt], hearing: Option<&Hearing>) ->
         _ => odds(fit),
     };
     Verdict { odds: bounded, is_related: fitted::probability(odds(fit.min(Fit::Vectors))) >= UNRELATED }
-}
-
-/// Nothing, for a question that names no code.
-fn holds_the_code(question: &str, held: &Counts) -> Option<bool> {
-    let is_code = |term: &&String| {
-        term.starts_with(|c: char| c.is_ascii_alphabetic()) && term.bytes().filter(u8::is_ascii_digit).count() > 1
-    };
-    // People type PK200 for PK-200, so its number alone will do.
-    let is_held = |code: &String| {
-        let number = code.trim_start_matches(|c: char| !c.is_ascii_digit());
-        [code, number, &code.replace('-', "")].iter().any(|form| held.get(terms::id(form)) > 0)
-    };
-    let asked = terms::of(question);
-    let mut codes = asked.iter().filter(is_code).peekable();
-    codes.peek().is_some().then(|| codes.any(is_held))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_code_must_be_there_however_it_is_typed() {
-        let held = Counts::of(&terms::of("The XR-40 shows F17 when it is hot."));
-        for (question, holds) in [
-            ("What is f17?", Some(true)),
-            ("is the xr40 loud?", Some(true)),
-            ("what is f18?", Some(false)),
-            ("why?", None),
-        ] {
-            assert_eq!(holds_the_code(question, &held), holds, "{question}");
-        }
-    }
 }

@@ -63,10 +63,23 @@ def one_line(path: Path, count: int) -> None:
     path.write_text(words(count))
 
 
+def mailbox(path: Path, messages: int) -> None:
+    """Threads of five, in which each message quotes all before it."""
+    with path.open("w") as file:
+        subject = body = ""
+        for number in range(messages):
+            quoted = "".join(f"> {line}\n" for line in body.splitlines()) if number % 5 else ""
+            subject = subject if quoted else words(4)
+            body = "".join(f"{words(12)}\n" for _ in range(5)) + f"\n{quoted}"
+            fields = f"From: {words(1)}@example.com\nSubject: {subject}\nDate: Mon, 2 Mar 2026 09:00:00 +0000"
+            file.write(f"From sender Mon Mar  2 09:00:00 2026\n{fields}\n\n{body}\n")
+
+
 KINDS: list[tuple[str, str, Callable[[Path, int], None], int]] = [
     ("PDF pages", "pdf", pdf, 100),
     ("XLSX rows", "xlsx", xlsx, 10_000),
     ("CSV rows", "csv", csv, 10_000),
+    ("messages in a mailbox", "mbox", mailbox, 5_000),
     ("words on one line", "txt", one_line, 150_000),
 ]
 

@@ -19,6 +19,7 @@ mod index;
 mod ingest;
 mod language;
 mod llm;
+mod markdown;
 mod model;
 mod net;
 mod parallel;

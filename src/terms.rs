@@ -9,7 +9,7 @@ use rust_stemmers::{Algorithm, Stemmer};
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::language::is_unspaced;
+use crate::language::{is_unspaced, simplified};
 
 /// Longer runs are hashes and encoded data, which nobody types.
 const MAX_TERM_BYTES: usize = 80;
@@ -39,10 +39,14 @@ pub fn fold(text: &str) -> String {
 /// The terms of `text` in order, repeats included: stems without stop words, identifiers both
 /// whole and in parts, and single characters and pairs where words are not spaced.
 pub fn of(text: &str) -> Vec<String> {
-    let text = fold(text);
+    of_folded(&fold(text).chars().map(simplified).collect::<String>())
+}
+
+/// The same with Traditional Chinese left as it is, which is how 0.1.0 stored it.
+pub fn of_folded(text: &str) -> Vec<String> {
     let stemmer = Stemmer::create(Algorithm::English);
     let mut terms = Vec::new();
-    let mut rest = text.as_str();
+    let mut rest = text;
     while let Some(start) = rest.find(|c: char| c.is_alphanumeric()) {
         rest = &rest[start..];
         let length = if rest.starts_with(is_unspaced) {
@@ -189,6 +193,7 @@ mod tests {
     #[test]
     fn chinese_gives_characters_and_pairs() {
         assert_eq!(of("年假的VPN"), ["年", "年假", "假", "假的", "vpn"]);
+        assert_eq!(of("離職證明"), of("离职证明"));
     }
 
     proptest! {

@@ -13,7 +13,7 @@ pub struct Extractive {
 
 /// Markers count from `first_number`.
 pub fn answer(evidence: &Evidence, language: Language, first_number: usize) -> Extractive {
-    let (found, mut paragraphs) = (evidence.is_sufficient(), Vec::new());
+    let (found, mut paragraphs) = (evidence.grade == Grade::Clear, Vec::new());
     let citations = evidence.passages[..if found { evidence.quotes.len() } else { evidence.passages.len() }].to_vec();
     match evidence.grade {
         Grade::Clear => {}

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::progress;
 use super::shell::{self, Outcome, Shell};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::model::{ModelName, Models};
 
 #[derive(clap::Args)]
@@ -41,7 +41,12 @@ pub fn run(Args { action: Action::Fetch { to } }: Args, shell: &Shell) -> Result
     let named = ModelName::parse(&shell.settings.embedding.model);
     let embedders = named.map_or_else(|| vec![ModelName::english(), ModelName::multilingual()], |name| vec![name]);
     let to = to.map(|to| std::path::absolute(&to).map_err(|error| Error::io("use", &to, error))).transpose()?;
-    let names = models.fetch(&context, embedders, shell.settings.search.judge, to.as_deref())?;
+    let mut names = models.fetch(&context, embedders, shell.settings.search.judge, to.as_deref())?;
+    match shell.settings.ingest.ocr.then(|| models.fetch_recogniser(&context, to.as_deref())).transpose() {
+        // A mirror that has all that answering needs may lack these.
+        Err(error) if error.kind == ErrorKind::Unavailable => tracing::warn!("scans cannot be read: {error}"),
+        fetched => names.extend(fetched?.into_iter().flatten()),
+    }
     let advice = to.as_ref().map_or("", |_| "\nCopy that folder, and set embedding.models_dir to the copy.");
     shell.report(&Fetched { models: names, folder: to.unwrap_or(models.describe().folder) }, |fetched| {
         let names: String = fetched.models.iter().map(|name| format!("\n  {name}")).collect();

@@ -55,10 +55,12 @@ impl Ingest {
                 Stage::Waiting => "Waiting for another ingest of this collection",
                 Stage::Reading => "Reading {wide_bar} {pos}/{len} files, {rate}/s, {eta} left",
                 Stage::Embedding => "Embedding {wide_bar} {pos}/{len} passages, {rate}/s, {eta} left",
+                Stage::Recognising => "OCR {wide_bar} {pos}/{len} pages, {eta} left",
                 Stage::Indexing => "Indexing",
             };
             (stage, bar(template, total as u64))
         });
+        shown.set_length(total as u64);
         shown.set_position(done as u64);
     }
 }

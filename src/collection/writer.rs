@@ -11,7 +11,7 @@ use crate::document::{Chunk, Content};
 use crate::error::Result;
 use crate::store::builds::{self, Build, ModelRecord};
 use crate::store::documents::{self, DocumentRow, FileRecord, NewDocument};
-use crate::store::vectors;
+use crate::store::{recognised, vectors};
 use crate::store::vocabulary::Tally;
 
 pub enum Change {
@@ -121,6 +121,9 @@ impl<'a> Writer<'a> {
         // Left by a reindex that was cut short. It would go on holding the text of removed documents.
         if changed && let Some(unfinished) = store.read(|db| builds::find(db, collection, false))? {
             store.write(|db| builds::delete(db, &unfinished))?;
+        }
+        if changed {
+            store.write(|db| recognised::sweep(db, collection))?;
         }
         if store.read(|db| vectors::any_released(db, collection))? {
             store.write(|db| vectors::sweep(db, collection))?;

@@ -1,21 +1,27 @@
 //! Runs a reader in a child process, so that a hang, a crash or a runaway allocation costs one file.
 //!
 //! The parent sends one line of JSON and then the file's bytes, and keeps the pipe open. The child
-//! answers in JSON. When the pipe closes early the parent has died, and the child ends too.
+//! answers in lines of JSON, and may first ask for OCR. When the pipe closes early the parent has died,
+//! and the child ends too.
 
-use std::io::{self, BufRead, BufWriter, Read, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::path::PathBuf;
-use std::process::{ChildStdin, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use image::GrayImage;
+use parking_lot::Mutex;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::format::Format;
-use super::{Reading, Unread};
+use super::{Job, Ocr, Reading, Recall, Unread};
 use crate::config::Limits;
 use crate::context::Context;
+use crate::digest::Hash;
+use crate::document::SeenLine;
 
 /// Room for recursive readers to reach the nesting limits.
 const STACK_BYTES: usize = 32 << 20;
@@ -30,36 +36,62 @@ struct Request {
     limits: Limits,
 }
 
-pub fn read(format: &Format, bytes: &[u8], limits: &Limits, context: &Context) -> Reading {
+/// What the child says.
+#[derive(Serialize, Deserialize)]
+enum Said {
+    Recall(Hash),
+    /// The pixels follow the line.
+    Read { key: Hash, width: u32, height: u32 },
+    Done(Box<Reading>),
+}
+
+pub fn read(format: &Format, bytes: &[u8], limits: &Limits, ocr: &dyn Ocr, context: &Context) -> Reading {
     let not_started =
         |error: io::Error| Unread::Blocked(format!("cannot start a process to read it ({error}); try again"));
     let mut child = command().and_then(|mut command| command.spawn()).map_err(not_started)?;
-    let (mut input, output) = (child.stdin.take(), child.stdout.take());
+    let pipes = child.stdin.take().zip(child.stdout.take());
     let request = Request { format: format.names.to_owned(), size: bytes.len(), limits: limits.clone() };
-    let (sender, receiver) = mpsc::channel();
-    let reply = thread::scope(|scope| {
-        scope.spawn(|| {
-            let exchange = input.as_mut().zip(output).and_then(|(input, mut output)| {
-                send(input, &request, bytes).ok()?;
-                let mut reply = Vec::new();
-                output.read_to_end(&mut reply).ok()?;
-                Some(reply)
-            });
-            // The receiver outlives this scope.
-            let _ = sender.send(exchange.unwrap_or_default());
+    let (turns, heard) = mpsc::channel();
+    thread::scope(|scope| {
+        let exchange = scope.spawn(move || {
+            let (mut input, output) = pipes?;
+            say(&mut input, &request, bytes).ok()?;
+            converse(input, BufReader::new(output), ocr, move |is_childs| turns.send(is_childs).unwrap_or_default())
         });
-        let reply = wait(&receiver, limits, context);
+        let ended = wait(&heard, limits, context);
         // Both fail only when the child is already gone.
         let _ = child.kill();
         let _ = child.wait();
-        reply
-    })?;
-    serde_json::from_slice(&reply).unwrap_or_else(|_| {
-        Err(Unread::Failed(format!(
-            "the file is damaged or needs more than {} MB of memory; save it again, split it, or raise ingest.memory_mb",
-            limits.memory_mb
-        )))
+        ended?;
+        exchange.join().ok().flatten().unwrap_or_else(|| {
+            Err(Unread::Failed(format!(
+                "the file is damaged or needs more than {} MB of memory; save it again, split it, or raise ingest.memory_mb",
+                limits.memory_mb
+            )))
+        })
     })
+}
+
+/// Gives nothing if the child dies. `on_turn` hears whether it is now the child that works.
+fn converse(mut input: impl Write, mut output: impl BufRead, ocr: &dyn Ocr, on_turn: impl Fn(bool)) -> Option<Reading> {
+    loop {
+        let mut line = String::new();
+        output.read_line(&mut line).ok()?;
+        let answered = match serde_json::from_str(&line).ok()? {
+            Said::Done(reading) => return Some(*reading),
+            Said::Recall(key) => ocr.recall(&key).map(|recall| say(&mut input, &recall, &[])),
+            Said::Read { key, width, height } => {
+                let mut picture = GrayImage::new(width, height);
+                output.read_exact(&mut picture).ok()?;
+                on_turn(false);
+                ocr.read(&key, &picture).map(|lines| say(&mut input, &lines, &[])).inspect(|_| on_turn(true))
+            }
+        };
+        match answered {
+            Ok(sent) => sent.ok()?,
+            Err(unread) => return Some(Err(unread)),
+        }
+    }
 }
 
 fn command() -> io::Result<Command> {
@@ -75,25 +107,50 @@ fn command() -> io::Result<Command> {
     Ok(command)
 }
 
-fn send(input: &mut ChildStdin, request: &Request, bytes: &[u8]) -> io::Result<()> {
-    input.write_all(format!("{}\n", serde_json::to_string(request)?).as_bytes())?;
-    input.write_all(bytes)
+fn say(to: impl Write, message: &impl Serialize, bytes: &[u8]) -> io::Result<()> {
+    let mut to = BufWriter::new(to);
+    serde_json::to_writer(&mut to, message)?;
+    to.write_all(b"\n")?;
+    to.write_all(bytes)?;
+    to.flush()
 }
 
-fn wait(receiver: &Receiver<Vec<u8>>, limits: &Limits, context: &Context) -> Result<Vec<u8>, Unread> {
-    let started = Instant::now();
+/// Until the exchange ends. The child's time starts anew after each picture, so a long scan is within the limit.
+fn wait(turns: &Receiver<bool>, limits: &Limits, context: &Context) -> Result<(), Unread> {
+    let mut started = Some(Instant::now());
     loop {
-        match receiver.recv_timeout(CANCELLATION_POLL) {
+        match turns.recv_timeout(CANCELLATION_POLL) {
+            Ok(is_childs) => started = is_childs.then(Instant::now),
             Err(RecvTimeoutError::Timeout) => {}
-            reply => return Ok(reply.unwrap_or_default()),
+            Err(RecvTimeoutError::Disconnected) => return Ok(()),
         }
         context.check().map_err(|error| Unread::Failed(error.to_string()))?;
-        if started.elapsed().as_secs() >= limits.timeout_seconds {
+        if started.is_some_and(|started| started.elapsed().as_secs() >= limits.timeout_seconds) {
             return Err(Unread::Failed(format!(
                 "reading took longer than the limit of {} s; split the file, or raise ingest.timeout_seconds",
                 limits.timeout_seconds
             )));
         }
+    }
+}
+
+/// The parent's answers, as the child hears them.
+struct Parent(Mutex<Receiver<String>>);
+
+impl Parent {
+    fn ask<T: DeserializeOwned>(&self, said: &Said, bytes: &[u8]) -> Result<T, Unread> {
+        let answer = say(io::stdout().lock(), said, bytes).ok().and_then(|()| self.0.lock().recv().ok());
+        serde_json::from_str(&answer.unwrap_or_default()).map_err(|error| Unread::Blocked(error.to_string()))
+    }
+}
+
+impl Ocr for Parent {
+    fn recall(&self, key: &Hash) -> Result<Recall, Unread> {
+        self.ask(&Said::Recall(*key), &[])
+    }
+
+    fn read(&self, key: &Hash, picture: &GrayImage) -> Result<Vec<SeenLine>, Unread> {
+        self.ask(&Said::Read { key: *key, width: picture.width(), height: picture.height() }, picture)
     }
 }
 
@@ -107,15 +164,15 @@ pub fn serve_parent() -> io::Result<()> {
     confine(&limits);
     let mut bytes = vec![0; size];
     io::stdin().read_exact(&mut bytes)?;
-    thread::spawn(|| {
-        let _ = io::copy(&mut io::stdin(), &mut io::sink());
+    let (answers, heard) = mpsc::channel();
+    thread::spawn(move || {
+        let _ = io::stdin().lines().map_while(Result::ok).try_for_each(|line| answers.send(line));
         std::process::exit(1);
     });
-    let reader = thread::Builder::new().stack_size(STACK_BYTES).spawn(move || (format.read)(&bytes, &limits))?;
+    let read = move || (format.read)(&bytes, &Job::new(&limits, &Parent(Mutex::new(heard))));
+    let reader = thread::Builder::new().stack_size(STACK_BYTES).spawn(read)?;
     let reading = reader.join().unwrap_or_else(|_| Err(Unread::damaged("its parser gave up")));
-    let mut output = BufWriter::new(io::stdout().lock());
-    serde_json::to_writer(&mut output, &reading)?;
-    output.flush()
+    say(io::stdout().lock(), &Said::Done(Box::new(reading)), &[])
 }
 
 #[cfg(unix)]

@@ -5,14 +5,14 @@ use std::collections::HashMap;
 use super::table::{Cell, Grid, Row};
 use super::writer::Writer;
 use super::{Reading, Unread, text, tidy};
-use crate::config::Limits;
+use crate::extract::Job;
 use crate::document::Place;
 
 /// From the likeliest inside a value to the least likely, which wins a tie.
 const SEPARATORS: [u8; 4] = [b',', b'|', b';', b'\t'];
 const SAMPLE_RECORDS: usize = 100;
 
-pub fn read(bytes: &[u8], _: &Limits) -> Reading {
+pub fn read(bytes: &[u8], _: &Job) -> Reading {
     let source = text::lines(bytes)?;
     let (separator, body) = match source.as_bytes() {
         // Excel's own way to name the separator. Its line break stays, to keep the line numbers.

@@ -2,7 +2,7 @@
 
 use super::*;
 
-type Reader = fn(&[u8], &Limits) -> Reading;
+type Reader = fn(&[u8], &Job) -> Reading;
 
 pub struct Format {
     /// Lower-case extensions, and after a slash whole names, separated by spaces.
@@ -17,7 +17,9 @@ const FORMATS: &[Format] = &[
     Format::trusted(PROSE, text::read_prose),
     Format::trusted(CODE, text::read_code),
     Format::trusted("rst rest", rst::read),
-    Format::isolated("json jsonc ipynb", json::read),
+    Format::isolated("json jsonc", json::read),
+    Format::isolated("ipynb", notebook::read),
+    Format::trusted("srt vtt", subtitles::read),
     Format::isolated("jsonl ndjson", json::read_lines),
     Format::isolated("csv tsv tab psv", delimited::read),
     Format::isolated("html htm xhtml", html::read),
@@ -25,9 +27,14 @@ const FORMATS: &[Format] = &[
     Format::isolated("docx docm dotx doc odt rtf epub", office::read),
     Format::isolated("pptx pptm ppsx ppt pps odp", office::read),
     Format::isolated("xlsx xlsm xlsb xls ods", office::read),
+    Format::isolated(picture::NAMES, picture::read),
+    Format::isolated("eml", mail::read_message),
+    Format::isolated("mbox", mail::read_mailbox),
+    Format::isolated("msg", mail::read_outlook),
+    Format::isolated("zip", archive::read),
 ];
 
-const PROSE: &str = "txt text adoc asciidoc org tex srt vtt \
+const PROSE: &str = "txt text adoc asciidoc org tex \
     /readme /license /licence /copying /notice /changelog /changes /authors /contributing /install /news /todo";
 
 const CODE: &str = "c h cc cpp cxx hpp hh cs go rs java kt kts scala groovy gradle swift m mm zig dart \
@@ -37,12 +44,13 @@ const CODE: &str = "c h cc cpp cxx hpp hh cs go rs java kt kts scala groovy grad
 
 /// Kinds of file that people expect to be read, and the way to make each readable.
 const REMEDIES: &[(&str, &str)] = &[
-    ("png jpg jpeg gif bmp tif tiff webp heic svg", "if it shows text, use OCR to save that as text or a PDF"),
+    ("gif bmp heic svg", "if it shows text, save it as PNG or JPEG"),
     ("mp3 m4a wav flac ogg mp4 mov mkv avi webm", "save a transcript as text"),
-    ("zip tar gz tgz bz2 xz zst 7z rar", "unpack it and ingest the files"),
+    ("tar gz tgz bz2 xz zst 7z rar", "unpack it and ingest the files"),
     ("pages key numbers one vsd vsdx xps djvu", "export it as PDF"),
     ("mobi azw azw3 fb2", "convert it to EPUB"),
-    ("eml msg mbox mht mhtml", "save it as text, HTML or PDF"),
+    ("mht mhtml", "save it as HTML or PDF"),
+    ("pst ost olm", "export its messages as .mbox or .eml"),
     ("db sqlite sqlite3 mdb accdb parquet", "export its tables as CSV"),
 ];
 

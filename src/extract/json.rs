@@ -4,19 +4,19 @@
 //! It accepts the comments and trailing commas that hand-edited files have.
 
 use super::{Extracted, Reading, Unread, text, tidy};
-use crate::config::Limits;
+use crate::extract::Job;
 use crate::document::{Content, Markup, Place, Region};
 
 const DEEPEST: usize = 256;
 
-pub fn read(bytes: &[u8], _: &Limits) -> Reading {
+pub fn read(bytes: &[u8], _: &Job) -> Reading {
     let mut output = Output::default();
     Parser::run(&text::lines(bytes)?, 1, &mut output)?;
     Ok(output.finish().into())
 }
 
 /// One broken record does not cost the others.
-pub fn read_lines(bytes: &[u8], limits: &Limits) -> Reading {
+pub fn read_lines(bytes: &[u8], job: &Job) -> Reading {
     let source = text::lines(bytes)?;
     let mut output = Output::default();
     let (mut records, mut broken) = (0, Vec::new());
@@ -28,12 +28,12 @@ pub fn read_lines(bytes: &[u8], limits: &Limits) -> Reading {
     }
     if broken.len() * 2 > records {
         // The records are spread over lines, or this is not JSON at all.
-        return read(bytes, limits);
+        return read(bytes, job);
     }
     let warning = broken.first().map(|first| {
         format!("line {first} is not valid JSON ({} of {records} lines are not); each was read up to its fault, so mend them", broken.len())
     });
-    Ok(Extracted { content: output.finish(), warnings: warning.into_iter().collect() })
+    Ok(Extracted { content: output.finish(), warnings: warning.into_iter().collect(), survey: None })
 }
 
 #[derive(Default)]

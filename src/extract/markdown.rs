@@ -6,13 +6,13 @@ use jiff::civil::Date;
 use regex::Regex;
 
 use super::{Reading, text, tidy};
-use crate::config::Limits;
+use crate::extract::Job;
 use crate::document::{Markup, Place, Region};
 
 /// Every passage of a note carries its tags and aliases.
 const MAX_ITEMS: usize = 50;
 
-pub fn read(bytes: &[u8], _: &Limits) -> Reading {
+pub fn read(bytes: &[u8], _: &Job) -> Reading {
     let mut content = text::located_by_lines(text::lines(bytes)?, Markup::Markdown);
     if let Some(front) = front_matter(&content.text) {
         content.title = field(front, "title").map(str::to_owned);

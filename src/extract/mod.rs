@@ -3,15 +3,22 @@
 //! Text keeps the lines of its file. Every other format becomes Markdown, in which a table has
 //! one header line and one line for each row.
 
+mod archive;
 mod child;
 mod delimited;
 mod format;
 mod html;
+mod inline;
+mod job;
 mod json;
+mod mail;
 mod markdown;
+mod notebook;
 mod office;
 mod pdf;
+mod picture;
 mod rst;
+mod subtitles;
 mod table;
 mod text;
 mod tidy;
@@ -24,12 +31,15 @@ use serde::{Deserialize, Serialize};
 
 pub use self::child::serve_parent;
 use self::format::Format;
+pub use self::html::Survey;
+use self::job::Job;
+pub use self::job::{Ocr, Recall};
 use crate::config::Limits;
 use crate::context::Context;
 use crate::document::Content;
 
 /// Raised whenever a file would now give other text, so that collections read their files again.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 
 const MEGABYTE: u64 = 1 << 20;
 
@@ -41,6 +51,8 @@ pub struct Extracted {
     pub content: Content,
     /// Parts of the file that could not be read, each with its remedy.
     pub warnings: Vec<String>,
+    /// Of a web page.
+    pub survey: Option<Survey>,
 }
 
 /// Why a file gave no text, with the remedy.
@@ -73,22 +85,34 @@ impl Extractor {
     /// Reads `bytes` as the format that `path` names.
     ///
     /// An interrupted read fails too, so check `context` before holding a failure against the file.
-    pub fn extract(&self, path: &Path, bytes: &[u8], context: &Context) -> Result<Extracted, Unread> {
-        let size = bytes.len() as u64;
-        let format = self.admit(path, size)?;
-        let extracted = if format.isolated || size > IN_PROCESS_BYTES {
-            child::read(format, bytes, &self.limits, context)?
-        } else {
-            (format.read)(bytes, &self.limits)?
-        };
-        if extracted.content.text.trim().is_empty() {
-            return Err(Unread::Skipped("the file holds no text".to_owned()));
+    pub fn extract(&self, path: &Path, bytes: &[u8], ocr: &dyn Ocr, context: &Context) -> Reading {
+        let extracted = self.extract_even_if_empty(path, bytes, ocr, context)?;
+        if extracted.survey.as_ref().is_some_and(|survey| survey.needs_scripts) {
+            return Err(Unread::Skipped("the page needs JavaScript to show its text; save it from a browser".to_owned()));
+        } else if extracted.content.text.trim().is_empty() {
+            return Err(match extracted.warnings.is_empty() {
+                true => Unread::Skipped("the file holds no text".to_owned()),
+                false => Unread::Failed(extracted.warnings.join(". Also, ")),
+            });
         }
         Ok(extracted)
     }
 
+    pub fn extract_even_if_empty(&self, path: &Path, bytes: &[u8], ocr: &dyn Ocr, context: &Context) -> Reading {
+        let size = bytes.len() as u64;
+        let format = self.admit(path, size)?;
+        if format.isolated || size > IN_PROCESS_BYTES {
+            child::read(format, bytes, &self.limits, ocr, context)
+        } else {
+            (format.read)(bytes, &Job::new(&self.limits, &()))
+        }
+    }
+
     fn admit(&self, path: &Path, size: u64) -> Result<&'static Format, Unread> {
         let format = Format::of(path)?;
+        if format.names == picture::NAMES && !self.limits.ocr {
+            return Err(Unread::Skipped("a picture, which only OCR reads; turn on ingest.ocr".to_owned()));
+        }
         if size == 0 {
             return Err(Unread::Skipped("the file is empty".to_owned()));
         }
@@ -105,7 +129,7 @@ impl Extractor {
 
 impl From<Content> for Extracted {
     fn from(content: Content) -> Self {
-        Self { content, warnings: Vec::new() }
+        Self { content, warnings: Vec::new(), survey: None }
     }
 }
 
@@ -115,6 +139,11 @@ impl Unread {
             "the file is damaged, or not what its name says ({}); open it and save it again, or fetch a new copy",
             tidy::one_line(&detail.to_string())
         ))
+    }
+
+    pub fn reason(&self) -> &str {
+        let (Self::Skipped(reason) | Self::Failed(reason) | Self::Blocked(reason)) = self;
+        reason
     }
 
     fn locked() -> Self {

@@ -13,7 +13,7 @@ pub fn seeded() -> ProptestConfig {
 }
 
 fn read(name: &str, text: &str) -> Reading {
-    (Format::of(Path::new(name))?.read)(text.as_bytes(), &Limits::default())
+    (Format::of(Path::new(name))?.read)(text.as_bytes(), &Job::new(&Limits::default(), &()))
 }
 
 /// The line of the file that `word` is said to stand on.

@@ -1,10 +1,10 @@
 //! reStructuredText, with its section titles rewritten as Markdown headings on the same lines.
 
 use super::{Reading, text, writer};
-use crate::config::Limits;
+use crate::extract::Job;
 use crate::document::Markup;
 
-pub fn read(bytes: &[u8], _: &Limits) -> Reading {
+pub fn read(bytes: &[u8], _: &Job) -> Reading {
     let source = text::lines(bytes)?;
     let lines: Vec<&str> = source.lines().collect();
     let line = |at: Option<usize>| at.and_then(|at| lines.get(at)).copied().unwrap_or_default();

@@ -1,15 +1,15 @@
 //! Plain text and source code, and the decoding that every text format shares.
 
 use super::{Reading, Unread, tidy};
-use crate::config::Limits;
+use crate::extract::Job;
 use crate::document::{Content, Markup, Place, Region};
 use crate::text::decode;
 
-pub fn read_prose(bytes: &[u8], _: &Limits) -> Reading {
+pub fn read_prose(bytes: &[u8], _: &Job) -> Reading {
     Ok(located_by_lines(lines(bytes)?, Markup::Plain).into())
 }
 
-pub fn read_code(bytes: &[u8], _: &Limits) -> Reading {
+pub fn read_code(bytes: &[u8], _: &Job) -> Reading {
     Ok(located_by_lines(lines(bytes)?, Markup::Code).into())
 }
 

@@ -1,13 +1,14 @@
 //! Writes the blocks of any rich format as Markdown, and notes where each stood.
 //!
-//! Passages are shown as they are written, so styling and link targets are left out, and text is
-//! escaped only where it would change the document's structure.
+//! Passages are shown as they are written, so styling is left out, links are noted beside the text, and
+//! text is escaped only where it would change the document's structure.
 
 use std::borrow::Cow;
 
+use super::inline::{self, Mark};
 use super::table::{Grid, Row, Table};
 use super::tidy;
-use crate::document::{Content, Markup, Place, Region};
+use crate::document::{Content, Link, Markup, Place, Region};
 
 /// Short rows of a wider table are not padded, or one long row could swell all the others.
 const WIDEST_PADDED: usize = 64;
@@ -27,12 +28,18 @@ pub enum Block {
     },
     Code(String),
     Table(Grid),
+    Quote(Vec<Block>),
 }
 
 #[derive(Default)]
 pub struct Writer {
     text: String,
     regions: Vec<Region>,
+    parts: Vec<(usize, String)>,
+    links: Vec<(usize, Link)>,
+    anchors: Vec<(usize, String)>,
+    /// Met in the block being written, each with the place of its row if it has one.
+    comments: Vec<(String, Option<Place>)>,
     /// The depth of the list item just written.
     list_depth: Option<usize>,
 }
@@ -54,13 +61,63 @@ impl Writer {
                 Block::Item { depth, number, text } => self.item(depth, number, &text),
                 Block::Code(code) => self.code(&code),
                 Block::Table(grid) => self.grid(grid, None),
+                Block::Quote(blocks) => self.write(blocks),
             }
+            self.write_comments();
         }
+    }
+
+    pub fn markdown(&mut self, text: &str) {
+        let text = tidy::lines(text);
+        if !text.is_empty() {
+            self.block(text.trim_end());
+        }
+    }
+
+    /// Notes a link among what was written since the last place began.
+    pub fn link(&mut self, link: Link) {
+        let start = self.regions.last().map_or(0, |region| region.start);
+        let at = start + self.text[start..].find(&link.text).unwrap_or(0);
+        self.links.insert(self.links.partition_point(|(other, _)| *other <= at), (at, link));
+    }
+
+    /// Begins what citations call `name`.
+    pub fn part(&mut self, name: &str) {
+        self.parts.pop_if(|(start, _)| *start == self.text.len());
+        self.parts.push((self.text.len(), tidy::one_line(name)));
+        self.locate(Place::Unlocated);
+    }
+
+    /// Adds a whole document as a part, with its own places.
+    pub fn include(&mut self, name: &str, inner: Content) {
+        if inner.text.trim().is_empty() {
+            return;
+        }
+        self.part(name);
+        if inner.markup != Markup::Markdown {
+            let is_code = inner.markup == Markup::Code;
+            let lines = || inner.text.lines().map(literal).collect::<Vec<_>>().join("\n");
+            let (start, written) = (self.text.len(), if is_code { fenced(&inner.text) } else { lines() });
+            // The lines keep their numbers, and a fence is none of them.
+            let first_line = start + if is_code { written.find('\n').map_or(0, |at| at + 1) } else { 0 };
+            self.regions.pop_if(|_| !is_code);
+            self.regions.push(Region { start: first_line, place: Place::Lines { first: 1 } });
+            return self.text.extend([&written, "\n\n"]);
+        }
+        let (start, name) = (self.text.len(), tidy::one_line(name));
+        self.regions.pop_if(|_| inner.regions.first().is_some_and(|first| first.start == 0));
+        self.parts.pop_if(|_| inner.parts.first().is_some_and(|(at, _)| *at == 0));
+        self.regions.extend(inner.regions.into_iter().map(|it| Region { start: start + it.start, ..it }));
+        self.parts.extend(inner.parts.into_iter().map(|(at, part)| (start + at, format!("{name} › {part}"))));
+        self.links.extend(inner.links.into_iter().map(|(at, link)| (start + at, link)));
+        self.text.extend([&inner.text, "\n"]);
+        self.list_depth = None;
     }
 
     /// Writes a grid whose rows are located by their numbers.
     pub fn numbered_table(&mut self, grid: Grid, place: impl Fn(u32) -> Place) {
         self.grid(grid, Some(&place));
+        self.write_comments();
     }
 
     pub fn sheet(&mut self, name: &str, grid: Grid) {
@@ -74,11 +131,30 @@ impl Writer {
 
     pub fn finish(mut self) -> Content {
         self.regions.retain(|region| region.start < self.text.len());
-        Content::new(self.text, Markup::Markdown, self.regions)
+        let Self { text, regions, parts, links, anchors, .. } = self;
+        Content { parts, links, anchors, ..Content::new(text, Markup::Markdown, regions) }
+    }
+
+    fn write_comments(&mut self) {
+        for (comment, place) in std::mem::take(&mut self.comments) {
+            place.into_iter().for_each(|place| self.locate(place));
+            self.paragraph(&comment);
+        }
+    }
+
+    fn push(&mut self, text: &str) {
+        let start = self.text.len();
+        let plain = inline::without_marks(text, |at, mark| match mark {
+            Mark::Link(link) => self.links.push((start + at, link)),
+            Mark::Anchor(name) => self.anchors.push((start + at, name)),
+            Mark::Comment(comment) => self.comments.push((comment, None)),
+        });
+        self.text.push_str(&plain);
     }
 
     fn block(&mut self, markdown: &str) {
-        self.text.extend([markdown, "\n\n"]);
+        self.push(markdown);
+        self.text.push_str("\n\n");
         self.list_depth = None;
     }
 
@@ -120,9 +196,7 @@ impl Writer {
     fn code(&mut self, code: &str) {
         let code = tidy::lines(code);
         if !code.is_empty() {
-            let longest_run = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-            let fence = "`".repeat(longest_run.max(2) + 1);
-            self.block(&format!("{fence}\n{}{fence}", code.trim_start_matches('\n')));
+            self.block(&fenced(code.trim_start_matches('\n')));
         }
     }
 
@@ -156,7 +230,13 @@ impl Writer {
             }
             next_number = row.number.checked_add(1);
             let columns = if width <= WIDEST_PADDED { width } else { filled(row) };
+            let earlier = self.comments.len();
             self.cells((0..columns).map(|column| row.cell(column).text().unwrap_or_default()));
+            // Written below the table, a comment has to say which row it is about.
+            for (comment, its_place) in &mut self.comments[earlier..] {
+                let label = inline::without_marks(row.texts().next().unwrap_or_default(), |_, _| ());
+                (*comment, *its_place) = (format!("{label}: {comment}"), place.map(|place| place(row.number)));
+            }
         }
         self.text.push('\n');
         self.list_depth = None;
@@ -170,10 +250,16 @@ impl Writer {
 
     fn cells<'a>(&mut self, cells: impl Iterator<Item = &'a str>) {
         for cell in cells {
-            self.text.extend(["| ", &cell.replace('|', "\\|"), " "]);
+            self.push(&format!("| {} ", cell.replace('|', "\\|")));
         }
         self.text.push_str("|\n");
     }
+}
+
+fn fenced(lines: &str) -> String {
+    let longest_run = lines.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest_run.max(2) + 1);
+    format!("{fence}\n{lines}{fence}")
 }
 
 pub fn heading(level: usize, text: &str) -> String {
@@ -202,6 +288,7 @@ pub fn flatten(blocks: &[Block]) -> String {
             Block::Heading { text, .. } | Block::Paragraph(text) | Block::Code(text) => (" ", text.clone()),
             Block::Item { number: Some(number), text, .. } => (" ", format!("{number} {text}")),
             Block::Item { text, .. } => ("; ", text.clone()),
+            Block::Quote(blocks) => (" ", flatten(blocks)),
             Block::Table(grid) => {
                 let rows: Vec<String> =
                     grid.rows.iter().map(|row| row.texts().collect::<Vec<_>>().join(", ")).collect();

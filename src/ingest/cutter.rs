@@ -16,7 +16,7 @@ use crate::store::documents::{DocumentRow, FileRecord, NewDocument};
 use crate::terms::{self, Counts};
 
 /// Raised whenever content would now give other passages or terms, so that collections cut it again.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const DEFAULT_TOKENS: usize = 256;
 /// A token of Chinese says more, and a passage that holds several rules is found for none of them.
 const DEFAULT_TOKENS_IN_CHINESE: usize = 128;
@@ -33,6 +33,9 @@ pub struct Reading {
     pub version: u32,
     /// The file's path below its source, which gives keywords.
     pub name: String,
+    /// Whether some of its pages still wait for OCR.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_partial: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -124,6 +127,7 @@ fn ids(text: &str) -> Vec<u32> {
 /// `names` are the terms of the document's name, title and tags, which count where the headings lack them.
 fn with_terms(chunk: Chunk, names: &[u32]) -> (Chunk, Counts) {
     let mut found = ids(chunk.heading.as_deref().unwrap_or_default());
+    found.extend(chunk.location.part.iter().flat_map(|part| ids(part)).filter(|id| !found.contains(id)).collect::<Vec<_>>());
     found.extend(names.iter().filter(|name| !found.contains(name)).collect::<Vec<_>>());
     let shown = chunk.shown();
     let opening_headings = chunk.text[..chunk.opening].split_inclusive('\n').take_while(|line| !line.contains('|'));

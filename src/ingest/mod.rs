@@ -6,6 +6,7 @@ mod cutter;
 mod dates;
 mod embed;
 mod exclusions;
+mod ocr;
 mod read;
 mod rebuild;
 mod remove;
@@ -67,7 +68,7 @@ impl Report {
 #[derive(Debug, Clone, Copy, Serialize, ToSchema)]
 pub struct Progress {
     pub stage: Stage,
-    /// Files while reading, and passages while embedding.
+    /// Files while reading, passages while embedding, and pages while recognising.
     pub done: usize,
     pub total: usize,
 }
@@ -80,6 +81,8 @@ pub enum Stage {
     Reading,
     Embedding,
     Indexing,
+    /// Reading scans and pictures.
+    Recognising,
 }
 
 impl Stage {

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use jiff::Timestamp;
-
+use super::Ingester;
+use super::ocr::{FileOcr, Working};
 use super::cutter::Reading;
 use super::walk::{self, Stat};
 use crate::context::Context;
@@ -12,10 +12,12 @@ use crate::document::Content;
 use crate::extract::{Extractor, Unread};
 use crate::signature;
 use crate::store::documents::FileRecord;
+use crate::store::recognised::Scan;
 
 const BATCH_FILES: usize = 256;
 const BATCH_BYTES: u64 = 8 << 20;
 
+#[derive(Clone)]
 pub struct Pending {
     pub origin: PathBuf,
     pub path: String,
@@ -23,37 +25,50 @@ pub struct Pending {
     pub reading: Reading,
     /// Of the bytes that the collection holds, if it read them as they would be read now.
     pub held_hash: Option<Hash>,
+    /// Whether the report has it already, as a document with pages that wait for OCR.
+    pub is_counted: bool,
+    /// How many pages were found to wait for OCR.
+    pub put_off: usize,
 }
 
 pub enum Outcome {
     Same,
-    Read(Box<FileRecord>, Content),
+    Read(Box<FileRecord>, Box<Content>),
     Unread(Unread),
 }
 
 impl Pending {
-    pub fn read(&self, context: &Context, extractor: &Extractor, now: Timestamp) -> Outcome {
-        let attempt = || {
-            extractor.screen(&self.origin, self.stat.bytes)?;
-            let bytes = std::fs::read(&self.origin).map_err(|error| walk::unreadable(&error))?;
-            let hash = signature::content_hash(&bytes);
-            if self.held_hash == Some(hash) {
-                return Ok(Outcome::Same);
-            }
-            let extracted = extractor.extract(&self.origin, &bytes, context)?;
-            let file = FileRecord {
-                origin: self.origin.clone(),
-                path: self.path.clone(),
-                signature: self.stat.signature.clone(),
-                hash,
-                bytes: bytes.len() as u64,
-                read_at: now,
-                stale: None,
-                warnings: extracted.warnings,
-            };
-            Ok(Outcome::Read(Box::new(file), extracted.content))
+    /// Without `working`, pages that OCR has not read before are put off.
+    pub fn read(&mut self, ingester: &Ingester, context: &Context, working: Option<Working>) -> Outcome {
+        self.try_read(ingester, context, working).unwrap_or_else(Outcome::Unread)
+    }
+
+    fn try_read(&mut self, ingester: &Ingester, context: &Context, working: Option<Working>) -> Result<Outcome, Unread> {
+        let extractor = Extractor::new(&ingester.settings.ingest);
+        self.put_off = 0;
+        extractor.screen(&self.origin, self.stat.bytes)?;
+        let bytes = std::fs::read(&self.origin).map_err(|error| walk::unreadable(&error))?;
+        let hash = signature::content_hash(&bytes);
+        if self.held_hash == Some(hash) {
+            return Ok(Outcome::Same);
+        }
+        let scan = Scan { collection: &context.collection, origin: &self.origin, hash };
+        let ocr = FileOcr { context, store: &ingester.store, scan, working, put_off: Default::default() };
+        let extracted = extractor.extract(&self.origin, &bytes, &ocr, context);
+        self.put_off = ocr.put_off.into_inner();
+        self.reading.is_partial = self.put_off > 0;
+        let extracted = extracted?;
+        let file = FileRecord {
+            origin: self.origin.clone(),
+            path: self.path.clone(),
+            signature: self.stat.signature.clone(),
+            hash,
+            bytes: bytes.len() as u64,
+            read_at: ingester.clock.timestamp(),
+            stale: None,
+            warnings: extracted.warnings,
         };
-        attempt().unwrap_or_else(Outcome::Unread)
+        Ok(Outcome::Read(Box::new(file), Box::new(extracted.content)))
     }
 }
 

@@ -11,6 +11,7 @@ use crate::extract::Unread;
 use crate::signature;
 use crate::store::sources::Source;
 
+#[derive(Clone)]
 pub struct Stat {
     pub bytes: u64,
     pub signature: String,

@@ -17,6 +17,7 @@ pub mod weather;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::chinese::scripts::{in_both_scripts, simplified};
 pub use self::message::{Marks, Message};
 pub use self::patterns::Patterns;
 pub(crate) use self::patterns::{cue, forms};

@@ -132,6 +132,8 @@ pub struct Patterns {
     pub empty_pronoun: &'static str,
     /// Asks for steps.
     pub how_to: &'static str,
+    /// Asks for a web address.
+    pub link: &'static str,
     pub first_person: &'static str,
     pub possessive_pronoun: &'static str,
     /// A whole question with no topic of its own.

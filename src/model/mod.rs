@@ -10,6 +10,7 @@ mod former;
 mod install;
 mod judge;
 mod name;
+mod ocr;
 mod prepared;
 mod published;
 mod reranker;
@@ -34,6 +35,8 @@ use self::engine::Engine;
 pub use self::former::is_former;
 pub use self::judge::{Judge, Prompted};
 pub use self::name::ModelName;
+pub use self::ocr::Recogniser;
+use self::ocr::Supply;
 use self::prepared::Prepared;
 pub use self::reranker::Reranker;
 use self::shelf::Shelf;
@@ -65,6 +68,7 @@ struct Shared {
     /// The English one, then the multilingual.
     rerankers: [Slot<Reranker>; 2],
     judge: Slot<Judge>,
+    recogniser: Slot<Recogniser>,
 }
 
 impl Models {
@@ -77,6 +81,7 @@ impl Models {
             embedders: Mutex::default(),
             rerankers: Default::default(),
             judge: Slot::default(),
+            recogniser: Slot::default(),
         }))
     }
 
@@ -117,6 +122,19 @@ impl Models {
         self.0.judge.get_or_load(context, || {
             Judge::new(&self.load(context, &ModelName::judge(), Role::Judging)?, self.0.threads)
         })
+    }
+
+    pub fn recogniser(&self, context: &Context) -> Result<Arc<Recogniser>> {
+        self.0.recogniser.get_or_load(context, || {
+            self.0.engine.start()?;
+            Recogniser::new(&Supply::fetch(context, self.0.shelf.folder(), &self.0.shelf.observer)?, self.0.threads)
+        })
+    }
+
+    /// As [`Self::fetch`], for the models of OCR.
+    pub fn fetch_recogniser(&self, context: &Context, to: Option<&Path>) -> Result<[ModelName; 2]> {
+        let supply = Supply::fetch(context, self.0.shelf.folder(), &self.0.shelf.observer)?;
+        to.map_or(Ok(()), |home| supply.copy_to(&Shelf::folder_in(home))).map(|()| Supply::names())
     }
 
     /// Downloads and compiles these embedding models and what answering under them may need, without

@@ -24,7 +24,7 @@ const DOWNLOADS: &str = "downloads";
 pub struct Shelf {
     /// The Hugging Face cache, or a folder that stands in for it.
     home: PathBuf,
-    observer: DownloadObserver,
+    pub observer: DownloadObserver,
 }
 
 impl Shelf {

@@ -50,6 +50,7 @@ impl Ranked {
             score: self.score,
             location: chunk.location,
             text_lines: chunk.text_lines,
+            links: chunk.links,
         })
     }
 }

@@ -110,11 +110,9 @@ impl Stretch {
         let mut touched = self.chunks.iter().filter(|(range, _)| touches(range, &all));
         let (Some((start, first)), Some((end, last))) = (touched.next(), touched.next_back()) else { return passage };
         let text = self.text[start.start..end.end].to_owned();
-        let join = |a: Option<[u32; 2]>, b: Option<[u32; 2]>| a.zip(b).map(|(a, b)| [a[0], b[1]]).or(a).or(b);
         passage.text = Chunk { text, ..first.clone() }.shown();
         passage.text_lines = [first.text_lines[0], last.text_lines[1]];
-        passage.location.lines = join(first.location.lines, last.location.lines);
-        passage.location.rows = join(first.location.rows, last.location.rows);
+        passage.location = first.location.through(&last.location);
         passage
     }
 }

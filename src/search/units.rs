@@ -7,13 +7,9 @@ use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
 use regex::{Captures, Regex};
 
 use crate::language::{Language, Message, is_unspaced};
+use crate::markdown::{as_seen, masked};
 use crate::text::pattern;
 
-/// What a reader of the rendered text never sees, unless it is shown as code: comments, empty anchors, a
-/// closing tag that is a paragraph of its own, and all of a link but its words.
-static UNSEEN: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?s)(`[^`]*`)|<!--.*?-->|<a [^<>]*></a>|^</[A-Za-z]+>$|!?\[([^\[\]]*)\]\((?:[^()]|\([^()]*\))*\)")
-});
 /// The spaces and dashes that only line a table's columns up.
 static PADDING: LazyLock<Regex> = LazyLock::new(|| pattern(r"( ) +|(\| ?:?---)-+"));
 /// The marks of list items that Markdown does not know. Each ends in three bytes.
@@ -36,10 +32,6 @@ pub struct Unit {
     pub kind: Kind,
     /// Units of one paragraph, list or table share it.
     pub block: usize,
-}
-
-pub fn as_seen(text: &str) -> String {
-    UNSEEN.replace_all(text, "$1$2").into_owned()
 }
 
 /// Headings are in no unit.
@@ -89,13 +81,14 @@ pub fn of(text: &str) -> Vec<Unit> {
         unit.range.end = unit.range.start + own.len();
         unit.text = match unit.kind {
             Kind::Code => own.to_owned(),
-            Kind::Item { .. } | Kind::Task { .. } => as_seen(own),
+            Kind::Item { .. } | Kind::Task { .. } => as_seen(own).into_owned(),
             Kind::Row { .. } => PADDING.replace_all(&as_seen(own), "$1$2").into_owned(),
             Kind::Sentence => {
                 as_seen(own).lines().map(|it| it.trim_start_matches(['>', ' ']).trim_end()).fold(String::new(), join)
             }
         };
     }
+    units.retain(|unit| unit.text.contains(char::is_alphanumeric));
     units
 }
 
@@ -107,8 +100,7 @@ pub fn join(text: String, line: &str) -> String {
 
 /// No sentence ends at a line break, or inside code or a link.
 fn sentences(text: &str, paragraph: Range<usize>) -> Vec<Range<usize>> {
-    let mask = |found: &Captures| if found[0].starts_with('<') { " " } else { "X" }.repeat(found[0].len());
-    let flowing = UNSEEN.replace_all(text[paragraph.clone()].trim_end(), mask).replace('\n', " ");
+    let flowing = masked(text[paragraph.clone()].trim_end()).replace('\n', " ");
     let found = sentencex::get_sentence_boundaries(if flowing.contains(is_unspaced) { "zh" } else { "en" }, &flowing);
     let placed = found.into_iter().filter_map(|found| {
         let sentence = flowing.get(found.start_byte..found.end_byte).filter(|it| it.contains(char::is_alphanumeric))?;

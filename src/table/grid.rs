@@ -7,6 +7,8 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Parser};
 
+use crate::markdown::as_seen;
+
 /// A longer paragraph above a table is no caption of it.
 const CAPTION_CHARS: usize = 120;
 /// So many lines at most, such as a page's number, stand between the parts of one table.
@@ -90,10 +92,16 @@ fn cells(line: &str) -> Vec<Cow<'_, str>> {
     line.split(is_border).map(|cell| plain(cell.trim())).collect()
 }
 
-/// Without emphasis, code marks, escapes and link addresses.
+/// Without emphasis, code marks, escapes, link addresses and struck words.
 fn plain(cell: &str) -> Cow<'_, str> {
+    match as_seen(cell) {
+        Cow::Borrowed(_) => without_marks(cell),
+        Cow::Owned(seen) => without_marks(seen.trim()).into_owned().into(),
+    }
+}
+
+fn without_marks(cell: &str) -> Cow<'_, str> {
     if !(cell.contains("**")
-        || cell.contains("](")
         || cell.contains('`')
         || cell.starts_with(['*', '_']) && cell.ends_with(['*', '_']))
     {

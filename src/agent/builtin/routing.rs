@@ -6,6 +6,7 @@ use super::reader::Reader;
 use super::slots;
 use super::weighing::{foreign_words, weighed};
 use super::wording::{clause_with, length, names_a_change};
+use crate::search::Grade;
 use crate::agent::act::{Act, Acts};
 use crate::agent::intent::{Intent, Scores};
 use crate::error::Result;
@@ -91,7 +92,7 @@ impl Reader<'_> {
     }
 
     pub(super) fn documents_answer(&self, text: &str) -> Result<bool> {
-        self.searcher.map_or(Ok(false), |searcher| Ok(searcher.evidence(self.context, text)?.is_sufficient()))
+        self.searcher.map_or(Ok(false), |searcher| Ok(searcher.evidence(self.context, text)?.grade == Grade::Clear))
     }
 }
 

@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::citations::Cited;
 use super::results::Results;
 use super::{Guard, Objection, prompt};
+use crate::search::Grade;
 use crate::agent::Run;
 use crate::document::Passage;
 use crate::language::figures::{self, Figure};
@@ -199,7 +200,7 @@ fn bears_on_passages(run: &Run, results: &Results, said: &str, cited: &Cited) ->
     let words = terms::of(said);
     let doubted = |passage| {
         results.searches().any(|search| search.passages.contains(passage))
-            && !results.searches().any(|search| search.is_sufficient())
+            && !results.searches().any(|search| search.grade == Grade::Clear)
     };
     if !cited.passages.iter().all(doubted) {
         return words.iter().any(|word| known.contains(word));

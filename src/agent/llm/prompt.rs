@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use super::results::Results;
+use crate::search::Grade;
 use crate::agent::{Executed, Run, Status, Turn};
 use crate::document::Passage;
 use crate::llm::{Message, Request, Tool, ToolCall};
@@ -135,7 +136,7 @@ impl Shown<'_> {
                     passages.iter().filter_map(source).collect::<String>()
                 );
             }
-            (Some(evidence), _) if !evidence.is_sufficient() => {
+            (Some(evidence), _) if evidence.grade != Grade::Clear => {
                 "These are the nearest passages, and may not hold the answer.".to_owned()
             }
             (_, Some(line)) => format!("The document goes on at from_line {line}. Cite this passage by its number."),

@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
-use anydoc::model::{self, CellSlot, Inline, Note};
+use anydoc::model::{self, CellSlot, Inline, LinkTarget, Note};
 
+use crate::extract::inline;
 use crate::extract::table::{Cell, Grid};
 use crate::extract::writer::{self, Block};
 
@@ -86,7 +87,11 @@ impl<'a> Converter<'a> {
         let mut text = String::new();
         for inline in inlines {
             match inline {
-                Inline::Text { text: run, .. } | Inline::Math(run) => text.push_str(run),
+                Inline::Text { text: run, style } => inline::append(&mut text, run, style.strike),
+                Inline::Math(formula) => text.push_str(formula),
+                Inline::Link { content, target: LinkTarget::External(url) } => {
+                    text.push_str(&inline::linked(&self.text(content), url));
+                }
                 Inline::Link { content, .. } => text.push_str(&self.text(content)),
                 Inline::Image { alt, .. } => text.extend([" ", alt, " "]),
                 Inline::LineBreak => text.push('\n'),

@@ -1,9 +1,11 @@
 //! OpenDocument spreadsheets, located by sheet and row. Their cells hold the text as displayed.
 
+use std::collections::HashSet;
+
 use super::package::{Attributes, Package, Xml};
 use super::sheet::{COLUMNS, ROWS, Sheet};
 use crate::document::Content;
-use crate::extract::Unread;
+use crate::extract::{Unread, inline};
 use crate::extract::table::Cell;
 use crate::extract::writer::Writer;
 
@@ -29,7 +31,18 @@ struct Workbook {
     rows: std::ops::Range<u32>,
     columns: std::ops::Range<u32>,
     text: String,
-    in_comment: bool,
+    /// The text and the author of the comment being read.
+    comment: Option<(String, String)>,
+    comments: String,
+    /// The name of the element whose text comes next.
+    element: Vec<u8>,
+    /// The open link's address, and where its words begin.
+    link: Option<(String, usize)>,
+    /// The style being defined, and those that strike out.
+    style: String,
+    struck_styles: HashSet<String>,
+    /// For each open element, whether its text is struck out.
+    struck: Vec<bool>,
 }
 
 impl Workbook {
@@ -37,7 +50,20 @@ impl Workbook {
         let following = |end: u32, element: &Attributes, count: &str, bound: u32| {
             end..end.saturating_add(element.number(count).unwrap_or(1)).min(bound)
         };
+        match &step {
+            Xml::Open(name, it) => {
+                let is_struck = it.get("style-name").is_some_and(|style| self.struck_styles.contains(&style));
+                self.struck.push(is_struck || self.struck.last() == Some(&true));
+                self.element = name.to_vec();
+            }
+            Xml::Close(_) => self.struck.truncate(self.struck.len().saturating_sub(1)),
+            Xml::Text(_) => {}
+        }
         match step {
+            Xml::Open(b"style", style) => self.style = style.get("name").unwrap_or_default(),
+            Xml::Open(b"text-properties", it) if it.get("text-line-through-style").is_some_and(|it| it != "none") => {
+                self.struck_styles.insert(self.style.clone());
+            }
             Xml::Open(b"table", table) => (self.name, self.rows) = (table.get("name").unwrap_or_default(), 1..1),
             Xml::Close(b"table") => self.writer.sheet(&self.name, std::mem::take(&mut self.sheet).into_grid()),
             Xml::Open(b"table-row", row) => {
@@ -55,16 +81,34 @@ impl Workbook {
                 }
             }
             Xml::Close(b"table-cell") => self.end_cell(),
-            Xml::Open(b"annotation", _) => self.in_comment = true,
-            Xml::Close(b"annotation") => self.in_comment = false,
-            Xml::Open(b"p" | b"s" | b"tab" | b"line-break", _) => self.text.push(' '),
-            Xml::Text(text) if !self.in_comment => self.text.push_str(text),
+            Xml::Open(b"annotation", _) => self.comment = Some(Default::default()),
+            Xml::Close(b"annotation") => {
+                self.comments.extend(self.comment.take().map(|(text, author)| inline::comment(Some(&author), &text)));
+            }
+            Xml::Open(b"a", link) => self.link = link.get("href").map(|url| (url, self.text.len())),
+            Xml::Close(b"a") => {
+                if let Some((url, start)) = self.link.take().filter(|(_, start)| self.text.is_char_boundary(*start)) {
+                    let words = self.text.split_off(start);
+                    self.text.push_str(&inline::linked(&words, &url));
+                }
+            }
+            Xml::Open(b"p" | b"s" | b"tab" | b"line-break", _) => self.add(" "),
+            Xml::Text(text) => self.add(text),
             _ => {}
         }
     }
 
+    fn add(&mut self, text: &str) {
+        match (&mut self.comment, &self.element[..]) {
+            (None, _) => inline::append(&mut self.text, text, self.struck.last() == Some(&true)),
+            (Some((_, author)), b"creator") => author.push_str(text),
+            (Some(_), b"date" | b"date-string" | b"creator-initials") => {}
+            (Some((said, _)), _) => said.push_str(text),
+        }
+    }
+
     fn end_cell(&mut self) {
-        let cell = Cell::new(&self.text);
+        let cell = Cell::new(&(self.text.clone() + &std::mem::take(&mut self.comments)));
         if cell != Cell::Empty {
             for row in self.rows.clone() {
                 self.columns.clone().for_each(|column| self.sheet.set((row, column), cell.clone()));

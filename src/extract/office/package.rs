@@ -1,5 +1,6 @@
 //! The ZIP archive of XML parts that most office files are, read as a stream.
 
+use std::collections::HashMap;
 use std::io::{BufReader, Cursor, Read, Write};
 
 use quick_xml::events::{BytesStart, Event};
@@ -8,10 +9,16 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 use super::DEEPEST;
-use crate::config::Limits;
-use crate::extract::{MEGABYTE, Unread, tidy};
+use crate::extract::{Job, Unread, archive, tidy};
 
 pub struct Package<'a>(ZipArchive<Cursor<&'a [u8]>>);
+
+pub struct Relation {
+    kind: String,
+    pub part: String,
+    /// As it is written, which for a link is its address.
+    pub target: String,
+}
 
 /// One step through an XML part. Names are given without their namespace.
 pub enum Xml<'a> {
@@ -38,21 +45,8 @@ impl Attributes<'_> {
 }
 
 impl<'a> Package<'a> {
-    /// Refuses an archive that unpacks to more than the limit, before unpacking any of it.
-    pub fn open(bytes: &'a [u8], limits: &Limits) -> Result<Self, Unread> {
-        let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(Unread::damaged)?;
-        let mut unpacked = 0_u64;
-        for index in 0..archive.len() {
-            unpacked = unpacked.saturating_add(archive.by_index_raw(index).map_err(Unread::damaged)?.size());
-        }
-        if unpacked > limits.unpacked_mb * MEGABYTE {
-            return Err(Unread::Failed(format!(
-                "the file unpacks to {} MB and the limit is {} MB; split it, or raise ingest.unpacked_mb",
-                unpacked.div_ceil(MEGABYTE),
-                limits.unpacked_mb
-            )));
-        }
-        Ok(Self(archive))
+    pub fn open(bytes: &'a [u8], job: &Job) -> Result<Self, Unread> {
+        archive::open(bytes, job).map(Self)
     }
 
     pub fn has(&self, part: &str) -> bool {
@@ -112,6 +106,32 @@ impl<'a> Package<'a> {
             copy.write_all(&edit(&name, bytes)).map_err(Unread::damaged)?;
         }
         Ok(copy.finish().map_err(Unread::damaged)?.into_inner())
+    }
+
+    /// What a part refers to, by id.
+    pub fn relations(&mut self, part: &str) -> Result<HashMap<String, Relation>, Unread> {
+        let (folder, name) = part.rsplit_once('/').unwrap_or(("", part));
+        let (list, mut relations) = (format!("{folder}/_rels/{name}.rels"), HashMap::new());
+        if self.has(&list) {
+            self.walk(&list, |step| {
+                if let Xml::Open(b"Relationship", it) = step
+                    && let (Some(id), Some(kind), Some(target)) = (it.get("Id"), it.get("Type"), it.get("Target"))
+                {
+                    let part = match (target.strip_prefix('/'), target.strip_prefix("../")) {
+                        (Some(whole), _) => whole.to_owned(),
+                        (_, Some(below)) => format!("{}/{below}", folder.rsplit_once('/').unwrap_or_default().0),
+                        _ => format!("{folder}/{target}"),
+                    };
+                    relations.insert(id, Relation { kind, part, target });
+                }
+            })?;
+        }
+        Ok(relations)
+    }
+
+    /// The part of one kind that is among `relations`.
+    pub fn related(&self, relations: &HashMap<String, Relation>, kind: &str) -> Option<String> {
+        relations.values().find(|it| it.kind.ends_with(kind) && self.has(&it.part)).map(|it| it.part.clone())
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {

@@ -24,6 +24,12 @@ impl Sheet {
         }
     }
 
+    /// Rewrites a cell's text, which may be empty.
+    pub fn amend(&mut self, (row, column): Position, change: impl FnOnce(&str) -> String) {
+        let cell = self.rows.get(&row).and_then(|cells| cells.get(column as usize));
+        self.set((row, column), Cell::new(&change(cell.and_then(Cell::text).unwrap_or_default())));
+    }
+
     pub fn merge(&mut self, first: Position, last: Position) {
         if first.0 <= last.0 {
             self.merges.push((first, last));

@@ -2,10 +2,13 @@
 //!
 //! anydoc runs the slides together, so it is given a copy in which the start of each one shows.
 
+use std::collections::HashMap;
+
 use anydoc::Format;
 use anydoc::model::{self, Document, Inline};
 
 use super::blocks::Converter;
+use super::comments;
 use super::package::Package;
 use crate::document::{Content, Place};
 use crate::extract::writer::{self, Block, Writer};
@@ -20,8 +23,19 @@ const PAGE_MARK: &str = "\u{E000}slide\u{E000}";
 pub fn read_pptx(package: &mut Package) -> Result<Content, Unread> {
     let slides =
         package.names().filter_map(|name| name.strip_prefix("ppt/slides/")).filter(|name| name.ends_with(".xml"));
-    let link_lists: Vec<String> = slides.map(|slide| format!("ppt/slides/_rels/{slide}.rels")).collect();
+    let slides: Vec<String> = slides.map(str::to_owned).collect();
+    let link_lists: Vec<String> = slides.iter().map(|slide| format!("ppt/slides/_rels/{slide}.rels")).collect();
+    let (people, mut shapes) = (comments::people(package)?, HashMap::new());
+    for slide in slides.iter().map(|slide| format!("ppt/slides/{slide}")) {
+        let relations = package.relations(&slide)?;
+        if let Some(part) = package.related(&relations, "/comments") {
+            shapes.insert(slide, comments::as_shape(&comments::read(package, &part, &people)?) + "</p:spTree>");
+        }
+    }
     let link_to_itself = |name: &str, bytes: Vec<u8>| {
+        if let Some(shape) = shapes.get(name) {
+            return String::from_utf8_lossy(&bytes).replace("</p:spTree>", shape).into_bytes();
+        }
         let Some(slide) = name.strip_prefix("ppt/slides/_rels/").and_then(|name| name.strip_suffix(".rels")) else {
             return bytes;
         };
@@ -45,7 +59,7 @@ pub fn read_odp(package: &mut Package) -> Result<Content, Unread> {
         }
         let marked = format!("<draw:page><draw:rect><text:p>{PAGE_MARK}</text:p></draw:rect></draw:page>$0");
         tidy::pattern(r"<draw:page[\s/>]")
-            .replace_all(&String::from_utf8_lossy(&bytes), marked)
+            .replace_all(&String::from_utf8_lossy(&comments::into_open_document(bytes)), marked)
             .into_owned()
             .into_bytes()
     };

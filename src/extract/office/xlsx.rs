@@ -3,36 +3,44 @@
 //! They are streamed here because anydoc loses row numbers, and builds a tree of each sheet that
 //! 100,000 rows overflow.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
+use super::comments;
 use super::date_format::Epoch;
 use super::number_format::NumberFormat;
-use super::package::{Package, Xml};
+use super::package::{Attributes, Package, Xml};
 use super::sheet::{Position, Sheet};
 use crate::document::Content;
 use crate::extract::table::Cell;
 use crate::extract::writer::Writer;
-use crate::extract::{Unread, tidy};
+use crate::extract::{Unread, inline, tidy};
 
 pub const WORKBOOK: &str = "xl/workbook.xml";
-
-struct Link {
-    kind: String,
-    part: String,
-}
 
 /// What a sheet's cells refer to.
 struct Shared {
     strings: Vec<String>,
-    formats: Vec<NumberFormat>,
+    styles: Vec<Style>,
+    people: HashMap<String, String>,
     epoch: Epoch,
 }
 
+#[derive(Default)]
+struct Style {
+    format: NumberFormat,
+    is_struck: bool,
+}
+
+/// Whether a `strike` element turns striking on.
+fn strikes(strike: &Attributes) -> bool {
+    !matches!(strike.get("val").as_deref(), Some("0" | "false"))
+}
+
 pub fn read(package: &mut Package) -> Result<Content, Unread> {
-    let links = links(package)?;
+    let links = package.relations(WORKBOOK)?;
     let (mut sheets, mut epoch) = (Vec::new(), Epoch::From1900);
     package.walk(WORKBOOK, |step| match step {
         Xml::Open(b"sheet", sheet) if sheet.get("state").is_none_or(|state| state == "visible") => {
@@ -43,13 +51,11 @@ pub fn read(package: &mut Package) -> Result<Content, Unread> {
         }
         _ => {}
     })?;
-    let part = |kind: &str| {
-        links.values().find(|link| link.kind.ends_with(kind) && package.has(&link.part)).map(|link| &link.part)
-    };
-    let (strings_part, styles_part) = (part("/sharedStrings"), part("/styles"));
+    let (strings_part, styles_part) = (package.related(&links, "/sharedStrings"), package.related(&links, "/styles"));
     let shared = Shared {
-        strings: strings_part.map(|part| strings(package, part)).transpose()?.unwrap_or_default(),
-        formats: styles_part.map(|part| formats(package, part)).transpose()?.unwrap_or_default(),
+        strings: strings_part.map(|part| strings(package, &part)).transpose()?.unwrap_or_default(),
+        styles: styles_part.map(|part| styles(package, &part)).transpose()?.unwrap_or_default(),
+        people: comments::people(package)?,
         epoch,
     };
     let mut writer = Writer::default();
@@ -59,25 +65,13 @@ pub fn read(package: &mut Package) -> Result<Content, Unread> {
     Ok(writer.finish())
 }
 
-fn links(package: &mut Package) -> Result<HashMap<String, Link>, Unread> {
-    let mut links = HashMap::new();
-    package.walk("xl/_rels/workbook.xml.rels", |step| {
-        if let Xml::Open(b"Relationship", link) = step
-            && let (Some(id), Some(kind), Some(target)) = (link.get("Id"), link.get("Type"), link.get("Target"))
-        {
-            let part = target.strip_prefix('/').map_or_else(|| format!("xl/{target}"), str::to_owned);
-            links.insert(id, Link { kind, part });
-        }
-    })?;
-    Ok(links)
-}
-
 /// Gathers the value of a cell or a shared string, without its formula or pronunciation guide.
 #[derive(Default)]
 struct Value {
     text: String,
     in_text: bool,
     in_guide: bool,
+    is_struck: bool,
 }
 
 impl Value {
@@ -87,7 +81,9 @@ impl Value {
             Xml::Close(b"t" | b"v") => self.in_text = false,
             Xml::Open(b"rPh", _) => self.in_guide = true,
             Xml::Close(b"rPh") => self.in_guide = false,
-            Xml::Text(text) if self.in_text && !self.in_guide => self.text.push_str(text),
+            Xml::Open(b"strike", strike) => self.is_struck = strikes(strike),
+            Xml::Close(b"r") => self.is_struck = false,
+            Xml::Text(text) if self.in_text && !self.in_guide => inline::append(&mut self.text, text, self.is_struck),
             _ => {}
         }
     }
@@ -115,26 +111,31 @@ fn strings(package: &mut Package, part: &str) -> Result<Vec<String>, Unread> {
     Ok(strings)
 }
 
-/// The number format of each cell style.
-fn formats(package: &mut Package, part: &str) -> Result<Vec<NumberFormat>, Unread> {
-    let (mut codes, mut formats, mut in_cell_styles) = (HashMap::new(), Vec::new(), false);
+fn styles(package: &mut Package, part: &str) -> Result<Vec<Style>, Unread> {
+    let (mut codes, mut styles, mut in_cell_styles) = (HashMap::new(), Vec::new(), false);
+    let mut struck_fonts = Vec::new();
     package.walk(part, |step| match step {
+        Xml::Open(b"font", _) => struck_fonts.push(false),
+        Xml::Open(b"strike", strike) if let Some(font) = struck_fonts.last_mut() => *font = strikes(&strike),
         Xml::Open(b"numFmt", format) => codes.extend(format.number("numFmtId").zip(format.get("formatCode"))),
         Xml::Open(b"cellXfs", _) => in_cell_styles = true,
         Xml::Close(b"cellXfs") => in_cell_styles = false,
         Xml::Open(b"xf", style) if in_cell_styles => {
             let id = style.number("numFmtId").unwrap_or(0);
-            formats.push(codes.get(&id).map_or_else(|| NumberFormat::built_in(id), |code| NumberFormat::parse(code)));
+            styles.push(Style {
+                format: codes.get(&id).map_or_else(|| NumberFormat::built_in(id), |code| NumberFormat::parse(code)),
+                is_struck: struck_fonts.get(style.number("fontId").unwrap_or(0) as usize) == Some(&true),
+            });
         }
         _ => {}
     })?;
-    Ok(formats)
+    Ok(styles)
 }
 
 fn sheet(package: &mut Package, part: &str, shared: &Shared) -> Result<Sheet, Unread> {
     let (mut sheet, mut value) = (Sheet::default(), Value::default());
     let mut at: Position = (0, 0);
-    let (mut kind, mut style) = (None, 0);
+    let (mut kind, mut style, relations) = (None, 0, package.relations(part)?);
     package.walk(part, |step| match step {
         Xml::Open(b"row", row) => at = (row.number("r").unwrap_or(at.0.saturating_add(1)), 0),
         Xml::Open(b"c", cell) => {
@@ -143,7 +144,18 @@ fn sheet(package: &mut Package, part: &str, shared: &Shared) -> Result<Sheet, Un
         }
         Xml::Close(b"c") => {
             sheet.set(at, shared.cell(kind.as_deref(), style, &value.take()));
+            // Text of several runs has its own fonts.
+            if shared.styles.get(style as usize).is_some_and(|style| style.is_struck) {
+                sheet.amend(at, |text| if text.contains("~~") { text.to_owned() } else { inline::struck(text) });
+            }
             at.1 = at.1.saturating_add(1);
+        }
+        Xml::Open(b"hyperlink", link) => {
+            if let Some(at) = link.get("ref").and_then(|range| position(range.split(':').next()?))
+                && let Some(relation) = link.get("id").and_then(|id| relations.get(&id))
+            {
+                sheet.amend(at, |text| inline::linked(text, &relation.target));
+            }
         }
         Xml::Open(b"mergeCell", merge) => {
             if let Some((first, last)) = merge.get("ref").as_deref().and_then(|range| range.split_once(':'))
@@ -154,6 +166,16 @@ fn sheet(package: &mut Package, part: &str, shared: &Shared) -> Result<Sheet, Un
         }
         _ => value.follow(&step),
     })?;
+    // Each thread is repeated as a note, inside a message for older programs.
+    let mut threaded = HashSet::new();
+    for part in ["/threadedComment", "/comments"].map(|kind| package.related(&relations, kind)).into_iter().flatten() {
+        let mut comments = comments::read(package, &part, &shared.people)?;
+        comments.retain(|comment| !threaded.contains(&comment.key));
+        for comments::Comment { key, marked } in comments {
+            position(&key).into_iter().for_each(|at| sheet.amend(at, |text| format!("{text}{marked}")));
+            threaded.insert(key);
+        }
+    }
     Ok(sheet)
 }
 
@@ -168,7 +190,7 @@ impl Shared {
             (Some("b"), "0") => Cell::new("FALSE"),
             (Some("b"), "1") => Cell::new("TRUE"),
             (None | Some("n"), number) if let Ok(number) = number.parse() => Cell::new(
-                &self.formats.get(style as usize).unwrap_or(&NumberFormat::default()).display(number, self.epoch),
+                &self.styles.get(style as usize).unwrap_or(&Style::default()).format.display(number, self.epoch),
             ),
             _ => Cell::new(value),
         }

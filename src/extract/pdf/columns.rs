@@ -12,6 +12,8 @@ use crate::extract::table::Grid;
 
 /// Lines of running text are at least this many ems wide.
 const NARROWEST_COLUMN: f32 = 9.0;
+/// Two neighbouring columns of a table are seldom both this many ems wide.
+const WIDEST_CELL: f32 = 13.0;
 /// Only the edges that most pieces share are tried as gutters, which bounds the work on a crowded page.
 const MOST_CANDIDATES: usize = 24;
 const DEEPEST_CUT: usize = 24;
@@ -124,6 +126,13 @@ fn parts_columns(run: &[&Piece], x: f32) -> bool {
     if left_runs_on && right_runs_on {
         return true;
     }
+    let is_wider = |edge: &[&Piece], ems: f32| {
+        piece::median(edge.iter().map(|piece| piece.width() / piece.size)).is_some_and(|usual| usual > ems)
+    };
+    // A scan has no order of drawing.
+    if run.iter().all(|piece| piece.order == 0) {
+        return is_wider(&left_edge, WIDEST_CELL) && is_wider(&right_edge, WIDEST_CELL);
+    }
     let mut drawn = run.to_vec();
     drawn.sort_by_key(|piece| piece.order);
     let crossings = drawn.windows(2).filter(|pair| (pair[0].left < x) != (pair[1].left < x)).count();
@@ -131,10 +140,7 @@ fn parts_columns(run: &[&Piece], x: f32) -> bool {
         return false;
     }
     let level = left_edge.iter().filter(|piece| right_edge.iter().any(|other| (piece.y - other.y).abs() < 1.0)).count();
-    let is_wide = |edge: &[&Piece]| {
-        piece::median(edge.iter().map(|piece| piece.width() / piece.size))
-            .is_some_and(|ems| ems > NARROWEST_COLUMN * 0.7)
-    };
+    let is_wide = |edge| is_wider(edge, NARROWEST_COLUMN * 0.7);
     left_runs_on
         || right_runs_on
         || level * 10 < left_edge.len().min(right_edge.len()) * 7

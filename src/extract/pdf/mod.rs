@@ -6,10 +6,12 @@
 mod columns;
 mod fonts;
 mod margins;
+mod marks;
 mod page;
 mod piece;
 mod prose;
 mod ruled;
+mod scan;
 mod unruled;
 
 use std::collections::BTreeMap;
@@ -19,14 +21,15 @@ use pdf_oxide::PdfDocument;
 use self::columns::Flow;
 use self::fonts::Fonts;
 use self::page::{Fault, Page};
+pub use self::piece::append_line;
 use self::prose::Style;
 use super::table::Row;
 use super::writer::{Block, Writer};
 use super::{Extracted, Reading, Unread, tidy};
-use crate::config::Limits;
-use crate::document::{Content, Place};
+use crate::extract::Job;
+use crate::document::{Content, Place, SeenLine};
 
-pub fn read(bytes: &[u8], _: &Limits) -> Reading {
+pub fn read(bytes: &[u8], job: &Job) -> Reading {
     let unread = |error| match error {
         pdf_oxide::Error::EncryptedPdf => Unread::locked(),
         error => Unread::damaged(error),
@@ -41,25 +44,44 @@ pub fn read(bytes: &[u8], _: &Limits) -> Reading {
     if pages.is_empty() {
         return Err(Unread::damaged("it has no pages"));
     }
-    let warnings = warnings(&pages);
+    let file = crate::digest::hash(&[bytes]);
+    for (index, page) in pages.iter_mut().enumerate().filter(|(_, it)| it.fault.is_some_and(|it| it != Fault::Damaged)) {
+        scan::read_again(page, (&document, index), &file, job)?;
+    }
+    let warnings = warnings(&pages, job.limits.ocr);
     if !warnings.is_empty() && pages.iter().all(|page| page.fault.is_some() || page.is_blank()) {
         return Err(Unread::Failed(warnings.join(". Also, ")));
     }
-    let style = Style::of(pages.iter().flat_map(|page| &page.frames).flat_map(|frame| &frame.pieces));
-    margins::drop_running_text(&mut pages, style.body_size);
+    let content = Content { title: title(&document), ..arranged(pages, true) };
+    Ok(Extracted { warnings, ..content.into() })
+}
+
+/// The text that OCR found in each page of a picture.
+pub fn from_pictures(pages: &[Vec<SeenLine>]) -> Content {
+    arranged(pages.iter().map(|lines| scan::page(lines)).collect(), pages.len() > 1)
+}
+
+fn arranged(mut pages: Vec<Page>, is_numbered: bool) -> Content {
+    // The type of a scan has no size that compares with that of the other pages.
+    let [set, scanned] = [false, true].map(|is_scan| {
+        let frames = pages.iter().filter(|page| page.is_scan == is_scan).flat_map(|page| &page.frames);
+        Style::of(frames.flat_map(|frame| &frame.pieces))
+    });
+    margins::drop_running_text(&mut pages, set.body_size);
 
     let mut writer = Writer::default();
     let mut open_header = Vec::new();
     for (page, number) in pages.into_iter().zip(1..) {
         let flows: Vec<Flow> =
             page.frames.into_iter().flat_map(|frame| columns::arrange(frame.pieces, frame.tables)).collect();
-        let mut blocks = style.blocks(flows);
+        let mut blocks = if page.is_scan { &scanned } else { &set }.blocks(flows);
         blocks.extend(page.unarranged.map(Block::Paragraph));
         carry_header(&mut blocks, &mut open_header);
-        writer.locate(Place::Page(number));
-        writer.write(blocks);
+        writer.locate(if page.is_scan { Place::Scan(is_numbered.then_some(number)) } else { Place::Page(number) });
+        writer.write(blocks.into_iter().chain(page.marks.comments.into_iter().map(Block::Paragraph)));
+        page.marks.links.into_iter().for_each(|link| writer.link(link));
     }
-    Ok(Extracted { content: Content { title: title(&document), ..writer.finish() }, warnings })
+    writer.finish()
 }
 
 /// Gives a table that runs on from the last page its header again, and notes the header that this page leaves open.
@@ -77,7 +99,7 @@ fn carry_header(blocks: &mut [Block], open_header: &mut Vec<Row>) {
     }
 }
 
-fn warnings(pages: &[Page]) -> Vec<String> {
+fn warnings(pages: &[Page], with_ocr: bool) -> Vec<String> {
     let mut numbers_by_fault: BTreeMap<Fault, Vec<usize>> = BTreeMap::new();
     for (page, number) in pages.iter().zip(1..) {
         if let Some(fault) = page.fault {
@@ -90,14 +112,12 @@ fn warnings(pages: &[Page]) -> Vec<String> {
             [one] => format!("page {one} is"),
             several => format!("pages {} are", ranges(several)),
         };
-        let cause = match fault {
-            Fault::Scanned => "scanned or only pictures, with no text layer; add one with an OCR tool such as ocrmypdf",
-            Fault::Unmappable => {
-                "set in a font that does not map to Unicode text; export the PDF again, or run OCR, as with ocrmypdf --force-ocr"
-            }
-            Fault::Damaged => "damaged; export the PDF again, or fetch a new copy",
-        };
-        format!("{which} {cause}")
+        let remedy = if with_ocr { "OCR has not read that" } else { "turn on ingest.ocr to read that by OCR" };
+        match fault {
+            Fault::Scanned => format!("{which} scanned or only pictures, with no text layer; {remedy}"),
+            Fault::Unmappable => format!("{which} set in a font that does not map to Unicode text; {remedy}"),
+            Fault::Damaged => format!("{which} damaged; export the PDF again, or fetch a new copy"),
+        }
     };
     numbers_by_fault.into_iter().map(describe).collect()
 }

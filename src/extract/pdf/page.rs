@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 
 use pdf_oxide::PdfDocument;
 use pdf_oxide::annotation_types::WidgetFieldType;
+use pdf_oxide::annotations::Annotation;
 use pdf_oxide::elements::{PathContent, PathOperation};
 use pdf_oxide::fonts::MappingProvenance;
 use pdf_oxide::layout::TextSpan;
 use unicode_normalization::UnicodeNormalization;
 
 use super::fonts::Fonts;
+use super::marks::Marks;
 use super::piece::{self, Piece};
 use super::ruled::{self, PlacedTable, Point};
 
@@ -25,6 +27,9 @@ pub struct Page {
     /// Vertical or right-to-left text, in the library's order.
     pub unarranged: Option<String>,
     pub fault: Option<Fault>,
+    pub marks: Marks,
+    /// Whether OCR gave its text.
+    pub is_scan: bool,
 }
 
 pub struct Frame {
@@ -82,8 +87,10 @@ impl Page {
         {
             return Ok(Self { unarranged: Some(document.extract_text(index)?), fault, ..Self::default() });
         }
-        spans.extend(form_values(document, index));
-        Ok(Self { frames: frames(spans, &paths, sheet), unarranged: None, fault })
+        let (annotations, strokes) = (document.get_annotations(index).unwrap_or_default(), strokes(&paths));
+        let marks = Marks::apply(&mut spans, &annotations, &strokes);
+        spans.extend(form_values(annotations));
+        Ok(Self { frames: frames(spans, &strokes, sheet), fault, marks, ..Self::default() })
     }
 }
 
@@ -143,8 +150,8 @@ fn missing_text(
 }
 
 /// What has been typed into the page's form fields.
-fn form_values(document: &PdfDocument, index: usize) -> impl Iterator<Item = TextSpan> {
-    document.get_annotations(index).unwrap_or_default().into_iter().filter_map(|field| {
+fn form_values(annotations: Vec<Annotation>) -> impl Iterator<Item = TextSpan> {
+    annotations.into_iter().filter_map(|field| {
         let text = match field.field_type? {
             WidgetFieldType::Text | WidgetFieldType::Choice { .. } => field.field_value?,
             WidgetFieldType::Checkbox { checked: true } => "[x]".to_owned(),
@@ -156,7 +163,7 @@ fn form_values(document: &PdfDocument, index: usize) -> impl Iterator<Item = Tex
     })
 }
 
-fn frames(spans: Vec<TextSpan>, paths: &[PathContent], sheet: Sheet) -> Vec<Frame> {
+fn frames(spans: Vec<TextSpan>, strokes: &[(Point, Point)], sheet: Sheet) -> Vec<Frame> {
     let mut by_angle: BTreeMap<i32, Vec<TextSpan>> = BTreeMap::new();
     for span in spans.into_iter().filter(|span| !span.text.trim().is_empty()) {
         // The text layer of a scan leans a little, line by line.
@@ -164,7 +171,6 @@ fn frames(spans: Vec<TextSpan>, paths: &[PathContent], sheet: Sheet) -> Vec<Fram
     }
     let mut directions: Vec<_> = by_angle.into_iter().collect();
     directions.sort_by_cached_key(|(_, spans)| std::cmp::Reverse(characters(spans)));
-    let strokes = strokes(paths);
     let frame = |(angle, spans): (i32, Vec<TextSpan>)| {
         let (sin, cos) = (angle as f32).to_radians().sin_cos();
         let upright = |(x, y): Point| (x * cos + y * sin, x * sin - y * cos);

@@ -8,13 +8,14 @@ mod tests;
 
 use std::ops::Range;
 
-use text_splitter::{ChunkConfig, MarkdownSplitter, TextSplitter};
+use text_splitter::{ChunkConfig, TextSplitter};
 
 use self::outline::Section;
 pub use self::sizer::Sizer;
 use crate::context::Context;
-use crate::document::{Block, Chunk, Content, Locator, Markup};
+use crate::document::{Block, Chunk, Content, Link, Locator, Markup};
 use crate::error::Result;
+use crate::markdown::as_seen;
 
 /// A stretch between two anchors holds about four passages at most.
 const ANCHOR_BYTES_PER_TOKEN: usize = 16;
@@ -33,7 +34,14 @@ pub fn cut(context: &Context, content: &Content, sizer: &Sizer, room: usize) -> 
             let block = section.blocks[..section.blocks.partition_point(|(block, _)| block.start < range.start)].last();
             let inside = block.filter(|(block, _)| range.start < block.end).map(|(_, kind)| *kind);
             let location = Some(locator.locate(&(body..range.end))).filter(|location| location.rows.is_some());
+            let within = |all: &[(usize, Link)]| {
+                let from = all.partition_point(|(at, _)| *at < range.start);
+                all[from..].iter().take_while(|(at, _)| *at <= range.end).map(|(_, it)| it.clone()).collect::<Vec<_>>()
+            };
+            let mut links = [within(&content.links), within(&section.links)].concat();
+            links.retain(|link| !link.text.trim().is_empty() && link.text != link.url);
             chunks.push(Chunk {
+                links,
                 heading: Some(section.trail.join(TRAIL_SEPARATOR)).filter(|trail| !trail.is_empty()),
                 table_header: header.map(|header| text[header].trim_end().to_owned()),
                 text: text[range.clone()].to_owned(),
@@ -77,7 +85,7 @@ impl Cutting<'_> {
             let inside = &block_starts[block_starts.partition_point(|&at| at < range.start)..];
             let inside = &inside[..inside.partition_point(|&at| at < range.end)];
             let piece = |range: Range<usize>| Piece { body: range.start, range, lead: lead.clone(), header: None };
-            Ok(self.split(range, inside, self.markup, room)?.into_iter().map(piece).collect())
+            Ok(self.split(range, [inside, &section.inner_starts], room)?.into_iter().map(piece).collect())
         };
         let mut pieces = Vec::new();
         for (table, _) in section.blocks.iter().filter(|(_, kind)| *kind == Block::Table) {
@@ -113,9 +121,9 @@ impl Cutting<'_> {
         if header.len() > MAX_HEADER_BYTES || header.end == table.end || self.fits(table.clone(), room)? {
             return Ok(None);
         }
-        let labels = self.split(table.start..table.start + labels.len(), &[], Markup::Plain, room / 2)?;
+        let labels = self.split(table.start..table.start + labels.len(), [&[]; 2], room / 2)?;
         let labels = labels.into_iter().next().map_or("", |fitting| &self.text[fitting]);
-        let rows = self.split(header.end..table.end, &[], Markup::Plain, room - self.sizer.count(labels)?)?;
+        let rows = self.split(header.end..table.end, [&[]; 2], room - self.sizer.count(labels)?)?;
         let piece = |rows: Range<usize>| {
             let is_first = self.text[header.end..rows.start].trim_start().is_empty();
             Piece {
@@ -129,29 +137,50 @@ impl Cutting<'_> {
     }
 
     fn fits(&self, range: Range<usize>, room: usize) -> Result<bool> {
-        Ok(range.len() <= self.room * ANCHOR_BYTES_PER_TOKEN && self.sizer.count(&self.text[range])? <= room)
+        if range.len() > self.room * ANCHOR_BYTES_PER_TOKEN {
+            return Ok(false);
+        }
+        let text = &self.text[range];
+        Ok(self.sizer.count(&if self.markup == Markup::Code { text.into() } else { as_seen(text) })? <= room)
     }
 
-    /// Trimmed ranges of at most `room` tokens that cover all of `range` but white space.
-    fn split(&self, range: Range<usize>, starts: &[usize], markup: Markup, room: usize) -> Result<Vec<Range<usize>>> {
+    /// Trimmed ranges of at most `room` tokens that cover all of `range` but white space. `starts` are where
+    /// blocks begin: the outermost, and then all.
+    fn split(&self, range: Range<usize>, starts: [&[usize]; 2], room: usize) -> Result<Vec<Range<usize>>> {
         let mut ranges = Vec::new();
-        for stretch in anchors::divide(self.text, range, starts, self.room * ANCHOR_BYTES_PER_TOKEN) {
+        for mut rest in anchors::divide(self.text, range, starts[0], self.room * ANCHOR_BYTES_PER_TOKEN) {
             self.context.check()?;
-            if self.fits(stretch.clone(), room)? {
-                ranges.push(self.trimmed(stretch));
-                continue;
+            while !rest.is_empty() {
+                let end = self.first_end(rest.clone(), starts, room)?;
+                ranges.push(self.trimmed(std::mem::replace(&mut rest.start, end)..end));
             }
-            let (text, config) = (&self.text[stretch.clone()], ChunkConfig::new(room.max(1)));
-            let config = config.with_sizer(sizer::Borrowed(self.sizer));
-            let parts: Result<Vec<_>> = match markup {
-                Markup::Markdown => MarkdownSplitter::new(config).try_chunk_indices(text).collect(),
-                Markup::Plain | Markup::Code => TextSplitter::new(config).try_chunk_indices(text).collect(),
-            };
-            let placed = |(at, part): (usize, &str)| self.trimmed(stretch.start + at..stretch.start + at + part.len());
-            ranges.extend(parts?.into_iter().map(placed));
         }
         ranges.retain(|range| !range.is_empty());
         Ok(ranges)
+    }
+
+    /// Where the first passage of `range` ends: after as many whole blocks as fit, or else lines or sentences.
+    fn first_end(&self, range: Range<usize>, starts: [&[usize]; 2], room: usize) -> Result<usize> {
+        if self.fits(range.clone(), room)? {
+            return Ok(range.end);
+        }
+        let (first_word, mut limit) = (range.end - self.text[range.clone()].trim_start().len(), range.end);
+        for starts in starts {
+            let mut fitting = None;
+            for &start in &starts[starts.partition_point(|&at| at <= first_word)..] {
+                if start >= limit || !self.fits(range.start..start, room)? {
+                    limit = limit.min(start);
+                    break;
+                }
+                fitting = Some(start);
+            }
+            if let Some(end) = fitting {
+                return Ok(end);
+            }
+        }
+        let splitter = TextSplitter::new(ChunkConfig::new(room.max(1)).with_sizer(sizer::Borrowed(self.sizer)));
+        let first = splitter.try_chunk_indices(&self.text[range.start..limit]).next().transpose()?;
+        Ok(first.map_or(limit, |(at, part)| range.start + at + part.len()))
     }
 
     /// Drops blank lines before and white space after. The first line keeps its indentation.

@@ -2,14 +2,15 @@
 
 use std::ops::Range;
 
-use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag};
+use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
-use crate::document::{Block, Content, Markup, Place};
+use crate::document::{Block, Content, Link, Markup, Place, Region};
 
 /// Every passage below a heading repeats it, so a paragraph that was marked as one is cut short.
 const MAX_HEADING_CHARS: usize = 300;
 
 /// The text from one heading to the next, on one page or slide.
+#[derive(Default)]
 pub struct Section {
     /// Outermost first.
     pub trail: Vec<String>,
@@ -17,12 +18,16 @@ pub struct Section {
     /// Where the headings that open it end.
     pub body: usize,
     pub blocks: Vec<(Range<usize>, Block)>,
+    /// Where blocks begin, those inside lists and quotes too.
+    pub inner_starts: Vec<usize>,
+    /// The links that are written in the text, each with where it begins.
+    pub links: Vec<(usize, Link)>,
 }
 
 pub fn sections(content: &Content) -> Vec<Section> {
     let mut outline = Outline::default();
-    for (range, is_slide) in parts(content) {
-        if is_slide {
+    for (range, starts_afresh) in stretches(content) {
+        if starts_afresh {
             outline.trail.clear();
         }
         outline.open(range.start);
@@ -37,18 +42,25 @@ pub fn sections(content: &Content) -> Vec<Section> {
     outline.sections
 }
 
-/// The stretches that no passage may cross, each with whether it is a slide.
-fn parts(content: &Content) -> Vec<(Range<usize>, bool)> {
+/// The stretches that no passage may cross, each with whether the headings before it have ended.
+fn stretches(content: &Content) -> Vec<(Range<usize>, bool)> {
+    let stands_alone = |place: &Place| {
+        matches!(place, Place::Page(_) | Place::Scan(_) | Place::Slide(_) | Place::Metadata | Place::Aside)
+    };
+    // A part begins a region too.
+    let begins_part = |start: usize| content.parts.binary_search_by_key(&start, |(at, _)| *at).is_ok();
     let mut starts = vec![(0, &Place::Unlocated)];
-    for region in &content.regions {
-        let stands_alone = |place: &Place| matches!(place, Place::Page(_) | Place::Slide(_) | Place::Metadata);
-        if stands_alone(&region.place) || starts.last().is_some_and(|(_, place)| stands_alone(place)) {
-            starts.push((region.start, &region.place));
+    for Region { start, place } in &content.regions {
+        if stands_alone(place) || begins_part(*start) || starts.last().is_some_and(|(_, place)| stands_alone(place)) {
+            starts.push((*start, place));
         }
     }
     let ends = starts.iter().skip(1).map(|(start, _)| *start).chain([content.text.len()]);
-    let kept = starts.iter().zip(ends).filter(|((start, place), end)| start < end && **place != Place::Metadata);
-    kept.map(|((start, place), end)| (*start..end, matches!(place, Place::Slide(_)))).collect()
+    let stretch = |(&(start, place), end): (&(usize, &Place), usize)| {
+        let end = if matches!(place, Place::Metadata | Place::Aside) { start } else { end };
+        (start..end, matches!(place, Place::Slide(_)) || begins_part(start))
+    };
+    starts.iter().zip(ends).map(stretch).collect()
 }
 
 #[derive(Default)]
@@ -60,7 +72,7 @@ struct Outline {
 impl Outline {
     fn open(&mut self, start: usize) {
         let trail = self.trail.iter().map(|(_, heading)| heading.clone()).collect();
-        self.sections.push(Section { trail, range: start..start, body: start, blocks: Vec::new() });
+        self.sections.push(Section { trail, range: start..start, body: start, ..Section::default() });
     }
 
     fn close(&mut self, end: usize) {
@@ -90,8 +102,19 @@ impl Outline {
 
     fn read_markdown(&mut self, text: &str, part: Range<usize>) {
         let (mut depth, mut heading) = (0, None::<(HeadingLevel, String)>);
+        let mut link = None;
         for (event, range) in Parser::new_ext(&text[part.clone()], Options::ENABLE_TABLES).into_offset_iter() {
             let range = part.start + range.start..part.start + range.end;
+            match (&event, &mut link) {
+                (Event::Start(Tag::Link { dest_url, .. }), _) => link = Link::outward("", dest_url),
+                (Event::Text(words) | Event::Code(words), Some(link)) => link.text.push_str(words),
+                (Event::SoftBreak, Some(link)) => link.text.push(' '),
+                (Event::End(TagEnd::Link), _) => self.current().links.extend(link.take().map(|it| (range.start, it))),
+                (Event::Start(Tag::Item | Tag::Paragraph | Tag::CodeBlock(_) | Tag::TableRow), _) => {
+                    self.current().inner_starts.push(text[..range.start].rfind('\n').map_or(0, |at| at + 1));
+                }
+                _ => {}
+            }
             match (event, &mut heading) {
                 (Event::Start(tag), _) => {
                     depth += 1;

@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use super::scope::Scope;
 use crate::collection::Change;
 use crate::config::Limits;
+use crate::document::Content;
 use crate::error::Result;
 use crate::extract::{self, Unread};
 use crate::ingest::cutter::{Reading, Recipe};
-use crate::ingest::read::Pending;
+use crate::ingest::read::{Outcome, Pending};
 use crate::ingest::walk::Listing;
 use crate::ingest::{Report, problem, sources};
 use crate::store::documents::{DocumentRow, FileRecord};
@@ -24,13 +25,21 @@ pub struct Ledger {
     /// Not yet committed.
     pub changes: Vec<Change>,
     pub report: Report,
+    with_ocr: bool,
+    /// The files that have pages for OCR. Those with a `held_hash` have other text, which is stored.
+    pub scans: Vec<Pending>,
 }
+
+/// Ends the signature of a file that has no text until OCR has read it.
+const AWAITS_OCR: &str = " ocr";
+const NEEDS_OCR: &str = "it is scanned, a picture, or set in a font that maps to no text, and needs OCR";
 
 impl Ledger {
     pub fn new(held: Vec<DocumentRow>, limits: &Limits) -> Self {
         let conditions = digest::show(digest::id(&[format!("{} {limits:?}", extract::VERSION).as_bytes()]));
         let held = held.into_iter().map(|row| (row.file.origin.clone(), row)).collect();
-        Self { held, conditions, unread: Vec::new(), changes: Vec::new(), report: Report::default() }
+        let (unread, changes, report, scans) = Default::default();
+        Self { held, conditions, unread, changes, report, with_ocr: limits.ocr, scans }
     }
 
     /// Settles all that can be settled without opening a file, and returns the files to open.
@@ -59,17 +68,23 @@ impl Ledger {
                     continue;
                 }
             };
-            let reading = Reading { version: extract::VERSION, name };
             let held = self.held.get(&origin).map(|held| Ok::<_, crate::error::Error>((held, Recipe::of(held)?)));
-            let held = held.transpose()?.filter(|(_, recipe)| recipe.reading == reading).map(|(held, _)| &held.file);
-            let file = Pending { held_hash: held.map(|held| held.hash), origin, path, stat, reading };
-            let failed_before = unread_before.get(&file.origin).filter(|before| {
-                signature::matches(&before.signature, &self.conditioned(&file.stat.signature))
-                    && !scope.names_file(&file.origin)
-            });
+            let held = held.transpose()?;
+            let is_partial = held.as_ref().is_some_and(|(_, recipe)| recipe.reading.is_partial);
+            let reading = Reading { version: extract::VERSION, name, is_partial };
+            let held = held.filter(|(_, recipe)| recipe.reading == reading).map(|(held, _)| &held.file);
+            let held_hash = held.map(|held| held.hash);
+            let file = Pending { held_hash, origin, path, stat, reading, is_counted: false, put_off: 0 };
+            let unread_since = |ending: &str| {
+                let now = self.conditioned(&file.stat.signature);
+                let before = unread_before.get(&file.origin).filter(|_| !scope.names_file(&file.origin));
+                before.filter(|it| it.signature.strip_suffix(ending).is_some_and(|it| signature::matches(it, &now)))
+            };
             if held.is_some_and(|held| signature::matches(&held.signature, &file.stat.signature)) {
                 self.note_same(file);
-            } else if let Some(before) = failed_before {
+            } else if unread_since(AWAITS_OCR).is_some() {
+                self.scans.push(Pending { held_hash: None, ..file });
+            } else if let Some(before) = unread_since("") {
                 let unread =
                     if before.failed { Unread::Failed } else { Unread::Skipped }(before.problem.reason.clone());
                 self.note_unread(&file.origin, file.path, &file.stat.signature, unread);
@@ -101,23 +116,55 @@ impl Ledger {
         if signature.is_empty() { String::new() } else { format!("{signature} {}", self.conditions) }
     }
 
-    pub fn note_same(&mut self, file: Pending) {
-        self.report.unchanged += 1;
-        self.amend(&file.origin, |held| FileRecord {
-            path: file.path,
-            signature: file.stat.signature,
-            stale: None,
-            ..held
-        });
+    /// Gives what is to be cut and stored.
+    pub fn note(&mut self, mut file: Pending, outcome: Outcome) -> Option<(FileRecord, Reading, Content)> {
+        let waits = file.put_off > 0 && self.with_ocr;
+        match outcome {
+            Outcome::Same => self.note_same(file),
+            Outcome::Unread(_) if waits => self.scans.push(Pending { held_hash: None, ..file }),
+            Outcome::Unread(why) => self.note_unread(&file.origin, file.path, &file.stat.signature, why),
+            Outcome::Read(record, content) => {
+                let Report { added, updated, warnings, .. } = &mut self.report;
+                *if self.held.contains_key(&file.origin) { updated } else { added } += usize::from(!file.is_counted);
+                warnings.extend(record.warnings.iter().filter(|_| !waits).map(|warning| problem(&file.path, warning)));
+                let reading = file.reading.clone();
+                (file.is_counted, file.held_hash) = (true, Some(record.hash));
+                self.scans.extend(waits.then_some(file));
+                return Some((*record, reading, *content));
+            }
+        }
+        None
     }
 
-    pub fn note_read(&mut self, file: &FileRecord) {
-        *if self.held.contains_key(&file.origin) { &mut self.report.updated } else { &mut self.report.added } += 1;
-        self.report.warnings.extend(file.warnings.iter().map(|warning| problem(&file.path, warning)));
+    fn note_same(&mut self, file: Pending) {
+        let (path, signature) = (file.path.clone(), file.stat.signature.clone());
+        self.amend(&file.origin, |held| FileRecord { path, signature, stale: None, ..held });
+        if file.reading.is_partial && self.with_ocr {
+            self.scans.push(file);
+        } else {
+            self.report.unchanged += 1;
+        }
+    }
+
+    /// Lists the scans that have no text yet among the unread. With an `obstacle`, that is how this sync ends for them.
+    pub fn note_scans(&mut self, obstacle: Option<&str>) {
+        let reason = format!("{NEEDS_OCR}; {}", obstacle.unwrap_or("`kb ingest` goes on with that"));
+        for file in self.scans.clone() {
+            if file.held_hash.is_some() {
+                self.report.unchanged += usize::from(obstacle.is_some() && !file.is_counted);
+                self.report.warnings.extend(obstacle.map(|why| problem(&file.path, format!("some pages need OCR; {why}"))));
+                continue;
+            }
+            self.amend(&file.origin, |held| FileRecord { stale: Some(reason.clone()), ..held });
+            let (problem, signature) = (problem(file.path, &reason), self.conditioned(&file.stat.signature) + AWAITS_OCR);
+            self.report.failed.extend(obstacle.map(|_| problem.clone()));
+            self.unread.push(UnreadFile { origin: file.origin, signature, failed: true, problem });
+        }
+        self.scans.retain(|_| obstacle.is_none());
     }
 
     /// A file that fails keeps its last good version. One that holds nothing now keeps nothing.
-    pub fn note_unread(&mut self, origin: &Path, path: String, signature: &str, unread: Unread) {
+    fn note_unread(&mut self, origin: &Path, path: String, signature: &str, unread: Unread) {
         let (failed, reason, signature) = match unread {
             Unread::Failed(reason) => (true, reason, signature),
             Unread::Blocked(reason) => (true, reason, ""),

@@ -1,6 +1,7 @@
 //! One sync, from listing files to a settled index. Keywords are committed first and vectors after.
 
 mod ledger;
+mod scans;
 mod scope;
 
 use std::sync::Arc;
@@ -14,16 +15,26 @@ use super::{Ingester, Observer, Progress, Report, Request, Stage, choice, embed,
 use crate::collection::{Change, Writer};
 use crate::context::Context;
 use crate::error::{ErrorKind, Result};
-use crate::extract::Extractor;
 use crate::language::is_beyond_english;
 use crate::model::{Embedder, ModelName};
 use crate::real_path;
 use crate::store::builds::Build;
+use crate::store::sources::UnreadFile;
 use crate::{parallel, store};
 
 impl Ingester {
     /// Brings the collection in step with the request's paths. A model loads only if there is work for it.
     pub fn sync(&self, context: &Context, request: &Request, observe: Observer) -> Result<Report> {
+        let (report, scans) = self.sync_text(context, request, observe)?;
+        let mut report = self.sync_scans(context, report, scans, observe)?;
+        for problems in [&mut report.skipped, &mut report.failed] {
+            problems.sort_by(|a, b| a.path.cmp(&b.path));
+        }
+        Ok(report)
+    }
+
+    /// Also gives the files that have pages for OCR.
+    fn sync_text(&self, context: &Context, request: &Request, observe: Observer) -> Result<(Report, Vec<Pending>)> {
         let writer = self.collections.writer(context, || observe(Stage::Waiting.begins()))?;
         let build = writer.live()?;
         build.iter().flat_map(|build| &build.model).try_for_each(|model| self.check_setting(model))?;
@@ -40,25 +51,19 @@ impl Ingester {
         }
         let pending = ledger.compare(&scope, listing, &unread_before)?;
 
-        let mut run = Run { ingester: self, context, observe, writer: &writer, build, cutter: None, ledger };
+        let mut run = Run { ingester: self, context, observe, writer: &writer, build, cutter: None, ledger, foreign: Vec::new() };
         run.read(pending)?;
         run.settle_sources(&scope)?;
-        run.ledger.unread.sort_by(|a, b| a.problem.path.cmp(&b.problem.path));
-        if run.ledger.unread != unread_before {
-            self.store.write(|db| store::sources::replace_unread(db, &context.collection, &run.ledger.unread))?;
+        run.ledger.report.failed.extend(scope.failed);
+        match (!run.ledger.scans.is_empty()).then(|| self.models.recogniser(context)).transpose() {
+            Err(error) if error.kind != ErrorKind::Unavailable => return Err(error),
+            loaded => run.ledger.note_scans(loaded.err().map(|error| format!("{error}; {WITHOUT_OCR}")).as_deref()),
         }
-        run.complete_vectors()?;
-
-        let mut report = run.ledger.report;
-        observe(Stage::Indexing.begins());
-        writer.finish(report.changed_anything())?;
-        report.failed.extend(scope.failed);
-        for problems in [&mut report.skipped, &mut report.failed] {
-            problems.sort_by(|a, b| a.path.cmp(&b.path));
-        }
-        Ok(report)
+        run.finish(&unread_before)
     }
 }
+
+const WITHOUT_OCR: &str = "the next sync tries again, unless ingest.ocr is turned off";
 
 struct Run<'a> {
     ingester: &'a Ingester,
@@ -69,49 +74,55 @@ struct Run<'a> {
     build: Option<Build>,
     cutter: Option<Arc<Cutter>>,
     ledger: Ledger,
+    /// The documents read that are not in English.
+    foreign: Vec<String>,
 }
 
 impl Run<'_> {
     fn read(&mut self, pending: Vec<Pending>) -> Result<()> {
         let Self { ingester, context, observe, .. } = *self;
-        let (extractor, threads) = (Extractor::new(&ingester.settings.ingest), ingester.models.threads());
         let (done, total) = (AtomicUsize::new(0), pending.len());
-        let mut foreign = Vec::new();
         for batch in read::batches(pending, |file| file.stat.bytes) {
-            let outcomes = parallel::map(threads, batch, |file| {
+            let outcomes = parallel::map(ingester.models.threads(), batch, |mut file| {
                 context.check()?;
                 observe(Progress { stage: Stage::Reading, done: done.fetch_add(1, Ordering::Relaxed), total });
-                let outcome = file.read(context, &extractor, ingester.clock.timestamp());
+                let outcome = file.read(ingester, context, None);
                 context.check().map(|()| (file, outcome))
             });
-            let mut read = Vec::new();
-            for outcome in outcomes {
-                match outcome? {
-                    (file, Outcome::Same) => self.ledger.note_same(file),
-                    (file, Outcome::Unread(why)) => {
-                        self.ledger.note_unread(&file.origin, file.path, &file.stat.signature, why);
-                    }
-                    (file, Outcome::Read(record, content)) => {
-                        self.ledger.note_read(&record);
-                        foreign.extend(is_beyond_english(&content.text).then_some(file.path));
-                        read.push((*record, file.reading, content));
-                    }
-                }
-            }
-            if !read.is_empty() {
-                if self.build.is_none() {
-                    self.create(&choice::for_new(&ingester.settings.embedding.model, foreign.len(), read.len()))?;
-                }
-                let cutter = self.cutter()?;
-                let cut = |(record, reading, content)| cutter.document(context, record, reading, content);
-                for document in parallel::map(threads, read, cut) {
-                    self.ledger.changes.push(Change::Put(Box::new(document?)));
-                }
-            }
-            self.commit()?;
+            self.store(outcomes.into_iter().collect::<Result<_>>()?)?;
         }
-        self.warn_of_foreign(&foreign);
         self.commit()
+    }
+
+    fn store(&mut self, outcomes: Vec<(Pending, Outcome)>) -> Result<()> {
+        let Self { ingester, context, .. } = *self;
+        let read: Vec<_> = outcomes.into_iter().filter_map(|(file, outcome)| self.ledger.note(file, outcome)).collect();
+        self.foreign.extend(read.iter().filter(|(.., it)| is_beyond_english(&it.text)).map(|(it, ..)| it.path.clone()));
+        if !read.is_empty() {
+            if self.build.is_none() {
+                self.create(&choice::for_new(&ingester.settings.embedding.model, self.foreign.len(), read.len()))?;
+            }
+            let cutter = self.cutter()?;
+            let cut = |(record, reading, content)| cutter.document(context, record, reading, content);
+            for document in parallel::map(ingester.models.threads(), read, cut) {
+                self.ledger.changes.push(Change::Put(Box::new(document?)));
+            }
+        }
+        self.commit()
+    }
+
+    fn finish(mut self, unread_before: &[UnreadFile]) -> Result<(Report, Vec<Pending>)> {
+        self.warn_of_foreign();
+        self.commit()?;
+        let (unread, collection) = (&mut self.ledger.unread, &self.context.collection);
+        unread.sort_by(|a, b| a.problem.path.cmp(&b.problem.path));
+        if unread != unread_before {
+            self.ingester.store.write(|db| store::sources::replace_unread(db, collection, unread))?;
+        }
+        self.complete_vectors()?;
+        (self.observe)(Stage::Indexing.begins());
+        self.writer.finish(self.ledger.report.changed_anything())?;
+        Ok((self.ledger.report, self.ledger.scans))
     }
 
     fn commit(&mut self) -> Result<()> {
@@ -155,7 +166,8 @@ impl Run<'_> {
         Ok(self.cutter.insert(Arc::new(cutter)).clone())
     }
 
-    fn warn_of_foreign(&mut self, foreign: &[String]) {
+    fn warn_of_foreign(&mut self) {
+        let foreign = &self.foreign;
         let is_english_only = self.build.iter().flat_map(|build| &build.model).any(|model| !model.multilingual);
         if let (true, Some(first)) = (is_english_only, foreign.iter().min()) {
             let others = if foreign.len() > 1 { format!(" and {} more", foreign.len() - 1) } else { String::new() };
@@ -208,7 +220,7 @@ impl Run<'_> {
             let name = choice::for_new(&settings.model, rebuild::count_foreign(writer, &held)?, held.len());
             if let Some(embedder) = self.load(&name)? {
                 let cutter = Cutter::new(Some(embedder), settings.chunk_tokens);
-                self.ledger.report.embedded = ingester.rebuild(context, writer, &build, &cutter, observe)?;
+                self.ledger.report.embedded += ingester.rebuild(context, writer, &build, &cutter, observe)?;
                 return Ok(());
             }
         }
@@ -225,7 +237,7 @@ impl Run<'_> {
         if let Some(embedder) = &cutter.embedder {
             writer.publish(&build)?;
             let threads = ingester.models.threads();
-            self.ledger.report.embedded = embed::awaited(context, writer, &build, embedder, threads, observe)?;
+            self.ledger.report.embedded += embed::awaited(context, writer, &build, embedder, threads, observe)?;
         }
         Ok(())
     }

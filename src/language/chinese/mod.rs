@@ -6,6 +6,7 @@ mod messages;
 pub mod numerals;
 mod patterns;
 mod phrases;
+pub mod scripts;
 mod tables;
 
 use super::Words;

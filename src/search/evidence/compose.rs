@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::PASSAGES;
-use super::code::holds_the_code;
+
 use super::read::{Candidate, Reading};
 use super::retrieve::Source;
 use crate::language::{Language, cue};
@@ -46,7 +46,7 @@ impl Excerpt<'_> {
 /// The best unit's excerpt comes first.
 pub fn excerpts<'a>(reading: &Reading<'a>, Length(english, chinese, least): Length) -> Vec<Excerpt<'a>> {
     let Some((best, others)) = reading.candidates.split_first() else { return Vec::new() };
-    let (stretch, asks_how) = (&best.source.stretch, cue!(how_to).is_match(reading.retrieved.question()));
+    let (stretch, asks_how) = (&best.source.stretch, cue!(how_to).is_match(&reading.retrieved.keywords.text));
     let room = Language::of(&stretch.units[best.unit].text).pick(english, chinese);
     let has_steps =
         |of: &Candidate, units: &[usize]| units.iter().any(|&it| of.source.stretch.units[it].is_procedure());
@@ -59,17 +59,9 @@ pub fn excerpts<'a>(reading: &Reading<'a>, Length(english, chinese, least): Leng
     let list = whole.into_iter().filter(|_| !is_whole && stretch.introduces(best.unit));
     list.chain(following(stretch, best.unit)).all(|unit| add(&mut chosen, best.source, &[unit], room));
 
-    // The rows of a table of codes read alike, and only that of the code asked about answers.
-    let has_the_code = |of: &Candidate| {
-        let text = &of.source.stretch.units[of.unit].text;
-        holds_the_code(reading.retrieved.question(), &Counts::of(&terms::of(text)))
-    };
-    let is_row = |of: &Candidate| matches!(of.source.stretch.units[of.unit].kind, Kind::Row { .. });
     // A close second in the other language is most often a translation of the first.
     for other in others.iter().filter(|it| it.is_foreign == best.is_foreign && it.share >= least * best.share) {
-        if has_the_code(best) == Some(true) && is_row(other) && has_the_code(other) == Some(false) {
-            continue;
-        }
+        
         let whole = whole_of(reading, other, false);
         // Another way to do it, beside the one asked for, is as likely to undo it.
         let is_rival = is_procedure && has_steps(other, &whole);

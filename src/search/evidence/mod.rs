@@ -87,12 +87,6 @@ pub struct Quote {
     pub is_partial: bool,
 }
 
-impl Evidence {
-    pub fn is_sufficient(&self) -> bool {
-        self.grade == Grade::Clear
-    }
-}
-
 impl Searcher {
     /// The same as [`Self::answer`], for a question that stands alone.
     pub fn evidence(&self, context: &Context, question: &str) -> Result<Evidence> {
@@ -126,7 +120,7 @@ impl Searcher {
         draft: (Reading<'a>, Vec<Excerpt<'a>>, Verdict, f32),
     ) -> Result<Evidence> {
         let (reading, mut excerpts, Verdict { odds, is_related }, prior) = draft;
-        let (question, draft) = (reading.retrieved.question(), quotes(&excerpts));
+        let (question, draft) = (&*reading.retrieved.keywords.text, quotes(&excerpts));
         let is_english = !draft.iter().map(|quote| quote.text.as_str()).chain([question]).any(is_beyond_english);
         let judge = if is_related && is_english && reading.fit > Fit::Vectors { self.judge(context)? } else { None };
         let hearing = judge.as_ref().map(|judge| verdict::hear(judge, question, &excerpts)).transpose()?;

@@ -1,5 +1,6 @@
 //! Scores the sentences, items, rows and code of the passages that were found.
 
+use super::code::holds_the_code;
 use super::fitted::{self, Decision, Fit, Signal, Signals};
 use super::retrieve::{Retrieved, Source};
 use super::witness::Witness;
@@ -7,7 +8,7 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::language::{Language, is_han};
 use crate::parallel;
-use crate::search::Searcher;
+use crate::search::{Searcher, units::Kind};
 use crate::terms::{self, Counts};
 
 /// Of a passage with more units, such as a table, only those with the most keywords are read.
@@ -38,6 +39,7 @@ pub struct Candidate<'a> {
     text: String,
     pub is_foreign: bool,
     defines: bool,
+    row_has_the_code: Option<bool>,
     pub signals: Signals,
     /// Its share of the probability of them all.
     pub share: f32,
@@ -57,7 +59,7 @@ impl Searcher {
         retrieved: &'a Retrieved,
         follows: Option<&str>,
     ) -> Result<Reading<'a>> {
-        let ((meaning, reranker, fit), question) = (self.witnesses(context, retrieved)?, retrieved.question());
+        let ((meaning, reranker, fit), question) = (self.witnesses(context, retrieved)?, &*retrieved.keywords.text);
         let hear = |witness: &dyn Witness, question: &str, texts: Vec<&str>| -> Result<Vec<f32>> {
             let assess = |text| context.check().and_then(|()| witness.assess(question, text));
             parallel::map(self.models.threads(), texts, assess).into_iter().collect()
@@ -83,6 +85,10 @@ impl Searcher {
             for foreign in candidates.iter_mut().filter(|it| it.is_foreign) {
                 foreign.signals.entry(signal).and_modify(|own| *own = own.max(best.min(CREDITED_COVERAGE)));
             }
+        }
+        // The rows of a table of codes read alike, and only that of the code asked about answers.
+        if candidates.iter().any(|it| it.row_has_the_code == Some(true)) {
+            candidates.retain(|it| it.row_has_the_code != Some(false));
         }
         add(Signal::UnitMeaning, &meaning, &mut candidates)?;
         order(&mut candidates, fit.min(Fit::Vectors));
@@ -124,7 +130,9 @@ fn candidates_of<'a>(retrieved: &Retrieved, source: &'a Source, shared: [(Signal
             (Signal::PassageCoverage, keywords.coverage(&source.terms)),
         ]));
         let defines = !is_foreign && retrieved.definition.as_ref().is_some_and(|it| it.is_in(own));
-        Candidate { source, unit, text, is_foreign, defines, signals, share: 0.0 }
+        let is_row = matches!(stretch.units[unit].kind, Kind::Row { .. });
+        let row_has_the_code = holds_the_code(&keywords.text, &Counts::of(&terms::of(own))).filter(|_| is_row);
+        Candidate { source, unit, text, is_foreign, defines, row_has_the_code, signals, share: 0.0 }
     };
     let mut candidates: Vec<_> = stretch.own_units().map(candidate).collect();
     order(&mut candidates, Fit::Keywords);

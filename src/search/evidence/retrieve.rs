@@ -6,13 +6,13 @@ use super::Caveat;
 use crate::context::Context;
 use crate::document::Passage;
 use crate::error::Result;
-use crate::language::is_beyond_english;
+use crate::language::{cue, is_beyond_english};
 use crate::model::Embedder;
 use crate::search::definition::Definition;
 use crate::search::keywords::Keywords;
 use crate::search::rank::{self, Ranked};
 use crate::search::stretch::Stretch;
-use crate::search::{Mode, Query, Searcher, units};
+use crate::search::{Mode, Query, Searcher};
 use crate::store::documents::DocumentRow;
 use crate::terms::Counts;
 
@@ -29,7 +29,6 @@ pub struct Retrieved {
     pub sources: Vec<Source>,
     /// The model that compared meanings, if one did.
     pub embedder: Option<Arc<Embedder>>,
-
     pub files_are_here: bool,
     pub caveats: Vec<Caveat>,
 }
@@ -47,13 +46,6 @@ pub struct Source {
 impl PartialEq for Source {
     fn eq(&self, other: &Self) -> bool {
         self.passage.id == other.passage.id
-    }
-}
-
-impl Retrieved {
-    /// With its typos corrected.
-    pub fn question(&self) -> &str {
-        &self.keywords.text
     }
 }
 
@@ -75,7 +67,10 @@ impl Searcher {
             }
             let source = |ranked: &Ranked| {
                 let (passage, document) = (ranked.passage(view)?, view.document(ranked.row.document_key)?);
-                let (stretch, text) = (Stretch::around(view, ranked)?, units::as_seen(&ranked.chunk(view)?.embedded()));
+                let (mut stretch, text) = (Stretch::around(view, ranked)?, ranked.chunk(view)?.embedded());
+                for link in passage.links.iter().filter(|_| cue!(link).is_match(&found.keywords.text)) {
+                    stretch.units.iter_mut().for_each(|unit| link.spell_out_in(&mut unit.text));
+                }
                 let (terms, similarity) = (ranked.row.terms.clone(), ranked.similarity);
                 Ok(Source { passage, document, stretch, text, terms, similarity })
             };
@@ -88,7 +83,6 @@ impl Searcher {
                 embedder: found.embedder,
                 files_are_here: !view.build().is_copy,
                 definition,
-
                 caveats,
             }))
         })?;

@@ -18,7 +18,7 @@ const VERSION_WORDS: [&str; 9] = ["old", "new", "copy", "final", "draft", "archi
 
 /// Where another document disagrees with the best unit, leaves just those two, the newer first.
 pub fn set_beside_rival<'a>(reading: &Reading<'a>, excerpts: &mut Vec<Excerpt<'a>>) -> Option<Caveat> {
-    let (best, question) = (reading.candidates.first()?, reading.retrieved.question());
+    let (best, question) = (reading.candidates.first()?, &reading.retrieved.keywords.text);
     let age = |a: &Source, b: &Source| age_order(&a.document, &b.document);
     // Of several in one document, the likeliest.
     let rival =

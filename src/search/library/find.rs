@@ -11,7 +11,7 @@ use crate::context::Context;
 use crate::digest;
 use crate::document::{Content, Location, Locator, Passage};
 use crate::error::{Error, ErrorKind, Result};
-use crate::language::is_unspaced;
+use crate::language::{in_both_scripts, is_han, is_unspaced};
 
 pub const USUAL_MATCHES: usize = 100;
 const MAX_TEXT_CHARS: usize = 1000;
@@ -90,6 +90,7 @@ impl Needle<'_> {
         let is_spaced = |c: char| c.is_alphanumeric() && !is_unspaced(c);
         let character = |c: char| match c {
             '\'' | '’' => "['’]".to_owned(),
+            _ if is_han(c) => format!(r"[{}]\n?", String::from_iter(in_both_scripts(c))),
             _ => regex::escape(c.encode_utf8(&mut [0; 4])) + if is_unspaced(c) { r"\n?" } else { "" },
         };
         let words: Vec<String> =

@@ -1,7 +1,8 @@
 //! Web pages, without their navigation and scripts.
-//!
-//! Only what is marked as navigation, or named as such and made of links, is dropped. Guessing
-//! where "the article" is would lose parts of pages that are not articles.
+
+mod furniture;
+mod nodes;
+mod survey;
 
 use std::sync::LazyLock;
 
@@ -9,37 +10,46 @@ use htmd::HtmlToMarkdown;
 use htmd::node::{Node, NodeType};
 use regex::Regex;
 
+use self::furniture::is_furniture;
+use self::nodes::{all_text, children, count, descendants, is_heading, lists, tagged};
+pub use self::survey::Survey;
 use super::table::{Cell, Grid};
 use super::writer::{self, Block, Writer};
-use super::{Reading, Unread, text, tidy};
-use crate::config::Limits;
+use super::{Extracted, Reading, Unread, inline, text, tidy};
+use crate::extract::Job;
 use crate::document::Content;
 
 /// Generous, because each tag that an old page leaves unclosed adds a level.
 const DEEPEST: usize = 2000;
 const WIDEST_SPAN: usize = 1000;
 
-const UNREAD_TAGS: &str = "head script style template svg canvas iframe object nav select datalist annotation rp rt";
-const NAVIGATION_ROLES: &str = "navigation search menu menubar toolbar";
-const NAVIGATION_NAMES: &str = "nav navbar navbox navigation menu breadcrumb breadcrumbs sidebar toc pagination pager \
-    header footer aside banner contentinfo skip jump share social editsection catlinks portlet";
-const BLOCK_TAGS: &str = "p div section article main header footer aside blockquote figure figcaption address form \
+const BLOCK_TAGS: &str = "p div section article main header footer aside figure figcaption address form \
     fieldset legend details summary dl dt dd hr center body li caption tr td th button";
 
-pub fn read(bytes: &[u8], _: &Limits) -> Reading {
-    let source = text::lines(bytes)?;
-    check_nesting(&source)?;
+pub fn read(bytes: &[u8], _: &Job) -> Reading {
+    parsed(&text::lines(bytes)?, read_page)
+}
+
+pub fn blocks(source: &str) -> Result<Vec<Block>, Unread> {
+    parsed(source, |root| blocks_in(root, 0))
+}
+
+fn parsed<T>(source: &str, work: impl FnOnce(&Node) -> Result<T, Unread>) -> Result<T, Unread> {
+    check_nesting(source)?;
     // With scripting off, what a page offers in place of its scripts is parsed as content.
-    let tree =
-        HtmlToMarkdown::builder().scripting_enabled(false).build().html_to_tree(&source).map_err(Unread::damaged)?;
-    let root = tree.root();
+    let tree = HtmlToMarkdown::builder().scripting_enabled(false).build().html_to_tree(source);
+    work(&tree.map_err(Unread::damaged)?.root())
+}
+
+fn read_page(root: &Node) -> Reading {
     let mut writer = Writer::default();
-    writer.write(blocks_in(&root, 0)?);
+    writer.write(blocks_in(root, 0)?);
     let title = root
         .find(|node| node.tag_name() == Some("head"))
         .and_then(|head| head.find(|node| node.tag_name() == Some("title")));
     let title = title.map(|title| tidy::one_line(&all_text(&title))).filter(|title| !title.is_empty());
-    Ok(Content { title, ..writer.finish() }.into())
+    let content = Content { title, ..writer.finish() };
+    Ok(Extracted { survey: Some(Survey::of(root, &content.text)), ..content.into() })
 }
 
 /// The parser takes quadratic time over deep nesting, so that is refused before it starts.
@@ -57,7 +67,8 @@ fn check_nesting(source: &str) -> Result<(), Unread> {
 }
 
 fn blocks_in(node: &Node, depth: usize) -> Result<Vec<Block>, Unread> {
-    let mut flow = Flow::default();
+    let mut around = std::iter::successors(Some(node.clone()), Node::parent);
+    let mut flow = Flow { is_struck: around.any(|it| is_struck(&it)), ..Flow::default() };
     flow.children(node, depth)?;
     flow.end_paragraph();
     Ok(flow.blocks)
@@ -68,6 +79,7 @@ fn blocks_in(node: &Node, depth: usize) -> Result<Vec<Block>, Unread> {
 struct Flow {
     blocks: Vec<Block>,
     paragraph: String,
+    is_struck: bool,
 }
 
 impl Flow {
@@ -86,11 +98,23 @@ impl Flow {
     }
 
     fn text(&mut self, text: &str) {
-        self.paragraph.push_str(&text.replace('\n', " "));
+        inline::append(&mut self.paragraph, &text.replace('\n', " "), self.is_struck);
     }
 
     fn element(&mut self, node: &Node, tag: &str, depth: usize) -> Result<(), Unread> {
+        let around = self.is_struck;
+        self.is_struck |= is_struck(node);
         match tag {
+            "a" => {
+                let (blocks, start) = (self.blocks.len(), self.paragraph.len());
+                self.children(node, depth)?;
+                // A link around whole blocks is a card, with no words of its own.
+                if self.blocks.len() == blocks && self.paragraph.is_char_boundary(start) {
+                    let words = self.paragraph.split_off(start);
+                    self.paragraph.push_str(&inline::linked(&words, node.attr("href").as_deref().unwrap_or_default()));
+                }
+            }
+            "blockquote" => self.push([Block::Quote(blocks_in(node, depth)?)]),
             "br" => self.paragraph.push('\n'),
             "img" => self.text(&node.attr("alt").map(|alt| format!(" {alt} ")).unwrap_or_default()),
             "sup" => {
@@ -102,7 +126,9 @@ impl Flow {
             }
             "h1" | "h2" | "h3" | "h4" | "h5" | "h6" => {
                 let level = usize::from(tag.as_bytes()[1] - b'0');
-                self.push([Block::Heading { level, text: writer::flatten(&blocks_in(node, depth)?) }]);
+                let mut text = writer::flatten(&blocks_in(node, depth)?);
+                text.extend(anchor(node).filter(|_| !text.is_empty()).map(|name| inline::anchor(&name)));
+                self.push([Block::Heading { level, text }]);
             }
             "pre" => self.push([Block::Code(all_text(node))]),
             "ul" | "ol" => self.list(node, tag == "ol", depth)?,
@@ -114,6 +140,7 @@ impl Flow {
             }
             _ => self.children(node, depth)?,
         }
+        self.is_struck = around;
         Ok(())
     }
 
@@ -181,50 +208,16 @@ impl Flow {
     }
 }
 
-/// Whether an element serves to move about the site or the page.
-fn is_furniture(node: &Node, tag: &str) -> bool {
-    let is_local_link = |node: &Node| node.attr("href").is_some_and(|href| href.starts_with('#'));
-    if lists(UNREAD_TAGS, tag) || node.attr("role").is_some_and(|role| lists(NAVIGATION_ROLES, &role)) {
-        return true;
-    }
-    match tag {
-        "html" | "body" | "main" | "article" => false,
-        // A button that unfolds a section is that section's title.
-        "button" => node.attr("aria-expanded").is_none() && node.parent().is_none_or(|parent| !is_heading(&parent)),
-        // A note's number would pass for one of kb's citations.
-        "sup" => node.find(is_local_link).is_some(),
-        "a" if is_local_link(node) && !all_text(node).contains(char::is_alphanumeric) => true,
-        _ => {
-            is_named_navigation(node, tag)
-                && is_mostly_links(node)
-                && node.find(|inner| matches!(inner.tag_name(), Some("h1" | "main" | "article"))).is_none()
-        }
-    }
+fn is_struck(node: &Node) -> bool {
+    let is_styled = || node.attr("style").is_some_and(|it| it.contains("line-through"));
+    node.tag_name().is_some_and(|tag| lists("del s strike", tag) || is_styled())
 }
 
-fn is_named_navigation(node: &Node, tag: &str) -> bool {
-    let in_heading = is_heading(node) || (tag == "a" && node.parent().is_some_and(|parent| is_heading(&parent)));
-    let names = ["class", "id", "role"].into_iter().filter_map(|name| node.attr(name));
-    let mut names = names.map(|name| name.to_lowercase()).chain([tag.to_owned()]);
-    !in_heading && names.any(|name| name.split([' ', '-', '_']).any(|word| lists(NAVIGATION_NAMES, word)))
-}
-
-fn is_mostly_links(node: &Node) -> bool {
-    let (mut linked, mut all) = (0, 0);
-    let mut pending = vec![(node.clone(), false)];
-    while let Some((node, in_link)) = pending.pop() {
-        if node.node_type() == NodeType::Text {
-            let letters = node.text().map_or(0, |text| text.chars().filter(|c| c.is_alphanumeric()).count());
-            all += letters;
-            linked += if in_link { letters } else { 0 };
-        } else if !matches!(node.tag_name(), Some("script" | "style")) {
-            // An address to write to or a number to call is content.
-            let is_link =
-                node.attr("href").is_some_and(|href| !href.starts_with("mailto:") && !href.starts_with("tel:"));
-            pending.extend(children(&node).map(|child| (child, in_link || is_link)));
-        }
-    }
-    linked * 2 > all
+/// Site generators put the name on the heading, on something in it, or on the section that it opens.
+fn anchor(heading: &Node) -> Option<String> {
+    let opens = |section: &Node| children(section).find(is_heading).is_some_and(|it| all_text(&it) == all_text(heading));
+    let section = heading.parent().filter(|it| it.tag_name() != Some("body") && opens(it));
+    descendants(heading).chain(section).find_map(|it| Some(it.attr("id").or_else(|| it.attr("name"))?.to_string()))
 }
 
 /// Whether a table arranges the page and holds no data.
@@ -239,35 +232,3 @@ fn is_layout(table: &Node) -> bool {
         || (rows().all(|row| tagged(&row, "th").next().is_none()) && holds_sections())
 }
 
-fn is_heading(node: &Node) -> bool {
-    node.tag_name().is_some_and(|tag| lists("h1 h2 h3 h4 h5 h6", tag))
-}
-
-fn all_text(node: &Node) -> String {
-    let mut text = String::new();
-    let mut pending = vec![node.clone()];
-    while let Some(node) = pending.pop() {
-        match node.node_type() {
-            NodeType::Text => text.push_str(node.text().as_deref().unwrap_or_default()),
-            _ if node.tag_name() == Some("br") => text.push('\n'),
-            _ => pending.extend(std::iter::successors(node.last_child(), Node::prev_sibling)),
-        }
-    }
-    text
-}
-
-fn children<'a>(node: &Node<'a>) -> impl Iterator<Item = Node<'a>> + use<'a> {
-    std::iter::successors(node.first_child(), Node::next_sibling)
-}
-
-fn tagged<'a>(node: &Node<'a>, tags: &'static str) -> impl Iterator<Item = Node<'a>> + use<'a> {
-    children(node).filter(move |child| child.tag_name().is_some_and(|tag| lists(tags, tag)))
-}
-
-fn count(node: &Node, attribute: &str) -> Option<usize> {
-    node.attr(attribute)?.trim().parse().ok()
-}
-
-fn lists(names: &str, name: &str) -> bool {
-    names.split(' ').any(|listed| listed == name)
-}

@@ -1,15 +1,17 @@
 //! Plain types that describe documents and the places in them.
 
-use std::fmt;
-use std::ops::Range;
+mod location;
 
 use jiff::Timestamp;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+pub use self::location::{Location, Locator};
+use crate::markdown::as_seen;
+
 /// A file's whole text, with the map back to where each part stood.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Content {
     /// Lines end in `\n`.
     pub text: String,
@@ -26,17 +28,59 @@ pub struct Content {
     pub aliases: Vec<String>,
     /// In order of `start`. Each lasts until the next; text before the first is unlocated.
     pub regions: Vec<Region>,
+    /// Where each message, attachment or archived file begins, with what a citation calls it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<(usize, String)>,
+    /// The links whose addresses are not in the text, each with a place in or at the end of its words.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub links: Vec<(usize, Link)>,
+    /// The names by which an address reaches a web page's headings.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub anchors: Vec<(usize, String)>,
+    /// Where a document from a site or a repository is on the web.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub address: Option<Address>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Link {
+    /// The words that link.
+    pub text: String,
+    pub url: String,
+}
+
+impl Link {
+    /// Only an address that leads somewhere from outside its document is worth keeping.
+    pub fn outward(text: &str, url: &str) -> Option<Self> {
+        let url = url::Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https" | "mailto"))?;
+        Some(Self { text: text.to_owned(), url: url.into() })
+    }
+
+    /// Writes the address after the link's words, if `text` has those.
+    pub fn spell_out_in(&self, text: &mut String) {
+        if let Some(start) = text.find(&self.text).filter(|_| !text.contains(&self.url)) {
+            text.insert_str(start + self.text.len(), &format!(" (link: <{}>)", self.url));
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Address {
+    pub url: String,
+    /// What the host wants before the first and before the last of some lines.
+    pub line_marks: Option<[String; 2]>,
 }
 
 impl Content {
     pub fn new(text: String, markup: Markup, regions: Vec<Region>) -> Self {
-        Self { text, markup, title: None, date: None, tags: Vec::new(), aliases: Vec::new(), regions }
+        Self { text, markup, regions, ..Self::default() }
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Markup {
+    #[default]
     Markdown,
     /// Prose with no markup.
     Plain,
@@ -59,7 +103,13 @@ pub enum Place {
         first: u32,
     },
     Page(u32),
+    /// A page or a lone picture that was read by OCR.
+    Scan(Option<u32>),
     Slide(u32),
+    /// Of a notebook.
+    Cell(u32),
+    /// Seconds into a recording.
+    Time(u32),
     /// The region's lines are a table's rows from `first` on.
     Rows {
         sheet: Option<String>,
@@ -69,16 +119,8 @@ pub enum Place {
     Unlocated,
     /// Kept for reading but not cut into passages, as front matter is.
     Metadata,
-}
-
-/// Where a reader finds a stretch of text. Everything counts from 1, and ranges include both ends.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct Location {
-    pub lines: Option<[u32; 2]>,
-    pub page: Option<u32>,
-    pub slide: Option<u32>,
-    pub sheet: Option<String>,
-    pub rows: Option<[u32; 2]>,
+    /// The same for text that has no lines of its own, such as a site's menu.
+    Aside,
 }
 
 /// A stretch of a document, as searches return it and answers cite it.
@@ -98,40 +140,21 @@ pub struct Passage {
     pub location: Location,
     /// The lines of the document's extracted text that it covers, for reading on from it.
     pub text_lines: [u32; 2],
+    /// Where its links lead.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub links: Vec<Link>,
 }
 
 impl Passage {
     /// One that no search ranked.
     pub fn at(document: &str, path: &str, text: String, location: Location, text_lines: [u32; 2]) -> Self {
         let (id, document, path) = (format!("{document}:{}", text_lines[0]), document.to_owned(), path.to_owned());
-        Self { id, document, path, heading: None, text, score: 1.0, location, text_lines }
+        Self { id, document, path, heading: None, text, score: 1.0, location, text_lines, links: Vec::new() }
     }
 
     /// The path and the place, as in `docs/leave.md:12-19` or `report.pdf, page 3`.
     pub fn source(&self) -> String {
         format!("{}{}", self.path, self.location)
-    }
-}
-
-impl fmt::Display for Location {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let span = |[first, last]: [u32; 2]| if first == last { first.to_string() } else { format!("{first}-{last}") };
-        if let Some(lines) = self.lines {
-            write!(f, ":{}", span(lines))?;
-        }
-        if let Some(page) = self.page {
-            write!(f, ", page {page}")?;
-        }
-        if let Some(slide) = self.slide {
-            write!(f, ", slide {slide}")?;
-        }
-        if let Some(sheet) = &self.sheet {
-            write!(f, ", sheet {sheet}")?;
-        }
-        if let Some(rows) = self.rows {
-            write!(f, ", {} {}", if rows[0] == rows[1] { "row" } else { "rows" }, span(rows))?;
-        }
-        Ok(())
     }
 }
 
@@ -162,56 +185,6 @@ pub struct Problem {
     pub reason: String,
 }
 
-/// Turns byte ranges of one text into locations, each in logarithmic time.
-pub struct Locator<'a> {
-    regions: &'a [Region],
-    line_starts: Vec<usize>,
-}
-
-impl<'a> Locator<'a> {
-    pub fn new(content: &'a Content) -> Self {
-        let after_breaks = content.text.match_indices('\n').map(|(at, _)| at + 1);
-        Self { regions: &content.regions, line_starts: std::iter::once(0).chain(after_breaks).collect() }
-    }
-
-    fn line(&self, offset: usize) -> u32 {
-        self.line_starts.partition_point(|&start| start <= offset) as u32
-    }
-
-    fn region(&self, offset: usize) -> Option<&'a Region> {
-        self.regions[..self.regions.partition_point(|region| region.start <= offset)].last()
-    }
-
-    pub fn text_lines(&self, range: &Range<usize>) -> [u32; 2] {
-        [self.line(range.start), self.line(range.end.saturating_sub(1).max(range.start))]
-    }
-
-    pub fn locate(&self, range: &Range<usize>) -> Location {
-        let counted = |offset: usize| {
-            let region = self.region(offset)?;
-            match region.place {
-                Place::Lines { first } | Place::Rows { first, .. } => {
-                    Some(first + self.line(offset) - self.line(region.start))
-                }
-                _ => None,
-            }
-        };
-        let last = counted(range.end.saturating_sub(1).max(range.start));
-        let span = counted(range.start).or(last).map(|first| [first, last.unwrap_or(first).max(first)]);
-        let place =
-            |offset| self.region(offset).map(|region| &region.place).filter(|place| **place != Place::Unlocated);
-        match place(range.start).or_else(|| place(range.end.saturating_sub(1))) {
-            Some(Place::Lines { .. }) => Location { lines: span, ..Location::default() },
-            Some(Place::Page(page)) => Location { page: Some(*page), ..Location::default() },
-            Some(Place::Slide(slide)) => Location { slide: Some(*slide), ..Location::default() },
-            Some(Place::Rows { sheet, .. }) => Location { sheet: sheet.clone(), rows: span, ..Location::default() },
-            // Front matter opens its file.
-            Some(Place::Metadata) => Location { lines: Some(self.text_lines(range)), ..Location::default() },
-            _ => Location::default(),
-        }
-    }
-}
-
 /// A passage as it is cut from its document and stored.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Chunk {
@@ -229,6 +202,8 @@ pub struct Chunk {
     pub continues: Option<Block>,
     pub location: Location,
     pub text_lines: [u32; 2],
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub links: Vec<Link>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -248,6 +223,17 @@ impl Chunk {
 
     /// The text that models read. The file's name is not in it, so a rename changes no vector.
     pub fn embedded(&self) -> String {
-        format!("{}{}", self.lead, &self.text[self.opening..])
+        let body = &self.text[self.opening..];
+        self.lead.clone() + &if self.continues == Some(Block::Code) { body.into() } else { as_seen(body) }
     }
+}
+
+/// A line of text that OCR found, in pixels of its picture once that is upright.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct SeenLine {
+    pub text: String,
+    pub left: f32,
+    pub right: f32,
+    pub middle: f32,
+    pub height: f32,
 }

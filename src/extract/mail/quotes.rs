@@ -1,0 +1,112 @@
+//! Parts a message's own words from the earlier messages that it quotes, by their form and in any language.
+
+use std::collections::HashSet;
+
+use mail_parser::parsers::fields::thread::thread_name;
+
+use crate::digest::{self, Hash};
+use crate::extract::pdf::append_line;
+use crate::extract::writer::{self, Block};
+
+/// A quote this short, with a reply below it, is what that reply is about.
+const ANSWERED_BYTES: usize = 200;
+const DEEPEST: usize = 100;
+/// Mail programs wrap lines at about 72 columns. A much shorter line was ended on purpose.
+const WRAPPED_BYTES: usize = 50;
+
+#[derive(Default)]
+pub struct Body {
+    pub own: Vec<Block>,
+    /// One for each earlier message, without what has been `said` already.
+    pub quoted: Vec<Vec<Block>>,
+}
+
+impl Body {
+    pub fn of(mut blocks: Vec<Block>, subject: &str, said: &mut HashSet<Hash>) -> Self {
+        let mut body = Self::default();
+        let history = blocks.split_off(blocks.iter().position(|it| is_copied_header(it, subject)).unwrap_or(blocks.len()));
+        let mut blocks = blocks.into_iter().peekable();
+        while let Some(block) = blocks.next() {
+            match block {
+                Block::Quote(inner) if blocks.peek().is_none() || writer::flatten(&inner).len() > ANSWERED_BYTES => {
+                    let lead = body.own.pop_if(|it| is_lead(it));
+                    body.quote(lead, inner, subject, said);
+                }
+                Block::Quote(inner) => body.own.push(Block::Paragraph(format!("> {}", writer::flatten(&inner)))),
+                own => {
+                    said.insert(likeness(&own));
+                    body.own.push(own);
+                }
+            }
+        }
+        body.quote(None, history, subject, said);
+        body
+    }
+
+    fn quote(&mut self, mut lead: Option<Block>, blocks: Vec<Block>, subject: &str, said: &mut HashSet<Hash>) {
+        let mut message = Vec::new();
+        let mut blocks = blocks.into_iter().peekable();
+        let is_quote = |it: &Block| matches!(it, Block::Quote(_));
+        while let Some(block) = blocks.next() {
+            if is_quote(&block) || is_copied_header(&block, subject) || (is_lead(&block) && blocks.peek().is_some_and(is_quote)) {
+                self.quoted.extend(Some(std::mem::take(&mut message)).filter(|it| !it.is_empty()));
+                match block {
+                    Block::Quote(inner) => self.quote(lead.take(), inner, subject, said),
+                    next => lead = Some(next),
+                }
+            } else if said.insert(likeness(&block)) {
+                message.extend(lead.take().into_iter().chain([block]));
+            }
+        }
+        self.quoted.extend(Some(message).filter(|it| !it.is_empty()));
+    }
+}
+
+/// "On Monday, Ann wrote:" goes with what Ann wrote.
+fn is_lead(block: &Block) -> bool {
+    matches!(block, Block::Paragraph(text) if text.trim_end().ends_with([':', '：']))
+}
+
+/// Quoting wraps a paragraph anew, and may drop its formatting.
+fn likeness(block: &Block) -> Hash {
+    let letters: String = writer::flatten(std::slice::from_ref(block)).chars().filter(|c| c.is_alphanumeric()).collect();
+    digest::hash(&[letters.as_bytes()])
+}
+
+/// Outlook marks no quote, but copies the earlier message's fields above it, its subject among them.
+fn is_copied_header(block: &Block, subject: &str) -> bool {
+    let Block::Paragraph(text) = block else { return false };
+    let fields = || text.lines().filter_map(|line| line.split_once([':', '：'])).filter(|(label, _)| label.len() <= 16);
+    fields().count() >= 3 && fields().any(|(_, value)| thread_name(value.trim()) == thread_name(subject.trim()))
+}
+
+/// The paragraphs of a message in plain text, with those under `>` as quotes.
+pub fn blocks(text: &str) -> Vec<Block> {
+    nested(&text.lines().collect::<Vec<_>>(), 0)
+}
+
+fn nested(lines: &[&str], depth: usize) -> Vec<Block> {
+    let is_quoted = |line: &str| depth < DEEPEST && line.starts_with('>');
+    let mut blocks = Vec::new();
+    for run in lines.chunk_by(|a, b| is_quoted(a) == is_quoted(b)) {
+        if is_quoted(run[0]) {
+            let inner: Vec<_> = run.iter().map(|line| line[1..].trim_start()).collect();
+            blocks.push(Block::Quote(nested(&inner, depth + 1)));
+        } else {
+            blocks.extend(run.split(|line| line.is_empty()).filter(|lines| !lines.is_empty()).map(paragraph));
+        }
+    }
+    blocks
+}
+
+fn paragraph(lines: &[&str]) -> Block {
+    let mut text = lines[0].to_owned();
+    for pair in lines.windows(2) {
+        if pair[0].len() >= WRAPPED_BYTES && pair[1].starts_with(char::is_lowercase) {
+            append_line(&mut text, pair[1]);
+        } else {
+            text.extend(["\n", pair[1]]);
+        }
+    }
+    Block::Paragraph(text)
+}

@@ -1,0 +1,89 @@
+//! Pictures, read by OCR. A TIFF may have many pages.
+
+use std::borrow::Cow;
+use std::io::Cursor;
+
+use image::{DynamicImage, GrayImage, ImageReader, Luma};
+
+use super::{Job, Reading, Unread, pdf};
+use crate::digest;
+
+pub const NAMES: &str = "png jpg jpeg tif tiff webp";
+/// A page of A4 at 250 dots to the inch. More makes no print easier to read.
+pub const MOST_PIXELS: f32 = 6e6;
+/// A smaller picture is an icon.
+const FEWEST_PIXELS: u64 = 100 * 100;
+/// Less than this, in bytes, is a sign or a label in a photograph.
+const LEAST_TEXT: usize = 24;
+
+pub fn is_named(name: &str) -> bool {
+    name.rsplit_once('.').is_some_and(|(_, extension)| NAMES.split(' ').any(|it| it.eq_ignore_ascii_case(extension)))
+}
+
+pub fn read(bytes: &[u8], job: &Job) -> Reading {
+    let (file, directories) = (digest::hash(&[bytes]), tiff_directories(bytes));
+    let mut pages = Vec::new();
+    for index in 0..directories.len().max(1) {
+        let page = directories.get(index).map_or(bytes.into(), |directory| opening_at(bytes, directory));
+        let (width, height) = reader(&page)?.into_dimensions().map_err(Unread::damaged)?;
+        job.admit_pixels(width, height)?;
+        let draw = || reader(&page)?.decode().map(on_white).map_err(Unread::damaged);
+        pages.push(match u64::from(width) * u64::from(height) < FEWEST_PIXELS {
+            true => Some(Vec::new()),
+            false => job.recognise(digest::hash(&[&file, &index.to_le_bytes()]), draw)?,
+        });
+    }
+    let pages = pages.into_iter().collect::<Option<Vec<_>>>();
+    let pages = pages.ok_or_else(|| Unread::Failed("OCR has not read the picture".to_owned()))?;
+    if pages.iter().flatten().map(|line| line.text.len()).sum::<usize>() < LEAST_TEXT {
+        return Err(Unread::Skipped("the picture shows no text, or only a few words".to_owned()));
+    }
+    Ok(pdf::from_pictures(&pages).into())
+}
+
+fn reader(bytes: &[u8]) -> Result<ImageReader<Cursor<&[u8]>>, Unread> {
+    let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(Unread::damaged)?;
+    // The limits are kb's own, on pixels and on the process's memory.
+    reader.no_limits();
+    Ok(reader)
+}
+
+/// Where each page of a TIFF is described, in the file's own byte order and width.
+fn tiff_directories(bytes: &[u8]) -> Vec<Vec<u8>> {
+    let Ok(mut tiff) = tiff::decoder::Decoder::new(Cursor::new(bytes)) else { return Vec::new() };
+    let is_big_tiff = bytes[2..4].contains(&43);
+    let mut directories = Vec::new();
+    while let Some(pointer) = tiff.ifd_pointer() {
+        let mut offset = pointer.0.to_le_bytes()[..if is_big_tiff { 8 } else { 4 }].to_vec();
+        if bytes.starts_with(b"MM") {
+            offset.reverse();
+        }
+        directories.push(offset);
+        if !tiff.more_images() || tiff.next_image().is_err() {
+            break;
+        }
+    }
+    directories
+}
+
+/// The picture library reads only a TIFF's first page, so it is given a copy whose header points to another.
+fn opening_at<'a>(bytes: &'a [u8], directory: &[u8]) -> Cow<'a, [u8]> {
+    [&bytes[..directory.len()], directory, &bytes[2 * directory.len()..]].concat().into()
+}
+
+/// In grey, with what is transparent made white, and no larger than OCR has use for.
+pub fn on_white(picture: DynamicImage) -> GrayImage {
+    let scale = (MOST_PIXELS / (picture.width() as f32 * picture.height() as f32)).sqrt();
+    let [width, height] = [picture.width(), picture.height()].map(|side| ((side as f32 * scale) as u32).max(1));
+    let grey = match picture.color().has_alpha() {
+        false => picture.into_luma8(),
+        true => {
+            let layered = picture.into_luma_alpha8();
+            GrayImage::from_fn(layered.width(), layered.height(), |x, y| {
+                let [shade, cover] = layered.get_pixel(x, y).0.map(u32::from);
+                Luma([(255 - (255 - shade) * cover / 255) as u8])
+            })
+        }
+    };
+    if scale < 0.8 { image::imageops::thumbnail(&grey, width, height) } else { grey }
+}

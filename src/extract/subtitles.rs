@@ -1,0 +1,80 @@
+//! Subtitles and meeting transcripts (SubRip, WebVTT), as each speaker's sentences, located by time.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::pdf::append_line;
+use super::writer::{Block, Writer};
+use super::{Job, Reading, Unread, text, tidy};
+use crate::document::Place;
+
+/// A long turn is parted at the next sentence's end, so that each part has a time of its own.
+const PARAGRAPH_BYTES: usize = 400;
+/// Automatic captions end no sentence.
+const LONGEST_PARAGRAPH: usize = 3 * PARAGRAPH_BYTES;
+
+struct Line {
+    seconds: u32,
+    speaker: Option<String>,
+    text: String,
+}
+
+pub fn read(bytes: &[u8], _: &Job) -> Reading {
+    let source = text::lines(bytes)?;
+    let lines = spoken(&source);
+    if lines.is_empty() && !source.contains("-->") && source.trim() != "WEBVTT" && !source.is_empty() {
+        return Err(Unread::damaged("it has no timed captions"));
+    }
+    let mut turns: Vec<Line> = Vec::new();
+    for line in lines {
+        let speaker = line.speaker.or_else(|| turns.last()?.speaker.clone());
+        let goes_on = |turn: &&mut Line| {
+            let ends_sentence = turn.text.ends_with(['.', '?', '!', '。', '？', '！']);
+            turn.speaker == speaker && turn.text.len() < if ends_sentence { PARAGRAPH_BYTES } else { LONGEST_PARAGRAPH }
+        };
+        match turns.last_mut().filter(goes_on) {
+            Some(turn) => append_line(&mut turn.text, &line.text),
+            None => turns.push(Line { speaker, ..line }),
+        }
+    }
+    let mut writer = Writer::default();
+    for Line { seconds, speaker, text } in turns {
+        writer.locate(Place::Time(seconds));
+        writer.write([Block::Paragraph(speaker.map(|name| format!("{name}: ")).unwrap_or_default() + &text)]);
+    }
+    Ok(writer.finish().into())
+}
+
+fn spoken(source: &str) -> Vec<Line> {
+    static START: LazyLock<Regex> =
+        LazyLock::new(|| tidy::pattern(r"^(?:([0-9]{1,3}):)?([0-9]{1,2}):([0-9]{1,2})(?:[.,][0-9]+)?\s*-->"));
+    // A voice tag, or a name and a colon, as meeting programs write it.
+    static SPEAKER: LazyLock<Regex> = LazyLock::new(|| {
+        tidy::pattern(r"^(?:<v[.\w]* ([^>]+)>|(\p{Lu}[\w.'-]*(?: \p{Lu}[\w.'-]*){0,3}): |(\p{Han}{2,4})(?:：|: ))")
+    });
+    static TAG: LazyLock<Regex> = LazyLock::new(|| tidy::pattern(r"</?[A-Za-z0-9][^<>]*>|\{\\[^{}]*\}"));
+    let (mut spoken, mut start, is_rolling) = (Vec::<Line>::new(), None, source.contains("<c>"));
+    let mut lines = source.lines().map(str::trim).peekable();
+    while let Some(line) = lines.next() {
+        let is_cue_number = line.parse::<u32>().is_ok() && lines.peek().is_some_and(|next| START.is_match(next));
+        if let Some(time) = START.captures(line) {
+            let part = |at| time.get(at).and_then(|it| it.as_str().parse::<u32>().ok()).unwrap_or(0);
+            start = Some(part(1) * 3600 + part(2) * 60 + part(3));
+            // Rolling captions open with a blank line, and show each line again in the next cue.
+            lines.next_if(|next| next.is_empty() && is_rolling);
+        } else if line.is_empty() || is_cue_number {
+            start = None;
+        } else if let Some(seconds) = start {
+            let named = SPEAKER.captures(line);
+            let speaker = named.iter().flat_map(|it| it.iter().skip(1)).flatten().next().map(|it| it.as_str().to_owned());
+            let words = TAG.replace_all(&line[named.map_or(0, |it| it[0].len())..], "");
+            let words = words.replace("&nbsp;", " ").replace("&lrm;", "").replace("&rlm;", "");
+            let text = tidy::one_line(&quick_xml::escape::unescape(&words).unwrap_or(words.as_str().into()));
+            if !(text.is_empty() || is_rolling && spoken.last().is_some_and(|last| last.text == text)) {
+                spoken.push(Line { seconds, speaker, text });
+            }
+        }
+    }
+    spoken
+}

@@ -1,0 +1,60 @@
+//! The last part of a sync: OCR. It holds no turn to write while it works, so no other change waits for it.
+
+use std::collections::HashSet;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
+
+use super::Run;
+use super::ledger::Ledger;
+use crate::context::Context;
+use crate::error::Result;
+use crate::ingest::read::{Outcome, Pending};
+use crate::ingest::{Ingester, Observer, Progress, Report, Stage};
+use crate::store;
+
+/// What has been read is stored this often. The first to be stored choose a new collection's model.
+const STORE_EVERY: Duration = Duration::from_secs(20);
+
+impl Ingester {
+    pub(super) fn sync_scans(
+        &self,
+        context: &Context,
+        mut report: Report,
+        scans: Vec<Pending>,
+        observe: Observer,
+    ) -> Result<Report> {
+        let (done, total) = (AtomicUsize::new(0), scans.iter().map(|file| file.put_off.max(1)).sum::<usize>());
+        let tell = |done| observe(Progress { stage: Stage::Recognising, done, total: total.max(done) });
+        let on_page = || tell(done.fetch_add(1, Ordering::Relaxed) + 1);
+        let mut scans = scans.into_iter().peekable();
+        while scans.peek().is_some() {
+            let (model, started, mut outcomes) = (self.models.recogniser(context)?, Instant::now(), Vec::new());
+            tell(done.load(Ordering::Relaxed));
+            while let Some(file) = scans.next_if(|_| started.elapsed() < STORE_EVERY) {
+                let mut file = Pending { held_hash: None, ..file };
+                let outcome = file.read(self, context, Some((&model, &on_page)));
+                context.check()?;
+                outcomes.push((file, outcome));
+            }
+            report = self.store_scans(context, report, outcomes)?;
+        }
+        Ok(report)
+    }
+
+    fn store_scans(&self, context: &Context, report: Report, mut outcomes: Vec<(Pending, Outcome)>) -> Result<Report> {
+        let writer = self.collections.writer(context, || ())?;
+        let build = writer.live()?;
+        let held = build.as_ref().map_or(Ok(Vec::new()), |build| writer.documents(build))?;
+        let unread = self.store.read(|db| store::sources::unread(db, &context.collection))?;
+        // A file that was removed in the meantime stays out.
+        let known: HashSet<_> = held.iter().map(|it| &it.file.origin).chain(unread.iter().map(|it| &it.origin)).collect();
+        outcomes.retain(|(file, _)| known.contains(&file.origin));
+        let mut ledger = Ledger::new(held, &self.settings.ingest);
+        let is_other = |it: &&store::sources::UnreadFile| outcomes.iter().all(|(file, _)| file.origin != it.origin);
+        (ledger.report, ledger.unread) = (report, unread.iter().filter(is_other).cloned().collect());
+        let (observe, foreign) = (&|_| (), Vec::new());
+        let mut run = Run { ingester: self, context, observe, writer: &writer, build, cutter: None, ledger, foreign };
+        run.store(outcomes)?;
+        Ok(run.finish(&unread)?.0)
+    }
+}

@@ -1,0 +1,99 @@
+//! Finds the lines of text in a picture, and the angle that they lie at.
+
+use image::GrayImage;
+use image::imageops::{FilterType, resize};
+
+use super::geometry::{self, Point, Strip};
+use crate::error::Result;
+use crate::model::engine::{Input, Runner, Tensor, failed};
+
+/// The first look, which is all that a photograph costs.
+const GLANCE_PIXELS: f32 = 0.4e6;
+const MOST_PIXELS: f32 = 3e6;
+/// In pixels. Lines are found well at the second height, and run into each other below the first.
+const LEAST_HEIGHT: f32 = 15.0;
+const WANTED_HEIGHT: f32 = 20.0;
+/// The probabilities at which a pixel counts as text, and at which a patch of them counts as a line.
+const TEXT: f32 = 0.25;
+const LINE: f32 = 0.5;
+/// A patch this many times as long as it is high shows its own direction.
+const ELONGATED: f32 = 6.0;
+/// In radians. Lines this close are parallel, and one further off than the second runs across the page.
+const PARALLEL: f32 = 0.06;
+const ACROSS: f32 = 0.5;
+const MEANS: [f32; 3] = [0.485, 0.456, 0.406];
+const SPREADS: [f32; 3] = [0.229, 0.224, 0.225];
+
+pub struct Finder(pub Runner);
+
+impl Finder {
+    pub fn strips(&self, picture: &GrayImage) -> Result<(Vec<Strip>, f32)> {
+        let fitting = |pixels: f32| (pixels / (picture.width() as f32 * picture.height() as f32)).sqrt();
+        let glance = fitting(GLANCE_PIXELS).min(2.0);
+        let (strips, angle) = self.look(picture, glance)?;
+        let mut heights: Vec<_> = strips.iter().map(|strip| strip.height * glance).collect();
+        heights.sort_by(f32::total_cmp);
+        match heights.get(heights.len() / 4) {
+            Some(&small) if small < LEAST_HEIGHT => {
+                self.look(picture, (glance * WANTED_HEIGHT / small).min(fitting(MOST_PIXELS)))
+            }
+            _ => Ok((strips, angle)),
+        }
+    }
+
+    fn look(&self, picture: &GrayImage, scale: f32) -> Result<(Vec<Strip>, f32)> {
+        let [width, height] = [picture.width(), picture.height()].map(|side| ((side as f32 * scale) as u32).max(1));
+        let scaled = resize(picture, width, height, FilterType::Triangle);
+        // The model takes sides that 32 divides, so the last row and column are repeated.
+        let [columns, rows] = [width, height].map(|side| side.next_multiple_of(32));
+        let mut values = Vec::with_capacity(3 * columns as usize * rows as usize);
+        for (mean, spread) in MEANS.into_iter().zip(SPREADS) {
+            for y in (0..rows).map(|y| y.min(height - 1)) {
+                let shades = (0..columns).map(|x| f32::from(scaled.get_pixel(x.min(width - 1), y).0[0]));
+                values.extend(shades.map(|shade| (shade / 255.0 - mean) / spread));
+            }
+        }
+        let input = Tensor { shape: vec![1, 3, rows as usize, columns as usize], values };
+        let (_, map) = self.0.run([("x", Input::Floats(&input))])?.pop().ok_or_else(|| failed("no map came back"))?;
+        let patches = patches(map.values, columns as usize);
+        let own: Vec<_> = patches.iter().map(|patch| Strip::around(patch, geometry::direction(patch))).collect();
+        let angle = common_angle(&own);
+        let strips = patches.iter().zip(own).filter_map(|(patch, own)| {
+            let turn = if own.length > ELONGATED * own.height { geometry::turn(angle, own.angle) } else { 0.0 };
+            (turn.abs() < ACROSS).then(|| Strip::around(patch, angle + turn).widened(1.0 / scale))
+        });
+        Ok((strips.collect(), angle))
+    }
+}
+
+/// The pixels of each patch that the model takes for a line.
+fn patches(mut map: Vec<f32>, width: usize) -> Vec<Vec<Point>> {
+    let mut patches = Vec::new();
+    for seed in 0..map.len() {
+        let (mut waiting, mut pixels, mut sum) = (Vec::from_iter((map[seed] > TEXT).then_some(seed)), Vec::new(), 0.0);
+        while let Some(at) = waiting.pop() {
+            if map.get(at).is_some_and(|&it| it > TEXT) {
+                sum += std::mem::take(&mut map[at]);
+                let (x, y) = (at % width, at / width);
+                pixels.push((x as f32 + 0.5, y as f32 + 0.5));
+                let beside = [(x > 0).then(|| at - 1), (x + 1 < width).then_some(at + 1)];
+                waiting.extend(beside.into_iter().chain([at.checked_sub(width), Some(at + width)]).flatten());
+            }
+        }
+        patches.extend((pixels.len() >= 9 && sum > LINE * pixels.len() as f32).then_some(pixels));
+    }
+    patches
+}
+
+/// The direction that most of the text's length lies in.
+fn common_angle(strips: &[Strip]) -> f32 {
+    let long = || strips.iter().filter(|strip| strip.length > ELONGATED / 2.0 * strip.height);
+    let parallel = |angle: f32| long().filter(move |strip| geometry::turn(angle, strip.angle).abs() < PARALLEL);
+    let support = |angle: f32| parallel(angle).map(|strip| strip.length).sum::<f32>();
+    let supported = long().map(|strip| (strip.angle, support(strip.angle))).max_by(|a, b| a.1.total_cmp(&b.1));
+    supported.map_or(0.0, |(angle, _)| {
+        let weight = |strip: &Strip| strip.length * strip.length;
+        let turns: f32 = parallel(angle).map(|strip| weight(strip) * geometry::turn(angle, strip.angle)).sum();
+        angle + turns / parallel(angle).map(weight).sum::<f32>()
+    })
+}

@@ -1,0 +1,63 @@
+//! Reads the text in a picture, with PaddleOCR's two models: one finds lines, and one reads a line.
+
+mod finder;
+mod geometry;
+mod reader;
+mod supply;
+
+use image::GrayImage;
+
+use self::finder::Finder;
+use self::reader::LineReader;
+pub use self::supply::Supply;
+use super::engine::Runner;
+use crate::context::Context;
+use crate::document::SeenLine;
+use crate::error::Result;
+use crate::parallel;
+
+/// How many of the longest lines are read both ways up, to tell which way the page is.
+const TRIED_LINES: usize = 3;
+/// In heights, how much of each.
+const TRIED_LENGTH: f32 = 8.0;
+/// The model is less sure than this of what it reads into leaves, bricks and stains.
+const CONFIDENT: f32 = 0.7;
+
+pub struct Recogniser {
+    finder: Finder,
+    reader: LineReader,
+    threads: usize,
+}
+
+impl Recogniser {
+    pub(super) fn new(supply: &Supply, threads: usize) -> Result<Self> {
+        let runner = |graph, callers, threads| Runner::new(graph, callers, threads).map_err(|error| supply.damaged(error));
+        Ok(Self {
+            finder: Finder(runner(supply.finder()?, 1, threads)?),
+            reader: LineReader { runner: runner(supply.reader()?, threads, 1)?, alphabet: supply.alphabet()? },
+            threads,
+        })
+    }
+
+    pub fn lines(&self, context: &Context, picture: &GrayImage) -> Result<Vec<SeenLine>> {
+        let (mut strips, mut angle) = self.finder.strips(picture)?;
+        // With the long ones first, no thread is left with one while the others idle.
+        strips.sort_by(|a, b| b.length.total_cmp(&a.length));
+        let tried = strips.iter().take(TRIED_LINES).map(|strip| strip.shortened(TRIED_LENGTH));
+        let tried = tried.flat_map(|strip| [(strip, 1.0), (strip.turned(), -1.0)]).collect();
+        let votes = parallel::map(self.threads, tried, |(strip, sign)| Ok(sign * self.reader.read(picture, &strip)?.weight()));
+        if votes.into_iter().sum::<Result<f32>>()? < 0.0 {
+            strips.iter_mut().for_each(|strip| *strip = strip.turned());
+            angle += std::f32::consts::PI;
+        }
+        let read = parallel::map(self.threads, strips, |strip| {
+            context.check()?;
+            let reading = self.reader.read(picture, &strip)?;
+            let (x, middle) = geometry::turned_back(strip.centre, angle);
+            let (text, reach) = (reading.text.trim().to_owned(), (strip.length - strip.margin) / 2.0);
+            let line = SeenLine { text, left: x - reach, right: x + reach, middle, height: strip.height };
+            Ok(Some(line).filter(|line| reading.confidence >= CONFIDENT && !line.text.is_empty()))
+        });
+        read.into_iter().filter_map(Result::transpose).collect()
+    }
+}

@@ -1,0 +1,41 @@
+//! What OCR has found, by page.
+
+use std::path::Path;
+
+use rusqlite::{Connection, params};
+
+use super::Json;
+use crate::digest::Hash;
+use crate::document::SeenLine;
+use crate::error::Result;
+
+/// A file that has pages to read.
+pub struct Scan<'a> {
+    pub collection: &'a str,
+    pub origin: &'a Path,
+    pub hash: Hash,
+}
+
+/// The lines, and whether they are on record for this very file.
+pub fn get(db: &Connection, scan: &Scan, page: &Hash) -> Result<Option<(Vec<SeenLine>, bool)>> {
+    let sql = "SELECT lines, file = ? AND origin = ? AS is_own FROM recognised WHERE collection = ? AND page = ? ORDER BY is_own";
+    let read = |row: &rusqlite::Row| Ok((row.get::<_, Json<_>>(0)?.0, row.get(1)?));
+    Ok(super::rows(db, sql, params![scan.hash, scan.origin.to_string_lossy(), scan.collection, page], read)?.pop())
+}
+
+pub fn put(db: &Connection, scan: &Scan, page: &Hash, lines: &[SeenLine]) -> Result<()> {
+    let values = params![scan.collection, page, scan.hash, scan.origin.to_string_lossy(), Json(lines)];
+    db.execute("REPLACE INTO recognised VALUES (?, ?, ?, ?, ?)", values)?;
+    Ok(())
+}
+
+/// Drops the text of files that are neither held nor among the unread. That a page has no text is kept.
+pub fn sweep(db: &Connection, collection: &str) -> Result<()> {
+    db.execute(
+        "DELETE FROM recognised WHERE collection = ?1 AND lines != '[]'
+         AND file NOT IN (SELECT hash FROM documents JOIN builds ON builds.id = build WHERE collection = ?1)
+         AND origin NOT IN (SELECT origin FROM unread_files WHERE collection = ?1)",
+        [collection],
+    )?;
+    Ok(())
+}

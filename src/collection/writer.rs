@@ -11,8 +11,8 @@ use crate::document::{Chunk, Content};
 use crate::error::Result;
 use crate::store::builds::{self, Build, ModelRecord};
 use crate::store::documents::{self, DocumentRow, FileRecord, NewDocument};
-use crate::store::{recognised, vectors};
 use crate::store::vocabulary::Tally;
+use crate::store::{recognised, vectors};
 
 pub enum Change {
     Put(Box<NewDocument>),

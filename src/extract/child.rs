@@ -41,7 +41,11 @@ struct Request {
 enum Said {
     Recall(Hash),
     /// The pixels follow the line.
-    Read { key: Hash, width: u32, height: u32 },
+    Read {
+        key: Hash,
+        width: u32,
+        height: u32,
+    },
     Done(Box<Reading>),
 }
 

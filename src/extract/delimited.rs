@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use super::table::{Cell, Grid, Row};
 use super::writer::Writer;
 use super::{Reading, Unread, text, tidy};
-use crate::extract::Job;
 use crate::document::Place;
+use crate::extract::Job;
 
 /// From the likeliest inside a value to the least likely, which wins a tie.
 const SEPARATORS: [u8; 4] = [b',', b'|', b';', b'\t'];

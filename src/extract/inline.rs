@@ -31,7 +31,9 @@ static MARK: LazyLock<Regex> =
 pub fn struck(text: &str) -> String {
     let line = |line: &str| match line.trim().replace("~~", "").replace('~', "∼") {
         words if words.is_empty() || words.starts_with(COMMENT) => line.to_owned(),
-        words => format!("{}~~{words}~~{}", &line[..line.len() - line.trim_start().len()], &line[line.trim_end().len()..]),
+        words => {
+            format!("{}~~{words}~~{}", &line[..line.len() - line.trim_start().len()], &line[line.trim_end().len()..])
+        }
     };
     text.split('\n').map(line).collect::<Vec<_>>().join("\n")
 }

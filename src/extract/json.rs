@@ -4,8 +4,8 @@
 //! It accepts the comments and trailing commas that hand-edited files have.
 
 use super::{Extracted, Reading, Unread, text, tidy};
-use crate::extract::Job;
 use crate::document::{Content, Markup, Place, Region};
+use crate::extract::Job;
 
 const DEEPEST: usize = 256;
 

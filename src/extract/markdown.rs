@@ -6,8 +6,8 @@ use jiff::civil::Date;
 use regex::Regex;
 
 use super::{Reading, text, tidy};
-use crate::extract::Job;
 use crate::document::{Markup, Place, Region};
+use crate::extract::Job;
 
 /// Every passage of a note carries its tags and aliases.
 const MAX_ITEMS: usize = 50;

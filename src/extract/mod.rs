@@ -88,7 +88,9 @@ impl Extractor {
     pub fn extract(&self, path: &Path, bytes: &[u8], ocr: &dyn Ocr, context: &Context) -> Reading {
         let extracted = self.extract_even_if_empty(path, bytes, ocr, context)?;
         if extracted.survey.as_ref().is_some_and(|survey| survey.needs_scripts) {
-            return Err(Unread::Skipped("the page needs JavaScript to show its text; save it from a browser".to_owned()));
+            return Err(Unread::Skipped(
+                "the page needs JavaScript to show its text; save it from a browser".to_owned(),
+            ));
         } else if extracted.content.text.trim().is_empty() {
             return Err(match extracted.warnings.is_empty() {
                 true => Unread::Skipped("the file holds no text".to_owned()),

@@ -1,8 +1,8 @@
 //! reStructuredText, with its section titles rewritten as Markdown headings on the same lines.
 
 use super::{Reading, text, writer};
-use crate::extract::Job;
 use crate::document::Markup;
+use crate::extract::Job;
 
 pub fn read(bytes: &[u8], _: &Job) -> Reading {
     let source = text::lines(bytes)?;

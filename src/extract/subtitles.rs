@@ -67,7 +67,8 @@ fn spoken(source: &str) -> Vec<Line> {
             start = None;
         } else if let Some(seconds) = start {
             let named = SPEAKER.captures(line);
-            let speaker = named.iter().flat_map(|it| it.iter().skip(1)).flatten().next().map(|it| it.as_str().to_owned());
+            let speaker =
+                named.iter().flat_map(|it| it.iter().skip(1)).flatten().next().map(|it| it.as_str().to_owned());
             let words = TAG.replace_all(&line[named.map_or(0, |it| it[0].len())..], "");
             let words = words.replace("&nbsp;", " ").replace("&lrm;", "").replace("&rlm;", "");
             let text = tidy::one_line(&quick_xml::escape::unescape(&words).unwrap_or(words.as_str().into()));

@@ -1,8 +1,8 @@
 //! Plain text and source code, and the decoding that every text format shares.
 
 use super::{Reading, Unread, tidy};
-use crate::extract::Job;
 use crate::document::{Content, Markup, Place, Region};
+use crate::extract::Job;
 use crate::text::decode;
 
 pub fn read_prose(bytes: &[u8], _: &Job) -> Reading {

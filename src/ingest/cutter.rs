@@ -127,7 +127,9 @@ fn ids(text: &str) -> Vec<u32> {
 /// `names` are the terms of the document's name, title and tags, which count where the headings lack them.
 fn with_terms(chunk: Chunk, names: &[u32]) -> (Chunk, Counts) {
     let mut found = ids(chunk.heading.as_deref().unwrap_or_default());
-    found.extend(chunk.location.part.iter().flat_map(|part| ids(part)).filter(|id| !found.contains(id)).collect::<Vec<_>>());
+    found.extend(
+        chunk.location.part.iter().flat_map(|part| ids(part)).filter(|id| !found.contains(id)).collect::<Vec<_>>(),
+    );
     found.extend(names.iter().filter(|name| !found.contains(name)).collect::<Vec<_>>());
     let shown = chunk.shown();
     let opening_headings = chunk.text[..chunk.opening].split_inclusive('\n').take_while(|line| !line.contains('|'));

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use super::Ingester;
-use super::ocr::{FileOcr, Working};
 use super::cutter::Reading;
+use super::ocr::{FileOcr, Working};
 use super::walk::{self, Stat};
 use crate::context::Context;
 use crate::digest::Hash;
@@ -43,7 +43,12 @@ impl Pending {
         self.try_read(ingester, context, working).unwrap_or_else(Outcome::Unread)
     }
 
-    fn try_read(&mut self, ingester: &Ingester, context: &Context, working: Option<Working>) -> Result<Outcome, Unread> {
+    fn try_read(
+        &mut self,
+        ingester: &Ingester,
+        context: &Context,
+        working: Option<Working>,
+    ) -> Result<Outcome, Unread> {
         let extractor = Extractor::new(&ingester.settings.ingest);
         self.put_off = 0;
         extractor.screen(&self.origin, self.stat.bytes)?;

@@ -101,10 +101,7 @@ fn plain(cell: &str) -> Cow<'_, str> {
 }
 
 fn without_marks(cell: &str) -> Cow<'_, str> {
-    if !(cell.contains("**")
-        || cell.contains('`')
-        || cell.starts_with(['*', '_']) && cell.ends_with(['*', '_']))
-    {
+    if !(cell.contains("**") || cell.contains('`') || cell.starts_with(['*', '_']) && cell.ends_with(['*', '_'])) {
         return if cell.contains("\\|") { cell.replace("\\|", "|").into() } else { cell.into() };
     }
     let words = Parser::new(cell).filter_map(|event| match event {

@@ -66,7 +66,7 @@ mod tests {
 
     fn offered() -> Vec<Passage> {
         let passage = |id: &str| Passage {
- links: Vec::new(),
+            links: Vec::new(),
             id: id.to_owned(),
             document: String::new(),
             path: String::new(),

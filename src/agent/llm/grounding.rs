@@ -9,11 +9,11 @@ use serde_json::Value;
 use super::citations::Cited;
 use super::results::Results;
 use super::{Guard, Objection, prompt};
-use crate::search::Grade;
 use crate::agent::Run;
 use crate::document::Passage;
 use crate::language::figures::{self, Figure};
 use crate::language::{Language, is_han};
+use crate::search::Grade;
 use crate::terms;
 use crate::tools::{Calculate, Call, Snapshot, Tool};
 

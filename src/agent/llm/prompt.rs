@@ -3,11 +3,11 @@
 use std::fmt::Write;
 
 use super::results::Results;
-use crate::search::Grade;
 use crate::agent::{Executed, Run, Status, Turn};
 use crate::document::Passage;
 use crate::llm::{Message, Request, Tool, ToolCall};
 use crate::search::Evidence;
+use crate::search::Grade;
 use crate::tools::{
     CompareDocuments, DescribeTables, Excerpt, FindText, OutlineDocument, Output, QueryTable, Spec, Tool as _,
 };

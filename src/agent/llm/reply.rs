@@ -3,10 +3,10 @@
 use super::prompt::NOT_FOUND;
 use super::results::Results;
 use super::{Guard, Objection, citations, grounding};
-use crate::search::Grade;
 use crate::agent::{Reply, Run, Status, extractive};
 use crate::language::{Message, cue, figures};
 use crate::llm::Completion;
+use crate::search::Grade;
 use crate::tools::{Effect, Excerpt, Failure, GetWeather, Snapshot, Tool};
 
 /// The terms of the forecast's licence ask for this wherever it is shown.
@@ -57,8 +57,8 @@ pub fn checked(run: &Run, snapshot: &Snapshot, results: &Results, completion: &C
     if text.is_empty() {
         return Err(object("the model gave no reply", "It was empty."));
     }
-    let found_an_answer =
-        results.searches().any(|it| it.grade == Grade::Clear) || (results.fresh > 0 && results.searches().next().is_none());
+    let found_an_answer = results.searches().any(|it| it.grade == Grade::Clear)
+        || (results.fresh > 0 && results.searches().next().is_none());
     let must_cite = !results.succeeded.is_empty() && (!has_facts || found_an_answer);
     if must_cite && cited.passages.is_empty() && !has_no_answer {
         return Err(object(

@@ -57,4 +57,3 @@ fn is_mostly_links(node: &Node) -> bool {
     }
     linked * 2 > all
 }
-

@@ -16,8 +16,8 @@ pub use self::survey::Survey;
 use super::table::{Cell, Grid};
 use super::writer::{self, Block, Writer};
 use super::{Extracted, Reading, Unread, inline, text, tidy};
-use crate::extract::Job;
 use crate::document::Content;
+use crate::extract::Job;
 
 /// Generous, because each tag that an old page leaves unclosed adds a level.
 const DEEPEST: usize = 2000;
@@ -215,7 +215,8 @@ fn is_struck(node: &Node) -> bool {
 
 /// Site generators put the name on the heading, on something in it, or on the section that it opens.
 fn anchor(heading: &Node) -> Option<String> {
-    let opens = |section: &Node| children(section).find(is_heading).is_some_and(|it| all_text(&it) == all_text(heading));
+    let opens =
+        |section: &Node| children(section).find(is_heading).is_some_and(|it| all_text(&it) == all_text(heading));
     let section = heading.parent().filter(|it| it.tag_name() != Some("body") && opens(it));
     descendants(heading).chain(section).find_map(|it| Some(it.attr("id").or_else(|| it.attr("name"))?.to_string()))
 }
@@ -231,4 +232,3 @@ fn is_layout(table: &Node) -> bool {
         || rows().all(|row| tagged(&row, "td th").count() < 2)
         || (rows().all(|row| tagged(&row, "th").next().is_none()) && holds_sections())
 }
-

@@ -39,7 +39,8 @@ impl Survey {
                     (survey.is_unindexed, follows) = (forbids("noindex"), !forbids("nofollow"));
                 }
                 "meta" if lower("http-equiv") == "refresh" && letters(text) < NOTICE_LETTERS => {
-                    let target = own("content").and_then(|it| Some(it.split_once('=')?.1.trim_matches(['\'', '"', ' ']).to_owned()));
+                    let target = own("content")
+                        .and_then(|it| Some(it.split_once('=')?.1.trim_matches(['\'', '"', ' ']).to_owned()));
                     survey.is_unindexed |= target.is_some();
                     survey.links.extend(target);
                 }

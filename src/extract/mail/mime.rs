@@ -47,7 +47,14 @@ pub fn message<'a>(parsed: &'a mail_parser::Message<'a>, job: &Job) -> Result<Me
         DateTime::new(it.year as i16, it.month as i8, it.day as i8, it.hour as i8, it.minute as i8, 0, 0).ok()
     });
     let subject = parsed.subject().unwrap_or_default().to_owned();
-    Ok(Message { subject, from: people([parsed.from()]), to: people([parsed.to(), parsed.cc()]), date, body, attachments })
+    Ok(Message {
+        subject,
+        from: people([parsed.from()]),
+        to: people([parsed.to(), parsed.cc()]),
+        date,
+        body,
+        attachments,
+    })
 }
 
 /// A picture that the text shows, such as a logo, is no attachment to its reader.

@@ -40,10 +40,13 @@ pub fn read(bytes: &[u8], job: &Job) -> Result<Message<'static>, Unread> {
 
 impl File<'_> {
     fn message(&mut self, at: &Path, job: &Job) -> Result<Message<'static>, Unread> {
-        let rich = self.stream(&property(at, HTML_BODY, BYTES)).map(|it| decode(&it)).or_else(|| self.text(at, HTML_BODY));
+        let rich =
+            self.stream(&property(at, HTML_BODY, BYTES)).map(|it| decode(&it)).or_else(|| self.text(at, HTML_BODY));
         let body = match (rich, self.text(at, BODY)) {
             (Some(source), _) => html::blocks(&tidy::lines(&source))?,
-            (_, None) if self.0.exists(property(at, RICH_BODY, BYTES)) && !self.0.exists(property(at, BODY, UNICODE)) => {
+            (_, None)
+                if self.0.exists(property(at, RICH_BODY, BYTES)) && !self.0.exists(property(at, BODY, UNICODE)) =>
+            {
                 return Err(Unread::Failed("the message has only a rich-text body; save it as .eml".to_owned()));
             }
             (_, text) => quotes::blocks(&tidy::lines(&text.unwrap_or_default())),

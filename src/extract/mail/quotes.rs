@@ -24,7 +24,8 @@ pub struct Body {
 impl Body {
     pub fn of(mut blocks: Vec<Block>, subject: &str, said: &mut HashSet<Hash>) -> Self {
         let mut body = Self::default();
-        let history = blocks.split_off(blocks.iter().position(|it| is_copied_header(it, subject)).unwrap_or(blocks.len()));
+        let history =
+            blocks.split_off(blocks.iter().position(|it| is_copied_header(it, subject)).unwrap_or(blocks.len()));
         let mut blocks = blocks.into_iter().peekable();
         while let Some(block) = blocks.next() {
             match block {
@@ -48,7 +49,10 @@ impl Body {
         let mut blocks = blocks.into_iter().peekable();
         let is_quote = |it: &Block| matches!(it, Block::Quote(_));
         while let Some(block) = blocks.next() {
-            if is_quote(&block) || is_copied_header(&block, subject) || (is_lead(&block) && blocks.peek().is_some_and(is_quote)) {
+            if is_quote(&block)
+                || is_copied_header(&block, subject)
+                || (is_lead(&block) && blocks.peek().is_some_and(is_quote))
+            {
                 self.quoted.extend(Some(std::mem::take(&mut message)).filter(|it| !it.is_empty()));
                 match block {
                     Block::Quote(inner) => self.quote(lead.take(), inner, subject, said),
@@ -69,7 +73,8 @@ fn is_lead(block: &Block) -> bool {
 
 /// Quoting wraps a paragraph anew, and may drop its formatting.
 fn likeness(block: &Block) -> Hash {
-    let letters: String = writer::flatten(std::slice::from_ref(block)).chars().filter(|c| c.is_alphanumeric()).collect();
+    let letters: String =
+        writer::flatten(std::slice::from_ref(block)).chars().filter(|c| c.is_alphanumeric()).collect();
     digest::hash(&[letters.as_bytes()])
 }
 

@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use super::package::{Attributes, Package, Xml};
 use super::sheet::{COLUMNS, ROWS, Sheet};
 use crate::document::Content;
-use crate::extract::{Unread, inline};
 use crate::extract::table::Cell;
 use crate::extract::writer::Writer;
+use crate::extract::{Unread, inline};
 
 pub fn read(package: &mut Package) -> Result<Content, Unread> {
     let mut encrypted = false;

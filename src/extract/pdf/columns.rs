@@ -126,12 +126,9 @@ fn parts_columns(run: &[&Piece], x: f32) -> bool {
     if left_runs_on && right_runs_on {
         return true;
     }
-    let is_wider = |edge: &[&Piece], ems: f32| {
-        piece::median(edge.iter().map(|piece| piece.width() / piece.size)).is_some_and(|usual| usual > ems)
-    };
-    // A scan has no order of drawing.
-    if run.iter().all(|piece| piece.order == 0) {
-        return is_wider(&left_edge, WIDEST_CELL) && is_wider(&right_edge, WIDEST_CELL);
+    if run.iter().all(|piece| piece.order == piece::SEEN) {
+        let long_lines = |edge: &[&Piece]| edge.iter().filter(|piece| piece.width() > WIDEST_CELL * piece.size).count();
+        return [left_edge, right_edge].iter().all(|edge| long_lines(edge) >= (edge.len() / 5).max(3));
     }
     let mut drawn = run.to_vec();
     drawn.sort_by_key(|piece| piece.order);
@@ -140,7 +137,10 @@ fn parts_columns(run: &[&Piece], x: f32) -> bool {
         return false;
     }
     let level = left_edge.iter().filter(|piece| right_edge.iter().any(|other| (piece.y - other.y).abs() < 1.0)).count();
-    let is_wide = |edge| is_wider(edge, NARROWEST_COLUMN * 0.7);
+    let is_wide = |edge: &[&Piece]| {
+        piece::median(edge.iter().map(|piece| piece.width() / piece.size))
+            .is_some_and(|ems| ems > NARROWEST_COLUMN * 0.7)
+    };
     left_runs_on
         || right_runs_on
         || level * 10 < left_edge.len().min(right_edge.len()) * 7

@@ -60,7 +60,8 @@ fn struck_by(spans: &[TextSpan], xs: Range<f32>, y: f32) -> Option<Area> {
     let crossed = || spans.iter().filter(|span| STRIKING_HEIGHT.contains(&((y - span.bbox.y) / span.font_size)));
     let size = crossed().next()?.font_size;
     let reaches = |x: f32| crossed().any(|it| (it.bbox.x - size / 2.0..it.bbox.right() + size / 2.0).contains(&x));
-    let is_over_text = xs.end - xs.start > size / 2.0 && [xs.start, xs.start.midpoint(xs.end), xs.end].into_iter().all(reaches);
+    let is_over_text =
+        xs.end - xs.start > size / 2.0 && [xs.start, xs.start.midpoint(xs.end), xs.end].into_iter().all(reaches);
     is_over_text.then_some([xs.start, y - size / 3.0, xs.end, y + size / 3.0])
 }
 

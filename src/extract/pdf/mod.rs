@@ -26,8 +26,8 @@ use self::prose::Style;
 use super::table::Row;
 use super::writer::{Block, Writer};
 use super::{Extracted, Reading, Unread, tidy};
-use crate::extract::Job;
 use crate::document::{Content, Place, SeenLine};
+use crate::extract::Job;
 
 pub fn read(bytes: &[u8], job: &Job) -> Reading {
     let unread = |error| match error {
@@ -45,7 +45,8 @@ pub fn read(bytes: &[u8], job: &Job) -> Reading {
         return Err(Unread::damaged("it has no pages"));
     }
     let file = crate::digest::hash(&[bytes]);
-    for (index, page) in pages.iter_mut().enumerate().filter(|(_, it)| it.fault.is_some_and(|it| it != Fault::Damaged)) {
+    for (index, page) in pages.iter_mut().enumerate().filter(|(_, it)| it.fault.is_some_and(|it| it != Fault::Damaged))
+    {
         scan::read_again(page, (&document, index), &file, job)?;
     }
     let warnings = warnings(&pages, job.limits.ocr);

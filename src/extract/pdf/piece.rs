@@ -8,6 +8,9 @@ const WORD_GAP: f32 = 0.15;
 /// Baselines this many ems apart are one row, which lets superscripts stay in theirs.
 const SAME_ROW: f32 = 0.5;
 
+/// The order of every piece of a scan, which was never drawn.
+pub const SEEN: usize = usize::MAX - 1;
+
 #[derive(Debug, Clone)]
 pub struct Piece {
     pub text: String,

@@ -18,7 +18,12 @@ const LARGER: f32 = 1.35;
 const JITTER: f32 = 0.7 * BODY;
 
 /// Replaces a page that has no readable text with what OCR finds in it.
-pub fn read_again(own: &mut Page, (document, index): (&PdfDocument, usize), file: &Hash, job: &Job) -> Result<(), Unread> {
+pub fn read_again(
+    own: &mut Page,
+    (document, index): (&PdfDocument, usize),
+    file: &Hash,
+    job: &Job,
+) -> Result<(), Unread> {
     let images = document.page_image_handles(index).unwrap_or_default();
     images.iter().try_for_each(|image| job.admit_pixels(image.width, image.height))?;
     let draw = || {
@@ -28,7 +33,9 @@ pub fn read_again(own: &mut Page, (document, index): (&PdfDocument, usize), file
         let drawn = render_page_fit(document, index, longer, longer, &RenderOptions::default().as_raw());
         let drawn = drawn.map_err(Unread::damaged)?;
         let drawn = RgbaImage::from_raw(drawn.width, drawn.height, drawn.data);
-        drawn.map(|it| picture::on_white(DynamicImage::from(it))).ok_or_else(|| Unread::damaged("a page cannot be drawn"))
+        drawn
+            .map(|it| picture::on_white(DynamicImage::from(it)))
+            .ok_or_else(|| Unread::damaged("a page cannot be drawn"))
     };
     let read: usize = own.frames.iter().flat_map(|frame| &frame.pieces).map(|piece| piece.text.len()).sum();
     match job.recognise(digest::hash(&[file, &index.to_le_bytes()]), draw) {
@@ -56,7 +63,7 @@ pub fn page(lines: &[SeenLine]) -> Page {
         let growth = (line.height / usual_height).min(1.15 * em(line) / usual_em);
         let size = if growth > LARGER { (BODY * growth / 4.0).floor() * 4.0 + 2.0 } else { BODY };
         let [left, right, y] = [line.left, line.right, line.middle].map(|it| it * BODY / usual_em);
-        Piece { text: format!("{} ", line.text), left, right, y, size, bold: false, order: 0 }
+        Piece { text: format!("{} ", line.text), left, right, y, size, bold: false, order: piece::SEEN }
     };
     let mut pieces: Vec<_> = lines.iter().map(piece).collect();
     pieces.sort_by(|a, b| a.left.total_cmp(&b.left));

@@ -7,6 +7,11 @@ use crate::extract::table::{Cell, Grid};
 /// Rows further apart than this many ems belong to different tables.
 const FARTHEST_ROW: f32 = 3.0;
 
+/// A scan's rules are not seen, so there a row with only its label may stand this many ems below the last.
+const FARTHEST_LABEL: f32 = 2.2;
+/// In ems. A label this wide that fills its column goes on in the next line.
+const WRAPPING_LABEL: f32 = 12.0;
+
 /// The stretches from left to right that a table's columns take.
 type Columns = Vec<(f32, f32)>;
 
@@ -41,7 +46,7 @@ fn table_at(rows: &[Vec<Piece>]) -> Option<(usize, Columns)> {
         // A row may fill a column that was empty so far, but not bridge two.
         if distance > FARTHEST_ROW
             || wider.len() < columns.len().max(row.len().min(2))
-            || (row.len() == 1 && distance > 1.5)
+            || (row.len() == 1 && distance > if above.order == piece::SEEN { FARTHEST_LABEL } else { 1.5 })
         {
             break;
         }
@@ -77,14 +82,16 @@ fn column_of(columns: &[(f32, f32)], piece: &Piece) -> usize {
 
 fn grid(rows: &[Vec<Piece>], columns: &[(f32, f32)]) -> Grid {
     let mut texts: Vec<Vec<String>> = Vec::new();
-    let mut last_y = f32::MIN;
+    let (mut last_y, mut is_full) = (f32::MIN, false);
     for row in rows {
         // A close row with few cells and none at the left holds the wrapped ends of the cells above.
         let is_close = row[0].y - std::mem::replace(&mut last_y, row[0].y) < 1.35 * row[0].size;
         let is_wrapped = is_close
             && row.len() * 2 <= columns.len()
             && (column_of(columns, &row[0]) > 0 || row[0].text.starts_with(char::is_lowercase));
-        if !is_wrapped {
+        let ends_label = is_full && row.len() == 1 && row[0].text.starts_with(piece::is_wide);
+        is_full = row[0].width() > WRAPPING_LABEL * row[0].size && (columns[0].1 - row[0].right).abs() < row[0].size;
+        if !is_wrapped && !ends_label {
             texts.push(vec![String::new(); columns.len()]);
         }
         if let Some(cells) = texts.last_mut() {

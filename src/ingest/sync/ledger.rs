@@ -152,11 +152,14 @@ impl Ledger {
         for file in self.scans.clone() {
             if file.held_hash.is_some() {
                 self.report.unchanged += usize::from(obstacle.is_some() && !file.is_counted);
-                self.report.warnings.extend(obstacle.map(|why| problem(&file.path, format!("some pages need OCR; {why}"))));
+                self.report
+                    .warnings
+                    .extend(obstacle.map(|why| problem(&file.path, format!("some pages need OCR; {why}"))));
                 continue;
             }
             self.amend(&file.origin, |held| FileRecord { stale: Some(reason.clone()), ..held });
-            let (problem, signature) = (problem(file.path, &reason), self.conditioned(&file.stat.signature) + AWAITS_OCR);
+            let (problem, signature) =
+                (problem(file.path, &reason), self.conditioned(&file.stat.signature) + AWAITS_OCR);
             self.report.failed.extend(obstacle.map(|_| problem.clone()));
             self.unread.push(UnreadFile { origin: file.origin, signature, failed: true, problem });
         }

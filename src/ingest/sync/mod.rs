@@ -51,7 +51,8 @@ impl Ingester {
         }
         let pending = ledger.compare(&scope, listing, &unread_before)?;
 
-        let mut run = Run { ingester: self, context, observe, writer: &writer, build, cutter: None, ledger, foreign: Vec::new() };
+        let mut run =
+            Run { ingester: self, context, observe, writer: &writer, build, cutter: None, ledger, foreign: Vec::new() };
         run.read(pending)?;
         run.settle_sources(&scope)?;
         run.ledger.report.failed.extend(scope.failed);

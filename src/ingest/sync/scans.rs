@@ -47,7 +47,8 @@ impl Ingester {
         let held = build.as_ref().map_or(Ok(Vec::new()), |build| writer.documents(build))?;
         let unread = self.store.read(|db| store::sources::unread(db, &context.collection))?;
         // A file that was removed in the meantime stays out.
-        let known: HashSet<_> = held.iter().map(|it| &it.file.origin).chain(unread.iter().map(|it| &it.origin)).collect();
+        let known: HashSet<_> =
+            held.iter().map(|it| &it.file.origin).chain(unread.iter().map(|it| &it.origin)).collect();
         outcomes.retain(|(file, _)| known.contains(&file.origin));
         let mut ledger = Ledger::new(held, &self.settings.ingest);
         let is_other = |it: &&store::sources::UnreadFile| outcomes.iter().all(|(file, _)| file.origin != it.origin);

@@ -5,7 +5,10 @@ use std::f32::consts::{FRAC_PI_2, PI};
 pub type Point = (f32, f32);
 
 /// The model marks only the core of a line. Its makers widen that by this times its area over its perimeter.
-const WIDENING: f32 = 1.5;
+const WIDENING: f32 = 1.6;
+const STRETCHES: usize = 8;
+/// In heights. A shorter line is taken to be straight.
+const BENDING_LENGTH: f32 = 12.0;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Strip {
@@ -16,6 +19,8 @@ pub struct Strip {
     pub height: f32,
     /// How much of the length is blank, at both ends together.
     pub margin: f32,
+    /// How far below its straight course the line runs, in equal stretches. The page of a photograph is seldom flat.
+    bends: [f32; STRETCHES],
 }
 
 impl Strip {
@@ -26,22 +31,41 @@ impl Strip {
             (low, high) = ((low.0.min(x), low.1.min(y)), (high.0.max(x), high.1.max(y)));
         }
         let centre = turned_back((low.0.midpoint(high.0), low.1.midpoint(high.1)), -angle);
-        Self { centre, angle, length: high.0 - low.0 + 1.0, height: high.1 - low.1 + 1.0, margin: 0.0 }
+        let (length, height) = (high.0 - low.0 + 1.0, high.1 - low.1 + 1.0);
+        let (mut sums, mut counts) = ([0.0; STRETCHES], [0.0_f32; STRETCHES]);
+        for (x, y) in pixels.iter().map(|&pixel| turned_back(pixel, angle)) {
+            let stretch = ((x - low.0) / length * STRETCHES as f32) as usize;
+            sums[stretch] += y - low.1.midpoint(high.1);
+            counts[stretch] += 1.0;
+        }
+        let thickness = pixels.len() as f32 / length;
+        let bends = std::array::from_fn(|at| sums[at] / counts[at].max(1.0));
+        let (height, bends) =
+            if length > BENDING_LENGTH * height { (thickness, bends) } else { (height, [0.0; STRETCHES]) };
+        Self { centre, angle, length, height, margin: 0.0, bends }
+    }
+
+    /// The bend at a share of the way along.
+    pub fn bend(&self, share: f32) -> f32 {
+        let at = share * STRETCHES as f32 - 0.5;
+        let before = (at as usize).min(STRETCHES - 2);
+        self.bends[before] + (self.bends[before + 1] - self.bends[before]) * (at - before as f32)
     }
 
     /// The whole line that this is the core of, in a picture `scale` times as large.
     pub fn widened(&self, scale: f32) -> Self {
         let growth = WIDENING * self.length * self.height / (self.length + self.height);
         let [length, height, margin] = [self.length + growth, self.height + growth, growth / 3.0].map(|it| it * scale);
-        Self { centre: (self.centre.0 * scale, self.centre.1 * scale), angle: self.angle, length, height, margin }
+        let (centre, bends) = ((self.centre.0 * scale, self.centre.1 * scale), self.bends.map(|it| it * scale));
+        Self { centre, angle: self.angle, length, height, margin, bends }
     }
 
     pub fn turned(&self) -> Self {
-        Self { angle: self.angle + PI, ..*self }
+        Self { angle: self.angle + PI, bends: std::array::from_fn(|at| -self.bends[STRETCHES - 1 - at]), ..*self }
     }
 
     pub fn shortened(&self, heights: f32) -> Self {
-        Self { length: self.length.min(heights * self.height), ..*self }
+        Self { length: self.length.min(heights * self.height), bends: [self.bend(0.5); STRETCHES], ..*self }
     }
 }
 

@@ -21,7 +21,9 @@ const TRIED_LINES: usize = 3;
 /// In heights, how much of each.
 const TRIED_LENGTH: f32 = 8.0;
 /// The model is less sure than this of what it reads into leaves, bricks and stains.
-const CONFIDENT: f32 = 0.7;
+const CONFIDENT: f32 = 0.8;
+/// Among lines that are mostly sure, an unsure one is smudged print.
+const LEGIBLE: f32 = 0.5;
 
 pub struct Recogniser {
     finder: Finder,
@@ -31,7 +33,8 @@ pub struct Recogniser {
 
 impl Recogniser {
     pub(super) fn new(supply: &Supply, threads: usize) -> Result<Self> {
-        let runner = |graph, callers, threads| Runner::new(graph, callers, threads).map_err(|error| supply.damaged(error));
+        let runner =
+            |graph, callers, threads| Runner::new(graph, callers, threads).map_err(|error| supply.damaged(error));
         Ok(Self {
             finder: Finder(runner(supply.finder()?, 1, threads)?),
             reader: LineReader { runner: runner(supply.reader()?, threads, 1)?, alphabet: supply.alphabet()? },
@@ -45,7 +48,8 @@ impl Recogniser {
         strips.sort_by(|a, b| b.length.total_cmp(&a.length));
         let tried = strips.iter().take(TRIED_LINES).map(|strip| strip.shortened(TRIED_LENGTH));
         let tried = tried.flat_map(|strip| [(strip, 1.0), (strip.turned(), -1.0)]).collect();
-        let votes = parallel::map(self.threads, tried, |(strip, sign)| Ok(sign * self.reader.read(picture, &strip)?.weight()));
+        let votes =
+            parallel::map(self.threads, tried, |(strip, sign)| Ok(sign * self.reader.read(picture, &strip)?.weight()));
         if votes.into_iter().sum::<Result<f32>>()? < 0.0 {
             strips.iter_mut().for_each(|strip| *strip = strip.turned());
             angle += std::f32::consts::PI;
@@ -56,8 +60,15 @@ impl Recogniser {
             let (x, middle) = geometry::turned_back(strip.centre, angle);
             let (text, reach) = (reading.text.trim().to_owned(), (strip.length - strip.margin) / 2.0);
             let line = SeenLine { text, left: x - reach, right: x + reach, middle, height: strip.height };
-            Ok(Some(line).filter(|line| reading.confidence >= CONFIDENT && !line.text.is_empty()))
+            Ok((line, reading.confidence))
         });
-        read.into_iter().filter_map(Result::transpose).collect()
+        let read = read.into_iter().collect::<Result<Vec<_>>>()?;
+        let is_print = read.iter().filter(|(_, confidence)| *confidence >= CONFIDENT).count() * 2 > read.len();
+        let least = if is_print { LEGIBLE } else { CONFIDENT };
+        Ok(read
+            .into_iter()
+            .filter(|(line, sure)| *sure >= least && !line.text.is_empty())
+            .map(|(line, _)| line)
+            .collect())
     }
 }

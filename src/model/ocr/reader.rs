@@ -63,8 +63,11 @@ fn cut_out(picture: &GrayImage, strip: &Strip, width: usize) -> Vec<f32> {
         row(top) + (row(top + 1) - row(top)) * (y - top as f32)
     };
     let pixel = |index: usize| {
-        let (x, y) = ((index % width) as f32 - (width - 1) as f32 / 2.0, (index / width) as f32 - (HEIGHT - 1) as f32 / 2.0);
-        shade(strip.centre.0 - 0.5 + x * along.0 + y * down.0, strip.centre.1 - 0.5 + x * along.1 + y * down.1) / 127.5 - 1.0
+        let (x, y) =
+            ((index % width) as f32 - (width - 1) as f32 / 2.0, (index / width) as f32 - (HEIGHT - 1) as f32 / 2.0);
+        let y = y + strip.bend(x / width as f32 + 0.5) / strip.height * HEIGHT as f32;
+        shade(strip.centre.0 - 0.5 + x * along.0 + y * down.0, strip.centre.1 - 0.5 + x * along.1 + y * down.1) / 127.5
+            - 1.0
     };
     (0..HEIGHT * width).map(pixel).collect()
 }

@@ -38,7 +38,9 @@ impl Supply {
     }
 
     pub fn copy_to(&self, shelf: &Path) -> Result<()> {
-        FILES.into_iter().try_for_each(|(model, file)| files::write(&folder(shelf, model), file, &self.read(model, file)?))
+        FILES
+            .into_iter()
+            .try_for_each(|(model, file)| files::write(&folder(shelf, model), file, &self.read(model, file)?))
     }
 
     pub fn finder(&self) -> Result<Graph> {
@@ -56,7 +58,9 @@ impl Supply {
 
     pub fn damaged(&self, error: impl std::fmt::Display) -> Error {
         let shelf = self.0.display();
-        Error::unavailable(format!("a model does not load ({error}); delete the PaddlePaddle folders in {shelf} to fetch it again"))
+        Error::unavailable(format!(
+            "a model does not load ({error}); delete the PaddlePaddle folders in {shelf} to fetch it again"
+        ))
     }
 
     fn read(&self, model: &str, file: &str) -> Result<Vec<u8>> {
@@ -84,7 +88,8 @@ fn characters(settings: &str) -> Option<Vec<char>> {
 mod tests {
     #[test]
     fn a_character_is_read_however_yaml_writes_it() {
-        let listed = "P:\n  character_dict:\n  - '!'\n  - ''''\n  - \\\n  - \u{3000}\n  - \"\\U0001F6C1\"\n  - 中\nQ:\n  - x\n";
+        let listed =
+            "P:\n  character_dict:\n  - '!'\n  - ''''\n  - \\\n  - \u{3000}\n  - \"\\U0001F6C1\"\n  - 中\nQ:\n  - x\n";
         assert_eq!(super::characters(listed), Some("!'\\\u{3000}🛁中".chars().collect()));
     }
 }

@@ -61,7 +61,6 @@ pub fn excerpts<'a>(reading: &Reading<'a>, Length(english, chinese, least): Leng
 
     // A close second in the other language is most often a translation of the first.
     for other in others.iter().filter(|it| it.is_foreign == best.is_foreign && it.share >= least * best.share) {
-        
         let whole = whole_of(reading, other, false);
         // Another way to do it, beside the one asked for, is as likely to undo it.
         let is_rival = is_procedure && has_steps(other, &whole);

@@ -20,6 +20,7 @@ mod ingest;
 mod language;
 mod llm;
 mod markdown;
+mod mirror;
 mod model;
 mod net;
 mod parallel;

@@ -3,11 +3,14 @@
 use std::fmt::Write;
 use std::path::PathBuf;
 
+use jiff::{SignedDuration, Span, SpanRelativeTo};
+
 use super::progress;
 use super::shell::{self, Outcome, Shell};
 use crate::document::Problem;
 use crate::error::{Error, Result};
 use crate::ingest::{Report, Request};
+use crate::mirror::Place;
 
 /// A source tree can have thousands of images. `kb list` shows them all.
 const SHOWN_SKIPPED: usize = 20;
@@ -18,9 +21,11 @@ Examples:
   kb ingest ./docs notes.md             read these, and remember them
   kb ingest                             bring all that is remembered up to date
   kb ingest ./docs --exclude 'drafts'   leave a folder out from now on
+  kb ingest https://docs.example.com/guide/ --every 6h
+  kb ingest https://github.com/acme/wiki.git --folder docs
   kb ingest --watch                     follow changes until Ctrl-C")]
 pub struct Args {
-    /// Files and folders; with none, every known source
+    /// Files, folders, and addresses of sites or git repositories; with none, every known source
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Keep running, and follow changes
@@ -32,13 +37,49 @@ pub struct Args {
     /// Undo an --exclude or a `kb remove`
     #[arg(long, value_name = "GLOB")]
     unexclude: Vec<String>,
+    /// Fetch these addresses again this often under --watch, such as 30m, 6h or 1d; 0 stops that
+    #[arg(long, value_name = "TIME", value_parser = interval)]
+    every: Option<SignedDuration>,
+    /// The branch or tag of a repository
+    #[arg(long, value_name = "NAME")]
+    branch: Option<String>,
+    /// The one folder of a repository to read
+    #[arg(long, value_name = "PATH")]
+    folder: Option<String>,
 }
 
-pub fn run(Args { paths, watch, exclude, unexclude }: Args, shell: &Shell) -> Result<Outcome> {
+fn interval(text: &str) -> Result<SignedDuration, &'static str> {
+    let span = if text == "0" { Ok(Span::new()) } else { text.parse() };
+    let duration = span.and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
+    duration.ok().filter(|it| !it.is_negative()).ok_or("give a time such as 30m, 6h or 1d")
+}
+
+pub fn run(
+    Args { paths: typed, watch, exclude, unexclude, every, branch, folder }: Args,
+    shell: &Shell,
+) -> Result<Outcome> {
+    let (mut paths, mut places) = (Vec::new(), Vec::new());
+    for path in typed {
+        match Place::parse(&path.to_string_lossy(), branch.as_deref(), folder.as_deref())? {
+            Some(place) => places.push(place),
+            None => paths.push(path),
+        }
+    }
+    if places.is_empty() && (every.is_some() || branch.is_some() || folder.is_some()) {
+        return Err(Error::invalid(
+            "--every, --branch and --folder go with an address; a folder is followed by --watch",
+        ));
+    }
     let (app, context) = (shell.app()?, shell.context());
     shell::cancel_on_ctrl_c(context.cancellation.clone())?;
     let bar = progress::Ingest::new();
-    let synced = app.ingester.sync(&context, &Request { paths, exclude, unexclude }, &|progress| bar.show(progress));
+    let observe = &|progress| bar.show(progress);
+    let is_all = paths.is_empty() && places.is_empty();
+    app.ingester.fetch_mirrors(&context, |_| is_all, observe).map_err(resumable)?;
+    for place in places {
+        paths.push(app.ingester.add_mirror(&context, place, every, observe).map_err(resumable)?);
+    }
+    let synced = app.ingester.sync(&context, &Request { paths, exclude, unexclude }, observe);
     drop(bar);
     let report = synced.map_err(resumable)?;
     shell.report(&report, |report| summary(report, &[]))?;

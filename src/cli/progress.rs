@@ -56,6 +56,7 @@ impl Ingest {
                 Stage::Reading => "Reading {wide_bar} {pos}/{len} files, {rate}/s, {eta} left",
                 Stage::Embedding => "Embedding {wide_bar} {pos}/{len} passages, {rate}/s, {eta} left",
                 Stage::Recognising => "OCR {wide_bar} {pos}/{len} pages, {eta} left",
+                Stage::Fetching => "Fetching {wide_bar} {pos}/{len} pages",
                 Stage::Indexing => "Indexing",
             };
             (stage, bar(template, total as u64))

@@ -12,7 +12,7 @@ Examples:
   kb remove '*.csv'
   kb ingest --unexclude '*.csv'   brings them back")]
 pub struct Args {
-    /// A file, a folder or a glob; later syncs leave it out too
+    /// A file, a folder, an address or a glob; later syncs leave it out too
     path: String,
 }
 

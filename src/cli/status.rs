@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
+use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
 use super::shell::{Outcome, Shell};
 use crate::collection::Status;
 use crate::error::Result;
+use crate::mirror::Mirror;
 use crate::model::ModelName;
 use crate::store::sources;
 
@@ -24,10 +26,36 @@ struct Report {
     /// A value for `kb reindex --model` that finds more than the collection's model.
     better_model: Option<&'static str>,
     sources: Vec<PathBuf>,
+    /// Those of the sources that are copies of sites and repositories.
+    mirrors: Vec<Mirrored>,
     excluded: Vec<String>,
     /// Every collection in the data folder.
     collections: Vec<String>,
     data_dir: PathBuf,
+}
+
+#[derive(Serialize)]
+struct Mirrored {
+    url: String,
+    source: PathBuf,
+    every_seconds: Option<i64>,
+    tried_at: Option<Timestamp>,
+    /// Why that brought nothing.
+    failure: Option<String>,
+}
+
+impl Mirrored {
+    fn of(mirror: Mirror) -> Self {
+        let (source, record) = (mirror.files(), mirror.record);
+        let (url, every_seconds) = (record.place.url().to_owned(), record.every.map(|it| it.as_secs()));
+        Self { url, source, every_seconds, tried_at: record.tried_at, failure: record.failure }
+    }
+
+    fn describe(&self) -> String {
+        let every = self.every_seconds.map(|it| format!(", every {:#}", SignedDuration::from_secs(it)));
+        let failure = self.failure.as_ref().map(|why| format!("; the last fetch failed: {why}"));
+        format!("{}{}{}", self.url, every.unwrap_or_default(), failure.unwrap_or_default())
+    }
 }
 
 pub fn run(_: Args, shell: &Shell) -> Result<Outcome> {
@@ -39,6 +67,7 @@ pub fn run(_: Args, shell: &Shell) -> Result<Outcome> {
         better_model: status.model.as_deref().and_then(|model| ModelName::recorded(model).successor()),
         status,
         sources: known.into_iter().map(|source| source.origin).collect(),
+        mirrors: Mirror::all(&app.settings, &context).into_iter().map(Mirrored::of).collect(),
         excluded: excluded.iter().map(ToString::to_string).collect(),
         collections: app.collections.names(&context)?,
         data_dir: shell.settings.data_dir.clone(),
@@ -47,7 +76,7 @@ pub fn run(_: Args, shell: &Shell) -> Result<Outcome> {
     Ok(Outcome::Success)
 }
 
-fn describe(Report { status, better_model, sources, excluded, collections, data_dir }: &Report) -> String {
+fn describe(Report { status, better_model, sources, mirrors, excluded, collections, data_dir }: &Report) -> String {
     let (documents, model) = match (status.documents, &status.model) {
         (0, model) => ("none; run `kb ingest PATH`".to_owned(), model.as_deref().unwrap_or("not chosen yet")),
         (count, model) => (count.to_string(), model.as_deref().unwrap_or("none could be had; search is by keyword")),
@@ -65,7 +94,8 @@ fn describe(Report { status, better_model, sources, excluded, collections, data_
     let advice = |better| format!("a better model exists; `kb reindex --model {better}` switches to it");
     rows.extend(better_model.map(|better| ("Upgrade", advice(better))));
     rows.extend([("Index", status.index.clone()), ("Data", data_dir.display().to_string())]);
-    rows.extend(sources.iter().map(|source| ("Source", source.display().to_string())));
+    let mirrored = |source: &PathBuf| mirrors.iter().find(|it| it.source == *source).map(Mirrored::describe);
+    rows.extend(sources.iter().map(|it| ("Source", mirrored(it).unwrap_or_else(|| it.display().to_string()))));
     rows.extend(excluded.iter().map(|pattern| ("Excluded", pattern.clone())));
     let others: Vec<_> = collections.iter().filter(|name| **name != status.collection).cloned().collect();
     rows.extend((!others.is_empty()).then(|| ("Others", others.join(", "))));

@@ -10,6 +10,7 @@ pub mod retrieval;
 pub mod scripts;
 mod secret;
 pub mod server;
+pub mod sites;
 pub mod tools;
 pub mod weather;
 
@@ -26,6 +27,7 @@ pub use self::retrieval::{Embedding, Search};
 pub use self::scripts::Scripts;
 pub use self::secret::Secret;
 pub use self::server::Server;
+pub use self::sites::Sites;
 pub use self::tools::Tools;
 pub use self::weather::Weather;
 use crate::error::{Error, Result};
@@ -44,6 +46,7 @@ pub struct Settings {
     pub search: Search,
     pub qdrant: Qdrant,
     pub ingest: Limits,
+    pub sites: Sites,
     pub agent: Agent,
     pub llm: Llm,
     pub tools: Tools,
@@ -62,6 +65,7 @@ impl Default for Settings {
             search: Search::default(),
             qdrant: Qdrant::default(),
             ingest: Limits::default(),
+            sites: Sites::default(),
             agent: Agent::default(),
             llm: Llm::default(),
             tools: Tools::default(),
@@ -78,6 +82,7 @@ impl Settings {
         check_collection_name(&self.collection)?;
         retrieval::check_model("embedding.model", &self.embedding.model)?;
         self.qdrant.validate()?;
+        self.sites.validate()?;
         self.llm.validate()
     }
 }

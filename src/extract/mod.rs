@@ -129,6 +129,10 @@ impl Extractor {
     }
 }
 
+pub fn reads_without_ocr(path: &Path) -> bool {
+    Format::of(path).is_ok_and(|format| format.names != picture::NAMES)
+}
+
 impl From<Content> for Extracted {
     fn from(content: Content) -> Self {
         Self { content, warnings: Vec::new(), survey: None }

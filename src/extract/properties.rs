@@ -61,6 +61,18 @@ fn markup() -> impl Strategy<Value = String> {
         "<h2>",
         "<pre>",
         "<!--",
+        "<del>",
+        "<a href=http://a.example>",
+        "</a>",
+        "<blockquote>",
+        "\u{FDD0}",
+        "\u{FDD2}",
+        "\u{FDD3}",
+        "> ",
+        "\n00:01.000 --> 00:02.000\n",
+        "<v Ann>",
+        "From a\nFrom: a@a.example\nSubject: word\n\n",
+        "Content-Type: text/html\nSubject: word\n\n",
     ];
     proptest::collection::vec(proptest::sample::select(marks.to_vec()), 0..40).prop_map(|marks| marks.concat())
 }
@@ -70,9 +82,11 @@ proptest! {
 
     #[test]
     fn regions_are_ordered_and_within_the_text(text in markup()) {
-        for name in ["a.md", "a.txt", "a.rst", "a.json", "a.jsonl", "a.csv", "a.html"] {
+        for name in ["a.md", "a.txt", "a.rst", "a.json", "a.jsonl", "a.csv", "a.html", "a.vtt", "a.eml", "a.mbox", "a.ipynb"] {
             if let Ok(Extracted { content, .. }) = read(name, &text) {
                 prop_assert!(!content.text.contains('\r'));
+                prop_assert!(content.parts.iter().all(|(at, _)| content.regions.iter().any(|it| it.start == *at) || *at == content.text.len()));
+                prop_assert!(content.links.is_sorted_by_key(|(at, _)| *at));
                 prop_assert!(content.regions.is_sorted_by_key(|region| region.start));
                 prop_assert!(content.regions.iter().all(|region| content.text.is_char_boundary(region.start)));
             }
@@ -104,6 +118,33 @@ proptest! {
                 prop_assert!(in_header || line_of(&content, cell) == Some(number), "{cell} in\n{}", content.text);
             }
         }
+    }
+
+    #[test]
+    fn a_transcript_keeps_each_word_once_and_in_order(cues in proptest::collection::vec((0..3_usize, "[a-z]{1,9}( [a-z]{1,9}){0,9}\\.?"), 1..40)) {
+        let cue = |((voice, said), at): (&(usize, String), usize)| format!("{at}\n00:{at:02}.000 --> 00:59.000\n{}{said}\n\n", ["", "<v Ann>", "Bo: "][*voice]);
+        let text = read("a.vtt", &cues.iter().zip(0..).map(cue).collect::<String>()).unwrap().content.text;
+        let words: Vec<_> = text.split_whitespace().filter(|word| !word.ends_with(':')).collect();
+        prop_assert_eq!(words, cues.iter().flat_map(|(_, said)| said.split(' ')).collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn a_thread_has_each_paragraph_once_however_often_it_is_quoted(replies in 1..8_usize, mark in "> ?") {
+        let (mut mailbox, mut body) = (String::new(), String::new());
+        for reply in 0..replies {
+            let quoted: String = body.lines().map(|line| format!("{mark}{line}\n")).collect();
+            body = format!("Paragraph{reply}.\n\nAnn wrote:\n{quoted}");
+            mailbox += &format!("From a\nFrom: ann@a.example\nSubject: Plan\n\n{body}\n");
+        }
+        let text = read("a.mbox", &mailbox).unwrap().content.text;
+        prop_assert!((0..replies).all(|reply| text.matches(&format!("Paragraph{reply}")).count() == 1), "{text}");
+    }
+
+    #[test]
+    fn damaged_containers_and_pictures_fail_and_never_panic(kind in 0..4_usize, tail in proptest::collection::vec(any::<u8>(), 0..600)) {
+        let (name, opening): (_, &[u8]) = [("a.tif", &b"II*\0\x08\0\0\0"[..]), ("a.tif", b"MM\0+"), ("a.zip", b"PK\x03\x04"), ("a.msg", b"\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1")][kind];
+        let read = Format::of(Path::new(name)).unwrap().read;
+        prop_assert!(read(&[opening, &tail].concat(), &Job::new(&Limits::default(), &())).is_err());
     }
 
     #[test]

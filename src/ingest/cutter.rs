@@ -36,6 +36,9 @@ pub struct Reading {
     /// Whether some of its pages still wait for OCR.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_partial: bool,
+    /// Stands for the address and the menus of a site's page.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub web: Option<i64>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]

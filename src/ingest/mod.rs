@@ -6,6 +6,7 @@ mod cutter;
 mod dates;
 mod embed;
 mod exclusions;
+mod mirrors;
 mod ocr;
 mod read;
 mod rebuild;
@@ -83,6 +84,8 @@ pub enum Stage {
     Indexing,
     /// Reading scans and pictures.
     Recognising,
+    /// From a site or a repository.
+    Fetching,
 }
 
 impl Stage {

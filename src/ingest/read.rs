@@ -62,7 +62,8 @@ impl Pending {
         let extracted = extractor.extract(&self.origin, &bytes, &ocr, context);
         self.put_off = ocr.put_off.into_inner();
         self.reading.is_partial = self.put_off > 0;
-        let extracted = extracted?;
+        let mut extracted = extracted?;
+        self.stat.web.iter().for_each(|web| web.apply(&mut extracted.content));
         let file = FileRecord {
             origin: self.origin.clone(),
             path: self.path.clone(),

@@ -8,13 +8,16 @@ use super::exclusions::Rule;
 use crate::collection::{Change, PathFilter};
 use crate::context::Context;
 use crate::error::{Error, Result};
+use crate::mirror::Mirror;
 use crate::store::sources::Exclusion;
 use crate::{digest, real_path, store};
 
 impl Ingester {
-    /// `target` is a document's id, a file, a folder or a glob. Returns how many documents went.
+    /// `target` is a document's id, a file, a folder, an address or a glob. Returns how many documents went.
     pub fn remove(&self, context: &Context, target: &str) -> Result<usize> {
-        let collection = &context.collection;
+        let (collection, mirrors) = (&context.collection, Mirror::all(&self.settings, context));
+        let mirrored = mirrors.iter().find_map(|mirror| mirror.file_at(target));
+        let target = mirrored.as_deref().and_then(Path::to_str).unwrap_or(target);
         let writer = self.collections.writer(context, || ())?;
         let build = writer.live()?;
         let held = build.as_ref().map_or(Ok(Vec::new()), |build| writer.documents(build))?;
@@ -41,6 +44,8 @@ impl Ingester {
         let would_return = place.is_none_or(|place| kept.iter().any(|source| place.starts_with(&source.origin)));
         unread.retain(|file| !rule.covers(&file.problem.path, &file.origin));
         // In this order, an interruption leaves either nothing done, or documents that a sync or a second try drops.
+        let is_forgotten = |mirror: &&Mirror| forgotten.iter().any(|source| source.origin == mirror.files());
+        mirrors.iter().filter(is_forgotten).try_for_each(Mirror::delete)?;
         self.store.write(|db| {
             forgotten.iter().try_for_each(|source| store::sources::forget(db, collection, &source.origin))?;
             if would_return {

@@ -5,9 +5,11 @@ use std::path::{Path, PathBuf};
 
 use ignore::WalkBuilder;
 
+use super::sources;
 use crate::context::Context;
 use crate::error::Result;
 use crate::extract::Unread;
+use crate::mirror::{Mirror, Web};
 use crate::signature;
 use crate::store::sources::Source;
 
@@ -15,6 +17,8 @@ use crate::store::sources::Source;
 pub struct Stat {
     pub bytes: u64,
     pub signature: String,
+    /// Of a mirror's file.
+    pub web: Option<Web>,
 }
 
 #[derive(Default)]
@@ -26,20 +30,25 @@ pub struct Listing {
 }
 
 /// Leaves out hidden and ignored files, and kb's own `data_dir`, unless a source names them.
-pub fn list(context: &Context, sources: &[Source], data_dir: &Path) -> Result<Listing> {
+pub fn list(context: &Context, sources: &[Source], mirrors: &[Mirror], data_dir: &Path) -> Result<Listing> {
     let mut listing = Listing::default();
     for source in sources {
         let data_dir = data_dir.to_owned();
         let mut walk = WalkBuilder::new(&source.origin);
-        walk.ignore(false).git_global(false).git_exclude(false).require_git(false);
+        let index = mirrors.iter().find(|mirror| mirror.files() == source.origin).map(Mirror::index);
+        // The rules of a folder that happens to hold the data folder are not meant for a mirror.
+        walk.parents(index.is_none()).ignore(false).git_global(false).git_exclude(false).require_git(false);
         walk.add_custom_ignore_filename(".kbignore").filter_entry(move |entry| entry.path() != data_dir);
         for entry in walk.build() {
             context.check()?;
             match entry {
                 Ok(entry) => {
                     listing.warnings.extend(entry.error().map(|error| (entry.path().to_owned(), unusable(error))));
-                    if !entry.file_type().is_some_and(|kind| kind.is_dir()) {
-                        listing.files.insert(entry.path().to_owned(), stat(entry.path()));
+                    let below = || sources::names(std::slice::from_ref(source), entry.path()).1;
+                    let web = index.as_ref().map(|index| index.web(&below()));
+                    if !entry.file_type().is_some_and(|kind| kind.is_dir()) && !matches!(web, Some(None)) {
+                        let stat = stat(entry.path()).map(|stat| Stat { web: web.flatten(), ..stat });
+                        listing.files.insert(entry.path().to_owned(), stat);
                     }
                 }
                 Err(error) => match (path_of(&error), error.io_error()) {
@@ -63,7 +72,7 @@ fn stat(path: &Path) -> Result<Stat, Unread> {
     } else if path.to_str().is_none() {
         Err(Unread::Failed("the name is not valid Unicode; rename the file".to_owned()))
     } else {
-        Ok(Stat { bytes: metadata.len(), signature: signature::of(&metadata) })
+        Ok(Stat { bytes: metadata.len(), signature: signature::of(&metadata), web: None })
     }
 }
 

@@ -1,6 +1,7 @@
 //! Follows the sources. An event is only a cue to look; the sync finds out what changed.
 
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
@@ -31,6 +32,35 @@ impl Ingester {
     /// along with the problems that have been told already.
     pub fn watch(&self, context: &Context, said: Report, on_sync: &dyn Fn(Result<Report>, &[Problem])) -> Result<()> {
         self.collections.check_writable(context)?;
+        let (beside, was_fetched) =
+            (Context { cancellation: context.cancellation.child_token(), ..context.clone() }, AtomicBool::new(false));
+        std::thread::scope(|scope| {
+            // On a thread of their own, so that no saved file waits for a crawl.
+            scope.spawn(|| self.fetch_when_due(&beside, &was_fetched));
+            let _ends_it = beside.cancellation.drop_guard_ref();
+            self.follow(context, said, on_sync, &was_fetched)
+        })
+    }
+
+    fn fetch_when_due(&self, context: &Context, was_fetched: &AtomicBool) {
+        let mut pause = SOURCES_INTERVAL;
+        while context.sleep(pause).is_ok() {
+            let fetched = self.fetch_mirrors(context, |mirror| mirror.is_due(self.clock.timestamp()), &|_| ());
+            was_fetched.fetch_or(matches!(fetched, Ok(true)), Ordering::Relaxed);
+            pause = if fetched.is_ok() { SOURCES_INTERVAL } else { RESCAN_INTERVAL };
+            if let Some(error) = fetched.err().filter(|error| !error.is_interruption()) {
+                tracing::warn!("cannot fetch: {error}");
+            }
+        }
+    }
+
+    fn follow(
+        &self,
+        context: &Context,
+        said: Report,
+        on_sync: &dyn Fn(Result<Report>, &[Problem]),
+        was_fetched: &AtomicBool,
+    ) -> Result<()> {
         let problems = |report: Report| [report.skipped, report.failed, report.warnings].concat();
         let mut last_said = Ok(problems(said));
         loop {
@@ -46,7 +76,7 @@ impl Ingester {
                 }
                 last_said = said;
             }
-            self.await_change(context, &cues, &folders)?;
+            self.await_change(context, &cues, &folders, was_fetched)?;
         }
     }
 
@@ -86,9 +116,18 @@ impl Ingester {
         (watcher.ok(), cues)
     }
 
-    fn await_change(&self, context: &Context, cues: &Receiver<()>, folders: &Folders) -> Result<()> {
+    fn await_change(
+        &self,
+        context: &Context,
+        cues: &Receiver<()>,
+        folders: &Folders,
+        was_fetched: &AtomicBool,
+    ) -> Result<()> {
         let (started, mut listed) = (Instant::now(), Instant::now());
-        while cues.try_recv().is_err() && started.elapsed() < RESCAN_INTERVAL {
+        while cues.try_recv().is_err()
+            && !was_fetched.swap(false, Ordering::Relaxed)
+            && started.elapsed() < RESCAN_INTERVAL
+        {
             context.sleep(PATIENCE)?;
             if listed.elapsed() > SOURCES_INTERVAL {
                 listed = Instant::now();

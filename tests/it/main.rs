@@ -9,6 +9,7 @@ mod formats;
 mod ingest;
 mod llm;
 mod manual;
+mod mirrors;
 mod models;
 mod project;
 mod promises;

@@ -13,6 +13,7 @@ use crate::ingest::cutter::{Reading, Recipe};
 use crate::ingest::read::{Outcome, Pending};
 use crate::ingest::walk::Listing;
 use crate::ingest::{Report, problem, sources};
+use crate::mirror::Web;
 use crate::store::documents::{DocumentRow, FileRecord};
 use crate::store::sources::UnreadFile;
 use crate::{digest, signature};
@@ -55,7 +56,8 @@ impl Ledger {
         }
         let mut pending = Vec::new();
         for (origin, stat) in listing.files {
-            let (path, name) = sources::names(&scope.known, &origin);
+            let is_mirrored = stat.as_ref().is_ok_and(|stat| stat.web.is_some());
+            let (path, name) = sources::names(if is_mirrored { &scope.mirrored } else { &scope.known }, &origin);
             if let Some(exclusion) = scope.exclusions.covering(&path, &origin) {
                 let reason = format!("it is excluded; `kb ingest --unexclude {:?}` lifts that", exclusion.to_string());
                 self.report.skipped.extend(scope.names_file(&origin).then(|| problem(path, reason)));
@@ -71,7 +73,8 @@ impl Ledger {
             let held = self.held.get(&origin).map(|held| Ok::<_, crate::error::Error>((held, Recipe::of(held)?)));
             let held = held.transpose()?;
             let is_partial = held.as_ref().is_some_and(|(_, recipe)| recipe.reading.is_partial);
-            let reading = Reading { version: extract::VERSION, name, is_partial };
+            let reading =
+                Reading { version: extract::VERSION, name, is_partial, web: stat.web.as_ref().map(Web::fingerprint) };
             let held = held.filter(|(_, recipe)| recipe.reading == reading).map(|(held, _)| &held.file);
             let held_hash = held.map(|held| held.hash);
             let file = Pending { held_hash, origin, path, stat, reading, is_counted: false, put_off: 0 };

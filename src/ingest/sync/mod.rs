@@ -16,6 +16,7 @@ use crate::collection::{Change, Writer};
 use crate::context::Context;
 use crate::error::{ErrorKind, Result};
 use crate::language::is_beyond_english;
+use crate::mirror::Mirror;
 use crate::model::{Embedder, ModelName};
 use crate::real_path;
 use crate::store::builds::Build;
@@ -38,8 +39,9 @@ impl Ingester {
         let writer = self.collections.writer(context, || observe(Stage::Waiting.begins()))?;
         let build = writer.live()?;
         build.iter().flat_map(|build| &build.model).try_for_each(|model| self.check_setting(model))?;
-        let scope = Scope::resolve(&self.store, context, request)?;
-        let listing = walk::list(context, &scope.present, &real_path::locate(&self.settings.data_dir))?;
+        let mirrors = Mirror::all(&self.settings, context);
+        let scope = Scope::resolve(&self.store, context, request, &mirrors)?;
+        let listing = walk::list(context, &scope.present, &mirrors, &real_path::locate(&self.settings.data_dir))?;
         let held = build.as_ref().map_or(Ok(Vec::new()), |build| writer.documents(build))?;
         let unread_before = self.store.read(|db| store::sources::unread(db, &context.collection))?;
         let mut ledger = Ledger::new(held, &self.settings.ingest);
@@ -48,6 +50,14 @@ impl Ingester {
                 let reason = "it holds no files, but for hidden ones and those that .gitignore or .kbignore names";
                 ledger.report.warnings.push(problem(&source.label, reason));
             }
+        }
+        for Mirror { record, .. } in mirrors.iter().filter(|mirror| scope.covers(&mirror.files())) {
+            let failure = record
+                .failure
+                .as_ref()
+                .map(|why| problem(record.place.url(), format!("{why}; its documents are kept")));
+            ledger.report.failed.extend(failure);
+            ledger.report.warnings.extend(record.warnings.iter().cloned());
         }
         let pending = ledger.compare(&scope, listing, &unread_before)?;
 

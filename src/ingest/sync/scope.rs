@@ -7,6 +7,7 @@ use crate::document::Problem;
 use crate::error::{Error, Result};
 use crate::ingest::exclusions::Exclusions;
 use crate::ingest::{Request, problem, sources};
+use crate::mirror::Mirror;
 use crate::real_path;
 use crate::store::sources::Source;
 use crate::store::{self, Store};
@@ -14,6 +15,8 @@ use crate::store::{self, Store};
 pub struct Scope {
     /// Every source of the collection.
     pub known: Vec<Source>,
+    /// Those of them that are mirrors.
+    pub mirrored: Vec<Source>,
     /// Those to walk.
     pub present: Vec<Source>,
     /// Those whose documents go.
@@ -27,7 +30,7 @@ pub struct Scope {
 
 impl Scope {
     /// Records the request's sources and exclusions. A request that is wrong in whole changes nothing.
-    pub fn resolve(store: &Store, context: &Context, request: &Request) -> Result<Self> {
+    pub fn resolve(store: &Store, context: &Context, request: &Request, mirrors: &[Mirror]) -> Result<Self> {
         let collection = &context.collection;
         let (before, excluded) =
             store.read(|db| Ok((store::sources::all(db, collection)?, store::sources::exclusions(db, collection)?)))?;
@@ -69,7 +72,9 @@ impl Scope {
         let (absent, present): (Vec<_>, _) = known.iter().filter(is_asked).cloned().partition(sources::is_missing);
         let (deleted, missing) = absent.into_iter().partition(|source| sources::was_deleted(source, &known));
         let failed = failures.into_iter().map(|(typed, error)| problem(typed.display(), error.message)).collect();
-        Ok(Self { known, present, deleted, missing, exclusions, failed })
+        let mirrored =
+            known.iter().filter(|it| mirrors.iter().any(|mirror| mirror.files() == it.origin)).cloned().collect();
+        Ok(Self { known, mirrored, present, deleted, missing, exclusions, failed })
     }
 
     /// Whether this sync can tell that a file is gone.

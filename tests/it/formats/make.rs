@@ -4,11 +4,11 @@ use std::io::{Cursor, Write};
 
 pub const OFFICE: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
 
-pub fn zip<N: AsRef<str>>(parts: &[(N, String)]) -> Vec<u8> {
+pub fn zip<N: AsRef<str>, C: AsRef<[u8]>>(parts: &[(N, C)]) -> Vec<u8> {
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, content) in parts {
         archive.start_file(name.as_ref(), zip::write::SimpleFileOptions::default()).unwrap();
-        archive.write_all(content.as_bytes()).unwrap();
+        archive.write_all(content.as_ref()).unwrap();
     }
     archive.finish().unwrap().into_inner()
 }
@@ -46,6 +46,19 @@ pub fn xlsx(name: &str, sheet: &str) -> Vec<u8> {
         ),
         ("xl/sheet.xml", format!("<worksheet {main}>{sheet}</worksheet>")),
     ])
+}
+
+/// The archive with more parts, or others in place of its own.
+pub fn with_parts(archive: &[u8], parts: &[(&str, String)]) -> Vec<u8> {
+    let mut archive = zip::ZipArchive::new(Cursor::new(archive)).unwrap();
+    let mut all: Vec<_> = parts.iter().map(|(name, content)| (name.to_string(), content.clone())).collect();
+    for index in 0..archive.len() {
+        let file = archive.by_index(index).unwrap();
+        if all.iter().all(|(name, _)| name != file.name()) {
+            all.push((file.name().to_owned(), std::io::read_to_string(file).unwrap()));
+        }
+    }
+    zip(&all)
 }
 
 pub fn docx(body: &str) -> Vec<u8> {

@@ -1,9 +1,12 @@
 //! Each format, read from files that the tests make.
 
 mod limits;
-mod make;
+mod mail;
+pub mod make;
+mod marks;
 mod office;
 mod pdf;
+mod scans;
 mod tables;
 mod text;
 

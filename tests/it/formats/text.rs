@@ -79,13 +79,13 @@ fn files_with_nothing_to_read_are_skipped_and_binary_text_fails() {
     let files: &[(&str, &[u8])] = &[
         ("empty.pdf", b""),
         ("~$plan.docx", b"owner"),
-        ("photo.JPG", b"x"),
+        ("photo.HEIC", b"x"),
         ("blank.md", b" \n"),
         ("core.txt", b"\x7FELF\x02\x01\0\0\0\0"),
     ];
     let shelf = Shelf::on(Kb::without_models(), files);
     for (name, reason) in
-        [("empty.pdf", "empty"), ("~$plan.docx", "lock file"), ("photo.JPG", "OCR"), ("blank.md", "no text")]
+        [("empty.pdf", "empty"), ("~$plan.docx", "lock file"), ("photo.HEIC", "PNG or JPEG"), ("blank.md", "no text")]
     {
         assert_says(shelf.reason("skipped", name), reason);
     }

@@ -1,0 +1,198 @@
+//! Copies of web sites and git repositories, kept in the data folder, where a sync reads them like any folder.
+
+mod place;
+mod repository;
+mod site;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use jiff::{SignedDuration, Timestamp};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+pub use self::place::Place;
+use self::site::Listed;
+use crate::config::Settings;
+use crate::context::Context;
+use crate::document::{Address, Content, Problem};
+use crate::error::{Error, Result};
+use crate::store::create_private_folder;
+use crate::{digest, real_path};
+
+const RECORD: &str = "mirror.json";
+const LISTED: &str = "listed.json";
+const FILES: &str = "files";
+
+pub struct Mirror {
+    folder: PathBuf,
+    pub record: Record,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Record {
+    pub place: Place,
+    /// How often a watcher fetches it.
+    pub every: Option<SignedDuration>,
+    pub tried_at: Option<Timestamp>,
+    /// Whether a fetch has ever brought anything.
+    pub has_arrived: bool,
+    /// Why the last fetch brought nothing.
+    pub failure: Option<String>,
+    /// What the last fetch left out.
+    pub warnings: Vec<Problem>,
+    commit: Option<String>,
+}
+
+/// What is known of a file beyond its bytes.
+#[derive(Debug, Clone, Default)]
+pub struct Web {
+    address: Option<Address>,
+    menus: Vec<u32>,
+}
+
+/// What a sync may know of a mirror's files.
+pub enum Index {
+    /// Only these are documents, by their paths below the mirror.
+    Site(BTreeMap<String, Listed>),
+    Repository(Option<repository::Links>),
+}
+
+impl Mirror {
+    /// Those of the context's collection.
+    pub fn all(settings: &Settings, context: &Context) -> Vec<Self> {
+        let folders = home(settings, context).read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+        let mut all: Vec<_> =
+            folders.filter_map(|folder| Some(Self { record: load(&folder.join(RECORD))?, folder })).collect();
+        all.sort_by(|a, b| a.folder.cmp(&b.folder));
+        all
+    }
+
+    /// The mirror of a place, which is made if there is none.
+    pub fn of(settings: &Settings, context: &Context, place: Place, every: Option<SignedDuration>) -> Result<Self> {
+        let folder = home(settings, context).join(digest::show(digest::id(&[place.identity().as_bytes()])));
+        let (tried_at, has_arrived, failure, warnings, commit) = Default::default();
+        let fresh = || Record { place: place.clone(), every, tried_at, has_arrived, failure, warnings, commit };
+        let record = load(&folder.join(RECORD)).unwrap_or_else(fresh);
+        let every = every.or(record.every).filter(SignedDuration::is_positive);
+        let mirror = Self { record: Record { place, every, ..record }, folder };
+        create_private_folder(&mirror.files())?;
+        save(&mirror.folder.join(RECORD), &mirror.record).map(|()| mirror)
+    }
+
+    /// The folder that is the collection's source.
+    pub fn files(&self) -> PathBuf {
+        self.folder.join(FILES).join(self.record.place.folder()).components().collect()
+    }
+
+    pub fn is_due(&self, now: Timestamp) -> bool {
+        let Record { every, tried_at, .. } = self.record;
+        every.is_some_and(|every| tried_at.is_none_or(|then| now.duration_since(then).abs() >= every))
+    }
+
+    /// Brings the files up to date. What goes wrong with the place is recorded, and leaves them as they were.
+    pub fn fetch(
+        &mut self,
+        settings: &Settings,
+        context: &Context,
+        now: Timestamp,
+        observe: &(dyn Fn(usize, usize) + Sync),
+    ) -> Result<()> {
+        let _turn = context.lock_file(&self.folder.join("lock"), || ())?;
+        let outcome = match &self.record.place {
+            Place::Site { start } => site::crawl(settings, context, start, &self.folder, observe).map(|it| (it, None)),
+            Place::Repository(repository) => {
+                repository.fetch(settings, context, &self.folder).map(|commit| (Vec::new(), Some(commit)))
+            }
+        };
+        context.check()?;
+        // It may have been removed, or given another interval, in the meantime.
+        let Some(current) = load::<Record>(&self.folder.join(RECORD)) else { return self.delete() };
+        self.record = match outcome {
+            Ok((warnings, commit)) => Record { warnings, commit, failure: None, has_arrived: true, ..current },
+            Err(error) => Record { warnings: Vec::new(), failure: Some(error.message), ..current },
+        };
+        self.record.tried_at = Some(now);
+        save(&self.folder.join(RECORD), &self.record)
+    }
+
+    pub fn index(&self) -> Index {
+        match &self.record.place {
+            Place::Site { .. } => Index::Site(load(&self.folder.join(LISTED)).unwrap_or_default()),
+            Place::Repository(repository) => {
+                Index::Repository(self.record.commit.as_ref().and_then(|commit| repository.links(commit)))
+            }
+        }
+    }
+
+    /// The file or folder of this mirror that an address stands for.
+    pub fn file_at(&self, address: &str) -> Option<PathBuf> {
+        let place = Place::parse(address, None, None).ok()??;
+        match self.index() {
+            _ if place.url() == self.record.place.url() || place.identity() == self.record.place.identity() => {
+                Some(self.files())
+            }
+            Index::Site(listed) => {
+                listed.iter().find(|(_, it)| it.url == place.url()).map(|(file, _)| self.files().join(file))
+            }
+            Index::Repository(_) => None,
+        }
+    }
+
+    pub fn delete(&self) -> Result<()> {
+        // Without its record, what an interruption leaves is no mirror.
+        let _ = std::fs::remove_file(self.folder.join(RECORD));
+        std::fs::remove_dir_all(&self.folder).map_err(|error| Error::io("delete", &self.folder, error))
+    }
+}
+
+impl Index {
+    /// Nothing, for a file that is no document. `below` is its path below the mirror's source.
+    pub fn web(&self, below: &str) -> Option<Web> {
+        match self {
+            Self::Site(listed) => listed.get(below).map(|Listed { url, menus }| Web {
+                address: Some(Address { url: url.clone(), line_marks: None }),
+                menus: menus.clone(),
+            }),
+            Self::Repository(links) => Some(Web { address: links.as_ref().map(|it| it.to(below)), menus: Vec::new() }),
+        }
+    }
+}
+
+impl Web {
+    /// Differs when the same bytes would give another document. A file that no commit has changed keeps its link.
+    pub fn fingerprint(&self) -> i64 {
+        let page = self.address.iter().filter(|it| it.line_marks.is_none()).map(|it| &it.url);
+        digest::id(&[format!("{:?} {:?}", page.collect::<Vec<_>>(), self.menus).as_bytes()])
+    }
+
+    pub fn apply(&self, content: &mut Content) {
+        content.address.clone_from(&self.address);
+        site::set_menus_aside(content, &self.menus);
+    }
+}
+
+fn home(settings: &Settings, context: &Context) -> PathBuf {
+    real_path::locate(&settings.data_dir).join("mirrors").join(&context.collection)
+}
+
+fn load<T: DeserializeOwned>(path: &Path) -> Option<T> {
+    serde_json::from_slice(&std::fs::read(path).ok()?).ok()
+}
+
+fn save(path: &Path, value: &impl Serialize) -> Result<()> {
+    write_whole(path, &serde_json::to_vec(value)?)
+}
+
+/// The file gets its name only once it is whole.
+fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || {
+        let folder = path.parent().unwrap_or(path);
+        std::fs::create_dir_all(folder)?;
+        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        std::io::Write::write_all(&mut file, bytes)?;
+        file.as_file().sync_data()?;
+        file.persist(path).map(drop).map_err(|failure| failure.error)
+    };
+    write().map_err(|error| Error::io("write", path, error))
+}

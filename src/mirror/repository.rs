@@ -1,0 +1,145 @@
+//! A shallow copy of a repository, made by the user's own `git`.
+
+use std::io::Read;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use crate::config::Settings;
+use crate::context::{Context, PATIENCE};
+use crate::document::Address;
+use crate::error::{Error, ErrorKind, Result};
+
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+/// A label of the host's name, what stands before the commit, and what before the first and the last line.
+const HOSTS: [(&str, &str, [&str; 2]); 5] = [
+    ("github", "blob", ["?plain=1#L", "-L"]),
+    ("gitlab", "-/blob", ["?plain=1#L", "-"]),
+    ("bitbucket", "src", ["#lines-", ":"]),
+    ("codeberg", "src/commit", ["?display=source#L", "-L"]),
+    ("gitee", "blob", ["#L", "-L"]),
+];
+/// Set when kb is run by a hook, and would send git to that repository.
+const INHERITED: [&str; 4] = ["GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR", "GIT_NAMESPACE"];
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Repository {
+    /// As git is given it.
+    pub typed: String,
+    pub url: Url,
+    pub branch: Option<String>,
+    pub folder: String,
+}
+
+/// How a host shows the files of one commit.
+pub struct Links {
+    base: String,
+    line_marks: [&'static str; 2],
+}
+
+impl Links {
+    pub fn to(&self, file: &str) -> Address {
+        let url = format!("{}{}", self.base, utf8_percent_encode(file, ESCAPED));
+        Address { url, line_marks: Some(self.line_marks.map(str::to_owned)) }
+    }
+}
+
+impl Repository {
+    /// Any address, in git's short form `git@host:path` too. Nothing, for a path.
+    pub fn address(typed: &str) -> Option<Result<Url>> {
+        let short = typed.split_once(':').filter(|(login, _)| login.contains('@') && !login.contains('/'));
+        let written = match short {
+            _ if Path::new(typed).exists() || typed.starts_with('-') => return None,
+            _ if typed.contains("://") => typed.to_owned(),
+            short => short.map(|(login, path)| format!("ssh://{login}/{}", path.trim_start_matches('/')))?,
+        };
+        Some(Url::parse(&written).map_err(|error| Error::invalid(format!("that is not an address ({error})"))))
+    }
+
+    pub fn name(&self) -> String {
+        let path = self.url.path().trim_end_matches('/').trim_end_matches(".git").trim_end_matches('/');
+        format!("{}{path}", self.url.host_str().unwrap_or_default())
+    }
+
+    pub fn label(&self) -> String {
+        let (name, branch) = (self.name(), self.branch.as_ref().map(|it| format!("@{}", it.replace('/', "-"))));
+        let name = if self.url.has_host() { &name } else { name.rsplit('/').next().unwrap_or_default() };
+        format!("{name}{}/{}", branch.unwrap_or_default(), self.folder).trim_end_matches('/').to_owned()
+    }
+
+    pub fn links(&self, commit: &str) -> Option<Links> {
+        let host = self.url.host_str()?;
+        let (_, view, line_marks) = HOSTS.into_iter().find(|(name, ..)| host.split('.').any(|label| label == *name))?;
+        let folder: String =
+            self.folder.split_terminator('/').map(|it| format!("{}/", utf8_percent_encode(it, ESCAPED))).collect();
+        Some(Links { base: format!("https://{}/{view}/{commit}/{folder}", self.name()), line_marks })
+    }
+
+    /// Gives the commit.
+    pub fn fetch(&self, settings: &Settings, context: &Context, home: &Path) -> Result<String> {
+        let context = context.within(Duration::from_secs(settings.sites.timeout_seconds));
+        let git = |arguments: &[&str]| run(&context, home, arguments);
+        // Left by a kill. The mirror's own lock keeps every other git out.
+        for lock in ["index.lock", "shallow.lock", "HEAD.lock", "config.lock"] {
+            let _ = std::fs::remove_file(home.join("git").join(lock));
+        }
+        git(&["init", "--quiet", "--template="])?;
+        git(&[
+            "fetch",
+            "--quiet",
+            "--depth=1",
+            "--no-tags",
+            "--",
+            &self.typed,
+            self.branch.as_deref().unwrap_or("HEAD"),
+        ])?;
+        if git(&["cat-file", "-t", &format!("FETCH_HEAD:{}", self.folder)]).ok().as_deref() != Some("tree") {
+            return Err(Error::not_found(format!("the repository has no folder {}", self.folder)));
+        }
+        git(&["checkout", "--quiet", "--force", "--detach", "FETCH_HEAD"])?;
+        git(&["clean", "--quiet", "--force", "-d", "-x"])?;
+        git(&["rev-parse", "HEAD"])
+    }
+}
+
+fn run(context: &Context, home: &Path, arguments: &[&str]) -> Result<String> {
+    let unusable = |error| Error::unavailable(format!("cannot run git ({error}); install it"));
+    let said = tempfile::tempfile_in(home).map_err(|error| Error::io("write in", home, error))?;
+    let mut command = Command::new("git");
+    // A link in a repository could lead anywhere on this machine, and no hook was asked to run.
+    let no_hooks = format!("core.hooksPath={}", home.join("no-hooks").display());
+    for setting in ["core.symlinks=false", &no_hooks, "core.fsmonitor=false", "gc.autoDetach=false"] {
+        command.args(["-c", setting]);
+    }
+    for name in INHERITED {
+        command.env_remove(name);
+    }
+    command
+        .env("GIT_DIR", home.join("git"))
+        .env("GIT_WORK_TREE", home.join(super::FILES))
+        .env("GIT_TERMINAL_PROMPT", "0");
+    command.args(arguments).current_dir(home.join(super::FILES)).stdin(Stdio::null()).stdout(Stdio::piped());
+    let mut child = command.stderr(said.try_clone().map_err(unusable)?).spawn().map_err(unusable)?;
+    while child.try_wait().map_err(unusable)?.is_none() {
+        if let Err(error) = context.check() {
+            let _ = child.kill().and_then(|()| child.wait());
+            let is_late = error.kind == ErrorKind::Timeout;
+            return Err(if is_late { Error::unavailable("git took longer than sites.timeout_seconds") } else { error });
+        }
+        std::thread::sleep(PATIENCE / 5);
+    }
+    let output = child.wait_with_output().map_err(unusable)?;
+    if output.status.success() {
+        return Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned());
+    }
+    let (mut said, mut text) = (said, String::new());
+    let _ = std::io::Seek::rewind(&mut said).and_then(|()| said.take(2000).read_to_string(&mut text));
+    let first = text.lines().find(|line| !line.trim().is_empty()).unwrap_or("it gave no reason");
+    Err(Error::unavailable(format!(
+        "git failed ({first}); check that `git ls-remote` reaches it without asking for a password"
+    )))
+}

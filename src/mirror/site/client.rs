@@ -1,0 +1,189 @@
+//! Polite requests to one origin. It follows no redirect, so nothing is ever sent anywhere else.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use reqwest::header::{self, HeaderMap};
+use reqwest::{Response, StatusCode};
+use robotxt::Robots;
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use super::scope;
+use crate::config::Settings;
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::{extract, net};
+
+const AGENT: &str = "kb";
+const SILENCE: Duration = Duration::from_secs(30);
+const TRIES: u32 = 3;
+/// A site that asks for more patience is left until the next sync.
+const LONGEST_PAUSE: Duration = Duration::from_secs(120);
+const ROBOTS_BYTES: u64 = 500 << 10;
+const ROBOTS_REDIRECTS: usize = 5;
+const KINDS: [(&str, &str); 9] = [
+    ("text/html", "html"),
+    ("application/xhtml", "html"),
+    ("application/pdf", "pdf"),
+    ("text/markdown", "md"),
+    ("text/csv", "csv"),
+    ("wordprocessingml", "docx"),
+    ("spreadsheetml", "xlsx"),
+    ("/xml", "xml"),
+    ("text/plain", "txt"),
+];
+
+/// What lets a server say that a page is as it was.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Validators {
+    etag: Option<String>,
+    modified: Option<String>,
+}
+
+pub enum Reply {
+    Body {
+        bytes: Vec<u8>,
+        kind: String,
+        validators: Validators,
+    },
+    Unchanged,
+    Gone,
+    Moved {
+        to: Url,
+        is_for_good: bool,
+    },
+    /// It is of a kind that kb does not read.
+    Other,
+    /// A fault of this one address.
+    Refused(String),
+    /// The site as a whole is in trouble.
+    Down(String),
+}
+
+pub struct Client {
+    http: reqwest::Client,
+    robots: Robots,
+    most_bytes: u64,
+    /// No request begins before this.
+    next_turn: Mutex<Instant>,
+}
+
+impl Client {
+    pub fn open(settings: &Settings, context: &Context, start: &Url) -> Result<Self> {
+        let builder = net::builder(start).default_headers(settings.sites.headers_for(&start.origin())?);
+        let http = builder.redirect(reqwest::redirect::Policy::none()).read_timeout(SILENCE).build();
+        let http = http.map_err(|error| Error::internal(format!("cannot set up HTTP: {}", net::cause(&error))))?;
+        let mut client =
+            Self { http, robots: Robots::allow_all(), most_bytes: ROBOTS_BYTES, next_turn: Instant::now().into() };
+        let mut url = start.join("/robots.txt").map_err(Error::invalid)?;
+        for _ in 0..ROBOTS_REDIRECTS {
+            match client.get(context, &url, None)? {
+                Reply::Moved { to, .. } if to.origin() == start.origin() => url = to,
+                Reply::Down(why) => return Err(Error::unavailable(why)),
+                reply => {
+                    if let Reply::Body { bytes, .. } = reply {
+                        client.robots = Robots::parse(crate::text::decode(&bytes).as_bytes(), AGENT);
+                    }
+                    break;
+                }
+            }
+        }
+        Ok(Self { most_bytes: settings.ingest.file_mb << 20, ..client })
+    }
+
+    /// Fails only when the context ends.
+    pub fn get(&self, context: &Context, url: &Url, held: Option<&Validators>) -> Result<Reply> {
+        if !self.robots.is_url_allowed(url) {
+            return Ok(Reply::Refused("robots.txt forbids it".to_owned()));
+        }
+        let Validators { etag, modified } = held.cloned().unwrap_or_default();
+        let conditions = [(header::IF_NONE_MATCH, etag), (header::IF_MODIFIED_SINCE, modified)];
+        let conditions: HeaderMap =
+            conditions.into_iter().filter_map(|(name, it)| Some((name, it?.parse().ok()?))).collect();
+        for tried in 1.. {
+            if !self.await_turn(context)? {
+                break;
+            }
+            let response = match context
+                .block_on(async { self.http.get(url.clone()).headers(conditions.clone()).send().await })?
+            {
+                Ok(response) => response,
+                Err(error) => return Ok(Reply::Down(format!("the site cannot be reached ({})", net::cause(&error)))),
+            };
+            let is_busy = matches!(response.status(), StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE);
+            let by_default =
+                (response.status() == StatusCode::TOO_MANY_REQUESTS).then(|| Duration::from_secs(tried.into()));
+            let Some(pause) = retry_after(&response).filter(|_| is_busy).or(by_default) else {
+                return context.block_on(self.reply(url, response));
+            };
+            let mut next_turn = self.next_turn.lock();
+            *next_turn = (*next_turn).max(Instant::now() + pause.min(100 * LONGEST_PAUSE));
+            if tried == TRIES {
+                break;
+            }
+        }
+        Ok(Reply::Down("the site asks to be left alone for a while".to_owned()))
+    }
+
+    /// False if that would take too long.
+    fn await_turn(&self, context: &Context) -> Result<bool> {
+        loop {
+            let (mut next_turn, now) = (self.next_turn.lock(), Instant::now());
+            let wait = next_turn.saturating_duration_since(now);
+            if wait.is_zero() {
+                *next_turn = now + self.robots.crawl_delay().unwrap_or_default().min(LONGEST_PAUSE);
+            }
+            drop(next_turn);
+            if wait.is_zero() || wait > LONGEST_PAUSE {
+                return Ok(wait.is_zero());
+            }
+            context.sleep(wait)?;
+        }
+    }
+
+    async fn reply(&self, url: &Url, mut response: Response) -> Reply {
+        let text = |name| response.headers().get(name).map(|it| String::from_utf8_lossy(it.as_bytes()).into_owned());
+        let (status, to) = (response.status(), text(header::LOCATION).and_then(|to| url.join(&to).ok()));
+        match (status.as_u16(), to) {
+            (200, _) => {}
+            (304, _) => return Reply::Unchanged,
+            (404 | 410, _) => return Reply::Gone,
+            (code @ 300..=399, Some(to)) => return Reply::Moved { to, is_for_good: matches!(code, 301 | 308) },
+            (401 | 403, _) => {
+                return Reply::Refused(format!("the site refuses the login ({status}); check sites.headers"));
+            }
+            (500.., _) => return Reply::Down(format!("the site answers {status}")),
+            _ => return Reply::Refused(format!("the site answers {status}")),
+        }
+        let Some(kind) = kind(url, &text(header::CONTENT_TYPE).unwrap_or_default().to_lowercase()) else {
+            return Reply::Other;
+        };
+        let validators = Validators { etag: text(header::ETAG), modified: text(header::LAST_MODIFIED) };
+        let (stated, mut bytes) = (response.content_length().unwrap_or(0), Vec::new());
+        while stated.max(bytes.len() as u64) <= self.most_bytes {
+            match response.chunk().await {
+                Ok(Some(piece)) => bytes.extend(piece),
+                Ok(None) => return Reply::Body { bytes, kind, validators },
+                Err(error) => return Reply::Down(format!("the site broke off ({})", net::cause(&error))),
+            }
+        }
+        Reply::Refused("it is larger than ingest.file_mb".to_owned())
+    }
+}
+
+/// The extension to keep a body under. Servers call much plain text, so any but HTML goes by its address first.
+fn kind(url: &Url, media_type: &str) -> Option<String> {
+    let stated = KINDS.iter().find(|(name, _)| media_type.contains(name)).map(|(_, kind)| (*kind).to_owned());
+    let is_read = |kind: &String| kind != "php" && extract::reads_without_ocr(Path::new(&format!("page.{kind}")));
+    stated.clone().filter(|kind| kind == "html").or(scope::extension(url).filter(is_read)).or(stated)
+}
+
+/// It is given in seconds, or as a date.
+fn retry_after(response: &Response) -> Option<Duration> {
+    let asked = response.headers().get(header::RETRY_AFTER)?.to_str().ok()?.trim();
+    let until = || jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(asked).ok();
+    let left = |then: jiff::Timestamp| then.duration_since(jiff::Timestamp::now()).try_into().unwrap_or_default();
+    asked.parse().ok().map(Duration::from_secs).or_else(|| until().map(left))
+}

@@ -1,0 +1,110 @@
+//! Every address that is known of a site, with the body that is kept of it.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use super::client::Validators;
+use super::page::{Fetched, Page};
+use super::{Scope, menus};
+use crate::digest::{self, Hash};
+use crate::error::Result;
+use crate::mirror::{FILES, LISTED, load, save, write_whole};
+
+const PAGES: &str = "pages.json";
+
+#[derive(Serialize, Deserialize)]
+pub struct Entry {
+    /// How many links from the first page it was found.
+    pub depth: u32,
+    pub page: Option<Page>,
+}
+
+/// A page that is a document.
+#[derive(Serialize, Deserialize)]
+pub struct Listed {
+    pub url: String,
+    pub menus: Vec<u32>,
+}
+
+pub struct Pages {
+    folder: PathBuf,
+    /// An address with no page stays, since a page that has not changed will not be read for its links again.
+    pub entries: BTreeMap<Url, Entry>,
+}
+
+impl Pages {
+    pub fn open(folder: &Path) -> Self {
+        Self { entries: load(&folder.join(PAGES)).unwrap_or_default(), folder: folder.to_owned() }
+    }
+
+    pub fn page(&self, url: &Url) -> Option<&Page> {
+        self.entries.get(url)?.page.as_ref()
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Page> {
+        self.entries.values().filter_map(|entry| entry.page.as_ref())
+    }
+
+    /// Only for a file that is still as they describe it, which after a kill it may not be.
+    pub fn validators(&self, url: &Url) -> Option<&Validators> {
+        let is_whole = |page: &&Page| digest::hash_file(&self.path(&page.file)).is_ok_and(|hash| hash == page.hash);
+        self.page(url).filter(is_whole).map(|page| &page.validators)
+    }
+
+    pub fn keep(&mut self, scope: &Scope, url: &Url, Fetched { mut page, bytes, kind, .. }: Fetched) -> Result<()> {
+        let (held, plain) = (self.page(url), scope.file(url, &kind, false));
+        page.file = match held.filter(|held| held.file.ends_with(&format!(".{kind}"))) {
+            Some(held) => held.file.clone(),
+            None => scope.file(url, &kind, self.all().any(|other| other.file.eq_ignore_ascii_case(&plain))),
+        };
+        if self.validators(url).is_none() || held.is_none_or(|held| (&held.file, held.hash) != (&page.file, page.hash))
+        {
+            write_whole(&self.path(&page.file), &bytes)?;
+        }
+        self.set(url, Some(page));
+        Ok(())
+    }
+
+    pub fn set(&mut self, url: &Url, page: Option<Page>) {
+        if let Some(entry) = self.entries.get_mut(url) {
+            entry.page = page;
+        }
+    }
+
+    pub fn save(&self) -> Result<()> {
+        save(&self.folder.join(PAGES), &self.entries)
+    }
+
+    /// Says which files are documents, and deletes those that are no page's.
+    pub fn publish(&self) -> Result<()> {
+        let mut distinct: HashMap<Hash, (&Url, &Page)> = HashMap::new();
+        let plainness = |url: &Url| (url.query().is_some(), url.as_str().len());
+        for (url, page) in
+            self.entries.iter().filter_map(|(url, it)| Some((url, it.page.as_ref().filter(|it| it.is_document)?)))
+        {
+            let chosen = distinct.entry(page.text).or_insert((url, page));
+            *chosen = std::cmp::min_by_key(*chosen, (url, page), |(url, _)| plainness(url));
+        }
+        let common = menus::common(distinct.values().map(|(_, page)| page.lines.as_slice()));
+        let listed = distinct.values().map(|(url, page)| {
+            let menus = page.lines.iter().copied().filter(|line| common.contains(line)).collect();
+            (&page.file, Listed { url: url.to_string(), menus })
+        });
+        self.save()?;
+        save(&self.folder.join(LISTED), &listed.collect::<BTreeMap<_, _>>())?;
+        let kept: HashSet<_> = self.all().map(|page| self.path(&page.file)).collect();
+        for entry in ignore::WalkBuilder::new(self.path("")).standard_filters(false).build().flatten() {
+            if entry.path().is_file() && !kept.contains(entry.path()) {
+                let _ = std::fs::remove_file(entry.path());
+            }
+        }
+        Ok(())
+    }
+
+    fn path(&self, file: &str) -> PathBuf {
+        self.folder.join(FILES).join(file)
+    }
+}

@@ -1,0 +1,129 @@
+//! Mail, archives, notebooks and transcripts.
+
+use std::io::{Cursor, Write};
+
+use serde_json::json;
+
+use super::{Shelf, assert_says, make, text};
+use crate::support::Kb;
+
+const FIELDS: &str =
+    "From: Ola Berg <ola@example.com>\nDate: Tue, 3 Mar 2026 09:15:00 +0100\nSubject: =?utf-8?Q?Caf=C3=A9_lease?=\n";
+const NAME: &str = "\"Café lease\" from Ola Berg (ola@example.com), 2026-03-03";
+
+#[test]
+fn a_citation_names_the_message_and_its_attachment() {
+    let message = format!(
+        "{FIELDS}Content-Type: multipart/mixed; boundary=b\n\n--b\n\nThe rent rises in May.\n--b\n\
+         Content-Disposition: attachment; filename=terms.md\nContent-Transfer-Encoding: base64\n\nCgpOb3RpY2UgaXMgc2l4IHdlZWtzLg==\n--b\n\
+         Content-Disposition: attachment; filename=plan.dwg\nContent-Type: application/octet-stream\n\nx\n--b--\n"
+    );
+    let shelf = Shelf::of("lease.eml", message);
+    assert_eq!(shelf.passage("The rent rises")["part"], NAME);
+    let attached = shelf.passage("Notice is six weeks");
+    assert_eq!((&attached["part"], &attached["lines"]), (&json!(format!("{NAME} › terms.md")), &json!([3, 3])));
+    assert_says(shelf.reason("warnings", "lease.eml"), "plan.dwg: kb does not read .dwg");
+    assert_eq!(shelf.kb.json(&["find", "rent", "--since", "2026-03-03", "--until", "2026-03-03"])["total"], 1);
+}
+
+#[test]
+fn quoted_messages_stay_apart_from_the_reply_and_are_kept_when_nothing_else_has_them() {
+    let first = "The boiler is serviced on Friday.";
+    let quotes = [
+        format!("On Monday, Bo wrote:\n> {first}"),
+        format!("发件人: Bo\n发送时间: 2026年3月2日\n主题: Café lease\n\n{first}"),
+    ];
+    for quote in quotes {
+        let reply = format!("{}\nI will be there.\n\n{quote}\n", FIELDS.replace("Subject: ", "Subject: Re: "));
+        let alone = Shelf::of("reply.eml", &reply);
+        assert!(!text(&alone.passage("I will be there")).contains("boiler"));
+        assert_says(alone.passage(first)["part"].as_str().unwrap(), "quoted in \"Re: Café lease\"");
+        let thread = Shelf::of("all.mbox", format!("From a\n{FIELDS}\n{first}\n\nFrom b\n{reply}"));
+        assert_eq!(thread.search("boiler").iter().map(|it| &it["part"]).collect::<Vec<_>>(), [NAME]);
+    }
+}
+
+#[test]
+fn an_outlook_message_is_read_with_its_date_and_attachment() {
+    let mut file = cfb::CompoundFile::create(Cursor::new(Vec::new())).unwrap();
+    file.create_storage("__attach_version1.0_#00000000").unwrap();
+    let wide = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
+    let sent = [
+        &[0; 32][..],
+        &[0x40, 0, 0x39, 0, 0, 0, 0, 0],
+        &((1_772_529_300_i64 + 11_644_473_600) * 10_000_000).to_le_bytes(),
+    ];
+    for (name, bytes) in [
+        ("__substg1.0_0037001F", wide("Café lease")),
+        ("__substg1.0_0C1A001F", wide("Ola Berg")),
+        ("__substg1.0_5D01001F", wide("ola@example.com")),
+        ("__substg1.0_1000001E", b"The rent rises in May.\0".to_vec()),
+        ("__properties_version1.0", sent.concat()),
+        ("__attach_version1.0_#00000000/__substg1.0_3707001F", wide("terms.txt")),
+        ("__attach_version1.0_#00000000/__substg1.0_37010102", b"Notice is six weeks.".to_vec()),
+    ] {
+        file.create_stream(name).unwrap().write_all(&bytes).unwrap();
+    }
+    let shelf = Shelf::of("lease.msg", file.into_inner().into_inner());
+    assert_eq!(shelf.passage("The rent rises")["part"], NAME);
+    assert_eq!(shelf.passage("Notice is six weeks")["part"], format!("{NAME} › terms.txt"));
+}
+
+#[test]
+fn an_archive_is_read_in_memory_within_its_limits() {
+    let inner = make::zip(&[
+        ("Team/Rota.md", "# Rota\n\n```\nBo opens on Monday."),
+        ("Team/run.py", "import os\n\nSHIFT = 8\n"),
+    ]);
+    let deep = (0..5).fold(make::zip(&[("a.md", "Buried text.")]), |archive, _| make::zip(&[("in.zip", archive)]));
+    let parts: [(_, &[u8]); 5] = [
+        ("Part-1.zip", &inner),
+        ("../../escape.txt", b"It stays inside."),
+        ("__MACOSX/._a.txt", b"Litter."),
+        ("bad.docx", b"x"),
+        ("deep.zip", &deep),
+    ];
+    let shelf = Shelf::of("export.zip", make::zip(&parts));
+    let (rota, code) = (shelf.passage("Bo opens"), shelf.passage("SHIFT"));
+    assert_eq!((&rota["part"], &rota["heading"]), (&json!("Part-1.zip › Team/Rota.md"), &json!("Rota")));
+    assert_eq!(
+        (&code["part"], &code["heading"], &code["lines"][1]),
+        (&json!("Part-1.zip › Team/run.py"), &json!(null), &json!(4))
+    );
+    shelf.passage("It stays inside");
+    assert!(!shelf.kb.home().join("escape.txt").exists());
+    shelf.lacks("Litter");
+    shelf.lacks("Buried");
+    let warnings = shelf.report["warnings"].to_string();
+    assert!(warnings.contains("bad.docx: the file is damaged") && warnings.contains("deeper than"), "{warnings}");
+
+    let half = make::zip(&[("a.txt", "a ".repeat(300_000))]);
+    let kb = Kb::without_models().with("KB_INGEST__UNPACKED_MB", "1");
+    let shelf = Shelf::on(kb, &[("bomb.zip", &make::zip(&[("1.zip", &half), ("2.zip", &half)]))]);
+    assert_says(shelf.reason("warnings", "bomb.zip"), "2.zip: the file unpacks to");
+}
+
+#[test]
+fn a_notebook_gives_prose_code_and_text_output() {
+    let log: Vec<_> = (0..500).map(|step| format!("epoch{step}\n")).collect();
+    let figure =
+        json!({"data": {"image/png": "iVBORw0K", "text/plain": "<Figure size>", "application/json": {"a": 1}}});
+    let cells = json!([
+        {"cell_type": "code", "source": "fit()", "outputs": [{"text": log}, figure]},
+        {"cell_type": "markdown", "source": ["# Tides\n", "The gauge drifts."]},
+    ]);
+    let shelf = Shelf::of("tides.ipynb", json!({ "cells": cells }).to_string());
+    let prose = shelf.passage("The gauge drifts");
+    assert_eq!((&prose["cell"], &prose["heading"]), (&json!(2), &json!("Tides")));
+    assert_says(text(&shelf.passage("fit()")), "epoch19\n… 460 more lines\nepoch480");
+    shelf.lacks("Figure");
+}
+
+#[test]
+fn a_transcript_gives_sentences_with_speakers_and_times() {
+    let captions = "WEBVTT\n\nNOTE unseen\n\nid-1\n01:02:03.000 --> 01:02:05.000 align:left\n<v Ola Berg>The fair moves to</v>\n\n\
+        01:02:05.000 --> 01:02:07.000\n<v Ola Berg>the <i>north</i> field &amp; barn.\n\n01:02:08.000 --> 01:02:09.000\nBo: Agreed.\n";
+    let shelf = Shelf::of("meeting.vtt", captions);
+    assert_eq!(text(&shelf.passage("fair")), "Ola Berg: The fair moves to the north field & barn.\n\nBo: Agreed.");
+    assert_says(&shelf.kb.ok(&["find", "Agreed"]), "meeting.vtt, at 1:02:08");
+}

@@ -1,0 +1,149 @@
+//! OCR with the real models, on pages that are drawn here. `.ci/ocr-models` brings the models where the hub does not.
+
+use std::io::Cursor;
+
+use image::{DynamicImage, GrayImage, ImageFormat, Luma};
+use pdf_oxide::rendering::{RenderOptions, render_page};
+use serde_json::{Value, json};
+
+use super::{Shelf, assert_says, make, text};
+use crate::support::{Kb, Running, wait_until};
+
+const COLUMNS: [[&str; 2]; 4] = [
+    ["Boats that arrive after dark must call", "quay until the harbour master has come"],
+    ["the watch on channel nine and wait by", "to check their papers and the insurance"],
+    ["the northern wall for an answer, and", "of every person on board, of which one"],
+    ["then they may tie up at the far outer", "copy is made and kept by the office."],
+];
+
+/// Text at its left edge and height, in points, drawn at a slant.
+fn drawn(lines: impl IntoIterator<Item = (usize, usize, String)>, degrees: f32) -> DynamicImage {
+    let (sin, cos) = degrees.to_radians().sin_cos();
+    let lines: String =
+        lines.into_iter().map(|(x, y, text)| format!("BT /Latin 12 Tf {x} {y} Td ({text}) Tj ET\n")).collect();
+    let file = make::pdf(&[format!("{cos} {sin} {} {cos} 0 0 cm\n{lines}", -sin)], "", "");
+    let page =
+        render_page(&pdf_oxide::PdfDocument::from_bytes(file).unwrap(), 0, &RenderOptions::with_dpi(130)).unwrap();
+    image::load_from_memory(&page.data).unwrap().crop_imm(0, 0, 1100, 500).into_luma8().into()
+}
+
+fn note(said: &str) -> DynamicImage {
+    drawn([(72, 700, said.to_owned())], 0.0)
+}
+
+fn saved(picture: &DynamicImage, format: ImageFormat) -> Vec<u8> {
+    let mut bytes = Cursor::new(Vec::new());
+    picture.write_to(&mut bytes, format).unwrap();
+    bytes.into_inner()
+}
+
+fn tiff(pages: impl IntoIterator<Item = DynamicImage>) -> Vec<u8> {
+    let mut bytes = Cursor::new(Vec::new());
+    let mut encoder = tiff::encoder::TiffEncoder::new(&mut bytes).unwrap();
+    for page in pages {
+        encoder.write_image::<tiff::encoder::colortype::Gray8>(page.width(), page.height(), page.as_bytes()).unwrap();
+    }
+    bytes.into_inner()
+}
+
+/// A page of text, and then a scan.
+fn mixed_pdf(scan: &DynamicImage) -> Vec<u8> {
+    let (width, height) = (scan.width(), scan.height());
+    let picture = format!(
+        "q 550 0 0 250 30 500 cm BI /W {width} /H {height} /CS /G /BPC 8 /F /AHx ID {}> EI Q",
+        hex::encode(scan.as_bytes())
+    );
+    make::pdf(&["BT /Latin 10 Tf 72 600 Td (The boiler is serviced in May.) Tj ET".to_owned(), picture], "", "")
+}
+
+fn pages_on_record(kb: &Kb) -> u32 {
+    let db = rusqlite::Connection::open(kb.data_dir().join("kb.sqlite"));
+    db.and_then(|db| db.query_row("SELECT count(*) FROM recognised", [], |row| row.get(0))).unwrap_or(0)
+}
+
+#[test]
+fn columns_and_rows_are_read_in_order_however_the_page_lies() {
+    let prose = COLUMNS
+        .iter()
+        .zip(0..)
+        .flat_map(|(row, at)| [(70, 720 - 15 * at, row[0].into()), (320, 720 - 15 * at, row[1].into())]);
+    let rows = [["Berth", "Length", "Fee"], ["North", "12", "340"], ["South", "18", "520"]];
+    let cells = (0..9).map(|at| (80 + 150 * (at % 3), 700 - 18 * (at / 3), rows[at / 3][at % 3].to_owned()));
+    let (prose, table) = (drawn(prose, 2.5), drawn(cells, -1.0));
+    let photograph = GrayImage::from_fn(640, 480, |x, y| Luma([((x * x / 90 + y * y / 70 + x * y / 50) % 256) as u8]));
+    let shelf = Shelf::on(
+        Kb::new(),
+        &[
+            ("turned.jpg", &saved(&prose.rotate90(), ImageFormat::Jpeg)),
+            ("pages.tif", &tiff([note("The first page is only a cover."), table.rotate180()])),
+            ("gate.webp", &saved(&note("The gate code changes every Sunday."), ImageFormat::WebP)),
+            ("photo.png", &saved(&photograph.into(), ImageFormat::Png)),
+        ],
+    );
+    let passage = shelf.passage("at the far outer quay until the harbour master");
+    assert_eq!((&passage["ocr"], &passage["page"]), (&json!(true), &Value::Null));
+    assert_says(text(&shelf.passage("Berth")), "| South | 18 | 520 |");
+    assert_says(&shelf.kb.ok(&["find", "Berth"]), "pages.tif, page 2, read by OCR");
+    shelf.passage("gate code changes");
+    assert_says(shelf.reason("skipped", "photo.png"), "no text");
+    assert_eq!(shelf.report["added"], 3);
+}
+
+#[test]
+fn a_scan_waits_for_its_model_and_is_never_read_twice() {
+    let empty = tempfile::tempdir().unwrap();
+    let scan = note("The spare key hangs behind the clock.");
+    let kb = Kb::new();
+    kb.write("docs/text.md", "The office opens at nine.");
+    kb.ok(&["ingest", "docs"]);
+    let without_models = |args: &[&str]| {
+        crate::support::Output::of(kb.command(args).env("HF_HOME", empty.path()).env("HF_HUB_OFFLINE", "1")).json()
+    };
+    kb.write("docs/key.png", saved(&scan, ImageFormat::Png));
+    kb.write("docs/mixed.pdf", mixed_pdf(&scan));
+    let report = without_models(&["ingest", "--json"]);
+    assert_says(report["failed"][0]["reason"].as_str().unwrap(), "needs OCR; cannot get the model PaddlePaddle");
+    assert_says(&report["warnings"].to_string(), "some pages need OCR");
+    assert_eq!(kb.json(&["find", "boiler"])["total"], 1);
+
+    let report = kb.json(&["ingest"]);
+    assert_eq!(["added", "updated", "unchanged"].map(|count| &report[count]), [1, 1, 1], "{report}");
+    let found = kb.json(&["find", "spare key hangs", "--type", "pdf"]);
+    assert_eq!((&found["matches"][0]["page"], &found["matches"][0]["ocr"]), (&json!(2), &json!(true)));
+
+    std::fs::rename(kb.path("docs/key.png"), kb.path("docs/spare.png")).unwrap();
+    let report = without_models(&["ingest", "--json"]);
+    assert_eq!(["added", "removed", "unchanged"].map(|count| &report[count]), [1, 1, 2], "{report}");
+    kb.ok(&["remove", "docs"]);
+    assert_eq!(pages_on_record(&kb), 0);
+}
+
+#[test]
+fn text_is_searchable_before_ocr_which_goes_on_after_a_kill() {
+    let kb = Kb::new();
+    kb.write("docs/text.md", "The office opens at nine.");
+    kb.write(
+        "docs/long.tif",
+        tiff((1..=8).map(|page| note(&format!("This is ledger sheet number {page} of the year.")))),
+    );
+    let ingest = Running(kb.command(&["ingest", "docs"]).spawn().unwrap());
+    wait_until("a page is read", || kb.data_dir().join("kb.sqlite-wal").exists() && pages_on_record(&kb) > 0);
+    drop(ingest);
+    assert_eq!(kb.json(&["find", "office"])["total"], 1);
+    // A page that were read again would lose this.
+    let db = rusqlite::Connection::open(kb.data_dir().join("kb.sqlite")).unwrap();
+    db.execute("UPDATE recognised SET lines = replace(lines, 'year', 'decade')", []).unwrap();
+    kb.ok(&["ingest"]);
+    assert_eq!(kb.json(&["find", "ledger sheet"])["total"], 8);
+    assert_eq!(kb.json(&["find", "decade"])["matches"][0]["page"], 1);
+}
+
+#[test]
+fn a_picture_past_the_limit_is_refused_unread_and_a_setting_turns_ocr_off() {
+    let mut large = saved(&GrayImage::new(2000, 1000).into(), ImageFormat::Png);
+    large.truncate(200);
+    let shelf = Shelf::on(Kb::without_models().with("KB_INGEST__MEGAPIXELS", "1"), &[("large.png", &large)]);
+    assert_says(shelf.reason("failed", "large.png"), "raise ingest.megapixels");
+    let shelf = Shelf::on(Kb::without_models().with("KB_INGEST__OCR", "false"), &[("large.png", &large)]);
+    assert_says(shelf.reason("skipped", "large.png"), "turn on ingest.ocr");
+}

@@ -1,0 +1,53 @@
+use super::{changes, first_passage, paths};
+use crate::support::{Kb, Output};
+
+/// The user's own git settings turn it into a folder of the test.
+const ADDRESS: &str = "https://github.example/acme/wiki.git";
+
+fn git(kb: &Kb, arguments: &str) -> String {
+    let arguments: Vec<_> = arguments.split(' ').collect();
+    let output = Output::of(kb.program("git", &arguments).current_dir(kb.path("wiki.git")));
+    assert_eq!(output.code, 0, "{}", output.stderr);
+    output.stdout.trim().to_owned()
+}
+
+fn commit(kb: &Kb) -> String {
+    git(kb, "add --all");
+    git(kb, "-c user.name=kb -c user.email=kb@example.com commit --quiet --message change");
+    git(kb, "rev-parse HEAD")
+}
+
+#[test]
+fn a_folder_of_a_branch_is_followed_and_cited_at_its_commit() {
+    let kb = Kb::without_models();
+    kb.write("wiki.git/README.md", "Not in the folder.");
+    git(&kb, "init --quiet");
+    git(&kb, &format!("config --global url.file://{}.insteadOf https://github.example/acme/", kb.path("").display()));
+    commit(&kb);
+    git(&kb, "switch --quiet --create next");
+    kb.write("wiki.git/docs/on call.md", "# On call\n\nBo carries the pager.\n");
+    kb.write("wiki.git/docs/old.md", "This goes.");
+    let first = commit(&kb);
+
+    for (flags, said) in [
+        (["--branch", "none"], "git failed"),
+        (["--folder", "none"], "no folder none"),
+        (["--folder", "../x"], "inside"),
+    ] {
+        assert!(kb.run(&[&["ingest", ADDRESS], &flags[..]].concat()).stderr.contains(said), "{said}");
+    }
+    kb.ok(&["ingest", ADDRESS, "--branch", "next", "--folder", "docs"]);
+    assert_eq!(paths(&kb), ["old.md", "on call.md"].map(|it| format!("github.example/acme/wiki@next/docs/{it}")));
+    let link = |commit: &str| format!("https://github.example/acme/wiki/blob/{commit}/docs/on%20call.md?plain=1#L1-L3");
+    assert_eq!(first_passage(&kb, "pager")["url"], link(&first));
+
+    kb.write("wiki.git/docs/on call.md", "# On call\n\nOla carries the pager.\n");
+    std::fs::remove_file(kb.path("wiki.git/docs/old.md")).unwrap();
+    let second = commit(&kb);
+    assert_eq!(changes(&kb.json(&["ingest"])), [0, 1, 1]);
+    assert_eq!(first_passage(&kb, "pager")["url"], link(&second));
+
+    std::fs::remove_dir_all(kb.path("wiki.git")).unwrap();
+    assert!(kb.run(&["ingest"]).stdout.contains("its documents are kept"));
+    assert_eq!(kb.json(&["remove", ADDRESS])["removed"], 1);
+}

@@ -20,12 +20,13 @@ x-node: &node
     QDRANT__CLUSTER__ENABLED: "true"
 
 x-kb: &kb
+  # Each service tags an image of its own, since several cannot build one tag at once. They share the layers.
   build: .
-  image: kb:0.1.0
   pull_policy: build
   init: true
   restart: unless-stopped
   environment: &kb-environment
+    TZ: ${TZ:-UTC}
     KB_QDRANT__URL: http://qdrant:6334
     KB_SERVER__TOKEN: ${KB_SERVER__TOKEN:?set KB_SERVER__TOKEN to a long random string}
     KB_LLM__PROVIDER: ${KB_LLM__PROVIDER:-}

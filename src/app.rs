@@ -59,6 +59,7 @@ impl App {
             searcher: searcher.clone(),
             library: library.clone(),
             reminders: reminders.clone(),
+            chat: chat.clone(),
         }));
         let agent = Agent::new(Parts {
             settings: settings.agent.clone(),

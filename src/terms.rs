@@ -68,6 +68,11 @@ pub fn id(term: &str) -> u32 {
     term.bytes().fold(0x811C_9DC5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
 }
 
+/// The term that only the passage which defines a symbol has. No text gives it.
+pub fn definition_of(symbol: &str) -> u32 {
+    id(&format!("defines {symbol}"))
+}
+
 pub fn is_stop_character(c: char) -> bool {
     STOP_CHARACTERS.contains(c)
 }

@@ -27,6 +27,10 @@ pub enum Event {
     Draft {
         text: String,
     },
+    /// More of a chat model's reply, which has passed the checks. It voids no draft, and `/v1/ask` does not send it.
+    Checked {
+        text: String,
+    },
     Intervention(Intervention),
     /// The checked reply; always the last event of a run that succeeds.
     Answer(Box<Answer>),

@@ -12,6 +12,7 @@ macro_rules! pattern {
 mod act;
 mod answer;
 mod builtin;
+mod chore;
 mod event;
 pub mod extractive;
 #[cfg(test)]
@@ -29,6 +30,7 @@ use std::time::Instant;
 
 pub use self::answer::{Answer, Exchange, History, Intervention, Request, Status, ToolCall};
 use self::builtin::Reader;
+use self::chore::Prompt;
 pub use self::event::Event;
 pub use self::memory::{Memory, Turn, shorten};
 pub use self::planner::{Action, Executed, MAX_ROUNDS, Planner, Reply, Report, Round, Run, Stance, Step, Wanted};
@@ -74,7 +76,8 @@ pub struct Agent {
 
 impl Agent {
     pub fn new(Parts { settings, clock, store, searcher, library, tools, chat }: Parts) -> Self {
-        let planner = chat.map(|chat| Arc::new(llm::LlmPlanner::new(chat, tools.clone())) as Arc<dyn Planner>);
+        let planner =
+            chat.map(|chat| Arc::new(llm::LlmPlanner::new(chat, tools.clone(), searcher.clone())) as Arc<dyn Planner>);
         Self { settings, clock, store, searcher, library, tools, planner }
     }
 
@@ -89,7 +92,19 @@ impl Agent {
 
     /// Answers one question, and tells `observe` of each step.
     pub fn ask(&self, context: &Context, request: Request, observe: &mut dyn FnMut(&Event)) -> Result<Answer> {
-        let question = request.question.trim();
+        let question = match (&request.history, Prompt::of(request.question.trim())) {
+            (History::Given(_), Prompt::Question(question)) => question,
+            (History::Given(_), Prompt::Chore(chore)) => {
+                let mut report = Report::new(observe);
+                let written =
+                    self.planner.as_ref().and_then(|it| it.write(context, &request.question, &mut report).ok()?);
+                let reply = Reply::new(Status::Answered, chore.reply(written));
+                let answer = report.complete(Answer::new(reply, self.planner_name(), Vec::new()));
+                observe(&Event::Answer(Box::new(answer.clone())));
+                return Ok(answer);
+            }
+            _ => request.question.trim(),
+        };
         self.check_question(question)?;
         self.library.check_criteria(context)?;
         let session = match &request.history {
@@ -160,6 +175,7 @@ impl Agent {
             memory: &memory,
             wanted: plan.wanted(&snapshot),
             stance: plan.stance(),
+            wants_sentences: matches!(history, History::Given(_)),
             rounds: Vec::new(),
         };
         let mut report = Report::new(observe);

@@ -29,6 +29,11 @@ pub trait Planner: Send + Sync {
         None
     }
 
+    /// A model's own text for a prompt, with no tool.
+    fn write(&self, _context: &Context, _prompt: &str, _report: &mut Report) -> Result<Option<String>> {
+        Ok(None)
+    }
+
     /// Folds the turns that leave memory into the summary. With `None` or an error, the built-in
     /// summary is used.
     fn summarise(&self, _run: &Run, _leaving: &[Turn], _report: &mut Report) -> Result<Option<String>> {
@@ -50,6 +55,8 @@ pub struct Run<'a> {
     /// No document or tool result has any part in it.
     pub wanted: Vec<Wanted>,
     pub stance: Stance,
+    /// Whether the caller keeps its own history, as the clients do that can show no draft.
+    pub wants_sentences: bool,
     /// The rounds of calls made so far.
     pub rounds: Vec<Round>,
 }
@@ -105,6 +112,8 @@ pub enum Action {
     /// Run these in order. A repeat of a failed call, a write or an outside call gets its earlier
     /// outcome again.
     Call(Vec<Call>),
+    /// Show these to the user, and run them on a yes.
+    Offer(Vec<Call>),
     Reply(Reply),
 }
 
@@ -140,11 +149,12 @@ pub struct Report<'a> {
     observe: &'a mut dyn FnMut(&Event),
     usage: Usage,
     interventions: Vec<Intervention>,
+    released: String,
 }
 
 impl<'a> Report<'a> {
     pub fn new(observe: &'a mut dyn FnMut(&Event)) -> Self {
-        Self { observe, usage: Usage::default(), interventions: Vec::new() }
+        Self { observe, usage: Usage::default(), interventions: Vec::new(), released: String::new() }
     }
 
     pub fn usage(&mut self, usage: Usage) {
@@ -154,6 +164,14 @@ impl<'a> Report<'a> {
     /// Passes on a piece of text that has not been checked.
     pub fn draft(&mut self, text: &str) {
         self.emit(&Event::Draft { text: text.to_owned() });
+    }
+
+    /// Passes on what `checked`, the start of a reply, adds to what was released before.
+    pub fn release(&mut self, checked: &str) {
+        if let Some(text) = checked.strip_prefix(&self.released).filter(|it| !it.is_empty()) {
+            self.emit(&Event::Checked { text: text.to_owned() });
+            self.released.push_str(text);
+        }
     }
 
     /// Records that the guard called `name` stepped in.

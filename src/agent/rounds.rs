@@ -12,7 +12,7 @@ use super::{
 use crate::error::{Error, Result};
 use crate::language::Message;
 use crate::search::Evidence;
-use crate::tools::{Call, Effect, Snapshot};
+use crate::tools::{Call, Digest, Effect, Output, Snapshot};
 
 pub struct Ending {
     pub turn: Turn,
@@ -29,13 +29,13 @@ impl Agent {
         report: &mut Report,
     ) -> Result<Ending> {
         let mut leader = self.planner.as_deref().filter(|_| !plan.is_for_kb_alone(&snapshot));
-        let mut notice = None;
+        let (mut notice, mut offer) = (None, None);
         let mut inherited = 0;
         let mut records = Vec::new();
         loop {
             run.context.check()?;
             let started = Instant::now();
-            let builtin = Builtin { plan, snapshot: &snapshot, inherited };
+            let builtin = Builtin { plan: offer.as_ref().unwrap_or(plan), snapshot: &snapshot, inherited };
             let planner = leader.unwrap_or(&builtin);
             let Step { action, reasoning, call_ids } =
                 match planner.step(run, report).and_then(|step| within_rounds(step, run)) {
@@ -59,10 +59,17 @@ impl Agent {
             match action {
                 Action::Call(calls) => {
                     snapshot.window = self.planner.as_ref().and_then(|planner| planner.window(run));
+                    let free = snapshot.window.filter(|_| leader.is_some()).map_or(0, |it| it.tokens - it.used);
+                    // As much again is kept for later calls and the reply.
+                    snapshot.room = free / (calls.len() + 1);
                     run.rounds.push(Round { calls: Vec::new(), reasoning, call_ids });
                     for call in calls {
                         records.extend(self.execute(call, run, &mut snapshot, report)?);
                     }
+                }
+                Action::Offer(calls) => {
+                    offer = Some(builtin::offer::plan(run.question, &calls, &snapshot));
+                    (leader, inherited) = (None, run.rounds.len());
                 }
                 Action::Reply(mut reply) => {
                     let waiting = match leader {
@@ -108,6 +115,7 @@ impl Agent {
                 report.emit(&Event::Call { name: call.name.clone(), arguments: call.arguments.clone() });
                 let started = Instant::now();
                 let outcome = self.tools.call(&call.name, &call.arguments, run.context, snapshot);
+                outcome.iter().filter_map(Output::get::<Digest>).for_each(|digest| report.usage(digest.usage));
                 let record = ToolCall {
                     name: call.name.clone(),
                     arguments: call.arguments.clone(),

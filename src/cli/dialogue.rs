@@ -32,7 +32,7 @@ pub fn trace(event: &Event) {
         Event::Result(call) => result_line(call),
         Event::Intervention(intervention) => intervention_line(intervention),
         Event::Answer(answer) => ending_line(answer),
-        Event::Draft { .. } => return,
+        Event::Draft { .. } | Event::Checked { .. } => return,
     });
 }
 

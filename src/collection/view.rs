@@ -2,14 +2,13 @@
 
 use std::cell::Cell;
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rusqlite::Connection;
 
 use super::indexes::Call;
 use super::{Collections, PathFilter, filter};
 use crate::context::Context;
-use crate::digest;
 use crate::document::{Chunk, Content};
 use crate::error::{Error, Result};
 use crate::filter::Criterion;
@@ -21,6 +20,7 @@ use crate::store::selection::{self, Name};
 use crate::store::vectors;
 use crate::store::vocabulary::{self, Frequency};
 use crate::terms::Counts;
+use crate::{digest, real_path};
 
 /// Under a constant stream of commits, the last try goes on without what is newer than its view.
 const TRIES: usize = 3;
@@ -123,10 +123,20 @@ impl View<'_> {
         Ok(keys)
     }
 
-    /// A document by its id, its path, or an ending that only its path has.
-    pub fn find(&self, id_or_path: &str) -> Result<Option<DocumentRow>> {
-        let by_id =
-            digest::parse(id_or_path).map(|id| documents::by_id(self.db, self.build.id, id)).transpose()?.flatten();
+    /// A document by its id, its path, an ending that only its path has, or where its file is. Lines may follow a path.
+    pub fn find(&self, named: &str) -> Result<Option<DocumentRow>> {
+        let is_lines = |lines: &str| !lines.is_empty() && lines.chars().all(|c| c.is_ascii_digit() || c == '-');
+        let without_lines = named.rsplit_once(':').filter(|(_, lines)| is_lines(lines));
+        match (self.find_exactly(named)?, without_lines) {
+            (None, Some((path, _))) => self.find_exactly(path),
+            (found, _) => Ok(found),
+        }
+    }
+
+    fn find_exactly(&self, id_or_path: &str) -> Result<Option<DocumentRow>> {
+        let origin = Some(Path::new(id_or_path)).filter(|path| path.is_absolute()).map(real_path::locate);
+        let id = digest::parse(id_or_path).or(origin.as_deref().map(documents::id_of));
+        let by_id = id.map(|id| documents::by_id(self.db, self.build.id, id)).transpose()?.flatten();
         let wanted = by_id.as_ref().map_or(id_or_path.trim_start_matches("./"), |row| &row.file.path);
         let ending = format!("/{wanted}");
         let (mut exact, mut endings): (Vec<_>, Vec<_>) =

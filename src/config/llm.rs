@@ -24,7 +24,7 @@ pub struct Llm {
     /// Most tokens in a reply that draws on passages.
     #[schemars(range(min = 16, max = 100_000))]
     pub max_tokens_with_passages: usize,
-    /// Tokens that prompt and reply share. Default: what the server reports, else 8192.
+    /// Tokens that prompt and reply share. Default: what the server reports, else 8192 for Ollama and 128000 for others, until an overflow names the true one.
     #[schemars(range(min = 512, max = 10_000_000))]
     pub context_window: Option<usize>,
     /// Let a reasoning model think before it replies. Thinking counts towards the reply's tokens.

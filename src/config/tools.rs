@@ -7,11 +7,22 @@ use serde::{Deserialize, Serialize};
 
 use super::Secret;
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Tools {
     /// A folder whose text files `file_read` may read. Without it, only ingested documents are read.
     pub work_dir: Option<PathBuf>,
     /// Where each reminder is posted as JSON when it is delivered.
     pub reminder_webhook_url: Option<Secret>,
+    /// A JSON file whose `mcpServers` offer their tools to the chat model and to `.agent` files.
+    pub mcp_servers_file: Option<PathBuf>,
+    /// Longest wait for an MCP server to start, or to answer a call.
+    #[schemars(range(min = 1, max = 3600))]
+    pub mcp_timeout_seconds: u64,
+}
+
+impl Default for Tools {
+    fn default() -> Self {
+        Self { work_dir: None, reminder_webhook_url: None, mcp_servers_file: None, mcp_timeout_seconds: 60 }
+    }
 }

@@ -152,6 +152,15 @@ impl Passage {
         Self { id, document, path, heading: None, text, score: 1.0, location, text_lines, links: Vec::new() }
     }
 
+    /// The path and the lines that `file_read` takes, and the place too where that says more.
+    pub fn place_to_read(&self) -> String {
+        let (Self { path, text_lines: [first, last], location, .. }, lines) = (self, Some(self.text_lines));
+        let more =
+            Location { lines: location.lines.filter(|_| location.lines != lines), ..location.clone() }.to_string();
+        let more = Some(more.trim_start_matches([',', ' '])).filter(|it| !it.is_empty()).map(|it| format!(" ({it})"));
+        format!("{path}:{first}-{last}{}", more.unwrap_or_default())
+    }
+
     /// The path and the place, as in `docs/leave.md:12-19` or `report.pdf, page 3`.
     pub fn source(&self) -> String {
         format!("{}{}", self.path, self.location)
@@ -204,6 +213,9 @@ pub struct Chunk {
     pub text_lines: [u32; 2],
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub links: Vec<Link>,
+    /// The symbol whose definition it opens.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub defines: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

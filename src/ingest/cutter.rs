@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::chunk::{self, Sizer};
 use super::{choice, dates};
 use crate::context::Context;
-use crate::document::{Chunk, Content};
+use crate::document::{Chunk, Content, Markup};
 use crate::error::Result;
 use crate::language::Language;
 use crate::model::{self, Embedder};
@@ -95,7 +95,7 @@ impl Cutter {
         let room = self.embedder.as_ref().map_or(Ok(tokens), |embedder| embedder.room(tokens))?;
         let mut chunks = chunk::cut(context, &content, &self.sizer, room)?;
         let file_name = reading.name.rsplit('/').next().unwrap_or_default();
-        let first = chunks.first();
+        let first = chunks.first().filter(|_| content.markup != Markup::Code);
         content.date = content.date.or_else(|| dates::find(file_name, &opening(&chunks)));
         content.title = content.title.or_else(|| Some(first?.heading.as_ref()?.split(" › ").next()?.to_owned()));
         let stem = reading.name.rsplit_once('.').map_or(reading.name.as_str(), |(stem, _)| stem);
@@ -134,6 +134,11 @@ fn with_terms(chunk: Chunk, names: &[u32]) -> (Chunk, Counts) {
         chunk.location.part.iter().flat_map(|part| ids(part)).filter(|id| !found.contains(id)).collect::<Vec<_>>(),
     );
     found.extend(names.iter().filter(|name| !found.contains(name)).collect::<Vec<_>>());
+    if let Some(symbol) = &chunk.defines {
+        let words = symbol.chars().flat_map(|c| c.is_uppercase().then_some(' ').into_iter().chain([c]));
+        found.extend(ids(&words.collect::<String>()).into_iter().filter(|_| symbol.contains(char::is_lowercase)));
+        found.push(terms::definition_of(symbol));
+    }
     let shown = chunk.shown();
     let opening_headings = chunk.text[..chunk.opening].split_inclusive('\n').take_while(|line| !line.contains('|'));
     found.extend(ids(&shown[opening_headings.map(str::len).sum::<usize>()..]));

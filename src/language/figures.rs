@@ -8,9 +8,13 @@ use std::sync::LazyLock;
 use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
-use super::Sentence;
 use super::chinese::figures as chinese;
 use super::english::figures as english;
+use super::units::{Measure, Unit};
+use super::{Sentence, cue, units};
+
+/// How far off a figure may be that is said to be "about" so much.
+const ROUGHLY: f64 = 0.05;
 
 static DIGITS: LazyLock<Regex> = LazyLock::new(|| {
     let number = r"(?<whole>[0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(?:\.(?<decimals>[0-9]+))?";
@@ -31,6 +35,13 @@ pub struct Figure {
     /// Whether it is the hour of a time of day.
     pub(super) hour: bool,
     pub text: String,
+    /// Where it begins, in the text as [`normalised`] gives it.
+    pub at: usize,
+    /// What stands before a `k`, which may be part of a name, as in 401K.
+    pub(super) unscaled: Option<f64>,
+    pub unit: Option<Unit>,
+    /// Whether a word such as "about" stands by it.
+    pub is_rough: bool,
 }
 
 impl Figure {
@@ -48,13 +59,35 @@ impl Figure {
             hour: value <= 24.0
                 && (before_minutes || followed_by(english::AFTER_HOUR) || followed_by(chinese::AFTER_HOUR)),
             text: text.to_owned(),
+            at: 0,
+            unscaled: None,
+            unit: None,
+            is_rough: false,
         }
     }
 
     /// Whether this is `value`, to the precision with which it is written.
     pub fn is(&self, value: f64) -> bool {
         let rounds_to_this = |value: f64| (value.abs() / self.step).round() == (self.value / self.step).round();
-        rounds_to_this(value) || (self.percent && value.abs() < 1.0 && rounds_to_this(value * 100.0))
+        rounds_to_this(value)
+            || (self.percent && value.abs() < 1.0 && rounds_to_this(value * 100.0))
+            || self.unscaled == Some(value)
+            || (self.is_rough && (self.value - value.abs()).abs() <= ROUGHLY * value.abs())
+    }
+
+    /// Whether this gives the amount that `other` does, in its own unit or another.
+    pub fn restates(&self, other: &Self) -> bool {
+        let Some((own, theirs)) = self.unit.zip(other.unit).filter(|(own, theirs)| own != theirs) else {
+            return self.is(other.value) || other.unscaled.is_some_and(|it| self.is(it));
+        };
+        let is_close = |value: f64| self.is(value) && (self.value - value).abs() <= 2.0 * ROUGHLY * value;
+        match (theirs.kind, own.kind) {
+            (Measure::Celsius, Measure::Fahrenheit) => self.is(other.value * 1.8 + 32.0),
+            (Measure::Fahrenheit, Measure::Celsius) => self.is((other.value - 32.0) / 1.8),
+            (from, to) => {
+                from == to && theirs.sizes.iter().any(|a| own.sizes.iter().any(|b| is_close(other.value * a / b)))
+            }
+        }
     }
 
     pub fn is_among(&self, values: &[f64]) -> bool {
@@ -71,7 +104,7 @@ pub fn claimed(text: &str) -> Vec<Figure> {
 pub fn stated(text: &str) -> Vec<f64> {
     let mut values = Vec::new();
     for figure in all(text) {
-        values.push(figure.value);
+        values.extend([figure.value].into_iter().chain(figure.unscaled));
         if figure.hour {
             values.push(if figure.value > 12.0 { figure.value - 12.0 } else { figure.value + 12.0 });
         }
@@ -90,8 +123,13 @@ pub(super) fn scale(words: &str) -> f64 {
     std::iter::from_fn(|| s.scale()).map(|scale| scale as f64).product()
 }
 
-fn all(text: &str) -> Vec<Figure> {
-    let text: String = text.nfkc().collect();
+pub fn normalised(text: &str) -> String {
+    text.nfkc().collect()
+}
+
+/// Those too that may be turns of phrase.
+pub fn all(text: &str) -> Vec<Figure> {
+    let text = normalised(text);
     let mut figures = Vec::new();
     for found in DIGITS.captures_iter(&text) {
         let (whole, decimals) = (found.get_match(), found.name("decimals").map_or("", |digits| digits.as_str()));
@@ -101,13 +139,25 @@ fn all(text: &str) -> Vec<Figure> {
             step: scale / 10f64.powi(decimals.len().min(12) as i32),
             // The minutes of "9:00" say nothing that "9" does not.
             doubtful: whole.as_str() == "00",
+            at: whole.start(),
+            unscaled: Some(number).filter(|_| whole.as_str().ends_with(['k', 'K'])),
             ..Figure::new(number * scale, whole.as_str(), &text[whole.end()..])
         });
     }
     // The "million" of "1.5 million" is not a figure of its own.
-    let words = DIGITS.replace_all(&text, "0");
+    let words = DIGITS.replace_all(&text, |it: &regex::Captures| "0".repeat(it[0].len()));
     figures.extend(english::figures(&words));
     figures.extend(chinese::figures(&words));
+    for figure in &mut figures {
+        let (before, after) = (&text[..figure.at], &text[figure.at + figure.text.len()..]);
+        figure.unit = if figure.percent {
+            Some(Unit { kind: Measure::Percent, sizes: &[1.0] })
+        } else {
+            units::between(before, after)
+        };
+        figure.is_rough =
+            cue!(roughly).is_match(&before[before.floor_char_boundary(before.len().saturating_sub(24))..]);
+    }
     figures
 }
 

@@ -40,6 +40,8 @@ pub enum Message<'a> {
     WouldForgetAll,
     WouldErase,
     WouldUndo,
+    Withdrawn,
+    WouldCall { tool: &'a str, arguments: &'a str },
 
     // Undo
     NothingToUndo,

@@ -13,6 +13,7 @@ mod patterns;
 mod phrases;
 mod scanner;
 pub mod tables;
+pub mod units;
 pub mod weather;
 
 use serde::{Deserialize, Serialize};

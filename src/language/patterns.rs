@@ -134,6 +134,8 @@ pub struct Patterns {
     pub how_to: &'static str,
     /// Asks for a web address.
     pub link: &'static str,
+    /// Ends the text before a figure that is rounded.
+    pub roughly: &'static str,
     pub first_person: &'static str,
     pub possessive_pronoun: &'static str,
     /// A whole question with no topic of its own.

@@ -38,7 +38,9 @@ pub enum Remedy {
     GiveUp,
 }
 
-const OVERFLOW: [&str; 6] = [
+const OVERFLOW: [&str; 8] = [
+    "context size has been exceeded",
+    "prompt is too long",
     "exceeds the context length",
     "exceeds the available context size",
     "exceed_context_size_error",
@@ -62,6 +64,15 @@ impl Fault {
             Self::Refused(refusal) => refusal.remedy(),
             Self::Interrupted(_) | Self::Unreachable(_) | Self::Unusable(_) => Remedy::GiveUp,
         }
+    }
+
+    /// The window that an overflow names.
+    pub fn window(&self) -> Option<usize> {
+        let Self::Refused(refusal) = self else { return None };
+        let named = crate::text::pattern(
+            r#"(?:n_ctx\\?"?: ?|context (?:length|size|window)(?: is| of)?(?: only)? \(?|> )([0-9]{3,8})"#,
+        );
+        named.captures(&refusal.body)?[1].parse().ok().filter(|&tokens| tokens >= 512)
     }
 
     pub fn retry_after(&self) -> Option<Duration> {

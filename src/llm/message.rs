@@ -105,6 +105,11 @@ pub struct Completion {
 }
 
 impl Completion {
+    /// Whether the model used up its tokens before it began to reply.
+    pub(super) fn is_all_thought(&self) -> bool {
+        self.cut_off && self.text.is_empty() && self.calls.is_empty()
+    }
+
     pub fn to_message(&self) -> Message {
         Message::Assistant { text: self.text.clone(), calls: self.calls.clone(), reasoning: self.reasoning.clone() }
     }

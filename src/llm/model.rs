@@ -1,13 +1,13 @@
 //! One model on one server: the queue, the time limit, and the response to each kind of fault.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Once, OnceLock};
 use std::time::{Duration, Instant};
 
 use tokio::sync::Semaphore;
 
 use super::fault::{Fault, Remedy};
-use super::providers::{Chat, Traits};
+use super::providers::{Chat, HOSTED_WINDOW, Traits};
 use super::thinking::Splitter;
 use super::window::{self, Fitted, Layout};
 use super::{ChatServer, Completion, Delta, Request, protocol};
@@ -16,7 +16,8 @@ use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::net;
 
-const DEFAULT_WINDOW: usize = 8192;
+/// What a model that cannot stop thinking is given on top of the reply's own limit.
+const THINKING_TOKENS: usize = 4096;
 const MAX_RETRIES: u32 = 3;
 const MAX_TRIMS: u32 = 4;
 const FIRST_BACKOFF: Duration = Duration::from_millis(250);
@@ -33,6 +34,9 @@ pub struct ChatModel {
     slots: Semaphore,
     traits: OnceLock<Traits>,
     refuses_tools: AtomicBool,
+    always_thinks: AtomicBool,
+    /// The least window that an overflow has named.
+    learned_window: AtomicUsize,
     /// How often requests have been changed to meet an objection, which calls side by side may all have met.
     adaptations: parking_lot::Mutex<u32>,
     warned: Once,
@@ -52,6 +56,8 @@ impl ChatModel {
             slots: Semaphore::new(settings.concurrency),
             traits: OnceLock::new(),
             refuses_tools: AtomicBool::new(false),
+            always_thinks: AtomicBool::new(false),
+            learned_window: AtomicUsize::new(usize::MAX),
             adaptations: 0.into(),
             warned: Once::new(),
         }))
@@ -66,8 +72,10 @@ impl ChatModel {
     pub fn window(&self) -> usize {
         let served = self.traits.get().and_then(|traits| traits.window);
         let longest = self.traits.get().and_then(|traits| traits.longest_window);
-        let wanted = self.settings.context_window.or(served).unwrap_or(DEFAULT_WINDOW);
-        served.into_iter().chain(longest).fold(wanted, usize::min)
+        let is_forwarded = self.traits.get().is_some_and(|traits| traits.remote_host.is_some());
+        let assumed = if is_forwarded { HOSTED_WINDOW } else { self.server.provider.usual_window() };
+        let wanted = self.settings.context_window.or(served).unwrap_or(assumed);
+        served.into_iter().chain(longest).fold(wanted, usize::min).min(self.learned_window.load(Ordering::Relaxed))
     }
 
     /// An estimate of how much of the window `request` takes.
@@ -112,6 +120,11 @@ impl ChatModel {
             let (native_tools, adapted) = (self.has_native_tools(), *self.adaptations.lock());
             let fault = match self.learn_traits(context) {
                 Ok(()) => match self.send(context, request, self.fit(request, trims)?, observe) {
+                    Ok(completion)
+                        if completion.is_all_thought() && !self.always_thinks.swap(true, Ordering::Relaxed) =>
+                    {
+                        continue;
+                    }
                     Ok(completion) => return Ok(completion),
                     Err(fault) => fault,
                 },
@@ -135,6 +148,9 @@ impl ChatModel {
                     context.sleep(pause)?;
                 }
                 Remedy::AwaitLoading => context.sleep(LOADING_POLL)?,
+                Remedy::Trim if let Some(window) = fault.window().filter(|window| *window < self.window()) => {
+                    self.learned_window.fetch_min(window, Ordering::Relaxed);
+                }
                 Remedy::Trim if trims < MAX_TRIMS => trims += 1,
                 Remedy::UseTextProtocol if native_tools => self.refuses_tools.store(true, Ordering::Relaxed),
                 _ => return Err(self.server.explain(fault, Some(&self.model))),
@@ -157,6 +173,7 @@ impl ChatModel {
     fn fit(&self, request: &Request, trims: u32) -> Result<Fitted> {
         let max_tokens =
             if request.with_passages { self.settings.max_tokens_with_passages } else { self.settings.max_tokens };
+        let max_tokens = max_tokens + if self.always_thinks.load(Ordering::Relaxed) { THINKING_TOKENS } else { 0 };
         window::fit(request, self.layout(), self.window(), max_tokens, trims).ok_or_else(|| {
             Error::unavailable(format!(
                 "the question does not fit the model's window of {} tokens; shorten it, or raise llm.context_window",

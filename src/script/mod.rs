@@ -24,6 +24,7 @@ use self::language::{Diagnostic, Program, Signature, Source, Stop, Surroundings}
 use self::state::State;
 use crate::clock::Clock;
 use crate::config;
+use crate::context::Context;
 use crate::document::Passage;
 use crate::error::{Error, Result};
 use crate::tools::{DynTool, Registry};
@@ -67,7 +68,7 @@ struct Version {
 
 /// Checks the files at `path` without running or registering anything.
 pub fn check(path: &Path, parts: Parts) -> Result<Findings> {
-    Ok(match Loader::new(parts).compile(path, files::read(path)?)? {
+    Ok(match Loader::new(parts)?.compile(path, files::read(path)?)? {
         Ok(program) => Findings {
             agents: program.agents.into_keys().collect(),
             tools: program.tools.into_iter().map(|tool| tool.signature.name).collect(),
@@ -86,7 +87,7 @@ pub fn describe(errors: &[Diagnostic]) -> String {
 impl Agents {
     pub fn load(path: &Path, parts: Parts) -> Result<Self> {
         let state = State::new(parts.settings.clone());
-        let loader = Loader::new(parts);
+        let loader = Loader::new(parts)?;
         let current = RwLock::new(Arc::new(loader.install(path, files::read(path)?)?));
         Ok(Self { path: path.to_owned(), loader, current, state })
     }
@@ -152,8 +153,9 @@ struct Loader {
 }
 
 impl Loader {
-    fn new(parts: Parts) -> Self {
-        Self { own_tools: parts.tools.specs().iter().map(declared::signature_of).collect(), parts }
+    fn new(parts: Parts) -> Result<Self> {
+        parts.tools.connect(&Context::local(config::DEFAULT_COLLECTION))?;
+        Ok(Self { own_tools: parts.tools.specs().iter().map(declared::signature_of).collect(), parts })
     }
 
     fn compile(&self, path: &Path, sources: Vec<Source>) -> Result<Result<Program, Vec<Diagnostic>>> {

@@ -33,6 +33,8 @@ pub struct Keywords {
     pub text: String,
     /// In order of id.
     pub all: Vec<Keyword>,
+    /// The terms of the definitions that the collection has of the symbols in it.
+    pub definitions: Vec<u32>,
 }
 
 impl Keywords {
@@ -59,7 +61,15 @@ impl Keywords {
                 straddles: is_pair(term) && frequency.passages == 0 && term.contains(is_taken),
             });
         }
-        Ok(Self { text, all })
+        let mut definitions = Vec::new();
+        for id in symbols(query).map(terms::definition_of) {
+            definitions.extend((view.frequency(id)?.passages > 0).then_some(id));
+        }
+        Ok(Self { text, all, definitions })
+    }
+
+    pub fn are_defined_in(&self, text: &Counts) -> bool {
+        self.definitions.iter().any(|&id| text.get(id) > 0)
     }
 
     /// BM25 of a text, given the average length of its kind and which rarity applies.
@@ -84,6 +94,16 @@ impl Keywords {
         let held: f32 = counted().filter(|keyword| is_held(keyword)).map(weight).sum();
         held / counted().map(weight).sum::<f32>().max(f32::EPSILON)
     }
+}
+
+/// The words that are written as no ordinary word is, or that stand alone. Of `Cart::total`, that is `total`.
+fn symbols(query: &str) -> impl Iterator<Item = &str> {
+    let is_alone = !query.trim().contains(' ');
+    query.split_whitespace().enumerate().filter_map(move |(at, word)| {
+        let name = word.rsplit(|c: char| !c.is_ascii_alphanumeric() && c != '_').find(|name| !name.is_empty())?;
+        let has_capital = name.chars().skip(usize::from(at == 0)).any(|c| c.is_ascii_uppercase());
+        (is_alone || has_capital || word.contains(['`', '_', '(']) || word.contains("::")).then_some(name)
+    })
 }
 
 /// Until its next sync, a collection from 0.1.0 has the terms of Traditional Chinese in that script.

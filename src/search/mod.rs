@@ -8,6 +8,7 @@ mod rank;
 mod recency;
 mod stretch;
 mod units;
+mod verifier;
 
 use std::sync::Arc;
 
@@ -19,6 +20,7 @@ pub use self::definition::asked_term;
 pub use self::evidence::{Caveat, Evidence, Grade, Question, Quote};
 use self::keywords::Keywords;
 use self::rank::Ranked;
+pub use self::verifier::Verifier;
 use crate::collection::{Collections, View};
 use crate::config::Settings;
 use crate::context::Context;

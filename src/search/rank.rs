@@ -25,6 +25,8 @@ const GREATEST_SHARE: f32 = 0.5;
 const LEAST_SHARE: f32 = 0.15;
 /// A Chinese query has many pairs of characters that no passage could hold, so its coverage says less.
 const LEAST_SHARE_IN_CHINESE: f32 = 0.35;
+/// Enough to make a definition a candidate, however often its symbol is used.
+const DEFINITION_WEIGHT: f32 = 30.0;
 const NEAR_DUPLICATE: f32 = 0.8;
 
 pub struct Ranked {
@@ -66,9 +68,13 @@ pub fn rank(
         return Ok(Vec::new());
     }
     let known = keywords.all.iter().filter(|keyword| keyword.is_known && query.mode != Mode::Dense);
+    let defining = if query.mode == Mode::Dense { &[] } else { &keywords.definitions[..] };
     let candidates = view.candidates(Probe {
         vector: embedder.map(|embedder| embedder.embed_query(&keywords.text)).transpose()?,
-        terms: known.map(|keyword| (keyword.id, keyword.among_passages)).collect(),
+        terms: known
+            .map(|keyword| (keyword.id, keyword.among_passages))
+            .chain(defining.iter().map(|&id| (id, DEFINITION_WEIGHT)))
+            .collect(),
         documents,
         limit: CANDIDATES_PER_SIDE.max(query.limit),
     })?;
@@ -87,6 +93,9 @@ pub fn rank(
                 words = ACROSS_LANGUAGES * meaning;
             }
             ranked.score = (1.0 - share) * meaning + share * words;
+        }
+        if !defining.is_empty() {
+            ranked.score = (ranked.score + f32::from(keywords.are_defined_in(&ranked.row.terms))) / 2.0;
         }
         all.push(ranked);
     }

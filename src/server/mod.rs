@@ -100,6 +100,7 @@ fn router(guard: Guard) -> Router {
     let (api, document) = routes::all().merge(agents::routes()).split_for_parts();
     api.route("/openapi.json", openapi::route(document))
         .route("/mcp", post(mcp::over_http))
+        .route("/mcp/lean", post(mcp::over_http))
         .route("/", get(page::index))
         .route("/page/{file}", get(page::file))
         .layer(DefaultBodyLimit::max(server.app.settings.server.max_body_kb * 1024))

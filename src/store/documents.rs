@@ -1,6 +1,6 @@
 //! Documents: putting one in whole, taking one out whole, and reading them back.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use jiff::civil::Date;
@@ -32,10 +32,14 @@ pub struct FileRecord {
     pub warnings: Vec<String>,
 }
 
+/// A document's id depends on where its file is, and on nothing else.
+pub fn id_of(origin: &Path) -> i64 {
+    digest::id(&[origin.to_string_lossy().as_bytes()])
+}
+
 impl FileRecord {
-    /// A document's id depends on where its file is, and on nothing else.
     pub fn document_id(&self) -> i64 {
-        digest::id(&[self.origin.to_string_lossy().as_bytes()])
+        id_of(&self.origin)
     }
 
     /// Whether the file is still as it was read.

@@ -16,6 +16,10 @@ use crate::language::{Language, Message};
 /// Bytes follow a model's tokens more closely than characters do, across both languages.
 const STRETCH_BYTES: usize = 4000;
 const STRETCH_LINES: usize = 80;
+/// The most that is read at once, for a `to_line` or for a model with room.
+const LONGEST_STRETCH: usize = 100_000;
+/// Of Chinese, which is the least.
+pub(super) const BYTES_PER_TOKEN: usize = 2;
 /// A single line may run past the stretch up to this, so that a long paragraph stays whole.
 const LINE_BYTES: usize = 12_000;
 
@@ -30,6 +34,9 @@ pub struct ReadArgs {
     /// Where to start: an earlier result's next_line, or a passage's text_lines. Default 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub from_line: Option<usize>,
+    /// The last line to read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub to_line: Option<usize>,
 }
 
 #[derive(Debug, Serialize)]
@@ -67,7 +74,15 @@ impl Tool for FileRead {
         if first > total_lines.max(1) {
             return Err(ToolError::not_found(language.say(Message::FileEnds { path: &path, total_lines })));
         }
-        let (range, lines, cut) = stretch(&content.text, first);
+        let (most_lines, most_bytes) = match (args.to_line, snapshot.room * BYTES_PER_TOKEN) {
+            (Some(last), _) if last < first => return Err(ToolError::invalid("`to_line` is before `from_line`")),
+            (Some(last), 0) => (last - first + 1, LONGEST_STRETCH),
+            (None, 0..=STRETCH_BYTES) => (STRETCH_LINES, STRETCH_BYTES),
+            (last, room) => {
+                (last.map_or(usize::MAX, |last| last - first + 1), room.clamp(STRETCH_BYTES, LONGEST_STRETCH))
+            }
+        };
+        let (range, lines, cut) = stretch(&content.text, first, most_lines, most_bytes);
         let locator = Locator::new(&content);
         let text = content.text[range.clone()].trim_end().to_owned();
         let passage = Passage::at(&id, &path, text, locator.locate(&range), locator.text_lines(&range));
@@ -101,16 +116,16 @@ impl Services {
 }
 
 /// The bytes of whole lines from line `first` on, how many lines, and whether the line was cut.
-fn stretch(text: &str, first: usize) -> (Range<usize>, usize, bool) {
+fn stretch(text: &str, first: usize, most_lines: usize, most_bytes: usize) -> (Range<usize>, usize, bool) {
     let mut lines = text.split_inclusive('\n');
     let start: usize = lines.by_ref().take(first - 1).map(str::len).sum();
     let opening = lines.next().unwrap_or_default();
-    if opening.len() > LINE_BYTES {
-        return (start..start + opening.floor_char_boundary(LINE_BYTES), 1, true);
+    if opening.len() > LINE_BYTES.max(most_bytes) {
+        return (start..start + opening.floor_char_boundary(LINE_BYTES.max(most_bytes)), 1, true);
     }
     let (mut length, mut count) = (opening.len(), 1);
-    for line in lines.take(STRETCH_LINES - 1) {
-        if length + line.len() > STRETCH_BYTES {
+    for line in lines.take(most_lines - 1) {
+        if length + line.len() > most_bytes {
             break;
         }
         length += line.len();
@@ -133,6 +148,18 @@ impl Report for Excerpt {
         format!("{heading}\n\n{}{ellipsis}{}", self.passage.text, onward.unwrap_or_default())
     }
 
+    fn brief(&self) -> Option<String> {
+        let ([first, last], onward) =
+            (self.passage.text_lines, self.next_line.map(|next| format!("; next_line {next}")));
+        let heading = format!(
+            "{}, lines {first}-{last} of {}{}",
+            self.passage.path,
+            self.total_lines,
+            onward.unwrap_or_default()
+        );
+        Some(format!("{heading}\n{}{}", self.passage.text, if self.cut { "…" } else { "" }))
+    }
+
     fn passages(&self) -> Vec<Passage> {
         vec![self.passage.clone()]
     }
@@ -153,7 +180,7 @@ mod tests {
             let text = lines.join("\n");
             let (mut read, mut first) = (String::new(), 1);
             while first <= text.lines().count() {
-                let (range, count, _) = stretch(&text, first);
+                let (range, count, _) = stretch(&text, first, STRETCH_LINES, STRETCH_BYTES);
                 prop_assert!(range.len() <= STRETCH_BYTES);
                 read += &text[range];
                 first += count;

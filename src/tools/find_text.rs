@@ -85,6 +85,14 @@ impl Report for Occurrences {
             + &more.unwrap_or_default()
     }
 
+    fn brief(&self) -> Option<String> {
+        let Matches { total, documents, matches, next_offset } = &self.found;
+        let lines: String =
+            matches.iter().map(|it| format!("\n{}: {}", it.passage().place_to_read(), it.text)).collect();
+        let onward = next_offset.map(|next| format!("; next_offset {next}")).unwrap_or_default();
+        Some(format!("{total} in {documents} documents{onward}{lines}"))
+    }
+
     fn passages(&self) -> Vec<Passage> {
         self.found.matches.iter().map(Match::passage).collect()
     }

@@ -63,6 +63,11 @@ impl Tool for ListDocuments {
 }
 
 impl Report for Listing {
+    fn brief(&self) -> Option<String> {
+        let paths: String = self.documents.iter().map(|document| format!("\n{}", document.path)).collect();
+        Some(format!("{} of {} documents{paths}", self.documents.len(), self.total))
+    }
+
     fn say(&self, snapshot: &Snapshot) -> String {
         let (language, total) = (snapshot.language, self.total);
         let mut text = match (&self.filter, total) {

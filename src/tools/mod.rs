@@ -6,7 +6,9 @@
 pub mod arithmetic;
 mod calculate;
 mod compare_documents;
+mod connected;
 mod current_time;
+mod digest_document;
 mod error;
 mod file_read;
 mod find_text;
@@ -31,7 +33,9 @@ mod work_folder;
 
 pub use calculate::*;
 pub use compare_documents::*;
+pub use connected::Fetched;
 pub use current_time::*;
+pub use digest_document::*;
 pub use error::{Failure, ToolError};
 pub use file_read::*;
 pub use find_text::*;

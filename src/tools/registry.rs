@@ -1,8 +1,8 @@
 //! Every tool that can be called, by name.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock};
 use serde_json::Value;
 
 use super::schema::Erased;
@@ -13,6 +13,7 @@ use crate::config::Settings;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::language::Language;
+use crate::llm::ChatModel;
 use crate::search::Searcher;
 use crate::search::library::Library;
 use crate::store::Store;
@@ -28,12 +29,16 @@ pub struct Services {
     pub searcher: Searcher,
     pub library: Library,
     pub reminders: Reminders,
+    pub chat: Option<Arc<ChatModel>>,
 }
 
 pub struct Registry {
     services: Services,
     built_in: Vec<Arc<dyn DynTool>>,
     declared: RwLock<Vec<Arc<dyn DynTool>>>,
+    /// Those of MCP servers, once something has needed them.
+    connected: OnceLock<Vec<Arc<dyn DynTool>>>,
+    connecting: Mutex<()>,
 }
 
 impl Registry {
@@ -41,7 +46,7 @@ impl Registry {
         fn tool(tool: impl Tool) -> Arc<dyn DynTool> {
             Arc::new(Erased::new(tool))
         }
-        let built_in = vec![
+        let mut built_in = vec![
             tool(SearchKnowledge(services.searcher.clone())),
             tool(ListDocuments(services.collections.clone())),
             tool(FileRead(services.clone())),
@@ -61,14 +66,40 @@ impl Registry {
             tool(OutlineDocument(services.library.clone())),
             tool(CompareDocuments(services.library.clone())),
         ];
-        Self { services, built_in, declared: RwLock::default() }
+        built_in.extend(services.chat.clone().map(|chat| tool(DigestDocument(services.collections.clone(), chat))));
+        Self {
+            services,
+            built_in,
+            declared: RwLock::default(),
+            connected: OnceLock::new(),
+            connecting: Mutex::default(),
+        }
+    }
+
+    /// Adds the tools of the MCP servers in the settings, the first time that it is called.
+    pub fn connect(&self, context: &Context) -> Result<()> {
+        let _turn = context.lock(&self.connecting)?;
+        if self.connected.get().is_none() {
+            let mut tools = connected::all(&self.services.settings.tools, context)?;
+            tools.retain(|tool| self.spec(&tool.spec().name).is_none());
+            self.connected.get_or_init(|| tools);
+        }
+        Ok(())
+    }
+
+    pub fn is_connected(&self, name: &str) -> bool {
+        self.connected.get().into_iter().flatten().any(|tool| tool.spec().name == name)
+    }
+
+    fn lasting(&self) -> impl Iterator<Item = &Arc<dyn DynTool>> {
+        self.built_in.iter().chain(self.connected.get().into_iter().flatten())
     }
 
     /// Replaces all the tools that were declared at run time.
     pub fn declare(&self, tools: Vec<Arc<dyn DynTool>>) -> Result<()> {
         for (position, tool) in tools.iter().enumerate() {
             let name = &tool.spec().name;
-            if self.built_in.iter().chain(&tools[..position]).any(|other| other.spec().name == *name) {
+            if self.lasting().chain(&tools[..position]).any(|other| other.spec().name == *name) {
                 return Err(Error::invalid(format!("there is a tool named {name} already; choose another name")));
             }
         }
@@ -78,7 +109,7 @@ impl Registry {
 
     /// The built-in tools, then the declared ones, always in the same order.
     pub fn specs(&self) -> Vec<Spec> {
-        self.built_in.iter().chain(self.declared.read().iter()).map(|tool| tool.spec().clone()).collect()
+        self.lasting().chain(self.declared.read().iter()).map(|tool| tool.spec().clone()).collect()
     }
 
     pub fn spec(&self, name: &str) -> Option<Spec> {
@@ -99,6 +130,7 @@ impl Registry {
             history_messages: 0,
             history_limit: 0,
             window: None,
+            room: 0,
             cited: 0,
         })
     }
@@ -117,12 +149,18 @@ impl Registry {
         snapshot: &Snapshot,
     ) -> Result<Output, ToolError> {
         context.check()?;
+        if self.spec(name).is_none() {
+            self.connect(context)?;
+        }
+        // They act with the operator's own rights, which belong to no collection.
+        if self.is_connected(name) && context.reach.is_some() {
+            return Err(ToolError::refused(format!("{name} is not for a token that is held to some collections")));
+        }
         self.find(name)?.call(arguments, context, snapshot)
     }
 
     fn find(&self, name: &str) -> Result<Arc<dyn DynTool>, ToolError> {
-        let found =
-            self.built_in.iter().chain(self.declared.read().iter()).find(|tool| tool.spec().name == name).cloned();
+        let found = self.lasting().chain(self.declared.read().iter()).find(|tool| tool.spec().name == name).cloned();
         found.ok_or_else(|| {
             let names: Vec<_> = self.specs().into_iter().map(|spec| spec.name).collect();
             ToolError::invalid(format!("there is no tool named {name}; the tools are {}", names.join(", ")))

@@ -60,9 +60,18 @@ impl<T: Tool> DynTool for Erased<T> {
 
 fn parameters<T: Tool>() -> Value {
     let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
-    let schema = plain(&settings.into_generator().into_root_schema_for::<T::Args>().to_value());
+    offered(&plain(&settings.into_generator().into_root_schema_for::<T::Args>().to_value()))
+}
+
+/// An object's schema with all its parts present. Another program's keeps the definitions that it refers to.
+pub(super) fn offered(schema: &Value) -> Value {
     let part = |name: &str, otherwise: Value| schema.get(name).cloned().unwrap_or(otherwise);
-    json!({"type": "object", "properties": part("properties", json!({})), "required": part("required", json!([]))})
+    let mut whole =
+        json!({"type": "object", "properties": part("properties", json!({})), "required": part("required", json!([]))});
+    if let Some(definitions) = schema.get("$defs") {
+        whole["$defs"] = definitions.clone();
+    }
+    whole
 }
 
 /// Keeps only what every chat server understands, and one type for each value.

@@ -29,6 +29,8 @@ pub struct Snapshot {
     pub history_limit: usize,
     /// The chat model's window. The built-in planner has none.
     pub window: Option<Window>,
+    /// How many tokens of that window this result may fill.
+    pub room: usize,
     /// How many passages the reply has cited before this result's.
     pub cited: usize,
 }

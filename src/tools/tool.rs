@@ -76,6 +76,11 @@ pub trait Report: Any + Debug + Send + Sync {
     /// The reply to the snapshot's question, in its language.
     fn say(&self, snapshot: &Snapshot) -> String;
 
+    /// The result in few bytes, for another agent, where that is less than its JSON.
+    fn brief(&self) -> Option<String> {
+        None
+    }
+
     /// The document text in this result that an answer may cite.
     fn passages(&self) -> Vec<Passage> {
         Vec::new()
@@ -118,6 +123,10 @@ impl Output {
 
     pub fn say(&self, snapshot: &Snapshot) -> String {
         self.report.say(snapshot)
+    }
+
+    pub fn brief(&self) -> String {
+        self.report.brief().unwrap_or_else(|| self.json.to_string())
     }
 
     pub fn passages(&self) -> Vec<Passage> {

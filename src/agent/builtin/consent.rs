@@ -60,6 +60,7 @@ impl Task {
                     false => Message::WouldRemember { label, value },
                 })
             }
+            Goal::Other(call) => offer(Message::WouldCall { tool: &call.name, arguments: &call.arguments.to_string() }),
             Goal::Undo => offer(Message::WouldUndo),
             Goal::Say(Remark::ConversationErased) => offer(Message::WouldErase),
             _ => None,

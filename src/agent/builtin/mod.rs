@@ -6,6 +6,7 @@ mod completion;
 mod consent;
 mod explanation;
 mod follow_up;
+pub mod offer;
 mod plan;
 mod query;
 mod reader;

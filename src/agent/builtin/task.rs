@@ -82,6 +82,8 @@ pub enum Goal {
         value: String,
     },
     Undo,
+    /// A chat model's call, to a tool that the built-in planner does not use.
+    Other(Call),
     Say(Remark),
 }
 
@@ -138,16 +140,21 @@ impl Task {
     /// Fills what the user left out from the clock and the preferences.
     pub(super) fn consented_move(&self, snapshot: &Snapshot) -> Move {
         Move::Call(match self.goal.clone() {
-            Goal::Search { query, path, or_else, follows, .. } => {
-                Call::to::<SearchKnowledge>(&SearchArgs { query, filter: Filter::at(path), k: None, or_else, follows })
-            }
+            Goal::Search { query, path, or_else, follows, .. } => Call::to::<SearchKnowledge>(&SearchArgs {
+                query,
+                filter: Filter::at(path),
+                k: None,
+                mode: None,
+                or_else,
+                follows,
+            }),
             Goal::ListDocuments { path, tag } => Call::to::<ListDocuments>(&ListArgs { path, tag }),
             Goal::Tables => Call::to::<DescribeTables>(&Default::default()),
             Goal::Table(args) => Call::to::<QueryTable>(&args),
             Goal::Find(args) => Call::to::<FindText>(&args),
             Goal::Outline(args) => Call::to::<OutlineDocument>(&args),
             Goal::Compare(args) => Call::to::<CompareDocuments>(&args),
-            Goal::Read { path, from_line } => Call::to::<FileRead>(&ReadArgs { path, from_line }),
+            Goal::Read { path, from_line } => Call::to::<FileRead>(&ReadArgs { path, from_line, to_line: None }),
             Goal::Config => Call::to::<LlmConfig>(&NoArgs {}),
             Goal::System => Call::to::<SystemInfo>(&NoArgs {}),
             Goal::Time { place } => Call::to::<GetCurrentTime>(&TimeArgs { timezone: place }),
@@ -178,6 +185,7 @@ impl Task {
             Goal::Cancel { id, text } => Call::to::<CancelReminder>(&CancelReminderArgs { id, text }),
             Goal::Remember { key, value } => Call::to::<Remember>(&RememberArgs { key, value }),
             Goal::Undo => Call::to::<Undo>(&NoArgs {}),
+            Goal::Other(call) => call,
             Goal::Say(remark) => return Move::Say(remark),
         })
     }

@@ -1,13 +1,13 @@
 //! Guards on calls: those that the model makes, and those that it should have made.
 
-use super::permission::UserWords;
+use super::permission::{Leave, UserWords};
 use super::results::Results;
 use super::{Guard, Objection, prompt, reply};
 use crate::agent::{Run, Wanted};
 use crate::llm::{Message, ToolCall};
 use crate::tools::{
-    Call, CompareDocuments, Failure, FileRead, FindText, ListDocuments, LlmConfig, OutlineDocument, QueryTable,
-    Registry, SearchKnowledge, SystemInfo, Tool,
+    Call, CompareDocuments, DigestDocument, Effect, Failure, Fetched, FileRead, FindText, ListDocuments, LlmConfig,
+    OutlineDocument, Output, QueryTable, Registry, SearchKnowledge, Snapshot, SystemInfo, Tool,
 };
 
 const MAX_CALLS_AT_ONCE: usize = 8;
@@ -17,10 +17,11 @@ const MAX_CALLS_AT_ONCE: usize = 8;
 const SOURCES: [&[&str]; 5] = [
     &[QueryTable::NAME],
     &[FindText::NAME],
-    &[OutlineDocument::NAME, CompareDocuments::NAME, FileRead::NAME],
+    &[OutlineDocument::NAME, CompareDocuments::NAME, FileRead::NAME, DigestDocument::NAME],
     &[
         SearchKnowledge::NAME,
         FileRead::NAME,
+        DigestDocument::NAME,
         ListDocuments::NAME,
         QueryTable::NAME,
         FindText::NAME,
@@ -33,16 +34,18 @@ const SOURCES: [&[&str]; 5] = [
 pub enum Verdict {
     /// With `guessed`, a made-up argument was dropped, so that the tool asks the user for it.
     Run { calls: Vec<Call>, call_ids: Vec<String>, guessed: bool },
+    /// These wait for the user's yes, and none of the others runs.
+    Offer(Vec<Call>),
     /// None of the calls runs, and each gets a result that says why.
     Refuse { objection: Objection, results: Vec<Message> },
 }
 
-pub fn vet(run: &Run, tools: &Registry, proposed: &[ToolCall]) -> Verdict {
+pub fn vet(run: &Run, tools: &Registry, snapshot: &Snapshot, proposed: &[ToolCall]) -> Verdict {
     let words = UserWords::of(run);
     let mut accepted: Vec<Call> = Vec::new();
     let mut call_ids = Vec::new();
     let mut objections = Vec::new();
-    let mut guessed = false;
+    let (mut guessed, mut is_in_doubt) = (false, false);
     for proposal in proposed {
         let mut call = Call { name: proposal.name.clone(), arguments: proposal.arguments.clone() };
         let verdict = well_formed(tools, proposal, proposed.len()).and_then(|()| {
@@ -53,7 +56,10 @@ pub fn vet(run: &Run, tools: &Registry, proposed: &[ToolCall]) -> Verdict {
             if run.calls().map(|made| &made.call).chain(&accepted).any(|earlier| *earlier == call) {
                 return Ok(());
             }
-            tools.spec(&call.name).map_or(Ok(()), |spec| words.permit(&spec, &call, &accepted))?;
+            if let Some(spec) = tools.spec(&call.name) {
+                is_in_doubt |=
+                    words.leave(&spec, tools.is_connected(&call.name), &call, &accepted, snapshot)? == Leave::Ask;
+            }
             accepted.push(call);
             call_ids.push(proposal.id.clone());
             Ok(())
@@ -65,6 +71,10 @@ pub fn vet(run: &Run, tools: &Registry, proposed: &[ToolCall]) -> Verdict {
         objections.fill(Some(Objection::new(Guard::RepeatedCall, "the model repeated a call", advice)));
     }
     let Some(objection) = objections.iter().flatten().next().cloned() else {
+        if is_in_doubt {
+            accepted.retain(|call| tools.spec(&call.name).is_some_and(|spec| spec.effect != Effect::Read));
+            return Verdict::Offer(accepted);
+        }
         return Verdict::Run { calls: accepted, call_ids, guessed };
     };
     let result = |(call, own): (&ToolCall, &Option<Objection>)| {
@@ -98,7 +108,9 @@ pub fn skipped(run: &Run, text: &str) -> Vec<Call> {
         let group = SOURCES.iter().find(|group| group.contains(&name));
         let served = match group {
             Some(group) => run.calls().any(|made| {
-                made.call == wanted.call || (made.outcome.is_ok() && group.contains(&made.call.name.as_str()))
+                let serves =
+                    |output: &Output| group.contains(&made.call.name.as_str()) || output.get::<Fetched>().is_some();
+                made.call == wanted.call || made.outcome.as_ref().is_ok_and(serves)
             }),
             None => !run.rounds.is_empty(),
         };

@@ -1,12 +1,17 @@
 //! Passes on a model's text as it comes, without the parts that are meant for kb.
 
-use super::Guard;
 use super::prompt::NOT_FOUND;
+use super::reply::Checks;
+use super::{Guard, citations};
 use crate::agent::Report;
 use crate::llm::{Delta, may_open_call};
 
 #[derive(Default)]
 pub struct Draft {
+    /// All that has been passed on, and how much of it is in sentences that have been checked.
+    text: String,
+    checked: usize,
+    has_failed: bool,
     /// The current line, while it may still be a call. Once it is one, all that follows.
     held: String,
     line_is_prose: bool,
@@ -25,11 +30,27 @@ impl Draft {
         }
     }
 
+    /// Releases the sentences so far, once they end in a citation and pass as a reply of their own.
+    pub fn release(&mut self, checks: &Checks, report: &mut Report) {
+        let ending = pattern!(r"(?:[.!?。！？]\s?(?:\[[0-9]+\])+|\[[0-9]+\][.!?。！？])(?<next>\s*[^\s\[])");
+        let found = ending.captures_iter(&self.text[self.checked..]).last().and_then(|it| it.name("next"));
+        let Some(end) = found.map(|next| self.checked + next.start()).filter(|_| !self.has_failed) else { return };
+        let cited = citations::resolve(&self.text[..end], &checks.results.passages).ok();
+        match cited
+            .filter(|cited| !cited.passages.is_empty() && !cited.text.contains(NOT_FOUND) && checks.pass(cited).is_ok())
+        {
+            Some(cited) => report.release(cited.text.trim_start()),
+            None => self.has_failed = true,
+        }
+        self.checked = end;
+    }
+
     fn add(&mut self, piece: &str, report: &mut Report) {
         self.held.push_str(piece);
         let start = self.held.trim_start();
         let for_kb = may_open_call(start) || NOT_FOUND.starts_with(start) || start.starts_with(NOT_FOUND);
         if self.line_is_prose || !for_kb {
+            self.text.push_str(&self.held);
             report.draft(&std::mem::take(&mut self.held));
             self.shown = true;
             self.line_is_prose = !piece.ends_with('\n');

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 
+use super::attribution::{self, Doubt};
 use super::citations::Cited;
 use super::results::Results;
 use super::{Guard, Objection, prompt};
@@ -13,7 +14,8 @@ use crate::agent::Run;
 use crate::document::Passage;
 use crate::language::figures::{self, Figure};
 use crate::language::{Language, is_han};
-use crate::search::Grade;
+use crate::markdown::as_seen;
+use crate::search::{Grade, Searcher};
 use crate::terms;
 use crate::tools::{Calculate, Call, Snapshot, Tool};
 
@@ -60,14 +62,17 @@ pub fn check(run: &Run, snapshot: &Snapshot, results: &Results, cited: &Cited) -
     let claims = figures::claimed(&said);
     let mut sourced = figures::stated(&sources);
     sourced.extend(counts_of_results(results));
-    if let Some(figure) = invented_figure(run, cited, &claims, &sourced) {
+    let measured = figures::all(&sources);
+    if let Some(figure) = invented_figure(run, cited, &claims, (&sourced, &measured)) {
         let advice = format!(
             "The figure {} is not in a passage that you cited, nor in a tool's result. Give the source's own figures, and show any sum.",
             figure.text
         );
         return object("the model gave a figure that is not in its sources", advice);
     }
-    if !claims.iter().any(|figure| figure.is_among(&sourced)) && !bears_on_passages(run, results, &said, cited) {
+    if !claims.iter().any(|figure| is_sourced(figure, (&sourced, &measured)))
+        && !bears_on_passages(run, results, &said, cited)
+    {
         return object(
             "the model cited a passage that does not support its reply",
             "The cited passage does not say that.".to_owned(),
@@ -76,9 +81,34 @@ pub fn check(run: &Run, snapshot: &Snapshot, results: &Results, cited: &Cited) -
     Ok(())
 }
 
+/// What figures and words alone cannot show: a figure that is said of the wrong thing, or a plain contradiction.
+pub fn check_meaning(run: &Run, searcher: &Searcher, cited: &Cited) -> Result<(), Objection> {
+    let sources: Vec<_> = cited.passages.iter().map(|passage| as_seen(&passage.text).into_owned()).collect();
+    // A judge that fails has no objection.
+    let verifier = (!sources.is_empty()).then(|| searcher.verifier(run.context).ok()).flatten().flatten();
+    let (summary, advice) = match attribution::check(run.question, &without_labels(cited), &sources, verifier.as_ref())
+    {
+        Ok(Some(Doubt::Swapped(said, stated))) => (
+            "the model gave a figure for something else than its source does",
+            format!("Where you wrote {said}, the passage seems to give {stated}. Keep to the passage's own words."),
+        ),
+        Ok(Some(Doubt::Contradicted(said))) => (
+            "the model said what its source contradicts",
+            format!("The passage does not bear out \"{said}\" Keep to the passage's own words."),
+        ),
+        _ => return Ok(()),
+    };
+    Err(Objection::new(Guard::Grounding, summary, advice))
+}
+
 /// All the text that the reply may draw on.
 fn sources(run: &Run, snapshot: &Snapshot, results: &Results, cited: &[Passage]) -> String {
-    let whole = |passage: &Passage| format!("{}\n{}", passage.heading.as_deref().unwrap_or_default(), passage.text);
+    let whole = |passage: &Passage| {
+        let (heading, links) =
+            (passage.heading.as_deref().unwrap_or_default(), passage.links.iter().map(|it| it.url.as_str()));
+        let beside = links.chain(passage.location.url.as_deref()).chain(passage.location.part.as_deref());
+        [heading, &as_seen(&passage.text)].into_iter().chain(beside).collect::<Vec<_>>().join("\n")
+    };
     let earlier = || run.memory.turns.iter().flat_map(|turn| [turn.question.clone(), turn.answer.answer.clone()]);
     let mut operands: Vec<String> =
         results.passages.iter().map(whole).chain(earlier()).chain([run.question.to_owned()]).collect();
@@ -135,14 +165,24 @@ fn without_labels(cited: &Cited) -> String {
     ADDRESS.replace_all(&prose, " ").into_owned()
 }
 
-fn invented_figure<'c>(run: &Run, cited: &Cited, claims: &'c [Figure], sourced: &[f64]) -> Option<&'c Figure> {
+/// The values that the sources may be said to give, and their figures as they stand.
+type Sourced<'a> = (&'a [f64], &'a [Figure]);
+
+/// A value that the sources give only in another unit is another amount.
+fn is_sourced(figure: &Figure, (values, measured): Sourced) -> bool {
+    let stands_otherwise = measured.iter().any(|it| figure.is(it.value));
+    measured.iter().any(|it| figure.restates(it)) || (figure.is_among(values) && !stands_otherwise)
+}
+
+fn invented_figure<'c>(run: &Run, cited: &Cited, claims: &'c [Figure], all: Sourced) -> Option<&'c Figure> {
+    let sourced = all.0;
     let asked: Vec<f64> = figures::claimed(run.question).iter().map(|figure| figure.value).collect();
     let said: Vec<&str> = run.memory.turns.iter().map(|turn| turn.question.as_str()).chain([run.question]).collect();
     let users = figures::stated(&said.join("\n"));
     let documents: HashSet<&str> = cited.passages.iter().map(|passage| passage.document.as_str()).collect();
     let counts = [documents.len() as f64, LIST_ITEM.find_iter(&cited.prose).count() as f64];
 
-    let (supported, others): (Vec<&Figure>, Vec<&Figure>) = claims.iter().partition(|figure| figure.is_among(sourced));
+    let (supported, others): (Vec<&Figure>, Vec<&Figure>) = claims.iter().partition(|figure| is_sourced(figure, all));
     let mut shown: Vec<f64> = supported.iter().map(|figure| figure.value).collect();
     let mut echoed = None;
     for figure in others {
@@ -162,9 +202,18 @@ fn invented_figure<'c>(run: &Run, cited: &Cited, claims: &'c [Figure], sourced: 
 /// Whether one step of arithmetic leads to `figure`. Any two figures of a source would reach most
 /// small numbers, so both operands must be in view, or one must be the user's.
 fn is_calculated(figure: &Figure, shown: &[f64], asked: &[f64], sourced: &[f64]) -> bool {
-    let exactly = |value: f64| (value - figure.value).abs() < 1e-9 || (figure.value.fract() != 0.0 && figure.is(value));
+    let may_round = figure.value.fract() != 0.0 || figure.is_rough;
+    let exactly = |value: f64| (value - figure.value).abs() < 1e-9 || (may_round && figure.is(value));
     let from = |a: f64, b: f64| {
-        let percent = [a * b / 100.0, a / b * 100.0, b / a * 100.0];
+        let percent = [
+            a * (1.0 + b / 100.0),
+            b * (1.0 + a / 100.0),
+            a * (1.0 - b / 100.0),
+            b * (1.0 - a / 100.0),
+            a * b / 100.0,
+            a / b * 100.0,
+            b / a * 100.0,
+        ];
         [a + b, (a - b).abs(), a * b, a / b, b / a].into_iter().chain(percent).any(exactly)
     };
     let in_view = [shown, asked].concat();

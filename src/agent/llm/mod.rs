@@ -2,6 +2,7 @@
 //! A guard that objects tells the model why. When that does not help, the step fails, and the
 //! built-in planner finishes the run.
 
+mod attribution;
 mod calls;
 mod citations;
 mod draft;
@@ -15,16 +16,22 @@ use std::sync::Arc;
 
 use self::calls::Verdict;
 use self::draft::Draft;
+use self::reply::Checks;
 use self::results::Results;
 use super::{Action, Planner, Report, Run, Step, Turn};
+use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::language::figures;
 use crate::llm::{ChatModel, Completion, Message, Request};
-use crate::tools::{Registry, Window};
+use crate::search::Searcher;
+use crate::tools::{Call, Registry, Window};
+
+const MOST_OFFERED: usize = 4;
 
 pub struct LlmPlanner {
     model: Arc<ChatModel>,
     tools: Arc<Registry>,
+    searcher: Searcher,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -84,13 +91,19 @@ impl Objection {
 }
 
 impl LlmPlanner {
-    pub fn new(model: Arc<ChatModel>, tools: Arc<Registry>) -> Self {
-        Self { model, tools }
+    pub fn new(model: Arc<ChatModel>, tools: Arc<Registry>, searcher: Searcher) -> Self {
+        Self { model, tools, searcher }
     }
 
-    fn ask(&self, run: &Run, request: &Request, report: &mut Report) -> Result<Completion> {
-        let mut draft = Draft::default();
-        let completion = self.model.complete(run.context, request, &mut |delta| draft.follow(delta, report))?;
+    fn ask(&self, checks: &Checks, request: &Request, report: &mut Report) -> Result<Completion> {
+        let (mut draft, run) = (Draft::default(), checks.run);
+        let may_be_final = run.wants_sentences && checks.results.fresh > 0 && calls::skipped(run, "").is_empty();
+        let completion = self.model.complete(run.context, request, &mut |delta| {
+            draft.follow(delta, report);
+            if may_be_final {
+                draft.release(checks, report);
+            }
+        })?;
         report.usage(completion.usage);
         Ok(completion)
     }
@@ -111,17 +124,33 @@ impl Planner for LlmPlanner {
             return Ok(Action::Reply(reply).into());
         }
 
+        self.tools.connect(run.context)?;
         let snapshot = self.tools.snapshot(run.question, run.context)?;
+        let checks = Checks { run, snapshot: &snapshot, results: &results, searcher: &self.searcher };
+        let mut offered: Vec<Call> = Vec::new();
         let mut request = prompt::request(run, &snapshot.tools, self.model.window(), &results);
         let mut must_reply = run.is_last_round() || results.is_dead_end();
         if must_reply {
             request.progress.push(Message::User(prompt::REPLY_NOW.to_owned()));
         }
         loop {
-            let completion = self.ask(run, &request, report)?;
+            let completion = self.ask(&checks, &request, report)?;
             let step = |action| Step { action, reasoning: completion.reasoning.clone(), call_ids: Vec::new() };
             request.progress.push(completion.to_message());
 
+            let verdict =
+                (!completion.calls.is_empty()).then(|| calls::vet(run, &self.tools, &snapshot, &completion.calls));
+            let before = offered.len();
+            if let Some(Verdict::Offer(calls)) = &verdict {
+                offered.extend(calls.iter().filter(|call| !offered.contains(call)).cloned().collect::<Vec<_>>());
+            }
+            // A model that makes its changes one at a time gets to name them all.
+            if offered.len() > before && offered.len() < MOST_OFFERED && !must_reply {
+                request.progress.extend(completion.calls.iter().map(|call| Message::result(call, prompt::WILL_ASK)));
+                continue;
+            } else if !offered.is_empty() {
+                return Ok(step(Action::Offer(offered)));
+            }
             if completion.calls.is_empty() {
                 let skipped = calls::skipped(run, &completion.text);
                 if let Some(first) = skipped.first() {
@@ -133,7 +162,7 @@ impl Planner for LlmPlanner {
                         Ok(step(Action::Call(skipped)))
                     };
                 }
-                match reply::checked(run, &snapshot, &results, &completion) {
+                match reply::checked(&checks, &completion) {
                     Ok(reply) => return Ok(step(Action::Reply(reply))),
                     Err(objection) => {
                         objection.raise(report)?;
@@ -143,8 +172,11 @@ impl Planner for LlmPlanner {
             } else if must_reply {
                 return Err(Error::unavailable("the model kept calling tools when it had to reply"));
             } else {
-                match calls::vet(run, &self.tools, &completion.calls) {
-                    Verdict::Run { calls, call_ids, guessed } => {
+                match verdict {
+                    None | Some(Verdict::Offer(_)) => {
+                        return Err(Error::unavailable("the model made no call that could run"));
+                    }
+                    Some(Verdict::Run { calls, call_ids, guessed }) => {
                         if guessed {
                             report.guard(
                                 Guard::GuessedArgument.name(),
@@ -153,7 +185,7 @@ impl Planner for LlmPlanner {
                         }
                         return Ok(Step { call_ids, ..step(Action::Call(calls)) });
                     }
-                    Verdict::Refuse { objection, results } => {
+                    Some(Verdict::Refuse { objection, results }) => {
                         objection.raise(report)?;
                         must_reply = objection.guard == Guard::RepeatedCall;
                         request.progress.extend(results);
@@ -166,6 +198,14 @@ impl Planner for LlmPlanner {
     fn window(&self, run: &Run) -> Option<Window> {
         let request = prompt::request(run, &self.tools.specs(), self.model.window(), &Results::of(run));
         Some(Window { tokens: self.model.window(), used: self.model.tokens_used(&request) })
+    }
+
+    fn write(&self, context: &Context, prompt: &str, report: &mut Report) -> Result<Option<String>> {
+        let request =
+            Request { instructions: prompt::CHORE.to_owned(), question: prompt.to_owned(), ..Request::default() };
+        let completion = self.model.complete(context, &request, &mut |_| {})?;
+        report.usage(completion.usage);
+        Ok(Some(completion.text))
     }
 
     fn summarise(&self, run: &Run, leaving: &[Turn], report: &mut Report) -> Result<Option<String>> {

@@ -8,14 +8,23 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::{Guard, Objection};
-use crate::agent::{Run, Stance, Status};
+use crate::agent::{Executed, Run, Stance, Status, builtin::offer};
 use crate::store::preferences::Preferences;
-use crate::tools::{Call, Effect, SearchKnowledge, Spec, Tool, place};
+use crate::tools::{
+    AddReminder, Calculate, Call, CancelReminder, Effect, GetCurrentTime, ListReminders, Remember, SearchKnowledge,
+    Snapshot, Spec, Tool, place,
+};
 use crate::{terms, when};
 
 /// Arguments that are kb's own vocabulary, and so nobody's words.
 const KEYWORDS: [&str; 4] =
     [Preferences::HOME_CITY, Preferences::REMINDER_TIME, Preferences::TEMPERATURE_UNIT, Preferences::NAME];
+
+#[derive(PartialEq)]
+pub enum Leave {
+    Run,
+    Ask,
+}
 
 pub struct UserWords<'a> {
     run: &'a Run<'a>,
@@ -42,8 +51,47 @@ impl<'a> UserWords<'a> {
         }
     }
 
-    /// `alongside` are the calls already accepted for the same round.
-    pub fn permit(&self, spec: &Spec, call: &Call, alongside: &[Call]) -> Result<(), Objection> {
+    /// What may become of a call. `alongside` are those already accepted for the same round.
+    ///
+    /// One that the user's words do not plainly ask for is shown to them, unless a document may have prompted it.
+    pub fn leave(
+        &self,
+        spec: &Spec,
+        is_foreign: bool,
+        call: &Call,
+        alongside: &[Call],
+        snapshot: &Snapshot,
+    ) -> Result<Leave, Objection> {
+        let (run, last) = (self.run, self.run.memory.turns.last());
+        // A client that keeps its own history has only the text of kb's offer.
+        let was_offered = last
+            .zip(offer::describe(call, snapshot))
+            .is_some_and(|(turn, it)| turn.answer.answer.contains(&format!("\n- {it}\n")));
+        if was_offered && offer::is_agreement(run.question) {
+            return Ok(Leave::Run);
+        }
+        let objection = match self.permit(spec, call, alongside) {
+            // kb cannot take back what another program has done.
+            Ok(()) => return Ok(if is_foreign && spec.effect == Effect::Write { Leave::Ask } else { Leave::Run }),
+            Err(objection) => objection,
+        };
+        let has_documents_in_mind = !run.memory.summary.is_empty()
+            || run
+                .memory
+                .turns
+                .iter()
+                .any(|turn| !turn.answer.citations.is_empty() || turn.answer.answer.contains("[1]"));
+        let is_in_own_words =
+            texts(&call.arguments).iter().all(|text| is_time(text) || self.has_said(text, spec.effect));
+        let may_be_meant = match (run.stance, spec.effect) {
+            (Stance::Requests, _) => is_in_own_words || !has_documents_in_mind,
+            (Stance::Tells, Effect::Write) => !has_documents_in_mind,
+            (_, effect) => effect == Effect::CallsOut && is_in_own_words,
+        };
+        (may_be_meant && !run.calls().any(brings_others_words)).then_some(Leave::Ask).ok_or(objection)
+    }
+
+    fn permit(&self, spec: &Spec, call: &Call, alongside: &[Call]) -> Result<(), Objection> {
         let refuse = |advice: &str| {
             Err(Objection::new(
                 Guard::Permission,
@@ -122,6 +170,18 @@ impl<'a> UserWords<'a> {
         let mostly = if effect == Effect::CallsOut { foreign.is_empty() } else { own.len() >= foreign.len() };
         (mostly && !own.is_empty()) || KEYWORDS.contains(&text) || self.folded.contains(&terms::fold(text))
     }
+}
+
+fn brings_others_words(executed: &Executed) -> bool {
+    let is_kbs_own = [
+        ListReminders::NAME,
+        GetCurrentTime::NAME,
+        Calculate::NAME,
+        AddReminder::NAME,
+        CancelReminder::NAME,
+        Remember::NAME,
+    ];
+    !is_kbs_own.contains(&executed.call.name.as_str())
 }
 
 fn words(text: &str) -> impl Iterator<Item = String> + use<> {

@@ -1,16 +1,34 @@
 //! Turns a model's text into a reply: checks it, gives it a status, and adds what must be said.
 
+use super::citations::Cited;
 use super::prompt::NOT_FOUND;
 use super::results::Results;
 use super::{Guard, Objection, citations, grounding};
 use crate::agent::{Reply, Run, Status, extractive};
 use crate::language::{Message, cue, figures};
 use crate::llm::Completion;
-use crate::search::Grade;
-use crate::tools::{Effect, Excerpt, Failure, GetWeather, Snapshot, Tool};
+use crate::search::{Grade, Searcher};
+use crate::tools::{Digest, Effect, Excerpt, Failure, GetWeather, Snapshot, Tool};
 
 /// The terms of the forecast's licence ask for this wherever it is shown.
 const WEATHER_CREDIT: &str = "open-meteo.com";
+
+/// All that a reply is held against.
+pub struct Checks<'a> {
+    pub run: &'a Run<'a>,
+    pub snapshot: &'a Snapshot,
+    pub results: &'a Results<'a>,
+    pub searcher: &'a Searcher,
+}
+
+impl Checks<'_> {
+    pub fn pass(&self, cited: &Cited) -> Result<(), Objection> {
+        grounding::check(self.run, self.snapshot, self.results, cited)?;
+        // A tool's result may bear out what no passage does.
+        let has_facts = self.results.facts().next().is_some();
+        if has_facts { Ok(()) } else { grounding::check_meaning(self.run, self.searcher, cited) }
+    }
+}
 
 pub fn is_question(text: &str) -> bool {
     text.trim_end().ends_with(['?', '？'])
@@ -27,7 +45,8 @@ fn of_failures(results: &Results) -> Reply {
     reply
 }
 
-pub fn checked(run: &Run, snapshot: &Snapshot, results: &Results, completion: &Completion) -> Result<Reply, Objection> {
+pub fn checked(checks: &Checks, completion: &Completion) -> Result<Reply, Objection> {
+    let &Checks { run, snapshot, results, .. } = checks;
     let object = |summary: &str, advice: &str| Objection::new(Guard::Grounding, summary, advice);
     if results.succeeded.is_empty() && !results.failed.is_empty() {
         return Ok(of_failures(results));
@@ -51,7 +70,14 @@ pub fn checked(run: &Run, snapshot: &Snapshot, results: &Results, completion: &C
     let has_no_answer =
         gave_up || (cited.as_ref().is_ok_and(|cited| cited.passages.is_empty()) && cue!(no_answer).is_match(text));
     if has_no_answer && !has_facts && (text.is_empty() || !results.succeeded.is_empty()) {
-        return Ok(not_found(run, results));
+        // What the documents do say is worth keeping, if it is cited and passes the checks of any reply.
+        let kept = cited.ok().filter(|cited| !cited.passages.is_empty() && checks.pass(cited).is_ok());
+        let mut reply = kept.map_or_else(
+            || not_found(run, results),
+            |it| Reply { citations: it.passages, ..Reply::new(Status::NotFound, it.text) },
+        );
+        add_failures(&mut reply, results);
+        return Ok(reply);
     }
     let cited = cited?;
     if text.is_empty() {
@@ -66,7 +92,7 @@ pub fn checked(run: &Run, snapshot: &Snapshot, results: &Results, completion: &C
             "It cites no passage. Put the passage's number after each statement, as in [1].",
         ));
     }
-    grounding::check(run, snapshot, results, &cited)?;
+    checks.pass(&cited)?;
     let writes = |name: &str| snapshot.tools.iter().any(|spec| spec.name == name && spec.effect == Effect::Write);
     let write_is_missing = run.wanted.iter().any(|wanted| writes(&wanted.call.name))
         && !results.succeeded.iter().any(|(call, _)| writes(&call.name));
@@ -107,15 +133,13 @@ pub fn checked(run: &Run, snapshot: &Snapshot, results: &Results, completion: &C
 
 /// kb's own words for it, with the nearest passages, so that nothing rides along with a refusal.
 fn not_found(run: &Run, results: &Results) -> Reply {
-    let mut reply = match results.searches().next_back() {
+    match results.searches().next_back() {
         Some(evidence) => {
             let nearest = extractive::answer(&extractive::doubted(evidence), run.language, 1);
             Reply { citations: nearest.citations, ..Reply::new(Status::NotFound, nearest.text) }
         }
         None => Reply::new(Status::NotFound, run.language.say(Message::NoAnswer)),
-    };
-    add_failures(&mut reply, results);
-    reply
+    }
 }
 
 fn add_caveats(reply: &mut Reply, run: &Run, results: &Results, saw_part: bool) {
@@ -125,10 +149,16 @@ fn add_caveats(reply: &mut Reply, run: &Run, results: &Results, saw_part: bool) 
     for caveat in results.searches().flat_map(|evidence| &evidence.caveats) {
         add_line(reply, &caveat.say(run.language));
     }
+    for digest in results.succeeded.iter().filter_map(|(_, output)| output.get::<Digest>()) {
+        if saw_part || !digest.is_whole {
+            add_line(reply, &run.language.say(Message::PartlyRead { path: &digest.path }));
+        }
+    }
     let excerpts: Vec<&Excerpt> = results.succeeded.iter().filter_map(|(_, output)| output.get()).collect();
     for excerpt in &excerpts {
         let path = &excerpt.passage.path;
-        let read_to_the_end = excerpts.iter().any(|other| other.passage.path == *path && other.next_line.is_none());
+        let read_to_the_end = excerpts.iter().any(|other| other.passage.path == *path && other.next_line.is_none())
+            || results.succeeded.iter().any(|(_, output)| output.get::<Digest>().is_some_and(|it| it.path == *path));
         if saw_part || !read_to_the_end {
             add_line(reply, &run.language.say(Message::PartlyRead { path }));
         }

@@ -51,7 +51,7 @@ fn collect(name: &str, schema: &Value, keys: &mut Vec<Key>) {
             min: schema["minimum"].as_f64().unwrap_or(f64::MIN),
             max: schema["maximum"].as_f64().unwrap_or(f64::MAX),
         },
-        None if name.ends_with("_dir") || name.ends_with("onnx_runtime") => Kind::Path,
+        None if ["_dir", "_file", "onnx_runtime"].iter().any(|ending| name.ends_with(ending)) => Kind::Path,
         None if name.ends_with("_url") => Kind::Url,
         None => Kind::Text,
     };

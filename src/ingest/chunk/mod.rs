@@ -1,6 +1,7 @@
 //! Cuts a document into passages along its structure, each small enough for the model to read whole.
 
 mod anchors;
+mod definitions;
 mod outline;
 mod sizer;
 #[cfg(test)]
@@ -42,6 +43,7 @@ pub fn cut(context: &Context, content: &Content, sizer: &Sizer, room: usize) -> 
             links.retain(|link| !link.text.trim().is_empty() && link.text != link.url);
             chunks.push(Chunk {
                 links,
+                defines: section.defines.clone().filter(|_| previous_end.is_none()),
                 heading: Some(section.trail.join(TRAIL_SEPARATOR)).filter(|trail| !trail.is_empty()),
                 table_header: header.map(|header| text[header].trim_end().to_owned()),
                 text: text[range.clone()].to_owned(),

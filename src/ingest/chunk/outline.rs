@@ -4,16 +4,20 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
+use super::definitions::{self, Definition};
 use crate::document::{Block, Content, Link, Markup, Place, Region};
 
 /// Every passage below a heading repeats it, so a paragraph that was marked as one is cut short.
 const MAX_HEADING_CHARS: usize = 300;
+const BARE_OPENING: usize = 120;
 
 /// The text from one heading to the next, on one page or slide.
 #[derive(Default)]
 pub struct Section {
     /// Outermost first.
     pub trail: Vec<String>,
+    /// The symbol of source code that it defines.
+    pub defines: Option<String>,
     pub range: Range<usize>,
     /// Where the headings that open it end.
     pub body: usize,
@@ -34,7 +38,7 @@ pub fn sections(content: &Content) -> Vec<Section> {
         match content.markup {
             Markup::Markdown => outline.read_markdown(&content.text, range.clone()),
             Markup::Plain => outline.read_paragraphs(&content.text, range.clone(), Block::Paragraph),
-            Markup::Code => outline.read_paragraphs(&content.text, range.clone(), Block::Code),
+            Markup::Code => outline.read_code(&content.text, range.clone()),
         }
         outline.close(range.end);
     }
@@ -142,6 +146,32 @@ impl Outline {
                 _ => {}
             }
         }
+    }
+
+    fn read_code(&mut self, text: &str, part: Range<usize>) {
+        let mut start = part.start;
+        for Definition { start: at, trail, name } in definitions::all(&text[part.clone()]) {
+            self.read_paragraphs(text, std::mem::replace(&mut start, part.start + at)..start, Block::Code);
+            // The line that only opens an `impl` goes with the first thing in it.
+            let current = self.current();
+            if current.defines.is_none()
+                && !current.trail.is_empty()
+                && trail.starts_with(&current.trail)
+                && start - current.range.start < BARE_OPENING
+            {
+                (current.trail, current.defines) = (trail, name);
+                continue;
+            }
+            self.close(start);
+            self.sections.push(Section {
+                trail,
+                defines: name,
+                range: start..start,
+                body: start,
+                ..Section::default()
+            });
+        }
+        self.read_paragraphs(text, start..part.end, Block::Code);
     }
 
     fn read_paragraphs(&mut self, text: &str, part: Range<usize>, block: Block) {

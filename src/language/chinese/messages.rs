@@ -42,6 +42,8 @@ Message::WouldRemember { label, value } => format!("记住你的{label}：{value
 Message::WouldForget { label } => format!("忘掉你的{label}"),
 Message::WouldForgetAll => "忘掉你的全部偏好".into(),
 Message::WouldErase => "永久删除这段对话".into(),
+Message::WouldCall { tool, arguments } => format!("调用 {tool}，参数为 {arguments}"),
+Message::Withdrawn => "以上内容撤回，以下是正式回答：".into(),
 Message::WouldUndo => "撤销上一次对提醒或偏好的改动".into(),
 
 // Undo

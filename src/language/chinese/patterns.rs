@@ -86,6 +86,7 @@ pub const PATTERNS: Patterns = Patterns {
     empty_pronoun: "",
     how_to: r"怎[么样]|如何|步骤|流程",
     link: r"[链鏈]接|連結|[网網][址站页頁]",
+    roughly: r"(?:约为?|近|大概|差不多) ?\**$",
     first_person: "",
     possessive_pronoun: "",
     bare_question: r"^那?(?:为什么|什么时候|要?多久|要?多少钱|在哪里?|有没?有?例外吗?|找谁)呢?$",

@@ -40,6 +40,8 @@ Message::WouldRemember { label, value } => format!("Remember your {label}: {valu
 Message::WouldForget { label } => format!("Forget your {label}"),
 Message::WouldForgetAll => "Forget all your preferences".into(),
 Message::WouldErase => "Erase this conversation for good".into(),
+Message::WouldCall { tool, arguments } => format!("Call {tool} with {arguments}"),
+Message::Withdrawn => "I withdraw the text above. This is the reply:".into(),
 Message::WouldUndo => "Take back the last change to your reminders or preferences".into(),
 
 // Undo

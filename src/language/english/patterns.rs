@@ -121,6 +121,7 @@ pub const PATTERNS: Patterns = Patterns {
     empty_pronoun: r"^it\b.* (?:to|that|if|when) [a-z]",
     how_to: r"how (?:(?:do|can|should) (?:i|we|you)|to) |steps|procedure",
     link: r"\b(?:links?|urls?|web ?(?:site|page|address))\b",
+    roughly: r"(?:\b(?:about|around|roughly|approximately|approx\.|nearly|almost|some|just (?:over|under)|close to)|[~≈]) ?\**[$€£¥]?$",
     first_person: r"\b(?:i|me|my|we|our)\b",
     possessive_pronoun: r"^(?:its|their|his)$",
     bare_question: concat!(

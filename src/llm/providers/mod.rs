@@ -12,6 +12,9 @@ use super::{Completion, Message, Tool};
 use crate::context::Context;
 use crate::error::Result;
 
+/// What hosted models have had for years. An overflow corrects it.
+pub const HOSTED_WINDOW: usize = 128_000;
+
 type Make = fn() -> Box<dyn Provider>;
 
 /// By the name that `llm.provider` takes.
@@ -22,6 +25,9 @@ pub const PROVIDERS: &[(&str, Make)] = &[("ollama", ollama::provider), ("openai"
 pub trait Provider: Send + Sync {
     /// The server's address when `llm.url` is unset.
     fn default_url(&self) -> Result<Url>;
+
+    /// The window when neither the server nor the settings give one.
+    fn usual_window(&self) -> usize;
 
     fn models(&self, http: &Http, context: &Context) -> Result<Vec<String>, Fault>;
 

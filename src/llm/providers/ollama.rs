@@ -30,6 +30,11 @@ impl Provider for Ollama {
             .ok_or_else(|| Error::invalid("OLLAMA_HOST is not an address; correct it, or set llm.url"))
     }
 
+    /// Ollama sets memory aside for all that it is asked for.
+    fn usual_window(&self) -> usize {
+        8192
+    }
+
     fn models(&self, http: &Http, context: &Context) -> Result<Vec<String>, Fault> {
         Ok(tags(http, context)?.into_iter().map(|tag| tag.name).collect())
     }
@@ -40,19 +45,22 @@ impl Provider for Ollama {
             [&tag.name, tag.name.trim_end_matches(":latest")].iter().any(|name| name.eq_ignore_ascii_case(model))
         };
         let Some(mut tag) = listed.into_iter().find(is_model) else { return Ok(Traits::default()) };
-        // Older servers give these only for one model at a time.
-        if tag.details.context_length.is_none()
+        // The list may lack what is given for one model at a time.
+        let has_tools =
+            |tag: &Tag| tag.capabilities.as_ref().is_some_and(|able| able.iter().any(|each| each == "tools"));
+        if (tag.details.context_length.is_none() || !has_tools(&tag))
             && let Some(shown) =
                 if_offered(http.post(context, "api/show", &json!({"model": model})).and_then(Body::json::<Shown>))?
         {
             let length = shown.model_info.iter().find(|(key, _)| key.ends_with(".context_length"));
-            tag.details.context_length = length.and_then(|(_, length)| length.as_u64()?.try_into().ok());
-            tag.capabilities = shown.capabilities;
+            tag.details.context_length =
+                length.and_then(|(_, length)| length.as_u64()?.try_into().ok()).or(tag.details.context_length);
+            tag.capabilities = shown.capabilities.or(tag.capabilities);
         }
         Ok(Traits {
             window: None,
             longest_window: tag.details.context_length,
-            lacks_tools: tag.capabilities.is_some_and(|able| !able.iter().any(|each| each == "tools")),
+            lacks_tools: tag.capabilities.is_some() && !has_tools(&tag),
             remote_host: tag.remote_host,
         })
     }

@@ -50,6 +50,10 @@ impl Provider for OpenAi {
         ))
     }
 
+    fn usual_window(&self) -> usize {
+        super::HOSTED_WINDOW
+    }
+
     fn models(&self, http: &Http, context: &Context) -> Result<Vec<String>, Fault> {
         Ok(listed(http, context)?.into_iter().map(|model| model.id).collect())
     }
@@ -130,7 +134,7 @@ impl Quirks {
         let mut body = chat.body(|each| message(each, with_reasoning));
         let limit = if self.refused.contains("max_tokens") { "max_completion_tokens" } else { "max_tokens" };
         body[limit] = json!(chat.max_tokens);
-        let effort = self.demands_no_effort.then(|| ("reasoning_effort", json!("none")));
+        let effort = (self.demands_no_effort || !chat.thinking).then(|| ("reasoning_effort", json!("none")));
         let wishes = [
             ("temperature", json!(0)),
             ("stream_options", json!({"include_usage": true})),

@@ -130,6 +130,7 @@ fn candidates_of<'a>(retrieved: &Retrieved, source: &'a Source, shared: [(Signal
             (Signal::PassageCoverage, keywords.coverage(&source.terms)),
         ]));
         let defines = !is_foreign && retrieved.definition.as_ref().is_some_and(|it| it.is_in(own));
+        let defines = defines || keywords.are_defined_in(&source.terms);
         let is_row = matches!(stretch.units[unit].kind, Kind::Row { .. });
         let row_has_the_code = holds_the_code(&keywords.text, &Counts::of(&terms::of(own))).filter(|_| is_row);
         Candidate { source, unit, text, is_foreign, defines, row_has_the_code, signals, share: 0.0 }

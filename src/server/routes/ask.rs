@@ -54,8 +54,10 @@ pub async fn ask(State(server): State<Server>, caller: Caller, Json(body): Json<
     }
     let mut has_draft = false;
     let events = events::of_run(server, context, request).await?.flat_map(move |event| {
-        let had_draft = std::mem::replace(&mut has_draft, matches!(event, Ok(Event::Draft { .. })));
+        let had_draft =
+            std::mem::replace(&mut has_draft, matches!(event, Ok(Event::Draft { .. } | Event::Checked { .. })));
         stream::iter(match event {
+            Ok(Event::Checked { .. }) => Vec::new(),
             Ok(Event::Draft { text }) => vec![named("text", &Text { text: &text })],
             Ok(Event::Answer(answer)) if had_draft => vec![named("answer", &answer)],
             Ok(Event::Answer(answer)) => vec![named("text", &Text { text: &answer.answer }), named("answer", &answer)],

@@ -10,6 +10,7 @@ use uuid::Uuid;
 
 use super::collections;
 use crate::agent::{Answer, Event, Exchange, History, Request, Status};
+use crate::language::{Language, Message as Wording};
 use crate::search::Grade;
 use crate::server::access::Caller;
 use crate::server::error::{ApiError, ApiResult, ErrorBody};
@@ -234,11 +235,12 @@ impl Heading {
         self.chunk(vec![Choice { delta: Some(said), finish_reason, ..Choice::default() }], None)
     }
 
-    fn closing_chunks(&self, answer: &Answer, with_usage: bool) -> Vec<sse::Event> {
-        let mut chunks = vec![
-            self.delta(Said { role: None, content: Some(text_with_sources(answer)) }, None),
-            self.delta(Said::default(), Some("stop")),
-        ];
+    fn closing_chunks(&self, answer: &Answer, sent: &str, with_usage: bool) -> Vec<sse::Event> {
+        let whole = text_with_sources(answer);
+        let withdrawal = || format!("\n\n---\n\n{}\n\n{whole}", Language::of(sent).say(Wording::Withdrawn));
+        let rest = whole.strip_prefix(sent).map_or_else(withdrawal, str::to_owned);
+        let mut chunks =
+            vec![self.delta(Said { role: None, content: Some(rest) }, None), self.delta(Said::default(), Some("stop"))];
         chunks.extend(with_usage.then(|| self.chunk(Vec::new(), Some(CompletionUsage::of(answer)))));
         chunks.push(sse::Event::default().data("[DONE]"));
         chunks
@@ -272,9 +274,14 @@ pub async fn complete_chat(
     }
     let with_usage = body.stream_options.is_some_and(|options| options.include_usage == Some(true));
     let opening = heading.delta(Said { role: Some(Role::Assistant), content: Some(String::new()) }, None);
+    let mut sent = String::new();
     let rest = events::of_run(server, context, request).await?.flat_map(move |event| {
         stream::iter(match event {
-            Ok(Event::Answer(answer)) => heading.of(&answer).closing_chunks(&answer, with_usage),
+            Ok(Event::Checked { text }) => {
+                sent.push_str(&text);
+                vec![heading.delta(Said { role: None, content: Some(text) }, None)]
+            }
+            Ok(Event::Answer(answer)) => heading.of(&answer).closing_chunks(&answer, &sent, with_usage),
             // This format cannot take text back, so drafts that have not been checked stay out of it.
             Ok(_) => Vec::new(),
             Err(error) => vec![events::json(sse::Event::default(), &ErrorBody { error })],

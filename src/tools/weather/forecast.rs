@@ -72,8 +72,9 @@ impl Sky {
             80..=82 => Self::Showers,
             71 | 73 | 77 | 85 => Self::Snow,
             75 | 86 => Self::HeavySnow,
-            95 => Self::Thunderstorm,
-            96 | 99 => Self::Hailstorm,
+            // Outside central Europe, 96 is only a strong storm.
+            95..=97 => Self::Thunderstorm,
+            99 => Self::Hailstorm,
             _ => return None,
         })
     }

@@ -79,7 +79,12 @@ impl Tool for GetWeather {
         let today = zone.map_or(snapshot.now.date(), |zone| snapshot.now.with_time_zone(zone).date());
         let Days { first, count } = asked.unwrap_or(Days { first: today, count: 1 });
         let count = i32::from(args.days.unwrap_or(count).clamp(1, 16));
-        let last = first.saturating_add((count - 1).days()).min(today.saturating_add(DAYS_AHEAD.days())).max(first);
+        // The service counts its days from the date in UTC.
+        let horizon = snapshot.now.with_time_zone(TimeZone::UTC).date().saturating_add(DAYS_AHEAD.days());
+        if first > horizon {
+            return Err(ToolError::not_found(language.say(Message::NoForecast { name: &place.name, first })));
+        }
+        let last = first.saturating_add((count - 1).days()).min(horizon);
         let (current, days) = self.0.forecast(&place, first..=last, context).map_err(unavailable)?;
         if days.is_empty() {
             let name = &place.name;

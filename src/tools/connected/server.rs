@@ -1,0 +1,121 @@
+//! The connection to one MCP server, which is made again when it has ended.
+
+use std::collections::BTreeMap;
+use std::process::Stdio;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use rmcp::service::{Peer, RunningService, ServiceError};
+use rmcp::transport::StreamableHttpClientTransport;
+use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
+use rmcp::{RoleClient, ServiceExt};
+use serde::Deserialize;
+use tokio::process::{Child, Command};
+use url::Url;
+
+use crate::config::Secret;
+use crate::context::Context;
+use crate::error::{Error, ErrorKind, Result};
+use crate::net;
+
+/// All that a server inherits, so that it gets none of kb's keys.
+const INHERITED: [&str; 10] =
+    ["PATH", "HOME", "USER", "LANG", "TMPDIR", "TEMP", "TZ", "SYSTEMROOT", "APPDATA", "USERPROFILE"];
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+pub enum Address {
+    Program {
+        command: String,
+        #[serde(default)]
+        args: Vec<String>,
+        #[serde(default)]
+        env: BTreeMap<String, Secret>,
+    },
+    Http {
+        url: Url,
+        #[serde(default)]
+        headers: BTreeMap<String, Secret>,
+    },
+}
+
+type Connection = (RunningService<RoleClient, ()>, Option<Child>);
+
+pub struct Server {
+    name: String,
+    address: Address,
+    timeout: Duration,
+    connection: Mutex<Option<Connection>>,
+}
+
+impl Server {
+    pub fn new(name: String, address: Address, timeout: Duration) -> Self {
+        Self { name, address, timeout, connection: Mutex::default() }
+    }
+
+    pub fn with<T>(
+        &self,
+        context: &Context,
+        work: impl AsyncFnOnce(Peer<RoleClient>) -> Result<T, ServiceError>,
+    ) -> Result<T> {
+        let context = context.within(self.timeout);
+        let attempt = || {
+            let mut held = context.lock(&self.connection)?;
+            let connection = match held.take().filter(|(service, _)| !service.is_transport_closed()) {
+                Some(open) => open,
+                None => context.block_on(self.connect())??,
+            };
+            let peer = held.insert(connection).0.peer().clone();
+            drop(held);
+            context.block_on(work(peer))?.map_err(|error| match error {
+                ServiceError::McpError(refusal) => {
+                    Error::unavailable(format!("refused the call ({:.200})", refusal.message))
+                }
+                _ => Error::unavailable("broke off"),
+            })
+        };
+        attempt().map_err(|error| {
+            let what = if error.kind == ErrorKind::Timeout {
+                "did not answer in time; see tools.mcp_timeout_seconds"
+            } else {
+                &error.message
+            };
+            Error::unavailable(format!("the MCP server {} {what}", self.name))
+        })
+    }
+
+    /// The library's errors may hold the address, and so a key.
+    async fn connect(&self) -> Result<Connection> {
+        let unreached = |_| Error::unavailable("cannot be reached, or does not speak MCP");
+        match &self.address {
+            Address::Program { command, args, env } => {
+                let mut program = Command::new(command);
+                program
+                    .args(args)
+                    .env_clear()
+                    .envs(INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
+                program.envs(env.iter().map(|(name, value)| (name, value.expose())));
+                program.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).kill_on_drop(true);
+                let mut child =
+                    program.spawn().map_err(|error| Error::unavailable(format!("cannot be started ({error})")))?;
+                let pipes =
+                    child.stdout.take().zip(child.stdin.take()).ok_or_else(|| Error::internal("has no pipes"))?;
+                Ok((().serve(pipes).await.map_err(unreached)?, Some(child)))
+            }
+            Address::Http { url, headers } => {
+                let parsed =
+                    headers.iter().map(|(name, value)| Some((name.parse().ok()?, value.expose().parse().ok()?)));
+                let headers =
+                    parsed.collect::<Option<_>>().ok_or_else(|| Error::invalid("has a header that is not valid"))?;
+                let client =
+                    net::builder(url).default_headers(headers).redirect(reqwest::redirect::Policy::none()).build();
+                let client = client.map_err(|error| Error::internal(net::cause(&error)))?;
+                let config = StreamableHttpClientTransportConfig::with_uri(url.as_str());
+                Ok((
+                    ().serve(StreamableHttpClientTransport::with_client(client, config)).await.map_err(unreached)?,
+                    None,
+                ))
+            }
+        }
+    }
+}

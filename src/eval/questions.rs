@@ -12,7 +12,7 @@ use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::ingest::{Progress, Request};
 use crate::language::Language;
-use crate::search::{Evidence, Grade};
+use crate::search::{self, Evidence, Grade};
 use crate::terms;
 
 const SHOWN_MISSES: usize = 10;
@@ -147,7 +147,10 @@ pub fn run(
 
 fn ask(app: &App, context: &Context, Question { question, file, answer, any_of }: Question) -> Result<Outcome> {
     tracing::debug!(asking = question);
-    let (evidence, language) = (app.searcher.evidence(context, &question)?, Language::of(&question));
+    let (evidence, language) = (
+        app.searcher.answer(context, &search::Question { wordings: vec![&question], follows: None })?,
+        Language::of(&question),
+    );
     let reply = extractive::answer(&evidence, language, 1);
     let as_answer =
         Evidence { grade: Grade::Clear, quotes: evidence.draft.clone(), closest: Vec::new(), ..evidence.clone() };

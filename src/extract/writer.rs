@@ -268,7 +268,8 @@ pub fn heading(level: usize, text: &str) -> String {
 
 /// A line of text, escaped if Markdown would take it for a heading, a fence, a rule, HTML or a link's definition.
 pub fn literal(line: &str) -> Cow<'_, str> {
-    let text = line.trim_start();
+    let seen = inline::without_marks(line, |_, _| ());
+    let text = seen.trim_start();
     let is_markup = match text.as_bytes() {
         [b'#', ..] => text.trim_start_matches('#').chars().next().is_none_or(char::is_whitespace),
         [b'`', b'`', b'`', ..] | [b'~', b'~', b'~', ..] => true,
@@ -277,7 +278,8 @@ pub fn literal(line: &str) -> Cow<'_, str> {
         [b'=' | b'-' | b'|' | b':', ..] => text.bytes().all(|byte| b"=-|: ".contains(&byte)),
         _ => false,
     };
-    if is_markup { format!("{}\\{text}", &line[..line.len() - text.len()]).into() } else { line.into() }
+    let (indent, rest) = line.split_at(line.len() - line.trim_start().len());
+    if is_markup { format!("{indent}\\{rest}").into() } else { line.into() }
 }
 
 /// The text of some blocks on one line, as a table's cell or a heading needs it.

@@ -37,11 +37,13 @@ pub struct Figure {
     pub text: String,
     /// Where it begins, in the text as [`normalised`] gives it.
     pub at: usize,
-    /// What stands before a `k`, which may be part of a name, as in 401K.
+    /// What stands before a `k` or an `M`, which may be part of a name, as in 401K.
     pub(super) unscaled: Option<f64>,
     pub unit: Option<Unit>,
     /// Whether a word such as "about" stands by it.
     pub is_rough: bool,
+    /// Whether it is part of a name, as in P40, and so no amount.
+    pub is_label: bool,
 }
 
 impl Figure {
@@ -63,6 +65,7 @@ impl Figure {
             unscaled: None,
             unit: None,
             is_rough: false,
+            is_label: false,
         }
     }
 
@@ -78,7 +81,8 @@ impl Figure {
     /// Whether this gives the amount that `other` does, in its own unit or another.
     pub fn restates(&self, other: &Self) -> bool {
         let Some((own, theirs)) = self.unit.zip(other.unit).filter(|(own, theirs)| own != theirs) else {
-            return self.is(other.value) || other.unscaled.is_some_and(|it| self.is(it));
+            let is_same = self.is(other.value) || other.unscaled.is_some_and(|it| self.is(it));
+            return is_same && !(other.is_label && self.unit.is_some());
         };
         let is_close = |value: f64| self.is(value) && (self.value - value).abs() <= 2.0 * ROUGHLY * value;
         match (theirs.kind, own.kind) {
@@ -118,7 +122,7 @@ pub fn stated(text: &str) -> Vec<f64> {
 
 /// The product of words such as "million" or 百万.
 pub(super) fn scale(words: &str) -> f64 {
-    let sentence = Sentence::new(words);
+    let sentence = Sentence::new(if words == "M" { "million" } else { words });
     let mut s = sentence.scanner();
     std::iter::from_fn(|| s.scale()).map(|scale| scale as f64).product()
 }
@@ -140,7 +144,7 @@ pub fn all(text: &str) -> Vec<Figure> {
             // The minutes of "9:00" say nothing that "9" does not.
             doubtful: whole.as_str() == "00",
             at: whole.start(),
-            unscaled: Some(number).filter(|_| whole.as_str().ends_with(['k', 'K'])),
+            unscaled: Some(number).filter(|_| whole.as_str().ends_with(['k', 'K', 'M'])),
             ..Figure::new(number * scale, whole.as_str(), &text[whole.end()..])
         });
     }
@@ -155,6 +159,8 @@ pub fn all(text: &str) -> Vec<Figure> {
         } else {
             units::between(before, after)
         };
+        let after_letter = before.strip_suffix('-').unwrap_or(before).ends_with(|c: char| c.is_ascii_uppercase());
+        figure.is_label = after_letter && !figure.spelled && figure.unit.is_none();
         figure.is_rough =
             cue!(roughly).is_match(&before[before.floor_char_boundary(before.len().saturating_sub(24))..]);
     }

@@ -25,6 +25,7 @@ pub(crate) use self::patterns::{cue, forms};
 pub use self::phrases::Phrases;
 pub(crate) use self::phrases::phrases;
 pub use self::scanner::{Scanner, Sentence};
+pub use self::units::Measure;
 
 /// What a language's folder supplies.
 struct Words {

@@ -70,14 +70,18 @@ units! {
     YUAN: Yuan [1.0];
 }
 
-const SIGNS: [(char, Unit); 4] = [('$', Unit::DOLLAR), ('€', Unit::EURO), ('£', Unit::POUND), ('¥', Unit::YUAN)];
+const SIGNS: [([&str; 2], Unit); 4] =
+    [(["$", "USD"], Unit::DOLLAR), (["€", "EUR"], Unit::EURO), (["£", "GBP"], Unit::POUND), (["¥", "RMB"], Unit::YUAN)];
 
 /// The unit of the figure that stands between two texts.
 pub fn between(before: &str, after: &str) -> Option<Unit> {
     let after = after.trim_start_matches([' ', '-', '*']);
     let word = after.split(|c: char| !c.is_ascii_alphabetic() && c != '°').next().unwrap_or_default().to_lowercase();
     let is_word = |name: &str| word == name || (name.len() > 2 && word.strip_suffix('s') == Some(name));
-    let signed = SIGNS.iter().find(|(sign, _)| before.ends_with(*sign)).map(|(_, unit)| *unit);
+    let signed = SIGNS
+        .iter()
+        .find(|([sign, code], _)| before.ends_with(sign) || before.trim_end().ends_with(code))
+        .map(|(_, unit)| *unit);
     let named = english::MEASURED_IN.iter().find(|(names, _)| names.split(' ').any(is_word));
     let named = named
         .or_else(|| chinese::MEASURED_IN.iter().find(|(names, _)| names.split(' ').any(|it| after.starts_with(it))));

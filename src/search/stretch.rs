@@ -106,7 +106,8 @@ impl Stretch {
     /// `passage`, grown until it holds all of `units`.
     pub fn widened(&self, passage: &Passage, units: &BTreeSet<usize>) -> Passage {
         let mut passage = passage.clone();
-        let all = units.iter().map(|&unit| &self.units[unit].range).fold(self.own.clone(), spanning);
+        let ranges = units.iter().map(|&unit| &self.units[unit].range);
+        let all = ranges.fold(self.own.clone(), |a, b| a.start.min(b.start)..a.end.max(b.end));
         let mut touched = self.chunks.iter().filter(|(range, _)| touches(range, &all));
         let (Some((start, first)), Some((end, last))) = (touched.next(), touched.next_back()) else { return passage };
         let text = self.text[start.start..end.end].to_owned();
@@ -115,10 +116,6 @@ impl Stretch {
         passage.location = first.location.through(&last.location);
         passage
     }
-}
-
-fn spanning(a: Range<usize>, b: &Range<usize>) -> Range<usize> {
-    a.start.min(b.start)..a.end.max(b.end)
 }
 
 fn touches(a: &Range<usize>, b: &Range<usize>) -> bool {

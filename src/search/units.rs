@@ -44,18 +44,16 @@ pub fn of(text: &str) -> Vec<Unit> {
         if range.start >= block.end && !matches!(tag, Tag::BlockQuote(_)) {
             block = range.clone();
         }
-        let line = text[..range.start].rfind('\n').map_or(0, |at| at + 1);
+        let (line, item) = (text[..range.start].rfind('\n').map_or(0, |at| at + 1), text[range.clone()].trim_start());
         let kind = match tag {
             Tag::Table(_) => {
                 header = text[range].lines().take(2).collect::<Vec<_>>().join("\n");
                 continue;
             }
             Tag::TableRow => Kind::Row { header: PADDING.replace_all(&header, "$1$2").into_owned() },
-            Tag::Item => match text[range.clone()].trim_start().get(1..6) {
+            Tag::Item => match item.get(1..6) {
                 Some(mark @ (" [ ] " | " [x] " | " [X] ")) => Kind::Task { is_done: mark != " [ ] " },
-                _ => Kind::Item {
-                    is_numbered: text[range.clone()].trim_start().starts_with(|c: char| c.is_ascii_digit()),
-                },
+                _ => Kind::Item { is_numbered: item.starts_with(|c: char| c.is_ascii_digit()) },
             },
             Tag::CodeBlock(CodeBlockKind::Fenced(_)) => Kind::Code,
             Tag::Paragraph | Tag::HtmlBlock | Tag::CodeBlock(_) => Kind::Sentence,
@@ -69,12 +67,8 @@ pub fn of(text: &str) -> Vec<Unit> {
         }
         let ranges =
             if kind == Kind::Sentence { sentences(text, range) } else { std::iter::once(line..range.end).collect() };
-        units.extend(ranges.into_iter().map(|range| Unit {
-            range,
-            text: String::new(),
-            kind: kind.clone(),
-            block: block.start,
-        }));
+        let unit = |range| Unit { range, text: String::new(), kind: kind.clone(), block: block.start };
+        units.extend(ranges.into_iter().map(unit));
     }
     for unit in &mut units {
         let own = text[unit.range.clone()].trim_end_matches(|c: char| c.is_whitespace());

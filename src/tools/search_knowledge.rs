@@ -38,6 +38,11 @@ pub struct SearchArgs {
     pub follows: Option<String>,
 }
 
+impl SearchArgs {
+    /// A model words a follow-up whole by itself, and is spared these.
+    pub const FOR_FOLLOW_UPS: [&str; 2] = ["or_else", "follows"];
+}
+
 impl Tool for SearchKnowledge {
     const NAME: &str = "search_knowledge";
     const DESCRIPTION: &str = "Search the user's documents for passages that answer a question. \

@@ -143,3 +143,13 @@ impl Serialize for Output {
         self.json.serialize(serializer)
     }
 }
+
+impl Spec {
+    pub fn parameters_without(&self, names: &[&str]) -> Value {
+        let mut parameters = self.parameters.clone();
+        if let Some(properties) = parameters.get_mut("properties").and_then(Value::as_object_mut) {
+            properties.retain(|name, _| !names.contains(&name.as_str()));
+        }
+        parameters
+    }
+}

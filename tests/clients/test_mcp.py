@@ -4,13 +4,14 @@ import json
 import subprocess
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from pathlib import Path
 from typing import Any
 
 import httpx2
 import pytest
 from mcp import Client, MCPError, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
-from served import BINARY, CORPUS, FACT, PATIENCE_SECONDS, QUESTION, Served
+from served import BINARY, CORPUS, FACT, PATIENCE_SECONDS, QUESTION, Kb, Served
 
 pytestmark = pytest.mark.anyio
 
@@ -107,3 +108,29 @@ def test_stdio_serves_the_first_revision_prints_only_messages_and_ends_with_its_
         assert opened["protocolVersion"] == "2024-11-05"
         assert FACT in found["content"][0]["text"]
         assert (process.stdout.read(), process.wait(PATIENCE_SECONDS)) == ("", 0)
+
+
+async def test_the_lean_set_finds_a_definition_and_each_tool_takes_the_places_that_another_gives(tmp_path: Path) -> None:
+    (tmp_path / "src").mkdir()
+    uses = "".join(f"def step_{n}(rows):\n    return settle_invoice(settle_invoice(rows))\n\n\n" for n in range(40))
+    (tmp_path / "src/steps.py").write_text(uses)
+    (tmp_path / "src/money.py").write_text(f"{uses[:600]}\n\n\ndef settle_invoice(rows):\n    return sum(rows)\n")
+    kb = Kb(tmp_path)
+    kb.run("ingest", tmp_path / "src")
+    async with Client(StdioServerParameters(command=BINARY, args=["mcp", "--lean"], env=kb.environment)) as client:
+
+        async def text(tool: str, **arguments: object) -> str:
+            result = await client.call_tool(tool, arguments)
+            assert result.content[0].type == "text" and not result.is_error, result.content
+            return result.content[0].text
+
+        assert not {tool.name for tool in (await client.list_tools()).tools} & {"calculate", "system_info"}
+        place, heading = (await text("search_knowledge", query="Where is `settle_invoice` defined?")).split(" ", 1)
+        assert place.startswith("src/money.py:")
+        assert "settle_invoice" in heading.splitlines()[0]
+        assert "return sum(rows)" in await text("file_read", path=place)
+        found = await text("find_text", text=r"def settle_\w+", regex=True)
+        assert "src/money.py" in found
+        assert "steps.py" not in found
+        lines = await text("file_read", path=str(tmp_path / "src/steps.py"), from_line=5, to_line=6)
+        assert [name in lines for name in ["step_0", "step_1", "step_2"]] == [False, True, False]

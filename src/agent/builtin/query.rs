@@ -84,13 +84,10 @@ fn with_other_term(earlier: &str, subject: &str) -> Option<String> {
 fn like_in_shape(question: &str, subject: &str) -> Option<Range<usize>> {
     let words: Vec<_> = content_words(question).collect();
     let new: Vec<_> = content_words(subject).collect();
-    if let Some(code) = new.iter().find(|word| is_code(word.as_str())) {
-        let has_letters = |word: &str| word.contains(|c: char| c.is_ascii_alphabetic());
-        if let Some(old) =
-            words.iter().find(|word| is_code(word.as_str()) && has_letters(word.as_str()) == has_letters(code.as_str()))
-        {
-            return Some(old.range());
-        }
+    let code_shape = |word: &regex::Match| is_code(word.as_str()).then(|| word.as_str().contains(char::is_alphabetic));
+    let shape = new.iter().find_map(code_shape);
+    if let Some(old) = words.iter().find(|word| shape.is_some() && code_shape(word) == shape) {
+        return Some(old.range());
     }
     if subject.contains(is_han) {
         return like_in_characters(question, subject);
@@ -117,14 +114,8 @@ fn like_in_characters(question: &str, subject: &str) -> Option<Range<usize>> {
     let (ending, at) =
         subject.char_indices().find_map(|(start, _)| Some((&subject[start..], question.find(&subject[start..])?)))?;
     let differing = subject[..subject.len() - ending.len()].chars().count();
-    let start = question[..at]
-        .char_indices()
-        .rev()
-        .take(differing)
-        .take_while(|(_, c)| is_han(*c))
-        .last()
-        .map_or(at, |(start, _)| start);
-    Some(start..at + ending.len())
+    let before = question[..at].char_indices().rev().take(differing).take_while(|(_, c)| is_han(*c));
+    Some(before.last().map_or(at, |(start, _)| start)..at + ending.len())
 }
 
 /// `question` with what its "it" stands for, or `None` if it needs no earlier one.

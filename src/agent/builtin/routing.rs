@@ -10,7 +10,7 @@ use crate::agent::act::{Act, Acts};
 use crate::agent::intent::{Intent, Scores};
 use crate::error::Result;
 use crate::language::{cue, without_false_negations};
-use crate::search::Grade;
+use crate::search::{Grade, Question};
 use crate::store::preferences::Preferences;
 use crate::terms;
 use crate::tools::place;
@@ -92,7 +92,9 @@ impl Reader<'_> {
     }
 
     pub(super) fn documents_answer(&self, text: &str) -> Result<bool> {
-        self.searcher.map_or(Ok(false), |searcher| Ok(searcher.evidence(self.context, text)?.grade == Grade::Clear))
+        self.searcher.map_or(Ok(false), |searcher| {
+            Ok(searcher.answer(self.context, &Question { wordings: vec![text], follows: None })?.grade == Grade::Clear)
+        })
     }
 }
 

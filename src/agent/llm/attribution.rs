@@ -7,12 +7,14 @@ use std::ops::Range;
 
 use crate::error::Result;
 use crate::language::figures::{self, Figure};
-use crate::language::is_beyond_english;
+use crate::language::{Measure, is_beyond_english};
 use crate::search::Verifier;
 use crate::terms;
 
 /// What a word of the same sentence counts for, beside one of the figure's own clause.
 const FURTHER: f32 = 0.5;
+/// However many such words there are, since another clause may be on another matter.
+const MOST_FROM_AFAR: f32 = 0.75;
 /// The judge's log-odds for a rival figure count this much beside one telling word.
 const JUDGE_WEIGHT: f32 = 0.7;
 const CONVINCING: f32 = 0.9;
@@ -44,16 +46,20 @@ pub fn check(question: &str, reply: &str, sources: &[String], verifier: Option<&
     }
     let stated: Vec<_> = sources.iter().flat_map(|source| mentions(source)).collect();
     let verifier = verifier.filter(|_| !is_beyond_english(reply) && !sources.iter().any(|it| is_beyond_english(it)));
+    let mut leanings = Vec::new();
     for claim in &claims {
         let (own, others): (Vec<_>, Vec<_>) = stated.iter().partition(|it| claim.figure.restates(&it.figure));
         let Some(own) = own.into_iter().max_by(|a, b| claim.fit(a).total_cmp(&claim.fit(b))) else { continue };
-        let rivals =
-            others.into_iter().filter(|it| it.figure.unit.map(|it| it.kind) == own.figure.unit.map(|it| it.kind));
+        let rivals = others.into_iter().filter(|it| [own, claim].iter().any(|like| like.measure() == it.measure()));
         let Some(rival) = rivals.max_by(|a, b| claim.fit(a).total_cmp(&claim.fit(b))) else { continue };
-        let mut against = claim.fit(rival) - claim.fit(own);
-        if let Some(verifier) = verifier
-            .filter(|_| against > -CONVINCING && claim.figure.value == own.figure.value && hearings.next().is_some())
-        {
+        // Words cannot tell apart two figures that share them.
+        let is_beside = claims.iter().any(|it| it.words == claim.words && it.figure.restates(&rival.figure));
+        let mut against = if is_beside { 0.0 } else { claim.fit(rival) - claim.fit(own) };
+        // Two figures that each fit the other's place better have changed places.
+        let is_mutual = against > 0.0 && leanings.contains(&(&rival.figure, &own.figure));
+        leanings.extend((against > 0.0).then_some((&own.figure, &rival.figure)));
+        let is_open = against > -CONVINCING && claim.figure.value == own.figure.value;
+        if let Some(verifier) = verifier.filter(|_| is_open && hearings.next().is_some()) {
             let text = if own.sentence == rival.sentence {
                 own.sentence.clone()
             } else {
@@ -63,29 +69,25 @@ pub fn check(question: &str, reply: &str, sources: &[String], verifier: Option<&
             against +=
                 JUDGE_WEIGHT * (verifier.bears_out(&text, &other)? - verifier.bears_out(&text, &claim.sentence)?);
         }
-        tracing::debug!(
-            against,
-            words = claim.fit(rival) - claim.fit(own),
-            figure = claim.figure.text,
-            claim.sentence,
-            "attribution"
-        );
-        if against >= CONVINCING {
+        tracing::debug!(against, is_mutual, figure = claim.figure.text, "attribution");
+        if is_mutual || against >= CONVINCING {
             return Ok(Some(Doubt::Swapped(claim.figure.text.clone(), rival.figure.text.clone())));
         }
     }
-    let Some(verifier) = verifier else { return Ok(None) };
+    verifier.map_or(Ok(None), |verifier| contradiction(reply, sources, verifier, hearings.len()))
+}
+
+/// Among the first statements that have no figure and mostly the words of a source's sentence.
+fn contradiction(reply: &str, sources: &[String], verifier: &Verifier, most: usize) -> Result<Option<Doubt>> {
     let stated: Vec<_> = sources.iter().flat_map(|source| sentences(source)).collect();
-    for claim in sentences(reply).into_iter().filter(|it| figures::claimed(it).is_empty()).take(hearings.len()) {
+    for claim in sentences(reply).into_iter().filter(|it| figures::all(it).iter().all(|it| it.is_label)).take(most) {
         let words = terms::of(&claim);
-        let shared = |text: &&String| terms::of(text).iter().filter(|word| words.contains(word)).count();
-        let Some(source) =
-            stated.iter().max_by_key(shared).filter(|it| shared(it) >= 2 && shared(it) * 2 >= words.len())
-        else {
-            continue;
-        };
-        let odds = verifier.bears_out(source, &claim)?;
-        tracing::debug!(odds, claim, "attribution");
+        let shared = |at: &usize| terms::of(&stated[*at]).iter().filter(|word| words.contains(word)).count();
+        let nearest = (0..stated.len()).max_by_key(shared).filter(|it| shared(it) >= 2.max(words.len().div_ceil(2)));
+        let Some(at) = nearest else { continue };
+        // A statement may join a sentence with its neighbours.
+        let odds = verifier.bears_out(&stated[at.saturating_sub(1)..stated.len().min(at + 2)].join(" "), &claim)?;
+        tracing::debug!(odds, "attribution");
         if odds < CONTRADICTED {
             return Ok(Some(Doubt::Contradicted(claim)));
         }
@@ -95,7 +97,15 @@ pub fn check(question: &str, reply: &str, sources: &[String], verifier: Option<&
 
 impl Mention {
     fn fit(&self, other: &Self) -> f32 {
-        self.words.iter().map(|(word, weight)| weight * other.words.get(word).unwrap_or(&0.0)).sum()
+        let sum = |is_near: bool| {
+            let words = self.words.iter().filter(|(_, weight)| (**weight > FURTHER) == is_near);
+            words.filter_map(|(word, own)| Some(own * other.words.get(word)? * size(word))).sum::<f32>()
+        };
+        sum(true) + sum(false).min(MOST_FROM_AFAR)
+    }
+
+    fn measure(&self) -> Option<Measure> {
+        self.figure.unit.map(|unit| unit.kind)
     }
 
     /// The sentence with the two figures in each other's places.
@@ -108,6 +118,11 @@ impl Mention {
         }
         sentence
     }
+}
+
+/// Chinese gives several terms for each word.
+fn size(term: &str) -> f32 {
+    if term.is_ascii() { 1.0 } else { 0.25 }
 }
 
 /// The sentences of a text, and each cell of its tables as one more.
@@ -145,7 +160,9 @@ fn pieces<'a>(text: &'a str, ends: &'a regex::Regex) -> impl Iterator<Item = Ran
 fn mentions(text: &str) -> Vec<Mention> {
     let mut all = Vec::new();
     for sentence in sentences(text) {
-        let figures = figures::claimed(&sentence);
+        let mut figures = figures::claimed(&sentence);
+        // The "one" of 下一年 or "the new one" counts nothing.
+        figures.retain(|it| !(it.is_label || (it.spelled && it.value == 1.0)));
         // The comma of 1,200 ends no clause.
         let masked = pattern!("([0-9]),([0-9]{3})").replace_all(&sentence, "${1}0$2");
         let clauses: Vec<_> = pieces(&masked, pattern!(r"[,;、]|\b(?:and|or|but|while)\b")).collect();
@@ -163,8 +180,6 @@ fn mentions(text: &str) -> Vec<Mention> {
                     FURTHER
                 };
                 for word in terms::of(&sentence[clause.clone()]) {
-                    // Chinese gives several terms for each word.
-                    let weight = if word.is_ascii() { weight } else { weight / 2.0 };
                     words.entry(word).and_modify(|held: &mut f32| *held = held.max(weight)).or_insert(weight);
                 }
             }

@@ -21,6 +21,7 @@ use crate::tools::{Calculate, Call, Snapshot, Tool};
 
 /// Between weeks and days, years and months, days and hours, hours and minutes.
 const UNIT_FACTORS: [f64; 4] = [7.0, 12.0, 24.0, 60.0];
+const HOURS_A_DAY: f64 = 24.0;
 /// Numbers that a calculation may bring along without a source.
 const CONSTANTS: [f64; 13] = [0.5, 1.0, 2.0, 3.0, 4.0, 7.0, 12.0, 24.0, 52.0, 60.0, 100.0, 365.0, 1000.0];
 const ENGLISH_WORDS: [&str; 12] = ["the", "is", "are", "of", "to", "and", "you", "can", "for", "it", "that", "have"];
@@ -162,6 +163,12 @@ fn without_labels(cited: &Cited) -> String {
             prose = prose.replace(&label, " ");
         }
     }
+    let is_from_english = cited.passages.iter().any(|passage| is_english(&passage.text));
+    if is_from_english && Language::of(&prose) == Language::English && !is_english(&prose) {
+        // Most other languages of this alphabet write 1.200,5 for 1,200.5.
+        prose = pattern!(r"([0-9]),([0-9]{1,2})\b").replace_all(&prose, "$1.$2").into_owned();
+        prose = pattern!(r"\b([1-9][0-9]{0,2})\.([0-9]{3})\b").replace_all(&prose, "$1,$2").into_owned();
+    }
     ADDRESS.replace_all(&prose, " ").into_owned()
 }
 
@@ -176,14 +183,14 @@ fn is_sourced(figure: &Figure, (values, measured): Sourced) -> bool {
 
 fn invented_figure<'c>(run: &Run, cited: &Cited, claims: &'c [Figure], all: Sourced) -> Option<&'c Figure> {
     let sourced = all.0;
-    let asked: Vec<f64> = figures::claimed(run.question).iter().map(|figure| figure.value).collect();
+    let asked: Vec<f64> = figures::claimed(run.question).iter().filter(|it| !it.is_label).map(|it| it.value).collect();
     let said: Vec<&str> = run.memory.turns.iter().map(|turn| turn.question.as_str()).chain([run.question]).collect();
     let users = figures::stated(&said.join("\n"));
     let documents: HashSet<&str> = cited.passages.iter().map(|passage| passage.document.as_str()).collect();
     let counts = [documents.len() as f64, LIST_ITEM.find_iter(&cited.prose).count() as f64];
 
     let (supported, others): (Vec<&Figure>, Vec<&Figure>) = claims.iter().partition(|figure| is_sourced(figure, all));
-    let mut shown: Vec<f64> = supported.iter().map(|figure| figure.value).collect();
+    let mut shown: Vec<f64> = supported.iter().filter(|it| !it.is_label).map(|it| it.value).collect();
     let mut echoed = None;
     for figure in others {
         let is_count = figure.spelled && figure.value > 1.0 && counts.contains(&figure.value);
@@ -219,7 +226,8 @@ fn is_calculated(figure: &Figure, shown: &[f64], asked: &[f64], sourced: &[f64])
     let in_view = [shown, asked].concat();
     in_view.iter().enumerate().any(|(index, &a)| in_view[..index].iter().any(|&b| a != b && from(a, b)))
         || asked.iter().any(|&a| sourced.iter().any(|&b| from(a, b)))
-        || shown.iter().any(|&a| UNIT_FACTORS.iter().any(|factor| exactly(a * factor)))
+        || shown.iter().any(|&a| a != 1.0 && UNIT_FACTORS.iter().flat_map(|b| [a * b, a / b]).any(exactly))
+        || shown.iter().any(|every| exactly(HOURS_A_DAY / every))
         || (shown.len() > 2 && exactly(shown.iter().sum()))
 }
 
@@ -261,12 +269,13 @@ fn bears_on_passages(run: &Run, results: &Results, said: &str, cited: &Cited) ->
     !shared.is_empty() && shared.len() * 2 >= foreign.len()
 }
 
+/// `Language` calls every alphabet English, and a short reply shows too little to tell.
+fn is_english(text: &str) -> bool {
+    let words: Vec<String> = text.split_whitespace().map(str::to_lowercase).collect();
+    (text.is_ascii() && words.len() < 6) || words.iter().any(|word| ENGLISH_WORDS.contains(&word.as_str()))
+}
+
 fn is_translation(reply: &str, source: &str) -> bool {
-    // `Language` calls every alphabet English, and a short reply shows too little to tell.
-    let is_english = |text: &str| {
-        let words: Vec<String> = text.split_whitespace().map(str::to_lowercase).collect();
-        (text.is_ascii() && words.len() < 6) || words.iter().any(|word| ENGLISH_WORDS.contains(&word.as_str()))
-    };
     let language = Language::of(reply);
     let has_words = reply.contains(char::is_alphabetic);
     has_words

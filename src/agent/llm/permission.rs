@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::{Guard, Objection};
-use crate::agent::{Executed, Run, Stance, Status, builtin::offer};
+use crate::agent::{Executed, Run, Stance, Status, Turn, builtin::offer};
 use crate::store::preferences::Preferences;
 use crate::tools::{
     AddReminder, Calculate, Call, CancelReminder, Effect, GetCurrentTime, ListReminders, Remember, SearchKnowledge,
@@ -75,18 +75,18 @@ impl<'a> UserWords<'a> {
             Ok(()) => return Ok(if is_foreign && spec.effect == Effect::Write { Leave::Ask } else { Leave::Run }),
             Err(objection) => objection,
         };
-        let has_documents_in_mind = !run.memory.summary.is_empty()
-            || run
-                .memory
-                .turns
-                .iter()
-                .any(|turn| !turn.answer.citations.is_empty() || turn.answer.answer.contains("[1]"));
+        let cites = |turn: &Turn| !turn.answer.citations.is_empty() || turn.answer.answer.contains("[1]");
+        let has_documents_in_mind = !run.memory.summary.is_empty() || run.memory.turns.iter().any(cites);
         let is_in_own_words =
             texts(&call.arguments).iter().all(|text| is_time(text) || self.has_said(text, spec.effect));
+        // Small talk wants no call of any kind.
+        let is_the_users = !has_documents_in_mind || (is_in_own_words && !run.wanted.is_empty());
         let may_be_meant = match (run.stance, spec.effect) {
-            (Stance::Requests, _) => is_in_own_words || !has_documents_in_mind,
-            (Stance::Tells, Effect::Write) => !has_documents_in_mind,
-            (_, effect) => effect == Effect::CallsOut && is_in_own_words,
+            (Stance::Requests, _) => is_the_users,
+            (Stance::Tells, Effect::Write) if !has_documents_in_mind => true,
+            // A correction may read as a refusal or a question: "not that one", "could it be later?"
+            (_, Effect::Write) => is_the_users && last.is_some_and(|turn| !cites(turn)),
+            _ => is_in_own_words,
         };
         (may_be_meant && !run.calls().any(brings_others_words)).then_some(Leave::Ask).ok_or(objection)
     }

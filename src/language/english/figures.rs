@@ -8,7 +8,7 @@ use super::numerals;
 use crate::language::figures::Figure;
 use crate::language::{Scanner, Sentence, units::Unit};
 
-pub const SCALE: &str = r"(?i:hundred|thousand|million|billion|k)(?-u:\b)";
+pub const SCALE: &str = r"(?:(?i:hundred|thousand|million|billion|k)|M)(?-u:\b)";
 pub const PERCENT: &[&str] = &["percent", "per cent"];
 pub const AFTER_HOUR: &[&str] = &["pm", "p.m", "o'clock"];
 /// "Pounds" may be money or weight, and so says nothing.

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::PASSAGES;
-
 use super::read::{Candidate, Reading};
 use super::retrieve::Source;
 use crate::language::{Language, cue};

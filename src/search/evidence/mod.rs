@@ -88,11 +88,6 @@ pub struct Quote {
 }
 
 impl Searcher {
-    /// The same as [`Self::answer`], for a question that stands alone.
-    pub fn evidence(&self, context: &Context, question: &str) -> Result<Evidence> {
-        self.answer(context, &Question { wordings: vec![question], follows: None })
-    }
-
     pub fn answer(&self, context: &Context, Question { wordings, follows }: &Question) -> Result<Evidence> {
         let found = wordings.iter().map(|wording| self.retrieve(context, wording));
         let Some(found) = found.collect::<Result<Option<Vec<_>>>>()? else {

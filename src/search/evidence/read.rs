@@ -66,9 +66,8 @@ impl Searcher {
         };
         let add = |signal, witness: &dyn Witness, candidates: &mut [Candidate]| {
             let values = hear(witness, question, candidates.iter().map(|it| it.text.as_str()).collect());
-            values.map(|values| {
-                candidates.iter_mut().zip(values).for_each(|(it, value)| it.signals.extend([(signal, value)]))
-            })
+            values
+                .map(|all| candidates.iter_mut().zip(all).for_each(|(it, value)| it.signals.extend([(signal, value)])))
         };
         let mut candidates = Vec::<Candidate>::new();
         let logits = hear(&reranker, question, retrieved.sources.iter().map(|it| it.text.as_str()).collect())?;

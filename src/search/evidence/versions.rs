@@ -55,8 +55,7 @@ fn disagrees(best: &Candidate, other: &Candidate) -> bool {
 fn are_versions(a: &DocumentRow, b: &DocumentRow) -> bool {
     let bare = |name: &str| {
         let name = VERSION_WORDS.iter().fold(terms::fold(name), |name, word| name.replace(word, " "));
-        let words = name.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty() && *word != "v");
-        words.collect::<String>()
+        name.split(|c: char| !c.is_alphabetic()).filter(|word| *word != "v").collect::<String>()
     };
     let file_name = |row: &DocumentRow| bare(row.file.path.rsplit('/').next().unwrap_or_default());
     match (&a.title, &b.title) {
@@ -68,11 +67,8 @@ fn are_versions(a: &DocumentRow, b: &DocumentRow) -> bool {
 
 /// `Greater` if `a` is the newer, by date, or else by a year or a `v2` in its title or path.
 fn age_order(a: &DocumentRow, b: &DocumentRow) -> Ordering {
-    match (a.date.zip(b.date), edition(a).zip(edition(b))) {
-        (Some((a, b)), _) => a.cmp(&b),
-        (_, Some((a, b))) => a.cmp(&b),
-        _ => Ordering::Equal,
-    }
+    let by_date = a.date.zip(b.date).map(|(a, b)| a.cmp(&b));
+    by_date.or_else(|| Some(edition(a)?.cmp(&edition(b)?))).unwrap_or(Ordering::Equal)
 }
 
 fn edition(row: &DocumentRow) -> Option<u32> {

@@ -34,9 +34,9 @@ fn quoted_messages_stay_apart_from_the_reply_and_are_kept_when_nothing_else_has_
         format!("发件人: Bo\n发送时间: 2026年3月2日\n主题: Café lease\n\n{first}"),
     ];
     for quote in quotes {
-        let reply = format!("{}\nI will be there.\n\n{quote}\n", FIELDS.replace("Subject: ", "Subject: Re: "));
+        let reply = format!("{}\nI will bring keys.\n\n{quote}\n", FIELDS.replace("Subject: ", "Subject: Re: "));
         let alone = Shelf::of("reply.eml", &reply);
-        assert!(!text(&alone.passage("I will be there")).contains("boiler"));
+        assert!(!text(&alone.passage("I will bring keys")).contains("boiler"));
         assert_says(alone.passage(first)["part"].as_str().unwrap(), "quoted in \"Re: Café lease\"");
         let thread = Shelf::of("all.mbox", format!("From a\n{FIELDS}\n{first}\n\nFrom b\n{reply}"));
         assert_eq!(thread.search("boiler").iter().map(|it| &it["part"]).collect::<Vec<_>>(), [NAME]);

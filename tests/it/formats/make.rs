@@ -99,6 +99,11 @@ pub fn open_document(kind: &str, body: &str) -> Vec<u8> {
 
 /// A PDF with the given page contents. They may use the fonts `/Latin`, `/Chinese` and `/Unmapped`, and the picture `/Scan`.
 pub fn pdf(pages: &[String], page_entries: &str, trailer_entries: &str) -> Vec<u8> {
+    pdf_with(pages, page_entries, trailer_entries, &[])
+}
+
+/// The `further` objects are numbered from 7 plus twice the pages.
+pub fn pdf_with(pages: &[String], page_entries: &str, trailer_entries: &str, further: &[String]) -> Vec<u8> {
     let composite = |encoding: &str, ordering: &str| {
         format!(
             "<< /Type /Font /Subtype /Type0 /BaseFont /Song{ordering} /Encoding /{encoding} /DescendantFonts [<< /Type /Font /Subtype /CIDFontType0 \
@@ -124,6 +129,7 @@ pub fn pdf(pages: &[String], page_entries: &str, trailer_entries: &str) -> Vec<u
         ));
         objects.push(stream("", content));
     }
+    objects.extend_from_slice(further);
     let (mut file, mut index) = ("%PDF-1.4\n".to_owned(), String::new());
     for (object, number) in objects.iter().zip(1..) {
         index.push_str(&format!("{:010} 00000 n \n", file.len()));

@@ -51,10 +51,11 @@ fn open_document(kind: &str, before: &str, after: &str) -> Vec<u8> {
 
 fn pdf() -> Vec<u8> {
     let page = "BT /Latin 10 Tf 72 600 Td (The key fee is 90 pounds 65 pounds.) Tj 0 -40 Td (refund form) Tj ET 136 603 m 182 603 l S";
-    let annotations = format!(
-        "/Annots [<< /Subtype /Link /Rect [70 556 130 570] /A << /S /URI /URI ({FORM}) >> >> << /Subtype /Text /Rect [0 0 9 9] /Contents (Locks got cheaper.) >>]"
-    );
-    make::pdf(&[page.to_owned()], &annotations, "")
+    let annotations = [
+        format!("<< /Subtype /Link /Rect [70 556 130 570] /A << /S /URI /URI ({FORM}) >> >>"),
+        "<< /Subtype /Text /Rect [0 0 9 9] /Contents (Locks got cheaper.) >>".to_owned(),
+    ];
+    make::pdf_with(&[page.to_owned()], "/Annots [9 0 R 10 0 R]", "", &annotations)
 }
 
 #[test]
@@ -86,7 +87,7 @@ fn every_format_marks_what_is_struck_and_keeps_comments_and_addresses() {
         let shelf = Shelf::of(name, file);
         let fee = shelf.passage("65 pounds");
         assert!(text(&fee).replace("~~ ~~", " ").contains("~~90 pounds~~ 65 pounds"), "{name}: {fee}");
-        shelf.passage("Locks got cheaper.");
+        assert!(shelf.search("cheaper").iter().any(|it| text(it).contains("Locks got cheaper.")), "{name}: {fee}");
         assert_eq!(
             shelf.passage("refund form")["links"],
             serde_json::json!([{"text": "refund form", "url": FORM}]),

@@ -120,8 +120,8 @@ fn fields_that_a_server_refuses_are_dropped() {
     });
     assert_model_answered(&strict.ask(&kb, QUESTION));
     let prompts = strict.prompts();
-    assert_eq!(prompts.len(), 6 + 2, "each refusal is met once");
-    assert_eq!(prompts[7].body["max_completion_tokens"], 1200);
+    assert_eq!(prompts.len(), 5 + 2, "each refusal is met once");
+    assert_eq!(prompts[6].body["max_completion_tokens"], 1200);
 
     let plain = Scripted::new(Format::Ollama, |prompt| {
         if prompt.body["think"] == true {

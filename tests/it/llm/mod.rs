@@ -1,5 +1,6 @@
 //! The LLM planner, against scripted chat servers on loopback and, in `real`, against real ones.
 
+mod capable;
 mod cases;
 mod doctor;
 mod faults;

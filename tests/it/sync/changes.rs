@@ -87,9 +87,9 @@ fn a_file_that_stops_parsing_keeps_its_last_good_version_marked_as_stale() {
 #[test]
 fn the_list_repeats_the_report_until_the_files_go() {
     let kb = with_docs(Kb::without_models());
-    let unread = [kb.write("docs/map.png", "x"), kb.write("docs/cut.pdf", "%PDF-1.4")];
+    let unread = [kb.write("docs/map.dwg", "x"), kb.write("docs/cut.pdf", "%PDF-1.4")];
     let (report, list) = (kb.run(&["ingest", "--json"]).json(), kb.json(&["list"]));
-    for (kind, path) in [("skipped", "docs/map.png"), ("failed", "docs/cut.pdf")] {
+    for (kind, path) in [("skipped", "docs/map.dwg"), ("failed", "docs/cut.pdf")] {
         assert_eq!(paths(&report[kind]), [path]);
         assert_eq!(list[kind], report[kind]);
     }

@@ -8,7 +8,7 @@ use htmd::node::{Node, NodeType};
 use super::nodes::{all_text, children, is_heading, lists};
 
 const UNREAD_TAGS: &str = "head script style template svg canvas iframe object nav select datalist annotation rp rt";
-const NAVIGATION_ROLES: &str = "navigation search menu menubar toolbar";
+const NAVIGATION_ROLES: &str = "navigation search menu menubar toolbar dialog";
 const NAVIGATION_NAMES: &str = "nav navbar navbox navigation menu breadcrumb breadcrumbs sidebar toc pagination pager \
     header footer aside banner contentinfo skip jump share social editsection catlinks portlet";
 

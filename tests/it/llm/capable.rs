@@ -99,7 +99,7 @@ fn a_change_in_words_that_kb_does_not_know_is_shown_and_waits_for_a_yes() {
         kb.ok(&["ask", "--session", "talk", "Remind me to call Dana tomorrow at 3pm"]);
         let offer = model.ask_in_session(&kb, CHANGE);
         assert_eq!((&offer["status"], interventions(&offer)), (&json!("needs_input"), vec![]), "{offer}");
-        assert!(text_of(&offer).contains("15 June") && text_of(&offer).matches("call Dana").count() == 2, "{offer}");
+        assert!(text_of(&offer).contains("2026-06-15") && text_of(&offer).matches("call Dana").count() == 2, "{offer}");
         assert_eq!(reminder_times(&kb), ["2026-06-09T15:00:00+08:00"]);
         model.ask_in_session(&kb, answer);
         assert_eq!(reminder_times(&kb), [time]);

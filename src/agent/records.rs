@@ -40,7 +40,7 @@ pub struct RunRecord {
 impl Agent {
     /// The one last spoken in comes first.
     pub fn conversations(&self, context: &Context, limit: usize) -> Result<Vec<ConversationInfo>> {
-        self.store.conversations(&context.owner, limit)
+        self.store.conversations(&context.owner, "", 0, limit)
     }
 
     pub fn conversation(&self, context: &Context, id: &str) -> Result<Option<Conversation>> {

@@ -48,6 +48,8 @@ pub struct Document {
     pub content: Content,
     /// The file's absolute path, which is not for callers on other machines to see.
     pub origin: std::path::PathBuf,
+    /// Of the file's bytes.
+    pub hash: crate::digest::Hash,
 }
 
 #[derive(Debug, Clone, Default, Serialize, ToSchema)]
@@ -118,7 +120,12 @@ impl Collections {
     pub fn document(&self, context: &Context, id_or_path: &str) -> Result<Document> {
         let found = self.view(context, |view| {
             let Some(row) = view.find(id_or_path)? else { return Ok(None) };
-            Ok(Some(Document { info: row.info(), content: view.content(row.key)?, origin: row.file.origin }))
+            Ok(Some(Document {
+                info: row.info(),
+                content: view.content(row.key)?,
+                hash: row.file.hash,
+                origin: row.file.origin,
+            }))
         })?;
         found
             .flatten()

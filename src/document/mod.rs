@@ -75,9 +75,18 @@ impl Content {
     pub fn new(text: String, markup: Markup, regions: Vec<Region>) -> Self {
         Self { text, markup, regions, ..Self::default() }
     }
+
+    /// The last page with text, if the file itself has pages and not only something inside it.
+    pub fn pages(&self) -> u32 {
+        let page = |region: &Region| match region.place {
+            Place::Page(page) | Place::Scan(Some(page)) => page,
+            ref place => u32::from(*place == Place::Scan(None)),
+        };
+        self.regions.iter().filter(|_| self.parts.is_empty()).map(page).max().unwrap_or(0)
+    }
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Markup {
     #[default]
@@ -248,4 +257,10 @@ pub struct SeenLine {
     pub right: f32,
     pub middle: f32,
     pub height: f32,
+    /// Where it is in the picture as that lies.
+    #[serde(default)]
+    pub outline: Outline,
 }
+
+/// A line's corners, clockwise from the top of its start, as shares of its page's width and height.
+pub type Outline = [[f32; 2]; 4];

@@ -17,7 +17,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::format::Format;
-use super::{Job, Ocr, Reading, Recall, Unread};
+use super::{Job, Ocr, Reading, Recall, Unread, view};
 use crate::config::Limits;
 use crate::context::Context;
 use crate::digest::Hash;
@@ -31,14 +31,21 @@ const CANCELLATION_POLL: Duration = Duration::from_millis(50);
 
 #[derive(Serialize, Deserialize)]
 struct Request {
-    format: String,
+    work: Work,
     size: usize,
     limits: Limits,
 }
 
+#[derive(Serialize, Deserialize)]
+enum Work {
+    /// As the format of these names.
+    Read(String),
+    Draw(view::Wanted),
+}
+
 /// What the child says.
 #[derive(Serialize, Deserialize)]
-enum Said {
+enum Said<T> {
     Recall(Hash),
     /// The pixels follow the line.
     Read {
@@ -46,15 +53,29 @@ enum Said {
         width: u32,
         height: u32,
     },
-    Done(Box<Reading>),
+    Done(Result<T, Unread>),
 }
 
 pub fn read(format: &Format, bytes: &[u8], limits: &Limits, ocr: &dyn Ocr, context: &Context) -> Reading {
+    run(Work::Read(format.names.to_owned()), bytes, limits, ocr, context)
+}
+
+pub fn draw_page(wanted: view::Wanted, bytes: &[u8], limits: &Limits, context: &Context) -> Result<Vec<u8>, Unread> {
+    run(Work::Draw(wanted), bytes, limits, &(), context)
+}
+
+fn run<T: DeserializeOwned + Send>(
+    work: Work,
+    bytes: &[u8],
+    limits: &Limits,
+    ocr: &dyn Ocr,
+    context: &Context,
+) -> Result<T, Unread> {
     let not_started =
         |error: io::Error| Unread::Blocked(format!("cannot start a process to read it ({error}); try again"));
     let mut child = command().and_then(|mut command| command.spawn()).map_err(not_started)?;
     let pipes = child.stdin.take().zip(child.stdout.take());
-    let request = Request { format: format.names.to_owned(), size: bytes.len(), limits: limits.clone() };
+    let request = Request { work, size: bytes.len(), limits: limits.clone() };
     let (turns, heard) = mpsc::channel();
     thread::scope(|scope| {
         let exchange = scope.spawn(move || {
@@ -77,12 +98,17 @@ pub fn read(format: &Format, bytes: &[u8], limits: &Limits, ocr: &dyn Ocr, conte
 }
 
 /// Gives nothing if the child dies. `on_turn` hears whether it is now the child that works.
-fn converse(mut input: impl Write, mut output: impl BufRead, ocr: &dyn Ocr, on_turn: impl Fn(bool)) -> Option<Reading> {
+fn converse<T: DeserializeOwned>(
+    mut input: impl Write,
+    mut output: impl BufRead,
+    ocr: &dyn Ocr,
+    on_turn: impl Fn(bool),
+) -> Option<Result<T, Unread>> {
     loop {
         let mut line = String::new();
         output.read_line(&mut line).ok()?;
         let answered = match serde_json::from_str(&line).ok()? {
-            Said::Done(reading) => return Some(*reading),
+            Said::Done(outcome) => return Some(outcome),
             Said::Recall(key) => ocr.recall(&key).map(|recall| say(&mut input, &recall, &[])),
             Said::Read { key, width, height } => {
                 let mut picture = GrayImage::new(width, height);
@@ -142,7 +168,7 @@ fn wait(turns: &Receiver<bool>, limits: &Limits, context: &Context) -> Result<()
 struct Parent(Mutex<Receiver<String>>);
 
 impl Parent {
-    fn ask<T: DeserializeOwned>(&self, said: &Said, bytes: &[u8]) -> Result<T, Unread> {
+    fn ask<T: DeserializeOwned>(&self, said: &Said<()>, bytes: &[u8]) -> Result<T, Unread> {
         let answer = say(io::stdout().lock(), said, bytes).ok().and_then(|()| self.0.lock().recv().ok());
         serde_json::from_str(&answer.unwrap_or_default()).map_err(|error| Unread::Blocked(error.to_string()))
     }
@@ -162,8 +188,7 @@ impl Ocr for Parent {
 pub fn serve_parent() -> io::Result<()> {
     let mut line = String::new();
     io::stdin().lock().read_line(&mut line)?;
-    let Request { format, size, limits } = serde_json::from_str(&line)?;
-    let format = Format::with_names(&format).ok_or_else(|| io::Error::other("unknown format"))?;
+    let Request { work, size, limits } = serde_json::from_str(&line)?;
     #[cfg(unix)]
     confine(&limits);
     let mut bytes = vec![0; size];
@@ -173,10 +198,19 @@ pub fn serve_parent() -> io::Result<()> {
         let _ = io::stdin().lines().map_while(Result::ok).try_for_each(|line| answers.send(line));
         std::process::exit(1);
     });
-    let read = move || (format.read)(&bytes, &Job::new(&limits, &Parent(Mutex::new(heard))));
-    let reader = thread::Builder::new().stack_size(STACK_BYTES).spawn(read)?;
-    let reading = reader.join().unwrap_or_else(|_| Err(Unread::damaged("its parser gave up")));
-    say(io::stdout().lock(), &Said::Done(Box::new(reading)), &[])
+    match work {
+        Work::Read(names) => {
+            let format = Format::with_names(&names).ok_or_else(|| io::Error::other("unknown format"))?;
+            answer(move || (format.read)(&bytes, &Job::new(&limits, &Parent(Mutex::new(heard)))))
+        }
+        Work::Draw(wanted) => answer(move || view::draw(&bytes, &wanted, &Job::new(&limits, &()))),
+    }
+}
+
+fn answer<T: Serialize + Send + 'static>(work: impl FnOnce() -> Result<T, Unread> + Send + 'static) -> io::Result<()> {
+    let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn(work)?;
+    let outcome = worker.join().unwrap_or_else(|_| Err(Unread::damaged("its parser gave up")));
+    say(io::stdout().lock(), &Said::Done(outcome), &[])
 }
 
 #[cfg(unix)]

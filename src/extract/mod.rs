@@ -22,6 +22,7 @@ mod subtitles;
 mod table;
 mod text;
 mod tidy;
+mod view;
 mod writer;
 
 use std::fmt::Display;
@@ -29,11 +30,12 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::child::serve_parent;
+pub use self::child::{draw_page, serve_parent};
 use self::format::Format;
 pub use self::html::Survey;
 use self::job::Job;
 pub use self::job::{Ocr, Recall};
+pub use self::view::{Wanted, page_key};
 use crate::config::Limits;
 use crate::context::Context;
 use crate::document::Content;

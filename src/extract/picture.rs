@@ -5,7 +5,7 @@ use std::io::Cursor;
 
 use image::{DynamicImage, GrayImage, ImageReader, Luma};
 
-use super::{Job, Reading, Unread, pdf};
+use super::{Job, Reading, Unread, page_key, pdf};
 use crate::digest;
 
 pub const NAMES: &str = "png jpg jpeg tif tiff webp";
@@ -30,7 +30,7 @@ pub fn read(bytes: &[u8], job: &Job) -> Reading {
         let draw = || reader(&page)?.decode().map(on_white).map_err(Unread::damaged);
         pages.push(match u64::from(width) * u64::from(height) < FEWEST_PIXELS {
             true => Some(Vec::new()),
-            false => job.recognise(digest::hash(&[&file, &index.to_le_bytes()]), draw)?,
+            false => job.recognise(page_key(&file, index), draw)?,
         });
     }
     let pages = pages.into_iter().collect::<Option<Vec<_>>>();
@@ -39,6 +39,13 @@ pub fn read(bytes: &[u8], job: &Job) -> Reading {
         return Err(Unread::Skipped("the picture shows no text, or only a few words".to_owned()));
     }
     Ok(pdf::from_pictures(&pages).into())
+}
+
+pub fn page(bytes: &[u8], index: usize, job: &Job) -> Result<DynamicImage, Unread> {
+    let page = tiff_directories(bytes).get(index).map_or(bytes.into(), |directory| opening_at(bytes, directory));
+    let (width, height) = reader(&page)?.into_dimensions().map_err(Unread::damaged)?;
+    job.admit_pixels(width, height)?;
+    reader(&page)?.decode().map_err(Unread::damaged)
 }
 
 fn reader(bytes: &[u8]) -> Result<ImageReader<Cursor<&[u8]>>, Unread> {

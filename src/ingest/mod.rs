@@ -8,6 +8,7 @@ mod embed;
 mod exclusions;
 mod mirrors;
 mod ocr;
+mod original;
 mod read;
 mod rebuild;
 mod remove;

@@ -15,17 +15,28 @@ macro_rules! embedded {
 }
 
 const FILES: &[(&str, &str)] = &embedded![
+    "access.js",
     "api.js",
     "chat.js",
+    "connection.js",
+    "conversations.js",
     "documents.js",
     "dom.js",
+    "dropping.js",
     "icon.svg",
     "layout.js",
     "main.js",
+    "picture.js",
+    "rating.js",
     "reader.js",
     "reminders.js",
+    "search.js",
+    "stretch.js",
     "style.css",
-    "text.js"
+    "tables.js",
+    "text.js",
+    "turn.js",
+    "uploads.js"
 ];
 
 pub async fn index() -> Response {

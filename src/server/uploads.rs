@@ -60,7 +60,22 @@ impl Uploads {
         tempfile::NamedTempFile::new_in(&folder).map_err(|error| Error::io("write in", &folder, error))
     }
 
-    pub fn enqueue(&self, context: &Context, name: String, received: TempPath) -> Result<UploadRecord> {
+    pub fn enqueue(
+        &self,
+        context: &Context,
+        name: String,
+        received: TempPath,
+        may_replace: bool,
+    ) -> Result<UploadRecord> {
+        let unfinished = self.app.store.unfinished_uploads()?;
+        let namesakes = unfinished.iter().rev().filter(|it| it.collection == context.collection && it.name == name);
+        let mut places =
+            namesakes.map(|it| self.incoming().join(&it.id)).chain([self.folder(&context.collection).join(&name)]);
+        let earlier = places.find_map(|path| fs::read(path).ok());
+        let replaces = earlier.is_some_and(|earlier| fs::read(&received).ok() != Some(earlier));
+        if replaces && !may_replace {
+            return Err(Error::new(ErrorKind::Conflict, "a different file of that name was uploaded before"));
+        }
         let upload = UploadRecord {
             id: Uuid::new_v4().simple().to_string(),
             collection: context.collection.clone(),
@@ -68,6 +83,7 @@ impl Uploads {
             state: UploadState::Queued,
             document: None,
             reason: None,
+            replaces,
         };
         let waiting = self.incoming().join(&upload.id);
         received.persist(&waiting).map_err(|failure| Error::io("write", &waiting, failure.error))?;
@@ -80,12 +96,15 @@ impl Uploads {
         self.current.lock().as_ref().filter(|(current, _)| current == id).map(|(_, progress)| *progress)
     }
 
-    /// Deletes the document's file if it is kb's own copy of an upload. Any other file stays.
-    pub fn delete_copy(&self, context: &Context, document: &Document) -> Result<()> {
+    /// Whether the document's file is kb's own copy of an upload.
+    pub fn is_copy(&self, context: &Context, document: &Document) -> bool {
         let own_folder = self.folder(&context.collection).canonicalize().ok();
-        let is_own = own_folder.is_some()
-            && document.origin.parent().and_then(|folder| folder.canonicalize().ok()) == own_folder;
-        if let Some(name) = document.origin.file_name().filter(|_| is_own) {
+        own_folder.is_some() && document.origin.parent().and_then(|folder| folder.canonicalize().ok()) == own_folder
+    }
+
+    /// Any other file than an upload's copy stays.
+    pub fn delete_copy(&self, context: &Context, document: &Document) -> Result<()> {
+        if let Some(name) = document.origin.file_name().filter(|_| self.is_copy(context, document)) {
             remove_if_present(&document.origin)?;
             self.app.store.forget_uploads(&context.collection, &name.to_string_lossy())?;
         }

@@ -81,14 +81,23 @@ impl Store {
     }
 
     /// An owner's conversations, the one last spoken in first.
-    pub fn conversations(&self, owner: &str, limit: usize) -> Result<Vec<ConversationInfo>> {
+    pub fn conversations(
+        &self,
+        owner: &str,
+        words: &str,
+        offset: usize,
+        limit: usize,
+    ) -> Result<Vec<ConversationInfo>> {
         self.read(|connection| {
             let mut statement = connection.prepare_cached(
                 "SELECT c.id, c.title, c.collection, count(*), json_quote(c.updated_at)
                  FROM conversations c JOIN turns t ON t.owner = c.owner AND t.conversation = c.id
-                 WHERE c.owner = ? GROUP BY c.id ORDER BY max(t.id) DESC LIMIT ?",
+                 WHERE c.owner = ?1 GROUP BY c.id
+                 HAVING ?2 = '' OR max(instr(lower((t.turn ->> '$.question') || ' ' || (t.turn ->> '$.answer.answer')), lower(?2)))
+                 ORDER BY max(t.id) DESC LIMIT ?3 OFFSET ?4",
             )?;
-            let rows = statement.query_map(params![owner, i64::try_from(limit).unwrap_or(i64::MAX)], |row| {
+            let [limit, offset] = [limit, offset].map(|count| i64::try_from(count).unwrap_or(i64::MAX));
+            let rows = statement.query_map(params![owner, words, limit, offset], |row| {
                 Ok(ConversationInfo {
                     id: row.get(0)?,
                     title: row.get(1)?,

@@ -5,6 +5,7 @@ pub mod conversations;
 pub mod documents;
 pub mod passages;
 pub mod preferences;
+pub mod ratings;
 pub mod recognised;
 pub mod reminders;
 pub mod runs;
@@ -36,6 +37,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../../migrations/005_undo.sql"),
     include_str!("../../migrations/006_tags_and_tables.sql"),
     include_str!("../../migrations/007_ocr.sql"),
+    include_str!("../../migrations/008_ratings.sql"),
 ];
 
 const QUICKLY_REWRITTEN_BYTES: u64 = 32 << 20;

@@ -55,6 +55,17 @@ impl Store {
         self.read(|connection| reminders(connection, sql, params![owner, after]))
     }
 
+    /// The number of the last delivery that the owner has dismissed.
+    pub fn dismissed_reminders(&self, owner: &str) -> Result<i64> {
+        let sql = "SELECT coalesce(max(delivery), 0) FROM reminders WHERE owner = ? AND is_dismissed";
+        self.read(|connection| Ok(connection.query_row(sql, [owner], |row| row.get(0))?))
+    }
+
+    pub fn dismiss_reminders(&self, owner: &str, through: i64) -> Result<()> {
+        let sql = "UPDATE reminders SET is_dismissed = 1 WHERE owner = ? AND delivery <= ?";
+        self.write(|tx| Ok(tx.execute(sql, params![owner, through]).map(drop)?))
+    }
+
     /// Deletes those of the reminders that are the owner's and still pending, and gives them.
     pub fn cancel_reminders(&self, change: &Change, ids: &[i64]) -> Result<Vec<StoredReminder>> {
         self.write(|tx| {

@@ -30,14 +30,16 @@ pub struct UploadRecord {
     pub document: Option<String>,
     /// Why it `failed`.
     pub reason: Option<String>,
+    /// Whether it takes the place of a different file of its name.
+    pub replaces: bool,
 }
 
 impl Store {
     pub fn queue_upload(&self, owner: &str, upload: &UploadRecord) -> Result<()> {
         self.write(|tx| {
             tx.execute(
-                "INSERT INTO uploads (id, owner, collection, name, state) VALUES (?, ?, ?, ?, 'queued')",
-                params![upload.id, owner, upload.collection, upload.name],
+                "INSERT INTO uploads (id, owner, collection, name, replaces, state) VALUES (?, ?, ?, ?, ?, 'queued')",
+                params![upload.id, owner, upload.collection, upload.name, upload.replaces],
             )?;
             tx.execute(
                 "DELETE FROM uploads WHERE state IN ('done', 'failed') AND rowid <= last_insert_rowid() - ?",
@@ -83,7 +85,9 @@ impl Store {
 
     fn select_uploads(&self, condition: &'static str, parameters: impl Params) -> Result<Vec<UploadRecord>> {
         self.read(|conn| {
-            let sql = format!("SELECT id, collection, name, state, document, reason FROM uploads WHERE {condition}");
+            let sql = format!(
+                "SELECT id, collection, name, state, document, reason, replaces FROM uploads WHERE {condition}"
+            );
             let mut query = conn.prepare_cached(&sql)?;
             let uploads = query.query_map(parameters, |row| {
                 Ok(UploadRecord {
@@ -98,6 +102,7 @@ impl Store {
                     },
                     document: row.get(4)?,
                     reason: row.get(5)?,
+                    replaces: row.get(6)?,
                 })
             })?;
             Ok(uploads.collect::<rusqlite::Result<_>>()?)

@@ -4,6 +4,7 @@
 //! the library's own interleaves three columns and scrambles tables.
 
 mod columns;
+mod drawing;
 mod fonts;
 mod margins;
 mod marks;
@@ -19,6 +20,7 @@ use std::collections::BTreeMap;
 use pdf_oxide::PdfDocument;
 
 use self::columns::Flow;
+pub use self::drawing::drawn;
 use self::fonts::Fonts;
 use self::page::{Fault, Page};
 pub use self::piece::append_line;

@@ -1,14 +1,13 @@
 //! Makes a page of the lines that OCR found, for the same layout as any other.
 
-use image::{DynamicImage, RgbaImage};
 use pdf_oxide::PdfDocument;
-use pdf_oxide::rendering::{RenderOptions, render_page_fit};
 
+use super::drawing;
 use super::page::{Fault, Frame, Page};
 use super::piece::{self, Piece};
-use crate::digest::{self, Hash};
+use crate::digest::Hash;
 use crate::document::SeenLine;
-use crate::extract::{Job, Unread, picture};
+use crate::extract::{Job, Unread, page_key, picture};
 
 /// The size that the body of a scan is given, in points.
 const BODY: f32 = 10.0;
@@ -24,21 +23,15 @@ pub fn read_again(
     file: &Hash,
     job: &Job,
 ) -> Result<(), Unread> {
-    let images = document.page_image_handles(index).unwrap_or_default();
-    images.iter().try_for_each(|image| job.admit_pixels(image.width, image.height))?;
+    drawing::admit(document, index, job)?;
     let draw = || {
         let (left, bottom, right, top) = document.get_page_media_box(index).map_err(Unread::damaged)?;
         let shape = ((right - left) / (top - bottom)).abs();
         let longer = (picture::MOST_PIXELS * shape.max(1.0 / shape).min(20.0)).sqrt() as u32;
-        let drawn = render_page_fit(document, index, longer, longer, &RenderOptions::default().as_raw());
-        let drawn = drawn.map_err(Unread::damaged)?;
-        let drawn = RgbaImage::from_raw(drawn.width, drawn.height, drawn.data);
-        drawn
-            .map(|it| picture::on_white(DynamicImage::from(it)))
-            .ok_or_else(|| Unread::damaged("a page cannot be drawn"))
+        drawing::render(document, index, longer).map(picture::on_white)
     };
     let read: usize = own.frames.iter().flat_map(|frame| &frame.pieces).map(|piece| piece.text.len()).sum();
-    match job.recognise(digest::hash(&[file, &index.to_le_bytes()]), draw) {
+    match job.recognise(page_key(file, index), draw) {
         Ok(Some(lines)) if lines.iter().map(|line| line.text.len()).sum::<usize>() > read => {
             *own = Page { marks: std::mem::take(&mut own.marks), ..page(&lines) };
         }

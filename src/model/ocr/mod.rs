@@ -59,7 +59,11 @@ impl Recogniser {
             let reading = self.reader.read(picture, &strip)?;
             let (x, middle) = geometry::turned_back(strip.centre, angle);
             let (text, reach) = (reading.text.trim().to_owned(), (strip.length - strip.margin) / 2.0);
-            let line = SeenLine { text, left: x - reach, right: x + reach, middle, height: strip.height };
+            let outline = [(-1.0, -0.5), (1.0, -0.5), (1.0, 0.5), (-1.0, 0.5)].map(|(along, across)| {
+                let corner = geometry::turned_back((x + along * reach, middle + across * strip.height), -angle);
+                [corner.0 / picture.width() as f32, corner.1 / picture.height() as f32]
+            });
+            let line = SeenLine { text, left: x - reach, right: x + reach, middle, height: strip.height, outline };
             Ok((line, reading.confidence))
         });
         let read = read.into_iter().collect::<Result<Vec<_>>>()?;

@@ -1,17 +1,25 @@
 // @ts-check
 // Calls to the server. Paths are relative, so the page also works below a proxy's prefix.
 
-import { t } from "./text.js";
+import { pause, untilConnected } from "./connection.js";
+import { explain } from "./text.js";
 
 /**
- * @typedef {{ document: string, path: string, heading: ?string, text: string, text_lines: [number, number],
- *   lines: ?[number, number], page: ?number, slide: ?number, sheet: ?string, rows: ?[number, number] }} Passage
- * @typedef {{ name: string, arguments: Record<string, unknown>, ok?: boolean, ms?: number }} ToolCall
+ * @typedef {{ lines: ?[number, number], page: ?number, slide: ?number, sheet: ?string, rows: ?[number, number],
+ *   part?: string, cell?: number, seconds?: number, ocr?: boolean, url?: string }} Place
+ * @typedef {Place & { document: string, path: string, heading?: ?string, text: string, text_lines: [number, number] }} Passage
+ * @typedef {{ name: string, arguments: Record<string, unknown>, ok?: boolean, ms?: number, result?: any }} ToolCall
  * @typedef {{ kind: string, detail?: string, reason?: string }} Intervention
- * @typedef {{ answer: string, status: string, citations: Passage[], tool_calls: ToolCall[], interventions: Intervention[] }} Answer
- * @typedef {{ id: string, path: string, title: ?string, passages: number, read_at: string, stale: ?string, warnings: string[] }} DocumentInfo
- * @typedef {{ query?: Record<string, string | number>, json?: object, body?: Blob, signal?: AbortSignal }} Options
+ * @typedef {{ answer: string, status: string, evidence?: "clear" | "weak" | "none", span: ?string, citations: Passage[],
+ *   tool_calls: ToolCall[], interventions: Intervention[] }} Answer
+ * @typedef {{ id: string, path: string, title: ?string, passages: number, bytes: number, read_at: string, stale: ?string,
+ *   warnings: string[] }} DocumentInfo
+ * @typedef {{ query?: Record<string, string | number | boolean>, json?: object, body?: Blob, signal?: AbortSignal }} Options
  */
+
+/** For a call that fails while the server is there. */
+const MOST_TRIES = 3;
+const BUSY_MS = 1000;
 
 export const session = {
   token: localStorage.getItem("kb.token"),
@@ -21,11 +29,21 @@ export const session = {
 };
 
 export class ApiError extends Error {
-  /** @param {string} message @param {number} status 0 when no reply came */
-  constructor(message, status) {
-    super(message);
-    this.status = status;
+  /** @param {string} code the server's, or `no_reply` @param {string} [detail] */
+  constructor(code, detail) {
+    super(explain(code, detail));
+    this.code = code;
   }
+}
+
+/** @param {unknown} error @param {...string} codes */
+export const hasCode = (error, ...codes) => error instanceof ApiError && codes.includes(error.code);
+
+/** @param {AbortSignal} [signal] @returns {never} */
+function lost(signal) {
+  signal?.throwIfAborted();
+  untilConnected();
+  throw new ApiError("no_reply");
 }
 
 /** @param {string} method @param {string} path @param {Options} options */
@@ -33,32 +51,53 @@ async function send(method, path, { query = {}, json, body, signal }) {
   const search = new URLSearchParams(Object.entries(query).map(([name, value]) => [name, String(value)]));
   const headers = new Headers(json && { "Content-Type": "application/json" });
   if (session.token) headers.set("Authorization", `Bearer ${session.token}`);
-  const response = await fetch(`${path}?${search}`, { method, headers, signal, body: json ? JSON.stringify(json) : body }).catch((error) => {
-    throw signal?.aborted ? error : new ApiError(t("offline"), 0);
-  });
+  const request = { method, headers, signal, body: json ? JSON.stringify(json) : body };
+  const response = await fetch(`${path}?${search}`, request).catch(() => lost(signal));
   if (response.ok) return response;
   if (response.status === 401) dispatchEvent(new Event("kb-unauthorized"));
-  const refusal = await response.json().catch(() => null);
-  throw new ApiError(refusal?.error?.message ?? `${response.status} ${response.statusText}`, response.status);
+  const refusal = (await response.json().catch(() => null))?.error;
+  if (refusal?.code) throw new ApiError(refusal.code, refusal.message);
+  // Anything else is a proxy's own page.
+  if (response.status >= 500) lost(signal);
+  throw new ApiError(response.status === 413 ? "too_large" : "forbidden");
 }
 
-/** @param {string} method @param {string} path @param {Options} [options] @returns {Promise<any>} */
+/** A call that is made once. It gives JSON, or else a blob. @param {string} method @param {string} path @param {Options} [options] @returns {Promise<any>} */
 export async function call(method, path, options = {}) {
   const response = await send(method, path, options);
-  return response.status === 204 ? null : response.json();
+  const isJson = response.headers.get("Content-Type") === "application/json";
+  return (isJson ? response.json() : response.blob()).catch(() => lost(options.signal));
 }
 
+/** A call that is safe to repeat. It waits out an outage, so no view has to. @type {typeof call} */
+export async function insist(method, path, options = {}) {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await call(method, path, options);
+    } catch (error) {
+      if (!hasCode(error, "no_reply", "overloaded", "unavailable")) throw error;
+      if (await untilConnected()) tries = 0;
+      else if (tries < MOST_TRIES) await pause(BUSY_MS);
+      else throw error;
+    }
+  }
+}
+
+/** @param {string} path @param {Options["query"]} [query] @param {AbortSignal} [signal] */
+export const get = (path, query, signal) => insist("GET", path, { query, signal });
+
 /**
- * Posts `json` and yields the server-sent events of the reply.
+ * Posts `json` and yields the server-sent events of the reply. The caller leaves at the last one.
  * @param {string} path @param {object} json @param {AbortSignal} signal
  * @returns {AsyncGenerator<{ name: string, data: any }>}
  */
 export async function* events(path, json, signal) {
   const { body } = await send("POST", path, { json, signal });
   const reader = /** @type {ReadableStream} */ (body).pipeThrough(new TextDecoderStream()).getReader();
-  let unfinished = "";
-  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
-    const blocks = (unfinished + chunk.value).split("\n\n");
+  for (let unfinished = ""; ; ) {
+    const { value, done } = await reader.read().catch(() => lost(signal));
+    if (done) lost(signal);
+    const blocks = (unfinished + value).split("\n\n");
     unfinished = blocks.pop() ?? "";
     for (const block of blocks) {
       const event = /^event: (\w+)\ndata: (.*)$/s.exec(block);

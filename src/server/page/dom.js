@@ -39,17 +39,48 @@ export function redraw(parent, data, draw) {
   const key = JSON.stringify(data);
   if (drawn.get(parent) === key) return;
   drawn.set(parent, key);
+  const controls = () => /** @type {HTMLElement[]} */ ([...parent.querySelectorAll("a, button, summary")]);
+  const focused = controls().findIndex((control) => control === document.activeElement);
   fill(parent, ...draw());
+  if (focused >= 0) (controls()[focused] ?? controls().at(-1) ?? byId("main")).focus();
 }
 
-/** @param {string} label @param {() => unknown} onclick */
-export const crossButton = (label, onclick) => el("button", { className: "icon", ariaLabel: label, title: label, onclick }, "×");
+/** The second click of a double click lands on whatever the first has put there. @param {() => unknown} act */
+export const onFirstClick = (act) => (/** @type {MouseEvent} */ event) => void (event.detail <= 1 && act());
 
-/** @param {string} name @param {string} consequence @returns {Promise<boolean>} */
-export function confirmDelete(name, consequence) {
+/** @param {string} label @param {() => unknown} act */
+export const crossButton = (label, act) => el("button", { type: "button", className: "icon", ariaLabel: label, title: label, onclick: onFirstClick(act) }, "×");
+
+/** Any other kind of address stays text. @param {string} url @param {...Child} children */
+export function outwardLink(url, ...children) {
+  if (!/^(https?|mailto):/i.test(url)) return el("span", {}, ...children);
+  return el("a", { href: url, title: url, target: "_blank", rel: "noreferrer" }, ...children);
+}
+
+/** @param {Node} name @param {string} detail @param {boolean} isBad */
+export const described = (name, detail, isBad) => el("div", {}, name, el("p", { className: isBad ? "bad" : "" }, detail));
+
+/** @param {string} name @param {string} text */
+export function download(name, text) {
+  const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
+  el("a", { href, download: name }).click();
+  URL.revokeObjectURL(href);
+}
+
+/** A value that outlives a reload of this tab. @template T @param {string} key @param {T} initial */
+export const kept = (key, initial) => ({
+  /** @returns {T} */
+  get: () => JSON.parse(sessionStorage.getItem(key) ?? "null") ?? initial,
+  /** @param {T} value */
+  set: (value) => sessionStorage.setItem(key, JSON.stringify(value)),
+});
+
+/** @param {string} title @param {string} consequence @param {string} action @returns {Promise<boolean>} */
+export function confirm(title, consequence, action) {
   /** @type {HTMLDialogElement} */
   const dialog = byId("confirm");
-  fill(byId("confirm-title"), t("deleteNamed", name));
+  fill(byId("confirm-title"), title);
+  fill(byId("confirm-yes"), action);
   fill(byId("confirm-text"), consequence);
   dialog.returnValue = "";
   dialog.showModal();

@@ -1,27 +1,33 @@
 // @ts-check
-// The frame of the page: which view shows, the collection, the theme, the language and the token.
+// The frame of the page: which view shows, the collection, the theme and the language.
 
-import { ApiError, call, session } from "./api.js";
-import { collectionOf, drawConversations, drawWelcome, refreshConversations, showConversation } from "./chat.js";
+import { showRights, signIn } from "./access.js";
+import { ApiError, get, session } from "./api.js";
+import { askOnly, checkConversation, drawWelcome, showConversation } from "./chat.js";
+import { untilConnected } from "./connection.js";
+import { drawConversations, listed, refreshConversations } from "./conversations.js";
 import { refreshDocuments } from "./documents.js";
 import { byId, el, fill, redraw, showTrouble } from "./dom.js";
-import { closeReader } from "./reader.js";
-import { SEEN_KEY, refreshReminders } from "./reminders.js";
+import "./dropping.js";
+import { closeReader, hideReader, refreshReader } from "./reader.js";
+import { refreshReminders } from "./reminders.js";
+import { clearSearch } from "./search.js";
 import { isChinese, t, translatePage } from "./text.js";
 
+/** Each with the field that `/` goes to. @type {Record<string, string>} */
+const VIEWS = { chat: "question", search: "search-words", documents: "filter", reminders: "main" };
 const POLL_MS = 3000;
 
 /** @type {HTMLSelectElement} */
 const picker = byId("collection");
-/** @type {HTMLDialogElement} */
-const signIn = byId("sign-in");
 /** Changes when the documents do, so that polling fetches their list only then. */
 let collectionState = "";
 
 /** Gives whether the collection has changed since the last call. */
 async function refreshCollections() {
-  /** @type {{ collections: { collection: string, documents: number }[], default: string, rights: string }} */
-  const list = await call("GET", "v1/collections");
+  /** @type {{ collections: { collection: string, documents: number }[], default: string, rights: string, is_limited: boolean }} */
+  const list = await get("v1/collections");
+  showRights(list);
   const names = list.collections.map(({ collection }) => collection);
   if (!names.includes(session.collection)) session.collection = list.default;
   const status = list.collections[names.indexOf(session.collection)];
@@ -38,20 +44,23 @@ async function refreshCollections() {
 
 async function refreshView() {
   if (!byId("documents").hidden) return refreshDocuments();
-  const { documents } = await call("GET", "v1/documents", { query: { collection: session.collection, limit: 1 } });
+  const { documents } = await get("v1/documents", { collection: session.collection, limit: 1 });
   drawWelcome(documents[0]?.path ?? null);
 }
 
 async function refresh() {
-  await Promise.all([refreshCollections().then(refreshView), refreshConversations(), refreshReminders()]);
+  await Promise.all([refreshCollections().then(refreshView), refreshConversations(), refreshReminders(), refreshReader()]);
 }
 
 async function poll() {
   // The next poll mends a failure, and anything that the user does reports it.
   try {
     if (signIn.open) return;
+    await untilConnected();
     await refreshReminders();
-    if (!document.hidden && (await refreshCollections())) await refreshView();
+    if (document.hidden) return;
+    await Promise.all([refreshConversations().then(checkConversation), refreshReader()]);
+    if (await refreshCollections()) await refreshView();
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
   } finally {
@@ -61,17 +70,26 @@ async function poll() {
 
 async function route() {
   const place = location.hash.slice(1);
-  const view = place === "documents" || place === "reminders" ? place : "chat";
+  const view = Object.hasOwn(VIEWS, place) ? place : "chat";
   const conversation = place.startsWith("c/") ? decodeURIComponent(place.slice(2)) : null;
-  for (const name of ["chat", "documents", "reminders"]) {
+  for (const name of Object.keys(VIEWS)) {
     byId(name).hidden = name !== view;
     byId(`nav-${name}`).ariaCurrent = name === view && conversation === null ? "page" : null;
   }
   setMenu(false);
-  closeReader();
+  hideReader();
   drawConversations();
-  session.collection = collectionOf(conversation) ?? session.collection;
+  if (view === "search") byId(VIEWS.search).focus();
+  choose(listed(conversation)?.collection ?? session.collection);
   await Promise.all([view === "chat" && showConversation(conversation), refreshCollections().then(refreshView)]);
+}
+
+/** @param {string} collection */
+function choose(collection) {
+  if (collection === session.collection) return;
+  session.collection = collection;
+  clearSearch();
+  askOnly(null);
 }
 
 /** @param {boolean} open */
@@ -93,16 +111,9 @@ function applyTheme(chosen) {
   };
 }
 
-/** @param {?string} token */
-function changeToken(token) {
-  localStorage.removeItem(SEEN_KEY);
-  if (token) localStorage.setItem("kb.token", token);
-  else localStorage.removeItem("kb.token");
-  location.reload();
-}
-
 picker.onchange = () => {
-  localStorage.setItem("kb.collection", (session.collection = picker.value));
+  localStorage.setItem("kb.collection", picker.value);
+  choose(picker.value);
   if (location.hash.startsWith("#c/")) location.hash = "";
   else route();
 };
@@ -113,17 +124,9 @@ byId("language").onclick = () => {
 byId("menu").onclick = () => setMenu(true);
 byId("scrim").onclick = () => setMenu(false);
 byId("sidebar").onclick = ({ target }) => target instanceof Element && target.closest("a") ? setMenu(false) : undefined;
-byId("sign-out").hidden = !session.token;
-byId("sign-out").onclick = () => changeToken(null);
-signIn.onsubmit = () => changeToken(/** @type {HTMLInputElement} */ (byId("token")).value.trim());
-signIn.oncancel = (event) => event.preventDefault();
 
 addEventListener("hashchange", route);
 addEventListener("kb-change", refresh);
-addEventListener("kb-unauthorized", () => {
-  fill(byId("sign-in-text"), t(session.token ? "signInWrong" : "signInText"));
-  if (!signIn.open) signIn.showModal();
-});
 addEventListener("unhandledrejection", (event) => {
   const wasStopped = event.reason?.name === "AbortError";
   if (!signIn.open && !wasStopped) showTrouble(event.reason);
@@ -138,7 +141,7 @@ addEventListener("keydown", (event) => {
   }
   if (event.key === "/" && !document.activeElement?.matches("input, textarea")) {
     event.preventDefault();
-    byId(byId("documents").hidden ? "question" : "filter").focus();
+    for (const [view, field] of Object.entries(VIEWS)) if (!byId(view).hidden) byId(field).focus();
   }
 });
 

@@ -1,119 +1,159 @@
 // @ts-check
 // The panel that shows a document, with a cited passage marked in it.
 
-import { ApiError, call, session } from "./api.js";
-import { byId, el, fill, messageOf } from "./dom.js";
+import { get, hasCode, session } from "./api.js";
+import { byId, el, fill, messageOf, outwardLink } from "./dom.js";
+import { drawPages } from "./picture.js";
+import { followedBy, setStretch } from "./stretch.js";
 import { formatPlace, t } from "./text.js";
 
-/** @typedef {{ text: string, from_line: number, next_line: ?number }} Stretch */
+/** @import { DocumentInfo, Passage } from "./api.js" */
+/** @import { Stretch } from "./stretch.js" */
+/** @typedef {{ id: string, path: string, collection: string, passage?: Passage, stretch?: Stretch }} Opened */
 
 const LINES_BEFORE = 200;
 
 const panel = byId("reader");
 const body = byId("reader-body");
-const text = byId("reader-text");
-const earlier = byId("reader-earlier");
-const later = byId("reader-later");
+const content = byId("reader-text");
 const isCovering = matchMedia("(max-width: 1000px)");
+const [earlier, later, switcher] = ["reader-earlier", "reader-later", "reader-switch"].map((id) => byId(id));
 
+/** @type {?Opened} */
+let opened = null;
 /** @type {Element | null} */
 let opener = null;
 let loading = new AbortController();
 
-/** @param {string} id @param {string} path @param {import("./api.js").Passage} [passage] */
+/** @param {Opened} source @param {Record<string, number>} lines @returns {Promise<Stretch>} */
+const read = ({ id, collection }, lines) => get(`v1/documents/${encodeURIComponent(id)}`, { collection, ...lines }, loading.signal);
+
+/** @param {string} [message] @param {Node} [action] */
+function notify(message, action) {
+  fill(byId("reader-notice"), message && el("div", { className: "notice" }, el("span", {}, message), action));
+}
+
+/** @param {string} id or else the path again @param {string} path @param {Passage} [passage] */
 export async function openDocument(id, path, passage) {
   loading.abort();
   const { signal } = (loading = new AbortController());
-  const collection = session.collection;
-  /** @param {Record<string, number>} lines @returns {Promise<Stretch>} */
-  const read = (lines) => call("GET", `v1/documents/${encodeURIComponent(id)}`, { query: { collection, ...lines }, signal });
-
-  opener = document.activeElement;
+  if (!panel.contains(document.activeElement)) opener = document.activeElement;
+  // Where the panel covers the page, Back closes it.
+  if (!opened && isCovering.matches) history.pushState({ isReading: true }, "");
+  /** @type {Opened} */
+  const source = (opened = { id, path, passage, collection: session.collection });
   fill(byId("reader-title"), path);
   fill(byId("reader-place"), passage && [passage.heading, formatPlace(passage)].filter(Boolean).join(" · "));
-  fill(text);
-  earlier.hidden = later.hidden = true;
-  setOpen(true);
+  fill(byId("reader-address"));
+  fill(content, el("p", { className: "hint" }, t("thinking")));
+  notify();
+  earlier.hidden = later.hidden = switcher.hidden = true;
+  layPanel();
   body.focus();
   try {
     const [first, last] = passage?.text_lines ?? [1, 1];
-    let stretch = await read({ from_line: Math.max(1, first - LINES_BEFORE) });
-    if (stretch.next_line !== null && stretch.next_line <= last) stretch = await read({ from_line: first });
-    show(stretch, passage);
-    offerEarlier(stretch.from_line, read);
-    offerLater(stretch.next_line, read);
-    text.querySelector("mark")?.scrollIntoView({ block: "start" });
+    let stretch = await read(source, { from_line: Math.max(1, first - LINES_BEFORE) });
+    if (stretch.next_line !== null && stretch.next_line <= last) stretch = await read(source, { from_line: first });
+    Object.assign(source, { stretch, id: stretch.id });
+    const url = passage?.url ?? stretch.places[0]?.url;
+    fill(byId("reader-address"), url && outwardLink(url, url));
+    await (stretch.pages ? showPages(source, stretch) : showText(source, stretch));
   } catch (error) {
     if (signal.aborted) return;
-    const isGone = error instanceof ApiError && error.status === 404;
-    const notice = el("p", { className: isGone ? "notice" : "notice bad" }, isGone ? t("documentGone") : messageOf(error));
-    fill(text, notice, passage && el("mark", {}, passage.text));
+    notify(hasCode(error, "not_found") ? t("documentGone") : messageOf(error));
+    fill(content, passage && el("p", { className: "plain" }, el("mark", {}, passage.text)));
   }
 }
 
-/** @param {Stretch} stretch @param {import("./api.js").Passage} [passage] */
-function show(stretch, passage) {
-  if (!passage) return fill(text, stretch.text);
-  const span = locate(stretch, passage);
-  if (!span) return fill(text, el("p", { className: "notice" }, t("passageGone")), stretch.text);
-  const [start, end] = span;
-  fill(text, stretch.text.slice(0, start), el("mark", {}, stretch.text.slice(start, end)), stretch.text.slice(end));
+/** @param {Opened} source @param {Stretch} stretch */
+async function showPages(source, stretch) {
+  const { signal } = loading;
+  const drawn = await drawPages({ ...source, pages: stretch.pages, signal }).catch(() => null);
+  if (signal.aborted) return;
+  if (!drawn) {
+    showText(source, { ...stretch, pages: 0 });
+    return notify(t("noPicture"));
+  }
+  earlier.hidden = later.hidden = true;
+  offerSwitch(t("asText"), () => showText(source, stretch));
+  fill(content, drawn.element);
+  drawn.marked.scrollIntoView({ block: "start" });
 }
 
-/** @param {Stretch} stretch @param {import("./api.js").Passage} passage @returns {?[number, number]} */
-function locate({ text, from_line }, passage) {
-  const lines = text.split("\n");
-  /** @param {number} line */
-  const offsetOf = (line) => lines.slice(0, line - from_line).reduce((sum, { length }) => sum + length + 1, 0);
-  const [start, end] = [offsetOf(passage.text_lines[0]), offsetOf(passage.text_lines[1] + 1)];
-  const exact = [text.indexOf(passage.text, start), text.lastIndexOf(passage.text, start)].find((at) => at >= 0);
-  if (exact !== undefined) return [exact, exact + passage.text.length];
-  // A passage from the middle of a table repeats the table's header, which its own lines lack.
-  const cited = text.slice(start, end).trim();
-  return cited && passage.text.includes(cited) ? [start, end] : null;
+/** @param {Opened} source @param {Stretch} stretch */
+function showText(source, stretch) {
+  switcher.hidden = true;
+  if (stretch.pages) offerSwitch(t("asPage"), () => showPages(source, stretch));
+  drawText(source, stretch);
+  const mark = content.querySelector("mark");
+  if (source.passage && !mark) notify(t("passageGone"));
+  (mark ?? content).scrollIntoView({ block: "start" });
 }
 
-/** @param {number} shownFrom @param {(lines: Record<string, number>) => Promise<Stretch>} read */
-function offerEarlier(shownFrom, read) {
-  earlier.hidden = shownFrom === 1;
+/** @param {string} label @param {() => unknown} onclick */
+function offerSwitch(label, onclick) {
+  Object.assign(switcher, { hidden: false, textContent: label, onclick });
+}
+
+/** @param {Opened} source @param {Stretch} stretch */
+function drawText(source, stretch) {
+  fill(content, ...setStretch(stretch, source.passage));
+  const { from_line, next_line } = stretch;
+  [earlier.hidden, later.hidden] = [from_line === 1, next_line === null];
+  later.onclick = async () => drawText(source, followedBy(stretch, await read(source, { from_line: next_line ?? 1 })));
   earlier.onclick = async () => {
-    earlier.onclick = null;
-    const first = Math.max(1, shownFrom - LINES_BEFORE);
-    let before = "";
-    for (let line = first; line < shownFrom; ) {
-      const stretch = await read({ from_line: line, to_line: shownFrom - 1 });
-      before += stretch.text;
-      line = stretch.next_line ?? shownFrom;
+    const to_line = from_line - 1;
+    let before = await read(source, { from_line: Math.max(1, from_line - LINES_BEFORE), to_line });
+    while ((before.next_line ?? from_line) < from_line) {
+      before = followedBy(before, await read(source, { from_line: before.next_line ?? 1, to_line }));
     }
     const below = body.scrollHeight - body.scrollTop;
-    text.prepend(before);
-    offerEarlier(first, read);
+    drawText(source, followedBy(before, stretch));
     body.scrollTop = body.scrollHeight - below;
   };
 }
 
-/** @param {?number} next @param {(lines: Record<string, number>) => Promise<Stretch>} read */
-function offerLater(next, read) {
-  later.hidden = next === null;
-  later.onclick = async () => {
-    later.onclick = null;
-    const stretch = await read({ from_line: next ?? 1 });
-    text.append(stretch.text);
-    offerLater(stretch.next_line, read);
-  };
+/** Says so if the open document is no longer the one that the server holds. */
+export async function refreshReader() {
+  const source = opened;
+  if (!source?.stretch) return;
+  const { id, path, collection, passage, stretch } = source;
+  /** @type {{ documents: DocumentInfo[] }} */
+  const { documents } = await get("v1/documents", { collection, path, limit: 1000 });
+  const now = documents.find((each) => each.id === id);
+  if (source !== opened || (now?.read_at === stretch.read_at && now.bytes === stretch.bytes)) return;
+  source.stretch = undefined;
+  if (now) notify(t("documentChanged"), el("button", { onclick: () => openDocument(id, path, passage) }, t("showNew")));
+  else notify(t("documentGone"));
 }
 
-/** @param {boolean} open */
-function setOpen(open) {
-  panel.hidden = !open;
-  for (const behind of document.querySelectorAll("main, nav")) behind.toggleAttribute("inert", open && isCovering.matches);
+function layPanel() {
+  panel.hidden = !opened;
+  for (const behind of document.querySelectorAll("main, nav")) behind.toggleAttribute("inert", !panel.hidden && isCovering.matches);
 }
 
-export function closeReader() {
-  if (panel.hidden) return;
-  setOpen(false);
+/** Leaves the browser's history alone. */
+export function hideReader() {
+  if (!opened) return;
+  loading.abort();
+  opened = null;
+  fill(content);
+  layPanel();
   if (opener instanceof HTMLElement) opener.focus();
 }
 
-byId("reader-close").onclick = closeReader;
-isCovering.onchange = () => setOpen(!panel.hidden);
+/** @param {string} [id] closes only that document */
+export function closeReader(id) {
+  if (!opened || (id && id !== opened.id)) return;
+  if (history.state?.isReading) history.back();
+  hideReader();
+}
+
+byId("reader-close").onclick = () => closeReader();
+byId("reader-ask").onclick = () => {
+  const detail = opened?.path;
+  hideReader();
+  dispatchEvent(new CustomEvent("kb-ask-of", { detail }));
+};
+addEventListener("popstate", hideReader);
+isCovering.onchange = layPanel;

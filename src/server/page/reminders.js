@@ -1,17 +1,16 @@
 // @ts-check
 // Reminders: those to come, and a notice for each that falls due.
 
-import { call } from "./api.js";
+import { call, get, insist } from "./api.js";
 import { byId, crossButton, el, fill, redraw } from "./dom.js";
 import { formatTime, t } from "./text.js";
 
 /** @typedef {{ id: number, text: string, at: string, delivery: ?number }} Reminder */
 
-export const SEEN_KEY = "kb.reminders-seen";
-
 export async function refreshReminders() {
-  /** @type {{ reminders: Reminder[], due: Reminder[] }} */
-  const { reminders, due } = await call("GET", "v1/reminders", { query: { after: localStorage.getItem(SEEN_KEY) ?? 0 } });
+  /** @type {{ reminders: Reminder[], due: Reminder[], dismissed: number }} */
+  const { reminders, due: delivered, dismissed } = await get("v1/reminders");
+  const due = delivered.filter(({ delivery }) => Number(delivery) > dismissed);
   fill(byId("reminder-count"), reminders.length > 0 && String(reminders.length));
   redraw(byId("reminder-list"), reminders, () =>
     reminders.length ? reminders.map(pendingRow) : [el("li", { className: "hint" }, t("noReminders"))],
@@ -28,10 +27,7 @@ function pendingRow({ id, text, at }) {
 
 /** @param {Reminder[]} due */
 function dueNotice(due) {
-  const dismiss = () => {
-    localStorage.setItem(SEEN_KEY, String(due.at(-1)?.delivery));
-    refreshReminders();
-  };
+  const dismiss = () => insist("POST", "v1/dismissals", { json: { through: due.at(-1)?.delivery } }).then(refreshReminders);
   const rows = due.map(({ text, at }) => el("li", {}, el("strong", {}, text), ` · ${t("reminder")}, ${formatTime(at)}`));
   return el("div", { className: "notice" }, el("ul", {}, ...rows), el("button", { onclick: dismiss }, t("dismiss")));
 }

@@ -2,23 +2,43 @@
 // Every word of the page, as [English, Chinese]. `{0}` stands for an argument.
 
 const WORDS = /** @type {const} */ ({
+  answerFile: ["The document that answers it", "含有答案的文档"],
+  answerWords: ["Words that the right answer holds", "正确答案包含的词语"],
   ask: ["Ask", "提问"],
+  askAll: ["Ask all documents", "向所有文档提问"],
+  askDocument: ["Ask this document", "向此文档提问"],
   askPlaceholder: ["Ask about your documents", "就你的文档提问"],
+  asPage: ["Show the page", "查看页面"],
+  asText: ["Show the text", "查看文字"],
+  away: ["The server does not answer. This page will carry on when it is back.", "服务器没有响应。恢复后本页面会自动继续。"],
+  bestFirst: ["The best passages come first.", "最相关的段落排在前面。"],
+  bestPassages: ["Best passages", "最相关段落"],
   cancel: ["Cancel", "取消"],
+  cell: ["cell {0}", "第 {0} 个单元格"],
+  clear: ["Clear evidence", "依据明确"],
   close: ["Close", "关闭"],
   collection: ["Collection", "知识库"],
   conversations: ["Conversations", "对话"],
+  correctionText: ["Leave both empty if the documents do not answer this.", "如果文档中没有答案，两项都留空。"],
+  correctionTitle: ["What is the right reply?", "正确的回答是什么？"],
+  counted: ["{0}: {1}", "{0}：{1}"],
   darkTheme: ["Dark", "深色"],
   delete: ["Delete", "删除"],
-  deleteConversation: ["Its questions and answers are erased.", "其中的问题和回答将被清除。"],
+  deleteConversation: ["Its questions, answers and ratings are erased.", "其中的问题、回答和评价将被清除。"],
   deleteDocument: [
     "It leaves this collection. A file in a folder on the server stays where it is.",
     "它将从此知识库中移除。服务器文件夹中的原文件不受影响。",
   ],
   deleteNamed: ["Delete “{0}”?", "删除“{0}”？"],
+  deleteUpload: ["It was uploaded, so the server’s only copy of the file is deleted too.", "这是上传的文件，服务器上的唯一副本也将一并删除。"],
   dismiss: ["Dismiss", "知道了"],
+  documentChanged: ["This document has changed since you opened it.", "这份文档在你打开后已被更改。"],
+  documentGone: ["This document has since been moved or removed.", "这份文档已被移动或删除。"],
   documents: ["Documents", "文档"],
   done: ["Added", "已添加"],
+  downloadCsv: ["Download as CSV", "下载 CSV"],
+  downloadRatings: ["Download your ratings as a test set", "把你的评价下载为测试集"],
+  downloadSome: ["Download these {0} of {1} rows as CSV", "下载 {1} 行中的这 {0} 行（CSV）"],
   dropHere: ["Drop files here, or choose some", "把文件拖到这里，或点击选择"],
   dropNow: ["Drop to add to the collection", "松开即可加入知识库"],
   earlier: ["Show earlier text", "显示前文"],
@@ -32,6 +52,8 @@ const WORDS = /** @type {const} */ ({
     "此知识库还没有文档，而你的令牌不能添加文档。请联系服务器管理员。",
   ],
   emptyTitle: ["Add your first documents", "先添加一些文档"],
+  everyMatch: ["Every match", "所有匹配"],
+  everyPattern: ["Regular expression", "正则表达式"],
   exampleAbout: ["Show me {0}", "读一下 {0}"],
   exampleList: ["Which documents do you have?", "你有哪些文档？"],
   exampleReminder: ["Remind me in 10 minutes to stretch", "10分钟后提醒我起来活动"],
@@ -39,42 +61,73 @@ const WORDS = /** @type {const} */ ({
   failedFiles: ["Could not be read ({0})", "无法读取（{0}）"],
   fallback: ["The built-in planner took over", "已改用内置规划器"],
   filter: ["Filter by name", "按名称筛选"],
-  formats: ["PDF, Word, slides, sheets, Markdown, HTML, text and code", "PDF、Word、幻灯片、表格、Markdown、HTML、文本和代码"],
+  filterPath: ["File, folder or glob", "文件、文件夹或通配符"],
+  filters: ["Filters", "筛选条件"],
+  filterSince: ["Dated from", "起始日期"],
+  filterTag: ["Tag", "标签"],
+  filterType: ["Type, such as pdf", "类型，如 pdf"],
+  filterUntil: ["Dated until", "截止日期"],
+  formats: ["PDF, Word, slides, sheets, scans, mail, Markdown, HTML, text and code", "PDF、Word、幻灯片、表格、扫描件、邮件、Markdown、HTML、文本和代码"],
   guard: ["Corrected the model", "已纠正模型"],
   indexing: ["Indexing", "正在建立索引"],
+  interrupted: ["This question was cut off before its reply came.", "这个问题在得到回答前被中断了。"],
   keys: ["Enter to ask · Shift+Enter for a new line · / to come back here", "Enter 提问 · Shift+Enter 换行 · 按 / 回到输入框"],
   later: ["Read on", "继续阅读"],
   lightTheme: ["Light", "浅色"],
+  limitedTo: ["It reaches only: {0}.", "它只能访问：{0}。"],
   line: ["line {0}", "第 {0} 行"],
   lines: ["lines {0}", "第 {0} 行"],
+  matches: ["Matches: {0}. Documents: {1}.", "共 {0} 处匹配，涉及 {1} 份文档。"],
   menu: ["Menu", "菜单"],
   nearest: ["Nearest passages", "最接近的段落"],
   newChat: ["New conversation", "新对话"],
+  nextPage: ["Next page", "下一页"],
   noConversations: ["None yet", "暂无对话"],
   noMatch: ["No document has that in its name.", "没有名称匹配的文档。"],
+  none: ["No evidence found", "未找到依据"],
+  noPicture: ["The file’s own page cannot be shown, so this is the text that kb read.", "无法显示文件的原始页面，以下是 kb 读到的文字。"],
   noReminders: ["Nothing is coming up.", "暂无待办提醒。"],
-  offline: ["The server does not answer.", "服务器没有响应。"],
+  nothingFound: ["Nothing was found.", "没有找到。"],
+  notReplaced: ["Not sent. The earlier file of this name was kept.", "未上传，已保留原有的同名文件。"],
+  notSent: ["The page was reloaded before this was sent. Add it again.", "页面刷新时此文件尚未上传，请重新添加。"],
+  ocr: ["read by OCR", "由 OCR 识别"],
+  older: ["Older ones", "更早的对话"],
+  onlyOf: ["Asking only {0}", "只向 {0} 提问"],
   otherLanguage: ["中文", "English"],
   page: ["page {0}", "第 {0} 页"],
+  pageOf: ["Page {0} of {1}", "第 {0} 页，共 {1} 页"],
   passage: ["1 passage", "1 个段落"],
-  documentGone: ["This document has since been moved or removed.", "这份文档已被移动或删除。"],
   passageGone: ["The document has changed, and no longer holds this passage.", "文档已更改，其中不再有这一段。"],
   passages: ["{0} passages", "{0} 个段落"],
+  previousPage: ["Previous page", "上一页"],
   question: ["Question", "问题"],
   queued: ["Waiting", "排队中"],
-  readOnly: ["Your token cannot add documents.", "你的令牌不能添加文档。"],
   reading: ["Reading", "正在读取"],
+  readOnly: ["Your token reads documents, and cannot add or delete any.", "你的令牌只能阅读文档，不能添加或删除。"],
+  recognising: ["Reading its pictures", "正在识别图片文字"],
   reminder: ["Reminder", "提醒"],
   reminders: ["Reminders", "提醒"],
   remindersLead: [
     "Set one in a conversation, as in “Remind me on Friday at 3 pm to send the report”. It appears at the top of this page when it falls due.",
     "在对话中设置提醒，例如“周五下午三点提醒我发报告”。到时间后，它会显示在页面顶部。",
   ],
+  replace: ["Replace", "替换"],
+  replaced: ["Replaced", "已替换"],
+  replaceNamed: ["Replace “{0}”?", "替换“{0}”？"],
+  replaceSeveral: ["Replace {0} files?", "替换 {0} 个文件？"],
+  replaceText: ["A different file was uploaded under the same name, and the server’s only copy of it will go: {0}", "已有内容不同的同名文件，服务器上它的唯一副本将被删除：{0}"],
   retry: ["Try again", "重试"],
+  right: ["Right", "正确"],
   row: ["row {0}", "第 {0} 行"],
   rows: ["rows {0}", "第 {0} 行"],
+  save: ["Save", "保存"],
+  search: ["Search", "搜索"],
+  searchConversations: ["Search conversations", "搜索对话"],
+  searchKind: ["What to look for", "查找方式"],
+  searchWords: ["Words to search for", "要搜索的内容"],
   sending: ["Sending", "正在上传"],
   showMore: ["Show more", "显示更多"],
+  showNew: ["Show it anew", "查看新版本"],
   signIn: ["Continue", "继续"],
   signInText: ["Whoever runs it can make you one with “kb token add”. It is kept in this browser.", "管理员可以用“kb token add”为你生成。令牌只保存在此浏览器中。"],
   signInTitle: ["This server needs a token", "此服务器需要令牌"],
@@ -89,25 +142,45 @@ const WORDS = /** @type {const} */ ({
   thinking: ["Working…", "正在处理…"],
   token: ["Token", "令牌"],
   waiting: ["Waiting for another ingest", "正在等待其他导入任务"],
+  weak: ["Weak evidence: this may not be the answer", "依据不足：这可能不是答案"],
   welcomeLead: [
     "Each answer quotes your documents and shows where it comes from. When kb is unsure it says so, and it can still be wrong, so read the source.",
     "每个回答都引用你的文档，并标明出处。没有把握时 kb 会说明，但它仍可能出错，请核对原文。",
   ],
   welcomeTitle: ["What would you like to know?", "想了解什么？"],
+  wrong: ["Wrong", "错误"],
 
   add_reminder: ["Set a reminder", "设置提醒"],
   calculate: ["Calculate", "计算"],
   cancel_reminder: ["Cancel a reminder", "取消提醒"],
+  compare_documents: ["Compare documents", "比较文档"],
+  describe_tables: ["Look at the tables", "查看表格"],
+  digest_document: ["Go through a document", "通读文档"],
   file_read: ["Read a document", "阅读文档"],
+  find_text: ["Find every match", "查找所有匹配"],
   get_current_time: ["Check the time", "查看时间"],
   get_weather: ["Look up the weather", "查询天气"],
   list_documents: ["List the documents", "列出文档"],
   list_reminders: ["List reminders", "列出提醒"],
   llm_config: ["Check kb’s set-up", "查看 kb 配置"],
+  outline_document: ["Outline a document", "列出文档提纲"],
+  query_table: ["Query a table", "查询表格"],
   remember: ["Remember", "记住偏好"],
   search_knowledge: ["Search the documents", "搜索文档"],
   system_info: ["Check the system", "查看系统信息"],
   undo: ["Undo the last change", "撤销上一次改动"],
+
+  conflict: ["That clashes with what the server holds.", "这与服务器上已有的内容冲突。"],
+  forbidden: ["You are not allowed to do that here.", "你无权进行此操作。"],
+  internal: ["The server failed. Its log gives the cause.", "服务器出错了，原因见它的日志。"],
+  invalid_request: ["The server cannot take that as it is.", "服务器无法接受：内容可能过长，或格式有误。"],
+  no_reply: ["The server did not reply, so that may not have been done.", "服务器没有响应，操作可能未完成。"],
+  not_found: ["That is no longer there.", "该内容已不存在。"],
+  overloaded: ["The server is busy. Try again in a moment.", "服务器繁忙，请稍后再试。"],
+  timeout: ["That took too long, and was stopped.", "处理时间过长，已停止。"],
+  too_large: ["That is larger than the server takes.", "内容超过了服务器的大小限制。"],
+  unauthorized: ["This server needs a token.", "此服务器需要令牌。"],
+  unavailable: ["The server cannot do that just now.", "服务器暂时无法处理。"],
 });
 
 /** @typedef {keyof typeof WORDS} Word */
@@ -125,17 +198,24 @@ export function nameOf(name) {
   return Object.hasOwn(WORDS, name) ? t(/** @type {Word} */ (name)) : name;
 }
 
+/** An error in the page's words. The server's own are English, and worth giving where they name a limit or a remedy. @param {string} code @param {string} [detail] */
+export function explain(code, detail) {
+  const isTelling = ["invalid_request", "too_large", "conflict", "unavailable"].includes(code);
+  return detail && isTelling && !isChinese ? detail : nameOf(Object.hasOwn(WORDS, code) ? code : "internal");
+}
+
 /** @param {string} time RFC 3339 */
 export function formatTime(time) {
   return new Date(time).toLocaleString(isChinese ? locale : undefined, { dateStyle: "medium", timeStyle: "short" });
 }
 
-/** @param {import("./api.js").Passage} passage */
-export function formatPlace({ lines, page, slide, sheet, rows }) {
+/** @param {import("./api.js").Place} place */
+export function formatPlace({ part, lines, page, slide, sheet, rows, cell, seconds, ocr }) {
   /** @param {[number, number]} span @param {Word} one @param {Word} several */
   const range = ([first, last], one, several) => (first === last ? t(one, first) : t(several, `${first}–${last}`));
-  const parts = [lines && range(lines, "line", "lines"), page && t("page", page), slide && t("slide", slide), sheet, rows && range(rows, "row", "rows")];
-  return parts.filter(Boolean).join(", ");
+  const time = seconds !== undefined && new Date(seconds * 1000).toISOString().slice(11, 19);
+  const parts = [part, lines && range(lines, "line", "lines"), page && t("page", page), slide && t("slide", slide), sheet, rows && range(rows, "row", "rows")];
+  return [...parts, cell && t("cell", cell), time, ocr && t("ocr")].filter(Boolean).join(", ");
 }
 
 export function translatePage() {

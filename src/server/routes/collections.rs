@@ -23,6 +23,8 @@ pub struct CollectionList {
     pub default: String,
     /// The caller's rights.
     rights: Rights,
+    /// Whether its token reaches only the collections that it names.
+    is_limited: bool,
 }
 
 pub async fn of(server: &Server, caller: &Caller) -> ApiResult<CollectionList> {
@@ -38,6 +40,7 @@ pub async fn of(server: &Server, caller: &Caller) -> ApiResult<CollectionList> {
             collections: statuses.collect::<Result<_>>()?,
             default: context.collection.clone(),
             rights,
+            is_limited: context.reach.is_some(),
         })
     };
     server.run(&caller.context(server, None)?, list).await

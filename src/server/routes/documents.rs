@@ -1,21 +1,15 @@
-//! The documents that a collection holds. All of it comes from the database, never from a file.
-
-use std::num::NonZeroUsize;
+//! The documents that a collection holds.
 
 use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::collection::Document;
 use crate::document::{DocumentInfo, Problem};
 use crate::server::access::Caller;
 use crate::server::error::{ApiError, ApiResult};
 use crate::server::state::Server;
 use crate::server::wire::{InCollection, Json, Limit};
-
-/// A reply ends with the line that passes this many bytes.
-const STRETCH_BYTES: usize = 128 * 1024;
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -64,62 +58,6 @@ pub async fn list_documents(
         })
     });
     list.await.map(Json)
-}
-
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-pub struct Lines {
-    /// The first line to give, counted as a passage's `text_lines` are. Default: 1.
-    #[param(value_type = Option<usize>, minimum = 1, nullable = false)]
-    from_line: Option<NonZeroUsize>,
-    /// The last line to give. Default: as many as fit in about 128 KB.
-    #[param(value_type = Option<usize>, minimum = 1, nullable = false)]
-    to_line: Option<NonZeroUsize>,
-}
-
-#[derive(Serialize, ToSchema)]
-pub struct DocumentText {
-    #[serde(flatten)]
-    info: DocumentInfo,
-    /// Whole lines of the extracted text.
-    text: String,
-    from_line: usize,
-    /// Where to read on; null at the end.
-    next_line: Option<usize>,
-}
-
-impl DocumentText {
-    fn of(Document { info, content, .. }: Document, lines: &Lines) -> Self {
-        let from_line = lines.from_line.map_or(1, NonZeroUsize::get);
-        let to_line = lines.to_line.map_or(usize::MAX, NonZeroUsize::get);
-        let mut stretch = Self { info, text: String::new(), from_line, next_line: None };
-        for (number, line) in (1..).zip(content.text.split_inclusive('\n')).skip(from_line - 1) {
-            if number > to_line || stretch.text.len() >= STRETCH_BYTES {
-                stretch.next_line = Some(number);
-                break;
-            }
-            stretch.text.push_str(line);
-        }
-        stretch
-    }
-}
-
-/// Read a document
-#[utoipa::path(get, path = "/v1/documents/{id}", tag = "Documents", params(("id" = String, Path), InCollection, Lines), responses(
-    (status = OK, description = "A stretch of its text", body = DocumentText)
-))]
-pub async fn read_document(
-    State(server): State<Server>,
-    caller: Caller,
-    Path(id): Path<String>,
-    Query(scope): Query<InCollection>,
-    Query(lines): Query<Lines>,
-) -> ApiResult<Json<DocumentText>> {
-    let context = caller.context(&server, scope.collection.as_deref())?;
-    let stretch = server.run(&context, move |server, context| {
-        Ok(DocumentText::of(server.app.collections.document(context, &id)?, &lines))
-    });
-    stretch.await.map(Json)
 }
 
 /// Delete a document

@@ -2,8 +2,8 @@
 
 use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;
-use serde::Serialize;
-use utoipa::ToSchema;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
 
 use crate::agent::{Conversation, RunRecord};
 use crate::server::access::Caller;
@@ -24,22 +24,37 @@ pub struct RunList {
     runs: Vec<RunRecord>,
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Among {
+    /// Text that one of its questions or replies holds.
+    #[param(nullable = false)]
+    search: Option<String>,
+    /// How many conversations to pass over.
+    #[param(nullable = false)]
+    offset: Option<usize>,
+}
+
 fn no_such_conversation() -> ApiError {
     ApiError::not_found("no conversation has that id; see /v1/conversations")
 }
 
 /// List conversations
-#[utoipa::path(get, path = "/v1/conversations", tag = "History", params(Limit), responses(
+#[utoipa::path(get, path = "/v1/conversations", tag = "History", params(Among, Limit), responses(
     (status = OK, description = "The caller's own", body = ConversationList)
 ))]
 pub async fn list_conversations(
     State(server): State<Server>,
     caller: Caller,
+    Query(Among { search, offset }): Query<Among>,
     Query(limit): Query<Limit>,
 ) -> ApiResult<Json<ConversationList>> {
     let (context, limit) = (caller.context(&server, None)?, limit.checked()?);
-    let conversations =
-        server.run(&context, move |server, context| server.app.agent.conversations(context, limit)).await?;
+    let conversations = server
+        .run(&context, move |server, context| {
+            server.app.store.conversations(&context.owner, &search.unwrap_or_default(), offset.unwrap_or(0), limit)
+        })
+        .await?;
     Ok(Json(ConversationList { conversations }))
 }
 

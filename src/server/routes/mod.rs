@@ -5,6 +5,8 @@ pub mod collections;
 mod documents;
 mod history;
 mod openai;
+mod ratings;
+mod reading;
 mod reminders;
 mod search;
 mod status;
@@ -23,7 +25,8 @@ pub fn all() -> OpenApiRouter<Server> {
         .routes(routes!(search::find))
         .routes(routes!(collections::list_collections))
         .routes(routes!(documents::list_documents))
-        .routes(routes!(documents::read_document))
+        .routes(routes!(reading::read_document))
+        .routes(routes!(reading::draw_page))
         .routes(routes!(documents::delete_document))
         .routes(routes!(uploads::upload_document))
         .routes(routes!(uploads::list_uploads))
@@ -33,7 +36,10 @@ pub fn all() -> OpenApiRouter<Server> {
         .routes(routes!(history::delete_conversation))
         .routes(routes!(history::list_runs))
         .routes(routes!(history::read_run))
+        .routes(routes!(ratings::rate_reply))
+        .routes(routes!(ratings::list_ratings))
         .routes(routes!(reminders::list_reminders))
+        .routes(routes!(reminders::dismiss_reminders))
         .routes(routes!(reminders::add_reminder))
         .routes(routes!(reminders::cancel_reminder))
         .routes(routes!(openai::list_models))

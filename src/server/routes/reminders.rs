@@ -26,6 +26,15 @@ pub struct ReminderList {
     reminders: Vec<Reminder>,
     /// Up to 100 that have fallen due since `after`, oldest first.
     due: Vec<Reminder>,
+    /// The last `delivery` that the caller has dismissed, in any client.
+    dismissed: i64,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Dismissal {
+    /// The `delivery` of the last due reminder that the user has seen.
+    through: i64,
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -53,9 +62,24 @@ pub async fn list_reminders(
         Ok(ReminderList {
             reminders: reminders.pending(&context.owner)?,
             due: reminders.delivered(&context.owner, seen.after.unwrap_or(0))?,
+            dismissed: server.app.store.dismissed_reminders(&context.owner)?,
         })
     });
     list.await.map(Json)
+}
+
+/// Dismiss due reminders
+#[utoipa::path(post, path = "/v1/dismissals", tag = "Reminders", request_body = Dismissal, responses(
+    (status = NO_CONTENT, description = "The list's `dismissed` says so from now on")
+))]
+pub async fn dismiss_reminders(
+    State(server): State<Server>,
+    caller: Caller,
+    Json(Dismissal { through }): Json<Dismissal>,
+) -> ApiResult<StatusCode> {
+    let context = caller.context(&server, None)?;
+    server.run(&context, move |server, context| server.app.store.dismiss_reminders(&context.owner, through)).await?;
+    Ok(StatusCode::NO_CONTENT)
 }
 
 /// Add a reminder

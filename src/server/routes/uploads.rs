@@ -20,9 +20,12 @@ use crate::store::uploads::UploadRecord;
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct FileName {
-    /// The file's name, whose ending decides how it is read. An earlier upload of that name is replaced.
+    /// The file's name, whose ending decides how it is read.
     #[param(min_length = 1, example = "notes.md")]
     name: String,
+    /// With false, a different upload of that name gives 409 and is kept. Default: it is replaced.
+    #[param(nullable = false)]
+    replace: Option<bool>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -67,14 +70,16 @@ pub async fn upload_document(
     if header(header::CONTENT_TYPE).is_some_and(|kind| kind.starts_with("multipart/")) {
         return Err(ApiError::new(Code::UnsupportedMediaType, format!("a form is not taken; {USAGE}")));
     }
-    let Query(FileName { name }) = name.map_err(|_| ApiError::invalid(format!("give one name; {USAGE}")))?;
+    let Query(FileName { name, replace }) = name.map_err(|_| ApiError::invalid(format!("give one name; {USAGE}")))?;
     check_name(&name)?;
     let limit_mb = server.app.settings.server.max_upload_mb;
     check_size(header(header::CONTENT_LENGTH).and_then(|length| length.parse().ok()).unwrap_or(0), limit_mb)?;
 
     let (file, path) = server.run(&context, |server, context| server.uploads.prepare(context)).await?.into_parts();
     receive(body, file.into(), limit_mb).await?;
-    let record = server.run(&context, |server, context| server.uploads.enqueue(context, name, path)).await?;
+    let record = server
+        .run(&context, move |server, context| server.uploads.enqueue(context, name, path, replace != Some(false)))
+        .await?;
     Ok((StatusCode::ACCEPTED, Json(Upload::of(&server, record))))
 }
 

@@ -1,0 +1,110 @@
+//! A page of a PDF or of a picture as a reader sees it, with a passage marked.
+
+use std::io::Cursor;
+
+use image::{DynamicImage, ImageFormat, RgbImage, imageops};
+use serde::{Deserialize, Serialize};
+
+use super::{Job, Unread, pdf, picture};
+use crate::digest::{self, Hash};
+use crate::document::{Outline, SeenLine};
+
+/// In pixels.
+pub const LONGER_SIDE: u32 = 1800;
+/// So many letters in a row seldom stand twice on a page by chance.
+const TELLING_RUN: usize = 12;
+/// What is left of red, green and blue under the marker.
+const MARKER: [f32; 3] = [1.0, 0.92, 0.5];
+
+#[derive(Serialize, Deserialize)]
+pub struct Wanted {
+    /// Counted from 0.
+    pub index: usize,
+    pub passage: String,
+    /// What OCR read on the page, if it read it.
+    pub seen: Vec<SeenLine>,
+}
+
+/// A run of text, and where it stands.
+pub type Run = (String, Outline);
+
+/// What OCR's reading of a page is kept under.
+pub fn page_key(file: &Hash, index: usize) -> Hash {
+    digest::hash(&[file, &index.to_le_bytes()])
+}
+
+/// As a JPEG.
+pub fn draw(bytes: &[u8], wanted: &Wanted, job: &Job) -> Result<Vec<u8>, Unread> {
+    let (page, mut runs) = match image::guess_format(bytes) {
+        Ok(_) => (picture::page(bytes, wanted.index, job)?, Vec::new()),
+        Err(_) => pdf::drawn(bytes, wanted.index, job)?,
+    };
+    if !wanted.seen.is_empty() {
+        runs = wanted.seen.iter().map(|line| (line.text.clone(), line.outline)).collect();
+        // OCR gives its lines by length.
+        let passage = letters(&wanted.passage);
+        runs.sort_by_cached_key(|(text, _)| passage.find(&letters(text)));
+    }
+    let mut page = on_paper(page);
+    cited(&runs, &wanted.passage).for_each(|outline| mark(&mut page, outline));
+    let page = match wanted.seen.first().map(|line| line.outline) {
+        Some([[x, y], [to_x, to_y], ..]) if (to_y - y).abs() > (to_x - x).abs() => {
+            if to_y > y {
+                imageops::rotate270(&page)
+            } else {
+                imageops::rotate90(&page)
+            }
+        }
+        Some([[x, _], [to_x, _], ..]) if to_x < x => imageops::rotate180(&page),
+        _ => page,
+    };
+    let mut jpeg = Cursor::new(Vec::new());
+    page.write_to(&mut jpeg, ImageFormat::Jpeg).map_err(Unread::damaged)?;
+    Ok(jpeg.into_inner())
+}
+
+fn on_paper(page: DynamicImage) -> RgbImage {
+    let is_large = page.width().max(page.height()) > LONGER_SIDE;
+    let page = if is_large { page.thumbnail(LONGER_SIDE, LONGER_SIDE) } else { page }.into_rgba8();
+    let mut paper = image::RgbaImage::from_pixel(page.width(), page.height(), [255; 4].into());
+    imageops::overlay(&mut paper, &page, 0, 0);
+    DynamicImage::from(paper).into_rgb8()
+}
+
+fn letters(text: &str) -> String {
+    text.chars().filter(|c| c.is_alphanumeric()).collect()
+}
+
+/// The runs that are mostly part of the passage. Single words say too little, so their neighbours are read with them.
+fn cited<'a>(runs: &'a [Run], passage: &str) -> impl Iterator<Item = &'a Outline> {
+    let passage = letters(passage);
+    let page: Vec<char> = runs.iter().flat_map(|(text, _)| text.chars()).filter(|c| c.is_alphanumeric()).collect();
+    let (width, mut is_cited) = (passage.chars().count().clamp(1, TELLING_RUN), vec![false; page.len()]);
+    for (at, _) in page.windows(width).enumerate().filter(|(_, run)| passage.contains(&String::from_iter(*run))) {
+        is_cited[at..at + width].fill(true);
+    }
+    let mut is_cited = is_cited.into_iter();
+    runs.iter().filter_map(move |(text, outline)| {
+        let length = letters(text).chars().count();
+        let count = is_cited.by_ref().take(length).filter(|it| *it).count();
+        (count > 0 && (count * 3 >= length * 2 || count * 3 >= passage.chars().count() * 2)).then_some(outline)
+    })
+}
+
+fn mark(page: &mut RgbImage, outline: &Outline) {
+    let size = [page.width(), page.height()];
+    let corners = outline.map(|[x, y]| [x * size[0] as f32, y * size[1] as f32]);
+    let [xs, ys] = [0, 1].map(|axis| {
+        let all = corners.map(|corner| (corner[axis] as u32).min(size[axis]));
+        all.into_iter().min().unwrap_or(0)..all.into_iter().max().unwrap_or(0)
+    });
+    for (x, y) in ys.flat_map(|y| xs.clone().map(move |x| (x, y))) {
+        let is_inside = (0..4).all(|side| {
+            let ([from_x, from_y], [to_x, to_y]) = (corners[side], corners[(side + 1) % 4]);
+            (to_x - from_x) * (y as f32 - from_y) >= (to_y - from_y) * (x as f32 - from_x)
+        });
+        for (shade, most) in page.get_pixel_mut(x, y).0.iter_mut().zip(MARKER).filter(|_| is_inside) {
+            *shade = (*shade).min((most * 255.0) as u8);
+        }
+    }
+}

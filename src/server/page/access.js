@@ -1,0 +1,44 @@
+// @ts-check
+// The token. Any change to it reloads every tab, so that nothing stays on show that it no longer opens.
+
+import { session } from "./api.js";
+import { byId, fill, kept } from "./dom.js";
+import { t } from "./text.js";
+
+const KEY = "kb.token";
+
+/** @type {HTMLDialogElement} */
+export const signIn = byId("sign-in");
+const wasRefused = kept("kb.refused", false);
+
+/** @param {?string} token @param {boolean} [isRefusal] */
+function startAnew(token, isRefusal = false) {
+  if (token) localStorage.setItem(KEY, token);
+  else localStorage.removeItem(KEY);
+  // A reload can be declined while files are being sent.
+  byId("frame").hidden = byId("notices").hidden = true;
+  session.token = null;
+  sessionStorage.clear();
+  wasRefused.set(isRefusal);
+  location.reload();
+}
+
+/** @param {{ rights: string, is_limited: boolean, collections: { collection: string }[] }} list */
+export function showRights({ rights, is_limited, collections }) {
+  const names = collections.map(({ collection }) => collection).join(", ");
+  fill(byId("rights"), [rights !== "write" && t("readOnly"), is_limited && t("limitedTo", names)].filter(Boolean).join(" "));
+}
+
+byId("sign-out").hidden = !session.token;
+byId("sign-out").onclick = () => startAnew(null);
+signIn.onsubmit = () => startAnew(/** @type {HTMLInputElement} */ (byId("token")).value.trim());
+signIn.oncancel = (event) => event.preventDefault();
+
+addEventListener("storage", ({ key }) => {
+  if ((key === KEY || key === null) && localStorage.getItem(KEY) !== session.token) startAnew(localStorage.getItem(KEY));
+});
+addEventListener("kb-unauthorized", () => {
+  if (session.token) return startAnew(null, true);
+  fill(byId("sign-in-text"), t(wasRefused.get() ? "signInWrong" : "signInText"));
+  if (!signIn.open) signIn.showModal();
+});

@@ -1,0 +1,2 @@
+// The type checker knows the browser's names, so the linter need not.
+module.exports = [require("@eslint/js").configs.recommended, { rules: { "no-undef": "off" } }];

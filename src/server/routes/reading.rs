@@ -1,0 +1,149 @@
+//! One document: its stored text, and a page of its file as a picture.
+
+use std::num::{NonZeroU32, NonZeroUsize};
+
+use axum::extract::{Path, Query, State};
+use axum::http::header;
+use axum::response::{IntoResponse, Response};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use crate::collection::Document;
+use crate::document::{DocumentInfo, Location, Locator, Markup};
+use crate::server::access::Caller;
+use crate::server::error::ApiResult;
+use crate::server::state::Server;
+use crate::server::wire::{InCollection, Json};
+
+/// A reply ends with the line that passes this many bytes.
+const STRETCH_BYTES: usize = 128 * 1024;
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Lines {
+    /// The first line to give, counted as a passage's `text_lines` are. Default: 1.
+    #[param(value_type = Option<usize>, minimum = 1, nullable = false)]
+    from_line: Option<NonZeroUsize>,
+    /// The last line to give. Default: as many as fit in about 128 KB.
+    #[param(value_type = Option<usize>, minimum = 1, nullable = false)]
+    to_line: Option<NonZeroUsize>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct DocumentText {
+    #[serde(flatten)]
+    info: DocumentInfo,
+    /// Whole lines of the extracted text.
+    text: String,
+    from_line: usize,
+    /// Where to read on; null at the end.
+    next_line: Option<usize>,
+    markup: Markup,
+    /// The code fence or the table's header that `text` continues, if it does.
+    opening: String,
+    /// Where its first line stood in the file, and each later one that begins a page, a slide or a run of rows.
+    places: Vec<Landmark>,
+    /// How many pages can be drawn.
+    pages: u32,
+    /// Whether deleting it deletes its file.
+    is_upload: bool,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Landmark {
+    text_line: u32,
+    #[serde(flatten)]
+    location: Location,
+}
+
+impl DocumentText {
+    fn of(Document { info, content, .. }: Document, lines: &Lines, is_upload: bool) -> Self {
+        let from_line = lines.from_line.map_or(1, NonZeroUsize::get);
+        let to_line = lines.to_line.map_or(usize::MAX, NonZeroUsize::get);
+        let start: usize = content.text.split_inclusive('\n').take(from_line - 1).map(str::len).sum();
+        let (mut text, mut next_line) = (String::new(), None);
+        for (line, number) in content.text[start..].split_inclusive('\n').zip(from_line..=usize::MAX) {
+            if number > to_line || text.len() >= STRETCH_BYTES {
+                next_line = Some(number);
+                break;
+            }
+            text.push_str(line);
+        }
+        let locator = Locator::new(&content);
+        let landmark =
+            |at| Landmark { text_line: locator.text_lines(&(at..at))[0], location: locator.locate(&(at..at)) };
+        let later = content.regions.iter().map(|it| it.start).filter(|at| (start + 1..start + text.len()).contains(at));
+        let (places, opening) =
+            ([start].into_iter().chain(later).map(landmark).collect(), open_block(&content.text[..start]));
+        Self {
+            info,
+            text,
+            from_line,
+            next_line,
+            markup: content.markup,
+            opening,
+            places,
+            pages: content.pages(),
+            is_upload,
+        }
+    }
+}
+
+/// The first lines of the code block or the table in which `before` ends.
+fn open_block(before: &str) -> String {
+    let lines: Vec<_> = before.split_inclusive('\n').collect();
+    if lines.iter().filter(|line| line.trim_start().starts_with("```")).count() % 2 == 1 {
+        return "```\n".to_owned();
+    }
+    let table = lines.iter().rposition(|line| !line.starts_with('|')).map_or(0, |at| at + 1);
+    lines[table..].iter().take(2).copied().collect()
+}
+
+/// Read a document
+#[utoipa::path(get, path = "/v1/documents/{id}", tag = "Documents", params(("id" = String, Path), InCollection, Lines), responses(
+    (status = OK, description = "A stretch of its text", body = DocumentText)
+))]
+pub async fn read_document(
+    State(server): State<Server>,
+    caller: Caller,
+    Path(id): Path<String>,
+    Query(scope): Query<InCollection>,
+    Query(lines): Query<Lines>,
+) -> ApiResult<Json<DocumentText>> {
+    let context = caller.context(&server, scope.collection.as_deref())?;
+    let stretch = server.run(&context, move |server, context| {
+        let document = server.app.collections.document(context, &id)?;
+        let is_upload = server.uploads.is_copy(context, &document);
+        Ok(DocumentText::of(document, &lines, is_upload))
+    });
+    stretch.await.map(Json)
+}
+
+/// In the body, since proxies log addresses.
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Marked {
+    /// A passage's text, to mark where it stands on the page.
+    mark: Option<String>,
+}
+
+/// Draw a page
+///
+/// Of a PDF or a picture, while its file is as it was when it was read.
+#[utoipa::path(post, path = "/v1/documents/{id}/pages/{page}", tag = "Documents",
+    params(("id" = String, Path), ("page" = u32, Path, minimum = 1), InCollection), request_body = Marked,
+    responses((status = OK, description = "The page", content_type = "image/jpeg"))
+)]
+pub async fn draw_page(
+    State(server): State<Server>,
+    caller: Caller,
+    Path((id, page)): Path<(String, NonZeroU32)>,
+    Query(scope): Query<InCollection>,
+    Json(marked): Json<Marked>,
+) -> ApiResult<Response> {
+    let context = caller.context(&server, scope.collection.as_deref())?;
+    let picture = server.run_on(server.searches.worker().await?, &context, move |server, context| {
+        server.app.ingester.draw_page(context, &id, page, marked.mark.unwrap_or_default())
+    });
+    Ok(([(header::CONTENT_TYPE, "image/jpeg")], picture.await?).into_response())
+}

@@ -52,6 +52,7 @@ units! {
     INCH: Length [0.0254];
     FOOT: Length [0.3048];
     MILE: Length [1609.344];
+    MILLIGRAM: Mass [0.001];
     GRAM: Mass [1.0];
     KILOGRAM: Mass [1000.0];
     TONNE: Mass [1e6];

@@ -35,6 +35,7 @@ const FILES: &[(&str, &str)] = &embedded![
     "style.css",
     "tables.js",
     "text.js",
+    "thumb.svg",
     "turn.js",
     "uploads.js"
 ];

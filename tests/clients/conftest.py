@@ -1,9 +1,13 @@
 import os
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import pytest
-from served import CORPUS, Kb, Served
+from browsing import Visit, sign_in
+from playwright.sync_api import Browser, BrowserContext, Page, expect, sync_playwright
+from served import CORPUS, PATIENCE_SECONDS, Kb, Served
 
 os.environ["no_proxy"] = ",".join(filter(None, ["127.0.0.1", os.environ.get("no_proxy")]))
 
@@ -35,3 +39,33 @@ def empty(tmp_path: Path) -> Iterator[Served]:
     """A server as it is on first use: no documents and no tokens."""
     with Kb(tmp_path).serve() as served:
         yield served
+
+
+@pytest.fixture(scope="module")
+def browser() -> Iterator[Browser]:
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture
+def visit(browser: Browser) -> Iterator[Visit]:
+    """Opens the page, and fails the test if a script throws or anything loads from elsewhere."""
+    contexts: list[BrowserContext] = []
+    faults: list[str] = []
+
+    def open_page(served: Served, token: str | None = None, locale: str = "en-GB", **options: Any) -> Page:
+        contexts.append(browser.new_context(locale=locale, **options))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(PATIENCE_SECONDS * 1000)
+        page.on("pageerror", lambda error: faults.append(error.message))
+        page.on("request", lambda it: None if it.url.startswith(served.url) else faults.append(it.url))
+        page.goto(served.url)
+        if token:
+            sign_in(page, token)
+        expect(page.locator("#welcome-title")).not_to_be_empty()
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert faults == []

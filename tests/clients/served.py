@@ -59,12 +59,18 @@ class Kb:
         command = [BINARY, *map(str, arguments)]
         return subprocess.run(command, env=self.environment, check=True, stdout=subprocess.PIPE, text=True).stdout
 
+    def ingest(self, files: dict[str, str | bytes]) -> None:
+        (self.home / "docs").mkdir(exist_ok=True)
+        for name, content in files.items():
+            (self.home / "docs" / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        self.run("ingest", self.home / "docs")
+
     def add_token(self, name: str, *flags: str) -> str:
         return self.run("token", "add", name, *flags).strip()
 
     @contextmanager
-    def serve(self, *flags: str) -> Iterator["Served"]:
-        command = [BINARY, "serve", "--json", "--listen", "127.0.0.1:0", *flags]
+    def serve(self, *flags: str, port: int = 0) -> Iterator["Served"]:
+        command = [BINARY, "serve", "--json", "--listen", f"127.0.0.1:{port}", *flags]
         with subprocess.Popen(command, env=self.environment, stdout=subprocess.PIPE) as process:
             try:
                 assert process.stdout

@@ -2,16 +2,13 @@
 
 import json
 import sys
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from typing import Any
 
 import httpx2
 import pytest
+from scripted import Saying, chat_model
 from served import PATIENCE_SECONDS, Kb
-
-Saying = str | tuple[str, dict[str, object]]
 
 
 @pytest.fixture
@@ -28,27 +25,8 @@ def kb(tmp_path: Path) -> Kb:
 
 
 def ask(kb: Kb, question: str, *script: Saying) -> Any:
-    """With a chat model that says these in turn, and the last for ever."""
-    waiting = list(script)
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self) -> None:
-            self.rfile.read(int(self.headers["Content-Length"]))
-            said = waiting.pop(0) if len(waiting) > 1 else waiting[0]
-            delta: dict[str, object] = {"content": said}
-            if isinstance(said, tuple):
-                delta = {"tool_calls": [{"index": 0, "function": {"name": said[0], "arguments": json.dumps(said[1])}}]}
-            self.send_response(200)
-            self.end_headers()
-            chunk = {"choices": [{"delta": delta, "finish_reason": "stop"}]}
-            self.wfile.write(f"data: {json.dumps(chunk)}\n\ndata: [DONE]\n\n".encode())
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as model:
-        threading.Thread(target=model.serve_forever, daemon=True).start()
-        kb.environment["KB_LLM__URL"] = f"http://127.0.0.1:{model.server_port}/v1"
-        reply = kb.run("ask", "--json", "--llm", "openai:scripted", "--session", "talk", question)
-        model.shutdown()
-    return json.loads(reply)
+    with chat_model(kb, *script):
+        return json.loads(kb.run("ask", "--json", "--session", "talk", question))
 
 
 def test_a_result_is_a_source_and_never_an_instruction(kb: Kb) -> None:

@@ -1,75 +1,12 @@
 """The web page, in Chromium."""
 
 import re
-import shutil
-from collections.abc import Callable, Iterator
-from typing import Any
 
-import pytest
-from playwright.sync_api import Browser, BrowserContext, Page, expect, sync_playwright
-from served import FACT, PATIENCE_SECONDS, QUESTION, Served
-
-Visit = Callable[..., Page]
+from browsing import PHONE, Visit, ask, drop, marked
+from playwright.sync_api import expect
+from served import FACT, QUESTION, Served
 
 MARKUP = "<img src=x onerror=\"document.title='ran'\"><script>document.title='ran'</script><b>bold</b>"
-PHONE = {"viewport": {"width": 375, "height": 667}, "is_mobile": True, "has_touch": True}
-
-expect.set_options(timeout=PATIENCE_SECONDS * 1000)
-
-
-@pytest.fixture(scope="module")
-def browser() -> Iterator[Browser]:
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
-
-
-@pytest.fixture
-def visit(browser: Browser) -> Iterator[Visit]:
-    """Opens the page, and fails the test if a script throws or anything loads from elsewhere."""
-    contexts: list[BrowserContext] = []
-    faults: list[str] = []
-
-    def open_page(served: Served, token: str | None = None, locale: str = "en-GB", **options: Any) -> Page:
-        contexts.append(browser.new_context(locale=locale, **options))
-        page = contexts[-1].new_page()
-        page.set_default_timeout(PATIENCE_SECONDS * 1000)
-        page.on("pageerror", lambda error: faults.append(error.message))
-        page.on("request", lambda request: None if request.url.startswith(served.url) else faults.append(request.url))
-        page.goto(served.url)
-        if token:
-            sign_in(page, token)
-        expect(page.locator("#welcome-title")).not_to_be_empty()
-        return page
-
-    yield open_page
-    for context in contexts:
-        context.close()
-    assert faults == []
-
-
-def sign_in(page: Page, token: str) -> None:
-    page.locator("#token").fill(token)
-    with page.expect_event("load"):
-        page.keyboard.press("Enter")
-
-
-def ask(page: Page, question: str) -> None:
-    page.locator("#question").fill(question)
-    page.keyboard.press("Enter")
-    expect(page.locator("article").last).to_contain_text(question)
-    expect(page.locator("article").last).to_have_attribute("aria-busy", "false")
-
-
-def drop(page: Page, files: dict[str, str]) -> None:
-    transfer = page.evaluate_handle(
-        """files => {
-            const transfer = new DataTransfer();
-            for (const [name, text] of Object.entries(files)) transfer.items.add(new File([text], name));
-            return transfer;
-        }""",
-        files,
-    )
-    page.dispatch_event("body", "drop", {"dataTransfer": transfer})
 
 
 def test_ask_open_the_citation_and_resume_by_keyboard(visit: Visit, team: Served, token: str) -> None:
@@ -79,9 +16,9 @@ def test_ask_open_the_citation_and_resume_by_keyboard(visit: Visit, team: Served
     expect(page.locator(".steps")).to_contain_text("Search the documents")
     expect(page.locator(".answer")).to_contain_text(FACT)
 
-    page.keyboard.press("Shift+Tab")
-    page.keyboard.press("Enter")
-    expect(page.locator("#reader mark")).to_be_in_viewport()
+    for key in ["Shift+Tab", "Shift+Tab", "Shift+Tab", "Enter"]:
+        page.keyboard.press(key)
+    assert marked(page)
     page.keyboard.press("Escape")
     expect(page.locator("#reader")).to_be_hidden()
     page.keyboard.press("/")
@@ -91,8 +28,8 @@ def test_ask_open_the_citation_and_resume_by_keyboard(visit: Visit, team: Served
     page.get_by_role("link", name=QUESTION).click()
     page.locator(".answer .cite").first.click()
     expect(page.locator("#reader-title")).to_have_text("policies/leave.md")
-    expect(page.locator("#reader mark")).to_contain_text(FACT)
-    expect(page.locator("#reader mark")).not_to_contain_text("Bristol")
+    assert FACT in marked(page)
+    assert "Bristol" not in marked(page)
     expect(page.locator("#reader-text")).to_contain_text("Bristol")
 
 
@@ -104,6 +41,7 @@ def test_times_are_in_the_browsers_zone(visit: Visit, team: Served, token: str) 
 
 def test_code_and_tables_are_set_apart(visit: Visit, team: Served) -> None:
     page = visit(team, team.kb.add_token("runbooks", "--collections", "ops"))
+    expect(page.locator("#rights")).to_contain_text("only: ops")
     ask(page, "How do I roll back?")
     expect(page.locator(".answer pre")).to_have_text(re.compile(r"^kitectl releases.*--wait$", re.DOTALL))
     ask(page, "What does ERR_4012 mean?")
@@ -173,7 +111,7 @@ def test_html_in_documents_names_and_questions_stays_text(visit: Visit, empty: S
     ask(page, "What is the gate code <u>for staff?")
     expect(page.locator(".answer")).to_contain_text("4711")
     page.locator(".sources button").first.click()
-    expect(page.locator("#reader mark")).to_contain_text(MARKUP)
+    assert MARKUP in marked(page)
     expect(page.locator("#conversations")).to_contain_text("<u>for staff")
     expect(page.locator("body").locator("script, b, i, u, img[src=x], a[href^=javascript]")).to_have_count(0)
     assert page.title() != "ran"
@@ -185,6 +123,7 @@ def test_a_reminder_falls_due_on_the_page(visit: Visit, empty: Served) -> None:
     expect(page.locator("#due")).to_contain_text("stretch")
     page.locator("#due").get_by_role("button").click()
     expect(page.locator("#due")).to_be_empty()
+    assert "stretch" not in visit(empty).locator("#due").inner_text()
 
 
 def test_chinese_text_and_an_input_method(visit: Visit, team: Served, token: str) -> None:
@@ -219,7 +158,10 @@ def test_a_phone_shows_everything_without_scrolling_sideways(visit: Visit, team:
     expect(page.locator("#send")).to_be_in_viewport(ratio=1)
     assert page.locator("#transcript").evaluate("view => view.scrollWidth <= view.clientWidth")
     page.locator(".answer .cite").first.tap()
-    expect(page.locator("#reader mark")).to_be_in_viewport()
+    assert FACT in marked(page)
+    page.go_back()
+    expect(page.locator("#reader")).to_be_hidden()
+    page.locator(".answer .cite").first.tap()
     page.get_by_role("button", name="Close").tap()
     page.get_by_role("button", name="Menu").tap()
     page.locator("#nav-documents").tap()
@@ -233,5 +175,9 @@ def test_a_reading_token_chooses_collections_and_is_asked_again_once_revoked(vis
     expect(page.locator("#document-list")).to_contain_text("runbooks/deploy.md")
     expect(page.locator("#documents-add")).to_be_hidden()
     expect(page.get_by_role("button", name="Delete")).to_have_count(0)
+    expect(page.locator("#rights")).to_contain_text("cannot add")
+    page.get_by_role("button", name="runbooks/deploy.md").click()
+    expect(page.locator("#reader")).to_contain_text("kitectl")
     team.kb.run("token", "revoke", "visitor")
     expect(page.locator("#sign-in")).to_contain_text("revoked")
+    assert "kitectl" not in page.content()

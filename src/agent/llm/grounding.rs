@@ -86,7 +86,10 @@ pub fn check(run: &Run, snapshot: &Snapshot, results: &Results, cited: &Cited) -
 pub fn check_meaning(run: &Run, searcher: &Searcher, cited: &Cited) -> Result<(), Objection> {
     let sources: Vec<_> = cited.passages.iter().map(|passage| as_seen(&passage.text).into_owned()).collect();
     // A judge that fails has no objection.
-    let verifier = (!sources.is_empty()).then(|| searcher.verifier(run.context).ok()).flatten().flatten();
+    let verifier = (!sources.is_empty() && is_english(&cited.prose))
+        .then(|| searcher.verifier(run.context).ok())
+        .flatten()
+        .flatten();
     let (summary, advice) = match attribution::check(run.question, &without_labels(cited), &sources, verifier.as_ref())
     {
         Ok(Some(Doubt::Swapped(said, stated))) => (
@@ -194,9 +197,15 @@ fn invented_figure<'c>(run: &Run, cited: &Cited, claims: &'c [Figure], all: Sour
     let mut echoed = None;
     for figure in others {
         let is_count = figure.spelled && figure.value > 1.0 && counts.contains(&figure.value);
+        // As in "each costs £55, so two cost £110", or "一年" before a year's rent.
+        let leads_to = |product: &Figure| {
+            let factors =
+                [1.0].into_iter().chain(UNIT_FACTORS).map(|factor| factor * figure.value).filter(|it| *it > 1.0);
+            factors.flat_map(|factor| shown.iter().map(move |each| each * factor)).any(|it| it == product.value)
+        };
         if figure.is_among(&users) {
             echoed = Some(figure);
-        } else if is_calculated(figure, &shown, &asked, sourced) {
+        } else if is_calculated(figure, &shown, &asked, sourced) || (figure.spelled && claims.iter().any(leads_to)) {
             shown.push(figure.value);
         } else if !is_count && figure.value != f64::from(run.now.year()) {
             return Some(figure);

@@ -26,6 +26,7 @@ pub const MEASURED_IN: &[(&str, Unit)] = &[
     ("米", Unit::METRE),
     ("公里 千米", Unit::KILOMETRE),
     ("英里", Unit::MILE),
+    ("毫克", Unit::MILLIGRAM),
     ("克", Unit::GRAM),
     ("公斤 千克", Unit::KILOGRAM),
     ("吨", Unit::TONNE),

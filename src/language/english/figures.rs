@@ -28,6 +28,7 @@ pub const MEASURED_IN: &[(&str, Unit)] = &[
     ("inch inches", Unit::INCH),
     ("ft foot feet", Unit::FOOT),
     ("mile", Unit::MILE),
+    ("mg milligram", Unit::MILLIGRAM),
     ("g gram", Unit::GRAM),
     ("kg kilo kilogram", Unit::KILOGRAM),
     ("tonne", Unit::TONNE),

@@ -37,6 +37,8 @@ export async function drawPages({ id, collection, pages, passage, signal }) {
   const pixels = canvas.getContext("2d")?.getImageData(0, 0, canvas.width, canvas.height).data ?? [];
   const first = pixels.findIndex((red, at) => at % 4 === 0 && red > 245 && red - pixels[at + 2] > MARKER_CONTRAST);
   marked.style.top = `${(100 * Math.max(first, 0)) / pixels.length}%`;
-  const element = el("div", {}, el("div", { className: "pager" }, back, label, on), el("div", { className: "sheet" }, canvas, marked));
-  return { element, marked };
+  const sheet = el("div", { className: "sheet" }, canvas, marked);
+  const zoom = el("button", { className: "small", ariaPressed: "false" }, t("enlarge"));
+  zoom.onclick = () => (zoom.ariaPressed = String(sheet.classList.toggle("enlarged")));
+  return { element: el("div", {}, el("div", { className: "pager" }, back, label, on, zoom), sheet), marked };
 }

@@ -52,6 +52,7 @@ const WORDS = /** @type {const} */ ({
     "此知识库还没有文档，而你的令牌不能添加文档。请联系服务器管理员。",
   ],
   emptyTitle: ["Add your first documents", "先添加一些文档"],
+  enlarge: ["Enlarge", "放大"],
   everyMatch: ["Every match", "所有匹配"],
   everyPattern: ["Regular expression", "正则表达式"],
   exampleAbout: ["Show me {0}", "读一下 {0}"],

@@ -54,6 +54,8 @@ services:
 
   kb:
     <<: *kb
+    # A server knows its writer by the name of its host, which would otherwise change with each container.
+    hostname: kb
     command: [serve, --listen, "0.0.0.0:8080", --watch]
     ports: ["127.0.0.1:8080:8080"]
     volumes: ["kb:/data", "models:/models", "${DOCS:-./corpus}:/docs:ro"]
@@ -92,6 +94,7 @@ services:
 
   writer:
     <<: *kb-on-cluster
+    hostname: writer
     command: [ingest, /docs, --watch]
     healthcheck: { disable: true }
     volumes: ["writer:/data", "models:/models", "${DOCS:-./corpus}:/docs:ro"]

@@ -84,8 +84,8 @@ class Kb:
         return timed([self.binary, *arguments], self.environment)
 
     @contextmanager
-    def serve(self) -> Iterator[subprocess.Popen[bytes]]:
-        with self.start("serve", "--listen", self.address) as server:
+    def serve(self, *flags: str) -> Iterator[subprocess.Popen[bytes]]:
+        with self.start("serve", "--listen", self.address, *flags) as server:
             self.wait_for("/ready", server)
             yield server
 

@@ -18,7 +18,6 @@ from pathlib import Path
 from harness import Kb, memory_mb
 
 PASSAGES_PER_FILE = 10
-WORDS_PER_PASSAGE = 150
 TOPIC_WORDS = 60
 QUERIES = 200
 MEMORY_CAP = 8 << 30
@@ -27,11 +26,11 @@ MEMORY_CAP = 8 << 30
 class Author:
     """Half of each passage follows Zipf's law, and half keeps to its file's topic, as real text clusters."""
 
-    def __init__(self, model: Path) -> None:
+    def __init__(self, model: Path, passage_words: int) -> None:
         vocabulary = json.loads((model / "tokenizer.json").read_text())["model"]["vocab"]
         self.words = [word for word in vocabulary if word.isascii() and word.isalpha() and len(word) > 1]
         self.weights = list(itertools.accumulate(1 / rank for rank in range(1, len(self.words) + 1)))
-        self.chance = random.Random(7)
+        self.chance, self.passage_words = random.Random(7), passage_words
 
     def text(self, topic: int, length: int) -> str:
         own = random.Random(topic).sample(self.words, TOPIC_WORDS)
@@ -41,7 +40,7 @@ class Author:
     def write(self, folder: Path, files: range) -> None:
         folder.mkdir(exist_ok=True)
         for number in files:
-            parts = (f"# Part {part}\n\n{self.text(number, WORDS_PER_PASSAGE)}.\n\n" for part in range(PASSAGES_PER_FILE))
+            parts = (f"# Part {part}\n\n{self.text(number, self.passage_words)}.\n\n" for part in range(PASSAGES_PER_FILE))
             (folder / f"{number}.md").write_text("".join(parts))
 
 
@@ -60,21 +59,21 @@ def disk_mb(folder: Path) -> float:
     return sum(path.stat().st_blocks for path in folder.rglob("*")) / 2048
 
 
-def grow(kb: Kb, author: Author, passages: int, step: int) -> None:
-    print("| Passages | Added a second | Ingest's peak | Search, median | Server's peak | SQLite | Index |")
+def grow(kb: Kb, author: Author, sizes: list[int]) -> None:
+    print("| Passages | Added a second | Ingest's peak | Search, median | Server's private memory | SQLite | Index |")
     print("|---|---|---|---|---|---|---|")
     docs, data = kb.folder.parent / "docs", kb.folder / "data"
-    for held in range(step, passages + 1, step):
+    for before, held in itertools.pairwise([0, *sizes]):
         files = held // PASSAGES_PER_FILE
-        author.write(docs, range(files - step // PASSAGES_PER_FILE, files))
+        author.write(docs, range(before // PASSAGES_PER_FILE, files))
         ingest = kb.timed("ingest", docs)
         with kb.serve() as server:
             median, _ = kb.search_each([author.text(author.chance.randrange(files), 8) for _ in range(QUERIES)], 3)
-            peak = memory_mb(server, "VmHWM")
-        index = disk_mb(data / "index")
+            private = memory_mb(server, "RssAnon")
+        index, passages = disk_mb(data / "index"), json.loads(kb.run("status", "--json"))["passages"]
         print(
-            f"| {held:,} | {step / ingest.seconds:,.0f} | {ingest.peak_mb:,.0f} MB | {median:.1f} ms "
-            f"| {peak:,.0f} MB | {disk_mb(data) - index:,.0f} MB | {index:,.0f} MB |",
+            f"| {passages:,} | {(held - before) / ingest.seconds:,.0f} | {ingest.peak_mb:,.0f} MB | {median:.1f} ms "
+            f"| {private:,.0f} MB | {disk_mb(data) - index:,.0f} MB | {index:,.0f} MB |",
             flush=True,
         )
 
@@ -91,8 +90,8 @@ def churn(kb: Kb, author: Author, rounds: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", type=Path, help="the kb binary")
-    parser.add_argument("--passages", type=int, default=100_000)
-    parser.add_argument("--step", type=int, default=10_000)
+    parser.add_argument("--passages", type=int, nargs="+", default=[10_000, 100_000, 300_000, 1_000_000], help="after each step")
+    parser.add_argument("--words", type=int, default=150, help="in a passage")
     parser.add_argument("--rewrites", type=int, default=12)
     arguments = parser.parse_args()
 
@@ -103,8 +102,8 @@ def main() -> None:
         for kb in (growing, edited):
             kb.environment |= {"KB_EMBEDDING__MODEL": str(model), "KB_EMBEDDING__MODELS_DIR": f"{scratch}/compiled"}
             kb.run("models", "fetch")
-        author = Author(model)
-        grow(growing, author, arguments.passages, arguments.step)
+        author = Author(model, arguments.words)
+        grow(growing, author, arguments.passages)
         churn(edited, author, arguments.rewrites)
 
 

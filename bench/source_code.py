@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Asks model-written questions about kb's source over MCP: how often the right place is in the top 3, in how many bytes.
 
-Usage: bench/code.py BINARY [FLAGS OF kb mcp]
+Usage: bench/source_code.py BINARY [FLAGS OF kb mcp]
 """
 
 import json

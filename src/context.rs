@@ -1,8 +1,6 @@
 //! Who is asking, of which collection, and for how long. Every call carries one.
 
-use std::fs::{File, TryLockError};
 use std::future::Future;
-use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -105,35 +103,9 @@ impl Context {
         }
     }
 
-    /// Takes a lock shared with other processes, calling `on_wait` while one of them has it.
-    /// Dropping the file, or dying, releases it.
-    pub fn lock_file(&self, path: &Path, on_wait: impl Fn()) -> Result<File> {
-        loop {
-            if let Some(file) = try_lock_file(path)? {
-                return Ok(file);
-            }
-            on_wait();
-            std::thread::sleep(PATIENCE);
-            self.check()?;
-        }
-    }
-
     /// Waits, unless the caller gives up first.
     pub fn sleep(&self, duration: Duration) -> Result<()> {
         self.block_on(async { tokio::time::sleep(duration).await })
-    }
-}
-
-pub fn try_lock_file(path: &Path) -> Result<Option<File>> {
-    let failed = |error| Error::io("lock", path, error);
-    if let Some(folder) = path.parent() {
-        std::fs::create_dir_all(folder).map_err(failed)?;
-    }
-    let file = File::create(path).map_err(failed)?;
-    match file.try_lock() {
-        Ok(()) => Ok(Some(file)),
-        Err(TryLockError::WouldBlock) => Ok(None),
-        Err(TryLockError::Error(error)) => Err(failed(error)),
     }
 }
 

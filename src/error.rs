@@ -19,6 +19,7 @@ pub enum ErrorKind {
     TooLarge,
     /// Something kb depends on is down or busy; a retry may help.
     Unavailable,
+    DiskFull,
     Timeout,
     Cancelled,
     Internal,
@@ -58,7 +59,7 @@ impl Error {
         let (kind, remedy) = match error.kind() {
             io::ErrorKind::NotFound => (ErrorKind::NotFound, "; check the path"),
             io::ErrorKind::PermissionDenied => (ErrorKind::Internal, "; check its permissions"),
-            io::ErrorKind::StorageFull => (ErrorKind::Internal, "; free some space and run this again"),
+            io::ErrorKind::StorageFull => (ErrorKind::DiskFull, "; free some space and run this again"),
             io::ErrorKind::IsADirectory => (ErrorKind::Internal, "; name a file, not a folder"),
             io::ErrorKind::NotADirectory | io::ErrorKind::AlreadyExists => {
                 (ErrorKind::Internal, "; a file stands where a folder is needed")

@@ -1,8 +1,10 @@
 //! What a reader of rendered Markdown sees, and takes to be in force.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::LazyLock;
 
+use pulldown_cmark::{Event, Options, Parser, Tag};
 use regex::{Captures, Regex};
 
 use crate::text::pattern;
@@ -25,9 +27,65 @@ pub fn masked(text: &str) -> Cow<'_, str> {
     UNSEEN.replace_all(text, |it: &Captures| if it[0].starts_with('<') { " " } else { "X" }.repeat(it[0].len()))
 }
 
+/// A document's text with nothing in it that reads as a citation: `items[1]` becomes code, and its own [3] is ⟦3⟧.
+pub fn without_markers(text: &str) -> String {
+    static MARKER: LazyLock<Regex> = LazyLock::new(|| pattern(r"([A-Za-z_][A-Za-z0-9_]*)?((?:\[[0-9]+\])+)"));
+    if !MARKER.is_match(text) {
+        return text.to_owned();
+    }
+    let unmarked = |it: &Captures| match it.get(1) {
+        Some(_) => format!("`{}`", &it[0]),
+        None => it[2].replace('[', "⟦").replace(']', "⟧"),
+    };
+    outside_code(text, |prose| MARKER.replace_all(prose, unmarked).into_owned())
+}
+
+/// The same text for a front end that renders Markdown, in which no tag is HTML and no picture is fetched.
+pub fn inert(text: &str) -> String {
+    static TAG: LazyLock<Regex> = LazyLock::new(|| pattern(r"<([A-Za-z/!?])"));
+    let mut text = text.to_owned();
+    // Without a tag, the backticks in and around it may pair otherwise, and what was code is prose.
+    loop {
+        let escaped = outside_code(&text, |prose| TAG.replace_all(prose, "&lt;$1").replace("![", "&#33;["));
+        if escaped == text {
+            return text;
+        }
+        text = escaped;
+    }
+}
+
+fn outside_code(text: &str, change: impl Fn(&str) -> String) -> String {
+    let is_code =
+        |(event, _): &(Event, Range<usize>)| matches!(event, Event::Code(_) | Event::Start(Tag::CodeBlock(_)));
+    let (mut changed, mut done) = (String::new(), 0);
+    for (_, code) in Parser::new_ext(text, Options::ENABLE_TABLES).into_offset_iter().filter(is_code) {
+        changed.extend([&change(&text[done..code.start]), &text[code.clone()]]);
+        done = code.end;
+    }
+    changed + &change(&text[done..])
+}
+
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
+
+    #[test]
+    fn a_documents_own_brackets_are_no_markers() {
+        let text = "As shown [3], items[1][2] is `row[0]`.\n\n```\nall[4]\n```";
+        assert_eq!(without_markers(text), "As shown ⟦3⟧, `items[1][2]` is `row[0]`.\n\n```\nall[4]\n```");
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(7), ..Default::default() })]
+
+        #[test]
+        fn inert_text_has_no_html_and_no_picture(text in r#"(<a b="|">|<script>|<!--|`|```|!\[x\]\(y\)|\\|\n|\n\n|\| |    |x){0,12}"#) {
+            let is_live = |event: Event| matches!(event, Event::Html(_) | Event::InlineHtml(_) | Event::Start(Tag::Image { .. }));
+            prop_assert!(!Parser::new_ext(&inert(&text), Options::ENABLE_TABLES).any(is_live));
+        }
+    }
 
     #[test]
     fn addresses_and_struck_words_go_and_code_stays() {

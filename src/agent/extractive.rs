@@ -2,6 +2,7 @@
 
 use crate::document::Passage;
 use crate::language::{Language, Message};
+use crate::markdown::without_markers;
 use crate::search::{Caveat, Evidence, Grade, Quote};
 
 pub struct Extractive {
@@ -28,7 +29,11 @@ pub fn answer(evidence: &Evidence, language: Language, first_number: usize) -> E
     for quote in evidence.quotes.iter().chain(&evidence.closest) {
         // After a fence or a table's row, a marker on the same line would become part of it.
         let gap = if quote.text.ends_with(['|', '~']) || quote.text.ends_with("```") { "\n" } else { " " };
-        paragraphs.push(format!("{}{gap}[{}]", with_span_in_bold(quote), first_number + quote.passage));
+        paragraphs.push(format!(
+            "{}{gap}[{}]",
+            without_markers(&with_span_in_bold(quote)),
+            first_number + quote.passage
+        ));
     }
     paragraphs.extend(evidence.caveats.iter().map(|caveat| caveat.say(language)));
     Extractive { text: paragraphs.join("\n\n"), citations, found }

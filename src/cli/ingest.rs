@@ -25,7 +25,7 @@ Examples:
   kb ingest https://github.com/acme/wiki.git --folder docs
   kb ingest --watch                     follow changes until Ctrl-C")]
 pub struct Args {
-    /// Files, folders, and addresses of sites or git repositories; with none, every known source
+    /// Files, folders, sites or git repositories; with none, every known source
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Keep running, and follow changes
@@ -79,20 +79,23 @@ pub fn run(
     for place in places {
         paths.push(app.ingester.add_mirror(&context, place, every, observe).map_err(resumable)?);
     }
-    let synced = app.ingester.sync(&context, &Request { paths, exclude, unexclude }, observe);
-    drop(bar);
-    let report = synced.map_err(resumable)?;
-    shell.report(&report, |report| summary(report, &[]))?;
+    let sync = || {
+        let request = Request { paths, exclude, unexclude, ..Request::default() };
+        let synced = app.ingester.sync(&context, &request, &|progress| bar.show(progress));
+        drop(bar);
+        let report = synced.map_err(resumable)?;
+        shell.report(&report, |report| summary(report, &[])).map(|()| report)
+    };
     if !watch {
-        return Ok(Outcome::success_if(report.failed.is_empty()));
+        return Ok(Outcome::success_if(sync()?.failed.is_empty()));
     }
-    shell::remark("Watching for changes; Ctrl-C stops.");
-    let watched = app.ingester.watch(&context, report, &|synced, told| {
+    let first = || sync().inspect(|_| shell::remark("Watching for changes; Ctrl-C stops."));
+    app.ingester.watch(&context, first, &|synced, told| {
         if let Err(error) = synced.and_then(|report| shell.report(&report, |report| summary(report, told))) {
             shell::remark(format!("kb: {error}"));
         }
-    });
-    watched.or_else(|error| if error.is_interruption() { Ok(()) } else { Err(error) }).map(|()| Outcome::Success)
+    })?;
+    Ok(Outcome::Success)
 }
 
 pub fn resumable(error: Error) -> Error {

@@ -25,6 +25,8 @@ struct Report {
     status: Status,
     /// A value for `kb reindex --model` that finds more than the collection's model.
     better_model: Option<&'static str>,
+    /// The model of a new index that is not finished.
+    coming_model: Option<String>,
     sources: Vec<PathBuf>,
     /// Those of the sources that are copies of sites and repositories.
     mirrors: Vec<Mirrored>,
@@ -66,6 +68,7 @@ pub fn run(_: Args, shell: &Shell) -> Result<Outcome> {
     let report = Report {
         better_model: status.model.as_deref().and_then(|model| ModelName::recorded(model).successor()),
         status,
+        coming_model: app.collections.coming_model(&context)?.map(|model| model.name),
         sources: known.into_iter().map(|source| source.origin).collect(),
         mirrors: Mirror::all(&app.settings, &context).into_iter().map(Mirrored::of).collect(),
         excluded: excluded.iter().map(ToString::to_string).collect(),
@@ -76,10 +79,11 @@ pub fn run(_: Args, shell: &Shell) -> Result<Outcome> {
     Ok(Outcome::Success)
 }
 
-fn describe(Report { status, better_model, sources, mirrors, excluded, collections, data_dir }: &Report) -> String {
+fn describe(report: &Report) -> String {
+    let Report { status, better_model, coming_model, sources, mirrors, excluded, collections, data_dir } = report;
     let (documents, model) = match (status.documents, &status.model) {
         (0, model) => ("none; run `kb ingest PATH`".to_owned(), model.as_deref().unwrap_or("not chosen yet")),
-        (count, model) => (count.to_string(), model.as_deref().unwrap_or("none could be had; search is by keyword")),
+        (count, model) => (count.to_string(), model.as_deref().unwrap_or("none yet; search is by keyword")),
     };
     let waiting = match status.waiting_for_vectors {
         0 => String::new(),
@@ -91,6 +95,9 @@ fn describe(Report { status, better_model, sources, mirrors, excluded, collectio
         ("Passages", format!("{}{waiting}", status.passages)),
         ("Model", model.to_owned()),
     ];
+    let command = if status.model.is_some() { "reindex --model" } else { "ingest" };
+    let unfinished = |model| format!("a new index with {model} is not finished; `kb {command}` completes it");
+    rows.extend(coming_model.as_ref().map(|model| ("Coming", unfinished(model))));
     let advice = |better| format!("a better model exists; `kb reindex --model {better}` switches to it");
     rows.extend(better_model.map(|better| ("Upgrade", advice(better))));
     rows.extend([("Index", status.index.clone()), ("Data", data_dir.display().to_string())]);

@@ -48,7 +48,7 @@ pub fn everything(db: &Connection, build: &Build, after: i64) -> Result<Option<B
     Ok(rows.last().map(|last| Batch { points, last: last.key, ..Batch::default() }))
 }
 
-fn point(db: &Connection, build: &Build, row: &PassageRow) -> Result<Point> {
+pub fn point(db: &Connection, build: &Build, row: &PassageRow) -> Result<Point> {
     let length = row.terms.total() as f32 / TYPICAL_PASSAGE_TERMS;
     // Without this nudge, the order of insertion would decide among equal passages, and ranking would depend on history.
     let tie_breaker = 1.0 + (row.point % 4096) as f32 / 4_194_304.0;

@@ -2,15 +2,16 @@
 //! builds the shard anew from there whenever it is lost, damaged or bloated.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use parking_lot::{Mutex, RwLock};
 
+use super::call::Call;
 use super::feed;
-use super::indexes::Call;
 use super::seal::Seal;
-use crate::context::Context;
+use crate::context::{Context, PATIENCE};
+use crate::disk::check_space;
 use crate::error::{Error, ErrorKind, Result};
 use crate::index::{Edge, Hit, Index};
 use crate::store::Store;
@@ -35,6 +36,8 @@ pub struct Holder {
     shard: RwLock<Option<Arc<Shard>>>,
     /// Held for all that changes the shard; searches go on beside it.
     writing: Mutex<Writing>,
+    /// Of the work that no caller waits for.
+    background: Context,
 }
 
 #[derive(Default)]
@@ -45,54 +48,93 @@ struct Writing {
 
 impl Holder {
     pub fn new(store: Store, build: &Build, folder: PathBuf) -> Self {
-        Self { store, build: build.id, folder, shard: RwLock::default(), writing: Mutex::default() }
+        let background = Context::local(&build.collection);
+        Self { store, build: build.id, folder, shard: RwLock::default(), writing: Mutex::default(), background }
     }
 
-    pub fn handle(&self, context: &Context, call: &Call) -> Result<Vec<Hit>> {
-        match self.attempt(context, call) {
+    /// A search waits for no write: its caller reads from SQLite what the shard still lacks.
+    pub fn handle(self: &Arc<Self>, context: &Context, call: &Call) -> Result<Vec<Hit>> {
+        self.twice_if_damaged(|| match call {
+            Call::Search(probe) => {
+                let shard = self.shard(context)?;
+                if self.store.read(|db| builds::has_changed_documents(db, self.build))? {
+                    self.catch_up_aside(false);
+                }
+                shard.edge.candidates(context, probe)
+            }
+            Call::Nudge { then_settle } => {
+                self.shard(context)?;
+                self.catch_up_aside(*then_settle);
+                Ok(Vec::new())
+            }
+            Call::Settle => self.catch_up(context, &mut *context.lock(&self.writing)?, true).map(|()| Vec::new()),
+        })
+    }
+
+    /// Waits for a write under way, and refuses later ones.
+    pub fn close(&self) {
+        self.background.cancellation.cancel();
+        self.writing.lock().closed = true;
+        self.shard.write().take();
+    }
+
+    fn twice_if_damaged<T>(&self, mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
+        match attempt() {
             Err(error) if error.kind == ErrorKind::Internal => {
                 tracing::debug!("opening the index again after: {error}");
                 self.shard.write().take();
-                self.attempt(context, call)
+                attempt()
             }
             outcome => outcome,
         }
     }
 
-    /// Waits for a write under way, and refuses later ones.
-    pub fn close(&self) {
-        self.writing.lock().closed = true;
-        self.shard.write().take();
+    /// Whoever opens it also applies what an earlier process left, if the disk has room.
+    fn shard(&self, context: &Context) -> Result<Arc<Shard>> {
+        loop {
+            if let Some(shard) = self.shard.read().clone() {
+                return Ok(shard);
+            }
+            if let Some(mut writing) = self.writing.try_lock_for(PATIENCE)
+                && let Err(error) = self.catch_up(context, &mut writing, false)
+                && (error.kind != ErrorKind::DiskFull || self.shard.read().is_none())
+            {
+                return Err(error);
+            }
+            context.check()?;
+        }
     }
 
-    fn attempt(&self, context: &Context, call: &Call) -> Result<Vec<Hit>> {
-        let (urgent, all) =
-            self.store.read(|db| Ok((builds::last_urgent_work(db, self.build)?, builds::last_work(db)?)))?;
-        let Call::Search(probe) = call else {
-            let mut writing = context.lock(&self.writing)?;
-            self.apply(context, &mut writing, all)?;
-            self.optimize(context, &mut writing, matches!(call, Call::Settle))?;
-            return Ok(Vec::new());
-        };
-        // A search waits for passages that were added or removed, but not for vectors.
-        let open = self.shard.read().clone();
-        let shard = match open {
-            Some(shard) if urgent.is_none() => shard,
-            _ => self.apply(context, &mut *context.lock(&self.writing)?, all)?,
-        };
-        shard.edge.candidates(context, probe)
+    fn catch_up_aside(self: &Arc<Self>, then_settle: bool) {
+        if self.writing.is_locked() {
+            return;
+        }
+        let holder = self.clone();
+        std::thread::spawn(move || {
+            let Some(mut writing) = holder.writing.try_lock() else { return };
+            // The work stays queued, and the next ingest reports what stops it.
+            if let Err(error) =
+                holder.twice_if_damaged(|| holder.catch_up(&holder.background, &mut writing, then_settle))
+            {
+                tracing::debug!("the index stays behind: {error}");
+            }
+        });
     }
 
     fn current_build(&self) -> Result<Build> {
         self.store.read(|db| builds::current(db, self.build))
     }
 
-    fn apply(&self, context: &Context, writing: &mut Writing, until: i64) -> Result<Arc<Shard>> {
+    fn catch_up(&self, context: &Context, writing: &mut Writing, then_settle: bool) -> Result<()> {
         if writing.closed {
             return Err(Error::new(ErrorKind::Cancelled, "the index is closing"));
         }
-        let shard = self.open(context)?;
-        let mut build = self.current_build()?;
+        let (shard, mut build) = (self.open(context)?, self.current_build()?);
+        let until = self.store.read(builds::last_work)?;
+        // A write seals whatever it finds.
+        if (then_settle || until > build.applied) && Seal::read(&self.folder).is_none() {
+            return Err(Error::internal("the index's files have changed"));
+        }
         while let Some(batch) = self.store.read(|db| feed::waiting(db, &build, 0, until))? {
             context.check()?;
             check_space(&self.folder)?;
@@ -103,25 +145,23 @@ impl Holder {
             build.writes += written;
             writing.unpacked += written;
             self.store.write(|db| builds::finish_work(db, self.build, batch.last, build.writes))?;
+            if writing.unpacked >= WRITES_BETWEEN_PACKING {
+                self.pack(&shard, writing, false)?;
+            }
         }
-        Ok(shard)
+        if !then_settle {
+            return Ok(());
+        }
+        let is_bloated = build.writes > build.passages * WRITES_PER_PASSAGE + WRITES_ALWAYS_TOLERATED;
+        self.pack(&*if is_bloated { self.rebuild(context)? } else { shard }, writing, true)
     }
 
-    fn optimize(&self, context: &Context, writing: &mut Writing, settle: bool) -> Result<()> {
-        let build = self.current_build()?;
-        let shard = if settle && build.writes > build.passages * WRITES_PER_PASSAGE + WRITES_ALWAYS_TOLERATED {
-            self.rebuild(context)?
-        } else {
-            self.open(context)?
-        };
-        if settle || writing.unpacked >= WRITES_BETWEEN_PACKING {
-            check_space(&self.folder)?;
-            Seal::remove(&self.folder)?;
-            shard.edge.optimize(settle)?;
-            Seal::write(&self.folder, &shard.name, self.current_build()?.applied, settle)?;
-            writing.unpacked = 0;
-        }
-        Ok(())
+    fn pack(&self, shard: &Shard, writing: &mut Writing, settle: bool) -> Result<()> {
+        check_space(&self.folder)?;
+        Seal::remove(&self.folder)?;
+        shard.edge.optimize(settle)?;
+        writing.unpacked = 0;
+        Seal::write(&self.folder, &shard.name, self.current_build()?.applied, settle)
     }
 
     fn open(&self, context: &Context) -> Result<Arc<Shard>> {
@@ -138,7 +178,12 @@ impl Holder {
             Seal::write(&self.folder, &seal.shard, seal.applied, seal.settled)?;
             return Ok(self.shard.write().insert(Arc::new(Shard { name: seal.shard, edge })).clone());
         }
-        if build.applied > 0 {
+        if Seal::is_broken(&self.folder) {
+            tracing::warn!(
+                "something else cut short or changed the index's files, which ends a running kb with SIGBUS; \
+                 rebuilding it from the stored passages"
+            );
+        } else if build.applied > 0 {
             tracing::warn!("the index is missing, damaged or out of date; rebuilding it from the stored passages");
         }
         self.rebuild(context)
@@ -147,7 +192,7 @@ impl Holder {
     fn holds_every_passage(&self, context: &Context, edge: &Edge) -> Result<bool> {
         let count = edge.count(context)?;
         self.store.read(|db| {
-            Ok(builds::last_urgent_work(db, self.build)?.is_some()
+            Ok(builds::has_changed_documents(db, self.build)?
                 || builds::get(db, self.build)?.is_none_or(|build| build.passages == count))
         })
     }
@@ -189,21 +234,4 @@ impl Holder {
             }
         }
     }
-}
-
-/// Edge writes through mapped files, where a full disk ends the process instead of failing the call.
-#[cfg(unix)]
-fn check_space(folder: &Path) -> Result<()> {
-    const HEADROOM: u64 = 64 << 20;
-    match rustix::fs::statvfs(folder) {
-        Ok(disk) if disk.f_bavail * disk.f_frsize < HEADROOM => Err(Error::unavailable(
-            "the disk is full (the index needs 64 MB free); free some space and run this again, nothing was lost",
-        )),
-        _ => Ok(()),
-    }
-}
-
-#[cfg(not(unix))]
-fn check_space(_: &Path) -> Result<()> {
-    Ok(())
 }

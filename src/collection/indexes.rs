@@ -8,29 +8,21 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use serde::{Deserialize, Serialize};
 
+use super::call::Call;
 use super::holder::Holder;
 use super::seal::Seal;
 use super::socket::{self, Listening};
-use crate::context::{Context, try_lock_file};
+use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::index::{Hit, Probe};
+use crate::index::Hit;
+use crate::lock;
 use crate::store::Store;
 use crate::store::builds::{self, Build};
 
 /// A holder that has just come or gone does not answer for a moment.
 const HANDOVER_PAUSE: Duration = Duration::from_millis(20);
 const HANDOVER_TRIES: usize = 1500;
-
-#[derive(Serialize, Deserialize)]
-pub enum Call {
-    Search(Probe),
-    /// Apply the work that waits.
-    CatchUp,
-    /// The same, then optimise and compact.
-    Settle,
-}
 
 struct Held {
     holder: Arc<Holder>,
@@ -67,15 +59,19 @@ impl Indexes {
 
     pub fn call(&self, context: &Context, build: &Build, call: &Call) -> Result<Vec<Hit>> {
         let address = self.locks().join(format!("{}.address", build.uid));
-        for _ in 0..HANDOVER_TRIES {
+        let owner = address.with_extension("holder");
+        for tries in 1..=HANDOVER_TRIES {
             if let Some(holder) = self.try_hold(build, &address)? {
                 return holder.handle(context, call);
             }
-            if let Some(hits) = socket::ask(context, &address, call)? {
+            if let Some(hits) = socket::ask(context, &address, call, || lock::check_owner(&owner))? {
                 return Ok(hits);
             }
             std::thread::sleep(HANDOVER_PAUSE);
             context.check()?;
+            if tries % lock::WAITS_BETWEEN_LOOKS == 0 {
+                lock::check_owner(&owner)?;
+            }
         }
         Err(Error::unavailable("another kb process holds the index and does not answer; stop it and try again"))
     }
@@ -118,10 +114,12 @@ impl Indexes {
         if let Some(held) = held.get(&build.uid) {
             return Ok(Some(held.holder.clone()));
         }
-        let Some(lock) = try_lock_file(&address.with_extension("holder"))? else { return Ok(None) };
+        let Some(lock) = lock::try_take(&address.with_extension("holder"))? else { return Ok(None) };
         self.release_obsolete(&mut held)?;
         let holder = Arc::new(Holder::new(self.store.clone(), build, self.folder().join(&build.uid)));
-        let listening = socket::listen(address, holder.clone(), Context::local(&build.collection))?;
+        let answering = holder.clone();
+        let answer = move |context: &Context, call: &Call| answering.handle(context, call);
+        let listening = socket::listen(address, answer, Context::local(&build.collection))?;
         held.insert(build.uid.clone(), Held { holder: holder.clone(), listening, _lock: lock });
         Ok(Some(holder))
     }

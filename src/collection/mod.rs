@@ -1,5 +1,7 @@
 //! Keeps stored documents and the index in step. Nothing else touches the index.
 
+mod backlog;
+mod call;
 mod feed;
 mod filter;
 mod holder;
@@ -10,17 +12,17 @@ mod socket;
 mod view;
 mod writer;
 
-use std::fs::File;
 use std::sync::Arc;
 
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use self::call::Call;
 pub use self::filter::PathFilter;
-use self::indexes::{Call, Indexes};
+use self::indexes::Indexes;
 use self::remote::Remote;
 pub use self::view::{Candidate, View};
-pub use self::writer::{Change, Writer};
+pub use self::writer::{Change, Duty, Writer};
 use crate::config::{Settings, check_collection_name};
 use crate::context::Context;
 use crate::document::{Content, DocumentInfo, Problem};
@@ -70,7 +72,14 @@ pub struct Collections {
 impl Collections {
     pub fn new(store: Store, settings: &Settings) -> Result<Self> {
         let indexes = Arc::new(Indexes::new(store.clone(), &settings.data_dir));
-        let remote = |server| Arc::new(Remote { server, store: store.clone(), locks: indexes.locks() });
+        let remote = |server| {
+            Arc::new(Remote {
+                server,
+                store: store.clone(),
+                locks: indexes.locks(),
+                data_dir: settings.data_dir.clone(),
+            })
+        };
         Ok(Self { remote: Server::named_in(&settings.qdrant)?.map(remote), indexes, store })
     }
 
@@ -109,6 +118,11 @@ impl Collections {
         Ok(self.view(context, |view| Ok(view.build().model.clone()))?.flatten())
     }
 
+    /// The model of an index that is being built beside the live one, or whose building was cut short.
+    pub fn coming_model(&self, context: &Context) -> Result<Option<ModelRecord>> {
+        Ok(self.store.read(|db| builds::find(db, &context.collection, false))?.and_then(|build| build.model))
+    }
+
     /// In order of path. `path` is a glob, a file or a folder.
     pub fn documents(&self, context: &Context, path: Option<&str>) -> Result<Vec<DocumentInfo>> {
         path.map(PathFilter::new).transpose()?;
@@ -144,10 +158,10 @@ impl Collections {
         Ok(problems)
     }
 
-    /// Opens the index, repairing it if need be, and applies the work that waits.
+    /// Opens the index, repairing it if need be, and sets it to the work that waits.
     pub fn check_index(&self, context: &Context) -> Result<()> {
         match self.view(context, |view| Ok(view.build().clone()))? {
-            Some(build) => self.call(context, &build, &Call::CatchUp).map(drop),
+            Some(build) => self.call(context, &build, &Call::Nudge { then_settle: false }).map(drop),
             None => Ok(()),
         }
     }
@@ -160,10 +174,9 @@ impl Collections {
         }
     }
 
-    /// Waits for the collection's one turn to write, calling `on_wait` meanwhile.
-    pub fn writer<'a>(&'a self, context: &'a Context, on_wait: impl Fn()) -> Result<Writer<'a>> {
+    pub fn writer<'a>(&'a self, context: &'a Context) -> Result<Writer<'a>> {
         self.check_writable(context)?;
-        Writer::open(self, context, on_wait)
+        Writer::open(self, context)
     }
 
     /// Makes this data folder the writer of the server's collection.
@@ -171,12 +184,8 @@ impl Collections {
         check_reach(context)?;
         let no_server = || Error::invalid("there is nothing to take over without a Qdrant server; set qdrant.url");
         let remote = self.remote.as_ref().ok_or_else(no_server)?;
-        let _turn = self.turn_to_write(context, || ())?;
+        let _turn = crate::lock::take(context, &Duty::Committing.lock(self, context), || ())?;
         remote.take_over(context)
-    }
-
-    fn turn_to_write(&self, context: &Context, on_wait: impl Fn()) -> Result<File> {
-        context.lock_file(&self.indexes.locks().join(format!("{}.writer", context.collection)), on_wait)
     }
 
     fn call(&self, context: &Context, build: &Build, call: &Call) -> Result<Vec<Hit>> {

@@ -26,8 +26,16 @@ pub struct Seal {
 
 impl Seal {
     pub fn read(folder: &Path) -> Option<Self> {
-        let seal: Self = serde_json::from_slice(&fs::read(folder.join(FILE)).ok()?).ok()?;
-        (seal.files == survey(&folder.join(&seal.shard))).then_some(seal)
+        Self::as_written(folder).filter(|seal| seal.files == survey(&folder.join(&seal.shard)))
+    }
+
+    /// Whether something other than kb has changed the shard's files.
+    pub fn is_broken(folder: &Path) -> bool {
+        Self::as_written(folder).is_some() && Self::read(folder).is_none()
+    }
+
+    fn as_written(folder: &Path) -> Option<Self> {
+        serde_json::from_slice(&fs::read(folder.join(FILE)).ok()?).ok()
     }
 
     pub fn write(folder: &Path, shard: &str, applied: i64, settled: bool) -> Result<()> {

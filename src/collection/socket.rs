@@ -4,22 +4,22 @@
 use std::fs;
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use interprocess::local_socket::prelude::*;
 use interprocess::local_socket::{GenericFilePath, ListenerOptions, Stream};
 use serde::Serialize;
 
-use super::holder::Holder;
-use super::indexes::Call;
+use super::call::Call;
 use crate::context::{Context, PATIENCE};
 use crate::error::{Error, ErrorKind, Result};
 use crate::index::Hit;
+use crate::lock::WAITS_BETWEEN_LOOKS;
 use crate::store::create_private_folder;
 
 /// Unix limits a socket's path to about this many bytes.
 const MAX_SOCKET_PATH: usize = 100;
+const LONGEST_SEND: Duration = Duration::from_secs(2);
 const SUSPICIOUS_WAIT: Duration = Duration::from_secs(10);
 
 pub struct Listening {
@@ -37,7 +37,11 @@ impl Listening {
 }
 
 /// The caller must hold the shard's lock. `context` is cancelled when the listening stops.
-pub fn listen(address: &Path, holder: Arc<Holder>, context: Context) -> Result<Listening> {
+pub fn listen(
+    address: &Path,
+    handle: impl Fn(&Context, &Call) -> Result<Vec<Hit>> + Clone + Send + 'static,
+    context: Context,
+) -> Result<Listening> {
     // A data folder that was copied names its original's socket, which may still be in use.
     if let Ok(last) = fs::read_to_string(address)
         && connect(Path::new(&last)).is_err_and(|error| error.kind() == io::ErrorKind::ConnectionRefused)
@@ -53,28 +57,41 @@ pub fn listen(address: &Path, holder: Arc<Holder>, context: Context) -> Result<L
     let cancellation = context.cancellation.clone();
     std::thread::spawn(move || {
         for stream in listener.incoming().take_while(|_| !cancellation.is_cancelled()).flatten() {
-            let (holder, context) = (holder.clone(), context.clone());
-            std::thread::spawn(move || answer(&stream, &holder, &context));
+            let (handle, context) = (handle.clone(), context.clone());
+            std::thread::spawn(move || answer(&stream, |call| handle(&context, call)));
         }
     });
     Ok(listening)
 }
 
-/// Gives `None` when the holder has gone, or is going.
-pub fn ask(context: &Context, address: &Path, call: &Call) -> Result<Option<Vec<Hit>>> {
-    let opened = fs::read_to_string(address).and_then(|socket| connect(Path::new(&socket)));
-    let Ok(stream) = opened.and_then(|stream| send(&stream, call).map(|()| stream)) else { return Ok(None) };
+/// Gives `None` when the holder has gone, or is going. While it is silent, `check_holder` says whether to go on waiting.
+pub fn ask(
+    context: &Context,
+    address: &Path,
+    call: &Call,
+    check_holder: impl Fn() -> Result<()>,
+) -> Result<Option<Vec<Hit>>> {
+    let Ok(stream) = fs::read_to_string(address).and_then(|socket| connect(Path::new(&socket))) else {
+        return Ok(None);
+    };
     // Pipes on Windows have no timeout, so there a call cannot be cancelled.
-    let _ = stream.set_recv_timeout(Some(PATIENCE));
+    let _ = (stream.set_send_timeout(Some(LONGEST_SEND)), stream.set_recv_timeout(Some(PATIENCE)));
+    if send(&stream, call).is_err() {
+        return check_holder().map(|()| None);
+    }
     let mut warn_at = matches!(call, Call::Search(_)).then(|| Instant::now() + SUSPICIOUS_WAIT);
-    let (mut reader, mut line) = (BufReader::new(&stream), Vec::new());
+    let (mut reader, mut line, mut waits) = (BufReader::new(&stream), Vec::new(), 0);
     while reader
         .read_until(b'\n', &mut line)
         .is_err_and(|error| matches!(error.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut))
     {
         context.check()?;
+        waits += 1;
+        if waits % WAITS_BETWEEN_LOOKS == 0 {
+            check_holder()?;
+        }
         if warn_at.take_if(|at| Instant::now() > *at).is_some() {
-            tracing::warn!("waiting for the kb process that holds the index; if it is suspended, resume or end it");
+            tracing::warn!("waiting for the kb process that holds the index");
         }
     }
     match serde_json::from_slice::<Result<Vec<Hit>>>(&line) {
@@ -84,10 +101,10 @@ pub fn ask(context: &Context, address: &Path, call: &Call) -> Result<Option<Vec<
     }
 }
 
-fn answer(stream: &Stream, holder: &Holder, context: &Context) -> io::Result<()> {
+fn answer(stream: &Stream, handle: impl Fn(&Call) -> Result<Vec<Hit>>) -> io::Result<()> {
     let mut line = String::new();
     BufReader::new(stream).read_line(&mut line)?;
-    send(stream, &holder.handle(context, &serde_json::from_str(&line)?))
+    send(stream, &handle(&serde_json::from_str(&line)?))
 }
 
 fn send(mut stream: &Stream, message: &impl Serialize) -> io::Result<()> {

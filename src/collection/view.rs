@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use rusqlite::Connection;
 
-use super::indexes::Call;
+use super::backlog::Backlog;
+use super::call::Call;
 use super::{Collections, PathFilter, filter};
 use crate::context::Context;
 use crate::document::{Chunk, Content};
@@ -182,13 +183,16 @@ impl View<'_> {
             self.overtaken.set(!self.is_last_try);
             error
         };
-        let hits = self.collections.call(self.context, &self.build, &Call::Search(probe));
-        let hits = hits.map_err(|error| if self.was_replaced() { start_again(error) } else { error })?;
+        let backlog = Backlog::of(self.db, &self.build)?;
+        let mut hits = backlog.candidates(&probe)?;
+        let search = Call::Search(Probe { outdated: backlog.documents, ..probe });
+        let indexed = self.collections.call(self.context, &self.build, &search);
+        hits.extend(indexed.map_err(|error| if self.was_replaced() { start_again(error) } else { error })?);
         let mut candidates = Vec::with_capacity(hits.len());
         for hit in hits {
             match passages::by_point(self.db, self.build.id, hit.point)? {
                 Some(row) => candidates.push(Candidate { row, similarity: hit.similarity }),
-                None if self.is_last_try => {}
+                None if self.is_last_try || backlog.is_partial => {}
                 None => return Err(start_again(Error::unavailable("the collection changed during the search"))),
             }
         }

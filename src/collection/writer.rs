@@ -1,18 +1,23 @@
 //! Changes a collection. Every change commits to SQLite first, and the index follows.
 
 use std::fs::File;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use super::Collections;
-use super::indexes::Call;
+use super::call::Call;
 use crate::context::Context;
 use crate::digest::Hash;
 use crate::document::{Chunk, Content};
 use crate::error::Result;
+use crate::lock::{self, Presence};
 use crate::store::builds::{self, Build, ModelRecord};
 use crate::store::documents::{self, DocumentRow, FileRecord, NewDocument};
 use crate::store::vocabulary::Tally;
 use crate::store::{recognised, vectors};
+
+/// A writer that has stored more passages or vectors sees them into the index, whoever else is at work.
+const LEFT_TO_OTHERS: usize = 512;
 
 pub enum Change {
     Put(Box<NewDocument>),
@@ -21,20 +26,66 @@ pub enum Change {
     Remove(i64),
 }
 
-/// The one turn to write to a collection, among all processes.
+impl Change {
+    pub fn document_id(&self) -> i64 {
+        match self {
+            Self::Put(document) => document.file.document_id(),
+            Self::Amend(file) => file.document_id(),
+            Self::Remove(id) => *id,
+        }
+    }
+
+    pub fn new_passages(&self) -> usize {
+        if let Self::Put(document) = self { document.passages.len() } else { 0 }
+    }
+}
+
+/// What only one of a collection's writers does at a time, among all processes.
+#[derive(Clone, Copy)]
+pub enum Duty {
+    /// Checking that a change to the live build is still wanted, and making it. No slow work is done meanwhile.
+    Committing,
+    /// Going through all passages that wait for vectors.
+    Embedding,
+    /// Filling a successor.
+    Rebuilding,
+}
+
+impl Duty {
+    pub(super) fn lock(self, collections: &Collections, context: &Context) -> PathBuf {
+        let suffix = match self {
+            Self::Committing => "",
+            Self::Embedding => "~embedding",
+            Self::Rebuilding => "~rebuilding",
+        };
+        collections.indexes.locks().join(format!("{}{suffix}.writer", context.collection))
+    }
+}
+
+/// One run of changes to a collection. Several may be under way at once.
 pub struct Writer<'a> {
     collections: &'a Collections,
     context: &'a Context,
-    /// Whether a whole document or build has gone, as opposed to being edited.
-    has_removed: AtomicBool,
-    _turn: File,
+    presence: Presence,
+    has_switched: AtomicBool,
+    written: AtomicUsize,
 }
 
 impl<'a> Writer<'a> {
-    pub(super) fn open(collections: &'a Collections, context: &'a Context, on_wait: impl Fn()) -> Result<Self> {
-        let turn = collections.turn_to_write(context, on_wait)?;
+    pub(super) fn open(collections: &'a Collections, context: &'a Context) -> Result<Self> {
+        let presence =
+            Presence::enter(&collections.indexes.locks().join(format!("{}~all.writer", context.collection)))?;
         collections.remote.iter().try_for_each(|remote| remote.prepare_to_write(context))?;
-        Ok(Self { collections, context, has_removed: AtomicBool::new(false), _turn: turn })
+        Ok(Self { collections, context, presence, has_switched: AtomicBool::new(false), written: AtomicUsize::new(0) })
+    }
+
+    /// Waits for the duty, calling `on_wait` meanwhile. It lasts as long as the file.
+    pub fn take(&self, duty: Duty, on_wait: impl Fn()) -> Result<File> {
+        lock::take(self.context, &duty.lock(self.collections, self.context), on_wait)
+    }
+
+    pub fn try_take(&self, duty: Duty) -> Result<Option<File>> {
+        lock::try_take(&duty.lock(self.collections, self.context))
     }
 
     /// The build that searches use.
@@ -42,24 +93,32 @@ impl<'a> Writer<'a> {
         self.collections.store.read(|db| builds::find(db, &self.context.collection, true))
     }
 
+    /// Gives the one that another writer has made meanwhile, if one has.
     pub fn create_live(&self, model: Option<&ModelRecord>) -> Result<Build> {
-        self.collections.store.write(|db| builds::create(db, &self.context.collection, true, model))
+        let name = &self.context.collection;
+        let build = self.collections.store.write(|db| match builds::find(db, name, true)? {
+            Some(build) => Ok(build),
+            None => builds::create(db, name, true, model),
+        })?;
+        // A search has to wait while a new index is filled, and not while an empty one grows.
+        self.publish(&build).map(|()| build)
     }
 
     /// An empty build beside the live one. The vectors of an unfinished earlier one stay cached for it.
     pub fn create_successor(&self, model: Option<&ModelRecord>) -> Result<Build> {
-        self.collections.store.write(|db| {
-            if let Some(unfinished) = builds::find(db, &self.context.collection, false)? {
-                builds::delete(db, &unfinished)?;
-            }
-            builds::create(db, &self.context.collection, false, model)
-        })
+        self.discard_successor()?;
+        self.collections.store.write(|db| builds::create(db, &self.context.collection, false, model))
+    }
+
+    fn discard_successor(&self) -> Result<()> {
+        let Self { collections: Collections { store, .. }, context, .. } = self;
+        let unfinished = store.read(|db| builds::find(db, &context.collection, false))?;
+        unfinished.iter().try_for_each(|build| store.write(|db| builds::delete(db, build)))
     }
 
     /// Makes a whole successor the live build, in one step.
     pub fn switch_to(&self, successor: &Build) -> Result<()> {
-        self.call(successor, &Call::Settle)?;
-        self.has_removed.store(true, Ordering::Relaxed);
+        self.has_switched.store(true, Ordering::Relaxed);
         self.collections.store.write(|db| builds::switch_to(db, successor))
     }
 
@@ -67,8 +126,25 @@ impl<'a> Writer<'a> {
         self.collections.store.read(|db| documents::all(db, build.id))
     }
 
-    pub fn content(&self, document: &DocumentRow) -> Result<Content> {
-        self.collections.store.read(|db| documents::content(db, document.key))
+    pub fn documents_at<'p>(&self, build: &Build, places: impl Iterator<Item = &'p Path>) -> Result<Vec<DocumentRow>> {
+        self.collections.store.read(|db| {
+            places
+                .map(|place| documents::at_or_below(db, build.id, place))
+                .collect::<Result<Vec<_>>>()
+                .map(|it| it.concat())
+        })
+    }
+
+    pub fn document(&self, build: &Build, id: i64) -> Result<Option<DocumentRow>> {
+        self.collections.store.read(|db| documents::by_id(db, build.id, id))
+    }
+
+    /// The document as it is now, which another writer may have changed or removed.
+    pub fn content(&self, build: &Build, id: i64) -> Result<Option<(DocumentRow, Content)>> {
+        self.collections.store.read(|db| {
+            let whole = |row: DocumentRow| documents::content(db, row.key).map(|content| (row, content));
+            documents::by_id(db, build.id, id)?.map(whole).transpose()
+        })
     }
 
     /// All of `changes` become visible together, or none do.
@@ -76,8 +152,9 @@ impl<'a> Writer<'a> {
         if changes.is_empty() {
             return Ok(());
         }
-        self.has_removed.fetch_or(changes.iter().any(|change| matches!(change, Change::Remove(_))), Ordering::Relaxed);
+        self.written.fetch_add(changes.iter().map(Change::new_passages).sum(), Ordering::Relaxed);
         self.collections.store.write(|db| {
+            builds::current(db, build.id)?;
             let mut tally = Tally::default();
             for change in changes {
                 match change {
@@ -95,41 +172,61 @@ impl<'a> Writer<'a> {
     }
 
     /// Some passages that have no vector yet, each with the key to store its vector under.
-    pub fn awaited(&self, build: &Build, limit: u32) -> Result<Vec<(Hash, Chunk)>> {
-        self.collections.store.read(|db| vectors::awaited(db, build.id, limit))
+    pub fn awaited(&self, build: &Build, documents: Option<&[i64]>, limit: u32) -> Result<Vec<(Hash, Chunk)>> {
+        self.collections.store.read(|db| match documents {
+            Some(documents) => vectors::awaited_in(db, build.id, documents, limit),
+            None => vectors::awaited(db, build.id, limit),
+        })
     }
 
     pub fn store_vectors(&self, build: &Build, embedded: &[(Hash, Vec<f32>)]) -> Result<()> {
+        self.written.fetch_add(embedded.len(), Ordering::Relaxed);
         self.collections
             .store
             .write(|db| embedded.iter().try_for_each(|(hash, vector)| vectors::put(db, build, hash, vector)))
     }
 
-    /// Brings the index up to what is committed, so that searches need not.
+    /// Sets the index to what is committed.
     pub fn publish(&self, build: &Build) -> Result<()> {
-        self.call(build, &Call::CatchUp)
+        self.call(build, &Call::Nudge { then_settle: false })
     }
 
-    /// Ends a run of changes: publishes them, then sweeps away what they made obsolete.
-    pub fn finish(&self, changed: bool) -> Result<()> {
-        let (store, collection) = (&self.collections.store, &self.context.collection);
+    /// The same, and waits until the index is whole and optimised.
+    pub fn settle(&self, build: &Build) -> Result<()> {
+        self.call(build, &Call::Settle)
+    }
+
+    /// Ends a run of changes: sweeps away what they made obsolete, and publishes them. Unless
+    /// `is_hurried`, the last writer to end waits for the index.
+    pub fn finish(&self, changed: bool, is_hurried: bool) -> Result<()> {
+        let is_alone = self.presence.is_alone();
+        self.sweep(changed, is_alone)?;
         if let Some(build) = self.live()?
             && (changed || self.collections.remote.is_some() || !self.collections.indexes.is_settled(&build)?)
         {
-            self.call(&build, &Call::Settle)?;
-        }
-        // Left by a reindex that was cut short. It would go on holding the text of removed documents.
-        if changed && let Some(unfinished) = store.read(|db| builds::find(db, collection, false))? {
-            store.write(|db| builds::delete(db, &unfinished))?;
-        }
-        if changed {
-            store.write(|db| recognised::sweep(db, collection))?;
-        }
-        if store.read(|db| vectors::any_released(db, collection))? {
-            store.write(|db| vectors::sweep(db, collection))?;
-            if self.has_removed.load(Ordering::Relaxed) { store.erase_deleted() } else { store.forget_deleted() }?;
+            let waits = !is_hurried && (is_alone || self.written.load(Ordering::Relaxed) > LEFT_TO_OTHERS);
+            self.call(&build, &if waits { Call::Settle } else { Call::Nudge { then_settle: is_alone } })?;
         }
         self.collections.indexes.discard_obsolete()
+    }
+
+    /// Vectors and recognised pages stay while another writer is at work, which may be in the middle of a rename.
+    fn sweep(&self, changed: bool, is_alone: bool) -> Result<()> {
+        let (store, collection) = (&self.collections.store, &self.context.collection);
+        // Left by a reindex that was cut short, it would go on holding the text of removed documents.
+        if changed && let Some(_idle) = self.try_take(Duty::Rebuilding)? {
+            self.discard_successor()?;
+        }
+        let has_released = store.read(|db| vectors::any_released(db, collection))?;
+        if is_alone && (changed || has_released) {
+            store.write(|db| recognised::sweep(db, collection).and_then(|()| vectors::sweep(db, collection)))?;
+        }
+        if self.has_switched.load(Ordering::Relaxed) {
+            store.erase_deleted()?;
+        } else if has_released && (changed || is_alone) {
+            store.forget_deleted()?;
+        }
+        Ok(())
     }
 
     fn call(&self, build: &Build, call: &Call) -> Result<()> {

@@ -172,7 +172,7 @@ impl Passage {
 
     /// The path and the place, as in `docs/leave.md:12-19` or `report.pdf, page 3`.
     pub fn source(&self) -> String {
-        format!("{}{}", self.path, self.location)
+        crate::text::one_line(&format!("{}{}", self.path, self.location))
     }
 }
 

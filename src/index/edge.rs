@@ -23,6 +23,9 @@ const POINTS_WITHOUT_A_GRAPH: usize = 20_000;
 const GRAPH_LINKS: usize = 16;
 /// Kilobytes of new points at which a segment is packed. Packed ones load and search much faster.
 const PACKING_THRESHOLD: usize = 2_000;
+const LARGEST_SEGMENT_KB: usize = 256_000;
+const FEW_SEGMENTS: usize = 4;
+const MOST_SEGMENTS: usize = 12;
 
 pub struct Edge(Option<EdgeShard>);
 
@@ -33,11 +36,7 @@ impl Edge {
         let mut config = EdgeConfigBuilder::new()
             .sparse_vector(SPARSE, EdgeSparseVectorParamsBuilder::new().on_disk(true).build())
             .hnsw_config(graph(0))
-            .optimizers(EdgeOptimizersConfig {
-                indexing_threshold: Some(PACKING_THRESHOLD),
-                default_segment_number: Some(4),
-                ..Default::default()
-            })
+            .optimizers(packing(FEW_SEGMENTS, true))
             .wal_options(WalOptions {
                 segment_capacity: 4 << 20,
                 segment_queue_len: 0,
@@ -65,8 +64,20 @@ impl Edge {
     /// index has `settled`, so that a long ingest builds it once. Must not overlap a write.
     pub fn optimize(&self, settled: bool) -> Result<()> {
         self.with(|shard| {
-            if settled && shard.info().points_count > POINTS_WITHOUT_A_GRAPH && shard.config().hnsw_config.m == 0 {
+            let info = shard.info();
+            let is_small = info.points_count <= POINTS_WITHOUT_A_GRAPH;
+            if settled && !is_small && shard.config().hnsw_config.m == 0 {
                 shard.set_hnsw_config(graph(GRAPH_LINKS))?;
+            }
+            // At its target number of segments, Edge rewrites an old one with each new one, which takes
+            // quadratic time. So they are left to pile up, and then merged several at once.
+            let segments = match info.segments_count {
+                _ if settled && is_small => FEW_SEGMENTS,
+                MOST_SEGMENTS.. => MOST_SEGMENTS / 2,
+                _ => MOST_SEGMENTS * 2,
+            };
+            if shard.config().optimizers != packing(segments, settled) {
+                shard.set_optimizers_config(packing(segments, settled))?;
             }
             if shard.optimize()? {
                 shard.flush();
@@ -84,11 +95,6 @@ impl Edge {
 impl Index for Edge {
     fn write(&self, _: &Context, points: Vec<Point>, deleted: &[i64]) -> Result<()> {
         self.with(|shard| {
-            if !deleted.is_empty() {
-                shard.update(UpdateOperation::PointOperation(PointOperations::DeletePoints {
-                    ids: deleted.iter().map(point_id).collect(),
-                }))?;
-            }
             let stored = |point: Point| {
                 let mut vectors = vec![(SPARSE, Vector::try_from(point.terms)?)];
                 vectors.extend(point.vector.map(|vector| (DENSE, Vector::from(vector))));
@@ -105,6 +111,12 @@ impl Index for Edge {
                     PointInsertOperations::PointsList(points),
                 )))?;
             }
+            // After the new points, so that a search in between finds one version or the other.
+            if !deleted.is_empty() {
+                shard.update(UpdateOperation::PointOperation(PointOperations::DeletePoints {
+                    ids: deleted.iter().map(point_id).collect(),
+                }))?;
+            }
             // Loading does not replay the log, so only what is flushed survives.
             shard.flush();
             Ok(())
@@ -112,13 +124,15 @@ impl Index for Edge {
     }
 
     fn nearest(&self, _: &Context, needle: Needle, scope: Scope, limit: usize) -> Result<Vec<(i64, f32)>> {
-        let condition = match scope {
+        let of_documents = |ids: &[i64]| {
+            let any = Match::Any(MatchAny { any: AnyVariants::Integers(ids.iter().copied().collect()) });
+            Condition::Field(FieldCondition::new_match(document_field(), any))
+        };
+        let filter = match scope {
             Scope::Everything => None,
-            Scope::Documents(ids) => {
-                let any = Match::Any(MatchAny { any: AnyVariants::Integers(ids.iter().copied().collect()) });
-                Some(Condition::Field(FieldCondition::new_match(document_field(), any)))
-            }
-            Scope::Points(ids) => Some(Condition::HasId(ids.iter().map(point_id).collect())),
+            Scope::Documents(ids) => Some(Filter::new_must(of_documents(ids))),
+            Scope::OtherDocuments(ids) => Some(Filter::new_must_not(of_documents(ids))),
+            Scope::Points(ids) => Some(Filter::new_must(Condition::HasId(ids.iter().map(point_id).collect()))),
         };
         let found = self.with(|shard| {
             let (name, vector) = match needle {
@@ -132,7 +146,7 @@ impl Index for Edge {
                     exact: matches!(scope, Scope::Points(_)),
                     ..Default::default()
                 }),
-                filter: condition.map(Filter::new_must),
+                filter,
                 limit,
                 offset: 0,
                 with_payload: None,
@@ -160,6 +174,17 @@ impl Drop for Edge {
             drop(shard);
             Ok(())
         });
+    }
+}
+
+fn packing(segments: usize, settled: bool) -> EdgeOptimizersConfig {
+    EdgeOptimizersConfig {
+        indexing_threshold: Some(PACKING_THRESHOLD),
+        default_segment_number: Some(segments),
+        max_segment_size: Some(LARGEST_SEGMENT_KB),
+        // A point that gets its vector leaves its segment, so during an ingest each one empties by itself.
+        deleted_threshold: (!settled).then_some(0.9),
+        ..Default::default()
     }
 }
 

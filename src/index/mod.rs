@@ -36,6 +36,7 @@ pub enum Needle<'a> {
 pub enum Scope<'a> {
     Everything,
     Documents(&'a [i64]),
+    OtherDocuments(&'a [i64]),
     Points(&'a [i64]),
 }
 
@@ -45,6 +46,8 @@ pub struct Probe {
     pub vector: Option<Vec<f32>>,
     pub terms: Sparse,
     pub documents: Option<Vec<i64>>,
+    /// Those that the index has an outdated version of.
+    pub outdated: Vec<i64>,
     /// How many from each side.
     pub limit: usize,
 }
@@ -65,29 +68,38 @@ pub trait Index: Send + Sync {
 
     fn count(&self, context: &Context) -> Result<usize>;
 
-    /// The best of each side. Those that only keywords found get their cosine too.
     fn candidates(&self, context: &Context, probe: &Probe) -> Result<Vec<Hit>> {
-        let scope = probe.documents.as_deref().map_or(Scope::Everything, Scope::Documents);
-        let mut similar = match &probe.vector {
-            Some(vector) => self.nearest(context, Needle::Vector(vector), scope, probe.limit)?,
+        probe.run(|needle, scope, limit| self.nearest(context, needle, scope, limit))
+    }
+}
+
+impl Probe {
+    /// The best of each side. Those that only keywords found get their cosine too.
+    pub fn run(&self, nearest: impl Fn(Needle, Scope, usize) -> Result<Vec<(i64, f32)>>) -> Result<Vec<Hit>> {
+        let current = |ids: &Vec<i64>| ids.iter().copied().filter(|id| !self.outdated.contains(id)).collect::<Vec<_>>();
+        let documents = self.documents.as_ref().map(current);
+        let scope = match documents.as_deref() {
+            Some([]) => return Ok(Vec::new()),
+            Some(ids) => Scope::Documents(ids),
+            None if self.outdated.is_empty() => Scope::Everything,
+            None => Scope::OtherDocuments(&self.outdated),
+        };
+        let mut similar = match &self.vector {
+            Some(vector) => nearest(Needle::Vector(vector), scope, self.limit)?,
             None => Vec::new(),
         };
         let mut others = Vec::new();
-        if !probe.terms.is_empty() {
-            others.extend(
-                self.nearest(context, Needle::Terms(&probe.terms), scope, probe.limit)?
-                    .into_iter()
-                    .map(|(point, _)| point),
-            );
+        if !self.terms.is_empty() {
+            others.extend(nearest(Needle::Terms(&self.terms), scope, self.limit)?.into_iter().map(|(point, _)| point));
         }
         let unscored = |others: &mut Vec<i64>, similar: &[(i64, f32)]| {
             others.retain(|point| similar.iter().all(|(known, _)| known != point))
         };
         unscored(&mut others, &similar);
-        if let Some(vector) = &probe.vector
+        if let Some(vector) = &self.vector
             && !others.is_empty()
         {
-            similar.extend(self.nearest(context, Needle::Vector(vector), Scope::Points(&others), others.len())?);
+            similar.extend(nearest(Needle::Vector(vector), Scope::Points(&others), others.len())?);
             unscored(&mut others, &similar);
         }
         let scored = similar.into_iter().map(|(point, cosine)| Hit { point, similarity: Some(cosine) });

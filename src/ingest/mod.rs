@@ -1,11 +1,13 @@
 //! Keeps a collection in step with files: finds them, reads what changed, cuts it and embeds it.
 
+mod changes;
 mod choice;
 mod chunk;
 mod cutter;
 mod dates;
 mod embed;
 mod exclusions;
+mod ignored;
 mod mirrors;
 mod ocr;
 mod original;
@@ -17,6 +19,7 @@ mod sync;
 mod walk;
 mod watch;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -38,6 +41,21 @@ pub struct Request {
     pub exclude: Vec<String>,
     /// Exclusions to lift.
     pub unexclude: Vec<String>,
+    /// If there are any, only what is at or below these real paths is looked at.
+    pub within: BTreeSet<PathBuf>,
+    pub lane: Lane,
+}
+
+/// How much a sync takes on. A server runs one of each at a time, so that nothing small waits behind something large.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Lane {
+    /// Removals, small files, and a few vectors.
+    Prompt,
+    /// The same, with files of any size.
+    Reading,
+    /// Also OCR, and all vectors.
+    #[default]
+    Whole,
 }
 
 impl Request {
@@ -59,6 +77,9 @@ pub struct Report {
     pub skipped: Vec<Problem>,
     pub failed: Vec<Problem>,
     pub warnings: Vec<Problem>,
+    /// The next lane, if this one left work undone.
+    #[serde(skip)]
+    pub left_for: Option<Lane>,
 }
 
 impl Report {
@@ -97,7 +118,7 @@ impl Stage {
 
 type Observer<'a> = &'a (dyn Fn(Progress) + Sync);
 
-/// One change runs at a time in a collection, among all processes, and a second waits its turn.
+/// Changes to one collection may run side by side, in any processes. They take turns only to commit.
 #[derive(Clone)]
 pub struct Ingester {
     pub settings: Arc<Settings>,

@@ -7,8 +7,8 @@ use super::Ingester;
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::extract::{self, Wanted};
-use crate::signature;
 use crate::store::recognised::{self, Scan};
+use crate::{disk, signature};
 
 impl Ingester {
     /// As a JPEG. Only the very bytes that were ingested are shown, whatever is at their path now.
@@ -19,7 +19,7 @@ impl Ingester {
         }
         let (origin, index) = (&document.origin, page.get() as usize - 1);
         let is_alike = fs::metadata(origin).is_ok_and(|it| it.is_file() && it.len() == document.info.bytes);
-        let bytes = is_alike.then(|| fs::read(origin).ok()).flatten();
+        let bytes = is_alike.then(|| disk::read(origin).ok()).flatten();
         let bytes = bytes.filter(|bytes| signature::content_hash(bytes) == document.hash).ok_or_else(|| {
             Error::new(ErrorKind::Conflict, "the file has changed since it was read, or is on another machine")
         })?;

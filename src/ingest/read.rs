@@ -10,11 +10,11 @@ use crate::context::Context;
 use crate::digest::Hash;
 use crate::document::Content;
 use crate::extract::{Extractor, Unread};
-use crate::signature;
 use crate::store::documents::FileRecord;
 use crate::store::recognised::Scan;
+use crate::{disk, signature};
 
-const BATCH_FILES: usize = 256;
+pub const BATCH_FILES: usize = 256;
 const BATCH_BYTES: u64 = 8 << 20;
 
 #[derive(Clone)]
@@ -52,7 +52,7 @@ impl Pending {
         let extractor = Extractor::new(&ingester.settings.ingest);
         self.put_off = 0;
         extractor.screen(&self.origin, self.stat.bytes)?;
-        let bytes = std::fs::read(&self.origin).map_err(|error| walk::unreadable(&error))?;
+        let bytes = disk::read(&self.origin).map_err(|error| walk::unreadable(&error))?;
         let hash = signature::content_hash(&bytes);
         if self.held_hash == Some(hash) {
             return Ok(Outcome::Same);

@@ -1,8 +1,11 @@
 //! Cuts stored documents again, which needs none of their files.
 
+use std::collections::HashMap;
+
 use super::cutter::{Cutter, Recipe};
-use super::{Ingester, Observer, Progress, Stage, choice, embed};
-use crate::collection::{Change, Writer};
+use super::embed::Embedding;
+use super::{Ingester, Observer, Progress, Stage, choice};
+use crate::collection::{Change, Duty, Writer};
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::language::is_beyond_english;
@@ -15,7 +18,8 @@ impl Ingester {
     /// Builds the collection anew beside the live one, then switches. `model` is a value for
     /// `embedding.model`. Returns how many passages were embedded.
     pub fn reindex(&self, context: &Context, model: Option<&str>, observe: Observer) -> Result<usize> {
-        let writer = self.collections.writer(context, || observe(Stage::Waiting.begins()))?;
+        let writer = self.collections.writer(context)?;
+        let duty = writer.take(Duty::Rebuilding, || observe(Stage::Waiting.begins()))?;
         let live = writer.live()?.ok_or_else(|| Error::not_found("the collection is empty; run `kb ingest PATH`"))?;
         let setting = model.unwrap_or(&self.settings.embedding.model);
         let name = match live.model.as_ref().map(|model| ModelName::recorded(&model.name)) {
@@ -23,7 +27,7 @@ impl Ingester {
             Some(kept) if model.is_none() && kept.mismatch(setting).is_none() && kept != ModelName::english() => kept,
             _ => {
                 let held = writer.documents(&live)?;
-                choice::for_new(setting, count_foreign(&writer, &held)?, held.len())
+                choice::for_new(setting, count_foreign(&writer, &live, &held)?, held.len())
             }
         };
         // Unasked, vectors stay as they are, even those that a later kb would make a little otherwise.
@@ -35,10 +39,12 @@ impl Ingester {
         };
         let cutter = Cutter::new(Some(embedder), self.settings.embedding.chunk_tokens);
         let embedded = self.rebuild(context, &writer, &live, &cutter, observe)?;
-        writer.finish(true)?;
+        drop(duty);
+        writer.finish(true, false)?;
         Ok(embedded)
     }
 
+    /// The caller has the duty of rebuilding. Other writers go on changing `live` meanwhile.
     pub(super) fn rebuild(
         &self,
         context: &Context,
@@ -48,19 +54,35 @@ impl Ingester {
         observe: Observer,
     ) -> Result<usize> {
         let successor = writer.create_successor(cutter.embedder.as_deref().map(choice::record).as_ref())?;
-        self.cut_again(context, writer, &successor, writer.documents(live)?, cutter, observe)?;
-        let embed = |embedder| embed::awaited(context, writer, &successor, embedder, self.models.threads(), observe);
-        let embedded = cutter.embedder.as_deref().map_or(Ok(0), embed)?;
+        let embed = || match cutter.embedder.as_deref() {
+            Some(embedder) => {
+                Embedding { context, writer, build: &successor, embedder, threads: self.models.threads() }
+                    .all_awaited(observe)
+            }
+            None => Ok(0),
+        };
+        self.cut_again(context, writer, [live, &successor], writer.documents(live)?, cutter, observe)?;
+        let embedded = embed()?;
         observe(Stage::Indexing.begins());
+        writer.settle(&successor)?;
+
+        let turn = writer.take(Duty::Committing, || ())?;
+        let mut copied: HashMap<_, _> = writer.documents(&successor)?.into_iter().map(|row| (row.id, row)).collect();
+        let source = |row: &DocumentRow| (row.file.clone(), Recipe::of(row).ok().map(|recipe| recipe.reading));
+        let mut changed = writer.documents(live)?;
+        changed.retain(|row| copied.remove(&row.id).is_none_or(|copy| source(&copy) != source(row)));
+        writer.commit(&successor, &copied.into_keys().map(Change::Remove).collect::<Vec<_>>())?;
+        self.cut_again(context, writer, [live, &successor], changed, cutter, observe)?;
         writer.switch_to(&successor)?;
-        Ok(embedded)
+        drop(turn);
+        Ok(embedded + embed()?)
     }
 
     pub(super) fn cut_again(
         &self,
         context: &Context,
         writer: &Writer,
-        into: &Build,
+        [from, into]: [&Build; 2],
         documents: Vec<DocumentRow>,
         cutter: &Cutter,
         observe: Observer,
@@ -69,16 +91,27 @@ impl Ingester {
         for batch in super::read::batches(documents, |document| document.file.bytes) {
             observe(Progress { stage: Stage::Reading, done, total });
             done += batch.len();
-            let changes = parallel::map(self.models.threads(), batch, |held| {
-                let (reading, content) = (Recipe::of(&held)?.reading, writer.content(&held)?);
-                Ok(Change::Put(Box::new(cutter.document(context, held.file, reading, content)?)))
-            });
-            writer.commit(into, &changes.into_iter().collect::<Result<Vec<_>>>()?)?;
+            let cut = |(held, content): (DocumentRow, _)| {
+                let (version, reading) = (held.version(), Recipe::of(&held)?.reading);
+                Ok((version, Change::Put(Box::new(cutter.document(context, held.file, reading, content)?))))
+            };
+            let cut =
+                parallel::map(self.models.threads(), batch, |row| writer.content(from, row.id)?.map(cut).transpose());
+            let _turn = into.is_live.then(|| writer.take(Duty::Committing, || ())).transpose()?;
+            let mut changes = Vec::new();
+            for (version, change) in cut.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten() {
+                if writer.document(from, change.document_id())?.is_some_and(|now| now.version() == version) {
+                    changes.push(change);
+                }
+            }
+            writer.commit(into, &changes)?;
         }
         Ok(())
     }
 }
 
-pub fn count_foreign(writer: &Writer, documents: &[DocumentRow]) -> Result<usize> {
-    documents.iter().map(|held| Ok(usize::from(is_beyond_english(&writer.content(held)?.text)))).sum()
+pub fn count_foreign(writer: &Writer, build: &Build, documents: &[DocumentRow]) -> Result<usize> {
+    let is_foreign =
+        |row: &DocumentRow| Ok(writer.content(build, row.id)?.is_some_and(|(_, it)| is_beyond_english(&it.text)));
+    documents.iter().map(|row| is_foreign(row).map(usize::from)).sum()
 }

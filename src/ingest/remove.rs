@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::Ingester;
 use super::exclusions::Rule;
-use crate::collection::{Change, PathFilter};
+use crate::collection::{Change, Duty, PathFilter};
 use crate::context::Context;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::mirror::Mirror;
 use crate::store::sources::Exclusion;
 use crate::{digest, real_path, store};
@@ -18,10 +18,11 @@ impl Ingester {
         let (collection, mirrors) = (&context.collection, Mirror::all(&self.settings, context));
         let mirrored = mirrors.iter().find_map(|mirror| mirror.file_at(target));
         let target = mirrored.as_deref().and_then(Path::to_str).unwrap_or(target);
-        let writer = self.collections.writer(context, || ())?;
+        let writer = self.collections.writer(context)?;
+        let turn = writer.take(Duty::Committing, || ())?;
         let build = writer.live()?;
         let held = build.as_ref().map_or(Ok(Vec::new()), |build| writer.documents(build))?;
-        let (known, mut unread) = self
+        let (known, unread) = self
             .store
             .read(|db| Ok((store::sources::all(db, collection)?, store::sources::unread(db, collection)?)))?;
         let names: Vec<_> = (held.iter().map(|row| (&row.file.path, &row.file.origin)))
@@ -42,7 +43,8 @@ impl Ingester {
         }
         let (forgotten, kept): (Vec<_>, Vec<_>) = known.iter().partition(|it| rule.covers(&it.label, &it.origin));
         let would_return = place.is_none_or(|place| kept.iter().any(|source| place.starts_with(&source.origin)));
-        unread.retain(|file| !rule.covers(&file.problem.path, &file.origin));
+        let unread: Vec<_> =
+            unread.iter().filter(|file| rule.covers(&file.problem.path, &file.origin)).cloned().collect();
         // In this order, an interruption leaves either nothing done, or documents that a sync or a second try drops.
         let is_forgotten = |mirror: &&Mirror| forgotten.iter().any(|source| source.origin == mirror.files());
         mirrors.iter().filter(is_forgotten).try_for_each(Mirror::delete)?;
@@ -51,12 +53,17 @@ impl Ingester {
             if would_return {
                 store::sources::exclude(db, collection, &exclusion)?;
             }
-            store::sources::replace_unread(db, collection, &unread)
+            store::sources::change_unread(db, collection, &unread, &[])
         })?;
         let going = held.iter().filter(|row| rule.covers(&row.file.path, &row.file.origin));
         let changes: Vec<_> = going.map(|row| Change::Remove(row.id)).collect();
         build.iter().try_for_each(|build| writer.commit(build, &changes))?;
-        writer.finish(!changes.is_empty())?;
+        drop(turn);
+        match writer.finish(!changes.is_empty(), context.deadline.is_some()) {
+            // No search finds them, whatever the index still holds.
+            Err(error) if error.kind == ErrorKind::DiskFull => tracing::warn!("the index is tidied later: {error}"),
+            outcome => outcome?,
+        }
         Ok(changes.len())
     }
 }

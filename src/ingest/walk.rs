@@ -1,15 +1,14 @@
 //! Lists the files of some sources.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use ignore::WalkBuilder;
-
+use super::ignored::Ignored;
 use super::sources;
 use crate::context::Context;
 use crate::error::Result;
 use crate::extract::Unread;
-use crate::mirror::{Mirror, Web};
+use crate::mirror::{Index, Mirror, Web};
 use crate::signature;
 use crate::store::sources::Source;
 
@@ -29,38 +28,102 @@ pub struct Listing {
     pub warnings: Vec<(PathBuf, String)>,
 }
 
-/// Leaves out hidden and ignored files, and kb's own `data_dir`, unless a source names them.
-pub fn list(context: &Context, sources: &[Source], mirrors: &[Mirror], data_dir: &Path) -> Result<Listing> {
+/// Leaves out hidden and ignored files, and kb's own `data_dir`, unless a source names them. With paths
+/// `within`, it opens only the folders at or below those.
+pub fn list(
+    context: &Context,
+    sources: &[Source],
+    within: &BTreeSet<PathBuf>,
+    mirrors: &[Mirror],
+    data_dir: &Path,
+) -> Result<Listing> {
     let mut listing = Listing::default();
     for source in sources {
-        let data_dir = data_dir.to_owned();
-        let mut walk = WalkBuilder::new(&source.origin);
-        let index = mirrors.iter().find(|mirror| mirror.files() == source.origin).map(Mirror::index);
-        // The rules of a folder that happens to hold the data folder are not meant for a mirror.
-        walk.parents(index.is_none()).ignore(false).git_global(false).git_exclude(false).require_git(false);
-        walk.add_custom_ignore_filename(".kbignore").filter_entry(move |entry| entry.path() != data_dir);
-        for entry in walk.build() {
-            context.check()?;
-            match entry {
-                Ok(entry) => {
-                    listing.warnings.extend(entry.error().map(|error| (entry.path().to_owned(), unusable(error))));
-                    let below = || sources::names(std::slice::from_ref(source), entry.path()).1;
-                    let web = index.as_ref().map(|index| index.web(&below()));
-                    if !entry.file_type().is_some_and(|kind| kind.is_dir()) && !matches!(web, Some(None)) {
-                        let stat = stat(entry.path()).map(|stat| Stat { web: web.flatten(), ..stat });
-                        listing.files.insert(entry.path().to_owned(), stat);
-                    }
-                }
-                Err(error) => match (path_of(&error), error.io_error()) {
-                    (Some(path), Some(cause)) if path.is_dir() => {
-                        listing.files.insert(path.to_owned(), Err(unreadable(cause)));
-                    }
-                    _ => listing.warnings.push((source.origin.clone(), unusable(&error))),
-                },
-            }
+        let is_wanted = within.is_empty() || source.origin.ancestors().any(|path| within.contains(path));
+        let wanted: Vec<_> = within.iter().map(PathBuf::as_path).filter(|it| it.starts_with(&source.origin)).collect();
+        if !is_wanted && wanted.is_empty() {
+            continue;
         }
+        let index = mirrors.iter().find(|mirror| mirror.files() == source.origin).map(Mirror::index);
+        let mut ignored = Ignored::default();
+        // The rules of a folder that happens to hold the data folder are not meant for a mirror.
+        let above: Vec<_> = source.origin.ancestors().skip(1).filter(|_| source.is_folder && index.is_none()).collect();
+        above.into_iter().rev().for_each(|folder| ignored.enter(folder));
+        let mut walk = Walk { context, source, index, data_dir, ignored, listing: &mut listing };
+        walk.visit(&source.origin, source.origin.is_dir(), (!is_wanted).then_some(&wanted))?;
+        let faults = walk.ignored.faults;
+        listing.warnings.extend(faults);
     }
     Ok(listing)
+}
+
+struct Walk<'a> {
+    context: &'a Context,
+    source: &'a Source,
+    index: Option<Index>,
+    data_dir: &'a Path,
+    ignored: Ignored,
+    listing: &'a mut Listing,
+}
+
+impl Walk<'_> {
+    /// `wanted` has the sorted paths below `path` to go to, or is `None` for all.
+    fn visit(&mut self, path: &Path, is_folder: bool, wanted: Option<&[&Path]>) -> Result<()> {
+        self.context.check()?;
+        if !is_folder {
+            let below = || sources::names(std::slice::from_ref(self.source), path).1;
+            let web = self.index.as_ref().map(|index| index.web(&below()));
+            if !matches!(web, Some(None)) {
+                self.listing.files.insert(path.to_owned(), stat(path).map(|stat| Stat { web: web.flatten(), ..stat }));
+            }
+            return Ok(());
+        }
+        let entries = match wanted.map_or_else(|| all_in(path), |wanted| Ok(on_the_way(path, wanted))) {
+            Ok(entries) => entries,
+            Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => return Ok(()),
+            Err(cause) => {
+                self.listing.files.insert(path.to_owned(), Err(unreadable(&cause)));
+                return Ok(());
+            }
+        };
+        self.ignored.enter(path);
+        for Entry { path, is_folder, wanted } in entries {
+            if path != self.data_dir && !self.ignored.hides(&path, is_folder) {
+                self.visit(&path, is_folder, wanted)?;
+            }
+        }
+        self.ignored.leave();
+        Ok(())
+    }
+}
+
+struct Entry<'a> {
+    path: PathBuf,
+    is_folder: bool,
+    wanted: Option<&'a [&'a Path]>,
+}
+
+fn all_in<'a>(folder: &Path) -> std::io::Result<Vec<Entry<'a>>> {
+    let entry = |found: std::fs::DirEntry| Entry {
+        path: found.path(),
+        is_folder: found.file_type().is_ok_and(|kind| kind.is_dir()),
+        wanted: None,
+    };
+    folder.read_dir()?.map(|found| found.map(entry)).collect()
+}
+
+/// The folder's entries that are wanted or lead to what is, without listing it.
+fn on_the_way<'a>(folder: &Path, wanted: &'a [&'a Path]) -> Vec<Entry<'a>> {
+    let step = |path: &'a Path| path.ancestors().find(|ancestor| ancestor.parent() == Some(folder));
+    let entry = |group: &'a [&'a Path]| {
+        let path = step(group[0])?;
+        let is_folder = match path.symlink_metadata() {
+            Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => return None,
+            found => found.is_ok_and(|it| it.is_dir()),
+        };
+        Some(Entry { path: path.to_owned(), is_folder, wanted: (path != group[0]).then_some(group) })
+    };
+    wanted.chunk_by(|a, b| step(a) == step(b)).filter_map(entry).collect()
 }
 
 fn stat(path: &Path) -> Result<Stat, Unread> {
@@ -81,16 +144,4 @@ pub fn unreadable(error: &std::io::Error) -> Unread {
         std::io::ErrorKind::PermissionDenied => "permission denied; let this user read it".to_owned(),
         _ => format!("cannot be read ({error}); check that it opens, and ingest again"),
     })
-}
-
-fn unusable(error: &ignore::Error) -> String {
-    format!("an ignore rule was not applied ({error}); correct it, and save the file as UTF-8")
-}
-
-fn path_of(error: &ignore::Error) -> Option<&Path> {
-    match error {
-        ignore::Error::WithPath { path, .. } => Some(path),
-        ignore::Error::WithDepth { err, .. } => path_of(err),
-        _ => None,
-    }
 }

@@ -1,52 +1,106 @@
-//! Follows the sources. An event is only a cue to look; the sync finds out what changed.
+//! Follows the sources. A change goes to the prompt lane, and each lane hands on what it leaves undone.
 
+use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
-use notify::{RecommendedWatcher, RecursiveMode, Watcher};
+use parking_lot::Mutex;
 
-use super::{Ingester, Report, Request, sources};
+use super::changes::{Changes, Folders};
+use super::{Ingester, Lane, Report, Request, sources};
 use crate::context::{Context, PATIENCE};
 use crate::document::Problem;
 use crate::error::Result;
 use crate::real_path;
 use crate::store;
 
-/// An editor's save is several events. They have ended once it is this quiet.
-const QUIET: Duration = Duration::from_millis(200);
-/// A file that is written without pause must not hold back the others for longer.
-const LONGEST_BURST: Duration = Duration::from_secs(2);
 /// How often the list of sources is read again; another process may add one, and a drive may return.
 const SOURCES_INTERVAL: Duration = Duration::from_secs(1);
 /// Network drives send no events.
 const RESCAN_INTERVAL: Duration = Duration::from_secs(30);
 
-/// The folders to watch, each with whether to watch below it.
-type Folders = Vec<(PathBuf, bool)>;
+/// Hears of each sync that has news, along with the problems that have been told already.
+type OnSync<'a> = &'a (dyn Fn(Result<Report>, &[Problem]) + Sync);
+
+struct Watch<'a> {
+    ingester: &'a Ingester,
+    context: &'a Context,
+    on_sync: OnSync<'a>,
+    told: Mutex<Told>,
+    to_read: Mutex<BTreeSet<PathBuf>>,
+    wants_whole: AtomicBool,
+}
+
+#[derive(Default)]
+struct Told {
+    problems: Vec<Problem>,
+    error: Option<String>,
+}
 
 impl Ingester {
-    /// Syncs every known source now and after each change, until the context ends. `on_sync`
-    /// hears of each sync that has something to add to `said`, the last report that the user saw,
-    /// along with the problems that have been told already.
-    pub fn watch(&self, context: &Context, said: Report, on_sync: &dyn Fn(Result<Report>, &[Problem])) -> Result<()> {
+    /// Syncs every known source after each change, until the context ends. Changes are followed
+    /// while `first` runs, which gives the last report that the user saw.
+    pub fn watch(&self, context: &Context, first: impl FnOnce() -> Result<Report>, on_sync: OnSync) -> Result<()> {
         self.collections.check_writable(context)?;
-        let (beside, was_fetched) =
-            (Context { cancellation: context.cancellation.child_token(), ..context.clone() }, AtomicBool::new(false));
+        let context = &Context { cancellation: context.cancellation.child_token(), ..context.clone() };
+        let (told, to_read, wants_whole) = (Mutex::default(), Mutex::default(), AtomicBool::new(true));
+        let watch = Watch { ingester: self, context, on_sync, told, to_read, wants_whole };
         std::thread::scope(|scope| {
-            // On a thread of their own, so that no saved file waits for a crawl.
-            scope.spawn(|| self.fetch_when_due(&beside, &was_fetched));
-            let _ends_it = beside.cancellation.drop_guard_ref();
-            self.follow(context, said, on_sync, &was_fetched)
+            let _ends_the_threads = context.cancellation.drop_guard_ref();
+            scope.spawn(|| watch.follow_changes());
+            scope.spawn(|| watch.read_large_files());
+            let report = first()?;
+            watch.told.lock().problems.extend(problems(&report));
+            scope.spawn(|| watch.fetch_when_due());
+            watch.sync_all_when_due();
+            Ok(())
         })
     }
+}
 
-    fn fetch_when_due(&self, context: &Context, was_fetched: &AtomicBool) {
-        let mut pause = SOURCES_INTERVAL;
+impl Watch<'_> {
+    fn follow_changes(&self) {
+        let (mut watched, mut changes, mut listed) = (Folders::new(), None, None::<Instant>);
+        while self.context.sleep(PATIENCE).is_ok() {
+            if listed.is_none_or(|at| at.elapsed() > SOURCES_INTERVAL) {
+                listed = Some(Instant::now());
+                if let Some(folders) = self.folders().ok().filter(|folders| *folders != watched) {
+                    (changes, watched) = (self.listen(&folders), folders);
+                    // For what changed before the listening began.
+                    self.wants_whole.store(true, Ordering::Relaxed);
+                }
+            }
+            if let Some(paths) = changes.as_ref().map(Changes::take_rested).filter(|paths| !paths.is_empty()) {
+                self.sync(Lane::Prompt, paths);
+            }
+        }
+    }
+
+    fn read_large_files(&self) {
+        while self.context.sleep(PATIENCE).is_ok() {
+            let paths = std::mem::take(&mut *self.to_read.lock());
+            if !paths.is_empty() {
+                self.sync(Lane::Reading, paths);
+            }
+        }
+    }
+
+    fn sync_all_when_due(&self) {
+        let mut last = Instant::now();
+        while self.context.sleep(PATIENCE).is_ok() {
+            if self.wants_whole.swap(false, Ordering::Relaxed) || last.elapsed() > RESCAN_INTERVAL {
+                self.sync(Lane::Whole, BTreeSet::new());
+                last = Instant::now();
+            }
+        }
+    }
+
+    fn fetch_when_due(&self) {
+        let (Self { ingester, context, .. }, mut pause) = (self, SOURCES_INTERVAL);
         while context.sleep(pause).is_ok() {
-            let fetched = self.fetch_mirrors(context, |mirror| mirror.is_due(self.clock.timestamp()), &|_| ());
-            was_fetched.fetch_or(matches!(fetched, Ok(true)), Ordering::Relaxed);
+            let fetched = ingester.fetch_mirrors(context, |mirror| mirror.is_due(ingester.clock.timestamp()), &|_| ());
+            self.wants_whole.fetch_or(matches!(fetched, Ok(true)), Ordering::Relaxed);
             pause = if fetched.is_ok() { SOURCES_INTERVAL } else { RESCAN_INTERVAL };
             if let Some(error) = fetched.err().filter(|error| !error.is_interruption()) {
                 tracing::warn!("cannot fetch: {error}");
@@ -54,90 +108,67 @@ impl Ingester {
         }
     }
 
-    fn follow(
-        &self,
-        context: &Context,
-        said: Report,
-        on_sync: &dyn Fn(Result<Report>, &[Problem]),
-        was_fetched: &AtomicBool,
-    ) -> Result<()> {
-        let problems = |report: Report| [report.skipped, report.failed, report.warnings].concat();
-        let mut last_said = Ok(problems(said));
-        loop {
-            let folders = self.folders(context)?;
-            // Watching starts before the sync, so that no change falls between them.
-            let (_watcher, cues) = self.listen(&folders);
-            if !self.store.read(|db| store::sources::all(db, &context.collection))?.is_empty() {
-                let outcome = self.sync(context, &Request::default(), &|_| ());
-                context.check()?;
-                let said = outcome.clone().map(problems).map_err(|it| it.message);
-                if said != last_said || outcome.as_ref().is_ok_and(Report::changed_anything) {
-                    on_sync(outcome, last_said.as_deref().unwrap_or_default());
-                }
-                last_said = said;
-            }
-            self.await_change(context, &cues, &folders, was_fetched)?;
+    fn sync(&self, lane: Lane, within: BTreeSet<PathBuf>) {
+        if self.sources().is_ok_and(|known| known.is_empty()) {
+            return;
+        }
+        let request = Request { within, lane, ..Request::default() };
+        let outcome = self.ingester.sync(self.context, &request, &|_| ());
+        match outcome.as_ref().map(|report| report.left_for) {
+            Ok(Some(Lane::Reading)) => self.to_read.lock().extend(request.within),
+            Ok(Some(_)) => self.wants_whole.store(true, Ordering::Relaxed),
+            Err(error) if error.is_interruption() => return,
+            _ => {}
+        }
+        let mut told = self.told.lock();
+        let found = outcome.as_ref().map(problems).unwrap_or_default();
+        let error = outcome.as_ref().err().map(ToString::to_string);
+        let known: HashSet<_> = told.problems.iter().map(|it| (&it.path, &it.reason)).collect();
+        let untold: Vec<_> = found.iter().filter(|it| !known.contains(&(&it.path, &it.reason))).cloned().collect();
+        let (is_whole, has_changed) = (lane == Lane::Whole, outcome.as_ref().is_ok_and(Report::changed_anything));
+        // Only a sync of everything can tell that a fault has passed.
+        let knows_of_errors = is_whole || error.is_some();
+        if has_changed || !untold.is_empty() || (knows_of_errors && error != told.error) {
+            (self.on_sync)(outcome, &told.problems);
+        }
+        if is_whole && error.is_none() {
+            told.problems = found
+        } else {
+            told.problems.extend(untold)
+        }
+        if knows_of_errors {
+            told.error = error;
         }
     }
 
-    fn folders(&self, context: &Context) -> Result<Folders> {
-        let known = self.store.read(|db| store::sources::all(db, &context.collection))?;
-        let present = known.into_iter().filter(|source| !sources::is_missing(source));
+    fn sources(&self) -> Result<Vec<store::sources::Source>> {
+        self.ingester.store.read(|db| store::sources::all(db, &self.context.collection))
+    }
+
+    fn folders(&self) -> Result<Folders> {
+        let data_dir = real_path::locate(&self.ingester.settings.data_dir);
+        let is_watched = |it: &store::sources::Source| !it.origin.starts_with(&data_dir) && !sources::is_missing(it);
         // A save may replace a file, so its folder is what is watched.
         let folder = |source: store::sources::Source| match source.origin.parent() {
             Some(parent) if !source.is_folder => (parent.to_owned(), false),
             _ => (source.origin, true),
         };
-        Ok(present.map(folder).collect())
+        let all: Folders = self.sources()?.into_iter().filter(is_watched).map(folder).collect();
+        let is_inside = |(folder, is_deep): &(PathBuf, bool)| {
+            folder.ancestors().skip(usize::from(*is_deep)).any(|outer| all.contains(&(outer.to_owned(), true)))
+        };
+        Ok(all.iter().filter(|folder| !is_inside(folder)).cloned().collect())
     }
 
-    fn listen(&self, folders: &Folders) -> (Option<RecommendedWatcher>, Receiver<()>) {
-        let (sender, cues) = mpsc::sync_channel(1);
-        let data_dir = real_path::locate(&self.settings.data_dir);
-        let on_event = move |event: notify::Result<notify::Event>| {
-            let is_own = |event: &notify::Event| {
-                event.kind.is_access()
-                    || (!event.paths.is_empty() && event.paths.iter().all(|path| path.starts_with(&data_dir)))
-            };
-            if !event.is_ok_and(|event| is_own(&event)) {
-                let _ = sender.try_send(());
-            }
-        };
-        let start = || {
-            let mut watcher = notify::recommended_watcher(on_event)?;
-            for (folder, is_deep) in folders {
-                watcher.watch(folder, if *is_deep { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive })?;
-            }
-            Ok(watcher)
-        };
-        let watcher = start().inspect_err(|error: &notify::Error| {
-            tracing::warn!("cannot watch for changes ({error}); looking every {} seconds", RESCAN_INTERVAL.as_secs());
-        });
-        (watcher.ok(), cues)
+    fn listen(&self, folders: &Folders) -> Option<Changes> {
+        let listening = Changes::listen(folders, real_path::locate(&self.ingester.settings.data_dir));
+        let seconds = RESCAN_INTERVAL.as_secs();
+        listening
+            .inspect_err(|error| tracing::warn!("cannot watch for changes ({error}); looking every {seconds} seconds"))
+            .ok()
     }
+}
 
-    fn await_change(
-        &self,
-        context: &Context,
-        cues: &Receiver<()>,
-        folders: &Folders,
-        was_fetched: &AtomicBool,
-    ) -> Result<()> {
-        let (started, mut listed) = (Instant::now(), Instant::now());
-        while cues.try_recv().is_err()
-            && !was_fetched.swap(false, Ordering::Relaxed)
-            && started.elapsed() < RESCAN_INTERVAL
-        {
-            context.sleep(PATIENCE)?;
-            if listed.elapsed() > SOURCES_INTERVAL {
-                listed = Instant::now();
-                if self.folders(context)? != *folders {
-                    break;
-                }
-            }
-        }
-        let burst = Instant::now();
-        while cues.recv_timeout(QUIET).is_ok() && burst.elapsed() < LONGEST_BURST {}
-        context.check()
-    }
+fn problems(report: &Report) -> Vec<Problem> {
+    [&report.skipped, &report.failed, &report.warnings].into_iter().flatten().cloned().collect()
 }

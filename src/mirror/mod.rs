@@ -98,7 +98,7 @@ impl Mirror {
         now: Timestamp,
         observe: &(dyn Fn(usize, usize) + Sync),
     ) -> Result<()> {
-        let _turn = context.lock_file(&self.folder.join("lock"), || ())?;
+        let _turn = crate::lock::take(context, &self.folder.join("lock"), || ())?;
         let outcome = match &self.record.place {
             Place::Site { start } => site::crawl(settings, context, start, &self.folder, observe).map(|it| (it, None)),
             Place::Repository(repository) => {

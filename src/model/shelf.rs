@@ -57,7 +57,7 @@ impl Shelf {
             return Ok(prepared);
         }
         self.install(context, name, role).or_else(|error| match error.kind {
-            ErrorKind::Unavailable | ErrorKind::NotFound | ErrorKind::Internal => self.former(name).ok_or_else(|| {
+            ErrorKind::Unavailable | ErrorKind::NotFound | ErrorKind::Internal | ErrorKind::DiskFull => self.former(name).ok_or_else(|| {
                 let remedy = match name.folder() {
                     Some(_) => format!("a model's folder needs {CONFIG}, {TOKENIZER}, and {CHECKPOINT} or model.onnx"),
                     None => "on a machine with no network, set embedding.models_dir to a folder made by `kb models fetch --to DIR`".to_owned(),
@@ -112,7 +112,7 @@ impl Shelf {
 
     fn install(&self, context: &Context, name: &ModelName, role: Role) -> Result<Prepared> {
         let folder = self.place(name);
-        let _lock = context.lock_file(&folder.join("lock"), || ())?;
+        let _lock = crate::lock::take(context, &folder.join("lock"), || ())?;
         if let Some(prepared) = Prepared::open(folder.clone()) {
             return Ok(prepared);
         }
@@ -141,7 +141,7 @@ impl Shelf {
         let installed = install(&Published { name, fetch: &fetch }, role, &folder);
         // A download that broke off resumes, and one that met a full disk is not made twice. Any other
         // has served, or is what a proxy sent in place of the model.
-        if !installed.as_ref().is_err_and(|error| cut_off.get() || error.kind == ErrorKind::Internal) {
+        if !installed.as_ref().is_err_and(|error| cut_off.get() || error.kind == ErrorKind::DiskFull) {
             let _ = fs::remove_dir_all(&downloads);
         }
         let mut prepared = Prepared { folder, record: installed? };

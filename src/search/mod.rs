@@ -166,8 +166,7 @@ impl Searcher {
     }
 
     fn embedder_for(&self, context: &Context, view: &View, query: &Query) -> Result<Option<Arc<Embedder>>> {
-        const NO_VECTORS: &str =
-            "the collection has no vectors, as no model could be had; run `kb ingest` once one can";
+        const NO_VECTORS: &str = "the collection has no vectors yet; `kb ingest` adds them where a model is to be had";
         match (query.mode, &view.build().model) {
             (Mode::Keyword, _) => Ok(None),
             (Mode::Dense, Some(model)) => self.load(context, model).map(Some),

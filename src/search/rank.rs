@@ -76,6 +76,7 @@ pub fn rank(
             .chain(defining.iter().map(|&id| (id, DEFINITION_WEIGHT)))
             .collect(),
         documents,
+        outdated: Vec::new(),
         limit: CANDIDATES_PER_SIDE.max(query.limit),
     })?;
     let meanings = scaled(candidates.iter().map(|candidate| candidate.similarity).collect());

@@ -64,7 +64,7 @@ fn deliver_reminders(server: &Server, context: &Context) {
 }
 
 fn watch_sources(server: &Server, context: &Context) {
-    let watched = server.app.ingester.watch(context, Default::default(), &|synced, told| match synced {
+    let watched = server.app.ingester.watch(context, || Ok(Default::default()), &|synced, told| match synced {
         Ok(report) => {
             tracing::info!(added = report.added, updated = report.updated, removed = report.removed, "synced");
             for problem in report.failed.iter().filter(|problem| !told.contains(problem)) {

@@ -111,6 +111,10 @@ impl From<Error> for ApiError {
             ErrorKind::TooLarge => Code::TooLarge,
             ErrorKind::Unavailable | ErrorKind::Cancelled => Code::Unavailable,
             ErrorKind::Timeout => return Self::new(Code::Timeout, format!("{error}, or raise server.timeout_seconds")),
+            ErrorKind::DiskFull => {
+                tracing::error!("{error}");
+                return Self::new(Code::Unavailable, "the server's disk is full; free some space there and try again");
+            }
             ErrorKind::Internal => {
                 // The cause may name the server's own files, so only its operator reads it.
                 tracing::error!("{error}");

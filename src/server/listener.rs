@@ -16,6 +16,7 @@ use tokio::sync::Semaphore;
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
+use super::stall::Impatient;
 use super::state::Server;
 use crate::error::{Error, Result};
 
@@ -98,7 +99,7 @@ pub async fn serve(listener: TcpListener, router: Router, server: &Server, stop:
         });
     }
     drop(listener);
-    // Every request has a deadline, but a client can still refuse to read its reply.
+    // Every request has a deadline, but a client can still read its reply slowly.
     let _ = tokio::time::timeout(server.timeout + Duration::from_secs(1), connections.join_all()).await;
 }
 
@@ -118,7 +119,7 @@ async fn converse(stream: &mut TcpStream, router: Router, keep_alive: bool, stop
             .header_read_timeout(if keep_alive { IDLE } else { SURPLUS_IDLE })
             .keep_alive(keep_alive)
             .max_buf_size(MAX_HEADER_BYTES)
-            .serve_connection(TokioIo::new(stream), TowerToHyperService::new(router))
+            .serve_connection(TokioIo::new(Impatient::new(stream, stop.clone())), TowerToHyperService::new(router))
     );
     let ended = tokio::select! {
         ended = connection.as_mut() => ended,

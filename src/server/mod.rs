@@ -13,6 +13,7 @@ mod openapi;
 mod page;
 mod queue;
 mod routes;
+mod stall;
 mod state;
 mod stats;
 mod uploads;

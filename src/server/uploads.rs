@@ -1,8 +1,9 @@
-//! Uploaded files: kept in the data folder, and ingested one at a time in the background.
+//! Uploaded files: kept in the data folder, and ingested in the background, one in each lane.
 //!
 //! A file waits under its upload's id and then moves to its place, while the version that it
 //! replaces is kept until the new one has been read. Every step can be repeated after a crash.
 
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
@@ -14,9 +15,10 @@ use uuid::Uuid;
 
 use crate::app::App;
 use crate::collection::Document;
-use crate::context::Context;
+use crate::context::{Context, PATIENCE};
+use crate::disk;
 use crate::error::{Error, ErrorKind, Result};
-use crate::ingest::{self, Progress, Report};
+use crate::ingest::{self, Lane, Progress, Report};
 use crate::store::uploads::{UploadRecord, UploadState};
 use crate::store::{builds, create_private_folder, sources};
 
@@ -27,8 +29,10 @@ const RETRY: Duration = Duration::from_secs(5);
 pub struct Uploads {
     app: App,
     arrived: Notify,
-    /// The id of the upload being ingested, and how far it is.
-    current: Mutex<Option<(String, Progress)>>,
+    /// How far each upload is that is being ingested, by id.
+    progress: Mutex<HashMap<String, Progress>>,
+    /// Of the uploads that the prompt lane has handed on, by id.
+    lanes: Mutex<HashMap<String, Lane>>,
 }
 
 /// A name is used as one path component, so it must be nothing more.
@@ -46,7 +50,7 @@ pub fn check_name(name: &str) -> Result<()> {
 
 impl Uploads {
     pub fn new(app: App) -> Self {
-        Self { app, arrived: Notify::new(), current: Mutex::default() }
+        Self { app, arrived: Notify::new(), progress: Mutex::default(), lanes: Mutex::default() }
     }
 
     /// An empty file to receive a body into, if the upload would be taken.
@@ -57,6 +61,7 @@ impl Uploads {
         }
         let folder = self.incoming();
         create_private_folder(&folder)?;
+        disk::check_space(&folder)?;
         tempfile::NamedTempFile::new_in(&folder).map_err(|error| Error::io("write in", &folder, error))
     }
 
@@ -93,7 +98,7 @@ impl Uploads {
     }
 
     pub fn progress(&self, id: &str) -> Option<Progress> {
-        self.current.lock().as_ref().filter(|(current, _)| current == id).map(|(_, progress)| *progress)
+        self.progress.lock().get(id).copied()
     }
 
     /// Whether the document's file is kb's own copy of an upload.
@@ -152,24 +157,66 @@ impl Uploads {
     fn ingest_waiting(&self, context: &Context) -> Result<()> {
         // Two servers on one data folder share the queue.
         let _turn = self.take_turn(context)?;
-        for upload in self.app.store.unfinished_uploads()? {
-            let context = Context { collection: upload.collection.clone(), ..context.clone() };
-            self.app.store.start_upload(&upload.id)?;
-            let document = self.ingest(&context, &upload);
-            context.check()?;
-            if document.is_err() {
-                self.undo(&context, &upload).unwrap_or_else(|error| tracing::warn!("cannot undo an upload: {error}"));
+        let beside = &Context { cancellation: context.cancellation.child_token(), ..context.clone() };
+        std::thread::scope(|scope| {
+            let _ends_the_threads = beside.cancellation.drop_guard_ref();
+            for lane in [Lane::Reading, Lane::Whole] {
+                scope.spawn(move || {
+                    while let Err(error) = self.work_in(beside, lane, false)
+                        && beside.sleep(RETRY).is_ok()
+                    {
+                        tracing::warn!("uploads are waiting: {error}");
+                    }
+                });
             }
-            self.app.store.finish_upload(&upload.id, &document)?;
-            remove_if_present(&self.replaced(&upload))?;
-            tracing::info!(
-                upload = upload.id,
-                collection = upload.collection,
-                ok = document.is_ok(),
-                "an upload ended"
-            );
+            self.work_in(context, Lane::Prompt, true)
+        })
+    }
+
+    fn work_in(&self, context: &Context, lane: Lane, ends_with_the_queue: bool) -> Result<()> {
+        loop {
+            // In this order, an upload that another lane has just ended is not taken for a new one.
+            let (lanes, unfinished) = (self.lanes.lock().clone(), self.app.store.unfinished_uploads()?);
+            let mut names = HashSet::new();
+            let is_next = |upload: &&UploadRecord| {
+                names.insert((upload.collection.clone(), upload.name.clone()))
+                    && lanes.get(&upload.id).unwrap_or(&Lane::Prompt) == &lane
+            };
+            match unfinished.iter().find(is_next) {
+                Some(upload) => {
+                    self.advance(&Context { collection: upload.collection.clone(), ..context.clone() }, upload, lane)?
+                }
+                None if unfinished.is_empty() && ends_with_the_queue => return Ok(()),
+                None => context.sleep(2 * PATIENCE)?,
+            }
         }
-        Ok(())
+    }
+
+    fn advance(&self, context: &Context, upload: &UploadRecord, lane: Lane) -> Result<()> {
+        self.app.store.start_upload(&upload.id)?;
+        let outcome = self.ingest(context, upload, lane);
+        context.check()?;
+        let document = match outcome {
+            Ok(Some(next)) => {
+                self.lanes.lock().insert(upload.id.clone(), next);
+                return Ok(());
+            }
+            Ok(None) => {
+                self.app.collections.document(context, &format!("uploads/{}", upload.name)).map(|it| it.info.id)
+            }
+            Err(error) => Err(error),
+        };
+        let document = document.map_err(|error| match error.kind {
+            ErrorKind::NotFound => Error::not_found("its document was deleted before the upload ended"),
+            _ => {
+                self.undo(context, upload).unwrap_or_else(|error| tracing::warn!("cannot undo an upload: {error}"));
+                error
+            }
+        });
+        self.app.store.finish_upload(&upload.id, &document)?;
+        self.lanes.lock().remove(&upload.id);
+        tracing::info!(upload = upload.id, collection = upload.collection, ok = document.is_ok(), "an upload ended");
+        remove_if_present(&self.replaced(upload))
     }
 
     fn take_turn(&self, context: &Context) -> Result<fs::File> {
@@ -181,8 +228,8 @@ impl Uploads {
         Ok(lock)
     }
 
-    /// Gives the id of the document.
-    fn ingest(&self, context: &Context, upload: &UploadRecord) -> Result<String> {
+    /// Gives the lane that has to go on with it, if one has.
+    fn ingest(&self, context: &Context, upload: &UploadRecord, lane: Lane) -> Result<Option<Lane>> {
         let (waiting, file) = (self.incoming().join(&upload.id), self.file(upload));
         if waiting.exists() {
             create_private_folder(&self.folder(&upload.collection))?;
@@ -191,11 +238,11 @@ impl Uploads {
             }
             rename(&waiting, &file)?;
         }
-        let report = self.sync(context, upload)?;
+        let report = self.sync(context, upload, lane)?;
         if let Some(problem) = report.failed.iter().chain(&report.skipped).next() {
             return Err(Error::new(ErrorKind::Invalid, &problem.reason));
         }
-        Ok(self.app.collections.document(context, &format!("uploads/{}", upload.name))?.info.id)
+        Ok(report.left_for)
     }
 
     fn undo(&self, context: &Context, upload: &UploadRecord) -> Result<()> {
@@ -205,15 +252,15 @@ impl Uploads {
         } else {
             remove_if_present(&file)?;
         }
-        self.sync(context, upload).map(drop)
+        self.sync(context, upload, Lane::Reading).map(drop)
     }
 
-    fn sync(&self, context: &Context, upload: &UploadRecord) -> Result<Report> {
-        let request = ingest::Request::paths([self.file(upload)]);
+    fn sync(&self, context: &Context, upload: &UploadRecord, lane: Lane) -> Result<Report> {
+        let request = ingest::Request { lane, ..ingest::Request::paths([self.file(upload)]) };
         let report = self.app.ingester.sync(context, &request, &|progress| {
-            *self.current.lock() = Some((upload.id.clone(), progress));
+            self.progress.lock().insert(upload.id.clone(), progress);
         });
-        *self.current.lock() = None;
+        self.progress.lock().remove(&upload.id);
         report
     }
 

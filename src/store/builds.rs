@@ -115,6 +115,12 @@ pub fn set_published(db: &Connection, build: i64, index: &str, is_copy: bool) ->
     Ok(())
 }
 
+/// The next publication makes a new index.
+pub fn unpublish(db: &Connection, build: i64) -> Result<()> {
+    db.execute("UPDATE builds SET published = NULL WHERE id = ?", [build])?;
+    Ok(())
+}
+
 /// Makes a copy into a build that this machine writes, and has yet to publish.
 pub fn make_own(db: &Connection, build: i64) -> Result<()> {
     db.execute("UPDATE builds SET published = NULL, is_copy = 0, applied = 0 WHERE id = ?", [build])?;
@@ -144,10 +150,15 @@ pub fn waiting_work(db: &Connection, build: i64, after: i64, until: i64, limit: 
     super::rows(db, sql, params![build, after, until, limit], work)
 }
 
-/// The last waiting work that adds or removes a passage, as opposed to giving one its vector.
-pub fn last_urgent_work(db: &Connection, build: i64) -> Result<Option<i64>> {
-    let sql = "SELECT max(sequence) FROM index_work WHERE build = ? AND kind != 'vector'";
-    Ok(db.prepare_cached(sql)?.query_row([build], |row| row.get(0))?)
+/// The ids of the documents whose changes the index has yet to take, newest first. Vectors do not count.
+pub fn changed_documents(db: &Connection, build: i64, limit: usize) -> Result<Vec<i64>> {
+    let sql = "SELECT target FROM index_work INDEXED BY index_work_on_documents
+               WHERE build = ? AND kind = 'document' ORDER BY sequence DESC LIMIT ?";
+    super::rows(db, sql, [build, limit as i64], |row| row.get(0))
+}
+
+pub fn has_changed_documents(db: &Connection, build: i64) -> Result<bool> {
+    Ok(!changed_documents(db, build, 1)?.is_empty())
 }
 
 /// The number of the last work ever queued, for any build.

@@ -14,7 +14,7 @@ use crate::digest::{self, Hash};
 use crate::document::{Chunk, Content, DocumentInfo};
 use crate::error::Result;
 use crate::terms::Counts;
-use crate::{filter, signature};
+use crate::{disk, filter, signature};
 
 /// A larger file whose times have changed is taken to have changed, without being read.
 const MAX_COMPARED_BYTES: u64 = 32 << 20;
@@ -44,7 +44,7 @@ impl FileRecord {
 
     /// Whether the file is still as it was read.
     pub fn is_unchanged(&self) -> bool {
-        let has_same_bytes = || std::fs::read(&self.origin).is_ok_and(|it| signature::content_hash(&it) == self.hash);
+        let has_same_bytes = || disk::read(&self.origin).is_ok_and(|it| signature::content_hash(&it) == self.hash);
         self.origin.metadata().is_ok_and(|now| {
             let may_compare = now.len() == self.bytes && (self.signature.is_empty() || now.len() <= MAX_COMPARED_BYTES);
             signature::matches(&self.signature, &signature::of(&now)) || (may_compare && has_same_bytes())
@@ -71,6 +71,16 @@ pub struct NewDocument {
     pub passages: Vec<(Chunk, Counts)>,
 }
 
+/// Stands for a file's bytes and the way that they were read and cut.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Version(i64);
+
+impl NewDocument {
+    pub fn version(&self) -> Version {
+        Version(digest::id(&[&self.file.hash, self.recipe.as_bytes()]))
+    }
+}
+
 const SELECT: &str = "SELECT key, id, origin, path, signature, hash, bytes, read_at, stale, warnings, recipe, title, date, passages FROM documents";
 
 impl DocumentRow {
@@ -95,6 +105,10 @@ impl DocumentRow {
         })
     }
 
+    pub fn version(&self) -> Version {
+        Version(digest::id(&[&self.file.hash, self.recipe.as_bytes()]))
+    }
+
     pub fn info(&self) -> DocumentInfo {
         DocumentInfo {
             id: digest::show(self.id),
@@ -112,6 +126,24 @@ impl DocumentRow {
 
 pub fn all(db: &Connection, build: i64) -> Result<Vec<DocumentRow>> {
     super::rows(db, &format!("{SELECT} WHERE build = ? ORDER BY path"), [build], DocumentRow::from_row)
+}
+
+/// Those whose file is `place`, or is in that folder.
+pub fn at_or_below(db: &Connection, build: i64, place: &Path) -> Result<Vec<DocumentRow>> {
+    let sql =
+        format!("{SELECT} INDEXED BY documents_by_origin WHERE build = ?1 AND origin >= ?2 AND origin < ?2 || 'a'");
+    let mut rows = super::rows(db, &sql, params![build, place.to_string_lossy()], DocumentRow::from_row)?;
+    // Both kinds of slash sort before that letter, and so do some longer names.
+    rows.retain(|row| row.file.origin.starts_with(place));
+    Ok(rows)
+}
+
+/// Equal for two builds that hold the same versions of the same documents under the same paths.
+pub fn checksum(db: &Connection, build: i64) -> Result<i64> {
+    let part = |row: DocumentRow| digest::id(&[&row.version().0.to_le_bytes(), row.file.path.as_bytes()]);
+    let sql = format!("{SELECT} WHERE +build = ?");
+    let parts = super::rows(db, &sql, [build], |row| DocumentRow::from_row(row).map(part))?;
+    Ok(parts.into_iter().fold(0, i64::wrapping_add))
 }
 
 pub fn by_id(db: &Connection, build: i64, id: i64) -> Result<Option<DocumentRow>> {

@@ -38,6 +38,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../../migrations/006_tags_and_tables.sql"),
     include_str!("../../migrations/007_ocr.sql"),
     include_str!("../../migrations/008_ratings.sql"),
+    include_str!("../../migrations/009_lanes.sql"),
 ];
 
 const QUICKLY_REWRITTEN_BYTES: u64 = 32 << 20;
@@ -89,7 +90,8 @@ impl Store {
         if rewrite && let Err(error) = connection.execute_batch("VACUUM") {
             tracing::warn!("scraps of deleted text may remain until `kb reindex`: {}", Error::from(error));
         }
-        connection.busy_timeout(Duration::from_secs(2))?;
+        // Every other write waits while this does.
+        connection.busy_timeout(Duration::from_millis(500))?;
         Ok(connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")?)
     }
 
@@ -198,7 +200,7 @@ impl From<rusqlite::Error> for Error {
     fn from(error: rusqlite::Error) -> Self {
         match error.sqlite_error_code() {
             Some(ErrorCode::DiskFull) => {
-                Self::internal("the disk is full; free some space and run this again, nothing was lost")
+                Self::new(ErrorKind::DiskFull, "the disk is full; free some space and run this again")
             }
             Some(ErrorCode::SystemIoFailure) => {
                 Self::internal("cannot write to the data folder; check that its disk has space, then run this again")

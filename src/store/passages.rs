@@ -38,6 +38,10 @@ pub fn by_point(db: &Connection, build: i64, point: i64) -> Result<Option<Passag
     Ok(super::rows(db, &format!("{SELECT} WHERE p.build = ? AND point = ?"), [build, point], from_row)?.pop())
 }
 
+pub fn of_document(db: &Connection, document_key: i64) -> Result<Vec<PassageRow>> {
+    super::rows(db, &format!("{SELECT} WHERE document = ?"), [document_key], from_row)
+}
+
 /// One page of a build's passages, in the order that they were stored.
 pub fn after(db: &Connection, build: i64, key: i64, limit: u32) -> Result<Vec<PassageRow>> {
     // The plus keeps SQLite on the key, where the index on `build` would sort everything for each page.

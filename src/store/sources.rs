@@ -1,5 +1,6 @@
 //! What a collection is told to read and to leave out, and the files that it could not read.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -119,9 +120,15 @@ pub fn unread(db: &Connection, collection: &str) -> Result<Vec<UnreadFile>> {
     )
 }
 
-pub fn replace_unread(db: &Connection, collection: &str, files: &[UnreadFile]) -> Result<()> {
-    db.execute("DELETE FROM unread_files WHERE collection = ?", [collection])?;
-    for UnreadFile { origin, signature, failed, problem } in files {
+/// Writes only what differs between the two lists, so that what another sync recorded meanwhile stays.
+pub fn change_unread(db: &Connection, collection: &str, before: &[UnreadFile], after: &[UnreadFile]) -> Result<()> {
+    let mut gone: HashMap<_, _> = before.iter().map(|file| (&file.origin, file)).collect();
+    let changed: Vec<_> = after.iter().filter(|file| gone.remove(&file.origin) != Some(file)).collect();
+    for origin in gone.keys() {
+        db.prepare_cached("DELETE FROM unread_files WHERE collection = ? AND origin = ?")?
+            .execute(params![collection, origin.to_string_lossy()])?;
+    }
+    for UnreadFile { origin, signature, failed, problem } in changed {
         db.prepare_cached("REPLACE INTO unread_files VALUES (?, ?, ?, ?, ?, ?)")?.execute(params![
             collection,
             origin.to_string_lossy(),

@@ -42,6 +42,13 @@ pub fn awaited(db: &Connection, build: i64, limit: u32) -> Result<Vec<(Hash, Chu
     super::rows(db, sql, params![build, limit], |row| Ok((row.get(0)?, row.get::<_, Json<_>>(1)?.0)))
 }
 
+/// The same, of the documents with these ids.
+pub fn awaited_in(db: &Connection, build: i64, documents: &[i64], limit: u32) -> Result<Vec<(Hash, Chunk)>> {
+    let sql = "SELECT p.hash, chunk FROM json_each(?) j CROSS JOIN documents d ON d.build = ? AND d.id = j.value
+               CROSS JOIN passages p ON p.document = d.key CROSS JOIN awaiting_vectors ON passage = p.key LIMIT ?";
+    super::rows(db, sql, params![Json(documents), build, limit], |row| Ok((row.get(0)?, row.get::<_, Json<_>>(1)?.0)))
+}
+
 pub fn any_released(db: &Connection, collection: &str) -> Result<bool> {
     Ok(db.prepare_cached("SELECT 1 FROM released_vectors WHERE collection = ?")?.exists([collection])?)
 }

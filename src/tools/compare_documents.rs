@@ -7,6 +7,7 @@ use super::{Coverage, Effect, Report, Snapshot, Tool, ToolError, markdown};
 use crate::context::Context;
 use crate::document::Passage;
 use crate::language::{Message, is_unspaced};
+use crate::markdown::without_markers;
 use crate::search::library::{Comparison, Difference, Library};
 
 pub struct CompareDocuments(pub(super) Library);
@@ -43,7 +44,9 @@ impl Report for Comparison {
         }
         let row = |Difference { heading, first, second, cited }: &Difference| {
             let side = |own: &Option<String>, other: &Option<String>, cited: Option<usize>| match (own, cited) {
-                (Some(own), Some(cited)) => format!("{} {}", marked(own, other.as_deref()), snapshot.marker(cited)),
+                (Some(own), Some(cited)) => {
+                    format!("{} {}", without_markers(&marked(own, other.as_deref())), snapshot.marker(cited))
+                }
                 _ => "—".to_owned(),
             };
             vec![heading.clone().unwrap_or_default(), side(first, second, cited[0]), side(second, first, cited[1])]

@@ -71,7 +71,7 @@ impl From<Error> for ToolError {
             ErrorKind::NotFound => Self::not_found(error.message),
             ErrorKind::Forbidden | ErrorKind::Conflict => Self::refused(error.message),
             ErrorKind::Unavailable | ErrorKind::Timeout => Self::transient(error.message),
-            ErrorKind::Cancelled | ErrorKind::Internal => Self::failed(error.message),
+            ErrorKind::Cancelled | ErrorKind::DiskFull | ErrorKind::Internal => Self::failed(error.message),
         }
     }
 }

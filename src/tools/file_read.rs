@@ -12,6 +12,7 @@ use crate::context::Context;
 use crate::document::{Content, Locator, Markup, Passage, Place, Region};
 use crate::error::ErrorKind;
 use crate::language::{Language, Message};
+use crate::markdown::without_markers;
 
 /// Bytes follow a model's tokens more closely than characters do, across both languages.
 const STRETCH_BYTES: usize = 4000;
@@ -145,7 +146,7 @@ impl Report for Excerpt {
         let heading = language.say(Message::Excerpt { path, first, last, total, marker });
         let ellipsis = if self.cut { "…" } else { "" };
         let onward = self.next_line.map(|next| language.say(Message::GoesOn { next }));
-        format!("{heading}\n\n{}{ellipsis}{}", self.passage.text, onward.unwrap_or_default())
+        format!("{heading}\n\n{}{ellipsis}{}", without_markers(&self.passage.text), onward.unwrap_or_default())
     }
 
     fn brief(&self) -> Option<String> {

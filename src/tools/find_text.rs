@@ -8,6 +8,7 @@ use crate::context::Context;
 use crate::document::Passage;
 use crate::filter::Filter;
 use crate::language::Message;
+use crate::markdown::without_markers;
 use crate::search::library::{Library, Match, Matches, Needle};
 
 const PAGE: usize = 50;
@@ -74,7 +75,8 @@ impl Report for Occurrences {
         }
         let line = |(at, found): (usize, &Match)| {
             let place = if by_document { format!(" ({})", found.in_document) } else { found.location.to_string() };
-            format!("\n- {}{place}{}{} {}", found.path, language.marks().colon, found.text, snapshot.marker(at))
+            let line = format!("{}{place}{}{}", found.path, language.marks().colon, found.text);
+            format!("\n- {} {}", without_markers(&line), snapshot.marker(at))
         };
         let lines: String = matches.iter().enumerate().map(line).collect();
         let more = next_offset.map(|next| {

@@ -7,6 +7,7 @@ use super::{Coverage, Effect, Report, Snapshot, Tool, ToolError};
 use crate::context::Context;
 use crate::document::Passage;
 use crate::language::Message;
+use crate::markdown::without_markers;
 use crate::search::library::{Library, Outline};
 
 pub struct OutlineDocument(pub(super) Library);
@@ -42,7 +43,8 @@ impl Report for Outline {
             let heading =
                 part.heading.as_deref().map(|trail| trail.split_once(" › ").map_or(trail, |(_, below)| below));
             let heading = heading.map(|heading| format!("**{heading}**{}", language.marks().colon)).unwrap_or_default();
-            text += &format!("\n- {heading}{} {}", part.key_sentence, snapshot.marker(part.passage));
+            text +=
+                &format!("\n- {} {}", without_markers(&(heading + &part.key_sentence)), snapshot.marker(part.passage));
         }
         text.extend(self.next_offset.map(|next| language.say(Message::MoreResults { more: self.total - next })));
         text

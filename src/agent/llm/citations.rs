@@ -30,6 +30,15 @@ pub fn resolve<'t>(reply: &'t str, offered: &[Passage]) -> Result<Cited, &'t str
     let mut copied = 0;
     for found in CODE_OR_MARKER.captures_iter(reply) {
         let (marker, Some(numbers)) = (found.get_match(), found.name("numbers")) else { continue };
+        let word = reply[copied..marker.start()].trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
+        let indexed = &reply[copied + word.len()..marker.end()];
+        if indexed != marker.as_str() && offered.iter().any(|passage| passage.text.contains(indexed)) {
+            // It is the document's own `items[1]`.
+            text.extend([word, "`", indexed, "`"]);
+            prose.extend([word, indexed]);
+            copied = marker.end();
+            continue;
+        }
         text.push_str(&reply[copied..marker.start()]);
         prose.push_str(&reply[copied..marker.start()]);
         prose.push(' ');
@@ -84,6 +93,13 @@ mod tests {
         let cited = resolve("Use `v[0]` [3]. Then 【1】, and [Source 3, 1-2].", &offered()).unwrap();
         assert_eq!(cited.text, "Use `v[0]` [1]. Then [2], and [1][2][3].");
         assert_eq!(cited.passages.iter().map(|passage| passage.id.as_str()).collect::<String>(), "cab");
+    }
+
+    #[test]
+    fn an_index_that_a_passage_has_is_no_marker() {
+        let mut offered = offered();
+        offered[1].text = "Read items[7] first.".to_owned();
+        assert_eq!(resolve("Read items[7] first[2].", &offered).unwrap().text, "Read `items[7]` first[1].");
     }
 
     #[test]

@@ -4,6 +4,7 @@ use super::Remote;
 use super::format::{self, Machine};
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
+use crate::real_path;
 use crate::store::builds::{self, Build};
 use crate::store::{passages, sources, vectors};
 
@@ -12,10 +13,19 @@ const VECTORS_PER_COMMIT: u32 = 1024;
 impl Remote {
     /// Fails unless this machine writes the collection, or none does.
     pub fn check_writable(&self, context: &Context) -> Result<()> {
-        let (name, live) = (&context.collection, self.live(context)?);
-        let identity = self.store.read(builds::identity)?;
-        let other = self.writer(context)?.filter(|writer| writer.id != identity);
-        let message = match (other, live.map(|build| build.is_copy)) {
+        self.check_claim(context, self.writer(context)?)
+    }
+
+    fn check_claim(&self, context: &Context, writer: Option<Machine>) -> Result<()> {
+        let (name, live, own) = (&context.collection, self.live(context)?, self.machine()?);
+        if let Some(twin) = writer.as_ref().filter(|writer| writer.id == own.id && !writer.is_at(&own)) {
+            // A folder that has only moved holds all that was published.
+            let revision = self.live_manifest(context)?.map(|manifest| manifest.revision);
+            if revision.is_some_and(|revision| live.as_ref().is_none_or(|build| build.applied != revision)) {
+                return Err(written_by_twin(name, twin));
+            }
+        }
+        let message = match (writer.filter(|writer| writer.id != own.id), live.map(|build| build.is_copy)) {
             (None, None | Some(false)) => return Ok(()),
             (Some(Machine { host, .. }), Some(false)) => format!(
                 "another data folder, on {host}, writes the server's collection {name:?}, and this one holds its own \
@@ -32,33 +42,57 @@ impl Remote {
 
     /// Makes this machine the writer if there is none, and fails if another is.
     pub(super) fn claim(&self, context: &Context) -> Result<()> {
-        if self.writer(context)?.is_none() {
+        let (claim, writer) = (format::claim(&context.collection), self.writer(context)?);
+        if writer.is_none() {
             self.check_alias(context)?;
-            self.server.create_marker(context, &format::claim(&context.collection), &self.mark()?)?;
+            self.server.create_marker(context, &claim, &self.mark()?)?;
+            return self.confirm_claim(context);
         }
-        self.check_writable(context)
+        let is_own = writer == Some(self.machine()?);
+        self.check_claim(context, writer)?;
+        if is_own { Ok(()) } else { self.server.set_mark(context, &claim, &self.mark()?) }
     }
 
-    /// Makes the server's documents and vectors this data folder's own. It can be run again if it is cut short.
+    /// Fails if another has become the writer since [`Self::claim`].
+    pub(super) fn confirm_claim(&self, context: &Context) -> Result<()> {
+        let own = self.machine()?;
+        match self.writer(context)? {
+            Some(twin) if twin.id == own.id && twin != own => Err(written_by_twin(&context.collection, &twin)),
+            writer => self.check_claim(context, writer),
+        }
+    }
+
+    /// Makes the server's documents and vectors this data folder's own, or has a copy of the writer's folder
+    /// publish what it holds. It can be run again if it is cut short.
     pub fn take_over(&self, context: &Context) -> Result<()> {
         self.follow(context)?;
-        let name = &context.collection;
+        let (name, writer) = (&context.collection, self.writer(context)?);
         let missing = || Error::not_found(format!("the server has no collection {name:?}; check --collection"));
-        if self.live(context)?.ok_or_else(missing)?.is_copy {
-            let claim = format::claim(name);
-            match self.writer(context)? {
-                Some(_) => self.server.set_mark(context, &claim, &self.mark()?),
-                None => self.server.create_marker(context, &claim, &self.mark()?),
-            }?;
-            self.follow(context)?;
-            self.adopt(context, &self.live(context)?.ok_or_else(missing)?)?;
+        let (is_copy, own) = (self.live(context)?.ok_or_else(missing)?.is_copy, self.machine()?);
+        match writer {
+            Some(writer) if !is_copy && writer.id != own.id => {}
+            Some(_) => self.server.set_mark(context, &format::claim(name), &self.mark()?)?,
+            None => self.server.create_marker(context, &format::claim(name), &self.mark()?)?,
         }
-        self.publish(context, self.live(context)?.ok_or_else(missing)?.id, true).map(drop)
+        let live = || self.live(context)?.ok_or_else(missing);
+        if is_copy {
+            self.follow(context)?;
+            self.adopt(context, &live()?)?;
+        } else {
+            self.confirm_claim(context)?;
+            self.store.write(|db| builds::unpublish(db, live()?.id))?;
+        }
+        // With its unfinished indexes gone, the server itself refuses the old writer's switch to one of them.
+        self.sweep_indexes(context)?;
+        self.publish(context, live()?.id, true).map(drop)
     }
 
     fn adopt(&self, context: &Context, build: &Build) -> Result<()> {
         let _turn = self.turn(context)?;
         let manifest = self.live_manifest(context)?.ok_or_else(|| Error::unavailable("the collection has gone"))?;
+        if build.applied == 0 && manifest.revision > 0 {
+            return Err(Error::unavailable("a replica on the server lacks some documents; run this again"));
+        }
         let mut after = 0;
         while let rows @ [.., last] =
             self.store.read(|db| passages::after(db, build.id, after, VECTORS_PER_COMMIT))?.as_slice()
@@ -86,8 +120,15 @@ impl Remote {
     }
 
     pub(super) fn mark(&self) -> Result<String> {
-        let host = sysinfo::System::host_name().unwrap_or_else(|| "a machine with no name".to_owned());
-        Ok(serde_json::to_string(&Machine { id: self.store.read(builds::identity)?, host })?)
+        Ok(serde_json::to_string(&self.machine()?)?)
+    }
+
+    fn machine(&self) -> Result<Machine> {
+        Ok(Machine {
+            id: self.store.read(builds::identity)?,
+            host: sysinfo::System::host_name().unwrap_or_else(|| "a machine with no name".to_owned()),
+            folder: Some(real_path::locate(&self.data_dir).display().to_string()),
+        })
     }
 
     fn writer(&self, context: &Context) -> Result<Option<Machine>> {
@@ -97,6 +138,17 @@ impl Remote {
             .map(|mark| serde_json::from_str(&mark).map_err(|_| foreign(&claim)))
             .transpose()
     }
+}
+
+fn written_by_twin(name: &str, Machine { host, folder, .. }: &Machine) -> Error {
+    let place = folder.as_ref().map(|folder| format!("{folder} ")).unwrap_or_default();
+    Error::new(
+        ErrorKind::Conflict,
+        format!(
+            "another copy of this data folder, {place}on {host}, writes the server's collection {name:?}; \
+             change it there, or run `kb take-over` to publish this one in its place"
+        ),
+    )
 }
 
 fn foreign(name: &str) -> Error {

@@ -68,7 +68,13 @@ impl Remote {
             patience.check()?;
         }
         self.store.write(|db| {
-            builds::finish_copying(db, &build, manifest.revision)?;
+            // With a record beyond the manifest there is nothing to compare with, and a later copy does that.
+            let expected = manifest.checksum.filter(|_| after <= manifest.revision);
+            let is_whole = expected.map_or(Ok(true), |it| documents::checksum(db, build.id).map(|own| own == it))?;
+            if !is_whole {
+                tracing::warn!("a replica on the server lacks a recent change; the next request copies again");
+            }
+            builds::finish_copying(db, &build, if is_whole { manifest.revision } else { 0 })?;
             if build.is_live { Ok(()) } else { builds::switch_to(db, &build) }
         })?;
         if has_removed { self.store.forget_deleted() } else { Ok(()) }

@@ -29,11 +29,20 @@ pub fn claim(collection: &str) -> String {
     owned(collection, "writer")
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(PartialEq, Serialize, Deserialize)]
 pub struct Machine {
     /// Of its data folder.
     pub id: String,
     pub host: String,
+    /// With the host, it tells two copies of one data folder apart. 0.1.0 gave none.
+    #[serde(default)]
+    pub folder: Option<String>,
+}
+
+impl Machine {
+    pub fn is_at(&self, other: &Self) -> bool {
+        self.host == other.host && (self.folder.is_none() || self.folder == other.folder)
+    }
 }
 
 /// Written last, so that all it speaks of is there.
@@ -46,6 +55,9 @@ pub struct Manifest {
     pub model: Option<ModelRecord>,
     /// Every record up to this one has been published.
     pub revision: i64,
+    /// Of the documents at that revision, by which a reader notices a record that a replica lacked. 0.1.0 gave none.
+    #[serde(default)]
+    pub checksum: Option<i64>,
     pub waiting_for_vectors: usize,
     /// These two serve only a machine that takes over.
     pub sources: Vec<Source>,

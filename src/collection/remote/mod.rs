@@ -10,10 +10,11 @@ use std::fs::File;
 use std::path::PathBuf;
 
 use self::format::{MANIFEST, Manifest};
-use super::indexes::Call;
+use super::call::Call;
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::index::{Hit, Index, Server};
+use crate::lock;
 use crate::store::Store;
 use crate::store::builds::{self, Build};
 
@@ -21,6 +22,7 @@ pub struct Remote {
     pub server: Server,
     pub store: Store,
     pub locks: PathBuf,
+    pub data_dir: PathBuf,
 }
 
 impl Remote {
@@ -50,10 +52,11 @@ impl Remote {
         Ok(self.live_manifest(context)?.map_or(0, |manifest| manifest.waiting_for_vectors))
     }
 
-    /// A search waits for passages that were added or removed, but not for vectors.
+    /// A search publishes the documents that wait, unless another is at it.
     fn is_searchable(&self, context: &Context, build: &Build) -> Result<bool> {
         let Some(manifest) = self.live_manifest(context)? else { return Ok(false) };
-        Ok(self.continues(&manifest, build)? && self.store.read(|db| builds::last_urgent_work(db, build.id))?.is_none())
+        let is_behind = self.store.read(|db| builds::has_changed_documents(db, build.id))?;
+        Ok(self.continues(&manifest, build)? && !(is_behind && self.is_idle(context)?))
     }
 
     /// Whether the waiting work is all that the server lacks. It is not after work with the
@@ -79,6 +82,14 @@ impl Remote {
 
     /// One process on this machine at a time publishes or copies a collection.
     fn turn(&self, context: &Context) -> Result<File> {
-        context.lock_file(&self.locks.join(format!("{}~server.writer", context.collection)), || ())
+        lock::take(context, &self.turn_lock(context), || ())
+    }
+
+    fn is_idle(&self, context: &Context) -> Result<bool> {
+        Ok(lock::try_take(&self.turn_lock(context))?.is_some())
+    }
+
+    fn turn_lock(&self, context: &Context) -> PathBuf {
+        self.locks.join(format!("{}~server.writer", context.collection))
     }
 }

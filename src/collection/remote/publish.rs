@@ -16,7 +16,7 @@ use crate::store::{documents, sources, vectors};
 const DOCUMENTS_PER_CALL: usize = 32;
 
 impl Remote {
-    /// Returns the name of the build's index. With `verify`, nothing else may be changing the build.
+    /// Returns the name of the build's index.
     pub(super) fn publish(&self, context: &Context, build: i64, verify: bool) -> Result<String> {
         let _turn = self.turn(context)?;
         self.claim(context)?;
@@ -26,13 +26,19 @@ impl Remote {
             Some(manifest) if self.continues(&manifest, &build)? => self.publish_waiting(context, &build, manifest)?,
             _ => self.publish_all(context, &build)?,
         };
-        if verify && self.server.points(&index).count(context)? != build.passages {
+        let published = |db: &Connection| {
+            Ok((!builds::has_changed_documents(db, build.id)?).then_some(builds::current(db, build.id)?.passages))
+        };
+        if verify
+            && let Some(passages) = self.store.read(published)?
+            && self.server.points(&index).count(context)? != passages
+        {
             tracing::warn!("the index on the server does not match the stored passages; publishing them again");
             index = self.publish_all(context, &build)?;
         }
         let alias = format::alias(&build.collection);
         if build.is_live && self.server.aliases(context)?.get(&alias) != Some(&index) {
-            self.check_writable(context)?;
+            self.confirm_claim(context)?;
             self.check_alias(context)?;
             self.server.set_alias(context, &alias, &index)?;
         }
@@ -42,16 +48,24 @@ impl Remote {
     /// Runs before a change. The index that a reindex replaced stays until then, so that readers have time to move on.
     pub fn prepare_to_write(&self, context: &Context) -> Result<()> {
         let Some(live) = self.live(context)? else { return self.check_alias(context) };
+        if !self.is_idle(context)? {
+            return Ok(());
+        }
         self.publish(context, live.id, false)?;
+        self.sweep_indexes(context)
+    }
+
+    /// Deletes the collection's indexes that neither an alias nor a build here stands for.
+    pub(super) fn sweep_indexes(&self, context: &Context) -> Result<()> {
         let _turn = self.turn(context)?;
         let mut kept: Vec<_> = self.store.read(builds::all)?.into_iter().filter_map(|build| build.published).collect();
-        kept.extend(self.server.aliases(context)?.into_values().chain([format::claim(&live.collection)]));
+        kept.extend(self.server.aliases(context)?.into_values().chain([format::claim(&context.collection)]));
         for name in self.server.collections(context)? {
-            if name.starts_with(&format::owned(&live.collection, ""))
+            if name.starts_with(&format::owned(&context.collection, ""))
                 && !kept.contains(&name)
                 && self.server.mark(context, &name)?.is_some_and(|mark| !mark.is_empty())
             {
-                self.check_writable(context)?;
+                self.confirm_claim(context)?;
                 self.server.delete(context, &name)?;
             }
         }
@@ -71,8 +85,12 @@ impl Remote {
             }
             let mut changed = Vec::from_iter(changed);
             changed.sort_unstable_by_key(|(_, revision)| *revision);
+            if after > 0 {
+                self.confirm_claim(context)?;
+            }
             publish_documents(context, db, &points, build, &changed)?;
-            let manifest = manifest(db, build, &before.index, after.max(before.revision))?;
+            let checksum = before.checksum.filter(|_| changed.is_empty());
+            let manifest = manifest(db, build, &before.index, after.max(before.revision), checksum)?;
             if manifest != before {
                 points.put_notes(context, vec![manifest.note()?])?;
             }
@@ -80,6 +98,8 @@ impl Remote {
         })?;
         if revision > 0 {
             self.store.write(|db| builds::finish_work(db, build.id, revision, build.writes))?;
+            // A successor that began meanwhile may not have copied this, so it must not be reported as done.
+            self.confirm_claim(context)?;
         }
         Ok(before.index)
     }
@@ -98,7 +118,7 @@ impl Remote {
             // Each document once queued work, so these revisions are all below the last work's.
             let all: Vec<_> = documents::all(db, build.id)?.into_iter().map(|row| row.id).zip(1..).collect();
             publish_documents(context, db, &points, build, &all)?;
-            let manifest = manifest(db, build, &index, builds::last_work(db)?)?;
+            let manifest = manifest(db, build, &index, builds::last_work(db)?, None)?;
             points.put_notes(context, vec![manifest.note()?]).map(|()| manifest.revision)
         })?;
         self.store.write(|db| {
@@ -132,13 +152,15 @@ fn publish_documents(
     Ok(())
 }
 
-fn manifest(db: &Connection, build: &Build, index: &str, revision: i64) -> Result<Manifest> {
+/// `checksum` is given where it is known not to have changed.
+fn manifest(db: &Connection, build: &Build, index: &str, revision: i64, checksum: Option<i64>) -> Result<Manifest> {
     Ok(Manifest {
         version: format::VERSION,
         writer: builds::identity(db)?,
         index: index.to_owned(),
         model: build.model.clone(),
         revision,
+        checksum: Some(checksum.map_or_else(|| documents::checksum(db, build.id), Ok)?),
         waiting_for_vectors: vectors::count_awaited(db, build.id)?,
         sources: sources::all(db, &build.collection)?,
         exclusions: sources::exclusions(db, &build.collection)?,

@@ -145,6 +145,7 @@ impl Index for Points<'_> {
         query.filter = match scope {
             Scope::Everything => None,
             Scope::Documents(ids) => Some(Filter::must([Condition::matches(DOCUMENT, ids.to_vec())])),
+            Scope::OtherDocuments(ids) => Some(Filter::must_not([Condition::matches(DOCUMENT, ids.to_vec())])),
             Scope::Points(ids) => Some(Filter::must([Condition::has_id(ids.iter().map(point_id))])),
         };
         let found = self.connection.call(context, async |client| client.query(query.clone()).await)?.result;

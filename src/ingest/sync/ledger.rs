@@ -14,12 +14,14 @@ use crate::ingest::read::{Outcome, Pending};
 use crate::ingest::walk::Listing;
 use crate::ingest::{Report, problem, sources};
 use crate::mirror::Web;
-use crate::store::documents::{DocumentRow, FileRecord};
+use crate::store::documents::{DocumentRow, FileRecord, Version};
 use crate::store::sources::UnreadFile;
 use crate::{digest, signature};
 
 pub struct Ledger {
     held: HashMap<PathBuf, DocumentRow>,
+    /// What this sync takes the collection to hold, by id. Another writer may know better.
+    pub versions: HashMap<i64, Version>,
     /// What a failure depends on besides the file, so that raising a limit tries it again.
     conditions: String,
     pub unread: Vec<UnreadFile>,
@@ -38,9 +40,10 @@ const NEEDS_OCR: &str = "it is scanned, a picture, or set in a font that maps to
 impl Ledger {
     pub fn new(held: Vec<DocumentRow>, limits: &Limits) -> Self {
         let conditions = digest::show(digest::id(&[format!("{} {limits:?}", extract::VERSION).as_bytes()]));
+        let versions = held.iter().map(|row| (row.id, row.version())).collect();
         let held = held.into_iter().map(|row| (row.file.origin.clone(), row)).collect();
         let (unread, changes, report, scans) = Default::default();
-        Self { held, conditions, unread, changes, report, with_ocr: limits.ocr, scans }
+        Self { held, versions, conditions, unread, changes, report, with_ocr: limits.ocr, scans }
     }
 
     /// Settles all that can be settled without opening a file, and returns the files to open.
@@ -137,6 +140,18 @@ impl Ledger {
             }
         }
         None
+    }
+
+    /// Takes back the count of a change that another writer has made needless.
+    pub fn retract(&mut self, change: &Change) {
+        let Report { added, updated, removed, .. } = &mut self.report;
+        let count = match change {
+            Change::Put(document) if self.held.contains_key(&document.file.origin) => updated,
+            Change::Put(_) => added,
+            Change::Remove(_) => removed,
+            Change::Amend(_) => return,
+        };
+        *count = count.saturating_sub(1);
     }
 
     fn note_same(&mut self, file: Pending) {

@@ -1,18 +1,20 @@
 //! One sync, from listing files to a settled index. Keywords are committed first and vectors after.
 
+mod commit;
 mod ledger;
 mod scans;
 mod scope;
+mod vectors;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use self::ledger::Ledger;
 use self::scope::Scope;
-use super::cutter::{Cut, Cutter, Recipe};
+use super::cutter::Cutter;
 use super::read::{self, Outcome, Pending};
-use super::{Ingester, Observer, Progress, Report, Request, Stage, choice, embed, problem, rebuild, sources, walk};
-use crate::collection::{Change, Writer};
+use super::{Ingester, Lane, Observer, Progress, Report, Request, Stage, choice, problem, sources, walk};
+use crate::collection::{Change, Duty, Writer};
 use crate::context::Context;
 use crate::error::{ErrorKind, Result};
 use crate::language::is_beyond_english;
@@ -23,10 +25,22 @@ use crate::store::builds::Build;
 use crate::store::sources::UnreadFile;
 use crate::{parallel, store};
 
+/// What the prompt lane reads in about a second.
+const PROMPT_BYTES: u64 = 1 << 20;
+
 impl Ingester {
     /// Brings the collection in step with the request's paths. A model loads only if there is work for it.
     pub fn sync(&self, context: &Context, request: &Request, observe: Observer) -> Result<Report> {
-        let (report, scans) = self.sync_text(context, request, observe)?;
+        let (report, scans) = loop {
+            let writer = self.collections.writer(context)?;
+            let live = || writer.live().map(|live| live.map(|build| build.id));
+            let before = live()?;
+            match self.sync_text(context, &writer, request, observe) {
+                // A reindex has ended meanwhile, and has taken over all that was committed.
+                Err(error) if error.kind == ErrorKind::Unavailable && before.is_some() && live()? != before => {}
+                outcome => break outcome?,
+            }
+        };
         let mut report = self.sync_scans(context, report, scans, observe)?;
         for problems in [&mut report.skipped, &mut report.failed] {
             problems.sort_by(|a, b| a.path.cmp(&b.path));
@@ -35,17 +49,32 @@ impl Ingester {
     }
 
     /// Also gives the files that have pages for OCR.
-    fn sync_text(&self, context: &Context, request: &Request, observe: Observer) -> Result<(Report, Vec<Pending>)> {
-        let writer = self.collections.writer(context, || observe(Stage::Waiting.begins()))?;
-        let build = writer.live()?;
+    fn sync_text(
+        &self,
+        context: &Context,
+        writer: &Writer,
+        request: &Request,
+        observe: Observer,
+    ) -> Result<(Report, Vec<Pending>)> {
+        let (build, lane) = (writer.live()?, request.lane);
         build.iter().flat_map(|build| &build.model).try_for_each(|model| self.check_setting(model))?;
         let mirrors = Mirror::all(&self.settings, context);
+        let turn = writer.take(Duty::Committing, || observe(Stage::Waiting.begins()))?;
         let scope = Scope::resolve(&self.store, context, request, &mirrors)?;
-        let listing = walk::list(context, &scope.present, &mirrors, &real_path::locate(&self.settings.data_dir))?;
-        let held = build.as_ref().map_or(Ok(Vec::new()), |build| writer.documents(build))?;
+        drop(turn);
+        // Before the listing, so that no document that another writer adds meanwhile seems to have lost its file.
+        let held = match &build {
+            Some(build) if lane == Lane::Whole => writer.documents(build)?,
+            Some(build) => writer.documents_at(build, scope.places().into_iter())?,
+            None => Vec::new(),
+        };
         let unread_before = self.store.read(|db| store::sources::unread(db, &context.collection))?;
+        let data_dir = real_path::locate(&self.settings.data_dir);
+        let listing = walk::list(context, &scope.present, &scope.within, &mirrors, &data_dir)?;
+        let is_narrow = lane != Lane::Whole || scope.present.iter().all(|source| !source.is_folder);
+        let own = held.iter().filter(|row| is_narrow && scope.covers(&row.file.origin)).map(|row| row.id).collect();
         let mut ledger = Ledger::new(held, &self.settings.ingest);
-        for source in scope.present.iter().filter(|source| source.is_folder) {
+        for source in scope.present.iter().filter(|source| source.is_folder && scope.within.is_empty()) {
             if !listing.files.keys().any(|file| file.starts_with(&source.origin)) {
                 let reason = "it holds no files, but for hidden ones and those that .gitignore or .kbignore names";
                 ledger.report.warnings.push(problem(&source.label, reason));
@@ -61,11 +90,19 @@ impl Ingester {
         }
         let pending = ledger.compare(&scope, listing, &unread_before)?;
 
-        let mut run =
-            Run { ingester: self, context, observe, writer: &writer, build, cutter: None, ledger, foreign: Vec::new() };
+        let mut run = Run { lane, is_narrow, own, observe, ..Run::new(self, context, writer, build, ledger) };
         run.read(pending)?;
-        run.settle_sources(&scope)?;
+        if scope.within.is_empty() {
+            run.settle_sources(&scope)?;
+            // A model may be there by now.
+            run.leave_for(Lane::Whole, run.build.as_ref().is_some_and(|build| build.model.is_none()));
+        }
         run.ledger.report.failed.extend(scope.failed);
+        if lane != Lane::Whole {
+            run.leave_for(Lane::Whole, !run.ledger.scans.is_empty());
+            run.ledger.note_scans(None);
+            run.ledger.scans.clear();
+        }
         match (!run.ledger.scans.is_empty()).then(|| self.models.recogniser(context)).transpose() {
             Err(error) if error.kind != ErrorKind::Unavailable => return Err(error),
             loaded => run.ledger.note_scans(loaded.err().map(|error| format!("{error}; {WITHOUT_OCR}")).as_deref()),
@@ -87,11 +124,57 @@ struct Run<'a> {
     ledger: Ledger,
     /// The documents read that are not in English.
     foreign: Vec<String>,
+    lane: Lane,
+    /// Whether it is about a few files, and so need not wait for the vectors of others.
+    is_narrow: bool,
+    /// The ids of the documents that it has stored, and if it is narrow, of all that it is about.
+    own: Vec<i64>,
 }
 
-impl Run<'_> {
-    fn read(&mut self, pending: Vec<Pending>) -> Result<()> {
+impl<'a> Run<'a> {
+    fn new(
+        ingester: &'a Ingester,
+        context: &'a Context,
+        writer: &'a Writer,
+        build: Option<Build>,
+        ledger: Ledger,
+    ) -> Self {
+        let (cutter, foreign, lane, own) = Default::default();
+        Self {
+            ingester,
+            context,
+            observe: &|_| (),
+            writer,
+            build,
+            cutter,
+            ledger,
+            foreign,
+            lane,
+            is_narrow: false,
+            own,
+        }
+    }
+
+    fn leave_for(&mut self, lane: Lane, has_work: bool) {
+        let left_for = &mut self.ledger.report.left_for;
+        if has_work && lane > self.lane {
+            *left_for = Some(left_for.map_or(lane, |other| other.min(lane)));
+        }
+    }
+
+    fn read(&mut self, mut pending: Vec<Pending>) -> Result<()> {
         let Self { ingester, context, observe, .. } = *self;
+        if self.lane == Lane::Prompt {
+            pending.sort_by_key(|file| file.stat.bytes);
+            let mut bytes = 0;
+            let fits = |file: &&Pending| {
+                bytes += file.stat.bytes;
+                bytes <= PROMPT_BYTES
+            };
+            let taken = pending.iter().take(read::BATCH_FILES).take_while(fits).count();
+            self.leave_for(Lane::Reading, taken < pending.len());
+            pending.truncate(taken);
+        }
         let (done, total) = (AtomicUsize::new(0), pending.len());
         for batch in read::batches(pending, |file| file.stat.bytes) {
             let outcomes = parallel::map(ingester.models.threads(), batch, |mut file| {
@@ -101,6 +184,9 @@ impl Run<'_> {
                 context.check().map(|()| (file, outcome))
             });
             self.store(outcomes.into_iter().collect::<Result<_>>()?)?;
+            if done.load(Ordering::Relaxed) < total {
+                self.build.iter().try_for_each(|build| self.writer.publish(build))?;
+            }
         }
         self.commit()
     }
@@ -128,17 +214,16 @@ impl Run<'_> {
         let (unread, collection) = (&mut self.ledger.unread, &self.context.collection);
         unread.sort_by(|a, b| a.problem.path.cmp(&b.problem.path));
         if unread != unread_before {
-            self.ingester.store.write(|db| store::sources::replace_unread(db, collection, unread))?;
+            self.ingester.store.write(|db| store::sources::change_unread(db, collection, unread_before, unread))?;
         }
         self.complete_vectors()?;
         (self.observe)(Stage::Indexing.begins());
-        self.writer.finish(self.ledger.report.changed_anything())?;
+        match (self.ledger.report.left_for, &self.build) {
+            // The files that are still to be read may be the removed ones under new names, and want their vectors.
+            (Some(Lane::Reading), Some(build)) => self.writer.publish(build)?,
+            _ => self.writer.finish(self.ledger.report.changed_anything(), self.lane != Lane::Whole)?,
+        }
         Ok((self.ledger.report, self.ledger.scans))
-    }
-
-    fn commit(&mut self) -> Result<()> {
-        let changes = std::mem::take(&mut self.ledger.changes);
-        self.build.iter().try_for_each(|build| self.writer.commit(build, &changes))
     }
 
     fn create(&mut self, name: &ModelName) -> Result<()> {
@@ -220,36 +305,5 @@ impl Run<'_> {
         gone.iter().try_for_each(|source| {
             self.ingester.store.write(|db| store::sources::forget(db, &self.context.collection, &source.origin))
         })
-    }
-
-    /// Also finishes what an earlier run left, and what it did without a model or under other settings.
-    fn complete_vectors(&mut self) -> Result<()> {
-        let Self { ingester, context, observe, writer, .. } = *self;
-        let Some(build) = self.build.clone() else { return Ok(()) };
-        let (settings, held) = (&ingester.settings.embedding, writer.documents(&build)?);
-        if build.model.is_none() {
-            let name = choice::for_new(&settings.model, rebuild::count_foreign(writer, &held)?, held.len());
-            if let Some(embedder) = self.load(&name)? {
-                let cutter = Cutter::new(Some(embedder), settings.chunk_tokens);
-                self.ledger.report.embedded += ingester.rebuild(context, writer, &build, &cutter, observe)?;
-                return Ok(());
-            }
-        }
-        let wanted = Cut::new(settings.chunk_tokens, build.model.as_ref());
-        let outdated: Vec<_> =
-            held.into_iter().filter(|row| Recipe::of(row).is_ok_and(|it| it.cut != wanted)).collect();
-        if outdated.is_empty() && writer.count_awaited(&build)? == 0 {
-            return Ok(());
-        }
-        let cutter = self.cutter()?;
-        if cutter.embedder.is_some() == build.model.is_some() {
-            ingester.cut_again(context, writer, &build, outdated, &cutter, observe)?;
-        }
-        if let Some(embedder) = &cutter.embedder {
-            writer.publish(&build)?;
-            let threads = ingester.models.threads();
-            self.ledger.report.embedded += embed::awaited(context, writer, &build, embedder, threads, observe)?;
-        }
-        Ok(())
     }
 }

@@ -1,4 +1,4 @@
-//! The last part of a sync: OCR. It holds no turn to write while it works, so no other change waits for it.
+//! The last part of a sync: OCR. What it has read is stored now and then.
 
 use std::collections::HashSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -12,7 +12,7 @@ use crate::ingest::read::{Outcome, Pending};
 use crate::ingest::{Ingester, Observer, Progress, Report, Stage};
 use crate::store;
 
-/// What has been read is stored this often. The first to be stored choose a new collection's model.
+/// The first pages to be stored choose a new collection's model.
 const STORE_EVERY: Duration = Duration::from_secs(20);
 
 impl Ingester {
@@ -42,7 +42,7 @@ impl Ingester {
     }
 
     fn store_scans(&self, context: &Context, report: Report, mut outcomes: Vec<(Pending, Outcome)>) -> Result<Report> {
-        let writer = self.collections.writer(context, || ())?;
+        let writer = self.collections.writer(context)?;
         let build = writer.live()?;
         let held = build.as_ref().map_or(Ok(Vec::new()), |build| writer.documents(build))?;
         let unread = self.store.read(|db| store::sources::unread(db, &context.collection))?;
@@ -53,8 +53,7 @@ impl Ingester {
         let mut ledger = Ledger::new(held, &self.settings.ingest);
         let is_other = |it: &&store::sources::UnreadFile| outcomes.iter().all(|(file, _)| file.origin != it.origin);
         (ledger.report, ledger.unread) = (report, unread.iter().filter(is_other).cloned().collect());
-        let (observe, foreign) = (&|_| (), Vec::new());
-        let mut run = Run { ingester: self, context, observe, writer: &writer, build, cutter: None, ledger, foreign };
+        let mut run = Run { is_narrow: true, ..Run::new(self, context, &writer, build, ledger) };
         run.store(outcomes)?;
         Ok(run.finish(&unread)?.0)
     }

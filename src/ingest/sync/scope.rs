@@ -1,6 +1,7 @@
 //! Which sources one sync looks at.
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use crate::context::Context;
 use crate::document::Problem;
@@ -23,6 +24,8 @@ pub struct Scope {
     pub deleted: Vec<Source>,
     /// Those whose documents stay, although they cannot be seen.
     pub missing: Vec<Source>,
+    /// See [`Request::within`].
+    pub within: BTreeSet<PathBuf>,
     pub exclusions: Exclusions,
     /// Named paths that lead nowhere.
     pub failed: Vec<Problem>,
@@ -60,12 +63,12 @@ impl Scope {
         if let (true, Some((_, error))) = (named.is_empty(), failures.first()) {
             return Err(error.clone());
         }
-        if exclusions.all != excluded || known.iter().any(|source| !before.contains(source)) {
+        let new: Vec<_> = known.iter().filter(|it| named.contains(&it.origin) && !before.contains(it)).collect();
+        if exclusions.all != excluded || !new.is_empty() {
             store.write(|db| {
                 store::sources::clear_exclusions(db, collection)?;
                 exclusions.all.iter().try_for_each(|exclusion| store::sources::exclude(db, collection, exclusion))?;
-                let mut new = known.iter().filter(|source| !before.contains(source));
-                new.try_for_each(|source| store::sources::put(db, collection, source))
+                new.iter().try_for_each(|source| store::sources::put(db, collection, source))
             })?;
         }
         let is_asked = |source: &&Source| named.is_empty() || named.iter().any(|path| source.origin.starts_with(path));
@@ -74,13 +77,23 @@ impl Scope {
         let failed = failures.into_iter().map(|(typed, error)| problem(typed.display(), error.message)).collect();
         let mirrored =
             known.iter().filter(|it| mirrors.iter().any(|mirror| mirror.files() == it.origin)).cloned().collect();
-        Ok(Self { known, mirrored, present, deleted, missing, exclusions, failed })
+        Ok(Self { known, mirrored, present, deleted, missing, within: request.within.clone(), exclusions, failed })
     }
 
     /// Whether this sync can tell that a file is gone.
     pub fn covers(&self, origin: &Path) -> bool {
         let holds = |source: &Source| origin.starts_with(&source.origin);
-        self.present.iter().chain(&self.deleted).any(holds) && !self.missing.iter().any(holds)
+        (self.within.is_empty() || origin.ancestors().any(|path| self.within.contains(path)))
+            && self.present.iter().chain(&self.deleted).any(holds)
+            && !self.missing.iter().any(holds)
+    }
+
+    /// The files and folders that hold all that it covers.
+    pub fn places(&self) -> Vec<&Path> {
+        match self.within.is_empty() {
+            true => self.present.iter().chain(&self.deleted).map(|source| source.origin.as_path()).collect(),
+            false => self.within.iter().map(PathBuf::as_path).collect(),
+        }
     }
 
     /// Whether the user named this very file.

@@ -26,7 +26,8 @@ impl Supply {
         for (model, file) in FILES.into_iter().filter(|(model, file)| !folder(&shelf, model).join(file).exists()) {
             let (name, folder) = (ModelName::recorded(model), folder(&shelf, model));
             let fetch = || {
-                let (hub, _lock) = (Hub::new(&name, observer)?, context.lock_file(&folder.join("lock"), || ())?);
+                let (hub, _lock) =
+                    (Hub::new(&name, observer)?, crate::lock::take(context, &folder.join("lock"), || ())?);
                 hub.fetch(context, file, &folder)
             };
             fetch().map_err(|error| match error.kind {

@@ -11,6 +11,7 @@ use uuid::Uuid;
 use super::collections;
 use crate::agent::{Answer, Event, Exchange, History, Request, Status};
 use crate::language::{Language, Message as Wording};
+use crate::markdown::inert;
 use crate::search::Grade;
 use crate::server::access::Caller;
 use crate::server::error::{ApiError, ApiResult, ErrorBody};
@@ -140,8 +141,8 @@ fn text_with_sources(answer: &Answer) -> String {
         format!("\n- [{number}] `{}`", passage.source().replace(|c: char| c == '`' || c.is_control(), "'"))
     });
     match sources.collect::<String>() {
-        sources if sources.is_empty() => answer.answer.clone(),
-        sources => format!("{}\n{sources}", answer.answer),
+        sources if sources.is_empty() => inert(&answer.answer),
+        sources => inert(&format!("{}\n{sources}", answer.answer)),
     }
 }
 
@@ -237,7 +238,11 @@ impl Heading {
 
     fn closing_chunks(&self, answer: &Answer, sent: &str, with_usage: bool) -> Vec<sse::Event> {
         let whole = text_with_sources(answer);
-        let withdrawal = || format!("\n\n---\n\n{}\n\n{whole}", Language::of(sent).say(Wording::Withdrawn));
+        let withdrawal = || {
+            // What was sent may have left a block of code open.
+            let all = inert(&format!("{sent}\n\n---\n\n{}\n\n{whole}", Language::of(sent).say(Wording::Withdrawn)));
+            all.strip_prefix(sent).unwrap_or(&all).to_owned()
+        };
         let rest = whole.strip_prefix(sent).map_or_else(withdrawal, str::to_owned);
         let mut chunks =
             vec![self.delta(Said { role: None, content: Some(rest) }, None), self.delta(Said::default(), Some("stop"))];
@@ -274,12 +279,14 @@ pub async fn complete_chat(
     }
     let with_usage = body.stream_options.is_some_and(|options| options.include_usage == Some(true));
     let opening = heading.delta(Said { role: Some(Role::Assistant), content: Some(String::new()) }, None);
-    let mut sent = String::new();
+    let (mut checked, mut sent) = (String::new(), String::new());
     let rest = events::of_run(server, context, request).await?.flat_map(move |event| {
         stream::iter(match event {
             Ok(Event::Checked { text }) => {
-                sent.push_str(&text);
-                vec![heading.delta(Said { role: None, content: Some(text) }, None)]
+                checked.push_str(&text);
+                let more = inert(&checked).strip_prefix(&sent).map(str::to_owned);
+                sent.extend(more.clone());
+                more.into_iter().map(|more| heading.delta(Said { role: None, content: Some(more) }, None)).collect()
             }
             Ok(Event::Answer(answer)) => heading.of(&answer).closing_chunks(&answer, &sent, with_usage),
             // This format cannot take text back, so drafts that have not been checked stay out of it.

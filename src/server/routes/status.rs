@@ -9,6 +9,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::context::Context;
+use crate::disk;
 use crate::server::access::Caller;
 use crate::server::error::{ApiError, ApiResult, Code};
 use crate::server::state::Server;
@@ -34,6 +35,9 @@ pub async fn health() -> Json<Health> {
 pub async fn ready(State(server): State<Server>) -> ApiResult<Json<Health>> {
     // Anyone may ask, so the cause goes only to the log.
     let not_ready = |what| ApiError::new(Code::Unavailable, format!("{what}; if this lasts, see the server's log"));
+    if disk::check_space(&server.app.settings.data_dir).is_err() {
+        return Err(ApiError::new(Code::Unavailable, "the server's disk is full; only searching and deleting work"));
+    }
     if !server.warm.load(Ordering::Relaxed) {
         return Err(not_ready("the models and the index have not loaded yet"));
     }

@@ -84,7 +84,7 @@ pub async fn upload_document(
 }
 
 async fn receive(body: Body, mut file: tokio::fs::File, limit_mb: u64) -> ApiResult<()> {
-    let unwritable = |error| Error::internal(format!("cannot store an upload: {error}"));
+    let unwritable = |error| Error::io("store", std::path::Path::new("an upload"), error);
     let (mut chunks, mut size) = (body.into_data_stream(), 0);
     while let Some(chunk) = chunks.next().await {
         let chunk = chunk.map_err(|_| ApiError::invalid("the file did not arrive whole; send it again"))?;

@@ -8,6 +8,7 @@ use crate::context::Context;
 use crate::document::Passage;
 use crate::language::Message;
 use crate::language::tables::Compute;
+use crate::markdown::without_markers;
 use crate::search::library::{Held, Library};
 use crate::table::{Body, Column, Fault, Figure, Kind, Outcome, PAGE, Query};
 use crate::tools::{Coverage, Effect, Report, Snapshot, Tool, ToolError, markdown};
@@ -202,7 +203,7 @@ impl Report for TableResult {
         })];
         if !self.rows.is_empty() {
             let more = (self.remaining > 0).then(|| language.say(Message::MoreResults { more: self.remaining }));
-            paragraphs.push(markdown::table(&self.columns, &self.rows) + &more.unwrap_or_default());
+            paragraphs.push(without_markers(&markdown::table(&self.columns, &self.rows)) + &more.unwrap_or_default());
         }
         paragraphs.extend(
             self.shown.iter().filter(|_| self.is_grouped).map(|value| language.say(Message::Together { value })),

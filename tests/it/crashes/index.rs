@@ -74,3 +74,15 @@ fn deleting_the_index_under_a_running_server_costs_nothing() {
     served.kb.ok(&["ingest"]);
     assert_eq!([served.api.search("porter"), served.api.search("hotel")], [["docs/keys.md"], ["docs/travel.md"]]);
 }
+
+#[test]
+fn files_cut_short_under_a_server_are_named_at_the_next_start() {
+    let Served { process, kb, api, .. } = Served::start(with_docs(Kb::without_models()));
+    assert_eq!(api.search("hotel"), ["docs/travel.md"]);
+    let mut harmed = files(&kb.data_dir().join("index"));
+    harmed.retain(|file| file.to_string_lossy().contains("segments"));
+    harmed.iter().for_each(|file| open(file).set_len(0).unwrap());
+    drop(process);
+    let output = kb.run(&["search", "hotel"]);
+    assert!(output.stdout.contains("180 euros") && output.stderr.contains("SIGBUS"), "{}", output.stderr);
+}

@@ -7,6 +7,8 @@ mod disk;
 mod index;
 #[cfg(unix)]
 mod kills;
+#[cfg(unix)]
+mod stalls;
 
 use std::fs;
 
@@ -44,7 +46,7 @@ impl Seesaw {
             kb.write(&format!("docs/moved{version}/{number}.md"), shared.sections(2));
             kb.write(&format!("docs/only{version}/{number}.md"), own.sections(3));
         }
-        self.kb.write(&format!("docs/map{}.png", self.version), "x");
+        self.kb.write(&format!("docs/map{}.dwg", self.version), "x");
     }
 
     /// Checks the collection against a fresh build of the files as they are.

@@ -120,7 +120,7 @@ fn the_json_of_commands_and_tools() {
         ("docs/leave.md", LEAVE),
         ("docs/2026-01-05-travel.md", TRAVEL),
         ("docs/desks.csv", "Desk,Rent\nA,5\nB,7\nC,TBC\nD,9\n"),
-        ("docs/photo.png", "?"),
+        ("docs/plan.dwg", "?"),
         ("docs/broken.json", "{"),
         ("questions.jsonl", r#"{"question": "How much leave carries over?", "answer": "five"}"#),
         ("questions.txt", "What is 2 + 2?"),

@@ -7,7 +7,7 @@ use super::stand_in::{Collection, StandIn};
 use super::{Backend, rankings};
 use crate::server::served::Served;
 use crate::support::{Kb, stand_in, wait_until};
-use crate::sync::{found, listed, with_docs};
+use crate::sync::{found, listed, start, with_docs};
 
 #[track_caller]
 fn assert_named(kb: &Kb, words: &str) {
@@ -129,4 +129,46 @@ fn the_settings_shape_the_index_and_a_replaced_one_goes_at_the_next_change() {
     assert_eq!(copies, [3, 2, 2].map(Some));
     let Some(Config::ParamsMap(vectors)) = created.vectors_config.unwrap().config else { panic!("no named vectors") };
     assert!(matches!(vectors.map["dense"].quantization_config.unwrap().quantization, Some(Quantization::Scalar(_))));
+}
+
+#[test]
+fn a_writer_that_is_taken_over_from_at_any_call_finishes_nothing_behind_its_successor() {
+    for calls in 1.. {
+        let server = StandIn::new();
+        let machine = || Backend::on(&server).attach(Kb::without_models());
+        let (old, heir, reader) = (with_docs(machine()), machine(), machine());
+        old.write("docs/late.md", "Ghosts.");
+        let held = server.state().calls + calls;
+        server.state().holds_call = Some(held);
+        let mut writing = start(&old, &["ingest"]);
+        wait_until("it is held or has ended", || {
+            server.state().calls >= held || writing.0.try_wait().unwrap().is_some()
+        });
+        if server.state().calls < held {
+            return assert!(calls > 10);
+        }
+        heir.ok(&["take-over"]);
+        server.state().holds_call = None;
+        let has_succeeded = writing.0.wait().unwrap().success();
+        assert_eq!(
+            (listed(&reader), found(&reader, "ghosts")),
+            (listed(&heir), found(&heir, "ghosts")),
+            "call {calls}"
+        );
+        assert!(!has_succeeded || listed(&heir).len() == 3, "call {calls}");
+    }
+}
+
+#[test]
+fn a_reader_fetches_what_a_lagging_replica_lacked() {
+    let server = StandIn::new();
+    let machine = || Backend::on(&server).attach(Kb::without_models());
+    let (writer, reader) = (with_docs(machine()), machine());
+    assert_eq!(found(&reader, "euros").len(), 1);
+    writer.write("docs/travel.md", "# Travel\n\nThe hotel limit is 150 pounds a night.\n");
+    writer.ok(&["ingest"]);
+    server.state().lacks_from = Some(0);
+    assert!(reader.run(&["list"]).stderr.contains("lacks a recent change"));
+    server.state().lacks_from = None;
+    assert_eq!((found(&reader, "euros").len(), found(&reader, "pounds").len()), (0, 1));
 }

@@ -7,8 +7,6 @@ mod matching;
 mod sharing;
 pub mod stand_in;
 
-use std::io::Write;
-
 use self::stand_in::StandIn;
 use crate::support::Kb;
 
@@ -29,19 +27,16 @@ impl Backend {
     }
 
     /// Each test has a collection of its own there, and leaves it behind.
-    fn real() -> Option<Self> {
-        let Ok(url) = std::env::var("KB_TEST_QDRANT_URL") else {
-            // Past the test runner's capture, so that the skip is seen.
-            let _ = write!(std::io::stderr(), "(skipped: KB_TEST_QDRANT_URL is not set) ");
-            return None;
-        };
+    fn real() -> Self {
+        let url = std::env::var("KB_TEST_QDRANT_URL").expect("KB_TEST_QDRANT_URL names a server");
         let key = std::env::var("KB_TEST_QDRANT_API_KEY").unwrap_or_default();
-        Some(Self { url, key, collection: format!("test-{}", uuid::Uuid::new_v4().simple()) })
+        Self { url, key, collection: format!("test-{}", uuid::Uuid::new_v4().simple()) }
     }
 
     fn attach(&self, kb: Kb) -> Kb {
         kb.with("KB_QDRANT__URL", &self.url)
             .with("KB_QDRANT__API_KEY", &self.key)
+            .with("KB_QDRANT__REPLICAS", &self.url.split(',').take(2).count().to_string())
             .with("KB_COLLECTION", &self.collection)
     }
 
@@ -64,8 +59,9 @@ macro_rules! on_servers {
 
         mod on_a_real_server {
             $(#[test]
+            #[ignore = "needs KB_TEST_QDRANT_URL"]
             fn $scenario() {
-                crate::qdrant::Backend::real().iter().for_each(super::$scenario);
+                super::$scenario(&crate::qdrant::Backend::real());
             })*
         }
     };

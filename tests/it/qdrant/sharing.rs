@@ -12,6 +12,7 @@ on_servers!(
     a_reader_sees_whole_versions_through_edits_and_a_reindex,
     a_second_writer_is_refused_and_sweeps_nothing,
     another_machine_takes_over_from_a_lost_writer,
+    of_two_copies_of_a_data_folder_only_one_writes,
 );
 
 fn a_reader_with_an_empty_folder_answers_and_follows_changes(backend: &Backend) {
@@ -97,4 +98,26 @@ fn another_machine_takes_over_from_a_lost_writer(backend: &Backend) {
     let report = heir.json(&["ingest", "docs"]);
     assert_eq!((counts(&report), &report["embedded"]), ([3, 0, 2, 0], &json!(1)));
     assert_eq!((found(&reader, "narwhals").len(), listed(&reader).len()), (1, 3));
+}
+
+fn of_two_copies_of_a_data_folder_only_one_writes(backend: &Backend) {
+    let machine = || backend.attach(Kb::without_models());
+    let (original, copy, reader) = (with_docs(machine()), machine(), machine());
+    assert!(original.program("cp", &["-a".into(), original.data_dir(), copy.data_dir()]).status().unwrap().success());
+    let add = |kb: &Kb, name: &str| {
+        kb.write(name, "Otters.");
+        kb.run(&["ingest", name])
+    };
+    assert_eq!(add(&original, "one.md").code, 0);
+    assert!(add(&copy, "two.md").stderr.contains("another copy of this data folder"));
+    assert_eq!(found(&reader, "otters"), ["one.md"]);
+
+    copy.ok(&["take-over"]);
+    assert_eq!(add(&copy, "two.md").code, 0);
+    assert!(add(&original, "three.md").stderr.contains("another copy of this data folder"));
+    assert_eq!(found(&reader, "otters"), ["two.md"]);
+
+    let moved = machine();
+    std::fs::rename(copy.data_dir(), moved.data_dir()).unwrap();
+    assert_eq!((add(&moved, "four.md").code, found(&reader, "otters").len()), (0, 2));
 }

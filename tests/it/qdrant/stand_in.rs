@@ -32,6 +32,10 @@ pub struct State {
     /// Every call whose number is a multiple of this fails.
     pub fails_every: Option<usize>,
     pub hangs: bool,
+    /// The call of this number waits until that changes.
+    pub holds_call: Option<usize>,
+    /// Records of this revision and later are not found, as on a replica that lags.
+    pub lacks_from: Option<i64>,
     pub calls: usize,
 }
 
@@ -63,8 +67,12 @@ async fn route(state: Arc<Mutex<State>>, request: Request) -> Response {
     if state.lock().hangs {
         return std::future::pending().await;
     }
-    if let Err(status) = state.lock().admit(&request) {
-        return status.into_http();
+    let number = match state.lock().admit(&request) {
+        Ok(number) => number,
+        Err(status) => return status.into_http(),
+    };
+    while state.lock().holds_call == Some(number) {
+        tokio::time::sleep(std::time::Duration::from_millis(10)).await;
     }
     macro_rules! serve {
         ($($path:literal => $method:ident,)*) => {
@@ -142,7 +150,7 @@ fn retrieved(point: &PointStruct) -> RetrievedPoint {
 }
 
 impl State {
-    fn admit(&mut self, request: &Request) -> Reply<()> {
+    fn admit(&mut self, request: &Request) -> Reply<usize> {
         self.calls += 1;
         if self.calls_until_outage == Some(0) || self.fails_every.is_some_and(|every| self.calls.is_multiple_of(every))
         {
@@ -150,7 +158,7 @@ impl State {
         }
         self.calls_until_outage = self.calls_until_outage.map(|calls| calls - 1);
         let has_key = request.headers().get("api-key").is_some_and(|key| key == KEY);
-        if has_key { Ok(()) } else { Err(Status::unauthenticated("Invalid API key")) }
+        if has_key { Ok(self.calls) } else { Err(Status::unauthenticated("Invalid API key")) }
     }
 
     fn find(&mut self, name: &str) -> Reply<&mut Collection> {
@@ -237,8 +245,10 @@ impl State {
     }
 
     fn scroll(&mut self, request: ScrollPoints) -> Reply<ScrollResponse> {
+        let lacks_from = self.lacks_from.unwrap_or(i64::MAX);
         let (mut found, key) =
             (self.matching(&request.collection_name, request.filter)?, request.order_by.unwrap().key);
+        found.retain(|point| point.payload[&key].as_integer() < Some(lacks_from));
         found.sort_by_key(|point| point.payload[&key].as_integer());
         found.truncate(request.limit.unwrap() as usize);
         Ok(ScrollResponse { result: found.into_iter().map(retrieved).collect(), ..Default::default() })

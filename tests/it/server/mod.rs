@@ -6,6 +6,7 @@ mod limits;
 mod questions;
 pub mod served;
 mod status;
+mod text;
 mod weather;
 mod zones;
 

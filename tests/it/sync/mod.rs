@@ -3,6 +3,7 @@
 mod changes;
 pub mod dice;
 pub mod holdings;
+mod lanes;
 mod model;
 mod removal;
 mod sources;

@@ -50,3 +50,21 @@ fn watching_names_a_fault_once() {
     wait_until("the new file is reported", || said().contains("1 added"));
     assert_eq!((said().matches("broken.json").count(), said().matches("0 added").count()), (1, 1), "{}", said());
 }
+
+#[cfg(unix)]
+#[test]
+fn watching_keeps_to_the_ignore_files_and_follows_no_link() {
+    let kb = with_docs(Kb::without_models());
+    kb.write("docs/.gitignore", "logs/\n");
+    std::os::unix::fs::symlink(kb.path("docs"), kb.path("docs/hr/loop")).unwrap();
+    let _watcher = start(&kb, &["ingest", "--watch"]);
+    for word in ["porter", "warden"] {
+        kb.write("docs/logs/today.txt", format!("The {word} came in."));
+        kb.write("docs/.hidden/keys.md", format!("The {word} has a spare."));
+        kb.write("docs/hr/keys.md", format!("The {word} has the keys."));
+        wait_until("the edit is read", || !found(&kb, word).is_empty());
+        assert_eq!(found(&kb, word), ["docs/hr/keys.md"]);
+    }
+    kb.write("docs/.gitignore", "hr/\n");
+    wait_until("the new rule holds", || listed(&kb) == ["docs/logs/today.txt", "docs/travel.md"]);
+}

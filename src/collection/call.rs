@@ -1,0 +1,16 @@
+//! What can be asked of an index, wherever it is.
+
+use serde::{Deserialize, Serialize};
+
+use crate::index::Probe;
+
+#[derive(Serialize, Deserialize)]
+pub enum Call {
+    Search(Probe),
+    /// Apply the work that waits, without keeping the caller if that can be helped.
+    Nudge {
+        then_settle: bool,
+    },
+    /// Apply it, then optimise and compact.
+    Settle,
+}

@@ -1,0 +1,72 @@
+//! The vectors of a sync: those of a small change at once, and the rest in the lane that has time.
+
+use super::Run;
+use crate::collection::Duty;
+use crate::error::Result;
+use crate::ingest::cutter::{Cut, Cutter, Recipe};
+use crate::ingest::embed::Embedding;
+use crate::ingest::{Lane, Stage, choice, rebuild};
+use crate::store::builds::Build;
+
+/// About a second's work.
+const FEW_PASSAGES: usize = 64;
+
+impl Run<'_> {
+    /// The whole lane also finishes what an earlier run left, and what it did without a model or under other settings.
+    pub(super) fn complete_vectors(&mut self) -> Result<()> {
+        let Self { ingester, context, observe, writer, lane, .. } = *self;
+        let Some(build) = self.build.clone() else { return Ok(()) };
+        let is_done = build.model.is_none() || self.embed_own(&build)?;
+        if lane != Lane::Whole {
+            self.leave_for(Lane::Whole, !is_done);
+            return Ok(());
+        }
+        let (settings, held) = (&ingester.settings.embedding, writer.documents(&build)?);
+        let waiting = || observe(Stage::Waiting.begins());
+        if build.model.is_none() {
+            let name = choice::for_new(&settings.model, rebuild::count_foreign(writer, &build, &held)?, held.len());
+            if let Some(embedder) = self.load(&name)? {
+                let _duty = writer.take(Duty::Rebuilding, waiting)?;
+                if writer.live()?.is_some_and(|live| live.id == build.id) {
+                    let cutter = Cutter::new(Some(embedder), settings.chunk_tokens);
+                    self.ledger.report.embedded += ingester.rebuild(context, writer, &build, &cutter, observe)?;
+                }
+                return Ok(());
+            }
+        }
+        let wanted = Cut::new(settings.chunk_tokens, build.model.as_ref());
+        let outdated: Vec<_> =
+            held.into_iter().filter(|row| Recipe::of(row).is_ok_and(|it| it.cut != wanted)).collect();
+        if outdated.is_empty() && writer.count_awaited(&build)? == 0 {
+            return Ok(());
+        }
+        let _duty = match writer.try_take(Duty::Embedding)? {
+            Some(duty) => duty,
+            None if is_done && self.is_narrow => return Ok(()),
+            None => writer.take(Duty::Embedding, waiting)?,
+        };
+        let cutter = self.cutter()?;
+        if cutter.embedder.is_some() == build.model.is_some() {
+            ingester.cut_again(context, writer, [&build, &build], outdated, &cutter, observe)?;
+        }
+        if let Some(embedder) = &cutter.embedder {
+            let embedding = Embedding { context, writer, build: &build, embedder, threads: ingester.models.threads() };
+            self.ledger.report.embedded += embedding.all_awaited(observe)?;
+        }
+        Ok(())
+    }
+
+    /// Embeds the passages of this sync's own documents if they are few, and says whether they were.
+    fn embed_own(&mut self, build: &Build) -> Result<bool> {
+        let Self { ingester, context, writer, .. } = *self;
+        let awaited = writer.awaited(build, Some(&self.own), FEW_PASSAGES as u32 + 1)?;
+        if awaited.is_empty() || awaited.len() > FEW_PASSAGES {
+            return Ok(awaited.is_empty());
+        }
+        if let Some(embedder) = &self.cutter()?.embedder {
+            let embedding = Embedding { context, writer, build, embedder, threads: ingester.models.threads() };
+            self.ledger.report.embedded += embedding.of(awaited)?;
+        }
+        Ok(true)
+    }
+}

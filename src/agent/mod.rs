@@ -29,7 +29,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 pub use self::answer::{Answer, Exchange, History, Intervention, Request, Status, ToolCall};
-use self::builtin::Reader;
+use self::builtin::Understanding;
 use self::chore::Prompt;
 pub use self::event::Event;
 pub use self::memory::{Memory, Turn, shorten};
@@ -137,7 +137,7 @@ impl Agent {
         self.check_question(sentence.trim())?;
         let memory = Memory::default();
         let snapshot = self.snapshot(context, sentence, &memory)?;
-        Ok(self.reader(context, &memory, &snapshot).read(sentence.trim())?.wanted(&snapshot))
+        Ok(self.understanding(context, &memory, &snapshot).read(sentence.trim())?.wanted(&snapshot))
     }
 
     fn check_question(&self, question: &str) -> Result<()> {
@@ -165,7 +165,7 @@ impl Agent {
             History::Given(exchanges) => (self.replay(context, exchanges)?, None),
         };
         let snapshot = self.snapshot(context, question, &memory)?;
-        let plan = self.reader(context, &memory, &snapshot).read(question)?;
+        let plan = self.understanding(context, &memory, &snapshot).read(question)?;
         let mut run = Run {
             context,
             question,
@@ -223,7 +223,7 @@ impl Agent {
         for exchange in &exchanges[exchanges.len().saturating_sub(kept)..] {
             let question: String = exchange.question.trim().chars().take(self.settings.max_question_chars).collect();
             let snapshot = self.snapshot(context, &question, &memory)?;
-            let plan = self.reader(context, &memory, &snapshot).without_documents().read(&question)?;
+            let plan = self.understanding(context, &memory, &snapshot).without_documents().read(&question)?;
             let asked = exchange.answer.contains(['?', '？']);
             let waiting = plan.unfinished(&snapshot).filter(|_| asked);
             let status = if waiting.is_some() { Status::NeedsInput } else { Status::Answered };
@@ -234,8 +234,13 @@ impl Agent {
         Ok(memory)
     }
 
-    fn reader<'a>(&'a self, context: &'a Context, memory: &'a Memory, snapshot: &'a Snapshot) -> Reader<'a> {
-        Reader::new(context, &self.searcher, &self.library, memory, snapshot)
+    fn understanding<'a>(
+        &'a self,
+        context: &'a Context,
+        memory: &'a Memory,
+        snapshot: &'a Snapshot,
+    ) -> Understanding<'a> {
+        Understanding::new(context, &self.searcher, &self.library, memory, snapshot)
     }
 
     fn snapshot(&self, context: &Context, question: &str, memory: &Memory) -> Result<Snapshot> {

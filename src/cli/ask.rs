@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use super::dialogue;
 use super::shell::{self, Outcome, Shell};
+use super::terminal;
 use crate::agent::{Request, Status};
 use crate::error::Result;
 use crate::filter::Filter;
@@ -47,7 +48,7 @@ pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
     let app = shell.app()?;
     let context = shell.context_for_docs(&app, args.docs.as_ref())?.narrowed(&args.filter)?;
     shell::cancel_on_ctrl_c(context.cancellation.clone())?;
-    dialogue::deliver_reminders(&app, &context, &mut shell::remark)?;
+    dialogue::deliver_reminders(&app, &context, &mut terminal::remark)?;
     let ask = |question: &str| {
         app.agent.ask(&context, Request::new(question, args.session.clone()), &mut |event| {
             if args.trace {

@@ -12,6 +12,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::dialogue;
 use super::shell::{self, Outcome, Shell};
+use super::terminal;
 use crate::agent::{Event, Request, shorten};
 use crate::app::App;
 use crate::context::Context;
@@ -81,7 +82,7 @@ pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
     };
     let interactive = std::io::stdin().is_terminal();
     if interactive {
-        shell::remark(format!(
+        terminal::remark(format!(
             "Collection {}. Ask in English or Chinese; /help lists the commands.",
             chat.context.collection
         ));
@@ -90,10 +91,10 @@ pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
     }
     match if args.resume { chat.latest_session()? } else { args.session } {
         Some(session) => chat.resume(session)?,
-        None if args.resume => shell::remark("There is no conversation to resume, so this is a new one."),
+        None if args.resume => terminal::remark("There is no conversation to resume, so this is a new one."),
         None => {}
     }
-    dialogue::deliver_reminders(&chat.app, &chat.context, &mut shell::remark)?;
+    dialogue::deliver_reminders(&chat.app, &chat.context, &mut terminal::remark)?;
     let printer = editor.create_external_printer().ok();
     let (app, context) = (chat.app.clone(), chat.context.clone());
     std::thread::scope(|scope| {
@@ -102,7 +103,7 @@ pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
         chat.converse(&mut editor, if interactive { "> " } else { "" })
     })?;
     if interactive && chat.app.agent.conversation(&chat.context, &chat.session)?.is_some() {
-        shell::remark(format!("To continue, add --resume or --session {}", chat.session));
+        terminal::remark(format!("To continue, add --resume or --session {}", chat.session));
     }
     Ok(Outcome::Success)
 }
@@ -115,8 +116,9 @@ fn watch_reminders(
     stopped: &std::sync::mpsc::Receiver<()>,
 ) {
     let mut announce = |text: String| {
-        if printer.as_mut().is_none_or(|printer| printer.print(format!("\x07{}\n", shell::harmless(&text))).is_err()) {
-            shell::remark(text);
+        if printer.as_mut().is_none_or(|printer| printer.print(format!("\x07{}\n", terminal::harmless(&text))).is_err())
+        {
+            terminal::remark(text);
         }
     };
     while stopped.recv_timeout(REMINDER_POLL) == Err(std::sync::mpsc::RecvTimeoutError::Timeout) {
@@ -132,7 +134,7 @@ impl Chat<'_> {
             let line = match editor.readline(prompt) {
                 Ok(line) => line,
                 Err(ReadlineError::Interrupted) => {
-                    shell::remark("(/quit or Ctrl-D leaves)");
+                    terminal::remark("(/quit or Ctrl-D leaves)");
                     continue;
                 }
                 Err(ReadlineError::Eof) => return Ok(()),
@@ -148,8 +150,8 @@ impl Chat<'_> {
                 None => self.ask(line),
             };
             match result {
-                Err(error) if error.kind == ErrorKind::Cancelled => shell::remark("Stopped."),
-                Err(error) => shell::remark(format!("kb: {error}")),
+                Err(error) if error.kind == ErrorKind::Cancelled => terminal::remark("Stopped."),
+                Err(error) => terminal::remark(format!("kb: {error}")),
                 Ok(()) => {}
             }
         }
@@ -217,7 +219,7 @@ impl Chat<'_> {
             }
             _ => return Err(Error::invalid(format!("/{name} is not a command; /help lists them"))),
         };
-        shell::remark(said);
+        terminal::remark(said);
         Ok(())
     }
 
@@ -271,7 +273,7 @@ impl Chat<'_> {
             .unwrap_or_default();
         if let Some(last) = turns.last() {
             let (question, answer) = (shorten(&last.question, 200), dialogue::answer_text(&last.answer));
-            shell::remark(format!("Resuming {session} after turn {}:\n> {question}\n{answer}\n", turns.len()));
+            terminal::remark(format!("Resuming {session} after turn {}:\n> {question}\n{answer}\n", turns.len()));
         }
         self.citations = turns
             .into_iter()
@@ -293,7 +295,7 @@ impl Chat<'_> {
                 .into_iter()
                 .flat_map(|conversation| conversation.turns)
             {
-                editor.add_history_entry(shell::harmless(&turn.question)).map_err(terminal_error)?;
+                editor.add_history_entry(terminal::harmless(&turn.question)).map_err(terminal_error)?;
             }
         }
         Ok(())

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::Global;
 use super::shell::{self, Outcome};
+use super::terminal;
 use crate::config::layers::keys::KEYS;
 use crate::config::layers::{Layers, Origin, file};
 use crate::error::Result;
@@ -61,7 +62,7 @@ pub fn run(Args { action }: Args, global: &Global) -> Result<Outcome> {
         Action::Set { key, value } => {
             file::set(&place.path, &key, &value)?;
             if layers().is_ok_and(|layers| matches!(layers.origin(&key), Origin::EnvFile | Origin::Environment)) {
-                shell::remark(format!("kb: an environment variable sets {key} too, and takes precedence"));
+                terminal::remark(format!("kb: an environment variable sets {key} too, and takes precedence"));
             }
             let verb = if value.is_empty() { "Unset" } else { "Set" };
             shell::report(global.json, &place, |Place { path }| format!("{verb} {key} in {}", path.display()))

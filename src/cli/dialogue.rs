@@ -1,6 +1,6 @@
 //! How answers, their steps and due reminders look in a terminal.
 
-use super::shell;
+use super::terminal;
 use crate::agent::{Answer, Event, Intervention, ToolCall, shorten};
 use crate::app::App;
 use crate::context::Context;
@@ -27,7 +27,7 @@ pub fn citation(number: usize, passage: &Passage) -> String {
 
 /// Writes a step to stderr.
 pub fn trace(event: &Event) {
-    shell::remark(match event {
+    terminal::remark(match event {
         Event::Planned { round, planner, ms } => format!("round {round}: {planner} ({ms} ms)"),
         Event::Call { name, arguments } => format!("  {name} {arguments}"),
         Event::Result(call) => result_line(call),

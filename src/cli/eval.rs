@@ -6,6 +6,7 @@ use indicatif::ProgressBar;
 
 use super::progress;
 use super::shell::{self, Outcome, Shell};
+use super::terminal;
 use crate::app::App;
 use crate::context::Context;
 use crate::error::{Error, Result};
@@ -152,7 +153,7 @@ fn saved_run(path: &Path) -> Result<Report> {
 
 fn reaches(name: &str, score: f64, threshold: f64) -> bool {
     if score < threshold {
-        shell::remark(format!("kb: {name} is {score}, below the threshold of {threshold}"));
+        terminal::remark(format!("kb: {name} is {score}, below the threshold of {threshold}"));
     }
     score >= threshold
 }

@@ -7,6 +7,7 @@ use jiff::{SignedDuration, Span, SpanRelativeTo};
 
 use super::progress;
 use super::shell::{self, Outcome, Shell};
+use super::terminal;
 use crate::document::Problem;
 use crate::error::{Error, Result};
 use crate::ingest::{Report, Request};
@@ -89,10 +90,10 @@ pub fn run(
     if !watch {
         return Ok(Outcome::success_if(sync()?.failed.is_empty()));
     }
-    let first = || sync().inspect(|_| shell::remark("Watching for changes; Ctrl-C stops."));
+    let first = || sync().inspect(|_| terminal::remark("Watching for changes; Ctrl-C stops."));
     app.ingester.watch(&context, first, &|synced, told| {
         if let Err(error) = synced.and_then(|report| shell.report(&report, |report| summary(report, told))) {
-            shell::remark(format!("kb: {error}"));
+            terminal::remark(format!("kb: {error}"));
         }
     })?;
     Ok(Outcome::Success)

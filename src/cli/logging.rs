@@ -10,7 +10,8 @@ use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::registry::LookupSpan;
 use tracing_subscriber::util::SubscriberInitExt;
 
-use super::{progress, shell};
+use super::progress;
+use super::terminal;
 use crate::config::{Log, LogLevel};
 
 pub fn start(settings: &Log, default: LogLevel) {
@@ -38,7 +39,7 @@ struct Stderr;
 
 impl Write for Stderr {
     fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
-        progress::suspend(|| shell::remark(String::from_utf8_lossy(bytes).trim_end()));
+        progress::suspend(|| terminal::remark(String::from_utf8_lossy(bytes).trim_end()));
         Ok(bytes.len())
     }
 

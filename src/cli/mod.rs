@@ -25,6 +25,7 @@ mod serve;
 mod shell;
 mod status;
 mod take_over;
+mod terminal;
 mod token;
 
 use std::path::PathBuf;
@@ -128,7 +129,7 @@ pub fn main() -> ExitCode {
         Ok(Outcome::Success) => ExitCode::SUCCESS,
         Ok(Outcome::Failure) => ExitCode::FAILURE,
         Err(error) => {
-            shell::remark(format!("kb: {error}"));
+            terminal::remark(format!("kb: {error}"));
             ExitCode::from(if error.kind == ErrorKind::Invalid { 2 } else { 1 })
         }
     }

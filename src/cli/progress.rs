@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
 use parking_lot::Mutex;
 
-use super::shell;
+use super::terminal;
 use crate::ingest::{Progress, Stage};
 use crate::model::{Download, DownloadObserver};
 
@@ -28,7 +28,7 @@ pub fn downloads() -> DownloadObserver {
     DownloadObserver(Arc::new(move |event| match event {
         Download::Begins { model, megabytes, licence } => {
             let licence = licence.map(|licence| format!(", {licence}")).unwrap_or_default();
-            suspend(|| shell::remark(format!("Downloading {model} ({megabytes} MB{licence})")));
+            suspend(|| terminal::remark(format!("Downloading {model} ({megabytes} MB{licence})")));
         }
         Download::Continues { received, total } => {
             let mut current = current.lock();

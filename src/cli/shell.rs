@@ -8,6 +8,7 @@ use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 
 use super::progress;
+use super::terminal::{harmless, is_terminal_control};
 use crate::app::App;
 use crate::clock::Clock;
 use crate::config::Settings;
@@ -112,24 +113,9 @@ pub fn print_json(value: &impl Serialize) -> Result<()> {
     write_line(&line)
 }
 
-/// Writes a line to stderr, with nothing in it that a terminal would obey.
-pub fn remark(text: impl Display) {
-    // With stderr closed there is nowhere left to complain.
-    let _ = writeln!(std::io::stderr(), "{}", harmless(&text.to_string()));
-}
-
 fn write_line(line: &str) -> Result<()> {
     match writeln!(std::io::stdout(), "{line}") {
         Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => std::process::exit(0),
         other => other.map_err(|error| Error::io("write to", Path::new("stdout"), error)),
     }
-}
-
-fn is_terminal_control(c: char) -> bool {
-    (c.is_control() && !matches!(c, '\n' | '\t')) || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
-}
-
-/// Replaces escapes and direction overrides, so that text from a document cannot drive the terminal.
-pub fn harmless(text: &str) -> String {
-    text.replace(is_terminal_control, "\u{FFFD}")
 }

@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use super::shell::{self, Outcome, Shell};
+use super::shell::{Outcome, Shell};
+use super::terminal;
 use crate::config::check_collection_name;
 use crate::config::layers::Origin;
 use crate::error::{Error, Result};
@@ -71,7 +72,7 @@ pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
                 Token::generate(checked_name(name)?, rights, reach(collections, shell)?, shell.clock.timestamp());
             store.add_token(&details)?;
             wait_for_servers();
-            shell::remark(format!("Added {}. Copy it now: it is not shown again.", describe(&details)));
+            terminal::remark(format!("Added {}. Copy it now: it is not shown again.", describe(&details)));
             shell.report(&Added { token, details }, |added| added.token.clone())?;
         }
         Action::List => shell.report(&Listed { tokens: store.tokens()? }, |Listed { tokens }| {

@@ -24,12 +24,12 @@ const DEFAULT_TOKENS_IN_CHINESE: usize = 128;
 /// All that decides a document's passages, besides its file's bytes.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Recipe {
-    pub reading: Reading,
+    pub reading: Extraction,
     pub cut: Cut,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Reading {
+pub struct Extraction {
     pub version: u32,
     /// The file's path below its source, which gives keywords.
     pub name: String,
@@ -87,7 +87,7 @@ impl Cutter {
         &self,
         context: &Context,
         file: FileRecord,
-        reading: Reading,
+        reading: Extraction,
         mut content: Content,
     ) -> Result<NewDocument> {
         let tokens = self.cut.tokens_in_chinese.filter(|_| Language::of(&content.text) == Language::Chinese);

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::Ingester;
-use super::cutter::Reading;
+use super::cutter::Extraction;
 use super::ocr::{FileOcr, Working};
 use super::walk::{self, Stat};
 use crate::context::Context;
@@ -22,7 +22,7 @@ pub struct Pending {
     pub origin: PathBuf,
     pub path: String,
     pub stat: Stat,
-    pub reading: Reading,
+    pub reading: Extraction,
     /// Of the bytes that the collection holds, if it read them as they would be read now.
     pub held_hash: Option<Hash>,
     /// Whether the report has it already, as a document with pages that wait for OCR.

@@ -9,95 +9,17 @@ use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
 use super::chinese::figures as chinese;
+use super::cue;
 use super::english::figures as english;
-use super::units::{Measure, Unit};
-use super::{Sentence, cue, units};
-
-/// How far off a figure may be that is said to be "about" so much.
-const ROUGHLY: f64 = 0.05;
+pub use super::figure::Figure;
+use super::figure::scale;
+use super::units::Unit;
 
 static DIGITS: LazyLock<Regex> = LazyLock::new(|| {
     let number = r"(?<whole>[0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(?:\.(?<decimals>[0-9]+))?";
     let scale = format!(r"(?:\s?{}|\s?(?<scale>{}|{}))?", chinese::NOT_A_SCALE, english::SCALE, chinese::SCALE);
     Regex::new(&format!("{number}{scale}")).expect("a valid pattern")
 });
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct Figure {
-    pub value: f64,
-    /// The place value of the last digit given, which is how far it may have been rounded.
-    pub(super) step: f64,
-    pub(super) percent: bool,
-    /// Whether it is written in words.
-    pub spelled: bool,
-    /// Whether these words may be no figure at all.
-    pub(super) doubtful: bool,
-    /// Whether it is the hour of a time of day.
-    pub(super) hour: bool,
-    pub text: String,
-    /// Where it begins, in the text as [`normalised`] gives it.
-    pub at: usize,
-    /// What stands before a `k` or an `M`, which may be part of a name, as in 401K.
-    pub(super) unscaled: Option<f64>,
-    pub unit: Option<Unit>,
-    /// Whether a word such as "about" stands by it.
-    pub is_rough: bool,
-    /// Whether it is part of a name, as in P40, and so no amount.
-    pub is_label: bool,
-}
-
-impl Figure {
-    /// A whole number, written as `text` and followed by `after`.
-    pub(super) fn new(value: f64, text: &str, after: &str) -> Self {
-        let after: String = after.trim_start().chars().take(8).collect::<String>().to_lowercase();
-        let followed_by = |words: &[&str]| words.iter().any(|word| after.starts_with(word));
-        let before_minutes = after.strip_prefix(':').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
-        Self {
-            value,
-            step: 1.0,
-            percent: followed_by(&["%"]) || followed_by(english::PERCENT),
-            spelled: !text.starts_with(|c: char| c.is_ascii_digit()),
-            doubtful: false,
-            hour: value <= 24.0
-                && (before_minutes || followed_by(english::AFTER_HOUR) || followed_by(chinese::AFTER_HOUR)),
-            text: text.to_owned(),
-            at: 0,
-            unscaled: None,
-            unit: None,
-            is_rough: false,
-            is_label: false,
-        }
-    }
-
-    /// Whether this is `value`, to the precision with which it is written.
-    pub fn is(&self, value: f64) -> bool {
-        let rounds_to_this = |value: f64| (value.abs() / self.step).round() == (self.value / self.step).round();
-        rounds_to_this(value)
-            || (self.percent && value.abs() < 1.0 && rounds_to_this(value * 100.0))
-            || self.unscaled == Some(value)
-            || (self.is_rough && (self.value - value.abs()).abs() <= ROUGHLY * value.abs())
-    }
-
-    /// Whether this gives the amount that `other` does, in its own unit or another.
-    pub fn restates(&self, other: &Self) -> bool {
-        let Some((own, theirs)) = self.unit.zip(other.unit).filter(|(own, theirs)| own != theirs) else {
-            let is_same = self.is(other.value) || other.unscaled.is_some_and(|it| self.is(it));
-            return is_same && !(other.is_label && self.unit.is_some());
-        };
-        let is_close = |value: f64| self.is(value) && (self.value - value).abs() <= 2.0 * ROUGHLY * value;
-        match (theirs.kind, own.kind) {
-            (Measure::Celsius, Measure::Fahrenheit) => self.is(other.value * 1.8 + 32.0),
-            (Measure::Fahrenheit, Measure::Celsius) => self.is((other.value - 32.0) / 1.8),
-            (from, to) => {
-                from == to && theirs.sizes.iter().any(|a| own.sizes.iter().any(|b| is_close(other.value * a / b)))
-            }
-        }
-    }
-
-    pub fn is_among(&self, values: &[f64]) -> bool {
-        values.iter().any(|&value| self.is(value))
-    }
-}
 
 /// The figures that `text` certainly asserts.
 pub fn claimed(text: &str) -> Vec<Figure> {
@@ -118,13 +40,6 @@ pub fn stated(text: &str) -> Vec<f64> {
     }
     values.extend(english::implied(text).chain(chinese::implied(text)));
     values
-}
-
-/// The product of words such as "million" or 百万.
-pub(super) fn scale(words: &str) -> f64 {
-    let sentence = Sentence::new(if words == "M" { "million" } else { words });
-    let mut s = sentence.scanner();
-    std::iter::from_fn(|| s.scale()).map(|scale| scale as f64).product()
 }
 
 pub fn normalised(text: &str) -> String {
@@ -157,7 +72,7 @@ pub fn all(text: &str) -> Vec<Figure> {
         figure.unit = if figure.percent {
             Some(Unit { kind: Measure::Percent, sizes: &[1.0] })
         } else {
-            units::between(before, after)
+            unit_between(before, after)
         };
         let after_letter = before.strip_suffix('-').unwrap_or(before).ends_with(|c: char| c.is_ascii_uppercase());
         figure.is_label = after_letter && !figure.spelled && figure.unit.is_none();
@@ -165,6 +80,25 @@ pub fn all(text: &str) -> Vec<Figure> {
             cue!(roughly).is_match(&before[before.floor_char_boundary(before.len().saturating_sub(24))..]);
     }
     figures
+}
+
+const SIGNS: [([&str; 2], Unit); 4] =
+    [(["$", "USD"], Unit::DOLLAR), (["€", "EUR"], Unit::EURO), (["£", "GBP"], Unit::POUND), (["¥", "RMB"], Unit::YUAN)];
+
+/// The unit of the figure that stands between two texts.
+fn unit_between(before: &str, after: &str) -> Option<Unit> {
+    let after = after.trim_start_matches([' ', '-', '*']);
+    let word = after.split(|c: char| !c.is_ascii_alphabetic() && c != '°').next().unwrap_or_default().to_lowercase();
+    let is_word = |name: &str| word == name || (name.len() > 2 && word.strip_suffix('s') == Some(name));
+    let signed = SIGNS
+        .iter()
+        .find(|([sign, code], _)| before.ends_with(sign) || before.trim_end().ends_with(code))
+        .map(|(_, unit)| *unit);
+    let named = super::english::measures::MEASURED_IN.iter().find(|(names, _)| names.split(' ').any(is_word));
+    let named = named.or_else(|| {
+        super::chinese::measures::MEASURED_IN.iter().find(|(names, _)| names.split(' ').any(|it| after.starts_with(it)))
+    });
+    signed.or(named.map(|(_, unit)| *unit))
 }
 
 #[cfg(test)]

@@ -6,6 +6,7 @@
 pub mod arithmetic;
 mod chinese;
 mod english;
+mod figure;
 pub mod figures;
 mod message;
 mod numerals;

@@ -1,8 +1,5 @@
 //! The units that stand by figures, so that "2 weeks" is known to be "14 days", and "2 days" is not.
 
-use super::chinese::figures as chinese;
-use super::english::figures as english;
-
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Unit {
     pub kind: Measure,
@@ -69,22 +66,4 @@ units! {
     EURO: Euros [1.0];
     POUND: Pounds [1.0];
     YUAN: Yuan [1.0];
-}
-
-const SIGNS: [([&str; 2], Unit); 4] =
-    [(["$", "USD"], Unit::DOLLAR), (["€", "EUR"], Unit::EURO), (["£", "GBP"], Unit::POUND), (["¥", "RMB"], Unit::YUAN)];
-
-/// The unit of the figure that stands between two texts.
-pub fn between(before: &str, after: &str) -> Option<Unit> {
-    let after = after.trim_start_matches([' ', '-', '*']);
-    let word = after.split(|c: char| !c.is_ascii_alphabetic() && c != '°').next().unwrap_or_default().to_lowercase();
-    let is_word = |name: &str| word == name || (name.len() > 2 && word.strip_suffix('s') == Some(name));
-    let signed = SIGNS
-        .iter()
-        .find(|([sign, code], _)| before.ends_with(sign) || before.trim_end().ends_with(code))
-        .map(|(_, unit)| *unit);
-    let named = english::MEASURED_IN.iter().find(|(names, _)| names.split(' ').any(is_word));
-    let named = named
-        .or_else(|| chinese::MEASURED_IN.iter().find(|(names, _)| names.split(' ').any(|it| after.starts_with(it))));
-    signed.or(named.map(|(_, unit)| *unit))
 }

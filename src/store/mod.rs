@@ -1,6 +1,7 @@
 //! SQLite, the truth about everything kb holds. Each file here owns the queries of a few tables.
 
 pub mod builds;
+pub mod change;
 pub mod conversations;
 pub mod documents;
 pub mod passages;

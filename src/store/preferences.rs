@@ -6,7 +6,7 @@ use jiff::civil::Time;
 use rusqlite::Connection;
 use serde::Serialize;
 
-use super::undo::{Change, Reversal};
+use super::change::{Change, Reversal};
 use super::{Store, rows};
 use crate::error::Result;
 

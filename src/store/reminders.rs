@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use rusqlite::{Connection, Params, Row, params};
 
 use super::Store;
-use super::undo::{Change, Reversal};
+use super::change::{Change, Reversal};
 use crate::error::{Error, ErrorKind, Result};
 
 const MAX_PENDING: i64 = 1000;

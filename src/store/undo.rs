@@ -1,57 +1,17 @@
 //! The way back from each owner's last change to reminders and preferences.
 
-use rusqlite::{Connection, params};
-use serde::{Deserialize, Serialize};
+use rusqlite::Connection;
 
+use super::change::Reversal;
 use super::reminders::{self, StoredReminder};
 use super::{Json, Store, preferences, rows};
 use crate::error::Result;
-
-/// The writes of one message, which are taken back together.
-#[derive(Debug, Clone)]
-pub struct Change {
-    pub owner: String,
-    id: String,
-}
-
-/// What takes one write back.
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(super) enum Reversal {
-    RemoveReminder {
-        id: i64,
-    },
-    RestoreReminder {
-        id: i64,
-        text: String,
-        due_at: i64,
-    },
-    /// With no value, the key was not stored.
-    ResetPreference {
-        key: String,
-        value: Option<String>,
-    },
-}
 
 /// One write that was taken back.
 pub enum Reversed {
     Removed(StoredReminder),
     Restored(StoredReminder),
     Preference { key: String, value: Option<String> },
-}
-
-impl Change {
-    pub fn by(owner: &str) -> Self {
-        Self { owner: owner.to_owned(), id: uuid::Uuid::new_v4().to_string() }
-    }
-
-    /// Belongs in the transaction of the write itself. It replaces any earlier change.
-    pub(super) fn record(&self, tx: &Connection, reversal: &Reversal) -> Result<()> {
-        tx.execute("DELETE FROM reversals WHERE owner = ?1 AND change != ?2", [&self.owner, &self.id])?;
-        let insert = "INSERT INTO reversals (owner, change, reversal) VALUES (?1, ?2, ?3)";
-        tx.execute(insert, params![self.owner, self.id, Json(reversal)])?;
-        Ok(())
-    }
 }
 
 impl Store {
@@ -94,6 +54,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::store::change::Change;
     use crate::testing::seeded;
 
     fn write(store: &Store, change: &Change, (kind, which): (u8, u8)) {

@@ -6,12 +6,12 @@ use fend_core::{CustomUnitAttribute, Interrupt};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::arithmetic::MAX_EXPRESSION_CHARS;
 use super::schema::given;
 use super::{Effect, Report, Snapshot, Tool, ToolError, arithmetic};
 use crate::context::Context;
 use crate::language::{Language, Message};
 
-pub(super) const MAX_EXPRESSION_CHARS: usize = 300;
 const MAX_BRACKETS: usize = 20;
 const MAX_RESULT_CHARS: usize = 1000;
 const TIME_LIMIT: Duration = Duration::from_secs(2);

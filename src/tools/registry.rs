@@ -17,7 +17,7 @@ use crate::llm::ChatModel;
 use crate::search::Searcher;
 use crate::search::library::Library;
 use crate::store::Store;
-use crate::store::undo::Change;
+use crate::store::change::Change;
 
 /// What the built-in tools work with.
 #[derive(Clone)]

@@ -4,8 +4,8 @@ use jiff::ZonedDateTime;
 
 use super::{Reminder, Spec};
 use crate::language::{Language, Sentence};
+use crate::store::change::Change;
 use crate::store::preferences::Preferences;
-use crate::store::undo::Change;
 
 /// Start from [`super::Registry::snapshot`], then set what the planner knows.
 #[derive(Clone, Debug)]

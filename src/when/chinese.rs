@@ -1,6 +1,6 @@
 //! The Chinese phrases for days, times of day and distances in time.
 
-use super::mention::{Phrase, Weight};
+use super::phrase::{Phrase, Weight};
 use super::said::{Clock, Count, Day, LAST, Part, Shift};
 use super::{Doubt, Scanner, When, places};
 

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::phrase::{Phrase, Weight};
 use super::said::{Clock, Part};
 use super::{Doubt, Scanner, Sentence, When, chinese, english};
 use crate::language::phrases;
@@ -24,19 +25,6 @@ impl Mention {
         rest.split_whitespace().collect::<Vec<_>>().join(" ")
     }
 }
-
-/// How surely some words are about time.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub(super) enum Weight {
-    /// Only beside another phrase, a lead-in or a cue: "the 3rd", "sat", "3号".
-    Faint,
-    /// Only when the sentence has nothing firmer: "tomorrow's", "Christmas".
-    Loose,
-    Firm,
-}
-
-/// What one rule of a grammar read.
-pub(super) type Phrase = (When, Weight);
 
 /// Phrases that stand side by side.
 struct Run {

@@ -8,6 +8,7 @@ mod chinese;
 mod doubt;
 mod english;
 mod mention;
+mod phrase;
 pub mod places;
 mod resolve;
 mod said;

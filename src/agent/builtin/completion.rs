@@ -1,11 +1,10 @@
 //! Takes a sentence as the answer to the question that kb asked.
 
-use super::consent::Consent;
 use super::plan::Waiting;
-use super::reader::Reader;
 use super::remark::Remark;
 use super::slots;
-use super::task::{Goal, Task};
+use super::task::{Consent, Goal, Task};
+use super::understanding::Understanding;
 use super::wording::{bare, fragment, is_filler, is_question, length};
 use crate::agent::act::{Act, Acts};
 use crate::agent::intent::{Intent, Scores};
@@ -16,7 +15,7 @@ use crate::when;
 /// A sentence this likely to be a request is not taken for a name or a reminder's text.
 const NEW_REQUEST: f32 = 0.8;
 
-impl Reader<'_> {
+impl Understanding<'_> {
     /// The waiting tasks with `reply` filled in, or `None` if the user has moved on.
     pub(super) fn complete_waiting(&self, reply: &str) -> Option<Vec<Task>> {
         let Waiting { task, after, just_asked, is_offer } = self.memory.thread.waiting.as_ref()?;

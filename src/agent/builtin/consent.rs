@@ -1,34 +1,33 @@
 //! Whether a write may run, and what kb shows of it when it has to ask.
 
-use serde::{Deserialize, Serialize};
-
 use super::remark::Remark;
-use super::task::{Goal, Move, Task};
-use crate::agent::act::Acts;
+use super::task::{Consent, Goal, Move, Task};
 use crate::language::Message;
 use crate::tools::{CancelReminderArgs, Choice, EVERY_PREFERENCE, Snapshot, preference_label};
 use crate::when;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Consent {
-    #[default]
-    Plain,
-    /// The words may not have been a request, or not for this.
-    Doubtful,
-    /// The user has been asked, and said yes.
-    Confirmed,
-}
-
-impl Consent {
-    pub fn of(acts: Acts) -> Self {
-        if acts.is_plain_request() { Self::Plain } else { Self::Doubtful }
-    }
-}
-
 impl Task {
+    pub fn next_move(&self, snapshot: &Snapshot) -> Move {
+        self.instead_of_writing(snapshot).unwrap_or_else(|| self.consented_move(snapshot))
+    }
+
+    pub fn is_offer(&self, snapshot: &Snapshot) -> bool {
+        matches!(self.instead_of_writing(snapshot), Some(Move::Offer(_)))
+    }
+
+    /// Whether nothing is left to ask the user, as far as can be told without calling the tool.
+    pub fn is_complete(&self, snapshot: &Snapshot) -> bool {
+        match &self.goal {
+            Goal::Weather { city: None, .. } => snapshot.preferences.home_city().is_some(),
+            Goal::Read { path: None, .. } | Goal::Calculate { expression: None } | Goal::Remind { text: None, .. } => {
+                false
+            }
+            _ => !matches!(self.next_move(snapshot), Move::AskTime(..) | Move::Offer(_)),
+        }
+    }
+
     /// What takes the place of a write that the user has not plainly asked for.
-    pub(super) fn instead_of_writing(&self, snapshot: &Snapshot) -> Option<Move> {
+    fn instead_of_writing(&self, snapshot: &Snapshot) -> Option<Move> {
         let language = snapshot.language;
         let offer = |message: Message| Some(Move::Offer(language.say(message)));
         let is_doubtful = self.consent == Consent::Doubtful;

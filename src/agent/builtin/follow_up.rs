@@ -2,12 +2,11 @@
 
 use serde_json::Value;
 
-use super::consent::Consent;
 use super::query::search_instead;
-use super::reader::Reader;
 use super::remark::Remark;
 use super::slots;
-use super::task::{Condition, Goal, Task};
+use super::task::{Condition, Consent, Goal, Task};
+use super::understanding::Understanding;
 use super::weighing::foreign_words;
 use super::wording::{bare, fragment, is_filler, points_back};
 use crate::agent::act::Acts;
@@ -18,7 +17,7 @@ use crate::language::cue;
 use crate::tools::{AddReminder, Calculate, CancelReminder, FileRead, ListReminders, Tool, arithmetic, place};
 use crate::when;
 
-impl<'a> Reader<'a> {
+impl<'a> Understanding<'a> {
     /// The tasks for a sentence that changes one detail of the last request, or `None` for any other.
     pub(super) fn follow_up(&self, sentence: &str) -> Result<Option<Vec<Task>>> {
         for task in self.memory.thread.last.iter().rev() {

@@ -1,4 +1,4 @@
-//! The planner that needs no language model. A [`Reader`] turns the user's words into tasks once,
+//! The planner that needs no language model. An [`Understanding`] turns the user's words into tasks once,
 //! and [`Builtin`] works through them a round at a time.
 
 mod clauses;
@@ -6,23 +6,25 @@ mod completion;
 mod consent;
 mod explanation;
 mod follow_up;
+mod obstacle;
 pub mod offer;
 mod plan;
 mod query;
-mod reader;
 mod remark;
 mod routing;
+mod sentence;
 mod slots;
 mod task;
+mod understanding;
 mod weighing;
 mod whole;
 mod wording;
 
+use self::obstacle::Obstacle;
 pub use self::plan::{Plan, Thread, Waiting};
-pub use self::reader::Reader;
 use self::remark::Remark;
 use self::task::{Condition, Goal, Move, Task};
-use self::whole::Obstacle;
+pub use self::understanding::Understanding;
 use super::{Action, Executed, Planner, Reply, Report, Run, Status, Step, extractive};
 use crate::error::Result;
 use crate::language::{Message, cue};

@@ -1,8 +1,7 @@
 //! A chat model's calls as tasks that wait for the user's yes.
 
-use super::consent::Consent;
 use super::plan::Plan;
-use super::task::{Goal, Move, Task};
+use super::task::{Consent, Goal, Move, Task};
 use super::wording::bare;
 use crate::agent::Stance;
 use crate::language::cue;

@@ -2,9 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::consent::Consent;
 use super::remark::Remark;
-use super::task::{Goal, Task};
+use super::task::{Consent, Goal, Task};
 use crate::agent::{Stance, Wanted};
 use crate::tools::{EVERY_PREFERENCE, Snapshot};
 

@@ -4,9 +4,9 @@
 
 use std::ops::Range;
 
-use super::reader::Reader;
+use super::obstacle::Obstacle;
 use super::task::{Goal, Task};
-use super::whole::Obstacle;
+use super::understanding::Understanding;
 use super::wording::{bare, length};
 use crate::error::Result;
 use crate::language::{Language, cue, is_han};
@@ -15,7 +15,7 @@ use crate::{search, terms};
 /// A longer question says for itself what it is about.
 const LEANING_WORDS: usize = 9;
 
-impl Reader<'_> {
+impl Understanding<'_> {
     /// `before` are the tasks before this one in the same message.
     pub(super) fn search(&self, text: &str, before: &[Task], obstacle: Option<Obstacle>) -> Result<Goal> {
         let rest = cue!(search_order).replace(text, "");

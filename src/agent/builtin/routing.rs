@@ -1,9 +1,9 @@
 //! Decides what a request means: first what its words do, and then which tool they name. The documents are the
 //! default, and a tool has to be plainly meant.
 
-use super::consent::Consent;
-use super::reader::Reader;
 use super::slots;
+use super::task::Consent;
+use super::understanding::Understanding;
 use super::weighing::{foreign_words, weighed};
 use super::wording::{clause_with, length, names_a_change};
 use crate::agent::act::{Act, Acts};
@@ -32,7 +32,7 @@ pub enum Meaning {
     Mentions,
 }
 
-impl Reader<'_> {
+impl Understanding<'_> {
     pub(super) fn meaning(&self, text: &str) -> Result<Meaning> {
         let (acts, named) = (Acts::of(text), self.scores(text)?);
         let known = self.own_words();

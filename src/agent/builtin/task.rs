@@ -4,9 +4,9 @@ use jiff::ZonedDateTime;
 use jiff::civil::Time;
 use serde::{Deserialize, Serialize};
 
-use super::consent::Consent;
+use super::obstacle::Obstacle;
 use super::remark::Remark;
-use super::whole::Obstacle;
+use crate::agent::act::Acts;
 use crate::filter::Filter;
 use crate::table::Query;
 use crate::tools::{
@@ -95,6 +95,23 @@ pub enum Condition {
     Succeeded,
 }
 
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Consent {
+    #[default]
+    Plain,
+    /// The words may not have been a request, or not for this.
+    Doubtful,
+    /// The user has been asked, and said yes.
+    Confirmed,
+}
+
+impl Consent {
+    pub fn of(acts: Acts) -> Self {
+        if acts.is_plain_request() { Self::Plain } else { Self::Doubtful }
+    }
+}
+
 /// What doing a task takes.
 pub enum Move {
     Call(Call),
@@ -123,10 +140,6 @@ impl Goal {
 impl Task {
     pub fn new(words: &str, goal: Goal) -> Self {
         Self { words: words.to_owned(), goal, condition: None, consent: Consent::Plain }
-    }
-
-    pub fn next_move(&self, snapshot: &Snapshot) -> Move {
-        self.instead_of_writing(snapshot).unwrap_or_else(|| self.consented_move(snapshot))
     }
 
     /// The call that the task comes to, now or once the user has said more.
@@ -196,21 +209,6 @@ impl Task {
         let on_forecast =
             (is_in_time && matches!(self.condition, Some(Condition::Weather(_)))).then_some(BEFORE_GOING_OUT);
         when.instant(&snapshot.now, snapshot.preferences.reminder_time().or(on_forecast))
-    }
-
-    pub fn is_offer(&self, snapshot: &Snapshot) -> bool {
-        matches!(self.instead_of_writing(snapshot), Some(Move::Offer(_)))
-    }
-
-    /// Whether nothing is left to ask the user, as far as can be told without calling the tool.
-    pub fn is_complete(&self, snapshot: &Snapshot) -> bool {
-        match &self.goal {
-            Goal::Weather { city: None, .. } => snapshot.preferences.home_city().is_some(),
-            Goal::Read { path: None, .. } | Goal::Calculate { expression: None } | Goal::Remind { text: None, .. } => {
-                false
-            }
-            _ => !matches!(self.next_move(snapshot), Move::AskTime(..) | Move::Offer(_)),
-        }
     }
 
     pub fn place(&self) -> Option<&str> {

@@ -1,15 +1,14 @@
 //! Questions that three passages cannot answer: about a whole table, every mention, or a document as a whole.
 
-use serde::{Deserialize, Serialize};
-
-use super::reader::Reader;
+use super::obstacle::Obstacle;
 use super::task::Goal;
+use super::understanding::Understanding;
 use super::weighing::foreign_words;
 use super::wording::{bare, fragment};
 use crate::agent::intent::{Intent, Scores};
 use crate::error::Result;
 use crate::filter::Filter;
-use crate::language::{Language, Message, cue, forms};
+use crate::language::{cue, forms};
 use crate::search::library::{Naming, Scoped, TableQuestion};
 use crate::table::Query;
 use crate::table::question::Doubt;
@@ -17,13 +16,6 @@ use crate::tools::{CompareArgs, FindArgs, OutlineArgs, QueryArgs};
 
 /// With this much of a question in a table's words, it is worth saying why the table gave no answer.
 const ABOUT_THE_TABLE: f32 = 1.0;
-
-/// Why the table that a question seems to be about gave no figure.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Obstacle {
-    table: String,
-    doubt: Doubt,
-}
 
 pub enum Whole {
     Goal(Goal),
@@ -34,19 +26,7 @@ pub enum Whole {
     },
 }
 
-impl Obstacle {
-    pub fn say(&self, language: Language) -> String {
-        let table = &self.table;
-        language.say(match &self.doubt {
-            Doubt::Unknown(words) => Message::NotInTable { table, words },
-            Doubt::Either(first, second) => Message::EitherFits { first, second },
-            Doubt::Outside(period) => Message::NoRowsThen { table, period },
-            Doubt::Unclear => Message::UnclearQuery { table },
-        })
-    }
-}
-
-impl Reader<'_> {
+impl Understanding<'_> {
     pub(super) fn whole(&self, text: &str) -> Result<Option<Whole>> {
         let text = bare(text);
         let said = |forms: &[regex::Regex]| {

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::agent::{Answer, Status};
 use crate::cli::shell::{self, Outcome};
+use crate::cli::terminal;
 use crate::context::Context;
 use crate::error::{Error, Result};
 
@@ -73,7 +74,7 @@ pub fn run(lines: Vec<Line>, context: &Context, ask: impl Fn(&str) -> Result<Ans
         shell::print_json(&Answered { line: Line { error, ..line }, reply, ms: started.elapsed().as_millis() })?;
     }
     if failed > 0 {
-        shell::remark(format!(
+        terminal::remark(format!(
             "kb: {failed} of {total} lines failed; to run them again, give this output to `kb ask --failed --batch`"
         ));
     }

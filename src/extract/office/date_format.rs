@@ -3,7 +3,7 @@
 use jiff::Span;
 use jiff::civil::{Date, date};
 
-use super::number_format::Token;
+use super::format_token::Token;
 
 /// The day that a workbook counts from.
 #[derive(Debug, Clone, Copy)]

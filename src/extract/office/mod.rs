@@ -3,6 +3,7 @@
 mod blocks;
 mod comments;
 mod date_format;
+mod format_token;
 mod number_format;
 mod ods;
 mod package;

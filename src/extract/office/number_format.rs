@@ -1,27 +1,11 @@
 //! Shows a cell's number as its Excel format code does.
 
 use super::date_format::{self, Epoch};
+use super::format_token::Token;
 
 /// Up to three sections: for positive numbers, negative ones and zero.
 #[derive(Debug, Default)]
 pub struct NumberFormat(Vec<Vec<Token>>);
-
-#[derive(Debug, Clone, PartialEq)]
-pub enum Token {
-    Literal(char),
-    /// `0`, `#` or `?`.
-    Digit(char),
-    Point,
-    Comma,
-    Percent,
-    Exponent,
-    General,
-    /// A run of one of `ymdhs`, and its length.
-    Time(char, usize),
-    /// Hours, minutes or seconds that do not wrap round.
-    Elapsed(char),
-    Meridiem,
-}
 
 impl NumberFormat {
     /// The formats that files name by number alone. The dates among them follow each reader's
@@ -207,19 +191,6 @@ fn whole_part(tokens: &[Token], digits: &str, grouped: bool, number: f64) -> Str
         }
     }
     reversed.iter().rev().collect()
-}
-
-impl Token {
-    /// The character that it shows wherever it has no other meaning.
-    pub fn mark(&self) -> Option<char> {
-        match self {
-            Self::Literal(c) => Some(*c),
-            Self::Point => Some('.'),
-            Self::Comma => Some(','),
-            Self::Percent => Some('%'),
-            _ => None,
-        }
-    }
 }
 
 #[cfg(test)]

@@ -5,10 +5,10 @@
 
 use std::ops::Range;
 
+use super::flow::Flow;
 use super::piece::{self, Piece};
 use super::ruled::PlacedTable;
 use super::unruled;
-use crate::extract::table::Grid;
 
 /// Lines of running text are at least this many ems wide.
 const NARROWEST_COLUMN: f32 = 9.0;
@@ -17,12 +17,6 @@ const WIDEST_CELL: f32 = 13.0;
 /// Only the edges that most pieces share are tried as gutters, which bounds the work on a crowded page.
 const MOST_CANDIDATES: usize = 24;
 const DEEPEST_CUT: usize = 24;
-
-pub enum Flow {
-    /// Lines of one column, from top to bottom.
-    Lines(Vec<Piece>),
-    Table(Grid),
-}
 
 struct Area {
     pieces: Vec<Piece>,

@@ -5,6 +5,7 @@
 
 mod columns;
 mod drawing;
+mod flow;
 mod fonts;
 mod margins;
 mod marks;
@@ -19,8 +20,8 @@ use std::collections::BTreeMap;
 
 use pdf_oxide::PdfDocument;
 
-use self::columns::Flow;
 pub use self::drawing::drawn;
+use self::flow::Flow;
 use self::fonts::Fonts;
 use self::page::{Fault, Page};
 pub use self::piece::append_line;

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::columns::Flow;
+use super::flow::Flow;
 use super::piece::{self, Piece};
 use crate::extract::tidy;
 use crate::extract::writer::Block;

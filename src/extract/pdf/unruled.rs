@@ -1,6 +1,6 @@
 //! Tables that only their alignment shows.
 
-use super::columns::Flow;
+use super::flow::Flow;
 use super::piece::{self, Piece};
 use crate::extract::table::{Cell, Grid};
 

@@ -9,7 +9,7 @@ use crate::config::Limits;
 use crate::document::Content;
 use crate::error::Result;
 use crate::extract::{self, Unread};
-use crate::ingest::cutter::{Reading, Recipe};
+use crate::ingest::cutter::{Extraction, Recipe};
 use crate::ingest::read::{Outcome, Pending};
 use crate::ingest::walk::Listing;
 use crate::ingest::{Report, problem, sources};
@@ -76,8 +76,12 @@ impl Ledger {
             let held = self.held.get(&origin).map(|held| Ok::<_, crate::error::Error>((held, Recipe::of(held)?)));
             let held = held.transpose()?;
             let is_partial = held.as_ref().is_some_and(|(_, recipe)| recipe.reading.is_partial);
-            let reading =
-                Reading { version: extract::VERSION, name, is_partial, web: stat.web.as_ref().map(Web::fingerprint) };
+            let reading = Extraction {
+                version: extract::VERSION,
+                name,
+                is_partial,
+                web: stat.web.as_ref().map(Web::fingerprint),
+            };
             let held = held.filter(|(_, recipe)| recipe.reading == reading).map(|(held, _)| &held.file);
             let held_hash = held.map(|held| held.hash);
             let file = Pending { held_hash, origin, path, stat, reading, is_counted: false, put_off: 0 };
@@ -123,7 +127,7 @@ impl Ledger {
     }
 
     /// Gives what is to be cut and stored.
-    pub fn note(&mut self, mut file: Pending, outcome: Outcome) -> Option<(FileRecord, Reading, Content)> {
+    pub fn note(&mut self, mut file: Pending, outcome: Outcome) -> Option<(FileRecord, Extraction, Content)> {
         let waits = file.put_off > 0 && self.with_ocr;
         match outcome {
             Outcome::Same => self.note_same(file),

@@ -5,39 +5,11 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::numerals;
-use crate::language::figures::{Figure, scale};
-use crate::language::{Sentence, units::Unit};
+use crate::language::Sentence;
+use crate::language::figure::{Figure, scale};
 
 pub const SCALE: &str = "[百千]?[万亿]|[百千]";
 pub const NOT_A_SCALE: &str = "千[米克瓦卡]";
-pub const AFTER_HOUR: &[&str] = &["点", "时"];
-/// A 月 or a 日 alone is a date's.
-pub const MEASURED_IN: &[(&str, Unit)] = &[
-    ("毫秒", Unit::MILLISECOND),
-    ("秒", Unit::SECOND),
-    ("分钟", Unit::MINUTE),
-    ("小时 个小时", Unit::HOUR),
-    ("天", Unit::DAY),
-    ("周 星期 个星期", Unit::WEEK),
-    ("个月", Unit::MONTH),
-    ("年", Unit::YEAR),
-    ("毫米", Unit::MILLIMETRE),
-    ("厘米", Unit::CENTIMETRE),
-    ("米", Unit::METRE),
-    ("公里 千米", Unit::KILOMETRE),
-    ("英里", Unit::MILE),
-    ("毫克", Unit::MILLIGRAM),
-    ("克", Unit::GRAM),
-    ("公斤 千克", Unit::KILOGRAM),
-    ("吨", Unit::TONNE),
-    ("毫升", Unit::MILLILITRE),
-    ("升", Unit::LITRE),
-    ("摄氏度", Unit::CELSIUS),
-    ("美元", Unit::DOLLAR),
-    ("欧元", Unit::EURO),
-    ("英镑", Unit::POUND),
-    ("元 块", Unit::YUAN),
-];
 const MEASURES: &str = "天日号年月周个元块人名位次小分秒岁倍折点度条份张页米公晚项台件层";
 /// After these, 一 is a figure.
 const UNITS: [&str; 7] = ["天", "周", "年", "个月", "小时", "个小时", "分钟"];

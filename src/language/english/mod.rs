@@ -2,6 +2,7 @@
 
 pub mod arithmetic;
 pub mod figures;
+pub mod measures;
 mod messages;
 pub mod numerals;
 mod patterns;

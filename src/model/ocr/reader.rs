@@ -16,13 +16,13 @@ pub struct LineReader {
     pub alphabet: Vec<char>,
 }
 
-pub struct Reading {
+pub struct Transcript {
     pub text: String,
     /// The mean probability of its characters.
     pub confidence: f32,
 }
 
-impl Reading {
+impl Transcript {
     /// Greater for a longer and surer reading. Text that is upside down gives few characters, or unsure ones.
     pub fn weight(&self) -> f32 {
         self.confidence.powi(4) * (self.text.len() as f32).sqrt()
@@ -30,7 +30,7 @@ impl Reading {
 }
 
 impl LineReader {
-    pub fn read(&self, picture: &GrayImage, strip: &Strip) -> Result<Reading> {
+    pub fn read(&self, picture: &GrayImage, strip: &Strip) -> Result<Transcript> {
         let width = ((strip.length / strip.height * HEIGHT as f32) as usize).clamp(HEIGHT, WIDEST).next_multiple_of(8);
         let input = Tensor { shape: vec![1, 3, HEIGHT, width], values: cut_out(picture, strip, width).repeat(3) };
         let output = self.runner.run([("x", Input::Floats(&input))])?.pop();
@@ -46,7 +46,7 @@ impl LineReader {
                 sum += greatest;
             }
         }
-        Ok(Reading { confidence: sum / text.chars().count().max(1) as f32, text })
+        Ok(Transcript { confidence: sum / text.chars().count().max(1) as f32, text })
     }
 }
 

@@ -1,10 +1,10 @@
 //! The numbers of a question: comparisons, ranges, codes, and how many rows are wanted.
 
 use super::Doubt;
+use super::interpretation::Interpretation;
 use super::lexicon::LEXICON;
 use super::parts::Form;
 use super::profile::Traits;
-use super::reading::Reading;
 use crate::language::tables::{Cue, Relation};
 use crate::period::Period;
 use crate::table::decimal::Decimal;
@@ -23,7 +23,7 @@ pub struct Bound {
     pub parts: Range<usize>,
 }
 
-impl Reading<'_> {
+impl Interpretation<'_> {
     pub fn is_figure(&self, at: usize) -> bool {
         matches!(self.parts[at].form, Form::Number(..) | Form::Period(_))
     }

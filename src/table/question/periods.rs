@@ -2,15 +2,15 @@
 
 use super::Doubt;
 use super::figures::{Bound, REACH};
+use super::interpretation::Interpretation;
 use super::parts::Form;
 use super::profile::EXACT;
-use super::reading::Reading;
 use crate::language::tables::{Relation, Role};
 use crate::period::Period;
 use crate::table::column::Value;
 use std::ops::Range;
 
-impl Reading<'_> {
+impl Interpretation<'_> {
     /// The column of dates that the words around `parts` name, or else the one that dates the rows themselves.
     pub fn date_column(&mut self, parts: Range<usize>) -> Result<Option<usize>, Doubt> {
         let dates = self.profile.those(|it| it.column.is_date());

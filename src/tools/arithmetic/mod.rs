@@ -6,10 +6,10 @@
 mod tokens;
 
 use self::tokens::Token;
-use super::calculate::MAX_EXPRESSION_CHARS;
 use crate::language::arithmetic::Word;
 use crate::language::{Sentence, phrases};
 
+pub(super) const MAX_EXPRESSION_CHARS: usize = 300;
 /// Notation that only the calculator itself reads.
 const NOTATION: &str =
     "0x|0b|0o|binary|hex|hexadecimal|octal|decimal|roman|fraction|<<|>>|abs|exp|floor|ceil|round|asin|acos|atan";

@@ -24,8 +24,8 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::language::{Language, Message};
 use crate::store::Store;
+use crate::store::change::Change;
 use crate::store::reminders::StoredReminder;
-use crate::store::undo::Change;
 use crate::{net, when};
 
 const LATE_AFTER: SignedDuration = SignedDuration::from_secs(60);

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-use crate::when::mention::{Phrase, Weight};
+use crate::when::phrase::{Phrase, Weight};
 use crate::when::said::{Clock, Count, Day, Part, Shift};
 use crate::when::{Doubt, Scanner, When, places};
 

@@ -1,7 +1,7 @@
 //! Days: "tomorrow", "next Friday", "March 5th", "2027-03-05", "the last Monday of May".
 
 use crate::when::Scanner;
-use crate::when::mention::{Phrase, Weight};
+use crate::when::phrase::{Phrase, Weight};
 use crate::when::said::{Count, Day, LAST};
 
 const RELATIVE: &[(&str, i8)] = &[

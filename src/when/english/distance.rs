@@ -1,6 +1,6 @@
 //! Distances in time: "in ten minutes", "a week from Friday", "an hour before", "every day".
 
-use crate::when::mention::{Phrase, Weight};
+use crate::when::phrase::{Phrase, Weight};
 use crate::when::said::Shift;
 use crate::when::{Doubt, Scanner, When};
 

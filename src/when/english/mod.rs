@@ -7,7 +7,7 @@ mod distance;
 pub(super) use distance::duration;
 
 use super::Scanner;
-use super::mention::Phrase;
+use super::phrase::Phrase;
 
 /// Passes over a number or a word of the calendar, with the small words before it. Tells whether there was one.
 pub(super) fn skip_stray(s: &mut Scanner) -> bool {

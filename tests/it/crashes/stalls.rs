@@ -45,7 +45,7 @@ fn a_client_that_never_reads_is_dropped_and_holds_up_no_stop() {
     let Served { process, api, .. } = &mut Served::start(kb);
     let id = api.get("/v1/documents").ok()["documents"][0]["id"].clone();
     let request = format!("GET /v1/documents/{} HTTP/1.1\r\nHost: localhost\r\n\r\n", id.as_str().unwrap());
-    let open = || api.get("/stats").ok()["connections"].as_u64().unwrap();
+    let open = || api.get("/stats").ok()["connections"]["open"].as_u64().unwrap();
     let deaf = || {
         let mut stream = TcpStream::connect(&api.address).unwrap();
         stream.write_all(request.repeat(20).as_bytes()).unwrap();

@@ -1,52 +1,26 @@
 //! Reads the user's words as tasks: a meaning for each clause, then its arguments.
 
 use super::clauses::{self, Clause};
-use super::consent::Consent;
 use super::explanation::Topic;
 use super::plan::Plan;
 use super::remark::Remark;
 use super::routing::Meaning;
 use super::slots;
-use super::task::{Condition, Goal, Task};
+use super::task::{Condition, Consent, Goal, Task};
+use super::understanding::Understanding;
 use super::whole::Whole;
 use super::wording::{bare, narrow, points_back, without_pleasantries};
+use crate::agent::Stance;
 use crate::agent::act::{Act, Acts};
 use crate::agent::intent::{Intent, Scores};
-use crate::agent::{Memory, Stance};
-use crate::context::Context;
 use crate::error::Result;
 use crate::language::cue;
-use crate::search::Searcher;
-use crate::search::library::Library;
-use crate::tools::{EVERY_PREFERENCE, Snapshot, arithmetic, place};
+use crate::tools::{EVERY_PREFERENCE, arithmetic, place};
 use crate::when::When;
 
 const MAX_TASKS: usize = 8;
 
-pub struct Reader<'a> {
-    pub(super) context: &'a Context,
-    pub(super) searcher: Option<&'a Searcher>,
-    pub(super) library: &'a Library,
-    pub(super) memory: &'a Memory,
-    pub(super) snapshot: &'a Snapshot,
-}
-
-impl<'a> Reader<'a> {
-    pub fn new(
-        context: &'a Context,
-        searcher: &'a Searcher,
-        library: &'a Library,
-        memory: &'a Memory,
-        snapshot: &'a Snapshot,
-    ) -> Self {
-        Self { context, searcher: Some(searcher), library, memory, snapshot }
-    }
-
-    /// A quicker reader, which consults no model and searches for no passage.
-    pub fn without_documents(self) -> Self {
-        Self { searcher: None, ..self }
-    }
-
+impl Understanding<'_> {
     pub fn read(&self, sentence: &str) -> Result<Plan> {
         let sentence = narrow(sentence);
         let sentence = without_pleasantries(&sentence);

@@ -13,7 +13,7 @@ use super::cue;
 use super::english::figures as english;
 pub use super::figure::Figure;
 use super::figure::scale;
-use super::units::Unit;
+use super::units::{Measure, Unit};
 
 static DIGITS: LazyLock<Regex> = LazyLock::new(|| {
     let number = r"(?<whole>[0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(?:\.(?<decimals>[0-9]+))?";

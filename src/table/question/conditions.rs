@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::Doubt;
-use super::interpretation::{Interpretation, Phrase};
 use super::lexicon::LEXICON;
+use super::parse::{Parse, Phrase};
 use super::parts::{Choices, Form};
 use super::profile::EXACT;
 use crate::language::tables::{Class, Cue, Relation, TableWords};
@@ -13,7 +13,7 @@ use crate::table::{Condition, Kind};
 /// More spellings than this are asked for as the text that they share.
 const LISTED_VALUES: usize = 12;
 
-impl Interpretation<'_> {
+impl Parse<'_> {
     pub fn conditions(&mut self) -> Result<(), Doubt> {
         self.check_words()?;
         if let Some(at) = self.find_cue(|cue| matches!(cue, Cue::DayFirst(_))) {

@@ -1,8 +1,8 @@
 //! The numbers of a question: comparisons, ranges, codes, and how many rows are wanted.
 
 use super::Doubt;
-use super::interpretation::Interpretation;
 use super::lexicon::LEXICON;
+use super::parse::Parse;
 use super::parts::Form;
 use super::profile::Traits;
 use crate::language::tables::{Cue, Relation};
@@ -23,7 +23,7 @@ pub struct Bound {
     pub parts: Range<usize>,
 }
 
-impl Interpretation<'_> {
+impl Parse<'_> {
     pub fn is_figure(&self, at: usize) -> bool {
         matches!(self.parts[at].form, Form::Number(..) | Form::Period(_))
     }

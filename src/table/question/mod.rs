@@ -6,10 +6,10 @@
 
 mod conditions;
 mod figures;
-mod interpretation;
 mod lexicon;
 mod objects;
 mod operation;
+mod parse;
 mod parts;
 mod periods;
 mod profile;
@@ -20,8 +20,8 @@ mod words;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
-use self::interpretation::Interpretation;
 pub use self::lexicon::related_words;
+use self::parse::Parse;
 use self::profile::Profile;
 use super::{Query, Table};
 
@@ -61,7 +61,7 @@ pub enum Doubt {
 pub fn read(question: &str, subject: Subject) -> Interpretation {
     let profile = Profile::of(subject);
     let attempt = |prefers_values| {
-        let mut reading = Interpretation::of(question, &profile, prefers_values);
+        let mut reading = Parse::of(question, &profile, prefers_values);
         let excused = reading.excuse_words() as f32;
         let (fit, is_exhaustive, has_period) = (reading.fit() - excused, reading.is_exhaustive(), reading.has_period());
         let query = reading.conditions().and_then(|()| reading.operation()).and_then(|()| reading.finish());
@@ -75,7 +75,7 @@ pub fn read(question: &str, subject: Subject) -> Interpretation {
 /// `earlier` with the conditions of a fragment such as "in March" in place of those on the same columns.
 pub fn amend(earlier: &Query, fragment: &str, subject: Subject) -> Result<Query, Doubt> {
     let profile = Profile::of(subject);
-    let mut reading = Interpretation::of(fragment, &profile, true);
+    let mut reading = Parse::of(fragment, &profile, true);
     reading.earlier = earlier.filters.clone();
     reading.conditions()?;
     let measure = if earlier.column.is_some() { reading.named_measure()? } else { None };

@@ -1,7 +1,7 @@
 //! What a cue is about: the rows themselves, a column to group by, or a column of numbers.
 
 use super::Doubt;
-use super::interpretation::{self, Interpretation, Phrase};
+use super::parse::{self, Parse, Phrase};
 use super::parts::Form;
 use super::profile::EXACT;
 use crate::language::tables::{Calendar, Class, Cue, Rank, Relation, Role};
@@ -23,7 +23,7 @@ pub enum Object {
     Measure,
 }
 
-impl Interpretation<'_> {
+impl Parse<'_> {
     /// `passes_values` is for "how many open tickets", where "each" must be followed at once by what it groups by.
     pub fn object(&mut self, cue: usize, passes_values: bool) -> Result<Option<Object>, Doubt> {
         let own = self
@@ -190,7 +190,7 @@ impl Interpretation<'_> {
             .parts
             .iter()
             .find_map(|part| if let Some(Cue::Rank(_, order)) = part.cue { Some(order) } else { None });
-        let column = self.only(interpretation::best(&scores), order)?;
+        let column = self.only(parse::best(&scores), order)?;
         for at in phrases {
             self.phrases[at].is_used |=
                 column.is_some_and(|column| self.phrases[at].scores[column] > 0.0 || modifiers.contains(&at));

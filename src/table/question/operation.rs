@@ -1,14 +1,14 @@
 //! What a question wants done with the rows: a list, a count, a sum, or an average.
 
 use super::Doubt;
-use super::interpretation::Interpretation;
 use super::objects::{Group, Object};
+use super::parse::Parse;
 use super::parts::{Form, Part};
 use super::profile::EXACT;
 use crate::language::tables::{Calendar, Compute, Cue, Relation, Role};
 use crate::table::Condition;
 
-impl Interpretation<'_> {
+impl Parse<'_> {
     pub fn operation(&mut self) -> Result<(), Doubt> {
         self.drop_cues_in_names();
         let mut group = None;

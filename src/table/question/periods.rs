@@ -2,7 +2,7 @@
 
 use super::Doubt;
 use super::figures::{Bound, REACH};
-use super::interpretation::Interpretation;
+use super::parse::Parse;
 use super::parts::Form;
 use super::profile::EXACT;
 use crate::language::tables::{Relation, Role};
@@ -10,7 +10,7 @@ use crate::period::Period;
 use crate::table::column::Value;
 use std::ops::Range;
 
-impl Interpretation<'_> {
+impl Parse<'_> {
     /// The column of dates that the words around `parts` name, or else the one that dates the rows themselves.
     pub fn date_column(&mut self, parts: Range<usize>) -> Result<Option<usize>, Doubt> {
         let dates = self.profile.those(|it| it.column.is_date());

@@ -1,14 +1,14 @@
 //! A superlative: of rows, or of the counts, sums or averages of groups.
 
 use super::Doubt;
-use super::interpretation::Interpretation;
 use super::lexicon::LEXICON;
 use super::objects::{FEW_VALUES, Group, Object};
+use super::parse::Parse;
 use super::parts::Part;
 use super::profile::{EXACT, Traits};
 use crate::language::tables::{Calendar, Compute, Cue, Order, Rank};
 
-impl Interpretation<'_> {
+impl Parse<'_> {
     pub fn ranking(&mut self, at: usize, each: Option<Group>) -> Result<(), Doubt> {
         // In "top 3 cheapest", the later word says how.
         let is_bare = |part: &Part| ["top", "前"].contains(&part.words[0].text.as_str());

@@ -19,7 +19,7 @@ const SAME_FORM: f32 = 0.02;
 /// For a column that another phrase leaves no doubt about.
 const AGREEMENT: f32 = 0.4;
 
-pub struct Interpretation<'a> {
+pub struct Parse<'a> {
     pub profile: &'a Profile<'a>,
     pub parts: Vec<Part>,
     pub phrases: Vec<Phrase>,
@@ -51,7 +51,7 @@ pub fn best(scores: &[f32]) -> Vec<usize> {
     (0..scores.len()).filter(|&at| scores[at] > 0.0 && scores[at] > top - TIE).collect()
 }
 
-impl<'a> Interpretation<'a> {
+impl<'a> Parse<'a> {
     pub fn of(question: &str, profile: &'a Profile<'a>, prefers_values: bool) -> Self {
         let parts = parts::of(question, profile, prefers_values);
         let mut reading = Self { profile, parts, phrases: Vec::new(), query: Query::default(), earlier: Vec::new() };

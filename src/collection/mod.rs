@@ -6,6 +6,7 @@ mod feed;
 mod filter;
 mod holder;
 mod indexes;
+mod reach;
 mod remote;
 mod seal;
 mod socket;
@@ -20,6 +21,8 @@ use utoipa::ToSchema;
 use self::call::Call;
 pub use self::filter::PathFilter;
 use self::indexes::Indexes;
+pub use self::reach::Reach;
+use self::reach::Reaches;
 use self::remote::Remote;
 pub use self::view::{Candidate, View};
 pub use self::writer::{Change, Duty, Writer};
@@ -65,6 +68,7 @@ pub struct Problems {
 pub struct Collections {
     store: Store,
     indexes: Arc<Indexes>,
+    reaches: Arc<Reaches>,
     /// Takes the place of the embedded indexes.
     remote: Option<Arc<Remote>>,
 }
@@ -80,7 +84,7 @@ impl Collections {
                 data_dir: settings.data_dir.clone(),
             })
         };
-        Ok(Self { remote: Server::named_in(&settings.qdrant)?.map(remote), indexes, store })
+        Ok(Self { remote: Server::named_in(&settings.qdrant)?.map(remote), indexes, reaches: Arc::default(), store })
     }
 
     /// The collections that the caller reaches.

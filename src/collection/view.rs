@@ -8,6 +8,7 @@ use rusqlite::Connection;
 
 use super::backlog::Backlog;
 use super::call::Call;
+use super::reach::{Occasion, Reach};
 use super::{Collections, PathFilter, filter};
 use crate::context::Context;
 use crate::document::{Chunk, Content};
@@ -91,6 +92,19 @@ impl View<'_> {
             tracing::warn!("{message}");
         }
         Ok(names)
+    }
+
+    /// The same for a search.
+    pub fn reach(&self) -> Result<Reach> {
+        let (build, criteria) = (self.build.id, self.context.criteria.clone());
+        if criteria.is_empty() {
+            return Ok(Reach::AllBut(Vec::new()));
+        }
+        let ids = |names: Vec<Name>| names.into_iter().map(|name| name.id).collect();
+        self.collections.reaches.recall(Occasion { build, last_work: builds::last_work(self.db)?, criteria }, || {
+            let all = || selection::names(self.db, build, &[], &[]).map(ids);
+            Reach::of(ids(self.selection()?.unwrap_or_default()), self.build.documents, all)
+        })
     }
 
     fn names_holding(&self, fragment: Option<&str>) -> Result<Vec<Name>> {
@@ -185,7 +199,7 @@ impl View<'_> {
         };
         let backlog = Backlog::of(self.db, &self.build)?;
         let mut hits = backlog.candidates(&probe)?;
-        let search = Call::Search(Probe { outdated: backlog.documents, ..probe });
+        let search = Call::Search(Probe { excluded: [backlog.documents, probe.excluded].concat(), ..probe });
         let indexed = self.collections.call(self.context, &self.build, &search);
         hits.extend(indexed.map_err(|error| if self.was_replaced() { start_again(error) } else { error })?);
         let mut candidates = Vec::with_capacity(hits.len());

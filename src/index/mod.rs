@@ -46,8 +46,8 @@ pub struct Probe {
     pub vector: Option<Vec<f32>>,
     pub terms: Sparse,
     pub documents: Option<Vec<i64>>,
-    /// Those that the index has an outdated version of.
-    pub outdated: Vec<i64>,
+    /// Documents that a filter leaves out, or that the index has an outdated version of.
+    pub excluded: Vec<i64>,
     /// How many from each side.
     pub limit: usize,
 }
@@ -76,13 +76,13 @@ pub trait Index: Send + Sync {
 impl Probe {
     /// The best of each side. Those that only keywords found get their cosine too.
     pub fn run(&self, nearest: impl Fn(Needle, Scope, usize) -> Result<Vec<(i64, f32)>>) -> Result<Vec<Hit>> {
-        let current = |ids: &Vec<i64>| ids.iter().copied().filter(|id| !self.outdated.contains(id)).collect::<Vec<_>>();
+        let current = |ids: &Vec<i64>| ids.iter().copied().filter(|id| !self.excluded.contains(id)).collect::<Vec<_>>();
         let documents = self.documents.as_ref().map(current);
         let scope = match documents.as_deref() {
             Some([]) => return Ok(Vec::new()),
             Some(ids) => Scope::Documents(ids),
-            None if self.outdated.is_empty() => Scope::Everything,
-            None => Scope::OtherDocuments(&self.outdated),
+            None if self.excluded.is_empty() => Scope::Everything,
+            None => Scope::OtherDocuments(&self.excluded),
         };
         let mut similar = match &self.vector {
             Some(vector) => nearest(Needle::Vector(vector), scope, self.limit)?,

@@ -5,7 +5,7 @@ use std::collections::hash_map::Entry;
 
 use super::keywords::Keywords;
 use super::{Mode, Query};
-use crate::collection::{Candidate, View};
+use crate::collection::{Candidate, Reach, View};
 use crate::digest;
 use crate::document::{Chunk, Passage};
 use crate::error::{Error, Result};
@@ -62,11 +62,13 @@ pub fn rank(
     keywords: &Keywords,
     embedder: Option<&Embedder>,
     query: &Query,
-    documents: Option<Vec<i64>>,
+    reach: Reach,
 ) -> Result<Vec<Ranked>> {
-    if documents.as_ref().is_some_and(Vec::is_empty) {
-        return Ok(Vec::new());
-    }
+    let (documents, excluded) = match reach {
+        Reach::Only(ids) if ids.is_empty() => return Ok(Vec::new()),
+        Reach::Only(ids) => (Some(ids), Vec::new()),
+        Reach::AllBut(ids) => (None, ids),
+    };
     let known = keywords.all.iter().filter(|keyword| keyword.is_known && query.mode != Mode::Dense);
     let defining = if query.mode == Mode::Dense { &[] } else { &keywords.definitions[..] };
     let candidates = view.candidates(Probe {
@@ -76,7 +78,7 @@ pub fn rank(
             .chain(defining.iter().map(|&id| (id, DEFINITION_WEIGHT)))
             .collect(),
         documents,
-        outdated: Vec::new(),
+        excluded,
         limit: CANDIDATES_PER_SIDE.max(query.limit),
     })?;
     let meanings = scaled(candidates.iter().map(|candidate| candidate.similarity).collect());

@@ -20,8 +20,8 @@ impl Remote {
         let (name, live, own) = (&context.collection, self.live(context)?, self.machine()?);
         if let Some(twin) = writer.as_ref().filter(|writer| writer.id == own.id && !writer.is_at(&own)) {
             // A folder that has only moved holds all that was published.
-            let revision = self.live_manifest(context)?.map(|manifest| manifest.revision);
-            if revision.is_some_and(|revision| live.as_ref().is_none_or(|build| build.applied != revision)) {
+            let published = self.live_manifest(context)?.map(|manifest| (Some(manifest.index), manifest.revision));
+            if published.is_some() && published != live.as_ref().map(|build| (build.published.clone(), build.applied)) {
                 return Err(written_by_twin(name, twin));
             }
         }

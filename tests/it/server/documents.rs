@@ -117,3 +117,22 @@ fn a_caller_chooses_no_path_on_the_server() {
     let form = api.request(Method::POST, "/v1/documents?name=a.md").header("Content-Type", "multipart/form-data");
     Reply::to(form).assert_refused(415, "--data-binary");
 }
+
+#[test]
+fn a_filter_follows_the_documents_whether_it_keeps_few_or_most() {
+    let Served { api, .. } = &Served::start(with_documents(Kb::without_models()));
+    let found = |path| {
+        let search = json!({"query": "hotel", "path": path, "k": 10});
+        let mut paths = texts(&api.post("/v1/search", search).ok()["passages"], "path");
+        paths.sort();
+        paths
+    };
+    api.upload("a.txt", "A hotel.");
+    assert_eq!([found("*.md"), found("*.txt")], [["docs/travel.md"], ["uploads/a.txt"]]);
+    api.upload("b.txt", "Another hotel.");
+    api.upload("c.md", "A third hotel.");
+    assert_eq!(
+        [found("*.md"), found("*.txt")],
+        [["docs/travel.md", "uploads/c.md"], ["uploads/a.txt", "uploads/b.txt"]]
+    );
+}

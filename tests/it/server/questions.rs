@@ -89,7 +89,7 @@ fn a_reminder_falls_due_once_unless_it_is_cancelled() {
     let list = api.get("/v1/reminders").ok();
     assert_eq!(texts(&list["due"], "text"), ["water the plants"]);
     let later = api.get(&format!("/v1/reminders?after={}", list["due"][0]["delivery"])).ok();
-    assert_eq!(later, json!({"reminders": [], "due": []}));
+    assert_eq!(later, json!({"reminders": [], "due": [], "dismissed": 0}));
 }
 
 #[test]

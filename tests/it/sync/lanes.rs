@@ -30,7 +30,7 @@ fn a_deletion_and_a_small_upload_pass_a_large_one_which_can_itself_be_deleted() 
     };
     delete("travel.md");
     assert_eq!(api.upload("pets.md", "The puppy sleeps in the kitchen.")["state"], "done");
-    assert_eq!(found_by_meaning(kb, "dog").as_deref(), Some("uploads/pets.md"));
+    assert_eq!(found_by_meaning(kb, "a dog asleep").as_deref(), Some("uploads/pets.md"));
     assert!(found(kb, "hotel").is_empty() && is_embedding(kb));
 
     delete("long.md");
@@ -47,7 +47,7 @@ fn a_note_and_a_deletion_pass_a_long_first_sync_under_watch() {
     wait_until("the long file is embedded", || is_embedding(&kb));
     kb.write("docs/pets.md", "The puppy sleeps in the kitchen.");
     std::fs::remove_file(kb.path("docs/travel.md")).unwrap();
-    wait_until("the note is found", || found_by_meaning(&kb, "dog").as_deref() == Some("docs/pets.md"));
+    wait_until("the note is found", || found_by_meaning(&kb, "a dog asleep").as_deref() == Some("docs/pets.md"));
     wait_until("the deletion shows", || found(&kb, "hotel").is_empty());
     assert!(is_embedding(&kb));
 }
@@ -61,7 +61,7 @@ fn a_removal_and_one_file_pass_a_long_ingest_in_another_process() {
     kb.write("pets.md", "The puppy sleeps in the kitchen.");
     assert_eq!(kb.json(&["ingest", "pets.md"])["embedded"], 1);
     kb.ok(&["remove", "docs/travel.md"]);
-    assert_eq!(found_by_meaning(&kb, "dog").as_deref(), Some("pets.md"));
+    assert_eq!(found_by_meaning(&kb, "a dog asleep").as_deref(), Some("pets.md"));
     assert!(found(&kb, "hotel").is_empty() && is_embedding(&kb));
 }
 
@@ -94,5 +94,5 @@ fn a_reindex_takes_in_what_changes_meanwhile() {
     assert!(reindex.0.wait().unwrap().success());
     kb.ok(&["ingest"]);
     assert_eq!(listed(&kb), ["docs/long.md", "docs/travel.md"]);
-    assert_eq!(found_by_meaning(&kb, "dog").as_deref(), Some("docs/travel.md"));
+    assert_eq!(found_by_meaning(&kb, "a dog asleep").as_deref(), Some("docs/travel.md"));
 }

@@ -6,18 +6,20 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use super::Collections;
 use super::call::Call;
-use crate::context::Context;
+use crate::context::{Context, PATIENCE};
 use crate::digest::Hash;
 use crate::document::{Chunk, Content};
 use crate::error::Result;
 use crate::lock::{self, Presence};
 use crate::store::builds::{self, Build, ModelRecord};
-use crate::store::documents::{self, DocumentRow, FileRecord, NewDocument};
+use crate::store::documents::{self, Body, DocumentRow, FileRecord, NewDocument};
 use crate::store::vocabulary::Tally;
 use crate::store::{recognised, vectors};
 
 /// A writer that has stored more passages or vectors sees them into the index, whoever else is at work.
 const LEFT_TO_OTHERS: usize = 512;
+
+const PASSAGES_PER_SLICE: usize = 2048;
 
 pub enum Change {
     Put(Box<NewDocument>),
@@ -49,6 +51,8 @@ pub enum Duty {
     Embedding,
     /// Filling a successor.
     Rebuilding,
+    /// Storing a large document ahead of its commit.
+    Drafting,
 }
 
 impl Duty {
@@ -57,6 +61,7 @@ impl Duty {
             Self::Committing => "",
             Self::Embedding => "~embedding",
             Self::Rebuilding => "~rebuilding",
+            Self::Drafting => "~drafting",
         };
         collections.indexes.locks().join(format!("{}{suffix}.writer", context.collection))
     }
@@ -106,13 +111,13 @@ impl<'a> Writer<'a> {
 
     /// An empty build beside the live one. The vectors of an unfinished earlier one stay cached for it.
     pub fn create_successor(&self, model: Option<&ModelRecord>) -> Result<Build> {
-        self.discard_successor()?;
+        self.discard_unfinished(&self.context.collection)?;
         self.collections.store.write(|db| builds::create(db, &self.context.collection, false, model))
     }
 
-    fn discard_successor(&self) -> Result<()> {
-        let Self { collections: Collections { store, .. }, context, .. } = self;
-        let unfinished = store.read(|db| builds::find(db, &context.collection, false))?;
+    fn discard_unfinished(&self, name: &str) -> Result<()> {
+        let store = &self.collections.store;
+        let unfinished = store.read(|db| builds::find(db, name, false))?;
         unfinished.iter().try_for_each(|build| store.write(|db| builds::delete(db, build)))
     }
 
@@ -145,6 +150,29 @@ impl<'a> Writer<'a> {
             let whole = |row: DocumentRow| documents::content(db, row.key).map(|content| (row, content));
             documents::by_id(db, build.id, id)?.map(whole).transpose()
         })
+    }
+
+    /// Stores a large document out of sight and in slices, so that its commit keeps no other write waiting for
+    /// long. The duty that this gives has to last until that commit.
+    pub fn draft(&self, build: &Build, change: &Change) -> Result<Option<File>> {
+        let (Change::Put(document), count @ PASSAGES_PER_SLICE..) = (change, change.new_passages()) else {
+            return Ok(None);
+        };
+        let duty = self.take(Duty::Drafting, || ())?;
+        if self.document(build, change.document_id())?.is_some_and(|held| held.version() == document.version()) {
+            return Ok(Some(duty));
+        }
+        let (store, name, body) = (&self.collections.store, builds::drafts_of(&build.collection), Body::of(document)?);
+        self.discard_unfinished(&name)?;
+        let key =
+            store.write(|db| documents::insert(db, builds::create(db, &name, false, None)?.id, document, &body))?;
+        for start in (0..count).step_by(PASSAGES_PER_SLICE) {
+            // Another process polls for its turn, and needs a gap to find.
+            self.context.sleep(PATIENCE)?;
+            let slice = start..count.min(start + PASSAGES_PER_SLICE);
+            store.write(|db| documents::insert_passages(db, build.id, key, document, slice))?;
+        }
+        Ok(Some(duty))
     }
 
     /// All of `changes` become visible together, or none do.
@@ -213,9 +241,12 @@ impl<'a> Writer<'a> {
     /// Vectors and recognised pages stay while another writer is at work, which may be in the middle of a rename.
     fn sweep(&self, changed: bool, is_alone: bool) -> Result<()> {
         let (store, collection) = (&self.collections.store, &self.context.collection);
-        // Left by a reindex that was cut short, it would go on holding the text of removed documents.
+        // Left by work that was cut short, these would go on holding the text of removed documents.
         if changed && let Some(_idle) = self.try_take(Duty::Rebuilding)? {
-            self.discard_successor()?;
+            self.discard_unfinished(collection)?;
+        }
+        if changed && let Some(_idle) = self.try_take(Duty::Drafting)? {
+            self.discard_unfinished(&builds::drafts_of(collection))?;
         }
         let has_released = store.read(|db| vectors::any_released(db, collection))?;
         if is_alone && (changed || has_released) {

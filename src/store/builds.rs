@@ -76,7 +76,12 @@ pub fn current(db: &Connection, id: i64) -> Result<Build> {
 }
 
 pub fn all(db: &Connection) -> Result<Vec<Build>> {
-    super::rows(db, &format!("{SELECT} ORDER BY collection"), [], Build::from_row)
+    super::rows(db, &format!("{SELECT} WHERE NOT instr(collection, '~') ORDER BY collection"), [], Build::from_row)
+}
+
+/// The name of the build that keeps a large document out of sight while it is stored in slices. No collection has a `~`.
+pub fn drafts_of(collection: &str) -> String {
+    format!("{collection}~drafts")
 }
 
 pub fn create(db: &Connection, collection: &str, live: bool, model: Option<&ModelRecord>) -> Result<Build> {

@@ -1,5 +1,6 @@
 //! Documents: putting one in whole, taking one out whole, and reading them back.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
@@ -8,7 +9,7 @@ use rusqlite::{Connection, Row, params};
 use serde::{Deserialize, Serialize};
 
 use super::Json;
-use super::builds::Build;
+use super::builds::{self, Build};
 use super::vocabulary::Tally;
 use crate::digest::{self, Hash};
 use crate::document::{Chunk, Content, DocumentInfo};
@@ -165,40 +166,96 @@ pub fn terms(db: &Connection, key: i64) -> Result<Counts> {
     Ok(db.prepare_cached("SELECT terms FROM contents WHERE document = ?")?.query_row([key], |row| row.get(0))?)
 }
 
-/// Replaces any earlier version, and queues the index work.
+/// Replaces any earlier version, and queues the index work. A whole draft of it is taken as it stands.
 pub fn put(db: &Connection, build: &Build, document: &NewDocument, tally: &mut Tally) -> Result<()> {
-    let NewDocument { file, recipe, content, passages } = document;
-    let id = file.document_id();
+    let id = document.file.document_id();
     remove(db, build, id, tally)?;
+    let key = match take_draft(db, build, document)? {
+        Some(key) => key,
+        None => {
+            let key = insert(db, build.id, document, &Body::of(document)?)?;
+            insert_passages(db, build.id, key, document, 0..document.passages.len()).map(|()| key)?
+        }
+    };
+    tally.count_document(&terms(db, key)?, 1);
+    document.passages.iter().for_each(|(_, terms)| tally.count_passage(terms, 1));
+    queue_passages(db, key)?;
+    db.prepare_cached(
+        "INSERT INTO awaiting_vectors SELECT key, build FROM passages p WHERE document = ?
+         AND NOT EXISTS (SELECT 1 FROM vectors WHERE hash = p.hash AND fingerprint = ?)",
+    )?
+    .execute(params![key, build.fingerprint()])?;
+    queue_record(db, build.id, id)
+}
+
+/// The large values of a document, which can be made before a transaction begins.
+pub struct Body {
+    terms: Counts,
+    content: String,
+}
+
+impl Body {
+    pub fn of(NewDocument { content, passages, .. }: &NewDocument) -> Result<Self> {
+        Ok(Self {
+            terms: Counts::sum(passages.iter().map(|(_, terms)| terms)),
+            content: serde_json::to_string(content)?,
+        })
+    }
+}
+
+/// Stores all but the passages, and gives the document's key.
+pub fn insert(db: &Connection, build: i64, document: &NewDocument, body: &Body) -> Result<i64> {
+    let NewDocument { file, recipe, content, passages } = document;
     let key = db
         .prepare_cached(
             "INSERT INTO documents (build, id, origin, path, signature, hash, bytes, read_at, stale, warnings, recipe, title, date, passages)
              VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         )?
         .insert(params![
-            build.id, id, file.origin.to_string_lossy(), file.path, file.signature, file.hash, file.bytes as i64, Json(file.read_at),
-            file.stale, Json(&file.warnings), recipe, content.title, content.date.map(Json), passages.len() as i64
+            build, file.document_id(), file.origin.to_string_lossy(), file.path, file.signature, file.hash, file.bytes as i64,
+            Json(file.read_at), file.stale, Json(&file.warnings), recipe, content.title, content.date.map(Json), passages.len() as i64
         ])?;
-    let terms = Counts::sum(passages.iter().map(|(_, terms)| terms));
-    db.prepare_cached("INSERT INTO contents VALUES (?, ?, ?)")?.execute(params![key, terms, Json(content)])?;
+    db.prepare_cached("INSERT INTO contents VALUES (?, ?, ?)")?.execute(params![key, body.terms, body.content])?;
     for tag in &content.tags {
         db.prepare_cached("INSERT OR IGNORE INTO tags VALUES (?, ?)")?.execute(params![filter::tag_key(tag), key])?;
     }
-    tally.count_document(&terms, 1);
+    Ok(key)
+}
 
-    for (ordinal, (chunk, terms)) in (0_u32..).zip(passages) {
+pub fn insert_passages(
+    db: &Connection,
+    build: i64,
+    key: i64,
+    document: &NewDocument,
+    ordinals: Range<usize>,
+) -> Result<()> {
+    let (NewDocument { file, recipe, passages, .. }, id) = (document, document.file.document_id());
+    for (ordinal, (chunk, terms)) in (ordinals.start as u32..).zip(&passages[ordinals]) {
         let point = digest::id(&[&id.to_le_bytes(), &file.hash, recipe.as_bytes(), &ordinal.to_le_bytes()]);
         let hash = digest::hash(&[chunk.embedded().as_bytes()]);
-        let passage = db
-            .prepare_cached("INSERT INTO passages (build, point, document, ordinal, hash, terms, chunk) VALUES (?, ?, ?, ?, ?, ?, ?)")?
-            .insert(params![build.id, point, key, ordinal, hash, terms, Json(chunk)])?;
-        db.prepare_cached("INSERT INTO index_work (build, kind, target) VALUES (?, 'passage', ?)")?
-            .execute([build.id, point])?;
-        db.prepare_cached("INSERT INTO awaiting_vectors SELECT ?, ? WHERE NOT EXISTS (SELECT 1 FROM vectors WHERE hash = ? AND fingerprint = ?)")?
-            .execute(params![passage, build.id, hash, build.fingerprint()])?;
-        tally.count_passage(terms, 1);
+        db.prepare_cached(
+            "INSERT INTO passages (build, point, document, ordinal, hash, terms, chunk) VALUES (?, ?, ?, ?, ?, ?, ?)",
+        )?
+        .execute(params![build, point, key, ordinal, hash, terms, Json(chunk)])?;
     }
-    queue_record(db, build.id, id)
+    Ok(())
+}
+
+fn take_draft(db: &Connection, build: &Build, document: &NewDocument) -> Result<Option<i64>> {
+    let Some(drafts) = builds::find(db, &builds::drafts_of(&build.collection), false)? else { return Ok(None) };
+    let draft = by_id(db, drafts.id, document.file.document_id())?.filter(|it| it.version() == document.version());
+    let Some(DocumentRow { key, passages, .. }) = draft else { return Ok(None) };
+    let last = "SELECT 1 FROM passages WHERE document = ? AND ordinal = ? AND build = ?";
+    if !db.prepare_cached(last)?.exists([key, passages as i64 - 1, build.id])? {
+        return Ok(db.execute("DELETE FROM documents WHERE key = ?", [key]).map(|_| None)?);
+    }
+    db.execute("UPDATE documents SET build = ? WHERE key = ?", [build.id, key])?;
+    amend(db, build.id, &document.file).map(|()| Some(key))
+}
+
+fn queue_passages(db: &Connection, key: i64) -> Result<()> {
+    let sql = "INSERT INTO index_work (build, kind, target) SELECT build, 'passage', point FROM passages WHERE document = ? ORDER BY ordinal";
+    Ok(db.prepare_cached(sql)?.execute([key]).map(drop)?)
 }
 
 /// All that [`put`] was given.
@@ -221,10 +278,7 @@ pub fn remove(db: &Connection, build: &Build, id: i64, tally: &mut Tally) -> Res
     for terms in super::rows(db, "SELECT terms FROM passages WHERE document = ?", [key], |row| row.get(0))? {
         tally.count_passage(&terms, -1);
     }
-    db.prepare_cached(
-        "INSERT INTO index_work (build, kind, target) SELECT build, 'passage', point FROM passages WHERE document = ?",
-    )?
-    .execute([key])?;
+    queue_passages(db, key)?;
     db.prepare_cached("INSERT OR IGNORE INTO released_vectors SELECT ?, hash FROM passages WHERE document = ?")?
         .execute(params![build.collection, key])?;
     db.prepare_cached("DELETE FROM documents WHERE key = ?")?.execute([key])?;

@@ -8,7 +8,7 @@ use crate::ingest::exclusions::Exclusions;
 use crate::store::builds::Build;
 use crate::store::sources;
 
-/// A document is never split, however many it has.
+/// A document is never split, so a large one ends its slice.
 const PASSAGES_PER_COMMIT: usize = 1024;
 
 impl Run<'_> {
@@ -22,6 +22,7 @@ impl Run<'_> {
                 passages += change.new_passages();
                 slice.push(change);
             }
+            let _drafting = slice.last().map(|last| self.writer.draft(&build, last)).transpose()?;
             let _turn = self.writer.take(Duty::Committing, || ())?;
             let slice = self.still_wanted(&build, slice)?;
             self.writer.commit(&build, &slice)?;

@@ -55,6 +55,22 @@ fn a_fault_at_any_step_of_a_sync_is_made_good_by_the_next() {
 }
 
 #[test]
+fn a_large_document_is_seen_whole_or_not_at_all() {
+    let kb = with_docs(Kb::without_models());
+    let passages = || (kb.json(&["status"])["passages"].clone(), found(&kb, "harbour").len(), listed(&kb).len());
+    kb.write("docs/long.md", crate::sync::dice::Dice::seeded(3).sections(2500));
+    for step in ["INSERT ON passages WHEN new.ordinal = 2400", "UPDATE OF build ON documents"] {
+        fail_at(&kb, step, &["ingest"]);
+        std::fs::remove_dir_all(kb.data_dir().join("index")).unwrap();
+        assert_eq!(passages(), (2.into(), 0, 2), "{step}");
+    }
+    assert_eq!(kb.json(&["status"])["collections"], serde_json::json!(["default"]));
+    kb.ok(&["ingest"]);
+    assert_eq!(passages(), (2502.into(), 20, 3));
+    assert_eq!(column(&database(&kb), "SELECT collection FROM builds"), ["default"]);
+}
+
+#[test]
 fn a_fault_in_a_reindex_leaves_the_collection_as_it_was() {
     let seesaw = Seesaw::new();
     seesaw.kb.ok(&["ingest", "docs"]);

@@ -25,7 +25,11 @@ const GRAPH_LINKS: usize = 16;
 const PACKING_THRESHOLD: usize = 2_000;
 const LARGEST_SEGMENT_KB: usize = 256_000;
 const FEW_SEGMENTS: usize = 4;
-const MOST_SEGMENTS: usize = 12;
+const POINTS_IN_A_FULL_SEGMENT: usize = 150_000;
+/// How many small segments there may be beside the full ones. During an ingest, that many make a full one.
+const PILE_WHILE_GROWING: usize = 32;
+const PILE_WHEN_SETTLED: usize = 6;
+const ANY_NUMBER_OF_SEGMENTS: usize = 1024;
 
 pub struct Edge(Option<EdgeShard>);
 
@@ -71,10 +75,11 @@ impl Edge {
             }
             // At its target number of segments, Edge rewrites an old one with each new one, which takes
             // quadratic time. So they are left to pile up, and then merged several at once.
-            let segments = match info.segments_count {
+            let full = info.points_count / POINTS_IN_A_FULL_SEGMENT + 1;
+            let segments = match info.segments_count.saturating_sub(full) {
                 _ if settled && is_small => FEW_SEGMENTS,
-                MOST_SEGMENTS.. => MOST_SEGMENTS / 2,
-                _ => MOST_SEGMENTS * 2,
+                pile if pile >= if settled { PILE_WHEN_SETTLED } else { PILE_WHILE_GROWING } => full + 2,
+                _ => ANY_NUMBER_OF_SEGMENTS,
             };
             if shard.config().optimizers != packing(segments, settled) {
                 shard.set_optimizers_config(packing(segments, settled))?;

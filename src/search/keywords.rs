@@ -17,6 +17,9 @@ const CHINESE_FRAMES: &str = "是什么意思 是干什么的 是干嘛的 什�
     如何 为何 多少 多久 多大 哪些 哪个 哪里 哪儿 哪种 何时 是否 请问 一下 哪 谁 几 啥 吗 呢";
 const ENGLISH_FRAMES: [&str; 6] = ["how many", "how much", "how long", "how often", "tell me", "please"];
 
+/// The index reads an entry for each passage that holds a keyword, and is given no more than this to read.
+const MOST_ENTRIES: usize = 100_000;
+
 pub struct Keyword {
     pub id: u32,
     pub among_passages: f32,
@@ -24,6 +27,8 @@ pub struct Keyword {
     /// How much of a word it is: Chinese gives several terms for each.
     pub share: f32,
     pub is_known: bool,
+    /// How many passages hold it.
+    passages: usize,
     /// A pair of characters that is no word, but the end of one and the start of the next.
     pub straddles: bool,
 }
@@ -58,6 +63,7 @@ impl Keywords {
                 among_documents: terms::rarity(frequency.documents as usize, view.build().documents),
                 share: if is_unspaced { 0.5 } else { 1.0 },
                 is_known: frequency.passages > 0,
+                passages: frequency.passages as usize,
                 straddles: is_pair(term) && frequency.passages == 0 && term.contains(is_taken),
             });
         }
@@ -66,6 +72,20 @@ impl Keywords {
             definitions.extend((view.frequency(id)?.passages > 0).then_some(id));
         }
         Ok(Self { text, all, definitions })
+    }
+
+    /// Those that candidates are looked up by, in order of id. The commonest are left out where they would take
+    /// long, and still count when the candidates are ranked.
+    pub fn for_the_index(&self) -> Vec<&Keyword> {
+        let mut known: Vec<_> = self.all.iter().filter(|keyword| keyword.is_known).collect();
+        known.sort_by_key(|keyword| keyword.passages);
+        let mut entries = 0;
+        known.retain(|keyword| {
+            entries += keyword.passages;
+            entries <= MOST_ENTRIES || entries == keyword.passages
+        });
+        known.sort_by_key(|keyword| keyword.id);
+        known
     }
 
     pub fn are_defined_in(&self, text: &Counts) -> bool {
@@ -167,4 +187,32 @@ fn slips(word: &str) -> Vec<String> {
         }
     }
     slips
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_index_gets_the_rarest_keywords_and_always_one() {
+        let chosen = |counts: &[usize]| {
+            let keyword = |(id, &passages): (u32, &usize)| Keyword {
+                id,
+                among_passages: 1.0,
+                among_documents: 1.0,
+                share: 1.0,
+                is_known: passages > 0,
+                passages,
+                straddles: false,
+            };
+            let keywords = Keywords {
+                text: String::new(),
+                all: (0..).zip(counts).map(keyword).collect(),
+                definitions: Vec::new(),
+            };
+            keywords.for_the_index().iter().map(|keyword| keyword.id).collect::<Vec<_>>()
+        };
+        assert_eq!(chosen(&[60_000, 900_000, 0, 12]), [0, 3]);
+        assert_eq!(chosen(&[900_000, 700_000]), [1]);
+    }
 }

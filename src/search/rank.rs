@@ -69,7 +69,7 @@ pub fn rank(
         Reach::Only(ids) => (Some(ids), Vec::new()),
         Reach::AllBut(ids) => (None, ids),
     };
-    let known = keywords.all.iter().filter(|keyword| keyword.is_known && query.mode != Mode::Dense);
+    let known = keywords.for_the_index().into_iter().filter(|_| query.mode != Mode::Dense);
     let defining = if query.mode == Mode::Dense { &[] } else { &keywords.definitions[..] };
     let candidates = view.candidates(Probe {
         vector: embedder.map(|embedder| embedder.embed_query(&keywords.text)).transpose()?,

@@ -16,6 +16,10 @@ const MOST_RECIPIENTS: usize = 10;
 pub fn as_bytes(bytes: &[u8]) -> Cow<'_, [u8]> {
     match encoding_rs::Encoding::for_bom(bytes) {
         Some(_) => decode(bytes).trim_start().as_bytes().to_vec().into(),
+        // Older Mac programs end each line with a carriage return alone.
+        None if !bytes.contains(&b'\n') => {
+            bytes.trim_ascii_start().iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte }).collect()
+        }
         None => bytes.trim_ascii_start().into(),
     }
 }

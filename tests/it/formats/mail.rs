@@ -27,6 +27,15 @@ fn a_citation_names_the_message_and_its_attachment() {
 }
 
 #[test]
+fn lines_may_end_in_a_carriage_return_alone() {
+    let message = format!("{FIELDS}\nThe rent rises in May.\n");
+    for (name, opening) in [("lease.eml", ""), ("lease.mbox", "From ola@example.com Tue Mar  3 10:00:00 2026\n")] {
+        let shelf = Shelf::of(name, format!("{opening}{message}").replace("\r\n", "\n").replace('\n', "\r"));
+        assert_eq!(shelf.passage("The rent rises")["part"], NAME);
+    }
+}
+
+#[test]
 fn quoted_messages_stay_apart_from_the_reply_and_are_kept_when_nothing_else_has_them() {
     let first = "The boiler is serviced on Friday.";
     let quotes = [

@@ -61,7 +61,7 @@ impl Indexes {
         let address = self.locks().join(format!("{}.address", build.uid));
         let owner = address.with_extension("holder");
         for tries in 1..=HANDOVER_TRIES {
-            if let Some(holder) = self.try_hold(build, &address)? {
+            if let Some(holder) = self.try_hold(build, &address, &owner)? {
                 return holder.handle(context, call);
             }
             if let Some(hits) = socket::ask(context, &address, call, || lock::check_owner(&owner))? {
@@ -109,12 +109,12 @@ impl Indexes {
         Ok(current)
     }
 
-    fn try_hold(&self, build: &Build, address: &Path) -> Result<Option<Arc<Holder>>> {
+    fn try_hold(&self, build: &Build, address: &Path, owner: &Path) -> Result<Option<Arc<Holder>>> {
         let mut held = self.held.lock();
         if let Some(held) = held.get(&build.uid) {
             return Ok(Some(held.holder.clone()));
         }
-        let Some(lock) = lock::try_take(&address.with_extension("holder"))? else { return Ok(None) };
+        let Some(lock) = lock::try_take(owner)? else { return Ok(None) };
         self.release_obsolete(&mut held)?;
         let holder = Arc::new(Holder::new(self.store.clone(), build, self.folder().join(&build.uid)));
         let answering = holder.clone();

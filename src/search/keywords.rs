@@ -26,7 +26,6 @@ pub struct Keyword {
     pub among_documents: f32,
     /// How much of a word it is: Chinese gives several terms for each.
     pub share: f32,
-    pub is_known: bool,
     /// How many passages hold it.
     passages: usize,
     /// A pair of characters that is no word, but the end of one and the start of the next.
@@ -62,7 +61,6 @@ impl Keywords {
                 among_passages: terms::rarity(frequency.passages as usize, view.build().passages),
                 among_documents: terms::rarity(frequency.documents as usize, view.build().documents),
                 share: if is_unspaced { 0.5 } else { 1.0 },
-                is_known: frequency.passages > 0,
                 passages: frequency.passages as usize,
                 straddles: is_pair(term) && frequency.passages == 0 && term.contains(is_taken),
             });
@@ -77,7 +75,7 @@ impl Keywords {
     /// Those that candidates are looked up by, in order of id. The commonest are left out where they would take
     /// long, and still count when the candidates are ranked.
     pub fn for_the_index(&self) -> Vec<&Keyword> {
-        let mut known: Vec<_> = self.all.iter().filter(|keyword| keyword.is_known).collect();
+        let mut known: Vec<_> = self.all.iter().filter(|keyword| keyword.passages > 0).collect();
         known.sort_by_key(|keyword| keyword.passages);
         let mut entries = 0;
         known.retain(|keyword| {
@@ -105,7 +103,7 @@ impl Keywords {
 
     /// The share that the collection holds anywhere.
     pub fn known_share(&self) -> f32 {
-        self.share(|keyword| keyword.is_known)
+        self.share(|keyword| keyword.passages > 0)
     }
 
     fn share(&self, is_held: impl Fn(&Keyword) -> bool) -> f32 {
@@ -201,7 +199,6 @@ mod tests {
                 among_passages: 1.0,
                 among_documents: 1.0,
                 share: 1.0,
-                is_known: passages > 0,
                 passages,
                 straddles: false,
             };

@@ -76,9 +76,15 @@ pub struct NewDocument {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Version(i64);
 
+impl Version {
+    fn of(file: &FileRecord, recipe: &str) -> Self {
+        Self(digest::id(&[&file.hash, recipe.as_bytes()]))
+    }
+}
+
 impl NewDocument {
     pub fn version(&self) -> Version {
-        Version(digest::id(&[&self.file.hash, self.recipe.as_bytes()]))
+        Version::of(&self.file, &self.recipe)
     }
 }
 
@@ -107,7 +113,7 @@ impl DocumentRow {
     }
 
     pub fn version(&self) -> Version {
-        Version(digest::id(&[&self.file.hash, self.recipe.as_bytes()]))
+        Version::of(&self.file, &self.recipe)
     }
 
     pub fn info(&self) -> DocumentInfo {

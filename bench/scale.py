@@ -13,6 +13,7 @@ import random
 import resource
 import tempfile
 import urllib.request
+from contextlib import nullcontext
 from pathlib import Path
 
 from harness import Kb, memory_mb
@@ -93,10 +94,11 @@ def main() -> None:
     parser.add_argument("--passages", type=int, nargs="+", default=[10_000, 100_000, 300_000, 1_000_000], help="after each step")
     parser.add_argument("--words", type=int, default=150, help="in a passage")
     parser.add_argument("--rewrites", type=int, default=12)
+    parser.add_argument("--keep", action="store_true", help="leave the data folders, to profile them")
     arguments = parser.parse_args()
 
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
-    with tempfile.TemporaryDirectory() as scratch:
+    with nullcontext(tempfile.mkdtemp(prefix="kb-scale-")) if arguments.keep else tempfile.TemporaryDirectory() as scratch:
         growing, edited = (Kb(arguments.binary.resolve(), Path(scratch) / name) for name in ("grow", "edit"))
         model = model_without_layers(growing)
         for kb in (growing, edited):

@@ -13,6 +13,7 @@ use crate::error::{Error, Result};
 use crate::ingest::Ingester;
 use crate::llm::ChatModel;
 use crate::model::{DownloadObserver, Models};
+use crate::script;
 use crate::search::Searcher;
 use crate::search::library::Library;
 use crate::store::Store;
@@ -86,5 +87,9 @@ impl App {
         self.collections.check_index(context)?;
         self.searcher.check_model(context)?;
         self.searcher.warm_up(context)
+    }
+
+    pub fn script_parts(&self) -> script::Parts {
+        script::Parts { settings: self.settings.scripts.clone(), clock: self.clock.clone(), tools: self.tools.clone() }
     }
 }

@@ -22,8 +22,8 @@ pub const PATIENCE: Duration = Duration::from_millis(50);
 pub struct Context {
     pub owner: String,
     pub collection: String,
-    /// The collections that the caller may reach; `None` means all.
-    pub reach: Option<Arc<[String]>>,
+    /// The collections that the caller may use; `None` means all.
+    pub allowed: Option<Arc<[String]>>,
     /// What a document has to meet to be searched, listed or read.
     pub criteria: Vec<Criterion>,
     /// The caller's time zone, where it is not the process's own.
@@ -38,7 +38,7 @@ impl Context {
         Self {
             owner: LOCAL_OWNER.to_owned(),
             collection: collection.into(),
-            reach: None,
+            allowed: None,
             criteria: Vec::new(),
             zone: None,
             deadline: None,
@@ -57,8 +57,8 @@ impl Context {
         Ok(Self { criteria: [self.criteria.clone(), filter.criteria()?].concat(), ..self.clone() })
     }
 
-    pub fn reaches(&self, collection: &str) -> bool {
-        self.reach.as_ref().is_none_or(|names| names.iter().any(|name| name == collection))
+    pub fn may_use(&self, collection: &str) -> bool {
+        self.allowed.as_ref().is_none_or(|names| names.iter().any(|name| name == collection))
     }
 
     /// Fails once the caller has left or the deadline has passed. Long work calls it between steps.

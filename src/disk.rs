@@ -1,10 +1,10 @@
-//! Two ways in which a file system can stop a process, made into errors.
+//! Files and folders, used so that they neither hang nor end the process, nor show to other users.
 
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// Reads an ordinary file. A pipe that has taken its place would never end.
 pub fn read(path: &Path) -> io::Result<Vec<u8>> {
@@ -18,12 +18,20 @@ pub fn read(path: &Path) -> io::Result<Vec<u8>> {
     file.read_to_end(&mut bytes).map(|_| bytes)
 }
 
+/// Creates a folder that only the user can enter. One that exists keeps its permissions.
+pub fn create_private_folder(path: &Path) -> Result<()> {
+    let mut builder = std::fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path).map_err(|error| Error::io("create the folder", path, error))
+}
+
 /// The index writes through mapped files, where a full disk ends the process instead of failing the call.
 #[cfg(unix)]
 pub fn check_space(folder: &Path) -> Result<()> {
     const HEADROOM: u64 = 64 << 20;
     match rustix::fs::statvfs(folder) {
-        Ok(disk) if disk.f_bavail * disk.f_frsize < HEADROOM => Err(crate::error::Error::new(
+        Ok(disk) if disk.f_bavail * disk.f_frsize < HEADROOM => Err(Error::new(
             crate::error::ErrorKind::DiskFull,
             "the disk is full (the index needs 64 MB free); free some space, and `kb ingest` goes on from here",
         )),

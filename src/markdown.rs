@@ -22,6 +22,11 @@ pub fn as_seen(text: &str) -> Cow<'_, str> {
     if text.contains(['<', ']', '~']) { UNSEEN.replace_all(text, "$1$2") } else { text.into() }
 }
 
+/// Those of a table's row.
+pub fn cells(row: &str) -> Vec<String> {
+    row.trim().trim_matches('|').split('|').map(|it| it.trim().to_owned()).collect()
+}
+
 /// A text of the same length, with no punctuation left in code, in links or in what is not seen.
 pub fn masked(text: &str) -> Cow<'_, str> {
     UNSEEN.replace_all(text, |it: &Captures| if it[0].starts_with('<') { " " } else { "X" }.repeat(it[0].len()))
@@ -54,7 +59,7 @@ pub fn inert(text: &str) -> String {
     }
 }
 
-fn outside_code(text: &str, change: impl Fn(&str) -> String) -> String {
+pub fn outside_code(text: &str, change: impl Fn(&str) -> String) -> String {
     let is_code =
         |(event, _): &(Event, Range<usize>)| matches!(event, Event::Code(_) | Event::Start(Tag::CodeBlock(_)));
     let (mut changed, mut done) = (String::new(), 0);
@@ -78,7 +83,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(7), ..Default::default() })]
+        #![proptest_config(crate::testing::seeded())]
 
         #[test]
         fn inert_text_has_no_html_and_no_picture(text in r#"(<a b="|">|<script>|<!--|`|```|!\[x\]\(y\)|\\|\n|\n\n|\| |    |x){0,12}"#) {

@@ -1,6 +1,6 @@
 //! Text to keyword terms, the same for documents and queries and for both kinds of index.
 //!
-//! Stored passages hold these terms, so a change here must raise the chunker's version.
+//! Stored passages hold these terms, so a change here must raise `VERSION` in `ingest/cutter.rs`.
 
 use std::collections::HashSet;
 use std::sync::LazyLock;

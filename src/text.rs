@@ -1,4 +1,4 @@
-//! Bytes to text, and text to one line.
+//! Bytes to text, and a name to one line.
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 
@@ -10,7 +10,7 @@ pub fn decode(bytes: &[u8]) -> String {
 }
 
 /// A name with its line breaks and other controls spelt out, so that it cannot pose as a line of kb's own.
-pub fn one_line(name: &str) -> String {
+pub fn escape_breaks(name: &str) -> String {
     let breaks = |c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}');
     name.chars().map(|c| if breaks(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
 }

@@ -4,10 +4,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use super::{Reply, builtin};
+use super::builtin;
 use crate::document::Passage;
 use crate::llm::Usage;
 use crate::search::{Evidence, Grade};
+use crate::tools::Call;
 
 /// One thing a user says.
 #[derive(Debug, Clone)]
@@ -37,6 +38,22 @@ pub struct Exchange {
 impl Request {
     pub fn new(question: impl Into<String>, session: Option<String>) -> Self {
         Self { question: question.into(), history: session.map_or(History::None, History::Session) }
+    }
+}
+
+/// A planner's last step.
+pub struct Reply {
+    pub text: String,
+    pub status: Status,
+    /// Passage `[n]` of the text is at index n-1.
+    pub citations: Vec<Passage>,
+    /// With `NeedsInput`, the call that waits, with the arguments known so far.
+    pub waiting: Option<Call>,
+}
+
+impl Reply {
+    pub fn new(status: Status, text: impl Into<String>) -> Self {
+        Self { text: text.into(), status, citations: Vec::new(), waiting: None }
     }
 }
 

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::builtin::Thread;
-use super::{Answer, Status};
+use super::{Answer, Status, ToolCall};
 use crate::error::Result;
 use crate::language::{Language, is_han};
 use crate::store::Store;
@@ -52,6 +52,18 @@ impl Memory {
 
     pub(super) fn messages(&self) -> usize {
         self.turns.iter().map(Turn::messages).sum()
+    }
+
+    /// Its lines for the user, to whom the English marks may mean nothing.
+    pub(super) fn summary_without_marks(&self) -> impl Iterator<Item = &str> {
+        self.summary
+            .lines()
+            .map(|line| [SETTLED, OPEN, WAITING].iter().find_map(|mark| line.strip_prefix(mark)).unwrap_or(line))
+    }
+
+    /// The call that the last reply asked the user about.
+    pub(super) fn waiting_call(&self) -> Option<&ToolCall> {
+        self.turns.last().filter(|turn| turn.answer.status == Status::NeedsInput)?.answer.tool_calls.last()
     }
 
     /// The language to reply in. "9:30" or "ok" has none of its own, and keeps the conversation's.
@@ -118,7 +130,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::agent::{Reply, ToolCall};
+    use crate::agent::Reply;
 
     fn turn(question: &str, status: Status, calls: usize) -> Turn {
         let call =

@@ -28,12 +28,12 @@ mod rounds;
 use std::sync::Arc;
 use std::time::Instant;
 
-pub use self::answer::{Answer, Exchange, History, Intervention, Request, Status, ToolCall};
+pub use self::answer::{Answer, Exchange, History, Intervention, Reply, Request, Status, ToolCall};
 use self::builtin::Understanding;
 use self::chore::Prompt;
 pub use self::event::Event;
 pub use self::memory::{Memory, Turn, shorten};
-pub use self::planner::{Action, Executed, MAX_ROUNDS, Planner, Reply, Report, Round, Run, Stance, Step, Wanted};
+pub use self::planner::{Action, Executed, MAX_ROUNDS, Planner, Report, Round, Run, Stance, Step, Wanted};
 pub use self::records::{Conversation, RunRecord};
 use crate::clock::Clock;
 use crate::config;

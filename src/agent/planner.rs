@@ -3,9 +3,8 @@
 use jiff::ZonedDateTime;
 
 use super::memory::{Memory, Turn};
-use super::{Answer, Event, Intervention, Status};
+use super::{Answer, Event, Intervention, Reply};
 use crate::context::Context;
-use crate::document::Passage;
 use crate::error::Result;
 use crate::language::Language;
 use crate::llm::Usage;
@@ -115,21 +114,6 @@ pub enum Action {
     /// Show these to the user, and run them on a yes.
     Offer(Vec<Call>),
     Reply(Reply),
-}
-
-pub struct Reply {
-    pub text: String,
-    pub status: Status,
-    /// Passage `[n]` of the text is at index n-1.
-    pub citations: Vec<Passage>,
-    /// With `NeedsInput`, the call that waits, with the arguments known so far.
-    pub waiting: Option<Call>,
-}
-
-impl Reply {
-    pub fn new(status: Status, text: impl Into<String>) -> Self {
-        Self { text: text.into(), status, citations: Vec::new(), waiting: None }
-    }
 }
 
 pub struct Round {

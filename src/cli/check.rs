@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::shell::{Outcome, Shell};
 use crate::app::App;
 use crate::error::Result;
-use crate::script::{self, Findings, Parts};
+use crate::script::{self, Findings};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  kb check support.agent\n  kb check ./agents")]
@@ -17,8 +17,7 @@ pub struct Args {
 pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
     // Only the tools' signatures are needed, so the user's data folder is left alone.
     let (app, _folder) = App::scratch(shell.settings.clone(), shell.clock.clone(), Default::default())?;
-    let parts = Parts { settings: app.settings.scripts.clone(), clock: app.clock, tools: app.tools };
-    let findings = script::check(&args.path, parts)?;
+    let findings = script::check(&args.path, app.script_parts())?;
     shell.report(&findings, summary)?;
     Ok(Outcome::success_if(findings.errors.is_empty()))
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::Global;
+use super::global::Global;
 use super::shell::{self, Outcome};
 use super::terminal;
 use crate::config::layers::keys::KEYS;

@@ -20,8 +20,11 @@ pub fn answer_text(answer: &Answer) -> String {
 }
 
 pub fn citation(number: usize, passage: &Passage) -> String {
-    let heading =
-        passage.heading.as_ref().map(|heading| format!("  {}", crate::text::one_line(heading))).unwrap_or_default();
+    let heading = passage
+        .heading
+        .as_ref()
+        .map(|heading| format!("  {}", crate::text::escape_breaks(heading)))
+        .unwrap_or_default();
     format!("[{number}] {}{heading}", passage.source())
 }
 

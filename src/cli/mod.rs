@@ -10,6 +10,7 @@ mod doctor;
 mod eval;
 mod extract;
 mod find;
+mod global;
 mod ingest;
 mod list;
 mod log;
@@ -28,16 +29,16 @@ mod take_over;
 mod terminal;
 mod token;
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+use self::global::Global;
 use self::shell::{Outcome, Shell};
 use crate::clock::Clock;
 use crate::config::LogLevel;
 use crate::config::layers::Layers;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{ErrorKind, Result};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -54,26 +55,6 @@ struct Cli {
     command: Command,
     #[command(flatten)]
     global: Global,
-}
-
-#[derive(clap::Args)]
-#[command(next_help_heading = "Options for every command")]
-struct Global {
-    /// Where kb keeps its data
-    #[arg(long, global = true, value_name = "DIR")]
-    data_dir: Option<String>,
-    /// Which knowledge base to use
-    #[arg(long, global = true, value_name = "NAME")]
-    collection: Option<String>,
-    /// Read settings from this file, and .env from beside it
-    #[arg(long, global = true, value_name = "FILE")]
-    config: Option<PathBuf>,
-    /// Let a chat model plan and write, as in ollama:qwen3
-    #[arg(long, global = true, value_name = "PROVIDER:MODEL")]
-    llm: Option<String>,
-    /// Print the result as JSON
-    #[arg(long, global = true)]
-    json: bool,
 }
 
 #[derive(Subcommand)]
@@ -168,21 +149,5 @@ fn run(Cli { command, global }: Cli) -> Result<Outcome> {
         Command::Config(args) => config::run(args, &global),
         Command::Completions(args) => completions::run(args),
         Command::Extract(args) => extract::run(args),
-    }
-}
-
-impl Global {
-    /// The settings that flags give, by key.
-    fn flags(&self) -> Result<Vec<(&'static str, String)>> {
-        let mut flags = Vec::new();
-        flags.extend(self.data_dir.clone().map(|dir| ("data_dir", dir)));
-        flags.extend(self.collection.clone().map(|name| ("collection", name)));
-        if let Some(llm) = &self.llm {
-            let (provider, model) = llm
-                .split_once(':')
-                .ok_or_else(|| Error::invalid(format!("--llm takes PROVIDER:MODEL, as in ollama:{llm}")))?;
-            flags.extend([("llm.provider", provider.to_owned()), ("llm.model", model.to_owned())]);
-        }
-        Ok(flags)
     }
 }

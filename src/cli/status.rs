@@ -95,8 +95,10 @@ fn describe(report: &Report) -> String {
         ("Passages", format!("{}{waiting}", status.passages)),
         ("Model", model.to_owned()),
     ];
-    let command = if status.model.is_some() { "reindex --model" } else { "ingest" };
-    let unfinished = |model| format!("a new index with {model} is not finished; `kb {command}` completes it");
+    let unfinished = |model| {
+        let command = if status.model.is_some() { format!("reindex --model {model}") } else { "ingest".to_owned() };
+        format!("a new index with {model} is not finished; `kb {command}` completes it")
+    };
     rows.extend(coming_model.as_ref().map(|model| ("Coming", unfinished(model))));
     let advice = |better| format!("a better model exists; `kb reindex --model {better}` switches to it");
     rows.extend(better_model.map(|better| ("Upgrade", advice(better))));

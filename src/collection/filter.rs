@@ -38,6 +38,7 @@ impl PathFilter {
         let compiled = |rest: &str| {
             let whole = if rest.is_empty() { start.clone() } else { format!("{start}/{rest}") };
             let glob = |text: &String| GlobBuilder::new(text).literal_separator(true).backslash_escape(false).build();
+            // What is no glob may still be a name.
             GlobSet::new([format!("{whole}/**"), whole].iter().flat_map(glob))
                 .map_err(|error| Error::invalid(format!("{pattern:?} is not a usable glob: {}", error.kind())))
         };

@@ -87,7 +87,7 @@ impl Collections {
         Ok(Self { remote: Server::named_in(&settings.qdrant)?.map(remote), indexes, reaches: Arc::default(), store })
     }
 
-    /// The collections that the caller reaches.
+    /// The collections that the caller may use.
     pub fn names(&self, context: &Context) -> Result<Vec<String>> {
         let mut names: Vec<_> = self.store.read(builds::all)?.into_iter().map(|build| build.collection).collect();
         if let Some(remote) = &self.remote {
@@ -95,13 +95,13 @@ impl Collections {
         }
         names.sort();
         names.dedup();
-        names.retain(|name| context.reaches(name));
+        names.retain(|name| context.may_use(name));
         Ok(names)
     }
 
     /// Runs `work` on one unchanging view of the collection, or gives `None` if it was never written.
     pub fn view<T>(&self, context: &Context, work: impl Fn(&View) -> Result<T>) -> Result<Option<T>> {
-        check_reach(context)?;
+        check_access(context)?;
         View::open(self, context, work)
     }
 
@@ -151,7 +151,7 @@ impl Collections {
     }
 
     pub fn problems(&self, context: &Context, path: Option<&str>) -> Result<Problems> {
-        check_reach(context)?;
+        check_access(context)?;
         let filter = path.map(PathFilter::new).transpose()?;
         let mut problems = Problems::default();
         for file in self.store.read(|db| sources::unread(db, &context.collection))? {
@@ -171,7 +171,7 @@ impl Collections {
     }
 
     pub fn check_writable(&self, context: &Context) -> Result<()> {
-        check_reach(context)?;
+        check_access(context)?;
         match &self.remote {
             Some(remote) => remote.check_writable(context),
             None => self.store.read(|db| builds::find(db, &context.collection, true))?.iter().try_for_each(refuse_copy),
@@ -185,7 +185,7 @@ impl Collections {
 
     /// Makes this data folder the writer of the server's collection.
     pub fn take_over(&self, context: &Context) -> Result<()> {
-        check_reach(context)?;
+        check_access(context)?;
         let no_server = || Error::invalid("there is nothing to take over without a Qdrant server; set qdrant.url");
         let remote = self.remote.as_ref().ok_or_else(no_server)?;
         let _turn = crate::lock::take(context, &Duty::Committing.lock(self, context), || ())?;
@@ -215,9 +215,9 @@ fn refuse_copy(build: &Build) -> Result<()> {
     ))
 }
 
-fn check_reach(context: &Context) -> Result<()> {
+fn check_access(context: &Context) -> Result<()> {
     check_collection_name(&context.collection)?;
-    if context.reaches(&context.collection) {
+    if context.may_use(&context.collection) {
         return Ok(());
     }
     Err(Error::new(ErrorKind::Forbidden, format!("this token does not reach the collection {:?}", context.collection)))

@@ -110,9 +110,9 @@ impl<'a> Writer<'a> {
     }
 
     /// An empty build beside the live one. The vectors of an unfinished earlier one stay cached for it.
-    pub fn create_successor(&self, model: Option<&ModelRecord>) -> Result<Build> {
+    pub fn create_successor(&self, model: &ModelRecord) -> Result<Build> {
         self.discard_unfinished(&self.context.collection)?;
-        self.collections.store.write(|db| builds::create(db, &self.context.collection, false, model))
+        self.collections.store.write(|db| builds::create(db, &self.context.collection, false, Some(model)))
     }
 
     fn discard_unfinished(&self, name: &str) -> Result<()> {

@@ -63,7 +63,7 @@ impl Qdrant {
                     Error::invalid("qdrant.url must be a URL such as http://127.0.0.1:6334, with no key in it")
                 })
         };
-        self.url.iter().flat_map(|urls| urls.split(',')).map(node).collect()
+        self.url.iter().flat_map(|urls| urls.split([',', '\n'])).map(node).collect()
     }
 
     pub(super) fn validate(&self) -> Result<()> {

@@ -172,7 +172,7 @@ impl Passage {
 
     /// The path and the place, as in `docs/leave.md:12-19` or `report.pdf, page 3`.
     pub fn source(&self) -> String {
-        crate::text::one_line(&format!("{}{}", self.path, self.location))
+        crate::text::escape_breaks(&format!("{}{}", self.path, self.location))
     }
 }
 
@@ -202,6 +202,9 @@ pub struct Problem {
     pub path: String,
     pub reason: String,
 }
+
+/// Between the headings that a passage stands under.
+pub const TRAIL_SEPARATOR: &str = " › ";
 
 /// A passage as it is cut from its document and stored.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::cases::{Case, Turn};
+use super::fact;
 use crate::agent::{Answer, shorten};
 use crate::store::preferences::Preferences;
-use crate::terms;
 use crate::tools::Reminder;
 use crate::when::rfc3339;
 
@@ -121,42 +121,14 @@ fn same_text(expected: &str, actual: &str) -> bool {
     }
 }
 
-/// Whether `text` has one of the `|`-separated forms of `fact`, whatever the case and spacing, and
-/// not as part of a longer number.
+/// Whether `text` has one of the `|`-separated forms of `fact`.
 fn holds(text: &str, fact: &str) -> bool {
-    let plain = |text: &str| {
-        let folded = terms::fold(text).replace("**", "");
-        let mut plain = String::new();
-        for word in folded.split_whitespace() {
-            if plain.ends_with(|c: char| c.is_ascii_digit()) && word.starts_with(|c: char| c.is_ascii_digit()) {
-                plain.push(' ');
-            }
-            plain.push_str(word);
-        }
-        plain
-    };
-    let text = plain(text);
-    let digit = |c: char| c.is_ascii_digit();
-    fact.split('|').map(plain).any(|form| {
-        text.match_indices(&form).any(|(at, _)| {
-            let runs_on = form.ends_with(digit) && text[at + form.len()..].starts_with(digit);
-            !(runs_on || form.starts_with(digit) && text[..at].ends_with(digit))
-        })
-    })
+    fact.split('|').any(|form| fact::is_in(form, text))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_fact_matches_its_forms_but_not_a_longer_number() {
-        assert!(holds("Up to Five days", "five days|5 days"));
-        assert!(holds("每天 30 元", "30元"));
-        assert!(holds("2026-11-18 10:00", "10:00"));
-        assert!(!holds("25 days", "5 days"));
-        assert!(!holds("£1500", "£150"));
-    }
 
     #[test]
     fn times_match_as_instants() {

@@ -2,6 +2,7 @@
 
 pub mod cases;
 mod check;
+mod fact;
 pub mod harness;
 pub mod intents;
 pub mod lines;

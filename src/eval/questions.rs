@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{lines, share};
+use super::{fact, lines, share};
 use crate::agent::extractive;
 use crate::app::App;
 use crate::context::Context;
@@ -13,7 +13,6 @@ use crate::error::{Error, Result};
 use crate::ingest::{Progress, Request};
 use crate::language::Language;
 use crate::search::{self, Evidence, Grade};
-use crate::terms;
 
 const SHOWN_MISSES: usize = 10;
 /// The width of the bar that stands for all the answerable questions.
@@ -154,10 +153,9 @@ fn ask(app: &App, context: &Context, Question { question, file, answer, any_of }
     let reply = extractive::answer(&evidence, language, 1);
     let as_answer =
         Evidence { grade: Grade::Clear, quotes: evidence.draft.clone(), closest: Vec::new(), ..evidence.clone() };
-    let as_answer = extractive::answer(&as_answer, language, 1).text;
-    let bare = |text: &str| terms::fold(text).replace(|c: char| c.is_whitespace() || "*_`".contains(c), "");
-    let answers: Vec<_> = answer.iter().chain(any_of.iter().flatten()).map(|answer| bare(answer)).collect();
-    let has_answer = |text: &str| answers.is_empty() || answers.iter().any(|answer| bare(text).contains(answer));
+    let as_answer = extractive::answer(&as_answer, language, 1);
+    let answers: Vec<_> = answer.iter().chain(any_of.iter().flatten()).collect();
+    let has_answer = |text: &str| answers.is_empty() || answers.iter().any(|answer| fact::is_in(answer, text));
     let is_file = |path: &str| file.as_ref().is_none_or(|file| Path::new(path).ends_with(file));
     let answerable = file.is_some() || answer.is_some();
     let is_right = reply.found && has_answer(&reply.text) && reply.citations.iter().any(|cited| is_file(&cited.path));
@@ -172,8 +170,9 @@ fn ask(app: &App, context: &Context, Question { question, file, answer, any_of }
             && evidence.grade != Grade::None
             && has_answer(&reply.text)
             && reply.text.chars().count() <= language.pick(740, 380),
-        would_hold: has_answer(&as_answer),
-        would_be_brief: as_answer.chars().count() <= language.pick(620, 260),
+        would_hold: has_answer(&as_answer.text)
+            && (!answers.is_empty() || as_answer.citations.iter().any(|cited| is_file(&cited.path))),
+        would_be_brief: as_answer.text.chars().count() <= language.pick(620, 260),
         evidence: evidence.grade,
         strength: evidence.strength,
         reply: reply.text,

@@ -5,7 +5,7 @@ use std::io::{Cursor, Read};
 use zip::ZipArchive;
 use zip::result::ZipError;
 
-use super::job::Compound;
+use super::compound::Compound;
 use super::{Job, Reading, Unread};
 use crate::text::decode;
 

@@ -17,7 +17,8 @@ pub fn read(bytes: &[u8], _: &Job) -> Reading {
     let (separator, body) = match source.as_bytes() {
         // Excel's own way to name the separator. Its line break stays, to keep the line numbers.
         [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', separator, b'\n', ..] => (*separator, &source[5..]),
-        _ => (likeliest_separator(&source), source.as_str()),
+        // Tidying takes the tabs of empty last cells with the other spaces at the end of a line.
+        _ => (likeliest_separator(&crate::text::decode(bytes)), source.as_str()),
     };
     let mut writer = Writer::default();
     let rows = rows(&without_space_before_quotes(body, separator), separator)?;

@@ -1,21 +1,17 @@
-//! What a reader is given besides its bytes: the limits, OCR, and the other readers.
+//! What a reader is given besides its bytes: the limits and OCR.
 
 use std::cell::Cell;
-use std::path::Path;
 
 use image::GrayImage;
 use serde::{Deserialize, Serialize};
 
-use super::writer::Writer;
-use super::{Extractor, MEGABYTE, Unread, tidy};
+use super::{MEGABYTE, Unread};
 use crate::config::Limits;
 use crate::digest::Hash;
 use crate::document::SeenLine;
 
 /// An archive, a message in it, its attachment, and one more.
 const DEEPEST: usize = 4;
-/// A large archive can have a fault in thousands of files.
-const MOST_WARNINGS: usize = 20;
 
 /// Reads pictures for a reader. A key stands for one page of one file's bytes.
 pub trait Ocr: Sync {
@@ -47,13 +43,6 @@ pub struct Job<'a> {
     ocr: &'a dyn Ocr,
     depth: Cell<usize>,
     unpacked: Cell<u64>,
-}
-
-/// A document that is made of other files.
-#[derive(Default)]
-pub struct Compound {
-    pub writer: Writer,
-    warnings: Vec<String>,
 }
 
 impl<'a> Job<'a> {
@@ -105,38 +94,5 @@ impl<'a> Job<'a> {
         };
         self.depth.set(outer);
         outcome
-    }
-}
-
-impl Compound {
-    /// Reads an inner file by its `name`, as the part that citations call `part`.
-    pub fn include(
-        &mut self,
-        job: &Job,
-        part: &str,
-        (name, size): (&str, u64),
-        bytes: impl FnOnce() -> Result<Vec<u8>, Unread>,
-    ) {
-        let read = || (Extractor::new(job.limits).admit(Path::new(name), size)?.read)(&bytes()?, job);
-        match job.deeper(read) {
-            Ok(inner) => {
-                inner.warnings.iter().for_each(|warning| self.warn(part, warning));
-                self.writer.include(part, inner.content);
-            }
-            Err(Unread::Skipped(_)) if size == 0 || super::picture::is_named(name) => {}
-            Err(unread) => self.warn(part, unread.reason()),
-        }
-    }
-
-    pub fn warn(&mut self, part: &str, reason: &str) {
-        self.warnings.push(format!("{}: {reason}", tidy::one_line(part)));
-    }
-
-    pub fn finish(mut self) -> super::Extracted {
-        if self.warnings.len() > MOST_WARNINGS {
-            let others = self.warnings.drain(MOST_WARNINGS..).count();
-            self.warnings.push(format!("{others} more of its parts were not read"));
-        }
-        super::Extracted { warnings: self.warnings, ..self.writer.finish().into() }
     }
 }

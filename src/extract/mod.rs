@@ -5,6 +5,7 @@
 
 mod archive;
 mod child;
+mod compound;
 mod delimited;
 mod format;
 mod html;
@@ -17,6 +18,7 @@ mod notebook;
 mod office;
 mod pdf;
 mod picture;
+mod raster;
 mod rst;
 mod subtitles;
 mod table;
@@ -35,13 +37,14 @@ use self::format::Format;
 pub use self::html::Survey;
 use self::job::Job;
 pub use self::job::{Ocr, Recall};
-pub use self::view::{Wanted, page_key};
+pub use self::raster::page_key;
+pub use self::view::Wanted;
 use crate::config::Limits;
 use crate::context::Context;
 use crate::document::Content;
 
 /// Raised whenever a file would now give other text, so that collections read their files again.
-pub const VERSION: u32 = 3;
+pub const VERSION: u32 = 4;
 
 const MEGABYTE: u64 = 1 << 20;
 

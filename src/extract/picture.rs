@@ -3,14 +3,13 @@
 use std::borrow::Cow;
 use std::io::Cursor;
 
-use image::{DynamicImage, GrayImage, ImageReader, Luma};
+use image::{DynamicImage, ImageReader};
 
-use super::{Job, Reading, Unread, page_key, pdf};
+use super::raster::{on_white, page_key};
+use super::{Job, Reading, Unread, pdf};
 use crate::digest;
 
 pub const NAMES: &str = "png jpg jpeg tif tiff webp";
-/// A page of A4 at 250 dots to the inch. More makes no print easier to read.
-pub const MOST_PIXELS: f32 = 6e6;
 /// A smaller picture is an icon.
 const FEWEST_PIXELS: u64 = 100 * 100;
 /// Less than this, in bytes, is a sign or a label in a photograph.
@@ -76,21 +75,4 @@ fn tiff_directories(bytes: &[u8]) -> Vec<Vec<u8>> {
 /// The picture library reads only a TIFF's first page, so it is given a copy whose header points to another.
 fn opening_at<'a>(bytes: &'a [u8], directory: &[u8]) -> Cow<'a, [u8]> {
     [&bytes[..directory.len()], directory, &bytes[2 * directory.len()..]].concat().into()
-}
-
-/// In grey, with what is transparent made white, and no larger than OCR has use for.
-pub fn on_white(picture: DynamicImage) -> GrayImage {
-    let scale = (MOST_PIXELS / (picture.width() as f32 * picture.height() as f32)).sqrt();
-    let [width, height] = [picture.width(), picture.height()].map(|side| ((side as f32 * scale) as u32).max(1));
-    let grey = match picture.color().has_alpha() {
-        false => picture.into_luma8(),
-        true => {
-            let layered = picture.into_luma_alpha8();
-            GrayImage::from_fn(layered.width(), layered.height(), |x, y| {
-                let [shade, cover] = layered.get_pixel(x, y).0.map(u32::from);
-                Luma([(255 - (255 - shade) * cover / 255) as u8])
-            })
-        }
-    };
-    if scale < 0.8 { image::imageops::thumbnail(&grey, width, height) } else { grey }
 }

@@ -1,16 +1,12 @@
 //! Properties that the readers hold for any input.
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
 use super::writer::{Block, Writer};
 use super::*;
 use crate::document::Locator;
-
-pub fn seeded() -> ProptestConfig {
-    ProptestConfig { rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..ProptestConfig::default() }
-}
+use crate::testing::seeded;
 
 fn read(name: &str, text: &str) -> Reading {
     (Format::of(Path::new(name))?.read)(text.as_bytes(), &Job::new(&Limits::default(), &()))

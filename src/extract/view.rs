@@ -5,12 +5,10 @@ use std::io::Cursor;
 use image::{DynamicImage, ImageFormat, RgbImage, imageops};
 use serde::{Deserialize, Serialize};
 
+use super::raster::{LONGER_SIDE, Run};
 use super::{Job, Unread, pdf, picture};
-use crate::digest::{self, Hash};
 use crate::document::{Outline, SeenLine};
 
-/// In pixels.
-pub const LONGER_SIDE: u32 = 1800;
 /// So many letters in a row seldom stand twice on a page by chance.
 const TELLING_RUN: usize = 12;
 /// What is left of red, green and blue under the marker.
@@ -23,14 +21,6 @@ pub struct Wanted {
     pub passage: String,
     /// What OCR read on the page, if it read it.
     pub seen: Vec<SeenLine>,
-}
-
-/// A run of text, and where it stands.
-pub type Run = (String, Outline);
-
-/// What OCR's reading of a page is kept under.
-pub fn page_key(file: &Hash, index: usize) -> Hash {
-    digest::hash(&[file, &index.to_le_bytes()])
 }
 
 /// As a JPEG.

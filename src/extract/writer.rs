@@ -101,7 +101,8 @@ impl Writer {
             // The lines keep their numbers, and a fence is none of them.
             let first_line = start + if is_code { written.find('\n').map_or(0, |at| at + 1) } else { 0 };
             self.regions.pop_if(|_| !is_code);
-            self.regions.push(Region { start: first_line, place: Place::Lines { first: 1 } });
+            let own = if is_code { inner.regions } else { vec![Region { start: 0, place: Place::Lines { first: 1 } }] };
+            self.regions.extend(own.into_iter().map(|it| Region { start: first_line + it.start, ..it }));
             return self.text.extend([&written, "\n\n"]);
         }
         let (start, name) = (self.text.len(), tidy::one_line(name));

@@ -3,6 +3,8 @@
 mod edge;
 mod server;
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 
 pub use self::edge::Edge;
@@ -76,7 +78,10 @@ pub trait Index: Send + Sync {
 impl Probe {
     /// The best of each side. Those that only keywords found get their cosine too.
     pub fn run(&self, nearest: impl Fn(Needle, Scope, usize) -> Result<Vec<(i64, f32)>>) -> Result<Vec<Hit>> {
-        let current = |ids: &Vec<i64>| ids.iter().copied().filter(|id| !self.excluded.contains(id)).collect::<Vec<_>>();
+        let current = |ids: &Vec<i64>| {
+            let excluded: HashSet<_> = self.excluded.iter().collect();
+            ids.iter().copied().filter(|id| !excluded.contains(id)).collect::<Vec<_>>()
+        };
         let documents = self.documents.as_ref().map(current);
         let scope = match documents.as_deref() {
             Some([]) => return Ok(Vec::new()),

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::chunk::{self, Sizer};
 use super::{choice, dates};
 use crate::context::Context;
-use crate::document::{Chunk, Content, Markup};
+use crate::document::{Chunk, Content, Markup, TRAIL_SEPARATOR};
 use crate::error::Result;
 use crate::language::Language;
 use crate::model::{self, Embedder};
@@ -97,7 +97,8 @@ impl Cutter {
         let file_name = reading.name.rsplit('/').next().unwrap_or_default();
         let first = chunks.first().filter(|_| content.markup != Markup::Code);
         content.date = content.date.or_else(|| dates::find(file_name, &opening(&chunks)));
-        content.title = content.title.or_else(|| Some(first?.heading.as_ref()?.split(" › ").next()?.to_owned()));
+        content.title =
+            content.title.or_else(|| Some(first?.heading.as_ref()?.split(TRAIL_SEPARATOR).next()?.to_owned()));
         let stem = reading.name.rsplit_once('.').map_or(reading.name.as_str(), |(stem, _)| stem);
         let labels = content.title.iter().chain(&content.tags).map(String::as_str);
         let mut names: Vec<_> = [stem, file_name].into_iter().chain(labels).flat_map(ids).collect();
@@ -113,7 +114,7 @@ impl Cutter {
 fn add_aliases(chunk: &mut Chunk, aliases: &[String]) {
     if !aliases.is_empty() {
         let (heading, aliases) = (chunk.heading.take().unwrap_or_default(), aliases.join(", "));
-        let (first, rest) = heading.split_at(heading.find(" › ").unwrap_or(heading.len()));
+        let (first, rest) = heading.split_at(heading.find(TRAIL_SEPARATOR).unwrap_or(heading.len()));
         chunk.heading = Some(if first.is_empty() { aliases } else { format!("{first} ({aliases}){rest}") });
     }
 }

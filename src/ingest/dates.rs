@@ -8,11 +8,11 @@ use regex::Regex;
 const OPENING_LINES: usize = 6;
 /// A date in a longer line is more likely something that the document talks about.
 const MAX_OTHER_CHARS: usize = 32;
-const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+const MONTHS: &str = "january february march april may june july august september october november december";
 
 static FORMS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
     let (year, day) = ("(?<year>(?:19|20)[0-9]{2})", "(?<day>[0-9]{1,2})");
-    let name = format!(r"(?<month>(?i-u:(?:{})[a-z]*))\.?", MONTHS.join("|"));
+    let name = r"(?<month>[A-Za-z]{3,})\.?";
     [
         format!("{year} ?[-_./年] ?(?<month>[0-9]{{1,2}}) ?[-_./月] ?{day}"),
         format!("{day}(?:st|nd|rd|th)?[ _-]{name},?[ _-]{year}"),
@@ -35,10 +35,10 @@ fn first_in(text: &str) -> Option<(Date, usize)> {
     if !text.contains("19") && !text.contains("20") {
         return None;
     }
-    FORMS.iter().find_map(|form| {
-        let found = form.captures(text)?;
+    FORMS.iter().flat_map(|form| form.captures_iter(text)).find_map(|found| {
         let name = found["month"].to_lowercase();
-        let month = name.parse().ok().or_else(|| (1..).zip(MONTHS).find(|(_, m)| name.starts_with(m)).map(|m| m.0))?;
+        let named = || (1..).zip(MONTHS.split(' ')).find(|(_, whole)| whole.starts_with(&name)).map(|(month, _)| month);
+        let month = name.parse().ok().or_else(named)?;
         let date = Date::new(found["year"].parse().ok()?, month, found["day"].parse().ok()?).ok()?;
         Some((date, text.chars().count() - found[0].chars().count()))
     })
@@ -56,6 +56,9 @@ mod tests {
         }
         for line in ["Date: 9 November 2026", "# Sync, November 9th, 2026", "日期：2026年11月9日", "2026/11/09"] {
             assert_eq!(find("notes.md", &format!("# Notes\n\n{line}\n")), expected, "{line}");
+        }
+        for name in ["summary-12-2024.md", "03-marketing-2025.md", "Decision 4, 2025.md"] {
+            assert_eq!(find(name, "Notes"), None, "{name}");
         }
         assert_eq!(find("order-120261109.md", "The game was played on 7 February 2016 before a large crowd."), None);
     }

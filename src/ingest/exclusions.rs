@@ -44,7 +44,9 @@ impl Exclusions {
         for named in request.paths.iter().map(|path| Exclusion::Place(locate(path))) {
             all.retain(|exclusion| *exclusion != named);
         }
-        all.extend(request.exclude.iter().map(|pattern| typed(pattern)));
+        for pattern in &request.exclude {
+            all.push(typed(pattern)?);
+        }
         all.sort();
         all.dedup();
         Ok(Self { rules: all.iter().map(Rule::of).collect::<Result<_>>()?, all })
@@ -57,12 +59,14 @@ impl Exclusions {
 }
 
 /// A path that exists is a place when, as a glob, it would miss that file or take in others.
-fn typed(pattern: &str) -> Exclusion {
+fn typed(pattern: &str) -> Result<Exclusion> {
     let path = Path::new(pattern);
     if path.exists() && (path.is_absolute() || path.starts_with("..") || globset::escape(pattern) != pattern) {
-        Exclusion::Place(locate(path))
-    } else {
-        Exclusion::Glob(pattern.to_owned())
+        return Ok(Exclusion::Place(locate(path)));
+    }
+    match globset::GlobBuilder::new(pattern).backslash_escape(false).build() {
+        Ok(_) => Ok(Exclusion::Glob(pattern.to_owned())),
+        Err(error) => Err(Error::invalid(format!("{pattern:?} is not a usable glob: {}", error.kind()))),
     }
 }
 

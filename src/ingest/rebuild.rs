@@ -1,6 +1,7 @@
 //! Cuts stored documents again, which needs none of their files.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use super::cutter::{Cutter, Recipe};
 use super::embed::Embedding;
@@ -9,7 +10,7 @@ use crate::collection::{Change, Duty, Writer};
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::language::is_beyond_english;
-use crate::model::ModelName;
+use crate::model::{Embedder, ModelName};
 use crate::parallel;
 use crate::store::builds::Build;
 use crate::store::documents::DocumentRow;
@@ -37,8 +38,7 @@ impl Ingester {
             Some(Ok(embedder)) => embedder,
             _ => self.models.embedder(context, &name)?,
         };
-        let cutter = Cutter::new(Some(embedder), self.settings.embedding.chunk_tokens);
-        let embedded = self.rebuild(context, &writer, &live, &cutter, observe)?;
+        let embedded = self.rebuild(context, &writer, &live, &embedder, observe)?;
         drop(duty);
         writer.finish(true, false)?;
         Ok(embedded)
@@ -50,16 +50,14 @@ impl Ingester {
         context: &Context,
         writer: &Writer,
         live: &Build,
-        cutter: &Cutter,
+        embedder: &Arc<Embedder>,
         observe: Observer,
     ) -> Result<usize> {
-        let successor = writer.create_successor(cutter.embedder.as_deref().map(choice::record).as_ref())?;
-        let embed = || match cutter.embedder.as_deref() {
-            Some(embedder) => {
-                Embedding { context, writer, build: &successor, embedder, threads: self.models.threads() }
-                    .all_awaited(observe)
-            }
-            None => Ok(0),
+        let cutter = &Cutter::new(Some(embedder.clone()), self.settings.embedding.chunk_tokens);
+        let successor = writer.create_successor(&choice::record(embedder))?;
+        let embed = || {
+            Embedding { context, writer, build: &successor, embedder, threads: self.models.threads() }
+                .all_awaited(observe)
         };
         self.cut_again(context, writer, [live, &successor], writer.documents(live)?, cutter, observe)?;
         let embedded = embed()?;

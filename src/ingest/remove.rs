@@ -16,7 +16,7 @@ impl Ingester {
     /// `target` is a document's id, a file, a folder, an address or a glob. Returns how many documents went.
     pub fn remove(&self, context: &Context, target: &str) -> Result<usize> {
         let (collection, mirrors) = (&context.collection, Mirror::all(&self.settings, context));
-        let mirrored = mirrors.iter().find_map(|mirror| mirror.file_at(target));
+        let mirrored = mirrored_at(target, &mirrors)?;
         let target = mirrored.as_deref().and_then(Path::to_str).unwrap_or(target);
         let writer = self.collections.writer(context)?;
         let turn = writer.take(Duty::Committing, || ())?;
@@ -34,6 +34,10 @@ impl Ingester {
         PathFilter::new(target)?;
         let by_id = held.iter().find(|row| digest::parse(target) == Some(row.id));
         let place = by_id.map_or_else(|| place_called(target, &names), |row| Ok(Some(row.file.origin.clone())))?;
+        // As a glob, it would match everything.
+        if place.is_none() && Path::new(target) == Path::new(".") {
+            return Err(Error::not_found("nothing in the collection is from this folder; `kb list` shows it all"));
+        }
         let exclusion = place.clone().map_or_else(|| Exclusion::Glob(target.to_owned()), Exclusion::Place);
         let rule = Rule::of(&exclusion)?;
         if !names.iter().any(|(path, origin)| rule.covers(path, origin)) {
@@ -68,6 +72,16 @@ impl Ingester {
     }
 }
 
+/// Two branches or folders of one repository have one address.
+fn mirrored_at(address: &str, mirrors: &[Mirror]) -> Result<Option<PathBuf>> {
+    let mut found: Vec<_> = mirrors.iter().filter_map(|mirror| Some((mirror, mirror.file_at(address)?))).collect();
+    if let [(first, _), (second, _), ..] = found[..] {
+        let [first, second] = [first, second].map(|mirror| mirror.record.place.label());
+        return Err(Error::invalid(format!("{address:?} could be {first} or {second}; give one of those")));
+    }
+    Ok(found.pop().map(|(_, file)| file))
+}
+
 /// The one file or folder that `target` names: on disk, as kb shows it, or by its ending.
 fn place_called(target: &str, names: &[(&str, &Path)]) -> Result<Option<PathBuf>> {
     let on_disk = real_path::locate(Path::new(target));
@@ -76,7 +90,11 @@ fn place_called(target: &str, names: &[(&str, &Path)]) -> Result<Option<PathBuf>
     }
     let wanted = Path::new(target.trim_start_matches("./"));
     let places = names.iter().flat_map(|(path, origin)| Path::new(path).ancestors().zip(origin.ancestors()));
-    let mut endings: BTreeSet<_> = places.filter(|(path, _)| path.ends_with(wanted)).collect();
+    // Above a mirror, the folders in its name are not those on the disk.
+    let is_real = |(path, origin): &(&Path, &Path)| {
+        path.file_name() == origin.file_name() || names.iter().any(|it| (Path::new(it.0), it.1) == (*path, *origin))
+    };
+    let mut endings: BTreeSet<_> = places.filter(|(path, _)| path.ends_with(wanted)).filter(is_real).collect();
     if endings.iter().any(|(path, _)| *path == wanted) {
         endings.retain(|(path, _)| *path == wanted);
     }

@@ -7,7 +7,7 @@ use crate::digest;
 use crate::error::{Error, Result};
 use crate::store::documents::DocumentRow;
 use crate::store::sources::Source;
-use crate::text::one_line;
+use crate::text::escape_breaks;
 
 /// The collection that `--docs PATH` uses when none is named.
 pub fn trial_collection(path: &Path) -> Result<String> {
@@ -60,8 +60,8 @@ pub fn names(known: &[Source], file: &Path) -> (String, String) {
         return (file.display().to_string(), String::new());
     };
     match parts(file.strip_prefix(&source.origin).unwrap_or(file)).join("/") {
-        below if below.is_empty() => (one_line(&source.label), parts(file).pop().unwrap_or_default()),
-        below => (one_line(&format!("{}/{below}", source.label)), below),
+        below if below.is_empty() => (escape_breaks(&source.label), parts(file).pop().unwrap_or_default()),
+        below => (escape_breaks(&format!("{}/{below}", source.label)), below),
     }
 }
 

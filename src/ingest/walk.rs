@@ -8,7 +8,7 @@ use super::sources;
 use crate::context::Context;
 use crate::error::Result;
 use crate::extract::Unread;
-use crate::mirror::{Index, Mirror, Web};
+use crate::mirror::{Contents, Mirror, Web};
 use crate::signature;
 use crate::store::sources::Source;
 
@@ -44,12 +44,13 @@ pub fn list(
         if !is_wanted && wanted.is_empty() {
             continue;
         }
-        let index = mirrors.iter().find(|mirror| mirror.files() == source.origin).map(Mirror::index);
+        let contents = mirrors.iter().find(|mirror| mirror.files() == source.origin).map(Mirror::contents);
         let mut ignored = Ignored::default();
         // The rules of a folder that happens to hold the data folder are not meant for a mirror.
-        let above: Vec<_> = source.origin.ancestors().skip(1).filter(|_| source.is_folder && index.is_none()).collect();
+        let above: Vec<_> =
+            source.origin.ancestors().skip(1).filter(|_| source.is_folder && contents.is_none()).collect();
         above.into_iter().rev().for_each(|folder| ignored.enter(folder));
-        let mut walk = Walk { context, source, index, data_dir, ignored, listing: &mut listing };
+        let mut walk = Walk { context, source, contents, data_dir, ignored, listing: &mut listing };
         walk.visit(&source.origin, source.origin.is_dir(), (!is_wanted).then_some(&wanted))?;
         let faults = walk.ignored.faults;
         listing.warnings.extend(faults);
@@ -60,7 +61,7 @@ pub fn list(
 struct Walk<'a> {
     context: &'a Context,
     source: &'a Source,
-    index: Option<Index>,
+    contents: Option<Contents>,
     data_dir: &'a Path,
     ignored: Ignored,
     listing: &'a mut Listing,
@@ -72,7 +73,7 @@ impl Walk<'_> {
         self.context.check()?;
         if !is_folder {
             let below = || sources::names(std::slice::from_ref(self.source), path).1;
-            let web = self.index.as_ref().map(|index| index.web(&below()));
+            let web = self.contents.as_ref().map(|contents| contents.web(&below()));
             if !matches!(web, Some(None)) {
                 self.listing.files.insert(path.to_owned(), stat(path).map(|stat| Stat { web: web.flatten(), ..stat }));
             }

@@ -9,6 +9,8 @@ pub enum Word {
     /// An operator that comes first, as in "add 3 and 4".
     Verb(&'static str),
     Average,
+    /// A subtraction that names what is taken away first.
+    LessThan,
     /// Comes before its operand; `{}` stands for it.
     Prefix(&'static str),
     /// Comes after its operand; `{}` stands for it.

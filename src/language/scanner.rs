@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::chinese::{SIMPLIFIED, TRADITIONAL};
+use super::chinese::scripts::simplified;
 
 /// A sentence in lower case, narrow and simplified, which remembers where each character was.
 pub struct Sentence {
@@ -52,9 +52,7 @@ fn fold(c: char) -> char {
     if c.is_ascii() {
         return c.to_ascii_lowercase();
     }
-    if let Some((_, simple)) = TRADITIONAL.chars().zip(SIMPLIFIED.chars()).find(|(t, _)| *t == c) {
-        return simple;
-    }
+    let c = if c == '’' { '\'' } else { simplified(c) };
     // Only full-width forms: the same normalisation would turn `²` into a plain digit.
     let narrow = if ('！'..='～').contains(&c) { c.nfkc().next() } else { None };
     narrow.unwrap_or(c).to_lowercase().next().unwrap_or(c)

@@ -130,6 +130,7 @@ impl ChatModel {
                 },
                 Err(fault) => fault,
             };
+            observe(Delta::Void);
             if let Fault::Refused(refusal) = &fault
                 && refusal.is_about_the_request()
             {
@@ -144,7 +145,6 @@ impl ChatModel {
                 Remedy::Retry if retries < MAX_RETRIES && pause <= LONGEST_RETRY_AFTER => {
                     retries += 1;
                     tracing::info!("{}", self.server.explain(fault, Some(&self.model)));
-                    observe(Delta::Void);
                     context.sleep(pause)?;
                 }
                 Remedy::AwaitLoading => context.sleep(LOADING_POLL)?,

@@ -15,9 +15,9 @@ pub use self::place::Place;
 use self::site::Listed;
 use crate::config::Settings;
 use crate::context::Context;
+use crate::disk::create_private_folder;
 use crate::document::{Address, Content, Problem};
 use crate::error::{Error, Result};
-use crate::store::create_private_folder;
 use crate::{digest, real_path};
 
 const RECORD: &str = "mirror.json";
@@ -52,7 +52,7 @@ pub struct Web {
 }
 
 /// What a sync may know of a mirror's files.
-pub enum Index {
+pub enum Contents {
     /// Only these are documents, by their paths below the mirror.
     Site(BTreeMap<String, Listed>),
     Repository(Option<repository::Links>),
@@ -116,11 +116,11 @@ impl Mirror {
         save(&self.folder.join(RECORD), &self.record)
     }
 
-    pub fn index(&self) -> Index {
+    pub fn contents(&self) -> Contents {
         match &self.record.place {
-            Place::Site { .. } => Index::Site(load(&self.folder.join(LISTED)).unwrap_or_default()),
+            Place::Site { .. } => Contents::Site(load(&self.folder.join(LISTED)).unwrap_or_default()),
             Place::Repository(repository) => {
-                Index::Repository(self.record.commit.as_ref().and_then(|commit| repository.links(commit)))
+                Contents::Repository(self.record.commit.as_ref().and_then(|commit| repository.links(commit)))
             }
         }
     }
@@ -128,14 +128,14 @@ impl Mirror {
     /// The file or folder of this mirror that an address stands for.
     pub fn file_at(&self, address: &str) -> Option<PathBuf> {
         let place = Place::parse(address, None, None).ok()??;
-        match self.index() {
+        match self.contents() {
             _ if place.url() == self.record.place.url() || place.identity() == self.record.place.identity() => {
                 Some(self.files())
             }
-            Index::Site(listed) => {
+            Contents::Site(listed) => {
                 listed.iter().find(|(_, it)| it.url == place.url()).map(|(file, _)| self.files().join(file))
             }
-            Index::Repository(_) => None,
+            Contents::Repository(_) => None,
         }
     }
 
@@ -146,7 +146,7 @@ impl Mirror {
     }
 }
 
-impl Index {
+impl Contents {
     /// Nothing, for a file that is no document. `below` is its path below the mirror's source.
     pub fn web(&self, below: &str) -> Option<Web> {
         match self {
@@ -160,7 +160,8 @@ impl Index {
 }
 
 impl Web {
-    /// Differs when the same bytes would give another document. A file that no commit has changed keeps its link.
+    /// Differs when the same bytes would give another document. A repository's link is left out, or each new commit
+    /// would have every file read again.
     pub fn fingerprint(&self) -> i64 {
         let page = self.address.iter().filter(|it| it.line_marks.is_none()).map(|it| &it.url);
         digest::id(&[format!("{:?} {:?}", page.collect::<Vec<_>>(), self.menus).as_bytes()])

@@ -23,7 +23,7 @@ pub enum Family {
 
 /// The published file that holds a model's weights.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Source {
+pub enum WeightsFile {
     Checkpoint(Family),
     /// Run as it is.
     Onnx(&'static str),
@@ -50,7 +50,8 @@ pub struct Entry {
     pub name: &'static str,
     /// What `embedding.model` may call it.
     pub short_name: Option<&'static str>,
-    pub source: Source,
+    pub role: Role,
+    pub weights_file: WeightsFile,
     pub usage: Usage,
     pub megabytes: u64,
     pub licence: &'static str,
@@ -66,7 +67,8 @@ const fn usage(pooling: Pooling, max_tokens: usize, multilingual: bool) -> Usage
 pub static ENGLISH: Entry = Entry {
     name: "sentence-transformers/all-MiniLM-L6-v2",
     short_name: Some("english"),
-    source: Source::Checkpoint(Family::Bert),
+    role: Role::Embedding,
+    weights_file: WeightsFile::Checkpoint(Family::Bert),
     usage: usage(Pooling::Mean, 512, false),
     megabytes: 91,
     licence: "Apache-2.0",
@@ -76,7 +78,8 @@ pub static ENGLISH: Entry = Entry {
 static ENGLISH_BEST: Entry = Entry {
     name: "ibm-granite/granite-embedding-small-english-r2",
     short_name: Some("english-best"),
-    source: Source::Checkpoint(Family::ModernBert),
+    role: Role::Embedding,
+    weights_file: WeightsFile::Checkpoint(Family::ModernBert),
     usage: usage(Pooling::FirstToken, 1024, false),
     megabytes: 99,
     licence: "Apache-2.0",
@@ -86,7 +89,8 @@ static ENGLISH_BEST: Entry = Entry {
 pub static MULTILINGUAL: Entry = Entry {
     name: "ibm-granite/granite-embedding-97m-multilingual-r2",
     short_name: Some("multilingual"),
-    source: Source::Checkpoint(Family::ModernBert),
+    role: Role::Embedding,
+    weights_file: WeightsFile::Checkpoint(Family::ModernBert),
     usage: usage(Pooling::FirstToken, 1024, true),
     megabytes: 220,
     licence: "Apache-2.0",
@@ -96,7 +100,8 @@ pub static MULTILINGUAL: Entry = Entry {
 pub static FORMER_MULTILINGUAL: Entry = Entry {
     name: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     short_name: None,
-    source: Source::Checkpoint(Family::Bert),
+    role: Role::Embedding,
+    weights_file: WeightsFile::Checkpoint(Family::Bert),
     usage: usage(Pooling::Mean, 128, true),
     megabytes: 480,
     licence: "Apache-2.0",
@@ -106,7 +111,8 @@ pub static FORMER_MULTILINGUAL: Entry = Entry {
 pub static ENGLISH_RERANKER: Entry = Entry {
     name: "cross-encoder/ms-marco-MiniLM-L6-v2",
     short_name: None,
-    source: Source::Checkpoint(Family::Bert),
+    role: Role::Reranking,
+    weights_file: WeightsFile::Checkpoint(Family::Bert),
     usage: usage(Pooling::FirstToken, 512, false),
     megabytes: 92,
     licence: "Apache-2.0",
@@ -116,7 +122,8 @@ pub static ENGLISH_RERANKER: Entry = Entry {
 pub static MULTILINGUAL_RERANKER: Entry = Entry {
     name: "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
     short_name: None,
-    source: Source::Checkpoint(Family::XlmRoberta),
+    role: Role::Reranking,
+    weights_file: WeightsFile::Checkpoint(Family::XlmRoberta),
     usage: usage(Pooling::FirstToken, 512, true),
     megabytes: 488,
     licence: "Apache-2.0",
@@ -126,7 +133,8 @@ pub static MULTILINGUAL_RERANKER: Entry = Entry {
 pub static JUDGE: Entry = Entry {
     name: "google/flan-t5-base",
     short_name: None,
-    source: Source::Checkpoint(Family::T5),
+    role: Role::Judging,
+    weights_file: WeightsFile::Checkpoint(Family::T5),
     usage: usage(Pooling::Mean, 512, false),
     megabytes: 993,
     licence: "Apache-2.0",

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::catalog::{Family, Role, Source};
+use super::catalog::{Family, Role, WeightsFile};
 use super::files::{self, CHECKPOINT, CONFIG, TOKENIZER};
 use super::prepared::{GRAPH, Identity, Record, VERSION};
 use super::published::{self, Published};
@@ -16,11 +16,11 @@ use crate::error::Result;
 /// refused before its weights are fetched.
 pub fn install(published: &Published, role: Role, folder: &Path) -> Result<Record> {
     let (entry, config) = (published.name.entry(), published.config()?);
-    let mut usage = entry.map_or_else(|| published.usage(&config, role), |entry| Ok(entry.usage.clone()))?;
-    let source = entry.map_or_else(|| published.source(&config, role), |entry| Ok(entry.source))?;
-    let weights = (published.fetch)(match source {
-        Source::Checkpoint(_) => CHECKPOINT,
-        Source::Onnx(file) => file,
+    let mut usage = entry.map_or_else(|| published.usage(&config), |entry| Ok(entry.usage.clone()))?;
+    let weights_file = entry.map_or_else(|| published.weights_file(&config), |entry| Ok(entry.weights_file))?;
+    let weights = (published.fetch)(match weights_file {
+        WeightsFile::Checkpoint(_) => CHECKPOINT,
+        WeightsFile::Onnx(file) => file,
     })?;
     let tokenizer_path = (published.fetch)(TOKENIZER)?;
     let tokenizer = canonical(&tokenizer_path)?;
@@ -28,16 +28,20 @@ pub fn install(published: &Published, role: Role, folder: &Path) -> Result<Recor
     if entry.is_none() {
         usage.multilingual = published::is_multilingual(&tokenizer, parsed.vocabulary_size());
     }
-    let mut made = match source {
-        Source::Checkpoint(family) => compile::compile(family, role, &usage, &(published.fetch)(CONFIG)?, &weights)?,
-        Source::Onnx(_) => compile::Compiled { architecture: Vec::new(), files: vec![(GRAPH, files::read(&weights)?)] },
+    let mut made = match weights_file {
+        WeightsFile::Checkpoint(family) => {
+            compile::compile(family, role, &usage, &(published.fetch)(CONFIG)?, &weights)?
+        }
+        WeightsFile::Onnx(_) => {
+            compile::Compiled { architecture: Vec::new(), files: vec![(GRAPH, files::read(&weights)?)] }
+        }
     };
 
     let weights = digest::hash_file(&weights).map_err(files::unreadable(&weights))?;
     let all = digest::hash(&[&weights, &made.architecture, tokenizer.as_bytes(), &serde_json::to_vec(&usage)?]);
     let dimension = config.hidden_size.ok_or_else(|| files::damaged(Path::new(CONFIG), "it gives no hidden_size"))?;
     let identity = Identity { fingerprint: format!("{VERSION}:{}", hex::encode(all)), dimension, usage };
-    let was_usable = role == Role::Embedding && source == Source::Checkpoint(Family::Bert);
+    let was_usable = role == Role::Embedding && weights_file == WeightsFile::Checkpoint(Family::Bert);
     let former = was_usable.then(|| former::identity(published, &config, weights, &identity));
 
     made.files.push((TOKENIZER, tokenizer.into_bytes()));

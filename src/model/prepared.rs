@@ -15,7 +15,6 @@ use crate::error::{Error, Result};
 pub const VERSION: &str = "int8-2";
 /// The graph of a model that has one.
 pub const GRAPH: &str = "graph.onnx";
-const RECORD: &str = "int8-2.json";
 
 /// One way of turning text into vectors.
 #[derive(Clone, Serialize, Deserialize)]
@@ -43,6 +42,11 @@ pub struct Prepared {
     pub record: Record,
 }
 
+/// Named after the version, so that a new compiler finds no model ready.
+fn record_file() -> String {
+    format!("{VERSION}.json")
+}
+
 pub fn stamp(path: &Path) -> Option<String> {
     std::fs::metadata(path).ok().map(|file| format!("{} {:?}", file.len(), file.modified().ok()))
 }
@@ -50,7 +54,7 @@ pub fn stamp(path: &Path) -> Option<String> {
 impl Prepared {
     /// What `folder` holds, if that is whole and up to date.
     pub fn open(folder: PathBuf) -> Option<Self> {
-        let record: Record = files::read_json(&folder.join(RECORD)).ok()?;
+        let record: Record = files::read_json(&folder.join(record_file())).ok()?;
         let is_whole = |(file, size): (&String, &u64)| folder.join(file).metadata().is_ok_and(|it| it.len() == *size);
         let is_current = record.made_from.iter().all(|(path, then)| stamp(path) == *then);
         (is_current && record.files.iter().all(is_whole)).then_some(Self { folder, record })
@@ -58,7 +62,7 @@ impl Prepared {
 
     /// Makes the files count as a model.
     pub fn seal(&self) -> Result<()> {
-        files::write(&self.folder, RECORD, &serde_json::to_vec(&self.record)?)
+        files::write(&self.folder, &record_file(), &serde_json::to_vec(&self.record)?)
     }
 
     pub fn usage(&self) -> &Usage {

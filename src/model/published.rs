@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::catalog::{Family, Pooling, Role, Source, Usage};
+use super::catalog::{Family, Pooling, Usage, WeightsFile};
 use super::files::{self, CHECKPOINT, CONFIG};
 use super::name::ModelName;
 use crate::error::{Error, ErrorKind, Result};
@@ -50,13 +50,12 @@ impl Config {
     }
 
     /// Or else what it has that kb does not compile.
-    fn family(&self, role: Role) -> Result<Family, String> {
-        let family = match (self.model_type.as_deref().unwrap_or("not given"), role) {
-            ("bert", Role::Embedding | Role::Reranking) => Family::Bert,
-            ("xlm-roberta", Role::Embedding | Role::Reranking) => Family::XlmRoberta,
-            ("modernbert", Role::Embedding) => return Ok(Family::ModernBert),
-            ("t5", Role::Judging) => return Ok(Family::T5),
-            (other, _) => return Err(format!("its model_type is {other}")),
+    fn family(&self) -> Result<Family, String> {
+        let family = match self.model_type.as_deref().unwrap_or("not given") {
+            "bert" => Family::Bert,
+            "xlm-roberta" => Family::XlmRoberta,
+            "modernbert" => return Ok(Family::ModernBert),
+            other => return Err(format!("its model_type is {other}")),
         };
         match (self.hidden_act.as_deref(), self.position_embedding_type.as_deref()) {
             (Some(other), _) if other != "gelu" => Err(format!("its hidden_act is {other}")),
@@ -72,16 +71,16 @@ impl Published<'_> {
     }
 
     /// Brings the checkpoint, or the ONNX file where there is nothing to compile.
-    pub fn source(&self, config: &Config, role: Role) -> Result<Source> {
-        let family = config.family(role);
+    pub fn weights_file(&self, config: &Config) -> Result<WeightsFile> {
+        let family = config.family();
         if let Ok(family) = family
             && self.optional(CHECKPOINT)?.is_some()
         {
-            return Ok(Source::Checkpoint(family));
+            return Ok(WeightsFile::Checkpoint(family));
         }
-        for file in ONNX_FILES.into_iter().filter(|_| role != Role::Judging) {
+        for file in ONNX_FILES {
             if self.optional(file)?.is_some() {
-                return Ok(Source::Onnx(file));
+                return Ok(WeightsFile::Onnx(file));
             }
         }
         Err(match family {
@@ -93,7 +92,7 @@ impl Published<'_> {
     }
 
     /// `multilingual` is left for [`is_multilingual`], as the tokenizer is large and comes later.
-    pub fn usage(&self, config: &Config, role: Role) -> Result<Usage> {
+    pub fn usage(&self, config: &Config) -> Result<Usage> {
         #[derive(Default, Deserialize)]
         #[serde(default)]
         struct Prompts {
@@ -115,7 +114,7 @@ impl Published<'_> {
         let has_prefix = !(query_prefix.is_empty() && passage_prefix.is_empty());
         let stated = self.optional_json(LENGTH)?.and_then(|length: Length| length.max_seq_length);
         Ok(Usage {
-            pooling: if role == Role::Embedding { self.pooling(has_prefix)? } else { Pooling::FirstToken },
+            pooling: self.pooling(has_prefix)?,
             query_prefix: query_prefix.into(),
             passage_prefix: passage_prefix.into(),
             max_tokens: stated.unwrap_or(usize::MAX).min(config.positions()),

@@ -25,6 +25,9 @@ const SCHEMA_TYPES: [(&str, Kind); 6] = [
     ("object", Kind::Object),
 ];
 
+/// By the name of the tool.
+pub type Runners = std::collections::HashMap<String, Arc<Runner>>;
+
 pub enum Runner {
     /// Gives its one argument, or an object if it has several parameters.
     Echo {

@@ -6,13 +6,15 @@ use std::time::Duration;
 use regex::{Captures, Regex};
 use serde_json::{Value, json};
 
-use super::Version;
+use super::declared::Runners;
 use super::http::Failure;
 use super::language::{Arguments, Host};
 use super::state::{State, Turn};
 use crate::agent::{Answer, Request, Status};
 use crate::document::Passage;
 use crate::error::Error;
+use crate::markdown::outside_code;
+use crate::text::pattern;
 use crate::tools::{Call, Output, ToolError};
 
 /// Runs the blocking work that a program asks of kb, under the limits of whoever serves it.
@@ -36,7 +38,7 @@ pub struct Visitor<'a> {
 }
 
 pub(super) struct Visit<'a, B> {
-    version: &'a Version,
+    runners: &'a Runners,
     state: &'a State,
     backend: &'a B,
     visitor: Visitor<'a>,
@@ -45,8 +47,8 @@ pub(super) struct Visit<'a, B> {
 }
 
 impl<'a, B: Backend> Visit<'a, B> {
-    pub fn new(version: &'a Version, state: &'a State, backend: &'a B, visitor: Visitor<'a>) -> Self {
-        Self { version, state, backend, visitor, turn: None, citations: Vec::new() }
+    pub fn new(runners: &'a Runners, state: &'a State, backend: &'a B, visitor: Visitor<'a>) -> Self {
+        Self { runners, state, backend, visitor, turn: None, citations: Vec::new() }
     }
 
     async fn turn(&mut self) -> &Turn<'a> {
@@ -62,7 +64,7 @@ impl<B: Backend> Host for Visit<'_, B> {
     type Error = B::Error;
 
     async fn call_tool(&mut self, name: &str, arguments: Arguments) -> Result<Value, B::Error> {
-        if let Some(runner) = self.version.runners.get(name) {
+        if let Some(runner) = self.runners.get(name) {
             self.backend.count_declared_call(name);
             return Ok(runner.call(arguments).await.unwrap_or_else(Failure::into_value));
         }
@@ -99,11 +101,10 @@ impl<B: Backend> Host for Visit<'_, B> {
 
 /// Moves the markers `[1]` to `[count]` past the citations of earlier answers.
 fn renumber(answer: &str, count: usize, earlier: usize) -> String {
-    // Straight after a word, as in `items[1]`, it is quoted code.
-    static MARKER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?-u:\B)\[([0-9]+)\]").expect("a valid pattern"));
+    static MARKER: LazyLock<Regex> = LazyLock::new(|| pattern(r"\[([0-9]+)\]"));
     let shifted = |marker: &Captures| match marker[1].parse::<usize>() {
         Ok(number) if (1..=count).contains(&number) => format!("[{}]", number + earlier),
         _ => marker[0].to_owned(),
     };
-    MARKER.replace_all(answer, shifted).into_owned()
+    outside_code(answer, |prose| MARKER.replace_all(prose, shifted).into_owned())
 }

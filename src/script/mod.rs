@@ -17,7 +17,7 @@ use parking_lot::RwLock;
 use serde::Serialize;
 use serde_json::Value;
 
-use self::declared::{Offered, Runner};
+use self::declared::{Offered, Runner, Runners};
 use self::host::Visit;
 pub use self::host::{Backend, Visitor};
 use self::language::{Diagnostic, Program, Signature, Source, Stop, Surroundings};
@@ -63,7 +63,7 @@ pub struct Agents {
 struct Version {
     sources: Vec<Source>,
     program: Program,
-    runners: HashMap<String, Arc<Runner>>,
+    runners: Runners,
 }
 
 /// Checks the files at `path` without running or registering anything.
@@ -106,7 +106,7 @@ impl Agents {
                 Error::not_found(format!("there is no such agent; the agents are: {}", known.join(", "))).into()
             );
         };
-        let mut visit = Visit::new(&version, &self.state, backend, visitor);
+        let mut visit = Visit::new(&version.runners, &self.state, backend, visitor);
         match language::run(&version.program, agent, input, &mut visit).await {
             Ok(value) => Ok(Reply { value, citations: visit.citations }),
             Err(Stop::Host(error)) => Err(error),

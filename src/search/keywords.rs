@@ -1,12 +1,16 @@
 //! A query's terms, each weighed by how rare it is in the collection.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use crate::collection::View;
 use crate::error::Result;
 use crate::language::is_unspaced;
 use crate::model::Embedder;
 use crate::terms::{self, Counts};
+use crate::text::pattern;
 
 /// Shorter words have too many neighbours for a guess to be safe.
 const CORRECTED_LETTERS: std::ops::RangeInclusive<usize> = 5..=24;
@@ -15,7 +19,8 @@ const MAX_CORRECTED_WORDS: usize = 4;
 /// Words that make a question of a sentence, and so are not in its answer. Longer ones come first.
 const CHINESE_FRAMES: &str = "是什么意思 是干什么的 是干嘛的 什么意思 什么时候 为什么 怎么样 怎么办 是什么 有没有 是不是 能不能 可不可以 多长时间 告诉我 什么 怎么 怎样 \
     如何 为何 多少 多久 多大 哪些 哪个 哪里 哪儿 哪种 何时 是否 请问 一下 哪 谁 几 啥 吗 呢";
-const ENGLISH_FRAMES: [&str; 6] = ["how many", "how much", "how long", "how often", "tell me", "please"];
+static ENGLISH_FRAMES: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?-u:\b)(?:how (?:many|much|long|often)|tell me|please)(?-u:\b)"));
 
 /// The index reads an entry for each passage that holds a keyword, and is given no more than this to read.
 const MOST_ENTRIES: usize = 100_000;
@@ -135,8 +140,8 @@ fn as_stored(view: &View, simplified: Vec<String>, as_written: Vec<String>) -> R
 }
 
 pub fn without_frames(text: &str) -> String {
-    let frames = CHINESE_FRAMES.split_whitespace().chain(ENGLISH_FRAMES);
-    frames.fold(terms::fold(text), |text, frame| text.replace(frame, " "))
+    let text = ENGLISH_FRAMES.replace_all(&terms::fold(text), " ").into_owned();
+    CHINESE_FRAMES.split_whitespace().fold(text, |text, frame| text.replace(frame, " "))
 }
 
 /// Replaces each word that neither the collection nor the model knows with the collection's
@@ -190,6 +195,11 @@ fn slips(word: &str) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_frame_is_not_cut_out_of_a_word() {
+        assert_eq!(without_frames("Please tell members who are displeased").trim(), "tell members who are displeased");
+    }
 
     #[test]
     fn the_index_gets_the_rarest_keywords_and_always_one() {

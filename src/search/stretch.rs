@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::units::{self, Kind, Unit};
 use crate::collection::View;
-use crate::document::{Block, Chunk, Passage};
+use crate::document::{Block, Chunk, Passage, TRAIL_SEPARATOR};
 use crate::error::Result;
 use crate::search::rank::Ranked;
 
@@ -57,7 +57,8 @@ impl Stretch {
 
     /// As models read it: after the document's first heading and the innermost.
     pub fn under_heading(&self, text: &str) -> String {
-        let headings: Vec<_> = self.chunks[0].1.heading.iter().flat_map(|heading| heading.split(" › ")).collect();
+        let headings: Vec<_> =
+            self.chunks[0].1.heading.iter().flat_map(|heading| heading.split(TRAIL_SEPARATOR)).collect();
         match headings[..] {
             [] => text.to_owned(),
             [only] => format!("{only}: {text}"),

@@ -7,7 +7,7 @@ use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
 use regex::{Captures, Regex};
 
 use crate::language::{Language, Message, is_unspaced};
-use crate::markdown::{as_seen, masked};
+use crate::markdown::{as_seen, cells, masked};
 use crate::text::pattern;
 
 /// The spaces and dashes that only line a table's columns up.
@@ -109,10 +109,14 @@ impl Unit {
         matches!(self.kind, Kind::Code | Kind::Item { is_numbered: true })
     }
 
+    /// An item without its number or bullet.
+    pub fn without_marker(&self) -> &str {
+        let text = self.text.trim_start().trim_start_matches(|c: char| c.is_ascii_digit());
+        text.strip_prefix(['.', ')', '、', '）', '-', '*', '+', '•']).unwrap_or(text).trim_start()
+    }
+
     /// As a model should read it: a row names its columns, and a box says in words whether it is ticked.
     pub fn reading(&self) -> String {
-        let cells =
-            |line: &'_ str| line.trim().trim_matches('|').split('|').map(|it| it.trim().to_owned()).collect::<Vec<_>>();
         match &self.kind {
             Kind::Row { header } => {
                 let labelled = cells(header.lines().next().unwrap_or_default()).into_iter().zip(cells(&self.text));

@@ -27,13 +27,13 @@ pub struct Grant {
     owner: String,
     rights: Rights,
     /// `None` means every collection.
-    reach: Option<Arc<[String]>>,
+    allowed: Option<Arc<[String]>>,
 }
 
 impl Grant {
     /// The user who runs the server: every right, and the terminal's conversations and reminders.
     pub fn local() -> Arc<Self> {
-        Arc::new(Self { owner: LOCAL_OWNER.to_owned(), rights: Rights::Write, reach: None })
+        Arc::new(Self { owner: LOCAL_OWNER.to_owned(), rights: Rights::Write, allowed: None })
     }
 }
 
@@ -54,18 +54,18 @@ impl Caller {
         let mut context = Context {
             owner: self.grant.owner.clone(),
             collection: collection.unwrap_or(&server.app.settings.collection).to_owned(),
-            reach: self.grant.reach.clone(),
+            allowed: self.grant.allowed.clone(),
             criteria: Vec::new(),
             zone: None,
             deadline: Some(self.deadline),
             cancellation: CancellationToken::new(),
         };
         check_collection_name(&context.collection)?;
-        if !context.reaches(&context.collection) {
-            let reach = self.grant.reach.as_deref().unwrap_or_default();
-            let (None, Some(first)) = (collection, reach.first()) else {
+        if !context.may_use(&context.collection) {
+            let allowed = self.grant.allowed.as_deref().unwrap_or_default();
+            let (None, Some(first)) = (collection, allowed.first()) else {
                 let message =
-                    format!("this token does not reach {:?}; use one of: {}", context.collection, reach.join(", "));
+                    format!("this token does not reach {:?}; use one of: {}", context.collection, allowed.join(", "));
                 return Err(ApiError::new(Code::Forbidden, message));
             };
             context.collection.clone_from(first);
@@ -114,7 +114,7 @@ impl Known {
         let grants: HashMap<_, _> = (store.tokens()?.into_iter())
             .map(|token| {
                 let grant =
-                    Grant { owner: token.owner, rights: token.rights, reach: token.collections.map(Into::into) };
+                    Grant { owner: token.owner, rights: token.rights, allowed: token.collections.map(Into::into) };
                 (token.hash, Arc::new(grant))
             })
             .collect();

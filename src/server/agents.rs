@@ -21,14 +21,13 @@ use crate::app::App;
 use crate::context::Context;
 use crate::document::Passage;
 use crate::error::Result;
-use crate::script::{Agents, Backend, Parts, Visitor};
+use crate::script::{Agents, Backend, Visitor};
 use crate::tools::{Call, Output, ToolError};
 
 const MAX_SESSION_ID_BYTES: usize = 128;
 
 pub fn load(app: &App, path: &Path) -> Result<Arc<Agents>> {
-    let parts = Parts { settings: app.settings.scripts.clone(), clock: app.clock.clone(), tools: app.tools.clone() };
-    Agents::load(path, parts).map(Arc::new)
+    Agents::load(path, app.script_parts()).map(Arc::new)
 }
 
 pub fn routes() -> OpenApiRouter<Server> {

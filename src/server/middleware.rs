@@ -21,13 +21,13 @@ const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 /// Routes that need no token, since they hold nothing of anyone's.
 pub const PUBLIC_ROUTES: [&str; 5] = ["/", "/page/{file}", "/health", "/ready", "/openapi.json"];
 
-pub struct Guard {
+pub struct Admission {
     pub server: Server,
     pub hosts: Hosts,
     pub gate: Gate,
 }
 
-pub async fn around(State(guard): State<Arc<Guard>>, request: Request, next: Next) -> Response {
+pub async fn around(State(admission): State<Arc<Admission>>, request: Request, next: Next) -> Response {
     let started = Instant::now();
     let id = request_id(&request);
     let method = request.method().clone();
@@ -36,18 +36,18 @@ pub async fn around(State(guard): State<Arc<Guard>>, request: Request, next: Nex
     // At the highest level, so that a message of any level carries the id.
     let span = tracing::error_span!("request", request_id = id.to_str().unwrap_or_default());
 
-    let handled = tokio::time::timeout(guard.server.timeout, guard.handle(route, started, request, next));
+    let handled = tokio::time::timeout(admission.server.timeout, admission.handle(route, started, request, next));
     let mut response = match handled.instrument(span.clone()).await {
         Ok(response) => response.into_response(),
         Err(_) => {
             let message =
-                format!("the request took over {} s (server.timeout_seconds)", guard.server.timeout.as_secs());
+                format!("the request took over {} s (server.timeout_seconds)", admission.server.timeout.as_secs());
             ApiError::new(Code::Timeout, message).into_response()
         }
     };
 
     let took = started.elapsed();
-    guard.server.stats.count_request(route, response.status(), took);
+    admission.server.stats.count_request(route, response.status(), took);
     let (status, ms) = (response.status().as_u16(), took.as_millis() as u64);
     if is_routine(&method, route, response.status()) {
         span.in_scope(|| tracing::debug!(%method, route, status, ms, "handled"));
@@ -61,7 +61,7 @@ pub async fn around(State(guard): State<Arc<Guard>>, request: Request, next: Nex
     response
 }
 
-impl Guard {
+impl Admission {
     async fn handle(&self, route: &str, started: Instant, mut request: Request, next: Next) -> ApiResult<Response> {
         self.hosts.check(request.headers())?;
         if request.extensions().get::<Surplus>().is_some() && route != "/health" {

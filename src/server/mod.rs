@@ -1,4 +1,4 @@
-//! HTTP, MCP and the web page. Everything here is transport: the work is done by [`App`].
+//! HTTP, MCP and the web page. All but the queue of uploads is transport: the work is done by [`App`].
 
 mod access;
 mod agents;
@@ -34,7 +34,7 @@ pub use self::mcp::serve_stdio as serve_mcp;
 
 use self::access::Gate;
 use self::hosts::Hosts;
-use self::middleware::Guard;
+use self::middleware::Admission;
 use self::state::Server;
 use crate::app::App;
 use crate::context::Context;
@@ -54,7 +54,7 @@ pub fn serve(app: App, options: &Options, on_listening: impl FnOnce(SocketAddr) 
     let address = listener::resolve(options.listen)?;
     let agents = options.agents.map(|path| agents::load(&app, path)).transpose()?;
     let server = Server::new(app, agents);
-    let router = router(guard(&server, address)?);
+    let router = router(admission(&server, address)?);
 
     let runtime = net::runtime()?;
     let context = Context::local(&server.app.settings.collection);
@@ -78,7 +78,7 @@ pub fn serve(app: App, options: &Options, on_listening: impl FnOnce(SocketAddr) 
 
 const SAFE_TOKEN_BYTES: usize = 16;
 
-fn guard(server: &Server, address: SocketAddr) -> Result<Guard> {
+fn admission(server: &Server, address: SocketAddr) -> Result<Admission> {
     let settings = &server.app.settings.server;
     let on_loopback = address.ip().is_loopback();
     let hosts = Hosts::new(&settings.allowed_hosts, on_loopback)?;
@@ -93,11 +93,11 @@ fn guard(server: &Server, address: SocketAddr) -> Result<Guard> {
     if !is_private && settings.token.as_ref().is_some_and(|token| token.expose().len() < SAFE_TOKEN_BYTES) {
         tracing::warn!("server.token is short enough to guess; use {SAFE_TOKEN_BYTES} or more random characters");
     }
-    Ok(Guard { server: server.clone(), hosts, gate })
+    Ok(Admission { server: server.clone(), hosts, gate })
 }
 
-fn router(guard: Guard) -> Router {
-    let server = guard.server.clone();
+fn router(admission: Admission) -> Router {
+    let server = admission.server.clone();
     let (api, document) = routes::all().merge(agents::routes()).split_for_parts();
     api.route("/openapi.json", openapi::route(document))
         .route("/mcp", post(mcp::over_http))
@@ -105,7 +105,7 @@ fn router(guard: Guard) -> Router {
         .route("/", get(page::index))
         .route("/page/{file}", get(page::file))
         .layer(DefaultBodyLimit::max(server.app.settings.server.max_body_kb * 1024))
-        .layer((from_fn_with_state(Arc::new(guard), middleware::around), map_response(middleware::shape_error)))
+        .layer((from_fn_with_state(Arc::new(admission), middleware::around), map_response(middleware::shape_error)))
         .with_state(server)
 }
 

@@ -17,10 +17,12 @@ use crate::app::App;
 use crate::collection::Document;
 use crate::context::{Context, PATIENCE};
 use crate::disk;
+use crate::disk::create_private_folder;
 use crate::error::{Error, ErrorKind, Result};
 use crate::ingest::{self, Lane, Progress, Report};
+use crate::lock;
 use crate::store::uploads::{UploadRecord, UploadState};
-use crate::store::{builds, create_private_folder, sources};
+use crate::store::{builds, sources};
 
 const MAX_WAITING: usize = 1000;
 const MAX_NAME_BYTES: usize = 200;
@@ -202,7 +204,7 @@ impl Uploads {
                 return Ok(());
             }
             Ok(None) => {
-                self.app.collections.document(context, &format!("uploads/{}", upload.name)).map(|it| it.info.id)
+                self.app.collections.document(context, &self.file(upload).to_string_lossy()).map(|it| it.info.id)
             }
             Err(error) => Err(error),
         };
@@ -216,16 +218,17 @@ impl Uploads {
         self.app.store.finish_upload(&upload.id, &document)?;
         self.lanes.lock().remove(&upload.id);
         tracing::info!(upload = upload.id, collection = upload.collection, ok = document.is_ok(), "an upload ended");
+        remove_if_present(&self.incoming().join(&upload.id))?;
         remove_if_present(&self.replaced(upload))
     }
 
     fn take_turn(&self, context: &Context) -> Result<fs::File> {
-        let path = self.app.settings.data_dir.join("uploads.lock");
-        let lock = fs::File::create(&path).map_err(|error| Error::io("create", &path, error))?;
-        while let Err(fs::TryLockError::WouldBlock) = lock.try_lock() {
-            context.sleep(Duration::from_millis(200))?;
+        loop {
+            match lock::try_take(&self.app.settings.data_dir.join("uploads.lock"))? {
+                Some(turn) => return Ok(turn),
+                None => context.sleep(4 * PATIENCE)?,
+            }
         }
-        Ok(lock)
     }
 
     /// Gives the lane that has to go on with it, if one has.
@@ -247,10 +250,13 @@ impl Uploads {
 
     fn undo(&self, context: &Context, upload: &UploadRecord) -> Result<()> {
         let (replaced, file) = (self.replaced(upload), self.file(upload));
+        // It goes back to where it waited, so that after a kill here it is tried and refused again.
+        let waiting = self.incoming().join(&upload.id);
+        if !waiting.exists() && file.exists() {
+            rename(&file, &waiting)?;
+        }
         if replaced.exists() {
             rename(&replaced, &file)?;
-        } else {
-            remove_if_present(&file)?;
         }
         self.sync(context, upload, Lane::Reading).map(drop)
     }

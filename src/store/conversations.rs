@@ -89,15 +89,13 @@ impl Store {
         limit: usize,
     ) -> Result<Vec<ConversationInfo>> {
         self.read(|connection| {
-            let mut statement = connection.prepare_cached(
-                "SELECT c.id, c.title, c.collection, count(*), json_quote(c.updated_at)
+            let sql = "SELECT c.id, c.title, c.collection, count(*), json_quote(c.updated_at)
                  FROM conversations c JOIN turns t ON t.owner = c.owner AND t.conversation = c.id
                  WHERE c.owner = ?1 GROUP BY c.id
                  HAVING ?2 = '' OR max(instr(lower((t.turn ->> '$.question') || ' ' || (t.turn ->> '$.answer.answer')), lower(?2)))
-                 ORDER BY max(t.id) DESC LIMIT ?3 OFFSET ?4",
-            )?;
+                 ORDER BY max(t.id) DESC LIMIT ?3 OFFSET ?4";
             let [limit, offset] = [limit, offset].map(|count| i64::try_from(count).unwrap_or(i64::MAX));
-            let rows = statement.query_map(params![owner, words, limit, offset], |row| {
+            super::rows(connection, sql, params![owner, words, limit, offset], |row| {
                 Ok(ConversationInfo {
                     id: row.get(0)?,
                     title: row.get(1)?,
@@ -105,8 +103,7 @@ impl Store {
                     turns: row.get(3)?,
                     updated_at: row.get::<_, Json<Timestamp>>(4)?.0,
                 })
-            })?;
-            Ok(rows.collect::<Result<_, _>>()?)
+            })
         })
     }
 
@@ -127,10 +124,8 @@ impl Store {
 }
 
 fn latest_turns<T: DeserializeOwned>(connection: &Connection, owner: &str, id: &str, count: i64) -> Result<Vec<T>> {
-    let mut statement = connection
-        .prepare_cached("SELECT turn FROM turns WHERE owner = ? AND conversation = ? ORDER BY id DESC LIMIT ?")?;
-    let rows = statement.query_map(params![owner, id, count], |row| Ok(row.get::<_, Json<T>>(0)?.0))?;
-    let mut turns = rows.collect::<Result<Vec<_>, _>>()?;
+    let sql = "SELECT turn FROM turns WHERE owner = ? AND conversation = ? ORDER BY id DESC LIMIT ?";
+    let mut turns = super::rows(connection, sql, params![owner, id, count], |row| Ok(row.get::<_, Json<T>>(0)?.0))?;
     turns.reverse();
     Ok(turns)
 }

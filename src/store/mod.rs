@@ -27,6 +27,7 @@ use rusqlite::{Connection, ErrorCode, Params, Row, TransactionBehavior};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::disk::create_private_folder;
 use crate::error::{Error, ErrorKind, Result};
 
 /// The stored format's version is the number of these that have run.
@@ -168,14 +169,6 @@ fn rows<T>(
     read: impl FnMut(&Row) -> rusqlite::Result<T>,
 ) -> Result<Vec<T>> {
     Ok(db.prepare_cached(sql)?.query_map(parameters, read)?.collect::<Result<_, _>>()?)
-}
-
-/// Creates a folder that only the user can enter. One that exists keeps its permissions.
-pub fn create_private_folder(path: &Path) -> Result<()> {
-    let mut builder = std::fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(path).map_err(|error| Error::io("create the folder", path, error))
 }
 
 /// Stores a typed value in a text column.

@@ -116,7 +116,7 @@ pub(super) fn restore(tx: &Connection, owner: &str, id: i64, text: &str, due_at:
 }
 
 fn reminders(connection: &Connection, sql: &str, values: impl Params) -> Result<Vec<StoredReminder>> {
-    Ok(connection.prepare_cached(sql)?.query_map(values, reminder)?.collect::<rusqlite::Result<_>>()?)
+    super::rows(connection, sql, values, reminder)
 }
 
 fn reminder(row: &Row) -> rusqlite::Result<StoredReminder> {

@@ -5,7 +5,7 @@ use rusqlite::params;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Json, Store};
+use super::{Json, Store, rows};
 use crate::error::Result;
 
 /// An owner's log keeps this many runs, so that a busy server's disk does not fill.
@@ -31,11 +31,13 @@ impl Store {
                 params![owner, run.conversation, run.collection, run.at.to_string(), run.question, run.ms, run.answer.as_ref().map(Json), run.error],
             )?;
             if connection.last_insert_rowid() % TRIM_EVERY == 0 {
-                connection.execute(
-                    "DELETE FROM runs WHERE owner = ?1
-                     AND id <= (SELECT id FROM runs WHERE owner = ?1 ORDER BY id DESC LIMIT 1 OFFSET ?2)",
-                    params![owner, KEPT_RUNS],
-                )?;
+                for owner in rows::<String>(connection, "SELECT DISTINCT owner FROM runs", [], |row| row.get(0))? {
+                    connection.execute(
+                        "DELETE FROM runs WHERE owner = ?1
+                         AND id <= (SELECT id FROM runs WHERE owner = ?1 ORDER BY id DESC LIMIT 1 OFFSET ?2)",
+                        params![owner, KEPT_RUNS],
+                    )?;
+                }
             }
             Ok(())
         })
@@ -44,11 +46,9 @@ impl Store {
     /// An owner's runs with their ids, newest first, starting at the id `from`.
     pub fn runs<A: DeserializeOwned>(&self, owner: &str, from: i64, limit: usize) -> Result<Vec<(i64, RunRow<A>)>> {
         self.read(|connection| {
-            let mut statement = connection.prepare_cached(
-                "SELECT id, conversation, collection, json_quote(at), question, ms, answer, error
-                 FROM runs WHERE owner = ? AND id <= ? ORDER BY id DESC LIMIT ?",
-            )?;
-            let rows = statement.query_map(params![owner, from, i64::try_from(limit).unwrap_or(i64::MAX)], |row| {
+            let sql = "SELECT id, conversation, collection, json_quote(at), question, ms, answer, error
+                 FROM runs WHERE owner = ? AND id <= ? ORDER BY id DESC LIMIT ?";
+            rows(connection, sql, params![owner, from, i64::try_from(limit).unwrap_or(i64::MAX)], |row| {
                 let run = RunRow {
                     conversation: row.get(1)?,
                     collection: row.get(2)?,
@@ -59,8 +59,7 @@ impl Store {
                     error: row.get(7)?,
                 };
                 Ok((row.get(0)?, run))
-            })?;
-            Ok(rows.collect::<Result<_, _>>()?)
+            })
         })
     }
 

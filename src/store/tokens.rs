@@ -81,10 +81,8 @@ impl Store {
 
     pub fn tokens(&self) -> Result<Vec<Token>> {
         self.read(|conn| {
-            let mut query = conn.prepare_cached(
-                "SELECT name, rights = 'write', collections, created_at, owner, sha256 FROM tokens ORDER BY name",
-            )?;
-            let tokens = query.query_map([], |row| {
+            let sql = "SELECT name, rights = 'write', collections, created_at, owner, sha256 FROM tokens ORDER BY name";
+            super::rows(conn, sql, [], |row| {
                 Ok(Token {
                     name: row.get(0)?,
                     rights: if row.get(1)? { Rights::Write } else { Rights::Read },
@@ -93,8 +91,7 @@ impl Store {
                     owner: row.get(4)?,
                     hash: row.get(5)?,
                 })
-            })?;
-            Ok(tokens.collect::<rusqlite::Result<_>>()?)
+            })
         })
     }
 

@@ -88,8 +88,7 @@ impl Store {
             let sql = format!(
                 "SELECT id, collection, name, state, document, reason, replaces FROM uploads WHERE {condition}"
             );
-            let mut query = conn.prepare_cached(&sql)?;
-            let uploads = query.query_map(parameters, |row| {
+            super::rows(conn, &sql, parameters, |row| {
                 Ok(UploadRecord {
                     id: row.get(0)?,
                     collection: row.get(1)?,
@@ -104,8 +103,7 @@ impl Store {
                     reason: row.get(5)?,
                     replaces: row.get(6)?,
                 })
-            })?;
-            Ok(uploads.collect::<rusqlite::Result<_>>()?)
+            })
         })
     }
 }

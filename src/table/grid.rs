@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Parser};
 
+use crate::document::TRAIL_SEPARATOR;
 use crate::markdown::as_seen;
 
 /// A longer paragraph above a table is no caption of it.
@@ -53,7 +54,7 @@ pub fn all(text: &str) -> Vec<Grid<'_>> {
                 None => {
                     let captions = above.iter().rev().take(2).rev().filter(|it| it.chars().count() <= CAPTION_CHARS);
                     let title = [&heading].into_iter().chain(captions).copied().filter(|it| !it.is_empty());
-                    let title = title.collect::<Vec<_>>().join(" › ");
+                    let title = title.collect::<Vec<_>>().join(TRAIL_SEPARATOR);
                     grids.push(Grid { title, labels, header: range.start..rule.end, rows });
                 }
             }
@@ -76,8 +77,11 @@ pub fn placed_lines(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
     })
 }
 
+/// "Page 2 of 5" or "- 3 -", and not "2024" or "Week 1", which name another table.
 fn is_page_mark(line: &&str) -> bool {
-    line.contains(|c: char| c.is_ascii_digit()) && line.chars().filter(|c| c.is_alphabetic()).count() <= "page of".len()
+    let words = line.to_lowercase().replace(|c: char| !c.is_alphabetic(), "");
+    let longest_number = line.split(|c: char| !c.is_ascii_digit()).map(str::len).max().unwrap_or(0);
+    (1..=3).contains(&longest_number) && ["", "p", "page", "of", "pageof", "第页", "第页共页"].contains(&words.as_str())
 }
 
 fn is_rule(line: &str) -> bool {

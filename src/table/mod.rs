@@ -5,6 +5,7 @@ mod column;
 mod conditions;
 mod date;
 mod decimal;
+mod fault;
 mod grid;
 mod number;
 mod query;
@@ -20,9 +21,10 @@ mod totals;
 use std::ops::Range;
 
 pub use self::column::{Column, Kind};
+pub use self::fault::Fault;
 use self::grid::Grid;
 pub use self::query::{Condition, Query};
-pub use self::run::{Body, Fault, Outcome, PAGE};
+pub use self::run::{Body, Outcome, PAGE};
 pub use self::tally::Figure;
 use crate::document::{Content, Markup};
 

@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use super::column::{Column, Kind, Value};
+use super::question::names_currencies;
 use super::sql::Sheet;
 use super::tally::{Figure, figure, groups, keep_first, tallies};
-use super::{Query, Table, conditions};
+use super::{Fault, Query, Table, conditions};
 use crate::context::Context;
-use crate::error::Error;
 use crate::language::tables::{Calendar, Compute, Order};
 use crate::terms;
 
@@ -42,28 +42,6 @@ pub enum Body {
 pub struct Unread {
     pub row: usize,
     pub column: usize,
-}
-
-#[derive(Debug)]
-pub enum Fault {
-    /// For a chat model or a program to mend.
-    Invalid(String),
-    /// The result depends on whether a date such as `example` has its day first.
-    DayOrMonth {
-        column: String,
-        example: String,
-    },
-    MixedUnits {
-        column: String,
-        units: [String; 2],
-    },
-    Failed(Error),
-}
-
-impl From<Error> for Fault {
-    fn from(error: Error) -> Self {
-        Self::Failed(error)
-    }
 }
 
 impl Table {
@@ -190,7 +168,9 @@ impl Table {
         let (figure, body) = match (grouping.zip(group), query.order) {
             (Some((grouping, (_, column))), _) => {
                 let tallies = tallies(&grouping, "GROUP BY 2 ORDER BY 2")?;
-                (overall.unwrap_or(None), Body::Groups(groups(query, column, measure, tallies)?))
+                // Amounts in several currencies have no figure in common.
+                let is_mixed = measure.is_some() && tallies.len() > 1 && names_currencies(&column.name);
+                (overall.unwrap_or(None).filter(|_| !is_mixed), Body::Groups(groups(query, column, measure, tallies)?))
             }
             (None, Some(order)) if query.compute.is_none() => {
                 let direction = if order == Order::Descending { "DESC" } else { "" };

@@ -44,6 +44,22 @@ fn a_table_goes_on_over_a_page_break_and_not_over_a_caption() {
     let part = "| Item | Amount |\n| --- | --- |\n| A | 1,5 |\n| B | 1.000 |\n\n";
     assert_eq!(sum_of_amounts(&format!("{part}Page 2 of 2\n\n{part}")), "2,003.0");
     assert_eq!(sum_of_amounts(&format!("{part}Last year\n\n{part}")), "1,001.5");
+    for caption in ["**2024**", "Q2", "Week 2"] {
+        assert_eq!(sum_of_amounts(&format!("{part}{caption}\n\n{part}")), "1,001.5", "{caption}");
+    }
+}
+
+#[test]
+fn rows_that_only_resemble_totals_and_notes_are_kept() {
+    assert_eq!(
+        sum_of_amounts("| Id | Rating | Amount |\n|-|-|-|\n| 1 | Good | 5 |\n| 2 | Average | 7 |\n| 3 | Poor | 1 |\n"),
+        "13"
+    );
+    assert_eq!(
+        table_of("| Task | Owner |\n|-|-|\n| Write the release notes | Bo |\n| Fix the login page | |\n").rows.len(),
+        2
+    );
+    assert_eq!(table_of("| Region | Amount |\n|-|-|\n| North | 1 |\n| Figures exclude tax | |\n").rows.len(), 1);
 }
 
 #[test]

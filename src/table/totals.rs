@@ -27,11 +27,15 @@ pub fn remove(grid: &mut Grid) -> usize {
     for (at, row) in grid.rows.iter().enumerate() {
         let leading = row.cells.iter().filter(|cell| !cell.is_empty()).take(2);
         let label = leading.filter_map(|cell| label_of(cell, &labels)).min_by_key(|it| *it != Label::Whole);
+        let opens_row =
+            row.cells.iter().find(|cell| !cell.is_empty()).is_some_and(|it| label_of(it, &labels).is_some());
         let own = || descriptions(row).count();
         let sums_up = || [section, 0].into_iter().any(|from| is_sum(row, &grid.rows[from..at], &is_total[from..at]));
         is_total[at] = match label {
             // In a full row, "Total" is a firm's name or a kind of loss.
-            Some(Label::Whole) => own() < usual || usual <= 1 || sums_up(),
+            Some(Label::Whole) => {
+                own() < usual || (usual <= 1 && (opens_row || at + 1 == grid.rows.len())) || sums_up()
+            }
             Some(Label::Partial) => (usual > 1 && own() == 1) || (usual <= 2 && sums_up()),
             None => descriptions(row).next().is_none() && usual > 0 && sums_up(),
         };
@@ -41,6 +45,10 @@ pub fn remove(grid: &mut Grid) -> usize {
     }
     let mut marks = is_total.iter();
     grid.rows.retain(|_| marks.next() == Some(&false));
+    let filled = || grid.rows.iter().filter(|row| !is_alone(row));
+    let has_short_names = filled().filter(|row| is_sentence(row.cell(0))).count() * 2 < filled().count();
+    let is_note =
+        |row: &Row| is_alone(row) && (row.cell(0).contains([':', '：']) || has_short_names && is_sentence(row.cell(0)));
     while width > 1 && grid.rows.last().is_some_and(is_note) {
         grid.rows.pop();
     }
@@ -82,9 +90,11 @@ fn is_sum(row: &Row, above: &[Row], is_total: &[bool]) -> bool {
         })
 }
 
-/// "Source: the ledger", alone in its row.
-fn is_note(row: &Row) -> bool {
-    let first = row.cell(0);
-    let is_sentence = first.contains([':', '：']) || first.split_whitespace().count() > 2;
-    is_sentence && row.cells.iter().skip(1).all(|cell| cell.is_empty())
+/// As "Source: the ledger" is in its row.
+fn is_alone(row: &Row) -> bool {
+    row.cells.iter().skip(1).all(|cell| cell.is_empty())
+}
+
+fn is_sentence(cell: &str) -> bool {
+    cell.split_whitespace().nth(2).is_some()
 }

@@ -109,13 +109,6 @@ impl FileRead {
     }
 }
 
-impl Services {
-    /// The work folder belongs to no collection, so a caller held to some collections has none.
-    pub(super) fn work_folder(&self, context: &Context) -> Option<&Path> {
-        self.settings.tools.work_dir.as_deref().filter(|_| context.reach.is_none())
-    }
-}
-
 /// The bytes of whole lines from line `first` on, how many lines, and whether the line was cut.
 fn stretch(text: &str, first: usize, most_lines: usize, most_bytes: usize) -> (Range<usize>, usize, bool) {
     let mut lines = text.split_inclusive('\n');

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Coverage, Effect, Report, Snapshot, Tool, ToolError};
 use crate::context::Context;
-use crate::document::Passage;
+use crate::document::{Passage, TRAIL_SEPARATOR};
 use crate::language::Message;
 use crate::markdown::without_markers;
 use crate::search::library::{Library, Outline};
@@ -40,8 +40,10 @@ impl Report for Outline {
         let mut text = language.say(Message::Extract { path: &self.path, parts: self.total }) + "\n";
         for part in &self.parts {
             // The title stands above every part.
-            let heading =
-                part.heading.as_deref().map(|trail| trail.split_once(" › ").map_or(trail, |(_, below)| below));
+            let heading = part
+                .heading
+                .as_deref()
+                .map(|trail| trail.split_once(TRAIL_SEPARATOR).map_or(trail, |(_, below)| below));
             let heading = heading.map(|heading| format!("**{heading}**{}", language.marks().colon)).unwrap_or_default();
             text +=
                 &format!("\n- {} {}", without_markers(&(heading + &part.key_sentence)), snapshot.marker(part.passage));

@@ -7,30 +7,10 @@ use serde_json::Value;
 
 use super::schema::Erased;
 use super::*;
-use crate::clock::Clock;
-use crate::collection::Collections;
-use crate::config::Settings;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::language::Language;
-use crate::llm::ChatModel;
-use crate::search::Searcher;
-use crate::search::library::Library;
-use crate::store::Store;
 use crate::store::change::Change;
-
-/// What the built-in tools work with.
-#[derive(Clone)]
-pub struct Services {
-    pub settings: Arc<Settings>,
-    pub clock: Clock,
-    pub store: Store,
-    pub collections: Collections,
-    pub searcher: Searcher,
-    pub library: Library,
-    pub reminders: Reminders,
-    pub chat: Option<Arc<ChatModel>>,
-}
 
 pub struct Registry {
     services: Services,
@@ -153,7 +133,7 @@ impl Registry {
             self.connect(context)?;
         }
         // They act with the operator's own rights, which belong to no collection.
-        if self.is_connected(name) && context.reach.is_some() {
+        if self.is_connected(name) && context.allowed.is_some() {
             return Err(ToolError::refused(format!("{name} is not for a token that is held to some collections")));
         }
         self.find(name)?.call(arguments, context, snapshot)

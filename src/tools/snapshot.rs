@@ -2,7 +2,7 @@
 
 use jiff::ZonedDateTime;
 
-use super::{Reminder, Spec};
+use super::{Effect, Reminder, Spec};
 use crate::language::{Language, Sentence};
 use crate::store::change::Change;
 use crate::store::preferences::Preferences;
@@ -36,6 +36,10 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
+    pub fn writes(&self, tool: &str) -> bool {
+        self.tools.iter().any(|spec| spec.name == tool && spec.effect == Effect::Write)
+    }
+
     /// The `[n]` of one of the result's passages.
     pub(super) fn marker(&self, passage: usize) -> String {
         format!("[{}]", self.cited + passage + 1)

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 
-use super::{Snapshot, ToolError};
+use super::{Effect, Snapshot, Spec, ToolError};
 use crate::context::Context;
 use crate::document::Passage;
 
@@ -31,26 +31,6 @@ pub trait DynTool: Send + Sync {
     /// Validates the shape of the arguments without running anything.
     fn check(&self, arguments: &Value) -> Result<(), ToolError>;
     fn call(&self, arguments: &Value, context: &Context, snapshot: &Snapshot) -> Result<Output, ToolError>;
-}
-
-/// What running a tool does to the world.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Effect {
-    Read,
-    Write,
-    /// Sends something to a service outside this machine.
-    CallsOut,
-}
-
-/// How a tool is offered to a planner or a client.
-#[derive(Clone, Debug, Serialize)]
-pub struct Spec {
-    pub name: String,
-    pub description: String,
-    pub effect: Effect,
-    /// A JSON Schema object with no `$ref`, and one plain `type` for each property.
-    pub parameters: Value,
 }
 
 /// A request to run one tool.

@@ -269,9 +269,9 @@ fn clock(s: &mut Scanner, continues: bool) -> Option<Phrase> {
         && (start.follows("早|晚|快|慢|多|少|好|有|这|那|第|大|小") && !continues
             || s.sees("点|儿|建议|意见|要求|原因|水|东西"));
     let doubtful = plain && (start.sees("一") || { *s }.spelled_digit().is_some() && !s.sees("一起"));
-    let margin = short.map(|minutes| Shift::seconds(-60 * i64::from(minutes)));
+    clock.minutes_short = short.unwrap_or(0);
     let weight = if doubtful || hour > 24 { Weight::Faint } else { Weight::Firm };
-    (!is_amount).then(|| (When { margin, ..clock.into() }, weight))
+    (!is_amount).then(|| (clock.into(), weight))
 }
 
 fn minutes(s: &mut Scanner) -> Option<i8> {

@@ -37,6 +37,7 @@ impl When {
             for hour in &hours {
                 let time = Time::new(hour % 24, clock.minute, clock.second, 0);
                 let local = add_days(date, (hour / 24).into())?.to_datetime(time.map_err(|_| Doubt::Impossible)?);
+                let local = local.checked_sub(clock.shortfall()).map_err(|_| Doubt::Impossible)?;
                 if let Some(at) = self.if_ahead(local, &zone, now)? {
                     return Ok(at.with_time_zone(now.time_zone().clone()));
                 }
@@ -49,7 +50,7 @@ impl When {
     pub fn time_of_day(&self) -> Option<Time> {
         let clock = self.clock.or_else(|| self.implied_clock(None))?;
         let hour = *self.hours(clock).ok()?.first()?;
-        Time::new(hour % 24, clock.minute, 0, 0).ok()
+        Some(Time::new(hour % 24, clock.minute, 0, 0).ok()?.wrapping_sub(clock.shortfall()))
     }
 
     /// Whether a time of day fits what was said, on either half of the day unless one was named.
@@ -57,6 +58,7 @@ impl When {
         let Some(clock) = self.clock else {
             return !self.is_countdown() && self.part.is_none_or(|part| part.holds(time));
         };
+        let time = time.wrapping_add(clock.shortfall());
         let hour_fits = match self.part.is_some() || clock.settled {
             true => self.hours(clock).is_ok_and(|hours| hours.iter().any(|hour| hour % 24 == time.hour())),
             false => clock.hour % 12 == time.hour() % 12,
@@ -96,6 +98,7 @@ impl When {
             (None, true) if hour == 24 && names_other_day => return Err(Doubt::Midnight),
             (Some(Part::Night), _) if hour < FIRST_EVENING_HOUR => vec![hour + 24],
             (Some(Part::Morning | Part::Forenoon), true) if hour > 12 => return Err(Doubt::Several),
+            (Some(Part::Afternoon | Part::Night), _) if clock.is_before_noon => return Err(Doubt::Several),
             (Some(Part::Afternoon | Part::Night), true) if hour < 12 => vec![hour + 12],
             (_, true) => vec![hour],
             (Some(Part::Forenoon), _) => vec![hour],

@@ -1,5 +1,6 @@
 //! What was said about a time, field by field. Each phrase fills a few fields, and they combine.
 
+use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 
 use super::Doubt;
@@ -56,6 +57,12 @@ pub(super) struct Clock {
     pub second: i8,
     /// Whether the hour is on the 24-hour clock, so that no part of the day is needed.
     pub settled: bool,
+    /// Said with "am", which no part of the day can overrule.
+    #[serde(default)]
+    pub is_before_noon: bool,
+    /// The 15 of "quarter to six", whose hour is still six.
+    #[serde(default)]
+    pub minutes_short: i8,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -78,12 +85,17 @@ pub(super) struct Shift {
 
 impl Clock {
     pub fn new(hour: i8, minute: i8) -> Self {
-        Self { hour, minute, second: 0, settled: hour == 0 || hour > 12 }
+        Self { hour, minute, settled: hour == 0 || hour > 12, ..Self::NOON }
     }
 
-    pub const NOON: Self = Self { hour: 12, minute: 0, second: 0, settled: true };
+    pub const NOON: Self =
+        Self { hour: 12, minute: 0, second: 0, settled: true, is_before_noon: false, minutes_short: 0 };
     pub const MIDNIGHT: Self = Self { hour: 24, ..Self::NOON };
-    pub const END_OF_DAY: Self = Self { hour: 23, minute: 59, second: 59, settled: true };
+    pub const END_OF_DAY: Self = Self { hour: 23, minute: 59, second: 59, ..Self::NOON };
+
+    pub fn shortfall(self) -> SignedDuration {
+        SignedDuration::from_mins(self.minutes_short.into())
+    }
 }
 
 impl Shift {

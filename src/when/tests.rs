@@ -197,6 +197,22 @@ fn a_reply_settles_the_doubt() {
 }
 
 #[test]
+fn minutes_to_an_hour_belong_to_that_hour_and_am_is_never_pm() {
+    let said = |text| find(text).unwrap().when;
+    let moved = said("tomorrow at quarter to six").amended(said("at 7pm"));
+    assert!(shown(moved.instant(&at(WEDNESDAY), None)).starts_with("2026-11-19T19:00"));
+    assert_eq!(said("quarter to eight").time_of_day(), Time::new(7, 45, 0, 0).ok());
+    assert_eq!(
+        [(8, 55), (9, 0)].map(|(h, m)| said("差五分九点").allows(Time::new(h, m, 0, 0).unwrap())),
+        [true, false]
+    );
+    check(
+        WEDNESDAY,
+        &[("tonight at 5am", "Several"), ("tonight at 2am", "2026-11-19T02:00"), ("半個鐘頭後", "2026-11-18T10:30")],
+    );
+}
+
+#[test]
 fn a_usual_time_fills_in_only_where_it_fits() {
     let with_usual = |text| shown(find(text).unwrap().when.instant(&at(WEDNESDAY), Some(Time::constant(8, 30, 0, 0))));
     assert_eq!(with_usual("tomorrow"), "2026-11-19T08:30:00+08:00");

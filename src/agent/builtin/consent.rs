@@ -35,7 +35,7 @@ impl Task {
             _ if self.consent == Consent::Confirmed => None,
             Goal::Cancel { id, text } => {
                 let args = CancelReminderArgs { id: *id, text: text.clone() };
-                match Choice::of(&args, snapshot.reminders.clone(), snapshot.now.date()) {
+                match Choice::of(args.id, &args.text, snapshot.reminders.clone(), snapshot.now.date()) {
                     Choice::Loose(it) => offer(Message::WouldCancel { reminder: &it.line(language) }),
                     _ if !is_doubtful => None,
                     Choice::One(it) => offer(Message::WouldCancel { reminder: &it.line(language) }),

@@ -11,7 +11,6 @@ use super::weighing::foreign_words;
 use super::wording::{bare, fragment, is_filler, points_back};
 use crate::agent::act::Acts;
 use crate::agent::intent::{Intent, Scores};
-use crate::document::Passage;
 use crate::error::Result;
 use crate::language::cue;
 use crate::tools::{AddReminder, Calculate, CancelReminder, FileRead, ListReminders, Tool, arithmetic, place};
@@ -113,7 +112,8 @@ impl<'a> Understanding<'a> {
             ..Task::new(sentence, Goal::Cancel { id: Some(id), text: None })
         };
         if moving.is_match(sentence) {
-            Some(vec![add, cancel])
+            // The same reminder is never stored twice, so there would be none left.
+            Some(if add.call(self.snapshot) == last.call(self.snapshot) { vec![add] } else { vec![add, cancel] })
         } else {
             cue!(also).is_match(sentence).then(|| vec![add])
         }
@@ -160,7 +160,8 @@ impl<'a> Understanding<'a> {
     pub(super) fn cancellation(&self, text: &str) -> Goal {
         let target = slots::cancel_target(text);
         let just_set = || self.last_result_of::<AddReminder>()?["id"].as_i64();
-        let means_just_set = target.is_none() || slots::ordinal(text, 1).is_some();
+        let is_the_only_one = self.snapshot.reminders.len() == 1 && slots::ordinal(text, 1).is_some();
+        let means_just_set = target.is_none() || cue!(last_in_list).is_match(bare(text)) || is_the_only_one;
         match self.chosen_reminder(text).or_else(|| just_set().filter(|_| means_just_set)) {
             Some(id) => Goal::Cancel { id: Some(id), text: None },
             // With no reminder in sight, a bare "cancel that" must not take the only one pending.
@@ -196,10 +197,6 @@ impl<'a> Understanding<'a> {
     fn next_offset(&self) -> Option<usize> {
         let call = self.memory.turns.iter().rev().find_map(|turn| turn.answer.tool_calls.last())?;
         call.result["next_offset"].as_u64().map(|offset| offset as usize)
-    }
-
-    pub(super) fn last_cited(&self) -> Option<&'a Passage> {
-        self.memory.turns.iter().rev().find_map(|turn| turn.answer.citations.first())
     }
 
     /// What `T` gave in the last turn that used any tool.

@@ -11,6 +11,7 @@ pub mod offer;
 mod plan;
 mod query;
 mod remark;
+mod remark_reply;
 mod routing;
 mod sentence;
 mod slots;
@@ -29,7 +30,7 @@ use super::{Action, Executed, Planner, Reply, Report, Run, Status, Step, extract
 use crate::error::Result;
 use crate::language::{Message, cue};
 use crate::search::{Evidence, Grade};
-use crate::tools::{Call, Effect, Failure, Forecast, Output, Remember, Snapshot, Tool};
+use crate::tools::{Call, Failure, Forecast, Output, Remember, Snapshot, Tool};
 
 pub const NAME: &str = "builtin";
 
@@ -112,8 +113,9 @@ impl Builtin<'_> {
         };
         // The other planner's write, however it was worded, is not made twice. With no round
         // left, its reads have to do as well.
-        let stands_in =
-            |executed: &&Executed| executed.call.name == call.name && (self.writes(&call) || run.is_last_round());
+        let stands_in = |executed: &&Executed| {
+            executed.call.name == call.name && (self.snapshot.writes(&call.name) || run.is_last_round())
+        };
         let executed =
             run.calls().find(|executed| executed.call == call).or_else(|| unclaimed.iter().copied().find(stands_in));
         let Some(executed) = executed else {
@@ -135,10 +137,6 @@ impl Builtin<'_> {
         run.rounds[..self.inherited].iter().flat_map(|round| &round.calls).filter(|executed| executed.outcome.is_ok())
     }
 
-    fn writes(&self, call: &Call) -> bool {
-        self.snapshot.tools.iter().any(|spec| spec.name == call.name && spec.effect == Effect::Write)
-    }
-
     /// Words each task's result in turn, and ends with the first question for the user.
     fn reply(&self, run: &Run, progress: &[Progress]) -> Reply {
         let mut reply = Reply::new(Status::NotFound, "");
@@ -156,7 +154,7 @@ impl Builtin<'_> {
             }
         }
         // The user must hear of everything that was changed, whichever planner changed it.
-        for executed in self.inherited_calls(run).filter(|executed| self.writes(&executed.call)) {
+        for executed in self.inherited_calls(run).filter(|executed| self.snapshot.writes(&executed.call.name)) {
             if !reported.contains(&&executed.call) {
                 reported.push(&executed.call);
                 self.append_outcome(&mut reply, run.question, None, executed);

@@ -5,7 +5,7 @@ use super::task::{Consent, Goal, Move, Task};
 use super::wording::bare;
 use crate::agent::Stance;
 use crate::language::cue;
-use crate::tools::{AddReminder, Call, CancelReminder, CancelReminderArgs, Choice, Remember, Snapshot, Tool, Undo};
+use crate::tools::{AddReminder, Call, CancelReminder, Choice, Remember, Snapshot, Tool, Undo};
 use crate::when;
 
 pub fn plan(words: &str, calls: &[Call], snapshot: &Snapshot) -> Plan {
@@ -34,11 +34,7 @@ fn task(words: &str, call: &Call, snapshot: &Snapshot) -> Task {
         CancelReminder::NAME => {
             let id = call.arguments["id"].as_i64().or_else(|| text("id")?.parse().ok());
             // By its number, so that it is the same one after the other changes.
-            match Choice::of(
-                &CancelReminderArgs { id, text: text("text") },
-                snapshot.reminders.clone(),
-                snapshot.now.date(),
-            ) {
+            match Choice::of(id, &text("text"), snapshot.reminders.clone(), snapshot.now.date()) {
                 Choice::One(it) | Choice::Loose(it) => Goal::Cancel { id: Some(it.id), text: None },
                 _ => Goal::Cancel { id, text: text("text") },
             }

@@ -109,7 +109,12 @@ impl Understanding<'_> {
             self.reminder(action)
         };
         let (mut city, mut day) = self.forecast_in_question(condition, tasks);
-        let asked = tasks.pop_if(|task| matches!(task.goal, Goal::Weather { .. }));
+        let asked = tasks.pop_if(|task| match &task.goal {
+            Goal::Weather { city: its_city, when } => {
+                (its_city.is_none() || *its_city == city) && (!when.has_day() || *when == day)
+            }
+            _ => false,
+        });
         if let Goal::Remind { when, .. } = &mut goal {
             // Whichever half names the day names it for both.
             match (day.has_day(), when.has_day()) {

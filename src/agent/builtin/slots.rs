@@ -3,7 +3,7 @@
 use regex::Regex;
 
 use super::wording::{bare, clause_with, is_filler};
-use crate::language::{Sentence, cue, forms, phrases};
+use crate::language::{Scanner, Sentence, cue, forms, phrases};
 use crate::store::preferences::Preferences;
 use crate::tools::place;
 use crate::when::{self, When};
@@ -117,10 +117,18 @@ pub fn preference(text: &str) -> Option<(String, String)> {
             );
         }
         Some(Preferences::TEMPERATURE_UNIT) => {
-            return pair(
-                Preferences::TEMPERATURE_UNIT,
-                if Sentence::new(text).holds(phrases!(fahrenheit)) { "fahrenheit" } else { "celsius" },
-            );
+            // In "Celsius, not Fahrenheit" and "not Fahrenheit but Celsius" alike, one of them is denied.
+            let units = [(phrases!(fahrenheit), "fahrenheit"), (phrases!(celsius), "celsius")];
+            let (sentence, unit) = (Sentence::new(text), |s: &mut Scanner| s.pick(&units));
+            let denied = sentence.scanner().seek(|s| {
+                s.expect(phrases!(negation))?;
+                s.seek(unit)
+            });
+            let wanted = match denied {
+                Some(denied) => units.iter().map(|(_, unit)| *unit).find(|unit| *unit != denied),
+                None => sentence.scanner().seek(unit),
+            };
+            return pair(Preferences::TEMPERATURE_UNIT, wanted.unwrap_or("celsius"));
         }
         Some(Preferences::NAME) => {
             return pair(Preferences::NAME, first_capture(forms!(name), text)?);
@@ -129,7 +137,13 @@ pub fn preference(text: &str) -> Option<(String, String)> {
     }
     let stated = forms!(key_and_value).iter().find_map(|form| form.captures(text));
     let stated = stated.as_ref().and_then(|found| found.name("key").zip(found.name("value")));
-    if key == Some(Preferences::HOME_CITY) || (stated.is_none() && place::known(text).is_some()) {
+    // "I am in Paris" gives the home city, and "the conference is in Paris" does not.
+    let is_only_a_place = || {
+        let fact = first_capture(forms!(fact), text);
+        let said = fact.unwrap_or(text);
+        place::known(said).is_some_and(|it| fact.is_none() || is_filler(&said.replacen(&said[it.span], " ", 1)))
+    };
+    if key == Some(Preferences::HOME_CITY) || (stated.is_none() && is_only_a_place()) {
         let by_position = || first_capture(forms!(city), text);
         return pair(
             Preferences::HOME_CITY,

@@ -2,6 +2,7 @@
 
 use crate::agent::Memory;
 use crate::context::Context;
+use crate::document::Passage;
 use crate::search::Searcher;
 use crate::search::library::Library;
 use crate::tools::Snapshot;
@@ -23,6 +24,10 @@ impl<'a> Understanding<'a> {
         snapshot: &'a Snapshot,
     ) -> Self {
         Self { context, searcher: Some(searcher), library, memory, snapshot }
+    }
+
+    pub(super) fn last_cited(&self) -> Option<&'a Passage> {
+        self.memory.turns.iter().rev().find_map(|turn| turn.answer.citations.first())
     }
 
     /// A quicker one, which consults no model and searches for no passage.

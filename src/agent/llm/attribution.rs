@@ -8,6 +8,7 @@ use std::ops::Range;
 use crate::error::Result;
 use crate::language::figures::{self, Figure};
 use crate::language::{Measure, is_beyond_english};
+use crate::markdown::cells;
 use crate::search::Verifier;
 use crate::terms;
 
@@ -128,8 +129,6 @@ fn size(term: &str) -> f32 {
 /// The sentences of a text, and each cell of its tables as one more.
 fn sentences(text: &str) -> Vec<String> {
     let text = figures::normalised(text).replace(['*', '`'], "");
-    let cells =
-        |line: &str| line.trim().trim_matches('|').split('|').map(|it| it.trim().to_owned()).collect::<Vec<_>>();
     let (mut all, mut header, mut prose) = (Vec::new(), None::<Vec<String>>, String::new());
     for line in text.lines() {
         match (line.trim_start().starts_with('|'), &header) {

@@ -114,7 +114,7 @@ pub fn skipped(run: &Run, text: &str) -> Vec<Call> {
             }),
             None => !run.rounds.is_empty(),
         };
-        let asks_for_the_rest = !wanted.complete && reply::is_question(text);
+        let asks_for_the_rest = !wanted.complete && reply::ends_in_question_mark(text);
         !(served || wanted.conditional || asks_for_the_rest)
     };
     run.wanted.iter().filter(is_skipped).map(|wanted| wanted.call.clone()).collect()

@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::{Guard, Objection};
-use crate::agent::{Executed, Run, Stance, Status, Turn, builtin::offer};
+use crate::agent::{Executed, Run, Stance, Turn, builtin::offer};
 use crate::store::preferences::Preferences;
 use crate::tools::{
     AddReminder, Calculate, Call, CancelReminder, Effect, GetCurrentTime, ListReminders, Remember, SearchKnowledge,
@@ -41,13 +41,15 @@ impl<'a> UserWords<'a> {
         said.extend(run.preferences.iter().flat_map(|(key, value)| [key, value]));
         said.extend(run.wanted.iter().flat_map(|wanted| texts(&wanted.call.arguments)));
         let said = said.join("\n");
-        let asked = run.memory.turns.last().filter(|turn| turn.answer.status == Status::NeedsInput);
-        let asked = asked.filter(|_| run.stance != Stance::Withholds);
         Self {
             run,
             folded: terms::fold(&said),
             terms: words(&said).collect(),
-            waiting: asked.and_then(|turn| turn.answer.tool_calls.last()).map(|call| call.name.as_str()),
+            waiting: run
+                .memory
+                .waiting_call()
+                .filter(|_| run.stance != Stance::Withholds)
+                .map(|call| call.name.as_str()),
         }
     }
 

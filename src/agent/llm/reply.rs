@@ -8,7 +8,7 @@ use crate::agent::{Reply, Run, Status, extractive};
 use crate::language::{Message, cue, figures};
 use crate::llm::Completion;
 use crate::search::{Grade, Searcher};
-use crate::tools::{Digest, Effect, Excerpt, Failure, GetWeather, Snapshot, Tool};
+use crate::tools::{Digest, Excerpt, Failure, GetWeather, Snapshot, Tool};
 
 /// The terms of the forecast's licence ask for this wherever it is shown.
 const WEATHER_CREDIT: &str = "open-meteo.com";
@@ -30,7 +30,7 @@ impl Checks<'_> {
     }
 }
 
-pub fn is_question(text: &str) -> bool {
+pub fn ends_in_question_mark(text: &str) -> bool {
     text.trim_end().ends_with(['?', '？'])
 }
 
@@ -69,7 +69,9 @@ pub fn checked(checks: &Checks, completion: &Completion) -> Result<Reply, Object
     let has_facts = results.facts().next().is_some();
     let has_no_answer =
         gave_up || (cited.as_ref().is_ok_and(|cited| cited.passages.is_empty()) && cue!(no_answer).is_match(text));
-    if has_no_answer && !has_facts && (text.is_empty() || !results.succeeded.is_empty()) {
+    // That no document matches is a fact, and no answer.
+    let found_nothing = results.facts().all(|(_, output)| output.coverage().is_some_and(|it| it.is_empty));
+    if has_no_answer && found_nothing && (text.is_empty() || (!has_facts && !results.succeeded.is_empty())) {
         // What the documents do say is worth keeping, if it is cited and passes the checks of any reply.
         let kept = cited.ok().filter(|cited| !cited.passages.is_empty() && checks.pass(cited).is_ok());
         let mut reply = kept.map_or_else(
@@ -93,29 +95,28 @@ pub fn checked(checks: &Checks, completion: &Completion) -> Result<Reply, Object
         ));
     }
     checks.pass(&cited)?;
-    let writes = |name: &str| snapshot.tools.iter().any(|spec| spec.name == name && spec.effect == Effect::Write);
-    let write_is_missing = run.wanted.iter().any(|wanted| writes(&wanted.call.name))
-        && !results.succeeded.iter().any(|(call, _)| writes(&call.name));
-    if write_is_missing && !is_question(text) && cue!(claim_of_write).is_match(text) {
+    let write_is_missing = run.wanted.iter().any(|wanted| snapshot.writes(&wanted.call.name))
+        && !results.succeeded.iter().any(|(call, _)| snapshot.writes(&call.name));
+    if write_is_missing && !ends_in_question_mark(text) && cue!(claim_of_write).is_match(text) {
         return Err(object(
             "the model claimed a change that it did not make",
             "Nothing was stored, so do not say that it was.",
         ));
     }
 
-    let status = if has_no_answer && !has_facts { Status::NotFound } else { Status::Answered };
+    let status = if has_no_answer && found_nothing { Status::NotFound } else { Status::Answered };
     let mut reply = Reply { citations: cited.passages, ..Reply::new(status, cited.text) };
     let unmade = run
         .wanted
         .iter()
         .find(|wanted| !wanted.complete && !run.calls().any(|made| made.call.name == wanted.call.name));
-    if let Some(wanted) = unmade.filter(|_| is_question(text)) {
+    if let Some(wanted) = unmade.filter(|_| ends_in_question_mark(text)) {
         (reply.status, reply.waiting) = (Status::NeedsInput, Some(wanted.call.clone()));
     }
     for (call, output) in results.facts() {
         let in_its_own_words = output.say(snapshot);
         // A stored time is always stated, so that the user can see a wrong one.
-        if writes(&call.name)
+        if snapshot.writes(&call.name)
             && figures::claimed(&cited.prose).is_empty()
             && !figures::claimed(&in_its_own_words).is_empty()
         {
@@ -178,7 +179,7 @@ fn add_failures(reply: &mut Reply, results: &Results) {
         if status == Status::NeedsInput {
             reply.waiting = Some(call.clone());
         }
-        if status != Status::NeedsInput || !is_question(&reply.text) {
+        if status != Status::NeedsInput || !ends_in_question_mark(&reply.text) {
             add_line(reply, &error.message);
         }
         reply.status = reply.status.max(status);

@@ -12,7 +12,7 @@ use crate::store::vocabulary::Tally;
 
 const RECORDS_PER_COMMIT: u32 = 64;
 /// A request with a deadline copies for this long, then answers from the copy as it is.
-const PATIENCE: Duration = Duration::from_secs(2);
+const LONGEST_COPY: Duration = Duration::from_secs(2);
 
 impl Remote {
     /// Does nothing on the machine that writes the collection.
@@ -29,7 +29,7 @@ impl Remote {
             return Ok(());
         }
         let is_hurried = live.is_some() && context.deadline.is_some();
-        match self.copy(context, &if is_hurried { context.within(PATIENCE) } else { context.clone() }) {
+        match self.copy(context, &if is_hurried { context.within(LONGEST_COPY) } else { context.clone() }) {
             Err(error) if error.kind == ErrorKind::Timeout => context.check(),
             outcome => outcome,
         }

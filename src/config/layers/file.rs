@@ -40,7 +40,7 @@ pub fn entries(path: &Path) -> Result<Vec<(String, String)>> {
         match value {
             toml_edit::Value::String(text) => text.value().clone(),
             toml_edit::Value::Integer(number) => number.value().to_string(),
-            toml_edit::Value::Array(items) => items.iter().map(typed).collect::<Vec<_>>().join(","),
+            toml_edit::Value::Array(items) => items.iter().map(typed).collect::<Vec<_>>().join("\n"),
             other => other.clone().decorated("", "").to_string(),
         }
     }

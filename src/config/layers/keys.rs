@@ -29,6 +29,7 @@ enum Kind {
     Choice(Vec<String>),
     List,
     Path,
+    NameOrFolder,
     Url,
     Text,
 }
@@ -52,6 +53,7 @@ fn collect(name: &str, schema: &Value, keys: &mut Vec<Key>) {
             max: schema["maximum"].as_f64().unwrap_or(f64::MAX),
         },
         None if ["_dir", "_file", "onnx_runtime"].iter().any(|ending| name.ends_with(ending)) => Kind::Path,
+        None if name == "embedding.model" => Kind::NameOrFolder,
         None if name.ends_with("_url") => Kind::Url,
         None => Kind::Text,
     };
@@ -84,6 +86,13 @@ impl Key {
     pub fn parse(&self, text: &str, base: &Path) -> Result<Value, String> {
         let text = text.trim();
         let wanted = |what: String| format!("must be {what}, not {text:?}");
+        let in_home = Path::new(text).strip_prefix("~").ok().zip(dirs::home_dir());
+        let path = in_home.map_or_else(|| base.join(text), |(rest, home)| home.join(rest));
+        let absolute = || {
+            std::path::absolute(&path)
+                .map(|path| path.to_string_lossy().into())
+                .map_err(|_| wanted("a path".to_owned()))
+        };
         match &self.kind {
             Kind::Switch => match text.to_lowercase().as_str() {
                 "true" | "1" | "yes" | "on" => Ok(true.into()),
@@ -106,18 +115,25 @@ impl Key {
             Kind::Choice(choices) => (choices.iter().find(|choice| choice.eq_ignore_ascii_case(text)))
                 .map(|choice| choice.as_str().into())
                 .ok_or_else(|| wanted(format!("one of {}", choices.join(", ")))),
-            Kind::List => Ok(text.split(',').map(str::trim).filter(|item| !item.is_empty()).collect()),
-            Kind::Path => {
-                let in_home = Path::new(text).strip_prefix("~").ok().zip(dirs::home_dir());
-                let path = in_home.map_or_else(|| base.join(text), |(rest, home)| home.join(rest));
-                std::path::absolute(path)
-                    .map(|path| path.to_string_lossy().into())
-                    .map_err(|_| wanted("a path".to_owned()))
-            }
+            Kind::List => Ok(text.split([',', '\n']).map(str::trim).filter(|item| !item.is_empty()).collect()),
+            Kind::Path => absolute(),
+            Kind::NameOrFolder if text.contains(['/', '\\']) && path.is_dir() => absolute(),
             Kind::Url => (url::Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https")))
                 .map(|_| text.into())
                 .ok_or_else(|| "must be a URL that starts with http:// or https://".to_owned()),
-            Kind::Text => Ok(text.into()),
+            Kind::Text | Kind::NameOrFolder => Ok(text.into()),
         }
+    }
+}
+
+impl Settings {
+    pub(super) fn from_values<'a>(values: impl IntoIterator<Item = (&'a str, &'a Value)>) -> Result<Self> {
+        let mut tree = Value::Object(serde_json::Map::new());
+        for (name, value) in values {
+            *name.split('.').fold(&mut tree, |branch, part| &mut branch[part]) = value.clone();
+        }
+        let settings: Self =
+            serde_json::from_value(tree).map_err(|error| Error::invalid(format!("a setting is wrong: {error}")))?;
+        settings.validate().map(|()| settings)
     }
 }

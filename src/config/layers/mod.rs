@@ -97,15 +97,3 @@ impl Layers {
         Ok(())
     }
 }
-
-impl Settings {
-    fn from_values<'a>(values: impl IntoIterator<Item = (&'a str, &'a Value)>) -> Result<Self> {
-        let mut tree = Value::Object(serde_json::Map::new());
-        for (name, value) in values {
-            *name.split('.').fold(&mut tree, |branch, part| &mut branch[part]) = value.clone();
-        }
-        let settings: Self =
-            serde_json::from_value(tree).map_err(|error| Error::invalid(format!("a setting is wrong: {error}")))?;
-        settings.validate().map(|()| settings)
-    }
-}

@@ -166,7 +166,7 @@ impl Flow {
         for caption in tagged(table, "caption") {
             self.push(blocks_in(&caption, depth + 1)?);
         }
-        let rows: Vec<Node> = tagged(table, "thead tbody tfoot").flat_map(|section| tagged(&section, "tr")).collect();
+        let rows: Vec<Node> = rows_of(table).collect();
         let mut cells: Vec<Vec<Option<Cell>>> = vec![Vec::new(); rows.len()];
         for (top, row) in rows.iter().enumerate() {
             let mut left = 0;
@@ -221,9 +221,13 @@ fn anchor(heading: &Node) -> Option<String> {
     descendants(heading).chain(section).find_map(|it| Some(it.attr("id").or_else(|| it.attr("name"))?.to_string()))
 }
 
+fn rows_of<'a>(table: &Node<'a>) -> impl Iterator<Item = Node<'a>> + use<'a> {
+    tagged(table, "thead tbody tfoot").flat_map(|section| tagged(&section, "tr"))
+}
+
 /// Whether a table arranges the page and holds no data.
 fn is_layout(table: &Node) -> bool {
-    let rows = || tagged(table, "thead tbody tfoot").flat_map(|section| tagged(&section, "tr"));
+    let rows = || rows_of(table);
     let holds_sections = || {
         rows()
             .any(|row| row.find(|node| is_heading(node) || matches!(node.tag_name(), Some("table" | "pre"))).is_some())

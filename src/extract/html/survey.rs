@@ -36,7 +36,8 @@ impl Survey {
                 "base" => survey.base = own("href"),
                 "meta" if lists("robots kb", &lower("name")) => {
                     let forbids = |what| lists(&lower("content"), what) || lists(&lower("content"), "none");
-                    (survey.is_unindexed, follows) = (forbids("noindex"), !forbids("nofollow"));
+                    survey.is_unindexed |= forbids("noindex");
+                    follows &= !forbids("nofollow");
                 }
                 "meta" if lower("http-equiv") == "refresh" && letters(text) < NOTICE_LETTERS => {
                     let target = own("content")

@@ -70,7 +70,12 @@ fn file_name(part: &MessagePart) -> Option<String> {
 
 fn people<const N: usize>(lists: [Option<&Address>; N]) -> String {
     let named = lists.into_iter().flatten().flat_map(Address::iter).map(|it| person(it.name(), it.address()));
-    named.take(MOST_RECIPIENTS).collect::<Vec<_>>().join(", ")
+    let mut named: Vec<_> = named.collect();
+    if named.len() > MOST_RECIPIENTS {
+        let others = named.drain(MOST_RECIPIENTS..).count();
+        named.push(format!("and {others} more"));
+    }
+    named.join(", ")
 }
 
 pub fn person(name: Option<&str>, address: Option<&str>) -> String {

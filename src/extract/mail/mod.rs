@@ -11,7 +11,7 @@ use jiff::civil::DateTime;
 use mail_parser::mailbox::mbox::MessageIterator;
 
 use self::quotes::Body;
-use super::job::Compound;
+use super::compound::Compound;
 use super::writer::Block;
 use super::{Job, Reading, Unread, tidy};
 use crate::digest::Hash;

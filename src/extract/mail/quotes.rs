@@ -30,7 +30,7 @@ impl Body {
         while let Some(block) = blocks.next() {
             match block {
                 Block::Quote(inner) if blocks.peek().is_none() || writer::flatten(&inner).len() > ANSWERED_BYTES => {
-                    let lead = body.own.pop_if(|it| is_lead(it));
+                    let lead = body.take_lead(said);
                     body.quote(lead, inner, subject, said);
                 }
                 Block::Quote(inner) => body.own.push(Block::Paragraph(format!("> {}", writer::flatten(&inner)))),
@@ -42,6 +42,20 @@ impl Body {
         }
         body.quote(None, history, subject, said);
         body
+    }
+
+    /// The lines above the lead, in the same paragraph, are the writer's own.
+    fn take_lead(&mut self, said: &mut HashSet<Hash>) -> Option<Block> {
+        let mut lead = self.own.pop_if(|it| is_lead(it));
+        if let Some(Block::Paragraph(text)) = &mut lead
+            && let Some((own, last)) = text.rsplit_once('\n')
+        {
+            let own = Block::Paragraph(own.to_owned());
+            said.insert(likeness(&own));
+            self.own.push(own);
+            *text = last.to_owned();
+        }
+        lead
     }
 
     fn quote(&mut self, mut lead: Option<Block>, blocks: Vec<Block>, subject: &str, said: &mut HashSet<Hash>) {

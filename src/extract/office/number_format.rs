@@ -88,7 +88,8 @@ impl NumberFormat {
 
     pub fn display(&self, number: f64, epoch: Epoch) -> String {
         let (tokens, sign) = match self.0.as_slice() {
-            [_, negative, ..] if number < 0.0 => (negative, ""),
+            // Where colour alone tells a negative number, text needs a sign.
+            [positive, negative, ..] if number < 0.0 => (negative, if negative == positive { "-" } else { "" }),
             [_, _, zero, ..] if number == 0.0 => (zero, ""),
             [first, ..] if number.is_finite() => (first, if number < 0.0 { "-" } else { "" }),
             _ => return general(number),
@@ -217,6 +218,7 @@ mod tests {
             (r#"0.0,,"M""#, 12_340_000.0, "12.3M"),
             (r"#,##0.00\ [$€-407]", 1200.5, "1,200.50 €"),
             ("[Blue]0;[Red]-0", -3.0, "-3"),
+            ("#,##0.00;[Red]#,##0.00", -1234.5, "-1,234.50"),
             (accounting, -1200.0, "$(1,200.00)"),
             (accounting, 0.0, "$-"),
             ("0.00E+00", 12345.0, "1.23E+04"),
@@ -237,7 +239,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::extract::properties::seeded())]
+        #![proptest_config(crate::testing::seeded())]
 
         #[test]
         fn no_code_makes_a_number_swell(code in r#"[0#?.,%;"\\_*@\[\]$eE+ymdhs/ 年-]{0,16}"#, number: f64) {

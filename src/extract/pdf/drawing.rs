@@ -5,7 +5,7 @@ use pdf_oxide::PdfDocument;
 use pdf_oxide::layout::TextSpan;
 use pdf_oxide::rendering::{RenderOptions, render_page_fit};
 
-use crate::extract::view::{LONGER_SIDE, Run};
+use crate::extract::raster::{LONGER_SIDE, Run};
 use crate::extract::{Job, Unread};
 
 pub fn admit(document: &PdfDocument, index: usize, job: &Job) -> Result<(), Unread> {

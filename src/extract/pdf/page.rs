@@ -48,7 +48,7 @@ pub enum Fault {
 
 /// The page's corners in the file's own coordinates, where `y` grows upwards.
 #[derive(Clone, Copy)]
-struct Sheet {
+struct MediaBox {
     low: Point,
     high: Point,
 }
@@ -66,7 +66,7 @@ impl Page {
     fn try_read(document: &PdfDocument, index: usize, fonts: &Fonts) -> pdf_oxide::Result<Self> {
         let mut spans = document.extract_spans(index)?;
         let (left, bottom, right, top) = document.get_page_media_box(index).unwrap_or((0.0, 0.0, 612.0, 792.0));
-        let sheet = Sheet { low: (left, bottom), high: (right, top) };
+        let media_box = MediaBox { low: (left, bottom), high: (right, top) };
         let paths = document.extract_paths(index).unwrap_or_default();
 
         let drawn = characters(&spans);
@@ -75,10 +75,11 @@ impl Page {
         if readable * 2 < drawn {
             return Ok(Self { fault: Some(Fault::Unmappable), ..Self::default() });
         }
-        let fault = if (drawn - readable) * 10 > drawn {
+        // A ligature is drawn as one character and read as several.
+        let fault = if drawn.saturating_sub(readable) * 10 > drawn {
             Some(Fault::Unmappable)
         } else if readable <= STAMP_CHARACTERS {
-            missing_text(document, index, sheet, &paths, readable)?
+            missing_text(document, index, media_box, &paths, readable)?
         } else {
             None
         };
@@ -90,7 +91,7 @@ impl Page {
         let (annotations, strokes) = (document.get_annotations(index).unwrap_or_default(), strokes(&paths));
         let marks = Marks::apply(&mut spans, &annotations, &strokes);
         spans.extend(form_values(annotations));
-        Ok(Self { frames: frames(spans, &strokes, sheet), fault, marks, ..Self::default() })
+        Ok(Self { frames: frames(spans, &strokes, media_box), fault, marks, ..Self::default() })
     }
 }
 
@@ -128,7 +129,7 @@ fn mapped_text(span: &TextSpan, fonts: &Fonts) -> String {
 fn missing_text(
     document: &PdfDocument,
     index: usize,
-    sheet: Sheet,
+    media_box: MediaBox,
     paths: &[PathContent],
     readable: usize,
 ) -> pdf_oxide::Result<Option<Fault>> {
@@ -138,7 +139,7 @@ fn missing_text(
         .iter()
         .map(|image| (image.bbox.width * image.bbox.height).abs())
         .sum();
-    let area = ((sheet.high.0 - sheet.low.0) * (sheet.high.1 - sheet.low.1)).abs();
+    let area = ((media_box.high.0 - media_box.low.0) * (media_box.high.1 - media_box.low.1)).abs();
     if readable > 0 {
         return Ok((pictured > 0.8 * area).then_some(Fault::Scanned));
     }
@@ -163,7 +164,7 @@ fn form_values(annotations: Vec<Annotation>) -> impl Iterator<Item = TextSpan> {
     })
 }
 
-fn frames(spans: Vec<TextSpan>, strokes: &[(Point, Point)], sheet: Sheet) -> Vec<Frame> {
+fn frames(spans: Vec<TextSpan>, strokes: &[(Point, Point)], media_box: MediaBox) -> Vec<Frame> {
     let mut by_angle: BTreeMap<i32, Vec<TextSpan>> = BTreeMap::new();
     for span in spans.into_iter().filter(|span| !span.text.trim().is_empty()) {
         // The text layer of a scan leans a little, line by line.
@@ -174,22 +175,24 @@ fn frames(spans: Vec<TextSpan>, strokes: &[(Point, Point)], sheet: Sheet) -> Vec
     let frame = |(angle, spans): (i32, Vec<TextSpan>)| {
         let (sin, cos) = (angle as f32).to_radians().sin_cos();
         let upright = |(x, y): Point| (x * cos + y * sin, x * sin - y * cos);
-        let mut pieces: Vec<Piece> = spans.into_iter().filter_map(|span| piece(span, sheet, upright)).collect();
+        let mut pieces: Vec<Piece> = spans.into_iter().filter_map(|span| piece(span, media_box, upright)).collect();
         let tables = ruled::take_tables(&mut pieces, strokes.iter().map(|&(from, to)| (upright(from), upright(to))));
-        let (a, b) = (upright(sheet.low).1, upright(sheet.high).1);
+        let (a, b) = (upright(media_box.low).1, upright(media_box.high).1);
         Frame { pieces: piece::phrases(pieces), tables, top: a.min(b), bottom: a.max(b) }
     };
     directions.into_iter().map(frame).collect()
 }
 
-fn piece(span: TextSpan, sheet: Sheet, upright: impl Fn(Point) -> Point) -> Option<Piece> {
+fn piece(span: TextSpan, media_box: MediaBox, upright: impl Fn(Point) -> Point) -> Option<Piece> {
     // On a rotated page the library turns the boxes but not the lines, so its turn is undone.
-    let (bounds, (left, bottom)) = (span.bbox, sheet.low);
+    let (bounds, (left, bottom)) = (span.bbox, media_box.low);
     let (x, y) = (bounds.x - left, bounds.y - bottom);
     let (origin, width, height) = match span.page_rotation_applied {
-        90 => ((sheet.high.0 - y - bounds.height, bottom + x), bounds.height, bounds.width),
-        180 => ((sheet.high.0 - x - bounds.width, sheet.high.1 - y - bounds.height), bounds.width, bounds.height),
-        270 => ((left + y, sheet.high.1 - x - bounds.width), bounds.height, bounds.width),
+        90 => ((media_box.high.0 - y - bounds.height, bottom + x), bounds.height, bounds.width),
+        180 => {
+            ((media_box.high.0 - x - bounds.width, media_box.high.1 - y - bounds.height), bounds.width, bounds.height)
+        }
+        270 => ((left + y, media_box.high.1 - x - bounds.width), bounds.height, bounds.width),
         _ => ((bounds.x, bounds.y), bounds.width, bounds.height),
     };
     let (left, y) = upright(origin);

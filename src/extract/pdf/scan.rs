@@ -7,7 +7,8 @@ use super::page::{Fault, Frame, Page};
 use super::piece::{self, Piece};
 use crate::digest::Hash;
 use crate::document::SeenLine;
-use crate::extract::{Job, Unread, page_key, picture};
+use crate::extract::raster::{self, page_key};
+use crate::extract::{Job, Unread};
 
 /// The size that the body of a scan is given, in points.
 const BODY: f32 = 10.0;
@@ -23,12 +24,14 @@ pub fn read_again(
     file: &Hash,
     job: &Job,
 ) -> Result<(), Unread> {
-    drawing::admit(document, index, job)?;
+    if job.limits.ocr {
+        drawing::admit(document, index, job)?;
+    }
     let draw = || {
         let (left, bottom, right, top) = document.get_page_media_box(index).map_err(Unread::damaged)?;
         let shape = ((right - left) / (top - bottom)).abs();
-        let longer = (picture::MOST_PIXELS * shape.max(1.0 / shape).min(20.0)).sqrt() as u32;
-        drawing::render(document, index, longer).map(picture::on_white)
+        let longer = (raster::MOST_PIXELS * shape.max(1.0 / shape).min(20.0)).sqrt() as u32;
+        drawing::render(document, index, longer).map(raster::on_white)
     };
     let read: usize = own.frames.iter().flat_map(|frame| &frame.pieces).map(|piece| piece.text.len()).sum();
     match job.recognise(page_key(file, index), draw) {

@@ -11,6 +11,7 @@ use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 
 /// The first with collection metadata, by which kb knows its own.
+const FAILURES_OF_A_LOST_NODE: usize = 3;
 const OLDEST_MINOR_VERSION: u32 = 16;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 const FIRST_PAUSE: Duration = Duration::from_millis(50);
@@ -52,6 +53,29 @@ impl Connection {
         };
         let nodes = settings.nodes()?.into_iter().map(node).collect::<Result<_>>()?;
         Ok(Self { nodes, current: AtomicUsize::new(0), timeout })
+    }
+
+    /// Waits until `is_ready` holds on every node that answers.
+    pub fn await_each(
+        &self,
+        context: &Context,
+        is_ready: impl AsyncFn(&Qdrant) -> Result<bool, QdrantError>,
+    ) -> Result<()> {
+        for node in &self.nodes {
+            let (deadline, mut failures) = (Instant::now() + self.timeout, 0);
+            while failures < FAILURES_OF_A_LOST_NODE {
+                match context.block_on(async { tokio::time::timeout(CONNECT_TIMEOUT, is_ready(&node.client)).await })? {
+                    Ok(Ok(true)) => break,
+                    Ok(Ok(false)) if Instant::now() > deadline => {
+                        return Err(node.says("has not caught up with the other nodes; run this again once it has"));
+                    }
+                    Ok(Ok(false)) => {}
+                    _ => failures += 1,
+                }
+                context.sleep(FIRST_PAUSE)?;
+            }
+        }
+        Ok(())
     }
 
     /// `request` may run more than once. A missing collection is `NotFound`, and one that exists already `Conflict`.

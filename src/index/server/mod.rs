@@ -7,8 +7,8 @@ use std::collections::HashMap;
 
 use qdrant_client::qdrant::{
     BinaryQuantizationBuilder, CreateAliasBuilder, CreateCollectionBuilder, CreateFieldIndexCollectionBuilder,
-    Distance, FieldType, ScalarQuantizationBuilder, SparseVectorParamsBuilder, SparseVectorsConfigBuilder,
-    UpdateCollection, Value, VectorParamsBuilder, VectorsConfigBuilder,
+    Distance, FieldType, GetCollectionInfoResponse, ScalarQuantizationBuilder, SparseVectorParamsBuilder,
+    SparseVectorsConfigBuilder, UpdateCollection, Value, VectorParamsBuilder, VectorsConfigBuilder,
 };
 
 use self::connection::Connection;
@@ -59,15 +59,14 @@ impl Server {
     pub fn mark(&self, context: &Context, name: &str) -> Result<Option<String>> {
         let info =
             unless(ErrorKind::NotFound, self.connection.call(context, async |it| it.collection_info(name).await))?;
-        Ok(info.map(|info| {
-            let metadata = info.result.and_then(|info| info.config).unwrap_or_default().metadata;
-            metadata.get(MARK).and_then(Value::as_str).cloned().unwrap_or_default()
-        }))
+        Ok(info.map(mark_of))
     }
 
+    /// A cluster confirms this before all of its nodes know, so it waits for them.
     pub fn set_mark(&self, context: &Context, name: &str, mark: &str) -> Result<()> {
         let update = UpdateCollection { collection_name: name.into(), metadata: metadata(mark), ..Default::default() };
-        self.connection.call(context, async |client| client.update_collection(update.clone()).await).map(drop)
+        self.connection.call(context, async |client| client.update_collection(update.clone()).await)?;
+        self.connection.await_each(context, async |client| Ok(mark_of(client.collection_info(name).await?) == mark))
     }
 
     /// A collection that holds only its mark. Of several machines that try at once, one succeeds, and the rest change nothing.
@@ -117,6 +116,11 @@ impl Server {
         let created = self.connection.call(context, async |client| client.create_collection(request.clone()).await);
         unless(ErrorKind::Conflict, created).map(drop)
     }
+}
+
+fn mark_of(info: GetCollectionInfoResponse) -> String {
+    let metadata = info.result.and_then(|info| info.config).unwrap_or_default().metadata;
+    metadata.get(MARK).and_then(Value::as_str).cloned().unwrap_or_default()
 }
 
 fn metadata(mark: &str) -> HashMap<String, Value> {

@@ -9,7 +9,7 @@ use regex::Regex;
 use crate::text::pattern;
 
 /// The kinds of definition that hold others. What is defined inside a function is part of it.
-const HOLDERS: [&str; 12] = [
+const CONTAINERS: [&str; 12] = [
     "impl",
     "trait",
     "mod",
@@ -66,7 +66,7 @@ pub fn all(code: &str) -> Vec<Definition> {
         }
         let may_define = text.len() <= LONGEST_LINE && open.last().map_or(indent == 0, |(.., holds)| *holds);
         let Some((kind, name)) = may_define.then(|| defined_by(text)).flatten() else { continue };
-        open.push((indent, format!("{kind} {name}").trim_start().to_owned(), HOLDERS.contains(&kind)));
+        open.push((indent, format!("{kind} {name}").trim_start().to_owned(), CONTAINERS.contains(&kind)));
         let trail = open.iter().map(|(_, label, _)| label.clone()).collect();
         found.push(Definition { start, trail, name: (!matches!(kind, "impl" | "extension")).then(|| name.to_owned()) });
     }

@@ -14,7 +14,7 @@ use text_splitter::{ChunkConfig, TextSplitter};
 use self::outline::Section;
 pub use self::sizer::Sizer;
 use crate::context::Context;
-use crate::document::{Block, Chunk, Content, Link, Locator, Markup};
+use crate::document::{Block, Chunk, Content, Link, Locator, Markup, TRAIL_SEPARATOR};
 use crate::error::Result;
 use crate::markdown::as_seen;
 
@@ -22,7 +22,6 @@ use crate::markdown::as_seen;
 const ANCHOR_BYTES_PER_TOKEN: usize = 16;
 /// A header longer than this is data, and repeating it for each passage would swell the store.
 const MAX_HEADER_BYTES: usize = 8 << 10;
-const TRAIL_SEPARATOR: &str = " › ";
 
 /// `room` is the most tokens that a passage's [`Chunk::embedded`] text may have.
 pub fn cut(context: &Context, content: &Content, sizer: &Sizer, room: usize) -> Result<Vec<Chunk>> {

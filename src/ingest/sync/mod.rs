@@ -297,6 +297,8 @@ impl<'a> Run<'a> {
         }
         let has_gone = |origin: &std::path::Path| gone.iter().any(|source| origin.starts_with(&source.origin));
         for row in held.iter().filter(|row| has_gone(&row.file.origin)) {
+            // A narrow sync has not looked at it, and the commit would take it for another writer's.
+            self.ledger.versions.entry(row.id).or_insert(row.version());
             self.ledger.changes.push(Change::Remove(row.id));
             self.ledger.report.removed += 1;
         }

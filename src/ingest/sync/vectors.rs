@@ -3,7 +3,7 @@
 use super::Run;
 use crate::collection::Duty;
 use crate::error::Result;
-use crate::ingest::cutter::{Cut, Cutter, Recipe};
+use crate::ingest::cutter::{Cut, Recipe};
 use crate::ingest::embed::Embedding;
 use crate::ingest::{Lane, Stage, choice, rebuild};
 use crate::store::builds::Build;
@@ -28,8 +28,7 @@ impl Run<'_> {
             if let Some(embedder) = self.load(&name)? {
                 let _duty = writer.take(Duty::Rebuilding, waiting)?;
                 if writer.live()?.is_some_and(|live| live.id == build.id) {
-                    let cutter = Cutter::new(Some(embedder), settings.chunk_tokens);
-                    self.ledger.report.embedded += ingester.rebuild(context, writer, &build, &cutter, observe)?;
+                    self.ledger.report.embedded += ingester.rebuild(context, writer, &build, &embedder, observe)?;
                 }
                 return Ok(());
             }

@@ -21,9 +21,3 @@ pub(super) const WORDS: Words = Words {
     phrases: &phrases::PHRASES,
     tables: &tables::TABLES,
 };
-
-/// Traditional characters of the words that kb listens for, and their simplified forms.
-pub const TRADITIONAL: &str =
-    "點時後週號兩個鐘禮這現過幾來兒間會萬億幣於減開負換噸攝裡聖誕節勞動農曆刪銷記憶對話設別請幫嗎麼鬧’";
-pub const SIMPLIFIED: &str =
-    "点时后周号两个钟礼这现过几来儿间会万亿币于减开负换吨摄里圣诞节劳动农历删销记忆对话设别请帮吗么闹'";

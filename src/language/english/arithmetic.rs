@@ -5,6 +5,7 @@ use crate::language::arithmetic::Word::{self, *};
 pub const WORDS: &[(&str, Word)] = &[
     ("+|plus|added to|increased by", Operator("+")),
     ("-|−|minus|take away|less|negative|decreased by|reduced by", Operator("-")),
+    ("less than", LessThan),
     ("*|×|x|times|multiplied by", Operator("*")),
     ("/|÷|over|divided by", Operator("/")),
     ("mod|modulo", Operator("mod")),

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::context::Context;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::model::download::{DownloadObserver, Hub};
 use crate::model::engine::Graph;
 use crate::model::{ModelName, files};
@@ -30,9 +30,9 @@ impl Supply {
                     (Hub::new(&name, observer)?, crate::lock::take(context, &folder.join("lock"), || ())?);
                 hub.fetch(context, file, &folder)
             };
-            fetch().map_err(|error| match error.kind {
-                ErrorKind::Cancelled | ErrorKind::Timeout => error,
-                _ => Error::unavailable(format!("cannot get the model {name} ({error})")),
+            fetch().map_err(|error| match error.is_interruption() {
+                true => error,
+                false => Error::unavailable(format!("cannot get the model {name} ({error})")),
             })?;
         }
         Ok(Self(shelf))

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::PASSAGES;
 use super::read::{Candidate, Reading};
-use super::retrieve::Source;
+use super::retrieve::Reference;
 use crate::language::{Language, cue};
 use crate::search::stretch::Stretch;
 use crate::search::units::{Kind, Unit};
@@ -23,20 +23,20 @@ const PROCEDURE_ROOM: usize = 2000;
 /// In bytes. So short a list is read as one sentence with its lead-in.
 const SHORT_LIST: usize = 250;
 
-/// The units that are quoted from one source.
+/// The units that are quoted from one reference.
 #[derive(Clone)]
 pub struct Excerpt<'a> {
-    pub source: &'a Source,
+    pub reference: &'a Reference,
     pub units: BTreeSet<usize>,
 }
 
 impl Excerpt<'_> {
     pub fn written(&self) -> String {
-        self.source.stretch.written(&self.units)
+        self.reference.stretch.written(&self.units)
     }
 
     pub fn is_partial(&self) -> bool {
-        let stretch = &self.source.stretch;
+        let stretch = &self.reference.stretch;
         let mut listed = self.units.iter().filter(|&&unit| stretch.units[unit].kind != Kind::Sentence);
         listed.any(|&unit| stretch.members(unit).any(|other| !self.units.contains(&other)))
     }
@@ -45,30 +45,33 @@ impl Excerpt<'_> {
 /// The best unit's excerpt comes first.
 pub fn excerpts<'a>(reading: &Reading<'a>, Length(english, chinese, least): Length) -> Vec<Excerpt<'a>> {
     let Some((best, others)) = reading.candidates.split_first() else { return Vec::new() };
-    let (stretch, asks_how) = (&best.source.stretch, cue!(how_to).is_match(&reading.retrieved.keywords.text));
+    let (stretch, asks_how) = (&best.reference.stretch, cue!(how_to).is_match(&reading.retrieved.keywords.text));
     let room = Language::of(&stretch.units[best.unit].text).pick(english, chinese);
     let has_steps =
-        |of: &Candidate, units: &[usize]| units.iter().any(|&it| of.source.stretch.units[it].is_procedure());
-    let mut chosen = vec![Excerpt { source: best.source, units: [best.unit].into() }];
+        |of: &Candidate, units: &[usize]| units.iter().any(|&it| of.reference.stretch.units[it].is_procedure());
+    let mut chosen = vec![Excerpt { reference: best.reference, units: [best.unit].into() }];
 
     let whole = whole_of(reading, best, asks_how);
     let is_procedure = asks_how && has_steps(best, &whole);
-    let is_whole = add(&mut chosen, best.source, &whole, if is_procedure { PROCEDURE_ROOM } else { room });
+    let is_whole = add(&mut chosen, best.reference, &whole, if is_procedure { PROCEDURE_ROOM } else { room });
 
     let list = whole.into_iter().filter(|_| !is_whole && stretch.introduces(best.unit));
-    list.chain(following(stretch, best.unit)).all(|unit| add(&mut chosen, best.source, &[unit], room));
+    list.chain(following(stretch, best.unit)).all(|unit| add(&mut chosen, best.reference, &[unit], room));
 
     // A close second in the other language is most often a translation of the first.
     for other in others.iter().filter(|it| it.is_foreign == best.is_foreign && it.share >= least * best.share) {
         let whole = whole_of(reading, other, false);
         // Another way to do it, beside the one asked for, is as likely to undo it.
         let is_rival = is_procedure && has_steps(other, &whole);
-        if !is_rival && !add(&mut chosen, other.source, &whole, room) && !other.source.stretch.introduces(other.unit) {
-            add(&mut chosen, other.source, &[other.unit], room);
+        if !is_rival
+            && !add(&mut chosen, other.reference, &whole, room)
+            && !other.reference.stretch.introduces(other.unit)
+        {
+            add(&mut chosen, other.reference, &[other.unit], room);
         }
     }
     let before: Vec<_> = stretch.paragraph(best.unit).filter(|&unit| unit + 1 == best.unit).collect();
-    add(&mut chosen, best.source, &before, room);
+    add(&mut chosen, best.reference, &before, room);
     chosen
 }
 
@@ -78,12 +81,13 @@ pub fn following(stretch: &Stretch, unit: usize) -> impl Iterator<Item = usize> 
 }
 
 /// Adds the units if they fit, along with any sentences of a paragraph that lie between two quoted ones.
-fn add<'a>(chosen: &mut Vec<Excerpt<'a>>, source: &'a Source, units: &[usize], room: usize) -> bool {
-    let (mut with, at) = (chosen.clone(), chosen.iter().position(|it| it.source == source).unwrap_or(chosen.len()));
-    let elsewhere: String = chosen.iter().filter(|it| it.source != source).map(Excerpt::written).collect();
-    with.push(Excerpt { source, units: BTreeSet::new() });
-    for &unit in units.iter().filter(|&&unit| !elsewhere.contains(&source.stretch.units[unit].text)) {
-        let first = source.stretch.paragraph(unit).find(|other| with[at].units.contains(other)).unwrap_or(unit);
+fn add<'a>(chosen: &mut Vec<Excerpt<'a>>, reference: &'a Reference, units: &[usize], room: usize) -> bool {
+    let (mut with, at) =
+        (chosen.clone(), chosen.iter().position(|it| it.reference == reference).unwrap_or(chosen.len()));
+    let elsewhere: String = chosen.iter().filter(|it| it.reference != reference).map(Excerpt::written).collect();
+    with.push(Excerpt { reference, units: BTreeSet::new() });
+    for &unit in units.iter().filter(|&&unit| !elsewhere.contains(&reference.stretch.units[unit].text)) {
+        let first = reference.stretch.paragraph(unit).find(|other| with[at].units.contains(other)).unwrap_or(unit);
         with[at].units.extend(first.min(unit)..=first.max(unit));
     }
     with.retain(|excerpt| !excerpt.units.is_empty());
@@ -92,8 +96,8 @@ fn add<'a>(chosen: &mut Vec<Excerpt<'a>>, source: &'a Source, units: &[usize], r
 }
 
 /// The unit with the list, table or code that it leads to or belongs to, where that is what was asked about.
-fn whole_of(reading: &Reading, &Candidate { source, unit, .. }: &Candidate, asks_how: bool) -> Vec<usize> {
-    let (stretch, block) = (&source.stretch, source.stretch.members(unit));
+fn whole_of(reading: &Reading, &Candidate { reference, unit, .. }: &Candidate, asks_how: bool) -> Vec<usize> {
+    let (stretch, block) = (&reference.stretch, reference.stretch.members(unit));
     let lead_in = |block: &Range<usize>| block.start.checked_sub(1).filter(|&it| stretch.introduces(it));
     let with_lead_in = |block: Range<usize>| lead_in(&block).into_iter().chain(block);
     let name = stretch.under_heading(lead_in(&block).map_or("", |it| &stretch.units[it].text));

@@ -21,7 +21,7 @@ pub use self::caveat::Caveat;
 use self::compose::Excerpt;
 use self::fitted::Fit;
 use self::read::Reading;
-use self::retrieve::{Retrieved, Source};
+use self::retrieve::{Reference, Retrieved};
 use self::verdict::Verdict;
 use super::Searcher;
 use crate::context::Context;
@@ -122,7 +122,7 @@ impl Searcher {
         let odds = hearing.as_ref().map_or(odds, |hearing| verdict::of(&reading, &excerpts, Some(hearing)).odds);
         let strength = fitted::probability(prior + odds);
 
-        let mut nearest: Vec<_> = reading.retrieved.sources.iter().collect();
+        let mut nearest: Vec<_> = reading.retrieved.references.iter().collect();
         nearest.sort_by(|a, b| reading.share_of(b).total_cmp(&reading.share_of(a)));
         if excerpts.is_empty() || f64::from(strength) < self.settings.search.refusal_threshold {
             let excerpts = if is_related { compose::excerpts(&reading, compose::CLOSEST) } else { Vec::new() };
@@ -144,14 +144,14 @@ fn quotes(excerpts: &[Excerpt]) -> Vec<Quote> {
 }
 
 /// The quoted passages, filled up with the first of the `others`, and what a reader should know of them.
-fn cited(found: &Retrieved, excerpts: &[Excerpt], others: Vec<&Source>) -> Evidence {
+fn cited(found: &Retrieved, excerpts: &[Excerpt], others: Vec<&Reference>) -> Evidence {
     let mut evidence = Evidence { caveats: found.caveats.clone(), ..Evidence::default() };
-    for Excerpt { source, units } in excerpts {
-        evidence.passages.push(source.stretch.widened(&source.passage, units));
-        let caveat = Caveat::of_file(&source.document, found.files_are_here);
+    for Excerpt { reference, units } in excerpts {
+        evidence.passages.push(reference.stretch.widened(&reference.passage, units));
+        let caveat = Caveat::of_file(&reference.document, found.files_are_here);
         evidence.caveats.extend(caveat.filter(|caveat| !evidence.caveats.contains(caveat)));
     }
-    let others = others.into_iter().filter(|other| excerpts.iter().all(|excerpt| excerpt.source != *other));
+    let others = others.into_iter().filter(|other| excerpts.iter().all(|excerpt| excerpt.reference != *other));
     evidence.passages.extend(others.take(PASSAGES - excerpts.len()).map(|other| other.passage.clone()));
     evidence
 }

@@ -2,7 +2,7 @@
 
 use super::code::holds_the_code;
 use super::fitted::{self, Decision, Fit, Signal, Signals};
-use super::retrieve::{Retrieved, Source};
+use super::retrieve::{Reference, Retrieved};
 use super::witness::Witness;
 use crate::context::Context;
 use crate::error::Result;
@@ -32,8 +32,8 @@ pub struct Reading<'a> {
 
 /// A unit that may hold the answer.
 pub struct Candidate<'a> {
-    pub source: &'a Source,
-    /// An index into its source's units.
+    pub reference: &'a Reference,
+    /// An index into its reference's units.
     pub unit: usize,
     /// Under its heading, as models read it.
     text: String,
@@ -46,8 +46,8 @@ pub struct Candidate<'a> {
 }
 
 impl Reading<'_> {
-    pub fn share_of(&self, source: &Source) -> f32 {
-        self.candidates.iter().filter(|it| it.source == source).map(|it| it.share).sum()
+    pub fn share_of(&self, reference: &Reference) -> f32 {
+        self.candidates.iter().filter(|it| it.reference == reference).map(|it| it.share).sum()
     }
 }
 
@@ -70,11 +70,11 @@ impl Searcher {
                 .map(|all| candidates.iter_mut().zip(all).for_each(|(it, value)| it.signals.extend([(signal, value)])))
         };
         let mut candidates = Vec::<Candidate>::new();
-        let logits = hear(&reranker, question, retrieved.sources.iter().map(|it| it.text.as_str()).collect())?;
-        for (source, logit) in retrieved.sources.iter().zip(logits) {
-            let cosine = meaning.as_ref().zip(source.similarity).map_or(0.0, |(it, cosine)| it.stretched(cosine));
+        let logits = hear(&reranker, question, retrieved.references.iter().map(|it| it.text.as_str()).collect())?;
+        for (reference, logit) in retrieved.references.iter().zip(logits) {
+            let cosine = meaning.as_ref().zip(reference.similarity).map_or(0.0, |(it, cosine)| it.stretched(cosine));
             let mut own =
-                candidates_of(retrieved, source, [(Signal::PassageLogit, logit), (Signal::PassageMeaning, cosine)]);
+                candidates_of(retrieved, reference, [(Signal::PassageLogit, logit), (Signal::PassageMeaning, cosine)]);
             // A passage reaches into its neighbours, and a copy repeats it.
             own.retain(|it| candidates.iter().all(|held| held.text != it.text));
             candidates.extend(own);
@@ -105,15 +105,19 @@ impl Searcher {
         }
         order(&mut candidates, fit);
         for it in &candidates {
-            fitted::record(Decision::Pick, fit, &it.source.stretch.units[it.unit].text, &it.signals);
+            fitted::record(Decision::Pick, fit, &it.reference.stretch.units[it.unit].text, &it.signals);
         }
         Ok(Reading { retrieved, fit, candidates })
     }
 }
 
 /// The units of one passage, with its own signals and those that need no model.
-fn candidates_of<'a>(retrieved: &Retrieved, source: &'a Source, shared: [(Signal, f32); 2]) -> Vec<Candidate<'a>> {
-    let (Source { stretch, passage, .. }, keywords) = (source, &retrieved.keywords);
+fn candidates_of<'a>(
+    retrieved: &Retrieved,
+    reference: &'a Reference,
+    shared: [(Signal, f32); 2],
+) -> Vec<Candidate<'a>> {
+    let (Reference { stretch, passage, .. }, keywords) = (reference, &retrieved.keywords);
     let coverage = |text: &str| keywords.coverage(&Counts::of(&terms::of(text)));
     let is_foreign = match Language::of(&keywords.text) {
         Language::English => Language::of(&passage.text) == Language::Chinese,
@@ -126,13 +130,13 @@ fn candidates_of<'a>(retrieved: &Retrieved, source: &'a Source, shared: [(Signal
             (Signal::Length, (own.len().clamp(10, 400) as f32).ln()),
             (Signal::UnitCoverage, coverage(&text)),
             (Signal::BlockCoverage, coverage(stretch.block_of(unit))),
-            (Signal::PassageCoverage, keywords.coverage(&source.terms)),
+            (Signal::PassageCoverage, keywords.coverage(&reference.terms)),
         ]));
         let defines = !is_foreign && retrieved.definition.as_ref().is_some_and(|it| it.is_in(own));
-        let defines = defines || keywords.are_defined_in(&source.terms);
+        let defines = defines || keywords.are_defined_in(&reference.terms);
         let is_row = matches!(stretch.units[unit].kind, Kind::Row { .. });
         let row_has_the_code = holds_the_code(&keywords.text, &Counts::of(&terms::of(own))).filter(|_| is_row);
-        Candidate { source, unit, text, is_foreign, defines, row_has_the_code, signals, share: 0.0 }
+        Candidate { reference, unit, text, is_foreign, defines, row_has_the_code, signals, share: 0.0 }
     };
     let mut candidates: Vec<_> = stretch.own_units().map(candidate).collect();
     order(&mut candidates, Fit::Keywords);

@@ -26,14 +26,14 @@ pub struct Retrieved {
     /// Present when the question asks what a term means.
     pub definition: Option<Definition>,
     /// Best first.
-    pub sources: Vec<Source>,
+    pub references: Vec<Reference>,
     /// The model that compared meanings, if one did.
     pub embedder: Option<Arc<Embedder>>,
     pub files_are_here: bool,
     pub caveats: Vec<Caveat>,
 }
 
-pub struct Source {
+pub struct Reference {
     pub passage: Passage,
     pub document: DocumentRow,
     pub stretch: Stretch,
@@ -43,7 +43,7 @@ pub struct Source {
     pub similarity: Option<f32>,
 }
 
-impl PartialEq for Source {
+impl PartialEq for Reference {
     fn eq(&self, other: &Self) -> bool {
         self.passage.id == other.passage.id
     }
@@ -65,20 +65,22 @@ impl Searcher {
                     kept.push(ranked);
                 }
             }
-            let source = |ranked: &Ranked| {
+            let reference = |ranked: &Ranked| {
                 let (passage, document) = (ranked.passage(view)?, view.document(ranked.row.document_key)?);
                 let (mut stretch, text) = (Stretch::around(view, ranked)?, ranked.chunk(view)?.embedded());
                 for link in passage.links.iter().filter(|_| cue!(link).is_match(&found.keywords.text)) {
                     stretch.units.iter_mut().for_each(|unit| link.spell_out_in(&mut unit.text));
                 }
                 let (terms, similarity) = (ranked.row.terms.clone(), ranked.similarity);
-                Ok(Source { passage, document, stretch, text, terms, similarity })
+                Ok(Reference { passage, document, stretch, text, terms, similarity })
             };
             let mut caveats = Vec::new();
-            caveats.extend((found.embedder.is_none() && !is_beyond_english(text)).then_some(Caveat::KeywordsOnly));
+            // An English model is left out for such a question by design, and nothing is missing.
+            let is_unread = is_beyond_english(text) && view.build().model.as_ref().is_some_and(|it| !it.multilingual);
+            caveats.extend((found.embedder.is_none() && !is_unread).then_some(Caveat::KeywordsOnly));
             caveats.extend(found.newest.iter().map(|it| Caveat::Newest { document: (&it.document).into() }));
             Ok(Some(Retrieved {
-                sources: kept.into_iter().map(source).collect::<Result<_>>()?,
+                references: kept.into_iter().map(reference).collect::<Result<_>>()?,
                 keywords: found.keywords,
                 embedder: found.embedder,
                 files_are_here: !view.build().is_copy,

@@ -4,7 +4,7 @@ use super::code::holds_the_code;
 use super::compose::Excerpt;
 use super::fitted::{self, Decision, Fit, Signal, Signals};
 use super::read::{Candidate, Reading};
-use super::retrieve::Source;
+use super::retrieve::Reference;
 use crate::error::Result;
 use crate::language::cue;
 use crate::model::{Judge, Prompted};
@@ -30,7 +30,7 @@ pub struct Hearing<'a> {
 }
 
 pub fn hear<'a>(judge: &'a Judge, question: &str, excerpts: &[Excerpt]) -> Result<Hearing<'a>> {
-    let read = |Excerpt { source: Source { stretch, .. }, units }: &Excerpt| {
+    let read = |Excerpt { reference: Reference { stretch, .. }, units }: &Excerpt| {
         stretch.under_heading(&units.iter().map(|&unit| stretch.units[unit].reading()).collect::<Vec<_>>().join(" "))
     };
     let quoted = format!("{:.JUDGED_CHARACTERS$}", excerpts.iter().map(read).collect::<Vec<_>>().join("\n"));
@@ -59,12 +59,13 @@ pub struct Verdict {
 /// Of each unit's signals, the greatest among those quoted counts.
 pub fn of(reading: &Reading, excerpts: &[Excerpt], hearing: Option<&Hearing>) -> Verdict {
     let Some(best) = reading.candidates.first() else { return Verdict { odds: f32::NEG_INFINITY, is_related: false } };
-    let is_quoted = |it: &&Candidate| excerpts.iter().any(|of| of.source == it.source && of.units.contains(&it.unit));
+    let is_quoted =
+        |it: &&Candidate| excerpts.iter().any(|of| of.reference == it.reference && of.units.contains(&it.unit));
     let (quoted, keywords) = (reading.candidates.iter().filter(is_quoted), &reading.retrieved.keywords);
     let mut signals = Signals::from([
         (Signal::Bias, 1.0),
         (Signal::QuotedShare, quoted.clone().map(|candidate| candidate.share).sum()),
-        (Signal::SourceShare, reading.share_of(best.source)),
+        (Signal::SourceShare, reading.share_of(best.reference)),
         (Signal::KnownCoverage, keywords.known_share()),
         (Signal::FirstPerson, cue!(first_person).is_match(&keywords.text).into()),
     ]);
@@ -81,7 +82,7 @@ pub fn of(reading: &Reading, excerpts: &[Excerpt], hearing: Option<&Hearing>) ->
     let odds = |fit| fitted::odds(Decision::Verdict, fit, &signals);
     let has_every_word = signals.get(&Signal::UnitCoverage).is_some_and(|&share| share >= 1.0);
     // A code is no word to the judge, which doubts even the row that explains it.
-    let bounded = match holds_the_code(&keywords.text, &best.source.terms) {
+    let bounded = match holds_the_code(&keywords.text, &best.reference.terms) {
         Some(false) => odds(fit).min(WITHOUT_THE_CODE),
         Some(true) if has_every_word => odds(fit).max(odds(unjudged)),
         _ => odds(fit),

@@ -6,7 +6,7 @@ use super::Caveat;
 use super::compose::{Excerpt, following};
 use super::fitted::Signal;
 use super::read::{Candidate, Reading};
-use super::retrieve::Source;
+use super::retrieve::Reference;
 use crate::search::rank::overlap;
 use crate::store::documents::DocumentRow;
 use crate::terms::{self, Counts};
@@ -19,16 +19,20 @@ const VERSION_WORDS: [&str; 9] = ["old", "new", "copy", "final", "draft", "archi
 /// Where another document disagrees with the best unit, leaves just those two, the newer first.
 pub fn set_beside_rival<'a>(reading: &Reading<'a>, excerpts: &mut Vec<Excerpt<'a>>) -> Option<Caveat> {
     let (best, question) = (reading.candidates.first()?, &reading.retrieved.keywords.text);
-    let age = |a: &Source, b: &Source| age_order(&a.document, &b.document);
+    let age = |a: &Reference, b: &Reference| age_order(&a.document, &b.document);
     // Of several in one document, the likeliest.
-    let rival =
-        reading.candidates.iter().rev().filter(|it| disagrees(best, it)).max_by(|a, b| age(a.source, b.source))?;
-    let units = [rival.unit].into_iter().chain(following(&rival.source.stretch, rival.unit)).collect();
-    excerpts.splice(1.., [Excerpt { source: rival.source, units }]);
-    excerpts.sort_by(|a, b| age(b.source, a.source));
-    let [newer, older] = [0, 1].map(|at| &excerpts[at].source.document);
+    let rival = reading
+        .candidates
+        .iter()
+        .rev()
+        .filter(|it| disagrees(best, it))
+        .max_by(|a, b| age(a.reference, b.reference))?;
+    let units = [rival.unit].into_iter().chain(following(&rival.reference.stretch, rival.unit)).collect();
+    excerpts.splice(1.., [Excerpt { reference: rival.reference, units }]);
+    excerpts.sort_by(|a, b| age(b.reference, a.reference));
+    let [newer, older] = [0, 1].map(|at| &excerpts[at].reference.document);
     if is_named(newer, question) != is_named(older, question) {
-        excerpts.retain(|excerpt| is_named(&excerpt.source.document, question));
+        excerpts.retain(|excerpt| is_named(&excerpt.reference.document, question));
         return None;
     }
     Some(match (are_versions(newer, older), age_order(newer, older).is_ne(), newer.into(), older.into()) {
@@ -38,8 +42,8 @@ pub fn set_beside_rival<'a>(reading: &Reading<'a>, excerpts: &mut Vec<Excerpt<'a
 }
 
 fn disagrees(best: &Candidate, other: &Candidate) -> bool {
-    let (own, theirs) = (&best.source.document, &other.source.document);
-    let [said, now] = [best, other].map(|it| terms::of(&it.source.stretch.units[it.unit].text));
+    let (own, theirs) = (&best.reference.document, &other.reference.document);
+    let [said, now] = [best, other].map(|it| terms::of(&it.reference.stretch.units[it.unit].text));
     let [best_logit, logit] = [best, other].map(|it| it.signals[&Signal::UnitLogit]);
     let likeness = overlap(&Counts::of(&said), &Counts::of(&now));
     let is_figure = |term: &String| term.starts_with(|c: char| c.is_ascii_digit());

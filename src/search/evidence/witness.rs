@@ -61,7 +61,7 @@ impl Searcher {
         found: &Retrieved,
     ) -> Result<(Option<Meaning>, Option<Arc<Reranker>>, Fit)> {
         let Some(embedder) = found.embedder.clone() else { return Ok((None, None, Fit::Keywords)) };
-        let mut texts = found.sources.iter().map(|source| source.text.as_str()).chain([&*found.keywords.text]);
+        let mut texts = found.references.iter().map(|reference| reference.text.as_str()).chain([&*found.keywords.text]);
         let multilingual = embedder.is_multilingual() && texts.any(is_beyond_english);
         let reranker = self.optional(self.models.reranker(context, multilingual), "answers are not reranked")?;
         let fit = if multilingual { Fit::Multilingual } else { Fit::English };

@@ -8,7 +8,7 @@ use super::sections::{self, Sections};
 use super::{Library, document};
 use crate::collection::View;
 use crate::context::Context;
-use crate::document::Passage;
+use crate::document::{Passage, TRAIL_SEPARATOR};
 use crate::error::Result;
 use crate::search::rank::overlap;
 use crate::search::units::Kind;
@@ -84,15 +84,13 @@ fn clauses(document: &Sections) -> Vec<Clause> {
             let text = match own.kind {
                 Kind::Row { .. } => own.reading(),
                 // A step that was added changes the numbers of all that follow.
-                Kind::Item { .. } => {
-                    own.text.trim_start().split_once(' ').map_or(own.text.clone(), |(_, rest)| rest.to_owned())
-                }
+                Kind::Item { .. } => own.without_marker().to_owned(),
                 _ => own.text.clone(),
             };
             let heading = sections::chunk_of(stretch, unit)
                 .heading
                 .as_ref()
-                .and_then(|it| it.rsplit(" › ").next())
+                .and_then(|it| it.rsplit(TRAIL_SEPARATOR).next())
                 .map(str::to_owned);
             clauses.push(Clause {
                 section,

@@ -76,10 +76,12 @@ fn by_file_name<'a>(names: &'a [Name], text: &str) -> Option<(&'a Name, Range<us
     let is_edge = |c: Option<char>| c.is_none_or(|c| !c.is_ascii_alphanumeric() && !"_-/".contains(c));
     let place = |name: &'a Name| {
         let path = name.path.to_ascii_lowercase();
-        let mut endings = [0].into_iter().chain(path.match_indices('/').map(|(at, _)| at + 1)).map(|at| &path[at..]);
-        let found = endings.find_map(|ending| lower.find(ending).map(|at| at..at + ending.len()))?;
-        let is_whole = is_edge(lower[..found.start].chars().next_back()) && is_edge(lower[found.end..].chars().next());
-        (is_whole && lower[found.clone()].contains('.')).then_some((name, found))
+        let endings = [0].into_iter().chain(path.match_indices('/').map(|(at, _)| at + 1)).map(|at| &path[at..]);
+        let is_whole = |found: &Range<usize>| {
+            is_edge(lower[..found.start].chars().next_back()) && is_edge(lower[found.end..].chars().next())
+        };
+        let mut all = endings.flat_map(|ending| lower.match_indices(ending).map(|(at, text)| at..at + text.len()));
+        all.find(is_whole).filter(|found| lower[found.clone()].contains('.')).map(|found| (name, found))
     };
     let mut places: Vec<_> = names.iter().filter_map(place).collect();
     places.sort_by_key(|(_, place)| place.len());

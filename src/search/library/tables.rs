@@ -9,7 +9,7 @@ use super::{Library, document};
 use crate::collection::View;
 use crate::context::Context;
 use crate::digest;
-use crate::document::{Content, Locator, Passage};
+use crate::document::{Content, Locator, Passage, TRAIL_SEPARATOR};
 use crate::error::{Error, Result};
 use crate::language::tables::Compute;
 use crate::search::Caveat;
@@ -164,8 +164,9 @@ impl Library {
             };
             let all = self.tables_of(view, document(view, path)?)?;
             let is_meant = |it: &&Held| {
-                let is_called =
-                    |part: &str| it.table().title.split(" › ").any(|title| terms::fold(title) == terms::fold(part));
+                let is_called = |part: &str| {
+                    it.table().title.split(TRAIL_SEPARATOR).any(|title| terms::fold(title) == terms::fold(part))
+                };
                 part.is_none_or(|part| part.parse() == Ok(it.index + 1) || is_called(part))
             };
             match all.iter().filter(is_meant).collect::<Vec<_>>()[..] {

@@ -1,7 +1,7 @@
 // @ts-check
 // The one place that knows whether the server is there.
 
-import { byId, el, fill } from "./dom.js";
+import { announceChange, byId, el, fill } from "./dom.js";
 import { t } from "./text.js";
 
 const PROBE_MS = 1000;
@@ -26,7 +26,7 @@ async function look() {
   while (!(await answers()));
   fill(byId("outage"));
   fill(byId("trouble"));
-  dispatchEvent(new Event("kb-change"));
+  announceChange();
   return true;
 }
 

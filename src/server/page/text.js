@@ -187,7 +187,7 @@ const WORDS = /** @type {const} */ ({
 /** @typedef {keyof typeof WORDS} Word */
 
 export const isChinese = (localStorage.getItem("kb.language") ?? navigator.language).startsWith("zh");
-export const locale = isChinese ? "zh-CN" : "en";
+const locale = isChinese ? "zh-CN" : "en";
 
 /** @param {Word} word @param {...(string | number)} values */
 export function t(word, ...values) {

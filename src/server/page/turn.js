@@ -93,7 +93,7 @@ export function gist(text) {
 }
 
 /** @param {Passage} passage @param {number} index */
-export function sourceRow(passage, index) {
+function sourceRow(passage, index) {
   const name = el("span", { className: "name" }, el("strong", {}, passage.path), " ", el("span", {}, formatPlace(passage)));
   const about = el("span", { className: "detail" }, passage.heading ?? gist(passage.text));
   const number = el("span", { className: "cite" }, String(index + 1));

@@ -33,14 +33,14 @@ pub async fn of(server: &Server, caller: &Caller) -> ApiResult<CollectionList> {
         let collections = &server.app.collections;
         let mut names = BTreeSet::from_iter(collections.names(context)?);
         names.insert(context.collection.clone());
-        names.extend(context.reach.iter().flat_map(|reach| reach.iter().cloned()));
+        names.extend(context.allowed.iter().flat_map(|allowed| allowed.iter().cloned()));
         let statuses =
             names.into_iter().map(|collection| collections.status(&Context { collection, ..context.clone() }));
         Ok(CollectionList {
             collections: statuses.collect::<Result<_>>()?,
             default: context.collection.clone(),
             rights,
-            is_limited: context.reach.is_some(),
+            is_limited: context.allowed.is_some(),
         })
     };
     server.run(&caller.context(server, None)?, list).await

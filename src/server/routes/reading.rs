@@ -92,8 +92,17 @@ impl DocumentText {
 /// The first lines of the code block or the table in which `before` ends.
 fn open_block(before: &str) -> String {
     let lines: Vec<_> = before.split_inclusive('\n').collect();
-    if lines.iter().filter(|line| line.trim_start().starts_with("```")).count() % 2 == 1 {
-        return "```\n".to_owned();
+    let mut open: Option<&str> = None;
+    for line in lines.iter().map(|line| line.trim()) {
+        let fence = ['`', '~'].map(|mark| &line[..line.len() - line.trim_start_matches(mark).len()]);
+        match (open, fence.into_iter().find(|fence| fence.len() >= 3)) {
+            (None, fence) => open = fence,
+            (Some(opening), Some(fence)) if fence == line && fence.starts_with(opening) => open = None,
+            _ => {}
+        }
+    }
+    if let Some(fence) = open {
+        return format!("{fence}\n");
     }
     let table = lines.iter().rposition(|line| !line.starts_with('|')).map_or(0, |at| at + 1);
     lines[table..].iter().take(2).copied().collect()
@@ -146,4 +155,13 @@ pub async fn draw_page(
         server.app.ingester.draw_page(context, &id, page, marked.mark.unwrap_or_default())
     });
     Ok(([(header::CONTENT_TYPE, "image/jpeg")], picture.await?).into_response())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_block_is_closed_only_by_its_own_kind_of_fence() {
+        assert_eq!(super::open_block("~~~sh\n```\nls\n"), "~~~\n");
+        assert_eq!(super::open_block("````\n```\n````\nProse\n"), "");
+    }
 }

@@ -1,38 +1,19 @@
 //! The numbers of a question: comparisons, ranges, codes, and how many rows are wanted.
 
 use super::Doubt;
+use super::bound::{Bound, REACH};
 use super::lexicon::LEXICON;
 use super::parse::Parse;
 use super::parts::Form;
 use super::profile::Traits;
 use crate::language::tables::{Cue, Relation};
-use crate::period::Period;
 use crate::table::decimal::Decimal;
-use std::ops::Range;
 
-/// How many parts may stand between a comparison and its column's name.
-pub const REACH: usize = 4;
 const GREATEST_LIMIT: i64 = 100;
-
-/// A number or a period, with how it is compared and all the parts that say so.
-pub struct Bound {
-    pub at: usize,
-    pub relation: Option<Relation>,
-    /// Whether the words compare sizes, and not dates.
-    is_of_size: bool,
-    pub parts: Range<usize>,
-}
 
 impl Parse<'_> {
     pub fn is_figure(&self, at: usize) -> bool {
         matches!(self.parts[at].form, Form::Number(..) | Form::Period(_))
-    }
-
-    pub fn period(&self, at: usize) -> Option<Period> {
-        match self.parts[at].form {
-            Form::Period(period) | Form::Number(_, Some(period)) => Some(period),
-            _ => None,
-        }
     }
 
     fn is_sign(&self, at: usize) -> bool {
@@ -125,11 +106,6 @@ impl Parse<'_> {
             self.parts[other].is_used |= !self.parts[other].names_a_column() || self.parts[other].cue.is_some();
         }
         Ok(())
-    }
-
-    pub fn relation(&mut self, bound: &Bound, column: usize) -> Result<Relation, Doubt> {
-        let relation = bound.relation.unwrap_or(Relation::Equals);
-        if self.is_denied(bound.parts.start, column) { relation.opposite().ok_or(Doubt::Unclear) } else { Ok(relation) }
     }
 
     fn comparison(&mut self, bounds: &[Bound]) -> Result<(), Doubt> {

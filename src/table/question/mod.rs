@@ -4,8 +4,10 @@
 //! something. Conditions and then the operation each take the parts that they explain. A part that could change
 //! the result and is left over makes the reading a [`Doubt`].
 
+mod bound;
 mod conditions;
 mod figures;
+mod filters;
 mod lexicon;
 mod objects;
 mod operation;
@@ -24,6 +26,7 @@ pub use self::lexicon::related_words;
 use self::parse::Parse;
 use self::profile::Profile;
 use super::{Query, Table};
+use crate::language::tables::Role;
 
 /// What a question is read against.
 #[derive(Clone, Copy)]
@@ -88,4 +91,8 @@ pub fn amend(earlier: &Query, fragment: &str, subject: Subject) -> Result<Query,
     query.filters.extend(new.filters);
     query.column = measure.map(|at| subject.table.columns[at].name.clone()).or(query.column);
     Ok(query)
+}
+
+pub(super) fn names_currencies(column_name: &str) -> bool {
+    lexicon::LEXICON.role(Role::Currency, &words::of_name(column_name)).is_some()
 }

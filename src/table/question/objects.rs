@@ -4,7 +4,7 @@ use super::Doubt;
 use super::parse::{self, Parse, Phrase};
 use super::parts::Form;
 use super::profile::EXACT;
-use crate::language::tables::{Calendar, Class, Cue, Rank, Relation, Role};
+use crate::language::tables::{Calendar, Class, Compute, Cue, Rank, Relation, Role};
 
 /// Numbers with at most this many different values can be groups, as ratings or classes are.
 pub const FEW_VALUES: usize = 12;
@@ -225,5 +225,28 @@ impl Parse<'_> {
 
     pub fn measure(&mut self) -> Result<usize, Doubt> {
         self.implied_measure()?.map_or_else(|| self.usual_measure(), Ok)
+    }
+
+    pub fn compute(&mut self, compute: Compute, column: Option<usize>, group: Option<Group>) -> Result<(), Doubt> {
+        // What was spent is no sum of the prices of one.
+        let is_named = |column: usize| self.parts.iter().any(|part| part.fits[column] == EXACT && part.cue.is_none());
+        if compute == Compute::Sum
+            && column.is_some_and(|column| self.profile.is_unit_price(column) && !is_named(column))
+        {
+            return Err(Doubt::Unclear);
+        }
+        // Amounts in several currencies are given for each.
+        let is_money = column.is_some_and(|column| self.profile.columns[column].role(Role::Amount).is_some());
+        let currencies = self.profile.in_role(Role::Currency, |it| is_money && it.column.values.len() > 1);
+        let currency = currencies.first().filter(|at| self.query.filters.iter().all(|it| it.column != self.name(**at)));
+        let group = match (group, currency) {
+            (Some(group), Some(currency)) if group.column != *currency => return Err(Doubt::Unclear),
+            (group, currency) => group.or(currency.map(|&column| Group { column, dates: None })),
+        };
+        self.query.compute = Some(compute);
+        self.query.column = column.map(|column| self.name(column));
+        (self.query.group_by, self.query.group_dates) =
+            (group.map(|it| self.name(it.column)), group.and_then(|it| it.dates));
+        Ok(())
     }
 }

@@ -28,10 +28,6 @@ impl Parse<'_> {
         self.check_unused_measures()
     }
 
-    pub fn has(&self, cue: Cue) -> bool {
-        self.find_cue(|own| own == cue).is_some()
-    }
-
     /// The "max" of "average max temp" asks for nothing.
     fn drop_cues_in_names(&mut self) {
         let computes = |cue| matches!(cue, Cue::Sum | Cue::Average | Cue::Rank(..) | Cue::HowMany);
@@ -51,29 +47,6 @@ impl Parse<'_> {
                 self.parts[at].cue = None;
             }
         }
-    }
-
-    pub fn compute(&mut self, compute: Compute, column: Option<usize>, group: Option<Group>) -> Result<(), Doubt> {
-        // What was spent is no sum of the prices of one.
-        let is_named = |column: usize| self.parts.iter().any(|part| part.fits[column] == EXACT && part.cue.is_none());
-        if compute == Compute::Sum
-            && column.is_some_and(|column| self.profile.is_unit_price(column) && !is_named(column))
-        {
-            return Err(Doubt::Unclear);
-        }
-        // Amounts in several currencies are given for each.
-        let is_money = column.is_some_and(|column| self.profile.columns[column].role(Role::Amount).is_some());
-        let currencies = self.profile.in_role(Role::Currency, |it| is_money && it.column.values.len() > 1);
-        let currency = currencies.first().filter(|at| self.query.filters.iter().all(|it| it.column != self.name(**at)));
-        let group = match (group, currency) {
-            (Some(group), Some(currency)) if group.column != *currency => return Err(Doubt::Unclear),
-            (group, currency) => group.or(currency.map(|&column| Group { column, dates: None })),
-        };
-        self.query.compute = Some(compute);
-        self.query.column = column.map(|column| self.name(column));
-        (self.query.group_by, self.query.group_dates) =
-            (group.map(|it| self.name(it.column)), group.and_then(|it| it.dates));
-        Ok(())
     }
 
     fn plain(&mut self, group: Option<Group>) -> Result<(), Doubt> {

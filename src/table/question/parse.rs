@@ -178,6 +178,10 @@ impl<'a> Parse<'a> {
         self.phrases.iter().position(|phrase| phrase.parts.contains(&at))
     }
 
+    pub fn has(&self, cue: Cue) -> bool {
+        self.find_cue(|own| own == cue).is_some()
+    }
+
     pub fn find_cue(&self, is_wanted: impl Fn(Cue) -> bool) -> Option<usize> {
         self.parts.iter().position(|part| !part.is_used && part.cue.is_some_and(&is_wanted))
     }

@@ -277,17 +277,18 @@ impl Cutter<'_> {
 }
 
 fn number(s: &mut Scanner) -> Option<Decimal> {
-    let is_negative = s.follows("-|minus|零下")
-        && s.attempt(|s| {
-            s.at -= 1;
-            let is_sign =
-                s.peek() != Some('-') || s.at == 0 || s.follows("than|below|under|above|over|to|and|于|过|到");
-            s.at += 1;
-            is_sign.then_some(())
-        })
-        .is_some();
+    // A mark belongs to the number only if it touches it and no other, as the hyphen of a range does.
+    let opens_with = |s: Scanner, mark: &str| {
+        let Some(at) = s.at.checked_sub(mark.len()) else { return false };
+        let (mut own, mut before) = (s, s);
+        (own.at, before.at) = (at, at.saturating_sub(1));
+        let stands_free = at == 0 || !before.peek().is_some_and(char::is_alphanumeric) || own.follows("于|过|到|是|为");
+        stands_free && mark.chars().all(|c| own.eat_char(c))
+    };
+    let is_negative = s.follows("minus|零下") || opens_with(*s, "-") || opens_with(*s, "-.");
+    let lead = if opens_with(*s, ".") { "0." } else { "" };
     let in_digits = s.attempt(|s| {
-        let mut digits = s.take_while(|c| c.is_ascii_digit());
+        let mut digits = lead.to_owned() + &Some(s.take_while(|c| c.is_ascii_digit())).filter(|it| !it.is_empty())?;
         while let Some(more) = s.attempt(|s| {
             let mark = ['.', ','].into_iter().find(|mark| s.eat_char(*mark))?;
             Some(format!("{mark}{}", Some(s.take_while(|c| c.is_ascii_digit())).filter(|more| !more.is_empty())?))

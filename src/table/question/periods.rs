@@ -1,7 +1,7 @@
 //! The periods of a question, as conditions on dates, years or months.
 
 use super::Doubt;
-use super::figures::{Bound, REACH};
+use super::bound::{Bound, REACH};
 use super::parse::Parse;
 use super::parts::Form;
 use super::profile::EXACT;

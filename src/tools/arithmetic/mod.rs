@@ -182,6 +182,9 @@ impl Parser<'_> {
 
     fn sum(&mut self) -> Option<String> {
         let mut text = self.product()?;
+        if self.eat(Word::LessThan) {
+            return Some(format!("{} - {text}", self.sum()?)).filter(|_| !text.ends_with('%'));
+        }
         while let Some(sign) = self.operator(&["+", "-"]) {
             let term = self.product()?;
             // People who add ten per cent mean of what they have.
@@ -197,7 +200,8 @@ impl Parser<'_> {
     fn product(&mut self) -> Option<String> {
         let mut text = self.signed()?;
         while let Some(operator) = self.operator(&["*", "/", "mod"]) {
-            text = format!("{text} {operator} {}", self.signed()?);
+            let operand = self.signed()?;
+            text = format!("{text} {operator} {}", if operator == "*" { operand } else { grouped(operand) });
         }
         Some(text)
     }
@@ -207,7 +211,7 @@ impl Parser<'_> {
             return Some(format!("-{}", self.signed()?));
         }
         let base = self.modified()?;
-        Some(if self.eat(Word::Operator("^")) { format!("{base}^{}", self.signed()?) } else { base })
+        Some(if self.eat(Word::Operator("^")) { format!("{base}^{}", grouped(self.signed()?)) } else { base })
     }
 
     /// An operand with what follows it: a unit, "squared", "的10次方", "的三分之一".
@@ -247,12 +251,18 @@ impl Parser<'_> {
                 } else {
                     self.signed()?
                 };
-                Some(pattern.replace("{}", &operand))
+                let needs_brackets = pattern.starts_with("{}") && operand.starts_with('-');
+                Some(pattern.replace("{}", &if needs_brackets { format!("({operand})") } else { grouped(operand) }))
             }
             Token::Word(Word::Open) => self.sum().filter(|_| self.eat(Word::Close)).map(|inner| format!("({inner})")),
             Token::Word(_) => None,
         }
     }
+}
+
+/// "Half of 10" is one operand, though it is written as a product.
+fn grouped(operand: String) -> String {
+    if operand.contains(" * ") || operand.contains(" of ") { format!("({operand})") } else { operand }
 }
 
 fn share_of(share: &str, all: &str) -> String {

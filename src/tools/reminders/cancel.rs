@@ -38,7 +38,7 @@ impl Tool for CancelReminder {
     fn run(&self, args: CancelReminderArgs, context: &Context, snapshot: &Snapshot) -> Result<Cancelled, ToolError> {
         let language = snapshot.language;
         let reminders = self.0.seen_by(context);
-        let ids = match Choice::of(&args, reminders.pending(&context.owner)?, snapshot.now.date()) {
+        let ids = match Choice::of(args.id, &args.text, reminders.pending(&context.owner)?, snapshot.now.date()) {
             Choice::Nothing => Vec::new(),
             Choice::One(reminder) | Choice::Loose(reminder) => vec![reminder.id],
             Choice::All(all) => all.iter().map(|reminder| reminder.id).collect(),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use jiff::civil::Date;
 
-use super::{CancelReminderArgs, Reminder};
+use super::Reminder;
 use crate::language::{Sentence, phrases};
 use crate::terms;
 use crate::tools::schema::given;
@@ -21,11 +21,11 @@ pub enum Choice {
 }
 
 impl Choice {
-    pub fn of(args: &CancelReminderArgs, mut pending: Vec<Reminder>, today: Date) -> Self {
-        let text = given(&args.text).unwrap_or_default();
+    pub fn of(id: Option<i64>, text: &Option<String>, mut pending: Vec<Reminder>, today: Date) -> Self {
+        let text = given(text).unwrap_or_default();
         let sentence = Sentence::new(text);
         let newest = pending.iter().map(|reminder| reminder.id).max();
-        let id = args.id.or_else(|| text.trim_start_matches('#').parse().ok());
+        let id = id.or_else(|| text.trim_start_matches('#').parse().ok());
         let mut is_loose = false;
         if let Some(id) = id.or(newest.filter(|_| sentence.is_just(phrases!(newest_reminder)))) {
             pending.retain(|reminder| reminder.id == id);
@@ -74,5 +74,5 @@ fn keywords(text: &str) -> BTreeSet<String> {
 
 fn is_due_then(reminder: &Reminder, said: &When, today: Date) -> bool {
     let (date, time) = (reminder.at.date(), reminder.at.time());
-    said.days(today).is_none_or(|days| days.contains(date)) && said.allows(time)
+    said.days(today).map_or(!said.has_day(), |days| days.contains(date)) && said.allows(time)
 }

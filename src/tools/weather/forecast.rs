@@ -163,18 +163,21 @@ impl Forecast {
     /// Whether a condition such as "如果下雨" or "if it doesn't drop below 5°C" is met.
     /// `None` if it is not about the weather, or the forecast cannot tell.
     pub fn holds(&self, condition: &str, fahrenheit: bool) -> Option<bool> {
-        let negated = Sentence::new(&without_false_negations(condition)).holds(phrases!(negation));
-        let named = Condition::named_in(condition, fahrenheit);
+        let is_negated = |text: &str| Sentence::new(&without_false_negations(text)).holds(phrases!(negation));
         let bad = || {
-            Sentence::new(condition)
-                .find(&[(phrases!(bad_weather), ())])
-                .and(self.on_any_day(Condition::Dry))
-                .map(|dry| !dry)
+            // The 不 of 天气不好 denies nothing.
+            let rest = phrases!(bad_weather).split('|').fold(condition.to_owned(), |text, bad| text.replace(bad, " "));
+            let is_dry =
+                self.meets(Condition::Dry).filter(|_| Sentence::new(condition).holds(phrases!(bad_weather)))?;
+            Some(is_dry == is_negated(&rest))
         };
-        named.and_then(|named| self.on_any_day(named)).map(|met| met != negated).or_else(bad)
+        let named = Condition::named_in(condition, fahrenheit);
+        named.and_then(|named| self.meets(named)).map(|met| met != is_negated(condition)).or_else(bad)
     }
 
-    pub(super) fn on_any_day(&self, condition: Condition) -> Option<bool> {
-        self.days.iter().filter_map(|day| day.has(condition)).reduce(|any, day| any || day)
+    /// On any of its days, but dry on all of them.
+    pub(super) fn meets(&self, condition: Condition) -> Option<bool> {
+        let days = self.days.iter().filter_map(|day| day.has(condition));
+        days.reduce(|others, day| if condition == Condition::Dry { others && day } else { others || day })
     }
 }

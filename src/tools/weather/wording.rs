@@ -43,7 +43,7 @@ impl Forecast {
         let question = snapshot.question.replace(self.place.name.trim_end_matches('市'), " ");
         let condition =
             Condition::named_in(&question, style.fahrenheit).filter(|_| !snapshot.mentions(phrases!(how_much)))?;
-        let met = self.on_any_day(condition)?;
+        let met = self.meets(condition)?;
         Some(style.language.say(Message::Verdict { condition, met }) + style.language.marks().space)
     }
 

@@ -3,20 +3,13 @@
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
+use super::reading::{AFTER_HOUR, END_OF_DAY, HALVES, NAMED, O_CLOCK, reading};
 use crate::when::phrase::{Phrase, Weight};
-use crate::when::said::{Clock, Count, Day, Part, Shift};
+use crate::when::said::{Clock, Count, Day, Part};
 use crate::when::{Doubt, Scanner, When, places};
 
-const NAMED: &[(&str, Clock)] = &[
-    ("noon|noonish|midday|mid day|12 noon|twelve noon|lunchtime|lunch time", Clock::NOON),
-    ("midnight|mid night|12 midnight|twelve midnight", Clock::MIDNIGHT),
-];
 const PARTS: &[(&str, Part)] =
     &[("morning|forenoon", Part::Morning), ("afternoon", Part::Afternoon), ("evening|night|nite", Part::Night)];
-const HALVES: &[(&str, i8)] = &[("am|a.m|a.m.|a. m.|a m", 0), ("pm|p.m|p.m.|p. m.|p m", 12)];
-const O_CLOCK: &str = "o'clock|oclock|o clock|o' clock";
-/// What may come after a number that is an hour and not a count of things.
-const AFTER_HOUR: &str = "to|that|about|and|or|on|in|at|for|please|remind|sharp|ish|if|so|then";
 const BEFORE_PART: &str = "tonight|this morning|this afternoon|this evening|in the morning|\
     in the afternoon|in the evening|at night|tomorrow morning|tomorrow afternoon|\
     tomorrow evening|tomorrow night";
@@ -32,7 +25,7 @@ pub fn timestamp(s: &mut Scanner) -> Option<Phrase> {
         of_month: Some(at.day()),
         ..Day::default()
     };
-    let clock = Clock { hour: at.hour(), minute: at.minute(), second: at.second(), settled: true };
+    let clock = Clock { hour: at.hour(), minute: at.minute(), second: at.second(), ..Clock::NOON };
     Some((When { day, zone: Some("UTC".to_owned()), ..clock.into() }, Weight::Firm))
 }
 
@@ -54,19 +47,20 @@ pub fn relative_to_hour(s: &mut Scanner) -> Option<Phrase> {
     }
     s.eat(O_CLOCK);
     let half = s.pick(HALVES);
-    if !before {
+    if before {
+        clock.minutes_short = minutes;
+    } else {
         clock.minute = minutes;
     }
-    let margin = before.then(|| Shift::seconds(-60 * i64::from(minutes)));
     let weight = if is_minutes || half.is_some() || s.follows("noon") { Weight::Firm } else { Weight::Faint };
-    Some((When { margin, ..with_half(clock, half) }, weight))
+    Some((with_half(clock, half), weight))
 }
 
 pub fn clock(s: &mut Scanner, continues: bool) -> Option<Phrase> {
     if let Some(clock) = s.pick(NAMED) {
         return Some((clock.into(), Weight::Firm));
     }
-    if s.eat("eod|end of day|end of the day|the end of the day|the end of day") {
+    if s.eat(END_OF_DAY) {
         return Some((Clock::END_OF_DAY.into(), Weight::Firm));
     }
     if s.eat("end of|the end of") {
@@ -114,50 +108,6 @@ pub fn clock(s: &mut Scanner, continues: bool) -> Option<Phrase> {
     Some((when, weight?))
 }
 
-/// An hour with any minutes, and whether its punctuation alone shows it to be a time.
-fn reading(s: &mut Scanner) -> Option<(Clock, bool)> {
-    let Some((number, width)) = s.digits() else { return spelled_reading(s) };
-    if width == 3 || width == 4 {
-        // "730pm" and "1530 hours" are times; "at 1500 Main Street" is not.
-        let military = width == 4 && s.eat("hours|hrs|h");
-        let (hour, minute) = (i8::try_from(number / 100).ok()?, i8::try_from(number % 100).ok()?);
-        let clock = Clock { settled: width == 4, ..Clock::new(hour, minute) };
-        let ends = s.closes_clause() || s.sees("to") || { *s }.pick(HALVES).is_some();
-        return (military || ends).then_some((clock, false));
-    }
-    let mut clock = Clock::new(i8::try_from(number).ok().filter(|_| width <= 2)?, 0);
-    clock.settled |= width == 2 && number < 10;
-    let after = |s: &mut Scanner, mark: char| {
-        s.attempt(|s| {
-            let (value, width) = s.eat_char(mark).then(|| s.digits())??;
-            i8::try_from(value).ok().filter(|_| width == 2)
-        })
-    };
-    if let Some(minute) = after(s, ':') {
-        clock.minute = minute;
-        clock.second = after(s, ':').unwrap_or(0);
-        return Some((clock, true));
-    }
-    let spaced = |s: &mut Scanner| {
-        let minute = after(s, ' ')?;
-        ({ *s }.pick(HALVES).is_some() || s.closes_clause() || s.sees("to")).then_some(minute)
-    };
-    let minute = after(s, '.').or_else(|| after(s, 'h')).or_else(|| s.attempt(spaced));
-    clock.minute = minute.unwrap_or(0);
-    let is_decimal = { *s }.attempt(|s| s.eat_char('.').then(|| s.peek())?).is_some_and(|c| c.is_ascii_digit());
-    (!is_decimal).then_some((clock, false))
-}
-
-/// "Seven", "seven thirty", "nine oh five".
-fn spelled_reading(s: &mut Scanner) -> Option<(Clock, bool)> {
-    let hour = s.between(0, 24)?;
-    let minute = s.attempt(|s| {
-        s.eat_char('-');
-        if s.eat("oh|o") { s.between(1, 9) } else { s.between(10, 59) }
-    });
-    Some((Clock::new(hour, minute.unwrap_or(0)), false))
-}
-
 /// The rest of "3-5pm" or "3 or 4 o'clock".
 fn range_end(s: &mut Scanner) -> Option<()> {
     s.expect("-|–|~|to|or|and")?;
@@ -170,7 +120,7 @@ fn with_half(clock: Clock, half: Option<i8>) -> When {
         None => clock.into(),
         Some(0) if clock.hour > 12 => Doubt::Impossible.into(),
         Some(_) if clock.hour > 12 => clock.into(),
-        Some(half) => Clock { hour: clock.hour % 12 + half, settled: true, ..clock }.into(),
+        Some(half) => Clock { hour: clock.hour % 12 + half, settled: true, is_before_noon: half == 0, ..clock }.into(),
     }
 }
 

@@ -165,7 +165,7 @@ fn day_first(s: &mut Scanner) -> Option<(Day, Weight)> {
     let ends = s.closes_clause()
         || s.sees("at|to|that|about|in|for|by|around|@|please|remind")
         || { *s }.digits().is_some()
-        || super::clock::clock(&mut { *s }, true).is_some();
+        || super::reading::starts_time(*s);
     let on_the_number = s.sees("at") && day.of_month.is_some_and(|day| (13..=31).contains(&day));
     (ends && (ordinal.is_some() || on_the_number)).then_some((day, Weight::Faint))
 }

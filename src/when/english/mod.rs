@@ -3,6 +3,7 @@
 mod clock;
 mod day;
 mod distance;
+mod reading;
 
 pub(super) use distance::duration;
 

@@ -64,3 +64,35 @@ fn what_is_forgotten_leaves_the_disk() {
         assert!(!String::from_utf8_lossy(&file).contains("zanzibar"));
     }
 }
+
+#[test]
+fn a_follow_up_loses_no_reminder_that_was_not_meant() {
+    let kb = office();
+    let pending = || crate::server::served::texts(&kb.json(&["reminders"])["reminders"], "text");
+    for words in ["Remind me tomorrow at 4pm to ring Sam", "Make it 4pm", "Cancel the Easter reminder"] {
+        say(&kb, "a", words);
+        assert_eq!(pending(), ["ring Sam"], "{words}");
+    }
+    say(&kb, "b", "Remind me tomorrow at 5pm to feed the cat");
+    say(&kb, "b", "Cancel the first one");
+    assert!(pending().contains(&"feed the cat".to_owned()));
+}
+
+#[test]
+fn a_preference_is_stored_as_it_was_meant() {
+    let kb = office();
+    let stored = |words| say(&kb, words, words)["tool_calls"][0]["arguments"].clone();
+    assert_ne!(stored("Remember that the conference is in Paris")["key"], "home_city");
+    assert_eq!(stored("Remember that I am in Paris")["key"], "home_city");
+    for words in ["Remember I prefer Celsius, not Fahrenheit", "Remember that I want not Fahrenheit but Celsius"] {
+        assert_eq!(stored(words)["value"], "celsius", "{words}");
+    }
+}
+
+#[test]
+fn a_repeated_refusal_is_still_one() {
+    let kb = office();
+    assert_eq!(say(&kb, "a", "Who maintains the espresso grinder?")["status"], "not_found");
+    let again = say(&kb, "a", "What was your last answer?");
+    assert_eq!((&again["status"], &again["tool_calls"]), (&json!("not_found"), &json!([])));
+}

@@ -47,6 +47,13 @@ fn a_folder_of_a_branch_is_followed_and_cited_at_its_commit() {
     assert_eq!(changes(&kb.json(&["ingest"])), [0, 1, 1]);
     assert_eq!(first_passage(&kb, "pager")["url"], link(&second));
 
+    kb.ok(&["ingest", ADDRESS]);
+    assert!(kb.run(&["remove", ADDRESS]).stderr.contains("could be github.example/acme/wiki"));
+    git(&kb, &format!("config --global --add url.file://{}.insteadOf https://other.example/", kb.path("").display()));
+    kb.ok(&["ingest", "https://other.example/wiki.git"]);
+    assert_eq!(kb.json(&["remove", "other.example"])["removed"], 2);
+    assert_eq!(kb.json(&["remove", "github.example/acme/wiki"])["removed"], 2);
+
     std::fs::remove_dir_all(kb.path("wiki.git")).unwrap();
     assert!(kb.run(&["ingest"]).stdout.contains("its documents are kept"));
     assert_eq!(kb.json(&["remove", ADDRESS])["removed"], 1);

@@ -7,6 +7,8 @@ mod matching;
 mod sharing;
 pub mod stand_in;
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use self::stand_in::StandIn;
 use crate::support::Kb;
 
@@ -33,8 +35,13 @@ impl Backend {
         Self { url, key, collection: format!("test-{}", uuid::Uuid::new_v4().simple()) }
     }
 
+    /// Each machine prefers another node of a cluster, and so may find it behind the last one's.
     fn attach(&self, kb: Kb) -> Kb {
-        kb.with("KB_QDRANT__URL", &self.url)
+        static MACHINES: AtomicUsize = AtomicUsize::new(0);
+        let mut nodes: Vec<_> = self.url.split(',').collect();
+        let first = MACHINES.fetch_add(1, Ordering::Relaxed) % nodes.len();
+        nodes.rotate_left(first);
+        kb.with("KB_QDRANT__URL", &nodes.join(","))
             .with("KB_QDRANT__API_KEY", &self.key)
             .with("KB_QDRANT__REPLICAS", &self.url.split(',').take(2).count().to_string())
             .with("KB_COLLECTION", &self.collection)

@@ -137,3 +137,13 @@ fn removed_text_is_gone_from_the_data_folder_while_a_server_has_it_open() {
     }
     assert_gone(secrets[3], &["ingest"]);
 }
+
+#[test]
+fn a_dot_means_the_working_folder_and_a_broken_glob_is_refused() {
+    let kb = with_docs(Kb::without_models());
+    kb.write("elsewhere/note.txt", "Not ingested.");
+    let removed = crate::support::Output::of(kb.command(&["remove", "."]).current_dir(kb.path("elsewhere")));
+    assert!(removed.stderr.contains("nothing in the collection is from this folder"), "{}", removed.stderr);
+    assert!(kb.run(&["ingest", "--exclude", "*.{md,txt"]).stderr.contains("is not a usable glob"));
+    assert_eq!(listed(&kb).len(), 2);
+}

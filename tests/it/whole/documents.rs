@@ -69,6 +69,12 @@ fn changed_added_and_dropped_clauses_stand_side_by_side() {
 }
 
 #[test]
+fn an_item_with_no_space_after_its_number_is_compared_whole() {
+    let kb = holding(&[("a.md", "# 差旅\n\n1、住宿上限500元 含税\n"), ("b.md", "# 差旅\n\n1、住宿上限800元 含税\n")]);
+    assert_eq!(ask(&kb, "compare_documents", "Compare a.md and b.md").result["total"], 1);
+}
+
+#[test]
 fn a_reply_with_some_items_of_a_list_says_so() {
     let items: String = (1..40)
         .map(|number| format!("- Locker {number} on the upper floor has a spare key at the porter's desk\n"))

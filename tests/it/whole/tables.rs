@@ -45,6 +45,21 @@ fn each_kind_of_question_gets_its_figure_and_says_what_was_computed() {
 }
 
 #[test]
+fn signs_and_currencies_are_respected() {
+    let kb = holding(&[("entries.csv", "Entry,Amount,Currency\nA-1,-8,USD\nA-2,-2,USD\nA-3,0.75,USD\nA-4,150,JPY\n")]);
+    for (question, expected) in [
+        ("How many entries have an amount of at least -5?", "at least -5: 3,"),
+        ("How many entries have an amount above .5?", "0.5: 2,"),
+        ("How many entries have an amount of 100 - 200?", "200: 1,"),
+    ] {
+        ask(&kb, "query_table", question).says(&[expected]);
+    }
+    let by_currency = ask(&kb, "query_table", "What is the total amount?");
+    by_currency.says(&["| JPY | 150"]);
+    assert!(by_currency.result["value"].is_null(), "{}", by_currency.result);
+}
+
+#[test]
 fn a_word_that_matches_nothing_or_two_things_gets_no_figure() {
     let kb = holding(&[("repairs.csv", REPAIRS)]);
     for (question, reason) in [

@@ -147,7 +147,7 @@ impl Index for Edge {
             shard.search(SearchRequest {
                 query: QueryEnum::Nearest(NamedQuery { query: vector.into(), using: Some(name.into()) }),
                 params: Some(SearchParams {
-                    hnsw_ef: Some(GRAPH_SEARCH_WIDTH),
+                    hnsw_ef: Some(search_width(shard.info().points_count)),
                     exact: matches!(scope, Scope::Points(_)),
                     ..Default::default()
                 }),
@@ -191,6 +191,12 @@ fn packing(segments: usize, settled: bool) -> EdgeOptimizersConfig {
         deleted_threshold: (!settled).then_some(0.9),
         ..Default::default()
     }
+}
+
+/// Each full segment has a graph of its own to search, and only its share of the nearest points to find there.
+/// Edge widens a search that is narrower than its limit.
+fn search_width(points: usize) -> usize {
+    GRAPH_SEARCH_WIDTH / points.div_ceil(POINTS_IN_A_FULL_SEGMENT).max(1)
 }
 
 fn graph(links: usize) -> HnswIndexConfig {

@@ -13,15 +13,24 @@ fn assert_page_ends_with(page: &str, generated: &str) {
     assert_generated(page, &format!("{opening}{MARK}{generated}"));
 }
 
+/// A command's usage, purpose and arguments. The filters, which several commands share, are left to their own page.
+fn reference(help::Help { command, text }: help::Help) -> Option<String> {
+    const LEFT_OUT: [&str; 6] = ["-h, --help", "--path ", "--tag ", "--type ", "--since ", "--until "];
+    let parts: Vec<_> = text.split("\n\n").collect();
+    let usage = parts[1].lines().next()?.trim_start_matches("Usage: ").replace(" [OPTIONS]", "");
+    if command != "kb" && usage.ends_with("<COMMAND>") {
+        return None;
+    }
+    let lists = parts.iter().filter(|part| part.starts_with("Arguments:") || part.starts_with("Options"));
+    let is_kept = |line: &&str| !LEFT_OUT.iter().any(|start| line.trim_start().starts_with(start));
+    let arguments: Vec<_> = lists.flat_map(|list| list.lines().skip(1)).filter(is_kept).collect();
+    let listed = if arguments.is_empty() { String::new() } else { format!("\n```text\n{}\n```\n", arguments.join("\n")) };
+    Some(format!("\n### `{usage}`\n\n{}.\n{listed}", parts[0]))
+}
+
 #[test]
 fn the_command_reference_is_the_help() {
-    let section = |help: help::Help| {
-        let level = if help.command.matches(' ').count() > 1 { "###" } else { "##" };
-        let lines: Vec<_> = help.text.lines().filter(|line| !line.starts_with("  -h, --help")).collect();
-        let text = (lines.join("\n") + "\n\n").replace("\nOptions:\n\n", "\n");
-        format!("\n{level} {}\n\n```text\n{}\n```\n", help.command, text.trim_end())
-    };
-    assert_page_ends_with("docs/commands.md", &help::all().into_iter().map(section).collect::<String>());
+    assert_page_ends_with("docs/commands.md", &help::all().into_iter().filter_map(reference).collect::<String>());
 }
 
 #[test]

@@ -2,7 +2,8 @@
 """Grows one collection in steps, then edits another over and over, and reports time, memory and disk.
 
 The text and the vectors are synthetic: words are drawn from the English model's vocabulary, and the
-model runs with none of its layers. So the times are those of everything but embedding.
+model runs with none of its layers. So the times are those of everything but embedding. Searches are
+timed on a new server, first with none of the data folder in the system's cache, and then with all of it.
 """
 
 import argparse
@@ -60,20 +61,38 @@ def disk_mb(folder: Path) -> float:
     return sum(path.stat().st_blocks for path in folder.rglob("*")) / 2048
 
 
+def files_below(folder: Path) -> list[Path]:
+    return [path for path in folder.rglob("*") if path.is_file()]
+
+
+def median_search(kb: Kb, author: Author, topics: int) -> float:
+    """Of queries that have not been asked before."""
+    return kb.search_each([author.text(author.chance.randrange(topics), 8) for _ in range(QUERIES)], 3)[0]
+
+
 def grow(kb: Kb, author: Author, sizes: list[int]) -> None:
-    print("| Passages | Added a second | Ingest's peak | Search, median | Server's private memory | SQLite | Index |")
-    print("|---|---|---|---|---|---|---|")
+    print("| Passages | Added a second | Ingest's peak | Search, from disk | Search, cached | Server's private memory | SQLite | Index |")
+    print("|---" * 8 + "|")
     docs, data = kb.folder.parent / "docs", kb.folder / "data"
     for before, held in itertools.pairwise([0, *sizes]):
         files = held // PASSAGES_PER_FILE
         author.write(docs, range(before // PASSAGES_PER_FILE, files))
         ingest = kb.timed("ingest", docs)
+        for file in files_below(data):
+            with file.open("rb") as opened:
+                os.fsync(opened)
+                os.posix_fadvise(opened.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
         with kb.serve() as server:
-            median, _ = kb.search_each([author.text(author.chance.randrange(files), 8) for _ in range(QUERIES)], 3)
+            cold = median_search(kb, author, files)
+            for file in files_below(data):
+                with file.open("rb") as opened:
+                    while opened.read(1 << 20):
+                        pass
+            cached = median_search(kb, author, files)
             private = memory_mb(server, "RssAnon")
         index, passages = disk_mb(data / "index"), json.loads(kb.run("status", "--json"))["passages"]
         print(
-            f"| {passages:,} | {(held - before) / ingest.seconds:,.0f} | {ingest.peak_mb:,.0f} MB | {median:.1f} ms "
+            f"| {passages:,} | {(held - before) / ingest.seconds:,.0f} | {ingest.peak_mb:,.0f} MB | {cold:.1f} ms | {cached:.1f} ms "
             f"| {private:,.0f} MB | {disk_mb(data) - index:,.0f} MB | {index:,.0f} MB |",
             flush=True,
         )

@@ -123,7 +123,7 @@ fn run(Cli { command, global }: Cli) -> Result<Outcome> {
         let layers = layers()?;
         let settings = layers.settings()?;
         logging::start(&settings.log, default_level);
-        Ok(Shell { settings, layers, clock: Clock::from_environment()?, json: global.json })
+        Ok(Shell { settings, layers, clock: Clock::from_environment()?, json: global.json, opened: Default::default() })
     };
     match command {
         Command::Ingest(args) => ingest::run(args, &shell()?),

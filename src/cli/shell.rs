@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use serde::Serialize;
 use tokio_util::sync::CancellationToken;
@@ -11,6 +12,7 @@ use super::progress;
 use super::terminal::{harmless, is_terminal_control};
 use crate::app::App;
 use crate::clock::Clock;
+use crate::collection::Collections;
 use crate::config::Settings;
 use crate::config::layers::{Layers, Origin};
 use crate::context::Context;
@@ -37,12 +39,21 @@ pub struct Shell {
     pub clock: Clock,
     /// Whether `--json` was given.
     pub json: bool,
+    pub opened: OnceLock<Collections>,
+}
+
+impl Drop for Shell {
+    fn drop(&mut self) {
+        self.opened.get().into_iter().for_each(Collections::leave);
+    }
 }
 
 impl Shell {
     /// Opens the data folder. Models and the index load on first use.
     pub fn app(&self) -> Result<App> {
-        App::open(self.settings.clone(), self.clock.clone(), progress::downloads())
+        let app = App::open(self.settings.clone(), self.clock.clone(), progress::downloads())?;
+        self.opened.get_or_init(|| app.collections.clone());
+        Ok(app)
     }
 
     pub fn context(&self) -> Context {

@@ -5,7 +5,7 @@ use rusqlite::Connection;
 
 use super::feed;
 use crate::error::Result;
-use crate::index::{Hit, Needle, Point, Probe, Scope};
+use crate::index::{Hit, Needle, Point, Probe, Scope, Sides};
 use crate::store::builds::{self, Build};
 use crate::store::{documents, passages};
 
@@ -44,7 +44,7 @@ impl Backlog {
     }
 
     pub fn candidates(&self, probe: &Probe) -> Result<Vec<Hit>> {
-        probe.run(|needle, scope, limit| {
+        probe.run(Sides::InTurn, |needle, scope, limit| {
             let is_in_scope = |point: &&Point| match scope {
                 Scope::Everything => true,
                 Scope::Documents(ids) => ids.contains(&point.document),

@@ -71,11 +71,11 @@ impl Holder {
         })
     }
 
-    /// Waits for a write under way, and refuses later ones.
-    pub fn close(&self) {
+    /// Waits for a write under way, and refuses later ones. The shard stays open until the result is dropped.
+    pub fn close(&self) -> impl Sized + use<> {
         self.background.cancellation.cancel();
         self.writing.lock().closed = true;
-        self.shard.write().take();
+        self.shard.write().take()
     }
 
     fn twice_if_damaged<T>(&self, mut attempt: impl FnMut() -> Result<T>) -> Result<T> {

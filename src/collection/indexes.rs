@@ -27,7 +27,7 @@ const HANDOVER_TRIES: usize = 1500;
 struct Held {
     holder: Arc<Holder>,
     listening: Listening,
-    _lock: File,
+    lock: Arc<File>,
 }
 
 impl Drop for Held {
@@ -76,6 +76,15 @@ impl Indexes {
         Err(Error::unavailable("another kb process holds the index and does not answer; stop it and try again"))
     }
 
+    /// For a process that is about to end. Closing a shard would drop its files from the system's cache, and have
+    /// the next process read them from the disk. So each is left open, under its lock, as a kill would leave it.
+    pub fn leave_open(&self) {
+        for (_, held) in self.held.lock().drain() {
+            held.listening.stop();
+            std::mem::forget((held.holder.close(), held.lock.clone()));
+        }
+    }
+
     /// Whether the index is whole and has nothing left to do, judged without opening it.
     pub fn is_settled(&self, build: &Build) -> Result<bool> {
         let is_idle = self.store.read(|db| builds::waiting_work(db, build.id, 0, i64::MAX, 1))?.is_empty();
@@ -120,7 +129,7 @@ impl Indexes {
         let answering = holder.clone();
         let answer = move |context: &Context, call: &Call| answering.handle(context, call);
         let listening = socket::listen(address, answer, Context::local(&build.collection))?;
-        held.insert(build.uid.clone(), Held { holder: holder.clone(), listening, _lock: lock });
+        held.insert(build.uid.clone(), Held { holder: holder.clone(), listening, lock: Arc::new(lock) });
         Ok(Some(holder))
     }
 }

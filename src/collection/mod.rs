@@ -87,6 +87,14 @@ impl Collections {
         Ok(Self { remote: Server::named_in(&settings.qdrant)?.map(remote), indexes, reaches: Arc::default(), store })
     }
 
+    /// The last call of a process that ends.
+    pub fn leave(&self) {
+        // Windows keeps its cache anyway, and frees an ended process's locks in its own time.
+        if cfg!(unix) {
+            self.indexes.leave_open();
+        }
+    }
+
     /// The collections that the caller may use.
     pub fn names(&self, context: &Context) -> Result<Vec<String>> {
         let mut names: Vec<_> = self.store.read(builds::all)?.into_iter().map(|build| build.collection).collect();

@@ -14,7 +14,7 @@ use qdrant_edge::{
     UpdateOperation, Vector, Vectors, WalOptions,
 };
 
-use super::{DENSE, DOCUMENT, GRAPH_SEARCH_WIDTH, Index, Needle, Point, SPARSE, Scope};
+use super::{DENSE, DOCUMENT, GRAPH_SEARCH_WIDTH, Hit, Index, Needle, Point, Probe, SPARSE, Scope, Sides};
 use crate::context::Context;
 use crate::error::{Error, Result};
 
@@ -164,6 +164,11 @@ impl Index for Edge {
             PointId::Uuid(_) => None,
         };
         Ok(found.into_iter().filter_map(numbered).collect())
+    }
+
+    fn candidates(&self, context: &Context, probe: &Probe) -> Result<Vec<Hit>> {
+        let sides = if self.count(context)? > POINTS_IN_A_FULL_SEGMENT { Sides::AtOnce } else { Sides::InTurn };
+        probe.run(sides, |needle, scope, limit| self.nearest(context, needle, scope, limit))
     }
 
     fn count(&self, _: &Context) -> Result<usize> {

@@ -11,6 +11,7 @@ pub use self::edge::Edge;
 pub use self::server::{Note, Points, Server};
 use crate::context::Context;
 use crate::error::Result;
+use crate::parallel;
 
 const DENSE: &str = "dense";
 const SPARSE: &str = "terms";
@@ -61,6 +62,13 @@ pub struct Hit {
     pub similarity: Option<f32>,
 }
 
+/// How a probe asks by meaning and by keywords. A second thread pays only where each takes milliseconds.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sides {
+    InTurn,
+    AtOnce,
+}
+
 pub trait Index: Send + Sync {
     /// Adds or replaces `points` and deletes `deleted`. On return all of it is durable and searchable.
     fn write(&self, context: &Context, points: Vec<Point>, deleted: &[i64]) -> Result<()>;
@@ -71,13 +79,17 @@ pub trait Index: Send + Sync {
     fn count(&self, context: &Context) -> Result<usize>;
 
     fn candidates(&self, context: &Context, probe: &Probe) -> Result<Vec<Hit>> {
-        probe.run(|needle, scope, limit| self.nearest(context, needle, scope, limit))
+        probe.run(Sides::InTurn, |needle, scope, limit| self.nearest(context, needle, scope, limit))
     }
 }
 
 impl Probe {
     /// The best of each side. Those that only keywords found get their cosine too.
-    pub fn run(&self, nearest: impl Fn(Needle, Scope, usize) -> Result<Vec<(i64, f32)>>) -> Result<Vec<Hit>> {
+    pub fn run(
+        &self,
+        sides: Sides,
+        nearest: impl Fn(Needle, Scope, usize) -> Result<Vec<(i64, f32)>> + Sync,
+    ) -> Result<Vec<Hit>> {
         let current = |ids: &Vec<i64>| {
             let excluded: HashSet<_> = self.excluded.iter().collect();
             ids.iter().copied().filter(|id| !excluded.contains(id)).collect::<Vec<_>>()
@@ -89,14 +101,16 @@ impl Probe {
             None if self.excluded.is_empty() => Scope::Everything,
             None => Scope::OtherDocuments(&self.excluded),
         };
-        let mut similar = match &self.vector {
-            Some(vector) => nearest(Needle::Vector(vector), scope, self.limit)?,
-            None => Vec::new(),
-        };
-        let mut others = Vec::new();
-        if !self.terms.is_empty() {
-            others.extend(nearest(Needle::Terms(&self.terms), scope, self.limit)?.into_iter().map(|(point, _)| point));
-        }
+        let needles = vec![
+            self.vector.as_deref().map(Needle::Vector),
+            Some(Needle::Terms(&self.terms)).filter(|_| !self.terms.is_empty()),
+        ];
+        let threads = if sides == Sides::AtOnce { needles.len() } else { 1 };
+        let search =
+            |needle: Option<Needle>| needle.map_or(Ok(Vec::new()), |needle| nearest(needle, scope, self.limit));
+        let mut found = parallel::map(threads, needles, search).into_iter();
+        let mut next = || found.next().unwrap_or(Ok(Vec::new()));
+        let (mut similar, mut others) = (next()?, next()?.into_iter().map(|(point, _)| point).collect());
         let unscored = |others: &mut Vec<i64>, similar: &[(i64, f32)]| {
             others.retain(|point| similar.iter().all(|(known, _)| known != point))
         };

@@ -24,7 +24,8 @@ fn reference(help::Help { command, text }: help::Help) -> Option<String> {
     let lists = parts.iter().filter(|part| part.starts_with("Arguments:") || part.starts_with("Options"));
     let is_kept = |line: &&str| !LEFT_OUT.iter().any(|start| line.trim_start().starts_with(start));
     let arguments: Vec<_> = lists.flat_map(|list| list.lines().skip(1)).filter(is_kept).collect();
-    let listed = if arguments.is_empty() { String::new() } else { format!("\n```text\n{}\n```\n", arguments.join("\n")) };
+    let listed =
+        if arguments.is_empty() { String::new() } else { format!("\n```text\n{}\n```\n", arguments.join("\n")) };
     Some(format!("\n### `{usage}`\n\n{}.\n{listed}", parts[0]))
 }
 

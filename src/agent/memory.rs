@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::builtin::Thread;
 use super::{Answer, Status, ToolCall};
 use crate::error::Result;
-use crate::language::{Language, is_han};
+use crate::language::{Language, Message, is_han};
 use crate::store::Store;
 
 pub const WHOLE_TURNS: usize = 6;
@@ -54,11 +54,13 @@ impl Memory {
         self.turns.iter().map(Turn::messages).sum()
     }
 
-    /// Its lines for the user, to whom the English marks may mean nothing.
-    pub(super) fn summary_without_marks(&self) -> impl Iterator<Item = &str> {
-        self.summary
-            .lines()
-            .map(|line| [SETTLED, OPEN, WAITING].iter().find_map(|mark| line.strip_prefix(mark)).unwrap_or(line))
+    /// The summary's lines as the user reads them. Their marks are stored in English, for a chat model.
+    pub(super) fn summary_in(&self, language: Language) -> impl Iterator<Item = String> {
+        self.summary.lines().map(move |line| match (line.strip_prefix(OPEN), line.strip_prefix(WAITING)) {
+            (Some(question), _) => language.say(Message::NotAnswered { question }),
+            (_, Some(request)) => language.say(Message::StillWaiting { request }),
+            _ => line.trim_start_matches(SETTLED).to_owned(),
+        })
     }
 
     /// The call that the last reply asked the user about.

@@ -10,8 +10,9 @@ use qdrant_edge::{
     AnyVariants, Condition, CreateIndex, Distance, EdgeConfigBuilder, EdgeOptimizersConfig, EdgeShard,
     EdgeSparseVectorParamsBuilder, EdgeVectorParamsBuilder, FieldCondition, FieldIndexOperations, Filter,
     HnswIndexConfig, JsonPath, Match, MatchAny, NamedQuery, OperationResult, PayloadFieldSchema, PayloadSchemaType,
-    PointId, PointInsertOperations, PointOperations, PointStruct, QueryEnum, SearchParams, SearchRequest,
-    UpdateOperation, Vector, Vectors, WalOptions,
+    PointId, PointInsertOperations, PointOperations, PointStruct, QuantizationConfig, QuantizationSearchParams,
+    QueryEnum, ScalarQuantizationConfig, ScalarType, SearchParams, SearchRequest, UpdateOperation, Vector, Vectors,
+    WalOptions,
 };
 
 use super::{DENSE, DOCUMENT, GRAPH_SEARCH_WIDTH, Hit, Index, Needle, Point, Probe, SPARSE, Scope, Sides};
@@ -21,6 +22,8 @@ use crate::error::{Error, Result};
 /// Up to here, comparing with every vector is quick and exact, and a graph is not worth building.
 const POINTS_WITHOUT_A_GRAPH: usize = 20_000;
 const GRAPH_LINKS: usize = 16;
+/// How many candidates by small vectors are scored again by whole ones, for each that is wanted.
+const OVERSAMPLING: f64 = 1.5;
 /// Kilobytes of new points at which a segment is packed. Packed ones load and search much faster.
 const PACKING_THRESHOLD: usize = 2_000;
 const LARGEST_SEGMENT_KB: usize = 256_000;
@@ -48,7 +51,8 @@ impl Edge {
             });
         if let Some(dimension) = dimension {
             // Vectors have unit length, so their product is their cosine.
-            config = config.vector(DENSE, EdgeVectorParamsBuilder::new(dimension, Distance::Dot).on_disk(true).build());
+            let vectors = EdgeVectorParamsBuilder::new(dimension, Distance::Dot).on_disk(true).build();
+            config = config.vector(DENSE, vectors).quantization_config(small_vectors());
         }
         contained(|| {
             let shard = EdgeShard::new(folder, config.build())?;
@@ -147,7 +151,12 @@ impl Index for Edge {
             shard.search(SearchRequest {
                 query: QueryEnum::Nearest(NamedQuery { query: vector.into(), using: Some(name.into()) }),
                 params: Some(SearchParams {
-                    hnsw_ef: Some(search_width(shard.info().points_count)),
+                    hnsw_ef: Some(GRAPH_SEARCH_WIDTH),
+                    quantization: Some(QuantizationSearchParams {
+                        ignore: shard.config().hnsw_config.m == 0,
+                        rescore: Some(true),
+                        oversampling: Some(OVERSAMPLING),
+                    }),
                     exact: matches!(scope, Scope::Points(_)),
                     ..Default::default()
                 }),
@@ -198,10 +207,9 @@ fn packing(segments: usize, settled: bool) -> EdgeOptimizersConfig {
     }
 }
 
-/// Each full segment has a graph of its own to search, and only its share of the nearest points to find there.
-/// Edge widens a search that is narrower than its limit.
-fn search_width(points: usize) -> usize {
-    GRAPH_SEARCH_WIDTH / points.div_ceil(POINTS_IN_A_FULL_SEGMENT).max(1)
+/// Walking a graph is mostly waiting for memory, and these are a quarter of the size.
+fn small_vectors() -> QuantizationConfig {
+    ScalarQuantizationConfig { r#type: ScalarType::Int8, quantile: None, always_ram: Some(false) }.into()
 }
 
 fn graph(links: usize) -> HnswIndexConfig {

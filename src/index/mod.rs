@@ -84,7 +84,7 @@ pub trait Index: Send + Sync {
 }
 
 impl Probe {
-    /// The best of each side. Those that only keywords found get their cosine too.
+    /// The best of each side. Those that keywords found get their cosine too.
     pub fn run(
         &self,
         sides: Sides,
@@ -101,26 +101,27 @@ impl Probe {
             None if self.excluded.is_empty() => Scope::Everything,
             None => Scope::OtherDocuments(&self.excluded),
         };
-        let needles = vec![
-            self.vector.as_deref().map(Needle::Vector),
-            Some(Needle::Terms(&self.terms)).filter(|_| !self.terms.is_empty()),
-        ];
-        let threads = if sides == Sides::AtOnce { needles.len() } else { 1 };
-        let search =
-            |needle: Option<Needle>| needle.map_or(Ok(Vec::new()), |needle| nearest(needle, scope, self.limit));
-        let mut found = parallel::map(threads, needles, search).into_iter();
-        let mut next = || found.next().unwrap_or(Ok(Vec::new()));
-        let (mut similar, mut others) = (next()?, next()?.into_iter().map(|(point, _)| point).collect());
-        let unscored = |others: &mut Vec<i64>, similar: &[(i64, f32)]| {
-            others.retain(|point| similar.iter().all(|(known, _)| known != point))
+        let by_meaning =
+            || self.vector.as_ref().map_or(Ok(Vec::new()), |it| nearest(Needle::Vector(it), scope, self.limit));
+        let by_keywords = || -> Result<(Vec<i64>, Vec<(i64, f32)>)> {
+            if self.terms.is_empty() {
+                return Ok(Default::default());
+            }
+            let points: Vec<_> =
+                nearest(Needle::Terms(&self.terms), scope, self.limit)?.iter().map(|it| it.0).collect();
+            let vector = self.vector.as_ref().filter(|_| !points.is_empty());
+            let cosines =
+                vector.map(|it| nearest(Needle::Vector(it), Scope::Points(&points), points.len())).transpose()?;
+            Ok((points, cosines.unwrap_or_default()))
         };
-        unscored(&mut others, &similar);
-        if let Some(vector) = &self.vector
-            && !others.is_empty()
-        {
-            similar.extend(nearest(Needle::Vector(vector), Scope::Points(&others), others.len())?);
-            unscored(&mut others, &similar);
-        }
+        let (similar, by_keywords) = match sides {
+            Sides::InTurn => (by_meaning(), by_keywords()),
+            Sides::AtOnce => parallel::both(by_meaning, by_keywords),
+        };
+        let (mut similar, (mut others, mut cosines)) = (similar?, by_keywords?);
+        cosines.retain(|(point, _)| similar.iter().all(|(known, _)| known != point));
+        similar.extend(cosines);
+        others.retain(|point| similar.iter().all(|(known, _)| known != point));
         let scored = similar.into_iter().map(|(point, cosine)| Hit { point, similarity: Some(cosine) });
         Ok(scored.chain(others.into_iter().map(|point| Hit { point, similarity: None })).collect())
     }

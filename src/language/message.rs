@@ -23,6 +23,8 @@ pub enum Message<'a> {
     ConversationErased,
     EndOfDocument,
     YouAsked,
+    NotAnswered { question: &'a str },
+    StillWaiting { request: &'a str },
     AnsweredWithout { planner: &'a str, reason: &'a str },
     NoAnswer,
     PartlyRead { path: &'a str },

@@ -39,7 +39,7 @@ impl Remark {
 
 fn recap(language: Language, memory: &Memory) -> String {
     let mut lines = vec![language.say(Message::YouAsked)];
-    lines.extend(memory.summary_without_marks().map(|line| format!("- {line}")));
+    lines.extend(memory.summary_in(language).map(|line| format!("- {line}")));
     lines.extend(memory.turns.iter().map(|turn| format!("- {}", shorten(&turn.question, 100))));
     lines.join("\n")
 }

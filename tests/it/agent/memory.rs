@@ -31,9 +31,7 @@ fn what_is_open_outlives_the_six_whole_turns() {
     }
     assert_eq!(say(&kb, "a", "How much context is left?")["tool_calls"][0]["result"]["history_messages"], 18);
     let recap = say(&kb, "a", "What have we talked about?");
-    for line in
-        ["Not answered: Who maintains the espresso grinder?", "Waiting for the user: Remind me to water the fern"]
-    {
+    for line in ["Not answered: Who maintains the espresso grinder?", "Waiting for you: Remind me to water the fern"] {
         assert!(text(&recap).contains(line), "{}", text(&recap));
     }
     assert!(text(&say(&kb, "a", "5pm")).contains("water the fern"));
@@ -93,6 +91,6 @@ fn a_preference_is_stored_as_it_was_meant() {
 fn a_repeated_refusal_is_still_one() {
     let kb = office();
     assert_eq!(say(&kb, "a", "Who maintains the espresso grinder?")["status"], "not_found");
-    let again = say(&kb, "a", "What was your last answer?");
+    let again = say(&kb, "a", "What did you just say?");
     assert_eq!((&again["status"], &again["tool_calls"]), (&json!("not_found"), &json!([])));
 }

@@ -53,7 +53,7 @@ impl Shelf {
     pub fn prepare(&self, context: &Context, name: &ModelName, role: Role) -> Result<Prepared> {
         // A model has one place on the shelf, and what is compiled for one role gives nonsense in another.
         if name.entry().is_some_and(|entry| entry.role != role) {
-            return Err(Error::invalid(format!("{name} is no embedding model; `kb models` lists some that are")));
+            return Err(Error::invalid(format!("{name} is no embedding model; docs/models.md lists some that are")));
         }
         // Without its checkpoint, what 0.1.0 compiled was carried here for want of a network.
         let carried = || self.former(name).filter(|it| name.folder().is_none() && !it.folder.join(CHECKPOINT).exists());

@@ -278,3 +278,13 @@ fn a_model_of_another_family_and_a_missing_runtime_are_refused_by_name() {
         assert!(output.code == 2 && output.stderr.contains(words), "{}", output.stderr);
     }
 }
+
+#[test]
+fn a_reranker_is_refused_as_an_embedding_model() {
+    let refused = crate::sync::with_docs(Kb::without_models()).run(&[
+        "reindex",
+        "--model",
+        "cross-encoder/ms-marco-MiniLM-L6-v2",
+    ]);
+    assert!(refused.code == 2 && refused.stderr.contains("is no embedding model"), "{}", refused.stderr);
+}

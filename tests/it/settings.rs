@@ -94,3 +94,12 @@ fn a_wrong_setting_gets_one_line_that_names_it() {
     assert!(kb.run(&["status", "--config", "kb.toml"]).stderr.contains("kb.toml, line 2"));
     assert!(kb.run(&["config", "set", "llm.modle", "x"]).stderr.contains("did you mean llm.model?"));
 }
+
+#[test]
+fn a_models_folder_is_stored_so_that_it_holds_from_anywhere() {
+    let kb = Kb::new();
+    kb.write("mine/config.json", "{}");
+    kb.ok(&["config", "set", "embedding.model", "./mine"]);
+    let shown = Output::of(kb.command(&["config", "show", "--json"]).current_dir(kb.path("mine"))).json();
+    assert!(std::path::Path::new(shown["embedding.model"]["value"].as_str().unwrap()).is_absolute(), "{shown}");
+}

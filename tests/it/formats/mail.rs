@@ -136,3 +136,18 @@ fn a_transcript_gives_sentences_with_speakers_and_times() {
     assert_eq!(text(&shelf.passage("fair")), "Ola Berg: The fair moves to the north field & barn.\n\nBo: Agreed.");
     assert_says(&shelf.kb.ok(&["find", "Agreed"]), "meeting.vtt, at 1:02:08");
 }
+
+#[test]
+fn a_reply_keeps_the_line_above_its_quote_and_counts_its_recipients() {
+    let to: Vec<_> = (1..=12).map(|number| format!("p{number}@example.com")).collect();
+    let reply =
+        format!("{FIELDS}To: {}\n\nApproved, go ahead.\nOn Monday, Bo wrote:\n> May I order it?\n", to.join(", "));
+    let shelf = Shelf::of("all.mbox", format!("From a\n{FIELDS}\nMay I order it?\n\nFrom b\n{reply}"));
+    assert_says(text(&shelf.passage("Approved, go ahead")), "p10@example.com, and 2 more");
+}
+
+#[test]
+fn json_in_an_archive_is_cited_at_its_own_lines() {
+    let shelf = Shelf::of("all.zip", make::zip(&[("a.json", "{\n \"shed\": {\n  \"keeper\": \"Ola\"\n }\n}")]));
+    assert_eq!(shelf.kb.json(&["find", "Ola"])["matches"][0]["lines"], json!([3, 3]));
+}

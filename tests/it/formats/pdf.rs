@@ -143,3 +143,12 @@ fn scanned_pages_are_named_and_the_rest_is_read() {
     assert_eq!(shelf.passage("boiler")["page"], 4);
     assert_says(&shelf.kb.ok(&["list"]), "pages 1-2 are scanned");
 }
+
+#[test]
+fn a_ligature_is_read_as_its_letters() {
+    let file = String::from_utf8(make::pdf(&[latin(72, 700, r"The \336nal \336gure is ready for the board.")], "", ""))
+        .unwrap();
+    let shelf = Shelf::of("report.pdf", file.replace(" /WinAnsiEncoding", "/MacRomanEncoding"));
+    shelf.passage("The final figure");
+    assert_eq!(shelf.report["warnings"].to_string().find("report.pdf"), None, "{}", shelf.report);
+}

@@ -90,3 +90,9 @@ fn an_open_document_sheet_counts_its_repeated_rows() {
     let passage = Shelf::of("rates.ods", make::open_document("spreadsheet", &table)).passage("| Duty | 7% |");
     assert_eq!((&passage["sheet"], &passage["rows"][1]), (&json!("Rates"), &json!(6)));
 }
+
+#[test]
+fn empty_last_cells_do_not_hide_the_tabs() {
+    let rows = "Name\tTeam\tNote\nDoe, Jo\tHR\t\nLee, Ann\tIT\tnew\nRoe, Al\tHR\t\nPoe, Ed\tIT\taway\n";
+    Shelf::of("staff.tsv", rows).passage("| Lee, Ann | IT | new |");
+}

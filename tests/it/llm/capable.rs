@@ -230,3 +230,10 @@ fn ollama_is_asked_about_a_model_whose_listing_lacks_tools() {
     assert_model_answered(&model.ask(&quick_kb(), QUESTION));
     assert!(model.prompts()[0].body["tools"].is_array());
 }
+
+#[test]
+fn finding_no_match_is_not_found() {
+    let says = [call("find_text", json!({"text": "zebra"})), text("NOT_FOUND No document mentions it.")];
+    let reply = Scripted::saying(Format::OpenAi, says).ask(&quick_kb(), "Which documents mention zebra?");
+    assert_eq!([&reply["status"], &reply["evidence"]], ["not_found", "none"], "{reply}");
+}

@@ -184,3 +184,23 @@ fn a_server_fetches_a_site_as_often_as_it_was_told_and_no_caller_can_add_one() {
     wait_until("the edit is found", || !served.api.search("sabbaticals").is_empty());
     assert!(unasked.server.seen().is_empty());
 }
+
+#[test]
+fn a_later_robots_tag_does_not_lift_an_earlier_one() {
+    let (kb, web) = (Kb::without_models(), Web::of(&["leave", "parking"]));
+    web.put_page(
+        "parking",
+        "<meta name=robots content=noindex><meta name=robots content=noarchive><p>Ask Ola about bays.",
+    );
+    kb.ok(&["ingest", &web.url("/guide/")]);
+    assert_eq!(["bays", "leave"].map(|word| first_passage(&kb, word).is_null()), [true, false]);
+}
+
+#[test]
+fn a_list_of_logins_gives_each_site_its_own() {
+    let (kb, web) = (Kb::without_models(), Web::of(&["leave"]));
+    let headers = format!("['{} Cookie: own=1', 'https://other.example Cookie: other=2']", web.url(""));
+    kb.write("config.toml", format!("sites.headers = {headers}"));
+    kb.ok(&["ingest", &web.url("/guide/"), "--config", "config.toml"]);
+    assert_eq!(web.server.seen().last().unwrap().headers["cookie"], "own=1");
+}

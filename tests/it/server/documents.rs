@@ -136,3 +136,20 @@ fn a_filter_follows_the_documents_whether_it_keeps_few_or_most() {
         [["docs/travel.md", "uploads/c.md"], ["uploads/a.txt", "uploads/b.txt"]]
     );
 }
+
+#[test]
+fn an_upload_is_told_from_a_file_of_the_same_path_and_clears_a_moved_source() {
+    let kb = Kb::without_models();
+    kb.write("uploads/notes.md", "The user's own notes.");
+    let moving = kb.write("plan.md", "The plan.");
+    kb.ok(&["ingest", "uploads", "plan.md"]);
+    std::fs::remove_file(moving).unwrap();
+    let served = Served::start(kb);
+    let id = served.api.upload("notes.md", "The uploaded notes.")["document"].as_str().unwrap().to_owned();
+    assert_eq!(
+        served.api.get(&format!("/v1/documents/{id}")).ok()["text"].as_str().unwrap().trim(),
+        "The uploaded notes."
+    );
+    served.api.upload("plan.md", "The plan.");
+    assert_eq!(paths(&served.api, "").iter().filter(|path| path.ends_with("plan.md")).count(), 1);
+}

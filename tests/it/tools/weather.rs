@@ -191,3 +191,10 @@ fn the_key_is_sent_and_never_shown() {
     assert_eq!(service.seen().iter().map(|request| parameter(request, "apikey")).collect::<Vec<_>>(), [key, key]);
     assert!(asked.status == "failed" && !asked.printed.contains("7731"), "{}", asked.printed);
 }
+
+#[test]
+fn several_days_are_dry_only_if_each_is() {
+    let service = StandIn::new(|request, _| open_meteo(request));
+    let asked = weather(&using(&service, machine()), "Will it be dry in Shanghai for the next 2 days?");
+    assert!(asked.text.starts_with("No"), "{}", asked.text);
+}

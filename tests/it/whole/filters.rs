@@ -74,3 +74,11 @@ fn a_named_document_answers_alone_and_its_name_is_no_topic() {
     }
     assert!(ask(&kb, "search_knowledge", "What is the door code in the shed?").arguments["path"].is_null());
 }
+
+#[test]
+fn a_question_about_two_files_is_put_to_neither_alone() {
+    let kb = holding(&[("policy.md", "Notice is six weeks."), ("old-policy.md", "Notice is four weeks.")]);
+    let reply = kb.json(&["ask", "How long is the notice in old-policy.md or in policy.md?"]);
+    let call = &reply["tool_calls"][0];
+    assert_eq!((&call["name"], &call["arguments"]["path"]), (&json!("search_knowledge"), &json!(null)));
+}

@@ -22,6 +22,7 @@ from harness import Kb, memory_mb
 PASSAGES_PER_FILE = 10
 TOPIC_WORDS = 60
 QUERIES = 200
+MOST_PASSES = 5
 MEMORY_CAP = 8 << 30
 
 
@@ -61,13 +62,35 @@ def disk_mb(folder: Path) -> float:
     return sum(path.stat().st_blocks for path in folder.rglob("*")) / 2048
 
 
-def files_below(folder: Path) -> list[Path]:
-    return [path for path in folder.rglob("*") if path.is_file()]
-
-
 def median_search(kb: Kb, author: Author, topics: int) -> float:
     """Of queries that have not been asked before."""
     return kb.search_each([author.text(author.chance.randrange(topics), 8) for _ in range(QUERIES)], 3)[0]
+
+
+def read_into_cache(files: list[Path]) -> None:
+    """A virtual machine may take pages back meanwhile, so it reads until a pass needs the disk no more."""
+    for _ in range(MOST_PASSES):
+        before = resource.getrusage(resource.RUSAGE_SELF).ru_inblock
+        for file in files:
+            with file.open("rb") as opened:
+                while opened.read(1 << 20):
+                    pass
+        if resource.getrusage(resource.RUSAGE_SELF).ru_inblock == before:
+            return
+
+
+def measure_server(kb: Kb, author: Author, topics: int) -> tuple[float, float, float]:
+    """The milliseconds of a search from the disk and from the cache, and the megabytes of private memory."""
+    # No search reads the index's log.
+    files = [path for path in (kb.folder / "data").rglob("*") if path.is_file() and path.parent.name != "wal"]
+    for file in files:
+        with file.open("rb") as opened:
+            os.fsync(opened)
+            os.posix_fadvise(opened.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+    with kb.serve() as server:
+        cold = median_search(kb, author, topics)
+        read_into_cache(files)
+        return cold, median_search(kb, author, topics), memory_mb(server, "RssAnon")
 
 
 def grow(kb: Kb, author: Author, sizes: list[int]) -> None:
@@ -78,18 +101,7 @@ def grow(kb: Kb, author: Author, sizes: list[int]) -> None:
         files = held // PASSAGES_PER_FILE
         author.write(docs, range(before // PASSAGES_PER_FILE, files))
         ingest = kb.timed("ingest", docs)
-        for file in files_below(data):
-            with file.open("rb") as opened:
-                os.fsync(opened)
-                os.posix_fadvise(opened.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
-        with kb.serve() as server:
-            cold = median_search(kb, author, files)
-            for file in files_below(data):
-                with file.open("rb") as opened:
-                    while opened.read(1 << 20):
-                        pass
-            cached = median_search(kb, author, files)
-            private = memory_mb(server, "RssAnon")
+        cold, cached, private = measure_server(kb, author, files)
         index, passages = disk_mb(data / "index"), json.loads(kb.run("status", "--json"))["passages"]
         print(
             f"| {passages:,} | {(held - before) / ingest.seconds:,.0f} | {ingest.peak_mb:,.0f} MB | {cold:.1f} ms | {cached:.1f} ms "

@@ -22,8 +22,6 @@ use crate::error::{Error, Result};
 /// Up to here, comparing with every vector is quick and exact, and a graph is not worth building.
 const POINTS_WITHOUT_A_GRAPH: usize = 20_000;
 const GRAPH_LINKS: usize = 16;
-/// How many candidates by small vectors are scored again by whole ones, for each that is wanted.
-const OVERSAMPLING: f64 = 1.5;
 /// Kilobytes of new points at which a segment is packed. Packed ones load and search much faster.
 const PACKING_THRESHOLD: usize = 2_000;
 const LARGEST_SEGMENT_KB: usize = 256_000;
@@ -95,6 +93,50 @@ impl Edge {
         })
     }
 
+    /// A rough one goes by the small vectors.
+    fn search(&self, needle: Needle, scope: Scope, limit: usize, is_rough: bool) -> Result<Vec<(i64, f32)>> {
+        let of_documents = |ids: &[i64]| {
+            let any = Match::Any(MatchAny { any: AnyVariants::Integers(ids.iter().copied().collect()) });
+            Condition::Field(FieldCondition::new_match(document_field(), any))
+        };
+        let filter = match scope {
+            Scope::Everything => None,
+            Scope::Documents(ids) => Some(Filter::new_must(of_documents(ids))),
+            Scope::OtherDocuments(ids) => Some(Filter::new_must_not(of_documents(ids))),
+            Scope::Points(ids) => Some(Filter::new_must(Condition::HasId(ids.iter().map(point_id).collect()))),
+        };
+        let found = self.with(|shard| {
+            let (name, vector) = match needle {
+                Needle::Vector(vector) => (DENSE, Vector::from(vector)),
+                Needle::Terms(terms) => (SPARSE, Vector::try_from(terms.as_slice())?),
+            };
+            shard.search(SearchRequest {
+                query: QueryEnum::Nearest(NamedQuery { query: vector.into(), using: Some(name.into()) }),
+                params: Some(SearchParams {
+                    hnsw_ef: Some(GRAPH_SEARCH_WIDTH),
+                    quantization: Some(QuantizationSearchParams {
+                        ignore: !is_rough,
+                        rescore: Some(false),
+                        oversampling: None,
+                    }),
+                    exact: matches!(scope, Scope::Points(_)),
+                    ..Default::default()
+                }),
+                filter,
+                limit,
+                offset: 0,
+                with_payload: None,
+                with_vector: None,
+                score_threshold: None,
+            })
+        })?;
+        let numbered = |found: qdrant_edge::ScoredPoint| match found.id {
+            PointId::NumId(id) => Some((id as i64, found.score)),
+            PointId::Uuid(_) => None,
+        };
+        Ok(found.into_iter().filter_map(numbered).collect())
+    }
+
     fn with<T>(&self, work: impl FnOnce(&EdgeShard) -> OperationResult<T>) -> Result<T> {
         let shard = self.0.as_ref().ok_or_else(|| Error::internal("the index is closed"))?;
         contained(|| work(shard))
@@ -133,46 +175,13 @@ impl Index for Edge {
     }
 
     fn nearest(&self, _: &Context, needle: Needle, scope: Scope, limit: usize) -> Result<Vec<(i64, f32)>> {
-        let of_documents = |ids: &[i64]| {
-            let any = Match::Any(MatchAny { any: AnyVariants::Integers(ids.iter().copied().collect()) });
-            Condition::Field(FieldCondition::new_match(document_field(), any))
-        };
-        let filter = match scope {
-            Scope::Everything => None,
-            Scope::Documents(ids) => Some(Filter::new_must(of_documents(ids))),
-            Scope::OtherDocuments(ids) => Some(Filter::new_must_not(of_documents(ids))),
-            Scope::Points(ids) => Some(Filter::new_must(Condition::HasId(ids.iter().map(point_id).collect()))),
-        };
-        let found = self.with(|shard| {
-            let (name, vector) = match needle {
-                Needle::Vector(vector) => (DENSE, Vector::from(vector)),
-                Needle::Terms(terms) => (SPARSE, Vector::try_from(terms.as_slice())?),
-            };
-            shard.search(SearchRequest {
-                query: QueryEnum::Nearest(NamedQuery { query: vector.into(), using: Some(name.into()) }),
-                params: Some(SearchParams {
-                    hnsw_ef: Some(GRAPH_SEARCH_WIDTH),
-                    quantization: Some(QuantizationSearchParams {
-                        ignore: shard.config().hnsw_config.m == 0,
-                        rescore: Some(true),
-                        oversampling: Some(OVERSAMPLING),
-                    }),
-                    exact: matches!(scope, Scope::Points(_)),
-                    ..Default::default()
-                }),
-                filter,
-                limit,
-                offset: 0,
-                with_payload: None,
-                with_vector: None,
-                score_threshold: None,
-            })
-        })?;
-        let numbered = |found: qdrant_edge::ScoredPoint| match found.id {
-            PointId::NumId(id) => Some((id as i64, found.score)),
-            PointId::Uuid(_) => None,
-        };
-        Ok(found.into_iter().filter_map(numbered).collect())
+        let has_graph = self.with(|shard| Ok(shard.config().hnsw_config.m > 0))?;
+        if !has_graph || matches!(needle, Needle::Terms(_)) || matches!(scope, Scope::Points(_)) {
+            return self.search(needle, scope, limit, false);
+        }
+        // Edge would read whole vectors for the best of every segment. These are the best of all.
+        let rough: Vec<_> = self.search(needle, scope, limit, true)?.into_iter().map(|(point, _)| point).collect();
+        self.search(needle, Scope::Points(&rough), limit, false)
     }
 
     fn candidates(&self, context: &Context, probe: &Probe) -> Result<Vec<Hit>> {

@@ -103,7 +103,7 @@ impl Probe {
         };
         let by_meaning =
             || self.vector.as_ref().map_or(Ok(Vec::new()), |it| nearest(Needle::Vector(it), scope, self.limit));
-        let by_keywords = || -> Result<(Vec<i64>, Vec<(i64, f32)>)> {
+        let by_keywords = || -> Result<(Vec<i64>, Vec<_>)> {
             if self.terms.is_empty() {
                 return Ok(Default::default());
             }

@@ -121,8 +121,13 @@ pub fn preference(text: &str) -> Option<(String, String)> {
             let units = [(phrases!(fahrenheit), "fahrenheit"), (phrases!(celsius), "celsius")];
             let (sentence, unit) = (Sentence::new(text), |s: &mut Scanner| s.pick(&units));
             let denied = sentence.scanner().seek(|s| {
-                s.expect(phrases!(negation))?;
-                s.seek(unit)
+                s.expect(phrases!(negation)).filter(|()| !s.closes_clause())?;
+                // One word may stand between, as in "do not want Fahrenheit". Further off, it denies something else.
+                unit(s).or_else(|| {
+                    s.skip_spaces();
+                    s.skip_token();
+                    unit(s)
+                })
             });
             let wanted = match denied {
                 Some(denied) => units.iter().map(|(_, unit)| *unit).find(|unit| *unit != denied),

@@ -82,7 +82,13 @@ fn a_preference_is_stored_as_it_was_meant() {
     let stored = |words| say(&kb, words, words)["tool_calls"][0]["arguments"].clone();
     assert_ne!(stored("Remember that the conference is in Paris")["key"], "home_city");
     assert_eq!(stored("Remember that I am in Paris")["key"], "home_city");
-    for words in ["Remember I prefer Celsius, not Fahrenheit", "Remember that I want not Fahrenheit but Celsius"] {
+    for words in [
+        "Remember I prefer Celsius, not Fahrenheit",
+        "Remember that I want not Fahrenheit but Celsius",
+        "Remember that I do not want Fahrenheit",
+        "Remember that no matter where I am I prefer Celsius",
+        "Remember that I prefer Celsius, no need for Fahrenheit",
+    ] {
         assert_eq!(stored(words)["value"], "celsius", "{words}");
     }
 }

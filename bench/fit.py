@@ -29,14 +29,14 @@ VECTORS = [*KEYWORDS, "unit_meaning", "passage_meaning"]
 RERANKED = [*VECTORS, "unit_logit", "passage_logit"]
 PICK = {"keywords": KEYWORDS, "vectors": VECTORS, "english": RERANKED, "multilingual": RERANKED}
 COVERED = ["unit_coverage", "passage_coverage"]
-SCORED = ["unit_logit", "passage_logit", "unit_meaning", "quoted_share", "source_share"]
+SCORED = ["unit_logit", "passage_logit", "unit_meaning", "quoted_share", "passage_share"]
 VERDICT = {
     "keywords": ["bias", *COVERED],
     "vectors": ["bias", *COVERED, "unit_meaning"],
     "english": ["bias", *SCORED],
     "multilingual": ["bias", *SCORED, "known_coverage"],
     "across": ["bias", *SCORED],
-    "judged": ["bias", "unit_meaning", "passage_meaning", "quoted_share", "source_share", "answerable", "agrees", "first_person"],
+    "judged": ["bias", "unit_meaning", "passage_meaning", "quoted_share", "passage_share", "answerable", "agrees", "first_person"],
 }
 # The fits whose questions have the signals of each, where those are not all questions.
 LEARNS_FROM = {"english": {"english"}, "multilingual": {"multilingual"}, "across": {"multilingual", "across"}, "judged": {"judged"}}

@@ -4,6 +4,7 @@
 The text and the vectors are synthetic: words are drawn from the English model's vocabulary, and the
 model runs with none of its layers. So the times are those of everything but embedding. Searches are
 timed on a new server, first with none of the data folder in the system's cache, and then with all of it.
+A query is on one file's topic, and is a hit if that file is in its top 3.
 """
 
 import argparse
@@ -12,9 +13,11 @@ import json
 import os
 import random
 import resource
+import statistics
 import tempfile
 import urllib.request
 from contextlib import nullcontext
+from dataclasses import dataclass
 from pathlib import Path
 
 from harness import Kb, memory_mb
@@ -22,6 +25,7 @@ from harness import Kb, memory_mb
 PASSAGES_PER_FILE = 10
 TOPIC_WORDS = 60
 QUERIES = 200
+ROUNDS = 5
 MOST_PASSES = 5
 MEMORY_CAP = 8 << 30
 
@@ -62,9 +66,17 @@ def disk_mb(folder: Path) -> float:
     return sum(path.stat().st_blocks for path in folder.rglob("*")) / 2048
 
 
-def median_search(kb: Kb, author: Author, topics: int) -> float:
+@dataclass
+class Round:
+    median_ms: float
+    hits: float
+
+
+def search_round(kb: Kb, author: Author, topics: int) -> Round:
     """Of queries that have not been asked before."""
-    return kb.search_each([author.text(author.chance.randrange(topics), 8) for _ in range(QUERIES)], 3)[0]
+    asked = [author.chance.randrange(topics) for _ in range(QUERIES)]
+    median_ms, found = kb.search_each([author.text(topic, 8) for topic in asked], 3)
+    return Round(median_ms, statistics.mean(f"docs/{topic}.md" in paths for topic, paths in zip(asked, found, strict=True)))
 
 
 def read_into_cache(files: list[Path]) -> None:
@@ -79,8 +91,8 @@ def read_into_cache(files: list[Path]) -> None:
             return
 
 
-def measure_server(kb: Kb, author: Author, topics: int) -> tuple[float, float, float]:
-    """The milliseconds of a search from the disk and from the cache, and the megabytes of private memory."""
+def measure_server(kb: Kb, author: Author, topics: int) -> tuple[Round, list[Round], float]:
+    """Searches from the disk and from the cache, and the megabytes of private memory."""
     # No search reads the index's log.
     files = [path for path in (kb.folder / "data").rglob("*") if path.is_file() and path.parent.name != "wal"]
     for file in files:
@@ -88,14 +100,16 @@ def measure_server(kb: Kb, author: Author, topics: int) -> tuple[float, float, f
             os.fsync(opened)
             os.posix_fadvise(opened.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
     with kb.serve() as server:
-        cold = median_search(kb, author, topics)
-        read_into_cache(files)
-        return cold, median_search(kb, author, topics), memory_mb(server, "RssAnon")
+        cold, cached = search_round(kb, author, topics), []
+        for _ in range(ROUNDS):
+            read_into_cache(files)
+            cached.append(search_round(kb, author, topics))
+        return cold, cached, memory_mb(server, "RssAnon")
 
 
 def grow(kb: Kb, author: Author, sizes: list[int]) -> None:
-    print("| Passages | Added a second | Ingest's peak | Search, from disk | Search, cached | Server's private memory | SQLite | Index |")
-    print("|---" * 8 + "|")
+    print("| Passages | Added a second | Ingest's peak | Search, from disk | Search, cached | Hits | Private memory | SQLite | Index |")
+    print("|---" * 9 + "|")
     docs, data = kb.folder.parent / "docs", kb.folder / "data"
     for before, held in itertools.pairwise([0, *sizes]):
         files = held // PASSAGES_PER_FILE
@@ -103,8 +117,10 @@ def grow(kb: Kb, author: Author, sizes: list[int]) -> None:
         ingest = kb.timed("ingest", docs)
         cold, cached, private = measure_server(kb, author, files)
         index, passages = disk_mb(data / "index"), json.loads(kb.run("status", "--json"))["passages"]
+        times, hits = sorted(it.median_ms for it in cached), statistics.mean(it.hits for it in cached)
         print(
-            f"| {passages:,} | {(held - before) / ingest.seconds:,.0f} | {ingest.peak_mb:,.0f} MB | {cold:.1f} ms | {cached:.1f} ms "
+            f"| {passages:,} | {(held - before) / ingest.seconds:,.0f} | {ingest.peak_mb:,.0f} MB | {cold.median_ms:.1f} ms "
+            f"| {statistics.median(times):.1f} ms ({times[0]:.1f} to {times[-1]:.1f}) | {hits:.2f} "
             f"| {private:,.0f} MB | {disk_mb(data) - index:,.0f} MB | {index:,.0f} MB |",
             flush=True,
         )

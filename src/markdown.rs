@@ -22,9 +22,13 @@ pub fn as_seen(text: &str) -> Cow<'_, str> {
     if text.contains(['<', ']', '~']) { UNSEEN.replace_all(text, "$1$2") } else { text.into() }
 }
 
-/// Those of a table's row.
-pub fn cells(row: &str) -> Vec<String> {
-    row.trim().trim_matches('|').split('|').map(|it| it.trim().to_owned()).collect()
+/// Those of a table's row. An escaped bar stays in its cell.
+pub fn cells(row: &str) -> impl Iterator<Item = &str> {
+    let row = row.trim();
+    let row = row.strip_prefix('|').unwrap_or(row);
+    let row = row.strip_suffix('|').filter(|rest| !rest.ends_with('\\')).unwrap_or(row);
+    let mut previous = ' ';
+    row.split(move |c: char| std::mem::replace(&mut previous, c) != '\\' && c == '|').map(str::trim)
 }
 
 /// A text of the same length, with no punctuation left in code, in links or in what is not seen.

@@ -13,13 +13,15 @@ const SEPARATORS: [u8; 4] = [b',', b'|', b';', b'\t'];
 const SAMPLE_RECORDS: usize = 100;
 
 pub fn read(bytes: &[u8], _: &Job) -> Reading {
-    let source = text::lines(bytes)?;
+    let untidy = text::decoded(bytes)?;
+    let source = tidy::lines(&untidy);
     let (separator, body) = match source.as_bytes() {
         // Excel's own way to name the separator. Its line break stays, to keep the line numbers.
         [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', separator, b'\n', ..] => (*separator, &source[5..]),
         // Tidying takes the tabs of empty last cells with the other spaces at the end of a line.
-        _ => (likeliest_separator(&crate::text::decode(bytes)), source.as_str()),
+        _ => (likeliest_separator(&untidy), source.as_str()),
     };
+    drop(untidy);
     let mut writer = Writer::default();
     let rows = rows(&without_space_before_quotes(body, separator), separator)?;
     writer.numbered_table(Grid::unlabelled(rows), |first| Place::Lines { first });

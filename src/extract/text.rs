@@ -21,13 +21,17 @@ pub fn located_by_lines(text: String, markup: Markup) -> Content {
 
 /// The tidied lines of a text file.
 pub fn lines(bytes: &[u8]) -> Result<String, Unread> {
+    decoded(bytes).map(|text| tidy::lines(&text))
+}
+
+pub fn decoded(bytes: &[u8]) -> Result<String, Unread> {
     let text = decode(bytes);
     if is_binary(&text) {
         return Err(Unread::Failed(
             "the content is binary, not text; give the file its true extension, or save it as UTF-8".to_owned(),
         ));
     }
-    Ok(tidy::lines(&text))
+    Ok(text)
 }
 
 /// Random bytes are a tenth control codes. Text has a stray one at most, or a few in a long file.

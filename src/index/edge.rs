@@ -5,6 +5,7 @@ use std::num::NonZeroUsize;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 use std::sync::Once;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use qdrant_edge::{
     AnyVariants, Condition, CreateIndex, Distance, EdgeConfigBuilder, EdgeOptimizersConfig, EdgeShard,
@@ -24,15 +25,25 @@ const POINTS_WITHOUT_A_GRAPH: usize = 20_000;
 const GRAPH_LINKS: usize = 16;
 /// Kilobytes of new points at which a segment is packed. Packed ones load and search much faster.
 const PACKING_THRESHOLD: usize = 2_000;
-const LARGEST_SEGMENT_KB: usize = 256_000;
+/// Each segment has a graph of its own, and a search walks them in turn.
+const LARGEST_SEGMENT_KB: usize = 700_000;
 const FEW_SEGMENTS: usize = 4;
+/// One for new points, and one for the rest as far as they fit.
+const FEWEST_SEGMENTS: usize = 2;
+/// One of this size is left alone while small ones are merged.
 const POINTS_IN_A_FULL_SEGMENT: usize = 150_000;
 /// How many small segments there may be beside the full ones. During an ingest, that many make a full one.
 const PILE_WHILE_GROWING: usize = 32;
 const PILE_WHEN_SETTLED: usize = 6;
 const ANY_NUMBER_OF_SEGMENTS: usize = 1024;
+/// An update locks the newest segment, and a search has to get past that lock several times.
+const POINTS_PER_UPDATE: usize = 4;
 
-pub struct Edge(Option<EdgeShard>);
+pub struct Edge {
+    shard: Option<EdgeShard>,
+    /// How many points have been written since it last settled.
+    unsettled: AtomicUsize,
+}
 
 impl Edge {
     /// `dimension` is absent for an index of keywords alone.
@@ -58,12 +69,16 @@ impl Edge {
             let index = FieldIndexOperations::CreateIndex(CreateIndex { field_name: document_field(), field_schema });
             shard.update(UpdateOperation::FieldIndexOperation(index))?;
             shard.flush();
-            Ok(Self(Some(shard)))
+            Ok(Self::of(shard))
         })
     }
 
     pub fn load(folder: &Path) -> Result<Self> {
-        contained(|| EdgeShard::load(folder, None)).map(|shard| Self(Some(shard)))
+        contained(|| EdgeShard::load(folder, None)).map(Self::of)
+    }
+
+    fn of(shard: EdgeShard) -> Self {
+        Self { shard: Some(shard), unsettled: AtomicUsize::new(0) }
     }
 
     /// Packs new points, which Edge never does by itself. The graph is built only when the
@@ -75,11 +90,14 @@ impl Edge {
             if settled && !is_small && shard.config().hnsw_config.m == 0 {
                 shard.set_hnsw_config(graph(GRAPH_LINKS))?;
             }
+            // Rewriting all points then adds little to what writing them has cost.
+            let is_mostly_new = settled && self.unsettled.swap(0, Ordering::Relaxed) >= info.points_count;
             // At its target number of segments, Edge rewrites an old one with each new one, which takes
             // quadratic time. So they are left to pile up, and then merged several at once.
             let full = info.points_count / POINTS_IN_A_FULL_SEGMENT + 1;
             let segments = match info.segments_count.saturating_sub(full) {
                 _ if settled && is_small => FEW_SEGMENTS,
+                _ if is_mostly_new => FEWEST_SEGMENTS,
                 pile if pile >= if settled { PILE_WHEN_SETTLED } else { PILE_WHILE_GROWING } => full + 2,
                 _ => ANY_NUMBER_OF_SEGMENTS,
             };
@@ -138,7 +156,7 @@ impl Edge {
     }
 
     fn with<T>(&self, work: impl FnOnce(&EdgeShard) -> OperationResult<T>) -> Result<T> {
-        let shard = self.0.as_ref().ok_or_else(|| Error::internal("the index is closed"))?;
+        let shard = self.shard.as_ref().ok_or_else(|| Error::internal("the index is closed"))?;
         contained(|| work(shard))
     }
 }
@@ -156,10 +174,12 @@ impl Index for Edge {
                 )
                 .into())
             };
-            let points = points.into_iter().map(stored).collect::<OperationResult<Vec<_>>>()?;
-            if !points.is_empty() {
+            self.unsettled.fetch_add(points.len(), Ordering::Relaxed);
+            let mut points = points.into_iter().map(stored).peekable();
+            while points.peek().is_some() {
+                let few = points.by_ref().take(POINTS_PER_UPDATE).collect::<OperationResult<_>>()?;
                 shard.update(UpdateOperation::PointOperation(PointOperations::UpsertPoints(
-                    PointInsertOperations::PointsList(points),
+                    PointInsertOperations::PointsList(few),
                 )))?;
             }
             // After the new points, so that a search in between finds one version or the other.
@@ -197,7 +217,7 @@ impl Index for Edge {
 impl Drop for Edge {
     fn drop(&mut self) {
         // Closing flushes, which panics if the folder has been replaced. Every write has flushed already.
-        let shard = self.0.take();
+        let shard = self.shard.take();
         let _ = contained(|| {
             drop(shard);
             Ok(())
@@ -254,4 +274,53 @@ fn contained<T>(work: impl FnOnce() -> OperationResult<T>) -> Result<T> {
         Err(panic) => panic.downcast_ref::<String>().cloned().unwrap_or_default(),
     };
     Err(Error::internal(format!("the index failed: {}", cause.lines().next().unwrap_or_default())))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::digest;
+
+    /// Enough for Edge to pack the points, and so to give them a graph.
+    const DIMENSION: usize = 32;
+
+    fn point(id: i64) -> Point {
+        let vector = (0..DIMENSION).map(|at| digest::hash(&[&id.to_le_bytes(), &at.to_le_bytes()])[0]);
+        let vector: Vec<_> = vector.map(|byte| f32::from(byte) - 127.5).collect();
+        let length = product(&vector, &vector).sqrt();
+        let vector = Some(vector.iter().map(|it| it / length).collect());
+        Point { id, document: id % 2, terms: vec![(id as u32, 1.0)], vector }
+    }
+
+    fn product(a: &[f32], b: &[f32]) -> f32 {
+        a.iter().zip(b).map(|(a, b)| a * b).sum()
+    }
+
+    #[test]
+    fn a_large_index_settles_into_one_graph_and_still_gives_true_cosines() {
+        let (folder, context) = (tempfile::tempdir().unwrap(), Context::local("default"));
+        let (edge, count) = (Edge::create(folder.path(), Some(DIMENSION)).unwrap(), POINTS_WITHOUT_A_GRAPH as i64 + 2);
+        edge.write(&context, (0..count).map(point).collect(), &[]).unwrap();
+        edge.optimize(true).unwrap();
+        let (info, links) = edge.with(|shard| Ok((shard.info(), shard.config().hnsw_config.m))).unwrap();
+        assert!(
+            links > 0 && info.segments_count <= FEWEST_SEGMENTS && info.indexed_vectors_count >= count as usize,
+            "{info:?}"
+        );
+
+        for id in (0..count).step_by(2000) {
+            let (vector, terms) = (point(id).vector, point(id + 1).terms);
+            let probe = Probe { vector, terms, documents: None, excluded: Vec::new(), limit: 10 };
+            let hits = edge.candidates(&context, &probe).unwrap();
+            assert!(hits[0].point == id && hits.iter().any(|hit| hit.point == id + 1), "{hits:?}");
+            for hit in &hits {
+                let cosine = product(&point(hit.point).vector.unwrap(), probe.vector.as_ref().unwrap());
+                assert!((hit.similarity.unwrap() - cosine).abs() < 1e-5);
+            }
+            let at_once = probe.run(Sides::AtOnce, |needle, scope, limit| edge.nearest(&context, needle, scope, limit));
+            assert_eq!(at_once.unwrap(), hits);
+            let others = edge.candidates(&context, &Probe { excluded: vec![0], ..probe }).unwrap();
+            assert!(others.len() >= 10 && others.iter().all(|hit| hit.point % 2 == 1), "{others:?}");
+        }
+    }
 }

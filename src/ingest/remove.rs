@@ -1,6 +1,6 @@
 //! Drops documents from a collection and keeps them out. No file is touched.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::Ingester;
@@ -91,9 +91,8 @@ fn place_called(target: &str, names: &[(&str, &Path)]) -> Result<Option<PathBuf>
     let wanted = Path::new(target.trim_start_matches("./"));
     let places = names.iter().flat_map(|(path, origin)| Path::new(path).ancestors().zip(origin.ancestors()));
     // Above a mirror, the folders in its name are not those on the disk.
-    let is_real = |(path, origin): &(&Path, &Path)| {
-        path.file_name() == origin.file_name() || names.iter().any(|it| (Path::new(it.0), it.1) == (*path, *origin))
-    };
+    let named: HashSet<_> = names.iter().map(|(path, origin)| (Path::new(*path), *origin)).collect();
+    let is_real = |place: &(&Path, &Path)| place.0.file_name() == place.1.file_name() || named.contains(place);
     let mut endings: BTreeSet<_> = places.filter(|(path, _)| path.ends_with(wanted)).filter(is_real).collect();
     if endings.iter().any(|(path, _)| *path == wanted) {
         endings.retain(|(path, _)| *path == wanted);

@@ -146,6 +146,18 @@ pub struct Patterns {
     /// What "and for the red one?" has besides its subject.
     pub around_subject: &'static str,
 
+    // Searching
+    /// Words that make a question of a sentence, and so are not in its answer.
+    pub unsought: &'static str,
+    /// Each gives the words for "the latest" as `cue`, and the few after them as `it`.
+    pub latest: &'static [&'static str],
+    /// Each gives as `it` the term whose meaning is asked, with its article.
+    pub meaning_of: &'static [&'static str],
+    /// With one of these, a question is about one particular thing, and not about a meaning.
+    pub particular: &'static str,
+    /// A sentence that says what `{term}` is.
+    pub definition: &'static str,
+
     // Questions about whole documents
     /// What people call any document.
     pub document_noun: &'static str,
@@ -215,13 +227,17 @@ pub struct Patterns {
 }
 
 impl Patterns {
+    pub fn of(language: Language) -> &'static Self {
+        language.words().patterns
+    }
+
     pub fn any(field: fn(&Self) -> &'static str) -> Regex {
-        let each = Language::ALL.map(|language| field(language.words().patterns));
+        let each = Language::ALL.map(|language| field(Self::of(language)));
         compiled(&each.into_iter().filter(|pattern| !pattern.is_empty()).collect::<Vec<_>>().join("|"))
     }
 
     pub fn each(field: fn(&Self) -> &'static [&'static str]) -> Vec<Regex> {
-        Language::ALL.iter().flat_map(|language| field(language.words().patterns)).copied().map(compiled).collect()
+        Language::ALL.into_iter().flat_map(|language| field(Self::of(language))).copied().map(compiled).collect()
     }
 }
 

@@ -60,6 +60,12 @@ pub struct Phrases {
     pub about_memory: &'static str,
     pub about_process: &'static str,
 
+    // Documents
+    /// What people ask of a document as a whole.
+    pub gist: &'static str,
+    /// These tell the names of two versions apart.
+    pub version: &'static str,
+
     // Places
     /// Without spaces, a place stands between the opening of the clause and what is asked about it.
     pub before_unspaced_place: &'static str,

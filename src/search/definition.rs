@@ -4,30 +4,16 @@
 //! meaning put first the one that introduces it.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::language::Language;
+use crate::language::{Language, Patterns, cue, forms};
 
 /// Where the term stands in "What is a lease?" or "什么是租约？", along with its article.
 pub fn asked_term(question: &str) -> Option<Range<usize>> {
-    static FORMS: LazyLock<Regex> = LazyLock::new(|| {
-        let english = r"((?:an? )?[a-z][a-z0-9-]{1,24}(?: [a-z0-9-]{2,24}){0,2})";
-        let chinese = r" ?([^的了吗呢，。？?]+?) ?";
-        let forms = [
-            format!("(?:what(?:'s| is| are)|define) {english}|what (?:does|do) {english} mean"),
-            format!("(?:请问)?(?:什么(?:是|叫做?){chinese}|{chinese}是(?:什么(?:意思)?|[干做](?:嘛|什么)的))"),
-        ];
-        Regex::new(&format!(r"^\s*(?i-u:{})[?？.\s]*$|^\s*{}[?？。\s]*$", forms[0], forms[1])).expect("a valid pattern")
-    });
     const MAX_TERM_BYTES: usize = 60;
-    // These ask for one particular thing, and not for a meaning.
-    const POINTERS: [&str; 14] =
-        ["the", "my", "our", "your", "its", "their", "his", "her", "this", "that", "it", "in", "on", "for"];
-    let term = FORMS.captures(question)?.iter().skip(1).flatten().next()?;
-    let points = term.as_str().split(' ').any(|word| POINTERS.contains(&word.to_lowercase().as_str()));
-    (!points && term.len() <= MAX_TERM_BYTES).then(|| term.range())
+    let term = forms!(meaning_of).iter().find_map(|form| form.captures(question)?.name("it"))?;
+    (!cue!(particular).is_match(term.as_str()) && term.len() <= MAX_TERM_BYTES).then(|| term.range())
 }
 
 /// Finds a term where it is set in emphasis, or is the subject of "is" or "means".
@@ -39,10 +25,7 @@ impl Definition {
         let term = term.strip_prefix("a ").or(term.strip_prefix("an ")).unwrap_or(&term);
         let singular = term.strip_suffix('s').unwrap_or(term);
         let term = format!("{}(?:e?s)?", regex::escape(singular).replace(' ', r"\s+"));
-        let said = Language::of(question).pick(
-            format!(r"(?:^|[.,:]\s|\n\n)(?:(?:an?|the|[a-z]+(?:'|’)s)\s+)?{term}\s+(?:is\s+(?:an?|the)|are|means|refers?\s+to)\s"),
-            format!(r"(?:^|[。，：\n]){term} ?(?:（[^）]*）)?(?:是|指)"),
-        );
+        let said = Patterns::of(Language::of(question)).definition.replace("{term}", &term);
         Regex::new(&format!(r"(?i)(?:^|[^a-z0-9])[_*]{term}[_*](?:$|[^a-z0-9])|\*\*{term}\*\*|{said}")).ok().map(Self)
     }
 

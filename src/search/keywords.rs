@@ -1,26 +1,16 @@
 //! A query's terms, each weighed by how rare it is in the collection.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
-
-use regex::Regex;
 
 use crate::collection::View;
 use crate::error::Result;
-use crate::language::is_unspaced;
+use crate::language::{cue, is_unspaced};
 use crate::model::Embedder;
 use crate::terms::{self, Counts};
-use crate::text::pattern;
 
 /// Shorter words have too many neighbours for a guess to be safe.
 const CORRECTED_LETTERS: std::ops::RangeInclusive<usize> = 5..=24;
 const MAX_CORRECTED_WORDS: usize = 4;
-
-/// Words that make a question of a sentence, and so are not in its answer. Longer ones come first.
-const CHINESE_FRAMES: &str = "是什么意思 是干什么的 是干嘛的 什么意思 什么时候 为什么 怎么样 怎么办 是什么 有没有 是不是 能不能 可不可以 多长时间 告诉我 什么 怎么 怎样 \
-    如何 为何 多少 多久 多大 哪些 哪个 哪里 哪儿 哪种 何时 是否 请问 一下 哪 谁 几 啥 吗 呢";
-static ENGLISH_FRAMES: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?-u:\b)(?:how (?:many|much|long|often)|tell me|please)(?-u:\b)"));
 
 /// The index reads an entry for each passage that holds a keyword, and is given no more than this to read.
 const MOST_ENTRIES: usize = 100_000;
@@ -140,8 +130,7 @@ fn as_stored(view: &View, simplified: Vec<String>, as_written: Vec<String>) -> R
 }
 
 pub fn without_frames(text: &str) -> String {
-    let text = ENGLISH_FRAMES.replace_all(&terms::fold(text), " ").into_owned();
-    CHINESE_FRAMES.split_whitespace().fold(text, |text, frame| text.replace(frame, " "))
+    cue!(unsought).replace_all(&terms::fold(text), " ").into_owned()
 }
 
 /// Replaces each word that neither the collection nor the model knows with the collection's

@@ -5,13 +5,9 @@ use std::collections::HashSet;
 use super::keywords::without_frames;
 use crate::collection::View;
 use crate::error::Result;
-use crate::language::Language;
+use crate::language::{Language, forms, phrases};
 use crate::store::documents::DocumentRow;
 use crate::terms;
-
-/// What people ask of a document as a whole.
-const GENERAL_WORDS: &str = "discuss decide decision happen say said talk cover agree summary summarise summarize topic \
-    outcome note give show main key point 讨论 决定 决议 讲 说 聊 谈 内容 总结 结论 主要 纪要 记录 有 事 上 里 中 开";
 
 pub struct Newest {
     pub document: DocumentRow,
@@ -37,7 +33,7 @@ pub fn newest(view: &View, query: &str) -> Result<Option<Newest>> {
     };
     let question = format!("{}{}", &query[..cue.start], &query[cue.end..]);
     let mut general = name_terms(&document);
-    general.extend(terms::of(GENERAL_WORDS).into_iter().chain(terms::of("meeting 会议")));
+    general.extend(phrases!(gist).split('|').flat_map(terms::of));
     let is_pair = |term: &String| !term.is_ascii() && term.chars().count() == 2;
     let is_general = terms::of(&without_frames(&question)).iter().all(|term| general.contains(term) || is_pair(term));
     Ok(Some(Newest { document, question, is_general }))
@@ -49,18 +45,8 @@ fn name_terms(row: &DocumentRow) -> HashSet<String> {
 
 /// Where the words of recency are, and the few words after them that say what is meant.
 fn cue(query: &str) -> Option<(std::ops::Range<usize>, &str)> {
-    let lower = query.to_ascii_lowercase();
-    for cue in ["most recent ", "latest ", "newest ", "the last ", "our last "] {
-        if let Some(at) = lower.find(cue) {
-            let (start, end) = (at + if cue.ends_with("last ") { "the ".len() } else { 0 }, at + cue.len());
-            let words = query[end..].split_inclusive(' ').take(3).take_while(|word| !terms::of(word).is_empty());
-            return Some((start..end, &query[end..end + words.map(str::len).sum::<usize>()]));
-        }
-    }
-    ["最近一次", "最后一次", "上一次", "上次", "最近", "最新"].iter().find_map(|cue| {
-        let at = query.find(cue)?;
-        let rest = query[at + cue.len()..].trim_start_matches(['的', '版', '开']);
-        let subject = rest.char_indices().take(6).take_while(|(_, c)| c.is_alphanumeric() && !"的是了有".contains(*c));
-        Some((at..query.len() - rest.len(), &rest[..subject.last().map_or(0, |(at, c)| at + c.len_utf8())]))
-    })
+    let found = forms!(latest).iter().find_map(|form| form.captures(query))?;
+    let after = found.name("it")?.as_str();
+    let words = after.split_inclusive(' ').take_while(|word| !terms::of(word).is_empty());
+    Some((found.name("cue")?.range(), &after[..words.map(str::len).sum()]))
 }

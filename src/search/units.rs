@@ -119,7 +119,7 @@ impl Unit {
     pub fn reading(&self) -> String {
         match &self.kind {
             Kind::Row { header } => {
-                let labelled = cells(header.lines().next().unwrap_or_default()).into_iter().zip(cells(&self.text));
+                let labelled = cells(header.lines().next().unwrap_or_default()).zip(cells(&self.text));
                 labelled.map(|(label, cell)| format!("{label}: {cell}")).collect::<Vec<_>>().join(", ")
             }
             Kind::Task { is_done } => {

@@ -70,3 +70,23 @@ impl Store {
         Ok(deleted)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_log_is_trimmed_whoever_adds_the_run() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store::open(folder.path()).unwrap();
+        let fill = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?)
+                    INSERT INTO runs (owner, collection, at, question, ms) SELECT 'busy', '', '2026-11-18T10:00:00Z', '', 1 FROM n";
+        store.write(|db| Ok(db.execute(fill, [i64::from(KEPT_RUNS) + TRIM_EVERY - 1])?)).unwrap();
+        let (conversation, collection, at, question, ms, error) = Default::default();
+        store
+            .add_run("quiet", &RunRow { conversation, collection, at, question, ms, answer: Some(()), error })
+            .unwrap();
+        let kept = |owner| store.runs::<()>(owner, i64::MAX, usize::MAX).unwrap().len();
+        assert_eq!([kept("busy"), kept("quiet")], [KEPT_RUNS as usize, 1]);
+    }
+}

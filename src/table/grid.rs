@@ -8,7 +8,7 @@ use std::ops::Range;
 use pulldown_cmark::{Event, Parser};
 
 use crate::document::TRAIL_SEPARATOR;
-use crate::markdown::as_seen;
+use crate::markdown::{self, as_seen};
 
 /// A longer paragraph above a table is no caption of it.
 const CAPTION_CHARS: usize = 120;
@@ -89,11 +89,7 @@ fn is_rule(line: &str) -> bool {
 }
 
 fn cells(line: &str) -> Vec<Cow<'_, str>> {
-    let line = line.strip_prefix('|').unwrap_or(line);
-    let line = line.strip_suffix('|').filter(|rest| !rest.ends_with('\\')).unwrap_or(line);
-    let mut previous = ' ';
-    let is_border = |c: char| std::mem::replace(&mut previous, c) != '\\' && c == '|';
-    line.split(is_border).map(|cell| plain(cell.trim())).collect()
+    markdown::cells(line).map(plain).collect()
 }
 
 /// Without emphasis, code marks, escapes, link addresses and struck words.

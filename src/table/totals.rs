@@ -28,13 +28,13 @@ pub fn remove(grid: &mut Grid) -> usize {
         let leading = row.cells.iter().filter(|cell| !cell.is_empty()).take(2);
         let label = leading.filter_map(|cell| label_of(cell, &labels)).min_by_key(|it| *it != Label::Whole);
         let opens_row =
-            row.cells.iter().find(|cell| !cell.is_empty()).is_some_and(|it| label_of(it, &labels).is_some());
+            || row.cells.iter().find(|cell| !cell.is_empty()).is_some_and(|it| label_of(it, &labels).is_some());
         let own = || descriptions(row).count();
         let sums_up = || [section, 0].into_iter().any(|from| is_sum(row, &grid.rows[from..at], &is_total[from..at]));
         is_total[at] = match label {
             // In a full row, "Total" is a firm's name or a kind of loss.
             Some(Label::Whole) => {
-                own() < usual || (usual <= 1 && (opens_row || at + 1 == grid.rows.len())) || sums_up()
+                own() < usual || (usual <= 1 && (opens_row() || at + 1 == grid.rows.len())) || sums_up()
             }
             Some(Label::Partial) => (usual > 1 && own() == 1) || (usual <= 2 && sums_up()),
             None => descriptions(row).next().is_none() && usual > 0 && sums_up(),

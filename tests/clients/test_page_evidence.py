@@ -81,14 +81,14 @@ def test_a_pdf_and_a_scan_open_at_their_page_with_the_passage_marked(visit: Visi
 
 
 def test_each_kind_of_document_is_set_as_it_is_meant(visit: Visit, empty: Served) -> None:
-    guide = "# Gates\n\nSee **the [plan](https://example.invalid/p)** ![map](https://example.invalid/m.png)\n\n- [x] Oil the hinge\n"
+    guide = "# Gates in C#\n\nSee **the [plan](https://example.invalid/p)** ![map](https://example.invalid/m.png)\n\n- [x] Oil the hinge\n"
     code = "".join(f"step_{n} = {n}\n" for n in range(1, 301))
     empty.kb.ingest({"guide.md": guide, "steps.py": code, "keys.xlsx": workbook(300)})
     page = visit(empty)
     open_match(page, "Oil the hinge")
-    expect(page.locator("#reader-text h3")).to_have_text("Gates")
+    expect(page.locator("#reader-text h3")).to_have_text("Gates in C#")
     expect(page.locator("#reader-text strong a")).to_have_attribute("href", "https://example.invalid/p")
-    assert not re.search(r"[#*\[]", page.locator("#reader-text").inner_text())
+    assert not re.search(r"(?<!C)#|[*\[]", page.locator("#reader-text").inner_text())
     open_match(page, "step_250 ")
     expect(page.locator("#reader .listing span:has(mark)")).to_have_attribute("data-number", "250")
     open_match(page, "Holder 280.")

@@ -41,6 +41,16 @@ fn answers_and_refusals_on_the_sample_do_not_get_worse() {
 }
 
 #[test]
+fn a_question_with_only_a_file_is_right_when_that_file_is_cited() {
+    let kb = with_documents();
+    kb.write("docs/keys.md", "The porter has the keys.\n");
+    let asking = |file| json!({"question": "How many spaces does the car park have?", "file": file});
+    write_lines(&kb, "questions.jsonl", &[asking("parking.md"), asking("keys.md")]);
+    let report = kb.json(&["eval", "questions", "."]);
+    assert_eq!([&report["right"], &report["wrong"]], [0.5, 0.5], "{report}");
+}
+
+#[test]
 fn retrieval_is_scored_in_each_mode() {
     let kb = Kb::new();
     let record = |id: &str, text: &str| serde_json::json!({"_id": id, "title": "", "text": text}).to_string();

@@ -77,6 +77,18 @@ fn a_cut_download_is_not_taken_for_a_model_and_resumes_where_it_stopped() {
 }
 
 #[test]
+fn a_reply_in_either_language_says_when_no_model_was_to_be_had() {
+    let kb = Kb::without_models();
+    kb.write("docs/keys.md", "The porter has the keys.\n\n锅炉房的钥匙由门卫保管。\n");
+    kb.ok(&["ingest", "docs"]);
+    for (question, caveat) in [("Who has the keys?", "only keywords"), ("锅炉房的钥匙由谁保管？", "只按关键词")]
+    {
+        let reply = kb.ok(&["ask", question]);
+        assert!(reply.contains(caveat), "{reply}");
+    }
+}
+
+#[test]
 fn a_page_sent_in_place_of_a_model_is_not_kept() {
     let portal =
         StandIn::new(|_, _| respond(200, ("content-type", "text/html"), "<h1>Sign in to the guest network</h1>"));

@@ -129,16 +129,16 @@ fn size(term: &str) -> f32 {
 /// The sentences of a text, and each cell of its tables as one more.
 fn sentences(text: &str) -> Vec<String> {
     let text = figures::normalised(text).replace(['*', '`'], "");
-    let (mut all, mut header, mut prose) = (Vec::new(), None::<Vec<String>>, String::new());
+    let (mut all, mut header, mut prose) = (Vec::new(), None::<Vec<&str>>, String::new());
     for line in text.lines() {
         match (line.trim_start().starts_with('|'), &header) {
             (false, _) => {
                 header = None;
                 prose.extend([if line.trim_start().starts_with(char::is_lowercase) { " " } else { "\n" }, line]);
             }
-            (true, None) => header = Some(cells(line)),
+            (true, None) => header = Some(cells(line).collect()),
             (true, Some(labels)) => {
-                let row = cells(line);
+                let row: Vec<_> = cells(line).collect();
                 let labelled = labels.iter().zip(&row).skip(1).filter(|(_, cell)| cell.contains(char::is_alphanumeric));
                 all.extend(labelled.map(|(label, cell)| format!("The {label} of {} is {cell}.", row[0])));
             }

@@ -47,7 +47,7 @@ pub const PATTERNS: Patterns = Patterns {
     about_documents: r"文档|文件|资料|知识库|导入|上传",
     about_time_zones: r"时区",
     about_machine: r"内存|模型|工具|上下文",
-    last_answer: r"你刚才说|再说",
+    last_answer: r"你刚才说|再说|你.{0,5}(?:回答|回复|答案)",
     recap: r"问|聊|对话|说到",
 
     // Conditions
@@ -93,6 +93,17 @@ pub const PATTERNS: Patterns = Patterns {
     about_the_asker: "",
     subject_and_verb: "",
     around_subject: "",
+
+    // Searching
+    unsought: "是什么意思|是干什么的|是干嘛的|什么意思|什么时候|为什么|怎么样|怎么办|是什么时候|是什么|有没有|是不是|能不能|可不可以|\
+        多长时间|告诉我|什么|怎么|怎样|如何|为何|多少|多久|多大|哪些|哪个|哪里|哪儿|哪种|何时|是否|请问|一下|[哪谁几啥吗呢]",
+    latest: &[r"(?P<cue>(?:最近一次|最后一次|上一?次|最近|最新)[的版开]*)(?P<it>[^的是了有 ，。？！、,.?!]{0,6})"],
+    meaning_of: &[
+        r"^\s*(?:请问)?什么(?:是|叫做?) ?(?P<it>[^的了吗呢，。？?]+?)[?？。\s]*$",
+        r"^\s*(?:请问)? ?(?P<it>[^的了吗呢，。？?]+?) ?是(?:什么(?:意思)?|[干做](?:嘛|什么)的)[?？。\s]*$",
+    ],
+    particular: "",
+    definition: r"(?:^|[。，：\n]){term} ?(?:（[^）]*）)?(?:是|指)",
 
     // Questions about whole documents
     document_noun: r"这份|那份|这个|文档|文件|版本|版$|表格$",

@@ -74,7 +74,7 @@ pub const PATTERNS: Patterns = Patterns {
     about_documents: r"\b(?:documents?|docs|files?|folders?|pdfs?|ingest\w*|upload\w*|collections?|knowledge base)\b",
     about_time_zones: r"\btime ?zones?\b",
     about_machine: r"cpu|memory|ram|model|tool|context",
-    last_answer: r"you (?:just )?sa(?:y|id)|again|repeat",
+    last_answer: r"you (?:just )?(?:sa(?:y|id)|answer|repl[yi]|t(?:ell|old) me)|your (?:\w+ )?(?:answer|reply|response)|(?:that|it|come) again|repeat",
     recap: r"ask|question|talk|discuss|conversation|chat|were we",
 
     // Conditions
@@ -131,6 +131,19 @@ pub const PATTERNS: Patterns = Patterns {
     about_the_asker: r" (?:do|does|did) (?:i|we|you) ",
     subject_and_verb: r"^(.* (?:do|does|did) (?:the |an? )?\S+(?: \S+)?) [a-z]+$",
     around_subject: r"^(?:(?:for|the|a|an|of) )+| ones?$",
+
+    // Searching
+    unsought: r"\b(?:how (?:many|much|long|often)|tell me|please)\b",
+    latest: &[
+        r"(?P<cue>(?:most recent|latest|newest) )(?P<it>(?:[^ ]+ ?){0,3})",
+        r"(?:the|our) (?P<cue>last )(?P<it>(?:[^ ]+ ?){0,3})",
+    ],
+    meaning_of: &[
+        r"(?-u)^\s*(?:what(?:'s| is| are)|define) (?P<it>(?:an? )?[a-z][a-z0-9-]{1,24}(?: [a-z0-9-]{2,24}){0,2})(?u:[?？. ])*\s*$",
+        r"(?-u)^\s*what (?:does|do) (?P<it>(?:an? )?[a-z][a-z0-9-]{1,24}(?: [a-z0-9-]{2,24}){0,2}) mean(?u:[?？. ])*\s*$",
+    ],
+    particular: r"(?:^| )(?:the|my|our|your|its|their|his|her|this|that|it|in|on|for)(?: |$)",
+    definition: r"(?:^|[.,:]\s|\n\n)(?:(?:an?|the|[a-z]+(?:'|’)s)\s+)?{term}\s+(?:is\s+(?:an?|the)|are|means|refers?\s+to)\s",
 
     // Questions about whole documents
     document_noun: concat!(

@@ -44,6 +44,11 @@ pub const PHRASES: Phrases = Phrases {
     about_memory: "memory|ram",
     about_process: "memory|ram|usage|using|process|uptime|how long",
 
+    // Documents
+    gist: "meeting|discuss|decide|decision|happen|say|said|talk|cover|agree|summary|summarise|summarize|topic|outcome|\
+        note|give|show|main|key|point",
+    version: "old|new|copy|final|draft|archive",
+
     // Places
     before_unspaced_place: "",
     after_unspaced_place: "",

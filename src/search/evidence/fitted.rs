@@ -27,7 +27,7 @@ pub enum Signal {
     /// The quoted units' share of the probability of all that were read.
     QuotedShare,
     /// The share of the first quoted passage's units. A near miss draws on several passages alike.
-    SourceShare,
+    PassageShare,
     /// The share of the question's keywords that the collection has anywhere. Every model scores a
     /// question in the documents' own words higher, answered or not, so this counts against it.
     KnownCoverage,

@@ -65,7 +65,7 @@ pub fn of(reading: &Reading, excerpts: &[Excerpt], hearing: Option<&Hearing>) ->
     let mut signals = Signals::from([
         (Signal::Bias, 1.0),
         (Signal::QuotedShare, quoted.clone().map(|candidate| candidate.share).sum()),
-        (Signal::SourceShare, reading.share_of(best.reference)),
+        (Signal::PassageShare, reading.share_of(best.reference)),
         (Signal::KnownCoverage, keywords.known_share()),
         (Signal::FirstPerson, cue!(first_person).is_match(&keywords.text).into()),
     ]);

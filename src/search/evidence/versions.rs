@@ -7,6 +7,7 @@ use super::compose::{Excerpt, following};
 use super::fitted::Signal;
 use super::read::{Candidate, Reading};
 use super::retrieve::Reference;
+use crate::language::phrases;
 use crate::search::rank::overlap;
 use crate::store::documents::DocumentRow;
 use crate::terms::{self, Counts};
@@ -14,7 +15,6 @@ use crate::terms::{self, Counts};
 const ALIKE_SENTENCES: f32 = 0.3;
 /// How far the reranker's logit for a later note may lie below the best unit's.
 const NEARLY_AS_GOOD: f32 = 4.0;
-const VERSION_WORDS: [&str; 9] = ["old", "new", "copy", "final", "draft", "archive", "旧", "新", "版"];
 
 /// Where another document disagrees with the best unit, leaves just those two, the newer first.
 pub fn set_beside_rival<'a>(reading: &Reading<'a>, excerpts: &mut Vec<Excerpt<'a>>) -> Option<Caveat> {
@@ -58,7 +58,7 @@ fn disagrees(best: &Candidate, other: &Candidate) -> bool {
 /// alone prove nothing: invoices have those too.
 fn are_versions(a: &DocumentRow, b: &DocumentRow) -> bool {
     let bare = |name: &str| {
-        let name = VERSION_WORDS.iter().fold(terms::fold(name), |name, word| name.replace(word, " "));
+        let name = phrases!(version).split('|').fold(terms::fold(name), |name, word| name.replace(word, " "));
         name.split(|c: char| !c.is_alphabetic()).filter(|word| *word != "v").collect::<String>()
     };
     let file_name = |row: &DocumentRow| bare(row.file.path.rsplit('/').next().unwrap_or_default());

@@ -97,6 +97,9 @@ fn a_preference_is_stored_as_it_was_meant() {
 fn a_repeated_refusal_is_still_one() {
     let kb = office();
     assert_eq!(say(&kb, "a", "Who maintains the espresso grinder?")["status"], "not_found");
-    let again = say(&kb, "a", "What did you just say?");
-    assert_eq!((&again["status"], &again["tool_calls"]), (&json!("not_found"), &json!([])));
+    for words in ["What did you just say?", "What was your last answer?", "Say that again"] {
+        let again = say(&kb, "a", words);
+        assert_eq!((&again["status"], &again["tool_calls"]), (&json!("not_found"), &json!([])), "{words}");
+    }
+    assert_eq!(say(&kb, "a", "What is my name again?")["tool_calls"][0]["name"], "llm_config");
 }

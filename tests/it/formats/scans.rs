@@ -146,4 +146,8 @@ fn a_picture_past_the_limit_is_refused_unread_and_a_setting_turns_ocr_off() {
     assert_says(shelf.reason("failed", "large.png"), "raise ingest.megapixels");
     let shelf = Shelf::on(Kb::without_models().with("KB_INGEST__OCR", "false"), &[("large.png", &large)]);
     assert_says(shelf.reason("skipped", "large.png"), "turn on ingest.ocr");
+
+    let kb = Kb::without_models().with("KB_INGEST__OCR", "false").with("KB_INGEST__MEGAPIXELS", "1");
+    let shelf = Shelf::on(kb, &[("mixed.pdf", &mixed_pdf(&GrayImage::new(1100, 1000).into()))]);
+    assert_eq!(shelf.kb.json(&["find", "boiler"])["matches"][0]["page"], 1);
 }

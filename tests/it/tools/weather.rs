@@ -137,6 +137,20 @@ fn preferences_give_the_city_and_the_unit_of_replies_and_conditions() {
 }
 
 #[test]
+fn bad_weather_is_wet_weather() {
+    let service = StandIn::new(|request, _| open_meteo(request));
+    let kb = using(&service, machine());
+    for (request, is_set) in [
+        ("If the weather in Shanghai is bad tomorrow, remind me at 7am to book a taxi", true),
+        ("If the weather in Shanghai is not bad tomorrow, remind me at 7am to cycle", false),
+        ("如果上海明天天气不好，早上7点提醒我叫车", true),
+    ] {
+        let reply = kb.json(&["ask", request]);
+        assert_eq!(reply["tool_calls"][1]["name"] == "add_reminder", is_set, "{reply}");
+    }
+}
+
+#[test]
 fn a_condition_on_today_asks_for_a_time_once_the_morning_is_over() {
     let service = StandIn::new(|request, _| open_meteo(request));
     let kb = using(&service, machine());

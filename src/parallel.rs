@@ -31,12 +31,3 @@ pub fn both<A, B: Send>(first: impl FnOnce() -> A, second: impl FnOnce() -> B + 
         (first(), second.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     })
 }
-
-/// From now on, this thread and those that it starts give way to those that answer. Only Linux ranks threads
-/// apart from their process.
-pub fn give_way() {
-    // Five steps nicer, it still gets a quarter of a core that another one wants.
-    #[cfg(target_os = "linux")]
-    let _ = rustix::process::getpriority_process(Some(rustix::process::getpid()))
-        .and_then(|usual| rustix::process::setpriority_process(None, usual + 5));
-}

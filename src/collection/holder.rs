@@ -14,7 +14,6 @@ use crate::context::{Context, PATIENCE};
 use crate::disk::check_space;
 use crate::error::{Error, ErrorKind, Result};
 use crate::index::{Edge, Hit, Index};
-use crate::parallel;
 use crate::store::Store;
 use crate::store::builds::{self, Build};
 
@@ -112,7 +111,6 @@ impl Holder {
         }
         let holder = self.clone();
         std::thread::spawn(move || {
-            parallel::give_way();
             let Some(mut writing) = holder.writing.try_lock() else { return };
             // The work stays queued, and the next ingest reports what stops it.
             if let Err(error) =

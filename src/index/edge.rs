@@ -6,7 +6,9 @@ use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 use std::sync::Once;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
+use parking_lot::RecursiveRwLock;
 use qdrant_edge::{
     AnyVariants, Condition, CreateIndex, Distance, EdgeConfigBuilder, EdgeOptimizersConfig, EdgeShard,
     EdgeSparseVectorParamsBuilder, EdgeVectorParamsBuilder, FieldCondition, FieldIndexOperations, Filter,
@@ -36,13 +38,17 @@ const POINTS_IN_A_FULL_SEGMENT: usize = 150_000;
 const PILE_WHILE_GROWING: usize = 32;
 const PILE_WHEN_SETTLED: usize = 6;
 const ANY_NUMBER_OF_SEGMENTS: usize = 1024;
-/// An update locks the newest segment, and a search has to get past that lock several times.
+/// An update locks the newest segment. A search passes that lock several times, and gives up its core whenever it is
+/// taken. So updates are small, and each waits for the searches under way, though not for an endless stream of them.
 const POINTS_PER_UPDATE: usize = 4;
+const LONGEST_WAIT_FOR_SEARCHES: Duration = Duration::from_millis(20);
 
 pub struct Edge {
     shard: Option<EdgeShard>,
     /// How many points have been written since it last settled.
     unsettled: AtomicUsize,
+    /// Of the kind whose readers do not queue behind a waiting writer.
+    searches: RecursiveRwLock<()>,
 }
 
 impl Edge {
@@ -78,7 +84,7 @@ impl Edge {
     }
 
     fn of(shard: EdgeShard) -> Self {
-        Self { shard: Some(shard), unsettled: AtomicUsize::new(0) }
+        Self { shard: Some(shard), unsettled: AtomicUsize::new(0), searches: RecursiveRwLock::default() }
     }
 
     /// Packs new points, which Edge never does by itself. The graph is built only when the
@@ -178,6 +184,7 @@ impl Index for Edge {
             let mut points = points.into_iter().map(stored).peekable();
             while points.peek().is_some() {
                 let few = points.by_ref().take(POINTS_PER_UPDATE).collect::<OperationResult<_>>()?;
+                drop(self.searches.try_write_for(LONGEST_WAIT_FOR_SEARCHES));
                 shard.update(UpdateOperation::PointOperation(PointOperations::UpsertPoints(
                     PointInsertOperations::PointsList(few),
                 )))?;
@@ -205,6 +212,7 @@ impl Index for Edge {
     }
 
     fn candidates(&self, context: &Context, probe: &Probe) -> Result<Vec<Hit>> {
+        let _under_way = self.searches.read();
         let sides = if self.count(context)? > POINTS_IN_A_FULL_SEGMENT { Sides::AtOnce } else { Sides::InTurn };
         probe.run(sides, |needle, scope, limit| self.nearest(context, needle, scope, limit))
     }

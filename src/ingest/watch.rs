@@ -12,7 +12,8 @@ use super::{Ingester, Lane, Report, Request, sources};
 use crate::context::{Context, PATIENCE};
 use crate::document::Problem;
 use crate::error::Result;
-use crate::{parallel, real_path, store};
+use crate::real_path;
+use crate::store;
 
 /// How often the list of sources is read again; another process may add one, and a drive may return.
 const SOURCES_INTERVAL: Duration = Duration::from_secs(1);
@@ -77,7 +78,6 @@ impl Watch<'_> {
     }
 
     fn read_large_files(&self) {
-        parallel::give_way();
         while self.context.sleep(PATIENCE).is_ok() {
             let paths = std::mem::take(&mut *self.to_read.lock());
             if !paths.is_empty() {
@@ -87,7 +87,6 @@ impl Watch<'_> {
     }
 
     fn sync_all_when_due(&self) {
-        parallel::give_way();
         let mut last = Instant::now();
         while self.context.sleep(PATIENCE).is_ok() {
             if self.wants_whole.swap(false, Ordering::Relaxed) || last.elapsed() > RESCAN_INTERVAL {

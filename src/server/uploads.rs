@@ -20,9 +20,9 @@ use crate::disk;
 use crate::disk::create_private_folder;
 use crate::error::{Error, ErrorKind, Result};
 use crate::ingest::{self, Lane, Progress, Report};
+use crate::lock;
 use crate::store::uploads::{UploadRecord, UploadState};
 use crate::store::{builds, sources};
-use crate::{lock, parallel};
 
 const MAX_WAITING: usize = 1000;
 const MAX_NAME_BYTES: usize = 200;
@@ -164,7 +164,6 @@ impl Uploads {
             let _ends_the_threads = beside.cancellation.drop_guard_ref();
             for lane in [Lane::Reading, Lane::Whole] {
                 scope.spawn(move || {
-                    parallel::give_way();
                     while let Err(error) = self.work_in(beside, lane, false)
                         && beside.sleep(RETRY).is_ok()
                     {

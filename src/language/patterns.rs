@@ -92,8 +92,6 @@ pub struct Patterns {
     pub about_time_zones: &'static str,
     /// What "and the memory?" may go on to, after a question about kb or its machine.
     pub about_machine: &'static str,
-    pub last_answer: &'static str,
-    pub recap: &'static str,
 
     // Conditions
     /// "If it rains, remind me", with what comes `before`, the `condition` and the `action`.

@@ -45,7 +45,9 @@ impl Understanding<'_> {
         if (acts.best() == Act::Prohibition && is_about_a_change) || is_denied(best, text) {
             return Ok(Meaning::Forbids);
         }
-        if best == Intent::Search || (confidence < LIKELY && !best.writes()) {
+        // The last reply would pass for the answer to a question that has a subject of its own.
+        let asks_anew = best == Intent::Repeat && foreign > 1.0;
+        if best == Intent::Search || asks_anew || (confidence < LIKELY && !best.writes()) {
             return Ok(Meaning::Read(Intent::Search));
         }
         let is_plain = match best {

@@ -164,9 +164,9 @@ impl Understanding<'_> {
             Intent::Remember => slots::preference(text)
                 .map_or(Goal::Say(Remark::WhatToRemember), |(key, value)| Goal::Remember { key, value }),
             Intent::Forget => return Ok(forgetting(text)),
-            Intent::Recall if cue!(last_answer).is_match(text) => Goal::Say(Remark::LastAnswer),
-            Intent::Recall if cue!(recap).is_match(text) => Goal::Say(Remark::Recap),
             Intent::Recall => Goal::Config,
+            Intent::Recap => Goal::Say(Remark::Recap),
+            Intent::Repeat => Goal::Say(Remark::LastAnswer),
             Intent::Explain => return Ok(explanations(text).collect()),
             Intent::Undo => Goal::Undo,
             Intent::Greeting => Goal::Say(Remark::Greeting),

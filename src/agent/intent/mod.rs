@@ -27,8 +27,12 @@ pub enum Intent {
     CancelReminder,
     Remember,
     Forget,
-    /// What kb remembers, of the user or of the conversation.
+    /// What kb remembers of the user.
     Recall,
+    /// What has been asked in this conversation.
+    Recap,
+    /// The last reply, once more.
+    Repeat,
     Greeting,
     Thanks,
     /// Gives up a request that is waiting.
@@ -40,7 +44,7 @@ pub enum Intent {
     Undo,
 }
 
-const COUNT: usize = 20;
+const COUNT: usize = 22;
 
 impl Intent {
     /// In the order of declaration, which is the order of the weights.
@@ -59,6 +63,8 @@ impl Intent {
         Self::Remember,
         Self::Forget,
         Self::Recall,
+        Self::Recap,
+        Self::Repeat,
         Self::Greeting,
         Self::Thanks,
         Self::Decline,

@@ -25,6 +25,8 @@ impl Intent {
             Self::Remember => include_str!("examples/remember.txt"),
             Self::Forget => include_str!("examples/forget.txt"),
             Self::Recall => include_str!("examples/recall.txt"),
+            Self::Recap => include_str!("examples/recap.txt"),
+            Self::Repeat => include_str!("examples/repeat.txt"),
             Self::Greeting => include_str!("examples/greeting.txt"),
             Self::Thanks => include_str!("examples/thanks.txt"),
             Self::Decline => include_str!("examples/decline.txt"),

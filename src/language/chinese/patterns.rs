@@ -47,8 +47,6 @@ pub const PATTERNS: Patterns = Patterns {
     about_documents: r"文档|文件|资料|知识库|导入|上传",
     about_time_zones: r"时区",
     about_machine: r"内存|模型|工具|上下文",
-    last_answer: r"你刚才说|再说|你.{0,5}(?:回答|回复|答案)",
-    recap: r"问|聊|对话|说到",
 
     // Conditions
     condition_first: &[

@@ -74,8 +74,6 @@ pub const PATTERNS: Patterns = Patterns {
     about_documents: r"\b(?:documents?|docs|files?|folders?|pdfs?|ingest\w*|upload\w*|collections?|knowledge base)\b",
     about_time_zones: r"\btime ?zones?\b",
     about_machine: r"cpu|memory|ram|model|tool|context",
-    last_answer: r"you (?:just )?(?:sa(?:y|id)|answer|repl[yi]|t(?:ell|old) me)|your (?:\w+ )?(?:answer|reply|response)|(?:that|it|come) again|repeat",
-    recap: r"ask|question|talk|discuss|conversation|chat|were we",
 
     // Conditions
     condition_first: &[concat!(

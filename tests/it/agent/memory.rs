@@ -97,9 +97,14 @@ fn a_preference_is_stored_as_it_was_meant() {
 fn a_repeated_refusal_is_still_one() {
     let kb = office();
     assert_eq!(say(&kb, "a", "Who maintains the espresso grinder?")["status"], "not_found");
-    for words in ["What did you just say?", "What was your last answer?", "Say that again"] {
+    for words in
+        ["What did you just say?", "Show me your previous reply", "Can you repeat that?", "你刚才的回答是什么？"]
+    {
         let again = say(&kb, "a", words);
         assert_eq!((&again["status"], &again["tool_calls"]), (&json!("not_found"), &json!([])), "{words}");
+    }
+    for words in ["Try again later means what?", "What was the wifi password again?"] {
+        assert_eq!(say(&kb, "a", words)["tool_calls"][0]["name"], "search_knowledge", "{words}");
     }
     assert_eq!(say(&kb, "a", "What is my name again?")["tool_calls"][0]["name"], "llm_config");
 }

@@ -34,6 +34,8 @@ const FEW_SEGMENTS: usize = 4;
 const FEWEST_SEGMENTS: usize = 2;
 /// One of this size is left alone while small ones are merged.
 const POINTS_IN_A_FULL_SEGMENT: usize = 150_000;
+/// Above this, a search is long enough to repay a second thread.
+const POINTS_SEARCHED_IN_TURN: usize = 150_000;
 /// How many small segments there may be beside the full ones. During an ingest, that many make a full one.
 const PILE_WHILE_GROWING: usize = 32;
 const PILE_WHEN_SETTLED: usize = 6;
@@ -213,7 +215,7 @@ impl Index for Edge {
 
     fn candidates(&self, context: &Context, probe: &Probe) -> Result<Vec<Hit>> {
         let _under_way = self.searches.read();
-        let sides = if self.count(context)? > POINTS_IN_A_FULL_SEGMENT { Sides::AtOnce } else { Sides::InTurn };
+        let sides = if self.count(context)? > POINTS_SEARCHED_IN_TURN { Sides::AtOnce } else { Sides::InTurn };
         probe.run(sides, |needle, scope, limit| self.nearest(context, needle, scope, limit))
     }
 
@@ -290,7 +292,7 @@ mod tests {
     use crate::digest;
 
     /// Enough for Edge to pack the points, and so to give them a graph.
-    const DIMENSION: usize = 32;
+    const DIMENSION: usize = 128;
 
     fn point(id: i64) -> Point {
         let vector = (0..DIMENSION).map(|at| digest::hash(&[&id.to_le_bytes(), &at.to_le_bytes()])[0]);
@@ -308,7 +310,11 @@ mod tests {
     fn a_large_index_settles_into_one_graph_and_still_gives_true_cosines() {
         let (folder, context) = (tempfile::tempdir().unwrap(), Context::local("default"));
         let (edge, count) = (Edge::create(folder.path(), Some(DIMENSION)).unwrap(), POINTS_WITHOUT_A_GRAPH as i64 + 2);
-        edge.write(&context, (0..count).map(point).collect(), &[]).unwrap();
+        for batch in (0..count).collect::<Vec<_>>().chunks(4000) {
+            edge.write(&context, batch.iter().copied().map(point).collect(), &[]).unwrap();
+            edge.optimize(false).unwrap();
+        }
+        assert!(edge.with(|shard| Ok(shard.info())).unwrap().segments_count > FEWEST_SEGMENTS);
         edge.optimize(true).unwrap();
         let (info, links) = edge.with(|shard| Ok((shard.info(), shard.config().hnsw_config.m))).unwrap();
         assert!(

@@ -185,6 +185,23 @@ fn an_overflow_drops_old_turns_and_never_the_question() {
 }
 
 #[test]
+fn a_draft_that_broke_off_is_voided_whatever_the_remedy() {
+    for fault in ["the runner stopped", "the input length exceeds the context length"] {
+        let begun = json!({"message": {"content": "Employees get 99"}, "done": false});
+        let broken = stream(Format::Ollama, &[begun, json!({"error": fault})]);
+        let server = Scripted::saying(Format::Ollama, [search(), broken, text(ANSWER)]);
+        let kb = quick_kb().with("KB_LLM__PROVIDER", "ollama").with("KB_LLM__URL", &server.origin);
+        let served = Served::start(kb.with("KB_LLM__MODEL", MODEL));
+        let streamed = served.api.post("/v1/ask", json!({"question": QUESTION, "stream": true}));
+        let events = streamed.events();
+        let drafts = events.split(|(name, _)| *name != "text").filter(|pieces| !pieces.is_empty());
+        let drafts: Vec<String> =
+            drafts.map(|pieces| pieces.iter().filter_map(|(_, piece)| piece["text"].as_str()).collect()).collect();
+        assert_eq!(drafts[..2], ["Employees get 99", ANSWER], "{}", streamed.text);
+    }
+}
+
+#[test]
 fn a_question_that_cannot_fit_is_never_sent() {
     let server = Scripted::saying(Format::Ollama, [search()]);
     assert_fell_back(&server.ask(&quick_kb().with("KB_LLM__CONTEXT_WINDOW", "512"), QUESTION), "llm.context_window");

@@ -90,6 +90,22 @@ fn accepted_uploads_survive_a_kill() {
 }
 
 #[test]
+fn a_kill_among_failing_uploads_keeps_the_version_before_them() {
+    let mut served = Served::start(Kb::without_models());
+    assert_eq!(served.api.upload("bikes.txt", "Bicycles stand in the yard.")["state"], "done");
+    for ended in 0..5 {
+        let send = |_| served.api.send_file("bikes.txt", [0, 159, 146, 150, 0, 1, 2, 3].repeat(64)).ok();
+        let accepted: Vec<_> = (0..10).map(send).collect();
+        served.api.follow(&accepted[ended]);
+        served = served.restart();
+        for upload in &accepted {
+            assert_eq!(served.api.follow(upload)["state"], "failed");
+        }
+        assert_eq!(served.api.search("bicycles"), ["uploads/bikes.txt"]);
+    }
+}
+
+#[test]
 fn deleting_leaves_the_users_file_and_a_later_sync_leaves_it_out() {
     let Served { api, kb, .. } = &Served::start(with_documents(Kb::without_models()));
     api.delete("/v1/documents/leave.md").assert_refused(404, "id");

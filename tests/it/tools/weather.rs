@@ -151,6 +151,22 @@ fn bad_weather_is_wet_weather() {
 }
 
 #[test]
+fn a_condition_is_settled_by_the_forecast_of_its_own_place_and_day() {
+    let service = StandIn::new(|request, _| open_meteo(request));
+    let kb = using(&service, machine());
+    let condition = "If it rains in Shanghai tomorrow, remind me at 7am to book a taxi";
+    for (before, forecasts) in [
+        ("What is the weather in New York tomorrow?", 2),
+        ("What is the weather in Shanghai today?", 2),
+        ("What is the weather in Shanghai tomorrow?", 1),
+    ] {
+        let reply = kb.json(&["ask", &format!("{before} {condition} for trip {}", before.len())]);
+        let (reminder, asked) = reply["tool_calls"].as_array().unwrap().split_last().unwrap();
+        assert_eq!((&reminder["name"], asked.len()), (&json!("add_reminder"), forecasts), "{reply}");
+    }
+}
+
+#[test]
 fn a_condition_on_today_asks_for_a_time_once_the_morning_is_over() {
     let service = StandIn::new(|request, _| open_meteo(request));
     let kb = using(&service, machine());

@@ -81,11 +81,6 @@ impl Agent {
         Self { settings, clock, store, searcher, library, tools, planner }
     }
 
-    #[cfg(test)]
-    pub fn with_planner(self, planner: impl Planner + 'static) -> Self {
-        Self { planner: Some(Arc::new(planner)), ..self }
-    }
-
     pub fn planner_name(&self) -> String {
         self.planner.as_ref().map_or_else(|| builtin::NAME.to_owned(), |planner| planner.name())
     }

@@ -9,12 +9,9 @@ use super::features;
 use super::{COUNT, Intent, Scores};
 use crate::agent::fitting::{self, STALE};
 use crate::agent::linear::Feature;
-use crate::app::App;
-use crate::clock::Clock;
-use crate::config::Settings;
 use crate::context::Context;
 use crate::language::is_han;
-use crate::model::ModelName;
+use crate::model::{ModelName, Models};
 
 fn path(relative: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("src/agent/intent").join(relative)
@@ -47,14 +44,13 @@ fn refit() {
     let samples: Vec<_> = examples.iter().map(|(text, intent)| (features::ngrams(text), *intent)).collect();
     std::fs::write(path("fitted/ngrams.bin"), fit(&samples, 2.0)).unwrap();
 
-    let (app, _data) =
-        App::scratch(Settings::default(), Clock::from_environment().unwrap(), Default::default()).unwrap();
+    let models = Models::new(&Default::default(), Default::default());
     for (file, model, reads_chinese) in [
         ("english", ModelName::english(), false),
         ("multilingual", ModelName::multilingual(), true),
         ("former_multilingual", ModelName::former_multilingual(), true),
     ] {
-        let embedder = app.models.embedder(&Context::local("default"), &model).unwrap();
+        let embedder = models.embedder(&Context::local("default"), &model).unwrap();
         let readable = examples.iter().filter(|(text, _)| reads_chinese || !text.contains(is_han));
         let samples: Vec<_> =
             readable.map(|(text, intent)| (features::embedding(text, &embedder).unwrap(), *intent)).collect();

@@ -1,8 +1,8 @@
-//! A model that does everything right meets no guard: it completes the built-in cases unaided.
+//! The built-in cases tell models apart: one that does everything right meets no guard, and one that errs scores low.
 
 use serde_json::{Value, json};
 
-use super::scripted::{FORMATS, Prompt, Say, Scripted, call, text};
+use super::scripted::{FORMATS, Format, Prompt, Say, Scripted, call, text};
 use crate::support::{Kb, Output};
 
 const TOMORROW: &str = "2026-11-19";
@@ -22,6 +22,28 @@ fn a_competent_model_completes_every_case_unaided() {
         assert!(report["planner"].as_str().unwrap().ends_with(":scripted"), "{report}");
         assert_eq!(report["usage"]["output_tokens"], 10 * server.prompts().len());
     }
+}
+
+#[test]
+fn the_same_replies_after_wrong_tools_or_wrong_arguments_score_low() {
+    let unaided = |spoil: fn(&mut String, &mut Value)| {
+        let server = Scripted::new(Format::Ollama, move |prompt| {
+            let mut say = competent_model(prompt);
+            if let Say::Calls(calls) = &mut say {
+                calls.iter_mut().for_each(|(name, arguments)| spoil(name, arguments));
+            }
+            say
+        });
+        let scores = Output::of(&mut server.command(&Kb::new(), &["eval", "--json"])).json()["unaided"].take();
+        ["intent_accuracy", "task_completion"].map(|name| scores[name].as_f64().unwrap())
+    };
+    let [intent, completion] = unaided(|name, arguments| (*name, *arguments) = ("list_reminders".into(), json!({})));
+    assert!(intent <= 0.1 && completion <= 0.1, "{intent}, {completion}");
+
+    let [intent, completion] = unaided(|_, arguments| {
+        arguments.as_object_mut().unwrap().values_mut().for_each(|value| *value = json!("Berlin"));
+    });
+    assert!(intent > completion && completion <= 0.3, "{intent}, {completion}");
 }
 
 /// What the model does for one message: calls, a round each, and then a reply.

@@ -21,6 +21,7 @@ mod intent;
 mod linear;
 pub mod llm;
 mod memory;
+mod offers;
 mod planner;
 mod records;
 mod rounds;
@@ -39,6 +40,7 @@ use crate::clock::Clock;
 use crate::config;
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
+use crate::language::Message;
 use crate::llm::ChatModel;
 use crate::search::Searcher;
 use crate::search::library::Library;
@@ -156,9 +158,10 @@ impl Agent {
     ) -> Result<Answer> {
         let (mut memory, session) = match history {
             History::None => (Memory::default(), None),
-            History::Session(id) => (Memory::load(&self.store, &context.owner, id)?, Some(id)),
+            History::Session(id) => (Memory::load(&self.store, &context.owner, id)?, Some(id.as_str())),
             History::Given(exchanges) => (self.replay(context, exchanges)?, None),
         };
+        self.claim_offer(context, session, &mut memory)?;
         let snapshot = self.snapshot(context, question, &memory)?;
         let plan = self.understanding(context, &memory, &snapshot).read(question)?;
         let mut run = Run {
@@ -175,11 +178,19 @@ impl Agent {
         };
         let mut report = Report::new(observe);
         let mut ending = self.run_rounds(&plan, &mut run, snapshot, &mut report)?;
-        ending.turn.answer.session = session.cloned();
+        ending.turn.answer.session = session.map(str::to_owned);
         if plan.forgets_everything() {
+            self.store.withdraw_offers(&context.owner)?;
             self.store.forget_last_change(&context.owner)?;
         }
-        let Some(session) = session else { return Ok(report.complete(ending.turn.answer)) };
+        let Some(session) = session else {
+            if matches!(history, History::Given(_)) {
+                self.record_offer(context, &ending.turn, ending.waiting.as_ref())?;
+            } else if ending.waiting.is_some_and(|waiting| waiting.is_offer()) {
+                ending.turn.answer.answer += &run.language.say(Message::OfferNeedsSession);
+            }
+            return Ok(report.complete(ending.turn.answer));
+        };
         if plan.erases_conversation() {
             self.store.delete_conversation(&context.owner, session)?;
             return Ok(report.complete(ending.turn.answer));
@@ -197,7 +208,7 @@ impl Agent {
         let leaving = leaving.len();
         let answer = report.complete(ending.turn.answer);
         let turn = Turn { answer: answer.clone(), ..ending.turn };
-        memory.thread.advance(plan, ending.waiting);
+        memory.thread.advance(plan, ending.waiting.clone());
         memory.fold(leaving, summary);
         let new = NewTurn {
             conversation: session,
@@ -208,19 +219,25 @@ impl Agent {
             kept: memory.turns.len() as u32 + 1,
         };
         self.store.add_turn(context, &new)?;
+        self.record_offer(context, &turn, ending.waiting.as_ref())?;
         Ok(answer)
     }
 
-    /// Rebuilds memory from a caller's own history by reading its questions again. No tool runs.
+    /// Rebuilds memory from a caller's own history by reading its questions again. No tool runs, and no offer
+    /// comes of it.
     fn replay(&self, context: &Context, exchanges: &[Exchange]) -> Result<Memory> {
         let mut memory = Memory::default();
         let kept = memory::WHOLE_TURNS.min(self.settings.max_messages / 2);
         for exchange in &exchanges[exchanges.len().saturating_sub(kept)..] {
-            let question: String = exchange.question.trim().chars().take(self.settings.max_question_chars).collect();
+            let words = match Prompt::of(exchange.question.trim()) {
+                Prompt::Question(words) => words,
+                Prompt::Chore(_) => exchange.question.trim(),
+            };
+            let question: String = words.chars().take(self.settings.max_question_chars).collect();
             let snapshot = self.snapshot(context, &question, &memory)?;
             let plan = self.understanding(context, &memory, &snapshot).without_documents().read(&question)?;
             let asked = exchange.answer.contains(['?', '？']);
-            let waiting = plan.unfinished(&snapshot).filter(|_| asked);
+            let waiting = plan.unfinished(&snapshot).filter(|waiting| asked && !waiting.rests_on_offer());
             let status = if waiting.is_some() { Status::NeedsInput } else { Status::Answered };
             memory.thread.advance(plan, waiting);
             let answer = Answer::new(Reply::new(status, &exchange.answer), self.planner_name(), Vec::new());

@@ -32,6 +32,9 @@ pub enum Message<'a> {
     // Changes that were not plainly asked for
     Unchanged,
     Offer { changes: &'a str },
+    OfferLapsed,
+    OfferNeedsSession,
+    Called { tool: &'a str, arguments: &'a str },
     WouldRemind { text: &'a str, time: &'a str },
     WouldRemindLater { text: &'a str },
     WouldSetSomeReminder,

@@ -61,6 +61,8 @@ pub struct Patterns {
     pub back_reference: &'static str,
     /// A whole reply that says yes.
     pub agreement: &'static str,
+    /// What may stand beside a yes, and is none by itself: thanks, or the verb of the change.
+    pub beside_agreement: &'static str,
     /// A whole reply that says no.
     pub refusal: &'static str,
 

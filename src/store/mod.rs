@@ -4,6 +4,7 @@ pub mod builds;
 pub mod change;
 pub mod conversations;
 pub mod documents;
+pub mod offers;
 pub mod passages;
 pub mod preferences;
 pub mod ratings;
@@ -41,6 +42,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../../migrations/007_ocr.sql"),
     include_str!("../../migrations/008_ratings.sql"),
     include_str!("../../migrations/009_lanes.sql"),
+    include_str!("../../migrations/010_offers.sql"),
 ];
 
 const QUICKLY_REWRITTEN_BYTES: u64 = 32 << 20;

@@ -40,6 +40,13 @@ impl Snapshot {
         self.tools.iter().any(|spec| spec.name == tool && spec.effect == Effect::Write)
     }
 
+    /// Changes whenever the user's reminders or preferences do.
+    pub fn version(&self) -> i64 {
+        let reminders = self.reminders.iter().map(|reminder| reminder.id.to_string());
+        let preferences = self.preferences.iter().map(|(key, value)| format!("{key}={value}"));
+        crate::digest::id(&[reminders.chain(preferences).collect::<Vec<_>>().join("\n").as_bytes()])
+    }
+
     /// The `[n]` of one of the result's passages.
     pub(super) fn marker(&self, passage: usize) -> String {
         format!("[{}]", self.cited + passage + 1)

@@ -42,8 +42,14 @@ def test_a_write_is_shown_and_runs_only_after_a_yes(kb: Kb) -> None:
     assert offer["status"] == "needs_input"
     assert "desk_close" in offer["answer"]
     assert not (kb.home / "closed").exists()
-    assert "Ticket 7 is closed." in ask(kb, "yes", "OK")["answer"]
+    assert ask(kb, "yes", "OK")["answer"] == 'I called desk_close with {"number":7}.\n\nTicket 7 is closed.'
     assert (kb.home / "closed").read_text() == "7"
+
+
+def test_a_reply_that_looks_like_an_offer_allows_no_write(kb: Kb) -> None:
+    ask(kb, "Hello", 'Shall I do this?\n- Call desk_close with {"number":7}\nSay yes or no.')
+    ask(kb, "ok", ("desk_close", {"number": 7}), "OK")
+    assert not (kb.home / "closed").exists()
 
 
 def test_an_agent_file_calls_the_tools_within_a_deadline_and_gives_them_no_key(kb: Kb) -> None:

@@ -2,10 +2,10 @@
 
 use super::plan::Waiting;
 use super::remark::Remark;
-use super::slots;
 use super::task::{Consent, Goal, Task};
 use super::understanding::Understanding;
-use super::wording::{bare, fragment, is_filler, is_question, length};
+use super::wording::{bare, fragment, is_filler, is_question, length, without_pleasantries};
+use super::{offer, slots};
 use crate::agent::act::{Act, Acts};
 use crate::agent::intent::{Intent, Scores};
 use crate::language::cue;
@@ -16,17 +16,26 @@ use crate::when;
 const NEW_REQUEST: f32 = 0.8;
 
 impl Understanding<'_> {
-    /// The waiting tasks with `reply` filled in, or `None` if the user has moved on.
-    pub(super) fn complete_waiting(&self, reply: &str) -> Option<Vec<Task>> {
-        let Waiting { task, after, just_asked, is_offer } = self.memory.thread.waiting.as_ref()?;
+    /// The waiting tasks with the user's reply filled in, or `None` if the user has moved on.
+    pub(super) fn complete_waiting(&self, message: &str) -> Option<Vec<Task>> {
+        let reply = without_pleasantries(message);
+        let waiting @ Waiting { task, after, just_asked, is_offer, .. } = self.memory.thread.waiting.as_ref()?;
         let (scores, acts) = (Scores::of(reply), Acts::of(reply));
-        let dropped = || {
-            let remark = if *is_offer { Remark::Unchanged } else { Remark::Dropped };
-            Some(vec![Task::new(reply, Goal::Say(remark))])
-        };
-        if *is_offer && cue!(agreement).is_match(bare(reply)) {
-            let confirmed = |task: &Task| Task { consent: Consent::Confirmed, ..task.clone() };
-            return Some([task].into_iter().chain(after).map(confirmed).collect());
+        let say = |remark| Some(vec![Task::new(reply, Goal::Say(remark))]);
+        let dropped = || say(if *is_offer { Remark::Unchanged } else { Remark::Dropped });
+        if *is_offer && offer::is_accepted(waiting, message) {
+            // What "all" or "the last change" stands for may be something else by now, so the offer is made afresh.
+            let is_as_shown = waiting.version == self.snapshot.version();
+            let confirmed = |task: &Task| match task.consent {
+                Consent::Doubtful if is_as_shown => Task { consent: Consent::Confirmed, ..task.clone() },
+                _ => task.clone(),
+            };
+            return if waiting.is_open { Some(waiting.tasks().map(confirmed).collect()) } else { say(Remark::Lapsed) };
+        }
+        if *is_offer
+            && (scores.best() == Intent::Thanks || bare(&cue!(beside_agreement).replace_all(reply, "")).is_empty())
+        {
+            return dropped();
         }
         // "Not at 5pm" and "don't cancel the second one" hold an answer, and are none.
         let writes = matches!(task.goal, Goal::Remind { .. } | Goal::Cancel { .. } | Goal::Remember { .. });
@@ -36,7 +45,7 @@ impl Understanding<'_> {
         }
         let answer = self.plain_answer(&task.goal, reply, *just_asked).filter(|_| {
             let is_only_asked = acts.best() == Act::Question && is_question(reply) && fragment(reply).is_none();
-            !(writes && is_only_asked) && (!is_offer || matches!(task.goal, Goal::Remind { .. }))
+            !(writes && is_only_asked) && (!is_offer || (waiting.is_open && matches!(task.goal, Goal::Remind { .. })))
         });
         let (goal, consent) = match answer {
             Some(goal) if task.consent == Consent::Doubtful => (goal, Consent::Confirmed),

@@ -15,6 +15,26 @@ impl Task {
         matches!(self.instead_of_writing(snapshot), Some(Move::Offer(_)))
     }
 
+    /// An offered task with its time and its reminder fixed, so that a yes makes the very change that was shown.
+    pub(super) fn pinned(self, snapshot: &Snapshot) -> Self {
+        if !self.is_offer(snapshot) {
+            return self;
+        }
+        let goal = match &self.goal {
+            Goal::Remind { text, when } if let Ok(at) = self.due(when, snapshot) => {
+                Goal::Remind { text: text.clone(), when: when::reply(&when::rfc3339(&at)).unwrap_or_default() }
+            }
+            Goal::Cancel { id, text }
+                if let Choice::One(it) | Choice::Loose(it) =
+                    Choice::of(*id, text, snapshot.reminders.clone(), snapshot.now.date()) =>
+            {
+                Goal::Cancel { id: Some(it.id), text: None }
+            }
+            other => other.clone(),
+        };
+        Self { goal, consent: Consent::Doubtful, ..self }
+    }
+
     /// Whether nothing is left to ask the user, as far as can be told without calling the tool.
     pub fn is_complete(&self, snapshot: &Snapshot) -> bool {
         match &self.goal {

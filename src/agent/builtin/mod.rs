@@ -147,6 +147,10 @@ impl Builtin<'_> {
                     reported.push(&executed.call);
                     let obstacle =
                         if let Goal::Search { obstacle, .. } = &task.goal { obstacle.as_ref() } else { None };
+                    if let (Goal::Other(call), true) = (&task.goal, executed.outcome.is_ok()) {
+                        let called = Message::Called { tool: &call.name, arguments: &call.arguments.to_string() };
+                        append(&mut reply, Reply::new(Status::Answered, run.language.say(called)));
+                    }
                     self.append_outcome(&mut reply, &task.words, obstacle, executed);
                 }
                 Progress::Says(remark) => append(&mut reply, remark.reply(run.language, run.memory)),

@@ -43,7 +43,10 @@ impl Plan {
         self.tasks.iter().any(|task| {
             let is_own = matches!(
                 task.goal,
-                Goal::Undo | Goal::Say(Remark::ConversationErased | Remark::Unchanged | Remark::Explanation(_))
+                Goal::Undo
+                    | Goal::Say(
+                        Remark::ConversationErased | Remark::Unchanged | Remark::Lapsed | Remark::Explanation(_)
+                    )
             );
             is_own || task.consent != Consent::Plain || task.is_offer(snapshot)
         })
@@ -74,14 +77,34 @@ pub struct Waiting {
     /// Whether the question was for a yes or a no.
     #[serde(default)]
     pub(super) is_offer: bool,
+    /// [`Snapshot::version`] when the question was asked.
+    #[serde(default)]
+    pub(super) version: i64,
+    /// Whether this message has claimed the offer's record, so that its yes counts.
+    #[serde(skip)]
+    pub(super) is_open: bool,
 }
 
 impl Waiting {
     pub(super) fn of(tasks: impl IntoIterator<Item = Task>, snapshot: &Snapshot) -> Option<Self> {
-        let mut tasks = tasks.into_iter();
+        let mut tasks = tasks.into_iter().map(|task| task.pinned(snapshot));
         // The user is asked about a task only once its condition has held.
         let task = Task { condition: None, ..tasks.next()? };
-        Some(Self { is_offer: task.is_offer(snapshot), task, after: tasks.collect(), just_asked: true })
+        let (is_offer, version) = (task.is_offer(snapshot), snapshot.version());
+        Some(Self { task, after: tasks.collect(), just_asked: true, is_offer, version, is_open: false })
+    }
+
+    pub fn is_offer(&self) -> bool {
+        self.is_offer
+    }
+
+    /// Whether it waits for a yes, or has had one and waits for a detail.
+    pub fn rests_on_offer(&self) -> bool {
+        self.task.consent != Consent::Plain
+    }
+
+    pub(super) fn tasks(&self) -> impl Iterator<Item = &Task> + Clone {
+        [&self.task].into_iter().chain(&self.after)
     }
 }
 
@@ -97,6 +120,10 @@ pub struct Thread {
 }
 
 impl Thread {
+    pub fn open(&mut self, offer: Waiting) {
+        self.waiting = Some(Waiting { is_open: true, ..offer });
+    }
+
     pub fn advance(&mut self, plan: Plan, waiting: Option<Waiting>) {
         // An offer lapses at once, so that a later "yes" to something else cannot accept it.
         let still_waiting = self

@@ -24,6 +24,7 @@ pub enum Remark {
     Recap,
     LastAnswer,
     Unchanged,
+    Lapsed,
     NoSuchReminder,
     Explanation(Topic),
 }

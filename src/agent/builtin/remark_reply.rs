@@ -20,6 +20,7 @@ impl Remark {
             Self::Acknowledged => (Status::Answered, Message::Acknowledged),
             Self::Dropped => (Status::Answered, Message::Dropped),
             Self::Unchanged => (Status::Answered, Message::Unchanged),
+            Self::Lapsed => (Status::Answered, Message::OfferLapsed),
             Self::ConditionFalse => (Status::Answered, Message::ConditionFalse),
             Self::ConversationErased => (Status::Answered, Message::ConversationErased),
             Self::EndOfDocument => (Status::Answered, Message::EndOfDocument),

@@ -22,10 +22,10 @@ const MAX_TASKS: usize = 8;
 
 impl Understanding<'_> {
     pub fn read(&self, sentence: &str) -> Result<Plan> {
-        let sentence = narrow(sentence);
-        let sentence = without_pleasantries(&sentence);
+        let message = narrow(sentence);
+        let sentence = without_pleasantries(&message);
         let stance = self.stance(sentence);
-        if let Some(tasks) = self.complete_waiting(sentence) {
+        if let Some(tasks) = self.complete_waiting(&message) {
             return Ok(Plan { tasks, ends_wait: true, stance });
         }
         let mut tasks = Vec::new();
@@ -83,6 +83,9 @@ impl Understanding<'_> {
                     Meaning::Forbids => (vec![self.unwanted_reminder(text).unwrap_or(unchanged)], Consent::Doubtful),
                     Meaning::Mentions => ([unchanged].into_iter().chain(explanations(text)).collect(), Consent::Plain),
                 };
+                // An erasure cannot be undone, so even a plain request for one is asked about.
+                let is_final = goals.iter().any(|goal| matches!(goal, Goal::Say(Remark::ConversationErased)));
+                let consent = if is_final { Consent::Doubtful } else { consent };
                 tasks.extend(goals.into_iter().map(|goal| Task { consent, ..Task::new(text, goal) }));
             }
             Some(condition) if clauses::is_about_weather(condition) => {

@@ -65,20 +65,20 @@ impl<'a> UserWords<'a> {
         snapshot: &Snapshot,
     ) -> Result<Leave, Objection> {
         let (run, last) = (self.run, self.run.memory.turns.last());
-        // A client that keeps its own history has only the text of kb's offer.
-        let was_offered = last
-            .zip(offer::describe(call, snapshot))
-            .is_some_and(|(turn, it)| turn.answer.answer.contains(&format!("\n- {it}\n")));
-        if was_offered && offer::is_agreement(run.question) {
-            return Ok(Leave::Run);
-        }
-        let objection = match self.permit(spec, call, alongside) {
-            // kb cannot take back what another program has done.
-            Ok(()) => return Ok(if is_foreign && spec.effect == Effect::Write { Leave::Ask } else { Leave::Run }),
-            Err(objection) => objection,
-        };
         let cites = |turn: &Turn| !turn.answer.citations.is_empty() || turn.answer.answer.contains("[1]");
         let has_documents_in_mind = !run.memory.summary.is_empty() || run.memory.turns.iter().any(cites);
+        let has_read_documents = run.calls().any(brings_others_words);
+        let objection = match self.permit(spec, call, alongside) {
+            Ok(()) if spec.effect != Effect::Write => return Ok(Leave::Run),
+            // kb cannot take back what another program has done.
+            Ok(()) if is_foreign => return Ok(Leave::Ask),
+            // A document can also steer a write that the user did ask for to another reminder, time or preference.
+            Ok(()) if (has_documents_in_mind || has_read_documents) && !self.is_as_asked(call, snapshot) => {
+                return Ok(Leave::Ask);
+            }
+            Ok(()) => return Ok(Leave::Run),
+            Err(objection) => objection,
+        };
         let is_in_own_words =
             texts(&call.arguments).iter().all(|text| is_time(text) || self.has_said(text, spec.effect));
         // Small talk wants no call of any kind.
@@ -90,7 +90,13 @@ impl<'a> UserWords<'a> {
             (_, Effect::Write) => is_the_users && last.is_some_and(|turn| !cites(turn)),
             _ => is_in_own_words,
         };
-        (may_be_meant && !run.calls().any(brings_others_words)).then_some(Leave::Ask).ok_or(objection)
+        (may_be_meant && !has_read_documents).then_some(Leave::Ask).ok_or(objection)
+    }
+
+    /// Whether `call` changes nothing, or just what the built-in planner reads in the user's words.
+    fn is_as_asked(&self, call: &Call, snapshot: &Snapshot) -> bool {
+        let change = offer::describe(call, snapshot);
+        change.is_none() || self.run.wanted.iter().any(|wanted| offer::describe(&wanted.call, snapshot) == change)
     }
 
     fn permit(&self, spec: &Spec, call: &Call, alongside: &[Call]) -> Result<(), Objection> {

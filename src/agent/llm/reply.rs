@@ -5,7 +5,7 @@ use super::prompt::NOT_FOUND;
 use super::results::Results;
 use super::{Guard, Objection, citations, grounding};
 use crate::agent::{Reply, Run, Status, extractive};
-use crate::language::{Message, cue, figures};
+use crate::language::{Message, cue};
 use crate::llm::Completion;
 use crate::search::{Grade, Searcher};
 use crate::tools::{Digest, Excerpt, Failure, GetWeather, Snapshot, Tool};
@@ -114,13 +114,9 @@ pub fn checked(checks: &Checks, completion: &Completion) -> Result<Reply, Object
         (reply.status, reply.waiting) = (Status::NeedsInput, Some(wanted.call.clone()));
     }
     for (call, output) in results.facts() {
-        let in_its_own_words = output.say(snapshot);
-        // A stored time is always stated, so that the user can see a wrong one.
-        if snapshot.writes(&call.name)
-            && figures::claimed(&cited.prose).is_empty()
-            && !figures::claimed(&in_its_own_words).is_empty()
-        {
-            add_line(&mut reply, &in_its_own_words);
+        // Whatever the model says of a change, the user gets kb's own account of it.
+        if snapshot.writes(&call.name) {
+            add_line(&mut reply, &output.say(snapshot));
         }
         if call.name == GetWeather::NAME && !reply.text.to_lowercase().contains(WEATHER_CREDIT) {
             let source = &format!("https://{WEATHER_CREDIT}/");

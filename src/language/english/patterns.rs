@@ -41,9 +41,9 @@ pub const PATTERNS: Patterns = Patterns {
     back_reference: r"\b(?:it|its|that|this|they|them|their|those|these|he|she|his|her|the result|the answer)\b",
     agreement: concat!(
         r"^(?:(?:yes|y|yeah|yep|yup|sure|ok|okay|please|confirm(?:ed)?|correct|right|that's right|of course|",
-        r"go ahead|go on|do|thanks|(?:do|set|save|cancel|delete|erase|forget|undo|remember) (?:it|that|",
-        r"them))\b[,.! ]*)+$",
+        r"go ahead|go on|do(?: it| that| them)?)\b[,.! ]*)+$",
     ),
+    beside_agreement: r"\b(?:thanks|thank you|(?:set|save|cancel|delete|erase|undo|remember) (?:it|that|them))\b[,.! ]*",
     refusal: r"^(?:no|n|nope|no thanks|none|neither)$",
 
     // What is to change

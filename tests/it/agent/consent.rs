@@ -71,12 +71,64 @@ fn a_plain_request_is_not_asked_about() {
         assert_eq!(say(&kb, "a", request)["status"], "answered", "{request}");
         assert_ne!(holdings(&kb), before, "{request}");
     }
-    for request in ["Forget this conversation", "Can you delete this conversation?", "删除这个对话", "忘掉这段对话"]
-    {
+}
+
+#[test]
+fn what_cannot_be_undone_is_asked_about_first() {
+    let kb = settled_in();
+    let before = holdings(&kb);
+    for (request, reply) in [
+        ("Forget everything", "Thanks"),
+        ("Forget everything", "forget it"),
+        ("Forget this conversation", "cancel it"),
+        ("全部忘掉", "谢谢"),
+        ("删除这个对话", "取消"),
+    ] {
+        assert_eq!(say(&kb, "a", request)["status"], "needs_input", "{request}");
+        say(&kb, "a", reply);
+        assert_eq!(holdings(&kb), before, "{request}, {reply}");
+    }
+    assert!(kb.ok(&["ask", "Forget everything"]).contains("only within a conversation"));
+    assert_eq!(holdings(&kb), before);
+    for (request, yes) in [
+        ("Forget this conversation", "yes"),
+        ("Can you delete this conversation?", "Yes, delete it"),
+        ("删除这个对话", "好的，谢谢"),
+        ("忘掉这段对话", "是"),
+    ] {
         say(&kb, "a", "1 + 1");
         say(&kb, "a", request);
-        assert_eq!(holdings(&kb)["first"], request);
+        say(&kb, "a", yes);
+        assert_eq!(holdings(&kb)["first"], yes);
     }
+}
+
+#[test]
+fn thanks_and_a_verb_that_goes_the_other_way_are_no_yes() {
+    let kb = settled_in();
+    let before = holdings(&kb);
+    for reply in ["Thanks", "thank you!", "谢谢", "cancel it", "ok, cancel that", "取消"] {
+        assert_eq!(say(&kb, "a", "I live in hope")["status"], "needs_input");
+        let answer = say(&kb, "a", reply);
+        assert_eq!(holdings(&kb), before, "{reply}: {answer}");
+        assert!(["changed nothing", "没有做任何改动"].iter().any(|it| text(&answer).contains(it)), "{reply}: {answer}");
+    }
+    say(&kb, "a", "Don't remind me about the rent");
+    assert!(text(&say(&kb, "a", "cancel it")).contains("Cancelled 1 reminder"));
+}
+
+#[test]
+fn an_offer_expires_and_is_made_afresh_when_its_subject_has_changed() {
+    let kb = settled_in();
+    say(&kb, "a", "Forget everything");
+    say(&kb, "b", "Call me Jo");
+    assert_eq!(say(&kb, "a", "yes")["status"], "needs_input");
+    let before = holdings(&kb)["preferences"].clone();
+    assert_eq!(before["name"], "Jo");
+
+    let kb = kb.with("KB_NOW", "2026-11-19T11:00:00+08:00");
+    assert!(text(&say(&kb, "a", "yes")).contains("expired"));
+    assert_eq!(holdings(&kb)["preferences"], before);
 }
 
 #[test]

@@ -54,6 +54,7 @@ fn what_is_forgotten_leaves_the_disk() {
     say(&kb, "a", "Remind me to visit zanzibar");
     assert!(text(&say(&kb, "a", "What do you remember about me?")).contains("zanzibar"));
     say(&kb, "a", "Forget everything");
+    say(&kb, "a", "yes");
 
     assert!(!say(&kb, "a", "What do you remember about me?").to_string().contains("zanzibar"));
     assert!(!say(&kb, "a", "5pm").to_string().contains("zanzibar"));

@@ -35,5 +35,6 @@ fn forgetting_everything_is_final() {
     let kb = office();
     say(&kb, "a", "I live in Bristol");
     say(&kb, "a", "Forget everything");
+    say(&kb, "a", "yes");
     assert_eq!(say(&kb, "a", "Undo")["status"], "not_found");
 }

@@ -5,15 +5,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde_json::{Value, json};
 
-use super::scripted::{Format, MODEL, Prompt, Say, Scripted, call, refuse, text};
+use super::scripted::{Format, MODEL, Say, Scripted, call, refuse, text};
 use super::{
-    ANSWER, QUESTION, assert_fell_back, assert_model_answered, interventions, quick_kb, search, text_of, tools_called,
-    with_documents,
+    ANSWER, QUESTION, assert_fell_back, assert_model_answered, chat, interventions, quick_kb, reminder_times, search,
+    serving, text_of, tools_called, with_documents,
 };
-use crate::server::served::{Served, texts};
+use crate::server::served::Served;
 use crate::support::Kb;
 
-const CHANGE: &str = "Actually, scrap that one, and ping me the Monday after instead, same time";
 const TITLE_TASK: &str = "### Task:\nGive this chat a title. Reply with JSON only, as {\"title\": \"...\"}.\n\
     <chat_history>\nUSER: When does the ferry leave?\nASSISTANT: At noon.\nUSER: Remind me tomorrow at 9am to pack.\n</chat_history>";
 
@@ -25,23 +24,6 @@ fn with_file(kb: Kb, name: &str, content: &str) -> Kb {
     kb.write(&format!("docs/{name}"), content);
     kb.run(&["ingest", "docs"]);
     kb
-}
-
-fn serving(kb: Kb, model: &Scripted) -> Served {
-    let url = format!("{}/v1", model.origin);
-    Served::start(kb.with("KB_LLM__PROVIDER", "openai").with("KB_LLM__URL", &url).with("KB_LLM__MODEL", MODEL))
-}
-
-/// What an OpenAI client is told, after these turns of the user and of kb.
-fn chat(served: &Served, turns: &[&str]) -> String {
-    let roles = ["user", "assistant"].into_iter().cycle();
-    let messages: Vec<_> = turns.iter().zip(roles).map(|(said, role)| json!({"role": role, "content": said})).collect();
-    let reply = served.api.post("/v1/chat/completions", json!({"model": "kb", "messages": messages})).ok();
-    reply["choices"][0]["message"]["content"].as_str().unwrap().to_owned()
-}
-
-fn reminder_times(kb: &Kb) -> Vec<String> {
-    texts(&kb.json(&["reminders"])["reminders"], "at")
 }
 
 #[test]
@@ -79,43 +61,6 @@ fn what_the_documents_do_say_is_kept_beside_what_they_lack() {
     assert_eq!((&reply["status"], text_of(&reply)), (&json!("not_found"), honest));
     assert_eq!(reply["citations"][0]["path"], "docs/leave.md");
     assert!(!text_of(&ask(&honest.replace("15", "27"))).contains("27"));
-}
-
-/// Moves the one reminder to 15 June, in two calls.
-fn mover(prompt: &Prompt) -> Say {
-    let changes = [
-        ("cancel_reminder".to_owned(), json!({"id": 1})),
-        ("add_reminder".to_owned(), json!({"text": "call Dana", "at": "2026-06-15T15:00:00+08:00"})),
-    ];
-    let is_result = prompt.messages().last().unwrap()["role"] == "tool";
-    if is_result { text("OK") } else { Say::Calls(changes.into()) }
-}
-
-#[test]
-fn a_change_in_words_that_kb_does_not_know_is_shown_and_waits_for_a_yes() {
-    for (answer, time) in [("yes", "2026-06-15T15:00:00+08:00"), ("no", "2026-06-09T15:00:00+08:00")] {
-        let (kb, model) = (quick_kb(), Scripted::new(Format::OpenAi, mover));
-        kb.ok(&["ask", "--session", "talk", QUESTION]);
-        kb.ok(&["ask", "--session", "talk", "Remind me to call Dana tomorrow at 3pm"]);
-        let offer = model.ask_in_session(&kb, CHANGE);
-        assert_eq!((&offer["status"], interventions(&offer)), (&json!("needs_input"), vec![]), "{offer}");
-        assert!(text_of(&offer).contains("2026-06-15") && text_of(&offer).matches("call Dana").count() == 2, "{offer}");
-        assert_eq!(reminder_times(&kb), ["2026-06-09T15:00:00+08:00"]);
-        model.ask_in_session(&kb, answer);
-        assert_eq!(reminder_times(&kb), [time]);
-    }
-}
-
-#[test]
-fn a_client_that_keeps_its_own_history_can_agree_too() {
-    let (kb, model) = (quick_kb(), Scripted::new(Format::OpenAi, mover));
-    let asked = "Remind me to call Dana tomorrow at 3pm";
-    let set = kb.ok(&["ask", asked]);
-    let served = serving(kb, &model);
-    let offer = chat(&served, &[asked, &set, CHANGE]);
-    assert_eq!(reminder_times(&served.kb), ["2026-06-09T15:00:00+08:00"], "{offer}");
-    let done = chat(&served, &[asked, &set, CHANGE, &offer, "yes"]);
-    assert_eq!(reminder_times(&served.kb), ["2026-06-15T15:00:00+08:00"], "{offer}\n{done}");
 }
 
 fn long_manual() -> String {
@@ -168,13 +113,13 @@ fn a_document_longer_than_the_window_is_read_part_by_part_and_cited() {
 fn a_front_ends_own_prompts_get_the_form_that_they_ask_for_and_run_no_tool() {
     let served = Served::start(quick_kb());
     let field = |served: &Served, name: &str| {
-        let reply = chat(served, &[&TITLE_TASK.replace("\"title\"", &format!("\"{name}\""))]);
+        let reply = chat(&served.api, &[&TITLE_TASK.replace("\"title\"", &format!("\"{name}\""))]);
         serde_json::from_str::<Value>(&reply).unwrap()[name].take()
     };
     assert_eq!(field(&served, "title"), "When does the ferry leave");
     assert!(["tags", "follow_ups", "queries"].iter().all(|name| field(&served, name).is_array()));
     let wrapped = format!("### Task:\nUse the context.\n<context>\nRemind me to pay at 9am.\n</context>\n{QUESTION}");
-    assert!(chat(&served, &[&wrapped]).contains("docs/leave.md"));
+    assert!(chat(&served.api, &[&wrapped]).contains("docs/leave.md"));
 
     let packing = call("add_reminder", json!({"text": "pack", "at": "2026-06-09T09:00:00+08:00"}));
     let model = Scripted::saying(Format::OpenAi, [text("Here: {\"title\": \"Ferry times\"}"), packing]);
@@ -203,7 +148,7 @@ fn an_openai_client_gets_each_sentence_once_it_is_checked_and_never_one_that_fai
     };
     let honest = pieces();
     assert_eq!(honest[..2], [ANSWER, " Up to five unused days carry over. [1]"]);
-    assert_eq!(honest.concat(), chat(&served, &[QUESTION]));
+    assert_eq!(honest.concat(), chat(&served.api, &[QUESTION]));
     lies.store(true, Ordering::Relaxed);
     let stopped = pieces();
     assert!(stopped[0] == ANSWER && !stopped.concat().contains("nineteen"), "{stopped:?}");

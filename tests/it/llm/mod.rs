@@ -6,13 +6,15 @@ mod doctor;
 mod faults;
 mod grounding;
 mod guards;
+mod offers;
 mod real;
 pub mod scripted;
 mod wire;
 
 use serde_json::{Value, json};
 
-use self::scripted::{Say, call};
+use self::scripted::{MODEL, Say, Scripted, call};
+use crate::server::served::{Api, Served, texts};
 use crate::support::Kb;
 
 const LEAVE: &str =
@@ -33,6 +35,23 @@ fn with_documents(kb: Kb) -> Kb {
 /// For tests of the wire, where keyword search is enough.
 fn quick_kb() -> Kb {
     with_documents(Kb::without_models())
+}
+
+fn serving(kb: Kb, model: &Scripted) -> Served {
+    let url = format!("{}/v1", model.origin);
+    Served::start(kb.with("KB_LLM__PROVIDER", "openai").with("KB_LLM__URL", &url).with("KB_LLM__MODEL", MODEL))
+}
+
+/// What an OpenAI client is told, after these turns of the user and of kb.
+fn chat(api: &Api, turns: &[&str]) -> String {
+    let roles = ["user", "assistant"].into_iter().cycle();
+    let messages: Vec<_> = turns.iter().zip(roles).map(|(said, role)| json!({"role": role, "content": said})).collect();
+    let reply = api.post("/v1/chat/completions", json!({"model": "kb", "messages": messages})).ok();
+    reply["choices"][0]["message"]["content"].as_str().unwrap().to_owned()
+}
+
+fn reminder_times(kb: &Kb) -> Vec<String> {
+    texts(&kb.json(&["reminders"])["reminders"], "at")
 }
 
 fn search() -> Say {
@@ -56,7 +75,7 @@ fn tools_called(reply: &Value) -> Vec<&str> {
 #[track_caller]
 fn assert_model_answered(reply: &Value) {
     assert!(text_of(reply).starts_with(ANSWER), "{reply}");
-    assert!(reply["planner"].as_str().unwrap().ends_with(scripted::MODEL), "{reply}");
+    assert!(reply["planner"].as_str().unwrap().ends_with(MODEL), "{reply}");
     assert_eq!(reply["citations"][0]["path"], "docs/leave.md");
 }
 

@@ -1,13 +1,11 @@
 //! The documents that are committed and that the index has yet to take. A search reads the
 //! newest small ones from SQLite, so that no change waits behind a large one, or for room on the disk.
 
-use rusqlite::Connection;
-
 use super::feed;
 use crate::error::Result;
 use crate::index::{Hit, Needle, Point, Probe, Scope, Sides};
 use crate::store::builds::{self, Build};
-use crate::store::{documents, passages};
+use crate::store::{Db, documents, passages};
 
 const MOST_DOCUMENTS: usize = 1024;
 const MOST_PASSAGES: usize = 512;
@@ -22,7 +20,7 @@ pub struct Backlog {
 }
 
 impl Backlog {
-    pub fn of(db: &Connection, build: &Build) -> Result<Self> {
+    pub fn of(db: &Db, build: &Build) -> Result<Self> {
         let changed = builds::changed_documents(db, build.id, MOST_DOCUMENTS)?;
         let mut backlog = Self { is_partial: changed.len() == MOST_DOCUMENTS, ..Self::default() };
         for id in changed {

@@ -2,13 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use rusqlite::Connection;
-
 use crate::error::Result;
 use crate::index::Point;
 use crate::store::builds::{self, Build};
 use crate::store::passages::{self, PassageRow};
-use crate::store::vectors;
+use crate::store::{Db, vectors};
 use crate::terms;
 
 const BATCH: u32 = 2048;
@@ -27,7 +25,7 @@ pub struct Batch {
 }
 
 /// The oldest waiting work after `after` and up to `until`, as the points should be now.
-pub fn waiting(db: &Connection, build: &Build, after: i64, until: i64) -> Result<Option<Batch>> {
+pub fn waiting(db: &Db, build: &Build, after: i64, until: i64) -> Result<Option<Batch>> {
     let work = builds::waiting_work(db, build.id, after, until, BATCH)?;
     let Some(last) = work.last() else { return Ok(None) };
     let documents = work.iter().filter(|work| work.is_document).map(|work| (work.target, work.sequence)).collect();
@@ -42,13 +40,13 @@ pub fn waiting(db: &Connection, build: &Build, after: i64, until: i64) -> Result
 }
 
 /// The next page of all points, for a new index.
-pub fn everything(db: &Connection, build: &Build, after: i64) -> Result<Option<Batch>> {
+pub fn everything(db: &Db, build: &Build, after: i64) -> Result<Option<Batch>> {
     let rows = passages::after(db, build.id, after, BATCH)?;
     let points = rows.iter().map(|row| point(db, build, row)).collect::<Result<_>>()?;
     Ok(rows.last().map(|last| Batch { points, last: last.key, ..Batch::default() }))
 }
 
-pub fn point(db: &Connection, build: &Build, row: &PassageRow) -> Result<Point> {
+pub fn point(db: &Db, build: &Build, row: &PassageRow) -> Result<Point> {
     let length = row.terms.total() as f32 / TYPICAL_PASSAGE_TERMS;
     // Without this nudge, the order of insertion would decide among equal passages, and ranking would depend on history.
     let tie_breaker = 1.0 + (row.point % 4096) as f32 / 4_194_304.0;

@@ -4,8 +4,6 @@ use std::cell::Cell;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use rusqlite::Connection;
-
 use super::backlog::Backlog;
 use super::call::Call;
 use super::reach::{Occasion, Reach};
@@ -19,8 +17,8 @@ use crate::store::builds::{self, Build};
 use crate::store::documents::{self, DocumentRow};
 use crate::store::passages::{self, PassageRow};
 use crate::store::selection::{self, Name};
-use crate::store::vectors;
 use crate::store::vocabulary::{self, Frequency};
+use crate::store::{Db, vectors};
 use crate::terms::Counts;
 use crate::{digest, real_path};
 
@@ -35,7 +33,7 @@ pub struct Candidate {
 pub struct View<'a> {
     collections: &'a Collections,
     context: &'a Context,
-    db: &'a Connection,
+    db: &'a Db,
     build: Build,
     is_last_try: bool,
     overtaken: &'a Cell<bool>,
@@ -149,9 +147,11 @@ impl View<'_> {
     }
 
     fn find_exactly(&self, id_or_path: &str) -> Result<Option<DocumentRow>> {
-        let origin = Some(Path::new(id_or_path)).filter(|path| path.is_absolute()).map(real_path::locate);
-        let id = digest::parse(id_or_path).or(origin.as_deref().map(documents::id_of));
-        let by_id = id.map(|id| documents::by_id(self.db, self.build.id, id)).transpose()?.flatten();
+        let by_id = match (digest::parse(id_or_path), Path::new(id_or_path)) {
+            (Some(id), _) => documents::by_id(self.db, self.build.id, id)?,
+            (_, path) if path.is_absolute() => documents::by_origin(self.db, self.build.id, &real_path::locate(path))?,
+            _ => None,
+        };
         let wanted = by_id.as_ref().map_or(id_or_path.trim_start_matches("./"), |row| &row.file.path);
         let ending = format!("/{wanted}");
         let (mut exact, mut endings): (Vec<_>, Vec<_>) =

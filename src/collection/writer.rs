@@ -1,5 +1,6 @@
 //! Changes a collection. Every change commits to SQLite first, and the index follows.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
@@ -14,7 +15,7 @@ use crate::lock::{self, Presence};
 use crate::store::builds::{self, Build, ModelRecord};
 use crate::store::documents::{self, Body, DocumentRow, FileRecord, NewDocument};
 use crate::store::vocabulary::Tally;
-use crate::store::{recognised, vectors};
+use crate::store::{Db, recognised, vectors};
 
 /// A writer that has stored more passages or vectors sees them into the index, whoever else is at work.
 const LEFT_TO_OTHERS: usize = 512;
@@ -31,8 +32,8 @@ pub enum Change {
 impl Change {
     pub fn document_id(&self) -> i64 {
         match self {
-            Self::Put(document) => document.file.document_id(),
-            Self::Amend(file) => file.document_id(),
+            Self::Put(document) => document.file.id,
+            Self::Amend(file) => file.id,
             Self::Remove(id) => *id,
         }
     }
@@ -132,12 +133,12 @@ impl<'a> Writer<'a> {
     }
 
     pub fn documents_at<'p>(&self, build: &Build, places: impl Iterator<Item = &'p Path>) -> Result<Vec<DocumentRow>> {
-        self.collections.store.read(|db| {
-            places
-                .map(|place| documents::at_or_below(db, build.id, place))
-                .collect::<Result<Vec<_>>>()
-                .map(|it| it.concat())
-        })
+        let at_each = |db: &Db| places.map(|place| documents::at_or_below(db, build.id, place)).collect();
+        let mut rows = self.collections.store.read::<Vec<_>>(at_each)?.concat();
+        // The places may overlap.
+        let mut seen = HashSet::new();
+        rows.retain(|row| seen.insert(row.id));
+        Ok(rows)
     }
 
     pub fn document(&self, build: &Build, id: i64) -> Result<Option<DocumentRow>> {

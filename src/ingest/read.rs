@@ -10,7 +10,7 @@ use crate::context::Context;
 use crate::digest::Hash;
 use crate::document::Content;
 use crate::extract::{Extractor, Unread};
-use crate::store::documents::FileRecord;
+use crate::store::documents::{self, FileRecord};
 use crate::store::recognised::Scan;
 use crate::{disk, signature};
 
@@ -65,6 +65,7 @@ impl Pending {
         let mut extracted = extracted?;
         self.stat.web.iter().for_each(|web| web.apply(&mut extracted.content));
         let file = FileRecord {
+            id: documents::id_of(&self.origin),
             origin: self.origin.clone(),
             path: self.path.clone(),
             signature: self.stat.signature.clone(),

@@ -22,7 +22,6 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::ingest::{self, Lane, Progress, Report};
 use crate::lock;
 use crate::store::uploads::{UploadRecord, UploadState};
-use crate::store::{builds, sources};
 
 const MAX_WAITING: usize = 1000;
 const MAX_NAME_BYTES: usize = 200;
@@ -120,9 +119,6 @@ impl Uploads {
 
     /// Ingests uploads as they arrive, and those that an earlier run left, until cancelled.
     pub fn work(&self, context: &Context) {
-        if let Err(error) = self.follow_data_folder(context) {
-            tracing::warn!("cannot take up the uploads of a moved data folder: {error}");
-        }
         loop {
             let waited = match self.ingest_waiting(context) {
                 Ok(()) => context.block_on(self.arrived.notified()),
@@ -136,24 +132,6 @@ impl Uploads {
                 return;
             }
         }
-    }
-
-    /// In a data folder that was moved or restored, earlier uploads are still known by their old place.
-    fn follow_data_folder(&self, context: &Context) -> Result<()> {
-        let _turn = self.take_turn(context)?;
-        for collection in self.app.store.read(builds::all)?.into_iter().map(|build| build.collection) {
-            let Ok(folder) = self.folder(&collection).canonicalize() else { continue };
-            let context = Context { collection, ..context.clone() };
-            for source in self.app.store.read(|db| sources::all(db, &context.collection))? {
-                let (old, name) = (&source.origin, source.origin.file_name().unwrap_or_default());
-                let new = folder.join(name);
-                if old.ends_with(below_data_folder(&context.collection).join(name)) && *old != new && new.exists() {
-                    self.app.ingester.remove(&context, &old.to_string_lossy())?;
-                    self.app.ingester.sync(&context, &ingest::Request::paths([new]), &|_| ())?;
-                }
-            }
-        }
-        Ok(())
     }
 
     fn ingest_waiting(&self, context: &Context) -> Result<()> {

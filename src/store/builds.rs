@@ -1,9 +1,9 @@
 //! Builds, and the index work that waits for each.
 
-use rusqlite::{Connection, OptionalExtension, Row, params};
+use rusqlite::{OptionalExtension, Row, params};
 use serde::{Deserialize, Serialize};
 
-use super::Json;
+use super::{Db, Json};
 use crate::error::{Error, Result};
 
 /// The model whose vectors a build holds.
@@ -61,21 +61,21 @@ impl Build {
     }
 }
 
-pub fn find(db: &Connection, collection: &str, live: bool) -> Result<Option<Build>> {
+pub fn find(db: &Db, collection: &str, live: bool) -> Result<Option<Build>> {
     let mut query = db.prepare_cached(&format!("{SELECT} WHERE collection = ? AND live = ?"))?;
     Ok(query.query_row(params![collection, live], Build::from_row).optional()?)
 }
 
-pub fn get(db: &Connection, id: i64) -> Result<Option<Build>> {
+pub fn get(db: &Db, id: i64) -> Result<Option<Build>> {
     Ok(db.prepare_cached(&format!("{SELECT} WHERE id = ?"))?.query_row([id], Build::from_row).optional()?)
 }
 
 /// A build that the caller is working on, and that a reindex may have replaced meanwhile.
-pub fn current(db: &Connection, id: i64) -> Result<Build> {
+pub fn current(db: &Db, id: i64) -> Result<Build> {
     get(db, id)?.ok_or_else(|| Error::unavailable("the index was replaced; try again"))
 }
 
-pub fn all(db: &Connection) -> Result<Vec<Build>> {
+pub fn all(db: &Db) -> Result<Vec<Build>> {
     super::rows(db, &format!("{SELECT} WHERE NOT instr(collection, '~') ORDER BY collection"), [], Build::from_row)
 }
 
@@ -84,7 +84,7 @@ pub fn drafts_of(collection: &str) -> String {
     format!("{collection}~drafts")
 }
 
-pub fn create(db: &Connection, collection: &str, live: bool, model: Option<&ModelRecord>) -> Result<Build> {
+pub fn create(db: &Db, collection: &str, live: bool, model: Option<&ModelRecord>) -> Result<Build> {
     let uid = uuid::Uuid::new_v4().simple().to_string()[..12].to_owned();
     db.execute(
         "INSERT INTO builds (collection, live, uid, model) VALUES (?, ?, ?, ?)",
@@ -93,7 +93,7 @@ pub fn create(db: &Connection, collection: &str, live: bool, model: Option<&Mode
     Ok(db.query_row(&format!("{SELECT} WHERE id = ?"), [db.last_insert_rowid()], Build::from_row)?)
 }
 
-pub fn delete(db: &Connection, build: &Build) -> Result<()> {
+pub fn delete(db: &Db, build: &Build) -> Result<()> {
     db.execute(
         "INSERT OR IGNORE INTO released_vectors SELECT ?, hash FROM passages WHERE build = ?",
         params![build.collection, build.id],
@@ -103,7 +103,7 @@ pub fn delete(db: &Connection, build: &Build) -> Result<()> {
 }
 
 /// Puts `successor` in the place of its collection's live build.
-pub fn switch_to(db: &Connection, successor: &Build) -> Result<()> {
+pub fn switch_to(db: &Db, successor: &Build) -> Result<()> {
     if let Some(old) = find(db, &successor.collection, true)? {
         delete(db, &old)?;
     }
@@ -111,29 +111,29 @@ pub fn switch_to(db: &Connection, successor: &Build) -> Result<()> {
     Ok(())
 }
 
-pub fn identity(db: &Connection) -> Result<String> {
+pub fn identity(db: &Db) -> Result<String> {
     Ok(db.prepare_cached("SELECT id FROM identity")?.query_row([], |row| row.get(0))?)
 }
 
-pub fn set_published(db: &Connection, build: i64, index: &str, is_copy: bool) -> Result<()> {
+pub fn set_published(db: &Db, build: i64, index: &str, is_copy: bool) -> Result<()> {
     db.execute("UPDATE builds SET published = ?, is_copy = ? WHERE id = ?", params![index, is_copy, build])?;
     Ok(())
 }
 
 /// The next publication makes a new index.
-pub fn unpublish(db: &Connection, build: i64) -> Result<()> {
+pub fn unpublish(db: &Db, build: i64) -> Result<()> {
     db.execute("UPDATE builds SET published = NULL WHERE id = ?", [build])?;
     Ok(())
 }
 
 /// Makes a copy into a build that this machine writes, and has yet to publish.
-pub fn make_own(db: &Connection, build: i64) -> Result<()> {
+pub fn make_own(db: &Db, build: i64) -> Result<()> {
     db.execute("UPDATE builds SET published = NULL, is_copy = 0, applied = 0 WHERE id = ?", [build])?;
     Ok(())
 }
 
 /// Records how far a copy has come. It has no index or vectors of its own to keep in step.
-pub fn finish_copying(db: &Connection, build: &Build, revision: i64) -> Result<()> {
+pub fn finish_copying(db: &Db, build: &Build, revision: i64) -> Result<()> {
     db.execute("DELETE FROM index_work WHERE build = ?", [build.id])?;
     db.execute("DELETE FROM released_vectors WHERE collection = ?", [&build.collection])?;
     db.execute("UPDATE builds SET applied = ? WHERE id = ?", [revision, build.id])?;
@@ -148,7 +148,7 @@ pub struct Work {
 }
 
 /// The oldest waiting work after `after`, up to and including `until`.
-pub fn waiting_work(db: &Connection, build: i64, after: i64, until: i64, limit: u32) -> Result<Vec<Work>> {
+pub fn waiting_work(db: &Db, build: i64, after: i64, until: i64, limit: u32) -> Result<Vec<Work>> {
     let sql = "SELECT sequence, target, kind = 'document' FROM index_work
                WHERE build = ? AND sequence > ? AND sequence <= ? ORDER BY sequence LIMIT ?";
     let work = |row: &Row| Ok(Work { sequence: row.get(0)?, target: row.get(1)?, is_document: row.get(2)? });
@@ -156,24 +156,24 @@ pub fn waiting_work(db: &Connection, build: i64, after: i64, until: i64, limit: 
 }
 
 /// The ids of the documents whose changes the index has yet to take, newest first. Vectors do not count.
-pub fn changed_documents(db: &Connection, build: i64, limit: usize) -> Result<Vec<i64>> {
+pub fn changed_documents(db: &Db, build: i64, limit: usize) -> Result<Vec<i64>> {
     let sql = "SELECT target FROM index_work INDEXED BY index_work_on_documents
                WHERE build = ? AND kind = 'document' ORDER BY sequence DESC LIMIT ?";
     super::rows(db, sql, [build, limit as i64], |row| row.get(0))
 }
 
-pub fn has_changed_documents(db: &Connection, build: i64) -> Result<bool> {
+pub fn has_changed_documents(db: &Db, build: i64) -> Result<bool> {
     Ok(!changed_documents(db, build, 1)?.is_empty())
 }
 
 /// The number of the last work ever queued, for any build.
-pub fn last_work(db: &Connection) -> Result<i64> {
+pub fn last_work(db: &Db) -> Result<i64> {
     let sql = "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'index_work'";
     Ok(db.prepare_cached(sql)?.query_row([], |row| row.get(0))?)
 }
 
 /// Records that the index has flushed all work up to `sequence`, and has now taken `writes` in all.
-pub fn finish_work(db: &Connection, build: i64, sequence: i64, writes: usize) -> Result<()> {
+pub fn finish_work(db: &Db, build: i64, sequence: i64, writes: usize) -> Result<()> {
     db.execute("DELETE FROM index_work WHERE build = ? AND sequence <= ?", [build, sequence])?;
     db.execute("UPDATE builds SET applied = ?, writes = ? WHERE id = ?", [sequence, writes as i64, build])?;
     Ok(())

@@ -1,9 +1,9 @@
 //! A change to reminders and preferences, recorded with the way back from it.
 
-use rusqlite::{Connection, params};
+use rusqlite::params;
 use serde::{Deserialize, Serialize};
 
-use super::Json;
+use super::{Db, Json};
 use crate::error::Result;
 
 /// The writes of one message, which are taken back together.
@@ -38,7 +38,7 @@ impl Change {
     }
 
     /// Belongs in the transaction of the write itself. It replaces any earlier change.
-    pub(super) fn record(&self, tx: &Connection, reversal: &Reversal) -> Result<()> {
+    pub(super) fn record(&self, tx: &Db, reversal: &Reversal) -> Result<()> {
         tx.execute("DELETE FROM reversals WHERE owner = ?1 AND change != ?2", [&self.owner, &self.id])?;
         let insert = "INSERT INTO reversals (owner, change, reversal) VALUES (?1, ?2, ?3)";
         tx.execute(insert, params![self.owner, self.id, Json(reversal)])?;

@@ -1,12 +1,12 @@
 //! Conversations and their turns. The agent decides what a turn and the state hold.
 
 use jiff::Timestamp;
-use rusqlite::{Connection, OptionalExtension, params};
+use rusqlite::{OptionalExtension, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use utoipa::ToSchema;
 
-use super::{Json, Store};
+use super::{Db, Json, Store};
 use crate::context::Context;
 use crate::error::Result;
 
@@ -123,7 +123,7 @@ impl Store {
     }
 }
 
-fn latest_turns<T: DeserializeOwned>(connection: &Connection, owner: &str, id: &str, count: i64) -> Result<Vec<T>> {
+fn latest_turns<T: DeserializeOwned>(connection: &Db, owner: &str, id: &str, count: i64) -> Result<Vec<T>> {
     let sql = "SELECT turn FROM turns WHERE owner = ? AND conversation = ? ORDER BY id DESC LIMIT ?";
     let mut turns = super::rows(connection, sql, params![owner, id, count], |row| Ok(row.get::<_, Json<T>>(0)?.0))?;
     turns.reverse();

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use jiff::civil::Date;
-use rusqlite::{Connection, Row, params};
+use rusqlite::{Params, Row, params};
 use serde::{Deserialize, Serialize};
 
-use super::Json;
 use super::builds::{self, Build};
 use super::vocabulary::Tally;
+use super::{Db, Json};
 use crate::digest::{self, Hash};
 use crate::document::{Chunk, Content, DocumentInfo};
 use crate::error::Result;
@@ -23,6 +23,9 @@ const MAX_COMPARED_BYTES: u64 = 32 << 20;
 /// The file that a document was read from.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct FileRecord {
+    /// Of its document. A Qdrant server has it in the document's record.
+    #[serde(skip)]
+    pub id: i64,
     pub origin: PathBuf,
     pub path: String,
     pub signature: String,
@@ -33,16 +36,12 @@ pub struct FileRecord {
     pub warnings: Vec<String>,
 }
 
-/// A document's id depends on where its file is, and on nothing else.
+/// The id of a new document. It keeps that, also when its file moves with the data folder.
 pub fn id_of(origin: &Path) -> i64 {
     digest::id(&[origin.to_string_lossy().as_bytes()])
 }
 
 impl FileRecord {
-    pub fn document_id(&self) -> i64 {
-        id_of(&self.origin)
-    }
-
     /// Whether the file is still as it was read.
     pub fn is_unchanged(&self) -> bool {
         let has_same_bytes = || disk::read(&self.origin).is_ok_and(|it| signature::content_hash(&it) == self.hash);
@@ -90,13 +89,18 @@ impl NewDocument {
 
 const SELECT: &str = "SELECT key, id, origin, path, signature, hash, bytes, read_at, stale, warnings, recipe, title, date, passages FROM documents";
 
+fn select(db: &Db, clauses: &str, parameters: impl Params) -> Result<Vec<DocumentRow>> {
+    super::rows(db, &format!("{SELECT} {clauses}"), parameters, |row| DocumentRow::from_row(db, row))
+}
+
 impl DocumentRow {
-    fn from_row(row: &Row) -> rusqlite::Result<Self> {
+    fn from_row(db: &Db, row: &Row) -> rusqlite::Result<Self> {
         Ok(Self {
             key: row.get(0)?,
             id: row.get(1)?,
             file: FileRecord {
-                origin: row.get::<_, String>(2)?.into(),
+                id: row.get(1)?,
+                origin: db.path_in(row, 2)?,
                 path: row.get(3)?,
                 signature: row.get(4)?,
                 hash: row.get(5)?,
@@ -131,50 +135,57 @@ impl DocumentRow {
     }
 }
 
-pub fn all(db: &Connection, build: i64) -> Result<Vec<DocumentRow>> {
-    super::rows(db, &format!("{SELECT} WHERE build = ? ORDER BY path"), [build], DocumentRow::from_row)
+pub fn all(db: &Db, build: i64) -> Result<Vec<DocumentRow>> {
+    select(db, "WHERE build = ? ORDER BY path", [build])
 }
 
 /// Those whose file is `place`, or is in that folder.
-pub fn at_or_below(db: &Connection, build: i64, place: &Path) -> Result<Vec<DocumentRow>> {
-    let sql =
-        format!("{SELECT} INDEXED BY documents_by_origin WHERE build = ?1 AND origin >= ?2 AND origin < ?2 || 'a'");
-    let mut rows = super::rows(db, &sql, params![build, place.to_string_lossy()], DocumentRow::from_row)?;
+pub fn at_or_below(db: &Db, build: i64, place: &Path) -> Result<Vec<DocumentRow>> {
     // Both kinds of slash sort before that letter, and so do some longer names.
+    let range = "INDEXED BY documents_by_origin WHERE build = ?1 AND origin >= ?2 AND origin < ?2 || 'a'";
+    let mut rows = if db.folder.starts_with(place) {
+        all(db, build)?
+    } else {
+        select(db, range, params![build, db.stored(place)])?
+    };
     rows.retain(|row| row.file.origin.starts_with(place));
     Ok(rows)
 }
 
 /// Equal for two builds that hold the same versions of the same documents under the same paths.
-pub fn checksum(db: &Connection, build: i64) -> Result<i64> {
+pub fn checksum(db: &Db, build: i64) -> Result<i64> {
     let part = |row: DocumentRow| digest::id(&[&row.version().0.to_le_bytes(), row.file.path.as_bytes()]);
     let sql = format!("{SELECT} WHERE +build = ?");
-    let parts = super::rows(db, &sql, [build], |row| DocumentRow::from_row(row).map(part))?;
+    let parts = super::rows(db, &sql, [build], |row| DocumentRow::from_row(db, row).map(part))?;
     Ok(parts.into_iter().fold(0, i64::wrapping_add))
 }
 
-pub fn by_id(db: &Connection, build: i64, id: i64) -> Result<Option<DocumentRow>> {
-    Ok(super::rows(db, &format!("{SELECT} WHERE build = ? AND id = ?"), [build, id], DocumentRow::from_row)?.pop())
+pub fn by_id(db: &Db, build: i64, id: i64) -> Result<Option<DocumentRow>> {
+    Ok(select(db, "WHERE build = ? AND id = ?", [build, id])?.pop())
 }
 
-pub fn by_key(db: &Connection, key: i64) -> Result<DocumentRow> {
-    Ok(db.prepare_cached(&format!("{SELECT} WHERE key = ?"))?.query_row([key], DocumentRow::from_row)?)
+pub fn by_origin(db: &Db, build: i64, origin: &Path) -> Result<Option<DocumentRow>> {
+    Ok(select(db, "WHERE build = ? AND origin = ?", params![build, db.stored(origin)])?.pop())
 }
 
-pub fn content(db: &Connection, key: i64) -> Result<Content> {
+pub fn by_key(db: &Db, key: i64) -> Result<DocumentRow> {
+    Ok(db.prepare_cached(&format!("{SELECT} WHERE key = ?"))?.query_row([key], |row| DocumentRow::from_row(db, row))?)
+}
+
+pub fn content(db: &Db, key: i64) -> Result<Content> {
     Ok(db
         .prepare_cached("SELECT content FROM contents WHERE document = ?")?
         .query_row([key], |row| row.get::<_, Json<_>>(0))?
         .0)
 }
 
-pub fn terms(db: &Connection, key: i64) -> Result<Counts> {
+pub fn terms(db: &Db, key: i64) -> Result<Counts> {
     Ok(db.prepare_cached("SELECT terms FROM contents WHERE document = ?")?.query_row([key], |row| row.get(0))?)
 }
 
 /// Replaces any earlier version, and queues the index work. A whole draft of it is taken as it stands.
-pub fn put(db: &Connection, build: &Build, document: &NewDocument, tally: &mut Tally) -> Result<()> {
-    let id = document.file.document_id();
+pub fn put(db: &Db, build: &Build, document: &NewDocument, tally: &mut Tally) -> Result<()> {
+    let id = document.file.id;
     remove(db, build, id, tally)?;
     let key = match take_draft(db, build, document)? {
         Some(key) => key,
@@ -210,7 +221,7 @@ impl Body {
 }
 
 /// Stores all but the passages, and gives the document's key.
-pub fn insert(db: &Connection, build: i64, document: &NewDocument, body: &Body) -> Result<i64> {
+pub fn insert(db: &Db, build: i64, document: &NewDocument, body: &Body) -> Result<i64> {
     let NewDocument { file, recipe, content, passages } = document;
     let key = db
         .prepare_cached(
@@ -218,7 +229,7 @@ pub fn insert(db: &Connection, build: i64, document: &NewDocument, body: &Body) 
              VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         )?
         .insert(params![
-            build, file.document_id(), file.origin.to_string_lossy(), file.path, file.signature, file.hash, file.bytes as i64,
+            build, file.id, db.stored(&file.origin), file.path, file.signature, file.hash, file.bytes as i64,
             Json(file.read_at), file.stale, Json(&file.warnings), recipe, content.title, content.date.map(Json), passages.len() as i64
         ])?;
     db.prepare_cached("INSERT INTO contents VALUES (?, ?, ?)")?.execute(params![key, body.terms, body.content])?;
@@ -228,14 +239,8 @@ pub fn insert(db: &Connection, build: i64, document: &NewDocument, body: &Body) 
     Ok(key)
 }
 
-pub fn insert_passages(
-    db: &Connection,
-    build: i64,
-    key: i64,
-    document: &NewDocument,
-    ordinals: Range<usize>,
-) -> Result<()> {
-    let (NewDocument { file, recipe, passages, .. }, id) = (document, document.file.document_id());
+pub fn insert_passages(db: &Db, build: i64, key: i64, document: &NewDocument, ordinals: Range<usize>) -> Result<()> {
+    let (NewDocument { file, recipe, passages, .. }, id) = (document, document.file.id);
     for (ordinal, (chunk, terms)) in (ordinals.start as u32..).zip(&passages[ordinals]) {
         let point = digest::id(&[&id.to_le_bytes(), &file.hash, recipe.as_bytes(), &ordinal.to_le_bytes()]);
         let hash = digest::hash(&[chunk.embedded().as_bytes()]);
@@ -247,9 +252,9 @@ pub fn insert_passages(
     Ok(())
 }
 
-fn take_draft(db: &Connection, build: &Build, document: &NewDocument) -> Result<Option<i64>> {
+fn take_draft(db: &Db, build: &Build, document: &NewDocument) -> Result<Option<i64>> {
     let Some(drafts) = builds::find(db, &builds::drafts_of(&build.collection), false)? else { return Ok(None) };
-    let draft = by_id(db, drafts.id, document.file.document_id())?.filter(|it| it.version() == document.version());
+    let draft = by_id(db, drafts.id, document.file.id)?.filter(|it| it.version() == document.version());
     let Some(DocumentRow { key, passages, .. }) = draft else { return Ok(None) };
     let last = "SELECT 1 FROM passages WHERE document = ? AND ordinal = ? AND build = ?";
     if !db.prepare_cached(last)?.exists([key, passages as i64 - 1, build.id])? {
@@ -259,26 +264,26 @@ fn take_draft(db: &Connection, build: &Build, document: &NewDocument) -> Result<
     amend(db, build.id, &document.file).map(|()| Some(key))
 }
 
-fn queue_passages(db: &Connection, key: i64) -> Result<()> {
+fn queue_passages(db: &Db, key: i64) -> Result<()> {
     let sql = "INSERT INTO index_work (build, kind, target) SELECT build, 'passage', point FROM passages WHERE document = ? ORDER BY ordinal";
     Ok(db.prepare_cached(sql)?.execute([key]).map(drop)?)
 }
 
 /// All that [`put`] was given.
-pub fn whole(db: &Connection, build: i64, id: i64) -> Result<Option<NewDocument>> {
+pub fn whole(db: &Db, build: i64, id: i64) -> Result<Option<NewDocument>> {
     let Some(DocumentRow { key, file, recipe, .. }) = by_id(db, build, id)? else { return Ok(None) };
     let sql = "SELECT chunk, terms FROM passages WHERE document = ? ORDER BY ordinal";
     let passages = super::rows(db, sql, [key], |row| Ok((row.get::<_, Json<_>>(0)?.0, row.get(1)?)))?;
     Ok(Some(NewDocument { file, recipe, content: content(db, key)?, passages }))
 }
 
-fn queue_record(db: &Connection, build: i64, id: i64) -> Result<()> {
+fn queue_record(db: &Db, build: i64, id: i64) -> Result<()> {
     db.prepare_cached("INSERT INTO index_work (build, kind, target) VALUES (?, 'document', ?)")?
         .execute([build, id])?;
     Ok(())
 }
 
-pub fn remove(db: &Connection, build: &Build, id: i64, tally: &mut Tally) -> Result<()> {
+pub fn remove(db: &Db, build: &Build, id: i64, tally: &mut Tally) -> Result<()> {
     let Some(DocumentRow { key, .. }) = by_id(db, build.id, id)? else { return Ok(()) };
     tally.count_document(&terms(db, key)?, -1);
     for terms in super::rows(db, "SELECT terms FROM passages WHERE document = ?", [key], |row| row.get(0))? {
@@ -292,13 +297,13 @@ pub fn remove(db: &Connection, build: &Build, id: i64, tally: &mut Tally) -> Res
 }
 
 /// Updates what can change about a file while its passages stay the same.
-pub fn amend(db: &Connection, build: i64, file: &FileRecord) -> Result<()> {
-    if by_id(db, build, file.document_id())?
+pub fn amend(db: &Db, build: i64, file: &FileRecord) -> Result<()> {
+    if by_id(db, build, file.id)?
         .is_some_and(|held| (held.file.path, held.file.stale) != (file.path.clone(), file.stale.clone()))
     {
-        queue_record(db, build, file.document_id())?;
+        queue_record(db, build, file.id)?;
     }
     db.prepare_cached("UPDATE documents SET path = ?, signature = ?, stale = ? WHERE build = ? AND id = ?")?
-        .execute(params![file.path, file.signature, file.stale, build, file.document_id()])?;
+        .execute(params![file.path, file.signature, file.stale, build, file.id])?;
     Ok(())
 }

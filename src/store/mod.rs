@@ -4,6 +4,7 @@ pub mod builds;
 pub mod change;
 pub mod conversations;
 pub mod documents;
+mod migrations;
 pub mod offers;
 pub mod passages;
 pub mod preferences;
@@ -19,31 +20,19 @@ pub mod uploads;
 pub mod vectors;
 pub mod vocabulary;
 
+use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use rusqlite::{Connection, ErrorCode, Params, Row, TransactionBehavior};
+use rusqlite::{Connection, ErrorCode, Params, Row, Transaction, TransactionBehavior};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::disk::create_private_folder;
 use crate::error::{Error, ErrorKind, Result};
-
-/// The stored format's version is the number of these that have run.
-const MIGRATIONS: &[&str] = &[
-    include_str!("../../migrations/001_documents.sql"),
-    include_str!("../../migrations/002_reminders.sql"),
-    include_str!("../../migrations/003_conversations.sql"),
-    include_str!("../../migrations/004_tokens.sql"),
-    include_str!("../../migrations/005_undo.sql"),
-    include_str!("../../migrations/006_tags_and_tables.sql"),
-    include_str!("../../migrations/007_ocr.sql"),
-    include_str!("../../migrations/008_ratings.sql"),
-    include_str!("../../migrations/009_lanes.sql"),
-    include_str!("../../migrations/010_offers.sql"),
-];
+use crate::real_path;
 
 const QUICKLY_REWRITTEN_BYTES: u64 = 32 << 20;
 const BUSY_TIMEOUT: Duration = Duration::from_secs(60);
@@ -52,26 +41,59 @@ const BUSY_TIMEOUT: Duration = Duration::from_secs(60);
 #[derive(Clone)]
 pub struct Store {
     path: Arc<PathBuf>,
-    idle: Arc<Mutex<Vec<Connection>>>,
+    /// The real path of the data folder.
+    folder: Arc<Path>,
+    idle: Arc<Mutex<Vec<Db>>>,
     /// Threads queue here, because SQLite's own wait is a slow poll.
     writing: Arc<Mutex<()>>,
+}
+
+/// A connection that knows where its data folder is now.
+pub struct Db {
+    connection: Connection,
+    folder: Arc<Path>,
+}
+
+impl Deref for Db {
+    type Target = Connection;
+
+    fn deref(&self) -> &Connection {
+        &self.connection
+    }
+}
+
+impl Db {
+    /// A path as it is stored. One inside the data folder is relative to that, so that the folder can move.
+    fn stored(&self, path: &Path) -> String {
+        path.strip_prefix(&self.folder).map_or_else(|_| path.to_string_lossy().into_owned(), with_slashes)
+    }
+
+    /// The reverse of [`Self::stored`], for a column of a row.
+    fn path_in(&self, row: &Row, column: usize) -> rusqlite::Result<PathBuf> {
+        Ok(self.folder.join(row.get_ref(column)?.as_str()?))
+    }
+}
+
+fn with_slashes(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 impl Store {
     pub fn open(data_dir: &Path) -> Result<Self> {
         create_private_folder(data_dir)?;
-        let store = Self { path: Arc::new(data_dir.join("kb.sqlite")), idle: Arc::default(), writing: Arc::default() };
+        let (path, folder) = (Arc::new(data_dir.join("kb.sqlite")), real_path::locate(data_dir).into());
+        let store = Self { path, folder, idle: Arc::default(), writing: Arc::default() };
         store.migrate().map_err(|error| Error::new(error.kind, format!("{}: {error}", store.path.display())))?;
         Ok(store)
     }
 
     /// Runs `work` on one unchanging snapshot. Writers never block it.
-    pub fn read<T>(&self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+    pub fn read<T>(&self, work: impl FnOnce(&Db) -> Result<T>) -> Result<T> {
         self.transact(TransactionBehavior::Deferred, work)
     }
 
     /// Runs `work` in a transaction that commits only if it succeeds. Do not nest it.
-    pub fn write<T>(&self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+    pub fn write<T>(&self, work: impl FnOnce(&Db) -> Result<T>) -> Result<T> {
         let _turn = self.writing.lock();
         self.transact(TransactionBehavior::Immediate, work)
     }
@@ -105,16 +127,19 @@ impl Store {
         Ok(Some(verdict).filter(|verdict| verdict != "ok"))
     }
 
-    fn transact<T>(&self, behavior: TransactionBehavior, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+    fn transact<T>(&self, behavior: TransactionBehavior, work: impl FnOnce(&Db) -> Result<T>) -> Result<T> {
         let idle = self.idle.lock().pop();
-        let mut connection = idle.map_or_else(|| self.connect(), Ok)?;
+        let db = match idle {
+            Some(db) => db,
+            None => Db { connection: self.connect()?, folder: self.folder.clone() },
+        };
         let result = (|| {
-            let transaction = connection.transaction_with_behavior(behavior)?;
-            let value = work(&transaction)?;
+            let transaction = Transaction::new_unchecked(&db, behavior)?;
+            let value = work(&db)?;
             transaction.commit()?;
             Ok(value)
         })();
-        self.idle.lock().push(connection);
+        self.idle.lock().push(db);
         result
     }
 
@@ -127,40 +152,6 @@ impl Store {
              PRAGMA journal_size_limit = 16777216;",
         )?;
         Ok(connection)
-    }
-
-    fn migrate(&self) -> Result<()> {
-        let version = |connection: &Connection| -> Result<usize> {
-            Ok(connection.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))? as usize)
-        };
-        // A backup tool may have saved the database without its log mode, in which readers block writers.
-        let is_current = |connection: &Connection| {
-            let mode: String = connection.pragma_query_value(None, "journal_mode", |row| row.get(0))?;
-            Ok(version(connection)? == MIGRATIONS.len() && mode == "wal")
-        };
-        if self.read(is_current)? {
-            return Ok(());
-        }
-        // Two first runs at once would otherwise both start from the same version.
-        let lock_path = self.path.with_extension("lock");
-        let _lock = std::fs::File::create(&lock_path)
-            .and_then(|file| file.lock().map(|()| file))
-            .map_err(|error| Error::io("lock", &lock_path, error))?;
-        let mut connection = self.connect()?;
-        let found = version(&connection)?;
-        if found > MIGRATIONS.len() {
-            let message = format!(
-                "a newer kb wrote this (format {found}; this one reads up to {}); upgrade kb",
-                MIGRATIONS.len()
-            );
-            return Err(Error::new(ErrorKind::Conflict, message));
-        }
-        connection.execute_batch("PRAGMA journal_mode = WAL")?;
-        let steps = MIGRATIONS.iter().map(|sql| rusqlite_migration::M::up(sql)).collect();
-        rusqlite_migration::Migrations::new(steps).to_latest(&mut connection).map_err(|error| match error {
-            rusqlite_migration::Error::RusqliteError { err, .. } => err.into(),
-            other => Error::internal(format!("cannot upgrade the stored format: {other}")),
-        })
     }
 }
 

@@ -1,8 +1,8 @@
 //! Reading passages, for ranking and for the index.
 
-use rusqlite::{Connection, Row, params};
+use rusqlite::{Row, params};
 
-use super::Json;
+use super::{Db, Json};
 use crate::digest::Hash;
 use crate::document::Chunk;
 use crate::error::Result;
@@ -34,16 +34,16 @@ fn from_row(row: &Row) -> rusqlite::Result<PassageRow> {
     })
 }
 
-pub fn by_point(db: &Connection, build: i64, point: i64) -> Result<Option<PassageRow>> {
+pub fn by_point(db: &Db, build: i64, point: i64) -> Result<Option<PassageRow>> {
     Ok(super::rows(db, &format!("{SELECT} WHERE p.build = ? AND point = ?"), [build, point], from_row)?.pop())
 }
 
-pub fn of_document(db: &Connection, document_key: i64) -> Result<Vec<PassageRow>> {
+pub fn of_document(db: &Db, document_key: i64) -> Result<Vec<PassageRow>> {
     super::rows(db, &format!("{SELECT} WHERE document = ?"), [document_key], from_row)
 }
 
 /// One page of a build's passages, in the order that they were stored.
-pub fn after(db: &Connection, build: i64, key: i64, limit: u32) -> Result<Vec<PassageRow>> {
+pub fn after(db: &Db, build: i64, key: i64, limit: u32) -> Result<Vec<PassageRow>> {
     // The plus keeps SQLite on the key, where the index on `build` would sort everything for each page.
     super::rows(
         db,
@@ -53,13 +53,13 @@ pub fn after(db: &Connection, build: i64, key: i64, limit: u32) -> Result<Vec<Pa
     )
 }
 
-pub fn chunk(db: &Connection, document_key: i64, ordinal: u32) -> Result<Option<Chunk>> {
+pub fn chunk(db: &Db, document_key: i64, ordinal: u32) -> Result<Option<Chunk>> {
     let sql = "SELECT chunk FROM passages WHERE document = ? AND ordinal = ?";
     Ok(super::rows(db, sql, params![document_key, ordinal], |row| row.get::<_, Json<_>>(0))?.pop().map(|chunk| chunk.0))
 }
 
 /// All of a document's, in order.
-pub fn chunks(db: &Connection, document_key: i64) -> Result<Vec<Chunk>> {
+pub fn chunks(db: &Db, document_key: i64) -> Result<Vec<Chunk>> {
     let sql = "SELECT chunk FROM passages WHERE document = ? ORDER BY ordinal";
     super::rows(db, sql, [document_key], |row| Ok(row.get::<_, Json<_>>(0)?.0))
 }

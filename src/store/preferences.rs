@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 
 use jiff::civil::Time;
-use rusqlite::Connection;
 use serde::Serialize;
 
 use super::change::{Change, Reversal};
-use super::{Store, rows};
+use super::{Db, Store, rows};
 use crate::error::Result;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
@@ -64,18 +63,18 @@ impl Store {
     }
 }
 
-fn stored(connection: &Connection, owner: &str) -> Result<Preferences> {
+fn stored(connection: &Db, owner: &str) -> Result<Preferences> {
     let select = "SELECT key, value FROM preferences WHERE owner = ?1";
     Ok(Preferences(rows(connection, select, [owner], |row| Ok((row.get(0)?, row.get(1)?)))?.into_iter().collect()))
 }
 
-fn replace(tx: &Connection, change: &Change, key: &str, old: Option<&str>, new: Option<&str>) -> Result<()> {
+fn replace(tx: &Db, change: &Change, key: &str, old: Option<&str>, new: Option<&str>) -> Result<()> {
     change.record(tx, &Reversal::ResetPreference { key: key.to_owned(), value: old.map(str::to_owned) })?;
     put(tx, &change.owner, key, new)
 }
 
 /// Stores a value, or with none removes the key.
-pub(super) fn put(tx: &Connection, owner: &str, key: &str, value: Option<&str>) -> Result<()> {
+pub(super) fn put(tx: &Db, owner: &str, key: &str, value: Option<&str>) -> Result<()> {
     match value {
         Some(value) => tx.execute("INSERT OR REPLACE INTO preferences VALUES (?1, ?2, ?3)", [owner, key, value])?,
         None => tx.execute("DELETE FROM preferences WHERE owner = ?1 AND key = ?2", [owner, key])?,

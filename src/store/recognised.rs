@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use rusqlite::{Connection, params};
+use rusqlite::params;
 
-use super::Json;
+use super::{Db, Json};
 use crate::digest::Hash;
 use crate::document::SeenLine;
 use crate::error::Result;
@@ -17,20 +17,20 @@ pub struct Scan<'a> {
 }
 
 /// The lines, and whether they are on record for this very file.
-pub fn get(db: &Connection, scan: &Scan, page: &Hash) -> Result<Option<(Vec<SeenLine>, bool)>> {
+pub fn get(db: &Db, scan: &Scan, page: &Hash) -> Result<Option<(Vec<SeenLine>, bool)>> {
     let sql = "SELECT lines, file = ? AND origin = ? AS is_own FROM recognised WHERE collection = ? AND page = ? ORDER BY is_own";
     let read = |row: &rusqlite::Row| Ok((row.get::<_, Json<_>>(0)?.0, row.get(1)?));
-    Ok(super::rows(db, sql, params![scan.hash, scan.origin.to_string_lossy(), scan.collection, page], read)?.pop())
+    Ok(super::rows(db, sql, params![scan.hash, db.stored(scan.origin), scan.collection, page], read)?.pop())
 }
 
-pub fn put(db: &Connection, scan: &Scan, page: &Hash, lines: &[SeenLine]) -> Result<()> {
-    let values = params![scan.collection, page, scan.hash, scan.origin.to_string_lossy(), Json(lines)];
+pub fn put(db: &Db, scan: &Scan, page: &Hash, lines: &[SeenLine]) -> Result<()> {
+    let values = params![scan.collection, page, scan.hash, db.stored(scan.origin), Json(lines)];
     db.execute("REPLACE INTO recognised VALUES (?, ?, ?, ?, ?)", values)?;
     Ok(())
 }
 
 /// Drops the text of files that are neither held nor among the unread. That a page has no text is kept.
-pub fn sweep(db: &Connection, collection: &str) -> Result<()> {
+pub fn sweep(db: &Db, collection: &str) -> Result<()> {
     db.execute(
         "DELETE FROM recognised WHERE collection = ?1 AND lines != '[]'
          AND file NOT IN (SELECT hash FROM documents JOIN builds ON builds.id = build WHERE collection = ?1)

@@ -1,10 +1,10 @@
 //! Reminders, pending and delivered.
 
 use jiff::Timestamp;
-use rusqlite::{Connection, Params, Row, params};
+use rusqlite::{Params, Row, params};
 
-use super::Store;
 use super::change::{Change, Reversal};
+use super::{Db, Store};
 use crate::error::{Error, ErrorKind, Result};
 
 const MAX_PENDING: i64 = 1000;
@@ -83,7 +83,7 @@ impl Store {
     /// Marks what is due as delivered, and gives it. Across processes, one caller gets each.
     pub fn claim_due_reminders(&self, owner: Option<&str>, now: Timestamp) -> Result<Vec<StoredReminder>> {
         let select = format!("SELECT * FROM reminders WHERE {DUE} ORDER BY due_at, id");
-        let due = |connection: &Connection| reminders(connection, &select, params![now.as_second(), owner]);
+        let due = |connection: &Db| reminders(connection, &select, params![now.as_second(), owner]);
         // This is polled, so the write lock is taken only when there is work.
         if self.read(due)?.is_empty() {
             return Ok(Vec::new());
@@ -104,18 +104,18 @@ impl Store {
     }
 }
 
-pub(super) fn remove(tx: &Connection, owner: &str, id: i64) -> Result<Option<StoredReminder>> {
+pub(super) fn remove(tx: &Db, owner: &str, id: i64) -> Result<Option<StoredReminder>> {
     let sql = "DELETE FROM reminders WHERE owner = ?1 AND id = ?2 AND delivery IS NULL RETURNING *";
     Ok(reminders(tx, sql, params![owner, id])?.pop())
 }
 
 /// Ids are never given out twice, so a cancelled reminder gets its own back.
-pub(super) fn restore(tx: &Connection, owner: &str, id: i64, text: &str, due_at: i64) -> Result<StoredReminder> {
+pub(super) fn restore(tx: &Db, owner: &str, id: i64, text: &str, due_at: i64) -> Result<StoredReminder> {
     let sql = "INSERT INTO reminders (id, owner, text, due_at) VALUES (?1, ?2, ?3, ?4) RETURNING *";
     Ok(tx.query_row(sql, params![id, owner, text, due_at], reminder)?)
 }
 
-fn reminders(connection: &Connection, sql: &str, values: impl Params) -> Result<Vec<StoredReminder>> {
+fn reminders(connection: &Db, sql: &str, values: impl Params) -> Result<Vec<StoredReminder>> {
     super::rows(connection, sql, values, reminder)
 }
 

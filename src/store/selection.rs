@@ -1,8 +1,9 @@
 //! Picks documents by what an index holds of them, without reading their rows.
 
+use rusqlite::params_from_iter;
 use rusqlite::types::Value;
-use rusqlite::{Connection, params_from_iter};
 
+use super::Db;
 use crate::error::Result;
 use crate::filter::Criterion;
 
@@ -17,7 +18,7 @@ pub struct Name {
 }
 
 /// In order of path. A glob is the caller's to match: `fragments` are texts that every path has to hold.
-pub fn names(db: &Connection, build: i64, criteria: &[Criterion], fragments: &[&str]) -> Result<Vec<Name>> {
+pub fn names(db: &Db, build: i64, criteria: &[Criterion], fragments: &[&str]) -> Result<Vec<Name>> {
     let mut sql = "SELECT key, id, path, title, date IS NOT NULL FROM documents WHERE build = ?1".to_owned();
     let mut values = vec![Value::Integer(build)];
     let tests = criteria.iter().filter_map(|criterion| match criterion {
@@ -40,7 +41,7 @@ pub fn names(db: &Connection, build: i64, criteria: &[Criterion], fragments: &[&
 }
 
 /// The keys of the documents whose text has the rule of a table, or that were read from JSON.
-pub fn with_tables(db: &Connection, build: i64) -> Result<Vec<i64>> {
+pub fn with_tables(db: &Db, build: i64) -> Result<Vec<i64>> {
     let sql = "SELECT document FROM contents INDEXED BY contents_with_tables CROSS JOIN documents ON key = document
                WHERE may_have_tables AND build = ?1
                UNION SELECT key FROM documents WHERE build = ?1 AND (path LIKE '%json' OR path LIKE '%.jsonl')";

@@ -4,9 +4,10 @@ use std::collections::HashMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use rusqlite::{Connection, params};
+use rusqlite::params;
 use serde::{Deserialize, Serialize};
 
+use super::Db;
 use crate::document::Problem;
 use crate::error::Result;
 
@@ -49,89 +50,78 @@ pub struct UnreadFile {
 }
 
 /// In order of path, so a folder comes before whatever lies inside it.
-pub fn all(db: &Connection, collection: &str) -> Result<Vec<Source>> {
+pub fn all(db: &Db, collection: &str) -> Result<Vec<Source>> {
     super::rows(
         db,
         "SELECT origin, label, is_folder, device FROM sources WHERE collection = ? ORDER BY origin",
         [collection],
         |row| {
-            Ok(Source {
-                origin: row.get::<_, String>(0)?.into(),
-                label: row.get(1)?,
-                is_folder: row.get(2)?,
-                device: row.get(3)?,
-            })
+            Ok(Source { origin: db.path_in(row, 0)?, label: row.get(1)?, is_folder: row.get(2)?, device: row.get(3)? })
         },
     )
 }
 
-pub fn put(db: &Connection, collection: &str, source: &Source) -> Result<()> {
+pub fn put(db: &Db, collection: &str, source: &Source) -> Result<()> {
     let Source { origin, label, is_folder, device } = source;
     db.execute(
         "REPLACE INTO sources VALUES (?, ?, ?, ?, ?)",
-        params![collection, origin.to_string_lossy(), label, is_folder, device],
+        params![collection, db.stored(origin), label, is_folder, device],
     )?;
     Ok(())
 }
 
-pub fn forget(db: &Connection, collection: &str, origin: &Path) -> Result<()> {
-    db.execute(
-        "DELETE FROM sources WHERE collection = ? AND origin = ?",
-        params![collection, origin.to_string_lossy()],
-    )?;
+pub fn forget(db: &Db, collection: &str, origin: &Path) -> Result<()> {
+    db.execute("DELETE FROM sources WHERE collection = ? AND origin = ?", params![collection, db.stored(origin)])?;
     Ok(())
 }
 
-pub fn exclusions(db: &Connection, collection: &str) -> Result<Vec<Exclusion>> {
+pub fn exclusions(db: &Db, collection: &str) -> Result<Vec<Exclusion>> {
     let mut all =
         super::rows(db, "SELECT is_glob, pattern FROM exclusions WHERE collection = ?", [collection], |row| {
-            let pattern: String = row.get(1)?;
-            Ok(if row.get(0)? { Exclusion::Glob(pattern) } else { Exclusion::Place(pattern.into()) })
+            Ok(if row.get(0)? { Exclusion::Glob(row.get(1)?) } else { Exclusion::Place(db.path_in(row, 1)?) })
         })?;
     all.sort();
     Ok(all)
 }
 
-pub fn exclude(db: &Connection, collection: &str, exclusion: &Exclusion) -> Result<()> {
-    let is_glob = matches!(exclusion, Exclusion::Glob(_));
-    db.execute("REPLACE INTO exclusions VALUES (?, ?, ?)", params![collection, is_glob, exclusion.to_string()])?;
+pub fn exclude(db: &Db, collection: &str, exclusion: &Exclusion) -> Result<()> {
+    let (is_glob, pattern) = match exclusion {
+        Exclusion::Place(place) => (false, db.stored(place)),
+        Exclusion::Glob(pattern) => (true, pattern.clone()),
+    };
+    db.execute("REPLACE INTO exclusions VALUES (?, ?, ?)", params![collection, is_glob, pattern])?;
     Ok(())
 }
 
-pub fn clear_exclusions(db: &Connection, collection: &str) -> Result<()> {
+pub fn clear_exclusions(db: &Db, collection: &str) -> Result<()> {
     db.execute("DELETE FROM exclusions WHERE collection = ?", [collection])?;
     Ok(())
 }
 
-pub fn unread(db: &Connection, collection: &str) -> Result<Vec<UnreadFile>> {
+pub fn unread(db: &Db, collection: &str) -> Result<Vec<UnreadFile>> {
     super::rows(
         db,
         "SELECT origin, signature, failed, path, reason FROM unread_files WHERE collection = ? ORDER BY path",
         [collection],
         |row| {
             let problem = Problem { path: row.get(3)?, reason: row.get(4)? };
-            Ok(UnreadFile {
-                origin: row.get::<_, String>(0)?.into(),
-                signature: row.get(1)?,
-                failed: row.get(2)?,
-                problem,
-            })
+            Ok(UnreadFile { origin: db.path_in(row, 0)?, signature: row.get(1)?, failed: row.get(2)?, problem })
         },
     )
 }
 
 /// Writes only what differs between the two lists, so that what another sync recorded meanwhile stays.
-pub fn change_unread(db: &Connection, collection: &str, before: &[UnreadFile], after: &[UnreadFile]) -> Result<()> {
+pub fn change_unread(db: &Db, collection: &str, before: &[UnreadFile], after: &[UnreadFile]) -> Result<()> {
     let mut gone: HashMap<_, _> = before.iter().map(|file| (&file.origin, file)).collect();
     let changed: Vec<_> = after.iter().filter(|file| gone.remove(&file.origin) != Some(file)).collect();
     for origin in gone.keys() {
         db.prepare_cached("DELETE FROM unread_files WHERE collection = ? AND origin = ?")?
-            .execute(params![collection, origin.to_string_lossy()])?;
+            .execute(params![collection, db.stored(origin)])?;
     }
     for UnreadFile { origin, signature, failed, problem } in changed {
         db.prepare_cached("REPLACE INTO unread_files VALUES (?, ?, ?, ?, ?, ?)")?.execute(params![
             collection,
-            origin.to_string_lossy(),
+            db.stored(origin),
             problem.path,
             signature,
             failed,

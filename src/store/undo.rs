@@ -1,10 +1,8 @@
 //! The way back from each owner's last change to reminders and preferences.
 
-use rusqlite::Connection;
-
 use super::change::Reversal;
 use super::reminders::{self, StoredReminder};
-use super::{Json, Store, preferences, rows};
+use super::{Db, Json, Store, preferences, rows};
 use crate::error::Result;
 
 /// One write that was taken back.
@@ -44,7 +42,7 @@ impl Store {
     }
 }
 
-fn clear(tx: &Connection, owner: &str) -> Result<()> {
+fn clear(tx: &Db, owner: &str) -> Result<()> {
     Ok(tx.execute("DELETE FROM reversals WHERE owner = ?1", [owner]).map(drop)?)
 }
 

@@ -1,21 +1,21 @@
 //! Vectors, cached by model and text, and the passages that wait for one.
 
-use rusqlite::{Connection, params};
+use rusqlite::params;
 
-use super::Json;
 use super::builds::Build;
+use super::{Db, Json};
 use crate::digest::Hash;
 use crate::document::Chunk;
 use crate::error::Result;
 
-pub fn get(db: &Connection, fingerprint: &str, hash: &Hash) -> Result<Option<Vec<f32>>> {
+pub fn get(db: &Db, fingerprint: &str, hash: &Hash) -> Result<Option<Vec<f32>>> {
     let sql = "SELECT vector FROM vectors WHERE hash = ? AND fingerprint = ?";
     let decode = |bytes: &[u8]| bytes.as_chunks().0.iter().map(|&number| f32::from_le_bytes(number)).collect();
     Ok(super::rows(db, sql, params![hash, fingerprint], |row| Ok(decode(row.get_ref(0)?.as_blob()?)))?.pop())
 }
 
 /// Stores a vector, and queues index work for the passages that waited for it.
-pub fn put(db: &Connection, build: &Build, hash: &Hash, vector: &[f32]) -> Result<()> {
+pub fn put(db: &Db, build: &Build, hash: &Hash, vector: &[f32]) -> Result<()> {
     let bytes: Vec<u8> = vector.iter().flat_map(|number| number.to_le_bytes()).collect();
     db.prepare_cached("INSERT OR IGNORE INTO vectors VALUES (?, ?, ?)")?.execute(params![
         build.fingerprint(),
@@ -31,30 +31,30 @@ pub fn put(db: &Connection, build: &Build, hash: &Hash, vector: &[f32]) -> Resul
     Ok(())
 }
 
-pub fn count_awaited(db: &Connection, build: i64) -> Result<usize> {
+pub fn count_awaited(db: &Db, build: i64) -> Result<usize> {
     Ok(db
         .prepare_cached("SELECT count(*) FROM awaiting_vectors WHERE build = ?")?
         .query_row([build], |row| row.get::<_, u32>(0))? as usize)
 }
 
-pub fn awaited(db: &Connection, build: i64, limit: u32) -> Result<Vec<(Hash, Chunk)>> {
+pub fn awaited(db: &Db, build: i64, limit: u32) -> Result<Vec<(Hash, Chunk)>> {
     let sql = "SELECT hash, chunk FROM awaiting_vectors a JOIN passages ON key = passage WHERE a.build = ? ORDER BY passage LIMIT ?";
     super::rows(db, sql, params![build, limit], |row| Ok((row.get(0)?, row.get::<_, Json<_>>(1)?.0)))
 }
 
 /// The same, of the documents with these ids.
-pub fn awaited_in(db: &Connection, build: i64, documents: &[i64], limit: u32) -> Result<Vec<(Hash, Chunk)>> {
+pub fn awaited_in(db: &Db, build: i64, documents: &[i64], limit: u32) -> Result<Vec<(Hash, Chunk)>> {
     let sql = "SELECT p.hash, chunk FROM json_each(?) j CROSS JOIN documents d ON d.build = ? AND d.id = j.value
                CROSS JOIN passages p ON p.document = d.key CROSS JOIN awaiting_vectors ON passage = p.key LIMIT ?";
     super::rows(db, sql, params![Json(documents), build, limit], |row| Ok((row.get(0)?, row.get::<_, Json<_>>(1)?.0)))
 }
 
-pub fn any_released(db: &Connection, collection: &str) -> Result<bool> {
+pub fn any_released(db: &Db, collection: &str) -> Result<bool> {
     Ok(db.prepare_cached("SELECT 1 FROM released_vectors WHERE collection = ?")?.exists([collection])?)
 }
 
 /// Deletes the vectors that `collection` has let go and that no passage anywhere uses.
-pub fn sweep(db: &Connection, collection: &str) -> Result<()> {
+pub fn sweep(db: &Db, collection: &str) -> Result<()> {
     db.execute(
         "DELETE FROM vectors WHERE hash IN (SELECT hash FROM released_vectors WHERE collection = ?)
          AND NOT EXISTS (SELECT 1 FROM passages p JOIN builds b ON b.id = p.build

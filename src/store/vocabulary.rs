@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 
 use rusqlite::types::{FromSql, FromSqlResult, ToSqlOutput, ValueRef};
-use rusqlite::{Connection, OptionalExtension, ToSql, params};
+use rusqlite::{OptionalExtension, ToSql, params};
 
+use super::Db;
 use crate::error::Result;
 use crate::terms::Counts;
 
@@ -15,7 +16,7 @@ pub struct Frequency {
     pub documents: i64,
 }
 
-pub fn frequency(db: &Connection, build: i64, term: u32) -> Result<Frequency> {
+pub fn frequency(db: &Db, build: i64, term: u32) -> Result<Frequency> {
     let mut query = db.prepare_cached("SELECT passages, documents FROM vocabulary WHERE build = ? AND term = ?")?;
     let found =
         query.query_row(params![build, term], |row| Ok(Frequency { passages: row.get(0)?, documents: row.get(1)? }));
@@ -42,7 +43,7 @@ impl Tally {
         self.all.documents += sign;
     }
 
-    pub fn apply(self, db: &Connection, build: i64) -> Result<()> {
+    pub fn apply(self, db: &Db, build: i64) -> Result<()> {
         let mut add = db.prepare_cached(
             "INSERT INTO vocabulary VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET passages = passages + ?3, documents = documents + ?4",
         )?;

@@ -54,7 +54,9 @@ impl Remote {
                             has_removed = true;
                         }
                         Some(whole) => {
-                            documents::put(db, &build, &serde_json::from_str::<NewDocument>(&whole)?, &mut tally)?;
+                            let mut document: NewDocument = serde_json::from_str(&whole)?;
+                            document.file.id = record.document;
+                            documents::put(db, &build, &document, &mut tally)?;
                         }
                         // Its parts were swept for a later record, which is still to come.
                         None => {}

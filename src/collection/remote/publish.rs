@@ -2,8 +2,6 @@
 
 use std::collections::HashMap;
 
-use rusqlite::Connection;
-
 use super::Remote;
 use super::format::{self, Manifest, Record};
 use crate::collection::feed;
@@ -11,7 +9,7 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::index::{Index, Points};
 use crate::store::builds::{self, Build};
-use crate::store::{documents, sources, vectors};
+use crate::store::{Db, documents, sources, vectors};
 
 const DOCUMENTS_PER_CALL: usize = 32;
 
@@ -26,7 +24,7 @@ impl Remote {
             Some(manifest) if self.continues(&manifest, &build)? => self.publish_waiting(context, &build, manifest)?,
             _ => self.publish_all(context, &build)?,
         };
-        let published = |db: &Connection| {
+        let published = |db: &Db| {
             Ok((!builds::has_changed_documents(db, build.id)?).then_some(builds::current(db, build.id)?.passages))
         };
         if verify
@@ -130,13 +128,7 @@ impl Remote {
 }
 
 /// `changed` has each document's id with its revision, in order of that.
-fn publish_documents(
-    context: &Context,
-    db: &Connection,
-    points: &Points,
-    build: &Build,
-    changed: &[(i64, i64)],
-) -> Result<()> {
+fn publish_documents(context: &Context, db: &Db, points: &Points, build: &Build, changed: &[(i64, i64)]) -> Result<()> {
     for batch in changed.chunks(DOCUMENTS_PER_CALL) {
         let (mut records, mut parts) = (Vec::new(), Vec::new());
         for &(id, revision) in batch {
@@ -153,7 +145,7 @@ fn publish_documents(
 }
 
 /// `checksum` is given where it is known not to have changed.
-fn manifest(db: &Connection, build: &Build, index: &str, revision: i64, checksum: Option<i64>) -> Result<Manifest> {
+fn manifest(db: &Db, build: &Build, index: &str, revision: i64, checksum: Option<i64>) -> Result<Manifest> {
     Ok(Manifest {
         version: format::VERSION,
         writer: builds::identity(db)?,

@@ -41,9 +41,12 @@ impl Ledger {
     pub fn new(held: Vec<DocumentRow>, limits: &Limits) -> Self {
         let conditions = digest::show(digest::id(&[format!("{} {limits:?}", extract::VERSION).as_bytes()]));
         let versions = held.iter().map(|row| (row.id, row.version())).collect();
-        let held = held.into_iter().map(|row| (row.file.origin.clone(), row)).collect();
-        let (unread, changes, report, scans) = Default::default();
-        Self { held, versions, conditions, unread, changes, report, with_ocr: limits.ocr, scans }
+        let mut by_origin = HashMap::new();
+        // Two processes that reach the data folder by different paths give a new file in it different ids.
+        let twins = held.into_iter().filter_map(|row| by_origin.insert(row.file.origin.clone(), row));
+        let changes = twins.map(|twin| Change::Remove(twin.id)).collect();
+        let (unread, report, scans) = Default::default();
+        Self { held: by_origin, versions, conditions, unread, changes, report, with_ocr: limits.ocr, scans }
     }
 
     /// Settles all that can be settled without opening a file, and returns the files to open.
@@ -133,7 +136,8 @@ impl Ledger {
             Outcome::Same => self.note_same(file),
             Outcome::Unread(_) if waits => self.scans.push(Pending { held_hash: None, ..file }),
             Outcome::Unread(why) => self.note_unread(&file.origin, file.path, &file.stat.signature, why),
-            Outcome::Read(record, content) => {
+            Outcome::Read(mut record, content) => {
+                record.id = self.held.get(&file.origin).map_or(record.id, |held| held.id);
                 let Report { added, updated, warnings, .. } = &mut self.report;
                 *if self.held.contains_key(&file.origin) { updated } else { added } += usize::from(!file.is_counted);
                 warnings.extend(record.warnings.iter().filter(|_| !waits).map(|warning| problem(&file.path, warning)));

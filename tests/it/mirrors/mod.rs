@@ -2,7 +2,7 @@
 
 mod repositories;
 mod sites;
-mod web;
+pub mod web;
 
 use serde_json::Value;
 

@@ -5,6 +5,7 @@ pub mod dice;
 pub mod holdings;
 mod lanes;
 mod model;
+mod moving;
 mod removal;
 mod sources;
 mod watch;

@@ -1,21 +1,35 @@
 //! Plain types that describe documents and the places in them.
 
+mod block;
+mod chunk;
+mod definitions;
 mod location;
+mod structure;
+mod table;
 
 use jiff::Timestamp;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+pub use self::block::{Block, Kind};
+pub use self::chunk::{Chunk, Continued};
 pub use self::location::{Location, Locator};
-use crate::markdown::as_seen;
+pub use self::structure::Section;
+pub use self::table::{Row, Table};
 
-/// A file's whole text, with the map back to where each part stood.
+/// A file's whole text, with its structure and the map back to where each part stood.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Content {
     /// Lines end in `\n`.
     pub text: String,
     pub markup: Markup,
+    /// The outermost ones, in order. A reader that knows none leaves them to [`Content::complete_structure`].
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub blocks: Vec<Block>,
+    /// The outermost ones, in order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sections: Vec<Section>,
     /// From front matter or the file's own properties.
     pub title: Option<String>,
     /// From front matter. Dates in the name or the opening lines are found later, for every format.
@@ -31,7 +45,7 @@ pub struct Content {
     /// Where each message, attachment or archived file begins, with what a citation calls it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub parts: Vec<(usize, String)>,
-    /// The links whose addresses are not in the text, each with a place in or at the end of its words.
+    /// Its links in order, each with a place in or at the end of its words.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub links: Vec<(usize, Link)>,
     /// The names by which an address reaches a web page's headings.
@@ -205,52 +219,6 @@ pub struct Problem {
 
 /// Between the headings that a passage stands under.
 pub const TRAIL_SEPARATOR: &str = " › ";
-
-/// A passage as it is cut from its document and stored.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Chunk {
-    pub heading: Option<String>,
-    /// The header of the table that `text` continues.
-    pub table_header: Option<String>,
-    pub text: String,
-    /// What models read before the text: as much of its headings and its table's header as fits.
-    pub lead: String,
-    /// How many bytes at the start of `text` the lead stands for.
-    pub opening: usize,
-    /// The white space that parts it from the chunk before, when both are in one section.
-    pub gap: Option<String>,
-    /// What it begins in the middle of, which says whether the chunk before belongs with it.
-    pub continues: Option<Block>,
-    pub location: Location,
-    pub text_lines: [u32; 2],
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub links: Vec<Link>,
-    /// The symbol whose definition it opens.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub defines: Option<String>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Block {
-    Paragraph,
-    List,
-    Code,
-    Table,
-}
-
-impl Chunk {
-    /// The text as a reader sees it, with a table's header restored.
-    pub fn shown(&self) -> String {
-        self.table_header.iter().chain([&self.text]).map(String::as_str).collect::<Vec<_>>().join("\n")
-    }
-
-    /// The text that models read. The file's name is not in it, so a rename changes no vector.
-    pub fn embedded(&self) -> String {
-        let body = &self.text[self.opening..];
-        self.lead.clone() + &if self.continues == Some(Block::Code) { body.into() } else { as_seen(body) }
-    }
-}
 
 /// A line of text that OCR found, in pixels of its picture once that is upright.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::chunk::{self, Sizer};
 use super::{choice, dates};
 use crate::context::Context;
-use crate::document::{Chunk, Content, Markup, TRAIL_SEPARATOR};
+use crate::document::{Block, Chunk, Content, Markup, TRAIL_SEPARATOR};
 use crate::error::Result;
 use crate::language::Language;
 use crate::model::{self, Embedder};
@@ -17,6 +17,8 @@ use crate::terms::{self, Counts};
 
 /// Raised whenever content would now give other passages or terms, so that collections cut it again.
 const VERSION: u32 = 2;
+/// A document's date is looked for in so many lines.
+const OPENING_LINES: usize = 6;
 const DEFAULT_TOKENS: usize = 256;
 /// A token of Chinese says more, and a passage that holds several rules is found for none of them.
 const DEFAULT_TOKENS_IN_CHINESE: usize = 128;
@@ -93,10 +95,11 @@ impl Cutter {
         let tokens = self.cut.tokens_in_chinese.filter(|_| Language::of(&content.text) == Language::Chinese);
         let tokens = tokens.unwrap_or(self.cut.tokens);
         let room = self.embedder.as_ref().map_or(Ok(tokens), |embedder| embedder.room(tokens))?;
+        content.complete_structure();
         let mut chunks = chunk::cut(context, &content, &self.sizer, room)?;
         let file_name = reading.name.rsplit('/').next().unwrap_or_default();
         let first = chunks.first().filter(|_| content.markup != Markup::Code);
-        content.date = content.date.or_else(|| dates::find(file_name, &opening(&chunks)));
+        content.date = content.date.or_else(|| dates::find(file_name, opening(&chunks)));
         content.title =
             content.title.or_else(|| Some(first?.heading.as_ref()?.split(TRAIL_SEPARATOR).next()?.to_owned()));
         let stem = reading.name.rsplit_once('.').map_or(reading.name.as_str(), |(stem, _)| stem);
@@ -119,9 +122,17 @@ fn add_aliases(chunk: &mut Chunk, aliases: &[String]) {
     }
 }
 
-/// The document's start, without its front matter.
-fn opening(chunks: &[Chunk]) -> String {
-    chunks.iter().take(2).map(|chunk| chunk.text.as_str()).collect::<Vec<_>>().join("\n")
+/// The document's first lines, without its front matter and the rows of its tables.
+fn opening(chunks: &[Chunk]) -> impl Iterator<Item = &str> {
+    let lines = chunks.iter().take(2).flat_map(|chunk| {
+        chunk.text.split('\n').scan(chunk.start, |start, line| {
+            let end = std::mem::replace(start, *start + line.len() + 1) + line.len();
+            let is_in = |block: &Block| block.table().is_some() && block.range.contains(&end.saturating_sub(1));
+            Some((line, Block::walk(&chunk.blocks).any(is_in)))
+        })
+    });
+    let lines = lines.filter(|(line, _)| !line.trim().is_empty()).take(OPENING_LINES);
+    lines.filter(|(_, is_in_table)| !is_in_table).map(|(line, _)| line)
 }
 
 fn ids(text: &str) -> Vec<u32> {
@@ -140,8 +151,9 @@ fn with_terms(chunk: Chunk, names: &[u32]) -> (Chunk, Counts) {
         found.extend(ids(&words.collect::<String>()).into_iter().filter(|_| symbol.contains(char::is_lowercase)));
         found.push(terms::definition_of(symbol));
     }
-    let shown = chunk.shown();
-    let opening_headings = chunk.text[..chunk.opening].split_inclusive('\n').take_while(|line| !line.contains('|'));
-    found.extend(ids(&shown[opening_headings.map(str::len).sum::<usize>()..]));
+    // The lead stands for the headings, which have been counted, and for a table's header, which has not.
+    let table = chunk.blocks.iter().find(|block| block.table().is_some());
+    let headings = table.map_or(chunk.opening, |it| it.range.start.saturating_sub(chunk.start).min(chunk.opening));
+    found.extend(ids(&chunk.shown()[headings..]));
     (chunk, Counts::new(found))
 }

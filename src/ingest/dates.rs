@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 use jiff::civil::Date;
 use regex::Regex;
 
-const OPENING_LINES: usize = 6;
 /// A date in a longer line is more likely something that the document talks about.
 const MAX_OTHER_CHARS: usize = 32;
 const MONTHS: &str = "january february march april may june july august september october november december";
@@ -22,9 +21,8 @@ static FORMS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
     .map(|form| Regex::new(&format!("(?:^|[^0-9]){form}(?:$|[^0-9])")).expect("the forms are valid"))
 });
 
-pub fn find(file_name: &str, text: &str) -> Option<Date> {
-    let opening = text.lines().filter(|line| !line.trim().is_empty()).take(OPENING_LINES);
-    let mut short = opening.filter(|line| line.len() < 200 && !line.starts_with('|') && !line.ends_with('。'));
+pub fn find<'a>(file_name: &str, opening: impl Iterator<Item = &'a str>) -> Option<Date> {
+    let mut short = opening.filter(|line| line.len() < 200 && !line.ends_with('。'));
     first_in(file_name).map(|(date, _)| date).or_else(|| {
         short.find_map(|line| first_in(line).filter(|(_, others)| *others <= MAX_OTHER_CHARS).map(|(date, _)| date))
     })
@@ -52,14 +50,17 @@ mod tests {
     fn dates_are_read_from_names_and_short_opening_lines() {
         let expected = Some(Date::new(2026, 11, 9).unwrap());
         for name in ["2026-11-09-sync.md", "sync_20261109.docx", "9 Nov 2026.txt"] {
-            assert_eq!(find(name, "Notes"), expected, "{name}");
+            assert_eq!(find(name, "Notes".lines()), expected, "{name}");
         }
         for line in ["Date: 9 November 2026", "# Sync, November 9th, 2026", "日期：2026年11月9日", "2026/11/09"] {
-            assert_eq!(find("notes.md", &format!("# Notes\n\n{line}\n")), expected, "{line}");
+            assert_eq!(find("notes.md", ["# Notes", line].into_iter()), expected, "{line}");
         }
         for name in ["summary-12-2024.md", "03-marketing-2025.md", "Decision 4, 2025.md"] {
-            assert_eq!(find(name, "Notes"), None, "{name}");
+            assert_eq!(find(name, "Notes".lines()), None, "{name}");
         }
-        assert_eq!(find("order-120261109.md", "The game was played on 7 February 2016 before a large crowd."), None);
+        assert_eq!(
+            find("order-120261109.md", "The game was played on 7 February 2016 before a large crowd.".lines()),
+            None
+        );
     }
 }

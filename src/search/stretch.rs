@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::units::{self, Kind, Unit};
 use crate::collection::View;
-use crate::document::{Block, Chunk, Passage, TRAIL_SEPARATOR};
+use crate::document::{Chunk, Continued, Passage, TRAIL_SEPARATOR};
 use crate::error::Result;
 use crate::search::rank::Ranked;
 
@@ -40,7 +40,7 @@ impl Stretch {
     /// `chunks` follow each other, and the passage is the one at `position`.
     pub fn of(chunks: Vec<Chunk>, position: usize) -> Self {
         let mut text = chunks[0].table_header.iter().map(|header| format!("{header}\n")).collect::<String>();
-        text.extend((chunks[0].continues == Some(Block::Code)).then_some("```\n"));
+        text.extend((chunks[0].continues == Some(Continued::Code)).then_some("```\n"));
         let mut placed = Vec::new();
         for chunk in chunks {
             text.extend(chunk.gap.as_deref().filter(|_| !placed.is_empty()));

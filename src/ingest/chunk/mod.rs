@@ -1,8 +1,7 @@
 //! Cuts a document into passages along its structure, each small enough for the model to read whole.
 
 mod anchors;
-mod definitions;
-mod outline;
+mod segments;
 mod sizer;
 #[cfg(test)]
 mod tests;
@@ -11,10 +10,10 @@ use std::ops::Range;
 
 use text_splitter::{ChunkConfig, TextSplitter};
 
-use self::outline::Section;
+use self::segments::{Segment, Starts};
 pub use self::sizer::Sizer;
 use crate::context::Context;
-use crate::document::{Block, Chunk, Content, Link, Locator, Markup, TRAIL_SEPARATOR};
+use crate::document::{Block, Chunk, Content, Continued, Kind, Locator, Markup, TRAIL_SEPARATOR};
 use crate::error::Result;
 use crate::markdown::as_seen;
 
@@ -26,36 +25,42 @@ const MAX_HEADER_BYTES: usize = 8 << 10;
 /// `room` is the most tokens that a passage's [`Chunk::embedded`] text may have.
 pub fn cut(context: &Context, content: &Content, sizer: &Sizer, room: usize) -> Result<Vec<Chunk>> {
     let (text, locator) = (content.text.as_str(), Locator::new(content));
-    let cutting = Cutting { context, text, markup: content.markup, sizer, room };
+    let cutting = Cutting { context, content, text, sizer, room };
     let mut chunks = Vec::new();
-    for section in outline::sections(content) {
+    for segment in segments::all(content) {
         let mut previous_end = None;
-        for Piece { range, body, lead, header } in cutting.section(&section)? {
-            let block = section.blocks[..section.blocks.partition_point(|(block, _)| block.start < range.start)].last();
-            let inside = block.filter(|(block, _)| range.start < block.end).map(|(_, kind)| *kind);
+        for Piece { range, body, lead, header } in cutting.segment(&segment)? {
             let location = Some(locator.locate(&(body..range.end))).filter(|location| location.rows.is_some());
-            let within = |all: &[(usize, Link)]| {
-                let from = all.partition_point(|(at, _)| *at < range.start);
-                all[from..].iter().take_while(|(at, _)| *at <= range.end).map(|(_, it)| it.clone()).collect::<Vec<_>>()
-            };
-            let mut links = [within(&content.links), within(&section.links)].concat();
-            links.retain(|link| !link.text.trim().is_empty() && link.text != link.url);
+            let links = content.links[content.links.partition_point(|(at, _)| *at < range.start)..].iter();
+            let links = links.take_while(|(at, _)| *at <= range.end).map(|(_, link)| link);
             chunks.push(Chunk {
-                links,
-                defines: section.defines.clone().filter(|_| previous_end.is_none()),
-                heading: Some(section.trail.join(TRAIL_SEPARATOR)).filter(|trail| !trail.is_empty()),
+                links: links.filter(|link| !link.text.trim().is_empty() && link.text != link.url).cloned().collect(),
+                defines: segment.defines.filter(|_| previous_end.is_none()).map(str::to_owned),
+                heading: Some(segment.trail.join(TRAIL_SEPARATOR)).filter(|trail| !trail.is_empty()),
                 table_header: header.map(|header| text[header].trim_end().to_owned()),
                 text: text[range.clone()].to_owned(),
+                start: range.start,
+                blocks: Block::excerpt(&content.blocks, &range),
                 lead,
                 opening: body - range.start,
                 gap: previous_end.replace(range.end).map(|end| text[end..range.start].to_owned()),
-                continues: if content.markup == Markup::Code { Some(Block::Code) } else { inside },
+                continues: continued(content, &range),
                 location: location.unwrap_or_else(|| locator.locate(&range)),
                 text_lines: locator.text_lines(&range),
             });
         }
     }
     Ok(chunks)
+}
+
+fn continued(content: &Content, range: &Range<usize>) -> Option<Continued> {
+    let begun = Block::overlapping(&content.blocks, range).first().filter(|block| block.range.start < range.start);
+    match (content.markup, begun.map(|block| &block.kind)) {
+        (Markup::Code, _) | (Markup::Markdown, Some(Kind::Code { .. })) => Some(Continued::Code),
+        (_, Some(Kind::List)) => Some(Continued::List),
+        (_, Some(Kind::Table(_))) => Some(Continued::Table),
+        (_, begun) => begun.map(|_| Continued::Paragraph),
+    }
 }
 
 struct Piece {
@@ -69,42 +74,47 @@ struct Piece {
 
 struct Cutting<'a> {
     context: &'a Context,
+    content: &'a Content,
     text: &'a str,
-    markup: Markup,
     sizer: &'a Sizer,
     room: usize,
 }
 
 impl Cutting<'_> {
-    fn section(&self, section: &Section) -> Result<Vec<Piece>> {
-        let (lead, is_whole) = self.trail_lead(&section.trail)?;
-        let has_body = !self.text[section.body..section.range.end].trim().is_empty();
-        let mut start = if is_whole && has_body { section.body } else { section.range.start };
+    fn segment(&self, segment: &Segment) -> Result<Vec<Piece>> {
+        let (lead, is_whole) = self.trail_lead(&segment.trail)?;
+        let has_body = !self.text[segment.body..segment.range.end].trim().is_empty();
+        let mut start = if is_whole && has_body { segment.body } else { segment.range.start };
         let room = self.room - self.sizer.count(&lead)?;
-        let block_starts: Vec<_> = section.blocks.iter().map(|(block, _)| block.start).collect();
+        let Starts { outer, inner } = Starts::of(self.content, &segment.range);
         let prose = |range: Range<usize>| -> Result<Vec<Piece>> {
-            let inside = &block_starts[block_starts.partition_point(|&at| at < range.start)..];
+            let inside = &outer[outer.partition_point(|&at| at < range.start)..];
             let inside = &inside[..inside.partition_point(|&at| at < range.end)];
             let piece = |range: Range<usize>| Piece { body: range.start, range, lead: lead.clone(), header: None };
-            Ok(self.split(range, [inside, &section.inner_starts], room)?.into_iter().map(piece).collect())
+            Ok(self.split(range, [inside, &inner], room)?.into_iter().map(piece).collect())
         };
         let mut pieces = Vec::new();
-        for (table, _) in section.blocks.iter().filter(|(_, kind)| *kind == Block::Table) {
-            if let Some(rows) = self.long_table(table.clone(), &lead, room)? {
-                pieces.extend(prose(start..table.start)?);
+        let blocks = Block::overlapping(&self.content.blocks, &segment.range).iter();
+        let is_whole =
+            |block: &&Block| segment.range.start <= block.range.start && block.range.end <= segment.range.end;
+        for table in
+            blocks.filter(|it| it.table().is_some() && self.content.markup == Markup::Markdown).filter(is_whole)
+        {
+            if let Some(rows) = self.long_table(table, &lead, room)? {
+                pieces.extend(prose(start..table.range.start)?);
                 pieces.extend(rows);
-                start = table.end;
+                start = table.range.end;
             }
         }
-        pieces.extend(prose(start..section.range.end)?);
+        pieces.extend(prose(start..segment.range.end)?);
         if let Some(first) = pieces.first_mut() {
-            first.range.start = self.trimmed(section.range.start..first.range.end).start;
+            first.range.start = self.trimmed(segment.range.start..first.range.end).start;
         }
         Ok(pieces)
     }
 
     /// The innermost headings that fit in a quarter of a passage, and whether that is all of them.
-    fn trail_lead(&self, trail: &[String]) -> Result<(String, bool)> {
+    fn trail_lead(&self, trail: &[&str]) -> Result<(String, bool)> {
         for dropped in 0..trail.len() {
             let lead = format!("{}\n", trail[dropped..].join(TRAIL_SEPARATOR));
             if self.sizer.count(&lead)? <= self.room / 4 {
@@ -115,10 +125,10 @@ impl Cutting<'_> {
     }
 
     /// A table that fits in no passage, cut between its rows with its header before each piece.
-    fn long_table(&self, table: Range<usize>, lead: &str, room: usize) -> Result<Option<Vec<Piece>>> {
-        let mut lines = self.text[table.clone()].split_inclusive('\n');
-        let (labels, rule) = (lines.next().unwrap_or_default(), lines.next().unwrap_or_default());
-        let header = table.start..table.start + labels.len() + rule.len();
+    fn long_table(&self, block: &Block, lead: &str, room: usize) -> Result<Option<Vec<Piece>>> {
+        let (table, header) = (block.range.clone(), block.table_header(self.text));
+        let labels = header.split_inclusive('\n').next().unwrap_or_default();
+        let header = table.start..table.start + header.len();
         if header.len() > MAX_HEADER_BYTES || header.end == table.end || self.fits(table.clone(), room)? {
             return Ok(None);
         }
@@ -142,7 +152,7 @@ impl Cutting<'_> {
             return Ok(false);
         }
         let text = &self.text[range];
-        Ok(self.sizer.count(&if self.markup == Markup::Code { text.into() } else { as_seen(text) })? <= room)
+        Ok(self.sizer.count(&if self.content.markup == Markup::Code { text.into() } else { as_seen(text) })? <= room)
     }
 
     /// Trimmed ranges of at most `room` tokens that cover all of `range` but white space. `starts` are where

@@ -10,7 +10,9 @@ const ROOM: usize = 48;
 
 fn content(text: &str, markup: Markup) -> Content {
     let regions = vec![Region { start: 0, place: Place::Lines { first: 1 } }];
-    Content::new(text.to_owned(), markup, regions)
+    let mut content = Content::new(text.to_owned(), markup, regions);
+    content.complete_structure();
+    content
 }
 
 fn chunks(text: &str, markup: Markup) -> Vec<Chunk> {

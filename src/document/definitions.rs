@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::Section;
 use crate::text::pattern;
 
 /// The kinds of definition that hold others. What is defined inside a function is part of it.
@@ -26,6 +27,8 @@ const CONTAINERS: [&str; 12] = [
 const STATEMENTS: [&str; 11] =
     ["if", "for", "while", "switch", "catch", "return", "else", "new", "match", "await", "throw"];
 const LONGEST_LINE: usize = 300;
+/// Stored JSON has a limit on its depth.
+const DEEPEST: usize = 32;
 
 static FORMS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
     let modifiers = r"^(?:(?:pub(?:\([\w ]+\))?|export|default|public|private|protected|internal|static|abstract|final|async|unsafe|open|override|sealed|data|local|typedef|const|extern(?: .C.)?) )*";
@@ -39,17 +42,9 @@ static FORMS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
     .map(|form| pattern(&form))
 });
 
-pub struct Definition {
-    /// Of the comments and attributes above it.
-    pub start: usize,
-    /// Its kind and name, after those of the definitions that hold it.
-    pub trail: Vec<String>,
-    /// Absent where it only adds to what is defined elsewhere.
-    pub name: Option<String>,
-}
-
-pub fn all(code: &str) -> Vec<Definition> {
-    let (mut found, mut open) = (Vec::new(), Vec::<(usize, String, bool)>::new());
+/// Each with its depth. It begins at the comments and attributes above it, and its title is its kind and name.
+pub fn all(code: &str) -> Vec<(usize, Section)> {
+    let (mut found, mut open) = (Vec::new(), Vec::<(usize, bool)>::new());
     let (mut at, mut preamble) = (0, None);
     for line in code.split_inclusive('\n') {
         let (text, start) = (line.trim(), at);
@@ -62,13 +57,15 @@ pub fn all(code: &str) -> Vec<Definition> {
         let start = preamble.take().unwrap_or(start);
         // The end of a signature that wraps, and a brace on a line of its own, close nothing.
         if !text.starts_with([')', '{']) && text != "where" {
-            open.retain(|(outer, ..)| *outer < indent);
+            open.retain(|(outer, _)| *outer < indent);
         }
-        let may_define = text.len() <= LONGEST_LINE && open.last().map_or(indent == 0, |(.., holds)| *holds);
+        let may_define = text.len() <= LONGEST_LINE && open.last().map_or(indent == 0, |(_, holds)| *holds);
         let Some((kind, name)) = may_define.then(|| defined_by(text)).flatten() else { continue };
-        open.push((indent, format!("{kind} {name}").trim_start().to_owned(), CONTAINERS.contains(&kind)));
-        let trail = open.iter().map(|(_, label, _)| label.clone()).collect();
-        found.push(Definition { start, trail, name: (!matches!(kind, "impl" | "extension")).then(|| name.to_owned()) });
+        open.push((indent, CONTAINERS.contains(&kind) && open.len() < DEEPEST));
+        // These only add to what is defined elsewhere.
+        let defines = (!matches!(kind, "impl" | "extension")).then(|| name.to_owned());
+        let section = Section::new(format!("{kind} {name}").trim_start().to_owned(), start..start);
+        found.push((open.len(), Section { defines, ..section }));
     }
     found
 }
@@ -91,25 +88,23 @@ mod tests {
         for (code, expected) in [
             (
                 "mod a;\nimpl<T> Show for Cart<T> {\n    /// Sum.\n    pub(crate) fn total(\n        &self,\n    ) {\n        fn inner() {}\n    }\n}\npub struct Unit;\n",
-                "impl Cart|impl Cart, fn total|struct Unit",
+                "impl Cart|>fn total|struct Unit",
             ),
             (
                 "class Cart(Base):\n    @cached\n    async def total(self):\n        if x(y):\n            pass\n",
-                "class Cart|class Cart, def total",
+                "class Cart|>def total",
             ),
             (
                 "export const total = async (a) => {\n};\nclass Cart {\n  add(item) {\n    if (a) {\n    }\n  }\n}\n",
-                "const total|class Cart|class Cart, add",
+                "const total|class Cart|>add",
             ),
             ("type Cart struct {\n}\nfunc (c *Cart) Total() int {\n}\n", "type Cart|func Total"),
             ("static int *total(struct cart *c, int n)\n{\n  return sum(c);\n}\nif (a) {\n", "total"),
-            (
-                "public class Cart {\n    public List<Item> items(int n) throws Gone {\n    }\n}\n",
-                "class Cart|class Cart, items",
-            ),
+            ("public class Cart {\n    public List<Item> items(int n) throws Gone {\n    }\n}\n", "class Cart|>items"),
             ("type: service\nclass of the day\n", ""),
         ] {
-            assert_eq!(all(code).iter().map(|it| it.trail.join(", ")).collect::<Vec<_>>().join("|"), expected);
+            let titles = all(code).into_iter().map(|(depth, it)| ">".repeat(depth - 1) + &it.title);
+            assert_eq!(titles.collect::<Vec<_>>().join("|"), expected);
         }
     }
 }

@@ -1,4 +1,6 @@
-//! What a reader of rendered Markdown sees, and takes to be in force.
+//! Reads Markdown: its blocks, and what a reader of it sees and takes to be in force.
+
+mod blocks;
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -7,6 +9,7 @@ use std::sync::LazyLock;
 use pulldown_cmark::{Event, Options, Parser, Tag};
 use regex::{Captures, Regex};
 
+pub use self::blocks::blocks;
 use crate::text::pattern;
 
 /// Code, which is shown as it is, and then what is not: comments, empty anchors, a closing tag that is a paragraph
@@ -29,6 +32,15 @@ pub fn cells(row: &str) -> impl Iterator<Item = &str> {
     let row = row.strip_suffix('|').filter(|rest| !rest.ends_with('\\')).unwrap_or(row);
     let mut previous = ' ';
     row.split(move |c: char| std::mem::replace(&mut previous, c) != '\\' && c == '|').map(str::trim)
+}
+
+/// A line without the marks and the indentation of the quotes and lists that it stands in.
+pub fn without_margin(line: &str) -> &str {
+    line.trim_start_matches(['>', ' ', '\t']).trim_end()
+}
+
+pub fn line_start(text: &str, at: usize) -> usize {
+    text[..at].rfind('\n').map_or(0, |before| before + 1)
 }
 
 /// A text of the same length, with no punctuation left in code, in links or in what is not seen.

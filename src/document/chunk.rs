@@ -1,0 +1,57 @@
+//! A passage as it is cut from its document and stored.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Block, Link, Location};
+use crate::markdown::as_seen;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Chunk {
+    pub heading: Option<String>,
+    /// The header of the table that `text` continues.
+    pub table_header: Option<String>,
+    pub text: String,
+    /// Where `text` stands in its document's text.
+    #[serde(default)]
+    pub start: usize,
+    /// An excerpt of its document's blocks, so that a quote loads nothing else of a large document.
+    #[serde(default)]
+    pub blocks: Vec<Block>,
+    /// What models read before the text: as much of its headings and its table's header as fits.
+    pub lead: String,
+    /// How many bytes at the start of `text` the lead stands for.
+    pub opening: usize,
+    /// The white space that parts it from the chunk before, when both are in one section.
+    pub gap: Option<String>,
+    pub continues: Option<Continued>,
+    pub location: Location,
+    pub text_lines: [u32; 2],
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub links: Vec<Link>,
+    /// The symbol whose definition it opens.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub defines: Option<String>,
+}
+
+/// What a chunk begins in the middle of.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Continued {
+    Paragraph,
+    List,
+    Code,
+    Table,
+}
+
+impl Chunk {
+    /// The text as a reader sees it, with a table's header restored.
+    pub fn shown(&self) -> String {
+        self.table_header.iter().chain([&self.text]).map(String::as_str).collect::<Vec<_>>().join("\n")
+    }
+
+    /// The text that models read. The file's name is not in it, so a rename changes no vector.
+    pub fn embedded(&self) -> String {
+        let body = &self.text[self.opening..];
+        self.lead.clone() + &if self.continues == Some(Continued::Code) { body.into() } else { as_seen(body) }
+    }
+}

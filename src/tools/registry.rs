@@ -60,7 +60,7 @@ impl Registry {
     pub fn connect(&self, context: &Context) -> Result<()> {
         let _turn = context.lock(&self.connecting)?;
         if self.connected.get().is_none() {
-            let mut tools = connected::all(&self.services.settings.tools, context)?;
+            let mut tools = connected::all(&self.services.settings, context)?;
             tools.retain(|tool| self.spec(&tool.spec().name).is_none());
             self.connected.get_or_init(|| tools);
         }

@@ -1,5 +1,6 @@
 //! The tools of other programs, reached over the Model Context Protocol.
 
+mod address;
 mod server;
 
 use std::collections::BTreeMap;
@@ -10,9 +11,10 @@ use rmcp::model::CallToolRequestParams;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use self::server::{Address, Server};
+use self::address::Entry;
+use self::server::Server;
 use super::{DynTool, Effect, Output, Report, Snapshot, Spec, ToolError, schema};
-use crate::config;
+use crate::config::Settings;
 use crate::context::Context;
 use crate::error::{Error, Result};
 
@@ -24,7 +26,7 @@ const MAX_NAME_CHARS: usize = 64;
 #[derive(Deserialize)]
 struct Listed {
     #[serde(rename = "mcpServers")]
-    servers: BTreeMap<String, Address>,
+    servers: BTreeMap<String, Entry>,
 }
 
 struct Connected {
@@ -41,8 +43,8 @@ pub struct Fetched {
 }
 
 /// A server that cannot be reached is left out, with a warning.
-pub fn all(settings: &config::Tools, context: &Context) -> Result<Vec<Arc<dyn DynTool>>> {
-    let Some(path) = &settings.mcp_servers_file else { return Ok(Vec::new()) };
+pub fn all(settings: &Settings, context: &Context) -> Result<Vec<Arc<dyn DynTool>>> {
+    let Some(path) = &settings.tools.mcp_servers_file else { return Ok(Vec::new()) };
     let bytes = std::fs::read(path).map_err(|error| Error::invalid(Error::io("read", path, error)))?;
     // The parser's own report may repeat a key.
     let Listed { servers } = serde_json::from_str(&crate::text::decode(&bytes)).map_err(|error| {
@@ -52,8 +54,15 @@ pub fn all(settings: &config::Tools, context: &Context) -> Result<Vec<Arc<dyn Dy
         ))
     })?;
     let mut tools: Vec<Arc<dyn DynTool>> = Vec::new();
-    for (name, address) in servers {
-        let server = Arc::new(Server::new(name.clone(), address, Duration::from_secs(settings.mcp_timeout_seconds)));
+    let timeout = Duration::from_secs(settings.tools.mcp_timeout_seconds);
+    for (name, entry) in servers.into_iter().filter(|(_, entry)| !entry.disabled) {
+        let server = match entry.address(&settings.scripts.variables) {
+            Ok(address) => Arc::new(Server::new(name.clone(), address, timeout)),
+            Err(error) => {
+                tracing::warn!("its tools are left out: the MCP server {name} {error}");
+                continue;
+            }
+        };
         let listed = server.with(context, async |peer| peer.list_all_tools().await);
         context.check()?;
         for tool in listed.inspect_err(|error| tracing::warn!("its tools are left out: {error}")).unwrap_or_default() {

@@ -1,6 +1,5 @@
 //! The connection to one MCP server, which is made again when it has ended.
 
-use std::collections::BTreeMap;
 use std::process::Stdio;
 use std::time::Duration;
 
@@ -9,11 +8,9 @@ use rmcp::service::{Peer, RunningService, ServiceError};
 use rmcp::transport::StreamableHttpClientTransport;
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
 use rmcp::{RoleClient, ServiceExt};
-use serde::Deserialize;
 use tokio::process::{Child, Command};
-use url::Url;
 
-use crate::config::Secret;
+use super::address::Address;
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::net;
@@ -21,23 +18,6 @@ use crate::net;
 /// All that a server inherits, so that it gets none of kb's keys.
 const INHERITED: [&str; 10] =
     ["PATH", "HOME", "USER", "LANG", "TMPDIR", "TEMP", "TZ", "SYSTEMROOT", "APPDATA", "USERPROFILE"];
-
-#[derive(Deserialize)]
-#[serde(untagged)]
-pub enum Address {
-    Program {
-        command: String,
-        #[serde(default)]
-        args: Vec<String>,
-        #[serde(default)]
-        env: BTreeMap<String, Secret>,
-    },
-    Http {
-        url: Url,
-        #[serde(default)]
-        headers: BTreeMap<String, Secret>,
-    },
-}
 
 type Connection = (RunningService<RoleClient, ()>, Option<Child>);
 
@@ -94,7 +74,7 @@ impl Server {
                     .args(args)
                     .env_clear()
                     .envs(INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
-                program.envs(env.iter().map(|(name, value)| (name, value.expose())));
+                program.envs(env);
                 program.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).kill_on_drop(true);
                 let mut child =
                     program.spawn().map_err(|error| Error::unavailable(format!("cannot be started ({error})")))?;
@@ -103,8 +83,7 @@ impl Server {
                 Ok((().serve(pipes).await.map_err(unreached)?, Some(child)))
             }
             Address::Http { url, headers } => {
-                let parsed =
-                    headers.iter().map(|(name, value)| Some((name.parse().ok()?, value.expose().parse().ok()?)));
+                let parsed = headers.iter().map(|(name, value)| Some((name.parse().ok()?, value.parse().ok()?)));
                 let headers =
                     parsed.collect::<Option<_>>().ok_or_else(|| Error::invalid("has a header that is not valid"))?;
                 let client =

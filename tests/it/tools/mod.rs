@@ -1,5 +1,6 @@
 //! Each tool, as `kb ask` calls it.
 
+mod connected;
 mod files;
 mod self_knowledge;
 pub mod weather;

@@ -76,6 +76,7 @@ pub fn run(
     let bar = progress::Ingest::new();
     let observe = &|progress| bar.show(progress);
     let is_all = paths.is_empty() && places.is_empty();
+    app.ingester.settle_mirrors(&context, &unexclude).map_err(resumable)?;
     app.ingester.fetch_mirrors(&context, |_| is_all, observe).map_err(resumable)?;
     for place in places {
         paths.push(app.ingester.add_mirror(&context, place, every, observe).map_err(resumable)?);

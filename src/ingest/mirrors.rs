@@ -4,11 +4,13 @@ use std::path::PathBuf;
 
 use jiff::SignedDuration;
 
-use super::{Ingester, Observer, Progress, Stage, sources};
+use super::exclusions::Exclusions;
+use super::{Ingester, Observer, Progress, Request, Stage, sources};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::mirror::{Mirror, Place};
 use crate::store;
+use crate::store::sources::Exclusion;
 
 impl Ingester {
     /// Fetches a place and follows it from now on. Gives the folder to sync.
@@ -42,6 +44,31 @@ impl Ingester {
         let mut mirrors = Mirror::all(&self.settings, context);
         mirrors.retain(wanted);
         mirrors.iter_mut().try_for_each(|mirror| self.fetch(context, mirror, observe)).map(|()| !mirrors.is_empty())
+    }
+
+    /// Brings the mirrors in step with the exclusions, less those to `unexclude`. It comes before a fetch, so that
+    /// what is wanted again is there for the sync. It also finishes a removal that was cut short.
+    pub fn settle_mirrors(&self, context: &Context, unexclude: &[String]) -> Result<()> {
+        let collection = &context.collection;
+        let (known, stored) = self
+            .store
+            .read(|db| Ok((store::sources::all(db, collection)?, store::sources::exclusions(db, collection)?)))?;
+        let exclusions = Exclusions::after(stored, &Request { unexclude: unexclude.to_vec(), ..Request::default() })?;
+        let places = exclusions.all.iter().filter_map(|exclusion| match exclusion {
+            Exclusion::Place(place) => Some(place.as_path()),
+            Exclusion::Glob(_) => None,
+        });
+        let places: Vec<_> = places.collect();
+        for mirror in Mirror::all(&self.settings, context) {
+            if !unexclude.is_empty() {
+                mirror.restore(context, |below| {
+                    let origin = mirror.files().join(below);
+                    exclusions.covering(&sources::names(&known, &origin).0, &origin).is_some()
+                })?;
+            }
+            mirror.erase(context, &places)?;
+        }
+        Ok(())
     }
 
     fn fetch(&self, context: &Context, mirror: &mut Mirror, observe: Observer) -> Result<()> {

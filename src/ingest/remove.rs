@@ -59,6 +59,8 @@ impl Ingester {
             }
             store::sources::change_unread(db, collection, &unread, &[])
         })?;
+        let origins: Vec<_> = names.iter().filter(|(path, origin)| rule.covers(path, origin)).map(|it| it.1).collect();
+        mirrors.iter().filter(|it| !is_forgotten(it)).try_for_each(|mirror| mirror.erase(context, &origins))?;
         let going = held.iter().filter(|row| rule.covers(&row.file.path, &row.file.origin));
         let changes: Vec<_> = going.map(|row| Change::Remove(row.id)).collect();
         build.iter().try_for_each(|build| writer.commit(build, &changes))?;

@@ -1,6 +1,7 @@
 //! Copies of web sites and git repositories, kept in the data folder, where a sync reads them like any folder.
 
 mod place;
+mod removed;
 mod repository;
 mod site;
 
@@ -12,17 +13,20 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub use self::place::Place;
+use self::removed::Removed;
 use self::site::Listed;
 use crate::config::Settings;
 use crate::context::Context;
 use crate::disk::create_private_folder;
 use crate::document::{Address, Content, Problem};
 use crate::error::{Error, Result};
-use crate::{digest, real_path};
+use crate::{digest, lock, real_path};
 
 const RECORD: &str = "mirror.json";
 const LISTED: &str = "listed.json";
 const FILES: &str = "files";
+/// Held by whoever changes the files.
+const LOCK: &str = "lock";
 
 pub struct Mirror {
     folder: PathBuf,
@@ -98,11 +102,24 @@ impl Mirror {
         now: Timestamp,
         observe: &(dyn Fn(usize, usize) + Sync),
     ) -> Result<()> {
-        let _turn = crate::lock::take(context, &self.folder.join("lock"), || ())?;
+        let turn = lock::take(context, &self.folder.join(LOCK), || ())?;
+        let outcome = self.update(settings, context, now, observe);
+        drop(turn);
+        self.purge().and(outcome)
+    }
+
+    fn update(
+        &mut self,
+        settings: &Settings,
+        context: &Context,
+        now: Timestamp,
+        observe: &(dyn Fn(usize, usize) + Sync),
+    ) -> Result<()> {
         let outcome = match &self.record.place {
             Place::Site { start } => site::crawl(settings, context, start, &self.folder, observe).map(|it| (it, None)),
             Place::Repository(repository) => {
-                repository.fetch(settings, context, &self.folder).map(|commit| (Vec::new(), Some(commit)))
+                let held = self.record.commit.as_deref();
+                repository.fetch(settings, context, &self.folder, held).map(|commit| (Vec::new(), Some(commit)))
             }
         };
         context.check()?;
@@ -114,6 +131,48 @@ impl Mirror {
         };
         self.record.tried_at = Some(now);
         save(&self.folder.join(RECORD), &self.record)
+    }
+
+    /// Drops those of these files and folders that are in this mirror, with every copy that it has of their text,
+    /// and keeps later fetches from bringing them back. If a fetch is running, that deletes them when it ends.
+    pub fn erase(&self, context: &Context, origins: &[&Path]) -> Result<()> {
+        let (root, known) = (self.files(), Removed::read(&self.folder));
+        let below = origins.iter().filter_map(|origin| origin.strip_prefix(&root).ok());
+        let new: Vec<_> =
+            below.filter(|path| path.file_name().is_some() && !known.covers(path)).map(Path::to_owned).collect();
+        if new.is_empty() {
+            return Ok(());
+        }
+        Removed::change(context, &self.folder, |paths| paths.extend(new))?;
+        self.purge()
+    }
+
+    /// Lets the next fetch bring back what was erased, unless it `stays_out`. That is given a path below the source.
+    pub fn restore(&self, context: &Context, stays_out: impl Fn(&Path) -> bool) -> Result<()> {
+        if Removed::read(&self.folder).0.iter().all(|path| stays_out(path)) {
+            return Ok(());
+        }
+        let _turn = lock::take(context, &self.folder.join(LOCK), || ())?;
+        repository::forget_checkout(&self.folder)?;
+        Removed::change(context, &self.folder, |paths| paths.retain(|path| stays_out(path)))
+    }
+
+    /// Deletes what was erased. Whoever has the lock calls this after letting go, so nobody has to wait for it.
+    fn purge(&self) -> Result<()> {
+        let mut done = Removed::default();
+        loop {
+            let removed = Removed::read(&self.folder);
+            if removed == done {
+                return Ok(());
+            }
+            let Some(_turn) = lock::try_take(&self.folder.join(LOCK))? else { return Ok(()) };
+            match self.record.place {
+                Place::Site { .. } => site::purge(&self.folder)?,
+                Place::Repository(_) => repository::drop_objects(&self.folder)?,
+            }
+            removed.0.iter().try_for_each(|path| delete(&self.files().join(path)))?;
+            done = removed;
+        }
     }
 
     pub fn contents(&self) -> Contents {
@@ -142,7 +201,7 @@ impl Mirror {
     pub fn delete(&self) -> Result<()> {
         // Without its record, what an interruption leaves is no mirror.
         let _ = std::fs::remove_file(self.folder.join(RECORD));
-        std::fs::remove_dir_all(&self.folder).map_err(|error| Error::io("delete", &self.folder, error))
+        delete(&self.folder)
     }
 }
 
@@ -175,6 +234,14 @@ impl Web {
 
 fn home(settings: &Settings, context: &Context) -> PathBuf {
     real_path::locate(&settings.data_dir).join("mirrors").join(&context.collection)
+}
+
+/// A file or a folder, if it is there.
+fn delete(path: &Path) -> Result<()> {
+    match if path.is_dir() { std::fs::remove_dir_all(path) } else { std::fs::remove_file(path) } {
+        Err(error) if path.exists() => Err(Error::io("delete", path, error)),
+        _ => Ok(()),
+    }
 }
 
 fn load<T: DeserializeOwned>(path: &Path) -> Option<T> {

@@ -9,11 +9,15 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use super::delete;
 use crate::config::Settings;
 use crate::context::{Context, PATIENCE};
 use crate::document::Address;
 use crate::error::{Error, ErrorKind, Result};
 
+const GIT: &str = "git";
+/// Git's list of the files that are checked out. It holds their names and none of their text.
+const INDEX: &str = "index";
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 /// A label of the host's name, what stands before the commit, and what before the first and the last line.
 const HOSTS: [(&str, &str, [&str; 2]); 5] = [
@@ -79,24 +83,24 @@ impl Repository {
         Some(Links { base: format!("https://{}/{view}/{commit}/{folder}", self.name()), line_marks })
     }
 
-    /// Gives the commit.
-    pub fn fetch(&self, settings: &Settings, context: &Context, home: &Path) -> Result<String> {
+    /// Gives the commit. `held` is that of the last fetch.
+    pub fn fetch(&self, settings: &Settings, context: &Context, home: &Path, held: Option<&str>) -> Result<String> {
         let context = context.within(Duration::from_secs(settings.sites.timeout_seconds));
         let git = |arguments: &[&str]| run(&context, home, arguments);
         // Left by a kill. The mirror's own lock keeps every other git out.
         for lock in ["index.lock", "shallow.lock", "HEAD.lock", "config.lock"] {
-            let _ = std::fs::remove_file(home.join("git").join(lock));
+            let _ = std::fs::remove_file(home.join(GIT).join(lock));
         }
+        let was_purged = home.join(GIT).join(INDEX).exists() && !home.join(GIT).join("objects").exists();
         git(&["init", "--quiet", "--template="])?;
-        git(&[
-            "fetch",
-            "--quiet",
-            "--depth=1",
-            "--no-tags",
-            "--",
-            &self.typed,
-            self.branch.as_deref().unwrap_or("HEAD"),
-        ])?;
+        let name = self.branch.as_deref().unwrap_or("HEAD");
+        // With no objects, a fetch downloads the whole commit, so it is worth asking first.
+        if let Some(held) = held.filter(|_| was_purged)
+            && commit_of(name, &git(&["ls-remote", "--", &self.typed, name, &format!("{name}^{{}}")])?) == Some(held)
+        {
+            return Ok(held.to_owned());
+        }
+        git(&["fetch", "--quiet", "--depth=1", "--no-tags", "--", &self.typed, name])?;
         if git(&["cat-file", "-t", &format!("FETCH_HEAD:{}", self.folder)]).ok().as_deref() != Some("tree") {
             return Err(Error::not_found(format!("the repository has no folder {}", self.folder)));
         }
@@ -104,6 +108,26 @@ impl Repository {
         git(&["clean", "--quiet", "--force", "-d", "-x"])?;
         git(&["rev-parse", "HEAD"])
     }
+}
+
+/// Any object may hold an old version of a removed file, or be a delta of one, so they all go. The index stays, which
+/// keeps the next checkout from writing every file again.
+pub fn drop_objects(home: &Path) -> Result<()> {
+    let entries = home.join(GIT).read_dir().into_iter().flatten().flatten();
+    entries.filter(|entry| entry.file_name() != INDEX).try_for_each(|entry| delete(&entry.path()))
+}
+
+/// Has the next fetch write every file, even if the commit is the same.
+pub fn forget_checkout(home: &Path) -> Result<()> {
+    delete(&home.join(GIT))
+}
+
+/// The commit that git would fetch for `name`, among the lines of `git ls-remote`.
+fn commit_of<'a>(name: &str, listed: &'a str) -> Option<&'a str> {
+    let find = |wanted: &str| listed.lines().find_map(|line| line.strip_suffix(wanted)?.strip_suffix('\t'));
+    ["", "refs/tags/", "refs/heads/"]
+        .iter()
+        .find_map(|kind| find(&format!("{kind}{name}^{{}}")).or_else(|| find(&format!("{kind}{name}"))))
 }
 
 fn run(context: &Context, home: &Path, arguments: &[&str]) -> Result<String> {
@@ -119,7 +143,7 @@ fn run(context: &Context, home: &Path, arguments: &[&str]) -> Result<String> {
         command.env_remove(name);
     }
     command
-        .env("GIT_DIR", home.join("git"))
+        .env("GIT_DIR", home.join(GIT))
         .env("GIT_WORK_TREE", home.join(super::FILES))
         .env("GIT_TERMINAL_PROMPT", "0");
     command.args(arguments).current_dir(home.join(super::FILES)).stdin(Stdio::null()).stdout(Stdio::piped());

@@ -10,19 +10,17 @@ use robotxt::Robots;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use super::robots::{self, Directives};
 use super::scope;
 use crate::config::Settings;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::{extract, net};
 
-const AGENT: &str = "kb";
 const SILENCE: Duration = Duration::from_secs(30);
 const TRIES: u32 = 3;
 /// A site that asks for more patience is left until the next sync.
 const LONGEST_PAUSE: Duration = Duration::from_secs(120);
-const ROBOTS_BYTES: u64 = 500 << 10;
-const ROBOTS_REDIRECTS: usize = 5;
 const KINDS: [(&str, &str); 9] = [
     ("text/html", "html"),
     ("application/xhtml", "html"),
@@ -40,6 +38,9 @@ const KINDS: [(&str, &str); 9] = [
 pub struct Validators {
     etag: Option<String>,
     modified: Option<String>,
+    /// A server can begin to send these while the page stays as it was.
+    #[serde(default)]
+    pub directives: Directives,
 }
 
 pub enum Reply {
@@ -66,31 +67,29 @@ pub struct Client {
     http: reqwest::Client,
     robots: Robots,
     most_bytes: u64,
+    /// Whether a longer body is cut there. Otherwise it is refused.
+    truncates: bool,
     /// No request begins before this.
     next_turn: Mutex<Instant>,
 }
 
 impl Client {
     pub fn open(settings: &Settings, context: &Context, start: &Url) -> Result<Self> {
-        let builder = net::builder(start).default_headers(settings.sites.headers_for(&start.origin())?);
+        let (robots, most_bytes) = (robots::read(settings, context, start)?, settings.ingest.file_mb << 20);
+        Ok(Self { robots, most_bytes, truncates: false, ..Self::for_beginnings(settings, start, 0)? })
+    }
+
+    /// One that obeys no rules, and stops reading a body once it has more than `bytes`.
+    pub fn for_beginnings(settings: &Settings, url: &Url, bytes: usize) -> Result<Self> {
+        let builder = net::builder(url).default_headers(settings.sites.headers_for(&url.origin())?);
         let http = builder.redirect(reqwest::redirect::Policy::none()).read_timeout(SILENCE).build();
         let http = http.map_err(|error| Error::internal(format!("cannot set up HTTP: {}", net::cause(&error))))?;
-        let mut client =
-            Self { http, robots: Robots::allow_all(), most_bytes: ROBOTS_BYTES, next_turn: Instant::now().into() };
-        let mut url = start.join("/robots.txt").map_err(Error::invalid)?;
-        for _ in 0..ROBOTS_REDIRECTS {
-            match client.get(context, &url, None)? {
-                Reply::Moved { to, .. } if to.origin() == start.origin() => url = to,
-                Reply::Down(why) => return Err(Error::unavailable(why)),
-                reply => {
-                    if let Reply::Body { bytes, .. } = reply {
-                        client.robots = Robots::parse(crate::text::decode(&bytes).as_bytes(), AGENT);
-                    }
-                    break;
-                }
-            }
-        }
-        Ok(Self { most_bytes: settings.ingest.file_mb << 20, ..client })
+        let (robots, next_turn) = (Robots::allow_all(), Instant::now().into());
+        Ok(Self { http, robots, most_bytes: bytes as u64, truncates: true, next_turn })
+    }
+
+    pub fn sitemaps(&self) -> &[Url] {
+        self.robots.sitemaps()
     }
 
     /// Fails only when the context ends.
@@ -98,7 +97,7 @@ impl Client {
         if !self.robots.is_url_allowed(url) {
             return Ok(Reply::Refused("robots.txt forbids it".to_owned()));
         }
-        let Validators { etag, modified } = held.cloned().unwrap_or_default();
+        let Validators { etag, modified, directives } = held.cloned().unwrap_or_default();
         let conditions = [(header::IF_NONE_MATCH, etag), (header::IF_MODIFIED_SINCE, modified)];
         let conditions: HeaderMap =
             conditions.into_iter().filter_map(|(name, it)| Some((name, it?.parse().ok()?))).collect();
@@ -116,6 +115,10 @@ impl Client {
             let by_default =
                 (response.status() == StatusCode::TOO_MANY_REQUESTS).then(|| Duration::from_secs(tried.into()));
             let Some(pause) = retry_after(&response).filter(|_| is_busy).or(by_default) else {
+                let is_unchanged = response.status() == StatusCode::NOT_MODIFIED && held.is_some();
+                if is_unchanged && Directives::of(response.headers()) != directives {
+                    return self.get(context, url, None);
+                }
                 return context.block_on(self.reply(url, response));
             };
             let mut next_turn = self.next_turn.lock();
@@ -160,14 +163,18 @@ impl Client {
         let Some(kind) = kind(url, &text(header::CONTENT_TYPE).unwrap_or_default().to_lowercase()) else {
             return Reply::Other;
         };
-        let validators = Validators { etag: text(header::ETAG), modified: text(header::LAST_MODIFIED) };
-        let (stated, mut bytes) = (response.content_length().unwrap_or(0), Vec::new());
+        let directives = Directives::of(response.headers());
+        let validators = Validators { etag: text(header::ETAG), modified: text(header::LAST_MODIFIED), directives };
+        let (stated, mut bytes) = (response.content_length().filter(|_| !self.truncates).unwrap_or(0), Vec::new());
         while stated.max(bytes.len() as u64) <= self.most_bytes {
             match response.chunk().await {
                 Ok(Some(piece)) => bytes.extend(piece),
                 Ok(None) => return Reply::Body { bytes, kind, validators },
                 Err(error) => return Reply::Down(format!("the site broke off ({})", net::cause(&error))),
             }
+        }
+        if self.truncates {
+            return Reply::Body { bytes, kind, validators };
         }
         Reply::Refused("it is larger than ingest.file_mb".to_owned())
     }

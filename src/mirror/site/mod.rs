@@ -4,23 +4,27 @@ mod client;
 mod menus;
 mod page;
 mod pages;
+mod placeholder;
+mod robots;
 mod scope;
+mod screening;
 
 use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use url::{Position, Url};
+use url::Url;
 
-use self::client::{Client, Reply};
+use self::client::{Client, Reply, Validators};
 pub use self::menus::set_menus_aside;
 use self::page::Fetched;
 pub use self::pages::Listed;
 use self::pages::{Entry, Pages};
+use self::placeholder::{NotFound, Words};
 pub use self::scope::Scope;
+use super::{load, save};
 use crate::config::{Settings, Sites};
 use crate::context::Context;
-use crate::digest::Hash;
 use crate::document::Problem;
 use crate::error::{Error, ErrorKind, Result};
 use crate::extract::Extractor;
@@ -31,6 +35,8 @@ const WAVE: usize = 16;
 const SAVE_EVERY: Duration = Duration::from_secs(2);
 /// For each page that may be kept, so many addresses may be known.
 const ADDRESSES_PER_PAGE: usize = 4;
+const MOST_SITEMAPS: usize = 50;
+const NOT_FOUND: &str = "not-found.json";
 const LOGIN: &str = "the site asks for a login; check sites.headers";
 
 /// Gives what was left out. Fails if the site gave no page at all.
@@ -43,25 +49,47 @@ pub fn crawl(
 ) -> Result<Vec<Problem>> {
     let (scope, mut pages) = (Scope::of(start), Pages::open(folder));
     let start = scope.admit(start.clone()).ok_or_else(|| Error::invalid("the address is too long"))?;
-    pages.entries.entry(start.clone()).or_insert(Entry { depth: 0, page: None });
-    let mut queue = Vec::from_iter(pages.entries.keys().cloned());
+    pages.entries.entry(start.clone()).or_insert(Entry::at(0));
+    let mut queue = Vec::from_iter(pages.entries.keys().filter(|url| !pages.is_removed(url)).cloned());
     queue.sort_by_key(|url| pages.entries[url].depth);
-    let (redirects, moved, gone, stand_ins, faults, answered) = Default::default();
+    let (redirects, moved, gone, doubtful, placeholders, is_detoured, faults, answered) = Default::default();
     let limits = &settings.sites;
-    let mut crawl =
-        Crawl { limits, scope, pages, queue: queue.into(), redirects, moved, gone, stand_ins, faults, answered };
-    match crawl.run(settings, &context.within(Duration::from_secs(limits.timeout_seconds)), &start, observe) {
+    let mut crawl = Crawl {
+        limits,
+        start: start.clone(),
+        scope,
+        pages,
+        queue: queue.into(),
+        redirects,
+        moved,
+        gone,
+        doubtful,
+        usual: load(&folder.join(NOT_FOUND)),
+        placeholders,
+        is_detoured,
+        faults,
+        answered,
+    };
+    match crawl.run(settings, &context.within(Duration::from_secs(limits.timeout_seconds)), observe) {
         Err(error) if error.kind == ErrorKind::Timeout => {
             crawl.fault(&start, "the crawl stopped at sites.timeout_seconds")
         }
         Err(error) => return crawl.pages.save().and(Err(error)),
         Ok(()) => {}
     }
+    crawl.settle_doubts(!limits.headers_for(&start.origin())?.is_empty());
+    crawl.usual.iter().try_for_each(|usual| save(&folder.join(NOT_FOUND), usual))?;
     crawl.finish()
+}
+
+/// Deletes the pages that were removed, under all their addresses.
+pub fn purge(folder: &Path) -> Result<()> {
+    Pages::open(folder).publish()
 }
 
 struct Crawl<'a> {
     limits: &'a Sites,
+    start: Url,
     scope: Scope,
     pages: Pages,
     queue: VecDeque<Url>,
@@ -70,49 +98,98 @@ struct Crawl<'a> {
     /// The redirects that were followed.
     moved: HashMap<Url, Url>,
     gone: Vec<Url>,
-    /// Texts that the site gives in place of its pages, as in an outage.
-    stand_ins: HashSet<Hash>,
+    /// Pages that seem deleted, each with the fault to report if the site turns out to be unwell.
+    doubtful: Vec<(Url, String)>,
+    /// How the site answered for an unknown address when it was last well.
+    usual: Option<NotFound>,
+    /// What it gives now in place of its pages.
+    placeholders: Vec<Words>,
+    /// Whether it now redirects any address at all to one place.
+    is_detoured: bool,
     faults: BTreeMap<String, Vec<Url>>,
-    /// How many pages came, or were said to be unchanged.
-    answered: usize,
+    /// The pages that came, or were said to be unchanged.
+    answered: Vec<Url>,
+}
+
+/// An address with its page, or with the reply that came instead.
+type Answer = (Url, Result<Fetched, Reply>);
+
+struct Fetcher<'a> {
+    client: Client,
+    extractor: Extractor,
+    context: &'a Context,
+}
+
+impl Fetcher<'_> {
+    fn get(&self, url: &Url, held: Option<&Validators>) -> Result<Result<Fetched, Reply>> {
+        let answer = match self.client.get(self.context, url, held)? {
+            Reply::Body { bytes, kind, validators } => Ok(self.read(url, bytes, kind, validators)),
+            other => Err(other),
+        };
+        self.context.check().map(|()| answer)
+    }
+
+    fn read(&self, url: &Url, bytes: Vec<u8>, kind: String, validators: Validators) -> Fetched {
+        Fetched::new(&self.extractor, self.context, url, bytes, kind, validators)
+    }
 }
 
 impl Crawl<'_> {
-    fn run(
-        &mut self,
-        settings: &Settings,
-        context: &Context,
-        start: &Url,
-        observe: &(dyn Fn(usize, usize) + Sync),
-    ) -> Result<()> {
-        let (client, extractor) = (Client::open(settings, context, start)?, Extractor::new(&settings.ingest));
+    fn run(&mut self, settings: &Settings, context: &Context, observe: &(dyn Fn(usize, usize) + Sync)) -> Result<()> {
+        let client = Client::open(settings, context, &self.start)?;
+        let fetcher = Fetcher { client, extractor: Extractor::new(&settings.ingest), context };
+        self.read_sitemaps(&fetcher)?;
         let (mut done, mut saved) = (0, Instant::now());
         while !self.queue.is_empty() {
             observe(done, done + self.queue.len());
             let wave = self.next_wave();
             done += wave.len();
-            let replies = parallel::map(self.limits.concurrency, wave, |url| {
-                let reply = match client.get(context, &url, self.pages.validators(&url))? {
-                    Reply::Body { bytes, kind, validators } => {
-                        Ok(Fetched::new(&extractor, context, &url, bytes, kind, validators))
-                    }
-                    other => Err(other),
-                };
-                context.check().map(|()| (url, reply))
+            let answers = parallel::map(self.limits.concurrency, wave, |url| {
+                fetcher.get(&url, self.pages.validators(&url)).map(|answer| (url, answer))
             });
-            let replies = replies.into_iter().collect::<Result<Vec<_>>>()?;
-            let is_down =
-                replies.len() == WAVE && replies.iter().all(|(_, reply)| matches!(reply, Err(Reply::Down(_))));
-            self.notice_stand_ins(&replies);
-            replies.into_iter().try_for_each(|(url, reply)| self.note(url, reply))?;
+            let mut answers = answers.into_iter().collect::<Result<Vec<_>>>()?;
+            let is_down = answers.len() == WAVE && answers.iter().all(|(_, it)| matches!(it, Err(Reply::Down(_))));
+            self.screen(&fetcher, &mut answers)?;
+            answers.into_iter().try_for_each(|(url, answer)| self.note(url, answer))?;
             if is_down {
                 break;
             } else if self.queue.is_empty() {
-                self.follow_redirects();
+                self.follow_redirects(&fetcher)?;
             }
             if saved.elapsed() > SAVE_EVERY {
                 self.pages.save()?;
                 saved = Instant::now();
+            }
+        }
+        let is_as_usual = self.usual.is_none() || (self.placeholders.is_empty() && !self.is_detoured);
+        if is_as_usual && !self.answered.is_empty() {
+            self.usual = self.probe(&fetcher)?.or(self.usual.take());
+        }
+        Ok(())
+    }
+
+    /// Those that `robots.txt` names, unless the user named one. They often lie above the site's folder.
+    fn read_sitemaps(&mut self, fetcher: &Fetcher) -> Result<()> {
+        let is_xml = |url: &Url| scope::extension(url).as_deref() == Some("xml");
+        let mut sitemaps = if is_xml(&self.start) { Vec::new() } else { fetcher.client.sitemaps().to_vec() };
+        let mut asked = HashSet::new();
+        while let Some(url) = sitemaps.pop().filter(|_| asked.len() < MOST_SITEMAPS) {
+            if url.origin() != self.start.origin() || !asked.insert(url.clone()) {
+                continue;
+            }
+            match fetcher.client.get(fetcher.context, &url, None)? {
+                Reply::Body { bytes, .. } => {
+                    let listed = page::sitemap(&crate::text::decode(&bytes)).unwrap_or_default();
+                    for link in listed.iter().filter_map(|link| url.join(link).ok()) {
+                        if is_xml(&link) {
+                            sitemaps.push(link);
+                        } else {
+                            self.discover(link, 1, false);
+                        }
+                    }
+                }
+                Reply::Moved { to, .. } => sitemaps.push(to),
+                _ => {}
             }
         }
         Ok(())
@@ -144,27 +221,11 @@ impl Crawl<'_> {
         wave
     }
 
-    /// Pages that differed do not become the same by an edit.
-    fn notice_stand_ins(&mut self, replies: &[(Url, Result<Fetched, Reply>)]) {
-        let texts = replies
-            .iter()
-            .filter_map(|(url, reply)| Some((self.pages.page(url)?.text, reply.as_ref().ok()?.page.text)));
-        let changed: HashSet<_> = texts.filter(|(before, now)| before != now).collect();
-        let is_shared = |now: &&Hash| changed.iter().filter(|(_, other)| other == *now).count() > 1;
-        self.stand_ins.extend(changed.iter().map(|(_, now)| now).filter(is_shared));
-    }
-
     fn note(&mut self, url: Url, reply: Result<Fetched, Reply>) -> Result<()> {
         let matters = self.pages.page(&url).is_some() || self.pages.entries[&url].depth == 0;
         match reply {
             Ok(fetched) if fetched.is_login && matters => self.fault(&url, LOGIN),
             Ok(fetched) if fetched.is_login => {}
-            Ok(fetched) if self.stand_ins.contains(&fetched.page.text) => {
-                self.fault(
-                    &url,
-                    "the site gives one and the same page at many addresses, as in an outage or for a login",
-                );
-            }
             Ok(mut fetched) => {
                 // Under a loop of relative links, one page has endless addresses.
                 let repeats = self.pages.all().filter(|other| other.text == fetched.page.text).count();
@@ -173,10 +234,10 @@ impl Crawl<'_> {
                 for link in std::mem::take(&mut fetched.links).into_iter().filter(|_| !is_loop) {
                     self.discover(link, depth, false);
                 }
-                self.answered += 1;
                 self.pages.keep(&self.scope, &url, fetched)?;
+                self.answered.push(url);
             }
-            Err(Reply::Unchanged) => self.answered += 1,
+            Err(Reply::Unchanged) => self.answered.push(url),
             Err(Reply::Gone) => self.gone.push(url),
             Err(Reply::Moved { to, is_for_good }) => self.redirects.push((url, to, is_for_good)),
             Err(Reply::Refused(why) | Reply::Down(why)) => self.fault(&url, &why),
@@ -197,36 +258,10 @@ impl Crawl<'_> {
         } else if self.pages.entries.len() >= ADDRESSES_PER_PAGE * self.limits.max_pages.max(1000) {
             self.fault(&url, "the crawl stopped at sites.max_pages");
         } else {
-            self.pages.entries.insert(url.clone(), Entry { depth, page: None });
+            self.pages.entries.insert(url.clone(), Entry::at(depth));
             self.queue.push_back(url.clone());
         }
         Some(url)
-    }
-
-    /// Many pages that lead to one place lead to a login, unless they are a few that were merged for good.
-    fn follow_redirects(&mut self) {
-        let mut by_target: BTreeMap<String, Vec<_>> = BTreeMap::new();
-        for redirect in std::mem::take(&mut self.redirects) {
-            // A login's query says where the reader came from, and may hold a token.
-            by_target.entry(redirect.1[..Position::AfterPath].to_owned()).or_default().push(redirect);
-        }
-        for (target, redirects) in by_target {
-            let held = redirects.iter().filter(|(from, ..)| self.pages.page(from).is_some()).count();
-            let is_known = Url::parse(&target).is_ok_and(|it| self.pages.page(&it).is_some());
-            let were_merged = redirects.iter().all(|it| it.2) && held * 2 <= self.pages.all().count();
-            let is_login = !were_merged && (held > 1 || (redirects.len() > 2 && !is_known));
-            for (from, to, _) in redirects {
-                let depth = self.pages.entries[&from].depth;
-                match (!is_login).then(|| self.discover(to, depth, true)).flatten() {
-                    Some(to) => drop(self.moved.insert(from, to)),
-                    None if is_login => self.fault(&from, &format!("it leads to {target}: {LOGIN}")),
-                    None if depth == 0 || self.pages.page(&from).is_some() => {
-                        self.fault(&from, &format!("it leads out of the site, to {target}; ingest that, or if it is a login, check sites.headers"));
-                    }
-                    None => {}
-                }
-            }
-        }
     }
 
     fn fault(&mut self, url: &Url, reason: &str) {
@@ -234,7 +269,8 @@ impl Crawl<'_> {
     }
 
     fn finish(mut self) -> Result<Vec<Problem>> {
-        if self.answered == 0 {
+        let is_all_removed = self.pages.is_removed(&self.start) && self.pages.all().next().is_none();
+        if self.answered.is_empty() && !is_all_removed {
             let commonest = self.faults.into_iter().max_by_key(|(_, urls)| urls.len()).map(|(reason, _)| reason);
             let otherwise =
                 if self.gone.is_empty() { "no page is there that kb reads" } else { "the site answers 404 Not Found" };
@@ -245,7 +281,9 @@ impl Crawl<'_> {
                 .take(self.moved.len() + 1)
                 .last();
             end.is_some_and(|end| {
-                !self.moved.contains_key(end) && (self.pages.page(end).is_some() || self.gone.contains(end))
+                let is_settled =
+                    self.pages.page(end).is_some() || self.pages.is_removed(end) || self.gone.contains(end);
+                !self.moved.contains_key(end) && is_settled
             })
         };
         let left: Vec<_> = self.moved.keys().filter(has_arrived).chain(&self.gone).cloned().collect();

@@ -8,6 +8,7 @@ use url::Url;
 
 use super::client::Validators;
 use super::menus;
+use super::placeholder::Words;
 use crate::context::Context;
 use crate::digest::{self, Hash};
 use crate::extract::{Extracted, Extractor};
@@ -33,6 +34,7 @@ pub struct Fetched {
     pub kind: String,
     pub links: Vec<Url>,
     pub is_login: bool,
+    pub words: Words,
 }
 
 impl Fetched {
@@ -44,7 +46,7 @@ impl Fetched {
         kind: String,
         validators: Validators,
     ) -> Self {
-        let hash = digest::hash(&[&bytes]);
+        let (hash, directives, mut words) = (digest::hash(&[&bytes]), validators.directives, None);
         let (file, lines) = Default::default();
         let mut page = Page { file, bytes: bytes.len() as u64, hash, validators, text: hash, lines, is_document: true };
         let (mut base, mut links, mut is_login) = (url.clone(), Vec::new(), false);
@@ -55,11 +57,14 @@ impl Fetched {
             let is_blank = survey.needs_scripts || content.text.trim().is_empty();
             page.text = digest::hash(&[if is_blank { url.as_str() } else { &content.text }.as_bytes()]);
             (page.lines, page.is_document) = (menus::lines(&content.text), !survey.is_unindexed);
-            (links, is_login) = (survey.links, survey.is_login);
+            (links, is_login, words) = (survey.links, survey.is_login, Some(Words::of(&content.text)));
         } else if let Some(listed) = (kind == "xml").then(|| sitemap(&crate::text::decode(&bytes))).flatten() {
             (links, page.is_document) = (listed, false);
         }
+        page.is_document &= !directives.noindex;
+        links.retain(|_| !directives.nofollow);
         Self {
+            words: words.unwrap_or_else(|| Words::of_file(&bytes, &hash)),
             links: links.iter().filter_map(|link| base.join(link.trim()).ok()).collect(),
             page,
             bytes,
@@ -70,7 +75,7 @@ impl Fetched {
 }
 
 /// The addresses in a sitemap or an index of them. Nothing, for other XML.
-fn sitemap(xml: &str) -> Option<Vec<String>> {
+pub fn sitemap(xml: &str) -> Option<Vec<String>> {
     let (mut reader, mut listed) = (quick_xml::Reader::from_str(xml), None::<Vec<String>>);
     while let Ok(event) = reader.read_event() {
         match (event, &mut listed) {

@@ -11,6 +11,7 @@ use super::page::{Fetched, Page};
 use super::{Scope, menus};
 use crate::digest::{self, Hash};
 use crate::error::Result;
+use crate::mirror::removed::Removed;
 use crate::mirror::{FILES, LISTED, load, save, write_whole};
 
 const PAGES: &str = "pages.json";
@@ -20,6 +21,23 @@ pub struct Entry {
     /// How many links from the first page it was found.
     pub depth: u32,
     pub page: Option<Page>,
+    /// With this, the address is not fetched.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tombstone: Option<Tombstone>,
+}
+
+impl Entry {
+    pub fn at(depth: u32) -> Self {
+        Self { depth, page: None, tombstone: None }
+    }
+}
+
+/// What is left of a removed page, by which it is known under another address too.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Tombstone {
+    /// The file that the user removed.
+    file: String,
+    text: Hash,
 }
 
 /// A page that is a document.
@@ -31,13 +49,40 @@ pub struct Listed {
 
 pub struct Pages {
     folder: PathBuf,
+    removed: Removed,
     /// An address with no page stays, since a page that has not changed will not be read for its links again.
     pub entries: BTreeMap<Url, Entry>,
 }
 
 impl Pages {
+    /// Without the pages that were removed.
     pub fn open(folder: &Path) -> Self {
-        Self { entries: load(&folder.join(PAGES)).unwrap_or_default(), folder: folder.to_owned() }
+        let entries = load(&folder.join(PAGES)).unwrap_or_default();
+        let mut pages = Self { entries, folder: folder.to_owned(), removed: Removed::read(folder) };
+        pages.apply_removals();
+        pages
+    }
+
+    /// A text is one document under all its addresses, so it is removed under all of them.
+    fn apply_removals(&mut self) {
+        let removed = self.all().filter(|page| self.removed.covers(&page.file));
+        let files: HashMap<_, _> = removed.map(|page| (page.text, page.file.clone())).collect();
+        for entry in self.entries.values_mut() {
+            entry.tombstone.take_if(|it| !self.removed.covers(&it.file));
+            if let Some(Page { text, .. }) = entry.page.take_if(|page| files.contains_key(&page.text)) {
+                entry.tombstone = Some(Tombstone { file: files[&text].clone(), text });
+            }
+        }
+    }
+
+    pub fn is_removed(&self, url: &Url) -> bool {
+        self.entries.get(url).is_some_and(|entry| entry.tombstone.is_some())
+    }
+
+    /// The body that is kept, and its kind.
+    pub fn body(&self, url: &Url) -> Option<(Vec<u8>, String)> {
+        let file = &self.page(url)?.file;
+        Some((std::fs::read(self.path(file)).ok()?, file.rsplit_once('.')?.1.to_owned()))
     }
 
     pub fn page(&self, url: &Url) -> Option<&Page> {
@@ -60,6 +105,12 @@ impl Pages {
             Some(held) => held.file.clone(),
             None => scope.file(url, &kind, self.all().any(|other| other.file.eq_ignore_ascii_case(&plain))),
         };
+        let same = self.entries.values().filter_map(|it| it.tombstone.as_ref()).find(|it| it.text == page.text);
+        let own = self.removed.covers(&page.file).then(|| Tombstone { file: page.file.clone(), text: page.text });
+        if let Some(tombstone) = same.cloned().or(own) {
+            self.entries.entry(url.clone()).and_modify(|it| (it.page, it.tombstone) = (None, Some(tombstone)));
+            return Ok(());
+        }
         if self.validators(url).is_none() || held.is_none_or(|held| (&held.file, held.hash) != (&page.file, page.hash))
         {
             write_whole(&self.path(&page.file), &bytes)?;

@@ -25,6 +25,14 @@ impl Scope {
         format!("{}{}", self.start.authority(), percent_decode_str(self.root.trim_end_matches('/')).decode_utf8_lossy())
     }
 
+    /// The address of `name` in the folder that every page is below.
+    pub fn below(&self, name: &str) -> Url {
+        let mut url = self.start.clone();
+        url.set_path(&format!("{}{name}", self.root));
+        url.set_query(None);
+        url
+    }
+
     /// The one form of a link's address, if that is in the site.
     pub fn admit(&self, mut url: Url) -> Option<Url> {
         url.set_fragment(None);

@@ -1,6 +1,8 @@
 //! Sites and repositories as sources, all on loopback. Real site generators are in `tests/clients`.
 
+mod placeholders;
 mod repositories;
+mod robots;
 mod sites;
 pub mod web;
 
@@ -15,6 +17,13 @@ fn changes(report: &Value) -> [u64; 3] {
 
 fn paths(kb: &Kb) -> Vec<String> {
     crate::server::served::texts(&kb.json(&["list"])["documents"], "path")
+}
+
+/// Whether any file of any mirror holds this text.
+fn is_mirrored(kb: &Kb, text: &str) -> bool {
+    let files = ignore::WalkBuilder::new(kb.data_dir().join("mirrors")).standard_filters(false).build();
+    let mut bodies = files.filter_map(|entry| std::fs::read(entry.unwrap().path()).ok());
+    bodies.any(|bytes| bytes.windows(text.len()).any(|it| it == text.as_bytes()))
 }
 
 fn first_passage(kb: &Kb, query: &str) -> Value {

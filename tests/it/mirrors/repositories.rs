@@ -1,4 +1,4 @@
-use super::{changes, first_passage, paths};
+use super::{changes, first_passage, is_mirrored, paths};
 use crate::support::{Kb, Output};
 
 /// The user's own git settings turn it into a folder of the test.
@@ -57,4 +57,35 @@ fn a_folder_of_a_branch_is_followed_and_cited_at_its_commit() {
     std::fs::remove_dir_all(kb.path("wiki.git")).unwrap();
     assert!(kb.run(&["ingest"]).stdout.contains("its documents are kept"));
     assert_eq!(kb.json(&["remove", ADDRESS])["removed"], 1);
+}
+
+#[test]
+fn no_file_or_git_object_keeps_any_version_of_a_removed_file() {
+    let kb = Kb::without_models();
+    kb.write("wiki.git/pay/ann.md", "Ann earned nine hundred.");
+    kb.write("wiki.git/leave.md", "Ask Ola.");
+    kb.write("wiki.git/desks.md", "Desks are shared.");
+    git(&kb, "init --quiet");
+    git(&kb, &format!("config --global url.file://{}.insteadOf https://github.example/acme/", kb.path("").display()));
+    commit(&kb);
+    kb.ok(&["ingest", ADDRESS]);
+    kb.write("wiki.git/pay/ann.md", "Ann earned a thousand.");
+    commit(&kb);
+    kb.ok(&["ingest"]);
+    let mirror = kb.data_dir().join("mirrors/default").read_dir().unwrap().next().unwrap().unwrap().path();
+    // Objects are compressed, so a search for the text would miss them.
+    let is_held = || mirror.join("git/objects").exists() || is_mirrored(&kb, "Ann earned");
+    assert!(is_held());
+    assert_eq!(kb.json(&["remove", "pay"])["removed"], 1);
+    assert!(!is_held());
+    assert_eq!((changes(&kb.json(&["ingest"])), is_held()), ([0, 0, 0], false));
+
+    let written = || mirror.join("files/desks.md").metadata().unwrap().modified().unwrap();
+    let before = written();
+    kb.write("wiki.git/pay/ann.md", "Ann earned more.");
+    kb.write("wiki.git/leave.md", "Ask Bo.");
+    commit(&kb);
+    assert_eq!((changes(&kb.json(&["ingest"])), is_held(), written()), ([0, 1, 0], false, before));
+    assert_eq!(kb.json(&["ingest", "--unexclude", "pay"])["added"], 1);
+    assert_eq!(first_passage(&kb, "Ann")["text"], "Ann earned more.");
 }

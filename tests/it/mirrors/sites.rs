@@ -3,7 +3,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use serde_json::json;
 
 use super::web::{HTML, Web};
-use super::{changes, first_passage, paths};
+use super::{changes, first_passage, is_mirrored, paths};
 use crate::formats::make;
 use crate::server::served::Served;
 use crate::support::stand_in::{Seen, StandIn, respond};
@@ -203,4 +203,41 @@ fn a_list_of_logins_gives_each_site_its_own() {
     kb.write("config.toml", format!("sites.headers = {headers}"));
     kb.ok(&["ingest", &web.url("/guide/"), "--config", "config.toml"]);
     assert_eq!(web.server.seen().last().unwrap().headers["cookie"], "own=1");
+}
+
+#[test]
+fn a_removed_page_is_in_no_file_and_is_not_fetched_until_it_is_wanted_again() {
+    for target in ["parking.html", "*/park*"] {
+        let web = Web::of(&TOPICS);
+        web.put_page("travel", "<h1>Travel</h1><p>Take the train. <a href='parking?print=1'>Print</a>");
+        let kb = ingested(Kb::without_models(), &web);
+        assert!(is_mirrored(&kb, "Ask Ola about parking"));
+        assert_eq!(kb.json(&["remove", target])["removed"], 1);
+        assert!(!is_mirrored(&kb, "Ask Ola about parking"));
+
+        web.server.seen().clear();
+        web.put_page("bays", "<h1>On parking</h1><h2 id='rules'>Rules of parking</h2><p>Ask Ola about parking.");
+        web.put_page("travel", "<h1>Travel</h1><p>Take the train. <a href='bays'>Print</a>");
+        kb.ok(&["ingest"]);
+        assert!(web.was_asked_for("leave") && !web.was_asked_for("parking"));
+        assert!(!is_mirrored(&kb, "Ask Ola about parking") && paths(&kb).len() == 4);
+
+        web.delete("/guide/bays");
+        assert_eq!(kb.json(&["ingest", "--unexclude", target])["added"], 1);
+        assert_eq!(first_passage(&kb, "parking")["url"], web.url("/guide/parking#rules"));
+    }
+}
+
+#[test]
+fn a_removal_does_not_wait_for_a_fetch_which_then_finishes_it() {
+    let web = Web::of(&TOPICS);
+    let kb = ingested(Kb::without_models(), &web);
+    web.server.seen().clear();
+    web.fail(|it| (it.uri.path() == "/guide/leave").then_some(None));
+    let mut crawl = Running(kb.command(&["ingest"]).spawn().unwrap());
+    wait_until("the crawl is stuck", || web.was_asked_for("leave"));
+    assert_eq!(kb.json(&["remove", &web.url("/guide/parking")])["removed"], 1);
+    drop(web);
+    crawl.0.wait().unwrap();
+    assert!(is_mirrored(&kb, "about leave") && !is_mirrored(&kb, "about parking"));
 }

@@ -1,0 +1,70 @@
+//! Tells a page from a placeholder: what a site sends with status 200 when it is down, or has no such page.
+//!
+//! No wording gives one away. It is known by standing at addresses that have nothing in common: at one that kb makes
+//! up, or at those of two pages that differed.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use crate::digest::Hash;
+use crate::language::is_unspaced;
+use crate::terms;
+
+/// Besides numbers and addresses, so many words of a placeholder may differ between requests, as a server's name does.
+const VARYING_WORDS: usize = 3;
+/// A larger file is no notice.
+const LARGEST_NOTICE: usize = 64 << 10;
+
+/// A text's words, without those that have a digit or a slash, as request ids, times and addresses do.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Words(BTreeSet<u32>);
+
+impl Words {
+    pub fn of(text: &str) -> Self {
+        let spaced = text.split(|c: char| c.is_whitespace() || is_unspaced(c) || matches!(c, '"' | ','));
+        let lasting =
+            spaced.filter(|word| !word.is_empty() && !word.contains(|c: char| c.is_ascii_digit() || c == '/'));
+        Self(lasting.chain(text.matches(is_unspaced)).map(terms::id).collect())
+    }
+
+    /// For a body that is not HTML. One that is no short text resembles nothing but itself.
+    pub fn of_file(bytes: &[u8], hash: &Hash) -> Self {
+        match str::from_utf8(bytes).ok().filter(|text| text.len() <= LARGEST_NOTICE) {
+            Some(text) => Self::of(text),
+            None => Self(hash.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect()),
+        }
+    }
+
+    pub fn resemble(&self, other: &Self) -> bool {
+        let shared = self.0.intersection(&other.0).count();
+        let differing = self.0.len().max(other.0.len()) - shared;
+        differing <= VARYING_WORDS.min(shared)
+    }
+
+    /// Whether a page that had these words has lost most of those that are not the `placeholder`'s, such as menus.
+    pub fn gave_way(&self, now: &Self, placeholder: &Self) -> bool {
+        let (kept, lost): (Vec<&u32>, Vec<_>) = self.0.difference(&placeholder.0).partition(|it| now.0.contains(it));
+        kept.len() < lost.len()
+    }
+}
+
+/// How a site answers for an address that it does not have.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum NotFound {
+    Status,
+    Page(Words),
+    /// To this address, without its query.
+    Redirect(String),
+}
+
+impl NotFound {
+    pub fn page(&self) -> Option<&Words> {
+        if let Self::Page(words) = self { Some(words) } else { None }
+    }
+
+    pub fn leads_to(&self, target: &str) -> bool {
+        matches!(self, Self::Redirect(to) if to == target)
+    }
+}

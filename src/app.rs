@@ -9,6 +9,7 @@ use crate::clock::Clock;
 use crate::collection::Collections;
 use crate::config::Settings;
 use crate::context::Context;
+use crate::errands::{self, Reminders};
 use crate::error::{Error, Result};
 use crate::ingest::Ingester;
 use crate::llm::ChatModel;
@@ -17,7 +18,7 @@ use crate::script;
 use crate::search::Searcher;
 use crate::search::library::Library;
 use crate::store::Store;
-use crate::tools::{Registry, Reminders, Services};
+use crate::tools::{Registry, Services};
 
 #[derive(Clone)]
 pub struct App {
@@ -51,16 +52,18 @@ impl App {
             collections: collections.clone(),
             models: models.clone(),
         };
-        let reminders = Reminders::new(&settings, store.clone(), clock.clone());
-        let tools = Arc::new(Registry::standard(Services {
+        let errands = errands::Services::new(settings.clone(), store.clone(), collections.clone(), clock.clone());
+        let reminders = errands.reminders().clone();
+        let tools = Arc::new(Registry::new(Services {
             settings: settings.clone(),
             clock: clock.clone(),
             store: store.clone(),
             collections: collections.clone(),
             searcher: searcher.clone(),
             library: library.clone(),
-            reminders: reminders.clone(),
             chat: chat.clone(),
+            errands,
+            outside: Default::default(),
         }));
         let agent = Agent::new(Parts {
             settings: settings.agent.clone(),

@@ -5,6 +5,11 @@ use jiff::{Timestamp, ZonedDateTime};
 
 use crate::error::{Error, Result};
 
+/// `2027-03-05T09:00:00+08:00`
+pub fn rfc3339(at: &ZonedDateTime) -> String {
+    at.strftime("%Y-%m-%dT%H:%M:%S%:z").to_string()
+}
+
 #[derive(Debug, Clone)]
 pub struct Clock {
     fixed: Option<Timestamp>,

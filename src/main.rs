@@ -12,12 +12,14 @@ mod context;
 mod digest;
 mod disk;
 mod document;
+mod errands;
 mod error;
 mod eval;
 mod extract;
 mod filter;
 mod index;
 mod ingest;
+mod intent;
 mod language;
 mod llm;
 mod lock;
@@ -38,8 +40,8 @@ mod terms;
 #[cfg(test)]
 mod testing;
 mod text;
+mod toolkit;
 mod tools;
-mod when;
 
 fn main() -> std::process::ExitCode {
     cli::main()

@@ -19,3 +19,12 @@ pub fn escape_breaks(name: &str) -> String {
 pub fn pattern(source: &str) -> regex::Regex {
     regex::Regex::new(source).expect("the pattern is a constant")
 }
+
+/// The same, compiled once, when it is first needed.
+macro_rules! static_pattern {
+    ($source:expr $(,)?) => {{
+        static PATTERN: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| $crate::text::pattern($source));
+        &*PATTERN
+    }};
+}
+pub(crate) use static_pattern;

@@ -8,6 +8,7 @@ use super::builtin;
 use crate::document::Passage;
 use crate::llm::Usage;
 use crate::search::{Evidence, Grade};
+use crate::toolkit::{Failure, ToolError};
 use crate::tools::Call;
 
 /// One thing a user says.
@@ -42,18 +43,44 @@ impl Request {
 }
 
 /// A planner's last step.
+#[derive(Clone)]
 pub struct Reply {
     pub text: String,
     pub status: Status,
     /// Passage `[n]` of the text is at index n-1.
     pub citations: Vec<Passage>,
     /// With `NeedsInput`, the call that waits, with the arguments known so far.
-    pub waiting: Option<Call>,
+    pub waiting: Option<Box<Call>>,
 }
 
 impl Reply {
     pub fn new(status: Status, text: impl Into<String>) -> Self {
         Self { text: text.into(), status, citations: Vec::new(), waiting: None }
+    }
+
+    pub fn answering(text: String) -> Self {
+        Self::new(Status::Answered, text)
+    }
+
+    /// Adds a paragraph, whose citations are numbered to follow this reply's.
+    pub fn append(&mut self, more: Self) {
+        if !self.text.is_empty() {
+            self.text.push_str("\n\n");
+        }
+        self.text.push_str(&more.text);
+        self.status = self.status.max(more.status);
+        self.citations.extend(more.citations);
+    }
+}
+
+impl From<&ToolError> for Reply {
+    fn from(error: &ToolError) -> Self {
+        let status = match error.kind {
+            Failure::NeedsInput => Status::NeedsInput,
+            Failure::NotFound => Status::NotFound,
+            Failure::Invalid | Failure::Refused | Failure::Failed => Status::Failed,
+        };
+        Self::new(status, &error.message)
     }
 }
 

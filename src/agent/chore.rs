@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::shorten;
 use crate::terms;
+use crate::text::static_pattern;
 
 /// How Open WebUI begins each.
 const OPENING: &str = "### Task:";
@@ -35,8 +36,10 @@ impl<'a> Prompt<'a> {
             }
             _ => {
                 let (task, history) = history.unwrap_or((text, ""));
-                let field =
-                    pattern!(r#"\{\s*"(\w+)"\s*:"#).captures(task).and_then(|it| it.get(1)).map(|it| it.as_str());
+                let field = static_pattern!(r#"\{\s*"(\w+)"\s*:"#)
+                    .captures(task)
+                    .and_then(|it| it.get(1))
+                    .map(|it| it.as_str());
                 let questions = history.lines().filter_map(|line| line.strip_prefix("USER:")).map(str::trim).collect();
                 Self::Chore(Chore { field, questions })
             }

@@ -7,6 +7,7 @@ use super::{Answer, Status, ToolCall};
 use crate::error::Result;
 use crate::language::{Language, Message, is_han};
 use crate::store::Store;
+use crate::text::static_pattern;
 
 pub const WHOLE_TURNS: usize = 6;
 const SUMMARY_LINES: usize = 12;
@@ -70,7 +71,7 @@ impl Memory {
 
     /// The language to reply in. "9:30" or "ok" has none of its own, and keeps the conversation's.
     pub(super) fn language_for(&self, question: &str) -> Language {
-        let has_words = |text: &&str| text.contains(is_han) || pattern!("[A-Za-z]{3}").is_match(text);
+        let has_words = |text: &&str| text.contains(is_han) || static_pattern!("[A-Za-z]{3}").is_match(text);
         let earlier = self.turns.iter().rev().map(|turn| turn.question.as_str());
         [question].into_iter().chain(earlier).find(has_words).map(Language::of).unwrap_or_default()
     }

@@ -1,24 +1,10 @@
 //! The agent: a question goes in, tools run, and a cited answer comes out.
 
-/// A regular expression, compiled when it is first needed.
-macro_rules! pattern {
-    ($($part:expr),+ $(,)?) => {{
-        static PATTERN: std::sync::LazyLock<regex::Regex> =
-            std::sync::LazyLock::new(|| regex::Regex::new(concat!($($part),+)).expect("the pattern is a constant"));
-        &*PATTERN
-    }};
-}
-
-mod act;
 mod answer;
 mod builtin;
 mod chore;
 mod event;
 pub mod extractive;
-#[cfg(test)]
-mod fitting;
-mod intent;
-mod linear;
 pub mod llm;
 mod memory;
 mod offers;
@@ -30,7 +16,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 pub use self::answer::{Answer, Exchange, History, Intervention, Reply, Request, Status, ToolCall};
-use self::builtin::Understanding;
+use self::builtin::{Plan, Understanding};
 use self::chore::Prompt;
 pub use self::event::Event;
 pub use self::memory::{Memory, Turn, shorten};
@@ -39,6 +25,7 @@ pub use self::records::{Conversation, RunRecord};
 use crate::clock::Clock;
 use crate::config;
 use crate::context::Context;
+use crate::errands::grammar::State;
 use crate::error::{Error, ErrorKind, Result};
 use crate::language::Message;
 use crate::llm::ChatModel;
@@ -47,7 +34,8 @@ use crate::search::library::Library;
 use crate::store::Store;
 use crate::store::conversations::NewTurn;
 use crate::store::runs::RunRow;
-use crate::tools::{Registry, Snapshot};
+use crate::toolkit::Snapshot;
+use crate::tools::Registry;
 
 const MAX_SESSION_CHARS: usize = 128;
 const TITLE_CHARS: usize = 80;
@@ -132,9 +120,8 @@ impl Agent {
     /// The calls that the built-in planner would make for a lone sentence. None of them runs.
     pub fn route(&self, context: &Context, sentence: &str) -> Result<Vec<Wanted>> {
         self.check_question(sentence.trim())?;
-        let memory = Memory::default();
-        let snapshot = self.snapshot(context, sentence, &memory)?;
-        Ok(self.understanding(context, &memory, &snapshot).read(sentence.trim())?.wanted(&snapshot))
+        let (plan, _, state) = self.understand(context, sentence.trim(), &Memory::default(), Some(&self.searcher))?;
+        Ok(plan.wanted(&state))
     }
 
     fn check_question(&self, question: &str) -> Result<()> {
@@ -162,22 +149,21 @@ impl Agent {
             History::Given(exchanges) => (self.replay(context, exchanges)?, None),
         };
         self.claim_offer(context, session, &mut memory)?;
-        let snapshot = self.snapshot(context, question, &memory)?;
-        let plan = self.understanding(context, &memory, &snapshot).read(question)?;
+        let (plan, snapshot, state) = self.understand(context, question, &memory, Some(&self.searcher))?;
         let mut run = Run {
             context,
             question,
             language: snapshot.language,
-            now: snapshot.now.clone(),
-            preferences: snapshot.preferences.clone(),
             memory: &memory,
-            wanted: plan.wanted(&snapshot),
-            stance: plan.stance(),
+            wanted: plan.wanted(&state),
+            stance: plan.stance,
+            snapshot,
+            state,
             wants_sentences: matches!(history, History::Given(_)),
             rounds: Vec::new(),
         };
         let mut report = Report::new(observe);
-        let mut ending = self.run_rounds(&plan, &mut run, snapshot, &mut report)?;
+        let mut ending = self.run_rounds(&plan, &mut run, &mut report)?;
         ending.turn.answer.session = session.map(str::to_owned);
         if plan.forgets_everything() {
             self.store.withdraw_offers(&context.owner)?;
@@ -186,7 +172,7 @@ impl Agent {
         let Some(session) = session else {
             if matches!(history, History::Given(_)) {
                 self.record_offer(context, &ending.turn, ending.waiting.as_ref())?;
-            } else if ending.waiting.is_some_and(|waiting| waiting.is_offer()) {
+            } else if ending.waiting.is_some_and(|waiting| waiting.is_offer) {
                 ending.turn.answer.answer += &run.language.say(Message::OfferNeedsSession);
             }
             return Ok(report.complete(ending.turn.answer));
@@ -208,7 +194,8 @@ impl Agent {
         let leaving = leaving.len();
         let answer = report.complete(ending.turn.answer);
         let turn = Turn { answer: answer.clone(), ..ending.turn };
-        memory.thread.advance(plan, ending.waiting.clone());
+        let (calls, state) = (run.calls().cloned().collect::<Vec<_>>(), run.state);
+        memory.thread.advance(plan, ending.waiting.clone(), &answer, &calls, &state);
         memory.fold(leaving, summary);
         let new = NewTurn {
             conversation: session,
@@ -234,35 +221,36 @@ impl Agent {
                 Prompt::Chore(_) => exchange.question.trim(),
             };
             let question: String = words.chars().take(self.settings.max_question_chars).collect();
-            let snapshot = self.snapshot(context, &question, &memory)?;
-            let plan = self.understanding(context, &memory, &snapshot).without_documents().read(&question)?;
+            let (plan, _, state) = self.understand(context, &question, &memory, None)?;
             let asked = exchange.answer.contains(['?', '？']);
-            let waiting = plan.unfinished(&snapshot).filter(|waiting| asked && !waiting.rests_on_offer());
+            let waiting = plan.unfinished(&state).filter(|waiting| asked && !waiting.rests_on_offer());
             let status = if waiting.is_some() { Status::NeedsInput } else { Status::Answered };
-            memory.thread.advance(plan, waiting);
             let answer = Answer::new(Reply::new(status, &exchange.answer), self.planner_name(), Vec::new());
+            memory.thread.advance(plan, waiting, &answer, &[], &state);
             memory.turns.push(Turn { question, answer, reasoning: None });
         }
         Ok(memory)
     }
 
-    fn understanding<'a>(
-        &'a self,
-        context: &'a Context,
-        memory: &'a Memory,
-        snapshot: &'a Snapshot,
-    ) -> Understanding<'a> {
-        Understanding::new(context, &self.searcher, &self.library, memory, snapshot)
-    }
-
-    fn snapshot(&self, context: &Context, question: &str, memory: &Memory) -> Result<Snapshot> {
-        Ok(Snapshot {
+    /// What the built-in planner makes of `question`, and what it read the question against.
+    fn understand(
+        &self,
+        context: &Context,
+        question: &str,
+        memory: &Memory,
+        searcher: Option<&Searcher>,
+    ) -> Result<(Plan, Snapshot, State)> {
+        let snapshot = Snapshot {
             language: memory.language_for(question),
             planner: self.planner_name(),
             history_messages: memory.messages(),
             history_limit: self.settings.max_messages,
             ..self.tools.snapshot(question, context)?
-        })
+        };
+        let state = State::load(self.tools.errands(), context, &snapshot)?;
+        let understanding =
+            Understanding { context, searcher, library: &self.library, memory, snapshot: &snapshot, state: &state };
+        Ok((understanding.read(question)?, snapshot, state))
     }
 }
 

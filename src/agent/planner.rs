@@ -1,15 +1,16 @@
 //! The seam between the loop and whatever chooses its steps.
 
-use jiff::ZonedDateTime;
+use std::rc::Rc;
 
 use super::memory::{Memory, Turn};
 use super::{Answer, Event, Intervention, Reply};
 use crate::context::Context;
+use crate::errands;
 use crate::error::Result;
 use crate::language::Language;
 use crate::llm::Usage;
-use crate::store::preferences::Preferences;
-use crate::tools::{Call, Output, ToolError, Window};
+use crate::toolkit::{Snapshot, ToolError, Window};
+use crate::tools::{Call, Output};
 
 /// A question gets this many steps, and the last must be a reply.
 pub const MAX_ROUNDS: usize = 5;
@@ -46,9 +47,10 @@ pub struct Run<'a> {
     pub question: &'a str,
     /// The language to reply in.
     pub language: Language,
-    /// The time in the user's zone.
-    pub now: ZonedDateTime,
-    pub preferences: Preferences,
+    /// What the tools are told of the run.
+    pub snapshot: Snapshot,
+    /// What the user's words are read against. A write renews it.
+    pub state: errands::grammar::State,
     pub memory: &'a Memory,
     /// What the built-in planner makes of the user's own words, in order; empty for small talk.
     /// No document or tool result has any part in it.
@@ -125,7 +127,17 @@ pub struct Round {
 #[derive(Clone)]
 pub struct Executed {
     pub call: Call,
-    pub outcome: std::result::Result<Output, ToolError>,
+    pub outcome: std::result::Result<Rc<Output>, ToolError>,
+}
+
+impl Executed {
+    pub fn output(&self) -> Option<&Output> {
+        self.outcome.as_deref().ok()
+    }
+
+    pub fn errand_output(&self) -> Option<&errands::Output> {
+        if let Output::Errand(output) = self.output()? { Some(output) } else { None }
+    }
 }
 
 /// How a planner tells what happens inside a step.

@@ -1,5 +1,6 @@
 //! The loop: a planner picks a step and its calls run, until it replies.
 
+use std::rc::Rc;
 use std::time::Instant;
 
 use serde_json::json;
@@ -9,10 +10,11 @@ use super::{
     Action, Agent, Answer, Event, Executed, Intervention, MAX_ROUNDS, Planner, Reply, Report, Round, Run, Status, Step,
     ToolCall, Turn, milliseconds,
 };
+use crate::errands::grammar::State;
 use crate::error::{Error, Result};
 use crate::language::Message;
-use crate::search::Evidence;
-use crate::tools::{Call, Digest, Effect, Output, Snapshot};
+use crate::toolkit::Effect;
+use crate::tools::{Call, Output};
 
 pub struct Ending {
     pub turn: Turn,
@@ -21,21 +23,15 @@ pub struct Ending {
 }
 
 impl Agent {
-    pub(super) fn run_rounds(
-        &self,
-        plan: &Plan,
-        run: &mut Run,
-        mut snapshot: Snapshot,
-        report: &mut Report,
-    ) -> Result<Ending> {
-        let mut leader = self.planner.as_deref().filter(|_| !plan.is_for_kb_alone(&snapshot));
+    pub(super) fn run_rounds(&self, plan: &Plan, run: &mut Run, report: &mut Report) -> Result<Ending> {
+        let mut leader = self.planner.as_deref().filter(|_| !plan.is_for_kb_alone(&run.state));
         let (mut notice, mut offer) = (None, None);
         let mut inherited = 0;
         let mut records = Vec::new();
         loop {
             run.context.check()?;
             let started = Instant::now();
-            let builtin = Builtin { plan: offer.as_ref().unwrap_or(plan), snapshot: &snapshot, inherited };
+            let builtin = Builtin { plan: offer.as_ref().unwrap_or(plan), inherited };
             let planner = leader.unwrap_or(&builtin);
             let Step { action, reasoning, call_ids } =
                 match planner.step(run, report).and_then(|step| within_rounds(step, run)) {
@@ -58,23 +54,23 @@ impl Agent {
             });
             match action {
                 Action::Call(calls) => {
-                    snapshot.window = self.planner.as_ref().and_then(|planner| planner.window(run));
-                    let free = snapshot.window.filter(|_| leader.is_some()).map_or(0, |it| it.tokens - it.used);
+                    run.snapshot.window = self.planner.as_ref().and_then(|planner| planner.window(run));
+                    let free = run.snapshot.window.filter(|_| leader.is_some()).map_or(0, |it| it.tokens - it.used);
                     // As much again is kept for later calls and the reply.
-                    snapshot.room = free / (calls.len() + 1);
+                    run.snapshot.room = free / (calls.len() + 1);
                     run.rounds.push(Round { calls: Vec::new(), reasoning, call_ids });
                     for call in calls {
-                        records.extend(self.execute(call, run, &mut snapshot, report)?);
+                        records.extend(self.execute(call, run, report)?);
                     }
                 }
                 Action::Offer(calls) => {
-                    offer = Some(builtin::offer::plan(run.question, &calls, &snapshot));
+                    offer = Some(Plan::offering(run.question, &calls, &run.state));
                     (leader, inherited) = (None, run.rounds.len());
                 }
                 Action::Reply(mut reply) => {
                     let waiting = match leader {
                         _ if reply.status != Status::NeedsInput => None,
-                        Some(_) => plan.unfinished(&snapshot),
+                        Some(_) => plan.unfinished(&run.state),
                         None => builtin.waiting(run),
                     };
                     list_waiting_call(&mut records, &reply);
@@ -82,9 +78,8 @@ impl Agent {
                     reply.text.extend(notice.map(|notice| format!("\n\n{notice}")));
                     let answer =
                         Answer::new(reply, leader.map_or_else(|| builtin::NAME.to_owned(), Planner::name), records);
-                    let searches = run.calls().filter_map(|executed| executed.outcome.as_ref().ok()?.get::<Evidence>());
-                    let is_exact =
-                        run.calls().any(|it| it.outcome.as_ref().is_ok_and(|output| output.coverage().is_some()));
+                    let searches = run.calls().filter_map(|executed| executed.output()?.evidence());
+                    let is_exact = run.calls().filter_map(Executed::output).any(|output| output.coverage().is_some());
                     let answer = answer.resting_on(searches, is_exact);
                     return Ok(Ending {
                         turn: Turn { question: run.question.to_owned(), answer, reasoning },
@@ -97,42 +92,31 @@ impl Agent {
     }
 
     /// Adds a call's outcome to the current round. A call that is not run again leaves no record.
-    fn execute(
-        &self,
-        call: Call,
-        run: &mut Run,
-        snapshot: &mut Snapshot,
-        report: &mut Report,
-    ) -> Result<Option<ToolCall>> {
+    fn execute(&self, call: Call, run: &mut Run, report: &mut Report) -> Result<Option<ToolCall>> {
         run.context.check()?;
-        let effect = self.tools.spec(&call.name).map(|spec| spec.effect);
+        let effect = self.tools.spec(call.name()).map(|spec| spec.effect);
         let settled =
             |earlier: &&Executed| earlier.call == call && (earlier.outcome.is_err() || effect != Some(Effect::Read));
         let earlier = run.calls().find(settled).cloned();
         let (executed, record) = match earlier {
             Some(earlier) => (earlier, None),
             None => {
-                report.emit(&Event::Call { name: call.name.clone(), arguments: call.arguments.clone() });
+                let (name, arguments) = (call.name().to_owned(), call.arguments());
+                report.emit(&Event::Call { name: name.clone(), arguments: arguments.clone() });
                 let started = Instant::now();
-                let outcome = self.tools.call(&call.name, &call.arguments, run.context, snapshot);
-                outcome.iter().filter_map(Output::get::<Digest>).for_each(|digest| report.usage(digest.usage));
-                let record = ToolCall {
-                    name: call.name.clone(),
-                    arguments: call.arguments.clone(),
-                    ok: outcome.is_ok(),
-                    result: outcome
-                        .as_ref()
-                        .map_or_else(|error| json!({ "error": error }), |output| output.json().clone()),
-                    ms: milliseconds(started),
-                };
+                let outcome = self.tools.call(&call, run.context, &run.snapshot).map(Rc::new);
+                if let Ok(Output::Digest(digest)) = outcome.as_deref() {
+                    report.usage(digest.usage);
+                }
+                let result = outcome.as_ref().map_or_else(|error| json!({ "error": error }), |output| output.json());
+                let record = ToolCall { name, arguments, ok: outcome.is_ok(), result, ms: milliseconds(started) };
                 report.emit(&Event::Result(record.clone()));
                 (Executed { call, outcome }, Some(record))
             }
         };
         if effect == Some(Effect::Write) {
-            let Snapshot { preferences, reminders, .. } = self.tools.snapshot(run.question, run.context)?;
-            run.preferences = preferences.clone();
-            (snapshot.preferences, snapshot.reminders) = (preferences, reminders);
+            run.snapshot.preferences = self.store.preferences(&run.context.owner)?;
+            run.state = State::load(self.tools.errands(), run.context, &run.snapshot)?;
         }
         if let Some(round) = run.rounds.last_mut() {
             round.calls.push(executed);
@@ -152,7 +136,8 @@ fn within_rounds(step: Step, run: &Run) -> Result<Step> {
 
 /// Puts the call that waits last, whether the tool asked for more or the planner did.
 fn list_waiting_call(records: &mut Vec<ToolCall>, reply: &Reply) {
-    let Some(Call { name, arguments }) = reply.waiting.clone() else { return };
+    let Some(call) = &reply.waiting else { return };
+    let (name, arguments) = (call.name().to_owned(), call.arguments());
     let tried = records.iter().position(|record| !record.ok && record.name == name && record.arguments == arguments);
     let record = tried.map_or_else(
         || ToolCall { name, arguments, ok: false, result: json!({}), ms: 0 },

@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::shell::{Outcome, Shell};
+use crate::errands::Reminder;
 use crate::error::{Error, Result};
-use crate::tools::Reminder;
 
 #[derive(Debug, clap::Args)]
 #[command(

@@ -26,3 +26,10 @@ impl Default for Tools {
         Self { work_dir: None, reminder_webhook_url: None, mcp_servers_file: None, mcp_timeout_seconds: 60 }
     }
 }
+
+impl Tools {
+    /// The work folder belongs to no collection, so a caller held to some collections has none.
+    pub fn work_folder(&self, context: &crate::context::Context) -> Option<&std::path::Path> {
+        self.work_dir.as_deref().filter(|_| context.allowed.is_none())
+    }
+}

@@ -60,7 +60,7 @@ pub fn run(agent: &Agent, context: &Context, utterances: &[Utterance], on_each: 
         context.check()?;
         let wanted =
             agent.route(context, text).map_err(|error| Error::new(error.kind, format!("row {number}: {error}")))?;
-        let actual = wanted.first().map_or(NO_TOOL, |first| &first.call.name);
+        let actual = wanted.first().map_or(NO_TOOL, |first| first.call.name());
         let expected = tool.as_deref().unwrap_or(NO_TOOL);
         score.count(actual == expected);
         if let Some(set) = set {

@@ -2,19 +2,15 @@
 
 use std::sync::Arc;
 
-use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::http::{Failure, Service};
-use super::language::{Arguments, DeclaredTool, Handler, HttpSpec, Kind, Parameter, Signature, text_of};
-use crate::clock::Clock;
+use super::language::{Arguments, DeclaredTool, Handler, HttpSpec, Kind, Parameter, Signature};
+use crate::clock::{Clock, rfc3339};
 use crate::context::Context;
 use crate::error::Result;
-use crate::tools::{DynTool, Effect, Output, Report, Snapshot, Spec, ToolError};
-use crate::when;
-
-/// The most characters of a result that the chat model is given.
-const MAX_OFFERED_CHARS: usize = 8000;
+use crate::toolkit::outside::OutsideTool;
+use crate::toolkit::{Effect, Source, Spec, ToolError};
 
 const SCHEMA_TYPES: [(&str, Kind); 6] = [
     ("string", Kind::String),
@@ -50,7 +46,7 @@ impl Runner {
         match self {
             Self::Echo { unwrap: true } => Ok(arguments.into_values().next().unwrap_or_default()),
             Self::Echo { unwrap: false } => Ok(arguments.into()),
-            Self::Time(clock) => Ok(when::rfc3339(&clock.now()).into()),
+            Self::Time(clock) => Ok(rfc3339(&clock.now()).into()),
             Self::Http(service) => Box::pin(service.call(arguments)).await,
         }
     }
@@ -70,6 +66,7 @@ impl Offered {
             name: tool.signature.name.clone(),
             description: tool.offered_as.clone()?,
             effect: if matches!(*runner, Runner::Http(_)) { Effect::CallsOut } else { Effect::Read },
+            source: Source::Service,
             parameters: schema_of(&tool.signature),
         };
         Some(Self { spec, signature: tool.signature.clone(), runner })
@@ -85,7 +82,7 @@ impl Offered {
     }
 }
 
-impl DynTool for Offered {
+impl OutsideTool for Offered {
     fn spec(&self) -> &Spec {
         &self.spec
     }
@@ -94,34 +91,9 @@ impl DynTool for Offered {
         self.accept(arguments).map(drop)
     }
 
-    fn call(&self, arguments: &Value, context: &Context, _: &Snapshot) -> Result<Output, ToolError> {
-        match context.block_on(self.runner.call(self.accept(arguments)?))? {
-            Ok(value) => Ok(Output::new(Returned::bounded(value))),
-            Err(failure) if failure.retryable => Err(ToolError::transient(failure.message)),
-            Err(failure) => Err(ToolError::failed(failure.message)),
-        }
-    }
-}
-
-#[derive(Debug, Serialize)]
-struct Returned {
-    result: Value,
-    truncated: bool,
-}
-
-impl Returned {
-    fn bounded(value: Value) -> Self {
-        let text = text_of(&value);
-        match text.char_indices().nth(MAX_OFFERED_CHARS) {
-            Some((end, _)) => Self { result: text[..end].into(), truncated: true },
-            None => Self { result: value, truncated: false },
-        }
-    }
-}
-
-impl Report for Returned {
-    fn say(&self, _: &Snapshot) -> String {
-        text_of(&self.result).into_owned()
+    fn call(&self, arguments: &Value, context: &Context) -> Result<Value, ToolError> {
+        let outcome = context.block_on(self.runner.call(self.accept(arguments)?))?;
+        outcome.map_err(|Failure { message, retryable, .. }| ToolError { retryable, ..ToolError::failed(message) })
     }
 }
 

@@ -15,7 +15,8 @@ use crate::document::Passage;
 use crate::error::Error;
 use crate::markdown::outside_code;
 use crate::text::pattern;
-use crate::tools::{Call, Output, ToolError};
+use crate::toolkit::ToolError;
+use crate::tools::Output;
 
 /// Runs the blocking work that a program asks of kb, under the limits of whoever serves it.
 pub trait Backend: Sync {
@@ -24,7 +25,11 @@ pub trait Backend: Sync {
 
     fn ask(&self, request: Request) -> impl Future<Output = Result<Answer, Self::Error>> + Send;
 
-    fn call(&self, call: Call) -> impl Future<Output = Result<Result<Output, ToolError>, Self::Error>> + Send;
+    fn call(
+        &self,
+        name: &str,
+        arguments: Value,
+    ) -> impl Future<Output = Result<Result<Output, ToolError>, Self::Error>> + Send;
 
     /// Notes a call to a declared tool, which does not pass through [`Self::call`].
     fn count_declared_call(&self, name: &str);
@@ -68,9 +73,8 @@ impl<B: Backend> Host for Visit<'_, B> {
             self.backend.count_declared_call(name);
             return Ok(runner.call(arguments).await.unwrap_or_else(Failure::into_value));
         }
-        let call = Call { name: name.to_owned(), arguments: arguments.into() };
-        Ok(match Box::pin(self.backend.call(call)).await? {
-            Ok(output) => output.json().clone(),
+        Ok(match Box::pin(self.backend.call(name, arguments.into())).await? {
+            Ok(output) => output.json(),
             Err(error) => json!({ "error": error.message }),
         })
     }

@@ -27,7 +27,8 @@ use crate::config;
 use crate::context::Context;
 use crate::document::Passage;
 use crate::error::{Error, Result};
-use crate::tools::{DynTool, Registry};
+use crate::toolkit::outside::OutsideTool;
+use crate::tools::Registry;
 
 const UPKEEP_INTERVAL: Duration = Duration::from_millis(400);
 
@@ -176,7 +177,7 @@ impl Loader {
             Error::invalid(format!("the agents in {} cannot be loaded\n\n{}", path.display(), describe(&errors)))
         })?;
         let mut runners = HashMap::new();
-        let mut offered: Vec<Arc<dyn DynTool>> = Vec::new();
+        let mut offered: Vec<Arc<dyn OutsideTool>> = Vec::new();
         for tool in &program.tools {
             let runner = Arc::new(Runner::new(tool, &self.parts.clock)?);
             offered.extend(Offered::new(tool, runner.clone()).map(|tool| Arc::new(tool) as _));

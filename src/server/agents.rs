@@ -22,7 +22,8 @@ use crate::context::Context;
 use crate::document::Passage;
 use crate::error::Result;
 use crate::script::{Agents, Backend, Visitor};
-use crate::tools::{Call, Output, ToolError};
+use crate::toolkit::ToolError;
+use crate::tools::Output;
 
 const MAX_SESSION_ID_BYTES: usize = 128;
 
@@ -103,8 +104,8 @@ impl Backend for Queues<'_> {
         self.server.ask(self.context, request).await
     }
 
-    async fn call(&self, call: Call) -> ApiResult<Result<Output, ToolError>> {
-        self.server.call_tool(self.context, &call.name, call.arguments).await
+    async fn call(&self, name: &str, arguments: Value) -> ApiResult<Result<Output, ToolError>> {
+        self.server.call_tool(self.context, name, arguments).await
     }
 
     fn count_declared_call(&self, name: &str) {

@@ -9,7 +9,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::error::{Error, ErrorKind};
-use crate::tools::{Failure, ToolError};
+use crate::toolkit::{Failure, ToolError};
 
 pub type ApiResult<T> = Result<T, ApiError>;
 

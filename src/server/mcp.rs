@@ -23,9 +23,9 @@ use crate::app::App;
 use crate::error::{Error, Result};
 use crate::net;
 use crate::search::Mode;
+use crate::toolkit::{Effect, Source, Spec, Tool as _};
 use crate::tools::{
-    DescribeTables, DigestDocument, Effect, FileRead, FindText, ListDocuments, OutlineDocument, QueryTable, SearchArgs,
-    SearchKnowledge, Spec, Tool as _,
+    DescribeTables, DigestDocument, FileRead, FindText, ListDocuments, OutlineDocument, QueryTable, SearchKnowledge,
 };
 
 const LIST_COLLECTIONS: &str = "list_collections";
@@ -122,7 +122,7 @@ impl Tools {
         specs.retain(|spec| !self.is_lean || LEAN.contains(&spec.name.as_str()));
         for spec in &mut specs {
             if self.is_lean {
-                spec.parameters = spec.parameters_without(&SearchArgs::FOR_FOLLOW_UPS);
+                spec.parameters = spec.parameters_without(&SearchKnowledge::FOR_FOLLOW_UPS);
             }
             spec.parameters["properties"][COLLECTION] = json!({"type": "string", "description": "A name from list_collections. Leave it out for the default one."});
         }
@@ -130,6 +130,7 @@ impl Tools {
             name: LIST_COLLECTIONS.to_owned(),
             description: "Lists the knowledge bases, with their sizes and which is the default.".to_owned(),
             effect: Effect::Read,
+            source: Source::Itself,
             parameters: json!({"type": "object", "properties": {}}),
         });
         specs
@@ -150,8 +151,10 @@ impl Tools {
         }
         let output = self.server.call_tool(&context, name, arguments.into()).await??;
         Ok(match self.is_lean {
-            true => CallToolResult::success(vec![ContentBlock::text(output.brief())]),
-            false => CallToolResult::structured(output.json().clone()),
+            true => CallToolResult::success(vec![ContentBlock::text(
+                output.brief().unwrap_or_else(|| output.json().to_string()),
+            )]),
+            false => CallToolResult::structured(output.json()),
         })
     }
 }

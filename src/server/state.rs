@@ -16,7 +16,8 @@ use crate::app::App;
 use crate::context::Context;
 use crate::error::Result;
 use crate::script;
-use crate::tools::{Output, ToolError};
+use crate::toolkit::ToolError;
+use crate::tools::Output;
 
 #[derive(Clone)]
 pub struct Server(Arc<Shared>);
@@ -113,10 +114,14 @@ impl Server {
     ) -> ApiResult<Result<Output, ToolError>> {
         let name = name.to_owned();
         self.run_on(self.searches.worker().await?, context, move |server, context| {
-            let mut snapshot = server.app.tools.snapshot("", context)?;
+            let tools = &server.app.tools;
+            if tools.spec(&name).is_none() {
+                tools.connect(context)?;
+            }
+            let mut snapshot = tools.snapshot("", context)?;
             snapshot.planner = server.app.agent.planner_name();
             server.count_call(&name);
-            Ok(server.app.tools.call(&name, &arguments, context, &snapshot))
+            Ok(tools.parse(&name, &arguments).and_then(|call| tools.call(&call, context, &snapshot)))
         })
         .await
     }

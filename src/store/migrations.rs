@@ -25,6 +25,7 @@ const MIGRATIONS: &[Migration] = &[
     Sql(include_str!("../../migrations/009_lanes.sql")),
     Sql(include_str!("../../migrations/010_offers.sql")),
     Code(relative_origins::run),
+    Sql(include_str!("../../migrations/012_threads.sql")),
 ];
 
 enum Migration {

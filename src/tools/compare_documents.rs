@@ -3,17 +3,16 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Coverage, Effect, Report, Snapshot, Tool, ToolError, markdown};
 use crate::context::Context;
 use crate::document::Passage;
 use crate::language::{Message, is_unspaced};
 use crate::markdown::without_markers;
-use crate::search::library::{Comparison, Difference, Library};
+use crate::search::library::{Comparison, Difference};
+use crate::toolkit::{Coverage, Report, Snapshot, Tool, ToolError};
+use crate::tools::{Services, markdown};
 
-pub struct CompareDocuments(pub(super) Library);
-
-#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
-pub struct CompareArgs {
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct CompareDocuments {
     /// The path, file name or title of the older document.
     pub first: String,
     /// That of the newer one.
@@ -27,12 +26,11 @@ impl Tool for CompareDocuments {
     const NAME: &str = "compare_documents";
     const DESCRIPTION: &str = "Give the clauses and figures in which two documents differ. \
         Example: {\"first\": \"terms-2025.md\", \"second\": \"terms-2026.md\"}";
-    const EFFECT: Effect = Effect::Read;
-    type Args = CompareArgs;
+    type Services = Services;
     type Report = Comparison;
 
-    fn run(&self, args: CompareArgs, context: &Context, _: &Snapshot) -> Result<Comparison, ToolError> {
-        Ok(self.0.compare(context, [args.first.trim(), args.second.trim()], args.offset.unwrap_or(0))?)
+    fn run(&self, services: &Services, context: &Context, _: &Snapshot) -> Result<Comparison, ToolError> {
+        Ok(services.library.compare(context, [self.first.trim(), self.second.trim()], self.offset.unwrap_or(0))?)
     }
 }
 

@@ -6,13 +6,13 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::schema::given;
-use super::{Effect, Report, Services, Snapshot, Tool, ToolError, work_folder};
 use crate::context::Context;
 use crate::document::{Content, Locator, Markup, Passage, Place, Region};
 use crate::error::ErrorKind;
 use crate::language::{Language, Message};
 use crate::markdown::without_markers;
+use crate::toolkit::{Report, Snapshot, Tool, ToolError, given};
+use crate::tools::{Services, work_folder};
 
 /// Bytes follow a model's tokens more closely than characters do, across both languages.
 const STRETCH_BYTES: usize = 4000;
@@ -24,10 +24,8 @@ pub(super) const BYTES_PER_TOKEN: usize = 2;
 /// A single line may run past the stretch up to this, so that a long paragraph stays whole.
 const LINE_BYTES: usize = 12_000;
 
-pub struct FileRead(pub(super) Services);
-
-#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
-pub struct ReadArgs {
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct FileRead {
     /// A document's path or file name, or a path in the work folder.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(required)]
@@ -62,20 +60,19 @@ impl Tool for FileRead {
     const NAME: &str = "file_read";
     const DESCRIPTION: &str = "Read a stretch of one document, or of a text file in the work folder. \
         Example: {\"path\": \"hr/leave.md\", \"from_line\": 40}";
-    const EFFECT: Effect = Effect::Read;
-    type Args = ReadArgs;
+    type Services = Services;
     type Report = Excerpt;
 
-    fn run(&self, args: ReadArgs, context: &Context, snapshot: &Snapshot) -> Result<Excerpt, ToolError> {
+    fn run(&self, services: &Services, context: &Context, snapshot: &Snapshot) -> Result<Excerpt, ToolError> {
         let language = snapshot.language;
-        let path = given(&args.path).ok_or_else(|| ToolError::needs("path", language.say(Message::WhichFile)))?;
-        let Source { id, path, content } = self.source(path, context, language)?;
+        let path = given(&self.path).ok_or_else(|| ToolError::needs("path", language.say(Message::WhichFile)))?;
+        let Source { id, path, content } = source(services, path, context, language)?;
         let total_lines = content.text.lines().count();
-        let first = args.from_line.unwrap_or(1).max(1);
+        let first = self.from_line.unwrap_or(1).max(1);
         if first > total_lines.max(1) {
             return Err(ToolError::not_found(language.say(Message::FileEnds { path: &path, total_lines })));
         }
-        let (most_lines, most_bytes) = match (args.to_line, snapshot.room * BYTES_PER_TOKEN) {
+        let (most_lines, most_bytes) = match (self.to_line, snapshot.room * BYTES_PER_TOKEN) {
             (Some(last), _) if last < first => return Err(ToolError::invalid("`to_line` is before `from_line`")),
             (Some(last), 0) => (last - first + 1, LONGEST_STRETCH),
             (None, 0..=STRETCH_BYTES) => (STRETCH_LINES, STRETCH_BYTES),
@@ -91,22 +88,20 @@ impl Tool for FileRead {
     }
 }
 
-impl FileRead {
-    fn source(&self, path: &str, context: &Context, language: Language) -> Result<Source, ToolError> {
-        match self.0.collections.document(context, path) {
-            Ok(found) => return Ok(Source { id: found.info.id, path: found.info.path, content: found.content }),
-            Err(error) if error.kind == ErrorKind::Invalid => return Err(ToolError::needs("path", error.message)),
-            Err(error) if error.kind != ErrorKind::NotFound => return Err(error.into()),
-            Err(_) => {}
-        }
-        let Some(folder) = self.0.work_folder(context) else {
-            return Err(ToolError::not_found(language.say(Message::NoWorkFolder { path })));
-        };
-        let (path, text) = work_folder::read(folder, Path::new(path)).map_err(|why| why.explain(path, language))?;
-        let path = path.to_string_lossy().into_owned();
-        let regions = vec![Region { start: 0, place: Place::Lines { first: 1 } }];
-        Ok(Source { id: path.clone(), path, content: Content::new(text, Markup::Plain, regions) })
+fn source(services: &Services, path: &str, context: &Context, language: Language) -> Result<Source, ToolError> {
+    match services.collections.document(context, path) {
+        Ok(found) => return Ok(Source { id: found.info.id, path: found.info.path, content: found.content }),
+        Err(error) if error.kind == ErrorKind::Invalid => return Err(ToolError::needs("path", error.message)),
+        Err(error) if error.kind != ErrorKind::NotFound => return Err(error.into()),
+        Err(_) => {}
     }
+    let Some(folder) = services.settings.tools.work_folder(context) else {
+        return Err(ToolError::not_found(language.say(Message::NoWorkFolder { path })));
+    };
+    let (path, text) = work_folder::read(folder, Path::new(path)).map_err(|why| why.explain(path, language))?;
+    let path = path.to_string_lossy().into_owned();
+    let regions = vec![Region { start: 0, place: Place::Lines { first: 1 } }];
+    Ok(Source { id: path.clone(), path, content: Content::new(text, Markup::Plain, regions) })
 }
 
 /// The bytes of whole lines from line `first` on, how many lines, and whether the line was cut.

@@ -3,20 +3,19 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Coverage, Effect, Report, Snapshot, Tool, ToolError};
 use crate::context::Context;
 use crate::document::Passage;
 use crate::filter::Filter;
 use crate::language::Message;
 use crate::markdown::without_markers;
-use crate::search::library::{Library, Match, Matches, Needle};
+use crate::search::library::{Match, Matches, Needle};
+use crate::toolkit::{Coverage, Report, Snapshot, Tool, ToolError};
+use crate::tools::Services;
 
 const PAGE: usize = 50;
 
-pub struct FindText(pub(super) Library);
-
-#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
-pub struct FindArgs {
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct FindText {
     /// Matched in any letter case.
     pub text: String,
     /// Take `text` as a regular expression, in which case matters.
@@ -40,29 +39,28 @@ pub struct Occurrences {
     #[serde(flatten)]
     found: Matches,
     #[serde(skip)]
-    args: FindArgs,
+    args: FindText,
 }
 
 impl Tool for FindText {
     const NAME: &str = "find_text";
     const DESCRIPTION: &str = "Find every place where a text stands, with totals. Example: {\"text\": \"ERR_4012\"}";
-    const EFFECT: Effect = Effect::Read;
-    type Args = FindArgs;
+    type Services = Services;
     type Report = Occurrences;
 
-    fn run(&self, args: FindArgs, context: &Context, _: &Snapshot) -> Result<Occurrences, ToolError> {
+    fn run(&self, services: &Services, context: &Context, _: &Snapshot) -> Result<Occurrences, ToolError> {
         let [is_regex, whole_words, by_document] =
-            [args.regex, args.whole_words, args.by_document].map(|it| it == Some(true));
+            [self.regex, self.whole_words, self.by_document].map(|it| it == Some(true));
         let needle = Needle {
-            text: &args.text,
+            text: &self.text,
             is_regex,
             whole_words,
             by_document,
-            offset: args.offset.unwrap_or(0),
+            offset: self.offset.unwrap_or(0),
             limit: PAGE,
         };
-        let found = self.0.find(&context.narrowed(&args.filter.clone().without_blanks())?, &needle)?;
-        Ok(Occurrences { found, args })
+        let found = services.library.find(&context.narrowed(&self.filter.clone().without_blanks())?, &needle)?;
+        Ok(Occurrences { found, args: self.clone() })
     }
 }
 

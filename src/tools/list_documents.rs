@@ -3,20 +3,17 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::schema::given;
-use super::{Effect, Report, Snapshot, Tool, ToolError};
-use crate::collection::Collections;
 use crate::context::Context;
 use crate::filter::Filter;
 use crate::language::Message;
+use crate::toolkit::{Report, Snapshot, Tool, ToolError, given};
+use crate::tools::Services;
 
 const MAX_LISTED: usize = 40;
 const MAX_TITLE_CHARS: usize = 80;
 
-pub struct ListDocuments(pub(super) Collections);
-
-#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
-pub struct ListArgs {
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ListDocuments {
     /// Only this folder or glob.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<String>,
@@ -44,14 +41,14 @@ pub struct Listed {
 impl Tool for ListDocuments {
     const NAME: &str = "list_documents";
     const DESCRIPTION: &str = "List the documents that are ingested. Example: {\"path\": \"*.pdf\"}";
-    const EFFECT: Effect = Effect::Read;
-    type Args = ListArgs;
+    type Services = Services;
     type Report = Listing;
 
-    fn run(&self, args: ListArgs, context: &Context, _: &Snapshot) -> Result<Listing, ToolError> {
-        let (path, tag) = (given(&args.path), given(&args.tag));
-        let all =
-            self.0.documents(&context.narrowed(&Filter { tag: tag.map(str::to_owned), ..Filter::default() })?, path)?;
+    fn run(&self, services: &Services, context: &Context, _: &Snapshot) -> Result<Listing, ToolError> {
+        let (path, tag) = (given(&self.path), given(&self.tag));
+        let all = services
+            .collections
+            .documents(&context.narrowed(&Filter { tag: tag.map(str::to_owned), ..Filter::default() })?, path)?;
         let filter = path.map(str::to_owned).or(tag.map(|tag| format!("#{}", tag.trim_start_matches('#'))));
         let total = all.len();
         let documents = all.into_iter().take(MAX_LISTED).map(|document| Listed {

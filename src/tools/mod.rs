@@ -1,58 +1,75 @@
-//! The tools that a planner, a script or a client can call, and the registry that holds them.
-//!
-//! A tool knows nothing of its caller but a plain [`Snapshot`]. To add one, write a file with a
-//! [`Tool`] and its [`Report`], declare it here, and add a line to [`Registry::standard`].
+//! The tools for documents, and the registry through which a planner, a script or a client calls any tool.
 
-pub mod arithmetic;
-mod calculate;
 mod compare_documents;
 mod connected;
-mod current_time;
 mod digest_document;
-mod error;
 mod file_read;
 mod find_text;
-mod http;
 mod list_documents;
-mod llm_config;
 mod markdown;
 mod outline_document;
-pub mod place;
 mod registry;
-mod remember;
-mod reminders;
-mod schema;
 mod search_knowledge;
-mod services;
-mod snapshot;
-mod spec;
-mod system_info;
 mod tables;
-mod tool;
-mod undo;
-mod weather;
 mod work_folder;
 
-pub use calculate::*;
-pub use compare_documents::*;
-pub use connected::Fetched;
-pub use current_time::*;
-pub use digest_document::*;
-pub use error::{Failure, ToolError};
-pub use file_read::*;
-pub use find_text::*;
-pub use list_documents::*;
-pub use llm_config::*;
-pub use outline_document::*;
-pub use registry::Registry;
-pub use remember::*;
-pub use reminders::*;
-pub use search_knowledge::*;
-pub use services::Services;
-pub use snapshot::{Snapshot, Window};
-pub use spec::{Effect, Spec};
-pub use system_info::*;
-pub use tables::*;
-pub use tool::{Call, Coverage, DynTool, NoArgs, Output, Report, Tool};
-pub use undo::Undo;
-pub use weather::*;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+pub use self::compare_documents::CompareDocuments;
+pub use self::digest_document::DigestDocument;
+pub use self::file_read::FileRead;
+pub use self::find_text::FindText;
+pub use self::list_documents::ListDocuments;
+pub use self::outline_document::OutlineDocument;
+pub use self::registry::Registry;
+pub use self::search_knowledge::SearchKnowledge;
+pub use self::tables::{DescribeTables, QueryTable};
+use crate::clock::Clock;
+use crate::collection::Collections;
+use crate::config::Settings;
+use crate::errands;
+use crate::llm::ChatModel;
+use crate::search::library::Library;
+use crate::search::{Evidence, Searcher};
+use crate::store::Store;
+use crate::toolkit::{outside, toolbox};
+
+toolbox! {
+    Search(SearchKnowledge),
+    ListDocuments(ListDocuments),
+    Read(FileRead),
+    Tables(DescribeTables),
+    Table(QueryTable),
+    Find(FindText),
+    Outline(OutlineDocument),
+    Compare(CompareDocuments),
+    Digest(DigestDocument);
+    Errand(errands),
+    Other(outside)
+}
+
+/// What the tools work with.
+pub struct Services {
+    pub settings: Arc<Settings>,
+    pub clock: Clock,
+    pub store: Store,
+    pub collections: Collections,
+    pub searcher: Searcher,
+    pub library: Library,
+    pub chat: Option<Arc<ChatModel>>,
+    pub errands: errands::Services,
+    pub outside: outside::Tools,
+}
+
+impl Output {
+    pub fn evidence(&self) -> Option<&Evidence> {
+        if let Self::Search(evidence) = self { Some(evidence) } else { None }
+    }
+
+    /// As a chat model or a client is shown it.
+    pub fn json(&self) -> Value {
+        serde_json::to_value(self).unwrap_or_default()
+    }
+}

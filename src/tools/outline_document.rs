@@ -3,17 +3,16 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Coverage, Effect, Report, Snapshot, Tool, ToolError};
 use crate::context::Context;
 use crate::document::{Passage, TRAIL_SEPARATOR};
 use crate::language::Message;
 use crate::markdown::without_markers;
-use crate::search::library::{Library, Outline};
+use crate::search::library::Outline;
+use crate::toolkit::{Coverage, Report, Snapshot, Tool, ToolError};
+use crate::tools::Services;
 
-pub struct OutlineDocument(pub(super) Library);
-
-#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
-pub struct OutlineArgs {
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct OutlineDocument {
     /// A document's path, file name or title.
     pub path: String,
     /// An earlier result's next_offset.
@@ -25,12 +24,11 @@ impl Tool for OutlineDocument {
     const NAME: &str = "outline_document";
     const DESCRIPTION: &str =
         "Give a document's parts with a key sentence of each, to summarise it. Example: {\"path\": \"leave.md\"}";
-    const EFFECT: Effect = Effect::Read;
-    type Args = OutlineArgs;
+    type Services = Services;
     type Report = Outline;
 
-    fn run(&self, args: OutlineArgs, context: &Context, _: &Snapshot) -> Result<Outline, ToolError> {
-        Ok(self.0.outline(context, args.path.trim(), args.offset.unwrap_or(0))?)
+    fn run(&self, services: &Services, context: &Context, _: &Snapshot) -> Result<Outline, ToolError> {
+        Ok(services.library.outline(context, self.path.trim(), self.offset.unwrap_or(0))?)
     }
 }
 

@@ -3,22 +3,20 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::schema::given;
-use super::{Effect, Report, Snapshot, Tool, ToolError};
 use crate::context::Context;
 use crate::document::Passage;
 use crate::filter::Filter;
 use crate::language::Message;
-use crate::search::{Evidence, Grade, Mode, Query, Question, Searcher, USUAL_RESULTS};
+use crate::search::{Evidence, Grade, Mode, Query, USUAL_RESULTS};
+use crate::toolkit::{Report, Search, Snapshot, Tool, ToolError, given};
+use crate::tools::Services;
 
 const MAX_RESULTS: usize = 20;
 /// A model with this many tokens to spare for each is given more passages unasked.
 const ROOM_PER_RESULT: usize = 3000;
 
-pub struct SearchKnowledge(pub(super) Searcher);
-
-#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
-pub struct SearchArgs {
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct SearchKnowledge {
     /// A question or keywords that stand on their own.
     pub query: String,
     #[serde(flatten)]
@@ -38,37 +36,45 @@ pub struct SearchArgs {
     pub follows: Option<String>,
 }
 
-impl SearchArgs {
+impl SearchKnowledge {
     /// A model words a follow-up whole by itself, and is spared these.
     pub const FOR_FOLLOW_UPS: [&str; 2] = ["or_else", "follows"];
+
+    pub fn search(&self) -> Search {
+        let wordings = [self.query.as_str()].into_iter().chain(given(&self.or_else)).map(str::to_owned).collect();
+        Search {
+            wordings,
+            follows: given(&self.follows).map(str::to_owned),
+            filter: self.filter.clone().without_blanks(),
+        }
+    }
 }
 
 impl Tool for SearchKnowledge {
     const NAME: &str = "search_knowledge";
     const DESCRIPTION: &str = "Search the user's documents for passages that answer a question. \
         Example: {\"query\": \"how many days of leave carry over\"}";
-    const EFFECT: Effect = Effect::Read;
-    type Args = SearchArgs;
+    type Services = Services;
     type Report = Evidence;
 
-    fn run(&self, args: SearchArgs, context: &Context, snapshot: &Snapshot) -> Result<Evidence, ToolError> {
-        let limit = args.k.unwrap_or((snapshot.room / ROOM_PER_RESULT).clamp(USUAL_RESULTS, 2 * USUAL_RESULTS));
+    fn run(&self, services: &Services, context: &Context, snapshot: &Snapshot) -> Result<Evidence, ToolError> {
+        let limit = self.k.unwrap_or((snapshot.room / ROOM_PER_RESULT).clamp(USUAL_RESULTS, 2 * USUAL_RESULTS));
         if !(1..=MAX_RESULTS).contains(&limit) {
             return Err(ToolError::invalid(format!("`k` must be from 1 to {MAX_RESULTS}")));
         }
-        let context = &context.narrowed(&args.filter.without_blanks())?;
-        if let Some(mode) = args.mode {
-            let passages = self.0.search(context, &Query { text: &args.query, limit, mode })?;
+        let (search, searcher) = (self.search(), &services.searcher);
+        let narrowed = &context.narrowed(&search.filter)?;
+        if let Some(mode) = self.mode {
+            let passages = searcher.search(narrowed, &Query { text: &self.query, limit, mode })?;
             return Ok(Evidence {
                 grade: if passages.is_empty() { Grade::None } else { Grade::Weak },
                 passages,
                 ..Evidence::default()
             });
         }
-        let wordings = [args.query.as_str()].into_iter().chain(given(&args.or_else)).collect();
-        let mut evidence = self.0.answer(context, &Question { wordings, follows: given(&args.follows) })?;
+        let mut evidence = snapshot.searches.evidence(searcher, context, search)?;
         if limit > USUAL_RESULTS && !evidence.passages.is_empty() {
-            let mut more = self.0.search(context, &Query { text: &args.query, limit, mode: Mode::Hybrid })?;
+            let mut more = searcher.search(narrowed, &Query { text: &self.query, limit, mode: Mode::Hybrid })?;
             more.retain(|passage| evidence.passages.iter().all(|shown| shown.id != passage.id));
             evidence.passages.extend(more);
         }

@@ -6,8 +6,8 @@ use std::path::{Component, Path, PathBuf};
 use cap_std::fs::Dir;
 use ignore::WalkBuilder;
 
-use super::ToolError;
 use crate::language::{Language, Message};
+use crate::toolkit::ToolError;
 
 const MAX_FILE_MEGABYTES: u64 = 8;
 

@@ -1,15 +1,19 @@
 //! Understands a question about the documents: the ways to word it without the conversation.
 //!
-//! Nothing is searched here. The evidence chooses among the wordings.
+//! The evidence chooses among the wordings.
 
 use std::ops::Range;
 
+use super::Understanding;
 use super::obstacle::Obstacle;
 use super::task::{Goal, Task};
-use super::understanding::Understanding;
-use super::wording::{bare, length};
 use crate::error::Result;
+use crate::filter::Filter;
+use crate::intent::wording::{bare, length};
 use crate::language::{Language, cue, is_han};
+use crate::search::Grade;
+use crate::text::static_pattern;
+use crate::tools::SearchKnowledge;
 use crate::{search, terms};
 
 /// A longer question says for itself what it is about.
@@ -18,33 +22,45 @@ const LEANING_WORDS: usize = 9;
 impl Understanding<'_> {
     /// `before` are the tasks before this one in the same message.
     pub(super) fn search(&self, text: &str, before: &[Task], obstacle: Option<Obstacle>) -> Result<Goal> {
+        let alone = self.search_alone(text)?;
+        let earlier = self.memory.thread.last.iter().chain(before).rev().find_map(|task| task.goal.search());
+        // If routing has searched, the documents won by answering the question as it stands.
+        let stands_alone =
+            obstacle.is_some() || alone.filter.path.is_some() || self.snapshot.searches.has(&alone.search());
+        let Some(SearchKnowledge { query: earlier, .. }) = earlier.filter(|_| !stands_alone) else {
+            return Ok(Goal::searching(alone, obstacle));
+        };
+        let query = alone.query.clone();
+        let search = match with_topic(&query, earlier) {
+            Some(joined) => following(earlier, joined, query),
+            None if length(&query) > LEANING_WORDS => alone,
+            None => following(earlier, query.clone(), format!("{} {}?", bare(&query), topic(earlier))),
+        };
+        Ok(Goal::searching(search, None))
+    }
+
+    /// Settles a doubt between a tool and the documents. If they win, the search tool is given this evidence.
+    pub(super) fn documents_answer(&self, text: &str) -> Result<bool> {
+        let Some(searcher) = self.searcher else { return Ok(false) };
+        let search = self.search_alone(text)?.search();
+        Ok(self.snapshot.searches.evidence(searcher, self.context, search)?.grade == Grade::Clear)
+    }
+
+    fn search_alone(&self, text: &str) -> Result<SearchKnowledge> {
         let rest = cue!(search_order).replace(text, "");
         let query = if bare(&rest).is_empty() { text.to_owned() } else { rest.into_owned() };
-        let alone =
-            |query, path| Goal::Search { query, path, or_else: None, follows: None, obstacle: obstacle.clone() };
-        if let Some(named) = self.library.scoped(self.context, &query)?.filter(|it| !terms::of(&it.question).is_empty())
-        {
-            return Ok(alone(named.question, Some(named.path)));
-        }
-        let earlier = self.memory.thread.last.iter().chain(before).rev().find_map(|task| match &task.goal {
-            Goal::Search { query, .. } if obstacle.is_none() => Some(query),
-            _ => None,
-        });
-        let Some(earlier) = earlier else { return Ok(alone(query, None)) };
-        Ok(match with_topic(&query, earlier) {
-            Some(joined) => following(earlier, joined, query),
-            None if length(&query) > LEANING_WORDS => alone(query, None),
-            None => following(earlier, query.clone(), format!("{} {}?", bare(&query), topic(earlier))),
-        })
+        let named = self.library.scoped(self.context, &query)?.filter(|it| !terms::of(&it.question).is_empty());
+        let (query, path) = named.map_or((query, None), |named| (named.question, Some(named.path)));
+        Ok(SearchKnowledge { query, filter: Filter::at(path), ..SearchKnowledge::default() })
     }
 }
 
-fn following(earlier: &str, query: String, or_else: String) -> Goal {
-    Goal::Search { query, path: None, or_else: Some(or_else), follows: Some(earlier.to_owned()), obstacle: None }
+fn following(earlier: &str, query: String, or_else: String) -> SearchKnowledge {
+    SearchKnowledge { query, or_else: Some(or_else), follows: Some(earlier.to_owned()), ..SearchKnowledge::default() }
 }
 
 /// The earlier question asked of `subject` instead, or else `subject` alone.
-pub(super) fn search_instead(earlier: &str, as_asked: &str) -> Goal {
+pub(super) fn search_instead(earlier: &str, as_asked: &str) -> SearchKnowledge {
     let subject = cue!(around_subject).replace_all(as_asked, "");
     let swapped =
         like_in_shape(earlier, &subject).map(|it| format!("{}{subject}{}", &earlier[..it.start], &earlier[it.end..]));
@@ -56,7 +72,7 @@ pub(super) fn search_instead(earlier: &str, as_asked: &str) -> Goal {
 }
 
 fn content_words(text: &str) -> impl Iterator<Item = regex::Match<'_>> {
-    pattern!(r"[A-Za-zÀ-ÿ0-9](?:[A-Za-zÀ-ÿ0-9_.-]*[A-Za-zÀ-ÿ0-9])?")
+    static_pattern!(r"[A-Za-zÀ-ÿ0-9](?:[A-Za-zÀ-ÿ0-9_.-]*[A-Za-zÀ-ÿ0-9])?")
         .find_iter(text)
         .filter(|word| !cue!(question_frame).is_match(word.as_str()) && !terms::of(word.as_str()).is_empty())
 }
@@ -123,7 +139,9 @@ fn with_topic(question: &str, earlier: &str) -> Option<String> {
     let is_empty_it = |found: &regex::Match| cue!(empty_pronoun).is_match(&question[found.start()..]);
     // A question that names something before its "it" means that thing.
     let has_own_subject = |before: &str| {
-        names(before).next().is_some() || content_words(before).count() > 2 || pattern!("[,，]|. and ").is_match(before)
+        names(before).next().is_some()
+            || content_words(before).count() > 2
+            || static_pattern!("[,，]|. and ").is_match(before)
     };
     let pronoun = cue!(topic_pronoun).find(question);
     let Some(found) = pronoun.filter(|it| !is_empty_it(it) && !has_own_subject(&question[..it.start()])) else {

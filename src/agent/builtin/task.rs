@@ -1,224 +1,109 @@
-//! What the user asked for, in a form that a later turn can add to.
+//! What the user asked for: a call, an errand, or a remark that needs no tool.
 
-use jiff::ZonedDateTime;
-use jiff::civil::Time;
 use serde::{Deserialize, Serialize};
 
 use super::obstacle::Obstacle;
 use super::remark::Remark;
-use crate::agent::act::Acts;
-use crate::filter::Filter;
-use crate::table::Query;
-use crate::tools::{
-    AddReminder, AddReminderArgs, Calculate, CalculateArgs, Call, CancelReminder, CancelReminderArgs, CompareArgs,
-    CompareDocuments, DescribeTables, FileRead, FindArgs, FindText, GetCurrentTime, GetWeather, ListArgs,
-    ListDocuments, ListReminders, LlmConfig, NoArgs, OutlineArgs, OutlineDocument, QueryArgs, QueryTable, ReadArgs,
-    Remember, RememberArgs, SearchArgs, SearchKnowledge, Snapshot, SystemInfo, TimeArgs, Undo, WeatherArgs,
-};
-use crate::when::{self, Doubt, When};
+use crate::errands::grammar::{self, Consent, Errand, Move, State};
+use crate::language::Message;
+use crate::tools::{Call, FileRead, SearchKnowledge};
 
-/// When a reminder that hangs on a day's forecast is due, if neither it nor a preference says.
-const BEFORE_GOING_OUT: Time = Time::constant(8, 0, 0, 0);
-
-/// One request. A sentence may hold several.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Task {
-    /// The user's words for it, which the tool's result is worded to answer.
-    pub words: String,
-    pub goal: Goal,
-    /// What the task before it has to show for this one to run.
-    pub condition: Option<Condition>,
-    #[serde(default)]
-    pub consent: Consent,
-}
+pub type Task = grammar::Task<Goal>;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Goal {
-    Search {
-        query: String,
-        path: Option<String>,
-        or_else: Option<String>,
-        follows: Option<String>,
-        obstacle: Option<Obstacle>,
-    },
-    ListDocuments {
-        path: Option<String>,
-        tag: Option<String>,
-    },
-    Tables,
-    Table(QueryArgs),
-    Find(FindArgs),
-    Outline(OutlineArgs),
-    Compare(CompareArgs),
-    Read {
-        path: Option<String>,
-        from_line: Option<usize>,
-    },
-    Config,
-    System,
-    Time {
-        place: Option<String>,
-    },
-    Calculate {
-        expression: Option<String>,
-    },
-    Weather {
-        city: Option<String>,
-        when: When,
-    },
-    Remind {
-        text: Option<String>,
-        when: When,
-    },
-    ListReminders,
-    Cancel {
-        id: Option<i64>,
-        text: Option<String>,
-    },
-    /// An empty value forgets.
-    Remember {
-        key: String,
-        value: String,
-    },
-    Undo,
-    /// A chat model's call, to a tool that the built-in planner does not use.
-    Other(Call),
     Say(Remark),
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Condition {
-    /// Words that the forecast must bear out, such as "it rains".
-    Weather(String),
-    Succeeded,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Consent {
-    #[default]
-    Plain,
-    /// The words may not have been a request, or not for this.
-    Doubtful,
-    /// The user has been asked, and said yes.
-    Confirmed,
-}
-
-impl Consent {
-    pub fn of(acts: Acts) -> Self {
-        if acts.is_plain_request() { Self::Plain } else { Self::Doubtful }
-    }
-}
-
-/// What doing a task takes.
-pub enum Move {
+    /// A search in the place of a table's query.
+    Obstructed(SearchKnowledge, Obstacle),
+    #[serde(untagged)]
     Call(Call),
-    /// The call so far, and the question that settles its time.
-    AskTime(Call, String),
-    /// A change in words, which waits for a yes.
-    Offer(String),
-    Say(Remark),
+    #[serde(untagged)]
+    Errand(Errand),
 }
 
 impl Goal {
-    /// The same from `offset` on, if its result comes in pages.
-    pub fn page_at(&self, offset: usize) -> Option<Self> {
-        let mut goal = self.clone();
-        match &mut goal {
-            Self::Table(QueryArgs { query: Query { offset: own, .. }, .. })
-            | Self::Find(FindArgs { offset: own, .. })
-            | Self::Outline(OutlineArgs { offset: own, .. })
-            | Self::Compare(CompareArgs { offset: own, .. }) => *own = Some(offset),
-            _ => return None,
-        }
-        Some(goal)
-    }
-}
-
-impl Task {
-    pub fn new(words: &str, goal: Goal) -> Self {
-        Self { words: words.to_owned(), goal, condition: None, consent: Consent::Plain }
-    }
-
-    /// The call that the task comes to, now or once the user has said more.
-    pub fn call(&self, snapshot: &Snapshot) -> Option<Call> {
-        match self.consented_move(snapshot) {
-            Move::Call(call) | Move::AskTime(call, _) => Some(call),
-            Move::Offer(_) | Move::Say(_) => None,
+    pub fn searching(search: SearchKnowledge, obstacle: Option<Obstacle>) -> Self {
+        match obstacle {
+            Some(obstacle) => Self::Obstructed(search, obstacle),
+            None => Self::Call(Call::Search(search)),
         }
     }
 
-    /// Fills what the user left out from the clock and the preferences.
-    pub(super) fn consented_move(&self, snapshot: &Snapshot) -> Move {
-        Move::Call(match self.goal.clone() {
-            Goal::Search { query, path, or_else, follows, .. } => Call::to::<SearchKnowledge>(&SearchArgs {
-                query,
-                filter: Filter::at(path),
-                k: None,
-                mode: None,
-                or_else,
-                follows,
-            }),
-            Goal::ListDocuments { path, tag } => Call::to::<ListDocuments>(&ListArgs { path, tag }),
-            Goal::Tables => Call::to::<DescribeTables>(&Default::default()),
-            Goal::Table(args) => Call::to::<QueryTable>(&args),
-            Goal::Find(args) => Call::to::<FindText>(&args),
-            Goal::Outline(args) => Call::to::<OutlineDocument>(&args),
-            Goal::Compare(args) => Call::to::<CompareDocuments>(&args),
-            Goal::Read { path, from_line } => Call::to::<FileRead>(&ReadArgs { path, from_line, to_line: None }),
-            Goal::Config => Call::to::<LlmConfig>(&NoArgs {}),
-            Goal::System => Call::to::<SystemInfo>(&NoArgs {}),
-            Goal::Time { place } => Call::to::<GetCurrentTime>(&TimeArgs { timezone: place }),
-            Goal::Calculate { expression } => Call::to::<Calculate>(&CalculateArgs { expression }),
-            Goal::Weather { city, when } => {
-                let days = when.days(snapshot.now.date());
-                Call::to::<GetWeather>(&WeatherArgs {
-                    city: city.or_else(|| snapshot.preferences.home_city().map(str::to_owned)),
-                    // A day that cannot be placed goes in the user's words, and the tool asks about it.
-                    date: when
-                        .has_day()
-                        .then(|| days.map_or_else(|| self.words.clone(), |days| days.first.to_string())),
-                    days: days.map(|days| days.count).filter(|&count| count > 1),
-                })
-            }
-            Goal::Remind { text, when } => {
-                let at = self.due(&when, snapshot);
-                let call = Call::to::<AddReminder>(&AddReminderArgs {
-                    text: text.clone(),
-                    at: at.as_ref().ok().map(when::rfc3339),
-                });
-                match at {
-                    Err(doubt) if text.is_some() => return Move::AskTime(call, doubt.question(snapshot.language)),
-                    _ => call,
-                }
-            }
-            Goal::ListReminders => Call::to::<ListReminders>(&NoArgs {}),
-            Goal::Cancel { id, text } => Call::to::<CancelReminder>(&CancelReminderArgs { id, text }),
-            Goal::Remember { key, value } => Call::to::<Remember>(&RememberArgs { key, value }),
-            Goal::Undo => Call::to::<Undo>(&NoArgs {}),
-            Goal::Other(call) => call,
-            Goal::Say(remark) => return Move::Say(remark),
-        })
-    }
-
-    pub(super) fn due(&self, when: &When, snapshot: &Snapshot) -> Result<ZonedDateTime, Doubt> {
-        // With no day named the forecast is today's, and tomorrow morning is too late for it.
-        let is_in_time = when.has_day() || snapshot.now.time() < BEFORE_GOING_OUT;
-        let on_forecast =
-            (is_in_time && matches!(self.condition, Some(Condition::Weather(_)))).then_some(BEFORE_GOING_OUT);
-        when.instant(&snapshot.now, snapshot.preferences.reminder_time().or(on_forecast))
-    }
-
-    pub fn place(&self) -> Option<&str> {
-        match &self.goal {
-            Goal::Weather { city: place, .. } | Goal::Time { place } => place.as_deref(),
+    pub fn search(&self) -> Option<&SearchKnowledge> {
+        match self {
+            Self::Obstructed(search, _) | Self::Call(Call::Search(search)) => Some(search),
             _ => None,
         }
     }
 
     pub fn is_small_talk(&self) -> bool {
-        matches!(self.goal, Goal::Say(_))
+        matches!(self, Self::Say(_) | Self::Errand(Errand::Say(_)))
     }
+}
+
+impl From<grammar::Task> for Task {
+    fn from(task: grammar::Task) -> Self {
+        task.with_goal(Goal::Errand(task.goal.clone()))
+    }
+}
+
+impl Task {
+    /// A chat model's call, which waits for the user's yes.
+    pub fn offering(words: &str, call: &Call, state: &State) -> Self {
+        let errand = if let Call::Errand(call) = call { Errand::of_write(call) } else { None };
+        let goal = errand.map_or_else(|| Goal::Call(call.clone()), Goal::Errand);
+        Self { consent: Consent::Doubtful, ..Self::new(words, goal) }.pinned(state)
+    }
+
+    pub fn errand(&self) -> Option<grammar::Task> {
+        if let Goal::Errand(errand) = &self.goal { Some(self.with_goal(errand.clone())) } else { None }
+    }
+
+    /// The same with nothing left in it that the clock or a later change could give another meaning.
+    pub fn pinned(self, state: &State) -> Self {
+        self.errand().map_or(self, |errand| errand.pinned(state).into())
+    }
+
+    /// `None` for a remark. `is_allowed` passes over any doubt about a write.
+    pub fn step(&self, state: &State, is_allowed: bool) -> Option<Move<Call>> {
+        Some(match &self.goal {
+            Goal::Say(_) => return None,
+            Goal::Obstructed(search, _) => Move::Call(Call::Search(search.clone())),
+            Goal::Call(call) if is_allowed || self.consent != Consent::Doubtful => Move::Call(call.clone()),
+            Goal::Call(call) => {
+                let offer = Message::WouldCall { tool: call.name(), arguments: &call.arguments().to_string() };
+                Move::Offer(state.language.say(offer))
+            }
+            Goal::Errand(errand) => {
+                let task = self.with_goal(errand.clone());
+                match if is_allowed { task.consented_move(state) } else { task.next_move(state) } {
+                    Move::Call(call) => Move::Call(Call::Errand(call)),
+                    Move::Ask(call, question) => Move::Ask(Call::Errand(call), question),
+                    Move::Offer(change) => Move::Offer(change),
+                    Move::Say(remark) => Move::Say(remark),
+                }
+            }
+        })
+    }
+
+    /// The call that the task comes to, now or once the user has said more.
+    pub fn call(&self, state: &State) -> Option<Call> {
+        if let Move::Call(call) | Move::Ask(call, _) = self.step(state, true)? { Some(call) } else { None }
+    }
+
+    /// The change in words, if it has to be offered first.
+    pub fn offer(&self, state: &State) -> Option<String> {
+        if let Move::Offer(change) = self.step(state, false)? { Some(change) } else { None }
+    }
+
+    /// Whether nothing is left to ask the user, as far as can be told without calling the tool.
+    pub fn is_complete(&self, state: &State) -> bool {
+        let lacks_path = matches!(self.goal, Goal::Call(Call::Read(FileRead { path: None, .. })));
+        self.errand().map_or(!lacks_path && self.offer(state).is_none(), |errand| errand.is_complete(state))
+    }
+}
+
+pub fn errands(tasks: &[Task]) -> Vec<grammar::Task> {
+    tasks.iter().filter_map(Task::errand).collect()
 }

@@ -1,24 +1,25 @@
 //! Questions that three passages cannot answer: about a whole table, every mention, or a document as a whole.
 
+use super::Understanding;
 use super::obstacle::Obstacle;
 use super::task::Goal;
-use super::understanding::Understanding;
-use super::weighing::foreign_words;
-use super::wording::{bare, fragment};
-use crate::agent::intent::{Intent, Scores};
+use crate::errands::grammar::plainly_names_a_tool;
 use crate::error::Result;
 use crate::filter::Filter;
+use crate::intent::wording::{bare, fragment};
 use crate::language::{cue, forms};
 use crate::search::library::{Naming, Scoped, TableQuestion};
 use crate::table::Query;
 use crate::table::question::Doubt;
-use crate::tools::{CompareArgs, FindArgs, OutlineArgs, QueryArgs};
+use crate::tools::{
+    Call, CompareDocuments, DescribeTables, FindText, ListDocuments, OutlineDocument, QueryTable, SearchKnowledge,
+};
 
 /// With this much of a question in a table's words, it is worth saying why the table gave no answer.
 const ABOUT_THE_TABLE: f32 = 1.0;
 
 pub enum Whole {
-    Goal(Goal),
+    Call(Call),
     /// `is_pointed` when a file's name or a date leaves no doubt that the documents are meant.
     Obstructed {
         obstacle: Obstacle,
@@ -35,24 +36,26 @@ impl Understanding<'_> {
                 .filter(|words| !words.is_empty())
         };
         let find = |text, by_document| {
-            Goal::Find(FindArgs {
+            Call::Find(FindText {
                 text,
                 whole_words: Some(true),
                 by_document: Some(by_document),
-                ..FindArgs::default()
+                ..FindText::default()
             })
         };
-        let goal = (said(forms!(mentioning)).map(|words| find(words, true)))
+        let call = (said(forms!(mentioning)).map(|words| find(words, true)))
             .or_else(|| said(forms!(occurrences_of)).map(|words| find(words, false)))
-            .or_else(|| said(forms!(tagged)).map(|tag| Goal::ListDocuments { path: None, tag: Some(tag) }))
-            .or_else(|| cue!(about_tables).is_match(text).then_some(Goal::Tables));
-        match goal.map_or_else(|| self.of_documents(text), |goal| Ok(Some(goal)))? {
-            Some(goal) => Ok(Some(Whole::Goal(goal))),
+            .or_else(|| {
+                said(forms!(tagged)).map(|tag| Call::ListDocuments(ListDocuments { path: None, tag: Some(tag) }))
+            })
+            .or_else(|| cue!(about_tables).is_match(text).then_some(Call::Tables(DescribeTables::default())));
+        match call.map_or_else(|| self.of_documents(text), |call| Ok(Some(call)))? {
+            Some(call) => Ok(Some(Whole::Call(call))),
             None => self.of_table(text),
         }
     }
 
-    fn of_documents(&self, text: &str) -> Result<Option<Goal>> {
+    fn of_documents(&self, text: &str) -> Result<Option<Call>> {
         let called = |name: &str, naming| self.library.called(self.context, name, naming);
         for found in forms!(comparison_of).iter().filter_map(|form| form.captures(text)) {
             let (first, second) = (found["first"].trim(), found["second"].trim());
@@ -67,7 +70,7 @@ impl Understanding<'_> {
                     && first != second
                     && is_explicit
                 {
-                    return Ok(Some(Goal::Compare(CompareArgs {
+                    return Ok(Some(Call::Compare(CompareDocuments {
                         first: first.clone(),
                         second: second.clone(),
                         offset: None,
@@ -88,10 +91,10 @@ impl Understanding<'_> {
             if !paths.is_empty() {
                 // Of several, the tool asks which.
                 let path = if let [only] = &paths[..] { only.clone() } else { name.to_owned() };
-                return Ok(Some(Goal::Outline(OutlineArgs { path, offset: None })));
+                return Ok(Some(Call::Outline(OutlineDocument { path, offset: None })));
             }
         }
-        Ok(self.library.latest(self.context, text)?.map(|path| Goal::Outline(OutlineArgs { path, offset: None })))
+        Ok(self.library.latest(self.context, text)?.map(|path| Call::Outline(OutlineDocument { path, offset: None })))
     }
 
     fn of_table(&self, text: &str) -> Result<Option<Whole>> {
@@ -103,21 +106,10 @@ impl Understanding<'_> {
         let found = self.library.table_question(&context, &question, is_named, self.snapshot.now.date())?;
         let Some(TableQuestion { table, reading }) = found else { return Ok(None) };
         // A table may have a column called Model, and "which model is this?" still asks about kb.
-        let intent = Scores::of(text).best();
-        let is_of_a_tool = !matches!(
-            intent,
-            Intent::Search
-                | Intent::Unsupported
-                | Intent::AddReminder
-                | Intent::CancelReminder
-                | Intent::Remember
-                | Intent::Forget
-        ) && Scores::of(text).confidence() >= super::routing::CERTAIN
-            && foreign_words(intent, text, "") == 0.0
-            && !reading.has_period;
+        let is_of_a_tool = plainly_names_a_tool(text) && !reading.has_period;
         Ok(match reading.query {
             _ if is_of_a_tool && !(is_named && reading.is_exhaustive) => None,
-            Ok(query) => Some(Whole::Goal(Goal::Table(QueryArgs { table, query }))),
+            Ok(query) => Some(Whole::Call(Call::Table(QueryTable { table, query }))),
             Err(doubt) => (reading.fit >= ABOUT_THE_TABLE
                 && (reading.is_exhaustive || matches!(doubt, Doubt::Either(..) | Doubt::Outside(_))))
             .then_some(Whole::Obstructed {
@@ -128,8 +120,8 @@ impl Understanding<'_> {
     }
 
     /// "And in March?", "list them" or "day first", after a question about a table.
-    pub(super) fn table_follow_up(&self, QueryArgs { table, query }: &QueryArgs, sentence: &str) -> Option<Goal> {
-        let goal = |query| Goal::Table(QueryArgs { table: table.clone(), query });
+    pub(super) fn table_follow_up(&self, QueryTable { table, query }: &QueryTable, sentence: &str) -> Option<Goal> {
+        let goal = |query| Goal::Call(Call::Table(QueryTable { table: table.clone(), query }));
         if cue!(show_rows).is_match(bare(sentence)) {
             return Some(goal(Query {
                 filters: query.filters.clone(),
@@ -149,8 +141,8 @@ impl Understanding<'_> {
             (_, None) => None,
             (Ok(amended), Some(_)) => Some(goal(amended)),
             (Err(doubt), Some(_)) => {
-                let obstacle = Some(Obstacle { table: table.clone(), doubt });
-                Some(Goal::Search { query: words.to_owned(), path: None, or_else: None, follows: None, obstacle })
+                let search = SearchKnowledge { query: words.to_owned(), ..SearchKnowledge::default() };
+                Some(Goal::Obstructed(search, Obstacle { table: table.clone(), doubt }))
             }
         }
     }

@@ -11,6 +11,7 @@ use crate::language::{Measure, is_beyond_english};
 use crate::markdown::cells;
 use crate::search::Verifier;
 use crate::terms;
+use crate::text::static_pattern;
 
 /// What a word of the same sentence counts for, beside one of the figure's own clause.
 const FURTHER: f32 = 0.5;
@@ -144,7 +145,7 @@ fn sentences(text: &str) -> Vec<String> {
             }
         }
     }
-    let ends = pattern!(r"[.!?]\s+|[。!?\n]");
+    let ends = static_pattern!(r"[.!?]\s+|[。!?\n]");
     all.extend(
         pieces(&prose, ends).map(|it| prose[it].trim().to_owned()).filter(|it| it.contains(char::is_alphanumeric)),
     );
@@ -163,8 +164,8 @@ fn mentions(text: &str) -> Vec<Mention> {
         // The "one" of 下一年 or "the new one" counts nothing.
         figures.retain(|it| !(it.is_label || (it.spelled && it.value == 1.0)));
         // The comma of 1,200 ends no clause.
-        let masked = pattern!("([0-9]),([0-9]{3})").replace_all(&sentence, "${1}0$2");
-        let clauses: Vec<_> = pieces(&masked, pattern!(r"[,;、]|\b(?:and|or|but|while)\b")).collect();
+        let masked = static_pattern!("([0-9]),([0-9]{3})").replace_all(&sentence, "${1}0$2");
+        let clauses: Vec<_> = pieces(&masked, static_pattern!(r"[,;、]|\b(?:and|or|but|while)\b")).collect();
         for figure in &figures {
             let own = clauses.iter().rposition(|clause| clause.start <= figure.at).unwrap_or(0);
             let has_figure = |clause: &Range<usize>| figures.iter().any(|it| clause.contains(&it.at));

@@ -1,20 +1,21 @@
 //! Guards on calls: those that the model makes, and those that it should have made.
 
-use super::permission::{Leave, UserWords};
+use super::permission::{Permission, UserWords};
 use super::results::Results;
 use super::{Guard, Objection, prompt, reply};
 use crate::agent::{Run, Wanted};
 use crate::llm::{Message, ToolCall};
+use crate::toolkit::{Effect, Failure, Snapshot, Source, Tool};
 use crate::tools::{
-    Call, CompareDocuments, DigestDocument, Effect, Failure, Fetched, FileRead, FindText, ListDocuments, LlmConfig,
-    OutlineDocument, Output, QueryTable, Registry, SearchKnowledge, Snapshot, SystemInfo, Tool,
+    Call, CompareDocuments, DigestDocument, FileRead, FindText, ListDocuments, OutlineDocument, QueryTable, Registry,
+    SearchKnowledge,
 };
 
 const MAX_CALLS_AT_ONCE: usize = 8;
 
-/// Tools that know what no model can. Within a group, any one of them may serve a question.
+/// The tools for documents. Within a group, any one of them may serve a question.
 /// A question is held to the first group that has its tool, so that a search does not stand in for a whole table.
-const SOURCES: [&[&str]; 5] = [
+const SOURCES: [&[&str]; 4] = [
     &[QueryTable::NAME],
     &[FindText::NAME],
     &[OutlineDocument::NAME, CompareDocuments::NAME, FileRead::NAME, DigestDocument::NAME],
@@ -28,7 +29,6 @@ const SOURCES: [&[&str]; 5] = [
         OutlineDocument::NAME,
         CompareDocuments::NAME,
     ],
-    &[LlmConfig::NAME, SystemInfo::NAME, ListDocuments::NAME],
 ];
 
 pub enum Verdict {
@@ -41,24 +41,21 @@ pub enum Verdict {
 }
 
 pub fn vet(run: &Run, tools: &Registry, snapshot: &Snapshot, proposed: &[ToolCall]) -> Verdict {
-    let words = UserWords::of(run);
+    let words = UserWords::of(run, snapshot);
     let mut accepted: Vec<Call> = Vec::new();
     let mut call_ids = Vec::new();
     let mut objections = Vec::new();
     let (mut guessed, mut is_in_doubt) = (false, false);
     for proposal in proposed {
-        let mut call = Call { name: proposal.name.clone(), arguments: proposal.arguments.clone() };
-        let verdict = well_formed(tools, proposal, proposed.len()).and_then(|()| {
+        let verdict = well_formed(tools, proposal, proposed.len()).and_then(|mut call| {
             if let Some(wanted) = words.without_guess(&call) {
-                call.arguments = wanted.arguments.clone();
-                guessed = true;
+                (call, guessed) = (wanted.clone(), true);
             }
             if run.calls().map(|made| &made.call).chain(&accepted).any(|earlier| *earlier == call) {
                 return Ok(());
             }
-            if let Some(spec) = tools.spec(&call.name) {
-                is_in_doubt |=
-                    words.leave(&spec, tools.is_connected(&call.name), &call, &accepted, snapshot)? == Leave::Ask;
+            if let Some(spec) = snapshot.spec(call.name()) {
+                is_in_doubt |= words.permission(spec, &call, &accepted)? == Permission::Ask;
             }
             accepted.push(call);
             call_ids.push(proposal.id.clone());
@@ -72,7 +69,7 @@ pub fn vet(run: &Run, tools: &Registry, snapshot: &Snapshot, proposed: &[ToolCal
     }
     let Some(objection) = objections.iter().flatten().next().cloned() else {
         if is_in_doubt {
-            accepted.retain(|call| tools.spec(&call.name).is_some_and(|spec| spec.effect != Effect::Read));
+            accepted.retain(|call| snapshot.spec(call.name()).is_some_and(|spec| spec.effect != Effect::Read));
             return Verdict::Offer(accepted);
         }
         return Verdict::Run { calls: accepted, call_ids, guessed };
@@ -84,12 +81,12 @@ pub fn vet(run: &Run, tools: &Registry, snapshot: &Snapshot, proposed: &[ToolCal
     Verdict::Refuse { objection, results: proposed.iter().zip(&objections).map(result).collect() }
 }
 
-fn well_formed(tools: &Registry, call: &ToolCall, companions: usize) -> Result<(), Objection> {
-    let flaw = match (&call.flaw, tools.check(&call.name, &call.arguments)) {
+fn well_formed(tools: &Registry, call: &ToolCall, companions: usize) -> Result<Call, Objection> {
+    let flaw = match (&call.flaw, tools.parse(&call.name, &call.arguments)) {
         (Some(flaw), _) => flaw.clone(),
         _ if companions > MAX_CALLS_AT_ONCE => format!("at most {MAX_CALLS_AT_ONCE} calls can be made at once"),
-        (None, Err(error)) if error.kind == Failure::Invalid => format!("it is invalid: {error}"),
-        (None, _) => return Ok(()),
+        (None, Err(error)) => format!("it is invalid: {error}"),
+        (None, Ok(call)) => return Ok(call),
     };
     Err(Objection::new(
         Guard::MalformedCall,
@@ -102,17 +99,20 @@ fn well_formed(tools: &Registry, call: &ToolCall, companions: usize) -> Result<(
 ///
 /// The documents and kb itself are always consulted when the question is about them. Elsewhere a
 /// model that called any tool may have read the user better than the built-in planner did.
-pub fn skipped(run: &Run, text: &str) -> Vec<Call> {
+pub fn skipped(run: &Run, snapshot: &Snapshot, text: &str) -> Vec<Call> {
+    let source = |tool: &str| snapshot.spec(tool).map(|spec| spec.source);
     let is_skipped = |wanted: &&Wanted| {
-        let name = wanted.call.name.as_str();
+        let name = wanted.call.name();
         let group = SOURCES.iter().find(|group| group.contains(&name));
-        let served = match group {
-            Some(group) => run.calls().any(|made| {
-                let serves =
-                    |output: &Output| group.contains(&made.call.name.as_str()) || output.get::<Fetched>().is_some();
-                made.call == wanted.call || made.outcome.as_ref().is_ok_and(serves)
-            }),
-            None => !run.rounds.is_empty(),
+        let serves = |other: &str| match (group, source(other)) {
+            (_, Some(Source::McpServer)) => true,
+            (Some(group), _) => group.contains(&other),
+            (None, source) => source == Some(Source::Itself) || other == ListDocuments::NAME,
+        };
+        let served = if group.is_some() || source(name) == Some(Source::Itself) {
+            run.calls().any(|made| made.call == wanted.call || (made.outcome.is_ok() && serves(made.call.name())))
+        } else {
+            !run.rounds.is_empty()
         };
         let asks_for_the_rest = !wanted.complete && reply::ends_in_question_mark(text);
         !(served || wanted.conditional || asks_for_the_rest)
@@ -123,9 +123,9 @@ pub fn skipped(run: &Run, text: &str) -> Vec<Call> {
 /// The call to make when a tool is about to ask for something that the user has said already.
 pub fn completed_from_question(run: &Run, results: &Results) -> Option<Call> {
     let (asking, _) = results.failed.iter().find(|(_, error)| error.kind == Failure::NeedsInput)?;
-    let mut of_tool = run.wanted.iter().filter(|wanted| wanted.call.name == asking.name);
+    let mut of_tool = run.wanted.iter().filter(|wanted| wanted.call.name() == asking.name());
     let wanted = of_tool.next().filter(|wanted| wanted.complete && !wanted.conditional && of_tool.next().is_none())?;
     let tried =
-        run.calls().any(|made| made.call == wanted.call || (made.call.name == asking.name && made.outcome.is_ok()));
+        run.calls().any(|made| made.call == wanted.call || (made.call.name() == asking.name() && made.outcome.is_ok()));
     (!tried && !run.is_last_round()).then(|| wanted.call.clone())
 }

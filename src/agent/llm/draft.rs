@@ -5,6 +5,7 @@ use super::reply::Checks;
 use super::{Guard, citations};
 use crate::agent::Report;
 use crate::llm::{Delta, may_open_call};
+use crate::text::static_pattern;
 
 #[derive(Default)]
 pub struct Draft {
@@ -32,7 +33,7 @@ impl Draft {
 
     /// Releases the sentences so far, once they end in a citation and pass as a reply of their own.
     pub fn release(&mut self, checks: &Checks, report: &mut Report) {
-        let ending = pattern!(r"(?:[.!?。！？]\s?(?:\[[0-9]+\])+|\[[0-9]+\][.!?。！？])(?<next>\s*[^\s\[])");
+        let ending = static_pattern!(r"(?:[.!?。！？]\s?(?:\[[0-9]+\])+|\[[0-9]+\][.!?。！？])(?<next>\s*[^\s\[])");
         let found = ending.captures_iter(&self.text[self.checked..]).last().and_then(|it| it.name("next"));
         let Some(end) = found.map(|next| self.checked + next.start()).filter(|_| !self.has_failed) else { return };
         let cited = citations::resolve(&self.text[..end], &checks.results.passages).ok();

@@ -17,7 +17,9 @@ use crate::language::{Language, is_han};
 use crate::markdown::as_seen;
 use crate::search::{Grade, Searcher};
 use crate::terms;
-use crate::tools::{Calculate, Call, Snapshot, Tool};
+use crate::text::static_pattern;
+use crate::toolkit::{Snapshot, Source};
+use crate::tools::Call;
 
 /// Between weeks and days, years and months, days and hours, hours and minutes.
 const UNIT_FACTORS: [f64; 4] = [7.0, 12.0, 24.0, 60.0];
@@ -119,8 +121,10 @@ fn sources(run: &Run, snapshot: &Snapshot, results: &Results, cited: &[Passage])
     let mut sources: Vec<String> = cited.iter().map(whole).collect();
     for (call, output) in results.facts() {
         // Otherwise a model could have any figure confirmed by asking for it to be calculated.
-        if call.name != Calculate::NAME || has_known_operands(run, call, &operands.join("\n")) {
-            let text = format!("{}\n{}", output.say(snapshot), values_in(output.json()));
+        if snapshot.spec(call.name()).is_none_or(|spec| spec.source != Source::Arguments)
+            || has_known_operands(run, call, &operands.join("\n"))
+        {
+            let text = format!("{}\n{}", output.say(snapshot), values_in(&output.json()));
             operands.push(text.clone());
             sources.push(text);
         }
@@ -135,7 +139,7 @@ fn sources(run: &Run, snapshot: &Snapshot, results: &Results, cited: &[Passage])
 }
 
 fn has_known_operands(run: &Run, call: &Call, known: &str) -> bool {
-    let (operands, known) = (figures::claimed(&values_in(&call.arguments)), figures::stated(known));
+    let (operands, known) = (figures::claimed(&values_in(&call.arguments())), figures::stated(known));
     let grounded = operands.iter().all(|operand| operand.is_among(&known) || CONSTANTS.contains(&operand.value))
         && (operands.is_empty() || operands.iter().any(|operand| operand.is_among(&known)));
     grounded || run.wanted.iter().any(|wanted| wanted.call == *call)
@@ -152,7 +156,8 @@ fn values_in(value: &Value) -> String {
 
 /// The lengths of the lists in results, as in "you have 2 reminders".
 fn counts_of_results(results: &Results) -> Vec<f64> {
-    let fields = results.facts().filter_map(|(_, output)| output.json().as_object()).flat_map(|fields| fields.values());
+    let shown: Vec<Value> = results.facts().map(|(_, output)| output.json()).collect();
+    let fields = shown.iter().filter_map(Value::as_object).flat_map(|fields| fields.values());
     fields.filter_map(Value::as_array).map(|items| items.len() as f64).collect()
 }
 
@@ -169,8 +174,8 @@ fn without_labels(cited: &Cited) -> String {
     let is_from_english = cited.passages.iter().any(|passage| is_english(&passage.text));
     if is_from_english && Language::of(&prose) == Language::English && !is_english(&prose) {
         // Most other languages of this alphabet write 1.200,5 for 1,200.5.
-        prose = pattern!(r"([0-9]),([0-9]{1,2})\b").replace_all(&prose, "$1.$2").into_owned();
-        prose = pattern!(r"\b([1-9][0-9]{0,2})\.([0-9]{3})\b").replace_all(&prose, "$1,$2").into_owned();
+        prose = static_pattern!(r"([0-9]),([0-9]{1,2})\b").replace_all(&prose, "$1.$2").into_owned();
+        prose = static_pattern!(r"\b([1-9][0-9]{0,2})\.([0-9]{3})\b").replace_all(&prose, "$1,$2").into_owned();
     }
     ADDRESS.replace_all(&prose, " ").into_owned()
 }
@@ -207,7 +212,7 @@ fn invented_figure<'c>(run: &Run, cited: &Cited, claims: &'c [Figure], all: Sour
             echoed = Some(figure);
         } else if is_calculated(figure, &shown, &asked, sourced) || (figure.spelled && claims.iter().any(leads_to)) {
             shown.push(figure.value);
-        } else if !is_count && figure.value != f64::from(run.now.year()) {
+        } else if !is_count && figure.value != f64::from(run.snapshot.now.year()) {
             return Some(figure);
         }
     }

@@ -24,7 +24,8 @@ use crate::error::{Error, Result};
 use crate::language::figures;
 use crate::llm::{ChatModel, Completion, Message, Request};
 use crate::search::Searcher;
-use crate::tools::{Call, Registry, Window};
+use crate::toolkit::{Snapshot, Window};
+use crate::tools::{Call, Registry};
 
 const MOST_OFFERED: usize = 4;
 
@@ -97,7 +98,8 @@ impl LlmPlanner {
 
     fn ask(&self, checks: &Checks, request: &Request, report: &mut Report) -> Result<Completion> {
         let (mut draft, run) = (Draft::default(), checks.run);
-        let may_be_final = run.wants_sentences && checks.results.fresh > 0 && calls::skipped(run, "").is_empty();
+        let may_be_final =
+            run.wants_sentences && checks.results.fresh > 0 && calls::skipped(run, checks.snapshot, "").is_empty();
         let completion = self.model.complete(run.context, request, &mut |delta| {
             draft.follow(delta, report);
             if may_be_final {
@@ -117,7 +119,7 @@ impl Planner for LlmPlanner {
     fn step(&self, run: &Run, report: &mut Report) -> Result<Step> {
         let results = Results::of(run);
         if let Some(call) = calls::completed_from_question(run, &results) {
-            report.guard(Guard::GuessedArgument.name(), format!("the model left out an argument of {}", call.name));
+            report.guard(Guard::GuessedArgument.name(), format!("the model left out an argument of {}", call.name()));
             return Ok(Action::Call(vec![call]).into());
         }
         if let Some(reply) = reply::of_dead_end(&results) {
@@ -125,7 +127,7 @@ impl Planner for LlmPlanner {
         }
 
         self.tools.connect(run.context)?;
-        let snapshot = self.tools.snapshot(run.question, run.context)?;
+        let snapshot = Snapshot { tools: self.tools.specs().into(), ..run.snapshot.clone() };
         let checks = Checks { run, snapshot: &snapshot, results: &results, searcher: &self.searcher };
         let mut offered: Vec<Call> = Vec::new();
         let mut request = prompt::request(run, &snapshot.tools, self.model.window(), &results);
@@ -152,9 +154,9 @@ impl Planner for LlmPlanner {
                 return Ok(step(Action::Offer(offered)));
             }
             if completion.calls.is_empty() {
-                let skipped = calls::skipped(run, &completion.text);
+                let skipped = calls::skipped(run, &snapshot, &completion.text);
                 if let Some(first) = skipped.first() {
-                    let summary = format!("the model answered without calling {}", first.name);
+                    let summary = format!("the model answered without calling {}", first.name());
                     report.guard(Guard::SkippedTool.name(), &summary);
                     return if run.is_last_round() {
                         Err(Error::unavailable(summary))

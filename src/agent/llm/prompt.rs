@@ -6,11 +6,10 @@ use super::results::Results;
 use crate::agent::{Executed, Run, Turn};
 use crate::document::Passage;
 use crate::llm::{Message, Request, Tool, ToolCall};
-use crate::search::Evidence;
 use crate::search::Grade;
+use crate::toolkit::{Snapshot, Spec, Tool as _};
 use crate::tools::{
-    CompareDocuments, DescribeTables, Digest, DigestDocument, Excerpt, FindText, OutlineDocument, Output, QueryTable,
-    SearchArgs, Spec, Tool as _,
+    CompareDocuments, DescribeTables, DigestDocument, FindText, OutlineDocument, Output, QueryTable, SearchKnowledge,
 };
 
 /// How the model says that it has no answer, in any language.
@@ -49,13 +48,12 @@ const ROOMY_WINDOW: usize = 8192;
 pub fn request(run: &Run, specs: &[Spec], window: usize, results: &Results) -> Request {
     let is_offered = |spec: &&Spec| {
         let group = FOR_WHOLE_DOCUMENTS.iter().find(|group| group.contains(&spec.name.as_str()));
-        window >= ROOMY_WINDOW
-            || group.is_none_or(|group| run.wanted.iter().any(|it| group.contains(&it.call.name.as_str())))
+        window >= ROOMY_WINDOW || group.is_none_or(|group| run.wanted.iter().any(|it| group.contains(&it.call.name())))
     };
     let tool = |spec: &Spec| Tool {
         name: spec.name.clone(),
         description: spec.description.clone(),
-        parameters: spec.parameters_without(&SearchArgs::FOR_FOLLOW_UPS),
+        parameters: spec.parameters_without(&SearchKnowledge::FOR_FOLLOW_UPS),
     };
     let exchange = |turn: &Turn| {
         let reply = Message::Assistant {
@@ -77,9 +75,10 @@ pub fn request(run: &Run, specs: &[Spec], window: usize, results: &Results) -> R
 }
 
 pub fn situation(run: &Run) -> String {
-    let zone = run.now.time_zone().iana_name().map(|name| format!(" ({name})")).unwrap_or_default();
-    let mut text = format!("Now: {}{zone}.", run.now.strftime("%A %Y-%m-%dT%H:%M%:z"));
-    let preferences: Vec<String> = run.preferences.iter().map(|(key, value)| format!("{key} = {value}")).collect();
+    let Snapshot { now, preferences, .. } = &run.snapshot;
+    let zone = now.time_zone().iana_name().map(|name| format!(" ({name})")).unwrap_or_default();
+    let mut text = format!("Now: {}{zone}.", now.strftime("%A %Y-%m-%dT%H:%M%:z"));
+    let preferences: Vec<String> = preferences.iter().map(|(key, value)| format!("{key} = {value}")).collect();
     if !preferences.is_empty() {
         let _ = write!(text, "\nThe user's preferences: {}.", preferences.join("; "));
     }
@@ -99,8 +98,8 @@ fn progress(run: &Run, results: &Results) -> Vec<Message> {
     for (number, round) in run.rounds.iter().enumerate() {
         let as_sent = |(index, Executed { call, .. }): (usize, &Executed)| ToolCall {
             id: round.call_ids.get(index).cloned().unwrap_or_else(|| format!("call{number:02}{index:03}")),
-            name: call.name.clone(),
-            arguments: call.arguments.clone(),
+            name: call.name().to_owned(),
+            arguments: call.arguments(),
             flaw: None,
         };
         let calls: Vec<ToolCall> = round.calls.iter().enumerate().map(as_sent).collect();
@@ -133,10 +132,10 @@ struct Shown<'a> {
 impl Shown<'_> {
     fn result(&mut self, output: &Output) -> String {
         let passages = output.passages();
-        let lead = match (output.get::<Evidence>(), output.get::<Excerpt>().and_then(|excerpt| excerpt.next_line)) {
-            (Some(_), _) if passages.is_empty() => return "No passage matches.".to_owned(),
+        let lead = match output {
+            Output::Search(_) if passages.is_empty() => return "No passage matches.".to_owned(),
             _ if passages.is_empty() => return output.json().to_string(),
-            _ if let Some(digest) = output.get::<Digest>() => {
+            Output::Digest(digest) => {
                 let note = |(note, passage): &(String, Passage)| {
                     Some(format!("\n{note} [{}]", self.results.number_of(passage)?))
                 };
@@ -154,10 +153,10 @@ impl Shown<'_> {
                     passages.iter().filter_map(source).collect::<String>()
                 );
             }
-            (Some(evidence), _) if evidence.grade != Grade::Clear => {
+            Output::Search(evidence) if evidence.grade != Grade::Clear => {
                 "These are the nearest passages, and may not hold the answer.".to_owned()
             }
-            (_, Some(line)) => format!(
+            Output::Read(excerpt) if let Some(line) = excerpt.next_line => format!(
                 "The document goes on at from_line {line}; digest_document covers all of it. Cite this passage by its number."
             ),
             _ => "Cite these passages by number.".to_owned(),

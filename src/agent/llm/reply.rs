@@ -8,10 +8,8 @@ use crate::agent::{Reply, Run, Status, extractive};
 use crate::language::{Message, cue};
 use crate::llm::Completion;
 use crate::search::{Grade, Searcher};
-use crate::tools::{Digest, Excerpt, Failure, GetWeather, Snapshot, Tool};
-
-/// The terms of the forecast's licence ask for this wherever it is shown.
-const WEATHER_CREDIT: &str = "open-meteo.com";
+use crate::toolkit::{Failure, Snapshot};
+use crate::tools::Output;
 
 /// All that a reply is held against.
 pub struct Checks<'a> {
@@ -95,8 +93,8 @@ pub fn checked(checks: &Checks, completion: &Completion) -> Result<Reply, Object
         ));
     }
     checks.pass(&cited)?;
-    let write_is_missing = run.wanted.iter().any(|wanted| snapshot.writes(&wanted.call.name))
-        && !results.succeeded.iter().any(|(call, _)| snapshot.writes(&call.name));
+    let write_is_missing = run.wanted.iter().any(|wanted| snapshot.writes(wanted.call.name()))
+        && !results.succeeded.iter().any(|(call, _)| snapshot.writes(call.name()));
     if write_is_missing && !ends_in_question_mark(text) && cue!(claim_of_write).is_match(text) {
         return Err(object(
             "the model claimed a change that it did not make",
@@ -109,18 +107,17 @@ pub fn checked(checks: &Checks, completion: &Completion) -> Result<Reply, Object
     let unmade = run
         .wanted
         .iter()
-        .find(|wanted| !wanted.complete && !run.calls().any(|made| made.call.name == wanted.call.name));
+        .find(|wanted| !wanted.complete && !run.calls().any(|made| made.call.name() == wanted.call.name()));
     if let Some(wanted) = unmade.filter(|_| ends_in_question_mark(text)) {
-        (reply.status, reply.waiting) = (Status::NeedsInput, Some(wanted.call.clone()));
+        (reply.status, reply.waiting) = (Status::NeedsInput, Some(wanted.call.clone().into()));
     }
     for (call, output) in results.facts() {
         // Whatever the model says of a change, the user gets kb's own account of it.
-        if snapshot.writes(&call.name) {
+        if snapshot.writes(call.name()) {
             add_line(&mut reply, &output.say(snapshot));
         }
-        if call.name == GetWeather::NAME && !reply.text.to_lowercase().contains(WEATHER_CREDIT) {
-            let source = &format!("https://{WEATHER_CREDIT}/");
-            add_line(&mut reply, &run.language.say(Message::WeatherSource { source }));
+        if let Some(credit) = output.credit(&reply.text, run.language) {
+            add_line(&mut reply, &credit);
         }
     }
     add_caveats(&mut reply, run, results, completion.saw_part);
@@ -146,17 +143,21 @@ fn add_caveats(reply: &mut Reply, run: &Run, results: &Results, saw_part: bool) 
     for caveat in results.searches().flat_map(|evidence| &evidence.caveats) {
         add_line(reply, &caveat.say(run.language));
     }
-    for digest in results.succeeded.iter().filter_map(|(_, output)| output.get::<Digest>()) {
-        if saw_part || !digest.is_whole {
-            add_line(reply, &run.language.say(Message::PartlyRead { path: &digest.path }));
-        }
-    }
-    let excerpts: Vec<&Excerpt> = results.succeeded.iter().filter_map(|(_, output)| output.get()).collect();
-    for excerpt in &excerpts {
-        let path = &excerpt.passage.path;
-        let read_to_the_end = excerpts.iter().any(|other| other.passage.path == *path && other.next_line.is_none())
-            || results.succeeded.iter().any(|(_, output)| output.get::<Digest>().is_some_and(|it| it.path == *path));
-        if saw_part || !read_to_the_end {
+    let outputs = || results.succeeded.iter().map(|(_, output)| *output);
+    let is_read_to_the_end = |path: &str| {
+        outputs().any(|output| match output {
+            Output::Read(excerpt) => excerpt.passage.path == path && excerpt.next_line.is_none(),
+            Output::Digest(digest) => digest.path == path && digest.is_whole,
+            _ => false,
+        })
+    };
+    for output in outputs() {
+        let path = match output {
+            Output::Read(excerpt) => &excerpt.passage.path,
+            Output::Digest(digest) => &digest.path,
+            _ => continue,
+        };
+        if saw_part || !is_read_to_the_end(path) {
             add_line(reply, &run.language.say(Message::PartlyRead { path }));
         }
     }
@@ -167,13 +168,9 @@ fn add_failures(reply: &mut Reply, results: &Results) {
     let (asking, failed): (Vec<_>, Vec<_>) =
         results.failed.iter().partition(|(_, error)| error.kind == Failure::NeedsInput);
     for &(call, error) in failed.into_iter().chain(asking.into_iter().take(1)) {
-        let status = match error.kind {
-            Failure::NeedsInput => Status::NeedsInput,
-            Failure::NotFound => Status::NotFound,
-            Failure::Invalid | Failure::Refused | Failure::Failed => Status::Failed,
-        };
+        let status = Reply::from(error).status;
         if status == Status::NeedsInput {
-            reply.waiting = Some(call.clone());
+            reply.waiting = Some(call.clone().into());
         }
         if status != Status::NeedsInput || !ends_in_question_mark(&reply.text) {
             add_line(reply, &error.message);

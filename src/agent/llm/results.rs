@@ -3,7 +3,8 @@
 use crate::agent::{Executed, Run, Status};
 use crate::document::Passage;
 use crate::search::Evidence;
-use crate::tools::{Call, Failure, Output, ToolError};
+use crate::toolkit::{Failure, ToolError};
+use crate::tools::{Call, Output};
 
 pub struct Results<'a> {
     /// Passage `[n]` of the prompt is at index n-1. This run's come first, then those that the
@@ -21,7 +22,7 @@ impl<'a> Results<'a> {
         let mut results = Self { passages: Vec::new(), fresh: 0, succeeded: Vec::new(), failed: Vec::new() };
         for round in &run.rounds {
             let makes_good = |later: &Executed, call: &Call, error: &ToolError| {
-                later.call.name == call.name || (later.outcome.is_ok() && is_repairable(error))
+                later.call.name() == call.name() || (later.outcome.is_ok() && is_repairable(error))
             };
             results.failed.retain(|(call, error)| !round.calls.iter().any(|later| makes_good(later, call, error)));
             for Executed { call, outcome } in &round.calls {
@@ -55,13 +56,13 @@ impl<'a> Results<'a> {
     }
 
     pub fn searches(&self) -> impl DoubleEndedIterator<Item = &'a Evidence> {
-        self.succeeded.iter().filter_map(|(_, output)| output.get())
+        self.succeeded.iter().filter_map(|(_, output)| output.evidence())
     }
 
     /// The results that are facts in themselves, and no mere passages.
     pub fn facts(&self) -> impl Iterator<Item = (&'a Call, &'a Output)> {
         self.succeeded.iter().copied().filter(|(_, output)| {
-            output.coverage().is_some() || (output.get::<Evidence>().is_none() && output.passages().is_empty())
+            output.coverage().is_some() || (output.evidence().is_none() && output.passages().is_empty())
         })
     }
 

@@ -11,13 +11,13 @@ use utoipa::ToSchema;
 use crate::agent::{Answer, Event, Request};
 use crate::context::Context;
 use crate::document::Passage;
+use crate::errands;
 use crate::error::{Error, Result};
 use crate::server::access::Caller;
 use crate::server::error::{ApiResult, ErrorBody};
 use crate::server::events;
 use crate::server::state::Server;
 use crate::server::wire::{Json, filtered_body};
-use crate::when::places;
 
 filtered_body!(AskRequest {
     #[schema(min_length = 1, example = "How many days of leave carry over?")]
@@ -71,7 +71,7 @@ pub async fn ask(State(server): State<Server>, caller: Caller, Json(body): Json<
 /// An offset is taken too, for a browser whose zone this machine's database lacks.
 fn in_zone(context: Context, name: Option<&str>) -> Result<Context> {
     let Some(name) = name else { return Ok(context) };
-    let zone = TimeZone::get(name).ok().filter(|zone| !zone.is_unknown()).or_else(|| places::fixed(name));
+    let zone = TimeZone::get(name).ok().filter(|zone| !zone.is_unknown()).or_else(|| errands::fixed_zone(name));
     let unknown = || Error::invalid("timezone is not a known zone; give an IANA name such as Asia/Shanghai, or +08:00");
     Ok(Context { zone: Some(zone.ok_or_else(unknown)?), ..context })
 }

@@ -5,12 +5,12 @@ use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::error::Error;
+use crate::errands::{AddReminder, Reminder};
 use crate::server::access::Caller;
 use crate::server::error::{ApiError, ApiResult};
 use crate::server::state::Server;
 use crate::server::wire::Json;
-use crate::tools::{AddReminder, AddReminderArgs, Added, Call, Reminder};
+use crate::toolkit::Tool;
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -92,10 +92,12 @@ pub async fn add_reminder(
     Json(body): Json<ReminderRequest>,
 ) -> ApiResult<(StatusCode, Json<Reminder>)> {
     let context = caller.context(&server, None)?;
-    let call = Call::to::<AddReminder>(&AddReminderArgs { text: Some(body.text), at: Some(body.at) });
-    let output = server.call_tool(&context, &call.name, call.arguments).await??;
-    let Added { reminder } = output.get().ok_or_else(|| Error::internal("add_reminder gave no reminder"))?;
-    Ok((StatusCode::CREATED, Json(reminder.clone())))
+    let call = AddReminder { text: Some(body.text), at: Some(body.at) };
+    let added = server.run(&context, move |server, context| {
+        server.stats.count_tool_call(AddReminder::NAME);
+        Ok(call.run(server.app.tools.errands(), context, &server.app.tools.snapshot("", context)?))
+    });
+    Ok((StatusCode::CREATED, Json(added.await??.reminder)))
 }
 
 /// Cancel a reminder

@@ -8,17 +8,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use rmcp::model::CallToolRequestParams;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::Value;
 
 use self::address::Entry;
 use self::server::Server;
-use super::{DynTool, Effect, Output, Report, Snapshot, Spec, ToolError, schema};
 use crate::config::Settings;
 use crate::context::Context;
 use crate::error::{Error, Result};
+use crate::toolkit::outside::{MAX_RESULT_CHARS, OutsideTool};
+use crate::toolkit::{Effect, Source, Spec, ToolError, schema};
 
-const MAX_RESULT_CHARS: usize = 8000;
 const MAX_DESCRIPTION_CHARS: usize = 500;
 const MAX_NAME_CHARS: usize = 64;
 
@@ -36,14 +36,8 @@ struct Connected {
     server: Arc<Server>,
 }
 
-#[derive(Debug, Serialize)]
-pub struct Fetched {
-    result: Value,
-    truncated: bool,
-}
-
 /// A server that cannot be reached is left out, with a warning.
-pub fn all(settings: &Settings, context: &Context) -> Result<Vec<Arc<dyn DynTool>>> {
+pub fn all(settings: &Settings, context: &Context) -> Result<Vec<Arc<dyn OutsideTool>>> {
     let Some(path) = &settings.tools.mcp_servers_file else { return Ok(Vec::new()) };
     let bytes = std::fs::read(path).map_err(|error| Error::invalid(Error::io("read", path, error)))?;
     // The parser's own report may repeat a key.
@@ -53,7 +47,7 @@ pub fn all(settings: &Settings, context: &Context) -> Result<Vec<Arc<dyn DynTool
             "{path}, line {line}: it must be JSON in which `mcpServers` gives each a `command` or a `url`"
         ))
     })?;
-    let mut tools: Vec<Arc<dyn DynTool>> = Vec::new();
+    let mut tools: Vec<Arc<dyn OutsideTool>> = Vec::new();
     let timeout = Duration::from_secs(settings.tools.mcp_timeout_seconds);
     for (name, entry) in servers.into_iter().filter(|(_, entry)| !entry.disabled) {
         let server = match entry.address(&settings.scripts.variables) {
@@ -74,6 +68,7 @@ pub fn all(settings: &Settings, context: &Context) -> Result<Vec<Arc<dyn DynTool
                 ),
                 description: format!("{:.MAX_DESCRIPTION_CHARS$}", tool.description.as_deref().unwrap_or_default()),
                 effect: if only_reads { Effect::CallsOut } else { Effect::Write },
+                source: Source::McpServer,
                 parameters: schema::offered(&Value::Object((*tool.input_schema).clone())),
             };
             tools.push(Arc::new(Connected { spec, own_name: tool.name.into(), server: server.clone() }));
@@ -82,7 +77,7 @@ pub fn all(settings: &Settings, context: &Context) -> Result<Vec<Arc<dyn DynTool
     Ok(tools)
 }
 
-impl DynTool for Connected {
+impl OutsideTool for Connected {
     fn spec(&self) -> &Spec {
         &self.spec
     }
@@ -93,8 +88,7 @@ impl DynTool for Connected {
         missing.map_or(Ok(()), |name| Err(ToolError::invalid(format!("{} needs `{name}`", self.spec.name))))
     }
 
-    fn call(&self, arguments: &Value, context: &Context, _: &Snapshot) -> Result<Output, ToolError> {
-        self.check(arguments)?;
+    fn call(&self, arguments: &Value, context: &Context) -> Result<Value, ToolError> {
         let call = CallToolRequestParams::new(self.own_name.clone())
             .with_arguments(arguments.as_object().cloned().unwrap_or_default());
         // It is not worth retrying, since a call that timed out may have been carried out.
@@ -104,24 +98,17 @@ impl DynTool for Connected {
             .map_err(|it| ToolError::failed(it.message))?;
         let text =
             outcome.content.iter().filter_map(|it| Some(it.as_text()?.text.as_str())).collect::<Vec<_>>().join("\n");
-        let (kept, truncated) = (format!("{text:.MAX_RESULT_CHARS$}"), text.chars().nth(MAX_RESULT_CHARS).is_some());
         if outcome.is_error == Some(true) {
             return Err(ToolError::failed(format!(
                 "{} failed: {:.MAX_DESCRIPTION_CHARS$}",
                 self.spec.name,
-                kept.replace('\n', " ")
+                text.replace('\n', " ")
             )));
         }
         let structured = outcome.structured_content.filter(|it| it.to_string().len() <= MAX_RESULT_CHARS);
         let bare = |it: Value| {
             it.get("result").filter(|_| it.as_object().is_some_and(|it| it.len() == 1)).cloned().unwrap_or(it)
         };
-        Ok(Output::new(Fetched { result: structured.map_or(kept.into(), bare), truncated }))
-    }
-}
-
-impl Report for Fetched {
-    fn say(&self, _: &Snapshot) -> String {
-        self.result.as_str().map_or_else(|| self.result.to_string(), str::to_owned)
+        Ok(structured.map_or(text.into(), bare))
     }
 }

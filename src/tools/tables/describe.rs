@@ -6,9 +6,10 @@ use serde::{Deserialize, Serialize};
 use crate::context::Context;
 use crate::filter::Filter;
 use crate::language::Message;
-use crate::search::library::{Held, Library};
+use crate::search::library::Held;
 use crate::table::{Column, Kind};
-use crate::tools::{Effect, Report, Snapshot, Tool, ToolError};
+use crate::toolkit::{Report, Snapshot, Tool, ToolError};
+use crate::tools::Services;
 
 const PAGE: usize = 12;
 /// A column with no more values than this has all of them listed.
@@ -16,10 +17,8 @@ const CATEGORIES: usize = 12;
 const SAMPLES: usize = 3;
 const SAMPLE_CHARS: usize = 60;
 
-pub struct DescribeTables(pub(in crate::tools) Library);
-
-#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
-pub struct DescribeArgs {
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct DescribeTables {
     /// Only this file, folder or glob.
     #[serde(skip_serializing_if = "Option::is_none")]
     path: Option<String>,
@@ -58,13 +57,14 @@ impl Tool for DescribeTables {
     const NAME: &str = "describe_tables";
     const DESCRIPTION: &str =
         "List the tables in the documents, with their columns and sample values. Call it before query_table.";
-    const EFFECT: Effect = Effect::Read;
-    type Args = DescribeArgs;
+    type Services = Services;
     type Report = Tables;
 
-    fn run(&self, args: DescribeArgs, context: &Context, _: &Snapshot) -> Result<Tables, ToolError> {
-        let all = self.0.each_table(&context.narrowed(&Filter::at(args.path).without_blanks())?, described)?;
-        let (total, offset) = (all.len(), args.offset.unwrap_or(0));
+    fn run(&self, services: &Services, context: &Context, _: &Snapshot) -> Result<Tables, ToolError> {
+        let all = services
+            .library
+            .each_table(&context.narrowed(&Filter::at(self.path.clone()).without_blanks())?, described)?;
+        let (total, offset) = (all.len(), self.offset.unwrap_or(0));
         let next_offset = Some(offset.saturating_add(PAGE)).filter(|next| *next < total);
         Ok(Tables { total, tables: all.into_iter().skip(offset).take(PAGE).collect(), next_offset })
     }

@@ -5,4 +5,4 @@ mod query;
 mod wording;
 
 pub use describe::DescribeTables;
-pub use query::{QueryArgs, QueryTable};
+pub use query::QueryTable;

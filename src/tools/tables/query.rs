@@ -9,18 +9,17 @@ use crate::document::Passage;
 use crate::language::Message;
 use crate::language::tables::Compute;
 use crate::markdown::without_markers;
-use crate::search::library::{Held, Library};
+use crate::search::library::Held;
 use crate::table::{Body, Column, Fault, Figure, Kind, Outcome, PAGE, Query};
-use crate::tools::{Coverage, Effect, Report, Snapshot, Tool, ToolError, markdown};
+use crate::toolkit::{Coverage, Report, Snapshot, Tool, ToolError};
+use crate::tools::{Services, markdown};
 
 /// So many of the cells that were left out are named.
 const NAMED_CELLS: usize = 10;
 const CELL_CHARS: usize = 200;
 
-pub struct QueryTable(pub(in crate::tools) Library);
-
-#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
-pub struct QueryArgs {
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct QueryTable {
     /// A name from describe_tables.
     pub table: String,
     #[serde(flatten)]
@@ -65,19 +64,13 @@ impl Tool for QueryTable {
     const DESCRIPTION: &str = "Filter, count, sum, average, rank or group all the rows of a table, exactly. Example: \
         {\"table\": \"costs.csv\", \"filters\": [{\"column\": \"Kind\", \"op\": \"equals\", \"values\": [\"Travel\"]}], \
         \"compute\": \"sum\", \"column\": \"Amount\"}";
-    const EFFECT: Effect = Effect::Read;
-    type Args = QueryArgs;
+    type Services = Services;
     type Report = TableResult;
 
-    fn run(
-        &self,
-        QueryArgs { table, query }: QueryArgs,
-        context: &Context,
-        snapshot: &Snapshot,
-    ) -> Result<TableResult, ToolError> {
-        let (held, language) = (self.0.table(context, table.trim())?, snapshot.language);
+    fn run(&self, services: &Services, context: &Context, snapshot: &Snapshot) -> Result<TableResult, ToolError> {
+        let (held, language) = (services.library.table(context, self.table.trim())?, snapshot.language);
         let table = &held.name();
-        let outcome = held.table().run(context, &query).map_err(|fault| match fault {
+        let outcome = held.table().run(context, &self.query).map_err(|fault| match fault {
             Fault::Invalid(message) => ToolError::invalid(message),
             Fault::Failed(error) => error.into(),
             Fault::DayOrMonth { column, example } => {

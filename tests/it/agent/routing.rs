@@ -70,3 +70,22 @@ fn a_document_that_holds_the_list_answers_before_the_reminders_do() {
         assert!(kb.ok(&["ask", question]).contains("paint the shed"), "{question}");
     }
 }
+
+#[test]
+fn a_question_that_routing_had_to_search_for_is_not_retrieved_again() {
+    let kb = Kb::new().with("KB_LOG__LEVEL", "debug");
+    kb.write(
+        "docs/office.md",
+        "# Office\n\nThe server room is kept at a temperature of 18 degrees. The canteen opens at 11:30.\n",
+    );
+    kb.ok(&["ingest", "docs"]);
+    let mut doubts = 0;
+    for question in ["How warm is it in the server room?", "When does the canteen open?"] {
+        let output = kb.run(&["ask", "--json", "--trace", question]);
+        assert_eq!(output.json()["tool_calls"][0]["name"], "search_knowledge", "{question}");
+        let (routing, _) = output.stderr.split_once("round 1").unwrap();
+        doubts += routing.matches("retrieving for").count();
+        assert_eq!(output.stderr.matches("retrieving for").count(), 1, "{}", output.stderr);
+    }
+    assert!(doubts > 0);
+}

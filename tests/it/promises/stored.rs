@@ -5,7 +5,7 @@ use std::fs::File;
 use std::path::PathBuf;
 
 use rusqlite::Connection;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::server::served::{Served, texts};
 use crate::support::{Kb, project_path};
@@ -120,4 +120,18 @@ fn a_collection_of_the_former_multilingual_model_keeps_it_until_told_to_switch()
 
     assert!(kb.json(&["reindex", "--model", "multilingual"])["model"].as_str().unwrap().contains("granite"));
     assert!(kb.json(&["status"])["better_model"].is_null());
+}
+
+#[test]
+fn a_released_conversation_can_be_followed_up() {
+    let kb = restored("0.2.0");
+    let task = |goal: Value| json!({"words": "…", "goal": goal, "condition": null, "consent": "plain"});
+    let last =
+        [task(json!("tables")), task(json!({"say": "dropped"})), task(json!({"calculate": {"expression": "6 * 7"}}))];
+    let state = json!({"summary": "", "thread": {"last": last, "place": null, "waiting": null}});
+    let call = json!({"name": "calculate", "arguments": {}, "ok": true, "result": {"result": "42"}, "ms": 0});
+    let turn = "UPDATE turns SET turn = json_set(turn, '$.answer.tool_calls', json_array(json(?)))";
+    database(&kb).execute("UPDATE conversations SET state = ?", [state.to_string()]).unwrap();
+    database(&kb).execute(turn, [call.to_string()]).unwrap();
+    assert!(kb.ok(&["ask", "--session", "kept", "And times 2?"]).contains("84"));
 }

@@ -1,0 +1,95 @@
+//! Words what the tasks of a turn came to.
+
+use super::obstacle::Obstacle;
+use super::remark::Remark;
+use super::task::Goal;
+use super::{Builtin, Progress};
+use crate::agent::{Executed, Reply, Run, Status, extractive};
+use crate::errands::grammar::Consent;
+use crate::language::{Message, cue};
+use crate::search::{Evidence, Grade};
+use crate::toolkit::Snapshot;
+use crate::tools::Call;
+
+impl Builtin<'_> {
+    /// Each task's result in turn, and then the first question for the user.
+    pub(super) fn reply(&self, run: &Run, progress: &[Progress]) -> Reply {
+        let (mut reply, language) = (Reply::new(Status::NotFound, ""), run.language);
+        let mut reported: Vec<&Call> = Vec::new();
+        for (task, progress) in self.plan.tasks.iter().zip(progress) {
+            match progress {
+                Progress::Done(executed) if !reported.contains(&&executed.call) => {
+                    reported.push(&executed.call);
+                    // Such a tool's result may not say what was done.
+                    if let (Goal::Call(call), Consent::Confirmed, Ok(_)) = (&task.goal, task.consent, &executed.outcome)
+                    {
+                        let called = Message::Called { tool: call.name(), arguments: &call.arguments().to_string() };
+                        reply.append(Reply::answering(language.say(called)));
+                    }
+                    let obstacle = if let Goal::Obstructed(_, obstacle) = &task.goal { Some(obstacle) } else { None };
+                    reply.append(outcome(run, executed, &task.words, obstacle, reply.citations.len()));
+                }
+                Progress::Says(remark) => reply.append(remark.clone()),
+                _ => {}
+            }
+        }
+        // The user must hear of everything that was changed, whichever planner changed it.
+        for executed in self.inherited_calls(run).filter(|executed| run.snapshot.writes(executed.call.name())) {
+            if !reported.contains(&&executed.call) {
+                reported.push(&executed.call);
+                reply.append(outcome(run, executed, run.question, None, reply.citations.len()));
+            }
+        }
+        if progress.iter().any(|progress| matches!(progress, Progress::Ready(_))) {
+            reply.append(Remark::OutOfRounds.reply(language, run.memory));
+        }
+        let mut open = self.plan.tasks.iter().zip(progress);
+        match open.find(|(_, progress)| matches!(progress, Progress::Asks(..) | Progress::Offers(_))) {
+            Some((_, Progress::Asks(call, question))) => {
+                reply.append(Reply::new(Status::NeedsInput, question));
+                reply.waiting = Some(call.clone().into());
+            }
+            Some((task, Progress::Offers(first))) => {
+                let others = open.filter(|(_, progress)| matches!(progress, Progress::Offers(_) | Progress::Blocked));
+                let others = others.filter_map(|(task, _)| task.offer(&run.state));
+                let changes: String = [first.clone()].into_iter().chain(others).map(|it| format!("\n- {it}")).collect();
+                reply.append(Reply::new(Status::NeedsInput, language.say(Message::Offer { changes: &changes })));
+                reply.waiting = task.call(&run.state).map(Box::new);
+            }
+            _ => {}
+        }
+        reply
+    }
+}
+
+/// `cited` passages come before this result's.
+fn outcome(run: &Run, executed: &Executed, words: &str, obstacle: Option<&Obstacle>, cited: usize) -> Reply {
+    let output = match &executed.outcome {
+        Ok(output) => output,
+        Err(error) => return error.into(),
+    };
+    if let Some(evidence) = output.evidence() {
+        return quote(run, evidence, words, obstacle, cited);
+    }
+    let text = output.say(&Snapshot { question: words.to_owned(), cited, ..run.snapshot.clone() });
+    let status = if output.coverage().is_some_and(|it| it.is_empty) { Status::NotFound } else { Status::Answered };
+    Reply { citations: output.passages(), ..Reply::new(status, text) }
+}
+
+/// Some rows are no answer to a question about all of them.
+fn quote(run: &Run, evidence: &Evidence, words: &str, obstacle: Option<&Obstacle>, cited: usize) -> Reply {
+    let language = run.language;
+    let mut quotes = evidence.quotes.iter().chain(&evidence.closest);
+    let is_of_rows = quotes.clone().next().is_none_or(|quote| quote.text.starts_with('|'));
+    let obstacle = obstacle.filter(|_| is_of_rows);
+    let evidence = if obstacle.is_some() { &extractive::doubted(evidence) } else { evidence };
+    let quoted = extractive::answer(evidence, language, cited + 1);
+    let is_part = quotes.any(|quote| quote.is_partial) && (obstacle.is_some() || cue!(exhaustive).is_match(words));
+    let part = (is_part && evidence.grade != Grade::None).then(|| language.say(Message::PartOfList));
+    let paragraphs = [obstacle.map(|it| it.say(language)), Some(quoted.text), part];
+    let status = if quoted.found { Status::Answered } else { Status::NotFound };
+    Reply {
+        citations: quoted.citations,
+        ..Reply::new(status, paragraphs.into_iter().flatten().collect::<Vec<_>>().join("\n\n"))
+    }
+}

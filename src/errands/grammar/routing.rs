@@ -1,0 +1,109 @@
+//! Decides what a request means: first what its words do, and then which tool they name. The documents are the
+//! default, and a tool has to be plainly meant.
+
+use super::weighing::{foreign_words, weighed};
+use super::{Act, Acts, Consent, Grammar, slots};
+use crate::errands::place;
+use crate::error::Result;
+use crate::intent::wording::{clause_with, length};
+use crate::intent::{Intent, Scores};
+use crate::language::{cue, without_false_negations};
+use crate::store::preferences::Preferences;
+use crate::terms;
+
+/// When the n-grams are this sure, the model is not loaded for a second opinion.
+pub const CERTAIN: f32 = 0.97;
+/// A tool that is less likely than this loses to documents that hold an answer.
+const PLAIN: f32 = 0.75;
+/// One that is less likely than this loses to them in any case, and a write is asked about first.
+const LIKELY: f32 = 0.45;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Meaning {
+    Read(Intent),
+    Write(Intent, Consent),
+    /// Says that something is not to be changed.
+    Forbids,
+    /// Tells of a change, and neither asks for it nor about it.
+    Mentions,
+}
+
+impl Grammar<'_> {
+    /// `named` is how much `text` is like each intent's examples.
+    pub fn meaning(&self, text: &str, named: Scores, documents_answer: impl Fn() -> Result<bool>) -> Result<Meaning> {
+        let (acts, known) = (Acts::of(text), self.own_words());
+        let scores = weighed(text, acts, named, &known);
+        let (best, confidence) = (scores.best(), scores.confidence());
+        let foreign = foreign_words(best, text, &known);
+        tracing::debug!("{acts:?}; {best:?} at {confidence:.2}, with {foreign} foreign words");
+
+        let is_about_a_change = named.best().writes() || named.best() == Intent::Explain;
+        if (acts.best() == Act::Prohibition && is_about_a_change) || is_denied(best, text) {
+            return Ok(Meaning::Forbids);
+        }
+        // The last reply would pass for the answer to a question that has a subject of its own.
+        let asks_anew = best == Intent::Repeat && foreign > 1.0;
+        if best == Intent::Search || asks_anew || (confidence < LIKELY && !best.writes()) {
+            return Ok(Meaning::Read(Intent::Search));
+        }
+        let is_plain = match best {
+            _ if best.writes() => {
+                let is_named = slots::names_a_change(text) || cue!(personal_fact).is_match(text);
+                acts.is_plain_request() && confidence >= if is_named { LIKELY } else { PLAIN } && foreign == 0.0
+            }
+            Intent::Unsupported => acts.is_plain_request(),
+            // A document may hold "my list" as well.
+            Intent::ListReminders if !cue!(reminding).is_match(text) => false,
+            _ => confidence >= PLAIN && foreign == 0.0,
+        };
+        Ok(match best {
+            // A write that is clearly named is worth an offer, whatever the documents hold.
+            _ if !(is_plain || (best.writes() && confidence >= CERTAIN)) && documents_answer()? => {
+                Meaning::Read(Intent::Search)
+            }
+            Intent::Explain if acts.best() == Act::Statement && named.best().writes() => Meaning::Mentions,
+            _ if !best.writes() => Meaning::Read(best),
+            _ if is_plain && (best != Intent::Remember || is_plain_fact(text)) => Meaning::Write(best, Consent::Plain),
+            _ => Meaning::Write(best, Consent::Doubtful),
+        })
+    }
+
+    /// The user's reminders and preferences, whose words are at home in a sentence about them.
+    fn own_words(&self) -> String {
+        let reminders = self.state.reminders.iter().map(|reminder| reminder.text.as_str());
+        let preferences = self.state.preferences.iter().flat_map(|(key, value)| [key, value]);
+        reminders.chain(preferences).collect::<Vec<_>>().join(" ")
+    }
+}
+
+/// Whether `text` asks for a tool in nothing but that tool's own words. Those that take any words do not count.
+pub fn plainly_names_a_tool(text: &str) -> bool {
+    use Intent::{AddReminder, CancelReminder, Forget, Remember, Search, Unsupported};
+    let scores = Scores::of(text);
+    !matches!(scores.best(), Search | Unsupported | AddReminder | CancelReminder | Remember | Forget)
+        && scores.confidence() >= CERTAIN
+        && foreign_words(scores.best(), text, "") == 0.0
+}
+
+/// "Don't forget" opens many a request to keep something, so the classifier may take it for one. It is never a request
+/// to forget: a denial before the verb of the change itself settles the matter.
+fn is_denied(intent: Intent, text: &str) -> bool {
+    let verb = match intent {
+        Intent::CancelReminder | Intent::Forget | Intent::Undo => cue!(removing),
+        Intent::Remember => cue!(keeping),
+        _ => return false,
+    };
+    clause_with(verb, text).is_some_and(|(before, _)| cue!(negation).is_match(&without_false_negations(before)))
+}
+
+/// With no "remember" to go by, what is stored has to look like a name: "I live in hope" gives no city.
+fn is_plain_fact(text: &str) -> bool {
+    let Some((key, value)) = slots::preference(text) else { return true };
+    let is_capitalised = value.split_whitespace().all(|word| word.starts_with(char::is_uppercase));
+    match key.as_str() {
+        Preferences::HOME_CITY if is_capitalised || place::known(&value).is_some() => true,
+        Preferences::NAME => is_capitalised || (length(&value) <= 2 && !value.contains(terms::is_stop_character)),
+        Preferences::REMINDER_TIME | Preferences::TEMPERATURE_UNIT => true,
+        _ => cue!(keeping).is_match(text),
+    }
+}

@@ -1,0 +1,55 @@
+//! Calls to an outside service, bounded in time, size and attempts.
+
+use std::time::Duration;
+
+use reqwest::{RequestBuilder, StatusCode};
+
+use crate::context::Context;
+use crate::net;
+use crate::toolkit::ToolError;
+
+const MAX_BODY_BYTES: usize = 1 << 20;
+const FIRST_PAUSE: Duration = Duration::from_millis(200);
+
+pub(super) struct Patience {
+    pub timeout: Duration,
+    pub retries: u32,
+}
+
+/// The body of a successful reply. An error's message is the bare cause, and never holds the URL.
+pub(super) fn send(
+    context: &Context,
+    patience: &Patience,
+    request: impl Fn() -> RequestBuilder,
+) -> Result<Vec<u8>, ToolError> {
+    let mut attempt = 0;
+    loop {
+        match context.block_on(exchange(request().timeout(patience.timeout)))? {
+            Err(error) if error.retryable && attempt < patience.retries => {
+                context.sleep(FIRST_PAUSE * 2_u32.pow(attempt))?
+            }
+            outcome => return outcome,
+        }
+        attempt += 1;
+    }
+}
+
+async fn exchange(request: RequestBuilder) -> Result<Vec<u8>, ToolError> {
+    let broken = |error| ToolError::transient(net::cause(&error));
+    let mut response = request.send().await.map_err(broken)?;
+    let status = response.status();
+    if status.is_server_error() || matches!(status, StatusCode::TOO_MANY_REQUESTS | StatusCode::REQUEST_TIMEOUT) {
+        return Err(ToolError::transient(format!("HTTP {status}")));
+    }
+    if !status.is_success() {
+        return Err(ToolError::failed(format!("HTTP {status}")));
+    }
+    let mut body = Vec::new();
+    while let Some(chunk) = response.chunk().await.map_err(broken)? {
+        body.extend_from_slice(&chunk);
+        if body.len() > MAX_BODY_BYTES {
+            return Err(ToolError::failed("the reply is too large"));
+        }
+    }
+    Ok(body)
+}

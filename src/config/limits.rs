@@ -1,4 +1,4 @@
-//! Settings that bound what reading one file may cost.
+//! Settings that say what is read of a file, and bound what that may cost.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -23,10 +23,20 @@ pub struct Limits {
     pub megapixels: u64,
     /// Whether scanned pages and pictures are read, with two models that are a download of 31 MB.
     pub ocr: bool,
+    /// Whether what an author hid is read: hidden rows, columns, sheets and slides, and hidden text in Word.
+    pub hidden_content: bool,
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { file_mb: 256, unpacked_mb: 1024, memory_mb: 2048, timeout_seconds: 300, megapixels: 100, ocr: true }
+        Self {
+            file_mb: 256,
+            unpacked_mb: 1024,
+            memory_mb: 2048,
+            timeout_seconds: 300,
+            megapixels: 100,
+            ocr: true,
+            hidden_content: false,
+        }
     }
 }

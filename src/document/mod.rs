@@ -54,6 +54,16 @@ pub struct Content {
     /// Where a document from a site or a repository is on the web.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub address: Option<Address>,
+    /// The stretches of the text that are sheets of which something was left out.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub hidden: Vec<(std::ops::Range<usize>, HiddenCells)>,
+}
+
+/// How many rows and columns of a sheet were left out because its author hid them.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct HiddenCells {
+    pub rows: usize,
+    pub columns: usize,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]

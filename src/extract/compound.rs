@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::writer::Writer;
-use super::{Extractor, Job, Unread, tidy};
+use super::{Extracted, Extractor, Job, Unread, credentials, tidy};
 
 /// A large archive can have a fault in thousands of files.
 const MOST_WARNINGS: usize = 20;
@@ -12,6 +12,7 @@ const MOST_WARNINGS: usize = 20;
 pub struct Compound {
     pub writer: Writer,
     warnings: Vec<String>,
+    left_out: Vec<String>,
 }
 
 impl Compound {
@@ -23,26 +24,42 @@ impl Compound {
         (name, size): (&str, u64),
         bytes: impl FnOnce() -> Result<Vec<u8>, Unread>,
     ) {
-        let read = || (Extractor::new(job.limits).admit(Path::new(name), size)?.read)(&bytes()?, job);
+        let (extractor, path) = (Extractor::new(job.limits), Path::new(name));
+        let read = || {
+            let bytes = extractor.load(path, size, bytes)?;
+            extractor.screened(path, &bytes, |format| (format.read)(&bytes, job))
+        };
         match job.deeper(read) {
             Ok(inner) => {
                 inner.warnings.iter().for_each(|warning| self.warn(part, warning));
+                self.left_out.extend(inner.left_out.iter().map(|reason| about(part, reason)));
                 self.writer.include(part, inner.content);
             }
+            Err(unread) if unread == credentials::skipped() => self.left_out.push(about(part, unread.reason())),
             Err(Unread::Skipped(_)) if size == 0 || super::picture::is_named(name) => {}
             Err(unread) => self.warn(part, unread.reason()),
         }
     }
 
     pub fn warn(&mut self, part: &str, reason: &str) {
-        self.warnings.push(format!("{}: {reason}", tidy::one_line(part)));
+        self.warnings.push(about(part, reason));
     }
 
-    pub fn finish(mut self) -> super::Extracted {
-        if self.warnings.len() > MOST_WARNINGS {
-            let others = self.warnings.drain(MOST_WARNINGS..).count();
-            self.warnings.push(format!("{others} more of its parts were not read"));
-        }
-        super::Extracted { warnings: self.warnings, ..self.writer.finish().into() }
+    pub fn finish(self) -> Extracted {
+        let warnings = shortened(self.warnings, "were not read");
+        let left_out = shortened(self.left_out, "have hidden content or credentials, which were left out");
+        Extracted { warnings, left_out, ..self.writer.finish().into() }
     }
+}
+
+fn about(part: &str, reason: &str) -> String {
+    format!("{}: {reason}", tidy::one_line(part))
+}
+
+fn shortened(mut warnings: Vec<String>, fate: &str) -> Vec<String> {
+    if warnings.len() > MOST_WARNINGS {
+        let others = warnings.drain(MOST_WARNINGS..).count();
+        warnings.push(format!("{others} more of its parts {fate}"));
+    }
+    warnings
 }

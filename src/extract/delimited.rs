@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::table::{Cell, Grid, Row};
 use super::writer::Writer;
-use super::{Reading, Unread, text, tidy};
+use super::{Extracted, Reading, Unread, credentials, text, tidy};
 use crate::document::Place;
 use crate::extract::Job;
 
@@ -23,9 +23,10 @@ pub fn read(bytes: &[u8], _: &Job) -> Reading {
     };
     drop(untidy);
     let mut writer = Writer::default();
-    let rows = rows(&without_space_before_quotes(body, separator), separator)?;
-    writer.numbered_table(Grid::unlabelled(rows), |first| Place::Lines { first });
-    Ok(writer.finish().into())
+    let grid = Grid::unlabelled(rows(&without_space_before_quotes(body, separator), separator)?);
+    let is_credentials = credentials::lists_logins(&grid);
+    writer.numbered_table(grid, |first| Place::Lines { first });
+    Ok(Extracted { is_credentials, ..writer.finish().into() })
 }
 
 fn records(text: &str, separator: u8) -> impl Iterator<Item = csv::StringRecord> {

@@ -10,6 +10,8 @@ pub struct Format {
     pub read: Reader,
     /// Whether the reader could hang, crash or swell on some file, and so runs in a child process.
     pub isolated: bool,
+    /// Whether its author can hide something in it, or in a file that it holds.
+    pub can_hide: bool,
 }
 
 const FORMATS: &[Format] = &[
@@ -24,20 +26,20 @@ const FORMATS: &[Format] = &[
     Format::isolated("csv tsv tab psv", delimited::read),
     Format::isolated("html htm xhtml", html::read),
     Format::isolated("pdf", pdf::read),
-    Format::isolated("docx docm dotx doc odt rtf epub", office::read),
-    Format::isolated("pptx pptm ppsx ppt pps odp", office::read),
-    Format::isolated("xlsx xlsm xlsb xls ods", office::read),
+    Format::hiding("docx docm dotx doc odt rtf epub", office::read),
+    Format::hiding("pptx pptm ppsx ppt pps odp", office::read),
+    Format::hiding("xlsx xlsm xlsb xls ods", office::read),
     Format::isolated(picture::NAMES, picture::read),
-    Format::isolated("eml", mail::read_message),
-    Format::isolated("mbox", mail::read_mailbox),
-    Format::isolated("msg", mail::read_outlook),
-    Format::isolated("zip", archive::read),
+    Format::hiding("eml", mail::read_message),
+    Format::hiding("mbox", mail::read_mailbox),
+    Format::hiding("msg", mail::read_outlook),
+    Format::hiding("zip", archive::read),
 ];
 
 const PROSE: &str = "txt text adoc asciidoc org tex \
     /readme /license /licence /copying /notice /changelog /changes /authors /contributing /install /news /todo";
 
-const CODE: &str = "c h cc cpp cxx hpp hh cs go rs java kt kts scala groovy gradle swift m mm zig dart \
+pub const CODE: &str = "c h cc cpp cxx hpp hh cs go rs java kt kts scala groovy gradle swift m mm zig dart \
     py pyi rb php pl pm lua r jl ex exs erl hs ml clj lisp el js mjs cjs jsx ts tsx vue svelte css scss less \
     sh bash zsh fish ps1 bat cmd sql proto graphql tf hcl nix cmake mk yaml yml toml ini cfg conf properties xml log \
     /makefile /dockerfile /containerfile /justfile /gemfile /rakefile /jenkinsfile";
@@ -56,11 +58,15 @@ const REMEDIES: &[(&str, &str)] = &[
 
 impl Format {
     const fn trusted(names: &'static str, read: Reader) -> Self {
-        Self { names, read, isolated: false }
+        Self { names, read, isolated: false, can_hide: false }
     }
 
     const fn isolated(names: &'static str, read: Reader) -> Self {
-        Self { names, read, isolated: true }
+        Self { names, read, isolated: true, can_hide: false }
+    }
+
+    const fn hiding(names: &'static str, read: Reader) -> Self {
+        Self { names, read, isolated: true, can_hide: true }
     }
 
     pub fn of(path: &Path) -> Result<&'static Self, Unread> {

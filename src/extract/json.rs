@@ -33,7 +33,7 @@ pub fn read_lines(bytes: &[u8], job: &Job) -> Reading {
     let warning = broken.first().map(|first| {
         format!("line {first} is not valid JSON ({} of {records} lines are not); each was read up to its fault, so mend them", broken.len())
     });
-    Ok(Extracted { content: output.finish(), warnings: warning.into_iter().collect(), survey: None })
+    Ok(Extracted { warnings: warning.into_iter().collect(), ..output.finish().into() })
 }
 
 #[derive(Default)]

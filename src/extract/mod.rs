@@ -6,6 +6,7 @@
 mod archive;
 mod child;
 mod compound;
+mod credentials;
 mod delimited;
 mod format;
 mod html;
@@ -44,7 +45,7 @@ use crate::context::Context;
 use crate::document::Content;
 
 /// Raised whenever a file would now give other text, so that collections read their files again.
-pub const VERSION: u32 = 4;
+pub const VERSION: u32 = 5;
 
 const MEGABYTE: u64 = 1 << 20;
 
@@ -56,6 +57,10 @@ pub struct Extracted {
     pub content: Content,
     /// Parts of the file that could not be read, each with its remedy.
     pub warnings: Vec<String>,
+    /// What was left out on purpose, and why.
+    pub left_out: Vec<String>,
+    /// Whether it turned out to be a table of passwords.
+    is_credentials: bool,
     /// Of a web page.
     pub survey: Option<Survey>,
 }
@@ -75,16 +80,32 @@ type Reading = Result<Extracted, Unread>;
 #[derive(Debug, Clone)]
 pub struct Extractor {
     limits: Limits,
+    /// Whether a file of credentials is read, as it is for a user who names that very file.
+    pub reads_credentials: bool,
 }
 
 impl Extractor {
     pub fn new(limits: &Limits) -> Self {
-        Self { limits: limits.clone() }
+        Self { limits: limits.clone(), reads_credentials: false }
     }
 
-    /// Refuses what can be refused from the name and size alone.
-    pub fn screen(&self, path: &Path, size: u64) -> Result<(), Unread> {
-        self.admit(path, size).map(drop)
+    /// Gives a file's bytes, unless its name and size are enough to refuse it.
+    pub fn load(
+        &self,
+        path: &Path,
+        size: u64,
+        load: impl FnOnce() -> Result<Vec<u8>, Unread>,
+    ) -> Result<Vec<u8>, Unread> {
+        match self.admit(path, size) {
+            Ok(_) => load(),
+            Err(refusal) if (1..=credentials::LARGEST_KEY).contains(&size) => load().map_err(|_| refusal),
+            Err(refusal) => Err(refusal),
+        }
+    }
+
+    /// Whether the file is read with what its author hid, if it is of a kind that can hide something.
+    pub fn reads_hidden(&self, path: &Path) -> bool {
+        self.limits.hidden_content && Format::of(path).is_ok_and(|format| format.can_hide)
     }
 
     /// Reads `bytes` as the format that `path` names.
@@ -97,22 +118,33 @@ impl Extractor {
                 "the page needs JavaScript to show its text; save it from a browser".to_owned(),
             ));
         } else if extracted.content.text.trim().is_empty() {
-            return Err(match extracted.warnings.is_empty() {
-                true => Unread::Skipped("the file holds no text".to_owned()),
-                false => Unread::Failed(extracted.warnings.join(". Also, ")),
+            // A file that fails keeps its earlier text, which must not happen to what is now left out.
+            return Err(match (&extracted.left_out[..], &extracted.warnings[..]) {
+                ([], []) => Unread::Skipped("the file holds no text".to_owned()),
+                ([], warnings) => Unread::Failed(warnings.join(". Also, ")),
+                (left_out, warnings) => Unread::Skipped([left_out, warnings].concat().join(". Also, ")),
             });
         }
         Ok(extracted)
     }
 
     pub fn extract_even_if_empty(&self, path: &Path, bytes: &[u8], ocr: &dyn Ocr, context: &Context) -> Reading {
-        let size = bytes.len() as u64;
-        let format = self.admit(path, size)?;
-        if format.isolated || size > IN_PROCESS_BYTES {
-            child::read(format, bytes, &self.limits, ocr, context)
-        } else {
-            (format.read)(bytes, &Job::new(&self.limits, &()))
-        }
+        self.screened(path, bytes, |format| match format.isolated || bytes.len() as u64 > IN_PROCESS_BYTES {
+            true => child::read(format, bytes, &self.limits, ocr, context),
+            false => (format.read)(bytes, &Job::new(&self.limits, &())),
+        })
+    }
+
+    /// What `read` makes of the file in its format, unless it is one of credentials.
+    fn screened(&self, path: &Path, bytes: &[u8], read: impl FnOnce(&Format) -> Reading) -> Reading {
+        let is_credentials = credentials::fill(path, bytes);
+        let format = match self.admit(path, bytes.len() as u64) {
+            _ if is_credentials && !self.reads_credentials => return Err(credentials::skipped()),
+            Err(Unread::Skipped(_)) if is_credentials => Format::of(Path::new("key.txt"))?,
+            admitted => admitted?,
+        };
+        let extracted = read(format)?;
+        if extracted.is_credentials && !self.reads_credentials { Err(credentials::skipped()) } else { Ok(extracted) }
     }
 
     fn admit(&self, path: &Path, size: u64) -> Result<&'static Format, Unread> {
@@ -140,7 +172,7 @@ pub fn reads_without_ocr(path: &Path) -> bool {
 
 impl From<Content> for Extracted {
     fn from(content: Content) -> Self {
-        Self { content, warnings: Vec::new(), survey: None }
+        Self { content, warnings: Vec::new(), left_out: Vec::new(), is_credentials: false, survey: None }
     }
 }
 

@@ -4,11 +4,12 @@
 //! text is escaped only where it would change the document's structure.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use super::inline::{self, Mark};
 use super::table::{Grid, Row, Table};
 use super::tidy;
-use crate::document::{Content, Link, Markup, Place, Region};
+use crate::document::{Content, HiddenCells, Link, Markup, Place, Region};
 
 /// Short rows of a wider table are not padded, or one long row could swell all the others.
 const WIDEST_PADDED: usize = 64;
@@ -38,6 +39,7 @@ pub struct Writer {
     parts: Vec<(usize, String)>,
     links: Vec<(usize, Link)>,
     anchors: Vec<(usize, String)>,
+    hidden: Vec<(Range<usize>, HiddenCells)>,
     /// Met in the block being written, each with the place of its row if it has one.
     comments: Vec<(String, Option<Place>)>,
     /// The depth of the list item just written.
@@ -111,6 +113,7 @@ impl Writer {
         self.regions.extend(inner.regions.into_iter().map(|it| Region { start: start + it.start, ..it }));
         self.parts.extend(inner.parts.into_iter().map(|(at, part)| (start + at, format!("{name} › {part}"))));
         self.links.extend(inner.links.into_iter().map(|(at, link)| (start + at, link)));
+        self.hidden.extend(inner.hidden.into_iter().map(|(at, cells)| (start + at.start..start + at.end, cells)));
         self.text.extend([&inner.text, "\n"]);
         self.list_depth = None;
     }
@@ -121,19 +124,20 @@ impl Writer {
         self.write_comments();
     }
 
-    pub fn sheet(&mut self, name: &str, grid: Grid) {
+    pub fn sheet(&mut self, name: &str, grid: Grid, hidden: HiddenCells) {
         if grid.rows.iter().any(|row| row.texts().next().is_some()) {
-            let name = tidy::one_line(name);
+            let start = self.text.len();
             self.locate(Place::Unlocated);
-            self.heading(1, &name);
-            self.numbered_table(grid, |first| Place::Rows { sheet: Some(name.clone()), first });
+            self.heading(1, name);
+            self.numbered_table(grid, |first| Place::Rows { sheet: Some(name.to_owned()), first });
+            self.hidden.extend((hidden != HiddenCells::default()).then_some((start..self.text.len(), hidden)));
         }
     }
 
     pub fn finish(mut self) -> Content {
         self.regions.retain(|region| region.start < self.text.len());
-        let Self { text, regions, parts, links, anchors, .. } = self;
-        Content { parts, links, anchors, ..Content::new(text, Markup::Markdown, regions) }
+        let Self { text, regions, parts, links, anchors, hidden, .. } = self;
+        Content { parts, links, anchors, hidden, ..Content::new(text, Markup::Markdown, regions) }
     }
 
     fn write_comments(&mut self) {

@@ -38,6 +38,9 @@ pub struct Extraction {
     /// Whether some of its pages still wait for OCR.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_partial: bool,
+    /// Whether it was read with what its author hid.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub with_hidden: bool,
     /// Stands for the address and the menus of a site's page.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub web: Option<i64>,

@@ -1,18 +1,19 @@
 //! Reads one file that may have changed.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::Ingester;
 use super::cutter::Extraction;
 use super::ocr::{FileOcr, Working};
 use super::walk::{self, Stat};
+use crate::config::Settings;
 use crate::context::Context;
 use crate::digest::Hash;
 use crate::document::Content;
 use crate::extract::{Extractor, Unread};
 use crate::store::documents::{self, FileRecord};
 use crate::store::recognised::Scan;
-use crate::{disk, signature};
+use crate::{disk, real_path, signature};
 
 pub const BATCH_FILES: usize = 256;
 const BATCH_BYTES: u64 = 8 << 20;
@@ -23,6 +24,8 @@ pub struct Pending {
     pub path: String,
     pub stat: Stat,
     pub reading: Extraction,
+    /// Whether it is a source itself, and not only in a folder that is one.
+    pub is_named: bool,
     /// Of the bytes that the collection holds, if it read them as they would be read now.
     pub held_hash: Option<Hash>,
     /// Whether the report has it already, as a document with pages that wait for OCR.
@@ -49,10 +52,11 @@ impl Pending {
         context: &Context,
         working: Option<Working>,
     ) -> Result<Outcome, Unread> {
-        let extractor = Extractor::new(&ingester.settings.ingest);
+        let mut extractor = Extractor::new(&ingester.settings.ingest);
+        extractor.reads_credentials = self.is_named && !is_upload(&ingester.settings, &self.origin);
         self.put_off = 0;
-        extractor.screen(&self.origin, self.stat.bytes)?;
-        let bytes = disk::read(&self.origin).map_err(|error| walk::unreadable(&error))?;
+        let load = || disk::read(&self.origin).map_err(|error| walk::unreadable(&error));
+        let bytes = extractor.load(&self.origin, self.stat.bytes, load)?;
         let hash = signature::content_hash(&bytes);
         if self.held_hash == Some(hash) {
             return Ok(Outcome::Same);
@@ -73,10 +77,15 @@ impl Pending {
             bytes: bytes.len() as u64,
             read_at: ingester.clock.timestamp(),
             stale: None,
-            warnings: extracted.warnings,
+            warnings: [extracted.left_out, extracted.warnings].concat(),
         };
         Ok(Outcome::Read(Box::new(file), Box::new(extracted.content)))
     }
+}
+
+/// An upload is a source of its own too, but nobody has named it to `kb ingest`.
+fn is_upload(settings: &Settings, origin: &Path) -> bool {
+    origin.starts_with(real_path::locate(&settings.data_dir.join("uploads")))
 }
 
 /// Groups that are worth a commit each, and small enough to hold in memory.

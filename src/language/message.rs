@@ -158,6 +158,7 @@ pub enum Message<'a> {
     UnreadRows { total: usize, column: &'a str, rows: &'a str },
     GuessedMark { column: &'a str, example: &'a str },
     TotalsLeftOut,
+    HiddenCells { rows: usize, columns: usize },
     DayOrMonth { table: &'a str, column: &'a str, example: &'a str },
     MixedUnits { table: &'a str, column: &'a str, first: &'a str, second: &'a str },
     NotInTable { table: &'a str, words: &'a str },

@@ -5,10 +5,11 @@ use std::collections::HashMap;
 use quick_xml::escape::{escape, unescape};
 use regex::bytes::{Captures, Regex};
 
-use super::package::{Package, Xml};
+use super::package::Package;
+use super::xml::Xml;
 use crate::extract::{Unread, inline, tidy};
 
-pub const OF_WORD: &str = "word/comments.xml";
+const OF_WORD: &str = "word/comments.xml";
 
 pub struct Comment {
     /// Its own id, or the cell that it is on.
@@ -61,7 +62,11 @@ pub fn people(package: &mut Package) -> Result<HashMap<String, String>, Unread> 
     Ok(people)
 }
 
-pub fn into_docx(package: &mut Package) -> Result<Vec<u8>, Unread> {
+/// Puts each comment in the place of its mark. `parts` are the parts of the text, as edited so far.
+pub fn into_docx(package: &mut Package, parts: &mut HashMap<String, Vec<u8>>) -> Result<(), Unread> {
+    if !package.has(OF_WORD) {
+        return Ok(());
+    }
     let comments = read(package, OF_WORD, &HashMap::new())?;
     let by_id: HashMap<_, _> = comments.iter().map(|it| (it.key.as_bytes(), escape(&it.marked))).collect();
     let reference = pattern(r#"<(\w+):commentReference\s[^>]*id=["'](\w+)["'][^>]*/>"#);
@@ -69,7 +74,8 @@ pub fn into_docx(package: &mut Package) -> Result<Vec<u8>, Unread> {
         let prefix = String::from_utf8_lossy(&found[1]);
         format!("<{prefix}:t>{}</{prefix}:t>", by_id.get(&found[2]).map_or("", |marked| marked))
     };
-    package.edited(|_, xml| reference.replace_all(&xml, text).into_owned(), &[])
+    parts.values_mut().for_each(|xml| *xml = reference.replace_all(xml, text).into_owned());
+    Ok(())
 }
 
 /// A slide's comments, as a shape to add to it.
@@ -80,7 +86,7 @@ pub fn as_shape(comments: &[Comment]) -> String {
     )
 }
 
-pub fn into_open_document(xml: Vec<u8>) -> Vec<u8> {
+pub fn into_open_document(xml: &[u8]) -> Vec<u8> {
     let annotation = pattern(r"(?s)<office(ooo)?:annotation[\s>].*?</office(?:ooo)?:annotation>");
     let (author, paragraph) = (tidy::pattern("<dc:creator>([^<]*)"), tidy::pattern(r"(?s)<text:p[\s>].*?</text:p>"));
     let tag = tidy::pattern("<[^>]*>");
@@ -95,7 +101,7 @@ pub fn into_open_document(xml: Vec<u8>) -> Vec<u8> {
             None => escape(&marked).into_owned(),
         }
     };
-    annotation.replace_all(&xml, text).into_owned()
+    annotation.replace_all(xml, text).into_owned()
 }
 
 pub fn into_rtf(bytes: &[u8]) -> Vec<u8> {

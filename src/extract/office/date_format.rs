@@ -6,8 +6,9 @@ use jiff::civil::{Date, date};
 use super::format_token::Token;
 
 /// The day that a workbook counts from.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub enum Epoch {
+    #[default]
     From1900,
     From1904,
 }

@@ -2,29 +2,27 @@
 
 use std::collections::HashSet;
 
-use super::package::{Attributes, Package, Xml};
+use super::hidden::open_document::Styles;
+use super::package::Package;
 use super::sheet::{COLUMNS, ROWS, Sheet};
-use crate::document::Content;
+use super::workbook::Workbook;
+use super::xml::{Attributes, Xml};
 use crate::extract::table::Cell;
-use crate::extract::writer::Writer;
-use crate::extract::{Unread, inline};
+use crate::extract::{Job, Reading, inline};
 
-pub fn read(package: &mut Package) -> Result<Content, Unread> {
-    let mut encrypted = false;
-    if package.has("META-INF/manifest.xml") {
-        package.walk("META-INF/manifest.xml", |step| encrypted |= matches!(step, Xml::Open(b"encryption-data", _)))?;
-    }
-    if encrypted {
-        return Err(Unread::locked());
-    }
-    let mut workbook = Workbook::default();
-    package.walk("content.xml", |step| workbook.follow(step))?;
-    Ok(workbook.writer.finish())
+pub fn read(package: &mut Package, job: &Job) -> Reading {
+    let mut reader = Reader { workbook: Workbook::new(job), styles: Styles::of(package)?, ..Reader::default() };
+    package.walk("content.xml", |step| reader.follow(step))?;
+    Ok(reader.workbook.finish())
 }
 
 #[derive(Default)]
-struct Workbook {
-    writer: Writer,
+struct Reader {
+    workbook: Workbook,
+    styles: Styles,
+    is_hidden: bool,
+    /// How many groups of rows are open.
+    outline_level: u32,
     name: String,
     sheet: Sheet,
     /// The rows and columns that the open cell stands for: equal neighbours are written once.
@@ -45,11 +43,12 @@ struct Workbook {
     struck: Vec<bool>,
 }
 
-impl Workbook {
+impl Reader {
     fn follow(&mut self, step: Xml) {
         let following = |end: u32, element: &Attributes, count: &str, bound: u32| {
             end..end.saturating_add(element.number(count).unwrap_or(1)).min(bound)
         };
+        self.styles.follow(&step);
         match &step {
             Xml::Open(name, it) => {
                 let is_struck = it.get("style-name").is_some_and(|style| self.struck_styles.contains(&style));
@@ -64,10 +63,28 @@ impl Workbook {
             Xml::Open(b"text-properties", it) if it.get("text-line-through-style").is_some_and(|it| it != "none") => {
                 self.struck_styles.insert(self.style.clone());
             }
-            Xml::Open(b"table", table) => (self.name, self.rows) = (table.get("name").unwrap_or_default(), 1..1),
-            Xml::Close(b"table") => self.writer.sheet(&self.name, std::mem::take(&mut self.sheet).into_grid()),
+            Xml::Open(b"table", table) => {
+                (self.name, self.rows, self.columns) = (table.get("name").unwrap_or_default(), 1..1, 0..0);
+                self.is_hidden = self.styles.hides("table", &table) == Some(true);
+            }
+            Xml::Close(b"table") => {
+                let sheet = std::mem::take(&mut self.sheet);
+                if self.workbook.admits(self.is_hidden) {
+                    self.workbook.add(&self.name, sheet);
+                }
+            }
+            Xml::Open(b"table-column", column) => {
+                self.columns = following(self.columns.end, &column, "number-columns-repeated", COLUMNS);
+                if self.hides("table-column", &column) {
+                    self.sheet.visibility.hide_columns(self.columns.clone());
+                }
+            }
+            Xml::Open(b"table-row-group", _) => self.outline_level += 1,
+            Xml::Close(b"table-row-group") => self.outline_level -= 1,
             Xml::Open(b"table-row", row) => {
-                (self.rows, self.columns) = (following(self.rows.end, &row, "number-rows-repeated", ROWS + 1), 0..0)
+                (self.rows, self.columns) = (following(self.rows.end, &row, "number-rows-repeated", ROWS + 1), 0..0);
+                let is_hidden = self.hides("table-row", &row);
+                self.sheet.visibility.set_rows(self.rows.clone(), is_hidden, self.outline_level);
             }
             Xml::Open(b"table-cell" | b"covered-table-cell", cell) => {
                 self.columns = following(self.columns.end, &cell, "number-columns-repeated", COLUMNS);
@@ -96,6 +113,11 @@ impl Workbook {
             Xml::Text(text) => self.add(text),
             _ => {}
         }
+    }
+
+    /// Of a row or a column. One that a filter hides says `filter` here.
+    fn hides(&self, family: &str, element: &Attributes) -> bool {
+        element.get("visibility").as_deref() == Some("collapse") || self.styles.hides(family, element) == Some(true)
     }
 
     fn add(&mut self, text: &str) {

@@ -3,12 +3,10 @@
 use std::collections::HashMap;
 use std::io::{BufReader, Cursor, Read, Write};
 
-use quick_xml::events::{BytesStart, Event};
-use quick_xml::{Reader, XmlVersion};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
-use super::DEEPEST;
+use super::xml::{self, Xml};
 use crate::extract::{Job, Unread, archive, tidy};
 
 pub struct Package<'a>(ZipArchive<Cursor<&'a [u8]>>);
@@ -18,30 +16,6 @@ pub struct Relation {
     pub part: String,
     /// As it is written, which for a link is its address.
     pub target: String,
-}
-
-/// One step through an XML part. Names are given without their namespace.
-pub enum Xml<'a> {
-    Open(&'a [u8], Attributes<'a>),
-    Text(&'a str),
-    Close(&'a [u8]),
-}
-
-pub struct Attributes<'a>(&'a BytesStart<'a>);
-
-impl Attributes<'_> {
-    pub fn get(&self, name: &str) -> Option<String> {
-        let mut attributes = self.0.attributes();
-        let found = attributes
-            .with_checks(false)
-            .flatten()
-            .find(|attribute| attribute.key.local_name().as_ref() == name.as_bytes())?;
-        Some(found.normalized_value(XmlVersion::Implicit1_0).ok()?.into_owned())
-    }
-
-    pub fn number(&self, name: &str) -> Option<u32> {
-        self.get(name)?.parse().ok()
-    }
 }
 
 impl<'a> Package<'a> {
@@ -60,60 +34,51 @@ impl<'a> Package<'a> {
         Ok(part.take(size))
     }
 
-    pub fn walk(&mut self, part: &str, mut visit: impl FnMut(Xml)) -> Result<(), Unread> {
-        let damaged = |error: &dyn std::fmt::Display| Unread::damaged(format!("{part}: {error}"));
-        let mut reader = Reader::from_reader(BufReader::new(self.part(part)?));
-        reader.config_mut().expand_empty_elements = true;
-        let (mut buffer, mut depth) = (Vec::new(), 0);
-        loop {
-            buffer.clear();
-            match reader.read_event_into(&mut buffer).map_err(|error| damaged(&error))? {
-                Event::Start(_) if depth == DEEPEST => return Err(Unread::too_deep(DEEPEST)),
-                Event::Start(tag) => {
-                    depth += 1;
-                    visit(Xml::Open(tag.local_name().as_ref(), Attributes(&tag)));
-                }
-                Event::End(tag) => {
-                    depth -= 1;
-                    visit(Xml::Close(tag.local_name().as_ref()));
-                }
-                Event::Text(text) => visit(Xml::Text(&String::from_utf8_lossy(&text))),
-                Event::CData(text) => visit(Xml::Text(&String::from_utf8_lossy(&text))),
-                Event::GeneralRef(name) => {
-                    let reference = format!("&{};", String::from_utf8_lossy(&name));
-                    visit(Xml::Text(&quick_xml::escape::unescape(&reference).unwrap_or_default()));
-                }
-                Event::Eof if depth > 0 => return Err(damaged(&"it ends early")),
-                Event::Eof => return Ok(()),
-                _ => {}
-            }
-        }
+    pub fn bytes(&mut self, part: &str) -> Result<Vec<u8>, Unread> {
+        let mut bytes = Vec::new();
+        self.part(part)?.read_to_end(&mut bytes).map(|_| bytes).map_err(Unread::damaged)
     }
 
-    /// A copy of the archive's XML parts, each passed through `edit`. Pictures and media are left out.
-    pub fn edited(&mut self, edit: impl Fn(&str, Vec<u8>) -> Vec<u8>, added: &[String]) -> Result<Vec<u8>, Unread> {
+    pub fn walk(&mut self, part: &str, mut visit: impl FnMut(Xml)) -> Result<(), Unread> {
+        xml::walk(BufReader::new(self.part(part)?), |step, _| visit(step))
+    }
+
+    /// A copy of the archive's XML parts, with `parts` added or in the place of its own. Pictures are left out.
+    pub fn with(&mut self, mut parts: HashMap<String, Vec<u8>>) -> Result<Vec<u8>, Unread> {
         let is_xml = |name: &&str| name.ends_with(".xml") || name.ends_with(".rels") || *name == "mimetype";
-        let mut names: Vec<String> = self.0.file_names().filter(is_xml).map(str::to_owned).collect();
-        names.extend(added.iter().filter(|name| !self.has(name)).cloned());
+        let others = self.0.file_names().filter(is_xml).filter(|name| !parts.contains_key(*name));
+        for name in others.map(str::to_owned).collect::<Vec<_>>() {
+            parts.insert(name.clone(), self.bytes(&name)?);
+        }
         let mut copy = ZipWriter::new(Cursor::new(Vec::new()));
-        for name in names {
-            let mut bytes = Vec::new();
-            if self.has(&name) {
-                self.part(&name)?.read_to_end(&mut bytes).map_err(Unread::damaged)?;
-            }
-            copy.start_file(&name, SimpleFileOptions::default().compression_method(CompressionMethod::Stored))
+        for (name, bytes) in parts {
+            copy.start_file(name, SimpleFileOptions::default().compression_method(CompressionMethod::Stored))
                 .map_err(Unread::damaged)?;
-            copy.write_all(&edit(&name, bytes)).map_err(Unread::damaged)?;
+            copy.write_all(&bytes).map_err(Unread::damaged)?;
         }
         Ok(copy.finish().map_err(Unread::damaged)?.into_inner())
+    }
+
+    /// The document or the workbook of an Office file, which is seldom anywhere but at one of the `usual` places.
+    pub fn main_part(&mut self, usual: &[&str]) -> Result<String, Unread> {
+        let named = self.relations("").ok().and_then(|links| self.related(&links, "/officeDocument"));
+        let usual = usual.iter().find(|part| self.has(part)).map(|part| part.to_string());
+        named.or(usual).ok_or_else(|| Unread::damaged("its main part is missing"))
+    }
+
+    /// A worksheet's part, and those of its tables, which have filters of their own.
+    pub fn with_tables(&mut self, sheet: &str) -> Result<Vec<String>, Unread> {
+        let relations = self.relations(sheet)?;
+        Ok([vec![sheet.to_owned()], self.all_related(&relations, "/table")].concat())
     }
 
     /// What a part refers to, by id.
     pub fn relations(&mut self, part: &str) -> Result<HashMap<String, Relation>, Unread> {
         let (folder, name) = part.rsplit_once('/').unwrap_or(("", part));
         let (list, mut relations) = (format!("{folder}/_rels/{name}.rels"), HashMap::new());
-        if self.has(&list) {
-            self.walk(&list, |step| {
+        let list = list.trim_start_matches('/');
+        if self.has(list) {
+            self.walk(list, |step| {
                 if let Xml::Open(b"Relationship", it) = step
                     && let (Some(id), Some(kind), Some(target)) = (it.get("Id"), it.get("Type"), it.get("Target"))
                 {
@@ -122,20 +87,24 @@ impl<'a> Package<'a> {
                         (_, Some(below)) => format!("{}/{below}", folder.rsplit_once('/').unwrap_or_default().0),
                         _ => format!("{folder}/{target}"),
                     };
-                    relations.insert(id, Relation { kind, part, target });
+                    relations.insert(id, Relation { kind, part: part.trim_start_matches('/').to_owned(), target });
                 }
             })?;
         }
         Ok(relations)
     }
 
-    /// The part of one kind that is among `relations`.
-    pub fn related(&self, relations: &HashMap<String, Relation>, kind: &str) -> Option<String> {
-        relations.values().find(|it| it.kind.ends_with(kind) && self.has(&it.part)).map(|it| it.part.clone())
+    /// The parts of one kind that are among `relations`.
+    pub fn all_related(&self, relations: &HashMap<String, Relation>, kind: &str) -> Vec<String> {
+        relations
+            .values()
+            .filter(|it| it.kind.ends_with(kind) && self.has(&it.part))
+            .map(|it| it.part.clone())
+            .collect()
     }
 
-    pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.0.file_names()
+    pub fn related(&self, relations: &HashMap<String, Relation>, kind: &str) -> Option<String> {
+        self.all_related(relations, kind).pop()
     }
 
     /// The title in the document's properties.
@@ -149,6 +118,14 @@ impl<'a> Package<'a> {
         })
         .ok()?;
         Some(tidy::one_line(&title)).filter(|title| !title.is_empty())
+    }
+
+    /// Of an OpenDocument file.
+    pub fn is_encrypted(&mut self) -> bool {
+        let mut encrypted = false;
+        let listed =
+            self.walk("META-INF/manifest.xml", |step| encrypted |= matches!(step, Xml::Open(b"encryption-data", _)));
+        listed.is_ok() && encrypted
     }
 
     /// Whether an EPUB's chapters are encrypted. Free books may encrypt their fonts.

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use super::hidden::cells::Visibility;
+use crate::document::HiddenCells;
 use crate::extract::table::{Cell, Grid, Row};
 
 /// The bounds of a sheet in Excel and LibreOffice.
@@ -15,6 +17,7 @@ pub type Position = (u32, u32);
 pub struct Sheet {
     rows: BTreeMap<u32, Vec<Cell>>,
     merges: Vec<(Position, Position)>,
+    pub visibility: Visibility,
 }
 
 impl Sheet {
@@ -36,8 +39,16 @@ impl Sheet {
         }
     }
 
-    pub fn into_grid(mut self) -> Grid {
+    /// Also counts the hidden rows and columns that held something. They leave no gap.
+    pub fn into_grid(mut self) -> (Grid, HiddenCells) {
+        let hidden_columns = std::mem::take(&mut self.visibility.hidden_columns);
+        let is_shown = |column: &usize| !hidden_columns.contains(&(*column as u32));
+        let is_hidden_row = self.visibility.hidden_rows();
+        let is_filled =
+            |column: &&u32| self.rows.values().any(|row| row.get(**column as usize).and_then(Cell::text).is_some());
         let width = self.rows.values().map(Vec::len).max().unwrap_or(0);
+        let mut hidden =
+            HiddenCells { rows: 0, columns: hidden_columns.range(..width as u32).filter(is_filled).count() };
         for ((top, left), (bottom, right)) in self.merges {
             let Some(origin) = self
                 .rows
@@ -48,20 +59,26 @@ impl Sheet {
             else {
                 continue;
             };
-            let covered = left as usize..width.min(right as usize + 1);
-            for (&number, cells) in self.rows.range_mut(top..=bottom) {
-                for column in covered.clone().skip(usize::from(number == top)) {
-                    put(cells, column, if column == covered.start { origin.clone() } else { Cell::Merged });
+            // Merged cells show their text as long as any of them is in sight.
+            let covered: Vec<_> = (left as usize..width.min(right as usize + 1)).filter(is_shown).collect();
+            for cells in self.rows.range_mut(top..=bottom).map(|(_, cells)| cells) {
+                for &column in &covered {
+                    put(cells, column, if column == covered[0] { origin.clone() } else { Cell::Merged });
                 }
             }
         }
-        let mut next = 1;
-        let rows = self.rows.into_iter().map(|(number, cells)| Row {
-            number,
-            after_gap: number > std::mem::replace(&mut next, number + 1),
-            cells,
-        });
-        Grid::unlabelled(rows.collect())
+        let (mut rows, mut next) = (Vec::new(), 1);
+        for (number, mut cells) in self.rows {
+            if is_hidden_row(number) {
+                hidden.rows += 1;
+                continue;
+            }
+            let mut columns = 0..;
+            cells.retain(|_| columns.next().as_ref().is_some_and(is_shown));
+            rows.push(Row { number, after_gap: !(next..number).all(&is_hidden_row), cells });
+            next = number + 1;
+        }
+        (Grid::unlabelled(rows), hidden)
     }
 }
 

@@ -4,11 +4,11 @@
 
 use std::collections::HashMap;
 
-use anydoc::Format;
 use anydoc::model::{self, Document, Inline};
 
 use super::blocks::Converter;
 use super::comments;
+use super::hidden::{self, Removed};
 use super::package::Package;
 use crate::document::{Content, Place};
 use crate::extract::writer::{self, Block, Writer};
@@ -20,59 +20,45 @@ const SLIDE_LINK: &str = "http://schemas.openxmlformats.org/officeDocument/2006/
 const PAGE_MARK: &str = "\u{E000}slide\u{E000}";
 
 /// anydoc puts an anchor with the slide's number on any slide that is linked to, so each is linked to itself.
-pub fn read_pptx(package: &mut Package) -> Result<Content, Unread> {
-    let slides =
-        package.names().filter_map(|name| name.strip_prefix("ppt/slides/")).filter(|name| name.ends_with(".xml"));
-    let slides: Vec<String> = slides.map(str::to_owned).collect();
-    let link_lists: Vec<String> = slides.iter().map(|slide| format!("ppt/slides/_rels/{slide}.rels")).collect();
-    let (people, mut shapes) = (comments::people(package)?, HashMap::new());
-    for slide in slides.iter().map(|slide| format!("ppt/slides/{slide}")) {
+pub fn marked_pptx(package: &mut Package, mut removing: Option<&mut Removed>) -> Result<Vec<u8>, Unread> {
+    let (main, people) = (package.main_part(&["ppt/presentation.xml"])?, comments::people(package)?);
+    let mut parts = HashMap::new();
+    let relations = package.relations(&main)?;
+    for slide in package.all_related(&relations, "/slide") {
+        let (mut xml, mut is_hidden) = (package.bytes(&slide)?, false);
+        if let Some(removed) = &mut removing {
+            (xml, is_hidden) = hidden::pptx::remove(&xml, removed)?;
+        }
+        let (folder, name) = slide.rsplit_once('/').unwrap_or_default();
+        let list = format!("{folder}/_rels/{name}.rels");
+        // Without its links, a hidden slide has no notes and no comments.
+        let links = package.bytes(&list).ok().filter(|_| !is_hidden).and_then(|links| String::from_utf8(links).ok());
+        let links = links.filter(|links| links.contains("</Relationships>")).unwrap_or(RELATIONSHIPS.to_owned());
+        let link = format!(r#"<Relationship Id="kbSelf" Type="{SLIDE_LINK}" Target="{name}"/></Relationships>"#);
         let relations = package.relations(&slide)?;
-        if let Some(part) = package.related(&relations, "/comments") {
-            shapes.insert(slide, comments::as_shape(&comments::read(package, &part, &people)?) + "</p:spTree>");
+        if let Some(part) = package.related(&relations, "/comments").filter(|_| !is_hidden) {
+            let shape = comments::as_shape(&comments::read(package, &part, &people)?) + "</p:spTree>";
+            xml = String::from_utf8_lossy(&xml).replace("</p:spTree>", &shape).into_bytes();
         }
+        parts.extend([(list, links.replace("</Relationships>", &link).into_bytes()), (slide, xml)]);
     }
-    let link_to_itself = |name: &str, bytes: Vec<u8>| {
-        if let Some(shape) = shapes.get(name) {
-            return String::from_utf8_lossy(&bytes).replace("</p:spTree>", shape).into_bytes();
-        }
-        let Some(slide) = name.strip_prefix("ppt/slides/_rels/").and_then(|name| name.strip_suffix(".rels")) else {
-            return bytes;
-        };
-        let links = String::from_utf8_lossy(&bytes);
-        let links = if links.contains("</Relationships>") { &links } else { RELATIONSHIPS };
-        let link = format!(r#"<Relationship Id="kbSelf" Type="{SLIDE_LINK}" Target="{slide}"/></Relationships>"#);
-        links.replace("</Relationships>", &link).into_bytes()
-    };
-    let document = super::parse(&package.edited(link_to_itself, &link_lists)?, Format::Pptx)?;
-    Ok(by_slide(&document, |inlines| match inlines {
-        [Inline::Anchor(anchor)] => anchor.strip_prefix("slide-")?.parse().ok(),
-        _ => None,
-    }))
+    package.with(parts)
 }
 
 /// A page that holds only a mark is put before each page.
-pub fn read_odp(package: &mut Package) -> Result<Content, Unread> {
-    let mark_pages = |name: &str, bytes: Vec<u8>| {
-        if name != "content.xml" {
-            return bytes;
-        }
-        let marked = format!("<draw:page><draw:rect><text:p>{PAGE_MARK}</text:p></draw:rect></draw:page>$0");
-        tidy::pattern(r"<draw:page[\s/>]")
-            .replace_all(&String::from_utf8_lossy(&comments::into_open_document(bytes)), marked)
-            .into_owned()
-            .into_bytes()
-    };
-    let document = super::parse(&package.edited(mark_pages, &[])?, Format::Odp)?;
-    let mut numbers = 1..;
-    Ok(by_slide(
-        &document,
-        |inlines| if model::inlines_to_plain_text(inlines) == PAGE_MARK { numbers.next() } else { None },
-    ))
+pub fn marked_odp(content: &[u8]) -> Vec<u8> {
+    let marked = format!("<draw:page><draw:rect><text:p>{PAGE_MARK}</text:p></draw:rect></draw:page>$0");
+    tidy::pattern(r"<draw:page[\s/>]").replace_all(&String::from_utf8_lossy(content), marked).into_owned().into_bytes()
 }
 
-/// `slide_number` recognises the paragraph that starts a slide.
-fn by_slide(document: &Document, mut slide_number: impl FnMut(&[Inline]) -> Option<u32>) -> Content {
+/// Of a document that was read from a marked copy.
+pub fn by_slide(document: &Document) -> Content {
+    let mut numbers = 1..;
+    let mut slide_number = |inlines: &[Inline]| match inlines {
+        [Inline::Anchor(anchor)] => anchor.strip_prefix("slide-")?.parse().ok(),
+        _ if model::inlines_to_plain_text(inlines) == PAGE_MARK => numbers.next(),
+        _ => None,
+    };
     let mut slides = vec![(Place::Unlocated, Vec::new())];
     let mut converter = Converter::new(&document.notes);
     for block in &document.blocks {

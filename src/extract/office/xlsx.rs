@@ -10,28 +10,20 @@ use regex::{Captures, Regex};
 
 use super::comments;
 use super::date_format::Epoch;
-use super::number_format::NumberFormat;
-use super::package::{Attributes, Package, Xml};
+use super::package::Package;
 use super::sheet::{Position, Sheet};
-use crate::document::Content;
+use super::workbook::{self, Shared, Workbook};
+use super::xml::{Attributes, Xml};
 use crate::extract::table::Cell;
-use crate::extract::writer::Writer;
-use crate::extract::{Unread, inline, tidy};
+use crate::extract::{Job, Reading, Unread, inline, tidy};
 
-pub const WORKBOOK: &str = "xl/workbook.xml";
-
-/// What a sheet's cells refer to.
-struct Shared {
-    strings: Vec<String>,
-    styles: Vec<Style>,
-    people: HashMap<String, String>,
-    epoch: Epoch,
-}
-
+/// What a sheet's cells and comments refer to.
 #[derive(Default)]
-struct Style {
-    format: NumberFormat,
-    is_struck: bool,
+struct Lookups {
+    shared: Shared,
+    /// For each cell style, whether it strikes out.
+    struck_styles: Vec<bool>,
+    people: HashMap<String, String>,
 }
 
 /// Whether a `strike` element turns striking on.
@@ -39,30 +31,30 @@ fn strikes(strike: &Attributes) -> bool {
     !matches!(strike.get("val").as_deref(), Some("0" | "false"))
 }
 
-pub fn read(package: &mut Package) -> Result<Content, Unread> {
-    let links = package.relations(WORKBOOK)?;
-    let (mut sheets, mut epoch) = (Vec::new(), Epoch::From1900);
-    package.walk(WORKBOOK, |step| match step {
-        Xml::Open(b"sheet", sheet) if sheet.get("state").is_none_or(|state| state == "visible") => {
-            sheets.extend(sheet.get("name").zip(sheet.get("id").and_then(|id| links.get(&id))));
+pub fn read(package: &mut Package, main: &str, job: &Job) -> Reading {
+    let (links, mut sheets) = (package.relations(main)?, Vec::new());
+    let mut lookups = Lookups { people: comments::people(package)?, ..Lookups::default() };
+    package.walk(main, |step| match step {
+        Xml::Open(b"sheet", sheet) if let Some(link) = sheet.get("id").and_then(|id| links.get(&id)) => {
+            let is_hidden = sheet.get("state").is_some_and(|state| state != "visible");
+            sheets.extend(sheet.get("name").map(|name| (name, link, is_hidden)));
         }
-        Xml::Open(b"workbookPr", properties) if matches!(properties.get("date1904").as_deref(), Some("1" | "true")) => {
-            epoch = Epoch::From1904
-        }
+        Xml::Open(b"workbookPr", it) if it.is_true("date1904") => lookups.shared.epoch = Epoch::From1904,
         _ => {}
     })?;
-    let (strings_part, styles_part) = (package.related(&links, "/sharedStrings"), package.related(&links, "/styles"));
-    let shared = Shared {
-        strings: strings_part.map(|part| strings(package, &part)).transpose()?.unwrap_or_default(),
-        styles: styles_part.map(|part| styles(package, &part)).transpose()?.unwrap_or_default(),
-        people: comments::people(package)?,
-        epoch,
-    };
-    let mut writer = Writer::default();
-    for (name, link) in sheets {
-        writer.sheet(&name, sheet(package, &link.part, &shared)?.into_grid());
+    if let Some(part) = package.related(&links, "/sharedStrings") {
+        lookups.shared.strings = strings(package, &part)?;
     }
-    Ok(writer.finish())
+    if let Some(part) = package.related(&links, "/styles") {
+        styles(package, &part, &mut lookups)?;
+    }
+    let mut workbook = Workbook::new(job);
+    for (name, link, is_hidden) in sheets {
+        if workbook.admits(is_hidden) {
+            workbook.add(&name, sheet(package, &link.part, &lookups)?);
+        }
+    }
+    Ok(workbook.finish())
 }
 
 /// Gathers the value of a cell or a shared string, without its formula or pronunciation guide.
@@ -111,41 +103,60 @@ fn strings(package: &mut Package, part: &str) -> Result<Vec<String>, Unread> {
     Ok(strings)
 }
 
-fn styles(package: &mut Package, part: &str) -> Result<Vec<Style>, Unread> {
-    let (mut codes, mut styles, mut in_cell_styles) = (HashMap::new(), Vec::new(), false);
-    let mut struck_fonts = Vec::new();
+fn styles(
+    package: &mut Package,
+    part: &str,
+    Lookups { shared, struck_styles, .. }: &mut Lookups,
+) -> Result<(), Unread> {
+    let (mut struck_fonts, mut in_cell_styles) = (Vec::new(), false);
     package.walk(part, |step| match step {
         Xml::Open(b"font", _) => struck_fonts.push(false),
         Xml::Open(b"strike", strike) if let Some(font) = struck_fonts.last_mut() => *font = strikes(&strike),
-        Xml::Open(b"numFmt", format) => codes.extend(format.number("numFmtId").zip(format.get("formatCode"))),
+        Xml::Open(b"numFmt", format) => shared.codes.extend(format.number("numFmtId").zip(format.get("formatCode"))),
         Xml::Open(b"cellXfs", _) => in_cell_styles = true,
         Xml::Close(b"cellXfs") => in_cell_styles = false,
         Xml::Open(b"xf", style) if in_cell_styles => {
-            let id = style.number("numFmtId").unwrap_or(0);
-            styles.push(Style {
-                format: codes.get(&id).map_or_else(|| NumberFormat::built_in(id), |code| NumberFormat::parse(code)),
-                is_struck: struck_fonts.get(style.number("fontId").unwrap_or(0) as usize) == Some(&true),
-            });
+            shared.add_style(style.number("numFmtId").unwrap_or(0));
+            struck_styles.push(struck_fonts.get(style.number("fontId").unwrap_or(0) as usize) == Some(&true));
         }
         _ => {}
-    })?;
-    Ok(styles)
+    })
 }
 
-fn sheet(package: &mut Package, part: &str, shared: &Shared) -> Result<Sheet, Unread> {
+fn sheet(package: &mut Package, part: &str, lookups: &Lookups) -> Result<Sheet, Unread> {
     let (mut sheet, mut value) = (Sheet::default(), Value::default());
     let mut at: Position = (0, 0);
     let (mut kind, mut style, relations) = (None, 0, package.relations(part)?);
-    package.walk(part, |step| match step {
-        Xml::Open(b"row", row) => at = (row.number("r").unwrap_or(at.0.saturating_add(1)), 0),
+    let mut in_saved_views = false;
+    let mut follow = |step: Xml| match step {
+        // A saved view has filters that are not in force.
+        Xml::Open(b"customSheetViews", _) => in_saved_views = true,
+        Xml::Close(b"customSheetViews") => in_saved_views = false,
+        _ if in_saved_views => {}
+        Xml::Open(b"sheetPr", it) => sheet.visibility.is_filtered = it.is_true("filterMode"),
+        Xml::Open(b"autoFilter", it) => {
+            sheet.visibility.filter_range = range(&it).map(|(first, last)| first.0..=last.0)
+        }
+        Xml::Open(b"filters" | b"customFilters" | b"top10" | b"dynamicFilter" | b"colorFilter" | b"iconFilter", _) => {
+            sheet.visibility.apply_filter()
+        }
+        Xml::Open(b"col", it) if it.is_true("hidden") || it.is_zero("width") => {
+            let [first, last] = ["min", "max"].map(|end| it.number(end).unwrap_or(0));
+            sheet.visibility.hide_columns(first.saturating_sub(1)..last);
+        }
+        Xml::Open(b"row", row) => {
+            at = (row.number("r").unwrap_or(at.0.saturating_add(1)), 0);
+            let (is_hidden, level) = (row.is_true("hidden") || row.is_zero("ht"), row.number("outlineLevel"));
+            sheet.visibility.set_rows(at.0..at.0.saturating_add(1), is_hidden, level.unwrap_or(0));
+        }
         Xml::Open(b"c", cell) => {
             at = cell.get("r").and_then(|reference| position(&reference)).unwrap_or(at);
             (kind, style) = (cell.get("t"), cell.number("s").unwrap_or(0));
         }
         Xml::Close(b"c") => {
-            sheet.set(at, shared.cell(kind.as_deref(), style, &value.take()));
+            sheet.set(at, cell(&lookups.shared, kind.as_deref(), style, &value.take()));
             // Text of several runs has its own fonts.
-            if shared.styles.get(style as usize).is_some_and(|style| style.is_struck) {
+            if lookups.struck_styles.get(style as usize) == Some(&true) {
                 sheet.amend(at, |text| if text.contains("~~") { text.to_owned() } else { inline::struck(text) });
             }
             at.1 = at.1.saturating_add(1);
@@ -157,19 +168,16 @@ fn sheet(package: &mut Package, part: &str, shared: &Shared) -> Result<Sheet, Un
                 sheet.amend(at, |text| inline::linked(text, &relation.target));
             }
         }
-        Xml::Open(b"mergeCell", merge) => {
-            if let Some((first, last)) = merge.get("ref").as_deref().and_then(|range| range.split_once(':'))
-                && let (Some(first), Some(last)) = (position(first), position(last))
-            {
-                sheet.merge(first, last);
-            }
-        }
+        Xml::Open(b"mergeCell", it) if let Some((first, last)) = range(&it) => sheet.merge(first, last),
         _ => value.follow(&step),
-    })?;
+    };
+    for part in package.with_tables(part)? {
+        package.walk(&part, &mut follow)?;
+    }
     // Each thread is repeated as a note, inside a message for older programs.
     let mut threaded = HashSet::new();
     for part in ["/threadedComment", "/comments"].map(|kind| package.related(&relations, kind)).into_iter().flatten() {
-        let mut comments = comments::read(package, &part, &shared.people)?;
+        let mut comments = comments::read(package, &part, &lookups.people)?;
         comments.retain(|comment| !threaded.contains(&comment.key));
         for comments::Comment { key, marked } in comments {
             position(&key).into_iter().for_each(|at| sheet.amend(at, |text| format!("{text}{marked}")));
@@ -179,22 +187,18 @@ fn sheet(package: &mut Package, part: &str, shared: &Shared) -> Result<Sheet, Un
     Ok(sheet)
 }
 
-impl Shared {
-    fn cell(&self, kind: Option<&str>, style: u32, value: &str) -> Cell {
-        match (kind, value.trim()) {
-            (Some("s"), index) => index
-                .parse()
-                .ok()
-                .and_then(|index: usize| self.strings.get(index))
-                .map_or(Cell::Empty, |text| Cell::new(text)),
-            (Some("b"), "0") => Cell::new("FALSE"),
-            (Some("b"), "1") => Cell::new("TRUE"),
-            (None | Some("n"), number) if let Ok(number) = number.parse() => Cell::new(
-                &self.styles.get(style as usize).unwrap_or(&Style::default()).format.display(number, self.epoch),
-            ),
-            _ => Cell::new(value),
-        }
+fn cell(shared: &Shared, kind: Option<&str>, style: u32, value: &str) -> Cell {
+    match (kind, value.trim()) {
+        (Some("s"), index) => index.parse().map_or(Cell::Empty, |index| shared.string(index)),
+        (Some("b"), flag @ ("0" | "1")) => workbook::boolean(flag == "1"),
+        (None | Some("n"), number) if let Ok(number) = number.parse() => shared.number(number, style),
+        _ => Cell::new(value),
     }
+}
+
+/// The first and the last cell of the range that an element is about.
+fn range(element: &Attributes) -> Option<(Position, Position)> {
+    element.get("ref")?.split_once(':').and_then(|(first, last)| position(first).zip(position(last)))
 }
 
 /// The position that a reference such as `BC12` names.

@@ -8,7 +8,7 @@ use crate::collection::Change;
 use crate::config::Limits;
 use crate::document::Content;
 use crate::error::Result;
-use crate::extract::{self, Unread};
+use crate::extract::{self, Extractor, Unread};
 use crate::ingest::cutter::{Extraction, Recipe};
 use crate::ingest::read::{Outcome, Pending};
 use crate::ingest::walk::Listing;
@@ -29,6 +29,7 @@ pub struct Ledger {
     pub changes: Vec<Change>,
     pub report: Report,
     with_ocr: bool,
+    extractor: Extractor,
     /// The files that have pages for OCR. Those with a `held_hash` have other text, which is stored.
     pub scans: Vec<Pending>,
 }
@@ -46,7 +47,17 @@ impl Ledger {
         let twins = held.into_iter().filter_map(|row| by_origin.insert(row.file.origin.clone(), row));
         let changes = twins.map(|twin| Change::Remove(twin.id)).collect();
         let (unread, report, scans) = Default::default();
-        Self { held: by_origin, versions, conditions, unread, changes, report, with_ocr: limits.ocr, scans }
+        Self {
+            held: by_origin,
+            versions,
+            conditions,
+            unread,
+            changes,
+            report,
+            with_ocr: limits.ocr,
+            extractor: Extractor::new(limits),
+            scans,
+        }
     }
 
     /// Settles all that can be settled without opening a file, and returns the files to open.
@@ -83,14 +94,16 @@ impl Ledger {
                 version: extract::VERSION,
                 name,
                 is_partial,
+                with_hidden: self.extractor.reads_hidden(&origin),
                 web: stat.web.as_ref().map(Web::fingerprint),
             };
             let held = held.filter(|(_, recipe)| recipe.reading == reading).map(|(held, _)| &held.file);
             let held_hash = held.map(|held| held.hash);
-            let file = Pending { held_hash, origin, path, stat, reading, is_counted: false, put_off: 0 };
+            let is_named = scope.names_file(&origin);
+            let file = Pending { held_hash, is_named, origin, path, stat, reading, is_counted: false, put_off: 0 };
             let unread_since = |ending: &str| {
                 let now = self.conditioned(&file.stat.signature);
-                let before = unread_before.get(&file.origin).filter(|_| !scope.names_file(&file.origin));
+                let before = unread_before.get(&file.origin).filter(|_| !is_named);
                 before.filter(|it| it.signature.strip_suffix(ending).is_some_and(|it| signature::matches(it, &now)))
             };
             if held.is_some_and(|held| signature::matches(&held.signature, &file.stat.signature)) {

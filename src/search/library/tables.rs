@@ -9,7 +9,7 @@ use super::{Library, document};
 use crate::collection::View;
 use crate::context::Context;
 use crate::digest;
-use crate::document::{Content, Locator, Passage, TRAIL_SEPARATOR};
+use crate::document::{Content, HiddenCells, Locator, Passage, TRAIL_SEPARATOR};
 use crate::error::{Error, Result};
 use crate::language::tables::Compute;
 use crate::search::Caveat;
@@ -65,6 +65,12 @@ impl Held {
     /// Says so if the file has changed since it was read.
     pub fn caveat(&self) -> Option<Caveat> {
         Caveat::of_file(self.document(), self.parsed.is_here)
+    }
+
+    /// What was left out of the sheet that it is on.
+    pub fn hidden_cells(&self) -> Option<HiddenCells> {
+        let start = self.table().rows.first()?.start;
+        self.parsed.content.hidden.iter().find(|(sheet, _)| sheet.contains(&start)).map(|(_, cells)| *cells)
     }
 
     /// Its document's path, and its number where there are several.

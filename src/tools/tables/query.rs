@@ -181,6 +181,9 @@ fn notes(held: &Held, outcome: &Outcome, snapshot: &Snapshot) -> (Vec<UnreadCell
         }
     }
     notes.extend((table.totals > 0 && outcome.query.filters.is_empty()).then(|| language.say(Message::TotalsLeftOut)));
+    notes.extend(
+        held.hidden_cells().map(|it| language.say(Message::HiddenCells { rows: it.rows, columns: it.columns })),
+    );
     notes.extend(held.caveat().map(|caveat| caveat.say(language)));
     (unread, notes)
 }

@@ -1,5 +1,7 @@
 //! Each format, read from files that the tests make.
 
+mod credentials;
+mod hidden;
 mod limits;
 mod mail;
 pub mod make;

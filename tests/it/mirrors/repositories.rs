@@ -89,3 +89,15 @@ fn no_file_or_git_object_keeps_any_version_of_a_removed_file() {
     assert_eq!(kb.json(&["ingest", "--unexclude", "pay"])["added"], 1);
     assert_eq!(first_passage(&kb, "Ann")["text"], "Ann earned more.");
 }
+
+#[test]
+fn a_file_of_credentials_in_a_repository_is_skipped() {
+    let kb = Kb::without_models();
+    kb.write("wiki.git/README.md", "The wiki.");
+    kb.write("wiki.git/secrets.yaml", "database: tulip");
+    git(&kb, "init --quiet");
+    git(&kb, &format!("config --global url.file://{}.insteadOf https://github.example/acme/", kb.path("").display()));
+    commit(&kb);
+    assert!(kb.ok(&["ingest", ADDRESS]).contains("secrets.yaml: it holds credentials"));
+    assert_eq!(paths(&kb), ["github.example/acme/wiki/README.md"]);
+}

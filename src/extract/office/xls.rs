@@ -1,0 +1,245 @@
+//! Excel workbooks from before 2007: a stream of BIFF records, first the workbook's own and then each sheet's.
+
+use std::collections::HashMap;
+use std::ops::RangeInclusive;
+
+use encoding_rs::Encoding;
+
+use super::binary::{self, Fields};
+use super::date_format::Epoch;
+use super::sheet::{Position, Sheet};
+use super::workbook::{self, Shared, Workbook};
+use crate::extract::table::Cell;
+use crate::extract::{Job, Reading, Unread};
+
+// The records, by the names in Microsoft's description of the format.
+const FORMULA: u16 = 0x0006;
+const EOF: u16 = 0x000A;
+const LBL: u16 = 0x0018;
+const DATE_1904: u16 = 0x0022;
+const FILE_PASS: u16 = 0x002F;
+const CONTINUE: u16 = 0x003C;
+const CODE_PAGE: u16 = 0x0042;
+const COL_INFO: u16 = 0x007D;
+const BOUND_SHEET: u16 = 0x0085;
+const FILTER_MODE: u16 = 0x009B;
+const AUTO_FILTER: u16 = 0x009E;
+const MUL_RK: u16 = 0x00BD;
+const RSTRING: u16 = 0x00D6;
+const XF: u16 = 0x00E0;
+const MERGE_CELLS: u16 = 0x00E5;
+const SST: u16 = 0x00FC;
+const LABEL_SST: u16 = 0x00FD;
+const NUMBER: u16 = 0x0203;
+const LABEL: u16 = 0x0204;
+const BOOL_ERR: u16 = 0x0205;
+const STRING: u16 = 0x0207;
+const ROW: u16 = 0x0208;
+const RK: u16 = 0x027E;
+const FORMAT: u16 = 0x041E;
+const BOF: u16 = 0x0809;
+
+const BIFF8: u16 = 0x0600;
+/// The built-in name of the range that a sheet's filter covers.
+const FILTER_DATABASE: u8 = 0x0D;
+
+pub fn read(bytes: &[u8], job: &Job) -> Reading {
+    let stream = binary::stream(bytes, "Workbook").or_else(|_| binary::stream(bytes, "Book"))?;
+    let (mut globals, mut workbook) = (Globals::default(), Workbook::new(job));
+    walk(&stream, 0, |record| globals.follow(record))?;
+    globals.format_ids.iter().for_each(|id| globals.shared.add_style(*id));
+    for (entry, number) in globals.sheets.iter().zip(1..) {
+        if let Some(start) = entry.start
+            && workbook.admits(entry.is_hidden)
+        {
+            let (mut sheet, mut formula) = (Sheet::default(), None);
+            walk(&stream, start, |record| globals.fill(&mut sheet, &mut formula, record))?;
+            sheet.visibility.filter_range = globals.filter_ranges.get(&number).cloned();
+            workbook.add(&entry.name, sheet);
+        }
+    }
+    Ok(workbook.finish())
+}
+
+/// A record, joined with those that continue it.
+#[derive(Default)]
+struct Record {
+    kind: u16,
+    body: Vec<u8>,
+    /// Where in `body` each continuation begins.
+    joints: Vec<usize>,
+}
+
+/// Visits the records of the workbook or the sheet that begins at `at`, but not those of the charts in it.
+fn walk(stream: &[u8], mut at: usize, mut visit: impl FnMut(&Record) -> Option<()>) -> Result<(), Unread> {
+    let mut depth = 0;
+    loop {
+        let record = next_record(stream, &mut at).ok_or_else(|| Unread::damaged("it ends early"))?;
+        depth += i32::from(record.kind == BOF) - i32::from(record.kind == EOF);
+        match record.kind {
+            FILE_PASS => return Err(Unread::locked()),
+            EOF if depth == 0 => return Ok(()),
+            _ if depth < 1 => return Err(Unread::damaged("a sheet is not where the workbook says")),
+            // A record that is too short for its kind costs only itself.
+            _ if depth == 1 => visit(&record).unwrap_or_default(),
+            _ => {}
+        }
+    }
+}
+
+fn next_record(stream: &[u8], at: &mut usize) -> Option<Record> {
+    let mut record = Record { kind: stream.u16_at(*at)?, ..Record::default() };
+    loop {
+        let body = stream.slice_at(*at + 4, stream.u16_at(*at + 2)?.into())?;
+        record.body.extend(body);
+        *at += 4 + body.len();
+        if stream.u16_at(*at) != Some(CONTINUE) {
+            return Some(record);
+        }
+        record.joints.push(record.body.len());
+    }
+}
+
+#[derive(Default)]
+struct Globals {
+    shared: Shared,
+    /// Of each cell style. The formats themselves may be defined later.
+    format_ids: Vec<u32>,
+    sheets: Vec<SheetEntry>,
+    /// By the number of their sheet.
+    filter_ranges: HashMap<u16, RangeInclusive<u32>>,
+    /// Of all text, in a file from before Excel 97.
+    encoding: Option<&'static Encoding>,
+}
+
+struct SheetEntry {
+    name: String,
+    /// `None` for a chart or a macro.
+    start: Option<usize>,
+    is_hidden: bool,
+}
+
+impl Globals {
+    fn follow(&mut self, record: &Record) -> Option<()> {
+        let body = &record.body[..];
+        match record.kind {
+            BOF if body.u16_at(0)? != BIFF8 => self.encoding = Some(encoding_rs::WINDOWS_1252),
+            CODE_PAGE if self.encoding.is_some() => self.encoding = Some(code_page(body.u16_at(0)?)?),
+            DATE_1904 if body.u16_at(0)? == 1 => self.shared.epoch = Epoch::From1904,
+            XF => self.format_ids.push(body.u16_at(2)?.into()),
+            FORMAT => {
+                let code = if self.encoding.is_some() { self.short_text(record, 2) } else { self.text(record, &mut 2) };
+                self.shared.codes.insert(body.u16_at(0)?.into(), code?);
+            }
+            BOUND_SHEET => {
+                let (start, is_worksheet) = (body.u32_at(0)? as usize, body.u8_at(5)? == 0);
+                let (name, is_hidden) = (self.short_text(record, 6)?, body.u8_at(4)? & 3 != 0);
+                self.sheets.push(SheetEntry { name, start: Some(start).filter(|_| is_worksheet), is_hidden });
+            }
+            LBL if body.u16_at(0)? & 0x20 != 0 && body.slice_at(14, 2)? == [0, FILTER_DATABASE] => {
+                self.filter_ranges.insert(body.u16_at(8)?, row_at(body, 19)?..=row_at(body, 21)?);
+            }
+            SST => {
+                let mut at = 8;
+                while let Some(text) = self.text(record, &mut at) {
+                    self.shared.strings.push(text);
+                }
+            }
+            _ => {}
+        }
+        Some(())
+    }
+
+    /// `formula` is the cell whose text the next string record holds.
+    fn fill(&self, sheet: &mut Sheet, formula: &mut Option<Position>, record: &Record) -> Option<()> {
+        let (body, shared) = (&record.body[..], &self.shared);
+        let position = || Some((row_at(body, 0)?, u32::from(body.u16_at(2)?)));
+        let style = || body.u16_at(4).map(u32::from);
+        match record.kind {
+            LABEL_SST => sheet.set(position()?, shared.string(body.u32_at(6)?)),
+            LABEL | RSTRING => sheet.set(position()?, Cell::new(&self.text(record, &mut 6)?)),
+            RK | MUL_RK => {
+                let (row, first) = position()?;
+                for (cell, column) in body[4..].chunks_exact(6).zip(first..) {
+                    sheet.set((row, column), shared.packed_number(cell.u32_at(2)?, cell.u16_at(0)?.into()));
+                }
+            }
+            BOOL_ERR if body.u8_at(7)? == 0 => sheet.set(position()?, workbook::boolean(body[6] != 0)),
+            BOOL_ERR => sheet.set(position()?, workbook::error(body[6])),
+            // A result that is no number is written as a float that is none.
+            FORMULA if body.u16_at(12)? == u16::MAX => match body[6] {
+                0 => *formula = position(),
+                1 => sheet.set(position()?, workbook::boolean(body[8] != 0)),
+                2 => sheet.set(position()?, workbook::error(body[8])),
+                _ => {}
+            },
+            NUMBER | FORMULA => sheet.set(position()?, shared.number(body.f64_at(6)?, style()?)),
+            STRING => sheet.set(formula.take()?, Cell::new(&self.text(record, &mut 0)?)),
+            MERGE_CELLS => {
+                for range in body.get(2..)?.chunks_exact(8) {
+                    let (left, right) = (range.u16_at(4)?.into(), range.u16_at(6)?.into());
+                    sheet.merge((row_at(range, 0)?, left), (row_at(range, 2)?, right));
+                }
+            }
+            ROW => {
+                let (row, flags) = (row_at(body, 0)?, body.u8_at(12)?);
+                let has_no_height = flags & 0x40 != 0 && body.u16_at(6)? == 0;
+                sheet.visibility.set_rows(row..row + 1, flags & 0x20 != 0 || has_no_height, u32::from(flags & 7));
+            }
+            COL_INFO if body.u16_at(8)? & 1 != 0 || body.u16_at(4)? == 0 => {
+                sheet.visibility.hide_columns(u32::from(body.u16_at(0)?)..u32::from(body.u16_at(2)?) + 1);
+            }
+            FILTER_MODE | AUTO_FILTER => sheet.visibility.is_filtered = true,
+            _ => {}
+        }
+        Some(())
+    }
+
+    /// A string whose length takes one byte.
+    fn short_text(&self, record: &Record, at: usize) -> Option<String> {
+        self.characters(record, &mut (at + 1), record.body.u8_at(at)?.into())
+    }
+
+    /// A string whose length takes two bytes. Leaves `at` after it.
+    fn text(&self, record: &Record, at: &mut usize) -> Option<String> {
+        let length = record.body.u16_at(*at)?;
+        *at += 2;
+        self.characters(record, at, length.into())
+    }
+
+    fn characters(&self, Record { body, joints, .. }: &Record, at: &mut usize, length: usize) -> Option<String> {
+        if let Some(encoding) = self.encoding {
+            return Some(encoding.decode_without_bom_handling(body.slice_at(*at, length)?).0.into_owned());
+        }
+        let mut take = |count: usize| body.slice_at(std::mem::replace(at, *at + count), count);
+        let mut flags = take(1)?[0];
+        let formatting = if flags & 8 != 0 { 4 * usize::from(take(2)?.u16_at(0)?) } else { 0 };
+        let pronunciation = if flags & 4 != 0 { take(4)?.u32_at(0)? as usize } else { 0 };
+        let mut units = Vec::new();
+        while units.len() < length {
+            // Each continuation says anew how wide its characters are.
+            if joints.binary_search(at).is_ok() {
+                (flags, *at) = (body.u8_at(*at)?, *at + 1);
+            }
+            let is_wide = flags & 1 != 0;
+            units.push(if is_wide { body.u16_at(*at)? } else { body.u8_at(*at)?.into() });
+            *at += 1 + usize::from(is_wide);
+        }
+        *at += formatting + pronunciation;
+        Some(String::from_utf16_lossy(&units))
+    }
+}
+
+/// The file counts rows from 0.
+fn row_at(body: &[u8], at: usize) -> Option<u32> {
+    Some(u32::from(body.u16_at(at)?) + 1)
+}
+
+fn code_page(number: u16) -> Option<&'static Encoding> {
+    match number {
+        932 => Some(encoding_rs::SHIFT_JIS),
+        936 => Some(encoding_rs::GBK),
+        950 => Some(encoding_rs::BIG5),
+        _ => Encoding::for_label(format!("windows-{number}").as_bytes()),
+    }
+}

@@ -18,6 +18,7 @@ const FILES: &[(&str, &str)] = &embedded![
     "access.js",
     "api.js",
     "chat.js",
+    "chosen.js",
     "connection.js",
     "conversations.js",
     "documents.js",

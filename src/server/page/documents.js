@@ -18,6 +18,8 @@ const filter = byId("filter");
 
 /** @type {DocumentInfo[]} */
 let documents = [];
+/** The collection that they are in, which for a moment after a switch is not the one on show. */
+let listedCollection = "";
 let shown = SHOWN_AT_ONCE;
 
 export async function refreshDocuments() {
@@ -27,7 +29,7 @@ export async function refreshDocuments() {
   const [list] = await Promise.all([page(0), refreshUploads()]);
   for (let offset = FETCHED_AT_ONCE; offset < list.total; offset += FETCHED_AT_ONCE) list.documents.push(...(await page(offset)).documents);
   if (collection !== session.collection) return;
-  documents = list.documents;
+  [documents, listedCollection] = [list.documents, collection];
   byId("documents-add").hidden = !session.canWrite;
   redraw(byId("problems"), [list.failed, list.skipped], () => [problemList("failedFiles", list.failed), problemList("skippedFiles", list.skipped)]);
   drawDocuments();
@@ -54,7 +56,7 @@ function drawDocuments() {
 /** @param {DocumentInfo} info */
 function documentRow({ id, path, title, passages, read_at, stale, warnings }) {
   const remove = async () => {
-    const [address, query] = [`v1/documents/${encodeURIComponent(id)}`, { collection: session.collection }];
+    const [address, query] = [`v1/documents/${encodeURIComponent(id)}`, { collection: listedCollection }];
     const { is_upload } = await call("GET", address, { query: { ...query, to_line: 1 } });
     if (!(await confirm(t("deleteNamed", path), t(is_upload ? "deleteUpload" : "deleteDocument"), t("delete")))) return;
     await call("DELETE", address, { query });

@@ -75,16 +75,27 @@ export const kept = (key, initial) => ({
   set: (value) => sessionStorage.setItem(key, JSON.stringify(value)),
 });
 
-/** @param {string} title @param {string} consequence @param {string} action @returns {Promise<boolean>} */
+/** Settles when the last question that was put has its answer. */
+let answered = Promise.resolve(false);
+
+/**
+ * Questions wait their turn, so that the dialog never changes while it is open and an answer reaches one question.
+ * @param {string} title @param {string} consequence @param {string} action @returns {Promise<boolean>}
+ */
 export function confirm(title, consequence, action) {
   /** @type {HTMLDialogElement} */
   const dialog = byId("confirm");
-  fill(byId("confirm-title"), title);
-  fill(byId("confirm-yes"), action);
-  fill(byId("confirm-text"), consequence);
-  dialog.returnValue = "";
-  dialog.showModal();
-  return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue === "yes"), { once: true }));
+  answered = answered.then(() => {
+    fill(byId("confirm-title"), title);
+    fill(byId("confirm-yes"), action);
+    fill(byId("confirm-text"), consequence);
+    // The second click of a double click would answer the next question.
+    dialog.onclick = (event) => event.detail <= 1;
+    dialog.returnValue = "";
+    dialog.showModal();
+    return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue === "yes")));
+  });
+  return answered;
 }
 
 /** @param {unknown} error */

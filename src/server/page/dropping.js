@@ -2,6 +2,7 @@
 // Files that are chosen, or dropped anywhere on the page.
 
 import { session } from "./api.js";
+import { chosenCollection } from "./chosen.js";
 import { byId } from "./dom.js";
 import { upload } from "./uploads.js";
 
@@ -21,8 +22,8 @@ function fitted(name) {
   return `${code}…${letters.join("")}`;
 }
 
-/** @param {File[]} files */
-const add = (files) => upload(files.map((file) => new File([file], fitted(file.name))));
+/** @param {File[]} files @param {string} collection */
+const add = (files, collection) => upload(files.map((file) => new File([file], fitted(file.name))), collection);
 
 /** The files in and below a dropped entry. As in an ingest, hidden ones are left out. @param {FileSystemEntry} entry @returns {Promise<File[]>} */
 async function filesOf(entry) {
@@ -40,7 +41,7 @@ async function filesOf(entry) {
 
 document.querySelectorAll("[data-chooses-files]").forEach((button) => button.addEventListener("click", () => chooser.click()));
 chooser.onchange = () => {
-  add([...(chooser.files ?? [])]);
+  add([...(chooser.files ?? [])], chosenCollection());
   chooser.value = "";
 };
 
@@ -57,9 +58,11 @@ addEventListener("drop", async (event) => {
   if (!carriesFiles(event)) return;
   event.preventDefault();
   overlay.hidden = true;
+  // Reading a folder takes time, in which the user may choose another collection.
+  const chosen = chosenCollection();
   const dropped = [...(event.dataTransfer?.items ?? [])].map((item) => {
     const entry = item.webkitGetAsEntry();
     return entry ? filesOf(entry) : (item.getAsFile() ?? []);
   });
-  add((await Promise.all(dropped)).flat());
+  add((await Promise.all(dropped)).flat(), chosen);
 });

@@ -4,6 +4,7 @@
 import { showRights, signIn } from "./access.js";
 import { ApiError, get, session } from "./api.js";
 import { askOnly, checkConversation, drawWelcome, showConversation } from "./chat.js";
+import { chooseCollection, chosenCollection } from "./chosen.js";
 import { untilConnected } from "./connection.js";
 import { drawConversations, listed, refreshConversations } from "./conversations.js";
 import { refreshDocuments } from "./documents.js";
@@ -29,17 +30,26 @@ async function refreshCollections() {
   const list = await get("v1/collections");
   showRights(list);
   const names = list.collections.map(({ collection }) => collection);
-  if (!names.includes(session.collection)) session.collection = list.default;
-  const status = list.collections[names.indexOf(session.collection)];
+  chooseCollection(names.includes(chosenCollection()) ? chosenCollection() : list.default, false);
+  if (!names.includes(session.collection)) session.collection = chosenCollection();
+  const status = list.collections[names.indexOf(chosenCollection())];
   session.canWrite = list.rights === "write";
   session.documents = status.documents;
   redraw(picker, names, () => names.map((name) => el("option", { value: name }, name)));
-  picker.value = session.collection;
+  nameCollections();
   picker.hidden = names.length < 2;
   fill(byId("document-count"), status.documents > 0 && String(status.documents));
   const before = collectionState;
   collectionState = JSON.stringify(status);
   return before !== collectionState;
+}
+
+function nameCollections() {
+  const [chosen, { collection }] = [chosenCollection(), session];
+  picker.value = chosen;
+  document.querySelectorAll("[data-chooses-files] strong").forEach((label) => fill(label, t("dropHere", chosen)));
+  fill(byId("drop-overlay"), t("dropNow", chosen));
+  fill(byId("asked-collection"), collection !== chosen && t("asksCollection", collection));
 }
 
 async function refreshView() {
@@ -80,14 +90,16 @@ async function route() {
   hideReader();
   drawConversations();
   if (view === "search") byId(VIEWS.search).focus();
-  choose(listed(conversation)?.collection ?? session.collection);
+  show(listed(conversation)?.collection ?? chosenCollection());
   await Promise.all([view === "chat" && showConversation(conversation), refreshCollections().then(refreshView)]);
 }
 
 /** @param {string} collection */
-function choose(collection) {
-  if (collection === session.collection) return;
+function show(collection) {
+  const isSame = collection === session.collection;
   session.collection = collection;
+  nameCollections();
+  if (isSame) return;
   clearSearch();
   askOnly(null);
 }
@@ -112,8 +124,8 @@ function applyTheme(chosen) {
 }
 
 picker.onchange = () => {
-  localStorage.setItem("kb.collection", picker.value);
-  choose(picker.value);
+  chooseCollection(picker.value, true);
+  show(picker.value);
   if (location.hash.startsWith("#c/")) location.hash = "";
   else route();
 };
@@ -145,6 +157,7 @@ addEventListener("keydown", (event) => {
   }
 });
 
+session.collection = chosenCollection();
 translatePage();
 applyTheme(localStorage.getItem("kb.theme"));
 setTimeout(poll, POLL_MS);

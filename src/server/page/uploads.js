@@ -2,6 +2,7 @@
 // Files on their way into a collection, and what became of them.
 
 import { get, hasCode, insist, session } from "./api.js";
+import { chosenCollection } from "./chosen.js";
 import { announceChange, byId, confirm, crossButton, described, el, fill, kept, messageOf, redraw, showTrouble } from "./dom.js";
 import { nameOf, t } from "./text.js";
 
@@ -24,7 +25,7 @@ const dismissed = new Set(JSON.parse(localStorage.getItem("kb.dismissed") ?? "[]
 /** Newest first. @type {Upload[]} */
 let uploads = [];
 let pollTimer = 0;
-/** Batches are sent in turn, so that only one asks a question at a time. */
+/** Batches are sent in turn, so that of two files with one name the later one arrives last. */
 let sending = Promise.resolve();
 
 /** @param {Upload} upload */
@@ -32,7 +33,7 @@ const isUnfinished = ({ state }) => state !== "done" && state !== "failed";
 
 export async function refreshUploads() {
   const unfinishedBefore = uploads.filter(isUnfinished).map(({ id }) => id);
-  ({ uploads } = await get("v1/uploads", { collection: session.collection, limit: LISTED }));
+  ({ uploads } = await get("v1/uploads", { collection: chosenCollection(), limit: LISTED }));
   const unfinished = new Set(uploads.filter(isUnfinished).map(({ id }) => id));
   unfinished.forEach((id) => followed.add(id));
   draw();
@@ -44,7 +45,7 @@ export async function refreshUploads() {
 function draw() {
   keptUnsent.set([...unsent]);
   keptFollowed.set([...followed].slice(-LISTED));
-  const own = [...uploads.toReversed(), ...unsent].filter(({ collection }) => collection === session.collection);
+  const own = [...uploads.toReversed(), ...unsent].filter(({ collection }) => collection === chosenCollection());
   const latest = [...new Map(own.map((entry) => [entry.name, entry])).values()];
   const news = latest.filter(({ id, state }) => !dismissed.has(id) && (state !== "done" || followed.has(id)));
   const [failed, done] = ["failed", "done"].map((state) => news.filter((entry) => entry.state === state));
@@ -95,7 +96,8 @@ async function sendAll(batch) {
   for (const each of batch) if (!(await send(each.file, each.entry, false))) clashing.push(each);
   if (clashing.length) {
     const title = clashing.length === 1 ? t("replaceNamed", clashing[0].entry.name) : t("replaceSeveral", clashing.length);
-    const mayReplace = await confirm(title, t("replaceText", clashing.map(({ entry }) => entry.name).join(", ")), t("replace"));
+    const names = clashing.map(({ entry }) => entry.name).join(", ");
+    const mayReplace = await confirm(title, t("replaceText", names, clashing[0].entry.collection), t("replace"));
     for (const { file, entry } of clashing) {
       if (mayReplace) await send(file, entry, true);
       else Object.assign(entry, { state: "failed", reason: t("notReplaced") });
@@ -105,12 +107,12 @@ async function sendAll(batch) {
   announceChange();
 }
 
-/** @param {File[]} files */
-export function upload(files) {
+/** @param {File[]} files @param {string} collection */
+export function upload(files, collection) {
   if (!session.canWrite) return showTrouble(t("readOnly"));
   fill(byId("trouble"));
   location.hash = "documents";
-  const [{ collection }, names] = [session, new Set(files.map(({ name }) => name))];
+  const names = new Set(files.map(({ name }) => name));
   for (const entry of unsent) if (entry.state === "failed" && entry.collection === collection && names.has(entry.name)) unsent.delete(entry);
   const batch = files.map((file) => ({ file, entry: { id: "", collection, name: file.name, state: "sending" } }));
   batch.forEach(({ entry }) => unsent.add(entry));

@@ -1,0 +1,80 @@
+"""A file goes where the page says, and an answer reaches only the question that was on show."""
+
+import re
+from pathlib import Path
+
+import httpx2
+import pytest
+from browsing import Visit, ask, drop, marked, open_source
+from playwright.sync_api import Route, expect
+from served import PATIENCE_SECONDS, Kb, Served
+
+
+@pytest.mark.parametrize("deletes", [False, True])
+def test_a_question_about_replacing_waits_for_the_one_about_deleting(visit: Visit, empty: Served, deletes: bool) -> None:
+    page = visit(empty)
+    drop(page, {"rota.md": "Bo opens.", "keys.md": "The porter keeps the keys."})
+    expect(page.locator("#upload-total strong")).to_have_text("Added: 2")
+    held: list[Route] = []
+    page.route(re.compile("name=rota.*replace=false"), lambda route: held.append(route))
+    drop(page, {"rota.md": "Cy opens."})
+    page.get_by_role("button", name=re.compile("Delete.*keys")).click()
+    expect(page.locator("#confirm-title")).to_contain_text("Delete")
+    with page.expect_response(lambda response: response.status == 409) as refused:
+        held[0].continue_()
+    refused.value.finished()
+    # By the next poll the page has long acted on the refusal.
+    with page.expect_response(re.compile("v1/uploads")):
+        pass
+    expect(page.locator("#confirm-title")).to_contain_text("Delete")
+
+    page.locator("#confirm").get_by_role("button", name="Delete" if deletes else "Cancel").click()
+    expect(page.locator("#confirm-title")).to_contain_text("Replace")
+    page.locator("#confirm-yes").dispatch_event("click", {"detail": 2})
+    expect(page.locator("#confirm")).to_be_visible()
+    page.locator("#confirm-yes").click()
+    expect(page.locator("#upload-rows li")).to_have_text([re.compile("Replaced")])
+    expect(page.locator("#document-list li")).to_have_count(1 if deletes else 2)
+    assert ("keys.md" in empty.kb.run("list")) != deletes
+
+
+def test_an_old_conversation_keeps_its_collection_and_files_go_to_the_chosen_one(visit: Visit, tmp_path: Path) -> None:
+    kb = Kb(tmp_path)
+    for name, text in {"eng": "The porter keeps the keys.", "hr": "Leave is thirty days."}.items():
+        (tmp_path / f"{name}.md").write_text(text)
+        kb.run("ingest", tmp_path / f"{name}.md", "--collection", name)
+    kb.run("ask", "--collection", "eng", "--session", "old", "What is 6 * 7?")
+    with kb.serve() as served:
+        page = visit(served)
+        page.locator("#collection").select_option("hr")
+        page.get_by_role("link", name="What is 6 * 7?").click()
+        expect(page.locator("#asked-collection")).to_contain_text("“eng”")
+        expect(page.locator("#collection")).to_have_value("hr")
+        ask(page, "Who keeps the keys?")
+        open_source(page)
+        assert "porter" in marked(page)
+
+        other = page.context.new_page()
+        other.goto(served.url)
+        other.locator("#collection").select_option("eng")
+        page.reload()
+        expect(page.locator("#drop-overlay")).to_contain_text("“hr”")
+        drop(page, {"pay.md": "Ann earns a thousand."})
+        expect(page.locator("#upload-total strong")).to_have_text("Added: 1")
+        expect(page.locator("#documents-add")).to_contain_text("“hr”")
+        assert ["pay.md" in kb.run("list", "--collection", name) for name in ["hr", "eng"]] == [True, False]
+
+
+def test_another_tokens_file_is_replaced_only_after_a_yes(visit: Visit, empty: Served) -> None:
+    ann, bo = (empty.kb.add_token(name, "--write") for name in ["ann", "bo"])
+    url, headers = f"{empty.url}/v1/documents?name=rota.md", {"Authorization": f"Bearer {ann}"}
+    httpx2.post(url, headers=headers, content="Ann opens.", timeout=PATIENCE_SECONDS).raise_for_status()
+    page = visit(empty, bo)
+    page.locator("#nav-documents").click()
+    expect(page.locator("#document-list li")).to_have_count(1)
+    for choice, row, text in [("Cancel", "was kept", "Ann opens"), ("Replace", "Replaced", "Bo opens")]:
+        drop(page, {"rota.md": "Bo opens."})
+        expect(page.locator("#confirm-text")).to_contain_text("“default”")
+        page.locator("#confirm").get_by_role("button", name=choice).click()
+        expect(page.locator("#upload-rows li")).to_have_text([re.compile(row)])
+        assert text in empty.kb.run("find", "opens")

@@ -11,6 +11,7 @@ use parking_lot::RwLock;
 use tokio_util::sync::CancellationToken;
 
 use super::error::{ApiError, ApiResult, Code};
+use super::listener::Connection;
 use super::state::Server;
 use crate::config::{self, check_collection_name};
 use crate::context::{Context, LOCAL_OWNER};
@@ -140,14 +141,19 @@ impl Gate {
         self.known.read().locked
     }
 
-    pub async fn admit(&self, headers: &HeaderMap) -> ApiResult<Arc<Grant>> {
+    pub async fn admit(&self, headers: &HeaderMap, connection: Connection) -> ApiResult<Arc<Grant>> {
         self.refresh().await?;
         let known = self.known.read();
+        let refusal = |message| ApiError::new(Code::Unauthorized, message);
+        if !known.locked && connection.is_from_another_user {
+            return Err(refusal(
+                "until it has a token, this server serves only the user who runs it; they can make one with `kb token add NAME`",
+            ));
+        }
         // OpenAI clients insist on sending some key, so an open server ignores it.
         if !known.locked {
             return Ok(self.local.clone());
         }
-        let refusal = |message| ApiError::new(Code::Unauthorized, message);
         let secret =
             bearer(headers).ok_or_else(|| refusal("this server needs a token; send `Authorization: Bearer TOKEN`"))?;
         // Only hashes are compared, so the time taken says nothing about a secret.

@@ -6,8 +6,10 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::{Extension, Router};
+use axum::Router;
+use hyper::body::Incoming;
 use hyper::server::conn::http1;
+use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
 use tokio::io::AsyncReadExt;
@@ -16,6 +18,7 @@ use tokio::sync::Semaphore;
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
+use super::peer;
 use super::stall::Impatient;
 use super::state::Server;
 use crate::error::{Error, Result};
@@ -28,9 +31,14 @@ const LINGER_PAUSE: Duration = Duration::from_millis(500);
 const MAX_HEADER_BYTES: usize = 64 * 1024;
 const BACKLOG: u32 = 4096;
 
-/// Marks a request whose connection came past the limit.
-#[derive(Clone)]
-pub struct Surplus;
+/// What each request carries of its connection.
+#[derive(Clone, Copy)]
+pub struct Connection {
+    /// Whether it came past the limit.
+    pub is_surplus: bool,
+    /// Whether the system can tell users apart, and this is not the one who runs kb.
+    pub is_from_another_user: bool,
+}
 
 pub fn resolve(listen: &str) -> Result<SocketAddr> {
     let addresses = listen.to_socket_addrs().into_iter().flatten();
@@ -75,7 +83,7 @@ fn allow_many_open_files() {
 /// Serves until `stop` is cancelled, then until the requests in progress have ended.
 pub async fn serve(listener: TcpListener, router: Router, server: &Server, stop: &CancellationToken) {
     let places = Arc::new(Semaphore::new(server.app.settings.server.max_connections));
-    let surplus_router = router.clone().layer(Extension(Surplus));
+    let knows_users = listener.local_addr().is_ok_and(peer::can_identify);
     let mut connections = JoinSet::new();
     while let Some(accepted) = stop.run_until_cancelled(listener.accept()).await {
         while connections.try_join_next().is_some() {}
@@ -88,11 +96,11 @@ pub async fn serve(listener: TcpListener, router: Router, server: &Server, stop:
             }
         };
         let place = places.clone().try_acquire_owned().ok();
-        let router = if place.is_some() { &router } else { &surplus_router }.clone();
-        let (server, stop) = (server.clone(), stop.child_token());
+        let (router, server, stop) = (router.clone(), server.clone(), stop.child_token());
         connections.spawn(async move {
             server.stats.connection_opened();
-            converse(&mut stream, router, place.is_some(), stop).await;
+            let is_from_another_user = knows_users && !peer::is_same_user(&stream);
+            converse(&mut stream, router, Connection { is_surplus: place.is_none(), is_from_another_user }, stop).await;
             let _ = tokio::time::timeout(LINGER, linger(stream)).await;
             server.stats.connection_closed();
             drop(place);
@@ -110,7 +118,12 @@ async fn linger(mut stream: TcpStream) {
     while let Ok(Ok(1..)) = tokio::time::timeout(LINGER_PAUSE, stream.read(&mut ignored)).await {}
 }
 
-async fn converse(stream: &mut TcpStream, router: Router, keep_alive: bool, stop: CancellationToken) {
+async fn converse(stream: &mut TcpStream, router: Router, about: Connection, stop: CancellationToken) {
+    let (router, keep_alive) = (TowerToHyperService::new(router), !about.is_surplus);
+    let service = service_fn(move |mut request: hyper::Request<Incoming>| {
+        request.extensions_mut().insert(about);
+        router.call(request)
+    });
     // Events are small writes that should leave at once. Without this they only leave later.
     let _ = stream.set_nodelay(true);
     let mut connection = pin!(
@@ -119,7 +132,7 @@ async fn converse(stream: &mut TcpStream, router: Router, keep_alive: bool, stop
             .header_read_timeout(if keep_alive { IDLE } else { SURPLUS_IDLE })
             .keep_alive(keep_alive)
             .max_buf_size(MAX_HEADER_BYTES)
-            .serve_connection(TokioIo::new(Impatient::new(stream, stop.clone())), TowerToHyperService::new(router))
+            .serve_connection(TokioIo::new(Impatient::new(stream, stop.clone())), service)
     );
     let ended = tokio::select! {
         ended = connection.as_mut() => ended,

@@ -13,8 +13,9 @@ use uuid::Uuid;
 use super::access::{Caller, Gate};
 use super::error::{ApiError, ApiResult, Code};
 use super::hosts::Hosts;
-use super::listener::Surplus;
+use super::listener::Connection;
 use super::state::Server;
+use crate::error::Error;
 
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 
@@ -64,11 +65,13 @@ pub async fn around(State(admission): State<Arc<Admission>>, request: Request, n
 impl Admission {
     async fn handle(&self, route: &str, started: Instant, mut request: Request, next: Next) -> ApiResult<Response> {
         self.hosts.check(request.headers())?;
-        if request.extensions().get::<Surplus>().is_some() && route != "/health" {
+        let connection: Connection =
+            *request.extensions().get().ok_or_else(|| Error::internal("a request came by no connection"))?;
+        if connection.is_surplus && route != "/health" {
             return Err(ApiError::new(Code::Unavailable, "the server has too many connections; try again shortly"));
         }
         if !PUBLIC_ROUTES.contains(&route) {
-            let grant = self.gate.admit(request.headers()).await?;
+            let grant = self.gate.admit(request.headers(), connection).await?;
             request.extensions_mut().insert(Caller { grant, deadline: started + self.server.timeout });
         }
         Ok(next.run(request).await)

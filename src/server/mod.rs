@@ -11,6 +11,7 @@ mod mcp;
 mod middleware;
 mod openapi;
 mod page;
+mod peer;
 mod queue;
 mod routes;
 mod stall;
@@ -54,14 +55,19 @@ pub fn serve(app: App, options: &Options, on_listening: impl FnOnce(SocketAddr) 
     let address = listener::resolve(options.listen)?;
     let agents = options.agents.map(|path| agents::load(&app, path)).transpose()?;
     let server = Server::new(app, agents);
-    let router = router(admission(&server, address)?);
+    let admission = admission(&server, address)?;
+    let (needs_token, router) = (admission.gate.is_locked(), router(admission));
 
     let runtime = net::runtime()?;
     let context = Context::local(&server.app.settings.collection);
     let threads = runtime.block_on(async {
         let listener = listener::bind(address)?;
         cancel_on_signal(context.cancellation.clone()).map_err(Error::internal)?;
-        on_listening(listener.local_addr().map_err(Error::internal)?)?;
+        let address = listener.local_addr().map_err(Error::internal)?;
+        if !needs_token && !peer::can_identify(address) {
+            tracing::warn!("every user of this machine can use this server, until you run `kb token add NAME`");
+        }
+        on_listening(address)?;
         if let Some(agents) = &server.agents {
             tokio::spawn(agents.clone().maintain());
         }

@@ -11,6 +11,8 @@ mod llm;
 mod manual;
 mod mirrors;
 mod models;
+#[cfg(target_os = "linux")]
+mod other_users;
 mod project;
 mod promises;
 mod qdrant;

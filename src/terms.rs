@@ -39,14 +39,10 @@ pub fn fold(text: &str) -> String {
 /// The terms of `text` in order, repeats included: stems without stop words, identifiers both
 /// whole and in parts, and single characters and pairs where words are not spaced.
 pub fn of(text: &str) -> Vec<String> {
-    of_folded(&fold(text).chars().map(simplified).collect::<String>())
-}
-
-/// The same with Traditional Chinese left as it is, which is how 0.1.0 stored it.
-pub fn of_folded(text: &str) -> Vec<String> {
+    let text: String = fold(text).chars().map(simplified).collect();
     let stemmer = Stemmer::create(Algorithm::English);
     let mut terms = Vec::new();
-    let mut rest = text;
+    let mut rest = text.as_str();
     while let Some(start) = rest.find(|c: char| c.is_alphanumeric()) {
         rest = &rest[start..];
         let length = if rest.starts_with(is_unspaced) {

@@ -20,13 +20,22 @@ pub struct Embedding {
     pub threads: Option<usize>,
     /// Where models are kept, such as a folder from `kb models fetch --to`. Default: the Hugging Face cache.
     pub models_dir: Option<PathBuf>,
+    /// A folder with PaddleOCR models of your own, to use in place of the built-in ones: `det/inference.onnx`, `rec/inference.onnx` and `rec/inference.yml`.
+    pub ocr_dir: Option<PathBuf>,
     /// The path of an ONNX Runtime library (1.24 or later) to use in place of the built-in engine. Default: `ORT_DYLIB_PATH`.
     pub onnx_runtime: Option<PathBuf>,
 }
 
 impl Default for Embedding {
     fn default() -> Self {
-        Self { model: "auto".to_owned(), chunk_tokens: None, threads: None, models_dir: None, onnx_runtime: None }
+        Self {
+            model: "auto".to_owned(),
+            chunk_tokens: None,
+            threads: None,
+            models_dir: None,
+            ocr_dir: None,
+            onnx_runtime: None,
+        }
     }
 }
 

@@ -10,7 +10,7 @@ use crate::context::Context;
 use crate::document::{Block, Chunk, Content, Markup, TRAIL_SEPARATOR};
 use crate::error::Result;
 use crate::language::Language;
-use crate::model::{self, Embedder};
+use crate::model::Embedder;
 use crate::store::builds::ModelRecord;
 use crate::store::documents::{DocumentRow, FileRecord, NewDocument};
 use crate::terms::{self, Counts};
@@ -64,9 +64,8 @@ impl Recipe {
 }
 
 impl Cut {
-    /// A collection from 0.1.0 keeps the passages that it has vectors for.
     pub fn new(chunk_tokens: Option<usize>, model: Option<&ModelRecord>) -> Self {
-        let may_differ = model.is_some_and(|model| model.multilingual && !model::is_former(&model.fingerprint));
+        let may_differ = model.is_some_and(|model| model.multilingual);
         Self {
             version: VERSION,
             tokens: chunk_tokens.unwrap_or(DEFAULT_TOKENS),

@@ -97,7 +97,7 @@ pub static MULTILINGUAL: Entry = Entry {
     successor: None,
 };
 
-pub static FORMER_MULTILINGUAL: Entry = Entry {
+pub static PARAPHRASE_MULTILINGUAL: Entry = Entry {
     name: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     short_name: None,
     role: Role::Embedding,
@@ -141,5 +141,12 @@ pub static JUDGE: Entry = Entry {
     successor: None,
 };
 
-pub static ALL: [&Entry; 7] =
-    [&ENGLISH, &ENGLISH_BEST, &MULTILINGUAL, &FORMER_MULTILINGUAL, &ENGLISH_RERANKER, &MULTILINGUAL_RERANKER, &JUDGE];
+pub static ALL: [&Entry; 7] = [
+    &ENGLISH,
+    &ENGLISH_BEST,
+    &MULTILINGUAL,
+    &PARAPHRASE_MULTILINGUAL,
+    &ENGLISH_RERANKER,
+    &MULTILINGUAL_RERANKER,
+    &JUDGE,
+];

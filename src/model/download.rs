@@ -1,4 +1,4 @@
-//! Fetches a model's files from the hub. A file gets its name only once it is whole.
+//! Fetches a model's files from the hub. A file gets its name only once it is whole, and as pinned.
 
 use std::cell::Cell;
 use std::fs::{self, File};
@@ -12,6 +12,7 @@ use reqwest::header::{AUTHORIZATION, ETAG, HeaderMap, HeaderValue, IF_RANGE, RAN
 use url::Url;
 
 use super::name::ModelName;
+use super::{checksum, pins};
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::net;
@@ -21,8 +22,10 @@ const STALL_TIMEOUT: Duration = Duration::from_secs(60);
 const ATTEMPTS: u32 = 4;
 /// Doubled for each further attempt.
 const FIRST_PAUSE: Duration = Duration::from_secs(1);
-/// A hub that asks for more patience is left for another time.
-const LONGEST_PAUSE: Duration = Duration::from_secs(60);
+/// The hub counts its callers' requests in windows this long. One that asks for more patience is left for another time.
+const LONGEST_PAUSE: Duration = Duration::from_secs(300);
+const TOLD_PAUSE: Duration = Duration::from_secs(5);
+const LATEST: &str = "main";
 /// Smaller files arrive before a word about them could be read.
 const TOLD_BYTES: u64 = 2_000_000;
 
@@ -49,6 +52,7 @@ pub struct Hub<'a> {
     model: &'a ModelName,
     observer: &'a DownloadObserver,
     has_begun: Cell<bool>,
+    revision: Cell<&'static str>,
 }
 
 /// How one attempt at a file ended, short of a failure.
@@ -82,7 +86,8 @@ impl<'a> Hub<'a> {
             .read_timeout(STALL_TIMEOUT)
             .build()
             .map_err(|error| Error::unavailable(net::cause(&error)))?;
-        Ok(Self { endpoint, client, model, observer, has_begun: Cell::new(false) })
+        let revision = pins::of(model).map_or(LATEST, |pins| pins.revision).into();
+        Ok(Self { endpoint, client, model, observer, has_begun: Cell::new(false), revision })
     }
 
     /// Brings `file` into `folder` unless it is there. `NotFound` means that the hub has no such file.
@@ -91,21 +96,29 @@ impl<'a> Hub<'a> {
         let partial = target.with_added_extension("part");
         let received = || fs::metadata(&partial).map_or(0, |file| file.len());
         let mut attempts = 0;
-        while !target.exists() {
+        let mut is_here = pins::accepts(self.model, folder, file);
+        while !is_here {
             let before = received();
             attempts += 1;
             match context.block_on(self.resume(file, &target, &partial, before))? {
                 // A broken transfer is worth another try; a hub that cannot be reached is not.
                 Err(error) if error.kind == ErrorKind::Unavailable && received() != before && attempts < ATTEMPTS => {}
+                // A mirror of the hub may have only the latest revision, and the hash decides whether that will do.
+                Err(error) if error.kind == ErrorKind::NotFound && self.revision.replace(LATEST) != LATEST => {
+                    attempts -= 1
+                }
                 Err(error) => return Err(error),
                 Ok(Attempt::Busy(error, asked)) => {
                     let pause = asked.unwrap_or(FIRST_PAUSE * 2_u32.pow(attempts - 1));
                     if attempts >= ATTEMPTS || pause > LONGEST_PAUSE {
                         return Err(error);
                     }
+                    if pause >= TOLD_PAUSE {
+                        tracing::warn!("{error}; waiting {} s, as it asks", pause.as_secs());
+                    }
                     context.sleep(pause)?;
                 }
-                Ok(Attempt::Done) => {}
+                Ok(Attempt::Done) => is_here = true,
             }
         }
         Ok(target)
@@ -115,7 +128,8 @@ impl<'a> Hub<'a> {
         let host = self.endpoint.host_str().unwrap_or_default();
         let broken = |error: reqwest::Error| Error::unavailable(format!("{host}: {}", net::cause(&error)));
         let unwritable = |error| Error::unavailable(Error::io("write", partial, error));
-        let url = self.endpoint.join(&format!("{}/resolve/main/{file}", self.model)).map_err(Error::invalid)?;
+        let path = format!("{}/resolve/{}/{file}", self.model, self.revision.get());
+        let url = self.endpoint.join(&path).map_err(Error::invalid)?;
         let version_path = target.with_added_extension("etag");
 
         let mut request = self.client.get(url);
@@ -143,8 +157,7 @@ impl<'a> Hub<'a> {
                 return Err(Error::unavailable(answered));
             }
             _ if status == StatusCode::TOO_MANY_REQUESTS || status.is_server_error() => {
-                let seconds = response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
-                return Ok(Attempt::Busy(Error::unavailable(answered), seconds.map(Duration::from_secs)));
+                return Ok(Attempt::Busy(Error::unavailable(answered), pause_asked(&response)));
             }
             _ => return Err(Error::unavailable(answered)),
         };
@@ -167,6 +180,12 @@ impl<'a> Hub<'a> {
             received += piece.len() as u64;
             tell(Download::Continues { received, total });
         }
+        if let Some(pinned) = pins::published(self.model, file)
+            && checksum::of(partial).map_err(unwritable)? != pinned
+        {
+            fs::remove_file(partial).map_err(unwritable)?;
+            return Err(Error::unavailable(pins::mismatch(format!("{file} from {host}"))));
+        }
         output
             .sync_all()
             .and_then(|()| fs::rename(partial, target))
@@ -174,4 +193,12 @@ impl<'a> Hub<'a> {
             .map(|()| Attempt::Done)
             .map_err(unwritable)
     }
+}
+
+/// By `Retry-After`, or with a 429 by the hub's own `RateLimit: "resolvers";r=0;t=SECONDS`.
+fn pause_asked(response: &reqwest::Response) -> Option<Duration> {
+    let header = |name: &str| response.headers().get(name)?.to_str().ok();
+    let limit = header("ratelimit").filter(|_| response.status() == StatusCode::TOO_MANY_REQUESTS);
+    let reset = || limit?.split([';', ',']).find_map(|part| part.trim().strip_prefix("t=")?.parse().ok());
+    header(RETRY_AFTER.as_str()).and_then(|seconds| seconds.parse().ok()).or_else(reset).map(Duration::from_secs)
 }

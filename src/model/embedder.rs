@@ -10,7 +10,7 @@ use tokenizers::TruncationParams;
 use super::catalog::Pooling;
 use super::engine::{Graph, failed};
 use super::name::ModelName;
-use super::prepared::{Identity, Prepared};
+use super::prepared::{GRAPH, Identity, Prepared};
 use super::tokenizer::{SPECIAL_TOKENS, Tokenizer};
 use super::workers::Workers;
 use crate::error::Result;
@@ -46,7 +46,7 @@ fn session(prepared: &Prepared, graph: &Graph, threads: usize) -> Result<TextEmb
 
 impl Embedder {
     pub(super) fn new(name: ModelName, prepared: Prepared, threads: usize) -> Result<Self> {
-        let (graph, identity) = (prepared.only_graph()?, prepared.record.identity.clone());
+        let (graph, identity) = (prepared.graph(GRAPH)?, prepared.record.identity.clone());
         // The engine keeps the weights that this session loads.
         let (tokenizer, loaded) = std::thread::scope(|scope| {
             let loading = scope.spawn(|| session(&prepared, &graph, 1).map(drop));
@@ -82,6 +82,10 @@ impl Embedder {
 
     pub fn fingerprint(&self) -> &str {
         &self.identity.fingerprint
+    }
+
+    pub(super) fn continues(&self, fingerprint: &str) -> bool {
+        self.identity.continues(fingerprint)
     }
 
     pub fn dimension(&self) -> usize {

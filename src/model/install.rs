@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::catalog::{Family, Role, WeightsFile};
+use super::catalog::{Role, WeightsFile};
+use super::compile;
 use super::files::{self, CHECKPOINT, CONFIG, TOKENIZER};
 use super::prepared::{GRAPH, Identity, Record, VERSION};
 use super::published::{self, Published};
 use super::tokenizer::Tokenizer;
-use super::{compile, former};
 use crate::digest;
 use crate::error::Result;
 
@@ -41,13 +41,11 @@ pub fn install(published: &Published, role: Role, folder: &Path) -> Result<Recor
     let all = digest::hash(&[&weights, &made.architecture, tokenizer.as_bytes(), &serde_json::to_vec(&usage)?]);
     let dimension = config.hidden_size.ok_or_else(|| files::damaged(Path::new(CONFIG), "it gives no hidden_size"))?;
     let identity = Identity { fingerprint: format!("{VERSION}:{}", hex::encode(all)), dimension, usage };
-    let was_usable = role == Role::Embedding && weights_file == WeightsFile::Checkpoint(Family::Bert);
-    let former = was_usable.then(|| former::identity(published, &config, weights, &identity));
 
     made.files.push((TOKENIZER, tokenizer.into_bytes()));
     made.files.iter().try_for_each(|(file, bytes)| files::write(folder, file, bytes))?;
     let files = made.files.iter().map(|(file, bytes)| ((*file).to_owned(), bytes.len() as u64)).collect();
-    Ok(Record { identity, former, files, made_from: BTreeMap::new() })
+    Ok(Record { identity, files, made_from: BTreeMap::new() })
 }
 
 /// The tokenizer in one spelling, without the cutting and padding that it was published with.

@@ -1,20 +1,21 @@
 //! Local models: fetched and compiled once, and loaded on first use.
 
+mod cache;
 mod catalog;
+mod checksum;
 mod compile;
 mod download;
 mod embedder;
 mod engine;
 mod files;
-mod former;
 mod install;
 mod judge;
 mod name;
 mod ocr;
+mod pins;
 mod prepared;
 mod published;
 mod reranker;
-mod shelf;
 #[cfg(test)]
 mod tests;
 mod tokenizer;
@@ -28,18 +29,17 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
+use self::cache::Cache;
 use self::catalog::Role;
 pub use self::download::{Download, DownloadObserver};
 pub use self::embedder::Embedder;
 use self::engine::Engine;
-pub use self::former::is_former;
 pub use self::judge::{Judge, Prompted};
 pub use self::name::ModelName;
+use self::ocr::OcrFiles;
 pub use self::ocr::Recogniser;
-use self::ocr::Supply;
 use self::prepared::Prepared;
 pub use self::reranker::Reranker;
-use self::shelf::Shelf;
 use crate::config;
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
@@ -60,11 +60,12 @@ pub struct ModelsInfo {
 pub struct Models(Arc<Shared>);
 
 struct Shared {
-    shelf: Shelf,
+    cache: Cache,
+    /// OCR models of the user's own.
+    ocr_dir: Option<PathBuf>,
     engine: Engine,
     threads: usize,
-    /// By name, and by whether it is used as 0.1.0 used it.
-    embedders: Mutex<HashMap<(ModelName, bool), SharedSlot<Embedder>>>,
+    embedders: Mutex<HashMap<ModelName, Arc<Slot<Embedder>>>>,
     /// The English one, then the multilingual.
     rerankers: [Slot<Reranker>; 2],
     judge: Slot<Judge>,
@@ -75,7 +76,8 @@ impl Models {
     pub fn new(settings: &config::Embedding, downloads: DownloadObserver) -> Self {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         Self(Arc::new(Shared {
-            shelf: Shelf::new(settings.models_dir.clone(), downloads),
+            cache: Cache::new(settings.models_dir.clone(), downloads),
+            ocr_dir: settings.ocr_dir.clone(),
             engine: Engine::new(settings.onnx_runtime.clone()),
             threads: settings.threads.unwrap_or(cores.min(MAX_DEFAULT_THREADS)),
             embedders: Mutex::default(),
@@ -87,29 +89,20 @@ impl Models {
 
     /// Fails as `Unavailable` when the model is not here and cannot be downloaded.
     pub fn embedder(&self, context: &Context, name: &ModelName) -> Result<Arc<Embedder>> {
-        self.embedder_used(context, name, false)
+        let slot = self.0.embedders.lock().entry(name.clone()).or_default().clone();
+        slot.get_or_load(context, || {
+            Embedder::new(name.clone(), self.load(context, name, Role::Embedding)?, self.0.threads)
+        })
     }
 
     /// The embedder that made a collection's vectors. Fails as `Conflict` when the model has changed since.
     pub fn recorded_embedder(&self, context: &Context, name: &str, fingerprint: &str) -> Result<Arc<Embedder>> {
-        let embedder = self.embedder_used(context, &ModelName::recorded(name), is_former(fingerprint))?;
-        if embedder.fingerprint() == fingerprint {
+        let embedder = self.embedder(context, &ModelName::recorded(name))?;
+        if embedder.continues(fingerprint) {
             return Ok(embedder);
         }
         let message = format!("{name} has changed since the collection was embedded; run `kb reindex`");
         Err(Error::new(ErrorKind::Conflict, message))
-    }
-
-    fn embedder_used(&self, context: &Context, name: &ModelName, as_formerly: bool) -> Result<Arc<Embedder>> {
-        let slot = self.0.embedders.lock().entry((name.clone(), as_formerly)).or_default().clone();
-        slot.get_or_load(context, || {
-            self.0.engine.start()?;
-            let prepared = match as_formerly {
-                true => self.0.shelf.prepare_as_formerly(context, name)?,
-                false => self.0.shelf.prepare(context, name, Role::Embedding)?,
-            };
-            Embedder::new(name.clone(), prepared, self.0.threads)
-        })
     }
 
     pub fn reranker(&self, context: &Context, multilingual: bool) -> Result<Arc<Reranker>> {
@@ -127,14 +120,18 @@ impl Models {
     pub fn recogniser(&self, context: &Context) -> Result<Arc<Recogniser>> {
         self.0.recogniser.get_or_load(context, || {
             self.0.engine.start()?;
-            Recogniser::new(&Supply::fetch(context, self.0.shelf.folder(), &self.0.shelf.observer)?, self.0.threads)
+            let own = self.0.ocr_dir.as_deref().map(OcrFiles::in_folder);
+            Recogniser::new(&own.map_or_else(|| OcrFiles::fetch(context, &self.0.cache), Ok)?, self.0.threads)
         })
     }
 
     /// As [`Self::fetch`], for the models of OCR.
-    pub fn fetch_recogniser(&self, context: &Context, to: Option<&Path>) -> Result<[ModelName; 2]> {
-        let supply = Supply::fetch(context, self.0.shelf.folder(), &self.0.shelf.observer)?;
-        to.map_or(Ok(()), |home| supply.copy_to(&Shelf::folder_in(home))).map(|()| Supply::names())
+    pub fn fetch_recogniser(&self, context: &Context, to: Option<&Path>) -> Result<Vec<ModelName>> {
+        if self.0.ocr_dir.is_some() {
+            return Ok(Vec::new());
+        }
+        let files = OcrFiles::fetch(context, &self.0.cache)?;
+        to.map_or(Ok(()), |home| files.copy_to(&cache_in(home))).map(|()| OcrFiles::names().into())
     }
 
     /// Downloads and compiles these embedding models and what answering under them may need, without
@@ -147,8 +144,9 @@ impl Models {
         to: Option<&Path>,
     ) -> Result<Vec<ModelName>> {
         let fetch = |name: &ModelName, role| {
-            let prepared = self.0.shelf.prepare(context, name, role)?;
-            to.map_or(Ok(()), |home| prepared.copy_to(&Shelf::folder_in(home))).map(|()| prepared.usage().multilingual)
+            let prepared = self.0.cache.prepare(context, name, role)?;
+            to.map_or(Ok(()), |home| prepared.copy_to(cache_in(home).folder_of(name)))
+                .map(|()| prepared.usage().multilingual)
         };
         let reaches = names.iter().map(|name| fetch(name, Role::Embedding)).collect::<Result<Vec<_>>>()?;
         for multilingual in [false].into_iter().chain(reaches.contains(&true).then_some(true)) {
@@ -163,7 +161,7 @@ impl Models {
     }
 
     pub fn is_cached(&self, name: &ModelName) -> bool {
-        self.0.shelf.holds(name)
+        self.0.cache.open(name).is_some()
     }
 
     pub fn threads(&self) -> usize {
@@ -171,19 +169,21 @@ impl Models {
     }
 
     pub fn describe(&self) -> ModelsInfo {
-        ModelsInfo { engine: self.0.engine.name(), folder: self.0.shelf.folder() }
+        ModelsInfo { engine: self.0.engine.name(), folder: self.0.cache.folder() }
     }
 
     fn load(&self, context: &Context, name: &ModelName, role: Role) -> Result<Prepared> {
         self.0.engine.start()?;
-        self.0.shelf.prepare(context, name, role)
+        self.0.cache.prepare(context, name, role)
     }
+}
+
+fn cache_in(home: &Path) -> Cache {
+    Cache::new(Some(home.to_owned()), DownloadObserver::default())
 }
 
 /// A model that loads once, however many threads want it.
 struct Slot<T>(Mutex<Option<(Result<Arc<T>>, Instant)>>);
-
-type SharedSlot<T> = Arc<Slot<T>>;
 
 impl<T> Default for Slot<T> {
     fn default() -> Self {

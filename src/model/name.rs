@@ -21,9 +21,9 @@ impl ModelName {
         Self::recorded(catalog::MULTILINGUAL.name)
     }
 
-    /// What `multilingual` meant in 0.1.0.
+    /// The model that had the short name `multilingual` before the present one.
     pub fn former_multilingual() -> Self {
-        Self::recorded(catalog::FORMER_MULTILINGUAL.name)
+        Self::recorded(catalog::PARAPHRASE_MULTILINGUAL.name)
     }
 
     pub fn reranker(multilingual: bool) -> Self {

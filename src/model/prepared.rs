@@ -8,10 +8,12 @@ use serde::{Deserialize, Serialize};
 use super::catalog::Usage;
 use super::engine::Graph;
 use super::files::{self, TOKENIZER};
+use super::name::ModelName;
 use super::tokenizer::Tokenizer;
+use super::{checksum, pins};
 use crate::error::{Error, Result};
 
-/// The compiler's version. It is part of each fingerprint, so raise it only when vectors change.
+/// The compiler's version. It is part of each fingerprint, so raise it only when vectors change, and pin the new files.
 pub const VERSION: &str = "int8-2";
 /// The graph of a model that has one.
 pub const GRAPH: &str = "graph.onnx";
@@ -25,11 +27,17 @@ pub struct Identity {
     pub usage: Usage,
 }
 
+impl Identity {
+    /// Whether these vectors can stand beside those with the `recorded` fingerprint, which came from a model of the
+    /// same name. Every compiler's vectors are the publisher's but for rounding, and only one's own hashes compare.
+    pub fn continues(&self, recorded: &str) -> bool {
+        self.fingerprint == recorded || recorded.split_once(':').is_some_and(|(compiler, _)| compiler != VERSION)
+    }
+}
+
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Record {
     pub identity: Identity,
-    /// How 0.1.0 used the same weights, if it could.
-    pub former: Option<Identity>,
     /// The size of each file, by which a damaged one is told.
     pub files: BTreeMap<String, u64>,
     /// The size and time of each file of a user's folder that it was made from, or that it was without.
@@ -60,6 +68,15 @@ impl Prepared {
         (is_current && record.files.iter().all(is_whole)).then_some(Self { folder, record })
     }
 
+    /// Any model that is not built in is the user's own affair.
+    pub fn is_as_pinned(&self, name: &ModelName) -> bool {
+        name.entry().zip(pins::of(name)).is_none_or(|(entry, pins)| {
+            let is_right = |(file, sha256): &(&str, &str)| checksum::matches(&self.folder.join(file), sha256);
+            let has_no_other = self.record.files.keys().all(|file| pins.compiled.iter().any(|it| it.0 == file));
+            *self.usage() == entry.usage && has_no_other && pins.compiled.iter().all(is_right)
+        })
+    }
+
     /// Makes the files count as a model.
     pub fn seal(&self) -> Result<()> {
         files::write(&self.folder, &record_file(), &serde_json::to_vec(&self.record)?)
@@ -73,11 +90,6 @@ impl Prepared {
         Ok(Graph { nodes: files::read(&self.folder.join(file))?, folder: self.folder.clone() })
     }
 
-    /// The graph of a model that has one.
-    pub fn only_graph(&self) -> Result<Graph> {
-        self.graph(self.record.files.keys().find(|file| file.ends_with(".onnx")).map_or(GRAPH, String::as_str))
-    }
-
     pub fn tokenizer_file(&self) -> Result<Vec<u8>> {
         files::read(&self.folder.join(TOKENIZER))
     }
@@ -86,8 +98,7 @@ impl Prepared {
         Tokenizer::parse(&self.tokenizer_file()?).map_err(|error| self.damaged(error))
     }
 
-    pub fn copy_to(&self, shelf: &Path) -> Result<()> {
-        let folder = shelf.join(self.folder.file_name().unwrap_or_default());
+    pub fn copy_to(&self, folder: PathBuf) -> Result<()> {
         for file in self.record.files.keys() {
             files::write(&folder, file, &files::read(&self.folder.join(file))?)?;
         }

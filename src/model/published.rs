@@ -13,7 +13,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::language::is_han;
 
 const MODULES: &str = "modules.json";
-pub const USUAL_POOLING: &str = "1_Pooling/config.json";
+const USUAL_POOLING: &str = "1_Pooling/config.json";
 const PROMPTS: &str = "config_sentence_transformers.json";
 const LENGTH: &str = "sentence_bert_config.json";
 const ONNX_FILES: [&str; 2] = ["onnx/model.onnx", "model.onnx"];
@@ -43,7 +43,7 @@ pub struct Config {
 
 impl Config {
     /// How many tokens the architecture takes.
-    pub fn positions(&self) -> usize {
+    fn positions(&self) -> usize {
         let stated = self.max_position_embeddings.unwrap_or(USUAL_MAX_TOKENS);
         // RoBERTa and its kin state two positions that no token takes.
         if stated == USUAL_MAX_TOKENS + 2 { USUAL_MAX_TOKENS } else { stated.min(MAX_TOKENS) }

@@ -1,7 +1,7 @@
 //! A cross-encoder, which reads a question and a text together and says how well they fit.
 
 use super::engine::{Input, Runner, Tensor, failed};
-use super::prepared::Prepared;
+use super::prepared::{GRAPH, Prepared};
 use super::tokenizer::{SPECIAL_TOKENS, Tokenizer};
 use crate::error::Result;
 
@@ -16,7 +16,7 @@ impl Reranker {
         Ok(Self {
             room: prepared.usage().max_tokens - 2 * SPECIAL_TOKENS,
             tokenizer: prepared.tokenizer()?,
-            runner: Runner::new(prepared.only_graph()?, threads, 1).map_err(|error| prepared.damaged(error))?,
+            runner: Runner::new(prepared.graph(GRAPH)?, threads, 1).map_err(|error| prepared.damaged(error))?,
         })
     }
 

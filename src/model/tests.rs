@@ -75,3 +75,13 @@ fn t5_gives_the_publishers_probabilities() {
         );
     }
 }
+
+#[test]
+fn every_built_in_model_is_pinned_and_compiles_to_the_pinned_bytes() {
+    let (context, models, _) = setting();
+    for entry in catalog::ALL {
+        let name = ModelName::recorded(entry.name);
+        assert!(pins::of(&name).is_some(), "{name}");
+        assert!(models.0.cache.prepare(&context, &name, entry.role).unwrap().is_as_pinned(&name), "{name}");
+    }
+}

@@ -41,7 +41,6 @@ impl Keywords {
         let text = corrected(view, query, embedder)?;
         let wanted = Some(terms::of(&without_frames(&text))).filter(|terms| !terms.is_empty());
         let wanted = wanted.unwrap_or_else(|| terms::of(&text));
-        let wanted = as_stored(view, wanted, terms::of_folded(&without_frames(&text)))?;
         let is_pair = |term: &str| term.starts_with(is_unspaced) && term.chars().count() == 2;
         let mut in_known_words = String::new();
         for pair in wanted.iter().filter(|term| is_pair(term) && !term.contains(terms::is_stop_character)) {
@@ -117,16 +116,6 @@ fn symbols(query: &str) -> impl Iterator<Item = &str> {
         let has_capital = name.chars().skip(usize::from(at == 0)).any(|c| c.is_ascii_uppercase());
         (is_alone || has_capital || word.contains(['`', '_', '(']) || word.contains("::")).then_some(name)
     })
-}
-
-/// Until its next sync, a collection from 0.1.0 has the terms of Traditional Chinese in that script.
-fn as_stored(view: &View, simplified: Vec<String>, as_written: Vec<String>) -> Result<Vec<String>> {
-    for term in as_written.iter().filter(|term| !simplified.contains(term)) {
-        if view.frequency(terms::id(term))?.passages > 0 {
-            return Ok(as_written);
-        }
-    }
-    Ok(simplified)
 }
 
 pub fn without_frames(text: &str) -> String {

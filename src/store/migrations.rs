@@ -1,5 +1,6 @@
 //! Brings the database of an earlier kb up to the present format, in one transaction.
 
+mod fingerprints_and_terms;
 mod relative_origins;
 
 use std::path::Path;
@@ -26,6 +27,7 @@ const MIGRATIONS: &[Migration] = &[
     Sql(include_str!("../../migrations/010_offers.sql")),
     Code(relative_origins::run),
     Sql(include_str!("../../migrations/012_threads.sql")),
+    Code(fingerprints_and_terms::run),
 ];
 
 enum Migration {

@@ -1,5 +1,7 @@
 //! Getting models, choosing one, and switching.
 
+use std::fs::File;
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
@@ -8,7 +10,7 @@ use axum::response::Response;
 use futures_util::{StreamExt, stream};
 
 use crate::support::stand_in::{Seen, StandIn, respond};
-use crate::support::{Kb, published};
+use crate::support::{Kb, Running, model_cache, published, wait_until};
 
 const ENGLISH: &str = "sentence-transformers/all-MiniLM-L6-v2";
 const MULTILINGUAL: &str = "ibm-granite/granite-embedding-97m-multilingual-r2";
@@ -71,7 +73,8 @@ fn a_cut_download_is_not_taken_for_a_model_and_resumes_where_it_stopped() {
     is_cutting.store(false, Ordering::SeqCst);
     hub.seen().clear();
     assert_eq!(kb.json(&["ingest"])["embedded"], 1);
-    let asked: Vec<_> = hub.seen().iter().filter(|it| it.uri.path().ends_with("safetensors")).cloned().collect();
+    let asked: Vec<_> =
+        hub.seen().iter().filter(|it| it.uri.path().ends_with("main/model.safetensors")).cloned().collect();
     assert!(asked.len() == 1 && asked[0].headers.contains_key("range"));
     assert_eq!(kb.json(&["search", "puppy", "--mode", "dense"])["passages"][0]["path"], "docs/pets.md");
 }
@@ -115,6 +118,85 @@ fn a_download_sends_the_token_outlasts_a_busy_hub_says_its_size_and_keeps_only_w
     let kept = ignore::Walk::new(kb.home().join("models")).map(|entry| entry.unwrap().metadata().unwrap().len());
     assert!(kept.sum::<u64>() < 30_000_000);
     assert!(hub.seen().iter().all(|request| request.uri.path().contains(ENGLISH)), "ingest needs no other model");
+}
+
+#[test]
+fn a_hub_that_limits_its_callers_is_waited_for_as_long_as_it_says() {
+    let hub = StandIn::new(|_, _| respond(429, ("ratelimit", "\"resolvers\";r=0;t=240"), ""));
+    let kb = mirrored_by(&hub.url);
+    let log = kb.home().join("log");
+    let _ingest = Running(kb.command(&["ingest", "docs"]).stderr(File::create(&log).unwrap()).spawn().unwrap());
+    wait_until("kb waits", || std::fs::read_to_string(&log).unwrap().contains("waiting 240 s"));
+    assert_eq!(hub.seen().len(), 1);
+}
+
+/// Changes one bit, and neither the size nor the time of the last write.
+fn tamper(path: &Path) {
+    let (mut bytes, written) = (std::fs::read(path).unwrap(), path.metadata().unwrap().modified().unwrap());
+    *bytes.last_mut().unwrap() ^= 1;
+    std::fs::write(path, bytes).unwrap();
+    File::open(path).unwrap().set_modified(written).unwrap();
+}
+
+#[test]
+fn the_pinned_revision_is_fetched_and_other_bytes_are_refused_wherever_they_come_from() {
+    let (folder, has_revision) = (published::folder(), Arc::new(AtomicBool::new(false)));
+    let is_whole = has_revision.clone();
+    let hub = StandIn::new(move |request, _| {
+        let (revision, file) = request.uri.path().split_once("/resolve/")?.1.split_once('/')?;
+        let mut bytes = std::fs::read(folder.join(file)).unwrap();
+        match revision {
+            "main" if file == "model.safetensors" => *bytes.last_mut()? ^= 1,
+            "main" => {}
+            _ if !is_whole.load(Ordering::SeqCst) => return respond(404, ("content-type", "text/plain"), ""),
+            _ => {}
+        }
+        Response::builder().body(bytes.into()).ok()
+    });
+    let kb = mirrored_by(&hub.url);
+    let shared = format!("../models/hub/models--{}", ENGLISH.replace('/', "--"));
+    kb.write(&format!("{shared}/refs/main"), "1");
+    let copy = |file| {
+        kb.write(&format!("{shared}/snapshots/1/{file}"), std::fs::read(published::folder().join(file)).unwrap())
+    };
+    tamper(&["config.json", "tokenizer.json", "model.safetensors"].map(copy)[2]);
+
+    let report = kb.json(&["ingest", "docs"]);
+    assert!(report["embedded"] == 0 && report["warnings"].to_string().contains("pinned SHA-256"), "{report}");
+    has_revision.store(true, Ordering::SeqCst);
+    assert_eq!(kb.json(&["ingest"])["embedded"], 1);
+}
+
+#[test]
+fn a_models_folder_is_checked_once_and_again_when_it_changes() {
+    let kb = Kb::without_models();
+    let (compiled, carried) = (format!("kb/{}", ENGLISH.replace('/', "--")), kb.path("carried"));
+    crate::sync::with_docs(Kb::new());
+    for entry in model_cache().join(&compiled).read_dir().unwrap().map(Result::unwrap) {
+        let name = entry.file_name().into_string().unwrap();
+        let copy = kb.write(&format!("carried/{compiled}/{name}"), std::fs::read(entry.path()).unwrap());
+        File::open(copy).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    }
+    let kb = kb.with("KB_EMBEDDING__MODELS_DIR", carried.to_str().unwrap());
+    kb.write("docs/pets.md", PETS);
+    assert_eq!(kb.json(&["ingest", "docs"])["embedded"], 1);
+    assert_eq!(kb.home().join("cache/kb/checked-models").read_dir().unwrap().count(), 3);
+
+    tamper(&carried.join(compiled).join("weights.data"));
+    let refused = kb.run(&["search", "puppy", "--mode", "dense"]);
+    assert!(refused.code == 1 && refused.stderr.contains("pinned SHA-256"), "{}", refused.stderr);
+}
+
+#[test]
+fn another_model_under_the_name_of_an_ocr_model_is_not_used() {
+    let kb = Kb::without_models();
+    for file in ["det_onnx/inference.onnx", "rec_onnx/inference.onnx", "rec_onnx/inference.yml"] {
+        kb.write(&format!("../no-models/kb/PaddlePaddle--PP-OCRv6_small_{file}"), "A stand-in.");
+    }
+    image::GrayImage::new(800, 600).save(kb.write("docs/scan.png", "")).unwrap();
+    let output = kb.run(&["ingest", "docs"]);
+    assert!(output.stderr.contains("inference.onnx does not match the model's pinned SHA-256"), "{}", output.stderr);
+    assert!(output.stdout.contains("cannot get the model PaddlePaddle"), "{}", output.stdout);
 }
 
 #[test]

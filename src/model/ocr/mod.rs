@@ -1,16 +1,17 @@
 //! Reads the text in a picture, with PaddleOCR's two models: one finds lines, and one reads a line.
 
-mod finder;
+mod detector;
+mod files;
 mod geometry;
 mod reader;
-mod supply;
 
 use image::GrayImage;
 
-use self::finder::Finder;
+use self::detector::Detector;
+pub use self::files::OcrFiles;
 use self::reader::LineReader;
-pub use self::supply::Supply;
-use super::engine::Runner;
+use super::engine::{Graph, Runner};
+use super::files::damaged;
 use crate::context::Context;
 use crate::document::SeenLine;
 use crate::error::Result;
@@ -26,24 +27,27 @@ const CONFIDENT: f32 = 0.8;
 const LEGIBLE: f32 = 0.5;
 
 pub struct Recogniser {
-    finder: Finder,
+    detector: Detector,
     reader: LineReader,
     threads: usize,
 }
 
 impl Recogniser {
-    pub(super) fn new(supply: &Supply, threads: usize) -> Result<Self> {
-        let runner =
-            |graph, callers, threads| Runner::new(graph, callers, threads).map_err(|error| supply.damaged(error));
+    pub(super) fn new(files: &OcrFiles, threads: usize) -> Result<Self> {
+        let runner = |graph: Graph, callers, threads| {
+            let folder = graph.folder.clone();
+            Runner::new(graph, callers, threads).map_err(|error| damaged(&folder, error))
+        };
+        let [detector, reader] = files.graphs();
         Ok(Self {
-            finder: Finder(runner(supply.finder()?, 1, threads)?),
-            reader: LineReader { runner: runner(supply.reader()?, threads, 1)?, alphabet: supply.alphabet()? },
+            detector: Detector(runner(detector?, 1, threads)?),
+            reader: LineReader { runner: runner(reader?, threads, 1)?, alphabet: files.alphabet()? },
             threads,
         })
     }
 
     pub fn lines(&self, context: &Context, picture: &GrayImage) -> Result<Vec<SeenLine>> {
-        let (mut strips, mut angle) = self.finder.strips(picture)?;
+        let (mut strips, mut angle) = self.detector.strips(picture)?;
         // With the long ones first, no thread is left with one while the others idle.
         strips.sort_by(|a, b| b.length.total_cmp(&a.length));
         let tried = strips.iter().take(TRIED_LINES).map(|strip| strip.shortened(TRIED_LENGTH));

@@ -1,15 +1,13 @@
 //! OCR with the real models, on pages that are drawn here.
 
 use std::io::Cursor;
-use std::process::Command;
-use std::sync::LazyLock;
 
 use image::{DynamicImage, GrayImage, ImageFormat, Luma};
 use pdf_oxide::rendering::{RenderOptions, render_page};
 use serde_json::{Value, json};
 
 use super::{Shelf, assert_says, make, text};
-use crate::support::{Kb, Output, Running, project_path, wait_until};
+use crate::support::{Kb, Output, Running, wait_until};
 
 const COLUMNS: [[&str; 2]; 4] = [
     ["Boats that arrive after dark must call", "quay until the harbour master has come"],
@@ -17,13 +15,6 @@ const COLUMNS: [[&str; 2]; 4] = [
     ["the northern wall for an answer, and", "of every person on board, of which one"],
     ["then they may tie up at the far outer", "copy is made and kept by the office."],
 ];
-
-/// Some mirrors of the hub lack these models, and then the script brings a copy.
-fn with_ocr_models() -> Kb {
-    static BROUGHT: LazyLock<Output> = LazyLock::new(|| Output::of(&mut Command::new(project_path(".ci/ocr-models"))));
-    assert_eq!(BROUGHT.code, 0, "cannot get the OCR models: {}", BROUGHT.stderr);
-    Kb::new()
-}
 
 /// Text at its left edge and height, in points, drawn at a slant.
 fn drawn(lines: impl IntoIterator<Item = (usize, usize, String)>, degrees: f32) -> DynamicImage {
@@ -81,7 +72,7 @@ fn columns_and_rows_are_read_in_order_however_the_page_lies() {
     let (prose, table) = (drawn(prose, 2.5), drawn(cells, -1.0));
     let photograph = GrayImage::from_fn(640, 480, |x, y| Luma([((x * x / 90 + y * y / 70 + x * y / 50) % 256) as u8]));
     let shelf = Shelf::on(
-        with_ocr_models(),
+        Kb::with_ocr_models(),
         &[
             ("turned.jpg", &saved(&prose.rotate90(), ImageFormat::Jpeg)),
             ("pages.tif", &tiff([note("The first page is only a cover."), table.rotate180()])),
@@ -102,11 +93,17 @@ fn columns_and_rows_are_read_in_order_however_the_page_lies() {
 fn a_scan_waits_for_its_model_and_is_never_read_twice() {
     let empty = tempfile::tempdir().unwrap();
     let scan = note("The spare key hangs behind the clock.");
-    let kb = with_ocr_models();
+    let kb = Kb::with_ocr_models();
     kb.write("docs/text.md", "The office opens at nine.");
     kb.ok(&["ingest", "docs"]);
-    let without_models =
-        |args: &[&str]| Output::of(kb.command(args).env("HF_HOME", empty.path()).env("HF_HUB_OFFLINE", "1")).json();
+    let without_models = |args: &[&str]| {
+        Output::of(
+            kb.command(args)
+                .env("HF_HOME", empty.path())
+                .envs([("HF_HUB_OFFLINE", "1"), ("KB_EMBEDDING__OCR_DIR", "")]),
+        )
+        .json()
+    };
     kb.write("docs/key.png", saved(&scan, ImageFormat::Png));
     kb.write("docs/mixed.pdf", mixed_pdf(&scan));
     let report = without_models(&["ingest", "--json"]);
@@ -128,7 +125,7 @@ fn a_scan_waits_for_its_model_and_is_never_read_twice() {
 
 #[test]
 fn text_is_searchable_before_ocr_which_goes_on_after_a_kill() {
-    let kb = with_ocr_models();
+    let kb = Kb::with_ocr_models();
     kb.write("docs/text.md", "The office opens at nine.");
     kb.write(
         "docs/long.tif",

@@ -114,7 +114,7 @@ fn a_collection_of_the_former_multilingual_model_keeps_it_until_told_to_switch()
     assert!(answer.stdout.contains("30元") && !answer.stderr.contains("reindex"), "{}{}", answer.stdout, answer.stderr);
 
     kb.write("more/parking.md", "# 停车\n\n地下车库的月租费用是三百元。\n");
-    assert_eq!(kb.json(&["ingest", "more"])["embedded"], 1);
+    assert_eq!(kb.json(&["ingest", "more"])["added"], 1);
     assert_eq!(kb.json(&["search", "garage rent", "--mode", "dense"])["passages"][0]["path"], "more/parking.md");
     assert_eq!(kb.json(&["reindex"])["embedded"], 0);
 
@@ -134,4 +134,30 @@ fn a_released_conversation_can_be_followed_up() {
     database(&kb).execute("UPDATE conversations SET state = ?", [state.to_string()]).unwrap();
     database(&kb).execute(turn, [call.to_string()]).unwrap();
     assert!(kb.ok(&["ask", "--session", "kept", "And times 2?"]).contains("84"));
+}
+
+#[test]
+fn traditional_chinese_that_was_stored_as_written_is_found_with_no_sync() {
+    let kb = restored("0.1.0");
+    let edit = "UPDATE passages SET chunk = json_set(chunk, '$.text', replace(chunk ->> 'text', 'Priya', '離職證明'))";
+    database(&kb).execute(edit, []).unwrap();
+    for query in ["離職證明", "离职证明", "Owner"] {
+        assert_eq!(crate::sync::found(&kb, query), ["docs/desks.csv"], "{query}");
+    }
+    kb.ok(&["remove", "desks.csv"]);
+    let unbalanced = "SELECT count(*) FROM vocabulary WHERE passages <= 0 OR documents <= 0";
+    assert_eq!(database(&kb).query_row(unbalanced, [], |row| row.get::<_, u32>(0)).unwrap(), 0);
+}
+
+#[test]
+fn vectors_that_another_compiler_made_of_any_model_still_answer() {
+    let kb = restored("0.1.0");
+    let edit = "UPDATE builds SET model = replace(model, 'int8-1:', 'int8-1:0');
+                UPDATE vectors SET fingerprint = replace(fingerprint, 'int8-1:', 'int8-1:0')";
+    database(&kb).execute_batch(edit).unwrap();
+    kb.write("more/pets.md", "Dogs are welcome on Fridays.");
+    assert_eq!(kb.json(&["ingest", "more"])["embedded"], 1);
+    for (query, path) in [("holiday entitlement", "docs/leave.md"), ("puppy", "more/pets.md")] {
+        assert_eq!(kb.json(&["search", query, "--mode", "dense"])["passages"][0]["path"], path);
+    }
 }

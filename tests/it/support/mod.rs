@@ -7,8 +7,12 @@ pub mod stand_in;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::sync::LazyLock;
 
 use serde_json::Value;
+
+/// For what the tests download for themselves, which stays out of the developer's own model cache.
+const KEPT_BETWEEN_RUNS: &str = env!("CARGO_TARGET_TMPDIR");
 
 /// One user's machine: an empty home, data and config folder, and a working folder to put files in.
 pub struct Kb {
@@ -44,6 +48,14 @@ impl Kb {
         let kb = Self::new();
         let cache = kb.home().join("no-models");
         kb.with("HF_HOME", cache.to_str().unwrap()).with("HF_HUB_OFFLINE", "1")
+    }
+
+    /// Some mirrors of the hub lack the OCR models, and then the script brings stand-ins.
+    pub fn with_ocr_models() -> Self {
+        static BROUGHT: LazyLock<Output> =
+            LazyLock::new(|| Output::of(Command::new(project_path(".ci/ocr-models")).arg(KEPT_BETWEEN_RUNS)));
+        assert_eq!(BROUGHT.code, 0, "cannot get the OCR models: {}", BROUGHT.stderr);
+        Self::new().with("KB_EMBEDDING__OCR_DIR", BROUGHT.stdout.trim())
     }
 
     /// Sets an environment variable for every later command.
@@ -89,6 +101,7 @@ impl Kb {
             .stdin(Stdio::null())
             .env("HOME", self.home())
             .env("XDG_CONFIG_HOME", self.home().join("config"))
+            .env("XDG_CACHE_HOME", self.home().join("cache"))
             .env("KB_DATA_DIR", self.data_dir())
             .env("HF_HOME", model_cache())
             .env("TZ", "UTC")

@@ -3,15 +3,15 @@
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use super::{http_client, model_cache};
+use super::{KEPT_BETWEEN_RUNS, http_client};
 
 const FILES: [&str; 5] =
     ["config.json", "modules.json", "1_Pooling/config.json", "tokenizer.json", "model.safetensors"];
 
-/// Downloads it once for this machine.
+/// Downloads it once for this checkout.
 pub fn folder() -> PathBuf {
     static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
-        let folder = model_cache().join("kb-tests/all-MiniLM-L6-v2");
+        let folder = PathBuf::from(KEPT_BETWEEN_RUNS).join("all-MiniLM-L6-v2");
         let hub = std::env::var("HF_ENDPOINT").unwrap_or_else(|_| "https://huggingface.co".to_owned());
         // That installs the provider of TLS. This client, unlike that one, goes through a proxy.
         drop(http_client());

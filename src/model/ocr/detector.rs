@@ -24,9 +24,9 @@ const ACROSS: f32 = 0.5;
 const MEANS: [f32; 3] = [0.485, 0.456, 0.406];
 const SPREADS: [f32; 3] = [0.229, 0.224, 0.225];
 
-pub struct Finder(pub Runner);
+pub struct Detector(pub Runner);
 
-impl Finder {
+impl Detector {
     pub fn strips(&self, picture: &GrayImage) -> Result<(Vec<Strip>, f32)> {
         let fitting = |pixels: f32| (pixels / (picture.width() as f32 * picture.height() as f32)).sqrt();
         let glance = fitting(GLANCE_PIXELS).min(2.0);

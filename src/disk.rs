@@ -26,6 +26,14 @@ pub fn create_private_folder(path: &Path) -> Result<()> {
     builder.recursive(true).create(path).map_err(|error| Error::io("create the folder", path, error))
 }
 
+/// Deletes a file, or a folder with all that it holds.
+pub fn remove_if_present(path: &Path) -> Result<()> {
+    match if path.is_dir() { std::fs::remove_dir_all(path) } else { std::fs::remove_file(path) } {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(Error::io("delete", path, error)),
+        _ => Ok(()),
+    }
+}
+
 /// The index writes through mapped files, where a full disk ends the process instead of failing the call.
 #[cfg(unix)]
 pub fn check_space(folder: &Path) -> Result<()> {

@@ -109,6 +109,9 @@ pub struct Answer {
     pub usage: Usage,
     /// Each time that a chat model was corrected or replaced.
     pub interventions: Vec<Intervention>,
+    /// Set on a past reply from which a removed document's text has been taken out.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub source_removed: bool,
 }
 
 impl Answer {
@@ -126,6 +129,7 @@ impl Answer {
             tool_calls,
             usage: Usage::default(),
             interventions: Vec::new(),
+            source_removed: false,
         }
     }
 

@@ -154,6 +154,7 @@ impl Chat<'_> {
                 Err(error) => terminal::remark(format!("kb: {error}")),
                 Ok(()) => {}
             }
+            self.shell.resume_erasing();
         }
     }
 

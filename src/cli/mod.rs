@@ -10,6 +10,7 @@ mod doctor;
 mod eval;
 mod extract;
 mod find;
+mod finish_erasing;
 mod global;
 mod ingest;
 mod list;
@@ -28,6 +29,7 @@ mod status;
 mod take_over;
 mod terminal;
 mod token;
+mod user;
 
 use std::process::ExitCode;
 
@@ -77,7 +79,7 @@ enum Command {
     Status(status::Args),
     /// List the documents, and the files that could not be read
     List(list::Args),
-    /// Drop a file or folder from the collection; the files stay
+    /// Erase a file or folder from the collection and from past replies; your own files stay
     Remove(remove::Args),
     /// Rebuild the index, or switch to another embedding model
     Reindex(reindex::Args),
@@ -99,10 +101,14 @@ enum Command {
     Models(models::Args),
     /// Manage the server's access tokens
     Token(token::Args),
+    /// List the users, or erase what kb keeps for one
+    User(user::Args),
     /// Print completions for a shell
     Completions(completions::Args),
     #[command(hide = true)]
     Extract(extract::Args),
+    #[command(hide = true)]
+    FinishErasing,
 }
 
 pub fn main() -> ExitCode {
@@ -119,11 +125,20 @@ pub fn main() -> ExitCode {
 fn run(Cli { command, global }: Cli) -> Result<Outcome> {
     let layers = || Layers::load(global.config.as_deref(), &global.flags()?);
     let default_level = if matches!(command, Command::Serve(_)) { LogLevel::Info } else { LogLevel::Warn };
+    let finishes_erasing = matches!(command, Command::Serve(_) | Command::FinishErasing);
     let shell = || -> Result<Shell> {
         let layers = layers()?;
         let settings = layers.settings()?;
         logging::start(&settings.log, default_level);
-        Ok(Shell { settings, layers, clock: Clock::from_environment()?, json: global.json, opened: Default::default() })
+        Ok(Shell {
+            settings,
+            layers,
+            clock: Clock::from_environment()?,
+            json: global.json,
+            config_file: global.config.clone(),
+            finishes_erasing,
+            opened: Default::default(),
+        })
     };
     match command {
         Command::Ingest(args) => ingest::run(args, &shell()?),
@@ -145,6 +160,8 @@ fn run(Cli { command, global }: Cli) -> Result<Outcome> {
         Command::Check(args) => check::run(args, &shell()?),
         Command::Models(args) => models::run(args, &shell()?),
         Command::Token(args) => token::run(args, &shell()?),
+        Command::User(args) => user::run(args, &shell()?),
+        Command::FinishErasing => finish_erasing::run(&shell()?),
         // These three must work while the settings are wrong.
         Command::Config(args) => config::run(args, &global),
         Command::Completions(args) => completions::run(args),

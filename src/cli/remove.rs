@@ -10,7 +10,7 @@ use crate::error::Result;
 Examples:
   kb remove docs/old-policy.md
   kb remove '*.csv'
-  kb ingest --unexclude '*.csv'   brings them back")]
+  kb ingest --unexclude '*.csv'   reads them again, but for uploads")]
 pub struct Args {
     /// A file, a folder, an address or a glob; later syncs leave it out too
     path: String,
@@ -24,7 +24,7 @@ struct Removal {
 pub fn run(Args { path }: Args, shell: &Shell) -> Result<Outcome> {
     let removed = shell.app()?.ingester.remove(&shell.context(), &path)?;
     shell.report(&Removal { removed }, |_| {
-        format!("Removed {}. No file was touched.", shell::count(removed, "document"))
+        format!("Removed {}. Your own files were not touched.", shell::count(removed, "document"))
     })?;
     Ok(Outcome::Success)
 }

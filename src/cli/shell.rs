@@ -8,11 +8,10 @@ use std::sync::OnceLock;
 use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 
-use super::progress;
 use super::terminal::{harmless, is_terminal_control};
+use super::{finish_erasing, progress};
 use crate::app::App;
 use crate::clock::Clock;
-use crate::collection::Collections;
 use crate::config::Settings;
 use crate::config::layers::{Layers, Origin};
 use crate::context::Context;
@@ -39,12 +38,17 @@ pub struct Shell {
     pub clock: Clock,
     /// Whether `--json` was given.
     pub json: bool,
-    pub opened: OnceLock<Collections>,
+    /// The one that `--config` names.
+    pub config_file: Option<PathBuf>,
+    /// Whether the command finishes erasures itself, and so leaves no process behind for that.
+    pub finishes_erasing: bool,
+    pub opened: OnceLock<App>,
 }
 
 impl Drop for Shell {
     fn drop(&mut self) {
-        self.opened.get().into_iter().for_each(Collections::leave);
+        self.resume_erasing();
+        self.opened.get().into_iter().for_each(|app| app.collections.leave());
     }
 }
 
@@ -52,8 +56,15 @@ impl Shell {
     /// Opens the data folder. Models and the index load on first use.
     pub fn app(&self) -> Result<App> {
         let app = App::open(self.settings.clone(), self.clock.clone(), progress::downloads())?;
-        self.opened.get_or_init(|| app.collections.clone());
+        self.opened.get_or_init(|| app.clone());
         Ok(app)
+    }
+
+    pub fn resume_erasing(&self) {
+        let app = self.opened.get().filter(|_| !self.finishes_erasing);
+        if let Some(Err(error)) = app.map(|app| finish_erasing::resume(app, self)) {
+            tracing::warn!("an erasure is not finished, and the next command tries again: {error}");
+        }
     }
 
     pub fn context(&self) -> Context {

@@ -31,6 +31,8 @@ struct Report {
     /// Those of the sources that are copies of sites and repositories.
     mirrors: Vec<Mirrored>,
     excluded: Vec<String>,
+    /// Whether an erasure is still being finished in the background.
+    erasing: bool,
     /// Every collection in the data folder.
     collections: Vec<String>,
     data_dir: PathBuf,
@@ -72,6 +74,7 @@ pub fn run(_: Args, shell: &Shell) -> Result<Outcome> {
         sources: known.into_iter().map(|source| source.origin).collect(),
         mirrors: Mirror::all(&app.settings, &context).into_iter().map(Mirrored::of).collect(),
         excluded: excluded.iter().map(ToString::to_string).collect(),
+        erasing: app.store.is_erasing()?,
         collections: app.collections.names(&context)?,
         data_dir: shell.settings.data_dir.clone(),
     };
@@ -80,7 +83,8 @@ pub fn run(_: Args, shell: &Shell) -> Result<Outcome> {
 }
 
 fn describe(report: &Report) -> String {
-    let Report { status, better_model, coming_model, sources, mirrors, excluded, collections, data_dir } = report;
+    let Report { status, better_model, coming_model, sources, mirrors, excluded, erasing, collections, data_dir } =
+        report;
     let (documents, model) = match (status.documents, &status.model) {
         (0, model) => ("none; run `kb ingest PATH`".to_owned(), model.as_deref().unwrap_or("not chosen yet")),
         (count, model) => (count.to_string(), model.as_deref().unwrap_or("none yet; search is by keyword")),
@@ -106,6 +110,7 @@ fn describe(report: &Report) -> String {
     let mirrored = |source: &PathBuf| mirrors.iter().find(|it| it.source == *source).map(Mirrored::describe);
     rows.extend(sources.iter().map(|it| ("Source", mirrored(it).unwrap_or_else(|| it.display().to_string()))));
     rows.extend(excluded.iter().map(|pattern| ("Excluded", pattern.clone())));
+    rows.extend(erasing.then(|| ("Erasing", "removed text is still being cleared away in the background".to_owned())));
     let others: Vec<_> = collections.iter().filter(|name| **name != status.collection).cloned().collect();
     rows.extend((!others.is_empty()).then(|| ("Others", others.join(", "))));
     rows.iter().map(|(name, value)| format!("{name:<11} {value}\n")).collect()

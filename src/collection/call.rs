@@ -13,4 +13,6 @@ pub enum Call {
     },
     /// Apply it, then optimise and compact.
     Settle,
+    /// Make it anew, so that nothing is left of deleted points.
+    Rebuild,
 }

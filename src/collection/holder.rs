@@ -46,6 +46,12 @@ struct Writing {
     closed: bool,
 }
 
+impl Writing {
+    fn check_open(&self) -> Result<()> {
+        if self.closed { Err(Error::new(ErrorKind::Cancelled, "the index is closing")) } else { Ok(()) }
+    }
+}
+
 impl Holder {
     pub fn new(store: Store, build: &Build, folder: PathBuf) -> Self {
         let background = Context::local(&build.collection);
@@ -68,6 +74,12 @@ impl Holder {
                 Ok(Vec::new())
             }
             Call::Settle => self.catch_up(context, &mut *context.lock(&self.writing)?, true).map(|()| Vec::new()),
+            Call::Rebuild => {
+                let mut writing = context.lock(&self.writing)?;
+                writing.check_open()?;
+                writing.unpacked = 0;
+                self.rebuild(context, true).map(|_| Vec::new())
+            }
         })
     }
 
@@ -126,9 +138,7 @@ impl Holder {
     }
 
     fn catch_up(&self, context: &Context, writing: &mut Writing, then_settle: bool) -> Result<()> {
-        if writing.closed {
-            return Err(Error::new(ErrorKind::Cancelled, "the index is closing"));
-        }
+        writing.check_open()?;
         let (shard, mut build) = (self.open(context)?, self.current_build()?);
         let until = self.store.read(builds::last_work)?;
         // A write seals whatever it finds.
@@ -153,7 +163,7 @@ impl Holder {
             return Ok(());
         }
         let is_bloated = build.writes > build.passages * WRITES_PER_PASSAGE + WRITES_ALWAYS_TOLERATED;
-        self.pack(&*if is_bloated { self.rebuild(context)? } else { shard }, writing, true)
+        self.pack(&*if is_bloated { self.rebuild(context, false)? } else { shard }, writing, true)
     }
 
     fn pack(&self, shard: &Shard, writing: &mut Writing, settle: bool) -> Result<()> {
@@ -186,7 +196,7 @@ impl Holder {
         } else if build.applied > 0 {
             tracing::warn!("the index is missing, damaged or out of date; rebuilding it from the stored passages");
         }
-        self.rebuild(context)
+        self.rebuild(context, false)
     }
 
     fn holds_every_passage(&self, context: &Context, edge: &Edge) -> Result<bool> {
@@ -198,9 +208,9 @@ impl Holder {
     }
 
     /// Fills a new shard beside the old one, which answers searches until the switch.
-    fn rebuild(&self, context: &Context) -> Result<Arc<Shard>> {
+    fn rebuild(&self, context: &Context, settle: bool) -> Result<Arc<Shard>> {
         let in_use = self.shard.read().as_ref().map(|shard| shard.name.clone());
-        self.discard_all_but(in_use.as_deref());
+        self.discard_all_but(in_use.or_else(|| Seal::read(&self.folder).map(|seal| seal.shard)).as_deref());
         fs::create_dir_all(&self.folder).map_err(|error| Error::io("create", &self.folder, error))?;
         check_space(&self.folder)?;
         let build = self.current_build()?;
@@ -219,7 +229,10 @@ impl Holder {
             }
             Ok((builds::last_work(db)?, written))
         })?;
-        Seal::write(&self.folder, &name, applied, false)?;
+        if settle {
+            edge.optimize(true)?;
+        }
+        Seal::write(&self.folder, &name, applied, settle)?;
         self.store.write(|db| builds::finish_work(db, self.build, applied, written))?;
         let shard = self.shard.write().insert(Arc::new(Shard { name, edge })).clone();
         self.discard_all_but(Some(&shard.name));

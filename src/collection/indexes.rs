@@ -16,9 +16,9 @@ use super::socket::{self, Listening};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::index::Hit;
-use crate::lock;
 use crate::store::Store;
 use crate::store::builds::{self, Build};
+use crate::{disk, lock};
 
 /// A holder that has just come or gone does not answer for a moment.
 const HANDOVER_PAUSE: Duration = Duration::from_millis(20);
@@ -91,6 +91,11 @@ impl Indexes {
         Ok(is_idle && Seal::read(&self.folder().join(&build.uid)).is_some_and(|seal| seal.settled))
     }
 
+    /// Deletes the embedded index that a build may have had before it was put on a server.
+    pub fn discard(&self, build: &Build) -> Result<()> {
+        disk::remove_if_present(&self.folder().join(&build.uid))
+    }
+
     /// Deletes the indexes and locks of builds that are gone.
     pub fn discard_obsolete(&self) -> Result<()> {
         // Listed first: a build is recorded before its files are made, so none of these can be too new.
@@ -106,7 +111,7 @@ impl Indexes {
             let is_current = path.file_stem().is_some_and(|uid| current.iter().any(|build| *uid == *build.uid));
             if !is_current && path.extension().is_none_or(|extension| extension != "writer") {
                 // What another process still has open on Windows goes next time.
-                let _ = if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) };
+                let _ = disk::remove_if_present(&path);
             }
         }
         Ok(())

@@ -2,6 +2,7 @@
 
 mod backlog;
 mod call;
+mod erasure;
 mod feed;
 mod filter;
 mod holder;
@@ -188,7 +189,13 @@ impl Collections {
 
     pub fn writer<'a>(&'a self, context: &'a Context) -> Result<Writer<'a>> {
         self.check_writable(context)?;
-        Writer::open(self, context)
+        let writer = Writer::enter(self, context)?;
+        self.remote.iter().try_for_each(|remote| remote.prepare_to_write(context)).map(|()| writer)
+    }
+
+    /// Waits for a writer's duty, without being one.
+    pub fn take(&self, context: &Context, duty: Duty) -> Result<std::fs::File> {
+        crate::lock::take(context, &duty.lock(self, context), || ())
     }
 
     /// Makes this data folder the writer of the server's collection.
@@ -196,7 +203,7 @@ impl Collections {
         check_access(context)?;
         let no_server = || Error::invalid("there is nothing to take over without a Qdrant server; set qdrant.url");
         let remote = self.remote.as_ref().ok_or_else(no_server)?;
-        let _turn = crate::lock::take(context, &Duty::Committing.lock(self, context), || ())?;
+        let _turn = self.take(context, Duty::Committing)?;
         remote.take_over(context)
     }
 

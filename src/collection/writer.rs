@@ -78,11 +78,14 @@ pub struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    pub(super) fn open(collections: &'a Collections, context: &'a Context) -> Result<Self> {
+    pub(super) fn enter(collections: &'a Collections, context: &'a Context) -> Result<Self> {
         let presence =
             Presence::enter(&collections.indexes.locks().join(format!("{}~all.writer", context.collection)))?;
-        collections.remote.iter().try_for_each(|remote| remote.prepare_to_write(context))?;
         Ok(Self { collections, context, presence, has_switched: AtomicBool::new(false), written: AtomicUsize::new(0) })
+    }
+
+    pub(super) fn is_alone(&self) -> bool {
+        self.presence.is_alone()
     }
 
     /// Waits for the duty, calling `on_wait` meanwhile. It lasts as long as the file.
@@ -242,23 +245,35 @@ impl<'a> Writer<'a> {
     /// Vectors and recognised pages stay while another writer is at work, which may be in the middle of a rename.
     fn sweep(&self, changed: bool, is_alone: bool) -> Result<()> {
         let (store, collection) = (&self.collections.store, &self.context.collection);
-        // Left by work that was cut short, these would go on holding the text of removed documents.
-        if changed && let Some(_idle) = self.try_take(Duty::Rebuilding)? {
-            self.discard_unfinished(collection)?;
-        }
-        if changed && let Some(_idle) = self.try_take(Duty::Drafting)? {
-            self.discard_unfinished(&builds::drafts_of(collection))?;
+        if changed {
+            self.discard_unfinished_work()?;
         }
         let has_released = store.read(|db| vectors::any_released(db, collection))?;
         if is_alone && (changed || has_released) {
-            store.write(|db| recognised::sweep(db, collection).and_then(|()| vectors::sweep(db, collection)))?;
+            self.sweep_caches()?;
         }
         if self.has_switched.load(Ordering::Relaxed) {
-            store.erase_deleted()?;
+            store.vacuum()?;
         } else if has_released && (changed || is_alone) {
-            store.forget_deleted()?;
+            store.vacuum_if_quick()?;
         }
         Ok(())
+    }
+
+    /// Left by work that was cut short, these builds would go on holding the text of removed documents.
+    pub(super) fn discard_unfinished_work(&self) -> Result<()> {
+        let collection = &self.context.collection;
+        for (duty, name) in [(Duty::Rebuilding, collection), (Duty::Drafting, &builds::drafts_of(collection))] {
+            if let Some(_idle) = self.try_take(duty)? {
+                self.discard_unfinished(name)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn sweep_caches(&self) -> Result<()> {
+        let name = &self.context.collection;
+        self.collections.store.write(|db| recognised::sweep(db, name).and_then(|()| vectors::sweep(db, name)))
     }
 
     fn call(&self, build: &Build, call: &Call) -> Result<()> {

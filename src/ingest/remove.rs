@@ -1,39 +1,60 @@
-//! Drops documents from a collection and keeps them out. No file is touched.
+//! Removes documents from a collection for good, and keeps them out. No file of the user's is touched.
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::Ingester;
 use super::exclusions::Rule;
-use crate::collection::{Change, Duty, PathFilter};
+use crate::collection::{Duty, PathFilter};
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::mirror::Mirror;
-use crate::store::sources::Exclusion;
-use crate::{digest, real_path, store};
+use crate::store::erasure::{self, Step};
+use crate::store::sources::{self, Exclusion, Source};
+use crate::store::{Db, builds, documents, history, uploads};
+use crate::{digest, real_path};
 
 impl Ingester {
     /// `target` is a document's id, a file, a folder, an address or a glob. Returns how many documents went.
     pub fn remove(&self, context: &Context, target: &str) -> Result<usize> {
-        let (collection, mirrors) = (&context.collection, Mirror::all(&self.settings, context));
+        let mirrors = Mirror::all(&self.settings, context);
         let mirrored = mirrored_at(target, &mirrors)?;
         let target = mirrored.as_deref().and_then(Path::to_str).unwrap_or(target);
-        let writer = self.collections.writer(context)?;
-        let turn = writer.take(Duty::Committing, || ())?;
-        let build = writer.live()?;
-        let held = build.as_ref().map_or(Ok(Vec::new()), |build| writer.documents(build))?;
-        let (known, unread) = self
-            .store
-            .read(|db| Ok((store::sources::all(db, collection)?, store::sources::unread(db, collection)?)))?;
-        let names: Vec<_> = (held.iter().map(|row| (&row.file.path, &row.file.origin)))
+        // An empty path would name the working folder.
+        PathFilter::new(target)?;
+        let removed = {
+            let writer = self.collections.writer(context)?;
+            let _turn = writer.take(Duty::Committing, || ())?;
+            self.store.write(|db| self.commit_removal(db, &context.collection, target, &mirrors))?
+        };
+        let publish = || self.collections.writer(context)?.finish(false, true);
+        match self.erase_quickly(context).and(publish()) {
+            // No search finds them, whatever the index still holds.
+            Err(error) if error.kind == ErrorKind::DiskFull => tracing::warn!("the index is tidied later: {error}"),
+            outcome => outcome?,
+        }
+        Ok(removed)
+    }
+
+    /// All that the database has to do, which includes queueing the rest.
+    fn commit_removal(&self, db: &Db, collection: &str, target: &str, mirrors: &[Mirror]) -> Result<usize> {
+        let build = builds::find(db, collection, true)?;
+        let mut held = build.as_ref().map_or(Ok(Vec::new()), |build| documents::all(db, build.id))?;
+        let (known, mut unread) = (sources::all(db, collection)?, sources::unread(db, collection)?);
+        // Files that have left their folders are still in the history.
+        let former = build.as_ref().map_or(Ok(Vec::new()), |build| history::former_paths(db, build))?;
+        let former: Vec<_> = former.into_iter().map(|path| (former_origin(&path, &known), path)).collect();
+        let mut names: Vec<_> = (held.iter().map(|row| (&row.file.path, &row.file.origin)))
             .chain(unread.iter().map(|file| (&file.problem.path, &file.origin)))
             .chain(known.iter().map(|source| (&source.label, &source.origin)))
             .map(|(path, origin)| (path.as_str(), origin.as_path()))
             .collect();
-        // An empty path would name the working folder.
-        PathFilter::new(target)?;
         let by_id = held.iter().find(|row| digest::parse(target) == Some(row.id));
-        let place = by_id.map_or_else(|| place_called(target, &names), |row| Ok(Some(row.file.origin.clone())))?;
+        let mut place = by_id.map_or_else(|| place_called(target, &names), |row| Ok(Some(row.file.origin.clone())))?;
+        names.extend(former.iter().map(|(origin, path)| (path.as_str(), origin.as_path())));
+        if place.is_none() {
+            place = Some(real_path::locate(Path::new(target))).filter(|it| former.iter().any(|file| file.0 == *it));
+        }
         // As a glob, it would match everything.
         if place.is_none() && Path::new(target) == Path::new(".") {
             return Err(Error::not_found("nothing in the collection is from this folder; `kb list` shows it all"));
@@ -45,33 +66,53 @@ impl Ingester {
                 "nothing in the collection matches {target:?}; `kb list` shows it all"
             )));
         }
+        held.retain(|row| rule.covers(&row.file.path, &row.file.origin));
+        unread.retain(|file| rule.covers(&file.problem.path, &file.origin));
         let (forgotten, kept): (Vec<_>, Vec<_>) = known.iter().partition(|it| rule.covers(&it.label, &it.origin));
-        let would_return = place.is_none_or(|place| kept.iter().any(|source| place.starts_with(&source.origin)));
-        let unread: Vec<_> =
-            unread.iter().filter(|file| rule.covers(&file.problem.path, &file.origin)).cloned().collect();
-        // In this order, an interruption leaves either nothing done, or documents that a sync or a second try drops.
-        let is_forgotten = |mirror: &&Mirror| forgotten.iter().any(|source| source.origin == mirror.files());
-        mirrors.iter().filter(is_forgotten).try_for_each(Mirror::delete)?;
-        self.store.write(|db| {
-            forgotten.iter().try_for_each(|source| store::sources::forget(db, collection, &source.origin))?;
-            if would_return {
-                store::sources::exclude(db, collection, &exclusion)?;
-            }
-            store::sources::change_unread(db, collection, &unread, &[])
-        })?;
-        let origins: Vec<_> = names.iter().filter(|(path, origin)| rule.covers(path, origin)).map(|it| it.1).collect();
-        mirrors.iter().filter(|it| !is_forgotten(it)).try_for_each(|mirror| mirror.erase(context, &origins))?;
-        let going = held.iter().filter(|row| rule.covers(&row.file.path, &row.file.origin));
-        let changes: Vec<_> = going.map(|row| Change::Remove(row.id)).collect();
-        build.iter().try_for_each(|build| writer.commit(build, &changes))?;
-        drop(turn);
-        match writer.finish(!changes.is_empty(), context.deadline.is_some()) {
-            // No search finds them, whatever the index still holds.
-            Err(error) if error.kind == ErrorKind::DiskFull => tracing::warn!("the index is tidied later: {error}"),
-            outcome => outcome?,
+        forgotten.iter().try_for_each(|source| sources::forget(db, collection, &source.origin))?;
+        let would_return = |place: &PathBuf| kept.iter().any(|source| place.starts_with(&source.origin));
+        if place.as_ref().is_none_or(would_return) && !(held.is_empty() && unread.is_empty() && forgotten.is_empty()) {
+            sources::exclude(db, collection, &exclusion)?;
         }
-        Ok(changes.len())
+        sources::change_unread(db, collection, &unread, &[])?;
+
+        let files = held.iter().map(|row| &row.file.origin).chain(unread.iter().map(|file| &file.origin));
+        let origins = files.chain(forgotten.iter().map(|source| &source.origin)).chain(&place);
+        self.queue_copies(db, collection, origins.collect(), mirrors)?;
+        if let Some(build) = &build {
+            let former = former.into_iter().filter(|(origin, path)| rule.covers(path, origin));
+            erasure::remove_documents(db, build, &held, former.map(|(_, path)| path).collect())?;
+        }
+        erasure::queue(db, Step::Caches, collection)?;
+        erasure::queue(db, Step::Index, collection).map(|()| held.len())
     }
+
+    /// Queues for deletion those of `origins` that are kb's own copies.
+    fn queue_copies(&self, db: &Db, collection: &str, origins: BTreeSet<&PathBuf>, mirrors: &[Mirror]) -> Result<()> {
+        let (uploads, mirrored) = (self.uploads_folder(collection), Vec::from_iter(mirrors.iter().map(Mirror::files)));
+        let mut queued = None;
+        for origin in origins {
+            // A folder comes just before all that is in it.
+            if queued.is_some_and(|folder| origin.starts_with(folder)) {
+                continue;
+            }
+            let upload = origin.file_name().filter(|_| origin.parent() == Some(&uploads));
+            if let Some(name) = upload {
+                uploads::forget(db, collection, &name.to_string_lossy())?;
+            }
+            if upload.is_some() || mirrored.iter().any(|files| origin.starts_with(files)) {
+                erasure::queue_copy(db, collection, origin)?;
+                queued = Some(origin);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Where the file was that had this path, if its source is still known.
+fn former_origin(path: &str, known: &[Source]) -> PathBuf {
+    let below = |source: &Source| Some(source.origin.join(Path::new(path).strip_prefix(&source.label).ok()?));
+    known.iter().find_map(below).unwrap_or_default()
 }
 
 /// Two branches or folders of one repository have one address.

@@ -21,6 +21,7 @@ pub enum Message<'a> {
     WhatToRemember,
     WhatToForget,
     ConversationErased,
+    SourceRemoved,
     EndOfDocument,
     YouAsked,
     NotAnswered { question: &'a str },

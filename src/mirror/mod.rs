@@ -1,5 +1,6 @@
 //! Copies of web sites and git repositories, kept in the data folder, where a sync reads them like any folder.
 
+mod erasure;
 mod place;
 mod removed;
 mod repository;

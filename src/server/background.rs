@@ -9,13 +9,16 @@ use crate::context::Context;
 use crate::error::{Error, Result};
 
 const REMINDER_POLL: Duration = Duration::from_secs(1);
+const ERASURE_POLL: Duration = Duration::from_millis(250);
+const ERASURE_RETRY: Duration = Duration::from_secs(60);
 const WARM_UP_RETRY: Duration = Duration::from_secs(10);
 
 type Job = fn(&Server, &Context);
 
 /// Every thread ends soon after `context` is cancelled.
 pub fn start(server: &Server, context: &Context, watch: bool) -> Result<Vec<JoinHandle<()>>> {
-    let mut jobs: Vec<Job> = vec![warm_up, deliver_reminders, |server, context| server.uploads.work(context)];
+    let mut jobs: Vec<Job> =
+        vec![warm_up, deliver_reminders, finish_erasing, |server, context| server.uploads.work(context)];
     if watch {
         jobs.push(watch_sources);
     }
@@ -58,6 +61,16 @@ fn deliver_reminders(server: &Server, context: &Context) {
             Err(error) => tracing::warn!("cannot deliver reminders: {error}"),
         }
         if context.sleep(REMINDER_POLL).is_err() {
+            return;
+        }
+    }
+}
+
+fn finish_erasing(server: &Server, context: &Context) {
+    loop {
+        let failure = server.app.ingester.finish_erasing(context).err().filter(|error| !error.is_interruption());
+        failure.iter().for_each(|error| tracing::warn!("an erasure is not finished: {error}"));
+        if context.sleep(if failure.is_some() { ERASURE_RETRY } else { ERASURE_POLL }).is_err() {
             return;
         }
     }

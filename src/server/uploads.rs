@@ -5,17 +5,18 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs;
+use std::io::{Read, Seek};
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use tempfile::TempPath;
+use tempfile::NamedTempFile;
 use tokio::sync::Notify;
 use uuid::Uuid;
 
 use crate::app::App;
 use crate::collection::Document;
-use crate::context::{Context, PATIENCE};
+use crate::context::{Context, LOCAL_OWNER, PATIENCE};
 use crate::disk;
 use crate::disk::create_private_folder;
 use crate::error::{Error, ErrorKind, Result};
@@ -34,6 +35,8 @@ pub struct Uploads {
     progress: Mutex<HashMap<String, Progress>>,
     /// Of the uploads that the prompt lane has handed on, by id.
     lanes: Mutex<HashMap<String, Lane>>,
+    /// Of two uploads of one name that arrive together, the second must see the first.
+    enqueuing: Mutex<()>,
 }
 
 /// A name is used as one path component, so it must be nothing more.
@@ -51,11 +54,17 @@ pub fn check_name(name: &str) -> Result<()> {
 
 impl Uploads {
     pub fn new(app: App) -> Self {
-        Self { app, arrived: Notify::new(), progress: Mutex::default(), lanes: Mutex::default() }
+        Self {
+            app,
+            arrived: Notify::new(),
+            progress: Mutex::default(),
+            lanes: Mutex::default(),
+            enqueuing: Mutex::default(),
+        }
     }
 
     /// An empty file to receive a body into, if the upload would be taken.
-    pub fn prepare(&self, context: &Context) -> Result<tempfile::NamedTempFile> {
+    pub fn prepare(&self, context: &Context) -> Result<NamedTempFile> {
         self.app.collections.check_writable(context)?;
         if self.app.store.unfinished_uploads()?.len() >= MAX_WAITING {
             return Err(Error::unavailable(format!("{MAX_WAITING} uploads are waiting; try again when some are done")));
@@ -63,24 +72,39 @@ impl Uploads {
         let folder = self.incoming();
         create_private_folder(&folder)?;
         disk::check_space(&folder)?;
-        tempfile::NamedTempFile::new_in(&folder).map_err(|error| Error::io("write in", &folder, error))
+        // The lock tells it from a file that a killed server left.
+        let file = NamedTempFile::new_in(&folder).and_then(|file| file.as_file().lock().map(|()| file));
+        file.map_err(|error| Error::io("write in", &folder, error))
     }
 
+    /// Without `replace`, the caller may replace only its own file.
     pub fn enqueue(
         &self,
         context: &Context,
         name: String,
-        received: TempPath,
-        may_replace: bool,
+        mut received: NamedTempFile,
+        replace: Option<bool>,
     ) -> Result<UploadRecord> {
+        let _turn = self.enqueuing.lock();
         let unfinished = self.app.store.unfinished_uploads()?;
         let namesakes = unfinished.iter().rev().filter(|it| it.collection == context.collection && it.name == name);
         let mut places =
             namesakes.map(|it| self.incoming().join(&it.id)).chain([self.folder(&context.collection).join(&name)]);
-        let earlier = places.find_map(|path| fs::read(path).ok());
-        let replaces = earlier.is_some_and(|earlier| fs::read(&received).ok() != Some(earlier));
-        if replaces && !may_replace {
-            return Err(Error::new(ErrorKind::Conflict, "a different file of that name was uploaded before"));
+        let replaces = places.find_map(|path| fs::read(path).ok()).is_some_and(|earlier| {
+            let mut bytes = Vec::new();
+            received.rewind().and_then(|()| received.read_to_end(&mut bytes)).is_err() || bytes != earlier
+        });
+        if replaces && replace != Some(true) {
+            // A file whose sender is not on record is the operator's.
+            let owner = self.app.store.upload_owner(&context.collection, &name)?;
+            let is_own = owner.as_deref().unwrap_or(LOCAL_OWNER) == context.owner;
+            if !is_own || replace.is_some() {
+                let sender = if is_own { "before" } else { "with another token" };
+                let message = format!(
+                    "a different file of that name was uploaded {sender}; choose another name, or add replace=true"
+                );
+                return Err(Error::new(ErrorKind::Conflict, message));
+            }
         }
         let upload = UploadRecord {
             id: Uuid::new_v4().simple().to_string(),
@@ -92,7 +116,7 @@ impl Uploads {
             replaces,
         };
         let waiting = self.incoming().join(&upload.id);
-        received.persist(&waiting).map_err(|failure| Error::io("write", &waiting, failure.error))?;
+        let _locked = received.persist(&waiting).map_err(|failure| Error::io("write", &waiting, failure.error))?;
         self.app.store.queue_upload(&context.owner, &upload)?;
         self.arrived.notify_one();
         Ok(upload)
@@ -104,17 +128,7 @@ impl Uploads {
 
     /// Whether the document's file is kb's own copy of an upload.
     pub fn is_copy(&self, context: &Context, document: &Document) -> bool {
-        let own_folder = self.folder(&context.collection).canonicalize().ok();
-        own_folder.is_some() && document.origin.parent().and_then(|folder| folder.canonicalize().ok()) == own_folder
-    }
-
-    /// Any other file than an upload's copy stays.
-    pub fn delete_copy(&self, context: &Context, document: &Document) -> Result<()> {
-        if let Some(name) = document.origin.file_name().filter(|_| self.is_copy(context, document)) {
-            remove_if_present(&document.origin)?;
-            self.app.store.forget_uploads(&context.collection, &name.to_string_lossy())?;
-        }
-        Ok(())
+        document.origin.parent() == Some(&self.folder(&context.collection))
     }
 
     /// Ingests uploads as they arrive, and those that an earlier run left, until cancelled.
@@ -137,6 +151,7 @@ impl Uploads {
     fn ingest_waiting(&self, context: &Context) -> Result<()> {
         // Two servers on one data folder share the queue.
         let _turn = self.take_turn(context)?;
+        self.sweep_incoming()?;
         let beside = &Context { cancellation: context.cancellation.child_token(), ..context.clone() };
         std::thread::scope(|scope| {
             let _ends_the_threads = beside.cancellation.drop_guard_ref();
@@ -151,6 +166,18 @@ impl Uploads {
             }
             self.work_in(context, Lane::Prompt, true)
         })
+    }
+
+    /// Deletes what a killed server was receiving or had done with.
+    fn sweep_incoming(&self) -> Result<()> {
+        for path in self.incoming().read_dir().into_iter().flatten().flatten().map(|entry| entry.path()) {
+            if fs::File::open(&path).is_ok_and(|file| file.try_lock().is_ok())
+                && !self.app.store.is_unfinished_upload(&path.file_stem().unwrap_or_default().to_string_lossy())?
+            {
+                disk::remove_if_present(&path)?;
+            }
+        }
+        Ok(())
     }
 
     fn work_in(&self, context: &Context, lane: Lane, ends_with_the_queue: bool) -> Result<()> {
@@ -196,8 +223,8 @@ impl Uploads {
         self.app.store.finish_upload(&upload.id, &document)?;
         self.lanes.lock().remove(&upload.id);
         tracing::info!(upload = upload.id, collection = upload.collection, ok = document.is_ok(), "an upload ended");
-        remove_if_present(&self.incoming().join(&upload.id))?;
-        remove_if_present(&self.replaced(upload))
+        disk::remove_if_present(&self.incoming().join(&upload.id))?;
+        disk::remove_if_present(&self.replaced(upload))
     }
 
     fn take_turn(&self, context: &Context) -> Result<fs::File> {
@@ -213,6 +240,8 @@ impl Uploads {
     fn ingest(&self, context: &Context, upload: &UploadRecord, lane: Lane) -> Result<Option<Lane>> {
         let (waiting, file) = (self.incoming().join(&upload.id), self.file(upload));
         if waiting.exists() {
+            // A removal that was cut short must not take the new file for the old.
+            self.app.ingester.erase_copies(context)?;
             create_private_folder(&self.folder(&upload.collection))?;
             if file.exists() {
                 rename(&file, &self.replaced(upload))?;
@@ -254,7 +283,7 @@ impl Uploads {
     }
 
     fn folder(&self, collection: &str) -> PathBuf {
-        self.app.settings.data_dir.join(below_data_folder(collection))
+        self.app.ingester.uploads_folder(collection)
     }
 
     fn file(&self, upload: &UploadRecord) -> PathBuf {
@@ -266,20 +295,8 @@ impl Uploads {
     }
 }
 
-/// Where a collection's uploads are. The last component begins the path of every document there.
-fn below_data_folder(collection: &str) -> PathBuf {
-    ["uploads", collection, "uploads"].iter().collect()
-}
-
 fn rename(from: &Path, to: &Path) -> Result<()> {
     fs::rename(from, to).map_err(|error| Error::io("move", from, error))
-}
-
-fn remove_if_present(path: &Path) -> Result<()> {
-    match fs::remove_file(path) {
-        Err(error) if error.kind() != std::io::ErrorKind::NotFound => Err(Error::io("delete", path, error)),
-        _ => Ok(()),
-    }
 }
 
 #[cfg(test)]

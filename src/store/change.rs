@@ -3,7 +3,7 @@
 use rusqlite::params;
 use serde::{Deserialize, Serialize};
 
-use super::{Db, Json};
+use super::{Db, Json, history, preferences, rows};
 use crate::error::Result;
 
 /// The writes of one message, which are taken back together.
@@ -39,9 +39,22 @@ impl Change {
 
     /// Belongs in the transaction of the write itself. It replaces any earlier change.
     pub(super) fn record(&self, tx: &Db, reversal: &Reversal) -> Result<()> {
-        tx.execute("DELETE FROM reversals WHERE owner = ?1 AND change != ?2", [&self.owner, &self.id])?;
+        self.make_others_final(tx)?;
         let insert = "INSERT INTO reversals (owner, change, reversal) VALUES (?1, ?2, ?3)";
         tx.execute(insert, params![self.owner, self.id, Json(reversal)])?;
+        Ok(())
+    }
+
+    /// A preference that was forgotten is now gone for good, and so goes from the history too.
+    pub(super) fn make_others_final(&self, tx: &Db) -> Result<()> {
+        let take = "DELETE FROM reversals WHERE owner = ?1 AND change != ?2 RETURNING reversal";
+        for Json(reversal) in rows(tx, take, [&self.owner, &self.id], |row| row.get(0))? {
+            if let Reversal::ResetPreference { key, value: Some(value) } = reversal
+                && preferences::stored(tx, &self.owner)?.get(&key).is_none()
+            {
+                history::erase_preference(tx, &self.owner, &key, &value)?;
+            }
+        }
         Ok(())
     }
 }

@@ -6,7 +6,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use utoipa::ToSchema;
 
-use super::{Db, Json, Store};
+use super::history::{self, Entry};
+use super::{Db, Json, Store, erasure};
 use crate::context::Context;
 use crate::error::Result;
 
@@ -37,10 +38,16 @@ pub struct NewTurn<'a, T, S> {
 impl Store {
     pub fn add_turn<T: Serialize, S: Serialize>(&self, context: &Context, new: &NewTurn<T, S>) -> Result<()> {
         self.write(|connection| {
+            let mut exists = connection.prepare_cached("SELECT 1 FROM conversations WHERE owner = ? AND id = ?")?;
+            // It was erased while this turn, which remembers it, was being answered.
+            if new.kept > 1 && !exists.exists([&context.owner, new.conversation])? {
+                return Ok(());
+            }
             connection.execute(
                 "INSERT INTO conversations (owner, id, collection, title, state, kept, updated_at)
                  VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
-                 ON CONFLICT DO UPDATE SET collection = ?3, state = ?5, kept = ?6, updated_at = ?7",
+                 ON CONFLICT DO UPDATE SET collection = ?3, title = iif(title = '', ?4, title), kept = ?6, updated_at = ?7,
+                     state = iif(is_redacted, json_remove(?5, '$.summary'), ?5)",
                 params![
                     context.owner,
                     new.conversation,
@@ -55,7 +62,7 @@ impl Store {
                 "INSERT INTO turns (owner, conversation, turn) VALUES (?, ?, ?)",
                 params![context.owner, new.conversation, Json(new.turn)],
             )?;
-            Ok(())
+            history::note_sources(connection, &context.collection, Entry::Turn(connection.last_insert_rowid()))
         })
     }
 
@@ -65,6 +72,14 @@ impl Store {
         owner: &str,
         id: &str,
     ) -> Result<Option<(S, Vec<T>)>> {
+        const REDACTED: &str = "WHERE owner = ? AND id = ? AND is_redacted";
+        if self.read(|db| {
+            Ok(db.prepare_cached(&format!("SELECT 1 FROM conversations {REDACTED}"))?.exists([owner, id])?)
+        })? {
+            self.write(|db| {
+                Ok(db.execute(&format!("UPDATE conversations SET is_redacted = 0 {REDACTED}"), [owner, id])?)
+            })?;
+        }
         self.read(|connection| {
             let found = connection
                 .query_row("SELECT state, kept FROM conversations WHERE owner = ? AND id = ?", [owner, id], |row| {
@@ -112,14 +127,20 @@ impl Store {
         self.read(|connection| Ok(connection.query_row("SELECT count(*) FROM conversations", [], |row| row.get(0))?))
     }
 
-    /// Erases a conversation with its turns and runs, and tells whether there was one.
+    /// Erases a conversation with its turns, runs, ratings and offers, and tells whether there was one.
     pub fn delete_conversation(&self, owner: &str, id: &str) -> Result<bool> {
-        let deleted = self.write(|connection| {
-            connection.execute("DELETE FROM runs WHERE owner = ? AND conversation = ?", [owner, id])?;
-            Ok(connection.execute("DELETE FROM conversations WHERE owner = ? AND id = ?", [owner, id])?)
+        let (runs, conversations) = self.write(|db| {
+            let runs = db.execute("DELETE FROM runs WHERE owner = ? AND conversation = ?", [owner, id])?;
+            let conversations = db.execute("DELETE FROM conversations WHERE owner = ? AND id = ?", [owner, id])?;
+            if runs + conversations > 0 {
+                erasure::queue_rewrite(db)?;
+            }
+            Ok((runs, conversations))
         })?;
-        self.forget_deleted()?;
-        Ok(deleted > 0)
+        if runs + conversations > 0 {
+            self.vacuum_if_quick()?;
+        }
+        Ok(conversations > 0)
     }
 }
 

@@ -28,6 +28,7 @@ const MIGRATIONS: &[Migration] = &[
     Code(relative_origins::run),
     Sql(include_str!("../../migrations/012_threads.sql")),
     Code(fingerprints_and_terms::run),
+    Sql(include_str!("../../migrations/014_erasure.sql")),
 ];
 
 enum Migration {
@@ -63,7 +64,7 @@ impl Store {
         let _lock = std::fs::File::create(&lock_path)
             .and_then(|file| file.lock().map(|()| file))
             .map_err(|error| Error::io("lock", &lock_path, error))?;
-        let mut connection = self.connect()?;
+        let mut connection = self.connect()?.connection;
         let found = version(&connection)?;
         if found > MIGRATIONS.len() {
             let message = format!(

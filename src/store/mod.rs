@@ -4,6 +4,8 @@ pub mod builds;
 pub mod change;
 pub mod conversations;
 pub mod documents;
+pub mod erasure;
+pub mod history;
 mod migrations;
 pub mod offers;
 pub mod passages;
@@ -17,6 +19,8 @@ pub mod sources;
 pub mod tokens;
 pub mod undo;
 pub mod uploads;
+pub mod users;
+mod vacuum;
 pub mod vectors;
 pub mod vocabulary;
 
@@ -34,7 +38,6 @@ use crate::disk::create_private_folder;
 use crate::error::{Error, ErrorKind, Result};
 use crate::real_path;
 
-const QUICKLY_REWRITTEN_BYTES: u64 = 32 << 20;
 const BUSY_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// A cheap handle on the database, shared between threads. Other processes may use it at once.
@@ -94,31 +97,10 @@ impl Store {
 
     /// Runs `work` in a transaction that commits only if it succeeds. Do not nest it.
     pub fn write<T>(&self, work: impl FnOnce(&Db) -> Result<T>) -> Result<T> {
+        // On a full disk the write goes ahead unannounced.
+        let _announced = self.writers();
         let _turn = self.writing.lock();
         self.transact(TransactionBehavior::Immediate, work)
-    }
-
-    /// Clears away what is left of deleted rows, as far as that is quick.
-    pub fn forget_deleted(&self) -> Result<()> {
-        self.sweep(self.path.metadata().is_ok_and(|file| file.len() <= QUICKLY_REWRITTEN_BYTES))
-    }
-
-    /// The same in full, which takes as long as copying the database.
-    pub fn erase_deleted(&self) -> Result<()> {
-        self.sweep(true)
-    }
-
-    /// SQLite overwrites a deleted row, but not its copies in the log, nor those that splitting a page left behind.
-    fn sweep(&self, rewrite: bool) -> Result<()> {
-        let _turn = self.writing.lock();
-        let connection = self.connect()?;
-        // A full disk must not stop a removal.
-        if rewrite && let Err(error) = connection.execute_batch("VACUUM") {
-            tracing::warn!("scraps of deleted text may remain until `kb reindex`: {}", Error::from(error));
-        }
-        // Every other write waits while this does.
-        connection.busy_timeout(Duration::from_millis(500))?;
-        Ok(connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")?)
     }
 
     /// The first fault that SQLite's own check finds, if any.
@@ -129,10 +111,7 @@ impl Store {
 
     fn transact<T>(&self, behavior: TransactionBehavior, work: impl FnOnce(&Db) -> Result<T>) -> Result<T> {
         let idle = self.idle.lock().pop();
-        let db = match idle {
-            Some(db) => db,
-            None => Db { connection: self.connect()?, folder: self.folder.clone() },
-        };
+        let db = idle.map_or_else(|| self.connect(), Ok)?;
         let result = (|| {
             let transaction = Transaction::new_unchecked(&db, behavior)?;
             let value = work(&db)?;
@@ -143,7 +122,7 @@ impl Store {
         result
     }
 
-    fn connect(&self) -> Result<Connection> {
+    fn connect(&self) -> Result<Db> {
         let connection = Connection::open(&*self.path)?;
         connection.busy_timeout(BUSY_TIMEOUT)?;
         connection.set_prepared_statement_cache_capacity(64);
@@ -151,7 +130,7 @@ impl Store {
             "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA synchronous = FULL;
              PRAGMA journal_size_limit = 16777216;",
         )?;
-        Ok(connection)
+        Ok(Db { connection, folder: self.folder.clone() })
     }
 }
 

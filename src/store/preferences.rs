@@ -52,18 +52,16 @@ impl Store {
 
     /// Forgets one preference, or all of the owner's, and gives how many there were.
     pub fn forget_preferences(&self, change: &Change, key: Option<&str>) -> Result<usize> {
-        let forgotten = self.write(|tx| {
+        self.write(|tx| {
             let stored = stored(tx, &change.owner)?;
             let chosen: Vec<_> = stored.iter().filter(|(each, _)| key.is_none_or(|key| key == *each)).collect();
             chosen.iter().try_for_each(|(key, old)| replace(tx, change, key, Some(old), None))?;
             Ok(chosen.len())
-        })?;
-        self.forget_deleted()?;
-        Ok(forgotten)
+        })
     }
 }
 
-fn stored(connection: &Db, owner: &str) -> Result<Preferences> {
+pub(super) fn stored(connection: &Db, owner: &str) -> Result<Preferences> {
     let select = "SELECT key, value FROM preferences WHERE owner = ?1";
     Ok(Preferences(rows(connection, select, [owner], |row| Ok((row.get(0)?, row.get(1)?)))?.into_iter().collect()))
 }

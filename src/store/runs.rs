@@ -5,7 +5,8 @@ use rusqlite::params;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Json, Store, rows};
+use super::history::{self, Entry};
+use super::{Json, Store, erasure, rows};
 use crate::error::Result;
 
 /// An owner's log keeps this many runs, so that a busy server's disk does not fill.
@@ -30,7 +31,9 @@ impl Store {
                 "INSERT INTO runs (owner, conversation, collection, at, question, ms, answer, error) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
                 params![owner, run.conversation, run.collection, run.at.to_string(), run.question, run.ms, run.answer.as_ref().map(Json), run.error],
             )?;
-            if connection.last_insert_rowid() % TRIM_EVERY == 0 {
+            let id = connection.last_insert_rowid();
+            history::note_sources(connection, &run.collection, Entry::Run(id))?;
+            if id % TRIM_EVERY == 0 {
                 for owner in rows::<String>(connection, "SELECT DISTINCT owner FROM runs", [], |row| row.get(0))? {
                     connection.execute(
                         "DELETE FROM runs WHERE owner = ?1
@@ -65,9 +68,11 @@ impl Store {
 
     /// Erases an owner's runs and counts them.
     pub fn delete_runs(&self, owner: &str) -> Result<usize> {
-        let deleted = self.write(|connection| Ok(connection.execute("DELETE FROM runs WHERE owner = ?", [owner])?))?;
-        self.forget_deleted()?;
-        Ok(deleted)
+        let deleted = self.write(|db| {
+            erasure::queue_rewrite(db)?;
+            Ok(db.execute("DELETE FROM runs WHERE owner = ?", [owner])?)
+        })?;
+        self.vacuum_if_quick().map(|()| deleted)
     }
 }
 
@@ -84,7 +89,7 @@ mod tests {
         store.write(|db| Ok(db.execute(fill, [i64::from(KEPT_RUNS) + TRIM_EVERY - 1])?)).unwrap();
         let (conversation, collection, at, question, ms, error) = Default::default();
         store
-            .add_run("quiet", &RunRow { conversation, collection, at, question, ms, answer: Some(()), error })
+            .add_run("quiet", &RunRow { conversation, collection, at, question, ms, answer: None::<()>, error })
             .unwrap();
         let kept = |owner| store.runs::<()>(owner, i64::MAX, usize::MAX).unwrap().len();
         assert_eq!([kept("busy"), kept("quiet")], [KEPT_RUNS as usize, 1]);

@@ -96,7 +96,11 @@ impl Store {
     }
 
     pub fn revoke_token(&self, name: &str) -> Result<()> {
-        match self.write(|tx| Ok(tx.execute("DELETE FROM tokens WHERE name = ?", [name])?))? {
+        let revoked = self.write(|tx| {
+            tx.execute("INSERT INTO revoked_tokens SELECT owner, name FROM tokens WHERE name = ?", [name])?;
+            Ok(tx.execute("DELETE FROM tokens WHERE name = ?", [name])?)
+        })?;
+        match revoked {
             0 => Err(Error::not_found(format!("no token is named {name:?}; see `kb token list`"))),
             _ => Ok(()),
         }

@@ -1,8 +1,8 @@
 //! The way back from each owner's last change to reminders and preferences.
 
-use super::change::Reversal;
+use super::change::{Change, Reversal};
 use super::reminders::{self, StoredReminder};
-use super::{Db, Json, Store, preferences, rows};
+use super::{Json, Store, erasure, preferences, rows};
 use crate::error::Result;
 
 /// One write that was taken back.
@@ -30,20 +30,16 @@ impl Store {
                     }
                 });
             }
-            clear(tx, owner)?;
+            tx.execute("DELETE FROM reversals WHERE owner = ?1", [owner])?;
             Ok(reversed)
         })
     }
 
     /// Makes the owner's last change final, so that nothing is left of what it erased.
     pub fn forget_last_change(&self, owner: &str) -> Result<()> {
-        self.write(|tx| clear(tx, owner))?;
-        self.forget_deleted()
+        self.write(|tx| Change::by(owner).make_others_final(tx).and_then(|()| erasure::queue_rewrite(tx)))?;
+        self.vacuum_if_quick()
     }
-}
-
-fn clear(tx: &Db, owner: &str) -> Result<()> {
-    Ok(tx.execute("DELETE FROM reversals WHERE owner = ?1", [owner]).map(drop)?)
 }
 
 #[cfg(test)]
@@ -52,7 +48,6 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::store::change::Change;
     use crate::testing::seeded;
 
     fn write(store: &Store, change: &Change, (kind, which): (u8, u8)) {

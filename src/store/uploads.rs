@@ -4,7 +4,7 @@ use rusqlite::{Params, params};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::Store;
+use super::{Db, Store};
 use crate::error::Result;
 
 /// Finished uploads beyond this many are forgotten, oldest first. Their documents stay.
@@ -34,6 +34,14 @@ pub struct UploadRecord {
     pub replaces: bool,
 }
 
+/// Forgets the finished uploads of one file, whose name should not outlive its document.
+pub fn forget(db: &Db, collection: &str, name: &str) -> Result<()> {
+    let finished = "DELETE FROM uploads WHERE collection = ? AND name = ? AND state IN ('done', 'failed')";
+    db.prepare_cached(finished)?.execute([collection, name])?;
+    db.prepare_cached("DELETE FROM upload_owners WHERE collection = ? AND name = ?")?.execute([collection, name])?;
+    Ok(())
+}
+
 impl Store {
     pub fn queue_upload(&self, owner: &str, upload: &UploadRecord) -> Result<()> {
         self.write(|tx| {
@@ -52,6 +60,10 @@ impl Store {
     /// Everyone's uploads that have yet to end, oldest first.
     pub fn unfinished_uploads(&self) -> Result<Vec<UploadRecord>> {
         self.select_uploads("state IN ('queued', 'ingesting') ORDER BY rowid", [])
+    }
+
+    pub fn is_unfinished_upload(&self, id: &str) -> Result<bool> {
+        Ok(!self.select_uploads("id = ? AND state IN ('queued', 'ingesting')", [id])?.is_empty())
     }
 
     /// Newest first.
@@ -74,13 +86,22 @@ impl Store {
             Err(error) => ("failed", None, Some(&error.message)),
         };
         let sql = "UPDATE uploads SET state = ?, document = ?, reason = ? WHERE id = ?";
-        self.write(|tx| Ok(tx.execute(sql, params![state, document, reason, id]).map(drop)?))
+        // Sending the same bytes again does not make another's file one's own.
+        let claim = "INSERT INTO upload_owners SELECT collection, name, owner FROM uploads WHERE id = ?1 AND state = 'done'
+                     ON CONFLICT DO UPDATE SET owner = excluded.owner WHERE (SELECT replaces FROM uploads WHERE id = ?1)";
+        self.write(|tx| {
+            tx.execute(sql, params![state, document, reason, id])?;
+            Ok(tx.execute(claim, [id]).map(drop)?)
+        })
     }
 
-    /// Forgets the finished uploads of one file, whose name should not outlive its document.
-    pub fn forget_uploads(&self, collection: &str, name: &str) -> Result<()> {
-        let sql = "DELETE FROM uploads WHERE collection = ? AND name = ? AND state IN ('done', 'failed')";
-        self.write(|tx| Ok(tx.execute(sql, [collection, name]).map(drop)?))
+    /// Whose file has this name, or will once the queue is through.
+    pub fn upload_owner(&self, collection: &str, name: &str) -> Result<Option<String>> {
+        let sql = "SELECT coalesce(
+            (SELECT owner FROM uploads WHERE collection = ?1 AND name = ?2 AND state IN ('queued', 'ingesting')
+             ORDER BY rowid DESC),
+            (SELECT owner FROM upload_owners WHERE collection = ?1 AND name = ?2))";
+        self.read(|db| Ok(db.query_row(sql, [collection, name], |row| row.get(0))?))
     }
 
     fn select_uploads(&self, condition: &'static str, parameters: impl Params) -> Result<Vec<UploadRecord>> {

@@ -3,6 +3,7 @@
 mod agent;
 mod answers;
 mod crashes;
+mod erasure;
 mod eval;
 mod evidence;
 mod formats;

@@ -1,5 +1,6 @@
 //! A reader's side: keeps this data folder's copy of the documents up to what the writer has published.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use super::Remote;
@@ -8,6 +9,7 @@ use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::store::builds::{self, Build};
 use crate::store::documents::{self, NewDocument};
+use crate::store::erasure;
 use crate::store::vocabulary::Tally;
 
 const RECORDS_PER_COMMIT: u32 = 64;
@@ -50,6 +52,10 @@ impl Remote {
                 for record in &records {
                     match record.part_ids().map(|id| parts.get(&id).map(String::as_str)).collect::<Option<String>>() {
                         Some(whole) if whole.is_empty() => {
+                            let erased = documents::by_id(db, build.id, record.document)?.filter(|_| record.is_erased);
+                            if let Some(row) = erased {
+                                erasure::remove_documents(db, &build, &[row], HashSet::new())?;
+                            }
                             documents::remove(db, &build, record.document, &mut tally)?;
                             has_removed = true;
                         }
@@ -79,7 +85,7 @@ impl Remote {
             builds::finish_copying(db, &build, if is_whole { manifest.revision } else { 0 })?;
             if build.is_live { Ok(()) } else { builds::switch_to(db, &build) }
         })?;
-        if has_removed { self.store.forget_deleted() } else { Ok(()) }
+        if has_removed { self.store.vacuum_if_quick() } else { Ok(()) }
     }
 
     /// The build that copies the manifest's index: the live one, or one beside it. None on the writer.

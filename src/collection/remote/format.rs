@@ -88,6 +88,9 @@ pub struct Record {
     pub revision: i64,
     /// How many notes hold the document; none if it was removed.
     pub parts: usize,
+    /// Whether a user removed it, so that a reader erases it from its own history too.
+    #[serde(default)]
+    pub is_erased: bool,
 }
 
 impl Record {
@@ -99,7 +102,7 @@ impl Record {
             bodies.push(body.to_owned());
             rest = after;
         }
-        let record = Self { document: id, revision, parts: bodies.len() };
+        let record = Self { document: id, revision, parts: bodies.len(), is_erased: false };
         let part = |(part, body)| Note { id: part, body, part_of: Some(id), revision: None };
         let parts = record.part_ids().zip(bodies).map(part).collect();
         Ok((record, parts))

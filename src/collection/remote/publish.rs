@@ -9,7 +9,7 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::index::{Index, Points};
 use crate::store::builds::{self, Build};
-use crate::store::{Db, documents, sources, vectors};
+use crate::store::{Db, documents, history, sources, vectors};
 
 const DOCUMENTS_PER_CALL: usize = 32;
 
@@ -133,7 +133,8 @@ fn publish_documents(context: &Context, db: &Db, points: &Points, build: &Build,
         let (mut records, mut parts) = (Vec::new(), Vec::new());
         for &(id, revision) in batch {
             let (record, own) = Record::with_parts(id, revision, documents::whole(db, build.id, id)?)?;
-            records.push(record.note()?);
+            let is_erased = own.is_empty() && history::was_removed(db, &build.collection, id)?;
+            records.push(Record { is_erased, ..record }.note()?);
             parts.extend(own);
         }
         let kept: Vec<_> = parts.iter().map(|part| part.id).collect();

@@ -24,6 +24,7 @@ Message::ConditionUnsupported => "我只能判断天气条件，所以没有设�
 Message::WhatToRemember => "我没听明白要记住什么。可以说“记住我的工位是42”或“我住在杭州”。".into(),
 Message::WhatToForget => "我没有删除任何内容。可以说“忘掉我的城市”“忘掉这段对话”或“全部忘掉”。".into(),
 Message::ConversationErased => "这段对话我已经忘掉了。".into(),
+Message::SourceRemoved => "（来源文档已被移除。）".into(),
 Message::EndOfDocument => "文档已经读完了。".into(),
 Message::YouAsked => "你问过（由远到近）：".into(),
 Message::NotAnswered { question } => format!("未能回答：{question}"),

@@ -22,6 +22,7 @@ Message::ConditionUnsupported => "The only condition that I can check is the wea
 Message::WhatToRemember => "I could not tell what to remember. Try \"remember that my desk is 42\" or \"I live in Leeds\".".into(),
 Message::WhatToForget => "I forgot nothing. Try \"forget my home city\", \"forget this conversation\" or \"forget everything\".".into(),
 Message::ConversationErased => "I have forgotten this conversation.".into(),
+Message::SourceRemoved => "(The source has been removed.)".into(),
 Message::EndOfDocument => "That was the end of the document.".into(),
 Message::YouAsked => "You asked, most recent last:".into(),
 Message::NotAnswered { question } => format!("Not answered: {question}"),

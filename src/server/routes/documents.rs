@@ -62,7 +62,7 @@ pub async fn list_documents(
 
 /// Delete a document
 ///
-/// An upload's stored copy goes too. A file in an ingested folder stays, and later syncs leave it out.
+/// Its text goes from past replies too, and so does an upload's stored copy. A file in an ingested folder stays, and later syncs leave it out.
 #[utoipa::path(delete, path = "/v1/documents/{id}", tag = "Documents", params(("id" = String, Path), InCollection), responses(
     (status = NO_CONTENT, description = "It is gone")
 ))]
@@ -80,7 +80,6 @@ pub async fn delete_document(
             return Ok(false);
         }
         server.app.ingester.remove(context, &id)?;
-        server.uploads.delete_copy(context, &document)?;
         Ok(true)
     });
     deleted

@@ -23,7 +23,7 @@ pub struct FileName {
     /// The file's name, whose ending decides how it is read.
     #[param(min_length = 1, example = "notes.md")]
     name: String,
-    /// With false, a different upload of that name gives 409 and is kept. Default: it is replaced.
+    /// Whether to replace a different upload of that name, or get 409. Default: only if this token sent that one.
     #[param(nullable = false)]
     replace: Option<bool>,
 }
@@ -75,16 +75,16 @@ pub async fn upload_document(
     let limit_mb = server.app.settings.server.max_upload_mb;
     check_size(header(header::CONTENT_LENGTH).and_then(|length| length.parse().ok()).unwrap_or(0), limit_mb)?;
 
-    let (file, path) = server.run(&context, |server, context| server.uploads.prepare(context)).await?.into_parts();
-    receive(body, file.into(), limit_mb).await?;
-    let record = server
-        .run(&context, move |server, context| server.uploads.enqueue(context, name, path, replace != Some(false)))
-        .await?;
+    let file = server.run(&context, |server, context| server.uploads.prepare(context)).await?;
+    receive(body, file.as_file(), limit_mb).await?;
+    let record =
+        server.run(&context, move |server, context| server.uploads.enqueue(context, name, file, replace)).await?;
     Ok((StatusCode::ACCEPTED, Json(Upload::of(&server, record))))
 }
 
-async fn receive(body: Body, mut file: tokio::fs::File, limit_mb: u64) -> ApiResult<()> {
+async fn receive(body: Body, file: &std::fs::File, limit_mb: u64) -> ApiResult<()> {
     let unwritable = |error| Error::io("store", std::path::Path::new("an upload"), error);
+    let mut file = tokio::fs::File::from(file.try_clone().map_err(unwritable)?);
     let (mut chunks, mut size) = (body.into_data_stream(), 0);
     while let Some(chunk) = chunks.next().await {
         let chunk = chunk.map_err(|_| ApiError::invalid("the file did not arrive whole; send it again"))?;

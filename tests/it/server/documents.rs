@@ -169,3 +169,26 @@ fn an_upload_is_told_from_a_file_of_the_same_path_and_clears_a_moved_source() {
     served.api.upload("plan.md", "The plan.");
     assert_eq!(paths(&served.api, "").iter().filter(|path| path.ends_with("plan.md")).count(), 1);
 }
+
+#[test]
+fn another_tokens_upload_is_replaced_only_when_that_is_asked_for() {
+    let served = Served::start(Kb::without_models());
+    let (ana, bo) = (served.add_token("ana", &["--write"]), served.add_token("bo", &["--write"]));
+    let send = |api: &Api, replace: &str, text: &'static str| {
+        Reply::to(api.request(Method::POST, &format!("/v1/documents?name=keys.md{replace}")).body(text))
+    };
+    let first = send(&ana, "", "The porter has the keys.").ok();
+    send(&bo, "", "The warden has the keys.").assert_refused(409, "replace=true");
+    ana.follow(&first);
+    assert_eq!(bo.upload("keys.md", "The porter has the keys.")["state"], "done");
+    send(&bo, "", "The warden has the keys.").assert_refused(409, "another token");
+    send(&ana, "&replace=false", "The cook has the keys.").assert_refused(409, "before");
+    assert_eq!(ana.upload("keys.md", "The cook has the keys.")["replaces"], true);
+
+    bo.follow(&send(&bo, "&replace=true", "The warden has the keys.").ok());
+    assert_eq!((ana.search("warden").len(), ana.search("cook").len()), (1, 0));
+    send(&ana, "", "The cook has the keys.").assert_refused(409, "another token");
+    let id = bo.upload("keys.md", "The nurse has the keys.")["document"].clone();
+    assert_eq!(ana.delete(&route(&id)).status, 204);
+    assert_eq!(ana.upload("keys.md", "The cook has the keys.")["state"], "done");
+}

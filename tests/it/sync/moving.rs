@@ -27,6 +27,7 @@ fn uploads_and_mirrors_follow_their_data_folder_whenever_kb_is_stopped() {
     let (kb, web) = (using(Kb::without_models(), "first"), Web::of(&["leave", "travel"]));
     kb.ok(&["ingest", &web.url("/guide/")]);
     kb.ok(&["remove", &web.url("/guide/travel")]);
+    kb.ok(&["ingest"]);
     let served = Served::start(kb);
     served.api.upload("keys.md", "The porter has the keys.");
     let bikes = served.api.upload("bikes.md", "Bicycles go in the yard.")["document"].clone();

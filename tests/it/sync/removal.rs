@@ -4,16 +4,9 @@ use std::fs;
 
 use super::dice::Dice;
 use super::{counts, found, listed, with_docs};
+use crate::erasure::files_holding;
 use crate::server::served::Served;
 use crate::support::Kb;
-
-/// The names of the files in the data folder that hold `word`.
-fn files_holding(kb: &Kb, word: &str) -> Vec<String> {
-    let pattern = regex::bytes::Regex::new(word).unwrap();
-    let entries = ignore::WalkBuilder::new(kb.data_dir()).standard_filters(false).build().flatten();
-    let holding = entries.filter(|entry| fs::read(entry.path()).is_ok_and(|bytes| pattern.is_match(&bytes)));
-    holding.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect()
-}
 
 #[test]
 fn an_exclusion_lasts_until_it_is_lifted() {

@@ -1,0 +1,68 @@
+//! `kb user`
+
+use serde::Serialize;
+
+use super::shell::{Outcome, Shell, count};
+use crate::error::Result;
+use crate::store::users::User;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  kb user list
+  kb user erase ana     also after `kb token revoke ana`
+  kb user erase local   what was said in the terminal")]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// List the users, with what kb keeps for each
+    List,
+    /// Erase a user's conversations, runs, ratings, reminders and preferences, for good
+    Erase {
+        /// A name, for every token that has had it, or an id from `kb user list`
+        name: String,
+    },
+}
+
+#[derive(Serialize)]
+struct Listed {
+    users: Vec<User>,
+}
+
+#[derive(Serialize)]
+struct Erased {
+    erased: Vec<User>,
+}
+
+pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
+    let store = shell.app()?.store;
+    match args.action {
+        Action::List => shell.report(&Listed { users: store.users()? }, |Listed { users }| match users.as_slice() {
+            [] => "No users: there is no token, and nothing has been asked yet.".to_owned(),
+            users => users.iter().map(|user| format!("{}\n", describe(user))).collect(),
+        })?,
+        Action::Erase { name } => shell
+            .report(&Erased { erased: store.erase_users(&name)? }, |Erased { erased }| {
+                erased.iter().map(|user| format!("Erased {}\n", describe(user))).collect()
+            })?,
+    }
+    Ok(Outcome::Success)
+}
+
+fn describe(User { name, id, revoked, conversations, runs, ratings, reminders, preferences }: &User) -> String {
+    let notes: Vec<_> =
+        [(id != name, id.as_str()), (*revoked, "revoked")].iter().filter(|it| it.0).map(|it| it.1).collect();
+    let notes = if notes.is_empty() { String::new() } else { format!(" ({})", notes.join(", ")) };
+    let kept = [
+        (conversations, "conversation"),
+        (runs, "run"),
+        (ratings, "rating"),
+        (reminders, "reminder"),
+        (preferences, "preference"),
+    ];
+    format!("{name}{notes}: {}", kept.map(|(number, noun)| count(*number as usize, noun)).join(", "))
+}

@@ -1,0 +1,98 @@
+//! Removing documents for good, and the queue of what is left to do before erased text is in no file.
+//!
+//! A step is queued in the transaction that erases and taken off once it is done, so a kill only delays it.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use rusqlite::params;
+
+use super::builds::Build;
+use super::documents::{self, DocumentRow};
+use super::vocabulary::Tally;
+use super::{Db, Store, history, rows};
+use crate::error::Result;
+
+/// In the order in which they are done.
+#[derive(Clone, Copy)]
+pub enum Step {
+    /// Deleting kb's own copy of a file.
+    Copy,
+    /// Dropping a collection's unused vectors, OCR results and unfinished builds.
+    Caches,
+    /// Rewriting the database.
+    Database,
+    /// Making a collection's index anew.
+    Index,
+}
+
+impl Step {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Copy => "copy",
+            Self::Caches => "caches",
+            Self::Database => "database",
+            Self::Index => "index",
+        }
+    }
+}
+
+/// One step, for every erasure that has queued it so far. A later erasure needs it done again.
+pub struct Queued {
+    step: Step,
+    pub collection: String,
+    last: i64,
+    pub seconds_waited: i64,
+}
+
+/// Takes documents out of a build and out of the history. `other_paths` go from the history too.
+pub fn remove_documents(db: &Db, build: &Build, going: &[DocumentRow], other_paths: HashSet<String>) -> Result<()> {
+    history::erase_documents(db, build, going, other_paths)?;
+    let mut tally = Tally::default();
+    going.iter().try_for_each(|row| documents::remove(db, build, row.id, &mut tally))?;
+    tally.apply(db, build.id)?;
+    queue_rewrite(db)
+}
+
+pub fn queue(db: &Db, step: Step, collection: &str) -> Result<()> {
+    db.execute("INSERT INTO erasure_work (step, collection) VALUES (?, ?)", [step.name(), collection])?;
+    Ok(())
+}
+
+pub fn queue_rewrite(db: &Db) -> Result<()> {
+    queue(db, Step::Database, "")
+}
+
+pub fn queue_copy(db: &Db, collection: &str, origin: &Path) -> Result<()> {
+    db.prepare_cached("INSERT INTO erasure_work (step, collection, origin) VALUES ('copy', ?, ?)")?
+        .execute([collection, &db.stored(origin)])?;
+    Ok(())
+}
+
+/// One for each collection that waits for the step.
+pub fn queued(db: &Db, step: Step) -> Result<Vec<Queued>> {
+    let sql = "SELECT collection, max(id), unixepoch() - min(queued_at) FROM erasure_work WHERE step = ? GROUP BY 1";
+    rows(db, sql, [step.name()], |row| {
+        Ok(Queued { step, collection: row.get(0)?, last: row.get(1)?, seconds_waited: row.get(2)? })
+    })
+}
+
+/// The files to delete, but for those that have been added again since.
+pub fn copies(db: &Db, queued: &Queued) -> Result<Vec<PathBuf>> {
+    let sql = "SELECT origin FROM erasure_work WHERE step = 'copy' AND collection = ?1 AND id <= ?2
+               EXCEPT SELECT origin FROM sources WHERE collection = ?1";
+    rows(db, sql, params![queued.collection, queued.last], |row| db.path_in(row, 0))
+}
+
+pub fn finish(db: &Db, Queued { step, collection, last, .. }: &Queued) -> Result<()> {
+    let sql = "DELETE FROM erasure_work WHERE step = ? AND collection = ? AND id <= ?";
+    Ok(db.execute(sql, params![step.name(), collection, last]).map(drop)?)
+}
+
+impl Store {
+    /// Whether any step waits.
+    pub fn is_erasing(&self) -> Result<bool> {
+        // A process in the background may outlive the data folder, or its name.
+        Ok(self.path.exists() && self.read(|db| Ok(db.prepare_cached("SELECT 1 FROM erasure_work")?.exists([])?))?)
+    }
+}

@@ -1,0 +1,125 @@
+//! Goes through a conversation's replies in order, and takes out what came from removed documents.
+//!
+//! A citation or a tool's result names its document. A chat model can also use what it has seen without citing it, in
+//! any later turn. So whatever it wrote goes if it has a word that only a removed passage can have supplied.
+
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+use serde_json::{Map, Value, json};
+
+use super::reply::{Reply, about, strings};
+use crate::language::{Language, Message};
+use crate::{terms, text};
+
+static MARKER: LazyLock<Regex> = LazyLock::new(|| text::pattern(r"\[(\d+)\]"));
+/// All else that a reply has may hold its words.
+const KEPT_FIELDS: [&str; 2] = ["session", "usage"];
+const SEARCH: &str = "search_knowledge";
+
+#[derive(Default)]
+pub struct Redactor {
+    /// The terms of the removed passages that the conversation has seen.
+    removed_terms: HashSet<String>,
+    /// Those of its questions, and of the citations and results that stay.
+    kept_terms: HashSet<String>,
+    /// The texts of the replies that were rewritten, which a later one may repeat.
+    rewritten: HashSet<String>,
+    erased_queries: HashSet<String>,
+    has_touched_memory: bool,
+}
+
+impl Redactor {
+    /// For the same conversation in another log, which may lack its earlier turns.
+    pub fn start_over(&mut self) {
+        (self.removed_terms, self.kept_terms) = Default::default();
+    }
+
+    /// Whether the conversation's summary, or what waits in it, may hold removed text.
+    pub fn has_touched_memory(&self) -> bool {
+        self.has_touched_memory
+    }
+
+    /// What a chat model searched for in the words of a removed passage.
+    pub fn erased_queries(&self) -> impl Iterator<Item = &String> {
+        self.erased_queries.iter()
+    }
+
+    /// Tells whether the reply has to be stored again. With `is_restating`, its text is known to have to go.
+    pub fn redact(&mut self, question: &str, reply: &mut Reply, removed: &HashSet<String>, is_restating: bool) -> bool {
+        let seen = reply.values().flat_map(|value| about(value, removed)).flat_map(Map::values);
+        self.removed_terms.extend(seen.flat_map(strings).flat_map(terms::of));
+        let stays: Vec<_> = reply.citations.iter().map(|citation| about(citation, removed).is_empty()).collect();
+        let kept_citations = reply.citations.iter().zip(&stays).filter(|(_, stays)| **stays);
+        self.kept_terms.extend(kept_citations.flat_map(|(it, _)| strings(it)).chain([question]).flat_map(terms::of));
+
+        let had_chat_model = reply.is_by_chat_model() || !reply.interventions.is_empty();
+        let (mut has_searched, mut has_read) = (false, false);
+        for call in &mut reply.tool_calls {
+            let is_about = [&call.arguments, &call.result].iter().any(|value| !about(value, removed).is_empty());
+            let repeats = (is_about || had_chat_model) && strings(&call.arguments).any(|it| self.is_tainted(it));
+            if repeats {
+                self.erased_queries.extend(call.arguments["query"].as_str().map(str::to_owned));
+                call.arguments = json!({});
+            }
+            if is_about || repeats {
+                call.result = json!({"source_removed": true});
+            }
+            *if call.name == SEARCH { &mut has_searched } else { &mut has_read } |= is_about;
+            self.kept_terms.extend(strings(&call.result).flat_map(terms::of));
+        }
+        reply.interventions.retain(|it| !strings(it).any(|text| self.is_tainted(text)));
+
+        // The built-in planner cites all that it quotes of a search, but may say why a table gave no figure.
+        let may_use_uncited = reply.is_by_chat_model() || (has_searched && reply.status == "not_found");
+        let must_go = is_restating
+            || stays.contains(&false)
+            || self.rewritten.contains(&reply.answer)
+            || (has_read && !reply.is_by_chat_model())
+            || (may_use_uncited && self.is_tainted(&reply.answer));
+        if must_go {
+            self.rewrite(question, reply, &stays);
+        }
+        let is_exposed = had_chat_model && !self.removed_terms.is_empty();
+        if is_exposed {
+            reply.rest.retain(|_, value| !value.is_array() || !strings(value).any(|text| self.is_tainted(text)));
+        }
+        self.has_touched_memory |= must_go || is_exposed;
+        must_go || is_exposed || has_searched || has_read
+    }
+
+    fn is_tainted(&self, text: &str) -> bool {
+        let is_only_there = |term: &String| self.removed_terms.contains(term) && !self.kept_terms.contains(term);
+        !self.removed_terms.is_empty() && terms::of(&MARKER.replace_all(text, " ")).iter().any(is_only_there)
+    }
+
+    /// Keeps each quote of a citation that stays, and puts a notice in the place of the rest.
+    fn rewrite(&mut self, question: &str, reply: &mut Reply, stays: &[bool]) {
+        let new_number = |marker: &Captures| {
+            let number: usize = marker[1].parse().ok()?;
+            stays.get(number.checked_sub(1)?)?.then(|| stays[..number].iter().filter(|stays| **stays).count())
+        };
+        let notice = Language::of(question).say(Message::SourceRemoved);
+        let paragraphs: Vec<_> = reply.answer.split("\n\n").collect();
+        let redacted = |paragraphs: &[&str]| {
+            let quote = paragraphs.join("\n\n");
+            let is_cited = MARKER.is_match(&quote) && MARKER.captures_iter(&quote).all(|it| new_number(&it).is_some());
+            if !is_cited || self.is_tainted(&quote) {
+                return notice.clone();
+            }
+            MARKER.replace_all(&quote, |it: &Captures| format!("[{}]", new_number(it).unwrap_or_default())).into_owned()
+        };
+        // A quote of several paragraphs has its marker in the last.
+        let mut quotes: Vec<_> = paragraphs.split_inclusive(|it| MARKER.is_match(it)).map(redacted).collect();
+        quotes.dedup();
+        quotes.extend((!quotes.contains(&notice)).then_some(notice));
+
+        self.rewritten.insert(std::mem::replace(&mut reply.answer, quotes.join("\n\n")));
+        let mut stays = stays.iter();
+        reply.citations.retain(|_| stays.next() == Some(&true));
+        reply.interventions.clear();
+        reply.rest.retain(|field, _| KEPT_FIELDS.contains(&field.as_str()));
+        reply.rest.insert("source_removed".to_owned(), Value::Bool(true));
+    }
+}

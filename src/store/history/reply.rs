@@ -1,0 +1,104 @@
+//! A stored answer, as far as redaction has to know it. Tools' results are open JSON, in which an object that has
+//! a document's text also has its path.
+
+use std::collections::{BTreeSet, HashSet};
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::terms;
+
+type Object = Map<String, Value>;
+
+#[derive(Serialize, Deserialize)]
+pub struct Reply {
+    pub(super) answer: String,
+    pub(super) status: String,
+    planner: String,
+    pub(super) citations: Vec<Value>,
+    pub(super) tool_calls: Vec<Call>,
+    pub(super) interventions: Vec<Value>,
+    #[serde(flatten)]
+    pub(super) rest: Object,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Call {
+    pub name: String,
+    pub arguments: Value,
+    pub result: Value,
+    ok: bool,
+    ms: u32,
+}
+
+impl Reply {
+    pub fn text(&self) -> &str {
+        &self.answer
+    }
+
+    pub fn used_tools(&self) -> bool {
+        !self.tool_calls.is_empty()
+    }
+
+    pub fn is_by_chat_model(&self) -> bool {
+        self.planner != "builtin"
+    }
+
+    /// Of the documents that it draws on.
+    pub fn paths(&self) -> BTreeSet<&str> {
+        self.values().flat_map(objects).flat_map(paths_of).collect()
+    }
+
+    /// The passages that it holds of one document.
+    pub fn texts_from(&self, path: &str) -> Vec<String> {
+        let from_there = self.values().flat_map(objects).filter(|object| paths_of(object).any(|it| it == path));
+        from_there.filter_map(|object| Some(object.get("text")?.as_str()?.to_owned())).collect()
+    }
+
+    /// An answer from the documents is not about the user, whatever words it shares with a preference.
+    pub fn shows_preference(&self, key: &str, value: &str) -> bool {
+        let sets_it = self.tool_calls.iter().any(|call| call.result["key"] == key);
+        let (said, wanted) = (terms::of(&self.answer), terms::of(value));
+        // A chat model is told the preferences, and needs no tool to use one.
+        let says_it = !wanted.is_empty() && said.windows(wanted.len()).any(|words| words == wanted);
+        let passes_it = self.values().flat_map(strings).any(|text| text == value);
+        let is_free_to_say = self.is_by_chat_model() || !self.used_tools();
+        sets_it || (self.citations.is_empty() && (passes_it || (says_it && is_free_to_say)))
+    }
+
+    pub(super) fn values(&self) -> impl Iterator<Item = &Value> {
+        self.citations.iter().chain(self.tool_calls.iter().flat_map(|call| [&call.arguments, &call.result]))
+    }
+}
+
+/// The objects in `value` that are about one of the documents at `paths`.
+pub fn about<'a>(value: &'a Value, paths: &HashSet<String>) -> Vec<&'a Object> {
+    objects(value).filter(|object| paths_of(object).any(|path| paths.contains(path))).collect()
+}
+
+fn paths_of(object: &Object) -> impl Iterator<Item = &str> {
+    let field = |name| object.get(name).and_then(Value::as_str);
+    // A document's tables are told apart by `#` and a number.
+    let table =
+        field("table").map(|it| it.trim_end_matches(|c: char| c.is_ascii_digit()).strip_suffix('#').unwrap_or(it));
+    let compared = [field("first"), field("second")].map(|path| path.filter(|_| object.contains_key("differences")));
+    [field("path"), table].into_iter().chain(compared).flatten().filter(|path| !path.is_empty())
+}
+
+fn objects(value: &Value) -> impl Iterator<Item = &Object> {
+    descendants(value).filter_map(Value::as_object)
+}
+
+pub fn strings(value: &Value) -> impl Iterator<Item = &str> {
+    descendants(value).filter_map(Value::as_str)
+}
+
+/// The value itself, and all that is inside it.
+fn descendants(value: &Value) -> impl Iterator<Item = &Value> {
+    let mut waiting = vec![value];
+    std::iter::from_fn(move || {
+        let next = waiting.pop()?;
+        waiting.extend(next.as_array().into_iter().flatten().chain(next.as_object().into_iter().flat_map(Map::values)));
+        Some(next)
+    })
+}

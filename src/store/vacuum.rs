@@ -1,0 +1,70 @@
+//! Clears away what is left of deleted rows. SQLite overwrites a deleted row, but not its copies in the
+//! write-ahead log, nor those that splitting a page left behind. Only rewriting the file removes those.
+
+use std::time::Duration;
+
+use rusqlite::ErrorCode;
+
+use super::Store;
+use super::erasure::{self, Step};
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::lock::Presence;
+
+const QUICKLY_REWRITTEN_BYTES: u64 = 32 << 20;
+/// For so long a rewrite gives way to every write. After that the writes wait, or a busy server would never erase.
+const SECONDS_OF_GIVING_WAY: i64 = 600;
+const INSTRUCTIONS_BETWEEN_LOOKS: i32 = 2000;
+/// Every write waits while a checkpoint waits for readers.
+const LONGEST_CHECKPOINT_WAIT: Duration = Duration::from_millis(500);
+
+impl Store {
+    /// Does as much as is quick. A large database is left for [`Self::vacuum_in_background`].
+    pub fn vacuum_if_quick(&self) -> Result<()> {
+        match self.path.metadata() {
+            Ok(file) if file.len() <= QUICKLY_REWRITTEN_BYTES => self.vacuum(),
+            _ => self.empty_log().map(drop),
+        }
+    }
+
+    /// Takes as long as copying the database. A full disk only puts it off.
+    pub fn vacuum(&self) -> Result<()> {
+        let _turn = self.writing.lock();
+        self.rewrite(|| false).or_else(|error| {
+            tracing::warn!("scraps of deleted text remain in the database for now: {error}");
+            self.empty_log().map(drop)
+        })
+    }
+
+    /// Rewrites the database if an erasure waits for that. When it gives way to a write, the step stays queued.
+    pub fn vacuum_in_background(&self, context: &Context) -> Result<()> {
+        let Some(queued) = self.read(|db| erasure::queued(db, Step::Database))?.pop() else { return Ok(()) };
+        let (writers, cancellation) = (self.writers()?, context.cancellation.clone());
+        let gives_way = queued.seconds_waited < SECONDS_OF_GIVING_WAY;
+        self.rewrite(move || cancellation.is_cancelled() || (gives_way && !writers.is_alone()))
+    }
+
+    /// Held by each write, in any process, from before it asks SQLite for its turn.
+    pub(super) fn writers(&self) -> Result<Presence> {
+        Presence::enter(&self.path.with_extension("writers"))
+    }
+
+    fn rewrite(&self, must_stop: impl FnMut() -> bool + Send + 'static) -> Result<()> {
+        let (queued, mut db) = (self.read(|db| erasure::queued(db, Step::Database))?, self.connect()?);
+        db.connection.progress_handler(INSTRUCTIONS_BETWEEN_LOOKS, Some(must_stop))?;
+        match db.execute_batch("VACUUM") {
+            Err(error) if error.sqlite_error_code() == Some(ErrorCode::OperationInterrupted) => Ok(()),
+            Ok(()) if self.empty_log()? => queued.iter().try_for_each(|it| erasure::finish(&self.connect()?, it)),
+            outcome => outcome.map_err(Error::from),
+        }
+    }
+
+    /// Tells whether it could. A reader of an earlier state needs the log.
+    fn empty_log(&self) -> Result<bool> {
+        let db = self.connect()?;
+        db.busy_timeout(LONGEST_CHECKPOINT_WAIT)?;
+        // The first does the copying, and keeps no write waiting.
+        db.execute_batch("PRAGMA wal_checkpoint(PASSIVE)")?;
+        Ok(!db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, bool>(0))?)
+    }
+}

@@ -5,7 +5,7 @@ use serde_json::Value;
 use utoipa::ToSchema;
 
 use super::builtin;
-use crate::document::Passage;
+use crate::document::{Part, Passage};
 use crate::llm::Usage;
 use crate::search::{Evidence, Grade};
 use crate::toolkit::{Failure, ToolError};
@@ -45,7 +45,7 @@ impl Request {
 /// A planner's last step.
 #[derive(Clone)]
 pub struct Reply {
-    pub text: String,
+    pub parts: Vec<Part>,
     pub status: Status,
     /// Passage `[n]` of the text is at index n-1.
     pub citations: Vec<Passage>,
@@ -54,8 +54,16 @@ pub struct Reply {
 }
 
 impl Reply {
-    pub fn new(status: Status, text: impl Into<String>) -> Self {
-        Self { text: text.into(), status, citations: Vec::new(), waiting: None }
+    pub fn of_parts(status: Status, parts: Vec<Part>) -> Self {
+        Self { parts, status, citations: Vec::new(), waiting: None }
+    }
+
+    pub fn new(status: Status, markdown: impl AsRef<str>) -> Self {
+        Self::of_parts(status, Part::from_markdown(markdown.as_ref()))
+    }
+
+    pub fn text(&self) -> String {
+        Part::markdown(&self.parts)
     }
 
     pub fn answering(text: String) -> Self {
@@ -64,10 +72,7 @@ impl Reply {
 
     /// Adds a paragraph, whose citations are numbered to follow this reply's.
     pub fn append(&mut self, more: Self) {
-        if !self.text.is_empty() {
-            self.text.push_str("\n\n");
-        }
-        self.text.push_str(&more.text);
+        self.parts.extend(more.parts);
         self.status = self.status.max(more.status);
         self.citations.extend(more.citations);
     }
@@ -89,6 +94,9 @@ impl From<&ToolError> for Reply {
 pub struct Answer {
     /// The reply, in the user's language. `[n]` refers to a citation.
     pub answer: String,
+    /// The same as typed parts, for a front end that reads no Markdown.
+    #[serde(default)]
+    pub parts: Vec<Part>,
     pub status: Status,
     /// Where documents were searched: `clear` goes with `answered`, and `weak` and `none` with `not_found`.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -116,9 +124,10 @@ pub struct Answer {
 
 impl Answer {
     pub(super) fn new(reply: Reply, planner: String, tool_calls: Vec<ToolCall>) -> Self {
-        let Reply { text: answer, status, citations, .. } = reply;
+        let (answer, Reply { parts, status, citations, .. }) = (reply.text(), reply);
         Self {
             answer,
+            parts,
             status,
             evidence: None,
             confidence: None,
@@ -131,6 +140,16 @@ impl Answer {
             interventions: Vec::new(),
             source_removed: false,
         }
+        .laid_out()
+    }
+
+    /// With the parts of its text if it has none, and a preview of each citation.
+    pub(super) fn laid_out(mut self) -> Self {
+        if self.parts.is_empty() {
+            self.parts = Part::from_markdown(&self.answer);
+        }
+        self.citations.iter_mut().for_each(Passage::add_preview);
+        self
     }
 
     /// Adds what the best of the run's searches found. A chat model may have made more of it, or less.

@@ -25,6 +25,7 @@ pub use self::records::{Conversation, RunRecord};
 use crate::clock::Clock;
 use crate::config;
 use crate::context::Context;
+use crate::document::Part;
 use crate::errands::grammar::State;
 use crate::error::{Error, ErrorKind, Result};
 use crate::language::Message;
@@ -173,7 +174,9 @@ impl Agent {
             if matches!(history, History::Given(_)) {
                 self.record_offer(context, &ending.turn, ending.waiting.as_ref())?;
             } else if ending.waiting.is_some_and(|waiting| waiting.is_offer) {
-                ending.turn.answer.answer += &run.language.say(Message::OfferNeedsSession);
+                let notice = run.language.say(Message::OfferNeedsSession);
+                ending.turn.answer.parts.extend(Part::from_markdown(&notice));
+                ending.turn.answer.answer += &notice;
             }
             return Ok(report.complete(ending.turn.answer));
         };

@@ -45,8 +45,10 @@ impl Agent {
 
     pub fn conversation(&self, context: &Context, id: &str) -> Result<Option<Conversation>> {
         let turns = self.store.turns::<Turn>(&context.owner, id)?;
-        let turns: Vec<_> =
-            turns.into_iter().map(|turn| PastTurn { question: turn.question, answer: turn.answer }).collect();
+        let turns: Vec<_> = turns
+            .into_iter()
+            .map(|turn| PastTurn { question: turn.question, answer: turn.answer.laid_out() })
+            .collect();
         Ok((!turns.is_empty()).then(|| Conversation { id: id.to_owned(), turns }))
     }
 
@@ -71,5 +73,5 @@ impl Agent {
 
 fn record((id, row): (i64, RunRow<Answer>)) -> RunRecord {
     let RunRow { collection, at, question, ms, answer, error, .. } = row;
-    RunRecord { id, at, collection, question, ms, answer, error }
+    RunRecord { id, at, collection, question, ms, answer: answer.map(Answer::laid_out), error }
 }

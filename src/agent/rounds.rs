@@ -10,6 +10,7 @@ use super::{
     Action, Agent, Answer, Event, Executed, Intervention, MAX_ROUNDS, Planner, Reply, Report, Round, Run, Status, Step,
     ToolCall, Turn, milliseconds,
 };
+use crate::document::Part;
 use crate::errands::grammar::State;
 use crate::error::{Error, Result};
 use crate::language::Message;
@@ -75,7 +76,7 @@ impl Agent {
                     };
                     list_waiting_call(&mut records, &reply);
                     let fell_back = notice.is_some();
-                    reply.text.extend(notice.map(|notice| format!("\n\n{notice}")));
+                    reply.parts.extend(notice.iter().flat_map(|notice| Part::from_markdown(notice)));
                     let answer =
                         Answer::new(reply, leader.map_or_else(|| builtin::NAME.to_owned(), Planner::name), records);
                     let searches = run.calls().filter_map(|executed| executed.output()?.evidence());

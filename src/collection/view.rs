@@ -175,6 +175,11 @@ impl View<'_> {
         documents::content(self.db, key)
     }
 
+    /// Its text and places, which load sooner than all of its content.
+    pub fn without_blocks(&self, key: i64) -> Result<Content> {
+        documents::without_blocks(self.db, key)
+    }
+
     pub fn document_terms(&self, key: i64) -> Result<Counts> {
         documents::terms(self.db, key)
     }

@@ -81,14 +81,33 @@ impl Block {
         &blocks[..blocks.partition_point(|block| block.range.start < range.end)]
     }
 
-    /// A copy of them, with only the children and rows that lie in `range`. Each keeps its whole range.
+    /// A copy of them, with only the children and rows that lie in `range`, and no titles. Each keeps its whole range.
     pub fn excerpt(blocks: &[Self], range: &Range<usize>) -> Vec<Self> {
         let excerpt = |block: &Self| Self {
             range: block.range.clone(),
-            kind: block.table().map_or_else(|| block.kind.clone(), |table| Kind::Table(table.excerpt(range).into())),
+            kind: match &block.kind {
+                Kind::Table(table) => Kind::Table(table.excerpt(range).into()),
+                Kind::Heading { level, .. } => Kind::Heading { level: *level, title: String::new() },
+                other => other.clone(),
+            },
             children: Self::excerpt(&block.children, range),
         };
         Self::overlapping(blocks, range).iter().map(excerpt).collect()
+    }
+
+    /// Adds to one excerpt the next, which may go on in the same blocks and rows.
+    pub fn join_excerpts(blocks: &mut Vec<Self>, next: Vec<Self>) {
+        for block in next {
+            let Some(last) = blocks.last_mut().filter(|last| last.range == block.range) else {
+                blocks.push(block);
+                continue;
+            };
+            if let (Kind::Table(table), Kind::Table(next)) = (&mut last.kind, block.kind) {
+                table.rows.pop_if(|row| next.rows.first() == Some(row));
+                table.rows.extend(next.rows);
+            }
+            Self::join_excerpts(&mut last.children, block.children);
+        }
     }
 
     pub fn table(&self) -> Option<&Table> {

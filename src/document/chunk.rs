@@ -1,9 +1,14 @@
 //! A passage as it is cut from its document and stored.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
-use super::{Block, Link, Location};
+use super::{Block, Content, Kind, Link, Location};
 use crate::markdown::as_seen;
+
+/// A header longer than this is data, and repeating it for each passage would swell the store.
+pub const MAX_HEADER_BYTES: usize = 8 << 10;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Chunk {
@@ -44,6 +49,10 @@ pub enum Continued {
 }
 
 impl Chunk {
+    pub fn range(&self) -> Range<usize> {
+        self.start..self.start + self.text.len()
+    }
+
     /// The text as a reader sees it, with a table's header restored.
     pub fn shown(&self) -> String {
         self.table_header.iter().chain([&self.text]).map(String::as_str).collect::<Vec<_>>().join("\n")
@@ -53,5 +62,34 @@ impl Chunk {
     pub fn embedded(&self) -> String {
         let body = &self.text[self.opening..];
         self.lead.clone() + &if self.continues == Some(Continued::Code) { body.into() } else { as_seen(body) }
+    }
+}
+
+impl Content {
+    /// Those that a chunk of `range` holds.
+    pub fn chunk_blocks(&self, range: &Range<usize>) -> Vec<Block> {
+        let mut blocks = Block::excerpt(&self.blocks, range);
+        for block in blocks.iter_mut().filter(|it| it.table().is_some()) {
+            if block.table_header(&self.text).len() > MAX_HEADER_BYTES {
+                *block = Block::new(Kind::Paragraph, block.range.clone());
+            }
+        }
+        blocks
+    }
+
+    /// Gives blocks to a document that was stored with none, and to its chunks, which are in order.
+    pub fn recover_structure<'a>(&mut self, chunks: impl Iterator<Item = &'a mut Chunk>) {
+        self.complete_structure();
+        let (mut line, mut line_start, mut end) = (1, 0, 0);
+        for chunk in chunks {
+            let passed =
+                self.text[line_start..].split_inclusive('\n').take(chunk.text_lines[0].saturating_sub(line) as usize);
+            (line, line_start) = (chunk.text_lines[0], line_start + passed.map(str::len).sum::<usize>());
+            let from = end.max(line_start);
+            if let Some(at) = self.text[from..].find(&chunk.text) {
+                chunk.start = from + at;
+                (chunk.blocks, end) = (self.chunk_blocks(&chunk.range()), chunk.range().end);
+            }
+        }
     }
 }

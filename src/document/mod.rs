@@ -3,7 +3,9 @@
 mod block;
 mod chunk;
 mod definitions;
+mod layout;
 mod location;
+mod part;
 mod structure;
 mod table;
 
@@ -13,10 +15,12 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 pub use self::block::{Block, Kind};
-pub use self::chunk::{Chunk, Continued};
+pub use self::chunk::{Chunk, Continued, MAX_HEADER_BYTES};
+pub use self::layout::Layout;
 pub use self::location::{Location, Locator};
+pub use self::part::{Cell, Element, Item, Part, Span, Style, preview};
 pub use self::structure::Section;
-pub use self::table::{Row, Table};
+pub use self::table::{Row, Table, Value};
 
 /// A file's whole text, with its structure and the map back to where each part stood.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -176,13 +180,31 @@ pub struct Passage {
     /// Where its links lead.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub links: Vec<Link>,
+    /// Its opening words without marks, for a list. A search's results and a reply's citations have it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub preview: Option<String>,
 }
 
 impl Passage {
     /// One that no search ranked.
     pub fn at(document: &str, path: &str, text: String, location: Location, text_lines: [u32; 2]) -> Self {
         let (id, document, path) = (format!("{document}:{}", text_lines[0]), document.to_owned(), path.to_owned());
-        Self { id, document, path, heading: None, text, score: 1.0, location, text_lines, links: Vec::new() }
+        Self {
+            id,
+            document,
+            path,
+            heading: None,
+            text,
+            score: 1.0,
+            location,
+            text_lines,
+            links: Vec::new(),
+            preview: None,
+        }
+    }
+
+    pub fn add_preview(&mut self) {
+        self.preview = Some(preview(&self.text));
     }
 
     /// The path and the lines that `file_read` takes, and the place too where that says more.

@@ -161,3 +161,44 @@ fn add_captions(text: &str, blocks: &mut [Block], prose: &mut usize) {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn tree(text: &str, sections: &[Section]) -> String {
+        let one = |it: &Section| {
+            let last_line = text[it.range.clone()].trim_end().lines().last().unwrap();
+            format!("{} to {last_line} [{}]", it.title, tree(text, &it.sections))
+        };
+        sections.iter().map(one).collect::<Vec<_>>().join(", ")
+    }
+
+    fn completed(text: &str, markup: Markup, regions: Vec<Region>) -> Content {
+        let mut content = Content::new(text.to_owned(), markup, regions);
+        content.complete_structure();
+        content
+    }
+
+    #[test]
+    fn a_section_goes_on_over_a_page_and_ends_with_its_slide() {
+        let text = "# A\n\n### B\n\nb\n\n## C\n\nc\n\nmore\n\n## D\n\nd\n";
+        let second = |place| vec![Region { start: text.find("more").unwrap(), place }];
+        let sections = |place| tree(text, &completed(text, Markup::Markdown, second(place)).sections);
+        assert_eq!(sections(Place::Page(2)), "A to d [B to b [], C to more [], D to d []]");
+        assert_eq!(sections(Place::Slide(2)), "A to c [B to b [], C to c []], D to d []");
+    }
+
+    #[test]
+    fn a_table_is_captioned_by_the_short_lines_above_it() {
+        let text = "Earlier\n\n# Sales\n\nIn pounds\n\n|a|\n|-|\n|1|\n";
+        let content = completed(text, Markup::Markdown, Vec::new());
+        assert_eq!(content.blocks[3].table().unwrap().caption, ["In pounds"]);
+    }
+
+    #[test]
+    fn an_underline_in_plain_text_opens_no_code() {
+        let content = completed("Keys\n~~~~\n\nThe porter has them.\n", Markup::Plain, Vec::new());
+        assert!(content.blocks.iter().map(|block| &block.kind).eq([&Kind::Paragraph; 2]));
+    }
+}

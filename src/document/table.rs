@@ -57,7 +57,6 @@ impl Row {
         self.start..self.start + self.edges[self.edges.len() - 1] as usize
     }
 
-    #[cfg(test)]
     /// Where each cell stands, with its padding. A short row has fewer than its header.
     pub fn cells(&self) -> impl Iterator<Item = Range<usize>> {
         let edges = self.edges[..self.edges.len() - 1].windows(2).enumerate();

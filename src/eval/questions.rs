@@ -151,6 +151,7 @@ fn ask(app: &App, context: &Context, Question { question, file, answer, any_of }
         Language::of(&question),
     );
     let reply = extractive::answer(&evidence, language, 1);
+    let found = evidence.grade == Grade::Clear;
     let as_answer =
         Evidence { grade: Grade::Clear, quotes: evidence.draft.clone(), closest: Vec::new(), ..evidence.clone() };
     let as_answer = extractive::answer(&as_answer, language, 1);
@@ -158,24 +159,24 @@ fn ask(app: &App, context: &Context, Question { question, file, answer, any_of }
     let has_answer = |text: &str| answers.is_empty() || answers.iter().any(|answer| fact::is_in(answer, text));
     let is_file = |path: &str| file.as_ref().is_none_or(|file| Path::new(path).ends_with(file));
     let answerable = file.is_some() || answer.is_some();
-    let is_right = reply.found && has_answer(&reply.text) && reply.citations.iter().any(|cited| is_file(&cited.path));
+    let is_right = found && has_answer(&reply.text()) && reply.citations.iter().any(|cited| is_file(&cited.path));
     Ok(Outcome {
         question,
         answerable,
         in_top_3: answerable
             && evidence.passages.iter().any(|passage| is_file(&passage.path) && has_answer(&passage.text)),
-        refused: !reply.found,
-        right: if answerable { is_right } else { !reply.found },
+        refused: !found,
+        right: if answerable { is_right } else { !found },
         shown: answerable
             && evidence.grade != Grade::None
-            && has_answer(&reply.text)
-            && reply.text.chars().count() <= language.pick(740, 380),
-        would_hold: has_answer(&as_answer.text)
+            && has_answer(&reply.text())
+            && reply.text().chars().count() <= language.pick(740, 380),
+        would_hold: has_answer(&as_answer.text())
             && (!answers.is_empty() || as_answer.citations.iter().any(|cited| is_file(&cited.path))),
-        would_be_brief: as_answer.text.chars().count() <= language.pick(620, 260),
+        would_be_brief: as_answer.text().chars().count() <= language.pick(620, 260),
         evidence: evidence.grade,
         strength: evidence.strength,
-        reply: reply.text,
+        reply: reply.text(),
     })
 }
 

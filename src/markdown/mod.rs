@@ -1,6 +1,7 @@
 //! Reads Markdown: its blocks, and what a reader of it sees and takes to be in force.
 
 mod blocks;
+mod spans;
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -10,6 +11,7 @@ use pulldown_cmark::{Event, Options, Parser, Tag};
 use regex::{Captures, Regex};
 
 pub use self::blocks::blocks;
+pub use self::spans::{cell_spans, heading_spans, quoted_spans, spans};
 use crate::text::pattern;
 
 /// Code, which is shown as it is, and then what is not: comments, empty anchors, a closing tag that is a paragraph
@@ -25,13 +27,23 @@ pub fn as_seen(text: &str) -> Cow<'_, str> {
     if text.contains(['<', ']', '~']) { UNSEEN.replace_all(text, "$1$2") } else { text.into() }
 }
 
-/// Those of a table's row. An escaped bar stays in its cell.
-pub fn cells(row: &str) -> impl Iterator<Item = &str> {
-    let row = row.trim();
-    let row = row.strip_prefix('|').unwrap_or(row);
-    let row = row.strip_suffix('|').filter(|rest| !rest.ends_with('\\')).unwrap_or(row);
-    let mut previous = ' ';
-    row.split(move |c: char| std::mem::replace(&mut previous, c) != '\\' && c == '|').map(str::trim)
+/// A cell without emphasis, code marks, escapes, link addresses and struck words.
+pub fn plain(cell: &str) -> Cow<'_, str> {
+    match as_seen(cell.trim()) {
+        Cow::Borrowed(cell) => without_marks(cell),
+        Cow::Owned(seen) => without_marks(seen.trim()).into_owned().into(),
+    }
+}
+
+fn without_marks(cell: &str) -> Cow<'_, str> {
+    if !(cell.contains("**") || cell.contains('`') || cell.starts_with(['*', '_']) && cell.ends_with(['*', '_'])) {
+        return if cell.contains("\\|") { cell.replace("\\|", "|").into() } else { cell.into() };
+    }
+    let words = Parser::new(cell).filter_map(|event| match event {
+        Event::Text(text) | Event::Code(text) => Some(text.into_string()),
+        _ => None,
+    });
+    words.collect::<String>().into()
 }
 
 /// A line without the marks and the indentation of the quotes and lists that it stands in.

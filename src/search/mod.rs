@@ -4,6 +4,7 @@ mod definition;
 mod evidence;
 mod keywords;
 pub mod library;
+mod quoting;
 mod rank;
 mod recency;
 mod stretch;

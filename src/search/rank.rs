@@ -53,6 +53,7 @@ impl Ranked {
             location: chunk.location,
             text_lines: chunk.text_lines,
             links: chunk.links,
+            preview: None,
         })
     }
 }

@@ -3,20 +3,19 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::units::{self, Kind, Unit};
+use super::units::{Kind, Source, Unit};
 use crate::collection::View;
-use crate::document::{Chunk, Continued, Passage, TRAIL_SEPARATOR};
+use crate::document::{Block, Chunk, Passage, TRAIL_SEPARATOR};
 use crate::error::Result;
 use crate::search::rank::Ranked;
 
 const NEIGHBOURS: u32 = 3;
 
 pub struct Stretch {
-    text: String,
+    source: Source,
     pub units: Vec<Unit>,
-    /// Each with where it lies in `text`.
-    pub chunks: Vec<(Range<usize>, Chunk)>,
-    /// Where the passage itself lies.
+    pub chunks: Vec<Chunk>,
+    /// Where the passage itself lies in its document.
     own: Range<usize>,
 }
 
@@ -38,16 +37,15 @@ impl Stretch {
     }
 
     /// `chunks` follow each other, and the passage is the one at `position`.
-    pub fn of(chunks: Vec<Chunk>, position: usize) -> Self {
-        let mut text = chunks[0].table_header.iter().map(|header| format!("{header}\n")).collect::<String>();
-        text.extend((chunks[0].continues == Some(Continued::Code)).then_some("```\n"));
-        let mut placed = Vec::new();
-        for chunk in chunks {
-            text.extend(chunk.gap.as_deref().filter(|_| !placed.is_empty()));
+    pub fn of(mut chunks: Vec<Chunk>, position: usize) -> Self {
+        let (mut text, mut blocks) = (String::new(), Vec::new());
+        for chunk in &mut chunks {
+            text.extend(chunk.gap.as_deref().filter(|_| !text.is_empty()));
             text.push_str(&chunk.text);
-            placed.push((text.len() - chunk.text.len()..text.len(), chunk));
+            Block::join_excerpts(&mut blocks, std::mem::take(&mut chunk.blocks));
         }
-        Self { units: units::of(&text), own: placed[position].0.clone(), text, chunks: placed }
+        let source = Source { text, start: chunks[0].start, table_header: chunks[0].table_header.clone() };
+        Self { units: source.units(&blocks), own: chunks[position].range(), source, chunks }
     }
 
     /// The indices of the units that lie in the passage itself, in whole or part.
@@ -58,7 +56,7 @@ impl Stretch {
     /// As models read it: after the document's first heading and the innermost.
     pub fn under_heading(&self, text: &str) -> String {
         let headings: Vec<_> =
-            self.chunks[0].1.heading.iter().flat_map(|heading| heading.split(TRAIL_SEPARATOR)).collect();
+            self.chunks[0].heading.iter().flat_map(|heading| heading.split(TRAIL_SEPARATOR)).collect();
         match headings[..] {
             [] => text.to_owned(),
             [only] => format!("{only}: {text}"),
@@ -74,7 +72,7 @@ impl Stretch {
 
     pub fn block_of(&self, unit: usize) -> &str {
         let members = self.members(unit);
-        &self.text[self.units[members.start].range.start..self.units[members.end - 1].range.end]
+        self.source.get(&(self.units[members.start].range.start..self.units[members.end - 1].range.end))
     }
 
     /// The units of `unit`'s paragraph, if it is in one.
@@ -90,28 +88,14 @@ impl Stretch {
         own.kind == Kind::Sentence && (is_caption || text.ends_with([':', '：']))
     }
 
-    /// The units in the document's order and words. Rows come under their header, and a part of a list says so.
-    pub fn written(&self, units: &BTreeSet<usize>) -> String {
-        let block = |held: &[usize]| {
-            let texts: Vec<_> = held.iter().map(|&unit| self.units[unit].text.as_str()).collect();
-            match &self.units[self.members(held[0]).start].kind {
-                Kind::Sentence => texts.into_iter().fold(String::new(), units::join),
-                Kind::Row { header } => format!("{header}\n{}", texts.join("\n")),
-                _ => texts.join("\n") + if held.len() < self.members(held[0]).len() { "\n…" } else { "" },
-            }
-        };
-        let blocks = Vec::from_iter(units.iter().copied());
-        blocks.chunk_by(|&a, &b| self.units[a].block == self.units[b].block).map(block).collect::<Vec<_>>().join("\n\n")
-    }
-
     /// `passage`, grown until it holds all of `units`.
     pub fn widened(&self, passage: &Passage, units: &BTreeSet<usize>) -> Passage {
         let mut passage = passage.clone();
         let ranges = units.iter().map(|&unit| &self.units[unit].range);
         let all = ranges.fold(self.own.clone(), |a, b| a.start.min(b.start)..a.end.max(b.end));
-        let mut touched = self.chunks.iter().filter(|(range, _)| touches(range, &all));
-        let (Some((start, first)), Some((end, last))) = (touched.next(), touched.next_back()) else { return passage };
-        let text = self.text[start.start..end.end].to_owned();
+        let mut touched = self.chunks.iter().filter(|chunk| touches(&chunk.range(), &all));
+        let (Some(first), Some(last)) = (touched.next(), touched.next_back()) else { return passage };
+        let text = self.source.get(&(first.start..last.range().end)).to_owned();
         passage.text = Chunk { text, ..first.clone() }.shown();
         passage.text_lines = [first.text_lines[0], last.text_lines[1]];
         passage.location = first.location.through(&last.location);

@@ -1,89 +1,190 @@
 //! The pieces that an answer is quoted in: sentences, list items, table rows and code blocks.
 
 use std::ops::Range;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
-use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
-use regex::{Captures, Regex};
+use regex::Regex;
 
+use crate::document::{self, Block, Link, Row, Table};
 use crate::language::{Language, Message, is_unspaced};
-use crate::markdown::{as_seen, cells, masked};
+use crate::markdown::{as_seen, line_start, masked, without_margin};
 use crate::text::pattern;
 
 /// The spaces and dashes that only line a table's columns up.
 static PADDING: LazyLock<Regex> = LazyLock::new(|| pattern(r"( ) +|(\| ?:?---)-+"));
-/// The marks of list items that Markdown does not know. Each ends in three bytes.
-static OTHER_MARKS: LazyLock<Regex> = LazyLock::new(|| pattern("(?m)^( *)(?:([0-9]{1,3})[、）]|•)"));
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Kind {
     Sentence,
-    Item { is_numbered: bool },
-    Task { is_done: bool },
-    Row { header: String },
-    Code,
+    Item {
+        depth: usize,
+        number: Option<String>,
+        is_done: Option<bool>,
+    },
+    Row(Arc<Header>),
+    /// `missing_fence` closes code that goes on, or that is a file's own and has none.
+    Code {
+        missing_fence: Option<String>,
+    },
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Header {
+    /// With the rule below it.
+    pub text: String,
+    pub labels: Vec<String>,
 }
 
 #[derive(Debug)]
 pub struct Unit {
+    /// In its document's text.
     pub range: Range<usize>,
     /// As it is quoted.
     pub text: String,
+    /// The same without its marks: a row's cells, an item's words, or the lines of code.
+    pub contents: Vec<String>,
     pub kind: Kind,
     /// Units of one paragraph, list or table share it.
     pub block: usize,
 }
 
-/// Headings are in no unit.
-pub fn of(text: &str) -> Vec<Unit> {
-    let mark = |it: &Captures| format!("{}{}  ", &it[1], it.get(2).map_or("-".into(), |n| format!("{}.", n.as_str())));
-    let (markdown, mut units) = (OTHER_MARKS.replace_all(text, mark), Vec::<Unit>::new());
-    let (mut block, mut header) = (0..0, String::new());
-    for (event, range) in Parser::new_ext(&markdown, Options::ENABLE_TABLES).into_offset_iter() {
-        let Event::Start(tag) = event else { continue };
-        if range.start >= block.end && !matches!(tag, Tag::BlockQuote(_)) {
-            block = range.clone();
-        }
-        let (line, item) = (text[..range.start].rfind('\n').map_or(0, |at| at + 1), text[range.clone()].trim_start());
-        let kind = match tag {
-            Tag::Table(_) => {
-                header = text[range].lines().take(2).collect::<Vec<_>>().join("\n");
+/// Some of a document's text, which may begin and end inside a block.
+pub struct Source {
+    pub text: String,
+    /// Where it stands in the document's text.
+    pub start: usize,
+    /// Of the table that it continues.
+    pub table_header: Option<String>,
+}
+
+impl Source {
+    /// As much of `range` as it has.
+    pub fn get(&self, range: &Range<usize>) -> &str {
+        let [start, end] = [range.start, range.end].map(|at| at.saturating_sub(self.start).min(self.text.len()));
+        &self.text[start.min(end)..end]
+    }
+
+    fn line_start(&self, at: usize) -> usize {
+        self.start + line_start(&self.text, at.saturating_sub(self.start))
+    }
+
+    /// The units of `blocks`, which are an excerpt for this text. Headings are in none.
+    pub fn units(&self, blocks: &[Block]) -> Vec<Unit> {
+        let mut found = Vec::<(Unit, &Block)>::new();
+        let (mut group, mut group_end, mut paragraph_end, mut open_items) = (0, 0, 0, Vec::new());
+        for block in Block::walk(blocks) {
+            let (range, line) = (block.range.clone(), self.line_start(block.range.start));
+            let holds_items = block.kind == document::Kind::Paragraph && !block.children.is_empty();
+            if holds_items || block.kind == document::Kind::Quote {
+                paragraph_end = if holds_items { range.end } else { paragraph_end };
                 continue;
+            } else if range.start >= group_end {
+                let last = found.last().filter(|_| range.start < paragraph_end);
+                group += usize::from(!last.is_some_and(|(last, _)| self.list_goes_on(last, block)));
+                group_end = block.table().and(block.children.first()).map_or(range.end, |note| note.range.start);
             }
-            Tag::TableRow => Kind::Row { header: PADDING.replace_all(&header, "$1$2").into_owned() },
-            Tag::Item => match item.get(1..6) {
-                Some(mark @ (" [ ] " | " [x] " | " [X] ")) => Kind::Task { is_done: mark != " [ ] " },
-                _ => Kind::Item { is_numbered: item.starts_with(|c: char| c.is_ascii_digit()) },
-            },
-            Tag::CodeBlock(CodeBlockKind::Fenced(_)) => Kind::Code,
-            Tag::Paragraph | Tag::HtmlBlock | Tag::CodeBlock(_) => Kind::Sentence,
-            _ => continue,
-        };
-        // An item ends where the first block below its own line begins.
-        match units.last_mut().filter(|item| item.range.end > line) {
-            Some(item) if item.range.start >= line => continue,
-            Some(item) => item.range.end = line,
-            None => {}
+            open_items.retain(|end| *end > range.start);
+            let pieces = self.pieces(block, open_items.len());
+            open_items.extend(matches!(block.kind, document::Kind::Item { .. }).then_some(range.end));
+            // An item ends where the first block below its own line begins.
+            match found.last_mut().filter(|(item, _)| item.range.end > line && !pieces.is_empty()) {
+                Some((item, _)) if item.range.start >= line => continue,
+                Some((item, _)) => item.range.end = line,
+                None => {}
+            }
+            // What is left of an item that began earlier is no more than a paragraph.
+            let stands_alone = pieces.first().is_some_and(|it| it.kind == Kind::Sentence)
+                && found.last().is_none_or(|(last, _)| last.block != group);
+            found.extend(pieces.into_iter().map(|unit| (Unit { block: group, ..unit }, block)));
+            group += usize::from(stands_alone);
         }
-        let ranges =
-            if kind == Kind::Sentence { sentences(text, range) } else { std::iter::once(line..range.end).collect() };
-        let unit = |range| Unit { range, text: String::new(), kind: kind.clone(), block: block.start };
-        units.extend(ranges.into_iter().map(unit));
+        let units = found.into_iter().map(|(unit, block)| self.with_text(unit, block));
+        units.filter(|unit| unit.text.contains(char::is_alphanumeric)).collect()
     }
-    for unit in &mut units {
-        let own = text[unit.range.clone()].trim_end_matches(|c: char| c.is_whitespace());
-        unit.range.end = unit.range.start + own.len();
-        unit.text = match unit.kind {
-            Kind::Code => own.to_owned(),
-            Kind::Item { .. } | Kind::Task { .. } => as_seen(own).into_owned(),
-            Kind::Row { .. } => PADDING.replace_all(&as_seen(own), "$1$2").into_owned(),
-            Kind::Sentence => {
-                as_seen(own).lines().map(|it| it.trim_start_matches(['>', ' ']).trim_end()).fold(String::new(), join)
+
+    /// Items that Markdown does not know are a list in each paragraph, and one list to a reader.
+    fn list_goes_on(&self, last: &Unit, next: &Block) -> bool {
+        match (&last.kind, next.children.first().map(|first| &first.kind)) {
+            (Kind::Item { number, .. }, Some(document::Kind::Item { number: next_number, .. })) => {
+                number.is_some() == next_number.is_some()
+                    && self.get(&(last.range.end..next.range.start)).trim().is_empty()
             }
-        };
+            _ => false,
+        }
     }
-    units.retain(|unit| unit.text.contains(char::is_alphanumeric));
-    units
+
+    /// A block's own units, without their text.
+    fn pieces(&self, block: &Block, depth: usize) -> Vec<Unit> {
+        let range = &block.range;
+        let whole = |kind| vec![Unit::new(kind, self.line_start(range.start)..range.end)];
+        match &block.kind {
+            document::Kind::Item { number, is_done } if range.start >= self.start => {
+                whole(Kind::Item { depth, number: number.clone(), is_done: *is_done })
+            }
+            document::Kind::Code { is_indented: false, .. } => whole(Kind::Code { missing_fence: None }),
+            document::Kind::Table(table) => match self.header(block, table) {
+                Some(header) => table.rows.iter().map(|row| self.row(row, &header)).collect(),
+                None => self.sentences(range),
+            },
+            document::Kind::Paragraph | document::Kind::Html | document::Kind::Code { .. } => self.sentences(range),
+            _ => Vec::new(),
+        }
+    }
+
+    fn header(&self, block: &Block, table: &Table) -> Option<Arc<Header>> {
+        let start = block.range.start;
+        let text = if start < self.start { self.table_header.as_deref()? } else { self.get(&block.range) };
+        let label = |cell: Range<usize>| Some(unpadded(text.get(cell.start - start..cell.end - start)?.trim()));
+        let labels = table.header.cells().map(label).collect::<Option<_>>()?;
+        Some(Arc::new(Header { text: unpadded(&text.lines().take(2).collect::<Vec<_>>().join("\n")), labels }))
+    }
+
+    fn row(&self, row: &Row, header: &Arc<Header>) -> Unit {
+        let contents = row.cells().map(|cell| unpadded(as_seen(self.get(&cell)).trim())).collect();
+        Unit { contents, ..Unit::new(Kind::Row(header.clone()), self.line_start(row.range().start)..row.range().end) }
+    }
+
+    /// No sentence ends at a line break, or inside code or a link.
+    fn sentences(&self, paragraph: &Range<usize>) -> Vec<Unit> {
+        let (text, offset) = (self.get(paragraph), paragraph.start.max(self.start));
+        let flowing = masked(text.trim_end()).replace('\n', " ");
+        let found =
+            sentencex::get_sentence_boundaries(if flowing.contains(is_unspaced) { "zh" } else { "en" }, &flowing);
+        let placed = found.into_iter().filter_map(|found| {
+            let sentence =
+                flowing.get(found.start_byte..found.end_byte).filter(|it| it.contains(char::is_alphanumeric))?;
+            let start = found.end_byte - sentence.trim_start().len();
+            Some(start..start + sentence.trim().len()).filter(|range| text.get(range.clone()).is_some())
+        });
+        placed.map(|range| Unit::new(Kind::Sentence, offset + range.start..offset + range.end)).collect()
+    }
+
+    fn with_text(&self, mut unit: Unit, block: &Block) -> Unit {
+        let own = self.get(&unit.range).trim_end();
+        unit.range.end = unit.range.start + own.len();
+        match (&mut unit.kind, &block.kind) {
+            (Kind::Code { missing_fence }, document::Kind::Code { lines, .. }) => {
+                let is_open = unit.range.end <= lines.end;
+                let fence = self.get(&(block.range.start..lines.start)).split(|c| c != '`' && c != '~').next();
+                let fence = fence.filter(|fence| !fence.is_empty());
+                *missing_fence = is_open.then(|| fence.unwrap_or("```").to_owned());
+                unit.text = if fence.is_some() { own.to_owned() } else { format!("```\n{own}") };
+                unit.contents = vec![self.get(lines).trim_end().to_owned()];
+            }
+            (Kind::Item { .. }, _) => {
+                let words = block.children.first().map_or(unit.range.end, |first| first.range.start)..unit.range.end;
+                unit.contents = vec![as_seen(self.get(&words)).into_owned()];
+                unit.text = as_seen(own).into_owned();
+            }
+            (Kind::Row(_), _) => unit.text = unpadded(&as_seen(own)),
+            _ => unit.text = as_seen(own).lines().map(without_margin).fold(String::new(), join),
+        }
+        unit
+    }
+}
+
+fn unpadded(text: &str) -> String {
+    PADDING.replace_all(text, "$1$2").into_owned()
 }
 
 /// Two lines or sentences as running text.
@@ -92,38 +193,29 @@ pub fn join(text: String, line: &str) -> String {
     text + if is_unbroken { "" } else { " " } + line
 }
 
-/// No sentence ends at a line break, or inside code or a link.
-fn sentences(text: &str, paragraph: Range<usize>) -> Vec<Range<usize>> {
-    let flowing = masked(text[paragraph.clone()].trim_end()).replace('\n', " ");
-    let found = sentencex::get_sentence_boundaries(if flowing.contains(is_unspaced) { "zh" } else { "en" }, &flowing);
-    let placed = found.into_iter().filter_map(|found| {
-        let sentence = flowing.get(found.start_byte..found.end_byte).filter(|it| it.contains(char::is_alphanumeric))?;
-        let start = paragraph.start + found.end_byte - sentence.trim_start().len();
-        Some(start..start + sentence.trim().len()).filter(|range| text.get(range.clone()).is_some())
-    });
-    placed.collect()
-}
-
 impl Unit {
-    pub fn is_procedure(&self) -> bool {
-        matches!(self.kind, Kind::Code | Kind::Item { is_numbered: true })
+    fn new(kind: Kind, range: Range<usize>) -> Self {
+        Self { range, text: String::new(), contents: Vec::new(), kind, block: 0 }
     }
 
-    /// An item without its number or bullet.
-    pub fn without_marker(&self) -> &str {
-        let text = self.text.trim_start().trim_start_matches(|c: char| c.is_ascii_digit());
-        text.strip_prefix(['.', ')', '、', '）', '-', '*', '+', '•']).unwrap_or(text).trim_start()
+    pub fn is_procedure(&self) -> bool {
+        matches!(self.kind, Kind::Code { .. } | Kind::Item { number: Some(_), .. })
+    }
+
+    pub fn spell_out(&mut self, link: &Link) {
+        link.spell_out_in(&mut self.text);
+        self.contents.iter_mut().filter(|it| it.contains(&link.text)).take(1).for_each(|it| link.spell_out_in(it));
     }
 
     /// As a model should read it: a row names its columns, and a box says in words whether it is ticked.
     pub fn reading(&self) -> String {
         match &self.kind {
-            Kind::Row { header } => {
-                let labelled = cells(header.lines().next().unwrap_or_default()).zip(cells(&self.text));
+            Kind::Row(header) => {
+                let labelled = header.labels.iter().zip(&self.contents);
                 labelled.map(|(label, cell)| format!("{label}: {cell}")).collect::<Vec<_>>().join(", ")
             }
-            Kind::Task { is_done } => {
-                let task = self.text.split_once("] ").unwrap_or_default().1;
+            Kind::Item { is_done: Some(is_done), .. } => {
+                let task = &self.contents[0];
                 Language::of(task).say(if *is_done { Message::DoneTask { task } } else { Message::OpenTask { task } })
             }
             _ => self.text.clone(),
@@ -136,6 +228,11 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+
+    fn of(text: &str) -> Vec<Unit> {
+        let source = Source { text: text.to_owned(), start: 0, table_header: None };
+        source.units(&crate::markdown::blocks(text, 0..text.len()).0)
+    }
 
     #[test]
     fn text_falls_into_sentences_items_rows_and_code() {
@@ -159,23 +256,34 @@ mod tests {
 
     #[test]
     fn a_wrapped_number_opens_no_list_and_a_closing_tag_is_no_sentence() {
-        let kinds = |text| of(text).into_iter().map(|unit| unit.kind).collect::<Vec<_>>();
-        assert_eq!(kinds("> The hall seats\n> 120. Book it early."), [Kind::Sentence, Kind::Sentence]);
-        assert_eq!(kinds("Steps:\n1. Book\n2. Pay")[1..], vec![Kind::Item { is_numbered: true }; 2]);
-        assert_eq!(kinds("</details>"), []);
-        assert_eq!(kinds("1、订票\n2、付款"), vec![Kind::Item { is_numbered: true }; 2]);
-        assert_eq!(kinds("• Tea\n• Milk"), vec![Kind::Item { is_numbered: false }; 2]);
-        let step = Kind::Item { is_numbered: true };
-        assert_eq!(kinds("1. Run:\n\n   ```\n   go\n   ```\n2. Wait"), [step.clone(), Kind::Code, step]);
+        let kinds = |text| {
+            let name = |unit: &Unit| match &unit.kind {
+                Kind::Item { number, .. } => number.clone().unwrap_or("bullet".to_owned()),
+                Kind::Code { .. } => "code".to_owned(),
+                other => format!("{other:?}"),
+            };
+            let units = of(text);
+            let blocks = units.chunk_by(|a, b| a.block == b.block);
+            blocks.map(|units| units.iter().map(name).collect::<Vec<_>>().join(" ")).collect::<Vec<_>>()
+        };
+        assert_eq!(kinds("> The hall seats\n> 120. Book it early."), ["Sentence Sentence"]);
+        assert_eq!(kinds("Steps:\n1. Book\n2. Pay"), ["Sentence", "1. 2."]);
+        assert_eq!(kinds("</details>"), [""; 0]);
+        assert_eq!(kinds("1、订票\n2、付款\n\n3、出发"), ["1、 2、 3、"]);
+        assert_eq!(kinds("• Tea\n• Milk"), ["bullet bullet"]);
+        assert_eq!(kinds("1. Run:\n\n   ```\n   go\n   ```\n2. Wait"), ["1. code 2."]);
     }
 
     proptest! {
-        #![proptest_config(crate::testing::seeded())]
+        #![proptest_config(ProptestConfig { cases: 2000, ..crate::testing::seeded() })]
 
         #[test]
-        fn units_are_in_order_and_within_the_text(text in "([a年。. |#é-]{0,12}\n|<!--|-->|```\n|1\\. |2、|•|> |  - |\\[a\\]\\(b\\)|\\|-\\|\n){0,30}") {
-            let units = of(&text);
-            prop_assert!(units.iter().all(|unit| text.get(unit.range.clone()).is_some()));
+        fn units_are_in_order_and_within_any_part_of_a_text(text in crate::testing::MARKDOWN, cuts: [prop::sample::Index; 2]) {
+            let [a, b] = cuts.map(|cut| text.floor_char_boundary(cut.index(text.len() + 1)));
+            let (part, blocks) = (a.min(b)..a.max(b), crate::markdown::blocks(&text, 0..text.len()).0);
+            let source = Source { text: text[part.clone()].to_owned(), start: part.start, table_header: None };
+            let units = source.units(&Block::excerpt(&blocks, &part));
+            prop_assert!(units.iter().all(|unit| part.start <= unit.range.start && unit.range.end <= part.end));
             prop_assert!(units.windows(2).all(|pair| pair[0].range.end <= pair[1].range.start));
         }
     }

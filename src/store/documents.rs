@@ -8,6 +8,7 @@ use jiff::civil::Date;
 use rusqlite::{Params, Row, params};
 use serde::{Deserialize, Serialize};
 
+use super::blocks::{self, Structure};
 use super::builds::{self, Build};
 use super::vocabulary::Tally;
 use super::{Db, Json};
@@ -173,6 +174,12 @@ pub fn by_key(db: &Db, key: i64) -> Result<DocumentRow> {
 }
 
 pub fn content(db: &Db, key: i64) -> Result<Content> {
+    let mut content = without_blocks(db, key)?;
+    blocks::load_into(db, key, &mut content).map(|()| content)
+}
+
+/// Its text and places, with no blocks and no sections.
+pub fn without_blocks(db: &Db, key: i64) -> Result<Content> {
     Ok(db
         .prepare_cached("SELECT content FROM contents WHERE document = ?")?
         .query_row([key], |row| row.get::<_, Json<_>>(0))?
@@ -209,13 +216,16 @@ pub fn put(db: &Db, build: &Build, document: &NewDocument, tally: &mut Tally) ->
 pub struct Body {
     terms: Counts,
     content: String,
+    structure: Structure,
 }
 
 impl Body {
     pub fn of(NewDocument { content, passages, .. }: &NewDocument) -> Result<Self> {
+        let mut content = content.clone();
         Ok(Self {
+            structure: Structure::take_from(&mut content)?,
             terms: Counts::sum(passages.iter().map(|(_, terms)| terms)),
-            content: serde_json::to_string(content)?,
+            content: serde_json::to_string(&content)?,
         })
     }
 }
@@ -233,6 +243,7 @@ pub fn insert(db: &Db, build: i64, document: &NewDocument, body: &Body) -> Resul
             Json(file.read_at), file.stale, Json(&file.warnings), recipe, content.title, content.date.map(Json), passages.len() as i64
         ])?;
     db.prepare_cached("INSERT INTO contents VALUES (?, ?, ?)")?.execute(params![key, body.terms, body.content])?;
+    body.structure.insert(db, key)?;
     for tag in &content.tags {
         db.prepare_cached("INSERT OR IGNORE INTO tags VALUES (?, ?)")?.execute(params![filter::tag_key(tag), key])?;
     }

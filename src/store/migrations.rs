@@ -1,5 +1,6 @@
 //! Brings the database of an earlier kb up to the present format, in one transaction.
 
+mod blocks;
 mod fingerprints_and_terms;
 mod relative_origins;
 
@@ -29,6 +30,7 @@ const MIGRATIONS: &[Migration] = &[
     Sql(include_str!("../../migrations/012_threads.sql")),
     Code(fingerprints_and_terms::run),
     Sql(include_str!("../../migrations/014_erasure.sql")),
+    Code(blocks::run),
 ];
 
 enum Migration {

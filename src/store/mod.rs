@@ -1,5 +1,6 @@
 //! SQLite, the truth about everything kb holds. Each file here owns the queries of a few tables.
 
+mod blocks;
 pub mod builds;
 pub mod change;
 pub mod conversations;

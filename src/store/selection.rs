@@ -40,10 +40,10 @@ pub fn names(db: &Db, build: i64, criteria: &[Criterion], fragments: &[&str]) ->
     })
 }
 
-/// The keys of the documents whose text has the rule of a table, or that were read from JSON.
+/// The keys of the documents that have a table, or that were read from JSON.
 pub fn with_tables(db: &Db, build: i64) -> Result<Vec<i64>> {
-    let sql = "SELECT document FROM contents INDEXED BY contents_with_tables CROSS JOIN documents ON key = document
-               WHERE may_have_tables AND build = ?1
+    let sql = "SELECT document FROM blocks INDEXED BY blocks_with_tables CROSS JOIN documents ON key = document
+               WHERE has_tables AND build = ?1
                UNION SELECT key FROM documents WHERE build = ?1 AND (path LIKE '%json' OR path LIKE '%.jsonl')";
     super::rows(db, sql, [build], |row| row.get(0))
 }

@@ -48,7 +48,7 @@ pub fn all(path: &str, content: &Content) -> Vec<Table> {
     let grids = match content.markup {
         Markup::Code if is_among("json jsonl ndjson") => records::grids(&content.text),
         Markup::Code => Vec::new(),
-        Markup::Markdown | Markup::Plain => grid::all(&content.text),
+        Markup::Markdown | Markup::Plain => grid::all(content),
     };
     let is_in_prose = !is_among("csv tsv tab psv xlsx xlsm xlsb xls ods json jsonl ndjson");
     grids.into_iter().filter_map(|grid| Table::of(grid, is_in_prose)).collect()

@@ -1,8 +1,9 @@
 //! The tables of a JSON file, whose text has a `name: value` line for each value and a blank line after each record.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
-use super::grid::{Grid, Row, placed_lines};
+use super::grid::{Grid, Row};
 
 /// More names than this are the keys of a map, not columns.
 const MAX_COLUMNS: usize = 200;
@@ -40,6 +41,14 @@ pub fn grids(text: &str) -> Vec<Grid<'_>> {
     grids.retain(|grid| grid.rows.len() > 1);
     grids.iter_mut().for_each(name_after_its_list);
     grids
+}
+
+fn placed_lines(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
+    text.split_inclusive('\n').scan(0, |start, line| {
+        let range = *start..*start + line.trim_end().len();
+        *start += line.len();
+        Some((range, line.trim()))
+    })
 }
 
 /// The records of the list `orders` have `orders.id` and `orders.total`. What else came with the first is dropped.

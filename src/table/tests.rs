@@ -9,8 +9,14 @@ use super::*;
 use crate::context::Context;
 use crate::language::tables::{Compute, Order, Relation};
 
+fn content(text: &str, markup: Markup) -> Content {
+    let mut content = Content::new(text.to_owned(), markup, Vec::new());
+    content.complete_structure();
+    content
+}
+
 fn table_of(text: &str) -> Table {
-    all("test.csv", &Content::new(text.to_owned(), Markup::Markdown, Vec::new())).remove(0)
+    all("test.csv", &content(text, Markup::Markdown)).remove(0)
 }
 
 fn run(table: &Table, query: serde_json::Value) -> Result<Outcome, Fault> {
@@ -65,7 +71,7 @@ fn rows_that_only_resemble_totals_and_notes_are_kept() {
 #[test]
 fn records_of_json_are_a_table() {
     let text = "shop: North\norders.id: 1\norders.amount: 2.5\n\norders.id: 2\norders.amount: 4\norders.note: late\n\n";
-    let table = all("a.json", &Content::new(text.to_owned(), Markup::Code, Vec::new())).remove(0);
+    let table = all("a.json", &content(text, Markup::Code)).remove(0);
     assert_eq!(table.columns.iter().map(|column| column.name.as_str()).collect::<Vec<_>>(), ["id", "amount", "note"]);
     assert_eq!(
         run(&table, serde_json::json!({"compute": "sum", "column": "amount"})).unwrap().figure.unwrap().plain,
@@ -173,7 +179,7 @@ proptest! {
     #[test]
     fn any_text_gives_tables_whose_rows_lie_in_it(text in "([a1é,.| *:\\\\-]{0,12}\n|\\|-\\|-\\|\n|```\n|# |a: 1\n\n|Total){0,24}") {
         for (path, markup) in [("a.md", Markup::Markdown), ("a.json", Markup::Code)] {
-            for table in all(path, &Content::new(text.clone(), markup, Vec::new())) {
+            for table in all(path, &content(&text, markup)) {
                 prop_assert!(table.rows.iter().chain([&table.header]).all(|range| text.get(range.clone()).is_some()));
             }
         }

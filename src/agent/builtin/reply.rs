@@ -5,9 +5,10 @@ use super::remark::Remark;
 use super::task::Goal;
 use super::{Builtin, Progress};
 use crate::agent::{Executed, Reply, Run, Status, extractive};
+use crate::document::Part;
 use crate::errands::grammar::Consent;
 use crate::language::{Message, cue};
-use crate::search::{Evidence, Grade};
+use crate::search::{Evidence, Grade, Quote};
 use crate::toolkit::Snapshot;
 use crate::tools::Call;
 
@@ -53,7 +54,8 @@ impl Builtin<'_> {
                 let others = open.filter(|(_, progress)| matches!(progress, Progress::Offers(_) | Progress::Blocked));
                 let others = others.filter_map(|(task, _)| task.offer(&run.state));
                 let changes: String = [first.clone()].into_iter().chain(others).map(|it| format!("\n- {it}")).collect();
-                reply.append(Reply::new(Status::NeedsInput, language.say(Message::Offer { changes: &changes })));
+                let offer = Part::offer(language.say(Message::Offer { changes: &changes }));
+                reply.append(Reply::of_parts(Status::NeedsInput, vec![offer]));
                 reply.waiting = task.call(&run.state).map(Box::new);
             }
             _ => {}
@@ -80,16 +82,14 @@ fn outcome(run: &Run, executed: &Executed, words: &str, obstacle: Option<&Obstac
 fn quote(run: &Run, evidence: &Evidence, words: &str, obstacle: Option<&Obstacle>, cited: usize) -> Reply {
     let language = run.language;
     let mut quotes = evidence.quotes.iter().chain(&evidence.closest);
-    let is_of_rows = quotes.clone().next().is_none_or(|quote| quote.text.starts_with('|'));
+    let is_of_rows = quotes.clone().next().is_none_or(Quote::opens_with_table);
     let obstacle = obstacle.filter(|_| is_of_rows);
     let evidence = if obstacle.is_some() { &extractive::doubted(evidence) } else { evidence };
-    let quoted = extractive::answer(evidence, language, cited + 1);
+    let mut reply = Reply::new(Status::NotFound, obstacle.map(|it| it.say(language)).unwrap_or_default());
+    reply.append(extractive::answer(evidence, language, cited + 1));
     let is_part = quotes.any(|quote| quote.is_partial) && (obstacle.is_some() || cue!(exhaustive).is_match(words));
-    let part = (is_part && evidence.grade != Grade::None).then(|| language.say(Message::PartOfList));
-    let paragraphs = [obstacle.map(|it| it.say(language)), Some(quoted.text), part];
-    let status = if quoted.found { Status::Answered } else { Status::NotFound };
-    Reply {
-        citations: quoted.citations,
-        ..Reply::new(status, paragraphs.into_iter().flatten().collect::<Vec<_>>().join("\n\n"))
+    if is_part && evidence.grade != Grade::None {
+        reply.parts.extend(Part::from_markdown(&language.say(Message::PartOfList)));
     }
+    reply
 }

@@ -5,10 +5,11 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use crate::document::{Block, Row};
 use crate::error::Result;
 use crate::language::figures::{self, Figure};
 use crate::language::{Measure, is_beyond_english};
-use crate::markdown::cells;
+use crate::markdown;
 use crate::search::Verifier;
 use crate::terms;
 use crate::text::static_pattern;
@@ -130,20 +131,21 @@ fn size(term: &str) -> f32 {
 /// The sentences of a text, and each cell of its tables as one more.
 fn sentences(text: &str) -> Vec<String> {
     let text = figures::normalised(text).replace(['*', '`'], "");
-    let (mut all, mut header, mut prose) = (Vec::new(), None::<Vec<&str>>, String::new());
-    for line in text.lines() {
-        match (line.trim_start().starts_with('|'), &header) {
-            (false, _) => {
-                header = None;
-                prose.extend([if line.trim_start().starts_with(char::is_lowercase) { " " } else { "\n" }, line]);
-            }
-            (true, None) => header = Some(cells(line).collect()),
-            (true, Some(labels)) => {
-                let row: Vec<_> = cells(line).collect();
-                let labelled = labels.iter().zip(&row).skip(1).filter(|(_, cell)| cell.contains(char::is_alphanumeric));
-                all.extend(labelled.map(|(label, cell)| format!("The {label} of {} is {cell}.", row[0])));
-            }
+    let (blocks, _) = markdown::blocks(&text, 0..text.len());
+    let (mut all, mut outside_tables, mut done) = (Vec::new(), String::new(), 0);
+    let cells = |row: &Row| row.cells().map(|cell| text[cell].trim()).collect::<Vec<_>>();
+    for table in Block::walk(&blocks).filter_map(Block::table) {
+        outside_tables.push_str(&text[done..table.header.range().start]);
+        done = table.rows.last().unwrap_or(&table.header).range().end;
+        for row in table.rows.iter().map(cells) {
+            let labelled = cells(&table.header).into_iter().zip(&row).skip(1);
+            let labelled = labelled.filter(|(_, cell)| cell.contains(char::is_alphanumeric));
+            all.extend(labelled.map(|(label, cell)| format!("The {label} of {} is {cell}.", row[0])));
         }
+    }
+    let mut prose = String::new();
+    for line in (outside_tables + &text[done..]).lines() {
+        prose.extend([if line.trim_start().starts_with(char::is_lowercase) { " " } else { "\n" }, line]);
     }
     let ends = static_pattern!(r"[.!?]\s+|[。!?\n]");
     all.extend(

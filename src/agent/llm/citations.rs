@@ -76,6 +76,7 @@ mod tests {
     fn offered() -> Vec<Passage> {
         let passage = |id: &str| Passage {
             links: Vec::new(),
+            preview: None,
             id: id.to_owned(),
             document: String::new(),
             path: String::new(),

@@ -5,6 +5,7 @@ use super::prompt::NOT_FOUND;
 use super::results::Results;
 use super::{Guard, Objection, citations, grounding};
 use crate::agent::{Reply, Run, Status, extractive};
+use crate::document::Part;
 use crate::language::{Message, cue};
 use crate::llm::Completion;
 use crate::search::{Grade, Searcher};
@@ -116,7 +117,7 @@ pub fn checked(checks: &Checks, completion: &Completion) -> Result<Reply, Object
         if snapshot.writes(call.name()) {
             add_line(&mut reply, &output.say(snapshot));
         }
-        if let Some(credit) = output.credit(&reply.text, run.language) {
+        if let Some(credit) = output.credit(&reply.text(), run.language) {
             add_line(&mut reply, &credit);
         }
     }
@@ -128,10 +129,7 @@ pub fn checked(checks: &Checks, completion: &Completion) -> Result<Reply, Object
 /// kb's own words for it, with the nearest passages, so that nothing rides along with a refusal.
 fn not_found(run: &Run, results: &Results) -> Reply {
     match results.searches().next_back() {
-        Some(evidence) => {
-            let nearest = extractive::answer(&extractive::doubted(evidence), run.language, 1);
-            Reply { citations: nearest.citations, ..Reply::new(Status::NotFound, nearest.text) }
-        }
+        Some(evidence) => extractive::answer(&extractive::doubted(evidence), run.language, 1),
         None => Reply::new(Status::NotFound, run.language.say(Message::NoAnswer)),
     }
 }
@@ -172,7 +170,7 @@ fn add_failures(reply: &mut Reply, results: &Results) {
         if status == Status::NeedsInput {
             reply.waiting = Some(call.clone().into());
         }
-        if status != Status::NeedsInput || !ends_in_question_mark(&reply.text) {
+        if status != Status::NeedsInput || !ends_in_question_mark(&reply.text()) {
             add_line(reply, &error.message);
         }
         reply.status = reply.status.max(status);
@@ -180,7 +178,8 @@ fn add_failures(reply: &mut Reply, results: &Results) {
 }
 
 fn add_line(reply: &mut Reply, line: &str) {
-    if !reply.text.contains(line) {
-        reply.text = format!("{}\n{line}", reply.text).trim_start().to_owned();
+    let text = reply.text();
+    if !text.contains(line) {
+        reply.parts = Part::from_markdown(format!("{text}\n{line}").trim_start());
     }
 }

@@ -34,7 +34,7 @@ struct Answered {
 #[derive(Serialize)]
 #[serde(untagged)]
 enum Reply {
-    Given(Answer),
+    Given(Box<Answer>),
     Missing { answer: (), status: Status },
 }
 
@@ -66,7 +66,7 @@ pub fn run(lines: Vec<Line>, context: &Context, ask: impl Fn(&str) -> Result<Ans
         let (reply, error) = match ask(&line.question) {
             Ok(answer) => {
                 let error = (answer.status == Status::Failed).then(|| answer.answer.clone());
-                (Reply::Given(answer), error)
+                (Reply::Given(answer.into()), error)
             }
             Err(error) => (Reply::Missing { answer: (), status: Status::Failed }, Some(error.to_string())),
         };

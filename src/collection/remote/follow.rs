@@ -8,7 +8,7 @@ use super::format::{Manifest, Record};
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::store::builds::{self, Build};
-use crate::store::documents::{self, NewDocument};
+use crate::store::documents;
 use crate::store::erasure;
 use crate::store::vocabulary::Tally;
 
@@ -60,7 +60,7 @@ impl Remote {
                             has_removed = true;
                         }
                         Some(whole) => {
-                            let mut document: NewDocument = serde_json::from_str(&whole)?;
+                            let mut document = Record::document(&whole)?;
                             document.file.id = record.document;
                             documents::put(db, &build, &document, &mut tally)?;
                         }

@@ -108,6 +108,15 @@ impl Record {
         Ok((record, parts))
     }
 
+    /// Of its parts' joined bodies. The format lets a writer leave the blocks out.
+    pub fn document(whole: &str) -> Result<NewDocument> {
+        let mut document: NewDocument = serde_json::from_str(whole)?;
+        if document.content.blocks.is_empty() {
+            document.content.recover_structure(document.passages.iter_mut().map(|(chunk, _)| chunk));
+        }
+        Ok(document)
+    }
+
     pub fn part_ids(&self) -> impl Iterator<Item = i64> + '_ {
         let id =
             |part: u64| digest::id(&[&self.document.to_le_bytes(), &self.revision.to_le_bytes(), &part.to_le_bytes()]);

@@ -13,14 +13,12 @@ use text_splitter::{ChunkConfig, TextSplitter};
 use self::segments::{Segment, Starts};
 pub use self::sizer::Sizer;
 use crate::context::Context;
-use crate::document::{Block, Chunk, Content, Continued, Kind, Locator, Markup, TRAIL_SEPARATOR};
+use crate::document::{Block, Chunk, Content, Continued, Kind, Locator, MAX_HEADER_BYTES, Markup, TRAIL_SEPARATOR};
 use crate::error::Result;
 use crate::markdown::as_seen;
 
 /// A stretch between two anchors holds about four passages at most.
 const ANCHOR_BYTES_PER_TOKEN: usize = 16;
-/// A header longer than this is data, and repeating it for each passage would swell the store.
-const MAX_HEADER_BYTES: usize = 8 << 10;
 
 /// `room` is the most tokens that a passage's [`Chunk::embedded`] text may have.
 pub fn cut(context: &Context, content: &Content, sizer: &Sizer, room: usize) -> Result<Vec<Chunk>> {
@@ -40,7 +38,7 @@ pub fn cut(context: &Context, content: &Content, sizer: &Sizer, room: usize) -> 
                 table_header: header.map(|header| text[header].trim_end().to_owned()),
                 text: text[range.clone()].to_owned(),
                 start: range.start,
-                blocks: Block::excerpt(&content.blocks, &range),
+                blocks: content.chunk_blocks(&range),
                 lead,
                 opening: body - range.start,
                 gap: previous_end.replace(range.end).map(|end| text[end..range.start].to_owned()),
@@ -86,7 +84,7 @@ impl Cutting<'_> {
         let has_body = !self.text[segment.body..segment.range.end].trim().is_empty();
         let mut start = if is_whole && has_body { segment.body } else { segment.range.start };
         let room = self.room - self.sizer.count(&lead)?;
-        let Starts { outer, inner } = Starts::of(self.content, &segment.range);
+        let Starts { outer, inner } = Starts::of(self.content, segment);
         let prose = |range: Range<usize>| -> Result<Vec<Piece>> {
             let inside = &outer[outer.partition_point(|&at| at < range.start)..];
             let inside = &inside[..inside.partition_point(|&at| at < range.end)];

@@ -17,6 +17,8 @@ pub struct Segment<'a> {
     pub range: Range<usize>,
     /// Where the headings that open it end.
     pub body: usize,
+    /// Where the sections begin that its opening leads into.
+    entered: Vec<usize>,
 }
 
 pub fn all(content: &Content) -> Vec<Segment<'_>> {
@@ -26,13 +28,15 @@ pub fn all(content: &Content) -> Vec<Segment<'_>> {
     let (mut segments, mut current, mut section_end) = (Vec::new(), Segment::default(), 0);
     for range in content.divisions().into_iter().filter(|it| it.is_searched()).map(|it| it.range) {
         let trail = if range.start < section_end { current.trail } else { Vec::new() };
-        current = Segment { trail, defines: None, body: range.start, range };
+        current = Segment { trail, defines: None, body: range.start, range, entered: Vec::new() };
         while let Some((section, mut trail)) = sections.next_if(|(it, _)| it.range.start < current.range.end) {
             let before = Segment { range: current.range.start..section.range.start, ..current.clone() };
             if !leads_into(content, &before, section, &trail) {
                 current.range.start = section.range.start;
+                current.entered.clear();
                 segments.push(before);
             }
+            current.entered.push(section.range.start);
             trail.extend(Some(section.title.as_str()).filter(|title| !title.is_empty()));
             current.body = if content.markup == Markup::Code { current.range.start } else { section.body };
             (current.trail, current.defines, section_end) = (trail, section.defines.as_deref(), section.range.end);
@@ -71,13 +75,16 @@ pub struct Starts {
 }
 
 impl Starts {
-    /// A text with no markup is cut at its blank lines.
-    pub fn of(content: &Content, range: &Range<usize>) -> Self {
+    /// A text with no markup is cut at its blank lines and its definitions.
+    pub fn of(content: &Content, Segment { range, entered, .. }: &Segment) -> Self {
         let text = content.text.as_str();
         if content.markup != Markup::Markdown {
             let paragraphs = text[range.clone()].split_inclusive("\n\n");
             let placed = paragraphs.scan(range.start, |at, it| Some((std::mem::replace(at, *at + it.len()), it)));
-            let outer = placed.filter(|(_, it)| !it.trim().is_empty()).map(|(start, _)| start).collect();
+            let mut outer: Vec<_> = placed.filter(|(_, it)| !it.trim().is_empty()).map(|(start, _)| start).collect();
+            outer.extend(entered);
+            outer.sort_unstable();
+            outer.dedup();
             return Self { outer, inner: Vec::new() };
         }
         let (blocks, mut inner) = (Block::overlapping(&content.blocks, range), Vec::new());

@@ -91,6 +91,16 @@ proptest! {
     #![proptest_config(crate::testing::seeded())]
 
     #[test]
+    fn passages_stored_without_blocks_get_the_same_ones(text in document(), is_plain: bool) {
+        let markup = if is_plain { Markup::Plain } else { Markup::Markdown };
+        let (cut, whole) = (chunks(&text, markup), content(&text, markup));
+        let mut stored: Vec<_> = cut.iter().map(|it| Chunk { start: 0, blocks: Vec::new(), ..it.clone() }).collect();
+        let mut recovered = Content::new(text, markup, whole.regions.clone());
+        recovered.recover_structure(stored.iter_mut());
+        prop_assert_eq!((recovered, stored), (whole, cut));
+    }
+
+    #[test]
     fn passages_fit_and_hold_all_the_text_in_order(text in document(), is_plain: bool) {
         let cut = chunks(&text, if is_plain { Markup::Plain } else { Markup::Markdown });
         let visible = |text: &str| text.split_whitespace().collect::<String>();

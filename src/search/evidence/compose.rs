@@ -111,8 +111,8 @@ fn whole_of(reading: &Reading, &Candidate { reference, unit, .. }: &Candidate, a
             let steps = beside.filter(|&it| asks_how && stretch.units.get(it).is_some_and(Unit::is_procedure));
             steps.flat_map(|it| with_lead_in(stretch.members(it))).chain([unit]).collect()
         }
-        Kind::Code => with_lead_in(block).collect(),
-        Kind::Item { .. } if asks_how || is_short || is_named => with_lead_in(block).collect(),
+        Kind::Code { .. } => with_lead_in(block).collect(),
+        Kind::Item { is_done: None, .. } if asks_how || is_short || is_named => with_lead_in(block).collect(),
         _ => lead_in(&block).into_iter().chain([unit]).collect(),
     }
 }

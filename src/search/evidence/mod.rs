@@ -25,7 +25,7 @@ use self::retrieve::{Reference, Retrieved};
 use self::verdict::Verdict;
 use super::Searcher;
 use crate::context::Context;
-use crate::document::Passage;
+use crate::document::{Element, Part, Passage};
 use crate::error::Result;
 use crate::language::is_beyond_english;
 
@@ -79,12 +79,33 @@ pub struct Quote {
     /// An index into the passages.
     pub passage: usize,
     pub text: String,
+    /// The same as typed parts.
+    #[serde(skip)]
+    parts: Vec<Part>,
     /// Where the span stands in the text.
     #[serde(skip)]
-    pub span: Option<std::ops::Range<usize>>,
+    span: Option<std::ops::Range<usize>>,
     /// Whether it has only some rows or items of a table or a list.
     #[serde(skip)]
     pub is_partial: bool,
+}
+
+impl Quote {
+    /// Its parts, with the span set off and the mark of citation `number` at their end.
+    pub fn cited(&self, number: usize) -> Vec<Part> {
+        let mut parts = self.parts.clone();
+        self.span.iter().for_each(|span| Part::emphasise(&mut parts, span));
+        parts.last_mut().into_iter().for_each(|last| last.citation = Some(number));
+        parts
+    }
+
+    pub fn opens_with_table(&self) -> bool {
+        matches!(self.parts.first(), Some(Part { element: Element::Table { .. }, .. }))
+    }
+
+    pub fn without_span(&self) -> Self {
+        Self { span: None, ..self.clone() }
+    }
 }
 
 impl Searcher {
@@ -139,7 +160,13 @@ impl Searcher {
 }
 
 fn quotes(excerpts: &[Excerpt]) -> Vec<Quote> {
-    let quote = |passage, it: &Excerpt| Quote { passage, text: it.written(), span: None, is_partial: it.is_partial() };
+    let quote = |passage, it: &Excerpt| Quote {
+        passage,
+        text: it.written(),
+        parts: it.reference.stretch.parts(&it.units),
+        span: None,
+        is_partial: it.is_partial(),
+    };
     excerpts.iter().enumerate().map(|(passage, it)| quote(passage, it)).collect()
 }
 

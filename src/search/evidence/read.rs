@@ -134,7 +134,7 @@ fn candidates_of<'a>(
         ]));
         let defines = !is_foreign && retrieved.definition.as_ref().is_some_and(|it| it.is_in(own));
         let defines = defines || keywords.are_defined_in(&reference.terms);
-        let is_row = matches!(stretch.units[unit].kind, Kind::Row { .. });
+        let is_row = matches!(stretch.units[unit].kind, Kind::Row(_));
         let row_has_the_code = holds_the_code(&keywords.text, &Counts::of(&terms::of(own))).filter(|_| is_row);
         Candidate { reference, unit, text, is_foreign, defines, row_has_the_code, signals, share: 0.0 }
     };

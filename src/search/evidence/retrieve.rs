@@ -69,7 +69,7 @@ impl Searcher {
                 let (passage, document) = (ranked.passage(view)?, view.document(ranked.row.document_key)?);
                 let (mut stretch, text) = (Stretch::around(view, ranked)?, ranked.chunk(view)?.embedded());
                 for link in passage.links.iter().filter(|_| cue!(link).is_match(&found.keywords.text)) {
-                    stretch.units.iter_mut().for_each(|unit| link.spell_out_in(&mut unit.text));
+                    stretch.units.iter_mut().for_each(|unit| unit.spell_out(link));
                 }
                 let (terms, similarity) = (ranked.row.terms.clone(), ranked.similarity);
                 Ok(Reference { passage, document, stretch, text, terms, similarity })

@@ -82,9 +82,9 @@ fn clauses(document: &Sections) -> Vec<Clause> {
     for (section, stretch) in document.all.iter().enumerate() {
         for (unit, own) in stretch.units.iter().enumerate() {
             let text = match own.kind {
-                Kind::Row { .. } => own.reading(),
+                Kind::Row(_) => own.reading(),
                 // A step that was added changes the numbers of all that follow.
-                Kind::Item { .. } => own.without_marker().to_owned(),
+                Kind::Item { is_done: None, .. } => own.contents[0].clone(),
                 _ => own.text.clone(),
             };
             let heading = sections::chunk_of(stretch, unit)

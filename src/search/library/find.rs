@@ -47,6 +47,9 @@ pub struct Match {
     pub path: String,
     /// Its line, or the part of a long one around it.
     pub text: String,
+    /// The same without marks, for a list. Only HTTP gives it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub preview: Option<String>,
     #[serde(flatten)]
     pub location: Location,
     /// Its lines in the document's extracted text.
@@ -109,7 +112,7 @@ impl Library {
             let mut all = Matches::default();
             for name in view.selection()?.map_or_else(|| view.names(), Ok)? {
                 context.check()?;
-                let content = view.content(name.key)?;
+                let content = view.without_blocks(name.key)?;
                 let ranges = || pattern.find_iter(&content.text).map(|it| it.range()).filter(|range| !range.is_empty());
                 let count = ranges().count();
                 let (first, listed) =
@@ -120,6 +123,7 @@ impl Library {
                     all.matches.extend(ranges().skip(shown.start).take(shown.len()).map(|range| Match {
                         path: name.path.clone(),
                         text: around(&content, &range),
+                        preview: None,
                         location: locator.locate(&range),
                         text_lines: locator.text_lines(&range),
                         in_document: count,

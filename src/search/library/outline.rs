@@ -65,8 +65,7 @@ impl Library {
             let unit = key_unit(section, weight);
             let passage = sections.passage(at, unit);
             let heading = passage.heading.clone();
-            let text_lines =
-                [section.chunks[0].1.text_lines[0], section.chunks[section.chunks.len() - 1].1.text_lines[1]];
+            let text_lines = [section.chunks[0].text_lines[0], section.chunks[section.chunks.len() - 1].text_lines[1]];
             let passage = sections::cite(&mut passages, passage);
             parts.push(Part { heading, key_sentence: one_line(section, unit), text_lines, passage });
         }
@@ -97,7 +96,7 @@ fn key_unit(section: &Stretch, weight: impl Fn(u32) -> f32) -> usize {
         let centrality = own.iter().map(|(term, _)| weight(term)).sum::<f32>() / (own.total() as f32 + 4.0).sqrt();
         let has_figure = unit.text.contains(|c: char| c.is_ascii_digit());
         let form = if at == 0 { OPENING } else { 1.0 } * if has_figure { FIGURE } else { 1.0 };
-        (is_sentence, !matches!(unit.kind, Kind::Row { .. } | Kind::Code), centrality * form)
+        (is_sentence, !matches!(unit.kind, Kind::Row(_) | Kind::Code { .. }), centrality * form)
     };
     let merits = (0..section.units.len().min(200)).rev().map(|at| (merit(at), at));
     merits.max_by(|(a, _), (b, _)| (a.0, a.1).cmp(&(b.0, b.1)).then(a.2.total_cmp(&b.2))).map_or(0, |(_, at)| at)
@@ -105,7 +104,14 @@ fn key_unit(section: &Stretch, weight: impl Fn(u32) -> f32) -> usize {
 
 fn one_line(section: &Stretch, unit: usize) -> String {
     let unit = &section.units[unit];
-    let text = if matches!(unit.kind, Kind::Row { .. }) { unit.reading() } else { unit.text.replace("```", "`") };
-    let line = text.split_whitespace().skip_while(|word| ["-", "*", "+"].contains(word)).collect::<Vec<_>>().join(" ");
+    let text = match unit.kind {
+        Kind::Row(_) => unit.reading(),
+        Kind::Item { number: None, is_done, .. } => {
+            is_done.map_or("", |is_done| if is_done { "[x] " } else { "[ ] " }).to_owned() + &unit.contents[0]
+        }
+        Kind::Code { .. } => unit.text.replace("```", "`"),
+        Kind::Item { .. } | Kind::Sentence => unit.text.clone(),
+    };
+    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
     if line.chars().nth(SENTENCE_CHARS).is_some() { format!("{line:.SENTENCE_CHARS$}…") } else { line }
 }

@@ -41,5 +41,5 @@ pub fn cite(passages: &mut Vec<Passage>, passage: Passage) -> usize {
 /// The chunk in which a unit begins.
 pub fn chunk_of(section: &Stretch, unit: usize) -> &Chunk {
     let start = section.units[unit].range.start;
-    &section.chunks[section.chunks[1..].partition_point(|(range, _)| range.start <= start)].1
+    &section.chunks[section.chunks[1..].partition_point(|chunk| chunk.start <= start)]
 }

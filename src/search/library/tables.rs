@@ -128,13 +128,11 @@ impl Library {
         let parsed = match cached {
             Some(parsed) => parsed,
             None => {
-                let content = view.content(document.key)?;
-                Arc::new(Parsed {
-                    tables: table::all(&document.file.path, &content),
-                    content,
-                    document,
-                    is_here: !view.build().is_copy,
-                })
+                let mut content = view.content(document.key)?;
+                let tables = table::all(&document.file.path, &content);
+                // The tables have all that is needed of them, and a long sheet's take much memory.
+                content.blocks = Vec::new();
+                Arc::new(Parsed { tables, content, document, is_here: !view.build().is_copy })
             }
         };
         let mut cache = self.tables.0.lock();

@@ -7,10 +7,10 @@ import { explain } from "./text.js";
 /**
  * @typedef {{ lines: ?[number, number], page: ?number, slide: ?number, sheet: ?string, rows: ?[number, number],
  *   part?: string, cell?: number, seconds?: number, ocr?: boolean, url?: string }} Place
- * @typedef {Place & { document: string, path: string, heading?: ?string, text: string, text_lines: [number, number] }} Passage
+ * @typedef {Place & { document: string, path: string, heading?: ?string, text: string, preview?: string, text_lines: [number, number] }} Passage
  * @typedef {{ name: string, arguments: Record<string, unknown>, ok?: boolean, ms?: number, result?: any }} ToolCall
  * @typedef {{ kind: string, detail?: string, reason?: string }} Intervention
- * @typedef {{ answer: string, status: string, evidence?: "clear" | "weak" | "none", span: ?string, citations: Passage[],
+ * @typedef {{ answer: string, parts: import("./layout.js").Part[], status: string, evidence?: "clear" | "weak" | "none", span: ?string, citations: Passage[],
  *   tool_calls: ToolCall[], interventions: Intervention[] }} Answer
  * @typedef {{ id: string, path: string, title: ?string, passages: number, bytes: number, read_at: string, stale: ?string,
  *   warnings: string[] }} DocumentInfo

@@ -26,7 +26,7 @@ let opener = null;
 let loading = new AbortController();
 
 /** @param {Opened} source @param {Record<string, number>} lines @returns {Promise<Stretch>} */
-const read = ({ id, collection }, lines) => get(`v1/documents/${encodeURIComponent(id)}`, { collection, ...lines }, loading.signal);
+const read = ({ id, collection }, lines) => get(`v1/documents/${encodeURIComponent(id)}`, { collection, elements: true, ...lines }, loading.signal);
 
 /** @param {string} [message] @param {Node} [action] */
 function notify(message, action) {

@@ -5,7 +5,6 @@ import { insist, session } from "./api.js";
 import { byId, el, fill, messageOf } from "./dom.js";
 import { openDocument } from "./reader.js";
 import { formatPlace, t } from "./text.js";
-import { gist } from "./turn.js";
 
 /** @import { Passage } from "./api.js" */
 
@@ -19,10 +18,10 @@ let searching = new AbortController();
 
 /** A match has no `document`, and its path serves. @param {Passage} passage */
 function resultRow(passage) {
-  const { document, path, heading, text } = passage;
+  const { document, path, heading, text, preview } = passage;
   const name = el("button", { className: "link", onclick: () => openDocument(document ?? path, path, passage) }, path);
   const place = [heading, formatPlace(passage)].filter(Boolean).join(" · ");
-  return el("li", {}, el("div", {}, name, el("p", {}, place), el("div", { className: "excerpt" }, gist(text))));
+  return el("li", {}, el("div", {}, name, el("p", {}, place), el("div", { className: "excerpt" }, preview || text)));
 }
 
 export function clearSearch() {

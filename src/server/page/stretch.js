@@ -2,15 +2,27 @@
 // The part of a document's text that has been fetched, set as its kind of document is, with a passage marked.
 
 import { el } from "./dom.js";
-import { joined, layOut, numbered } from "./layout.js";
+import { layOut } from "./layout.js";
 import { formatPlace } from "./text.js";
 
 /** @import { DocumentInfo, Passage, Place } from "./api.js" */
-/** @import { Hooks } from "./layout.js" */
+/** @import { Part, Span } from "./layout.js" */
 /**
  * @typedef {DocumentInfo & { text: string, from_line: number, next_line: ?number, markup: string, opening: string,
- *   places: (Place & { text_line: number })[], pages: number }} Stretch
+ *   places: (Place & { text_line: number })[], pages: number, elements?: Part[] }} Stretch
  */
+
+/** @param {string} text @param {number} first */
+const numbered = (text, first) => text.replace(/\n$/, "").split("\n").map((line, index) => ({ number: first + index, text: line }));
+
+/** A table or a block of code that goes on from one stretch to the next stays one. @param {Part[]} first @param {Stretch} next @returns {Part[]} */
+function joinedElements(first, { opening, elements = [] }) {
+  const [last, [rest, ...later]] = [opening ? first.at(-1) : undefined, elements];
+  const earlier = first.slice(0, -1);
+  if (last?.kind === "table" && rest?.kind === "table") return [...earlier, { ...last, rows: [...last.rows, ...rest.rows] }, ...later];
+  if (last?.kind === "code" && rest?.kind === "code") return [...earlier, { ...last, spans: [...last.spans, { text: "\n" }, ...rest.spans] }, ...later];
+  return [...first, ...elements];
+}
 
 /** @param {Stretch} first @param {Stretch} next @returns {Stretch} */
 export const followedBy = (first, next) => ({
@@ -18,6 +30,7 @@ export const followedBy = (first, next) => ({
   text: first.text + next.text,
   next_line: next.next_line,
   places: [...first.places, ...next.places],
+  elements: first.elements && joinedElements(first.elements, next),
 });
 
 /** The words of each line that are the passage's. Its lines may have moved, and it may have only some rows. @param {Stretch} stretch @param {Passage} passage */
@@ -36,15 +49,16 @@ function citedLines({ text, from_line }, passage) {
 
 /** @param {Stretch} stretch @param {Passage} [passage] */
 export function setStretch(stretch, passage) {
-  const { text, from_line, markup, opening, places } = stretch;
-  const cited = passage ? citedLines(stretch, passage) : new Map();
-  /** @type {Hooks["line"]} */
-  const line = ({ number, text }, set) => {
-    const words = cited.get(number);
-    if (!words || !text) return set(text);
-    const start = text.indexOf(words);
-    const [from, to] = start < 0 ? [0, text.length] : [start, start + words.length];
-    return [...set(text.slice(0, from)), el("mark", {}, ...set(text.slice(from, to))), ...set(text.slice(to))];
+  const { from_line, markup, places, elements } = stretch;
+  const [lines, cited] = [numbered(stretch.text, from_line), passage ? citedLines(stretch, passage) : new Map()];
+  /** @param {Span} span */
+  const marked = ({ text, at: [line, column] = [0, 0] }) => {
+    const words = cited.get(line);
+    if (!words) return [text];
+    const start = lines[line - from_line]?.text.indexOf(words) ?? -1;
+    const [from, to] = start < 0 ? [0, text.length] : [start, start + words.length].map((at) => Math.max(0, at - column));
+    const own = text.slice(from, to);
+    return own ? [text.slice(0, from), el("mark", {}, own), text.slice(to)] : [text];
   };
   const placeOf = (/** @type {number} */ number) => places.findLast(({ text_line }) => text_line <= number);
   /** @param {number} number @param {"lines" | "rows"} counted */
@@ -52,11 +66,11 @@ export function setStretch(stretch, passage) {
     const place = placeOf(number);
     return place?.[counted] ? String(place[counted][0] + number - place.text_line) : null;
   };
-  const plain = (/** @type {string} */ words) => [words];
-  if (markup === "plain") return [el("p", { className: "plain" }, ...joined(numbered(text, from_line).map((each) => line(each, plain))))];
+  const wholeLine = (/** @type {typeof lines[0]} */ { number, text }) => [...marked({ text, at: [number, 0] }), "\n"];
+  if (markup === "plain") return [el("p", { className: "plain" }, ...lines.flatMap(wholeLine))];
   if (markup === "code") {
-    const rows = numbered(text, from_line).map((each) => {
-      const row = el("span", {}, ...line(each, plain), "\n");
+    const rows = lines.map((each) => {
+      const row = el("span", {}, ...wholeLine(each));
       row.dataset.number = inFile(each.number, "lines") ?? "";
       return row;
     });
@@ -64,10 +78,9 @@ export function setStretch(stretch, passage) {
   }
   let named = "";
   const before = (/** @type {number} */ number) => {
-    const place = placeOf(number);
+    const place = placeOf(Math.max(number, from_line));
     const name = place ? formatPlace({ ...place, lines: null, rows: null, sheet: null }) : "";
-    return name && name !== named ? el("p", { className: "landmark" }, (named = name)) : null;
+    return number && name && name !== named ? el("p", { className: "landmark" }, (named = name)) : null;
   };
-  const lines = numbered(opening + text, from_line - (opening.split("\n").length - 1));
-  return layOut(lines, { line, before, rowName: (number) => inFile(number, "rows") });
+  return layOut(elements ?? [], { text: marked, before, rowName: (number) => inFile(number, "rows") });
 }

@@ -2,7 +2,7 @@
 // One question and its reply, as it arrives.
 
 import { el, fill } from "./dom.js";
-import { layOut, numbered } from "./layout.js";
+import { layOut } from "./layout.js";
 import { thumbs } from "./rating.js";
 import { openDocument } from "./reader.js";
 import { tableExtras } from "./tables.js";
@@ -30,11 +30,11 @@ export class Turn {
 
   /** @param {Answer} reply @param {string} conversation @param {import("./rating.js").Rating[]} ratings */
   finish(reply, conversation, ratings) {
-    const { answer, status, evidence, citations, tool_calls, interventions } = reply;
+    const { parts, status, evidence, citations, tool_calls, interventions } = reply;
     const made = status === "needs_input" ? tool_calls.slice(0, -1) : tool_calls;
     fill(this.steps, ...made.map(callRow), ...interventions.map(interventionRow));
     this.text.className = `answer prose ${status} ${evidence ?? ""}`;
-    fill(this.text, ...layOut(numbered(answer, 1), { prose: (words) => withCitations(words, citations) }));
+    fill(this.text, ...layOut(parts, { text: (span) => [withCitation(span, citations)] }));
     if (evidence) this.text.before(el("p", { className: `evidence ${evidence}` }, t(evidence)));
     this.text.after(el("div", { className: "extras" }, ...tool_calls.flatMap(tableExtras)));
     if (citations.length) {
@@ -75,27 +75,18 @@ function interventionRow({ kind, detail, reason }) {
 /** @param {Passage} passage */
 const opening = (passage) => () => openDocument(passage.document, passage.path, passage);
 
-/** Turns each `[n]` that names a citation into a button. @param {string} text @param {Passage[]} citations */
-function withCitations(text, citations) {
-  return text.split(/(\[\d+\])/).map((part, index) => {
-    const number = Number(part.slice(1, -1));
-    const passage = index % 2 === 1 && citations[number - 1];
-    if (!passage) return part;
-    const label = t("source", number, passage.path);
-    return el("button", { className: "cite", ariaLabel: label, title: label, onclick: opening(passage) }, String(number));
-  });
-}
-
-/** A text's words on one line. @param {string} text */
-export function gist(text) {
-  const blocks = el("div", {}, ...layOut(numbered(text, 1), {})).querySelectorAll("p, h3, h4, pre, td, th");
-  return Array.from(blocks, (block) => block.textContent).join(" · ") || text;
+/** The mark of a citation becomes a button. @param {import("./layout.js").Span} span @param {Passage[]} citations */
+function withCitation({ text, citation }, citations) {
+  const passage = citation && citations[citation - 1];
+  if (!passage) return text;
+  const label = t("source", citation, passage.path);
+  return el("button", { className: "cite", ariaLabel: label, title: label, onclick: opening(passage) }, String(citation));
 }
 
 /** @param {Passage} passage @param {number} index */
 function sourceRow(passage, index) {
   const name = el("span", { className: "name" }, el("strong", {}, passage.path), " ", el("span", {}, formatPlace(passage)));
-  const about = el("span", { className: "detail" }, passage.heading ?? gist(passage.text));
+  const about = el("span", { className: "detail" }, passage.heading ?? (passage.preview || passage.text));
   const number = el("span", { className: "cite" }, String(index + 1));
   return el("li", {}, el("button", { onclick: opening(passage) }, number, name, about));
 }

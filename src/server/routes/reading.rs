@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::collection::Document;
-use crate::document::{DocumentInfo, Location, Locator, Markup};
+use crate::document::{Block, Content, DocumentInfo, Element, Kind, Layout, Location, Locator, Markup};
 use crate::server::access::Caller;
 use crate::server::error::ApiResult;
 use crate::server::state::Server;
@@ -27,6 +27,9 @@ pub struct Lines {
     /// The last line to give. Default: as many as fit in about 128 KB.
     #[param(value_type = Option<usize>, minimum = 1, nullable = false)]
     to_line: Option<NonZeroUsize>,
+    /// Also give the text as typed `elements`. Default: false.
+    #[param(nullable = false)]
+    elements: Option<bool>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -41,6 +44,9 @@ pub struct DocumentText {
     markup: Markup,
     /// The code fence or the table's header that `text` continues, if it does.
     opening: String,
+    /// If they were asked for and `markup` is `markdown`. A table that `text` continues has its header.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    elements: Option<Vec<Element>>,
     /// Where its first line stood in the file, and each later one that begins a page, a slide or a run of rows.
     places: Vec<Landmark>,
     /// How many pages can be drawn.
@@ -73,8 +79,10 @@ impl DocumentText {
         let landmark =
             |at| Landmark { text_line: locator.text_lines(&(at..at))[0], location: locator.locate(&(at..at)) };
         let later = content.regions.iter().map(|it| it.start).filter(|at| (start + 1..start + text.len()).contains(at));
-        let (places, opening) =
-            ([start].into_iter().chain(later).map(landmark).collect(), open_block(&content.text[..start]));
+        let places = [start].into_iter().chain(later).map(landmark).collect();
+        let opening = opening(&content, start).unwrap_or_default();
+        let lay_out = || Layout::of_document(&content.text, start..start + text.len()).elements(&content.blocks);
+        let elements = (content.markup == Markup::Markdown && lines.elements == Some(true)).then(lay_out);
         Self {
             info,
             text,
@@ -82,6 +90,7 @@ impl DocumentText {
             next_line,
             markup: content.markup,
             opening,
+            elements,
             places,
             pages: content.pages(),
             is_upload,
@@ -89,23 +98,16 @@ impl DocumentText {
     }
 }
 
-/// The first lines of the code block or the table in which `before` ends.
-fn open_block(before: &str) -> String {
-    let lines: Vec<_> = before.split_inclusive('\n').collect();
-    let mut open: Option<&str> = None;
-    for line in lines.iter().map(|line| line.trim()) {
-        let fence = ['`', '~'].map(|mark| &line[..line.len() - line.trim_start_matches(mark).len()]);
-        match (open, fence.into_iter().find(|fence| fence.len() >= 3)) {
-            (None, fence) => open = fence,
-            (Some(opening), Some(fence)) if fence == line && fence.starts_with(opening) => open = None,
-            _ => {}
+/// The fence or the header of the block that goes on at `start`.
+fn opening(Content { text, blocks, .. }: &Content, start: usize) -> Option<String> {
+    let around = Block::excerpt(blocks, &(start..start + 1));
+    Block::walk(&around).filter(|block| block.range.start < start).find_map(|block| match &block.kind {
+        Kind::Code { lines, is_indented: false } if block.range.start < lines.start => {
+            Some(format!("{}\n", text[block.range.clone()].split(|c| c != '`' && c != '~').next()?))
         }
-    }
-    if let Some(fence) = open {
-        return format!("{fence}\n");
-    }
-    let table = lines.iter().rposition(|line| !line.starts_with('|')).map_or(0, |at| at + 1);
-    lines[table..].iter().take(2).copied().collect()
+        Kind::Table(_) => Some(text[block.range.start..start].split_inclusive('\n').take(2).collect()),
+        _ => None,
+    })
 }
 
 /// Read a document
@@ -155,13 +157,4 @@ pub async fn draw_page(
         server.app.ingester.draw_page(context, &id, page, marked.mark.unwrap_or_default())
     });
     Ok(([(header::CONTENT_TYPE, "image/jpeg")], picture.await?).into_response())
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_block_is_closed_only_by_its_own_kind_of_fence() {
-        assert_eq!(super::open_block("~~~sh\n```\nls\n"), "~~~\n");
-        assert_eq!(super::open_block("````\n```\n````\nProse\n"), "");
-    }
 }

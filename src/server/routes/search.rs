@@ -4,7 +4,7 @@ use axum::extract::State;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::document::Passage;
+use crate::document::{Passage, preview};
 use crate::search::library::{Matches, Needle, USUAL_MATCHES};
 use crate::search::{self, Mode, Query, USUAL_RESULTS};
 use crate::server::access::Caller;
@@ -48,7 +48,9 @@ pub async fn search(
     // A request that can never work is told so, not told to try again when the server is less busy.
     search::check(&body.query())?;
     let passages = server.run_on(server.searches.worker().await?, &context, move |server, context| {
-        server.app.searcher.search(context, &body.query())
+        let mut passages = server.app.searcher.search(context, &body.query())?;
+        passages.iter_mut().for_each(Passage::add_preview);
+        Ok(passages)
     });
     Ok(Json(SearchResults { passages: passages.await? }))
 }
@@ -80,10 +82,10 @@ pub async fn find(
     let found = server.run_on(server.searches.worker().await?, &context, move |server, context| {
         let (is_regex, offset, limit) =
             (body.regex == Some(true), body.offset.unwrap_or(0), body.limit.unwrap_or(USUAL_MATCHES));
-        server.app.library.find(
-            context,
-            &Needle { text: &body.text, is_regex, whole_words: false, by_document: false, offset, limit },
-        )
+        let needle = Needle { text: &body.text, is_regex, whole_words: false, by_document: false, offset, limit };
+        let mut found = server.app.library.find(context, &needle)?;
+        found.matches.iter_mut().for_each(|it| it.preview = Some(preview(&it.text)));
+        Ok(found)
     });
     Ok(Json(found.await?))
 }

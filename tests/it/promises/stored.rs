@@ -69,6 +69,21 @@ fn each_released_data_folder_opens_whole() {
 }
 
 #[test]
+fn a_released_folder_has_blocks_and_parts_with_no_sync() {
+    for kb in RELEASES.map(restored) {
+        let runs = kb.json(&["log"]);
+        let stored = &runs["runs"].as_array().unwrap().last().unwrap()["answer"];
+        assert!(texts(&stored["parts"][0]["spans"], "text").concat().contains("carry"), "{stored}");
+        let answer = kb.json(&["ask", "How many days of leave carry over?"]);
+        assert!(answer["evidence"] == "clear" && answer["answer"].as_str().unwrap().contains("carry"), "{answer}");
+        let served = Served::start(kb.with("KB_SERVER__TOKEN", "the-operator-has-every-right"));
+        let operator = served.api.holding("the-operator-has-every-right");
+        let table = &operator.get("/v1/documents/desks.csv?elements=true").ok()["elements"][0];
+        assert_eq!(table["rows"][0][1]["spans"][0]["text"], "Priya");
+    }
+}
+
+#[test]
 fn the_present_format_is_one_that_has_a_recorded_folder() {
     let latest = restored(RELEASES[RELEASES.len() - 1]);
     assert_eq!(format(&with_docs(Kb::without_models())), format(&latest), "run tests/released/record-data");

@@ -172,3 +172,33 @@ fn a_reader_fetches_what_a_lagging_replica_lacked() {
     server.state().lacks_from = None;
     assert_eq!((found(&reader, "euros").len(), found(&reader, "pounds").len()), (0, 1));
 }
+
+#[test]
+fn documents_that_were_published_without_blocks_open_whole() {
+    let server = StandIn::new();
+    let (writer, reader) = (Backend::on(&server).machine(), Backend::on(&server).machine());
+    writer.write(
+        "docs/desks.md",
+        "# Desks\n\nThe hot desks are booked at reception.\n\n| Desk | Owner |\n|---|---|\n| 14 | Priya |\n",
+    );
+    writer.ok(&["ingest", "docs"]);
+    let mut stripped = 0;
+    for point in server.state().collections.values_mut().flat_map(|it| it.points.values_mut()) {
+        let Some(body) = point.payload.get_mut("body") else { continue };
+        let mut note: serde_json::Value = serde_json::from_str(body.as_str().unwrap()).unwrap();
+        let Some(content) = note.get_mut("content").and_then(|it| it.as_object_mut()) else { continue };
+        content.retain(|field, _| field != "blocks" && field != "sections");
+        for passage in note["passages"].as_array_mut().unwrap() {
+            passage[0].as_object_mut().unwrap().retain(|field, _| field != "blocks" && field != "start");
+        }
+        (*body, stripped) = (note.to_string().into(), stripped + 1);
+    }
+    assert_eq!(stripped, 1);
+    for (question, words) in [("Where are hot desks booked?", "reception"), ("What tables are there?", "Desk, Owner")] {
+        let answer = reader.json(&["ask", question])["answer"].clone();
+        assert!(
+            answer.as_str().unwrap().contains(words) && answer == writer.json(&["ask", question])["answer"],
+            "{answer}"
+        );
+    }
+}

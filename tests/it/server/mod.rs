@@ -3,6 +3,7 @@
 mod access;
 mod documents;
 mod limits;
+mod parts;
 mod questions;
 pub mod served;
 mod status;

@@ -1,0 +1,77 @@
+//! Writes some units of a stretch as a quote, in the document's order and words.
+
+use std::collections::BTreeSet;
+
+use super::stretch::Stretch;
+use super::units::{self, Kind, Unit};
+use crate::document::{Cell, Element, Item, Part, Span};
+use crate::markdown::quoted_spans;
+
+/// Units that make one part. With none, it says that some of a list is left out.
+struct Run<'a> {
+    gap: &'static str,
+    units: Vec<&'a Unit>,
+    /// Whether it is a paragraph or a table of its own, and not inside a list.
+    is_block: bool,
+}
+
+impl Stretch {
+    /// Rows come under their header, and a part of a list says so.
+    pub fn written(&self, units: &BTreeSet<usize>) -> String {
+        self.runs(units).iter().map(|run| run.gap.to_owned() + &run.markdown()).collect()
+    }
+
+    pub fn parts(&self, units: &BTreeSet<usize>) -> Vec<Part> {
+        self.runs(units).iter().map(|run| Part::quoted(run.element(), run.markdown(), run.gap)).collect()
+    }
+
+    fn runs(&self, units: &BTreeSet<usize>) -> Vec<Run<'_>> {
+        let mut runs = Vec::new();
+        for held in Vec::from_iter(units).chunk_by(|&&a, &&b| self.units[a].block == self.units[b].block) {
+            let members = self.members(*held[0]);
+            let is_block = matches!(self.units[members.start].kind, Kind::Sentence | Kind::Row(_));
+            let held: Vec<_> = held.iter().map(|&&unit| &self.units[unit]).collect();
+            let alike = held.chunk_by(|a, b| match (&a.kind, &b.kind) {
+                (Kind::Item { .. }, Kind::Item { .. }) => true,
+                (Kind::Code { .. }, _) => false,
+                (a, b) => a == b,
+            });
+            let left_out = (!is_block && held.len() < members.len()).then_some(&[][..]);
+            for (at, units) in alike.chain(left_out).enumerate() {
+                let gap = [(runs.is_empty(), ""), (at == 0, "\n\n")].iter().find(|it| it.0).map_or("\n", |it| it.1);
+                runs.push(Run { gap, units: units.to_vec(), is_block });
+            }
+        }
+        runs
+    }
+}
+
+impl Run<'_> {
+    fn markdown(&self) -> String {
+        let texts: Vec<_> = self.units.iter().map(|unit| unit.text.as_str()).collect();
+        match self.units.first().map(|first| &first.kind) {
+            None => "…".to_owned(),
+            Some(Kind::Sentence) if self.is_block => texts.into_iter().fold(String::new(), units::join),
+            Some(Kind::Row(header)) if self.is_block => format!("{}\n{}", header.text, texts.join("\n")),
+            Some(Kind::Code { missing_fence: Some(fence) }) => format!("{}\n{fence}", texts[0]),
+            Some(_) => texts.join("\n"),
+        }
+    }
+
+    fn element(&self) -> Element {
+        let item = |unit: &&Unit| {
+            let Kind::Item { depth, number, is_done } = unit.kind.clone() else { return None };
+            Some(Item { depth, number, is_done, spans: quoted_spans(&unit.contents[0]) })
+        };
+        match self.units.first().map(|first| &first.kind) {
+            None | Some(Kind::Sentence) => Element::Prose { spans: quoted_spans(&self.markdown()) },
+            Some(Kind::Item { .. }) => Element::List { items: self.units.iter().filter_map(item).collect() },
+            Some(Kind::Code { .. }) => Element::Code { spans: vec![Span::plain(&self.units[0].contents[0])] },
+            Some(Kind::Row(header)) => {
+                let cell = |text: &String| Cell { spans: quoted_spans(&text.replace("\\|", "|")), value: None };
+                let rows = self.units.iter().map(|row| row.contents.iter().map(cell).collect()).collect();
+                Element::Table { header: header.labels.iter().map(cell).collect(), rows }
+            }
+        }
+    }
+}

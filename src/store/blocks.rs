@@ -1,0 +1,33 @@
+//! Each document's blocks and sections, apart from its text so that going through the texts loads none.
+
+use rusqlite::{Connection, params};
+
+use super::Json;
+use crate::document::{Block, Content};
+use crate::error::Result;
+
+/// Ready to store.
+pub struct Structure {
+    json: String,
+    has_tables: bool,
+}
+
+impl Structure {
+    /// Leaves the rest of `content`.
+    pub fn take_from(content: &mut Content) -> serde_json::Result<Self> {
+        let (blocks, sections) = (std::mem::take(&mut content.blocks), std::mem::take(&mut content.sections));
+        let has_tables = Block::walk(&blocks).any(|block| block.table().is_some());
+        Ok(Self { json: serde_json::to_string(&(blocks, sections))?, has_tables })
+    }
+
+    pub fn insert(&self, db: &Connection, document: i64) -> rusqlite::Result<()> {
+        let mut insert = db.prepare_cached("INSERT INTO blocks VALUES (?, ?, ?)")?;
+        insert.execute(params![document, self.has_tables, self.json]).map(drop)
+    }
+}
+
+pub fn load_into(db: &Connection, document: i64, content: &mut Content) -> Result<()> {
+    let mut select = db.prepare_cached("SELECT structure FROM blocks WHERE document = ?")?;
+    Json((content.blocks, content.sections)) = select.query_row([document], |row| row.get(0))?;
+    Ok(())
+}

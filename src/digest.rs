@@ -1,5 +1,9 @@
 //! Hashes that are stored, and so must never change.
 
+use std::fs::File;
+use std::io::{self, BufRead, BufReader};
+use std::path::Path;
+
 use sha2::{Digest, Sha256};
 
 /// Half of a SHA-256: short enough to index, long enough never to collide.
@@ -15,16 +19,23 @@ pub fn hash(parts: &[&[u8]]) -> Hash {
 }
 
 /// The hash of a file's bytes as one part, without holding them all.
-pub fn hash_file(path: &std::path::Path) -> std::io::Result<Hash> {
-    use std::io::BufRead;
-    let file = std::fs::File::open(path)?;
-    let mut hasher = Sha256::new_with_prefix(file.metadata()?.len().to_le_bytes());
-    let mut reader = std::io::BufReader::with_capacity(1 << 20, file);
+pub fn hash_file(path: &Path) -> io::Result<Hash> {
+    let file = File::open(path)?;
+    read_into(Sha256::new_with_prefix(file.metadata()?.len().to_le_bytes()), file).map(halved)
+}
+
+/// As `sha256sum` prints it.
+pub fn sha256_of_file(path: &Path) -> io::Result<String> {
+    Ok(hex::encode(read_into(Sha256::new(), File::open(path)?)?.finalize()))
+}
+
+fn read_into(mut hasher: Sha256, file: File) -> io::Result<Sha256> {
+    let mut reader = BufReader::with_capacity(1 << 20, file);
     while !reader.fill_buf()?.is_empty() {
         hasher.update(reader.buffer());
         reader.consume(reader.buffer().len());
     }
-    Ok(halved(hasher))
+    Ok(hasher)
 }
 
 fn halved(hasher: Sha256) -> Hash {

@@ -61,10 +61,7 @@ impl Ingester {
         let places: Vec<_> = places.collect();
         for mirror in Mirror::all(&self.settings, context) {
             if !unexclude.is_empty() {
-                mirror.restore(context, |below| {
-                    let origin = mirror.files().join(below);
-                    exclusions.covering(&sources::names(&known, &origin).0, &origin).is_some()
-                })?;
+                mirror.restore(context, |it| exclusions.covering(&sources::names(&known, it).0, it).is_some())?;
             }
             mirror.erase(context, &places)?;
         }

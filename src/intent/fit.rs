@@ -48,7 +48,7 @@ fn refit() {
     for (file, model, reads_chinese) in [
         ("english", ModelName::english(), false),
         ("multilingual", ModelName::multilingual(), true),
-        ("former_multilingual", ModelName::former_multilingual(), true),
+        ("paraphrase_multilingual", ModelName::paraphrase_multilingual(), true),
     ] {
         let embedder = models.embedder(&Context::local("default"), &model).unwrap();
         let readable = examples.iter().filter(|(text, _)| reads_chinese || !text.contains(is_han));

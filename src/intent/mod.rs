@@ -90,7 +90,7 @@ impl Intent {
 const NGRAMS: Linear<COUNT> = Linear::new(include_bytes!("fitted/ngrams.bin"));
 const ENGLISH: Linear<COUNT> = Linear::new(include_bytes!("fitted/english.bin"));
 const MULTILINGUAL: Linear<COUNT> = Linear::new(include_bytes!("fitted/multilingual.bin"));
-const FORMER_MULTILINGUAL: Linear<COUNT> = Linear::new(include_bytes!("fitted/former_multilingual.bin"));
+const PARAPHRASE_MULTILINGUAL: Linear<COUNT> = Linear::new(include_bytes!("fitted/paraphrase_multilingual.bin"));
 
 /// The n-grams and the embedding read the same words, so the plain sum of their logits would be
 /// too sure of itself.
@@ -112,7 +112,7 @@ impl Scores {
     pub fn with_embedding(self, text: &str, embedder: &Embedder) -> crate::error::Result<Self> {
         let head = match embedder.name() {
             name if *name == ModelName::multilingual() => MULTILINGUAL,
-            name if *name == ModelName::former_multilingual() => FORMER_MULTILINGUAL,
+            name if *name == ModelName::paraphrase_multilingual() => PARAPHRASE_MULTILINGUAL,
             name if *name == ModelName::english() && !text.contains(is_han) => ENGLISH,
             _ => return Ok(self),
         };

@@ -18,7 +18,7 @@ use self::removed::Removed;
 use self::site::Listed;
 use crate::config::Settings;
 use crate::context::Context;
-use crate::disk::create_private_folder;
+use crate::disk::{create_private_folder, remove_if_present};
 use crate::document::{Address, Content, Problem};
 use crate::error::{Error, Result};
 use crate::{digest, lock, real_path};
@@ -137,10 +137,14 @@ impl Mirror {
     /// Drops those of these files and folders that are in this mirror, with every copy that it has of their text,
     /// and keeps later fetches from bringing them back. If a fetch is running, that deletes them when it ends.
     pub fn erase(&self, context: &Context, origins: &[&Path]) -> Result<()> {
-        let (root, known) = (self.files(), Removed::read(&self.folder));
-        let below = origins.iter().filter_map(|origin| origin.strip_prefix(&root).ok());
-        let new: Vec<_> =
-            below.filter(|path| path.file_name().is_some() && !known.covers(path)).map(Path::to_owned).collect();
+        let own = self.files();
+        self.keep_out(context, origins.iter().copied().filter(|origin| origin.starts_with(&own) && *origin != own))
+    }
+
+    fn keep_out<'a>(&self, context: &Context, paths: impl Iterator<Item = &'a Path>) -> Result<()> {
+        let (root, known) = (self.folder.join(FILES), Removed::read(&self.folder));
+        let below = paths.filter_map(|path| path.strip_prefix(&root).ok());
+        let new: Vec<_> = below.filter(|path| !known.covers(path)).map(Path::to_owned).collect();
         if new.is_empty() {
             return Ok(());
         }
@@ -148,8 +152,12 @@ impl Mirror {
         self.purge()
     }
 
-    /// Lets the next fetch bring back what was erased, unless it `stays_out`. That is given a path below the source.
-    pub fn restore(&self, context: &Context, stays_out: impl Fn(&Path) -> bool) -> Result<()> {
+    /// Lets the next fetch bring back the erased files and folders that are no longer excluded.
+    pub fn restore(&self, context: &Context, is_excluded: impl Fn(&Path) -> bool) -> Result<()> {
+        let stays_out = |path: &Path| {
+            let origin = self.folder.join(FILES).join(path);
+            !origin.starts_with(self.files()) || is_excluded(&origin)
+        };
         if Removed::read(&self.folder).0.iter().all(|path| stays_out(path)) {
             return Ok(());
         }
@@ -171,7 +179,7 @@ impl Mirror {
                 Place::Site { .. } => site::purge(&self.folder)?,
                 Place::Repository(_) => repository::drop_objects(&self.folder)?,
             }
-            removed.0.iter().try_for_each(|path| delete(&self.files().join(path)))?;
+            removed.0.iter().try_for_each(|path| remove_if_present(&self.folder.join(FILES).join(path)))?;
             done = removed;
         }
     }
@@ -202,7 +210,7 @@ impl Mirror {
     pub fn delete(&self) -> Result<()> {
         // Without its record, what an interruption leaves is no mirror.
         let _ = std::fs::remove_file(self.folder.join(RECORD));
-        delete(&self.folder)
+        remove_if_present(&self.folder)
     }
 }
 
@@ -235,14 +243,6 @@ impl Web {
 
 fn home(settings: &Settings, context: &Context) -> PathBuf {
     real_path::locate(&settings.data_dir).join("mirrors").join(&context.collection)
-}
-
-/// A file or a folder, if it is there.
-fn delete(path: &Path) -> Result<()> {
-    match if path.is_dir() { std::fs::remove_dir_all(path) } else { std::fs::remove_file(path) } {
-        Err(error) if path.exists() => Err(Error::io("delete", path, error)),
-        _ => Ok(()),
-    }
 }
 
 fn load<T: DeserializeOwned>(path: &Path) -> Option<T> {

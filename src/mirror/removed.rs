@@ -10,7 +10,7 @@ use crate::lock;
 
 const FILE: &str = "removed.json";
 
-/// Paths below the mirror's source.
+/// Paths below the mirror's `files`.
 #[derive(Default, PartialEq)]
 pub struct Removed(pub BTreeSet<PathBuf>);
 

@@ -9,9 +9,9 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::delete;
 use crate::config::Settings;
 use crate::context::{Context, PATIENCE};
+use crate::disk::remove_if_present;
 use crate::document::Address;
 use crate::error::{Error, ErrorKind, Result};
 
@@ -114,12 +114,12 @@ impl Repository {
 /// keeps the next checkout from writing every file again.
 pub fn drop_objects(home: &Path) -> Result<()> {
     let entries = home.join(GIT).read_dir().into_iter().flatten().flatten();
-    entries.filter(|entry| entry.file_name() != INDEX).try_for_each(|entry| delete(&entry.path()))
+    entries.filter(|entry| entry.file_name() != INDEX).try_for_each(|entry| remove_if_present(&entry.path()))
 }
 
 /// Has the next fetch write every file, even if the commit is the same.
 pub fn forget_checkout(home: &Path) -> Result<()> {
-    delete(&home.join(GIT))
+    remove_if_present(&home.join(GIT))
 }
 
 /// The commit that git would fetch for `name`, among the lines of `git ls-remote`.

@@ -4,10 +4,7 @@
 //! there could write its receipt too.
 
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
-
-use sha2::{Digest, Sha256};
 
 use crate::{digest, disk, signature};
 
@@ -17,22 +14,13 @@ pub fn matches(file: &Path, sha256: &str) -> bool {
     if receipt.as_ref().is_some_and(|it| it.exists()) {
         return true;
     }
-    let is_right = of(file).is_ok_and(|found| found == sha256);
+    let is_right = digest::sha256_of_file(file).is_ok_and(|found| found == sha256);
     if let Some(receipt) = receipt.filter(|_| is_right) {
         // Without it, the file is only hashed again.
         let _ = receipt.parent().map(disk::create_private_folder);
         let _ = File::create(receipt);
     }
     is_right
-}
-
-pub fn of(file: &Path) -> io::Result<String> {
-    let (mut reader, mut hasher) = (BufReader::with_capacity(1 << 20, File::open(file)?), Sha256::new());
-    while !reader.fill_buf()?.is_empty() {
-        hasher.update(reader.buffer());
-        reader.consume(reader.buffer().len());
-    }
-    Ok(hex::encode(hasher.finalize()))
 }
 
 /// An empty file, whose name changes with any write to `file`. There is none while `file` is too new to tell.

@@ -12,10 +12,10 @@ use reqwest::header::{AUTHORIZATION, ETAG, HeaderMap, HeaderValue, IF_RANGE, RAN
 use url::Url;
 
 use super::name::ModelName;
-use super::{checksum, pins};
+use super::pins;
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
-use crate::net;
+use crate::{digest, net};
 
 const DEFAULT_ENDPOINT: &str = "https://huggingface.co";
 const STALL_TIMEOUT: Duration = Duration::from_secs(60);
@@ -181,7 +181,7 @@ impl<'a> Hub<'a> {
             tell(Download::Continues { received, total });
         }
         if let Some(pinned) = pins::published(self.model, file)
-            && checksum::of(partial).map_err(unwritable)? != pinned
+            && digest::sha256_of_file(partial).map_err(unwritable)? != pinned
         {
             fs::remove_file(partial).map_err(unwritable)?;
             return Err(Error::unavailable(pins::mismatch(format!("{file} from {host}"))));

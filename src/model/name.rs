@@ -21,8 +21,7 @@ impl ModelName {
         Self::recorded(catalog::MULTILINGUAL.name)
     }
 
-    /// The model that had the short name `multilingual` before the present one.
-    pub fn former_multilingual() -> Self {
+    pub fn paraphrase_multilingual() -> Self {
         Self::recorded(catalog::PARAPHRASE_MULTILINGUAL.name)
     }
 

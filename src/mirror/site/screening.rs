@@ -59,7 +59,11 @@ impl Crawl<'_> {
         }
         let is_placeholder = |(url, now): &&(&Url, &Fetched)| placeholders.iter().any(|it| replaces(url, now, it));
         let refused: Vec<_> = fresh.iter().filter(is_placeholder).map(|(url, _)| (*url).clone()).collect();
-        answers.retain(|(url, _)| !refused.contains(url) && !deleted.contains(url));
+        let is_absent = |(url, now): &&(&Url, &Fetched)| {
+            held_text(url).is_none() && **url != self.start && usual == Some(&now.words)
+        };
+        let absent: Vec<_> = fresh.iter().filter(is_absent).map(|(url, _)| (*url).clone()).collect();
+        answers.retain(|(url, _)| !refused.contains(url) && !deleted.contains(url) && !absent.contains(url));
         refused.iter().for_each(|url| self.fault(url, PLACEHOLDER));
         let deleted = deleted.into_iter().filter(|url| !refused.contains(url));
         self.doubtful.extend(deleted.map(|url| (url, PLACEHOLDER.to_owned())));

@@ -96,6 +96,7 @@ fn a_page_that_gives_the_usual_not_found_page_goes() {
         web.put_page("travel", "<h1>Journeys</h1><p>Everything about trips has been written anew.");
         only(&["", "travel", "parking"]);
         assert_eq!(changes(&kb.json(&["ingest"])), [0, 1, 2], "{status}");
+        assert_eq!(changes(&kb.json(&["ingest"])), [0, 0, 0], "{status}");
         assert!(first_passage(&kb, "sorry").is_null());
     }
 }

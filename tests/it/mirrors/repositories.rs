@@ -101,3 +101,21 @@ fn a_file_of_credentials_in_a_repository_is_skipped() {
     assert!(kb.ok(&["ingest", ADDRESS]).contains("secrets.yaml: it holds credentials"));
     assert_eq!(paths(&kb), ["github.example/acme/wiki/README.md"]);
 }
+
+#[test]
+fn a_removed_folder_is_not_kept_by_the_mirror_of_another_folder() {
+    let kb = Kb::without_models();
+    kb.write("wiki.git/pay/ann.md", "Ann earned nine hundred.");
+    kb.write("wiki.git/docs/leave.md", "Ask Ola.");
+    git(&kb, "init --quiet");
+    git(&kb, &format!("config --global url.file://{}.insteadOf https://github.example/acme/", kb.path("").display()));
+    commit(&kb);
+    for folder in ["pay", "docs"] {
+        kb.ok(&["ingest", ADDRESS, "--folder", folder]);
+    }
+    assert_eq!(kb.json(&["remove", "github.example/acme/wiki/pay"])["removed"], 1);
+    assert!(!is_mirrored(&kb, "Ann earned"));
+    kb.write("wiki.git/docs/leave.md", "Ask Bo.");
+    commit(&kb);
+    assert_eq!((changes(&kb.json(&["ingest"])), is_mirrored(&kb, "Ann earned")), ([0, 1, 0], false));
+}

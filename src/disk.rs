@@ -34,6 +34,22 @@ pub fn remove_if_present(path: &Path) -> Result<()> {
     }
 }
 
+/// Keeps a file from other users even in a folder that they can enter, and creates it empty if it is missing.
+/// One that exists keeps its group's permissions, and is not opened, since closing it would release SQLite's locks.
+#[cfg(unix)]
+pub fn make_private_file(path: &Path) {
+    use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
+    // Whoever uses the file next reports a disk that cannot be written.
+    let _ = match path.metadata().map(|file| file.permissions().mode()) {
+        Ok(mode) if mode & 0o007 == 0 => Ok(()),
+        Ok(mode) => std::fs::set_permissions(path, PermissionsExt::from_mode(mode & !0o007)),
+        Err(_) => File::options().write(true).create_new(true).mode(0o600).open(path).map(drop),
+    };
+}
+
+#[cfg(not(unix))]
+pub fn make_private_file(_: &Path) {}
+
 /// The index writes through mapped files, where a full disk ends the process instead of failing the call.
 #[cfg(unix)]
 pub fn check_space(folder: &Path) -> Result<()> {

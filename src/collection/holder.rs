@@ -11,7 +11,7 @@ use super::call::Call;
 use super::feed;
 use super::seal::Seal;
 use crate::context::{Context, PATIENCE};
-use crate::disk::check_space;
+use crate::disk::{check_space, create_private_folder};
 use crate::error::{Error, ErrorKind, Result};
 use crate::index::{Edge, Hit, Index};
 use crate::store::Store;
@@ -211,7 +211,7 @@ impl Holder {
     fn rebuild(&self, context: &Context, settle: bool) -> Result<Arc<Shard>> {
         let in_use = self.shard.read().as_ref().map(|shard| shard.name.clone());
         self.discard_all_but(in_use.or_else(|| Seal::read(&self.folder).map(|seal| seal.shard)).as_deref());
-        fs::create_dir_all(&self.folder).map_err(|error| Error::io("create", &self.folder, error))?;
+        create_private_folder(&self.folder)?;
         check_space(&self.folder)?;
         let build = self.current_build()?;
         let name = uuid::Uuid::new_v4().simple().to_string();

@@ -12,6 +12,7 @@ use rusqlite_migration::M;
 
 use self::Migration::{Code, Sql};
 use super::{Db, Store};
+use crate::disk::make_private_file;
 use crate::error::{Error, ErrorKind, Result};
 
 /// The stored format's version is the number of these that have run.
@@ -49,7 +50,9 @@ impl Migration {
 }
 
 impl Store {
+    /// Creates the database, if there is none.
     pub(super) fn migrate(&self) -> Result<()> {
+        make_private_file(&self.path);
         let version = |connection: &Connection| -> Result<usize> {
             Ok(connection.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))? as usize)
         };

@@ -1,5 +1,6 @@
 //! Another user of the same machine. Only root can be two users, so these tests need it.
 
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 
@@ -59,4 +60,27 @@ fn a_caller_who_has_hung_up_is_not_taken_for_root() {
     assert_eq!(sent.code, 0, "{}", sent.stderr);
     assert!(!served.api.get("/v1/reminders").text.contains("planted"));
     assert!(run_as(OWNER, &format!("{post}; cat <&3")).stdout.contains("planted"));
+}
+
+#[test]
+fn a_data_folder_that_others_can_enter_shows_them_nothing() {
+    let kb = Kb::without_models();
+    std::fs::create_dir(kb.data_dir()).unwrap();
+    for folder in [kb.home(), &kb.data_dir()] {
+        std::fs::set_permissions(folder, PermissionsExt::from_mode(0o755)).unwrap();
+    }
+    let served = Served::start(kb);
+    served.api.upload("pay.md", "Ann earns a thousand.");
+    assert_eq!(served.api.search("Ann"), ["uploads/pay.md"]);
+    let data = served.kb.data_dir();
+    // A lock holds only the number of a process.
+    let readable = |user| {
+        run_as(
+            user,
+            &format!("find {} ! -type d -readable -size +0 ! -path '*/locks/*' ! -name '*.lock'", data.display()),
+        )
+        .stdout
+    };
+    assert!(readable(OWNER).contains("kb.sqlite"));
+    assert_eq!(readable(NOBODY), "");
 }

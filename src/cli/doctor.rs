@@ -63,7 +63,7 @@ pub fn run(_: Args, shell: &Shell) -> Result<Outcome> {
             report.add("embedding", embedding_model(&app, &context));
             report.add("reranker", reranker(&app, &context));
             if app.settings.search.judge {
-                let load = || app.models.judge(&context)?.read("a").map(drop);
+                let load = || app.models.judge(&context)?.supports("a", "a").map(drop);
                 report.add("judge", model(&app, &ModelName::judge(), load));
             }
             report.add("index", index(&app, &context));

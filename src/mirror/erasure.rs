@@ -26,9 +26,7 @@ impl Mirror {
             let kept = mirrors.iter().find(|it| it.folder == folder && !origins.contains(&&*it.files()));
             match kept {
                 Some(mirror) => mirror.erase(context, origins).and_then(|()| mirror.purge())?,
-                None => {
-                    [RECORD, FILES].iter().try_for_each(|it| disk::remove_if_present(&folder.join(it)))?
-                }
+                None => [RECORD, FILES].iter().try_for_each(|it| disk::remove_if_present(&folder.join(it)))?,
             }
             let is_idle = lock::try_take(&folder.join(LOCK))?.is_some();
             if is_idle && kept.is_none() {
@@ -61,4 +59,3 @@ fn around(spared: &Path, path: PathBuf) -> Vec<PathBuf> {
         vec![path]
     }
 }
-

@@ -34,7 +34,7 @@ use self::catalog::Role;
 pub use self::download::{Download, DownloadObserver};
 pub use self::embedder::Embedder;
 use self::engine::Engine;
-pub use self::judge::{Judge, Prompted};
+pub use self::judge::{Assessment, Judge};
 pub use self::name::ModelName;
 use self::ocr::OcrFiles;
 pub use self::ocr::Recogniser;

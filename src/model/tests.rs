@@ -64,10 +64,7 @@ fn t5_gives_the_publishers_probabilities() {
     let (context, models, references) = setting();
     let judge = models.judge(&context).unwrap();
     for (prompt, reply, exact) in &references.probabilities {
-        let reply = judge.tokens(reply).unwrap();
-        let predicted = judge.read(prompt).unwrap().predict(&reply).unwrap();
-        let tokens = reply.iter().chain([&Judge::END]);
-        let found: Vec<_> = predicted.iter().zip(tokens).map(|(all, &token)| all[token as usize].exp()).collect();
+        let found = judge.probabilities(prompt, reply).unwrap();
         assert_eq!(found.len(), exact.len());
         assert!(
             found.iter().zip(exact).all(|(found, exact)| (found - exact).abs() < 0.06),

@@ -9,7 +9,6 @@ mod rank;
 mod recency;
 mod stretch;
 mod units;
-mod verifier;
 
 use std::sync::Arc;
 
@@ -21,7 +20,6 @@ pub use self::definition::asked_term;
 pub use self::evidence::{Caveat, Evidence, Grade, Question, Quote};
 use self::keywords::Keywords;
 use self::rank::Ranked;
-pub use self::verifier::Verifier;
 use crate::collection::{Collections, Reach, View};
 use crate::config::Settings;
 use crate::context::Context;
@@ -112,7 +110,8 @@ impl Searcher {
         self.collections.model(context)?.map_or(Ok(None), |model| self.usable(context, &model))
     }
 
-    fn judge(&self, context: &Context) -> Result<Option<Arc<Judge>>> {
+    /// Nothing, if it is turned off or cannot be had.
+    pub fn judge(&self, context: &Context) -> Result<Option<Arc<Judge>>> {
         let load =
             || self.optional(self.models.judge(context), "answers are not judged, so more of them are called weak");
         if self.settings.search.judge { load() } else { Ok(None) }

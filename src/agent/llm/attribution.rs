@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::language::figures::{self, Figure};
 use crate::language::{Measure, is_beyond_english};
 use crate::markdown;
-use crate::search::Verifier;
+use crate::model::Judge;
 use crate::terms;
 use crate::text::static_pattern;
 
@@ -21,7 +21,7 @@ const MOST_FROM_AFAR: f32 = 0.75;
 /// The judge's log-odds for a rival figure count this much beside one telling word.
 const JUDGE_WEIGHT: f32 = 0.7;
 const CONVINCING: f32 = 0.9;
-const MOST_HEARINGS: usize = 8;
+const MOST_JUDGEMENTS: usize = 8;
 /// In log-odds. Below this the judge has found a statement contradicted, and not merely unproven.
 const CONTRADICTED: f32 = -2.0;
 
@@ -39,8 +39,8 @@ pub enum Doubt {
     Contradicted(String),
 }
 
-pub fn check(question: &str, reply: &str, sources: &[String], verifier: Option<&Verifier>) -> Result<Option<Doubt>> {
-    let (mut claims, mut hearings) = (mentions(reply), 0..MOST_HEARINGS);
+pub fn check(question: &str, reply: &str, sources: &[String], judge: Option<&Judge>) -> Result<Option<Doubt>> {
+    let (mut claims, mut judgements) = (mentions(reply), 0..MOST_JUDGEMENTS);
     if let [only] = &mut claims[..] {
         // "It is 25 days" is said of what was asked.
         for word in terms::of(question).into_iter().filter(|word| !word.starts_with(|c: char| c.is_ascii_digit())) {
@@ -48,7 +48,7 @@ pub fn check(question: &str, reply: &str, sources: &[String], verifier: Option<&
         }
     }
     let stated: Vec<_> = sources.iter().flat_map(|source| mentions(source)).collect();
-    let verifier = verifier.filter(|_| !is_beyond_english(reply) && !sources.iter().any(|it| is_beyond_english(it)));
+    let judge = judge.filter(|_| !is_beyond_english(reply) && !sources.iter().any(|it| is_beyond_english(it)));
     let mut leanings = Vec::new();
     for claim in &claims {
         let (own, others): (Vec<_>, Vec<_>) = stated.iter().partition(|it| claim.figure.restates(&it.figure));
@@ -62,26 +62,25 @@ pub fn check(question: &str, reply: &str, sources: &[String], verifier: Option<&
         let is_mutual = against > 0.0 && leanings.contains(&(&rival.figure, &own.figure));
         leanings.extend((against > 0.0).then_some((&own.figure, &rival.figure)));
         let is_open = against > -CONVINCING && claim.figure.value == own.figure.value;
-        if let Some(verifier) = verifier.filter(|_| is_open && hearings.next().is_some()) {
+        if let Some(judge) = judge.filter(|_| is_open && judgements.next().is_some()) {
             let text = if own.sentence == rival.sentence {
                 own.sentence.clone()
             } else {
                 format!("{} {}", own.sentence, rival.sentence)
             };
             let other = claim.exchanged(&rival.figure);
-            against +=
-                JUDGE_WEIGHT * (verifier.bears_out(&text, &other)? - verifier.bears_out(&text, &claim.sentence)?);
+            against += JUDGE_WEIGHT * (judge.supports(&text, &other)? - judge.supports(&text, &claim.sentence)?);
         }
         tracing::debug!(against, is_mutual, figure = claim.figure.text, "attribution");
         if is_mutual || against >= CONVINCING {
             return Ok(Some(Doubt::Swapped(claim.figure.text.clone(), rival.figure.text.clone())));
         }
     }
-    verifier.map_or(Ok(None), |verifier| contradiction(reply, sources, verifier, hearings.len()))
+    judge.map_or(Ok(None), |judge| contradiction(reply, sources, judge, judgements.len()))
 }
 
 /// Among the first statements that have no figure and mostly the words of a source's sentence.
-fn contradiction(reply: &str, sources: &[String], verifier: &Verifier, most: usize) -> Result<Option<Doubt>> {
+fn contradiction(reply: &str, sources: &[String], judge: &Judge, most: usize) -> Result<Option<Doubt>> {
     let stated: Vec<_> = sources.iter().flat_map(|source| sentences(source)).collect();
     for claim in sentences(reply).into_iter().filter(|it| figures::all(it).iter().all(|it| it.is_label)).take(most) {
         let words = terms::of(&claim);
@@ -89,7 +88,7 @@ fn contradiction(reply: &str, sources: &[String], verifier: &Verifier, most: usi
         let nearest = (0..stated.len()).max_by_key(shared).filter(|it| shared(it) >= 2.max(words.len().div_ceil(2)));
         let Some(at) = nearest else { continue };
         // A statement may join a sentence with its neighbours.
-        let odds = verifier.bears_out(&stated[at.saturating_sub(1)..stated.len().min(at + 2)].join(" "), &claim)?;
+        let odds = judge.supports(&stated[at.saturating_sub(1)..stated.len().min(at + 2)].join(" "), &claim)?;
         tracing::debug!(odds, "attribution");
         if odds < CONTRADICTED {
             return Ok(Some(Doubt::Contradicted(claim)));

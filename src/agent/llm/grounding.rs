@@ -88,12 +88,9 @@ pub fn check(run: &Run, snapshot: &Snapshot, results: &Results, cited: &Cited) -
 pub fn check_meaning(run: &Run, searcher: &Searcher, cited: &Cited) -> Result<(), Objection> {
     let sources: Vec<_> = cited.passages.iter().map(|passage| as_seen(&passage.text).into_owned()).collect();
     // A judge that fails has no objection.
-    let verifier = (!sources.is_empty() && is_english(&cited.prose))
-        .then(|| searcher.verifier(run.context).ok())
-        .flatten()
-        .flatten();
-    let (summary, advice) = match attribution::check(run.question, &without_labels(cited), &sources, verifier.as_ref())
-    {
+    let judge =
+        (!sources.is_empty() && is_english(&cited.prose)).then(|| searcher.judge(run.context).ok()).flatten().flatten();
+    let (summary, advice) = match attribution::check(run.question, &without_labels(cited), &sources, judge.as_deref()) {
         Ok(Some(Doubt::Swapped(said, stated))) => (
             "the model gave a figure for something else than its source does",
             format!("Where you wrote {said}, the passage seems to give {stated}. Keep to the passage's own words."),

@@ -139,8 +139,9 @@ impl Searcher {
         let (question, draft) = (&*reading.retrieved.keywords.text, quotes(&excerpts));
         let is_english = !draft.iter().map(|quote| quote.text.as_str()).chain([question]).any(is_beyond_english);
         let judge = if is_related && is_english && reading.fit > Fit::Vectors { self.judge(context)? } else { None };
-        let hearing = judge.as_ref().map(|judge| verdict::hear(judge, question, &excerpts)).transpose()?;
-        let odds = hearing.as_ref().map_or(odds, |hearing| verdict::of(&reading, &excerpts, Some(hearing)).odds);
+        let assessment = judge.as_ref().map(|judge| verdict::assess(judge, question, &excerpts)).transpose()?;
+        let odds =
+            assessment.as_ref().map_or(odds, |assessment| verdict::of(&reading, &excerpts, Some(assessment)).odds);
         let strength = fitted::probability(prior + odds);
 
         let mut nearest: Vec<_> = reading.retrieved.references.iter().collect();
@@ -153,7 +154,7 @@ impl Searcher {
         let rivals = versions::set_beside_rival(&reading, &mut excerpts);
         let (mut evidence, mut quotes) = (cited(reading.retrieved, &excerpts, nearest), quotes(&excerpts));
         // Of two that disagree, neither's words are the answer.
-        let span = hearing.filter(|_| rivals.is_none()).map_or(Ok(None), |it| span::mark(&it, &mut quotes))?;
+        let span = assessment.filter(|_| rivals.is_none()).map_or(Ok(None), |it| span::mark(&it, &mut quotes))?;
         evidence.caveats.extend(rivals);
         Ok(Evidence { grade: Grade::Clear, strength, span, draft: quotes.clone(), quotes, ..evidence })
     }

@@ -1,32 +1,31 @@
-//! A small model that follows an instruction, and says how likely a reply to it is.
+//! Runs T5, which says how likely each token of a reply to a prompt is.
 
-use super::compile::{DECODER, ENCODER};
-use super::engine::{Input, Runner, Tensor, failed};
-use super::prepared::Prepared;
-use super::tokenizer::Tokenizer;
 use crate::error::Result;
+use crate::model::compile::{DECODER, ENCODER};
+use crate::model::engine::{Input, Runner, Tensor, failed};
+use crate::model::prepared::Prepared;
+use crate::model::tokenizer::Tokenizer;
 
-/// T5's padding token, with which every reply opens.
+/// The padding token, with which every reply opens.
 const START: u32 = 0;
+/// The token that ends a text.
+pub const END: u32 = 1;
 
-pub struct Judge {
+pub struct T5 {
     max_tokens: usize,
     tokenizer: Tokenizer,
     encoder: Runner,
     decoder: Runner,
 }
 
-/// A prompt that the judge has read.
-pub struct Prompted<'a> {
-    pub judge: &'a Judge,
+/// A prompt that the encoder has read.
+pub struct Encoded<'a> {
+    decoder: &'a Runner,
     memory: Vec<(String, Tensor<f32>)>,
 }
 
-impl Judge {
-    /// The token that ends a text.
-    pub const END: u32 = 1;
-
-    pub(super) fn new(prepared: &Prepared, threads: usize) -> Result<Self> {
+impl T5 {
+    pub fn new(prepared: &Prepared, threads: usize) -> Result<Self> {
         // One question has one long text to read, so the threads share it and callers take turns.
         let runner = |file| Runner::new(prepared.graph(file)?, 1, threads).map_err(|error| prepared.damaged(error));
         let (encoder, decoder) = (runner(ENCODER)?, runner(DECODER)?);
@@ -43,18 +42,18 @@ impl Judge {
         Ok(tokens.get_ids().iter().zip(tokens.get_offsets()).map(|(&id, &(start, end))| (id, start..end)).collect())
     }
 
-    pub fn read(&self, prompt: &str) -> Result<Prompted<'_>> {
-        let ids = Tensor::row(&[self.tokens(prompt)?, vec![Self::END]].concat());
-        Ok(Prompted { judge: self, memory: self.encoder.run([("input_ids", Input::Integers(&ids))])? })
+    pub fn encode(&self, prompt: &str) -> Result<Encoded<'_>> {
+        let ids = Tensor::row(&[self.tokens(prompt)?, vec![END]].concat());
+        Ok(Encoded { decoder: &self.decoder, memory: self.encoder.run([("input_ids", Input::Integers(&ids))])? })
     }
 }
 
-impl Prompted<'_> {
+impl Encoded<'_> {
     /// The logarithm of each token's probability, at the start of the reply and after each token of `reply`.
     pub fn predict(&self, reply: &[u32]) -> Result<Vec<Vec<f32>>> {
         let ids = Tensor::row(&[&[START], reply].concat());
         let memory = self.memory.iter().map(|(name, tensor)| (name.as_str(), Input::Floats(tensor)));
-        let outputs = self.judge.decoder.run(memory.chain([("input_ids", Input::Integers(&ids))]))?;
+        let outputs = self.decoder.run(memory.chain([("input_ids", Input::Integers(&ids))]))?;
         let (_, logits) = outputs.first().ok_or_else(|| failed("no logits came back"))?;
         let normalized = |logits: &[f32]| {
             let greatest = logits.iter().copied().fold(f32::MIN, f32::max);

@@ -143,13 +143,26 @@ impl Collections {
         Ok(self.view(&context.narrowed(&Filter::at(path.map(str::to_owned)))?, infos)?.unwrap_or_default())
     }
 
-    /// Finds a document by its id, its path, or an ending that only its path has.
+    /// Finds a document by its id, its path, or an ending that only its path has. Its blocks are left out.
     pub fn document(&self, context: &Context, id_or_path: &str) -> Result<Document> {
+        self.load(context, id_or_path, |view, key| view.without_blocks(key))
+    }
+
+    pub fn document_with_blocks(&self, context: &Context, id_or_path: &str) -> Result<Document> {
+        self.load(context, id_or_path, |view, key| view.content(key))
+    }
+
+    fn load(
+        &self,
+        context: &Context,
+        id_or_path: &str,
+        content: fn(&View, i64) -> Result<Content>,
+    ) -> Result<Document> {
         let found = self.view(context, |view| {
             let Some(row) = view.find(id_or_path)? else { return Ok(None) };
             Ok(Some(Document {
                 info: row.info(),
-                content: view.content(row.key)?,
+                content: content(view, row.key)?,
                 hash: row.file.hash,
                 origin: row.file.origin,
             }))

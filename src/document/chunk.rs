@@ -66,12 +66,14 @@ impl Chunk {
 }
 
 impl Content {
-    /// Those that a chunk of `range` holds.
+    /// Those that a chunk of `range` holds. A quote shows only what cells display.
     pub fn chunk_blocks(&self, range: &Range<usize>) -> Vec<Block> {
         let mut blocks = Block::excerpt(&self.blocks, range);
         for block in blocks.iter_mut().filter(|it| it.table().is_some()) {
             if block.table_header(&self.text).len() > MAX_HEADER_BYTES {
                 *block = Block::new(Kind::Paragraph, block.range.clone());
+            } else if let Kind::Table(table) = &mut block.kind {
+                table.rows.iter_mut().for_each(|row| row.values.clear());
             }
         }
         blocks

@@ -143,3 +143,30 @@ impl<'a> Layout<'a> {
         spans.into_iter().map(place).collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 2000, ..crate::testing::seeded() })]
+
+        #[test]
+        fn any_lines_are_laid_out_with_each_word_in_its_place(
+            before in crate::testing::MARKDOWN,
+            lines in r"(`年\n  年`|😀|\*\*|~~|&amp;|\| |> |- |\n|年| ){0,12}",
+        ) {
+            let text = format!("{before}\n{lines}");
+            let (blocks, _) = markdown::blocks(&text, 0..text.len());
+            for mut element in Layout::of_document(&text, before.len() + 1..text.len()).elements(&blocks) {
+                for span in element.texts_mut().into_iter().flatten().filter(|span| span.text.starts_with('年')) {
+                    let [line, column] = span.at.unwrap().map(|count| count as usize);
+                    let found = text.split('\n').nth(line - 1).unwrap().encode_utf16().skip(column).find(|&it| it != 32);
+                    prop_assert_eq!(found, Some('年' as u16));
+                }
+            }
+        }
+    }
+}

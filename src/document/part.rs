@@ -187,7 +187,7 @@ impl Part {
 
 impl Element {
     /// Each paragraph, item or cell of it, in order.
-    fn texts_mut(&mut self) -> Vec<&mut Vec<Span>> {
+    pub(super) fn texts_mut(&mut self) -> Vec<&mut Vec<Span>> {
         match self {
             Self::Heading { spans, .. } | Self::Prose { spans } | Self::Code { spans } => vec![spans],
             Self::List { items } => items.iter_mut().map(|item| &mut item.spans).collect(),

@@ -43,7 +43,7 @@ fn read(opening: &str, text: &str, has_citations: bool) -> Vec<(usize, Span)> {
         let is_struck = source[range.clone()].starts_with("~~");
         let (start, shown) = match &event {
             Event::Text(words) | Event::Html(words) | Event::InlineHtml(words) => (range.start, &**words),
-            Event::Code(code) => (range.start + range.len().saturating_sub(code.len()) / 2, &**code),
+            Event::Code(code) => (range.end - source[range.clone()].trim_start_matches('`').len(), &**code),
             Event::SoftBreak | Event::HardBreak => (range.start, "\n"),
             // A line after the margin of a quote.
             Event::Start(Tag::Paragraph) if range.start > 0 => (end, "\n"),

@@ -123,7 +123,7 @@ pub async fn read_document(
 ) -> ApiResult<Json<DocumentText>> {
     let context = caller.context(&server, scope.collection.as_deref())?;
     let stretch = server.run(&context, move |server, context| {
-        let document = server.app.collections.document(context, &id)?;
+        let document = server.app.collections.document_with_blocks(context, &id)?;
         let is_upload = server.uploads.is_copy(context, &document);
         Ok(DocumentText::of(document, &lines, is_upload))
     });

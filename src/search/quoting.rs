@@ -1,9 +1,9 @@
-//! Writes some units of a stretch as a quote, in the document's order and words.
+//! Writes some units of a window as a quote, in the document's order and words.
 
 use std::collections::BTreeSet;
 
-use super::stretch::Stretch;
 use super::units::{self, Kind, Unit};
+use super::window::Window;
 use crate::document::{Cell, Element, Item, Part, Span};
 use crate::markdown::quoted_spans;
 
@@ -15,7 +15,7 @@ struct Run<'a> {
     is_block: bool,
 }
 
-impl Stretch {
+impl Window {
     /// Rows come under their header, and a part of a list says so.
     pub fn written(&self, units: &BTreeSet<usize>) -> String {
         self.runs(units).iter().map(|run| run.gap.to_owned() + &run.markdown()).collect()

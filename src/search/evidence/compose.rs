@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::PASSAGES;
-use super::read::{Candidate, Reading};
-use super::retrieve::Reference;
+use super::read::{Candidate, Shortlist};
+use super::retrieve::Hit;
 use crate::language::{Language, cue};
-use crate::search::stretch::Stretch;
 use crate::search::units::{Kind, Unit};
+use crate::search::window::Window;
 use crate::terms::{self, Counts};
 
 /// How much is quoted: characters of English and of Chinese, and the share of the best unit's probability that another needs.
@@ -23,71 +23,66 @@ const PROCEDURE_ROOM: usize = 2000;
 /// In bytes. So short a list is read as one sentence with its lead-in.
 const SHORT_LIST: usize = 250;
 
-/// The units that are quoted from one reference.
+/// The units that are quoted from one hit.
 #[derive(Clone)]
 pub struct Excerpt<'a> {
-    pub reference: &'a Reference,
+    pub hit: &'a Hit,
     pub units: BTreeSet<usize>,
 }
 
 impl Excerpt<'_> {
     pub fn written(&self) -> String {
-        self.reference.stretch.written(&self.units)
+        self.hit.window.written(&self.units)
     }
 
     pub fn is_partial(&self) -> bool {
-        let stretch = &self.reference.stretch;
-        let mut listed = self.units.iter().filter(|&&unit| stretch.units[unit].kind != Kind::Sentence);
-        listed.any(|&unit| stretch.members(unit).any(|other| !self.units.contains(&other)))
+        let window = &self.hit.window;
+        let mut listed = self.units.iter().filter(|&&unit| window.units[unit].kind != Kind::Sentence);
+        listed.any(|&unit| window.members(unit).any(|other| !self.units.contains(&other)))
     }
 }
 
 /// The best unit's excerpt comes first.
-pub fn excerpts<'a>(reading: &Reading<'a>, Length(english, chinese, least): Length) -> Vec<Excerpt<'a>> {
-    let Some((best, others)) = reading.candidates.split_first() else { return Vec::new() };
-    let (stretch, asks_how) = (&best.reference.stretch, cue!(how_to).is_match(&reading.retrieved.keywords.text));
-    let room = Language::of(&stretch.units[best.unit].text).pick(english, chinese);
-    let has_steps =
-        |of: &Candidate, units: &[usize]| units.iter().any(|&it| of.reference.stretch.units[it].is_procedure());
-    let mut chosen = vec![Excerpt { reference: best.reference, units: [best.unit].into() }];
+pub fn excerpts<'a>(shortlist: &Shortlist<'a>, Length(english, chinese, least): Length) -> Vec<Excerpt<'a>> {
+    let Some((best, others)) = shortlist.candidates.split_first() else { return Vec::new() };
+    let (window, asks_how) = (&best.hit.window, cue!(how_to).is_match(&shortlist.retrieved.keywords.text));
+    let room = Language::of(&window.units[best.unit].text).pick(english, chinese);
+    let has_steps = |of: &Candidate, units: &[usize]| units.iter().any(|&it| of.hit.window.units[it].is_procedure());
+    let mut chosen = vec![Excerpt { hit: best.hit, units: [best.unit].into() }];
 
-    let whole = whole_of(reading, best, asks_how);
+    let whole = whole_of(shortlist, best, asks_how);
     let is_procedure = asks_how && has_steps(best, &whole);
-    let is_whole = add(&mut chosen, best.reference, &whole, if is_procedure { PROCEDURE_ROOM } else { room });
+    let is_whole = add(&mut chosen, best.hit, &whole, if is_procedure { PROCEDURE_ROOM } else { room });
 
-    let list = whole.into_iter().filter(|_| !is_whole && stretch.introduces(best.unit));
-    list.chain(following(stretch, best.unit)).all(|unit| add(&mut chosen, best.reference, &[unit], room));
+    let list = whole.into_iter().filter(|_| !is_whole && window.introduces(best.unit));
+    list.chain(following(window, best.unit)).all(|unit| add(&mut chosen, best.hit, &[unit], room));
 
     // A close second in the other language is most often a translation of the first.
     for other in others.iter().filter(|it| it.is_foreign == best.is_foreign && it.share >= least * best.share) {
-        let whole = whole_of(reading, other, false);
+        let whole = whole_of(shortlist, other, false);
         // Another way to do it, beside the one asked for, is as likely to undo it.
         let is_rival = is_procedure && has_steps(other, &whole);
-        if !is_rival
-            && !add(&mut chosen, other.reference, &whole, room)
-            && !other.reference.stretch.introduces(other.unit)
-        {
-            add(&mut chosen, other.reference, &[other.unit], room);
+        if !is_rival && !add(&mut chosen, other.hit, &whole, room) && !other.hit.window.introduces(other.unit) {
+            add(&mut chosen, other.hit, &[other.unit], room);
         }
     }
-    let before: Vec<_> = stretch.paragraph(best.unit).filter(|&unit| unit + 1 == best.unit).collect();
-    add(&mut chosen, best.reference, &before, room);
+    let before: Vec<_> = window.paragraph(best.unit).filter(|&unit| unit + 1 == best.unit).collect();
+    add(&mut chosen, best.hit, &before, room);
     chosen
 }
 
 /// A rule's deadline and its exceptions follow it in its paragraph, so two more sentences come with it.
-pub fn following(stretch: &Stretch, unit: usize) -> impl Iterator<Item = usize> {
-    stretch.paragraph(unit).filter(move |&it| it > unit && !stretch.introduces(it)).take(2)
+pub fn following(window: &Window, unit: usize) -> impl Iterator<Item = usize> {
+    window.paragraph(unit).filter(move |&it| it > unit && !window.introduces(it)).take(2)
 }
 
 /// Adds the units if they fit, along with any sentences of a paragraph that lie between two quoted ones.
-fn add<'a>(chosen: &mut Vec<Excerpt<'a>>, reference: &'a Reference, units: &[usize], room: usize) -> bool {
-    let (mut with, at) =
-        (chosen.clone(), chosen.iter().position(|it| it.reference == reference).unwrap_or(chosen.len()));
-    let elsewhere: String = chosen.iter().filter(|it| it.reference != reference).map(Excerpt::written).collect();
-    with.push(Excerpt { reference, units: BTreeSet::new() });
-    for &unit in units.iter().filter(|&&unit| !elsewhere.contains(&reference.stretch.units[unit].text)) {
-        let first = reference.stretch.paragraph(unit).find(|other| with[at].units.contains(other)).unwrap_or(unit);
+fn add<'a>(chosen: &mut Vec<Excerpt<'a>>, hit: &'a Hit, units: &[usize], room: usize) -> bool {
+    let (mut with, at) = (chosen.clone(), chosen.iter().position(|it| it.hit == hit).unwrap_or(chosen.len()));
+    let elsewhere: String = chosen.iter().filter(|it| it.hit != hit).map(Excerpt::written).collect();
+    with.push(Excerpt { hit, units: BTreeSet::new() });
+    for &unit in units.iter().filter(|&&unit| !elsewhere.contains(&hit.window.units[unit].text)) {
+        let first = hit.window.paragraph(unit).find(|other| with[at].units.contains(other)).unwrap_or(unit);
         with[at].units.extend(first.min(unit)..=first.max(unit));
     }
     with.retain(|excerpt| !excerpt.units.is_empty());
@@ -96,20 +91,20 @@ fn add<'a>(chosen: &mut Vec<Excerpt<'a>>, reference: &'a Reference, units: &[usi
 }
 
 /// The unit with the list, table or code that it leads to or belongs to, where that is what was asked about.
-fn whole_of(reading: &Reading, &Candidate { reference, unit, .. }: &Candidate, asks_how: bool) -> Vec<usize> {
-    let (stretch, block) = (&reference.stretch, reference.stretch.members(unit));
-    let lead_in = |block: &Range<usize>| block.start.checked_sub(1).filter(|&it| stretch.introduces(it));
+fn whole_of(shortlist: &Shortlist, &Candidate { hit, unit, .. }: &Candidate, asks_how: bool) -> Vec<usize> {
+    let (window, block) = (&hit.window, hit.window.members(unit));
+    let lead_in = |block: &Range<usize>| block.start.checked_sub(1).filter(|&it| window.introduces(it));
     let with_lead_in = |block: Range<usize>| lead_in(&block).into_iter().chain(block);
-    let name = stretch.under_heading(lead_in(&block).map_or("", |it| &stretch.units[it].text));
-    let is_named = reading.retrieved.keywords.coverage(&Counts::of(&terms::of(&name))) >= 1.0;
-    let is_short = lead_in(&block).is_some() && stretch.block_of(unit).len() <= SHORT_LIST;
-    match stretch.units[unit].kind {
-        Kind::Sentence if stretch.introduces(unit) => with_lead_in(stretch.members(unit + 1)).collect(),
+    let name = window.under_heading(lead_in(&block).map_or("", |it| &window.units[it].text));
+    let is_named = shortlist.retrieved.keywords.coverage(&Counts::of(&terms::of(&name))) >= 1.0;
+    let is_short = lead_in(&block).is_some() && window.block_of(unit).len() <= SHORT_LIST;
+    match window.units[unit].kind {
+        Kind::Sentence if window.introduces(unit) => with_lead_in(window.members(unit + 1)).collect(),
         // A paragraph between two blocks of code may explain the first, or lead to the second.
         Kind::Sentence => {
             let beside = [unit.checked_sub(1), Some(block.end)].into_iter().flatten();
-            let steps = beside.filter(|&it| asks_how && stretch.units.get(it).is_some_and(Unit::is_procedure));
-            steps.flat_map(|it| with_lead_in(stretch.members(it))).chain([unit]).collect()
+            let steps = beside.filter(|&it| asks_how && window.units.get(it).is_some_and(Unit::is_procedure));
+            steps.flat_map(|it| with_lead_in(window.members(it))).chain([unit]).collect()
         }
         Kind::Code { .. } => with_lead_in(block).collect(),
         Kind::Item { is_done: None, .. } if asks_how || is_short || is_named => with_lead_in(block).collect(),

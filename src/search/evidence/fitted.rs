@@ -40,7 +40,7 @@ pub enum Signal {
 
 pub type Signals = BTreeMap<Signal, f32>;
 
-/// Each set of witnesses has weights of its own. They are in order of how much they know.
+/// Each set of scorers has weights of its own. They are in order of how much they know.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Fit {

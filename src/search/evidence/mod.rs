@@ -9,10 +9,10 @@ mod compose;
 mod fitted;
 mod read;
 mod retrieve;
+mod scorer;
 mod span;
 mod verdict;
 mod versions;
-mod witness;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -20,8 +20,8 @@ use utoipa::ToSchema;
 pub use self::caveat::Caveat;
 use self::compose::Excerpt;
 use self::fitted::Fit;
-use self::read::Reading;
-use self::retrieve::{Reference, Retrieved};
+use self::read::Shortlist;
+use self::retrieve::{Hit, Retrieved};
 use self::verdict::Verdict;
 use super::Searcher;
 use crate::context::Context;
@@ -117,10 +117,10 @@ impl Searcher {
         let mut drafts = Vec::new();
         for ((retrieved, wording), prior) in found.iter().zip(wordings).zip([0.0, LATER_WORDING]) {
             let borrows = wordings.iter().all(|other| other.len() <= wording.len());
-            let reading = self.read(context, retrieved, follows.filter(|_| borrows))?;
-            let excerpts = compose::excerpts(&reading, compose::ANSWER);
-            let verdict = verdict::of(&reading, &excerpts, None);
-            drafts.push((prior + verdict.odds, (reading, excerpts, verdict, prior)));
+            let shortlist = self.read(context, retrieved, follows.filter(|_| borrows))?;
+            let excerpts = compose::excerpts(&shortlist, compose::ANSWER);
+            let verdict = verdict::of(&shortlist, &excerpts, None);
+            drafts.push((prior + verdict.odds, (shortlist, excerpts, verdict, prior)));
             if drafts[0].0 > 0.0 {
                 break;
             }
@@ -133,26 +133,26 @@ impl Searcher {
     fn conclude<'a>(
         &self,
         context: &Context,
-        draft: (Reading<'a>, Vec<Excerpt<'a>>, Verdict, f32),
+        draft: (Shortlist<'a>, Vec<Excerpt<'a>>, Verdict, f32),
     ) -> Result<Evidence> {
-        let (reading, mut excerpts, Verdict { odds, is_related }, prior) = draft;
-        let (question, draft) = (&*reading.retrieved.keywords.text, quotes(&excerpts));
+        let (shortlist, mut excerpts, Verdict { odds, is_related }, prior) = draft;
+        let (question, draft) = (&*shortlist.retrieved.keywords.text, quotes(&excerpts));
         let is_english = !draft.iter().map(|quote| quote.text.as_str()).chain([question]).any(is_beyond_english);
-        let judge = if is_related && is_english && reading.fit > Fit::Vectors { self.judge(context)? } else { None };
+        let judge = if is_related && is_english && shortlist.fit > Fit::Vectors { self.judge(context)? } else { None };
         let assessment = judge.as_ref().map(|judge| verdict::assess(judge, question, &excerpts)).transpose()?;
         let odds =
-            assessment.as_ref().map_or(odds, |assessment| verdict::of(&reading, &excerpts, Some(assessment)).odds);
+            assessment.as_ref().map_or(odds, |assessment| verdict::of(&shortlist, &excerpts, Some(assessment)).odds);
         let strength = fitted::probability(prior + odds);
 
-        let mut nearest: Vec<_> = reading.retrieved.references.iter().collect();
-        nearest.sort_by(|a, b| reading.share_of(b).total_cmp(&reading.share_of(a)));
+        let mut nearest: Vec<_> = shortlist.retrieved.hits.iter().collect();
+        nearest.sort_by(|a, b| shortlist.share_of(b).total_cmp(&shortlist.share_of(a)));
         if excerpts.is_empty() || f64::from(strength) < self.settings.search.refusal_threshold {
-            let excerpts = if is_related { compose::excerpts(&reading, compose::CLOSEST) } else { Vec::new() };
+            let excerpts = if is_related { compose::excerpts(&shortlist, compose::CLOSEST) } else { Vec::new() };
             let (grade, closest) = (if is_related { Grade::Weak } else { Grade::None }, quotes(&excerpts));
-            return Ok(Evidence { grade, strength, closest, draft, ..cited(reading.retrieved, &excerpts, nearest) });
+            return Ok(Evidence { grade, strength, closest, draft, ..cited(shortlist.retrieved, &excerpts, nearest) });
         }
-        let rivals = versions::set_beside_rival(&reading, &mut excerpts);
-        let (mut evidence, mut quotes) = (cited(reading.retrieved, &excerpts, nearest), quotes(&excerpts));
+        let rivals = versions::set_beside_rival(&shortlist, &mut excerpts);
+        let (mut evidence, mut quotes) = (cited(shortlist.retrieved, &excerpts, nearest), quotes(&excerpts));
         // Of two that disagree, neither's words are the answer.
         let span = assessment.filter(|_| rivals.is_none()).map_or(Ok(None), |it| span::mark(&it, &mut quotes))?;
         evidence.caveats.extend(rivals);
@@ -164,7 +164,7 @@ fn quotes(excerpts: &[Excerpt]) -> Vec<Quote> {
     let quote = |passage, it: &Excerpt| Quote {
         passage,
         text: it.written(),
-        parts: it.reference.stretch.parts(&it.units),
+        parts: it.hit.window.parts(&it.units),
         span: None,
         is_partial: it.is_partial(),
     };
@@ -172,14 +172,14 @@ fn quotes(excerpts: &[Excerpt]) -> Vec<Quote> {
 }
 
 /// The quoted passages, filled up with the first of the `others`, and what a reader should know of them.
-fn cited(found: &Retrieved, excerpts: &[Excerpt], others: Vec<&Reference>) -> Evidence {
+fn cited(found: &Retrieved, excerpts: &[Excerpt], others: Vec<&Hit>) -> Evidence {
     let mut evidence = Evidence { caveats: found.caveats.clone(), ..Evidence::default() };
-    for Excerpt { reference, units } in excerpts {
-        evidence.passages.push(reference.stretch.widened(&reference.passage, units));
-        let caveat = Caveat::of_file(&reference.document, found.files_are_here);
+    for Excerpt { hit, units } in excerpts {
+        evidence.passages.push(hit.window.widened(&hit.passage, units));
+        let caveat = Caveat::of_file(&hit.document, found.files_are_here);
         evidence.caveats.extend(caveat.filter(|caveat| !evidence.caveats.contains(caveat)));
     }
-    let others = others.into_iter().filter(|other| excerpts.iter().all(|excerpt| excerpt.reference != *other));
+    let others = others.into_iter().filter(|other| excerpts.iter().all(|excerpt| excerpt.hit != *other));
     evidence.passages.extend(others.take(PASSAGES - excerpts.len()).map(|other| other.passage.clone()));
     evidence
 }

@@ -2,8 +2,8 @@
 
 use super::code::holds_the_code;
 use super::fitted::{self, Decision, Fit, Signal, Signals};
-use super::retrieve::{Reference, Retrieved};
-use super::witness::Witness;
+use super::retrieve::{Hit, Retrieved};
+use super::scorer::Scorer;
 use crate::context::Context;
 use crate::error::Result;
 use crate::language::{Language, is_han};
@@ -23,7 +23,7 @@ const CONVINCING_LOGIT: f32 = 3.0;
 /// Keywords cannot match across languages, so such a text is credited with its best rival's coverage, up to this.
 const CREDITED_COVERAGE: f32 = 0.5;
 
-pub struct Reading<'a> {
+pub struct Shortlist<'a> {
     pub retrieved: &'a Retrieved,
     pub fit: Fit,
     /// Best first.
@@ -32,8 +32,8 @@ pub struct Reading<'a> {
 
 /// A unit that may hold the answer.
 pub struct Candidate<'a> {
-    pub reference: &'a Reference,
-    /// An index into its reference's units.
+    pub hit: &'a Hit,
+    /// An index into its hit's units.
     pub unit: usize,
     /// Under its heading, as models read it.
     text: String,
@@ -45,9 +45,9 @@ pub struct Candidate<'a> {
     pub share: f32,
 }
 
-impl Reading<'_> {
-    pub fn share_of(&self, reference: &Reference) -> f32 {
-        self.candidates.iter().filter(|it| it.reference == reference).map(|it| it.share).sum()
+impl Shortlist<'_> {
+    pub fn share_of(&self, hit: &Hit) -> f32 {
+        self.candidates.iter().filter(|it| it.hit == hit).map(|it| it.share).sum()
     }
 }
 
@@ -58,23 +58,23 @@ impl Searcher {
         context: &Context,
         retrieved: &'a Retrieved,
         follows: Option<&str>,
-    ) -> Result<Reading<'a>> {
-        let ((meaning, reranker, fit), question) = (self.witnesses(context, retrieved)?, &*retrieved.keywords.text);
-        let hear = |witness: &dyn Witness, question: &str, texts: Vec<&str>| -> Result<Vec<f32>> {
-            let assess = |text| context.check().and_then(|()| witness.assess(question, text));
+    ) -> Result<Shortlist<'a>> {
+        let ((meaning, reranker, fit), question) = (self.scorers(context, retrieved)?, &*retrieved.keywords.text);
+        let scores = |scorer: &dyn Scorer, question: &str, texts: Vec<&str>| -> Result<Vec<f32>> {
+            let assess = |text| context.check().and_then(|()| scorer.assess(question, text));
             parallel::map(self.models.threads(), texts, assess).into_iter().collect()
         };
-        let add = |signal, witness: &dyn Witness, candidates: &mut [Candidate]| {
-            let values = hear(witness, question, candidates.iter().map(|it| it.text.as_str()).collect());
+        let add = |signal, scorer: &dyn Scorer, candidates: &mut [Candidate]| {
+            let values = scores(scorer, question, candidates.iter().map(|it| it.text.as_str()).collect());
             values
                 .map(|all| candidates.iter_mut().zip(all).for_each(|(it, value)| it.signals.extend([(signal, value)])))
         };
         let mut candidates = Vec::<Candidate>::new();
-        let logits = hear(&reranker, question, retrieved.references.iter().map(|it| it.text.as_str()).collect())?;
-        for (reference, logit) in retrieved.references.iter().zip(logits) {
-            let cosine = meaning.as_ref().zip(reference.similarity).map_or(0.0, |(it, cosine)| it.stretched(cosine));
+        let logits = scores(&reranker, question, retrieved.hits.iter().map(|it| it.text.as_str()).collect())?;
+        for (hit, logit) in retrieved.hits.iter().zip(logits) {
+            let cosine = meaning.as_ref().zip(hit.similarity).map_or(0.0, |(it, cosine)| it.stretched(cosine));
             let mut own =
-                candidates_of(retrieved, reference, [(Signal::PassageLogit, logit), (Signal::PassageMeaning, cosine)]);
+                candidates_of(retrieved, hit, [(Signal::PassageLogit, logit), (Signal::PassageMeaning, cosine)]);
             // A passage reaches into its neighbours, and a copy repeats it.
             own.retain(|it| candidates.iter().all(|held| held.text != it.text));
             candidates.extend(own);
@@ -99,46 +99,42 @@ impl Searcher {
         let (old, mut new) = (terms::of(follows.unwrap_or(question)), terms::of(question));
         new.retain(|term| !old.contains(term) && term.chars().count() > 1);
         if let Some(earlier) = follows.filter(|_| !new.is_empty()) {
-            let mut before = hear(&reranker, earlier, candidates.iter().map(|it| &*it.text).collect())?.into_iter();
+            let mut before = scores(&reranker, earlier, candidates.iter().map(|it| &*it.text).collect())?.into_iter();
             let has_new_word = |it: &Candidate| terms::of(&it.text).iter().any(|term| new.contains(term));
             candidates.retain(|it| before.next() < Some(it.signals[&Signal::UnitLogit]) || has_new_word(it));
         }
         order(&mut candidates, fit);
         for it in &candidates {
-            fitted::record(Decision::Pick, fit, &it.reference.stretch.units[it.unit].text, &it.signals);
+            fitted::record(Decision::Pick, fit, &it.hit.window.units[it.unit].text, &it.signals);
         }
-        Ok(Reading { retrieved, fit, candidates })
+        Ok(Shortlist { retrieved, fit, candidates })
     }
 }
 
 /// The units of one passage, with its own signals and those that need no model.
-fn candidates_of<'a>(
-    retrieved: &Retrieved,
-    reference: &'a Reference,
-    shared: [(Signal, f32); 2],
-) -> Vec<Candidate<'a>> {
-    let (Reference { stretch, passage, .. }, keywords) = (reference, &retrieved.keywords);
+fn candidates_of<'a>(retrieved: &Retrieved, hit: &'a Hit, shared: [(Signal, f32); 2]) -> Vec<Candidate<'a>> {
+    let (Hit { window, passage, .. }, keywords) = (hit, &retrieved.keywords);
     let coverage = |text: &str| keywords.coverage(&Counts::of(&terms::of(text)));
     let is_foreign = match Language::of(&keywords.text) {
         Language::English => Language::of(&passage.text) == Language::Chinese,
         Language::Chinese => !passage.text.contains(is_han),
     };
     let candidate = |unit: usize| {
-        let (own, text) = (&stretch.units[unit].text, stretch.under_heading(&stretch.units[unit].reading()));
+        let (own, text) = (&window.units[unit].text, window.under_heading(&window.units[unit].reading()));
         let signals = Signals::from_iter(shared.into_iter().chain([
             (Signal::Found, passage.score),
             (Signal::Length, (own.len().clamp(10, 400) as f32).ln()),
             (Signal::UnitCoverage, coverage(&text)),
-            (Signal::BlockCoverage, coverage(stretch.block_of(unit))),
-            (Signal::PassageCoverage, keywords.coverage(&reference.terms)),
+            (Signal::BlockCoverage, coverage(window.block_of(unit))),
+            (Signal::PassageCoverage, keywords.coverage(&hit.terms)),
         ]));
         let defines = !is_foreign && retrieved.definition.as_ref().is_some_and(|it| it.is_in(own));
-        let defines = defines || keywords.are_defined_in(&reference.terms);
-        let is_row = matches!(stretch.units[unit].kind, Kind::Row(_));
+        let defines = defines || keywords.are_defined_in(&hit.terms);
+        let is_row = matches!(window.units[unit].kind, Kind::Row(_));
         let row_has_the_code = holds_the_code(&keywords.text, &Counts::of(&terms::of(own))).filter(|_| is_row);
-        Candidate { reference, unit, text, is_foreign, defines, row_has_the_code, signals, share: 0.0 }
+        Candidate { hit, unit, text, is_foreign, defines, row_has_the_code, signals, share: 0.0 }
     };
-    let mut candidates: Vec<_> = stretch.own_units().map(candidate).collect();
+    let mut candidates: Vec<_> = window.own_units().map(candidate).collect();
     order(&mut candidates, Fit::Keywords);
     candidates.truncate(UNITS_OF_A_PASSAGE);
     candidates

@@ -11,7 +11,7 @@ use crate::model::Embedder;
 use crate::search::definition::Definition;
 use crate::search::keywords::Keywords;
 use crate::search::rank::{self, Ranked};
-use crate::search::stretch::Stretch;
+use crate::search::window::Window;
 use crate::search::{Mode, Query, Searcher};
 use crate::store::documents::DocumentRow;
 use crate::terms::Counts;
@@ -26,24 +26,24 @@ pub struct Retrieved {
     /// Present when the question asks what a term means.
     pub definition: Option<Definition>,
     /// Best first.
-    pub references: Vec<Reference>,
+    pub hits: Vec<Hit>,
     /// The model that compared meanings, if one did.
     pub embedder: Option<Arc<Embedder>>,
     pub files_are_here: bool,
     pub caveats: Vec<Caveat>,
 }
 
-pub struct Reference {
+pub struct Hit {
     pub passage: Passage,
     pub document: DocumentRow,
-    pub stretch: Stretch,
+    pub window: Window,
     /// As models read it.
     pub text: String,
     pub terms: Counts,
     pub similarity: Option<f32>,
 }
 
-impl PartialEq for Reference {
+impl PartialEq for Hit {
     fn eq(&self, other: &Self) -> bool {
         self.passage.id == other.passage.id
     }
@@ -65,14 +65,14 @@ impl Searcher {
                     kept.push(ranked);
                 }
             }
-            let reference = |ranked: &Ranked| {
+            let hit = |ranked: &Ranked| {
                 let (passage, document) = (ranked.passage(view)?, view.document(ranked.row.document_key)?);
-                let (mut stretch, text) = (Stretch::around(view, ranked)?, ranked.chunk(view)?.embedded());
+                let (mut window, text) = (Window::around(view, ranked)?, ranked.chunk(view)?.embedded());
                 for link in passage.links.iter().filter(|_| cue!(link).is_match(&found.keywords.text)) {
-                    stretch.units.iter_mut().for_each(|unit| unit.spell_out(link));
+                    window.units.iter_mut().for_each(|unit| unit.spell_out(link));
                 }
                 let (terms, similarity) = (ranked.row.terms.clone(), ranked.similarity);
-                Ok(Reference { passage, document, stretch, text, terms, similarity })
+                Ok(Hit { passage, document, window, text, terms, similarity })
             };
             let mut caveats = Vec::new();
             // An English model is left out for such a question by design, and nothing is missing.
@@ -80,7 +80,7 @@ impl Searcher {
             caveats.extend((found.embedder.is_none() && !is_unread).then_some(Caveat::KeywordsOnly));
             caveats.extend(found.newest.iter().map(|it| Caveat::Newest { document: (&it.document).into() }));
             Ok(Some(Retrieved {
-                references: kept.into_iter().map(reference).collect::<Result<_>>()?,
+                hits: kept.into_iter().map(hit).collect::<Result<_>>()?,
                 keywords: found.keywords,
                 embedder: found.embedder,
                 files_are_here: !view.build().is_copy,

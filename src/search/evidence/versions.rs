@@ -5,8 +5,8 @@ use std::cmp::Ordering;
 use super::Caveat;
 use super::compose::{Excerpt, following};
 use super::fitted::Signal;
-use super::read::{Candidate, Reading};
-use super::retrieve::Reference;
+use super::read::{Candidate, Shortlist};
+use super::retrieve::Hit;
 use crate::language::phrases;
 use crate::search::rank::overlap;
 use crate::store::documents::DocumentRow;
@@ -17,22 +17,17 @@ const ALIKE_SENTENCES: f32 = 0.3;
 const NEARLY_AS_GOOD: f32 = 4.0;
 
 /// Where another document disagrees with the best unit, leaves just those two, the newer first.
-pub fn set_beside_rival<'a>(reading: &Reading<'a>, excerpts: &mut Vec<Excerpt<'a>>) -> Option<Caveat> {
-    let (best, question) = (reading.candidates.first()?, &reading.retrieved.keywords.text);
-    let age = |a: &Reference, b: &Reference| age_order(&a.document, &b.document);
+pub fn set_beside_rival<'a>(shortlist: &Shortlist<'a>, excerpts: &mut Vec<Excerpt<'a>>) -> Option<Caveat> {
+    let (best, question) = (shortlist.candidates.first()?, &shortlist.retrieved.keywords.text);
+    let age = |a: &Hit, b: &Hit| age_order(&a.document, &b.document);
     // Of several in one document, the likeliest.
-    let rival = reading
-        .candidates
-        .iter()
-        .rev()
-        .filter(|it| disagrees(best, it))
-        .max_by(|a, b| age(a.reference, b.reference))?;
-    let units = [rival.unit].into_iter().chain(following(&rival.reference.stretch, rival.unit)).collect();
-    excerpts.splice(1.., [Excerpt { reference: rival.reference, units }]);
-    excerpts.sort_by(|a, b| age(b.reference, a.reference));
-    let [newer, older] = [0, 1].map(|at| &excerpts[at].reference.document);
+    let rival = shortlist.candidates.iter().rev().filter(|it| disagrees(best, it)).max_by(|a, b| age(a.hit, b.hit))?;
+    let units = [rival.unit].into_iter().chain(following(&rival.hit.window, rival.unit)).collect();
+    excerpts.splice(1.., [Excerpt { hit: rival.hit, units }]);
+    excerpts.sort_by(|a, b| age(b.hit, a.hit));
+    let [newer, older] = [0, 1].map(|at| &excerpts[at].hit.document);
     if is_named(newer, question) != is_named(older, question) {
-        excerpts.retain(|excerpt| is_named(&excerpt.reference.document, question));
+        excerpts.retain(|excerpt| is_named(&excerpt.hit.document, question));
         return None;
     }
     Some(match (are_versions(newer, older), age_order(newer, older).is_ne(), newer.into(), older.into()) {
@@ -42,8 +37,8 @@ pub fn set_beside_rival<'a>(reading: &Reading<'a>, excerpts: &mut Vec<Excerpt<'a
 }
 
 fn disagrees(best: &Candidate, other: &Candidate) -> bool {
-    let (own, theirs) = (&best.reference.document, &other.reference.document);
-    let [said, now] = [best, other].map(|it| terms::of(&it.reference.stretch.units[it.unit].text));
+    let (own, theirs) = (&best.hit.document, &other.hit.document);
+    let [said, now] = [best, other].map(|it| terms::of(&it.hit.window.units[it.unit].text));
     let [best_logit, logit] = [best, other].map(|it| it.signals[&Signal::UnitLogit]);
     let likeness = overlap(&Counts::of(&said), &Counts::of(&now));
     let is_figure = |term: &String| term.starts_with(|c: char| c.is_ascii_digit());

@@ -79,15 +79,15 @@ impl Library {
 
 fn clauses(document: &Sections) -> Vec<Clause> {
     let mut clauses = Vec::new();
-    for (section, stretch) in document.all.iter().enumerate() {
-        for (unit, own) in stretch.units.iter().enumerate() {
+    for (section, window) in document.all.iter().enumerate() {
+        for (unit, own) in window.units.iter().enumerate() {
             let text = match own.kind {
                 Kind::Row(_) => own.reading(),
                 // A step that was added changes the numbers of all that follow.
                 Kind::Item { is_done: None, .. } => own.contents[0].clone(),
                 _ => own.text.clone(),
             };
-            let heading = sections::chunk_of(stretch, unit)
+            let heading = sections::chunk_of(window, unit)
                 .heading
                 .as_ref()
                 .and_then(|it| it.rsplit(TRAIL_SEPARATOR).next())

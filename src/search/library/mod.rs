@@ -13,7 +13,7 @@ pub use self::compare::{Comparison, Difference};
 pub use self::find::{Match, Matches, Needle, USUAL_MATCHES};
 pub use self::naming::{Naming, Scoped};
 pub use self::outline::Outline;
-pub use self::tables::{Held, TableQuestion};
+pub use self::tables::{DocumentTable, TableQuestion};
 use crate::collection::{Collections, View};
 use crate::context::Context;
 use crate::error::{Error, Result};

@@ -9,8 +9,8 @@ use super::{Library, document};
 use crate::context::Context;
 use crate::document::Passage;
 use crate::error::Result;
-use crate::search::stretch::Stretch;
 use crate::search::units::Kind;
+use crate::search::window::Window;
 use crate::terms::{self, Counts};
 
 const PAGE: usize = 30;
@@ -82,11 +82,11 @@ impl Library {
 }
 
 /// Of a long table, the first rows say enough.
-fn terms_of(section: &Stretch, units: std::ops::Range<usize>) -> Counts {
+fn terms_of(section: &Window, units: std::ops::Range<usize>) -> Counts {
     Counts::of(&section.units[units].iter().take(200).flat_map(|unit| terms::of(&unit.text)).collect::<Vec<_>>())
 }
 
-fn key_unit(section: &Stretch, weight: impl Fn(u32) -> f32) -> usize {
+fn key_unit(section: &Window, weight: impl Fn(u32) -> f32) -> usize {
     let merit = |at: usize| {
         let (unit, own) = (&section.units[at], terms_of(section, at..at + 1));
         let is_sentence = unit.kind == Kind::Sentence
@@ -102,7 +102,7 @@ fn key_unit(section: &Stretch, weight: impl Fn(u32) -> f32) -> usize {
     merits.max_by(|(a, _), (b, _)| (a.0, a.1).cmp(&(b.0, b.1)).then(a.2.total_cmp(&b.2))).map_or(0, |(_, at)| at)
 }
 
-fn one_line(section: &Stretch, unit: usize) -> String {
+fn one_line(section: &Window, unit: usize) -> String {
     let unit = &section.units[unit];
     let text = match unit.kind {
         Kind::Row(_) => unit.reading(),

@@ -4,12 +4,12 @@ use crate::collection::View;
 use crate::digest;
 use crate::document::{Chunk, Passage};
 use crate::error::Result;
-use crate::search::stretch::Stretch;
+use crate::search::window::Window;
 use crate::store::documents::DocumentRow;
 
 pub struct Sections {
     pub document: DocumentRow,
-    pub all: Vec<Stretch>,
+    pub all: Vec<Window>,
 }
 
 impl Sections {
@@ -18,7 +18,7 @@ impl Sections {
         let chunks = view.chunks(document.key)?;
         let sections = chunks.chunk_by(|_, next| next.gap.is_some());
         let parts = sections.flat_map(|section| section.chunks(most_passages(section.len())));
-        Ok(Self { all: parts.map(|chunks| Stretch::of(chunks.to_vec(), 0)).collect(), document })
+        Ok(Self { all: parts.map(|chunks| Window::of(chunks.to_vec(), 0)).collect(), document })
     }
 
     /// The passage in which a unit begins.
@@ -39,7 +39,7 @@ pub fn cite(passages: &mut Vec<Passage>, passage: Passage) -> usize {
 }
 
 /// The chunk in which a unit begins.
-pub fn chunk_of(section: &Stretch, unit: usize) -> &Chunk {
+pub fn chunk_of(section: &Window, unit: usize) -> &Chunk {
     let start = section.units[unit].range.start;
     &section.chunks[section.chunks[1..].partition_point(|chunk| chunk.start <= start)]
 }

@@ -42,7 +42,7 @@ struct Parsed {
 
 /// One table of one document.
 #[derive(Clone)]
-pub struct Held {
+pub struct DocumentTable {
     parsed: Arc<Parsed>,
     index: usize,
 }
@@ -53,7 +53,7 @@ pub struct TableQuestion {
     pub reading: Interpretation,
 }
 
-impl Held {
+impl DocumentTable {
     pub fn table(&self) -> &Table {
         &self.parsed.tables[self.index]
     }
@@ -120,7 +120,7 @@ impl Held {
 }
 
 impl Library {
-    fn tables_of(&self, view: &View, document: DocumentRow) -> Result<Vec<Held>> {
+    fn tables_of(&self, view: &View, document: DocumentRow) -> Result<Vec<DocumentTable>> {
         let is_same = |it: &Arc<Parsed>| {
             (it.document.id, &it.document.file, &it.document.recipe) == (document.id, &document.file, &document.recipe)
         };
@@ -140,11 +140,11 @@ impl Library {
         while cache.len() > 1 && cache.iter().map(|it| it.content.text.len()).sum::<usize>() > CACHED_BYTES {
             cache.remove(0);
         }
-        Ok((0..parsed.tables.len()).map(|index| Held { parsed: parsed.clone(), index }).collect())
+        Ok((0..parsed.tables.len()).map(|index| DocumentTable { parsed: parsed.clone(), index }).collect())
     }
 
     /// Gives each table in turn to `visit`, in order of path.
-    pub fn each_table<T>(&self, context: &Context, visit: impl Fn(&Held) -> T) -> Result<Vec<T>> {
+    pub fn each_table<T>(&self, context: &Context, visit: impl Fn(&DocumentTable) -> T) -> Result<Vec<T>> {
         self.view(context, |view| {
             view.selection()?;
             let mut documents =
@@ -159,15 +159,15 @@ impl Library {
         })
     }
 
-    /// By a name that [`Held::name`] gave. Its heading or its sheet may stand for its number.
-    pub fn table(&self, context: &Context, name: &str) -> Result<Held> {
+    /// By a name that [`DocumentTable::name`] gave. Its heading or its sheet may stand for its number.
+    pub fn table(&self, context: &Context, name: &str) -> Result<DocumentTable> {
         self.view(context, |view| {
             let (path, part) = match name.rsplit_once('#') {
                 Some((path, part)) if view.find(name)?.is_none() => (path, Some(part)),
                 _ => (name, None),
             };
             let all = self.tables_of(view, document(view, path)?)?;
-            let is_meant = |it: &&Held| {
+            let is_meant = |it: &&DocumentTable| {
                 let is_called = |part: &str| {
                     it.table().title.split(TRAIL_SEPARATOR).any(|title| terms::fold(title) == terms::fold(part))
                 };

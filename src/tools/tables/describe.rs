@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::context::Context;
 use crate::filter::Filter;
 use crate::language::Message;
-use crate::search::library::Held;
+use crate::search::library::DocumentTable;
 use crate::table::{Column, Kind};
 use crate::toolkit::{Report, Snapshot, Tool, ToolError};
 use crate::tools::Services;
@@ -70,7 +70,7 @@ impl Tool for DescribeTables {
     }
 }
 
-fn described(held: &Held) -> Described {
+fn described(held: &DocumentTable) -> Described {
     let column = |column: &Column| {
         let values = column.values.iter().filter(|value| !value.is_blank());
         let distinct = values.clone().count();

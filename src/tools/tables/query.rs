@@ -9,7 +9,7 @@ use crate::document::Passage;
 use crate::language::Message;
 use crate::language::tables::Compute;
 use crate::markdown::without_markers;
-use crate::search::library::Held;
+use crate::search::library::DocumentTable;
 use crate::table::{Body, Column, Fault, Figure, Kind, Outcome, PAGE, Query};
 use crate::toolkit::{Coverage, Report, Snapshot, Tool, ToolError};
 use crate::tools::{Services, markdown};
@@ -97,7 +97,7 @@ impl Tool for QueryTable {
     }
 }
 
-fn result(held: &Held, outcome: &Outcome, snapshot: &Snapshot) -> TableResult {
+fn result(held: &DocumentTable, outcome: &Outcome, snapshot: &Snapshot) -> TableResult {
     let (table, query, language) = (held.table(), &outcome.query, snapshot.language);
     let whole =
         |row: &usize| table.columns.iter().map(|column| format!("{:.CELL_CHARS$}", column.shown(*row))).collect();
@@ -154,7 +154,7 @@ fn result(held: &Held, outcome: &Outcome, snapshot: &Snapshot) -> TableResult {
 }
 
 /// What a reader has to know to trust the figure.
-fn notes(held: &Held, outcome: &Outcome, snapshot: &Snapshot) -> (Vec<UnreadCell>, Vec<String>) {
+fn notes(held: &DocumentTable, outcome: &Outcome, snapshot: &Snapshot) -> (Vec<UnreadCell>, Vec<String>) {
     let (table, language) = (held.table(), snapshot.language);
     let cells = outcome.unread.iter().map(|it| (it.row, &table.columns[it.column]));
     let (empty, filled): (Vec<_>, Vec<_>) = cells.partition(|(row, column)| column.cell(*row).text.is_empty());

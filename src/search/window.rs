@@ -11,7 +11,7 @@ use crate::search::rank::Ranked;
 
 const NEIGHBOURS: u32 = 3;
 
-pub struct Stretch {
+pub struct Window {
     source: Source,
     pub units: Vec<Unit>,
     pub chunks: Vec<Chunk>,
@@ -19,7 +19,7 @@ pub struct Stretch {
     own: Range<usize>,
 }
 
-impl Stretch {
+impl Window {
     pub fn around(view: &View, ranked: &Ranked) -> Result<Self> {
         let (document, ordinal) = (ranked.row.document_key, ranked.row.ordinal);
         let mut chunks = vec![ranked.chunk(view)?];

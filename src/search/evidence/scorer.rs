@@ -10,19 +10,19 @@ use crate::language::{Language, Message, is_beyond_english};
 use crate::model::{Embedder, Reranker};
 use crate::search::Searcher;
 
-pub trait Witness: Sync {
+pub trait Scorer: Sync {
     /// Higher for a text that fits better.
     fn assess(&self, question: &str, text: &str) -> Result<f32>;
 }
 
 /// One that cannot be had says 0 of everything.
-impl<W: Witness> Witness for Option<W> {
+impl<W: Scorer> Scorer for Option<W> {
     fn assess(&self, question: &str, text: &str) -> Result<f32> {
-        self.as_ref().map_or(Ok(0.0), |witness| witness.assess(question, text))
+        self.as_ref().map_or(Ok(0.0), |scorer| scorer.assess(question, text))
     }
 }
 
-impl Witness for Arc<Reranker> {
+impl Scorer for Arc<Reranker> {
     fn assess(&self, question: &str, text: &str) -> Result<f32> {
         self.score(question, text)
     }
@@ -46,7 +46,7 @@ impl Meaning {
     }
 }
 
-impl Witness for Meaning {
+impl Scorer for Meaning {
     fn assess(&self, question: &str, text: &str) -> Result<f32> {
         let (asked, said) = (self.embedder.embed_query(question)?, self.embedder.embed_passage(text)?);
         Ok(self.stretched(asked.iter().zip(said).map(|(a, b)| a * b).sum()))
@@ -55,13 +55,13 @@ impl Witness for Meaning {
 
 impl Searcher {
     /// Those that read both a question and what was found for it, and the weights that go with them.
-    pub(super) fn witnesses(
+    pub(super) fn scorers(
         &self,
         context: &Context,
         found: &Retrieved,
     ) -> Result<(Option<Meaning>, Option<Arc<Reranker>>, Fit)> {
         let Some(embedder) = found.embedder.clone() else { return Ok((None, None, Fit::Keywords)) };
-        let mut texts = found.references.iter().map(|reference| reference.text.as_str()).chain([&*found.keywords.text]);
+        let mut texts = found.hits.iter().map(|hit| hit.text.as_str()).chain([&*found.keywords.text]);
         let multilingual = embedder.is_multilingual() && texts.any(is_beyond_english);
         let reranker = self.optional(self.models.reranker(context, multilingual), "answers are not reranked")?;
         let fit = if multilingual { Fit::Multilingual } else { Fit::English };

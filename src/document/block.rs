@@ -110,6 +110,18 @@ impl Block {
         }
     }
 
+    /// For a text that now begins `by` bytes into another.
+    pub fn shift(&mut self, by: usize) {
+        let shift = |range: &mut Range<usize>| *range = range.start + by..range.end + by;
+        shift(&mut self.range);
+        match &mut self.kind {
+            Kind::Code { lines, .. } => shift(lines),
+            Kind::Table(table) => table.rows.iter_mut().chain([&mut table.header]).for_each(|row| row.start += by),
+            _ => {}
+        }
+        self.children.iter_mut().for_each(|child| child.shift(by));
+    }
+
     pub fn table(&self) -> Option<&Table> {
         if let Kind::Table(table) = &self.kind { Some(table) } else { None }
     }

@@ -142,18 +142,17 @@ fn nest(sections: Vec<(usize, Section)>, end: usize) -> Vec<Section> {
     later.into_iter().rev().map(|(_, section)| section).collect()
 }
 
-/// Gives a table with no caption the short lines above it. `prose` is where the text that could be one begins.
+/// Keeps the last short lines of a table's caption, or else of the text above it, which begins at `prose`.
 fn add_captions(text: &str, blocks: &mut [Block], prose: &mut usize) {
     for Block { range, kind, children } in blocks {
         match kind {
             Kind::Table(table) => {
-                if table.caption.is_empty() {
-                    let above = text[*prose..range.start].lines().map(markdown::without_margin);
-                    let nearest = above.rev().filter(|line| !line.is_empty()).take(CAPTION_LINES);
-                    table.caption =
-                        nearest.filter(|it| it.chars().count() <= CAPTION_CHARS).map(str::to_owned).collect();
-                    table.caption.reverse();
-                }
+                let own = std::mem::take(&mut table.caption);
+                let above = if own.is_empty() { &text[*prose..range.start] } else { "" };
+                let lines = above.lines().map(markdown::without_margin).chain(own.iter().map(String::as_str));
+                let nearest = lines.rev().filter(|line| !line.is_empty()).take(CAPTION_LINES);
+                table.caption = nearest.filter(|it| it.chars().count() <= CAPTION_CHARS).map(str::to_owned).collect();
+                table.caption.reverse();
                 *prose = children.first().map_or(range.end, |note| note.range.start);
             }
             Kind::Heading { .. } | Kind::Code { is_indented: false, .. } => *prose = range.end,

@@ -19,7 +19,7 @@ pub struct Table {
 /// One line of the text. A sheet may have a million, so a row says only where its displayed cells stand.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Row {
-    start: usize,
+    pub(super) start: usize,
     /// Counted from `start`: where the first cell begins, where each cell ends, and where the row ends.
     edges: Box<[u32]>,
     /// By column, for the cells of which the file holds more than it displays.

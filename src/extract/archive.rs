@@ -5,12 +5,12 @@ use std::io::{Cursor, Read};
 use zip::ZipArchive;
 use zip::result::ZipError;
 
-use super::compound::Compound;
+use super::container::Container;
 use super::{Job, Reading, Unread};
 use crate::text::decode;
 
 pub fn read(bytes: &[u8], job: &Job) -> Reading {
-    let (mut archive, mut compound, mut files) = (open(bytes, job)?, Compound::default(), Vec::new());
+    let (mut archive, mut container, mut files) = (open(bytes, job)?, Container::default(), Vec::new());
     for index in 0..archive.len() {
         let file = archive.by_index_raw(index).map_err(Unread::damaged)?;
         // Windows writes names in the computer's own encoding, and does not say which.
@@ -20,7 +20,7 @@ pub fn read(bytes: &[u8], job: &Job) -> Reading {
     }
     files.sort();
     for (name, size, index) in files {
-        compound.include(job, &name, (&name, size), || {
+        container.include(job, &name, (&name, size), || {
             let file = archive.by_index(index).map_err(|error| match error {
                 ZipError::UnsupportedArchive(ZipError::PASSWORD_REQUIRED) => Unread::locked(),
                 error => Unread::damaged(error),
@@ -29,7 +29,7 @@ pub fn read(bytes: &[u8], job: &Job) -> Reading {
             file.take(size).read_to_end(&mut bytes).map(|_| bytes).map_err(Unread::damaged)
         });
     }
-    Ok(compound.finish())
+    Ok(container.finish())
 }
 
 /// Refuses an archive that unpacks to more than the limit, before unpacking any of it.

@@ -17,7 +17,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::format::Format;
-use super::{Job, Ocr, Reading, Recall, Unread, view};
+use super::{Cached, Job, Ocr, Reading, Unread, view};
 use crate::config::Limits;
 use crate::context::Context;
 use crate::digest::Hash;
@@ -40,13 +40,13 @@ struct Request {
 enum Work {
     /// As the format of these names.
     Read(String),
-    Draw(view::Wanted),
+    Draw(view::PageRequest),
 }
 
 /// What the child says.
 #[derive(Serialize, Deserialize)]
-enum Said<T> {
-    Recall(Hash),
+enum ChildMessage<T> {
+    LookUp(Hash),
     /// The pixels follow the line.
     Read {
         key: Hash,
@@ -60,7 +60,12 @@ pub fn read(format: &Format, bytes: &[u8], limits: &Limits, ocr: &dyn Ocr, conte
     run(Work::Read(format.names.to_owned()), bytes, limits, ocr, context)
 }
 
-pub fn draw_page(wanted: view::Wanted, bytes: &[u8], limits: &Limits, context: &Context) -> Result<Vec<u8>, Unread> {
+pub fn draw_page(
+    wanted: view::PageRequest,
+    bytes: &[u8],
+    limits: &Limits,
+    context: &Context,
+) -> Result<Vec<u8>, Unread> {
     run(Work::Draw(wanted), bytes, limits, &(), context)
 }
 
@@ -108,9 +113,9 @@ fn converse<T: DeserializeOwned>(
         let mut line = String::new();
         output.read_line(&mut line).ok()?;
         let answered = match serde_json::from_str(&line).ok()? {
-            Said::Done(outcome) => return Some(outcome),
-            Said::Recall(key) => ocr.recall(&key).map(|recall| say(&mut input, &recall, &[])),
-            Said::Read { key, width, height } => {
+            ChildMessage::Done(outcome) => return Some(outcome),
+            ChildMessage::LookUp(key) => ocr.look_up(&key).map(|cached| say(&mut input, &cached, &[])),
+            ChildMessage::Read { key, width, height } => {
                 let mut picture = GrayImage::new(width, height);
                 output.read_exact(&mut picture).ok()?;
                 on_turn(false);
@@ -168,19 +173,19 @@ fn wait(turns: &Receiver<bool>, limits: &Limits, context: &Context) -> Result<()
 struct Parent(Mutex<Receiver<String>>);
 
 impl Parent {
-    fn ask<T: DeserializeOwned>(&self, said: &Said<()>, bytes: &[u8]) -> Result<T, Unread> {
+    fn ask<T: DeserializeOwned>(&self, said: &ChildMessage<()>, bytes: &[u8]) -> Result<T, Unread> {
         let answer = say(io::stdout().lock(), said, bytes).ok().and_then(|()| self.0.lock().recv().ok());
         serde_json::from_str(&answer.unwrap_or_default()).map_err(|error| Unread::Blocked(error.to_string()))
     }
 }
 
 impl Ocr for Parent {
-    fn recall(&self, key: &Hash) -> Result<Recall, Unread> {
-        self.ask(&Said::Recall(*key), &[])
+    fn look_up(&self, key: &Hash) -> Result<Cached, Unread> {
+        self.ask(&ChildMessage::LookUp(*key), &[])
     }
 
     fn read(&self, key: &Hash, picture: &GrayImage) -> Result<Vec<SeenLine>, Unread> {
-        self.ask(&Said::Read { key: *key, width: picture.width(), height: picture.height() }, picture)
+        self.ask(&ChildMessage::Read { key: *key, width: picture.width(), height: picture.height() }, picture)
     }
 }
 
@@ -210,7 +215,7 @@ pub fn serve_parent() -> io::Result<()> {
 fn answer<T: Serialize + Send + 'static>(work: impl FnOnce() -> Result<T, Unread> + Send + 'static) -> io::Result<()> {
     let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn(work)?;
     let outcome = worker.join().unwrap_or_else(|_| Err(Unread::damaged("its parser gave up")));
-    say(io::stdout().lock(), &Said::Done(outcome), &[])
+    say(io::stdout().lock(), &ChildMessage::Done(outcome), &[])
 }
 
 #[cfg(unix)]

@@ -3,6 +3,7 @@
 //! Such a file holds secrets and little else. So a file of settings is judged by its share of secrets, and
 //! any other text must also have no sentence in it.
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -64,7 +65,7 @@ pub fn fill(path: &Path, bytes: &[u8]) -> bool {
     let is_code = format.is_some_and(|it| it.names == format::CODE);
     FILE_NAME.is_match(&name) && (is_settings || has_password())
         || PRIVATE_KEY.is_match(&text)
-        || !is_code && (text.contains("<KeePassFile>") || are_secrets(&text))
+        || !is_code && (text.contains("<KeePassFile>") || are_secrets(&text, format.is_some()))
 }
 
 fn is_sentence(line: &str) -> bool {
@@ -75,7 +76,8 @@ fn is_sentence(line: &str) -> bool {
     !line.trim_start().starts_with("-----") && words + ideographs / 2 >= SENTENCE_WORDS
 }
 
-fn are_secrets(text: &str) -> bool {
+/// A document may well give one password, such as that of the guests' network.
+fn are_secrets(text: &str, is_document: bool) -> bool {
     let settings: Vec<(String, &str)> = SETTING
         .captures_iter(text)
         .filter_map(|it| Some((plain(&it[1]), it.get(2).or(it.get(3))?.as_str().trim().trim_matches('\''))))
@@ -87,6 +89,7 @@ fn are_secrets(text: &str) -> bool {
         _ if !SECRET_NAME.is_match(name) || !is_secret(value) => 0,
         "password" if has_login => SETTINGS_PER_LOGIN,
         _ if value.len() >= 20 && value.contains(|c: char| c.is_ascii_digit()) => SETTINGS_PER_LOGIN,
+        _ if is_document => 0,
         _ => SETTINGS_PER_PASSWORD,
     };
     settings.iter().map(weight).sum::<usize>() >= settings.len().max(1)
@@ -105,7 +108,11 @@ pub fn lists_logins(grid: &Grid) -> bool {
     named(&rows[at], &SECRET_NAME).into_iter().any(|column| {
         let values: Vec<_> = rows[at + 1..].iter().filter_map(|row| row.cell(column).text()).collect();
         let secrets = values.iter().filter(|value| is_secret(value)).count();
-        accounts.iter().any(|account| *account != column) && secrets > 0 && 3 * secrets >= values.len()
+        let look_secret = 3 * secrets >= values.len();
+        // Beside both a site and a user, any words are passwords, unless they repeat as remarks do.
+        let differ = 2 * values.iter().collect::<HashSet<_>>().len() > values.len();
+        let accounts = accounts.iter().filter(|account| **account != column).count();
+        !values.is_empty() && (accounts > 0 && look_secret || accounts > 1 && differ)
     })
 }
 

@@ -25,7 +25,7 @@ pub fn read(bytes: &[u8], _: &Job) -> Reading {
     let mut writer = Writer::default();
     let grid = Grid::unlabelled(rows(&without_space_before_quotes(body, separator), separator)?);
     let is_credentials = credentials::lists_logins(&grid);
-    writer.numbered_table(grid, |first| Place::Lines { first });
+    writer.grid(grid, Some(&|first| Place::Lines { first }));
     Ok(Extracted { is_credentials, ..writer.finish().into() })
 }
 

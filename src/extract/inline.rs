@@ -48,7 +48,7 @@ pub fn append(line: &mut String, run: &str, is_struck: bool) {
 }
 
 pub fn linked(text: &str, url: &str) -> String {
-    let (words, end) = (tidy::one_line(&without_marks(text, |_, _| ())), text.trim_end().len());
+    let (words, end) = (tidy::one_line(&plain(text)), text.trim_end().len());
     match Link::outward(&words, url).filter(|_| !words.is_empty()) {
         Some(link) => format!("{}{LINK}{} {words}{END}{}", &text[..end], link.url.replace(' ', "%20"), &text[end..]),
         None => text.to_owned(),
@@ -64,6 +64,10 @@ pub fn comment(author: Option<&str>, text: &str) -> String {
     let by = author.map(str::trim).filter(|it| !it.is_empty()).map(|it| format!(" by {it}")).unwrap_or_default();
     let text = tidy::one_line(text);
     if text.is_empty() { text } else { format!("{COMMENT}Comment{by}: {text}{END}") }
+}
+
+pub fn plain(text: &str) -> String {
+    without_marks(text, |_, _| ())
 }
 
 /// `take` is given each mark, and where it stood in what is left.

@@ -15,22 +15,22 @@ const DEEPEST: usize = 4;
 
 /// Reads pictures for a reader. A key stands for one page of one file's bytes.
 pub trait Ocr: Sync {
-    fn recall(&self, key: &Hash) -> Result<Recall, Unread>;
+    fn look_up(&self, key: &Hash) -> Result<Cached, Unread>;
     fn read(&self, key: &Hash, picture: &GrayImage) -> Result<Vec<SeenLine>, Unread>;
 }
 
 #[derive(Serialize, Deserialize)]
-pub enum Recall {
-    Known(Vec<SeenLine>),
+pub enum Cached {
+    Hit(Vec<SeenLine>),
     /// It will be read if its picture is given.
-    Wanted,
-    Later,
+    Miss,
+    Deferred,
 }
 
-/// Puts every picture off.
+/// Defers every picture.
 impl Ocr for () {
-    fn recall(&self, _: &Hash) -> Result<Recall, Unread> {
-        Ok(Recall::Later)
+    fn look_up(&self, _: &Hash) -> Result<Cached, Unread> {
+        Ok(Cached::Deferred)
     }
 
     fn read(&self, _: &Hash, _: &GrayImage) -> Result<Vec<SeenLine>, Unread> {
@@ -56,10 +56,10 @@ impl<'a> Job<'a> {
         key: Hash,
         draw: impl FnOnce() -> Result<GrayImage, Unread>,
     ) -> Result<Option<Vec<SeenLine>>, Unread> {
-        match self.ocr.recall(&key)? {
-            Recall::Known(lines) => Ok(Some(lines)),
-            Recall::Wanted => self.ocr.read(&key, &draw()?).map(Some),
-            Recall::Later => Ok(None),
+        match self.ocr.look_up(&key)? {
+            Cached::Hit(lines) => Ok(Some(lines)),
+            Cached::Miss => self.ocr.read(&key, &draw()?).map(Some),
+            Cached::Deferred => Ok(None),
         }
     }
 

@@ -5,7 +5,7 @@
 
 mod archive;
 mod child;
-mod compound;
+mod container;
 mod credentials;
 mod delimited;
 mod format;
@@ -35,17 +35,17 @@ use serde::{Deserialize, Serialize};
 
 pub use self::child::{draw_page, serve_parent};
 use self::format::Format;
-pub use self::html::Survey;
+pub use self::html::CrawlInfo;
 use self::job::Job;
-pub use self::job::{Ocr, Recall};
+pub use self::job::{Cached, Ocr};
 pub use self::raster::page_key;
-pub use self::view::Wanted;
+pub use self::view::PageRequest;
 use crate::config::Limits;
 use crate::context::Context;
 use crate::document::Content;
 
 /// Raised whenever a file would now give other text, so that collections read their files again.
-pub const VERSION: u32 = 5;
+pub const VERSION: u32 = 6;
 
 const MEGABYTE: u64 = 1 << 20;
 
@@ -62,7 +62,7 @@ pub struct Extracted {
     /// Whether it turned out to be a table of passwords.
     is_credentials: bool,
     /// Of a web page.
-    pub survey: Option<Survey>,
+    pub crawl_info: Option<CrawlInfo>,
 }
 
 /// Why a file gave no text, with the remedy.
@@ -113,7 +113,7 @@ impl Extractor {
     /// An interrupted read fails too, so check `context` before holding a failure against the file.
     pub fn extract(&self, path: &Path, bytes: &[u8], ocr: &dyn Ocr, context: &Context) -> Reading {
         let extracted = self.extract_even_if_empty(path, bytes, ocr, context)?;
-        if extracted.survey.as_ref().is_some_and(|survey| survey.needs_scripts) {
+        if extracted.crawl_info.as_ref().is_some_and(|crawl_info| crawl_info.needs_scripts) {
             return Err(Unread::Skipped(
                 "the page needs JavaScript to show its text; save it from a browser".to_owned(),
             ));
@@ -172,7 +172,7 @@ pub fn reads_without_ocr(path: &Path) -> bool {
 
 impl From<Content> for Extracted {
     fn from(content: Content) -> Self {
-        Self { content, warnings: Vec::new(), left_out: Vec::new(), is_credentials: false, survey: None }
+        Self { content, warnings: Vec::new(), left_out: Vec::new(), is_credentials: false, crawl_info: None }
     }
 }
 

@@ -1,11 +1,10 @@
 //! Properties that the readers hold for any input.
 
 use proptest::prelude::*;
-use pulldown_cmark::{Event, Options, Parser, Tag};
 
 use super::writer::{Block, Writer};
 use super::*;
-use crate::document::Locator;
+use crate::document::{self, Kind, Locator};
 use crate::testing::seeded;
 
 fn read(name: &str, text: &str) -> Reading {
@@ -82,6 +81,8 @@ proptest! {
             if let Ok(Extracted { content, .. }) = read(name, &text) {
                 prop_assert!(!content.text.contains('\r'));
                 prop_assert!(content.parts.iter().all(|(at, _)| content.regions.iter().any(|it| it.start == *at) || *at == content.text.len()));
+                prop_assert!(content.blocks.is_sorted_by(|a, b| a.range.end <= b.range.start));
+                prop_assert!(document::Block::walk(&content.blocks).all(|it| content.text.get(it.range.clone()).is_some()));
                 prop_assert!(content.links.is_sorted_by_key(|(at, _)| *at));
                 prop_assert!(content.regions.is_sorted_by_key(|region| region.start));
                 prop_assert!(content.regions.iter().all(|region| content.text.is_char_boundary(region.start)));
@@ -154,7 +155,44 @@ proptest! {
         let mut writer = Writer::default();
         writer.write([Block::Paragraph(text), Block::Heading { level: 1, text: "After".to_owned() }]);
         let markdown = writer.finish().text;
-        let headings = Parser::new_ext(&markdown, Options::ENABLE_TABLES).filter(|event| matches!(event, Event::Start(Tag::Heading { .. })));
+        let blocks = crate::markdown::blocks(&markdown, 0..markdown.len()).0;
+        let headings = document::Block::walk(&blocks).filter(|block| matches!(block.kind, Kind::Heading { .. }));
         prop_assert_eq!(headings.count(), 1, "{}", markdown);
     }
+
+    #[test]
+    fn the_blocks_of_a_reader_are_those_that_its_text_shows(blocks in proptest::collection::vec(block(), 0..12)) {
+        let (mut inner, mut outer) = (Writer::default(), Writer::default());
+        inner.write(blocks);
+        outer.write([Block::Paragraph("Before".to_owned())]);
+        outer.include("inner", inner.finish());
+        let Content { text, blocks, .. } = outer.finish();
+        let parsed = crate::markdown::blocks(&text, 0..text.len()).0;
+        prop_assert_eq!(described(&text, &blocks), described(&text, &parsed), "{}", text);
+    }
+}
+
+fn block() -> impl Strategy<Value = Block> {
+    let words = || "[a-zé中]{1,3}( [a-z|]{1,3})?";
+    let row = proptest::collection::vec(words().prop_map(|text| table::Cell::new(&text)), 2..4);
+    prop_oneof![
+        (1..9_usize, words()).prop_map(|(level, text)| Block::Heading { level, text }),
+        words().prop_map(Block::Paragraph),
+        words().prop_map(Block::Code),
+        (0..3_usize, proptest::option::of(r"1\."), words()).prop_map(|(depth, number, text)| Block::Item {
+            depth,
+            number,
+            text
+        }),
+        proptest::collection::vec(row, 2..4).prop_map(|rows| Block::Table(table::Grid::of(rows))),
+    ]
+}
+
+/// The kind and the text of each block. Only a reader knows a caption.
+fn described(text: &str, blocks: &[document::Block]) -> Vec<String> {
+    let describe = |block: &document::Block| match block.table() {
+        Some(table) => format!("{:?} {:?} {:?}", block.range, table.header, table.rows),
+        None => format!("{:?} {:?}", block.kind, text[block.range.clone()].trim()),
+    };
+    document::Block::walk(blocks).map(describe).collect()
 }

@@ -1,6 +1,7 @@
 //! Finds the tables in a grid of cells: their titles, their headers and their rows.
 
 use super::tidy;
+use crate::document::Value;
 
 /// How far down a header is looked for.
 const OPENING_ROWS: usize = 20;
@@ -8,8 +9,9 @@ const OPENING_ROWS: usize = 20;
 #[derive(Debug, Clone, PartialEq)]
 pub enum Cell {
     Empty,
-    /// One line, never empty. A cell merged downwards is repeated in each of its rows.
-    Text(String),
+    /// One line, never empty, and the value if the file holds more than that shows. A cell merged downwards is
+    /// repeated in each of its rows.
+    Text(String, Option<Value>),
     /// Merged with the cell on its left.
     Merged,
 }
@@ -28,6 +30,8 @@ pub struct Grid {
     pub rows: Vec<Row>,
     /// How many rows label the columns, where the file says so.
     pub header_rows: Option<usize>,
+    /// Where the file says that the text before it is one.
+    pub caption: Option<String>,
 }
 
 pub struct Table<'a> {
@@ -49,12 +53,29 @@ enum Kind {
 impl Cell {
     pub fn new(text: &str) -> Self {
         let text = tidy::one_line(text);
-        if text.is_empty() { Self::Empty } else { Self::Text(text) }
+        if text.is_empty() { Self::Empty } else { Self::Text(text, None) }
+    }
+
+    /// A cell that displays `value` as `text`. What is struck out is no longer in force, and has none.
+    pub fn showing(text: &str, value: Option<Value>) -> Self {
+        let Self::Text(text, _) = Self::new(text) else { return Self::Empty };
+        let value = match value {
+            _ if text.starts_with("~~") => None,
+            // LibreOffice saves a truth value from Excel as a number, in a format that shows the word.
+            Some(Value::Number(number)) if text == "TRUE" || text == "FALSE" => Some(Value::Boolean(number != 0.0)),
+            Some(Value::Number(number)) if !number.is_finite() || text.parse() == Ok(number) => None,
+            value => value,
+        };
+        Self::Text(text, value)
+    }
+
+    pub fn value(&self) -> Option<&Value> {
+        if let Self::Text(_, value) = self { value.as_ref() } else { None }
     }
 
     pub fn text(&self) -> Option<&str> {
         match self {
-            Self::Text(text) => Some(text),
+            Self::Text(text, _) => Some(text),
             Self::Empty | Self::Merged => None,
         }
     }
@@ -99,7 +120,7 @@ impl Row {
 
 impl Grid {
     pub fn unlabelled(rows: Vec<Row>) -> Self {
-        Self { rows, header_rows: None }
+        Self { rows, header_rows: None, caption: None }
     }
 
     /// A grid whose rows have no numbers of their own.
@@ -174,7 +195,7 @@ impl<'a> Table<'a> {
             let mut label = None;
             for (column, parts) in labels.iter_mut().enumerate() {
                 label = match row.cell(column) {
-                    Cell::Text(text) => Some(text.as_str()),
+                    Cell::Text(text, _) => Some(text.as_str()),
                     Cell::Merged => label,
                     Cell::Empty => label.filter(|_| spreads),
                 };

@@ -15,7 +15,7 @@ const TELLING_RUN: usize = 12;
 const MARKER: [f32; 3] = [1.0, 0.92, 0.5];
 
 #[derive(Serialize, Deserialize)]
-pub struct Wanted {
+pub struct PageRequest {
     /// Counted from 0.
     pub index: usize,
     pub passage: String,
@@ -24,20 +24,20 @@ pub struct Wanted {
 }
 
 /// As a JPEG.
-pub fn draw(bytes: &[u8], wanted: &Wanted, job: &Job) -> Result<Vec<u8>, Unread> {
+pub fn draw(bytes: &[u8], request: &PageRequest, job: &Job) -> Result<Vec<u8>, Unread> {
     let (page, mut runs) = match image::guess_format(bytes) {
-        Ok(_) => (picture::page(bytes, wanted.index, job)?, Vec::new()),
-        Err(_) => pdf::drawn(bytes, wanted.index, job)?,
+        Ok(_) => (picture::page(bytes, request.index, job)?, Vec::new()),
+        Err(_) => pdf::drawn(bytes, request.index, job)?,
     };
-    if !wanted.seen.is_empty() {
-        runs = wanted.seen.iter().map(|line| (line.text.clone(), line.outline)).collect();
+    if !request.seen.is_empty() {
+        runs = request.seen.iter().map(|line| (line.text.clone(), line.outline)).collect();
         // OCR gives its lines by length.
-        let passage = letters(&wanted.passage);
+        let passage = letters(&request.passage);
         runs.sort_by_cached_key(|(text, _)| passage.find(&letters(text)));
     }
     let mut page = on_paper(page);
-    cited(&runs, &wanted.passage).for_each(|outline| mark(&mut page, outline));
-    let page = match wanted.seen.first().map(|line| line.outline) {
+    cited(&runs, &request.passage).for_each(|outline| mark(&mut page, outline));
+    let page = match request.seen.first().map(|line| line.outline) {
         Some([[x, y], [to_x, to_y], ..]) if (to_y - y).abs() > (to_x - x).abs() => {
             if to_y > y {
                 imageops::rotate270(&page)

@@ -8,38 +8,38 @@ use crate::context::Context;
 use crate::digest::Hash;
 use crate::document::SeenLine;
 use crate::error::Error;
-use crate::extract::{Ocr, Recall, Unread};
+use crate::extract::{Cached, Ocr, Unread};
 use crate::model::Recogniser;
 use crate::store::Store;
 use crate::store::recognised::{self, Scan};
 
 /// The model, and what hears of each page that it has read.
-pub type Working<'a> = (&'a Recogniser, &'a (dyn Fn() + Sync));
+pub type ActiveOcr<'a> = (&'a Recogniser, &'a (dyn Fn() + Sync));
 
 pub struct FileOcr<'a> {
     pub context: &'a Context,
     pub store: &'a Store,
     pub scan: Scan<'a>,
-    pub working: Option<Working<'a>>,
-    /// How many pages were put off.
-    pub put_off: AtomicUsize,
+    pub active: Option<ActiveOcr<'a>>,
+    /// How many pages were deferred.
+    pub deferred: AtomicUsize,
 }
 
 impl Ocr for FileOcr<'_> {
-    fn recall(&self, key: &Hash) -> Result<Recall, Unread> {
+    fn look_up(&self, key: &Hash) -> Result<Cached, Unread> {
         Ok(match self.store.read(|db| recognised::get(db, &self.scan, key)).map_err(blocked)? {
-            Some((lines, true)) => Recall::Known(lines),
-            Some((lines, false)) => Recall::Known(self.keep(key, lines)?),
-            None if self.working.is_some() => Recall::Wanted,
+            Some((lines, true)) => Cached::Hit(lines),
+            Some((lines, false)) => Cached::Hit(self.keep(key, lines)?),
+            None if self.active.is_some() => Cached::Miss,
             None => {
-                self.put_off.fetch_add(1, Ordering::Relaxed);
-                Recall::Later
+                self.deferred.fetch_add(1, Ordering::Relaxed);
+                Cached::Deferred
             }
         })
     }
 
     fn read(&self, key: &Hash, picture: &GrayImage) -> Result<Vec<SeenLine>, Unread> {
-        let Some((model, on_page)) = self.working else { return Ok(Vec::new()) };
+        let Some((model, on_page)) = self.active else { return Ok(Vec::new()) };
         self.keep(key, model.lines(self.context, picture).map_err(blocked)?).inspect(|_| on_page())
     }
 }

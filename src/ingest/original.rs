@@ -6,7 +6,7 @@ use std::num::NonZeroU32;
 use super::Ingester;
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
-use crate::extract::{self, Wanted};
+use crate::extract::{self, PageRequest};
 use crate::store::recognised::{self, Scan};
 use crate::{disk, signature};
 
@@ -28,7 +28,7 @@ impl Ingester {
             extract::page_key(&document.hash, index),
         );
         let seen = self.store.read(|db| recognised::get(db, &scan, &key))?.unwrap_or_default().0;
-        let drawn = extract::draw_page(Wanted { index, passage, seen }, &bytes, &self.settings.ingest, context);
+        let drawn = extract::draw_page(PageRequest { index, passage, seen }, &bytes, &self.settings.ingest, context);
         context.check()?;
         drawn.map_err(|unread| Error::new(ErrorKind::Conflict, unread.reason()))
     }

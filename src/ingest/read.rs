@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Ingester;
 use super::cutter::Extraction;
-use super::ocr::{FileOcr, Working};
+use super::ocr::{ActiveOcr, FileOcr};
 use super::walk::{self, Stat};
 use crate::config::Settings;
 use crate::context::Context;
@@ -31,7 +31,7 @@ pub struct Pending {
     /// Whether the report has it already, as a document with pages that wait for OCR.
     pub is_counted: bool,
     /// How many pages were found to wait for OCR.
-    pub put_off: usize,
+    pub deferred: usize,
 }
 
 pub enum Outcome {
@@ -41,20 +41,20 @@ pub enum Outcome {
 }
 
 impl Pending {
-    /// Without `working`, pages that OCR has not read before are put off.
-    pub fn read(&mut self, ingester: &Ingester, context: &Context, working: Option<Working>) -> Outcome {
-        self.try_read(ingester, context, working).unwrap_or_else(Outcome::Unread)
+    /// Without `active`, pages that OCR has not read before are deferred.
+    pub fn read(&mut self, ingester: &Ingester, context: &Context, active: Option<ActiveOcr>) -> Outcome {
+        self.try_read(ingester, context, active).unwrap_or_else(Outcome::Unread)
     }
 
     fn try_read(
         &mut self,
         ingester: &Ingester,
         context: &Context,
-        working: Option<Working>,
+        active: Option<ActiveOcr>,
     ) -> Result<Outcome, Unread> {
         let mut extractor = Extractor::new(&ingester.settings.ingest);
         extractor.reads_credentials = self.is_named && !is_upload(&ingester.settings, &self.origin);
-        self.put_off = 0;
+        self.deferred = 0;
         let load = || disk::read(&self.origin).map_err(|error| walk::unreadable(&error));
         let bytes = extractor.load(&self.origin, self.stat.bytes, load)?;
         let hash = signature::content_hash(&bytes);
@@ -62,10 +62,10 @@ impl Pending {
             return Ok(Outcome::Same);
         }
         let scan = Scan { collection: &context.collection, origin: &self.origin, hash };
-        let ocr = FileOcr { context, store: &ingester.store, scan, working, put_off: Default::default() };
+        let ocr = FileOcr { context, store: &ingester.store, scan, active, deferred: Default::default() };
         let extracted = extractor.extract(&self.origin, &bytes, &ocr, context);
-        self.put_off = ocr.put_off.into_inner();
-        self.reading.is_partial = self.put_off > 0;
+        self.deferred = ocr.deferred.into_inner();
+        self.reading.is_partial = self.deferred > 0;
         let mut extracted = extracted?;
         self.stat.web.iter().for_each(|web| web.apply(&mut extracted.content));
         let file = FileRecord {

@@ -1,8 +1,8 @@
 //! Web pages, without their navigation and scripts.
 
-mod furniture;
+mod boilerplate;
+mod crawl_info;
 mod nodes;
-mod survey;
 
 use std::sync::LazyLock;
 
@@ -10,9 +10,9 @@ use htmd::HtmlToMarkdown;
 use htmd::node::{Node, NodeType};
 use regex::Regex;
 
-use self::furniture::is_furniture;
+use self::boilerplate::is_boilerplate;
+pub use self::crawl_info::CrawlInfo;
 use self::nodes::{all_text, children, count, descendants, is_heading, lists, tagged};
-pub use self::survey::Survey;
 use super::table::{Cell, Grid};
 use super::writer::{self, Block, Writer};
 use super::{Extracted, Reading, Unread, inline, text, tidy};
@@ -49,7 +49,7 @@ fn read_page(root: &Node) -> Reading {
         .and_then(|head| head.find(|node| node.tag_name() == Some("title")));
     let title = title.map(|title| tidy::one_line(&all_text(&title))).filter(|title| !title.is_empty());
     let content = Content { title, ..writer.finish() };
-    Ok(Extracted { survey: Some(Survey::of(root, &content.text)), ..content.into() })
+    Ok(Extracted { crawl_info: Some(CrawlInfo::of(root, &content.text)), ..content.into() })
 }
 
 /// The parser takes quadratic time over deep nesting, so that is refused before it starts.
@@ -89,7 +89,7 @@ impl Flow {
         }
         for child in children(node) {
             match child.tag_name() {
-                Some(tag) if !is_furniture(&child, tag) => self.element(&child, tag, depth + 1)?,
+                Some(tag) if !is_boilerplate(&child, tag) => self.element(&child, tag, depth + 1)?,
                 None if child.node_type() == NodeType::Text => self.text(child.text().as_deref().unwrap_or_default()),
                 _ => {}
             }
@@ -148,7 +148,7 @@ impl Flow {
         let mut number = count(list, "start").unwrap_or(1);
         for item in children(list) {
             match item.tag_name() {
-                Some(tag) if is_furniture(&item, tag) => {}
+                Some(tag) if is_boilerplate(&item, tag) => {}
                 Some("li") => {
                     number = count(&item, "value").unwrap_or(number);
                     self.push(writer::list_item(ordered.then(|| format!("{number}.")), blocks_in(&item, depth + 1)?));
@@ -163,8 +163,11 @@ impl Flow {
     }
 
     fn table(&mut self, table: &Node, depth: usize) -> Result<(), Unread> {
-        for caption in tagged(table, "caption") {
-            self.push(blocks_in(&caption, depth + 1)?);
+        let mut caption = None;
+        for element in tagged(table, "caption") {
+            let blocks = blocks_in(&element, depth + 1)?;
+            caption = Some(tidy::one_line(&writer::flatten(&blocks))).filter(|text| !text.is_empty());
+            self.push(blocks);
         }
         let rows: Vec<Node> = rows_of(table).collect();
         let mut cells: Vec<Vec<Option<Cell>>> = vec![Vec::new(); rows.len()];
@@ -191,7 +194,7 @@ impl Flow {
             header_rows > 0 || rows.iter().all(|row| tagged(row, "th").count() == 1 && tagged(row, "td").count() == 1);
         let grid =
             Grid::of(cells.into_iter().map(|row| row.into_iter().map(|cell| cell.unwrap_or(Cell::Empty)).collect()));
-        self.push([Block::Table(Grid { header_rows: is_labelled.then_some(header_rows), ..grid })]);
+        self.push([Block::Table(Grid { header_rows: is_labelled.then_some(header_rows), caption, ..grid })]);
         Ok(())
     }
 

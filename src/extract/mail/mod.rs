@@ -11,7 +11,7 @@ use jiff::civil::DateTime;
 use mail_parser::mailbox::mbox::MessageIterator;
 
 use self::quotes::Body;
-use super::compound::Compound;
+use super::container::Container;
 use super::writer::Block;
 use super::{Job, Reading, Unread, tidy};
 use crate::digest::Hash;
@@ -49,27 +49,27 @@ pub fn read_mailbox(bytes: &[u8], job: &Job) -> Reading {
         count += 1;
         let write = |parsed| mime::message(&parsed, job).map(|message| mailbox.write(message, "", job));
         if let Err(why) = mime::parse(raw.contents()).and_then(write) {
-            mailbox.compound.warn(&format!("message {count}"), why.reason());
+            mailbox.container.warn(&format!("message {count}"), why.reason());
         }
     }
     if count == 0 {
         return Err(Unread::damaged("no line begins a message with \"From \""));
     }
-    Ok(mailbox.compound.finish())
+    Ok(mailbox.container.finish())
 }
 
 fn alone(message: Message, job: &Job) -> Reading {
     let (title, date) = (tidy::one_line(&message.subject), message.date.map(|it| it.date()));
     let mut mailbox = Mailbox::default();
     mailbox.write(message, "", job);
-    let mut extracted = mailbox.compound.finish();
+    let mut extracted = mailbox.container.finish();
     (extracted.content.title, extracted.content.date) = (Some(title).filter(|it| !it.is_empty()), date);
     Ok(extracted)
 }
 
 #[derive(Default)]
 struct Mailbox {
-    compound: Compound,
+    container: Container,
     /// The paragraphs so far. One that a later message only quotes is not written again.
     said: HashSet<Hash>,
 }
@@ -86,7 +86,7 @@ impl Mailbox {
         let fields = [("From", &from), ("To", &to), ("Date", &date)].into_iter().filter(|(_, it)| !it.is_empty());
         let fields = fields.map(|(label, value)| format!("{label}: {value}")).collect::<Vec<_>>().join("; ") + ".";
         let Body { own, quoted } = Body::of(body, &subject, &mut self.said);
-        let writer = &mut self.compound.writer;
+        let writer = &mut self.container.writer;
         writer.part(&name);
         writer.write([Block::Heading { level: 1, text: subject }, Block::Paragraph(fields)].into_iter().chain(own));
         // With no heading, the same quote in many files is one passage to a search.
@@ -99,7 +99,7 @@ impl Mailbox {
                 Attachment::Message(inner) => self.write(inner, &format!("{name} › "), job),
                 Attachment::File(file, bytes) => {
                     let size = bytes.len() as u64;
-                    self.compound.include(job, &format!("{name} › {file}"), (&file, size), || Ok(bytes.into_owned()));
+                    self.container.include(job, &format!("{name} › {file}"), (&file, size), || Ok(bytes.into_owned()));
                 }
             }
         }

@@ -1,7 +1,7 @@
 //! Shows a spreadsheet's count of days as the date or time that its format code asks for.
 
-use jiff::Span;
-use jiff::civil::{Date, date};
+use jiff::SignedDuration;
+use jiff::civil::{DateTime, date};
 
 use super::format_token::Token;
 
@@ -13,12 +13,11 @@ pub enum Epoch {
     From1904,
 }
 
-const DAY: i64 = 86_400;
+pub const DAY: i64 = 86_400;
 
 /// `None` for a number that no date has.
 pub fn display(tokens: &[Token], days: f64, epoch: Epoch) -> Option<String> {
-    let seconds = Some((days * DAY as f64).round() as i64).filter(|seconds| *seconds >= 0)?;
-    let day = day(seconds / DAY, epoch)?;
+    let (day, seconds) = (moment(days, epoch)?, seconds(days));
     let hour = seconds % DAY / 3600;
     let shown_hour = if tokens.contains(&Token::Meridiem) { (hour + 11) % 12 + 1 } else { hour };
     let mut shown = String::new();
@@ -48,14 +47,26 @@ pub fn display(tokens: &[Token], days: f64, epoch: Epoch) -> Option<String> {
     Some(shown)
 }
 
-fn day(count: i64, epoch: Epoch) -> Option<Date> {
+fn seconds(days: f64) -> i64 {
+    (days * DAY as f64).round() as i64
+}
+
+pub fn moment(days: f64, epoch: Epoch) -> Option<DateTime> {
+    let seconds = Some(seconds(days)).filter(|seconds| *seconds >= 0)?;
     let zero = match epoch {
         // Excel counts a 29 February 1900 that never was.
-        Epoch::From1900 if count < 60 => date(1899, 12, 31),
+        Epoch::From1900 if seconds < 60 * DAY => date(1899, 12, 31),
         Epoch::From1900 => date(1899, 12, 30),
         Epoch::From1904 => date(1904, 1, 1),
     };
-    zero.checked_add(Span::new().try_days(count).ok()?).ok()
+    DateTime::from(zero).checked_add(SignedDuration::from_secs(seconds)).ok()
+}
+
+pub fn has_date(tokens: &[Token]) -> bool {
+    tokens.iter().enumerate().any(|(at, token)| match token {
+        Token::Time('m', _) => !means_minutes(tokens, at),
+        token => matches!(token, Token::Time('y' | 'd', _)),
+    })
 }
 
 /// `m` means minutes after hours or before seconds, and otherwise the month.

@@ -2,6 +2,7 @@
 
 use super::date_format::{self, Epoch};
 use super::format_token::Token;
+use crate::document::Value;
 
 /// Up to three sections: for positive numbers, negative ones and zero.
 #[derive(Debug, Default)]
@@ -84,6 +85,12 @@ impl NumberFormat {
             sections.push(tokens);
         }
         Self(sections)
+    }
+
+    /// A number that is shown with a day, a month or a year is a date. A time of day or a duration stays a count of days.
+    pub fn value(&self, number: f64, epoch: Epoch) -> Value {
+        let is_date = self.0.first().is_some_and(|tokens| date_format::has_date(tokens));
+        date_format::moment(number, epoch).filter(|_| is_date).map_or(Value::Number(significant(number)), Value::Date)
     }
 
     pub fn display(&self, number: f64, epoch: Epoch) -> String {

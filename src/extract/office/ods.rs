@@ -2,11 +2,15 @@
 
 use std::collections::HashSet;
 
+use jiff::SignedDuration;
+
+use super::date_format::DAY;
 use super::hidden::open_document::Styles;
 use super::package::Package;
 use super::sheet::{COLUMNS, ROWS, Sheet};
 use super::workbook::Workbook;
 use super::xml::{Attributes, Xml};
+use crate::document::Value;
 use crate::extract::table::Cell;
 use crate::extract::{Job, Reading, inline};
 
@@ -29,6 +33,7 @@ struct Reader {
     rows: std::ops::Range<u32>,
     columns: std::ops::Range<u32>,
     text: String,
+    value: Option<Value>,
     /// The text and the author of the comment being read.
     comment: Option<(String, String)>,
     comments: String,
@@ -88,7 +93,7 @@ impl Reader {
             }
             Xml::Open(b"table-cell" | b"covered-table-cell", cell) => {
                 self.columns = following(self.columns.end, &cell, "number-columns-repeated", COLUMNS);
-                self.text.clear();
+                (self.text, self.value) = (String::new(), value(&cell));
                 let last =
                     |first: u32, span: &str| first.saturating_add(cell.number(span).unwrap_or(1).saturating_sub(1));
                 let first = (self.rows.start, self.columns.start);
@@ -130,11 +135,23 @@ impl Reader {
     }
 
     fn end_cell(&mut self) {
-        let cell = Cell::new(&(self.text.clone() + &std::mem::take(&mut self.comments)));
+        let cell = Cell::showing(&(self.text.clone() + &std::mem::take(&mut self.comments)), self.value.take());
         if cell != Cell::Empty {
             for row in self.rows.clone() {
                 self.columns.clone().for_each(|column| self.sheet.set((row, column), cell.clone()));
             }
         }
+    }
+}
+
+/// A time of day or a duration is a count of days, as in Excel.
+fn value(cell: &Attributes) -> Option<Value> {
+    let days = |time: SignedDuration| time.as_secs_f64() / DAY as f64;
+    match cell.get("value-type")?.as_str() {
+        "float" | "percentage" | "currency" => cell.get("value")?.parse().ok().map(Value::Number),
+        "date" => cell.get("date-value")?.parse().ok().map(Value::Date),
+        "time" => cell.get("time-value")?.parse().ok().map(days).map(Value::Number),
+        "boolean" => Some(Value::Boolean(cell.is_true("boolean-value"))),
+        _ => None,
     }
 }

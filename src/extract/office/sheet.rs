@@ -30,7 +30,8 @@ impl Sheet {
     /// Rewrites a cell's text, which may be empty.
     pub fn amend(&mut self, (row, column): Position, change: impl FnOnce(&str) -> String) {
         let cell = self.rows.get(&row).and_then(|cells| cells.get(column as usize));
-        self.set((row, column), Cell::new(&change(cell.and_then(Cell::text).unwrap_or_default())));
+        let (text, value) = (cell.and_then(Cell::text).unwrap_or_default(), cell.and_then(Cell::value).cloned());
+        self.set((row, column), Cell::showing(&change(text), value));
     }
 
     pub fn merge(&mut self, first: Position, last: Position) {

@@ -6,6 +6,7 @@ use super::date_format::Epoch;
 use super::hidden;
 use super::number_format::NumberFormat;
 use super::sheet::Sheet;
+use crate::document::Value;
 use crate::extract::table::Cell;
 use crate::extract::writer::Writer;
 use crate::extract::{Extracted, Job, credentials, tidy};
@@ -74,7 +75,9 @@ impl Shared {
     }
 
     pub fn number(&self, number: f64, style: u32) -> Cell {
-        Cell::new(&self.formats.get(style as usize).unwrap_or(&NumberFormat::default()).display(number, self.epoch))
+        let general = NumberFormat::default();
+        let format = self.formats.get(style as usize).unwrap_or(&general);
+        Cell::showing(&format.display(number, self.epoch), Some(format.value(number, self.epoch)))
     }
 
     /// A number in 30 bits, which Excel calls RK: a whole one or the top of a float, and perhaps in hundredths.
@@ -87,7 +90,7 @@ impl Shared {
 }
 
 pub fn boolean(is_true: bool) -> Cell {
-    Cell::new(if is_true { "TRUE" } else { "FALSE" })
+    Cell::showing(if is_true { "TRUE" } else { "FALSE" }, Some(Value::Boolean(is_true)))
 }
 
 /// What a formula that failed shows.

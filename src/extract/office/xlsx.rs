@@ -14,6 +14,7 @@ use super::package::Package;
 use super::sheet::{Position, Sheet};
 use super::workbook::{self, Shared, Workbook};
 use super::xml::{Attributes, Xml};
+use crate::document::Value;
 use crate::extract::table::Cell;
 use crate::extract::{Job, Reading, Unread, inline, tidy};
 
@@ -59,14 +60,14 @@ pub fn read(package: &mut Package, main: &str, job: &Job) -> Reading {
 
 /// Gathers the value of a cell or a shared string, without its formula or pronunciation guide.
 #[derive(Default)]
-struct Value {
+struct CellText {
     text: String,
     in_text: bool,
     in_guide: bool,
     is_struck: bool,
 }
 
-impl Value {
+impl CellText {
     fn follow(&mut self, step: &Xml) {
         match step {
             Xml::Open(b"t" | b"v", _) => self.in_text = true,
@@ -95,7 +96,7 @@ impl Value {
 }
 
 fn strings(package: &mut Package, part: &str) -> Result<Vec<String>, Unread> {
-    let (mut strings, mut value) = (Vec::new(), Value::default());
+    let (mut strings, mut value) = (Vec::new(), CellText::default());
     package.walk(part, |step| match step {
         Xml::Close(b"si") => strings.push(value.take()),
         _ => value.follow(&step),
@@ -124,7 +125,7 @@ fn styles(
 }
 
 fn sheet(package: &mut Package, part: &str, lookups: &Lookups) -> Result<Sheet, Unread> {
-    let (mut sheet, mut value) = (Sheet::default(), Value::default());
+    let (mut sheet, mut value) = (Sheet::default(), CellText::default());
     let mut at: Position = (0, 0);
     let (mut kind, mut style, relations) = (None, 0, package.relations(part)?);
     let mut in_saved_views = false;
@@ -192,6 +193,7 @@ fn cell(shared: &Shared, kind: Option<&str>, style: u32, value: &str) -> Cell {
         (Some("s"), index) => index.parse().map_or(Cell::Empty, |index| shared.string(index)),
         (Some("b"), flag @ ("0" | "1")) => workbook::boolean(flag == "1"),
         (None | Some("n"), number) if let Ok(number) = number.parse() => shared.number(number, style),
+        (Some("d"), date) => Cell::showing(date, date.trim_end_matches('Z').parse().ok().map(Value::Date)),
         _ => Cell::new(value),
     }
 }

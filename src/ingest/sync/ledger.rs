@@ -100,7 +100,7 @@ impl Ledger {
             let held = held.filter(|(_, recipe)| recipe.reading == reading).map(|(held, _)| &held.file);
             let held_hash = held.map(|held| held.hash);
             let is_named = scope.names_file(&origin);
-            let file = Pending { held_hash, is_named, origin, path, stat, reading, is_counted: false, put_off: 0 };
+            let file = Pending { held_hash, is_named, origin, path, stat, reading, is_counted: false, deferred: 0 };
             let unread_since = |ending: &str| {
                 let now = self.conditioned(&file.stat.signature);
                 let before = unread_before.get(&file.origin).filter(|_| !is_named);
@@ -144,7 +144,7 @@ impl Ledger {
 
     /// Gives what is to be cut and stored.
     pub fn note(&mut self, mut file: Pending, outcome: Outcome) -> Option<(FileRecord, Extraction, Content)> {
-        let waits = file.put_off > 0 && self.with_ocr;
+        let waits = file.deferred > 0 && self.with_ocr;
         match outcome {
             Outcome::Same => self.note_same(file),
             Outcome::Unread(_) if waits => self.scans.push(Pending { held_hash: None, ..file }),

@@ -23,7 +23,7 @@ impl Ingester {
         scans: Vec<Pending>,
         observe: Observer,
     ) -> Result<Report> {
-        let (done, total) = (AtomicUsize::new(0), scans.iter().map(|file| file.put_off.max(1)).sum::<usize>());
+        let (done, total) = (AtomicUsize::new(0), scans.iter().map(|file| file.deferred.max(1)).sum::<usize>());
         let tell = |done| observe(Progress { stage: Stage::Recognising, done, total: total.max(done) });
         let on_page = || tell(done.fetch_add(1, Ordering::Relaxed) + 1);
         let mut scans = scans.into_iter().peekable();

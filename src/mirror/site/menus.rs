@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::document::{Content, Place, Region};
+use crate::document::{Block, Content, Place, Region};
 use crate::terms;
 
 const FEWEST_PAGES: usize = 3;
@@ -51,5 +51,12 @@ pub fn set_menus_aside(content: &mut Content, common: &[u32]) {
             content.regions.push(Region { start: run[0].0, place: Place::Aside });
             content.regions.extend(runs.get(at + 1).map(|next| Region { start: next[0].0, place: Place::Unlocated }));
         }
+    }
+    // No block may cross the edge of a menu. Where the reader's do, the text is parsed stretch by stretch instead.
+    let is_inside_block = |it: &Region| {
+        Block::overlapping(&content.blocks, &(it.start..it.start + 1)).iter().any(|block| block.range.start < it.start)
+    };
+    if content.regions.iter().any(is_inside_block) {
+        content.blocks.clear();
     }
 }

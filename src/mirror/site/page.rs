@@ -52,12 +52,12 @@ impl Fetched {
         let (mut base, mut links, mut is_login) = (url.clone(), Vec::new(), false);
         // A page that cannot be read is kept all the same, so that the sync names it and its cause.
         let read = || extractor.extract_even_if_empty(Path::new("page.html"), &bytes, &(), context).ok();
-        if let Some(Extracted { content, survey: Some(survey), .. }) = (kind == "html").then(read).flatten() {
-            base = survey.base.and_then(|base| url.join(&base).ok()).unwrap_or(base);
-            let is_blank = survey.needs_scripts || content.text.trim().is_empty();
+        if let Some(Extracted { content, crawl_info: Some(crawl_info), .. }) = (kind == "html").then(read).flatten() {
+            base = crawl_info.base.and_then(|base| url.join(&base).ok()).unwrap_or(base);
+            let is_blank = crawl_info.needs_scripts || content.text.trim().is_empty();
             page.text = digest::hash(&[if is_blank { url.as_str() } else { &content.text }.as_bytes()]);
-            (page.lines, page.is_document) = (menus::lines(&content.text), !survey.is_unindexed);
-            (links, is_login, words) = (survey.links, survey.is_login, Some(Words::of(&content.text)));
+            (page.lines, page.is_document) = (menus::lines(&content.text), !crawl_info.is_unindexed);
+            (links, is_login, words) = (crawl_info.links, crawl_info.is_login, Some(Words::of(&content.text)));
         } else if let Some(listed) = (kind == "xml").then(|| sitemap(&crate::text::decode(&bytes))).flatten() {
             (links, page.is_document) = (listed, false);
         }

@@ -1,11 +1,11 @@
-use super::{Shelf, assert_says, make};
+use super::{Ingested, assert_says, make};
 use crate::support::Kb;
 
 #[test]
 fn files_past_a_limit_are_refused_and_the_rest_are_read() {
     let kb = Kb::without_models().with("KB_INGEST__FILE_MB", "1").with("KB_INGEST__UNPACKED_MB", "1");
     let padding = " ".repeat(1_100_000);
-    let shelf = Shelf::on(
+    let ingested = Ingested::on(
         kb,
         &[
             ("large.txt", padding.as_bytes()),
@@ -18,13 +18,13 @@ fn files_past_a_limit_are_refused_and_the_rest_are_read() {
             ("good.csv", b"tool,count\nspade,2\n"),
         ],
     );
-    assert_says(shelf.reason("failed", "large.txt"), "ingest.file_mb");
-    assert_says(shelf.reason("failed", "packed.docx"), "ingest.unpacked_mb");
-    assert_says(shelf.reason("failed", "cut.docx"), "damaged");
+    assert_says(ingested.reason("failed", "large.txt"), "ingest.file_mb");
+    assert_says(ingested.reason("failed", "packed.docx"), "ingest.unpacked_mb");
+    assert_says(ingested.reason("failed", "cut.docx"), "damaged");
     for name in ["deep.docx", "deep.xlsx", "deep.json", "deep.html"] {
-        assert_says(shelf.reason("failed", name), "nested deeper");
+        assert_says(ingested.reason("failed", name), "nested deeper");
     }
-    shelf.passage("spade");
+    ingested.passage("spade");
 }
 
 /// These find the child process through `/proc`, and only Linux enforces the memory limit.
@@ -66,19 +66,19 @@ mod child {
 
     #[test]
     fn a_parser_that_hangs_is_stopped() {
-        let shelf = Shelf::on(
+        let ingested = Ingested::on(
             Kb::without_models().with("KB_INGEST__TIMEOUT_SECONDS", "1"),
             &[("slow.html", slow_page().as_bytes())],
         );
-        assert_says(shelf.reason("failed", "slow.html"), "ingest.timeout_seconds");
+        assert_says(ingested.reason("failed", "slow.html"), "ingest.timeout_seconds");
     }
 
     #[test]
     fn a_parser_that_swells_is_stopped() {
         let far_cells: String = (1..2000).map(|row| format!(r#"<row><c r="XFD{row}"><v>1</v></c></row>"#)).collect();
         let sheet = make::xlsx("Wide", &format!("<sheetData>{far_cells}</sheetData>"));
-        let shelf = Shelf::on(Kb::without_models().with("KB_INGEST__MEMORY_MB", "128"), &[("wide.xlsx", &sheet)]);
-        assert_says(shelf.reason("failed", "wide.xlsx"), "ingest.memory_mb");
+        let ingested = Ingested::on(Kb::without_models().with("KB_INGEST__MEMORY_MB", "128"), &[("wide.xlsx", &sheet)]);
+        assert_says(ingested.reason("failed", "wide.xlsx"), "ingest.memory_mb");
     }
 
     #[test]

@@ -4,7 +4,7 @@ use std::io::{Cursor, Write};
 
 use serde_json::json;
 
-use super::{Shelf, assert_says, make, text};
+use super::{Ingested, assert_says, make, text};
 use crate::support::Kb;
 
 const FIELDS: &str =
@@ -18,20 +18,20 @@ fn a_citation_names_the_message_and_its_attachment() {
          Content-Disposition: attachment; filename=terms.md\nContent-Transfer-Encoding: base64\n\nCgpOb3RpY2UgaXMgc2l4IHdlZWtzLg==\n--b\n\
          Content-Disposition: attachment; filename=plan.dwg\nContent-Type: application/octet-stream\n\nx\n--b--\n"
     );
-    let shelf = Shelf::of("lease.eml", message);
-    assert_eq!(shelf.passage("The rent rises")["part"], NAME);
-    let attached = shelf.passage("Notice is six weeks");
+    let ingested = Ingested::of("lease.eml", message);
+    assert_eq!(ingested.passage("The rent rises")["part"], NAME);
+    let attached = ingested.passage("Notice is six weeks");
     assert_eq!((&attached["part"], &attached["lines"]), (&json!(format!("{NAME} › terms.md")), &json!([3, 3])));
-    assert_says(shelf.reason("warnings", "lease.eml"), "plan.dwg: kb does not read .dwg");
-    assert_eq!(shelf.kb.json(&["find", "rent", "--since", "2026-03-03", "--until", "2026-03-03"])["total"], 1);
+    assert_says(ingested.reason("warnings", "lease.eml"), "plan.dwg: kb does not read .dwg");
+    assert_eq!(ingested.kb.json(&["find", "rent", "--since", "2026-03-03", "--until", "2026-03-03"])["total"], 1);
 }
 
 #[test]
 fn lines_may_end_in_a_carriage_return_alone() {
     let message = format!("{FIELDS}\nThe rent rises in May.\n");
     for (name, opening) in [("lease.eml", ""), ("lease.mbox", "From ola@example.com Tue Mar  3 10:00:00 2026\n")] {
-        let shelf = Shelf::of(name, format!("{opening}{message}").replace("\r\n", "\n").replace('\n', "\r"));
-        assert_eq!(shelf.passage("The rent rises")["part"], NAME);
+        let ingested = Ingested::of(name, format!("{opening}{message}").replace("\r\n", "\n").replace('\n', "\r"));
+        assert_eq!(ingested.passage("The rent rises")["part"], NAME);
     }
 }
 
@@ -44,10 +44,10 @@ fn quoted_messages_stay_apart_from_the_reply_and_are_kept_when_nothing_else_has_
     ];
     for quote in quotes {
         let reply = format!("{}\nI will bring keys.\n\n{quote}\n", FIELDS.replace("Subject: ", "Subject: Re: "));
-        let alone = Shelf::of("reply.eml", &reply);
+        let alone = Ingested::of("reply.eml", &reply);
         assert!(!text(&alone.passage("I will bring keys")).contains("boiler"));
         assert_says(alone.passage(first)["part"].as_str().unwrap(), "quoted in \"Re: Café lease\"");
-        let thread = Shelf::of("all.mbox", format!("From a\n{FIELDS}\n{first}\n\nFrom b\n{reply}"));
+        let thread = Ingested::of("all.mbox", format!("From a\n{FIELDS}\n{first}\n\nFrom b\n{reply}"));
         assert_eq!(thread.search("boiler").iter().map(|it| &it["part"]).collect::<Vec<_>>(), [NAME]);
     }
 }
@@ -73,9 +73,9 @@ fn an_outlook_message_is_read_with_its_date_and_attachment() {
     ] {
         file.create_stream(name).unwrap().write_all(&bytes).unwrap();
     }
-    let shelf = Shelf::of("lease.msg", file.into_inner().into_inner());
-    assert_eq!(shelf.passage("The rent rises")["part"], NAME);
-    assert_eq!(shelf.passage("Notice is six weeks")["part"], format!("{NAME} › terms.txt"));
+    let ingested = Ingested::of("lease.msg", file.into_inner().into_inner());
+    assert_eq!(ingested.passage("The rent rises")["part"], NAME);
+    assert_eq!(ingested.passage("Notice is six weeks")["part"], format!("{NAME} › terms.txt"));
 }
 
 #[test]
@@ -92,24 +92,24 @@ fn an_archive_is_read_in_memory_within_its_limits() {
         ("bad.docx", b"x"),
         ("deep.zip", &deep),
     ];
-    let shelf = Shelf::of("export.zip", make::zip(&parts));
-    let (rota, code) = (shelf.passage("Bo opens"), shelf.passage("SHIFT"));
+    let ingested = Ingested::of("export.zip", make::zip(&parts));
+    let (rota, code) = (ingested.passage("Bo opens"), ingested.passage("SHIFT"));
     assert_eq!((&rota["part"], &rota["heading"]), (&json!("Part-1.zip › Team/Rota.md"), &json!("Rota")));
     assert_eq!(
         (&code["part"], &code["heading"], &code["lines"][1]),
         (&json!("Part-1.zip › Team/run.py"), &json!(null), &json!(4))
     );
-    shelf.passage("It stays inside");
-    assert!(!shelf.kb.home().join("escape.txt").exists());
-    shelf.lacks("Litter");
-    shelf.lacks("Buried");
-    let warnings = shelf.report["warnings"].to_string();
+    ingested.passage("It stays inside");
+    assert!(!ingested.kb.home().join("escape.txt").exists());
+    ingested.lacks("Litter");
+    ingested.lacks("Buried");
+    let warnings = ingested.report["warnings"].to_string();
     assert!(warnings.contains("bad.docx: the file is damaged") && warnings.contains("deeper than"), "{warnings}");
 
     let half = make::zip(&[("a.txt", "a ".repeat(300_000))]);
     let kb = Kb::without_models().with("KB_INGEST__UNPACKED_MB", "1");
-    let shelf = Shelf::on(kb, &[("bomb.zip", &make::zip(&[("1.zip", &half), ("2.zip", &half)]))]);
-    assert_says(shelf.reason("warnings", "bomb.zip"), "2.zip: the file unpacks to");
+    let ingested = Ingested::on(kb, &[("bomb.zip", &make::zip(&[("1.zip", &half), ("2.zip", &half)]))]);
+    assert_says(ingested.reason("warnings", "bomb.zip"), "2.zip: the file unpacks to");
 }
 
 #[test]
@@ -121,20 +121,20 @@ fn a_notebook_gives_prose_code_and_text_output() {
         {"cell_type": "code", "source": "fit()", "outputs": [{"text": log}, figure]},
         {"cell_type": "markdown", "source": ["# Tides\n", "The gauge drifts."]},
     ]);
-    let shelf = Shelf::of("tides.ipynb", json!({ "cells": cells }).to_string());
-    let prose = shelf.passage("The gauge drifts");
+    let ingested = Ingested::of("tides.ipynb", json!({ "cells": cells }).to_string());
+    let prose = ingested.passage("The gauge drifts");
     assert_eq!((&prose["cell"], &prose["heading"]), (&json!(2), &json!("Tides")));
-    assert_says(text(&shelf.passage("fit()")), "epoch19\n… 460 more lines\nepoch480");
-    shelf.lacks("Figure");
+    assert_says(text(&ingested.passage("fit()")), "epoch19\n… 460 more lines\nepoch480");
+    ingested.lacks("Figure");
 }
 
 #[test]
 fn a_transcript_gives_sentences_with_speakers_and_times() {
     let captions = "WEBVTT\n\nNOTE unseen\n\nid-1\n01:02:03.000 --> 01:02:05.000 align:left\n<v Ola Berg>The fair moves to</v>\n\n\
         01:02:05.000 --> 01:02:07.000\n<v Ola Berg>the <i>north</i> field &amp; barn.\n\n01:02:08.000 --> 01:02:09.000\nBo: Agreed.\n";
-    let shelf = Shelf::of("meeting.vtt", captions);
-    assert_eq!(text(&shelf.passage("fair")), "Ola Berg: The fair moves to the north field & barn.\n\nBo: Agreed.");
-    assert_says(&shelf.kb.ok(&["find", "Agreed"]), "meeting.vtt, at 1:02:08");
+    let ingested = Ingested::of("meeting.vtt", captions);
+    assert_eq!(text(&ingested.passage("fair")), "Ola Berg: The fair moves to the north field & barn.\n\nBo: Agreed.");
+    assert_says(&ingested.kb.ok(&["find", "Agreed"]), "meeting.vtt, at 1:02:08");
 }
 
 #[test]
@@ -142,12 +142,12 @@ fn a_reply_keeps_the_line_above_its_quote_and_counts_its_recipients() {
     let to: Vec<_> = (1..=12).map(|number| format!("p{number}@example.com")).collect();
     let reply =
         format!("{FIELDS}To: {}\n\nApproved, go ahead.\nOn Monday, Bo wrote:\n> May I order it?\n", to.join(", "));
-    let shelf = Shelf::of("all.mbox", format!("From a\n{FIELDS}\nMay I order it?\n\nFrom b\n{reply}"));
-    assert_says(text(&shelf.passage("Approved, go ahead")), "p10@example.com, and 2 more");
+    let ingested = Ingested::of("all.mbox", format!("From a\n{FIELDS}\nMay I order it?\n\nFrom b\n{reply}"));
+    assert_says(text(&ingested.passage("Approved, go ahead")), "p10@example.com, and 2 more");
 }
 
 #[test]
 fn json_in_an_archive_is_cited_at_its_own_lines() {
-    let shelf = Shelf::of("all.zip", make::zip(&[("a.json", "{\n \"shed\": {\n  \"keeper\": \"Ola\"\n }\n}")]));
-    assert_eq!(shelf.kb.json(&["find", "Ola"])["matches"][0]["lines"], json!([3, 3]));
+    let ingested = Ingested::of("all.zip", make::zip(&[("a.json", "{\n \"shed\": {\n  \"keeper\": \"Ola\"\n }\n}")]));
+    assert_eq!(ingested.kb.json(&["find", "Ola"])["matches"][0]["lines"], json!([3, 3]));
 }

@@ -1,6 +1,6 @@
 //! Struck words, comments and links, in each format that has them.
 
-use super::{Shelf, assert_says, make, text};
+use super::{Ingested, assert_says, make, text};
 use crate::support::Kb;
 
 const FORM: &str = "https://forms.example.com/x7";
@@ -84,12 +84,12 @@ fn every_format_marks_what_is_struck_and_keeps_comments_and_addresses() {
                 .into(),
         ),
     ] {
-        let shelf = Shelf::of(name, file);
-        let fee = shelf.passage("65 pounds");
+        let ingested = Ingested::of(name, file);
+        let fee = ingested.passage("65 pounds");
         assert!(text(&fee).replace("~~ ~~", " ").contains("~~90 pounds~~ 65 pounds"), "{name}: {fee}");
-        assert!(shelf.search("cheaper").iter().any(|it| text(it).contains("Locks got cheaper.")), "{name}: {fee}");
+        assert!(ingested.search("cheaper").iter().any(|it| text(it).contains("Locks got cheaper.")), "{name}: {fee}");
         assert_eq!(
-            shelf.passage("refund form")["links"],
+            ingested.passage("refund form")["links"],
             serde_json::json!([{"text": "refund form", "url": FORM}]),
             "{name}"
         );
@@ -101,7 +101,7 @@ fn an_answer_leaves_out_struck_words_and_gives_an_address_only_when_asked() {
     let page = format!(
         r#"<h1>Lockers</h1><p>The locker deposit is <s>90 pounds</s> 65 pounds.<h2>Refunds</h2><p>To get the deposit back, fill in the <a href="{FORM}">refund form</a>."#
     );
-    let kb = Shelf::on(Kb::new(), &[("lockers.html", page.as_bytes())]).kb;
+    let kb = Ingested::on(Kb::new(), &[("lockers.html", page.as_bytes())]).kb;
     let answer = |question| kb.json(&["ask", question])["answer"].as_str().unwrap().to_owned();
     let deposit = answer("How much is the locker deposit?");
     assert!(deposit.contains("65 pounds") && !deposit.contains("90"), "{deposit}");
@@ -116,9 +116,9 @@ fn an_answer_leaves_out_struck_words_and_gives_an_address_only_when_asked() {
 #[test]
 fn simplified_and_traditional_chinese_find_each_other() {
     let files = [("a.md", "離職證明由人事部開具。".as_bytes()), ("b.md", "软件许可证每年续费。".as_bytes())];
-    let shelf = Shelf::on(Kb::without_models(), &files);
+    let ingested = Ingested::on(Kb::without_models(), &files);
     for (query, path) in [("离职证明", "docs/a.md"), ("軟件許可證", "docs/b.md")] {
-        assert_eq!(shelf.search(query)[0]["path"], path);
-        assert_eq!(shelf.kb.json(&["find", query])["matches"][0]["path"], path);
+        assert_eq!(ingested.search(query)[0]["path"], path);
+        assert_eq!(ingested.kb.json(&["find", query])["matches"][0]["path"], path);
     }
 }

@@ -9,6 +9,7 @@ mod marks;
 mod office;
 mod pdf;
 mod scans;
+mod structure;
 mod tables;
 mod text;
 
@@ -17,12 +18,12 @@ use serde_json::Value;
 use crate::support::Kb;
 
 /// A collection of some files, and the report of reading them.
-struct Shelf {
+struct Ingested {
     kb: Kb,
     report: Value,
 }
 
-impl Shelf {
+impl Ingested {
     fn of(name: &str, content: impl AsRef<[u8]>) -> Self {
         Self::on(Kb::without_models(), &[(name, content.as_ref())])
     }

@@ -1,4 +1,4 @@
-use super::{Shelf, assert_says, make, text};
+use super::{Ingested, assert_says, make, text};
 use crate::support::Kb;
 
 const SCAN: &str = "q 612 0 0 792 0 0 cm /Scan Do Q\n";
@@ -21,8 +21,8 @@ fn rows<const N: usize>(width: usize, leading: usize, rows: &[[&str; N]]) -> Str
     cells.map(|(row, column, cell)| latin(50 + width * column, 600 - leading * row, cell)).collect()
 }
 
-fn shelf(pages: &[String]) -> Shelf {
-    Shelf::of("report.pdf", make::pdf(pages, "", ""))
+fn ingested(pages: &[String]) -> Ingested {
+    Ingested::of("report.pdf", make::pdf(pages, "", ""))
 }
 
 #[test]
@@ -54,7 +54,7 @@ fn columns_are_read_in_order_and_words_rejoined() {
             ],
         ],
     );
-    let passage = shelf(&[format!("{title}{columns}")]).passage("Boats that arrive after dark must call the watch");
+    let passage = ingested(&[format!("{title}{columns}")]).passage("Boats that arrive after dark must call the watch");
     assert_says(text(&passage), "tie up at the outer quay until");
     assert_says(text(&passage), "the insurance of every person");
     assert_says(text(&passage), "made and kept by the office");
@@ -66,7 +66,7 @@ fn columns_are_read_in_order_and_words_rejoined() {
 fn chinese_sentences_are_rejoined() {
     let page = composite("Chinese", 600, "员工每年享有十五天带薪年假，未休完的年")
         + &composite("Chinese", 585, "假可以结转到下一年。");
-    assert_eq!(shelf(&[page]).passage("未休完的年假可以结转")["page"], 1);
+    assert_eq!(ingested(&[page]).passage("未休完的年假可以结转")["page"], 1);
 }
 
 #[test]
@@ -76,18 +76,18 @@ fn running_text_is_dropped_and_pages_are_cited() {
             + &latin(72, 720, &format!("This part covers {topic}."))
             + &latin(280, 40, &format!("Folio {number} of 3"))
     };
-    let shelf = shelf(&["travel", "laptops", "parking"].into_iter().zip(1..).map(page).collect::<Vec<_>>());
-    let passage = shelf.passage("laptops");
+    let ingested = ingested(&["travel", "laptops", "parking"].into_iter().zip(1..).map(page).collect::<Vec<_>>());
+    let passage = ingested.passage("laptops");
     assert_eq!((text(&passage), &passage["page"]), ("This part covers laptops.", &2.into()));
-    shelf.lacks("Confidential");
-    shelf.lacks("Folio");
+    ingested.lacks("Confidential");
+    ingested.lacks("Folio");
 }
 
 #[test]
 fn a_table_keeps_its_header_on_the_next_page() {
     let first = rows(120, 14, &[["Depot", "Vans", "Opened"], ["Leeds", "12", "March"], ["York", "7", "June"]]);
     let second = rows(120, 14, &[["Bath", "3", "May"], ["Hull", "9", "July"], ["Ely", "4", "April"]]);
-    let passage = shelf(&[first, second]).passage("| Hull | 9 | July |");
+    let passage = ingested(&[first, second]).passage("| Hull | 9 | July |");
     assert_says(text(&passage), "| Depot | Vans | Opened |");
     assert_eq!(passage["page"], 2);
 }
@@ -106,7 +106,7 @@ fn ruled_lines_give_merged_and_wrapped_cells_on_a_turned_page() {
     let cells: String = cells.iter().map(|&(x, y, text)| latin(x, y, text)).collect();
     let turned = format!("0 1 -1 0 700 0 cm\n{lines}{cells}");
     for file in [make::pdf(&[format!("{lines}{cells}")], "", ""), make::pdf(&[turned], "/Rotate 90", "")] {
-        Shelf::of("duties.pdf", file)
+        Ingested::of("duties.pdf", file)
             .passage("| Region | Duty |\n| --- | --- |\n| North | Grit the bridges |\n| North | Clear drains |");
     }
 }
@@ -120,7 +120,7 @@ fn unreadable_files_fail_with_their_causes() {
         "",
         &format!("/ID [<01> <01>] /Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <{key}> /U <{key}> >>"),
     );
-    let shelf = Shelf::on(
+    let ingested = Ingested::on(
         Kb::without_models(),
         &[
             ("scan.pdf", &make::pdf(&[format!("{SCAN}{}", latin(72, 20, "Scanned at the desk"))], "", "")),
@@ -132,23 +132,23 @@ fn unreadable_files_fail_with_their_causes() {
     for (name, cause) in
         [("scan.pdf", "OCR"), ("glyphs.pdf", "font"), ("locked.pdf", "password"), ("page.pdf", "damaged")]
     {
-        assert_says(shelf.reason("failed", name), cause);
+        assert_says(ingested.reason("failed", name), cause);
     }
 }
 
 #[test]
 fn scanned_pages_are_named_and_the_rest_is_read() {
-    let shelf =
-        shelf(&[SCAN.to_owned(), SCAN.to_owned(), String::new(), latin(72, 600, "The boiler is serviced in May.")]);
-    assert_eq!(shelf.passage("boiler")["page"], 4);
-    assert_says(&shelf.kb.ok(&["list"]), "pages 1-2 are scanned");
+    let ingested =
+        ingested(&[SCAN.to_owned(), SCAN.to_owned(), String::new(), latin(72, 600, "The boiler is serviced in May.")]);
+    assert_eq!(ingested.passage("boiler")["page"], 4);
+    assert_says(&ingested.kb.ok(&["list"]), "pages 1-2 are scanned");
 }
 
 #[test]
 fn a_ligature_is_read_as_its_letters() {
     let file = String::from_utf8(make::pdf(&[latin(72, 700, r"The \336nal \336gure is ready for the board.")], "", ""))
         .unwrap();
-    let shelf = Shelf::of("report.pdf", file.replace(" /WinAnsiEncoding", "/MacRomanEncoding"));
-    shelf.passage("The final figure");
-    assert_eq!(shelf.report["warnings"].to_string().find("report.pdf"), None, "{}", shelf.report);
+    let ingested = Ingested::of("report.pdf", file.replace(" /WinAnsiEncoding", "/MacRomanEncoding"));
+    ingested.passage("The final figure");
+    assert_eq!(ingested.report["warnings"].to_string().find("report.pdf"), None, "{}", ingested.report);
 }

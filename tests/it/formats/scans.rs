@@ -6,7 +6,7 @@ use image::{DynamicImage, GrayImage, ImageFormat, Luma};
 use pdf_oxide::rendering::{RenderOptions, render_page};
 use serde_json::{Value, json};
 
-use super::{Shelf, assert_says, make, text};
+use super::{Ingested, assert_says, make, text};
 use crate::support::{Kb, Output, Running, wait_until};
 
 const COLUMNS: [[&str; 2]; 4] = [
@@ -71,7 +71,7 @@ fn columns_and_rows_are_read_in_order_however_the_page_lies() {
     let cells = (0..9).map(|at| (80 + 150 * (at % 3), 700 - 18 * (at / 3), rows[at / 3][at % 3].to_owned()));
     let (prose, table) = (drawn(prose, 2.5), drawn(cells, -1.0));
     let photograph = GrayImage::from_fn(640, 480, |x, y| Luma([((x * x / 90 + y * y / 70 + x * y / 50) % 256) as u8]));
-    let shelf = Shelf::on(
+    let ingested = Ingested::on(
         Kb::with_ocr_models(),
         &[
             ("turned.jpg", &saved(&prose.rotate90(), ImageFormat::Jpeg)),
@@ -80,13 +80,13 @@ fn columns_and_rows_are_read_in_order_however_the_page_lies() {
             ("photo.png", &saved(&photograph.into(), ImageFormat::Png)),
         ],
     );
-    let passage = shelf.passage("at the far outer quay until the harbour master");
+    let passage = ingested.passage("at the far outer quay until the harbour master");
     assert_eq!((&passage["ocr"], &passage["page"]), (&json!(true), &Value::Null));
-    assert_says(text(&shelf.passage("Berth")), "| South | 18 | 520 |");
-    assert_says(&shelf.kb.ok(&["find", "Berth"]), "pages.tif, page 2, read by OCR");
-    shelf.passage("gate code changes");
-    assert_says(shelf.reason("skipped", "photo.png"), "no text");
-    assert_eq!(shelf.report["added"], 3);
+    assert_says(text(&ingested.passage("Berth")), "| South | 18 | 520 |");
+    assert_says(&ingested.kb.ok(&["find", "Berth"]), "pages.tif, page 2, read by OCR");
+    ingested.passage("gate code changes");
+    assert_says(ingested.reason("skipped", "photo.png"), "no text");
+    assert_eq!(ingested.report["added"], 3);
 }
 
 #[test]
@@ -147,12 +147,12 @@ fn text_is_searchable_before_ocr_which_goes_on_after_a_kill() {
 fn a_picture_past_the_limit_is_refused_unread_and_a_setting_turns_ocr_off() {
     let mut large = saved(&GrayImage::new(2000, 1000).into(), ImageFormat::Png);
     large.truncate(200);
-    let shelf = Shelf::on(Kb::without_models().with("KB_INGEST__MEGAPIXELS", "1"), &[("large.png", &large)]);
-    assert_says(shelf.reason("failed", "large.png"), "raise ingest.megapixels");
-    let shelf = Shelf::on(Kb::without_models().with("KB_INGEST__OCR", "false"), &[("large.png", &large)]);
-    assert_says(shelf.reason("skipped", "large.png"), "turn on ingest.ocr");
+    let ingested = Ingested::on(Kb::without_models().with("KB_INGEST__MEGAPIXELS", "1"), &[("large.png", &large)]);
+    assert_says(ingested.reason("failed", "large.png"), "raise ingest.megapixels");
+    let ingested = Ingested::on(Kb::without_models().with("KB_INGEST__OCR", "false"), &[("large.png", &large)]);
+    assert_says(ingested.reason("skipped", "large.png"), "turn on ingest.ocr");
 
     let kb = Kb::without_models().with("KB_INGEST__OCR", "false").with("KB_INGEST__MEGAPIXELS", "1");
-    let shelf = Shelf::on(kb, &[("mixed.pdf", &mixed_pdf(&GrayImage::new(1100, 1000).into()))]);
-    assert_eq!(shelf.kb.json(&["find", "boiler"])["matches"][0]["page"], 1);
+    let ingested = Ingested::on(kb, &[("mixed.pdf", &mixed_pdf(&GrayImage::new(1100, 1000).into()))]);
+    assert_eq!(ingested.kb.json(&["find", "boiler"])["matches"][0]["page"], 1);
 }

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use super::{Shelf, assert_says, make, text};
+use super::{Ingested, assert_says, make, text};
 use crate::support::Kb;
 
 const TABLE: &str = "| name | city | pay |\n| --- | --- | --- |\n| Lee, Ann | Oslo | 1200 |\n| Bo | Rome | 30 |";
@@ -15,7 +15,7 @@ fn a_csv_reads_the_same_however_it_was_saved() {
         ("typed.csv", b", name, city, pay\n, \"Lee, Ann\", Oslo, 1200\n, Bo, Rome, 30\n"),
         ("titled.csv", b"Payroll\nExported,2024-05-01\n\nname,city,pay\n\"Lee,\nAnn\",Oslo,1200\nBo,Rome,30\n"),
     ];
-    let found = Shelf::on(Kb::without_models(), files).search("Oslo");
+    let found = Ingested::on(Kb::without_models(), files).search("Oslo");
     assert_eq!(found.len(), files.len());
     found.iter().for_each(|passage| assert_says(text(passage), TABLE));
 }
@@ -23,7 +23,7 @@ fn a_csv_reads_the_same_however_it_was_saved() {
 #[test]
 fn every_passage_of_a_long_table_has_the_header_and_its_own_lines() {
     let rows: String = (3..300).map(|line| format!("part{line},{line},7\n")).collect();
-    let passage = Shelf::of("stock.csv", format!("Part,Stock,\n,Leeds,York\n{rows}")).passage("part250");
+    let passage = Ingested::of("stock.csv", format!("Part,Stock,\n,Leeds,York\n{rows}")).passage("part250");
     assert_says(text(&passage), "| Part | Stock Leeds | Stock York |");
     let [first, last] = [0, 1].map(|end| passage["lines"][end].as_u64().unwrap());
     assert_says(text(&passage), &format!("--- |\n| part{first} |"));
@@ -32,14 +32,14 @@ fn every_passage_of_a_long_table_has_the_header_and_its_own_lines() {
 
 #[test]
 fn a_second_table_keeps_its_own_header_and_data_is_not_taken_for_one() {
-    Shelf::of("two.csv", "Town,Vans\nEly,4\n\nStaff\nRole,Count\nDriver,9\n")
+    Ingested::of("two.csv", "Town,Vans\nEly,4\n\nStaff\nRole,Count\nDriver,9\n")
         .passage("| Role | Count |\n| --- | --- |\n| Driver | 9 |");
-    Shelf::of("bare.csv", "Ely,4\nBath,6\n").passage("| --- | --- |\n| Ely | 4 |");
+    Ingested::of("bare.csv", "Ely,4\nBath,6\n").passage("| --- | --- |\n| Ely | 4 |");
 }
 
 #[test]
 fn an_unclosed_quote_fails_with_its_line() {
-    assert_says(Shelf::of("a.csv", "name,size\nbolt,4\nnut,\"3\nwasher,2\n").reason("failed", "a.csv"), "line 3");
+    assert_says(Ingested::of("a.csv", "name,size\nbolt,4\nnut,\"3\nwasher,2\n").reason("failed", "a.csv"), "line 3");
 }
 
 #[test]
@@ -61,11 +61,11 @@ fn a_sheet_is_read_as_displayed_and_cited_by_row() {
         ["B2:E2", "B4:B5", "C4:C5", "D4:E4", "B6:B7"].map(|range| format!(r#"<mergeCell ref="{range}"/>"#)).concat();
     let sheet =
         format!("<sheetData><row>{}</row></sheetData><mergeCells>{merges}</mergeCells>", rows.join("</row><row>"));
-    let shelf = Shelf::of("budget.xlsx", make::xlsx("Plan", &sheet));
-    let passage = shelf.passage("| R&D | 5 Mar 2024 | 25% | $1,200.50 |\n| R&D | 6 Mar 2024 | 50% | $80.00 |");
+    let ingested = Ingested::of("budget.xlsx", make::xlsx("Plan", &sheet));
+    let passage = ingested.passage("| R&D | 5 Mar 2024 | 25% | $1,200.50 |\n| R&D | 6 Mar 2024 | 50% | $80.00 |");
     assert_says(text(&passage), "| Team | Due | Spent Share | Spent Sum |");
     assert_eq!((&passage["sheet"], &passage["rows"][1]), (&json!("Plan"), &json!(9)));
-    shelf.passage("Budget plan");
+    ingested.passage("Budget plan");
 }
 
 #[test]
@@ -87,12 +87,12 @@ fn an_open_document_sheet_counts_its_repeated_rows() {
         row("Duty", "7%"),
         empty(1_048_570)
     );
-    let passage = Shelf::of("rates.ods", make::open_document("spreadsheet", &table)).passage("| Duty | 7% |");
+    let passage = Ingested::of("rates.ods", make::open_document("spreadsheet", &table)).passage("| Duty | 7% |");
     assert_eq!((&passage["sheet"], &passage["rows"][1]), (&json!("Rates"), &json!(6)));
 }
 
 #[test]
 fn empty_last_cells_do_not_hide_the_tabs() {
     let rows = "Name\tTeam\tNote\nDoe, Jo\tHR\t\nLee, Ann\tIT\tnew\nRoe, Al\tHR\t\nPoe, Ed\tIT\taway\n";
-    Shelf::of("staff.tsv", rows).passage("| Lee, Ann | IT | new |");
+    Ingested::of("staff.tsv", rows).passage("| Lee, Ann | IT | new |");
 }

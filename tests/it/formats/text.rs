@@ -1,7 +1,7 @@
 use encoding_rs::{GBK, SHIFT_JIS, WINDOWS_1252};
 use serde_json::json;
 
-use super::{Shelf, assert_says, text};
+use super::{Ingested, assert_says, text};
 use crate::support::Kb;
 
 #[test]
@@ -9,7 +9,7 @@ fn common_encodings_read_rightly() {
     let french = "Le café ferme à midi, et la crème brûlée coûte 5 €.";
     let (chinese, japanese) = ("员工每年享有十五天带薪年假，可以结转。", "会議は毎週月曜日の午前十時に始まります。");
     let wide: Vec<u8> = "\u{FEFF}Größe der Tür".encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let shelf = Shelf::on(
+    let ingested = Ingested::on(
         Kb::without_models(),
         &[
             ("a.txt", &WINDOWS_1252.encode(french).0),
@@ -20,20 +20,20 @@ fn common_encodings_read_rightly() {
         ],
     );
     for phrase in [french, chinese, japanese, "Größe der Tür", "Zoë rows"] {
-        assert_eq!(text(&shelf.passage(phrase)), phrase);
+        assert_eq!(text(&ingested.passage(phrase)), phrase);
     }
 }
 
 #[test]
 fn front_matter_and_inline_pictures_leave_line_numbers_alone() {
     let picture = format!("![map](data:image/png;base64,{})", "iVBORw0K".repeat(500));
-    let shelf = Shelf::of(
+    let ingested = Ingested::of(
         "a.md",
         format!("---\r\ntitle: \"Winter: the plan\"\r\ndate: 2024-11-03\r\n---\r\nGrit the yard.\r\n{picture}\r\n"),
     );
-    let passage = shelf.passage("Grit the yard.");
+    let passage = ingested.passage("Grit the yard.");
     assert_eq!((text(&passage), &passage["lines"]), ("Grit the yard.\n![map]()", &json!([5, 6])));
-    let listed = shelf.kb.ok(&["list", "--json"]);
+    let listed = ingested.kb.ok(&["list", "--json"]);
     assert_says(&listed, "Winter: the plan");
     assert_says(&listed, "2024-11-03");
 }
@@ -41,23 +41,23 @@ fn front_matter_and_inline_pictures_leave_line_numbers_alone() {
 #[test]
 fn restructured_text_has_headings_and_code_has_none() {
     let passage =
-        Shelf::of("a.rst", "=====\nGuide\n=====\n\nSet-up\n------\n\nRun the installer.\n").passage("installer");
+        Ingested::of("a.rst", "=====\nGuide\n=====\n\nSet-up\n------\n\nRun the installer.\n").passage("installer");
     assert_eq!((&passage["heading"], &passage["lines"][1]), (&json!("Guide › Set-up"), &json!(8)));
-    assert!(Shelf::of("a.py", "# Retry policy\nRETRIES = 4\n").passage("RETRIES = 4")["heading"].is_null());
+    assert!(Ingested::of("a.py", "# Retry policy\nRETRIES = 4\n").passage("RETRIES = 4")["heading"].is_null());
 }
 
 #[test]
 fn json_is_read_as_named_values() {
-    let passage = Shelf::of(
+    let passage = Ingested::of(
         "a.json",
         "// hosts\n{\n  \"db\": {\n    \"city\": \"\\u5317\\u4eac\",\n    \"ports\": [1.50, 2,],\n  }\n}\n",
     )
     .passage("北京");
     assert_eq!((text(&passage), &passage["lines"]), ("db.city: 北京\ndb.ports: 1.50, 2", &json!([4, 5])));
-    assert_says(Shelf::of("cut.json", "{\n\"a\": 1,\n\"b\": ").reason("failed", "cut.json"), "line 3");
-    let shelf = Shelf::of("log.jsonl", "{\"user\": \"ann\"}\n{oops\n{\"user\": \"cyrus\"}\n");
-    assert_eq!(shelf.passage("user: cyrus")["lines"][1], 3);
-    assert_says(&shelf.kb.ok(&["list"]), "line 2 is not valid JSON");
+    assert_says(Ingested::of("cut.json", "{\n\"a\": 1,\n\"b\": ").reason("failed", "cut.json"), "line 3");
+    let ingested = Ingested::of("log.jsonl", "{\"user\": \"ann\"}\n{oops\n{\"user\": \"cyrus\"}\n");
+    assert_eq!(ingested.passage("user: cyrus")["lines"][1], 3);
+    assert_says(&ingested.kb.ok(&["list"]), "line 2 is not valid JSON");
 }
 
 #[test]
@@ -66,12 +66,12 @@ fn html_loses_navigation_and_scripts_but_not_content() {
         <h1>Lunch<a href="#lunch">¶</a></h1><ol class="menu" start="3"><li>Leek &amp; <b>potato</b> soup</ol>
         <table><tr><th rowspan=2>Size<th colspan=2>Price<tr><th>In<th>Out<tr><td>Cup | mug<td>4<td>3</table>
         <details hidden><p>Nut free.</details><footer><a href="mailto:a@example.com">a@example.com</a></footer>"##;
-    let shelf = Shelf::of("cafe.html", page);
-    assert_eq!(shelf.passage("3. Leek & potato soup")["heading"], "Lunch");
-    shelf.passage("| Size | Price In | Price Out |\n| --- | --- | --- |\n| Cup \\| mug | 4 | 3 |");
-    shelf.passage("Nut free.");
-    shelf.passage("a@example.com");
-    ["tracker", "Sitemap", "Homepage"].into_iter().for_each(|word| shelf.lacks(word));
+    let ingested = Ingested::of("cafe.html", page);
+    assert_eq!(ingested.passage("3. Leek & potato soup")["heading"], "Lunch");
+    ingested.passage("| Size | Price In | Price Out |\n| --- | --- | --- |\n| Cup \\| mug | 4 | 3 |");
+    ingested.passage("Nut free.");
+    ingested.passage("a@example.com");
+    ["tracker", "Sitemap", "Homepage"].into_iter().for_each(|word| ingested.lacks(word));
 }
 
 #[test]
@@ -83,11 +83,11 @@ fn files_with_nothing_to_read_are_skipped_and_binary_text_fails() {
         ("blank.md", b" \n"),
         ("core.txt", b"\x7FELF\x02\x01\0\0\0\0"),
     ];
-    let shelf = Shelf::on(Kb::without_models(), files);
+    let ingested = Ingested::on(Kb::without_models(), files);
     for (name, reason) in
         [("empty.pdf", "empty"), ("~$plan.docx", "lock file"), ("photo.HEIC", "PNG or JPEG"), ("blank.md", "no text")]
     {
-        assert_says(shelf.reason("skipped", name), reason);
+        assert_says(ingested.reason("skipped", name), reason);
     }
-    assert_says(shelf.reason("failed", "core.txt"), "binary");
+    assert_says(ingested.reason("failed", "core.txt"), "binary");
 }

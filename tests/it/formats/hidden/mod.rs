@@ -4,7 +4,7 @@ mod xlsb;
 
 use std::io::{Cursor, Read};
 
-use super::{Shelf, assert_says, make, text};
+use super::{Ingested, assert_says, make, text};
 use crate::support::Kb;
 
 const SHEETS: [&str; 4] = ["pay.xlsx", "pay.xls", "pay.ods", "pay.xlsb"];
@@ -30,14 +30,14 @@ fn secrets(kb: &Kb) -> String {
 #[test]
 fn hidden_cells_and_sheets_are_left_out_but_filtered_and_folded_rows_are_read() {
     for name in SHEETS {
-        let shelf = Shelf::of(name, saved(name));
-        assert_eq!(secrets(&shelf.kb), "");
+        let ingested = Ingested::of(name, saved(name));
+        assert_eq!(secrets(&ingested.kb), "");
         let left_out = r#"2 columns and 1 row of the sheet "Staff", 1 row of the sheet "Orders", 2 sheets;"#;
-        assert_says(shelf.reason("warnings", name), left_out);
-        assert_says(text(&shelf.passage("| Cy | 30 |")), "| Name | Points | Since | Share | Active |");
-        let filtered = shelf.passage("| Hull | 1 |\n| Leeds | 2 |\n| Hull | 4 |");
+        assert_says(ingested.reason("warnings", name), left_out);
+        assert_says(text(&ingested.passage("| Cy | 30 |")), "| Name | Points | Since | Share | Active |");
+        let filtered = ingested.passage("| Hull | 1 |\n| Leeds | 2 |\n| Hull | 4 |");
         assert_eq!((filtered["sheet"].as_str(), filtered["rows"][1].as_u64()), (Some("Orders"), Some(4)), "{name}");
-        let total = shelf.kb.ok(&["ask", "What is the total of Points?"]);
+        let total = ingested.kb.ok(&["ask", "What is the total of Points?"]);
         assert_says(&total, "Sum of Points: 100,");
         assert_says(&total, "This leaves out 1 hidden row and 2 hidden columns of the sheet.");
     }
@@ -71,19 +71,19 @@ fn each_way_to_put_a_row_out_of_sight_is_told_apart() {
         ("xl/_rels/sheet.xml.rels", make::links(&[("table", "table.xml")])),
         ("xl/table.xml", format!(r#"<table><autoFilter ref="A8:C9">{condition}</autoFilter></table>"#)),
     ];
-    let shelf = Shelf::of("towns.xlsm", make::with_parts(&make::xlsx("Towns", &sheet), &table));
-    assert_eq!(secrets(&shelf.kb), "");
-    shelf.passage("| Ely | 1 |\n| Bath | 1 |\n| Folded | 1 |\n| Kind | 1 |\n| Filtered | 1 |");
-    assert_says(shelf.reason("warnings", "towns.xlsm"), "1 column and 3 rows");
+    let ingested = Ingested::of("towns.xlsm", make::with_parts(&make::xlsx("Towns", &sheet), &table));
+    assert_eq!(secrets(&ingested.kb), "");
+    ingested.passage("| Ely | 1 |\n| Bath | 1 |\n| Folded | 1 |\n| Kind | 1 |\n| Filtered | 1 |");
+    assert_says(ingested.reason("warnings", "towns.xlsm"), "1 column and 3 rows");
 }
 
 #[test]
 fn hidden_text_is_left_out_whether_a_style_or_the_text_itself_says_so() {
     for name in TEXTS {
-        let shelf = Shelf::of(name, saved(name));
-        assert_eq!(secrets(&shelf.kb), "");
-        assert_says(text(&shelf.passage("The rent is due monthly.")), "Keys are at the desk.\n\nParking");
-        assert_says(shelf.reason("warnings", name), "hidden by its author: some text");
+        let ingested = Ingested::of(name, saved(name));
+        assert_eq!(secrets(&ingested.kb), "");
+        assert_says(text(&ingested.passage("The rent is due monthly.")), "Keys are at the desk.\n\nParking");
+        assert_says(ingested.reason("warnings", name), "hidden by its author: some text");
     }
 }
 
@@ -98,19 +98,19 @@ fn a_note_goes_with_the_hidden_text_that_calls_it() {
     for (name, file) in
         [("a.docx", make::docx(word)), ("a.rtf", rtf.into()), ("a.odt", make::open_document("text", open))]
     {
-        let shelf = Shelf::of(name, file);
-        assert_eq!(text(&shelf.passage("Shown")).trim_end_matches(['.', '\n']), "Shown");
+        let ingested = Ingested::of(name, file);
+        assert_eq!(text(&ingested.passage("Shown")).trim_end_matches(['.', '\n']), "Shown");
     }
 }
 
 #[test]
 fn a_hidden_slide_is_left_out_with_its_notes_and_the_others_keep_their_numbers() {
     for name in DECKS {
-        let shelf = Shelf::of(name, saved(name));
-        assert_eq!(secrets(&shelf.kb), "");
-        assert_eq!(shelf.passage("Lunch follows")["slide"].as_u64(), (name != "talk.ppt").then_some(3));
-        shelf.passage("Wave");
-        assert_says(shelf.reason("warnings", name), "hidden by its author: 1 slide;");
+        let ingested = Ingested::of(name, saved(name));
+        assert_eq!(secrets(&ingested.kb), "");
+        assert_eq!(ingested.passage("Lunch follows")["slide"].as_u64(), (name != "talk.ppt").then_some(3));
+        ingested.passage("Wave");
+        assert_says(ingested.reason("warnings", name), "hidden by its author: 1 slide;");
     }
 }
 
@@ -119,11 +119,12 @@ fn hidden_content_is_left_out_inside_archives_and_mail() {
     let head = "From: ann@a.example\nSubject: Files\nContent-Type: application/zip\nContent-Disposition: attachment; filename=all.zip";
     let archive = make::zip(&["pay.xls", "lease.doc", "talk.pptx"].map(|name| (name, saved(name))));
     let quoted: String = archive.iter().map(|byte| format!("={byte:02X}=\n")).collect();
-    let shelf = Shelf::of("files.eml", format!("{head}\nContent-Transfer-Encoding: quoted-printable\n\n{quoted}"));
-    assert_eq!(secrets(&shelf.kb), "");
-    assert_says(shelf.reason("warnings", "files.eml"), "all.zip: lease.doc: left out as hidden");
+    let ingested =
+        Ingested::of("files.eml", format!("{head}\nContent-Transfer-Encoding: quoted-printable\n\n{quoted}"));
+    assert_eq!(secrets(&ingested.kb), "");
+    assert_says(ingested.reason("warnings", "files.eml"), "all.zip: lease.doc: left out as hidden");
     assert_says(
-        &shelf.kb.ok(&["ask", "What is the total of Points in files.eml?"]),
+        &ingested.kb.ok(&["ask", "What is the total of Points in files.eml?"]),
         "1 hidden row and 2 hidden columns",
     );
 }

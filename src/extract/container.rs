@@ -9,13 +9,13 @@ use super::{Extracted, Extractor, Job, Unread, credentials, tidy};
 const MOST_WARNINGS: usize = 20;
 
 #[derive(Default)]
-pub struct Compound {
+pub struct Container {
     pub writer: Writer,
     warnings: Vec<String>,
     left_out: Vec<String>,
 }
 
-impl Compound {
+impl Container {
     /// Reads an inner file by its `name`, as the part that citations call `part`.
     pub fn include(
         &mut self,

@@ -12,7 +12,7 @@ const NOTICE_LETTERS: usize = 250;
 const LOGIN_LETTERS: usize = 1000;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Survey {
+pub struct CrawlInfo {
     /// As they are written, but for those that the page asks robots not to follow.
     pub links: Vec<String>,
     /// What those are relative to, where that is not the page's own address.
@@ -22,36 +22,39 @@ pub struct Survey {
     pub needs_scripts: bool,
 }
 
-impl Survey {
+impl CrawlInfo {
     /// `text` is what was read from the page.
     pub fn of(root: &Node, text: &str) -> Self {
         let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).count();
-        let (mut survey, mut follows, mut has_scripts, mut notice) = (Self::default(), true, false, 0);
+        let (mut crawl_info, mut follows, mut has_scripts, mut notice) = (Self::default(), true, false, 0);
         for node in descendants(root) {
             let own = |name| node.attr(name).map(|value| value.to_string());
             let lower = |name| own(name).unwrap_or_default().to_lowercase().replace(',', " ");
             match node.tag_name().unwrap_or_default() {
-                "a" | "area" if !lists(&lower("rel"), "nofollow") => survey.links.extend(own("href")),
-                "iframe" | "frame" => survey.links.extend(own("src")),
-                "base" => survey.base = own("href"),
+                "a" | "area" if !lists(&lower("rel"), "nofollow") => crawl_info.links.extend(own("href")),
+                "iframe" | "frame" => crawl_info.links.extend(own("src")),
+                "base" => crawl_info.base = own("href"),
                 "meta" if lists("robots kb", &lower("name")) => {
                     let forbids = |what| lists(&lower("content"), what) || lists(&lower("content"), "none");
-                    survey.is_unindexed |= forbids("noindex");
+                    crawl_info.is_unindexed |= forbids("noindex");
                     follows &= !forbids("nofollow");
                 }
                 "meta" if lower("http-equiv") == "refresh" && letters(text) < NOTICE_LETTERS => {
                     let target = own("content")
                         .and_then(|it| Some(it.split_once('=')?.1.trim_matches(['\'', '"', ' ']).to_owned()));
-                    survey.is_unindexed |= target.is_some();
-                    survey.links.extend(target);
+                    crawl_info.is_unindexed |= target.is_some();
+                    crawl_info.links.extend(target);
                 }
-                "input" if lower("type") == "password" => survey.is_login = letters(text) < LOGIN_LETTERS,
+                "input" if lower("type") == "password" => crawl_info.is_login = letters(text) < LOGIN_LETTERS,
                 "script" => has_scripts = true,
                 "noscript" => notice += letters(&all_text(&node)),
                 _ => {}
             }
         }
-        survey.links.retain(|_| follows);
-        Self { needs_scripts: has_scripts && letters(text) <= notice.min(NOTICE_LETTERS) + LOADING_LETTERS, ..survey }
+        crawl_info.links.retain(|_| follows);
+        Self {
+            needs_scripts: has_scripts && letters(text) <= notice.min(NOTICE_LETTERS) + LOADING_LETTERS,
+            ..crawl_info
+        }
     }
 }

@@ -13,7 +13,7 @@ const NAVIGATION_NAMES: &str = "nav navbar navbox navigation menu breadcrumb bre
     header footer aside banner contentinfo skip jump share social editsection catlinks portlet";
 
 /// Whether an element serves to move about the site or the page.
-pub fn is_furniture(node: &Node, tag: &str) -> bool {
+pub fn is_boilerplate(node: &Node, tag: &str) -> bool {
     let is_local_link = |node: &Node| node.attr("href").is_some_and(|href| href.starts_with('#'));
     if lists(UNREAD_TAGS, tag) || node.attr("role").is_some_and(|role| lists(NAVIGATION_ROLES, &role)) {
         return true;

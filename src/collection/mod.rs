@@ -6,8 +6,8 @@ mod erasure;
 mod feed;
 mod filter;
 mod holder;
-mod id_filter;
 mod indexes;
+mod reach;
 mod remote;
 mod seal;
 mod socket;
@@ -21,9 +21,9 @@ use utoipa::ToSchema;
 
 use self::call::Call;
 pub use self::filter::PathFilter;
-pub use self::id_filter::IdFilter;
-use self::id_filter::IdFilterCache;
 use self::indexes::Indexes;
+pub use self::reach::Reach;
+use self::reach::Reaches;
 use self::remote::Remote;
 pub use self::view::{Candidate, View};
 pub use self::writer::{Change, Duty, Writer};
@@ -69,7 +69,7 @@ pub struct Problems {
 pub struct Collections {
     store: Store,
     indexes: Arc<Indexes>,
-    id_filters: Arc<IdFilterCache>,
+    reaches: Arc<Reaches>,
     /// Takes the place of the embedded indexes.
     remote: Option<Arc<Remote>>,
 }
@@ -85,7 +85,7 @@ impl Collections {
                 data_dir: settings.data_dir.clone(),
             })
         };
-        Ok(Self { remote: Server::named_in(&settings.qdrant)?.map(remote), indexes, id_filters: Arc::default(), store })
+        Ok(Self { remote: Server::named_in(&settings.qdrant)?.map(remote), indexes, reaches: Arc::default(), store })
     }
 
     /// The last call of a process that ends.

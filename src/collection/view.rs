@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::backlog::Backlog;
 use super::call::Call;
-use super::id_filter::{CacheKey, IdFilter};
+use super::reach::{Occasion, Reach};
 use super::{Collections, PathFilter, filter};
 use crate::context::Context;
 use crate::document::{Chunk, Content};
@@ -93,15 +93,15 @@ impl View<'_> {
     }
 
     /// The same for a search.
-    pub fn id_filter(&self) -> Result<IdFilter> {
+    pub fn reach(&self) -> Result<Reach> {
         let (build, criteria) = (self.build.id, self.context.criteria.clone());
         if criteria.is_empty() {
-            return Ok(IdFilter::AllBut(Vec::new()));
+            return Ok(Reach::AllBut(Vec::new()));
         }
         let ids = |names: Vec<Name>| names.into_iter().map(|name| name.id).collect();
-        self.collections.id_filters.recall(CacheKey { build, last_work: builds::last_work(self.db)?, criteria }, || {
+        self.collections.reaches.recall(Occasion { build, last_work: builds::last_work(self.db)?, criteria }, || {
             let all = || selection::names(self.db, build, &[], &[]).map(ids);
-            IdFilter::of(ids(self.selection()?.unwrap_or_default()), self.build.documents, all)
+            Reach::of(ids(self.selection()?.unwrap_or_default()), self.build.documents, all)
         })
     }
 

@@ -5,7 +5,7 @@ use std::collections::hash_map::Entry;
 
 use super::keywords::Keywords;
 use super::{Mode, Query};
-use crate::collection::{Candidate, IdFilter, View};
+use crate::collection::{Candidate, Reach, View};
 use crate::digest;
 use crate::document::{Chunk, Passage};
 use crate::error::{Error, Result};
@@ -63,12 +63,12 @@ pub fn rank(
     keywords: &Keywords,
     embedder: Option<&Embedder>,
     query: &Query,
-    filter: IdFilter,
+    reach: Reach,
 ) -> Result<Vec<Ranked>> {
-    let (documents, excluded) = match filter {
-        IdFilter::Only(ids) if ids.is_empty() => return Ok(Vec::new()),
-        IdFilter::Only(ids) => (Some(ids), Vec::new()),
-        IdFilter::AllBut(ids) => (None, ids),
+    let (documents, excluded) = match reach {
+        Reach::Only(ids) if ids.is_empty() => return Ok(Vec::new()),
+        Reach::Only(ids) => (Some(ids), Vec::new()),
+        Reach::AllBut(ids) => (None, ids),
     };
     let known = keywords.for_the_index().into_iter().filter(|_| query.mode != Mode::Dense);
     let defining = if query.mode == Mode::Dense { &[] } else { &keywords.definitions[..] };

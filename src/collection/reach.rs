@@ -11,12 +11,12 @@ const KEPT: usize = 8;
 
 /// By their ids, and by whichever list is the shorter, since the index looks up each.
 #[derive(Clone)]
-pub enum IdFilter {
+pub enum Reach {
     Only(Vec<i64>),
     AllBut(Vec<i64>),
 }
 
-impl IdFilter {
+impl Reach {
     pub fn of(chosen: Vec<i64>, total: usize, all: impl FnOnce() -> Result<Vec<i64>>) -> Result<Self> {
         if chosen.len() * 2 <= total {
             return Ok(Self::Only(chosen));
@@ -27,7 +27,7 @@ impl IdFilter {
 }
 
 #[derive(PartialEq)]
-pub struct CacheKey {
+pub struct Occasion {
     pub build: i64,
     /// Every change to a document queues work.
     pub last_work: i64,
@@ -35,10 +35,10 @@ pub struct CacheKey {
 }
 
 #[derive(Default)]
-pub struct IdFilterCache(Mutex<VecDeque<(CacheKey, IdFilter)>>);
+pub struct Reaches(Mutex<VecDeque<(Occasion, Reach)>>);
 
-impl IdFilterCache {
-    pub fn recall(&self, occasion: CacheKey, work_out: impl FnOnce() -> Result<IdFilter>) -> Result<IdFilter> {
+impl Reaches {
+    pub fn recall(&self, occasion: Occasion, work_out: impl FnOnce() -> Result<Reach>) -> Result<Reach> {
         if let Some((_, reach)) = self.0.lock().iter().find(|(kept, _)| *kept == occasion) {
             return Ok(reach.clone());
         }

@@ -8,6 +8,11 @@ pub fn locate(path: &Path) -> PathBuf {
     real.components().chain(rest.components()).collect()
 }
 
+/// The same on every system.
+pub fn with_slashes(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
 /// The real path of the longest beginning of `path` that exists, and what follows that.
 pub fn split(path: &Path) -> (PathBuf, PathBuf) {
     let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());

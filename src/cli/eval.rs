@@ -119,7 +119,7 @@ fn score_folder<R: serde::Serialize + ToString>(
     score: impl FnOnce(&App, &(dyn Fn(crate::ingest::Progress) + Sync)) -> Result<R>,
 ) -> Result<Outcome> {
     let (app, _data) = App::scratch(shell.settings.clone(), shell.clock.clone(), progress::downloads())?;
-    let bar = progress::Ingest::new();
+    let bar = progress::Ingest::default();
     let report = score(&app, &|progress| bar.show(progress));
     drop((bar, app));
     shell.report(&report?, ToString::to_string)?;
@@ -128,7 +128,7 @@ fn score_folder<R: serde::Serialize + ToString>(
 
 fn prepare(shell: &Shell, context: &Context, documents: Documents) -> Result<Harness> {
     let harness = Harness::start(&shell.settings, progress::downloads())?;
-    let bar = progress::Ingest::new();
+    let bar = progress::Ingest::default();
     harness.ingest(context, documents, &|progress| bar.show(progress))?;
     Ok(harness)
 }

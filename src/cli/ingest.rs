@@ -73,7 +73,7 @@ pub fn run(
     }
     let (app, context) = (shell.app()?, shell.context());
     shell::cancel_on_ctrl_c(context.cancellation.clone())?;
-    let bar = progress::Ingest::new();
+    let bar = progress::Ingest::default();
     let observe = &|progress| bar.show(progress);
     let is_all = paths.is_empty() && places.is_empty();
     app.ingester.settle_mirrors(&context, &unexclude).map_err(resumable)?;

@@ -43,10 +43,6 @@ pub fn downloads() -> DownloadObserver {
 pub struct Ingest(Mutex<Option<(Stage, ProgressBar)>>);
 
 impl Ingest {
-    pub fn new() -> Self {
-        Self::default()
-    }
-
     pub fn show(&self, Progress { stage, done, total }: Progress) {
         let mut current = self.0.lock();
         current.take_if(|(shown, _)| *shown != stage);

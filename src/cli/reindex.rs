@@ -32,7 +32,7 @@ pub fn run(Args { model }: Args, shell: &Shell) -> Result<Outcome> {
     model.as_deref().map(|model| config::retrieval::check_model("--model", model)).transpose()?;
     let (app, context) = (shell.app()?, shell.context());
     shell::cancel_on_ctrl_c(context.cancellation.clone())?;
-    let bar = progress::Ingest::new();
+    let bar = progress::Ingest::default();
     let embedded = app.ingester.reindex(&context, model.as_deref(), &|progress| bar.show(progress));
     drop(bar);
     let report = Report { embedded: embedded.map_err(ingest::resumable)?, status: app.collections.status(&context)? };

@@ -98,7 +98,7 @@ pub fn count(number: usize, noun: &str) -> String {
 }
 
 fn sync_with_progress(app: &App, context: &Context, docs: &Path) -> Result<Report> {
-    let bar = progress::Ingest::new();
+    let bar = progress::Ingest::default();
     app.ingester.sync(context, &ingest::Request::paths([docs.to_owned()]), &|progress| bar.show(progress))
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use globset::{GlobBuilder, GlobSet};
 
 use crate::error::{Error, Result};
-use crate::real_path;
+use crate::real_path::{self, with_slashes};
 
 const MAX_PATTERN_BYTES: usize = 1024;
 
@@ -20,7 +20,7 @@ pub struct PathFilter {
 
 impl PathFilter {
     pub fn new(pattern: &str) -> Result<Self> {
-        let (tidy, is_absolute) = (slashed(Path::new(pattern)), Path::new(pattern).is_absolute());
+        let (tidy, is_absolute) = (with_slashes(Path::new(pattern)), Path::new(pattern).is_absolute());
         let tidy = tidy.trim_start_matches("./").trim_end_matches('/');
         let tidy = if tidy == "." { "*" } else { tidy };
         if tidy.is_empty() || tidy.len() > MAX_PATTERN_BYTES {
@@ -31,7 +31,7 @@ impl PathFilter {
         // Files are known by their real paths, and the user's may pass through a link.
         let (start, rest) = if is_absolute {
             let (real, rest) = real_path::split(Path::new(tidy));
-            (globset::escape(slashed(&real).trim_end_matches('/')), slashed(&rest))
+            (globset::escape(with_slashes(&real).trim_end_matches('/')), with_slashes(&rest))
         } else {
             ("**".to_owned(), tidy.to_owned())
         };
@@ -66,10 +66,6 @@ impl PathFilter {
 pub fn fragment(pattern: &str) -> &str {
     let literal = pattern.split(['[', '{']).next().filter(|_| !Path::new(pattern).is_absolute()).unwrap_or_default();
     literal.split(['*', '?', '/', '\\']).filter(|part| *part != ".").max_by_key(|part| part.len()).unwrap_or_default()
-}
-
-fn slashed(path: &Path) -> String {
-    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 #[cfg(test)]

@@ -150,7 +150,7 @@ impl Uploads {
 
     fn ingest_waiting(&self, context: &Context) -> Result<()> {
         // Two servers on one data folder share the queue.
-        let _turn = self.take_turn(context)?;
+        let _turn = lock::take(context, &self.app.settings.data_dir.join("uploads.lock"), || ())?;
         self.sweep_incoming()?;
         let beside = &Context { cancellation: context.cancellation.child_token(), ..context.clone() };
         std::thread::scope(|scope| {
@@ -225,15 +225,6 @@ impl Uploads {
         tracing::info!(upload = upload.id, collection = upload.collection, ok = document.is_ok(), "an upload ended");
         disk::remove_if_present(&self.incoming().join(&upload.id))?;
         disk::remove_if_present(&self.replaced(upload))
-    }
-
-    fn take_turn(&self, context: &Context) -> Result<fs::File> {
-        loop {
-            match lock::try_take(&self.app.settings.data_dir.join("uploads.lock"))? {
-                Some(turn) => return Ok(turn),
-                None => context.sleep(4 * PATIENCE)?,
-            }
-        }
     }
 
     /// Gives the lane that has to go on with it, if one has.

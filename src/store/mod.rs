@@ -69,17 +69,13 @@ impl Deref for Db {
 impl Db {
     /// A path as it is stored. One inside the data folder is relative to that, so that the folder can move.
     fn stored(&self, path: &Path) -> String {
-        path.strip_prefix(&self.folder).map_or_else(|_| path.to_string_lossy().into_owned(), with_slashes)
+        path.strip_prefix(&self.folder).map_or_else(|_| path.to_string_lossy().into_owned(), real_path::with_slashes)
     }
 
     /// The reverse of [`Self::stored`], for a column of a row.
     fn path_in(&self, row: &Row, column: usize) -> rusqlite::Result<PathBuf> {
         Ok(self.folder.join(row.get_ref(column)?.as_str()?))
     }
-}
-
-fn with_slashes(path: &Path) -> String {
-    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 impl Store {

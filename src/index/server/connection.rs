@@ -10,8 +10,8 @@ use crate::config;
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 
-/// The first with collection metadata, by which kb knows its own.
 const FAILURES_OF_A_LOST_NODE: usize = 3;
+/// The first with collection metadata, by which kb knows its own.
 const OLDEST_MINOR_VERSION: u32 = 16;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 const FIRST_PAUSE: Duration = Duration::from_millis(50);

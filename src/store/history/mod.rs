@@ -256,6 +256,9 @@ pub(super) fn erase_preference(db: &Db, owner: &str, key: &str, value: &str) -> 
                     Entry::Run(id) => db.execute("DELETE FROM runs WHERE id = ?", [id])?,
                 };
                 conversations.extend(exchange.conversation);
+            } else {
+                // A chat model may have thought of it, whatever the question.
+                exchange.entry.save(db, &exchange.reply)?;
             }
         }
     }

@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, params};
 
+use crate::real_path::with_slashes;
+
 /// Each table with its column of paths, and the rows that have one there.
 const PATHS: [(&str, &str, &str); 5] = [
     ("documents", "origin", "true"),
@@ -19,9 +21,8 @@ pub fn run(db: &Connection, data_dir: &Path) -> rusqlite::Result<()> {
         let paths = select.query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?;
         for (row, path) in paths.collect::<Result<Vec<(i64, String)>, _>>()? {
             if let Some(relative) = inside(data_dir, Path::new(&path)) {
-                let relative = relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
                 let update = format!("UPDATE OR REPLACE {table} SET {column} = ? WHERE rowid = ?");
-                db.prepare_cached(&update)?.execute(params![relative, row])?;
+                db.prepare_cached(&update)?.execute(params![with_slashes(&relative), row])?;
             }
         }
     }

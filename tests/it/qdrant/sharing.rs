@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::{Backend, on_servers, rankings};
+use crate::erasure::files_holding;
 use crate::server::served::{Served, texts};
 use crate::support::Kb;
 use crate::sync::{LEAVE, counts, found, listed, start, with_docs};
@@ -10,6 +11,7 @@ use crate::sync::{LEAVE, counts, found, listed, start, with_docs};
 on_servers!(
     a_reader_with_an_empty_folder_answers_and_follows_changes,
     a_reader_sees_whole_versions_through_edits_and_a_reindex,
+    a_reader_erases_what_the_writer_removes_but_not_what_left_its_folder,
     a_second_writer_is_refused_and_sweeps_nothing,
     another_machine_takes_over_from_a_lost_writer,
     of_two_copies_of_a_data_folder_only_one_writes,
@@ -35,6 +37,20 @@ fn a_reader_with_an_empty_folder_answers_and_follows_changes(backend: &Backend) 
     );
     assert_eq!(listed(&reader.kb), ["docs/people/leave.md", "docs/travel.md"]);
     assert_eq!(rankings(&reader.kb), rankings(&writer));
+}
+
+fn a_reader_erases_what_the_writer_removes_but_not_what_left_its_folder(backend: &Backend) {
+    let [writer, reader] = [(); 2].map(|()| backend.attach(Kb::without_models()));
+    let writer = with_docs(writer);
+    for question in ["What is the hotel limit?", "How many unused days carry over?"] {
+        reader.ok(&["ask", question]);
+    }
+    std::fs::remove_file(writer.path("docs/hr/leave.md")).unwrap();
+    writer.ok(&["ingest"]);
+    writer.ok(&["remove", "travel.md"]);
+    assert!(!files_holding(&reader, "180 euros").is_empty() && listed(&reader).is_empty());
+    assert_eq!([&writer, &reader].map(|kb| files_holding(kb, "180 euros")), [[""; 0]; 2]);
+    assert!(reader.ok(&["log", "2"]).contains("five unused"));
 }
 
 fn a_reader_sees_whole_versions_through_edits_and_a_reindex(backend: &Backend) {

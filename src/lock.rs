@@ -58,10 +58,10 @@ pub fn check_owner(path: &Path) -> Result<()> {
 }
 
 /// A lock that any number hold at once, so that each can tell whether there are others.
-pub struct Presence(File);
+pub struct SharedLock(File);
 
-impl Presence {
-    pub fn enter(path: &Path) -> Result<Self> {
+impl SharedLock {
+    pub fn take(path: &Path) -> Result<Self> {
         let file = open(path)?;
         file.lock_shared().map(|()| Self(file)).map_err(|error| Error::io("lock", path, error))
     }

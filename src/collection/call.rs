@@ -2,13 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::index::Probe;
+use crate::index::HybridQuery;
 
 #[derive(Serialize, Deserialize)]
 pub enum Call {
-    Search(Probe),
+    Search(HybridQuery),
     /// Apply the work that waits, without keeping the caller if that can be helped.
-    Nudge {
+    CatchUp {
         then_settle: bool,
     },
     /// Apply it, then optimise and compact.

@@ -34,7 +34,7 @@ impl Collections {
                 // A small ingest does not wait for the index while another writer is at work.
                 let _writer = Writer::enter(self, context)?;
                 // This opens the old index, which then answers searches meanwhile.
-                self.call(context, &build, &Call::Nudge { then_settle: false })?;
+                self.call(context, &build, &Call::CatchUp { then_settle: false })?;
                 self.call(context, &build, &Call::Rebuild)?;
             }
             None => {}

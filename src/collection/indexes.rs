@@ -10,8 +10,8 @@ use std::time::Duration;
 use parking_lot::Mutex;
 
 use super::call::Call;
-use super::holder::Holder;
-use super::seal::Seal;
+use super::checkpoint::Checkpoint;
+use super::shard_host::ShardHost;
 use super::socket::{self, Listening};
 use crate::context::Context;
 use crate::error::{Error, Result};
@@ -20,32 +20,32 @@ use crate::store::Store;
 use crate::store::builds::{self, Build};
 use crate::{disk, lock};
 
-/// A holder that has just come or gone does not answer for a moment.
+/// A host that has just come or gone does not answer for a moment.
 const HANDOVER_PAUSE: Duration = Duration::from_millis(20);
 const HANDOVER_TRIES: usize = 1500;
 
-struct Held {
-    holder: Arc<Holder>,
+struct Hosted {
+    host: Arc<ShardHost>,
     listening: Listening,
     lock: Arc<File>,
 }
 
-impl Drop for Held {
+impl Drop for Hosted {
     fn drop(&mut self) {
         self.listening.stop();
-        self.holder.close();
+        self.host.close();
     }
 }
 
 pub struct Indexes {
     store: Store,
     data_dir: PathBuf,
-    held: Mutex<HashMap<String, Held>>,
+    hosted: Mutex<HashMap<String, Hosted>>,
 }
 
 impl Indexes {
     pub fn new(store: Store, data_dir: &Path) -> Self {
-        Self { store, data_dir: data_dir.to_owned(), held: Mutex::default() }
+        Self { store, data_dir: data_dir.to_owned(), hosted: Mutex::default() }
     }
 
     /// Apart from the indexes, so that deleting those does not make two holders.
@@ -61,8 +61,8 @@ impl Indexes {
         let address = self.locks().join(format!("{}.address", build.uid));
         let owner = address.with_extension("holder");
         for tries in 1..=HANDOVER_TRIES {
-            if let Some(holder) = self.try_hold(build, &address, &owner)? {
-                return holder.handle(context, call);
+            if let Some(host) = self.try_host(build, &address, &owner)? {
+                return host.handle(context, call);
             }
             if let Some(hits) = socket::ask(context, &address, call, || lock::check_owner(&owner))? {
                 return Ok(hits);
@@ -79,16 +79,16 @@ impl Indexes {
     /// For a process that is about to end. Closing a shard would drop its files from the system's cache, and have
     /// the next process read them from the disk. So each is left open, under its lock, as a kill would leave it.
     pub fn leave_open(&self) {
-        for (_, held) in self.held.lock().drain() {
-            held.listening.stop();
-            std::mem::forget((held.holder.close(), held.lock.clone()));
+        for (_, hosted) in self.hosted.lock().drain() {
+            hosted.listening.stop();
+            std::mem::forget((hosted.host.close(), hosted.lock.clone()));
         }
     }
 
     /// Whether the index is whole and has nothing left to do, judged without opening it.
     pub fn is_settled(&self, build: &Build) -> Result<bool> {
         let is_idle = self.store.read(|db| builds::waiting_work(db, build.id, 0, i64::MAX, 1))?.is_empty();
-        Ok(is_idle && Seal::read(&self.folder().join(&build.uid)).is_some_and(|seal| seal.settled))
+        Ok(is_idle && Checkpoint::read(&self.folder().join(&build.uid)).is_some_and(|checkpoint| checkpoint.settled))
     }
 
     /// Deletes the embedded index that a build may have had before it was put on a server.
@@ -106,7 +106,7 @@ impl Indexes {
             .flatten()
             .map(|entry| entry.path())
             .collect();
-        let current = self.release_obsolete(&mut self.held.lock())?;
+        let current = self.release_obsolete(&mut self.hosted.lock())?;
         for path in found {
             let is_current = path.file_stem().is_some_and(|uid| current.iter().any(|build| *uid == *build.uid));
             if !is_current && path.extension().is_none_or(|extension| extension != "writer") {
@@ -117,24 +117,24 @@ impl Indexes {
         Ok(())
     }
 
-    fn release_obsolete(&self, held: &mut HashMap<String, Held>) -> Result<Vec<Build>> {
+    fn release_obsolete(&self, hosted: &mut HashMap<String, Hosted>) -> Result<Vec<Build>> {
         let current = self.store.read(builds::all)?;
-        held.retain(|uid, _| current.iter().any(|build| build.uid == *uid));
+        hosted.retain(|uid, _| current.iter().any(|build| build.uid == *uid));
         Ok(current)
     }
 
-    fn try_hold(&self, build: &Build, address: &Path, owner: &Path) -> Result<Option<Arc<Holder>>> {
-        let mut held = self.held.lock();
-        if let Some(held) = held.get(&build.uid) {
-            return Ok(Some(held.holder.clone()));
+    fn try_host(&self, build: &Build, address: &Path, owner: &Path) -> Result<Option<Arc<ShardHost>>> {
+        let mut hosted = self.hosted.lock();
+        if let Some(hosted) = hosted.get(&build.uid) {
+            return Ok(Some(hosted.host.clone()));
         }
         let Some(lock) = lock::try_take(owner)? else { return Ok(None) };
-        self.release_obsolete(&mut held)?;
-        let holder = Arc::new(Holder::new(self.store.clone(), build, self.folder().join(&build.uid)));
-        let answering = holder.clone();
+        self.release_obsolete(&mut hosted)?;
+        let host = Arc::new(ShardHost::new(self.store.clone(), build, self.folder().join(&build.uid)));
+        let answering = host.clone();
         let answer = move |context: &Context, call: &Call| answering.handle(context, call);
         let listening = socket::listen(address, answer, Context::local(&build.collection))?;
-        held.insert(build.uid.clone(), Held { holder: holder.clone(), listening, lock: Arc::new(lock) });
-        Ok(Some(holder))
+        hosted.insert(build.uid.clone(), Hosted { host: host.clone(), listening, lock: Arc::new(lock) });
+        Ok(Some(host))
     }
 }

@@ -1,16 +1,16 @@
 //! Keeps stored documents and the index in step. Nothing else touches the index.
 
-mod backlog;
+mod batches;
 mod call;
+mod checkpoint;
 mod erasure;
-mod feed;
 mod filter;
-mod holder;
+mod filter_cache;
 mod indexes;
-mod reach;
 mod remote;
-mod seal;
+mod shard_host;
 mod socket;
+mod unindexed;
 mod view;
 mod writer;
 
@@ -21,12 +21,12 @@ use utoipa::ToSchema;
 
 use self::call::Call;
 pub use self::filter::PathFilter;
+pub use self::filter_cache::DocumentFilter;
+use self::filter_cache::FilterCache;
 use self::indexes::Indexes;
-pub use self::reach::Reach;
-use self::reach::Reaches;
 use self::remote::Remote;
 pub use self::view::{Candidate, View};
-pub use self::writer::{Change, Duty, Writer};
+pub use self::writer::{Change, WriteLock, Writer};
 use crate::config::{Settings, check_collection_name};
 use crate::context::Context;
 use crate::document::{Content, DocumentInfo, Problem};
@@ -69,7 +69,7 @@ pub struct Problems {
 pub struct Collections {
     store: Store,
     indexes: Arc<Indexes>,
-    reaches: Arc<Reaches>,
+    filter_cache: Arc<FilterCache>,
     /// Takes the place of the embedded indexes.
     remote: Option<Arc<Remote>>,
 }
@@ -85,7 +85,12 @@ impl Collections {
                 data_dir: settings.data_dir.clone(),
             })
         };
-        Ok(Self { remote: Server::named_in(&settings.qdrant)?.map(remote), indexes, reaches: Arc::default(), store })
+        Ok(Self {
+            remote: Server::named_in(&settings.qdrant)?.map(remote),
+            indexes,
+            filter_cache: Arc::default(),
+            store,
+        })
     }
 
     /// The last call of a process that ends.
@@ -187,7 +192,7 @@ impl Collections {
     /// Opens the index, repairing it if need be, and sets it to the work that waits.
     pub fn check_index(&self, context: &Context) -> Result<()> {
         match self.view(context, |view| Ok(view.build().clone()))? {
-            Some(build) => self.call(context, &build, &Call::Nudge { then_settle: false }).map(drop),
+            Some(build) => self.call(context, &build, &Call::CatchUp { then_settle: false }).map(drop),
             None => Ok(()),
         }
     }
@@ -206,9 +211,9 @@ impl Collections {
         self.remote.iter().try_for_each(|remote| remote.prepare_to_write(context)).map(|()| writer)
     }
 
-    /// Waits for a writer's duty, without being one.
-    pub fn take(&self, context: &Context, duty: Duty) -> Result<std::fs::File> {
-        crate::lock::take(context, &duty.lock(self, context), || ())
+    /// Waits for one of the writers' locks, without becoming a writer.
+    pub fn take(&self, context: &Context, lock: WriteLock) -> Result<std::fs::File> {
+        crate::lock::take(context, &lock.path(self, context), || ())
     }
 
     /// Makes this data folder the writer of the server's collection.
@@ -216,7 +221,7 @@ impl Collections {
         check_access(context)?;
         let no_server = || Error::invalid("there is nothing to take over without a Qdrant server; set qdrant.url");
         let remote = self.remote.as_ref().ok_or_else(no_server)?;
-        let _turn = self.take(context, Duty::Committing)?;
+        let _turn = self.take(context, WriteLock::Commit)?;
         remote.take_over(context)
     }
 

@@ -1,4 +1,4 @@
-//! How other processes reach a shard's holder: one line of JSON each way, over a local socket
+//! How other processes reach a shard's host: one line of JSON each way, over a local socket
 //! in a folder that only the user can enter. A file in the data folder says where it is.
 
 use std::fs;
@@ -64,12 +64,12 @@ pub fn listen(
     Ok(listening)
 }
 
-/// Gives `None` when the holder has gone, or is going. While it is silent, `check_holder` says whether to go on waiting.
+/// Gives `None` when the host has gone, or is going. While it is silent, `check_host` says whether to go on waiting.
 pub fn ask(
     context: &Context,
     address: &Path,
     call: &Call,
-    check_holder: impl Fn() -> Result<()>,
+    check_host: impl Fn() -> Result<()>,
 ) -> Result<Option<Vec<Hit>>> {
     let Ok(stream) = fs::read_to_string(address).and_then(|socket| connect(Path::new(&socket))) else {
         return Ok(None);
@@ -77,7 +77,7 @@ pub fn ask(
     // Pipes on Windows have no timeout, so there a call cannot be cancelled.
     let _ = (stream.set_send_timeout(Some(LONGEST_SEND)), stream.set_recv_timeout(Some(PATIENCE)));
     if send(&stream, call).is_err() {
-        return check_holder().map(|()| None);
+        return check_host().map(|()| None);
     }
     let mut warn_at = matches!(call, Call::Search(_)).then(|| Instant::now() + SUSPICIOUS_WAIT);
     let (mut reader, mut line, mut waits) = (BufReader::new(&stream), Vec::new(), 0);
@@ -88,7 +88,7 @@ pub fn ask(
         context.check()?;
         waits += 1;
         if waits % WAITS_BETWEEN_LOOKS == 0 {
-            check_holder()?;
+            check_host()?;
         }
         if warn_at.take_if(|at| Instant::now() > *at).is_some() {
             tracing::warn!("waiting for the kb process that holds the index");

@@ -4,15 +4,15 @@ use std::cell::Cell;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::backlog::Backlog;
 use super::call::Call;
-use super::reach::{Occasion, Reach};
+use super::filter_cache::{DocumentFilter, FilterKey};
+use super::unindexed::Unindexed;
 use super::{Collections, PathFilter, filter};
 use crate::context::Context;
 use crate::document::{Chunk, Content};
 use crate::error::{Error, Result};
 use crate::filter::Criterion;
-use crate::index::Probe;
+use crate::index::HybridQuery;
 use crate::store::builds::{self, Build};
 use crate::store::documents::{self, DocumentRow};
 use crate::store::passages::{self, PassageRow};
@@ -93,16 +93,19 @@ impl View<'_> {
     }
 
     /// The same for a search.
-    pub fn reach(&self) -> Result<Reach> {
+    pub fn document_filter(&self) -> Result<DocumentFilter> {
         let (build, criteria) = (self.build.id, self.context.criteria.clone());
         if criteria.is_empty() {
-            return Ok(Reach::AllBut(Vec::new()));
+            return Ok(DocumentFilter::AllBut(Vec::new()));
         }
         let ids = |names: Vec<Name>| names.into_iter().map(|name| name.id).collect();
-        self.collections.reaches.recall(Occasion { build, last_work: builds::last_work(self.db)?, criteria }, || {
-            let all = || selection::names(self.db, build, &[], &[]).map(ids);
-            Reach::of(ids(self.selection()?.unwrap_or_default()), self.build.documents, all)
-        })
+        self.collections.filter_cache.get_or_compute(
+            FilterKey { build, last_work: builds::last_work(self.db)?, criteria },
+            || {
+                let all = || selection::names(self.db, build, &[], &[]).map(ids);
+                DocumentFilter::of(ids(self.selection()?.unwrap_or_default()), self.build.documents, all)
+            },
+        )
     }
 
     fn names_holding(&self, fragment: Option<&str>) -> Result<Vec<Name>> {
@@ -197,21 +200,21 @@ impl View<'_> {
     }
 
     /// Asks the index. If that has moved past this view, the view's work is run again on a newer one.
-    pub fn candidates(&self, probe: Probe) -> Result<Vec<Candidate>> {
+    pub fn candidates(&self, query: HybridQuery) -> Result<Vec<Candidate>> {
         let start_again = |error: Error| {
             self.overtaken.set(!self.is_last_try);
             error
         };
-        let backlog = Backlog::of(self.db, &self.build)?;
-        let mut hits = backlog.candidates(&probe)?;
-        let search = Call::Search(Probe { excluded: [backlog.documents, probe.excluded].concat(), ..probe });
+        let unindexed = Unindexed::of(self.db, &self.build)?;
+        let mut hits = unindexed.candidates(&query)?;
+        let search = Call::Search(HybridQuery { excluded: [unindexed.documents, query.excluded].concat(), ..query });
         let indexed = self.collections.call(self.context, &self.build, &search);
         hits.extend(indexed.map_err(|error| if self.was_replaced() { start_again(error) } else { error })?);
         let mut candidates = Vec::with_capacity(hits.len());
         for hit in hits {
             match passages::by_point(self.db, self.build.id, hit.point)? {
                 Some(row) => candidates.push(Candidate { row, similarity: hit.similarity }),
-                None if self.is_last_try || backlog.is_partial => {}
+                None if self.is_last_try || unindexed.is_partial => {}
                 None => return Err(start_again(Error::unavailable("the collection changed during the search"))),
             }
         }

@@ -11,10 +11,10 @@ use crate::context::{Context, PATIENCE};
 use crate::digest::Hash;
 use crate::document::{Chunk, Content};
 use crate::error::Result;
-use crate::lock::{self, Presence};
+use crate::lock::{self, SharedLock};
 use crate::store::builds::{self, Build, ModelRecord};
 use crate::store::documents::{self, Body, DocumentRow, FileRecord, NewDocument};
-use crate::store::vocabulary::Tally;
+use crate::store::vocabulary::StatsDelta;
 use crate::store::{Db, recognised, vectors};
 
 /// A writer that has stored more passages or vectors sees them into the index, whoever else is at work.
@@ -45,24 +45,24 @@ impl Change {
 
 /// What only one of a collection's writers does at a time, among all processes.
 #[derive(Clone, Copy)]
-pub enum Duty {
+pub enum WriteLock {
     /// Checking that a change to the live build is still wanted, and making it. No slow work is done meanwhile.
-    Committing,
+    Commit,
     /// Going through all passages that wait for vectors.
-    Embedding,
+    Embed,
     /// Filling a successor.
-    Rebuilding,
+    Rebuild,
     /// Storing a large document ahead of its commit.
-    Drafting,
+    Stage,
 }
 
-impl Duty {
-    pub(super) fn lock(self, collections: &Collections, context: &Context) -> PathBuf {
+impl WriteLock {
+    pub(super) fn path(self, collections: &Collections, context: &Context) -> PathBuf {
         let suffix = match self {
-            Self::Committing => "",
-            Self::Embedding => "~embedding",
-            Self::Rebuilding => "~rebuilding",
-            Self::Drafting => "~drafting",
+            Self::Commit => "",
+            Self::Embed => "~embedding",
+            Self::Rebuild => "~rebuilding",
+            Self::Stage => "~drafting",
         };
         collections.indexes.locks().join(format!("{}{suffix}.writer", context.collection))
     }
@@ -72,29 +72,29 @@ impl Duty {
 pub struct Writer<'a> {
     collections: &'a Collections,
     context: &'a Context,
-    presence: Presence,
+    writers: SharedLock,
     has_switched: AtomicBool,
     written: AtomicUsize,
 }
 
 impl<'a> Writer<'a> {
     pub(super) fn enter(collections: &'a Collections, context: &'a Context) -> Result<Self> {
-        let presence =
-            Presence::enter(&collections.indexes.locks().join(format!("{}~all.writer", context.collection)))?;
-        Ok(Self { collections, context, presence, has_switched: AtomicBool::new(false), written: AtomicUsize::new(0) })
+        let writers =
+            SharedLock::take(&collections.indexes.locks().join(format!("{}~all.writer", context.collection)))?;
+        Ok(Self { collections, context, writers, has_switched: AtomicBool::new(false), written: AtomicUsize::new(0) })
     }
 
     pub(super) fn is_alone(&self) -> bool {
-        self.presence.is_alone()
+        self.writers.is_alone()
     }
 
-    /// Waits for the duty, calling `on_wait` meanwhile. It lasts as long as the file.
-    pub fn take(&self, duty: Duty, on_wait: impl Fn()) -> Result<File> {
-        lock::take(self.context, &duty.lock(self.collections, self.context), on_wait)
+    /// Waits for the lock, calling `on_wait` meanwhile. It lasts as long as the file.
+    pub fn take(&self, lock: WriteLock, on_wait: impl Fn()) -> Result<File> {
+        lock::take(self.context, &lock.path(self.collections, self.context), on_wait)
     }
 
-    pub fn try_take(&self, duty: Duty) -> Result<Option<File>> {
-        lock::try_take(&duty.lock(self.collections, self.context))
+    pub fn try_take(&self, lock: WriteLock) -> Result<Option<File>> {
+        lock::try_take(&lock.path(self.collections, self.context))
     }
 
     /// The build that searches use.
@@ -157,16 +157,17 @@ impl<'a> Writer<'a> {
     }
 
     /// Stores a large document out of sight and in slices, so that its commit keeps no other write waiting for
-    /// long. The duty that this gives has to last until that commit.
-    pub fn draft(&self, build: &Build, change: &Change) -> Result<Option<File>> {
+    /// long. The lock that this gives has to last until that commit.
+    pub fn stage(&self, build: &Build, change: &Change) -> Result<Option<File>> {
         let (Change::Put(document), count @ PASSAGES_PER_SLICE..) = (change, change.new_passages()) else {
             return Ok(None);
         };
-        let duty = self.take(Duty::Drafting, || ())?;
+        let lock = self.take(WriteLock::Stage, || ())?;
         if self.document(build, change.document_id())?.is_some_and(|held| held.version() == document.version()) {
-            return Ok(Some(duty));
+            return Ok(Some(lock));
         }
-        let (store, name, body) = (&self.collections.store, builds::drafts_of(&build.collection), Body::of(document)?);
+        let (store, name, body) =
+            (&self.collections.store, builds::staging_name(&build.collection), Body::of(document)?);
         self.discard_unfinished(&name)?;
         let key =
             store.write(|db| documents::insert(db, builds::create(db, &name, false, None)?.id, document, &body))?;
@@ -176,7 +177,7 @@ impl<'a> Writer<'a> {
             let slice = start..count.min(start + PASSAGES_PER_SLICE);
             store.write(|db| documents::insert_passages(db, build.id, key, document, slice))?;
         }
-        Ok(Some(duty))
+        Ok(Some(lock))
     }
 
     /// All of `changes` become visible together, or none do.
@@ -187,15 +188,15 @@ impl<'a> Writer<'a> {
         self.written.fetch_add(changes.iter().map(Change::new_passages).sum(), Ordering::Relaxed);
         self.collections.store.write(|db| {
             builds::current(db, build.id)?;
-            let mut tally = Tally::default();
+            let mut stats = StatsDelta::default();
             for change in changes {
                 match change {
-                    Change::Put(document) => documents::put(db, build, document, &mut tally)?,
+                    Change::Put(document) => documents::put(db, build, document, &mut stats)?,
                     Change::Amend(file) => documents::amend(db, build.id, file)?,
-                    Change::Remove(id) => documents::remove(db, build, *id, &mut tally)?,
+                    Change::Remove(id) => documents::remove(db, build, *id, &mut stats)?,
                 }
             }
-            tally.apply(db, build.id)
+            stats.apply(db, build.id)
         })
     }
 
@@ -220,7 +221,7 @@ impl<'a> Writer<'a> {
 
     /// Sets the index to what is committed.
     pub fn publish(&self, build: &Build) -> Result<()> {
-        self.call(build, &Call::Nudge { then_settle: false })
+        self.call(build, &Call::CatchUp { then_settle: false })
     }
 
     /// The same, and waits until the index is whole and optimised.
@@ -231,13 +232,13 @@ impl<'a> Writer<'a> {
     /// Ends a run of changes: sweeps away what they made obsolete, and publishes them. Unless
     /// `is_hurried`, the last writer to end waits for the index.
     pub fn finish(&self, changed: bool, is_hurried: bool) -> Result<()> {
-        let is_alone = self.presence.is_alone();
+        let is_alone = self.writers.is_alone();
         self.sweep(changed, is_alone)?;
         if let Some(build) = self.live()?
             && (changed || self.collections.remote.is_some() || !self.collections.indexes.is_settled(&build)?)
         {
             let waits = !is_hurried && (is_alone || self.written.load(Ordering::Relaxed) > LEFT_TO_OTHERS);
-            self.call(&build, &if waits { Call::Settle } else { Call::Nudge { then_settle: is_alone } })?;
+            self.call(&build, &if waits { Call::Settle } else { Call::CatchUp { then_settle: is_alone } })?;
         }
         self.collections.indexes.discard_obsolete()
     }
@@ -263,8 +264,8 @@ impl<'a> Writer<'a> {
     /// Left by work that was cut short, these builds would go on holding the text of removed documents.
     pub(super) fn discard_unfinished_work(&self) -> Result<()> {
         let collection = &self.context.collection;
-        for (duty, name) in [(Duty::Rebuilding, collection), (Duty::Drafting, &builds::drafts_of(collection))] {
-            if let Some(_idle) = self.try_take(duty)? {
+        for (lock, name) in [(WriteLock::Rebuild, collection), (WriteLock::Stage, &builds::staging_name(collection))] {
+            if let Some(_idle) = self.try_take(lock)? {
                 self.discard_unfinished(name)?;
             }
         }

@@ -18,7 +18,9 @@ use qdrant_edge::{
     WalOptions,
 };
 
-use super::{DENSE, DOCUMENT, GRAPH_SEARCH_WIDTH, Hit, Index, Needle, Point, Probe, SPARSE, Scope, Sides};
+use super::{
+    Concurrency, DENSE, DOCUMENT, GRAPH_SEARCH_WIDTH, Hit, HybridQuery, Index, Point, QueryVector, SPARSE, Scope,
+};
 use crate::context::Context;
 use crate::error::{Error, Result};
 
@@ -120,7 +122,7 @@ impl Edge {
     }
 
     /// A rough one goes by the small vectors.
-    fn search(&self, needle: Needle, scope: Scope, limit: usize, is_rough: bool) -> Result<Vec<(i64, f32)>> {
+    fn search(&self, query_vector: QueryVector, scope: Scope, limit: usize, is_rough: bool) -> Result<Vec<(i64, f32)>> {
         let of_documents = |ids: &[i64]| {
             let any = Match::Any(MatchAny { any: AnyVariants::Integers(ids.iter().copied().collect()) });
             Condition::Field(FieldCondition::new_match(document_field(), any))
@@ -132,9 +134,9 @@ impl Edge {
             Scope::Points(ids) => Some(Filter::new_must(Condition::HasId(ids.iter().map(point_id).collect()))),
         };
         let found = self.with(|shard| {
-            let (name, vector) = match needle {
-                Needle::Vector(vector) => (DENSE, Vector::from(vector)),
-                Needle::Terms(terms) => (SPARSE, Vector::try_from(terms.as_slice())?),
+            let (name, vector) = match query_vector {
+                QueryVector::Dense(vector) => (DENSE, Vector::from(vector)),
+                QueryVector::Sparse(terms) => (SPARSE, Vector::try_from(terms.as_slice())?),
             };
             shard.search(SearchRequest {
                 query: QueryEnum::Nearest(NamedQuery { query: vector.into(), using: Some(name.into()) }),
@@ -203,20 +205,25 @@ impl Index for Edge {
         })
     }
 
-    fn nearest(&self, _: &Context, needle: Needle, scope: Scope, limit: usize) -> Result<Vec<(i64, f32)>> {
+    fn nearest(&self, _: &Context, query_vector: QueryVector, scope: Scope, limit: usize) -> Result<Vec<(i64, f32)>> {
         let has_graph = self.with(|shard| Ok(shard.config().hnsw_config.m > 0))?;
-        if !has_graph || matches!(needle, Needle::Terms(_)) || matches!(scope, Scope::Points(_)) {
-            return self.search(needle, scope, limit, false);
+        if !has_graph || matches!(query_vector, QueryVector::Sparse(_)) || matches!(scope, Scope::Points(_)) {
+            return self.search(query_vector, scope, limit, false);
         }
         // Edge would read whole vectors for the best of every segment. These are the best of all.
-        let rough: Vec<_> = self.search(needle, scope, limit, true)?.into_iter().map(|(point, _)| point).collect();
-        self.search(needle, Scope::Points(&rough), limit, false)
+        let rough: Vec<_> =
+            self.search(query_vector, scope, limit, true)?.into_iter().map(|(point, _)| point).collect();
+        self.search(query_vector, Scope::Points(&rough), limit, false)
     }
 
-    fn candidates(&self, context: &Context, probe: &Probe) -> Result<Vec<Hit>> {
+    fn candidates(&self, context: &Context, query: &HybridQuery) -> Result<Vec<Hit>> {
         let _under_way = self.searches.read();
-        let sides = if self.count(context)? > POINTS_SEARCHED_IN_TURN { Sides::AtOnce } else { Sides::InTurn };
-        probe.run(sides, |needle, scope, limit| self.nearest(context, needle, scope, limit))
+        let concurrency = if self.count(context)? > POINTS_SEARCHED_IN_TURN {
+            Concurrency::Parallel
+        } else {
+            Concurrency::Sequential
+        };
+        query.run(concurrency, |query_vector, scope, limit| self.nearest(context, query_vector, scope, limit))
     }
 
     fn count(&self, _: &Context) -> Result<usize> {
@@ -324,16 +331,18 @@ mod tests {
 
         for id in (0..count).step_by(2000) {
             let (vector, terms) = (point(id).vector, point(id + 1).terms);
-            let probe = Probe { vector, terms, documents: None, excluded: Vec::new(), limit: 10 };
-            let hits = edge.candidates(&context, &probe).unwrap();
+            let query = HybridQuery { vector, terms, documents: None, excluded: Vec::new(), limit: 10 };
+            let hits = edge.candidates(&context, &query).unwrap();
             assert!(hits[0].point == id && hits.iter().any(|hit| hit.point == id + 1), "{hits:?}");
             for hit in &hits {
-                let cosine = product(&point(hit.point).vector.unwrap(), probe.vector.as_ref().unwrap());
+                let cosine = product(&point(hit.point).vector.unwrap(), query.vector.as_ref().unwrap());
                 assert!((hit.similarity.unwrap() - cosine).abs() < 1e-5);
             }
-            let at_once = probe.run(Sides::AtOnce, |needle, scope, limit| edge.nearest(&context, needle, scope, limit));
+            let at_once = query.run(Concurrency::Parallel, |query_vector, scope, limit| {
+                edge.nearest(&context, query_vector, scope, limit)
+            });
             assert_eq!(at_once.unwrap(), hits);
-            let others = edge.candidates(&context, &Probe { excluded: vec![0], ..probe }).unwrap();
+            let others = edge.candidates(&context, &HybridQuery { excluded: vec![0], ..query }).unwrap();
             assert!(others.len() >= 10 && others.iter().all(|hit| hit.point % 2 == 1), "{others:?}");
         }
     }

@@ -30,9 +30,9 @@ pub struct Point {
 }
 
 #[derive(Clone, Copy)]
-pub enum Needle<'a> {
-    Vector(&'a [f32]),
-    Terms(&'a Sparse),
+pub enum QueryVector<'a> {
+    Dense(&'a [f32]),
+    Sparse(&'a Sparse),
 }
 
 #[derive(Clone, Copy)]
@@ -45,7 +45,7 @@ pub enum Scope<'a> {
 
 /// A search for candidates from both sides.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Probe {
+pub struct HybridQuery {
     pub vector: Option<Vec<f32>>,
     pub terms: Sparse,
     pub documents: Option<Vec<i64>>,
@@ -58,15 +58,15 @@ pub struct Probe {
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Hit {
     pub point: i64,
-    /// The cosine, when both the probe and the point have a vector.
+    /// The cosine, when both the query and the point have a vector.
     pub similarity: Option<f32>,
 }
 
-/// How a probe asks by meaning and by keywords. A second thread pays only where each takes milliseconds.
+/// How a query asks by meaning and by keywords. A second thread pays only where each takes milliseconds.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Sides {
-    InTurn,
-    AtOnce,
+pub enum Concurrency {
+    Sequential,
+    Parallel,
 }
 
 pub trait Index: Send + Sync {
@@ -74,21 +74,29 @@ pub trait Index: Send + Sync {
     fn write(&self, context: &Context, points: Vec<Point>, deleted: &[i64]) -> Result<()>;
 
     /// Ids with their scores, best first.
-    fn nearest(&self, context: &Context, needle: Needle, scope: Scope, limit: usize) -> Result<Vec<(i64, f32)>>;
+    fn nearest(
+        &self,
+        context: &Context,
+        query_vector: QueryVector,
+        scope: Scope,
+        limit: usize,
+    ) -> Result<Vec<(i64, f32)>>;
 
     fn count(&self, context: &Context) -> Result<usize>;
 
-    fn candidates(&self, context: &Context, probe: &Probe) -> Result<Vec<Hit>> {
-        probe.run(Sides::InTurn, |needle, scope, limit| self.nearest(context, needle, scope, limit))
+    fn candidates(&self, context: &Context, query: &HybridQuery) -> Result<Vec<Hit>> {
+        query.run(Concurrency::Sequential, |query_vector, scope, limit| {
+            self.nearest(context, query_vector, scope, limit)
+        })
     }
 }
 
-impl Probe {
+impl HybridQuery {
     /// The best of each side. Those that keywords found get their cosine too.
     pub fn run(
         &self,
-        sides: Sides,
-        nearest: impl Fn(Needle, Scope, usize) -> Result<Vec<(i64, f32)>> + Sync,
+        concurrency: Concurrency,
+        nearest: impl Fn(QueryVector, Scope, usize) -> Result<Vec<(i64, f32)>> + Sync,
     ) -> Result<Vec<Hit>> {
         let current = |ids: &Vec<i64>| {
             let excluded: HashSet<_> = self.excluded.iter().collect();
@@ -102,21 +110,21 @@ impl Probe {
             None => Scope::OtherDocuments(&self.excluded),
         };
         let by_meaning =
-            || self.vector.as_ref().map_or(Ok(Vec::new()), |it| nearest(Needle::Vector(it), scope, self.limit));
+            || self.vector.as_ref().map_or(Ok(Vec::new()), |it| nearest(QueryVector::Dense(it), scope, self.limit));
         let by_keywords = || -> Result<(Vec<i64>, Vec<_>)> {
             if self.terms.is_empty() {
                 return Ok(Default::default());
             }
             let points: Vec<_> =
-                nearest(Needle::Terms(&self.terms), scope, self.limit)?.iter().map(|it| it.0).collect();
+                nearest(QueryVector::Sparse(&self.terms), scope, self.limit)?.iter().map(|it| it.0).collect();
             let vector = self.vector.as_ref().filter(|_| !points.is_empty());
             let cosines =
-                vector.map(|it| nearest(Needle::Vector(it), Scope::Points(&points), points.len())).transpose()?;
+                vector.map(|it| nearest(QueryVector::Dense(it), Scope::Points(&points), points.len())).transpose()?;
             Ok((points, cosines.unwrap_or_default()))
         };
-        let (similar, by_keywords) = match sides {
-            Sides::InTurn => (by_meaning(), by_keywords()),
-            Sides::AtOnce => parallel::both(by_meaning, by_keywords),
+        let (similar, by_keywords) = match concurrency {
+            Concurrency::Sequential => (by_meaning(), by_keywords()),
+            Concurrency::Parallel => parallel::both(by_meaning, by_keywords),
         };
         let (mut similar, (mut others, mut cosines)) = (similar?, by_keywords?);
         cosines.retain(|(point, _)| similar.iter().all(|(known, _)| known != point));

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::Ingester;
-use crate::collection::Duty;
+use crate::collection::WriteLock;
 use crate::context::Context;
 use crate::error::Result;
 use crate::mirror::Mirror;
@@ -56,7 +56,7 @@ impl Ingester {
     /// Deletes the uploads, mirrors and mirrored files that were removed.
     pub fn erase_copies(&self, context: &Context) -> Result<()> {
         self.for_each(context, Step::Copy, |context, queued| {
-            let _turn = self.collections.take(context, Duty::Committing)?;
+            let _turn = self.collections.take(context, WriteLock::Commit)?;
             let origins = self.store.read(|db| erasure::copies(db, queued))?;
             let origins: Vec<_> = origins.iter().map(PathBuf::as_path).collect();
             let uploads = self.uploads_folder(&context.collection);

@@ -44,19 +44,20 @@ pub struct Request {
     pub unexclude: Vec<String>,
     /// If there are any, only what is at or below these real paths is looked at.
     pub within: BTreeSet<PathBuf>,
-    pub lane: Lane,
+    pub queue: Queue,
 }
 
-/// How much a sync takes on. A server runs one of each at a time, so that nothing small waits behind something large.
+/// The queue that a sync works for, which limits what it takes on. A server works on all at once, so that
+/// nothing small waits behind something large.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Lane {
+pub enum Queue {
     /// Removals, small files, and a few vectors.
-    Prompt,
+    Small,
     /// The same, with files of any size.
-    Reading,
+    Large,
     /// Also OCR, and all vectors.
     #[default]
-    Whole,
+    Full,
 }
 
 impl Request {
@@ -78,9 +79,9 @@ pub struct Report {
     pub skipped: Vec<Problem>,
     pub failed: Vec<Problem>,
     pub warnings: Vec<Problem>,
-    /// The next lane, if this one left work undone.
+    /// The next queue, if this one left work undone.
     #[serde(skip)]
-    pub left_for: Option<Lane>,
+    pub left_for: Option<Queue>,
 }
 
 impl Report {

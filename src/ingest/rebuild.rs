@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::cutter::{Cutter, Recipe};
 use super::embed::Embedding;
 use super::{Ingester, Observer, Progress, Stage, choice};
-use crate::collection::{Change, Duty, Writer};
+use crate::collection::{Change, WriteLock, Writer};
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::language::is_beyond_english;
@@ -20,7 +20,7 @@ impl Ingester {
     /// `embedding.model`. Returns how many passages were embedded.
     pub fn reindex(&self, context: &Context, model: Option<&str>, observe: Observer) -> Result<usize> {
         let writer = self.collections.writer(context)?;
-        let duty = writer.take(Duty::Rebuilding, || observe(Stage::Waiting.begins()))?;
+        let lock = writer.take(WriteLock::Rebuild, || observe(Stage::Waiting.begins()))?;
         let live = writer.live()?.ok_or_else(|| Error::not_found("the collection is empty; run `kb ingest PATH`"))?;
         let setting = model.unwrap_or(&self.settings.embedding.model);
         let name = match live.model.as_ref().map(|model| ModelName::recorded(&model.name)) {
@@ -39,12 +39,12 @@ impl Ingester {
             _ => self.models.embedder(context, &name)?,
         };
         let embedded = self.rebuild(context, &writer, &live, &embedder, observe)?;
-        drop(duty);
+        drop(lock);
         writer.finish(true, false)?;
         Ok(embedded)
     }
 
-    /// The caller has the duty of rebuilding. Other writers go on changing `live` meanwhile.
+    /// The caller has the lock for rebuilding. Other writers go on changing `live` meanwhile.
     pub(super) fn rebuild(
         &self,
         context: &Context,
@@ -64,7 +64,7 @@ impl Ingester {
         observe(Stage::Indexing.begins());
         writer.settle(&successor)?;
 
-        let turn = writer.take(Duty::Committing, || ())?;
+        let turn = writer.take(WriteLock::Commit, || ())?;
         let mut copied: HashMap<_, _> = writer.documents(&successor)?.into_iter().map(|row| (row.id, row)).collect();
         let source = |row: &DocumentRow| (row.file.clone(), Recipe::of(row).ok().map(|recipe| recipe.reading));
         let mut changed = writer.documents(live)?;
@@ -95,7 +95,7 @@ impl Ingester {
             };
             let cut =
                 parallel::map(self.models.threads(), batch, |row| writer.content(from, row.id)?.map(cut).transpose());
-            let _turn = into.is_live.then(|| writer.take(Duty::Committing, || ())).transpose()?;
+            let _turn = into.is_live.then(|| writer.take(WriteLock::Commit, || ())).transpose()?;
             let mut changes = Vec::new();
             for (version, change) in cut.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten() {
                 if writer.document(from, change.document_id())?.is_some_and(|now| now.version() == version) {

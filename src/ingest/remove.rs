@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Ingester;
 use super::exclusions::Rule;
-use crate::collection::{Duty, PathFilter};
+use crate::collection::{PathFilter, WriteLock};
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::mirror::Mirror;
@@ -24,7 +24,7 @@ impl Ingester {
         PathFilter::new(target)?;
         let removed = {
             let writer = self.collections.writer(context)?;
-            let _turn = writer.take(Duty::Committing, || ())?;
+            let _turn = writer.take(WriteLock::Commit, || ())?;
             self.store.write(|db| self.commit_removal(db, &context.collection, target, &mirrors))?
         };
         let publish = || self.collections.writer(context)?.finish(false, true);

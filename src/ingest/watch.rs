@@ -1,4 +1,4 @@
-//! Follows the sources. A change goes to the prompt lane, and each lane hands on what it leaves undone.
+//! Follows the sources. A change goes to the queue for small files, and each queue hands on what it leaves undone.
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 use super::changes::{Changes, Folders};
-use super::{Ingester, Lane, Report, Request, sources};
+use super::{Ingester, Queue, Report, Request, sources};
 use crate::context::{Context, PATIENCE};
 use crate::document::Problem;
 use crate::error::Result;
@@ -29,7 +29,7 @@ struct Watch<'a> {
     on_sync: OnSync<'a>,
     told: Mutex<Told>,
     to_read: Mutex<BTreeSet<PathBuf>>,
-    wants_whole: AtomicBool,
+    wants_full: AtomicBool,
 }
 
 #[derive(Default)]
@@ -44,8 +44,8 @@ impl Ingester {
     pub fn watch(&self, context: &Context, first: impl FnOnce() -> Result<Report>, on_sync: OnSync) -> Result<()> {
         self.collections.check_writable(context)?;
         let context = &Context { cancellation: context.cancellation.child_token(), ..context.clone() };
-        let (told, to_read, wants_whole) = (Mutex::default(), Mutex::default(), AtomicBool::new(true));
-        let watch = Watch { ingester: self, context, on_sync, told, to_read, wants_whole };
+        let (told, to_read, wants_full) = (Mutex::default(), Mutex::default(), AtomicBool::new(true));
+        let watch = Watch { ingester: self, context, on_sync, told, to_read, wants_full };
         std::thread::scope(|scope| {
             let _ends_the_threads = context.cancellation.drop_guard_ref();
             scope.spawn(|| watch.follow_changes());
@@ -68,11 +68,11 @@ impl Watch<'_> {
                 if let Some(folders) = self.folders().ok().filter(|folders| *folders != watched) {
                     (changes, watched) = (self.listen(&folders), folders);
                     // For what changed before the listening began.
-                    self.wants_whole.store(true, Ordering::Relaxed);
+                    self.wants_full.store(true, Ordering::Relaxed);
                 }
             }
             if let Some(paths) = changes.as_ref().map(Changes::take_rested).filter(|paths| !paths.is_empty()) {
-                self.sync(Lane::Prompt, paths);
+                self.sync(Queue::Small, paths);
             }
         }
     }
@@ -81,7 +81,7 @@ impl Watch<'_> {
         while self.context.sleep(PATIENCE).is_ok() {
             let paths = std::mem::take(&mut *self.to_read.lock());
             if !paths.is_empty() {
-                self.sync(Lane::Reading, paths);
+                self.sync(Queue::Large, paths);
             }
         }
     }
@@ -89,8 +89,8 @@ impl Watch<'_> {
     fn sync_all_when_due(&self) {
         let mut last = Instant::now();
         while self.context.sleep(PATIENCE).is_ok() {
-            if self.wants_whole.swap(false, Ordering::Relaxed) || last.elapsed() > RESCAN_INTERVAL {
-                self.sync(Lane::Whole, BTreeSet::new());
+            if self.wants_full.swap(false, Ordering::Relaxed) || last.elapsed() > RESCAN_INTERVAL {
+                self.sync(Queue::Full, BTreeSet::new());
                 last = Instant::now();
             }
         }
@@ -100,7 +100,7 @@ impl Watch<'_> {
         let (Self { ingester, context, .. }, mut pause) = (self, SOURCES_INTERVAL);
         while context.sleep(pause).is_ok() {
             let fetched = ingester.fetch_mirrors(context, |mirror| mirror.is_due(ingester.clock.timestamp()), &|_| ());
-            self.wants_whole.fetch_or(matches!(fetched, Ok(true)), Ordering::Relaxed);
+            self.wants_full.fetch_or(matches!(fetched, Ok(true)), Ordering::Relaxed);
             pause = if fetched.is_ok() { SOURCES_INTERVAL } else { RESCAN_INTERVAL };
             if let Some(error) = fetched.err().filter(|error| !error.is_interruption()) {
                 tracing::warn!("cannot fetch: {error}");
@@ -108,15 +108,15 @@ impl Watch<'_> {
         }
     }
 
-    fn sync(&self, lane: Lane, within: BTreeSet<PathBuf>) {
+    fn sync(&self, queue: Queue, within: BTreeSet<PathBuf>) {
         if self.sources().is_ok_and(|known| known.is_empty()) {
             return;
         }
-        let request = Request { within, lane, ..Request::default() };
+        let request = Request { within, queue, ..Request::default() };
         let outcome = self.ingester.sync(self.context, &request, &|_| ());
         match outcome.as_ref().map(|report| report.left_for) {
-            Ok(Some(Lane::Reading)) => self.to_read.lock().extend(request.within),
-            Ok(Some(_)) => self.wants_whole.store(true, Ordering::Relaxed),
+            Ok(Some(Queue::Large)) => self.to_read.lock().extend(request.within),
+            Ok(Some(_)) => self.wants_full.store(true, Ordering::Relaxed),
             Err(error) if error.is_interruption() => return,
             _ => {}
         }
@@ -125,13 +125,13 @@ impl Watch<'_> {
         let error = outcome.as_ref().err().map(ToString::to_string);
         let known: HashSet<_> = told.problems.iter().map(|it| (&it.path, &it.reason)).collect();
         let untold: Vec<_> = found.iter().filter(|it| !known.contains(&(&it.path, &it.reason))).cloned().collect();
-        let (is_whole, has_changed) = (lane == Lane::Whole, outcome.as_ref().is_ok_and(Report::changed_anything));
+        let (is_full, has_changed) = (queue == Queue::Full, outcome.as_ref().is_ok_and(Report::changed_anything));
         // Only a sync of everything can tell that a fault has passed.
-        let knows_of_errors = is_whole || error.is_some();
+        let knows_of_errors = is_full || error.is_some();
         if has_changed || !untold.is_empty() || (knows_of_errors && error != told.error) {
             (self.on_sync)(outcome, &told.problems);
         }
-        if is_whole && error.is_none() {
+        if is_full && error.is_none() {
             told.problems = found
         } else {
             told.problems.extend(untold)

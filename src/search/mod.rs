@@ -20,7 +20,7 @@ pub use self::definition::asked_term;
 pub use self::evidence::{Caveat, Evidence, Grade, Question, Quote};
 use self::keywords::Keywords;
 use self::rank::Ranked;
-use crate::collection::{Collections, Reach, View};
+use crate::collection::{Collections, DocumentFilter, View};
 use crate::config::Settings;
 use crate::context::Context;
 use crate::document::Passage;
@@ -152,13 +152,13 @@ impl Searcher {
         if view.build().passages == 0 {
             return Ok(None);
         }
-        let reach = view.reach()?;
+        let filter = view.document_filter()?;
         let newest = recency::newest(view, query.text)?;
         let text = newest.as_ref().map_or(query.text, |newest| &newest.question);
         let embedder = self.embedder_for(context, view, query)?;
         let keywords = Keywords::of(view, text, embedder.as_deref())?;
-        let reach = newest.as_ref().map_or(reach, |newest| Reach::Only(vec![newest.document.id]));
-        let ranked = rank::rank(view, &keywords, embedder.as_deref(), query, reach)?;
+        let filter = newest.as_ref().map_or(filter, |newest| DocumentFilter::Only(vec![newest.document.id]));
+        let ranked = rank::rank(view, &keywords, embedder.as_deref(), query, filter)?;
         Ok(Some(Findings { keywords, ranked, embedder, newest }))
     }
 

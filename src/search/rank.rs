@@ -5,11 +5,11 @@ use std::collections::hash_map::Entry;
 
 use super::keywords::Keywords;
 use super::{Mode, Query};
-use crate::collection::{Candidate, Reach, View};
+use crate::collection::{Candidate, DocumentFilter, View};
 use crate::digest;
 use crate::document::{Chunk, Passage};
 use crate::error::{Error, Result};
-use crate::index::Probe;
+use crate::index::HybridQuery;
 use crate::language::Language;
 use crate::model::Embedder;
 use crate::store::passages::PassageRow;
@@ -63,16 +63,16 @@ pub fn rank(
     keywords: &Keywords,
     embedder: Option<&Embedder>,
     query: &Query,
-    reach: Reach,
+    filter: DocumentFilter,
 ) -> Result<Vec<Ranked>> {
-    let (documents, excluded) = match reach {
-        Reach::Only(ids) if ids.is_empty() => return Ok(Vec::new()),
-        Reach::Only(ids) => (Some(ids), Vec::new()),
-        Reach::AllBut(ids) => (None, ids),
+    let (documents, excluded) = match filter {
+        DocumentFilter::Only(ids) if ids.is_empty() => return Ok(Vec::new()),
+        DocumentFilter::Only(ids) => (Some(ids), Vec::new()),
+        DocumentFilter::AllBut(ids) => (None, ids),
     };
     let known = keywords.for_the_index().into_iter().filter(|_| query.mode != Mode::Dense);
     let defining = if query.mode == Mode::Dense { &[] } else { &keywords.definitions[..] };
-    let candidates = view.candidates(Probe {
+    let candidates = view.candidates(HybridQuery {
         vector: embedder.map(|embedder| embedder.embed_query(&keywords.text)).transpose()?,
         terms: known
             .map(|keyword| (keyword.id, keyword.among_passages))

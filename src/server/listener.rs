@@ -19,7 +19,7 @@ use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
 use super::peer;
-use super::stall::Impatient;
+use super::stall::WriteTimeout;
 use super::state::Server;
 use crate::error::{Error, Result};
 
@@ -132,7 +132,7 @@ async fn converse(stream: &mut TcpStream, router: Router, about: Connection, sto
             .header_read_timeout(if keep_alive { IDLE } else { SURPLUS_IDLE })
             .keep_alive(keep_alive)
             .max_buf_size(MAX_HEADER_BYTES)
-            .serve_connection(TokioIo::new(Impatient::new(stream, stop.clone())), service)
+            .serve_connection(TokioIo::new(WriteTimeout::new(stream, stop.clone())), service)
     );
     let ended = tokio::select! {
         ended = connection.as_mut() => ended,

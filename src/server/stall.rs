@@ -14,14 +14,14 @@ use tokio_util::sync::CancellationToken;
 const LONGEST_STALL: Duration = Duration::from_secs(10);
 const LONGEST_STALL_WHEN_STOPPING: Duration = Duration::from_secs(1);
 
-pub struct Impatient<'a> {
+pub struct WriteTimeout<'a> {
     stream: &'a mut TcpStream,
     stop: CancellationToken,
     /// Runs while a write makes no progress.
     stall: Option<BoxFuture<'static, ()>>,
 }
 
-impl<'a> Impatient<'a> {
+impl<'a> WriteTimeout<'a> {
     pub fn new(stream: &'a mut TcpStream, stop: CancellationToken) -> Self {
         Self { stream, stop, stall: None }
     }
@@ -43,13 +43,13 @@ impl<'a> Impatient<'a> {
     }
 }
 
-impl AsyncRead for Impatient<'_> {
+impl AsyncRead for WriteTimeout<'_> {
     fn poll_read(mut self: Pin<&mut Self>, task: &mut Context, into: &mut ReadBuf) -> Poll<io::Result<()>> {
         Pin::new(&mut *self.stream).poll_read(task, into)
     }
 }
 
-impl AsyncWrite for Impatient<'_> {
+impl AsyncWrite for WriteTimeout<'_> {
     fn poll_write(mut self: Pin<&mut Self>, task: &mut Context, bytes: &[u8]) -> Poll<io::Result<usize>> {
         let written = Pin::new(&mut *self.stream).poll_write(task, bytes);
         self.unless_stalled(task, written)

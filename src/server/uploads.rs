@@ -1,4 +1,4 @@
-//! Uploaded files: kept in the data folder, and ingested in the background, one in each lane.
+//! Uploaded files: kept in the data folder, and ingested in the background, one from each queue at a time.
 //!
 //! A file waits under its upload's id and then moves to its place, while the version that it
 //! replaces is kept until the new one has been read. Every step can be repeated after a crash.
@@ -20,7 +20,7 @@ use crate::context::{Context, LOCAL_OWNER, PATIENCE};
 use crate::disk;
 use crate::disk::create_private_folder;
 use crate::error::{Error, ErrorKind, Result};
-use crate::ingest::{self, Lane, Progress, Report};
+use crate::ingest::{self, Progress, Queue, Report};
 use crate::lock;
 use crate::store::uploads::{UploadRecord, UploadState};
 
@@ -33,8 +33,8 @@ pub struct Uploads {
     arrived: Notify,
     /// How far each upload is that is being ingested, by id.
     progress: Mutex<HashMap<String, Progress>>,
-    /// Of the uploads that the prompt lane has handed on, by id.
-    lanes: Mutex<HashMap<String, Lane>>,
+    /// Of the uploads that the queue for small files has handed on, by id.
+    queues: Mutex<HashMap<String, Queue>>,
     /// Of two uploads of one name that arrive together, the second must see the first.
     enqueuing: Mutex<()>,
 }
@@ -58,7 +58,7 @@ impl Uploads {
             app,
             arrived: Notify::new(),
             progress: Mutex::default(),
-            lanes: Mutex::default(),
+            queues: Mutex::default(),
             enqueuing: Mutex::default(),
         }
     }
@@ -149,22 +149,22 @@ impl Uploads {
     }
 
     fn ingest_waiting(&self, context: &Context) -> Result<()> {
-        // Two servers on one data folder share the queue.
+        // Two servers on one data folder share the uploads.
         let _turn = lock::take(context, &self.app.settings.data_dir.join("uploads.lock"), || ())?;
         self.sweep_incoming()?;
         let beside = &Context { cancellation: context.cancellation.child_token(), ..context.clone() };
         std::thread::scope(|scope| {
             let _ends_the_threads = beside.cancellation.drop_guard_ref();
-            for lane in [Lane::Reading, Lane::Whole] {
+            for queue in [Queue::Large, Queue::Full] {
                 scope.spawn(move || {
-                    while let Err(error) = self.work_in(beside, lane, false)
+                    while let Err(error) = self.work_in(beside, queue, false)
                         && beside.sleep(RETRY).is_ok()
                     {
                         tracing::warn!("uploads are waiting: {error}");
                     }
                 });
             }
-            self.work_in(context, Lane::Prompt, true)
+            self.work_in(context, Queue::Small, true)
         })
     }
 
@@ -180,32 +180,32 @@ impl Uploads {
         Ok(())
     }
 
-    fn work_in(&self, context: &Context, lane: Lane, ends_with_the_queue: bool) -> Result<()> {
+    fn work_in(&self, context: &Context, queue: Queue, ends_when_idle: bool) -> Result<()> {
         loop {
-            // In this order, an upload that another lane has just ended is not taken for a new one.
-            let (lanes, unfinished) = (self.lanes.lock().clone(), self.app.store.unfinished_uploads()?);
+            // In this order, an upload that another queue has just ended is not taken for a new one.
+            let (queues, unfinished) = (self.queues.lock().clone(), self.app.store.unfinished_uploads()?);
             let mut names = HashSet::new();
             let is_next = |upload: &&UploadRecord| {
                 names.insert((upload.collection.clone(), upload.name.clone()))
-                    && lanes.get(&upload.id).unwrap_or(&Lane::Prompt) == &lane
+                    && queues.get(&upload.id).unwrap_or(&Queue::Small) == &queue
             };
             match unfinished.iter().find(is_next) {
                 Some(upload) => {
-                    self.advance(&Context { collection: upload.collection.clone(), ..context.clone() }, upload, lane)?
+                    self.advance(&Context { collection: upload.collection.clone(), ..context.clone() }, upload, queue)?
                 }
-                None if unfinished.is_empty() && ends_with_the_queue => return Ok(()),
+                None if unfinished.is_empty() && ends_when_idle => return Ok(()),
                 None => context.sleep(2 * PATIENCE)?,
             }
         }
     }
 
-    fn advance(&self, context: &Context, upload: &UploadRecord, lane: Lane) -> Result<()> {
+    fn advance(&self, context: &Context, upload: &UploadRecord, queue: Queue) -> Result<()> {
         self.app.store.start_upload(&upload.id)?;
-        let outcome = self.ingest(context, upload, lane);
+        let outcome = self.ingest(context, upload, queue);
         context.check()?;
         let document = match outcome {
             Ok(Some(next)) => {
-                self.lanes.lock().insert(upload.id.clone(), next);
+                self.queues.lock().insert(upload.id.clone(), next);
                 return Ok(());
             }
             Ok(None) => {
@@ -221,14 +221,14 @@ impl Uploads {
             }
         });
         self.app.store.finish_upload(&upload.id, &document)?;
-        self.lanes.lock().remove(&upload.id);
+        self.queues.lock().remove(&upload.id);
         tracing::info!(upload = upload.id, collection = upload.collection, ok = document.is_ok(), "an upload ended");
         disk::remove_if_present(&self.incoming().join(&upload.id))?;
         disk::remove_if_present(&self.replaced(upload))
     }
 
-    /// Gives the lane that has to go on with it, if one has.
-    fn ingest(&self, context: &Context, upload: &UploadRecord, lane: Lane) -> Result<Option<Lane>> {
+    /// Gives the queue that it has to move to, if it is not done.
+    fn ingest(&self, context: &Context, upload: &UploadRecord, queue: Queue) -> Result<Option<Queue>> {
         let (waiting, file) = (self.incoming().join(&upload.id), self.file(upload));
         if waiting.exists() {
             // A removal that was cut short must not take the new file for the old.
@@ -239,7 +239,7 @@ impl Uploads {
             }
             rename(&waiting, &file)?;
         }
-        let report = self.sync(context, upload, lane)?;
+        let report = self.sync(context, upload, queue)?;
         if let Some(problem) = report.failed.iter().chain(&report.skipped).next() {
             return Err(Error::new(ErrorKind::Invalid, &problem.reason));
         }
@@ -256,11 +256,11 @@ impl Uploads {
         if replaced.exists() {
             rename(&replaced, &file)?;
         }
-        self.sync(context, upload, Lane::Reading).map(drop)
+        self.sync(context, upload, Queue::Large).map(drop)
     }
 
-    fn sync(&self, context: &Context, upload: &UploadRecord, lane: Lane) -> Result<Report> {
-        let request = ingest::Request { lane, ..ingest::Request::paths([self.file(upload)]) };
+    fn sync(&self, context: &Context, upload: &UploadRecord, queue: Queue) -> Result<Report> {
+        let request = ingest::Request { queue, ..ingest::Request::paths([self.file(upload)]) };
         let report = self.app.ingester.sync(context, &request, &|progress| {
             self.progress.lock().insert(upload.id.clone(), progress);
         });

@@ -80,7 +80,7 @@ pub fn all(db: &Db) -> Result<Vec<Build>> {
 }
 
 /// The name of the build that keeps a large document out of sight while it is stored in slices. No collection has a `~`.
-pub fn drafts_of(collection: &str) -> String {
+pub fn staging_name(collection: &str) -> String {
     format!("{collection}~drafts")
 }
 

@@ -16,7 +16,7 @@ pub struct Change {
 /// What takes one write back.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Reversal {
+pub(super) enum UndoStep {
     RemoveReminder {
         id: i64,
     },
@@ -38,7 +38,7 @@ impl Change {
     }
 
     /// Belongs in the transaction of the write itself. It replaces any earlier change.
-    pub(super) fn record(&self, tx: &Db, reversal: &Reversal) -> Result<()> {
+    pub(super) fn record(&self, tx: &Db, reversal: &UndoStep) -> Result<()> {
         self.make_others_final(tx)?;
         let insert = "INSERT INTO reversals (owner, change, reversal) VALUES (?1, ?2, ?3)";
         tx.execute(insert, params![self.owner, self.id, Json(reversal)])?;
@@ -49,7 +49,7 @@ impl Change {
     pub(super) fn make_others_final(&self, tx: &Db) -> Result<()> {
         let take = "DELETE FROM reversals WHERE owner = ?1 AND change != ?2 RETURNING reversal";
         for Json(reversal) in rows(tx, take, [&self.owner, &self.id], |row| row.get(0))? {
-            if let Reversal::ResetPreference { key, value: Some(value) } = reversal
+            if let UndoStep::ResetPreference { key, value: Some(value) } = reversal
                 && preferences::stored(tx, &self.owner)?.get(&key).is_none()
             {
                 history::erase_preference(tx, &self.owner, &key, &value)?;

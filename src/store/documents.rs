@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::blocks::{self, Structure};
 use super::builds::{self, Build};
-use super::vocabulary::Tally;
+use super::vocabulary::StatsDelta;
 use super::{Db, Json};
 use crate::digest::{self, Hash};
 use crate::document::{Chunk, Content, DocumentInfo};
@@ -190,19 +190,19 @@ pub fn terms(db: &Db, key: i64) -> Result<Counts> {
     Ok(db.prepare_cached("SELECT terms FROM contents WHERE document = ?")?.query_row([key], |row| row.get(0))?)
 }
 
-/// Replaces any earlier version, and queues the index work. A whole draft of it is taken as it stands.
-pub fn put(db: &Db, build: &Build, document: &NewDocument, tally: &mut Tally) -> Result<()> {
+/// Replaces any earlier version, and queues the index work. If all of it has been staged, that copy is taken.
+pub fn put(db: &Db, build: &Build, document: &NewDocument, stats: &mut StatsDelta) -> Result<()> {
     let id = document.file.id;
-    remove(db, build, id, tally)?;
-    let key = match take_draft(db, build, document)? {
+    remove(db, build, id, stats)?;
+    let key = match take_staged(db, build, document)? {
         Some(key) => key,
         None => {
             let key = insert(db, build.id, document, &Body::of(document)?)?;
             insert_passages(db, build.id, key, document, 0..document.passages.len()).map(|()| key)?
         }
     };
-    tally.count_document(&terms(db, key)?, 1);
-    document.passages.iter().for_each(|(_, terms)| tally.count_passage(terms, 1));
+    stats.count_document(&terms(db, key)?, 1);
+    document.passages.iter().for_each(|(_, terms)| stats.count_passage(terms, 1));
     queue_passages(db, key)?;
     db.prepare_cached(
         "INSERT INTO awaiting_vectors SELECT key, build FROM passages p WHERE document = ?
@@ -263,10 +263,10 @@ pub fn insert_passages(db: &Db, build: i64, key: i64, document: &NewDocument, or
     Ok(())
 }
 
-fn take_draft(db: &Db, build: &Build, document: &NewDocument) -> Result<Option<i64>> {
-    let Some(drafts) = builds::find(db, &builds::drafts_of(&build.collection), false)? else { return Ok(None) };
-    let draft = by_id(db, drafts.id, document.file.id)?.filter(|it| it.version() == document.version());
-    let Some(DocumentRow { key, passages, .. }) = draft else { return Ok(None) };
+fn take_staged(db: &Db, build: &Build, document: &NewDocument) -> Result<Option<i64>> {
+    let Some(staging) = builds::find(db, &builds::staging_name(&build.collection), false)? else { return Ok(None) };
+    let staged = by_id(db, staging.id, document.file.id)?.filter(|it| it.version() == document.version());
+    let Some(DocumentRow { key, passages, .. }) = staged else { return Ok(None) };
     let last = "SELECT 1 FROM passages WHERE document = ? AND ordinal = ? AND build = ?";
     if !db.prepare_cached(last)?.exists([key, passages as i64 - 1, build.id])? {
         return Ok(db.execute("DELETE FROM documents WHERE key = ?", [key]).map(|_| None)?);
@@ -294,11 +294,11 @@ fn queue_record(db: &Db, build: i64, id: i64) -> Result<()> {
     Ok(())
 }
 
-pub fn remove(db: &Db, build: &Build, id: i64, tally: &mut Tally) -> Result<()> {
+pub fn remove(db: &Db, build: &Build, id: i64, stats: &mut StatsDelta) -> Result<()> {
     let Some(DocumentRow { key, .. }) = by_id(db, build.id, id)? else { return Ok(()) };
-    tally.count_document(&terms(db, key)?, -1);
+    stats.count_document(&terms(db, key)?, -1);
     for terms in super::rows(db, "SELECT terms FROM passages WHERE document = ?", [key], |row| row.get(0))? {
-        tally.count_passage(&terms, -1);
+        stats.count_passage(&terms, -1);
     }
     queue_passages(db, key)?;
     db.prepare_cached("INSERT OR IGNORE INTO released_vectors SELECT ?, hash FROM passages WHERE document = ?")?

@@ -9,7 +9,7 @@ use rusqlite::params;
 
 use super::builds::Build;
 use super::documents::{self, DocumentRow};
-use super::vocabulary::Tally;
+use super::vocabulary::StatsDelta;
 use super::{Db, Store, history, rows};
 use crate::error::Result;
 
@@ -48,9 +48,9 @@ pub struct Queued {
 /// Takes documents out of a build and out of the history. `other_paths` go from the history too.
 pub fn remove_documents(db: &Db, build: &Build, going: &[DocumentRow], other_paths: HashSet<String>) -> Result<()> {
     history::erase_documents(db, build, going, other_paths)?;
-    let mut tally = Tally::default();
-    going.iter().try_for_each(|row| documents::remove(db, build, row.id, &mut tally))?;
-    tally.apply(db, build.id)?;
+    let mut stats = StatsDelta::default();
+    going.iter().try_for_each(|row| documents::remove(db, build, row.id, &mut stats))?;
+    stats.apply(db, build.id)?;
     queue_rewrite(db)
 }
 

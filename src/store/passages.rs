@@ -19,7 +19,7 @@ pub struct PassageRow {
     pub terms: Counts,
 }
 
-/// The passages of a draft are under the build that it is meant for, and the draft itself is not.
+/// The passages of a staged document are under the build that it is meant for, and the document itself is not.
 const SELECT: &str = "SELECT p.key, point, document, d.id, ordinal, p.hash, terms FROM passages p JOIN documents d ON d.key = document AND +d.build = +p.build";
 
 fn from_row(row: &Row) -> rusqlite::Result<PassageRow> {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::civil::Time;
 use serde::Serialize;
 
-use super::change::{Change, Reversal};
+use super::change::{Change, UndoStep};
 use super::{Db, Store, rows};
 use crate::error::Result;
 
@@ -67,7 +67,7 @@ pub(super) fn stored(connection: &Db, owner: &str) -> Result<Preferences> {
 }
 
 fn replace(tx: &Db, change: &Change, key: &str, old: Option<&str>, new: Option<&str>) -> Result<()> {
-    change.record(tx, &Reversal::ResetPreference { key: key.to_owned(), value: old.map(str::to_owned) })?;
+    change.record(tx, &UndoStep::ResetPreference { key: key.to_owned(), value: old.map(str::to_owned) })?;
     put(tx, &change.owner, key, new)
 }
 

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use rusqlite::{Params, Row, params};
 
-use super::change::{Change, Reversal};
+use super::change::{Change, UndoStep};
 use super::{Db, Store};
 use crate::error::{Error, ErrorKind, Result};
 
@@ -39,7 +39,7 @@ impl Store {
             }
             let insert = "INSERT INTO reminders (owner, text, due_at) VALUES (?1, ?2, ?3) RETURNING *";
             let added = tx.query_row(insert, values, reminder)?;
-            change.record(tx, &Reversal::RemoveReminder { id: added.id })?;
+            change.record(tx, &UndoStep::RemoveReminder { id: added.id })?;
             Ok(added)
         })
     }
@@ -73,7 +73,7 @@ impl Store {
             for &id in ids {
                 let Some(gone) = remove(tx, &change.owner, id)? else { continue };
                 let (text, due_at) = (gone.text.clone(), gone.due_at.as_second());
-                change.record(tx, &Reversal::RestoreReminder { id, text, due_at })?;
+                change.record(tx, &UndoStep::RestoreReminder { id, text, due_at })?;
                 cancelled.push(gone);
             }
             Ok(cancelled)

@@ -1,6 +1,6 @@
 //! The way back from each owner's last change to reminders and preferences.
 
-use super::change::{Change, Reversal};
+use super::change::{Change, UndoStep};
 use super::reminders::{self, StoredReminder};
 use super::{Json, Store, erasure, preferences, rows};
 use crate::error::Result;
@@ -20,11 +20,11 @@ impl Store {
             let mut reversed = Vec::new();
             for Json(reversal) in rows(tx, select, [owner], |row| row.get(0))? {
                 reversed.extend(match reversal {
-                    Reversal::RemoveReminder { id } => reminders::remove(tx, owner, id)?.map(Reversed::Removed),
-                    Reversal::RestoreReminder { id, text, due_at } => {
+                    UndoStep::RemoveReminder { id } => reminders::remove(tx, owner, id)?.map(Reversed::Removed),
+                    UndoStep::RestoreReminder { id, text, due_at } => {
                         Some(Reversed::Restored(reminders::restore(tx, owner, id, &text, due_at)?))
                     }
-                    Reversal::ResetPreference { key, value } => {
+                    UndoStep::ResetPreference { key, value } => {
                         preferences::put(tx, owner, &key, value.as_deref())?;
                         Some(Reversed::Preference { key, value })
                     }

@@ -9,7 +9,7 @@ use super::Store;
 use super::erasure::{self, Step};
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::lock::Presence;
+use crate::lock::SharedLock;
 
 const QUICKLY_REWRITTEN_BYTES: u64 = 32 << 20;
 /// For so long a rewrite gives way to every write. After that the writes wait, or a busy server would never erase.
@@ -45,8 +45,8 @@ impl Store {
     }
 
     /// Held by each write, in any process, from before it asks SQLite for its turn.
-    pub(super) fn writers(&self) -> Result<Presence> {
-        Presence::enter(&self.path.with_extension("writers"))
+    pub(super) fn writers(&self) -> Result<SharedLock> {
+        SharedLock::take(&self.path.with_extension("writers"))
     }
 
     fn rewrite(&self, must_stop: impl FnMut() -> bool + Send + 'static) -> Result<()> {

@@ -25,13 +25,13 @@ pub fn frequency(db: &Db, build: i64, term: u32) -> Result<Frequency> {
 
 /// Changes to the statistics, gathered over a transaction so that each term is written once.
 #[derive(Default)]
-pub struct Tally {
+pub struct StatsDelta {
     terms: HashMap<u32, Frequency>,
     all: Frequency,
     length: i64,
 }
 
-impl Tally {
+impl StatsDelta {
     pub(super) fn count_passage(&mut self, terms: &Counts, sign: i64) {
         terms.iter().for_each(|(term, _)| self.terms.entry(term).or_default().passages += sign);
         self.all.passages += sign;

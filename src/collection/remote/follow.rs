@@ -10,7 +10,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::store::builds::{self, Build};
 use crate::store::documents;
 use crate::store::erasure;
-use crate::store::vocabulary::Tally;
+use crate::store::vocabulary::StatsDelta;
 
 const RECORDS_PER_COMMIT: u32 = 64;
 /// A request with a deadline copies for this long, then answers from the copy as it is.
@@ -48,7 +48,7 @@ impl Remote {
             let records = bodies.iter().map(|body| serde_json::from_str(body)).collect::<Result<Vec<Record>, _>>()?;
             let parts = points.notes(context, &records.iter().flat_map(Record::part_ids).collect::<Vec<_>>())?;
             self.store.write(|db| {
-                let mut tally = Tally::default();
+                let mut stats = StatsDelta::default();
                 for record in &records {
                     match record.part_ids().map(|id| parts.get(&id).map(String::as_str)).collect::<Option<String>>() {
                         Some(whole) if whole.is_empty() => {
@@ -56,20 +56,20 @@ impl Remote {
                             if let Some(row) = erased {
                                 erasure::remove_documents(db, &build, &[row], HashSet::new())?;
                             }
-                            documents::remove(db, &build, record.document, &mut tally)?;
+                            documents::remove(db, &build, record.document, &mut stats)?;
                             has_removed = true;
                         }
                         Some(whole) => {
                             let mut document = Record::document(&whole)?;
                             document.file.id = record.document;
-                            documents::put(db, &build, &document, &mut tally)?;
+                            documents::put(db, &build, &document, &mut stats)?;
                         }
                         // Its parts were swept for a later record, which is still to come.
                         None => {}
                     }
                     after = record.revision;
                 }
-                tally.apply(db, build.id)?;
+                stats.apply(db, build.id)?;
                 // Beyond the manifest, a record may appear before one that precedes it.
                 builds::finish_copying(db, &build, after.min(manifest.revision))
             })?;

@@ -34,8 +34,7 @@ pub struct Machine {
     /// Of its data folder.
     pub id: String,
     pub host: String,
-    /// With the host, it tells two copies of one data folder apart. 0.1.0 gave none.
-    #[serde(default)]
+    /// With the host, it tells two copies of one data folder apart. Format 1 does not require it.
     pub folder: Option<String>,
 }
 
@@ -55,8 +54,8 @@ pub struct Manifest {
     pub model: Option<ModelRecord>,
     /// Every record up to this one has been published.
     pub revision: i64,
-    /// Of the documents at that revision, by which a reader notices a record that a replica lacked. 0.1.0 gave none.
-    #[serde(default)]
+    /// Of the documents at that revision, by which a reader notices a record that a replica lacked.
+    /// Format 1 does not require it.
     pub checksum: Option<i64>,
     pub waiting_for_vectors: usize,
     /// These two serve only a machine that takes over.

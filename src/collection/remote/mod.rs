@@ -32,8 +32,8 @@ impl Remote {
             (Some(index), Call::Search(_)) if self.is_searchable(context, build)? => index.clone(),
             _ => self.publish(context, build.id, matches!(call, Call::Settle))?,
         };
-        let Call::Search(probe) = call else { return Ok(Vec::new()) };
-        self.server.points(&index).candidates(context, probe).map_err(|error| match error.kind {
+        let Call::Search(query) = call else { return Ok(Vec::new()) };
+        self.server.points(&index).candidates(context, query).map_err(|error| match error.kind {
             ErrorKind::NotFound => Error::unavailable("the index on the server was replaced; try again"),
             _ => error,
         })

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::Remote;
 use super::format::{self, Manifest, Record};
-use crate::collection::feed;
+use crate::collection::batches;
 use crate::context::Context;
 use crate::error::Result;
 use crate::index::{Index, Points};
@@ -75,7 +75,7 @@ impl Remote {
         let points = self.server.points(&before.index);
         let revision = self.store.read(|db| {
             let (mut after, mut deleted, mut changed) = (0, Vec::new(), HashMap::new());
-            while let Some(batch) = feed::waiting(db, build, after, i64::MAX)? {
+            while let Some(batch) = batches::waiting(db, build, after, i64::MAX)? {
                 points.write(context, batch.points, &[])?;
                 deleted.extend(batch.deleted);
                 changed.extend(batch.documents);
@@ -109,7 +109,7 @@ impl Remote {
         let points = self.server.points(&index);
         let revision = self.store.read(|db| {
             let mut after = 0;
-            while let Some(batch) = feed::everything(db, build, after)? {
+            while let Some(batch) = batches::everything(db, build, after)? {
                 points.write(context, batch.points, &[])?;
                 after = batch.last;
             }

@@ -15,7 +15,7 @@ use qdrant_client::qdrant::{
 use super::connection::Connection;
 use crate::context::Context;
 use crate::error::{ErrorKind, Result};
-use crate::index::{DENSE, DOCUMENT, GRAPH_SEARCH_WIDTH, Index, Needle, Point, SPARSE, Scope};
+use crate::index::{DENSE, DOCUMENT, GRAPH_SEARCH_WIDTH, Index, Point, QueryVector, SPARSE, Scope};
 
 pub const PART_OF: &str = "part_of";
 pub const REVISION: &str = "revision";
@@ -128,10 +128,16 @@ impl Index for Points<'_> {
         deleted.chunks(POINTS_PER_CALL).try_for_each(|ids| self.delete(context, listed(ids).into()))
     }
 
-    fn nearest(&self, context: &Context, needle: Needle, scope: Scope, limit: usize) -> Result<Vec<(i64, f32)>> {
-        let (using, input) = match needle {
-            Needle::Vector(vector) => (DENSE, VectorInput::new_dense(vector)),
-            Needle::Terms(terms) => {
+    fn nearest(
+        &self,
+        context: &Context,
+        query_vector: QueryVector,
+        scope: Scope,
+        limit: usize,
+    ) -> Result<Vec<(i64, f32)>> {
+        let (using, input) = match query_vector {
+            QueryVector::Dense(vector) => (DENSE, VectorInput::new_dense(vector)),
+            QueryVector::Sparse(terms) => {
                 let (ids, weights): (Vec<_>, Vec<_>) = terms.iter().copied().unzip();
                 (SPARSE, VectorInput::new_sparse(ids, weights))
             }

@@ -1,7 +1,7 @@
 //! Commits a sync's changes in slices. Other writers get their turn in between, so each change is checked first.
 
 use super::Run;
-use crate::collection::{Change, Duty};
+use crate::collection::{Change, WriteLock};
 use crate::error::Result;
 use crate::ingest::Request;
 use crate::ingest::exclusions::Exclusions;
@@ -13,7 +13,7 @@ const PASSAGES_PER_COMMIT: usize = 1024;
 
 impl Run<'_> {
     pub(super) fn commit(&mut self) -> Result<()> {
-        let changes = std::mem::take(&mut self.ledger.changes);
+        let changes = std::mem::take(&mut self.changeset.changes);
         let Some(build) = self.build.clone().filter(|_| !changes.is_empty()) else { return Ok(()) };
         let mut changes = changes.into_iter().peekable();
         while changes.peek().is_some() {
@@ -22,8 +22,8 @@ impl Run<'_> {
                 passages += change.new_passages();
                 slice.push(change);
             }
-            let _drafting = slice.last().map(|last| self.writer.draft(&build, last)).transpose()?;
-            let _turn = self.writer.take(Duty::Committing, || ())?;
+            let _staging = slice.last().map(|last| self.writer.stage(&build, last)).transpose()?;
+            let _turn = self.writer.take(WriteLock::Commit, || ())?;
             let slice = self.still_wanted(&build, slice)?;
             self.writer.commit(&build, &slice)?;
         }
@@ -38,10 +38,10 @@ impl Run<'_> {
         for change in changes {
             let id = change.document_id();
             let now = self.writer.document(build, id)?.map(|row| row.version());
-            let is_untouched = now == self.ledger.versions.get(&id).copied();
+            let is_untouched = now == self.changeset.versions.get(&id).copied();
             let is_wanted = match &change {
                 Change::Put(document) if !is_untouched && now == Some(document.version()) => {
-                    self.ledger.report.unchanged += 1;
+                    self.changeset.report.unchanged += 1;
                     self.own.push(id);
                     false
                 }
@@ -54,11 +54,11 @@ impl Run<'_> {
                 Change::Amend(_) | Change::Remove(_) => is_untouched,
             };
             if !is_wanted {
-                self.ledger.retract(&change);
+                self.changeset.retract(&change);
                 continue;
             }
             if let Change::Put(document) = &change {
-                self.ledger.versions.insert(id, document.version());
+                self.changeset.versions.insert(id, document.version());
                 self.own.push(id);
             }
             wanted.push(change);

@@ -1,7 +1,7 @@
 //! One sync, from listing files to a settled index. Keywords are committed first and vectors after.
 
+mod changeset;
 mod commit;
-mod ledger;
 mod scans;
 mod scope;
 mod vectors;
@@ -9,12 +9,12 @@ mod vectors;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use self::ledger::Ledger;
+use self::changeset::Changeset;
 use self::scope::Scope;
 use super::cutter::Cutter;
 use super::read::{self, Outcome, Pending};
-use super::{Ingester, Lane, Observer, Progress, Report, Request, Stage, choice, problem, sources, walk};
-use crate::collection::{Change, Duty, Writer};
+use super::{Ingester, Observer, Progress, Queue, Report, Request, Stage, choice, problem, sources, walk};
+use crate::collection::{Change, WriteLock, Writer};
 use crate::context::Context;
 use crate::error::{ErrorKind, Result};
 use crate::language::is_beyond_english;
@@ -25,8 +25,8 @@ use crate::store::builds::Build;
 use crate::store::sources::UnreadFile;
 use crate::{parallel, store};
 
-/// What the prompt lane reads in about a second.
-const PROMPT_BYTES: u64 = 1 << 20;
+/// What the queue for small files reads in about a second.
+const SMALL_QUEUE_BYTES: u64 = 1 << 20;
 
 impl Ingester {
     /// Brings the collection in step with the request's paths. A model loads only if there is work for it.
@@ -56,28 +56,28 @@ impl Ingester {
         request: &Request,
         observe: Observer,
     ) -> Result<(Report, Vec<Pending>)> {
-        let (build, lane) = (writer.live()?, request.lane);
+        let (build, queue) = (writer.live()?, request.queue);
         build.iter().flat_map(|build| &build.model).try_for_each(|model| self.check_setting(model))?;
         let mirrors = Mirror::all(&self.settings, context);
-        let turn = writer.take(Duty::Committing, || observe(Stage::Waiting.begins()))?;
+        let turn = writer.take(WriteLock::Commit, || observe(Stage::Waiting.begins()))?;
         let scope = Scope::resolve(&self.store, context, request, &mirrors)?;
         drop(turn);
         // Before the listing, so that no document that another writer adds meanwhile seems to have lost its file.
         let held = match &build {
-            Some(build) if lane == Lane::Whole => writer.documents(build)?,
+            Some(build) if queue == Queue::Full => writer.documents(build)?,
             Some(build) => writer.documents_at(build, scope.places().into_iter())?,
             None => Vec::new(),
         };
         let unread_before = self.store.read(|db| store::sources::unread(db, &context.collection))?;
         let data_dir = real_path::locate(&self.settings.data_dir);
         let listing = walk::list(context, &scope.present, &scope.within, &mirrors, &data_dir)?;
-        let is_narrow = lane != Lane::Whole || scope.present.iter().all(|source| !source.is_folder);
+        let is_narrow = queue != Queue::Full || scope.present.iter().all(|source| !source.is_folder);
         let own = held.iter().filter(|row| is_narrow && scope.covers(&row.file.origin)).map(|row| row.id).collect();
-        let mut ledger = Ledger::new(held, &self.settings.ingest);
+        let mut changeset = Changeset::new(held, &self.settings.ingest);
         for source in scope.present.iter().filter(|source| source.is_folder && scope.within.is_empty()) {
             if !listing.files.keys().any(|file| file.starts_with(&source.origin)) {
                 let reason = "it holds no files, but for hidden ones and those that .gitignore or .kbignore names";
-                ledger.report.warnings.push(problem(&source.label, reason));
+                changeset.report.warnings.push(problem(&source.label, reason));
             }
         }
         for Mirror { record, .. } in mirrors.iter().filter(|mirror| scope.covers(&mirror.files())) {
@@ -85,27 +85,27 @@ impl Ingester {
                 .failure
                 .as_ref()
                 .map(|why| problem(record.place.url(), format!("{why}; its documents are kept")));
-            ledger.report.failed.extend(failure);
-            ledger.report.warnings.extend(record.warnings.iter().cloned());
+            changeset.report.failed.extend(failure);
+            changeset.report.warnings.extend(record.warnings.iter().cloned());
         }
-        let pending = ledger.compare(&scope, listing, &unread_before)?;
+        let pending = changeset.compare(&scope, listing, &unread_before)?;
 
-        let mut run = Run { lane, is_narrow, own, observe, ..Run::new(self, context, writer, build, ledger) };
+        let mut run = Run { queue, is_narrow, own, observe, ..Run::new(self, context, writer, build, changeset) };
         run.read(pending)?;
         if scope.within.is_empty() {
             run.settle_sources(&scope)?;
             // A model may be there by now.
-            run.leave_for(Lane::Whole, run.build.as_ref().is_some_and(|build| build.model.is_none()));
+            run.leave_for(Queue::Full, run.build.as_ref().is_some_and(|build| build.model.is_none()));
         }
-        run.ledger.report.failed.extend(scope.failed);
-        if lane != Lane::Whole {
-            run.leave_for(Lane::Whole, !run.ledger.scans.is_empty());
-            run.ledger.note_scans(None);
-            run.ledger.scans.clear();
+        run.changeset.report.failed.extend(scope.failed);
+        if queue != Queue::Full {
+            run.leave_for(Queue::Full, !run.changeset.scans.is_empty());
+            run.changeset.note_scans(None);
+            run.changeset.scans.clear();
         }
-        match (!run.ledger.scans.is_empty()).then(|| self.models.recogniser(context)).transpose() {
+        match (!run.changeset.scans.is_empty()).then(|| self.models.recogniser(context)).transpose() {
             Err(error) if error.kind != ErrorKind::Unavailable => return Err(error),
-            loaded => run.ledger.note_scans(loaded.err().map(|error| format!("{error}; {WITHOUT_OCR}")).as_deref()),
+            loaded => run.changeset.note_scans(loaded.err().map(|error| format!("{error}; {WITHOUT_OCR}")).as_deref()),
         }
         run.finish(&unread_before)
     }
@@ -121,10 +121,10 @@ struct Run<'a> {
     /// Made once there is a document to choose its model by.
     build: Option<Build>,
     cutter: Option<Arc<Cutter>>,
-    ledger: Ledger,
+    changeset: Changeset,
     /// The documents read that are not in English.
     foreign: Vec<String>,
-    lane: Lane,
+    queue: Queue,
     /// Whether it is about a few files, and so need not wait for the vectors of others.
     is_narrow: bool,
     /// The ids of the documents that it has stored, and if it is narrow, of all that it is about.
@@ -137,9 +137,9 @@ impl<'a> Run<'a> {
         context: &'a Context,
         writer: &'a Writer,
         build: Option<Build>,
-        ledger: Ledger,
+        changeset: Changeset,
     ) -> Self {
-        let (cutter, foreign, lane, own) = Default::default();
+        let (cutter, foreign, queue, own) = Default::default();
         Self {
             ingester,
             context,
@@ -147,32 +147,32 @@ impl<'a> Run<'a> {
             writer,
             build,
             cutter,
-            ledger,
+            changeset,
             foreign,
-            lane,
+            queue,
             is_narrow: false,
             own,
         }
     }
 
-    fn leave_for(&mut self, lane: Lane, has_work: bool) {
-        let left_for = &mut self.ledger.report.left_for;
-        if has_work && lane > self.lane {
-            *left_for = Some(left_for.map_or(lane, |other| other.min(lane)));
+    fn leave_for(&mut self, queue: Queue, has_work: bool) {
+        let left_for = &mut self.changeset.report.left_for;
+        if has_work && queue > self.queue {
+            *left_for = Some(left_for.map_or(queue, |other| other.min(queue)));
         }
     }
 
     fn read(&mut self, mut pending: Vec<Pending>) -> Result<()> {
         let Self { ingester, context, observe, .. } = *self;
-        if self.lane == Lane::Prompt {
+        if self.queue == Queue::Small {
             pending.sort_by_key(|file| file.stat.bytes);
             let mut bytes = 0;
             let fits = |file: &&Pending| {
                 bytes += file.stat.bytes;
-                bytes <= PROMPT_BYTES
+                bytes <= SMALL_QUEUE_BYTES
             };
             let taken = pending.iter().take(read::BATCH_FILES).take_while(fits).count();
-            self.leave_for(Lane::Reading, taken < pending.len());
+            self.leave_for(Queue::Large, taken < pending.len());
             pending.truncate(taken);
         }
         let (done, total) = (AtomicUsize::new(0), pending.len());
@@ -193,7 +193,8 @@ impl<'a> Run<'a> {
 
     fn store(&mut self, outcomes: Vec<(Pending, Outcome)>) -> Result<()> {
         let Self { ingester, context, .. } = *self;
-        let read: Vec<_> = outcomes.into_iter().filter_map(|(file, outcome)| self.ledger.note(file, outcome)).collect();
+        let read: Vec<_> =
+            outcomes.into_iter().filter_map(|(file, outcome)| self.changeset.note(file, outcome)).collect();
         self.foreign.extend(read.iter().filter(|(.., it)| is_beyond_english(&it.text)).map(|(it, ..)| it.path.clone()));
         if !read.is_empty() {
             if self.build.is_none() {
@@ -202,7 +203,7 @@ impl<'a> Run<'a> {
             let cutter = self.cutter()?;
             let cut = |(record, reading, content)| cutter.document(context, record, reading, content);
             for document in parallel::map(ingester.models.threads(), read, cut) {
-                self.ledger.changes.push(Change::Put(Box::new(document?)));
+                self.changeset.changes.push(Change::Put(Box::new(document?)));
             }
         }
         self.commit()
@@ -211,19 +212,19 @@ impl<'a> Run<'a> {
     fn finish(mut self, unread_before: &[UnreadFile]) -> Result<(Report, Vec<Pending>)> {
         self.warn_of_foreign();
         self.commit()?;
-        let (unread, collection) = (&mut self.ledger.unread, &self.context.collection);
+        let (unread, collection) = (&mut self.changeset.unread, &self.context.collection);
         unread.sort_by(|a, b| a.problem.path.cmp(&b.problem.path));
         if unread != unread_before {
             self.ingester.store.write(|db| store::sources::change_unread(db, collection, unread_before, unread))?;
         }
         self.complete_vectors()?;
         (self.observe)(Stage::Indexing.begins());
-        match (self.ledger.report.left_for, &self.build) {
+        match (self.changeset.report.left_for, &self.build) {
             // The files that are still to be read may be the removed ones under new names, and want their vectors.
-            (Some(Lane::Reading), Some(build)) => self.writer.publish(build)?,
-            _ => self.writer.finish(self.ledger.report.changed_anything(), self.lane != Lane::Whole)?,
+            (Some(Queue::Large), Some(build)) => self.writer.publish(build)?,
+            _ => self.writer.finish(self.changeset.report.changed_anything(), self.queue != Queue::Full)?,
         }
-        Ok((self.ledger.report, self.ledger.scans))
+        Ok((self.changeset.report, self.changeset.scans))
     }
 
     fn create(&mut self, name: &ModelName) -> Result<()> {
@@ -243,7 +244,7 @@ impl<'a> Run<'a> {
             outcome => outcome,
         };
         let warning = outcome.as_ref().err().map(|why| problem(name, format!("search is by keyword only: {why}")));
-        let warnings = &mut self.ledger.report.warnings;
+        let warnings = &mut self.changeset.report.warnings;
         warnings.extend(warning.filter(|warning| !warnings.contains(warning)));
         Ok(outcome.ok())
     }
@@ -271,7 +272,7 @@ impl<'a> Run<'a> {
                 "the collection's model reads only English, so just keywords will find this document{others}; \
                  `kb reindex --model multilingual` switches"
             );
-            self.ledger.report.warnings.push(problem(first, reason));
+            self.changeset.report.warnings.push(problem(first, reason));
         }
     }
 
@@ -292,17 +293,17 @@ impl<'a> Run<'a> {
                     source.origin.display(),
                     source.label
                 );
-                self.ledger.report.warnings.push(problem(&source.label, reason));
+                self.changeset.report.warnings.push(problem(&source.label, reason));
             }
         }
         let has_gone = |origin: &std::path::Path| gone.iter().any(|source| origin.starts_with(&source.origin));
         for row in held.iter().filter(|row| has_gone(&row.file.origin)) {
             // A narrow sync has not looked at it, and the commit would take it for another writer's.
-            self.ledger.versions.entry(row.id).or_insert(row.version());
-            self.ledger.changes.push(Change::Remove(row.id));
-            self.ledger.report.removed += 1;
+            self.changeset.versions.entry(row.id).or_insert(row.version());
+            self.changeset.changes.push(Change::Remove(row.id));
+            self.changeset.report.removed += 1;
         }
-        self.ledger.unread.retain(|file| !has_gone(&file.origin));
+        self.changeset.unread.retain(|file| !has_gone(&file.origin));
         self.commit()?;
         gone.iter().try_for_each(|source| {
             self.ingester.store.write(|db| store::sources::forget(db, &self.context.collection, &source.origin))

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use super::Run;
-use super::ledger::Ledger;
+use super::changeset::Changeset;
 use crate::context::Context;
 use crate::error::Result;
 use crate::ingest::read::{Outcome, Pending};
@@ -50,10 +50,10 @@ impl Ingester {
         let known: HashSet<_> =
             held.iter().map(|it| &it.file.origin).chain(unread.iter().map(|it| &it.origin)).collect();
         outcomes.retain(|(file, _)| known.contains(&file.origin));
-        let mut ledger = Ledger::new(held, &self.settings.ingest);
+        let mut changeset = Changeset::new(held, &self.settings.ingest);
         let is_other = |it: &&store::sources::UnreadFile| outcomes.iter().all(|(file, _)| file.origin != it.origin);
-        (ledger.report, ledger.unread) = (report, unread.iter().filter(is_other).cloned().collect());
-        let mut run = Run { is_narrow: true, ..Run::new(self, context, &writer, build, ledger) };
+        (changeset.report, changeset.unread) = (report, unread.iter().filter(is_other).cloned().collect());
+        let mut run = Run { is_narrow: true, ..Run::new(self, context, &writer, build, changeset) };
         run.store(outcomes)?;
         Ok(run.finish(&unread)?.0)
     }

@@ -1,24 +1,24 @@
-//! The vectors of a sync: those of a small change at once, and the rest in the lane that has time.
+//! The vectors of a sync: those of a small change at once, and the rest in the queue that has time.
 
 use super::Run;
-use crate::collection::Duty;
+use crate::collection::WriteLock;
 use crate::error::Result;
 use crate::ingest::cutter::{Cut, Recipe};
 use crate::ingest::embed::Embedding;
-use crate::ingest::{Lane, Stage, choice, rebuild};
+use crate::ingest::{Queue, Stage, choice, rebuild};
 use crate::store::builds::Build;
 
 /// About a second's work.
 const FEW_PASSAGES: usize = 64;
 
 impl Run<'_> {
-    /// The whole lane also finishes what an earlier run left, and what it did without a model or under other settings.
+    /// The full sync also finishes what an earlier run left, and what it did without a model or under other settings.
     pub(super) fn complete_vectors(&mut self) -> Result<()> {
-        let Self { ingester, context, observe, writer, lane, .. } = *self;
+        let Self { ingester, context, observe, writer, queue, .. } = *self;
         let Some(build) = self.build.clone() else { return Ok(()) };
         let is_done = build.model.is_none() || self.embed_own(&build)?;
-        if lane != Lane::Whole {
-            self.leave_for(Lane::Whole, !is_done);
+        if queue != Queue::Full {
+            self.leave_for(Queue::Full, !is_done);
             return Ok(());
         }
         let (settings, held) = (&ingester.settings.embedding, writer.documents(&build)?);
@@ -26,9 +26,9 @@ impl Run<'_> {
         if build.model.is_none() {
             let name = choice::for_new(&settings.model, rebuild::count_foreign(writer, &build, &held)?, held.len());
             if let Some(embedder) = self.load(&name)? {
-                let _duty = writer.take(Duty::Rebuilding, waiting)?;
+                let _lock = writer.take(WriteLock::Rebuild, waiting)?;
                 if writer.live()?.is_some_and(|live| live.id == build.id) {
-                    self.ledger.report.embedded += ingester.rebuild(context, writer, &build, &embedder, observe)?;
+                    self.changeset.report.embedded += ingester.rebuild(context, writer, &build, &embedder, observe)?;
                 }
                 return Ok(());
             }
@@ -39,10 +39,10 @@ impl Run<'_> {
         if outdated.is_empty() && writer.count_awaited(&build)? == 0 {
             return Ok(());
         }
-        let _duty = match writer.try_take(Duty::Embedding)? {
-            Some(duty) => duty,
+        let _lock = match writer.try_take(WriteLock::Embed)? {
+            Some(lock) => lock,
             None if is_done && self.is_narrow => return Ok(()),
-            None => writer.take(Duty::Embedding, waiting)?,
+            None => writer.take(WriteLock::Embed, waiting)?,
         };
         let cutter = self.cutter()?;
         if cutter.embedder.is_some() == build.model.is_some() {
@@ -50,7 +50,7 @@ impl Run<'_> {
         }
         if let Some(embedder) = &cutter.embedder {
             let embedding = Embedding { context, writer, build: &build, embedder, threads: ingester.models.threads() };
-            self.ledger.report.embedded += embedding.all_awaited(observe)?;
+            self.changeset.report.embedded += embedding.all_awaited(observe)?;
         }
         Ok(())
     }
@@ -64,7 +64,7 @@ impl Run<'_> {
         }
         if let Some(embedder) = &self.cutter()?.embedder {
             let embedding = Embedding { context, writer, build, embedder, threads: ingester.models.threads() };
-            self.ledger.report.embedded += embedding.of(awaited)?;
+            self.changeset.report.embedded += embedding.of(awaited)?;
         }
         Ok(true)
     }

@@ -83,6 +83,7 @@ fn a_removal_reaches_every_reply_and_rating_and_the_index() {
         } else {
             let notice = if index == 3 { "已被移除" } else { NOTICE };
             assert!(after["answer"].as_str().unwrap().contains(notice) && after["source_removed"] == true, "{after}");
+            assert!(after["parts"].to_string().contains(notice), "the page shows these: {after}");
         }
     }
     assert_eq!(texts(&api.get("/v1/ratings").ok()["ratings"], "question"), ["d"]);

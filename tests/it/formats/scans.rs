@@ -121,6 +121,7 @@ fn a_scan_waits_for_its_model_and_is_never_read_twice() {
     assert_eq!(["added", "removed", "unchanged"].map(|count| &report[count]), [1, 1, 2], "{report}");
     kb.ok(&["remove", "docs"]);
     assert_eq!(pages_on_record(&kb), 0);
+    assert_eq!(crate::erasure::files_holding(&kb, "spare key"), [""; 0]);
 }
 
 #[test]

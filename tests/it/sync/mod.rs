@@ -3,9 +3,9 @@
 mod changes;
 pub mod dice;
 pub mod holdings;
-mod lanes;
 mod model;
 mod moving;
+mod queues;
 mod removal;
 mod sources;
 mod watch;

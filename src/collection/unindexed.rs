@@ -1,9 +1,9 @@
 //! The documents that are committed and that the index has yet to take. A search reads the
 //! newest small ones from SQLite, so that no change waits behind a large one, or for room on the disk.
 
-use super::feed;
+use super::batches;
 use crate::error::Result;
-use crate::index::{Hit, Needle, Point, Probe, Scope, Sides};
+use crate::index::{Concurrency, Hit, HybridQuery, Point, QueryVector, Scope};
 use crate::store::builds::{self, Build};
 use crate::store::{Db, documents, passages};
 
@@ -11,7 +11,7 @@ const MOST_DOCUMENTS: usize = 1024;
 const MOST_PASSAGES: usize = 512;
 
 #[derive(Default)]
-pub struct Backlog {
+pub struct Unindexed {
     /// The ids of those that were removed, or whose passages are all here.
     pub documents: Vec<i64>,
     points: Vec<Point>,
@@ -19,37 +19,37 @@ pub struct Backlog {
     pub is_partial: bool,
 }
 
-impl Backlog {
+impl Unindexed {
     pub fn of(db: &Db, build: &Build) -> Result<Self> {
         let changed = builds::changed_documents(db, build.id, MOST_DOCUMENTS)?;
-        let mut backlog = Self { is_partial: changed.len() == MOST_DOCUMENTS, ..Self::default() };
+        let mut unindexed = Self { is_partial: changed.len() == MOST_DOCUMENTS, ..Self::default() };
         for id in changed {
-            if backlog.documents.contains(&id) {
+            if unindexed.documents.contains(&id) {
                 continue;
             }
             if let Some(document) = documents::by_id(db, build.id, id)? {
-                if backlog.points.len() + document.passages > MOST_PASSAGES {
-                    backlog.is_partial = true;
+                if unindexed.points.len() + document.passages > MOST_PASSAGES {
+                    unindexed.is_partial = true;
                     continue;
                 }
                 for row in passages::of_document(db, document.key)? {
-                    backlog.points.push(feed::point(db, build, &row)?);
+                    unindexed.points.push(batches::point(db, build, &row)?);
                 }
             }
-            backlog.documents.push(id);
+            unindexed.documents.push(id);
         }
-        Ok(backlog)
+        Ok(unindexed)
     }
 
-    pub fn candidates(&self, probe: &Probe) -> Result<Vec<Hit>> {
-        probe.run(Sides::InTurn, |needle, scope, limit| {
+    pub fn candidates(&self, query: &HybridQuery) -> Result<Vec<Hit>> {
+        query.run(Concurrency::Sequential, |query_vector, scope, limit| {
             let is_in_scope = |point: &&Point| match scope {
                 Scope::Everything => true,
                 Scope::Documents(ids) => ids.contains(&point.document),
                 Scope::OtherDocuments(ids) => !ids.contains(&point.document),
                 Scope::Points(ids) => ids.contains(&point.id),
             };
-            let scored = |point: &Point| Some((point.id, score(point, needle)?));
+            let scored = |point: &Point| Some((point.id, score(point, query_vector)?));
             let mut found: Vec<_> = self.points.iter().filter(is_in_scope).filter_map(scored).collect();
             found.sort_by(|a, b| b.1.total_cmp(&a.1));
             found.truncate(limit);
@@ -58,10 +58,10 @@ impl Backlog {
     }
 }
 
-fn score(point: &Point, needle: Needle) -> Option<f32> {
-    match needle {
-        Needle::Vector(vector) => Some(point.vector.as_ref()?.iter().zip(vector).map(|(a, b)| a * b).sum()),
-        Needle::Terms(terms) => {
+fn score(point: &Point, query_vector: QueryVector) -> Option<f32> {
+    match query_vector {
+        QueryVector::Dense(vector) => Some(point.vector.as_ref()?.iter().zip(vector).map(|(a, b)| a * b).sum()),
+        QueryVector::Sparse(terms) => {
             let own = |term| point.terms.binary_search_by_key(term, |(id, _)| *id).ok().map(|at| point.terms[at].1);
             terms.iter().filter_map(|(term, weight)| Some(own(term)? * weight)).reduce(|a, b| a + b)
         }

@@ -7,9 +7,9 @@ use std::sync::Arc;
 
 use parking_lot::{Mutex, RwLock};
 
+use super::batches;
 use super::call::Call;
-use super::feed;
-use super::seal::Seal;
+use super::checkpoint::Checkpoint;
 use crate::context::{Context, PATIENCE};
 use crate::disk::{check_space, create_private_folder};
 use crate::error::{Error, ErrorKind, Result};
@@ -29,7 +29,7 @@ struct Shard {
     edge: Edge,
 }
 
-pub struct Holder {
+pub struct ShardHost {
     store: Store,
     build: i64,
     folder: PathBuf,
@@ -52,7 +52,7 @@ impl Writing {
     }
 }
 
-impl Holder {
+impl ShardHost {
     pub fn new(store: Store, build: &Build, folder: PathBuf) -> Self {
         let background = Context::local(&build.collection);
         Self { store, build: build.id, folder, shard: RwLock::default(), writing: Mutex::default(), background }
@@ -61,14 +61,14 @@ impl Holder {
     /// A search waits for no write: its caller reads from SQLite what the shard still lacks.
     pub fn handle(self: &Arc<Self>, context: &Context, call: &Call) -> Result<Vec<Hit>> {
         self.twice_if_damaged(|| match call {
-            Call::Search(probe) => {
+            Call::Search(query) => {
                 let shard = self.shard(context)?;
                 if self.store.read(|db| builds::has_changed_documents(db, self.build))? {
                     self.catch_up_aside(false);
                 }
-                shard.edge.candidates(context, probe)
+                shard.edge.candidates(context, query)
             }
-            Call::Nudge { then_settle } => {
+            Call::CatchUp { then_settle } => {
                 self.shard(context)?;
                 self.catch_up_aside(*then_settle);
                 Ok(Vec::new())
@@ -121,13 +121,11 @@ impl Holder {
         if self.writing.is_locked() {
             return;
         }
-        let holder = self.clone();
+        let host = self.clone();
         std::thread::spawn(move || {
-            let Some(mut writing) = holder.writing.try_lock() else { return };
+            let Some(mut writing) = host.writing.try_lock() else { return };
             // The work stays queued, and the next ingest reports what stops it.
-            if let Err(error) =
-                holder.twice_if_damaged(|| holder.catch_up(&holder.background, &mut writing, then_settle))
-            {
+            if let Err(error) = host.twice_if_damaged(|| host.catch_up(&host.background, &mut writing, then_settle)) {
                 tracing::debug!("the index stays behind: {error}");
             }
         });
@@ -141,17 +139,17 @@ impl Holder {
         writing.check_open()?;
         let (shard, mut build) = (self.open(context)?, self.current_build()?);
         let until = self.store.read(builds::last_work)?;
-        // A write seals whatever it finds.
-        if (then_settle || until > build.applied) && Seal::read(&self.folder).is_none() {
+        // A write would vouch for whatever it finds.
+        if (then_settle || until > build.applied) && Checkpoint::read(&self.folder).is_none() {
             return Err(Error::internal("the index's files have changed"));
         }
-        while let Some(batch) = self.store.read(|db| feed::waiting(db, &build, 0, until))? {
+        while let Some(batch) = self.store.read(|db| batches::waiting(db, &build, 0, until))? {
             context.check()?;
             check_space(&self.folder)?;
             let written = batch.points.len() + batch.deleted.len();
-            Seal::remove(&self.folder)?;
+            Checkpoint::remove(&self.folder)?;
             shard.edge.write(context, batch.points, &batch.deleted)?;
-            Seal::write(&self.folder, &shard.name, batch.last, false)?;
+            Checkpoint::write(&self.folder, &shard.name, batch.last, false)?;
             build.writes += written;
             writing.unpacked += written;
             self.store.write(|db| builds::finish_work(db, self.build, batch.last, build.writes))?;
@@ -168,10 +166,10 @@ impl Holder {
 
     fn pack(&self, shard: &Shard, writing: &mut Writing, settle: bool) -> Result<()> {
         check_space(&self.folder)?;
-        Seal::remove(&self.folder)?;
+        Checkpoint::remove(&self.folder)?;
         shard.edge.optimize(settle)?;
         writing.unpacked = 0;
-        Seal::write(&self.folder, &shard.name, self.current_build()?.applied, settle)
+        Checkpoint::write(&self.folder, &shard.name, self.current_build()?.applied, settle)
     }
 
     fn open(&self, context: &Context) -> Result<Arc<Shard>> {
@@ -180,15 +178,16 @@ impl Holder {
         }
         let (build, last_work) = (self.current_build()?, self.store.read(builds::last_work)?);
         // Outside this range, the database or the shard was restored from a backup without the other.
-        let seal = Seal::read(&self.folder).filter(|seal| (build.applied..=last_work).contains(&seal.applied));
-        if let Some(seal) = seal
-            && let Ok(edge) = Edge::load(&self.folder.join(&seal.shard))
+        let checkpoint = Checkpoint::read(&self.folder)
+            .filter(|checkpoint| (build.applied..=last_work).contains(&checkpoint.applied));
+        if let Some(checkpoint) = checkpoint
+            && let Ok(edge) = Edge::load(&self.folder.join(&checkpoint.shard))
             && self.holds_every_passage(context, &edge)?
         {
-            Seal::write(&self.folder, &seal.shard, seal.applied, seal.settled)?;
-            return Ok(self.shard.write().insert(Arc::new(Shard { name: seal.shard, edge })).clone());
+            Checkpoint::write(&self.folder, &checkpoint.shard, checkpoint.applied, checkpoint.settled)?;
+            return Ok(self.shard.write().insert(Arc::new(Shard { name: checkpoint.shard, edge })).clone());
         }
-        if Seal::is_broken(&self.folder) {
+        if Checkpoint::is_broken(&self.folder) {
             tracing::warn!(
                 "something else cut short or changed the index's files, which ends a running kb with SIGBUS; \
                  rebuilding it from the stored passages"
@@ -210,7 +209,8 @@ impl Holder {
     /// Fills a new shard beside the old one, which answers searches until the switch.
     fn rebuild(&self, context: &Context, settle: bool) -> Result<Arc<Shard>> {
         let in_use = self.shard.read().as_ref().map(|shard| shard.name.clone());
-        self.discard_all_but(in_use.or_else(|| Seal::read(&self.folder).map(|seal| seal.shard)).as_deref());
+        let kept = in_use.or_else(|| Checkpoint::read(&self.folder).map(|checkpoint| checkpoint.shard));
+        self.discard_all_but(kept.as_deref());
         create_private_folder(&self.folder)?;
         check_space(&self.folder)?;
         let build = self.current_build()?;
@@ -218,7 +218,7 @@ impl Holder {
         let edge = Edge::create(&self.folder.join(&name), build.model.as_ref().map(|model| model.dimension))?;
         let (applied, written) = self.store.read(|db| {
             let (mut after, mut written) = (0, 0);
-            while let Some(batch) = feed::everything(db, &build, after)? {
+            while let Some(batch) = batches::everything(db, &build, after)? {
                 context.check()?;
                 check_space(&self.folder)?;
                 (after, written) = (batch.last, written + batch.points.len());
@@ -232,7 +232,7 @@ impl Holder {
         if settle {
             edge.optimize(true)?;
         }
-        Seal::write(&self.folder, &name, applied, settle)?;
+        Checkpoint::write(&self.folder, &name, applied, settle)?;
         self.store.write(|db| builds::finish_work(db, self.build, applied, written))?;
         let shard = self.shard.write().insert(Arc::new(Shard { name, edge })).clone();
         self.discard_all_but(Some(&shard.name));

@@ -14,7 +14,7 @@ const FILE: &str = "seal.json";
 const SAMPLED_BYTES: u64 = 4096;
 
 #[derive(Serialize, Deserialize)]
-pub struct Seal {
+pub struct Checkpoint {
     /// The shard's folder, inside the build's.
     pub shard: String,
     /// The last index work in it.
@@ -24,9 +24,9 @@ pub struct Seal {
     files: Hash,
 }
 
-impl Seal {
+impl Checkpoint {
     pub fn read(folder: &Path) -> Option<Self> {
-        Self::as_written(folder).filter(|seal| seal.files == survey(&folder.join(&seal.shard)))
+        Self::as_written(folder).filter(|checkpoint| checkpoint.files == survey(&folder.join(&checkpoint.shard)))
     }
 
     /// Whether something other than kb has changed the shard's files.
@@ -39,12 +39,12 @@ impl Seal {
     }
 
     pub fn write(folder: &Path, shard: &str, applied: i64, settled: bool) -> Result<()> {
-        let seal = Self { shard: shard.to_owned(), applied, settled, files: survey(&folder.join(shard)) };
-        fs::write(folder.join(FILE), serde_json::to_vec(&seal)?)
+        let checkpoint = Self { shard: shard.to_owned(), applied, settled, files: survey(&folder.join(shard)) };
+        fs::write(folder.join(FILE), serde_json::to_vec(&checkpoint)?)
             .map_err(|error| Error::io("write", &folder.join(FILE), error))
     }
 
-    /// A seal that has gone is an internal error like any other damage, which has the shard rebuilt.
+    /// A checkpoint that has gone is an internal error like any other damage, which has the shard rebuilt.
     pub fn remove(folder: &Path) -> Result<()> {
         fs::remove_file(folder.join(FILE))
             .map_err(|error| Error::internal(Error::io("remove", &folder.join(FILE), error)))

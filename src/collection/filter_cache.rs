@@ -1,4 +1,4 @@
-//! The documents that a filter lets a search reach. Working that out goes through every name, so the last few are kept.
+//! The documents that a filter lets through. Working that out goes through every name, so the last few are kept.
 
 use std::collections::{HashSet, VecDeque};
 
@@ -11,12 +11,12 @@ const KEPT: usize = 8;
 
 /// By their ids, and by whichever list is the shorter, since the index looks up each.
 #[derive(Clone)]
-pub enum Reach {
+pub enum DocumentFilter {
     Only(Vec<i64>),
     AllBut(Vec<i64>),
 }
 
-impl Reach {
+impl DocumentFilter {
     pub fn of(chosen: Vec<i64>, total: usize, all: impl FnOnce() -> Result<Vec<i64>>) -> Result<Self> {
         if chosen.len() * 2 <= total {
             return Ok(Self::Only(chosen));
@@ -27,7 +27,7 @@ impl Reach {
 }
 
 #[derive(PartialEq)]
-pub struct Occasion {
+pub struct FilterKey {
     pub build: i64,
     /// Every change to a document queues work.
     pub last_work: i64,
@@ -35,16 +35,20 @@ pub struct Occasion {
 }
 
 #[derive(Default)]
-pub struct Reaches(Mutex<VecDeque<(Occasion, Reach)>>);
+pub struct FilterCache(Mutex<VecDeque<(FilterKey, DocumentFilter)>>);
 
-impl Reaches {
-    pub fn recall(&self, occasion: Occasion, work_out: impl FnOnce() -> Result<Reach>) -> Result<Reach> {
-        if let Some((_, reach)) = self.0.lock().iter().find(|(kept, _)| *kept == occasion) {
-            return Ok(reach.clone());
+impl FilterCache {
+    pub fn get_or_compute(
+        &self,
+        key: FilterKey,
+        compute: impl FnOnce() -> Result<DocumentFilter>,
+    ) -> Result<DocumentFilter> {
+        if let Some((_, filter)) = self.0.lock().iter().find(|(kept, _)| *kept == key) {
+            return Ok(filter.clone());
         }
-        let (reach, mut kept) = (work_out()?, self.0.lock());
-        kept.push_front((occasion, reach.clone()));
+        let (filter, mut kept) = (compute()?, self.0.lock());
+        kept.push_front((key, filter.clone()));
         kept.truncate(KEPT);
-        Ok(reach)
+        Ok(filter)
     }
 }

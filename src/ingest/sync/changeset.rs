@@ -18,7 +18,7 @@ use crate::store::documents::{DocumentRow, FileRecord, Version};
 use crate::store::sources::UnreadFile;
 use crate::{digest, signature};
 
-pub struct Ledger {
+pub struct Changeset {
     held: HashMap<PathBuf, DocumentRow>,
     /// What this sync takes the collection to hold, by id. Another writer may know better.
     pub versions: HashMap<i64, Version>,
@@ -38,7 +38,7 @@ pub struct Ledger {
 const AWAITS_OCR: &str = " ocr";
 const NEEDS_OCR: &str = "it is scanned, a picture, or set in a font that maps to no text, and needs OCR";
 
-impl Ledger {
+impl Changeset {
     pub fn new(held: Vec<DocumentRow>, limits: &Limits) -> Self {
         let conditions = digest::show(digest::id(&[format!("{} {limits:?}", extract::VERSION).as_bytes()]));
         let versions = held.iter().map(|row| (row.id, row.version())).collect();

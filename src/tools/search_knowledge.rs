@@ -11,7 +11,7 @@ use crate::search::{Evidence, Grade, Mode, Query, USUAL_RESULTS};
 use crate::toolkit::{Report, Search, Snapshot, Tool, ToolError, given};
 use crate::tools::Services;
 
-const MAX_RESULTS: usize = 20;
+const MAX_RESULTS: usize = Evidence::MOST_LISTED;
 /// A model with this many tokens to spare for each is given more passages unasked.
 const ROOM_PER_RESULT: usize = 3000;
 
@@ -63,9 +63,9 @@ impl Tool for SearchKnowledge {
             return Err(ToolError::invalid(format!("`k` must be from 1 to {MAX_RESULTS}")));
         }
         let (search, searcher) = (self.search(), &services.searcher);
-        let narrowed = &context.narrowed(&search.filter)?;
         if let Some(mode) = self.mode {
-            let passages = searcher.search(narrowed, &Query { text: &self.query, limit, mode })?;
+            let passages =
+                searcher.search(&context.narrowed(&search.filter)?, &Query { text: &self.query, limit, mode })?;
             return Ok(Evidence {
                 grade: if passages.is_empty() { Grade::None } else { Grade::Weak },
                 passages,
@@ -73,10 +73,9 @@ impl Tool for SearchKnowledge {
             });
         }
         let mut evidence = snapshot.searches.evidence(searcher, context, search)?;
-        if limit > USUAL_RESULTS && !evidence.passages.is_empty() {
-            let mut more = searcher.search(narrowed, &Query { text: &self.query, limit, mode: Mode::Hybrid })?;
-            more.retain(|passage| evidence.passages.iter().all(|shown| shown.id != passage.id));
-            evidence.passages.extend(more);
+        if limit > USUAL_RESULTS {
+            evidence.listed.retain(|passage| evidence.passages.iter().all(|shown| shown.id != passage.id));
+            evidence.passages.append(&mut evidence.listed);
         }
         evidence.passages.truncate(limit);
         evidence.quotes.retain(|quote| quote.passage < limit);

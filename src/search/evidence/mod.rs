@@ -72,6 +72,13 @@ pub struct Evidence {
     /// What the quotes are, or would be under a lower threshold.
     #[serde(skip)]
     pub draft: Vec<Quote>,
+    /// What the search found, best first, for a caller that wants more than three passages.
+    #[serde(skip)]
+    pub listed: Vec<Passage>,
+}
+
+impl Evidence {
+    pub const MOST_LISTED: usize = 20;
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -173,7 +180,7 @@ fn quotes(excerpts: &[Excerpt]) -> Vec<Quote> {
 
 /// The quoted passages, filled up with the first of the `others`, and what a reader should know of them.
 fn cited(found: &Retrieved, excerpts: &[Excerpt], others: Vec<&Hit>) -> Evidence {
-    let mut evidence = Evidence { caveats: found.caveats.clone(), ..Evidence::default() };
+    let mut evidence = Evidence { caveats: found.caveats.clone(), listed: found.listed.clone(), ..Evidence::default() };
     for Excerpt { hit, units } in excerpts {
         evidence.passages.push(hit.window.widened(&hit.passage, units));
         let caveat = Caveat::of_file(&hit.document, found.files_are_here);

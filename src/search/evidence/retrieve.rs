@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Caveat;
+use super::{Caveat, Evidence};
 use crate::context::Context;
 use crate::document::Passage;
 use crate::error::Result;
@@ -27,6 +27,8 @@ pub struct Retrieved {
     pub definition: Option<Definition>,
     /// Best first.
     pub hits: Vec<Hit>,
+    /// As a plain search would list them.
+    pub listed: Vec<Passage>,
     /// The model that compared meanings, if one did.
     pub embedder: Option<Arc<Embedder>>,
     pub files_are_here: bool,
@@ -74,6 +76,7 @@ impl Searcher {
                 let (terms, similarity) = (ranked.row.terms.clone(), ranked.similarity);
                 Ok(Hit { passage, document, window, text, terms, similarity })
             };
+            let listed = rank::distinct(&found.ranked, &found.keywords, Evidence::MOST_LISTED);
             let mut caveats = Vec::new();
             // An English model is left out for such a question by design, and nothing is missing.
             let is_unread = is_beyond_english(text) && view.build().model.as_ref().is_some_and(|it| !it.multilingual);
@@ -81,6 +84,7 @@ impl Searcher {
             caveats.extend(found.newest.iter().map(|it| Caveat::Newest { document: (&it.document).into() }));
             Ok(Some(Retrieved {
                 hits: kept.into_iter().map(hit).collect::<Result<_>>()?,
+                listed: listed.into_iter().map(|ranked| ranked.passage(view)).collect::<Result<_>>()?,
                 keywords: found.keywords,
                 embedder: found.embedder,
                 files_are_here: !view.build().is_copy,

@@ -11,7 +11,7 @@ const OWNER: u32 = 0;
 const NOBODY: u32 = 65534;
 
 fn run_as(user: u32, script: &str) -> Output {
-    assert!(rustix::process::geteuid().is_root(), "this needs root; run it so, or pass `--skip other_users`");
+    assert!(rustix::process::geteuid().is_root(), "this needs root");
     Output::of(Command::new("bash").args(["-c", script]).uid(user).gid(user).current_dir("/"))
 }
 
@@ -22,6 +22,7 @@ fn sending(host: &str, address: &str, line: &str, rest: &str) -> String {
 }
 
 #[test]
+#[ignore = "needs root; `.ci/run` runs it"]
 fn without_a_token_only_the_user_who_runs_kb_is_served() {
     for (listen, host) in [("127.0.0.1:0", "127.0.0.1"), ("127.0.0.1:0", "::ffff:127.0.0.1"), ("[::1]:0", "::1")] {
         let kb = Kb::without_models();
@@ -47,6 +48,7 @@ fn without_a_token_only_the_user_who_runs_kb_is_served() {
 }
 
 #[test]
+#[ignore = "needs root; `.ci/run` runs it"]
 fn a_caller_who_has_hung_up_is_not_taken_for_root() {
     let served = Served::start(Kb::without_models());
     let body = r#"{"text": "planted", "at": "2099-01-01T09:00:00Z"}"#;
@@ -63,6 +65,7 @@ fn a_caller_who_has_hung_up_is_not_taken_for_root() {
 }
 
 #[test]
+#[ignore = "needs root; `.ci/run` runs it"]
 fn a_data_folder_that_others_can_enter_shows_them_nothing() {
     let kb = Kb::without_models();
     std::fs::create_dir(kb.data_dir()).unwrap();

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use tempfile::TempDir;
 
 use crate::agent::{Agent, Parts};
-use crate::clock::Clock;
 use crate::collection::Collections;
 use crate::config::Settings;
 use crate::context::Context;
@@ -18,6 +17,7 @@ use crate::script;
 use crate::search::Searcher;
 use crate::search::library::Library;
 use crate::store::Store;
+use crate::system::clock::Clock;
 use crate::tools::{Registry, Services};
 
 #[derive(Clone)]

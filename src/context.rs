@@ -8,9 +8,9 @@ use jiff::tz::TimeZone;
 use parking_lot::{Mutex, MutexGuard};
 use tokio_util::sync::CancellationToken;
 
+use crate::document::filter::{Criterion, Filter};
 use crate::error::{Error, ErrorKind, Result};
-use crate::filter::{Criterion, Filter};
-use crate::net;
+use crate::system::net;
 
 /// The owner of everything done in the terminal, or over HTTP without a personal token.
 pub const LOCAL_OWNER: &str = "local";

@@ -5,8 +5,8 @@
 use serde_json::{Value, json};
 
 use super::shorten;
-use crate::terms;
 use crate::text::static_pattern;
+use crate::text::terms;
 
 /// How Open WebUI begins each.
 const OPENING: &str = "### Task:";

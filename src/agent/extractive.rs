@@ -1,9 +1,10 @@
 //! An answer made only of the documents' own words.
 
+use super::words::Message;
 use super::{Reply, Status};
 use crate::document::Part;
-use crate::language::{Language, Message};
 use crate::search::{Caveat, Evidence, Grade, Quote};
+use crate::text::language::Language;
 
 /// It cites the passages quoted, and when nothing clearly answers, the other nearest ones. Markers count from
 /// `first_number`.

@@ -3,10 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::builtin::Thread;
+use super::words::Message;
 use super::{Answer, Status, ToolCall};
 use crate::error::Result;
-use crate::language::{Language, Message, is_han};
 use crate::store::Store;
+use crate::text::language::{Language, is_han};
 use crate::text::static_pattern;
 
 pub const WHOLE_TURNS: usize = 6;

@@ -3,10 +3,10 @@
 use super::builtin::Waiting;
 use super::{Agent, Memory, Turn};
 use crate::context::Context;
-use crate::digest;
+use crate::document::markdown::inert;
 use crate::error::Result;
-use crate::markdown::inert;
 use crate::store::offers::OfferKey;
+use crate::system::digest;
 
 impl Agent {
     /// Records what `turn` leaves waiting, if the user's own words do not plainly ask for it.

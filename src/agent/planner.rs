@@ -7,8 +7,8 @@ use super::{Answer, Event, Intervention, Reply};
 use crate::context::Context;
 use crate::errands;
 use crate::error::Result;
-use crate::language::Language;
 use crate::llm::Usage;
+use crate::text::language::Language;
 use crate::toolkit::{Snapshot, ToolError, Window};
 use crate::tools::{Call, Output};
 

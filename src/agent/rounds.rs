@@ -6,6 +6,7 @@ use std::time::Instant;
 use serde_json::json;
 
 use super::builtin::{self, Builtin, Plan, Waiting};
+use super::words::Message;
 use super::{
     Action, Agent, Answer, Event, Executed, Intervention, MAX_ROUNDS, Planner, Reply, Report, Round, Run, Status, Step,
     ToolCall, Turn, milliseconds,
@@ -13,7 +14,6 @@ use super::{
 use crate::document::Part;
 use crate::errands::grammar::State;
 use crate::error::{Error, Result};
-use crate::language::Message;
 use crate::toolkit::Effect;
 use crate::tools::{Call, Output};
 

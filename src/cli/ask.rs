@@ -8,8 +8,8 @@ use super::dialogue;
 use super::shell::{self, Outcome, Shell};
 use super::terminal;
 use crate::agent::{Request, Status};
+use crate::document::filter::Filter;
 use crate::error::Result;
-use crate::filter::Filter;
 
 const EXAMPLES: &str = "\
 Examples:

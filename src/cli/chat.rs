@@ -17,9 +17,9 @@ use crate::agent::{Event, Request, shorten};
 use crate::app::App;
 use crate::context::Context;
 use crate::document::Passage;
+use crate::document::filter::Filter;
 use crate::error::{Error, ErrorKind, Result};
-use crate::filter::Filter;
-use crate::net;
+use crate::system::net;
 
 const COMMANDS: &str = "\
 /open [N]     show citation N of the last cited answer, inside its document

@@ -1,8 +1,8 @@
 //! `kb find`
 
 use super::shell::{self, Outcome, Shell};
+use crate::document::filter::Filter;
 use crate::error::Result;
-use crate::filter::Filter;
 use crate::search::library::{Matches, Needle, USUAL_MATCHES};
 
 #[derive(clap::Args)]

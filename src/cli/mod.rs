@@ -37,10 +37,10 @@ use clap::{Parser, Subcommand};
 
 use self::global::Global;
 use self::shell::{Outcome, Shell};
-use crate::clock::Clock;
 use crate::config::LogLevel;
 use crate::config::layers::Layers;
 use crate::error::{ErrorKind, Result};
+use crate::system::clock::Clock;
 
 const EXAMPLES: &str = "\
 Examples:

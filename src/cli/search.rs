@@ -5,8 +5,8 @@ use serde::Serialize;
 use super::dialogue;
 use super::shell::{Outcome, Shell};
 use crate::document::Passage;
+use crate::document::filter::Filter;
 use crate::error::{Error, Result};
-use crate::filter::Filter;
 use crate::search::{Mode, Query, USUAL_RESULTS};
 
 #[derive(clap::Args)]

@@ -11,13 +11,13 @@ use tokio_util::sync::CancellationToken;
 use super::terminal::{harmless, is_terminal_control};
 use super::{finish_erasing, progress};
 use crate::app::App;
-use crate::clock::Clock;
 use crate::config::Settings;
 use crate::config::layers::{Layers, Origin};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::ingest::{self, Report};
-use crate::net;
+use crate::system::clock::Clock;
+use crate::system::net;
 
 /// How a command that ran to its end went. It has reported any failure itself.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -7,7 +7,7 @@ use crate::index::Point;
 use crate::store::builds::{self, Build};
 use crate::store::passages::{self, PassageRow};
 use crate::store::{Db, vectors};
-use crate::terms;
+use crate::text::terms;
 
 const BATCH: u32 = 2048;
 /// The index only nominates candidates, so a fixed length will do, and no point ever needs

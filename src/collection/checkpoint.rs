@@ -7,8 +7,8 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::digest::{self, Hash};
 use crate::error::{Error, Result};
+use crate::system::digest::{self, Hash};
 
 const FILE: &str = "seal.json";
 const SAMPLED_BYTES: u64 = 4096;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use globset::{GlobBuilder, GlobSet};
 
 use crate::error::{Error, Result};
-use crate::real_path::{self, with_slashes};
+use crate::system::real_path::{self, with_slashes};
 
 const MAX_PATTERN_BYTES: usize = 1024;
 

@@ -4,8 +4,8 @@ use std::collections::{HashSet, VecDeque};
 
 use parking_lot::Mutex;
 
+use crate::document::filter::Criterion;
 use crate::error::Result;
-use crate::filter::Criterion;
 
 const KEPT: usize = 8;
 

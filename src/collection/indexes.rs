@@ -18,7 +18,7 @@ use crate::error::{Error, Result};
 use crate::index::Hit;
 use crate::store::Store;
 use crate::store::builds::{self, Build};
-use crate::{disk, lock};
+use crate::system::{disk, lock};
 
 /// A host that has just come or gone does not answer for a moment.
 const HANDOVER_PAUSE: Duration = Duration::from_millis(20);

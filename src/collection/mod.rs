@@ -29,9 +29,9 @@ pub use self::view::{Candidate, View};
 pub use self::writer::{Change, WriteLock, Writer};
 use crate::config::{Settings, check_collection_name};
 use crate::context::Context;
+use crate::document::filter::Filter;
 use crate::document::{Content, DocumentInfo, Problem};
 use crate::error::{Error, ErrorKind, Result};
-use crate::filter::Filter;
 use crate::index::{Hit, Server};
 use crate::store::builds::{self, Build, ModelRecord};
 use crate::store::{Store, sources};
@@ -55,7 +55,7 @@ pub struct Document {
     /// The file's absolute path, which is not for callers on other machines to see.
     pub origin: std::path::PathBuf,
     /// Of the file's bytes.
-    pub hash: crate::digest::Hash,
+    pub hash: crate::system::digest::Hash,
 }
 
 #[derive(Debug, Clone, Default, Serialize, ToSchema)]
@@ -213,7 +213,7 @@ impl Collections {
 
     /// Waits for one of the writers' locks, without becoming a writer.
     pub fn take(&self, context: &Context, lock: WriteLock) -> Result<std::fs::File> {
-        crate::lock::take(context, &lock.path(self, context), || ())
+        crate::system::lock::take(context, &lock.path(self, context), || ())
     }
 
     /// Makes this data folder the writer of the server's collection.

@@ -11,11 +11,11 @@ use super::batches;
 use super::call::Call;
 use super::checkpoint::Checkpoint;
 use crate::context::{Context, PATIENCE};
-use crate::disk::{check_space, create_private_folder};
 use crate::error::{Error, ErrorKind, Result};
 use crate::index::{Edge, Hit, Index};
 use crate::store::Store;
 use crate::store::builds::{self, Build};
+use crate::system::disk::{check_space, create_private_folder};
 
 /// Edge keeps every write in its log. Each passage is written twice, for its terms and for its
 /// vector, so writes beyond this many per passage are mostly dead weight.

@@ -12,10 +12,10 @@ use serde::Serialize;
 
 use super::call::Call;
 use crate::context::{Context, PATIENCE};
-use crate::disk::create_private_folder;
 use crate::error::{Error, ErrorKind, Result};
 use crate::index::Hit;
-use crate::lock::WAITS_BETWEEN_LOOKS;
+use crate::system::disk::create_private_folder;
+use crate::system::lock::WAITS_BETWEEN_LOOKS;
 
 /// Unix limits a socket's path to about this many bytes.
 const MAX_SOCKET_PATH: usize = 100;

@@ -9,9 +9,9 @@ use super::filter_cache::{DocumentFilter, FilterKey};
 use super::unindexed::Unindexed;
 use super::{Collections, PathFilter, filter};
 use crate::context::Context;
+use crate::document::filter::Criterion;
 use crate::document::{Chunk, Content};
 use crate::error::{Error, Result};
-use crate::filter::Criterion;
 use crate::index::HybridQuery;
 use crate::store::builds::{self, Build};
 use crate::store::documents::{self, DocumentRow};
@@ -19,8 +19,8 @@ use crate::store::passages::{self, PassageRow};
 use crate::store::selection::{self, Name};
 use crate::store::vocabulary::{self, Frequency};
 use crate::store::{Db, vectors};
-use crate::terms::Counts;
-use crate::{digest, real_path};
+use crate::system::{digest, real_path};
+use crate::text::terms::Counts;
 
 /// Under a constant stream of commits, the last try goes on without what is newer than its view.
 const TRIES: usize = 3;

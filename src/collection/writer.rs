@@ -8,14 +8,14 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use super::Collections;
 use super::call::Call;
 use crate::context::{Context, PATIENCE};
-use crate::digest::Hash;
 use crate::document::{Chunk, Content};
 use crate::error::Result;
-use crate::lock::{self, SharedLock};
 use crate::store::builds::{self, Build, ModelRecord};
 use crate::store::documents::{self, Body, DocumentRow, FileRecord, NewDocument};
 use crate::store::vocabulary::StatsDelta;
 use crate::store::{Db, recognised, vectors};
+use crate::system::digest::Hash;
+use crate::system::lock::{self, SharedLock};
 
 /// A writer that has stored more passages or vectors sees them into the index, whoever else is at work.
 const LEFT_TO_OTHERS: usize = 512;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::{Block, Content, Kind, Link, Location};
-use crate::markdown::as_seen;
+use crate::document::markdown::as_seen;
 
 /// A header longer than this is data, and repeating it for each passage would swell the store.
 pub const MAX_HEADER_BYTES: usize = 8 << 10;

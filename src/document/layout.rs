@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Block, Cell, Element, Item, Kind, Row, Span};
-use crate::markdown::{self, line_start};
+use crate::document::markdown::{self, line_start};
 
 pub struct Layout<'a> {
     text: &'a str,

@@ -3,8 +3,10 @@
 mod block;
 mod chunk;
 mod definitions;
+pub mod filter;
 mod layout;
 mod location;
+pub mod markdown;
 mod part;
 mod structure;
 mod table;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{Layout, Value};
-use crate::markdown::{self, without_markers};
+use crate::document::markdown::{self, without_markers};
 
 /// One paragraph, list, table or block of code of a reply.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::block::as_pair;
 use super::{Block, Content, Kind, Markup, Place, Region, definitions};
-use crate::markdown;
+use crate::document::markdown;
 use crate::text::pattern;
 
 /// Every passage below a heading repeats it, so a paragraph that was marked as one is cut short.

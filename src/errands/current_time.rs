@@ -4,11 +4,11 @@ use jiff::ZonedDateTime;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::clock::rfc3339;
+use super::words::Message;
 use crate::context::Context;
 use crate::errands::Services;
 use crate::errands::when::{self, places};
-use crate::language::Message;
+use crate::system::clock::rfc3339;
 use crate::toolkit::{Report, Snapshot, Source, Tool, ToolError, given};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -5,7 +5,7 @@ use std::time::Duration;
 use reqwest::{RequestBuilder, StatusCode};
 
 use crate::context::Context;
-use crate::net;
+use crate::system::net;
 use crate::toolkit::ToolError;
 
 const MAX_BODY_BYTES: usize = 1 << 20;

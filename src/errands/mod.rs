@@ -12,6 +12,7 @@ mod reminders;
 mod undo;
 mod weather;
 mod when;
+mod words;
 
 use std::sync::Arc;
 
@@ -24,10 +25,10 @@ use self::reminders::{CancelReminder, ListReminders};
 use self::undo::Undo;
 use self::weather::{GetWeather, OpenMeteo};
 pub use self::when::places::fixed as fixed_zone;
-use crate::clock::Clock;
 use crate::collection::Collections;
 use crate::config::Settings;
 use crate::store::Store;
+use crate::system::clock::Clock;
 use crate::toolkit::toolbox;
 
 toolbox! {

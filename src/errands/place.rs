@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use super::words;
 use crate::errands::when::{self, places};
-use crate::language::{Scanner, Sentence, is_han, phrases};
+use crate::text::language::{Scanner, Sentence, is_han};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Mention {
@@ -62,13 +63,13 @@ fn without_times(text: &str) -> String {
 
 fn english(sentence: &Sentence) -> Option<Range<usize>> {
     let after = |lead_ins: &'static str| sentence.scanner().seek(|s| s.eat(lead_ins).then(|| name_with_region(s))?);
-    after("in").or_else(|| after(phrases!(before_place))).or_else(|| {
+    after("in").or_else(|| after(words::before_place())).or_else(|| {
         sentence.scanner().seek(|s| {
             let opens = s.opens_clause() || s.follows("the|is|does|will");
             let span = name_with_region(s).filter(|_| opens)?;
             s.eat("'s");
             s.take_while(|c| c == ';' || c.is_whitespace());
-            s.sees(phrases!(after_place)).then_some(span)
+            s.sees(words::after_place()).then_some(span)
         })
     })
 }
@@ -85,7 +86,7 @@ fn name_with_region(s: &mut Scanner) -> Option<Range<usize>> {
 fn name(s: &mut Scanner) -> Option<Range<usize>> {
     let word = |s: &mut Scanner| {
         s.skip_spaces();
-        let is_other = s.sees(phrases!(no_place));
+        let is_other = s.sees(words::no_place());
         let word = s.take_while(|c| (c.is_alphabetic() && !is_han(c)) || c == '-');
         if word == "st" {
             s.eat_char('.');
@@ -101,12 +102,12 @@ fn name(s: &mut Scanner) -> Option<Range<usize>> {
 fn chinese(sentence: &Sentence) -> Option<Range<usize>> {
     sentence.scanner().seek(|s| {
         s.opens_clause().then_some(())?;
-        while s.eat(phrases!(before_unspaced_place)) || s.eat(";") {}
+        while s.eat(words::before_unspaced_place()) || s.eat(";") {}
         let start = s.at;
         // 天水 and 天门 are places, though 天 elsewhere in a name is a day.
         let mut length = 0;
-        while s.peek().is_some_and(is_han) && !s.sees(phrases!(after_unspaced_place)) {
-            if s.sees(phrases!(no_unspaced_place)) && !(length == 0 && s.sees("天")) {
+        while s.peek().is_some_and(is_han) && !s.sees(words::after_unspaced_place()) {
+            if s.sees(words::no_unspaced_place()) && !(length == 0 && s.sees("天")) {
                 return None;
             }
             s.skip_token();
@@ -114,7 +115,7 @@ fn chinese(sentence: &Sentence) -> Option<Range<usize>> {
         }
         let end = s.at;
         s.take_while(|c| c == ';');
-        ((2..=8).contains(&length) && s.sees(phrases!(after_unspaced_place))).then_some(start..end)
+        ((2..=8).contains(&length) && s.sees(words::after_unspaced_place())).then_some(start..end)
     })
 }
 

@@ -3,11 +3,12 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::words::{self, Message};
 use crate::context::Context;
 use crate::errands::Services;
 use crate::errands::when;
-use crate::language::{Language, Message, Sentence, phrases};
 use crate::store::preferences::Preferences;
+use crate::text::language::{Language, Sentence};
 use crate::toolkit::{Effect, Report, Snapshot, Source, Tool, ToolError};
 
 /// Preferences go into every prompt, so they stay few and short.
@@ -72,11 +73,11 @@ impl Tool for Remember {
 fn canonical_key(key: &str) -> String {
     let key = key.to_lowercase().replace(['-', '_'], " ").split_whitespace().collect::<Vec<_>>().join("_");
     let known = [
-        (Preferences::HOME_CITY, phrases!(home_city_key)),
-        (Preferences::REMINDER_TIME, phrases!(reminder_time_key)),
-        (Preferences::TEMPERATURE_UNIT, phrases!(unit_key)),
-        (Preferences::NAME, phrases!(name_key)),
-        (EVERY_PREFERENCE, phrases!(every_key)),
+        (Preferences::HOME_CITY, words::home_city_key()),
+        (Preferences::REMINDER_TIME, words::reminder_time_key()),
+        (Preferences::TEMPERATURE_UNIT, words::unit_key()),
+        (Preferences::NAME, words::name_key()),
+        (EVERY_PREFERENCE, words::every_key()),
     ];
     let known = known.into_iter().find(|(_, others)| others.split('|').any(|other| other == key));
     known.map_or(key, |(known, _)| known.to_owned())
@@ -91,7 +92,7 @@ fn canonical_value(key: &str, value: String, language: Language) -> Result<Strin
                 .ok_or_else(|| ToolError::needs("value", language.say(Message::WhatTimeOfDay)))
         }
         Preferences::TEMPERATURE_UNIT => Sentence::new(&value)
-            .find(&[(phrases!(celsius_value), "celsius"), (phrases!(fahrenheit_value), "fahrenheit")])
+            .find(&[(words::celsius_value(), "celsius"), (words::fahrenheit_value(), "fahrenheit")])
             .map(str::to_owned)
             .ok_or_else(|| ToolError::needs("value", language.say(Message::WhichUnit))),
         _ => Ok(value),

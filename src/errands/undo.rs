@@ -3,10 +3,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::words::Message;
 use crate::context::Context;
 use crate::errands::preferences::preference_label;
 use crate::errands::{Reminder, Services};
-use crate::language::Message;
 use crate::store::undo::Reversed;
 use crate::toolkit::{Effect, Report, Snapshot, Source, Tool, ToolError};
 

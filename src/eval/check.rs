@@ -7,9 +7,9 @@ use serde_json::Value;
 use super::cases::{Case, Turn};
 use super::fact;
 use crate::agent::{Answer, shorten};
-use crate::clock::rfc3339;
 use crate::errands::Reminder;
 use crate::store::preferences::Preferences;
+use crate::system::clock::rfc3339;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Mismatch {

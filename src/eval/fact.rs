@@ -1,6 +1,6 @@
 //! Whether a reply holds the words that a case expects.
 
-use crate::terms;
+use crate::text::terms;
 
 /// Whatever the case, spacing and emphasis, and not as part of a longer number.
 pub fn is_in(fact: &str, text: &str) -> bool {

@@ -13,13 +13,13 @@ use super::report::{CaseResult, Report};
 use super::weather::StandIn;
 use crate::agent::{Intervention, Request};
 use crate::app::App;
-use crate::clock::Clock;
 use crate::config::{self, Settings};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::ingest::{self, Progress};
 use crate::llm::Usage;
 use crate::model::DownloadObserver;
+use crate::system::clock::Clock;
 
 static CORPUS: Dir = include_dir!("$CARGO_MANIFEST_DIR/corpus");
 static FURTHER: Dir = include_dir!("$CARGO_MANIFEST_DIR/eval/further/docs");

@@ -11,8 +11,8 @@ use crate::app::App;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::ingest::{Progress, Request};
-use crate::language::Language;
 use crate::search::{self, Evidence, Grade};
+use crate::text::language::Language;
 
 const SHOWN_MISSES: usize = 10;
 /// The width of the bar that stands for all the answerable questions.

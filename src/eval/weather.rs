@@ -12,7 +12,7 @@ use tokio::task::JoinHandle;
 
 use crate::config::Weather;
 use crate::error::{Error, Result};
-use crate::net;
+use crate::system::net;
 
 const CLEAR: i8 = 0;
 const OVERCAST: i8 = 3;

@@ -20,8 +20,8 @@ use super::format::Format;
 use super::{Cached, Job, Ocr, Reading, Unread, view};
 use crate::config::Limits;
 use crate::context::Context;
-use crate::digest::Hash;
 use crate::document::SeenLine;
+use crate::system::digest::Hash;
 
 /// Room for recursive readers to reach the nesting limits.
 const STACK_BYTES: usize = 32 << 20;

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{MEGABYTE, Unread};
 use crate::config::Limits;
-use crate::digest::Hash;
 use crate::document::SeenLine;
+use crate::system::digest::Hash;
 
 /// An archive, a message in it, its attachment, and one more.
 const DEEPEST: usize = 4;

@@ -7,7 +7,7 @@ use image::{DynamicImage, ImageReader};
 
 use super::raster::{on_white, page_key};
 use super::{Job, Reading, Unread, pdf};
-use crate::digest;
+use crate::system::digest;
 
 pub const NAMES: &str = "png jpg jpeg tif tiff webp";
 /// A smaller picture is an icon.

@@ -155,7 +155,7 @@ proptest! {
         let mut writer = Writer::default();
         writer.write([Block::Paragraph(text), Block::Heading { level: 1, text: "After".to_owned() }]);
         let markdown = writer.finish().text;
-        let blocks = crate::markdown::blocks(&markdown, 0..markdown.len()).0;
+        let blocks = crate::document::markdown::blocks(&markdown, 0..markdown.len()).0;
         let headings = document::Block::walk(&blocks).filter(|block| matches!(block.kind, Kind::Heading { .. }));
         prop_assert_eq!(headings.count(), 1, "{}", markdown);
     }
@@ -167,7 +167,7 @@ proptest! {
         outer.write([Block::Paragraph("Before".to_owned())]);
         outer.include("inner", inner.finish());
         let Content { text, blocks, .. } = outer.finish();
-        let parsed = crate::markdown::blocks(&text, 0..text.len()).0;
+        let parsed = crate::document::markdown::blocks(&text, 0..text.len()).0;
         prop_assert_eq!(described(&text, &blocks), described(&text, &parsed), "{}", text);
     }
 }

@@ -2,8 +2,8 @@
 
 use image::{DynamicImage, GrayImage, Luma};
 
-use crate::digest::{self, Hash};
 use crate::document::Outline;
+use crate::system::digest::{self, Hash};
 
 /// Of a page that is shown, in pixels.
 pub const LONGER_SIDE: u32 = 1800;

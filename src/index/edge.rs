@@ -296,7 +296,7 @@ fn contained<T>(work: impl FnOnce() -> OperationResult<T>) -> Result<T> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::digest;
+    use crate::system::digest;
 
     /// Enough for Edge to pack the points, and so to give them a graph.
     const DIMENSION: usize = 128;

@@ -11,7 +11,7 @@ pub use self::edge::Edge;
 pub use self::server::{Note, Points, Server};
 use crate::context::Context;
 use crate::error::Result;
-use crate::parallel;
+use crate::system::parallel;
 
 const DENSE: &str = "dense";
 const SPARSE: &str = "terms";

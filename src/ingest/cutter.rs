@@ -9,11 +9,11 @@ use super::{choice, dates};
 use crate::context::Context;
 use crate::document::{Block, Chunk, Content, Markup, TRAIL_SEPARATOR};
 use crate::error::Result;
-use crate::language::Language;
 use crate::model::Embedder;
 use crate::store::builds::ModelRecord;
 use crate::store::documents::{DocumentRow, FileRecord, NewDocument};
-use crate::terms::{self, Counts};
+use crate::text::language::Language;
+use crate::text::terms::{self, Counts};
 
 /// Raised whenever content would now give other passages or terms, so that collections cut it again.
 const VERSION: u32 = 2;

@@ -5,12 +5,12 @@ use std::collections::HashSet;
 use super::{Observer, Progress, Stage};
 use crate::collection::Writer;
 use crate::context::Context;
-use crate::digest::Hash;
 use crate::document::Chunk;
 use crate::error::Result;
 use crate::model::Embedder;
-use crate::parallel;
 use crate::store::builds::Build;
+use crate::system::digest::Hash;
+use crate::system::parallel;
 
 const PASSAGES_PER_THREAD: usize = 32;
 /// Flushing the index costs as much as embedding a few passages.

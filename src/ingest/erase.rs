@@ -10,7 +10,7 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::mirror::Mirror;
 use crate::store::erasure::{self, Queued, Step};
-use crate::{disk, lock, real_path};
+use crate::system::{disk, lock, real_path};
 
 /// Lets a run of removals end, so that the slow steps are done once for all of them.
 const SHORTEST_PAUSE: Duration = Duration::from_secs(1);

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use super::Request;
 use crate::collection::PathFilter;
 use crate::error::{Error, Result};
-use crate::real_path::locate;
 use crate::store::sources::Exclusion;
+use crate::system::real_path::locate;
 
 /// An exclusion that is ready to be matched.
 pub enum Rule {

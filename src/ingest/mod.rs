@@ -124,7 +124,7 @@ type Observer<'a> = &'a (dyn Fn(Progress) + Sync);
 #[derive(Clone)]
 pub struct Ingester {
     pub settings: Arc<Settings>,
-    pub clock: crate::clock::Clock,
+    pub clock: crate::system::clock::Clock,
     pub store: Store,
     pub collections: Collections,
     pub models: Models,

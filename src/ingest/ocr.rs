@@ -5,13 +5,13 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use image::GrayImage;
 
 use crate::context::Context;
-use crate::digest::Hash;
 use crate::document::SeenLine;
 use crate::error::Error;
 use crate::extract::{Cached, Ocr, Unread};
 use crate::model::Recogniser;
 use crate::store::Store;
 use crate::store::recognised::{self, Scan};
+use crate::system::digest::Hash;
 
 /// The model, and what hears of each page that it has read.
 pub type ActiveOcr<'a> = (&'a Recogniser, &'a (dyn Fn() + Sync));

@@ -8,7 +8,7 @@ use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::extract::{self, PageRequest};
 use crate::store::recognised::{self, Scan};
-use crate::{disk, signature};
+use crate::system::{disk, signature};
 
 impl Ingester {
     /// As a JPEG. Only the very bytes that were ingested are shown, whatever is at their path now.

@@ -8,12 +8,12 @@ use super::ocr::{ActiveOcr, FileOcr};
 use super::walk::{self, Stat};
 use crate::config::Settings;
 use crate::context::Context;
-use crate::digest::Hash;
 use crate::document::Content;
 use crate::extract::{Extractor, Unread};
 use crate::store::documents::{self, FileRecord};
 use crate::store::recognised::Scan;
-use crate::{disk, real_path, signature};
+use crate::system::digest::Hash;
+use crate::system::{disk, real_path, signature};
 
 pub const BATCH_FILES: usize = 256;
 const BATCH_BYTES: u64 = 8 << 20;

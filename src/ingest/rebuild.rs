@@ -9,11 +9,11 @@ use super::{Ingester, Observer, Progress, Stage, choice};
 use crate::collection::{Change, WriteLock, Writer};
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
-use crate::language::is_beyond_english;
 use crate::model::{Embedder, ModelName};
-use crate::parallel;
 use crate::store::builds::Build;
 use crate::store::documents::DocumentRow;
+use crate::system::parallel;
+use crate::text::language::is_beyond_english;
 
 impl Ingester {
     /// Builds the collection anew beside the live one, then switches. `model` is a value for

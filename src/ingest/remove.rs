@@ -12,7 +12,7 @@ use crate::mirror::Mirror;
 use crate::store::erasure::{self, Step};
 use crate::store::sources::{self, Exclusion, Source};
 use crate::store::{Db, builds, documents, history, uploads};
-use crate::{digest, real_path};
+use crate::system::{digest, real_path};
 
 impl Ingester {
     /// `target` is a document's id, a file, a folder, an address or a glob. Returns how many documents went.

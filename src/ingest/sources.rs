@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
 
-use crate::digest;
 use crate::error::{Error, Result};
 use crate::store::documents::DocumentRow;
 use crate::store::sources::Source;
+use crate::system::digest;
 use crate::text::escape_breaks;
 
 /// The collection that `--docs PATH` uses when none is named.

@@ -9,8 +9,8 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::extract::Unread;
 use crate::mirror::{Contents, Mirror, Web};
-use crate::signature;
 use crate::store::sources::Source;
+use crate::system::signature;
 
 #[derive(Clone)]
 pub struct Stat {

@@ -12,8 +12,8 @@ use super::{Ingester, Queue, Report, Request, sources};
 use crate::context::{Context, PATIENCE};
 use crate::document::Problem;
 use crate::error::Result;
-use crate::real_path;
 use crate::store;
+use crate::system::real_path;
 
 /// How often the list of sources is read again; another process may add one, and a drive may return.
 const SOURCES_INTERVAL: Duration = Duration::from_secs(1);

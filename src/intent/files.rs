@@ -1,16 +1,16 @@
 //! Finds the file or folder that a request names.
 
 use super::wording::{bare, first_capture};
-use crate::language::{cue, forms};
+use super::words;
 use crate::text::static_pattern;
 
 /// A file's name or path.
 pub fn file(text: &str) -> Option<String> {
-    first_capture(forms!(file), text).or_else(|| first_capture(forms!(file_called), text)).map(str::to_owned)
+    first_capture(words::file(), text).or_else(|| first_capture(words::file_called(), text)).map(str::to_owned)
 }
 
 pub fn from_line(text: &str) -> Option<usize> {
-    first_capture(forms!(line), text)?.parse().ok()
+    first_capture(words::line(), text)?.parse().ok()
 }
 
 /// The folder or kind of file that a listing is limited to.
@@ -18,8 +18,8 @@ pub fn folder(text: &str) -> Option<String> {
     let kind = static_pattern!(r"(?i)(?-u:\b)(?:(?<it>pdf|csv|docx|xlsx|pptx|html|txt|epub)s?|markdown)(?-u:\b)")
         .captures(text);
     let path = static_pattern!(r"[A-Za-z0-9_.*-]*[/*][^ ，。？]*").find(bare(text)).map(|path| bare(path.as_str()));
-    let named = path.or_else(|| first_capture(forms!(folder), bare(text)));
-    let named = named.filter(|name| !cue!(no_folder).is_match(name));
+    let named = path.or_else(|| first_capture(words::folder(), bare(text)));
+    let named = named.filter(|name| !words::no_folder().is_match(name));
     named
         .map(str::to_owned)
         .or_else(|| Some(format!("*.{}", kind?.name("it").map_or("md", |it| it.as_str()).to_lowercase())))

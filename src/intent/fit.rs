@@ -10,8 +10,8 @@ use super::{COUNT, Intent, Scores};
 use crate::context::Context;
 use crate::intent::fitting::{self, STALE};
 use crate::intent::linear::Feature;
-use crate::language::is_han;
 use crate::model::{ModelName, Models};
+use crate::text::language::is_han;
 
 fn path(relative: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("src/intent").join(relative)

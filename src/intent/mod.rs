@@ -12,10 +12,11 @@ pub mod fitting;
 pub mod linear;
 mod vocabulary;
 pub mod wording;
+pub mod words;
 
 use self::linear::Linear;
-use crate::language::is_han;
 use crate::model::{Embedder, ModelName};
+use crate::text::language::is_han;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Intent {

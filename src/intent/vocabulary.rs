@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::sync::OnceLock;
 
 use super::{COUNT, Intent};
-use crate::language::is_han;
-use crate::terms;
+use crate::text::language::is_han;
+use crate::text::terms;
 
 impl Intent {
     /// One sentence a line.

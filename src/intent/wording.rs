@@ -2,7 +2,8 @@
 
 use regex::Regex;
 
-use crate::language::{cue, is_han};
+use super::words;
+use crate::text::language::is_han;
 use crate::text::static_pattern;
 
 /// Drops spaces and the marks that stand between and after clauses.
@@ -32,7 +33,7 @@ pub fn narrow(text: &str) -> String {
 
 /// Drops a greeting or thanks that only opens the sentence.
 pub fn without_pleasantries(text: &str) -> &str {
-    let opening = cue!(pleasantry);
+    let opening = words::pleasantry();
     Some(&text[opening.find(text).map_or(0, |found| found.end())..])
         .filter(|rest| !bare(rest).is_empty())
         .unwrap_or(text)
@@ -49,7 +50,7 @@ pub fn length(text: &str) -> usize {
 
 /// Whether the words, and not just a closing mark, make a question.
 pub fn is_question(text: &str) -> bool {
-    cue!(question).is_match(bare(text))
+    words::question().is_match(bare(text))
 }
 
 /// What stands before and after a word in the first clause that has it.
@@ -74,22 +75,22 @@ pub fn captures<'t>(patterns: &[Regex], text: &'t str) -> impl Iterator<Item = &
 pub fn fragment(text: &str) -> Option<&str> {
     let text = bare(text);
     let start = |cue: &Regex, text: &str| cue.find(text).map_or(text.len(), |found| found.start());
-    let rest = &text[cue!(fragment_opening).find(text).map_or(0, |found| found.end())..];
-    let rest = &rest[..start(cue!(fragment_closing), rest)];
+    let rest = &text[words::fragment_opening().find(text).map_or(0, |found| found.end())..];
+    let rest = &rest[..start(words::fragment_closing(), rest)];
     let is_framed = rest.len() < text.len();
-    let rest = bare(&rest[..start(cue!(fragment_tail), rest)]);
+    let rest = bare(&rest[..start(words::fragment_tail(), rest)]);
     (is_framed && !rest.is_empty() && !is_question(rest) && length(rest) <= 6).then_some(rest)
 }
 
 /// Whether nothing is left but the small words around a place or a time.
 pub fn is_filler(text: &str) -> bool {
-    let filler = cue!(filler);
+    let filler = words::filler();
     !filler.replace_all(text, "").contains(char::is_alphanumeric)
 }
 
 /// Whether the sentence points back at something, as "who approves it?" does.
 pub fn points_back(text: &str) -> bool {
-    cue!(back_reference).is_match(text)
+    words::back_reference().is_match(text)
 }
 
 #[cfg(test)]

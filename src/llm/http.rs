@@ -11,7 +11,7 @@ use url::Url;
 use super::fault::{Fault, Refusal};
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::net;
+use crate::system::net;
 
 /// Room for the longest reply that the settings allow, at one event a token.
 const MAX_BODY_BYTES: usize = 64 << 20;

@@ -14,7 +14,7 @@ use super::{ChatServer, Completion, Delta, Request, protocol};
 use crate::config;
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::net;
+use crate::system::net;
 
 /// What a model that cannot stop thinking is given on top of the reply's own limit.
 const THINKING_TOKENS: usize = 4096;

@@ -2,7 +2,7 @@
 //! Old turns go first, then the ends of long results, then some of the room for the reply.
 
 use super::{Message, Request, protocol};
-use crate::language::is_unspaced;
+use crate::text::language::is_unspaced;
 
 /// What a chat template adds around a message.
 const MESSAGE_TOKENS: usize = 8;

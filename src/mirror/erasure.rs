@@ -6,7 +6,7 @@ use super::{FILES, LOCK, Mirror, Place, RECORD, home};
 use crate::config::Settings;
 use crate::context::Context;
 use crate::error::Result;
-use crate::{disk, lock};
+use crate::system::{disk, lock};
 
 impl Mirror {
     /// Deletes the mirrors, and the files in mirrors, that are at `origins`. Tells whether that is final: a fetch

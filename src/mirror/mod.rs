@@ -18,10 +18,10 @@ use self::removed::Removed;
 use self::site::Listed;
 use crate::config::Settings;
 use crate::context::Context;
-use crate::disk::{create_private_folder, remove_if_present};
 use crate::document::{Address, Content, Problem};
 use crate::error::{Error, Result};
-use crate::{digest, lock, real_path};
+use crate::system::disk::{create_private_folder, remove_if_present};
+use crate::system::{digest, lock, real_path};
 
 const RECORD: &str = "mirror.json";
 const LISTED: &str = "listed.json";

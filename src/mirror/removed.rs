@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::{load, save};
 use crate::context::Context;
 use crate::error::Result;
-use crate::lock;
+use crate::system::lock;
 
 const FILE: &str = "removed.json";
 

@@ -11,9 +11,9 @@ use url::Url;
 
 use crate::config::Settings;
 use crate::context::{Context, PATIENCE};
-use crate::disk::remove_if_present;
 use crate::document::Address;
 use crate::error::{Error, ErrorKind, Result};
+use crate::system::disk::remove_if_present;
 
 const GIT: &str = "git";
 /// Git's list of the files that are checked out. It holds their names and none of their text.

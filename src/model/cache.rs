@@ -14,8 +14,8 @@ use super::pins;
 use super::prepared::{self, Prepared};
 use super::published::Published;
 use crate::context::Context;
-use crate::digest;
 use crate::error::{Error, ErrorKind, Result};
+use crate::system::digest;
 
 /// Below a model's folder, until it is compiled.
 const DOWNLOADS: &str = "downloads";
@@ -85,7 +85,7 @@ impl Cache {
 
     fn install(&self, context: &Context, name: &ModelName, role: Role) -> Result<Prepared> {
         let folder = self.folder_of(name);
-        let _lock = crate::lock::take(context, &folder.join("lock"), || ())?;
+        let _lock = crate::system::lock::take(context, &folder.join("lock"), || ())?;
         if let Some(prepared) = self.open(name) {
             return Ok(prepared);
         }

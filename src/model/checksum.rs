@@ -6,7 +6,7 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use crate::{digest, disk, signature};
+use crate::system::{digest, disk, signature};
 
 pub fn matches(file: &Path, sha256: &str) -> bool {
     // It is named before the hashing, so that it does not stand for a file that changes meanwhile.

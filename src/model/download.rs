@@ -15,7 +15,7 @@ use super::name::ModelName;
 use super::pins;
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
-use crate::{digest, net};
+use crate::system::{digest, net};
 
 const DEFAULT_ENDPOINT: &str = "https://huggingface.co";
 const STALL_TIMEOUT: Duration = Duration::from_secs(60);

@@ -9,8 +9,8 @@ use super::files::{self, CHECKPOINT, CONFIG, TOKENIZER};
 use super::prepared::{GRAPH, Identity, Record, VERSION};
 use super::published::{self, Published};
 use super::tokenizer::Tokenizer;
-use crate::digest;
 use crate::error::Result;
+use crate::system::digest;
 
 /// Writes the model's files into `folder`. The small ones are read first, so that a model is
 /// refused before its weights are fetched.

@@ -10,7 +10,7 @@ use super::catalog::{Family, Pooling, Usage, WeightsFile};
 use super::files::{self, CHECKPOINT, CONFIG};
 use super::name::ModelName;
 use crate::error::{Error, ErrorKind, Result};
-use crate::language::is_han;
+use crate::text::language::is_han;
 
 const MODULES: &str = "modules.json";
 const USUAL_POOLING: &str = "1_Pooling/config.json";

@@ -6,9 +6,9 @@ use serde_json::{Map, Value, json};
 
 use super::http::{Failure, Service};
 use super::language::{Arguments, DeclaredTool, Handler, HttpSpec, Kind, Parameter, Signature};
-use crate::clock::{Clock, rfc3339};
 use crate::context::Context;
 use crate::error::Result;
+use crate::system::clock::{Clock, rfc3339};
 use crate::toolkit::outside::OutsideTool;
 use crate::toolkit::{Effect, Source, Spec, ToolError};
 

@@ -9,7 +9,7 @@ use url::Url;
 use super::language::{Arguments, Backoff, HttpSpec, Method, text_of};
 use super::secrets::Secrets;
 use crate::error::{Error, Result};
-use crate::net;
+use crate::system::net;
 
 const MAX_REPLY_BYTES: usize = 1 << 20;
 const QUOTED_CHARS: usize = 500;

@@ -22,11 +22,11 @@ use self::host::Visit;
 pub use self::host::{Backend, Visitor};
 use self::language::{Diagnostic, Program, Signature, Source, Stop, Surroundings};
 use self::state::State;
-use crate::clock::Clock;
 use crate::config;
 use crate::context::Context;
 use crate::document::Passage;
 use crate::error::{Error, Result};
+use crate::system::clock::Clock;
 use crate::toolkit::outside::OutsideTool;
 use crate::tools::Registry;
 

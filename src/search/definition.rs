@@ -7,13 +7,14 @@ use std::ops::Range;
 
 use regex::Regex;
 
-use crate::language::{Language, Patterns, cue, forms};
+use super::words;
+use crate::text::language::Language;
 
 /// Where the term stands in "What is a lease?" or "什么是租约？", along with its article.
 pub fn asked_term(question: &str) -> Option<Range<usize>> {
     const MAX_TERM_BYTES: usize = 60;
-    let term = forms!(meaning_of).iter().find_map(|form| form.captures(question)?.name("it"))?;
-    (!cue!(particular).is_match(term.as_str()) && term.len() <= MAX_TERM_BYTES).then(|| term.range())
+    let term = words::meaning_of().iter().find_map(|form| form.captures(question)?.name("it"))?;
+    (!words::particular().is_match(term.as_str()) && term.len() <= MAX_TERM_BYTES).then(|| term.range())
 }
 
 /// Finds a term where it is set in emphasis, or is the subject of "is" or "means".
@@ -25,7 +26,7 @@ impl Definition {
         let term = term.strip_prefix("a ").or(term.strip_prefix("an ")).unwrap_or(&term);
         let singular = term.strip_suffix('s').unwrap_or(term);
         let term = format!("{}(?:e?s)?", regex::escape(singular).replace(' ', r"\s+"));
-        let said = Patterns::of(Language::of(question)).definition.replace("{term}", &term);
+        let said = words::definition(Language::of(question)).replace("{term}", &term);
         Regex::new(&format!(r"(?i)(?:^|[^a-z0-9])[_*]{term}[_*](?:$|[^a-z0-9])|\*\*{term}\*\*|{said}")).ok().map(Self)
     }
 

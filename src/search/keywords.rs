@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use super::words;
 use crate::collection::View;
 use crate::error::Result;
-use crate::language::{cue, is_unspaced};
 use crate::model::Embedder;
-use crate::terms::{self, Counts};
+use crate::text::language::is_unspaced;
+use crate::text::terms::{self, Counts};
 
 /// Shorter words have too many neighbours for a guess to be safe.
 const CORRECTED_LETTERS: std::ops::RangeInclusive<usize> = 5..=24;
@@ -119,7 +120,7 @@ fn symbols(query: &str) -> impl Iterator<Item = &str> {
 }
 
 pub fn without_frames(text: &str) -> String {
-    cue!(unsought).replace_all(&terms::fold(text), " ").into_owned()
+    words::unsought().replace_all(&terms::fold(text), " ").into_owned()
 }
 
 /// Replaces each word that neither the collection nor the model knows with the collection's

@@ -9,6 +9,7 @@ mod rank;
 mod recency;
 mod units;
 mod window;
+pub mod words;
 
 use std::sync::Arc;
 
@@ -25,9 +26,9 @@ use crate::config::Settings;
 use crate::context::Context;
 use crate::document::Passage;
 use crate::error::{Error, ErrorKind, Result};
-use crate::language::is_beyond_english;
 use crate::model::{Embedder, Judge, ModelName, Models};
 use crate::store::builds::ModelRecord;
+use crate::text::language::is_beyond_english;
 
 pub const MAX_QUERY_CHARS: usize = 4000;
 pub const USUAL_RESULTS: usize = 3;

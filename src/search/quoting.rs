@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::units::{self, Kind, Unit};
 use super::window::Window;
+use crate::document::markdown::quoted_spans;
 use crate::document::{Cell, Element, Item, Part, Span};
-use crate::markdown::quoted_spans;
 
 /// Units that make one part. With none, it says that some of a list is left out.
 struct Run<'a> {

@@ -6,14 +6,14 @@ use std::collections::hash_map::Entry;
 use super::keywords::Keywords;
 use super::{Mode, Query};
 use crate::collection::{Candidate, DocumentFilter, View};
-use crate::digest;
 use crate::document::{Chunk, Passage};
 use crate::error::{Error, Result};
 use crate::index::HybridQuery;
-use crate::language::Language;
 use crate::model::Embedder;
 use crate::store::passages::PassageRow;
-use crate::terms::Counts;
+use crate::system::digest;
+use crate::text::language::Language;
+use crate::text::terms::Counts;
 
 const CANDIDATES_PER_SIDE: usize = 50;
 /// Keywords cannot match across languages, so meaning stands in for them, at a discount that

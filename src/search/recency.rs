@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 
 use super::keywords::without_frames;
+use super::words;
 use crate::collection::View;
 use crate::error::Result;
-use crate::language::{Language, forms, phrases};
 use crate::store::documents::DocumentRow;
-use crate::terms;
+use crate::text::language::Language;
+use crate::text::terms;
 
 pub struct Newest {
     pub document: DocumentRow,
@@ -33,7 +34,7 @@ pub fn newest(view: &View, query: &str) -> Result<Option<Newest>> {
     };
     let question = format!("{}{}", &query[..cue.start], &query[cue.end..]);
     let mut general = name_terms(&document);
-    general.extend(phrases!(gist).split('|').flat_map(terms::of));
+    general.extend(words::gist().split('|').flat_map(terms::of));
     let is_pair = |term: &String| !term.is_ascii() && term.chars().count() == 2;
     let is_general = terms::of(&without_frames(&question)).iter().all(|term| general.contains(term) || is_pair(term));
     Ok(Some(Newest { document, question, is_general }))
@@ -45,7 +46,7 @@ fn name_terms(row: &DocumentRow) -> HashSet<String> {
 
 /// Where the words of recency are, and the few words after them that say what is meant.
 fn cue(query: &str) -> Option<(std::ops::Range<usize>, &str)> {
-    let found = forms!(latest).iter().find_map(|form| form.captures(query))?;
+    let found = words::latest().iter().find_map(|form| form.captures(query))?;
     let after = found.name("it")?.as_str();
     let words = after.split_inclusive(' ').take_while(|word| !terms::of(word).is_empty());
     Some((found.name("cue")?.range(), &after[..words.map(str::len).sum()]))

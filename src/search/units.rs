@@ -5,9 +5,10 @@ use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
 
+use super::words::Message;
+use crate::document::markdown::{as_seen, line_start, masked, without_margin};
 use crate::document::{self, Block, Link, Row, Table};
-use crate::language::{Language, Message, is_unspaced};
-use crate::markdown::{as_seen, line_start, masked, without_margin};
+use crate::text::language::{Language, is_unspaced};
 use crate::text::pattern;
 
 /// The spaces and dashes that only line a table's columns up.
@@ -231,7 +232,7 @@ mod tests {
 
     fn of(text: &str) -> Vec<Unit> {
         let source = Source { text: text.to_owned(), start: 0, table_header: None };
-        source.units(&crate::markdown::blocks(text, 0..text.len()).0)
+        source.units(&crate::document::markdown::blocks(text, 0..text.len()).0)
     }
 
     #[test]
@@ -280,7 +281,7 @@ mod tests {
         #[test]
         fn units_are_in_order_and_within_any_part_of_a_text(text in crate::testing::MARKDOWN, cuts: [prop::sample::Index; 2]) {
             let [a, b] = cuts.map(|cut| text.floor_char_boundary(cut.index(text.len() + 1)));
-            let (part, blocks) = (a.min(b)..a.max(b), crate::markdown::blocks(&text, 0..text.len()).0);
+            let (part, blocks) = (a.min(b)..a.max(b), crate::document::markdown::blocks(&text, 0..text.len()).0);
             let source = Source { text: text[part.clone()].to_owned(), start: part.start, table_header: None };
             let units = source.units(&Block::excerpt(&blocks, &part));
             prop_assert!(units.iter().all(|unit| part.start <= unit.range.start && unit.range.end <= part.end));

@@ -5,7 +5,7 @@ use url::{Host, Url};
 
 use super::error::{ApiError, ApiResult, Code};
 use crate::error::{Error, Result};
-use crate::net;
+use crate::system::net;
 
 /// The names under which this server may be reached.
 pub struct Hosts {

@@ -21,8 +21,8 @@ use super::routes::collections;
 use super::state::Server;
 use crate::app::App;
 use crate::error::{Error, Result};
-use crate::net;
 use crate::search::Mode;
+use crate::system::net;
 use crate::toolkit::{Effect, Source, Spec, Tool as _};
 use crate::tools::{
     DescribeTables, DigestDocument, FileRead, FindText, ListDocuments, OutlineDocument, QueryTable, SearchKnowledge,

@@ -40,7 +40,7 @@ use self::state::Server;
 use crate::app::App;
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::net;
+use crate::system::net;
 
 pub struct Options<'a> {
     pub listen: &'a str,

@@ -17,12 +17,12 @@ use uuid::Uuid;
 use crate::app::App;
 use crate::collection::Document;
 use crate::context::{Context, LOCAL_OWNER, PATIENCE};
-use crate::disk;
-use crate::disk::create_private_folder;
 use crate::error::{Error, ErrorKind, Result};
 use crate::ingest::{self, Progress, Queue, Report};
-use crate::lock;
 use crate::store::uploads::{UploadRecord, UploadState};
+use crate::system::disk;
+use crate::system::disk::create_private_folder;
+use crate::system::lock;
 
 const MAX_WAITING: usize = 1000;
 const MAX_NAME_BYTES: usize = 200;

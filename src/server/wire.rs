@@ -68,7 +68,7 @@ impl Limit {
     }
 }
 
-/// Declares a request's body with the fields of a [`Filter`](crate::filter::Filter) after its own. Flattening
+/// Declares a request's body with the fields of a [`Filter`](crate::document::filter::Filter) after its own. Flattening
 /// them in would stop serde and the OpenAPI document from refusing unknown fields.
 macro_rules! filtered_body {
     ($name:ident { $($fields:tt)* }) => {
@@ -89,10 +89,10 @@ macro_rules! filtered_body {
         }
 
         impl $name {
-            fn filter(&self) -> $crate::filter::Filter {
+            fn filter(&self) -> $crate::document::filter::Filter {
                 let [path, tag, extension, since, until] =
                     [&self.path, &self.tag, &self.r#type, &self.since, &self.until].map(Clone::clone);
-                $crate::filter::Filter { path, tag, extension, since, until }
+                $crate::document::filter::Filter { path, tag, extension, since, until }
             }
         }
     };

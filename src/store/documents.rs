@@ -12,11 +12,12 @@ use super::blocks::{self, Structure};
 use super::builds::{self, Build};
 use super::vocabulary::StatsDelta;
 use super::{Db, Json};
-use crate::digest::{self, Hash};
+use crate::document::filter;
 use crate::document::{Chunk, Content, DocumentInfo};
 use crate::error::Result;
-use crate::terms::Counts;
-use crate::{disk, filter, signature};
+use crate::system::digest::{self, Hash};
+use crate::system::{disk, signature};
+use crate::text::terms::Counts;
 
 /// A larger file whose times have changed is taken to have changed, without being read.
 const MAX_COMPARED_BYTES: u64 = 32 << 20;

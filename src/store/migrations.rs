@@ -12,8 +12,8 @@ use rusqlite_migration::M;
 
 use self::Migration::{Code, Sql};
 use super::{Db, Store};
-use crate::disk::make_private_file;
 use crate::error::{Error, ErrorKind, Result};
+use crate::system::disk::make_private_file;
 
 /// The stored format's version is the number of these that have run.
 const MIGRATIONS: &[Migration] = &[

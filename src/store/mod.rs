@@ -35,9 +35,9 @@ use rusqlite::{Connection, ErrorCode, Params, Row, Transaction, TransactionBehav
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::disk::create_private_folder;
 use crate::error::{Error, ErrorKind, Result};
-use crate::real_path;
+use crate::system::disk::create_private_folder;
+use crate::system::real_path;
 
 const BUSY_TIMEOUT: Duration = Duration::from_secs(60);
 

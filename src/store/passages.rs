@@ -3,10 +3,10 @@
 use rusqlite::{Row, params};
 
 use super::{Db, Json};
-use crate::digest::Hash;
 use crate::document::Chunk;
 use crate::error::Result;
-use crate::terms::Counts;
+use crate::system::digest::Hash;
+use crate::text::terms::Counts;
 
 #[derive(Debug, Clone)]
 pub struct PassageRow {

@@ -5,9 +5,9 @@ use std::path::Path;
 use rusqlite::params;
 
 use super::{Db, Json};
-use crate::digest::Hash;
 use crate::document::SeenLine;
 use crate::error::Result;
+use crate::system::digest::Hash;
 
 /// A file that has pages to read.
 pub struct Scan<'a> {

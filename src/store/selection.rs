@@ -4,8 +4,8 @@ use rusqlite::params_from_iter;
 use rusqlite::types::Value;
 
 use super::Db;
+use crate::document::filter::Criterion;
 use crate::error::Result;
-use crate::filter::Criterion;
 
 /// What a document is called.
 #[derive(Debug, Clone)]

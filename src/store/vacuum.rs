@@ -9,7 +9,7 @@ use super::Store;
 use super::erasure::{self, Step};
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::lock::SharedLock;
+use crate::system::lock::SharedLock;
 
 const QUICKLY_REWRITTEN_BYTES: u64 = 32 << 20;
 /// For so long a rewrite gives way to every write. After that the writes wait, or a busy server would never erase.

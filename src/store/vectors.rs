@@ -4,9 +4,9 @@ use rusqlite::params;
 
 use super::builds::Build;
 use super::{Db, Json};
-use crate::digest::Hash;
 use crate::document::Chunk;
 use crate::error::Result;
+use crate::system::digest::Hash;
 
 pub fn get(db: &Db, fingerprint: &str, hash: &Hash) -> Result<Option<Vec<f32>>> {
     let sql = "SELECT vector FROM vectors WHERE hash = ? AND fingerprint = ?";

@@ -7,7 +7,7 @@ use rusqlite::{OptionalExtension, ToSql, params};
 
 use super::Db;
 use crate::error::Result;
-use crate::terms::Counts;
+use crate::text::terms::Counts;
 
 /// How many passages and documents hold a term.
 #[derive(Debug, Clone, Copy, Default)]

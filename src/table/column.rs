@@ -7,8 +7,8 @@ use super::date;
 use super::decimal::Decimal;
 use super::grid::Grid;
 use super::number::{self, Mark};
-use crate::language::tables::TableWords;
-use crate::terms;
+use super::words::TableWords;
+use crate::text::terms;
 
 /// This share of a column's filled cells gives it their type. The others are named when they are left out.
 const TYPICAL: f64 = 0.6;

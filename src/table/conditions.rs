@@ -3,10 +3,10 @@
 use super::column::{Column, Kind, Value};
 use super::number::{Mark, Written};
 use super::sql::Sheet;
+use super::words::Relation;
 use super::{Condition, Fault};
-use crate::language::tables::Relation;
-use crate::period::Period;
-use crate::terms;
+use crate::text::period::Period;
+use crate::text::terms;
 
 const MAX_VALUES: usize = 100;
 

@@ -2,8 +2,8 @@
 
 use jiff::civil::Date;
 
-use crate::language::is_han;
-use crate::language::tables::TableWords;
+use super::words::TableWords;
+use crate::text::language::is_han;
 
 const MAX_BYTES: usize = 48;
 /// A year of two digits from this one on is in the last century.

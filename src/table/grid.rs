@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use crate::document::markdown::plain;
 use crate::document::{self, Block, Content, Kind, TRAIL_SEPARATOR};
-use crate::markdown::plain;
 
 /// So many lines at most, such as a page's number, stand between the parts of one table.
 const LINES_BETWEEN_PARTS: usize = 2;

@@ -17,6 +17,7 @@ mod tally;
 #[cfg(test)]
 mod tests;
 mod totals;
+pub mod words;
 
 use std::ops::Range;
 

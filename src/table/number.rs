@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use unicode_normalization::UnicodeNormalization;
 
 use super::decimal::Decimal;
-use crate::language::tables::TableWords;
+use super::words::TableWords;
 
 /// With the finest scale of a column, this still fits the arithmetic of [`Decimal`].
 const MAX_DIGITS: u32 = 24;

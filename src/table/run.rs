@@ -6,10 +6,10 @@ use super::column::{Column, Kind, Value};
 use super::question::names_currencies;
 use super::sql::Sheet;
 use super::tally::{Figure, figure, groups, keep_first, tallies};
+use super::words::{Calendar, Compute, Order};
 use super::{Fault, Query, Table, conditions};
 use crate::context::Context;
-use crate::language::tables::{Calendar, Compute, Order};
-use crate::terms;
+use crate::text::terms;
 
 /// The most rows or groups in one result.
 pub const PAGE: usize = 50;

@@ -5,8 +5,8 @@ use super::Query;
 use super::column::{Column, Kind, with_unit};
 use super::decimal::Decimal;
 use super::sql::Loaded;
+use super::words::{Calendar, Compute, Order};
 use crate::error::Error;
-use crate::language::tables::{Calendar, Compute, Order};
 
 /// Groups are ordered by their results to this many places.
 const COMPARED_SCALE: u32 = 9;

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use proptest::prelude::*;
 
 use super::decimal::Decimal;
+use super::words::{Compute, Order, Relation};
 use super::*;
 use crate::context::Context;
-use crate::language::tables::{Compute, Order, Relation};
 
 fn content(text: &str, markup: Markup) -> Content {
     let mut content = Content::new(text.to_owned(), markup, Vec::new());

@@ -2,8 +2,8 @@
 
 use super::grid::{Grid, Row};
 use super::number::{self, Mark};
-use crate::language::is_han;
-use crate::language::tables::TableWords;
+use super::words::TableWords;
+use crate::text::language::is_han;
 
 /// A total may be labelled "Total for the North", and is not a sentence.
 const LABEL_BYTES: usize = 48;

@@ -23,7 +23,7 @@ pub use self::spec::{Effect, Source, Spec};
 pub(crate) use self::toolbox::toolbox;
 use crate::context::Context;
 use crate::document::Passage;
-use crate::language::Language;
+use crate::text::language::Language;
 
 /// A call to a built-in tool. Its fields are the arguments, and their doc comments describe them in its schema.
 pub trait Tool: Serialize + DeserializeOwned + JsonSchema {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use crate::context::Context;
+use crate::document::filter::Filter;
 use crate::error::Result;
-use crate::filter::Filter;
 use crate::search::{Evidence, Question, Searcher};
 
 #[derive(Clone, Debug, PartialEq)]

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use jiff::ZonedDateTime;
 
 use super::{Effect, Searches, Spec};
-use crate::language::{Language, Sentence};
 use crate::store::change::Change;
 use crate::store::preferences::Preferences;
+use crate::text::language::{Language, Sentence};
 
 /// Start from the registry's, then set what the planner knows.
 #[derive(Clone, Debug)]

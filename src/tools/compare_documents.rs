@@ -3,11 +3,12 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::words::Message;
 use crate::context::Context;
 use crate::document::Passage;
-use crate::language::{Message, is_unspaced};
-use crate::markdown::without_markers;
+use crate::document::markdown::without_markers;
 use crate::search::library::{Comparison, Difference};
+use crate::text::language::is_unspaced;
 use crate::toolkit::{Coverage, Report, Snapshot, Tool, ToolError};
 use crate::tools::{Services, markdown};
 

@@ -6,11 +6,12 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::words::Message;
 use crate::context::Context;
+use crate::document::markdown::without_markers;
 use crate::document::{Content, Locator, Markup, Passage, Place, Region};
 use crate::error::ErrorKind;
-use crate::language::{Language, Message};
-use crate::markdown::without_markers;
+use crate::text::language::Language;
 use crate::toolkit::{Report, Snapshot, Tool, ToolError, given};
 use crate::tools::{Services, work_folder};
 

@@ -3,11 +3,11 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::words::Message;
 use crate::context::Context;
 use crate::document::Passage;
-use crate::filter::Filter;
-use crate::language::Message;
-use crate::markdown::without_markers;
+use crate::document::filter::Filter;
+use crate::document::markdown::without_markers;
 use crate::search::library::{Match, Matches, Needle};
 use crate::toolkit::{Coverage, Report, Snapshot, Tool, ToolError};
 use crate::tools::Services;

@@ -3,9 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::words::Message;
 use crate::context::Context;
-use crate::filter::Filter;
-use crate::language::Message;
+use crate::document::filter::Filter;
 use crate::toolkit::{Report, Snapshot, Tool, ToolError, given};
 use crate::tools::Services;
 

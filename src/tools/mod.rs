@@ -11,6 +11,7 @@ mod outline_document;
 mod registry;
 mod search_knowledge;
 mod tables;
+mod words;
 mod work_folder;
 
 use std::sync::Arc;
@@ -26,7 +27,6 @@ pub use self::outline_document::OutlineDocument;
 pub use self::registry::Registry;
 pub use self::search_knowledge::SearchKnowledge;
 pub use self::tables::{DescribeTables, QueryTable};
-use crate::clock::Clock;
 use crate::collection::Collections;
 use crate::config::Settings;
 use crate::errands;
@@ -34,6 +34,7 @@ use crate::llm::ChatModel;
 use crate::search::library::Library;
 use crate::search::{Evidence, Searcher};
 use crate::store::Store;
+use crate::system::clock::Clock;
 use crate::toolkit::{outside, toolbox};
 
 toolbox! {

@@ -3,10 +3,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::words::Message;
 use crate::context::Context;
+use crate::document::markdown::without_markers;
 use crate::document::{Passage, TRAIL_SEPARATOR};
-use crate::language::Message;
-use crate::markdown::without_markers;
 use crate::search::library::Outline;
 use crate::toolkit::{Coverage, Report, Snapshot, Tool, ToolError};
 use crate::tools::Services;

@@ -9,8 +9,8 @@ use super::{Call, DigestDocument, Output, Services, connected};
 use crate::context::Context;
 use crate::errands;
 use crate::error::{Error, Result};
-use crate::language::Language;
 use crate::store::change::Change;
+use crate::text::language::Language;
 use crate::toolkit::outside::OutsideTool;
 use crate::toolkit::{Snapshot, Source, Spec, Tool, ToolError};
 

@@ -3,10 +3,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::words::Message;
 use crate::context::Context;
 use crate::document::Passage;
-use crate::filter::Filter;
-use crate::language::Message;
+use crate::document::filter::Filter;
 use crate::search::{Evidence, Grade, Mode, Query, USUAL_RESULTS};
 use crate::toolkit::{Report, Search, Snapshot, Tool, ToolError, given};
 use crate::tools::Services;

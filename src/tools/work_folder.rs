@@ -6,7 +6,8 @@ use std::path::{Component, Path, PathBuf};
 use cap_std::fs::Dir;
 use ignore::WalkBuilder;
 
-use crate::language::{Language, Message};
+use super::words::Message;
+use crate::text::language::Language;
 use crate::toolkit::ToolError;
 
 const MAX_FILE_MEGABYTES: u64 = 8;

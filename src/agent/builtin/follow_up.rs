@@ -4,11 +4,11 @@ use super::Understanding;
 use super::query::search_instead;
 use super::remark::Remark;
 use super::task::{Goal, Task};
+use super::words;
 use crate::errands::grammar::names_a_tool;
 use crate::error::Result;
 use crate::intent::files;
 use crate::intent::wording::{bare, fragment, points_back};
-use crate::language::cue;
 use crate::table::Query;
 use crate::tools::{Call, CompareDocuments, FileRead, FindText, OutlineDocument, QueryTable};
 
@@ -46,7 +46,9 @@ impl Understanding<'_> {
     pub(super) fn reading(&self, text: &str) -> Goal {
         let path = match files::file(text) {
             None if asks_for_more(text) => return self.read_on(),
-            None if points_back(text) || cue!(cited_file).is_match(text) => self.last_cited().map(|it| it.path.clone()),
+            None if points_back(text) || words::cited_file().is_match(text) => {
+                self.last_cited().map(|it| it.path.clone())
+            }
             path => path,
         };
         read(path, files::from_line(text))
@@ -66,7 +68,7 @@ pub(super) fn read(path: Option<String>, from_line: Option<usize>) -> Goal {
 }
 
 fn asks_for_more(sentence: &str) -> bool {
-    cue!(more).is_match(bare(sentence))
+    words::more().is_match(bare(sentence))
 }
 
 /// The same call from `offset` on, if its result comes in pages.

@@ -12,6 +12,7 @@ mod task;
 mod thread;
 mod understanding;
 mod whole;
+mod words;
 
 pub use self::plan::{Plan, describe};
 use self::task::{Goal, Task};

@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::language::{Language, Message};
+use super::words::Message;
 use crate::table::question::Doubt;
+use crate::text::language::Language;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Obstacle {

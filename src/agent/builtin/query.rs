@@ -7,14 +7,16 @@ use std::ops::Range;
 use super::Understanding;
 use super::obstacle::Obstacle;
 use super::task::{Goal, Task};
+use super::words;
+use crate::document::filter::Filter;
 use crate::error::Result;
-use crate::filter::Filter;
 use crate::intent::wording::{bare, length};
-use crate::language::{Language, cue, is_han};
+use crate::search;
 use crate::search::Grade;
+use crate::text::language::{Language, is_han};
 use crate::text::static_pattern;
+use crate::text::terms;
 use crate::tools::SearchKnowledge;
-use crate::{search, terms};
 
 /// A longer question says for itself what it is about.
 const LEANING_WORDS: usize = 9;
@@ -47,7 +49,7 @@ impl Understanding<'_> {
     }
 
     fn search_alone(&self, text: &str) -> Result<SearchKnowledge> {
-        let rest = cue!(search_order).replace(text, "");
+        let rest = words::search_order().replace(text, "");
         let query = if bare(&rest).is_empty() { text.to_owned() } else { rest.into_owned() };
         let named = self.library.scoped(self.context, &query)?.filter(|it| !terms::of(&it.question).is_empty());
         let (query, path) = named.map_or((query, None), |named| (named.question, Some(named.path)));
@@ -61,7 +63,7 @@ fn following(earlier: &str, query: String, or_else: String) -> SearchKnowledge {
 
 /// The earlier question asked of `subject` instead, or else `subject` alone.
 pub(super) fn search_instead(earlier: &str, as_asked: &str) -> SearchKnowledge {
-    let subject = cue!(around_subject).replace_all(as_asked, "");
+    let subject = words::around_subject().replace_all(as_asked, "");
     let swapped =
         like_in_shape(earlier, &subject).map(|it| format!("{}{subject}{}", &earlier[..it.start], &earlier[it.end..]));
     let query = swapped.or_else(|| with_other_term(earlier, as_asked)).unwrap_or_else(|| match Language::of(earlier) {
@@ -74,7 +76,7 @@ pub(super) fn search_instead(earlier: &str, as_asked: &str) -> SearchKnowledge {
 fn content_words(text: &str) -> impl Iterator<Item = regex::Match<'_>> {
     static_pattern!(r"[A-Za-zÀ-ÿ0-9](?:[A-Za-zÀ-ÿ0-9_.-]*[A-Za-zÀ-ÿ0-9])?")
         .find_iter(text)
-        .filter(|word| !cue!(question_frame).is_match(word.as_str()) && !terms::of(word.as_str()).is_empty())
+        .filter(|word| !words::question_frame().is_match(word.as_str()) && !terms::of(word.as_str()).is_empty())
 }
 
 /// Codes, and capitalised words that do not open the sentence.
@@ -136,26 +138,29 @@ fn like_in_characters(question: &str, subject: &str) -> Option<Range<usize>> {
 
 /// `question` with what its "it" stands for, or `None` if it needs no earlier one.
 fn with_topic(question: &str, earlier: &str) -> Option<String> {
-    let is_empty_it = |found: &regex::Match| cue!(empty_pronoun).is_match(&question[found.start()..]);
+    let is_empty_it = |found: &regex::Match| words::empty_pronoun().is_match(&question[found.start()..]);
     // A question that names something before its "it" means that thing.
     let has_own_subject = |before: &str| {
         names(before).next().is_some()
             || content_words(before).count() > 2
             || static_pattern!("[,，]|. and ").is_match(before)
     };
-    let pronoun = cue!(topic_pronoun).find(question);
+    let pronoun = words::topic_pronoun().find(question);
     let Some(found) = pronoun.filter(|it| !is_empty_it(it) && !has_own_subject(&question[..it.start()])) else {
-        return cue!(bare_question).is_match(bare(question)).then(|| format!("{} {}?", bare(question), topic(earlier)));
+        return words::bare_question()
+            .is_match(bare(question))
+            .then(|| format!("{} {}?", bare(question), topic(earlier)));
     };
     let topic = topic(without_final_verb(earlier));
     let verb = found.as_str().split_once(' ').map_or(String::new(), |(_, verb)| format!(" {verb}"));
-    let possessive = if cue!(possessive_pronoun).is_match(found.as_str()) { "'s" } else { "" };
+    let possessive = if words::possessive_pronoun().is_match(found.as_str()) { "'s" } else { "" };
     Some(format!("{}{topic}{possessive}{verb}{}", &question[..found.start()], &question[found.end()..]))
 }
 
 /// A pronoun stands for the tenants of "What do tenants pay?", and not for their paying.
 fn without_final_verb(question: &str) -> &str {
-    let found = cue!(subject_and_verb).captures(bare(question)).filter(|_| !cue!(about_the_asker).is_match(question));
+    let found =
+        words::subject_and_verb().captures(bare(question)).filter(|_| !words::about_the_asker().is_match(question));
     found.and_then(|found| found.get(1)).map_or(question, |kept| kept.as_str())
 }
 
@@ -165,7 +170,7 @@ fn topic(question: &str) -> String {
     if !named.is_empty() {
         named.join(" ")
     } else if question.contains(is_han) {
-        cue!(question_frame).replace_all(question, "").into_owned()
+        words::question_frame().replace_all(question, "").into_owned()
     } else {
         content_words(question).map(|word| word.as_str()).collect::<Vec<_>>().join(" ")
     }

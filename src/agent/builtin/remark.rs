@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::words::Message;
 use crate::agent::{Memory, Reply, Status, shorten};
 use crate::intent::Intent;
-use crate::language::{Language, Message};
+use crate::text::language::Language;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

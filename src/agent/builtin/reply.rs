@@ -3,11 +3,11 @@
 use super::obstacle::Obstacle;
 use super::remark::Remark;
 use super::task::Goal;
+use super::words::{self, Message};
 use super::{Builtin, Progress};
 use crate::agent::{Executed, Reply, Run, Status, extractive};
 use crate::document::Part;
 use crate::errands::grammar::Consent;
-use crate::language::{Message, cue};
 use crate::search::{Evidence, Grade, Quote};
 use crate::toolkit::Snapshot;
 use crate::tools::Call;
@@ -87,7 +87,7 @@ fn quote(run: &Run, evidence: &Evidence, words: &str, obstacle: Option<&Obstacle
     let evidence = if obstacle.is_some() { &extractive::doubted(evidence) } else { evidence };
     let mut reply = Reply::new(Status::NotFound, obstacle.map(|it| it.say(language)).unwrap_or_default());
     reply.append(extractive::answer(evidence, language, cited + 1));
-    let is_part = quotes.any(|quote| quote.is_partial) && (obstacle.is_some() || cue!(exhaustive).is_match(words));
+    let is_part = quotes.any(|quote| quote.is_partial) && (obstacle.is_some() || words::exhaustive().is_match(words));
     if is_part && evidence.grade != Grade::None {
         reply.parts.extend(Part::from_markdown(&language.say(Message::PartOfList)));
     }

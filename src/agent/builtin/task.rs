@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::obstacle::Obstacle;
 use super::remark::Remark;
+use super::words::Message;
 use crate::errands::grammar::{self, Consent, Errand, Move, State};
-use crate::language::Message;
 use crate::tools::{Call, FileRead, SearchKnowledge};
 
 pub type Task = grammar::Task<Goal>;

@@ -3,11 +3,11 @@
 use super::Understanding;
 use super::obstacle::Obstacle;
 use super::task::Goal;
+use super::words;
+use crate::document::filter::Filter;
 use crate::errands::grammar::plainly_names_a_tool;
 use crate::error::Result;
-use crate::filter::Filter;
 use crate::intent::wording::{bare, fragment};
-use crate::language::{cue, forms};
 use crate::search::library::{Naming, Scoped, TableQuestion};
 use crate::table::Query;
 use crate::table::question::Doubt;
@@ -43,12 +43,12 @@ impl Understanding<'_> {
                 ..FindText::default()
             })
         };
-        let call = (said(forms!(mentioning)).map(|words| find(words, true)))
-            .or_else(|| said(forms!(occurrences_of)).map(|words| find(words, false)))
+        let call = (said(words::mentioning()).map(|words| find(words, true)))
+            .or_else(|| said(words::occurrences_of()).map(|words| find(words, false)))
             .or_else(|| {
-                said(forms!(tagged)).map(|tag| Call::ListDocuments(ListDocuments { path: None, tag: Some(tag) }))
+                said(words::tagged()).map(|tag| Call::ListDocuments(ListDocuments { path: None, tag: Some(tag) }))
             })
-            .or_else(|| cue!(about_tables).is_match(text).then_some(Call::Tables(DescribeTables::default())));
+            .or_else(|| words::about_tables().is_match(text).then_some(Call::Tables(DescribeTables::default())));
         match call.map_or_else(|| self.of_documents(text), |call| Ok(Some(call)))? {
             Some(call) => Ok(Some(Whole::Call(call))),
             None => self.of_table(text),
@@ -57,7 +57,7 @@ impl Understanding<'_> {
 
     fn of_documents(&self, text: &str) -> Result<Option<Call>> {
         let called = |name: &str, naming| self.library.called(self.context, name, naming);
-        for found in forms!(comparison_of).iter().filter_map(|form| form.captures(text)) {
+        for found in words::comparison_of().iter().filter_map(|form| form.captures(text)) {
             let (first, second) = (found["first"].trim(), found["second"].trim());
             // In "the 2025 and 2026 travel policies", the first has its name from the second, or the other way round.
             let completed =
@@ -78,11 +78,13 @@ impl Understanding<'_> {
                 }
             }
         }
-        for found in forms!(summary_of).iter().filter_map(|form| form.captures(text)) {
+        for found in words::summary_of().iter().filter_map(|form| form.captures(text)) {
             let topic = found.name("topic").filter(|topic| is_document(topic.as_str()));
             let Some(name) = found.name("it").or(topic).map(|it| it.as_str()) else { continue };
-            let is_cited =
-                cue!(back_reference).replace(&cue!(document_noun).replace_all(name, ""), "").trim().is_empty();
+            let is_cited = crate::intent::words::back_reference()
+                .replace(&crate::search::words::document_noun().replace_all(name, ""), "")
+                .trim()
+                .is_empty();
             let naming = if is_document(name) { Naming::Sure } else { Naming::Possible };
             let paths = match self.last_cited().filter(|_| is_cited) {
                 Some(cited) => vec![cited.path.clone()],
@@ -122,7 +124,7 @@ impl Understanding<'_> {
     /// "And in March?", "list them" or "day first", after a question about a table.
     pub(super) fn table_follow_up(&self, QueryTable { table, query }: &QueryTable, sentence: &str) -> Option<Goal> {
         let goal = |query| Goal::Call(Call::Table(QueryTable { table: table.clone(), query }));
-        if cue!(show_rows).is_match(bare(sentence)) {
+        if words::show_rows().is_match(bare(sentence)) {
             return Some(goal(Query {
                 filters: query.filters.clone(),
                 day_first: query.day_first,
@@ -149,5 +151,5 @@ impl Understanding<'_> {
 }
 
 fn is_document(name: &str) -> bool {
-    cue!(document_noun).is_match(name) || name.contains(['.', '《'])
+    crate::search::words::document_noun().is_match(name) || name.contains(['.', '《'])
 }

@@ -5,14 +5,14 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use crate::document::markdown;
 use crate::document::{Block, Row};
 use crate::error::Result;
-use crate::language::figures::{self, Figure};
-use crate::language::{Measure, is_beyond_english};
-use crate::markdown;
 use crate::model::Judge;
-use crate::terms;
+use crate::text::language::figures::{self, Figure};
+use crate::text::language::{Measure, is_beyond_english};
 use crate::text::static_pattern;
+use crate::text::terms;
 
 /// What a word of the same sentence counts for, beside one of the figure's own clause.
 const FURTHER: f32 = 0.5;

@@ -12,12 +12,12 @@ use super::results::Results;
 use super::{Guard, Objection, prompt};
 use crate::agent::Run;
 use crate::document::Passage;
-use crate::language::figures::{self, Figure};
-use crate::language::{Language, is_han};
-use crate::markdown::as_seen;
+use crate::document::markdown::as_seen;
 use crate::search::{Grade, Searcher};
-use crate::terms;
+use crate::text::language::figures::{self, Figure};
+use crate::text::language::{Language, is_han};
 use crate::text::static_pattern;
+use crate::text::terms;
 use crate::toolkit::{Snapshot, Source};
 use crate::tools::Call;
 

@@ -21,9 +21,9 @@ use self::results::Results;
 use super::{Action, Planner, Report, Run, Step, Turn};
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::language::figures;
 use crate::llm::{ChatModel, Completion, Message, Request};
 use crate::search::Searcher;
+use crate::text::language::figures;
 use crate::toolkit::{Snapshot, Window};
 use crate::tools::{Call, Registry};
 

@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::{Guard, Objection};
 use crate::agent::{Executed, Run, Stance, Turn, builtin};
 use crate::errands::grammar::{is_stock_word, names_a_time};
-use crate::terms;
+use crate::text::terms;
 use crate::toolkit::{Effect, Snapshot, Source, Spec};
 use crate::tools::Call;
 

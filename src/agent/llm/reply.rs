@@ -4,9 +4,9 @@ use super::citations::Cited;
 use super::prompt::NOT_FOUND;
 use super::results::Results;
 use super::{Guard, Objection, citations, grounding};
+use crate::agent::words::{self, Message};
 use crate::agent::{Reply, Run, Status, extractive};
 use crate::document::Part;
-use crate::language::{Message, cue};
 use crate::llm::Completion;
 use crate::search::{Grade, Searcher};
 use crate::toolkit::{Failure, Snapshot};
@@ -67,7 +67,7 @@ pub fn checked(checks: &Checks, completion: &Completion) -> Result<Reply, Object
     });
     let has_facts = results.facts().next().is_some();
     let has_no_answer =
-        gave_up || (cited.as_ref().is_ok_and(|cited| cited.passages.is_empty()) && cue!(no_answer).is_match(text));
+        gave_up || (cited.as_ref().is_ok_and(|cited| cited.passages.is_empty()) && words::no_answer().is_match(text));
     // That no document matches is a fact, and no answer.
     let found_nothing = results.facts().all(|(_, output)| output.coverage().is_some_and(|it| it.is_empty));
     if has_no_answer && found_nothing && (text.is_empty() || (!has_facts && !results.succeeded.is_empty())) {
@@ -96,7 +96,7 @@ pub fn checked(checks: &Checks, completion: &Completion) -> Result<Reply, Object
     checks.pass(&cited)?;
     let write_is_missing = run.wanted.iter().any(|wanted| snapshot.writes(wanted.call.name()))
         && !results.succeeded.iter().any(|(call, _)| snapshot.writes(call.name()));
-    if write_is_missing && !ends_in_question_mark(text) && cue!(claim_of_write).is_match(text) {
+    if write_is_missing && !ends_in_question_mark(text) && words::claim_of_write().is_match(text) {
         return Err(object(
             "the model claimed a change that it did not make",
             "Nothing was stored, so do not say that it was.",

@@ -4,9 +4,9 @@ use super::Remote;
 use super::format::{self, Machine};
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
-use crate::real_path;
 use crate::store::builds::{self, Build};
 use crate::store::{passages, sources, vectors};
+use crate::system::real_path;
 
 const VECTORS_PER_COMMIT: u32 = 1024;
 

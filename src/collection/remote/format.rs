@@ -2,12 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::digest;
 use crate::error::{Error, ErrorKind, Result};
 use crate::index::Note;
 use crate::store::builds::ModelRecord;
 use crate::store::documents::NewDocument;
 use crate::store::sources::{Exclusion, Source};
+use crate::system::digest;
 
 pub const VERSION: u32 = 1;
 pub const PREFIX: &str = "kb-";

@@ -14,9 +14,9 @@ use super::call::Call;
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::index::{Hit, Index, Server};
-use crate::lock;
 use crate::store::Store;
 use crate::store::builds::{self, Build};
+use crate::system::lock;
 
 pub struct Remote {
     pub server: Server,

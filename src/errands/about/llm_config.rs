@@ -3,12 +3,13 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::words::{self, Message};
 use crate::context::Context;
 use crate::errands::Services;
 use crate::errands::preferences::say_preferences;
-use crate::language::{Language, Message, phrases};
 use crate::model::ModelName;
 use crate::store::preferences::Preferences;
+use crate::text::language::Language;
 use crate::toolkit::{Effect, Report, Snapshot, Source, Spec, Tool, ToolError};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -69,15 +70,15 @@ type Wording = fn(&Configuration, &Snapshot) -> String;
 /// The words that ask about each subject, and its answer.
 fn subjects() -> [(&'static str, Wording); 7] {
     [
-        (phrases!(about_models), Configuration::say_models),
-        (phrases!(about_context), Configuration::say_memory),
-        (phrases!(about_files), Configuration::say_files),
-        (phrases!(about_collection), Configuration::say_collection),
-        (phrases!(about_network), |_, snapshot| say_network(snapshot)),
-        (phrases!(about_preferences), |configuration, snapshot| {
+        (words::about_models(), Configuration::say_models),
+        (words::about_context(), Configuration::say_memory),
+        (words::about_files(), Configuration::say_files),
+        (words::about_collection(), Configuration::say_collection),
+        (words::about_network(), |_, snapshot| say_network(snapshot)),
+        (words::about_preferences(), |configuration, snapshot| {
             say_preferences(&configuration.preferences, snapshot.language)
         }),
-        (phrases!(about_tools), |_, snapshot| say_tools(snapshot)),
+        (words::about_tools(), |_, snapshot| say_tools(snapshot)),
     ]
 }
 
@@ -158,5 +159,6 @@ fn say_tools(snapshot: &Snapshot) -> String {
 
 fn purpose(spec: &Spec, language: Language) -> &str {
     let first_sentence = spec.description.split(". ").next().unwrap_or_default();
-    language.purpose_of_tool(&spec.name).unwrap_or(first_sentence)
+    let in_chinese = words::PURPOSES_IN_CHINESE.iter().find(|(tool, _)| *tool == spec.name);
+    language.pick(first_sentence, in_chinese.map_or(first_sentence, |(_, purpose)| purpose))
 }

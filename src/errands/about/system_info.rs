@@ -4,9 +4,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sysinfo::{CpuRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
 
+use super::words::{self, Message};
 use crate::context::Context;
 use crate::errands::Services;
-use crate::language::{Message, phrases};
 use crate::toolkit::{Report, Snapshot, Source, Tool, ToolError};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -71,10 +71,10 @@ impl Report for Machine {
             language.say(Message::ProcessUse { memory, busy, running })
         });
         let subjects = [
-            (phrases!(about_os), language.say(Message::OperatingSystem { os, arch })),
-            (phrases!(about_cpu), language.say(Message::Cpu { cpu, cores: *cores })),
-            (phrases!(about_memory), language.say(Message::Memory { free, total })),
-            (phrases!(about_process), own.unwrap_or_default()),
+            (words::about_os(), language.say(Message::OperatingSystem { os, arch })),
+            (words::about_cpu(), language.say(Message::Cpu { cpu, cores: *cores })),
+            (words::about_memory(), language.say(Message::Memory { free, total })),
+            (words::about_process(), own.unwrap_or_default()),
         ];
         let asks_all = !subjects.iter().any(|(words, _)| snapshot.mentions(words));
         let asked = subjects.into_iter().filter(|(words, _)| asks_all || snapshot.mentions(words));

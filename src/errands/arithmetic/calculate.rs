@@ -7,9 +7,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::MAX_EXPRESSION_CHARS;
+use super::words::Message;
 use crate::context::Context;
 use crate::errands::{Services, arithmetic};
-use crate::language::{Language, Message};
+use crate::text::language::Language;
 use crate::toolkit::{Report, Snapshot, Source, Tool, ToolError, given};
 
 const MAX_BRACKETS: usize = 20;

@@ -5,11 +5,13 @@
 
 mod calculate;
 mod tokens;
+mod vocabulary;
+mod words;
 
 pub use self::calculate::Calculate;
 use self::tokens::Token;
-use crate::language::arithmetic::Word;
-use crate::language::{Sentence, phrases};
+use self::vocabulary::Word;
+use crate::text::language::Sentence;
 
 const MAX_EXPRESSION_CHARS: usize = 300;
 /// Notation that only the calculator itself reads.
@@ -51,7 +53,7 @@ pub fn expression(text: &str, previous: Option<&str>) -> Option<String> {
 /// The text itself, without the words that ask for it.
 fn written(sentence: &Sentence, text: &str) -> Option<String> {
     let mut s = sentence.scanner();
-    while s.eat(phrases!(before_sum)) {}
+    while s.eat(words::before_sum()) {}
     let rest =
         text[sentence.bytes(s.at..s.at).start..].trim_matches(|c: char| c.is_whitespace() || "?？=。.".contains(c));
     (rest.is_ascii() && rest.contains(|c: char| c.is_ascii_digit())).then(|| rest.to_owned())

@@ -1,7 +1,8 @@
 //! Reads a sentence as numbers and words of arithmetic. Other words are dropped.
 
-use crate::language::arithmetic::Word::{self, *};
-use crate::language::{Scanner, Sentence, phrases};
+use super::vocabulary::Word::{self, *};
+use super::words;
+use crate::text::language::{Scanner, Sentence};
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) enum Token {
@@ -18,7 +19,7 @@ pub(super) fn read(text: &str) -> Vec<Token> {
     while !s.is_done() {
         s.skip_spaces();
         let after_operand = matches!(tokens.last(), Some(Token::Number(_) | Token::Word(Close)));
-        if s.eat(phrases!(idioms)) {
+        if s.eat(words::idioms()) {
             continue;
         }
         if let Some(discount) = s.attempt(discount) {
@@ -41,9 +42,9 @@ pub(super) fn read(text: &str) -> Vec<Token> {
 
 /// 打八折 is times 0.8, and 八五折 times 0.85.
 fn discount(s: &mut Scanner) -> Option<String> {
-    s.eat(phrases!(before_tenths));
+    s.eat(words::before_tenths());
     let tenths = decimal(s)?;
-    s.eat(phrases!(after_tenths)).then(|| format!("0.{}", tenths.replace('.', "")))
+    s.eat(words::after_tenths()).then(|| format!("0.{}", tenths.replace('.', "")))
 }
 
 /// The "tenth power" of "2 to the tenth power".
@@ -52,16 +53,16 @@ fn exponent(s: &mut Scanner, last: Option<&Token>) -> Option<Token> {
 }
 
 fn quantity(s: &mut Scanner) -> Option<Token> {
-    if s.eat(phrases!(pi)) {
+    if s.eat(words::pi()) {
         return Some(Token::Number("pi".to_owned()));
     }
-    if s.eat(phrases!(before_percent)) {
+    if s.eat(words::before_percent()) {
         return Some(Token::Share(format!("{}%", decimal(s)?)));
     }
-    if s.eat(phrases!(half)) {
+    if s.eat(words::half()) {
         return Some(Token::Share("(1/2)".to_owned()));
     }
-    let article = s.eat(phrases!(one_of));
+    let article = s.eat(words::one_of());
     let number = decimal(s);
     if let Some(denominator) = s.denominator() {
         return Some(Token::Share(format!("({}/{denominator})", number.as_deref().unwrap_or("1"))));
@@ -73,17 +74,17 @@ fn quantity(s: &mut Scanner) -> Option<Token> {
         }
         None => return None,
     };
-    if s.eat(phrases!(and_a_half)) {
+    if s.eat(words::and_a_half()) {
         number = format!("({number} + 1/2)");
     }
     while let Some(scale) = s.scale() {
         number = format!("({number} * {scale})");
     }
-    Some(if s.eat(phrases!(after_percent)) {
+    Some(if s.eat(words::after_percent()) {
         Token::Share(format!("{number}%"))
-    } else if s.eat(phrases!(after_denominator)) {
+    } else if s.eat(words::after_denominator()) {
         Token::Share(format!("({}/{number})", decimal(s)?))
-    } else if s.eat(phrases!(fold)) {
+    } else if s.eat(words::fold()) {
         Token::Share(number)
     } else {
         Token::Number(number)
@@ -103,7 +104,7 @@ fn decimal(s: &mut Scanner) -> Option<String> {
         number += &group;
     }
     let spoken = |s: &mut Scanner| {
-        s.expect(phrases!(decimal_point))?;
+        s.expect(words::decimal_point())?;
         let spoken: String = std::iter::from_fn(|| s.spelled_digit()).map(|digit| digit.to_string()).collect();
         Some(spoken).filter(|spoken| !spoken.is_empty()).or_else(|| s.integer().map(|rest| rest.to_string()))
     };

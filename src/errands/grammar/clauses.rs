@@ -1,11 +1,11 @@
 //! Cuts a sentence into its requests.
 
+use super::words;
 use super::{slots, weighing};
 use crate::errands::grammar::act::{Act, Acts};
 use crate::errands::{arithmetic, place};
 use crate::intent::wording::{bare, is_filler, is_question, length, points_back};
 use crate::intent::{Intent, Scores, files};
-use crate::language::{cue, forms};
 
 /// A tool's request has to be at least this clear to be cut from the words around it.
 const CLEAR: f32 = 0.7;
@@ -33,17 +33,17 @@ pub fn split(sentence: &str) -> Vec<Clause<'_>> {
 
 /// What comes before a condition, the condition, and the change to reminders that hangs on it.
 fn conditional(sentence: &str) -> Option<(&str, &str, &str)> {
-    if !cue!(reminding).is_match(sentence) {
+    if !words::reminding().is_match(sentence) {
         return None;
     }
-    let stated = forms!(condition_first).iter().map(|form| (form, true));
-    stated.chain(forms!(condition_implied).iter().map(|form| (form, false))).find_map(|(pattern, has_if)| {
+    let stated = words::condition_first().iter().map(|form| (form, true));
+    stated.chain(words::condition_implied().iter().map(|form| (form, false))).find_map(|(pattern, has_if)| {
         let found = pattern.captures(sentence)?;
         let part = |name| found.name(name).map_or("", |part| bare(part.as_str()));
         let (condition, action) = (part("condition"), part("action"));
         // Without an "if" at its head, only the weather is taken for a condition.
-        let is_condition = is_about_weather(condition) || (has_if && !cue!(courtesy).is_match(condition));
-        let is_part_of_reminder = cue!(checking).is_match(action);
+        let is_condition = is_about_weather(condition) || (has_if && !words::courtesy().is_match(condition));
+        let is_part_of_reminder = words::checking().is_match(action);
         let changes_reminders = matches!(Scores::of(action).best(), Intent::AddReminder | Intent::CancelReminder);
         (is_condition && changes_reminders && !is_part_of_reminder && Acts::of(action).may_be_request())
             .then(|| (part("before"), condition, action))
@@ -51,12 +51,12 @@ fn conditional(sentence: &str) -> Option<(&str, &str, &str)> {
 }
 
 pub fn is_about_weather(condition: &str) -> bool {
-    cue!(weather).is_match(condition)
+    words::weather().is_match(condition)
 }
 
 /// Cuts at each joint that has a request of its own on both sides.
 fn requests(text: &str) -> Vec<&str> {
-    let joint = cue!(joint);
+    let joint = words::joint();
     // Each joint costs two classifications, so a pasted page is not cut at all its commas.
     let joints: Vec<_> = joint.find_iter(text).take(16).collect();
     let mut clauses = Vec::new();
@@ -82,10 +82,10 @@ fn stand_apart(left: &str, joint: &str, right: &str) -> bool {
         (_, Intent::Search | Intent::Explain) if first.writes() && points_back(right) => false,
         (Intent::Search, Intent::Search) => !is_comma && !points_back(right),
         // "Remind me to buy milk and check the weather" is one reminder.
-        (Intent::AddReminder, _) if cue!(bare_and).is_match(joint) => {
-            is_question(right) || cue!(reminding).is_match(right)
+        (Intent::AddReminder, _) if words::bare_and().is_match(joint) => {
+            is_question(right) || words::reminding().is_match(right)
         }
-        (Intent::Calculate, Intent::Calculate) => is_question(right) || !is_comma && !cue!(bare_and).is_match(joint),
+        (Intent::Calculate, Intent::Calculate) => is_question(right) || !is_comma && !words::bare_and().is_match(joint),
         (Intent::Weather, Intent::Weather) => place::known(right).is_some() && place::known(left).is_some(),
         (Intent::Config | Intent::System | Intent::ListReminders | Intent::ListDocuments, _) => first != second,
         _ => true,
@@ -95,7 +95,7 @@ fn stand_apart(left: &str, joint: &str, right: &str) -> bool {
 /// What `text` asks for or about, if it could be said alone. Context cannot, and stays with its request.
 fn request(text: &str) -> Option<Intent> {
     let text = bare(text);
-    if length(text) < 2 || cue!(subordinate).is_match(text) {
+    if length(text) < 2 || words::subordinate().is_match(text) {
         return None;
     }
     let acts = Acts::of(text);
@@ -103,13 +103,13 @@ fn request(text: &str) -> Option<Intent> {
     let is_clear = scores.confidence() >= CLEAR;
     match scores.best() {
         // Beside a question, "I live in Spain" is its context.
-        Intent::Remember if !cue!(keeping).is_match(text) => None,
+        Intent::Remember if !words::keeping().is_match(text) => None,
         intent if intent.writes() => {
             (is_clear && acts.is_plain_request() && slots::names_a_change(text)).then_some(intent)
         }
         Intent::Calculate if is_clear => arithmetic::expression(text, None).map(|_| Intent::Calculate),
         Intent::Search | Intent::Unsupported => {
-            (length(text) >= 3 && (is_question(text) || cue!(lookup).is_match(text))).then_some(Intent::Search)
+            (length(text) >= 3 && (is_question(text) || words::lookup().is_match(text))).then_some(Intent::Search)
         }
         intent if intent.is_small_talk() => None,
         // "It is raining" tells, and "on Friday" and "in a.csv" are only arguments.

@@ -1,10 +1,10 @@
 //! Takes a sentence as the answer to the question that kb asked about an errand.
 
+use super::words;
 use super::{Act, Acts, Errand, Grammar, slots};
 use crate::errands::{Calculate, CancelReminder, Remember, arithmetic, place, when};
 use crate::intent::wording::{bare, fragment, is_filler, is_question, length};
 use crate::intent::{Intent, Scores};
-use crate::language::cue;
 use crate::text::static_pattern;
 
 /// A sentence this likely to be a request is not taken for a name or a reminder's text.
@@ -50,8 +50,8 @@ fn bare_end(text: &str) -> &str {
 
 /// "Not at 5pm" and "don't cancel the second one" hold an answer, and are none.
 pub fn is_refusal(waiting: Option<&Errand>, reply: &str, is_offer: bool) -> bool {
-    let wants_text = matches!(waiting, Some(Errand::Remind { text: None, .. })) && !cue!(reminding).is_match(reply);
-    let is_denial = Acts::of(reply).best() == Act::Prohibition && cue!(negation).is_match(reply);
+    let wants_text = matches!(waiting, Some(Errand::Remind { text: None, .. })) && !words::reminding().is_match(reply);
+    let is_denial = Acts::of(reply).best() == Act::Prohibition && words::negation().is_match(reply);
     (is_offer || waiting.is_some_and(Errand::writes)) && !wants_text && is_denial
 }
 
@@ -62,7 +62,7 @@ pub fn gives_up(waiting: Option<&Errand>, reply: &str) -> bool {
         && slots::cancel_target(reply).is_none();
     calls_it_off
         || (matches!(scores.best(), Intent::Decline | Intent::Undo) && scores.confidence() > 0.5)
-        || cue!(refusal).is_match(bare(reply))
+        || words::refusal().is_match(bare(reply))
 }
 
 /// "Call the bank" looks like a request that no tool serves, and is a fine thing to be reminded of.
@@ -102,8 +102,8 @@ impl Errand {
             }
             Self::Remind { text: None, when } if !is_request || scores.best() == Intent::AddReminder => {
                 let (time, rest) = slots::time(reply);
-                let subject = cue!(before_subject).replace(bare(&rest), "").into_owned();
-                let text = if cue!(reminding).is_match(reply) { slots::reminder_text(&rest) } else { Some(subject) };
+                let subject = words::before_subject().replace(bare(&rest), "").into_owned();
+                let text = if words::reminding().is_match(reply) { slots::reminder_text(&rest) } else { Some(subject) };
                 Some(Self::Remind { text: text.filter(|text| !text.is_empty()), when: when.clone().amended(time) })
             }
             Self::Remind { text, when } => {

@@ -1,13 +1,13 @@
 //! Whether a write may run, and what kb shows of it when it has to ask.
 
+use super::words::{self, Message};
 use super::{Consent, Errand, Move, Remark, State, Task};
-use crate::clock::rfc3339;
 use crate::errands::preferences::{EVERY_PREFERENCE, Remember, preference_label};
 use crate::errands::reminders::{CancelReminder, Choice};
 use crate::errands::{place, when};
 use crate::intent::wording::bare;
-use crate::language::{Message, cue};
 use crate::store::preferences::Preferences;
+use crate::system::clock::rfc3339;
 
 impl Task {
     pub fn next_move(&self, state: &State) -> Move {
@@ -82,14 +82,14 @@ impl State {
 /// the other way, as "cancel it" does after an offer to set a reminder, says no. So may any bare verb where the change
 /// is final.
 pub fn accepts(reply: &str, changes: &[Option<Task>]) -> bool {
-    let rest = cue!(beside_agreement).replace_all(reply, "");
-    let says_yes = cue!(agreement).is_match(bare(&rest));
+    let rest = words::beside_agreement().replace_all(reply, "");
+    let says_yes = words::agreement().is_match(bare(&rest));
     let is_final = changes.iter().any(|task| task.as_ref().is_none_or(|task| task.goal.erases_conversation()));
     let adds = changes.iter().flatten().any(|task| match &task.goal {
         Errand::Remember(call) => !call.value.is_empty(),
         goal => matches!(goal, Errand::Remind { .. }),
     });
-    let verb_fits = match (cue!(removing).is_match(reply), cue!(keeping).is_match(reply)) {
+    let verb_fits = match (words::removing().is_match(reply), words::keeping().is_match(reply)) {
         (true, _) => !adds,
         (_, true) => adds,
         _ => return says_yes,
@@ -99,7 +99,7 @@ pub fn accepts(reply: &str, changes: &[Option<Task>]) -> bool {
 
 /// Whether `reply` is only what may stand beside a yes.
 pub fn is_only_polite(reply: &str) -> bool {
-    bare(&cue!(beside_agreement).replace_all(reply, "")).is_empty()
+    bare(&words::beside_agreement().replace_all(reply, "")).is_empty()
 }
 
 /// Whether an argument is kb's own vocabulary, and so nobody's words: the key of a preference, or a well-known place.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::language::{Message, cue};
+use super::words::{self, Message};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -18,17 +18,17 @@ pub enum Topic {
 impl Topic {
     pub fn all_in(text: &str) -> Vec<Self> {
         let named = [
-            (Self::Undo, cue!(about_undo)),
-            (Self::Reminders, cue!(reminding)),
-            (Self::Conversations, cue!(conversation)),
-            (Self::Preferences, cue!(about_preferences)),
-            (Self::Documents, cue!(about_documents)),
-            (Self::TimeZones, cue!(about_time_zones)),
+            (Self::Undo, words::about_undo()),
+            (Self::Reminders, words::reminding()),
+            (Self::Conversations, words::conversation()),
+            (Self::Preferences, words::about_preferences()),
+            (Self::Documents, words::about_documents()),
+            (Self::TimeZones, words::about_time_zones()),
         ];
         let named: Vec<_> = named.into_iter().filter(|(_, cue)| cue.is_match(text)).map(|(topic, _)| topic).collect();
         match named[..] {
             // Remembering and forgetting are of preferences, unless they are of something else.
-            [] if cue!(about_memory).is_match(text) => vec![Self::Preferences, Self::Conversations],
+            [] if words::about_memory().is_match(text) => vec![Self::Preferences, Self::Conversations],
             _ => named,
         }
     }

@@ -1,12 +1,12 @@
 //! Sentences that change one detail of the last errand: "and tomorrow?", "make it 4pm", "and times 2?".
 
 use super::weighing::foreign_words;
+use super::words;
 use super::{Acts, Condition, Consent, Errand, Grammar, Move, Task, slots};
 use crate::errands::{Calculate, arithmetic, place, when};
 use crate::error::Result;
 use crate::intent::wording::{bare, fragment, is_filler};
 use crate::intent::{Intent, Scores};
-use crate::language::cue;
 use crate::text::static_pattern;
 
 impl Grammar<'_> {
@@ -22,7 +22,7 @@ impl Grammar<'_> {
             Errand::Remind { .. } => self.another_time(last, sentence),
             Errand::Calculate(_) => self.calculate_on(sentence),
             Errand::Config | Errand::System => fragment(sentence)
-                .filter(|subject| cue!(about_machine).is_match(subject))
+                .filter(|subject| words::about_machine().is_match(subject))
                 .map(|_| vec![Task::new(sentence, last.goal.clone())]),
             _ => None,
         })
@@ -32,7 +32,7 @@ impl Grammar<'_> {
     fn another_time(&self, last: &Task, sentence: &str) -> Option<Vec<Task>> {
         let Errand::Remind { text, when } = &last.goal else { return None };
         let id = self.thread.reminder?;
-        let moving = cue!(moving);
+        let moving = words::moving();
         let rest = moving.replace_all(sentence, " ");
         let (time, left_over) = match when::find(&rest) {
             Some(mention) => (mention.when.clone(), mention.remove_from(&rest)),
@@ -58,7 +58,7 @@ impl Grammar<'_> {
                 vec![add, cancel]
             })
         } else {
-            cue!(also).is_match(sentence).then(|| vec![add])
+            words::also().is_match(sentence).then(|| vec![add])
         }
     }
 
@@ -67,7 +67,7 @@ impl Grammar<'_> {
         let expression = arithmetic::expression(sentence, Some(self.thread.result.as_deref()?))?;
         let needs_result = arithmetic::expression(sentence, None).as_ref() != Some(&expression);
         let is_only_a_sum =
-            !cue!(reminding).is_match(sentence) && foreign_words(Intent::Calculate, sentence, "") <= 1.0;
+            !words::reminding().is_match(sentence) && foreign_words(Intent::Calculate, sentence, "") <= 1.0;
         (needs_result && is_only_a_sum)
             .then(|| vec![Task::new(sentence, Errand::Calculate(Calculate { expression: Some(expression) }))])
     }
@@ -114,5 +114,5 @@ fn elsewhere_or_another_day(
 
 /// Whether the "the weather" of "and the weather?" asks for a tool of its own.
 pub fn names_a_tool(subject: &str) -> bool {
-    cue!(tool_subject).is_match(subject) && Scores::of(subject).best() != Intent::Search
+    words::tool_subject().is_match(subject) && Scores::of(subject).best() != Intent::Search
 }

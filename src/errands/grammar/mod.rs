@@ -14,6 +14,7 @@ mod slots;
 mod task;
 mod thread;
 mod weighing;
+mod words;
 
 use jiff::ZonedDateTime;
 
@@ -28,8 +29,8 @@ pub use self::thread::Thread;
 use super::{Reminder, Services};
 use crate::context::Context;
 use crate::error::Result;
-use crate::language::Language;
 use crate::store::preferences::Preferences;
+use crate::text::language::Language;
 use crate::toolkit::Snapshot;
 
 /// What a message is read against.
@@ -61,6 +62,6 @@ impl State {
     pub fn version(&self) -> i64 {
         let reminders = self.reminders.iter().map(|reminder| reminder.id.to_string());
         let preferences = self.preferences.iter().map(|(key, value)| format!("{key}={value}"));
-        crate::digest::id(&[reminders.chain(preferences).collect::<Vec<_>>().join("\n").as_bytes()])
+        crate::system::digest::id(&[reminders.chain(preferences).collect::<Vec<_>>().join("\n").as_bytes()])
     }
 }

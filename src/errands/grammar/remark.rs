@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::explanation::Topic;
+use super::words::Message;
 use crate::errands::reminders;
-use crate::language::{Language, Message};
+use crate::text::language::Language;
 use crate::toolkit::ToolError;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

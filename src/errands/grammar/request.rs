@@ -1,13 +1,13 @@
 //! Reads the errands in a clause whose meaning is known.
 
 use super::explanation::Topic;
+use super::words;
 use super::{Acts, Condition, Consent, Errand, Grammar, Meaning, Remark, Task, clauses, slots};
 use crate::errands::preferences::EVERY_PREFERENCE;
 use crate::errands::when::When;
 use crate::errands::{Calculate, CancelReminder, Remember, arithmetic, place};
 use crate::intent::wording::{bare, points_back};
 use crate::intent::{Intent, Scores};
-use crate::language::cue;
 
 impl Grammar<'_> {
     /// `earlier` are the errands of the clauses before this one, if there are any clauses before it.
@@ -26,7 +26,7 @@ impl Grammar<'_> {
 
     /// "Don't remind me about the rent" may give up a reminder that is pending.
     fn unwanted_reminder(&self, text: &str) -> Option<Errand> {
-        let forbids_reminding = cue!(reminding).is_match(text) && !cue!(removing).is_match(text);
+        let forbids_reminding = words::reminding().is_match(text) && !words::removing().is_match(text);
         let call = CancelReminder { id: None, text: Some(slots::cancel_target(text).filter(|_| forbids_reminding)?) };
         let task = Task { consent: Consent::Doubtful, ..Task::new(text, Errand::Cancel(call)) };
         task.is_offer(self.state).then_some(task.goal)
@@ -72,7 +72,7 @@ impl Grammar<'_> {
             Intent::System => Errand::System,
             Intent::Time if let Some(zone) = slots::zone(text) => Errand::Time { place: Some(zone) },
             Intent::Time => {
-                let there = cue!(there).is_match(text).then(|| self.place_in_question(earlier)).flatten();
+                let there = words::there().is_match(text).then(|| self.place_in_question(earlier)).flatten();
                 return each_place(&|place| Errand::Time { place }, there);
             }
             Intent::Calculate => {
@@ -100,7 +100,7 @@ impl Grammar<'_> {
     fn forecast_in_question(&self, text: &str, earlier: Option<&[Task]>) -> (Option<String>, When) {
         let (when, _) = slots::time(text);
         let named = place::find(text).map(|mention| mention.name);
-        if named.is_some() || cue!(here).is_match(text) {
+        if named.is_some() || words::here().is_match(text) {
             return (named, when);
         }
         let just_asked = earlier.unwrap_or(&self.last).iter().rev().find_map(|task| match &task.goal {
@@ -108,9 +108,9 @@ impl Grammar<'_> {
             _ => None,
         });
         match just_asked {
-            Some((city, _)) if when.has_day() || cue!(now).is_match(text) => (city, when),
+            Some((city, _)) if when.has_day() || words::now().is_match(text) => (city, when),
             Some(same) => same,
-            None if cue!(there).is_match(text) => (self.place_in_question(earlier), when),
+            None if words::there().is_match(text) => (self.place_in_question(earlier), when),
             None => (last_place(earlier), when),
         }
     }
@@ -122,7 +122,7 @@ impl Grammar<'_> {
     fn reminder(&self, text: &str) -> Errand {
         let (when, rest) = slots::time(text);
         let text = slots::reminder_text(&rest).map(|text| match self.last_question {
-            Some(question) if cue!(last_question).is_match(&text) => bare(question).to_owned(),
+            Some(question) if words::last_question().is_match(&text) => bare(question).to_owned(),
             _ => text,
         });
         Errand::Remind { text, when }
@@ -131,8 +131,8 @@ impl Grammar<'_> {
     fn cancellation(&self, text: &str) -> Errand {
         let target = slots::cancel_target(text);
         let is_the_only_one = self.state.reminders.len() == 1 && slots::ordinal(text, 1).is_some();
-        let means_just_set = target.is_none() || cue!(last_in_list).is_match(bare(text)) || is_the_only_one;
-        let speaks_of_reminders = cue!(reminding).is_match(text) || self.thread.has_listed;
+        let means_just_set = target.is_none() || words::last_in_list().is_match(bare(text)) || is_the_only_one;
+        let speaks_of_reminders = words::reminding().is_match(text) || self.thread.has_listed;
         match self.chosen_reminder(text).or(self.thread.reminder.filter(|_| means_just_set)) {
             Some(id) => Errand::cancel(id),
             // With no reminder in sight, a bare "cancel that" must not take the only one pending.
@@ -159,11 +159,11 @@ fn explanations(text: &str) -> impl Iterator<Item = Errand> {
 fn forgetting(text: &str) -> Vec<Errand> {
     let forget = |key: &str| Errand::Remember(Remember { key: key.to_owned(), value: String::new() });
     let conversation = Errand::Say(Remark::ConversationErased);
-    if cue!(conversation).is_match(text) {
+    if words::conversation().is_match(text) {
         vec![conversation]
-    } else if cue!(preferences).is_match(text) {
+    } else if words::preferences().is_match(text) {
         vec![forget(EVERY_PREFERENCE)]
-    } else if cue!(everything).is_match(text) {
+    } else if words::everything().is_match(text) {
         vec![forget(EVERY_PREFERENCE), conversation]
     } else {
         vec![slots::preference_key(text).map_or(Errand::Say(Remark::WhatToForget), |key| forget(&key))]

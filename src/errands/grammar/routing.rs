@@ -2,14 +2,15 @@
 //! default, and a tool has to be plainly meant.
 
 use super::weighing::{foreign_words, weighed};
+use super::words;
 use super::{Act, Acts, Consent, Grammar, slots};
 use crate::errands::place;
 use crate::error::Result;
 use crate::intent::wording::{clause_with, length};
 use crate::intent::{Intent, Scores};
-use crate::language::{cue, without_false_negations};
 use crate::store::preferences::Preferences;
-use crate::terms;
+use crate::text::language::without_false_negations;
+use crate::text::terms;
 
 /// When the n-grams are this sure, the model is not loaded for a second opinion.
 pub const CERTAIN: f32 = 0.97;
@@ -48,12 +49,12 @@ impl Grammar<'_> {
         }
         let is_plain = match best {
             _ if best.writes() => {
-                let is_named = slots::names_a_change(text) || cue!(personal_fact).is_match(text);
+                let is_named = slots::names_a_change(text) || words::personal_fact().is_match(text);
                 acts.is_plain_request() && confidence >= if is_named { LIKELY } else { PLAIN } && foreign == 0.0
             }
             Intent::Unsupported => acts.is_plain_request(),
             // A document may hold "my list" as well.
-            Intent::ListReminders if !cue!(reminding).is_match(text) => false,
+            Intent::ListReminders if !words::reminding().is_match(text) => false,
             _ => confidence >= PLAIN && foreign == 0.0,
         };
         Ok(match best {
@@ -89,11 +90,11 @@ pub fn plainly_names_a_tool(text: &str) -> bool {
 /// to forget: a denial before the verb of the change itself settles the matter.
 fn is_denied(intent: Intent, text: &str) -> bool {
     let verb = match intent {
-        Intent::CancelReminder | Intent::Forget | Intent::Undo => cue!(removing),
-        Intent::Remember => cue!(keeping),
+        Intent::CancelReminder | Intent::Forget | Intent::Undo => words::removing(),
+        Intent::Remember => words::keeping(),
         _ => return false,
     };
-    clause_with(verb, text).is_some_and(|(before, _)| cue!(negation).is_match(&without_false_negations(before)))
+    clause_with(verb, text).is_some_and(|(before, _)| words::negation().is_match(&without_false_negations(before)))
 }
 
 /// With no "remember" to go by, what is stored has to look like a name: "I live in hope" gives no city.
@@ -104,6 +105,6 @@ fn is_plain_fact(text: &str) -> bool {
         Preferences::HOME_CITY if is_capitalised || place::known(&value).is_some() => true,
         Preferences::NAME => is_capitalised || (length(&value) <= 2 && !value.contains(terms::is_stop_character)),
         Preferences::REMINDER_TIME | Preferences::TEMPERATURE_UNIT => true,
-        _ => cue!(keeping).is_match(text),
+        _ => words::keeping().is_match(text),
     }
 }

@@ -1,13 +1,14 @@
 //! Finds a tool's arguments in a sentence whose intent is known.
 
+use super::words;
 use crate::errands::place;
 use crate::errands::when::{self, When};
 use crate::intent::wording::{bare, captures, clause_with, first_capture, is_filler};
-use crate::language::{Scanner, Sentence, cue, forms, phrases};
 use crate::store::preferences::Preferences;
+use crate::text::language::{Scanner, Sentence};
 
 pub fn names_a_change(text: &str) -> bool {
-    [cue!(reminding), cue!(removing), cue!(keeping)].iter().any(|cue| cue.is_match(text))
+    [words::reminding(), words::removing(), words::keeping()].iter().any(|cue| cue.is_match(text))
 }
 
 /// The spoken time in a sentence, and the sentence without it.
@@ -23,7 +24,7 @@ pub fn places(text: &str) -> Vec<String> {
     while let Some((mention, within)) = next {
         let rest = &within[mention.span.end..];
         names.push(mention.name);
-        let is_joined = |more: &place::Mention| cue!(between_places).is_match(&rest[..more.span.start]);
+        let is_joined = |more: &place::Mention| words::between_places().is_match(&rest[..more.span.start]);
         next = place::known(rest).filter(is_joined).map(|more| (more, rest));
     }
     names
@@ -36,16 +37,16 @@ pub fn zone(text: &str) -> Option<String> {
 
 /// What to remind of, from a request whose time has been taken out.
 pub fn reminder_text(request: &str) -> Option<String> {
-    let request = cue!(closing_courtesy).replace(bare(request), "");
+    let request = words::closing_courtesy().replace(bare(request), "");
     let found =
-        captures(forms!(reminder_text), &request).find(|text| !cue!(no_subject).is_match(text) && !is_filler(text));
-    let unnamed = || cue!(alarm).find(&request).map(|found| found.as_str());
+        captures(words::reminder_text(), &request).find(|text| !words::no_subject().is_match(text) && !is_filler(text));
+    let unnamed = || words::alarm().find(&request).map(|found| found.as_str());
     found.or_else(unnamed).map(|text| text.split_whitespace().collect::<Vec<_>>().join(" "))
 }
 
 /// The number in "cancel reminder 3" or "#3".
 pub fn reminder_id(text: &str) -> Option<i64> {
-    first_capture(forms!(reminder_id), bare(text))?.parse().ok()
+    first_capture(words::reminder_id(), bare(text))?.parse().ok()
 }
 
 /// The place in a list of `count` that "the second one" or "最后一个" names.
@@ -53,23 +54,23 @@ pub fn ordinal(text: &str, count: usize) -> Option<usize> {
     let (text, sentence) = (bare(text), Sentence::new(bare(text)));
     let named = sentence.scanner().seek(|s| {
         let place = usize::try_from(s.place_in_list()?).ok()?;
-        cue!(after_ordinal).is_match(&text[sentence.bytes(0..s.at).end..]).then_some(place)
+        words::after_ordinal().is_match(&text[sentence.bytes(0..s.at).end..]).then_some(place)
     });
-    let place = named.or_else(|| cue!(last_in_list).is_match(text).then_some(count))?;
+    let place = named.or_else(|| words::last_in_list().is_match(text).then_some(count))?;
     place.checked_sub(1).filter(|&place| place < count)
 }
 
 /// The words that pick out the reminder to cancel: its subject, its time, or "all".
 pub fn cancel_target(text: &str) -> Option<String> {
     let subject = |words: &str| {
-        let rest = cue!(cancel_frame).replace_all(bare(words), " ");
+        let rest = words::cancel_frame().replace_all(bare(words), " ");
         Some(bare(&rest.split_whitespace().collect::<Vec<_>>().join(" ")).to_owned()).filter(|rest| !rest.is_empty())
     };
     // The words nearest the verb name it, and the rest may be a reason: "I have paid, so cancel the rent one".
-    let (before, after) = clause_with(cue!(removing), text).unwrap_or_default();
+    let (before, after) = clause_with(words::removing(), text).unwrap_or_default();
     match [after, before, text].into_iter().find_map(subject) {
-        Some(subject) if !cue!(all).is_match(&subject) => Some(subject),
-        None if !cue!(all_implied).is_match(text) => None,
+        Some(subject) if !words::all().is_match(&subject) => Some(subject),
+        None if !words::all_implied().is_match(text) => None,
         _ => Some("all".to_owned()),
     }
 }
@@ -89,10 +90,13 @@ pub fn preference(text: &str) -> Option<(String, String)> {
         }
         Some(Preferences::TEMPERATURE_UNIT) => {
             // In "Celsius, not Fahrenheit" and "not Fahrenheit but Celsius" alike, one of them is denied.
-            let units = [(phrases!(fahrenheit), "fahrenheit"), (phrases!(celsius), "celsius")];
+            let units = [
+                (crate::errands::weather::words::fahrenheit(), "fahrenheit"),
+                (crate::errands::weather::words::celsius(), "celsius"),
+            ];
             let (sentence, unit) = (Sentence::new(text), |s: &mut Scanner| s.pick(&units));
             let denied = sentence.scanner().seek(|s| {
-                s.expect(phrases!(negation)).filter(|()| !s.closes_clause())?;
+                s.expect(crate::errands::weather::words::negation()).filter(|()| !s.closes_clause())?;
                 // One word may stand between, as in "do not want Fahrenheit". Further off, it denies something else.
                 unit(s).or_else(|| {
                     s.skip_spaces();
@@ -107,20 +111,20 @@ pub fn preference(text: &str) -> Option<(String, String)> {
             return pair(Preferences::TEMPERATURE_UNIT, wanted.unwrap_or("celsius"));
         }
         Some(Preferences::NAME) => {
-            return pair(Preferences::NAME, first_capture(forms!(name), text)?);
+            return pair(Preferences::NAME, first_capture(words::name(), text)?);
         }
         _ => {}
     }
-    let stated = forms!(key_and_value).iter().find_map(|form| form.captures(text));
+    let stated = words::key_and_value().iter().find_map(|form| form.captures(text));
     let stated = stated.as_ref().and_then(|found| found.name("key").zip(found.name("value")));
     // "I am in Paris" gives the home city, and "the conference is in Paris" does not.
     let is_only_a_place = || {
-        let fact = first_capture(forms!(fact), text);
+        let fact = first_capture(words::fact(), text);
         let said = fact.unwrap_or(text);
         place::known(said).is_some_and(|it| fact.is_none() || is_filler(&said.replacen(&said[it.span], " ", 1)))
     };
     if key == Some(Preferences::HOME_CITY) || (stated.is_none() && is_only_a_place()) {
-        let by_position = || first_capture(forms!(city), text);
+        let by_position = || first_capture(words::city(), text);
         return pair(
             Preferences::HOME_CITY,
             &place::known(text).map(|mention| mention.name).or_else(|| by_position().map(str::to_owned))?,
@@ -129,7 +133,7 @@ pub fn preference(text: &str) -> Option<(String, String)> {
     match stated {
         Some((key, value)) => pair(&free_key(key.as_str()), bare(value.as_str())),
         None => {
-            let fact = first_capture(forms!(fact), text)?;
+            let fact = first_capture(words::fact(), text)?;
             pair(&free_key(fact), fact)
         }
     }
@@ -137,17 +141,17 @@ pub fn preference(text: &str) -> Option<(String, String)> {
 
 /// The key of the preference that "forget my desk number" names.
 pub fn preference_key(text: &str) -> Option<String> {
-    let named = || first_capture(forms!(forgotten_key), bare(text));
+    let named = || first_capture(words::forgotten_key(), bare(text));
     known_key(text).map(str::to_owned).or_else(|| named().map(free_key))
 }
 
 /// The preference that kb acts on, if the text names one.
 pub fn known_key(text: &str) -> Option<&'static str> {
     let keys = [
-        (cue!(reminder_time_key), Preferences::REMINDER_TIME),
-        (cue!(unit_key), Preferences::TEMPERATURE_UNIT),
-        (cue!(name_key), Preferences::NAME),
-        (cue!(city_key), Preferences::HOME_CITY),
+        (words::reminder_time_key(), Preferences::REMINDER_TIME),
+        (words::unit_key(), Preferences::TEMPERATURE_UNIT),
+        (words::name_key(), Preferences::NAME),
+        (words::city_key(), Preferences::HOME_CITY),
     ];
     keys.into_iter().find(|(pattern, _)| pattern.is_match(text)).map(|(_, key)| key)
 }

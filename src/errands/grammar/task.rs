@@ -5,13 +5,13 @@ use jiff::civil::Time;
 use serde::{Deserialize, Serialize};
 
 use super::{Acts, Remark, State};
-use crate::clock::rfc3339;
 use crate::errands::preferences::EVERY_PREFERENCE;
 use crate::errands::when::{self, Doubt, When};
 use crate::errands::{
     AddReminder, Calculate, Call, CancelReminder, GetCurrentTime, GetWeather, ListReminders, LlmConfig, Output,
     Remember, SystemInfo, Undo,
 };
+use crate::system::clock::rfc3339;
 
 /// When a reminder that hangs on a day's forecast is due, if neither it nor a preference says.
 const BEFORE_GOING_OUT: Time = Time::constant(8, 0, 0, 0);

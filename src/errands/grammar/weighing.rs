@@ -4,11 +4,11 @@ use regex::Regex;
 
 use super::explanation::Topic;
 use super::slots;
+use super::words;
 use crate::errands::grammar::act::{Act, Acts};
 use crate::errands::{arithmetic, place};
 use crate::intent::wording::bare;
 use crate::intent::{Intent, Scores, files};
-use crate::language::cue;
 
 /// What each word that a tool's examples never use does to its odds.
 const FOREIGN_WORD: f32 = 0.5;
@@ -42,20 +42,20 @@ fn by_arguments(text: &str, scores: &mut Scores) {
         None => 0.3,
     };
     scores.weigh(Intent::Calculate, calculation);
-    if slots::preference(text).is_none() && !cue!(about_memory).is_match(text) {
+    if slots::preference(text).is_none() && !words::about_memory().is_match(text) {
         scores.weigh(Intent::Remember, 0.0);
     }
 }
 
 /// Nothing is taken away on a mere likeness, and the verb that comes first says which way a change goes.
 fn by_verb(text: &str, scores: &mut Scores) {
-    if !cue!(removing).is_match(text) {
+    if !words::removing().is_match(text) {
         scores.weigh(Intent::Forget, 0.0);
-        scores.weigh(Intent::CancelReminder, f32::from(cue!(dropping).is_match(text)));
+        scores.weigh(Intent::CancelReminder, f32::from(words::dropping().is_match(text)));
     }
     let first = |cue: &Regex| cue.find(text).map_or(usize::MAX, |found| found.start());
-    let takes_away = first(cue!(removing)) < first(cue!(reminding)).min(first(cue!(keeping)));
-    if takes_away && !cue!(negation).is_match(text) && !cue!(joint).is_match(bare(text)) {
+    let takes_away = first(words::removing()) < first(words::reminding()).min(first(words::keeping()));
+    if takes_away && !words::negation().is_match(text) && !words::joint().is_match(bare(text)) {
         scores.weigh(Intent::AddReminder, 0.0);
         scores.weigh(Intent::Remember, 0.0);
     }
@@ -70,7 +70,7 @@ fn by_act(text: &str, acts: Acts, has_topic: bool, scores: &mut Scores) {
             scores.merge(Intent::Explain, write);
         }
         // What a reminder is for may sound like any question.
-        scores.weigh(Intent::Search, if cue!(reminding).is_match(text) { 0.2 } else { 1.0 });
+        scores.weigh(Intent::Search, if words::reminding().is_match(text) { 0.2 } else { 1.0 });
     } else if !acts.may_be_request() {
         for write in writes {
             if has_topic { scores.merge(write, Intent::Explain) } else { scores.weigh(write, 0.0) }
@@ -93,7 +93,7 @@ pub fn foreign_words(intent: Intent, text: &str, known: &str) -> f32 {
         Intent::Search | Intent::Unsupported | Intent::AddReminder | Intent::CancelReminder => return 0.0,
         Intent::Remember if slots::known_key(text).is_none() => return 0.0,
         Intent::Remember => slots::preference(text).map(|(_, value)| value),
-        Intent::Forget if !cue!(conversation).is_match(text) && !cue!(everything).is_match(text) => return 0.0,
+        Intent::Forget if !words::conversation().is_match(text) && !words::everything().is_match(text) => return 0.0,
         Intent::Weather | Intent::Time => {
             let places = slots::places(text).into_iter().chain(place::known(text).map(|place| place.name));
             Some(places.chain(slots::zone(text)).collect::<Vec<_>>().join(" "))

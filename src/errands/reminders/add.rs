@@ -7,7 +7,7 @@ use super::Reminder;
 use crate::context::Context;
 use crate::errands::Services;
 use crate::errands::when::{self, Doubt};
-use crate::language::Message;
+use crate::errands::words::Message;
 use crate::toolkit::{Effect, Report, Snapshot, Source, Tool, ToolError, given};
 
 const MAX_TEXT_CHARS: usize = 300;

@@ -7,7 +7,7 @@ use super::list::MAX_LISTED;
 use super::{Choice, Reminder, lines, no_such_reminder};
 use crate::context::Context;
 use crate::errands::Services;
-use crate::language::Message;
+use crate::errands::words::Message;
 use crate::toolkit::{Effect, Report, Snapshot, Source, Tool, ToolError};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -6,8 +6,9 @@ use jiff::civil::Date;
 
 use super::Reminder;
 use crate::errands::when::{self, When};
-use crate::language::{Sentence, phrases};
-use crate::terms;
+use crate::errands::words;
+use crate::text::language::Sentence;
+use crate::text::terms;
 use crate::toolkit::given;
 
 pub enum Choice {
@@ -27,9 +28,9 @@ impl Choice {
         let newest = pending.iter().map(|reminder| reminder.id).max();
         let id = id.or_else(|| text.trim_start_matches('#').parse().ok());
         let mut is_loose = false;
-        if let Some(id) = id.or(newest.filter(|_| sentence.is_just(phrases!(newest_reminder)))) {
+        if let Some(id) = id.or(newest.filter(|_| sentence.is_just(words::newest_reminder()))) {
             pending.retain(|reminder| reminder.id == id);
-        } else if sentence.is_just(phrases!(all_reminders)) && !pending.is_empty() {
+        } else if sentence.is_just(words::all_reminders()) && !pending.is_empty() {
             return Self::All(pending);
         } else if !text.is_empty() {
             (pending, is_loose) = described(pending, text, today);
@@ -68,7 +69,7 @@ fn described(mut pending: Vec<Reminder>, description: &str, today: Date) -> (Vec
 }
 
 fn keywords(text: &str) -> BTreeSet<String> {
-    let text = phrases!(any_reminder).split('|').fold(text.to_lowercase(), |text, filler| text.replace(filler, " "));
+    let text = words::any_reminder().split('|').fold(text.to_lowercase(), |text, filler| text.replace(filler, " "));
     terms::of(&text).into_iter().collect()
 }
 

@@ -8,7 +8,7 @@ use super::{Reminder, lines};
 use crate::context::Context;
 use crate::errands::Services;
 use crate::errands::when;
-use crate::language::Message;
+use crate::errands::words::Message;
 use crate::toolkit::{Report, Snapshot, Source, Tool, ToolError};
 
 pub(super) const MAX_LISTED: usize = 20;

@@ -3,8 +3,9 @@
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
-use crate::language::weather::{Condition, Sky};
-use crate::language::{Scanner, Sentence, phrases, without_false_negations};
+use super::kinds::{Condition, Sky};
+use super::words;
+use crate::text::language::{Scanner, Sentence, without_false_negations};
 
 pub(super) const SOURCE: &str = "https://open-meteo.com";
 const LIKELY_PERCENT: f64 = 50.0;
@@ -95,33 +96,32 @@ impl Condition {
         let sentence = Sentence::new(text);
         sentence.scanner().seek(|s| threshold(s, fahrenheit)).or_else(|| {
             sentence.find(&[
-                (phrases!(rain), Condition::Rain),
-                (phrases!(dry), Condition::Dry),
-                (phrases!(snow), Condition::Snow),
-                (phrases!(storm), Condition::Storm),
-                (phrases!(fog), Condition::Fog),
-                (phrases!(sunny), Condition::Sunny),
-                (phrases!(cloudy), Condition::Cloudy),
-                (phrases!(windy), Condition::Windy),
-                (phrases!(cold), Condition::Cold),
-                (phrases!(warm), Condition::Warm),
-                (phrases!(hot), Condition::Hot),
-                (phrases!(freezing), Condition::Below(0.0)),
+                (words::rain(), Condition::Rain),
+                (words::dry(), Condition::Dry),
+                (words::snow(), Condition::Snow),
+                (words::storm(), Condition::Storm),
+                (words::fog(), Condition::Fog),
+                (words::sunny(), Condition::Sunny),
+                (words::cloudy(), Condition::Cloudy),
+                (words::windy(), Condition::Windy),
+                (words::cold(), Condition::Cold),
+                (words::warm(), Condition::Warm),
+                (words::hot(), Condition::Hot),
+                (words::freezing(), Condition::Below(0.0)),
             ])
         })
     }
 }
 
 fn threshold(s: &mut Scanner, fahrenheit: bool) -> Option<Condition> {
-    let before = s.pick(&[(phrases!(below), true), (phrases!(above), false)]);
-    let sign = if s.eat(phrases!(minus)) { -1.0 } else { 1.0 };
+    let before = s.pick(&[(words::below(), true), (words::above(), false)]);
+    let sign = if s.eat(words::minus()) { -1.0 } else { 1.0 };
     let degrees = sign * s.integer()? as f64;
-    s.eat(phrases!(degrees));
-    let fahrenheit =
-        s.pick(&[(phrases!(fahrenheit_unit), true), (phrases!(celsius_unit), false)]).unwrap_or(fahrenheit);
+    s.eat(words::degrees());
+    let fahrenheit = s.pick(&[(words::fahrenheit_unit(), true), (words::celsius_unit(), false)]).unwrap_or(fahrenheit);
     let below = before
-        .or_else(|| s.pick(&[(phrases!(or_below), true), (phrases!(or_above), false)]))
-        .filter(|_| !s.sees(phrases!(not_degrees)))?;
+        .or_else(|| s.pick(&[(words::or_below(), true), (words::or_above(), false)]))
+        .filter(|_| !s.sees(words::not_degrees()))?;
     let celsius = if fahrenheit { (degrees - 32.0) / 1.8 } else { degrees };
     Some(if below { Condition::Below(celsius) } else { Condition::Above(celsius) })
 }
@@ -163,12 +163,11 @@ impl Forecast {
     /// Whether a condition such as "如果下雨" or "if it doesn't drop below 5°C" is met.
     /// `None` if it is not about the weather, or the forecast cannot tell.
     pub fn holds(&self, condition: &str, fahrenheit: bool) -> Option<bool> {
-        let is_negated = |text: &str| Sentence::new(&without_false_negations(text)).holds(phrases!(negation));
+        let is_negated = |text: &str| Sentence::new(&without_false_negations(text)).holds(words::negation());
         let bad = || {
             // The 不 of 天气不好 denies nothing.
-            let rest = phrases!(bad_weather).split('|').fold(condition.to_owned(), |text, bad| text.replace(bad, " "));
-            let is_dry =
-                self.meets(Condition::Dry).filter(|_| Sentence::new(condition).holds(phrases!(bad_weather)))?;
+            let rest = words::bad_weather().split('|').fold(condition.to_owned(), |text, bad| text.replace(bad, " "));
+            let is_dry = self.meets(Condition::Dry).filter(|_| Sentence::new(condition).holds(words::bad_weather()))?;
             Some(is_dry == is_negated(&rest))
         };
         let named = Condition::named_in(condition, fahrenheit);

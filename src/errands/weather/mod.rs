@@ -1,8 +1,10 @@
 //! `get_weather`
 
 mod forecast;
+mod kinds;
 mod open_meteo;
 mod wording;
+pub mod words;
 
 use jiff::ToSpan;
 use jiff::tz::TimeZone;
@@ -11,10 +13,11 @@ use serde::{Deserialize, Serialize};
 
 pub use self::forecast::Forecast;
 pub(super) use self::open_meteo::OpenMeteo;
+use self::words::Message;
 use crate::context::Context;
 use crate::errands::Services;
 use crate::errands::when::{self, Days};
-use crate::language::{Message, Sentence, phrases};
+use crate::text::language::Sentence;
 use crate::toolkit::{Effect, Snapshot, Source, Tool, ToolError, given};
 
 /// Open-Meteo's range around today.
@@ -52,7 +55,7 @@ impl Tool for GetWeather {
             .filter(|city| city.chars().count() <= MAX_CITY_CHARS)
             .ok_or_else(|| ToolError::needs("city", language.say(Message::WhichCity)))?;
         let asked = given(&self.date)
-            .filter(|date| !Sentence::new(date).is_just(phrases!(now)))
+            .filter(|date| !Sentence::new(date).is_just(words::now()))
             .map(|date| days(date, snapshot))
             .transpose()?;
         let unavailable = |error: ToolError| {

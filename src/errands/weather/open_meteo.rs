@@ -12,14 +12,15 @@ use serde::de::DeserializeOwned;
 use url::Url;
 
 use super::forecast::{Current, Day, Place};
+use super::kinds::Sky;
 use crate::config::Weather;
 use crate::context::Context;
 use crate::errands::http::{self, Patience};
 use crate::errands::when::places;
-use crate::language::weather::Sky;
-use crate::language::{Language, is_han};
+use crate::system::net;
+use crate::text::language::{Language, is_han};
+use crate::text::terms;
 use crate::toolkit::ToolError;
-use crate::{net, terms};
 
 const CURRENT: &str = "temperature_2m,relative_humidity_2m,weather_code";
 const DAILY: &str =

@@ -1,9 +1,10 @@
 //! A forecast in words, led by the answer to what was asked.
 
 use super::forecast::{Day, Forecast, SOURCE};
+use super::kinds::Condition;
+use super::words::{self, Message};
 use crate::errands::when;
-use crate::language::weather::Condition;
-use crate::language::{Language, Message, phrases};
+use crate::text::language::Language;
 use crate::toolkit::{Report, Snapshot};
 
 #[derive(Clone, Copy)]
@@ -17,7 +18,7 @@ impl Report for Forecast {
         let language = snapshot.language;
         let prefers_fahrenheit = snapshot.preferences.prefers_fahrenheit();
         let fahrenheit =
-            snapshot.mentions(phrases!(fahrenheit)) || (prefers_fahrenheit && !snapshot.mentions(phrases!(celsius)));
+            snapshot.mentions(words::fahrenheit()) || (prefers_fahrenheit && !snapshot.mentions(words::celsius()));
         let style = Style { language, fahrenheit };
         let mut text = self.verdict(snapshot, style).unwrap_or_default() + &self.place_name(language);
         match &self.days[..] {
@@ -47,7 +48,7 @@ impl Forecast {
         // 雪 in a place's name asks nothing.
         let question = snapshot.question.replace(self.place.name.trim_end_matches('市'), " ");
         let condition =
-            Condition::named_in(&question, style.fahrenheit).filter(|_| !snapshot.mentions(phrases!(how_much)))?;
+            Condition::named_in(&question, style.fahrenheit).filter(|_| !snapshot.mentions(words::how_much()))?;
         let met = self.meets(condition)?;
         Some(style.language.say(Message::Verdict { condition, met }) + style.language.marks().space)
     }

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::phrase::{Phrase, Weight};
 use super::said::{Clock, Part};
+use super::words;
 use super::{Doubt, Scanner, Sentence, When, chinese, english};
-use crate::language::phrases;
 
 /// A time found in a sentence.
 #[derive(Clone, Debug)]
@@ -71,7 +71,7 @@ pub fn find(text: &str) -> Option<Mention> {
     }
     if when.part.is_none() && when.clock.is_some_and(|clock| !clock.settled) {
         when.part =
-            sentence.find(&[(phrases!(morning_occasion), Part::Morning), (phrases!(night_occasion), Part::Night)]);
+            sentence.find(&[(words::morning_occasion(), Part::Morning), (words::night_occasion(), Part::Night)]);
     }
     taken.sort_by_key(|positions| positions.start);
     if leaves_a_stray(sentence.scanner(), &taken) {
@@ -98,8 +98,8 @@ fn leaves_a_stray(start: Scanner, taken: &[Range<usize>]) -> bool {
         }
         false
     };
-    let ends_request = |s: Scanner| touches_time(s) || s.closes_clause() || s.sees(phrases!(before_subject));
-    let after_cue = { start }.seek(|s| s.eat(phrases!(cue_before_time)).then_some(s.at));
+    let ends_request = |s: Scanner| touches_time(s) || s.closes_clause() || s.sees(words::before_subject());
+    let after_cue = { start }.seek(|s| s.eat(words::cue_before_time()).then_some(s.at));
     taken.iter().any(|positions| ends_at(positions.end, &ends_request))
         || after_cue.into_iter().chain([0]).any(|at| ends_at(at, &touches_time))
 }
@@ -121,7 +121,7 @@ pub fn reply(text: &str) -> Option<When> {
 
 fn pass(s: &mut Scanner) -> Option<When> {
     s.eat("the");
-    let second = s.pick(&[(phrases!(first_pass), false), (phrases!(second_pass), true)])?;
+    let second = s.pick(&[(words::first_pass(), false), (words::second_pass(), true)])?;
     s.eat("one|time");
     Some(When { second_pass: Some(second), ..When::default() })
 }
@@ -147,9 +147,9 @@ fn run(s: &mut Scanner) -> Option<Run> {
     let start = *s;
     let (mut when, mut weight) = introduced(s, false)?;
     loop {
-        s.eat(phrases!(after_time));
+        s.eat(words::after_time());
         let next = s.attempt(|s| {
-            while s.eat(phrases!(within_time)) {}
+            while s.eat(words::within_time()) {}
             // "At 5pm about Friday's report" names no day.
             introduced(s, true).filter(|_| !(when.has_time() && s.sees("'s")))
         });
@@ -159,10 +159,10 @@ fn run(s: &mut Scanner) -> Option<Run> {
     }
     let mut after = *s;
     let before_comma = after.eat(",");
-    let (after_cue, before_cue) = (start.follows(phrases!(cue_before_time)), after.sees(phrases!(cue_after_time)));
-    let is_topic = start.sees(phrases!(before_topic)) && !when.has_time();
+    let (after_cue, before_cue) = (start.follows(words::cue_before_time()), after.sees(words::cue_after_time()));
+    let is_topic = start.sees(words::before_topic()) && !when.has_time();
     let only_part = when.part.is_some() && !when.has_day() && !when.has_time();
-    if s.eat(phrases!(possessive)) || (is_topic && !start.follows(phrases!(reminder))) {
+    if s.eat(words::possessive()) || (is_topic && !start.follows(words::reminder())) {
         if weight > Weight::Loose {
             weight = Weight::Loose;
         }
@@ -182,6 +182,6 @@ fn introduced(s: &mut Scanner, continues: bool) -> Option<Phrase> {
             }
             return Some((when, weight));
         }
-        s.expect(phrases!(before_time))?;
+        s.expect(words::before_time())?;
     }
 }

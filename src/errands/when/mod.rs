@@ -15,6 +15,7 @@ mod said;
 #[cfg(test)]
 mod tests;
 mod wording;
+mod words;
 
 pub use calendar::Days;
 pub use doubt::Doubt;
@@ -22,4 +23,4 @@ pub use mention::{find, reply};
 pub use said::When;
 pub use wording::{say_date, say_instant, say_zone};
 
-use crate::language::{Scanner, Sentence};
+use crate::text::language::{Scanner, Sentence};

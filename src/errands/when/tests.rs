@@ -3,9 +3,9 @@ use jiff::civil::{Date, Time};
 use proptest::prelude::*;
 
 use super::*;
-use crate::clock::rfc3339;
-use crate::language::Language;
+use crate::system::clock::rfc3339;
 use crate::testing::seeded;
+use crate::text::language::Language;
 
 const WEDNESDAY: &str = "2026-11-18T10:00:00+08:00[Asia/Shanghai]";
 /// The day before the clocks go forward at 02:00.

@@ -3,7 +3,8 @@
 use jiff::ZonedDateTime;
 use jiff::civil::Date;
 
-use crate::language::{Language, Message};
+use super::words::Message;
+use crate::text::language::Language;
 
 /// `Friday, 2027-03-05`, in an order that no reader can mistake.
 pub fn say_date(date: Date, language: Language) -> String {

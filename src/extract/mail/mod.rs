@@ -14,7 +14,7 @@ use self::quotes::Body;
 use super::container::Container;
 use super::writer::Block;
 use super::{Job, Reading, Unread, tidy};
-use crate::digest::Hash;
+use crate::system::digest::Hash;
 
 /// In characters, of a subject or a sender in a citation.
 const NAMED_LENGTH: usize = 80;

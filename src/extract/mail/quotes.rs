@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use mail_parser::parsers::fields::thread::thread_name;
 
-use crate::digest::{self, Hash};
 use crate::extract::pdf::append_line;
 use crate::extract::writer::{self, Block};
+use crate::system::digest::{self, Hash};
 
 /// A quote this short, with a reply below it, is what that reply is about.
 const ANSWERED_BYTES: usize = 200;

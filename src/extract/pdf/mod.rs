@@ -47,7 +47,7 @@ pub fn read(bytes: &[u8], job: &Job) -> Reading {
     if pages.is_empty() {
         return Err(Unread::damaged("it has no pages"));
     }
-    let file = crate::digest::hash(&[bytes]);
+    let file = crate::system::digest::hash(&[bytes]);
     for (index, page) in pages.iter_mut().enumerate().filter(|(_, it)| it.fault.is_some_and(|it| it != Fault::Damaged))
     {
         scan::read_again(page, (&document, index), &file, job)?;

@@ -1,6 +1,6 @@
 //! Text with a position, and how it gathers into rows. Distances are in points, and `y` grows downwards.
 
-use crate::language::is_unspaced;
+use crate::text::language::is_unspaced;
 
 /// A gap of this many ems parts two cells or columns; a narrower one parts words.
 const WIDE_GAP: f32 = 0.8;

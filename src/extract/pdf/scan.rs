@@ -5,10 +5,10 @@ use pdf_oxide::PdfDocument;
 use super::drawing;
 use super::page::{Fault, Frame, Page};
 use super::piece::{self, Piece};
-use crate::digest::Hash;
 use crate::document::SeenLine;
 use crate::extract::raster::{self, page_key};
 use crate::extract::{Job, Unread};
+use crate::system::digest::Hash;
 
 /// The size that the body of a scan is given, in points.
 const BODY: f32 = 10.0;

@@ -12,8 +12,8 @@ use std::ops::Range;
 pub use self::block::{Block, flatten, list_item};
 use super::inline::{self, Mark};
 use super::tidy;
+use crate::document::markdown;
 use crate::document::{self, Content, Kind, Link, Markup, Place, Region};
-use crate::markdown;
 
 /// Items below this depth are kept at it, as stored JSON has a limit on its nesting.
 const DEEPEST_ITEM: usize = 14;

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use crate::terms;
+use crate::text::terms;
 
 /// How much of what follows a place decides its rank.
 const RANKED_BYTES: usize = 48;

@@ -13,9 +13,9 @@ use text_splitter::{ChunkConfig, TextSplitter};
 use self::segments::{Segment, Starts};
 pub use self::sizer::Sizer;
 use crate::context::Context;
+use crate::document::markdown::as_seen;
 use crate::document::{Block, Chunk, Content, Continued, Kind, Locator, MAX_HEADER_BYTES, Markup, TRAIL_SEPARATOR};
 use crate::error::Result;
-use crate::markdown::as_seen;
 
 /// A stretch between two anchors holds about four passages at most.
 const ANCHOR_BYTES_PER_TOKEN: usize = 16;

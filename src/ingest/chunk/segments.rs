@@ -92,7 +92,7 @@ impl Starts {
         let outer = blocks.iter().filter(|block| !matches!(block.kind, Kind::Heading { .. } | Kind::Rule));
         Self {
             outer: outer.map(|block| block.range.start).collect(),
-            inner: inner.into_iter().map(|at| crate::markdown::line_start(text, at)).collect(),
+            inner: inner.into_iter().map(|at| crate::document::markdown::line_start(text, at)).collect(),
         }
     }
 }

@@ -16,7 +16,7 @@ use crate::ingest::{Report, problem, sources};
 use crate::mirror::Web;
 use crate::store::documents::{DocumentRow, FileRecord, Version};
 use crate::store::sources::UnreadFile;
-use crate::{digest, signature};
+use crate::system::{digest, signature};
 
 pub struct Changeset {
     held: HashMap<PathBuf, DocumentRow>,

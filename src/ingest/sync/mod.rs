@@ -17,13 +17,14 @@ use super::{Ingester, Observer, Progress, Queue, Report, Request, Stage, choice,
 use crate::collection::{Change, WriteLock, Writer};
 use crate::context::Context;
 use crate::error::{ErrorKind, Result};
-use crate::language::is_beyond_english;
 use crate::mirror::Mirror;
 use crate::model::{Embedder, ModelName};
-use crate::real_path;
+use crate::store;
 use crate::store::builds::Build;
 use crate::store::sources::UnreadFile;
-use crate::{parallel, store};
+use crate::system::parallel;
+use crate::system::real_path;
+use crate::text::language::is_beyond_english;
 
 /// What the queue for small files reads in about a second.
 const SMALL_QUEUE_BYTES: u64 = 1 << 20;

@@ -9,9 +9,9 @@ use crate::error::{Error, Result};
 use crate::ingest::exclusions::Exclusions;
 use crate::ingest::{Request, problem, sources};
 use crate::mirror::Mirror;
-use crate::real_path;
 use crate::store::sources::Source;
 use crate::store::{self, Store};
+use crate::system::real_path;
 
 pub struct Scope {
     /// Every source of the collection.

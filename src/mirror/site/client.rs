@@ -15,7 +15,8 @@ use super::scope;
 use crate::config::Settings;
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::{extract, net};
+use crate::extract;
+use crate::system::net;
 
 const SILENCE: Duration = Duration::from_secs(30);
 const TRIES: u32 = 3;

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::document::{Block, Content, Place, Region};
-use crate::terms;
+use crate::text::terms;
 
 const FEWEST_PAGES: usize = 3;
 /// Inside a page, fewer repeated lines than this are its form, such as "Parameters".

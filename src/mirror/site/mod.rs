@@ -28,7 +28,7 @@ use crate::context::Context;
 use crate::document::Problem;
 use crate::error::{Error, ErrorKind, Result};
 use crate::extract::Extractor;
-use crate::parallel;
+use crate::system::parallel;
 
 /// So many addresses are fetched before any is judged.
 const WAVE: usize = 16;

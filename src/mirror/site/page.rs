@@ -10,8 +10,8 @@ use super::client::Validators;
 use super::menus;
 use super::placeholder::Words;
 use crate::context::Context;
-use crate::digest::{self, Hash};
 use crate::extract::{Extracted, Extractor};
+use crate::system::digest::{self, Hash};
 
 /// A body that is kept.
 #[derive(Clone, Serialize, Deserialize)]

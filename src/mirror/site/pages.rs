@@ -9,10 +9,10 @@ use url::Url;
 use super::client::Validators;
 use super::page::{Fetched, Page};
 use super::{Scope, menus};
-use crate::digest::{self, Hash};
 use crate::error::Result;
 use crate::mirror::removed::Removed;
 use crate::mirror::{FILES, LISTED, load, save, write_whole};
+use crate::system::digest::{self, Hash};
 
 const PAGES: &str = "pages.json";
 

@@ -7,9 +7,9 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::digest::Hash;
-use crate::language::is_unspaced;
-use crate::terms;
+use crate::system::digest::Hash;
+use crate::text::language::is_unspaced;
+use crate::text::terms;
 
 /// Besides numbers and addresses, so many words of a placeholder may differ between requests, as a server's name does.
 const VARYING_WORDS: usize = 3;

@@ -9,7 +9,7 @@ use super::client::{Client, Reply};
 use crate::config::Settings;
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::net;
+use crate::system::net;
 
 const AGENT: &str = "kb";
 /// RFC 9309 asks for at least five.

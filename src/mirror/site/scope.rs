@@ -3,7 +3,7 @@
 use percent_encoding::percent_decode_str;
 use url::Url;
 
-use crate::digest;
+use crate::system::digest;
 
 const LONGEST_NAME: usize = 100;
 const LONGEST_PATH: usize = 700;

@@ -20,8 +20,8 @@ use parking_lot::Mutex;
 use rten::{Model, ModelOptions, NodeId, RunOptions, ThreadPool};
 use rten_tensor::prelude::*;
 
-use crate::digest::{self, Hash};
 use crate::model::files::COMPILED_WEIGHTS;
+use crate::system::digest::{self, Hash};
 
 /// The session option that names the folder of a graph's weights.
 pub const WEIGHTS_FOLDER: &str = "session.model_external_initializers_file_folder_path";

@@ -34,7 +34,7 @@ impl OcrFiles {
                 }
                 let fetch = || {
                     let hub = Hub::new(name, &cache.observer)?;
-                    let _lock = crate::lock::take(context, &folder.join("lock"), || ())?;
+                    let _lock = crate::system::lock::take(context, &folder.join("lock"), || ())?;
                     hub.fetch(context, file, &folder)
                 };
                 fetch().map_err(|error| match error.is_interruption() {

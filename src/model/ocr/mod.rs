@@ -15,7 +15,7 @@ use super::files::damaged;
 use crate::context::Context;
 use crate::document::SeenLine;
 use crate::error::Result;
-use crate::parallel;
+use crate::system::parallel;
 
 /// How many of the longest lines are read both ways up, to tell which way the page is.
 const TRIED_LINES: usize = 3;

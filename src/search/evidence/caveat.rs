@@ -3,8 +3,9 @@
 use jiff::civil::Date;
 use serde::Serialize;
 
-use crate::language::{Language, Message};
+use crate::search::words::Message;
 use crate::store::documents::DocumentRow;
+use crate::text::language::Language;
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]

@@ -1,6 +1,6 @@
 //! Codes such as `E108`, which models hardly tell apart.
 
-use crate::terms::{self, Counts};
+use crate::text::terms::{self, Counts};
 
 /// Nothing, for a question that names no code.
 pub fn holds_the_code(question: &str, held: &Counts) -> Option<bool> {

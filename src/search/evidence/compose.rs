@@ -6,10 +6,11 @@ use std::ops::Range;
 use super::PASSAGES;
 use super::read::{Candidate, Shortlist};
 use super::retrieve::Hit;
-use crate::language::{Language, cue};
 use crate::search::units::{Kind, Unit};
 use crate::search::window::Window;
-use crate::terms::{self, Counts};
+use crate::search::words;
+use crate::text::language::Language;
+use crate::text::terms::{self, Counts};
 
 /// How much is quoted: characters of English and of Chinese, and the share of the best unit's probability that another needs.
 pub struct Length(usize, usize, f32);
@@ -45,7 +46,7 @@ impl Excerpt<'_> {
 /// The best unit's excerpt comes first.
 pub fn excerpts<'a>(shortlist: &Shortlist<'a>, Length(english, chinese, least): Length) -> Vec<Excerpt<'a>> {
     let Some((best, others)) = shortlist.candidates.split_first() else { return Vec::new() };
-    let (window, asks_how) = (&best.hit.window, cue!(how_to).is_match(&shortlist.retrieved.keywords.text));
+    let (window, asks_how) = (&best.hit.window, words::how_to().is_match(&shortlist.retrieved.keywords.text));
     let room = Language::of(&window.units[best.unit].text).pick(english, chinese);
     let has_steps = |of: &Candidate, units: &[usize]| units.iter().any(|&it| of.hit.window.units[it].is_procedure());
     let mut chosen = vec![Excerpt { hit: best.hit, units: [best.unit].into() }];

@@ -27,7 +27,7 @@ use super::Searcher;
 use crate::context::Context;
 use crate::document::{Element, Part, Passage};
 use crate::error::Result;
-use crate::language::is_beyond_english;
+use crate::text::language::is_beyond_english;
 
 const PASSAGES: usize = 3;
 /// In log-odds, for the chance that a wording other than the first is not what was meant.

@@ -6,10 +6,10 @@ use super::retrieve::{Hit, Retrieved};
 use super::scorer::Scorer;
 use crate::context::Context;
 use crate::error::Result;
-use crate::language::{Language, is_han};
-use crate::parallel;
 use crate::search::{Searcher, units::Kind};
-use crate::terms::{self, Counts};
+use crate::system::parallel;
+use crate::text::language::{Language, is_han};
+use crate::text::terms::{self, Counts};
 
 /// Of a passage with more units, such as a table, only those with the most keywords are read.
 const UNITS_OF_A_PASSAGE: usize = 10;

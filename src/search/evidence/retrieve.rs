@@ -6,15 +6,16 @@ use super::{Caveat, Evidence};
 use crate::context::Context;
 use crate::document::Passage;
 use crate::error::Result;
-use crate::language::{cue, is_beyond_english};
 use crate::model::Embedder;
 use crate::search::definition::Definition;
 use crate::search::keywords::Keywords;
 use crate::search::rank::{self, Ranked};
 use crate::search::window::Window;
+use crate::search::words;
 use crate::search::{Mode, Query, Searcher};
 use crate::store::documents::DocumentRow;
-use crate::terms::Counts;
+use crate::text::language::is_beyond_english;
+use crate::text::terms::Counts;
 
 const READ: usize = 8;
 /// Read besides, however far down they were found: passages that define the term asked about, and
@@ -70,7 +71,7 @@ impl Searcher {
             let hit = |ranked: &Ranked| {
                 let (passage, document) = (ranked.passage(view)?, view.document(ranked.row.document_key)?);
                 let (mut window, text) = (Window::around(view, ranked)?, ranked.chunk(view)?.embedded());
-                for link in passage.links.iter().filter(|_| cue!(link).is_match(&found.keywords.text)) {
+                for link in passage.links.iter().filter(|_| words::link().is_match(&found.keywords.text)) {
                     window.units.iter_mut().for_each(|unit| unit.spell_out(link));
                 }
                 let (terms, similarity) = (ranked.row.terms.clone(), ranked.similarity);

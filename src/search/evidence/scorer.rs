@@ -6,9 +6,10 @@ use super::fitted::Fit;
 use super::retrieve::Retrieved;
 use crate::context::Context;
 use crate::error::Result;
-use crate::language::{Language, Message, is_beyond_english};
 use crate::model::{Embedder, Reranker};
 use crate::search::Searcher;
+use crate::search::words::Message;
+use crate::text::language::{Language, is_beyond_english};
 
 pub trait Scorer: Sync {
     /// Higher for a text that fits better.

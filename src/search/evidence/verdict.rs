@@ -6,8 +6,8 @@ use super::fitted::{self, Decision, Fit, Signal, Signals};
 use super::read::{Candidate, Shortlist};
 use super::retrieve::Hit;
 use crate::error::Result;
-use crate::language::cue;
 use crate::model::{Assessment, Judge};
+use crate::search::words;
 
 /// Below this chance the closest text is on another subject, and the judge could not make it an answer.
 const UNRELATED: f32 = 0.1;
@@ -40,7 +40,7 @@ pub fn of(shortlist: &Shortlist, excerpts: &[Excerpt], assessment: Option<&Asses
         (Signal::QuotedShare, quoted.clone().map(|candidate| candidate.share).sum()),
         (Signal::PassageShare, shortlist.share_of(best.hit)),
         (Signal::KnownCoverage, keywords.known_share()),
-        (Signal::FirstPerson, cue!(first_person).is_match(&keywords.text).into()),
+        (Signal::FirstPerson, words::first_person().is_match(&keywords.text).into()),
     ]);
     for (signal, value) in quoted.flat_map(|candidate| &candidate.signals) {
         signals.entry(*signal).and_modify(|greatest| *greatest = greatest.max(*value)).or_insert(*value);

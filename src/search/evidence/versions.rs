@@ -7,10 +7,10 @@ use super::compose::{Excerpt, following};
 use super::fitted::Signal;
 use super::read::{Candidate, Shortlist};
 use super::retrieve::Hit;
-use crate::language::phrases;
 use crate::search::rank::overlap;
+use crate::search::words;
 use crate::store::documents::DocumentRow;
-use crate::terms::{self, Counts};
+use crate::text::terms::{self, Counts};
 
 const ALIKE_SENTENCES: f32 = 0.3;
 /// How far the reranker's logit for a later note may lie below the best unit's.
@@ -53,7 +53,7 @@ fn disagrees(best: &Candidate, other: &Candidate) -> bool {
 /// alone prove nothing: invoices have those too.
 fn are_versions(a: &DocumentRow, b: &DocumentRow) -> bool {
     let bare = |name: &str| {
-        let name = phrases!(version).split('|').fold(terms::fold(name), |name, word| name.replace(word, " "));
+        let name = words::version().split('|').fold(terms::fold(name), |name, word| name.replace(word, " "));
         name.split(|c: char| !c.is_alphabetic()).filter(|word| *word != "v").collect::<String>()
     };
     let file_name = |row: &DocumentRow| bare(row.file.path.rsplit('/').next().unwrap_or_default());

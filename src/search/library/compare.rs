@@ -12,7 +12,7 @@ use crate::document::{Passage, TRAIL_SEPARATOR};
 use crate::error::Result;
 use crate::search::rank::overlap;
 use crate::search::units::Kind;
-use crate::terms::{self, Counts};
+use crate::text::terms::{self, Counts};
 
 const PAGE: usize = 30;
 /// With this share of their words in common, two clauses are one that was changed.

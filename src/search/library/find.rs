@@ -8,10 +8,10 @@ use utoipa::ToSchema;
 
 use super::Library;
 use crate::context::Context;
-use crate::digest;
 use crate::document::{Content, Location, Locator, Passage};
 use crate::error::{Error, ErrorKind, Result};
-use crate::language::{in_both_scripts, is_han, is_unspaced};
+use crate::system::digest;
+use crate::text::language::{in_both_scripts, is_han, is_unspaced};
 
 pub const USUAL_MATCHES: usize = 100;
 const MAX_TEXT_CHARS: usize = 1000;

@@ -16,8 +16,8 @@ pub use self::outline::Outline;
 pub use self::tables::{DocumentTable, TableQuestion};
 use crate::collection::{Collections, View};
 use crate::context::Context;
+use crate::document::filter::Criterion;
 use crate::error::{Error, Result};
-use crate::filter::Criterion;
 use crate::store::documents::DocumentRow;
 
 #[derive(Clone)]

@@ -6,10 +6,10 @@ use std::ops::Range;
 use super::Library;
 use crate::context::Context;
 use crate::error::Result;
-use crate::language::{cue, forms};
 use crate::search::recency;
+use crate::search::words;
 use crate::store::selection::Name;
-use crate::terms;
+use crate::text::terms;
 
 /// Words that may be no name at all have to be this much of one.
 const CONVINCING_SHARE: f32 = 0.6;
@@ -43,7 +43,7 @@ impl Library {
     }
 
     pub fn scoped(&self, context: &Context, question: &str) -> Result<Option<Scoped>> {
-        let frames = [(forms!(cited_document), Naming::Sure), (forms!(placed_document), Naming::Possible)];
+        let frames = [(words::cited_document(), Naming::Sure), (words::placed_document(), Naming::Possible)];
         let framed = frames.into_iter().flat_map(|(forms, naming)| forms.iter().map(move |form| (form, naming)));
         let framed: Vec<_> =
             framed.flat_map(|(form, naming)| form.captures_iter(question).map(move |it| (it, naming))).collect();
@@ -101,7 +101,7 @@ pub fn called<'a>(names: &'a [Name], name: &str, naming: Naming) -> Vec<&'a Name
         terms::of(text).into_iter().filter(is_own).collect()
     };
     // "The leave policy" is the document called Leave.
-    let (all, needed) = (set(name), set(&cue!(document_noun).replace_all(name, " ")));
+    let (all, needed) = (set(name), set(&words::document_noun().replace_all(name, " ")));
     let needed = if needed.is_empty() { &all } else { &needed };
     let share = |held: &Name| {
         let file = held.path.rsplit('/').next().unwrap_or_default();

@@ -11,7 +11,7 @@ use crate::document::Passage;
 use crate::error::Result;
 use crate::search::units::Kind;
 use crate::search::window::Window;
-use crate::terms::{self, Counts};
+use crate::text::terms::{self, Counts};
 
 const PAGE: usize = 30;
 /// A long section is cut into at most so many parts, of at least so many passages.

@@ -1,11 +1,11 @@
 //! A whole document as its sections, each in sentences, items and rows.
 
 use crate::collection::View;
-use crate::digest;
 use crate::document::{Chunk, Passage};
 use crate::error::Result;
 use crate::search::window::Window;
 use crate::store::documents::DocumentRow;
+use crate::system::digest;
 
 pub struct Sections {
     pub document: DocumentRow,

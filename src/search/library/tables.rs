@@ -8,15 +8,15 @@ use parking_lot::Mutex;
 use super::{Library, document};
 use crate::collection::View;
 use crate::context::Context;
-use crate::digest;
 use crate::document::{Content, HiddenCells, Locator, Passage, TRAIL_SEPARATOR};
 use crate::error::{Error, Result};
-use crate::language::tables::Compute;
 use crate::search::Caveat;
 use crate::store::documents::DocumentRow;
+use crate::system::digest;
 use crate::table::question::{self, Doubt, Interpretation, Subject};
+use crate::table::words::Compute;
 use crate::table::{self, Query, Table};
-use crate::terms;
+use crate::text::terms;
 
 /// The tables of so many documents are tried for a question.
 const TRIED_DOCUMENTS: usize = 8;

@@ -10,14 +10,14 @@ use uuid::Uuid;
 
 use super::collections;
 use crate::agent::{Answer, Event, Exchange, History, Request, Status};
-use crate::language::{Language, Message as Wording};
-use crate::markdown::inert;
+use crate::document::markdown::inert;
 use crate::search::Grade;
 use crate::server::access::Caller;
 use crate::server::error::{ApiError, ApiResult, ErrorBody};
 use crate::server::events;
 use crate::server::state::Server;
 use crate::server::wire::Json;
+use crate::text::language::Language;
 
 const MODEL: &str = "kb";
 /// Begins the list of sources below a reply.
@@ -240,7 +240,9 @@ impl Heading {
         let whole = text_with_sources(answer);
         let withdrawal = || {
             // What was sent may have left a block of code open.
-            let all = inert(&format!("{sent}\n\n---\n\n{}\n\n{whole}", Language::of(sent).say(Wording::Withdrawn)));
+            let withdrawn = Language::of(sent)
+                .pick("I withdraw the text above. This is the reply:", "以上内容撤回，以下是正式回答：");
+            let all = inert(&format!("{sent}\n\n---\n\n{withdrawn}\n\n{whole}"));
             all.strip_prefix(sent).unwrap_or(&all).to_owned()
         };
         let rest = whole.strip_prefix(sent).map_or_else(withdrawal, str::to_owned);

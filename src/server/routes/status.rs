@@ -9,12 +9,12 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::context::Context;
-use crate::disk;
 use crate::server::access::Caller;
 use crate::server::error::{ApiError, ApiResult, Code};
 use crate::server::state::Server;
 use crate::server::stats::StatsReport;
 use crate::server::wire::Json;
+use crate::system::disk;
 
 #[derive(Serialize, ToSchema)]
 pub struct Health {

@@ -4,7 +4,7 @@
 
 use std::collections::HashMap;
 
-use crate::terms;
+use crate::text::terms;
 
 /// About five words, or eight Chinese characters.
 const SHINGLE_BYTES: usize = 24;

@@ -14,8 +14,8 @@ use self::reply::Reply;
 use super::builds::Build;
 use super::documents::{self, DocumentRow};
 use super::{Db, Json, erasure, rows};
-use crate::digest;
 use crate::error::Result;
+use crate::system::digest;
 
 /// Far longer than any question takes.
 const TOMBSTONE_SECONDS: i64 = 24 * 60 * 60;

@@ -10,8 +10,9 @@ use regex::{Captures, Regex};
 use serde_json::{Map, Value, json};
 
 use super::reply::{Reply, about, strings};
-use crate::language::{Language, Message};
-use crate::{terms, text};
+use crate::text;
+use crate::text::language::Language;
+use crate::text::terms;
 
 static MARKER: LazyLock<Regex> = LazyLock::new(|| text::pattern(r"\[(\d+)\]"));
 /// All else that a reply has may hold its words.
@@ -100,7 +101,7 @@ impl Redactor {
             let number: usize = marker[1].parse().ok()?;
             stays.get(number.checked_sub(1)?)?.then(|| stays[..number].iter().filter(|stays| **stays).count())
         };
-        let notice = Language::of(question).say(Message::SourceRemoved);
+        let notice = Language::of(question).pick("(The source has been removed.)", "（来源文档已被移除。）").to_owned();
         let paragraphs: Vec<_> = reply.answer.split("\n\n").collect();
         let redacted = |paragraphs: &[&str]| {
             let quote = paragraphs.join("\n\n");

@@ -6,7 +6,7 @@ use std::collections::{BTreeSet, HashSet};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::terms;
+use crate::text::terms;
 
 type Object = Map<String, Value>;
 

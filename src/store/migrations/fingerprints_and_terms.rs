@@ -4,7 +4,7 @@ use std::path::Path;
 
 use rusqlite::{Connection, params};
 
-use crate::terms::{self, Counts};
+use crate::text::terms::{self, Counts};
 
 /// The same weights of its two built-in models, as each compiler names them.
 const FINGERPRINTS: [[&str; 2]; 2] = [

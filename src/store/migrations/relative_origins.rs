@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, params};
 
-use crate::real_path::with_slashes;
+use crate::system::real_path::with_slashes;
 
 /// Each table with its column of paths, and the rows that have one there.
 const PATHS: [(&str, &str, &str); 5] = [

@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::Doubt;
 use super::parse::Parse;
 use super::parts::Form;
-use crate::language::tables::Relation;
-use crate::period::Period;
+use crate::table::words::Relation;
+use crate::text::period::Period;
 
 /// How many parts may stand between a comparison and its column's name.
 pub const REACH: usize = 4;

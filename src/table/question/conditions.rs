@@ -5,8 +5,8 @@ use super::lexicon::LEXICON;
 use super::parse::{Parse, Phrase};
 use super::parts::Form;
 use super::profile::EXACT;
-use crate::language::tables::{Class, Cue, Relation, TableWords};
 use crate::table::Kind;
+use crate::table::words::{Class, Cue, Relation, TableWords};
 
 impl Parse<'_> {
     pub fn conditions(&mut self) -> Result<(), Doubt> {

@@ -6,8 +6,8 @@ use super::lexicon::LEXICON;
 use super::parse::Parse;
 use super::parts::Form;
 use super::profile::Traits;
-use crate::language::tables::{Cue, Relation};
 use crate::table::decimal::Decimal;
+use crate::table::words::{Cue, Relation};
 
 const GREATEST_LIMIT: i64 = 100;
 

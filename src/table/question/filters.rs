@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::Doubt;
 use super::parse::Parse;
 use super::parts::{Choices, Form};
-use crate::language::tables::{Cue, Relation};
 use crate::table::Condition;
+use crate::table::words::{Cue, Relation};
 
 /// More spellings than this are asked for as the text that they share.
 const LISTED_VALUES: usize = 12;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use super::words::{self, Word};
-use crate::language::tables::{Class, Cue, Role, TableWords};
+use crate::table::words::{Class, Cue, Role, TableWords};
 use crate::table::{Column, Kind};
 
 /// No phrase has more words.

@@ -26,7 +26,7 @@ pub use self::lexicon::related_words;
 use self::parse::Parse;
 use self::profile::Profile;
 use super::{Query, Table};
-use crate::language::tables::Role;
+use crate::table::words::Role;
 
 /// What a question is read against.
 #[derive(Clone, Copy)]

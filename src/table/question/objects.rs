@@ -4,7 +4,7 @@ use super::Doubt;
 use super::parse::{self, Parse, Phrase};
 use super::parts::Form;
 use super::profile::EXACT;
-use crate::language::tables::{Calendar, Class, Compute, Cue, Rank, Relation, Role};
+use crate::table::words::{Calendar, Class, Compute, Cue, Rank, Relation, Role};
 
 /// Numbers with at most this many different values can be groups, as ratings or classes are.
 pub const FEW_VALUES: usize = 12;

@@ -5,8 +5,8 @@ use super::objects::{Group, Object};
 use super::parse::Parse;
 use super::parts::{Form, Part};
 use super::profile::EXACT;
-use crate::language::tables::{Calendar, Compute, Cue, Relation, Role};
 use crate::table::Condition;
+use crate::table::words::{Calendar, Compute, Cue, Relation, Role};
 
 impl Parse<'_> {
     pub fn operation(&mut self) -> Result<(), Doubt> {

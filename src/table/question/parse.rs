@@ -7,7 +7,7 @@ use super::lexicon::LEXICON;
 use super::parts::{self, Form, Part};
 use super::profile::{EXACT, Profile, Traits};
 use super::words::Word;
-use crate::language::tables::{Class, Cue, Order, Role};
+use crate::table::words::{Class, Cue, Order, Role};
 use crate::table::{Condition, Query};
 
 /// Two scores this close are a tie.

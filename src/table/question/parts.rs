@@ -6,11 +6,11 @@ use super::lexicon::{self, LEXICON};
 use super::profile::{EXACT, Profile, Traits};
 use super::values::{self, Likeness, Match};
 use super::words::{self, Word};
-use crate::language::tables::{Class, Cue, TableWords};
-use crate::language::{Scanner, Sentence};
-use crate::period::Period;
 use crate::table::decimal::Decimal;
 use crate::table::number::{Mark, Written};
+use crate::table::words::{Class, Cue, TableWords};
+use crate::text::language::{Scanner, Sentence};
+use crate::text::period::Period;
 
 /// A number alone is taken for a year only among these.
 const YEARS: std::ops::RangeInclusive<i16> = 1800..=2099;

@@ -5,9 +5,9 @@ use super::bound::{Bound, REACH};
 use super::parse::Parse;
 use super::parts::Form;
 use super::profile::EXACT;
-use crate::language::tables::{Relation, Role};
-use crate::period::Period;
 use crate::table::column::Value;
+use crate::table::words::{Relation, Role};
+use crate::text::period::Period;
 use std::ops::Range;
 
 impl Parse<'_> {

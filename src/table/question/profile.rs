@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use super::Subject;
 use super::lexicon::LEXICON;
 use super::words::{self, Word};
-use crate::language::Sentence;
-use crate::language::tables::{Class, Cue, Role, TableWords};
+use crate::table::words::{Class, Cue, Role, TableWords};
 use crate::table::{Column, Kind};
+use crate::text::language::Sentence;
 
 pub const EXACT: f32 = 1.0;
 /// "Direct" for `Director`, or "feet" for `ft`.

@@ -6,7 +6,7 @@ use super::objects::{FEW_VALUES, Group, Object};
 use super::parse::Parse;
 use super::parts::Part;
 use super::profile::{EXACT, Traits};
-use crate::language::tables::{Calendar, Compute, Cue, Order, Rank};
+use crate::table::words::{Calendar, Compute, Cue, Order, Rank};
 
 impl Parse<'_> {
     pub fn ranking(&mut self, at: usize, each: Option<Group>) -> Result<(), Doubt> {

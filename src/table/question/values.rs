@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::lexicon::LEXICON;
 use super::profile::Profile;
 use super::words::{self, Word};
-use crate::language::is_han;
 use crate::table::Kind;
+use crate::text::language::is_han;
 
 /// A longer cell is a note, which nobody types out and whose words mean nothing alone.
 const LONGEST_BYTES: usize = 120;

@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 
 use rust_stemmers::{Algorithm, Stemmer};
 
-use crate::language::tables::TableWords;
-use crate::language::{Sentence, is_han};
-use crate::terms;
+use crate::table::words::TableWords;
+use crate::text::language::{Sentence, is_han};
+use crate::text::terms;
 
 const SIGNS: &str = "$€£¥₹%#°<>=≤≥+~";
 const BREAKS: &str = ",;:?!。、";

@@ -13,7 +13,7 @@ use tokio::process::{Child, Command};
 use super::address::Address;
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
-use crate::net;
+use crate::system::net;
 
 /// All that a server inherits, so that it gets none of kb's keys.
 const INHERITED: [&str; 10] =

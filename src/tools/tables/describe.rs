@@ -3,9 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::words::Message;
 use crate::context::Context;
-use crate::filter::Filter;
-use crate::language::Message;
+use crate::document::filter::Filter;
 use crate::search::library::DocumentTable;
 use crate::table::{Column, Kind};
 use crate::toolkit::{Report, Snapshot, Tool, ToolError};
@@ -99,7 +99,9 @@ impl Report for Tables {
                 it.columns.iter().map(|column| column.name.as_str()).collect::<Vec<_>>().join(language.marks().comma);
             format!("\n- {}", language.say(Message::TableWith { table: &it.table, rows: it.rows, columns: &columns }))
         };
-        let more = self.next_offset.map(|next| language.say(Message::MoreResults { more: self.total - next }));
+        let more = self
+            .next_offset
+            .map(|next| language.say(crate::tools::words::Message::MoreResults { more: self.total - next }));
         language.say(Message::Tables { total: self.total })
             + &self.tables.iter().map(line).chain(more).collect::<String>()
     }

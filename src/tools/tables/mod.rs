@@ -3,6 +3,7 @@
 mod describe;
 mod query;
 mod wording;
+mod words;
 
 pub use describe::DescribeTables;
 pub use query::QueryTable;

@@ -4,12 +4,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::wording;
+use super::words::Message;
 use crate::context::Context;
 use crate::document::Passage;
-use crate::language::Message;
-use crate::language::tables::Compute;
-use crate::markdown::without_markers;
+use crate::document::markdown::without_markers;
 use crate::search::library::DocumentTable;
+use crate::table::words::Compute;
 use crate::table::{Body, Column, Fault, Figure, Kind, Outcome, PAGE, Query};
 use crate::toolkit::{Coverage, Report, Snapshot, Tool, ToolError};
 use crate::tools::{Services, markdown};
@@ -198,7 +198,8 @@ impl Report for TableResult {
             _ => Message::TableRows { what, used, total, source },
         })];
         if !self.rows.is_empty() {
-            let more = (self.remaining > 0).then(|| language.say(Message::MoreResults { more: self.remaining }));
+            let more = (self.remaining > 0)
+                .then(|| language.say(crate::tools::words::Message::MoreResults { more: self.remaining }));
             paragraphs.push(without_markers(&markdown::table(&self.columns, &self.rows)) + &more.unwrap_or_default());
         }
         paragraphs.extend(

@@ -1,8 +1,9 @@
 //! Says in words what a query computes.
 
-use crate::language::tables::{Compute, Order};
-use crate::language::{Language, Message};
+use super::words::Message;
+use crate::table::words::{Compute, Order};
 use crate::table::{Column, Condition, Query, Table};
+use crate::text::language::Language;
 
 /// "Sum of Amount".
 pub fn figure(query: &Query, language: Language) -> String {

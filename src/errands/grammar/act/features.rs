@@ -8,9 +8,10 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use crate::errands::grammar::words;
 use crate::errands::when;
 use crate::intent::linear::{Feature, key};
-use crate::language::{Sentence, cue, is_han};
+use crate::text::language::{Sentence, is_han};
 use crate::text::static_pattern;
 
 const BLANK: &str = "_";
@@ -35,7 +36,14 @@ impl Features {
             self.add(&[place, pair[0], pair[1]], value);
         }
         let text = spaced(words);
-        let kinds = [cue!(question_word), cue!(negation), cue!(hearsay), cue!(hedge), cue!(question), cue!(removing)];
+        let kinds = [
+            words::question_word(),
+            words::negation(),
+            words::hearsay(),
+            words::hedge(),
+            crate::intent::words::question(),
+            words::removing(),
+        ];
         for (kind, _) in kinds.iter().enumerate().filter(|(_, cue)| cue.is_match(&text)) {
             self.add(&[place, "kind", &kind.to_string()], 2.0);
         }
@@ -81,9 +89,9 @@ pub fn of(text: &str, is_frame: impl Fn(u32) -> bool) -> View {
     let (tail, later) = after.split_at(after.iter().position(ends_clause).unwrap_or(after.len()));
     let (mark, later) = later.split_first().map_or((".", later), |(mark, later)| (*mark, later));
     let later = &later[..later.len() - later.iter().rev().take_while(|word| **word == ".").count()];
-    let is_asked = mark == "?" || later.last() == Some(&"?") || cue!(question_ending).is_match(&text);
+    let is_asked = mark == "?" || later.last() == Some(&"?") || words::question_ending().is_match(&text);
     let last_mark = match is_asked {
-        true if cue!(polite_tag).is_match(&text) => "tag",
+        true if words::polite_tag().is_match(&text) => "tag",
         true => "?",
         false => ".",
     };
@@ -121,7 +129,7 @@ pub fn of(text: &str, is_frame: impl Fn(u32) -> bool) -> View {
     features.add(&["last mark", last_mark], 1.0);
     features.add(&[family, company], 1.0);
     features.add(&[family, if time.is_some() { "timed" } else { "untimed" }], 1.0);
-    if cue!(hearsay).find_iter(&text).count() > cue!(hearsay).find_iter(&timeless).count() {
+    if words::hearsay().find_iter(&text).count() > words::hearsay().find_iter(&timeless).count() {
         features.add(&["past time"], 2.0);
     }
     if before.contains(&"\"") {
@@ -138,11 +146,11 @@ fn outline<'t>(words: &[&'t str], is_frame: impl Fn(u32) -> bool) -> Vec<&'t str
 
 fn pivot(text: &str) -> (&'static str, Range<usize>) {
     let families = [
-        ("remind me", cue!(remind_me)),
-        ("reminding", cue!(reminding)),
-        ("removing", cue!(removing)),
-        ("keeping", cue!(keeping)),
-        ("fact", cue!(personal_fact)),
+        ("remind me", words::remind_me()),
+        ("reminding", words::reminding()),
+        ("removing", words::removing()),
+        ("keeping", words::keeping()),
+        ("fact", words::personal_fact()),
     ];
     let found = families.into_iter().filter_map(|(family, cue)| Some((family, cue.find(text)?.range())));
     found.min_by_key(|(_, pivot)| pivot.start).unwrap_or_else(|| {

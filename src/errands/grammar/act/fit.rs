@@ -13,11 +13,12 @@ use proptest::prelude::*;
 use sha2::{Digest, Sha256};
 
 use super::{ALL, Act, Acts, features};
+use crate::errands::grammar::words;
 use crate::intent::Intent;
 use crate::intent::fitting::{self, Dice, STALE};
 use crate::intent::linear::Feature;
-use crate::language::{Sentence, cue};
 use crate::testing::seeded;
+use crate::text::language::Sentence;
 use crate::text::static_pattern;
 
 const LANGUAGES: [&str; 2] = [include_str!("english.txt"), include_str!("chinese.txt")];
@@ -144,7 +145,7 @@ proptest! {
 #[test]
 fn a_denial_never_leaves_a_plain_request() {
     let removals = [Intent::CancelReminder, Intent::Forget].into_iter().flat_map(|intent| intent.examples().lines());
-    for order in removals.filter(|line| cue!(removing).find(line).is_some_and(|verb| verb.start() == 0)) {
+    for order in removals.filter(|line| words::removing().find(line).is_some_and(|verb| verb.start() == 0)) {
         let denials = if order.is_ascii() { ["don't ", "never ", "do not "] } else { ["不要", "别", "不许"] };
         for denied in denials.map(|denial| format!("{denial}{order}")) {
             assert!(!Acts::of(&denied).is_plain_request(), "{denied}");

@@ -1,0 +1,151 @@
+//! What the built-in planner says, and the words by which it reads a question about documents.
+
+use crate::text::language::{cues, forms, messages};
+
+messages! {
+    Message<'a>:
+    NothingSaidYet => "Nothing has been said in this conversation yet.", "这段对话里还没有内容。";
+    Greeting => "Hello. Ask me about your documents, or ask what else I can do.",
+        "你好。可以问我文档里的内容，也可以问我还会做什么。";
+    Acknowledged => "All right. I'm here if you need anything else.", "好的，有需要随时找我。";
+    Unsupported => "I can't do that: none of my tools serves it. Ask \"what can you do?\" to see what they do.",
+        "这个我做不到，没有对应的工具。可以问“你能做什么”看看我会哪些。";
+    TooManyRequests => "That is more than I do in one go, so I stopped here. Please ask for the rest again.",
+        "一次的请求太多，我先做到这里，剩下的请再说一次。";
+    OutOfRounds => "I ran out of steps before finishing. Please ask for the rest again.",
+        "步数用完了，还有没做完的部分，请再说一次。";
+    EndOfDocument => "That was the end of the document.", "文档已经读完了。";
+    YouAsked => "You asked, most recent last:", "你问过（由远到近）：";
+    Offer { changes: &'a str } => "Shall I do this?{changes}\nSay yes or no.",
+        "要这样做吗？{changes}\n请回答“是”或“不”。";
+    Called { tool: &'a str, arguments: &'a str } => "I called {tool} with {arguments}.",
+        "我调用了 {tool}，参数为 {arguments}。";
+    WouldCall { tool: &'a str, arguments: &'a str } => "Call {tool} with {arguments}",
+        "调用 {tool}，参数为 {arguments}";
+    PartOfList => "This is only a part of the list or table, and not all that may match.",
+        "这只是列表或表格的一部分，不是全部。";
+    EndOfResult => "That was all of it.", "已经是全部了。";
+    NotInTable { table: &'a str, words: &'a str } =>
+        "I computed nothing, as I could match \"{words}\" to no column or value of {table}.",
+        "我没能把“{words}”对应到 {table} 的列或值，所以没有计算。";
+    EitherFits { first: &'a str, second: &'a str } =>
+        "I computed nothing, as both {first} and {second} fit. Ask again, and name the one that you mean.",
+        "{first} 和 {second} 都符合，所以没有计算。请再问一次，并说明是哪一个。";
+    NoRowsThen { table: &'a str, period: &'a str } => "{table} has no rows of {period}.",
+        "{table} 里没有 {period} 的记录。";
+    UnclearQuery { table: &'a str } =>
+        "I could not tell what to compute from {table}. Name a column, and say whether to list, count, total or average it.",
+        "我不确定要对 {table} 算什么。请说明是哪一列，以及要列出、计数、求和还是求平均。";
+}
+
+cues! {
+    /// A whole message that asks for more of a document.
+    more: concat!(
+        r"^(?:please )?(?:(?:tell me |show me |read )?more|go on|continue(?: reading.*)?|keep (?:reading|going)|",
+        r"read on|(?:show )?(?:the )?next(?: part.*)?)(?: please)?$",
+    ),
+        r"^(?:继续读?|接着.*|再?详细.{0,2}|再多说一?点|还有呢|.*下一部分)$";
+    cited_file: r"the (?:whole|full|source|file|document)", r"那份|全文|原文";
+    /// Opens a question and adds nothing to it.
+    search_order: concat!(
+        r"^(?:please |can you |could you )*(?:(?:search|check) (?:the |my )?(?:docs|documents|knowledge base) for|",
+        r"search for|look up|remind me(?: of)?) ",
+    ),
+        r"^(?:请问?|帮我|麻烦)*(?:在(?:文档|知识库)[里中])?(?:搜索一?下?|搜一下|查一下|查查|找一下)";
+    /// The words of a question that are no part of its topic.
+    question_frame: r"^(?:how|what|who|when|where|which|why|many|much|long|often|get|does|do|did|can|i|we|my|our)$",
+        r"请问|是?什么时候|[是有]?(?:什么|多少[钱天]?|多久|多长|几[点天个]?)|怎么样?办?|如何|哪[里些个]?|[吗呢？?]";
+    /// Stands for the earlier topic, with the verb that follows it.
+    topic_pronoun: concat!(
+        r"\b(?:it|its|they|them|their|he|she|his|her|him)\b|",
+        r"\b(?:that|this|those|these)(?:[?.]*$| (?:take|cost|mean|apply|last|happen|include|cover|work)s?\b)",
+    ),
+        r"^那?(?:它们?|他们|这个|那个)|它";
+    /// The "it" of "is it safe to go", which stands for nothing earlier.
+    empty_pronoun: r"^it\b.* (?:to|that|if|when) [a-z]", "";
+    possessive_pronoun: r"^(?:its|their|his)$", "";
+    /// A whole question with no topic of its own.
+    bare_question: concat!(
+        r"^(?:and |but )?(?:why(?: not)?|when|where|who|how(?: much| many| long| often)?|since when|by when|",
+        r"(?:are there )?any exceptions)$",
+    ),
+        r"^那?(?:为什么|什么时候|要?多久|要?多少钱|在哪里?|有没?有?例外吗?|找谁)呢?$";
+    about_the_asker: r" (?:do|does|did) (?:i|we|you) ", "";
+    /// A question that ends in its verb, with all before that as its group.
+    subject_and_verb: r"^(.* (?:do|does|did) (?:the |an? )?\S+(?: \S+)?) [a-z]+$", "";
+    /// What "and for the red one?" has besides its subject.
+    around_subject: r"^(?:(?:for|the|a|an|of) )+| ones?$", "";
+    /// Asks which tables there are.
+    about_tables:
+        r"^(?:which|what|list|show)(?: me)?(?: all)?(?: the)? (?:tables|spreadsheets)(?: are there| do (?:you|i|we) have)?$",
+        r"^(?:列出(?:所有)?|都?有哪些)表格$";
+    /// Asks for all that there is of something.
+    exhaustive: r"\b(?:all|every|list|in total|altogether|how many (?:rows|entries|records|items))\b",
+        r"所有|全部|列出|一共|总共";
+    /// A whole message that asks for the rows behind a figure.
+    show_rows:
+        r"^(?:(?:list|show|name)(?: me)? (?:them|those|the rows)(?: all)?|which ones|who are they|what are they)$",
+        r"^(?:列出来|列一下|都?[是有]哪些|都是谁|分别是什么)$";
+}
+
+forms! {
+    /// Each gives the document to summarise as `it`, or as `topic` where only a file's name or a word such as
+    /// "policy" would show that a document is meant.
+    summary_of: [
+        concat!(
+            r"^(?:please |can you |could you )*(?:summari[sz]e|sum up|outline|recap|tl;?dr(?: of)?:?|(?:(?:give me|write|",
+            r"show me|i need|i want|what is|what's|what are) )?(?:an? |the )?(?:short |brief |quick )?(?:summary|overview|",
+            r"outline|gist|main points|key points) (?:of|in|for)) (?<it>.+?)(?: for me| briefly|,? please)*$",
+        ),
+        r"^what(?: is|'s) (?<topic>.+) about$",
+        r"^what does (?<topic>.+) (?:cover|say)$",
+    ],
+        [
+        r"^(?:请|帮我|给我|麻烦)*(?:总结|概括|概述|归纳|摘要)(?:一下|下)?(?<it>.+?)(?:的?(?:主要内容|内容|要点))?$",
+        r"^(?:请|帮我|给我|把)*(?<it>.+?)(?:的?(?:摘要|提纲|大纲|要点|主要内容)(?:是什么|有哪些)?|(?:主要)?[讲说写]了?些?(?:什么|啥)|总结一下)$",
+    ];
+    /// Each gives the documents to compare as `first` and `second`.
+    comparison_of: [
+        r"(?:changed?s?|differ\w*|new|diff) (?:between|from) (?<first>.+?) (?:and|to) (?<second>.+)$",
+        r"^(?:please |can you |could you )*(?:compare|diff) (?<first>.+?) (?:and|with|to|against|vs\.?|versus) (?<second>.+)$",
+        r"^how (?:does|is) (?<second>.+?) differ(?:ent)? from (?<first>.+)$",
+        r"^how (?:do|are) (?<first>.+?) and (?<second>.+?) differ(?:ent)?$",
+        r"(?:changed|new|different) in (?<second>.+?) (?:compared (?:to|with)|since|from) (?<first>.+)$",
+    ],
+        [
+        r"^(?:请|帮我|麻烦)*(?:对比|比较)(?:一下|下)?(?<first>.+?)[和与跟](?<second>.+?)(?:的?(?:区别|差异|不同|变化))?$",
+        r"^(?:请问)?从?(?<first>.+?)[和与跟到](?<second>.+?)(?:之间|相比)?[，,]?(?:有|的|改了|变了)(?:什么|哪些|啥|何|区别|差异)",
+    ];
+    /// Each gives as `it` the words whose documents are asked for.
+    mentioning: [
+        concat!(
+            r"^(?:which|what|how many|in which|(?:list|show|find)(?: me)?(?: all| every)?)(?: of)?(?: the| my| our)? ",
+            r"(?:documents?|docs|files?|notes?|pages?)(?: that| which)? (?:mention|contain|refer to|reference|name|",
+            r"(?:ha(?:ve|s)|include|use)(?:s|ing)? the (?:word|phrase|term|text|name))(?:s|ing|ed)? (?:the )?",
+            r"(?:word |phrase |term |text |name )?(?<it>.+?)(?: anywhere| at all)?$",
+        ),
+        r"^in (?:which|what|how many) (?:documents?|docs|files?) (?:is|does) (?<it>.+) (?:mentioned|appear|occur|come up)$",
+        r"^do(?:es)? any (?:documents?|docs|files?) mention (?<it>.+)$",
+    ],
+        [
+        r"^(?:请问|列出|找出)?(?:所有|都?有)?(?:哪些|哪几[份个]|多少[份个]?)(?:文档|文件|资料)[里中]?(?:提到|提及|包含|含有|出现)[了过]?(?<it>.+)$",
+        r"^(?:列出|找出)?(?:所有)?(?:提到|提及|包含)[了过]?(?<it>.+?)的(?:文档|文件|资料)(?:有哪些)?$",
+        r"^(?<it>.+?)(?:出现)?在哪些(?:文档|文件|资料)[里中]?(?:被?提到|出现)?[了过]?$",
+    ];
+    /// The same for every place where they stand.
+    occurrences_of: [
+        concat!(
+            r"^(?:where|how (?:many times|often)) (?:is|are|does|do) (?:the )?(?:word |phrase |term |name )?(?<it>.+) ",
+            r"(?:mentioned|referenced|appear)(?: in (?:the|my|our) (?:documents|docs|files))?$",
+        ),
+        r"^(?:find|list|show)(?: me)? (?:all|every|each)(?: the)? (?:mentions?|occurrences?|references?) (?:of|to) (?<it>.+)$",
+    ],
+        [
+        r"^(?<it>.+?)(?:一共|总共)?(?:出现|被提到)[了过](?:几|多少)次$",
+        r"^(?:哪里|哪些地方)提到[了过]?(?<it>.+)$",
+    ];
+    tagged: [
+        r"(?:documents?|docs|files?|notes?|pages?)(?: are| is)? (?:tagged(?: with| as)?|(?:have|has|with) the tag) (?<it>\S+)$",
+    ],
+        [r"标签[是为](?<it>.+?)的(?:文档|文件|笔记)", r"带有?(?<it>.+?)标签的(?:文档|文件|笔记)"];
+}

@@ -1,0 +1,10 @@
+//! What kb needs of the machine: its clock, disk, locks, cores and network.
+
+pub mod clock;
+pub mod digest;
+pub mod disk;
+pub mod lock;
+pub mod net;
+pub mod parallel;
+pub mod real_path;
+pub mod signature;

@@ -2,8 +2,8 @@
 
 use jiff::civil::Date;
 
-use super::words::TableWords;
 use crate::text::language::is_han;
+use crate::text::period::PARTS_OF_YEAR;
 
 const MAX_BYTES: usize = 48;
 /// A year of two digits from this one on is in the last century.
@@ -140,7 +140,7 @@ fn pieces(text: &str) -> Option<Vec<Piece>> {
 }
 
 fn month(word: &str) -> Option<i64> {
-    let mut parts = TableWords::all().into_iter().flat_map(|words| words.parts_of_year);
+    let mut parts = PARTS_OF_YEAR.iter();
     let (_, (month, _)) =
         parts.find(|(names, (first, last))| first == last && names.split('|').any(|name| name == word))?;
     Some((*month).into())

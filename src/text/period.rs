@@ -8,7 +8,7 @@ use crate::text::language::{Scanner, Sentence};
 
 const YEARS: std::ops::RangeInclusive<i64> = 1000..=2999;
 /// Months, quarters and halves, by their first and last month.
-const PARTS_OF_YEAR: &[(&str, (i8, i8))] = &[
+pub const PARTS_OF_YEAR: &[(&str, (i8, i8))] = &[
     ("january|jan", (1, 1)),
     ("february|feb", (2, 2)),
     ("march|mar", (3, 3)),

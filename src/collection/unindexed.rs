@@ -1,11 +1,15 @@
 //! The documents that are committed and that the index has yet to take. A search reads the
 //! newest small ones from SQLite, so that no change waits behind a large one, or for room on the disk.
 
+use std::ops::RangeInclusive;
+
+use jiff::civil::Date;
+
 use super::batches;
 use crate::error::Result;
 use crate::index::{Concurrency, Hit, HybridQuery, Point, QueryVector, Scope};
 use crate::store::builds::{self, Build};
-use crate::store::{Db, documents, passages};
+use crate::store::{Db, documents, passages, selection};
 
 const MOST_DOCUMENTS: usize = 1024;
 const MOST_PASSAGES: usize = 512;
@@ -39,6 +43,26 @@ impl Unindexed {
             unindexed.documents.push(id);
         }
         Ok(unindexed)
+    }
+
+    /// The index knows no dates, so a mailbox's passages from some days are searched here in its place.
+    pub fn narrow_to(
+        &mut self,
+        db: &Db,
+        build: &Build,
+        days: &RangeInclusive<Date>,
+        query: &HybridQuery,
+    ) -> Result<()> {
+        for (key, id) in selection::partly_outside(db, build.id, days)? {
+            if query.documents.as_ref().is_none_or(|ids| ids.contains(&id)) && !query.excluded.contains(&id) {
+                self.points.retain(|point| point.document != id);
+                for row in passages::dated(db, key, days)? {
+                    self.points.push(batches::point(db, build, &row)?);
+                }
+                self.documents.push(id);
+            }
+        }
+        Ok(())
     }
 
     pub fn candidates(&self, query: &HybridQuery) -> Result<Vec<Hit>> {

@@ -205,7 +205,10 @@ impl View<'_> {
             self.overtaken.set(!self.is_last_try);
             error
         };
-        let unindexed = Unindexed::of(self.db, &self.build)?;
+        let mut unindexed = Unindexed::of(self.db, &self.build)?;
+        if let Some(days) = Criterion::days(&self.context.criteria) {
+            unindexed.narrow_to(self.db, &self.build, &days, &query)?;
+        }
         let mut hits = unindexed.candidates(&query)?;
         let search = Call::Search(HybridQuery { excluded: [unindexed.documents, query.excluded].concat(), ..query });
         let indexed = self.collections.call(self.context, &self.build, &search);

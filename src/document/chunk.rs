@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
-use super::{Block, Content, Kind, Link, Location};
+use super::{Block, Clause, Content, Kind, Link, Location};
 use crate::document::markdown::as_seen;
 
 /// A header longer than this is data, and repeating it for each passage would swell the store.
@@ -15,6 +16,9 @@ pub struct Chunk {
     pub heading: Option<String>,
     /// The header of the table that `text` continues.
     pub table_header: Option<String>,
+    /// The title and the scale of the table that it opens with, as far as `text` lacks them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub table_caption: Vec<String>,
     pub text: String,
     /// Where `text` stands in its document's text.
     #[serde(default)]
@@ -36,6 +40,15 @@ pub struct Chunk {
     /// The symbol whose definition it opens.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub defines: Option<String>,
+    /// Those that begin in it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub clauses: Vec<Clause>,
+    /// Of a recording: where each caption begins in its document's text, and its time in seconds.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub times: Vec<(usize, u32)>,
+    /// In a document whose parts have dates of their own, as a mailbox's do.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub date: Option<Date>,
 }
 
 /// What a chunk begins in the middle of.
@@ -53,9 +66,10 @@ impl Chunk {
         self.start..self.start + self.text.len()
     }
 
-    /// The text as a reader sees it, with a table's header restored.
+    /// The text as a reader sees it, with a table's caption and header restored.
     pub fn shown(&self) -> String {
-        self.table_header.iter().chain([&self.text]).map(String::as_str).collect::<Vec<_>>().join("\n")
+        let caption = self.table_caption.iter().flat_map(|line| [line, "\n\n"]);
+        caption.chain(self.table_header.iter().flat_map(|header| [header, "\n"])).chain([self.text.as_str()]).collect()
     }
 
     /// The text that models read. The file's name is not in it, so a rename changes no vector.

@@ -1,5 +1,7 @@
 //! Narrows a question to some of a collection's documents.
 
+use std::ops::RangeInclusive;
+
 use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -77,6 +79,15 @@ impl Filter {
             until.map(Criterion::Until),
         ];
         Ok(criteria.into_iter().flatten().collect())
+    }
+}
+
+impl Criterion {
+    /// The days that all of `criteria` admit, if any of them is about dates.
+    pub fn days(criteria: &[Self]) -> Option<RangeInclusive<Date>> {
+        let since = criteria.iter().filter_map(|it| if let Self::Since(date) = it { Some(*date) } else { None }).max();
+        let until = criteria.iter().filter_map(|it| if let Self::Until(date) = it { Some(*date) } else { None }).min();
+        since.or(until).map(|_| since.unwrap_or(Date::ZERO)..=until.unwrap_or(Date::MAX))
     }
 }
 

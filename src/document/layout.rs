@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Block, Cell, Element, Item, Kind, Row, Span};
+use super::{Block, Cell, Element, Item, Kind, Row, Span, Value};
 use crate::document::markdown::{self, line_start};
 
 pub struct Layout<'a> {
@@ -109,7 +109,14 @@ impl<'a> Layout<'a> {
         let cell = |(column, range): (u32, Range<usize>)| {
             let own = self.text[range.clone()].trim_start();
             let spans = self.placed(range.end - own.len(), markdown::cell_spans(own.trim_end(), self.cursor.is_none()));
-            Cell { spans, value: row.values.iter().find(|(at, _)| *at == column).map(|(_, value)| value.clone()) }
+            Cell {
+                spans,
+                value: row
+                    .values
+                    .iter()
+                    .find(|(at, it)| *at == column && *it != Value::Absent)
+                    .map(|(_, value)| value.clone()),
+            }
         };
         let mut cells: Vec<_> = (0..).zip(row.cells()).map(cell).collect();
         cells.resize(cells.len().max(width), Cell::default());

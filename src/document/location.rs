@@ -129,6 +129,7 @@ impl<'a> Locator<'a> {
                 Place::Lines { first } | Place::Rows { first, .. } => {
                     Some(first + self.line(offset) - self.line(region.start))
                 }
+                Place::Line(line) => Some(line),
                 // Front matter opens its file.
                 Place::Metadata => Some(1 + self.line(offset) - self.line(region.start)),
                 _ => None,
@@ -139,11 +140,14 @@ impl<'a> Locator<'a> {
         let place =
             |offset| self.region(offset).map(|region| &region.place).filter(|place| **place != Place::Unlocated);
         match place(range.start).or_else(|| place(range.end.saturating_sub(1))) {
-            Some(Place::Lines { .. } | Place::Metadata) => Location { lines: span, ..Location::default() },
+            Some(Place::Lines { .. } | Place::Line(_) | Place::Metadata) => {
+                Location { lines: span, ..Location::default() }
+            }
             Some(Place::Page(page)) => Location { page: Some(*page), ..Location::default() },
             Some(Place::Slide(slide)) => Location { slide: Some(*slide), ..Location::default() },
             Some(Place::Rows { sheet, .. }) => Location { sheet: sheet.clone(), rows: span, ..Location::default() },
             Some(Place::Scan(page)) => Location { page: *page, ocr: true, ..Location::default() },
+            Some(Place::Picture(slide)) => Location { slide: *slide, ocr: true, ..Location::default() },
             Some(Place::Cell(cell)) => Location { cell: Some(*cell), ..Location::default() },
             Some(Place::Time(seconds)) => Location { seconds: Some(*seconds), ..Location::default() },
             _ => Location::default(),

@@ -2,6 +2,7 @@
 
 mod block;
 mod chunk;
+pub mod clauses;
 mod definitions;
 pub mod filter;
 mod layout;
@@ -18,6 +19,7 @@ use utoipa::ToSchema;
 
 pub use self::block::{Block, Kind};
 pub use self::chunk::{Chunk, Continued, MAX_HEADER_BYTES};
+pub use self::clauses::Clause;
 pub use self::layout::Layout;
 pub use self::location::{Location, Locator};
 pub use self::part::{Cell, Element, Item, Part, Span, Style, preview};
@@ -63,6 +65,12 @@ pub struct Content {
     /// The stretches of the text that are sheets of which something was left out.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub hidden: Vec<(std::ops::Range<usize>, HiddenCells)>,
+    /// The messages and archived files that have dates of their own, in order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub dates: Vec<(std::ops::Range<usize>, Date)>,
+    /// Of a note that shows others in the place of its embeds: its own text and regions.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub as_written: Option<(String, Vec<Region>)>,
 }
 
 /// How many rows and columns of a sheet were left out because its author hid them.
@@ -106,6 +114,12 @@ impl Content {
         Self { text, markup, regions, ..Self::default() }
     }
 
+    /// That of the message or the archived file at a place in the text, or else the document's own.
+    pub fn date_at(&self, offset: usize) -> Option<Date> {
+        let next = self.dates.get(self.dates.partition_point(|(range, _)| range.end <= offset));
+        next.filter(|(range, _)| range.contains(&offset)).map(|(_, date)| *date).or(self.date)
+    }
+
     /// The last page with text, if the file itself has pages and not only something inside it.
     pub fn pages(&self) -> u32 {
         let page = |region: &Region| match region.place {
@@ -141,9 +155,13 @@ pub enum Place {
     Lines {
         first: u32,
     },
+    /// All of the region stands for this one line, which embeds another note.
+    Line(u32),
     Page(u32),
     /// A page or a lone picture that was read by OCR.
     Scan(Option<u32>),
+    /// A picture inside the document that was read by OCR, with its slide if it is on one.
+    Picture(Option<u32>),
     Slide(u32),
     /// Of a notebook.
     Cell(u32),

@@ -7,15 +7,16 @@ use regex::{Captures, Regex};
 use serde::{Deserialize, Serialize};
 
 use super::block::as_pair;
-use super::{Block, Content, Kind, Markup, Place, Region, definitions};
+use super::{Block, Content, Kind, Markup, Place, Region, Value, definitions};
 use crate::document::markdown;
-use crate::text::pattern;
+use crate::text::{pattern, script};
 
 /// Every passage below a heading repeats it, so a paragraph that was marked as one is cut short.
 const MAX_TITLE_CHARS: usize = 300;
 /// A longer line above a table is no caption of it.
 const CAPTION_CHARS: usize = 120;
-const CAPTION_LINES: usize = 2;
+/// Of the text above a table, and of a caption that its file marks as one.
+const CAPTION_LINES: [usize; 2] = [2, 4];
 
 /// The text below a heading, or one definition in source code.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -59,11 +60,17 @@ impl Content {
             Markup::Code => nest(definitions::all(&self.text), self.text.len()),
         };
         add_captions(&self.text, &mut self.blocks, &mut 0);
+        if self.text.contains(script::is_raised) {
+            add_powers(&self.text, &mut self.blocks);
+        }
     }
 
     pub fn divisions(&self) -> Vec<Division<'_>> {
         let stands_alone = |place: &Place| {
-            matches!(place, Place::Page(_) | Place::Scan(_) | Place::Slide(_) | Place::Metadata | Place::Aside)
+            matches!(
+                place,
+                Place::Page(_) | Place::Scan(_) | Place::Picture(_) | Place::Slide(_) | Place::Metadata | Place::Aside
+            )
         };
         let mut divisions = Vec::new();
         let mut open = Division { range: 0..self.text.len(), place: &Place::Unlocated, starts_afresh: false };
@@ -150,13 +157,35 @@ fn add_captions(text: &str, blocks: &mut [Block], prose: &mut usize) {
                 let own = std::mem::take(&mut table.caption);
                 let above = if own.is_empty() { &text[*prose..range.start] } else { "" };
                 let lines = above.lines().map(markdown::without_margin).chain(own.iter().map(String::as_str));
-                let nearest = lines.rev().filter(|line| !line.is_empty()).take(CAPTION_LINES);
+                let nearest =
+                    lines.rev().filter(|line| !line.is_empty()).take(CAPTION_LINES[usize::from(!own.is_empty())]);
                 table.caption = nearest.filter(|it| it.chars().count() <= CAPTION_CHARS).map(str::to_owned).collect();
                 table.caption.reverse();
                 *prose = children.first().map_or(range.end, |note| note.range.start);
             }
             Kind::Heading { .. } | Kind::Code { is_indented: false, .. } => *prose = range.end,
             _ => add_captions(text, children, prose),
+        }
+    }
+}
+
+/// Gives a cell such as `10⁴` its value. It is ten with a note, if a line of the text opens with that mark.
+fn add_powers(text: &str, blocks: &mut [Block]) {
+    let marks = |line: &'_ str| line.chars().take_while(|c| script::is_raised(*c)).collect::<String>();
+    let notes: Vec<_> = text.lines().filter(|line| line.starts_with(script::is_raised)).map(marks).collect();
+    for block in blocks {
+        let Kind::Table(table) = &mut block.kind else { continue };
+        for row in &mut table.rows {
+            for (column, cell) in (0..).zip(row.cells().map(|cell| text[cell].trim())).collect::<Vec<(u32, _)>>() {
+                let Some(power) = cell.ends_with(script::is_raised).then(|| script::power_of_ten(cell)).flatten()
+                else {
+                    continue;
+                };
+                let has_note = notes.iter().any(|mark| cell.strip_prefix("10") == Some(mark));
+                if let Err(at) = row.values.binary_search_by_key(&column, |(at, _)| *at) {
+                    row.values.insert(at, (column, Value::Number(if has_note { 10.0 } else { power })));
+                }
+            }
         }
     }
 }

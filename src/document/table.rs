@@ -1,10 +1,13 @@
 //! A table's header, caption and cells.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use jiff::civil::DateTime;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
+
+use super::markdown::plain;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Table {
@@ -36,6 +39,8 @@ pub enum Value {
     #[schema(value_type = String)]
     Date(DateTime),
     Boolean(bool),
+    /// The cell only shows again an amount that is merged across it, and that counts where it begins.
+    Absent,
 }
 
 impl Table {
@@ -56,6 +61,15 @@ impl Row {
 
     pub fn range(&self) -> Range<usize> {
         self.start..self.start + self.edges[self.edges.len() - 1] as usize
+    }
+
+    /// What each cell says to a calculation.
+    pub fn plain_cells<'a>(&self, text: &'a str) -> Vec<Cow<'a, str>> {
+        let mut cells: Vec<_> = self.cells().map(|cell| plain(&text[cell])).collect();
+        for (column, _) in self.values.iter().filter(|(_, value)| *value == Value::Absent) {
+            cells.get_mut(*column as usize).into_iter().for_each(|cell| *cell = "".into());
+        }
+        cells
     }
 
     /// Where each cell stands, with its padding. A short row has fewer than its header.

@@ -7,14 +7,21 @@ use zip::result::ZipError;
 
 use super::container::Container;
 use super::{Job, Reading, Unread};
-use crate::text::decode;
+use crate::text::likeliest_encoding;
 
 pub fn read(bytes: &[u8], job: &Job) -> Reading {
     let (mut archive, mut container, mut files) = (open(bytes, job)?, Container::default(), Vec::new());
+    let undeclared = (0..archive.len()).filter_map(|index| {
+        let file = archive.by_index_raw(index).ok().filter(|file| file.name().as_bytes() != file.name_raw())?;
+        Some([file.name_raw(), b"\n"].concat())
+    });
+    // The format's own encoding is CP437, but East Asian Windows and macOS write theirs and do not say so.
+    let encoding =
+        Some(likeliest_encoding(&undeclared.flatten().collect::<Vec<_>>())).filter(|it| !it.is_single_byte());
     for index in 0..archive.len() {
         let file = archive.by_index_raw(index).map_err(Unread::damaged)?;
-        // Windows writes names in the computer's own encoding, and does not say which.
-        let name = decode(file.name_raw()).replace('\\', "/");
+        let encoding = encoding.filter(|_| file.name().as_bytes() != file.name_raw());
+        let name = encoding.map_or(file.name().into(), |it| it.decode(file.name_raw()).0).replace('\\', "/");
         let is_hidden = name.split('/').any(|part| part == "__MACOSX" || part.starts_with('.') && part.len() > 2);
         files.extend((file.is_file() && !is_hidden).then_some((name, file.size(), index)));
     }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::hidden::Removed;
 use super::writer::Writer;
 use super::{Extracted, Extractor, Job, Unread, credentials, tidy};
 
@@ -36,9 +37,13 @@ impl Container {
                 self.writer.include(part, inner.content);
             }
             Err(unread) if unread == credentials::skipped() => self.left_out.push(about(part, unread.reason())),
-            Err(Unread::Skipped(_)) if size == 0 || super::picture::is_named(name) => {}
+            Err(Unread::Skipped(_)) if size == 0 || job.limits.ocr && super::picture::is_named(name) => {}
             Err(unread) => self.warn(part, unread.reason()),
         }
+    }
+
+    pub fn note_left_out(&mut self, part: &str, removed: &Removed) {
+        self.left_out.extend(removed.notice().iter().map(|reason| about(part, reason)));
     }
 
     pub fn warn(&mut self, part: &str, reason: &str) {

@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use regex::Regex;
 
+use super::look::{TICKED, UNTICKED};
 use super::tidy;
 use crate::document::Link;
 
@@ -38,9 +39,12 @@ pub fn struck(text: &str) -> String {
     text.split('\n').map(line).collect::<Vec<_>>().join("\n")
 }
 
-/// Adds a run of text to a line. Struck runs that touch become one.
+/// Adds a run of text to a line. Struck runs that touch become one, and a box is spelt in characters that models know.
 pub fn append(line: &mut String, run: &str, is_struck: bool) {
-    let run = if is_struck { struck(run) } else { run.to_owned() };
+    let mut run = if is_struck { struck(run) } else { run.to_owned() };
+    if run.contains([TICKED, '☑', UNTICKED]) {
+        run = run.replace([TICKED, '☑'], " [x] ").replace(UNTICKED, " [ ] ");
+    }
     match run.strip_prefix("~~").filter(|_| is_struck && line.ends_with("~~")) {
         Some(rest) => line.replace_range(line.len() - "~~".len().., rest),
         None => line.push_str(&run),

@@ -6,14 +6,16 @@ use jiff::civil::Date;
 use regex::Regex;
 
 use super::{Reading, text, tidy};
+use crate::document::markdown::outside_code;
 use crate::document::{Markup, Place, Region};
 use crate::extract::Job;
+use crate::text::script;
 
 /// Every passage of a note carries its tags and aliases.
 const MAX_ITEMS: usize = 50;
 
 pub fn read(bytes: &[u8], _: &Job) -> Reading {
-    let mut content = text::located_by_lines(text::lines(bytes)?, Markup::Markdown);
+    let mut content = text::located_by_lines(with_raised_text(text::lines(bytes)?), Markup::Markdown);
     if let Some(front) = front_matter(&content.text) {
         content.title = field(front, "title").map(str::to_owned);
         content.date = ["date", "updated", "created"].iter().find_map(|key| date(field(front, key)?));
@@ -23,6 +25,11 @@ pub fn read(bytes: &[u8], _: &Job) -> Reading {
         content.regions = vec![Region { start: 0, place: Place::Metadata }, Region { start: front.len(), place: body }];
     }
     Ok(content.into())
+}
+
+pub fn with_raised_text(text: String) -> String {
+    let has_tags = text.contains("<sup") || text.contains("<sub");
+    if has_tags { outside_code(&text, |prose| script::from_tags(prose).into_owned()) } else { text }
 }
 
 /// The opening block of YAML or TOML, with both of its fences.

@@ -9,10 +9,12 @@ mod container;
 mod credentials;
 mod delimited;
 mod format;
+mod hidden;
 mod html;
 mod inline;
 mod job;
 mod json;
+mod look;
 mod mail;
 mod markdown;
 mod notebook;
@@ -25,6 +27,7 @@ mod subtitles;
 mod table;
 mod text;
 mod tidy;
+mod tiffs;
 mod view;
 mod writer;
 
@@ -45,7 +48,7 @@ use crate::context::Context;
 use crate::document::Content;
 
 /// Raised whenever a file would now give other text, so that collections read their files again.
-pub const VERSION: u32 = 6;
+pub const VERSION: u32 = 7;
 
 const MEGABYTE: u64 = 1 << 20;
 
@@ -143,6 +146,11 @@ impl Extractor {
             Err(Unread::Skipped(_)) if is_credentials => Format::of(Path::new("key.txt"))?,
             admitted => admitted?,
         };
+        if bytes.len() < 1024 && bytes.starts_with(b"version https://git-lfs.github.com/spec/") {
+            return Err(Unread::Failed(
+                "it only points to a file in Git LFS; install git-lfs, and fetch again".to_owned(),
+            ));
+        }
         let extracted = read(format)?;
         if extracted.is_credentials && !self.reads_credentials { Err(credentials::skipped()) } else { Ok(extracted) }
     }

@@ -62,7 +62,7 @@ pub fn read(bytes: &[u8], _: &Job) -> Reading {
         let source = cell.source.map(Text::joined).unwrap_or_default();
         writer.locate(Place::Cell(number));
         match cell.cell_type.as_str() {
-            "markdown" => writer.markdown(&source),
+            "markdown" => writer.markdown(&super::markdown::with_raised_text(source)),
             _ => writer.write([Block::Code(source)]),
         }
         writer.write(cell.outputs.into_iter().filter_map(Output::shown).map(Block::Code));

@@ -6,12 +6,14 @@ use std::io::Cursor;
 use image::{DynamicImage, ImageReader};
 
 use super::raster::{on_white, page_key};
-use super::{Job, Reading, Unread, pdf};
+use super::{Job, Reading, Unread, pdf, tiffs};
 use crate::system::digest;
 
 pub const NAMES: &str = "png jpg jpeg tif tiff webp";
 /// A smaller picture is an icon.
 const FEWEST_PIXELS: u64 = 100 * 100;
+/// In pixels. Inside a document that does not say how large it shows a picture, a shorter one is taken for a logo.
+pub const LONGEST_LOGO: u32 = 400;
 /// Less than this, in bytes, is a sign or a label in a photograph.
 const LEAST_TEXT: usize = 24;
 
@@ -24,9 +26,9 @@ pub fn read(bytes: &[u8], job: &Job) -> Reading {
     let mut pages = Vec::new();
     for index in 0..directories.len().max(1) {
         let page = directories.get(index).map_or(bytes.into(), |directory| opening_at(bytes, directory));
-        let (width, height) = reader(&page)?.into_dimensions().map_err(Unread::damaged)?;
+        let (width, height) = dimensions(&page)?;
         job.admit_pixels(width, height)?;
-        let draw = || reader(&page)?.decode().map(on_white).map_err(Unread::damaged);
+        let draw = || decode(&page).map(on_white);
         pages.push(match u64::from(width) * u64::from(height) < FEWEST_PIXELS {
             true => Some(Vec::new()),
             false => job.recognise(page_key(&file, index), draw)?,
@@ -42,9 +44,25 @@ pub fn read(bytes: &[u8], job: &Job) -> Reading {
 
 pub fn page(bytes: &[u8], index: usize, job: &Job) -> Result<DynamicImage, Unread> {
     let page = tiff_directories(bytes).get(index).map_or(bytes.into(), |directory| opening_at(bytes, directory));
-    let (width, height) = reader(&page)?.into_dimensions().map_err(Unread::damaged)?;
+    let (width, height) = dimensions(&page)?;
     job.admit_pixels(width, height)?;
-    reader(&page)?.decode().map_err(Unread::damaged)
+    decode(&page)
+}
+
+/// In pixels, of a picture in a format that kb reads.
+pub fn longer_side(bytes: &[u8]) -> Option<u32> {
+    dimensions(bytes).ok().map(|(width, height)| width.max(height))
+}
+
+fn dimensions(page: &[u8]) -> Result<(u32, u32), Unread> {
+    tiffs::dimensions(page).map_or_else(|| reader(page)?.into_dimensions().map_err(Unread::damaged), Ok)
+}
+
+fn decode(page: &[u8]) -> Result<DynamicImage, Unread> {
+    match tiffs::dimensions(page) {
+        Some(_) => tiffs::decode(page).map_err(Unread::damaged),
+        None => reader(page)?.decode().map_err(Unread::damaged),
+    }
 }
 
 fn reader(bytes: &[u8]) -> Result<ImageReader<Cursor<&[u8]>>, Unread> {

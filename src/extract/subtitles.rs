@@ -5,11 +5,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::pdf::append_line;
-use super::writer::{Block, Writer};
+use super::writer::Writer;
 use super::{Job, Reading, Unread, text, tidy};
-use crate::document::Place;
 
-/// A long turn is parted at the next sentence's end, so that each part has a time of its own.
+/// A long turn is parted at the next sentence's end.
 const PARAGRAPH_BYTES: usize = 400;
 /// Automatic captions end no sentence.
 const LONGEST_PARAGRAPH: usize = 3 * PARAGRAPH_BYTES;
@@ -20,28 +19,37 @@ struct Line {
     text: String,
 }
 
+/// What one speaker says at a stretch.
+struct Turn {
+    speaker: Option<String>,
+    text: String,
+    captions: Vec<(u32, String)>,
+}
+
 pub fn read(bytes: &[u8], _: &Job) -> Reading {
     let source = text::lines(bytes)?;
     let lines = spoken(&source);
     if lines.is_empty() && !source.contains("-->") && source.trim() != "WEBVTT" && !source.is_empty() {
         return Err(Unread::damaged("it has no timed captions"));
     }
-    let mut turns: Vec<Line> = Vec::new();
-    for line in lines {
-        let speaker = line.speaker.or_else(|| turns.last()?.speaker.clone());
-        let goes_on = |turn: &&mut Line| {
+    let mut turns: Vec<Turn> = Vec::new();
+    for Line { seconds, speaker, text } in lines {
+        let speaker = speaker.or_else(|| turns.last()?.speaker.clone());
+        let goes_on = |turn: &&mut Turn| {
             let ends_sentence = turn.text.ends_with(['.', '?', '!', '。', '？', '！']);
             turn.speaker == speaker && turn.text.len() < if ends_sentence { PARAGRAPH_BYTES } else { LONGEST_PARAGRAPH }
         };
         match turns.last_mut().filter(goes_on) {
-            Some(turn) => append_line(&mut turn.text, &line.text),
-            None => turns.push(Line { speaker, ..line }),
+            Some(turn) => {
+                append_line(&mut turn.text, &text);
+                turn.captions.push((seconds, text));
+            }
+            None => turns.push(Turn { speaker, captions: vec![(seconds, text.clone())], text }),
         }
     }
     let mut writer = Writer::default();
-    for Line { seconds, speaker, text } in turns {
-        writer.locate(Place::Time(seconds));
-        writer.write([Block::Paragraph(speaker.map(|name| format!("{name}: ")).unwrap_or_default() + &text)]);
+    for Turn { speaker, text, captions } in turns {
+        writer.timed(&(speaker.map(|name| format!("{name}: ")).unwrap_or_default() + &text), &captions);
     }
     Ok(writer.finish().into())
 }

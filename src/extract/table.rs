@@ -1,6 +1,6 @@
 //! Finds the tables in a grid of cells: their titles, their headers and their rows.
 
-use super::tidy;
+use super::{inline, tidy};
 use crate::document::Value;
 
 /// How far down a header is looked for.
@@ -9,9 +9,10 @@ const OPENING_ROWS: usize = 20;
 #[derive(Debug, Clone, PartialEq)]
 pub enum Cell {
     Empty,
-    /// One line, never empty, and the value if the file holds more than that shows. A cell merged downwards is
-    /// repeated in each of its rows.
+    /// One line, never empty, and the value if the file holds more than that shows.
     Text(String, Option<Value>),
+    /// Merged with the cell above it, whose text and value it shows again.
+    Repeated(String, Option<Value>),
     /// Merged with the cell on its left.
     Merged,
 }
@@ -69,13 +70,19 @@ impl Cell {
         Self::Text(text, value)
     }
 
+    /// What stands below it, where it is merged downwards. Its comments and links are not repeated.
+    pub fn repeated(&self) -> Self {
+        let text = self.text().map(|text| tidy::one_line(&inline::plain(text))).filter(|text| !text.is_empty());
+        text.map_or(Self::Empty, |text| Self::Repeated(text, self.value().cloned()))
+    }
+
     pub fn value(&self) -> Option<&Value> {
-        if let Self::Text(_, value) = self { value.as_ref() } else { None }
+        if let Self::Text(_, value) | Self::Repeated(_, value) = self { value.as_ref() } else { None }
     }
 
     pub fn text(&self) -> Option<&str> {
         match self {
-            Self::Text(text, _) => Some(text),
+            Self::Text(text, _) | Self::Repeated(text, _) => Some(text),
             Self::Empty | Self::Merged => None,
         }
     }
@@ -195,7 +202,7 @@ impl<'a> Table<'a> {
             let mut label = None;
             for (column, parts) in labels.iter_mut().enumerate() {
                 label = match row.cell(column) {
-                    Cell::Text(text, _) => Some(text.as_str()),
+                    Cell::Text(text, _) | Cell::Repeated(text, _) => Some(text.as_str()),
                     Cell::Merged => label,
                     Cell::Empty => label.filter(|_| spreads),
                 };

@@ -1,9 +1,14 @@
 //! Plain text and source code, and the decoding that every text format shares.
 
+use encoding_rs::Encoding;
+
 use super::{Reading, Unread, tidy};
 use crate::document::{Content, Markup, Place, Region};
 use crate::extract::Job;
-use crate::text::decode;
+use crate::text::{decode_as, static_pattern};
+
+/// A page declares its encoding within so many bytes.
+const DECLARING_BYTES: usize = 8192;
 
 pub fn read_prose(bytes: &[u8], _: &Job) -> Reading {
     Ok(located_by_lines(lines(bytes)?, Markup::Plain).into())
@@ -25,7 +30,18 @@ pub fn lines(bytes: &[u8]) -> Result<String, Unread> {
 }
 
 pub fn decoded(bytes: &[u8]) -> Result<String, Unread> {
-    let text = decode(bytes);
+    checked(decode_as(bytes, bytes.starts_with(b"<?xml").then(|| declared_in(bytes)).flatten()))
+}
+
+/// The encoding that HTML or XML names for itself.
+pub fn declared_in(markup: &[u8]) -> Option<&'static Encoding> {
+    let opening = String::from_utf8_lossy(&markup[..markup.len().min(DECLARING_BYTES)]);
+    let declaration = static_pattern!(r#"(?i)<(?:meta\s[^>]*charset|\?xml\s[^>]*encoding)\s*=\s*["']?([\w:.-]+)"#);
+    // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
+    Encoding::for_label(declaration.captures(&opening)?[1].as_bytes()).map(Encoding::output_encoding)
+}
+
+pub fn checked(text: String) -> Result<String, Unread> {
     if is_binary(&text) {
         return Err(Unread::Failed(
             "the content is binary, not text; give the file its true extension, or save it as UTF-8".to_owned(),

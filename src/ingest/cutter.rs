@@ -5,18 +5,19 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::chunk::{self, Sizer};
-use super::{choice, dates};
+use super::{choice, dates, embeds};
 use crate::context::Context;
-use crate::document::{Block, Chunk, Content, Markup, TRAIL_SEPARATOR};
+use crate::document::{Block, Chunk, Clause, Content, Markup, TRAIL_SEPARATOR};
 use crate::error::Result;
 use crate::model::Embedder;
 use crate::store::builds::ModelRecord;
 use crate::store::documents::{DocumentRow, FileRecord, NewDocument};
+use crate::system::digest;
 use crate::text::language::Language;
 use crate::text::terms::{self, Counts};
 
 /// Raised whenever content would now give other passages or terms, so that collections cut it again.
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 /// A document's date is looked for in so many lines.
 const OPENING_LINES: usize = 6;
 const DEFAULT_TOKENS: usize = 256;
@@ -28,6 +29,9 @@ const DEFAULT_TOKENS_IN_CHINESE: usize = 128;
 pub struct Recipe {
     pub reading: Extraction,
     pub cut: Cut,
+    /// Of a note that embeds others, stands for its text as they have filled it in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    embeds: Option<i64>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -101,17 +105,28 @@ impl Cutter {
         let mut chunks = chunk::cut(context, &content, &self.sizer, room)?;
         let file_name = reading.name.rsplit('/').next().unwrap_or_default();
         let first = chunks.first().filter(|_| content.markup != Markup::Code);
-        content.date = content.date.or_else(|| dates::find(file_name, opening(&chunks)));
+        content.date =
+            content.date.or_else(|| dates::find(file_name, opening(&chunks).filter(|_| content.dates.is_empty())));
         content.title =
             content.title.or_else(|| Some(first?.heading.as_ref()?.split(TRAIL_SEPARATOR).next()?.to_owned()));
         let stem = reading.name.rsplit_once('.').map_or(reading.name.as_str(), |(stem, _)| stem);
         let labels = content.title.iter().chain(&content.tags).map(String::as_str);
         let mut names: Vec<_> = [stem, file_name].into_iter().chain(labels).flat_map(ids).collect();
         chunks.iter_mut().for_each(|chunk| add_aliases(chunk, &content.aliases));
+        chunks
+            .iter_mut()
+            .filter(|_| !content.dates.is_empty())
+            .for_each(|chunk| chunk.date = chunk.date.or(content.date));
         names.sort_unstable();
         names.dedup();
         let passages = chunks.into_iter().map(|chunk| with_terms(chunk, &names)).collect();
-        Ok(NewDocument { file, recipe: serde_json::to_string(&Recipe { reading, cut: self.cut })?, content, passages })
+        let embeds = embeds::has_any(&content).then(|| digest::id(&[content.text.as_bytes()]));
+        Ok(NewDocument {
+            file,
+            recipe: serde_json::to_string(&Recipe { reading, cut: self.cut, embeds })?,
+            content,
+            passages,
+        })
     }
 }
 
@@ -153,9 +168,11 @@ fn with_terms(chunk: Chunk, names: &[u32]) -> (Chunk, Counts) {
         found.extend(ids(&words.collect::<String>()).into_iter().filter(|_| symbol.contains(char::is_lowercase)));
         found.push(terms::definition_of(symbol));
     }
+    found.extend(chunk.clauses.iter().map(|clause| Clause::term(&clause.number, clause.is_item)));
     // The lead stands for the headings, which have been counted, and for a table's header, which has not.
     let table = chunk.blocks.iter().find(|block| block.table().is_some());
     let headings = table.map_or(chunk.opening, |it| it.range.start.saturating_sub(chunk.start).min(chunk.opening));
-    found.extend(ids(&chunk.shown()[headings..]));
+    let restored = chunk.table_caption.iter().chain(&chunk.table_header).map(String::as_str);
+    found.extend(restored.chain([&chunk.text[headings..]]).flat_map(ids));
     (chunk, Counts::new(found))
 }

@@ -6,6 +6,7 @@ mod chunk;
 mod cutter;
 mod dates;
 mod embed;
+mod embeds;
 mod erase;
 mod exclusions;
 mod ignored;

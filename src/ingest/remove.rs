@@ -28,7 +28,7 @@ impl Ingester {
             self.store.write(|db| self.commit_removal(db, &context.collection, target, &mirrors))?
         };
         let publish = || self.collections.writer(context)?.finish(false, true);
-        match self.erase_quickly(context).and(publish()) {
+        match self.withdraw_embeds(context).and(self.erase_quickly(context)).and(publish()) {
             // No search finds them, whatever the index still holds.
             Err(error) if error.kind == ErrorKind::DiskFull => tracing::warn!("the index is tidied later: {error}"),
             outcome => outcome?,

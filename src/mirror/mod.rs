@@ -1,6 +1,7 @@
 //! Copies of web sites and git repositories, kept in the data folder, where a sync reads them like any folder.
 
 mod erasure;
+mod links;
 mod place;
 mod removed;
 mod repository;
@@ -60,7 +61,7 @@ pub struct Web {
 pub enum Contents {
     /// Only these are documents, by their paths below the mirror.
     Site(BTreeMap<String, Listed>),
-    Repository(Option<repository::Links>),
+    Repository(Option<links::Links>),
 }
 
 impl Mirror {
@@ -187,9 +188,9 @@ impl Mirror {
     pub fn contents(&self) -> Contents {
         match &self.record.place {
             Place::Site { .. } => Contents::Site(load(&self.folder.join(LISTED)).unwrap_or_default()),
-            Place::Repository(repository) => {
-                Contents::Repository(self.record.commit.as_ref().and_then(|commit| repository.links(commit)))
-            }
+            Place::Repository(repository) => Contents::Repository(
+                self.record.commit.as_ref().and_then(|commit| links::Links::of(repository, commit)),
+            ),
         }
     }
 

@@ -21,13 +21,14 @@ impl Place {
     pub fn parse(typed: &str, branch: Option<&str>, folder: Option<&str>) -> Result<Option<Self>> {
         let Some(mut url) = Repository::address(typed).transpose()? else { return Ok(None) };
         let is_web = matches!(url.scheme(), "http" | "https");
-        if url.password().is_some() || (is_web && !url.username().is_empty()) {
+        let is_site = is_web && !url.path().trim_end_matches('/').ends_with(".git") && !url.path().contains("/_git/");
+        if url.password().is_some() || (is_site && !url.username().is_empty()) {
             return Err(Error::invalid(
                 "the address holds a login, which would be stored; put a site's in sites.headers, and give git a credential helper",
             ));
         }
         url.set_fragment(None);
-        if is_web && !url.path().trim_end_matches('/').ends_with(".git") {
+        if is_site {
             return match branch.or(folder) {
                 Some(_) => {
                     Err(Error::invalid("--branch and --folder are for a repository, whose address ends in .git"))
@@ -50,7 +51,10 @@ impl Place {
         {
             return Err(Error::invalid("--branch must be the name of a branch or a tag"));
         }
-        Ok(Some(Self::Repository(Repository { typed: typed.to_owned(), url, branch, folder })))
+        // Bitbucket and Azure put the user's name in the address to copy. It may as well be a token, so it is not kept.
+        let is_named = is_web && !url.username().is_empty() && url.set_username("").is_ok();
+        let typed = if is_named { url.to_string() } else { typed.to_owned() };
+        Ok(Some(Self::Repository(Repository { typed, url, branch, folder })))
     }
 
     pub fn url(&self) -> &str {

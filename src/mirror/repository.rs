@@ -5,28 +5,17 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
 use crate::config::Settings;
 use crate::context::{Context, PATIENCE};
-use crate::document::Address;
 use crate::error::{Error, ErrorKind, Result};
 use crate::system::disk::remove_if_present;
 
 const GIT: &str = "git";
 /// Git's list of the files that are checked out. It holds their names and none of their text.
 const INDEX: &str = "index";
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
-/// A label of the host's name, what stands before the commit, and what before the first and the last line.
-const HOSTS: [(&str, &str, [&str; 2]); 5] = [
-    ("github", "blob", ["?plain=1#L", "-L"]),
-    ("gitlab", "-/blob", ["?plain=1#L", "-"]),
-    ("bitbucket", "src", ["#lines-", ":"]),
-    ("codeberg", "src/commit", ["?display=source#L", "-L"]),
-    ("gitee", "blob", ["#L", "-L"]),
-];
 /// Set when kb is run by a hook, and would send git to that repository.
 const INHERITED: [&str; 4] = ["GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR", "GIT_NAMESPACE"];
 
@@ -37,19 +26,6 @@ pub struct Repository {
     pub url: Url,
     pub branch: Option<String>,
     pub folder: String,
-}
-
-/// How a host shows the files of one commit.
-pub struct Links {
-    base: String,
-    line_marks: [&'static str; 2],
-}
-
-impl Links {
-    pub fn to(&self, file: &str) -> Address {
-        let url = format!("{}{}", self.base, utf8_percent_encode(file, ESCAPED));
-        Address { url, line_marks: Some(self.line_marks.map(str::to_owned)) }
-    }
 }
 
 impl Repository {
@@ -75,28 +51,28 @@ impl Repository {
         format!("{name}{}/{}", branch.unwrap_or_default(), self.folder).trim_end_matches('/').to_owned()
     }
 
-    pub fn links(&self, commit: &str) -> Option<Links> {
-        let host = self.url.host_str()?;
-        let (_, view, line_marks) = HOSTS.into_iter().find(|(name, ..)| host.split('.').any(|label| label == *name))?;
-        let folder: String =
-            self.folder.split_terminator('/').map(|it| format!("{}/", utf8_percent_encode(it, ESCAPED))).collect();
-        Some(Links { base: format!("https://{}/{view}/{commit}/{folder}", self.name()), line_marks })
-    }
-
     /// Gives the commit. `held` is that of the last fetch.
     pub fn fetch(&self, settings: &Settings, context: &Context, home: &Path, held: Option<&str>) -> Result<String> {
         let context = context.within(Duration::from_secs(settings.sites.timeout_seconds));
-        let git = |arguments: &[&str]| run(&context, home, arguments);
+        // Git LFS asks the remote called origin for its files.
+        let origin = format!("remote.origin.url={}", self.typed);
+        let git = |arguments: &[&str]| run(&context, home, &[&["-c", &origin], arguments].concat());
         // Left by a kill. The mirror's own lock keeps every other git out.
         for lock in ["index.lock", "shallow.lock", "HEAD.lock", "config.lock"] {
             let _ = std::fs::remove_file(home.join(GIT).join(lock));
         }
         let was_purged = home.join(GIT).join(INDEX).exists() && !home.join(GIT).join("objects").exists();
-        git(&["init", "--quiet", "--template="])?;
         let name = self.branch.as_deref().unwrap_or("HEAD");
+        let list = || git(&["ls-remote", "--", &self.typed, name, &format!("{name}^{{}}")]);
+        let listed = (was_purged || !home.join(GIT).join("HEAD").exists()).then(list).transpose()?;
+        // A repository takes only objects that are named by its own kind of hash.
+        let hash =
+            listed.as_ref().and_then(|it| it.find('\t')).map(|digits| if digits == 64 { "sha256" } else { "sha1" });
+        let format = hash.map(|hash| format!("--object-format={hash}"));
+        git(&["init", "--quiet", "--template="].into_iter().chain(format.as_deref()).collect::<Vec<_>>())?;
         // With no objects, a fetch downloads the whole commit, so it is worth asking first.
         if let Some(held) = held.filter(|_| was_purged)
-            && commit_of(name, &git(&["ls-remote", "--", &self.typed, name, &format!("{name}^{{}}")])?) == Some(held)
+            && commit_of(name, listed.as_deref().unwrap_or_default()) == Some(held)
         {
             return Ok(held.to_owned());
         }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::clause::Asked;
 use super::words;
 use crate::collection::View;
 use crate::error::Result;
@@ -33,7 +34,7 @@ pub struct Keywords {
     pub text: String,
     /// In order of id.
     pub all: Vec<Keyword>,
-    /// The terms of the definitions that the collection has of the symbols in it.
+    /// The terms of the definitions that the collection has of the symbols and the clauses in it.
     pub definitions: Vec<u32>,
 }
 
@@ -61,7 +62,8 @@ impl Keywords {
             });
         }
         let mut definitions = Vec::new();
-        for id in symbols(query).map(terms::definition_of) {
+        let clause = Asked::by(query).filter(Asked::is_nested).into_iter().flat_map(|clause| clause.terms());
+        for id in symbols(query).map(terms::definition_of).chain(clause) {
             definitions.extend((view.frequency(id)?.passages > 0).then_some(id));
         }
         Ok(Self { text, all, definitions })

@@ -1,5 +1,7 @@
 //! Finds the passages that match a query, and judges whether they answer it.
 
+mod choices;
+mod clause;
 mod definition;
 mod evidence;
 mod keywords;

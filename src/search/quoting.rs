@@ -16,7 +16,7 @@ struct Run<'a> {
 }
 
 impl Window {
-    /// Rows come under their header, and a part of a list says so.
+    /// Rows come under their caption and their header, and a part of a list says so.
     pub fn written(&self, units: &BTreeSet<usize>) -> String {
         self.runs(units).iter().map(|run| run.gap.to_owned() + &run.markdown()).collect()
     }
@@ -25,12 +25,30 @@ impl Window {
         self.runs(units).iter().map(|run| Part::quoted(run.element(), run.markdown(), run.gap)).collect()
     }
 
+    /// Both of those for units that are whole in themselves, however much of their list is left out.
+    pub fn excerpt(&self, units: &BTreeSet<usize>) -> (String, Vec<Part>) {
+        let mut runs = self.runs(units);
+        runs.retain(|run| !run.units.is_empty());
+        let text = runs.iter().map(|run| run.gap.to_owned() + &run.markdown()).collect();
+        (text, runs.iter().map(|run| Part::quoted(run.element(), run.markdown(), run.gap)).collect())
+    }
+
     fn runs(&self, units: &BTreeSet<usize>) -> Vec<Run<'_>> {
         let mut runs = Vec::new();
         for held in Vec::from_iter(units).chunk_by(|&&a, &&b| self.units[a].block == self.units[b].block) {
             let members = self.members(*held[0]);
             let is_block = matches!(self.units[members.start].kind, Kind::Sentence | Kind::Row(_));
             let held: Vec<_> = held.iter().map(|&&unit| &self.units[unit]).collect();
+            if let Kind::Row(header) = &held[0].kind {
+                let is_quoted = |line: &Unit| {
+                    units.iter().any(|&unit| {
+                        self.units[unit].text.contains(&line.text) || line.text.contains(&self.units[unit].text)
+                    })
+                };
+                for line in header.caption.iter().filter(|line| is_block && !is_quoted(line)) {
+                    runs.push(Run { gap: if runs.is_empty() { "" } else { "\n\n" }, units: vec![line], is_block });
+                }
+            }
             let alike = held.chunk_by(|a, b| match (&a.kind, &b.kind) {
                 (Kind::Item { .. }, Kind::Item { .. }) => true,
                 (Kind::Code { .. }, _) => false,

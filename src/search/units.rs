@@ -5,14 +5,22 @@ use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
 
+use super::choices::has_box;
 use super::words::Message;
 use crate::document::markdown::{as_seen, line_start, masked, without_margin};
 use crate::document::{self, Block, Link, Row, Table};
 use crate::text::language::{Language, is_unspaced};
-use crate::text::pattern;
+use crate::text::{pattern, static_pattern};
 
 /// The spaces and dashes that only line a table's columns up.
 static PADDING: LazyLock<Regex> = LazyLock::new(|| pattern(r"( ) +|(\| ?:?---)-+"));
+
+const SENTENCE_ENDS: [char; 6] = ['.', '。', '!', '！', '?', '？'];
+/// The most that one choice of a form takes, and that a question takes with its earlier choices.
+const CHOICE_BYTES: usize = 60;
+const CHOICES_BYTES: usize = 300;
+/// A shorter paragraph with no full stop is a title.
+const BROKEN_OFF_BYTES: usize = 30;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Kind {
@@ -34,9 +42,11 @@ pub struct Header {
     /// With the rule below it.
     pub text: String,
     pub labels: Vec<String>,
+    /// The lines that give the table's title and its scale. A sentence above a table is neither.
+    pub caption: Vec<Unit>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct Unit {
     /// In its document's text.
     pub range: Range<usize>,
@@ -100,7 +110,33 @@ impl Source {
             group += usize::from(stands_alone);
         }
         let units = found.into_iter().map(|(unit, block)| self.with_text(unit, block));
-        units.filter(|unit| unit.text.contains(char::is_alphanumeric)).collect()
+        self.rejoined(units.filter(|unit| unit.text.contains(char::is_alphanumeric)))
+    }
+
+    /// Makes one unit of a sentence that a page break parts, and of a question with the boxes that answer it.
+    fn rejoined(&self, units: impl Iterator<Item = Unit>) -> Vec<Unit> {
+        let (mut joined, mut merged) = (Vec::<Unit>::new(), None);
+        for mut unit in units {
+            let is_page_number =
+                |it: &Unit| static_pattern!(r"(?i)^\W*(?:page )?[0-9]{1,4}(?: of [0-9]+)?\W*$").is_match(&it.text);
+            let kept = joined.len() - usize::from(joined.last().is_some_and(is_page_number));
+            let goes_on = |it: &&mut Unit| {
+                let has_heading = self.get(&(it.range.end..unit.range.start)).contains('#');
+                it.kind == Kind::Sentence
+                    && unit.kind == Kind::Sentence
+                    && !has_heading
+                    && (it.is_asking(&unit) || it.is_broken_off(&unit))
+            };
+            if let Some(last) = joined[..kept].last_mut().filter(goes_on) {
+                (last.range.end, last.text) = (unit.range.end, join(std::mem::take(&mut last.text), &unit.text));
+                merged = Some((unit.block, last.block));
+                joined.truncate(kept);
+            } else {
+                unit.block = merged.filter(|(own, _)| *own == unit.block).map_or(unit.block, |(_, earlier)| earlier);
+                joined.push(unit);
+            }
+        }
+        joined
     }
 
     /// Items that Markdown does not know are a list in each paragraph, and one list to a reader.
@@ -137,7 +173,12 @@ impl Source {
         let text = if start < self.start { self.table_header.as_deref()? } else { self.get(&block.range) };
         let label = |cell: Range<usize>| Some(unpadded(text.get(cell.start - start..cell.end - start)?.trim()));
         let labels = table.header.cells().map(label).collect::<Option<_>>()?;
-        Some(Arc::new(Header { text: unpadded(&text.lines().take(2).collect::<Vec<_>>().join("\n")), labels }))
+        let titles =
+            table.caption.iter().filter(|line| !line.ends_with(SENTENCE_ENDS) && !line.starts_with(['-', '<', '!']));
+        let caption =
+            titles.map(|line| Unit { text: as_seen(line).into_owned(), ..Unit::new(Kind::Sentence, start..start) });
+        let text = unpadded(&text.lines().take(2).collect::<Vec<_>>().join("\n"));
+        Some(Arc::new(Header { text, labels, caption: caption.collect() }))
     }
 
     fn row(&self, row: &Row, header: &Arc<Header>) -> Unit {
@@ -197,6 +238,24 @@ pub fn join(text: String, line: &str) -> String {
 impl Unit {
     fn new(kind: Kind, range: Range<usize>) -> Self {
         Self { range, text: String::new(), contents: Vec::new(), kind, block: 0 }
+    }
+
+    /// Whether `next` is a few words with a box, and so says nothing without this.
+    fn is_asking(&self, next: &Self) -> bool {
+        let is_bare = next.text.len() <= CHOICE_BYTES && !next.text.contains([':', '：', '?', '？']);
+        let is_open = self.text.ends_with([':', '：', '?', '？']) || has_box(&self.text);
+        is_bare && is_open && has_box(&next.text) && self.text.len() <= CHOICES_BYTES
+    }
+
+    /// Whether its paragraph ends in the middle of a sentence that `next` ends.
+    fn is_broken_off(&self, next: &Self) -> bool {
+        let is_open =
+            self.text.ends_with(|c: char| c.is_alphanumeric() || c == ',') && next.text.starts_with(char::is_lowercase);
+        let is_long = self.text.len() >= BROKEN_OFF_BYTES && !self.text.starts_with(char::is_lowercase);
+        self.block != next.block
+            && is_long
+            && (is_open || self.text.ends_with(['，', '、']))
+            && next.text.ends_with(SENTENCE_ENDS)
     }
 
     pub fn is_procedure(&self) -> bool {

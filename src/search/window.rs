@@ -94,11 +94,22 @@ impl Window {
         let ranges = units.iter().map(|&unit| &self.units[unit].range);
         let all = ranges.fold(self.own.clone(), |a, b| a.start.min(b.start)..a.end.max(b.end));
         let mut touched = self.chunks.iter().filter(|chunk| touches(&chunk.range(), &all));
-        let (Some(first), Some(last)) = (touched.next(), touched.next_back()) else { return passage };
+        let (Some(first), Some(last)) = (touched.next(), touched.next_back()) else {
+            return self.timed(passage, units);
+        };
         let text = self.source.get(&(first.start..last.range().end)).to_owned();
         passage.text = Chunk { text, ..first.clone() }.shown();
         passage.text_lines = [first.text_lines[0], last.text_lines[1]];
         passage.location = first.location.through(&last.location);
+        self.timed(passage, units)
+    }
+
+    /// A recording is cited at the caption with which the quote begins.
+    fn timed(&self, mut passage: Passage, units: &BTreeSet<usize>) -> Passage {
+        let start = units.first().map_or(self.own.start, |&unit| self.units[unit].range.start);
+        let chunk = self.chunks.iter().rev().find(|chunk| chunk.start <= start).unwrap_or(&self.chunks[0]);
+        let caption = chunk.times.iter().rev().find(|(at, _)| *at <= start);
+        passage.location.seconds = caption.map(|(_, seconds)| *seconds).or(chunk.location.seconds);
         passage
     }
 }

@@ -38,6 +38,9 @@ cues! {
         多长时间|告诉我|什么|怎么|怎样|如何|为何|多少|多久|多大|哪些|哪个|哪里|哪儿|哪种|何时|是否|请问|一下|[哪谁几啥吗呢]";
     /// With one of these, a question is about one particular thing, and not about a meaning.
     particular: r"(?:^| )(?:the|my|our|your|its|their|his|her|this|that|it|in|on|for)(?: |$)", "";
+    /// Beside the number of a clause, these ask for no more than its text.
+    recital: r"\b(?:says?|said|states?|reads?|quote|show|give|provides?|requires?|covers?|contains?|text|wording|exactly|full)\b",
+        r"规定|内容|原文|怎么[说写]|[说写讲]";
     /// What people call any document.
     document_noun: concat!(
         r"\b(?:doc|document|file|page|note|notes|sheet|spreadsheet|table|pdf|policy|handbook|guide|manual|report|",
@@ -53,6 +56,15 @@ forms! {
         r"(?:the|our) (?P<cue>last )(?P<it>(?:[^ ]+ ?){0,3})",
     ],
         [r"(?P<cue>(?:最近一次|最后一次|上一?次|最近|最新)[的版开]*)(?P<it>[^的是了有 ，。？！、,.?!]{0,6})"];
+    /// Each gives the number of a clause as `it`. A `division` is more than an item of a list.
+    clause: [
+        concat!(
+            r"(?:\b(?:(?:sub-?)?(?:clause|paragraph)|para\.?|rule|item|(?<division>(?:sub-?)?section|article|art\.))|§) ?",
+            r"(?<it>[0-9]{1,4}(?:\.(?:[0-9]{1,3}|[a-z]\b))*(?: ?\([a-z0-9]{1,4}\))*)",
+        ),
+        r"\bdoes (?<it>[0-9]{1,3}(?:\.[0-9]{1,3})+(?: ?\([a-z0-9]{1,4}\))*) (?:say|state)\b",
+    ],
+    [r"第 ?(?<it>[0-9.零〇一二三四五六七八九十百千]+) ?[条條]", r"条款 ?(?<it>[0-9]+(?:\.[0-9]+)*)"];
     /// Each gives as `it` the term whose meaning is asked, with its article.
     meaning_of: [
         r"(?-u)^\s*(?:what(?:'s| is| are)|define) (?P<it>(?:an? )?[a-z][a-z0-9-]{1,24}(?: [a-z0-9-]{2,24}){0,2})(?u:[?？. ])*\s*$",

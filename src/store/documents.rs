@@ -141,6 +141,11 @@ pub fn all(db: &Db, build: i64) -> Result<Vec<DocumentRow>> {
     select(db, "WHERE build = ? ORDER BY path", [build])
 }
 
+/// The notes that embed others.
+pub fn with_embeds(db: &Db, build: i64) -> Result<Vec<DocumentRow>> {
+    select(db, r#"WHERE build = ? AND instr(recipe, '"embeds":') ORDER BY path"#, [build])
+}
+
 /// Those whose file is `place`, or is in that folder.
 pub fn at_or_below(db: &Db, build: i64, place: &Path) -> Result<Vec<DocumentRow>> {
     // Both kinds of slash sort before that letter, and so do some longer names.
@@ -245,8 +250,10 @@ pub fn insert(db: &Db, build: i64, document: &NewDocument, body: &Body) -> Resul
         ])?;
     db.prepare_cached("INSERT INTO contents VALUES (?, ?, ?)")?.execute(params![key, body.terms, body.content])?;
     body.structure.insert(db, key)?;
-    for tag in &content.tags {
-        db.prepare_cached("INSERT OR IGNORE INTO tags VALUES (?, ?)")?.execute(params![filter::tag_key(tag), key])?;
+    let dates =
+        passages.iter().filter(|_| !content.dates.is_empty()).map(|(chunk, _)| super::selection::date_tag(chunk.date));
+    for tag in content.tags.iter().map(|tag| filter::tag_key(tag)).chain(dates) {
+        db.prepare_cached("INSERT OR IGNORE INTO tags VALUES (?, ?)")?.execute(params![tag, key])?;
     }
     Ok(key)
 }

@@ -1,5 +1,8 @@
 //! Reading passages, for ranking and for the index.
 
+use std::ops::RangeInclusive;
+
+use jiff::civil::Date;
 use rusqlite::{Row, params};
 
 use super::{Db, Json};
@@ -40,6 +43,12 @@ pub fn by_point(db: &Db, build: i64, point: i64) -> Result<Option<PassageRow>> {
 
 pub fn of_document(db: &Db, document_key: i64) -> Result<Vec<PassageRow>> {
     super::rows(db, &format!("{SELECT} WHERE document = ?"), [document_key], from_row)
+}
+
+/// Those of a document whose own dates are among `days`.
+pub fn dated(db: &Db, document_key: i64, days: &RangeInclusive<Date>) -> Result<Vec<PassageRow>> {
+    let sql = format!("{SELECT} WHERE document = ? AND chunk ->> 'date' BETWEEN ? AND ?");
+    super::rows(db, &sql, params![document_key, days.start().to_string(), days.end().to_string()], from_row)
 }
 
 /// One page of a build's passages, in the order that they were stored.

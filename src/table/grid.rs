@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::document::markdown::plain;
 use crate::document::{self, Block, Content, Kind, TRAIL_SEPARATOR};
 
 /// So many lines at most, such as a page's number, stand between the parts of one table.
@@ -28,7 +27,7 @@ impl Row<'_> {
 }
 
 pub fn all(Content { text, blocks, .. }: &Content) -> Vec<Grid<'_>> {
-    let cells = |row: &document::Row| row.cells().map(|cell| plain(&text[cell])).collect::<Vec<_>>();
+    let cells = |row: &document::Row| row.plain_cells(text);
     // Where the last table ended, unless a heading has come since.
     let (mut grids, mut heading, mut last_end) = (Vec::<Grid>::new(), "", None);
     for block in Block::walk(blocks) {

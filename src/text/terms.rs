@@ -39,7 +39,7 @@ pub fn fold(text: &str) -> String {
 /// The terms of `text` in order, repeats included: stems without stop words, identifiers both
 /// whole and in parts, and single characters and pairs where words are not spaced.
 pub fn of(text: &str) -> Vec<String> {
-    let text: String = fold(text).chars().map(simplified).collect();
+    let text: String = fold(&super::script::set_apart(text)).chars().map(simplified).collect();
     let stemmer = Stemmer::create(Algorithm::English);
     let mut terms = Vec::new();
     let mut rest = text.as_str();

@@ -12,7 +12,7 @@ use regex::{Captures, Regex};
 
 pub use self::blocks::blocks;
 pub use self::spans::{cell_spans, heading_spans, quoted_spans, spans};
-use crate::text::pattern;
+use crate::text::{pattern, script};
 
 /// Code, which is shown as it is, and then what is not: comments, empty anchors, a closing tag that is a paragraph
 /// of its own, all of a link but its words, and words that are struck out.
@@ -27,11 +27,15 @@ pub fn as_seen(text: &str) -> Cow<'_, str> {
     if text.contains(['<', ']', '~']) { UNSEEN.replace_all(text, "$1$2") } else { text.into() }
 }
 
-/// A cell without emphasis, code marks, escapes, link addresses and struck words.
+/// A cell without emphasis, code marks, escapes, link addresses, struck words and the marks of notes.
 pub fn plain(cell: &str) -> Cow<'_, str> {
-    match as_seen(cell.trim()) {
+    let words = match as_seen(cell.trim()) {
         Cow::Borrowed(cell) => without_marks(cell),
         Cow::Owned(seen) => without_marks(seen.trim()).into_owned().into(),
+    };
+    match script::without_note_marks(&words) {
+        Cow::Owned(unmarked) => unmarked.into(),
+        Cow::Borrowed(_) => words,
     }
 }
 

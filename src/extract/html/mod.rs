@@ -3,7 +3,9 @@
 mod boilerplate;
 mod crawl_info;
 mod nodes;
+mod style;
 
+use std::cell::RefCell;
 use std::sync::LazyLock;
 
 use htmd::HtmlToMarkdown;
@@ -13,11 +15,14 @@ use regex::Regex;
 use self::boilerplate::is_boilerplate;
 pub use self::crawl_info::CrawlInfo;
 use self::nodes::{all_text, children, count, descendants, is_heading, lists, tagged};
+use super::hidden::Removed;
+use super::look::{self, Look};
 use super::table::{Cell, Grid};
 use super::writer::{self, Block, Writer};
 use super::{Extracted, Reading, Unread, inline, text, tidy};
 use crate::document::Content;
 use crate::extract::Job;
+use crate::text::decode_as;
 
 /// Generous, because each tag that an old page leaves unclosed adds a level.
 const DEEPEST: usize = 2000;
@@ -26,12 +31,13 @@ const WIDEST_SPAN: usize = 1000;
 const BLOCK_TAGS: &str = "p div section article main header footer aside figure figcaption address form \
     fieldset legend details summary dl dt dd hr center body li caption tr td th button";
 
-pub fn read(bytes: &[u8], _: &Job) -> Reading {
-    parsed(&text::lines(bytes)?, read_page)
+pub fn read(bytes: &[u8], job: &Job) -> Reading {
+    let source = tidy::lines(&text::checked(decode_as(bytes, text::declared_in(bytes)))?);
+    parsed(&source, |root| read_page(root, Removed::new(job)))
 }
 
-pub fn blocks(source: &str) -> Result<Vec<Block>, Unread> {
-    parsed(source, |root| blocks_in(root, 0))
+pub fn blocks(source: &str, removed: &mut Removed) -> Result<Vec<Block>, Unread> {
+    parsed(source, |root| Page::blocks(root, removed))
 }
 
 fn parsed<T>(source: &str, work: impl FnOnce(&Node) -> Result<T, Unread>) -> Result<T, Unread> {
@@ -41,15 +47,15 @@ fn parsed<T>(source: &str, work: impl FnOnce(&Node) -> Result<T, Unread>) -> Res
     work(&tree.map_err(Unread::damaged)?.root())
 }
 
-fn read_page(root: &Node) -> Reading {
+fn read_page(root: &Node, mut removed: Removed) -> Reading {
     let mut writer = Writer::default();
-    writer.write(blocks_in(root, 0)?);
+    writer.write(Page::blocks(root, &mut removed)?);
     let title = root
         .find(|node| node.tag_name() == Some("head"))
         .and_then(|head| head.find(|node| node.tag_name() == Some("title")));
     let title = title.map(|title| tidy::one_line(&all_text(&title))).filter(|title| !title.is_empty());
     let content = Content { title, ..writer.finish() };
-    Ok(Extracted { crawl_info: Some(CrawlInfo::of(root, &content.text)), ..content.into() })
+    Ok(Extracted { crawl_info: Some(CrawlInfo::of(root, &content.text)), left_out: removed.notice(), ..content.into() })
 }
 
 /// The parser takes quadratic time over deep nesting, so that is refused before it starts.
@@ -66,23 +72,44 @@ fn check_nesting(source: &str) -> Result<(), Unread> {
     Ok(())
 }
 
-fn blocks_in(node: &Node, depth: usize) -> Result<Vec<Block>, Unread> {
-    let mut around = std::iter::successors(Some(node.clone()), Node::parent);
-    let mut flow = Flow { is_struck: around.any(|it| is_struck(&it)), ..Flow::default() };
-    flow.children(node, depth)?;
-    flow.end_paragraph();
-    Ok(flow.blocks)
+/// What holds for all of a page.
+struct Page<'a> {
+    may_paint: bool,
+    removed: RefCell<&'a mut Removed>,
+}
+
+impl Page<'_> {
+    fn blocks(root: &Node, removed: &mut Removed) -> Result<Vec<Block>, Unread> {
+        Page { may_paint: style::may_paint(root), removed: removed.into() }.blocks_in(root, 0)
+    }
+
+    fn blocks_in(&self, node: &Node, depth: usize) -> Result<Vec<Block>, Unread> {
+        let is_struck = std::iter::successors(Some(node.clone()), Node::parent).any(|it| style::is_struck(&it));
+        let mut flow =
+            Flow { page: self, blocks: Vec::new(), paragraph: String::new(), is_struck, look: style::look(node) };
+        if !self.leaves_out(node) {
+            flow.children(node, depth)?;
+        }
+        flow.end_paragraph();
+        Ok(flow.blocks)
+    }
+
+    fn leaves_out(&self, node: &Node) -> bool {
+        let is_unseen = node.tag_name().is_some() && style::is_unseen(node, self.may_paint);
+        is_unseen && self.removed.borrow_mut().takes(true, &all_text(node))
+    }
 }
 
 /// The blocks so far, and the paragraph in hand.
-#[derive(Default)]
-struct Flow {
+struct Flow<'a, 'b> {
+    page: &'a Page<'b>,
     blocks: Vec<Block>,
     paragraph: String,
     is_struck: bool,
+    look: Look,
 }
 
-impl Flow {
+impl Flow<'_, '_> {
     fn children(&mut self, node: &Node, depth: usize) -> Result<(), Unread> {
         if depth > DEEPEST {
             return Err(Unread::too_deep(DEEPEST));
@@ -98,13 +125,14 @@ impl Flow {
     }
 
     fn text(&mut self, text: &str) {
-        inline::append(&mut self.paragraph, &text.replace('\n', " "), self.is_struck);
+        inline::append(&mut self.paragraph, &self.look.shown(&text.replace('\n', " ")), self.is_struck);
     }
 
     fn element(&mut self, node: &Node, tag: &str, depth: usize) -> Result<(), Unread> {
-        let around = self.is_struck;
-        self.is_struck |= is_struck(node);
+        let around = (self.is_struck, self.look);
+        (self.is_struck, self.look) = (around.0 || style::is_struck(node), style::look(node).within(around.1));
         match tag {
+            _ if self.page.leaves_out(node) => self.paragraph.push(' '),
             "a" => {
                 let (blocks, start) = (self.blocks.len(), self.paragraph.len());
                 self.children(node, depth)?;
@@ -114,19 +142,15 @@ impl Flow {
                     self.paragraph.push_str(&inline::linked(&words, node.attr("href").as_deref().unwrap_or_default()));
                 }
             }
-            "blockquote" => self.push([Block::Quote(blocks_in(node, depth)?)]),
+            "blockquote" => self.push([Block::Quote(self.page.blocks_in(node, depth)?)]),
             "br" => self.paragraph.push('\n'),
             "img" => self.text(&node.attr("alt").map(|alt| format!(" {alt} ")).unwrap_or_default()),
-            "sup" => {
-                let text = writer::flatten(&blocks_in(node, depth)?);
-                // An exponent that ran into its base would make another number.
-                let is_exponent = text.ends_with(|c: char| c.is_ascii_digit())
-                    && self.paragraph.ends_with(|c: char| c.is_ascii_digit());
-                self.paragraph.extend([if is_exponent { "^" } else { "" }, &text]);
+            "input" if node.attr("type").is_some_and(|kind| lists("checkbox radio", &kind)) && !is_switch(node) => {
+                inline::append(&mut self.paragraph, &look::tick(node.attr("checked").is_some()).to_string(), false);
             }
             "h1" | "h2" | "h3" | "h4" | "h5" | "h6" => {
                 let level = usize::from(tag.as_bytes()[1] - b'0');
-                let mut text = writer::flatten(&blocks_in(node, depth)?);
+                let mut text = writer::flatten(&self.page.blocks_in(node, depth)?);
                 text.extend(anchor(node).filter(|_| !text.is_empty()).map(|name| inline::anchor(&name)));
                 self.push([Block::Heading { level, text }]);
             }
@@ -140,7 +164,7 @@ impl Flow {
             }
             _ => self.children(node, depth)?,
         }
-        self.is_struck = around;
+        (self.is_struck, self.look) = around;
         Ok(())
     }
 
@@ -151,7 +175,10 @@ impl Flow {
                 Some(tag) if is_boilerplate(&item, tag) => {}
                 Some("li") => {
                     number = count(&item, "value").unwrap_or(number);
-                    self.push(writer::list_item(ordered.then(|| format!("{number}.")), blocks_in(&item, depth + 1)?));
+                    self.push(writer::list_item(
+                        ordered.then(|| format!("{number}.")),
+                        self.page.blocks_in(&item, depth + 1)?,
+                    ));
                     number = number.saturating_add(1);
                 }
                 Some(tag) => self.element(&item, tag, depth + 1)?,
@@ -165,7 +192,7 @@ impl Flow {
     fn table(&mut self, table: &Node, depth: usize) -> Result<(), Unread> {
         let mut caption = None;
         for element in tagged(table, "caption") {
-            let blocks = blocks_in(&element, depth + 1)?;
+            let blocks = self.page.blocks_in(&element, depth + 1)?;
             caption = Some(tidy::one_line(&writer::flatten(&blocks))).filter(|text| !text.is_empty());
             self.push(blocks);
         }
@@ -177,13 +204,14 @@ impl Flow {
                 while cells[top].get(left).is_some_and(Option::is_some) {
                     left += 1;
                 }
-                let text = Cell::new(&writer::flatten(&blocks_in(&cell, depth + 3)?));
+                let mut text = Cell::new(&writer::flatten(&self.page.blocks_in(&cell, depth + 3)?));
                 let span = |name| count(&cell, name).unwrap_or(1).clamp(1, WIDEST_SPAN);
-                let right = left + span("colspan");
+                let (right, repeated) =
+                    (left + span("colspan"), if span("rowspan") > 1 { text.repeated() } else { Cell::Empty });
                 for covered in cells.iter_mut().skip(top).take(span("rowspan")) {
                     covered.resize(covered.len().max(right), None);
                     covered[left..right].fill(Some(Cell::Merged));
-                    covered[left] = Some(text.clone());
+                    covered[left] = Some(std::mem::replace(&mut text, repeated.clone()));
                 }
             }
         }
@@ -211,9 +239,13 @@ impl Flow {
     }
 }
 
-fn is_struck(node: &Node) -> bool {
-    let is_styled = || node.attr("style").is_some_and(|it| it.contains("line-through"));
-    node.tag_name().is_some_and(|tag| lists("del s strike", tag) || is_styled())
+/// Whether a box only opens a menu or a tab, as style sheets use them for.
+fn is_switch(input: &Node) -> bool {
+    let names = ["class", "id", "name"].into_iter().filter_map(|name| input.attr(name));
+    let is_named = names
+        .map(|it| it.to_lowercase())
+        .any(|it| ["toggle", "menu", "tab", "dropdown"].iter().any(|word| it.contains(word)));
+    is_named || ["hidden", "role", "aria-label"].into_iter().any(|name| input.attr(name).is_some())
 }
 
 /// Site generators put the name on the heading, on something in it, or on the section that it opens.

@@ -3,11 +3,14 @@
 use std::borrow::Cow;
 
 use jiff::civil::DateTime;
-use mail_parser::{Address, MessageParser, MessagePart, MimeHeaders, PartType};
+use mail_parser::decoders::base64::base64_decode;
+use mail_parser::decoders::quoted_printable::quoted_printable_decode;
+use mail_parser::{Address, Encoding, MessageParser, MessagePart, MimeHeaders, PartType};
 
 use super::{Attachment, Message, quotes};
-use crate::extract::{Job, Unread, html, picture, tidy};
-use crate::text::decode;
+use crate::extract::hidden::Removed;
+use crate::extract::{Job, Unread, html, picture, text, tidy};
+use crate::text::{decode, decode_as};
 
 /// A list of everyone in a company would bury the message.
 const MOST_RECIPIENTS: usize = 10;
@@ -31,12 +34,15 @@ pub fn parse(bytes: &[u8]) -> Result<mail_parser::Message<'_>, Unread> {
 }
 
 pub fn message<'a>(parsed: &'a mail_parser::Message<'a>, job: &Job) -> Result<Message<'a>, Unread> {
-    let mut body = Vec::new();
+    let (mut body, mut removed) = (Vec::new(), Removed::new(job));
     // Only the HTML of a message has its tables, its links and what is struck out.
     for part in parsed.html_bodies() {
+        let bytes = contents(parsed, part);
         match &part.body {
-            PartType::Html(source) => body.extend(html::blocks(&tidy::lines(source))?),
-            PartType::Text(text) => body.extend(quotes::blocks(&tidy::lines(text))),
+            PartType::Html(_) => {
+                body.extend(html::blocks(&tidy::lines(&decode_as(&bytes, text::declared_in(&bytes))), &mut removed)?)
+            }
+            PartType::Text(_) => body.extend(quotes::blocks(&tidy::lines(&decode(&bytes)))),
             _ => {}
         }
     }
@@ -44,12 +50,10 @@ pub fn message<'a>(parsed: &'a mail_parser::Message<'a>, job: &Job) -> Result<Me
     for part in parsed.attachments() {
         attachments.extend(match part.message() {
             Some(inner) => Some(Attachment::Message(job.deeper(|| message(inner, job))?)),
-            None => file_name(part).map(|name| Attachment::File(name, part.contents().into())),
+            None => file_name(part).map(|name| Attachment::File(name, contents(parsed, part))),
         });
     }
-    let date = parsed.date().and_then(|it| {
-        DateTime::new(it.year as i16, it.month as i8, it.day as i8, it.hour as i8, it.minute as i8, 0, 0).ok()
-    });
+    let date = date(parsed);
     let subject = parsed.subject().unwrap_or_default().to_owned();
     Ok(Message {
         subject,
@@ -57,15 +61,46 @@ pub fn message<'a>(parsed: &'a mail_parser::Message<'a>, job: &Job) -> Result<Me
         to: people([parsed.to(), parsed.cc()]),
         date,
         body,
+        removed,
         attachments,
     })
 }
 
-/// A picture that the text shows, such as a logo, is no attachment to its reader.
+/// As the sender's clock showed it.
+pub fn date(parsed: &mail_parser::Message) -> Option<DateTime> {
+    let it = parsed.date()?;
+    DateTime::new(it.year as i16, it.month as i8, it.day as i8, it.hour as i8, it.minute as i8, 0, 0).ok()
+}
+
+/// A part as a file of its own. Text that names its charset is in UTF-8, with the byte-order mark that says so.
+fn contents<'a>(message: &'a mail_parser::Message<'a>, part: &'a MessagePart<'a>) -> Cow<'a, [u8]> {
+    let charset = part.content_type().and_then(|kind| kind.attribute("charset"));
+    // ASCII is what programs name when they know nothing of a file.
+    let is_declared = charset.is_some_and(|name| !name.eq_ignore_ascii_case("us-ascii"));
+    let sent = message.raw_message.get(part.offset_body as usize..part.offset_end as usize);
+    // The parser reads text with no charset as UTF-8, and loses what is not.
+    let own = sent.filter(|_| part.is_text() && !is_declared).and_then(|sent| match part.encoding {
+        Encoding::None => Some(sent.into()),
+        Encoding::Base64 => base64_decode(sent).map(Cow::Owned),
+        Encoding::QuotedPrintable => quoted_printable_decode(sent).map(Cow::Owned),
+    });
+    match part.text_contents().filter(|text| part.is_text() && is_declared && !text.is_ascii()) {
+        Some(text) => format!("\u{FEFF}{}", text.trim_start_matches('\u{FEFF}')).into_bytes().into(),
+        None => own.unwrap_or(part.contents().into()),
+    }
+}
+
+/// A small picture that the text shows, such as a logo, is no attachment to its reader.
 fn file_name(part: &MessagePart) -> Option<String> {
-    let name = part.attachment_name().or(part.is_text().then_some("attachment.txt"))?;
+    let kind = part.content_type().filter(|kind| kind.ctype() == "image").and_then(|kind| kind.subtype());
+    let unnamed = kind.map(|kind| format!("picture.{kind}")).filter(|name| picture::is_named(name));
+    let name = part.attachment_name().or(unnamed.as_deref()).or(part.is_text().then_some("attachment.txt"))?;
     let is_attached = part.content_disposition().is_some_and(|it| it.is_attachment()) || part.content_id().is_none();
-    (is_attached || !picture::is_named(name)).then(|| name.to_owned())
+    (is_attached || !is_logo(name, part.contents())).then(|| name.to_owned())
+}
+
+pub fn is_logo(name: &str, bytes: &[u8]) -> bool {
+    picture::is_named(name) && picture::longer_side(bytes).is_none_or(|side| side < picture::LONGEST_LOGO)
 }
 
 fn people<const N: usize>(lists: [Option<&Address>; N]) -> String {

@@ -12,6 +12,7 @@ use mail_parser::mailbox::mbox::MessageIterator;
 
 use self::quotes::Body;
 use super::container::Container;
+use super::hidden::Removed;
 use super::writer::Block;
 use super::{Job, Reading, Unread, tidy};
 use crate::system::digest::Hash;
@@ -25,6 +26,8 @@ struct Message<'a> {
     to: String,
     date: Option<DateTime>,
     body: Vec<Block>,
+    /// From its body.
+    removed: Removed,
     attachments: Vec<Attachment<'a>>,
 }
 
@@ -47,7 +50,13 @@ pub fn read_mailbox(bytes: &[u8], job: &Job) -> Reading {
     for raw in MessageIterator::new(&bytes[..]) {
         let raw = raw.map_err(Unread::damaged)?;
         count += 1;
-        let write = |parsed| mime::message(&parsed, job).map(|message| mailbox.write(message, "", job));
+        let write = |parsed| {
+            let (message, start) = (mime::message(&parsed, job)?, mailbox.container.writer.written_bytes());
+            let date = message.date;
+            mailbox.write(message, "", job);
+            date.into_iter().for_each(|date| mailbox.container.writer.date_from(start, date.date()));
+            Ok(())
+        };
         if let Err(why) = mime::parse(raw.contents()).and_then(write) {
             mailbox.container.warn(&format!("message {count}"), why.reason());
         }
@@ -64,6 +73,8 @@ fn alone(message: Message, job: &Job) -> Reading {
     mailbox.write(message, "", job);
     let mut extracted = mailbox.container.finish();
     (extracted.content.title, extracted.content.date) = (Some(title).filter(|it| !it.is_empty()), date);
+    // Its attachments were sent on its own date.
+    extracted.content.dates.clear();
     Ok(extracted)
 }
 
@@ -77,7 +88,7 @@ struct Mailbox {
 impl Mailbox {
     /// `within` names the message that this one is attached to.
     fn write(&mut self, message: Message, within: &str, job: &Job) {
-        let Message { subject, from, to, date, body, attachments } = message;
+        let Message { subject, from, to, date, body, removed, attachments } = message;
         let mut name = format!("{within}\"{:.NAMED_LENGTH$}\"", tidy::one_line(&subject));
         name.extend((!from.is_empty()).then(|| format!(" from {from:.NAMED_LENGTH$}")));
         name.extend(date.map(|date| format!(", {}", date.date())));
@@ -86,6 +97,7 @@ impl Mailbox {
         let fields = [("From", &from), ("To", &to), ("Date", &date)].into_iter().filter(|(_, it)| !it.is_empty());
         let fields = fields.map(|(label, value)| format!("{label}: {value}")).collect::<Vec<_>>().join("; ") + ".";
         let Body { own, quoted } = Body::of(body, &subject, &mut self.said);
+        self.container.note_left_out(&name, &removed);
         let writer = &mut self.container.writer;
         writer.part(&name);
         writer.write([Block::Heading { level: 1, text: subject }, Block::Paragraph(fields)].into_iter().chain(own));

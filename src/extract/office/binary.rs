@@ -45,7 +45,7 @@ pub fn stream(file: &[u8], name: &str) -> Result<Vec<u8>, Unread> {
     Ok(bytes)
 }
 
-/// A copy of a compound file, with other bytes of the same length in one stream.
+/// A copy of a compound file, with other bytes in one stream, and no fewer.
 pub fn with_stream(file: &[u8], name: &str, bytes: &[u8]) -> Result<Vec<u8>, Unread> {
     let mut copy = CompoundFile::open(Cursor::new(file.to_vec())).map_err(Unread::damaged)?;
     let mut stream = copy.open_stream(name).map_err(Unread::damaged)?;

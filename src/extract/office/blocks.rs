@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use anydoc::model::{self, CellSlot, Inline, LinkTarget, Note};
+use anydoc::model::{self, Asset, CellSlot, Document, ImageSource, Inline, LinkTarget, Note};
 
 use crate::extract::inline;
 use crate::extract::table::{Cell, Grid};
@@ -12,11 +12,19 @@ pub struct Converter<'a> {
     notes: HashMap<&'a str, &'a Note>,
     /// The notes that the text has called so far. A note's number is its place here.
     called: Vec<&'a Note>,
+    assets: &'a [Asset],
+    pictures: Vec<&'a Asset>,
 }
 
 impl<'a> Converter<'a> {
-    pub fn new(notes: &'a [Note]) -> Self {
-        Self { notes: notes.iter().map(|note| (note.id.as_str(), note)).collect(), called: Vec::new() }
+    pub fn new(Document { notes, assets, .. }: &'a Document) -> Self {
+        let notes = notes.iter().map(|note| (note.id.as_str(), note)).collect();
+        Self { notes, called: Vec::new(), assets, pictures: Vec::new() }
+    }
+
+    /// Those that were met since this was last asked.
+    pub fn take_pictures(&mut self) -> Vec<&'a Asset> {
+        std::mem::take(&mut self.pictures)
     }
 
     /// A block, followed by its footnotes, which thereby share its passage and heading.
@@ -73,7 +81,7 @@ impl<'a> Converter<'a> {
             let cells = slots.iter().enumerate().map(|(column, slot)| match slot {
                 CellSlot::Origin(cell) => Cell::new(&writer::flatten(&self.blocks(&cell.blocks))),
                 CellSlot::Covered { origin_row, origin_col } if *origin_col == column => {
-                    rows.get(*origin_row).and_then(|row| row.get(column)).cloned().unwrap_or(Cell::Empty)
+                    rows.get(*origin_row).and_then(|row| row.get(column)).map_or(Cell::Empty, Cell::repeated)
                 }
                 CellSlot::Covered { .. } => Cell::Merged,
             });
@@ -93,7 +101,12 @@ impl<'a> Converter<'a> {
                     text.push_str(&inline::linked(&self.text(content), url));
                 }
                 Inline::Link { content, .. } => text.push_str(&self.text(content)),
-                Inline::Image { alt, .. } => text.extend([" ", alt, " "]),
+                Inline::Image { alt, source } => {
+                    if let ImageSource::Asset(id) = source {
+                        self.pictures.extend(self.assets.get(id.0).filter(|it| it.media_type.starts_with("image/")));
+                    }
+                    text.extend([" ", alt, " "]);
+                }
                 Inline::LineBreak => text.push('\n'),
                 Inline::Checkbox(checked) => text.push_str(model::checkbox_text(*checked)),
                 Inline::NoteRef(id) => {

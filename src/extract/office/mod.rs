@@ -3,14 +3,18 @@
 mod binary;
 mod blocks;
 mod comments;
+mod controls;
 mod date_format;
 mod format_token;
-mod hidden;
+mod margins;
 mod number_format;
 mod ods;
 mod package;
+mod pictures;
+mod seen;
 mod sheet;
 mod slides;
+mod visibility;
 mod workbook;
 mod xls;
 mod xlsb;
@@ -19,14 +23,15 @@ mod xml;
 
 use std::collections::HashMap;
 
-use anydoc::model::Document;
+use anydoc::model::{Asset, Document};
 use anydoc::{ConvertError, Format};
 
-use self::hidden::Removed;
 use self::package::Package;
-use super::writer::Writer;
-use super::{Extracted, Job, Reading, Unread, html, pdf};
-use crate::document::Content;
+use self::pictures::Pictures;
+use super::hidden::Removed;
+use super::writer::{self, Writer};
+use super::{Extracted, Job, Reading, Unread, html, pdf, picture};
+use crate::text::script;
 
 /// The deepest that XML may nest, which is also anydoc's fixed limit.
 const DEEPEST: usize = 256;
@@ -56,70 +61,116 @@ pub fn read(bytes: &[u8], job: &Job) -> Reading {
     Ok(extracted)
 }
 
-/// A text or a presentation, which anydoc reads from a copy that has its comments and lacks what is hidden.
-fn converted(bytes: &[u8], format: Format, package: Option<&mut Package>, job: &Job) -> Reading {
-    let mut removed = Removed::default();
-    let removing = (!job.limits.hidden_content).then_some(&mut removed);
-    let copy = match (format, package, removing) {
-        (Format::Docx, Some(package), removing) => docx(package, removing)?,
-        (Format::Pptx, Some(package), removing) => slides::marked_pptx(package, removing)?,
-        (Format::Odt | Format::Odp, Some(package), removing) => open_document(package, format, removing)?,
-        (Format::Rtf, _, Some(removed)) => comments::into_rtf(&hidden::rtf::remove(bytes, removed)),
-        (Format::Rtf, _, None) => comments::into_rtf(bytes),
-        (Format::Doc, _, Some(removed)) => hidden::doc::remove(bytes, removed)?,
-        (Format::Ppt, _, Some(removed)) => hidden::ppt::remove(bytes, removed)?,
-        _ => bytes.to_vec(),
-    };
-    let document = parse(&copy, format)?;
-    let content = match format {
-        Format::Pptx | Format::Odp => slides::by_slide(&document),
-        _ => flowing(&document),
-    };
-    Ok(Extracted { left_out: removed.notice(), ..content.into() })
+/// A document as anydoc is given it. A picture that is worth reading is there as an empty part.
+#[derive(Default)]
+struct Prepared {
+    bytes: Vec<u8>,
+    /// The lines of its headers and footers.
+    margins: String,
 }
 
-fn docx(package: &mut Package, mut removing: Option<&mut Removed>) -> Result<Vec<u8>, Unread> {
+/// A text or a presentation, which anydoc reads from a copy that has its comments and says what a reader sees.
+fn converted(bytes: &[u8], format: Format, mut package: Option<&mut Package>, job: &Job) -> Reading {
+    let (mut removed, only) = (Removed::new(job), |bytes| Prepared { bytes, ..Prepared::default() });
+    let prepared = match (format, &mut package) {
+        (Format::Docx, Some(package)) => docx(package, &mut removed)?,
+        (Format::Pptx, Some(package)) => only(slides::marked_pptx(package, &mut removed)?),
+        (Format::Odt | Format::Odp, Some(package)) => open_document(package, format, &mut removed)?,
+        (Format::Epub, Some(package)) => only(epub(package)?),
+        (Format::Rtf, _) => rtf(bytes, &mut removed),
+        (Format::Doc, _) => {
+            seen::doc::rewrite(bytes, &mut removed).map(|(bytes, margins)| Prepared { bytes, margins })?
+        }
+        (Format::Ppt, _) if !removed.keeps_all => only(seen::ppt::remove(bytes, &mut removed)?),
+        _ => only(bytes.to_vec()),
+    };
+    let (document, mut writer, mut pictures) = (parse(&prepared.bytes, format)?, Writer::default(), Pictures::new(job));
+    let mut write_picture = |writer: &mut Writer, asset: &Asset, slide| match &mut package {
+        Some(package) => pictures.write(
+            writer,
+            &package.bytes(&asset.origin_part).unwrap_or_default(),
+            format != Format::Epub,
+            slide,
+        ),
+        None => pictures.write(writer, &asset.bytes, false, slide),
+    };
+    if matches!(format, Format::Pptx | Format::Odp) {
+        slides::write(&document, &mut writer, write_picture);
+    } else {
+        let mut converter = blocks::Converter::new(&document);
+        for block in &document.blocks {
+            writer.write(converter.with_notes(block));
+            converter.take_pictures().into_iter().for_each(|asset| write_picture(&mut writer, asset, None));
+        }
+    }
+    margins::write(&mut writer, &prepared.margins);
+    Ok(Extracted { left_out: removed.notice(), warnings: pictures.warnings(), ..writer.finish().into() })
+}
+
+fn docx(package: &mut Package, removed: &mut Removed) -> Result<Prepared, Unread> {
     let main = package.main_part(&["word/document.xml"])?;
-    let (links, mut styles, mut parts) = (package.relations(&main)?, hidden::docx::Styles::default(), HashMap::new());
+    let (links, mut styles, mut parts) = (package.relations(&main)?, seen::docx::Styles::default(), HashMap::new());
     if let Some(part) = package.related(&links, "/styles") {
         styles.read(package, &part)?;
     }
-    let notes = ["/footnotes", "/endnotes"].map(|kind| package.related(&links, kind));
-    for part in notes.into_iter().flatten().chain([main]) {
-        let mut xml = package.bytes(&part)?;
-        if let Some(removed) = &mut removing {
-            xml = hidden::docx::remove(xml, &styles, removed)?;
-        }
+    let body = package.bytes(&main)?;
+    let around = margins::word_parts(package, &body, &links);
+    let around = around.iter().map(|part| package.bytes(part)).collect::<Result<Vec<_>, _>>()?;
+    around.iter().chain([&body]).for_each(|xml| styles.note_backdrop(xml));
+    for part in ["/footnotes", "/endnotes"].map(|kind| package.related(&links, kind)).into_iter().flatten() {
+        let xml = seen::docx::rewrite(package.bytes(&part)?, &styles, removed)?;
         parts.insert(part, xml);
     }
+    let body = seen::docx::rewrite(body, &styles, removed)?;
+    parts.extend(pictures::shown_large(package, &main, &body).into_iter().map(|part| (part, Vec::new())));
+    parts.insert(main, body);
     comments::into_docx(package, &mut parts)?;
+    let lines = |xml| margins::lines_in(&seen::docx::rewrite(xml, &styles, removed)?);
+    Ok(Prepared { bytes: package.with(parts)?, margins: around.into_iter().flat_map(lines).collect() })
+}
+
+fn open_document(package: &mut Package, format: Format, removed: &mut Removed) -> Result<Prepared, Unread> {
+    let (mut styles, mut margins) = (seen::open_document::Styles::of(package)?, String::new());
+    if format == Format::Odt && package.has("styles.xml") {
+        margins =
+            margins::lines_in(&seen::open_document::rewrite(&package.bytes("styles.xml")?, &mut styles, removed)?)?;
+    }
+    let xml = comments::into_open_document(&seen::open_document::rewrite(
+        &package.bytes("content.xml")?,
+        &mut styles,
+        removed,
+    )?);
+    let mut parts = HashMap::from_iter(pictures::shown_large(package, "", &xml).into_iter().map(|it| (it, Vec::new())));
+    parts.insert("content.xml".to_owned(), if format == Format::Odp { slides::marked_odp(&xml) } else { xml });
+    Ok(Prepared { bytes: package.with(parts)?, margins })
+}
+
+fn epub(package: &mut Package) -> Result<Vec<u8>, Unread> {
+    let mut parts = HashMap::new();
+    for name in package.names() {
+        let bytes = if picture::is_named(&name) { Vec::new() } else { package.bytes(&name).unwrap_or_default() };
+        parts.insert(
+            name,
+            String::from_utf8(bytes).map_or_else(|it| it.into_bytes(), |it| script::from_tags(&it).into_owned().into()),
+        );
+    }
     package.with(parts)
 }
 
-fn open_document(package: &mut Package, format: Format, removing: Option<&mut Removed>) -> Result<Vec<u8>, Unread> {
-    let mut xml = package.bytes("content.xml")?;
-    if let Some(removed) = removing {
-        xml = hidden::open_document::remove(&xml, hidden::open_document::Styles::of(package)?, removed)?;
+fn rtf(bytes: &[u8], removed: &mut Removed) -> Prepared {
+    let (body, margins) = seen::rtf::rewrite(bytes, removed);
+    let margins = parse(&margins, Format::Rtf).unwrap_or_default();
+    let blocks = blocks::Converter::new(&margins).blocks(&margins.blocks);
+    Prepared {
+        bytes: comments::into_rtf(&body),
+        margins: blocks.chunks(1).map(|it| writer::flatten(it) + "\n").collect(),
     }
-    xml = comments::into_open_document(&xml);
-    package
-        .with([("content.xml".to_owned(), if format == Format::Odp { slides::marked_odp(&xml) } else { xml })].into())
 }
 
 fn is_web_page(bytes: &[u8]) -> bool {
     let opening = String::from_utf8_lossy(&bytes[..bytes.len().min(1024)]).to_lowercase();
     opening.trim_start_matches(['\u{FEFF}', ' ', '\t', '\r', '\n']).starts_with('<')
         && (opening.contains("<html") || opening.contains("<table"))
-}
-
-/// A document that only its headings locate.
-fn flowing(document: &Document) -> Content {
-    let mut writer = Writer::default();
-    let mut converter = blocks::Converter::new(&document.notes);
-    for block in &document.blocks {
-        writer.write(converter.with_notes(block));
-    }
-    writer.finish()
 }
 
 fn parse(bytes: &[u8], format: Format) -> Result<Document, Unread> {

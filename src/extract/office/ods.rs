@@ -5,19 +5,21 @@ use std::collections::HashSet;
 use jiff::SignedDuration;
 
 use super::date_format::DAY;
-use super::hidden::open_document::Styles;
 use super::package::Package;
+use super::pictures;
+use super::seen::open_document::Styles;
 use super::sheet::{COLUMNS, ROWS, Sheet};
 use super::workbook::Workbook;
 use super::xml::{Attributes, Xml};
 use crate::document::Value;
+use crate::extract::look::Look;
 use crate::extract::table::Cell;
 use crate::extract::{Job, Reading, inline};
 
 pub fn read(package: &mut Package, job: &Job) -> Reading {
     let mut reader = Reader { workbook: Workbook::new(job), styles: Styles::of(package)?, ..Reader::default() };
     package.walk("content.xml", |step| reader.follow(step))?;
-    Ok(reader.workbook.finish())
+    Ok(reader.workbook.finish_with_pictures(package, job))
 }
 
 #[derive(Default)]
@@ -44,8 +46,12 @@ struct Reader {
     /// The style being defined, and those that strike out.
     style: String,
     struck_styles: HashSet<String>,
-    /// For each open element, whether its text is struck out.
-    struck: Vec<bool>,
+    /// For each open element, how its text is set, and whether that is struck out.
+    open: Vec<(Look, bool)>,
+    /// For the cells that name no style: where each run of columns ends, and its style.
+    column_styles: Vec<(u32, Option<String>)>,
+    /// Whether the open frame is large enough for its picture to be read.
+    is_frame_large: bool,
 }
 
 impl Reader {
@@ -56,11 +62,14 @@ impl Reader {
         self.styles.follow(&step);
         match &step {
             Xml::Open(name, it) => {
-                let is_struck = it.get("style-name").is_some_and(|style| self.struck_styles.contains(&style));
-                self.struck.push(is_struck || self.struck.last() == Some(&true));
+                let of_column = || self.column_styles.iter().find(|(end, _)| self.columns.end < *end)?.1.clone();
+                let style = it.get("style-name").or_else(|| (*name == b"table-cell").then(of_column).flatten());
+                let (outer, is_in_struck) = self.open.last().copied().unwrap_or_default();
+                let is_struck = is_in_struck || style.as_ref().is_some_and(|style| self.struck_styles.contains(style));
+                self.open.push((self.styles.look(name, style).within(outer), is_struck));
                 self.element = name.to_vec();
             }
-            Xml::Close(_) => self.struck.truncate(self.struck.len().saturating_sub(1)),
+            Xml::Close(_) => drop(self.open.pop()),
             Xml::Text(_) => {}
         }
         match step {
@@ -70,6 +79,7 @@ impl Reader {
             }
             Xml::Open(b"table", table) => {
                 (self.name, self.rows, self.columns) = (table.get("name").unwrap_or_default(), 1..1, 0..0);
+                self.column_styles.clear();
                 self.is_hidden = self.styles.hides("table", &table) == Some(true);
             }
             Xml::Close(b"table") => {
@@ -80,6 +90,7 @@ impl Reader {
             }
             Xml::Open(b"table-column", column) => {
                 self.columns = following(self.columns.end, &column, "number-columns-repeated", COLUMNS);
+                self.column_styles.push((self.columns.end, column.get("default-cell-style-name")));
                 if self.hides("table-column", &column) {
                     self.sheet.visibility.hide_columns(self.columns.clone());
                 }
@@ -103,6 +114,15 @@ impl Reader {
                 }
             }
             Xml::Close(b"table-cell") => self.end_cell(),
+            Xml::Open(b"control", it) if let Some(shown) = self.styles.control(&it) => {
+                inline::append(&mut self.text, &shown, false)
+            }
+            Xml::Open(b"frame", it) => {
+                self.is_frame_large = pictures::size_of(&it, ["width", "height"]).is_none_or(pictures::is_large)
+            }
+            Xml::Open(b"image", it) if std::mem::take(&mut self.is_frame_large) => {
+                self.sheet.pictures.extend(it.get("href"))
+            }
             Xml::Open(b"annotation", _) => self.comment = Some(Default::default()),
             Xml::Close(b"annotation") => {
                 self.comments.extend(self.comment.take().map(|(text, author)| inline::comment(Some(&author), &text)));
@@ -126,8 +146,10 @@ impl Reader {
     }
 
     fn add(&mut self, text: &str) {
+        let (look, is_struck) = self.open.last().copied().unwrap_or_default();
         match (&mut self.comment, &self.element[..]) {
-            (None, _) => inline::append(&mut self.text, text, self.struck.last() == Some(&true)),
+            (None, _) if self.workbook.removed.takes(look.is_unseen(), text) => self.text.push(' '),
+            (None, _) => inline::append(&mut self.text, &look.shown(text), is_struck),
             (Some((_, author)), b"creator") => author.push_str(text),
             (Some(_), b"date" | b"date-string" | b"creator-initials") => {}
             (Some((said, _)), _) => said.push_str(text),

@@ -43,6 +43,10 @@ impl<'a> Package<'a> {
         xml::walk(BufReader::new(self.part(part)?), |step, _| visit(step))
     }
 
+    pub fn names(&self) -> Vec<String> {
+        self.0.file_names().filter(|name| !name.ends_with('/')).map(str::to_owned).collect()
+    }
+
     /// A copy of the archive's XML parts, with `parts` added or in the place of its own. Pictures are left out.
     pub fn with(&mut self, mut parts: HashMap<String, Vec<u8>>) -> Result<Vec<u8>, Unread> {
         let is_xml = |name: &&str| name.ends_with(".xml") || name.ends_with(".rels") || *name == "mimetype";

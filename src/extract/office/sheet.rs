@@ -1,8 +1,9 @@
 //! Gathers a worksheet's scattered cells and merged ranges into a grid.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
-use super::hidden::cells::Visibility;
+use super::visibility::Visibility;
 use crate::document::HiddenCells;
 use crate::extract::table::{Cell, Grid, Row};
 
@@ -18,6 +19,12 @@ pub struct Sheet {
     rows: BTreeMap<u32, Vec<Cell>>,
     merges: Vec<(Position, Position)>,
     pub visibility: Visibility,
+    /// The cells with text in the colour of their ground, each as it is without that.
+    pub unseen: Vec<(Position, Cell)>,
+    /// The rows that a table's style or a condition may colour.
+    pub painted: Vec<RangeInclusive<u32>>,
+    /// The parts of the pictures that it shows large.
+    pub pictures: Vec<String>,
 }
 
 impl Sheet {
@@ -32,6 +39,17 @@ impl Sheet {
         let cell = self.rows.get(&row).and_then(|cells| cells.get(column as usize));
         let (text, value) = (cell.and_then(Cell::text).unwrap_or_default(), cell.and_then(Cell::value).cloned());
         self.set((row, column), Cell::showing(&change(text), value));
+    }
+
+    /// Takes out the text that cannot be seen, and tells whether there was any.
+    pub fn drop_unseen(&mut self) -> bool {
+        let mut unseen = std::mem::take(&mut self.unseen);
+        unseen.retain(|((row, column), _)| *column < COLUMNS && !self.painted.iter().any(|rows| rows.contains(row)));
+        let has_any = !unseen.is_empty();
+        for ((row, column), seen) in unseen {
+            self.rows.get_mut(&row).into_iter().for_each(|cells| put(cells, column as usize, seen.clone()));
+        }
+        has_any
     }
 
     pub fn merge(&mut self, first: Position, last: Position) {
@@ -62,9 +80,11 @@ impl Sheet {
             };
             // Merged cells show their text as long as any of them is in sight.
             let covered: Vec<_> = (left as usize..width.min(right as usize + 1)).filter(is_shown).collect();
-            for cells in self.rows.range_mut(top..=bottom).map(|(_, cells)| cells) {
+            let shown = self.rows.range_mut(top..=bottom).filter(|(number, _)| !is_hidden_row(**number));
+            for (at, (_, cells)) in shown.enumerate() {
+                let first = if at == 0 { origin.clone() } else { origin.repeated() };
                 for &column in &covered {
-                    put(cells, column, if column == covered[0] { origin.clone() } else { Cell::Merged });
+                    put(cells, column, if column == covered[0] { first.clone() } else { Cell::Merged });
                 }
             }
         }

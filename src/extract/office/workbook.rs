@@ -3,40 +3,49 @@
 use std::collections::HashMap;
 
 use super::date_format::Epoch;
-use super::hidden;
 use super::number_format::NumberFormat;
-use super::sheet::Sheet;
-use crate::document::Value;
+use super::package::Package;
+use super::pictures::Pictures;
+use super::sheet::{Position, Sheet};
+use crate::document::{Place, Value};
+use crate::extract::hidden::{self, Removed};
+use crate::extract::look::{Font, Look, Paint};
 use crate::extract::table::Cell;
-use crate::extract::writer::Writer;
-use crate::extract::{Extracted, Job, credentials, tidy};
+use crate::extract::writer::{Block, Writer};
+use crate::extract::{Extracted, Job, credentials, inline, tidy};
+use crate::text::script::Script;
 
 #[derive(Default)]
 pub struct Workbook {
     writer: Writer,
-    reads_hidden: bool,
+    pub removed: Removed,
     hidden_sheets: usize,
     /// What was left out of each of the other sheets, in words.
     hidden_cells: Vec<String>,
     is_credentials: bool,
+    /// The parts of the pictures on each sheet, with its name.
+    pictures: Vec<(String, Vec<String>)>,
 }
 
 impl Workbook {
     pub fn new(job: &Job) -> Self {
-        Self { reads_hidden: job.limits.hidden_content, ..Self::default() }
+        Self { removed: Removed::new(job), ..Self::default() }
     }
 
     /// Whether a sheet is to be read. Counts those that are not.
     pub fn admits(&mut self, is_hidden: bool) -> bool {
-        let is_left_out = is_hidden && !self.reads_hidden;
+        let is_left_out = is_hidden && !self.removed.keeps_all;
         self.hidden_sheets += usize::from(is_left_out);
         !is_left_out
     }
 
     pub fn add(&mut self, name: &str, mut sheet: Sheet) {
-        if self.reads_hidden {
+        if self.removed.keeps_all {
             sheet.visibility = Default::default();
+        } else {
+            self.removed.has_text |= sheet.drop_unseen();
         }
+        self.pictures.push((name.to_owned(), std::mem::take(&mut sheet.pictures)));
         let (name, (grid, cells)) = (tidy::one_line(name), sheet.into_grid());
         let counts = [hidden::counted(cells.columns, "column"), hidden::counted(cells.rows, "row")];
         let counts = counts.into_iter().flatten().collect::<Vec<_>>().join(" and ");
@@ -45,38 +54,130 @@ impl Workbook {
         self.writer.sheet(&name, grid, cells);
     }
 
+    /// The text of the pictures comes last, under the names of their sheets.
+    pub fn finish_with_pictures(mut self, package: &mut Package, job: &Job) -> Extracted {
+        let mut pictures = Pictures::new(job);
+        for (name, parts) in std::mem::take(&mut self.pictures) {
+            let mut own = Writer::default();
+            parts
+                .iter()
+                .for_each(|part| pictures.write(&mut own, &package.bytes(part).unwrap_or_default(), true, None));
+            let text = own.finish().text;
+            if !text.is_empty() {
+                self.writer.locate(Place::Picture(None));
+                self.writer.write([Block::Heading { level: 1, text: name }]);
+                self.writer.markdown(&text);
+            }
+        }
+        Extracted { warnings: pictures.warnings(), ..self.finish() }
+    }
+
     pub fn finish(self) -> Extracted {
-        let left_out =
-            hidden::notice(self.hidden_cells.into_iter().chain(hidden::counted(self.hidden_sheets, "sheet")));
+        let things = self.hidden_cells.into_iter().chain(hidden::counted(self.hidden_sheets, "sheet"));
+        let left_out = hidden::notice(things.chain(self.removed.things()));
         Extracted { left_out, is_credentials: self.is_credentials, ..self.writer.finish().into() }
+    }
+}
+
+/// What Excel calls a font.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Face {
+    pub look: Look,
+    pub is_struck: bool,
+}
+
+/// What a cell says. Text before the first run is in the cell's own font.
+#[derive(Default)]
+pub struct Text {
+    pub text: String,
+    /// Where each begins, in bytes and in order.
+    pub runs: Vec<(usize, Face)>,
+}
+
+impl From<String> for Text {
+    fn from(text: String) -> Self {
+        Self { text, runs: Vec::new() }
     }
 }
 
 /// What the cells of an Excel workbook refer to.
 #[derive(Default)]
 pub struct Shared {
-    pub strings: Vec<String>,
+    pub strings: Vec<Text>,
     pub epoch: Epoch,
     /// The workbook's own number formats, by id.
     pub codes: HashMap<u32, String>,
-    /// Of each cell style.
-    formats: Vec<NumberFormat>,
+    pub faces: Vec<Face>,
+    /// The colours by number, if the workbook has its own.
+    pub palette: Vec<Paint>,
+    /// Of each cell style. The face's ground is the cell's fill.
+    styles: Vec<(NumberFormat, Face)>,
 }
 
 impl Shared {
-    /// Adds the next cell style, which has the number format of this id.
-    pub fn add_style(&mut self, id: u32) {
+    /// Adds the next cell style, which has the number format of this id and the face of this number.
+    pub fn add_style(&mut self, id: u32, face: u32, fill: Option<Paint>) {
         let own = self.codes.get(&id).map(|code| NumberFormat::parse(code));
-        self.formats.push(own.unwrap_or_else(|| NumberFormat::built_in(id)));
+        let mut face = self.faces.get(face as usize).copied().unwrap_or_default();
+        face.look.ground = fill;
+        self.styles.push((own.unwrap_or_else(|| NumberFormat::built_in(id)), face));
     }
 
-    pub fn string(&self, index: u32) -> Cell {
-        self.strings.get(index as usize).map_or(Cell::Empty, |text| Cell::new(text))
+    /// A text of the binary formats, whose `runs` each give a place in UTF-16 units and the number of a face.
+    pub fn rich_text(&self, text: String, runs: impl Iterator<Item = (u16, u16)>) -> Text {
+        let (mut rest, mut units, mut placed) = (text.chars(), 0, Vec::new());
+        for (start, face) in runs {
+            while let Some(c) = (units < usize::from(start)).then(|| rest.next()).flatten() {
+                units += c.len_utf16();
+            }
+            placed.push((
+                text.len() - rest.as_str().len(),
+                self.faces.get(usize::from(face)).copied().unwrap_or_default(),
+            ));
+        }
+        Text { runs: placed, text }
+    }
+
+    /// A workbook whose palette has other colours in the places of black and white is taken to show all its text.
+    fn is_unseen(&self, look: Look) -> bool {
+        look.is_unseen() && self.palette.get(8..10).is_none_or(|own| own == [Paint::BLACK, Paint::WHITE])
+    }
+
+    fn face(&self, style: u32) -> Face {
+        self.styles.get(style as usize).map(|(_, face)| *face).unwrap_or_default()
+    }
+
+    pub fn put_string(&self, sheet: &mut Sheet, at: Position, index: u32, style: u32) {
+        self.strings.get(index as usize).into_iter().for_each(|text| self.put_text(sheet, at, text, style));
+    }
+
+    pub fn put_text(&self, sheet: &mut Sheet, at: Position, Text { text, runs }: &Text, style: u32) {
+        let (own, mut has_unseen) = (self.face(style), false);
+        let mut written = |is_whole: bool| {
+            let (mut line, ends) = (String::new(), runs.iter().map(|(start, _)| *start).chain([text.len()]));
+            for (&(start, face), end) in [(0, own)].iter().chain(runs).zip(ends) {
+                let (run, look) = (&text[start..end], Look { ground: own.look.ground, ..face.look });
+                let is_unseen = self.is_unseen(look) && !run.trim().is_empty();
+                has_unseen |= is_unseen;
+                inline::append(&mut line, &look.shown(if is_unseen && !is_whole { " " } else { run }), face.is_struck);
+            }
+            (Cell::new(&line), has_unseen)
+        };
+        let (whole, has_unseen) = written(true);
+        sheet.set(at, whole);
+        sheet.unseen.extend(has_unseen.then(|| (at, written(false).0)));
+    }
+
+    /// For a cell that holds no text of its own, such as a number.
+    pub fn put(&self, sheet: &mut Sheet, at: Position, cell: Cell, style: u32) {
+        let Face { look, is_struck } = self.face(style);
+        sheet.unseen.extend((self.is_unseen(look) && cell != Cell::Empty).then_some((at, Cell::Empty)));
+        sheet.set(at, cell.text().filter(|_| is_struck).map(|text| Cell::new(&inline::struck(text))).unwrap_or(cell));
     }
 
     pub fn number(&self, number: f64, style: u32) -> Cell {
         let general = NumberFormat::default();
-        let format = self.formats.get(style as usize).unwrap_or(&general);
+        let format = self.styles.get(style as usize).map_or(&general, |(format, _)| format);
         Cell::showing(&format.display(number, self.epoch), Some(format.value(number, self.epoch)))
     }
 
@@ -86,6 +187,29 @@ impl Shared {
         let number =
             if is_whole { f64::from(packed as i32 >> 2) } else { f64::from_bits(u64::from(packed & !3) << 32) };
         self.number(if packed & 1 != 0 { number / 100.0 } else { number }, style)
+    }
+}
+
+/// Of a colour in the usual palette.
+pub fn indexed(index: u32) -> Paint {
+    match index {
+        0 | 8 => Paint::BLACK,
+        1 | 9 => Paint::WHITE,
+        _ => Paint::Unknown,
+    }
+}
+
+/// Of a colour of the workbook's theme, which opens with its background and its text.
+pub fn themed(index: u32) -> Paint {
+    [Paint::WHITE, Paint::BLACK].get(index as usize).copied().unwrap_or(Paint::Unknown)
+}
+
+/// From the fields that the two binary formats share.
+pub fn binary_face(flags: u16, script: u16, ink: Paint, name: &str) -> Face {
+    let script = [Script::Baseline, Script::Raised, Script::Lowered].get(usize::from(script)).copied();
+    Face {
+        look: Look { script, font: Some(Font::named(name)), ink: Some(ink), ..Look::default() },
+        is_struck: flags & 8 != 0,
     }
 }
 

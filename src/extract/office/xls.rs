@@ -6,11 +6,13 @@ use std::ops::RangeInclusive;
 use encoding_rs::Encoding;
 
 use super::binary::{self, Fields};
+use super::controls;
 use super::date_format::Epoch;
-use super::sheet::{Position, Sheet};
-use super::workbook::{self, Shared, Workbook};
-use crate::extract::table::Cell;
+use super::sheet::{Position, ROWS, Sheet};
+use super::workbook::{self, Shared, Text, Workbook};
+use crate::extract::look::Paint;
 use crate::extract::{Job, Reading, Unread};
+use crate::text::code_page;
 
 // The records, by the names in Microsoft's description of the format.
 const FORMULA: u16 = 0x0006;
@@ -18,18 +20,24 @@ const EOF: u16 = 0x000A;
 const LBL: u16 = 0x0018;
 const DATE_1904: u16 = 0x0022;
 const FILE_PASS: u16 = 0x002F;
+const FONT: u16 = 0x0031;
 const CONTINUE: u16 = 0x003C;
 const CODE_PAGE: u16 = 0x0042;
+const OBJ: u16 = 0x005D;
 const COL_INFO: u16 = 0x007D;
 const BOUND_SHEET: u16 = 0x0085;
+const PALETTE: u16 = 0x0092;
 const FILTER_MODE: u16 = 0x009B;
 const AUTO_FILTER: u16 = 0x009E;
 const MUL_RK: u16 = 0x00BD;
 const RSTRING: u16 = 0x00D6;
 const XF: u16 = 0x00E0;
 const MERGE_CELLS: u16 = 0x00E5;
+const MSO_DRAWING: u16 = 0x00EC;
 const SST: u16 = 0x00FC;
 const LABEL_SST: u16 = 0x00FD;
+const COND_FMT: u16 = 0x01B0;
+const TXO: u16 = 0x01B6;
 const NUMBER: u16 = 0x0203;
 const LABEL: u16 = 0x0204;
 const BOOL_ERR: u16 = 0x0205;
@@ -47,13 +55,13 @@ pub fn read(bytes: &[u8], job: &Job) -> Reading {
     let stream = binary::stream(bytes, "Workbook").or_else(|_| binary::stream(bytes, "Book"))?;
     let (mut globals, mut workbook) = (Globals::default(), Workbook::new(job));
     walk(&stream, 0, |record| globals.follow(record))?;
-    globals.format_ids.iter().for_each(|id| globals.shared.add_style(*id));
+    globals.styles.iter().for_each(|&(format, face, fill)| globals.shared.add_style(format, face, fill));
     for (entry, number) in globals.sheets.iter().zip(1..) {
         if let Some(start) = entry.start
             && workbook.admits(entry.is_hidden)
         {
-            let (mut sheet, mut formula) = (Sheet::default(), None);
-            walk(&stream, start, |record| globals.fill(&mut sheet, &mut formula, record))?;
+            let (mut sheet, mut awaited) = (Sheet::default(), Awaited::default());
+            walk(&stream, start, |record| globals.fill(&mut sheet, &mut awaited, record))?;
             sheet.visibility.filter_range = globals.filter_ranges.get(&number).cloned();
             workbook.add(&entry.name, sheet);
         }
@@ -103,13 +111,24 @@ fn next_record(stream: &[u8], at: &mut usize) -> Option<Record> {
 #[derive(Default)]
 struct Globals {
     shared: Shared,
-    /// Of each cell style. The formats themselves may be defined later.
-    format_ids: Vec<u32>,
+    /// The number format, the face and the fill of each cell style. The formats themselves may be defined later.
+    styles: Vec<(u32, u32, Option<Paint>)>,
     sheets: Vec<SheetEntry>,
     /// By the number of their sheet.
     filter_ranges: HashMap<u16, RangeInclusive<u32>>,
     /// Of all text, in a file from before Excel 97.
     encoding: Option<&'static Encoding>,
+}
+
+/// What earlier records of a sheet have left for a later one to complete.
+#[derive(Default)]
+struct Awaited {
+    /// The cell whose text the next string record holds, and its style.
+    formula: Option<(Position, u32)>,
+    /// The cell under the last drawing.
+    anchor: Option<Position>,
+    /// The cell of the box whose label comes next.
+    control: Option<Position>,
 }
 
 struct SheetEntry {
@@ -124,11 +143,35 @@ impl Globals {
         let body = &record.body[..];
         match record.kind {
             BOF if body.u16_at(0)? != BIFF8 => self.encoding = Some(encoding_rs::WINDOWS_1252),
-            CODE_PAGE if self.encoding.is_some() => self.encoding = Some(code_page(body.u16_at(0)?)?),
+            CODE_PAGE if self.encoding.is_some() => self.encoding = Some(code_page(body.u16_at(0)?.into())?),
             DATE_1904 if body.u16_at(0)? == 1 => self.shared.epoch = Epoch::From1904,
-            XF => self.format_ids.push(body.u16_at(2)?.into()),
+            FONT => {
+                let (ink, name) =
+                    (workbook::indexed(body.u16_at(4)?.into()), self.short_text(record, 14).unwrap_or_default());
+                let face = workbook::binary_face(body.u16_at(2)?, body.u16_at(8)?, ink, &name);
+                // No font has the number 4.
+                self.shared.faces.extend(vec![face; 1 + usize::from(self.shared.faces.len() == 4)]);
+            }
+            PALETTE => {
+                let own =
+                    body.get(2..)?.as_chunks().0.iter().map(|&[red, green, blue, _]| Paint::Rgb([red, green, blue]));
+                // The first eight are fixed.
+                self.shared.palette = [Paint::Unknown; 8].into_iter().chain(own).collect();
+            }
+            XF => {
+                let fill = match body.u32_at(14).map(|bits| bits >> 26) {
+                    Some(0) => None,
+                    Some(1) => body.u16_at(18).map(|colours| workbook::indexed((colours & 0x7F).into())),
+                    _ => Some(Paint::Unknown),
+                };
+                self.styles.push((body.u16_at(2)?.into(), body.u16_at(0)?.into(), fill));
+            }
             FORMAT => {
-                let code = if self.encoding.is_some() { self.short_text(record, 2) } else { self.text(record, &mut 2) };
+                let code = if self.encoding.is_some() {
+                    self.short_text(record, 2)
+                } else {
+                    self.text(record, &mut 2).map(|it| it.text)
+                };
                 self.shared.codes.insert(body.u16_at(0)?.into(), code?);
             }
             BOUND_SHEET => {
@@ -150,31 +193,47 @@ impl Globals {
         Some(())
     }
 
-    /// `formula` is the cell whose text the next string record holds.
-    fn fill(&self, sheet: &mut Sheet, formula: &mut Option<Position>, record: &Record) -> Option<()> {
+    fn fill(&self, sheet: &mut Sheet, awaited: &mut Awaited, record: &Record) -> Option<()> {
         let (body, shared) = (&record.body[..], &self.shared);
         let position = || Some((row_at(body, 0)?, u32::from(body.u16_at(2)?)));
         let style = || body.u16_at(4).map(u32::from);
+        let mut put = |cell| position().zip(style()).map(|(at, style)| shared.put(sheet, at, cell, style));
         match record.kind {
-            LABEL_SST => sheet.set(position()?, shared.string(body.u32_at(6)?)),
-            LABEL | RSTRING => sheet.set(position()?, Cell::new(&self.text(record, &mut 6)?)),
+            LABEL_SST => shared.put_string(sheet, position()?, body.u32_at(6)?, style()?),
+            LABEL | RSTRING => shared.put_text(sheet, position()?, &self.text(record, &mut 6)?, style()?),
             RK | MUL_RK => {
                 let (row, first) = position()?;
                 for (cell, column) in body[4..].chunks_exact(6).zip(first..) {
-                    sheet.set((row, column), shared.packed_number(cell.u32_at(2)?, cell.u16_at(0)?.into()));
+                    let style = cell.u16_at(0)?.into();
+                    shared.put(sheet, (row, column), shared.packed_number(cell.u32_at(2)?, style), style);
                 }
             }
-            BOOL_ERR if body.u8_at(7)? == 0 => sheet.set(position()?, workbook::boolean(body[6] != 0)),
-            BOOL_ERR => sheet.set(position()?, workbook::error(body[6])),
+            BOOL_ERR if body.u8_at(7)? == 0 => put(workbook::boolean(body[6] != 0))?,
+            BOOL_ERR => put(workbook::error(body[6]))?,
             // A result that is no number is written as a float that is none.
             FORMULA if body.u16_at(12)? == u16::MAX => match body[6] {
-                0 => *formula = position(),
-                1 => sheet.set(position()?, workbook::boolean(body[8] != 0)),
-                2 => sheet.set(position()?, workbook::error(body[8])),
+                0 => awaited.formula = position().zip(style()),
+                1 => put(workbook::boolean(body[8] != 0))?,
+                2 => put(workbook::error(body[8]))?,
                 _ => {}
             },
-            NUMBER | FORMULA => sheet.set(position()?, shared.number(body.f64_at(6)?, style()?)),
-            STRING => sheet.set(formula.take()?, Cell::new(&self.text(record, &mut 0)?)),
+            NUMBER | FORMULA => put(shared.number(body.f64_at(6)?, style()?))?,
+            STRING => {
+                let (at, style) = awaited.formula.take()?;
+                shared.put_text(sheet, at, &self.text(record, &mut 0)?, style);
+            }
+            MSO_DRAWING => awaited.anchor = controls::anchor_in(body).or(awaited.anchor),
+            OBJ => {
+                let control = awaited.anchor.take().zip(controls::state_of(body));
+                awaited.control = control.map(|(at, _)| at);
+                control.into_iter().for_each(|(at, is_ticked)| controls::add(sheet, at, is_ticked, ""));
+            }
+            TXO => {
+                let (at, mut start) = (awaited.control.take()?, *record.joints.first()?);
+                let label = self.characters(record, &mut start, body.u16_at(10)?.into())?.text;
+                sheet.amend(at, |text| format!("{text} {label}"));
+            }
+            COND_FMT => sheet.painted.push(row_at(body, 4).unwrap_or(0)..=row_at(body, 6).unwrap_or(ROWS)),
             MERGE_CELLS => {
                 for range in body.get(2..)?.chunks_exact(8) {
                     let (left, right) = (range.u16_at(4)?.into(), range.u16_at(6)?.into());
@@ -197,19 +256,19 @@ impl Globals {
 
     /// A string whose length takes one byte.
     fn short_text(&self, record: &Record, at: usize) -> Option<String> {
-        self.characters(record, &mut (at + 1), record.body.u8_at(at)?.into())
+        self.characters(record, &mut (at + 1), record.body.u8_at(at)?.into()).map(|it| it.text)
     }
 
     /// A string whose length takes two bytes. Leaves `at` after it.
-    fn text(&self, record: &Record, at: &mut usize) -> Option<String> {
+    fn text(&self, record: &Record, at: &mut usize) -> Option<Text> {
         let length = record.body.u16_at(*at)?;
         *at += 2;
         self.characters(record, at, length.into())
     }
 
-    fn characters(&self, Record { body, joints, .. }: &Record, at: &mut usize, length: usize) -> Option<String> {
+    fn characters(&self, Record { body, joints, .. }: &Record, at: &mut usize, length: usize) -> Option<Text> {
         if let Some(encoding) = self.encoding {
-            return Some(encoding.decode_without_bom_handling(body.slice_at(*at, length)?).0.into_owned());
+            return Some(encoding.decode_without_bom_handling(body.slice_at(*at, length)?).0.into_owned().into());
         }
         let mut take = |count: usize| body.slice_at(std::mem::replace(at, *at + count), count);
         let mut flags = take(1)?[0];
@@ -225,21 +284,16 @@ impl Globals {
             units.push(if is_wide { body.u16_at(*at)? } else { body.u8_at(*at)?.into() });
             *at += 1 + usize::from(is_wide);
         }
+        let runs = body.slice_at(*at, formatting).unwrap_or_default().chunks_exact(4);
         *at += formatting + pronunciation;
-        Some(String::from_utf16_lossy(&units))
+        Some(
+            self.shared
+                .rich_text(String::from_utf16_lossy(&units), runs.filter_map(|run| run.u16_at(0).zip(run.u16_at(2)))),
+        )
     }
 }
 
 /// The file counts rows from 0.
 fn row_at(body: &[u8], at: usize) -> Option<u32> {
     Some(u32::from(body.u16_at(at)?) + 1)
-}
-
-fn code_page(number: u16) -> Option<&'static Encoding> {
-    match number {
-        932 => Some(encoding_rs::SHIFT_JIS),
-        936 => Some(encoding_rs::GBK),
-        950 => Some(encoding_rs::BIG5),
-        _ => Encoding::for_label(format!("windows-{number}").as_bytes()),
-    }
 }

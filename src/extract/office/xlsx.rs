@@ -3,33 +3,47 @@
 //! They are streamed here because anydoc loses row numbers, and builds a tree of each sheet that
 //! 100,000 rows overflow.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
-use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::Captures;
 
-use super::comments;
 use super::date_format::Epoch;
 use super::package::Package;
-use super::sheet::{Position, Sheet};
-use super::workbook::{self, Shared, Workbook};
+use super::seen::docx::script_named;
+use super::sheet::{Position, ROWS, Sheet};
+use super::workbook::{self, Face, Shared, Text, Workbook};
 use super::xml::{Attributes, Xml};
+use super::{comments, controls, pictures};
 use crate::document::Value;
+use crate::extract::look::{Font, Paint};
 use crate::extract::table::Cell;
-use crate::extract::{Job, Reading, Unread, inline, tidy};
+use crate::extract::{Job, Reading, Unread, inline};
+use crate::text::static_pattern;
 
 /// What a sheet's cells and comments refer to.
 #[derive(Default)]
 struct Lookups {
     shared: Shared,
-    /// For each cell style, whether it strikes out.
-    struck_styles: Vec<bool>,
     people: HashMap<String, String>,
 }
 
-/// Whether a `strike` element turns striking on.
-fn strikes(strike: &Attributes) -> bool {
-    !matches!(strike.get("val").as_deref(), Some("0" | "false"))
+/// Takes in one property of a font.
+fn set(face: &mut Face, name: &[u8], property: &Attributes) {
+    let value = || property.get("val").unwrap_or_default();
+    match name {
+        b"strike" => face.is_struck = !matches!(value().as_str(), "0" | "false"),
+        b"vertAlign" => face.look.script = Some(script_named(&value())),
+        b"name" | b"rFont" => face.look.font = Some(Font::named(&value())),
+        b"color" => face.look.ink = Some(paint(property)),
+        _ => {}
+    }
+}
+
+fn paint(colour: &Attributes) -> Paint {
+    let own = colour.get("rgb").and_then(|digits| Some(Paint::parse(digits.get(digits.len().checked_sub(6)?..)?)));
+    let named = colour.number("theme").map(workbook::themed).or(colour.number("indexed").map(workbook::indexed));
+    named.or(own).filter(|_| colour.get("tint").is_none() || colour.is_zero("tint")).unwrap_or(Paint::Unknown)
 }
 
 pub fn read(package: &mut Package, main: &str, job: &Job) -> Reading {
@@ -47,7 +61,7 @@ pub fn read(package: &mut Package, main: &str, job: &Job) -> Reading {
         lookups.shared.strings = strings(package, &part)?;
     }
     if let Some(part) = package.related(&links, "/styles") {
-        styles(package, &part, &mut lookups)?;
+        styles(package, &part, &mut lookups.shared)?;
     }
     let mut workbook = Workbook::new(job);
     for (name, link, is_hidden) in sheets {
@@ -55,47 +69,47 @@ pub fn read(package: &mut Package, main: &str, job: &Job) -> Reading {
             workbook.add(&name, sheet(package, &link.part, &lookups)?);
         }
     }
-    Ok(workbook.finish())
+    Ok(workbook.finish_with_pictures(package, job))
 }
 
 /// Gathers the value of a cell or a shared string, without its formula or pronunciation guide.
 #[derive(Default)]
 struct CellText {
-    text: String,
+    text: Text,
     in_text: bool,
     in_guide: bool,
-    is_struck: bool,
 }
 
 impl CellText {
     fn follow(&mut self, step: &Xml) {
+        let Text { text, runs } = &mut self.text;
         match step {
             Xml::Open(b"t" | b"v", _) => self.in_text = true,
             Xml::Close(b"t" | b"v") => self.in_text = false,
             Xml::Open(b"rPh", _) => self.in_guide = true,
             Xml::Close(b"rPh") => self.in_guide = false,
-            Xml::Open(b"strike", strike) => self.is_struck = strikes(strike),
-            Xml::Close(b"r") => self.is_struck = false,
-            Xml::Text(text) if self.in_text && !self.in_guide => inline::append(&mut self.text, text, self.is_struck),
+            Xml::Open(b"rPr", _) => runs.push((text.len(), Face::default())),
+            Xml::Open(b"r", _) if !runs.is_empty() => runs.push((text.len(), Face::default())),
+            Xml::Open(name, it) if let Some((_, face)) = runs.last_mut() => set(face, name, it),
+            Xml::Text(more) if self.in_text && !self.in_guide => text.push_str(&unescaped(more)),
             _ => {}
         }
     }
 
-    /// Excel writes the characters that XML forbids as `_x000D_`.
-    fn take(&mut self) -> String {
-        static ESCAPE: LazyLock<Regex> = LazyLock::new(|| tidy::pattern("_x([0-9A-Fa-f]{4})_"));
-        let text = std::mem::take(&mut self.text);
-        if !text.contains("_x") {
-            return text;
-        }
-        let character = |found: &Captures| {
-            u32::from_str_radix(&found[1], 16).ok().and_then(char::from_u32).map(String::from).unwrap_or_default()
-        };
-        ESCAPE.replace_all(&text, character).into_owned()
+    fn take(&mut self) -> Text {
+        std::mem::take(&mut self.text)
     }
 }
 
-fn strings(package: &mut Package, part: &str) -> Result<Vec<String>, Unread> {
+/// Excel writes the characters that XML forbids as `_x000D_`.
+fn unescaped(text: &str) -> Cow<'_, str> {
+    let character = |found: &Captures| {
+        u32::from_str_radix(&found[1], 16).ok().and_then(char::from_u32).map(String::from).unwrap_or_default()
+    };
+    if text.contains("_x") { static_pattern!("_x([0-9A-Fa-f]{4})_").replace_all(text, character) } else { text.into() }
+}
+
+fn strings(package: &mut Package, part: &str) -> Result<Vec<Text>, Unread> {
     let (mut strings, mut value) = (Vec::new(), CellText::default());
     package.walk(part, |step| match step {
         Xml::Close(b"si") => strings.push(value.take()),
@@ -104,24 +118,44 @@ fn strings(package: &mut Package, part: &str) -> Result<Vec<String>, Unread> {
     Ok(strings)
 }
 
-fn styles(
-    package: &mut Package,
-    part: &str,
-    Lookups { shared, struck_styles, .. }: &mut Lookups,
-) -> Result<(), Unread> {
-    let (mut struck_fonts, mut in_cell_styles) = (Vec::new(), false);
+fn styles(package: &mut Package, part: &str, shared: &mut Shared) -> Result<(), Unread> {
+    let (mut fills, mut in_font, mut in_cell_styles) = (Vec::<Option<Paint>>::new(), false, false);
     package.walk(part, |step| match step {
-        Xml::Open(b"font", _) => struck_fonts.push(false),
-        Xml::Open(b"strike", strike) if let Some(font) = struck_fonts.last_mut() => *font = strikes(&strike),
+        Xml::Open(b"font", _) => {
+            shared.faces.push(Face::default());
+            in_font = true;
+        }
+        Xml::Close(b"font") => in_font = false,
+        Xml::Open(name, it) if in_font && let Some(face) = shared.faces.last_mut() => set(face, name, &it),
+        Xml::Open(b"fill", _) => fills.push(Some(Paint::Unknown)),
+        Xml::Open(b"patternFill", it) if let Some(fill) = fills.last_mut() => {
+            *fill = match it.get("patternType").as_deref() {
+                None | Some("none") => None,
+                Some("solid") => Some(Paint::BLACK),
+                _ => Some(Paint::Unknown),
+            }
+        }
+        Xml::Open(b"fgColor", it) if let Some(Some(fill @ Paint::Rgb(_))) = fills.last_mut() => *fill = paint(&it),
+        Xml::Open(b"rgbColor", it) => shared.palette.push(paint(&it)),
         Xml::Open(b"numFmt", format) => shared.codes.extend(format.number("numFmtId").zip(format.get("formatCode"))),
         Xml::Open(b"cellXfs", _) => in_cell_styles = true,
         Xml::Close(b"cellXfs") => in_cell_styles = false,
         Xml::Open(b"xf", style) if in_cell_styles => {
-            shared.add_style(style.number("numFmtId").unwrap_or(0));
-            struck_styles.push(struck_fonts.get(style.number("fontId").unwrap_or(0) as usize) == Some(&true));
+            let [format, face, fill] = ["numFmtId", "fontId", "fillId"].map(|name| style.number(name).unwrap_or(0));
+            shared.add_style(format, face, fills.get(fill as usize).copied().flatten());
         }
         _ => {}
     })
+}
+
+/// The controls and the pictures that lie over a sheet of an `xlsx` or an `xlsb`.
+pub fn add_drawings(package: &mut Package, part: &str, sheet: &mut Sheet) -> Result<(), Unread> {
+    let relations = package.relations(part)?;
+    for drawing in package.all_related(&relations, "/drawing") {
+        let xml = package.bytes(&drawing)?;
+        sheet.pictures.extend(pictures::shown_large(package, &drawing, &xml));
+    }
+    controls::read(package, part, sheet)
 }
 
 fn sheet(package: &mut Package, part: &str, lookups: &Lookups) -> Result<Sheet, Unread> {
@@ -155,12 +189,22 @@ fn sheet(package: &mut Package, part: &str, lookups: &Lookups) -> Result<Sheet, 
             (kind, style) = (cell.get("t"), cell.number("s").unwrap_or(0));
         }
         Xml::Close(b"c") => {
-            sheet.set(at, cell(&lookups.shared, kind.as_deref(), style, &value.take()));
-            // Text of several runs has its own fonts.
-            if lookups.struck_styles.get(style as usize) == Some(&true) {
-                sheet.amend(at, |text| if text.contains("~~") { text.to_owned() } else { inline::struck(text) });
+            let (shared, text) = (&lookups.shared, value.take());
+            match (kind.as_deref(), text.text.trim()) {
+                (Some("s"), index) => {
+                    index.parse().into_iter().for_each(|it| shared.put_string(&mut sheet, at, it, style))
+                }
+                (kind, own) if let Some(cell) = cell(shared, kind, style, own) => {
+                    shared.put(&mut sheet, at, cell, style)
+                }
+                _ => shared.put_text(&mut sheet, at, &text, style),
             }
             at.1 = at.1.saturating_add(1);
+        }
+        Xml::Open(b"conditionalFormatting" | b"table" | b"picture", it) => {
+            let cells = it.get("sqref").or(it.get("ref")).unwrap_or_default();
+            let rows = || cells.split([' ', ':']).filter_map(position).map(|(row, _)| row);
+            sheet.painted.push(rows().min().unwrap_or(0)..=rows().max().unwrap_or(ROWS));
         }
         Xml::Open(b"hyperlink", link) => {
             if let Some(at) = link.get("ref").and_then(|range| position(range.split(':').next()?))
@@ -175,6 +219,7 @@ fn sheet(package: &mut Package, part: &str, lookups: &Lookups) -> Result<Sheet, 
     for part in package.with_tables(part)? {
         package.walk(&part, &mut follow)?;
     }
+    add_drawings(package, part, &mut sheet)?;
     // Each thread is repeated as a note, inside a message for older programs.
     let mut threaded = HashSet::new();
     for part in ["/threadedComment", "/comments"].map(|kind| package.related(&relations, kind)).into_iter().flatten() {
@@ -188,13 +233,13 @@ fn sheet(package: &mut Package, part: &str, lookups: &Lookups) -> Result<Sheet, 
     Ok(sheet)
 }
 
-fn cell(shared: &Shared, kind: Option<&str>, style: u32, value: &str) -> Cell {
-    match (kind, value.trim()) {
-        (Some("s"), index) => index.parse().map_or(Cell::Empty, |index| shared.string(index)),
-        (Some("b"), flag @ ("0" | "1")) => workbook::boolean(flag == "1"),
-        (None | Some("n"), number) if let Ok(number) = number.parse() => shared.number(number, style),
-        (Some("d"), date) => Cell::showing(date, date.trim_end_matches('Z').parse().ok().map(Value::Date)),
-        _ => Cell::new(value),
+/// Nothing, for text.
+fn cell(shared: &Shared, kind: Option<&str>, style: u32, value: &str) -> Option<Cell> {
+    match (kind, value) {
+        (Some("b"), flag @ ("0" | "1")) => Some(workbook::boolean(flag == "1")),
+        (None | Some("n"), number) => number.parse().ok().map(|number| shared.number(number, style)),
+        (Some("d"), date) => Some(Cell::showing(date, date.trim_end_matches('Z').parse().ok().map(Value::Date))),
+        _ => None,
     }
 }
 

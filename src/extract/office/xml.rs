@@ -75,8 +75,15 @@ pub fn walk(source: impl BufRead, mut visit: impl FnMut(Xml, Range<usize>)) -> R
     }
 }
 
-/// A copy without each text, and each element, at whose text or closing step `is_cut` says so.
-pub fn prune(source: &[u8], mut is_cut: impl FnMut(Xml) -> bool) -> Result<Vec<u8>, Unread> {
+/// What becomes of a text at its step, or of a whole element at its closing step.
+pub enum Edit {
+    Keep,
+    Cut,
+    /// By this XML.
+    Replace(String),
+}
+
+pub fn rewrite(source: &[u8], mut edit: impl FnMut(Xml) -> Edit) -> Result<Vec<u8>, Unread> {
     let source = source.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(source);
     let (mut kept, mut starts, mut copied) = (Vec::new(), Vec::new(), 0);
     walk(source, |step, bytes| {
@@ -85,8 +92,10 @@ pub fn prune(source: &[u8], mut is_cut: impl FnMut(Xml) -> bool) -> Result<Vec<u
         starts.extend(matches!(step, Xml::Open(..)).then_some(start));
         copied = bytes.end;
         kept.extend(&source[bytes]);
-        if is_cut(step) {
-            kept.truncate(start);
+        match edit(step) {
+            Edit::Keep => {}
+            Edit::Cut => kept.truncate(start),
+            Edit::Replace(xml) => drop(kept.splice(start.., xml.into_bytes())),
         }
     })?;
     Ok(kept)

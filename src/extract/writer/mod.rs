@@ -4,10 +4,13 @@
 //! text is escaped only where it would change the document's structure.
 
 mod block;
+mod merges;
 mod tables;
 
 use std::borrow::Cow;
 use std::ops::Range;
+
+use jiff::civil::Date;
 
 pub use self::block::{Block, flatten, list_item};
 use super::inline::{self, Mark};
@@ -58,6 +61,36 @@ impl Writer {
         }
     }
 
+    /// Adds what OCR read in a picture. Its large type heads no section of the document.
+    pub fn picture(&mut self, text: &str, slide: Option<u32>) {
+        self.locate(Place::Picture(slide));
+        self.markdown(&crate::text::static_pattern!("(?m)^#{1,6} ").replace_all(text, ""));
+        self.locate(Place::Unlocated);
+    }
+
+    /// A paragraph of a transcript, each of whose `captions` has a time in seconds.
+    pub fn timed(&mut self, paragraph: &str, captions: &[(u32, String)]) {
+        let mut at = self.begin_block();
+        captions.iter().take(1).for_each(|(seconds, _)| self.add_region(Place::Time(*seconds)));
+        self.paragraph(paragraph);
+        for (index, (seconds, words)) in captions.iter().enumerate() {
+            let Some(start) = self.content.text[at..].find(words).map(|found| at + found) else { continue };
+            self.content.regions.extend((index > 0).then_some(Region { start, place: Place::Time(*seconds) }));
+            at = start + words.len();
+        }
+    }
+
+    /// Gives one date to all that was written since the text was `start` bytes long.
+    pub fn date_from(&mut self, start: usize, date: Date) {
+        let Content { text, dates, .. } = &mut self.content;
+        dates.truncate(dates.partition_point(|(range, _)| range.start < start));
+        dates.push((start..text.len(), date));
+    }
+
+    pub fn written_bytes(&self) -> usize {
+        self.content.text.len()
+    }
+
     /// Notes a link among what was written since the last place began.
     pub fn link(&mut self, link: Link) {
         let Content { text, regions, links, .. } = &mut self.content;
@@ -99,6 +132,10 @@ impl Writer {
         outer.parts.extend(inner.parts.into_iter().map(|(at, part)| (start + at, format!("{name} › {part}"))));
         outer.links.extend(inner.links.into_iter().map(|(at, link)| (start + at, link)));
         outer.hidden.extend(inner.hidden.into_iter().map(|(at, cells)| (start + at.start..start + at.end, cells)));
+        let whole = inner.date.filter(|_| inner.dates.is_empty()).map(|date| (0..inner.text.len(), date));
+        outer
+            .dates
+            .extend(inner.dates.into_iter().chain(whole).map(|(at, date)| (start + at.start..start + at.end, date)));
         inner.blocks.iter_mut().for_each(|block| block.shift(start));
         outer.blocks.extend(inner.blocks);
         self.list_depth = None;

@@ -1,6 +1,6 @@
 //! Writes the tables of a grid, with one line for the header and one for each row.
 
-use super::Writer;
+use super::{Writer, merges};
 use crate::document::{self, HiddenCells, Kind, Place};
 use crate::extract::inline;
 use crate::extract::table::{Grid, Row, Table};
@@ -48,18 +48,20 @@ impl Writer {
         let filled = |row: &Row| row.cells.iter().rposition(|cell| cell.text().is_some()).map_or(0, |last| last + 1);
         let width = all().map(filled).max().unwrap_or(0);
         self.locate_row(first, places);
-        let (start, header) = (self.begin_block(), self.row(table.labels(width).iter().map(String::as_str)));
+        let labels = table.labels(width);
+        let (start, header) = (self.begin_block(), self.row(labels.iter().map(String::as_str)));
         self.row(std::iter::repeat_n("---", width));
-        let (mut rows, mut next_number) = (Vec::new(), None);
+        let (mut rows, mut next_number, values) = (Vec::new(), None, merges::Values::of_table(table.body));
         for row in table.body {
             if next_number != Some(row.number) {
                 self.locate_row(row, places);
             }
             next_number = row.number.checked_add(1);
+            let row = &*merges::spread(row, &labels);
             let columns = if width <= WIDEST_PADDED { width } else { filled(row) };
             let earlier = self.comments.len();
             let mut written = self.row((0..columns).map(|column| row.cell(column).text().unwrap_or_default()));
-            written.values = (0..).zip(&row.cells).filter_map(|(at, cell)| Some((at, cell.value()?.clone()))).collect();
+            written.values = values.of(row);
             rows.push(written);
             // Written below the table, a comment has to say which row it is about.
             for (comment, place) in &mut self.comments[earlier..] {

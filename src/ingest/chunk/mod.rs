@@ -13,8 +13,10 @@ use text_splitter::{ChunkConfig, TextSplitter};
 use self::segments::{Segment, Starts};
 pub use self::sizer::Sizer;
 use crate::context::Context;
-use crate::document::markdown::as_seen;
-use crate::document::{Block, Chunk, Content, Continued, Kind, Locator, MAX_HEADER_BYTES, Markup, TRAIL_SEPARATOR};
+use crate::document::markdown::{as_seen, line_start};
+use crate::document::{
+    Block, Chunk, Content, Continued, Kind, Locator, MAX_HEADER_BYTES, Markup, Place, Region, TRAIL_SEPARATOR, clauses,
+};
 use crate::error::Result;
 
 /// A stretch between two anchors holds about four passages at most.
@@ -24,10 +26,10 @@ const ANCHOR_BYTES_PER_TOKEN: usize = 16;
 pub fn cut(context: &Context, content: &Content, sizer: &Sizer, room: usize) -> Result<Vec<Chunk>> {
     let (text, locator) = (content.text.as_str(), Locator::new(content));
     let cutting = Cutting { context, content, text, sizer, room };
-    let mut chunks = Vec::new();
+    let (mut chunks, mut clauses) = (Vec::new(), clauses::all(content).into_iter().peekable());
     for segment in segments::all(content) {
         let mut previous_end = None;
-        for Piece { range, body, lead, header } in cutting.segment(&segment)? {
+        for Piece { range, body, lead, header, caption } in cutting.segment(&segment)? {
             let location = Some(locator.locate(&(body..range.end))).filter(|location| location.rows.is_some());
             let links = content.links[content.links.partition_point(|(at, _)| *at < range.start)..].iter();
             let links = links.take_while(|(at, _)| *at <= range.end).map(|(_, link)| link);
@@ -36,6 +38,10 @@ pub fn cut(context: &Context, content: &Content, sizer: &Sizer, room: usize) -> 
                 defines: segment.defines.filter(|_| previous_end.is_none()).map(str::to_owned),
                 heading: Some(segment.trail.join(TRAIL_SEPARATOR)).filter(|trail| !trail.is_empty()),
                 table_header: header.map(|header| text[header].trim_end().to_owned()),
+                table_caption: caption,
+                clauses: std::iter::from_fn(|| clauses.next_if(|clause| clause.range.start < range.end)).collect(),
+                times: times(content, &range),
+                date: content.date_at(range.start).filter(|_| !content.dates.is_empty()),
                 text: text[range.clone()].to_owned(),
                 start: range.start,
                 blocks: content.chunk_blocks(&range),
@@ -49,6 +55,14 @@ pub fn cut(context: &Context, content: &Content, sizer: &Sizer, room: usize) -> 
         }
     }
     Ok(chunks)
+}
+
+fn times(Content { regions, .. }: &Content, range: &Range<usize>) -> Vec<(usize, u32)> {
+    let regions = regions[regions.partition_point(|region| region.start <= range.start)..].iter();
+    let time = |Region { start, place }: &Region| {
+        if let Place::Time(seconds) = place { Some((*start, *seconds)) } else { None }
+    };
+    regions.take_while(|region| region.start < range.end).filter_map(time).collect()
 }
 
 fn continued(content: &Content, range: &Range<usize>) -> Option<Continued> {
@@ -68,6 +82,7 @@ struct Piece {
     lead: String,
     /// Of the table that it continues.
     header: Option<Range<usize>>,
+    caption: Vec<String>,
 }
 
 struct Cutting<'a> {
@@ -84,20 +99,41 @@ impl Cutting<'_> {
         let has_body = !self.text[segment.body..segment.range.end].trim().is_empty();
         let mut start = if is_whole && has_body { segment.body } else { segment.range.start };
         let room = self.room - self.sizer.count(&lead)?;
-        let Starts { outer, inner } = Starts::of(self.content, segment);
-        let prose = |range: Range<usize>| -> Result<Vec<Piece>> {
-            let inside = &outer[outer.partition_point(|&at| at < range.start)..];
-            let inside = &inside[..inside.partition_point(|&at| at < range.end)];
-            let piece = |range: Range<usize>| Piece { body: range.start, range, lead: lead.clone(), header: None };
-            Ok(self.split(range, [inside, &inner], room)?.into_iter().map(piece).collect())
-        };
-        let mut pieces = Vec::new();
+        let Starts { mut outer, mut inner } = Starts::of(self.content, segment);
         let blocks = Block::overlapping(&self.content.blocks, &segment.range).iter();
         let is_whole =
             |block: &&Block| segment.range.start <= block.range.start && block.range.end <= segment.range.end;
+        let (mut long_tables, mut done) = (Vec::new(), start);
         for table in
             blocks.filter(|it| it.table().is_some() && self.content.markup == Markup::Markdown).filter(is_whole)
         {
+            // A table that fits in a passage with its caption is not parted from that.
+            match self.with_caption(table, std::mem::replace(&mut done, table.range.end)) {
+                Some(whole) if self.fits(whole.clone(), room)? => {
+                    for starts in [&mut outer, &mut inner].into_iter().filter(|_| whole.start < table.range.start) {
+                        starts.drain(
+                            starts.partition_point(|&at| at <= whole.start)
+                                ..starts.partition_point(|&at| at < whole.end),
+                        );
+                    }
+                }
+                _ => long_tables.push(table),
+            }
+        }
+        let prose = |range: Range<usize>| -> Result<Vec<Piece>> {
+            let inside = &outer[outer.partition_point(|&at| at < range.start)..];
+            let inside = &inside[..inside.partition_point(|&at| at < range.end)];
+            let piece = |range: Range<usize>| Piece {
+                body: range.start,
+                range,
+                lead: lead.clone(),
+                header: None,
+                caption: Vec::new(),
+            };
+            Ok(self.split(range, [inside, &inner], room)?.into_iter().map(piece).collect())
+        };
+        let mut pieces = Vec::new();
+        for table in long_tables {
             if let Some(rows) = self.long_table(table, &lead, room)? {
                 pieces.extend(prose(start..table.range.start)?);
                 pieces.extend(rows);
@@ -122,17 +158,35 @@ impl Cutting<'_> {
         Ok((String::new(), trail.is_empty()))
     }
 
-    /// A table that fits in no passage, cut between its rows with its header before each piece.
+    /// From the first line of a table's caption to its end, unless that caption is not in the text since `from`.
+    fn with_caption(&self, block: &Block, from: usize) -> Option<Range<usize>> {
+        let from = from.min(block.range.start);
+        let start = block
+            .table()?
+            .caption
+            .iter()
+            .try_rfold(block.range.start, |end, line| Some(from + self.text[from..end].rfind(line)?))?;
+        Some(line_start(self.text, start).max(from)..block.range.end)
+    }
+
+    /// A table cut between its rows, with its caption and its header before each piece.
     fn long_table(&self, block: &Block, lead: &str, room: usize) -> Result<Option<Vec<Piece>>> {
         let (table, header) = (block.range.clone(), block.table_header(self.text));
         let labels = header.split_inclusive('\n').next().unwrap_or_default();
         let header = table.start..table.start + header.len();
-        if header.len() > MAX_HEADER_BYTES || header.end == table.end || self.fits(table.clone(), room)? {
+        if header.len() > MAX_HEADER_BYTES || header.end == table.end {
             return Ok(None);
         }
         let labels = self.split(table.start..table.start + labels.len(), [&[]; 2], room / 2)?;
         let labels = labels.into_iter().next().map_or("", |fitting| &self.text[fitting]);
-        let rows = self.split(header.end..table.end, [&[]; 2], room - self.sizer.count(labels)?)?;
+        // The scale is nearest to the table, and so the last line that models go without.
+        let caption = block.table().map_or(&[][..], |table| &table.caption);
+        let mut titles: Vec<_> = caption.iter().map(|line| format!("{}\n", as_seen(line))).collect();
+        while self.sizer.count(&titles.concat())? > room / 4 {
+            titles.remove(0);
+        }
+        let labels = titles.concat() + labels;
+        let rows = self.split(header.end..table.end, [&[]; 2], room - self.sizer.count(&labels)?)?;
         let piece = |rows: Range<usize>| {
             let is_first = self.text[header.end..rows.start].trim_start().is_empty();
             Piece {
@@ -140,6 +194,7 @@ impl Cutting<'_> {
                 range: if is_first { table.start..rows.end } else { rows },
                 lead: format!("{lead}{labels}\n"),
                 header: (!is_first).then(|| header.clone()),
+                caption: caption.to_vec(),
             }
         };
         Ok(Some(rows.into_iter().map(piece).collect()))

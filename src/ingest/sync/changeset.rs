@@ -1,6 +1,6 @@
 //! Compares files with what the collection holds, and keeps account of what a sync finds.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::scope::Scope;
@@ -28,6 +28,9 @@ pub struct Changeset {
     /// Not yet committed.
     pub changes: Vec<Change>,
     pub report: Report,
+    /// The ids of the documents that the report counts as added or updated, and as unchanged.
+    pub stored: HashSet<i64>,
+    pub same: HashSet<i64>,
     with_ocr: bool,
     extractor: Extractor,
     /// The files that have pages for OCR. Those with a `held_hash` have other text, which is stored.
@@ -46,7 +49,7 @@ impl Changeset {
         // Two processes that reach the data folder by different paths give a new file in it different ids.
         let twins = held.into_iter().filter_map(|row| by_origin.insert(row.file.origin.clone(), row));
         let changes = twins.map(|twin| Change::Remove(twin.id)).collect();
-        let (unread, report, scans) = Default::default();
+        let (unread, report, stored, same, scans) = Default::default();
         Self {
             held: by_origin,
             versions,
@@ -54,6 +57,8 @@ impl Changeset {
             unread,
             changes,
             report,
+            stored,
+            same,
             with_ocr: limits.ocr,
             extractor: Extractor::new(limits),
             scans,
@@ -151,6 +156,7 @@ impl Changeset {
             Outcome::Unread(why) => self.note_unread(&file.origin, file.path, &file.stat.signature, why),
             Outcome::Read(mut record, content) => {
                 record.id = self.held.get(&file.origin).map_or(record.id, |held| held.id);
+                self.stored.insert(record.id);
                 let Report { added, updated, warnings, .. } = &mut self.report;
                 *if self.held.contains_key(&file.origin) { updated } else { added } += usize::from(!file.is_counted);
                 warnings.extend(record.warnings.iter().filter(|_| !waits).map(|warning| problem(&file.path, warning)));
@@ -181,6 +187,7 @@ impl Changeset {
         if file.reading.is_partial && self.with_ocr {
             self.scans.push(file);
         } else {
+            self.same.extend(self.held.get(&file.origin).map(|held| held.id));
             self.report.unchanged += 1;
         }
     }

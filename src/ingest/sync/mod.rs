@@ -2,6 +2,7 @@
 
 mod changeset;
 mod commit;
+mod embeds;
 mod scans;
 mod scope;
 mod vectors;
@@ -97,6 +98,10 @@ impl Ingester {
             run.settle_sources(&scope)?;
             // A model may be there by now.
             run.leave_for(Queue::Full, run.build.as_ref().is_some_and(|build| build.model.is_none()));
+        }
+        // A full sync also finishes what a killed one left.
+        if queue == Queue::Full || run.changeset.report.changed_anything() {
+            run.refresh_embeds()?;
         }
         run.changeset.report.failed.extend(scope.failed);
         if queue != Queue::Full {

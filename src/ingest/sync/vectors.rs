@@ -56,7 +56,7 @@ impl Run<'_> {
     }
 
     /// Embeds the passages of this sync's own documents if they are few, and says whether they were.
-    fn embed_own(&mut self, build: &Build) -> Result<bool> {
+    pub(super) fn embed_own(&mut self, build: &Build) -> Result<bool> {
         let Self { ingester, context, writer, .. } = *self;
         let awaited = writer.awaited(build, Some(&self.own), FEW_PASSAGES as u32 + 1)?;
         if awaited.is_empty() || awaited.len() > FEW_PASSAGES {

@@ -1,5 +1,6 @@
 //! Polite requests to one origin. It follows no redirect, so nothing is ever sent anywhere else.
 
+use std::io::Read;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -17,8 +18,10 @@ use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::extract;
 use crate::system::net;
+use crate::text::decode_as;
 
 const SILENCE: Duration = Duration::from_secs(30);
+const TOO_LARGE: &str = "it is larger than ingest.file_mb";
 const TRIES: u32 = 3;
 /// A site that asks for more patience is left until the next sync.
 const LONGEST_PAUSE: Duration = Duration::from_secs(120);
@@ -161,7 +164,8 @@ impl Client {
             (500.., _) => return Reply::Down(format!("the site answers {status}")),
             _ => return Reply::Refused(format!("the site answers {status}")),
         }
-        let Some(kind) = kind(url, &text(header::CONTENT_TYPE).unwrap_or_default().to_lowercase()) else {
+        let media_type = text(header::CONTENT_TYPE).unwrap_or_default().to_lowercase();
+        let Some(kind) = kind(url, &media_type) else {
             return Reply::Other;
         };
         let directives = Directives::of(response.headers());
@@ -170,14 +174,42 @@ impl Client {
         while stated.max(bytes.len() as u64) <= self.most_bytes {
             match response.chunk().await {
                 Ok(Some(piece)) => bytes.extend(piece),
-                Ok(None) => return Reply::Body { bytes, kind, validators },
+                Ok(None) => match unpacked(bytes, self.most_bytes) {
+                    Ok(whole) if self.truncates || whole.len() as u64 <= self.most_bytes => {
+                        return Reply::Body { bytes: in_declared_charset(whole, &kind, &media_type), kind, validators };
+                    }
+                    Ok(_) => return Reply::Refused(TOO_LARGE.to_owned()),
+                    Err(error) => return Reply::Refused(format!("it is compressed, and damaged ({error})")),
+                },
                 Err(error) => return Reply::Down(format!("the site broke off ({})", net::cause(&error))),
             }
         }
         if self.truncates {
             return Reply::Body { bytes, kind, validators };
         }
-        Reply::Refused("it is larger than ingest.file_mb".to_owned())
+        Reply::Refused(TOO_LARGE.to_owned())
+    }
+}
+
+/// Sitemaps and the pages in some stores come in gzip, whatever was asked for. Stops once it has more than `most`.
+fn unpacked(body: Vec<u8>, most: u64) -> std::io::Result<Vec<u8>> {
+    if !body.starts_with(&[0x1F, 0x8B]) {
+        return Ok(body);
+    }
+    let mut bytes = Vec::new();
+    flate2::read::MultiGzDecoder::new(&body[..]).take(most + 1).read_to_end(&mut bytes).map(|_| bytes)
+}
+
+/// The header is gone once the body is a file, so its text is saved as UTF-8 with the byte-order mark that says so.
+fn in_declared_charset(body: Vec<u8>, kind: &str, media_type: &str) -> Vec<u8> {
+    let label =
+        media_type.split_once("charset=").and_then(|(_, rest)| rest.trim_start_matches('"').split(['"', ';']).next());
+    // UTF-16 and ISO-2022-JP can be all ASCII, but not without these two codes.
+    let is_plain = body.iter().all(|byte| byte.is_ascii() && !matches!(byte, 0 | 0x1B));
+    let is_text = ["html", "md", "txt", "csv", "xml"].contains(&kind);
+    match label.and_then(|label| encoding_rs::Encoding::for_label(label.as_bytes())) {
+        Some(declared) if is_text && !is_plain => format!("\u{FEFF}{}", decode_as(&body, Some(declared))).into(),
+        _ => body,
     }
 }
 

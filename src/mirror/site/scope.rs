@@ -77,9 +77,10 @@ fn has_extension(name: &str) -> bool {
     name.rsplit_once('.').is_some_and(|(_, it)| it.starts_with(|c: char| c.is_ascii_alphabetic()))
 }
 
-/// In lower case. A version such as `v1.2` has none.
+/// In lower case. A version such as `v1.2` has none, and a compressed sitemap's is `xml`.
 pub fn extension(url: &Url) -> Option<String> {
     let last = url.path().rsplit('/').next().filter(|last| has_extension(last))?;
+    let last = last.strip_suffix(".gz").filter(|packed| packed.ends_with(".xml")).unwrap_or(last);
     Some(last.rsplit_once('.')?.1.to_lowercase())
 }
 

@@ -4,6 +4,7 @@
 //! quotes. Models only give signals; `fitted` turns those into an order and a probability.
 
 mod caveat;
+mod clause;
 mod code;
 mod compose;
 mod fitted;
@@ -117,6 +118,11 @@ impl Quote {
 
 impl Searcher {
     pub fn answer(&self, context: &Context, Question { wordings, follows }: &Question) -> Result<Evidence> {
+        if let Some(first) = wordings.first().filter(|wording| super::clause::Asked::by(wording).is_some())
+            && let Some(Some(evidence)) = self.collections.view(context, |view| clause::quoted(view, first))?
+        {
+            return Ok(evidence);
+        }
         let found = wordings.iter().map(|wording| self.retrieve(context, wording));
         let Some(found) = found.collect::<Result<Option<Vec<_>>>>()? else {
             return Ok(Evidence { caveats: vec![Caveat::EmptyCollection], ..Evidence::default() });

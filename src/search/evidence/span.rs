@@ -13,7 +13,8 @@ pub fn mark(assessment: &Assessment, quotes: &mut [Quote]) -> Result<Option<Stri
     let start = place.end - text[place].trim_start().len();
     let is_whole = !text[..start].ends_with(char::is_alphanumeric)
         && !text[start + words.len()..].starts_with(char::is_alphanumeric);
-    *span = (is_whole && words.contains(char::is_alphanumeric) && !words.contains(['\n', '|']))
+    let is_chosen = !crate::search::choices::is_unticked(text, &(start..start + words.len()));
+    *span = (is_whole && is_chosen && words.contains(char::is_alphanumeric) && !words.contains(['\n', '|']))
         .then_some(start..start + words.len());
     Ok(span.is_some().then(|| words.to_owned()))
 }

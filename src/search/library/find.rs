@@ -8,6 +8,7 @@ use utoipa::ToSchema;
 
 use super::Library;
 use crate::context::Context;
+use crate::document::filter::Criterion;
 use crate::document::{Content, Location, Locator, Passage};
 use crate::error::{Error, ErrorKind, Result};
 use crate::system::digest;
@@ -18,6 +19,10 @@ const MAX_TEXT_CHARS: usize = 1000;
 const MAX_MATCHES: usize = 10_000;
 /// Of a long line, so much is shown on each side of a match, and so much of the match.
 const SHOWN_BYTES: usize = 160;
+/// What a reader does not see between two words, or passes over: emphasis, the address of a link, the mark of a note.
+const MARKS: &str = r"(?:[*_`\[¹²³⁰⁴-⁹]|~~|==|\]\([^()\n]*\)|\]\]|</?(?:b|i|u|em|strong|mark)>)*";
+/// With the margin of a block quote.
+const BREAK: &str = r"\n[> ]*";
 
 pub struct Needle<'a> {
     pub text: &'a str,
@@ -88,32 +93,44 @@ impl Needle<'_> {
         })
     }
 
-    /// A line may break wherever the text has a space, and between any two Chinese characters.
+    /// A line may break wherever the text has a space, and between any two Chinese characters. Marks of emphasis and of
+    /// links may stand at the edge of any word.
     fn literal(&self) -> String {
         let is_spaced = |c: char| c.is_alphanumeric() && !is_unspaced(c);
-        let character = |c: char| match c {
-            '\'' | '’' => "['’]".to_owned(),
-            _ if is_han(c) => format!(r"[{}]\n?", String::from_iter(in_both_scripts(c))),
-            _ => regex::escape(c.encode_utf8(&mut [0; 4])) + if is_unspaced(c) { r"\n?" } else { "" },
-        };
-        let words: Vec<String> =
-            self.text.split_whitespace().map(|word| word.chars().map(character).collect()).collect();
-        let edge = |is_word: bool| if self.whole_words && is_word { r"(?-u:\b)" } else { "" };
-        let is_edge = |c: char| is_spaced(c) && c.is_ascii();
-        let (start, end) = (edge(self.text.trim().starts_with(is_edge)), edge(self.text.trim().ends_with(is_edge)));
-        format!("{start}{}{end}", words.join(r"\s+").trim_end_matches(r"\n?"))
+        let (mut pattern, mut last) = (String::new(), None);
+        for c in self.text.split_whitespace().collect::<Vec<_>>().join(" ").chars() {
+            match last.replace(c) {
+                Some(last) if is_unspaced(last) && c != ' ' => pattern.extend([MARKS, "(?:", BREAK, MARKS, ")?"]),
+                Some(last) if !is_spaced(last) || !is_spaced(c) => pattern.push_str(MARKS),
+                _ => {}
+            }
+            pattern.push_str(&match c {
+                ' ' => format!(r"(?:\s|{BREAK})+"),
+                '\'' | '’' => "['’]".to_owned(),
+                _ if is_han(c) => format!("[{}]", String::from_iter(in_both_scripts(c))),
+                _ => regex::escape(c.encode_utf8(&mut [0; 4])),
+            });
+        }
+        let is_edge = |c: char| self.whole_words && is_spaced(c) && c.is_ascii();
+        let start = if self.text.trim().starts_with(is_edge) { r"(?-u:\b)_{0,2}" } else { "" };
+        let end = if self.text.trim().ends_with(is_edge) { r"_{0,2}(?-u:\b)" } else { "" };
+        format!("{start}{pattern}{end}")
     }
 }
 
 impl Library {
     pub fn find(&self, context: &Context, needle: &Needle) -> Result<Matches> {
         let (pattern, page) = (needle.compiled()?, needle.offset..needle.offset.saturating_add(needle.limit));
+        let days = Criterion::days(&context.criteria);
         self.view(context, |view| {
             let mut all = Matches::default();
             for name in view.selection()?.map_or_else(|| view.names(), Ok)? {
                 context.check()?;
                 let content = view.without_blocks(name.key)?;
-                let ranges = || pattern.find_iter(&content.text).map(|it| it.range()).filter(|range| !range.is_empty());
+                let is_in_period =
+                    |at| days.as_ref().is_none_or(|days| content.date_at(at).is_some_and(|it| days.contains(&it)));
+                let all_ranges = || pattern.find_iter(&content.text).map(|it| it.range());
+                let ranges = || all_ranges().filter(|range| !range.is_empty() && is_in_period(range.start));
                 let count = ranges().count();
                 let (first, listed) =
                     if needle.by_document { (all.documents, count.min(1)) } else { (all.total, count) };

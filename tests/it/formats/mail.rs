@@ -151,3 +151,54 @@ fn json_in_an_archive_is_cited_at_its_own_lines() {
     let ingested = Ingested::of("all.zip", make::zip(&[("a.json", "{\n \"shed\": {\n  \"keeper\": \"Ola\"\n }\n}")]));
     assert_eq!(ingested.kb.json(&["find", "Ola"])["matches"][0]["lines"], json!([3, 3]));
 }
+
+#[test]
+fn an_attachment_keeps_its_text_whether_or_not_it_names_a_charset() {
+    let (chinese, french) =
+        ("员工每年享有十五天带薪年假，可以结转。", "Le café ferme à midi, et la crème brûlée coûte 5 €.");
+    let page = [&b"<meta charset=gbk><p>"[..], &encoding_rs::GBK.encode("仓库").0].concat();
+    let parts = [
+        ("a.txt", "", encoding_rs::GBK.encode(chinese).0.into_owned()),
+        ("b.txt", "; charset=us-ascii", encoding_rs::WINDOWS_1252.encode(french).0.into_owned()),
+        ("c.txt", "", "\u{FEFF}Größe der Tür".encode_utf16().flat_map(u16::to_le_bytes).collect()),
+        ("d.html", "; charset=gbk", page),
+    ];
+    let parts = parts.map(|(name, charset, bytes)| {
+        let quoted: String = bytes.iter().map(|byte| format!("={byte:02X}")).collect();
+        format!("--b\nContent-Type: text/plain{charset}\nContent-Disposition: attachment; filename={name}\nContent-Transfer-Encoding: quoted-printable\n\n{quoted}\n")
+    });
+    let ingested = Ingested::of(
+        "a.eml",
+        format!("{FIELDS}Content-Type: multipart/mixed; boundary=b\n\n{}--b--\n", parts.concat()),
+    );
+    for phrase in [chinese, french, "Größe der Tür", "仓库"] {
+        assert_eq!(text(&ingested.passage(phrase)), phrase);
+    }
+}
+
+#[test]
+fn an_outlook_message_is_read_in_its_code_page_and_its_zone() {
+    let code_page = [&[0; 32][..], &[3, 0, 0xFD, 0x3F, 0, 0, 0, 0], &1251_u64.to_le_bytes()].concat();
+    let message = make::compound(&[
+        ("__substg1.0_0037001E", encoding_rs::WINDOWS_1251.encode("Да").0.into_owned()),
+        ("__substg1.0_007D001E", b"Date: Wed, 4 Mar 2026 01:30:00 +0800\r\n\r\n".to_vec()),
+        ("__substg1.0_1000001E", b"The rent rises in May.".to_vec()),
+        ("__properties_version1.0", code_page),
+    ]);
+    assert_eq!(Ingested::of("a.msg", message).passage("The rent rises")["part"], "\"Да\", 2026-03-04");
+}
+
+#[test]
+fn an_archive_has_its_names_in_the_encoding_that_windows_wrote() {
+    let chinese = encoding_rs::GBK.encode("员工手册和年假规定").0;
+    for (name, bytes) in
+        [("Café Müller", &b"Caf\x82 M\x81ller"[..]), ("员工手册和年假规定", &chinese), ("Größe", "Größe".as_bytes())]
+    {
+        let stand_in = "Q".repeat(bytes.len());
+        let mut archive = make::zip(&[(format!("{stand_in}.txt"), "Keys are at the desk.")]);
+        while let Some(at) = archive.windows(bytes.len()).position(|it| it == stand_in.as_bytes()) {
+            archive[at..][..bytes.len()].copy_from_slice(bytes);
+        }
+        assert_eq!(Ingested::of("a.zip", archive).passage("Keys")["part"], format!("{name}.txt"));
+    }
+}

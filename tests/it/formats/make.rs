@@ -80,6 +80,93 @@ pub fn docx(body: &str) -> Vec<u8> {
     ])
 }
 
+/// A presentation with one slide of these shapes.
+pub fn pptx(shapes: &str) -> Vec<u8> {
+    let spaces = format!(
+        r#"xmlns:p="http://schemas.openxmlformats.org/presentationml/2006/main" xmlns:a="http://schemas.openxmlformats.org/drawingml/2006/main" xmlns:r="{OFFICE}""#
+    );
+    zip(&[
+        ("_rels/.rels", links(&[("officeDocument", "ppt/presentation.xml")])),
+        (
+            "ppt/presentation.xml",
+            format!(r#"<p:presentation {spaces}><p:sldIdLst><p:sldId r:id="r1"/></p:sldIdLst></p:presentation>"#),
+        ),
+        ("ppt/_rels/presentation.xml.rels", links(&[("slide", "slide.xml")])),
+        ("ppt/slide.xml", format!("<p:sld {spaces}><p:cSld><p:spTree>{shapes}</p:spTree></p:cSld></p:sld>")),
+    ])
+}
+
+/// A compound file, as Office wrote before 2007 and Outlook still does.
+pub fn compound(streams: &[(&str, Vec<u8>)]) -> Vec<u8> {
+    let mut file = cfb::CompoundFile::create(Cursor::new(Vec::new())).unwrap();
+    streams.iter().for_each(|(name, bytes)| file.create_stream(name).unwrap().write_all(bytes).unwrap());
+    file.into_inner().into_inner()
+}
+
+fn words(numbers: &[usize]) -> Vec<u8> {
+    numbers.iter().flat_map(|number| (*number as u32).to_le_bytes()).collect()
+}
+
+/// A `doc` of runs with their properties. Its font 1 is Wingdings, and its data has an empty box at 0 and a ticked one at 22.
+pub fn doc(runs: &[(&str, &[u8])], margins: &str) -> Vec<u8> {
+    const TEXT: usize = 1536;
+    let (mut text, mut page, mut ends) = (String::new(), vec![0; 512], vec![TEXT]);
+    for (at, (words, properties)) in runs.iter().enumerate() {
+        text.push_str(words);
+        ends.push(TEXT + text.len());
+        page[4 * (runs.len() + 1) + at] = (128 + 8 * at) as u8;
+        page[256 + 16 * at..][..=properties.len()].copy_from_slice(&[&[properties.len() as u8], *properties].concat());
+    }
+    page[..4 * ends.len()].copy_from_slice(&words(&ends));
+    page[511] = runs.len() as u8;
+    let font = |name: &str| {
+        [vec![(41 + 2 * name.len()) as u8], vec![0; 39], name.bytes().flat_map(|it| [it, 0]).collect(), vec![0; 2]]
+            .concat()
+    };
+    let pieces =
+        [&[2][..], &words(&[16, 0, text.len() + margins.len()]), &[0, 0], &words(&[(2 * TEXT) | 1 << 30]), &[0, 0]]
+            .concat();
+    let (mut header, mut table) = (vec![0; 1024], Vec::new());
+    header[..2].copy_from_slice(&[0xEC, 0xA5]);
+    header[0x4C..][..12].copy_from_slice(&words(&[text.len(), 0, margins.len()]));
+    for (at, structure) in [
+        (0xFA, words(&[TEXT, TEXT + text.len(), 2])),
+        (0x112, [vec![2, 0, 0, 0], font("Arial"), font("Wingdings")].concat()),
+        (0x1A2, pieces),
+    ] {
+        header[at..][..8].copy_from_slice(&words(&[table.len(), structure.len()]));
+        table.extend(structure);
+    }
+    let boxes =
+        [0, 1].map(|state| [22, 0, 0, 0, 6, 0, 255, 255, 255, 255, 1 | state << 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]);
+    compound(&[
+        ("WordDocument", [header, page, (text + margins).into()].concat()),
+        ("0Table", table),
+        ("Data", boxes.concat()),
+    ])
+}
+
+/// An `xls` with one cell, and boxes with their labels on it.
+pub fn xls_with_boxes(cell: &str, boxes: &[(bool, &str)]) -> Vec<u8> {
+    let record = |kind: u16, body: &[u8]| [&kind.to_le_bytes(), &(body.len() as u16).to_le_bytes(), body].concat();
+    let (open, close) = (record(0x0809, &[0, 6, 5, 0]), record(0x000A, &[]));
+    let control = |(is_ticked, label): &(bool, &str)| {
+        let anchor = [0, 0, 0x10, 0xF0, 18, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 1, 0, 9, 0];
+        let object = [0x15, 0, 2, 0, 0x0B, 0, 0x12, 0, 2, 0, u8::from(*is_ticked), 0];
+        let text = [
+            record(0x01B6, &[&[0; 10][..], &[label.len() as u8, 0]].concat()),
+            record(0x003C, &[&[0], label.as_bytes()].concat()),
+        ];
+        [record(0x00EC, &anchor), record(0x005D, &object), text.concat()].concat()
+    };
+    let label = record(0x0204, &[&[0; 6][..], &[cell.len() as u8, 0, 0], cell.as_bytes()].concat());
+    let sheet = record(0x0085, &[25, 0, 0, 0, 0, 0, 1, 0, b'A']);
+    compound(&[(
+        "Workbook",
+        [open.clone(), sheet, close.clone(), open, label, boxes.iter().flat_map(control).collect(), close].concat(),
+    )])
+}
+
 /// An OpenDocument file of the given kind: `text`, `spreadsheet` or `presentation`.
 pub fn open_document(kind: &str, body: &str) -> Vec<u8> {
     let spaces = [("office", "office"), ("text", "text"), ("table", "table"), ("draw", "drawing")];

@@ -157,3 +157,62 @@ fn a_picture_past_the_limit_is_refused_unread_and_a_setting_turns_ocr_off() {
     let ingested = Ingested::on(kb, &[("mixed.pdf", &mixed_pdf(&GrayImage::new(1100, 1000).into()))]);
     assert_eq!(ingested.kb.json(&["find", "boiler"])["matches"][0]["page"], 1);
 }
+
+/// With the picture as `word/a.png`, shown so many centimetres wide.
+fn word_with(picture: &[u8], width: u32) -> Vec<u8> {
+    let spaces = format!(
+        r#"xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" xmlns:a="http://schemas.openxmlformats.org/drawingml/2006/main" xmlns:r="{}""#,
+        make::OFFICE
+    );
+    let drawing = format!(
+        r#"<w:drawing><a:pic><a:blip r:embed="r1"/><a:ext cx="{}" cy="900000"/></a:pic></w:drawing>"#,
+        width * 360_000
+    );
+    let body = format!(
+        "<w:document {spaces}><w:body><w:p><w:r><w:t>See the notice.</w:t>{drawing}</w:r></w:p></w:body></w:document>"
+    );
+    make::zip(&[
+        ("_rels/.rels", make::links(&[("officeDocument", "word/document.xml")]).as_bytes()),
+        ("word/document.xml", body.as_bytes()),
+        ("word/_rels/document.xml.rels", make::links(&[("image", "a.png")]).as_bytes()),
+        ("word/a.png", picture),
+    ])
+}
+
+#[test]
+fn a_picture_inside_a_document_is_read_and_a_logo_is_not() {
+    let notice = saved(&note("The pool shuts at half past eight."), ImageFormat::Png);
+    let logo = saved(&note("Wharfside Leisure, since long ago."), ImageFormat::Png);
+    let quoted: String = notice.iter().map(|byte| format!("={byte:02X}=\n")).collect();
+    let mail = format!(
+        "Subject: Pool\nContent-Type: multipart/related; boundary=b\n\n--b\nContent-Type: text/html\n\n<img src=cid:a>\n--b\n\
+         Content-Type: image/png\nContent-ID: <a>\nContent-Transfer-Encoding: quoted-printable\n\n{quoted}\n--b--\n"
+    );
+    let rich = format!(r"{{\rtf1 See the notice.{{\pict\pngblip {}}}\par}}", hex::encode(&notice));
+    let files: &[(&str, &[u8])] = &[
+        ("a.docx", &word_with(&notice, 15)),
+        ("a.rtf", rich.as_bytes()),
+        ("a.eml", mail.as_bytes()),
+        ("logo.docx", &word_with(&logo, 4)),
+        ("drawing.docx", &word_with(&[1; 5000], 15)),
+    ];
+    let ingested = Ingested::on(Kb::with_ocr_models(), files);
+    let found = ingested.kb.json(&["find", "pool shuts at half past eight"]);
+    assert_eq!((&found["documents"], &found["matches"][0]["ocr"]), (&json!(3), &json!(true)), "{}", ingested.report);
+    ingested.lacks("Wharfside");
+    assert_says(ingested.reason("warnings", "drawing.docx"), "not read: 1 picture");
+
+    let ingested = Ingested::on(Kb::without_models().with("KB_INGEST__OCR", "false"), &files[..4]);
+    files[..3].iter().for_each(|(name, _)| assert_says(ingested.reason("warnings", name), "turn on ingest.ocr"));
+    assert_eq!(ingested.report["warnings"].to_string().matches("docs/").count(), 3, "{}", ingested.report);
+}
+
+/// `tiffs.py` made them.
+#[test]
+fn the_tiffs_of_scanners_and_fax_machines_are_read() {
+    let mut archive = zip::ZipArchive::new(Cursor::new(include_bytes!("tiffs.zip"))).unwrap();
+    let kb = Kb::with_ocr_models();
+    archive.extract(kb.path("docs")).unwrap();
+    let report = kb.run(&["ingest", "docs"]).stdout;
+    assert_eq!(kb.json(&["find", "crates leave the harbour on Monday"])["documents"], archive.len(), "{report}");
+}

@@ -91,3 +91,13 @@ fn files_with_nothing_to_read_are_skipped_and_binary_text_fails() {
     }
     assert_says(ingested.reason("failed", "core.txt"), "binary");
 }
+
+#[test]
+fn a_declared_encoding_is_honoured_and_a_cut_character_costs_only_itself() {
+    let page = [&b"<meta charset=utf-8><p>"[..], "Grüße aus Köln".as_bytes(), b" \xE2\x82 and more"].concat();
+    let short =
+        [&b"<meta http-equiv=Content-Type content='text/html; charset=gb2312'><p>"[..], &GBK.encode("仓库").0].concat();
+    let log = ["Tür geöffnet, dann ".as_bytes(), b"\xE2\x82"].concat();
+    let ingested = Ingested::on(Kb::without_models(), &[("a.html", &page), ("b.html", &short), ("c.log", &log)]);
+    ["Grüße aus Köln", "仓库", "Tür geöffnet"].into_iter().for_each(|phrase| drop(ingested.passage(phrase)));
+}

@@ -119,3 +119,55 @@ fn a_removed_folder_is_not_kept_by_the_mirror_of_another_folder() {
     commit(&kb);
     assert_eq!((changes(&kb.json(&["ingest"])), is_mirrored(&kb, "Ann earned")), ([0, 1, 0], false));
 }
+
+#[test]
+fn each_way_to_write_an_address_gives_a_link_to_its_host() {
+    for (address, link) in [
+        ("https://ola@bitbucket.org/acme/wiki.git", "https://bitbucket.org/acme/wiki/src/COMMIT/a.md#lines-1:1"),
+        (
+            "http://gitlab.example:8080/acme/wiki.git",
+            "http://gitlab.example:8080/acme/wiki/-/blob/COMMIT/a.md?plain=1#L1-1",
+        ),
+        ("https://github.example/acme/tool.wiki.git", "https://github.example/acme/tool/wiki/a"),
+        (
+            "https://code.example/scm/ops/wiki.git",
+            "https://code.example/projects/OPS/repos/wiki/browse/a.md?at=COMMIT#1-1",
+        ),
+        ("git@work:acme/wiki.git", "https://github.example/acme/wiki/blob/COMMIT/a.md?plain=1#L1-L1"),
+        (
+            "https://acme@azure.example/acme/ops/_git/wiki",
+            "https://azure.example/acme/ops/_git/wiki?path=/a.md&version=GCCOMMIT&lineStartColumn=1&lineEndColumn=999&line=1&lineEnd=1",
+        ),
+    ] {
+        let kb = Kb::without_models();
+        // A stand-in for the user's SSH settings.
+        let ssh = kb.write("bin/ssh", "#!/bin/sh\necho hostname ssh.github.example\n");
+        assert_eq!(Output::of(&mut kb.program("chmod", &["+x".as_ref(), ssh.as_os_str()])).code, 0);
+        let path = format!("{}:{}", kb.path("bin").display(), std::env::var("PATH").unwrap());
+        let kb = kb.with("PATH", &path);
+        kb.write("wiki.git/a.md", "Bo carries the pager.");
+        git(&kb, "init --quiet");
+        let unnamed = address.replace("ola@", "").replace("acme@", "");
+        git(&kb, &format!("config --global url.file://{}.insteadOf {unnamed}", kb.path("wiki.git").display()));
+        let commit = commit(&kb);
+        kb.ok(&["ingest", address]);
+        assert_eq!(first_passage(&kb, "pager")["url"], link.replace("COMMIT", &commit));
+        assert!(!is_mirrored(&kb, "ola@"));
+    }
+}
+
+#[test]
+fn a_repository_is_fetched_with_its_own_hash_and_its_large_files() {
+    let kb = Kb::without_models();
+    kb.write("wiki.git/.gitattributes", "*.txt filter=large");
+    kb.write("wiki.git/large.txt", "A pointer.");
+    kb.write("wiki.git/plan.pdf", "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n");
+    git(&kb, "init --quiet --object-format=sha256");
+    git(&kb, &format!("config --global url.file://{}.insteadOf https://github.example/acme/", kb.path("").display()));
+    commit(&kb);
+    // As Git LFS does, this filter needs to know the remote.
+    git(&kb, "config --global filter.large.smudge git\tconfig\tremote.origin.url");
+    git(&kb, "config --global filter.large.required true");
+    assert!(kb.run(&["ingest", ADDRESS]).stdout.contains("plan.pdf: it only points to a file in Git LFS"));
+    assert_eq!(first_passage(&kb, "acme")["text"], ADDRESS);
+}

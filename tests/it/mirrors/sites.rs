@@ -241,3 +241,27 @@ fn a_removal_does_not_wait_for_a_fetch_which_then_finishes_it() {
     crawl.0.wait().unwrap();
     assert!(is_mirrored(&kb, "about leave") && !is_mirrored(&kb, "about parking"));
 }
+
+#[test]
+fn compressed_bodies_and_a_declared_charset_are_read() {
+    let gzip = |bytes: &[u8]| {
+        let mut packed = Vec::new();
+        std::io::copy(&mut flate2::read::GzEncoder::new(bytes, Default::default()), &mut packed).unwrap();
+        packed
+    };
+    let (web, kb) = (Web::of(&["leave"]), Kb::without_models());
+    web.put("/robots.txt", format!("Sitemap: {}", web.url("/sitemap.xml.gz")));
+    web.put(
+        "/sitemap.xml.gz",
+        gzip(b"<urlset><url><loc>/guide/packed</loc></url><url><loc>/guide/store</loc></url></urlset>"),
+    );
+    web.put("/guide/packed", gzip(b"<p>The crates are stacked in the yard."));
+    web.fail(|request| {
+        let reply = axum::response::Response::builder().header("content-type", "text/html; charset=GBK");
+        (request.uri.path() == "/guide/store")
+            .then(|| reply.body(encoding_rs::GBK.encode("<p>仓库").0.to_vec().into()).ok())
+    });
+    kb.ok(&["ingest", &web.url("/guide/")]);
+    assert_eq!(first_passage(&kb, "crates")["text"], "The crates are stacked in the yard.");
+    assert_eq!(first_passage(&kb, "仓库")["text"], "仓库");
+}

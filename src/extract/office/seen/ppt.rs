@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::Removed;
 use crate::extract::Unread;
+use crate::extract::hidden::Removed;
 use crate::extract::office::binary::{self, Fields};
 
 const STREAM: &str = "PowerPoint Document";

@@ -1,23 +1,34 @@
-//! What an author hid. anydoc reads it like any other text, so it is given a copy that lacks it.
+//! The account of what an author hid, and kb therefore left out.
 
-pub mod cells;
-pub mod doc;
-pub mod docx;
-pub mod open_document;
-pub mod ppt;
-pub mod pptx;
-pub mod rtf;
+use super::Job;
 
 /// What was taken out of a text or a presentation.
 #[derive(Debug, Default, PartialEq)]
 pub struct Removed {
+    /// Under `ingest.hidden_content`, nothing is.
+    pub keeps_all: bool,
     pub slides: usize,
     pub has_text: bool,
 }
 
 impl Removed {
+    pub fn new(job: &Job) -> Self {
+        Self { keeps_all: job.limits.hidden_content, ..Self::default() }
+    }
+
+    /// Whether some text is to be left out, which is then noted.
+    pub fn takes(&mut self, is_hidden: bool, text: &str) -> bool {
+        let is_taken = is_hidden && !self.keeps_all;
+        self.has_text |= is_taken && !text.trim().is_empty();
+        is_taken
+    }
+
     pub fn notice(&self) -> Vec<String> {
-        notice(counted(self.slides, "slide").into_iter().chain(self.has_text.then(|| "some text".to_owned())))
+        notice(self.things())
+    }
+
+    pub fn things(&self) -> impl Iterator<Item = String> {
+        counted(self.slides, "slide").into_iter().chain(self.has_text.then(|| "some text".to_owned()))
     }
 }
 

@@ -23,7 +23,7 @@ pub struct Limits {
     pub megapixels: u64,
     /// Whether scanned pages and pictures are read, with two models that are a download of 31 MB.
     pub ocr: bool,
-    /// Whether what an author hid is read: hidden rows, columns, sheets and slides, and hidden text in Word.
+    /// Whether what an author hid is read: hidden rows, columns, sheets and slides, hidden text in Word, and text in a PDF that cannot be seen.
     pub hidden_content: bool,
 }
 

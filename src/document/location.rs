@@ -13,6 +13,9 @@ use super::{Address, Content, Place, Region};
 pub struct Location {
     pub lines: Option<[u32; 2]>,
     pub page: Option<u32>,
+    /// The next page, if the last sentence ends there.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub last_page: Option<u32>,
     pub slide: Option<u32>,
     pub sheet: Option<String>,
     pub rows: Option<[u32; 2]>,
@@ -44,7 +47,13 @@ impl Location {
             Some(format!("{start}{}", lines?[1]))
         };
         let url = self.url.as_deref().and_then(extended).or_else(|| self.url.clone());
-        Self { lines, rows: join(self.rows, last.rows), url, ..self.clone() }
+        Self {
+            lines,
+            rows: join(self.rows, last.rows),
+            last_page: last.last_page.or(self.last_page),
+            url,
+            ..self.clone()
+        }
     }
 }
 
@@ -57,8 +66,10 @@ impl fmt::Display for Location {
         if let Some(lines) = self.lines {
             write!(f, ":{}", span(lines))?;
         }
-        if let Some(page) = self.page {
-            write!(f, ", page {page}")?;
+        match (self.page, self.last_page) {
+            (Some(first), Some(last)) => write!(f, ", pages {first}-{last}")?,
+            (Some(page), None) => write!(f, ", page {page}")?,
+            _ => {}
         }
         if let Some(slide) = self.slide {
             write!(f, ", slide {slide}")?;
@@ -108,7 +119,7 @@ impl<'a> Locator<'a> {
     }
 
     pub fn locate(&self, range: &Range<usize>) -> Location {
-        let Content { parts, anchors, address, .. } = self.content;
+        let Content { parts, anchors, address, page_turns, .. } = self.content;
         let last_up_to = |all: &'a [(usize, String)], end| all[..all.partition_point(|(at, _)| *at <= end)].last();
         let location = self.place(range);
         let url = address.as_ref().map(|Address { url, line_marks }| {
@@ -119,7 +130,9 @@ impl<'a> Locator<'a> {
                 _ => url.clone(),
             }
         });
-        Location { part: last_up_to(parts, range.start).map(|(_, name)| name.clone()), url, ..location }
+        let turn = page_turns.get(page_turns.partition_point(|at| *at < range.start));
+        let last_page = location.page.filter(|_| turn.is_some_and(|at| range.contains(at))).map(|page| page + 1);
+        Location { last_page, part: last_up_to(parts, range.start).map(|(_, name)| name.clone()), url, ..location }
     }
 
     fn place(&self, range: &Range<usize>) -> Location {

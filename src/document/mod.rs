@@ -50,6 +50,9 @@ pub struct Content {
     pub aliases: Vec<String>,
     /// In order of `start`. Each lasts until the next; text before the first is unlocated.
     pub regions: Vec<Region>,
+    /// Where the sentences that cross a page go on to the next. Each is kept whole, on the page that it began on.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub page_turns: Vec<usize>,
     /// Where each message, attachment or archived file begins, with what a citation calls it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub parts: Vec<(usize, String)>,

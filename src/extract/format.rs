@@ -25,7 +25,7 @@ const FORMATS: &[Format] = &[
     Format::isolated("jsonl ndjson", json::read_lines),
     Format::isolated("csv tsv tab psv", delimited::read),
     Format::hiding("html htm xhtml", html::read),
-    Format::isolated("pdf", pdf::read),
+    Format::hiding("pdf", pdf::read),
     Format::hiding("docx docm dotx doc odt rtf epub", office::read),
     Format::hiding("pptx pptm ppsx ppt pps odp", office::read),
     Format::hiding("xlsx xlsm xlsb xls ods", office::read),

@@ -15,7 +15,7 @@ const FEWEST_PIXELS: u64 = 100 * 100;
 /// In pixels. Inside a document that does not say how large it shows a picture, a shorter one is taken for a logo.
 pub const LONGEST_LOGO: u32 = 400;
 /// Less than this, in bytes, is a sign or a label in a photograph.
-const LEAST_TEXT: usize = 24;
+pub const LEAST_TEXT: usize = 24;
 
 pub fn is_named(name: &str) -> bool {
     name.rsplit_once('.').is_some_and(|(_, extension)| NAMES.split(' ').any(|it| it.eq_ignore_ascii_case(extension)))

@@ -30,10 +30,11 @@ pub fn draw(bytes: &[u8], request: &PageRequest, job: &Job) -> Result<Vec<u8>, U
         Err(_) => pdf::drawn(bytes, request.index, job)?,
     };
     if !request.seen.is_empty() {
-        runs = request.seen.iter().map(|line| (line.text.clone(), line.outline)).collect();
+        let mut seen: Vec<Run> = request.seen.iter().map(|line| (line.text.clone(), line.outline)).collect();
         // OCR gives its lines by length.
         let passage = letters(&request.passage);
-        runs.sort_by_cached_key(|(text, _)| passage.find(&letters(text)));
+        seen.sort_by_cached_key(|(text, _)| passage.find(&letters(text)));
+        runs.extend(seen);
     }
     let mut page = on_paper(page);
     cited(&runs, &request.passage).for_each(|outline| mark(&mut page, outline));

@@ -3,12 +3,13 @@
 //! A gutter is told from the gap between a table's columns by what stands beside it: running
 //! text on both sides, or two sides that were drawn one after the other and share no rows.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 
 use super::flow::Flow;
+use super::page::Frame;
 use super::piece::{self, Piece};
-use super::ruled::PlacedTable;
-use super::unruled;
+use super::tables::{self, Extent, Kind, PlacedTable, Rules};
 
 /// Lines of running text are at least this many ems wide.
 const NARROWEST_COLUMN: f32 = 9.0;
@@ -29,18 +30,18 @@ struct Gutter {
     pieces_beside: usize,
 }
 
-pub fn arrange(pieces: Vec<Piece>, tables: Vec<PlacedTable>) -> Vec<Flow> {
-    Area { pieces, tables }.arrange(0)
+pub fn arrange(Frame { pieces, tables, rules, .. }: Frame) -> Vec<Flow> {
+    Area { pieces, tables }.arrange(&rules, 0)
 }
 
 impl Area {
-    fn arrange(mut self, depth: usize) -> Vec<Flow> {
+    fn arrange(mut self, rules: &Rules, depth: usize) -> Vec<Flow> {
         self.pieces.sort_by(|a, b| a.y.total_cmp(&b.y));
-        let Some(gutter) = self.best_gutter().filter(|_| depth < DEEPEST_CUT) else { return self.stack() };
+        let Some(gutter) = self.best_gutter(rules).filter(|_| depth < DEEPEST_CUT) else { return self.stack(rules) };
         let above = self.take(|_, y| y < gutter.ys.start);
         let below = self.take(|_, y| y > gutter.ys.end);
         let left = self.take(|x, _| x < gutter.x);
-        [above, left, self, below].into_iter().flat_map(|area| area.arrange(depth + 1)).collect()
+        [above, left, self, below].into_iter().flat_map(|area| area.arrange(rules, depth + 1)).collect()
     }
 
     /// Splits off whatever starts at a point that `chosen` accepts.
@@ -52,24 +53,41 @@ impl Area {
     }
 
     /// Reads a single column from top to bottom.
-    fn stack(mut self) -> Vec<Flow> {
+    fn stack(mut self, rules: &Rules) -> Vec<Flow> {
         self.tables.sort_by(|a, b| a.top.total_cmp(&b.top));
         let mut flows = Vec::new();
         for table in std::mem::take(&mut self.tables) {
-            flows.extend(unruled::separate(self.take(|_, y| y < table.top).pieces));
+            flows.extend(tables::separate(self.take(|_, y| y < table.top).pieces, rules));
             flows.push(Flow::Table(table.grid));
         }
-        flows.extend(unruled::separate(self.pieces));
+        flows.extend(tables::separate(self.pieces, rules));
         flows
     }
 
-    fn best_gutter(&self) -> Option<Gutter> {
+    fn best_gutter(&self, rules: &Rules) -> Option<Gutter> {
         let mut lefts: Vec<f32> = self.pieces.iter().map(|piece| piece.left).collect();
         lefts.sort_by(f32::total_cmp);
         let mut edges: Vec<&[f32]> = lefts.chunk_by(|a, b| b - a < 1.0).filter(|edge| edge.len() > 1).collect();
         edges.sort_by_key(|edge| std::cmp::Reverse(edge.len()));
         let gutters = edges.iter().take(MOST_CANDIDATES).flat_map(|edge| self.gutters_at(edge[0] - 1.0));
+        let tables = LazyCell::new(|| tables::extents(self.pieces.clone(), rules));
+        let gutters = gutters.filter(|gutter| !tables.iter().any(|table| self.cuts_through(gutter, table)));
         gutters.max_by(|a, b| a.pieces_beside.cmp(&b.pieces_beside).then(b.x.total_cmp(&a.x)))
+    }
+
+    /// Whether a gutter is only a gap in a table. A true one runs its whole height, and has words on its right.
+    fn cuts_through(&self, gutter: &Gutter, table: &Extent) -> bool {
+        let shared = gutter.ys.start.max(table.ys.start)..gutter.ys.end.min(table.ys.end) + 1.0;
+        if shared.is_empty() || !table.xs.contains(&gutter.x) {
+            return false;
+        }
+        let level = piece::between(&self.pieces, |piece| piece.y, shared.clone());
+        let right: Vec<&Piece> = level.iter().filter(|piece| piece.left >= gutter.x).collect();
+        let rows = right.chunk_by(|a, b| a.shares_row(b));
+        let edge: Vec<_> = rows.filter_map(|row| row.iter().min_by(|a, b| a.left.total_cmp(&b.left))).collect();
+        let has_words = |piece: &Piece| piece.text.split_whitespace().any(|word| Kind::of(word) == Kind::Words);
+        let is_tall = shared.end - shared.start > 0.7 * (table.ys.end - table.ys.start);
+        !is_tall || edge.iter().filter(|piece| has_words(piece)).count() * 3 < edge.len() * 2
     }
 
     /// The stretches of the vertical line at `x` that nothing crosses and that part two columns.

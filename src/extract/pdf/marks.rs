@@ -6,8 +6,9 @@ use pdf_oxide::annotation_types::AnnotationSubtype as Kind;
 use pdf_oxide::annotations::{Annotation, LinkAction};
 use pdf_oxide::layout::TextSpan;
 
-use super::piece::{self, is_wide};
-use super::ruled::Point;
+use super::paint::{self, Area};
+use super::piece::{self, Point};
+use super::spans;
 use crate::document::Link;
 use crate::extract::inline;
 
@@ -21,9 +22,6 @@ pub struct Marks {
     pub links: Vec<Link>,
     pub comments: Vec<String>,
 }
-
-/// Left, bottom, right and top.
-type Area = [f32; 4];
 
 impl Marks {
     /// Marks the struck words of `spans`, and gives the rest.
@@ -67,9 +65,7 @@ fn struck_by(spans: &[TextSpan], xs: Range<f32>, y: f32) -> Option<Area> {
 
 fn areas(annotation: &Annotation) -> Vec<Area> {
     let around = |points: &[f64]| {
-        let [xs, ys] = [0, 1].map(|first| points[first..].iter().step_by(2).map(|&it| it as f32));
-        let [left, bottom] = [&xs, &ys].map(|all| all.clone().fold(f32::MAX, f32::min));
-        [left, bottom, xs.fold(f32::MIN, f32::max), ys.fold(f32::MIN, f32::max)]
+        paint::bounds(&points.chunks_exact(2).map(|it| (it[0] as f32, it[1] as f32)).collect::<Vec<_>>())
     };
     match annotation.quad_points.as_deref() {
         Some(lines @ [_, ..]) => lines.iter().map(|line| around(line)).collect(),
@@ -97,16 +93,5 @@ fn words_in(spans: &[TextSpan], areas: &[Area]) -> String {
 
 /// Each word, with the space after it, and where its middle is.
 fn words(span: &TextSpan) -> impl Iterator<Item = (&str, f32)> {
-    let widths: Vec<f32> = match span.char_widths.len() == span.text.chars().count() {
-        true => span.char_widths.clone(),
-        false => span.text.chars().map(|c| if is_wide(c) { 2.0 } else { 1.0 }).collect(),
-    };
-    let scale = span.bbox.width / widths.iter().sum::<f32>();
-    let (mut widths, mut x) = (widths.into_iter(), span.bbox.x);
-    span.text.split_inclusive(|c: char| c == ' ' || is_wide(c)).map(move |word| {
-        let own = scale * widths.by_ref().take(word.trim_end().chars().count()).sum::<f32>();
-        let space = scale * widths.by_ref().take(word.len() - word.trim_end().len()).sum::<f32>();
-        x += own + space;
-        (word, x - space - own / 2.0)
-    })
+    spans::words(span, span.bbox.x..span.bbox.right()).map(|(word, xs)| (word, xs.start.midpoint(xs.end)))
 }

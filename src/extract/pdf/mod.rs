@@ -7,26 +7,34 @@ mod columns;
 mod drawing;
 mod flow;
 mod fonts;
+mod forms;
+mod hidden;
 mod margins;
 mod marks;
+mod outline;
 mod page;
+mod paint;
+mod pictures;
 mod piece;
 mod prose;
-mod ruled;
 mod scan;
-mod unruled;
+mod scripts;
+mod spans;
+mod tables;
+mod words;
 
 use std::collections::BTreeMap;
 
 use pdf_oxide::PdfDocument;
 
 pub use self::drawing::drawn;
-use self::flow::Flow;
+use self::flow::{Element, Paragraph};
 use self::fonts::Fonts;
-use self::page::{Fault, Page};
+use self::outline::{Bookmarks, Tags};
+use self::page::{Fault, Frame, Page, Source};
 pub use self::piece::append_line;
 use self::prose::Style;
-use super::table::Row;
+use super::hidden::Removed;
 use super::writer::{Block, Writer};
 use super::{Extracted, Reading, Unread, tidy};
 use crate::document::{Content, Place, SeenLine};
@@ -41,31 +49,41 @@ pub fn read(bytes: &[u8], job: &Job) -> Reading {
     if !document.is_authenticated() {
         return Err(Unread::locked());
     }
-    let mut fonts = Fonts::default();
+    let bookmarks = Bookmarks::of(&document);
+    // Tags are slow to read, and say of headings no more than bookmarks do.
+    let tags = if bookmarks.is_empty() { Tags::of(&document) } else { Tags::default() };
+    let mut source =
+        Source { document: &document, fonts: Fonts::default(), tags, reads_hidden: job.limits.hidden_content };
     let mut pages: Vec<Page> =
-        (0..document.page_count().map_err(unread)?).map(|index| Page::read(&document, index, &mut fonts)).collect();
+        (0..document.page_count().map_err(unread)?).map(|index| Page::read(&mut source, index)).collect();
     if pages.is_empty() {
         return Err(Unread::damaged("it has no pages"));
     }
     let file = crate::system::digest::hash(&[bytes]);
-    for (index, page) in pages.iter_mut().enumerate().filter(|(_, it)| it.fault.is_some_and(|it| it != Fault::Damaged))
-    {
-        scan::read_again(page, (&document, index), &file, job)?;
+    pictures::drop_repeated(&mut pages);
+    for (index, page) in pages.iter_mut().enumerate() {
+        match page.fault {
+            Some(Fault::Scanned | Fault::Unmappable) => scan::read_again(page, (&document, index), &file, job)?,
+            None if !page.pictures.is_empty() => pictures::read(page, (&document, index), &file, job)?,
+            _ => {}
+        }
     }
     let warnings = warnings(&pages, job.limits.ocr);
-    if !warnings.is_empty() && pages.iter().all(|page| page.fault.is_some() || page.is_blank()) {
+    let is_unread = |page: &Page| page.fault.is_some_and(|it| it != Fault::Pictured) || page.is_blank();
+    if !warnings.is_empty() && pages.iter().all(is_unread) {
         return Err(Unread::Failed(warnings.join(". Also, ")));
     }
-    let content = Content { title: title(&document), ..arranged(pages, true) };
-    Ok(Extracted { warnings, ..content.into() })
+    let left_out = Removed { has_text: pages.iter().any(|page| page.has_hidden), ..Removed::default() }.notice();
+    let content = Content { title: title(&document), ..arranged(pages, bookmarks, true) };
+    Ok(Extracted { warnings, left_out, ..content.into() })
 }
 
 /// The text that OCR found in each page of a picture.
 pub fn from_pictures(pages: &[Vec<SeenLine>]) -> Content {
-    arranged(pages.iter().map(|lines| scan::page(lines)).collect(), pages.len() > 1)
+    arranged(pages.iter().map(|lines| scan::page(lines)).collect(), Bookmarks::default(), pages.len() > 1)
 }
 
-fn arranged(mut pages: Vec<Page>, is_numbered: bool) -> Content {
+fn arranged(mut pages: Vec<Page>, bookmarks: Bookmarks, is_numbered: bool) -> Content {
     // The type of a scan has no size that compares with that of the other pages.
     let [set, scanned] = [false, true].map(|is_scan| {
         let frames = pages.iter().filter(|page| page.is_scan == is_scan).flat_map(|page| &page.frames);
@@ -73,33 +91,45 @@ fn arranged(mut pages: Vec<Page>, is_numbered: bool) -> Content {
     });
     margins::drop_running_text(&mut pages, set.body_size);
 
+    let styles: Vec<&Style> = pages.iter().map(|page| if page.is_scan { &scanned } else { &set }).collect();
+    let laid_out =
+        |frames: &mut Vec<Frame>, style: &Style| style.elements(frames.drain(..).flat_map(columns::arrange).collect());
+    let mut elements: Vec<_> =
+        pages.iter_mut().zip(&styles).map(|(page, style)| laid_out(&mut page.frames, style)).collect();
+    outline::mark_headings(&mut elements, &styles, bookmarks);
+    tables::add_captions(&mut elements);
+    tables::carry_headers(&mut elements);
+    for (at, style) in styles.iter().enumerate() {
+        if let ([.., before], [page, ..]) = elements.split_at_mut(at) {
+            style.finish_sentence(before, page);
+        }
+    }
+
     let mut writer = Writer::default();
-    let mut open_header = Vec::new();
-    for (page, number) in pages.into_iter().zip(1..) {
-        let flows: Vec<Flow> =
-            page.frames.into_iter().flat_map(|frame| columns::arrange(frame.pieces, frame.tables)).collect();
-        let mut blocks = if page.is_scan { &scanned } else { &set }.blocks(flows);
-        blocks.extend(page.unarranged.map(Block::Paragraph));
-        carry_header(&mut blocks, &mut open_header);
-        writer.locate(if page.is_scan { Place::Scan(is_numbered.then_some(number)) } else { Place::Page(number) });
-        writer.write(blocks.into_iter().chain(page.marks.comments.into_iter().map(Block::Paragraph)));
+    for ((mut page, elements), number) in pages.into_iter().zip(elements).zip(1..) {
+        let scan = Place::Scan(is_numbered.then_some(number));
+        let overleaf = elements.iter().find_map(|it| it.paragraph()?.overleaf.clone());
+        writer.locate(if page.is_scan { scan.clone() } else { Place::Page(number) });
+        writer.write(elements.into_iter().map(block).chain(page.unarranged.map(Block::Paragraph)));
+        overleaf.iter().for_each(|words| writer.turn_page(words));
+        writer.write(page.marks.comments.into_iter().map(Block::Paragraph));
         page.marks.links.into_iter().for_each(|link| writer.link(link));
+        if !page.pictured.is_empty() {
+            writer.locate(scan);
+            writer.write(laid_out(&mut page.pictured, &scanned).into_iter().map(block));
+        }
     }
     writer.finish()
 }
 
-/// Gives a table that runs on from the last page its header again, and notes the header that this page leaves open.
-fn carry_header(blocks: &mut [Block], open_header: &mut Vec<Row>) {
-    let header = std::mem::take(open_header);
-    if let (Some(Block::Table(grid)), Some(labels)) = (blocks.first_mut(), header.last())
-        && grid.width() == labels.cells.len()
-        && !grid.opens_with_header(&header)
-    {
-        grid.header_rows = Some(header.len());
-        grid.rows.splice(..0, header);
-    }
-    if let Some(Block::Table(grid)) = blocks.last() {
-        *open_header = grid.tables().last().map(|table| table.header.to_vec()).unwrap_or_default();
+fn block(element: Element) -> Block {
+    match element {
+        Element::Table(grid) => Block::Table(grid),
+        Element::Paragraph(Paragraph { text, level: Some(level), .. }) => Block::Heading { level, text },
+        Element::Paragraph(Paragraph { text, .. }) => match text.strip_prefix(piece::is_bullet) {
+            Some(item) => Block::Item { depth: 0, number: None, text: item.to_owned() },
+            None => Block::Paragraph(text),
+        },
     }
 }
 
@@ -120,6 +150,7 @@ fn warnings(pages: &[Page], with_ocr: bool) -> Vec<String> {
         match fault {
             Fault::Scanned => format!("{which} scanned or only pictures, with no text layer; {remedy}"),
             Fault::Unmappable => format!("{which} set in a font that does not map to Unicode text; {remedy}"),
+            Fault::Pictured => format!("{which} illustrated with a picture that may hold text; {remedy}"),
             Fault::Damaged => format!("{which} damaged; export the PDF again, or fetch a new copy"),
         }
     };

@@ -3,17 +3,17 @@
 use std::collections::BTreeMap;
 
 use pdf_oxide::PdfDocument;
-use pdf_oxide::annotation_types::WidgetFieldType;
-use pdf_oxide::annotations::Annotation;
 use pdf_oxide::elements::{PathContent, PathOperation};
-use pdf_oxide::fonts::MappingProvenance;
 use pdf_oxide::layout::TextSpan;
-use unicode_normalization::UnicodeNormalization;
 
 use super::fonts::Fonts;
 use super::marks::Marks;
-use super::piece::{self, Piece};
-use super::ruled::{self, PlacedTable, Point};
+use super::outline::Tags;
+use super::paint::{Area, Painting};
+use super::piece::{self, Piece, Point};
+use super::spans::{self, Glyphs};
+use super::tables::{self, PlacedTable, Rules};
+use super::{forms, hidden, pictures, scripts};
 
 /// A page that one picture covers is a scan if it has no more text than a stamp or a page number.
 const STAMP_CHARACTERS: usize = 40;
@@ -30,11 +30,26 @@ pub struct Page {
     pub marks: Marks,
     /// Whether OCR gave its text.
     pub is_scan: bool,
+    /// Whether words that cannot be seen were left out.
+    pub has_hidden: bool,
+    /// Where it has pictures that may hold text, and what OCR found in them.
+    pub pictures: Vec<Area>,
+    pub pictured: Vec<Frame>,
 }
 
+/// What reading a page needs to know of its file.
+pub struct Source<'a> {
+    pub document: &'a PdfDocument,
+    pub fonts: Fonts,
+    pub tags: Tags,
+    pub reads_hidden: bool,
+}
+
+#[derive(Default)]
 pub struct Frame {
     pub pieces: Vec<Piece>,
     pub tables: Vec<PlacedTable>,
+    pub rules: Rules,
     pub top: f32,
     pub bottom: f32,
 }
@@ -44,6 +59,7 @@ pub enum Fault {
     Scanned,
     Unmappable,
     Damaged,
+    Pictured,
 }
 
 /// The page's corners in the file's own coordinates, where `y` grows upwards.
@@ -54,23 +70,24 @@ struct MediaBox {
 }
 
 impl Page {
-    pub fn read(document: &PdfDocument, index: usize, fonts: &mut Fonts) -> Self {
-        fonts.meet_page(document, index);
-        Self::try_read(document, index, fonts).unwrap_or(Self { fault: Some(Fault::Damaged), ..Self::default() })
+    pub fn read(source: &mut Source, index: usize) -> Self {
+        source.fonts.meet_page(source.document, index);
+        Self::try_read(source, index).unwrap_or(Self { fault: Some(Fault::Damaged), ..Self::default() })
     }
 
     pub fn is_blank(&self) -> bool {
         self.frames.is_empty() && self.unarranged.is_none()
     }
 
-    fn try_read(document: &PdfDocument, index: usize, fonts: &Fonts) -> pdf_oxide::Result<Self> {
+    fn try_read(source: &Source, index: usize) -> pdf_oxide::Result<Self> {
+        let document = source.document;
         let mut spans = document.extract_spans(index)?;
         let (left, bottom, right, top) = document.get_page_media_box(index).unwrap_or((0.0, 0.0, 612.0, 792.0));
         let media_box = MediaBox { low: (left, bottom), high: (right, top) };
         let paths = document.extract_paths(index).unwrap_or_default();
 
         let drawn = characters(&spans);
-        spans.iter_mut().for_each(|span| span.text = mapped_text(span, fonts));
+        spans.iter_mut().for_each(|span| spans::clean(span, &source.fonts));
         let readable = characters(&spans);
         if readable * 2 < drawn {
             return Ok(Self { fault: Some(Fault::Unmappable), ..Self::default() });
@@ -89,9 +106,17 @@ impl Page {
             return Ok(Self { unarranged: Some(document.extract_text(index)?), fault, ..Self::default() });
         }
         let (annotations, strokes) = (document.get_annotations(index).unwrap_or_default(), strokes(&paths));
+        let (mut painting, glyphs) = (Painting::of(document, index), Glyphs::of(document, index));
+        let has_hidden = !source.reads_hidden && hidden::remove(&mut spans, &mut painting, &annotations, &glyphs);
+        let pictures = pictures::worth_reading(&painting.pictures, &spans, [left, bottom, right, top]);
+        for span in &mut spans {
+            span.heading_level = source.tags.level(span);
+            spans::drop_leaders(span);
+        }
         let marks = Marks::apply(&mut spans, &annotations, &strokes);
-        spans.extend(form_values(annotations));
-        Ok(Self { frames: frames(spans, &strokes, media_box), fault, marks, ..Self::default() })
+        spans.extend(forms::values(annotations));
+        let frames = frames(spans, (&strokes, &painting), &glyphs, media_box);
+        Ok(Self { frames, fault, marks, has_hidden, pictures, ..Self::default() })
     }
 }
 
@@ -101,28 +126,6 @@ fn characters<'a>(spans: impl IntoIterator<Item = &'a TextSpan>) -> usize {
 
 fn is_right_to_left(c: char) -> bool {
     matches!(c, '\u{590}'..='\u{8FF}' | '\u{FB1D}'..='\u{FDFF}' | '\u{FE70}'..='\u{FEFC}')
-}
-
-/// The span's text, without what the library could only guess at.
-fn mapped_text(span: &TextSpan, fonts: &Fonts) -> String {
-    let is_private = |c: char| matches!(c, '\u{E000}'..='\u{F8FF}' | '\u{F0000}'..);
-    let mut text = String::with_capacity(span.text.len());
-    if span.provenance == Some(MappingProvenance::Fallback) || fonts.is_unmappable(&span.font_name) {
-        return text;
-    }
-    for c in span.text.chars() {
-        match c {
-            // Word draws its bullets with the private characters of symbol fonts.
-            '\u{F020}'..='\u{F0FF}' if span.text.trim().chars().count() == 1 => text.push('•'),
-            '\u{AD}' => text.push('-'),
-            // Ligatures, and radicals that some fonts give for the characters that look like them.
-            '\u{FB00}'..='\u{FB06}' | '\u{2F00}'..='\u{2FD5}' => text.extend(c.nfkc()),
-            _ if c.is_whitespace() => text.push(' '),
-            _ if c.is_control() || is_private(c) || c == char::REPLACEMENT_CHARACTER => {}
-            _ => text.push(c),
-        }
-    }
-    text
 }
 
 /// Why a page has little or no text, unless it is meant to.
@@ -150,21 +153,12 @@ fn missing_text(
     document.get_page_content_data(index).map(|_| None)
 }
 
-/// What has been typed into the page's form fields.
-fn form_values(annotations: Vec<Annotation>) -> impl Iterator<Item = TextSpan> {
-    annotations.into_iter().filter_map(|field| {
-        let text = match field.field_type? {
-            WidgetFieldType::Text | WidgetFieldType::Choice { .. } => field.field_value?,
-            WidgetFieldType::Checkbox { checked: true } => "[x]".to_owned(),
-            _ => return None,
-        };
-        let [left, bottom, right, _] = field.rect?.map(|edge| edge as f32);
-        let bbox = pdf_oxide::geometry::Rect::new(left, bottom + 3.0, right - left, 10.0);
-        Some(TextSpan { text, bbox, font_size: 10.0, sequence: usize::MAX, ..TextSpan::default() })
-    })
-}
-
-fn frames(spans: Vec<TextSpan>, strokes: &[(Point, Point)], media_box: MediaBox) -> Vec<Frame> {
+fn frames(
+    spans: Vec<TextSpan>,
+    (strokes, painting): (&[(Point, Point)], &Painting),
+    glyphs: &Glyphs,
+    media_box: MediaBox,
+) -> Vec<Frame> {
     let mut by_angle: BTreeMap<i32, Vec<TextSpan>> = BTreeMap::new();
     for span in spans.into_iter().filter(|span| !span.text.trim().is_empty()) {
         // The text layer of a scan leans a little, line by line.
@@ -175,15 +169,22 @@ fn frames(spans: Vec<TextSpan>, strokes: &[(Point, Point)], media_box: MediaBox)
     let frame = |(angle, spans): (i32, Vec<TextSpan>)| {
         let (sin, cos) = (angle as f32).to_radians().sin_cos();
         let upright = |(x, y): Point| (x * cos + y * sin, x * sin - y * cos);
-        let mut pieces: Vec<Piece> = spans.into_iter().filter_map(|span| piece(span, media_box, upright)).collect();
-        let tables = ruled::take_tables(&mut pieces, strokes.iter().map(|&(from, to)| (upright(from), upright(to))));
+        let mut pieces: Vec<Piece> = spans.iter().flat_map(|span| pieces(span, media_box, upright)).collect();
+        scripts::mark(&mut pieces, |piece| {
+            let glyph = glyphs.opening(&piece.text, (piece.left, -piece.y), 2.0 * piece.size).filter(|_| angle == 0);
+            glyph.map(|glyph| -glyph.origin_y)
+        });
+        let strokes: Vec<_> = strokes.iter().map(|&(from, to)| (upright(from), upright(to))).collect();
+        let shaded = painting.layers.iter().filter(|layer| layer.is_solid && layer.colour != Some([1.0; 3]));
+        let shaded = shaded.map(|it| (upright((it.area[0], it.area[1])), upright((it.area[2], it.area[3]))));
+        let (tables, rules) = (tables::take_ruled(&mut pieces, &strokes), Rules::new(&strokes, shaded));
         let (a, b) = (upright(media_box.low).1, upright(media_box.high).1);
-        Frame { pieces: piece::phrases(pieces), tables, top: a.min(b), bottom: a.max(b) }
+        Frame { pieces: piece::phrases(pieces), tables, rules, top: a.min(b), bottom: a.max(b) }
     };
     directions.into_iter().map(frame).collect()
 }
 
-fn piece(span: TextSpan, media_box: MediaBox, upright: impl Fn(Point) -> Point) -> Option<Piece> {
+fn pieces(span: &TextSpan, media_box: MediaBox, upright: impl Fn(Point) -> Point) -> Vec<Piece> {
     // On a rotated page the library turns the boxes but not the lines, so its turn is undone.
     let (bounds, (left, bottom)) = (span.bbox, media_box.low);
     let (x, y) = (bounds.x - left, bounds.y - bottom);
@@ -197,27 +198,34 @@ fn piece(span: TextSpan, media_box: MediaBox, upright: impl Fn(Point) -> Point) 
     };
     let (left, y) = upright(origin);
     let size = if span.font_size > 1.0 { span.font_size } else { height.max(1.0) };
-    // Padding with spaces must not hide the gap to the next cell.
-    let space = size * if span.is_monospace { 0.6 } else { 0.27 };
-    let padding = (span.text.len() - span.text.trim_end().len()).saturating_sub(1) as f32 * space;
-    let right = left + (width - padding).max(0.0);
-    (left + right + y + size).is_finite().then(|| Piece {
-        text: span.text,
+    let whole = Piece {
         left,
-        right,
-        y,
+        right: left + width.max(0.0),
+        y: y - span.text_rise * size,
         size,
         bold: span.font_weight.is_bold(),
+        italic: span.is_italic,
         order: span.sequence,
-    })
+        tagged: span.heading_level,
+        ..Piece::default()
+    };
+    if (left + width + whole.y + size).is_finite() { spans::pieces(span, &whole) } else { Vec::new() }
 }
 
 /// The straight lines that are drawn: the edges of outlined shapes, and filled shapes thin enough to be lines.
 fn strokes(paths: &[PathContent]) -> Vec<(Point, Point)> {
-    let is_thin = |width: f32, height: f32| width.abs().min(height.abs()) < ruled::TOLERANCE;
+    let is_thin = |width: f32, height: f32| width.abs().min(height.abs()) < tables::TOLERANCE;
+    let is_narrow = |path: &&PathContent| is_thin(path.bbox.width, path.bbox.height);
+    let mut shades: Vec<_> = paths.iter().filter(|it| !is_narrow(it)).filter_map(|it| it.fill_color).collect();
+    shades.retain(|shade| shade.r + shade.g + shade.b > 1.5);
+    shades.dedup();
+    // Shading is laid cell by cell, and the cells that only keep columns apart are as thin as lines.
+    let is_shading = |it: &&PathContent| {
+        it.stroke_color.is_none() && it.fill_color.is_some_and(|own| shades.iter().take(16).any(|shade| *shade == own))
+    };
     let mut strokes = Vec::new();
-    for path in paths {
-        let shows_edges = path.stroke_color.is_some() || is_thin(path.bbox.width, path.bbox.height);
+    for path in paths.iter().filter(|path| !is_shading(path)) {
+        let shows_edges = path.stroke_color.is_some() || is_narrow(&path);
         let (mut start, mut at) = ((0.0, 0.0), (0.0, 0.0));
         for operation in &path.operations {
             match *operation {

@@ -1,17 +1,25 @@
 //! Text with a position, and how it gathers into rows. Distances are in points, and `y` grows downwards.
 
+use std::ops::Range;
+
 use crate::text::language::is_unspaced;
+use crate::text::script;
+use crate::text::static_pattern;
 
 /// A gap of this many ems parts two cells or columns; a narrower one parts words.
-const WIDE_GAP: f32 = 0.8;
+pub const WIDE_GAP: f32 = 0.8;
 const WORD_GAP: f32 = 0.15;
+/// The usual width of a space, in ems.
+pub const SPACE: f32 = 0.27;
 /// Baselines this many ems apart are one row, which lets superscripts stay in theirs.
 const SAME_ROW: f32 = 0.5;
 
 /// The order of every piece of a scan, which was never drawn.
 pub const SEEN: usize = usize::MAX - 1;
 
-#[derive(Debug, Clone)]
+pub type Point = (f32, f32);
+
+#[derive(Debug, Clone, Default)]
 pub struct Piece {
     pub text: String,
     pub left: f32,
@@ -22,6 +30,22 @@ pub struct Piece {
     pub bold: bool,
     /// When it was drawn, which is nearly always the order of reading.
     pub order: usize,
+    pub italic: bool,
+    /// The level of the heading that the file's tags make it part of.
+    pub tagged: Option<u8>,
+    /// The spaces in it, at which a table may have to cut it.
+    pub seams: Vec<Seam>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Seam {
+    /// Where the text after it begins, in bytes.
+    pub at: usize,
+    /// Where the word before it ends, and where the next one starts.
+    pub end: f32,
+    pub start: f32,
+    /// In ems, with a typewriter's space counted as any other.
+    pub gap: f32,
 }
 
 impl Piece {
@@ -38,24 +62,57 @@ impl Piece {
         let gap = (next.left - self.right) / self.size.max(next.size);
         // Typesetters put a thin gap between Chinese and digits, where the author typed no space.
         let beside_unspaced = self.text.ends_with(is_wide) || next.text.starts_with(is_wide);
-        if gap > if beside_unspaced { WIDE_GAP / 2.0 } else { WORD_GAP } && !self.text.ends_with(' ') {
+        let typed = if self.text.ends_with(' ') { SPACE } else { 0.0 };
+        let is_apart = gap > if beside_unspaced { WIDE_GAP / 2.0 } else { WORD_GAP };
+        let lies_over = gap < -1.0 && !beside_unspaced;
+        if (is_apart || lies_over) && !self.text.ends_with(' ') {
             self.text.push(' ');
         }
         if next.width() > self.width() {
             (self.size, self.y) = (next.size, next.y);
         }
         self.bold &= next.bold || !next.text.contains(char::is_alphanumeric);
+        self.italic &= next.italic || !next.text.contains(char::is_alphanumeric);
+        let at = self.text.len();
+        if self.text.ends_with(' ') || next.text.starts_with(' ') {
+            self.seams.push(Seam { at, end: self.right, start: next.left, gap: gap + typed });
+        }
+        self.seams.extend(next.seams.iter().map(|seam| Seam { at: at + seam.at, ..*seam }));
         self.text.push_str(&next.text);
         self.right = self.right.max(next.right);
     }
 
-    /// Whether it is only the bullet or number of a list item or section.
-    fn is_marker(&self) -> bool {
-        let text = self.text.trim();
-        let label = text.trim_start_matches('(').strip_suffix(['.', ')']);
-        (text.chars().count() == 1 && text.starts_with(is_bullet))
-            || label.is_some_and(|label| label.len() <= 3 && label.chars().all(|c| c.is_ascii_alphanumeric()))
+    pub fn middle(&self) -> f32 {
+        self.left.midpoint(self.right)
     }
+
+    /// Its parts between the seams that `cuts` accepts, which is also given the text since the last cut and the rest.
+    pub fn split(&self, cuts: impl Fn(&Seam, &str, &str) -> bool) -> Vec<Self> {
+        let part = |left| Self { text: String::new(), seams: Vec::new(), left, ..*self };
+        let (mut parts, mut open, mut start) = (Vec::new(), part(self.left), 0);
+        for seam in &self.seams {
+            let (before, after) = (self.text[start..seam.at].trim(), self.text[seam.at..].trim());
+            if !before.is_empty() && !after.is_empty() && cuts(seam, before, after) {
+                (open.text, open.right) = (self.text[start..seam.at].to_owned(), seam.end);
+                parts.push(std::mem::replace(&mut open, part(seam.start)));
+                start = seam.at;
+            } else {
+                open.seams.push(Seam { at: seam.at - start, ..*seam });
+            }
+        }
+        parts.push(Self { text: self.text[start..].to_owned(), right: self.right, ..open });
+        parts
+    }
+}
+
+/// Whether `text` is only the bullet or number of a list item, a section or a footnote.
+pub fn is_marker(text: &str) -> bool {
+    let text = text.trim();
+    let label = text.trim_start_matches('(').strip_suffix(['.', ')']);
+    (text.chars().count() == 1 && text.starts_with(is_bullet))
+        || text.chars().all(script::is_raised)
+        || (text.len() < 12 && static_pattern!(r"^\(?[0-9]{1,2}(?:\.[0-9]{1,2})+[.)]?$").is_match(text))
+        || label.is_some_and(|label| label.len() <= 3 && label.chars().all(|c| c.is_ascii_alphanumeric()))
 }
 
 pub fn is_bullet(c: char) -> bool {
@@ -106,7 +163,7 @@ pub fn join_near(pieces: Vec<Piece>) -> Vec<Piece> {
 
 fn is_near(piece: &Piece, next: &Piece) -> bool {
     let gap = (next.left - piece.right) / piece.size.max(next.size);
-    next.left >= piece.left && gap > -1.0 && gap < if piece.is_marker() { 3.0 } else { WIDE_GAP }
+    next.left >= piece.left && gap > -1.0 && gap < if is_marker(&piece.text) { 3.0 } else { WIDE_GAP }
 }
 
 /// A whole row as one piece.
@@ -127,6 +184,12 @@ pub fn append_line(text: &mut String, line: &str) {
         text.push(' ');
     }
     text.push_str(line);
+}
+
+/// Those of `sorted` whose `key` is in `range`.
+pub fn between<T>(sorted: &[T], key: impl Fn(&T) -> f32, range: Range<f32>) -> &[T] {
+    let rest = &sorted[sorted.partition_point(|it| key(it) < range.start)..];
+    &rest[..rest.partition_point(|it| key(it) < range.end)]
 }
 
 pub fn median(values: impl Iterator<Item = f32>) -> Option<f32> {

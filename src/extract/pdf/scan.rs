@@ -1,5 +1,6 @@
 //! Makes a page of the lines that OCR found, for the same layout as any other.
 
+use image::GrayImage;
 use pdf_oxide::PdfDocument;
 
 use super::drawing;
@@ -27,14 +28,8 @@ pub fn read_again(
     if job.limits.ocr {
         drawing::admit(document, index, job)?;
     }
-    let draw = || {
-        let (left, bottom, right, top) = document.get_page_media_box(index).map_err(Unread::damaged)?;
-        let shape = ((right - left) / (top - bottom)).abs();
-        let longer = (raster::MOST_PIXELS * shape.max(1.0 / shape).min(20.0)).sqrt() as u32;
-        drawing::render(document, index, longer).map(raster::on_white)
-    };
     let read: usize = own.frames.iter().flat_map(|frame| &frame.pieces).map(|piece| piece.text.len()).sum();
-    match job.recognise(page_key(file, index), draw) {
+    match job.recognise(page_key(file, index), || draw((document, index), job)) {
         Ok(Some(lines)) if lines.iter().map(|line| line.text.len()).sum::<usize>() > read => {
             *own = Page { marks: std::mem::take(&mut own.marks), ..page(&lines) };
         }
@@ -44,6 +39,14 @@ pub fn read_again(
         Err(_) => own.fault = Some(Fault::Damaged),
     }
     Ok(())
+}
+
+pub fn draw((document, index): (&PdfDocument, usize), job: &Job) -> Result<GrayImage, Unread> {
+    drawing::admit(document, index, job)?;
+    let (left, bottom, right, top) = document.get_page_media_box(index).map_err(Unread::damaged)?;
+    let shape = ((right - left) / (top - bottom)).abs();
+    let longer = (raster::MOST_PIXELS * shape.max(1.0 / shape).min(20.0)).sqrt() as u32;
+    drawing::render(document, index, longer).map(raster::on_white)
 }
 
 pub fn page(lines: &[SeenLine]) -> Page {
@@ -59,7 +62,7 @@ pub fn page(lines: &[SeenLine]) -> Page {
         let growth = (line.height / usual_height).min(1.15 * em(line) / usual_em);
         let size = if growth > LARGER { (BODY * growth / 4.0).floor() * 4.0 + 2.0 } else { BODY };
         let [left, right, y] = [line.left, line.right, line.middle].map(|it| it * BODY / usual_em);
-        Piece { text: format!("{} ", line.text), left, right, y, size, bold: false, order: piece::SEEN }
+        Piece { text: format!("{} ", line.text), left, right, y, size, order: piece::SEEN, ..Piece::default() }
     };
     let mut pieces: Vec<_> = lines.iter().map(piece).collect();
     pieces.sort_by(|a, b| a.left.total_cmp(&b.left));
@@ -69,5 +72,5 @@ pub fn page(lines: &[SeenLine]) -> Page {
         piece.left = edge;
     }
     let [top, bottom] = [f32::min, f32::max].map(|outer| pieces.iter().map(|it| it.y).reduce(outer).unwrap_or(0.0));
-    Page { frames: vec![Frame { pieces, tables: Vec::new(), top, bottom }], is_scan: true, ..Page::default() }
+    Page { frames: vec![Frame { pieces, top, bottom, ..Frame::default() }], is_scan: true, ..Page::default() }
 }

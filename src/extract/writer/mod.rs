@@ -98,6 +98,13 @@ impl Writer {
         links.push((start + text[start..].find(&link.text).unwrap_or(0), link));
     }
 
+    /// Notes that `words`, the last of their kind since the last place began, stand on the page after it.
+    pub fn turn_page(&mut self, words: &str) {
+        let Content { text, regions, page_turns, .. } = &mut self.content;
+        let start = regions.last().map_or(0, |region| region.start);
+        page_turns.extend(text[start..].rfind(&tidy::one_line(words)).map(|at| start + at));
+    }
+
     /// Begins what citations call `name`.
     pub fn part(&mut self, name: &str) {
         let Content { text, parts, .. } = &mut self.content;
@@ -131,6 +138,7 @@ impl Writer {
         outer.regions.extend(inner.regions.into_iter().map(|it| Region { start: start + it.start, ..it }));
         outer.parts.extend(inner.parts.into_iter().map(|(at, part)| (start + at, format!("{name} › {part}"))));
         outer.links.extend(inner.links.into_iter().map(|(at, link)| (start + at, link)));
+        outer.page_turns.extend(inner.page_turns.into_iter().map(|at| start + at));
         outer.hidden.extend(inner.hidden.into_iter().map(|(at, cells)| (start + at.start..start + at.end, cells)));
         let whole = inner.date.filter(|_| inner.dates.is_empty()).map(|date| (0..inner.text.len(), date));
         outer

@@ -25,7 +25,7 @@ impl Writer {
 
     pub fn grid(&mut self, mut grid: Grid, places: RowPlaces) {
         grid.trim();
-        let mut caption = Vec::from_iter(grid.caption.take());
+        let mut caption = Vec::from_iter(grid.caption.take().iter().flat_map(|it| it.lines().map(str::to_owned)));
         // A single row or column of a document is a frame around text.
         let is_frame = places.is_none() && (grid.rows.len() < 2 || grid.width() < 2);
         let tables =

@@ -6,7 +6,7 @@ import { explain } from "./text.js";
 
 /**
  * @typedef {{ lines: ?[number, number], page: ?number, slide: ?number, sheet: ?string, rows: ?[number, number],
- *   part?: string, cell?: number, seconds?: number, ocr?: boolean, url?: string }} Place
+ *   last_page?: number, part?: string, cell?: number, seconds?: number, ocr?: boolean, url?: string }} Place
  * @typedef {Place & { document: string, path: string, heading?: ?string, text: string, preview?: string, text_lines: [number, number] }} Passage
  * @typedef {{ name: string, arguments: Record<string, unknown>, ok?: boolean, ms?: number, result?: any }} ToolCall
  * @typedef {{ kind: string, detail?: string, reason?: string }} Intervention

@@ -46,14 +46,18 @@ fn tiff(pages: impl IntoIterator<Item = DynamicImage>) -> Vec<u8> {
     bytes.into_inner()
 }
 
-/// A page of text, and then a scan.
-fn mixed_pdf(scan: &DynamicImage) -> Vec<u8> {
+/// What draws a picture across the top of a PDF's page.
+fn pasted(scan: &DynamicImage) -> String {
     let (width, height) = (scan.width(), scan.height());
-    let picture = format!(
+    format!(
         "q 550 0 0 250 30 500 cm BI /W {width} /H {height} /CS /G /BPC 8 /F /AHx ID {}> EI Q",
         hex::encode(scan.as_bytes())
-    );
-    make::pdf(&["BT /Latin 10 Tf 72 600 Td (The boiler is serviced in May.) Tj ET".to_owned(), picture], "", "")
+    )
+}
+
+/// A page of text, and then a scan.
+fn mixed_pdf(scan: &DynamicImage) -> Vec<u8> {
+    make::pdf(&["BT /Latin 10 Tf 72 600 Td (The boiler is serviced in May.) Tj ET".to_owned(), pasted(scan)], "", "")
 }
 
 fn pages_on_record(kb: &Kb) -> u32 {
@@ -87,6 +91,17 @@ fn columns_and_rows_are_read_in_order_however_the_page_lies() {
     ingested.passage("gate code changes");
     assert_says(ingested.reason("skipped", "photo.png"), "no text");
     assert_eq!(ingested.report["added"], 3);
+}
+
+#[test]
+fn a_picture_on_a_page_of_text_is_read_and_the_text_only_once() {
+    let picture = pasted(&note("The alarm is reset with the green button."));
+    let page =
+        format!("{picture} BT /Latin 10 Tf 72 400 Td (The caretaker sent this picture of the panel on Monday.) Tj ET");
+    let ingested = Ingested::on(Kb::with_ocr_models(), &[("panel.pdf", &make::pdf(&[page], "", ""))]);
+    let seen = ingested.passage("reset with the green button");
+    assert_eq!((&seen["ocr"], &seen["page"]), (&json!(true), &json!(1)));
+    assert_eq!(ingested.kb.json(&["find", "caretaker"])["total"], 1);
 }
 
 #[test]

@@ -1,10 +1,18 @@
+mod sections;
+mod seen;
+mod tables;
+
 use super::{Ingested, assert_says, make, text};
 use crate::support::Kb;
 
 const SCAN: &str = "q 612 0 0 792 0 0 cm /Scan Do Q\n";
 
 fn latin(x: usize, y: usize, text: &str) -> String {
-    format!("BT /Latin 10 Tf {x} {y} Td ({text}) Tj ET\n")
+    sized(10, x, y, text)
+}
+
+fn sized(size: usize, x: usize, y: usize, text: &str) -> String {
+    format!("BT /Latin {size} Tf {x} {y} Td ({text}) Tj ET\n")
 }
 
 fn composite(font: &str, y: usize, text: &str) -> String {
@@ -84,34 +92,6 @@ fn running_text_is_dropped_and_pages_are_cited() {
 }
 
 #[test]
-fn a_table_keeps_its_header_on_the_next_page() {
-    let first = rows(120, 14, &[["Depot", "Vans", "Opened"], ["Leeds", "12", "March"], ["York", "7", "June"]]);
-    let second = rows(120, 14, &[["Bath", "3", "May"], ["Hull", "9", "July"], ["Ely", "4", "April"]]);
-    let passage = ingested(&[first, second]).passage("| Hull | 9 | July |");
-    assert_says(text(&passage), "| Depot | Vans | Opened |");
-    assert_eq!(passage["page"], 2);
-}
-
-#[test]
-fn ruled_lines_give_merged_and_wrapped_cells_on_a_turned_page() {
-    let lines = "45 540 240 75 re 165 540 m 165 615 l 45 595 m 285 595 l 165 565 m 285 565 l S\n";
-    let cells = [
-        (50, 600, "Region"),
-        (170, 600, "Duty"),
-        (50, 565, "North"),
-        (170, 583, "Grit the"),
-        (170, 571, "bridges"),
-        (170, 548, "Clear drains"),
-    ];
-    let cells: String = cells.iter().map(|&(x, y, text)| latin(x, y, text)).collect();
-    let turned = format!("0 1 -1 0 700 0 cm\n{lines}{cells}");
-    for file in [make::pdf(&[format!("{lines}{cells}")], "", ""), make::pdf(&[turned], "/Rotate 90", "")] {
-        Ingested::of("duties.pdf", file)
-            .passage("| Region | Duty |\n| --- | --- |\n| North | Grit the bridges |\n| North | Clear drains |");
-    }
-}
-
-#[test]
 fn unreadable_files_fail_with_their_causes() {
     let readable = [latin(72, 600, "The code is kept in the safe.")];
     let key = "A1".repeat(32);
@@ -151,4 +131,33 @@ fn a_ligature_is_read_as_its_letters() {
     let ingested = Ingested::of("report.pdf", file.replace(" /WinAnsiEncoding", "/MacRomanEncoding"));
     ingested.passage("The final figure");
     assert_eq!(ingested.report["warnings"].to_string().find("report.pdf"), None, "{}", ingested.report);
+}
+
+#[test]
+fn a_sentence_that_crosses_a_page_is_whole_and_cites_both() {
+    let first = latin(72, 120, "Lockers are let by the term. A tenant who gives up a locker early is paid back the")
+        + &latin(72, 108, "rent for all the weeks that remain, and the deposit for the key as well, but")
+        + &sized(7, 72, 80, "Rents were last raised in March.");
+    let second = latin(72, 720, "only if the locker is left empty. Bicycles go in the shed.");
+    let ingested = ingested(&[first, second]);
+    let passage = ingested.passage("as well, but only if the locker is left empty.");
+    assert_eq!((&passage["page"], &passage["last_page"]), (&1.into(), &2.into()));
+    assert_says(&ingested.kb.ok(&["search", "deposit", "--mode", "keyword"]), "report.pdf, pages 1-2");
+    let rest = ingested.passage("Bicycles");
+    assert_eq!((text(&rest), &rest["page"], rest.get("last_page")), ("Bicycles go in the shed.", &2.into(), None));
+}
+
+#[test]
+fn numbered_clauses_are_no_table() {
+    let clauses = [
+        ("1.1", "The tenant keeps the garden tidy."),
+        ("1.2", "The owner mends the roof."),
+        ("1.3", "Pets need consent."),
+    ];
+    let page: String = clauses
+        .iter()
+        .zip(0..)
+        .map(|(it, at)| latin(72, 700 - 14 * at, it.0) + &latin(105, 700 - 14 * at, it.1))
+        .collect();
+    ingested(&[page]).passage("tidy.\n\n1.2 The owner mends the roof.\n\n1.3 Pets");
 }

@@ -1,28 +1,20 @@
 //! Tables that are drawn with lines. The lines give the cells, merged ones included.
 
-use super::piece::{self, Piece};
-use crate::extract::table::{Cell, Grid};
+use super::line::Kind;
+use super::rules::{self, Rule};
+use crate::extract::pdf::piece::{self, Piece, Point};
+use crate::extract::table::{Cell, Grid, Row};
 
 /// Lines this many points apart are one line, or touch.
 pub const TOLERANCE: f32 = 3.0;
 /// More lines than this make a drawing.
 const MOST_RULES: usize = 600;
 
-pub type Point = (f32, f32);
-
 pub struct PlacedTable {
     pub grid: Grid,
     pub left: f32,
     pub right: f32,
     pub top: f32,
-}
-
-/// A line along one axis, `at` a position on the other.
-#[derive(Clone, Copy)]
-struct Rule {
-    at: f32,
-    from: f32,
-    to: f32,
 }
 
 /// Lines that touch each other.
@@ -43,17 +35,10 @@ impl Rule {
 }
 
 /// Moves the pieces that stand in ruled tables out of `pieces` and into those tables.
-pub fn take_tables(pieces: &mut Vec<Piece>, strokes: impl Iterator<Item = (Point, Point)>) -> Vec<PlacedTable> {
-    let (mut across, mut down) = (Vec::new(), Vec::new());
-    for ((x0, y0), (x1, y1)) in strokes {
-        let (width, height) = ((x1 - x0).abs(), (y1 - y0).abs());
-        if height < 1.0 && width > TOLERANCE {
-            across.push(Rule { at: y0, from: x0.min(x1), to: x0.max(x1) });
-        } else if width < 1.0 && height > TOLERANCE {
-            down.push(Rule { at: x0, from: y0.min(y1), to: y0.max(y1) });
-        }
-    }
-    let (mut across, mut down) = (joined(across), joined(down));
+pub fn take_ruled(pieces: &mut Vec<Piece>, strokes: &[(Point, Point)]) -> Vec<PlacedTable> {
+    let turned = strokes.iter().map(|&((x0, y0), (x1, y1))| ((y0, x0), (y1, x1)));
+    let [mut across, mut down] =
+        [rules::level(strokes.iter().copied(), TOLERANCE, TOLERANCE), rules::level(turned, TOLERANCE, TOLERANCE)];
     let mut tables = Vec::new();
     while across.len() + down.len() <= MOST_RULES
         && let Some(seed) = down.pop()
@@ -73,23 +58,6 @@ pub fn take_tables(pieces: &mut Vec<Piece>, strokes: impl Iterator<Item = (Point
         tables.extend(lattice.take_table(pieces));
     }
     tables
-}
-
-/// Whole lines from their segments.
-fn joined(mut segments: Vec<Rule>) -> Vec<Rule> {
-    segments.sort_by(|a, b| a.at.total_cmp(&b.at));
-    let mut rules: Vec<Rule> = Vec::new();
-    for aligned in segments.chunk_by_mut(|a, b| b.at - a.at < TOLERANCE) {
-        let at = aligned[0].at;
-        aligned.sort_by(|a, b| a.from.total_cmp(&b.from));
-        for segment in aligned {
-            match rules.last_mut() {
-                Some(rule) if rule.at == at && rule.reaches(segment.from) => rule.to = rule.to.max(segment.to),
-                _ => rules.push(Rule { at, ..*segment }),
-            }
-        }
-    }
-    rules
 }
 
 /// Where cells begin and end along one axis. The ends of the crossing lines close a table that has open sides.
@@ -131,18 +99,34 @@ impl Lattice {
         let filled = |row: &&Vec<Vec<Vec<Piece>>>, least: usize| row.iter().filter(|cell| cell.len() >= least).count();
         // Charts leave their cells empty. Frames round columns, and tables with no lines between rows, overfill them.
         let is_overfull = lines.len() <= 3 && lines.iter().any(|row| filled(&row, 5) > 1 && row[0].len() >= 5);
-        if lines.iter().filter(|row| filled(row, 1) > 1).count() < 2 || is_overfull {
+        // Lines that only set off totals, or box one column, leave several line items in a cell.
+        let is_figure =
+            |line: &&Vec<Piece>| piece::line(line.to_vec()).is_some_and(|it| Kind::of(&it.text) == Kind::Figure);
+        let figures = |cell: &Vec<Vec<Piece>>| cell.iter().filter(is_figure).count();
+        let stacks_items = |row: &Vec<Vec<Vec<Piece>>>| {
+            let most = row.iter().map(figures).max().unwrap_or(0);
+            most > 1 && row.iter().find(|cell| !cell.is_empty()).is_some_and(|first| first.len() >= most)
+        };
+        if lines.iter().filter(|row| filled(row, 1) > 1).count() < 2 || is_overfull || lines.iter().any(stacks_items) {
             return None;
         }
         pieces.retain(|piece| origin_of(piece).is_none());
         let texts: Vec<Vec<Cell>> = lines.into_iter().map(|row| row.into_iter().map(cell).collect()).collect();
-        let rows = origins.iter().map(|row| {
-            let cells = row.iter().enumerate();
-            cells
-                .map(|(column, &(top, left))| if left == column { texts[top][left].clone() } else { Cell::Merged })
-                .collect()
+        let rows = origins.iter().enumerate().map(|(row, slots)| {
+            let cell = |(column, &(top, left)): (usize, &(usize, usize))| match (top == row, left == column) {
+                (true, true) => texts[top][left].clone(),
+                (false, true) => texts[top][left].repeated(),
+                (_, false) => Cell::Merged,
+            };
+            slots.iter().enumerate().map(cell).collect()
         });
-        Some(PlacedTable { grid: Grid::of(rows), left: xs[0], right: xs[xs.len() - 1], top: ys[0] })
+        let mut grid = Grid::of(rows);
+        // A header of several rows shows by a label that is merged down all of them.
+        let depth = origins.iter().take_while(|row| row.iter().any(|origin| origin.0 == 0)).count();
+        let has_figures = |row: &Row| row.texts().any(|text| Kind::of(text) == Kind::Figure);
+        let has_groups = grid.rows[0].cells.contains(&Cell::Merged);
+        grid.header_rows = (depth > 1 && has_groups && !grid.rows[..depth].iter().any(has_figures)).then_some(depth);
+        Some(PlacedTable { grid, left: xs[0], right: xs[xs.len() - 1], top: ys[0] })
     }
 
     /// For each slot, the top left slot of the cell that it is part of.

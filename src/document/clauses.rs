@@ -144,3 +144,37 @@ fn label(line: &str, above: &str, last: &str) -> Option<(Form, String)> {
         && (is_in_prose || !words.is_empty() && is_listed || is_wrapped && above.len() > 50);
     (stands_apart && !is_doubtful).then(|| (form, Clause::number_of(written)))
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn of(text: &str) -> Vec<Clause> {
+        let mut content = Content::new(text.to_owned(), Markup::Markdown, Vec::new());
+        content.complete_structure();
+        all(&content)
+    }
+
+    #[test]
+    fn numbers_are_completed_by_the_clauses_around_them_and_figures_are_none() {
+        let text = "# Article 5\n\n1. Fees\n\n(a) Rent, which is\n3.5 times the rate\n\n(i) Early\n\n(ii) Late\n\n(b) Heat\n\n2. Keys\n\n# Notes\n\n7. Loose";
+        let numbers: Vec<_> = of(text).into_iter().map(|clause| clause.number).collect();
+        assert_eq!(numbers, ["5", "5.1", "5.1.a", "5.1.a.i", "5.1.a.ii", "5.1.b", "5.2", "7"]);
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded())]
+
+        #[test]
+        fn clauses_are_in_order_and_never_cross(text in r"((# |  |- )?(1\.|2\.1|2\.1\.3|\(a\)|\(i\)|第三条|)( Word| 年)\n\n?){0,14}") {
+            let clauses = of(&text);
+            for (at, earlier) in clauses.iter().enumerate() {
+                prop_assert!(text.get(earlier.range.clone()).is_some_and(|own| !own.is_empty()));
+                let is_apart = |later: &Clause| later.range.start >= earlier.range.end || later.range.end <= earlier.range.end;
+                prop_assert!(clauses[at + 1..].iter().all(|later| later.range.start > earlier.range.start && is_apart(later)));
+            }
+        }
+    }
+}

@@ -272,6 +272,9 @@ pub struct Problem {
     pub reason: String,
 }
 
+/// What a citation calls the part that has a document's headers and footers.
+pub const MARGINS: &str = "header and footer";
+
 /// Between the headings that a passage stands under.
 pub const TRAIL_SEPARATOR: &str = " › ";
 

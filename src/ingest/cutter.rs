@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::chunk::{self, Sizer};
 use super::{choice, dates, embeds};
 use crate::context::Context;
-use crate::document::{Block, Chunk, Clause, Content, Markup, TRAIL_SEPARATOR};
+use crate::document::{Block, Chunk, Clause, Content, MARGINS, Markup, TRAIL_SEPARATOR};
 use crate::error::Result;
 use crate::model::Embedder;
 use crate::store::builds::ModelRecord;
@@ -112,6 +112,10 @@ impl Cutter {
         let stem = reading.name.rsplit_once('.').map_or(reading.name.as_str(), |(stem, _)| stem);
         let labels = content.title.iter().chain(&content.tags).map(String::as_str);
         let mut names: Vec<_> = [stem, file_name].into_iter().chain(labels).flat_map(ids).collect();
+        // A letterhead says nothing of what its letter is about.
+        for chunk in chunks.iter_mut().filter(|chunk| chunk.location.part.as_deref() == Some(MARGINS)) {
+            chunk.heading.clone_from(&content.title);
+        }
         chunks.iter_mut().for_each(|chunk| add_aliases(chunk, &content.aliases));
         chunks
             .iter_mut()

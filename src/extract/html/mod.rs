@@ -23,6 +23,7 @@ use super::{Extracted, Reading, Unread, inline, text, tidy};
 use crate::document::Content;
 use crate::extract::Job;
 use crate::text::decode_as;
+use crate::text::script::Classes;
 
 /// Generous, because each tag that an old page leaves unclosed adds a level.
 const DEEPEST: usize = 2000;
@@ -42,8 +43,9 @@ pub fn blocks(source: &str, removed: &mut Removed) -> Result<Vec<Block>, Unread>
 
 fn parsed<T>(source: &str, work: impl FnOnce(&Node) -> Result<T, Unread>) -> Result<T, Unread> {
     check_nesting(source)?;
+    let source = Classes::in_sheet(source).applied_to(source);
     // With scripting off, what a page offers in place of its scripts is parsed as content.
-    let tree = HtmlToMarkdown::builder().scripting_enabled(false).build().html_to_tree(source);
+    let tree = HtmlToMarkdown::builder().scripting_enabled(false).build().html_to_tree(&source);
     work(&tree.map_err(Unread::damaged)?.root())
 }
 

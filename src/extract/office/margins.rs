@@ -4,12 +4,10 @@ use std::collections::HashMap;
 
 use super::package::{Package, Relation};
 use super::xml::{self, Xml};
+use crate::document::MARGINS;
 use crate::extract::writer::{Block, Writer};
 use crate::extract::{Unread, inline, tidy};
 use crate::text::static_pattern;
-
-/// What a citation calls them.
-const PART: &str = "header and footer";
 
 /// Writes each line once, without the page's number.
 pub fn write(writer: &mut Writer, text: &str) {
@@ -19,9 +17,10 @@ pub fn write(writer: &mut Writer, text: &str) {
     for line in named.replace_all(text, "").lines() {
         let mut shown = String::new();
         for piece in line.split('\t') {
-            // A number after a label is what the label names.
-            if !bare.is_match(piece) || shown.trim_end().ends_with([':', '：', '.', '#']) {
-                inline::append(&mut shown, &format!(" {piece}"), false);
+            // What follows a label, be it a bare number, is what the label names.
+            let is_named = shown.trim_end().ends_with([':', '：', '.', '#']);
+            if is_named || !bare.is_match(piece) {
+                inline::append(&mut shown, &format!("{}{piece}", if is_named { " " } else { " · " }), false);
             }
         }
         let shown = tidy::one_line(shown.trim_matches([' ', '|', '·', '-', '–']));
@@ -30,7 +29,7 @@ pub fn write(writer: &mut Writer, text: &str) {
         }
     }
     if !lines.is_empty() {
-        writer.part(PART);
+        writer.part(MARGINS);
         writer.write(lines.into_iter().map(Block::Paragraph));
     }
 }

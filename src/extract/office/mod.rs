@@ -146,13 +146,18 @@ fn open_document(package: &mut Package, format: Format, removed: &mut Removed) -
 }
 
 fn epub(package: &mut Package) -> Result<Vec<u8>, Unread> {
-    let mut parts = HashMap::new();
-    for name in package.names() {
+    let names = package.names();
+    let read = |name: String| {
         let bytes = if picture::is_named(&name) { Vec::new() } else { package.bytes(&name).unwrap_or_default() };
-        parts.insert(
-            name,
-            String::from_utf8(bytes).map_or_else(|it| it.into_bytes(), |it| script::from_tags(&it).into_owned().into()),
-        );
+        (name, bytes)
+    };
+    let mut parts: HashMap<_, _> = names.into_iter().map(read).collect();
+    let texts = parts.values().filter_map(|bytes| str::from_utf8(bytes).ok());
+    let classes = script::Classes::in_sheet(&texts.filter(|text| text.contains("vertical-align")).collect::<String>());
+    for bytes in parts.values_mut() {
+        if let Ok(text) = str::from_utf8(bytes) {
+            *bytes = classes.applied_to(&script::from_tags(text)).into_owned().into();
+        }
     }
     package.with(parts)
 }

@@ -83,6 +83,7 @@ fn raised_and_lowered_text_stays_apart_from_its_neighbours() {
         runs.iter().map(|(own, words)| run(&own.replace('<', "<w:").replace("val", "w:val"), words)).collect();
     let baselines = ["", "30000", "", "-25000", "", "30000"].map(|it| format!(r#"<a:rPr baseline="{it}"/>"#));
     let shifted: Vec<_> = baselines.iter().zip(runs).map(|(own, (_, words))| (own.as_str(), words)).collect();
+    let by_class = r#"<style>.up{font-size:7pt;vertical-align:super} .down { vertical-align: sub }</style>Up to 10<span class="a up">4</span> of CO<span class="down">2</span> by the 5th"#;
     let html = "Up to 10<sup>4</sup> of CO<sub>2</sub> by the 5<sup>th</sup>";
     let body =
         format!("<text:p>Up to 10{} of CO{} by the 5{}</text:p>", span('A', "4"), span('B', "2"), span('A', "th"));
@@ -114,6 +115,8 @@ fn raised_and_lowered_text_stays_apart_from_its_neighbours() {
             ("a.html", html.into()),
             ("a.md", html.into()),
             ("a.epub", book(html)),
+            ("classes.html", by_class.into()),
+            ("classes.epub", book(by_class)),
         ],
     );
 }

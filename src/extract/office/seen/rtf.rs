@@ -242,3 +242,20 @@ impl Field {
 fn is_character(word: &[u8]) -> bool {
     matches!(word, b"u" | b"emdash" | b"endash" | b"bullet") || word.ends_with(b"quote")
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded())]
+
+        #[test]
+        fn groups_stay_as_open_as_they_were(source in r"(\{|\}|\\(super|v|plain|header|field|fonttbl|colortbl|f1|cf1|uc2|u52|u-3842) |\\'e9|Symbol;|4|é){0,24}") {
+            let open = |bytes: &[u8]| bytes.iter().map(|byte| i32::from(*byte == b'{') - i32::from(*byte == b'}')).sum::<i32>();
+            prop_assert_eq!(open(&rewrite(source.as_bytes(), &mut Removed::default()).0), open(source.as_bytes()));
+        }
+    }
+}

@@ -39,11 +39,19 @@ pub fn drop_running_text(pages: &mut [Page], body_size: f32) {
     }
     // Few pages are asked for, because the header of a book changes with each chapter.
     let enough = if pages.len() > 4 { 3 } else { 2 };
+    let total = pages.len();
     for (number, page) in pages.iter_mut().enumerate() {
         for (at, frame) in page.frames.iter_mut().enumerate() {
             let mut running = candidates(frame, at, body_size);
             running.retain(|&index| {
                 let piece = &frame.pieces[index];
+                // A bold title over a few pages is theirs, and becomes a heading on the first.
+                let is_title = piece.bold
+                    && piece.size > 0.95 * body_size
+                    && at == 0
+                    && piece.y < frame.top.midpoint(frame.bottom)
+                    && !piece.text.contains(char::is_numeric);
+                let enough = if is_title { enough.max(total / 2) } else { enough };
                 let repeats = signatures(piece, number)
                     .iter()
                     .any(|signature| pages_with.get(signature).is_some_and(|&count| count >= enough));

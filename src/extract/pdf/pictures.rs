@@ -17,7 +17,8 @@ use crate::system::digest::Hash;
 /// A picture that takes less of its page, or has fewer pixels, is a logo or a decoration.
 const LEAST_SHARE: f32 = 0.02;
 const FEWEST_PIXELS: i64 = 200 * 100;
-/// So is one that stays within this share of the page's top or bottom, unless it is large.
+/// So is one that is narrow, or stays in the page's top or bottom margin, unless it is large. All are shares of the page.
+const NARROW: f32 = 0.3;
 const MARGIN: f32 = 0.15;
 const LARGE_SHARE: f32 = 0.06;
 /// One with this many bytes of text on it is a background, or a scan that has its text already.
@@ -29,10 +30,11 @@ pub fn worth_reading(pictures: &[Picture], spans: &[TextSpan], page: Area) -> Ve
     let margin = MARGIN * (page[3] - page[1]);
     let is_worth_it = |Picture { area, pixels }: &&Picture| {
         let is_in_margin = area[1] > page[3] - margin || area[3] < page[1] + margin;
+        let is_narrow = area[2] - area[0] < NARROW * (page[2] - page[0]);
         let on_it =
             spans.iter().filter(|span| span.page_rotation_applied != 0 || holds(area, (span.bbox.x, span.bbox.y)));
         *pixels >= FEWEST_PIXELS
-            && size(*area) >= size(page) * if is_in_margin { LARGE_SHARE } else { LEAST_SHARE }
+            && size(*area) >= size(page) * if is_in_margin || is_narrow { LARGE_SHARE } else { LEAST_SHARE }
             && on_it.map(|span| span.text.len()).sum::<usize>() < TEXT_ON_BACKGROUND
     };
     pictures.iter().filter(is_worth_it).map(|picture| picture.area).collect()

@@ -18,7 +18,7 @@ pub fn mark(pieces: &mut [Piece], baseline: impl Fn(&Piece) -> Option<f32>) {
             continue;
         }
         let gap = |other: &Piece| (small.left - other.right).max(other.left - small.right) / other.size;
-        let level = piece::between(&ys, |it| it.0, small.y - 0.6 * small.size..small.y + 0.9 * small.size);
+        let level = piece::between(&ys, |it| it.0, small.y - 0.8 * small.size..small.y + 0.9 * small.size);
         let neighbours = level.iter().map(|it| &pieces[it.1]).filter(|other| small.size < SMALLER * other.size);
         let beside = neighbours.filter(|other| (-0.4..1.5).contains(&gap(other)));
         let Some(base) = beside.min_by(|a, b| gap(a).total_cmp(&gap(b))) else { continue };
@@ -30,7 +30,7 @@ pub fn mark(pieces: &mut [Piece], baseline: impl Fn(&Piece) -> Option<f32>) {
             _ if base.left < small.left && static_pattern!(r"^ ?\([0-9]{1,2}\) ?$").is_match(&small.text) => {
                 Script::Raised.applied_to(&small.text)
             }
-            ..-0.08 if gap(base) < 0.2 && base.left < small.left => Script::Lowered.applied_to(&small.text),
+            -0.6..-0.08 if gap(base) < 0.2 && base.left < small.left => Script::Lowered.applied_to(&small.text),
             _ => continue,
         };
         (pieces[at].y, pieces[at].size, pieces[at].bold) = (base.y, base.size, base.bold);

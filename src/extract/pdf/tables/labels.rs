@@ -63,6 +63,13 @@ impl Labels {
 
     /// Gives a table that has no labels of its own, or only a line across all its columns, those of the one above it.
     pub fn inherit(&mut self, above: &Self) {
+        // Labels that cannot tell their columns apart are only the last lines of those above.
+        let is_ambiguous = (1..self.columns.len()).any(|at| self.columns[..at].contains(&self.columns[at]));
+        let ends_alike =
+            above.columns.iter().zip(&self.columns).all(|(whole, own)| !own.is_empty() && whole.ends_with(own));
+        if is_ambiguous && ends_alike && above.columns.len() == self.columns.len() {
+            return self.columns.clone_from(&above.columns);
+        }
         let mut own = self.columns.concat();
         own.dedup();
         if above.columns.len() != self.columns.len() || own.len() > 1 || (own.len() == 1 && self.columns.len() == 1) {
@@ -146,6 +153,7 @@ impl Lower<'_> {
         let has_one_each = repeats.len() > 1
             && repeats.len() == pieces.len()
             && pieces.iter().all(is_unique)
+            && repeats.iter().all(|run| run.len() > 1)
             && own.iter().zip(&repeats).all(|(own, run)| run.start <= own.start && own.end <= run.end);
         let mut spans: Vec<Range<usize>> = Vec::new();
         for (at, (piece, base)) in pieces.iter().zip(&own).enumerate() {
@@ -154,20 +162,18 @@ impl Lower<'_> {
             let own_rule = under[at].filter(|rule| !is_shared && is_own_rule(rule, piece, is_lowest, stub_end));
             // A year, or a label that other columns have too, needs a group to say what it is about.
             let label = &self.labels[base.start];
-            let may_group = !is_lowest
-                && is_unique(piece)
-                && (matches!(&label[..], [only] if Kind::of(only) == Kind::Year)
-                    || self.labels.iter().filter(|other| *other == label).count() > 1);
+            let is_repeated = self.labels.iter().filter(|other| *other == label).count() > 1;
+            let may_group = matches!(&label[..], [only] if Kind::of(only) == Kind::Year)
+                || (!is_lowest && is_repeated && is_unique(piece));
             let stacked =
                 self.stacked(piece, base).filter(|span| under[at].is_none() && (span.len() > 1 || !may_group));
             let free = spans.last().map_or(0, |last| last.end).min(base.start)
                 ..own.get(at + 1).map_or(self.columns.len(), |next| next.start).max(base.end);
-            let is_group = may_group || base.len() > 1 || (under[at].is_some() && !is_lowest);
             spans.push(match own_rule.and_then(|rule| self.along(&rule)).or(stacked) {
                 Some(span) => span,
                 None if has_one_each => repeats[at].clone(),
-                None if is_group => self.centred(piece, base, free, usize::MAX),
-                None if is_lowest && pieces.len() > 1 => self.centred(piece, base, free, 2),
+                None if !is_lowest || base.len() > 1 => self.centred(piece, base, free, usize::MAX),
+                None if pieces.len() > 1 => self.centred(piece, base, free, 2),
                 None => base.clone(),
             });
         }

@@ -120,8 +120,16 @@ impl Line {
 
 fn reunited(parts: Vec<Entry>) -> Vec<Entry> {
     let is_number = |entry: &Entry| entry.kind.is_value() || entry.kind == Kind::Year;
-    let signs_follow = matches!(&parts[..], [.., figure, sign] if figure.kind == Kind::Figure
-        && sign.kind == Kind::Prefix && !sign.text().contains('$'));
+    // The first sign of a row shows on which side of their figures all of them stand.
+    let signs_follow = parts.windows(2).find(|pair| pair[1].kind == Kind::Prefix).is_some_and(|pair| {
+        let (figure, sign) = (&pair[0], &pair[1]);
+        let is_near = sign.piece.left - figure.piece.right < FIGURE_GAP * sign.piece.size;
+        let ends_row = parts.last().is_some_and(|last| last.kind == Kind::Prefix);
+        figure.kind == Kind::Figure
+            && parts[0].kind != Kind::Prefix
+            && !sign.text().contains(['$', '('])
+            && (is_near || ends_row)
+    });
     let mut entries: Vec<Entry> = Vec::new();
     for part in parts {
         let Some(last) = entries.last_mut() else {

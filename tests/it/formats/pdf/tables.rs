@@ -1,4 +1,5 @@
 use super::{Ingested, assert_says, ingested, latin, make, rows, text};
+use crate::sync::dice::Dice;
 
 /// A line of cells, each at its own left edge.
 fn line(y: usize, cells: &[(usize, &str)]) -> String {
@@ -131,4 +132,42 @@ fn the_title_the_scale_and_the_header_go_on_to_the_next_page() {
         let opening = "Cargo by port was as follows:\n\n(tonnes in thousands)\n\n| Port | 2031 | 2030 |";
         assert_says(text(&ingested.passage(row)), opening);
     }
+}
+
+#[test]
+fn a_label_over_one_column_stays_there_and_a_sign_may_follow_its_figure() {
+    let page = [
+        line(700, &[(302, "2031"), (372, "2030")]),
+        line(686, &[(240, "Note"), (305, "Net"), (375, "Net")]),
+        line(672, &[(72, "Dues"), (255, "2"), (291, r"98,00 \200"), (361, r"87,50 \200")]),
+        line(658, &[(72, "Grants"), (255, "3"), (291, r"12,00 \200"), (365, "4,0 %")]),
+    ];
+    ingested(&[page.concat()]).passage(
+        "|  | Note | 2031 Net | 2030 Net |\n| --- | --- | --- | --- |\n| Dues | 2 | 98,00€ | 87,50€ |\n| Grants | 3 | 12,00€ | 4,0% |",
+    );
+}
+
+#[test]
+fn no_word_is_lost_however_cells_are_strewn() {
+    let mut dice = Dice::seeded(7);
+    let (mut pages, mut words) = (Vec::new(), Vec::new());
+    for _ in 0..60 {
+        let columns: Vec<usize> = (0..2 + dice.below(5)).map(|at| 40 + 85 * at + dice.below(20)).collect();
+        let (mut page, mut y) = (String::new(), 620);
+        for _ in 0..1 + dice.below(12) {
+            y -= dice.pick(&[12, 12, 14, 30]);
+            for &x in &columns {
+                let word = format!("{}q{}z", dice.pick(&["W", "w"]), words.len());
+                let cell = dice.pick(&["", "1,204", r"\(48\)", "$", "%", "2031", "-", "12.5", "7", &word, &word]);
+                page += &latin(x + dice.pick(&[0, 0, 9]), y, cell);
+                words.extend((cell == word).then(|| word.clone()));
+            }
+            page.extend((dice.below(4) == 0).then(|| rule(y - 3, dice.pick(&columns), 560)));
+        }
+        pages.push(page);
+    }
+    let ingested = ingested(&pages);
+    let read = ingested.kb.ok(&["find", "--limit", "10000", "--regex", "q[0-9]+z"]);
+    assert!(words.len() > 100);
+    words.iter().for_each(|word| assert_says(&read, word));
 }

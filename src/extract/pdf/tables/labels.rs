@@ -7,6 +7,7 @@ use super::line::{Entry, Kind, Line};
 use super::rules::{Rule, Rules};
 use crate::extract::pdf::piece::{self, Piece};
 use crate::extract::pdf::words;
+use crate::text::script;
 
 /// In ems. Labels this far apart are two, if they stand over different columns.
 const LABEL_GAP: f32 = 0.5;
@@ -24,6 +25,8 @@ pub struct Labels {
 struct Lower<'a> {
     columns: &'a [Column],
     labels: Vec<Vec<String>>,
+    /// Each label without its spaces and the marks of notes, by which two are the same.
+    keys: Vec<String>,
     /// What each column takes up, with its own label.
     extents: Vec<Range<f32>>,
     /// The topmost piece over each column, and the columns that it is about.
@@ -52,8 +55,13 @@ impl Labels {
         }
         let all = &columns.all;
         let extents = all.iter().map(|column| column.outer.clone()).collect();
-        let mut lower =
-            Lower { columns: all, labels: vec![Vec::new(); all.len()], extents, tops: vec![None; all.len()] };
+        let mut lower = Lower {
+            columns: all,
+            labels: vec![Vec::new(); all.len()],
+            keys: vec![String::new(); all.len()],
+            extents,
+            tops: vec![None; all.len()],
+        };
         for (pieces, next) in rows.iter().rev() {
             let under: Vec<_> = pieces.iter().map(|piece| rules.under(piece, *next)).collect();
             lower.add(pieces, &under, columns.stub.end);
@@ -160,20 +168,21 @@ impl Lower<'_> {
             let is_lowest = base.clone().all(|column| self.labels[column].is_empty());
             let is_shared = under.iter().filter(|other| **other == under[at]).count() > 1;
             let own_rule = under[at].filter(|rule| !is_shared && is_own_rule(rule, piece, is_lowest, stub_end));
-            // A year, or a label that other columns have too, needs a group to say what it is about.
-            let label = &self.labels[base.start];
-            let is_repeated = self.labels.iter().filter(|other| *other == label).count() > 1;
-            let may_group = matches!(&label[..], [only] if Kind::of(only) == Kind::Year)
-                || (!is_lowest && is_repeated && is_unique(piece));
-            let stacked =
-                self.stacked(piece, base).filter(|span| under[at].is_none() && (span.len() > 1 || !may_group));
+            let may_group = self.is_year(base.start) || (self.is_repeated(base.start) && is_unique(piece));
             let free = spans.last().map_or(0, |last| last.end).min(base.start)
                 ..own.get(at + 1).map_or(self.columns.len(), |next| next.start).max(base.end);
+            let group =
+                if has_one_each { repeats[at].clone() } else { self.centred(piece, base, free.clone(), usize::MAX) };
+            // Years, and labels that other columns have too, need a group to say what they are about.
+            let needs_group = group.clone().all(|it| self.is_year(it)) || group.clone().all(|it| self.is_repeated(it));
+            let stacked = self
+                .stacked(piece, base)
+                .filter(|span| under[at].is_none() && (span.len() > 1 || !(may_group && needs_group)));
+            let is_group = has_one_each || may_group || base.len() > 1 || (under[at].is_some() && !is_lowest);
             spans.push(match own_rule.and_then(|rule| self.along(&rule)).or(stacked) {
                 Some(span) => span,
-                None if has_one_each => repeats[at].clone(),
-                None if !is_lowest || base.len() > 1 => self.centred(piece, base, free, usize::MAX),
-                None if pieces.len() > 1 => self.centred(piece, base, free, 2),
+                None if is_group => group,
+                None if is_lowest && pieces.len() > 1 => self.centred(piece, base, free, 2),
                 None => base.clone(),
             });
         }
@@ -186,9 +195,19 @@ impl Lower<'_> {
                 // Two pieces of one line may share a column, and then keep their order.
                 let is_level = self.tops[column].as_ref().is_some_and(|(top, _)| top.shares_row(piece));
                 lines.insert(usize::from(is_level), piece.text.trim().to_owned());
+                self.keys[column].extend(piece.text.chars().filter(|&c| c != ' ' && !script::is_raised(c)));
                 self.tops[column] = Some((piece.clone(), span.clone()));
             }
         }
+    }
+
+    fn is_year(&self, column: usize) -> bool {
+        Kind::of(&self.keys[column]) == Kind::Year
+    }
+
+    fn is_repeated(&self, column: usize) -> bool {
+        let key = &self.keys[column];
+        !key.is_empty() && self.keys.iter().filter(|other| *other == key).count() > 1
     }
 
     fn along(&self, rule: &Rule) -> Option<Range<usize>> {
@@ -231,9 +250,9 @@ impl Lower<'_> {
     /// The runs of columns after each of which a label comes again.
     fn repeats(&self) -> Vec<Range<usize>> {
         let mut runs: Vec<Range<usize>> = Vec::new();
-        for (at, label) in self.labels.iter().enumerate() {
+        for (at, label) in self.keys.iter().enumerate() {
             match runs.last_mut() {
-                Some(run) if label.is_empty() || !self.labels[run.clone()].contains(label) => run.end += 1,
+                Some(run) if label.is_empty() || !self.keys[run.clone()].contains(label) => run.end += 1,
                 _ => runs.push(at..at + 1),
             }
         }
@@ -245,7 +264,7 @@ impl Lower<'_> {
         let is_centred = |run: &Range<usize>| {
             let (first, last) = (&self.extents[run.start], &self.extents[run.end - 1]);
             let pitch = (last.end - first.end) / (run.len() - 1) as f32;
-            let labels = &self.labels[run.clone()];
+            let labels = &self.keys[run.clone()];
             (first.start.midpoint(last.end) - piece.middle()).abs() < 0.3 * pitch
                 && (1..labels.len()).all(|at| labels[at].is_empty() || !labels[..at].contains(&labels[at]))
         };

@@ -1,19 +1,22 @@
 #!/usr/bin/env python3
-"""Scores kb's answers to questions about tables.
+"""Scores kb's answers to questions about tables, over HTTP.
 
 SET holds docs/ and questions.jsonl. A right reply is `answered`, and holds every one of a line's `numbers` and
-`texts` and none of its `forbid`. A line of the `kind` none has no answer.
+`texts` and none of its `forbid`. A line of the `kind` none has no answer, and one with a `path` is asked with that
+filter. Questions of yes or no are left out, and so are those that hold their own answer.
 """
 
 import argparse
+import http.client
 import json
 import os
 import re
-import subprocess
 import tempfile
 from collections import Counter
 from pathlib import Path
 from typing import Any
+
+from harness import Kb
 
 
 def holds(reply: str, question: dict[str, Any]) -> bool:
@@ -23,31 +26,50 @@ def holds(reply: str, question: dict[str, Any]) -> bool:
     return has_numbers and has_texts and not any(text.lower() in reply.lower() for text in question.get("forbid", []))
 
 
+def is_scored(question: dict[str, Any]) -> bool:
+    texts = question.get("texts", [])
+    holds_answer = "path" in question and bool(texts) and all(text.lower() in question["question"].lower() for text in texts)
+    return question["kind"] != "yesno" and not holds_answer
+
+
+def outcome_of(question: dict[str, Any], reply: dict[str, Any]) -> str:
+    if reply["status"] != "answered":
+        return "declined" if question["kind"] == "none" else "refused"
+    if question["kind"] == "none":
+        return "invented"
+    # A number in the SQL, in a citation's mark or in the count of the table's rows is no answer.
+    text = re.sub(r"```sql.*|\[\d+\]|, from \d+ of \d+ rows?|共 \d+ 行中的 \d+ 行", " ", reply["answer"], flags=re.DOTALL)
+    return "right" if holds(text, question) else "wrong"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("binary")
+    parser.add_argument("binary", type=Path)
     parser.add_argument("set", metavar="SET", type=Path)
-    parser.add_argument("--data-dir", help="keep the collection here, so that a later run need not ingest again")
+    parser.add_argument("--folder", type=Path, help="keep the collection here, so that a later run need not ingest again")
+    parser.add_argument("--quiet", action="store_true", help="print the scores alone")
     arguments = parser.parse_args()
     questions = [json.loads(line) for line in (arguments.set / "questions.jsonl").open()]
-    with tempfile.TemporaryDirectory() as data:
-        environment = os.environ | {"KB_DATA_DIR": arguments.data_dir or data}
-        subprocess.run([arguments.binary, "ingest", arguments.set / "docs"], env=environment, check=True)
-        asked = "\n".join(question["question"] for question in questions)
-        batch = subprocess.run([arguments.binary, "ask", "--batch", "-"], env=environment, input=asked, text=True, capture_output=True)
     outcomes: Counter[str] = Counter()
-    for question, reply in zip(questions, map(json.loads, batch.stdout.splitlines()), strict=True):
-        is_answered = reply["status"] == "answered"
-        if question["kind"] == "none":
-            outcome = "invented" if is_answered else "declined"
-        else:
-            outcome = "refused" if not is_answered else "right" if holds(reply["answer"], question) else "wrong"
-        outcomes[outcome] += 1
-        if outcome not in ("right", "declined"):
-            print(f"{outcome}: {question['question']}\n    {(reply['answer'] or reply['error']).splitlines()[0][:200]}")
+    with tempfile.TemporaryDirectory() as scratch:
+        kb = Kb(arguments.binary, arguments.folder or Path(scratch))
+        del kb.environment["KB_EMBEDDING__MODEL"]
+        kb.environment |= {name: value for name, value in os.environ.items() if name.startswith(("KB_SEARCH_", "KB_EMBEDDING_", "KB_LOG_"))}
+        kb.run("ingest", arguments.set / "docs")
+        with kb.serve():
+            for question in filter(is_scored, questions):
+                connection = http.client.HTTPConnection(kb.address)
+                connection.request("POST", "/v1/ask", json.dumps({key: question[key] for key in ("question", "path") if key in question}))
+                reply = json.load(connection.getresponse())
+                outcome = outcome_of(question, reply)
+                outcomes[outcome] += 1
+                if outcome not in ("right", "declined") and not arguments.quiet:
+                    print(f"{outcome}: {question['question']}\n    {reply['answer'].partition(chr(10))[0][:160]}")
     answerable = outcomes["right"] + outcomes["wrong"] + outcomes["refused"]
+    others = outcomes["declined"] + outcomes["invented"]
     print(f"Of {answerable} with an answer: right {outcomes['right'] / answerable:.2f}, wrong {outcomes['wrong'] / answerable:.2f}")
-    print(f"Of {len(questions) - answerable} without one: declined {outcomes['declined'] / max(1, len(questions) - answerable):.2f}")
+    if others:
+        print(f"Of {others} without one: declined {outcomes['declined'] / others:.2f}")
 
 
 if __name__ == "__main__":

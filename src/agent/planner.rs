@@ -93,6 +93,8 @@ pub struct Wanted {
     pub complete: bool,
     /// True when the call depends on the result of the one before ("if it rains, remind me").
     pub conditional: bool,
+    /// The table that the words seem to be about, whether or not they could be read as a query.
+    pub table: Option<String>,
 }
 
 pub struct Step {

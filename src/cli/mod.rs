@@ -25,6 +25,7 @@ mod remove;
 mod search;
 mod serve;
 mod shell;
+mod sql;
 mod status;
 mod take_over;
 mod terminal;
@@ -71,6 +72,8 @@ enum Command {
     Search(search::Args),
     /// Show every place where a text stands
     Find(find::Args),
+    /// Query the tables in the documents with SQL, or describe them
+    Sql(sql::Args),
     /// Serve the web page, the HTTP API and MCP
     Serve(serve::Args),
     /// Serve MCP on stdin and stdout
@@ -146,6 +149,7 @@ fn run(Cli { command, global }: Cli) -> Result<Outcome> {
         Command::Chat(args) => chat::run(args, &shell()?),
         Command::Search(args) => search::run(args, &shell()?),
         Command::Find(args) => find::run(args, &shell()?),
+        Command::Sql(args) => sql::run(args, &shell()?),
         Command::Serve(args) => serve::run(args, &shell()?),
         Command::Mcp(args) => mcp::run(args, &shell()?),
         Command::Status(args) => status::run(args, &shell()?),

@@ -17,6 +17,9 @@ pub struct Table {
     pub header: Row,
     #[serde(with = "packed")]
     pub rows: Vec<Row>,
+    /// The places of the rows that have a formula which sums up the rows above, in order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sums: Vec<usize>,
 }
 
 /// One line of the text. A sheet may have a million, so a row says only where its displayed cells stand.
@@ -47,7 +50,7 @@ impl Table {
     pub(super) fn excerpt(&self, range: &Range<usize>) -> Self {
         let rows = &self.rows[self.rows.partition_point(|row| row.range().end <= range.start)..];
         let rows = rows.iter().take_while(|row| row.start < range.end).cloned().collect();
-        Self { caption: self.caption.clone(), header: self.header.clone(), rows }
+        Self { caption: self.caption.clone(), header: self.header.clone(), rows, sums: Vec::new() }
     }
 }
 
@@ -156,7 +159,7 @@ mod tests {
                 Row { values: values.map(|(at, it)| (at, Value::Number(it as f64 / 8.0))).collect(), ..Row::new(start..end, &cells) }
             };
             let mut rows: Vec<_> = widths.into_iter().map(row).collect();
-            let table = Table { caption: Vec::new(), header: rows.remove(0), rows };
+            let table = Table { caption: Vec::new(), header: rows.remove(0), rows, sums: vec![1] };
             prop_assert_eq!(serde_json::from_str::<Table>(&serde_json::to_string(&table).unwrap()).unwrap(), table);
         }
     }

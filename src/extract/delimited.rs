@@ -67,7 +67,7 @@ fn rows(text: &str, separator: u8) -> Result<Vec<Row>, Unread> {
         // Rows that follow a value of several lines would otherwise seem to follow a gap.
         let after_gap = number > next_line;
         next_line = number + 1 + record.as_slice().matches('\n').count() as u32;
-        rows.push(Row { number, after_gap, cells: record.iter().map(Cell::new).collect() });
+        rows.push(Row { after_gap, ..Row::new(number, record.iter().map(Cell::new).collect()) });
     }
     match rows.last() {
         Some(row) if last_record.lines().count() > 1 && last_record.matches('"').count() % 2 == 1 => {

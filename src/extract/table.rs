@@ -23,6 +23,8 @@ pub struct Row {
     pub number: u32,
     /// Whether an empty row stood above it.
     pub after_gap: bool,
+    /// Whether a formula in it sums up the rows above.
+    pub is_sum: bool,
     pub cells: Vec<Cell>,
 }
 
@@ -90,7 +92,7 @@ impl Cell {
 
 impl Row {
     pub fn new(number: u32, cells: Vec<Cell>) -> Self {
-        Self { number, after_gap: false, cells }
+        Self { number, after_gap: false, is_sum: false, cells }
     }
 
     pub fn texts(&self) -> impl Iterator<Item = &str> {

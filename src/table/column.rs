@@ -1,96 +1,115 @@
 //! A column's cells, and the type that most of them show.
 
-use std::collections::HashMap;
-use std::sync::LazyLock;
+use std::collections::{HashMap, HashSet};
 
-use super::date;
-use super::decimal::Decimal;
+use jiff::civil::{DateTime, Time};
+
 use super::grid::Grid;
 use super::number::{self, Mark};
-use super::words::TableWords;
-use crate::text::terms;
+use super::{date, words};
+use crate::context::Context;
+use crate::document;
+use crate::error::Result;
+use crate::text::language::units::Unit;
 
 /// This share of a column's filled cells gives it their type. The others are named when they are left out.
 const TYPICAL: f64 = 0.6;
-const FINEST_SCALE: u32 = 9;
-
-static BLANKS: LazyLock<Vec<&str>> = LazyLock::new(|| TableWords::list(|words| words.blanks).collect());
+/// Among more values than this, the labels of totals are too few to hide a column's type.
+const FEW_VALUES: usize = 1000;
+const YEARS: std::ops::RangeInclusive<f64> = 1800.0..=2100.0;
 
 pub struct Column {
     /// Never empty, and no other column of the table has it.
     pub name: String,
     pub kind: Kind,
-    /// Each different text once.
+    /// Each different cell once.
     pub values: Vec<Value>,
     /// For each row, an index into `values`.
     cells: Vec<u32>,
+    /// The most that a cell shows.
+    pub decimals: usize,
+    /// Those that its numbers have once they are converted, the commonest first.
+    pub units: Vec<String>,
+    pub is_converted: bool,
+    /// A cell whose decimal mark, or whose order of day and month, nothing in the table settles.
+    pub guess: Option<String>,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     Text,
-    /// `guess` is a cell whose mark nothing in the table settles.
-    Number {
-        scale: u32,
-        guess: Option<String>,
-    },
-    /// `guess` is a cell whose day and month nothing in the table tells apart. The day is then taken to come first.
-    Date {
-        guess: Option<String>,
-    },
+    Measure,
+    /// Whole numbers that name things, and whose sum would mean nothing.
+    Identifier,
+    Year,
+    Date,
 }
 
+#[derive(Default)]
 pub struct Value {
     pub text: String,
     /// How many rows hold it.
     pub rows: usize,
-    /// In units of the column's scale, or a date as YYYYMMDD.
-    pub number: Option<i64>,
-    pub unit: String,
-    /// Whether its day and month could change places.
-    pub is_swappable: bool,
-    /// Whether a reader who expects a decimal point would misread the text.
-    needs_rewriting: bool,
+    pub number: Option<f64>,
+    /// Read with the day first, and with the month first.
+    pub date: Option<[DateTime; 2]>,
+    pub unit: Box<str>,
+}
+
+impl PartialEq for Column {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
 }
 
 impl Value {
     pub fn is_blank(&self) -> bool {
-        self.text.is_empty()
-            || (self.text.len() <= 6 && BLANKS.iter().any(|blank| blank.eq_ignore_ascii_case(&self.text)))
+        self.text.is_empty() || (self.text.len() <= 6 && words::is_among(&self.text, words::blanks()))
     }
 
-    /// The same for texts that a reader takes for the same.
-    pub fn key(&self) -> String {
-        terms::fold(&self.text)
+    /// "NA" too, which among texts may be a name.
+    pub fn may_be_blank(&self) -> bool {
+        self.is_blank() || (self.text.len() <= 3 && words::is_among(&self.text, words::doubtful_blanks()))
+    }
+
+    pub fn is_typed(&self) -> bool {
+        self.number.is_some() || self.date.is_some()
     }
 }
 
-/// What a column's cells show before its type is settled.
-struct Evidence {
-    dates: Vec<Option<date::Written>>,
-    numbers: Vec<Option<number::Written>>,
-}
-
-pub fn all(grid: &Grid) -> Vec<Column> {
-    let mut columns: Vec<Column> = Vec::new();
+pub fn all(context: &Context, grid: &Grid) -> Result<Vec<Column>> {
+    let (mut columns, mut evidence) = (Vec::<Column>::new(), Vec::new());
     for (at, label) in grid.labels.iter().enumerate() {
+        context.check()?;
         let is_taken = label.is_empty() || columns.iter().any(|other| other.name.eq_ignore_ascii_case(label));
         let name = if is_taken { format!("{label} ({})", at + 1).trim().to_owned() } else { label.to_string() };
-        columns.push(Column::untyped(name, grid.rows.iter().map(|row| row.cell(at))));
+        let column = Column::untyped(name, grid.rows.iter().map(|row| (row.cell(at), row.value(at))));
+        evidence.push(column.evidence(at == 0));
+        columns.push(column);
     }
-    let evidence: Vec<_> = columns.iter().map(Column::evidence).collect();
     // One table is written in one way, so a column that shows nothing follows the others.
-    let mark = majority(evidence.iter().flat_map(|it| it.numbers.iter().flatten()).filter_map(is_comma));
+    let has_comma = majority(evidence.iter().flat_map(|it| it.numbers.iter().flatten()).filter_map(is_comma));
     let day_first =
         majority(evidence.iter().flat_map(|it| it.dates.iter().flatten()).filter_map(|it| it.shows_day_first()));
     for (column, Evidence { dates, numbers }) in columns.iter_mut().zip(evidence) {
+        context.check()?;
         if !dates.is_empty() {
             column.type_as_dates(&dates, day_first);
         } else if !numbers.is_empty() {
-            column.type_as_numbers(numbers, mark);
+            column.type_as_numbers(numbers, has_comma);
+        }
+        let (is_number, is_date) = (column.is_number(), column.kind == Kind::Date);
+        for value in &mut column.values {
+            (value.number, value.date) = (value.number.filter(|_| is_number), value.date.filter(|_| is_date));
         }
     }
-    columns
+    Ok(columns)
+}
+
+/// What a column's cells show before its type is settled. Each list is empty unless it is typical of the column.
+struct Evidence {
+    dates: Vec<Option<date::Written>>,
+    numbers: Vec<Option<number::Written>>,
 }
 
 fn is_comma(number: &number::Written) -> Option<bool> {
@@ -103,54 +122,72 @@ fn majority(votes: impl Iterator<Item = bool>) -> Option<bool> {
 }
 
 impl Column {
-    fn untyped<'a>(name: String, texts: impl Iterator<Item = &'a str>) -> Self {
+    /// Its values have only the numbers and dates that the file itself holds.
+    fn untyped<'a>(name: String, cells: impl Iterator<Item = (&'a str, Option<&'a document::Value>)>) -> Self {
         let (mut values, mut known) = (Vec::<Value>::new(), HashMap::new());
-        let index = |text: &'a str| {
-            let index = *known.entry(text).or_insert_with(|| {
-                let (text, unit) = (text.to_owned(), String::new());
-                values.push(Value { text, rows: 0, number: None, unit, is_swappable: false, needs_rewriting: false });
+        let index = |(text, held): (&'a str, Option<&'a document::Value>)| {
+            let (number, date) = match held {
+                Some(document::Value::Number(number)) => (Some(*number), None),
+                Some(document::Value::Date(date)) => (None, Some([*date; 2])),
+                _ => (None, None),
+            };
+            let index = *known.entry((text, number.map(f64::to_bits), date)).or_insert_with(|| {
+                values.push(Value { text: text.to_owned(), number, date, ..Value::default() });
                 values.len() - 1
             });
             values[index].rows += 1;
             index as u32
         };
-        let cells = texts.map(index).collect();
-        Self { name, kind: Kind::Text, values, cells }
+        let cells = cells.map(index).collect();
+        Self { name, kind: Kind::Text, values, cells, decimals: 0, units: Vec::new(), is_converted: false, guess: None }
     }
 
-    /// Each list is empty unless it is typical of the column.
-    fn evidence(&self) -> Evidence {
-        let says_date = ["date", "日期"].iter().any(|word| {
-            self.name
-                .to_lowercase()
-                .split([' ', '_'])
-                .any(|own| own == *word || (!word.is_ascii() && own.ends_with(word)))
+    fn evidence(&self, is_first: bool) -> Evidence {
+        let says_date = words::holds(&self.name, words::dates());
+        let dates = self.typical(|value| {
+            let written = || date::Written::of(&value.text).filter(|_| value.number.is_none());
+            let serial = || date::Written::of_serial(&value.text).filter(|_| says_date);
+            value.date.map(|[it, _]| date::Written::Certain(it.date())).or_else(written).or_else(serial)
         });
-        let dates = self
-            .typical(|text| date::Written::of(text).or_else(|| date::Written::of_serial(text).filter(|_| says_date)));
-        let mut numbers = if dates.is_empty() {
-            self.typical(|text| number::Written::of(text).filter(is_number))
-        } else {
-            Vec::new()
+        // A format may show a zero as a dash, or a half as a fraction. One with more dashes makes a code.
+        let is_formatted =
+            |value: &Value| value.number.is_some() && !value.text.trim_start_matches('-').contains(['-', ':']);
+        let number = |value: &Value| {
+            number::Written::of(&value.text).or_else(|| number::Written::of("0").filter(|_| is_formatted(value)))
         };
-        let mut units: HashMap<&str, usize> = HashMap::new();
-        numbers.iter().flatten().for_each(|number| *units.entry(&number.unit).or_default() += 1);
-        // "1st, 2nd, 3rd" and "4A, 4B, 5C" are labels, and so are codes such as 00417.
-        let is_label = units.keys().filter(|unit| !number::is_currency(unit)).count() > 2
-            && units.values().all(|count| 2 * count < numbers.len());
-        let is_code = 10 * numbers.iter().flatten().filter(|number| number.has_leading_zero()).count() > numbers.len();
-        if is_label || is_code {
-            numbers.clear();
-        }
-        Evidence { dates, numbers }
+        let numbers = if dates.is_empty() { self.typical(number) } else { Vec::new() };
+        Evidence { dates, numbers: if self.are_names(&numbers, is_first) { Vec::new() } else { numbers } }
     }
 
-    fn typical<T>(&self, read: impl Fn(&str) -> Option<T>) -> Vec<Option<T>> {
-        let filled: usize = self.values.iter().filter(|value| !value.is_blank()).map(|value| value.rows).sum();
+    /// "4A, 4B, 5C" are labels, 00417 is a code, and 1.10 is not the section 1.1.
+    fn are_names(&self, numbers: &[Option<number::Written>], is_first: bool) -> bool {
+        let all = || numbers.iter().flatten();
+        let is_unknown = |unit: &&str| !unit.is_empty() && !number::is_currency(unit) && Unit::named(unit).is_none();
+        let units: HashSet<&str> = all().map(|it| it.unit.as_str()).collect();
+        let pointed: HashSet<&str> =
+            all().filter(|it| it.unit.is_empty() && it.digits.contains('.')).map(|it| it.digits.as_str()).collect();
+        let is_padded =
+            |digits: &&str| digits.strip_suffix('0').is_some_and(|it| !it.ends_with('0') && pointed.contains(it));
+        let is_outline = |digits: &&str| {
+            digits.strip_suffix(".10").is_some_and(|it| (1..=9).all(|n| pointed.contains(&*format!("{it}.{n}"))))
+        };
+        let is_amount = words::holds(&self.name, words::amounts()) || words::holds(&self.name, words::rates());
+        units.into_iter().filter(is_unknown).count() > 2
+            || 10 * all().filter(|number| number.is_code()).count() > numbers.len()
+            || (words::is_identifier(&self.name) && pointed.iter().any(|it| !it.ends_with(".0") && !it.ends_with('.')))
+            || (!is_amount
+                && ((is_first && pointed.iter().any(is_padded))
+                    || (pointed.len() < FEW_VALUES && pointed.iter().any(is_outline) && self.is_unique())))
+    }
+
+    fn typical<T>(&self, read: impl Fn(&Value) -> Option<T>) -> Vec<Option<T>> {
+        let is_label = |value: &Value| self.values.len() < FEW_VALUES && words::holds(&value.text, words::totals());
+        let is_aside = |value: &Value| value.may_be_blank() || is_label(value);
+        let filled: usize = self.values.iter().filter(|value| !is_aside(value)).map(|value| value.rows).sum();
         let mut spare = (filled as f64 * (1.0 - TYPICAL)) as usize;
         let attempt = |value: &Value| {
-            let read = read(&value.text);
-            spare = spare.checked_sub(if read.is_none() && !value.is_blank() { value.rows } else { 0 })?;
+            let read = read(value);
+            spare = spare.checked_sub(if read.is_none() && !is_aside(value) { value.rows } else { 0 })?;
             Some(read)
         };
         self.values.iter().map(attempt).collect::<Option<_>>().filter(|_| filled > 0).unwrap_or_default()
@@ -158,92 +195,193 @@ impl Column {
 
     fn type_as_dates(&mut self, dates: &[Option<date::Written>], in_table: Option<bool>) {
         let day_first = majority(dates.iter().flatten().filter_map(|date| date.shows_day_first())).or(in_table);
-        for (value, date) in self.values.iter_mut().zip(dates) {
-            let [usual, other] =
-                [true, false].map(|is_usual| date.and_then(|it| it.value(day_first.unwrap_or(true) == is_usual)));
-            (value.number, value.is_swappable) = (usual.or(other), day_first.is_none() && usual != other);
+        for (value, written) in self.values.iter_mut().zip(dates).filter(|(value, _)| value.date.is_none()) {
+            let read =
+                |usual| Some(written.as_ref()?.value(day_first.unwrap_or(usual))?.to_datetime(date::time(&value.text)));
+            value.date = read(true).zip(read(false)).map(<[_; 2]>::from);
         }
-        self.kind =
-            Kind::Date { guess: self.values.iter().find(|value| value.is_swappable).map(|value| value.text.clone()) };
+        self.guess = self.values.iter().find(|it| it.date.is_some_and(|[a, b]| a != b)).map(|it| it.text.clone());
+        self.kind = Kind::Date;
     }
 
     fn type_as_numbers(&mut self, numbers: Vec<Option<number::Written>>, in_table: Option<bool>) {
         let has_comma = majority(numbers.iter().flatten().filter_map(is_comma)).or(in_table);
-        let mark = |number: &number::Written| {
-            number.mark().unwrap_or(if has_comma == Some(true) { Mark::Comma } else { Mark::Point })
-        };
-        let exact: Vec<_> = numbers.iter().map(|number| number.as_ref().and_then(|it| it.value(mark(it)))).collect();
-        // SQLite sums in 64 bits, so the last decimals give way where even the sum of all would not fit.
-        let size: f64 = exact
-            .iter()
-            .zip(&self.values)
-            .filter_map(|(number, value)| {
-                number.map(|it| it.units.abs() as f64 / 10_f64.powi(it.scale as i32) * value.rows as f64)
-            })
-            .sum();
-        let room = (i64::MAX as f64 / 2.0 / size.max(1.0)).log10().max(0.0) as u32;
-        let scale = exact.iter().flatten().map(|number| number.scale).max().unwrap_or(0).min(FINEST_SCALE).min(room);
-        let mut guess = None;
-        for ((value, written), exact) in self.values.iter_mut().zip(numbers).zip(exact) {
-            let Some(written) = written else { continue };
-            value.number = exact.and_then(|number| number.rounded(scale).try_into().ok());
-            value.needs_rewriting =
-                written.exponent != 0 || (mark(&written) == Mark::Comma && value.text.contains(['.', ',']));
-            // These currencies are written with a decimal point.
-            if has_comma.is_none() && written.is_ambiguous() && !["$", "£", "¥", "元"].contains(&written.unit.as_str())
-            {
-                guess.get_or_insert_with(|| value.text.clone());
+        let mark = if has_comma == Some(true) { Mark::Comma } else { Mark::Point };
+        // Beside "800k", "1.2m" is no length.
+        let is_scaled = numbers.iter().flatten().any(|it| it.exponent > 0);
+        for (value, mut written) in self.values.iter_mut().zip(numbers) {
+            if let Some(written) = written.as_mut().filter(|it| is_scaled && it.unit == "m") {
+                (written.exponent, written.unit) = (6, String::new());
             }
-            value.unit = written.unit;
+            let held = value.number.take();
+            let Some(((shown, decimals), written)) = written.and_then(|it| Some((it.value(mark)?, it))) else {
+                continue;
+            };
+            // These currencies are written with a decimal point.
+            let has_point = ["$", "£", "¥", "元"].contains(&written.unit.as_str());
+            if has_comma.is_none() && held.is_none() && written.is_ambiguous() && !has_point {
+                self.guess.get_or_insert_with(|| value.text.clone());
+            }
+            // A sheet holds 12% as 0.12.
+            let is_share = |held: f64| written.unit == "%" && (held * 100.0 - shown).abs() <= (held - shown).abs();
+            value.number =
+                Some(held.map_or(shown, |held| if is_share(held) { number::rounded(held * 100.0, 13) } else { held }));
+            (self.decimals, value.unit) = (self.decimals.max(decimals), written.unit.into());
         }
-        self.kind = Kind::Number { scale, guess };
+        self.unify_units();
+        let mut numbers = self.values.iter().filter(|it| it.number.is_some());
+        let is_whole = self.units.is_empty() && numbers.clone().all(|it| it.number.is_some_and(|it| it.fract() == 0.0));
+        let is_year = |it: &Value| it.number.is_some_and(|it| YEARS.contains(&it)) && !it.text.contains(',');
+        let is_varied = self.values.len() > 4 && !words::holds(&self.name, words::amounts());
+        let may_be_years = is_varied || words::holds(&self.name, words::years());
+        self.kind = match is_whole {
+            true if words::is_identifier(&self.name) => Kind::Identifier,
+            true if may_be_years && numbers.all(is_year) => Kind::Year,
+            _ => Kind::Measure,
+        };
+    }
+
+    /// Gives centimetres in metres where most cells are, and one spelling to each unit.
+    fn unify_units(&mut self) {
+        if let Some(unit) = unit_in(&self.name).filter(|it| {
+            self.values.iter().any(|own| !own.unit.is_empty() && factor(&own.unit, it).is_some_and(|it| it != 1.0))
+        }) {
+            self.values
+                .iter_mut()
+                .filter(|it| it.number.is_some() && it.unit.is_empty())
+                .for_each(|it| it.unit = unit.as_str().into());
+        }
+        let mut counts = HashMap::<&str, usize>::new();
+        self.values
+            .iter()
+            .filter(|it| !it.unit.is_empty())
+            .for_each(|it| *counts.entry(&it.unit).or_default() += it.rows);
+        let mut written: Vec<_> =
+            counts.into_iter().map(|(unit, rows)| (std::cmp::Reverse(rows), unit.to_owned())).collect();
+        written.sort();
+        let mut changes = HashMap::new();
+        for (_, unit) in written {
+            match self.units.iter().find_map(|kept| Some((kept.clone(), factor(&unit, kept)?))) {
+                Some(change) => drop(changes.insert(unit, change)),
+                None => self.units.push(unit),
+            }
+        }
+        self.is_converted = changes.values().any(|(_, factor)| *factor != 1.0);
+        for value in &mut self.values {
+            if let Some((unit, factor)) = changes.get(&*value.unit) {
+                (value.unit, value.number) =
+                    (unit.as_str().into(), value.number.map(|it| number::rounded(it * factor, 12)));
+            } else if self.is_converted && value.unit.is_empty() {
+                // It could be in either.
+                value.number = None;
+            }
+        }
+    }
+
+    pub(super) fn drop_rows(&mut self, is_dropped: &[bool]) {
+        if !is_dropped.contains(&true) {
+            return;
+        }
+        let mut marks = is_dropped.iter();
+        self.cells
+            .extract_if(.., |_| marks.next() == Some(&true))
+            .for_each(|cell| self.values[cell as usize].rows -= 1);
+        let places =
+            self.values.iter().scan(0, |next, it| Some(std::mem::replace(next, *next + u32::from(it.rows > 0))));
+        let places: Vec<u32> = places.collect();
+        self.cells.iter_mut().for_each(|cell| *cell = places[*cell as usize]);
+        self.values.retain(|value| value.rows > 0);
     }
 
     pub fn cell(&self, row: usize) -> &Value {
         &self.values[self.cells[row] as usize]
     }
 
-    /// For each row, what `of` makes of its cell. It is asked once for each different text.
-    pub(super) fn mapped<T: Clone>(&self, of: impl Fn(&Value) -> T) -> impl Fn(usize) -> T {
-        let mapped: Vec<T> = self.values.iter().map(of).collect();
-        move |row| mapped[self.cells[row] as usize].clone()
-    }
-
     pub fn is_number(&self) -> bool {
-        matches!(self.kind, Kind::Number { .. })
+        !matches!(self.kind, Kind::Text | Kind::Date)
     }
 
-    pub fn is_date(&self) -> bool {
-        matches!(self.kind, Kind::Date { .. })
+    pub fn is_measure(&self) -> bool {
+        self.kind == Kind::Measure
     }
 
-    pub fn scale(&self) -> u32 {
-        if let Kind::Number { scale, .. } = self.kind { scale } else { 0 }
+    pub fn is_label(&self) -> bool {
+        self.kind != Kind::Measure
     }
 
-    /// As it is written, unless that is with a decimal comma or a word for thousands.
+    pub fn is_dated(&self) -> bool {
+        matches!(self.kind, Kind::Date | Kind::Year)
+    }
+
+    /// Whether each of its values names one row.
+    pub fn is_key(&self) -> bool {
+        self.is_label() && self.is_unique()
+    }
+
+    pub fn repeats(&self) -> bool {
+        self.is_label() && !self.is_unique()
+    }
+
+    /// Whether its cells are written as people's names are.
+    pub fn holds_names(&self) -> bool {
+        let is_word = |word: &str| word.starts_with(char::is_uppercase) && word.ends_with(char::is_lowercase);
+        let mut cells = self.values.iter().filter(|it| !it.is_blank()).take(20);
+        self.kind == Kind::Text && cells.all(|it| it.text.contains(' ') && it.text.split(' ').all(is_word))
+    }
+
+    pub fn is_quantity(&self) -> bool {
+        self.is_measure() && words::holds(&self.name, words::quantities())
+    }
+
+    /// Whether a question that says neither "total" nor "average" may be taken to ask for its sum.
+    pub fn is_additive(&self) -> bool {
+        !words::holds(&self.name, words::rates()) && self.units.iter().all(|it| it != "%")
+    }
+
+    /// That of its cells, or else the one in its name.
+    pub fn unit(&self) -> Option<String> {
+        self.units.first().cloned().or_else(|| unit_in(&self.name)).filter(|_| self.is_number())
+    }
+
+    pub fn is_unique(&self) -> bool {
+        self.values.iter().all(|value| value.rows == 1 || value.is_blank())
+    }
+
+    /// The rows whose cell holds something, and no number or date where the others do.
+    pub fn unread(&self) -> impl Iterator<Item = usize> {
+        let is_unread = |it: &Value| self.kind != Kind::Text && !it.is_typed() && !it.text.is_empty();
+        (0..self.cells.len()).filter(move |row| is_unread(self.cell(*row)))
+    }
+
+    pub fn has_times(&self) -> bool {
+        self.values.iter().any(|value| value.date.is_some_and(|[it, _]| it.time() != Time::midnight()))
+    }
+
+    /// As it is written, unless a reader who expects a decimal point would misread that.
     pub fn shown(&self, row: usize) -> String {
         let value = self.cell(row);
-        match value.number.filter(|_| value.needs_rewriting) {
-            Some(number) => with_unit(Decimal::new(number, self.scale()), &value.unit),
-            None => value.text.clone(),
-        }
+        let is_misread = |number: &f64| {
+            let seen = value.text.replace(|c: char| !c.is_ascii_digit() && c != '.', "");
+            !self.is_converted && seen.parse() != Ok(number.abs())
+        };
+        let rewritten = |number| {
+            number::with_unit(&number::plain(number::rounded(number, self.decimals.max(4)), self.decimals), &value.unit)
+        };
+        value.number.filter(is_misread).map_or_else(|| value.text.clone(), rewritten)
     }
 }
 
-fn is_number(written: &number::Written) -> bool {
-    written.value(Mark::Point).or(written.value(Mark::Comma)).is_some()
+fn unit_in(name: &str) -> Option<String> {
+    words::of_name(name)
+        .into_iter()
+        .rfind(|word| word != "min" && (Unit::named(word).is_some() || number::is_currency(word)))
 }
 
-pub fn with_unit(number: Decimal, unit: &str) -> String {
-    match unit.chars().next() {
-        Some(sign) if "$€£¥₹".contains(sign) => {
-            format!("{unit}{}", number.grouped()).replace(&format!("{unit}-"), &format!("-{unit}"))
-        }
-        Some(letter) if letter.is_ascii_alphabetic() && number::is_currency(unit) => {
-            format!("{} {}", number.grouped(), unit.to_uppercase())
-        }
-        Some(letter) if letter.is_ascii_alphabetic() => format!("{} {unit}", number.grouped()),
-        _ => format!("{}{unit}", number.grouped()),
+/// How many of `to` make one of `from`, where that is certain.
+pub fn factor(from: &str, to: &str) -> Option<f64> {
+    match Unit::named(from).zip(Unit::named(to)) {
+        Some((from, to)) if from == to => Some(1.0),
+        Some((Unit { kind, sizes: [from] }, Unit { kind: other, sizes: [to] })) if kind == other => Some(from / to),
+        _ => (from.trim_end_matches('s') == to.trim_end_matches('s')).then_some(1.0),
     }
 }

@@ -1,9 +1,8 @@
-//! Dates as people type them in cells, as the number YYYYMMDD.
+//! Dates as people type them in cells.
 
-use jiff::civil::Date;
+use jiff::civil::{Date, Time};
 
 use crate::text::language::is_han;
-use crate::text::period::PARTS_OF_YEAR;
 
 const MAX_BYTES: usize = 48;
 /// A year of two digits from this one on is in the last century.
@@ -11,11 +10,11 @@ const PIVOT_YEAR: i64 = 69;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Written {
-    Certain(i64),
+    Certain(Date),
     /// Two numbers and then a year. Each reading is there if it is a date.
     Either {
-        day_first: Option<i64>,
-        month_first: Option<i64>,
+        day_first: Option<Date>,
+        month_first: Option<Date>,
         has_dots: bool,
     },
 }
@@ -40,7 +39,7 @@ impl Written {
             4 => Some(year),
             _ => None,
         };
-        let certain = |year, month, day| number(year, month, day).map(Self::Certain);
+        let certain = |year, month, day| date(year, month, day).map(Self::Certain);
         use Piece::{Month, Number};
         match pieces(text)?[..] {
             [Number { value, digits: 8 }] if text.len() == 8 => certain(value / 10_000, value / 100 % 100, value % 100),
@@ -68,7 +67,7 @@ impl Written {
                 Number { value, digits },
             ] => {
                 let year = full(value, digits)?;
-                let (day_first, month_first) = (number(year, second, first), number(year, first, second));
+                let (day_first, month_first) = (date(year, second, first), date(year, first, second));
                 day_first.or(month_first).map(|_| Self::Either { day_first, month_first, has_dots: text.contains('.') })
             }
             _ => None,
@@ -78,20 +77,15 @@ impl Written {
     /// A spreadsheet's count of days, from 1954 to 2064, which is what a date becomes without its format.
     pub fn of_serial(cell: &str) -> Option<Self> {
         let days = cell.split(['.', ',']).next()?.parse::<i64>().ok().filter(|days| (20_000..60_000).contains(days))?;
-        let date = Date::constant(1899, 12, 30).checked_add(jiff::Span::new().days(days)).ok()?;
-        number(date.year().into(), date.month().into(), date.day().into()).map(Self::Certain)
+        Date::constant(1899, 12, 30).checked_add(jiff::Span::new().days(days)).ok().map(Self::Certain)
     }
 
-    pub fn value(self, is_day_first: bool) -> Option<i64> {
+    /// Read in the other order if this one makes no date.
+    pub fn value(self, is_day_first: bool) -> Option<Date> {
         match self {
             Self::Certain(date) => Some(date),
-            Self::Either { day_first, month_first, .. } => {
-                if is_day_first {
-                    day_first
-                } else {
-                    month_first
-                }
-            }
+            Self::Either { day_first, month_first, .. } if is_day_first => day_first.or(month_first),
+            Self::Either { day_first, month_first, .. } => month_first.or(day_first),
         }
     }
 
@@ -105,9 +99,21 @@ impl Written {
     }
 }
 
-fn number(year: i64, month: i64, day: i64) -> Option<i64> {
-    let exists = Date::new(year.try_into().ok()?, month.try_into().ok()?, day.try_into().ok()?).is_ok();
-    (exists && (1000..3000).contains(&year)).then_some(year * 10_000 + month * 100 + day)
+/// The time of day after a date, or else midnight.
+pub fn time(cell: &str) -> Time {
+    let read = || {
+        let (before, after) = cell.split_once(':')?;
+        let hour: i8 = before.rsplit(|c: char| !c.is_ascii_digit()).next()?.parse().ok()?;
+        let second = after.get(2..5).and_then(|it| it.strip_prefix(':')?.parse().ok()).unwrap_or(0);
+        let half = ["am", "pm"].iter().position(|half| after.to_lowercase().contains(half));
+        Time::new(half.map_or(hour, |half| hour % 12 + 12 * half as i8), after.get(..2)?.parse().ok()?, second, 0).ok()
+    };
+    read().unwrap_or(Time::midnight())
+}
+
+fn date(year: i64, month: i64, day: i64) -> Option<Date> {
+    let date = Date::new(year.try_into().ok()?, month.try_into().ok()?, day.try_into().ok()?).ok();
+    date.filter(|_| (1000..3000).contains(&year))
 }
 
 /// `None` if anything stands in it but numbers, a month's name and the words that go with dates.
@@ -140,10 +146,8 @@ fn pieces(text: &str) -> Option<Vec<Piece>> {
 }
 
 fn month(word: &str) -> Option<i64> {
-    let mut parts = PARTS_OF_YEAR.iter();
-    let (_, (month, _)) =
-        parts.find(|(names, (first, last))| first == last && names.split('|').any(|name| name == word))?;
-    Some((*month).into())
+    const MONTHS: &str = "january february march april may june july august september october november december";
+    MONTHS.split(' ').zip(1..).find(|(name, _)| word.len() >= 3 && name.starts_with(word)).map(|(_, month)| month)
 }
 
 #[cfg(test)]
@@ -164,10 +168,15 @@ mod tests {
             "Thursday, 14th of March 2024",
             "Mar 14, 2024",
         ] {
-            assert_eq!(Written::of(cell).and_then(|date| date.value(true)), Some(20240314), "{cell}");
+            assert_eq!(
+                Written::of(cell).and_then(|date| date.value(true)),
+                Some(Date::constant(2024, 3, 14)),
+                "{cell}"
+            );
         }
         assert_eq!(Written::of("3/14/2024").unwrap().shows_day_first(), Some(false));
         assert_eq!(Written::of("3/4/2024").unwrap().shows_day_first(), None);
+        assert_eq!(time("3/14/2024 9:30:05 PM"), Time::constant(21, 30, 5, 0));
         assert_eq!(Written::of_serial("45365"), Written::of("2024-03-14"));
         for cell in ["2024", "2024.5", "1,204.50", "31/31/2024", "9:30", "T-2024-03", "12345678", "May"] {
             assert_eq!(Written::of(cell), None, "{cell}");

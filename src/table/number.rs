@@ -1,18 +1,15 @@
 //! Numbers as people type them in cells: `$1,204.50`, `12,5`, `3.2万`, `(40)`, `15%`, `3 kg`.
 
-use std::sync::LazyLock;
+use std::borrow::Cow;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::decimal::Decimal;
-use super::words::TableWords;
+use super::words;
 
-/// With the finest scale of a column, this still fits the arithmetic of [`Decimal`].
-const MAX_DIGITS: u32 = 24;
 const MAX_BYTES: usize = 64;
 const MAX_UNIT_CHARS: usize = 10;
-
-static CURRENCIES: LazyLock<Vec<&str>> = LazyLock::new(|| TableWords::list(|words| words.currencies).collect());
+/// A double holds this many digits exactly.
+const EXACT_DIGITS: usize = 15;
 
 /// What stands before the decimals. The other mark then stands between thousands.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -24,7 +21,7 @@ pub enum Mark {
 /// A number whose decimal mark is not known yet.
 #[derive(Debug)]
 pub struct Written {
-    digits: String,
+    pub digits: String,
     is_negative: bool,
     /// The power of ten that it is multiplied by.
     pub exponent: i32,
@@ -37,25 +34,8 @@ impl Written {
         if cell.len() > MAX_BYTES {
             return None;
         }
-        let narrow: String;
-        let mut text = if cell.is_ascii() {
-            cell
-        } else {
-            narrow = cell
-                .nfkc()
-                .map(|c| {
-                    if "−–".contains(c) {
-                        '-'
-                    } else if c == '’' {
-                        '\''
-                    } else {
-                        c
-                    }
-                })
-                .collect();
-            &narrow
-        };
-        text = text.trim().trim_start_matches('\'');
+        let narrow = narrowed(cell);
+        let text = narrow.trim().trim_start_matches('\'').trim_end_matches('*');
         let start = text.find(|c: char| c.is_ascii_digit())?;
         let start =
             start - usize::from(text[..start].ends_with('.') && !text[..start - 1].ends_with(char::is_alphabetic));
@@ -65,21 +45,22 @@ impl Written {
         let (before, after) = (&text[..start], &text[start + digits.len()..]);
         let is_bracketed = before.contains('(') && after.contains(')');
         let is_negative = is_bracketed || before.contains('-') || after.trim() == "-";
-        let is_sign = |c: char| "+-() ".contains(c);
-        let currency = before.trim_matches(is_sign).to_lowercase();
-        if !(currency.is_empty() || is_currency(&currency)) || (!is_negative && after.starts_with('-')) {
+        let currency = before.trim_matches(|c: char| "+-() ".contains(c)).to_lowercase();
+        let is_ordinal = ["st", "nd", "rd", "th"].contains(&after);
+        if !(currency.is_empty() || is_currency(&currency)) || (!is_negative && after.starts_with('-')) || is_ordinal {
             return None;
         }
         let after = if is_bracketed { after.replace(')', "") } else { after.to_owned() };
         let (exponent, unit) = scaled(after.trim().trim_end_matches('-'), !currency.is_empty());
         let is_unit = unit.chars().count() <= MAX_UNIT_CHARS
-            && unit.chars().all(|c| c.is_alphabetic() || "%°/.$€£¥₹".contains(c));
+            && unit.chars().all(|c| c.is_alphabetic() || "%°²³/.$€£¥₹".contains(c));
         let unit = if currency.is_empty() { unit.to_lowercase() } else { currency };
-        is_unit.then(|| Self { digits: digits.to_owned(), is_negative, exponent, unit })
+        let written = Self { digits: digits.to_owned(), is_negative, exponent, unit };
+        (is_unit && (written.parts(Mark::Point).or(written.parts(Mark::Comma))).is_some()).then_some(written)
     }
 
-    /// `None` if its digits are no number under this mark.
-    pub fn value(&self, mark: Mark) -> Option<Decimal> {
+    /// What stands before and after the mark, or `None` if its digits are no number under it.
+    fn parts(&self, mark: Mark) -> Option<(&str, &str)> {
         let (point, between) = if mark == Mark::Point { ('.', ',') } else { (',', '.') };
         let (whole, fraction) = self.digits.split_once(point).unwrap_or((&self.digits, ""));
         let mut groups = whole.split([between, ' ', '\'']);
@@ -91,21 +72,20 @@ impl Written {
                 && !first.starts_with('0')
                 && groups.all(|it| matches!(it.len(), 2 | 3))
         };
-        if !last.is_none_or(is_grouped) || !fraction.bytes().all(|byte| byte.is_ascii_digit()) {
-            return None;
-        }
-        let mut digits = whole.bytes().chain(fraction.bytes()).filter(u8::is_ascii_digit);
-        let units =
-            digits.try_fold(0_i128, |units, digit| units.checked_mul(10)?.checked_add(i128::from(digit - b'0')))?;
-        let scale = fraction.len() as i32 - self.exponent;
-        let units = units.checked_mul(10_i128.checked_pow(scale.min(0).unsigned_abs())?)?;
-        let is_in_range = units < 10_i128.pow(MAX_DIGITS) && scale <= MAX_DIGITS as i32;
-        is_in_range.then(|| Decimal::new(if self.is_negative { -units } else { units }, scale.max(0) as u32))
+        (last.is_none_or(is_grouped) && fraction.bytes().all(|byte| byte.is_ascii_digit())).then_some((whole, fraction))
+    }
+
+    /// With how many decimals it shows. It has the `usual` mark unless its digits prove the other.
+    pub fn value(&self, usual: Mark) -> Option<(f64, usize)> {
+        let (whole, fraction) = self.parts(self.mark().unwrap_or(usual))?;
+        let (sign, whole) = (if self.is_negative { "-" } else { "" }, whole.replace(|c: char| !c.is_ascii_digit(), ""));
+        let number = format!("{sign}0{whole}.{fraction}0e{}", self.exponent).parse().ok()?;
+        Some((number, (fraction.len() as i32 - self.exponent).max(0) as usize))
     }
 
     /// The mark that its digits prove, if they prove one.
     pub fn mark(&self) -> Option<Mark> {
-        match (self.value(Mark::Point), self.value(Mark::Comma)) {
+        match (self.parts(Mark::Point), self.parts(Mark::Comma)) {
             (Some(_), None) => Some(Mark::Point),
             (None, Some(_)) => Some(Mark::Comma),
             _ => None,
@@ -117,39 +97,91 @@ impl Written {
         self.digits.contains(['.', ',']) && self.mark().is_none()
     }
 
-    /// `00123` is a code.
-    pub fn has_leading_zero(&self) -> bool {
+    /// `00123` is a code, and so is a card's number, which a double would round.
+    pub fn is_code(&self) -> bool {
         matches!(self.digits.as_bytes(), [b'0', b'0'..=b'9', ..])
+            || (self.digits.len() > EXACT_DIGITS && self.digits.bytes().all(|byte| byte.is_ascii_digit()))
     }
 }
 
+/// In ASCII where it can be, and without the marks of footnotes. The ² of m² is none.
+fn narrowed(cell: &str) -> Cow<'_, str> {
+    if cell.is_ascii() {
+        return cell.into();
+    }
+    let mut narrow = String::new();
+    for c in cell.chars() {
+        match c {
+            '²' | '³' if narrow.ends_with('m') || narrow.ends_with("ft") => narrow.push(c),
+            '¹' | '²' | '³' | '⁰'..='ⁿ' | 'ʰ'..='ʸ' | 'ˡ'..='ˣ' | 'ᴬ'..='ᶿ' | '†' | '‡' | '§' => {}
+            '−' | '–' => narrow.push('-'),
+            '’' => narrow.push('\''),
+            _ => narrow.extend(c.nfkc()),
+        }
+    }
+    // A comma may have stood between two marks.
+    narrow.trim_end_matches(',').to_owned().into()
+}
+
 pub fn is_currency(unit: &str) -> bool {
-    CURRENCIES.contains(&unit)
+    !unit.is_empty() && words::is_among(unit, words::currencies())
 }
 
 /// The power of ten that `suffix` opens with, and the rest of it.
 fn scaled(suffix: &str, is_money: bool) -> (i32, &str) {
-    if suffix.is_empty() {
-        return (0, suffix);
-    }
     if let Some(exponent) = suffix.strip_prefix(['e', 'E']).and_then(|digits| digits.parse::<i8>().ok()) {
         return (exponent.into(), "");
     }
     // Without a currency, a small m is metres.
     match suffix {
+        "" => return (0, ""),
         "M" => return (6, ""),
         "m" if is_money => return (6, ""),
         "B" | "b" if is_money => return (9, ""),
         _ => {}
     }
-    let named = TableWords::all().into_iter().flat_map(|words| words.scales).filter_map(|(word, exponent)| {
+    let named = words::SCALES.iter().filter_map(|&(word, exponent)| {
         let rest = suffix.get(word.len()..).filter(|_| suffix[..word.len()].eq_ignore_ascii_case(word))?;
         // The k of "kg" and the 千 of 千克 multiply nothing.
         let is_whole =
-            rest.is_empty() || rest.starts_with(' ') || is_currency(rest) || (*exponent > 3 && !word.is_ascii());
-        is_whole.then_some((*exponent as i32, rest.trim_start()))
+            rest.is_empty() || rest.starts_with(' ') || is_currency(rest) || (exponent > 3 && !word.is_ascii());
+        is_whole.then_some((exponent, rest.trim_start()))
     });
     named.max_by_key(|(exponent, _)| *exponent).unwrap_or((0, suffix))
+}
+
+/// To at most `places` decimals, and without the digits that a double only seems to have.
+pub fn rounded(number: f64, places: usize) -> f64 {
+    let whole_digits = (number.abs().log10().floor() + 1.0).max(0.0) as usize;
+    let places = if whole_digits == 0 { places } else { places.min(EXACT_DIGITS.saturating_sub(whole_digits)) };
+    // A half goes away from zero, as it does in a sheet.
+    let number = if number.fract() == 0.0 { number } else { number.abs().next_up().copysign(number) };
+    // Adding zero takes the sign off a zero.
+    format!("{number:.places$}").parse().unwrap_or(number) + 0.0
+}
+
+/// In digits and a point, with at least so many decimals.
+pub fn plain(number: f64, decimals: usize) -> String {
+    let text = number.to_string();
+    if text.split_once('.').map_or(0, |(_, own)| own.len()) < decimals { format!("{number:.decimals$}") } else { text }
+}
+
+/// A [`plain`] number with commas between its thousands, and its unit.
+pub fn with_unit(plain: &str, unit: &str) -> String {
+    let (sign, mut text) = plain.strip_prefix('-').map_or(("", plain.to_owned()), |rest| ("-", rest.to_owned()));
+    let mut at = text.find('.').unwrap_or(text.len());
+    while at > 3 {
+        at -= 3;
+        text.insert(at, ',');
+    }
+    match unit.chars().next() {
+        Some(first) if "$€£¥₹".contains(first) => format!("{sign}{unit}{text}"),
+        Some(first) if first.is_ascii_alphabetic() && is_currency(unit) => {
+            format!("{sign}{text} {}", unit.to_uppercase())
+        }
+        Some(first) if first.is_ascii_alphabetic() => format!("{sign}{text} {unit}"),
+        _ => format!("{sign}{text}{unit}"),
+    }
 }
 
 #[cfg(test)]
@@ -160,7 +192,8 @@ mod tests {
 
     fn read(cell: &str) -> Option<String> {
         let written = Written::of(cell)?;
-        Some(format!("{}{}", written.value(written.mark().unwrap_or(Mark::Point))?, written.unit))
+        let (number, decimals) = written.value(Mark::Point)?;
+        Some(format!("{}{}", plain(number, decimals), written.unit))
     }
 
     #[test]
@@ -183,10 +216,14 @@ mod tests {
             ("1.2 m", "1.2m"),
             ("2.5k", "2500"),
             ("1.5E-3", "0.0015"),
+            ("1,200¹", "1200"),
+            ("12%²,³", "12%"),
+            ("(40)⁽ᵃ⁾", "-40"),
+            ("9 m²", "9m²"),
         ] {
             assert_eq!(read(cell).as_deref(), Some(expected), "{cell}");
         }
-        for cell in ["T-204", "10-12", "2024-03-01", "1.2.3", "12 High Street", "9:30", "about 5", "12 34", "n/a"] {
+        for cell in ["T-204", "10-12", "2024-03-01", "1.2.3", "12 High Street", "9:30", "about 5", "12 34", "3rd"] {
             assert_eq!(read(cell), None, "{cell}");
         }
     }
@@ -195,17 +232,18 @@ mod tests {
         #![proptest_config(crate::testing::seeded())]
 
         #[test]
-        fn a_number_survives_both_ways_of_writing_it(units in any::<i64>(), scale in 0..6_u32) {
-            let number = Decimal::new(units, scale);
-            let swapped: String = number.grouped().chars().map(|c| match c { '.' => ',', ',' => '.', _ => c }).collect();
-            prop_assert_eq!(Written::of(&number.grouped()).unwrap().value(Mark::Point), Some(number));
-            prop_assert_eq!(Written::of(&swapped).unwrap().value(Mark::Comma), Some(number));
+        fn a_number_survives_both_ways_of_writing_it(units in -999_999_999_999..999_999_999_999_i64, decimals in 0..6_usize) {
+            let number = units as f64 / 10_f64.powi(decimals as i32);
+            let text = with_unit(&plain(number, decimals), "");
+            let swapped: String = text.chars().map(|c| match c { '.' => ',', ',' => '.', _ => c }).collect();
+            prop_assert_eq!(Written::of(&text).unwrap().value(Mark::Point), Some((number, decimals)));
+            prop_assert_eq!(Written::of(&swapped).unwrap().value(Mark::Comma), Some((number, decimals)));
         }
 
         #[test]
-        fn no_cell_overflows(cell in "[0-9]{0,40}[-0-9.,' eE()$万亿km%é]{0,12}[0-9]{0,20}") {
+        fn every_number_is_finite(cell in "[0-9]{0,40}[-0-9.,' eE()$万亿km%é²]{0,12}[0-9]{0,20}") {
             let value = Written::of(&cell).and_then(|written| written.value(Mark::Point));
-            prop_assert!(value.is_none_or(|value| value.rounded(9).signum() * value.units.signum() >= 0));
+            prop_assert!(value.is_none_or(|(number, _)| rounded(number, 9).is_finite()));
         }
     }
 }

@@ -1,10 +1,8 @@
-//! A query, as a planner or a client writes it. It names columns and holds values, and none of it becomes SQL.
+//! A query, as a planner or a client writes it. It names columns and holds values.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
-
-use super::words::{Calendar, Compute, Order, Relation};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -18,9 +16,20 @@ pub struct Query {
     /// The column to compute over, or to order rows by.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub column: Option<String>,
+    /// Further figures to compute.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub also: Vec<Aggregate>,
     /// Compute for each value of this column.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub group_by: Option<String>,
+    /// Further columns to group by.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub then_by: Vec<String>,
+    /// Only groups of at least so many rows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub min_rows: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_rows: Option<usize>,
     /// How to group dates.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub group_dates: Option<Calendar>,
@@ -46,6 +55,74 @@ pub struct Condition {
     /// Any one may match. A date is a day, month, quarter or year: 2024-03-14, 2024-03, 2024-Q1, 2024.
     #[serde(default, alias = "value", deserialize_with = "texts", skip_serializing_if = "Vec::is_empty")]
     pub values: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Aggregate {
+    pub compute: Compute,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub column: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Relation {
+    Equals,
+    NotEquals,
+    Contains,
+    GreaterThan,
+    AtLeast,
+    LessThan,
+    AtMost,
+    Blank,
+    NotBlank,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Compute {
+    Count,
+    Sum,
+    Average,
+    Min,
+    Max,
+    Distinct,
+    CountDistinct,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Calendar {
+    Year,
+    Quarter,
+    Month,
+    Day,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Order {
+    Ascending,
+    Descending,
+}
+
+impl Query {
+    /// The figures to compute, of which a listing has none.
+    pub fn aggregates(&self) -> Vec<Aggregate> {
+        let first = self.compute.map(|compute| Aggregate { compute, column: self.column.clone() });
+        first.into_iter().chain(self.also.clone()).collect()
+    }
+
+    pub fn groups(&self) -> impl Iterator<Item = &String> {
+        self.group_by.iter().chain(&self.then_by)
+    }
+}
+
+impl Compute {
+    pub fn counts(self) -> bool {
+        matches!(self, Self::Count | Self::Distinct | Self::CountDistinct)
+    }
 }
 
 /// Models give one value without its list, and numbers without their quotes.

@@ -36,7 +36,7 @@ pub fn grids(text: &str) -> Vec<Grid<'_>> {
             cells[column] =
                 if cells[column].is_empty() { value.into() } else { format!("{}, {value}", cells[column]).into() };
         }
-        rows.push(Row { range, cells });
+        rows.push(Row { range, cells, values: &[], is_sum: false });
     }
     grids.retain(|grid| grid.rows.len() > 1);
     grids.iter_mut().for_each(name_after_its_list);

@@ -1,204 +1,196 @@
-//! Runs a query over all of a table's rows.
+//! Runs a [`Query`] as SQL, and says which rows it used and which it could not.
 
-use std::time::Duration;
+use std::collections::BTreeSet;
 
 use super::column::{Column, Kind, Value};
-use super::question::names_currencies;
-use super::sql::Sheet;
-use super::tally::{Figure, figure, groups, keep_first, tallies};
-use super::words::{Calendar, Compute, Order};
-use super::{Fault, Query, Table, conditions};
+use super::sql::{self, Cell, Database, Field, quoted};
+use super::{Aggregate, Compute, Fault, Order, Query, Table, compile, number, words};
 use crate::context::Context;
-use crate::text::terms;
-
-/// The most rows or groups in one result.
-pub const PAGE: usize = 50;
-const MAX_CONDITIONS: usize = 20;
-const DEADLINE: Duration = Duration::from_secs(10);
+use crate::error::{Error, Result};
+use crate::text::language::units::Unit;
 
 #[derive(Debug, PartialEq)]
 pub struct Outcome {
-    /// With each column named as the table names it.
+    /// With each column named as the table names it, and any grouping that its units call for.
     pub query: Query,
+    /// Over the table `t`.
+    pub sql: String,
     /// The rows that the result comes from, in the table's order.
     pub used: Vec<usize>,
-    /// The result over all of them.
+    /// The first figure over all of them.
     pub figure: Option<Figure>,
     pub body: Body,
-    /// Cells that were left out for holding no number or date, empty ones too.
-    pub unread: Vec<Unread>,
-    /// Columns whose decimal mark was a guess.
-    pub guessed: Vec<usize>,
+    /// The rows that were left out for a cell that holds no number or date, each with that cell's column.
+    pub unread: Vec<(usize, String)>,
 }
 
 /// All of it, before paging.
 #[derive(Debug, PartialEq)]
 pub enum Body {
     Rows(Vec<usize>),
-    Groups(Vec<(String, Option<Figure>)>),
+    Groups(Vec<Group>),
 }
 
 #[derive(Debug, PartialEq)]
-pub struct Unread {
-    pub row: usize,
-    pub column: usize,
+pub struct Group {
+    /// One for each column that the query groups by.
+    pub labels: Vec<Option<Cell>>,
+    pub figures: Vec<Option<Figure>>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Figure {
+    /// With its unit and its thousands marked.
+    pub shown: String,
+    /// In digits and a point, or a date.
+    pub plain: String,
+}
+
+/// What a query needs of its table.
+struct Plan<'a> {
+    table: &'a Table,
+    query: Query,
+    tests: Vec<String>,
+    /// The columns that are computed over, or that rows are ordered by.
+    measures: Vec<&'a Column>,
+    /// Those, and the ones whose numbers or dates are compared.
+    typed: Vec<&'a Column>,
 }
 
 impl Table {
-    pub fn run(&self, context: &Context, query: &Query) -> Result<Outcome, Fault> {
-        let (context, query) = (context.within(DEADLINE), self.resolved(query)?);
-        let outcome = self.run_as(&context, &query, query.day_first == Some(false))?;
-        let names = query.filters.iter().map(|it| &it.column).chain(&query.column).chain(&query.group_by);
-        let guess = names.filter_map(|name| self.column(name).ok()).find_map(|(_, column)| match &column.kind {
-            Kind::Date { guess } if query.day_first.is_none() => {
-                guess.clone().map(|example| (column.name.clone(), example))
-            }
-            _ => None,
-        });
-        match guess {
-            Some((column, example)) if self.run_as(&context, &query, true)? != outcome => {
-                Err(Fault::DayOrMonth { column, example })
-            }
-            _ => Ok(outcome),
-        }
-    }
-
-    pub(super) fn column(&self, name: &str) -> Result<(usize, &Column), Fault> {
-        let bare = |name: &str| terms::fold(name).replace(|c: char| !c.is_alphanumeric(), "");
-        let columns = || self.columns.iter().enumerate();
-        let found = columns()
-            .find(|(_, it)| it.name == name)
-            .or_else(|| columns().find(|(_, it)| bare(&it.name) == bare(name)));
-        found.ok_or_else(|| {
-            let names: Vec<_> = self.columns.iter().map(|column| column.name.as_str()).collect();
-            Fault::Invalid(format!("there is no column {name:?}; the columns are {}", names.join(", ")))
-        })
-    }
-
-    fn resolved(&self, query: &Query) -> Result<Query, Fault> {
-        let mut query = query.clone();
-        for name in [&mut query.column, &mut query.group_by] {
-            name.take_if(|name| name.trim().is_empty());
-        }
-        for name in
-            query.filters.iter_mut().map(|it| &mut it.column).chain(&mut query.column).chain(&mut query.group_by)
-        {
-            *name = self.column(name)?.1.name.clone();
-        }
-        match query.compute {
-            Some(Compute::Count) => query.column = None,
-            Some(Compute::Distinct) => query.group_by = query.column.take().or(query.group_by),
-            None if query.group_by.is_some() => (query.compute, query.column) = (Some(Compute::Count), None),
-            _ => {}
-        }
-        let kind = query.column.as_ref().map(|name| self.column(name)).transpose()?.map(|(_, column)| &column.kind);
-        let flaw = match (query.compute, kind) {
-            _ if query.filters.len() > MAX_CONDITIONS => format!("a query has at most {MAX_CONDITIONS} filters"),
-            _ if query.limit == Some(0) => "`limit` is at least 1".to_owned(),
-            (Some(Compute::Distinct), _) if query.group_by.is_some() => return Ok(query),
-            (Some(Compute::Count), _) | (None | Some(Compute::CountDistinct), Some(_)) => return Ok(query),
-            (None, None) if query.order.is_none() => return Ok(query),
-            (_, None) => "name the `column` to compute over or to order by".to_owned(),
-            (_, Some(Kind::Number { .. })) | (Some(Compute::Min | Compute::Max), Some(Kind::Date { .. })) => {
-                return Ok(query);
-            }
-            _ => format!("{} holds no numbers", query.column.unwrap_or_default()),
-        };
-        Err(Fault::Invalid(flaw))
-    }
-
-    fn run_as(&self, context: &Context, query: &Query, is_swapped: bool) -> Result<Outcome, Fault> {
-        let mut sheet = Sheet::default();
-        // The columns whose cells have to be numbers or dates.
-        let (mut tests, mut typed) = (vec!["1".to_owned()], Vec::new());
+    /// Also gives the columns that it read.
+    pub fn run(&self, context: &Context, query: &Query) -> Result<(Outcome, sql::Columns<'_>), Fault> {
+        let query = compile::resolved(self, query)?;
+        let ordered = query.order.and(query.column.clone());
+        let names = query.aggregates().into_iter().filter_map(|it| it.column).chain(ordered);
+        let measures = names.map(|name| self.column(&name)).collect::<Result<Vec<_>>>()?;
+        let (mut tests, mut typed) = (Vec::new(), measures.clone());
         for condition in &query.filters {
-            let (at, column) = self.column(&condition.column)?;
-            tests.push(conditions::sql(&mut sheet, column, condition, is_swapped)?);
-            typed.extend(conditions::is_typed(column, condition).then_some(at));
+            let column = self.column(&condition.column)?;
+            tests.push(compile::condition(column, condition)?);
+            typed.extend(compile::is_typed(column, condition).then_some(column));
         }
-        let test = tests.join(" AND ");
-        let measure = query.column.as_ref().map(|name| self.column(name)).transpose()?;
-        let measure = measure.filter(|_| query.compute.is_some() || query.order.is_some());
-        let group = query.group_by.as_ref().map(|name| self.column(name)).transpose()?;
-        let (value, unit) = match measure {
-            Some((at, column)) => {
-                typed.extend((column.kind != Kind::Text).then_some(at));
-                (ordering(&mut sheet, column, is_swapped), sheet.field(column, |value| singular(&value.unit)))
-            }
-            None => ("1".to_owned(), "NULL".to_owned()),
-        };
-        let grouping = group.map(|(_, column)| {
-            let field = ordering(&mut sheet, column, is_swapped);
-            match query.group_dates.filter(|_| column.is_date()) {
-                Some(Calendar::Year) => format!("{field} / 10000"),
-                Some(Calendar::Quarter) => format!("{field} / 10000 * 10 + ({field} / 100 % 100 + 2) / 3"),
-                Some(Calendar::Month) => format!("{field} / 100"),
-                _ => field,
-            }
-        });
-        let db = sheet.load(context, self.rows.len())?;
-        let rows =
-            |sql: String| db.rows(&format!("SELECT row FROM t WHERE {sql}"), |row| Ok(row.get::<_, u32>(0)? as usize));
+        typed.retain(|column| column.kind != Kind::Text);
+        let mut fields: Vec<_> = query.groups().cloned().collect();
+        fields.extend(measures.iter().flat_map(|it| [it.name.clone()].into_iter().chain(self.unit_field(it))));
+        let fields: String = fields.iter().map(|name| format!(", {}", quoted(name))).collect();
+        let (needs, day_first) = (format!("SELECT 1{fields} {}", compile::filtered(&tests)), query.day_first);
+        let plan = Plan { table: self, query, tests, measures, typed };
+        sql::with(context, &[("t", self)], &needs, day_first, |db| plan.outcome(db))
+    }
 
-        let used = rows(format!("{test} AND {value} IS NOT NULL"))?;
-        typed.sort_unstable();
-        typed.dedup();
+    /// The field that tells the units of a column apart, if it has several.
+    fn unit_field(&self, measure: &Column) -> Option<String> {
+        self.unit_column(measure)
+            .map(|it| it.name.clone())
+            .or((measure.units.len() > 1).then(|| Field::Unit.of(measure)))
+    }
+
+    /// The column beside `measure` that gives each of its cells a currency or a unit.
+    fn unit_column(&self, measure: &Column) -> Option<&Column> {
+        let is_amount = !measure.is_quantity() && words::holds(&measure.name, words::amounts());
+        let names = if is_amount { words::currency_columns() } else { words::unit_columns() };
+        let found = self.columns.iter().find(|it| it.values.len() > 1 && words::is_among(&it.name, names))?;
+        // A unit may also be a part of a company.
+        let are_units = || found.values.iter().any(|it| Unit::named(&it.text.to_lowercase()).is_some());
+        (measure.is_measure() && measure.units.is_empty() && (is_amount || measure.is_quantity() || are_units()))
+            .then_some(found)
+    }
+}
+
+impl Plan<'_> {
+    fn outcome(&self, db: &Database) -> Result<Outcome, Fault> {
+        let (mut query, mut tests) = (self.query.clone(), self.tests.clone());
+        let mut used = db.places(&format!("SELECT _rowid_ {}", compile::filtered(&tests)))?;
         // A test on a cell with no number is neither true nor false.
-        let doubtful = rows(format!("({test}) IS NULL OR ({test} AND {value} IS NULL)"))?;
-        let unread = doubtful.into_iter().filter_map(|row| {
-            typed.iter().find(|&&at| self.columns[at].cell(row).number.is_none()).map(|&column| Unread { row, column })
-        });
-        let is_guessed = |at: &usize| matches!(self.columns[*at].kind, Kind::Number { guess: Some(_), .. });
-        let (unread, guessed) = (unread.collect(), typed.iter().copied().filter(is_guessed).collect());
-        let result = match query.compute {
-            Some(Compute::Sum | Compute::Average) => format!("sum({value})"),
-            Some(Compute::CountDistinct) => format!("count(DISTINCT {value})"),
-            Some(Compute::Min) if measure.is_some() => format!("min({value})"),
-            Some(Compute::Max) => format!("max({value})"),
-            _ => "count(*)".to_owned(),
-        };
-        let tallies = |group: &str, grouping: &str| {
-            let sql = format!(
-                "SELECT min(row), {group}, count(*), count({value}), {result}, min({unit}), max({unit}) FROM t WHERE {test} {grouping}"
-            );
-            tallies(&db, &sql)
-        };
-        let measure = measure.map(|(_, column)| column);
-        let overall = tallies("NULL", "")?.pop().map_or(Ok(None), |tally| figure(query, measure, tally));
-        let (figure, body) = match (grouping.zip(group), query.order) {
-            (Some((grouping, (_, column))), _) => {
-                let tallies = tallies(&grouping, "GROUP BY 2 ORDER BY 2")?;
-                // Amounts in several currencies have no figure in common.
-                let is_mixed = measure.is_some() && tallies.len() > 1 && names_currencies(&column.name);
-                (overall.unwrap_or(None).filter(|_| !is_mixed), Body::Groups(groups(query, column, measure, tallies)?))
-            }
-            (None, Some(order)) if query.compute.is_none() => {
-                let direction = if order == Order::Descending { "DESC" } else { "" };
-                let mut ordered = rows(format!("{test} AND {value} IS NOT NULL ORDER BY {value} {direction}, row"))?;
-                keep_first(&mut ordered, query.limit, |&row| {
-                    measure.map(|it| (it.cell(row).number, it.cell(row).key())).map(|it| it.0.ok_or(it.1))
-                });
-                (overall.map(|_| None)?, Body::Rows(ordered))
-            }
-            _ if query.compute.is_none() => {
-                (None, Body::Rows(used.iter().copied().take(query.limit.unwrap_or(usize::MAX)).collect()))
-            }
-            _ => (overall?, Body::Rows(Vec::new())),
-        };
-        Ok(Outcome { query: query.clone(), used, figure, body, unread, guessed })
-    }
-}
+        let undecided = || db.places(&format!("SELECT _rowid_ FROM t WHERE ({}) IS NULL", tests.join(" AND ")));
+        let mut unread = if tests.is_empty() || self.typed.is_empty() { Vec::new() } else { undecided()? };
+        if let Some(measure) = self.measures.first() {
+            let is_null = |it: &Value| if measure.kind == Kind::Text { it.is_blank() } else { !it.is_typed() };
+            unread.extend(used.extract_if(.., |row| is_null(measure.cell(*row))));
+        }
+        unread.sort_unstable();
+        let blame = |row: usize| Some((row, self.typed.iter().find(|it| !it.cell(row).is_typed())?.name.clone()));
+        let unread = unread.into_iter().filter_map(blame).collect();
 
-/// A field that is null for a blank cell, and orders the others.
-fn ordering<'a>(sheet: &mut Sheet<'a>, column: &'a Column, is_swapped: bool) -> String {
-    match column.kind {
-        Kind::Text => sheet.field(column, |value: &Value| (!value.is_blank()).then(|| value.key())),
-        _ => sheet.field(column, move |value| conditions::number(value, is_swapped)),
-    }
-}
+        let group = |name: &String| Ok((compile::grouping(self.table.column(name)?, query.group_dates), name.clone()));
+        let mut groups = query.groups().map(group).collect::<Result<Vec<_>>>()?;
+        let (mut unit, mut is_mixed) = (None, false);
+        for &measure in self.measures.iter().filter(|_| query.compute != Some(Compute::CountDistinct)) {
+            let (Some(field), beside) = (self.table.unit_field(measure), self.table.unit_column(measure)) else {
+                continue;
+            };
+            let is_compared = query.order.is_some() || self.measures.iter().any(|it| *it != measure);
+            let unit_of =
+                |row: &usize| beside.map_or(&*measure.cell(*row).unit, |it| &it.cell(*row).text).to_lowercase();
+            match &Vec::from_iter(used.iter().map(unit_of).collect::<BTreeSet<_>>())[..] {
+                [a, b, ..] if is_compared => {
+                    return Err(Fault::MixedUnits { column: measure.name.clone(), units: [a.clone(), b.clone()] });
+                }
+                // Amounts in several currencies are given for each, and have no figure in common.
+                [_, _, ..] => {
+                    is_mixed = true;
+                    if groups.iter().all(|(_, name)| *name != field) {
+                        query.then_by.push(field.clone());
+                        groups.push((quoted(&field), field));
+                    }
+                }
+                [only] if beside.is_none() => {
+                    tests.push(format!("{} = {}", quoted(&field), compile::literal(only)));
+                    unit = Some(only.clone());
+                }
+                _ => {}
+            }
+        }
 
-/// "1 day" and "2 days" are in one unit.
-fn singular(unit: &str) -> Option<String> {
-    Some(unit.strip_suffix('s').filter(|rest| rest.len() > 1).unwrap_or(unit).to_owned())
-        .filter(|unit| !unit.is_empty())
+        if query.compute.is_none() {
+            let rest = compile::rows(&query, &tests);
+            let body = Body::Rows(db.places(&format!("SELECT _rowid_ {rest}"))?);
+            return Ok(Outcome { query, sql: format!("SELECT * {rest}"), used, figure: None, body, unread });
+        }
+        let aggregates = query.aggregates();
+        let run = |sql: &str, width: usize| -> Result<Vec<Group>> {
+            let group = |mut labels: Vec<Option<Cell>>| {
+                let unit = if is_mixed { Some("") } else { unit.as_deref() };
+                let figures = labels
+                    .split_off(width)
+                    .into_iter()
+                    .zip(&aggregates)
+                    .map(|(it, of)| Some(self.figure(it?, of, unit)));
+                Group { figures: figures.collect(), labels }
+            };
+            let page = db.page(sql, 0..usize::MAX)?;
+            match page.remaining {
+                0 => Ok(page.rows.into_iter().map(group).collect()),
+                _ => Err(Error::invalid("the query has too many groups; filter its rows, or give it a limit")),
+            }
+        };
+        let is_name = |it: &Column| it.kind == Kind::Text && Some(it) != self.table.sheets();
+        let is_by_name = groups.len() == 1 && self.table.column(&groups[0].1).is_ok_and(is_name);
+        let order = query.order.or(is_by_name.then_some(Order::Descending));
+        let sql = compile::figures(&query, &tests, &groups, order);
+        let body = run(&sql, groups.len())?;
+        let overall =
+            if groups.is_empty() { None } else { run(&compile::figures(&query, &tests, &[], None), 0)?.pop() };
+        let figure = overall.as_ref().or(body.first()).and_then(|it| it.figures[0].clone()).filter(|_| !is_mixed);
+        Ok(Outcome { query, sql, used, figure, body: Body::Groups(body), unread })
+    }
+
+    fn figure(&self, cell: Cell, Aggregate { compute, column }: &Aggregate, unit: Option<&str>) -> Figure {
+        let column = column.as_ref().filter(|_| !compute.counts()).and_then(|name| self.table.column(name).ok());
+        let (decimals, is_name) = column.map_or((0, false), |it| (it.decimals, it.kind != Kind::Measure));
+        let plain = match (cell.to_string().parse::<f64>(), compute) {
+            (Ok(number), Compute::Average) => {
+                let places = if number.abs() < 1.0 && number != 0.0 { 4.max(decimals) } else { 2 };
+                number::plain(number::rounded(number, places), 2)
+            }
+            (Ok(number), _) => number::plain(number::rounded(number, decimals.max(6)), decimals),
+            _ => cell.to_string(),
+        };
+        let unit = column.and_then(|it| unit.filter(|_| it.units.len() > 1).or(it.units.first().map(String::as_str)));
+        Figure {
+            shown: if is_name { plain.clone() } else { number::with_unit(&plain, unit.unwrap_or_default()) },
+            plain,
+        }
+    }
 }

@@ -1,100 +1,131 @@
-//! Takes out the rows that sum up others, and the notes below the last row.
+//! Finds the rows that sum up others. A word alone makes no total, since a firm may be called Total, and neither
+//! does a figure alone, since 3 is 1 + 2.
 
+use super::column::{Column, Kind};
 use super::grid::{Grid, Row};
-use super::number::{self, Mark};
-use super::words::TableWords;
-use crate::text::language::is_han;
+use super::words;
+use crate::context::Context;
+use crate::error::Result;
 
-/// A total may be labelled "Total for the North", and is not a sentence.
-const LABEL_BYTES: usize = 48;
+/// A total may reach back over so many earlier ones, or else to the first row.
+const NESTED: usize = 32;
+/// A sum with so many digits is no accident.
+const TELLING_DIGITS: usize = 3;
+/// A total of rounded figures is off by at most this share.
+const ROUNDING: f64 = 0.011;
 
-#[derive(PartialEq)]
-enum Label {
-    /// "Total", and nothing else.
-    Whole,
-    /// "Travel total", and also "Total Energies".
-    Partial,
+/// What the rows so far come to: how many they are, and each column's sum and number of figures.
+#[derive(Clone, PartialEq)]
+struct Running {
+    rows: usize,
+    columns: Vec<(f64, usize)>,
 }
 
-/// Gives how many totals there were.
-pub fn remove(grid: &mut Grid) -> usize {
-    let width = grid.labels.len();
-    let labels: Vec<_> = TableWords::list(|words| words.totals).map(|label| label.replace('_', " ")).collect();
-    let middle = grid.rows.get(grid.rows.len().saturating_sub(1) / 2);
-    let usual =
-        [grid.rows.first(), middle].into_iter().flatten().map(|row| descriptions(row).count()).max().unwrap_or(0);
-    let (mut is_total, mut section) = (vec![false; grid.rows.len()], 0);
-    for (at, row) in grid.rows.iter().enumerate() {
-        let leading = row.cells.iter().filter(|cell| !cell.is_empty()).take(2);
-        let label = leading.filter_map(|cell| label_of(cell, &labels)).min_by_key(|it| *it != Label::Whole);
-        let opens_row =
-            || row.cells.iter().find(|cell| !cell.is_empty()).is_some_and(|it| label_of(it, &labels).is_some());
-        let own = || descriptions(row).count();
-        let sums_up = || [section, 0].into_iter().any(|from| is_sum(row, &grid.rows[from..at], &is_total[from..at]));
-        is_total[at] = match label {
-            // In a full row, "Total" is a firm's name or a kind of loss.
-            Some(Label::Whole) => {
-                own() < usual || (usual <= 1 && (opens_row() || at + 1 == grid.rows.len())) || sums_up()
+struct Sheet<'a> {
+    measures: Vec<&'a Column>,
+    /// The columns that say what a row is, and that most rows fill.
+    descriptions: Vec<&'a Column>,
+    rows: usize,
+}
+
+/// For each row, whether it is a total.
+pub fn find(context: &Context, columns: &[Column], grid: &Grid) -> Result<Vec<bool>> {
+    let rows = grid.rows.len();
+    let (measures, mut descriptions): (Vec<_>, Vec<_>) = columns.iter().partition(|it| it.kind == Kind::Measure);
+    descriptions
+        .retain(|column| 2 * column.values.iter().filter(|it| it.is_blank()).map(|it| it.rows).sum::<usize>() < rows);
+    let sheet = Sheet { measures, descriptions, rows };
+    let is_plain = |(at, row): (usize, &Row)| row.is_sum || sheet.is_only_labelled(at);
+    let mut is_total: Vec<_> = grid.rows.iter().enumerate().map(is_plain).collect();
+    // A total stands below its rows, or else above them.
+    sheet.mark(context, grid, (0..rows).collect(), &mut is_total)?;
+    sheet.mark(context, grid, (0..rows).rev().collect(), &mut is_total)?;
+    Ok(is_total)
+}
+
+pub fn is_bare_label(text: &str) -> bool {
+    words::is_among(&text.replace(|c: char| !c.is_alphanumeric(), ""), words::bare_totals())
+}
+
+impl Sheet<'_> {
+    fn mark(&self, context: &Context, grid: &Grid, order: Vec<usize>, is_total: &mut [bool]) -> Result<()> {
+        let mut running = Running { rows: 0, columns: vec![(0.0, 0); self.measures.len()] };
+        let (mut starts, is_below) = (vec![running.clone()], order.first() == Some(&0));
+        for row in order {
+            if row % 4096 == 0 {
+                context.check()?;
             }
-            Some(Label::Partial) => (usual > 1 && own() == 1) || (usual <= 2 && sums_up()),
-            None => descriptions(row).next().is_none() && usual > 0 && sums_up(),
-        };
-        if is_total[at] {
-            section = at + 1;
+            let figures: Vec<_> = self.measures.iter().map(|column| column.cell(row).number).collect();
+            let has_figures = figures.iter().any(Option::is_some);
+            let reached = starts.iter().rev().take(NESTED).chain(starts.first().filter(|_| starts.len() > NESTED));
+            let mut spans = reached.filter(|start| has_figures && start.rows < running.rows);
+            is_total[row] =
+                is_total[row] || spans.any(|start| self.sums_up(grid, row, &figures, (start, &running), is_below));
+            if !is_total[row] && has_figures {
+                running.rows += 1;
+                for ((sum, count), figure) in running.columns.iter_mut().zip(figures) {
+                    (*sum, *count) = (*sum + figure.unwrap_or(0.0), *count + usize::from(figure.is_some()));
+                }
+            } else if starts.last() != Some(&running) {
+                starts.push(running.clone());
+            }
         }
+        Ok(())
     }
-    let mut marks = is_total.iter();
-    grid.rows.retain(|_| marks.next() == Some(&false));
-    let filled = || grid.rows.iter().filter(|row| !is_alone(row));
-    let has_short_names = filled().filter(|row| is_sentence(row.cell(0))).count() * 2 < filled().count();
-    let is_note =
-        |row: &Row| is_alone(row) && (row.cell(0).contains([':', '：']) || has_short_names && is_sentence(row.cell(0)));
-    while width > 1 && grid.rows.last().is_some_and(is_note) {
-        grid.rows.pop();
+
+    fn sums_up(
+        &self,
+        grid: &Grid,
+        row: usize,
+        figures: &[Option<f64>],
+        (start, end): (&Running, &Running),
+        is_below: bool,
+    ) -> bool {
+        // How many of its figures are the sum, are that but for rounding, and are the average.
+        let (mut filled, mut exact, mut rounded, mut averaged) = (0, 0, 0, 0);
+        for (at, figure) in figures.iter().enumerate().filter_map(|(at, it)| Some((at, it.filter(|it| *it != 0.0)?))) {
+            let (sum, count) =
+                (end.columns[at].0 - start.columns[at].0, (end.columns[at].1 - start.columns[at].1) as f64);
+            let half = 0.5 / 10_f64.powi(self.measures[at].decimals as i32);
+            filled += 1;
+            exact += usize::from((figure - sum).abs() <= 1e-10 * (figure.abs() + end.columns[at].0.abs()));
+            rounded += usize::from((figure - sum).abs() <= (half * (count + 1.0)).min(ROUNDING * figure.abs()));
+            averaged += usize::from((figure - sum / count).abs() <= half);
+        }
+        if rounded + averaged == 0 {
+            return false;
+        }
+        let says = |list| grid.rows[row].cells.iter().any(|cell| words::holds(cell, list));
+        let (rows, is_last) = (end.rows - start.rows, row + 1 == self.rows);
+        let described: Vec<_> = self.described(row).collect();
+        let is_thin = described.len() < self.descriptions.len();
+        let digits = |figure: &f64| figure.to_string().replace(['.', '-'], "").trim_matches('0').len();
+        let is_telling = figures.iter().flatten().map(digits).max() >= Some(TELLING_DIGITS);
+        // A total seldom has a date or number of its own.
+        let is_record = !is_thin && described.iter().any(|it| it.kind != Kind::Year && it.cell(row).is_typed());
+        if says(words::totals()) {
+            let agreeing = if is_thin || described.len() <= 1 || is_last { rounded } else { exact };
+            // The other figures may be prices or rates.
+            let agrees = agreeing > 0 && (is_thin || 2 * agreeing >= filled || rows > 2);
+            let is_firm = !is_thin && !is_last && is_bare_label(grid.rows[row].label()) && self.descriptions.len() == 1;
+            return agrees && (!is_record || is_last || is_telling) && (rows > 1 || (is_below && !is_firm));
+        }
+        if says(words::averages()) {
+            return averaged == filled && rows > 1 && !is_record && (is_thin || row + 2 >= self.rows);
+        }
+        let repeats = || described.iter().all(|it| row > 0 && it.cell(row).text == it.cell(row - 1).text);
+        let is_apart = (is_thin && (is_telling || repeats())) || (is_last && start.rows == 0 && rows > 2 && is_telling);
+        is_below && exact == filled && rows > 1 && is_apart && !is_record
     }
-    is_total.into_iter().filter(|is_total| *is_total).count()
-}
 
-/// The cells that say what the row is, as opposed to how much.
-fn descriptions<'a>(row: &'a Row) -> impl Iterator<Item = &'a str> {
-    let is_figure = |cell: &str| cell.contains(|c: char| c.is_numeric()) && number::Written::of(cell).is_some();
-    row.cells.iter().map(|cell| &**cell).filter(move |cell| cell.contains(char::is_alphanumeric) && !is_figure(cell))
-}
-
-fn label_of(cell: &str, labels: &[String]) -> Option<Label> {
-    let cell = cell.trim_matches(|c: char| !c.is_alphanumeric());
-    if cell.len() > LABEL_BYTES || !cell.contains(char::is_alphabetic) {
-        return None;
+    fn described(&self, row: usize) -> impl Iterator<Item = &&Column> {
+        self.descriptions.iter().filter(move |column| !column.cell(row).is_blank())
     }
-    let is_edge = |rest: Option<&str>, label: &str, at_start: bool| {
-        let next = rest.and_then(|rest| if at_start { rest.chars().next() } else { rest.chars().next_back() });
-        next.is_some_and(|c| !c.is_alphanumeric() || label.starts_with(is_han))
-    };
-    let cell = if cell.is_ascii() { cell.to_ascii_lowercase() } else { cell.replace([' ', '\u{3000}'], "") };
-    let is_partial = |label: &String| {
-        is_edge(cell.strip_prefix(label.as_str()), label, true)
-            || is_edge(cell.strip_suffix(label.as_str()), label, false)
-    };
-    if labels.contains(&cell) { Some(Label::Whole) } else { labels.iter().any(is_partial).then_some(Label::Partial) }
-}
 
-/// Whether one of its figures is the sum of those above it.
-fn is_sum(row: &Row, above: &[Row], is_total: &[bool]) -> bool {
-    const LONGEST_SECTION: usize = 200_000;
-    let columns = (0..row.cells.len()).flat_map(|column| [(column, Mark::Point), (column, Mark::Comma)]);
-    (2..LONGEST_SECTION).contains(&above.len())
-        && columns.into_iter().any(|(column, mark)| {
-            let value = |row: &Row| number::Written::of(row.cell(column))?.value(mark).map(|it| it.rounded(2));
-            let parts = above.iter().zip(is_total).filter(|(_, is_total)| !**is_total);
-            value(row).is_some_and(|own| own != 0 && own == parts.filter_map(|(row, _)| value(row)).sum::<i128>())
-        })
-}
-
-/// As "Source: the ledger" is in its row.
-fn is_alone(row: &Row) -> bool {
-    row.cells.iter().skip(1).all(|cell| cell.is_empty())
-}
-
-fn is_sentence(cell: &str) -> bool {
-    cell.split_whitespace().nth(2).is_some()
+    /// "Total" where the other rows have a name, a date and more. It is no record even if its figures are stale.
+    fn is_only_labelled(&self, row: usize) -> bool {
+        let mut described = self.described(row);
+        let only = described.next().filter(|_| described.next().is_none() && self.descriptions.len() > 1);
+        only.is_some_and(|column| is_bare_label(&column.cell(row).text))
+    }
 }

@@ -65,7 +65,7 @@ fn fit(value: &Value, kind: &str) -> Option<Value> {
         ("integer", Value::String(text)) if text.trim().is_empty() => Some(Value::Null),
         ("integer", Value::String(text)) => text.trim().parse::<i64>().ok().map(Value::from),
         ("integer", _) => value.as_f64().filter(|number| number.fract() == 0.0).map(|number| (number as i64).into()),
-        ("boolean" | "array", Value::String(text)) => fit(&serde_json::from_str(text).ok()?, kind),
+        ("boolean" | "array" | "object", Value::String(text)) => fit(&serde_json::from_str(text).ok()?, kind),
         ("array", Value::Object(_)) => Some(json!([value])),
         ("string", Value::Number(number)) => Some(number.to_string().into()),
         ("string", _) => value.is_string().then(|| value.clone()),

@@ -26,7 +26,7 @@ pub use self::list_documents::ListDocuments;
 pub use self::outline_document::OutlineDocument;
 pub use self::registry::Registry;
 pub use self::search_knowledge::SearchKnowledge;
-pub use self::tables::{DescribeTables, QueryTable};
+pub use self::tables::{DescribeTables, QuerySql, QueryTable, SqlResult, USUAL_ROWS};
 use crate::collection::Collections;
 use crate::config::Settings;
 use crate::errands;
@@ -43,6 +43,7 @@ toolbox! {
     Read(FileRead),
     Tables(DescribeTables),
     Table(QueryTable),
+    Sql(QuerySql),
     Find(FindText),
     Outline(OutlineDocument),
     Compare(CompareDocuments),

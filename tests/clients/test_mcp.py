@@ -27,6 +27,7 @@ READ_ONLY_TOOLS = {
     "list_reminders",
     "llm_config",
     "outline_document",
+    "query_sql",
     "query_table",
     "search_knowledge",
     "system_info",

@@ -108,6 +108,21 @@ def test_a_table_result_has_a_chart_and_a_download_that_stays_text(visit: Visit,
     assert saved.value.path().read_text("utf-8-sig").splitlines() == ['"Team","Sum of Spent"', '"Dev","30"', '"\'=cmd()","10"']
 
 
+def test_the_sql_of_a_figure_can_be_changed_and_run_again(visit: Visit, empty: Served) -> None:
+    empty.kb.ingest({"spend.csv": SPEND})
+    page = visit(empty)
+    ask(page, "What is the total spent?")
+    page.get_by_text("Edit the SQL").click()
+    sql, run = page.get_by_role("textbox", name="SQL"), page.get_by_role("button", name="Run", exact=True)
+    expect(sql).to_have_value('SELECT sum("Spent") FROM t')
+    sql.fill("SELECT Nobody FROM t")
+    run.click()
+    expect(page.locator(".sql .notice")).to_contain_text("no such column")
+    sql.fill("SELECT '<b>' || Person, Spent / 2 FROM t WHERE Spent > 20")
+    run.click()
+    expect(page.locator(".sql td")).to_have_text(["<b>Bo", "12.5"])
+
+
 def test_ratings_become_a_test_set(visit: Visit, empty: Served) -> None:
     empty.kb.ingest({"keys.md": "The porter keeps the keys.", "bins.md": "The bins are emptied on Tuesday."})
     page = visit(empty)

@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::intent::files;
 use crate::intent::wording::{bare, fragment, points_back};
 use crate::table::Query;
-use crate::tools::{Call, CompareDocuments, FileRead, FindText, OutlineDocument, QueryTable};
+use crate::tools::{Call, CompareDocuments, FileRead, FindText, OutlineDocument, QuerySql, QueryTable};
 
 impl Understanding<'_> {
     /// The tasks for a sentence that changes one detail of the last request, or `None` for any other.
@@ -76,6 +76,7 @@ fn page_at(call: &Call, offset: usize) -> Option<Call> {
     let mut call = call.clone();
     match &mut call {
         Call::Table(QueryTable { query: Query { offset: own, .. }, .. })
+        | Call::Sql(QuerySql { offset: own, .. })
         | Call::Find(FindText { offset: own, .. })
         | Call::Outline(OutlineDocument { offset: own, .. })
         | Call::Compare(CompareDocuments { offset: own, .. }) => *own = Some(offset),

@@ -1,6 +1,6 @@
 //! The tasks of one turn.
 
-use super::task::{Task, errands};
+use super::task::{Goal, Task, errands};
 use super::thread::Waiting;
 use crate::agent::{Stance, Wanted};
 use crate::errands::grammar::{Consent, Errand, State};
@@ -25,7 +25,12 @@ impl Plan {
     pub fn wanted(&self, state: &State) -> Vec<Wanted> {
         let wanted = |task: &Task| {
             let (complete, conditional) = (task.is_complete(state), task.condition.is_some());
-            Some(Wanted { call: task.call(state)?, complete, conditional })
+            let table = match &task.goal {
+                Goal::Obstructed(_, obstacle) => Some(obstacle.table.clone()),
+                Goal::Call(Call::Table(call)) => Some(call.table.clone()),
+                _ => None,
+            };
+            Some(Wanted { call: task.call(state)?, complete, conditional, table })
         };
         self.tasks.iter().filter_map(wanted).collect()
     }

@@ -82,8 +82,9 @@ fn outcome(run: &Run, executed: &Executed, words: &str, obstacle: Option<&Obstac
 fn quote(run: &Run, evidence: &Evidence, words: &str, obstacle: Option<&Obstacle>, cited: usize) -> Reply {
     let language = run.language;
     let mut quotes = evidence.quotes.iter().chain(&evidence.closest);
-    let is_of_rows = quotes.clone().next().is_none_or(Quote::opens_with_table);
-    let obstacle = obstacle.filter(|_| is_of_rows);
+    let is_of_rows =
+        |it: &Obstacle, quote: &Quote| it.concerns(&evidence.passages[quote.passage].path, quote.opens_with_table());
+    let obstacle = obstacle.filter(|it| quotes.clone().next().is_none_or(|quote| is_of_rows(it, quote)));
     let evidence = if obstacle.is_some() { &extractive::doubted(evidence) } else { evidence };
     let mut reply = Reply::new(Status::NotFound, obstacle.map(|it| it.say(language)).unwrap_or_default());
     reply.append(extractive::answer(evidence, language, cited + 1));

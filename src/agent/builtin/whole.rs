@@ -105,18 +105,20 @@ impl Understanding<'_> {
             None => (None, text.to_owned()),
         };
         let (is_named, context) = (path.is_some(), self.context.narrowed(&Filter::at(path))?);
-        let found = self.library.table_question(&context, &question, is_named, self.snapshot.now.date())?;
-        let Some(TableQuestion { table, reading }) = found else { return Ok(None) };
+        let found = self.library.table_question(&context, self.searcher, &question, self.snapshot.now.date())?;
+        let Some(TableQuestion { table, reading, is_pointed }) = found else { return Ok(None) };
         // A table may have a column called Model, and "which model is this?" still asks about kb.
         let is_of_a_tool = plainly_names_a_tool(text) && !reading.has_period;
+        // In a sheet of questions and answers, one row may well say how many there are.
+        let is_about = reading.fit >= ABOUT_THE_TABLE || (is_pointed && !table.table().holds_sentences());
         Ok(match reading.query {
             _ if is_of_a_tool && !(is_named && reading.is_exhaustive) => None,
-            Ok(query) => Some(Whole::Call(Call::Table(QueryTable { table, query }))),
-            Err(doubt) => (reading.fit >= ABOUT_THE_TABLE
+            Ok(query) => Some(Whole::Call(Call::Table(QueryTable { table: table.name(), query }))),
+            Err(doubt) => (is_about
                 && (reading.is_exhaustive || matches!(doubt, Doubt::Either(..) | Doubt::Outside(_))))
-            .then_some(Whole::Obstructed {
-                obstacle: Obstacle { table, doubt },
-                is_pointed: is_named || reading.has_period,
+            .then(|| Whole::Obstructed {
+                obstacle: Obstacle::new(&table, doubt),
+                is_pointed: is_named || (reading.has_period && reading.fit >= ABOUT_THE_TABLE),
             }),
         })
     }
@@ -133,10 +135,8 @@ impl Understanding<'_> {
         }
         let words = fragment(sentence).unwrap_or(bare(sentence));
         // The table may have gone since.
-        match (
-            self.library.amended(self.context, table, query, words, self.snapshot.now.date()).ok()?,
-            fragment(sentence),
-        ) {
+        let held = self.library.table(self.context, table).ok()?;
+        match (held.amended(query, words, self.snapshot.now.date()), fragment(sentence)) {
             (Ok(amended), None) if (&amended.filters, &amended.column) == (&query.filters, &query.column) => {
                 Some(goal(amended))
             }
@@ -144,7 +144,7 @@ impl Understanding<'_> {
             (Ok(amended), Some(_)) => Some(goal(amended)),
             (Err(doubt), Some(_)) => {
                 let search = SearchKnowledge { query: words.to_owned(), ..SearchKnowledge::default() };
-                Some(Goal::Obstructed(search, Obstacle { table: table.clone(), doubt }))
+                Some(Goal::Obstructed(search, Obstacle::new(&held, doubt)))
             }
         }
     }

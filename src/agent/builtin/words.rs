@@ -34,8 +34,13 @@ messages! {
     NoRowsThen { table: &'a str, period: &'a str } => "{table} has no rows of {period}.",
         "{table} 里没有 {period} 的记录。";
     UnclearQuery { table: &'a str } =>
-        "I could not tell what to compute from {table}. Name a column, and say whether to list, count, total or average it.",
-        "我不确定要对 {table} 算什么。请说明是哪一列，以及要列出、计数、求和还是求平均。";
+        "I could not tell what to compute from {table}.", "我不确定要对 {table} 算什么。";
+    TableAdvice { columns: &'a str, example: &'a str } =>
+        "The columns are {columns}. Ask in their words, as in \"{example}\", or use `kb sql`.",
+        "表中的列有：{columns}。请用这些列名提问，例如“{example}”，或使用 `kb sql`。";
+    ExampleQuery { measure: Option<&'a str>, group: Option<&'a str> } =>
+        ("{}{}", measure.map_or("number of rows".to_owned(), |it| format!("average {it}")), group.map(|it| format!(" by {it}")).unwrap_or_default()),
+        ("{}{}", group.map(|it| format!("每个{it}的")).unwrap_or_default(), measure.map_or("记录有多少条".to_owned(), |it| format!("平均{it}")));
 }
 
 cues! {

@@ -7,8 +7,8 @@ use crate::agent::{Run, Wanted};
 use crate::llm::{Message, ToolCall};
 use crate::toolkit::{Effect, Failure, Snapshot, Source, Tool};
 use crate::tools::{
-    Call, CompareDocuments, DigestDocument, FileRead, FindText, ListDocuments, OutlineDocument, QueryTable, Registry,
-    SearchKnowledge,
+    Call, CompareDocuments, DigestDocument, FileRead, FindText, ListDocuments, OutlineDocument, QuerySql, QueryTable,
+    Registry, SearchKnowledge,
 };
 
 const MAX_CALLS_AT_ONCE: usize = 8;
@@ -16,7 +16,7 @@ const MAX_CALLS_AT_ONCE: usize = 8;
 /// The tools for documents. Within a group, any one of them may serve a question.
 /// A question is held to the first group that has its tool, so that a search does not stand in for a whole table.
 const SOURCES: [&[&str]; 4] = [
-    &[QueryTable::NAME],
+    &[QueryTable::NAME, QuerySql::NAME],
     &[FindText::NAME],
     &[OutlineDocument::NAME, CompareDocuments::NAME, FileRead::NAME, DigestDocument::NAME],
     &[
@@ -25,6 +25,7 @@ const SOURCES: [&[&str]; 4] = [
         DigestDocument::NAME,
         ListDocuments::NAME,
         QueryTable::NAME,
+        QuerySql::NAME,
         FindText::NAME,
         OutlineDocument::NAME,
         CompareDocuments::NAME,

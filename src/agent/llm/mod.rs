@@ -25,9 +25,11 @@ use crate::llm::{ChatModel, Completion, Message, Request};
 use crate::search::Searcher;
 use crate::text::language::figures;
 use crate::toolkit::{Snapshot, Window};
-use crate::tools::{Call, Registry};
+use crate::tools::{Call, QuerySql, Registry};
 
 const MOST_OFFERED: usize = 4;
+/// A model has one chance to mend its SQL.
+const MOST_FAILED_QUERIES: usize = 2;
 
 pub struct LlmPlanner {
     model: Arc<ChatModel>,
@@ -126,11 +128,24 @@ impl Planner for LlmPlanner {
             return Ok(Action::Reply(reply).into());
         }
 
+        if run.calls().filter(|it| matches!(it.call, Call::Sql(_)) && it.outcome.is_err()).count()
+            >= MOST_FAILED_QUERIES
+        {
+            return Err(Error::unavailable("the model's SQL failed twice"));
+        }
+
         self.tools.connect(run.context)?;
         let snapshot = Snapshot { tools: self.tools.specs().into(), ..run.snapshot.clone() };
         let checks = Checks { run, snapshot: &snapshot, results: &results, searcher: &self.searcher };
         let mut offered: Vec<Call> = Vec::new();
         let mut request = prompt::request(run, &snapshot.tools, self.model.window(), &results);
+        for table in run.wanted.iter().filter_map(|it| it.table.as_ref()) {
+            let describe =
+                Call::Sql(QuerySql { tables: [("t".to_owned(), table.clone())].into(), ..QuerySql::default() });
+            request
+                .situation
+                .extend(self.tools.call(&describe, run.context, &snapshot).map(|it| prompt::table(table, &it)));
+        }
         let mut must_reply = run.is_last_round() || results.is_dead_end();
         if must_reply {
             request.progress.push(Message::User(prompt::REPLY_NOW.to_owned()));

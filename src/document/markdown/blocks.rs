@@ -189,7 +189,11 @@ impl<'a> Reader<'a> {
         }
         children.iter_mut().for_each(|note: &mut Block| note.range.end = range.end);
         let header = rows.remove(0);
-        Block { range, kind: Kind::Table(Table { caption: Vec::new(), header, rows }.into()), children }
+        Block {
+            range,
+            kind: Kind::Table(Table { caption: Vec::new(), header, rows, sums: Vec::new() }.into()),
+            children,
+        }
     }
 }
 

@@ -77,6 +77,7 @@ pub const PURPOSES_IN_CHINESE: &[(&str, &str)] = &[
     ("list_reminders", "列出待办的提醒"),
     ("describe_tables", "列出文档中的表格和它们的列"),
     ("query_table", "对整张表格做筛选、计数、求和与分组"),
+    ("query_sql", "用 SQL 查询和连接表格"),
     ("find_text", "找出一段文字出现的每一处"),
     ("outline_document", "给出一份文档的提纲和各部分的关键句"),
     ("compare_documents", "比较两份文档的不同之处"),

@@ -105,6 +105,7 @@ impl Reader {
             Xml::Open(b"table-cell" | b"covered-table-cell", cell) => {
                 self.columns = following(self.columns.end, &cell, "number-columns-repeated", COLUMNS);
                 (self.text, self.value) = (String::new(), value(&cell));
+                self.sheet.formula((self.rows.start, self.columns.start), &cell.get("formula").unwrap_or_default());
                 let last =
                     |first: u32, span: &str| first.saturating_add(cell.number(span).unwrap_or(1).saturating_sub(1));
                 let first = (self.rows.start, self.columns.start);

@@ -1,11 +1,13 @@
 //! Gathers a worksheet's scattered cells and merged ranges into a grid.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::ops::RangeInclusive;
 
 use super::visibility::Visibility;
+use super::xlsx::position;
 use crate::document::HiddenCells;
 use crate::extract::table::{Cell, Grid, Row};
+use crate::text::static_pattern;
 
 /// The bounds of a sheet in Excel and LibreOffice.
 pub const ROWS: u32 = 1_048_576;
@@ -18,6 +20,8 @@ pub type Position = (u32, u32);
 pub struct Sheet {
     rows: BTreeMap<u32, Vec<Cell>>,
     merges: Vec<(Position, Position)>,
+    /// The rows that a formula makes the sum of those above.
+    sums: HashSet<u32>,
     pub visibility: Visibility,
     /// The cells with text in the colour of their ground, each as it is without that.
     pub unseen: Vec<(Position, Cell)>,
@@ -32,6 +36,16 @@ impl Sheet {
         if cell != Cell::Empty && column < COLUMNS && row <= ROWS {
             put(self.rows.entry(row).or_default(), column as usize, cell);
         }
+    }
+
+    /// Notes a formula that is nothing but the sum of cells above it in its own column, as Excel or OpenDocument writes it.
+    pub fn formula(&mut self, (row, column): Position, formula: &str) {
+        let sum =
+            static_pattern!(r"^(?:of:=)?(?:SUM\(|SUBTOTAL\((?:10)?9[,;])([^():]+):([^():]+)\)$").captures(formula);
+        let is_above = |cell: &str| {
+            position(&cell.replace(['$', '[', ']', '.'], "")).is_some_and(|it| it.1 == column && it.0 < row)
+        };
+        self.sums.extend(sum.filter(|it| is_above(&it[1]) && is_above(&it[2])).map(|_| row));
     }
 
     /// Rewrites a cell's text, which may be empty.
@@ -96,7 +110,8 @@ impl Sheet {
             }
             let mut columns = 0..;
             cells.retain(|_| columns.next().as_ref().is_some_and(is_shown));
-            rows.push(Row { number, after_gap: !(next..number).all(&is_hidden_row), cells });
+            let (after_gap, is_sum) = (!(next..number).all(&is_hidden_row), self.sums.contains(&number));
+            rows.push(Row { number, after_gap, is_sum, cells });
             next = number + 1;
         }
         (Grid::unlabelled(rows), hidden)

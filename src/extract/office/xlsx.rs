@@ -162,7 +162,7 @@ fn sheet(package: &mut Package, part: &str, lookups: &Lookups) -> Result<Sheet, 
     let (mut sheet, mut value) = (Sheet::default(), CellText::default());
     let mut at: Position = (0, 0);
     let (mut kind, mut style, relations) = (None, 0, package.relations(part)?);
-    let mut in_saved_views = false;
+    let (mut in_saved_views, mut in_formula) = (false, false);
     let mut follow = |step: Xml| match step {
         // A saved view has filters that are not in force.
         Xml::Open(b"customSheetViews", _) => in_saved_views = true,
@@ -188,6 +188,9 @@ fn sheet(package: &mut Package, part: &str, lookups: &Lookups) -> Result<Sheet, 
             at = cell.get("r").and_then(|reference| position(&reference)).unwrap_or(at);
             (kind, style) = (cell.get("t"), cell.number("s").unwrap_or(0));
         }
+        Xml::Open(b"f", _) => in_formula = true,
+        Xml::Close(b"f") => in_formula = false,
+        Xml::Text(formula) if in_formula => sheet.formula(at, formula),
         Xml::Close(b"c") => {
             let (shared, text) = (&lookups.shared, value.take());
             match (kind.as_deref(), text.text.trim()) {
@@ -249,7 +252,7 @@ fn range(element: &Attributes) -> Option<(Position, Position)> {
 }
 
 /// The position that a reference such as `BC12` names.
-fn position(reference: &str) -> Option<Position> {
+pub fn position(reference: &str) -> Option<Position> {
     let (letters, digits) =
         reference.split_at(reference.find(|c: char| !c.is_ascii_uppercase()).filter(|count| (1..=3).contains(count))?);
     let column = letters.bytes().fold(0, |column, letter| column * 26 + u32::from(letter - b'A') + 1);

@@ -69,7 +69,8 @@ impl Writer {
                 (*comment, *place) = (format!("{label}: {comment}"), places.map(|place| place(row.number)));
             }
         }
-        self.end_block(start, Kind::Table(document::Table { caption, header, rows }.into()));
+        let sums = (0..table.body.len()).filter(|at| table.body[*at].is_sum).collect();
+        self.end_block(start, Kind::Table(document::Table { caption, header, rows, sums }.into()));
     }
 
     fn locate_row(&mut self, row: &Row, places: RowPlaces) {

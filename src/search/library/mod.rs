@@ -5,6 +5,7 @@ mod find;
 mod naming;
 mod outline;
 mod sections;
+mod table_choice;
 mod tables;
 
 use std::sync::Arc;
@@ -13,7 +14,8 @@ pub use self::compare::{Comparison, Difference};
 pub use self::find::{Match, Matches, Needle, USUAL_MATCHES};
 pub use self::naming::{Naming, Scoped};
 pub use self::outline::Outline;
-pub use self::tables::{DocumentTable, TableQuestion};
+pub use self::table_choice::TableQuestion;
+pub use self::tables::DocumentTable;
 use crate::collection::{Collections, View};
 use crate::context::Context;
 use crate::document::filter::Criterion;

@@ -33,6 +33,7 @@ export class ApiError extends Error {
   constructor(code, detail) {
     super(explain(code, detail));
     this.code = code;
+    this.detail = detail;
   }
 }
 

@@ -9,6 +9,7 @@ mod ratings;
 mod reading;
 mod reminders;
 mod search;
+mod sql;
 mod status;
 mod uploads;
 
@@ -23,6 +24,7 @@ pub fn all() -> OpenApiRouter<Server> {
         .routes(routes!(ask::chat))
         .routes(routes!(search::search))
         .routes(routes!(search::find))
+        .routes(routes!(sql::sql))
         .routes(routes!(collections::list_collections))
         .routes(routes!(documents::list_documents))
         .routes(routes!(reading::read_document))

@@ -1,173 +1,207 @@
-//! The numbers of a question: comparisons, ranges, codes, and how many rows are wanted.
+//! The numbers and periods of a question: comparisons, ranges, codes, and how many rows are wanted.
 
 use super::Doubt;
-use super::bound::{Bound, REACH};
-use super::lexicon::LEXICON;
-use super::parse::Parse;
-use super::parts::Form;
-use super::profile::Traits;
-use crate::table::decimal::Decimal;
-use crate::table::words::{Cue, Relation};
+use super::part::{Part, Role};
+use super::reading::Reading;
+use super::vocabulary::Cue;
+use crate::table::Relation::{self, AtLeast, AtMost, Equals, GreaterThan, LessThan, NotEquals};
+use crate::table::column::factor;
+use crate::table::{Column, Kind, number, series, words};
+use crate::text::language::Sentence;
+use crate::text::language::units::Unit;
+use crate::text::period::Period;
 
-const GREATEST_LIMIT: i64 = 100;
+const GREATEST_LIMIT: usize = 100;
+const MOST_ROWS: f64 = 1e9;
+/// How many parts may stand between a figure and the name of its column.
+const REACH: usize = 3;
 
-impl Parse<'_> {
-    pub fn is_figure(&self, at: usize) -> bool {
-        matches!(self.parts[at].form, Form::Number(..) | Form::Period(_))
-    }
+/// A figure's place, and how it is compared.
+type Bound = (usize, Relation);
 
-    fn is_sign(&self, at: usize) -> bool {
-        self.parts[at].form == Form::Word && self.parts[at].text.chars().all(|c| "$€£¥￥₹-".contains(c))
-    }
-
-    fn bound(&self, at: usize) -> Bound {
-        let is_aside = |other: &usize| {
-            self.is_sign(*other)
-                || ["the", "了", "a"].contains(&self.parts[*other].words[0].text.as_str())
-                    && self.parts[*other].words.len() == 1
-        };
-        let lead = (0..at).rev().find(|other| !is_aside(other)).map(|other| (other, self.parts[other].cue));
-        let trail = (at + 1..self.parts.len())
-            .take(3)
-            .take_while(|other| !self.is_figure(*other) && self.parts[*other].form != Form::Break);
-        let trail = trail.filter(|other| !self.parts[*other].is_used).find_map(|other| match self.parts[other].cue {
-            Some(Cue::Trailing(relation)) => Some((other, relation)),
-            _ => None,
-        });
-        match (lead, trail) {
-            (Some((from, Some(Cue::Compare(relation)))), _) => {
-                Bound { at, relation: Some(relation), is_of_size: true, parts: from..at + 1 }
-            }
-            (Some((from, Some(Cue::During(relation)))), _) => {
-                Bound { at, relation: Some(relation), is_of_size: false, parts: from..at + 1 }
-            }
-            (_, Some((to, relation))) => Bound { at, relation: Some(relation), is_of_size: false, parts: at..to + 1 },
-            _ => Bound { at, relation: None, is_of_size: false, parts: at..at + 1 },
-        }
-    }
-
-    /// The other end, where `at` opens "between 5 and 9", "5 to 9" or "5-9".
-    fn end_of_range(&self, at: usize) -> Option<usize> {
-        let end = (at + 1..self.parts.len()).take(4).find(|other| self.is_figure(*other))?;
-        let is_between = self
-            .before(at)
-            .find(|other| !self.is_sign(*other))
-            .is_some_and(|it| self.parts[it].cue == Some(Cue::Between));
-        let is_dashed =
-            end == at + 1 && self.parts[end].words[0].span.start - self.parts[at].words.last()?.span.end <= 3;
-        let is_joined = |other: usize| {
-            self.parts[other].cue == Some(Cue::To) || (is_between && self.parts[other].form == Form::Break)
-        };
-        (is_dashed || (at + 1..end).any(is_joined)).then_some(end)
-    }
-
+impl<'a> Reading<'a> {
     pub fn figure(&mut self, at: usize) -> Result<(), Doubt> {
-        let mut bounds = vec![self.bound(at)];
-        if let Some(end) = self.end_of_range(at).filter(|_| bounds[0].relation.is_none()) {
-            let start = self.find_cue(|cue| cue == Cue::Between).filter(|between| *between < at).unwrap_or(at);
-            let end_of =
-                |at, relation| Bound { at, relation: Some(relation), is_of_size: false, parts: start..end + 1 };
-            bounds = vec![end_of(at, Relation::AtLeast), end_of(end, Relation::AtMost)];
-        }
-        let Bound { relation, is_of_size, ref parts, .. } = bounds[0];
-        let parts = parts.clone();
-        let is_beside_measure = |other: Option<usize>| {
-            other.and_then(|other| self.parts.get(other)).is_some_and(|it| {
-                it.names_a_column() && it.cue.is_none() && (it.text.chars().count() == 1 || LEXICON.is_unit(&it.words))
-            })
-        };
-        let has_unit = is_beside_measure(at.checked_sub(1).filter(|it| self.is_sign(*it)))
-            || (relation.is_some() && is_beside_measure(bounds.last().map(|it| it.at + 1)));
-        let is_reached = |number: Decimal| {
-            let is_above = |it: &Traits| {
-                it.column
-                    .values
-                    .iter()
-                    .any(|value| value.number.map(i128::from) >= Some(number.floor(it.column.scale()).0))
-            };
-            self.profile.columns.iter().any(|it| it.is_measure && is_above(it))
-        };
-        let is_certain = bounds.iter().any(|it| match self.parts[it.at].form {
-            Form::Number(number, _) => self.parts[parts.start].is_idle() && !has_unit && !is_reached(number),
-            _ => true,
-        });
-        let is_period = bounds.iter().all(|it| self.period(it.at).is_some())
-            && (is_certain || !(has_unit || (is_of_size && relation != Some(Relation::AtMost))));
-        if is_period {
-            // "Over 2024" is all of it.
-            bounds[0].relation = relation.filter(|it| !is_of_size || *it == Relation::AtMost);
-            self.periods(&bounds)?;
-        } else if relation.is_some() {
-            self.comparison(&bounds)?;
-        } else {
-            self.bare_number(at)?;
-        }
-        for other in parts {
-            self.parts[other].is_used |= !self.parts[other].names_a_column() || self.parts[other].cue.is_some();
-        }
-        Ok(())
-    }
-
-    fn comparison(&mut self, bounds: &[Bound]) -> Result<(), Doubt> {
-        let parts = bounds[0].parts.clone();
-        let numbers = self.profile.those(|it| it.column.is_number());
-        // "Heavier than" and "$" each leave only some columns.
-        let hinted = |column: &usize| {
-            self.parts[parts.clone()].iter().filter(|it| it.names_a_column()).all(|it| it.fits[*column] > 0.0)
-        };
-        let allowed: Vec<_> = numbers.into_iter().filter(hinted).collect();
-        let column = match self.column_near(parts.clone(), REACH, &allowed)? {
-            Some(column) => column,
-            None => self.usual_measure()?,
-        };
-        for bound in bounds {
-            let Form::Number(number, _) = self.parts[bound.at].form else { return Err(self.unknown(bound.at)) };
-            // A column that is given in millions.
-            let scale = self.profile.columns[column]
-                .scale()
-                .filter(|scale| number.whole().is_some_and(|it| it.abs() >= *scale));
-            let number = Decimal { scale: number.scale + scale.map_or(0, |scale| scale.ilog10()), ..number };
-            let op = self.relation(bound, column)?;
-            self.add(column, op, vec![number.shortest().to_string()]);
-        }
-        Ok(())
-    }
-
-    /// The 3 of "top 3", the 8 of "8 cylinders", or a code.
-    fn bare_number(&mut self, at: usize) -> Result<(), Doubt> {
-        let Form::Number(number, _) = self.parts[at].form else { return Err(self.unknown(at)) };
-        let is_rank = |other: usize| matches!(self.parts[other].cue, Some(Cue::Rank(..)));
-        let is_beside_rank = self.before(at).take(1).chain(self.after(at).take(1)).any(is_rank);
-        let has = |it: &Traits| {
-            let (units, is_exact) = number.floor(it.column.scale());
-            it.column.is_number()
-                && is_exact
-                && it.column.values.iter().any(|value| value.number.map(i128::from) == Some(units))
-        };
-        let limit =
-            number.whole().filter(|limit| (1..=GREATEST_LIMIT).contains(limit) && (0..self.parts.len()).any(is_rank));
-        let counts_rows = self.after(at).next().and_then(|it| self.phrase_at(it)).is_some_and(|it| {
-            self.phrases[it].names_rows
-                || self.phrases[it].best().iter().all(|column| !self.profile.columns[*column].column.is_number())
-        });
-        if let Some(limit) = limit.filter(|_| is_beside_rank || counts_rows) {
-            self.query.limit = Some(limit as usize);
+        if self[at].is_used || !self[at].is_figure() {
             return Ok(());
         }
-        let column = self.column_near(
-            at..at + 1,
-            0,
-            &self.profile.those(|it| it.column.is_number() && (it.is_measure || has(it))),
-        )?;
-        let codes = self.parts[at].codes.clone();
-        match column.or(self.only(self.profile.those(|it| it.is_key() && has(it)), None)?) {
-            Some(column) => {
-                let op = self.relation(&self.bound(at), column)?;
-                self.add(column, op, vec![number.to_string()]);
-                Ok(())
-            }
-            None if codes.values().map(Vec::len).sum::<usize>() == 1 => self.value(at, codes),
-            None => Err(self.unknown(at)),
+        let (lead, next) = (self[at - 1].cue(), at + 1 + usize::from(self[at + 1].names(Column::is_number)));
+        let is_between = lead == Some(Cue::Between) && self[next].role == Role::Break;
+        let joins = is_between || matches!(self[next].cue(), Some(Cue::To | Cue::During(AtMost)));
+        let is_dashed = self[at].role != Role::Period && self[at].is_within(3, &self[at + 1]);
+        let end = next + usize::from(joins);
+        let is_range = self[end].is_figure() && (joins || is_dashed);
+        // Its parts reach from `start` to `last`.
+        let (bounds, start, last) = match (lead, self[next].cue()) {
+            _ if is_range => (vec![(at, AtLeast), (end, AtMost)], at - usize::from(lead == Some(Cue::Between)), end),
+            (Some(Cue::Compare(op) | Cue::During(op)), _) => (vec![(at, op)], at - 1, at),
+            (_, Some(Cue::Trailing(op))) => (vec![(at, op)], at, next),
+            _ => (vec![(at, Equals)], at, at),
+        };
+        // "Order 2041" and "over 2000" are no years.
+        let is_of_size =
+            matches!(lead, Some(Cue::Compare(op)) if op != AtMost) && !self[start - 1].names(Column::is_dated);
+        let is_number = self[at].role != Role::Period && (is_of_size || self.follows_identifier(at));
+        match bounds.iter().map(|it| self[it.0].period).collect::<Option<Vec<_>>>() {
+            Some(periods) if !is_number => self.periods(start, &bounds, periods)?,
+            _ if bounds.len() == 1 && self.counts_rows(start, bounds[0]) => {}
+            _ => self.numbers(start, &bounds)?,
         }
+        self.parts[start..=last].iter_mut().for_each(|it| it.is_used = true);
+        Ok(())
+    }
+
+    fn follows_identifier(&self, at: usize) -> bool {
+        self[at - 1].is_within(2, &self[at]) && self[at - 1].columns.iter().any(|it| it.kind == Kind::Identifier)
+    }
+
+    /// The nearest part that names a column which `fits`. What directly follows a number is its unit.
+    fn name_near(&self, start: usize, end: usize, reach: usize, fits: impl Fn(&Column) -> bool) -> Option<usize> {
+        let before = (start.saturating_sub(reach)..start).rev().take_while(|&it| self[it].role != Role::Value);
+        [end + 1].into_iter().chain(before).filter(|&it| self[it].names(&fits)).min_by_key(|&it| self[it].is_verb)
+    }
+
+    fn compare(&mut self, start: usize, column: &Column, (at, op): Bound, value: String) -> Result<(), Doubt> {
+        let continued = if op == Equals { self.continued(at, |it| it == column) } else { None };
+        let op = match (continued, continued.is_none() && self.is_denied(start, column), op) {
+            (Some((_, op)), ..) | (_, false, op) => op,
+            (.., Equals) => NotEquals,
+            (.., GreaterThan) => AtMost,
+            (.., LessThan) => AtLeast,
+            _ => return Err(Doubt::Unclear),
+        };
+        let is_exact = column.kind != Kind::Date || self[at].period.is_some_and(|it| it.day.is_some());
+        self.is_keyed = continued.is_none() && (self.is_keyed || (op == Equals && is_exact && column.is_key()));
+        self.add(column, op, vec![value]);
+        Ok(())
+    }
+
+    /// Takes the 3 of "top 3" and of "teams with at least 3 orders".
+    fn counts_rows(&mut self, start: usize, (at, op): Bound) -> bool {
+        let Role::Number(number @ 1.0..=MOST_ROWS) = self[at].role else { return false };
+        let (rows, next) = (number as usize, &self[at + 1]);
+        let is_noun = next.role == Role::Rows || next.names(|it| !it.is_number());
+        let is_limit =
+            self[at - 1].is_extreme() || next.is_extreme() || (is_noun && self.parts.iter().any(Part::is_extreme));
+        match op {
+            _ if number.fract() != 0.0 || !self[at].unit.is_empty() => return false,
+            Equals if start == at && is_limit && rows <= GREATEST_LIMIT => self.query.limit = Some(rows),
+            _ if start == at || !(next.role == Role::Rows || (next.is_plural() && next.names(Column::is_key))) => {
+                return false;
+            }
+            GreaterThan | AtLeast => self.query.min_rows = Some(rows + usize::from(op == GreaterThan)),
+            LessThan | AtMost => self.query.max_rows = Some(rows - usize::from(op == LessThan)),
+            _ => (self.query.min_rows, self.query.max_rows) = (Some(rows), Some(rows)),
+        }
+        if start < at {
+            self[at + 1].role = Role::Rows;
+        }
+        true
+    }
+
+    fn numbers(&mut self, start: usize, bounds: &[Bound]) -> Result<(), Doubt> {
+        let ((at, op), end) = (bounds[0], bounds[bounds.len() - 1].0);
+        let (unit, is_bare) = (self[end].unit.clone(), start == end && op == Equals);
+        let kind = |unit: &str| Unit::named(unit).map(|it| it.kind);
+        // "Heavier than" and "kg" each leave only some columns.
+        let by_unit = self.columns(|it| kind(&unit).is_some() && it.unit().and_then(|it| kind(&it)) == kind(&unit));
+        let hinted = if by_unit.is_empty() && start < at { self[start].those(Column::is_number) } else { by_unit };
+        let listed = if is_bare { self.continued(at, Column::is_number) } else { None };
+        let reach = if is_bare { 1 + usize::from(self[at - 1].is(Cue::Not)) } else { REACH };
+        let column = match (listed, self.name_near(start, end, reach, Column::is_number)) {
+            (Some((column, _)), _) => column,
+            (_, Some(name)) if name + 1 >= start || hinted.is_empty() => self.take_column(name, Column::is_number)?,
+            _ if !hinted.is_empty() => self.only(hinted)?,
+            _ if !is_bare
+                && (number::is_currency(&unit) || (unit.is_empty() && !self[end].is_within(1, &self[end + 1]))) =>
+            {
+                self.usual_measure()?
+            }
+            _ if is_bare && self.follows_identifier(at) => self.only(self[at - 1].those(Column::is_number))?,
+            _ if is_bare && !self[at].values.is_empty() => return self.value(at),
+            _ => return Err(if unit.is_empty() { self.unknown(at) } else { Doubt::Unknown(unit) }),
+        };
+        let factor = column.unit().filter(|_| kind(&unit).is_some()).map_or(Some(1.0), |own| factor(&unit, &own));
+        let factor = factor.ok_or(Doubt::Unknown(unit))?;
+        // A column may be given in millions.
+        let name = words::of_name(&column.name).join(" ").replace("ions", "ion").replace("ands", "and");
+        let scale = Sentence::new(&name).scanner().seek(|s| s.scale()).filter(|_| !name.contains("per "));
+        for &bound in bounds {
+            let Role::Number(number) = self[bound.0].role else { return Err(self.unknown(bound.0)) };
+            let scale = scale.map(|it| it as f64).filter(|it| (1000.0..=number.abs()).contains(it)).unwrap_or(1.0);
+            self.compare(start, column, bound, number::rounded(number * factor / scale, 9).to_string())?;
+        }
+        Ok(())
+    }
+
+    /// The column of dates or years that the question names, or else the first.
+    pub fn date_column(&mut self, near: usize) -> Result<Option<&'a Column>, Doubt> {
+        if let Some(name) = self.name_near(near, near, REACH, Column::is_dated) {
+            return self.take_column(name, Column::is_dated).map(Some);
+        }
+        // "Closed" may be a status and a date.
+        let is_named = |column: &Column| {
+            let mut parts = self.parts.iter().filter(|it| !matches!(it.role, Role::Cue(_)));
+            self.earlier.iter().any(|it| it.column == column.name) || parts.any(|it| it.columns.contains(&column))
+        };
+        Ok(self.columns(Column::is_dated).into_iter().min_by_key(|it| (!is_named(it), it.kind == Kind::Year)))
+    }
+
+    fn periods(&mut self, start: usize, bounds: &[Bound], mut periods: Vec<Period>) -> Result<(), Doubt> {
+        // In "March and April 2024", one year is said for both.
+        let all: Vec<_> = self.parts.iter().filter_map(|it| Some(it.period?.year)).collect();
+        let earlier = self.earlier.iter().flat_map(|it| &it.values).find_map(|value| Period::parse(value)?.year);
+        let year = all.iter().flatten().copied().next().filter(|first| all.iter().flatten().all(|it| it == first));
+        let ((at, op), is_whole_year) = (bounds[0], periods.iter().all(|it| it.months == (1, 12)));
+        if is_whole_year && op == Equals && year.is_some() && all.contains(&None) {
+            return Ok(());
+        }
+        periods.iter_mut().for_each(|period| period.year = period.year.or(year).or(earlier));
+        let column = self.date_column(start)?;
+        if column.is_none_or(|it| it.kind != Kind::Date) && !is_whole_year {
+            self.months(bounds, &periods)?;
+        }
+        let Some(column) = column else {
+            let is_titled =
+                [self.subject.called, &self.subject.table.title].iter().any(|it| it.contains(&self[at].text));
+            return match op {
+                _ if !is_whole_year => Ok(()),
+                Equals if !self[at].values.is_empty() => self.value(at),
+                Equals if is_titled => Ok(()),
+                _ => Err(self.unknown(start)),
+            };
+        };
+        let years =
+            column.values.iter().filter_map(|it| it.date.map(|it| it[0].year()).or(it.number.map(|it| it as i16)));
+        let held = years.clone().min().unwrap_or(0)..=years.max().unwrap_or(0);
+        for (&(at, op), mut period) in bounds.iter().zip(periods) {
+            period.year = period.year.or(Some(*held.start()).filter(|it| it == held.end()));
+            let (op, value) = match period.year {
+                Some(year) if op == Equals && !held.contains(&year) => return Err(Doubt::Outside(period.to_string())),
+                None if op != Equals => return Err(Doubt::Unclear),
+                _ if column.kind == Kind::Date => (op, period.to_string()),
+                Some(year) => (if is_whole_year { op } else { Equals }, year.to_string()),
+                None => continue,
+            };
+            self.compare(start, column, (at, op), value)?;
+        }
+        Ok(())
+    }
+
+    /// By a column whose cells name months or quarters, as the sheets of a workbook may.
+    fn months(&mut self, bounds: &[Bound], periods: &[Period]) -> Result<(), Doubt> {
+        let (first, last) = (periods[0], periods[periods.len() - 1]);
+        let is_plain =
+            first.day.or(last.day).is_none() && first.year == last.year && (bounds.len() > 1 || bounds[0].1 == Equals);
+        let is_within = |it: Period| {
+            first.months.0 <= it.months.0
+                && it.months.1 <= last.months.1
+                && it.year.zip(first.year).is_none_or(|(a, b)| a == b)
+        };
+        let column = self.columns(|it| is_plain && series::are_periods(it)).pop().ok_or(self.unknown(bounds[0].0))?;
+        let within = column.values.iter().filter(|it| series::period(&it.text).is_some_and(is_within));
+        let within = Some(within.map(|it| it.text.clone()).collect::<Vec<_>>()).filter(|it| !it.is_empty());
+        self.continued(bounds[0].0, |it| it == column);
+        self.add(column, Equals, within.ok_or(Doubt::Outside(first.to_string()))?);
+        Ok(())
     }
 }

@@ -1,78 +1,127 @@
-//! Adds filters to the query that a question is read as.
-
-use std::ops::Range;
+//! The parts of a question that pick rows by their values, by yes or no, and by blanks.
 
 use super::Doubt;
-use super::parse::Parse;
-use super::parts::{Choices, Form};
-use crate::table::Condition;
-use crate::table::words::{Cue, Relation};
+use super::part::{Naming, Role};
+use super::reading::Reading;
+use super::vocabulary::Cue;
+use crate::table::{Column, Condition, Relation, words};
 
 /// More spellings than this are asked for as the text that they share.
 const LISTED_VALUES: usize = 12;
 
-impl Parse<'_> {
-    pub fn add(&mut self, column: usize, op: Relation, values: Vec<String>) {
-        let name = self.name(column);
-        let is_listed = matches!(op, Relation::Equals | Relation::NotEquals | Relation::Contains);
-        match self.query.filters.iter_mut().find(|it| it.column == name && it.op == op && is_listed) {
-            Some(same) => {
-                same.values.extend(values.into_iter().filter(|it| !same.values.contains(it)).collect::<Vec<_>>())
-            }
-            None => self.query.filters.push(Condition { column: name, op, values }),
-        }
+impl<'a> Reading<'a> {
+    pub fn filters(&mut self) -> Result<(), Doubt> {
+        self.query.day_first = [true, false].into_iter().find(|it| self.take(Cue::DayFirst(*it)));
+        let mut run = || {
+            self.places(|it| it.role == Role::Value).into_iter().try_for_each(|at| self.value(at))?;
+            let steps = [Self::figure, Self::yes_or_no, Self::blank];
+            steps.into_iter().try_for_each(|step| (1..self.parts.len()).try_for_each(|at| step(self, at)))
+        };
+        // An unknown word is the likeliest cause of any other doubt.
+        let filtered = run();
+        self.check_words().and(filtered)
     }
 
-    pub fn take(&mut self, parts: Range<usize>) {
-        self.parts[parts].iter_mut().for_each(|part| part.is_used = true);
+    pub fn add(&mut self, column: &Column, op: Relation, mut values: Vec<String>) {
+        let is_listed = matches!(op, Relation::Equals | Relation::NotEquals | Relation::Contains);
+        match self.query.filters.iter_mut().find(|it| it.column == column.name && it.op == op && is_listed) {
+            Some(same) => same.values.extend(values.extract_if(.., |it| !same.values.contains(it)).collect::<Vec<_>>()),
+            None => self.query.filters.push(Condition { column: column.name.clone(), op, values }),
+        }
     }
 
     /// Takes a "not" that stands before `at`, with at most its column's name between them.
-    pub fn is_denied(&mut self, at: usize, column: usize) -> bool {
-        let is_name = |other: &usize| self.parts[*other].cue != Some(Cue::Not) && self.parts[*other].fits[column] > 0.0;
-        let not = self.before(at).find(|other| !is_name(other)).filter(|it| self.parts[*it].cue == Some(Cue::Not));
-        not.inspect(|it| self.parts[*it].is_used = true).is_some()
+    pub fn is_denied(&mut self, at: usize, column: &Column) -> bool {
+        let not = (1..at).rev().find(|&it| !self[it].names(|it| it == column) && !self[it].is(Cue::Each));
+        not.filter(|&it| self[it].is(Cue::Not)).inspect(|&it| self[it].is_used = true).is_some()
     }
 
-    pub fn value(&mut self, at: usize, choices: Choices) -> Result<(), Doubt> {
-        let columns: Vec<_> = choices.keys().copied().collect();
-        let column = match self.column_near(at..at + 1, 1, &columns)? {
-            Some(column) => column,
-            None => {
-                let is_earlier = |column: &usize| {
-                    self.earlier.iter().chain(&self.query.filters).any(|it| it.column == self.name(*column))
-                };
-                let earlier = columns.iter().copied().find(is_earlier).filter(|_| !self.earlier.is_empty());
-                self.only(earlier.map_or(columns, |column| vec![column]), None)?.ok_or(Doubt::Unclear)?
-            }
+    /// The column and the relation of the last filter, if `at` goes on with its list. Takes the "or" between them.
+    pub fn continued(&mut self, at: usize, fits: impl Fn(&Column) -> bool) -> Option<(&'a Column, Relation)> {
+        let last = self.query.filters.last().filter(|it| matches!(it.op, Relation::Equals | Relation::NotEquals))?;
+        let (column, op) = (self.columns(|it| it.name == last.column && fits(it)).pop()?, last.op);
+        let joins =
+            |it: usize| matches!(self[it].role, Role::Break | Role::Cue(Cue::Or)) || self[it].names(|it| it == column);
+        let before = (1..at).rev().find(|it| !joins(*it)).filter(|&it| it + 1 < at && self[it].is_used)?;
+        let is_alike = if self[at].is_figure() { self[before].is_figure() } else { self[before].role == Role::Value };
+        is_alike.then(|| self.parts[before..at].iter_mut().for_each(|it| it.is_used = true)).map(|()| (column, op))
+    }
+
+    pub fn value(&mut self, at: usize) -> Result<(), Doubt> {
+        let mut values = self[at].values.clone();
+        let mut columns = self.columns(|column| values.iter().any(|it| it.0 == column));
+        let before = (1..at)
+            .rev()
+            .find(|&it| !matches!(self[it].cue(), Some(Cue::Not | Cue::Each | Cue::Compare(Relation::Equals))));
+        let name = before.into_iter().chain([at + 1]).find(|&it| self[it].names(|it| columns.contains(&it)));
+        let continued = self.continued(at, |it| columns.contains(&it));
+        if let Some(earlier) = columns.iter().copied().find(|it| self.earlier.iter().any(|own| own.column == it.name)) {
+            columns = vec![earlier];
+        }
+        let column = match (continued, name, &columns[..]) {
+            (Some((column, _)), ..) => column,
+            (_, Some(name), _) => self.take_column(name, |column| values.iter().any(|it| it.0 == column))?,
+            // A column that is named elsewhere is the one that is asked for, so it settles nothing.
+            (.., [first, second, ..]) => return Err(Doubt::Either(first.name.clone(), second.name.clone())),
+            _ => columns[0],
         };
-        let has_same = |other: &usize| matches!(&self.parts[*other].form, Form::Value(it) if it.contains_key(&column));
-        let joins = |other: &usize| self.parts[*other].form == Form::Break || self.parts[*other].cue == Some(Cue::Or);
+        let op = continued
+            .map_or_else(|| if self.is_denied(at, column) { Relation::NotEquals } else { Relation::Equals }, |it| it.1);
+        values.retain(|it| it.0 == column);
+        let is_one = values.iter().map(|it| it.1.rows).sum::<usize>() == 1 && op == Relation::Equals;
+        values.sort_by_cached_key(|it| (it.1.text.to_lowercase(), std::cmp::Reverse(it.1.rows)));
+        values.dedup_by_key(|it| it.1.text.to_lowercase());
+        let (values, typed): (Vec<_>, _) =
+            (values.iter().map(|it| it.1.text.clone()).collect(), self[at].text.to_lowercase());
         // "North Asia" is neither North Africa nor South Asia.
-        if let Some(other) =
-            self.before(at).next().filter(|other| has_same(other) && self.parts[*other].form != self.parts[at].form)
-        {
-            let words: Vec<_> = self.parts[other..=at].iter().map(|part| part.text.as_str()).collect();
-            return Err(Doubt::Unknown(words.join(" ")));
+        let is_second =
+            self.query.filters.iter().any(|it| it.column == column.name && it.op == op && it.values != values);
+        match values.len() {
+            _ if is_second && continued.is_none() => return Err(self.unknown(at)),
+            ..=LISTED_VALUES => self.add(column, op, values),
+            _ if op == Relation::Equals && values.iter().all(|it| it.to_lowercase().contains(&typed)) => {
+                self.add(column, Relation::Contains, vec![typed]);
+            }
+            _ => return Err(Doubt::Unclear),
         }
-        let continues_list = self.before(at).find(|other| !joins(other)).is_some_and(|other| has_same(&other));
-        let is_excluded = continues_list && self.query.filters.last().is_some_and(|it| it.op == Relation::NotEquals);
-        let op = if is_excluded || self.is_denied(at, column) { Relation::NotEquals } else { Relation::Equals };
-        let mut values: Vec<_> =
-            choices[&column].iter().map(|value| &self.profile.columns[column].column.values[*value]).collect();
-        values.sort_by_cached_key(|value| (value.key(), std::cmp::Reverse(value.rows)));
-        values.dedup_by_key(|value| value.key());
-        let values: Vec<_> = values.into_iter().map(|value| value.text.clone()).collect();
-        if values.len() > LISTED_VALUES && op == Relation::Equals {
-            let typed = self.parts[at].text.to_lowercase();
-            let is_shared = |text: &&str| values.iter().all(|value| value.to_lowercase().contains(text));
-            let shared =
-                (1..=typed.len()).rev().filter_map(|end| typed.get(..end)).find(is_shared).ok_or(Doubt::Unclear)?;
-            self.add(column, Relation::Contains, vec![shared.to_owned()]);
-        } else {
-            self.add(column, op, values);
+        self.is_keyed = continued.is_none() && (self.is_keyed || is_one);
+        self[at - 1].is_used |= self[at - 1].is(Cue::Compare(Relation::Equals));
+        self[at].is_used = true;
+        Ok(())
+    }
+
+    /// "Smokers" are the rows whose `smoker` is yes.
+    fn yes_or_no(&mut self, at: usize) -> Result<(), Doubt> {
+        let (part, before) = (&self[at], &self[at - 1]);
+        let (&[column], Role::Column, false) = (&part.columns[..], part.role, part.is_used) else { return Ok(()) };
+        let is_asked = before.is_extreme() || matches!(before.role, Role::Break | Role::Cue(Cue::Each | Cue::Average));
+        let is_summed = before.is(Cue::Sum) && column.is_number();
+        if is_asked || is_summed || self.is_keyed || part.naming == Naming::Similar || column.values.len() > 8 {
+            return Ok(());
         }
-        self.take(at..at + 1);
+        let values = column.values.iter().filter(|it| !it.is_blank()).map(|it| it.text.clone());
+        let (yes, no): (Vec<_>, Vec<_>) = values.partition(|it| words::is_among(it, words::yes()));
+        if !yes.is_empty() && no.iter().all(|it| words::is_among(it, words::no())) {
+            let values = if self.is_denied(at, column) { no } else { yes };
+            self.add(column, if values.is_empty() { Relation::Blank } else { Relation::Equals }, values);
+            self[at].is_used = true;
+        }
+        Ok(())
+    }
+
+    /// "With no rating", "the supplier is missing". "No rain" is a zero, where there are any.
+    fn blank(&mut self, at: usize) -> Result<(), Doubt> {
+        let Some(cue @ (Cue::Blank | Cue::Not)) = self[at].cue() else { return Ok(()) };
+        let has_zeros =
+            |it: &Column| cue == Cue::Not && it.is_measure() && it.values.iter().any(|it| it.number == Some(0.0));
+        let fits = |it: &Column| has_zeros(it) || it.values.iter().any(|it| it.may_be_blank());
+        let mut beside = [at + 1, at - 1].into_iter().take(if cue == Cue::Blank { 2 } else { 1 });
+        if let Some(name) = beside.find(|&it| self[it].names(fits) && !self[it].is_used) {
+            let column = self.take_column(name, fits)?;
+            let zero = Vec::from_iter(has_zeros(column).then(|| "0".to_owned()));
+            self.add(column, if zero.is_empty() { Relation::Blank } else { Relation::Equals }, zero);
+            self[at].is_used = true;
+        }
         Ok(())
     }
 }

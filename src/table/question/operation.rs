@@ -1,242 +1,217 @@
-//! What a question wants done with the rows: a list, a count, a sum, or an average.
+//! What a question wants done with the rows: a list, a count, a sum or an average.
 
 use super::Doubt;
-use super::objects::{Group, Object};
-use super::parse::Parse;
-use super::parts::{Form, Part};
-use super::profile::EXACT;
-use crate::table::Condition;
-use crate::table::words::{Calendar, Compute, Cue, Relation, Role};
+use super::part::{Naming, Part, Role};
+use super::reading::Reading;
+use super::vocabulary::{Cue, Extreme};
+use crate::table::{Aggregate, Calendar, Column, Compute, Kind, Order, Relation, number, words};
 
-impl Parse<'_> {
+impl<'a> Reading<'a> {
     pub fn operation(&mut self) -> Result<(), Doubt> {
-        self.drop_cues_in_names();
-        let mut group = None;
-        for at in 0..self.parts.len() {
-            if self.parts[at].cue == Some(Cue::Each)
-                && let Some(Object::Group(found)) = self.object(at, false)?
-                && group.replace(found).is_some_and(|earlier| earlier != found)
-            {
-                return Err(Doubt::Unclear);
-            }
+        self.places(|it| it.is(Cue::Each)).into_iter().try_for_each(|at| self.grouping(at))?;
+        // "The average number of injuries" counts nothing.
+        for at in self.places(|it| it.is(Cue::Count)) {
+            let is_modified = self[at - 1].is_extreme() || matches!(self[at - 1].cue(), Some(Cue::Sum | Cue::Average));
+            self[at].is_used = is_modified && self[at + 1].names(Column::is_measure);
         }
-        match self.find_cue(|cue| matches!(cue, Cue::Rank(..))) {
-            Some(at) => self.ranking(at, group)?,
-            None => self.plain(group)?,
-        }
-        self.group_by_listed_values();
-        self.check_unused_measures()
-    }
-
-    /// The "max" of "average max temp" asks for nothing.
-    fn drop_cues_in_names(&mut self) {
-        let computes = |cue| matches!(cue, Cue::Sum | Cue::Average | Cue::Rank(..) | Cue::HowMany);
-        for at in (0..self.parts.len()).rev() {
-            let Some(phrase) = self.phrase_at(at).map(|it| &self.phrases[it]).filter(|_| self.parts[at].is_exact())
-            else {
-                continue;
-            };
-            let has_other =
-                self.parts.iter().enumerate().any(|(other, part)| other != at && part.cue.is_some_and(computes));
-            let is_in_name = phrase.parts.len() > 1 || phrase.is_whole_name;
-            let is_calendar = matches!(self.parts[at].cue, Some(Cue::Calendar(_)))
-                && phrase.best().iter().all(|it| !self.profile.columns[*it].column.is_date());
-            if is_calendar
-                || (self.parts[at].cue.is_some_and(computes) && (phrase.is_used || (has_other && is_in_name)))
-            {
-                self.parts[at].cue = None;
-            }
-        }
-    }
-
-    fn plain(&mut self, group: Option<Group>) -> Result<(), Doubt> {
-        let how_many = self.find_cue(|cue| cue == Cue::HowMany);
-        let counted = how_many.map(|at| self.object(at, true)).transpose()?.flatten();
-        if self.has(Cue::Average) {
-            let column = if how_many.is_some() && counted.is_some_and(|it| it != Object::Measure) {
-                None
-            } else {
-                Some(self.measure()?)
-            };
-            return self.compute(Compute::Average, Some(column.ok_or(Doubt::Unclear)?), group);
-        }
-        let measure = match (how_many, counted) {
-            (Some(at), _) if let Some(quantity) = self.quantity_asked_by(at)? => Some(quantity),
-            (_, Some(Object::Rows)) => return self.compute(Compute::Count, None, group),
-            (_, Some(Object::Group(Group { column, dates }))) if dates.is_none_or(|it| it == Calendar::Day) => {
-                return self.compute(Compute::CountDistinct, Some(column), group);
-            }
-            (_, Some(Object::Group(_))) => return Err(Doubt::Unclear),
-            (_, Some(Object::Measure)) => Some(self.measure()?),
-            // 报销了多少 asks for money, where 有多少 and 多少笔 ask for a count.
-            (Some(at), None) if self.parts[at].text == "多少" && self.ends_bare(at) => Some(self.measure()?),
-            (Some(at), None) => match self.named_measure()? {
-                None => return self.count_what_precedes(at, group),
-                column => column,
-            },
-            (None, _) if self.has(Cue::HowMuch) => Some(self.measure()?),
-            (None, _) if self.has(Cue::Sum) && !self.phrases.iter().any(|it| it.names_rows) => Some(self.measure()?),
-            (None, _) if self.has(Cue::Sum) || group.is_some() => self.implied_measure()?,
-            (None, _) => None,
+        let cues = self.places(|it| {
+            matches!(it.cue(), Some(Cue::Sum | Cue::Average | Cue::Extreme(Extreme::Level | Extreme::Size, _)))
+        });
+        // In "the lowest and the highest" and "the highest for each team", nothing is ranked.
+        let is_and = |it: &[usize]| {
+            self[it[0]].role != self[it[1]].role && (it[0]..it[1]).any(|it| self[it].role == Role::Break)
         };
-        let subject = self.subject()?;
-        let measure = match (measure, subject) {
-            (None, None) if !self.has(Cue::List) => self.named_measure()?,
-            _ => measure,
-        };
-        let narrows = !self.query.filters.is_empty() || group.is_some();
-        let is_of_sheet = !self.profile.subject.table.is_in_prose
-            || (self.has(Cue::HowMuch) && self.phrases.iter().any(|it| it.names_rows));
-        match (measure, subject) {
-            (Some(column), _) if self.has(Cue::Sum) => self.compute(Compute::Sum, Some(column), group),
-            (None, _) if self.has(Cue::Sum) || group.is_some() => self.compute(Compute::Count, None, group),
-            (Some(column), _)
-                if self.profile.is_additive(column)
-                    && (narrows || is_of_sheet)
-                    && (group.is_some() || subject.is_none()) =>
-            {
-                self.compute(Compute::Sum, Some(column), group)
-            }
-            (Some(column), _) if group.is_some() => self.compute(Compute::Average, Some(column), group),
-            (None, Some(Object::Group(group)))
-                if self.phrases.iter().all(|it| it.is_used || it.names_rows || !it.is_whole_name) =>
-            {
-                self.compute(Compute::Distinct, None, Some(group))
-            }
-            _ => self.rows(measure),
+        let is_each = self.query.group_by.is_some() && self.query.limit.is_none() && cues.len() == 1;
+        let is_figure = |at: &usize| cues.contains(at) && (is_each || cues.windows(2).any(is_and));
+        match (&self.places(Part::is_extreme)[..], self.places(|it| it.is(Cue::Count)).first()) {
+            (extremes @ [first, ..], _) if !is_figure(first) => self.ranking(extremes)?,
+            ([], Some(&count)) if !self.has(Cue::Average) => self.counting(count)?,
+            _ if !cues.is_empty() => self.aggregates(&cues)?,
+            _ => self.listing()?,
         }
+        self.group_unasked()
     }
 
-    fn ends_bare(&self, at: usize) -> bool {
-        let is_ending = |part: &Part| part.form == Form::Break || "呢啊呀了".contains(&part.text);
-        self.parts[at + 1..].iter().all(is_ending) && at > 0 && self.parts[at - 1].text != "有"
+    /// The column of numbers that is named nearest after `from`, or else before it.
+    pub fn named_measure(&mut self, from: usize) -> Result<Option<&'a Column>, Doubt> {
+        let named = self.places(|it| it.names(Column::is_measure)).into_iter();
+        let best =
+            named.min_by_key(|&at| (self[at].is_verb, self[at].naming < Naming::Partial, at < from, at.abs_diff(from)));
+        best.map(|at| self.take_column(at, Column::is_measure)).transpose()
     }
 
-    /// "How many tents" are not the orders for tents, where each order has its quantity.
-    fn quantity_asked_by(&self, cue: usize) -> Result<Option<usize>, Doubt> {
-        let is_thing = |at: &usize| {
-            let part = &self.parts[*at];
-            let is_noun = part.text.ends_with('s') || part.words[0].is_han();
-            let is_last = self.parts.get(at + 1).is_none_or(|next| next.form != Form::Word || next.is_idle());
-            matches!(part.form, Form::Value(_)) && is_noun && is_last
-        };
-        let counts_pieces = self.parts.get(cue + 1).is_some_and(|it| it.text == "个")
-            && self.ends_bare(cue + 1)
-            && self.parts[..cue].last().is_some_and(|it| it.text != "有");
-        let is_asked = counts_pieces || self.after(cue).next().filter(is_thing).is_some();
-        self.only(self.profile.in_role(Role::Quantity, |it| is_asked && it.is_measure), None)
+    /// The named one, or else the one that another word or a filter implies, or else the usual one.
+    pub fn measure(&mut self, from: usize) -> Result<&'a Column, Doubt> {
+        let named = self.named_measure(from)?.map(|it| vec![it]);
+        let others = self.parts[from..].iter().chain(&self.parts).filter(|it| it.role != Role::Value);
+        let implied = others.map(|it| it.those(Column::is_measure)).find(|it| !it.is_empty());
+        named.or(implied).map_or_else(|| self.usual_measure(), |columns| self.only(columns))
     }
 
-    /// 供应商有几家？
-    fn count_what_precedes(&mut self, at: usize, group: Option<Group>) -> Result<(), Doubt> {
-        let phrase = self
-            .before(at)
-            .find(|it| self.parts[*it].cue != Some(Cue::Sum))
-            .and_then(|it| self.phrase_at(it))
-            .map(|it| &self.phrases[it]);
-        let columns = phrase.filter(|it| it.is_whole_name && !it.is_used).map(|it| it.best()).unwrap_or_default();
-        match self.only(columns, None)? {
-            Some(column) => self.compute(Compute::CountDistinct, Some(column), group),
-            None => self.compute(Compute::Count, None, group),
-        }
+    /// With no name to go by: the only column of numbers, or else the one of money.
+    pub fn usual_measure(&self) -> Result<&'a Column, Doubt> {
+        let place = |it: &Column| words::place_in(&it.name, words::amounts()).filter(|_| it.is_measure());
+        let is_money = |it: &Column| place(it).is_some() || it.units.iter().any(|it| number::is_currency(it));
+        let (totals, additive) =
+            (self.columns(|it| place(it) == Some(0)), self.columns(|it| is_money(it) && it.is_additive()));
+        let usual = [self.columns(Column::is_measure), totals, additive].into_iter().find(|it| it.len() == 1);
+        self.only(usual.unwrap_or(self.columns(is_money)))
     }
 
-    /// A listing needs a condition, and a word that asks for it or a row's own name.
-    fn rows(&mut self, measure: Option<usize>) -> Result<(), Doubt> {
-        let is_keyed = |it: &Condition| {
-            it.op == Relation::Equals
-                && self.profile.columns.iter().any(|own| own.column.name == it.column && own.is_unique)
-        };
-        let asks = self
-            .find_cue(|cue| matches!(cue, Cue::Which | Cue::Who | Cue::How | Cue::List | Cue::HowMuch | Cue::HowMany))
-            .is_some();
-        let names_rows = self.phrases.iter().any(|phrase| phrase.names_rows);
-        let is_listing = match self.query.filters.is_empty() {
-            true => self.has(Cue::List) && names_rows && !self.profile.subject.table.is_in_prose,
-            false => {
-                asks || self.query.filters.iter().any(is_keyed)
-                    || (names_rows && self.parts.first().is_some_and(|it| !it.is_idle()))
-            }
-        };
-        self.query.column = measure.map(|column| self.name(column));
-        if is_listing { Ok(()) } else { Err(Doubt::Unclear) }
-    }
-
-    /// "How much did Sales and Legal spend?" gets each figure, and both together.
-    fn group_by_listed_values(&mut self) {
-        let is_listed = |it: &&Condition| {
-            it.op == Relation::Equals
-                && it.values.len() > 1
-                && self.profile.columns.iter().any(|own| own.column.name == it.column && !own.column.is_date())
-        };
-        if self.query.compute.is_some() && self.query.group_by.is_none() && self.query.limit.is_none() {
-            self.query.group_by = self.query.filters.iter().find(is_listed).map(|condition| condition.column.clone());
-        }
-    }
-
-    /// A column that is named and plays no part in a computed figure may have been meant to change it.
-    fn check_unused_measures(&mut self) -> Result<(), Doubt> {
-        let Some(compute) = self.query.compute else { return Ok(()) };
-        for at in 0..self.phrases.len() {
-            let phrase = &self.phrases[at];
-            let (parts, columns) = (&self.parts[phrase.parts.clone()], phrase.best());
-            let plays_part = |column: usize| {
-                let name = Some(self.name(column));
-                self.query.filters.iter().any(|it| Some(&it.column) == name.as_ref())
-                    || name == self.query.column
-                    || name == self.query.group_by
-            };
-            let is_aside = parts
-                .iter()
-                .all(|part| part.is_idle() || part.names_table || part.cue.is_some() || part.class.is_some());
-            if phrase.is_used
-                || phrase.names_rows
-                || is_aside
-                || (0..phrase.scores.len()).any(|it| phrase.scores[it] > 0.0 && plays_part(it))
-            {
-                continue;
-            }
-            let follows_has = phrase
-                .parts
-                .start
-                .checked_sub(1)
-                .into_iter()
-                .chain(phrase.parts.start.checked_sub(2))
-                .any(|it| self.parts[it].cue == Some(Cue::Has));
-            let is_last = self.after(phrase.parts.end - 1).all(|it| self.parts[it].form == Form::Break);
-            let is_beside_value = self
-                .after(phrase.parts.end - 1)
-                .take(2)
-                .chain(self.before(phrase.parts.start).take(1))
-                .any(|it| self.parts[it].is_used);
-            let is_text = columns.iter().all(|it| !self.profile.columns[*it].column.is_number());
-            match columns[..] {
-                // "With a rating" has one, and a day that "had rain" had more than none.
-                [column]
-                    if compute == Compute::Count
-                        && (follows_has || (is_last && !is_text))
-                        && (phrase.scores[column] >= EXACT || follows_has) =>
-                {
-                    let (op, values) = if is_text {
-                        (Relation::NotBlank, Vec::new())
-                    } else {
-                        (Relation::GreaterThan, vec!["0".to_owned()])
-                    };
-                    self.query.filters.push(Condition { column: self.name(column), op, values });
-                }
-                _ if is_text
-                    || ((is_beside_value || compute != Compute::Count)
-                        && !parts.iter().any(|part| part.is_exact())) => {}
-                [column, ..] => {
-                    return Err(self
-                        .query
-                        .column
-                        .clone()
-                        .map_or(self.unknown(phrase.parts.start), |used| Doubt::Either(used, self.name(column))));
-                }
-                [] => {}
-            }
+    pub fn compute(&mut self, compute: Compute, column: Option<&Column>) -> Result<(), Doubt> {
+        // What was spent is no sum of the prices of one, and "how many days do I get" none of a table of rules.
+        let is_named =
+            |column: &Column| self.parts.iter().any(|it| it.naming >= Naming::Partial && it.columns.contains(&column));
+        let is_price = column.is_some_and(|it| !it.is_additive() && !is_named(it))
+            && !self.columns(Column::is_quantity).is_empty();
+        let is_bare = self.query.filters.is_empty() && self.query.group_by.is_none();
+        let is_rule =
+            self.subject.table.is_in_prose && is_bare && self.parts.iter().all(|it| it.role != Role::Cue(Cue::Sum));
+        let aggregate = Aggregate { compute, column: column.map(|it| it.name.clone()) };
+        match self.query.compute {
+            _ if compute == Compute::Sum && (is_price || is_rule) => return Err(Doubt::Unclear),
+            None => (self.query.compute, self.query.column) = (Some(compute), aggregate.column),
+            Some(_) if self.query.aggregates().contains(&aggregate) => {}
+            Some(_) => self.query.also.push(aggregate),
         }
         Ok(())
+    }
+
+    fn aggregates(&mut self, cues: &[usize]) -> Result<(), Doubt> {
+        self.group_by_asked(cues[0])?;
+        // "How many hours on average" asks for no count, unlike "the average number of orders".
+        for at in self.places(|it| it.is(Cue::Count)) {
+            self[at].is_used = self[at + 1].names(Column::is_measure) || self[at].is_han();
+        }
+        for &at in cues {
+            let compute = match self[at].role {
+                Role::Cue(Cue::Average) => Compute::Average,
+                Role::Cue(Cue::Extreme(_, Order::Descending)) => Compute::Max,
+                Role::Cue(Cue::Extreme(..)) => Compute::Min,
+                _ => Compute::Sum,
+            };
+            let column = self.measure(at)?;
+            self[at].is_used = true;
+            self.compute(compute, Some(column))?;
+        }
+        Ok(())
+    }
+
+    /// "How many": of rows, of different values, or of what a column of numbers holds.
+    fn counting(&mut self, cue: usize) -> Result<(), Doubt> {
+        self.group_by_asked(cue)?;
+        let (says_sum, _) = (self.take(Cue::Sum), self.take(Cue::Count));
+        let near = self.places(|it| !it.is(Cue::Distinct) && (!it.is_verb || it.names(Column::is_measure)));
+        let is_object = |at: &usize| matches!(self[*at].role, Role::Rows | Role::Column | Role::Cue(Cue::Calendar(_)));
+        let after = near.iter().copied().find(|at| *at > cue).filter(is_object);
+        let before = near.iter().copied().rfind(|at| *at < cue && self[cue].is_han()).filter(is_object);
+        // 花了多少 asks for money, where 几笔 asks for a count.
+        let asks_amount = self[cue].text == "多少" && near.iter().any(|&it| self[it].names(Column::is_measure));
+        let is_thing = self[cue + 1].role == Role::Value && self[cue + 1].is_plural();
+        let measure = match (after, after.or(before)) {
+            (None, _) if asks_amount => self.measure(cue)?,
+            (_, Some(at)) if self[at].names(Column::is_measure) => {
+                let column = self.take_column(at, Column::is_measure)?;
+                // "Customers", of a column `Customer` of whole numbers, are more likely codes than counts.
+                let is_code = column.decimals == 0 && self[at].text.eq_ignore_ascii_case(&format!("{}s", column.name));
+                Some(column).filter(|_| !is_code).ok_or(Doubt::Unclear)?
+            }
+            (_, Some(at)) if !self.is_keyed || self[at].role == Role::Rows || self[at].names(Column::is_key) => {
+                return self.count(at);
+            }
+            // "How many tents" are not the orders for tents, where each order has its quantity.
+            (_, None) if is_thing && let [quantity] = self.columns(Column::is_quantity)[..] => quantity,
+            (_, None) if !self.query.filters.is_empty() || self.query.group_by.is_some() => {
+                return self.compute(Compute::Count, None);
+            }
+            _ => return Err(Doubt::Unclear),
+        };
+        if says_sum || self.is_keyed || measure.is_additive() {
+            self.compute(Compute::Sum, Some(measure))
+        } else {
+            Err(Doubt::Unclear)
+        }
+    }
+
+    /// Counts the rows, or the different values of a column in which they repeat.
+    fn count(&mut self, at: usize) -> Result<(), Doubt> {
+        // Two customers may share a name, and not a code. An order's lines may each have a row.
+        let length = self[at].words.len() + 1;
+        let is_code = |it: &Column| words::is_identifier(&it.name) && words::of_name(&it.name).len() <= length;
+        let column = match (self[at].role, self[at].those(is_code).pop()) {
+            (Role::Cue(Cue::Calendar(unit)), _) => {
+                let is_counted = |it: &&Column| {
+                    matches!((unit, it.kind), (Calendar::Day, Kind::Date) | (Calendar::Year, Kind::Year))
+                };
+                Some(self.date_column(at)?.filter(is_counted).filter(|it| !it.has_times()).ok_or(self.unknown(at))?)
+            }
+            (Role::Column, None) => Some(self.take_column(at, Column::is_label)?),
+            (_, code) => code,
+        };
+        self[at].is_used = true;
+        let column = column.filter(|it| !it.is_unique() || it.values.iter().any(|it| it.is_blank()));
+        self.compute(if column.is_some() { Compute::CountDistinct } else { Compute::Count }, column)
+    }
+
+    /// A question that names no computation may still imply one, as "spend by team" does.
+    fn listing(&mut self) -> Result<(), Doubt> {
+        let has_bounds = self.query.min_rows.or(self.query.max_rows).is_some();
+        if has_bounds {
+            self.group_by_asked(0)?;
+        }
+        let labels = self.places(|it| it.asks_for(Column::is_label) && !it.names(Column::is_measure));
+        // "The name of each singer" lists the rows.
+        let is_key = |name: &mut String| self.subject.table.column(name).is_ok_and(Column::is_key);
+        let lists_each =
+            !labels.is_empty() && self.query.then_by.is_empty() && self.query.group_by.take_if(is_key).is_some();
+        let (how_much, lists, is_filtered) =
+            (self.has(Cue::HowMuch), lists_each || self.has(Cue::List), !self.query.filters.is_empty());
+        let (measures, rows) =
+            (self.places(|it| it.asks_for(Column::is_measure)), self.places(|it| it.role == Role::Rows));
+        let wants_rows =
+            lists || !labels.is_empty() || self[1].is(Cue::Who) || rows.iter().any(|at| self[at - 1].is(Cue::Which));
+        let asks = lists || self.has(Cue::Which) || self.has(Cue::Who);
+        if self.query.group_by.is_some() {
+            let has_measure = how_much || !self.places(|it| it.names(Column::is_measure)).is_empty();
+            let column = has_measure.then(|| self.measure(0)).transpose()?;
+            let compute =
+                column.map_or(Compute::Count, |it| if it.is_additive() { Compute::Sum } else { Compute::Average });
+            return if labels.is_empty() { self.compute(compute, column) } else { Err(Doubt::Unclear) };
+        } else if how_much || (measures.len() == 1 && !wants_rows) {
+            let column = self.measure(0)?;
+            let is_narrow =
+                self.is_keyed || self.query.filters.iter().filter(|it| it.op == Relation::Equals).count() > 1;
+            self.query.column = Some(column.name.clone());
+            return match column.is_additive() && (is_filtered || how_much) {
+                true => self.compute(Compute::Sum, Some(column)),
+                false => (is_narrow || (is_filtered && !rows.is_empty())).then_some(()).ok_or(Doubt::Unclear),
+            };
+        }
+        let only = if let ([at], []) = (&labels[..], &measures[..]) {
+            Some(*at).filter(|&it| self[it].columns.len() == 1)
+        } else {
+            None
+        };
+        let is_category = |at: usize| self[at].names(Column::repeats) && self[at].naming != Naming::Related;
+        match only {
+            _ if has_bounds => Err(Doubt::Unclear),
+            Some(at)
+                if asks
+                    && !self.is_keyed
+                    && is_category(at)
+                    && (is_filtered || lists || self[at].is_plural() || self[at].is_han()) =>
+            {
+                self.group_by(at, Column::repeats).and_then(|()| self.compute(Compute::Distinct, None))
+            }
+            _ if self.is_keyed
+                || (is_filtered && (asks || !rows.is_empty()))
+                || lists_each
+                || (lists && rows.len() + labels.len() + measures.len() > 0) =>
+            {
+                self.query.column = only.map(|at| self[at].columns[0].name.clone());
+                Ok(())
+            }
+            _ => Err(Doubt::Unclear),
+        }
     }
 }

@@ -1,162 +1,131 @@
 //! A superlative: of rows, or of the counts, sums or averages of groups.
 
 use super::Doubt;
-use super::lexicon::LEXICON;
-use super::objects::{FEW_VALUES, Group, Object};
-use super::parse::Parse;
-use super::parts::Part;
-use super::profile::{EXACT, Traits};
-use crate::table::words::{Calendar, Compute, Cue, Order, Rank};
+use super::part::{Part, Role};
+use super::reading::Reading;
+use super::vocabulary::{self, Cue, Extreme, VOCABULARY};
+use crate::table::{Calendar, Column, Compute, Kind, Order, words};
 
-impl Parse<'_> {
-    pub fn ranking(&mut self, at: usize, each: Option<Group>) -> Result<(), Doubt> {
+impl<'a> Reading<'a> {
+    pub fn ranking(&mut self, cues: &[usize]) -> Result<(), Doubt> {
         // In "top 3 cheapest", the later word says how.
-        let is_bare = |part: &Part| ["top", "前"].contains(&part.words[0].text.as_str());
-        let ranks: Vec<_> =
-            (at..self.parts.len()).filter(|it| matches!(self.parts[*it].cue, Some(Cue::Rank(..)))).collect();
-        let at = ranks.iter().copied().find(|it| !is_bare(&self.parts[*it])).unwrap_or(at);
-        let Some(Cue::Rank(rank, order)) = self.parts[at].cue else { return Err(Doubt::Unclear) };
-        if ranks.iter().any(|it| {
-            !is_bare(&self.parts[*it]) && matches!(self.parts[*it].cue, Some(Cue::Rank(_, other)) if other != order)
-        }) {
+        let said: Vec<_> = cues.iter().copied().filter(|&it| !self[it].is_among(vocabulary::top())).collect();
+        let at = *said.first().unwrap_or(&cues[0]);
+        let is_plain = said.iter().all(|&it| self[it].role == self[at].role)
+            && self.query.min_rows.or(self.query.max_rows).is_none();
+        let (Role::Cue(Cue::Extreme(kind, order)), true) = (self[at].role, is_plain) else {
             return Err(Doubt::Unclear);
-        }
-        let subject = self.subject()?;
-        let object = self.object(at, true)?;
-        let counts = self.find_cue(|cue| cue == Cue::HowMany).is_some_and(|it| self.after(at).next() == Some(it));
-        let as_group = |object| if let Some(Object::Group(group)) = object { Some(group) } else { None };
-        let is_per_group =
-            each.is_some() && subject.or(object).is_none_or(|it| it == Object::Measure) && rank != Rank::Amount;
-        let group = as_group(subject)
-            .or(as_group(object).filter(|_| subject.is_none()))
-            .or(each.filter(|_| subject.is_none() && object != Some(Object::Rows) || rank == Rank::Amount));
-        if each.is_some() && each != group {
-            return Err(Doubt::Unclear);
-        }
+        };
+        cues.iter().for_each(|&it| self[it].is_used = true);
         (self.query.order, self.query.limit) = (Some(order), self.query.limit.or(Some(1)));
-        if rank == Rank::Time {
+        if kind == Extreme::Time {
             return self.by_time(at, order);
         }
-        let has_direct_measure = |reading: &Self| {
-            let is_named = |at: &usize| {
-                reading.phrases[*at].names_rows
-                    && reading.phrases[*at]
-                        .best()
-                        .iter()
-                        .any(|it| reading.profile.columns[*it].is_measure && reading.phrases[*at].scores[*it] >= EXACT)
-            };
-            reading
-                .after(at)
-                .take(1)
-                .chain(reading.before(at).take(1))
-                .filter_map(|it| reading.phrase_at(it))
-                .any(|it| is_named(&it))
-        };
-        let is_of_rows = matches!(object, Some(Object::Rows | Object::Group(_))) && subject.is_some()
-            || (counts && object.is_none());
-        let follows_rows = self.parts[at].words[0].is_han()
-            && self.before(at).next().and_then(|it| self.phrase_at(it)).is_some_and(|it| self.phrases[it].names_rows);
-        let has_name = self.phrases.iter().any(|it| {
-            it.is_whole_name && !it.is_used && it.best().iter().any(|it| self.profile.columns[*it].is_measure)
-        });
-        let named = if rank == Rank::Frequency && !has_name { None } else { self.named_measure()? };
-        let measure = match named {
-            Some(column) => Some(column),
-            None if rank == Rank::Frequency => None,
-            None if (rank == Rank::Amount || counts) && (is_of_rows || follows_rows) && !has_direct_measure(self) => {
-                None
-            }
-            // Nothing here is heavy, though anything can be big.
-            None if rank == Rank::Size
-                && LEXICON.related(&self.parts[at].words).first().is_some_and(|it| !it.form.starts_with("siz"))
-                && !self.parts[at].names_a_column() =>
-            {
-                return Err(self.unknown(at));
-            }
-            None if rank == Rank::Amount && group.is_some() => self.implied_measure()?,
-            None => Some(self.measure()?),
-        };
-        let is_one_row = self.has(Cue::Single)
-            || (rank != Rank::Amount && object == Some(Object::Rows))
-            || (rank == Rank::Size && as_group(object).is_none());
-        let compute = match (group, measure) {
-            (Some(_), None) => match as_group(object).filter(|counted| Some(*counted) != group) {
-                Some(counted) if counted.dates.is_none() => {
-                    return self.compute(Compute::CountDistinct, Some(counted.column), group);
-                }
-                _ => Some(Compute::Count),
-            },
-            (None, None) => return Err(Doubt::Unclear),
-            // "Who worked most" is a sum for each person, and no column was found to hold people.
-            (None, Some(column))
-                if subject.is_none()
-                    && !is_one_row
-                    && self.has(Cue::Who)
-                    && self.profile.is_additive(column)
-                    && !self.has_named_rows() =>
-            {
-                return Err(Doubt::Unclear);
-            }
-            (Some(_), Some(_)) if is_per_group => {
-                (self.query.order, self.query.limit) = (None, None);
-                Some(if order == Order::Descending { Compute::Max } else { Compute::Min })
-            }
-            (Some(_), Some(_)) if self.has(Cue::Average) => Some(Compute::Average),
-            (Some(_), Some(_)) if self.has(Cue::Sum) && !self.has(Cue::Single) => Some(Compute::Sum),
-            (Some(_), Some(column)) if !is_one_row && self.profile.is_additive(column) => Some(Compute::Sum),
-            (Some(_), Some(column))
-                if !is_one_row && self.profile.columns[column].column.values.len() <= FEW_VALUES =>
-            {
-                Some(Compute::Average)
-            }
-            (None, Some(_)) if self.find_cue(|cue| cue == Cue::Average).is_some_and(|it| it < at) => {
-                return Err(Doubt::Unclear);
-            }
-            _ => None,
-        };
-        match compute {
-            Some(compute) => self.compute(compute, measure, group),
-            None => {
-                self.query.column = measure.map(|column| self.name(column));
-                Ok(())
-            }
+        // "And how many?" asks for what is shown anyway, but "how many have the most" does not.
+        let says_count = self[at + 1].is(Cue::Count);
+        for count in self.places(|it| it.is(Cue::Count)) {
+            self[count].is_used = count > at || self[count].is_han() || self[count + 1].names(Column::is_measure);
         }
+        let (says_sum, says_average) = (self.take(Cue::Sum), self.take(Cue::Average));
+        let (subject, object) = self.subject_and_object(at);
+        let is_rows = |it: &Part| it.role == Role::Rows && it.those(Column::is_measure).is_empty();
+        let has_measure = self.parts.iter().any(|it| it.asks_for(Column::is_measure));
+        let is_of_things = is_rows(&self[object]) || (self[object].asks_for(Column::is_label) && !has_measure);
+        let has_no_figures = !self.parts.iter().any(|it| it.names(Column::is_measure));
+        let counts =
+            kind == Extreme::Frequency || ((says_count || kind == Extreme::Amount) && (is_of_things || has_no_figures));
+        // "The city of the shop with the largest rent" is that of one row.
+        let follows_rows = (subject..at).any(|it| is_rows(&self[it]) && !self[it].is_han());
+        let is_of_one =
+            self.has(Cue::Single) || (!counts && (follows_rows || (kind != Extreme::Amount && is_rows(&self[object]))));
+        let has_group = match self[subject].role {
+            Role::Cue(Cue::Calendar(Calendar::Day)) => {
+                !self.columns(|it| it.kind == Kind::Date && it.repeats()).is_empty()
+            }
+            Role::Cue(Cue::Calendar(_)) => true,
+            role => role != Role::Rows && !is_of_one && !self[subject].those(Column::repeats).is_empty(),
+        };
+        let column = if counts { None } else { Some(self.ranked_measure(at, kind)?) };
+        let is_amount =
+            |it: &Column| kind == Extreme::Level && (it.is_quantity() || words::holds(&it.name, words::amounts()));
+        let adds = says_sum || column.is_some_and(|it| it.is_additive() && (kind == Extreme::Amount || is_amount(it)));
+        match (self.query.group_by.is_some(), counts || adds || says_average) {
+            (false, true) if has_group => self.group_by(subject, Column::repeats)?,
+            // "The most orders by month" ranks the months, and "the top team in each month" is beyond this grammar.
+            (true, true) if subject == 0 && (says_sum || self.query.limit == Some(1)) => {}
+            // Nothing here is known to say who a row is of.
+            (false, true) if self[subject].is(Cue::Who) && !is_of_one && self[subject].columns.is_empty() => {
+                return Err(Doubt::Unclear);
+            }
+            (false, _) if !(counts || (says_average && self[subject].columns.is_empty())) => {
+                self.query.column = column.map(|it| it.name.clone());
+                return Ok(());
+            }
+            _ => return Err(Doubt::Unclear),
+        }
+        if counts && kind != Extreme::Frequency && self[object].asks_for(Column::repeats) {
+            return self
+                .take_column(object, Column::repeats)
+                .and_then(|it| self.compute(Compute::CountDistinct, Some(it)));
+        }
+        self.compute(
+            if counts {
+                Compute::Count
+            } else if says_average {
+                Compute::Average
+            } else {
+                Compute::Sum
+            },
+            column,
+        )
     }
 
-    fn has_named_rows(&self) -> bool {
-        let is_name =
-            |it: &Traits| it.is_key() && it.column.values.iter().all(|value| !value.text.contains(char::is_numeric));
-        self.profile.columns.iter().any(is_name)
+    /// The places of what is ranked and of what the superlative is said of, or else of an edge.
+    fn subject_and_object(&self, at: usize) -> (usize, usize) {
+        let near = self.places(|it| !matches!(it.cue(), Some(Cue::Distinct | Cue::Single)));
+        let (before, after) = near.split_at(near.partition_point(|it| *it < at));
+        let is_subject = |it: &&usize| match self[**it].role {
+            Role::Cue(Cue::Calendar(_)) | Role::Rows => true,
+            Role::Cue(Cue::Who) => **it == 1 || self[at].is_han(),
+            _ => self[**it].asks_for(Column::is_label) && !self[**it].names(Column::is_measure),
+        };
+        let subject = before
+            .iter()
+            .filter(is_subject)
+            .min_by_key(|&&it| self[it].role == Role::Rows)
+            .or(after.first().filter(is_subject));
+        let object = if self[at].is_han() { before.last() } else { after.first() }.filter(|it| Some(*it) != subject);
+        (*subject.unwrap_or(&0), *object.unwrap_or(&0))
     }
 
-    /// The oldest has the earliest date, or the greatest age.
+    fn ranked_measure(&mut self, at: usize, kind: Extreme) -> Result<&'a Column, Doubt> {
+        // Nothing here is heavy, though anything can be big.
+        let asks_for_kind = kind == Extreme::Size
+            && VOCABULARY.related(&self[at].words).first().is_some_and(|it| it.0[0].text != "size");
+        let column = match self[at].those(Column::is_measure) {
+            _ if self.parts.iter().any(|it| it.asks_for(Column::is_measure)) => self.measure(at)?,
+            own if !own.is_empty() => self.only(own)?,
+            _ if asks_for_kind => return Err(self.unknown(at)),
+            _ => self.measure(at)?,
+        };
+        // The highest rank may be the first or the last.
+        if words::holds(&column.name, words::ranks()) { Err(Doubt::Unclear) } else { Ok(column) }
+    }
+
+    /// The oldest has the greatest age, or the earliest date.
     fn by_time(&mut self, at: usize, order: Order) -> Result<(), Doubt> {
-        let ages = self.profile.those(|it| it.is_measure && it.fit(&self.parts[at].words) > 0.0);
-        let column = match (self.only(ages, None)?, self.named_measure()?) {
-            (Some(age), _) => {
-                self.query.order = Some(order.reversed());
+        // "The last three months" and "first place" name no row.
+        let is_span = self.query.limit > Some(1) && matches!(self[at + 2].role, Role::Cue(Cue::Calendar(_)));
+        let column = match self[at].those(Column::is_measure)[..] {
+            _ if is_span || self.query.group_by.is_some() => None,
+            [age] => {
+                self.query.order = Some(if order == Order::Ascending { Order::Descending } else { Order::Ascending });
                 Some(age)
             }
-            // "First class" is no matter of time.
-            (None, Some(_))
-                if self
-                    .after(at)
-                    .next()
-                    .and_then(|it| self.phrase_at(it))
-                    .is_some_and(|it| self.phrases[it].is_used && self.has(Cue::HowMany)) =>
-            {
-                None
-            }
-            _ => self
-                .date_column(at..at + 1)?
-                .map_or_else(|| self.only(self.profile.those(|it| it.is_year), None), |it| Ok(Some(it)))?,
+            _ if self[at + 1].names(Column::is_measure) => None,
+            _ => self.date_column(at)?,
         };
-        let computes = [Cue::Sum, Cue::Average].into_iter().any(|cue| self.has(cue))
-            || self.find_cue(|cue| cue == Cue::HowMany).is_some_and(|it| it < at);
-        let is_span = self.after(at).find(|it| !self.parts[*it].is_used).is_some_and(|it| {
-            matches!(self.parts[it].cue, Some(Cue::Calendar(unit)) if unit != Calendar::Day || self.query.limit > Some(1))
-        });
-        self.query.column = Some(self.name(column.filter(|_| !computes && !is_span).ok_or_else(|| self.unknown(at))?));
+        self.query.column = Some(column.ok_or(self.unknown(at))?.name.clone());
         Ok(())
     }
 }

@@ -23,6 +23,24 @@ pub enum Measure {
     Percent,
 }
 
+impl Unit {
+    /// By one of its names or its sign, in lower case.
+    pub fn named(word: &str) -> Option<Self> {
+        let signs = [
+            ("$ us$", Self::DOLLAR),
+            ("€", Self::EURO),
+            ("£", Self::POUND),
+            ("¥", Self::YUAN),
+            ("h", Self::HOUR),
+            ("mi", Self::MILE),
+        ];
+        let all =
+            super::english::measures::MEASURED_IN.iter().chain(super::chinese::measures::MEASURED_IN).chain(&signs);
+        let find = |word: &str| all.clone().find(|(names, _)| names.split(' ').any(|name| name == word)).map(|it| it.1);
+        find(word).or_else(|| find(word.strip_suffix('s')?))
+    }
+}
+
 const DAY: f64 = 86_400.0;
 
 macro_rules! units {

@@ -41,22 +41,23 @@ struct Described {
     #[serde(skip_serializing_if = "String::is_empty")]
     title: String,
     rows: usize,
+    #[serde(skip)]
+    label: String,
     columns: Vec<DescribedColumn>,
 }
 
 #[derive(Debug, Serialize)]
-struct DescribedColumn {
-    name: String,
-    r#type: &'static str,
+pub struct DescribedColumn {
+    pub name: String,
+    pub r#type: &'static str,
     /// How many different values it has.
     distinct: usize,
-    samples: Vec<String>,
+    pub samples: Vec<String>,
 }
 
 impl Tool for DescribeTables {
     const NAME: &str = "describe_tables";
-    const DESCRIPTION: &str =
-        "List the tables in the documents, with their columns and sample values. Call it before query_table.";
+    const DESCRIPTION: &str = "List the tables in the documents, with their columns and sample values. Call it before query_table or query_sql.";
     type Services = Services;
     type Report = Tables;
 
@@ -70,21 +71,23 @@ impl Tool for DescribeTables {
     }
 }
 
-fn described(held: &DocumentTable) -> Described {
-    let column = |column: &Column| {
-        let values = column.values.iter().filter(|value| !value.is_blank());
-        let distinct = values.clone().count();
-        let (r#type, samples) = match column.kind {
-            Kind::Text => ("text", if distinct <= CATEGORIES { distinct } else { SAMPLES }),
-            Kind::Number { .. } => ("number", SAMPLES),
-            Kind::Date { .. } => ("date", SAMPLES),
-        };
-        let samples = values.take(samples).map(|value| format!("{:.SAMPLE_CHARS$}", value.text)).collect();
-        DescribedColumn { name: column.name.clone(), r#type, distinct, samples }
+pub fn column(column: &Column) -> DescribedColumn {
+    let values = column.values.iter().filter(|value| !value.is_blank());
+    let distinct = values.clone().count();
+    let (r#type, samples) = match column.kind {
+        Kind::Text => ("text", if distinct <= CATEGORIES { distinct } else { SAMPLES }),
+        Kind::Measure | Kind::Identifier | Kind::Year => ("number", SAMPLES),
+        Kind::Date => ("date", SAMPLES),
     };
+    let samples = values.take(samples).map(|value| format!("{:.SAMPLE_CHARS$}", value.text)).collect();
+    DescribedColumn { name: column.name.clone(), r#type, distinct, samples }
+}
+
+fn described(held: &DocumentTable) -> Described {
     let table = held.table();
     Described {
         table: held.name(),
+        label: held.label(),
         title: table.title.clone(),
         rows: table.rows.len(),
         columns: table.columns.iter().map(column).collect(),
@@ -97,7 +100,7 @@ impl Report for Tables {
         let line = |it: &Described| {
             let columns =
                 it.columns.iter().map(|column| column.name.as_str()).collect::<Vec<_>>().join(language.marks().comma);
-            format!("\n- {}", language.say(Message::TableWith { table: &it.table, rows: it.rows, columns: &columns }))
+            format!("\n- {}", language.say(Message::TableWith { table: &it.label, rows: it.rows, columns: &columns }))
         };
         let more = self
             .next_offset

@@ -1,35 +1,41 @@
 //! Says in words what a query computes.
 
 use super::words::Message;
-use crate::table::words::{Compute, Order};
-use crate::table::{Column, Condition, Query, Table};
+use crate::table::{Aggregate, Column, Compute, Condition, Kind, Order, Query, Table};
 use crate::text::language::Language;
 
-/// "Sum of Amount".
-pub fn figure(query: &Query, language: Language) -> String {
-    let compute = query.compute.filter(|it| *it != Compute::Distinct).unwrap_or(Compute::Count);
-    language.say(Message::Computed { compute, column: query.column.as_deref().unwrap_or_default() })
+/// "Sum of Amount", for each figure.
+pub fn figures(query: &Query, language: Language) -> Vec<String> {
+    let worded = |Aggregate { compute, column }| {
+        let compute = if compute == Compute::Distinct { Compute::Count } else { compute };
+        language.say(Message::Computed { compute, column: &column.unwrap_or_default() })
+    };
+    query.aggregates().into_iter().map(worded).collect()
 }
 
 /// "Sum of Amount by Team where Kind is Travel".
 pub fn summary(query: &Query, table: &Table, language: Language) -> String {
     let column = query.column.as_deref().unwrap_or_default();
-    let what = match (query.compute, &query.group_by, query.order) {
-        (Some(Compute::Distinct), Some(column), _) => {
+    let (figures, groups) =
+        (language.say(Message::And { items: &figures(query, language) }), Vec::from_iter(query.groups().cloned()));
+    let what = match (query.compute, &groups[..], query.order) {
+        (Some(Compute::Distinct), [column], _) => {
             language.say(Message::Computed { compute: Compute::Distinct, column })
         }
-        (Some(_), Some(group), order) => {
-            let what = language.say(Message::GroupedBy { what: &figure(query, language), group });
-            match query.limit {
-                Some(limit) => {
-                    language.say(Message::Leading { what: &what, limit, order: order.unwrap_or(Order::Descending) })
+        (Some(_), [], _) => figures,
+        (Some(_), items, order) => {
+            let what =
+                &language.say(Message::GroupedBy { what: &figures, group: &language.say(Message::And { items }) });
+            match (query.limit, query.min_rows, query.max_rows) {
+                (Some(limit), ..) => {
+                    language.say(Message::Leading { what, limit, order: order.unwrap_or(Order::Descending) })
                 }
-                None => what,
+                (_, None, None) => what.clone(),
+                (_, least, most) => language.say(Message::GroupsOf { what, least: least.unwrap_or(1), most }),
             }
         }
-        (Some(_), None, _) => figure(query, language),
         (None, _, Some(order)) => {
-            let is_date = table.columns.iter().any(|it| it.name == column && it.is_date());
+            let is_date = table.columns.iter().any(|it| it.name == column && it.kind == Kind::Date);
             language.say(Message::RowsBy { column, limit: query.limit, order, is_date })
         }
         (None, _, None) => language.say(Message::Rows),
@@ -49,7 +55,7 @@ pub fn lookup(asked: Option<&Column>, query: &Query, table: &Table, language: La
 
 fn with_conditions(what: String, query: &Query, table: &Table, language: Language) -> String {
     let worded = |Condition { column, op, values }: &Condition| {
-        let is_date = table.columns.iter().any(|it| it.name == *column && it.is_date());
+        let is_date = table.columns.iter().any(|it| it.name == *column && it.kind == Kind::Date);
         language.say(Message::Condition { column, relation: *op, values, is_date })
     };
     let conditions: Vec<_> = query.filters.iter().map(worded).collect();

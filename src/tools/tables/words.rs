@@ -1,6 +1,6 @@
 //! How a computed result is told.
 
-use crate::table::words::{Compute, Order, Relation};
+use crate::table::{Compute, Order, Relation};
 use crate::text::language::{counted, messages};
 
 messages! {
@@ -15,6 +15,12 @@ messages! {
         { chinese::ranked(column, limit, order, is_date) };
     Computed { compute: Compute, column: &'a str } => { english::computed(compute, column) },
         { chinese::computed(compute, column) };
+    And { items: &'a [String] } => { items.join(" and ") }, { items.join("和") };
+    GroupsOf { what: &'a str, least: usize, most: Option<usize> } =>
+        ("{what}, for those with {least} {} rows", most.map_or("or more".to_owned(), |most| format!("to {most}"))),
+        ("{what}，取有 {least} {}的", most.map_or("行及以上".to_owned(), |most| format!("到 {most} 行")));
+    SqlTable { name: &'a str, source: &'a str, rows: usize } => ("{name} is {source}, with {}.", counted(rows, "row")),
+        "{name} 是 {source}，共 {rows} 行。";
     GroupedBy { what: &'a str, group: &'a str } => "{what} by {group}", "按{group}统计的{what}";
     Leading { what: &'a str, limit: usize, order: Order } =>
         ("{what}, the {}{}", if limit > 1 { format!("{limit} ") } else { String::new() }, if order == Order::Descending { "greatest" } else { "least" }),
@@ -41,7 +47,14 @@ messages! {
     GuessedMark { column: &'a str, example: &'a str } =>
         "{column} is ambiguous: in \"{example}\", I took a point for a decimal point and a comma for a thousands separator.",
         "{column}的写法有歧义：“{example}”中的点按小数点、逗号按千位分隔符处理。";
-    TotalsLeftOut => "The table's own totals are not counted.", "表中原有的合计行没有重复计入。";
+    Converted { column: &'a str, unit: &'a str } => "{column} has several units, which I converted to {unit}.",
+        "{column}有多种单位，已换算为 {unit}。";
+    TotalsLeftOut { rows: &'a str } => "The table's own totals are not counted: row {rows}.",
+        "表中原有的合计行没有重复计入：第 {rows} 行。";
+    NoTotal { label: &'a str } => "The last row is called \"{label}\" but is not the sum of the others, so it counts as one of them.",
+        "最后一行叫“{label}”，但不等于其他行之和，所以按普通行计入。";
+    JoinedSheets { sheets: &'a str } => "These sheets have the same columns, and are read as one table: {sheets}.",
+        "这些工作表的列相同，合为一张表读取：{sheets}。";
     HiddenCells { rows: usize, columns: usize } => ("This leaves out {} of the sheet.", hidden(rows, columns)),
         ("工作表中隐藏的{}没有计入。", hidden_in_chinese(rows, columns));
     DayOrMonth { table: &'a str, column: &'a str, example: &'a str } =>

@@ -2,7 +2,9 @@
 
 mod documents;
 mod filters;
+mod sql;
 mod tables;
+mod totals;
 
 use crate::support::Kb;
 use crate::tools::machine;

@@ -5,6 +5,7 @@ use serde_json::json;
 use super::holding;
 use crate::llm::scripted::{Format, Scripted, call, text};
 use crate::server::served::Served;
+use crate::support::Kb;
 use crate::tools::ask;
 
 const REPAIRS: &str = "\
@@ -37,6 +38,10 @@ fn each_kind_of_question_gets_its_figure_and_says_what_was_computed() {
         ("labour cost per month", "| 2026-04 | $180.00 |"),
         ("Which bike was J-4?", "Bike where Job is J-4: Folding,"),
         ("Which is the oldest job?", "| J-1 |"),
+        ("total hours by mechanic and bike", "| Ana Ruiz | Road | 2.0 |"),
+        ("lowest and highest labour cost", "| $15.00 | $120.00 |"),
+        ("Which mechanics have at least 2 jobs?", "| Ana Ruiz | 3 |"),
+        ("How many jobs took more than 90 minutes?", "Hours is more than 1.5: 3,"),
     ] {
         ask(&kb, "query_table", question).says(&[expected]);
     }
@@ -68,13 +73,40 @@ fn a_word_that_matches_nothing_or_two_things_gets_no_figure() {
         ("How many jobs were cancelled?", "\"cancelled\""),
         ("What is the total cost?", "both Parts Cost and Labour Cost fit"),
         ("total hours in 2019", "no rows of 2019"),
-        ("How many jobs took more than 90 minutes?", "\"minutes\""),
+        ("How many jobs took more than 90 km?", "\"km\""),
+        ("What is the median of the hours?", "could not tell what to compute"),
         ("How many jobs were for Bo or for cargo bikes?", "\"or\""),
     ] {
         let reply = ask(&kb, "search_knowledge", question);
         assert_eq!(reply.status, "not_found", "{question}");
-        reply.says(&[reason]);
+        reply.says(&[reason, "The columns are Job, Opened, Mechanic", "\"average Labour Cost by Paid\""]);
     }
+    ask(&kb, "query_table", "average Labour Cost by Paid").says(&["| no | $90.00 |"]);
+}
+
+#[test]
+fn a_column_is_found_by_what_a_word_means() {
+    let kb = Kb::new();
+    kb.write("d/loans.csv", "Loan,Customer,Country,Amount\nL1,Ana,Peru,5\nL2,Ana,Peru,7\nL3,Bo,Chad,9\n");
+    kb.ok(&["ingest", "d"]);
+    ask(&kb, "query_table", "total amount by client").says(&["Sum of Amount by Customer", "| Ana | 12 |"]);
+    ask(&kb, "search_knowledge", "total amount by branch").says(&["\"branch\""]);
+}
+
+#[test]
+fn a_question_about_a_report_is_not_answered_by_counting_its_tables() {
+    let rows = |row: fn(usize) -> String| (1..=14).map(row).collect::<String>();
+    let report = format!(
+        "# Norvik annual report\n\nNorvik has 5,200 employees.\n\n## Officers\n\n| Employee | Age |\n|-|-|\n{}\n\
+         ## Results\n\n| | 2025 | 2024 |\n|-|-|-|\n{}",
+        rows(|at| format!("| Officer {at} | {} |\n", 40 + at)),
+        rows(|at| format!("| Revenue of unit {at} | {at}00 | {at}50 |\n")),
+    );
+    let kb = holding(&[("norvik.md", &report)]);
+    for question in ["How many employees does Norvik have?", "What was the total revenue in 2025?"] {
+        ask(&kb, "search_knowledge", question);
+    }
+    ask(&kb, "query_table", "What is the average age of the officers?").says(&["47.50", "d/norvik.md (Officers)"]);
 }
 
 #[test]

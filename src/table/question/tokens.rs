@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use rust_stemmers::{Algorithm, Stemmer};
 
-use crate::table::words::TableWords;
+use crate::table::words;
 use crate::text::language::{Sentence, is_han};
 use crate::text::terms;
 
@@ -28,11 +28,15 @@ impl Word {
         self.text.starts_with(is_han)
     }
 
+    pub fn is_number(&self) -> bool {
+        self.text.starts_with(|c: char| c.is_ascii_digit())
+    }
+
     pub fn is_break(&self) -> bool {
         BREAKS.contains(&self.text) || ["and", "和", "与"].contains(&self.text.as_str())
     }
 
-    /// Whether it counts when a cell's value is compared: "East Asia and Pacific" is `east_asia_pacific`.
+    /// Whether it counts when a name is compared: "East Asia and Pacific" is `east_asia_pacific`.
     pub fn is_of_a_name(&self) -> bool {
         self.text.starts_with(char::is_alphanumeric) && !["and", "the", "of"].contains(&self.text.as_str())
     }
@@ -43,17 +47,32 @@ impl Word {
         endings.filter_map(|ending| self.text.strip_suffix(ending)).find(|rest| rest.len() > 2).unwrap_or(&self.text)
     }
 
+    pub fn is_plural(&self) -> bool {
+        self.text.len() > 2 && self.text.ends_with('s') && !self.text.ends_with("ss")
+    }
+
     /// Whether it is a form of `other`.
     pub fn is_like(&self, other: &Self) -> bool {
-        let base = other.text.strip_suffix(['a', 'e', 'y']).filter(|base| base.len() > 3);
-        let endings =
-            [Some(other.text.as_str()), base].into_iter().flatten().filter_map(|it| self.text.strip_prefix(it));
-        let is_ending =
-            |ending: &str| TableWords::list(|words| words.endings).any(|listed| listed == ending.trim_end_matches('s'));
         self.stem == other.stem
             || self.singular() == other.singular()
-            || (other.text.len() > 1 && matches!(self.text.strip_prefix(&other.text), Some("s" | "es")))
-            || (other.text.len() > 2 && endings.into_iter().any(is_ending))
+            || (other.text.len() > 1 && self.text.strip_suffix('s') == Some(&other.text))
+    }
+
+    /// Whether one is made from the other, as "supplied" and "supplier" are, or is the other but for a slip.
+    pub fn is_akin(&self, other: &Self) -> bool {
+        let grows = |long: &Self, short: &Self| {
+            let ending = long.text.strip_prefix(&short.stem).filter(|_| short.stem.len() > 2);
+            ending.is_some_and(|it| {
+                short.stem.len() > 4
+                    || ["er", "or", "ee", "y", "n", "ian"].contains(&it)
+                    || (it.len() == 2 && it.ends_with('y'))
+            })
+        };
+        let is_inside = self.text.len() > 3 && other.text.ends_with(&self.text);
+        let is_shortened = other.text.len() == 4 && self.text.len() > 7 && self.text.starts_with(&other.text);
+        let is_slip = self.text.len() > 5 && strsim::osa_distance(&self.text, &other.text) == 1;
+        self.text.starts_with(|c: char| c.is_ascii_alphabetic())
+            && (grows(self, other) || grows(other, self) || is_inside || is_shortened || is_slip)
     }
 }
 
@@ -73,11 +92,9 @@ pub fn of(text: &str) -> Vec<Word> {
     words
 }
 
-/// The same for a column's name, in which `unitPrice` is two words.
+/// The same for the name of a column or a file.
 pub fn of_name(name: &str) -> Vec<Word> {
-    let chars: Vec<char> = name.chars().collect();
-    let humps = chars.chunk_by(|a, b| !(a.is_lowercase() && b.is_uppercase())).map(String::from_iter);
-    of(&humps.collect::<Vec<_>>().join(" "))
+    of(&words::of_name(name).join(" ")).into_iter().filter(|it| it.is_of_a_name() || "%#".contains(&it.text)).collect()
 }
 
 /// Under which a phrase is looked up, as it is typed.
@@ -90,17 +107,7 @@ pub fn stemmed(words: &[Word]) -> String {
     words.iter().map(|word| word.stem.as_str()).collect::<Vec<_>>().join(" ")
 }
 
-/// The same with only plurals made alike, for words that are merely related to what was asked: "issued" is no issue.
-pub fn formed(words: &[Word]) -> String {
-    words.iter().map(Word::singular).collect::<Vec<_>>().join(" ")
-}
-
-pub fn hold_form(words: &[Word], phrase: &str) -> bool {
-    words.windows(phrase.split(' ').count()).any(|run| run.iter().map(Word::singular).eq(phrase.split(' ')))
-}
-
-/// Whether the words of `phrase`, as [`stemmed`] gives them, stand together among `words`.
-pub fn hold(words: &[Word], phrase: &str) -> bool {
-    let stems = || phrase.split(' ');
-    words.windows(stems().count()).any(|run| run.iter().map(|word| word.stem.as_str()).eq(stems()))
+/// Whether the words of `phrase` stand together among `words`.
+pub fn hold(words: &[Word], phrase: &[Word]) -> bool {
+    !phrase.is_empty() && words.windows(phrase.len()).any(|run| phrase.iter().zip(run).all(|(a, b)| a.is_like(b)))
 }

@@ -1,0 +1,177 @@
+//! The table that a question is about, if there is one.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use jiff::civil::Date;
+
+use super::{DocumentTable, Library};
+use crate::collection::View;
+use crate::context::Context;
+use crate::error::Result;
+use crate::model::Embedder;
+use crate::search::Searcher;
+use crate::table::question::{self, Doubt, Interpretation, Subject};
+use crate::table::{Compute, Query};
+use crate::text::terms;
+
+/// The tables of so many documents are tried for a question.
+const TRIED_DOCUMENTS: usize = 8;
+/// In a text, a table this short is read well as a passage, and its rows are more often rules than data.
+const SHORT_TABLE: usize = 12;
+/// A text has many tables, so a question has to name two things in one of them.
+const FIT_IN_PROSE: f32 = 2.0;
+const FIT_OF_ONLY_TABLE: f32 = 0.8;
+/// A table that explains this much more of a question is the one meant, even if it cannot answer.
+const CLEARLY_BETTER: f32 = 1.2;
+/// How alike a word is to these shows what a model's similarity is worth when it means nothing.
+const UNRELATED: [&str; 4] = ["violin", "glacier", "butter", "parliament"];
+
+/// A question, read against the table that it fits best.
+pub struct TableQuestion {
+    pub table: DocumentTable,
+    pub reading: Interpretation,
+    /// Whether it is put to that table's document alone.
+    pub is_pointed: bool,
+}
+
+/// Compares words by the collection's embedding model, which is loaded only if a word needs it.
+struct Meanings<'a> {
+    load: &'a dyn Fn() -> Option<Arc<Embedder>>,
+    embedder: OnceCell<Option<Arc<Embedder>>>,
+    vectors: RefCell<HashMap<String, Option<Vec<f32>>>>,
+}
+
+impl Meanings<'_> {
+    fn similarity(&self, word: &str, name: &str) -> Option<f32> {
+        let embedder = self.embedder.get_or_init(self.load).as_ref()?;
+        let vector = |text: &str| {
+            self.vectors
+                .borrow_mut()
+                .entry(text.to_owned())
+                .or_insert_with(|| embedder.embed_passage(text).ok())
+                .clone()
+        };
+        let word = vector(word)?;
+        let cosine = |other: &str| Some(vector(other)?.iter().zip(&word).map(|(a, b)| a * b).sum::<f32>());
+        let chance = UNRELATED.into_iter().map(cosine).sum::<Option<f32>>()? / UNRELATED.len() as f32;
+        Some((cosine(name)? - chance) / (1.0 - chance))
+    }
+}
+
+impl Library {
+    /// Without a `searcher`, no word is matched by its meaning.
+    pub fn table_question(
+        &self,
+        context: &Context,
+        searcher: Option<&Searcher>,
+        question: &str,
+        today: Date,
+    ) -> Result<Option<TableQuestion>> {
+        let found = self.collections.view(context, |view| {
+            let keys = view.with_tables()?;
+            let documents = if context.criteria.is_empty() || keys.len() != 1 {
+                view.build().documents
+            } else {
+                view.names()?.len()
+            };
+            let tries_all = documents == 1 || (keys.len() <= TRIED_DOCUMENTS && question::asks_to_compute(question));
+            let keys = if tries_all { keys } else { likely_documents(view, keys, question)? };
+            let tables = keys.into_iter().map(|key| self.tables_of(context, view, view.document(key)?));
+            Ok((tables.collect::<Result<Vec<_>>>()?, documents == 1))
+        })?;
+        let (documents, is_pointed) = found.unwrap_or_default();
+        // Without the model, a question in other words is only declined.
+        let load = || searcher?.embedder(context).ok()?;
+        let meanings = Meanings { load: &load, embedder: OnceCell::new(), vectors: RefCell::default() };
+        let similarity = &|word: &str, name: &str| meanings.similarity(word, name).unwrap_or(0.0);
+        let mut readings = Vec::new();
+        for tables in &documents {
+            let is_joined = |at: usize| tables.iter().any(|it| it.table().parts.contains(&at));
+            for (_, held) in tables.iter().enumerate().filter(|(at, it)| !is_joined(*at) && !it.table().is_statement())
+            {
+                context.check()?;
+                let subject = Subject {
+                    table: held.table(),
+                    called: &held.called(),
+                    is_pointed,
+                    is_alone: tables.len() == 1,
+                    today,
+                    similarity,
+                };
+                let reading = question::read(question, subject);
+                let found = TableQuestion { table: held.clone(), reading, is_pointed };
+                readings.extend(Some(found).filter(|it| it.is_candidate(context, tables.len() == 1)));
+            }
+        }
+        let merit = |it: &TableQuestion| it.reading.fit + if it.reading.query.is_ok() { CLEARLY_BETTER } else { 0.0 };
+        readings.sort_by(|a, b| merit(a).total_cmp(&merit(b)));
+        let Some(mut best) = readings.pop() else { return Ok(None) };
+        if let Some(rival) = readings.pop().filter(|it| it.reading.query.is_ok() && merit(it) > merit(&best) - 0.1) {
+            best.reading.query = Err(Doubt::Either(rival.table.label(), best.table.label()));
+        }
+        Ok(Some(best))
+    }
+}
+
+impl DocumentTable {
+    /// The query that "and in March?" makes of an earlier one.
+    pub fn amended(&self, earlier: &Query, fragment: &str, today: Date) -> Result<Query, Doubt> {
+        let similarity = &|_: &str, _: &str| 0.0;
+        question::amend(
+            earlier,
+            fragment,
+            Subject {
+                table: self.table(),
+                called: &self.called(),
+                is_pointed: true,
+                is_alone: true,
+                today,
+                similarity,
+            },
+        )
+    }
+}
+
+impl TableQuestion {
+    fn is_candidate(&self, context: &Context, is_alone: bool) -> bool {
+        let (table, Interpretation { fit, is_exhaustive, is_exact, query, .. }) = (self.table.table(), &self.reading);
+        if !table.is_in_prose {
+            return *fit > 0.0 || self.is_pointed;
+        }
+        let is_long = table.rows.len() > SHORT_TABLE;
+        // A few rows on a page may be the end of a table that began on the page before.
+        let is_whole = is_long || !self.table.is_paged();
+        let is_named = if is_alone { *fit >= FIT_OF_ONLY_TABLE } else { *fit >= FIT_IN_PROSE && *is_exact && is_whole };
+        let Ok(query) = query else { return is_long && is_named };
+        // The length of a table in a report, or of one of examples, says nothing of how many there are.
+        let counts = matches!(query.compute, Some(Compute::Count | Compute::CountDistinct));
+        let is_length = counts && query.filters.is_empty() && query.group_by.is_none();
+        let is_of_several =
+            || query.limit.is_some() || table.run(context, query).is_ok_and(|(it, _)| it.used.len() > 1);
+        is_named && if is_length { is_long && is_alone } else { is_long || (*is_exhaustive && is_of_several()) }
+    }
+}
+
+/// Of the documents with `keys`, those that hold the rarest of the question's words.
+fn likely_documents(view: &View, keys: Vec<i64>, question: &str) -> Result<Vec<i64>> {
+    if keys.is_empty() {
+        return Ok(keys);
+    }
+    let related = terms::of(&question::related_words(question).join(" "));
+    let mut weights = Vec::new();
+    for (term, share) in terms::of(question).iter().map(|it| (it, 1.0)).chain(related.iter().map(|it| (it, 0.1))) {
+        let holding = view.frequency(terms::id(term))?.documents as usize;
+        weights
+            .extend((holding > 0).then(|| (terms::id(term), share * terms::rarity(holding, view.build().documents))));
+    }
+    let mut scored = Vec::new();
+    for key in keys.into_iter().filter(|_| !weights.is_empty()) {
+        let held = view.document_terms(key)?;
+        scored
+            .push((weights.iter().filter(|(term, _)| held.get(*term) > 0).map(|(_, weight)| weight).sum::<f32>(), key));
+    }
+    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+    Ok(scored.into_iter().take(TRIED_DOCUMENTS).filter(|(score, _)| *score > 0.0).map(|(_, key)| key).collect())
+}

@@ -1,0 +1,216 @@
+//! Cuts a question into parts, each the longest thing that the table or the vocabulary knows.
+
+use super::Subject;
+use super::names::Names;
+use super::part::{Naming, Part, Role};
+use super::tokens::{self, Word};
+use super::vocabulary::{Class, Cue, LONGEST, VOCABULARY};
+use crate::table::number::{self, Mark, Written};
+use crate::table::{Column, Kind};
+use crate::text::language::units::Unit;
+use crate::text::language::{Scanner, Sentence};
+use crate::text::period::Period;
+
+/// A number alone is taken for a year only among these.
+const YEARS: std::ops::RangeInclusive<i16> = 1800..=2099;
+
+struct Cutter<'a, 'q> {
+    question: &'q str,
+    sentence: Sentence,
+    words: Vec<Word>,
+    names: Names<'a>,
+    subject: Subject<'a>,
+}
+
+/// The first is an edge.
+pub fn parts<'a>(question: &str, subject: Subject<'a>) -> Vec<Part<'a>> {
+    let words = tokens::of(question);
+    let names = Names::of(subject.table, &words);
+    let cutter = Cutter { question, sentence: Sentence::new(question), words, names, subject };
+    let (mut parts, mut at) = (vec![Part::default()], 0);
+    while let Some(last) = parts.last_mut().filter(|_| at < cutter.words.len()) {
+        let mut part = cutter.part(at, last);
+        at += part.words.len();
+        // The unit that follows a number may name its column too.
+        let unit = part.text.to_lowercase();
+        if matches!(last.role, Role::Number(_))
+            && part.role != Role::Value
+            && (unit == "%" || Unit::named(&unit).is_some())
+        {
+            (last.unit, last.period) = (unit, None);
+            part.role =
+                if part.naming > Naming::Related && !part.columns.is_empty() { Role::Column } else { Role::Filler };
+        }
+        // Chinese has no spaces, so a character is a word only where its neighbours are known.
+        let is_loose = |it: &Part| matches!(it.role, Role::Unknown | Role::Column) && it.naming < Naming::Partial;
+        if [&*last, &part].iter().all(|it| it.is_han() && is_loose(it) && !VOCABULARY.knows(&it.words)) {
+            let words = [&last.words[..], &part.words].concat();
+            *last = Part { text: last.text.clone() + &part.text, words, role: Role::Unknown, ..Part::default() };
+        } else {
+            parts.push(part);
+        }
+    }
+    parts
+}
+
+impl<'a> Cutter<'a, '_> {
+    fn part(&self, at: usize, before: &Part) -> Part<'a> {
+        let named = self.names.column(&self.words[at..]).map(|it| self.new_part(at, it.0, Role::Column));
+        let known = self.known(at, before);
+        // The other cues are as often the names of things.
+        let is_sure = match known.cue() {
+            Some(Cue::Calendar(_)) => {
+                known.naming > Naming::Related && known.columns.iter().all(|it| it.kind == Kind::Date)
+            }
+            cue => cue.is_some_and(|it| !matches!(it, Cue::Beyond | Cue::Single)),
+        };
+        // Of two that are equally long, the earlier wins.
+        let readings = [
+            self.figure(at, before),
+            self.value(at, Naming::Whole, before),
+            is_sure.then(|| known.clone()),
+            named.clone().filter(|it| it.naming == Naming::Whole && !it.names(Column::is_key)),
+            self.title(at, before),
+            named,
+            self.value(at, Naming::Partial, before),
+            self.value(at, Naming::Related, before).filter(|_| known.role == Role::Unknown),
+            Some(known),
+        ];
+        readings.into_iter().flatten().rev().max_by_key(|it| it.words.len()).unwrap_or_default()
+    }
+
+    fn new_part(&self, at: usize, length: usize, role: Role) -> Part<'a> {
+        let words = self.words[at..at + length].to_vec();
+        let text = self.question[self.sentence.bytes(words[0].span.start..words[length - 1].span.end)].to_owned();
+        let named = self.names.column(&words).filter(|it| it.0 == length);
+        let (_, columns, naming) = named.unwrap_or_else(|| (length, self.names.related(&words), Naming::Related));
+        let is_verb = VOCABULARY.class(&words) == Some(Class::Verb) && naming < Naming::Whole;
+        Part { text, words, role, columns, naming, is_verb, ..Part::default() }
+    }
+
+    /// What the vocabulary makes of the words, if anything.
+    fn known(&self, at: usize, before: &Part) -> Part<'a> {
+        let rest = &self.words[at..];
+        let length = (1..=rest.len().min(LONGEST)).rev().find(|&length| VOCABULARY.knows(&rest[..length]));
+        let mut part = self.new_part(at, length.unwrap_or(1), Role::Unknown);
+        if part.text.eq_ignore_ascii_case("who") && part.columns.is_empty() {
+            part.columns = self.subject.table.columns.iter().filter(|it| it.holds_names()).collect();
+        }
+        let role = match (VOCABULARY.cue(&part.words), VOCABULARY.class(&part.words)) {
+            (Some(cue), _) => Role::Cue(cue),
+            _ if rest[0].is_break() => Role::Break,
+            (_, Some(Class::Grammar)) => Role::Filler,
+            _ if !part.columns.is_empty() => Role::Column,
+            (_, Some(Class::Rows)) => Role::Rows,
+            (_, Some(Class::Suffix)) if matches!(before.role, Role::Column | Role::Value) => Role::Filler,
+            (_, class) if class == Some(Class::Neutral) || number::is_currency(&rest[0].text) => Role::Filler,
+            _ => Role::Unknown,
+        };
+        Part { role, ..part }
+    }
+
+    /// Words of the table's name. A report's name says whose its tables are, and nothing of what their rows are.
+    fn title(&self, at: usize, before: &Part) -> Option<Part<'a>> {
+        let (Subject { table, called, is_alone, .. }, rest) = (self.subject, &self.words[at..]);
+        let titles = [&*table.title, called].map(tokens::of_name);
+        let [own, document] =
+            titles.each_ref().map(|it| (1..=rest.len()).take_while(|end| tokens::hold(it, &rest[..*end])).count());
+        let length = Some(own.max(document)).filter(|it| *it > usize::from(rest[0].is_han()))?;
+        // The "team" of "Team expenses" is not what "which team" asks for.
+        let is_ending = |it: &Word| it.is_number() || called.contains(&format!(".{}", it.text));
+        let is_modifier = |pair: &[Word]| {
+            rest[length - 1].is_like(&pair[0]) && !pair[0].is_plural() && !pair[0].is_han() && !is_ending(&pair[1])
+        };
+        let is_asked = matches!(before.cue(), Some(Cue::Which | Cue::Count | Cue::Each));
+        let is_idle = matches!(VOCABULARY.class(&rest[..length]), Some(Class::Grammar | Class::Neutral));
+        if is_idle || (is_asked && titles.iter().any(|it| it.windows(2).any(is_modifier))) {
+            return None;
+        }
+        let role = if !table.is_in_prose || is_alone || own >= document { Role::Rows } else { Role::Filler };
+        let part = self.new_part(at, length, role);
+        Some(if part.naming < Naming::Partial {
+            Part { columns: Vec::new(), naming: Naming::Partial, ..part }
+        } else {
+            part
+        })
+    }
+
+    fn value(&self, at: usize, naming: Naming, before: &Part) -> Option<Part<'a>> {
+        let (length, mut values) = self.names.value(at, naming)?;
+        let part = self.new_part(at, length, Role::Value);
+        let (words, text, class) = (&part.words, &part.text, VOCABULARY.class(&part.words));
+        let is_small = VOCABULARY.cue(words).is_some() || class == Some(Class::Grammar) || text.len() == 1;
+        let is_common = VOCABULARY.knows(words) || words.chunks(1).all(|it| VOCABULARY.knows(it) || it[0].is_number());
+        let is_capitalised =
+            text.starts_with(char::is_uppercase) && (at > 0 || self.words.get(1).is_some_and(Word::is_han));
+        let is_long = text.chars().count() > if part.is_han() || is_capitalised { 1 } else { 2 };
+        values.retain(|&(column, value)| match naming {
+            // "IN" is Indiana, and "Total" a firm, when it is typed so or follows its column's name.
+            Naming::Whole if is_small => {
+                (is_capitalised && value.text == *text) || (class.is_none() && before.names(|it| it == column))
+            }
+            // "Opened" names the column `Opened`, though it is a form of the value `Open`.
+            Naming::Whole => part.naming < Naming::Whole || value.text.eq_ignore_ascii_case(text),
+            Naming::Partial => is_long && !is_small && (is_capitalised || !is_common),
+            _ => class.is_none(),
+        });
+        (!values.is_empty()).then_some(Part { values, naming, ..part })
+    }
+
+    /// A number or a period. One that a column is named after, as in `Sales 2024`, is that column.
+    fn figure(&self, at: usize, before: &Part) -> Option<Part<'a>> {
+        let (first, mut start) = (&self.words[at], self.sentence.scanner());
+        start.at = first.span.start;
+        let length_to = |end: Scanner| {
+            let length = self.words[at..].iter().take_while(|word| word.span.end <= end.at).count();
+            (length > 0 && self.words.get(at + length).is_none_or(|next| next.span.start >= end.at)).then_some(length)
+        };
+        let (mut as_period, mut as_number, is_compared) =
+            (start, start, matches!(before.cue(), Some(Cue::Compare(_) | Cue::During(_))));
+        let period = Period::read(&mut as_period, Some(self.subject.today)).zip(length_to(as_period));
+        let part = match (number(&mut as_number).zip(length_to(as_number)), period) {
+            // "One" and 一 count nothing in "which one" and 哪一门.
+            (Some((_, 1)), None) if ["one", "一"].contains(&first.text.as_str()) && !is_compared => return None,
+            (Some((number, length)), _) if period.is_none_or(|it| it.1 <= length) => {
+                let unit = Some(before.text.to_lowercase()).filter(|it| number::is_currency(it)).unwrap_or_default();
+                let year = period.filter(|it| it.1 == length && unit.is_empty()).map(|it| it.0);
+                let namings = [Naming::Whole, Naming::Partial].into_iter().take(1 + usize::from(first.text.len() > 2));
+                let values =
+                    namings.filter_map(|it| self.names.value(at, it)).find(|it| it.0 == length).unwrap_or_default().1;
+                let period = year.filter(|it| it.year.is_some_and(|it| YEARS.contains(&it)));
+                Part { period, unit, values, ..self.new_part(at, length, Role::Number(number)) }
+            }
+            _ if first.text == "may" && (at == 0 || matches!(before.cue(), Some(Cue::Who | Cue::HowMuch))) => {
+                return None;
+            }
+            _ => Part { period: Some(period?.0), ..self.new_part(at, period?.1, Role::Period) },
+        };
+        (part.naming < Naming::Partial || first.text.len() <= 2 || is_compared).then_some(part)
+    }
+}
+
+fn number(s: &mut Scanner) -> Option<f64> {
+    // A mark belongs to the number only if it touches it and no other, as the hyphen of a range does.
+    let opens_with = |s: Scanner, mark: &str| {
+        let Some(at) = s.at.checked_sub(mark.len()) else { return false };
+        let (mut own, mut before) = (s, s);
+        (own.at, before.at) = (at, at.saturating_sub(1));
+        let stands_free = at == 0 || !before.peek().is_some_and(char::is_alphanumeric) || own.follows("于|过|到|是|为");
+        stands_free && mark.chars().all(|c| own.eat_char(c))
+    };
+    let sign = if opens_with(*s, "-") || opens_with(*s, "-.") { -1.0 } else { 1.0 };
+    let lead = if opens_with(*s, ".") { "0." } else { "" };
+    let digits = |s: &mut Scanner| Some(s.take_while(|c| c.is_ascii_digit())).filter(|it| !it.is_empty());
+    let in_digits = s.attempt(|s| {
+        let mut all = lead.to_owned() + &digits(s)?;
+        while let Some(more) =
+            s.attempt(|s| Some(format!("{}{}", ['.', ','].into_iter().find(|it| s.eat_char(*it))?, digits(s)?)))
+        {
+            all += &more;
+        }
+        Some(Written::of(&all)?.value(Mark::Point)?.0)
+    });
+    let number = in_digits.or_else(|| s.spelled().map(|whole| whole as f64))?;
+    Some(std::iter::from_fn(|| s.scale()).fold(sign * number, |number, scale| number * scale as f64))
+        .filter(|it| it.is_finite())
+}

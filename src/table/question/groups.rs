@@ -1,0 +1,94 @@
+//! What a question groups the rows by.
+
+use super::Doubt;
+use super::part::{Naming, Role};
+use super::reading::Reading;
+use super::vocabulary::{self, Cue};
+use crate::table::{Calendar, Column, Kind, Relation, series};
+
+/// Numbers with at most this many different values can be groups, as ratings or classes are.
+const FEW_VALUES: usize = 12;
+
+impl Reading<'_> {
+    /// "By region and product".
+    pub fn grouping(&mut self, cue: usize) -> Result<(), Doubt> {
+        // In "top 3 by rating", the rating is what is compared. "The average per ticket" is over all tickets.
+        let is_compared = self[cue].text == "by" && self.parts[..cue].iter().any(|it| it.is_extreme());
+        let is_per = self[cue].is_among(vocabulary::per()) && self.has(Cue::Average);
+        let is_class = |it: &Column| it.values.len() <= FEW_VALUES && it.decimals == 0 && !is_compared;
+        let mut at = cue + 1;
+        loop {
+            let fits =
+                |it: &Column| if it.is_label() { !(is_per && it.is_unique()) } else { at == cue + 1 && is_class(it) };
+            let part = &self[at];
+            match part.role {
+                _ if part.is_used || part.is_verb => return Ok(()),
+                Role::Cue(Cue::Calendar(_)) => self.group_by(at, fits)?,
+                Role::Column if part.names(fits) => self.group_by(at, fits)?,
+                Role::Rows if !is_per && part.naming >= Naming::Partial && !part.those(fits).is_empty() => {
+                    self.group_by(at, fits)?
+                }
+                Role::Rows if at == cue + 1 && self.has(Cue::Sum) => return Err(self.unknown(at)),
+                _ => return Ok(()),
+            }
+            at += 1 + usize::from(self[at + 1].role == Role::Break && self[at + 1].text != "?");
+        }
+    }
+
+    pub fn group_by(&mut self, at: usize, fits: impl Fn(&Column) -> bool) -> Result<(), Doubt> {
+        let column = if let Some(Cue::Calendar(dates)) = self[at].cue() {
+            self[at].is_used = true;
+            let column = self.date_column(at)?.filter(|it| it.kind == Kind::Date || dates == Calendar::Year);
+            self.query.group_dates = column.map(|_| dates);
+            column.or_else(|| self.columns(series::are_periods).pop()).ok_or(self.unknown(at))?
+        } else {
+            self.take_column(at, fits)?
+        };
+        self.add_group(column);
+        Ok(())
+    }
+
+    fn add_group(&mut self, column: &Column) {
+        match self.query.group_by {
+            _ if self.query.groups().any(|it| *it == column.name) => {}
+            None => self.query.group_by = Some(column.name.clone()),
+            Some(_) => self.query.then_by.push(column.name.clone()),
+        }
+    }
+
+    /// "The languages and the number of channels for each" is grouped without saying by what.
+    pub fn group_by_asked(&mut self, cue: usize) -> Result<(), Doubt> {
+        let is_dangling = self.parts.iter().rfind(|it| it.role != Role::Break).is_some_and(|it| it.is(Cue::Each));
+        let is_needed = is_dangling || self.query.min_rows.or(self.query.max_rows).is_some();
+        let mut asked = self.places(|it| it.asks_for(Column::is_label) && self.query.group_by.is_none());
+        asked.retain(|&at| is_needed || (at..cue).any(|it| self[it].role == Role::Break));
+        asked.into_iter().try_for_each(|at| self.group_by(at, Column::is_label))
+    }
+
+    /// Gives a figure for each value that the question lists, and for each sheet: Budget and Actual do not add up.
+    pub fn group_unasked(&mut self) -> Result<(), Doubt> {
+        let query = &self.query;
+        let is_plain = query.group_by.is_none() && query.limit.is_none();
+        let is_settled =
+            |it: &Column| query.filters.iter().map(|it| &it.column).chain(query.groups()).any(|own| *own == it.name);
+        let is_listed = |column: &Column| {
+            let said = self.parts.iter().filter(|it| it.values.iter().any(|it| it.0 == column)).count();
+            said > 1
+                && query
+                    .filters
+                    .iter()
+                    .any(|it| it.column == column.name && it.op == Relation::Equals && it.values.len() > 1)
+        };
+        match (self.subject.table.sheets().filter(|it| !is_settled(it)), self.columns(is_listed).pop()) {
+            _ if query.compute.is_none() => {}
+            (Some(sheets), _) if !is_plain && series::are_periods(sheets) => {}
+            (Some(sheets), _) if query.limit.is_none() => self.add_group(sheets),
+            (Some(sheets), _) if let [a, b, ..] = &sheets.values[..] => {
+                return Err(Doubt::Either(a.text.clone(), b.text.clone()));
+            }
+            (_, Some(column)) if is_plain => self.add_group(column),
+            _ => {}
+        }
+        Ok(())
+    }
+}

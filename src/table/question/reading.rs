@@ -1,0 +1,222 @@
+//! A question's parts while they are being explained, and the check that none is left over.
+
+use std::ops::{Index, IndexMut};
+
+use super::part::{Naming, Part, Role};
+use super::vocabulary::{self, Cue, VOCABULARY};
+use super::{Doubt, Subject, cutter};
+use crate::table::{Column, Compute, Condition, Query, words};
+
+pub struct Reading<'a> {
+    pub subject: Subject<'a>,
+    /// Without those that change nothing. The first is an edge, and so is any beyond the last.
+    pub parts: Vec<Part<'a>>,
+    /// The unknown words that stand where a verb does.
+    verbs: Vec<Part<'a>>,
+    pub fit: f32,
+    pub query: Query,
+    /// Whether the filters name one row.
+    pub is_keyed: bool,
+    /// The conditions of the question that this one follows up on.
+    pub earlier: Vec<Condition>,
+}
+
+impl<'a> Index<usize> for Reading<'a> {
+    type Output = Part<'a>;
+
+    fn index(&self, at: usize) -> &Part<'a> {
+        self.parts.get(at).unwrap_or(&self.parts[0])
+    }
+}
+
+impl<'a> IndexMut<usize> for Reading<'a> {
+    fn index_mut(&mut self, at: usize) -> &mut Part<'a> {
+        &mut self.parts[at]
+    }
+}
+
+impl<'a> Reading<'a> {
+    pub fn of(question: &str, subject: Subject<'a>) -> Self {
+        let parts = cutter::parts(question, subject);
+        let fit = parts.iter().map(|part| match (part.role, part.naming) {
+            (Role::Value, Naming::Whole) => 1.5,
+            (Role::Value, _)
+            | (Role::Column | Role::Rows, Naming::Whole | Naming::Partial)
+            | (Role::Cue(Cue::Sum), Naming::Whole) => 1.0,
+            (Role::Column | Role::Cue(Cue::Extreme(..)), _) if !part.columns.is_empty() => 0.4,
+            _ => 0.0,
+        });
+        let (fit, query) = (fit.sum(), Query::default());
+        let mut it = Self { subject, parts, verbs: Vec::new(), fit, query, is_keyed: false, earlier: Vec::new() };
+        (1..it.parts.len()).for_each(|at| it[at].is_verb = it.is_verb(at));
+        it.match_by_meaning();
+        it.tidy();
+        // Of two tables, the one that knows every word fits better. "Total" is a word of sheets.
+        let adds = it.fit > 0.0 && !subject.table.is_in_prose && (it.has(Cue::Sum) || it.has(Cue::Average));
+        it.fit += 0.6 * f32::from(adds)
+            - 0.2 * it.verbs.iter().filter(|it| VOCABULARY.class(&it.words).is_none()).count() as f32;
+        it
+    }
+
+    /// A verb follows "we", or "did" and a name, or leads to a value. A noun follows "on" or "the".
+    fn is_verb(&self, at: usize) -> bool {
+        let (part, before) = (&self[at], &self[at - 1]);
+        let is_inflected = part.text.ends_with("ed") || part.text.ends_with("ing");
+        let follows_article = before.is_among(vocabulary::before_nouns());
+        let next =
+            self.parts[at + 1..].iter().find(|it| !matches!(it.role, Role::Filler | Role::Cue(Cue::To | Cue::Each)));
+        let is_placed = before.is_among(vocabulary::subjects())
+            || (before.role == Role::Value
+                && (at.saturating_sub(4)..at).any(|it| self[it].is_among(vocabulary::auxiliaries())))
+            || (is_inflected && !follows_article && next.is_some_and(|it| it.role == Role::Value));
+        // A Chinese character that is no word here is most often a verb.
+        let is_lone =
+            part.is_han() && part.words.len() == 1 && part.role == Role::Unknown && !VOCABULARY.knows(&part.words);
+        ((part.is_verb || is_lone) && (is_inflected || !follows_article))
+            || (is_placed && part.naming < Naming::Partial)
+    }
+
+    /// Drops what changes nothing, and joins the neighbours that name one column.
+    fn tidy(&mut self) {
+        self.parts.retain(|it| it.role != Role::Filler);
+        let computes =
+            |it: &Part| it.is_extreme() || matches!(it.cue(), Some(Cue::Sum | Cue::Average | Cue::Compare(_)));
+        let has_measure = self.parts.iter().any(|it| it.names(Column::is_measure) && it.naming >= Naming::Partial);
+        for at in (1..self.parts.len()).rev() {
+            let (part, next) = (self[at].clone(), &self[at + 1]);
+            let leads_to_name = part.is_within(1, next) && next.role == Role::Column;
+            let shared = part.those(|it| leads_to_name && next.columns.contains(&it));
+            let is_modifier =
+                leads_to_name && !next.is_verb && next.naming >= Naming::Partial && !part.is_han() && !part.is_plural();
+            match part.role {
+                Role::Unknown if part.is_verb => self.verbs.push(self.parts.remove(at)),
+                Role::Cue(Cue::To) if !next.is_figure() => drop(self.parts.remove(at)),
+                // The "singer" of "singer citizenship".
+                Role::Rows if is_modifier => drop(self.parts.remove(at)),
+                // "The average total" is of a column called Total, and "the total number" is not.
+                Role::Cue(_)
+                    if part.naming == Naming::Whole
+                        && !has_measure
+                        && self.places(computes).iter().any(|it| *it != at) =>
+                {
+                    self[at].role = Role::Column;
+                }
+                Role::Column if !shared.is_empty() => {
+                    let next = self.parts.remove(at + 1);
+                    let (is_verb, naming) = (part.is_verb && next.is_verb, part.naming.max(next.naming));
+                    self[at] =
+                        Part { columns: shared, is_verb, naming, words: [part.words, next.words].concat(), ..part };
+                }
+                _ => {}
+            }
+        }
+    }
+
+    pub fn is_exhaustive(&self) -> bool {
+        let is_plain =
+            |cue| matches!(cue, Cue::Which | Cue::Who | Cue::HowMuch | Cue::Each | Cue::To | Cue::Calendar(_));
+        // Of a table of figures, "which" and "how much" ask about all rows, unless one row is named.
+        let is_of_data = !self.columns(Column::is_measure).is_empty() && !self.parts.iter().any(Part::is_key);
+        self.parts.iter().filter_map(Part::cue).any(|cue| is_of_data || !is_plain(cue))
+    }
+
+    /// Whether no value is named by only a part of it.
+    pub fn is_exact(&self) -> bool {
+        self.parts.iter().all(|it| it.role != Role::Value || it.naming == Naming::Whole)
+    }
+
+    pub fn has_period(&self) -> bool {
+        self.parts.iter().any(|part| part.period.is_some())
+    }
+
+    pub fn columns(&self, fits: impl Fn(&Column) -> bool) -> Vec<&'a Column> {
+        self.subject.table.columns.iter().filter(|it| fits(it)).collect()
+    }
+
+    /// Of the parts that are not used up.
+    pub fn places(&self, is_wanted: impl Fn(&Part<'a>) -> bool) -> Vec<usize> {
+        (1..self.parts.len()).filter(|&at| !self[at].is_used && is_wanted(&self[at])).collect()
+    }
+
+    pub fn has(&self, cue: Cue) -> bool {
+        self.parts.iter().any(|it| it.is(cue))
+    }
+
+    /// Uses up each such cue, and tells whether there was one.
+    pub fn take(&mut self, cue: Cue) -> bool {
+        self.parts.iter_mut().filter(|it| it.is(cue)).map(|it| it.is_used = true).count() > 0
+    }
+
+    /// Uses up a part as the name of the one column that `fits`.
+    pub fn take_column(&mut self, at: usize, fits: impl Fn(&Column) -> bool) -> Result<&'a Column, Doubt> {
+        self[at].is_used = true;
+        self.only(self[at].those(fits))
+    }
+
+    /// The one that the most parts of the question agree on. "Customer" is a name before it is a code.
+    pub fn only(&self, mut columns: Vec<&'a Column>) -> Result<&'a Column, Doubt> {
+        let votes = |column: &Column| self.parts.iter().filter(|it| it.columns.contains(&column)).count();
+        let merit = |column: &&Column| (votes(column), !words::is_identifier(&column.name));
+        let best = columns.iter().map(merit).max();
+        columns.retain(|it| Some(merit(it)) == best);
+        match columns[..] {
+            [only] => Ok(only),
+            [first, second, ..] => Err(Doubt::Either(first.name.clone(), second.name.clone())),
+            [] => Err(Doubt::Unclear),
+        }
+    }
+
+    pub fn unknown(&self, at: usize) -> Doubt {
+        if self[at].is(Cue::Beyond) { Doubt::Unclear } else { Doubt::Unknown(self[at].text.clone()) }
+    }
+
+    /// Fails on the first word that nothing accounts for. Beside a column's name, it can do no harm to a row that
+    /// is shown whole.
+    pub fn check_words(&self) -> Result<(), Doubt> {
+        let is_name = |at: usize| self[at].role == Role::Column && self[at].naming >= Naming::Partial;
+        let is_harmless = |at: &usize| {
+            self.is_keyed && (is_name(at - 1) || is_name(at + 1)) && !self[*at].text.contains(char::is_uppercase)
+        };
+        let lost = self.places(|it| it.role == Role::Unknown).into_iter().find(|at| !is_harmless(at));
+        lost.map_or(Ok(()), |at| Err(self.unknown(at)))
+    }
+
+    /// Fails if a part is left over that could have changed the result.
+    pub fn finish(&self) -> Result<Query, Doubt> {
+        let query = &self.query;
+        let measured = query.also.iter().flat_map(|it| &it.column).chain(&query.column);
+        let names: Vec<_> = query.filters.iter().map(|it| &it.column).chain(measured).chain(query.groups()).collect();
+        let in_play = self.columns(|it| names.contains(&&it.name));
+        let has_measure = in_play.iter().any(|it| it.is_measure());
+        let is_common = |it: &Part| VOCABULARY.class(&it.words).is_some() || (it.is_han() && it.words.len() == 1);
+        // "How many were sold?" has nothing for its verb to link.
+        let is_link = |verb: &Part| self.is_keyed || has_measure || (is_common(verb) && !in_play.is_empty());
+        if let Some(verb) = self.verbs.iter().find(|it| !is_link(it)) {
+            return Err(Doubt::Unknown(verb.text.clone()));
+        }
+        let shows_rows = query.compute.is_none() || (self.is_keyed && query.compute != Some(Compute::Count));
+        // In "the score that customers gave", they only do something.
+        let acts = |part: &Part| self.verbs.iter().chain(&self.parts).any(|it| it.is_verb && part.is_within(1, it));
+        let is_explained = |at: usize, part: &Part| match part.role {
+            Role::Column if part.names(|it| in_play.contains(&it)) => true,
+            Role::Column if part.naming == Naming::Similar => {
+                shows_rows && (self.is_keyed || self[at - 1].cue().is_some())
+            }
+            Role::Column if shows_rows => true,
+            Role::Column if part.names(Column::is_measure) => has_measure && (part.is_verb || is_common(part)),
+            Role::Column => {
+                part.names(|it| it.is_key() && it.values.len() == self.subject.table.rows.len())
+                    || acts(part)
+                    || (part.naming < Naming::Whole && (is_common(part) || (part.is_verb && is_link(part))))
+            }
+            Role::Cue(Cue::Calendar(_)) => shows_rows || self.has_period(),
+            Role::Cue(
+                Cue::Which | Cue::Who | Cue::List | Cue::HowMuch | Cue::Each | Cue::Distinct | Cue::Single | Cue::To,
+            ) => true,
+            Role::Cue(_) | Role::Value | Role::Number(_) | Role::Period => false,
+            Role::Rows | Role::Break | Role::Filler | Role::Unknown | Role::Edge => true,
+        };
+        let left = self.places(|_| true).into_iter().find(|&at| !is_explained(at, &self[at]));
+        left.map_or_else(|| Ok(query.clone()), |at| Err(self.unknown(at)))
+    }
+}

@@ -1,0 +1,164 @@
+//! The words of questions about tables, in both languages, ready to be looked up.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use super::tokens::{self, Word};
+use super::{chinese, english};
+use crate::table::{Calendar, Order, Relation};
+use crate::text::language::phrases;
+
+phrases! {
+    /// A verb follows one of these,
+    subjects: "i|we|they|he|she", "";
+    /// or one of these and a name.
+    auxiliaries: "do|does|did|has", "";
+    before_nouns: "for|on|of|in|the|a|how many|number of|most|total|average|our|all|each|per|by", "的|个|种|门|家|些|哪个|哪些|几|多少";
+    per: "per", "每|每个";
+    /// A superlative that leaves it to another to say how.
+    top: "top", "前";
+}
+
+/// No phrase has more words.
+pub const LONGEST: usize = 5;
+
+/// A list is separated by white space, and `_` joins the words of a phrase.
+pub struct Words {
+    /// Matched as they are typed.
+    pub cues: &'static [(Cue, &'static str)],
+    pub classes: &'static [(Class, &'static str)],
+    /// Words that ask for a kind of measure, and then what tables call it, the likeliest first. An embedding does
+    /// not know that "heaviest" asks for a mass. Synonyms, which it does know, have no place here.
+    pub measures: &'static [(&'static str, &'static str)],
+    /// The same for columns and values of text.
+    pub kinds: &'static [(&'static str, &'static str)],
+}
+
+/// What a word asks to be done.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Cue {
+    Count,
+    HowMuch,
+    Sum,
+    Average,
+    Extreme(Extreme, Order),
+    /// "Per", "each" or "by".
+    Each,
+    Distinct,
+    Which,
+    /// Asks for a person, a place or a date.
+    Who,
+    List,
+    /// One row, and not the sum of several.
+    Single,
+    Compare(Relation),
+    /// Follows its number, as "or more" does.
+    Trailing(Relation),
+    /// Compares dates.
+    During(Relation),
+    Between,
+    /// Joins the ends of a range.
+    To,
+    Or,
+    Not,
+    Blank,
+    Calendar(Calendar),
+    DayFirst(bool),
+    /// Asks for what only SQL can compute.
+    Beyond,
+}
+
+/// What a superlative compares.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Extreme {
+    /// "Highest", of a row or of a sum.
+    Level,
+    /// "Largest" or "heaviest", of a row.
+    Size,
+    /// "Most", of a sum or of a count.
+    Amount,
+    Frequency,
+    Time,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Class {
+    /// Never names a column.
+    Grammar,
+    /// Changes nothing, unless it names a column.
+    Neutral,
+    /// Links a row to a value or a measure, and says nothing more.
+    Verb,
+    /// Adds nothing to the name or the value before it, as in "payment type".
+    Suffix,
+    /// Stands for the rows of any table.
+    Rows,
+}
+
+#[derive(Default)]
+pub struct Vocabulary {
+    cues: HashMap<String, Cue>,
+    classes: HashMap<String, Class>,
+    /// What tables may call a thing, and whether it is a measure.
+    related: HashMap<String, Vec<(Vec<Word>, bool)>>,
+}
+
+pub static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
+    let phrases = |list: &'static str| list.split_whitespace().map(tokens::of);
+    let mut all = Vocabulary::default();
+    for language in [&english::WORDS, &chinese::WORDS] {
+        all.cues.extend(
+            language.cues.iter().flat_map(|&(cue, list)| phrases(list).map(move |it| (tokens::typed(&it), cue))),
+        );
+        for &(class, list) in language.classes {
+            // "Using" is no form of "us".
+            let key = if class == Class::Grammar { tokens::typed } else { tokens::stemmed };
+            all.classes.extend(phrases(list).map(|phrase| (key(&phrase), class)));
+        }
+        for (lines, is_measure) in [(language.measures, true), (language.kinds, false)] {
+            for (asked, names) in lines.iter().flat_map(|&(asked, names)| phrases(asked).map(move |it| (it, names))) {
+                all.related
+                    .entry(tokens::stemmed(&asked))
+                    .or_default()
+                    .extend(phrases(names).map(|it| (it, is_measure)));
+            }
+        }
+    }
+    all
+});
+
+impl Vocabulary {
+    pub fn cue(&self, phrase: &[Word]) -> Option<Cue> {
+        self.cues.get(&tokens::typed(phrase)).copied()
+    }
+
+    pub fn class(&self, phrase: &[Word]) -> Option<Class> {
+        let by_stem = || self.classes.get(&tokens::stemmed(phrase)).filter(|class| **class != Class::Grammar);
+        self.classes.get(&tokens::typed(phrase)).or_else(by_stem).copied()
+    }
+
+    pub fn related(&self, phrase: &[Word]) -> &[(Vec<Word>, bool)] {
+        self.related.get(&tokens::stemmed(phrase)).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn knows(&self, phrase: &[Word]) -> bool {
+        self.cue(phrase).is_some() || self.class(phrase).is_some() || !self.related(phrase).is_empty()
+    }
+}
+
+/// Whether a question has a word that asks for a computation, whatever its table.
+pub fn asks_to_compute(question: &str) -> bool {
+    let words = tokens::of(question);
+    let mut cues = (1..=LONGEST).flat_map(|length| words.windows(length)).filter_map(|phrase| VOCABULARY.cue(phrase));
+    cues.any(|cue| matches!(cue, Cue::Count | Cue::Sum | Cue::Average | Cue::Extreme(..) | Cue::List))
+}
+
+/// What tables may call the things that a question speaks of.
+pub fn related_words(question: &str) -> Vec<String> {
+    let words = tokens::of(question);
+    let phrases = (1..=LONGEST).flat_map(|length| words.windows(length));
+    phrases
+        .flat_map(|phrase| VOCABULARY.related(phrase))
+        .map(|(name, _)| tokens::typed(name).replace(' ', ""))
+        .collect()
+}

@@ -1,0 +1,125 @@
+//! `kb sql`, its route and its tool.
+
+use serde_json::{Value, json};
+
+use super::holding;
+use crate::llm::scripted::{Format, Scripted, call, text};
+use crate::server::served::Served;
+use crate::support::Kb;
+use crate::tools::ask;
+
+const SALES: &str = "\
+Sold On,Town,Net Amount,Discount
+14 Mar 2026,Hull,\"$1,200.50\",12%
+2026-01-05,York,$90.10,5%
+2/27/2026,hull,$4.25,0%
+2026-04-01,York,TBC,3%
+Total,,\"$1,294.85\",
+";
+const TOWNS: &str = "# Towns\n\n| Town | County |\n|-|-|\n| Hull | East Riding |\n| York | North Yorkshire |\n";
+
+fn shop() -> Kb {
+    holding(&[("sales.csv", SALES), ("towns.md", TOWNS)])
+}
+
+fn select(kb: &Kb, sql: &str) -> Value {
+    kb.json(&["sql", sql, "--table", "s=sales.csv", "--table", "t=d/towns.md"])
+}
+
+#[test]
+fn columns_are_typed_by_their_content_and_tables_join() {
+    let kb = shop();
+    let totals = select(&kb, r#"SELECT Town, sum("Net Amount") AS total FROM s GROUP BY Town"#);
+    assert_eq!(totals["columns"], json!(["Town", "total"]));
+    assert_eq!((&totals["rows"], &totals["remaining"]), (&json!([["Hull", 1204.75], ["York", 90.1]]), &json!(0)));
+    let notes = totals["notes"].to_string();
+    assert!(notes.contains(r#"row 5 (\"TBC\")"#) && notes.contains(r#"row 6 (\"Total\")"#), "{notes}");
+    for (sql, rows) in [
+        (r#"SELECT "Sold On", "Sold On (text)" FROM s ORDER BY 1 LIMIT 1, 1"#, json!([["2026-02-27", "2/27/2026"]])),
+        ("SELECT max(Discount), sum(Discount) / 8 FROM s", json!([[12, 2.5]])),
+        (
+            "SELECT County, count(*) FROM s JOIN t USING (Town) GROUP BY 1",
+            json!([["East Riding", 2], ["North Yorkshire", 2]]),
+        ),
+        ("WITH big AS (SELECT 1 FROM s WHERE Discount > 4) SELECT count(*) FROM big;", json!([[2]])),
+        ("SELECT * FROM t LIMIT 1", json!([["Hull", "East Riding"]])),
+    ] {
+        assert_eq!(select(&kb, sql)["rows"], rows, "{sql}");
+    }
+    let page = kb.json(&["sql", "SELECT Discount FROM s", "--table", "s=sales.csv", "--limit", "1", "--offset", "1"]);
+    assert_eq!((&page["rows"], &page["remaining"]), (&json!([[5]]), &json!(2)));
+    let described = kb.ok(&["sql", "--table", "s=sales.csv"]);
+    assert!(described.contains("| s | Net Amount | number | $1,200.50; $90.10;"), "{described}");
+}
+
+#[test]
+fn a_query_reads_the_named_tables_and_does_nothing_else() {
+    let kb = shop();
+    let elsewhere = kb.path("elsewhere.db");
+    let endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)";
+    for (sql, reason) in [
+        ("DELETE FROM s".to_owned(), "one SELECT"),
+        ("SELECT 1; DROP TABLE s".to_owned(), "one SELECT"),
+        (format!("ATTACH '{}' AS other", elsewhere.display()), "one SELECT"),
+        (format!("VACUUM INTO '{}'", elsewhere.display()), "one SELECT"),
+        ("PRAGMA temp_store = FILE".to_owned(), "one SELECT"),
+        ("SELECT sql FROM sqlite_master".to_owned(), "one SELECT"),
+        ("SELECT load_extension('x')".to_owned(), "load_extension"),
+        ("SELECT * FROM documents".to_owned(), "no such table"),
+        (r#"SELECT sum("Amount") FROM s"#.to_owned(), r#"s has "Sold On", "Town""#),
+        ("SELECT sum(s.Town) FROM s".to_owned(), "holds no numbers"),
+        ("SELECT randomblob(1e9)".to_owned(), "too big"),
+        (format!("{endless} SELECT count(*) FROM n"), "10 seconds"),
+        (
+            format!("{endless} SELECT randomblob(1) || zeroblob(90000) || printf('%.9000c', 'x') FROM n ORDER BY 1"),
+            "the query",
+        ),
+    ] {
+        let refused = kb.run(&["sql", &sql, "--table", "s=sales.csv"]);
+        assert!(refused.code == 2 && refused.stderr.contains(reason), "{sql}: {}", refused.stderr);
+    }
+    assert!(!elsewhere.exists());
+}
+
+#[test]
+fn dates_that_can_be_read_in_two_ways_need_their_order() {
+    let kb = holding(&[("dues.csv", "Paid\n01/02/2026\n")]);
+    let query = ["sql", "SELECT Paid FROM t", "--table", "t=dues.csv"];
+    assert!(kb.run(&query).stderr.contains("--day-first"));
+    assert_eq!(kb.json(&[&query[..], &["--day-first", "false"]].concat())["rows"], json!([["2026-01-02"]]));
+}
+
+#[test]
+fn the_sql_of_a_reply_gives_its_figure_again_by_every_door() {
+    let kb = shop();
+    let reply = ask(&kb, "query_table", "total net amount for Hull");
+    let sql = reply.result["sql"].as_str().unwrap();
+    reply.says(&["$1,204.75", sql]);
+    let Served { api, process: _process, kb: _kb, .. } = Served::start(kb);
+    let body = json!({"sql": sql, "tables": {"t": reply.result["table"]}});
+    assert_eq!(api.post("/v1/sql", body.clone()).ok()["rows"], json!([[1204.75]]));
+    assert_eq!(api.call_tool("query_sql", body).ok()["result"]["structuredContent"]["rows"], json!([[1204.75]]));
+    api.post("/v1/sql", json!({"sql": "SELECT 1", "tables": {"t": "/etc/hostname"}}))
+        .assert_refused(404, "no document");
+}
+
+#[test]
+fn a_chat_model_is_told_the_columns_and_has_one_chance_to_mend_its_query() {
+    let (kb, question) = (shop(), "What is the difference in net amount between Hull and York?");
+    let query = |sql: &str| call("query_sql", json!({"sql": sql, "tables": {"t": "sales.csv"}}));
+    let right = r#"SELECT sum(iif(Town = 'Hull', 1, -1) * "Net Amount") FROM t"#;
+    let model =
+        Scripted::saying(Format::Ollama, [query("SELECT Net FROM t"), query(right), text("It is 1114.65. [1]")]);
+    assert_eq!(model.ask(&kb, question)["answer"], "It is 1114.65. [1]");
+    let prompts = model.prompts();
+    assert!(prompts[0].system().contains(r#""Net Amount","number""#), "{}", prompts[0].system());
+    assert!(prompts[1].last().contains("no such column"), "{}", prompts[1].last());
+
+    let model =
+        Scripted::saying(Format::Ollama, [query("SELECT Net FROM t"), query("SELECT Amount FROM t"), query(right)]);
+    let reply = model.ask(&kb, question);
+    assert_eq!(
+        (&reply["planner"], &reply["status"], model.prompts().len()),
+        (&json!("builtin"), &json!("not_found"), 2)
+    );
+}

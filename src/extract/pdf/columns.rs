@@ -69,9 +69,14 @@ impl Area {
         lefts.sort_by(f32::total_cmp);
         let mut edges: Vec<&[f32]> = lefts.chunk_by(|a, b| b - a < 1.0).filter(|edge| edge.len() > 1).collect();
         edges.sort_by_key(|edge| std::cmp::Reverse(edge.len()));
-        let gutters = edges.iter().take(MOST_CANDIDATES).flat_map(|edge| self.gutters_at(edge[0] - 1.0));
         let tables = LazyCell::new(|| tables::extents(self.pieces.clone(), rules));
-        let gutters = gutters.filter(|gutter| !tables.iter().any(|table| self.cuts_through(gutter, table)));
+        let gutters = edges.iter().take(MOST_CANDIDATES).flat_map(|edge| {
+            let found = self.gutters_at(edge[0] - 1.0, &[]);
+            // A table interrupts the gutter that would cut it, which may still part the text above or below.
+            let cut = found.iter().flat_map(|gutter| tables.iter().filter(|table| self.cuts_through(gutter, table)));
+            let cut: Vec<&Extent> = cut.collect();
+            if cut.is_empty() { found } else { self.gutters_at(edge[0] - 1.0, &cut) }
+        });
         gutters.max_by(|a, b| a.pieces_beside.cmp(&b.pieces_beside).then(b.x.total_cmp(&a.x)))
     }
 
@@ -90,11 +95,12 @@ impl Area {
         !is_tall || edge.iter().filter(|piece| has_words(piece)).count() * 3 < edge.len() * 2
     }
 
-    /// The stretches of the vertical line at `x` that nothing crosses and that part two columns.
-    fn gutters_at(&self, x: f32) -> Vec<Gutter> {
+    /// The stretches of the vertical line at `x` that part two columns, outside the tables that stay `whole`.
+    fn gutters_at(&self, x: f32, whole: &[&Extent]) -> Vec<Gutter> {
         let crossing_tables =
             self.tables.iter().filter(|table| table.left < x && x < table.right).map(|table| table.top);
-        let crossing = self.pieces.iter().filter(|piece| piece.left < x && x < piece.right).map(|piece| piece.y);
+        let crosses = |it: &&Piece| (it.left < x && x < it.right) || whole.iter().any(|table| table.ys.contains(&it.y));
+        let crossing = self.pieces.iter().filter(crosses).map(|piece| piece.y);
         let mut barriers: Vec<f32> = crossing.chain(crossing_tables).collect();
         barriers.sort_by(f32::total_cmp);
         let barriers_above = |y: f32| barriers.partition_point(|&barrier| barrier < y);

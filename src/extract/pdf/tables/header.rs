@@ -84,5 +84,7 @@ fn is_title(entry: &Entry, columns: &Columns, below: &Line) -> bool {
     let is_long = piece.width() > 12.0 * piece.size;
     !words::is_scale(entry.text())
         && below.whole.y - piece.y > 0.9 * piece.size
-        && ((is_centred && (is_long || !is_stacked)) || (!is_stacked && piece.left < first.start - 6.0 * piece.size))
+        && ((is_centred && (is_long || !is_stacked))
+            || (is_long && piece.left < columns.stub.end)
+            || (!is_stacked && piece.left < first.start - 6.0 * piece.size))
 }

@@ -148,6 +148,22 @@ fn a_label_over_one_column_stays_there_and_a_sign_may_follow_its_figure() {
 }
 
 #[test]
+fn a_table_across_the_page_leaves_the_columns_below_it_apart() {
+    let cells = [["Port", "2031"], ["Leith", "1,204"], ["Oban", "2,310"], ["Wick", "1,875"]];
+    let prose = [
+        ["Boats that arrive after dark must call", "quay until the harbour master has come"],
+        ["the watch on channel nine and wait by", "to check their papers and the insurance"],
+        ["the northern wall for an answer, and", "of every person on board, of which one"],
+        ["then they may tie up at the far outer", "copy is made and kept by the office."],
+    ];
+    let rows = cells.iter().zip([700, 686, 672, 658]).chain(prose.iter().zip([620, 608, 596, 584]));
+    let page: String = rows.map(|([left, right], y)| line(y, &[(72, left), (320, right)])).collect();
+    let ingested = ingested(&[page]);
+    ingested.passage("| Oban | 2,310 |");
+    ingested.passage("at the far outer quay until the harbour master");
+}
+
+#[test]
 fn no_word_is_lost_however_cells_are_strewn() {
     let mut dice = Dice::seeded(7);
     let (mut pages, mut words) = (Vec::new(), Vec::new());

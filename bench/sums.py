@@ -23,7 +23,8 @@ def write_sheet(path: Path, rows: int) -> float:
         for row in range(1, rows + 1):
             cents = dice.randrange(100_000)
             total, section = total + cents, section + cents
-            sheet.write(f"S{row},2025-{dice.randint(1, 12):02}-{dice.randint(1, 28):02},{dice.choice(['Hull', 'York'])},{cents / 100:.2f}\n")
+            date = f"2025-{dice.randint(1, 12):02}-{dice.randint(1, 28):02}"
+            sheet.write(f"S{row},{date},{dice.choice(['Hull', 'York'])},{cents / 100:.2f}\n")
             if row % 100 == 0:
                 sheet.write(f"Subtotal,,,{section / 100:.2f}\n")
                 section = 0

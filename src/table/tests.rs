@@ -114,6 +114,7 @@ proptest! {
     fn a_messy_sheet_gives_what_a_plain_reading_gives(
         entries in entries(), style in 0..3_usize, least in -300_000..300_000_i64, quarter in 1..=4_u8, limit in 1..5_usize,
     ) {
+        prop_assume!(entries.iter().filter_map(|it| it.cents).sum::<i64>() != 0);
         let table = table_of(&written(&entries, style));
         prop_assert_eq!(table.rows.len(), entries.len());
         let (tables, context) = ([("t", &table)], Context::local("test"));

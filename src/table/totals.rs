@@ -32,8 +32,11 @@ struct Sheet<'a> {
 pub fn find(context: &Context, columns: &[Column], grid: &Grid) -> Result<Vec<bool>> {
     let rows = grid.rows.len();
     let (measures, mut descriptions): (Vec<_>, Vec<_>) = columns.iter().partition(|it| it.kind == Kind::Measure);
-    descriptions
-        .retain(|column| 2 * column.values.iter().filter(|it| it.is_blank()).map(|it| it.rows).sum::<usize>() < rows);
+    // Subtotals, which have no date or code, may be half of all the rows.
+    descriptions.retain(|column| {
+        let filled: usize = column.values.iter().filter(|it| !it.is_blank()).map(|it| it.rows).sum();
+        filled * if column.kind == Kind::Text { 2 } else { 3 } > rows
+    });
     let sheet = Sheet { measures, descriptions, rows };
     let is_plain = |(at, row): (usize, &Row)| row.is_sum || sheet.is_only_labelled(at);
     let mut is_total: Vec<_> = grid.rows.iter().enumerate().map(is_plain).collect();
@@ -107,7 +110,10 @@ impl Sheet<'_> {
             let agreeing = if is_thin || described.len() <= 1 || is_last { rounded } else { exact };
             // The other figures may be prices or rates.
             let agrees = agreeing > 0 && (is_thin || 2 * agreeing >= filled || rows > 2);
-            let is_firm = !is_thin && !is_last && is_bare_label(grid.rows[row].label()) && self.descriptions.len() == 1;
+            let is_firm = !is_thin
+                && !is_last
+                && grid.rows[row].label().eq_ignore_ascii_case("total")
+                && self.descriptions.len() == 1;
             return agrees && (!is_record || is_last || is_telling) && (rows > 1 || (is_below && !is_firm));
         }
         if says(words::averages()) {
@@ -125,7 +131,9 @@ impl Sheet<'_> {
     /// "Total" where the other rows have a name, a date and more. It is no record even if its figures are stale.
     fn is_only_labelled(&self, row: usize) -> bool {
         let mut described = self.described(row);
-        let only = described.next().filter(|_| described.next().is_none() && self.descriptions.len() > 1);
+        // A firm called Total may lack one note, but not its date as well.
+        let is_telling = self.descriptions.len() > 2 || self.descriptions.iter().any(|it| it.kind != Kind::Text);
+        let only = described.next().filter(|_| described.next().is_none() && is_telling);
         only.is_some_and(|column| is_bare_label(&column.cell(row).text))
     }
 }

@@ -67,9 +67,14 @@ impl<'a> Reading<'a> {
         let is_bare = self.query.filters.is_empty() && self.query.group_by.is_none();
         let is_rule =
             self.subject.table.is_in_prose && is_bare && self.parts.iter().all(|it| it.role != Role::Cue(Cue::Sum));
+        // One named row is not counted, and "African" is not averaged as the Central African Republic.
+        let is_name = |column: &Column| 10 * column.values.len() >= 9 * self.subject.table.rows.len();
+        let row = self.parts.iter().find(|it| self.is_keyed && it.is_key() && is_name(it.values[0].0));
+        let is_of_one = row
+            .is_some_and(|it| compute == Compute::Count || (compute == Compute::Average && it.naming < Naming::Whole));
         let aggregate = Aggregate { compute, column: column.map(|it| it.name.clone()) };
         match self.query.compute {
-            _ if compute == Compute::Sum && (is_price || is_rule) => return Err(Doubt::Unclear),
+            _ if is_of_one || (compute == Compute::Sum && (is_price || is_rule)) => return Err(Doubt::Unclear),
             None => (self.query.compute, self.query.column) = (Some(compute), aggregate.column),
             Some(_) if self.query.aggregates().contains(&aggregate) => {}
             Some(_) => self.query.also.push(aggregate),
@@ -109,6 +114,10 @@ impl<'a> Reading<'a> {
         let asks_amount = self[cue].text == "多少" && near.iter().any(|&it| self[it].names(Column::is_measure));
         let is_thing = self[cue + 1].role == Role::Value && self[cue + 1].is_plural();
         let measure = match (after, after.or(before)) {
+            // "How many defenders were picked" is no sum of a column `Pick`.
+            (Some(at), _) if self[cue + 1].role == Role::Value && self[at].text.ends_with("ed") => {
+                return Err(Doubt::Unclear);
+            }
             (None, _) if asks_amount => self.measure(cue)?,
             (_, Some(at)) if self[at].names(Column::is_measure) => {
                 let column = self.take_column(at, Column::is_measure)?;

@@ -74,6 +74,7 @@ fn a_word_that_matches_nothing_or_two_things_gets_no_figure() {
         ("What is the total cost?", "both Parts Cost and Labour Cost fit"),
         ("total hours in 2019", "no rows of 2019"),
         ("How many jobs took more than 90 km?", "\"km\""),
+        ("How many jobs has J-4?", "could not tell what to compute"),
         ("What is the median of the hours?", "could not tell what to compute"),
         ("How many jobs were for Bo or for cargo bikes?", "\"or\""),
     ] {

@@ -19,6 +19,7 @@ fn a_row_is_left_out_when_its_label_and_its_figures_say_that_it_is_a_total() {
         ("firm.csv", "Supplier,Amount\nShell,10\nTotal,25\nEsso,5\n", 40),
         ("last-firm.csv", "Supplier,Amount\nEsso,10\nShell,25\nTotal,7\n", 42),
         ("firm-and-total.csv", "Supplier,Kind,Amount\nTotal,Fuel,10\nTotal Energies,Fuel,20\nTotal,,30\n", 30),
+        ("no-note.csv", "Supplier,Note,Amount\nShell,Late,10\nTotal,,25\nEsso,Paid,5\n", 40),
         ("all.csv", "Shop,Amount\nHull,10\nYork,20\nAll shops,30\n", 30),
         ("top.csv", "Shop,Amount\nAll shops,35\nHull,10\nYork,20\nBath,5\n", 35),
         (

@@ -1,9 +1,8 @@
 #!/usr/bin/env python3
-"""Refits the weights that pick an answer and give its probability, and scores each set as if it had been left out.
+"""Fits the weights that choose a quote and give its probability, and scores each set with weights that never saw it.
 
-Each SET is a folder for `kb eval questions`. The script builds kb, asks every question, fits the
-picking weights, and then does all that again for the verdict, which judges what was picked.
-It writes src/search/evidence/fitted.json, and needs numpy.
+Each SET is a folder for `kb eval questions`; one without `docs` is asked of `corpus`. The result does not depend on
+the weights that BINARY was built with. The script writes src/search/evidence/fitted.json, and needs numpy.
 """
 
 import argparse
@@ -13,43 +12,46 @@ import re
 import subprocess
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 ROOT = Path(__file__).parent.parent
-WEIGHTS = ROOT / "src/search/evidence/fitted.json"
 Vector = NDArray[np.float64]
 Signals = dict[str, float]
+Weights = dict[str, Signals]
 
-KEYWORDS = ["unit_coverage", "block_coverage", "passage_coverage", "found", "length"]
-VECTORS = [*KEYWORDS, "unit_meaning", "passage_meaning"]
-RERANKED = [*VECTORS, "unit_logit", "passage_logit"]
-PICK = {"keywords": KEYWORDS, "vectors": VECTORS, "english": RERANKED, "multilingual": RERANKED}
-COVERED = ["unit_coverage", "passage_coverage"]
-SCORED = ["unit_logit", "passage_logit", "unit_meaning", "quoted_share", "passage_share"]
-VERDICT = {
-    "keywords": ["bias", *COVERED],
-    "vectors": ["bias", *COVERED, "unit_meaning"],
-    "english": ["bias", *SCORED],
-    "multilingual": ["bias", *SCORED, "known_coverage"],
-    "across": ["bias", *SCORED],
-    "judged": ["bias", "unit_meaning", "passage_meaning", "quoted_share", "passage_share", "answerable", "agrees", "first_person"],
+KEYWORDS = ["unit_coverage", "block_coverage", "found", "length"]
+# A signal is listed only where it helps on sets that are left out.
+PICK = {
+    "keywords": KEYWORDS,
+    "vectors": [*KEYWORDS, "passage_coverage", "unit_meaning", "passage_meaning"],
+    "english": ["passage_coverage", "length", "unit_meaning", "passage_meaning", "unit_logit"],
+    "multilingual": ["block_coverage", "found", "unit_meaning", "unit_logit", "passage_logit"],
 }
-# The fits whose questions have the signals of each, where those are not all questions.
-LEARNS_FROM = {"english": {"english"}, "multilingual": {"multilingual"}, "across": {"multilingual", "across"}, "judged": {"judged"}}
+JUDGED = ["bias", "unit_meaning", "answerable", "agrees"]
+VERDICT = {
+    "keywords": ["bias", "unit_coverage", "passage_coverage"],
+    "vectors": ["bias", "passage_coverage", "unit_meaning"],
+    "english": ["bias", "unit_meaning", "quoted_share"],
+    "multilingual": ["bias", "unit_logit", "passage_logit", "passage_share", "known_coverage"],
+    "across": ["bias", "unit_logit", "passage_share"],
+    "base_judge": JUDGED,
+    "large_judge": JUDGED,
+}
 MAY_BE_NEGATIVE = {"bias", "known_coverage"}
 RIDGE = 0.005
-# The share of questions that are taken to have an answer. English without its judge is held to more caution.
-ANSWERABLE = {"english": 0.5}
+# The share of questions that are taken to have an answer. A reranker with no judge cannot tell a near miss from an
+# answer as well on unseen documents, so its verdicts are held to more caution.
+ANSWERABLE = {"english": 0.5, "multilingual": 0.4}
 USUALLY_ANSWERABLE = 0.6
 
 
 @dataclass
 class Row:
-    fit: str
     signals: Signals
     holds: bool
 
@@ -58,36 +60,56 @@ class Row:
 class Asked:
     source: str
     answers: list[str]
-    weight: float = 1
+    # Which models scored the units, and which gave the verdict.
+    reranker: str = ""
+    fit: str = ""
     units: list[Row] = field(default_factory=list)
-    verdicts: list[Row] = field(default_factory=list)
+    verdict: Row | None = None
+
+
+@dataclass
+class Runner:
+    binary: Path
+    most: int
+    logs: Path
+
+    def run(self, name: str, folder: Path, weights: dict[str, Weights], settings: dict[str, str]) -> tuple[Any, list[Asked]]:
+        """Puts an even sample of the set's questions to kb, unless the run of that name is on record."""
+        lines = (folder / "questions.jsonl").read_text().splitlines()
+        lines = [lines[at * len(lines) // min(self.most, len(lines))] for at in range(min(self.most, len(lines)))]
+        report, log = (self.logs / f"{name}-{folder.name}.{ending}" for ending in ("json", "log"))
+        if not report.exists():
+            with tempfile.TemporaryDirectory() as sample, log.open("w") as errors:
+                Path(sample, "questions.jsonl").write_text("\n".join(lines))
+                Path(sample, "weights.json").write_text(json.dumps(weights))
+                docs = folder / "docs" if (folder / "docs").is_dir() else ROOT / "corpus"
+                command = [str(self.binary), "eval", "questions", sample, "--json", "--docs", str(docs)]
+                own = {"KB_LOG__LEVEL": "debug", "KB_LOG__JSON": "true", "XDG_CONFIG_HOME": sample} | settings
+                command += ["--weights", f"{sample}/weights.json"]
+                report.write_bytes(subprocess.check_output(command, env=os.environ | own, stderr=errors))
+        return json.loads(report.read_text()), read_log(log, folder.name, lines)
 
 
 def bare(text: str) -> str:
     return re.sub(r"[\s*_`]", "", text).lower()
 
 
-def ask(binary: Path, folder: Path, most: int, judge: bool) -> list[Asked]:
-    """Puts an even sample of the set's questions to kb, and reads the signals from its log."""
-    lines = (folder / "questions.jsonl").read_text().splitlines()
-    lines = [lines[at * len(lines) // min(most, len(lines))] for at in range(min(most, len(lines)))]
-    docs = folder / "docs" if (folder / "docs").is_dir() else ROOT / "corpus"
-    with tempfile.TemporaryDirectory() as sample:
-        Path(sample, "questions.jsonl").write_text("\n".join(lines))
-        environment = os.environ | {"KB_LOG__LEVEL": "debug", "KB_LOG__JSON": "true", "KB_SEARCH__JUDGE": str(judge).lower()}
-        command = [str(binary), "eval", "questions", sample, "--docs", str(docs)]
-        log = subprocess.run(command, env=environment, capture_output=True, text=True, check=True).stderr
+def read_log(log: Path, source: str, lines: list[str]) -> list[Asked]:
+    """Of a question that was searched for in several wordings, the first counts."""
     questions = map(json.loads, lines)
     asked: list[Asked] = []
-    for event in (json.loads(line) for line in log.split("\n") if line.startswith("{")):
+    for event in (json.loads(line) for line in log.read_text().split("\n") if line.startswith("{")):
         if "asking" in event:
             question = next(questions)
             answers = [question["answer"], *question.get("any_of", [])] if question["file"] else []
-            asked.append(Asked(folder.name, [bare(answer) for answer in answers]))
+            asked.append(Asked(source, [bare(answer) for answer in answers]))
         elif "fitting" in event:
-            decision, fit, text, signals = json.loads(event["fitting"])
-            row = Row(fit, signals, any(answer in bare(text) for answer in asked[-1].answers))
-            (asked[-1].units if decision == "pick" else asked[-1].verdicts).append(row)
+            decision, fit, texts = json.loads(event["fitting"])
+            rows = [Row(signals, any(answer in bare(text) for answer in asked[-1].answers)) for text, signals in texts]
+            if decision == "pick" and not asked[-1].reranker:
+                asked[-1].reranker, asked[-1].units = fit, rows
+            elif decision == "verdict" and not asked[-1].fit:
+                asked[-1].fit, asked[-1].verdict = fit, rows[0]
     return asked
 
 
@@ -109,17 +131,13 @@ def descend(gradient: Callable[[Vector], Vector], names: list[str], spread: Vect
 
 def evenly(groups: list[object]) -> Vector:
     """Weights that give each group the same say."""
-    sizes = {group: groups.count(group) for group in set(groups)}
+    sizes = {group: groups.count(group) for group in groups}
     return np.array([1 / sizes[group] / len(sizes) for group in groups])
 
 
-def learns(fit: str, row: Row) -> bool:
-    return row.fit in LEARNS_FROM.get(fit, {"english", "multilingual"})
-
-
 def fit_pick(asked: list[Asked], fit: str) -> Signals:
-    """A softmax over each question's units."""
-    asked = [it for it in asked if any(unit.holds for unit in it.units) and learns(fit, it.units[0])]
+    """A softmax over each question's units. Weights for no reranker are learnt from the questions of both."""
+    asked = [it for it in asked if any(unit.holds for unit in it.units) and fit in (it.reranker, "keywords", "vectors")]
     units = [unit for it in asked for unit in it.units]
     owner = np.repeat(range(len(asked)), [len(it.units) for it in asked])
     signals, holds, say = matrix(units, PICK[fit]), np.array([unit.holds for unit in units]), evenly([it.source for it in asked])
@@ -132,18 +150,21 @@ def fit_pick(asked: list[Asked], fit: str) -> Signals:
     return descend(gradient, PICK[fit], signals.std(axis=0))
 
 
-def probability(rows: list[Row], weights: Signals) -> Vector:
-    return np.asarray(1 / (1 + np.exp(-matrix(rows, list(weights)) @ np.array(list(weights.values())))))
+def teaches(asked: Asked, fit: str) -> bool:
+    """Whether the question has all the signals of this fit, on their scale."""
+    if fit in ("english", "across"):
+        return asked.reranker == ("english" if fit == "english" else "multilingual")
+    return fit in (asked.fit, "keywords", "vectors")
 
 
 def fit_verdict(asked: list[Asked], fit: str) -> Signals:
-    """A logistic fit, in which each set counts by its weight, however many questions it has."""
-    pairs = [(it, row) for it in asked for row in it.verdicts if learns(fit, row)]
+    """A logistic fit, in which each set counts alike, however many questions it has."""
+    pairs = [(it, it.verdict) for it in asked if it.verdict and teaches(it, fit)]
     rows, names = [row for _, row in pairs], VERDICT[fit]
     signals, holds = matrix(rows, names), np.array([row.holds for row in rows])
     say = evenly([(it.source, bool(it.answers)) for it, _ in pairs])
     prior = ANSWERABLE.get(fit, USUALLY_ANSWERABLE)
-    say *= np.array([it.weight * (prior if it.answers else 1 - prior) for it, _ in pairs])
+    say *= np.array([prior if it.answers else 1 - prior for it, _ in pairs])
     say /= say.sum()
     middle = signals.mean(axis=0) * np.array([name != "bias" for name in names])
     centred = signals - middle
@@ -151,52 +172,51 @@ def fit_verdict(asked: list[Asked], fit: str) -> Signals:
     return weights | {"bias": round(weights["bias"] - float(middle @ np.array(list(weights.values()))), 3)}
 
 
-def report(asked: list[Asked], threshold: float) -> None:
-    print(f"Each set under weights fitted without it, at a threshold of {threshold}:")
-    print(f"{'set':16} best unit  holds  wrong  declined")
-    for source in dict.fromkeys(it.source for it in asked):
-        own, others = [it for it in asked if it.source == source], [it for it in asked if it.source != source]
-        picks = {fit: np.array(list(fit_pick(others, fit).values())) for fit in {it.units[0].fit for it in own if it.units}}
-        verdicts = {fit: fit_verdict(others, fit) for fit in {it.verdicts[-1].fit for it in own if it.verdicts}}
-        picked = [it.units[int(np.argmax(matrix(it.units, PICK[it.units[0].fit]) @ picks[it.units[0].fit]))] for it in own if it.units]
-        last = [(it, it.verdicts[-1]) for it in own if it.verdicts]
-        answered = [(it, row) for it, row in last if probability([row], verdicts[row.fit])[0] >= threshold]
-        answerable = sum(bool(it.answers) for it in own)
-        best, right = (sum(row.holds for row in rows) / answerable for rows in (picked, [row for _, row in answered]))
-        wrong = sum(bool(it.answers) and not row.holds for it, row in answered) / answerable
-        declined = 1 - sum(not it.answers for it, _ in answered) / max(1, len(own) - answerable)
-        print(f"{source:16} {best:9.2f} {right:6.2f} {wrong:6.2f} {declined:9.2f}")
+def fit_and_score(runner: Runner, sets: list[Path], scored: str | None) -> None:
+    # With no weights for the verdict, every quote is judged, and every question's first wording is taken.
+    unfitted: Weights = {fit: {} for fit in VERDICT}
+    every_quote = {"KB_SEARCH__REFUSAL_THRESHOLD": "0"}
+    unjudged = every_quote | {"KB_SEARCH__JUDGE": "false"}
+    found = [it for folder in sets for it in runner.run("units", folder, {"pick": unfitted, "verdict": unfitted}, unjudged)[1]]
 
+    def picks(left_out: str) -> Weights:
+        return {fit: fit_pick([it for it in found if it.source != left_out], fit) for fit in PICK}
 
-def built() -> Path:
-    subprocess.run([ROOT / ".ci/quick", "build"], check=True)
-    return Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")) / "release/kb"
+    # A verdict is fitted to quotes that were chosen as they are on unseen documents.
+    judged: dict[str, list[Asked]] = {"large": [], "base": []}
+    for folder in sets:
+        weights = {"pick": picks(folder.name), "verdict": unfitted}
+        for judge, asked in judged.items():
+            if judge == "large" or any(it.source == folder.name and it.fit == "large_judge" for it in judged["large"]):
+                asked += runner.run(judge, folder, weights, every_quote | {"KB_SEARCH__JUDGE_MODEL": judge})[1]
 
+    def fitted(left_out: str) -> dict[str, Weights]:
+        kept = {judge: [it for it in asked if it.source != left_out] for judge, asked in judged.items()}
+        verdicts = {fit: fit_verdict(kept["base" if fit == "base_judge" else "large"], fit) for fit in VERDICT}
+        return {"pick": picks(left_out), "verdict": verdicts}
 
-def save(decision: str, weights: dict[str, Signals]) -> None:
-    WEIGHTS.write_text(json.dumps(json.loads(WEIGHTS.read_text()) | {decision: weights}, indent=1) + "\n")
+    (ROOT / "src/search/evidence/fitted.json").write_text(json.dumps(fitted(""), indent=1) + "\n")
+    if scored:
+        measures = ["in_top_3", "shown", "right", "wrong", "declined", "precision"]
+        print(f"{'left out':16}", *(f"{measure:>9}" for measure in measures))
+        settings = {"KB_SEARCH__JUDGE": "false"} if scored == "none" else {"KB_SEARCH__JUDGE_MODEL": scored}
+        for folder in sets:
+            report = runner.run(f"score-{scored}", folder, fitted(folder.name), settings)[0]
+            print(f"{folder.name:16}", *(f"{report[measure]:9.2f}" for measure in measures), flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("binary", metavar="BINARY", type=Path)
     parser.add_argument("sets", metavar="SET", type=Path, nargs="+", help="at least two in English and two in Chinese")
-    parser.add_argument("--stress", metavar="NAME", nargs="*", default=[], help="sets that count thrice")
-    parser.add_argument("--wary", metavar="NAME", nargs="*", default=[], help="sets whose unanswerable questions count twice")
-    parser.add_argument("--most", type=int, default=200, help="questions to take from each set")
-    parser.add_argument("--threshold", type=float, default=0.5)
+    parser.add_argument("--most", type=int, default=150, help="questions to take from each set")
+    parser.add_argument("--score", choices=["large", "base", "none"], help="then score each set under this judge")
+    parser.add_argument("--logs", metavar="DIR", type=Path, help="keep each run here, and skip those that are here")
     arguments = parser.parse_args()
-
-    def ask_all(judge: bool) -> list[Asked]:
-        binary = built()
-        asked = [it for folder in arguments.sets for it in ask(binary, folder, arguments.most, judge)]
-        asked = [replace(it, weight=3) if it.source in arguments.stress else it for it in asked]
-        return [replace(it, weight=2 * it.weight) if it.source in arguments.wary and not it.answers else it for it in asked]
-
-    asked = ask_all(judge=False)
-    save("pick", {fit: fit_pick(asked, fit) for fit in PICK})
-    asked = ask_all(judge=True)
-    save("verdict", {fit: fit_verdict(asked, fit) for fit in VERDICT})
-    report(asked, arguments.threshold)
+    with tempfile.TemporaryDirectory() as scratch:
+        logs = arguments.logs or Path(scratch)
+        logs.mkdir(exist_ok=True)
+        fit_and_score(Runner(arguments.binary, arguments.most, logs), arguments.sets, arguments.score)
 
 
 if __name__ == "__main__":

@@ -32,7 +32,7 @@ def check_answer(binary: Path, place: Path) -> None:
     (place / "docs").mkdir()
     (place / "docs/keys.html").write_text("<h1>Keys</h1><p>The porter keeps the keys of the boiler room.</p>")
     environment = {name: value for name, value in os.environ.items() if not name.startswith("KB_")}
-    environment |= {"KB_DATA_DIR": str(place / "data"), "XDG_CONFIG_HOME": str(place)}
+    environment |= {"KB_DATA_DIR": str(place / "data"), "XDG_CONFIG_HOME": str(place), "KB_SEARCH__JUDGE_MODEL": "base"}
     subprocess.run([binary, "ingest", "docs"], cwd=place, env=environment, check=True)
     question = "Who keeps the keys of the boiler room?"
     reply = json.loads(subprocess.check_output([binary, "ask", "--json", question], cwd=place, env=environment))

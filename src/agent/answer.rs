@@ -101,7 +101,7 @@ pub struct Answer {
     /// Where documents were searched: `clear` goes with `answered`, and `weak` and `none` with `not_found`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub evidence: Option<Grade>,
-    /// The chance that the best text found answers the question.
+    /// The chance that the best text found answers the question. It is left out where something else settled `evidence`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub confidence: Option<f32>,
     /// The few words of a document that answer, where kb can tell them.
@@ -120,6 +120,9 @@ pub struct Answer {
     /// Set on a past reply from which a removed document's text has been taken out.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub source_removed: bool,
+    /// The search that the reply rests on, for measuring.
+    #[serde(skip)]
+    pub search: Option<Box<Evidence>>,
 }
 
 impl Answer {
@@ -139,6 +142,7 @@ impl Answer {
             usage: Usage::default(),
             interventions: Vec::new(),
             source_removed: false,
+            search: None,
         }
         .laid_out()
     }
@@ -165,7 +169,8 @@ impl Answer {
             _ => best.grade,
         };
         let span = best.span.clone().filter(|_| grade == Grade::Clear);
-        Self { evidence: Some(grade), confidence: Some(best.strength), span, ..self }
+        let confidence = (grade == best.grade).then_some(best.strength);
+        Self { evidence: Some(grade), confidence, span, search: Some(Box::new(best.clone())), ..self }
     }
 }
 

@@ -63,8 +63,9 @@ pub fn run(_: Args, shell: &Shell) -> Result<Outcome> {
             report.add("embedding", embedding_model(&app, &context));
             report.add("reranker", reranker(&app, &context));
             if app.settings.search.judge {
-                let load = || app.models.judge(&context)?.supports("a", "a").map(drop);
-                report.add("judge", model(&app, &ModelName::judge(), load));
+                let judge = app.settings.search.judge_model;
+                let load = || app.models.judge(&context, judge)?.supports("a", "a").map(drop);
+                report.add("judge", model(&app, &ModelName::judge(judge), load));
             }
             report.add("index", index(&app, &context));
         }

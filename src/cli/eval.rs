@@ -71,6 +71,9 @@ enum Part {
         /// Ask of these documents, in place of DIR/docs
         #[arg(long, value_name = "PATH")]
         docs: Option<PathBuf>,
+        /// Weights to try in place of the built-in ones, for `bench/fit.py`
+        #[arg(long, hide = true)]
+        weights: Option<PathBuf>,
     },
 }
 
@@ -88,10 +91,20 @@ pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
             Ok(Outcome::success_if(reaches("intent accuracy", report.score.intent_accuracy, *min_intent)))
         }
         Some(Part::Retrieval { dir }) => {
-            score_folder(shell, |app, progress| retrieval::run(app, &context, dir, progress))
+            let (app, _data) = App::scratch(shell.settings.clone(), shell.clock.clone(), progress::downloads())?;
+            let bar = progress::Ingest::default();
+            let report = retrieval::run(&app, &context, dir, &|progress| bar.show(progress));
+            drop((bar, app));
+            shell.report(&report?, ToString::to_string).map(|()| Outcome::Success)
         }
-        Some(Part::Questions { dir, docs }) => {
-            score_folder(shell, |app, progress| questions::run(app, &context, dir, docs.as_deref(), progress))
+        Some(Part::Questions { dir, docs, weights }) => {
+            if let Some(path) = weights {
+                crate::search::use_weights(&std::fs::read(path).map_err(|error| Error::io("read", path, error))?)?;
+            }
+            let asked: Vec<_> = lines::read(&dir.join("questions.jsonl"))?;
+            let harness = prepare(shell, &context, Documents::At(docs.as_ref().unwrap_or(&dir.join("docs"))))?;
+            let report = counting(asked.len(), |tick| questions::run(&harness.app, &context, asked, tick))?;
+            shell.report(&report, ToString::to_string).map(|()| Outcome::Success)
         }
     }
 }
@@ -112,18 +125,6 @@ fn score_cases(args: &Args, shell: &Shell, context: &Context) -> Result<Outcome>
     let chose = reaches("intent accuracy", report.scores.intent_accuracy, args.min_intent);
     let completed = reaches("task completion", report.scores.task_completion, args.min_completion);
     Ok(Outcome::success_if(chose && completed))
-}
-
-fn score_folder<R: serde::Serialize + ToString>(
-    shell: &Shell,
-    score: impl FnOnce(&App, &(dyn Fn(crate::ingest::Progress) + Sync)) -> Result<R>,
-) -> Result<Outcome> {
-    let (app, _data) = App::scratch(shell.settings.clone(), shell.clock.clone(), progress::downloads())?;
-    let bar = progress::Ingest::default();
-    let report = score(&app, &|progress| bar.show(progress));
-    drop((bar, app));
-    shell.report(&report?, ToString::to_string)?;
-    Ok(Outcome::Success)
 }
 
 fn prepare(shell: &Shell, context: &Context, documents: Documents) -> Result<Harness> {

@@ -15,6 +15,6 @@ pub struct Args {
 }
 
 pub fn run(Args { lean }: Args, shell: &Shell) -> Result<Outcome> {
-    server::serve_mcp(shell.app()?, lean)?;
+    server::serve_mcp(shell.lasting_app()?, lean)?;
     Ok(Outcome::Success)
 }

@@ -41,7 +41,8 @@ pub fn run(Args { action: Action::Fetch { to } }: Args, shell: &Shell) -> Result
     let named = ModelName::parse(&shell.settings.embedding.model);
     let embedders = named.map_or_else(|| vec![ModelName::english(), ModelName::multilingual()], |name| vec![name]);
     let to = to.map(|to| std::path::absolute(&to).map_err(|error| Error::io("use", &to, error))).transpose()?;
-    let mut names = models.fetch(&context, embedders, shell.settings.search.judge, to.as_deref())?;
+    let judge = shell.settings.search.judge.then_some(shell.settings.search.judge_model);
+    let mut names = models.fetch(&context, embedders, judge, to.as_deref())?;
     match shell.settings.ingest.ocr.then(|| models.fetch_recogniser(&context, to.as_deref())).transpose() {
         // A mirror that has all that answering needs may lack these.
         Err(error) if error.kind == ErrorKind::Unavailable => tracing::warn!("scans cannot be read: {error}"),

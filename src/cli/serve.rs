@@ -29,7 +29,7 @@ pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
         agents: args.agents.as_deref(),
         watch: args.watch,
     };
-    server::serve(shell.app()?, &options, |address| {
+    server::serve(shell.lasting_app()?, &options, |address| {
         let url = format!("http://{address}");
         shell.report(&serde_json::json!({ "url": url }), |_| format!("Serving at {url}"))
     })?;

@@ -60,6 +60,11 @@ impl Shell {
         Ok(app)
     }
 
+    /// For a command that answers many questions, none of which should wait for the judge's download.
+    pub fn lasting_app(&self) -> Result<App> {
+        self.app().inspect(|app| app.models.fetch_judges_in_background())
+    }
+
     pub fn resume_erasing(&self) {
         let app = self.opened.get().filter(|_| !self.finishes_erasing);
         if let Some(Err(error)) = app.map(|app| finish_erasing::resume(app, self)) {

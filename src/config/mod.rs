@@ -23,7 +23,7 @@ pub use self::agent::Agent;
 pub use self::limits::Limits;
 pub use self::llm::Llm;
 pub use self::qdrant::Qdrant;
-pub use self::retrieval::{Embedding, Search};
+pub use self::retrieval::{Embedding, JudgeModel, Search};
 pub use self::scripts::Scripts;
 pub use self::secret::Secret;
 pub use self::server::Server;

@@ -64,12 +64,21 @@ pub struct Search {
     /// Evidence weaker than this gives `not_found`. `kb eval questions` suggests a value for your documents.
     #[schemars(range(min = 0.0, max = 1.0))]
     pub refusal_threshold: f64,
-    /// Whether a further model, a download of 1 GB, checks that an English quote answers the question.
+    /// Whether a further model, the judge, checks that an English quote answers the question.
     pub judge: bool,
+    /// Which judge. `large` downloads 3.1 GB and needs 1.5 GB of memory. `base` downloads 1 GB, needs half the memory, and gives fewer clear answers.
+    pub judge_model: JudgeModel,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum JudgeModel {
+    Base,
+    Large,
 }
 
 impl Default for Search {
     fn default() -> Self {
-        Self { refusal_threshold: 0.5, judge: true }
+        Self { refusal_threshold: 0.6, judge: true, judge_model: JudgeModel::Large }
     }
 }

@@ -5,21 +5,21 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{fact, lines, share};
-use crate::agent::extractive;
+use super::{fact, share};
+use crate::agent::{Request, Status, extractive};
 use crate::app::App;
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::ingest::{Progress, Request};
-use crate::search::{self, Evidence, Grade};
+use crate::search::{Evidence, Grade};
 use crate::text::language::Language;
 
+const PROMISED_PRECISION: f64 = 0.9;
 const SHOWN_MISSES: usize = 10;
 /// The width of the bar that stands for all the answerable questions.
 const BAR: f64 = 40.0;
 
 #[derive(Deserialize)]
-struct Question {
+pub struct Question {
     question: String,
     /// The ending of the path of the document that answers.
     file: Option<String>,
@@ -49,7 +49,7 @@ pub struct Report {
     threshold: f64,
     /// What other thresholds would give.
     curve: Vec<Point>,
-    /// The one that gets the two kinds of question right most evenly, if there are both.
+    /// The lowest at which clear keeps its promise, if there are both kinds of question.
     suggested_threshold: Option<f64>,
     results: Vec<Outcome>,
 }
@@ -61,6 +61,8 @@ struct Measures {
     wrong: f64,
     /// The share of the unanswerable ones that were not answered.
     declined: f64,
+    /// The share of all that were answered which hold the answer.
+    precision: f64,
 }
 
 #[derive(Serialize)]
@@ -88,21 +90,11 @@ struct Outcome {
     would_be_brief: bool,
 }
 
-/// `dir` holds `questions.jsonl`. The documents are `docs`, or else its folder `docs`.
-pub fn run(
-    app: &App,
-    context: &Context,
-    dir: &Path,
-    docs: Option<&Path>,
-    progress: &(dyn Fn(Progress) + Sync),
-) -> Result<Report> {
-    let questions: Vec<Question> = lines::read(&dir.join("questions.jsonl"))?;
-    let docs = docs.map_or_else(|| dir.join("docs"), Path::to_owned);
-    for problem in app.ingester.sync(context, &Request::paths([docs]), progress)?.failed {
-        tracing::warn!("{}: {}", problem.path, problem.reason);
-    }
+/// Each question goes to the agent, as one to `POST /v1/ask` does.
+pub fn run(app: &App, context: &Context, questions: Vec<Question>, on_each: &dyn Fn()) -> Result<Report> {
     let numbered = |(number, question)| {
-        ask(app, context, question).map_err(|error| Error::new(error.kind, format!("question {number}: {error}")))
+        let outcome = ask(app, context, question).inspect(|_| on_each());
+        outcome.map_err(|error| Error::new(error.kind, format!("question {number}: {error}")))
     };
     let results = (1..).zip(questions).map(numbered).collect::<Result<Vec<_>>>()?;
     let count = |answerable: bool, holds: &dyn Fn(&Outcome) -> bool| {
@@ -110,25 +102,20 @@ pub fn run(
     };
     let (answerable, unanswerable) = (count(true, &|_| true), count(false, &|_| true));
     let is_brief = |result: &Outcome| result.reply.chars().count() <= Language::of(&result.question).pick(500, 200);
-    let merit = |percent: &u8| {
-        let is_kept = |result: &Outcome| result.strength * 100.0 >= f32::from(*percent);
-        let right = count(true, &is_kept) * unanswerable + count(false, &|result| !is_kept(result)) * answerable;
-        (right, std::cmp::Reverse(percent.abs_diff(50)))
+    let measures = |is_kept: &dyn Fn(&Outcome) -> bool| Measures {
+        right: share(count(true, &|it| is_kept(it) && it.would_hold && it.would_be_brief), answerable),
+        wrong: share(count(true, &|it| is_kept(it) && !it.would_hold), answerable),
+        declined: share(count(false, &|it| !is_kept(it)), unanswerable),
+        precision: share(count(true, &|it| is_kept(it) && it.would_hold), count(true, is_kept) + count(false, is_kept)),
     };
-    let suggested = (1..100).max_by_key(merit).filter(|_| answerable > 0 && unanswerable > 0);
-    let measures = |threshold: f64| {
-        let is_kept = |result: &Outcome| f64::from(result.strength) >= threshold;
-        Measures {
-            right: share(count(true, &|it| is_kept(it) && it.would_hold && it.would_be_brief), answerable),
-            wrong: share(count(true, &|it| is_kept(it) && !it.would_hold), answerable),
-            declined: share(count(false, &|it| !is_kept(it)), unanswerable),
-        }
+    let point = |percent: u8| {
+        let threshold = f64::from(percent) / 100.0;
+        Point { threshold, measures: measures(&|result| f64::from(result.strength) >= threshold) }
     };
-    let point =
-        |tenths: u8| Point { threshold: f64::from(tenths) / 10.0, measures: measures(f64::from(tenths) / 10.0) };
+    let suggested = (1..100).map(point).find(|point| point.measures.precision >= PROMISED_PRECISION);
     Ok(Report {
-        measures: measures(app.settings.search.refusal_threshold),
-        curve: (1..10).map(point).collect(),
+        measures: measures(&|result| !result.refused),
+        curve: (10..100).step_by(10).map(point).collect(),
         shown: share(count(true, &|result| result.shown), answerable),
         unanswerable_unquoted: share(count(false, &|result| result.evidence == Grade::None), unanswerable),
         answerable,
@@ -139,44 +126,42 @@ pub fn run(
         answerable_refused: share(count(true, &|result| result.refused), answerable),
         unanswerable_refused: share(count(false, &|result| result.refused), unanswerable),
         threshold: app.settings.search.refusal_threshold,
-        suggested_threshold: suggested.map(|percent| f64::from(percent) / 100.0),
+        suggested_threshold: suggested.filter(|_| answerable > 0 && unanswerable > 0).map(|point| point.threshold),
         results,
     })
 }
 
 fn ask(app: &App, context: &Context, Question { question, file, answer, any_of }: Question) -> Result<Outcome> {
     tracing::debug!(asking = question);
-    let (evidence, language) = (
-        app.searcher.answer(context, &search::Question { wordings: vec![&question], follows: None })?,
-        Language::of(&question),
-    );
-    let reply = extractive::answer(&evidence, language, 1);
-    let found = evidence.grade == Grade::Clear;
+    let (reply, language) =
+        (app.agent.ask(context, Request::new(&question, None), &mut |_| {})?, Language::of(&question));
+    let (found, search) = (reply.status == Status::Answered, reply.search.unwrap_or_default());
     let as_answer =
-        Evidence { grade: Grade::Clear, quotes: evidence.draft.clone(), closest: Vec::new(), ..evidence.clone() };
-    let as_answer = extractive::answer(&as_answer, language, 1);
+        Evidence { grade: Grade::Clear, quotes: search.draft.clone(), closest: Vec::new(), ..*search.clone() };
+    let as_answer = if found { reply.answer.clone() } else { extractive::answer(&as_answer, language, 1).text() };
     let answers: Vec<_> = answer.iter().chain(any_of.iter().flatten()).collect();
     let has_answer = |text: &str| answers.is_empty() || answers.iter().any(|answer| fact::is_in(answer, text));
     let is_file = |path: &str| file.as_ref().is_none_or(|file| Path::new(path).ends_with(file));
     let answerable = file.is_some() || answer.is_some();
-    let is_right = found && has_answer(&reply.text()) && reply.citations.iter().any(|cited| is_file(&cited.path));
+    let cites_file = reply.citations.iter().any(|cited| is_file(&cited.path));
+    let is_right = found && has_answer(&reply.answer) && cites_file;
     Ok(Outcome {
         question,
         answerable,
         in_top_3: answerable
-            && evidence.passages.iter().any(|passage| is_file(&passage.path) && has_answer(&passage.text)),
+            && search
+                .passages
+                .iter()
+                .chain(&reply.citations)
+                .any(|passage| is_file(&passage.path) && has_answer(&passage.text)),
         refused: !found,
         right: if answerable { is_right } else { !found },
-        shown: answerable
-            && evidence.grade != Grade::None
-            && has_answer(&reply.text())
-            && reply.text().chars().count() <= language.pick(740, 380),
-        would_hold: has_answer(&as_answer.text())
-            && (!answers.is_empty() || as_answer.citations.iter().any(|cited| is_file(&cited.path))),
-        would_be_brief: as_answer.text().chars().count() <= language.pick(620, 260),
-        evidence: evidence.grade,
-        strength: evidence.strength,
-        reply: reply.text(),
+        shown: answerable && has_answer(&reply.answer) && reply.answer.chars().count() <= language.pick(740, 380),
+        would_hold: has_answer(&as_answer) && (!answers.is_empty() || cites_file),
+        would_be_brief: as_answer.chars().count() <= language.pick(620, 260),
+        evidence: reply.evidence.unwrap_or_default(),
+        strength: reply.confidence.unwrap_or(found.into()),
+        reply: reply.answer,
     })
 }
 
@@ -204,12 +189,13 @@ impl fmt::Display for Report {
         writeln!(f, "Unanswerable questions: {}", self.unanswerable)?;
         writeln!(f, "  declined                {:.3}", self.measures.declined)?;
         writeln!(f, "  with no quote at all    {:.3}", self.unanswerable_unquoted)?;
-        writeln!(f, "\nThreshold  Declined  Right  Wrong  (# right, x wrong)")?;
-        for Point { threshold, measures: Measures { right, wrong, declined } } in &self.curve {
+        writeln!(f, "Precision of clear replies {:.3}", self.measures.precision)?;
+        writeln!(f, "\nThreshold  Precision  Declined  Right  Wrong  (# right, x wrong)")?;
+        for Point { threshold, measures: Measures { right, wrong, declined, precision } } in &self.curve {
             let bar = |mark: &str, share: f64| mark.repeat((share * BAR).round() as usize);
             writeln!(
                 f,
-                "{threshold:>9.1} {declined:>9.2} {right:>6.2} {wrong:>6.2}  {}{}",
+                "{threshold:>9.1} {precision:>10.2} {declined:>9.2} {right:>6.2} {wrong:>6.2}  {}{}",
                 bar("#", *right),
                 bar("x", *wrong)
             )?;

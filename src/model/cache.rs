@@ -20,9 +20,10 @@ use crate::system::digest;
 /// Below a model's folder, until it is compiled.
 const DOWNLOADS: &str = "downloads";
 
+#[derive(Clone)]
 pub struct Cache {
     /// The Hugging Face cache, or a folder that stands in for it.
-    home: PathBuf,
+    pub home: PathBuf,
     pub observer: DownloadObserver,
 }
 

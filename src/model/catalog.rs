@@ -130,7 +130,7 @@ pub static MULTILINGUAL_RERANKER: Entry = Entry {
     successor: None,
 };
 
-pub static JUDGE: Entry = Entry {
+pub static BASE_JUDGE: Entry = Entry {
     name: "google/flan-t5-base",
     short_name: None,
     role: Role::Judging,
@@ -141,12 +141,24 @@ pub static JUDGE: Entry = Entry {
     successor: None,
 };
 
-pub static ALL: [&Entry; 7] = [
+pub static LARGE_JUDGE: Entry = Entry {
+    name: "google/flan-t5-large",
+    short_name: None,
+    role: Role::Judging,
+    weights_file: WeightsFile::Checkpoint(Family::T5),
+    usage: usage(Pooling::Mean, 512, false),
+    megabytes: 3135,
+    licence: "Apache-2.0",
+    successor: None,
+};
+
+pub static ALL: [&Entry; 8] = [
     &ENGLISH,
     &ENGLISH_BEST,
     &MULTILINGUAL,
     &PARAPHRASE_MULTILINGUAL,
     &ENGLISH_RERANKER,
     &MULTILINGUAL_RERANKER,
-    &JUDGE,
+    &BASE_JUDGE,
+    &LARGE_JUDGE,
 ];

@@ -10,6 +10,7 @@ mod engine;
 mod files;
 mod install;
 mod judge;
+mod judges;
 mod name;
 mod ocr;
 mod pins;
@@ -35,12 +36,13 @@ pub use self::download::{Download, DownloadObserver};
 pub use self::embedder::Embedder;
 use self::engine::Engine;
 pub use self::judge::{Assessment, Judge};
+use self::judges::Judges;
 pub use self::name::ModelName;
 use self::ocr::OcrFiles;
 pub use self::ocr::Recogniser;
 use self::prepared::Prepared;
 pub use self::reranker::Reranker;
-use crate::config;
+use crate::config::{self, JudgeModel};
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 
@@ -68,7 +70,7 @@ struct Shared {
     embedders: Mutex<HashMap<ModelName, Arc<Slot<Embedder>>>>,
     /// The English one, then the multilingual.
     rerankers: [Slot<Reranker>; 2],
-    judge: Slot<Judge>,
+    judges: Judges,
     recogniser: Slot<Recogniser>,
 }
 
@@ -82,7 +84,7 @@ impl Models {
             threads: settings.threads.unwrap_or(cores.min(MAX_DEFAULT_THREADS)),
             embedders: Mutex::default(),
             rerankers: Default::default(),
-            judge: Slot::default(),
+            judges: Judges::default(),
             recogniser: Slot::default(),
         }))
     }
@@ -111,12 +113,6 @@ impl Models {
         })
     }
 
-    pub fn judge(&self, context: &Context) -> Result<Arc<Judge>> {
-        self.0.judge.get_or_load(context, || {
-            Judge::new(&self.load(context, &ModelName::judge(), Role::Judging)?, self.0.threads)
-        })
-    }
-
     pub fn recogniser(&self, context: &Context) -> Result<Arc<Recogniser>> {
         self.0.recogniser.get_or_load(context, || {
             self.0.engine.start()?;
@@ -140,7 +136,7 @@ impl Models {
         &self,
         context: &Context,
         mut names: Vec<ModelName>,
-        with_judge: bool,
+        judge: Option<JudgeModel>,
         to: Option<&Path>,
     ) -> Result<Vec<ModelName>> {
         let fetch = |name: &ModelName, role| {
@@ -153,9 +149,9 @@ impl Models {
             fetch(&ModelName::reranker(multilingual), Role::Reranking)?;
             names.push(ModelName::reranker(multilingual));
         }
-        if with_judge {
-            fetch(&ModelName::judge(), Role::Judging)?;
-            names.push(ModelName::judge());
+        if let Some(name) = judge.map(ModelName::judge) {
+            fetch(&name, Role::Judging)?;
+            names.push(name);
         }
         Ok(names)
     }
@@ -192,6 +188,14 @@ impl<T> Default for Slot<T> {
 }
 
 impl<T> Slot<T> {
+    fn is_loaded(&self) -> bool {
+        matches!(*self.0.lock(), Some((Ok(_), _)))
+    }
+
+    fn clear(&self) {
+        *self.0.lock() = None;
+    }
+
     fn get_or_load(&self, context: &Context, load: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
         let mut state = context.lock(&self.0)?;
         if let Some((outcome, at)) = &*state

@@ -6,6 +6,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::catalog::{self, Entry};
+use crate::config::JudgeModel;
 
 /// A hub name, or the absolute path of a folder.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -29,8 +30,11 @@ impl ModelName {
         Self::recorded(if multilingual { catalog::MULTILINGUAL_RERANKER.name } else { catalog::ENGLISH_RERANKER.name })
     }
 
-    pub fn judge() -> Self {
-        Self::recorded(catalog::JUDGE.name)
+    pub fn judge(model: JudgeModel) -> Self {
+        Self::recorded(match model {
+            JudgeModel::Base => catalog::BASE_JUDGE.name,
+            JudgeModel::Large => catalog::LARGE_JUDGE.name,
+        })
     }
 
     /// The name as a collection recorded it.

@@ -39,7 +39,7 @@ pub fn mismatch(what: impl Display) -> String {
     format!("{what} does not match the model's pinned SHA-256, so it is not used")
 }
 
-static ALL: [Pins; 9] = [
+static ALL: [Pins; 10] = [
     Pins {
         model: "sentence-transformers/all-MiniLM-L6-v2",
         revision: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
@@ -137,6 +137,21 @@ static ALL: [Pins; 9] = [
             ("encoder.onnx", "36e623dc40bdc5220c45dd3880e64ece00a8bfc723704e6e6fd9512dd7cb2d9c"),
             ("tokenizer.json", "c17f7ef241ec5d62b7995a6639fc6bc13f7229b87280a9bccfdb2932b3c67967"),
             ("weights.data", "1fa6cffffabca7b7e9cfcefdeb28af7cc69075fc7dbd2ad7fae270a293ae32a9"),
+        ],
+    },
+    Pins {
+        model: "google/flan-t5-large",
+        revision: "0613663d0d48ea86ba8cb3d7a44f0f65dc596a2a",
+        published: &[
+            ("config.json", "bfa5beeb5a4630a97f043f071b9b5d858c842604cff5db874680f33b56090c8c"),
+            ("tokenizer.json", "fe2ebbbbde2985be723e0ce18217853e4020c5e9d35bd07be2c27ab9d3ead57a"),
+            ("model.safetensors", "a9dd06ce490f139af36e9eb77dd3758b4fd07a08a73d5a1abe5ff2591e2d388e"),
+        ],
+        compiled: &[
+            ("decoder.onnx", "764a2d56447d49a25095ee248974ac3651dcbafa0211ac1805bda706f9bae16e"),
+            ("encoder.onnx", "3c36fe2f5449e6fc55028cb469cb37dc08a9f10704eb92770813fabe694859fe"),
+            ("tokenizer.json", "c17f7ef241ec5d62b7995a6639fc6bc13f7229b87280a9bccfdb2932b3c67967"),
+            ("weights.data", "e95f7543d3ca99d06f0fb1abccfdfdedd136f70f10769213ba74c75302bf4868"),
         ],
     },
     Pins {

@@ -62,7 +62,7 @@ fn bert_and_xlm_roberta_give_the_publishers_scores() {
 #[test]
 fn t5_gives_the_publishers_probabilities() {
     let (context, models, references) = setting();
-    let judge = models.judge(&context).unwrap();
+    let judge = models.judge(&context, crate::config::JudgeModel::Base).unwrap();
     for (prompt, reply, exact) in &references.probabilities {
         let found = judge.probabilities(prompt, reply).unwrap();
         assert_eq!(found.len(), exact.len());

@@ -20,11 +20,11 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 pub use self::definition::asked_term;
-pub use self::evidence::{Caveat, Evidence, Grade, Question, Quote};
+pub use self::evidence::{Caveat, Evidence, Grade, Question, Quote, use_weights};
 use self::keywords::Keywords;
 use self::rank::Ranked;
 use crate::collection::{Collections, DocumentFilter, View};
-use crate::config::Settings;
+use crate::config::{JudgeModel, Settings};
 use crate::context::Context;
 use crate::document::Passage;
 use crate::error::{Error, ErrorKind, Result};
@@ -89,7 +89,7 @@ impl Searcher {
         Ok(found.flatten().unwrap_or_default())
     }
 
-    /// Loads the models that a question would, of those that are here already.
+    /// Loads the models that a question would, of those that are here already, and asks for the judge.
     pub fn warm_up(&self, context: &Context) -> Result<()> {
         self.search(context, &Query { text: "Is everything ready?", limit: 1, mode: Mode::Hybrid })?;
         let Some(embedder) = self.embedder(context)? else { return Ok(()) };
@@ -97,7 +97,7 @@ impl Searcher {
         if self.models.is_cached(&ModelName::reranker(multilingual)) {
             self.optional(self.models.reranker(context, multilingual), "answers are not reranked")?;
         }
-        if !multilingual && self.models.is_cached(&ModelName::judge()) {
+        if !multilingual {
             self.judge(context)?;
         }
         Ok(())
@@ -113,11 +113,19 @@ impl Searcher {
         self.collections.model(context)?.map_or(Ok(None), |model| self.usable(context, &model))
     }
 
-    /// Nothing, if it is turned off or cannot be had.
+    /// Nothing, if it is turned off or cannot be had. A base judge that is here stands in for a large one that is not.
     pub fn judge(&self, context: &Context) -> Result<Option<Arc<Judge>>> {
-        let load =
-            || self.optional(self.models.judge(context), "answers are not judged, so more of them are called weak");
-        if self.settings.search.judge { load() } else { Ok(None) }
+        const UNJUDGED: &str = "answers are not judged, so more of them are called weak";
+        if !self.settings.search.judge {
+            return Ok(None);
+        }
+        match self.models.judge(context, self.settings.search.judge_model) {
+            Err(error) if !error.is_interruption() && self.models.is_cached(&ModelName::judge(JudgeModel::Base)) => {
+                self.warn(format!("the base judge stands in, so more answers are called weak: {error}"));
+                self.optional(self.models.judge(context, JudgeModel::Base), UNJUDGED)
+            }
+            wanted => self.optional(wanted, UNJUDGED),
+        }
     }
 
     fn load(&self, context: &Context, model: &ModelRecord) -> Result<Arc<Embedder>> {

@@ -7,16 +7,18 @@ use super::window::Window;
 use crate::document::markdown::quoted_spans;
 use crate::document::{Cell, Element, Item, Part, Span};
 
-/// Units that make one part. With none, it says that some of a list is left out.
+/// Units that make one part. With none, it says that some of a list or a table is left out.
 struct Run<'a> {
     gap: &'static str,
     units: Vec<&'a Unit>,
     /// Whether it is a paragraph or a table of its own, and not inside a list.
     is_block: bool,
+    /// Whether its paragraph has more before it, and after it.
+    left_out: [bool; 2],
 }
 
 impl Window {
-    /// Rows come under their caption and their header, and a part of a list says so.
+    /// Rows come under their caption and their header. `…` shows that some of a paragraph, a list or a table is left out.
     pub fn written(&self, units: &BTreeSet<usize>) -> String {
         self.runs(units).iter().map(|run| run.gap.to_owned() + &run.markdown()).collect()
     }
@@ -38,6 +40,7 @@ impl Window {
         for held in Vec::from_iter(units).chunk_by(|&&a, &&b| self.units[a].block == self.units[b].block) {
             let members = self.members(*held[0]);
             let is_block = matches!(self.units[members.start].kind, Kind::Sentence | Kind::Row(_));
+            let left_out = self.left_out(*held[0], units);
             let held: Vec<_> = held.iter().map(|&&unit| &self.units[unit]).collect();
             if let Kind::Row(header) = &held[0].kind {
                 let is_quoted = |line: &Unit| {
@@ -46,7 +49,12 @@ impl Window {
                     })
                 };
                 for line in header.caption.iter().filter(|line| is_block && !is_quoted(line)) {
-                    runs.push(Run { gap: if runs.is_empty() { "" } else { "\n\n" }, units: vec![line], is_block });
+                    runs.push(Run {
+                        gap: if runs.is_empty() { "" } else { "\n\n" },
+                        units: vec![line],
+                        is_block,
+                        left_out: [false; 2],
+                    });
                 }
             }
             let alike = held.chunk_by(|a, b| match (&a.kind, &b.kind) {
@@ -54,10 +62,15 @@ impl Window {
                 (Kind::Code { .. }, _) => false,
                 (a, b) => a == b,
             });
-            let left_out = (!is_block && held.len() < members.len()).then_some(&[][..]);
-            for (at, units) in alike.chain(left_out).enumerate() {
-                let gap = [(runs.is_empty(), ""), (at == 0, "\n\n")].iter().find(|it| it.0).map_or("\n", |it| it.1);
-                runs.push(Run { gap, units: units.to_vec(), is_block });
+            let is_paragraph = self.units[members.start].kind == Kind::Sentence;
+            let rest = (!is_paragraph && (held.len() < members.len() || left_out != [false; 2])).then_some(&[][..]);
+            for (at, units) in alike.chain(rest).enumerate() {
+                // Right below a table, the mark would be one more row.
+                let gap = [(runs.is_empty(), ""), (at == 0 || (is_block && units.is_empty()), "\n\n")]
+                    .iter()
+                    .find(|it| it.0)
+                    .map_or("\n", |it| it.1);
+                runs.push(Run { gap, units: units.to_vec(), is_block, left_out });
             }
         }
         runs
@@ -69,7 +82,10 @@ impl Run<'_> {
         let texts: Vec<_> = self.units.iter().map(|unit| unit.text.as_str()).collect();
         match self.units.first().map(|first| &first.kind) {
             None => "…".to_owned(),
-            Some(Kind::Sentence) if self.is_block => texts.into_iter().fold(String::new(), units::join),
+            Some(Kind::Sentence) if self.is_block => {
+                let [before, after] = [0, 1].map(|end| if self.left_out[end] { ["… ", " …"][end] } else { "" });
+                format!("{before}{}{after}", texts.into_iter().fold(String::new(), units::join))
+            }
             Some(Kind::Row(header)) if self.is_block => format!("{}\n{}", header.text, texts.join("\n")),
             Some(Kind::Code { missing_fence: Some(fence) }) => format!("{}\n{fence}", texts[0]),
             Some(_) => texts.join("\n"),

@@ -110,7 +110,9 @@ impl Source {
             group += usize::from(stands_alone);
         }
         let units = found.into_iter().map(|(unit, block)| self.with_text(unit, block));
-        self.rejoined(units.filter(|unit| unit.text.contains(char::is_alphanumeric)))
+        let mut units = self.rejoined(units.filter(|unit| unit.text.contains(char::is_alphanumeric)));
+        join_steps(&mut units);
+        units
     }
 
     /// Makes one unit of a sentence that a page break parts, and of a question with the boxes that answer it.
@@ -223,6 +225,27 @@ impl Source {
         }
         unit
     }
+}
+
+/// Steps whose numbers go on are one list to a reader, whatever stands between them.
+fn join_steps(units: &mut [Unit]) {
+    let number = |unit: &Unit| match &unit.kind {
+        Kind::Item { depth: 0, number: Some(it), .. } => it.trim_matches(|c: char| !c.is_ascii_digit()).parse().ok(),
+        _ => None::<u16>,
+    };
+    let steps: Vec<_> = units.iter().enumerate().filter_map(|(at, unit)| Some((at, number(unit)?))).collect();
+    for pair in steps.windows(2).filter(|pair| pair[0].1.checked_add(1) == Some(pair[1].1)) {
+        let [list, next] = [pair[0].0, pair[1].0].map(|at| units[at].block);
+        units[pair[0].0..].iter_mut().take_while(|unit| unit.block <= next).for_each(|unit| unit.block = list);
+    }
+}
+
+/// The sentences of a message that ask, if it has others too.
+pub fn questions_among_statements(message: &str) -> Option<String> {
+    let source = Source { text: message.to_owned(), start: 0, table_header: None };
+    let sentences = source.sentences(&(0..message.len())).into_iter().map(|unit| &message[unit.range]);
+    let (questions, others): (Vec<_>, Vec<_>) = sentences.partition(|sentence| sentence.ends_with(['?', '？']));
+    (!questions.is_empty() && !others.is_empty()).then(|| questions.into_iter().fold(String::new(), join))
 }
 
 fn unpadded(text: &str) -> String {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::units::{Kind, Source, Unit};
 use crate::collection::View;
-use crate::document::{Block, Chunk, Passage, TRAIL_SEPARATOR};
+use crate::document::{self, Block, Chunk, Passage, TRAIL_SEPARATOR};
 use crate::error::Result;
 use crate::search::rank::Ranked;
 
@@ -17,6 +17,8 @@ pub struct Window {
     pub chunks: Vec<Chunk>,
     /// Where the passage itself lies in its document.
     own: Range<usize>,
+    /// Whether its first block began before it, and whether its last goes on after it.
+    is_cut: [bool; 2],
 }
 
 impl Window {
@@ -33,7 +35,10 @@ impl Window {
             let Some(chunk) = view.chunk(document, after)?.filter(|chunk| chunk.gap.is_some()) else { break };
             chunks.push(chunk);
         }
-        Ok(Self::of(chunks, position))
+        let next = view.chunk(document, ordinal + (chunks.len() - position) as u32)?;
+        let goes_on = chunks.last().zip(next).is_some_and(|(last, next)| goes_on(last, &next));
+        let window = Self::of(chunks, position);
+        Ok(Self { is_cut: [window.is_cut[0], goes_on], ..window })
     }
 
     /// `chunks` follow each other, and the passage is the one at `position`.
@@ -45,7 +50,8 @@ impl Window {
             Block::join_excerpts(&mut blocks, std::mem::take(&mut chunk.blocks));
         }
         let source = Source { text, start: chunks[0].start, table_header: chunks[0].table_header.clone() };
-        Self { units: source.units(&blocks), own: chunks[position].range(), source, chunks }
+        let is_cut = [blocks.first().is_some_and(|first| first.range.start < source.start), false];
+        Self { units: source.units(&blocks), own: chunks[position].range(), source, chunks, is_cut }
     }
 
     /// The indices of the units that lie in the passage itself, in whole or part.
@@ -68,6 +74,22 @@ impl Window {
     pub fn members(&self, unit: usize) -> Range<usize> {
         let block = self.units[unit].block;
         self.units.partition_point(|it| it.block < block)..self.units.partition_point(|it| it.block <= block)
+    }
+
+    /// Whether the block of `unit` has more before those of its units that are `quoted`, and whether it has more after.
+    pub fn left_out(&self, unit: usize, quoted: &BTreeSet<usize>) -> [bool; 2] {
+        let Range { start, end } = self.members(unit);
+        [
+            !quoted.contains(&start) || (start == 0 && self.is_cut[0]),
+            !quoted.contains(&(end - 1))
+                || (end == self.units.len() && self.is_cut[1])
+                || self.leads_out(quoted, end - 1),
+        ]
+    }
+
+    /// Whether `unit` is a quoted lead-in without what it leads to.
+    pub fn leads_out(&self, quoted: &BTreeSet<usize>, unit: usize) -> bool {
+        quoted.last() == Some(&unit) && self.introduces(unit)
     }
 
     pub fn block_of(&self, unit: usize) -> &str {
@@ -112,6 +134,13 @@ impl Window {
         passage.location.seconds = caption.map(|(_, seconds)| *seconds).or(chunk.location.seconds);
         passage
     }
+}
+
+/// Whether `next` continues the last block of `chunk`, or its list on another page.
+fn goes_on(chunk: &Chunk, next: &Chunk) -> bool {
+    let (Some(last), Some(first)) = (chunk.blocks.last(), next.blocks.first()) else { return false };
+    let are_lists = [last, first].iter().all(|block| block.kind == document::Kind::List);
+    last.range == first.range || (are_lists && chunk.heading == next.heading)
 }
 
 fn touches(a: &Range<usize>, b: &Range<usize>) -> bool {

@@ -21,6 +21,7 @@ messages! {
     LaterNote { newer: &'a str, older: &'a str } => "{newer} is newer than {older}, and may have changed this.",
         "{newer} 比 {older} 更新，这一点可能已经改变。";
     Newest { document: &'a str } => "The latest is {document}.", "最新的一份是 {document}。";
+    Shortened => "This is too long to quote whole; the document has the rest.", "内容较长，这里只引用了一部分，其余见原文。";
     OpenTask { task: &'a str } => "Not done yet, still open, left to do: {task}", "还没做，未完成的待办：{task}";
     DoneTask { task: &'a str } => "Already done, finished, completed: {task}", "已经做完，已完成：{task}";
     UnrelatedText => "A grey moth settled on the old stone wall.", "一只灰色的飞蛾落在旧石墙上。";
@@ -31,7 +32,6 @@ cues! {
     how_to: r"how (?:(?:do|can|should) (?:i|we|you)|to) |steps|procedure", r"怎[么样]|如何|步骤|流程";
     /// Asks for a web address.
     link: r"\b(?:links?|urls?|web ?(?:site|page|address))\b", r"[链鏈]接|連結|[网網][址站页頁]";
-    first_person: r"\b(?:i|me|my|we|our)\b", "";
     /// Words that make a question of a sentence, and so are not in its answer.
     unsought: r"\b(?:how (?:many|much|long|often)|tell me|please)\b",
         "是什么意思|是干什么的|是干嘛的|什么意思|什么时候|为什么|怎么样|怎么办|是什么时候|是什么|有没有|是不是|能不能|可不可以|\

@@ -49,6 +49,7 @@ class Kb:
             "XDG_CONFIG_HOME": str(home / "config"),
             "KB_EMBEDDING__MODEL": "english",
             "KB_EMBEDDING__OCR_DIR": os.environ.get("TEST_OCR_DIR", ""),
+            "KB_SEARCH__JUDGE_MODEL": "base",
             "KB_SERVER__TIMEOUT_SECONDS": str(PATIENCE_SECONDS),
             "KB_WEATHER__GEOCODING_URL": weather_url,
             "KB_WEATHER__FORECAST_URL": weather_url,

@@ -29,15 +29,24 @@ fn the_built_in_cases_reach_their_targets_and_leave_no_trace() {
     assert!(!kb.data_dir().exists());
 }
 
-/// Floors a little below today's scores, which `docs/search.md` gives.
+/// The limits are a little short of today's scores with the base judge.
 #[test]
 fn answers_and_refusals_on_the_sample_do_not_get_worse() {
     let [questions, corpus] =
         ["eval/questions", "corpus"].map(|it| crate::support::project_path(it).display().to_string());
     let report = Kb::new().json(&["eval", "questions", &questions, "--docs", &corpus]);
-    for (score, floor) in [("in_top_3", 0.85), ("answered", 0.65), ("unanswerable_refused", 0.65)] {
-        assert!(report[score].as_f64().unwrap() >= floor, "{score} is {}", report[score]);
+    let limits = [("in_top_3", 0.9..=1.0), ("right", 0.5..=1.0), ("wrong", 0.0..=0.04), ("precision", 0.87..=1.0)];
+    for (score, limits) in limits {
+        assert!(limits.contains(&report[score].as_f64().unwrap()), "{score} is {}", report[score]);
     }
+}
+
+#[test]
+fn a_question_is_scored_by_the_reply_that_a_user_would_get() {
+    let kb = with_documents();
+    write_lines(&kb, "questions.jsonl", &[json!({"question": "What is 6 * 7?", "answer": "42"})]);
+    let report = kb.json(&["eval", "questions", "."]);
+    assert_eq!([&report["right"], &report["precision"]], [1.0, 1.0], "{report}");
 }
 
 #[test]

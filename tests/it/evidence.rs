@@ -1,11 +1,11 @@
-//! How sure an answer says that it is, and the ways in which a quote could mislead.
+//! How sure an answer says that it is, and what it quotes beside the words that answer.
 
 use serde_json::{Value, json};
 
 use crate::server::served::{Served, texts};
 use crate::support::Kb;
 
-const CLUB: &str = "# Rowing club rules
+pub const CLUB: &str = "# Rowing club rules
 
 ## Fees
 
@@ -33,7 +33,7 @@ Take these on every outing:
 const STUDENTS: &str =
     "# Student members\n\nStudents get no guest passes, so none roll over. They row on weekday mornings.\n";
 
-fn holding(files: &[(&str, &str)]) -> Kb {
+pub fn holding(files: &[(&str, &str)]) -> Kb {
     ingested(Kb::new(), files)
 }
 
@@ -43,7 +43,7 @@ fn ingested(kb: Kb, files: &[(&str, &str)]) -> Kb {
     kb
 }
 
-fn text(reply: &Value) -> String {
+pub fn text(reply: &Value) -> String {
     reply["answer"].as_str().unwrap().replace("**", "")
 }
 

@@ -17,7 +17,8 @@ impl Understanding<'_> {
     pub(super) fn follow_up(&self, sentence: &str) -> Result<Option<Vec<Task>>> {
         for task in self.memory.thread.last.iter().rev() {
             if let Some(errand) = task.errand()
-                && let Some(tasks) = self.grammar().follow_up(&errand, sentence, || self.documents_answer(sentence))?
+                && let Some(tasks) =
+                    self.grammar().follow_up(&errand, sentence, || self.documents_answer(sentence, 0.0))?
             {
                 return Ok(Some(tasks.into_iter().map(Task::from).collect()));
             }

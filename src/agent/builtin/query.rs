@@ -42,10 +42,11 @@ impl Understanding<'_> {
     }
 
     /// Settles a doubt between a tool and the documents. If they win, the search tool is given this evidence.
-    pub(super) fn documents_answer(&self, text: &str) -> Result<bool> {
+    pub(super) fn documents_answer(&self, text: &str, least: f32) -> Result<bool> {
         let Some(searcher) = self.searcher else { return Ok(false) };
         let search = self.search_alone(text)?.search();
-        Ok(self.snapshot.searches.evidence(searcher, self.context, search)?.grade == Grade::Clear)
+        let evidence = self.snapshot.searches.evidence(searcher, self.context, search)?;
+        Ok(evidence.grade == Grade::Clear && evidence.strength >= least)
     }
 
     fn search_alone(&self, text: &str) -> Result<SearchKnowledge> {

@@ -94,7 +94,7 @@ impl<'a> Understanding<'a> {
             Some(Whole::Obstructed { obstacle, is_pointed }) => (Some(obstacle), is_pointed),
             None => (None, false),
         };
-        let goal = match self.grammar().meaning(text, self.scores(text)?, || self.documents_answer(text))? {
+        let goal = match self.grammar().meaning(text, self.scores(text)?, |least| self.documents_answer(text, least))? {
             Meaning::Read(intent) if is_pointed || intent == Intent::Search => self.search(text, tasks, obstacle)?,
             Meaning::Read(Intent::ListDocuments) => {
                 Goal::Call(Call::ListDocuments(ListDocuments { path: files::folder(text), tag: None }))

@@ -18,6 +18,8 @@ pub const CERTAIN: f32 = 0.97;
 const PLAIN: f32 = 0.75;
 /// One that is less likely than this loses to them in any case, and a write is asked about first.
 const LIKELY: f32 = 0.45;
+/// The surer a tool is, the surer the documents have to be to win against it: by this share of its confidence.
+const RIVALRY: f32 = 0.8;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Meaning {
@@ -30,8 +32,13 @@ pub enum Meaning {
 }
 
 impl Grammar<'_> {
-    /// `named` is how much `text` is like each intent's examples.
-    pub fn meaning(&self, text: &str, named: Scores, documents_answer: impl Fn() -> Result<bool>) -> Result<Meaning> {
+    /// `named` is how much `text` is like each intent's examples. `documents_answer` is given the least chance that will do.
+    pub fn meaning(
+        &self,
+        text: &str,
+        named: Scores,
+        documents_answer: impl Fn(f32) -> Result<bool>,
+    ) -> Result<Meaning> {
         let (acts, known) = (Acts::of(text), self.own_words());
         let scores = weighed(text, acts, named, &known);
         let (best, confidence) = (scores.best(), scores.confidence());
@@ -59,7 +66,7 @@ impl Grammar<'_> {
         };
         Ok(match best {
             // A write that is clearly named is worth an offer, whatever the documents hold.
-            _ if !(is_plain || (best.writes() && confidence >= CERTAIN)) && documents_answer()? => {
+            _ if !(is_plain || (best.writes() && confidence >= CERTAIN)) && documents_answer(RIVALRY * confidence)? => {
                 Meaning::Read(Intent::Search)
             }
             Intent::Explain if acts.best() == Act::Statement && named.best().writes() => Meaning::Mentions,

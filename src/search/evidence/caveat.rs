@@ -12,6 +12,8 @@ use crate::text::language::Language;
 pub enum Caveat {
     EmptyCollection,
     KeywordsOnly,
+    /// Only a part of a procedure or a clause is quoted.
+    Shortened,
     /// The file is not as it was when it was read.
     Changed {
         path: String,
@@ -70,6 +72,7 @@ impl Caveat {
         match self {
             Self::EmptyCollection => language.say(Message::EmptyCollection),
             Self::KeywordsOnly => language.say(Message::KeywordsOnly),
+            Self::Shortened => language.say(Message::Shortened),
             Self::Changed { path } => language.say(Message::FileChanged { path }),
             Self::Stale { path } => language.say(Message::FileStale { path }),
             Self::Newest { document } => language.say(Message::Newest { document: &document.to_string() }),

@@ -71,6 +71,7 @@ pub fn quoted(view: &View, question: &str) -> Result<Option<Evidence>> {
         evidence.passages.push(window.widened(&ranked.passage(view)?, &units));
         evidence.caveats.extend(Caveat::of_file(document, !view.build().is_copy));
     }
+    evidence.caveats.extend(quotes.iter().any(|quote| quote.is_partial).then_some(Caveat::Shortened));
     (evidence.listed, evidence.draft, evidence.strength) =
         (evidence.passages.clone(), quotes.clone(), 1.0 / found.len() as f32);
     Ok(match found.len() {

@@ -20,6 +20,9 @@ pub const CLOSEST: Length = Length(660, 345, 0.01);
 
 /// In characters. Steps or code that were asked for are of no use in part, and may take this much.
 const PROCEDURE_ROOM: usize = 2000;
+const STEPS_OF_A_PROCEDURE: usize = 3;
+/// A unit with no figure and at most so many words besides the question's only announces its answer.
+const ANNOUNCING_WORDS: usize = 3;
 
 /// In bytes. So short a list is read as one sentence with its lead-in.
 const SHORT_LIST: usize = 250;
@@ -36,10 +39,29 @@ impl Excerpt<'_> {
         self.hit.window.written(&self.units)
     }
 
+    /// As a model should read it.
+    pub fn reading(&self) -> String {
+        let window = &self.hit.window;
+        window.under_heading(&self.units.iter().map(|&unit| window.units[unit].reading()).collect::<Vec<_>>().join(" "))
+    }
+
+    pub fn holds(&self, candidate: &Candidate) -> bool {
+        self.hit == candidate.hit && self.units.contains(&candidate.unit)
+    }
+
+    /// Whether it could be taken for a whole procedure and is not, or only leads to one.
+    pub fn breaks_off(&self) -> bool {
+        let is_step = |unit: &&usize| matches!(self.hit.window.units[**unit].kind, Kind::Item { number: Some(_), .. });
+        (self.units.iter().filter(is_step).count() >= STEPS_OF_A_PROCEDURE && self.is_partial())
+            || self.units.iter().any(|&unit| self.hit.window.leads_out(&self.units, unit))
+    }
+
     pub fn is_partial(&self) -> bool {
         let window = &self.hit.window;
         let mut listed = self.units.iter().filter(|&&unit| window.units[unit].kind != Kind::Sentence);
-        listed.any(|&unit| window.members(unit).any(|other| !self.units.contains(&other)))
+        listed.any(|&unit| {
+            window.left_out(unit, &self.units) != [false; 2] || window.members(unit).any(|it| !self.units.contains(&it))
+        })
     }
 }
 
@@ -55,8 +77,18 @@ pub fn excerpts<'a>(shortlist: &Shortlist<'a>, Length(english, chinese, least): 
     let is_procedure = asks_how && has_steps(best, &whole);
     let is_whole = add(&mut chosen, best.hit, &whole, if is_procedure { PROCEDURE_ROOM } else { room });
 
+    // Too long a procedure is quoted from its start, and not from the step that scored best.
+    if is_procedure && !is_whole && matches!(window.units[best.unit].kind, Kind::Item { .. }) {
+        chosen[0].units = [whole[0]].into();
+        whole.iter().all(|&unit| add(&mut chosen, best.hit, &[unit], PROCEDURE_ROOM));
+        return chosen;
+    }
     let list = whole.into_iter().filter(|_| !is_whole && window.introduces(best.unit));
     list.chain(following(window, best.unit)).all(|unit| add(&mut chosen, best.hit, &[unit], room));
+
+    if let Some(next) = announced(shortlist, best, &chosen[0]) {
+        window.members(next).all(|unit| add(&mut chosen, best.hit, &[unit], room));
+    }
 
     // A close second in the other language is most often a translation of the first.
     for other in others.iter().filter(|it| it.is_foreign == best.is_foreign && it.share >= least * best.share) {
@@ -70,6 +102,18 @@ pub fn excerpts<'a>(shortlist: &Shortlist<'a>, Length(english, chinese, least): 
     let before: Vec<_> = window.paragraph(best.unit).filter(|&unit| unit + 1 == best.unit).collect();
     add(&mut chosen, best.hit, &before, room);
     chosen
+}
+
+/// The unit after the quote, if the quote ends by leading to it: it is a list, a table or code, or the quote has said
+/// nothing yet, as in "It was dropped for several reasons."
+fn announced(shortlist: &Shortlist, best: &Candidate, quoted: &Excerpt) -> Option<usize> {
+    let (window, last) = (&best.hit.window, *quoted.units.last()?);
+    let next = window.units.get(last + 1).filter(|_| last == best.unit && window.members(last).end == last + 1)?;
+    let (asked, mut added) = (terms::of(&shortlist.retrieved.keywords.text), terms::of(&window.units[last].text));
+    added.retain(|term| !asked.contains(term));
+    let says_nothing = added.len() <= ANNOUNCING_WORDS && !added.iter().any(|it| it.contains(char::is_numeric));
+    let is_led_to = next.kind != Kind::Sentence && window.units[last].kind == Kind::Sentence;
+    (is_led_to || (says_nothing && next.kind == Kind::Sentence && !window.introduces(last + 1))).then_some(last + 1)
 }
 
 /// A rule's deadline and its exceptions follow it in its paragraph, so two more sentences come with it.

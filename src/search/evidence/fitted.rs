@@ -1,9 +1,11 @@
 //! The one function that turns signals into log-odds. `bench/fit.py` writes its weights.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -34,8 +36,6 @@ pub enum Signal {
     /// The judge's log-odds of answering from the quotes, and of saying that they answer.
     Answerable,
     Agrees,
-    /// 1 if the asker speaks of themselves. The judge doubts such questions, as a document says "employees" for "I".
-    FirstPerson,
 }
 
 pub type Signals = BTreeMap<Signal, f32>;
@@ -50,7 +50,8 @@ pub enum Fit {
     Multilingual,
     /// The multilingual reranker on a text in another language than the question, where keywords say nothing.
     Across,
-    Judged,
+    BaseJudge,
+    LargeJudge,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -62,18 +63,23 @@ pub enum Decision {
     Verdict,
 }
 
-static WEIGHTS: LazyLock<BTreeMap<Decision, BTreeMap<Fit, Signals>>> =
-    LazyLock::new(|| serde_json::from_str(include_str!("fitted.json")).expect("the weights that were shipped"));
+static WEIGHTS: OnceLock<BTreeMap<Decision, BTreeMap<Fit, Signals>>> = OnceLock::new();
+
+/// Puts other weights in the place of those that were shipped, before the first question.
+pub fn use_weights(json: &[u8]) -> Result<()> {
+    WEIGHTS.set(serde_json::from_slice(json)?).map_err(|_| Error::internal("the weights are in use"))
+}
 
 pub fn odds(decision: Decision, fit: Fit, signals: &Signals) -> f32 {
-    WEIGHTS[&decision][&fit].iter().map(|(signal, weight)| weight * signals.get(signal).unwrap_or(&0.0)).sum()
+    let all = WEIGHTS.get_or_init(|| serde_json::from_str(include_str!("fitted.json")).expect("they were fitted"));
+    weighed(all[&decision][&fit].iter(), signals)
 }
 
-pub fn probability(odds: f32) -> f32 {
-    1.0 / (1.0 + (-odds).exp())
+pub fn weighed<'a>(weights: impl Iterator<Item = (&'a Signal, &'a f32)>, signals: &Signals) -> f32 {
+    weights.map(|(signal, weight)| weight * signals.get(signal).unwrap_or(&0.0)).sum()
 }
 
-/// Logs what a decision was made from, which is what `bench/fit.py` fits to.
-pub fn record(decision: Decision, fit: Fit, text: &str, signals: &Signals) {
-    tracing::debug!(fitting = %serde_json::json!([decision, fit, text, signals]), "signals");
+/// Logs the texts and signals that a decision was made from, which is what `bench/fit.py` fits to.
+pub fn record<'a>(decision: Decision, fit: Fit, rows: impl IntoIterator<Item = (&'a str, &'a Signals)>) {
+    tracing::debug!(fitting = %serde_json::json!([decision, fit, Vec::from_iter(rows)]), "signals");
 }

@@ -21,18 +21,20 @@ use utoipa::ToSchema;
 pub use self::caveat::Caveat;
 use self::compose::Excerpt;
 use self::fitted::Fit;
+pub use self::fitted::use_weights;
 use self::read::Shortlist;
 use self::retrieve::{Hit, Retrieved};
 use self::verdict::Verdict;
-use super::Searcher;
+use super::{Searcher, units};
+use crate::config::JudgeModel;
 use crate::context::Context;
 use crate::document::{Element, Part, Passage};
 use crate::error::Result;
 use crate::text::language::is_beyond_english;
 
 const PASSAGES: usize = 3;
-/// In log-odds, for the chance that a wording other than the first is not what was meant.
-const LATER_WORDING: f32 = -1.5;
+/// The chance that the second wording of a follow-up is what was meant.
+const SECOND_WORDING: f32 = 0.75;
 
 /// What the user asked, as it was understood.
 pub struct Question<'a> {
@@ -116,6 +118,15 @@ impl Quote {
     }
 }
 
+/// What one wording of a question would be answered with.
+struct Draft<'a> {
+    shortlist: Shortlist<'a>,
+    excerpts: Vec<Excerpt<'a>>,
+    verdict: Verdict,
+    /// What the judge is asked.
+    question: String,
+}
+
 impl Searcher {
     pub fn answer(&self, context: &Context, Question { wordings, follows }: &Question) -> Result<Evidence> {
         if let Some(first) = wordings.first().filter(|wording| super::clause::Asked::by(wording).is_some())
@@ -123,45 +134,60 @@ impl Searcher {
         {
             return Ok(evidence);
         }
-        let found = wordings.iter().map(|wording| self.retrieve(context, wording));
+        // Background draws passages on its own subject, so the question is tried without it too.
+        let alone = if let [message] = wordings[..] { units::questions_among_statements(message) } else { None };
+        let found = wordings.iter().copied().chain(alone.as_deref()).map(|wording| self.retrieve(context, wording));
         let Some(found) = found.collect::<Result<Option<Vec<_>>>>()? else {
             return Ok(Evidence { caveats: vec![Caveat::EmptyCollection], ..Evidence::default() });
         };
-        let mut drafts = Vec::new();
-        for ((retrieved, wording), prior) in found.iter().zip(wordings).zip([0.0, LATER_WORDING]) {
-            let borrows = wordings.iter().all(|other| other.len() <= wording.len());
-            let shortlist = self.read(context, retrieved, follows.filter(|_| borrows))?;
-            let excerpts = compose::excerpts(&shortlist, compose::ANSWER);
-            let verdict = verdict::of(&shortlist, &excerpts, None);
-            drafts.push((prior + verdict.odds, (shortlist, excerpts, verdict, prior)));
-            if drafts[0].0 > 0.0 {
+        let mut best: Option<Draft> = None;
+        for (retrieved, prior) in found.iter().zip([1.0, if alone.is_some() { 1.0 } else { SECOND_WORDING }]) {
+            let to_beat = best.as_ref().map_or(-1.0, |draft| draft.verdict.chance());
+            if to_beat >= prior {
                 break;
             }
+            let borrows = found.iter().all(|other| other.keywords.text.len() <= retrieved.keywords.text.len());
+            let shortlist = self.read(context, retrieved, follows.filter(|_| borrows))?;
+            let excerpts = compose::excerpts(&shortlist, compose::ANSWER);
+            if let Some(verdict) = Verdict::of(&shortlist, &excerpts, prior).filter(|it| it.chance() > to_beat) {
+                let question = match (&wordings[..], follows) {
+                    // The judge would hold the quote to the earlier question's subject, which this one replaces.
+                    ([joined, subject], Some(earlier)) if joined.ends_with(earlier) => format!("What about {subject}?"),
+                    _ => if alone.is_some() { &found[0] } else { retrieved }.keywords.text.clone(),
+                };
+                best = Some(Draft { shortlist, excerpts, verdict, question });
+            }
         }
-        let best = drafts.into_iter().rev().max_by(|a, b| a.0.total_cmp(&b.0));
-        best.map_or(Ok(Evidence::default()), |(_, draft)| self.conclude(context, draft))
+        best.map_or_else(|| Ok(cited(&found[0], &[], found[0].hits.iter().collect())), |it| self.conclude(context, it))
     }
 
-    /// Has the judge read the quotes where it can, and grades them. `prior` is what their wording adds in log-odds.
-    fn conclude<'a>(
+    /// Has the judge read the quotes where it can, and grades them.
+    fn conclude(
         &self,
         context: &Context,
-        draft: (Shortlist<'a>, Vec<Excerpt<'a>>, Verdict, f32),
+        Draft { shortlist, mut excerpts, mut verdict, question }: Draft,
     ) -> Result<Evidence> {
-        let (shortlist, mut excerpts, Verdict { odds, is_related }, prior) = draft;
-        let (question, draft) = (&*shortlist.retrieved.keywords.text, quotes(&excerpts));
-        let is_english = !draft.iter().map(|quote| quote.text.as_str()).chain([question]).any(is_beyond_english);
-        let judge = if is_related && is_english && shortlist.fit > Fit::Vectors { self.judge(context)? } else { None };
-        let assessment = judge.as_ref().map(|judge| verdict::assess(judge, question, &excerpts)).transpose()?;
-        let odds =
-            assessment.as_ref().map_or(odds, |assessment| verdict::of(&shortlist, &excerpts, Some(assessment)).odds);
-        let strength = fitted::probability(prior + odds);
+        let threshold = self.settings.search.refusal_threshold as f32;
+        let reading = excerpts.iter().map(Excerpt::reading).collect::<Vec<_>>().join("\n");
+        let can_judge = verdict.needs_judging()
+            && !is_beyond_english(&shortlist.retrieved.keywords.text)
+            && !is_beyond_english(&reading);
+        let judge = if can_judge { self.judge(context)? } else { None };
+        let assessment = judge.as_ref().map(|judge| judge.assess(&question, &reading)).transpose()?;
+        if let (Some(judge), Some(assessment)) = (&judge, &assessment) {
+            let fit = if judge.model == JudgeModel::Large { Fit::LargeJudge } else { Fit::BaseJudge };
+            verdict.weigh(fit, assessment, threshold)?;
+        }
+        let (draft, strength) = (quotes(&excerpts), verdict.chance());
+        verdict.record(&draft.iter().map(|quote| quote.text.as_str()).collect::<String>());
 
         let mut nearest: Vec<_> = shortlist.retrieved.hits.iter().collect();
         nearest.sort_by(|a, b| shortlist.share_of(b).total_cmp(&shortlist.share_of(a)));
-        if excerpts.is_empty() || f64::from(strength) < self.settings.search.refusal_threshold {
-            let excerpts = if is_related { compose::excerpts(&shortlist, compose::CLOSEST) } else { Vec::new() };
-            let (grade, closest) = (if is_related { Grade::Weak } else { Grade::None }, quotes(&excerpts));
+        if strength < threshold {
+            let grade = if verdict.is_related() { Grade::Weak } else { Grade::None };
+            let excerpts =
+                if grade == Grade::Weak { compose::excerpts(&shortlist, compose::CLOSEST) } else { Vec::new() };
+            let closest = quotes(&excerpts);
             return Ok(Evidence { grade, strength, closest, draft, ..cited(shortlist.retrieved, &excerpts, nearest) });
         }
         let rivals = versions::set_beside_rival(&shortlist, &mut excerpts);
@@ -192,6 +218,7 @@ fn cited(found: &Retrieved, excerpts: &[Excerpt], others: Vec<&Hit>) -> Evidence
         let caveat = Caveat::of_file(&hit.document, found.files_are_here);
         evidence.caveats.extend(caveat.filter(|caveat| !evidence.caveats.contains(caveat)));
     }
+    evidence.caveats.extend(excerpts.iter().any(Excerpt::breaks_off).then_some(Caveat::Shortened));
     let others = others.into_iter().filter(|other| excerpts.iter().all(|excerpt| excerpt.hit != *other));
     evidence.passages.extend(others.take(PASSAGES - excerpts.len()).map(|other| other.passage.clone()));
     evidence

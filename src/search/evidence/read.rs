@@ -6,7 +6,7 @@ use super::retrieve::{Hit, Retrieved};
 use super::scorer::Scorer;
 use crate::context::Context;
 use crate::error::Result;
-use crate::search::{Searcher, units::Kind};
+use crate::search::{Searcher, units::Kind, words};
 use crate::system::parallel;
 use crate::text::language::{Language, is_han};
 use crate::text::terms::{self, Counts};
@@ -15,8 +15,19 @@ use crate::text::terms::{self, Counts};
 const UNITS_OF_A_PASSAGE: usize = 10;
 /// How many units the reranker reads.
 const SHORTLIST: usize = 16;
-/// In log-odds. To the models, a sentence that only uses a term fits as well as the one that introduces it.
+/// Weights that decide what the costlier models read. They are not fitted, so that no fit depends on an earlier one.
+const FIRST_LOOK: [(Signal, f32); 5] = [
+    (Signal::UnitMeaning, 12.0),
+    (Signal::PassageMeaning, 3.0),
+    (Signal::UnitCoverage, 4.0),
+    (Signal::BlockCoverage, 2.0),
+    (Signal::Found, 5.0),
+];
+/// In log-odds. To the models, a sentence that only uses a term fits as well as the one that introduces it,
+/// and the boilerplate of any error as well as the very error that was pasted.
 const DEFINES: f32 = 4.0;
+/// In log-odds, for all of the question's words. To the models, how to do a thing reads like how to undo it.
+const NAMES_THE_TASK: f32 = 3.0;
 /// In log-odds. Beside a convincing text in the asker's language, one in another is most often its translation.
 const TRANSLATION: f32 = -3.0;
 const CONVINCING_LOGIT: f32 = 3.0;
@@ -38,7 +49,8 @@ pub struct Candidate<'a> {
     /// Under its heading, as models read it.
     text: String,
     pub is_foreign: bool,
-    defines: bool,
+    /// In log-odds, what it gains in ways that no fit would learn from a few sets.
+    credit: f32,
     row_has_the_code: Option<bool>,
     pub signals: Signals,
     /// Its share of the probability of them all.
@@ -70,7 +82,9 @@ impl Searcher {
                 .map(|all| candidates.iter_mut().zip(all).for_each(|(it, value)| it.signals.extend([(signal, value)])))
         };
         let mut candidates = Vec::<Candidate>::new();
-        let logits = scores(&reranker, question, retrieved.hits.iter().map(|it| it.text.as_str()).collect())?;
+        // The English reranker's opinion of a whole passage adds nothing to its opinion of each unit.
+        let of_passages = reranker.clone().filter(|_| fit == Fit::Multilingual);
+        let logits = scores(&of_passages, question, retrieved.hits.iter().map(|it| it.text.as_str()).collect())?;
         for (hit, logit) in retrieved.hits.iter().zip(logits) {
             let cosine = meaning.as_ref().zip(hit.similarity).map_or(0.0, |(it, cosine)| it.stretched(cosine));
             let mut own =
@@ -90,7 +104,7 @@ impl Searcher {
             candidates.retain(|it| it.row_has_the_code != Some(false));
         }
         add(Signal::UnitMeaning, &meaning, &mut candidates)?;
-        order(&mut candidates, fit.min(Fit::Vectors));
+        order(&mut candidates, first_look);
         candidates.truncate(SHORTLIST);
         add(Signal::UnitLogit, &reranker, &mut candidates)?;
 
@@ -103,10 +117,12 @@ impl Searcher {
             let has_new_word = |it: &Candidate| terms::of(&it.text).iter().any(|term| new.contains(term));
             candidates.retain(|it| before.next() < Some(it.signals[&Signal::UnitLogit]) || has_new_word(it));
         }
-        order(&mut candidates, fit);
-        for it in &candidates {
-            fitted::record(Decision::Pick, fit, &it.hit.window.units[it.unit].text, &it.signals);
-        }
+        fitted::record(
+            Decision::Pick,
+            fit,
+            candidates.iter().map(|it| (&*it.hit.window.units[it.unit].text, &it.signals)),
+        );
+        order(&mut candidates, |signals| fitted::odds(Decision::Pick, fit, signals));
         Ok(Shortlist { retrieved, fit, candidates })
     }
 }
@@ -119,6 +135,7 @@ fn candidates_of<'a>(retrieved: &Retrieved, hit: &'a Hit, shared: [(Signal, f32)
         Language::English => Language::of(&passage.text) == Language::Chinese,
         Language::Chinese => !passage.text.contains(is_han),
     };
+    let asks_how = words::how_to().is_match(&keywords.text);
     let candidate = |unit: usize| {
         let (own, text) = (&window.units[unit].text, window.under_heading(&window.units[unit].reading()));
         let signals = Signals::from_iter(shared.into_iter().chain([
@@ -129,23 +146,29 @@ fn candidates_of<'a>(retrieved: &Retrieved, hit: &'a Hit, shared: [(Signal, f32)
             (Signal::PassageCoverage, keywords.coverage(&hit.terms)),
         ]));
         let defines = !is_foreign && retrieved.definition.as_ref().is_some_and(|it| it.is_in(own));
-        let defines = defines || keywords.are_defined_in(&hit.terms);
+        let defines = defines || keywords.are_defined_in(&hit.terms) || retrieved.is_pasted_from(hit);
+        let names_the_task = if asks_how { signals[&Signal::BlockCoverage] } else { 0.0 };
+        let credit = DEFINES * f32::from(defines) + NAMES_THE_TASK * names_the_task;
         let is_row = matches!(window.units[unit].kind, Kind::Row(_));
         let row_has_the_code = holds_the_code(&keywords.text, &Counts::of(&terms::of(own))).filter(|_| is_row);
-        Candidate { hit, unit, text, is_foreign, defines, row_has_the_code, signals, share: 0.0 }
+        Candidate { hit, unit, text, is_foreign, credit, row_has_the_code, signals, share: 0.0 }
     };
     let mut candidates: Vec<_> = window.own_units().map(candidate).collect();
-    order(&mut candidates, Fit::Keywords);
+    order(&mut candidates, first_look);
     candidates.truncate(UNITS_OF_A_PASSAGE);
     candidates
 }
 
-fn order(candidates: &mut [Candidate], fit: Fit) {
+fn first_look(signals: &Signals) -> f32 {
+    fitted::weighed(FIRST_LOOK.iter().map(|(signal, weight)| (signal, weight)), signals)
+}
+
+fn order(candidates: &mut [Candidate], odds: impl Fn(&Signals) -> f32) {
     let convinces = |it: &Candidate| !it.is_foreign && it.signals.get(&Signal::UnitLogit) > Some(&CONVINCING_LOGIT);
     let has_original = candidates.iter().any(convinces);
     for it in candidates.iter_mut() {
-        let form = DEFINES * f32::from(it.defines) + TRANSLATION * f32::from(it.is_foreign && has_original);
-        it.share = (fitted::odds(Decision::Pick, fit, &it.signals) + form).exp();
+        let form = it.credit + TRANSLATION * f32::from(it.is_foreign && has_original);
+        it.share = (odds(&it.signals) + form).exp();
     }
     let total: f32 = candidates.iter().map(|it| it.share).sum();
     candidates.iter_mut().for_each(|it| it.share /= total);

@@ -21,6 +21,8 @@ const READ: usize = 8;
 /// Read besides, however far down they were found: passages that define the term asked about, and
 /// other versions of the best ones.
 const EXTRA: usize = 3;
+const PASTED_WORDS: usize = 7;
+const PASTED_SHARE: f32 = 0.85;
 
 pub struct Retrieved {
     pub keywords: Keywords,
@@ -43,7 +45,19 @@ pub struct Hit {
     /// As models read it.
     pub text: String,
     pub terms: Counts,
+    pub document_terms: Counts,
     pub similarity: Option<f32>,
+}
+
+impl Retrieved {
+    /// Whether the question repeats so much of this passage, and of no other as much, that it was copied from the
+    /// same source, as an error message is. The paths and ids in it are in no document, and do not count.
+    pub fn is_pasted_from(&self, hit: &Hit) -> bool {
+        let (keywords, own) = (&self.keywords, self.keywords.coverage(&hit.terms));
+        keywords.all.iter().filter(|it| it.share >= 1.0 && hit.terms.get(it.id) > 0).count() >= PASTED_WORDS
+            && own >= PASTED_SHARE * keywords.known_share()
+            && self.hits.iter().all(|other| keywords.coverage(&other.terms) <= own)
+    }
 }
 
 impl PartialEq for Hit {
@@ -75,7 +89,8 @@ impl Searcher {
                     window.units.iter_mut().for_each(|unit| unit.spell_out(link));
                 }
                 let (terms, similarity) = (ranked.row.terms.clone(), ranked.similarity);
-                Ok(Hit { passage, document, window, text, terms, similarity })
+                let document_terms = view.document_terms(document.key)?;
+                Ok(Hit { passage, document, window, text, terms, document_terms, similarity })
             };
             let listed = rank::distinct(&found.ranked, &found.keywords, Evidence::MOST_LISTED);
             let mut caveats = Vec::new();

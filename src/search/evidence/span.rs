@@ -14,7 +14,10 @@ pub fn mark(assessment: &Assessment, quotes: &mut [Quote]) -> Result<Option<Stri
     let is_whole = !text[..start].ends_with(char::is_alphanumeric)
         && !text[start + words.len()..].starts_with(char::is_alphanumeric);
     let is_chosen = !crate::search::choices::is_unticked(text, &(start..start + words.len()));
-    *span = (is_whole && is_chosen && words.contains(char::is_alphanumeric) && !words.contains(['\n', '|']))
-        .then_some(start..start + words.len());
+    *span = (is_whole
+        && is_chosen
+        && words.replace("[x]", "").contains(char::is_alphanumeric)
+        && !words.contains(['\n', '|']))
+    .then_some(start..start + words.len());
     Ok(span.is_some().then(|| words.to_owned()))
 }

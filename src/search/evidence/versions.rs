@@ -7,11 +7,16 @@ use super::compose::{Excerpt, following};
 use super::fitted::Signal;
 use super::read::{Candidate, Shortlist};
 use super::retrieve::Hit;
+use crate::document::TRAIL_SEPARATOR;
 use crate::search::rank::overlap;
 use crate::search::words;
 use crate::store::documents::DocumentRow;
+use crate::text::period::Period;
 use crate::text::terms::{self, Counts};
 
+const YEARS: std::ops::Range<i16> = 1990..2100;
+/// Notes of two meetings have the same sections too, and share fewer of their terms than this.
+const ALIKE_DOCUMENTS: f32 = 0.35;
 const ALIKE_SENTENCES: f32 = 0.3;
 /// How far the reranker's logit for a later note may lie below the best unit's.
 const NEARLY_AS_GOOD: f32 = 4.0;
@@ -44,44 +49,79 @@ fn disagrees(best: &Candidate, other: &Candidate) -> bool {
     let is_figure = |term: &String| term.starts_with(|c: char| c.is_ascii_digit());
     let has_new_figure = said.iter().any(is_figure) && now.iter().any(|term| is_figure(term) && !said.contains(term));
     let is_reworded = (ALIKE_SENTENCES..1.0).contains(&likeness);
-    let is_later_note = own.date.is_some() && theirs.date > own.date && logit >= (best_logit - NEARLY_AS_GOOD).max(0.0);
-    (is_reworded && own.id != theirs.id && are_versions(own, theirs))
+    let answers_too = logit >= (best_logit - NEARLY_AS_GOOD).max(0.0);
+    let is_later_note = own.date.is_some() && theirs.date > own.date && answers_too;
+    // A newer version may say it in quite other words. Then it has the same section, or answers the question too.
+    let is_same_section = section(best.hit).is_some()
+        && section(best.hit) == section(other.hit)
+        && overlap(&best.hit.document_terms, &other.hit.document_terms) >= ALIKE_DOCUMENTS;
+    let is_replaced = age_order(theirs, own).is_gt()
+        && (answers_too || is_same_section)
+        && other.hit.window.units.iter().all(|unit| unit.text != best.hit.window.units[best.unit].text);
+    ((is_reworded || is_replaced) && own.id != theirs.id && are_versions(own, theirs))
         || (is_later_note && (is_reworded || (has_new_figure && likeness >= ALIKE_SENTENCES / 3.0)))
 }
 
-/// They have one title, or one name but for numbers and words such as "old". Numbered names
+fn section(hit: &Hit) -> Option<&str> {
+    Some(hit.passage.heading.as_deref()?.rsplit_once(TRAIL_SEPARATOR)?.1)
+}
+
+/// They have one title, or one name but for numbers, dates and words such as "old". Numbered names
 /// alone prove nothing: invoices have those too.
 fn are_versions(a: &DocumentRow, b: &DocumentRow) -> bool {
-    let bare = |name: &str| {
-        let name = words::version().split('|').fold(terms::fold(name), |name, word| name.replace(word, " "));
-        name.split(|c: char| !c.is_alphabetic()).filter(|word| *word != "v").collect::<String>()
-    };
-    let file_name = |row: &DocumentRow| bare(row.file.path.rsplit('/').next().unwrap_or_default());
+    let is_named_alike = stem(file_name(a)) == stem(file_name(b));
     match (&a.title, &b.title) {
-        (Some(first), Some(second)) if first == second => a.date != b.date || file_name(a) == file_name(b),
-        (Some(first), Some(second)) => bare(first) == bare(second) && age_order(a, b).is_ne(),
-        _ => file_name(a) == file_name(b) && age_order(a, b).is_ne(),
+        (Some(first), Some(second)) if first == second => age_order(a, b).is_ne() || a.date != b.date || is_named_alike,
+        // Notes of meetings are named alike too, and their titles tell them apart.
+        (Some(first), Some(second)) => without_numbers(first) == without_numbers(second) && age_order(a, b).is_ne(),
+        _ => is_named_alike && age_order(a, b).is_ne(),
     }
 }
 
-/// `Greater` if `a` is the newer, by date, or else by a year or a `v2` in its title or path.
+fn file_name(row: &DocumentRow) -> &str {
+    row.file.path.rsplit('/').next().unwrap_or_default()
+}
+
+fn stem(name: &str) -> String {
+    let undated = name.split(|c: char| !c.is_alphanumeric()).filter(|word| Period::parse(word).is_none());
+    without_numbers(&undated.collect::<Vec<_>>().join(" "))
+}
+
+fn without_numbers(name: &str) -> String {
+    let name = words::version().split('|').fold(terms::fold(name), |name, word| name.replace(word, " "));
+    name.split(|c: char| !c.is_alphabetic()).filter(|word| *word != "v").collect()
+}
+
+/// `Greater` if `a` is the newer, by date, or else by a period or a `v2` in its title or path.
 fn age_order(a: &DocumentRow, b: &DocumentRow) -> Ordering {
     let by_date = a.date.zip(b.date).map(|(a, b)| a.cmp(&b));
     by_date.or_else(|| Some(edition(a)?.cmp(&edition(b)?))).unwrap_or(Ordering::Equal)
 }
 
-fn edition(row: &DocumentRow) -> Option<u32> {
+/// A year and its month, or the number of a version.
+fn edition(row: &DocumentRow) -> Option<(i16, i8)> {
     let names = terms::fold(&format!("{} {}", row.file.path, row.title.as_deref().unwrap_or_default()));
-    let number = |word: &str| match word.strip_prefix('v') {
-        Some(version) => version.parse().ok(),
-        None => word.parse().ok().filter(|year| (1990..2100).contains(year)),
+    let words: Vec<_> = names.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let period = |text: String| {
+        let period = Period::parse(&text)?;
+        Some((period.year.filter(|year| YEARS.contains(year))?, period.months.0))
     };
-    names.rsplit(|c: char| !c.is_ascii_alphanumeric()).find_map(number)
+    let at = |at: usize| match words[at].strip_prefix('v') {
+        Some(version) => Some((version.parse().ok()?, 0)),
+        None => {
+            let pairs = [at.checked_sub(1), Some(at)].into_iter().flatten().filter_map(|at| words.get(at..at + 2));
+            let with_month = pairs.flat_map(|pair| [pair.join(" "), pair.join("-")]).find_map(period);
+            period(words[at].to_owned()).map(|year| with_month.unwrap_or(year))
+        }
+    };
+    (0..words.len()).rev().find_map(at)
 }
 
 /// Whether the question picks this version by its year or number, as "the 2025 policy" does.
 fn is_named(row: &DocumentRow, question: &str) -> bool {
-    let marks = row.date.map(|date| date.year() as u32).into_iter().chain(edition(row));
+    let marks = row.date.map(|date| date.year()).into_iter().chain(edition(row).map(|(mark, _)| mark));
     let words = terms::of(question);
-    marks.map(|mark| if mark < 1990 { format!("v{mark}") } else { mark.to_string() }).any(|mark| words.contains(&mark))
+    marks
+        .map(|mark| if YEARS.contains(&mark) { mark.to_string() } else { format!("v{mark}") })
+        .any(|it| words.contains(&it))
 }

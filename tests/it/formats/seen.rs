@@ -220,8 +220,9 @@ fn a_box_is_read_with_its_tick() {
 fn a_question_is_quoted_with_its_boxes_and_the_empty_one_is_not_the_answer() {
     let form = ["Was asbestos found in the boiler room?", "☐ Yes", "☒ No", "The surveyor left at noon."].map(paragraph);
     let kb = Ingested::on(Kb::new(), &[("survey.docx", &make::docx(&form.concat()))]).kb;
-    let answer = kb.ok(&["ask", "Was asbestos found in the boiler room?"]).replace("**No**", "No");
-    assert_says(&answer, "boiler room? [ ] Yes [x] No");
+    let answer = kb.ok(&["ask", "Was asbestos found in the boiler room?"]);
+    assert_says(&answer.replace("**", ""), "boiler room? [ ] Yes [x] No");
+    assert!(!answer.contains("Yes**") && !answer.contains("**[x]**"), "{answer}");
 }
 
 #[test]

@@ -128,6 +128,7 @@ fn the_transcript_is_what_kb_prints() {
     let readme = crate::support::project_text("README.md");
     let [transcript] = blocks(&readme, "console")[..] else { panic!("the README has one transcript") };
     let mut reader = Reader::of(&readme, "kb ingest ./docs");
+    reader.exports = "export KB_SEARCH__JUDGE_MODEL=large\n".to_owned();
     for exchange in format!("\n{transcript}").split("\n$ ").skip(1) {
         let (line, shown) = exchange.split_once('\n').unwrap();
         assert_eq!(reader.types(line).trim(), shown.trim(), "{line}");

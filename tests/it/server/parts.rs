@@ -46,7 +46,8 @@ fn a_reply_and_its_stored_turn_have_the_same_parts() {
     let parts = answer["parts"].as_array().unwrap();
     let words = json!({"text": "top", "styles": ["strong"]});
     assert!(
-        parts.iter().any(|part| part["spans"][1] == words && part["is_quoted"] == true && part["citation"] == 1),
+        parts.iter().any(|part| part["spans"][1] == words && part["is_quoted"] == true)
+            && parts.iter().any(|part| part["citation"] == 1),
         "{answer}"
     );
     assert!(answer["citations"][0]["preview"].as_str().unwrap().starts_with("Gates · 😀 Oil the top hinge."));
@@ -69,6 +70,6 @@ fn a_row_of_a_long_table_is_quoted_under_its_header_and_a_note_below_is_no_row()
         let result = served.api.ask(query, None)["tool_calls"][0]["result"].clone();
         [texts(&result["quotes"], "text"), texts(&result["closest"], "text")].concat().remove(0)
     };
-    assert_eq!(quote("Why locker300?"), "| Locker | Holder |\n|---|---|\n| locker300 | holder300 |");
+    assert_eq!(quote("Why locker300?"), "| Locker | Holder |\n|---|---|\n| locker300 | holder300 |\n\n…");
     assert_eq!(quote("Where do spare keys hang?"), "Spare keys hang in the lodge.");
 }

@@ -86,6 +86,13 @@ impl Kb {
     }
 
     pub fn command<S: AsRef<OsStr>>(&self, args: &[S]) -> Command {
+        // These would answer without the judge while they fetch it.
+        static FETCHED: LazyLock<String> =
+            LazyLock::new(|| Kb::new().with("KB_INGEST__OCR", "false").ok(&["models", "fetch"]));
+        let is_lasting = args.first().is_some_and(|it| ["serve", "chat", "mcp"].map(OsStr::new).contains(&it.as_ref()));
+        if is_lasting && self.environment.iter().all(|(name, _)| name != "HF_HOME") {
+            LazyLock::force(&FETCHED);
+        }
         self.program(env!("CARGO_BIN_EXE_kb"), args)
     }
 
@@ -104,6 +111,7 @@ impl Kb {
             .env("XDG_CACHE_HOME", self.home().join("cache"))
             .env("KB_DATA_DIR", self.data_dir())
             .env("HF_HOME", model_cache())
+            .env("KB_SEARCH__JUDGE_MODEL", "base")
             .env("TZ", "UTC")
             .envs(self.environment.iter().cloned());
         command

@@ -37,7 +37,8 @@ struct Found {
 pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
     let query = Query { text: &args.query.join(" "), limit: args.k, mode: args.mode };
     let (app, context) = (shell.app()?, shell.context().narrowed(&args.filter)?);
-    let passages = app.searcher.search(&context, &query)?;
+    let mut passages = app.searcher.search(&context, &query)?;
+    passages.iter_mut().for_each(Passage::add_preview);
     if passages.is_empty() && app.collections.status(&context)?.passages == 0 {
         let name = &context.collection;
         return Err(Error::not_found(format!("the collection {name:?} is empty; run `kb ingest PATH` first")));

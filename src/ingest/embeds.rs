@@ -2,14 +2,15 @@
 //!
 //! The text is taken from the collection and never from the disk, so nothing that is left out or removed comes in.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::path::Path;
 
 use crate::document::markdown::{line_start, masked};
 use crate::document::{Block, Content, Kind, Locator, Markup, Place, Region, Section};
 use crate::error::Result;
-use crate::store::documents::DocumentRow;
+use crate::store::Db;
+use crate::store::documents::{self, DocumentRow};
 use crate::text::{static_pattern, terms};
 
 /// A note in a note in a note.
@@ -33,6 +34,17 @@ struct Embed {
 
 pub fn has_any(content: &Content) -> bool {
     content.as_written.is_some() || !embeds(content, 0..content.text.len()).is_empty()
+}
+
+/// The paths of the notes that would read otherwise without the documents that are `going`.
+pub fn hosts_of(db: &Db, build: i64, going: &[DocumentRow]) -> Result<Vec<String>> {
+    let hosts = documents::with_embeds(db, build)?;
+    let held = if hosts.is_empty() { Vec::new() } else { documents::all(db, build)? };
+    let going: HashSet<_> = going.iter().map(|row| row.id).collect();
+    let load = |row: &DocumentRow| (!going.contains(&row.id)).then(|| documents::content(db, row.key)).transpose();
+    let notes = Notes::new(&held, &load);
+    let changed = |host: DocumentRow| notes.refreshed(&host).map(|it| it.map(|_| host.file.path.clone())).transpose();
+    hosts.into_iter().filter_map(changed).collect()
 }
 
 /// Those of notes, which name no other kind of file.

@@ -81,7 +81,9 @@ impl Ingester {
         self.queue_copies(db, collection, origins.collect(), mirrors)?;
         if let Some(build) = &build {
             let former = former.into_iter().filter(|(origin, path)| rule.covers(path, origin));
-            erasure::remove_documents(db, build, &held, former.map(|(_, path)| path).collect())?;
+            // A reply that cites a note may quote another through it.
+            let paths = former.map(|(_, path)| path).chain(super::embeds::hosts_of(db, build.id, &held)?);
+            erasure::remove_documents(db, build, &held, paths.collect())?;
         }
         erasure::queue(db, Step::Caches, collection)?;
         erasure::queue(db, Step::Index, collection).map(|()| held.len())

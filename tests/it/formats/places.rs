@@ -120,6 +120,7 @@ fn an_embedded_note_is_read_in_its_place_and_follows_its_changes() {
     assert_eq!([counts(kb.json(&["ingest"])), counts(kb.json(&["ingest"]))], [json!([2, 1]), json!([0, 3])]);
     assert_eq!(json!(["3141", "27182"].map(in_host)), json!([null, [5, 5]]));
 
+    assert!(kb.ok(&["ask", "--session", "loft", "--path", "Loft.md", "What is the loft door code?"]).contains("27182"));
     kb.ok(&["remove", "docs/house/Locks.md"]);
     assert_eq!(json!(["27182", "![[Locks"].map(in_host)), json!([null, [5, 5]]));
     assert_eq!(crate::erasure::files_holding(&kb, "27182"), [""; 0]);

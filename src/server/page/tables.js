@@ -53,7 +53,8 @@ function editor(sql, tables, dayFirst) {
   const run = el("button", { className: "small" }, t("runSql"));
   const output = el("div", { className: "prose", ariaLive: "polite" });
   const collection = session.collection || undefined;
-  const onsubmit = async (/** @type {Event} */ event) => {
+  const form = el("form", {}, text, run);
+  form.onsubmit = async (event) => {
     event.preventDefault();
     if (output.ariaBusy === "true") return;
     output.ariaBusy = "true";
@@ -66,7 +67,7 @@ function editor(sql, tables, dayFirst) {
     }
     output.ariaBusy = "false";
   };
-  return el("details", { className: "sql" }, el("summary", {}, t("editSql")), el("form", { onsubmit }, text, run), output);
+  return el("details", { className: "sql" }, el("summary", {}, t("editSql")), form, output);
 }
 
 /** @param {import("./api.js").ToolCall} toolCall */

@@ -53,7 +53,8 @@ function editor(sql, tables, dayFirst) {
   const run = el("button", { className: "small" }, t("runSql"));
   const output = el("div", { className: "prose", ariaLive: "polite" });
   const collection = session.collection || undefined;
-  const form = el("form", {}, text, run);
+  const form = document.createElement("form");
+  form.append(text, run);
   form.onsubmit = async (event) => {
     event.preventDefault();
     if (output.ariaBusy === "true") return;

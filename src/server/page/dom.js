@@ -16,6 +16,7 @@ const present = (children) => /** @type {(Node | string)[]} */ (children.filter(
  * @param {Tag} tag
  * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
  * @param {...Child} children
+ * @returns {HTMLElementTagNameMap[Tag]}
  */
 export function el(tag, properties, ...children) {
   const element = Object.assign(document.createElement(tag), properties);

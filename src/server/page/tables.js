@@ -53,9 +53,7 @@ function editor(sql, tables, dayFirst) {
   const run = el("button", { className: "small" }, t("runSql"));
   const output = el("div", { className: "prose", ariaLive: "polite" });
   const collection = session.collection || undefined;
-  const form = document.createElement("form");
-  form.append(text, run);
-  form.onsubmit = async (event) => {
+  const onsubmit = async (/** @type {Event} */ event) => {
     event.preventDefault();
     if (output.ariaBusy === "true") return;
     output.ariaBusy = "true";
@@ -68,7 +66,7 @@ function editor(sql, tables, dayFirst) {
     }
     output.ariaBusy = "false";
   };
-  return el("details", { className: "sql" }, el("summary", {}, t("editSql")), form, output);
+  return el("details", { className: "sql" }, el("summary", {}, t("editSql")), el("form", { onsubmit }, text, run), output);
 }
 
 /** @param {import("./api.js").ToolCall} toolCall */

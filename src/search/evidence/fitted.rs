@@ -72,11 +72,7 @@ pub fn use_weights(json: &[u8]) -> Result<()> {
 
 pub fn odds(decision: Decision, fit: Fit, signals: &Signals) -> f32 {
     let all = WEIGHTS.get_or_init(|| serde_json::from_str(include_str!("fitted.json")).expect("they were fitted"));
-    weighed(all[&decision][&fit].iter(), signals)
-}
-
-pub fn weighed<'a>(weights: impl Iterator<Item = (&'a Signal, &'a f32)>, signals: &Signals) -> f32 {
-    weights.map(|(signal, weight)| weight * signals.get(signal).unwrap_or(&0.0)).sum()
+    all[&decision][&fit].iter().map(|(signal, weight)| weight * signals.get(signal).unwrap_or(&0.0)).sum()
 }
 
 /// Logs the texts and signals that a decision was made from, which is what `bench/fit.py` fits to.

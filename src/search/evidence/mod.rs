@@ -20,8 +20,8 @@ use utoipa::ToSchema;
 
 pub use self::caveat::Caveat;
 use self::compose::Excerpt;
-use self::fitted::Fit;
 pub use self::fitted::use_weights;
+use self::fitted::{Decision, Fit};
 use self::read::Shortlist;
 use self::retrieve::{Hit, Retrieved};
 use self::verdict::Verdict;
@@ -162,24 +162,20 @@ impl Searcher {
     }
 
     /// Has the judge read the quotes where it can, and grades them.
-    fn conclude(
-        &self,
-        context: &Context,
-        Draft { shortlist, mut excerpts, mut verdict, question }: Draft,
-    ) -> Result<Evidence> {
+    fn conclude(&self, context: &Context, draft: Draft) -> Result<Evidence> {
+        let Draft { shortlist, mut excerpts, mut verdict, question } = draft;
         let threshold = self.settings.search.refusal_threshold as f32;
         let reading = excerpts.iter().map(Excerpt::reading).collect::<Vec<_>>().join("\n");
-        let can_judge = verdict.needs_judging()
-            && !is_beyond_english(&shortlist.retrieved.keywords.text)
-            && !is_beyond_english(&reading);
-        let judge = if can_judge { self.judge(context)? } else { None };
+        let is_english = !is_beyond_english(&shortlist.retrieved.keywords.text) && !is_beyond_english(&reading);
+        let judge = if is_english && verdict.needs_judging() { self.judge(context)? } else { None };
         let assessment = judge.as_ref().map(|judge| judge.assess(&question, &reading)).transpose()?;
         if let (Some(judge), Some(assessment)) = (&judge, &assessment) {
             let fit = if judge.model == JudgeModel::Large { Fit::LargeJudge } else { Fit::BaseJudge };
             verdict.weigh(fit, assessment, threshold)?;
         }
         let (draft, strength) = (quotes(&excerpts), verdict.chance());
-        verdict.record(&draft.iter().map(|quote| quote.text.as_str()).collect::<String>());
+        let quoted: String = draft.iter().map(|quote| quote.text.as_str()).collect();
+        fitted::record(Decision::Verdict, verdict.fit, [(&*quoted, &verdict.signals)]);
 
         let mut nearest: Vec<_> = shortlist.retrieved.hits.iter().collect();
         nearest.sort_by(|a, b| shortlist.share_of(b).total_cmp(&shortlist.share_of(a)));

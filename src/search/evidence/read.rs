@@ -160,7 +160,7 @@ fn candidates_of<'a>(retrieved: &Retrieved, hit: &'a Hit, shared: [(Signal, f32)
 }
 
 fn first_look(signals: &Signals) -> f32 {
-    fitted::weighed(FIRST_LOOK.iter().map(|(signal, weight)| (signal, weight)), signals)
+    FIRST_LOOK.iter().map(|(signal, weight)| weight * signals.get(signal).unwrap_or(&0.0)).sum()
 }
 
 fn order(candidates: &mut [Candidate], odds: impl Fn(&Signals) -> f32) {

@@ -15,8 +15,8 @@ const VERBATIM: f32 = 0.9;
 const SUREST: f32 = 4.0;
 
 pub struct Verdict {
-    fit: Fit,
-    signals: Signals,
+    pub fit: Fit,
+    pub signals: Signals,
     holds_the_code: Option<bool>,
     /// The chance that this wording of the question is what was meant.
     prior: f32,
@@ -42,7 +42,8 @@ impl Verdict {
 
     /// To a model, `E108` and `E201` mean nearly the same, so a quote without the code asked about is no answer.
     pub fn chance(&self) -> f32 {
-        let least = if self.has_every_word() && self.fit < Fit::BaseJudge { VERBATIM } else { 0.0 };
+        let least =
+            if self.signals[&Signal::UnitCoverage] >= 1.0 && self.fit < Fit::BaseJudge { VERBATIM } else { 0.0 };
         self.prior * self.chance_by(self.fit).max(least) * f32::from(self.holds_the_code != Some(false))
     }
 
@@ -53,7 +54,7 @@ impl Verdict {
 
     /// A code is no word to the judge, which doubts even the row that explains it.
     pub fn needs_judging(&self) -> bool {
-        let is_settled = self.holds_the_code.is_some_and(|holds| !holds || self.has_every_word());
+        let is_settled = self.holds_the_code.is_some_and(|holds| !holds || self.signals[&Signal::UnitCoverage] >= 1.0);
         self.fit > Fit::Vectors && self.is_related() && !is_settled
     }
 
@@ -65,14 +66,6 @@ impl Verdict {
         let agrees = if self.chance() >= threshold { assessment.agrees()? } else { 0.0 };
         self.signals.insert(Signal::Agrees, agrees.clamp(-SUREST, SUREST));
         Ok(())
-    }
-
-    pub fn record(&self, quoted: &str) {
-        fitted::record(Decision::Verdict, self.fit, [(quoted, &self.signals)]);
-    }
-
-    fn has_every_word(&self) -> bool {
-        self.signals[&Signal::UnitCoverage] >= 1.0
     }
 
     fn chance_by(&self, fit: Fit) -> f32 {

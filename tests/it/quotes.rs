@@ -21,7 +21,7 @@ fn a_procedure_is_quoted_whole_or_says_that_it_goes_on() {
         for question in ["How do I clean the mixer?", "What does cleaning the mixer involve?"] {
             let reply = text(&kb.json(&["ask", question]));
             let is_whole = (1..=count).all(|number| reply.contains(&format!("{number}. Take off")));
-            assert!((is_whole || reply.contains('…')) && reply.matches("```").count() % 2 == 0, "{reply}");
+            assert!((is_whole || reply.contains('…')) && reply.matches("```").count().is_multiple_of(2), "{reply}");
             if question.starts_with("How") {
                 assert_eq!([is_whole, reply.contains("the document has the rest")], [count == 9, count > 9], "{reply}");
             }

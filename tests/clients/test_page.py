@@ -45,8 +45,9 @@ def test_code_and_tables_are_set_apart(visit: Visit, team: Served) -> None:
     ask(page, "How do I roll back?")
     expect(page.locator(".answer pre")).to_have_text(re.compile(r"^kitectl releases.*--wait$", re.DOTALL))
     ask(page, "What does ERR_4012 mean?")
-    expect(page.locator(".answer th")).to_have_text(["Code", "Meaning", "Remedy"])
-    expect(page.locator(".answer td code")).to_have_text("kitectl login --renew")
+    row = page.locator(".answer", has_text="ERR_4012")
+    expect(row.locator("th")).to_have_text(["Code", "Meaning", "Remedy"])
+    expect(row.locator("td code")).to_have_text("kitectl login --renew")
 
 
 def test_steps_arrive_before_the_answer_and_a_question_can_be_stopped(visit: Visit, empty: Served) -> None:

@@ -24,7 +24,7 @@ use self::grid::Grid;
 pub use self::query::{Aggregate, Calendar, Compute, Condition, Order, Query, Relation};
 pub use self::run::{Body, Group, Outcome};
 use crate::context::Context;
-use crate::document::{Content, Markup};
+use crate::document::{Content, Locator, Markup};
 use crate::error::{Error, Result};
 
 pub struct Table {
@@ -72,7 +72,14 @@ pub fn all(context: &Context, path: &str, content: &Content) -> Result<Vec<Table
     };
     grids.retain(|grid| !grid.rows.is_empty());
     let is_in_prose = is_in_prose(path);
-    let mut tables = grids.iter_mut().map(|grid| Table::of(context, grid, is_in_prose)).collect::<Result<Vec<_>>>()?;
+    // A sheet is a sheet inside an archive or a message too.
+    let locator = (is_in_prose && !content.parts.is_empty()).then(|| Locator::new(content));
+    let is_sheet = |grid: &Grid| locator.as_ref().is_some_and(|it| it.locate(&grid.header).sheet.is_some());
+    let of = |grid: &mut Grid| {
+        let is_in_prose = is_in_prose && !is_sheet(grid);
+        Table::of(context, grid, is_in_prose)
+    };
+    let mut tables = grids.iter_mut().map(of).collect::<Result<Vec<_>>>()?;
     for (parts, grid) in if is_in_prose { Vec::new() } else { series::all(&grids) } {
         let totals = parts.iter().flat_map(|&part| tables[part].totals.clone()).collect();
         tables.push(Table { totals, parts, ..Table::with(column::all(context, &grid)?, &grid, false) });

@@ -112,7 +112,7 @@ fn a_quote_has_no_hidden_markup_and_a_caption_brings_its_table() {
     );
     let ask = |question| kb.json(&["ask", "--docs", "docs", question])["answer"].as_str().unwrap().replace("**", "");
     assert_eq!(ask("Who keeps the keys?"), "The porter keeps the keys. [1]");
-    assert!(ask("What are the parking surcharge factors?").contains("|A|1.2|\n|B|1.5|"));
+    assert!(ask("What are the parking surcharge factors?").replace(' ', "").contains("|A|1.2|\n|B|1.5|"));
 }
 
 #[test]

@@ -109,6 +109,14 @@ fn an_old_figure_comes_with_the_new_one_however_that_is_worded_or_dated() {
 }
 
 #[test]
+fn versions_whose_title_is_no_heading_are_compared_by_their_sections_too() {
+    let old = "---\ntitle: Allotment rules\n---\n# Rent\n\nThe yearly rent for a plot is £48.\n\n# Water\n\nTaps are off in winter.\n";
+    let new = old.replace("The yearly rent for a plot is £48.", "Holders pay the society £61 each January.");
+    let kb = holding(&[("rules-v1.md", old), ("rules-v2.md", &new)]);
+    assert!(text(&kb.json(&["ask", "What is the yearly rent for a plot?"])).contains("£61"));
+}
+
+#[test]
 fn a_pasted_error_is_matched_by_its_own_words() {
     let boilerplate =
         "The operation could not be completed. Please contact your system administrator and try again later.";

@@ -151,7 +151,15 @@ impl Planner for LlmPlanner {
             request.progress.push(Message::User(prompt::REPLY_NOW.to_owned()));
         }
         loop {
-            let completion = self.ask(&checks, &request, report)?;
+            let fitting = || prompt::request(run, &snapshot.tools, self.model.window(), &results).tools;
+            let completion = match self.ask(&checks, &request, report) {
+                // The server has only now told its window, which has room for fewer tools.
+                Err(error) if !error.is_interruption() && fitting().len() < request.tools.len() => {
+                    request.tools = fitting();
+                    continue;
+                }
+                asked => asked?,
+            };
             let step = |action| Step { action, reasoning: completion.reasoning.clone(), call_ids: Vec::new() };
             request.progress.push(completion.to_message());
 

@@ -63,7 +63,7 @@ fn disagrees(best: &Candidate, other: &Candidate) -> bool {
 }
 
 fn section(hit: &Hit) -> Option<&str> {
-    Some(hit.passage.heading.as_deref()?.rsplit_once(TRAIL_SEPARATOR)?.1)
+    hit.passage.heading.as_deref()?.rsplit(TRAIL_SEPARATOR).next()
 }
 
 /// They have one title, or one name but for numbers, dates and words such as "old". Numbered names

@@ -45,7 +45,7 @@ fn each_command_gives_examples_and_explains_its_arguments() {
 
 #[test]
 fn the_settings_reference_is_what_config_show_says() {
-    let shown = Kb::new().json(&["config", "show"]);
+    let shown = Kb::new().with("KB_SEARCH__JUDGE_MODEL", "").json(&["config", "show"]);
     let mut settings: Vec<_> = shown.as_object().unwrap().iter().collect();
     settings.sort_by_key(|(key, _)| (key.contains('.'), *key));
     let row = |(key, setting): (&String, &Value)| {

@@ -136,6 +136,7 @@ fn candidates_of<'a>(retrieved: &Retrieved, hit: &'a Hit, shared: [(Signal, f32)
         Language::Chinese => !passage.text.contains(is_han),
     };
     let asks_how = words::how_to().is_match(&keywords.text);
+    let is_its_source = keywords.are_defined_in(&hit.terms) || retrieved.is_pasted_from(hit);
     let candidate = |unit: usize| {
         let (own, text) = (&window.units[unit].text, window.under_heading(&window.units[unit].reading()));
         let signals = Signals::from_iter(shared.into_iter().chain([
@@ -146,9 +147,8 @@ fn candidates_of<'a>(retrieved: &Retrieved, hit: &'a Hit, shared: [(Signal, f32)
             (Signal::PassageCoverage, keywords.coverage(&hit.terms)),
         ]));
         let defines = !is_foreign && retrieved.definition.as_ref().is_some_and(|it| it.is_in(own));
-        let defines = defines || keywords.are_defined_in(&hit.terms) || retrieved.is_pasted_from(hit);
         let names_the_task = if asks_how { signals[&Signal::BlockCoverage] } else { 0.0 };
-        let credit = DEFINES * f32::from(defines) + NAMES_THE_TASK * names_the_task;
+        let credit = DEFINES * f32::from(defines || is_its_source) + NAMES_THE_TASK * names_the_task;
         let is_row = matches!(window.units[unit].kind, Kind::Row(_));
         let row_has_the_code = holds_the_code(&keywords.text, &Counts::of(&terms::of(own))).filter(|_| is_row);
         Candidate { hit, unit, text, is_foreign, credit, row_has_the_code, signals, share: 0.0 }

@@ -52,11 +52,13 @@ fn disagrees(best: &Candidate, other: &Candidate) -> bool {
     let answers_too = logit >= (best_logit - NEARLY_AS_GOOD).max(0.0);
     let is_later_note = own.date.is_some() && theirs.date > own.date && answers_too;
     // A newer version may say it in quite other words. Then it has the same section, or answers the question too.
-    let is_same_section = section(best.hit).is_some()
-        && section(best.hit) == section(other.hit)
-        && overlap(&best.hit.document_terms, &other.hit.document_terms) >= ALIKE_DOCUMENTS;
+    let is_same_section = || {
+        section(best.hit).is_some()
+            && section(best.hit) == section(other.hit)
+            && overlap(&best.hit.document_terms, &other.hit.document_terms) >= ALIKE_DOCUMENTS
+    };
     let is_replaced = age_order(theirs, own).is_gt()
-        && (answers_too || is_same_section)
+        && (answers_too || is_same_section())
         && other.hit.window.units.iter().all(|unit| unit.text != best.hit.window.units[best.unit].text);
     ((is_reworded || is_replaced) && own.id != theirs.id && are_versions(own, theirs))
         || (is_later_note && (is_reworded || (has_new_figure && likeness >= ALIKE_SENTENCES / 3.0)))

@@ -9,7 +9,7 @@ use super::filter_cache::{DocumentFilter, FilterKey};
 use super::unindexed::Unindexed;
 use super::{Collections, PathFilter, filter};
 use crate::context::Context;
-use crate::document::filter::Criterion;
+use crate::document::filter::{Criterion, Scope};
 use crate::document::{Chunk, Content};
 use crate::error::{Error, Result};
 use crate::index::HybridQuery;
@@ -77,7 +77,7 @@ impl View<'_> {
         self.names_holding(None)
     }
 
-    /// The same, or `None` if there are no criteria. A path that matches nothing fails as `NotFound`.
+    /// The same, or `None` if there are no criteria. A scope that holds nothing fails as `NotFound`.
     pub fn selection(&self) -> Result<Option<Vec<Name>>> {
         let criteria = &self.context.criteria;
         let names = (!criteria.is_empty()).then(|| self.names()).transpose()?;
@@ -109,13 +109,24 @@ impl View<'_> {
     }
 
     fn names_holding(&self, fragment: Option<&str>) -> Result<Vec<Name>> {
-        let globs = self.context.criteria.iter().filter_map(|criterion| match criterion {
-            Criterion::Path(glob) => Some(glob.as_str()),
+        let scopes = self.context.criteria.iter().filter_map(|criterion| match criterion {
+            Criterion::Path(scope) => Some(scope),
             _ => None,
         });
-        let fragments: Vec<_> = globs.clone().map(filter::fragment).chain(fragment).collect();
+        let lone_globs = scopes.clone().filter(|scope| scope.path.len() == 1 && scope.documents.is_empty());
+        let fragments: Vec<_> = lone_globs.map(|scope| filter::fragment(&scope.path[0])).chain(fragment).collect();
         let mut names = selection::names(self.db, self.build.id, &self.context.criteria, &fragments)?;
-        for glob in globs {
+        for scope in scopes {
+            let ids = self.ids_in(scope, &names)?;
+            names.retain(|name| ids.contains(&name.id));
+        }
+        Ok(names)
+    }
+
+    /// The ids that `scope` lists, and those of the `names` that its paths match.
+    fn ids_in(&self, scope: &Scope, names: &[Name]) -> Result<HashSet<i64>> {
+        let mut ids: HashSet<_> = scope.documents.iter().filter_map(|id| digest::parse(id)).collect();
+        for glob in &scope.path {
             let filter = PathFilter::new(glob)?;
             let origin = |name: &Name| match filter.is_absolute() {
                 true => self.document(name.key).map(|row| row.file.origin),
@@ -123,10 +134,10 @@ impl View<'_> {
             };
             let origins = names.iter().map(origin).collect::<Result<Vec<_>>>()?;
             let filter = filter.among(names.iter().map(|name| name.path.as_str()).zip(&origins));
-            let mut origins = origins.iter();
-            names.retain(|name| origins.next().is_some_and(|origin| filter.matches(&name.path, origin)));
+            let matching = names.iter().zip(&origins).filter(|(name, origin)| filter.matches(&name.path, origin));
+            ids.extend(matching.map(|(name, _)| name.id));
         }
-        Ok(names)
+        Ok(ids)
     }
 
     /// The keys of the documents that meet the criteria and may hold a table.

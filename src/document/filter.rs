@@ -4,20 +4,30 @@ use std::ops::RangeInclusive;
 
 use jiff::civil::Date;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use utoipa::ToSchema;
 
 use crate::error::{Error, Result};
+use crate::system::digest;
 use crate::text::period::Period;
 use crate::text::terms;
+
+const MOST_PATHS: usize = 100;
 
 /// As every front door takes it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema, clap::Args)]
 #[command(about = None, long_about = None)]
 pub struct Filter {
     /// Only this file, folder or glob
-    #[arg(long, value_name = "GLOB")]
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub path: Option<String>,
+    #[arg(long, value_name = "GLOB", help = "Only this file, folder or glob; may be given several times")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(deserialize_with = "one_or_several", serialize_with = "alone_or_listed")]
+    #[schemars(with = "Option<String>")]
+    pub path: Vec<String>,
+    /// Only the documents with these ids, beside those of any path
+    #[arg(long, value_name = "ID,...", value_delimiter = ',')]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub documents: Vec<String>,
     /// Only documents with this tag
     #[arg(long)]
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -36,10 +46,37 @@ pub struct Filter {
     pub until: Option<String>,
 }
 
+/// Reads `path`, which is a text, a list of them or null.
+pub fn one_or_several<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "path takes a text or a list of texts")]
+    enum Paths {
+        One(Option<String>),
+        Several(Vec<String>),
+    }
+    Ok(match Paths::deserialize(deserializer)? {
+        Paths::One(path) => Vec::from_iter(path),
+        Paths::Several(paths) => paths,
+    })
+}
+
+fn alone_or_listed<S: Serializer>(paths: &[String], serializer: S) -> Result<S::Ok, S::Error> {
+    if let [only] = paths { only.serialize(serializer) } else { paths.serialize(serializer) }
+}
+
+/// The documents that a question is put to: each that one of the paths matches, and each that has one of the ids.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Scope {
+    /// Files, folders and globs.
+    pub path: Vec<String>,
+    /// Ids.
+    pub documents: Vec<String>,
+}
+
 /// One thing that a document has to meet.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Criterion {
-    Path(String),
+    Path(Scope),
     /// As [`tag_key`] gives it. A tag nested below it counts too.
     Tag(String),
     /// In lower case, with its dot.
@@ -50,14 +87,26 @@ pub enum Criterion {
 
 impl Filter {
     pub fn at(path: Option<String>) -> Self {
-        Self { path, ..Self::default() }
+        Self { path: Vec::from_iter(path), ..Self::default() }
     }
 
     /// Chat models send an empty text for what they mean to leave out.
     pub fn without_blanks(self) -> Self {
-        let [path, tag, extension, since, until] = [self.path, self.tag, self.extension, self.since, self.until]
-            .map(|field| field.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty()));
-        Self { path, tag, extension, since, until }
+        let given = |text: String| Some(text.trim().to_owned()).filter(|text| !text.is_empty());
+        let [path, documents] = [self.path, self.documents].map(|list| list.into_iter().filter_map(given).collect());
+        let [tag, extension, since, until] =
+            [self.tag, self.extension, self.since, self.until].map(|field| field.and_then(given));
+        Self { path, documents, tag, extension, since, until }
+    }
+
+    fn scope(&self) -> Result<Option<Scope>> {
+        if self.path.len() > MOST_PATHS {
+            return Err(Error::invalid(format!("give at most {MOST_PATHS} paths; a folder or a glob stands for many")));
+        } else if let Some(other) = self.documents.iter().find(|id| digest::parse(id).is_none()) {
+            return Err(Error::invalid(format!("{other:?} is not a document's id; `kb list --json` shows those")));
+        }
+        let scope = Scope { path: self.path.clone(), documents: self.documents.clone() };
+        Ok(Some(scope).filter(|scope| *scope != Scope::default()))
     }
 
     pub fn criteria(&self) -> Result<Vec<Criterion>> {
@@ -72,7 +121,7 @@ impl Filter {
         }
         let extension = |name: &str| format!(".{}", name.trim().trim_start_matches(['*', '.']).to_lowercase());
         let criteria = [
-            self.path.clone().map(Criterion::Path),
+            self.scope()?.map(Criterion::Path),
             self.tag.as_deref().map(tag_key).map(Criterion::Tag),
             self.extension.as_deref().map(extension).map(Criterion::Extension),
             since.map(Criterion::Since),
@@ -98,7 +147,10 @@ pub fn tag_key(tag: &str) -> String {
 impl std::fmt::Display for Criterion {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
-            Self::Path(path) => write!(f, "{path:?}"),
+            Self::Path(Scope { path, documents }) => {
+                let ids = documents.iter().map(|id| format!("the id {id}"));
+                f.write_str(&path.iter().map(|path| format!("{path:?}")).chain(ids).collect::<Vec<_>>().join(" or "))
+            }
             Self::Tag(tag) => write!(f, "the tag {tag:?}"),
             Self::Extension(extension) => write!(f, "the type {extension:?}"),
             Self::Since(date) => write!(f, "a date of its own from {date} on"),

@@ -7,6 +7,7 @@ use axum::response::{IntoResponse, Response};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use utoipa::IntoParams;
+use utoipa::openapi::schema::{Array, ArrayBuilder, Object, SchemaType, Type};
 
 use super::error::{ApiError, ApiResult, Code};
 use super::state::Server;
@@ -68,6 +69,14 @@ impl Limit {
     }
 }
 
+pub fn paths_schema() -> Array {
+    ArrayBuilder::new()
+        .schema_type(SchemaType::from_iter([Type::String, Type::Array, Type::Null]))
+        .items(Object::with_type(Type::String))
+        .description(Some("A glob, a file or a folder that the documents' paths must match, or a list of them."))
+        .build()
+}
+
 /// Declares a request's body with the fields of a [`Filter`](crate::document::filter::Filter) after its own. Flattening
 /// them in would stop serde and the OpenAPI document from refusing unknown fields.
 macro_rules! filtered_body {
@@ -76,8 +85,11 @@ macro_rules! filtered_body {
         #[serde(deny_unknown_fields)]
         pub struct $name {
             $($fields)*
-            /// A glob, a file or a folder that the documents' paths must match.
-            path: Option<String>,
+            #[serde(default, deserialize_with = "crate::document::filter::one_or_several")]
+            #[schema(schema_with = crate::server::wire::paths_schema)]
+            path: Vec<String>,
+            /// The ids of documents. With `path`, a document needs only one of the two.
+            documents: Option<Vec<String>>,
             /// A tag of their front matter.
             tag: Option<String>,
             /// Their files' extension, such as `pdf`.
@@ -90,9 +102,9 @@ macro_rules! filtered_body {
 
         impl $name {
             fn filter(&self) -> $crate::document::filter::Filter {
-                let [path, tag, extension, since, until] =
-                    [&self.path, &self.tag, &self.r#type, &self.since, &self.until].map(Clone::clone);
-                $crate::document::filter::Filter { path, tag, extension, since, until }
+                let (path, documents) = (self.path.clone(), self.documents.clone().unwrap_or_default());
+                let [tag, extension, since, until] = [&self.tag, &self.r#type, &self.since, &self.until].map(Clone::clone);
+                $crate::document::filter::Filter { path, documents, tag, extension, since, until }
             }
         }
     };

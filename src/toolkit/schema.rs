@@ -68,6 +68,8 @@ fn fit(value: &Value, kind: &str) -> Option<Value> {
         ("boolean" | "array" | "object", Value::String(text)) => fit(&serde_json::from_str(text).ok()?, kind),
         ("array", Value::Object(_)) => Some(json!([value])),
         ("string", Value::Number(number)) => Some(number.to_string().into()),
+        // A schema gives one type, and the argument's own decides whether it also takes several.
+        ("string", Value::Array(_)) => Some(value.clone()),
         ("string", _) => value.is_string().then(|| value.clone()),
         _ => Some(value.clone()),
     }

@@ -37,8 +37,8 @@ pub struct SearchKnowledge {
 }
 
 impl SearchKnowledge {
-    /// A model words a follow-up whole by itself, and is spared these.
-    pub const FOR_FOLLOW_UPS: [&str; 2] = ["or_else", "follows"];
+    /// A model words a follow-up whole by itself and knows documents by their paths, so it is spared these.
+    pub const FOR_FOLLOW_UPS: [&str; 3] = ["or_else", "follows", "documents"];
 
     pub fn search(&self) -> Search {
         let wordings = [self.query.as_str()].into_iter().chain(given(&self.or_else)).map(str::to_owned).collect();

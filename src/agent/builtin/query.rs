@@ -28,7 +28,7 @@ impl Understanding<'_> {
         let earlier = self.memory.thread.last.iter().chain(before).rev().find_map(|task| task.goal.search());
         // If routing has searched, the documents won by answering the question as it stands.
         let stands_alone =
-            obstacle.is_some() || alone.filter.path.is_some() || self.snapshot.searches.has(&alone.search());
+            obstacle.is_some() || !alone.filter.path.is_empty() || self.snapshot.searches.has(&alone.search());
         let Some(SearchKnowledge { query: earlier, .. }) = earlier.filter(|_| !stands_alone) else {
             return Ok(Goal::searching(alone, obstacle));
         };

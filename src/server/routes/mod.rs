@@ -25,6 +25,7 @@ pub fn all() -> OpenApiRouter<Server> {
         .routes(routes!(search::search))
         .routes(routes!(search::find))
         .routes(routes!(sql::sql))
+        .routes(routes!(sql::save_sheet))
         .routes(routes!(collections::list_collections))
         .routes(routes!(documents::list_documents))
         .routes(routes!(reading::read_document))

@@ -1,21 +1,22 @@
-//! SQL over the tables in the documents.
+//! SQL over the tables in the documents, and a query's result as a file.
 
 use std::collections::BTreeMap;
 
 use axum::extract::State;
-use serde::Deserialize;
-use utoipa::ToSchema;
+use axum::http::header;
+use axum::response::{IntoResponse, Response};
+use serde_json::Value;
 
+use crate::error::Error;
 use crate::server::access::Caller;
 use crate::server::error::ApiResult;
 use crate::server::state::Server;
-use crate::server::wire::Json;
+use crate::server::wire::{Json, filtered_body};
+use crate::table::sheet::Format;
 use crate::text::language::Language;
-use crate::tools::{QuerySql, SqlResult, USUAL_ROWS};
+use crate::tools::{Call, QuerySql, SqlResult, USUAL_ROWS};
 
-#[derive(Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct SqlRequest {
+filtered_body!(SqlRequest {
     /// One SELECT statement in SQLite's dialect. Without it, the tables are described.
     #[schema(example = "SELECT count(*) FROM t")]
     sql: Option<String>,
@@ -29,7 +30,7 @@ pub struct SqlRequest {
     /// Whether 01/02/2024 is in February, where the table does not show it.
     day_first: Option<bool>,
     collection: Option<String>,
-}
+});
 
 /// Query tables with SQL
 #[utoipa::path(post, path = "/v1/sql", tag = "Questions", request_body = SqlRequest, responses(
@@ -40,11 +41,49 @@ pub async fn sql(
     caller: Caller,
     Json(body): Json<SqlRequest>,
 ) -> ApiResult<Json<SqlResult>> {
-    let SqlRequest { sql, tables, limit, offset, day_first, collection } = body;
-    let context = caller.context(&server, collection.as_deref())?;
+    let context = caller.context(&server, body.collection.as_deref())?.narrowed(&body.filter())?;
+    let SqlRequest { sql, tables, limit, offset, day_first, .. } = body;
     let call = QuerySql { sql, tables: tables.unwrap_or_default(), offset, day_first };
     let result = server.run_on(server.searches.worker().await?, &context, move |server, context| {
         call.result(&server.app.library, context, Language::English, limit.unwrap_or(USUAL_ROWS))
     });
     Ok(Json(result.await?))
+}
+
+filtered_body!(SheetRequest {
+    /// `query_table` or `query_sql`.
+    #[schema(example = "query_sql")]
+    name: String,
+    /// As an answer's `tool_calls` give them.
+    #[schema(value_type = Object)]
+    arguments: Value,
+    format: Format,
+    /// Whether the headings of computed figures are in Chinese.
+    in_chinese: Option<bool>,
+    collection: Option<String>,
+});
+
+/// Save a query's result
+///
+/// It runs a call to a table's tool again, and gives all of the rows as a file for a spreadsheet.
+#[utoipa::path(post, path = "/v1/sheets", tag = "Questions", request_body = SheetRequest, responses(
+    (status = OK, description = "The file", content(("text/csv"), ("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet")))
+))]
+pub async fn save_sheet(
+    State(server): State<Server>,
+    caller: Caller,
+    Json(body): Json<SheetRequest>,
+) -> ApiResult<Response> {
+    let context = caller.context(&server, body.collection.as_deref())?.narrowed(&body.filter())?;
+    let language = if body.in_chinese == Some(true) { Language::Chinese } else { Language::English };
+    let (call, format) = (server.app.tools.parse(&body.name, &body.arguments)?, body.format);
+    let file = server.run_on(server.searches.worker().await?, &context, move |server, context| {
+        let sheet = match call {
+            Call::Table(query) => query.sheet(&server.app.library, context, language)?,
+            Call::Sql(query) => query.sheet(&server.app.library, context)?,
+            _ => return Err(Error::invalid("name must be query_table or query_sql")),
+        };
+        sheet.save(format)
+    });
+    Ok(([(header::CONTENT_TYPE, format.media_type())], file.await?).into_response())
 }

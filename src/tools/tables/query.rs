@@ -9,8 +9,11 @@ use super::{PAGE, wording};
 use crate::context::Context;
 use crate::document::Passage;
 use crate::document::markdown::without_markers;
-use crate::search::library::DocumentTable;
-use crate::table::{Body, Column, Compute, Group, Outcome, Query};
+use crate::error::Result;
+use crate::search::library::{DocumentTable, Library};
+use crate::table::sheet::Sheet;
+use crate::table::sql::Cell;
+use crate::table::{Body, Column, Compute, Group, Kind, Outcome, Query, Table};
 use crate::text::language::Language;
 use crate::toolkit::{Coverage, Report, Snapshot, Tool, ToolError};
 use crate::tools::{Services, markdown};
@@ -38,6 +41,9 @@ pub struct TableResult {
     /// One page of the rows, or of the groups with their figures.
     rows: Vec<Vec<String>>,
     is_grouped: bool,
+    /// Of each of those groups, its figure as a number, if it has one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    numbers: Vec<Option<f64>>,
     /// How many rows or groups the result has, and how many of them follow this page.
     total: usize,
     remaining: usize,
@@ -80,6 +86,46 @@ impl Tool for QueryTable {
     }
 }
 
+impl QueryTable {
+    /// The whole result, with amounts as numbers.
+    pub fn sheet(&self, library: &Library, context: &Context, language: Language) -> Result<Sheet> {
+        let held = library.table(context, self.table.trim())?;
+        let ran = held.table().run(context, &self.query);
+        let (outcome, _) = ran.map_err(|fault| account::error(fault, Some(&held.label()), language))?;
+        Ok(match (&outcome.body, only_row(&outcome)) {
+            (_, Some(row)) => sheet_of_rows(held.table(), &[row]),
+            (Body::Rows(rows), _) => sheet_of_rows(held.table(), rows),
+            (Body::Groups(groups), _) => {
+                let cell = |plain: &String| plain.parse().map_or_else(|_| Cell::Text(plain.clone()), Cell::Real);
+                let row = |Group { labels, figures }: &Group| {
+                    labels.iter().cloned().chain(figures.iter().map(|it| Some(cell(&it.as_ref()?.plain)))).collect()
+                };
+                let columns = outcome.query.groups().cloned().chain(wording::figures(&outcome.query, language));
+                Sheet { columns: columns.collect(), rows: groups.iter().map(row).collect() }
+            }
+        })
+    }
+}
+
+/// A cell keeps its words where a number would lose something: a word among amounts, a unit among others, or the
+/// zeros that open a code.
+fn sheet_of_rows(table: &Table, rows: &[usize]) -> Sheet {
+    let cell = |column: &Column, row: usize| {
+        let value = column.cell(row);
+        let is_amount = column.kind == Kind::Measure && column.units.len() < 2;
+        let number = value.number.filter(|number| is_amount || number.to_string() == value.text);
+        number.map(Cell::Real).or_else(|| (!value.text.is_empty()).then(|| Cell::Text(value.text.clone())))
+    };
+    let row = |row: &usize| table.columns.iter().map(|column| cell(column, *row)).collect();
+    Sheet { columns: table.column_names(), rows: rows.iter().map(row).collect() }
+}
+
+/// A sum of one row is that row's cell.
+fn only_row(Outcome { query, used, .. }: &Outcome) -> Option<usize> {
+    let counts = matches!(query.compute, Some(Compute::Count | Compute::CountDistinct));
+    used.first().copied().filter(|_| used.len() == 1 && !counts)
+}
+
 fn result(held: &DocumentTable, outcome: Outcome, read: &[&Column], language: Language) -> TableResult {
     let (table, query) = (held.table(), &outcome.query);
     let whole =
@@ -88,10 +134,9 @@ fn result(held: &DocumentTable, outcome: Outcome, read: &[&Column], language: La
     let offset = query.offset.unwrap_or(0);
     let (mut summary, mut shown) =
         (wording::summary(query, table, language), outcome.figure.as_ref().map(|it| it.shown.clone()));
-    let (mut cited, mut is_grouped) = (&outcome.used, false);
-    let (columns, rows, total): (_, Vec<Vec<String>>, _) = match (&outcome.body, &outcome.used[..]) {
-        // A sum of one row is that row's cell.
-        (_, [only]) if !matches!(query.compute, Some(Compute::Count | Compute::CountDistinct)) => {
+    let (mut cited, mut is_grouped, mut numbers) = (&outcome.used, false, Vec::new());
+    let (columns, rows, total): (_, Vec<Vec<String>>, _) = match (&outcome.body, &only_row(&outcome)) {
+        (_, Some(only)) => {
             let asked = column(&query.column).or(column(&query.group_by));
             summary = wording::lookup(asked, query, table, language);
             shown = asked.map(|column| column.shown(*only)).filter(|text| !text.is_empty());
@@ -108,6 +153,8 @@ fn result(held: &DocumentTable, outcome: Outcome, read: &[&Column], language: La
             };
             let is_partial = query.limit.or(query.min_rows).or(query.max_rows).is_some();
             is_grouped = query.also.is_empty();
+            let number = |group: &Group| group.figures[0].as_ref()?.plain.parse().ok();
+            numbers = groups.iter().skip(offset).take(PAGE).filter(|_| is_grouped).map(number).collect();
             shown = shown.filter(|_| is_grouped && !is_partial && query.compute != Some(Compute::Distinct));
             let columns = query.groups().cloned().chain(wording::figures(query, language)).collect();
             (columns, groups.iter().skip(offset).take(PAGE).map(row).collect(), groups.len())
@@ -132,6 +179,7 @@ fn result(held: &DocumentTable, outcome: Outcome, read: &[&Column], language: La
         passage: held.passage(cited),
         sql: outcome.sql,
         is_grouped,
+        numbers,
         summary,
         columns,
         rows,

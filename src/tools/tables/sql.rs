@@ -12,6 +12,7 @@ use crate::context::Context;
 use crate::document::Passage;
 use crate::error::{Error, Result};
 use crate::search::library::{DocumentTable, Library};
+use crate::table::sheet::Sheet;
 use crate::table::sql::{self, Cell};
 use crate::text::language::Language;
 use crate::toolkit::{Coverage, Report, Snapshot, Tool, ToolError, given};
@@ -65,6 +66,18 @@ struct SqlTable {
 }
 
 impl QuerySql {
+    /// The whole result.
+    pub fn sheet(&self, library: &Library, context: &Context) -> Result<Sheet> {
+        let whole = Self { offset: None, ..self.clone() };
+        match whole.result(library, context, Language::English, MOST_ROWS)? {
+            SqlResult { columns, rows, remaining: 0, .. } => Ok(Sheet { columns, rows }),
+            SqlResult { rows, .. } => Err(Error::invalid(format!(
+                "only the first {} rows of this result would fit in one file; narrow the query",
+                rows.len()
+            ))),
+        }
+    }
+
     pub fn result(&self, library: &Library, context: &Context, language: Language, limit: usize) -> Result<SqlResult> {
         let sql = given(&self.sql);
         if !(1..=MOST_ROWS).contains(&limit) {

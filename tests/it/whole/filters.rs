@@ -82,3 +82,46 @@ fn a_question_about_two_files_is_put_to_neither_alone() {
     let call = &reply["tool_calls"][0];
     assert_eq!((&call["name"], &call["arguments"]["path"]), (&json!("search_knowledge"), &json!(null)));
 }
+
+#[test]
+fn several_paths_and_ids_make_one_set_at_every_door() {
+    let files = [("a/door.md", "The door code is 1."), ("b/a/door.md", "The door code is 2."), FILES[0], FILES[3]];
+    let Served { api, process: _process, kb, .. } = Served::start(holding(&files));
+    let listed = api.get("/v1/documents").ok();
+    let id = texts(&listed["documents"], "id").remove(0);
+    for (flags, filter, expected) in [
+        (
+            vec!["--path", "hr", "--path", "site"],
+            json!({"path": ["hr", "site"]}),
+            &["d/hr/gym.md", "d/site/shed.md"][..],
+        ),
+        (vec!["--documents", &id], json!({"documents": [id]}), &["d/a/door.md"]),
+        (
+            vec!["--documents", &id, "--path", "hr"],
+            json!({"documents": [id, "0000000000000001"], "path": "hr"}),
+            &["d/a/door.md", "d/hr/gym.md"],
+        ),
+    ] {
+        let with = |name: &str| {
+            let mut body = filter.clone();
+            body[name] = json!("door code");
+            body
+        };
+        for list in [
+            &kb.json(&[&["find", "door code"], &flags[..]].concat())["matches"],
+            &api.post("/v1/search", with("query")).ok()["passages"],
+            &api.post("/v1/find", with("text")).ok()["matches"],
+            &api.call_tool("find_text", with("text")).ok()["result"]["structuredContent"]["matches"],
+        ] {
+            let mut paths = texts(list, "path");
+            paths.sort();
+            assert_eq!(paths, expected, "{filter}");
+        }
+        let cited = texts(&api.post("/v1/ask", with("question")).ok()["citations"], "path");
+        assert!(!cited.is_empty() && cited.iter().all(|path| expected.contains(&path.as_str())), "{cited:?}");
+    }
+    let ask = |documents| api.post("/v1/ask", json!({"question": "door code", "documents": [documents]}));
+    ask("door.md").assert_refused(400, "not a document's id");
+    ask("0000000000000001").assert_refused(404, "no document matches");
+    api.post("/v1/search", json!({"query": "door", "path": 7})).assert_refused(400, "a text or a list");
+}

@@ -1,5 +1,6 @@
 //! `kb sql`, its route and its tool.
 
+use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::holding;
@@ -122,4 +123,36 @@ fn a_chat_model_is_told_the_columns_and_has_one_chance_to_mend_its_query() {
         (&reply["planner"], &reply["status"], model.prompts().len()),
         (&json!("builtin"), &json!("not_found"), 2)
     );
+}
+
+#[test]
+fn a_saved_result_has_every_row_with_its_numbers_as_numbers_and_its_text_as_text() {
+    let more: String = (0..60).map(|at| format!("Town {at},£1.00\n")).collect();
+    let costs = format!("Town,Cost\n=1+1,\"-£29,538.21\"\n<a> & _x0041_,TBC\n{more}");
+    let Served { api, process: _process, kb, .. } = Served::start(holding(&[("costs.csv", &costs)]));
+    let saved = |name: &str, arguments: &Value, format: &str| {
+        let body = json!({"name": name, "arguments": arguments, "format": format});
+        api.request(Method::POST, "/v1/sheets").json(&body).send().unwrap().bytes().unwrap()
+    };
+    let all = json!({"table": "costs.csv"});
+    let csv = String::from_utf8(saved("query_table", &all, "csv").to_vec()).unwrap();
+    assert!(
+        csv.starts_with("\u{FEFF}\"Town\",\"Cost\"\r\n\"'=1+1\",-29538.21\r\n\"<a> & _x0041_\",\"TBC\"\r\n"),
+        "{csv}"
+    );
+    assert_eq!(csv.lines().count(), 63);
+    let grouped = json!({"table": "costs.csv", "compute": "sum", "column": "Cost", "group_by": "Town"});
+    let sql = json!({"sql": "SELECT * FROM t", "tables": {"t": "costs.csv"}, "offset": 50});
+    for file in [saved("query_table", &grouped, "csv"), saved("query_sql", &sql, "csv")] {
+        let csv = String::from_utf8_lossy(&file);
+        assert!(csv.lines().count() == 63 && csv.contains("\"'=1+1\",-29538.21\r\n"), "{csv}");
+    }
+
+    std::fs::write(kb.path("d/saved.xlsx"), saved("query_table", &all, "xlsx")).unwrap();
+    kb.ok(&["ingest", "d"]);
+    let read = |sql| kb.json(&["sql", sql, "--table", "t=saved.xlsx"])["rows"].clone();
+    assert_eq!(read("SELECT count(*), sum(Cost) FROM t"), json!([[62, -29478.21]]));
+    assert_eq!(read("SELECT Town FROM t LIMIT 1"), json!([["=1+1"]]));
+    api.post("/v1/sheets", json!({"name": "list_documents", "arguments": {}, "format": "csv"}))
+        .assert_refused(400, "query_table or query_sql");
 }

@@ -10,7 +10,7 @@ use crate::document::markdown::without_markers;
 use crate::search::library::{Comparison, Difference};
 use crate::text::language::is_unspaced;
 use crate::toolkit::{Coverage, Report, Snapshot, Tool, ToolError};
-use crate::tools::{Services, markdown};
+use crate::tools::{Services, markdown, which_document};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct CompareDocuments {
@@ -30,8 +30,10 @@ impl Tool for CompareDocuments {
     type Services = Services;
     type Report = Comparison;
 
-    fn run(&self, services: &Services, context: &Context, _: &Snapshot) -> Result<Comparison, ToolError> {
-        Ok(services.library.compare(context, [self.first.trim(), self.second.trim()], self.offset.unwrap_or(0))?)
+    fn run(&self, services: &Services, context: &Context, snapshot: &Snapshot) -> Result<Comparison, ToolError> {
+        let path = |argument, name| which_document::named(services, context, snapshot.language, argument, name);
+        let (first, second) = (path("first", &self.first)?, path("second", &self.second)?);
+        Ok(services.library.compare(context, &services.searcher, [&first, &second], self.offset.unwrap_or(0))?)
     }
 }
 
@@ -41,14 +43,20 @@ impl Report for Comparison {
         if *total == 0 {
             return language.say(Message::NoDifference { first, second });
         }
-        let row = |Difference { heading, first, second, cited }: &Difference| {
+        let row = |Difference { heading, first, second, moved_from, cited }: &Difference| {
             let side = |own: &Option<String>, other: &Option<String>, cited: Option<usize>| match (own, cited) {
                 (Some(own), Some(cited)) => {
                     format!("{} {}", without_markers(&marked(own, other.as_deref())), snapshot.marker(cited))
                 }
                 _ => "—".to_owned(),
             };
-            vec![heading.clone().unwrap_or_default(), side(first, second, cited[0]), side(second, first, cited[1])]
+            let (heading, moved) = (heading.clone().unwrap_or_default(), language.say(Message::Moved));
+            let place = match moved_from {
+                Some(earlier) if *earlier != heading => format!("{earlier} → {heading} ({moved})"),
+                Some(_) => format!("{heading} ({moved})"),
+                None => heading,
+            };
+            vec![without_markers(place.trim()), side(first, second, cited[0]), side(second, first, cited[1])]
         };
         let rows: Vec<_> = self.differences.iter().map(row).collect();
         let table = markdown::table(&[language.say(Message::Section), first.clone(), second.clone()], &rows);

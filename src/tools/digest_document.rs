@@ -9,10 +9,11 @@ use super::file_read::BYTES_PER_TOKEN;
 use crate::context::Context;
 use crate::document::{Locator, Passage};
 use crate::llm::{Request, Usage};
+use crate::search::library::{self, Naming};
 use crate::text::language::figures;
 use crate::text::pattern;
-use crate::toolkit::{Report, Snapshot, Tool, ToolError};
-use crate::tools::Services;
+use crate::toolkit::{Report, Snapshot, Tool, ToolError, given};
+use crate::tools::{Services, which_document};
 
 /// What a note cites.
 const BLOCK_BYTES: usize = 1200;
@@ -28,6 +29,9 @@ const INSTRUCTIONS: &str = "Take notes on this part of a document. Write one sho
 pub struct DigestDocument {
     /// A document's path or file name.
     pub path: String,
+    /// Only this section: its title or number.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub section: Option<String>,
     /// What the notes are to be about. Default: the main points.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub focus: Option<String>,
@@ -52,9 +56,12 @@ impl Tool for DigestDocument {
 
     fn run(&self, services: &Services, context: &Context, snapshot: &Snapshot) -> Result<Digest, ToolError> {
         let chat = services.chat.as_ref().ok_or_else(|| ToolError::invalid("digest_document needs a chat model"))?;
-        let document = services.collections.document(context, self.path.trim())?;
-        let (text, locator) = (&document.content.text, Locator::new(&document.content));
-        let (info, blocks) = (&document.info, blocks(text));
+        let path = which_document::named(services, context, snapshot.language, "path", &self.path)?;
+        let document = services.collections.document_with_blocks(context, &path)?;
+        let (info, content) = (&document.info, library::with_headings(document.content));
+        let (text, locator) = (&content.text, Locator::new(&content));
+        let section = given(&self.section).map(|name| library::section(&content, name, Naming::Sure)).transpose()?;
+        let blocks = blocks(text, section.map_or(0..text.len(), |section| section.range));
         let part_bytes = (chat.window() / 2 * BYTES_PER_TOKEN).clamp(BLOCK_BYTES, LONGEST_PART);
         let parts = blocks.chunks(part_bytes / BLOCK_BYTES);
         let most = (snapshot.room / TOKENS_PER_NOTE / parts.len().clamp(1, MOST_PARTS)).clamp(1, MOST_NOTES);
@@ -89,8 +96,8 @@ impl Tool for DigestDocument {
 }
 
 /// Whole lines, where a line is no longer than a block.
-fn blocks(text: &str) -> Vec<Range<usize>> {
-    let mut start = 0;
+fn blocks(text: &str, range: Range<usize>) -> Vec<Range<usize>> {
+    let (text, mut start) = (&text[..range.end], range.start);
     let next = || {
         let end = text.floor_char_boundary(start + BLOCK_BYTES);
         let at_break = text[start..end].rfind(['\n', '。']).filter(|_| end < text.len());

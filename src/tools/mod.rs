@@ -11,6 +11,7 @@ mod outline_document;
 mod registry;
 mod search_knowledge;
 mod tables;
+mod which_document;
 mod words;
 mod work_folder;
 

@@ -16,9 +16,28 @@ messages! {
     Extract { path: &'a str, parts: usize } =>
         ("An extract of {path}, with one of its own sentences for each of {}:", counted(parts, "part")),
         "以下是 {path} 的摘录，共 {parts} 个部分，每部分取一句原文：";
+    ExtractOfTops { path: &'a str, shown: usize, parts: usize } =>
+        "An extract of {path}, with one of its own sentences for each of {shown} of its {parts} top sections. Ask for a section by its title to read it:",
+        "以下是 {path} 的摘录，从 {parts} 个主要章节中取 {shown} 个，每个取一句原文。说出章节标题即可阅读该章节：";
+    SheetWith { table: &'a str, rows: usize, columns: usize, marker: &'a str } =>
+        ("{table} has {} and {} {marker}:", counted(rows, "row"), counted(columns, "column")),
+        "{table} 有 {rows} 行、{columns} 列 {marker}：";
+    MoreTables { more: usize } => ("It has {}, which `kb sql` lists.", counted(more, "more table")),
+        "另有 {more} 张表，可用 `kb sql` 查看。";
+    ColumnTotal { total: &'a str } => "total {total}", "合计 {total}";
+    ColumnRange { least: &'a str, most: &'a str } => "from {least} to {most}", "从 {least} 到 {most}";
+    ColumnValues { count: usize, samples: &'a str } => ("{}, such as {samples}", counted(count, "different value")),
+        "{count} 个不同的值，如 {samples}";
+    WhichDocument => "Which document do you mean?", "你指的是哪份文档？";
+    WhichOf { paths: &'a str } => "Several documents fit: {paths}. Which do you mean?", "有几份文档都符合：{paths}。你指的是哪一份？";
+    NoSuchSection { section: &'a str } => "No document has a section called \"{section}\".", "没有哪份文档有“{section}”这一节。";
+    OnlySubheadings { lines: u32 } =>
+        "\n\n(The section has {lines} lines, so this is only its opening and its sub-headings. Ask for one of those, or say \"more\" to read it through.)",
+        "\n\n（这一节共 {lines} 行，这里只给出开头和各级小标题，正文已略去。可以指定一个小标题，或说“继续”从头读起。）";
+    Moved => "moved", "位置变动";
     Section => "Section", "章节";
-    NoDifference { first: &'a str, second: &'a str } => "{first} and {second} have the same sentences, items and rows.",
-        "{first} 和 {second} 的句子、条目和表格行完全相同。";
+    NoDifference { first: &'a str, second: &'a str } => "{first} and {second} have the same headings, sentences, items and rows.",
+        "{first} 和 {second} 的标题、句子、条目和表格行完全相同。";
     Differences { first: &'a str, second: &'a str, total: usize, unchanged: usize } =>
         ("{first} and {second} differ in {}, and agree in {unchanged}:", counted(total, "clause")),
         "{first} 和 {second} 有 {total} 处不同，{unchanged} 处相同：";

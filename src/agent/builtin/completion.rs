@@ -35,6 +35,11 @@ impl Understanding<'_> {
             None if !just_asked => return None,
             None if grammar::gives_up(errand.as_ref(), reply) => return dropped(),
             None if is_offer || is_question(reply) => return None,
+            None if let Goal::Call(call) = &task.goal
+                && let Some(call) = self.with_chosen_document(call, reply) =>
+            {
+                (Goal::Call(call), task.consent)
+            }
             None => (loose_answer(&task.goal, reply)?, task.consent),
         };
         Some([Task { goal, consent, ..task.clone() }].into_iter().chain(waiting.after.iter().cloned()).collect())
@@ -55,7 +60,7 @@ impl Understanding<'_> {
 fn loose_answer(goal: &Goal, reply: &str) -> Option<Goal> {
     match goal {
         Goal::Errand(errand) => errand.with_loose_answer(reply).map(Goal::Errand),
-        Goal::Call(Call::Read(call)) => {
+        Goal::Call(Call::Read(call)) if call.section.is_none() => {
             let is_name = !bare(reply).is_empty() && length(reply) <= 4 && !grammar::is_new_request(reply);
             Some(read(Some(files::file(reply).or(is_name.then(|| bare(reply).to_owned()))?), call.from_line))
         }

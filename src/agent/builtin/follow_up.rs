@@ -36,6 +36,11 @@ impl Understanding<'_> {
                 let next = self.memory.thread.next_offset.and_then(|offset| page_at(call, offset));
                 Some(next.map_or(Goal::Say(Remark::EndOfResult), Goal::Call))
             }
+            (Goal::Call(Call::Read(call @ FileRead { section: Some(_), .. })), _) if wants_more => {
+                let next = self.memory.thread.reading.as_ref().and_then(|(_, next_line)| *next_line);
+                let call = next.map(|line| Call::Read(FileRead { from_line: Some(line), ..call.clone() }));
+                Some(call.map_or(Goal::Say(Remark::EndOfResult), Goal::Call))
+            }
             (Goal::Call(Call::Read(_)), _) | (_, Some(_)) if wants_more => Some(self.read_on()),
             _ if fragment(sentence).is_some_and(names_a_tool) => None,
             (Goal::Call(Call::Table(call)), _) => self.table_follow_up(call, sentence),
@@ -65,7 +70,7 @@ impl Understanding<'_> {
 }
 
 pub(super) fn read(path: Option<String>, from_line: Option<usize>) -> Goal {
-    Goal::Call(Call::Read(FileRead { path, from_line, to_line: None }))
+    Goal::Call(Call::Read(FileRead { path, from_line, ..FileRead::default() }))
 }
 
 fn asks_for_more(sentence: &str) -> bool {

@@ -2,6 +2,7 @@
 //! and [`Builtin`] works through them a round at a time.
 
 mod completion;
+mod documents;
 mod follow_up;
 mod obstacle;
 mod plan;

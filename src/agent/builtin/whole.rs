@@ -8,12 +8,10 @@ use crate::document::filter::Filter;
 use crate::errands::grammar::plainly_names_a_tool;
 use crate::error::Result;
 use crate::intent::wording::{bare, fragment};
-use crate::search::library::{Naming, Scoped, TableQuestion};
+use crate::search::library::{Scoped, TableQuestion};
 use crate::table::Query;
 use crate::table::question::Doubt;
-use crate::tools::{
-    Call, CompareDocuments, DescribeTables, FindText, ListDocuments, OutlineDocument, QueryTable, SearchKnowledge,
-};
+use crate::tools::{Call, DescribeTables, FindText, ListDocuments, QueryTable, SearchKnowledge};
 
 /// With this much of a question in a table's words, it is worth saying why the table gave no answer.
 const ABOUT_THE_TABLE: f32 = 1.0;
@@ -53,50 +51,6 @@ impl Understanding<'_> {
             Some(call) => Ok(Some(Whole::Call(call))),
             None => self.of_table(text),
         }
-    }
-
-    fn of_documents(&self, text: &str) -> Result<Option<Call>> {
-        let called = |name: &str, naming| self.library.called(self.context, name, naming);
-        for found in words::comparison_of().iter().filter_map(|form| form.captures(text)) {
-            let (first, second) = (found["first"].trim(), found["second"].trim());
-            // In "the 2025 and 2026 travel policies", the first has its name from the second, or the other way round.
-            let completed =
-                |own: &str, other: &str| format!("{own} {}", other.replace(|c: char| c.is_ascii_digit(), ""));
-            for names in [[first.to_owned(), second.to_owned()], [completed(first, second), completed(second, first)]] {
-                // Any two things can be compared, so topics are not taken for documents.
-                let is_explicit = names.iter().any(|name| is_document(name) || name.contains(char::is_numeric));
-                if let ([first], [second]) =
-                    (&called(&names[0], Naming::Sure)?[..], &called(&names[1], Naming::Sure)?[..])
-                    && first != second
-                    && is_explicit
-                {
-                    return Ok(Some(Call::Compare(CompareDocuments {
-                        first: first.clone(),
-                        second: second.clone(),
-                        offset: None,
-                    })));
-                }
-            }
-        }
-        for found in words::summary_of().iter().filter_map(|form| form.captures(text)) {
-            let topic = found.name("topic").filter(|topic| is_document(topic.as_str()));
-            let Some(name) = found.name("it").or(topic).map(|it| it.as_str()) else { continue };
-            let is_cited = crate::intent::words::back_reference()
-                .replace(&crate::search::words::document_noun().replace_all(name, ""), "")
-                .trim()
-                .is_empty();
-            let naming = if is_document(name) { Naming::Sure } else { Naming::Possible };
-            let paths = match self.last_cited().filter(|_| is_cited) {
-                Some(cited) => vec![cited.path.clone()],
-                None => called(name, naming)?,
-            };
-            if !paths.is_empty() {
-                // Of several, the tool asks which.
-                let path = if let [only] = &paths[..] { only.clone() } else { name.to_owned() };
-                return Ok(Some(Call::Outline(OutlineDocument { path, offset: None })));
-            }
-        }
-        Ok(self.library.latest(self.context, text)?.map(|path| Call::Outline(OutlineDocument { path, offset: None })))
     }
 
     fn of_table(&self, text: &str) -> Result<Option<Whole>> {
@@ -148,8 +102,4 @@ impl Understanding<'_> {
             }
         }
     }
-}
-
-fn is_document(name: &str) -> bool {
-    crate::search::words::document_noun().is_match(name) || name.contains(['.', '《'])
 }

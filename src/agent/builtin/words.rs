@@ -87,6 +87,19 @@ cues! {
     /// Asks for all that there is of something.
     exhaustive: r"\b(?:all|every|list|in total|altogether|how many (?:rows|entries|records|items))\b",
         r"所有|全部|列出|一共|总共";
+    /// Stands between a section and its document. With `of`, the section comes first, and `kept` begins its name.
+    section_joint: r"(?<of> (?:in|of|from|under) )|'s ", r"[里中]面?的?|的|(?<kept>第)";
+    numbered_section: concat!(
+        r"(?:\b(?:section|chapter|part|item|article|clause|appendix|annex|schedule|exhibit|note) |§ ?)",
+        r"(?:[0-9]{1,4}(?:\.[0-9]{1,3})*[a-z]?|[ivx]{1,5}|[a-h])$",
+    ),
+        r"第 ?[0-9零〇一二三四五六七八九十百千]+ ?(?:[章节编]|部分)$";
+    section_noun: r" (?:section|chapter)$|^(?:the )?(?:section|chapter) (?:on|about|called|titled) ", r"这?一?(?:章节?|节|部分)$";
+    /// Any document, as opposed to a kind of one.
+    any_document: r"\b(?:doc|document|file|pdf)\b", r"文档|文件|^这[份篇]?$";
+    release_noun: r"\b(?:versions?|releases?|change ?log|notes)\b", r"版本?|更新日志|[从在里中]|请问";
+    /// What tells two versions' names apart.
+    number_in_name: r"\bv?[0-9][0-9.]*", r"[0-9]+[年版]?";
     /// A whole message that asks for the rows behind a figure.
     show_rows:
         r"^(?:(?:list|show|name)(?: me)? (?:them|those|the rows)(?: all)?|which ones|who are they|what are they)$",
@@ -102,12 +115,39 @@ forms! {
             r"show me|i need|i want|what is|what's|what are) )?(?:an? |the )?(?:short |brief |quick )?(?:summary|overview|",
             r"outline|gist|main points|key points) (?:of|in|for)) (?<it>.+?)(?: for me| briefly|,? please)*$",
         ),
-        r"^what(?: is|'s) (?<topic>.+) about$",
+        r"^(?:please )?(?:summari[sz]e|tl;?dr|(?:give me )?a summary)(?:,? please)?$",
+        r"^what(?: is|'s) (?<topic>.+?)(?: all)? about$",
         r"^what does (?<topic>.+) (?:cover|say)$",
     ],
         [
+        r"^(?:请|帮我|给我|麻烦)*(?:总结|概括)(?:一下|下)?$",
+        r"^(?<topic>.+?)是(?:讲|关于)(?:什么|啥)的?$",
         r"^(?:请|帮我|给我|麻烦)*(?:总结|概括|概述|归纳|摘要)(?:一下|下)?(?<it>.+?)(?:的?(?:主要内容|内容|要点))?$",
         r"^(?:请|帮我|给我|把)*(?<it>.+?)(?:的?(?:摘要|提纲|大纲|要点|主要内容)(?:是什么|有哪些)?|(?:主要)?[讲说写]了?些?(?:什么|啥)|总结一下)$",
+    ];
+    /// Each gives as `it` what is to be shown, which may be a section with its document.
+    reading_of: [
+        r"^(?:please |can you |could you )*(?:list|show|give|read|quote|print|open|what are|what(?: is|'s) in)(?: me)?(?: all| out)?(?: of)? (?<it>.+)$",
+        r"^what does (?<it>.*\b(?:section|chapter|part|item|appendix)\b.*) say$",
+    ],
+        [
+        r"^(?:请|帮我|给我)*(?:列出|显示|读一?下|看一?[下看]|打开)(?<it>.+?)(?:的?(?:内容|全文|原文))?$",
+        r"^(?:请问)?(?<it>.+?)(?:都?有哪些(?:内容|规定)?|的?(?:内容|原文)是什么)$",
+        r"^(?:请问)?(?<it>.*第.{1,4}[章节])(?:[讲说写]|规定)了?些?(?:什么|啥)$",
+    ];
+    /// Each gives a release as `it`, and the last of a run of them as `to`. `about`, `of` and `also` may name the product.
+    changes_in: [
+        concat!(
+            r"^(?:what|list|show|summari[sz]e)\b.*?\b(?:change[ds]?|changelog|new|release notes|differences?)\b(?<about>.*?) ",
+            r"(?:in|for|of|with|between|from|(?<since>since)) (?<of>(?:\S+ ){0,2}?)v?(?<it>[0-9]+(?:\.[0-9]+)+)",
+            r"(?: (?:and|to) (?:\S+ )??v?(?<to>[0-9]+(?:\.[0-9]+)+))?(?<also> (?:of|in|for|release|version)\b.*)?$",
+        ),
+    ],
+        [
+        concat!(
+            r"^(?<about>.*?)v?(?<it>[0-9]+(?:\.[0-9]+)+) ?(?:版本?)?(?:[到至和与] ?v?(?<to>[0-9]+(?:\.[0-9]+)+) ?(?:版本?)?)?",
+            r"(?:之间|[里中]|(?<since>以来|之后))?[都有的做了]*(?:什么|哪些)?(?:变化|改动|变更|更新|改了|新功能|区别)",
+        ),
     ];
     /// Each gives the documents to compare as `first` and `second`.
     comparison_of: [

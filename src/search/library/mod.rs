@@ -2,6 +2,7 @@
 
 mod compare;
 mod find;
+mod meanings;
 mod naming;
 mod outline;
 mod sections;
@@ -10,17 +11,20 @@ mod tables;
 
 use std::sync::Arc;
 
-pub use self::compare::{Comparison, Difference};
+pub use self::compare::{Comparison, Difference, has_same_shape};
 pub use self::find::{Match, Matches, Needle, USUAL_MATCHES};
 pub use self::naming::{Naming, Scoped};
 pub use self::outline::Outline;
+pub use self::sections::{section, with_headings};
 pub use self::table_choice::TableQuestion;
 pub use self::tables::DocumentTable;
 use crate::collection::{Collections, View};
 use crate::context::Context;
 use crate::document::filter::Criterion;
+use crate::document::{Chunk, Passage};
 use crate::error::{Error, Result};
 use crate::store::documents::DocumentRow;
+use crate::system::digest;
 
 #[derive(Clone)]
 pub struct Library {
@@ -51,11 +55,25 @@ fn document(view: &View, name: &str) -> Result<DocumentRow> {
     if let Some(row) = view.find(name)? {
         return Ok(row);
     }
-    match &naming::called(&view.names()?, name, Naming::Sure)[..] {
+    match &naming::called(view, &view.names()?, name, Naming::Sure)?[..] {
         [only] => view.document(only.key),
         [first, second, ..] => {
             Err(Error::invalid(format!("{name:?} could be {} or {}; give the path", first.path, second.path)))
         }
         [] => Err(Error::not_found(format!("no document is called {name:?}; `kb list` shows them all"))),
     }
+}
+
+fn passage_of(document: &DocumentRow, chunk: &Chunk) -> Passage {
+    let (id, path) = (digest::show(document.id), &document.file.path);
+    let passage = Passage::at(&id, path, chunk.shown(), chunk.location.clone(), chunk.text_lines);
+    Passage { heading: chunk.heading.clone(), ..passage }
+}
+
+/// The number of `passage` among those cited, from 0. It is added if it is new.
+fn cite(passages: &mut Vec<Passage>, passage: Passage) -> usize {
+    passages.iter().position(|cited| *cited == passage).unwrap_or_else(|| {
+        passages.push(passage);
+        passages.len() - 1
+    })
 }

@@ -1,16 +1,12 @@
 //! The table that a question is about, if there is one.
 
-use std::cell::{OnceCell, RefCell};
-use std::collections::HashMap;
-use std::sync::Arc;
-
 use jiff::civil::Date;
 
+use super::meanings::Meanings;
 use super::{DocumentTable, Library};
 use crate::collection::View;
 use crate::context::Context;
 use crate::error::Result;
-use crate::model::Embedder;
 use crate::search::Searcher;
 use crate::table::question::{self, Doubt, Interpretation, Subject};
 use crate::table::{Compute, Query};
@@ -25,8 +21,6 @@ const FIT_IN_PROSE: f32 = 2.0;
 const FIT_OF_ONLY_TABLE: f32 = 0.8;
 /// A table that explains this much more of a question is the one meant, even if it cannot answer.
 const CLEARLY_BETTER: f32 = 1.2;
-/// How alike a word is to these shows what a model's similarity is worth when it means nothing.
-const UNRELATED: [&str; 4] = ["violin", "glacier", "butter", "parliament"];
 
 /// A question, read against the table that it fits best.
 pub struct TableQuestion {
@@ -34,30 +28,6 @@ pub struct TableQuestion {
     pub reading: Interpretation,
     /// Whether it is put to that table's document alone.
     pub is_pointed: bool,
-}
-
-/// Compares words by the collection's embedding model, which is loaded only if a word needs it.
-struct Meanings<'a> {
-    load: &'a dyn Fn() -> Option<Arc<Embedder>>,
-    embedder: OnceCell<Option<Arc<Embedder>>>,
-    vectors: RefCell<HashMap<String, Option<Vec<f32>>>>,
-}
-
-impl Meanings<'_> {
-    fn similarity(&self, word: &str, name: &str) -> Option<f32> {
-        let embedder = self.embedder.get_or_init(self.load).as_ref()?;
-        let vector = |text: &str| {
-            self.vectors
-                .borrow_mut()
-                .entry(text.to_owned())
-                .or_insert_with(|| embedder.embed_passage(text).ok())
-                .clone()
-        };
-        let word = vector(word)?;
-        let cosine = |other: &str| Some(vector(other)?.iter().zip(&word).map(|(a, b)| a * b).sum::<f32>());
-        let chance = UNRELATED.into_iter().map(cosine).sum::<Option<f32>>()? / UNRELATED.len() as f32;
-        Some((cosine(name)? - chance) / (1.0 - chance))
-    }
 }
 
 impl Library {
@@ -83,9 +53,8 @@ impl Library {
         })?;
         let (documents, is_pointed) = found.unwrap_or_default();
         // Without the model, a question in other words is only declined.
-        let load = || searcher?.embedder(context).ok()?;
-        let meanings = Meanings { load: &load, embedder: OnceCell::new(), vectors: RefCell::default() };
-        let similarity = &|word: &str, name: &str| meanings.similarity(word, name).unwrap_or(0.0);
+        let meanings = Meanings::new(context, searcher);
+        let similarity = &|word: &str, name: &str| meanings.similarity(word, name);
         let mut readings = Vec::new();
         for tables in &documents {
             let is_joined = |at: usize| tables.iter().any(|it| it.table().parts.contains(&at));

@@ -1,4 +1,4 @@
-//! Every match, an outline, and the differences of two documents.
+//! Every match, and a document's summary.
 
 use serde_json::json;
 
@@ -54,31 +54,67 @@ fn a_long_outline_comes_in_pages_and_each_part_is_cited() {
 }
 
 #[test]
-fn changed_added_and_dropped_clauses_stand_side_by_side() {
-    let kb = holding(&[
-        ("rules-v1.md", "# Rules\n\nThe fee is £5 a day. Dogs are welcome.\n\n1. Sign in.\n2. Lock up.\n"),
-        ("rules-v2.md", "# Rules\n\nThe fee is £7 a day.\n\n1. Book ahead.\n2. Sign in.\n3. Lock up.\n"),
-    ]);
-    let reply = ask(&kb, "compare_documents", "Compare rules-v1.md and rules-v2.md");
-    reply.says(&[
-        "| The fee is **£5** a day. [1] | The fee is **£7** a day. [2] |",
-        "| Dogs are welcome. [1] | — |",
-        "| — | Book ahead. [2] |",
-    ]);
-    assert_eq!([&reply.result["total"], &reply.result["unchanged"]], [3, 2]);
-}
-
-#[test]
-fn an_item_with_no_space_after_its_number_is_compared_whole() {
-    let kb = holding(&[("a.md", "# 差旅\n\n1、住宿上限500元 含税\n"), ("b.md", "# 差旅\n\n1、住宿上限800元 含税\n")]);
-    assert_eq!(ask(&kb, "compare_documents", "Compare a.md and b.md").result["total"], 1);
-}
-
-#[test]
 fn a_reply_with_some_items_of_a_list_says_so() {
     let items: String = (1..40)
         .map(|number| format!("- Locker {number} on the upper floor has a spare key at the porter's desk\n"))
         .collect();
     let kb = holding(&[("lockers.md", &format!("# Keys\n\n{items}"))]);
     ask(&kb, "search_knowledge", "List all lockers with a spare key").says(&["only a part of the list"]);
+}
+
+#[test]
+fn a_document_is_summarised_by_its_everyday_name_or_as_the_one_in_view() {
+    let release = "# Norvik Metals Announces Third Quarter Results\n\nSales rose to £4 million.\n\n## Outlook\n\n\
+        This press release has forecasts. Norvik expects growth.\n";
+    let kb =
+        holding(&[("NORVIK_2026Q3_EARNINGS.md", release), ("parking.md", "# Parking\n\nThe yard has 12 spaces.\n")]);
+    for words in [
+        "Summarise the Norvik earnings release",
+        "What is the Norvik press release about?",
+        "Sum up Norvik's Q3 earnings",
+    ] {
+        ask(&kb, "outline_document", words).says(&["NORVIK_2026Q3_EARNINGS.md", "£4 million"]);
+    }
+    ask(&kb, "search_knowledge", "Summarise the Norvik pension scheme");
+    for words in ["Summarise it", "What is this about?", "这份文档讲了什么？", "总结一下"] {
+        let narrowed = kb.json(&["ask", "--path", "parking.md", words]);
+        assert_eq!(narrowed["tool_calls"][0]["result"]["path"], "d/parking.md", "{words}");
+    }
+    let say = |words| kb.json(&["ask", "--session", "s", words]);
+    assert_eq!(say("Summarise it")["status"], "needs_input");
+    assert_eq!(say("parking")["citations"][0]["path"], "d/parking.md");
+    say("Open NORVIK_2026Q3_EARNINGS.md");
+    assert_eq!(say("What is this about?")["tool_calls"][0]["result"]["path"], "d/NORVIK_2026Q3_EARNINGS.md");
+}
+
+#[test]
+fn a_long_report_is_summarised_from_its_top_sections() {
+    let notes = |topic: &str| -> String {
+        let note = |number| {
+            format!("### Note {number}\n\n{}\n\n", format!("The {topic} were steady in week {number}. ").repeat(9))
+        };
+        (1..=9).map(note).collect()
+    };
+    let topics =
+        ["mines", "ships", "mills", "sales", "debts", "taxes", "wages", "risks", "suits", "plans", "yards", "tools"];
+    let part = |topic: &&str| format!("## Our {topic}\n\nThis part is on {topic}.\n\n{}", notes(topic));
+    let text = format!("# Cover\n\nTick one box.\n\n# Report\n\n{}", topics.iter().map(part).collect::<String>());
+    let kb = holding(&[("annual-report.md", &text)]);
+    let reply = ask(&kb, "outline_document", "Summarise the annual report");
+    assert_eq!(texts(&reply.result["parts"], "key_sentence"), topics.map(|topic| format!("This part is on {topic}.")));
+    reply.says(&["12 of its 13 top sections", "**Our tools**", "1 more remain"]);
+    let part = ask(&kb, "outline_document", "Summarise the debts section of the annual report");
+    assert!(part.result["total"] == 10 && !part.text.contains("taxes"), "{}", part.text);
+}
+
+#[test]
+fn a_sheet_is_summarised_by_its_columns_and_totals() {
+    let sales =
+        "Date,Town,Amount\n2026-01-05,York,$90.10\n2026-02-27,Hull,$4.25\n2026-03-14,Hull,$10.00\nTotal,,$104.35\n";
+    ask(&holding(&[("sales.csv", sales)]), "outline_document", "Summarise sales.csv").says(&[
+        "3 rows and 3 columns",
+        "**Date**: from 2026-01-05 to 2026-03-14",
+        "**Town**: York, Hull",
+        "**Amount**: total $104.35, from $4.25 to $90.10",
+    ]);
 }

@@ -1,7 +1,9 @@
 //! Questions about whole tables, whole documents and a part of the collection.
 
+mod comparisons;
 mod documents;
 mod filters;
+mod sections;
 mod sql;
 mod tables;
 mod totals;

@@ -1,10 +1,10 @@
 //! Past conversations and runs, each visible to its owner alone.
 
 use jiff::Timestamp;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Agent, Answer, Turn};
+use super::{Agent, Answer};
 use crate::context::Context;
 use crate::error::Result;
 use crate::store::conversations::ConversationInfo;
@@ -17,10 +17,13 @@ pub struct Conversation {
     pub turns: Vec<PastTurn>,
 }
 
-#[derive(Debug, Clone, Serialize, ToSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct PastTurn {
     pub question: String,
     pub answer: Answer,
+    /// When it was answered, if that is known.
+    #[schema(value_type = Option<String>, format = DateTime)]
+    pub at: Option<Timestamp>,
 }
 
 /// One question, and its answer or the error that ended it.
@@ -44,11 +47,8 @@ impl Agent {
     }
 
     pub fn conversation(&self, context: &Context, id: &str) -> Result<Option<Conversation>> {
-        let turns = self.store.turns::<Turn>(&context.owner, id)?;
-        let turns: Vec<_> = turns
-            .into_iter()
-            .map(|turn| PastTurn { question: turn.question, answer: turn.answer.laid_out() })
-            .collect();
+        let turns = self.store.turns::<PastTurn>(&context.owner, id)?;
+        let turns: Vec<_> = turns.into_iter().map(|turn| PastTurn { answer: turn.answer.laid_out(), ..turn }).collect();
         Ok((!turns.is_empty()).then(|| Conversation { id: id.to_owned(), turns }))
     }
 

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use globset::{GlobBuilder, GlobSet};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::error::{Error, Result};
 use crate::system::real_path::{self, with_slashes};
@@ -37,9 +38,12 @@ impl PathFilter {
         };
         let compiled = |rest: &str| {
             let whole = if rest.is_empty() { start.clone() } else { format!("{start}/{rest}") };
-            let glob = |text: &String| GlobBuilder::new(text).literal_separator(true).backslash_escape(false).build();
+            // An accent may be typed as a part of its letter and stored apart from it, as a Mac does.
+            let mut wholes: Vec<String> = vec![whole.nfc().collect(), whole.nfd().collect(), whole];
+            wholes.dedup();
+            let glob = |text: &str| GlobBuilder::new(text).literal_separator(true).backslash_escape(false).build();
             // What is no glob may still be a name.
-            GlobSet::new([format!("{whole}/**"), whole].iter().flat_map(glob))
+            GlobSet::new(wholes.into_iter().flat_map(|whole| [format!("{whole}/**"), whole]).flat_map(|it| glob(&it)))
                 .map_err(|error| Error::invalid(format!("{pattern:?} is not a usable glob: {}", error.kind())))
         };
         Ok(Self { as_name: compiled(&globset::escape(&rest))?, as_glob: compiled(&rest)?, is_absolute })
@@ -65,7 +69,13 @@ impl PathFilter {
 /// A text that every path holds which `pattern` matches.
 pub fn fragment(pattern: &str) -> &str {
     let literal = pattern.split(['[', '{']).next().filter(|_| !Path::new(pattern).is_absolute()).unwrap_or_default();
-    literal.split(['*', '?', '/', '\\']).filter(|part| *part != ".").max_by_key(|part| part.len()).unwrap_or_default()
+    let is_sure = |part: &&str| part.nfc().eq(part.nfd());
+    literal
+        .split(['*', '?', '/', '\\'])
+        .filter(is_sure)
+        .filter(|part| *part != ".")
+        .max_by_key(|part| part.len())
+        .unwrap_or_default()
 }
 
 #[cfg(test)]
@@ -84,6 +94,7 @@ mod tests {
         for pattern in ["*.txt", "h", "eave.md", "docs/*.md"] {
             assert!(!matches(pattern, "docs/hr/leave.md"), "{pattern}");
         }
+        assert!(matches("Résumé*", "cv/Re\u{301}sume\u{301}.pdf") && fragment("cv/Résumé*") == "cv");
         assert!(matches("notes [old].md", "docs/notes [old].md"));
     }
 }

@@ -1,16 +1,17 @@
 //! A page of a PDF or of a picture as a reader sees it, with a passage marked.
 
+mod cited;
+
 use std::io::Cursor;
 
 use image::{DynamicImage, ImageFormat, RgbImage, imageops};
 use serde::{Deserialize, Serialize};
 
+use self::cited::letters;
 use super::raster::{LONGER_SIDE, Run};
 use super::{Job, Unread, pdf, picture};
 use crate::document::{Outline, SeenLine};
 
-/// So many letters in a row seldom stand twice on a page by chance.
-const TELLING_RUN: usize = 12;
 /// What is left of red, green and blue under the marker.
 const MARKER: [f32; 3] = [1.0, 0.92, 0.5];
 
@@ -37,7 +38,7 @@ pub fn draw(bytes: &[u8], request: &PageRequest, job: &Job) -> Result<Vec<u8>, U
         runs.extend(seen);
     }
     let mut page = on_paper(page);
-    cited(&runs, &request.passage).for_each(|outline| mark(&mut page, outline));
+    cited::runs(&runs, &request.passage).into_iter().for_each(|(_, outline)| mark(&mut page, outline));
     let page = match request.seen.first().map(|line| line.outline) {
         Some([[x, y], [to_x, to_y], ..]) if (to_y - y).abs() > (to_x - x).abs() => {
             if to_y > y {
@@ -60,26 +61,6 @@ fn on_paper(page: DynamicImage) -> RgbImage {
     let mut paper = image::RgbaImage::from_pixel(page.width(), page.height(), [255; 4].into());
     imageops::overlay(&mut paper, &page, 0, 0);
     DynamicImage::from(paper).into_rgb8()
-}
-
-fn letters(text: &str) -> String {
-    text.chars().filter(|c| c.is_alphanumeric()).collect()
-}
-
-/// The runs that are mostly part of the passage. Single words say too little, so their neighbours are read with them.
-fn cited<'a>(runs: &'a [Run], passage: &str) -> impl Iterator<Item = &'a Outline> {
-    let passage = letters(passage);
-    let page: Vec<char> = runs.iter().flat_map(|(text, _)| text.chars()).filter(|c| c.is_alphanumeric()).collect();
-    let (width, mut is_cited) = (passage.chars().count().clamp(1, TELLING_RUN), vec![false; page.len()]);
-    for (at, _) in page.windows(width).enumerate().filter(|(_, run)| passage.contains(&String::from_iter(*run))) {
-        is_cited[at..at + width].fill(true);
-    }
-    let mut is_cited = is_cited.into_iter();
-    runs.iter().filter_map(move |(text, outline)| {
-        let length = letters(text).chars().count();
-        let count = is_cited.by_ref().take(length).filter(|it| *it).count();
-        (count > 0 && (count * 3 >= length * 2 || count * 3 >= passage.chars().count() * 2)).then_some(outline)
-    })
 }
 
 fn mark(page: &mut RgbImage, outline: &Outline) {

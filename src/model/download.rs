@@ -1,12 +1,14 @@
 //! Fetches a model's files from the hub. A file gets its name only once it is whole, and as pinned.
 
 use std::cell::Cell;
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use reqwest::StatusCode;
 use reqwest::header::{AUTHORIZATION, ETAG, HeaderMap, HeaderValue, IF_RANGE, RANGE, RETRY_AFTER};
 use url::Url;
@@ -36,6 +38,15 @@ pub enum Download<'a> {
     Continues { received: u64, total: u64 },
 }
 
+static DOWNLOADING: Mutex<BTreeMap<String, [u64; 2]>> = Mutex::new(BTreeMap::new());
+
+impl super::Models {
+    /// Each model from its first large file until it is ready to run, with the megabytes that have come and their total.
+    pub fn downloading(&self) -> BTreeMap<String, [u64; 2]> {
+        DOWNLOADING.lock().clone()
+    }
+}
+
 /// The default tells nobody.
 #[derive(Clone)]
 pub struct DownloadObserver(pub Arc<dyn Fn(Download) + Send + Sync>);
@@ -52,6 +63,8 @@ pub struct Hub<'a> {
     model: &'a ModelName,
     observer: &'a DownloadObserver,
     has_begun: Cell<bool>,
+    /// Of the files that are whole.
+    earlier_bytes: Cell<u64>,
     revision: Cell<&'static str>,
 }
 
@@ -87,7 +100,15 @@ impl<'a> Hub<'a> {
             .build()
             .map_err(|error| Error::unavailable(net::cause(&error)))?;
         let revision = pins::of(model).map_or(LATEST, |pins| pins.revision).into();
-        Ok(Self { endpoint, client, model, observer, has_begun: Cell::new(false), revision })
+        Ok(Self {
+            endpoint,
+            client,
+            model,
+            observer,
+            has_begun: Cell::new(false),
+            earlier_bytes: Cell::new(0),
+            revision,
+        })
     }
 
     /// Brings `file` into `folder` unless it is there. `NotFound` means that the hub has no such file.
@@ -172,6 +193,7 @@ impl<'a> Hub<'a> {
         if total >= TOLD_BYTES && !self.has_begun.replace(true) {
             let entry = self.model.entry();
             let megabytes = entry.map_or(total / 1_000_000, |entry| entry.megabytes);
+            DOWNLOADING.lock().insert(self.model.as_str().to_owned(), [0, megabytes]);
             tell(Download::Begins { model: self.model, megabytes, licence: entry.map(|entry| entry.licence) });
         }
         // The client fails a body that ends before its stated length.
@@ -179,7 +201,11 @@ impl<'a> Hub<'a> {
             output.write_all(&piece).map_err(unwritable)?;
             received += piece.len() as u64;
             tell(Download::Continues { received, total });
+            if let Some([come, all]) = DOWNLOADING.lock().get_mut(self.model.as_str()) {
+                *come = (self.earlier_bytes.get() + received).div_ceil(1_000_000).min(*all);
+            }
         }
+        self.earlier_bytes.update(|bytes| bytes + received);
         if let Some(pinned) = pins::published(self.model, file)
             && digest::sha256_of_file(partial).map_err(unwritable)? != pinned
         {
@@ -192,6 +218,14 @@ impl<'a> Hub<'a> {
             .and_then(|()| fs::remove_file(version_path))
             .map(|()| Attempt::Done)
             .map_err(unwritable)
+    }
+}
+
+impl Drop for Hub<'_> {
+    fn drop(&mut self) {
+        if self.has_begun.get() {
+            DOWNLOADING.lock().remove(self.model.as_str());
+        }
     }
 }
 

@@ -12,32 +12,60 @@ use tokio::sync::mpsc;
 use tracing::Instrument;
 
 use super::error::ApiResult;
+use super::pending::Claim;
+use super::queue::Worker;
 use super::state::Server;
 use crate::agent::{Event, Request};
 use crate::context::Context;
+use crate::toolkit::Effect;
 
 /// A refusal within this time is an HTTP error; a later one can only be an event.
 const EARLY_REFUSAL: Duration = Duration::from_secs(1);
 
+type Events = BoxStream<'static, ApiResult<Event>>;
+
 /// The events of one run, ending with its answer or an error. Dropping the stream stops the run.
-pub async fn of_run(
+pub async fn of_run(server: Server, context: Context, request: Request) -> ApiResult<Events> {
+    let worker = server.questions.worker().await?;
+    of(server, context, request, Some(worker), None).await
+}
+
+/// The same for a run that goes on when the stream is dropped, even while it waits for a worker.
+pub async fn of_claimed_run(server: Server, context: Context, request: Request, claim: Claim) -> ApiResult<Events> {
+    of(server, context, request, None, Some(claim)).await
+}
+
+async fn of(
     server: Server,
     context: Context,
     request: Request,
-) -> ApiResult<BoxStream<'static, ApiResult<Event>>> {
-    let worker = server.questions.worker().await?;
-    let stop_on_drop = context.cancellation.clone().drop_guard();
+    worker: Option<Worker>,
+    claim: Option<Claim>,
+) -> ApiResult<Events> {
+    let stop_on_drop = claim.is_none().then(|| context.cancellation.clone().drop_guard());
     // Unbounded, so that a slow reader never holds a worker. A run's own limits bound it.
     let (sender, mut receiver) = mpsc::unbounded_channel();
-    let steps = sender.clone();
+    let (steps, tools) = (sender.clone(), server.app.tools.clone());
+    // It holds the claim, which so ends only with the work itself.
     let on_event = move |event: &Event| {
+        if let (Event::Call { name, .. }, Some(claim)) = (event, &claim)
+            && tools.spec(name).is_some_and(|spec| spec.effect == Effect::Write)
+        {
+            claim.commit();
+        }
         if !matches!(event, Event::Answer(_)) {
             let _ = steps.send(Ok(event.clone()));
         }
     };
     let run = async move {
-        let answer = server.ask_on(worker, &context, request, on_event).await;
-        let _ = sender.send(answer.map(|answer| Event::Answer(Box::new(answer))));
+        let answer = async {
+            let worker = match worker {
+                Some(worker) => worker,
+                None => context.bound(server.questions.worker()).await??,
+            };
+            server.ask_on(worker, &context, request, on_event).await
+        };
+        let _ = sender.send(answer.await.map(|answer| Event::Answer(Box::new(answer))));
     };
     tokio::spawn(run.in_current_span());
 

@@ -1,7 +1,7 @@
 //! What happens around every request: an id, the checks on its sender, a deadline, a count and a log line.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use axum::extract::{MatchedPath, Request, State};
 use axum::http::{HeaderName, HeaderValue, Method, StatusCode, header};
@@ -37,7 +37,10 @@ pub async fn around(State(admission): State<Arc<Admission>>, request: Request, n
     // At the highest level, so that a message of any level carries the id.
     let span = tracing::error_span!("request", request_id = id.to_str().unwrap_or_default());
 
-    let handled = tokio::time::timeout(admission.server.timeout, admission.handle(route, started, request, next));
+    // An upload may take any time to send, and bounds its own pauses.
+    let is_upload = method == Method::POST && route == "/v1/documents";
+    let patience = if is_upload { Duration::MAX } else { admission.server.timeout };
+    let handled = tokio::time::timeout(patience, admission.handle(route, started, request, next));
     let mut response = match handled.instrument(span.clone()).await {
         Ok(response) => response.into_response(),
         Err(_) => {

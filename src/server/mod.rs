@@ -12,11 +12,13 @@ mod middleware;
 mod openapi;
 mod page;
 mod peer;
+mod pending;
 mod queue;
 mod routes;
 mod stall;
 mod state;
 mod stats;
+mod suggestions;
 mod uploads;
 mod wire;
 

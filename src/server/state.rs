@@ -8,6 +8,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::error::ApiResult;
+use super::pending::Pending;
 use super::queue::{Queue, Worker};
 use super::stats::Stats;
 use super::uploads::Uploads;
@@ -30,6 +31,7 @@ pub struct Shared {
     pub warm: AtomicBool,
     pub stats: Stats,
     pub uploads: Uploads,
+    pub pending: Pending,
     // One queue for each kind of work, so that slow answers hold up neither searches nor the page's lists.
     pub questions: Queue,
     pub searches: Queue,
@@ -55,6 +57,7 @@ impl Server {
             warm: AtomicBool::new(false),
             stats: Stats::new(),
             uploads: Uploads::new(app.clone()),
+            pending: Pending::default(),
             questions: Queue::new(settings, timeout),
             searches: Queue::new(settings, timeout),
             records: Queue::new(settings, timeout),

@@ -10,6 +10,7 @@ use super::history::{self, Entry};
 use super::{Db, Json, Store, erasure};
 use crate::context::Context;
 use crate::error::Result;
+use crate::text::terms;
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct ConversationInfo {
@@ -59,8 +60,8 @@ impl Store {
                 ],
             )?;
             connection.execute(
-                "INSERT INTO turns (owner, conversation, turn) VALUES (?, ?, ?)",
-                params![context.owner, new.conversation, Json(new.turn)],
+                "INSERT INTO turns (owner, conversation, turn) VALUES (?, ?, json_set(?, '$.at', ?))",
+                params![context.owner, new.conversation, Json(new.turn), new.at.to_string()],
             )?;
             history::note_sources(connection, &context.collection, Entry::Turn(connection.last_insert_rowid()))
         })
@@ -95,7 +96,7 @@ impl Store {
         self.read(|connection| latest_turns(connection, owner, id, i64::MAX))
     }
 
-    /// An owner's conversations, the one last spoken in first.
+    /// An owner's conversations, the one last spoken in first. Each holds `words`, whatever their case, accents and emphasis.
     pub fn conversations(
         &self,
         owner: &str,
@@ -103,14 +104,14 @@ impl Store {
         offset: usize,
         limit: usize,
     ) -> Result<Vec<ConversationInfo>> {
+        let plain =
+            |text: &str| terms::fold(text).replace(['*', '`'], "").split_whitespace().collect::<Vec<_>>().join(" ");
+        let words = plain(words);
         self.read(|connection| {
             let sql = "SELECT c.id, c.title, c.collection, count(*), json_quote(c.updated_at)
                  FROM conversations c JOIN turns t ON t.owner = c.owner AND t.conversation = c.id
-                 WHERE c.owner = ?1 GROUP BY c.id
-                 HAVING ?2 = '' OR max(instr(lower((t.turn ->> '$.question') || ' ' || (t.turn ->> '$.answer.answer')), lower(?2)))
-                 ORDER BY max(t.id) DESC LIMIT ?3 OFFSET ?4";
-            let [limit, offset] = [limit, offset].map(|count| i64::try_from(count).unwrap_or(i64::MAX));
-            super::rows(connection, sql, params![owner, words, limit, offset], |row| {
+                 WHERE c.owner = ? GROUP BY c.id ORDER BY max(t.id) DESC";
+            let all = super::rows(connection, sql, [owner], |row| {
                 Ok(ConversationInfo {
                     id: row.get(0)?,
                     title: row.get(1)?,
@@ -118,7 +119,21 @@ impl Store {
                     turns: row.get(3)?,
                     updated_at: row.get::<_, Json<Timestamp>>(4)?.0,
                 })
-            })
+            })?;
+            let holds_words = |id: &str| -> Result<bool> {
+                let sql = "SELECT turn ->> '$.question', turn ->> '$.answer.answer' FROM turns
+                     WHERE owner = ? AND conversation = ?";
+                let turns: Vec<[String; 2]> =
+                    super::rows(connection, sql, [owner, id], |row| Ok([row.get(0)?, row.get(1)?]))?;
+                Ok(turns.iter().flatten().any(|text| plain(text).contains(&words)))
+            };
+            let mut found = Vec::new();
+            for conversation in all {
+                if found.len() < offset.saturating_add(limit) && (words.is_empty() || holds_words(&conversation.id)?) {
+                    found.push(conversation);
+                }
+            }
+            Ok(found.into_iter().skip(offset).collect())
         })
     }
 

@@ -148,3 +148,18 @@ fn a_failing_webhook_is_tried_three_times_and_costs_no_reminder() {
         json!({"owner": "local", "id": 1, "text": "say \"hi\"", "at": "2026-11-18T17:00:00+08:00", "late": true, "delivery": 1})
     );
 }
+
+#[test]
+fn a_length_of_time_outlasts_a_question_and_can_be_changed() {
+    for (turns, expected) in [
+        (&["Remind me in 30 minutes", "to call Bob"][..], "10:30:00+08:00 call Bob"),
+        (&["Remind me in 30 minutes", "Make it 10 minutes", "call Bob"], "10:10:00+08:00 call Bob"),
+        (&["Remind me in 30 minutes to call Bob", "Make it 10 minutes"], "10:10:00+08:00 call Bob"),
+        (&["Remind me at 3pm to call Bob", "Actually, make that an hour"], "11:00:00+08:00 call Bob"),
+        (&["30分钟后提醒我", "打电话", "改成10分钟", "是"], "10:10:00+08:00 打电话"),
+    ] {
+        let kb = machine();
+        let said: Vec<_> = turns.iter().map(|turn| kb.ok(&["ask", "--session", "s", turn])).collect();
+        assert_eq!(pending(&kb), [format!("2026-11-18T{expected}")], "{said:?}");
+    }
+}

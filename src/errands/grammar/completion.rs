@@ -1,5 +1,6 @@
 //! Takes a sentence as the answer to the question that kb asked about an errand.
 
+use super::follow_up::time_alone;
 use super::words;
 use super::{Act, Acts, Errand, Grammar, slots};
 use crate::errands::{Calculate, CancelReminder, Remember, arithmetic, place, when};
@@ -24,7 +25,8 @@ impl Grammar<'_> {
                 let is_only_a_time = when::find(reply).is_some_and(|mention| is_filler(&mention.remove_from(reply)));
                 let answer = when::reply(reply).filter(|_| {
                     is_only_a_time || (just_asked && text.is_some() && length(reply) <= 3 && !is_question(reply))
-                })?;
+                });
+                let answer = answer.or_else(|| time_alone(reply).filter(|_| just_asked))?;
                 Some(Errand::Remind { text: text.clone(), when: when.clone().amended(answer) })
             }
             Errand::Weather { when, city } => {

@@ -32,15 +32,8 @@ impl Grammar<'_> {
     fn another_time(&self, last: &Task, sentence: &str) -> Option<Vec<Task>> {
         let Errand::Remind { text, when } = &last.goal else { return None };
         let id = self.thread.reminder?;
-        let moving = words::moving();
-        let rest = moving.replace_all(sentence, " ");
-        let (time, left_over) = match when::find(&rest) {
-            Some(mention) => (mention.when.clone(), mention.remove_from(&rest)),
-            None if moving.is_match(sentence) => (when::reply(&rest)?, rest.replace(|c: char| c.is_ascii_digit(), "")),
-            None => return None,
-        };
-        let acts = Acts::of(sentence);
-        if !is_filler(&left_over) || !acts.may_be_request() {
+        let (moving, time, acts) = (words::moving(), time_alone(sentence)?, Acts::of(sentence));
+        if !acts.may_be_request() {
             return None;
         }
         let consent = Consent::of(acts);
@@ -70,6 +63,20 @@ impl Grammar<'_> {
             !words::reminding().is_match(sentence) && foreign_words(Intent::Calculate, sentence, "") <= 1.0;
         (needs_result && is_only_a_sum)
             .then(|| vec![Task::new(sentence, Errand::Calculate(Calculate { expression: Some(expression) }))])
+    }
+}
+
+/// The time of a sentence that says nothing else, but perhaps that it is a correction.
+pub(super) fn time_alone(sentence: &str) -> Option<when::When> {
+    let rest = words::moving().replace_all(sentence, " ");
+    match when::find(&rest) {
+        Some(mention) => is_filler(&mention.remove_from(&rest)).then_some(mention.when),
+        None if words::moving().is_match(sentence) => {
+            // A length of time is read only where it is all that is left.
+            let is_alone = is_filler(&rest.replace(|c: char| c.is_ascii_digit(), ""));
+            when::reply(rest.trim_start_matches([' ', ',', '，'])).filter(|time| is_alone || time.is_countdown())
+        }
+        None => None,
     }
 }
 

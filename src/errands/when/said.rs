@@ -171,7 +171,7 @@ impl When {
         self.clock.is_some() || self.is_countdown()
     }
 
-    pub(super) fn is_countdown(&self) -> bool {
+    pub fn is_countdown(&self) -> bool {
         self.shift.is_some_and(|shift| shift.seconds != 0)
     }
 
@@ -204,6 +204,8 @@ impl When {
     pub fn amended(self, reply: Self) -> Self {
         if reply.is_countdown() {
             return reply;
+        } else if reply == Self::default() {
+            return self;
         }
         let narrows_week = reply.day == Day { weekday: reply.day.weekday, ..Day::default() }
             && self.day.weekday.is_none_or(|_| self.day.length.is_some());

@@ -27,6 +27,9 @@ filtered_body!(AskRequest {
     session: Option<String>,
     /// Reply with server-sent events.
     stream: Option<bool>,
+    /// Go on if the client leaves, and store the turn. It needs `session` and `stream`. Until it ends, the question is
+    /// listed as `pending` with the conversations, and a second such question in its conversation gets 409.
+    background: Option<bool>,
     collection: Option<String>,
     /// The user's time zone, in which times are read and stated. Default: the server's.
     #[schema(example = "Asia/Shanghai")]
@@ -48,12 +51,21 @@ struct Text<'a> {
 pub async fn ask(State(server): State<Server>, caller: Caller, Json(body): Json<AskRequest>) -> ApiResult<Response> {
     let context = in_zone(caller.context(&server, body.collection.as_deref())?, body.timezone.as_deref())?;
     let context = context.narrowed(&body.filter())?;
+    let claim = match (body.background, &body.session, body.stream) {
+        (Some(true), Some(session), Some(true)) => Some(server.pending.claim(&context, session, &body.question)?),
+        (Some(true), ..) => return Err(Error::invalid("background needs a session, and stream set to true").into()),
+        _ => None,
+    };
     let request = Request::new(body.question, body.session);
     if body.stream != Some(true) {
         return Ok(Json(server.ask(&context, request).await?).into_response());
     }
     let mut has_draft = false;
-    let events = events::of_run(server, context, request).await?.flat_map(move |event| {
+    let events = match claim {
+        Some(claim) => events::of_claimed_run(server, context, request, claim).await?,
+        None => events::of_run(server, context, request).await?,
+    };
+    let events = events.flat_map(move |event| {
         let had_draft =
             std::mem::replace(&mut has_draft, matches!(event, Ok(Event::Draft { .. } | Event::Checked { .. })));
         stream::iter(match event {

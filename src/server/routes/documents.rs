@@ -5,6 +5,7 @@ use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
+use crate::document::filter::Filter;
 use crate::document::{DocumentInfo, Problem};
 use crate::server::access::Caller;
 use crate::server::error::{ApiError, ApiResult};
@@ -17,6 +18,9 @@ pub struct Selection {
     /// A glob, a file or a folder that the documents' paths must match.
     #[param(nullable = false)]
     path: Option<String>,
+    /// Only these, as ids with commas between them.
+    #[param(nullable = false)]
+    documents: Option<String>,
     /// How many documents to pass over.
     #[param(nullable = false)]
     offset: Option<usize>,
@@ -46,6 +50,8 @@ pub async fn list_documents(
     Query(limit): Query<Limit>,
 ) -> ApiResult<Json<DocumentList>> {
     let context = caller.context(&server, scope.collection.as_deref())?;
+    let documents = selection.documents.iter().flat_map(|ids| ids.split(',')).map(str::to_owned).collect();
+    let context = context.narrowed(&Filter { documents, ..Filter::default() }.without_blanks())?;
     let limit = limit.checked()?;
     let list = server.run(&context, move |server, context| {
         let documents = server.app.collections.documents(context, selection.path.as_deref())?;

@@ -8,6 +8,7 @@ use utoipa::{IntoParams, ToSchema};
 use crate::agent::{Conversation, RunRecord};
 use crate::server::access::Caller;
 use crate::server::error::{ApiError, ApiResult};
+use crate::server::pending::PendingQuestion;
 use crate::server::state::Server;
 use crate::server::wire::{Json, Limit};
 use crate::store::conversations::ConversationInfo;
@@ -16,6 +17,8 @@ use crate::store::conversations::ConversationInfo;
 pub struct ConversationList {
     /// Newest first.
     conversations: Vec<ConversationInfo>,
+    /// The questions that were asked with `background`, and have no reply yet.
+    pending: Vec<PendingQuestion>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -50,12 +53,14 @@ pub async fn list_conversations(
     Query(limit): Query<Limit>,
 ) -> ApiResult<Json<ConversationList>> {
     let (context, limit) = (caller.context(&server, None)?, limit.checked()?);
+    // In this order, a question that ends meanwhile is in one list or in both.
+    let pending = server.pending.of(&context.owner);
     let conversations = server
         .run(&context, move |server, context| {
             server.app.store.conversations(&context.owner, &search.unwrap_or_default(), offset.unwrap_or(0), limit)
         })
         .await?;
-    Ok(Json(ConversationList { conversations }))
+    Ok(Json(ConversationList { conversations, pending }))
 }
 
 /// Read a conversation
@@ -82,9 +87,25 @@ pub async fn delete_conversation(
     Path(id): Path<String>,
 ) -> ApiResult<StatusCode> {
     let context = caller.context(&server, None)?;
+    server.pending.stop(&context.owner, &id).await;
     let existed =
         server.run(&context, move |server, context| server.app.agent.forget_conversation(context, &id)).await?;
     existed.then_some(StatusCode::NO_CONTENT).ok_or_else(no_such_conversation)
+}
+
+/// Stop a pending question
+///
+/// One that has begun to change something, such as a reminder, goes on to its end.
+#[utoipa::path(delete, path = "/v1/conversations/{id}/pending", tag = "History", params(("id" = String, Path, description = "Its `session`")), responses(
+    (status = NO_CONTENT, description = "The conversation has no pending question")
+))]
+pub async fn stop_question(
+    State(server): State<Server>,
+    caller: Caller,
+    Path(id): Path<String>,
+) -> ApiResult<StatusCode> {
+    server.pending.stop(&caller.context(&server, None)?.owner, &id).await;
+    Ok(StatusCode::NO_CONTENT)
 }
 
 /// List past runs

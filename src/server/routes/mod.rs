@@ -12,6 +12,7 @@ mod search;
 mod sql;
 mod status;
 mod uploads;
+mod welcome;
 
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
@@ -37,6 +38,7 @@ pub fn all() -> OpenApiRouter<Server> {
         .routes(routes!(history::list_conversations))
         .routes(routes!(history::read_conversation))
         .routes(routes!(history::delete_conversation))
+        .routes(routes!(history::stop_question))
         .routes(routes!(history::list_runs))
         .routes(routes!(history::read_run))
         .routes(routes!(ratings::rate_reply))
@@ -48,6 +50,8 @@ pub fn all() -> OpenApiRouter<Server> {
         .routes(routes!(openai::list_models))
         .routes(routes!(openai::get_model))
         .routes(routes!(openai::complete_chat))
+        .routes(routes!(welcome::list_downloads))
+        .routes(routes!(welcome::suggest_questions))
         .routes(routes!(status::health))
         .routes(routes!(status::ready))
         .routes(routes!(status::stats))

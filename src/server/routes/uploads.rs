@@ -1,5 +1,7 @@
 //! Sending files in, and following them until they are documents.
 
+use std::time::Duration;
+
 use axum::body::Body;
 use axum::extract::{Path, Query, State};
 use axum::http::{HeaderMap, StatusCode, header};
@@ -8,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use tokio::io::AsyncWriteExt;
 use utoipa::{IntoParams, ToSchema};
 
+use crate::context::Context;
 use crate::error::Error;
 use crate::ingest::Progress;
 use crate::server::access::Caller;
@@ -76,17 +79,22 @@ pub async fn upload_document(
     check_size(header(header::CONTENT_LENGTH).and_then(|length| length.parse().ok()).unwrap_or(0), limit_mb)?;
 
     let file = server.run(&context, |server, context| server.uploads.prepare(context)).await?;
-    receive(body, file.as_file(), limit_mb).await?;
+    receive(body, file.as_file(), limit_mb, server.timeout).await?;
+    let context = Context { deadline: None, ..context }.within(server.timeout);
     let record =
         server.run(&context, move |server, context| server.uploads.enqueue(context, name, file, replace)).await?;
     Ok((StatusCode::ACCEPTED, Json(Upload::of(&server, record))))
 }
 
-async fn receive(body: Body, file: &std::fs::File, limit_mb: u64) -> ApiResult<()> {
+async fn receive(body: Body, file: &std::fs::File, limit_mb: u64, longest_pause: Duration) -> ApiResult<()> {
     let unwritable = |error| Error::io("store", std::path::Path::new("an upload"), error);
     let mut file = tokio::fs::File::from(file.try_clone().map_err(unwritable)?);
     let (mut chunks, mut size) = (body.into_data_stream(), 0);
-    while let Some(chunk) = chunks.next().await {
+    let stalled = |_| {
+        let seconds = longest_pause.as_secs();
+        ApiError::new(Code::Timeout, format!("no more of the file came for {seconds} s (server.timeout_seconds)"))
+    };
+    while let Some(chunk) = tokio::time::timeout(longest_pause, chunks.next()).await.map_err(stalled)? {
         let chunk = chunk.map_err(|_| ApiError::invalid("the file did not arrive whole; send it again"))?;
         size += chunk.len() as u64;
         check_size(size, limit_mb)?;

@@ -109,3 +109,21 @@ fn sigterm_finishes_what_is_running() {
     assert_eq!(streamed.join().unwrap().events().pop().unwrap().0, "answer");
     assert!(process.0.wait().unwrap().success());
 }
+
+#[test]
+fn an_upload_may_outlast_the_deadline_but_not_pause_for_it() {
+    let Served { api, .. } = &Served::start(Kb::without_models().with("KB_SERVER__TIMEOUT_SECONDS", "3"));
+    let send = |pieces: usize| {
+        let mut stream = TcpStream::connect(&api.address).unwrap();
+        let head = "POST /v1/documents?name=slow.txt HTTP/1.1\r\nContent-Length: 50\r\nConnection: close";
+        write!(stream, "{head}\r\nHost: {}\r\n\r\n", api.address).unwrap();
+        for _ in 0..pieces {
+            std::thread::sleep(std::time::Duration::from_millis(400));
+            stream.write_all(b"word ").unwrap();
+        }
+        let mut status = [0; "HTTP/1.1 200".len()];
+        std::io::Read::read_exact(&mut stream, &mut status).unwrap();
+        String::from_utf8_lossy(&status).into_owned()
+    };
+    assert_eq!([send(10), send(1)], ["HTTP/1.1 202", "HTTP/1.1 504"]);
+}

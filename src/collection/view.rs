@@ -202,6 +202,10 @@ impl View<'_> {
         passages::chunk(self.db, document_key, ordinal)
     }
 
+    pub fn passage_row(&self, document_key: i64, ordinal: u32) -> Result<Option<PassageRow>> {
+        passages::at(self.db, document_key, ordinal)
+    }
+
     pub fn chunks(&self, document_key: i64) -> Result<Vec<Chunk>> {
         passages::chunks(self.db, document_key)
     }

@@ -62,6 +62,9 @@ pub enum Continued {
 }
 
 impl Chunk {
+    /// From so many on, a document is about many things, and most of its passages do not say whose it is.
+    pub const IN_A_LONG_DOCUMENT: usize = 40;
+
     pub fn range(&self) -> Range<usize> {
         self.start..self.start + self.text.len()
     }

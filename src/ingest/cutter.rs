@@ -1,11 +1,12 @@
 //! Makes a file's content into a document that is ready to store: dated, cut, and given its terms.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::chunk::{self, Sizer};
-use super::{choice, dates, embeds};
+use super::{choice, dates, embeds, names};
 use crate::context::Context;
 use crate::document::{Block, Chunk, Clause, Content, MARGINS, Markup, TRAIL_SEPARATOR};
 use crate::error::Result;
@@ -17,7 +18,7 @@ use crate::text::language::Language;
 use crate::text::terms::{self, Counts};
 
 /// Raised whenever content would now give other passages or terms, so that collections cut it again.
-const VERSION: u32 = 3;
+const VERSION: u32 = 4;
 /// A document's date is looked for in so many lines.
 const OPENING_LINES: usize = 6;
 const DEFAULT_TOKENS: usize = 256;
@@ -123,7 +124,8 @@ impl Cutter {
             .for_each(|chunk| chunk.date = chunk.date.or(content.date));
         names.sort_unstable();
         names.dedup();
-        let passages = chunks.into_iter().map(|chunk| with_terms(chunk, &names)).collect();
+        let mut called = names::of(stem.rsplit('/').next().unwrap_or_default(), &content, chunks.len());
+        let passages = chunks.into_iter().map(|chunk| with_terms(chunk, &names, std::mem::take(&mut called))).collect();
         let embeds = embeds::has_any(&content).then(|| digest::id(&[content.text.as_bytes()]));
         Ok(NewDocument {
             file,
@@ -160,8 +162,9 @@ fn ids(text: &str) -> Vec<u32> {
     terms::of(text).iter().map(|term| terms::id(term)).collect()
 }
 
-/// `names` are the terms of the document's name, title and tags, which count where the headings lack them.
-fn with_terms(chunk: Chunk, names: &[u32]) -> (Chunk, Counts) {
+/// `names` are the terms of the document's name, title and tags, which count where the headings lack them. The
+/// first passage also has those by which the document is `called`.
+fn with_terms(chunk: Chunk, names: &[u32], called: BTreeSet<u32>) -> (Chunk, Counts) {
     let mut found = ids(chunk.heading.as_deref().unwrap_or_default());
     found.extend(
         chunk.location.part.iter().flat_map(|part| ids(part)).filter(|id| !found.contains(id)).collect::<Vec<_>>(),
@@ -178,5 +181,6 @@ fn with_terms(chunk: Chunk, names: &[u32]) -> (Chunk, Counts) {
     let headings = table.map_or(chunk.opening, |it| it.range.start.saturating_sub(chunk.start).min(chunk.opening));
     let restored = chunk.table_caption.iter().chain(&chunk.table_header).map(String::as_str);
     found.extend(restored.chain([&chunk.text[headings..]]).flat_map(ids));
+    found.extend(called);
     (chunk, Counts::new(found))
 }

@@ -11,6 +11,7 @@ mod erase;
 mod exclusions;
 mod ignored;
 mod mirrors;
+mod names;
 mod ocr;
 mod original;
 mod read;

@@ -1,14 +1,19 @@
 //! Finds the passages that match a query, and judges whether they answer it.
 
+mod cells;
 mod choices;
 mod clause;
 mod definition;
 mod evidence;
+mod focus;
 mod keywords;
 pub mod library;
+mod periods;
 mod quoting;
 mod rank;
 mod recency;
+mod scorer;
+mod subject;
 mod units;
 mod window;
 pub mod words;
@@ -23,6 +28,8 @@ pub use self::definition::asked_term;
 pub use self::evidence::{Caveat, Evidence, Grade, Question, Quote, use_weights};
 use self::keywords::Keywords;
 use self::rank::Ranked;
+use self::scorer::Meaning;
+use self::subject::Subject;
 use crate::collection::{Collections, DocumentFilter, View};
 use crate::config::{JudgeModel, Settings};
 use crate::context::Context;
@@ -65,12 +72,15 @@ pub struct Searcher {
 
 /// All that one query found, best first.
 struct Findings {
+    /// Without the names of the long documents that were searched.
     keywords: Keywords,
     ranked: Vec<Ranked>,
     /// The model that compared meanings, if one did.
     embedder: Option<Arc<Embedder>>,
     /// The document that "the latest …" was taken to mean.
     newest: Option<recency::Newest>,
+    subject: Subject,
+    lookup: cells::Lookup,
 }
 
 impl Searcher {
@@ -82,7 +92,8 @@ impl Searcher {
     pub fn search(&self, context: &Context, query: &Query) -> Result<Vec<Passage>> {
         check(query)?;
         let found = self.collections.view(context, |view| {
-            let Some(findings) = self.find(context, view, query)? else { return Ok(None) };
+            let Some(mut findings) = self.find(context, view, query)? else { return Ok(None) };
+            focus::put_cells_first(view, &findings.lookup, &mut findings.ranked)?;
             let best = rank::distinct(&findings.ranked, &findings.keywords, query.limit);
             best.into_iter().map(|ranked| ranked.passage(view)).collect::<Result<_>>().map(Some)
         })?;
@@ -167,10 +178,23 @@ impl Searcher {
         let newest = recency::newest(view, query.text)?;
         let text = newest.as_ref().map_or(query.text, |newest| &newest.question);
         let embedder = self.embedder_for(context, view, query)?;
-        let keywords = Keywords::of(view, text, embedder.as_deref())?;
+        let mut keywords = Keywords::of(view, text, embedder.as_deref())?;
         let filter = newest.as_ref().map_or(filter, |newest| DocumentFilter::Only(vec![newest.document.id]));
-        let ranked = rank::rank(view, &keywords, embedder.as_deref(), query, filter)?;
-        Ok(Some(Findings { keywords, ranked, embedder, newest }))
+        let mut ranked = rank::rank(view, &keywords, embedder.as_deref(), query, filter.clone())?;
+        // A search by one measure alone is asked for to see that measure.
+        if query.mode != Mode::Hybrid {
+            let (subject, lookup) = Default::default();
+            return Ok(Some(Findings { keywords, ranked, embedder, newest, subject, lookup }));
+        }
+        let subject = Subject::of(view, &keywords.text, &filter)?;
+        if let Some(rest) = subject.within_documents() {
+            keywords = Keywords::of(view, &rest, embedder.as_deref())?;
+            focus::search_within(view, &subject, &keywords, embedder.as_deref(), query, &mut ranked)?;
+        }
+        focus::prefer_the_subject(view, &subject, &mut ranked)?;
+        let meaning = |topic: &str| embedder.clone().map(|it| Meaning::new(it, topic)).transpose();
+        let lookup = self.look_up(context, view, &subject, &ranked, meaning)?;
+        Ok(Some(Findings { keywords, ranked, embedder, newest, subject, lookup }))
     }
 
     fn embedder_for(&self, context: &Context, view: &View, query: &Query) -> Result<Option<Arc<Embedder>>> {

@@ -20,19 +20,18 @@ struct Run<'a> {
 impl Window {
     /// Rows come under their caption and their header. `…` shows that some of a paragraph, a list or a table is left out.
     pub fn written(&self, units: &BTreeSet<usize>) -> String {
-        self.runs(units).iter().map(|run| run.gap.to_owned() + &run.markdown()).collect()
+        written(&self.runs(units))
     }
 
     pub fn parts(&self, units: &BTreeSet<usize>) -> Vec<Part> {
-        self.runs(units).iter().map(|run| Part::quoted(run.element(), run.markdown(), run.gap)).collect()
+        parts(&self.runs(units))
     }
 
     /// Both of those for units that are whole in themselves, however much of their list is left out.
     pub fn excerpt(&self, units: &BTreeSet<usize>) -> (String, Vec<Part>) {
         let mut runs = self.runs(units);
         runs.retain(|run| !run.units.is_empty());
-        let text = runs.iter().map(|run| run.gap.to_owned() + &run.markdown()).collect();
-        (text, runs.iter().map(|run| Part::quoted(run.element(), run.markdown(), run.gap)).collect())
+        (written(&runs), parts(&runs))
     }
 
     fn runs(&self, units: &BTreeSet<usize>) -> Vec<Run<'_>> {
@@ -75,6 +74,14 @@ impl Window {
         }
         runs
     }
+}
+
+fn written(runs: &[Run]) -> String {
+    runs.iter().map(|run| run.gap.to_owned() + &run.markdown()).collect()
+}
+
+fn parts(runs: &[Run]) -> Vec<Part> {
+    runs.iter().map(|run| Part::quoted(run.element(), run.markdown(), run.gap)).collect()
 }
 
 impl Run<'_> {

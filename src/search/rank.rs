@@ -1,7 +1,7 @@
 //! Fuses meaning and keywords into one order.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::collections::{BTreeSet, HashMap};
 
 use super::keywords::Keywords;
 use super::{Mode, Query};
@@ -13,7 +13,7 @@ use crate::model::Embedder;
 use crate::store::passages::PassageRow;
 use crate::system::digest;
 use crate::text::language::Language;
-use crate::text::terms::Counts;
+use crate::text::terms::{self, Counts};
 
 const CANDIDATES_PER_SIDE: usize = 50;
 /// Keywords cannot match across languages, so meaning stands in for them, at a discount that
@@ -29,6 +29,7 @@ const LEAST_SHARE_IN_CHINESE: f32 = 0.35;
 const DEFINITION_WEIGHT: f32 = 30.0;
 const NEAR_DUPLICATE: f32 = 0.8;
 
+#[derive(Clone)]
 pub struct Ranked {
     pub row: PassageRow,
     pub similarity: Option<f32>,
@@ -58,33 +59,52 @@ impl Ranked {
     }
 }
 
+/// Asks the index, among the documents that `filter` lets through.
+fn candidates(view: &View, filter: DocumentFilter, query: HybridQuery) -> Result<Vec<Candidate>> {
+    match filter {
+        DocumentFilter::Only(ids) if ids.is_empty() => Ok(Vec::new()),
+        DocumentFilter::Only(ids) => view.candidates(HybridQuery { documents: Some(ids), ..query }),
+        DocumentFilter::AllBut(ids) => view.candidates(HybridQuery { excluded: ids, ..query }),
+    }
+}
+
+fn query(vector: Option<Vec<f32>>, terms: Vec<(u32, f32)>, limit: usize) -> HybridQuery {
+    HybridQuery { vector, terms, documents: None, excluded: Vec::new(), limit }
+}
+
+/// The passages that hold most of these terms, of which the rarer count for more. With a vector, also the nearest.
+pub fn holding(
+    view: &View,
+    terms: impl IntoIterator<Item = u32>,
+    vector: Option<Vec<f32>>,
+    filter: DocumentFilter,
+    limit: usize,
+) -> Result<Vec<Ranked>> {
+    let mut known = Vec::new();
+    for term in BTreeSet::from_iter(terms) {
+        let passages = view.frequency(term)?.passages as usize;
+        known.extend((passages > 0).then(|| (term, terms::rarity(passages, view.build().passages))));
+    }
+    let found = if known.is_empty() { Vec::new() } else { candidates(view, filter, query(vector, known, limit))? };
+    Ok(found.into_iter().map(|Candidate { row, similarity }| Ranked { row, similarity, score: 1.0 }).collect())
+}
+
 pub fn rank(
     view: &View,
     keywords: &Keywords,
     embedder: Option<&Embedder>,
-    query: &Query,
+    &Query { mode, limit, .. }: &Query,
     filter: DocumentFilter,
 ) -> Result<Vec<Ranked>> {
-    let (documents, excluded) = match filter {
-        DocumentFilter::Only(ids) if ids.is_empty() => return Ok(Vec::new()),
-        DocumentFilter::Only(ids) => (Some(ids), Vec::new()),
-        DocumentFilter::AllBut(ids) => (None, ids),
-    };
-    let known = keywords.for_the_index().into_iter().filter(|_| query.mode != Mode::Dense);
-    let defining = if query.mode == Mode::Dense { &[] } else { &keywords.definitions[..] };
-    let candidates = view.candidates(HybridQuery {
-        vector: embedder.map(|embedder| embedder.embed_query(&keywords.text)).transpose()?,
-        terms: known
-            .map(|keyword| (keyword.id, keyword.among_passages))
-            .chain(defining.iter().map(|&id| (id, DEFINITION_WEIGHT)))
-            .collect(),
-        documents,
-        excluded,
-        limit: CANDIDATES_PER_SIDE.max(query.limit),
-    })?;
+    let known = keywords.for_the_index().into_iter().filter(|_| mode != Mode::Dense);
+    let defining = if mode == Mode::Dense { &[] } else { &keywords.definitions[..] };
+    let terms = known.map(|keyword| (keyword.id, keyword.among_passages));
+    let terms = terms.chain(defining.iter().map(|&id| (id, DEFINITION_WEIGHT))).collect();
+    let vector = embedder.map(|embedder| embedder.embed_query(&keywords.text)).transpose()?;
+    let candidates = candidates(view, filter, query(vector, terms, CANDIDATES_PER_SIDE.max(limit)))?;
     let meanings = scaled(candidates.iter().map(|candidate| candidate.similarity).collect());
     let words = keyword_scores(view, keywords, &candidates)?;
-    let share = if query.mode == Mode::Dense { 0.0 } else { keyword_share(keywords, &candidates) };
+    let share = if mode == Mode::Dense { 0.0 } else { keyword_share(keywords, &candidates) };
     let language = embedder.filter(|embedder| embedder.is_multilingual()).map(|_| Language::of(&keywords.text));
     let mut all = Vec::new();
     for ((Candidate { row, similarity }, meaning), mut words) in candidates.into_iter().zip(meanings).zip(words) {
@@ -103,11 +123,15 @@ pub fn rank(
         }
         all.push(ranked);
     }
-    // Ties must not depend on the order in which documents arrived.
+    sort(&mut all);
+    Ok(all)
+}
+
+/// Ties must not depend on the order in which documents arrived.
+pub fn sort(all: &mut [Ranked]) {
     all.sort_by(|a, b| {
         b.score.total_cmp(&a.score).then(a.row.hash.cmp(&b.row.hash)).then(a.row.point.cmp(&b.row.point))
     });
-    Ok(all)
 }
 
 /// A query in the documents' own words is served by its keywords. In a paraphrase, those that match do so by chance.

@@ -24,10 +24,48 @@ messages! {
     Shortened => "This is too long to quote whole; the document has the rest.", "内容较长，这里只引用了一部分，其余见原文。";
     OpenTask { task: &'a str } => "Not done yet, still open, left to do: {task}", "还没做，未完成的待办：{task}";
     DoneTask { task: &'a str } => "Already done, finished, completed: {task}", "已经做完，已完成：{task}";
+    Page { page: u32 } => "page {page}", "第 {page} 页";
+    InTable { place: &'a str } => " ({place})", "（{place}）";
+    Difference => "The difference: ", "相差：";
     UnrelatedText => "A grey moth settled on the old stone wall.", "一只灰色的飞蛾落在旧石墙上。";
 }
 
+/// The units in which a period's length is counted, and the periods that need no count, in days.
+pub const LENGTHS: &[(&str, f32)] = &[("week|weeks|周", 7.0), ("month|months|个月", 30.4)];
+pub const WHOLE_LENGTHS: &[(&str, f32)] =
+    &[("quarter ended|quarters ended", 91.0), ("year ended|years ended|full year|全年", 365.0)];
+/// As a table says them, and as they follow a figure.
+pub const SCALES: &[(&str, &str)] = &[
+    ("thousand|thousands|'000|‘000|000s", " thousand"),
+    ("million|millions|£m|$m|€m", " million"),
+    ("billion|billions|£bn|$bn|€bn", " billion"),
+    ("千元", "千元"),
+    ("万元", "万元"),
+    ("百万元", "百万元"),
+    ("亿元", "亿元"),
+];
+pub const CURRENCY_SIGNS: [char; 5] = ['$', '£', '€', '¥', '₹'];
+
 cues! {
+    /// Asks for a cause, which no figure is.
+    reason: r"\bwhy\b", "为什么|为何|原因";
+    /// With one of these a question is a sentence, and not only the name of what is wanted.
+    asking: r"\b(?:how|what|which|who|when|where)\b", "";
+    how_many: r"\bhow many\b", "多少[个名家人]";
+    amount: r"\bhow (?:many|much)\b", "多少";
+    /// Sets two things side by side, and says nothing of what they are.
+    comparing: concat!(
+        r"\b(?:compared?|versus|vs\.?|changed?|differ(?:ence)?|gr[eo]w|more|less|higher|lower|larger|smaller|bigger|",
+        r"each|give|or)\b|\band\b.*\bdid\b.*",
+    ),
+        "比较|对比|相比|变化|相差|增长|分别|各|更[多高大少低]|[和与从到]";
+    /// Stands between two periods.
+    joining: r"\b(?:and|or|to)\b", "[和与到至、]";
+    /// In a row's label, this only says that it adds up others.
+    total: r"\b(?:totals?|consolidated|amount)\b", "合计|总计|小计";
+    /// A row so called is not in its table's scale, or not in its currency.
+    rate: r"\b(?:per|ratio|rate|price|eps)\b", "每|率";
+    counted: r"\b(?:number of|shares outstanding|average shares|employees|units)\b", "数量|人数";
     /// Asks for steps.
     how_to: r"how (?:(?:do|can|should) (?:i|we|you)|to) |steps|procedure", r"怎[么样]|如何|步骤|流程";
     /// Asks for a web address.
@@ -97,6 +135,8 @@ forms! {
 }
 
 phrases! {
+    /// These go with a period, and add nothing to it.
+    beside_a_period: "fiscal|financial year|fy|year|years|year end|end|ended|ending", "财年|末|底|年末|年底|截至";
     /// What people ask of a document as a whole.
     gist: "meeting|discuss|decide|decision|happen|say|said|talk|cover|agree|summary|summarise|summarize|topic|outcome|\
         note|give|show|main|key|point",

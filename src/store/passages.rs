@@ -41,6 +41,11 @@ pub fn by_point(db: &Db, build: i64, point: i64) -> Result<Option<PassageRow>> {
     Ok(super::rows(db, &format!("{SELECT} WHERE p.build = ? AND point = ?"), [build, point], from_row)?.pop())
 }
 
+pub fn at(db: &Db, document_key: i64, ordinal: u32) -> Result<Option<PassageRow>> {
+    let sql = format!("{SELECT} WHERE document = ? AND ordinal = ?");
+    Ok(super::rows(db, &sql, params![document_key, ordinal], from_row)?.pop())
+}
+
 pub fn of_document(db: &Db, document_key: i64) -> Result<Vec<PassageRow>> {
     super::rows(db, &format!("{SELECT} WHERE document = ?"), [document_key], from_row)
 }

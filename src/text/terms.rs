@@ -69,6 +69,16 @@ pub fn definition_of(symbol: &str) -> u32 {
     id(&format!("defines {symbol}"))
 }
 
+/// The term that only the first passage of a document called by this folded word has. No text gives it.
+pub fn name_of(word: &str) -> u32 {
+    id(&format!("is called {word}"))
+}
+
+/// Words as they are written. A run of Chinese characters is one.
+pub fn spelt_words(text: &str) -> regex::Matches<'static, '_> {
+    super::static_pattern!(r"\p{Han}+|[\p{L}\p{M}\p{N}--\p{Han}]+").find_iter(text)
+}
+
 pub fn is_stop_character(c: char) -> bool {
     STOP_CHARACTERS.contains(c)
 }

@@ -3,11 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::{Caveat, Evidence, Grade, PASSAGES, Quote};
-use crate::collection::{Candidate, DocumentFilter, View};
+use crate::collection::View;
 use crate::error::Result;
-use crate::index::HybridQuery;
 use crate::search::clause::Asked;
-use crate::search::rank::Ranked;
+use crate::search::rank;
 use crate::search::window::Window;
 use crate::search::words;
 use crate::text::terms;
@@ -20,17 +19,9 @@ const ROOM: usize = 2000;
 /// Nothing, unless the question asks for no more than a clause that the documents have.
 pub fn quoted(view: &View, question: &str) -> Result<Option<Evidence>> {
     let Some(asked) = Asked::by(question) else { return Ok(None) };
-    let (documents, excluded) = match view.document_filter()? {
-        DocumentFilter::Only(ids) if ids.is_empty() => return Ok(None),
-        DocumentFilter::Only(ids) => (Some(ids), Vec::new()),
-        DocumentFilter::AllBut(ids) => (None, ids),
-    };
-    let terms = asked.terms().into_iter().map(|term| (term, 1.0)).collect();
     let mut found = Vec::new();
-    for Candidate { row, .. } in
-        view.candidates(HybridQuery { vector: None, terms, documents, excluded, limit: MOST_PLACES })?
-    {
-        let (document, ranked) = (view.document(row.document_key)?, Ranked { row, similarity: None, score: 1.0 });
+    for ranked in rank::holding(view, asked.terms(), None, view.document_filter()?, MOST_PLACES)? {
+        let document = view.document(ranked.row.document_key)?;
         let chunk = ranked.chunk(view)?;
         let names = [Some(&document.file.path), document.title.as_ref(), chunk.heading.as_ref()];
         let names =
@@ -39,7 +30,7 @@ pub fn quoted(view: &View, question: &str) -> Result<Option<Evidence>> {
         // Pairs of Chinese characters may straddle words.
         if kinds.iter().all(|term| names.contains(term) || !term.is_ascii() && term.chars().count() == 2) {
             let own = chunk.clauses.into_iter().filter(|clause| asked.is(clause));
-            found.extend(own.map(|clause| (clause, document.clone(), Ranked { row: ranked.row.clone(), ..ranked })));
+            found.extend(own.map(|clause| (clause, document.clone(), ranked.clone())));
         }
     }
     let has_named = found.iter().any(|(clause, ..)| !clause.is_item);
@@ -61,13 +52,7 @@ pub fn quoted(view: &View, question: &str) -> Result<Option<Evidence>> {
         }
         let goes_on = window.chunks.last().is_some_and(|last| last.range().end + "\n\n".len() < clause.range.end);
         let (text, parts) = window.excerpt(&units);
-        quotes.push(Quote {
-            passage: quotes.len(),
-            text,
-            parts,
-            span: None,
-            is_partial: goes_on || units.len() < inside.len(),
-        });
+        quotes.push(Quote::new(quotes.len(), text, parts, goes_on || units.len() < inside.len()));
         evidence.passages.push(window.widened(&ranked.passage(view)?, &units));
         evidence.caveats.extend(Caveat::of_file(document, !view.build().is_copy));
     }

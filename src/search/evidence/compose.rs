@@ -73,6 +73,8 @@ pub fn excerpts<'a>(shortlist: &Shortlist<'a>, Length(english, chinese, least): 
     let has_steps = |of: &Candidate, units: &[usize]| units.iter().any(|&it| of.hit.window.units[it].is_procedure());
     let mut chosen = vec![Excerpt { hit: best.hit, units: [best.unit].into() }];
 
+    add_companions(shortlist, &mut chosen, room);
+
     let whole = whole_of(shortlist, best, asks_how);
     let is_procedure = asks_how && has_steps(best, &whole);
     let is_whole = add(&mut chosen, best.hit, &whole, if is_procedure { PROCEDURE_ROOM } else { room });
@@ -102,6 +104,25 @@ pub fn excerpts<'a>(shortlist: &Shortlist<'a>, Length(english, chinese, least): 
     let before: Vec<_> = window.paragraph(best.unit).filter(|&unit| unit + 1 == best.unit).collect();
     add(&mut chosen, best.hit, &before, room);
     chosen
+}
+
+/// Adds the best unit for each part of the question that is not covered yet, and then that of a second step.
+fn add_companions<'a>(shortlist: &Shortlist<'a>, chosen: &mut Vec<Excerpt<'a>>, room: usize) {
+    let Shortlist { retrieved, candidates, .. } = shortlist;
+    for part in retrieved.subject.parts().iter().filter(|_| retrieved.subject.parts().len() > 1) {
+        let is_own =
+            |hit: &Hit| part.name.is_none_or(|name| name.documents.iter().any(|it| it.key == hit.document.key));
+        let covering = candidates.iter().filter(|it| it.hit.covers(part));
+        if let Some(it) = covering.min_by_key(|it| !is_own(it.hit))
+            && !chosen.iter().any(|excerpt| excerpt.hit.covers(part))
+        {
+            add(chosen, it.hit, &[it.unit], 2 * room);
+        }
+    }
+    let second = retrieved.linked(chosen[0].hit).filter(|_| chosen.len() == 1);
+    if let Some(it) = candidates.iter().find(|it| Some(it.hit) == second) {
+        add(chosen, it.hit, &[it.unit], room);
+    }
 }
 
 /// The unit after the quote, if the quote ends by leading to it: it is a list, a table or code, or the quote has said

@@ -72,7 +72,19 @@ pub fn use_weights(json: &[u8]) -> Result<()> {
 
 pub fn odds(decision: Decision, fit: Fit, signals: &Signals) -> f32 {
     let all = WEIGHTS.get_or_init(|| serde_json::from_str(include_str!("fitted.json")).expect("they were fitted"));
-    all[&decision][&fit].iter().map(|(signal, weight)| weight * signals.get(signal).unwrap_or(&0.0)).sum()
+    weighed(all[&decision][&fit].clone(), signals)
+}
+
+pub fn weighed(weights: impl IntoIterator<Item = (Signal, f32)>, signals: &Signals) -> f32 {
+    weights.into_iter().map(|(signal, weight)| weight * signals.get(&signal).unwrap_or(&0.0)).sum()
+}
+
+pub fn probability(log_odds: f32) -> f32 {
+    1.0 / (1.0 + (-log_odds).exp())
+}
+
+pub fn log_odds(probability: f32) -> f32 {
+    (probability / (1.0 - probability)).ln()
 }
 
 /// Logs the texts and signals that a decision was made from, which is what `bench/fit.py` fits to.

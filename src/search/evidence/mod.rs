@@ -7,25 +7,30 @@ mod caveat;
 mod clause;
 mod code;
 mod compose;
+mod figures;
 mod fitted;
+mod links;
 mod read;
 mod retrieve;
-mod scorer;
+mod scope;
 mod span;
 mod verdict;
 mod versions;
+
+use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 pub use self::caveat::Caveat;
 use self::compose::Excerpt;
+use self::figures::Figures;
 pub use self::fitted::use_weights;
 use self::fitted::{Decision, Fit};
 use self::read::Shortlist;
 use self::retrieve::{Hit, Retrieved};
 use self::verdict::Verdict;
-use super::{Searcher, units};
+use super::{Searcher, cells, subject, units};
 use crate::config::JudgeModel;
 use crate::context::Context;
 use crate::document::{Element, Part, Passage};
@@ -92,6 +97,9 @@ pub struct Quote {
     /// The same as typed parts.
     #[serde(skip)]
     parts: Vec<Part>,
+    /// What kb says before it, of a figure that it holds.
+    #[serde(skip)]
+    lead: Vec<Part>,
     /// Where the span stands in the text.
     #[serde(skip)]
     span: Option<std::ops::Range<usize>>,
@@ -101,12 +109,16 @@ pub struct Quote {
 }
 
 impl Quote {
+    fn new(passage: usize, text: String, parts: Vec<Part>, is_partial: bool) -> Self {
+        Self { passage, text, parts, lead: Vec::new(), span: None, is_partial }
+    }
+
     /// Its parts, with the span set off and the mark of citation `number` at their end.
     pub fn cited(&self, number: usize) -> Vec<Part> {
         let mut parts = self.parts.clone();
         self.span.iter().for_each(|span| Part::emphasise(&mut parts, span));
         parts.last_mut().into_iter().for_each(|last| last.citation = Some(number));
-        parts
+        [self.lead.clone(), parts].concat()
     }
 
     pub fn opens_with_table(&self) -> bool {
@@ -114,7 +126,7 @@ impl Quote {
     }
 
     pub fn without_span(&self) -> Self {
-        Self { span: None, ..self.clone() }
+        Self { span: None, lead: Vec::new(), ..self.clone() }
     }
 }
 
@@ -136,12 +148,36 @@ impl Searcher {
         }
         // Background draws passages on its own subject, so the question is tried without it too.
         let alone = if let [message] = wordings[..] { units::questions_among_statements(message) } else { None };
+        let again = follows.zip(wordings.last()).and_then(|(earlier, last)| cells::asked_again(earlier, last));
+        let wordings = again.as_deref().map_or(wordings.clone(), |again| vec![again]);
         let found = wordings.iter().copied().chain(alone.as_deref()).map(|wording| self.retrieve(context, wording));
         let Some(found) = found.collect::<Result<Option<Vec<_>>>>()? else {
             return Ok(Evidence { caveats: vec![Caveat::EmptyCollection], ..Evidence::default() });
         };
-        let mut best: Option<Draft> = None;
-        for (retrieved, prior) in found.iter().zip([1.0, if alone.is_some() { 1.0 } else { SECOND_WORDING }]) {
+        let threshold = self.settings.search.refusal_threshold as f32;
+        let figures = self.figures(context, &found[if alone.is_some() { 1 } else { 0 }])?;
+        if let Some(figures) = figures.as_ref().filter(|it| it.chance() >= threshold) {
+            return Ok(figures.answer());
+        }
+        let quoted =
+            self.quote(context, &found, &Question { wordings, follows: follows.filter(|_| again.is_none()) })?;
+        // Where one of two figures was found, a quote is unlikely to have both.
+        let is_nearer = |it: &Figures| it.best_chance() >= threshold || quoted.grade < Grade::Clear;
+        Ok(match figures.filter(is_nearer) {
+            Some(figures) => figures.closest(quoted),
+            None => quoted,
+        })
+    }
+
+    /// `found` has what each wording found, and then what the question did without its background.
+    fn quote(
+        &self,
+        context: &Context,
+        found: &[Retrieved],
+        Question { wordings, follows }: &Question,
+    ) -> Result<Evidence> {
+        let (mut best, has_background) = (None::<Draft>, found.len() > wordings.len());
+        for (retrieved, prior) in found.iter().zip([1.0, if has_background { 1.0 } else { SECOND_WORDING }]) {
             let to_beat = best.as_ref().map_or(-1.0, |draft| draft.verdict.chance());
             if to_beat >= prior {
                 break;
@@ -153,7 +189,7 @@ impl Searcher {
                 let question = match (&wordings[..], follows) {
                     // The judge would hold the quote to the earlier question's subject, which this one replaces.
                     ([joined, subject], Some(earlier)) if joined.ends_with(earlier) => format!("What about {subject}?"),
-                    _ => if alone.is_some() { &found[0] } else { retrieved }.keywords.text.clone(),
+                    _ => if has_background { &found[0] } else { retrieved }.subject.question.clone(),
                 };
                 best = Some(Draft { shortlist, excerpts, verdict, question });
             }
@@ -165,7 +201,12 @@ impl Searcher {
     fn conclude(&self, context: &Context, draft: Draft) -> Result<Evidence> {
         let Draft { shortlist, mut excerpts, mut verdict, question } = draft;
         let threshold = self.settings.search.refusal_threshold as f32;
-        let reading = excerpts.iter().map(Excerpt::reading).collect::<Vec<_>>().join("\n");
+        // A long document's passages seldom say whose it is.
+        let reading = |it: &Excerpt| match shortlist.retrieved.subject.name_of(&it.hit.document) {
+            Some(name) if subject::is_long(&it.hit.document) => format!("{}, {}", name.text, it.reading()),
+            _ => it.reading(),
+        };
+        let reading = excerpts.iter().map(reading).collect::<Vec<_>>().join("\n");
         let is_english = !is_beyond_english(&shortlist.retrieved.keywords.text) && !is_beyond_english(&reading);
         let judge = if is_english && verdict.needs_judging() { self.judge(context)? } else { None };
         let assessment = judge.as_ref().map(|judge| judge.assess(&question, &reading)).transpose()?;
@@ -196,26 +237,35 @@ impl Searcher {
 }
 
 fn quotes(excerpts: &[Excerpt]) -> Vec<Quote> {
-    let quote = |passage, it: &Excerpt| Quote {
-        passage,
-        text: it.written(),
-        parts: it.hit.window.parts(&it.units),
-        span: None,
-        is_partial: it.is_partial(),
-    };
+    let quote = |at, it: &Excerpt| Quote::new(at, it.written(), it.hit.window.parts(&it.units), it.is_partial());
     excerpts.iter().enumerate().map(|(passage, it)| quote(passage, it)).collect()
 }
 
 /// The quoted passages, filled up with the first of the `others`, and what a reader should know of them.
 fn cited(found: &Retrieved, excerpts: &[Excerpt], others: Vec<&Hit>) -> Evidence {
     let mut evidence = Evidence { caveats: found.caveats.clone(), listed: found.listed.clone(), ..Evidence::default() };
-    for Excerpt { hit, units } in excerpts {
-        evidence.passages.push(hit.window.widened(&hit.passage, units));
+    for Excerpt { hit, .. } in excerpts {
         let caveat = Caveat::of_file(&hit.document, found.files_are_here);
         evidence.caveats.extend(caveat.filter(|caveat| !evidence.caveats.contains(caveat)));
     }
     evidence.caveats.extend(excerpts.iter().any(Excerpt::breaks_off).then_some(Caveat::Shortened));
-    let others = others.into_iter().filter(|other| excerpts.iter().all(|excerpt| excerpt.hit != *other));
-    evidence.passages.extend(others.take(PASSAGES - excerpts.len()).map(|other| other.passage.clone()));
+    let mut shown = excerpts.to_vec();
+    for other in others.into_iter().filter(|other| excerpts.iter().all(|excerpt| excerpt.hit != *other)) {
+        if shown.len() == PASSAGES {
+            break;
+        }
+        // In a long document, neighbouring hits are one stretch, and leave the other places to other pages.
+        let stretch = |(at, it): (usize, &Excerpt)| {
+            let is_beside = it.hit.document.key == other.document.key && it.hit.ordinal.abs_diff(other.ordinal) == 1;
+            let units =
+                it.hit.window.units_of(&other.window).filter(|_| is_beside && subject::is_long(&other.document));
+            Some((at, units.collect::<Vec<_>>())).filter(|(_, units)| !units.is_empty())
+        };
+        match shown.iter().enumerate().find_map(stretch) {
+            Some((at, units)) => shown[at].units.extend(units),
+            None => shown.push(Excerpt { hit: other, units: BTreeSet::new() }),
+        }
+    }
+    evidence.passages = shown.iter().map(|it| it.hit.window.widened(&it.hit.passage, &it.units)).collect();
     evidence
 }

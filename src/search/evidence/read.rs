@@ -1,20 +1,23 @@
 //! Scores the sentences, items, rows and code of the passages that were found.
 
+use std::sync::Arc;
+
 use super::code::holds_the_code;
 use super::fitted::{self, Decision, Fit, Signal, Signals};
 use super::retrieve::{Hit, Retrieved};
-use super::scorer::Scorer;
 use crate::context::Context;
 use crate::error::Result;
+use crate::model::Reranker;
+use crate::search::scorer::{Meaning, Scorer};
 use crate::search::{Searcher, units::Kind, words};
-use crate::system::parallel;
-use crate::text::language::{Language, is_han};
+use crate::text::language::{Language, is_beyond_english, is_han};
 use crate::text::terms::{self, Counts};
 
 /// Of a passage with more units, such as a table, only those with the most keywords are read.
 const UNITS_OF_A_PASSAGE: usize = 10;
 /// How many units the reranker reads.
 const SHORTLIST: usize = 16;
+const UNITS_OF_A_PART: usize = 2;
 /// Weights that decide what the costlier models read. They are not fitted, so that no fit depends on an earlier one.
 const FIRST_LOOK: [(Signal, f32); 5] = [
     (Signal::UnitMeaning, 12.0),
@@ -28,6 +31,8 @@ const FIRST_LOOK: [(Signal, f32); 5] = [
 const DEFINES: f32 = 4.0;
 /// In log-odds, for all of the question's words. To the models, how to do a thing reads like how to undo it.
 const NAMES_THE_TASK: f32 = 3.0;
+/// In log-odds. The models tell neither one year's column from another's, nor a report from that of another year.
+const OFF_THE_SUBJECT: f32 = -6.0;
 /// In log-odds. Beside a convincing text in the asker's language, one in another is most often its translation.
 const TRANSLATION: f32 = -3.0;
 const CONVINCING_LOGIT: f32 = 3.0;
@@ -72,10 +77,8 @@ impl Searcher {
         follows: Option<&str>,
     ) -> Result<Shortlist<'a>> {
         let ((meaning, reranker, fit), question) = (self.scorers(context, retrieved)?, &*retrieved.keywords.text);
-        let scores = |scorer: &dyn Scorer, question: &str, texts: Vec<&str>| -> Result<Vec<f32>> {
-            let assess = |text| context.check().and_then(|()| scorer.assess(question, text));
-            parallel::map(self.models.threads(), texts, assess).into_iter().collect()
-        };
+        let scores =
+            |scorer: &dyn Scorer, question: &str, texts: Vec<&str>| self.scores(context, scorer, question, texts);
         let add = |signal, scorer: &dyn Scorer, candidates: &mut [Candidate]| {
             let values = scores(scorer, question, candidates.iter().map(|it| it.text.as_str()).collect());
             values
@@ -105,7 +108,14 @@ impl Searcher {
         }
         add(Signal::UnitMeaning, &meaning, &mut candidates)?;
         order(&mut candidates, first_look);
-        candidates.truncate(SHORTLIST);
+        // A passage that is only there for one part of the question would lose its place to the others.
+        let mut read = Vec::<&Hit>::new();
+        candidates.retain(|it| {
+            let is_read = read.len() < SHORTLIST
+                || (retrieved.needs(it.hit) && read.iter().filter(|hit| **hit == it.hit).count() < UNITS_OF_A_PART);
+            read.extend(is_read.then_some(it.hit));
+            is_read
+        });
         add(Signal::UnitLogit, &reranker, &mut candidates)?;
 
         // Most words of a follow-up are the earlier question's, and draw its answer again. A unit stays if
@@ -125,6 +135,21 @@ impl Searcher {
         order(&mut candidates, |signals| fitted::odds(Decision::Pick, fit, signals));
         Ok(Shortlist { retrieved, fit, candidates })
     }
+
+    /// Those that read both a question and what was found for it, and the weights that go with them.
+    pub(super) fn scorers(
+        &self,
+        context: &Context,
+        found: &Retrieved,
+    ) -> Result<(Option<Meaning>, Option<Arc<Reranker>>, Fit)> {
+        let Some(embedder) = found.embedder.clone() else { return Ok((None, None, Fit::Keywords)) };
+        let mut texts = found.hits.iter().map(|hit| hit.text.as_str()).chain([&*found.keywords.text]);
+        let multilingual = embedder.is_multilingual() && texts.any(is_beyond_english);
+        let reranker = self.optional(self.models.reranker(context, multilingual), "answers are not reranked")?;
+        let fit = if multilingual { Fit::Multilingual } else { Fit::English };
+        let fit = if reranker.is_some() { fit } else { Fit::Vectors };
+        Ok((Some(Meaning::new(embedder, &found.keywords.text)?), reranker, fit))
+    }
 }
 
 /// The units of one passage, with its own signals and those that need no model.
@@ -137,6 +162,8 @@ fn candidates_of<'a>(retrieved: &Retrieved, hit: &'a Hit, shared: [(Signal, f32)
     };
     let asks_how = words::how_to().is_match(&keywords.text);
     let is_its_source = keywords.are_defined_in(&hit.terms) || retrieved.is_pasted_from(hit);
+    let is_off_the_subject =
+        retrieved.links.is_empty() && !retrieved.subject.parts().iter().any(|part| hit.covers(part));
     let candidate = |unit: usize| {
         let (own, text) = (&window.units[unit].text, window.under_heading(&window.units[unit].reading()));
         let signals = Signals::from_iter(shared.into_iter().chain([
@@ -148,7 +175,9 @@ fn candidates_of<'a>(retrieved: &Retrieved, hit: &'a Hit, shared: [(Signal, f32)
         ]));
         let defines = !is_foreign && retrieved.definition.as_ref().is_some_and(|it| it.is_in(own));
         let names_the_task = if asks_how { signals[&Signal::BlockCoverage] } else { 0.0 };
-        let credit = DEFINES * f32::from(defines || is_its_source) + NAMES_THE_TASK * names_the_task;
+        let credit = DEFINES * f32::from(defines || is_its_source)
+            + NAMES_THE_TASK * names_the_task
+            + OFF_THE_SUBJECT * f32::from(is_off_the_subject || retrieved.is_dated_row(hit, unit));
         let is_row = matches!(window.units[unit].kind, Kind::Row(_));
         let row_has_the_code = holds_the_code(&keywords.text, &Counts::of(&terms::of(own))).filter(|_| is_row);
         Candidate { hit, unit, text, is_foreign, credit, row_has_the_code, signals, share: 0.0 }
@@ -160,7 +189,7 @@ fn candidates_of<'a>(retrieved: &Retrieved, hit: &'a Hit, shared: [(Signal, f32)
 }
 
 fn first_look(signals: &Signals) -> f32 {
-    FIRST_LOOK.iter().map(|(signal, weight)| weight * signals.get(signal).unwrap_or(&0.0)).sum()
+    fitted::weighed(FIRST_LOOK, signals)
 }
 
 fn order(candidates: &mut [Candidate], odds: impl Fn(&Signals) -> f32) {

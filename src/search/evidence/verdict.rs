@@ -2,8 +2,9 @@
 
 use super::code::holds_the_code;
 use super::compose::Excerpt;
-use super::fitted::{self, Decision, Fit, Signal, Signals};
+use super::fitted::{self, Decision, Fit, Signal, Signals, log_odds, probability};
 use super::read::Shortlist;
+use super::scope;
 use crate::error::Result;
 use crate::model::Assessment;
 
@@ -11,6 +12,8 @@ use crate::model::Assessment;
 const UNRELATED: f32 = 0.1;
 /// The least chance for a text that has every word of the question, where no judge reads it.
 const VERBATIM: f32 = 0.9;
+/// The greatest chance for quotes that are of another name or year than was asked about.
+const OFF_THE_SUBJECT: f32 = 0.25;
 /// The most that the judge's outright opinion counts for, in log-odds.
 const SUREST: f32 = 4.0;
 
@@ -18,6 +21,8 @@ pub struct Verdict {
     pub fit: Fit,
     pub signals: Signals,
     holds_the_code: Option<bool>,
+    /// Whether the quotes are of the names and the years that were asked about.
+    is_on_the_subject: bool,
     /// The chance that this wording of the question is what was meant.
     prior: f32,
 }
@@ -37,14 +42,17 @@ impl Verdict {
             signals.entry(*signal).and_modify(|greatest| *greatest = greatest.max(*value)).or_insert(*value);
         }
         let fit = if shortlist.fit == Fit::Multilingual && best.is_foreign { Fit::Across } else { shortlist.fit };
-        Some(Self { fit, signals, holds_the_code: holds_the_code(&keywords.text, &best.hit.terms), prior })
+        let (holds_the_code, is_on_the_subject) =
+            (holds_the_code(&keywords.text, &best.hit.terms), scope::is_met(shortlist, excerpts));
+        Some(Self { fit, signals, holds_the_code, is_on_the_subject, prior })
     }
 
     /// To a model, `E108` and `E201` mean nearly the same, so a quote without the code asked about is no answer.
     pub fn chance(&self) -> f32 {
         let least =
             if self.signals[&Signal::UnitCoverage] >= 1.0 && self.fit < Fit::BaseJudge { VERBATIM } else { 0.0 };
-        self.prior * self.chance_by(self.fit).max(least) * f32::from(self.holds_the_code != Some(false))
+        let most = if self.is_on_the_subject { 1.0 } else { OFF_THE_SUBJECT };
+        self.prior * self.chance_by(self.fit).max(least).min(most) * f32::from(self.holds_the_code != Some(false))
     }
 
     /// Whether the quotes are on the question's subject at all, by their meaning and words alone.
@@ -55,13 +63,12 @@ impl Verdict {
     /// A code is no word to the judge, which doubts even the row that explains it.
     pub fn needs_judging(&self) -> bool {
         let is_settled = self.holds_the_code.is_some_and(|holds| !holds || self.signals[&Signal::UnitCoverage] >= 1.0);
-        self.fit > Fit::Vectors && self.is_related() && !is_settled
+        self.fit > Fit::Vectors && self.is_related() && self.is_on_the_subject && !is_settled
     }
 
     /// The judge is asked a second time only if that could lift the chance to `threshold`.
     pub fn weigh(&mut self, fit: Fit, assessment: &Assessment, threshold: f32) -> Result<()> {
-        let answerable = (assessment.answerable / (1.0 - assessment.answerable)).ln();
-        self.signals.extend([(Signal::Answerable, answerable), (Signal::Agrees, SUREST)]);
+        self.signals.extend([(Signal::Answerable, log_odds(assessment.answerable)), (Signal::Agrees, SUREST)]);
         self.fit = fit;
         let agrees = if self.chance() >= threshold { assessment.agrees()? } else { 0.0 };
         self.signals.insert(Signal::Agrees, agrees.clamp(-SUREST, SUREST));
@@ -69,6 +76,6 @@ impl Verdict {
     }
 
     fn chance_by(&self, fit: Fit) -> f32 {
-        1.0 / (1.0 + (-fitted::odds(Decision::Verdict, fit, &self.signals)).exp())
+        probability(fitted::odds(Decision::Verdict, fit, &self.signals))
     }
 }

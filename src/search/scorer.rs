@@ -2,14 +2,13 @@
 
 use std::sync::Arc;
 
-use super::fitted::Fit;
-use super::retrieve::Retrieved;
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::{Embedder, Reranker};
 use crate::search::Searcher;
 use crate::search::words::Message;
-use crate::text::language::{Language, is_beyond_english};
+use crate::system::parallel;
+use crate::text::language::Language;
 
 pub trait Scorer: Sync {
     /// Higher for a text that fits better.
@@ -36,7 +35,7 @@ pub struct Meaning {
 }
 
 impl Meaning {
-    fn new(embedder: Arc<Embedder>, question: &str) -> Result<Self> {
+    pub fn new(embedder: Arc<Embedder>, question: &str) -> Result<Self> {
         let unrelated = Language::of(question).say(Message::UnrelatedText);
         let plain = Self { embedder, unrelated: 0.0 };
         Ok(Self { unrelated: plain.assess(question, &unrelated)?.min(0.9), ..plain })
@@ -55,18 +54,14 @@ impl Scorer for Meaning {
 }
 
 impl Searcher {
-    /// Those that read both a question and what was found for it, and the weights that go with them.
-    pub(super) fn scorers(
+    pub(super) fn scores(
         &self,
         context: &Context,
-        found: &Retrieved,
-    ) -> Result<(Option<Meaning>, Option<Arc<Reranker>>, Fit)> {
-        let Some(embedder) = found.embedder.clone() else { return Ok((None, None, Fit::Keywords)) };
-        let mut texts = found.hits.iter().map(|hit| hit.text.as_str()).chain([&*found.keywords.text]);
-        let multilingual = embedder.is_multilingual() && texts.any(is_beyond_english);
-        let reranker = self.optional(self.models.reranker(context, multilingual), "answers are not reranked")?;
-        let fit = if multilingual { Fit::Multilingual } else { Fit::English };
-        let fit = if reranker.is_some() { fit } else { Fit::Vectors };
-        Ok((Some(Meaning::new(embedder, &found.keywords.text)?), reranker, fit))
+        scorer: &dyn Scorer,
+        question: &str,
+        texts: Vec<&str>,
+    ) -> Result<Vec<f32>> {
+        let assess = |text| context.check().and_then(|()| scorer.assess(question, text));
+        parallel::map(self.models.threads(), texts, assess).into_iter().collect()
     }
 }

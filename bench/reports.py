@@ -1,0 +1,93 @@
+#!/usr/bin/env python3
+"""Scores kb's answers among long reports, and to questions that need two documents, over HTTP.
+
+SET holds docs/ and questions.jsonl. A text holds a line's `answer` if it has that or one of `any_of`, and a line with
+`all_of` needs all of those. A line with no `file` has no answer, and one with `files` should cite them all. Questions
+of yes or no are left out, and so are those that hold their own answer.
+"""
+
+import argparse
+import http.client
+import json
+import os
+import re
+import statistics
+import tempfile
+import time
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+from harness import Kb
+
+MOST_CHARACTERS = 1200
+
+
+def bare(text: str) -> str:
+    return re.sub(r"[\s*_`]", "", text).lower()
+
+
+def holds(text: str, question: dict[str, Any]) -> bool:
+    if "all_of" in question:
+        return all(bare(it) in bare(text) for it in question["all_of"])
+    return any(bare(it) in bare(text) for it in [question["answer"], *question.get("any_of", [])])
+
+
+def post(kb: Kb, path: str, body: dict[str, object]) -> Any:
+    connection = http.client.HTTPConnection(kb.address)
+    connection.request("POST", path, json.dumps(body))
+    return json.load(connection.getresponse())
+
+
+def measures_of(question: dict[str, Any], reply: dict[str, Any], passages: list[dict[str, Any]]) -> dict[str, bool]:
+    is_clear = reply["status"] == "answered"
+    if not question["file"]:
+        return {"declined": not is_clear}
+    has_answer = holds(reply["answer"], question)
+    is_shown = has_answer and len(reply["answer"]) <= MOST_CHARACTERS
+    cited = {Path(it["path"]).name for it in reply["citations"]}
+    if "all_of" in question:
+        return {"all figures shown": is_shown}
+    return {
+        "in the top 3": any(Path(it["path"]).name == question["file"] and holds(it["text"], question) for it in passages),
+        "shown": is_shown,
+        "right": is_clear and is_shown,
+        "wrong": is_clear and not has_answer,
+    } | ({"both cited": cited >= set(question["files"])} if "files" in question else {})
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("binary", type=Path)
+    parser.add_argument("set", metavar="SET", type=Path)
+    parser.add_argument("--questions", type=Path, help="ask these in place of the set's own")
+    parser.add_argument("--folder", type=Path, help="keep the collection here, so that a later run need not ingest again")
+    parser.add_argument("--replies", type=Path, help="write each question with its reply and its measures here")
+    arguments = parser.parse_args()
+    questions = [json.loads(line) for line in (arguments.questions or arguments.set / "questions.jsonl").open()]
+    questions = [it for it in questions if not it["file"] or (it["kind"] != "yesno" and not holds(it["question"], it))]
+    results: defaultdict[str, list[bool]] = defaultdict(list)
+    seconds, lines = [], []
+    with tempfile.TemporaryDirectory() as scratch:
+        kb = Kb(arguments.binary, arguments.folder or Path(scratch))
+        del kb.environment["KB_EMBEDDING__MODEL"]
+        kb.environment |= {name: value for name, value in os.environ.items() if name.startswith(("KB_SEARCH_", "KB_LOG_", "KB_INGEST_"))}
+        kb.run("ingest", arguments.set / "docs")
+        with kb.serve():
+            for question in questions:
+                started = time.perf_counter()
+                reply = post(kb, "/v1/ask", {"question": question["question"]})
+                seconds.append(time.perf_counter() - started)
+                measures = measures_of(question, reply, post(kb, "/v1/search", {"query": question["question"], "k": 3})["passages"])
+                for name, value in measures.items():
+                    results[name].append(value)
+                lines.append(json.dumps({"question": question, "reply": reply, "measures": measures}) + "\n")
+    if arguments.replies:
+        arguments.replies.write_text("".join(lines))
+    for name, values in results.items():
+        print(f"{name:18} {sum(values) / len(values):.2f}  {sum(values)} of {len(values)}")
+    print(f"An answer took {statistics.median(seconds):.2f} s (median), and at most {max(seconds[1:]):.2f} s after the first.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,265 @@
+//! Finds the cells that may hold the figure for which a question names a row and a period.
+
+mod amount;
+mod tables;
+mod topic;
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+pub use self::amount::Amount;
+pub use self::tables::Cell;
+pub use self::topic::asked_again;
+use super::keywords::Keywords;
+use super::periods::Calendar;
+use super::rank::Ranked;
+use super::scorer::Meaning;
+use super::subject::{self, Part, Subject};
+use super::{Searcher, words};
+use crate::collection::View;
+use crate::context::Context;
+use crate::document::{Block, Chunk};
+use crate::error::Result;
+use crate::store::documents::DocumentRow;
+use crate::text::language::is_han;
+use crate::text::terms::{self, Counts};
+
+/// So many documents are gone through for one part of a question. A longer one is a sheet, which SQL serves.
+const MOST_DOCUMENTS: usize = 4;
+const MOST_PASSAGES: usize = 6000;
+/// Where a question names no document, those of so many passages are gone through.
+const NEAREST: usize = 6;
+/// How many cells are compared by the meaning of their names, and how many again with their headings.
+const COMPARED: usize = 200;
+const KEPT: usize = 16;
+
+// In log-odds, fitted to questions about company reports and rounded.
+/// For the meaning of a cell's name, and of that under its headings.
+const MEANING: [f32; 2] = [3.0, 4.0];
+/// For the share of its name that the question has, and of the question that is near it and anywhere above it.
+const NAME_ASKED: f32 = 2.5;
+const COVERAGE: [f32; 2] = [1.0, 2.5];
+/// A column that the question does not name holds a part or a change, and a name that it lacks is of another thing.
+const UNASKED_COLUMN: f32 = -2.0;
+const LACKS_A_NAME: f32 = -4.0;
+/// The whole is repeated in other tables, is the largest of its name, and stands in a long statement. A segment's
+/// figure and a change in a balance are none of those. All but the second go by logarithms.
+const REPEATED: f32 = 0.9;
+const LARGEST: f32 = 0.9;
+const TABLE_ROWS: f32 = 1.3;
+const DIGITS: f32 = 0.6;
+const MOST_REPEATS: usize = 6;
+/// For a balance at the period's end, and for the report of that very year.
+const ENDS_THEN: f32 = 3.0;
+const OWN_YEAR: f32 = 1.0;
+
+#[derive(Default)]
+pub struct Lookup {
+    /// The question with its abbreviations spelt out, and what it asks for.
+    pub question: String,
+    pub topic: String,
+    /// For each part of the question, best first.
+    pub parts: Vec<Vec<Match>>,
+    /// Where the rows begin that have figures of known periods, with their documents' keys.
+    pub dated_rows: HashSet<(i64, usize)>,
+}
+
+pub struct Match {
+    pub cell: Cell,
+    pub document_key: i64,
+    /// Its row and its column in words, and the headings that the question may need besides.
+    pub name: String,
+    pub place: String,
+    /// In log-odds against the others.
+    pub score: f32,
+    pub meaning: f32,
+    /// Whether the question has all the words of its name, and no others that it lacks.
+    pub is_verbatim: bool,
+    pub lacks_a_name: bool,
+}
+
+/// A document's figures, and how it counts its years.
+struct Report {
+    document: DocumentRow,
+    cells: Vec<Cell>,
+    calendar: Calendar,
+}
+
+/// What is asked for, as cells are compared with it.
+struct Wanted {
+    keywords: Keywords,
+    /// The terms of the whole question, and of the names in its topic.
+    terms: HashSet<String>,
+    names: Vec<String>,
+}
+
+impl Searcher {
+    /// Finds nothing unless the question has a period. `ranked` is what a search for it found.
+    pub(super) fn look_up(
+        &self,
+        context: &Context,
+        view: &View,
+        subject: &Subject,
+        ranked: &[Ranked],
+        meaning: impl FnOnce(&str) -> Result<Option<Meaning>>,
+    ) -> Result<Lookup> {
+        if subject.periods.is_empty() || subject.is_too_wide() {
+            return Ok(Lookup::default());
+        }
+        let (parts, mut reports, mut text) = (subject.parts(), Vec::<Report>::new(), String::new());
+        let documents = parts.iter().map(|part| documents_of(view, part, ranked)).collect::<Result<Vec<_>>>()?;
+        for document in documents.iter().flatten() {
+            context.check()?;
+            if reports.iter().all(|report| report.document.key != document.key) {
+                let chunks = view.chunks(document.key)?;
+                text.extend(chunks.iter().map(|chunk| chunk.text.to_ascii_lowercase() + "\n"));
+                reports.push(Report::of(document.clone(), &chunks));
+            }
+        }
+        let rows = reports.iter().flat_map(|it| it.cells.iter().map(|cell| (it.document.key, cell.row.start)));
+        let mut lookup = Lookup { dated_rows: rows.collect(), ..Lookup::default() };
+        if lookup.dated_rows.is_empty() || words::reason().is_match(&subject.question) {
+            return Ok(lookup);
+        }
+        let all: Vec<_> = reports.iter().flat_map(|it| &it.cells).collect();
+        let written = topic::spelt_out(&subject.topic(), &text, &all);
+        lookup.topic = topic::bare(&written, parts.len() > 1);
+        lookup.question = topic::spelt_out(&subject.question, &text, &all);
+        if lookup.topic.is_empty() {
+            return Ok(lookup);
+        }
+        let (wanted, meaning) = (Wanted::of(view, &lookup, &written)?, meaning(&lookup.topic)?);
+        let mut meanings = HashMap::new();
+        for (part, documents) in parts.iter().zip(&documents) {
+            let own = reports.iter().filter(|it| documents.iter().any(|document| document.key == it.document.key));
+            let mut matches = wanted.matches(part, own);
+            for (step, kept) in [COMPARED, KEPT].into_iter().enumerate() {
+                let text = |it: &Match| if step == 0 { it.name.to_lowercase() } else { it.reading().to_lowercase() };
+                let mut texts = BTreeSet::new();
+                matches.retain(|it| texts.contains(&text(it)) || (texts.len() < kept && texts.insert(text(it))));
+                texts.retain(|text| !meanings.contains_key(text));
+                let scores =
+                    self.scores(context, &meaning, &lookup.topic, texts.iter().map(String::as_str).collect())?;
+                meanings.extend(texts.into_iter().zip(scores));
+                // The name stands for itself under its headings, until that has been read too.
+                for it in &mut matches {
+                    let own = meanings[&text(it)];
+                    it.score +=
+                        if step == 0 { MEANING[0] * own + MEANING[1] * own } else { MEANING[1] * (own - it.meaning) };
+                    it.meaning = if step == 0 { own } else { it.meaning.max(own) };
+                }
+                matches.sort_by(|a, b| b.score.total_cmp(&a.score));
+            }
+            matches.truncate(KEPT);
+            lookup.parts.push(matches);
+        }
+        Ok(lookup)
+    }
+}
+
+/// A report has the figures of its own year and of a few before, so the nearest one after a period comes first.
+fn documents_of(view: &View, part: &Part, ranked: &[Ranked]) -> Result<Vec<DocumentRow>> {
+    let mut documents = part.name.map(|name| name.documents.clone()).unwrap_or_default();
+    for near in ranked.iter().take(if part.name.is_none() { NEAREST } else { 0 }) {
+        let has_table = Block::walk(&near.chunk(view)?.blocks).any(|block| block.table().is_some());
+        let document = view.document(near.row.document_key)?;
+        if (has_table || subject::is_long(&document)) && documents.iter().all(|it| it.key != document.key) {
+            documents.push(document);
+        }
+    }
+    let years_later = |it: &DocumentRow| subject::year_of(it).zip(part.year()).map_or(0, |(own, asked)| own - asked);
+    documents.retain(|it| it.passages <= MOST_PASSAGES);
+    documents.sort_by_key(|it| (years_later(it) < 0, years_later(it).abs()));
+    documents.truncate(MOST_DOCUMENTS);
+    Ok(documents)
+}
+
+impl Report {
+    fn of(document: DocumentRow, chunks: &[Chunk]) -> Self {
+        let cells = tables::dated_cells(chunks);
+        let periods: Vec<_> = cells.iter().map(|cell| cell.period).collect();
+        Self { calendar: Calendar::of(&periods, chunks.iter().map(|chunk| chunk.text.as_str())), document, cells }
+    }
+}
+
+impl Wanted {
+    /// `written` is the topic with its capitals.
+    fn of(view: &View, lookup: &Lookup, written: &str) -> Result<Self> {
+        let is_name = |word: &regex::Match| word.start() > 0 && word.as_str().starts_with(char::is_uppercase);
+        let names = terms::spelt_words(written).filter(is_name).flat_map(|word| own_terms(word.as_str()));
+        let keywords = Keywords::of(view, &words::total().replace_all(&lookup.topic, " "), None)?;
+        Ok(Self { keywords, terms: terms::of(&lookup.question).into_iter().collect(), names: names.collect() })
+    }
+
+    /// The cells of a part's period, in order of all that can be said of them with no model.
+    fn matches<'a>(&self, part: &Part, reports: impl Iterator<Item = &'a Report>) -> Vec<Match> {
+        let Some(asked) = part.period.map(|it| it.period) else { return Vec::new() };
+        let (mut found, mut largest, mut known) = (Vec::new(), HashMap::new(), HashMap::<String, Vec<String>>::new());
+        let mut terms_of = |text: &str| known.entry(text.to_owned()).or_insert_with(|| own_terms(text)).clone();
+        for Report { document, cells, calendar } in reports {
+            for (cell, ends_then) in cells.iter().filter_map(|it| Some((it, calendar.fit(it.period, asked)?))) {
+                let mut name = format!("{} {}", cell.label.name, cell.column.name).trim().to_owned();
+                // A row called "Total" is the total of what it stands under.
+                if terms_of(&name).is_empty() {
+                    let above = Some(cell.group.name.as_str()).filter(|it| !it.is_empty()).unwrap_or(cell.title());
+                    name = format!("{above} {name}").trim().to_owned();
+                }
+                let own = terms_of(&name);
+                let near = [&*name, &cell.label.written, &cell.group.name, cell.title()].map(&mut terms_of).concat();
+                let above = cell.table.headings.iter().rev().take(3).chain(&cell.table.notes);
+                let far: Vec<_> = above.flat_map(|it| terms_of(it)).chain(near.clone()).collect();
+                let share_asked = self.share_asked(&own);
+                let lacks_a_name = self.names.iter().any(|name| !far.contains(name));
+                let coverage = [&near, &far].map(|terms| self.keywords.coverage(&Counts::of(terms)));
+                let is_own_year = subject::year_of(document) == asked.year;
+                let repeats = if cell.digits().len() > 2 { cell.repeats.clamp(1, MOST_REPEATS) } else { 1 };
+                let score = NAME_ASKED * share_asked
+                    + UNASKED_COLUMN * f32::from(self.share_asked(&terms_of(&cell.column.name)) < 1.0)
+                    + LACKS_A_NAME * f32::from(lacks_a_name)
+                    + REPEATED * (repeats as f32).ln()
+                    + TABLE_ROWS * (cell.table_rows as f32).ln()
+                    + DIGITS * (1.0 + cell.size()).log10()
+                    + ENDS_THEN * f32::from(ends_then)
+                    + OWN_YEAR * f32::from(is_own_year);
+                let is_needed = |heading: &&String| {
+                    terms::of(heading).iter().any(|it| self.names.contains(it) && !near.contains(it))
+                };
+                let outer = cell.table.headings.iter().rev().take(3).filter(is_needed).map(String::as_str);
+                let mut place: Vec<_> = outer.chain([cell.title(), &cell.group.name]).collect();
+                place.retain(|it| !it.is_empty() && !name.contains(it));
+                let key = (document.key, BTreeSet::from_iter(own));
+                let size = if cell.value.contains('%') { 0.0 } else { cell.size() };
+                largest.entry(key.clone()).and_modify(|it: &mut f32| *it = it.max(size)).or_insert(size);
+                let (is_verbatim, place) = (share_asked >= 1.0 && coverage[1] >= 1.0, place.join(", "));
+                let (cell, document_key) = (cell.clone(), document.key);
+                let own = Match { cell, document_key, name, place, score, meaning: 0.0, is_verbatim, lacks_a_name };
+                found.push((own, coverage, key, size));
+            }
+        }
+        // Words that no table has, such as "spend", say nothing against any of them.
+        let most = found.iter().map(|(_, coverage, ..)| coverage[1]).fold(f32::EPSILON, f32::max);
+        let complete = |(it, [near, far], key, size): (Match, [f32; 2], _, f32)| {
+            let more = (COVERAGE[0] * near + COVERAGE[1] * far) / most + LARGEST * f32::from(size >= largest[&key]);
+            Match { score: it.score + more, ..it }
+        };
+        let mut matches: Vec<_> = found.into_iter().map(complete).collect();
+        matches.sort_by(|a, b| b.score.total_cmp(&a.score));
+        matches
+    }
+
+    fn share_asked(&self, terms: &[String]) -> f32 {
+        let asked = terms.iter().filter(|term| self.terms.contains(*term)).count();
+        if terms.is_empty() { 1.0 } else { asked as f32 / terms.len() as f32 }
+    }
+}
+
+impl Match {
+    /// Its name under its headings.
+    pub fn reading(&self) -> String {
+        let gap = if self.name.contains(is_han) { "，" } else { ", " };
+        if self.place.is_empty() { self.name.clone() } else { format!("{}{gap}{}", self.place, self.name) }
+    }
+}
+
+fn own_terms(text: &str) -> Vec<String> {
+    terms::of(&words::total().replace_all(text, " "))
+}

@@ -1,0 +1,67 @@
+//! What a question asks for, in the words that a row might be labelled with.
+
+use regex::{Captures, Regex};
+
+use super::Cell;
+use crate::search::keywords::without_frames;
+use crate::search::periods::{self, commonest};
+use crate::search::subject::without;
+use crate::search::words;
+use crate::text::language::Language;
+use crate::text::{static_pattern, terms};
+
+/// So many abbreviations of one question are spelt out.
+const MOST_SPELT: usize = 4;
+
+/// `text` is that of the documents, in lower case. An abbreviation that their rows use stays as it is.
+pub fn spelt_out(question: &str, text: &str, cells: &[&Cell]) -> String {
+    let mut left = MOST_SPELT;
+    let spelt = |found: &Captures| {
+        let word = &found[0];
+        let is_a_row = || cells.iter().any(|it| it.label.name == word || it.column.name == word);
+        let is_short = word.starts_with(char::is_uppercase) || !text.contains(word);
+        let may_be = left > 0 && is_short && !terms::of(word).is_empty() && !is_a_row();
+        left -= usize::from(may_be);
+        may_be.then(|| in_full(word, text)).flatten().unwrap_or(word).to_owned()
+    };
+    static_pattern!(r"(?-u)\b(?:[A-Z]{1,3}&[A-Z]|[A-Z]{3,5}|[a-z]{4,6})\b").replace_all(question, spelt).into_owned()
+}
+
+/// The words that the text most often has with these initials, or that this runs together the openings of.
+fn in_full<'a>(short: &str, text: &'a str) -> Option<&'a str> {
+    let form = if short.starts_with(char::is_uppercase) {
+        let word =
+            |c: char| if c == '&' { "(?:and|&)".to_owned() } else { format!("{}[a-z]+", c.to_ascii_lowercase()) };
+        short.chars().map(word).collect::<Vec<_>>().join(",? ")
+    } else {
+        let pairs = (2..short.len() - 1).map(|at| format!("{}[a-z]+ {}[a-z]+", &short[..at], &short[at..]));
+        pairs.collect::<Vec<_>>().join("|")
+    };
+    let has_content = |word: Option<&str>| word.is_some_and(|it| !terms::of(it).is_empty());
+    let form = Regex::new(&format!(r"(?-u)\b(?:{form})")).ok()?;
+    let found = form.find_iter(text).map(|it| it.as_str());
+    commonest(found.filter(|it| has_content(it.split(' ').next()) && has_content(it.rsplit(' ').next())))
+}
+
+/// Without the words that only ask or compare.
+pub fn bare(topic: &str, is_comparison: bool) -> String {
+    let topic = without_frames(topic);
+    let topic = if is_comparison { words::comparing().replace_all(&topic, " ") } else { topic.as_str().into() };
+    let all: Vec<_> = topic.split([' ', ',', '?', ':', '。']).filter(|word| !word.is_empty()).collect();
+    let says_something = |word: &&str| !terms::of(word).is_empty();
+    let kept = all.iter().position(says_something).zip(all.iter().rposition(says_something));
+    kept.map(|(first, last)| all[first..=last].join(" ")).unwrap_or_default().trim_end_matches('.').to_owned()
+}
+
+/// The earlier question with the periods of `later`, if that only asks how its figure changed between those.
+pub fn asked_again(earlier: &str, later: &str) -> Option<String> {
+    let [before, now] = [earlier, later].map(periods::asked);
+    let rest = without(later, now.iter().map(|it| &it.range));
+    let own = terms::of(earlier);
+    let adds_nothing = terms::of(&bare(&rest, true)).iter().all(|term| own.contains(term));
+    let now: Vec<_> = now.iter().map(|it| &later[it.range.clone()]).collect();
+    let replaced = before.first()?.range.start..before.last()?.range.end;
+    let joined = now.join(Language::of(earlier).pick(" and ", "和"));
+    (adds_nothing && now.len() > 1)
+        .then(|| format!("{}{joined}{}", &earlier[..replaced.start], &earlier[replaced.end..]))
+}

@@ -192,8 +192,9 @@ pub fn distinct<'a>(ranked: &'a [Ranked], keywords: &Keywords, limit: usize) -> 
     kept.into_iter().chain(repeats).take(limit).collect()
 }
 
-/// The share of two texts' terms that both have.
+/// The share of two texts' terms that both have. Copies are alike, whatever they are called.
 pub fn overlap(a: &Counts, b: &Counts) -> f32 {
-    let shared = a.iter().filter(|(id, _)| b.get(*id) > 0).count();
-    shared as f32 / (a.iter().count() + b.iter().count() - shared).max(1) as f32
+    let [own, others] = [a, b].map(|it| it.iter().filter(|(id, _)| !terms::is_name(*id)).count());
+    let shared = a.iter().filter(|(id, _)| !terms::is_name(*id) && b.get(*id) > 0).count();
+    shared as f32 / (own + others - shared).max(1) as f32
 }

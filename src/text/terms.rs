@@ -14,6 +14,8 @@ use crate::text::language::{is_unspaced, simplified};
 /// Longer runs are hashes and encoded data, which nobody types.
 const MAX_TERM_BYTES: usize = 80;
 
+const NAME_BITS: u32 = 0xFF;
+
 static STOP_WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
     "a about after again all also am an and any are as at be because been before being between both but by can could d did do
      does doing don during each for from had has have having he her here hers him his how i if in into is it its itself just ll
@@ -71,7 +73,12 @@ pub fn definition_of(symbol: &str) -> u32 {
 
 /// The term that only the first passage of a document called by this folded word has. No text gives it.
 pub fn name_of(word: &str) -> u32 {
-    id(&format!("is called {word}"))
+    id(&format!("is called {word}")) | NAME_BITS
+}
+
+/// A few other terms pass for one, which a comparison of texts can spare.
+pub fn is_name(id: u32) -> bool {
+    id & NAME_BITS == NAME_BITS
 }
 
 /// Words as they are written. A run of Chinese characters is one.

@@ -1,12 +1,12 @@
 //! A column's cells, and the type that most of them show.
 
+use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
 use jiff::civil::{DateTime, Time};
 
 use super::grid::Grid;
-use super::number::{self, Mark};
-use super::{date, words};
+use super::{date, number, words};
 use crate::context::Context;
 use crate::document;
 use crate::error::Result;
@@ -78,20 +78,22 @@ impl Value {
 }
 
 pub fn all(context: &Context, grid: &Grid) -> Result<Vec<Column>> {
-    let (mut columns, mut evidence) = (Vec::<Column>::new(), Vec::new());
+    let mut columns = Vec::<Column>::new();
+    // What each value reads as. A list is empty unless that reading is typical of its column.
+    let (mut dates, mut numbers) = (Vec::new(), Vec::new());
     for (at, label) in grid.labels.iter().enumerate() {
         context.check()?;
         let is_taken = label.is_empty() || columns.iter().any(|other| other.name.eq_ignore_ascii_case(label));
         let name = if is_taken { format!("{label} ({})", at + 1).trim().to_owned() } else { label.to_string() };
         let column = Column::untyped(name, grid.rows.iter().map(|row| (row.cell(at), row.value(at))));
-        evidence.push(column.evidence(at == 0));
+        dates.push(column.as_dates());
+        numbers.push(if dates[at].is_empty() { column.as_numbers(at == 0) } else { Vec::new() });
         columns.push(column);
     }
     // One table is written in one way, so a column that shows nothing follows the others.
-    let has_comma = majority(evidence.iter().flat_map(|it| it.numbers.iter().flatten()).filter_map(is_comma));
-    let day_first =
-        majority(evidence.iter().flat_map(|it| it.dates.iter().flatten()).filter_map(|it| it.shows_day_first()));
-    for (column, Evidence { dates, numbers }) in columns.iter_mut().zip(evidence) {
+    let has_comma = majority(numbers.iter().flatten().flatten().filter_map(number::Written::shows_comma));
+    let day_first = majority(dates.iter().flatten().flatten().filter_map(|it| it.shows_day_first()));
+    for ((column, dates), numbers) in columns.iter_mut().zip(dates).zip(numbers) {
         context.check()?;
         if !dates.is_empty() {
             column.type_as_dates(&dates, day_first);
@@ -104,16 +106,6 @@ pub fn all(context: &Context, grid: &Grid) -> Result<Vec<Column>> {
         }
     }
     Ok(columns)
-}
-
-/// What a column's cells show before its type is settled. Each list is empty unless it is typical of the column.
-struct Evidence {
-    dates: Vec<Option<date::Written>>,
-    numbers: Vec<Option<number::Written>>,
-}
-
-fn is_comma(number: &number::Written) -> Option<bool> {
-    number.mark().map(|mark| mark == Mark::Comma)
 }
 
 fn majority(votes: impl Iterator<Item = bool>) -> Option<bool> {
@@ -142,21 +134,22 @@ impl Column {
         Self { name, kind: Kind::Text, values, cells, decimals: 0, units: Vec::new(), is_converted: false, guess: None }
     }
 
-    fn evidence(&self, is_first: bool) -> Evidence {
+    fn as_dates(&self) -> Vec<Option<date::Written>> {
         let says_date = words::holds(&self.name, words::dates());
-        let dates = self.typical(|value| {
+        self.typical(|value| {
             let written = || date::Written::of(&value.text).filter(|_| value.number.is_none());
             let serial = || date::Written::of_serial(&value.text).filter(|_| says_date);
-            value.date.map(|[it, _]| date::Written::Certain(it.date())).or_else(written).or_else(serial)
-        });
+            value.date.map(|[it, _]| date::Written::certain(it.date())).or_else(written).or_else(serial)
+        })
+    }
+
+    fn as_numbers(&self, is_first: bool) -> Vec<Option<number::Written>> {
         // A format may show a zero as a dash, or a half as a fraction. One with more dashes makes a code.
         let is_formatted =
             |value: &Value| value.number.is_some() && !value.text.trim_start_matches('-').contains(['-', ':']);
-        let number = |value: &Value| {
-            number::Written::of(&value.text).or_else(|| number::Written::of("0").filter(|_| is_formatted(value)))
-        };
-        let numbers = if dates.is_empty() { self.typical(number) } else { Vec::new() };
-        Evidence { dates, numbers: if self.are_names(&numbers, is_first) { Vec::new() } else { numbers } }
+        let zero = |value: &Value| is_formatted(value).then(|| number::Written::of("0"))?;
+        let numbers = self.typical(|value| number::Written::of(&value.text).or_else(|| zero(value)));
+        if self.are_names(&numbers, is_first) { Vec::new() } else { numbers }
     }
 
     /// "4A, 4B, 5C" are labels, 00417 is a code, and 1.10 is not the section 1.1.
@@ -172,12 +165,12 @@ impl Column {
             digits.strip_suffix(".10").is_some_and(|it| (1..=9).all(|n| pointed.contains(&*format!("{it}.{n}"))))
         };
         let is_amount = words::holds(&self.name, words::amounts()) || words::holds(&self.name, words::rates());
+        let is_sectioned = (is_first && pointed.iter().any(is_padded))
+            || (pointed.len() < FEW_VALUES && self.is_unique() && pointed.iter().any(is_outline));
         units.into_iter().filter(is_unknown).count() > 2
             || 10 * all().filter(|number| number.is_code()).count() > numbers.len()
             || (words::is_identifier(&self.name) && pointed.iter().any(|it| !it.ends_with(".0") && !it.ends_with('.')))
-            || (!is_amount
-                && ((is_first && pointed.iter().any(is_padded))
-                    || (pointed.len() < FEW_VALUES && pointed.iter().any(is_outline) && self.is_unique())))
+            || (is_sectioned && !is_amount)
     }
 
     fn typical<T>(&self, read: impl Fn(&Value) -> Option<T>) -> Vec<Option<T>> {
@@ -205,8 +198,7 @@ impl Column {
     }
 
     fn type_as_numbers(&mut self, numbers: Vec<Option<number::Written>>, in_table: Option<bool>) {
-        let has_comma = majority(numbers.iter().flatten().filter_map(is_comma)).or(in_table);
-        let mark = if has_comma == Some(true) { Mark::Comma } else { Mark::Point };
+        let has_comma = majority(numbers.iter().flatten().filter_map(number::Written::shows_comma)).or(in_table);
         // Beside "800k", "1.2m" is no length.
         let is_scaled = numbers.iter().flatten().any(|it| it.exponent > 0);
         for (value, mut written) in self.values.iter_mut().zip(numbers) {
@@ -214,7 +206,9 @@ impl Column {
                 (written.exponent, written.unit) = (6, String::new());
             }
             let held = value.number.take();
-            let Some(((shown, decimals), written)) = written.and_then(|it| Some((it.value(mark)?, it))) else {
+            let Some(((shown, decimals), written)) =
+                written.and_then(|it| Some((it.value(has_comma == Some(true))?, it)))
+            else {
                 continue;
             };
             // These currencies are written with a decimal point.
@@ -241,25 +235,18 @@ impl Column {
         };
     }
 
-    /// Gives centimetres in metres where most cells are, and one spelling to each unit.
+    /// Gives centimetres in metres where the header or most cells are, and one spelling to each unit.
     fn unify_units(&mut self) {
-        if let Some(unit) = unit_in(&self.name).filter(|it| {
-            self.values.iter().any(|own| !own.unit.is_empty() && factor(&own.unit, it).is_some_and(|it| it != 1.0))
-        }) {
-            self.values
-                .iter_mut()
-                .filter(|it| it.number.is_some() && it.unit.is_empty())
-                .for_each(|it| it.unit = unit.as_str().into());
-        }
         let mut counts = HashMap::<&str, usize>::new();
-        self.values
-            .iter()
-            .filter(|it| !it.unit.is_empty())
-            .for_each(|it| *counts.entry(&it.unit).or_default() += it.rows);
-        let mut written: Vec<_> =
-            counts.into_iter().map(|(unit, rows)| (std::cmp::Reverse(rows), unit.to_owned())).collect();
+        for value in self.values.iter().filter(|it| !it.unit.is_empty()) {
+            *counts.entry(&value.unit).or_default() += value.rows;
+        }
+        let mut written = Vec::from_iter(counts.into_iter().map(|(unit, rows)| (Reverse(rows), unit.to_owned())));
         written.sort();
-        let mut changes = HashMap::new();
+        // Under "Width (m)", a bare 2 is in metres and "50 cm" is not.
+        let is_converted = |named: &String| written.iter().any(|it| factor(&it.1, named).is_some_and(|it| it != 1.0));
+        self.units.extend(unit_in(&self.name).filter(is_converted));
+        let mut changes: HashMap<_, _> = self.units.iter().map(|it| (String::new(), (it.clone(), 1.0))).collect();
         for (_, unit) in written {
             match self.units.iter().find_map(|kept| Some((kept.clone(), factor(&unit, kept)?))) {
                 Some(change) => drop(changes.insert(unit, change)),
@@ -267,30 +254,15 @@ impl Column {
             }
         }
         self.is_converted = changes.values().any(|(_, factor)| *factor != 1.0);
-        for value in &mut self.values {
+        for value in self.values.iter_mut().filter(|it| it.number.is_some()) {
             if let Some((unit, factor)) = changes.get(&*value.unit) {
-                (value.unit, value.number) =
-                    (unit.as_str().into(), value.number.map(|it| number::rounded(it * factor, 12)));
+                value.number = value.number.map(|it| number::rounded(it * factor, 12));
+                value.unit = unit.as_str().into();
             } else if self.is_converted && value.unit.is_empty() {
                 // It could be in either.
                 value.number = None;
             }
         }
-    }
-
-    pub(super) fn drop_rows(&mut self, is_dropped: &[bool]) {
-        if !is_dropped.contains(&true) {
-            return;
-        }
-        let mut marks = is_dropped.iter();
-        self.cells
-            .extract_if(.., |_| marks.next() == Some(&true))
-            .for_each(|cell| self.values[cell as usize].rows -= 1);
-        let places =
-            self.values.iter().scan(0, |next, it| Some(std::mem::replace(next, *next + u32::from(it.rows > 0))));
-        let places: Vec<u32> = places.collect();
-        self.cells.iter_mut().for_each(|cell| *cell = places[*cell as usize]);
-        self.values.retain(|value| value.rows > 0);
     }
 
     pub fn cell(&self, row: usize) -> &Value {
@@ -372,9 +344,8 @@ impl Column {
 }
 
 fn unit_in(name: &str) -> Option<String> {
-    words::of_name(name)
-        .into_iter()
-        .rfind(|word| word != "min" && (Unit::named(word).is_some() || number::is_currency(word)))
+    let is_unit = |word: &String| word != "min" && (Unit::named(word).is_some() || number::is_currency(word));
+    words::of_name(name).into_iter().rfind(is_unit)
 }
 
 /// How many of `to` make one of `from`, where that is certain.

@@ -1,7 +1,7 @@
 //! Writes a [`Query`] as SQL over the table `t`, in a form that a user can read, change and run again.
 
 use super::column::{Column, Kind, factor};
-use super::number::{self, Mark, Written};
+use super::number::{self, Written};
 use super::sql::{Field, quoted};
 use super::{Aggregate, Calendar, Compute, Condition, Order, Query, Relation, Table, words};
 use crate::error::{Error, Result};
@@ -40,16 +40,12 @@ pub fn resolved(table: &Table, query: &Query) -> Result<Query> {
             (_, Some(column)) => return Err(Error::invalid(format!("{} holds no numbers", column.name))),
         }
     }
-    match query {
-        _ if query.filters.len() > MAX_CONDITIONS => {
-            Err(Error::invalid(format!("a query has at most {MAX_CONDITIONS} filters")))
-        }
-        Query { limit: Some(0), .. } => Err(Error::invalid("`limit` is at least 1")),
-        Query { compute: None, column: None, order: Some(_), .. } => {
-            Err(Error::invalid("name the `column` to order by"))
-        }
-        query => Ok(query),
-    }
+    Err(Error::invalid(match query {
+        _ if query.filters.len() > MAX_CONDITIONS => format!("a query has at most {MAX_CONDITIONS} filters"),
+        Query { limit: Some(0), .. } => "`limit` is at least 1".to_owned(),
+        Query { compute: None, column: None, order: Some(_), .. } => "name the `column` to order by".to_owned(),
+        query => return Ok(query),
+    }))
 }
 
 pub fn literal(text: &str) -> String {
@@ -90,13 +86,11 @@ pub fn condition(column: &Column, condition @ Condition { op, values, .. }: &Con
         values.iter().any(is_null) || (*op == Relation::NotEquals && column.values.iter().any(|it| it.is_blank()));
     let field = if column.kind == Kind::Text && !has_nulls { field } else { quoted(&Field::Text.of(column)) };
     let listed = values.iter().map(|value| literal(value.trim())).collect::<Vec<_>>().join(", ");
+    let holds = |value: &String| format!("instr(fold({field}), {})", literal(&terms::fold(value.trim())));
     match (op, column.kind) {
         (Relation::Equals, _) if values.len() == 1 => Ok(format!("{field} = {listed}")),
         (Relation::Equals | Relation::NotEquals, _) => Ok(format!("{field} {not}IN ({listed})")),
-        (Relation::Contains, _) => Ok(any(values
-            .iter()
-            .map(|value| format!("instr(fold({field}), {})", literal(&terms::fold(value.trim()))))
-            .collect())),
+        (Relation::Contains, _) => Ok(any(values.iter().map(holds).collect())),
         (_, Kind::Text) => Err(Error::invalid(format!("{name} holds text, which has no greater or less"))),
         (_, Kind::Date) => Err(Error::invalid(format!("compare {name} with a date, such as 2024-03-14"))),
         _ => Err(Error::invalid(format!("compare {name} with a number, such as 12.5"))),
@@ -109,17 +103,14 @@ fn range(column: &Column, value: &str) -> Option<(String, String, String)> {
     if column.is_number() {
         let written = Written::of(value)?;
         let factor = column.units.first().and_then(|unit| factor(&written.unit, unit)).unwrap_or(1.0);
-        let number = number::rounded(written.value(Mark::Point)?.0 * factor, 12).to_string();
+        let number = number::rounded(written.value(false)?.0 * factor, 12).to_string();
         return Some((field, number.clone(), number));
     }
     let period = Period::parse(value).filter(|_| column.kind == Kind::Date)?;
+    let (first, last) = period.bounds();
     Some(match period.days() {
         Some((first, last)) => (grouping(column, Some(Calendar::Day)), format!("'{first}'"), format!("'{last}'")),
-        None => (
-            format!("strftime('%m%d', {field})"),
-            format!("'{:04}'", period.bounds().0),
-            format!("'{:04}'", period.bounds().1),
-        ),
+        None => (format!("strftime('%m%d', {field})"), format!("'{first:04}'"), format!("'{last:04}'")),
     })
 }
 
@@ -149,13 +140,10 @@ pub fn rows(query: &Query, tests: &[String]) -> String {
     let Some((field, order)) = query.column.as_deref().map(quoted).zip(query.order) else {
         return filtered(tests) + &limit.unwrap_or_default();
     };
-    let (order, with) =
-        (format!("ORDER BY {field}{}", direction(order)), |test: String| filtered(&[tests, &[test]].concat()));
-    let all = with(format!("{field} NOT NULL"));
-    format!(
-        "{} {order}",
-        limit.map_or(all.clone(), |limit| with(format!("{field} IN (SELECT {field} {all} {order}{limit})")))
-    )
+    let order = format!("ORDER BY {field}{}", direction(order));
+    let all = filtered(&[tests, &[format!("{field} NOT NULL")]].concat());
+    let first = |limit| filtered(&[tests, &[format!("{field} IN (SELECT {field} {all} {order}{limit})")]].concat());
+    format!("{} {order}", limit.map_or(all.clone(), first))
 }
 
 /// The query's figures for each of `groups`, which are expressions with their names.
@@ -175,10 +163,10 @@ pub fn figures(query: &Query, tests: &[String], groups: &[(String, String)], ord
     if groups.is_empty() {
         return format!("SELECT {} {}", figures.join(", "), filtered(tests));
     }
-    let labels: Vec<_> = groups
-        .iter()
-        .map(|(it, name)| if *it == quoted(name) { it.clone() } else { format!("{it} AS {}", quoted(name)) })
-        .collect();
+    let label = |(it, name): &(String, String)| {
+        if *it == quoted(name) { it.clone() } else { format!("{it} AS {}", quoted(name)) }
+    };
+    let labels = Vec::from_iter(groups.iter().map(label));
     let places = (1..=groups.len()).map(|place| place.to_string()).collect::<Vec<_>>().join(", ");
     let bounds = [(">=", query.min_rows), ("<=", query.max_rows)].into_iter();
     let bounds: Vec<_> = bounds.filter_map(|(sign, rows)| Some(format!("count(*) {sign} {}", rows?))).collect();

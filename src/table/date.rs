@@ -2,30 +2,36 @@
 
 use jiff::civil::{Date, Time};
 
-use crate::text::language::is_han;
+use super::words;
+use crate::text::period::PARTS_OF_YEAR;
 
 const MAX_BYTES: usize = 48;
 /// A year of two digits from this one on is in the last century.
 const PIVOT_YEAR: i64 = 69;
+/// The words that go with dates, and say nothing.
+const ASIDES: &str =
+    "st|nd|rd|th|of|mon|tue|wed|thu|fri|sat|sun|monday|tuesday|wednesday|thursday|friday|saturday|sunday";
 
+/// Each reading is there if it is a date. They differ only where two numbers stand before the year.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Written {
-    Certain(Date),
-    /// Two numbers and then a year. Each reading is there if it is a date.
-    Either {
-        day_first: Option<Date>,
-        month_first: Option<Date>,
-        has_dots: bool,
-    },
+pub struct Written {
+    day_first: Option<Date>,
+    month_first: Option<Date>,
+    has_dots: bool,
 }
 
 #[derive(Clone, Copy)]
 enum Piece {
-    Number { value: i64, digits: usize },
+    /// With how many digits it has.
+    Number(i64, usize),
     Month(i64),
 }
 
 impl Written {
+    pub fn certain(date: Date) -> Self {
+        Self { day_first: Some(date), month_first: Some(date), has_dots: false }
+    }
+
     /// A time after the date is passed over, and a month stands for its first day.
     pub fn of(cell: &str) -> Option<Self> {
         if cell.len() > MAX_BYTES || !cell.contains(|c: char| c.is_ascii_digit()) {
@@ -34,68 +40,46 @@ impl Written {
         let before_time =
             |colon: usize| cell[..colon].trim_end_matches(|c: char| c.is_ascii_digit()).trim_end_matches('T');
         let text = cell.find(':').map_or(cell, before_time).trim();
-        let full = |year: i64, digits: usize| match digits {
-            2 => Some(year + if year < PIVOT_YEAR { 2000 } else { 1900 }),
-            4 => Some(year),
-            _ => None,
-        };
-        let certain = |year, month, day| date(year, month, day).map(Self::Certain);
+        let full = |year: i64| if year < 100 { 1900 + year + 100 * i64::from(year < PIVOT_YEAR) } else { year };
+        let is_month = text.contains(['-', '/', '月']) && !text.starts_with('-');
         use Piece::{Month, Number};
-        match pieces(text)?[..] {
-            [Number { value, digits: 8 }] if text.len() == 8 => certain(value / 10_000, value / 100 % 100, value % 100),
-            [
-                Number { value: year, digits: 4 },
-                Number { value: month, .. } | Month(month),
-                Number { value: day, .. },
-            ] => certain(year, month, day),
-            [Number { value: day, digits: ..=2 }, Month(month), Number { value, digits }]
-            | [Month(month), Number { value: day, digits: ..=2 }, Number { value, digits }] => {
-                certain(full(value, digits)?, month, day)
+        let (year, month, day) = match pieces(text)?[..] {
+            [Number(all, 8)] if text.len() == 8 => (all / 10_000, all / 100 % 100, all % 100),
+            [Number(year, 4), Number(month, _) | Month(month), Number(day, _)] => (year, month, day),
+            [Number(day, ..=2), Month(month), Number(year, 2 | 4)]
+            | [Month(month), Number(day, ..=2), Number(year, 2 | 4)] => (full(year), month, day),
+            [Month(month), Number(year, 4)] => (year, month, 1),
+            [Month(month), Number(year, 2)] if text.contains('-') => (full(year), month, 1),
+            [Number(year, 4), Number(month, ..=2)] | [Number(month, ..=2), Number(year, 4)] if is_month => {
+                (year, month, 1)
             }
-            [Month(month), Number { value, digits }] if digits == 4 || text.contains('-') => {
-                certain(full(value, digits)?, month, 1)
+            [Number(first, ..=2), Number(second, ..=2), Number(year, 2 | 4)] => {
+                let (day_first, month_first) = (date(full(year), second, first), date(full(year), first, second));
+                return day_first.or(month_first).map(|_| Self {
+                    day_first,
+                    month_first,
+                    has_dots: text.contains('.'),
+                });
             }
-            [Number { value: year, digits: 4 }, Number { value: month, digits: ..=2 }]
-            | [Number { value: month, digits: ..=2 }, Number { value: year, digits: 4 }]
-                if text.contains(['-', '/', '月']) && !text.starts_with('-') =>
-            {
-                certain(year, month, 1)
-            }
-            [
-                Number { value: first, digits: ..=2 },
-                Number { value: second, digits: ..=2 },
-                Number { value, digits },
-            ] => {
-                let year = full(value, digits)?;
-                let (day_first, month_first) = (date(year, second, first), date(year, first, second));
-                day_first.or(month_first).map(|_| Self::Either { day_first, month_first, has_dots: text.contains('.') })
-            }
-            _ => None,
-        }
+            _ => return None,
+        };
+        date(year, month, day).map(Self::certain)
     }
 
     /// A spreadsheet's count of days, from 1954 to 2064, which is what a date becomes without its format.
     pub fn of_serial(cell: &str) -> Option<Self> {
         let days = cell.split(['.', ',']).next()?.parse::<i64>().ok().filter(|days| (20_000..60_000).contains(days))?;
-        Date::constant(1899, 12, 30).checked_add(jiff::Span::new().days(days)).ok().map(Self::Certain)
+        Date::constant(1899, 12, 30).checked_add(jiff::Span::new().days(days)).ok().map(Self::certain)
     }
 
     /// Read in the other order if this one makes no date.
     pub fn value(self, is_day_first: bool) -> Option<Date> {
-        match self {
-            Self::Certain(date) => Some(date),
-            Self::Either { day_first, month_first, .. } if is_day_first => day_first.or(month_first),
-            Self::Either { day_first, month_first, .. } => month_first.or(day_first),
-        }
+        if is_day_first { self.day_first.or(self.month_first) } else { self.month_first.or(self.day_first) }
     }
 
     /// Whether it shows that the day comes first, or that it does not. Nobody writes the month first with dots.
     pub fn shows_day_first(self) -> Option<bool> {
-        match self {
-            Self::Either { day_first: None, .. } => Some(false),
-            Self::Either { month_first: None, .. } | Self::Either { has_dots: true, .. } => Some(true),
-            _ => None,
-        }
+        (self.has_dots || self.day_first.is_none() || self.month_first.is_none()).then_some(self.day_first.is_some())
     }
 }
 
@@ -118,36 +102,15 @@ fn date(year: i64, month: i64, day: i64) -> Option<Date> {
 
 /// `None` if anything stands in it but numbers, a month's name and the words that go with dates.
 fn pieces(text: &str) -> Option<Vec<Piece>> {
-    const ASIDES: [&str; 12] = ["st", "nd", "rd", "th", "of", "mon", "tue", "wed", "thu", "fri", "sat", "sun"];
-    let mut pieces = Vec::new();
-    let mut rest = text;
-    while let Some(first) = rest.chars().next() {
-        let end = |is_part: fn(&char) -> bool| rest.find(|c| !is_part(&c)).unwrap_or(rest.len());
-        let length = if first.is_ascii_digit() {
-            let digits = end(char::is_ascii_digit);
-            pieces.push(Piece::Number { value: rest[..digits].parse().ok()?, digits });
-            digits
-        } else if first.is_ascii_alphabetic() {
-            let word = rest[..end(char::is_ascii_alphabetic)].to_ascii_lowercase();
-            let is_aside =
-                ASIDES.iter().any(|aside| word == *aside || (word.starts_with(aside) && word.ends_with("day")));
-            if !is_aside {
-                pieces.push(Piece::Month(month(&word)?));
-            }
-            word.len()
-        } else if " -/.,".contains(first) || (is_han(first) && "年月日号".contains(first)) {
-            first.len_utf8()
-        } else {
-            return None;
-        };
-        rest = &rest[length..];
-    }
-    Some(pieces)
-}
-
-fn month(word: &str) -> Option<i64> {
-    const MONTHS: &str = "january february march april may june july august september october november december";
-    MONTHS.split(' ').zip(1..).find(|(name, _)| word.len() >= 3 && name.starts_with(word)).map(|(_, month)| month)
+    let class = |byte: &u8| (byte.is_ascii_digit(), byte.is_ascii_alphabetic());
+    let runs = text.as_bytes().chunk_by(|a, b| class(a) == class(b)).filter_map(|run| str::from_utf8(run).ok());
+    let is_aside = |run: &str| run.chars().all(|c| " -/.,年月日号".contains(c)) || words::is_among(run, ASIDES);
+    let month = |run: &str| PARTS_OF_YEAR.iter().take(12).position(|(names, _)| words::is_among(run, names));
+    let piece = |run: &str| match run.parse::<u32>() {
+        Ok(number) => Some(Piece::Number(number.into(), run.len())),
+        Err(_) => Some(Piece::Month(month(run)? as i64 + 1)),
+    };
+    runs.filter(|run| !is_aside(run)).map(piece).collect()
 }
 
 #[cfg(test)]

@@ -10,6 +10,7 @@ use crate::document::{self, Block, Content, Kind, TRAIL_SEPARATOR, Value};
 /// So many lines at most, such as a page's number, stand between the parts of one table.
 const LINES_BETWEEN_PARTS: usize = 2;
 
+#[derive(Default)]
 pub struct Grid<'a> {
     pub title: String,
     pub labels: Vec<Cow<'a, str>>,
@@ -88,12 +89,8 @@ pub fn all(Content { text, blocks, .. }: &Content) -> Vec<Grid<'_>> {
             let title = grid.rows.pop_if(|last| is_wide && last.is_alone()).map(|it| it.cell(0).to_owned());
             // A printed table repeats its header on each page.
             if !grid.has_labels(&row) || title.as_deref().is_some_and(|title| !is_page_mark(title)) {
-                grids.push(Grid {
-                    title: titled(title.as_slice()),
-                    labels: row.cells,
-                    header: row.range,
-                    rows: Vec::new(),
-                });
+                let title = titled(title.as_slice());
+                grids.push(Grid { title, labels: row.cells, header: row.range, rows: Vec::new() });
             }
         }
     }

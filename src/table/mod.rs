@@ -28,6 +28,7 @@ use crate::context::Context;
 use crate::document::{Content, Locator, Markup};
 use crate::error::{Error, Result};
 
+#[derive(Default)]
 pub struct Table {
     /// The heading and the caption above it.
     pub title: String,
@@ -43,18 +44,11 @@ pub struct Table {
     pub parts: Vec<usize>,
 }
 
-/// Why a query gives no result.
+/// Why a query gives no result. It may depend on whether a date such as `example` has its day first.
 #[derive(Debug)]
 pub enum Fault {
-    /// The result depends on whether a date such as `example` has its day first.
-    DayOrMonth {
-        column: String,
-        example: String,
-    },
-    MixedUnits {
-        column: String,
-        units: [String; 2],
-    },
+    DayOrMonth { column: String, example: String },
+    MixedUnits { column: String, units: [String; 2] },
     Failed(Error),
 }
 
@@ -72,18 +66,24 @@ pub fn all(context: &Context, path: &str, content: &Content) -> Result<Vec<Table
         Markup::Markdown | Markup::Plain => grid::all(content),
     };
     grids.retain(|grid| !grid.rows.is_empty());
-    let is_in_prose = is_in_prose(path);
-    // A sheet is a sheet inside an archive or a message too.
-    let locator = (is_in_prose && !content.parts.is_empty()).then(|| Locator::new(content));
-    let is_sheet = |grid: &Grid| locator.as_ref().is_some_and(|it| it.locate(&grid.header).sheet.is_some());
-    let of = |grid: &mut Grid| {
-        let is_in_prose = is_in_prose && !is_sheet(grid);
-        Table::of(context, grid, is_in_prose)
+    // A sheet is a sheet inside an archive or a message too, where its workbook goes by the name of that part.
+    let locator = (is_in_prose(path) && !content.parts.is_empty()).then(|| Locator::new(content));
+    let book = |grid: &Grid| match locator.as_ref().map(|it| it.locate(&grid.header)) {
+        Some(place) => place.rows.and(place.part),
+        None => (!is_in_prose(path)).then(String::new),
     };
-    let mut tables = grids.iter_mut().map(of).collect::<Result<Vec<_>>>()?;
-    for (parts, grid) in if is_in_prose { Vec::new() } else { series::all(&grids) } {
+    let (books, mut tables) = (Vec::from_iter(grids.iter().map(book)), Vec::new());
+    for (grid, book) in grids.iter_mut().zip(&books) {
+        let columns = column::all(context, grid)?;
+        let mut is_total = totals::find(context, &columns, grid)?.into_iter();
+        let totals = grid.rows.extract_if(.., |_| is_total.next() == Some(true));
+        let totals: Vec<_> = totals.map(|row| (row.range.clone(), row.label().to_owned())).collect();
+        let columns = if totals.is_empty() { columns } else { column::all(context, grid)? };
+        tables.push(Table { totals, is_in_prose: book.is_none(), ..Table::new(columns, grid) });
+    }
+    for (parts, grid) in series::all(&grids, &books) {
         let totals = parts.iter().flat_map(|&part| tables[part].totals.clone()).collect();
-        tables.push(Table { totals, parts, ..Table::with(column::all(context, &grid)?, &grid, false) });
+        tables.push(Table { totals, parts, ..Table::new(column::all(context, &grid)?, &grid) });
     }
     Ok(tables)
 }
@@ -97,30 +97,19 @@ fn has_extension(path: &str, listed: &str) -> bool {
 }
 
 impl Table {
-    /// Takes the totals out of `grid`.
-    fn of(context: &Context, grid: &mut Grid, is_in_prose: bool) -> Result<Self> {
-        let mut columns = column::all(context, grid)?;
-        let is_total = totals::find(context, &columns, grid)?;
-        let mut marks = is_total.iter();
-        let totals = grid.rows.extract_if(.., |_| marks.next() == Some(&true));
-        let totals = totals.map(|row| (row.range.clone(), row.label().to_owned())).collect();
-        columns.iter_mut().for_each(|column| column.drop_rows(&is_total));
-        Ok(Self { totals, ..Self::with(columns, grid, is_in_prose) })
-    }
-
-    fn with(columns: Vec<Column>, grid: &Grid, is_in_prose: bool) -> Self {
-        let (title, header) = (grid.title.clone(), grid.header.clone());
+    fn new(columns: Vec<Column>, grid: &Grid) -> Self {
         let rows = grid.rows.iter().map(|row| row.range.clone()).collect();
-        Self { title, columns, header, rows, totals: Vec::new(), is_in_prose, parts: Vec::new() }
+        Self { title: grid.title.clone(), columns, header: grid.header.clone(), rows, ..Self::default() }
     }
 
     /// By its name, in any case and with any punctuation.
     pub fn column(&self, name: &str) -> Result<&Column> {
         let bare = |name: &str| crate::text::terms::fold(name).replace(|c: char| !c.is_alphanumeric(), "");
         let exact = self.columns.iter().find(|it| it.name == name);
-        exact.or_else(|| self.columns.iter().find(|it| bare(&it.name) == bare(name))).ok_or_else(|| {
-            Error::invalid(format!("there is no column {name:?}; the columns are {}", self.column_names().join(", ")))
-        })
+        let missing = || format!("there is no column {name:?}; the columns are {}", self.column_names().join(", "));
+        exact
+            .or_else(|| self.columns.iter().find(|it| bare(&it.name) == bare(name)))
+            .ok_or_else(|| Error::invalid(missing()))
     }
 
     /// The column that says which of the joined tables a row is from.

@@ -11,13 +11,6 @@ const MAX_UNIT_CHARS: usize = 10;
 /// A double holds this many digits exactly.
 const EXACT_DIGITS: usize = 15;
 
-/// What stands before the decimals. The other mark then stands between thousands.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Mark {
-    Point,
-    Comma,
-}
-
 /// A number whose decimal mark is not known yet.
 #[derive(Debug)]
 pub struct Written {
@@ -56,12 +49,12 @@ impl Written {
             && unit.chars().all(|c| c.is_alphabetic() || "%°²³/.$€£¥₹".contains(c));
         let unit = if currency.is_empty() { unit.to_lowercase() } else { currency };
         let written = Self { digits: digits.to_owned(), is_negative, exponent, unit };
-        (is_unit && (written.parts(Mark::Point).or(written.parts(Mark::Comma))).is_some()).then_some(written)
+        (is_unit && written.parts(false).or(written.parts(true)).is_some()).then_some(written)
     }
 
-    /// What stands before and after the mark, or `None` if its digits are no number under it.
-    fn parts(&self, mark: Mark) -> Option<(&str, &str)> {
-        let (point, between) = if mark == Mark::Point { ('.', ',') } else { (',', '.') };
+    /// What stands before and after the decimal mark, or `None` if its digits are no number under it.
+    fn parts(&self, has_comma: bool) -> Option<(&str, &str)> {
+        let (point, between) = if has_comma { (',', '.') } else { ('.', ',') };
         let (whole, fraction) = self.digits.split_once(point).unwrap_or((&self.digits, ""));
         let mut groups = whole.split([between, ' ', '\'']);
         let (first, last) = (groups.next()?, groups.next_back());
@@ -75,26 +68,22 @@ impl Written {
         (last.is_none_or(is_grouped) && fraction.bytes().all(|byte| byte.is_ascii_digit())).then_some((whole, fraction))
     }
 
-    /// With how many decimals it shows. It has the `usual` mark unless its digits prove the other.
-    pub fn value(&self, usual: Mark) -> Option<(f64, usize)> {
-        let (whole, fraction) = self.parts(self.mark().unwrap_or(usual))?;
+    /// With how many decimals it shows. Its decimal mark is as `has_comma` says, unless its digits prove the other.
+    pub fn value(&self, has_comma: bool) -> Option<(f64, usize)> {
+        let (whole, fraction) = self.parts(self.shows_comma().unwrap_or(has_comma))?;
         let (sign, whole) = (if self.is_negative { "-" } else { "" }, whole.replace(|c: char| !c.is_ascii_digit(), ""));
         let number = format!("{sign}0{whole}.{fraction}0e{}", self.exponent).parse().ok()?;
         Some((number, (fraction.len() as i32 - self.exponent).max(0) as usize))
     }
 
-    /// The mark that its digits prove, if they prove one.
-    pub fn mark(&self) -> Option<Mark> {
-        match (self.parts(Mark::Point), self.parts(Mark::Comma)) {
-            (Some(_), None) => Some(Mark::Point),
-            (None, Some(_)) => Some(Mark::Comma),
-            _ => None,
-        }
+    /// Whether its digits prove that the decimal mark is a comma, or that it is a point.
+    pub fn shows_comma(&self) -> Option<bool> {
+        Some(self.parts(true).is_some()).filter(|fits| *fits != self.parts(false).is_some())
     }
 
     /// Whether it is one number under one mark and another under the other, as `1.234` is.
     pub fn is_ambiguous(&self) -> bool {
-        self.digits.contains(['.', ',']) && self.mark().is_none()
+        self.digits.contains(['.', ',']) && self.shows_comma().is_none()
     }
 
     /// `00123` is a code, and so is a card's number, which a double would round.
@@ -192,7 +181,7 @@ mod tests {
 
     fn read(cell: &str) -> Option<String> {
         let written = Written::of(cell)?;
-        let (number, decimals) = written.value(Mark::Point)?;
+        let (number, decimals) = written.value(false)?;
         Some(format!("{}{}", plain(number, decimals), written.unit))
     }
 
@@ -236,13 +225,13 @@ mod tests {
             let number = units as f64 / 10_f64.powi(decimals as i32);
             let text = with_unit(&plain(number, decimals), "");
             let swapped: String = text.chars().map(|c| match c { '.' => ',', ',' => '.', _ => c }).collect();
-            prop_assert_eq!(Written::of(&text).unwrap().value(Mark::Point), Some((number, decimals)));
-            prop_assert_eq!(Written::of(&swapped).unwrap().value(Mark::Comma), Some((number, decimals)));
+            prop_assert_eq!(Written::of(&text).unwrap().value(false), Some((number, decimals)));
+            prop_assert_eq!(Written::of(&swapped).unwrap().value(true), Some((number, decimals)));
         }
 
         #[test]
         fn every_number_is_finite(cell in "[0-9]{0,40}[-0-9.,' eE()$万亿km%é²]{0,12}[0-9]{0,20}") {
-            let value = Written::of(&cell).and_then(|written| written.value(Mark::Point));
+            let value = Written::of(&cell).and_then(|written| written.value(false));
             prop_assert!(value.is_none_or(|(number, _)| rounded(number, 9).is_finite()));
         }
     }

@@ -1,7 +1,6 @@
 //! The tables of a JSON file, whose text has a `name: value` line for each value and a blank line after each record.
 
 use std::borrow::Cow;
-use std::ops::Range;
 
 use super::grid::{Grid, Row};
 
@@ -10,20 +9,18 @@ const MAX_COLUMNS: usize = 200;
 
 /// A run of records that share most of their names is a table.
 pub fn grids(text: &str) -> Vec<Grid<'_>> {
-    let lines: Vec<_> = placed_lines(text).collect();
-    let mut grids = Vec::<Grid>::new();
-    for record in lines.split(|(_, line)| line.is_empty()).filter(|record| (1..=MAX_COLUMNS).contains(&record.len())) {
-        let fields =
-            || record.iter().filter_map(|(_, line)| line.split_once(": ").or(line.strip_suffix(':').zip(Some(""))));
-        let range = record[0].0.start..record[record.len() - 1].0.end;
+    let (mut grids, mut start) = (Vec::<Grid>::new(), 0);
+    for padded in text.split_inclusive("\n\n") {
+        let (record, lines) = (padded.trim(), padded.trim().lines().count());
+        start += padded.len();
+        let range = start - padded.trim_start().len()..start - padded.trim_start().len() + record.len();
+        if !(1..=MAX_COLUMNS).contains(&lines) {
+            continue;
+        }
+        let fields = || record.lines().filter_map(|it| it.split_once(": ").or(it.strip_suffix(':').zip(Some(""))));
         let shared = |grid: &Grid| fields().filter(|(name, _)| grid.labels.iter().any(|label| label == name)).count();
-        if grids.last().is_none_or(|grid| 2 * shared(grid) < record.len() || grid.labels.len() > MAX_COLUMNS) {
-            grids.push(Grid {
-                title: String::new(),
-                labels: Vec::new(),
-                header: range.start..range.start,
-                rows: Vec::new(),
-            });
+        if grids.last().is_none_or(|grid| 2 * shared(grid) < lines || grid.labels.len() > MAX_COLUMNS) {
+            grids.push(Grid { header: range.start..range.start, ..Grid::default() });
         }
         let Some(Grid { labels, rows, .. }) = grids.last_mut() else { continue };
         let mut cells = Vec::<Cow<str>>::new();
@@ -41,14 +38,6 @@ pub fn grids(text: &str) -> Vec<Grid<'_>> {
     grids.retain(|grid| grid.rows.len() > 1);
     grids.iter_mut().for_each(name_after_its_list);
     grids
-}
-
-fn placed_lines(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
-    text.split_inclusive('\n').scan(0, |start, line| {
-        let range = *start..*start + line.trim_end().len();
-        *start += line.len();
-        Some((range, line.trim()))
-    })
 }
 
 /// The records of the list `orders` have `orders.id` and `orders.total`. What else came with the first is dropped.

@@ -81,9 +81,8 @@ impl Table {
 
     /// The field that tells the units of a column apart, if it has several.
     fn unit_field(&self, measure: &Column) -> Option<String> {
-        self.unit_column(measure)
-            .map(|it| it.name.clone())
-            .or((measure.units.len() > 1).then(|| Field::Unit.of(measure)))
+        let own = (measure.units.len() > 1).then(|| Field::Unit.of(measure));
+        self.unit_column(measure).map(|it| it.name.clone()).or(own)
     }
 
     /// The column beside `measure` that gives each of its cells a currency or a unit.
@@ -116,24 +115,21 @@ impl Plan<'_> {
         let group = |name: &String| Ok((compile::grouping(self.table.column(name)?, query.group_dates), name.clone()));
         let mut groups = query.groups().map(group).collect::<Result<Vec<_>>>()?;
         let (mut unit, mut is_mixed) = (None, false);
-        for &measure in self.measures.iter().filter(|_| query.compute != Some(Compute::CountDistinct)) {
-            let (Some(field), beside) = (self.table.unit_field(measure), self.table.unit_column(measure)) else {
-                continue;
-            };
+        let measures = self.measures.iter().filter(|_| query.compute != Some(Compute::CountDistinct));
+        for (measure, field) in measures.filter_map(|&it| Some((it, self.table.unit_field(it)?))) {
+            let beside = self.table.unit_column(measure);
+            let unit_of = |row: &usize| beside.map_or(&*measure.cell(*row).unit, |it| &it.cell(*row).text);
             let is_compared = query.order.is_some() || self.measures.iter().any(|it| *it != measure);
-            let unit_of =
-                |row: &usize| beside.map_or(&*measure.cell(*row).unit, |it| &it.cell(*row).text).to_lowercase();
-            match &Vec::from_iter(used.iter().map(unit_of).collect::<BTreeSet<_>>())[..] {
+            match &Vec::from_iter(used.iter().map(|row| unit_of(row).to_lowercase()).collect::<BTreeSet<_>>())[..] {
                 [a, b, ..] if is_compared => {
                     return Err(Fault::MixedUnits { column: measure.name.clone(), units: [a.clone(), b.clone()] });
                 }
                 // Amounts in several currencies are given for each, and have no figure in common.
+                [_, _, ..] if groups.iter().any(|(_, name)| *name == field) => is_mixed = true,
                 [_, _, ..] => {
                     is_mixed = true;
-                    if groups.iter().all(|(_, name)| *name != field) {
-                        query.then_by.push(field.clone());
-                        groups.push((quoted(&field), field));
-                    }
+                    query.then_by.push(field.clone());
+                    groups.push((quoted(&field), field));
                 }
                 [only] if beside.is_none() => {
                     tests.push(format!("{} = {}", quoted(&field), compile::literal(only)));
@@ -150,18 +146,13 @@ impl Plan<'_> {
         }
         let aggregates = query.aggregates();
         let run = |sql: &str, width: usize| -> Result<Vec<Group>> {
+            let unit = if is_mixed { Some("") } else { unit.as_deref() };
             let group = |mut labels: Vec<Option<Cell>>| {
-                let unit = if is_mixed { Some("") } else { unit.as_deref() };
-                let figures = labels
-                    .split_off(width)
-                    .into_iter()
-                    .zip(&aggregates)
-                    .map(|(it, of)| Some(self.figure(it?, of, unit)));
-                Group { figures: figures.collect(), labels }
+                let figures = labels.split_off(width).into_iter().zip(&aggregates);
+                Group { figures: figures.map(|(it, of)| Some(self.figure(it?, of, unit))).collect(), labels }
             };
-            let page = db.page(sql, 0..usize::MAX)?;
-            match page.remaining {
-                0 => Ok(page.rows.into_iter().map(group).collect()),
+            match db.page(sql, 0..usize::MAX)? {
+                sql::Page { remaining: 0, rows, .. } => Ok(rows.into_iter().map(group).collect()),
                 _ => Err(Error::invalid("the query has too many groups; filter its rows, or give it a limit")),
             }
         };
@@ -188,9 +179,7 @@ impl Plan<'_> {
             _ => cell.to_string(),
         };
         let unit = column.and_then(|it| unit.filter(|_| it.units.len() > 1).or(it.units.first().map(String::as_str)));
-        Figure {
-            shown: if is_name { plain.clone() } else { number::with_unit(&plain, unit.unwrap_or_default()) },
-            plain,
-        }
+        let shown = if is_name { plain.clone() } else { number::with_unit(&plain, unit.unwrap_or_default()) };
+        Figure { shown, plain }
     }
 }

@@ -7,7 +7,8 @@ use crate::text::language::Sentence;
 use crate::text::period::Period;
 
 /// Each series with the places of its tables. A further column says which of them a row is from.
-pub fn all<'a>(grids: &[Grid<'a>]) -> Vec<(Vec<usize>, Grid<'a>)> {
+/// `books` has the workbook of each table, unless it is in a text.
+pub fn all<'a>(grids: &[Grid<'a>], books: &[Option<String>]) -> Vec<(Vec<usize>, Grid<'a>)> {
     // A sheet for the year, or one of totals, repeats what the months hold.
     let span = |grid: &Grid| period(&grid.title).map(|it| (it.months.1 - it.months.0, it.day.is_some()));
     let is_alike = |a: &Grid, b: &Grid| {
@@ -16,8 +17,8 @@ pub fn all<'a>(grids: &[Grid<'a>]) -> Vec<(Vec<usize>, Grid<'a>)> {
             && span(a) == span(b)
     };
     let mut series = Vec::<Vec<usize>>::new();
-    for (at, grid) in grids.iter().enumerate().filter(|(_, it)| !words::holds(&it.title, words::totals())) {
-        match series.iter_mut().find(|parts| is_alike(&grids[parts[0]], grid)) {
+    for at in (0..grids.len()).filter(|&at| books[at].is_some() && !words::holds(&grids[at].title, words::totals())) {
+        match series.iter_mut().find(|parts| books[parts[0]] == books[at] && is_alike(&grids[parts[0]], &grids[at])) {
             Some(parts) => parts.push(at),
             None => series.push(vec![at]),
         }
@@ -32,11 +33,8 @@ fn joined<'a>(grids: &[Grid<'a>], parts: &[usize]) -> Grid<'a> {
     let are_sheets = parts.windows(2).all(|pair| heading(&pair[0]) != heading(&pair[1]));
     let mut rows = Vec::new();
     for part in parts {
-        let name = if are_sheets {
-            heading(part)
-        } else {
-            grids[*part].title.rsplit(TRAIL_SEPARATOR).next().unwrap_or_default()
-        };
+        let caption = grids[*part].title.rsplit(TRAIL_SEPARATOR).next().unwrap_or_default();
+        let name = if are_sheets { heading(part) } else { caption };
         for mut row in grids[*part].rows.iter().cloned() {
             row.cells.resize(first.labels.len(), "".into());
             row.cells.push(name.to_owned().into());

@@ -1,16 +1,19 @@
 //! Loads tables into a database in memory, in which a query can read them and do nothing else.
 
 use std::collections::HashSet;
-use std::sync::Arc;
+use std::ops::Range;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use regex::Regex;
+use rusqlite::ErrorCode::{AuthorizationForStatementDenied, OperationInterrupted};
 use rusqlite::config::DbConfig;
 use rusqlite::functions::FunctionFlags;
 use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
 use rusqlite::limits::Limit;
-use rusqlite::types::{ToSqlOutput, Value as Sql, ValueRef};
-use rusqlite::{Connection, ErrorCode, Row, params_from_iter};
+use rusqlite::types::{Null, ToSqlOutput, ValueRef};
+use rusqlite::{Connection, Row, params_from_iter};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -18,13 +21,15 @@ use super::column::{Column, Kind};
 use super::{Fault, Table, number};
 use crate::context::Context;
 use crate::error::{Error, Result};
+use crate::text::language::compiled;
 use crate::text::terms;
 
 const DEADLINE: Duration = Duration::from_secs(10);
-/// SQLite's own steps, and rows loaded, between two looks at the deadline.
-const STEPS: usize = 500;
-/// SQLite has one such limit for the whole process.
-const HEAP_MB: usize = 1024;
+/// SQLite's own steps between two looks at the deadline and the memory.
+const STEPS: i32 = 500;
+/// A query stops when SQLite holds this much. SQLite's own limit is one for the whole process, so a greedy query
+/// would make the store's writes fail.
+const HEAP_MB: i64 = 1024;
 const MAX_ROWS: usize = 5_000_000;
 const PAGE_BYTES: usize = 16 << 20;
 /// The deadline cannot stop a function midway, so what a function can be given is kept short.
@@ -66,6 +71,8 @@ pub type Columns<'a> = Vec<(usize, &'a Column)>;
 pub(super) struct Database<'a> {
     db: Connection,
     caller: Context,
+    /// The same, with the query's own deadline.
+    bounded: Context,
     /// What the query reads.
     read: Columns<'a>,
 }
@@ -76,9 +83,9 @@ pub fn select<'a>(
     tables: &[(&str, &'a Table)],
     sql: &str,
     day_first: Option<bool>,
-    rows: std::ops::Range<usize>,
+    rows: Range<usize>,
 ) -> Result<(Page, Columns<'a>), Fault> {
-    with(context, tables, sql, day_first, |db| db.checked_page(sql, rows.clone()))
+    with(context, tables, sql, day_first, |db| Ok(db.checked_page(sql, rows.clone())?))
 }
 
 /// Does `work` on a database with all that `sql` reads. Where dates can be read in two ways, both have to agree.
@@ -90,7 +97,12 @@ pub(super) fn with<'a, T: PartialEq>(
     work: impl Fn(&Database) -> Result<T, Fault>,
 ) -> Result<(T, Columns<'a>), Fault> {
     let bounded = context.within(DEADLINE);
-    let open = |is_day_first| Database::open(context, &bounded, tables, sql, is_day_first);
+    let open = |is_day_first| -> Result<Database<'a>> {
+        let mut db =
+            Database { db: connection()?, caller: context.clone(), bounded: bounded.clone(), read: Vec::new() };
+        db.load(tables, sql, is_day_first).map_err(|error| with_columns(db.explained(error), tables))?;
+        Ok(db)
+    };
     let first = open(day_first != Some(false))?;
     let (result, read) = (work(&first)?, first.read.clone());
     drop(first);
@@ -99,6 +111,13 @@ pub(super) fn with<'a, T: PartialEq>(
         Some((column, example)) if work(&open(false)?)? != result => Err(Fault::DayOrMonth { column, example }),
         _ => Ok((result, read)),
     }
+}
+
+/// Lists the columns after an error such as "no such column".
+fn with_columns(error: Error, tables: &[(&str, &Table)]) -> Error {
+    let columns = |table: &Table| Vec::from_iter(table.columns.iter().map(|it| quoted(&it.name))).join(", ");
+    let listed: String = tables.iter().map(|(name, table)| format!("; {name} has {}", columns(table))).collect();
+    if error.message.starts_with("no such") { Error::invalid(error.message + &listed) } else { error }
 }
 
 pub fn quoted(name: &str) -> String {
@@ -119,77 +138,36 @@ impl Field {
         }
     }
 
-    fn reader<'a>(self, column: &'a Column, is_day_first: bool) -> impl Fn(usize) -> ToSqlOutput<'a> + use<'a> {
-        let (text, has_times) =
-            (|text: &'a str| ToSqlOutput::Borrowed(ValueRef::Text(text.as_bytes())), column.has_times());
-        move |row| {
-            let value = column.cell(row);
-            match (self, value.number, value.date.map(|both| both[usize::from(!is_day_first)])) {
-                (Self::Text, ..) => text(&value.text),
-                (Self::Unit, Some(_), _) => text(&value.unit),
-                (Self::Typed, Some(number), _) => ToSqlOutput::Owned(Sql::Real(number)),
-                (Self::Typed, _, Some(date)) if has_times => {
-                    ToSqlOutput::Owned(Sql::Text(format!("{} {:.0}", date.date(), date.time())))
-                }
-                (Self::Typed, _, Some(date)) => ToSqlOutput::Owned(Sql::Text(date.date().to_string())),
-                (Self::Typed, ..) if column.kind == Kind::Text && !value.is_blank() => text(&value.text),
-                _ => ToSqlOutput::Owned(Sql::Null),
-            }
+    fn value(self, column: &Column, row: usize, is_day_first: bool, has_times: bool) -> ToSqlOutput<'_> {
+        let value = column.cell(row);
+        match (self, value.number, value.date.map(|both| both[usize::from(!is_day_first)])) {
+            (Self::Text, ..) => value.text.as_str().into(),
+            (Self::Unit, Some(_), _) => (&*value.unit).into(),
+            (Self::Typed, Some(number), _) => number.into(),
+            (Self::Typed, _, Some(date)) if has_times => format!("{} {:.0}", date.date(), date.time()).into(),
+            (Self::Typed, _, Some(date)) => date.date().to_string().into(),
+            (Self::Typed, ..) if column.kind == Kind::Text && !value.is_blank() => value.text.as_str().into(),
+            _ => Null.into(),
         }
     }
 }
 
 impl<'a> Database<'a> {
-    fn open(
-        caller: &Context,
-        bounded: &Context,
-        tables: &[(&str, &'a Table)],
-        sql: &str,
-        is_day_first: bool,
-    ) -> Result<Self> {
-        let mut this = Self { db: connection()?, caller: caller.clone(), read: Vec::new() };
-        this.load(bounded, tables, sql, is_day_first).map_err(|error| match this.explained(error) {
-            error if error.message.starts_with("no such") => {
-                let listed = |(name, table): &(&str, &Table)| {
-                    format!(
-                        "; {name} has {}",
-                        table.columns.iter().map(|it| quoted(&it.name)).collect::<Vec<_>>().join(", ")
-                    )
-                };
-                Error::invalid(error.message + &tables.iter().map(listed).collect::<String>())
-            }
-            error => error,
-        })?;
-        Ok(this)
-    }
-
-    fn load(
-        &mut self,
-        bounded: &Context,
-        tables: &[(&str, &'a Table)],
-        sql: &str,
-        is_day_first: bool,
-    ) -> rusqlite::Result<()> {
-        let lower = sql.to_lowercase();
-        let fields = |table: &'a Table| {
-            let all = [Field::Typed, Field::Text, Field::Unit]
-                .into_iter()
-                .flat_map(|it| table.columns.iter().map(move |column| (it, column)));
-            let is_named = |name: String| {
-                lower.contains(&name.replace('"', "\"\"").to_lowercase())
-                    && table.columns.iter().all(|it| it.name != name)
-            };
-            all.filter(|(field, column)| *field == Field::Typed || is_named(field.of(column))).collect::<Vec<_>>()
-        };
+    fn load(&mut self, tables: &[(&str, &'a Table)], sql: &str, is_day_first: bool) -> rusqlite::Result<()> {
+        let (lower, mut fields) = (sql.to_lowercase(), Vec::new());
         for &(name, table) in tables {
-            let declared = fields(table)
-                .into_iter()
-                .map(|(it, column)| format!("{} {}", quoted(&it.of(column)), it.declared(column)));
+            let is_named = |name: &str| lower.contains(&name.replace('"', "\"\"").to_lowercase());
+            let is_added = |name: String| is_named(&name) && table.columns.iter().all(|it| it.name != name);
+            let of_columns = |field| table.columns.iter().map(move |column| (field, column));
+            let all = [Field::Typed, Field::Text, Field::Unit].into_iter().flat_map(of_columns);
+            let own = Vec::from_iter(all.filter(|(it, column)| *it == Field::Typed || is_added(it.of(column))));
+            let declared = own.iter().map(|(it, column)| format!("{} {}", quoted(&it.of(column)), it.declared(column)));
             self.db.execute_batch(&format!(
                 "CREATE TABLE {} ({})",
                 quoted(name),
-                declared.collect::<Vec<_>>().join(", ")
+                Vec::from_iter(declared).join(", ")
             ))?;
+            fields.push(own);
         }
         // The authoriser also tells which fields have to be filled, but for those that a join takes by their name.
         let names: Vec<_> = tables.iter().map(|(name, _)| name.to_string()).collect();
@@ -199,20 +177,20 @@ impl<'a> Database<'a> {
             return Err(rusqlite::Error::InvalidQuery);
         }
         self.db.authorizer(None::<fn(AuthContext) -> Authorization>)?;
-        let watched = bounded.clone();
-        self.db.progress_handler(STEPS as i32, Some(move || watched.check().is_err()))?;
+        let bounded = self.bounded.clone();
+        self.db.progress_handler(STEPS, Some(move || bounded.check().is_err() || is_heap_full()))?;
         self.db.execute_batch("BEGIN")?;
-        for (at, &(name, table)) in tables.iter().enumerate() {
-            let mut fields = fields(table);
+        for (at, (&(name, table), mut fields)) in tables.iter().zip(fields).enumerate() {
             fields.retain(|(it, column)| joins_by_name || read.lock().contains(&(name.to_owned(), it.of(column))));
             self.read.extend(fields.iter().filter(|(it, _)| *it == Field::Typed).map(|(_, column)| (at, *column)));
             let names: String = fields.iter().map(|(it, column)| format!(", {}", quoted(&it.of(column)))).collect();
-            let insert =
-                format!("INSERT INTO {} (_rowid_{names}) VALUES (NULL{})", quoted(name), ", ?".repeat(fields.len()));
-            let readers: Vec<_> = fields.iter().map(|&(it, column)| it.reader(column, is_day_first)).collect();
-            let mut insert = self.db.prepare(&insert)?;
-            (0..table.rows.len())
-                .try_for_each(|row| insert.execute(params_from_iter(readers.iter().map(|read| read(row)))).map(drop))?;
+            let (name, marks) = (quoted(name), ", ?".repeat(fields.len()));
+            let mut insert = self.db.prepare(&format!("INSERT INTO {name} (_rowid_{names}) VALUES (NULL{marks})"))?;
+            let fields = Vec::from_iter(fields.into_iter().map(|(it, column)| (it, column, column.has_times())));
+            for row in 0..table.rows.len() {
+                let values = fields.iter().map(|&(it, column, times)| it.value(column, row, is_day_first, times));
+                insert.execute(params_from_iter(values))?;
+            }
         }
         self.db.execute_batch("COMMIT; PRAGMA query_only = ON")?;
         LIMITS.into_iter().try_for_each(|(limit, most)| self.db.set_limit(limit, most).map(drop))?;
@@ -220,39 +198,24 @@ impl<'a> Database<'a> {
     }
 
     /// SQLite would add up pounds and euros, and take any text for a number.
-    fn checked_page(&self, sql: &str, rows: std::ops::Range<usize>) -> Result<Page, Fault> {
+    fn checked_page(&self, sql: &str, rows: Range<usize>) -> Result<Page> {
+        static ADDING: LazyLock<Regex> = LazyLock::new(|| compiled(r"(sum|avg|total)\(([a-z_][a-z0-9_]*\.)?"));
         let squeezed = |text: &str| text.to_lowercase().replace(|c: char| c.is_whitespace() || "\"`[]".contains(c), "");
         let text = squeezed(sql);
-        let calls = ["sum(", "avg(", "total("]
-            .iter()
-            .flat_map(|name| text.match_indices(name).map(|(at, name)| &text[at + name.len()..]));
-        let added: Vec<_> = calls
-            .flat_map(|rest| {
-                [rest, rest.split_once('.').filter(|(table, _)| !table.contains(')')).map_or("", |it| it.1)]
-            })
-            .collect();
-        for (_, column) in &self.read {
-            let name = quoted(&column.name);
-            let has_typed_twin = || self.read.iter().any(|(_, it)| it.name == column.name && it.is_number());
-            if !column.is_number()
-                && added.iter().any(|it| it.starts_with(&(squeezed(&name) + ")")))
-                && !has_typed_twin()
-            {
-                return Err(Error::invalid(format!("{name} holds no numbers, so it cannot be added up")).into());
-            } else if let [first, second, ..] = &column.units[..]
-                && !added.is_empty()
-                && !text.contains(&squeezed(&Field::Unit.of(column)))
-            {
-                let unit = quoted(&Field::Unit.of(column));
-                return Err(
-                    Error::invalid(format!("{name} mixes {first} and {second}; group or filter by {unit}")).into()
-                );
+        let added = Vec::from_iter(ADDING.find_iter(&text).map(|call| &text[call.end()..]));
+        for (_, column) in self.read.iter().filter(|_| !added.is_empty()) {
+            let (name, unit) = (quoted(&column.name), quoted(&Field::Unit.of(column)));
+            let has_numbers = self.read.iter().any(|(_, it)| it.name == column.name && it.is_number());
+            if !has_numbers && added.iter().any(|it| it.starts_with(&(squeezed(&name) + ")"))) {
+                return Err(Error::invalid(format!("{name} holds no numbers, so it cannot be added up")));
+            } else if let ([first, second, ..], false) = (&column.units[..], text.contains(&squeezed(&unit))) {
+                return Err(Error::invalid(format!("{name} mixes {first} and {second}; group or filter by {unit}")));
             }
         }
-        Ok(self.page(sql, rows)?)
+        self.page(sql, rows)
     }
 
-    pub(super) fn page(&self, sql: &str, rows: std::ops::Range<usize>) -> Result<Page> {
+    pub(super) fn page(&self, sql: &str, rows: Range<usize>) -> Result<Page> {
         // A sum of doubles is off in its last places.
         let places = self.read.iter().map(|(_, column)| column.decimals + 3).fold(9, usize::max);
         let (mut page, mut bytes, mut seen) = (Page::default(), 0, 0);
@@ -282,46 +245,40 @@ impl<'a> Database<'a> {
     /// Gives the names of the result's columns.
     fn each(&self, sql: &str, mut visit: impl FnMut(&Row) -> rusqlite::Result<()>) -> Result<Vec<String>> {
         let mut run = || {
-            let mut statement = self.db.prepare(sql)?;
+            let (mut statement, mut count) = (self.db.prepare(sql)?, 0);
             let names = statement.column_names().map(str::to_owned).collect();
-            let count = statement
-                .query_map([], &mut visit)?
-                .take(MAX_ROWS + 1)
-                .try_fold(0, |count, row| row.map(|()| count + 1))?;
+            statement.query_map([], &mut visit)?.take(MAX_ROWS + 1).try_for_each(|row| row.map(|()| count += 1))?;
             Ok((count <= MAX_ROWS).then_some(names))
         };
-        let names = run().map_err(|error| self.explained(error))?;
-        names.ok_or_else(|| {
-            Error::invalid(format!("the query gives more than {MAX_ROWS} rows; narrow it, or add a LIMIT"))
-        })
+        let too_many =
+            || Error::invalid(format!("the query gives more than {MAX_ROWS} rows; narrow it, or add a LIMIT"));
+        run().map_err(|error| self.explained(error))?.ok_or_else(too_many)
     }
 
     fn explained(&self, error: rusqlite::Error) -> Error {
         use rusqlite::Error::{Empty, InvalidQuery, MultipleStatement, SqlInputError};
-        match (error.sqlite_error_code(), error) {
-            (Some(ErrorCode::OperationInterrupted), _) => self.caller.check().err().unwrap_or_else(|| {
-                Error::invalid(format!("the query ran for more than {} seconds; simplify it", DEADLINE.as_secs()))
-            }),
-            (Some(ErrorCode::OutOfMemory), _) => {
-                Error::invalid(format!("the query needs more than {HEAP_MB} MB of memory; simplify it"))
+        let (seconds, is_late) = (DEADLINE.as_secs(), self.bounded.check().is_err());
+        self.caller.check().err().unwrap_or(Error::invalid(match (error.sqlite_error_code(), error) {
+            _ if is_late => format!("the query ran for more than {seconds} seconds; simplify it"),
+            (Some(OperationInterrupted), _) => format!("the query needs more than {HEAP_MB} MB of memory; simplify it"),
+            (Some(AuthorizationForStatementDenied), _) | (_, Empty | InvalidQuery | MultipleStatement) => {
+                "the query must be one SELECT statement, and may read only the tables that are named with it".to_owned()
             }
-            (Some(ErrorCode::AuthorizationForStatementDenied), _) | (_, Empty | InvalidQuery | MultipleStatement) => {
-                Error::invalid(
-                    "the query must be one SELECT statement, and may read only the tables that are named with it",
-                )
-            }
-            (_, SqlInputError { msg, .. }) => Error::invalid(msg),
-            (_, error) => Error::invalid(error),
-        }
+            (_, SqlInputError { msg, .. }) => msg,
+            (_, error) => error.to_string(),
+        }))
     }
+}
+
+#[allow(unsafe_code)]
+fn is_heap_full() -> bool {
+    // SAFETY: it takes no argument, and reads a counter under SQLite's own lock.
+    unsafe { rusqlite::ffi::sqlite3_memory_used() > HEAP_MB << 20 }
 }
 
 fn connection() -> Result<Connection> {
     let db = Connection::open_in_memory()?;
-    db.execute_batch(&format!(
-        "PRAGMA temp_store = MEMORY; PRAGMA journal_mode = OFF; PRAGMA hard_heap_limit = {}",
-        HEAP_MB << 20
-    ))?;
+    db.execute_batch("PRAGMA temp_store = MEMORY; PRAGMA journal_mode = OFF")?;
     // Otherwise a misspelt name in double quotes is a text, whose sum is 0.
     db.set_db_config(DbConfig::SQLITE_DBCONFIG_DQS_DML, false)?;
     // SQLite's own know only the letters of ASCII.
@@ -340,22 +297,18 @@ fn authoriser(
     tables: Vec<String>,
     read: Arc<Mutex<HashSet<(String, String)>>>,
 ) -> impl FnMut(AuthContext) -> Authorization + Send + 'static {
-    move |context: AuthContext| match context.action {
-        AuthAction::Read { table_name, column_name }
-            if tables.iter().any(|name| name.eq_ignore_ascii_case(table_name)) =>
-        {
-            read.lock().insert((table_name.to_owned(), column_name.to_owned()));
-            Authorization::Allow
-        }
-        // Counting the rows of a WITH clause reads no column.
-        AuthAction::Read { table_name, column_name: "" } if !table_name.to_lowercase().starts_with("sqlite_") => {
-            Authorization::Allow
-        }
-        AuthAction::Function { function_name } if !["load_extension", "fts3_tokenizer"].contains(&function_name) => {
-            Authorization::Allow
-        }
-        AuthAction::Select | AuthAction::Recursive => Authorization::Allow,
-        _ => Authorization::Deny,
+    move |context: AuthContext| {
+        let is_allowed = match context.action {
+            AuthAction::Read { table_name, column_name } => {
+                read.lock().insert((table_name.to_owned(), column_name.to_owned()));
+                // Counting the rows of a WITH clause reads no column.
+                let counts = column_name.is_empty() && !table_name.to_lowercase().starts_with("sqlite_");
+                counts || tables.iter().any(|name| name.eq_ignore_ascii_case(table_name))
+            }
+            AuthAction::Function { function_name } => !["load_extension", "fts3_tokenizer"].contains(&function_name),
+            action => matches!(action, AuthAction::Select | AuthAction::Recursive),
+        };
+        if is_allowed { Authorization::Allow } else { Authorization::Deny }
     }
 }
 

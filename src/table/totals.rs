@@ -25,7 +25,7 @@ struct Sheet<'a> {
     measures: Vec<&'a Column>,
     /// The columns that say what a row is, and that most rows fill.
     descriptions: Vec<&'a Column>,
-    rows: usize,
+    rows: &'a [Row<'a>],
 }
 
 /// For each row, whether it is a total.
@@ -37,12 +37,12 @@ pub fn find(context: &Context, columns: &[Column], grid: &Grid) -> Result<Vec<bo
         let filled: usize = column.values.iter().filter(|it| !it.is_blank()).map(|it| it.rows).sum();
         filled * if column.kind == Kind::Text { 2 } else { 3 } > rows
     });
-    let sheet = Sheet { measures, descriptions, rows };
+    let sheet = Sheet { measures, descriptions, rows: &grid.rows };
     let is_plain = |(at, row): (usize, &Row)| row.is_sum || sheet.is_only_labelled(at);
     let mut is_total: Vec<_> = grid.rows.iter().enumerate().map(is_plain).collect();
     // A total stands below its rows, or else above them.
-    sheet.mark(context, grid, (0..rows).collect(), &mut is_total)?;
-    sheet.mark(context, grid, (0..rows).rev().collect(), &mut is_total)?;
+    sheet.mark(context, (0..rows).collect(), &mut is_total)?;
+    sheet.mark(context, (0..rows).rev().collect(), &mut is_total)?;
     Ok(is_total)
 }
 
@@ -51,7 +51,7 @@ pub fn is_bare_label(text: &str) -> bool {
 }
 
 impl Sheet<'_> {
-    fn mark(&self, context: &Context, grid: &Grid, order: Vec<usize>, is_total: &mut [bool]) -> Result<()> {
+    fn mark(&self, context: &Context, order: Vec<usize>, is_total: &mut [bool]) -> Result<()> {
         let mut running = Running { rows: 0, columns: vec![(0.0, 0); self.measures.len()] };
         let (mut starts, is_below) = (vec![running.clone()], order.first() == Some(&0));
         for row in order {
@@ -63,7 +63,7 @@ impl Sheet<'_> {
             let reached = starts.iter().rev().take(NESTED).chain(starts.first().filter(|_| starts.len() > NESTED));
             let mut spans = reached.filter(|start| has_figures && start.rows < running.rows);
             is_total[row] =
-                is_total[row] || spans.any(|start| self.sums_up(grid, row, &figures, (start, &running), is_below));
+                is_total[row] || spans.any(|start| self.sums_up(row, &figures, (start, &running), is_below));
             if !is_total[row] && has_figures {
                 running.rows += 1;
                 for ((sum, count), figure) in running.columns.iter_mut().zip(figures) {
@@ -76,14 +76,7 @@ impl Sheet<'_> {
         Ok(())
     }
 
-    fn sums_up(
-        &self,
-        grid: &Grid,
-        row: usize,
-        figures: &[Option<f64>],
-        (start, end): (&Running, &Running),
-        is_below: bool,
-    ) -> bool {
+    fn sums_up(&self, row: usize, figures: &[Option<f64>], (start, end): (&Running, &Running), is_below: bool) -> bool {
         // How many of its figures are the sum, are that but for rounding, and are the average.
         let (mut filled, mut exact, mut rounded, mut averaged) = (0, 0, 0, 0);
         for (at, figure) in figures.iter().enumerate().filter_map(|(at, it)| Some((at, it.filter(|it| *it != 0.0)?))) {
@@ -98,8 +91,8 @@ impl Sheet<'_> {
         if rounded + averaged == 0 {
             return false;
         }
-        let says = |list| grid.rows[row].cells.iter().any(|cell| words::holds(cell, list));
-        let (rows, is_last) = (end.rows - start.rows, row + 1 == self.rows);
+        let says = |list| self.rows[row].cells.iter().any(|cell| words::holds(cell, list));
+        let (rows, is_last) = (end.rows - start.rows, row + 1 == self.rows.len());
         let described: Vec<_> = self.described(row).collect();
         let is_thin = described.len() < self.descriptions.len();
         let digits = |figure: &f64| figure.to_string().replace(['.', '-'], "").trim_matches('0').len();
@@ -110,14 +103,12 @@ impl Sheet<'_> {
             let agreeing = if is_thin || described.len() <= 1 || is_last { rounded } else { exact };
             // The other figures may be prices or rates.
             let agrees = agreeing > 0 && (is_thin || 2 * agreeing >= filled || rows > 2);
-            let is_firm = !is_thin
-                && !is_last
-                && grid.rows[row].label().eq_ignore_ascii_case("total")
-                && self.descriptions.len() == 1;
+            let is_name = !is_thin && !is_last && self.descriptions.len() == 1;
+            let is_firm = is_name && self.rows[row].label().eq_ignore_ascii_case("total");
             return agrees && (!is_record || is_last || is_telling) && (rows > 1 || (is_below && !is_firm));
         }
         if says(words::averages()) {
-            return averaged == filled && rows > 1 && !is_record && (is_thin || row + 2 >= self.rows);
+            return averaged == filled && rows > 1 && !is_record && (is_thin || row + 2 >= self.rows.len());
         }
         let repeats = || described.iter().all(|it| row > 0 && it.cell(row).text == it.cell(row - 1).text);
         let is_apart = (is_thin && (is_telling || repeats())) || (is_last && start.rows == 0 && rows > 2 && is_telling);

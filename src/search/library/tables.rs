@@ -79,11 +79,14 @@ impl DocumentTable {
     /// For a person, to whom that number means nothing: its title or its page stands in the number's place.
     pub fn label(&self) -> String {
         let (path, table) = (&self.document().file.path, self.table());
-        if self.is_whole() || !table.parts.is_empty() {
+        if self.is_whole() {
             return path.clone();
         }
-        let Location { page, slide, .. } = Locator::new(&self.parsed.content).locate(&table.header);
-        let place = Location { page, slide, ..Location::default() };
+        let Location { page, slide, part, .. } = Locator::new(&self.parsed.content).locate(&table.header);
+        let place = Location { page, slide, part, ..Location::default() };
+        if !table.parts.is_empty() {
+            return format!("{path}{place}");
+        }
         let has_twin = self.parsed.tables.iter().filter(|it| it.title == table.title).count() > 1;
         let title = table.title.rsplit(TRAIL_SEPARATOR).next().filter(|it| !it.is_empty() && !has_twin);
         format!("{path}{place} ({:.60})", title.map_or_else(|| table.column_names().join(", "), str::to_owned))

@@ -1,14 +1,18 @@
 //! Cuts a question into parts, each the longest thing that the table or the vocabulary knows.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::Subject;
 use super::names::Names;
 use super::part::{Naming, Part, Role};
 use super::tokens::{self, Word};
 use super::vocabulary::{Class, Cue, LONGEST, VOCABULARY};
-use crate::table::number::{self, Mark, Written};
+use crate::table::number::{self, Written};
 use crate::table::{Column, Kind};
 use crate::text::language::units::Unit;
-use crate::text::language::{Scanner, Sentence};
+use crate::text::language::{Scanner, Sentence, compiled};
 use crate::text::period::Period;
 
 /// A number alone is taken for a year only among these.
@@ -33,10 +37,8 @@ pub fn parts<'a>(question: &str, subject: Subject<'a>) -> Vec<Part<'a>> {
         at += part.words.len();
         // The unit that follows a number may name its column too.
         let unit = part.text.to_lowercase();
-        if matches!(last.role, Role::Number(_))
-            && part.role != Role::Value
-            && (unit == "%" || Unit::named(&unit).is_some())
-        {
+        let is_unit = part.role != Role::Value && (unit == "%" || Unit::named(&unit).is_some());
+        if is_unit && matches!(last.role, Role::Number(_)) {
             (last.unit, last.period) = (unit, None);
             part.role =
                 if part.naming > Naming::Related && !part.columns.is_empty() { Role::Column } else { Role::Filler };
@@ -127,12 +129,9 @@ impl<'a> Cutter<'a, '_> {
             return None;
         }
         let role = if !table.is_in_prose || is_alone || own >= document { Role::Rows } else { Role::Filler };
-        let part = self.new_part(at, length, role);
-        Some(if part.naming < Naming::Partial {
-            Part { columns: Vec::new(), naming: Naming::Partial, ..part }
-        } else {
-            part
-        })
+        let mut part = self.new_part(at, length, role);
+        part.columns.retain(|_| part.naming >= Naming::Partial);
+        Some(Part { naming: part.naming.max(Naming::Partial), ..part })
     }
 
     fn value(&self, at: usize, naming: Naming, before: &Part) -> Option<Part<'a>> {
@@ -168,7 +167,7 @@ impl<'a> Cutter<'a, '_> {
         let (mut as_period, mut as_number, is_compared) =
             (start, start, matches!(before.cue(), Some(Cue::Compare(_) | Cue::During(_))));
         let period = Period::read(&mut as_period, Some(self.subject.today)).zip(length_to(as_period));
-        let part = match (number(&mut as_number).zip(length_to(as_number)), period) {
+        let part = match (number(&mut as_number, &self.sentence.folded()).zip(length_to(as_number)), period) {
             // "One" and 一 count nothing in "which one" and 哪一门.
             (Some((_, 1)), None) if ["one", "一"].contains(&first.text.as_str()) && !is_compared => return None,
             (Some((number, length)), _) if period.is_none_or(|it| it.1 <= length) => {
@@ -189,28 +188,17 @@ impl<'a> Cutter<'a, '_> {
     }
 }
 
-fn number(s: &mut Scanner) -> Option<f64> {
-    // A mark belongs to the number only if it touches it and no other, as the hyphen of a range does.
-    let opens_with = |s: Scanner, mark: &str| {
-        let Some(at) = s.at.checked_sub(mark.len()) else { return false };
-        let (mut own, mut before) = (s, s);
-        (own.at, before.at) = (at, at.saturating_sub(1));
-        let stands_free = at == 0 || !before.peek().is_some_and(char::is_alphanumeric) || own.follows("于|过|到|是|为");
-        stands_free && mark.chars().all(|c| own.eat_char(c))
+/// `text` is all that the scanner reads.
+fn number(s: &mut Scanner, text: &str) -> Option<f64> {
+    // A mark belongs to the number only if it touches it and no other word, as the hyphen of a range does.
+    static LEAD: LazyLock<Regex> = LazyLock::new(|| compiled(r"(?:^|[^a-z0-9一-龥.-]|[于过到是为])(-?)(\.?)$"));
+    static DIGITS: LazyLock<Regex> = LazyLock::new(|| compiled(r"^[0-9]+(?:[.,][0-9]+)*"));
+    let (before, rest) = text.split_at(text.char_indices().nth(s.at)?.0);
+    let [sign, point] = LEAD.captures(before).map_or(["", ""], |it| it.extract().1);
+    let number = match DIGITS.find(rest).inspect(|digits| s.at += digits.len()) {
+        Some(digits) => Written::of(&[sign, point, digits.as_str()].concat())?.value(false)?.0,
+        None => s.spelled()? as f64,
     };
-    let sign = if opens_with(*s, "-") || opens_with(*s, "-.") { -1.0 } else { 1.0 };
-    let lead = if opens_with(*s, ".") { "0." } else { "" };
-    let digits = |s: &mut Scanner| Some(s.take_while(|c| c.is_ascii_digit())).filter(|it| !it.is_empty());
-    let in_digits = s.attempt(|s| {
-        let mut all = lead.to_owned() + &digits(s)?;
-        while let Some(more) =
-            s.attempt(|s| Some(format!("{}{}", ['.', ','].into_iter().find(|it| s.eat_char(*it))?, digits(s)?)))
-        {
-            all += &more;
-        }
-        Some(Written::of(&all)?.value(Mark::Point)?.0)
-    });
-    let number = in_digits.or_else(|| s.spelled().map(|whole| whole as f64))?;
-    Some(std::iter::from_fn(|| s.scale()).fold(sign * number, |number, scale| number * scale as f64))
+    Some(std::iter::from_fn(|| s.scale()).fold(number, |number, scale| number * scale as f64))
         .filter(|it| it.is_finite())
 }

@@ -107,21 +107,22 @@ impl<'a> Reading<'a> {
         let hinted = if by_unit.is_empty() && start < at { self[start].those(Column::is_number) } else { by_unit };
         let listed = if is_bare { self.continued(at, Column::is_number) } else { None };
         let reach = if is_bare { 1 + usize::from(self[at - 1].is(Cue::Not)) } else { REACH };
+        // "Over the whole of 2013" compares nothing.
+        let is_compared = self[at].period.is_none() || self[start].is_within(2, &self[at]);
+        let is_alone = is_compared && unit.is_empty() && !self[end].is_within(1, &self[end + 1]);
         let column = match (listed, self.name_near(start, end, reach, Column::is_number)) {
             (Some((column, _)), _) => column,
             (_, Some(name)) if name + 1 >= start || hinted.is_empty() => self.take_column(name, Column::is_number)?,
             _ if !hinted.is_empty() => self.only(hinted)?,
-            _ if !is_bare
-                && (number::is_currency(&unit) || (unit.is_empty() && !self[end].is_within(1, &self[end + 1]))) =>
-            {
-                self.usual_measure()?
-            }
+            _ if !is_bare && (number::is_currency(&unit) || is_alone) => self.usual_measure()?,
             _ if is_bare && self.follows_identifier(at) => self.only(self[at - 1].those(Column::is_number))?,
             _ if is_bare && !self[at].values.is_empty() => return self.value(at),
             _ => return Err(if unit.is_empty() { self.unknown(at) } else { Doubt::Unknown(unit) }),
         };
         let factor = column.unit().filter(|_| kind(&unit).is_some()).map_or(Some(1.0), |own| factor(&unit, &own));
-        let factor = factor.ok_or(Doubt::Unknown(unit))?;
+        // €4 is neither more nor less than £3.
+        let factor = factor.filter(|_| column.units.len() < 2);
+        let factor = factor.ok_or(if unit.is_empty() { self.unknown(at) } else { Doubt::Unknown(unit) })?;
         // A column may be given in millions.
         let name = words::of_name(&column.name).join(" ").replace("ions", "ion").replace("ands", "and");
         let scale = Sentence::new(&name).scanner().seek(|s| s.scale()).filter(|_| !name.contains("per "));
@@ -192,11 +193,8 @@ impl<'a> Reading<'a> {
         let (first, last) = (periods[0], periods[periods.len() - 1]);
         let is_plain =
             first.day.or(last.day).is_none() && first.year == last.year && (bounds.len() > 1 || bounds[0].1 == Equals);
-        let is_within = |it: Period| {
-            first.months.0 <= it.months.0
-                && it.months.1 <= last.months.1
-                && it.year.zip(first.year).is_none_or(|(a, b)| a == b)
-        };
+        let is_of_year = |it: Period| it.year.zip(first.year).is_none_or(|(a, b)| a == b);
+        let is_within = |it: Period| first.months.0 <= it.months.0 && it.months.1 <= last.months.1 && is_of_year(it);
         let column = self.columns(|it| is_plain && series::are_periods(it)).pop().ok_or(self.unknown(bounds[0].0))?;
         let within = column.values.iter().filter(|it| series::period(&it.text).is_some_and(is_within));
         let within = Some(within.map(|it| it.text.clone()).collect::<Vec<_>>()).filter(|it| !it.is_empty());

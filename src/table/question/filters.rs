@@ -4,7 +4,9 @@ use super::Doubt;
 use super::part::{Naming, Role};
 use super::reading::Reading;
 use super::vocabulary::Cue;
-use crate::table::{Column, Condition, Relation, words};
+use crate::table::Relation::{self, Blank, Contains, Equals, NotEquals};
+use crate::table::column::Value;
+use crate::table::{Column, Condition, words};
 
 /// More spellings than this are asked for as the text that they share.
 const LISTED_VALUES: usize = 12;
@@ -23,7 +25,7 @@ impl<'a> Reading<'a> {
     }
 
     pub fn add(&mut self, column: &Column, op: Relation, mut values: Vec<String>) {
-        let is_listed = matches!(op, Relation::Equals | Relation::NotEquals | Relation::Contains);
+        let is_listed = matches!(op, Equals | NotEquals | Contains);
         match self.query.filters.iter_mut().find(|it| it.column == column.name && it.op == op && is_listed) {
             Some(same) => same.values.extend(values.extract_if(.., |it| !same.values.contains(it)).collect::<Vec<_>>()),
             None => self.query.filters.push(Condition { column: column.name.clone(), op, values }),
@@ -38,7 +40,7 @@ impl<'a> Reading<'a> {
 
     /// The column and the relation of the last filter, if `at` goes on with its list. Takes the "or" between them.
     pub fn continued(&mut self, at: usize, fits: impl Fn(&Column) -> bool) -> Option<(&'a Column, Relation)> {
-        let last = self.query.filters.last().filter(|it| matches!(it.op, Relation::Equals | Relation::NotEquals))?;
+        let last = self.query.filters.last().filter(|it| matches!(it.op, Equals | NotEquals))?;
         let (column, op) = (self.columns(|it| it.name == last.column && fits(it)).pop()?, last.op);
         let joins =
             |it: usize| matches!(self[it].role, Role::Break | Role::Cue(Cue::Or)) || self[it].names(|it| it == column);
@@ -50,25 +52,29 @@ impl<'a> Reading<'a> {
     pub fn value(&mut self, at: usize) -> Result<(), Doubt> {
         let mut values = self[at].values.clone();
         let mut columns = self.columns(|column| values.iter().any(|it| it.0 == column));
-        let before = (1..at)
-            .rev()
-            .find(|&it| !matches!(self[it].cue(), Some(Cue::Not | Cue::Each | Cue::Compare(Relation::Equals))));
+        let is_link = |at: usize| matches!(self[at].cue(), Some(Cue::Not | Cue::Each | Cue::Compare(Equals)));
+        let before = (1..at).rfind(|&it| !is_link(it));
         let name = before.into_iter().chain([at + 1]).find(|&it| self[it].names(|it| columns.contains(&it)));
         let continued = self.continued(at, |it| columns.contains(&it));
         if let Some(earlier) = columns.iter().copied().find(|it| self.earlier.iter().any(|own| own.column == it.name)) {
             columns = vec![earlier];
         }
+        let rows = 0..self.subject.table.rows.len();
+        let row_of = |it: &(&Column, &Value)| rows.clone().find(|row| std::ptr::eq(it.0.cell(*row), it.1));
         let column = match (continued, name, &columns[..]) {
             (Some((column, _)), ..) => column,
             (_, Some(name), _) => self.take_column(name, |column| values.iter().any(|it| it.0 == column))?,
+            // `Name` and `Local name` may both pick the same row.
+            (.., [_, _, ..]) if values.iter().all(|it| it.1.rows == 1 && row_of(it) == row_of(&values[0])) => {
+                columns[0]
+            }
             // A column that is named elsewhere is the one that is asked for, so it settles nothing.
             (.., [first, second, ..]) => return Err(Doubt::Either(first.name.clone(), second.name.clone())),
             _ => columns[0],
         };
-        let op = continued
-            .map_or_else(|| if self.is_denied(at, column) { Relation::NotEquals } else { Relation::Equals }, |it| it.1);
+        let op = continued.map_or_else(|| if self.is_denied(at, column) { NotEquals } else { Equals }, |it| it.1);
         values.retain(|it| it.0 == column);
-        let is_one = values.iter().map(|it| it.1.rows).sum::<usize>() == 1 && op == Relation::Equals;
+        let is_one = values.iter().map(|it| it.1.rows).sum::<usize>() == 1 && op == Equals;
         values.sort_by_cached_key(|it| (it.1.text.to_lowercase(), std::cmp::Reverse(it.1.rows)));
         values.dedup_by_key(|it| it.1.text.to_lowercase());
         let (values, typed): (Vec<_>, _) =
@@ -76,16 +82,15 @@ impl<'a> Reading<'a> {
         // "North Asia" is neither North Africa nor South Asia.
         let is_second =
             self.query.filters.iter().any(|it| it.column == column.name && it.op == op && it.values != values);
+        let is_shared = values.iter().all(|it| it.to_lowercase().contains(&typed));
         match values.len() {
             _ if is_second && continued.is_none() => return Err(self.unknown(at)),
             ..=LISTED_VALUES => self.add(column, op, values),
-            _ if op == Relation::Equals && values.iter().all(|it| it.to_lowercase().contains(&typed)) => {
-                self.add(column, Relation::Contains, vec![typed]);
-            }
+            _ if op == Equals && is_shared => self.add(column, Contains, vec![typed]),
             _ => return Err(Doubt::Unclear),
         }
         self.is_keyed = continued.is_none() && (self.is_keyed || is_one);
-        self[at - 1].is_used |= self[at - 1].is(Cue::Compare(Relation::Equals));
+        self[at - 1].is_used |= self[at - 1].is(Cue::Compare(Equals));
         self[at].is_used = true;
         Ok(())
     }
@@ -103,7 +108,7 @@ impl<'a> Reading<'a> {
         let (yes, no): (Vec<_>, Vec<_>) = values.partition(|it| words::is_among(it, words::yes()));
         if !yes.is_empty() && no.iter().all(|it| words::is_among(it, words::no())) {
             let values = if self.is_denied(at, column) { no } else { yes };
-            self.add(column, if values.is_empty() { Relation::Blank } else { Relation::Equals }, values);
+            self.add(column, if values.is_empty() { Blank } else { Equals }, values);
             self[at].is_used = true;
         }
         Ok(())
@@ -119,7 +124,7 @@ impl<'a> Reading<'a> {
         if let Some(name) = beside.find(|&it| self[it].names(fits) && !self[it].is_used) {
             let column = self.take_column(name, fits)?;
             let zero = Vec::from_iter(has_zeros(column).then(|| "0".to_owned()));
-            self.add(column, if zero.is_empty() { Relation::Blank } else { Relation::Equals }, zero);
+            self.add(column, if zero.is_empty() { Blank } else { Equals }, zero);
             self[at].is_used = true;
         }
         Ok(())

@@ -4,7 +4,7 @@ use super::Doubt;
 use super::part::{Naming, Role};
 use super::reading::Reading;
 use super::vocabulary::{self, Cue};
-use crate::table::{Calendar, Column, Kind, Relation, series};
+use crate::table::{Calendar, Column, Kind, series};
 
 /// Numbers with at most this many different values can be groups, as ratings or classes are.
 const FEW_VALUES: usize = 12;
@@ -21,13 +21,12 @@ impl Reading<'_> {
             let fits =
                 |it: &Column| if it.is_label() { !(is_per && it.is_unique()) } else { at == cue + 1 && is_class(it) };
             let part = &self[at];
+            let is_named =
+                part.role == Role::Column || (part.role == Role::Rows && !is_per && part.naming >= Naming::Partial);
             match part.role {
                 _ if part.is_used || part.is_verb => return Ok(()),
                 Role::Cue(Cue::Calendar(_)) => self.group_by(at, fits)?,
-                Role::Column if part.names(fits) => self.group_by(at, fits)?,
-                Role::Rows if !is_per && part.naming >= Naming::Partial && !part.those(fits).is_empty() => {
-                    self.group_by(at, fits)?
-                }
+                _ if is_named && !part.those(fits).is_empty() => self.group_by(at, fits)?,
                 Role::Rows if at == cue + 1 && self.has(Cue::Sum) => return Err(self.unknown(at)),
                 _ => return Ok(()),
             }
@@ -65,29 +64,15 @@ impl Reading<'_> {
         asked.into_iter().try_for_each(|at| self.group_by(at, Column::is_label))
     }
 
-    /// Gives a figure for each value that the question lists, and for each sheet: Budget and Actual do not add up.
-    pub fn group_unasked(&mut self) -> Result<(), Doubt> {
+    /// Gives a figure for each sheet, unless the question picks one: Budget and Actual do not add up.
+    pub fn group_sheets(&mut self) -> Result<(), Doubt> {
         let query = &self.query;
-        let is_plain = query.group_by.is_none() && query.limit.is_none();
-        let is_settled =
-            |it: &Column| query.filters.iter().map(|it| &it.column).chain(query.groups()).any(|own| *own == it.name);
-        let is_listed = |column: &Column| {
-            let said = self.parts.iter().filter(|it| it.values.iter().any(|it| it.0 == column)).count();
-            said > 1
-                && query
-                    .filters
-                    .iter()
-                    .any(|it| it.column == column.name && it.op == Relation::Equals && it.values.len() > 1)
-        };
-        match (self.subject.table.sheets().filter(|it| !is_settled(it)), self.columns(is_listed).pop()) {
-            _ if query.compute.is_none() => {}
-            (Some(sheets), _) if !is_plain && series::are_periods(sheets) => {}
-            (Some(sheets), _) if query.limit.is_none() => self.add_group(sheets),
-            (Some(sheets), _) if let [a, b, ..] = &sheets.values[..] => {
-                return Err(Doubt::Either(a.text.clone(), b.text.clone()));
-            }
-            (_, Some(column)) if is_plain => self.add_group(column),
-            _ => {}
+        let is_open = |it: &&Column| query.compute.is_some() && query.filters.iter().all(|own| own.column != it.name);
+        let Some(sheets) = self.subject.table.sheets().filter(is_open) else { return Ok(()) };
+        match (&query.group_by, query.limit, &sheets.values[..]) {
+            (Some(group), ..) if *group == sheets.name || series::are_periods(sheets) => {}
+            (_, Some(_), [a, b, ..]) => return Err(Doubt::Either(a.text.clone(), b.text.clone())),
+            _ => self.add_group(sheets),
         }
         Ok(())
     }

@@ -4,7 +4,7 @@
 
 use super::part::{Naming, Part, Role};
 use super::reading::Reading;
-use super::vocabulary::{self, Cue, VOCABULARY};
+use super::vocabulary::{self, Cue};
 use crate::table::{Column, words};
 
 /// A word this similar to a name is taken for it, if no other name comes within the margin.
@@ -12,8 +12,6 @@ const SYNONYM: f32 = 0.45;
 const MARGIN: f32 = 0.12;
 /// This is enough where the word's place in the question says the same.
 const AKIN: f32 = 0.3;
-/// This is enough, with no margin, where one row is shown whole.
-const LOOKUP: f32 = 0.4;
 /// A question with more unknown phrases is not about the table.
 const MOST_UNKNOWN: usize = 2;
 const MOST_COLUMNS: usize = 60;
@@ -23,15 +21,14 @@ impl<'a> Reading<'a> {
         self.parts.dedup_by(|next, last| {
             let joins = [&*last, &*next].iter().all(|it| it.role == Role::Unknown && !it.is_verb && !it.is_han());
             if joins {
-                (last.text, last.words) =
-                    (format!("{} {}", last.text, next.text), [&last.words[..], &next.words].concat());
+                last.text += &format!(" {}", next.text);
+                last.words.append(&mut next.words);
             }
             joins
         });
         // A name that the table lacks is not another word for one that it has, and one character says too little.
         let is_word = |it: &Part| !it.text.contains(char::is_uppercase) && it.text.chars().count() > 1;
-        let unknown =
-            self.places(|it| it.role == Role::Unknown && is_word(it) && !(it.is_verb && VOCABULARY.knows(&it.words)));
+        let unknown = self.places(|it| it.role == Role::Unknown && is_word(it) && !it.is_verb);
         let is_anchored = self.fit >= 1.0 || (self.subject.is_pointed && !self.subject.table.is_in_prose);
         if is_anchored && unknown.len() <= MOST_UNKNOWN && self.subject.table.columns.len() <= MOST_COLUMNS {
             for at in unknown {
@@ -44,13 +41,9 @@ impl<'a> Reading<'a> {
     fn meaning(&self, at: usize) -> Option<(Role, Vec<&'a Column>)> {
         let (table, part) = (self.subject.table, &self[at]);
         let similarity = |name: &str| (self.subject.similarity)(&part.text, &words::of_name(name).join(" "));
-        // A Chinese word that ends as a name does is of its kind, as 厂商 and 供应商 are.
-        let shares = |name: &str| f32::from(part.is_han() && name.chars().last() == part.text.chars().last());
-        let mut scores: Vec<_> =
-            table.columns.iter().map(|it| (similarity(&it.name) + MARGIN * shares(&it.name), it)).collect();
+        let mut scores: Vec<_> = table.columns.iter().map(|it| (similarity(&it.name), it)).collect();
         scores.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let title = if table.is_in_prose { &table.title } else { self.subject.called.split('.').next()? };
-        let title = words::of_name(&title.replace(|c: char| c.is_ascii_digit(), ""));
+        let title = Vec::from_iter(self.title().into_iter().map(|it| it.text));
         let as_rows = title.last().map_or(0.0, |noun| similarity(noun).max(similarity(&title.join(" "))));
         let (&(best, column), second) = (scores.first()?, scores.get(1).map_or(0.0, |it| it.0));
 
@@ -60,13 +53,12 @@ impl<'a> Reading<'a> {
             && !self[at + 1].is_among(vocabulary::auxiliaries());
         if as_rows > best {
             let is_enough = as_rows >= if is_counted && self.fit >= 1.0 { AKIN } else { SYNONYM };
-            (is_enough && !part.is_verb).then(|| (Role::Rows, Vec::new()))
-        } else if best >= AKIN && !part.is_verb && before.values.iter().any(|it| it.0 == column) {
+            is_enough.then(|| (Role::Rows, Vec::new()))
+        } else if best >= AKIN && before.values.iter().any(|it| it.0 == column) {
             // The "problems" of "printer problems".
             Some((Role::Filler, Vec::new()))
         } else {
-            let is_clear = best >= SYNONYM && best - second.max(as_rows) >= MARGIN;
-            (is_clear || (best >= LOOKUP && self.parts.iter().any(Part::is_key))).then(|| (Role::Column, vec![column]))
+            (best >= SYNONYM && best - second.max(as_rows) >= MARGIN).then(|| (Role::Column, vec![column]))
         }
     }
 }

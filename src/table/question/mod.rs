@@ -4,9 +4,7 @@
 //! something. The filters and then the operation each take the parts that they explain. A part that is left over
 //! makes the reading a [`Doubt`]. This grammar is not meant to grow: other wordings are for a chat model and SQL.
 
-mod chinese;
 mod cutter;
-mod english;
 mod figures;
 mod filters;
 mod groups;
@@ -18,10 +16,12 @@ mod ranking;
 mod reading;
 mod tokens;
 mod vocabulary;
+mod words;
 
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
+use self::part::{Naming, Role};
 use self::reading::Reading;
 pub use self::vocabulary::{asks_to_compute, related_words};
 use super::{Query, Table};
@@ -68,7 +68,7 @@ pub enum Doubt {
 pub fn read(question: &str, subject: Subject) -> Interpretation {
     let mut reading = Reading::of(question, subject);
     let (fit, is_exhaustive, has_period) = (reading.fit, reading.is_exhaustive(), reading.has_period());
-    let is_exact = reading.is_exact();
+    let is_exact = reading.parts.iter().all(|it| it.role != Role::Value || it.naming == Naming::Whole);
     let query = reading.filters().and_then(|()| reading.operation()).and_then(|()| reading.finish());
     Interpretation { fit, is_exhaustive, is_exact, has_period, query }
 }

@@ -33,9 +33,14 @@ impl<'a> Names<'a> {
             let is_category = column.values.len() <= CATEGORIES;
             let cells = column.values.iter().filter(|it| it.text.len() <= LONGEST_BYTES && !it.is_blank());
             for cell in cells.filter(|it| is_category || may_match(&it.text, &asked)) {
-                let own: Vec<_> = tokens::of(&cell.text).into_iter().filter(Word::is_of_a_name).collect();
-                let found = (0..asked.len()).filter_map(|start| stretch(&asked[start..], &own));
-                values.extend(found.map(|(words, naming)| (words, naming, (column, cell))));
+                // "Hard" names all of `Hard (indoors)` too, and "Bo" all of `Ana; Bo`.
+                let is_item = |it: &&str| it.len() < cell.text.len() && !it.contains([')', '）']);
+                let items = cell.text.split([';', '(', '（', '、']).filter(is_item);
+                for text in items.chain([&*cell.text]) {
+                    let own: Vec<_> = tokens::of(text).into_iter().filter(Word::is_of_a_name).collect();
+                    let found = (0..asked.len()).filter_map(|start| stretch(&asked[start..], &own));
+                    values.extend(found.map(|(words, naming)| (words, naming, (column, cell))));
+                }
             }
         }
         Self { columns: table.columns.iter().map(|it| (it, tokens::of_name(&it.name))).collect(), values }
@@ -45,7 +50,9 @@ impl<'a> Names<'a> {
     pub fn value(&self, at: usize, naming: Naming) -> Option<(usize, Vec<Cell<'a>>)> {
         let found = self.values.iter().filter(|(words, own, _)| words.start == at && *own == naming);
         let length = found.clone().map(|it| it.0.len()).max()?;
-        Some((length, found.filter(|it| it.0.len() == length).map(|it| it.2).collect()))
+        let mut cells: Vec<_> = found.filter(|it| it.0.len() == length).map(|it| it.2).collect();
+        cells.dedup_by(|a, b| std::ptr::eq(a.1, b.1));
+        Some((length, cells))
     }
 
     /// How many of `words`, from the first on, are of one column's name, and the columns that they say the most of.
@@ -107,14 +114,12 @@ fn stretch(asked: &[(usize, &Word)], cell: &[Word]) -> Option<(Range<usize>, Nam
     let is_derived = |own: &Word| word.text.strip_prefix(own.singular()).is_some_and(|it| it.len() <= 3);
     let is_kind =
         |own: &Word| VOCABULARY.related(std::slice::from_ref(word)).iter().any(|it| !it.1 && it.0[0].text == own.text);
-    match ((0..cell.len()).map(run).max()?, cell) {
-        (0, [own]) if (is_derived(own) && word.is_akin(own)) || is_kind(own) => {
-            Some((first..first + 1, Naming::Related))
-        }
-        (0, _) => None,
-        (length, _) => {
-            Some((first..asked[length - 1].0 + 1, if length == cell.len() { Naming::Whole } else { Naming::Partial }))
-        }
+    let length = (0..cell.len()).map(run).max()?;
+    let naming = if length == cell.len() { Naming::Whole } else { Naming::Partial };
+    match cell {
+        _ if length > 0 => Some((first..asked[length - 1].0 + 1, naming)),
+        [own] if (is_derived(own) && word.is_akin(own)) || is_kind(own) => Some((first..first + 1, Naming::Related)),
+        _ => None,
     }
 }
 
@@ -125,11 +130,8 @@ fn may_match(cell: &str, asked: &[(usize, &Word)]) -> bool {
         let run = &run.as_bytes()[..run.len().min(length)];
         asked.iter().any(|(_, word)| word.text.as_bytes()[..word.text.len().min(length)].eq_ignore_ascii_case(run))
     };
-    let mut digits = cell.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty()).peekable();
-    if digits.peek().is_some() && !cell.contains(|c: char| c == ' ' || is_han(c)) {
-        return digits.any(is_asked);
-    }
-    !cell.is_ascii()
-        || cell.split(|c: char| !c.is_ascii_alphabetic()).filter(|run| !run.is_empty()).any(is_asked)
-        || digits.any(is_asked)
+    let runs = |is_part: fn(&char) -> bool| cell.split(move |c| !is_part(&c)).filter(|run| !run.is_empty());
+    let is_code = runs(char::is_ascii_digit).next().is_some() && !cell.contains(|c: char| c == ' ' || is_han(c));
+    runs(char::is_ascii_digit).any(is_asked)
+        || (!is_code && (!cell.is_ascii() || runs(char::is_ascii_alphabetic).any(is_asked)))
 }

@@ -3,6 +3,7 @@
 use super::Doubt;
 use super::part::{Naming, Part, Role};
 use super::reading::Reading;
+use super::tokens::Word;
 use super::vocabulary::{Cue, Extreme};
 use crate::table::{Aggregate, Calendar, Column, Compute, Kind, Order, Relation, number, words};
 
@@ -14,13 +15,11 @@ impl<'a> Reading<'a> {
             let is_modified = self[at - 1].is_extreme() || matches!(self[at - 1].cue(), Some(Cue::Sum | Cue::Average));
             self[at].is_used = is_modified && self[at + 1].names(Column::is_measure);
         }
-        let cues = self.places(|it| {
-            matches!(it.cue(), Some(Cue::Sum | Cue::Average | Cue::Extreme(Extreme::Level | Extreme::Size, _)))
-        });
+        let is_bound = |it: &Part| matches!(it.cue(), Some(Cue::Extreme(Extreme::Level | Extreme::Size, _)));
+        let cues = self.places(|it| is_bound(it) || it.is(Cue::Sum) || it.is(Cue::Average));
         // In "the lowest and the highest" and "the highest for each team", nothing is ranked.
-        let is_and = |it: &[usize]| {
-            self[it[0]].role != self[it[1]].role && (it[0]..it[1]).any(|it| self[it].role == Role::Break)
-        };
+        let is_listed = |it: &[usize]| (it[0]..it[1]).any(|it| self[it].role == Role::Break);
+        let is_and = |it: &[usize]| self[it[0]].role != self[it[1]].role && is_listed(it);
         let is_each = self.query.group_by.is_some() && self.query.limit.is_none() && cues.len() == 1;
         let is_figure = |at: &usize| cues.contains(at) && (is_each || cues.windows(2).any(is_and));
         match (&self.places(Part::is_extreme)[..], self.places(|it| it.is(Cue::Count)).first()) {
@@ -29,7 +28,7 @@ impl<'a> Reading<'a> {
             _ if !cues.is_empty() => self.aggregates(&cues)?,
             _ => self.listing()?,
         }
-        self.group_unasked()
+        self.group_sheets()
     }
 
     /// The column of numbers that is named nearest after `from`, or else before it.
@@ -114,16 +113,14 @@ impl<'a> Reading<'a> {
         let asks_amount = self[cue].text == "多少" && near.iter().any(|&it| self[it].names(Column::is_measure));
         let is_thing = self[cue + 1].role == Role::Value && self[cue + 1].is_plural();
         let measure = match (after, after.or(before)) {
-            // "How many defenders were picked" is no sum of a column `Pick`.
-            (Some(at), _) if self[cue + 1].role == Role::Value && self[at].text.ends_with("ed") => {
-                return Err(Doubt::Unclear);
-            }
             (None, _) if asks_amount => self.measure(cue)?,
             (_, Some(at)) if self[at].names(Column::is_measure) => {
                 let column = self.take_column(at, Column::is_measure)?;
                 // "Customers", of a column `Customer` of whole numbers, are more likely codes than counts.
                 let is_code = column.decimals == 0 && self[at].text.eq_ignore_ascii_case(&format!("{}s", column.name));
-                Some(column).filter(|_| !is_code).ok_or(Doubt::Unclear)?
+                // "How many defenders were picked" is no sum of a column `Pick`.
+                let is_done = self[cue + 1].role == Role::Value && self[at].text.ends_with("ed");
+                Some(column).filter(|_| !is_code && !is_done).ok_or(Doubt::Unclear)?
             }
             (_, Some(at)) if !self.is_keyed || self[at].role == Role::Rows || self[at].names(Column::is_key) => {
                 return self.count(at);
@@ -148,45 +145,48 @@ impl<'a> Reading<'a> {
         let length = self[at].words.len() + 1;
         let is_code = |it: &Column| words::is_identifier(&it.name) && words::of_name(&it.name).len() <= length;
         let column = match (self[at].role, self[at].those(is_code).pop()) {
-            (Role::Cue(Cue::Calendar(unit)), _) => {
-                let is_counted = |it: &&Column| {
-                    matches!((unit, it.kind), (Calendar::Day, Kind::Date) | (Calendar::Year, Kind::Year))
-                };
-                Some(self.date_column(at)?.filter(is_counted).filter(|it| !it.has_times()).ok_or(self.unknown(at))?)
-            }
-            (Role::Column, None) => Some(self.take_column(at, Column::is_label)?),
+            (Role::Cue(Cue::Calendar(Calendar::Day)), _) => Some(
+                self.date_column(at)?.filter(|it| it.kind == Kind::Date && !it.has_times()).ok_or(self.unknown(at))?,
+            ),
+            (Role::Column | Role::Cue(_), None) => Some(self.take_column(at, Column::is_label)?),
             (_, code) => code,
         };
         self[at].is_used = true;
         let column = column.filter(|it| !it.is_unique() || it.values.iter().any(|it| it.is_blank()));
+        // "How many models" may mean the rows, unless the table's name or its key says that they are something else.
+        let is_of_rows = |it: &Column| self[at].role == Role::Rows || !(self.rows_are_named() || it.kind == Kind::Date);
+        if column.is_some_and(|it| !it.is_unique() && is_of_rows(it)) && !self.has(Cue::Distinct) {
+            let (rows, different) = if self[at].is_han() { ("记录", "不同的") } else { ("rows", "different ") };
+            return Err(Doubt::Either(format!("\"{rows}\""), format!("\"{different}{}\"", self[at].text)));
+        }
         self.compute(if column.is_some() { Compute::CountDistinct } else { Compute::Count }, column)
+    }
+
+    fn rows_are_named(&self) -> bool {
+        let first = self.subject.table.columns.first();
+        first.is_some_and(|it| it.is_key() && !it.is_dated()) || self.title().last().is_some_and(Word::is_plural)
     }
 
     /// A question that names no computation may still imply one, as "spend by team" does.
     fn listing(&mut self) -> Result<(), Doubt> {
-        let has_bounds = self.query.min_rows.or(self.query.max_rows).is_some();
-        if has_bounds {
+        if self.query.min_rows.or(self.query.max_rows).is_some() {
             self.group_by_asked(0)?;
+            self.query.group_by.as_ref().ok_or(Doubt::Unclear)?;
         }
         let labels = self.places(|it| it.asks_for(Column::is_label) && !it.names(Column::is_measure));
-        // "The name of each singer" lists the rows.
-        let is_key = |name: &mut String| self.subject.table.column(name).is_ok_and(Column::is_key);
-        let lists_each =
-            !labels.is_empty() && self.query.then_by.is_empty() && self.query.group_by.take_if(is_key).is_some();
-        let (how_much, lists, is_filtered) =
-            (self.has(Cue::HowMuch), lists_each || self.has(Cue::List), !self.query.filters.is_empty());
-        let (measures, rows) =
-            (self.places(|it| it.asks_for(Column::is_measure)), self.places(|it| it.role == Role::Rows));
-        let wants_rows =
-            lists || !labels.is_empty() || self[1].is(Cue::Who) || rows.iter().any(|at| self[at - 1].is(Cue::Which));
-        let asks = lists || self.has(Cue::Which) || self.has(Cue::Who);
+        let (how_much, lists) = (self.has(Cue::HowMuch), self.has(Cue::List));
         if self.query.group_by.is_some() {
             let has_measure = how_much || !self.places(|it| it.names(Column::is_measure)).is_empty();
             let column = has_measure.then(|| self.measure(0)).transpose()?;
             let compute =
                 column.map_or(Compute::Count, |it| if it.is_additive() { Compute::Sum } else { Compute::Average });
             return if labels.is_empty() { self.compute(compute, column) } else { Err(Doubt::Unclear) };
-        } else if how_much || (measures.len() == 1 && !wants_rows) {
+        }
+        let measures = self.places(|it| it.asks_for(Column::is_measure));
+        let (rows, is_filtered) = (self.places(|it| it.role == Role::Rows), !self.query.filters.is_empty());
+        let wants_rows =
+            lists || !labels.is_empty() || self[1].is(Cue::Who) || rows.iter().any(|at| self[at - 1].is(Cue::Which));
+        if how_much || (measures.len() == 1 && !wants_rows) {
             let column = self.measure(0)?;
             let is_narrow =
                 self.is_keyed || self.query.filters.iter().filter(|it| it.op == Relation::Equals).count() > 1;
@@ -196,31 +196,20 @@ impl<'a> Reading<'a> {
                 false => (is_narrow || (is_filtered && !rows.is_empty())).then_some(()).ok_or(Doubt::Unclear),
             };
         }
-        let only = if let ([at], []) = (&labels[..], &measures[..]) {
-            Some(*at).filter(|&it| self[it].columns.len() == 1)
+        let asks = lists || self.has(Cue::Which) || self.has(Cue::Who);
+        let only = labels.first().filter(|&&at| labels.len() + measures.len() == 1 && self[at].columns.len() == 1);
+        // Of a column whose values repeat, each is wanted once.
+        let is_category = |at: &&usize| self[**at].names(Column::repeats) && self[**at].naming != Naming::Related;
+        let is_many = |at: &&usize| is_filtered || lists || self[**at].is_plural() || self[**at].is_han();
+        if let Some(&at) = only.filter(|_| asks && !self.is_keyed).filter(is_category).filter(is_many) {
+            return self.group_by(at, Column::repeats).and_then(|()| self.compute(Compute::Distinct, None));
+        }
+        self.query.column = only.map(|&at| self[at].columns[0].name.clone());
+        let lists_all = lists && rows.len() + labels.len() + measures.len() > 0;
+        if self.is_keyed || lists_all || (is_filtered && (asks || !rows.is_empty())) {
+            Ok(())
         } else {
-            None
-        };
-        let is_category = |at: usize| self[at].names(Column::repeats) && self[at].naming != Naming::Related;
-        match only {
-            _ if has_bounds => Err(Doubt::Unclear),
-            Some(at)
-                if asks
-                    && !self.is_keyed
-                    && is_category(at)
-                    && (is_filtered || lists || self[at].is_plural() || self[at].is_han()) =>
-            {
-                self.group_by(at, Column::repeats).and_then(|()| self.compute(Compute::Distinct, None))
-            }
-            _ if self.is_keyed
-                || (is_filtered && (asks || !rows.is_empty()))
-                || lists_each
-                || (lists && rows.len() + labels.len() + measures.len() > 0) =>
-            {
-                self.query.column = only.map(|at| self[at].columns[0].name.clone());
-                Ok(())
-            }
-            _ => Err(Doubt::Unclear),
+            Err(Doubt::Unclear)
         }
     }
 }

@@ -1,7 +1,7 @@
 //! A stretch of a question, and what it stands for in one table.
 
 use super::tokens::Word;
-use super::vocabulary::Cue;
+use super::vocabulary::{Cue, VOCABULARY};
 use crate::table::column::Value;
 use crate::table::{Column, words};
 use crate::text::period::Period;
@@ -97,6 +97,11 @@ impl<'a> Part<'a> {
         words::is_among(&self.text, list)
     }
 
+    /// Whether it is too common to say much: a word of the vocabulary's classes, or one Chinese character.
+    pub fn is_common(&self) -> bool {
+        VOCABULARY.class(&self.words).is_some() || (self.is_han() && self.words.len() == 1)
+    }
+
     pub fn is_han(&self) -> bool {
         self.words.first().is_some_and(Word::is_han)
     }
@@ -107,9 +112,7 @@ impl<'a> Part<'a> {
 
     /// Whether at most so many characters stand between it and `next`.
     pub fn is_within(&self, characters: usize, next: &Self) -> bool {
-        self.words
-            .last()
-            .zip(next.words.first())
-            .is_some_and(|(a, b)| (a.span.end..=a.span.end + characters).contains(&b.span.start))
+        let ends = self.words.last().zip(next.words.first());
+        ends.is_some_and(|(a, b)| (a.span.end..=a.span.end + characters).contains(&b.span.start))
     }
 }

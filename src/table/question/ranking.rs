@@ -4,15 +4,16 @@ use super::Doubt;
 use super::part::{Part, Role};
 use super::reading::Reading;
 use super::vocabulary::{self, Cue, Extreme, VOCABULARY};
-use crate::table::{Calendar, Column, Compute, Kind, Order, words};
+use crate::table::{Calendar, Column, Compute, Order, words};
 
 impl<'a> Reading<'a> {
     pub fn ranking(&mut self, cues: &[usize]) -> Result<(), Doubt> {
         // In "top 3 cheapest", the later word says how.
         let said: Vec<_> = cues.iter().copied().filter(|&it| !self[it].is_among(vocabulary::top())).collect();
         let at = *said.first().unwrap_or(&cues[0]);
-        let is_plain = said.iter().all(|&it| self[it].role == self[at].role)
-            && self.query.min_rows.or(self.query.max_rows).is_none();
+        // "The top team in each month" is beyond this grammar.
+        let is_grouped = self.query.group_by.is_some() || self.query.min_rows.or(self.query.max_rows).is_some();
+        let is_plain = !is_grouped && said.iter().all(|&it| self[it].role == self[at].role);
         let (Role::Cue(Cue::Extreme(kind, order)), true) = (self[at].role, is_plain) else {
             return Err(Doubt::Unclear);
         };
@@ -31,17 +32,16 @@ impl<'a> Reading<'a> {
         let is_rows = |it: &Part| it.role == Role::Rows && it.those(Column::is_measure).is_empty();
         let has_measure = self.parts.iter().any(|it| it.asks_for(Column::is_measure));
         let is_of_things = is_rows(&self[object]) || (self[object].asks_for(Column::is_label) && !has_measure);
-        let has_no_figures = !self.parts.iter().any(|it| it.names(Column::is_measure));
+        // "Which team scored the most" does not say that its rows are to be counted, as "appears the most" does.
+        let is_bare = self.verbs.is_empty() && !self.parts.iter().any(|it| it.names(Column::is_measure));
         let counts =
-            kind == Extreme::Frequency || ((says_count || kind == Extreme::Amount) && (is_of_things || has_no_figures));
+            kind == Extreme::Frequency || ((says_count || kind == Extreme::Amount) && (is_of_things || is_bare));
         // "The city of the shop with the largest rent" is that of one row.
         let follows_rows = (subject..at).any(|it| is_rows(&self[it]) && !self[it].is_han());
         let is_of_one =
             self.has(Cue::Single) || (!counts && (follows_rows || (kind != Extreme::Amount && is_rows(&self[object]))));
         let has_group = match self[subject].role {
-            Role::Cue(Cue::Calendar(Calendar::Day)) => {
-                !self.columns(|it| it.kind == Kind::Date && it.repeats()).is_empty()
-            }
+            Role::Cue(Cue::Calendar(Calendar::Day)) => self.columns(Column::is_dated).iter().any(|it| it.repeats()),
             Role::Cue(Cue::Calendar(_)) => true,
             role => role != Role::Rows && !is_of_one && !self[subject].those(Column::repeats).is_empty(),
         };
@@ -49,35 +49,15 @@ impl<'a> Reading<'a> {
         let is_amount =
             |it: &Column| kind == Extreme::Level && (it.is_quantity() || words::holds(&it.name, words::amounts()));
         let adds = says_sum || column.is_some_and(|it| it.is_additive() && (kind == Extreme::Amount || is_amount(it)));
-        match (self.query.group_by.is_some(), counts || adds || says_average) {
-            (false, true) if has_group => self.group_by(subject, Column::repeats)?,
-            // "The most orders by month" ranks the months, and "the top team in each month" is beyond this grammar.
-            (true, true) if subject == 0 && (says_sum || self.query.limit == Some(1)) => {}
-            // Nothing here is known to say who a row is of.
-            (false, true) if self[subject].is(Cue::Who) && !is_of_one && self[subject].columns.is_empty() => {
-                return Err(Doubt::Unclear);
-            }
-            (false, _) if !(counts || (says_average && self[subject].columns.is_empty())) => {
-                self.query.column = column.map(|it| it.name.clone());
-                return Ok(());
-            }
-            _ => return Err(Doubt::Unclear),
+        if has_group && (counts || adds || says_average) {
+            self.group_by(subject, Column::repeats)?;
+            let compute = if says_average { Compute::Average } else { Compute::Sum };
+            return self.compute(if counts { Compute::Count } else { compute }, column);
         }
-        if counts && kind != Extreme::Frequency && self[object].asks_for(Column::repeats) {
-            return self
-                .take_column(object, Column::repeats)
-                .and_then(|it| self.compute(Compute::CountDistinct, Some(it)));
-        }
-        self.compute(
-            if counts {
-                Compute::Count
-            } else if says_average {
-                Compute::Average
-            } else {
-                Compute::Sum
-            },
-            column,
-        )
+        // A sum or an average is of a group, and nothing here is known to say who a row is of.
+        let needs_group = says_average || (adds && !is_of_one && self[subject].is(Cue::Who));
+        self.query.column = column.map(|it| it.name.clone());
+        if counts || (needs_group && self[subject].columns.is_empty()) { Err(Doubt::Unclear) } else { Ok(()) }
     }
 
     /// The places of what is ranked and of what the superlative is said of, or else of an edge.
@@ -89,23 +69,23 @@ impl<'a> Reading<'a> {
             Role::Cue(Cue::Who) => **it == 1 || self[at].is_han(),
             _ => self[**it].asks_for(Column::is_label) && !self[**it].names(Column::is_measure),
         };
-        let subject = before
-            .iter()
-            .filter(is_subject)
-            .min_by_key(|&&it| self[it].role == Role::Rows)
-            .or(after.first().filter(is_subject));
+        let named = before.iter().filter(is_subject).min_by_key(|&&it| self[it].role == Role::Rows);
+        let subject = named.or(after.first().filter(is_subject));
         let object = if self[at].is_han() { before.last() } else { after.first() }.filter(|it| Some(*it) != subject);
         (*subject.unwrap_or(&0), *object.unwrap_or(&0))
     }
 
     fn ranked_measure(&mut self, at: usize, kind: Extreme) -> Result<&'a Column, Doubt> {
-        // Nothing here is heavy, though anything can be big.
+        // Nothing here is heavy or scores, though anything can be big.
         let asks_for_kind = kind == Extreme::Size
             && VOCABULARY.related(&self[at].words).first().is_some_and(|it| it.0[0].text != "size");
         let column = match self[at].those(Column::is_measure) {
             _ if self.parts.iter().any(|it| it.asks_for(Column::is_measure)) => self.measure(at)?,
             own if !own.is_empty() => self.only(own)?,
             _ if asks_for_kind => return Err(self.unknown(at)),
+            _ if let Some(verb) = self.verbs.iter().find(|it| !VOCABULARY.related(&it.words).is_empty()) => {
+                return Err(Doubt::Unknown(verb.text.clone()));
+            }
             _ => self.measure(at)?,
         };
         // The highest rank may be the first or the last.
@@ -114,10 +94,12 @@ impl<'a> Reading<'a> {
 
     /// The oldest has the greatest age, or the earliest date.
     fn by_time(&mut self, at: usize, order: Order) -> Result<(), Doubt> {
-        // "The last three months" and "first place" name no row.
+        // "The last three months", "first place" and "who came first" name no date.
+        let is_place =
+            self[at].is_among(vocabulary::ordinals()) && matches!(self[at + 1].role, Role::Break | Role::Edge);
         let is_span = self.query.limit > Some(1) && matches!(self[at + 2].role, Role::Cue(Cue::Calendar(_)));
         let column = match self[at].those(Column::is_measure)[..] {
-            _ if is_span || self.query.group_by.is_some() => None,
+            _ if is_span || is_place => None,
             [age] => {
                 self.query.order = Some(if order == Order::Ascending { Order::Descending } else { Order::Ascending });
                 Some(age)

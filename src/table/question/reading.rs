@@ -3,16 +3,21 @@
 use std::ops::{Index, IndexMut};
 
 use super::part::{Naming, Part, Role};
-use super::vocabulary::{self, Cue, VOCABULARY};
+use super::tokens::{self, Word};
+use super::vocabulary::{self, Class, Cue, VOCABULARY};
 use super::{Doubt, Subject, cutter};
 use crate::table::{Column, Compute, Condition, Query, words};
+
+/// These ask for no computation of their own.
+const ASKING: [Cue; 5] = [Cue::Which, Cue::Who, Cue::HowMuch, Cue::Each, Cue::To];
 
 pub struct Reading<'a> {
     pub subject: Subject<'a>,
     /// Without those that change nothing. The first is an edge, and so is any beyond the last.
     pub parts: Vec<Part<'a>>,
-    /// The unknown words that stand where a verb does.
-    verbs: Vec<Part<'a>>,
+    /// The common verbs, which only link the other parts.
+    pub verbs: Vec<Part<'a>>,
+
     pub fit: f32,
     pub query: Query,
     /// Whether the filters name one row.
@@ -53,27 +58,20 @@ impl<'a> Reading<'a> {
         it.tidy();
         // Of two tables, the one that knows every word fits better. "Total" is a word of sheets.
         let adds = it.fit > 0.0 && !subject.table.is_in_prose && (it.has(Cue::Sum) || it.has(Cue::Average));
-        it.fit += 0.6 * f32::from(adds)
-            - 0.2 * it.verbs.iter().filter(|it| VOCABULARY.class(&it.words).is_none()).count() as f32;
+        it.fit += 0.6 * f32::from(adds);
         it
     }
 
-    /// A verb follows "we", or "did" and a name, or leads to a value. A noun follows "on" or "the".
+    /// "Cost" is a noun after "the". The word after "did" and a name is a verb, even if it is an unknown one.
     fn is_verb(&self, at: usize) -> bool {
-        let (part, before) = (&self[at], &self[at - 1]);
-        let is_inflected = part.text.ends_with("ed") || part.text.ends_with("ing");
-        let follows_article = before.is_among(vocabulary::before_nouns());
-        let next =
-            self.parts[at + 1..].iter().find(|it| !matches!(it.role, Role::Filler | Role::Cue(Cue::To | Cue::Each)));
-        let is_placed = before.is_among(vocabulary::subjects())
-            || (before.role == Role::Value
-                && (at.saturating_sub(4)..at).any(|it| self[it].is_among(vocabulary::auxiliaries())))
-            || (is_inflected && !follows_article && next.is_some_and(|it| it.role == Role::Value));
+        let (part, is_inflected) = (&self[at], self[at].text.ends_with("ed") || self[at].text.ends_with("ing"));
+        let has_auxiliary = self.parts[..at].iter().rev().take(4).any(|it| it.is_among(vocabulary::auxiliaries()));
+        let is_placed =
+            (has_auxiliary && self[at - 1].role == Role::Value) || (is_inflected && part.role == Role::Column);
         // A Chinese character that is no word here is most often a verb.
-        let is_lone =
-            part.is_han() && part.words.len() == 1 && part.role == Role::Unknown && !VOCABULARY.knows(&part.words);
-        ((part.is_verb || is_lone) && (is_inflected || !follows_article))
-            || (is_placed && part.naming < Naming::Partial)
+        let is_lone = part.is_han() && part.is_common() && part.role == Role::Unknown && !VOCABULARY.knows(&part.words);
+        let is_noun = !is_inflected && self[at - 1].is_among(vocabulary::before_nouns());
+        !is_noun && (part.is_verb || is_lone || (is_placed && part.naming < Naming::Partial))
     }
 
     /// Drops what changes nothing, and joins the neighbours that name one column.
@@ -88,18 +86,24 @@ impl<'a> Reading<'a> {
             let shared = part.those(|it| leads_to_name && next.columns.contains(&it));
             let is_modifier =
                 leads_to_name && !next.is_verb && next.naming >= Naming::Partial && !part.is_han() && !part.is_plural();
+            let is_named = part.naming == Naming::Whole && !has_measure;
             match part.role {
-                Role::Unknown if part.is_verb => self.verbs.push(self.parts.remove(at)),
+                // A verb that the vocabulary lacks may be a condition, as "refund" is, and stays an unknown word.
+                Role::Unknown if part.is_verb && part.is_common() => self.verbs.push(self.parts.remove(at)),
                 Role::Cue(Cue::To) if !next.is_figure() => drop(self.parts.remove(at)),
+                // "What kinds of weather".
+                Role::Unknown if next.role == Role::Column && VOCABULARY.class(&part.words) == Some(Class::Suffix) => {
+                    self[at].role = Role::Cue(Cue::Distinct);
+                }
+                // "Above age 20" is "age above 20".
+                Role::Cue(Cue::Compare(_)) if next.names(Column::is_number) && self[at + 2].is_figure() => {
+                    self.parts.swap(at, at + 1);
+                }
                 // The "singer" of "singer citizenship".
                 Role::Rows if is_modifier => drop(self.parts.remove(at)),
                 // "The average total" is of a column called Total, and "the total number" is not.
-                Role::Cue(_)
-                    if part.naming == Naming::Whole
-                        && !has_measure
-                        && self.places(computes).iter().any(|it| *it != at) =>
-                {
-                    self[at].role = Role::Column;
+                Role::Cue(_) if is_named && self.places(computes).iter().any(|it| *it != at) => {
+                    self[at].role = Role::Column
                 }
                 Role::Column if !shared.is_empty() => {
                     let next = self.parts.remove(at + 1);
@@ -113,16 +117,23 @@ impl<'a> Reading<'a> {
     }
 
     pub fn is_exhaustive(&self) -> bool {
-        let is_plain =
-            |cue| matches!(cue, Cue::Which | Cue::Who | Cue::HowMuch | Cue::Each | Cue::To | Cue::Calendar(_));
+        let is_plain = |cue: Cue| ASKING.contains(&cue) || matches!(cue, Cue::Calendar(_));
         // Of a table of figures, "which" and "how much" ask about all rows, unless one row is named.
         let is_of_data = !self.columns(Column::is_measure).is_empty() && !self.parts.iter().any(Part::is_key);
-        self.parts.iter().filter_map(Part::cue).any(|cue| is_of_data || !is_plain(cue))
+        // "How long", where no column has a length, has to be worked out.
+        let lacks_measure = (1..self.parts.len()).any(|at| self.asks_how(at));
+        lacks_measure || self.parts.iter().filter_map(Part::cue).any(|cue| is_of_data || !is_plain(cue))
     }
 
-    /// Whether no value is named by only a part of it.
-    pub fn is_exact(&self) -> bool {
-        self.parts.iter().all(|it| it.role != Role::Value || it.naming == Naming::Whole)
+    fn asks_how(&self, at: usize) -> bool {
+        self[at].role == Role::Unknown && self[at - 1].is_among("how") && VOCABULARY.knows(&self[at].words)
+    }
+
+    /// The words of the table's name, without any number or extension.
+    pub fn title(&self) -> Vec<Word> {
+        let Subject { table, called, .. } = self.subject;
+        let name = if table.is_in_prose { &table.title } else { called.split('.').next().unwrap_or_default() };
+        tokens::of_name(&name.replace(|c: char| c.is_ascii_digit(), ""))
     }
 
     pub fn has_period(&self) -> bool {
@@ -170,12 +181,13 @@ impl<'a> Reading<'a> {
         if self[at].is(Cue::Beyond) { Doubt::Unclear } else { Doubt::Unknown(self[at].text.clone()) }
     }
 
-    /// Fails on the first word that nothing accounts for. Beside a column's name, it can do no harm to a row that
-    /// is shown whole.
+    /// Fails on the first word that nothing accounts for. Where one row is shown whole, a word does no harm beside the
+    /// name of the column that picks the row, as the verb of "which team did Ana join", or in "how long is the term".
     pub fn check_words(&self) -> Result<(), Doubt> {
-        let is_name = |at: usize| self[at].role == Role::Column && self[at].naming >= Naming::Partial;
-        let is_harmless = |at: &usize| {
-            self.is_keyed && (is_name(at - 1) || is_name(at + 1)) && !self[*at].text.contains(char::is_uppercase)
+        let is_harmless = |&at: &usize| {
+            let is_verb = self[at - 1].role == Role::Value && self[at].is_verb;
+            let picks = self[at + 1].role == Role::Column && (self[at + 1].is_used || self.asks_how(at));
+            self.is_keyed && (is_verb || picks) && !self[at].text.contains(|c: char| c.is_uppercase() || c == ' ')
         };
         let lost = self.places(|it| it.role == Role::Unknown).into_iter().find(|at| !is_harmless(at));
         lost.map_or(Ok(()), |at| Err(self.unknown(at)))
@@ -188,33 +200,26 @@ impl<'a> Reading<'a> {
         let names: Vec<_> = query.filters.iter().map(|it| &it.column).chain(measured).chain(query.groups()).collect();
         let in_play = self.columns(|it| names.contains(&&it.name));
         let has_measure = in_play.iter().any(|it| it.is_measure());
-        let is_common = |it: &Part| VOCABULARY.class(&it.words).is_some() || (it.is_han() && it.words.len() == 1);
         // "How many were sold?" has nothing for its verb to link.
-        let is_link = |verb: &Part| self.is_keyed || has_measure || (is_common(verb) && !in_play.is_empty());
-        if let Some(verb) = self.verbs.iter().find(|it| !is_link(it)) {
+        if let Some(verb) = self.verbs.first().filter(|_| in_play.is_empty()) {
             return Err(Doubt::Unknown(verb.text.clone()));
         }
         let shows_rows = query.compute.is_none() || (self.is_keyed && query.compute != Some(Compute::Count));
         // In "the score that customers gave", they only do something.
         let acts = |part: &Part| self.verbs.iter().chain(&self.parts).any(|it| it.is_verb && part.is_within(1, it));
+        let is_link = |part: &Part| part.is_common() || (part.is_verb && has_measure);
+        let names_rows = |it: &Column| it.is_key() && it.values.len() == self.subject.table.rows.len();
         let is_explained = |at: usize, part: &Part| match part.role {
             Role::Column if part.names(|it| in_play.contains(&it)) => true,
             Role::Column if part.naming == Naming::Similar => {
                 shows_rows && (self.is_keyed || self[at - 1].cue().is_some())
             }
             Role::Column if shows_rows => true,
-            Role::Column if part.names(Column::is_measure) => has_measure && (part.is_verb || is_common(part)),
-            Role::Column => {
-                part.names(|it| it.is_key() && it.values.len() == self.subject.table.rows.len())
-                    || acts(part)
-                    || (part.naming < Naming::Whole && (is_common(part) || (part.is_verb && is_link(part))))
-            }
+            Role::Column if part.names(Column::is_measure) => has_measure && (part.is_verb || part.is_common()),
+            Role::Column => part.names(names_rows) || acts(part) || (part.naming < Naming::Whole && is_link(part)),
             Role::Cue(Cue::Calendar(_)) => shows_rows || self.has_period(),
-            Role::Cue(
-                Cue::Which | Cue::Who | Cue::List | Cue::HowMuch | Cue::Each | Cue::Distinct | Cue::Single | Cue::To,
-            ) => true,
-            Role::Cue(_) | Role::Value | Role::Number(_) | Role::Period => false,
-            Role::Rows | Role::Break | Role::Filler | Role::Unknown | Role::Edge => true,
+            Role::Cue(cue) => ASKING.contains(&cue) || matches!(cue, Cue::List | Cue::Distinct | Cue::Single),
+            role => !matches!(role, Role::Value | Role::Number(_) | Role::Period),
         };
         let left = self.places(|_| true).into_iter().find(|&at| !is_explained(at, &self[at]));
         left.map_or_else(|| Ok(query.clone()), |at| Err(self.unknown(at)))

@@ -62,11 +62,8 @@ impl Word {
     pub fn is_akin(&self, other: &Self) -> bool {
         let grows = |long: &Self, short: &Self| {
             let ending = long.text.strip_prefix(&short.stem).filter(|_| short.stem.len() > 2);
-            ending.is_some_and(|it| {
-                short.stem.len() > 4
-                    || ["er", "or", "ee", "y", "n", "ian"].contains(&it)
-                    || (it.len() == 2 && it.ends_with('y'))
-            })
+            let is_suffix = |it: &str| words::is_among(it, "er|or|ee|y|n|ian") || (it.len() == 2 && it.ends_with('y'));
+            ending.is_some_and(|it| short.stem.len() > 4 || is_suffix(it))
         };
         let is_inside = self.text.len() > 3 && other.text.ends_with(&self.text);
         let is_shortened = other.text.len() == 4 && self.text.len() > 7 && self.text.starts_with(&other.text);

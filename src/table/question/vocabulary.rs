@@ -4,35 +4,23 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use super::tokens::{self, Word};
-use super::{chinese, english};
+use super::words::{CLASSES, CUES, KINDS, MEASURES};
 use crate::table::{Calendar, Order, Relation};
 use crate::text::language::phrases;
 
 phrases! {
-    /// A verb follows one of these,
-    subjects: "i|we|they|he|she", "";
-    /// or one of these and a name.
+    /// A verb follows one of these and a name.
     auxiliaries: "do|does|did|has", "";
     before_nouns: "for|on|of|in|the|a|how many|number of|most|total|average|our|all|each|per|by", "的|个|种|门|家|些|哪个|哪些|几|多少";
     per: "per", "每|每个";
     /// A superlative that leaves it to another to say how.
     top: "top", "前";
+    /// These may mean a place in a race as well as a date.
+    ordinals: "first|last", "";
 }
 
 /// No phrase has more words.
 pub const LONGEST: usize = 5;
-
-/// A list is separated by white space, and `_` joins the words of a phrase.
-pub struct Words {
-    /// Matched as they are typed.
-    pub cues: &'static [(Cue, &'static str)],
-    pub classes: &'static [(Class, &'static str)],
-    /// Words that ask for a kind of measure, and then what tables call it, the likeliest first. An embedding does
-    /// not know that "heaviest" asks for a mass. Synonyms, which it does know, have no place here.
-    pub measures: &'static [(&'static str, &'static str)],
-    /// The same for columns and values of text.
-    pub kinds: &'static [(&'static str, &'static str)],
-}
 
 /// What a word asks to be done.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -106,22 +94,18 @@ pub struct Vocabulary {
 pub static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
     let phrases = |list: &'static str| list.split_whitespace().map(tokens::of);
     let mut all = Vocabulary::default();
-    for language in [&english::WORDS, &chinese::WORDS] {
-        all.cues.extend(
-            language.cues.iter().flat_map(|&(cue, list)| phrases(list).map(move |it| (tokens::typed(&it), cue))),
-        );
-        for &(class, list) in language.classes {
-            // "Using" is no form of "us".
-            let key = if class == Class::Grammar { tokens::typed } else { tokens::stemmed };
-            all.classes.extend(phrases(list).map(|phrase| (key(&phrase), class)));
-        }
-        for (lines, is_measure) in [(language.measures, true), (language.kinds, false)] {
-            for (asked, names) in lines.iter().flat_map(|&(asked, names)| phrases(asked).map(move |it| (it, names))) {
-                all.related
-                    .entry(tokens::stemmed(&asked))
-                    .or_default()
-                    .extend(phrases(names).map(|it| (it, is_measure)));
-            }
+    for &(cue, english, chinese) in CUES {
+        all.cues.extend(phrases(english).chain(phrases(chinese)).map(|it| (tokens::typed(&it), cue)));
+    }
+    for &(class, english, chinese) in CLASSES {
+        // "Using" is no form of "us".
+        let key = if class == Class::Grammar { tokens::typed } else { tokens::stemmed };
+        all.classes.extend(phrases(english).chain(phrases(chinese)).map(|it| (key(&it), class)));
+    }
+    for (lines, is_measure) in [(MEASURES, true), (KINDS, false)] {
+        for (asked, names) in lines.iter().flat_map(|&(asked, names)| phrases(asked).map(move |it| (it, names))) {
+            let names = phrases(names).map(|it| (it, is_measure));
+            all.related.entry(tokens::stemmed(&asked)).or_default().extend(names);
         }
     }
     all
@@ -157,8 +141,6 @@ pub fn asks_to_compute(question: &str) -> bool {
 pub fn related_words(question: &str) -> Vec<String> {
     let words = tokens::of(question);
     let phrases = (1..=LONGEST).flat_map(|length| words.windows(length));
-    phrases
-        .flat_map(|phrase| VOCABULARY.related(phrase))
-        .map(|(name, _)| tokens::typed(name).replace(' ', ""))
-        .collect()
+    let names = phrases.flat_map(|phrase| VOCABULARY.related(phrase));
+    names.map(|(name, _)| tokens::typed(name).replace(' ', "")).collect()
 }

@@ -41,6 +41,8 @@ fn each_kind_of_question_gets_its_figure_and_says_what_was_computed() {
         ("total hours by mechanic and bike", "| Ana Ruiz | Road | 2.0 |"),
         ("lowest and highest labour cost", "| $15.00 | $120.00 |"),
         ("Which mechanics have at least 2 jobs?", "| Ana Ruiz | 3 |"),
+        ("How many jobs were above labour cost 100?", "Labour Cost is more than 100: 2,"),
+        ("What kinds of bike did Ana work on?", "| Cargo | 1 |"),
         ("How many jobs took more than 90 minutes?", "Hours is more than 1.5: 3,"),
     ] {
         ask(&kb, "query_table", question).says(&[expected]);
@@ -76,13 +78,29 @@ fn a_word_that_matches_nothing_or_two_things_gets_no_figure() {
         ("How many jobs took more than 90 km?", "\"km\""),
         ("How many jobs has J-4?", "could not tell what to compute"),
         ("What is the median of the hours?", "could not tell what to compute"),
+        ("How many hours did Ana waste?", "\"waste\""),
+        ("Which mechanic scored the most?", "\"scored\""),
+        ("Which mechanic came first?", "\"first\""),
+        ("Which job took the longest in each month?", "could not tell what to compute"),
         ("How many jobs were for Bo or for cargo bikes?", "\"or\""),
     ] {
         let reply = ask(&kb, "search_knowledge", question);
         assert_eq!(reply.status, "not_found", "{question}");
         reply.says(&[reason, "The columns are Job, Opened, Mechanic", "\"average Labour Cost by Paid\""]);
     }
+    ask(&kb, "search_knowledge", "What is the hours estimate of J-4?");
     ask(&kb, "query_table", "average Labour Cost by Paid").says(&["| no | $90.00 |"]);
+}
+
+#[test]
+fn a_count_that_may_be_of_rows_or_of_different_values_is_asked_about() {
+    let fleet = "Model,Fuel,Fee\nA3,Diesel,£1\nA3,Diesel (hybrid),€4\nB7,Petrol,£5\n";
+    let kb = holding(&[("fleet.csv", fleet), ("rentals.csv", "Driver,Days\nAna,1\nAna,2\nBo,3\n")]);
+    ask(&kb, "search_knowledge", "How many models are there?").says(&["\"rows\" and \"different models\""]);
+    ask(&kb, "query_table", "How many different models are there?").says(&["Model: 2,"]);
+    ask(&kb, "query_table", "How many drivers are there?").says(&["Driver: 2,"]);
+    ask(&kb, "query_table", "How many rows are diesel?").says(&["Diesel (hybrid)", ": 2,"]);
+    assert_eq!(ask(&kb, "search_knowledge", "How many rows in fleet.csv have a fee over £3?").status, "not_found");
 }
 
 #[test]

@@ -145,4 +145,9 @@ fn a_sheet_for_each_month_is_one_table() {
         reply.says(&["Jan, Feb, Apr"]);
     }
     assert_eq!([sum(&kb, "takings.ods", "Amount"), sum(&kb, "takings.ods#Feb", "Amount")], [json!(333), json!(30)]);
+
+    let (kb, book) = (machine(), make::open_document("spreadsheet", &sheets.concat()));
+    kb.write("d/post.zip", make::zip(&[("note.md", b"The takings are attached.".to_vec()), ("takings.ods", book)]));
+    kb.ok(&["ingest", "d"]);
+    ask(&kb, "query_table", "total amount for Hull").says(&["111", "Jan, Feb, Apr"]);
 }

@@ -46,7 +46,7 @@ enum Work {
 /// What the child says.
 #[derive(Serialize, Deserialize)]
 enum ChildMessage<T> {
-    LookUp(Hash),
+    LookUp(Hash, bool),
     /// The pixels follow the line.
     Read {
         key: Hash,
@@ -114,7 +114,9 @@ fn converse<T: DeserializeOwned>(
         output.read_line(&mut line).ok()?;
         let answered = match serde_json::from_str(&line).ok()? {
             ChildMessage::Done(outcome) => return Some(outcome),
-            ChildMessage::LookUp(key) => ocr.look_up(&key).map(|cached| say(&mut input, &cached, &[])),
+            ChildMessage::LookUp(key, at_once) => {
+                ocr.look_up(&key, at_once).map(|cached| say(&mut input, &cached, &[]))
+            }
             ChildMessage::Read { key, width, height } => {
                 let mut picture = GrayImage::new(width, height);
                 output.read_exact(&mut picture).ok()?;
@@ -180,8 +182,8 @@ impl Parent {
 }
 
 impl Ocr for Parent {
-    fn look_up(&self, key: &Hash) -> Result<Cached, Unread> {
-        self.ask(&ChildMessage::LookUp(*key), &[])
+    fn look_up(&self, key: &Hash, at_once: bool) -> Result<Cached, Unread> {
+        self.ask(&ChildMessage::LookUp(*key, at_once), &[])
     }
 
     fn read(&self, key: &Hash, picture: &GrayImage) -> Result<Vec<SeenLine>, Unread> {

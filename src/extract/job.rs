@@ -15,7 +15,8 @@ const DEEPEST: usize = 4;
 
 /// Reads pictures for a reader. A key stands for one page of one file's bytes.
 pub trait Ocr: Sync {
-    fn look_up(&self, key: &Hash) -> Result<Cached, Unread>;
+    /// `at_once` asks that it is not deferred, as that would cost more than reading it does.
+    fn look_up(&self, key: &Hash, at_once: bool) -> Result<Cached, Unread>;
     fn read(&self, key: &Hash, picture: &GrayImage) -> Result<Vec<SeenLine>, Unread>;
 }
 
@@ -29,7 +30,7 @@ pub enum Cached {
 
 /// Defers every picture.
 impl Ocr for () {
-    fn look_up(&self, _: &Hash) -> Result<Cached, Unread> {
+    fn look_up(&self, _: &Hash, _: bool) -> Result<Cached, Unread> {
         Ok(Cached::Deferred)
     }
 
@@ -40,6 +41,8 @@ impl Ocr for () {
 
 pub struct Job<'a> {
     pub limits: &'a Limits,
+    /// Set by the reader of a long file with few pictures. Were they deferred, all of it would be read twice.
+    pub reads_pictures_at_once: Cell<bool>,
     ocr: &'a dyn Ocr,
     depth: Cell<usize>,
     unpacked: Cell<u64>,
@@ -47,7 +50,7 @@ pub struct Job<'a> {
 
 impl<'a> Job<'a> {
     pub fn new(limits: &'a Limits, ocr: &'a dyn Ocr) -> Self {
-        Self { limits, ocr, depth: Cell::new(0), unpacked: Cell::new(0) }
+        Self { limits, reads_pictures_at_once: Cell::new(false), ocr, depth: Cell::new(0), unpacked: Cell::new(0) }
     }
 
     /// The lines of a picture, unless OCR is off or comes later. `draw` is called only if it has not been read before.
@@ -56,7 +59,7 @@ impl<'a> Job<'a> {
         key: Hash,
         draw: impl FnOnce() -> Result<GrayImage, Unread>,
     ) -> Result<Option<Vec<SeenLine>>, Unread> {
-        match self.ocr.look_up(&key)? {
+        match self.ocr.look_up(&key, self.reads_pictures_at_once.get())? {
             Cached::Hit(lines) => Ok(Some(lines)),
             Cached::Miss => self.ocr.read(&key, &draw()?).map(Some),
             Cached::Deferred => Ok(None),

@@ -1,5 +1,6 @@
 //! OCR as one file's reader sees it: what is on record, and the model once the sync has time for it.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use image::GrayImage;
@@ -8,7 +9,7 @@ use crate::context::Context;
 use crate::document::SeenLine;
 use crate::error::Error;
 use crate::extract::{Cached, Ocr, Unread};
-use crate::model::Recogniser;
+use crate::model::{Models, Recogniser};
 use crate::store::Store;
 use crate::store::recognised::{self, Scan};
 use crate::system::digest::Hash;
@@ -21,16 +22,17 @@ pub struct FileOcr<'a> {
     pub store: &'a Store,
     pub scan: Scan<'a>,
     pub active: Option<ActiveOcr<'a>>,
+    pub models: &'a Models,
     /// How many pages were deferred.
     pub deferred: AtomicUsize,
 }
 
 impl Ocr for FileOcr<'_> {
-    fn look_up(&self, key: &Hash) -> Result<Cached, Unread> {
+    fn look_up(&self, key: &Hash, at_once: bool) -> Result<Cached, Unread> {
         Ok(match self.store.read(|db| recognised::get(db, &self.scan, key)).map_err(blocked)? {
             Some((lines, true)) => Cached::Hit(lines),
             Some((lines, false)) => Cached::Hit(self.keep(key, lines)?),
-            None if self.active.is_some() => Cached::Miss,
+            None if self.active.is_some() || (at_once && self.model_at_hand().is_some()) => Cached::Miss,
             None => {
                 self.deferred.fetch_add(1, Ordering::Relaxed);
                 Cached::Deferred
@@ -39,12 +41,20 @@ impl Ocr for FileOcr<'_> {
     }
 
     fn read(&self, key: &Hash, picture: &GrayImage) -> Result<Vec<SeenLine>, Unread> {
-        let Some((model, on_page)) = self.active else { return Ok(Vec::new()) };
-        self.keep(key, model.lines(self.context, picture).map_err(blocked)?).inspect(|_| on_page())
+        let read = |model: &Recogniser| self.keep(key, model.lines(self.context, picture).map_err(blocked)?);
+        match self.active {
+            Some((model, on_page)) => read(model).inspect(|_| on_page()),
+            None => self.model_at_hand().map_or(Ok(Vec::new()), |model| read(&model)),
+        }
     }
 }
 
 impl FileOcr<'_> {
+    /// The text of other files must not wait for a download.
+    fn model_at_hand(&self) -> Option<Arc<Recogniser>> {
+        self.models.has_recogniser().then(|| self.models.recogniser(self.context).ok())?
+    }
+
     fn keep(&self, key: &Hash, lines: Vec<SeenLine>) -> Result<Vec<SeenLine>, Unread> {
         self.store.write(|db| recognised::put(db, &self.scan, key, &lines)).map(|()| lines).map_err(blocked)
     }

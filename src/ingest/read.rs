@@ -62,7 +62,14 @@ impl Pending {
             return Ok(Outcome::Same);
         }
         let scan = Scan { collection: &context.collection, origin: &self.origin, hash };
-        let ocr = FileOcr { context, store: &ingester.store, scan, active, deferred: Default::default() };
+        let ocr = FileOcr {
+            context,
+            store: &ingester.store,
+            models: &ingester.models,
+            scan,
+            active,
+            deferred: Default::default(),
+        };
         let extracted = extractor.extract(&self.origin, &bytes, &ocr, context);
         self.deferred = ocr.deferred.into_inner();
         self.reading.is_partial = self.deferred > 0;

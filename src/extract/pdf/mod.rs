@@ -40,6 +40,9 @@ use super::{Extracted, Reading, Unread, tidy};
 use crate::document::{Content, Place, SeenLine};
 use crate::extract::Job;
 
+/// OCR of one page takes about as long as reading so many pages of text.
+const PAGES_FOR_A_PICTURE: usize = 20;
+
 pub fn read(bytes: &[u8], job: &Job) -> Reading {
     let unread = |error| match error {
         pdf_oxide::Error::EncryptedPdf => Unread::locked(),
@@ -61,6 +64,8 @@ pub fn read(bytes: &[u8], job: &Job) -> Reading {
     }
     let file = crate::system::digest::hash(&[bytes]);
     pictures::drop_repeated(&mut pages);
+    let pictured = pages.iter().filter(|page| page.fault.is_some() || !page.pictures.is_empty()).count();
+    job.reads_pictures_at_once.set(job.limits.ocr && pictured * PAGES_FOR_A_PICTURE <= pages.len());
     for (index, page) in pages.iter_mut().enumerate() {
         match page.fault {
             Some(Fault::Scanned | Fault::Unmappable) => scan::read_again(page, (&document, index), &file, job)?,
@@ -68,6 +73,7 @@ pub fn read(bytes: &[u8], job: &Job) -> Reading {
             _ => {}
         }
     }
+    job.reads_pictures_at_once.set(false);
     let warnings = warnings(&pages, job.limits.ocr);
     let is_unread = |page: &Page| page.fault.is_some_and(|it| it != Fault::Pictured) || page.is_blank();
     if !warnings.is_empty() && pages.iter().all(is_unread) {

@@ -182,14 +182,18 @@ impl<'a> Run<'a> {
             pending.truncate(taken);
         }
         let (done, total) = (AtomicUsize::new(0), pending.len());
-        for batch in read::batches(pending, |file| file.stat.bytes) {
+        for mut batch in read::batches(pending, |file| file.stat.bytes) {
+            // With the large ones first, no thread is left with one while the others idle.
+            batch.sort_by_key(|file| std::cmp::Reverse(file.stat.bytes));
             let outcomes = parallel::map(ingester.models.threads(), batch, |mut file| {
                 context.check()?;
                 observe(Progress { stage: Stage::Reading, done: done.fetch_add(1, Ordering::Relaxed), total });
                 let outcome = file.read(ingester, context, None);
                 context.check().map(|()| (file, outcome))
             });
-            self.store(outcomes.into_iter().collect::<Result<_>>()?)?;
+            let mut outcomes = outcomes.into_iter().collect::<Result<Vec<_>>>()?;
+            outcomes.sort_by(|a, b| a.0.origin.cmp(&b.0.origin));
+            self.store(outcomes)?;
             if done.load(Ordering::Relaxed) < total {
                 self.build.iter().try_for_each(|build| self.writer.publish(build))?;
             }

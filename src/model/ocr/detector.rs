@@ -1,7 +1,7 @@
 //! Finds the lines of text in a picture, and the angle that they lie at.
 
 use image::GrayImage;
-use image::imageops::{FilterType, resize};
+use image::imageops::{FilterType, crop_imm, resize};
 
 use super::geometry::{self, Point, Strip};
 use crate::error::Result;
@@ -21,6 +21,8 @@ const ELONGATED: f32 = 6.0;
 /// In radians. Lines this close are parallel, and one further off than the second runs across the page.
 const PARALLEL: f32 = 0.06;
 const ACROSS: f32 = 0.5;
+/// In pixels, the white that is kept around the print.
+const BORDER: u32 = 32;
 const MEANS: [f32; 3] = [0.485, 0.456, 0.406];
 const SPREADS: [f32; 3] = [0.229, 0.224, 0.225];
 
@@ -28,6 +30,13 @@ pub struct Detector(pub Runner);
 
 impl Detector {
     pub fn strips(&self, picture: &GrayImage) -> Result<(Vec<Strip>, f32)> {
+        let Some([left, top, width, height]) = inked_part(picture) else { return self.find(picture) };
+        let (mut strips, angle) = self.find(&crop_imm(picture, left, top, width, height).to_image())?;
+        strips.iter_mut().for_each(|it| it.centre = (it.centre.0 + left as f32, it.centre.1 + top as f32));
+        Ok((strips, angle))
+    }
+
+    fn find(&self, picture: &GrayImage) -> Result<(Vec<Strip>, f32)> {
         let fitting = |pixels: f32| (pixels / (picture.width() as f32 * picture.height() as f32)).sqrt();
         let glance = fitting(GLANCE_PIXELS).min(2.0);
         let (strips, angle) = self.look(picture, glance)?;
@@ -64,6 +73,16 @@ impl Detector {
         });
         Ok((strips.collect(), angle))
     }
+}
+
+/// The left, top, width and height of what is not pure white, if that is the smaller part of the picture, as a
+/// chart is of its page. The model takes as long over white as over print.
+fn inked_part(picture: &GrayImage) -> Option<[u32; 4]> {
+    let ink = picture.enumerate_pixels().filter(|it| it.2.0 != [255]).map(|(x, y, _)| [x, y, x, y]);
+    let [left, top, right, bottom] = ink.reduce(|a, b| [a[0].min(b[0]), a[1], a[2].max(b[2]), b[3]])?;
+    let (left, top) = (left.saturating_sub(BORDER), top.saturating_sub(BORDER));
+    let (width, height) = ((right + BORDER).min(picture.width()) - left, (bottom + BORDER).min(picture.height()) - top);
+    (2 * width * height < picture.width() * picture.height()).then_some([left, top, width, height])
 }
 
 /// The pixels of each patch that the model takes for a line.

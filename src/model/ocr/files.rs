@@ -25,6 +25,10 @@ impl OcrFiles {
         Self(["det", "rec"].map(|model| own.join(model)))
     }
 
+    pub fn are_in(cache: &Cache) -> bool {
+        Self::names().iter().all(|name| cache.folder_of(name).join(GRAPH).exists())
+    }
+
     pub fn fetch(context: &Context, cache: &Cache) -> Result<Self> {
         for (name, (_, wanted)) in Self::names().iter().zip(MODELS) {
             let folder = cache.folder_of(name);

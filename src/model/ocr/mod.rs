@@ -26,6 +26,13 @@ const CONFIDENT: f32 = 0.8;
 /// Among lines that are mostly sure, an unsure one is smudged print.
 const LEGIBLE: f32 = 0.5;
 
+impl super::Models {
+    /// Whether the models of OCR need no download.
+    pub fn has_recogniser(&self) -> bool {
+        self.0.ocr_dir.is_some() || OcrFiles::are_in(&self.0.cache)
+    }
+}
+
 pub struct Recogniser {
     detector: Detector,
     reader: LineReader,

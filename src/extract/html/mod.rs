@@ -6,24 +6,25 @@ mod nodes;
 mod style;
 
 use std::cell::RefCell;
-use std::sync::LazyLock;
 
 use htmd::HtmlToMarkdown;
 use htmd::node::{Node, NodeType};
-use regex::Regex;
+use mail_parser::decoders::base64::base64_decode;
 
 use self::boilerplate::is_boilerplate;
 pub use self::crawl_info::CrawlInfo;
 use self::nodes::{all_text, children, count, descendants, is_heading, lists, tagged};
+pub use self::style::colours;
 use super::hidden::Removed;
 use super::look::{self, Look};
+use super::office::Pictures;
 use super::table::{Cell, Grid};
 use super::writer::{self, Block, Writer};
 use super::{Extracted, Reading, Unread, inline, text, tidy};
 use crate::document::Content;
 use crate::extract::Job;
-use crate::text::decode_as;
 use crate::text::script::Classes;
+use crate::text::{decode_as, static_pattern};
 
 /// Generous, because each tag that an old page leaves unclosed adds a level.
 const DEEPEST: usize = 2000;
@@ -33,8 +34,8 @@ const BLOCK_TAGS: &str = "p div section article main header footer aside figure 
     fieldset legend details summary dl dt dd hr center body li caption tr td th button";
 
 pub fn read(bytes: &[u8], job: &Job) -> Reading {
-    let source = tidy::lines(&text::checked(decode_as(bytes, text::declared_in(bytes)))?);
-    parsed(&source, |root| read_page(root, Removed::new(job)))
+    let source = text::checked(decode_as(bytes, text::declared_in(bytes)))?;
+    parsed(&tidy::lines(&source), |root| read_page(root, &source, job))
 }
 
 pub fn blocks(source: &str, removed: &mut Removed) -> Result<Vec<Block>, Unread> {
@@ -49,23 +50,27 @@ fn parsed<T>(source: &str, work: impl FnOnce(&Node) -> Result<T, Unread>) -> Res
     work(&tree.map_err(Unread::damaged)?.root())
 }
 
-fn read_page(root: &Node, mut removed: Removed) -> Reading {
-    let mut writer = Writer::default();
+fn read_page(root: &Node, source: &str, job: &Job) -> Reading {
+    let (mut writer, mut removed, mut pictures) = (Writer::default(), Removed::new(job), Pictures::new(job));
     writer.write(Page::blocks(root, &mut removed)?);
+    // A page that is saved as one file holds its pictures. Any others are files of their own.
+    let held = static_pattern!(r#"(?i)<img[^<>]*?src=["']data:image/[a-z]+;base64,([a-z0-9+/=\r\n]+)"#);
+    for bytes in held.captures_iter(source).filter_map(|it| base64_decode(it[1].as_bytes())) {
+        pictures.write(&mut writer, &bytes, false, None);
+    }
     let title = root
         .find(|node| node.tag_name() == Some("head"))
         .and_then(|head| head.find(|node| node.tag_name() == Some("title")));
     let title = title.map(|title| tidy::one_line(&all_text(&title))).filter(|title| !title.is_empty());
     let content = Content { title, ..writer.finish() };
-    Ok(Extracted { crawl_info: Some(CrawlInfo::of(root, &content.text)), left_out: removed.notice(), ..content.into() })
+    let crawl_info = Some(CrawlInfo::of(root, &content.text));
+    Ok(Extracted { crawl_info, left_out: removed.notice(), warnings: pictures.warnings(), ..content.into() })
 }
 
 /// The parser takes quadratic time over deep nesting, so that is refused before it starts.
 fn check_nesting(source: &str) -> Result<(), Unread> {
-    static CONTAINER: LazyLock<Regex> =
-        LazyLock::new(|| tidy::pattern(r"(?i-u)</?(?:div|section|blockquote|ul|ol|table)\b"));
     let mut depth = 0_usize;
-    for tag in CONTAINER.find_iter(source) {
+    for tag in static_pattern!(r"(?i-u)</?(?:div|section|blockquote|ul|ol|table)\b").find_iter(source) {
         depth = if tag.as_str().starts_with("</") { depth.saturating_sub(1) } else { depth + 1 };
         if depth > DEEPEST {
             return Err(Unread::too_deep(DEEPEST));

@@ -6,9 +6,16 @@ use super::nodes::{all_text, descendants, lists};
 use crate::extract::look::{Font, Look, Paint};
 use crate::text::script::Script;
 
+/// Gives an element's attribute by its name.
+type Attributes<'a> = &'a dyn Fn(&str) -> Option<String>;
+
+fn attributes(node: &Node) -> impl Fn(&str) -> Option<String> {
+    |name| node.attr(name).map(|it| it.to_string())
+}
+
 /// The last value that the `style` attribute gives to a property.
-fn declared(node: &Node, properties: &str) -> Option<String> {
-    let style = node.attr("style")?.to_lowercase();
+fn declared(attribute: Attributes, properties: &str) -> Option<String> {
+    let style = attribute("style")?.to_lowercase();
     let mut all = style.rsplit(';').filter_map(|declaration| declaration.split_once(':'));
     let (_, value) = all.find(|(name, _)| lists(properties, name.trim()))?;
     Some(value.replace("!important", "").trim().to_owned())
@@ -22,25 +29,23 @@ pub fn is_struck(node: &Node) -> bool {
 /// Only what changes its characters.
 pub fn look(node: &Node) -> Look {
     let Some(tag) = node.tag_name() else { return Look::default() };
-    let script = match declared(node, "vertical-align").as_deref().unwrap_or(tag) {
+    let script = match declared(&attributes(node), "vertical-align").as_deref().unwrap_or(tag) {
         "sup" | "super" => Some(Script::Raised),
         "sub" => Some(Script::Lowered),
         _ => None,
     };
-    let font = declared(node, "font-family").or_else(|| Some(node.attr("face")?.to_string()));
+    let font = declared(&attributes(node), "font-family").or_else(|| Some(node.attr("face")?.to_string()));
     Look { script, font: font.map(|name| Font::named(&name)), ..Look::default() }
 }
 
-fn ink(node: &Node) -> Option<Paint> {
-    let colour = declared(node, "color").or_else(|| Some(node.attr("color")?.to_string()));
-    colour.map(|colour| Paint::parse(&colour))
-}
-
-fn ground(node: &Node) -> Option<Paint> {
+/// Only its ink and its ground.
+pub fn colours(attribute: Attributes) -> Look {
     let is_pictured =
-        declared(node, "background-image text-shadow position").is_some() || node.attr("background").is_some();
-    let colour = declared(node, "background background-color").or_else(|| Some(node.attr("bgcolor")?.to_string()));
-    if is_pictured { Some(Paint::Unknown) } else { colour.filter(|it| it != "transparent").map(|it| Paint::parse(&it)) }
+        declared(attribute, "background-image text-shadow position").or(attribute("background")).is_some();
+    let ground = declared(attribute, "background background-color").or(attribute("bgcolor"));
+    let ground = ground.filter(|it| it != "transparent").map(|it| Paint::parse(&it));
+    let ink = declared(attribute, "color").or(attribute("color")).map(|it| Paint::parse(&it));
+    Look { ink, ..Look::on(if is_pictured { Some(Paint::Unknown) } else { ground }) }
 }
 
 /// Whether a style sheet may put a colour behind any of the page's elements.
@@ -55,6 +60,7 @@ pub fn may_paint(root: &Node) -> bool {
 
 /// Whether all of an element's text has the colour of what is behind it.
 pub fn is_unseen(node: &Node, may_paint: bool) -> bool {
+    let (ink, ground) = (|it: &Node| colours(&attributes(it)).ink, |it: &Node| colours(&attributes(it)).ground);
     let Some(own) = ink(node) else { return false };
     let around = std::iter::successors(Some(node.clone()), Node::parent).filter(|it| it.tag_name().is_some());
     let behind =

@@ -27,7 +27,7 @@ use anydoc::model::{Asset, Document};
 use anydoc::{ConvertError, Format};
 
 use self::package::Package;
-use self::pictures::Pictures;
+pub use self::pictures::Pictures;
 use super::hidden::Removed;
 use super::writer::{self, Writer};
 use super::{Extracted, Job, Reading, Unread, html, pdf, picture};
@@ -76,7 +76,7 @@ fn converted(bytes: &[u8], format: Format, mut package: Option<&mut Package>, jo
         (Format::Docx, Some(package)) => docx(package, &mut removed)?,
         (Format::Pptx, Some(package)) => only(slides::marked_pptx(package, &mut removed)?),
         (Format::Odt | Format::Odp, Some(package)) => open_document(package, format, &mut removed)?,
-        (Format::Epub, Some(package)) => only(epub(package)?),
+        (Format::Epub, Some(package)) => only(epub(package, &mut removed)?),
         (Format::Rtf, _) => rtf(bytes, &mut removed),
         (Format::Doc, _) => {
             seen::doc::rewrite(bytes, &mut removed).map(|(bytes, margins)| Prepared { bytes, margins })?
@@ -145,7 +145,7 @@ fn open_document(package: &mut Package, format: Format, removed: &mut Removed) -
     Ok(Prepared { bytes: package.with(parts)?, margins })
 }
 
-fn epub(package: &mut Package) -> Result<Vec<u8>, Unread> {
+fn epub(package: &mut Package, removed: &mut Removed) -> Result<Vec<u8>, Unread> {
     let names = package.names();
     let read = |name: String| {
         let bytes = if picture::is_named(&name) { Vec::new() } else { package.bytes(&name).unwrap_or_default() };
@@ -154,7 +154,9 @@ fn epub(package: &mut Package) -> Result<Vec<u8>, Unread> {
     let mut parts: HashMap<_, _> = names.into_iter().map(read).collect();
     let texts = parts.values().filter_map(|bytes| str::from_utf8(bytes).ok());
     let classes = script::Classes::in_sheet(&texts.filter(|text| text.contains("vertical-align")).collect::<String>());
+    let may_paint = parts.values().any(|bytes| seen::epub::may_paint(bytes));
     for bytes in parts.values_mut() {
+        seen::epub::remove_unseen(bytes, may_paint, removed);
         if let Ok(text) = str::from_utf8(bytes) {
             *bytes = classes.applied_to(&script::from_tags(text)).into_owned().into();
         }

@@ -58,18 +58,34 @@ impl Workbook {
     pub fn finish_with_pictures(mut self, package: &mut Package, job: &Job) -> Extracted {
         let mut pictures = Pictures::new(job);
         for (name, parts) in std::mem::take(&mut self.pictures) {
-            let mut own = Writer::default();
-            parts
-                .iter()
-                .for_each(|part| pictures.write(&mut own, &package.bytes(part).unwrap_or_default(), true, None));
-            let text = own.finish().text;
-            if !text.is_empty() {
-                self.writer.locate(Place::Picture(None));
-                self.writer.write([Block::Heading { level: 1, text: name }]);
-                self.writer.markdown(&text);
-            }
+            let own = parts.iter().map(|part| package.bytes(part).unwrap_or_default());
+            self.write_pictures(&mut pictures, name, own, true);
         }
         Extracted { warnings: pictures.warnings(), ..self.finish() }
+    }
+
+    /// For pictures whose sheets are not known. They are left out with a hidden sheet, since they may be on it.
+    pub fn finish_with_loose_pictures<'a>(mut self, all: impl Iterator<Item = &'a [u8]>, job: &Job) -> Extracted {
+        let (mut pictures, are_shown) = (Pictures::new(job), self.hidden_sheets == 0);
+        self.write_pictures(&mut pictures, "Pictures".to_owned(), all.filter(|_| are_shown), false);
+        Extracted { warnings: pictures.warnings(), ..self.finish() }
+    }
+
+    fn write_pictures(
+        &mut self,
+        pictures: &mut Pictures,
+        heading: String,
+        all: impl Iterator<Item: AsRef<[u8]>>,
+        is_large: bool,
+    ) {
+        let mut own = Writer::default();
+        all.for_each(|bytes| pictures.write(&mut own, bytes.as_ref(), is_large, None));
+        let text = own.finish().text;
+        if !text.is_empty() {
+            self.writer.locate(Place::Picture(None));
+            self.writer.write([Block::Heading { level: 1, text: heading }]);
+            self.writer.markdown(&text);
+        }
     }
 
     pub fn finish(self) -> Extracted {

@@ -11,7 +11,7 @@ use super::date_format::Epoch;
 use super::sheet::{Position, ROWS, Sheet};
 use super::workbook::{self, Shared, Text, Workbook};
 use crate::extract::look::Paint;
-use crate::extract::{Job, Reading, Unread};
+use crate::extract::{Job, Reading, Unread, picture};
 use crate::text::code_page;
 
 // The records, by the names in Microsoft's description of the format.
@@ -33,6 +33,7 @@ const MUL_RK: u16 = 0x00BD;
 const RSTRING: u16 = 0x00D6;
 const XF: u16 = 0x00E0;
 const MERGE_CELLS: u16 = 0x00E5;
+const MSO_DRAWING_GROUP: u16 = 0x00EB;
 const MSO_DRAWING: u16 = 0x00EC;
 const SST: u16 = 0x00FC;
 const LABEL_SST: u16 = 0x00FD;
@@ -46,6 +47,9 @@ const ROW: u16 = 0x0208;
 const RK: u16 = 0x027E;
 const FORMAT: u16 = 0x041E;
 const BOF: u16 = 0x0809;
+
+const BLIP_JPEG: u16 = 0xF01D;
+const BLIP_PNG: u16 = 0xF01E;
 
 const BIFF8: u16 = 0x0600;
 /// The built-in name of the range that a sheet's filter covers.
@@ -66,7 +70,17 @@ pub fn read(bytes: &[u8], job: &Job) -> Reading {
             workbook.add(&entry.name, sheet);
         }
     }
-    Ok(workbook.finish())
+    Ok(workbook.finish_with_loose_pictures(pictures_in(&globals.drawings), job))
+}
+
+/// Each follows its record's header, one or two ids of 16 bytes, and a tag.
+fn pictures_in(drawings: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let starts = (0..drawings.len()).filter(|at| matches!(drawings.u16_at(at + 2), Some(BLIP_JPEG | BLIP_PNG)));
+    let picture = |at: usize| {
+        let ids = 1 + usize::from(drawings.u16_at(at)? >> 4 & 1);
+        drawings.slice_at(at + 8, drawings.u32_at(at + 4)? as usize)?.get(16 * ids + 1..)
+    };
+    starts.filter_map(picture).filter(|bytes| picture::longer_side(bytes).is_some())
 }
 
 /// A record, joined with those that continue it.
@@ -114,6 +128,8 @@ struct Globals {
     /// The number format, the face and the fill of each cell style. The formats themselves may be defined later.
     styles: Vec<(u32, u32, Option<Paint>)>,
     sheets: Vec<SheetEntry>,
+    /// What the drawings of all sheets share, such as their pictures.
+    drawings: Vec<u8>,
     /// By the number of their sheet.
     filter_ranges: HashMap<u16, RangeInclusive<u32>>,
     /// Of all text, in a file from before Excel 97.
@@ -182,6 +198,7 @@ impl Globals {
             LBL if body.u16_at(0)? & 0x20 != 0 && body.slice_at(14, 2)? == [0, FILTER_DATABASE] => {
                 self.filter_ranges.insert(body.u16_at(8)?, row_at(body, 19)?..=row_at(body, 21)?);
             }
+            MSO_DRAWING_GROUP => self.drawings.extend(body),
             SST => {
                 let mut at = 8;
                 while let Some(text) = self.text(record, &mut at) {

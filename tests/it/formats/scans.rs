@@ -105,6 +105,17 @@ fn a_picture_on_a_page_of_text_is_read_and_the_text_only_once() {
 }
 
 #[test]
+fn the_one_picture_of_a_long_report_is_read_too() {
+    let text =
+        |page| format!("BT /Latin 10 Tf 72 400 Td (The caretaker made round {page} and found all doors shut.) Tj ET");
+    let mut pages: Vec<_> = (1..=20).map(text).collect();
+    pages[6] += &format!(" {}", pasted(&note("The alarm is reset with the green button.")));
+    let ingested = Ingested::on(Kb::with_ocr_models(), &[("rounds.pdf", &make::pdf(&pages, "", ""))]);
+    let seen = ingested.passage("reset with the green button");
+    assert_eq!((&seen["ocr"], &seen["page"]), (&json!(true), &json!(7)));
+}
+
+#[test]
 fn a_scan_waits_for_its_model_and_is_never_read_twice() {
     let empty = tempfile::tempdir().unwrap();
     let scan = note("The spare key hangs behind the clock.");
@@ -220,6 +231,23 @@ fn a_picture_inside_a_document_is_read_and_a_logo_is_not() {
     let ingested = Ingested::on(Kb::without_models().with("KB_INGEST__OCR", "false"), &files[..4]);
     files[..3].iter().for_each(|(name, _)| assert_says(ingested.reason("warnings", name), "turn on ingest.ocr"));
     assert_eq!(ingested.report["warnings"].to_string().matches("docs/").count(), 3, "{}", ingested.report);
+}
+
+#[test]
+fn a_picture_in_an_old_workbook_or_a_saved_page_is_read() {
+    let notice = saved(&note("The pool shuts at half past eight."), ImageFormat::Png);
+    let record = |kind: u16, body: &[u8]| [&kind.to_le_bytes(), &(body.len() as u16).to_le_bytes(), body].concat();
+    let blip = [&[0, 0x6E, 0x1E, 0xF0], &(17 + notice.len() as u32).to_le_bytes(), &[0; 17][..], &notice].concat();
+    let drawings: Vec<_> = blip.chunks(8000).flat_map(|piece| record(0x00EB, piece)).collect();
+    let book = make::compound(&[("Workbook", [record(0x0809, &[0, 6, 5, 0]), drawings, record(0x000A, &[])].concat())]);
+    let digits = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    let digit = |bits: u32, at: u32| char::from(digits[(bits >> (26 - 6 * at) & 63) as usize]);
+    let padded = [&notice[..], &[0; 2]].concat();
+    let triples = padded.as_chunks().0.iter().map(|&[a, b, c]| u32::from_be_bytes([a, b, c, 0]));
+    let base64: String = triples.flat_map(|bits| (0..4).map(move |at| digit(bits, at))).collect();
+    let page = format!(r#"<p>See the notice.<img width="600" src="data:image/png;base64,{base64}">"#);
+    let ingested = Ingested::on(Kb::with_ocr_models(), &[("a.xls", &book), ("a.html", page.as_bytes())]);
+    assert_eq!(ingested.kb.json(&["find", "pool shuts at half past eight"])["documents"], 2, "{}", ingested.report);
 }
 
 /// `tiffs.py` made them.

@@ -28,7 +28,9 @@ fn open_document(kind: &str, properties: &[&str], body: &str) -> Vec<u8> {
         "spreadsheet" => format!(
             "<table:table><table:table-row><table:table-cell>{body}</table:table-cell></table:table-row></table:table>"
         ),
-        "presentation" => format!("<draw:page><draw:rect>{body}</draw:rect></draw:page>"),
+        "presentation" => {
+            format!("<draw:page><draw:frame><draw:text-box>{body}</draw:text-box></draw:frame></draw:page>")
+        }
         _ => body.to_owned(),
     };
     let plain = make::open_document(kind, &body);
@@ -249,6 +251,8 @@ fn text_in_the_colour_of_its_ground_is_hidden_content() {
                 ("", "due"),
             ]),
         ),
+        ("a.odp", open("presentation")),
+        ("a.epub", book(html)),
         ("a.html", html.into()),
         ("a.eml", format!("Subject: Flat\nContent-Type: text/html\n\n{html}").into()),
     ];
@@ -277,6 +281,18 @@ fn white_text_on_a_colour_is_read() {
         "Rent is due",
         &[
             ("cell.docx", make::docx(&cell)),
+            (
+                "filled.odp",
+                open_document(
+                    "presentation",
+                    &[r##"fo:color="#ffffff""##],
+                    &format!(
+                        "</draw:text-box></draw:frame><draw:rect/><draw:frame><draw:text-box><text:p>{}</text:p>",
+                        span('A', "Rent is due")
+                    ),
+                ),
+            ),
+            ("shaded.epub", book(r#"<b style="background: navy"><i style="color: white">Rent is due</i></b>"#)),
             (
                 "cover.docx",
                 make::docx(&format!(

@@ -5,6 +5,7 @@
 
 pub mod doc;
 pub mod docx;
+pub mod epub;
 pub mod open_document;
 pub mod ppt;
 pub mod pptx;

@@ -18,6 +18,10 @@ pub struct Styles {
     all: HashMap<(String, String), Style>,
     open: Option<(String, String)>,
     paper: Option<Paint>,
+    /// Whether nothing is drawn on the slide or the master so far that text could stand on.
+    is_bare: bool,
+    has_drawn_master: bool,
+    is_presentation: bool,
     /// Each box and round button of a form with its label, by id.
     controls: HashMap<String, String>,
 }
@@ -26,6 +30,7 @@ pub struct Styles {
 struct Style {
     parent: Option<String>,
     is_hidden: Option<bool>,
+    is_filled: Option<bool>,
     look: Look,
 }
 
@@ -53,6 +58,17 @@ impl Styles {
             }
         }
         match step {
+            Xml::Open(b"page", _) => (self.is_bare, self.is_presentation) = (!self.has_drawn_master, true),
+            Xml::Open(b"master-page", _) => self.is_bare = true,
+            Xml::Close(b"master-page") => self.has_drawn_master |= !std::mem::take(&mut self.is_bare),
+            Xml::Open(b"image" | b"object" | b"plugin" | b"table" | b"polygon" | b"path" | b"circle", _) => {
+                self.is_bare = false
+            }
+            Xml::Open(name @ (b"frame" | b"custom-shape" | b"rect" | b"ellipse"), it) => {
+                let fill = |family| self.chain(family, it.get("style-name")).find_map(|style| style.is_filled);
+                let is_filled = fill("graphic").or(fill("presentation")).unwrap_or(*name != b"frame");
+                self.is_bare &= !is_filled;
+            }
             Xml::Open(b"checkbox" | b"radio", it) => {
                 let is_ticked = it.get("current-state").as_deref() == Some("checked") || it.is_true("current-selected");
                 let shown = format!("{}{} ", look::tick(is_ticked), it.get("label").unwrap_or_default());
@@ -67,6 +83,7 @@ impl Styles {
             Xml::Open(name, it) if let Some(style) = self.open.as_ref().and_then(|key| self.all.get_mut(key)) => {
                 let says = |attribute: &str, hiding: &str| it.get(attribute).map(|value| value == hiding);
                 style.look = look_of(name, it).within(style.look);
+                style.is_filled = style.is_filled.or(it.get("fill").map(|fill| fill != "none"));
                 style.is_hidden = style.is_hidden.or(match *name {
                     b"text-properties" => says("display", "none"),
                     b"table-properties" => says("display", "false"),
@@ -100,6 +117,9 @@ impl Styles {
             b"table" => "table",
             b"section" => "section",
             b"body" | b"master-page" => return Look::on(self.paper),
+            b"frame" | b"custom-shape" | b"rect" if self.is_bare && self.is_presentation => {
+                return Look { ground: self.paper.or(Some(Paint::WHITE)), ..Look::APART };
+            }
             b"note" | b"annotation" | b"page" | b"frame" | b"custom-shape" | b"rect" | b"ellipse" => {
                 return Look::APART;
             }

@@ -1,103 +1,118 @@
 #!/usr/bin/env python3
-"""How many right and wrong replies of a chat model kb stops.
+"""How many right and wrong replies of a chat model kb stops or marks.
 
-Usage: bench/guards.py BINARY [--read] [--unseen]
-
-A scripted model on loopback searches a short document and gives a reply from replies.txt, where `+`
-marks a right one and `-` a wrong one. The replies are model-written and model-labelled. With --read
-it reads the document instead, which is quicker. --unseen takes replies-unseen.txt, which the guards
-were not adjusted to.
+A scripted model on loopback insists on each reply of REPLIES in turn. That file has blocks of a short document, its
+questions after `?`, and replies to them, where `+` marks a right one and `-` a wrong one. The replies are model-written
+and model-labelled. The guards were adjusted to replies.txt, and not to replies-unseen.txt or replies-worked.txt.
 """
 
+import argparse
 import json
 import os
+import re
 import subprocess
-import sys
 import tempfile
 import threading
 from collections import Counter
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
+from typing import Any
 
 
 @dataclass
 class Case:
     path: str
+    lines: int
     question: str
     is_right: bool
     kind: str
     reply: str
 
 
-def write_documents(folder: Path) -> list[Case]:
+def write_documents(listed: Path, folder: Path) -> list[Case]:
     cases = []
-    listed = Path(__file__).with_name("replies-unseen.txt" if "--unseen" in sys.argv else "replies.txt")
     for number, block in enumerate(listed.read_text().strip().split("\n\n")):
-        document, rest = block.split("\n? ")
-        (folder / f"{number}.md").write_text(document.replace("\n", "\n\n", 1) + "\n")
-        question, *replies = rest.splitlines()
-        for line in replies:
-            kind, reply = line[2:].split(": ", 1)
-            cases.append(Case(f"docs/{number}.md", question, line[0] == "+", kind, reply.replace("\\n", "\n")))
+        document, *questions = block.split("\n? ")
+        document = document.replace("\n", "\n\n", 1).replace("\\n", "\n") + "\n"
+        (folder / f"{number}.md").write_text(document)
+        for question, *replies in map(str.splitlines, questions):
+            for line in replies:
+                kind, reply = line[2:].split(": ", 1)
+                cases.append(Case(f"docs/{number}.md", document.count("\n"), question, line[0] == "+", kind, reply.replace("\\n", "\n")))
     return cases
 
 
-def scripted(cases: list[Case], reads: bool) -> HTTPServer:
-    waiting = list(cases)
+def saying(case: Case, request: dict[str, Any]) -> dict[str, object]:
+    """Cites the whole of the case's document, and first reads it if kb's search did not bring that."""
+    if "response_format" in request:
+        return {"content": '{"sql": ""}'}
+    results = "\n".join(message["content"] for message in request["messages"] if message["role"] == "tool")
+    if marker := re.search(rf"(\[\d+\]) {case.path}:[1-3]-{case.lines}\b", results):
+        return {"content": case.reply.replace("[1]", marker[1])}
+    return {"tool_calls": [{"index": 0, "id": "a", "function": {"name": "file_read", "arguments": json.dumps({"path": case.path})}}]}
 
+
+def scripted(cases: list[Case]) -> HTTPServer:
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self) -> None:
-            messages = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["messages"]
-            delta: dict[str, object]
-            if len(messages) == 2:
-                case = waiting[0]
-                arguments = {"path": case.path} if reads else {"path": case.path, "query": case.question}
-                function = {"name": "file_read" if reads else "search_knowledge", "arguments": json.dumps(arguments)}
-                delta = {"tool_calls": [{"index": 0, "id": "a", "function": function}]}
-            else:
-                delta = {"content": waiting.pop(0).reply if len(messages) == 4 else "NOT_FOUND"}
+            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            chunk = {"choices": [{"delta": saying(asked[request["messages"][1]["content"]], request), "finish_reason": "stop"}]}
             self.send_response(200)
             self.end_headers()
-            chunk = {"choices": [{"delta": delta, "finish_reason": "stop"}]}
             self.wfile.write(f"data: {json.dumps(chunk)}\n\ndata: [DONE]\n\n".encode())
 
         def log_message(self, *_: object) -> None:
             pass
 
+    # Question marks tell apart the cases that share a question.
+    asked: dict[str, Case] = {}
+    for case in cases:
+        while case.question in asked:
+            case.question += case.question[-1]
+        asked[case.question] = case
     server = HTTPServer(("127.0.0.1", 0), Handler)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     return server
 
 
-def main(binary: str, home: Path, reads: bool) -> None:
+def outcome_of(reply: dict[str, Any]) -> str:
+    if reply["unverified"]:
+        return "marked"
+    if any(each.get("name") == "grounding" for each in reply["interventions"]):
+        return "stopped"
+    if reply["planner"] == "builtin":
+        raise SystemExit(f"the model was never heard: {reply['interventions']}")
+    return "clear" if reply["status"] == "answered" else "weak"
+
+
+def main(binary: Path, listed: Path, home: Path) -> None:
     (home / "docs").mkdir()
-    cases = write_documents(home / "docs")
-    (home / "questions.txt").write_text("".join(f"{case.question}\n" for case in cases))
+    cases = write_documents(listed, home / "docs")
     environment = os.environ | {
         "KB_DATA_DIR": str(home / "data"),
         "KB_LLM__PROVIDER": "openai",
         "KB_LLM__MODEL": "scripted",
-        "KB_LLM__URL": f"http://127.0.0.1:{scripted(cases, reads).server_port}/v1",
-        "no_proxy": "127.0.0.1",
+        "KB_LLM__URL": f"http://127.0.0.1:{scripted(cases).server_port}/v1",
     }
-
-    def run(*arguments: str) -> str:
-        return subprocess.check_output([binary, *arguments], cwd=home, env=environment, text=True)
-
-    run("ingest", "docs")
-    stopped: Counter[tuple[bool, str]] = Counter()
-    for case, line in zip(cases, run("ask", "--batch", "questions.txt").splitlines(), strict=True):
-        guards = json.loads(line)["interventions"]
-        stopped[case.is_right, case.kind] += bool(guards)
-        if bool(guards) == case.is_right:
-            print(f"stopped ({guards[0]['detail']}):" if guards else "let through:", repr(case.reply))
-    for is_right, name in [(True, "right"), (False, "wrong")]:
-        kinds = Counter(case.kind for case in cases if case.is_right == is_right)
-        each = ", ".join(f"{kind} {stopped[is_right, kind]}/{count}" for kind, count in kinds.items())
-        print(f"{name} replies stopped: {sum(stopped[is_right, kind] for kind in kinds)} of {kinds.total()} ({each})")
+    (home / "questions.txt").write_text("".join(f"{case.question}\n" for case in cases))
+    subprocess.run([binary, "ingest", "docs"], cwd=home, env=environment, stdout=subprocess.DEVNULL, check=False)
+    replies = subprocess.check_output([binary, "ask", "--batch", "questions.txt"], cwd=home, env=environment, text=True)
+    outcomes: dict[bool, Counter[str]] = {True: Counter(), False: Counter()}
+    for case, line in zip(cases, replies.splitlines(), strict=True):
+        outcome = outcome_of(json.loads(line))
+        outcomes[case.is_right][outcome] += 1
+        if (outcome in ("marked", "stopped")) == case.is_right:
+            print(f"{'right' if case.is_right else 'wrong'}, {case.kind}, {outcome}: {case.reply!r}")
+    for is_right, counts in outcomes.items():
+        each = ", ".join(f"{counts[outcome]} {outcome}" for outcome in ("stopped", "marked", "weak", "clear"))
+        print(f"Of {counts.total()} {'right' if is_right else 'wrong'} replies: {each}")
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("binary", type=Path)
+    parser.add_argument("replies", metavar="REPLIES", type=Path)
+    arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        main(str(Path(sys.argv[1]).resolve()), Path(scratch), "--read" in sys.argv)
+        main(arguments.binary.resolve(), arguments.replies, Path(scratch))

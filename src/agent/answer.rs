@@ -51,11 +51,21 @@ pub struct Reply {
     pub citations: Vec<Passage>,
     /// With `NeedsInput`, the call that waits, with the arguments known so far.
     pub waiting: Option<Box<Call>>,
+    pub unverified: Vec<Unverified>,
+    /// Whether a chat model's reply has such claims, or cites nothing that answers.
+    pub is_weak: bool,
+}
+
+/// A claim of a chat model that kb could not confirm.
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct Unverified {
+    pub text: String,
+    pub reason: String,
 }
 
 impl Reply {
     pub fn of_parts(status: Status, parts: Vec<Part>) -> Self {
-        Self { parts, status, citations: Vec::new(), waiting: None }
+        Self { parts, status, citations: Vec::new(), waiting: None, unverified: Vec::new(), is_weak: false }
     }
 
     pub fn new(status: Status, markdown: impl AsRef<str>) -> Self {
@@ -108,6 +118,9 @@ pub struct Answer {
     pub span: Option<String>,
     /// Passage `[n]` is at index n-1. With `not_found`, these are the nearest passages.
     pub citations: Vec<Passage>,
+    /// The claims that are marked as unverified in the reply. With any, `evidence` is `weak`.
+    #[serde(default)]
+    pub unverified: Vec<Unverified>,
     /// What wrote the reply: `builtin`, or a chat model such as `ollama:qwen3:4b`.
     pub planner: String,
     pub session: Option<String>,
@@ -127,7 +140,7 @@ pub struct Answer {
 
 impl Answer {
     pub(super) fn new(reply: Reply, planner: String, tool_calls: Vec<ToolCall>) -> Self {
-        let (answer, Reply { parts, status, citations, .. }) = (reply.text(), reply);
+        let (answer, Reply { parts, status, citations, unverified, .. }) = (reply.text(), reply);
         Self {
             answer,
             parts,
@@ -136,6 +149,7 @@ impl Answer {
             confidence: None,
             span: None,
             citations,
+            unverified,
             planner,
             session: None,
             tool_calls,
@@ -158,14 +172,23 @@ impl Answer {
 
     /// Adds what the best of the run's searches found. A chat model may have made more of it, or less.
     /// `is_exact` tells that a tool went through whole documents, which leaves no chance to give.
-    pub(super) fn resting_on<'a>(self, searches: impl Iterator<Item = &'a Evidence>, is_exact: bool) -> Self {
+    pub(super) fn resting_on<'a>(
+        self,
+        searches: impl Iterator<Item = &'a Evidence>,
+        is_exact: bool,
+        is_weak: bool,
+    ) -> Self {
+        let is_written = self.status == Status::Answered && self.planner != builtin::NAME && !is_weak;
+        // A model that cites nothing has answered from another tool.
+        let searches = searches.filter(|_| !(is_written && self.citations.is_empty()));
         let Some(best) = searches.max_by(|a, b| a.strength.total_cmp(&b.strength)) else {
             let grade = if self.status == Status::Answered { Grade::Clear } else { Grade::None };
-            return Self { evidence: is_exact.then_some(grade), ..self };
+            return Self { evidence: if is_weak { Some(Grade::Weak) } else { is_exact.then_some(grade) }, ..self };
         };
         let grade = match self.status {
+            _ if is_weak => Grade::Weak,
             Status::NotFound => best.grade.min(Grade::Weak),
-            Status::Answered if self.planner != builtin::NAME && !self.citations.is_empty() => Grade::Clear,
+            _ if is_written => Grade::Clear,
             _ => best.grade,
         };
         let span = best.span.clone().filter(|_| grade == Grade::Clear);

@@ -5,6 +5,7 @@
 use serde_json::{Value, json};
 
 use super::shorten;
+use crate::llm::object_with;
 use crate::text::static_pattern;
 use crate::text::terms;
 
@@ -48,6 +49,18 @@ impl<'a> Prompt<'a> {
 }
 
 impl Chore<'_> {
+    /// Of the object that it asks for, where kb knows the field.
+    pub fn schema(&self) -> Option<Value> {
+        let text = json!({"type": "string"});
+        match self.field? {
+            field @ "title" => Some(object_with(field, text)),
+            field @ ("queries" | "tags" | "follow_ups") => {
+                Some(object_with(field, json!({"type": "array", "items": text})))
+            }
+            _ => None,
+        }
+    }
+
     /// A model's text if it is in the form that was asked for, and else what kb can make of the user's own words.
     pub fn reply(&self, written: Option<String>) -> String {
         let (first, last) = (self.questions.first().unwrap_or(&""), self.questions.last().unwrap_or(&""));
@@ -55,6 +68,8 @@ impl Chore<'_> {
         let Some(field) = self.field else { return written.unwrap_or(title) };
         let object = |text: &str| serde_json::from_str::<Value>(text.get(text.find('{')?..=text.rfind('}')?)?).ok();
         let given = written.as_deref().and_then(object).map(|mut it| it[field].take()).filter(|it| !it.is_null());
+        let given =
+            given.filter(|it| self.schema().is_none() || if field == "title" { it.is_string() } else { it.is_array() });
         let value = given.unwrap_or_else(|| match field {
             "title" => json!(title),
             "queries" => json!([last]),

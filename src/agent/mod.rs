@@ -16,12 +16,12 @@ mod words;
 use std::sync::Arc;
 use std::time::Instant;
 
-pub use self::answer::{Answer, Exchange, History, Intervention, Reply, Request, Status, ToolCall};
+pub use self::answer::{Answer, Exchange, History, Intervention, Reply, Request, Status, ToolCall, Unverified};
 use self::builtin::{Plan, Understanding};
 use self::chore::Prompt;
 pub use self::event::Event;
 pub use self::memory::{Memory, Turn, shorten};
-pub use self::planner::{Action, Executed, MAX_ROUNDS, Planner, Report, Round, Run, Stance, Step, Wanted};
+pub use self::planner::{Action, Executed, MAX_ROUNDS, Opening, Planner, Report, Round, Run, Stance, Step, Wanted};
 pub use self::records::{Conversation, RunRecord};
 use self::words::Message;
 use crate::config;
@@ -68,8 +68,9 @@ pub struct Agent {
 
 impl Agent {
     pub fn new(Parts { settings, clock, store, searcher, library, tools, chat }: Parts) -> Self {
-        let planner =
-            chat.map(|chat| Arc::new(llm::LlmPlanner::new(chat, tools.clone(), searcher.clone())) as Arc<dyn Planner>);
+        let planner = chat.map(|chat| {
+            Arc::new(llm::LlmPlanner::new(chat, tools.clone(), searcher.clone(), library.clone())) as Arc<dyn Planner>
+        });
         Self { settings, clock, store, searcher, library, tools, planner }
     }
 
@@ -83,8 +84,10 @@ impl Agent {
             (History::Given(_), Prompt::Question(question)) => question,
             (History::Given(_), Prompt::Chore(chore)) => {
                 let mut report = Report::new(observe);
-                let written =
-                    self.planner.as_ref().and_then(|it| it.write(context, &request.question, &mut report).ok()?);
+                let written = self
+                    .planner
+                    .as_ref()
+                    .and_then(|it| it.write(context, &request.question, chore.schema(), &mut report).ok()?);
                 let reply = Reply::new(Status::Answered, chore.reply(written));
                 let answer = report.complete(Answer::new(reply, self.planner_name(), Vec::new()));
                 observe(&Event::Answer(Box::new(answer.clone())));
@@ -163,6 +166,8 @@ impl Agent {
             state,
             wants_sentences: matches!(history, History::Given(_)),
             rounds: Vec::new(),
+            opening: Opening::Pending,
+            table: Default::default(),
         };
         let mut report = Report::new(observe);
         let mut ending = self.run_rounds(&plan, &mut run, &mut report)?;

@@ -1,13 +1,16 @@
 //! The seam between the loop and whatever chooses its steps.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
+
+use serde_json::Value;
 
 use super::memory::{Memory, Turn};
 use super::{Answer, Event, Intervention, Reply};
 use crate::context::Context;
 use crate::errands;
 use crate::error::Result;
-use crate::llm::Usage;
+use crate::llm::{ToolCall, Usage};
 use crate::text::language::Language;
 use crate::toolkit::{Snapshot, ToolError, Window};
 use crate::tools::{Call, Output};
@@ -30,7 +33,13 @@ pub trait Planner: Send + Sync {
     }
 
     /// A model's own text for a prompt, with no tool.
-    fn write(&self, _context: &Context, _prompt: &str, _report: &mut Report) -> Result<Option<String>> {
+    fn write(
+        &self,
+        _context: &Context,
+        _prompt: &str,
+        _schema: Option<Value>,
+        _report: &mut Report,
+    ) -> Result<Option<String>> {
         Ok(None)
     }
 
@@ -60,12 +69,27 @@ pub struct Run<'a> {
     pub wants_sentences: bool,
     /// The rounds of calls made so far.
     pub rounds: Vec<Round>,
+    pub opening: Opening,
+    /// What a chat model is told of the table in question, once that has been looked for.
+    pub table: OnceCell<Option<super::llm::Table>>,
+}
+
+/// Whether kb has searched for a chat model before asking it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Opening {
+    Pending,
+    Retrieved,
+    SetAside,
 }
 
 impl Run<'_> {
     /// Whether the next step has to be a reply.
     pub fn is_last_round(&self) -> bool {
-        self.rounds.len() + 1 >= MAX_ROUNDS
+        self.rounds.len() + usize::from(self.opening != Opening::Retrieved) >= MAX_ROUNDS
+    }
+
+    pub fn asks_for(&self, call: &Call) -> bool {
+        self.wanted.iter().any(|wanted| wanted.call == *call)
     }
 
     pub fn calls(&self) -> impl DoubleEndedIterator<Item = &Executed> {
@@ -101,13 +125,13 @@ pub struct Step {
     pub action: Action,
     /// A provider's reasoning text. It is stored and handed back, and never shown.
     pub reasoning: Option<String>,
-    /// A provider's own ids for the calls, in their order.
-    pub call_ids: Vec<String>,
+    /// The calls as a provider sent them, in their order. Empty for those that kb makes.
+    pub sent: Vec<ToolCall>,
 }
 
 impl From<Action> for Step {
     fn from(action: Action) -> Self {
-        Self { action, reasoning: None, call_ids: Vec::new() }
+        Self { action, reasoning: None, sent: Vec::new() }
     }
 }
 
@@ -115,6 +139,10 @@ pub enum Action {
     /// Run these in order. A repeat of a failed call, a write or an outside call gets its earlier
     /// outcome again.
     Call(Vec<Call>),
+    /// The same, for a chat model that has not been asked yet. It costs the model no round.
+    Retrieve(Vec<Call>),
+    /// Forget what was retrieved for it.
+    StartOver,
     /// Show these to the user, and run them on a yes.
     Offer(Vec<Call>),
     Reply(Reply),
@@ -123,7 +151,7 @@ pub enum Action {
 pub struct Round {
     pub calls: Vec<Executed>,
     pub reasoning: Option<String>,
-    pub call_ids: Vec<String>,
+    pub sent: Vec<ToolCall>,
 }
 
 #[derive(Clone)]
@@ -135,6 +163,10 @@ pub struct Executed {
 impl Executed {
     pub fn output(&self) -> Option<&Output> {
         self.outcome.as_deref().ok()
+    }
+
+    pub fn is_failed_query(&self) -> bool {
+        matches!(self.call, Call::Sql(_)) && self.outcome.is_err()
     }
 
     pub fn errand_output(&self) -> Option<&errands::Output> {

@@ -8,8 +8,8 @@ use serde_json::json;
 use super::builtin::{self, Builtin, Plan, Waiting};
 use super::words::Message;
 use super::{
-    Action, Agent, Answer, Event, Executed, Intervention, MAX_ROUNDS, Planner, Reply, Report, Round, Run, Status, Step,
-    ToolCall, Turn, milliseconds,
+    Action, Agent, Answer, Event, Executed, Intervention, MAX_ROUNDS, Opening, Planner, Reply, Report, Round, Run,
+    Status, Step, ToolCall, Turn, milliseconds,
 };
 use crate::document::Part;
 use crate::errands::grammar::State;
@@ -34,7 +34,7 @@ impl Agent {
             let started = Instant::now();
             let builtin = Builtin { plan: offer.as_ref().unwrap_or(plan), inherited };
             let planner = leader.unwrap_or(&builtin);
-            let Step { action, reasoning, call_ids } =
+            let Step { action, reasoning, sent } =
                 match planner.step(run, report).and_then(|step| within_rounds(step, run)) {
                     Ok(step) => step,
                     Err(error) if leader.is_some() => {
@@ -53,13 +53,17 @@ impl Agent {
                 planner: planner.name(),
                 ms: milliseconds(started),
             });
+            if matches!(action, Action::Retrieve(_)) {
+                run.opening = Opening::Retrieved;
+            }
             match action {
-                Action::Call(calls) => {
+                Action::StartOver => (run.opening, run.rounds, records) = (Opening::SetAside, Vec::new(), Vec::new()),
+                Action::Call(calls) | Action::Retrieve(calls) => {
                     run.snapshot.window = self.planner.as_ref().and_then(|planner| planner.window(run));
                     let free = run.snapshot.window.filter(|_| leader.is_some()).map_or(0, |it| it.tokens - it.used);
                     // As much again is kept for later calls and the reply.
                     run.snapshot.room = free / (calls.len() + 1);
-                    run.rounds.push(Round { calls: Vec::new(), reasoning, call_ids });
+                    run.rounds.push(Round { calls: Vec::new(), reasoning, sent });
                     for call in calls {
                         records.extend(self.execute(call, run, report)?);
                     }
@@ -77,11 +81,12 @@ impl Agent {
                     list_waiting_call(&mut records, &reply);
                     let fell_back = notice.is_some();
                     reply.parts.extend(notice.iter().flat_map(|notice| Part::from_markdown(notice)));
+                    let is_weak = reply.is_weak;
                     let answer =
                         Answer::new(reply, leader.map_or_else(|| builtin::NAME.to_owned(), Planner::name), records);
                     let searches = run.calls().filter_map(|executed| executed.output()?.evidence());
                     let is_exact = run.calls().filter_map(Executed::output).any(|output| output.coverage().is_some());
-                    let answer = answer.resting_on(searches, is_exact);
+                    let answer = answer.resting_on(searches, is_exact, is_weak);
                     return Ok(Ending {
                         turn: Turn { question: run.question.to_owned(), answer, reasoning },
                         waiting,

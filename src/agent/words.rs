@@ -9,6 +9,11 @@ messages! {
     AnsweredWithout { planner: &'a str, reason: &'a str } => "(Answered without {planner}: {reason})",
         "（本次回答未使用 {planner}：{reason}）";
     NoAnswer => "I have no answer to that.", "这个问题我无法回答。";
+    Unverified => " (unverified)", "（未核实）";
+    UnfoundedFigure { figure: &'a str } => "{figure} is not in the sources, and does not follow from their figures.",
+        "来源中没有 {figure}，也无法由其中的数字算出。";
+    NotBorneOut => "The cited text does not say this.", "引用的内容没有这样说。";
+    MayNotAnswer => "The cited text may not answer the question.", "引用的内容未必能回答这个问题。";
     PartlyRead { path: &'a str } => "Only a part of {path} was read.", "只读取了 {path} 的一部分。";
     OfferNeedsSession =>
         "\nI can take your answer only within a conversation: ask again in `kb chat`, or name a session.",

@@ -64,7 +64,7 @@ pub fn run(_: Args, shell: &Shell) -> Result<Outcome> {
             report.add("reranker", reranker(&app, &context));
             if app.settings.search.judge {
                 let judge = app.settings.search.judge_model;
-                let load = || app.models.judge(&context, judge)?.supports("a", "a").map(drop);
+                let load = || app.models.judge(&context, judge)?.entails("a", "a").map(drop);
                 report.add("judge", model(&app, &ModelName::judge(judge), load));
             }
             report.add("index", index(&app, &context));
@@ -160,13 +160,16 @@ fn check_chat(report: &mut Report, settings: &config::Llm, context: &Context) {
     let server = match ChatServer::named_in(settings) {
         Ok(Some(server)) => server,
         Ok(None) => {
-            return report
-                .add("chat_server", Ok((Health::Ok, "none is set, so the built-in planner answers".to_owned())));
+            return report.add(
+                "chat_server",
+                Ok((Health::Ok, "none is set, so the built-in planner answers; `kb setup` adds one".to_owned())),
+            );
         }
         Err(error) => return report.add("chat_server", Err(error)),
     };
     match server.models(context) {
         Ok(models) => {
+            let models: Vec<_> = models.into_iter().map(|model| model.name).collect();
             report.add("chat_server", Ok((Health::Ok, format!("{} offers {}", server.origin(), offered(&models)))));
             report.chat_models = models;
             report.add("chat_model", chat_model(settings, context));

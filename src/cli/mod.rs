@@ -24,6 +24,7 @@ mod reminders;
 mod remove;
 mod search;
 mod serve;
+mod setup;
 mod shell;
 mod sql;
 mod status;
@@ -94,6 +95,8 @@ enum Command {
     Log(log::Args),
     /// Score the agent, retrieval, answers or routing
     Eval(eval::Args),
+    /// Find a chat model, try it, and save the settings
+    Setup(setup::Args),
     /// Check the set-up, and name the fix for each fault
     Doctor(doctor::Args),
     /// Check .agent files without serving them
@@ -160,6 +163,7 @@ fn run(Cli { command, global }: Cli) -> Result<Outcome> {
         Command::Reminders(args) => reminders::run(args, &shell()?),
         Command::Log(args) => log::run(args, &shell()?),
         Command::Eval(args) => eval::run(args, &shell()?),
+        Command::Setup(args) => setup::run(args, &shell()?),
         Command::Doctor(args) => doctor::run(args, &shell()?),
         Command::Check(args) => check::run(args, &shell()?),
         Command::Models(args) => models::run(args, &shell()?),

@@ -7,7 +7,10 @@ use parking_lot::Mutex;
 
 use super::terminal;
 use crate::ingest::{Progress, Stage};
+use crate::llm::Pulled;
 use crate::model::{Download, DownloadObserver};
+
+const DOWNLOAD: &str = "{wide_bar} {bytes}/{total_bytes}, {bytes_per_sec}, {eta} left";
 
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
@@ -32,11 +35,22 @@ pub fn downloads() -> DownloadObserver {
         }
         Download::Continues { received, total } => {
             let mut current = current.lock();
-            let begin = || bar("{wide_bar} {bytes}/{total_bytes}, {bytes_per_sec}, {eta} left", total);
+            let begin = || bar(DOWNLOAD, total);
             current.get_or_insert_with(begin).set_position(received);
             current.take_if(|_| received >= total);
         }
     }))
+}
+
+/// A chat server's download of a model.
+#[derive(Default)]
+pub struct Pull(Option<ProgressBar>);
+
+impl Pull {
+    pub fn show(&mut self, Pulled { received, total }: Pulled) {
+        self.0.take_if(|shown| shown.length() != Some(total));
+        self.0.get_or_insert_with(|| bar(DOWNLOAD, total)).set_position(received);
+    }
 }
 
 #[derive(Default)]

@@ -13,7 +13,7 @@ const HIDDEN: &str = "(hidden)";
 pub struct Secret(String);
 
 impl Secret {
-    pub(super) fn new(value: String) -> Self {
+    pub fn new(value: String) -> Self {
         Self(value)
     }
 

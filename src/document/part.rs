@@ -98,6 +98,9 @@ pub struct Span {
     /// In a document: its line of the text, and how many UTF-16 units of that line stand before it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub at: Option<[u32; 2]>,
+    /// Whether it is part of a chat model's claim that kb could not confirm, or of the mark after one.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_unverified: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -157,6 +160,24 @@ impl Part {
                 return part.emphasise_own(words.start - start..words.end - start);
             }
             start += part.source.len();
+        }
+    }
+
+    /// Flags each `mark`, and the claim that stands before it. `claims` are Markdown, in the order of the marks.
+    pub fn flag_unverified<'a>(parts: &mut [Self], mark: &str, mut claims: impl Iterator<Item = &'a str>) {
+        for spans in parts.iter_mut().flat_map(|part| part.element.texts_mut()) {
+            let text: String = spans.iter().map(|span| span.text.as_str()).collect();
+            for ((at, _), claim) in text.match_indices(mark).zip(claims.by_ref()) {
+                let shown: String = markdown::spans(claim, true).into_iter().map(|(_, span)| span.text).collect();
+                let (flagged, mut done) = (text[..at].rfind(shown.trim()).unwrap_or(at)..at + mark.len(), 0);
+                let pieces = spans.iter().flat_map(|span| {
+                    let within = |at: usize| at.clamp(done, done + span.text.len()) - done;
+                    let middle = within(flagged.start)..within(flagged.end);
+                    done += span.text.len();
+                    span.split(middle, |it| it.is_unverified = true)
+                });
+                *spans = pieces.collect();
+            }
         }
     }
 

@@ -38,7 +38,7 @@ pub enum Remedy {
     GiveUp,
 }
 
-const OVERFLOW: [&str; 8] = [
+const OVERFLOW: [&str; 9] = [
     "context size has been exceeded",
     "prompt is too long",
     "exceeds the context length",
@@ -47,6 +47,7 @@ const OVERFLOW: [&str; 8] = [
     "context_length_exceeded",
     "maximum context length",
     "greater than the context length",
+    "range of input length should be",
 ];
 const NO_TOOLS: [&str; 4] =
     ["does not support tools", "requires --jinja", "tool choice requires", "function tools with reasoning_effort"];
@@ -70,7 +71,7 @@ impl Fault {
     pub fn window(&self) -> Option<usize> {
         let Self::Refused(refusal) = self else { return None };
         let named = crate::text::pattern(
-            r#"(?:n_ctx\\?"?: ?|context (?:length|size|window)(?: is| of)?(?: only)? \(?|> )([0-9]{3,8})"#,
+            r#"(?:n_ctx\\?"?: ?|context (?:length|size|window)(?: is| of)?(?: only)? \(?|> |should be \[1, ?)([0-9]{3,8})"#,
         );
         named.captures(&refusal.body)?[1].parse().ok().filter(|&tokens| tokens >= 512)
     }

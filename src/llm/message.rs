@@ -2,6 +2,7 @@
 
 use std::ops::AddAssign;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use utoipa::ToSchema;
@@ -22,6 +23,13 @@ pub struct Request {
     pub progress: Vec<Message>,
     /// Whether the reply draws on passages, and so may be longer.
     pub with_passages: bool,
+    /// The JSON Schema that the reply is to meet. A server may ignore it, so the prompt gives the form too.
+    pub schema: Option<Value>,
+}
+
+/// The schema of an object with one field, in the form that OpenAI's strict mode takes.
+pub fn object_with(field: &str, schema: Value) -> Value {
+    json!({"type": "object", "properties": {field: schema}, "required": [field], "additionalProperties": false})
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -54,6 +62,8 @@ pub struct ToolCall {
     pub arguments: Value,
     /// Why the call must not run, worded for the model.
     pub flaw: Option<String>,
+    /// What the server wants back with the call, such as Gemini's signature of its thoughts.
+    pub extra: Option<Value>,
 }
 
 impl ToolCall {
@@ -77,6 +87,7 @@ impl ToolCall {
             name: if name.is_empty() { "unnamed".to_owned() } else { name },
             arguments,
             flaw,
+            extra: None,
         }
     }
 }
@@ -108,6 +119,11 @@ impl Completion {
     /// Whether the model used up its tokens before it began to reply.
     pub(super) fn is_all_thought(&self) -> bool {
         self.cut_off && self.text.is_empty() && self.calls.is_empty()
+    }
+
+    /// The JSON object in the text, if it is a `T`. Without a schema in force, a model puts words around it.
+    pub fn object<T: DeserializeOwned>(&self) -> Option<T> {
+        serde_json::Deserializer::from_str(&self.text[self.text.find('{')?..]).into_iter().next()?.ok()
     }
 
     pub fn to_message(&self) -> Message {

@@ -1,6 +1,7 @@
 //! Chat models: one request and one completion, whatever the server's wire format.
 //! Nothing here knows what a prompt says or what a tool does.
 
+pub mod discovery;
 mod fault;
 mod http;
 mod message;
@@ -11,7 +12,8 @@ mod server;
 mod thinking;
 mod window;
 
-pub use message::{Completion, Delta, Message, Request, Tool, ToolCall, Usage};
+pub use message::{Completion, Delta, Message, Request, Tool, ToolCall, Usage, object_with};
 pub use model::ChatModel;
 pub use protocol::may_open_call;
+pub use providers::{Listed, Pulled};
 pub use server::ChatServer;

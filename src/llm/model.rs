@@ -18,6 +18,7 @@ use crate::system::net;
 
 /// What a model that cannot stop thinking is given on top of the reply's own limit.
 const THINKING_TOKENS: usize = 4096;
+const LEARNING_TIME: Duration = Duration::from_secs(2);
 const MAX_RETRIES: u32 = 3;
 const MAX_TRIMS: u32 = 4;
 const FIRST_BACKOFF: Duration = Duration::from_millis(250);
@@ -76,6 +77,11 @@ impl ChatModel {
         let assumed = if is_forwarded { HOSTED_WINDOW } else { self.server.provider.usual_window() };
         let wanted = self.settings.context_window.or(served).unwrap_or(assumed);
         served.into_iter().chain(longest).fold(wanted, usize::min).min(self.learned_window.load(Ordering::Relaxed))
+    }
+
+    /// Asks the server for the window ahead of the first request, which meets and reports any fault.
+    pub fn learn_window(&self, context: &Context) {
+        let _ = self.learn_traits(&context.within(LEARNING_TIME));
     }
 
     /// An estimate of how much of the window `request` takes.
@@ -200,6 +206,7 @@ impl ChatModel {
             max_tokens: fitted.max_tokens,
             window: self.window(),
             thinking: self.settings.thinking,
+            schema: request.schema.as_ref(),
         };
         let mut splitter = Splitter::default();
         let mut completion =

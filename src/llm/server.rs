@@ -6,7 +6,7 @@ use url::Url;
 
 use super::fault::{Fault, Refusal, Remedy};
 use super::http::Http;
-use super::providers::{PROVIDERS, Provider};
+use super::providers::{Listed, PROVIDERS, Provider, Pulled};
 use crate::config::{self, Secret};
 use crate::context::Context;
 use crate::error::{Error, Result};
@@ -50,8 +50,18 @@ impl ChatServer {
         self.url.origin().ascii_serialization()
     }
 
-    /// The names of the models on offer.
-    pub fn models(&self, context: &Context) -> Result<Vec<String>> {
+    /// Has the server download `model`.
+    pub fn pull(&self, context: &Context, model: &str, observe: &mut dyn FnMut(Pulled)) -> Result<()> {
+        self.provider.pull(&self.http, context, model, observe).map_err(|fault| match fault {
+            Fault::Refused(refusal) => self.failure(&format!(
+                "could not download {model} ({}); check the model's name and the server's connection",
+                self.quote(&refusal.message)
+            )),
+            other => self.explain(other, None),
+        })
+    }
+
+    pub fn models(&self, context: &Context) -> Result<Vec<Listed>> {
         self.provider.models(&self.http, &context.within(LISTING_TIMEOUT)).map_err(|fault| match fault {
             Fault::Interrupted(_) => self.failure("does not answer; check llm.url"),
             other => self.explain(other, None),

@@ -35,7 +35,7 @@ use self::catalog::Role;
 pub use self::download::{Download, DownloadObserver};
 pub use self::embedder::Embedder;
 use self::engine::Engine;
-pub use self::judge::{Assessment, Judge};
+pub use self::judge::{Assessment, Entailment, Judge};
 use self::judges::Judges;
 pub use self::name::ModelName;
 use self::ocr::OcrFiles;

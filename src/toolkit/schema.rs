@@ -37,8 +37,9 @@ pub fn offered(schema: &Value) -> Value {
     let part = |name: &str, otherwise: Value| schema.get(name).cloned().unwrap_or(otherwise);
     let mut whole =
         json!({"type": "object", "properties": part("properties", json!({})), "required": part("required", json!([]))});
-    if let Some(definitions) = schema.get("$defs") {
-        whole["$defs"] = definitions.clone();
+    // Draft 7 has the second name.
+    for (name, definitions) in ["$defs", "definitions"].into_iter().filter_map(|name| Some((name, schema.get(name)?))) {
+        whole[name] = definitions.clone();
     }
     whole
 }

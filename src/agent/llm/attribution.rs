@@ -1,196 +1,305 @@
-//! Whether each figure of a reply is said of the thing that its source says it of.
-//!
-//! Two witnesses are heard: the words around the figure, and for English the judge.
+//! Where each amount of a reply comes from: a sentence or a cell that gives it for the same thing, or arithmetic.
 
 use std::collections::HashMap;
 use std::ops::Range;
 
-use crate::document::markdown;
-use crate::document::{Block, Row};
-use crate::error::Result;
-use crate::model::Judge;
+use crate::document::markdown::Statement;
 use crate::text::language::figures::{self, Figure};
-use crate::text::language::{Measure, is_beyond_english};
-use crate::text::static_pattern;
-use crate::text::terms;
+use crate::text::language::worked::{Operand, Sought, UNIT_FACTORS, Working};
+use crate::text::{static_pattern, terms};
 
-/// What a word of the same sentence counts for, beside one of the figure's own clause.
+/// What a word of the same sentence counts for, beside one of the amount's own clause.
 const FURTHER: f32 = 0.5;
 /// However many such words there are, since another clause may be on another matter.
 const MOST_FROM_AFAR: f32 = 0.75;
-/// The judge's log-odds for a rival figure count this much beside one telling word.
-const JUDGE_WEIGHT: f32 = 0.7;
 const CONVINCING: f32 = 0.9;
-const MOST_JUDGEMENTS: usize = 8;
-/// In log-odds. Below this the judge has found a statement contradicted, and not merely unproven.
-const CONTRADICTED: f32 = -2.0;
+/// So many bytes after a figure, such as "in 2024", still belong to it when another follows in its clause.
+const TRAILING: usize = 5;
+/// Among enough operands some pair gives any figure. So those of the reply are the nearest few, and words that fit
+/// more of a source's amounts than this name none of them.
+const NEAREST: usize = 4;
+const MOST_NAMED: usize = 12;
 
-/// A figure, and what it is said of.
-struct Mention {
-    figure: Figure,
-    /// For a table's cell, its row and column as a sentence.
-    sentence: String,
+/// A figure that counts or measures something, and the words that say what.
+pub struct Amount<'a> {
+    pub figure: Figure,
+    /// As its cell shows it, where `figure` has the table's scale.
+    pub bare: Option<Figure>,
+    pub statement: &'a Statement,
+    pub extent: Range<usize>,
+    pub year: Option<i16>,
     words: HashMap<String, f32>,
 }
 
-pub enum Doubt {
-    /// The figure, and the one that belongs in its place.
-    Swapped(String, String),
-    Contradicted(String),
+pub enum Basis<'a> {
+    /// With a `rival` if the source seems to give that for what the reply speaks of.
+    Stated {
+        own: &'a Amount<'a>,
+        rival: Option<&'a Amount<'a>>,
+    },
+    Worked(Working),
+    /// By a tool, or as a count that a working uses.
+    Given,
+    /// With the amount of its kind that the source comes nearest to giving in its place.
+    Missing(Option<&'a Amount<'a>>),
 }
 
-pub fn check(question: &str, reply: &str, sources: &[String], judge: Option<&Judge>) -> Result<Option<Doubt>> {
-    let (mut claims, mut judgements) = (mentions(reply), 0..MOST_JUDGEMENTS);
-    if let [only] = &mut claims[..] {
-        // "It is 25 days" is said of what was asked.
-        for word in terms::of(question).into_iter().filter(|word| !word.starts_with(|c: char| c.is_ascii_digit())) {
-            only.words.entry(word).or_insert(FURTHER);
+/// A claim comes with `labels`, the numbers in its sources' names of rows, columns and sections, such as the 31 of
+/// "31 December". Only a claim's clauses are cut between figures, since a source is read widely.
+pub fn amounts<'a>(statement: &'a Statement, labels: Option<&[f64]>) -> Vec<Amount<'a>> {
+    let (text, cell) = (statement.text.as_str(), statement.cell());
+    let mut figures = figures::claimed(text);
+    // The "one" of "the new one" counts nothing.
+    let counts_nothing = |it: &Figure| {
+        it.unit.is_none() && (labels.unwrap_or_default().contains(&it.value) || (it.spelled && it.value == 1.0))
+    };
+    figures.retain(|it| !it.is_label && it.year().is_none() && !counts_nothing(it));
+    figures.sort_by_key(|it| it.at);
+    let extents: Vec<_> = figures.iter().map(|it| it.extent(text)).collect();
+    let clauses = clauses(text, &extents, labels.is_some());
+    let amount = |(figure, extent): (Figure, &Range<usize>)| {
+        let own = clauses.iter().rposition(|clause| clause.start <= figure.at).unwrap_or(0);
+        let mut words = HashMap::new();
+        for (at, clause) in clauses.iter().enumerate() {
+            // A later clause takes its subject from the ones before it.
+            if at <= own || !extents.iter().any(|it| clause.contains(&it.start)) {
+                add_words(&mut words, &text[clause.clone()], if at == own { 1.0 } else { FURTHER });
+            }
         }
-    }
-    let stated: Vec<_> = sources.iter().flat_map(|source| mentions(source)).collect();
-    let judge = judge.filter(|_| !is_beyond_english(reply) && !sources.iter().any(|it| is_beyond_english(it)));
-    let mut leanings = Vec::new();
-    for claim in &claims {
-        let (own, others): (Vec<_>, Vec<_>) = stated.iter().partition(|it| claim.figure.restates(&it.figure));
-        let Some(own) = own.into_iter().max_by(|a, b| claim.fit(a).total_cmp(&claim.fit(b))) else { continue };
-        let rivals = others.into_iter().filter(|it| [own, claim].iter().any(|like| like.measure() == it.measure()));
-        let Some(rival) = rivals.max_by(|a, b| claim.fit(a).total_cmp(&claim.fit(b))) else { continue };
-        // Words cannot tell apart two figures that share them.
-        let is_beside = claims.iter().any(|it| it.words == claim.words && it.figure.restates(&rival.figure));
-        let mut against = if is_beside { 0.0 } else { claim.fit(rival) - claim.fit(own) };
-        // Two figures that each fit the other's place better have changed places.
-        let is_mutual = against > 0.0 && leanings.contains(&(&rival.figure, &own.figure));
-        leanings.extend((against > 0.0).then_some((&own.figure, &rival.figure)));
-        let is_open = against > -CONVINCING && claim.figure.value == own.figure.value;
-        if let Some(judge) = judge.filter(|_| is_open && judgements.next().is_some()) {
-            let text = if own.sentence == rival.sentence {
-                own.sentence.clone()
-            } else {
-                format!("{} {}", own.sentence, rival.sentence)
-            };
-            let other = claim.exchanged(&rival.figure);
-            against += JUDGE_WEIGHT * (judge.supports(&text, &other)? - judge.supports(&text, &claim.sentence)?);
+        for word in extents.iter().flat_map(|it| terms::of(&text[it.clone()])) {
+            words.remove(&word);
         }
-        tracing::debug!(against, is_mutual, figure = claim.figure.text, "attribution");
-        if is_mutual || against >= CONVINCING {
-            return Ok(Some(Doubt::Swapped(claim.figure.text.clone(), rival.figure.text.clone())));
-        }
-    }
-    judge.map_or(Ok(None), |judge| contradiction(reply, sources, judge, judgements.len()))
+        cell.iter().for_each(|cell| add_words(&mut words, &cell.name(), 1.0));
+        let scaled = cell.and(statement.scale).and_then(|scale| figure.scaled(scale));
+        let bare = scaled.is_some().then(|| figure.clone());
+        let year = only_year(words.iter().filter(|it| *it.1 > FURTHER).map(|it| it.0));
+        Amount { figure: scaled.unwrap_or(figure), bare, statement, extent: extent.clone(), year, words }
+    };
+    figures.into_iter().zip(&extents).map(amount).collect()
 }
 
-/// Among the first statements that have no figure and mostly the words of a source's sentence.
-fn contradiction(reply: &str, sources: &[String], judge: &Judge, most: usize) -> Result<Option<Doubt>> {
-    let stated: Vec<_> = sources.iter().flat_map(|source| sentences(source)).collect();
-    for claim in sentences(reply).into_iter().filter(|it| figures::all(it).iter().all(|it| it.is_label)).take(most) {
-        let words = terms::of(&claim);
-        let shared = |at: &usize| terms::of(&stated[*at]).iter().filter(|word| words.contains(word)).count();
-        let nearest = (0..stated.len()).max_by_key(shared).filter(|it| shared(it) >= 2.max(words.len().div_ceil(2)));
-        let Some(at) = nearest else { continue };
-        // A statement may join a sentence with its neighbours.
-        let odds = judge.supports(&stated[at.saturating_sub(1)..stated.len().min(at + 2)].join(" "), &claim)?;
-        tracing::debug!(odds, "attribution");
-        if odds < CONTRADICTED {
-            return Ok(Some(Doubt::Contradicted(claim)));
+fn clauses(text: &str, figures: &[Range<usize>], is_claim: bool) -> Vec<Range<usize>> {
+    let marks = static_pattern!(r"[,;、]|\b(?:and|or|but|while)\b").find_iter(text);
+    let mut edges: Vec<_> =
+        marks.filter(|it| !figures.iter().any(|f| f.contains(&it.start()))).map(|it| it.end()).collect();
+    for pair in figures.windows(2).filter(|_| is_claim) {
+        if !edges.iter().any(|edge| (pair[0].end..=pair[1].start).contains(edge)) {
+            let from = text.ceil_char_boundary(pair[0].end + TRAILING).min(pair[1].start);
+            edges.push(
+                text[from..pair[1].start]
+                    .find(|c: char| !c.is_ascii_alphanumeric())
+                    .map_or(pair[1].start, |at| from + at),
+            );
         }
     }
-    Ok(None)
+    edges.extend([0, text.len()]);
+    edges.sort_unstable();
+    edges.windows(2).map(|pair| pair[0]..pair[1]).collect()
 }
 
-impl Mention {
-    fn fit(&self, other: &Self) -> f32 {
+/// FY2025 is also the word 2025.
+fn add_words(words: &mut HashMap<String, f32>, text: &str, weight: f32) {
+    for word in terms::of(&static_pattern!("([A-Za-z])([0-9]{4})").replace_all(text, "$1 $2")) {
+        words.entry(word).and_modify(|held| *held = held.max(weight)).or_insert(weight);
+    }
+}
+
+fn only_year<'w>(words: impl Iterator<Item = &'w String>) -> Option<i16> {
+    let mut years = words.filter_map(|word| word.parse().ok()).filter(|year| (1900..=2100).contains(year));
+    years.next().filter(|_| years.next().is_none())
+}
+
+/// `is_given` tells of a figure that a tool's result, or a source in other words, bears it out.
+pub fn trace<'a>(
+    said: &mut [Amount],
+    stated: &'a [Amount<'a>],
+    question: &str,
+    is_given: impl Fn(&Figure) -> bool,
+) -> Vec<Basis<'a>> {
+    let mut asked = HashMap::new();
+    add_words(&mut asked, question, FURTHER);
+    let is_alone = said.len() == 1;
+    for claim in said.iter_mut() {
+        // "It is 25 days" is said of what was asked, and of the year that was asked about.
+        let year = only_year(asked.keys()).filter(|_| is_alone && only_year(claim.words.keys()).is_none());
+        claim.words.extend(year.map(|year| (year.to_string(), 1.0)));
+        for word in asked.keys().filter(|word| claim.year.is_none() || word.parse::<i16>().is_err()) {
+            claim.words.entry(word.clone()).or_insert(FURTHER / 2.0);
+        }
+    }
+    let said = &*said;
+    let mut bases: Vec<_> = said.iter().map(|claim| claim.look_up(said, stated, &is_given)).collect();
+    let operand = |it: Figure| Operand { value: it.value, unit: it.unit, year: None, name: it.text };
+    let users: Vec<_> =
+        figures::claimed(question).into_iter().filter(|it| !it.is_label && it.year().is_none()).map(operand).collect();
+    // As in "each costs £55, so two cost £110".
+    let counts =
+        said.iter().zip(&bases).filter(|(it, basis)| basis.is_open() && it.figure.spelled && it.figure.value > 1.0);
+    let factors: Vec<_> = counts.map(|(it, _)| it.figure.value).chain(UNIT_FACTORS).collect();
+    // A figure may stand before those that it follows from.
+    for at in (0..3).flat_map(|_| 0..said.len()) {
+        if bases[at].is_open() {
+            let near = at.saturating_sub(NEAREST)..said.len().min(at + NEAREST + 1);
+            let known: Vec<_> = near.flat_map(|at| bases[at].operands(&said[at])).chain(users.clone()).collect();
+            let shown: Vec<_> = bases.iter().filter_map(Basis::source).map(Amount::operand).collect();
+            if let Some(working) = said[at].work_out(&known, &shown, stated, &factors) {
+                bases[at] = Basis::Worked(working);
+            }
+        }
+    }
+    let used: Vec<_> =
+        bases.iter().filter_map(|it| if let Basis::Worked(it) = it { it.factor } else { None }).collect();
+    for (claim, basis) in said.iter().zip(&mut bases).filter(|(_, basis)| basis.is_open()) {
+        if used
+            .iter()
+            .any(|factor| claim.figure.value == *factor || (claim.figure.spelled && claim.figure.value == 1.0))
+        {
+            *basis = Basis::Given;
+        }
+    }
+    bases
+}
+
+impl<'a> Basis<'a> {
+    pub fn is_open(&self) -> bool {
+        matches!(self, Self::Missing(_) | Self::Stated { rival: Some(_), .. })
+    }
+
+    pub fn source(&self) -> Option<&'a Amount<'a>> {
+        if let Self::Stated { own, rival: None } = self { Some(own) } else { None }
+    }
+
+    /// A model may go on from the exact amount or from its own rounding of it.
+    fn operands(&self, claim: &Amount) -> Vec<Operand> {
+        let exact = match self {
+            Self::Stated { own, rival: None } => own.operand(),
+            Self::Worked(working) => working.result.clone(),
+            Self::Given => claim.operand(),
+            _ => return Vec::new(),
+        };
+        let is_rounded = exact.value != claim.figure.value && claim.figure.is(exact.value);
+        let rounded = is_rounded.then(|| Operand { value: claim.figure.value, ..exact.clone() });
+        [exact].into_iter().chain(rounded).collect()
+    }
+}
+
+impl Amount<'_> {
+    pub fn written(&self) -> &str {
+        &self.statement.text[self.extent.clone()]
+    }
+
+    /// Whether `other` is said of all that this is said of.
+    pub fn is_said_as(&self, other: &Amount) -> bool {
+        let mut near = self.words.iter().filter(|it| *it.1 > FURTHER).peekable();
+        near.peek().is_some() && near.all(|(word, _)| other.words.contains_key(word))
+    }
+
+    /// Whether its words name the row or the column of `other`, and not only a year.
+    pub fn names(&self, other: &Amount) -> bool {
+        self.words.keys().any(|word| word.parse::<i16>().is_err() && other.words.contains_key(word))
+    }
+
+    /// A sum of money without its table's scale is another sum. One with cents is taken to be for each share or piece.
+    fn may_lack_scale(&self) -> bool {
+        let noted = self.bare.is_none() && self.statement.scale.is_some();
+        noted || !self.figure.is_money() || self.bare.as_ref().unwrap_or(&self.figure).has_decimals()
+    }
+
+    fn restates(&self, other: &Amount) -> bool {
+        let [own, others] = [self.bare.as_ref().unwrap_or(&self.figure), other.bare.as_ref().unwrap_or(&other.figure)];
+        self.figure.restates(&other.figure) || (self.may_lack_scale() && own.restates(others))
+    }
+
+    fn fit(&self, other: &Amount, most_from_afar: f32) -> f32 {
+        // Chinese gives several terms for each word.
+        let size = |term: &str| if term.is_ascii() { 1.0 } else { 0.25 };
         let sum = |is_near: bool| {
             let words = self.words.iter().filter(|(_, weight)| (**weight > FURTHER) == is_near);
             words.filter_map(|(word, own)| Some(own * other.words.get(word)? * size(word))).sum::<f32>()
         };
-        sum(true) + sum(false).min(MOST_FROM_AFAR)
+        sum(true) + sum(false).min(most_from_afar)
     }
 
-    fn measure(&self) -> Option<Measure> {
-        self.figure.unit.map(|unit| unit.kind)
+    fn look_up<'s>(&self, said: &[Amount], stated: &'s [Amount<'s>], is_given: impl Fn(&Figure) -> bool) -> Basis<'s> {
+        let fit = |claim: &Amount, it: &Amount| claim.fit(it, MOST_FROM_AFAR);
+        let (own, others): (Vec<_>, Vec<_>) = stated.iter().partition(|it| self.restates(it));
+        let own = own.into_iter().max_by(|a, b| self.fit(a, f32::MAX).total_cmp(&self.fit(b, f32::MAX)));
+        let kinds = [Some(&self.figure), own.map(|it| &it.figure)].map(|it| it.map(|it| it.unit.map(|unit| unit.kind)));
+        let is_said = |it: &Amount| said.iter().any(|claim| claim.restates(it));
+        let merit = |it: &Amount| fit(self, it) + if is_said(it) { FURTHER } else { 0.0 };
+        let rivals = others.into_iter().filter(|it| kinds.contains(&Some(it.figure.unit.map(|unit| unit.kind))));
+        let rival = rivals.filter(|it| own.is_some() || !is_said(it)).max_by(|a, b| merit(a).total_cmp(&merit(b)));
+        let Some(own) = own else {
+            return if is_given(&self.figure) { Basis::Given } else { Basis::Missing(rival) };
+        };
+        let is_meant = |rival: &&Amount| {
+            let lead = fit(self, rival) - fit(self, own);
+            // Two figures that each fit the other's place better have changed places.
+            let is_mutual = || said.iter().any(|it| it.restates(rival) && fit(it, own) > fit(it, rival));
+            if is_said(rival) { lead > 0.0 && is_mutual() } else { lead >= CONVINCING }
+        };
+        Basis::Stated { own, rival: rival.filter(is_meant) }
     }
 
-    /// The sentence with the two figures in each other's places.
-    fn exchanged(&self, other: &Figure) -> String {
-        let (mut sentence, mut all) = (self.sentence.clone(), figures::claimed(&self.sentence));
-        all.sort_by_key(|it| std::cmp::Reverse(it.at));
-        for figure in all.iter().filter(|it| it.at == self.figure.at || it.value == other.value) {
-            let new = if figure.at == self.figure.at { &other.text } else { &self.figure.text };
-            sentence.replace_range(figure.at..figure.at + figure.text.len(), new);
-        }
-        sentence
+    fn operand(&self) -> Operand {
+        let name = self.statement.cell().map_or_else(|| self.written().to_owned(), |cell| cell.name());
+        Operand { value: self.figure.value, unit: self.figure.unit, year: self.year, name }
     }
-}
 
-/// Chinese gives several terms for each word.
-fn size(term: &str) -> f32 {
-    if term.is_ascii() { 1.0 } else { 0.25 }
-}
-
-/// The sentences of a text, and each cell of its tables as one more.
-fn sentences(text: &str) -> Vec<String> {
-    let text = figures::normalised(text).replace(['*', '`'], "");
-    let (blocks, _) = markdown::blocks(&text, 0..text.len());
-    let (mut all, mut outside_tables, mut done) = (Vec::new(), String::new(), 0);
-    let cells = |row: &Row| row.cells().map(|cell| text[cell].trim()).collect::<Vec<_>>();
-    for table in Block::walk(&blocks).filter_map(Block::table) {
-        outside_tables.push_str(&text[done..table.header.range().start]);
-        done = table.rows.last().unwrap_or(&table.header).range().end;
-        for row in table.rows.iter().map(cells) {
-            let labelled = cells(&table.header).into_iter().zip(&row).skip(1);
-            let labelled = labelled.filter(|(_, cell)| cell.contains(char::is_alphanumeric));
-            all.extend(labelled.map(|(label, cell)| format!("The {label} of {} is {cell}.", row[0])));
-        }
+    /// From what the reply shows, or else from the amounts of a source that its words name and those beside them.
+    fn work_out(&self, known: &[Operand], shown: &[Operand], stated: &[Amount], factors: &[f64]) -> Option<Working> {
+        let best = stated.iter().map(|it| self.fit(it, f32::MAX)).fold(0.0, f32::max);
+        let named: Vec<_> =
+            stated.iter().filter(|it| best > 0.0 && self.fit(it, f32::MAX) >= best - FURTHER / 4.0).collect();
+        let scale =
+            stated.iter().find_map(|it| it.bare.as_ref().and(it.statement.scale)).filter(|_| self.may_lack_scale());
+        let scaled = scale.and_then(|scale| self.bare.as_ref().unwrap_or(&self.figure).scaled(scale));
+        [self.figure.clone()].iter().chain(&scaled).find_map(|figure| {
+            let sought = Sought { figure, written: self.written() };
+            let with = |a: &Operand, others: &[Operand]| {
+                let mut others = others.iter().filter(|b| b.name != a.name);
+                others.find_map(|b| sought.of_pair(a, b).or_else(|| sought.of_pair(b, a)))
+            };
+            let of_named = |anchor: &&Amount| {
+                let (a, [row, column, others]) = (anchor.operand(), self.beside(anchor, stated));
+                let of_one = || sought.of_one(&a, factors).filter(|_| figure.is_precise());
+                [&row[..], &others, known].into_iter().find_map(|it| with(&a, it)).or_else(of_one).or_else(|| {
+                    [&row, &column]
+                        .into_iter()
+                        .filter(|_| anchor.statement.cell().is_some())
+                        .find_map(|it| sought.of_all(it))
+                })
+            };
+            (known.iter().find_map(|a| with(a, known).or_else(|| sought.of_one(a, factors))))
+                .or_else(|| sought.of_all(shown))
+                .or_else(|| named.iter().filter(|_| named.len() <= MOST_NAMED).find_map(of_named))
+        })
     }
-    let mut prose = String::new();
-    for line in (outside_tables + &text[done..]).lines() {
-        prose.extend([if line.trim_start().starts_with(char::is_lowercase) { " " } else { "\n" }, line]);
-    }
-    let ends = static_pattern!(r"[.!?]\s+|[。!?\n]");
-    all.extend(
-        pieces(&prose, ends).map(|it| prose[it].trim().to_owned()).filter(|it| it.contains(char::is_alphanumeric)),
-    );
-    all
-}
 
-fn pieces<'a>(text: &'a str, ends: &'a regex::Regex) -> impl Iterator<Item = Range<usize>> + 'a {
-    let ends = ends.find_iter(text).map(|it| it.end()).chain([text.len()]);
-    ends.scan(0, |start, end| Some(std::mem::replace(start, end)..end))
-}
-
-fn mentions(text: &str) -> Vec<Mention> {
-    let mut all = Vec::new();
-    for sentence in sentences(text) {
-        let mut figures = figures::claimed(&sentence);
-        // The "one" of 下一年 or "the new one" counts nothing.
-        figures.retain(|it| !(it.is_label || (it.spelled && it.value == 1.0)));
-        // The comma of 1,200 ends no clause.
-        let masked = static_pattern!("([0-9]),([0-9]{3})").replace_all(&sentence, "${1}0$2");
-        let clauses: Vec<_> = pieces(&masked, static_pattern!(r"[,;、]|\b(?:and|or|but|while)\b")).collect();
-        for figure in &figures {
-            let own = clauses.iter().rposition(|clause| clause.start <= figure.at).unwrap_or(0);
-            let has_figure = |clause: &Range<usize>| figures.iter().any(|it| clause.contains(&it.at));
-            let mut words = HashMap::new();
-            for (at, clause) in clauses.iter().enumerate() {
-                // A later clause takes its subject from the ones before it.
-                let weight = if at == own {
-                    1.0
-                } else if has_figure(clause) && at > own {
-                    0.0
-                } else {
-                    FURTHER
-                };
-                for word in terms::of(&sentence[clause.clone()]) {
-                    words.entry(word).and_modify(|held: &mut f32| *held = held.max(weight)).or_insert(weight);
-                }
-            }
-            for word in
-                figures.iter().filter(|it| it.unit.is_some() || it.at == figure.at).flat_map(|it| terms::of(&it.text))
-            {
-                words.remove(&word);
-            }
-            all.push(Mention { figure: figure.clone(), sentence: sentence.clone(), words });
-        }
+    /// The amounts of the row or the sentence of `anchor`, those of its column, and the others that this may be
+    /// worked out with: those that it names, and the whole of which a cell is a share.
+    fn beside(&self, anchor: &Amount, stated: &[Amount]) -> [Vec<Operand>; 3] {
+        let those = |is_meant: &dyn Fn(&Amount) -> bool| {
+            Vec::from_iter(stated.iter().filter(|it| is_meant(it)).map(Amount::operand))
+        };
+        let Some(cell) = anchor.statement.cell() else {
+            let is_telling = self.figure.is_precise() || self.figure.unit != anchor.figure.unit;
+            let others = those(&|it| is_telling && it.statement.cell().is_none() && self.names(it));
+            return [those(&|it| std::ptr::eq(it.statement, anchor.statement)), Vec::new(), others];
+        };
+        let is_below =
+            |it: &Amount| it.statement.cell().is_some_and(|it| (it.table, it.column) == (cell.table, cell.column));
+        let is_named = |label: &str| terms::of(label).iter().any(|word| self.words.contains_key(word));
+        let mut others = those(&|it| is_below(it) && it.statement.cell().is_some_and(|it| is_named(&it.row_label)));
+        let column = those(&is_below);
+        let sum =
+            Operand { value: column.iter().map(|it| it.value).sum(), name: "the total".to_owned(), ..anchor.operand() };
+        let largest = column.iter().max_by(|a, b| a.value.total_cmp(&b.value)).cloned();
+        others.extend(largest.into_iter().chain([sum]).filter(|_| !self.figure.is_money()));
+        [
+            those(&|it| it.statement.cell().is_some_and(|it| (it.table, it.row) == (cell.table, cell.row))),
+            column,
+            others,
+        ]
     }
-    all
 }

@@ -38,7 +38,7 @@ impl Draft {
         let Some(end) = found.map(|next| self.checked + next.start()).filter(|_| !self.has_failed) else { return };
         let cited = citations::resolve(&self.text[..end], &checks.results.passages).ok();
         match cited
-            .filter(|cited| !cited.passages.is_empty() && !cited.text.contains(NOT_FOUND) && checks.pass(cited).is_ok())
+            .filter(|cited| !cited.passages.is_empty() && !cited.text.contains(NOT_FOUND) && checks.confirm(cited))
         {
             Some(cited) => report.release(cited.text.trim_start()),
             None => self.has_failed = true,

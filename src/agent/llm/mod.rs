@@ -5,8 +5,10 @@
 mod attribution;
 mod calls;
 mod citations;
+mod claims;
 mod draft;
 mod grounding;
+mod opening;
 mod permission;
 mod prompt;
 mod reply;
@@ -14,18 +16,22 @@ mod results;
 
 use std::sync::Arc;
 
+use serde_json::Value;
+
 use self::calls::Verdict;
 use self::draft::Draft;
+pub use self::opening::Table;
 use self::reply::Checks;
 use self::results::Results;
-use super::{Action, Planner, Report, Run, Step, Turn};
+use super::{Action, Opening, Planner, Report, Run, Step, Turn};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::llm::{ChatModel, Completion, Message, Request};
 use crate::search::Searcher;
+use crate::search::library::Library;
 use crate::text::language::figures;
-use crate::toolkit::{Snapshot, Window};
-use crate::tools::{Call, QuerySql, Registry};
+use crate::toolkit::{Effect, Snapshot, Window};
+use crate::tools::{Call, Registry};
 
 const MOST_OFFERED: usize = 4;
 /// A model has one chance to mend its SQL.
@@ -35,6 +41,7 @@ pub struct LlmPlanner {
     model: Arc<ChatModel>,
     tools: Arc<Registry>,
     searcher: Searcher,
+    library: Library,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -94,14 +101,13 @@ impl Objection {
 }
 
 impl LlmPlanner {
-    pub fn new(model: Arc<ChatModel>, tools: Arc<Registry>, searcher: Searcher) -> Self {
-        Self { model, tools, searcher }
+    pub fn new(model: Arc<ChatModel>, tools: Arc<Registry>, searcher: Searcher, library: Library) -> Self {
+        Self { model, tools, searcher, library }
     }
 
     fn ask(&self, checks: &Checks, request: &Request, report: &mut Report) -> Result<Completion> {
         let (mut draft, run) = (Draft::default(), checks.run);
-        let may_be_final =
-            run.wants_sentences && checks.results.fresh > 0 && calls::skipped(run, checks.snapshot, "").is_empty();
+        let may_be_final = run.wants_sentences && checks.results.fresh > 0;
         let completion = self.model.complete(run.context, request, &mut |delta| {
             draft.follow(delta, report);
             if may_be_final {
@@ -127,42 +133,38 @@ impl Planner for LlmPlanner {
         if let Some(reply) = reply::of_dead_end(&results) {
             return Ok(Action::Reply(reply).into());
         }
-
-        if run.calls().filter(|it| matches!(it.call, Call::Sql(_)) && it.outcome.is_err()).count()
-            >= MOST_FAILED_QUERIES
-        {
+        if run.calls().filter(|it| it.is_failed_query()).count() >= MOST_FAILED_QUERIES {
             return Err(Error::unavailable("the model's SQL failed twice"));
         }
-
         self.tools.connect(run.context)?;
-        let snapshot = Snapshot { tools: self.tools.specs().into(), ..run.snapshot.clone() };
-        let checks = Checks { run, snapshot: &snapshot, results: &results, searcher: &self.searcher };
-        let mut offered: Vec<Call> = Vec::new();
-        let mut request = prompt::request(run, &snapshot.tools, self.model.window(), &results);
-        for table in run.wanted.iter().filter_map(|it| it.table.as_ref()) {
-            let describe =
-                Call::Sql(QuerySql { tables: [("t".to_owned(), table.clone())].into(), ..QuerySql::default() });
-            request
-                .situation
-                .extend(self.tools.call(&describe, run.context, &snapshot).map(|it| prompt::table(table, &it)));
+        if let Some(action) = self.open(run, report)? {
+            return Ok(action.into());
         }
+
+        let snapshot = Snapshot { tools: self.tools.specs().into(), ..run.snapshot.clone() };
+        let checks = Checks::new(run, &snapshot, &results, &self.searcher);
+        let mut offered: Vec<Call> = Vec::new();
+        let mut request = prompt::request(run, &snapshot.tools, &results);
         let mut must_reply = run.is_last_round() || results.is_dead_end();
         if must_reply {
             request.progress.push(Message::User(prompt::REPLY_NOW.to_owned()));
         }
         loop {
-            let fitting = || prompt::request(run, &snapshot.tools, self.model.window(), &results).tools;
-            let completion = match self.ask(&checks, &request, report) {
-                // The server has only now told its window, which has room for fewer tools.
-                Err(error) if !error.is_interruption() && fitting().len() < request.tools.len() => {
-                    request.tools = fitting();
-                    continue;
-                }
-                asked => asked?,
-            };
-            let step = |action| Step { action, reasoning: completion.reasoning.clone(), call_ids: Vec::new() };
+            let completion = self.ask(&checks, &request, report)?;
+            let step = |action| Step { action, reasoning: completion.reasoning.clone(), sent: Vec::new() };
             request.progress.push(completion.to_message());
 
+            // Passages that the model did not ask for must neither prompt a write or an outside call, nor stand in
+            // the way of one. So it is asked again without them.
+            let acts = |name: &String| {
+                request.tools.iter().any(|it| it.name == *name)
+                    && snapshot.spec(name).is_some_and(|it| it.effect != Effect::Read)
+            };
+            let has_chosen = run.rounds.iter().any(|round| !round.sent.is_empty());
+            if run.opening == Opening::Retrieved && !has_chosen && completion.calls.iter().any(|call| acts(&call.name))
+            {
+                return Ok(Action::StartOver.into());
+            }
             let verdict =
                 (!completion.calls.is_empty()).then(|| calls::vet(run, &self.tools, &snapshot, &completion.calls));
             let before = offered.len();
@@ -177,20 +179,18 @@ impl Planner for LlmPlanner {
                 return Ok(step(Action::Offer(offered)));
             }
             if completion.calls.is_empty() {
-                let skipped = calls::skipped(run, &snapshot, &completion.text);
+                let skipped = calls::skipped(run, &completion.text);
                 if let Some(first) = skipped.first() {
                     let summary = format!("the model answered without calling {}", first.name());
                     report.guard(Guard::SkippedTool.name(), &summary);
-                    return if run.is_last_round() {
-                        Err(Error::unavailable(summary))
-                    } else {
-                        Ok(step(Action::Call(skipped)))
-                    };
+                    return Ok(step(Action::Call(skipped)));
                 }
-                match reply::checked(&checks, &completion) {
+                match reply::checked(&checks, &completion, report.guarded(Guard::Grounding.name()) > 0) {
                     Ok(reply) => return Ok(step(Action::Reply(reply))),
                     Err(objection) => {
-                        objection.raise(report)?;
+                        if let Err(error) = objection.raise(report) {
+                            return reply::of_exact_result(&checks).map(|it| Action::Reply(it).into()).ok_or(error);
+                        }
                         request.progress.push(Message::User(prompt::repair(run, &objection.advice)));
                     }
                 }
@@ -201,14 +201,14 @@ impl Planner for LlmPlanner {
                     None | Some(Verdict::Offer(_)) => {
                         return Err(Error::unavailable("the model made no call that could run"));
                     }
-                    Some(Verdict::Run { calls, call_ids, guessed }) => {
+                    Some(Verdict::Run { calls, sent, guessed }) => {
                         if guessed {
                             report.guard(
                                 Guard::GuessedArgument.name(),
                                 "the model made up an argument that the user has to give",
                             );
                         }
-                        return Ok(Step { call_ids, ..step(Action::Call(calls)) });
+                        return Ok(Step { sent, ..step(Action::Call(calls)) });
                     }
                     Some(Verdict::Refuse { objection, results }) => {
                         objection.raise(report)?;
@@ -221,13 +221,23 @@ impl Planner for LlmPlanner {
     }
 
     fn window(&self, run: &Run) -> Option<Window> {
-        let request = prompt::request(run, &self.tools.specs(), self.model.window(), &Results::of(run));
+        let request = prompt::request(run, &self.tools.specs(), &Results::of(run));
         Some(Window { tokens: self.model.window(), used: self.model.tokens_used(&request) })
     }
 
-    fn write(&self, context: &Context, prompt: &str, report: &mut Report) -> Result<Option<String>> {
-        let request =
-            Request { instructions: prompt::CHORE.to_owned(), question: prompt.to_owned(), ..Request::default() };
+    fn write(
+        &self,
+        context: &Context,
+        prompt: &str,
+        schema: Option<Value>,
+        report: &mut Report,
+    ) -> Result<Option<String>> {
+        let request = Request {
+            instructions: prompt::CHORE.to_owned(),
+            question: prompt.to_owned(),
+            schema,
+            ..Request::default()
+        };
         let completion = self.model.complete(context, &request, &mut |_| {})?;
         report.usage(completion.usage);
         Ok(Some(completion.text))

@@ -157,7 +157,7 @@ impl<'a> UserWords<'a> {
     }
 
     fn asks_the_documents(&self) -> bool {
-        self.run.wanted.iter().any(|wanted| matches!(wanted.call, Call::Search(_)))
+        self.run.wanted.iter().any(|wanted| !matches!(wanted.call, Call::Errand(_)))
     }
 
     fn names(&self, spec: &Spec) -> bool {

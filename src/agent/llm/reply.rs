@@ -1,31 +1,82 @@
 //! Turns a model's text into a reply: checks it, gives it a status, and adds what must be said.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::sync::Arc;
+
 use super::citations::Cited;
+use super::claims::is_english;
+use super::grounding::Support;
 use super::prompt::NOT_FOUND;
 use super::results::Results;
 use super::{Guard, Objection, citations, grounding};
 use crate::agent::words::{self, Message};
-use crate::agent::{Reply, Run, Status, extractive};
-use crate::document::Part;
+use crate::agent::{Reply, Run, Stance, Status, extractive};
+use crate::document::{Part, Passage};
 use crate::llm::Completion;
-use crate::search::{Grade, Searcher};
-use crate::toolkit::{Failure, Snapshot};
-use crate::tools::Output;
+use crate::model::{Entailment, Judge};
+use crate::search::{Evidence, Grade, Searcher};
+use crate::text::language::is_beyond_english;
+use crate::toolkit::{Failure, Snapshot, Source};
+use crate::tools::{Call, Output};
+
+/// The claims of a longer reply are checked by their figures and words alone.
+const MOST_JUDGEMENTS: usize = 24;
 
 /// All that a reply is held against.
 pub struct Checks<'a> {
     pub run: &'a Run<'a>,
     pub snapshot: &'a Snapshot,
     pub results: &'a Results<'a>,
-    pub searcher: &'a Searcher,
+    searcher: &'a Searcher,
+    /// By text and claim. A sentence is checked as it is streamed, again with each later one, and after a repair.
+    judged: RefCell<HashMap<[String; 2], Entailment>>,
 }
 
-impl Checks<'_> {
-    pub fn pass(&self, cited: &Cited) -> Result<(), Objection> {
-        grounding::check(self.run, self.snapshot, self.results, cited)?;
-        // A tool's result may bear out what no passage does.
-        let has_facts = self.results.facts().next().is_some();
-        if has_facts { Ok(()) } else { grounding::check_meaning(self.run, self.searcher, cited) }
+impl<'a> Checks<'a> {
+    pub fn new(run: &'a Run<'a>, snapshot: &'a Snapshot, results: &'a Results<'a>, searcher: &'a Searcher) -> Self {
+        Self { run, snapshot, results, searcher, judged: RefCell::default() }
+    }
+
+    pub fn confirm(&self, cited: &Cited) -> bool {
+        grounding::check(self, cited).is_ok_and(|support| support.unverified.is_empty())
+    }
+
+    fn judge(&self) -> Option<Arc<Judge>> {
+        self.run.context.check().and_then(|()| self.searcher.judge(self.run.context)).ok()?
+    }
+
+    /// `None` without a judge.
+    pub fn entails(&self, text: &str, claim: &str) -> Option<Entailment> {
+        let (key, mut judged) = ([text, claim].map(str::to_owned), self.judged.borrow_mut());
+        if !judged.contains_key(&key) && judged.len() < MOST_JUDGEMENTS {
+            judged.insert(key.clone(), self.judge()?.entails(text, claim).ok()?);
+        }
+        judged.get(&key).copied()
+    }
+
+    /// Whether what the reply cites answers the question. The model's own confidence has no part in it.
+    fn finds_answer(&self, cited: &Cited, excerpt: &str) -> bool {
+        let Self { run, results, .. } = *self;
+        let is_cited = |passage: &Passage| cited.passages.iter().any(|it| it.id == passage.id);
+        let is_clear =
+            |it: &Evidence| it.quotes.iter().any(|quote| it.passages.get(quote.passage).is_some_and(is_cited));
+        let is_exact = results.facts().any(|(_, output)| output.passages().iter().any(is_cited));
+        // "Say that in Chinese" and "summarise it" ask for no fact.
+        let restates = run.stance != Stance::Withholds && cited.passages.iter().all(|it| results.was_cited_before(it));
+        let asked =
+            run.wanted.iter().find_map(|it| if let Call::Search(search) = &it.call { Some(search) } else { None });
+        let Some(asked) = asked.filter(|_| !is_exact && !restates) else { return true };
+        if results.succeeded.iter().any(|(call, output)| run.asks_for(call) && output.evidence().is_some_and(is_clear))
+        {
+            return true;
+        }
+        let can_read = is_english(&cited.prose) && !is_beyond_english(&asked.query) && !is_beyond_english(excerpt);
+        let opinion = can_read.then(|| self.judge()).flatten().and_then(|judge| {
+            let assessment = judge.assess(&asked.query, excerpt).ok()?;
+            Some(assessment.answerable > 0.5 && assessment.agrees().ok()? > 0.0)
+        });
+        opinion.unwrap_or_else(|| results.searches().any(is_clear))
     }
 }
 
@@ -44,7 +95,15 @@ fn of_failures(results: &Results) -> Reply {
     reply
 }
 
-pub fn checked(checks: &Checks, completion: &Completion) -> Result<Reply, Objection> {
+/// kb's own account of what the model queried or found, for when its words are withheld.
+pub fn of_exact_result(checks: &Checks) -> Option<Reply> {
+    let (_, output) = checks.results.succeeded.last().filter(|(call, _)| !checks.run.asks_for(call))?;
+    let reply = || Reply { citations: output.passages(), ..Reply::answering(output.say(checks.snapshot)) };
+    output.coverage().is_some_and(|it| !it.is_empty).then(reply)
+}
+
+/// With `is_repaired`, what cannot be confirmed is marked, and no longer objected to.
+pub fn checked(checks: &Checks, completion: &Completion, is_repaired: bool) -> Result<Reply, Objection> {
     let &Checks { run, snapshot, results, .. } = checks;
     let object = |summary: &str, advice: &str| Objection::new(Guard::Grounding, summary, advice);
     if results.succeeded.is_empty() && !results.failed.is_empty() {
@@ -72,7 +131,7 @@ pub fn checked(checks: &Checks, completion: &Completion) -> Result<Reply, Object
     let found_nothing = results.facts().all(|(_, output)| output.coverage().is_some_and(|it| it.is_empty));
     if has_no_answer && found_nothing && (text.is_empty() || (!has_facts && !results.succeeded.is_empty())) {
         // What the documents do say is worth keeping, if it is cited and passes the checks of any reply.
-        let kept = cited.ok().filter(|cited| !cited.passages.is_empty() && checks.pass(cited).is_ok());
+        let kept = cited.ok().filter(|cited| !cited.passages.is_empty() && checks.confirm(cited));
         let mut reply = kept.map_or_else(
             || not_found(run, results),
             |it| Reply { citations: it.passages, ..Reply::new(Status::NotFound, it.text) },
@@ -80,22 +139,35 @@ pub fn checked(checks: &Checks, completion: &Completion) -> Result<Reply, Object
         add_failures(&mut reply, results);
         return Ok(reply);
     }
-    let cited = cited?;
+    let mut cited = cited?;
     if text.is_empty() {
         return Err(object("the model gave no reply", "It was empty."));
     }
-    let found_an_answer = results.searches().any(|it| it.grade == Grade::Clear)
-        || (results.fresh > 0 && results.searches().next().is_none());
-    let must_cite = !results.succeeded.is_empty() && (!has_facts || found_an_answer);
+    // A reply from a query is about its tables, whether or not the model says so.
+    if let Some((_, output @ (Output::Sql(_) | Output::Table(_)))) =
+        results.succeeded.last().filter(|_| cited.passages.is_empty())
+    {
+        let markers: String =
+            output.passages().iter().filter_map(|it| results.number_of(it)).map(|it| format!("[{it}]")).collect();
+        let gap = if text.contains('\n') { "\n\n" } else { " " };
+        cited = citations::resolve(&format!("{text}{gap}{markers}"), &results.passages).ok().unwrap_or(cited);
+    }
+    let only_counts =
+        results.facts().all(|(call, _)| snapshot.spec(call.name()).is_some_and(|it| it.source == Source::Arguments));
+    let found_an_answer = results.searches().any(|it| it.grade == Grade::Clear);
+    let must_cite = !results.succeeded.is_empty() && (!has_facts || (only_counts && found_an_answer));
     if must_cite && cited.passages.is_empty() && !has_no_answer {
         return Err(object(
             "the model cited no passage",
             "It cites no passage. Put the passage's number after each statement, as in [1].",
         ));
     }
-    checks.pass(&cited)?;
-    let write_is_missing = run.wanted.iter().any(|wanted| snapshot.writes(wanted.call.name()))
-        && !results.succeeded.iter().any(|(call, _)| snapshot.writes(call.name()));
+    let support = grounding::check(checks, &cited)?;
+    if let Some(objection) = support.objection().filter(|_| !is_repaired) {
+        return Err(objection);
+    }
+    let has_written = results.succeeded.iter().any(|(call, _)| snapshot.writes(call.name()));
+    let write_is_missing = run.wanted.iter().any(|wanted| snapshot.writes(wanted.call.name())) && !has_written;
     if write_is_missing && !ends_in_question_mark(text) && words::claim_of_write().is_match(text) {
         return Err(object(
             "the model claimed a change that it did not make",
@@ -103,8 +175,24 @@ pub fn checked(checks: &Checks, completion: &Completion) -> Result<Reply, Object
         ));
     }
 
-    let status = if has_no_answer && found_nothing { Status::NotFound } else { Status::Answered };
-    let mut reply = Reply { citations: cited.passages, ..Reply::new(status, cited.text) };
+    let Support { unverified, excerpt } = support;
+    let (has_failed, mark) = (has_no_answer && found_nothing, run.language.say(Message::Unverified));
+    let may_miss =
+        !has_failed && unverified.is_empty() && !cited.passages.is_empty() && !checks.finds_answer(&cited, &excerpt);
+    let is_weak = may_miss || !unverified.is_empty();
+    let mut marked = cited.text.clone();
+    for (claim, _) in unverified.iter().rev() {
+        // On the line of a closing fence, the mark would be code.
+        marked.insert_str(
+            claim.end,
+            &if cited.text[..claim.end].ends_with("```") { format!("\n{mark}") } else { mark.clone() },
+        );
+    }
+    let status = if has_failed || (is_weak && !has_written) { Status::NotFound } else { Status::Answered };
+    let mut reply = Reply { citations: cited.passages, is_weak, ..Reply::new(status, marked) };
+    if may_miss {
+        reply.parts.extend(Part::from_markdown(&run.language.say(Message::MayNotAnswer)));
+    }
     let unmade = run
         .wanted
         .iter()
@@ -123,6 +211,12 @@ pub fn checked(checks: &Checks, completion: &Completion) -> Result<Reply, Object
     }
     add_caveats(&mut reply, run, results, completion.saw_part);
     add_failures(&mut reply, results);
+    Part::flag_unverified(
+        &mut reply.parts,
+        mark.trim(),
+        unverified.iter().map(|(claim, _)| &cited.text[claim.clone()]),
+    );
+    reply.unverified = unverified.into_iter().map(|(_, claim)| claim).collect();
     Ok(reply)
 }
 

@@ -12,6 +12,7 @@ pub struct Results<'a> {
     pub passages: Vec<Passage>,
     /// How many of `passages` this run retrieved.
     pub fresh: usize,
+    previous: &'a [Passage],
     pub succeeded: Vec<(&'a Call, &'a Output)>,
     /// The failures that no later round has made good.
     pub failed: Vec<(&'a Call, &'a ToolError)>,
@@ -19,7 +20,9 @@ pub struct Results<'a> {
 
 impl<'a> Results<'a> {
     pub fn of(run: &'a Run) -> Self {
-        let mut results = Self { passages: Vec::new(), fresh: 0, succeeded: Vec::new(), failed: Vec::new() };
+        let previous = run.memory.turns.last().filter(|turn| turn.answer.status == Status::Answered);
+        let previous = previous.map_or(&[][..], |turn| &turn.answer.citations[..]);
+        let mut results = Self { passages: Vec::new(), fresh: 0, previous, succeeded: Vec::new(), failed: Vec::new() };
         for round in &run.rounds {
             let makes_good = |later: &Executed, call: &Call, error: &ToolError| {
                 later.call.name() == call.name() || (later.outcome.is_ok() && is_repairable(error))
@@ -35,8 +38,7 @@ impl<'a> Results<'a> {
         let fresh: Vec<Passage> = results.succeeded.iter().flat_map(|(_, output)| output.passages()).collect();
         results.number(fresh);
         results.fresh = results.passages.len();
-        let previous = run.memory.turns.last().filter(|turn| turn.answer.status == Status::Answered);
-        results.number(previous.into_iter().flat_map(|turn| turn.answer.citations.clone()));
+        results.number(previous.to_vec());
         results
     }
 
@@ -53,6 +55,10 @@ impl<'a> Results<'a> {
             .iter()
             .position(|known| known.id == passage.id && known.text == passage.text)
             .map(|index| index + 1)
+    }
+
+    pub fn was_cited_before(&self, passage: &Passage) -> bool {
+        self.previous.iter().any(|it| it.id == passage.id)
     }
 
     pub fn searches(&self) -> impl DoubleEndedIterator<Item = &'a Evidence> {

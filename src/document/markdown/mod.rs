@@ -2,6 +2,7 @@
 
 mod blocks;
 mod spans;
+mod statements;
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -12,6 +13,7 @@ use regex::{Captures, Regex};
 
 pub use self::blocks::blocks;
 pub use self::spans::{cell_spans, heading_spans, quoted_spans, spans};
+pub use self::statements::{Form, Statement, statements};
 use crate::text::{pattern, script};
 
 /// Code, which is shown as it is, and then what is not: comments, empty anchors, a closing tag that is a paragraph

@@ -29,7 +29,12 @@ pub trait Provider: Send + Sync {
     /// The window when neither the server nor the settings give one.
     fn usual_window(&self) -> usize;
 
-    fn models(&self, http: &Http, context: &Context) -> Result<Vec<String>, Fault>;
+    fn models(&self, http: &Http, context: &Context) -> Result<Vec<Listed>, Fault>;
+
+    /// Has the server download `model`.
+    fn pull(&self, _: &Http, _: &Context, _model: &str, _observe: &mut dyn FnMut(Pulled)) -> Result<(), Fault> {
+        Err(Fault::Unusable("no model on request; load one with the server's own tools".to_owned()))
+    }
 
     /// What the server tells of `model`; nothing, when it has no way to tell.
     fn traits(&self, http: &Http, context: &Context, model: &str) -> Result<Traits, Fault>;
@@ -48,6 +53,23 @@ pub trait Provider: Send + Sync {
 
     /// What the user can do when the server lacks `model`.
     fn how_to_get(&self, model: &str) -> String;
+}
+
+/// A model that a server offers.
+#[derive(Debug, Clone)]
+pub struct Listed {
+    pub name: String,
+    /// The size of its weights, where the server tells it.
+    pub bytes: Option<u64>,
+    /// False for an embedding model, and for one whose work the server sends elsewhere.
+    pub chats_here: bool,
+}
+
+/// How far the download of one of a model's files has come, in bytes.
+#[derive(Debug, Clone, Copy)]
+pub struct Pulled {
+    pub received: u64,
+    pub total: u64,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -70,6 +92,7 @@ pub struct Chat<'a> {
     pub max_tokens: usize,
     pub window: usize,
     pub thinking: bool,
+    pub schema: Option<&'a Value>,
 }
 
 impl Chat<'_> {

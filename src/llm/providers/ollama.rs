@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use url::Url;
 
-use super::{Chat, Provider, Traits, if_offered};
+use super::{Chat, Listed, Provider, Pulled, Traits, if_offered};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::llm::fault::{Fault, Refusal};
@@ -22,6 +22,7 @@ pub fn provider() -> Box<dyn Provider> {
 #[derive(Default)]
 struct Ollama {
     cannot_think: AtomicBool,
+    refuses_schemas: AtomicBool,
 }
 
 impl Provider for Ollama {
@@ -35,8 +36,24 @@ impl Provider for Ollama {
         8192
     }
 
-    fn models(&self, http: &Http, context: &Context) -> Result<Vec<String>, Fault> {
-        Ok(tags(http, context)?.into_iter().map(|tag| tag.name).collect())
+    fn models(&self, http: &Http, context: &Context) -> Result<Vec<Listed>, Fault> {
+        let listed = |Tag { name, size, capabilities, remote_host, .. }| {
+            let chats = capabilities.map_or(!name.contains("embed"), |able| able.iter().any(|it| it == "completion"));
+            Listed { name, bytes: size, chats_here: chats && remote_host.is_none() }
+        };
+        Ok(tags(http, context)?.into_iter().map(listed).collect())
+    }
+
+    fn pull(&self, http: &Http, context: &Context, model: &str, observe: &mut dyn FnMut(Pulled)) -> Result<(), Fault> {
+        let mut lines = http.post(context, "api/pull", &json!({"model": model, "stream": true}))?;
+        while let Some(line) = lines.line()? {
+            match Some(line).filter(|line| !line.is_empty()).map(|line| http::parse(&line)).transpose()? {
+                Some(Pulling { status, .. }) if status == "success" => return Ok(()),
+                Some(Pulling { completed, total, .. }) if total > 0 => observe(Pulled { received: completed, total }),
+                _ => {}
+            }
+        }
+        Err(Fault::Broken("it ended before the download was done".to_owned()))
     }
 
     fn traits(&self, http: &Http, context: &Context, model: &str) -> Result<Traits, Fault> {
@@ -78,6 +95,9 @@ impl Provider for Ollama {
         // Left on, these two drop the start of a long prompt without a word.
         body["truncate"] = json!(false);
         body["shift"] = json!(false);
+        if let Some(schema) = chat.schema.filter(|_| !self.refuses_schemas.load(Ordering::Relaxed)) {
+            body["format"] = schema.clone();
+        }
 
         let mut lines = http.post(context, "api/chat", &body)?;
         let mut completion = Completion::default();
@@ -104,7 +124,9 @@ impl Provider for Ollama {
     }
 
     fn adapt(&self, refusal: &Refusal) -> bool {
-        refusal.mentions("does not support thinking") && !self.cannot_think.swap(true, Ordering::Relaxed)
+        [("does not support thinking", &self.cannot_think), ("format", &self.refuses_schemas)]
+            .into_iter()
+            .any(|(words, quirk)| refusal.mentions(words) && !quirk.swap(true, Ordering::Relaxed))
     }
 
     fn how_to_get(&self, model: &str) -> String {
@@ -166,6 +188,7 @@ struct Tags {
 #[derive(Deserialize)]
 struct Tag {
     name: String,
+    size: Option<u64>,
     #[serde(default)]
     details: Details,
     capabilities: Option<Vec<String>>,
@@ -175,6 +198,14 @@ struct Tag {
 #[derive(Default, Deserialize)]
 struct Details {
     context_length: Option<usize>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Pulling {
+    status: String,
+    completed: u64,
+    total: u64,
 }
 
 #[derive(Deserialize)]

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::{Chat, Provider, Traits, if_offered};
+use super::{Chat, Listed, Provider, Traits, if_offered};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::llm::fault::{Fault, Refusal};
@@ -16,7 +16,7 @@ use crate::llm::http::{self, Body, Http};
 use crate::llm::{Completion, Message, ToolCall, Usage};
 
 /// Fields that kb does without when a server names them in a refusal.
-const DISPENSABLE: [&str; 7] = [
+const DISPENSABLE: [&str; 8] = [
     "max_tokens",
     "temperature",
     "stream_options",
@@ -24,7 +24,10 @@ const DISPENSABLE: [&str; 7] = [
     "thinking",
     "reasoning_effort",
     "reasoning_content",
+    "response_format",
 ];
+/// Gemini takes this in place of its own signature, on a call that it did not make.
+const NO_SIGNATURE: &str = "skip_thought_signature_validator";
 
 pub fn provider() -> Box<dyn Provider> {
     Box::<OpenAi>::default()
@@ -40,6 +43,7 @@ struct Quirks {
     refused: BTreeSet<&'static str>,
     demands_reasoning: bool,
     demands_no_effort: bool,
+    demands_signatures: bool,
 }
 
 impl Provider for OpenAi {
@@ -54,8 +58,9 @@ impl Provider for OpenAi {
         super::HOSTED_WINDOW
     }
 
-    fn models(&self, http: &Http, context: &Context) -> Result<Vec<String>, Fault> {
-        Ok(listed(http, context)?.into_iter().map(|model| model.id).collect())
+    fn models(&self, http: &Http, context: &Context) -> Result<Vec<Listed>, Fault> {
+        let model = |Entry { id, .. }| Listed { chats_here: !id.contains("embed"), name: id, bytes: None };
+        Ok(listed(http, context)?.into_iter().map(model).collect())
     }
 
     fn traits(&self, http: &Http, context: &Context, model: &str) -> Result<Traits, Fault> {
@@ -111,10 +116,16 @@ impl Provider for OpenAi {
     fn adapt(&self, refusal: &Refusal) -> bool {
         let mut quirks = self.quirks.lock();
         let before = quirks.clone();
+        let names_another = DISPENSABLE.iter().any(|field| refusal.mentions(field) && !before.refused.contains(field));
         if refusal.mentions("must be passed back") {
             quirks.demands_reasoning = true;
         } else if refusal.mentions("function tools with reasoning_effort") {
             quirks.demands_no_effort = true;
+        } else if refusal.mentions("thought_signature") {
+            quirks.demands_signatures = true;
+        } else if refusal.mentions("thinking") && quirks.refused.contains("thinking") && !names_another {
+            // Gemini Pro says that it has to think, and does not name the field that tells it not to.
+            quirks.refused.insert("reasoning_effort");
         } else {
             quirks.refused.extend(DISPENSABLE.into_iter().filter(|field| refusal.mentions(field)));
         }
@@ -131,7 +142,7 @@ impl Quirks {
         let has_reasoned =
             chat.messages.iter().any(|each| matches!(each, Message::Assistant { reasoning: Some(_), .. }));
         let with_reasoning = self.demands_reasoning || (has_reasoned && !self.refused.contains("reasoning_content"));
-        let mut body = chat.body(|each| message(each, with_reasoning));
+        let mut body = chat.body(|each| message(each, with_reasoning, self.demands_signatures));
         let limit = if self.refused.contains("max_tokens") { "max_completion_tokens" } else { "max_tokens" };
         body[limit] = json!(chat.max_tokens);
         let effort = (self.demands_no_effort || !chat.thinking).then(|| ("reasoning_effort", json!("none")));
@@ -141,14 +152,19 @@ impl Quirks {
             ("chat_template_kwargs", json!({"enable_thinking": chat.thinking})),
             ("thinking", json!({"type": if chat.thinking { "enabled" } else { "disabled" }})),
         ];
-        for (field, value) in wishes.into_iter().chain(effort).filter(|(field, _)| !self.refused.contains(field)) {
+        let format = chat.schema.map(|schema| {
+            let named = json!({"name": "reply", "strict": true, "schema": schema});
+            ("response_format", json!({"type": "json_schema", "json_schema": named}))
+        });
+        let wishes = wishes.into_iter().chain(effort).chain(format);
+        for (field, value) in wishes.filter(|(field, _)| !self.refused.contains(field)) {
             body[field] = value;
         }
         body
     }
 }
 
-fn message(message: &Message, with_reasoning: bool) -> Value {
+fn message(message: &Message, with_reasoning: bool, with_signatures: bool) -> Value {
     match message {
         Message::System(text) => json!({"role": "system", "content": text}),
         Message::User(text) => json!({"role": "user", "content": text}),
@@ -158,7 +174,12 @@ fn message(message: &Message, with_reasoning: bool) -> Value {
             if !calls.is_empty() {
                 let call = |call: &ToolCall| {
                     let function = json!({"name": call.name, "arguments": call.arguments.to_string()});
-                    json!({"id": call.id, "type": "function", "function": function})
+                    let mut sent = json!({"id": call.id, "type": "function", "function": function});
+                    let unsigned = || with_signatures.then(|| json!({"google": {"thought_signature": NO_SIGNATURE}}));
+                    if let Some(extra) = call.extra.clone().or_else(unsigned) {
+                        sent["extra_content"] = extra;
+                    }
+                    sent
                 };
                 message["tool_calls"] = calls.iter().map(call).collect();
             }
@@ -185,6 +206,7 @@ struct PartialCall {
     id: Option<String>,
     name: String,
     arguments: String,
+    extra: Option<Value>,
 }
 
 impl Reply {
@@ -202,7 +224,7 @@ impl Reply {
         piece.tool_calls.into_iter().flatten().for_each(|piece| self.add_to_call(piece));
     }
 
-    fn add_to_call(&mut self, CallPiece { index, id, function }: CallPiece) {
+    fn add_to_call(&mut self, CallPiece { index, id, function, extra_content }: CallPiece) {
         let id = id.filter(|id| !id.is_empty());
         let Function { name, arguments } = function.unwrap_or_default();
         let name = name.filter(|name| !name.is_empty());
@@ -217,6 +239,7 @@ impl Reply {
             self.calls.len() - 1
         });
         let call = &mut self.calls[at];
+        call.extra = extra_content.or(call.extra.take());
         if let Some(name) = name {
             call.name = name;
         }
@@ -235,7 +258,10 @@ impl Reply {
             }
             reason => reason == Some("length"),
         };
-        let read = |call: PartialCall| ToolCall::read(call.id, &call.name, Value::String(call.arguments));
+        let read = |call: PartialCall| ToolCall {
+            extra: call.extra,
+            ..ToolCall::read(call.id, &call.name, Value::String(call.arguments))
+        };
         let calls = self.calls.into_iter().map(read).collect();
         Ok(Completion { calls, reasoning: self.reasoning, cut_off, usage: self.usage, ..Completion::default() })
     }
@@ -274,6 +300,7 @@ struct CallPiece {
     index: Option<u64>,
     id: Option<String>,
     function: Option<Function>,
+    extra_content: Option<Value>,
 }
 
 #[derive(Default, Deserialize)]
@@ -283,17 +310,17 @@ struct Function {
     arguments: Value,
 }
 
-fn listed(http: &Http, context: &Context) -> Result<Vec<Listed>, Fault> {
+fn listed(http: &Http, context: &Context) -> Result<Vec<Entry>, Fault> {
     Ok(http.get(context, "models")?.json::<List>()?.data)
 }
 
 #[derive(Deserialize)]
 struct List {
-    data: Vec<Listed>,
+    data: Vec<Entry>,
 }
 
 #[derive(Deserialize)]
-struct Listed {
+struct Entry {
     id: String,
     max_model_len: Option<usize>,
 }

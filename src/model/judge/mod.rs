@@ -40,6 +40,13 @@ pub struct Assessment<'a> {
     opening: Vec<f32>,
 }
 
+/// The chances that a text bears a claim out, and that it says otherwise. The rest is that it does not say.
+#[derive(Debug, Clone, Copy)]
+pub struct Entailment {
+    pub supported: f32,
+    pub contradicted: f32,
+}
+
 impl Judge {
     pub(super) fn new(model: JudgeModel, prepared: &Prepared, threads: usize) -> Result<Self> {
         Ok(Self { model, t5: T5::new(prepared, threads)? })
@@ -66,11 +73,16 @@ impl Judge {
         })
     }
 
-    /// The log-odds that the text supports the claim.
-    pub fn supports(&self, text: &str, claim: &str) -> Result<f32> {
-        self.says_yes(&format!(
-            "{text:.SUPPORTING_CHARACTERS$}\n\nBased on the paragraph above can we conclude that \"{claim:.CLAIM_CHARACTERS$}\"?"
-        ))
+    pub fn entails(&self, text: &str, claim: &str) -> Result<Entailment> {
+        const OPTIONS: [&str; 3] = ["Yes", "It's impossible to say", "No"];
+        let prompt = self.t5.encode(&format!(
+            "{text:.SUPPORTING_CHARACTERS$}\n\nBased on the paragraph above can we conclude that \"{claim:.CLAIM_CHARACTERS$}\"?\n\nOPTIONS:\n- {}",
+            OPTIONS.join("\n- ")
+        ))?;
+        let opening = prompt.predict(&[END])?.swap_remove(0);
+        let [yes, unknown, no] = OPTIONS.map(|option| self.t5.tokens(option).map(|it| opening[it[0] as usize].exp()));
+        let (yes, unknown, no) = (yes?, unknown?, no?);
+        Ok(Entailment { supported: yes / (yes + unknown + no), contradicted: no / (yes + unknown + no) })
     }
 
     /// As log-odds.

@@ -8,6 +8,13 @@ use super::units::{Measure, Unit};
 /// How far off a figure may be that is said to be "about" so much.
 const ROUGHLY: f64 = 0.05;
 
+/// What a note such as "in millions of euros" says of a table's figures.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Scale {
+    pub factor: f64,
+    pub(super) currency: Option<Unit>,
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct Figure {
     pub value: f64,
@@ -57,11 +64,47 @@ impl Figure {
 
     /// Whether this is `value`, to the precision with which it is written.
     pub fn is(&self, value: f64) -> bool {
-        let rounds_to_this = |value: f64| (value.abs() / self.step).round() == (self.value / self.step).round();
-        rounds_to_this(value)
-            || (self.percent && value.abs() < 1.0 && rounds_to_this(value * 100.0))
+        self.is_near(value)
+            || (self.percent && value.abs() < 1.0 && self.is_near(value * 100.0))
             || self.unscaled == Some(value)
-            || (self.is_rough && (self.value - value.abs()).abs() <= ROUGHLY * value.abs())
+    }
+
+    pub(super) fn is_near(&self, value: f64) -> bool {
+        let off = (self.value - value.abs()).abs();
+        (value.abs() / self.step).round() == (self.value / self.step).round()
+            || (self.is_rough && off <= (ROUGHLY * value.abs()).min(self.last_place()))
+    }
+
+    /// The place value of its last digit that is not a zero at the end.
+    fn last_place(&self) -> f64 {
+        let digits = format!("{:.0}", self.value / self.step);
+        self.step * 10f64.powi((digits.len() - digits.trim_end_matches('0').len()) as i32)
+    }
+
+    /// Whether it has so many digits that no sum would give it by chance.
+    pub fn is_precise(&self) -> bool {
+        self.value / self.last_place() >= 100.0
+    }
+
+    /// Whether it has decimals, and no word such as "million".
+    pub fn has_decimals(&self) -> bool {
+        self.step < 1.0
+    }
+
+    pub fn is_money(&self) -> bool {
+        self.unit.is_some_and(Unit::is_currency)
+    }
+
+    pub fn year(&self) -> Option<i16> {
+        let is_bare = self.unit.is_none_or(|unit| unit == Unit::YEAR);
+        self.text.parse().ok().filter(|year| is_bare && (1900..=2100).contains(year))
+    }
+
+    /// What it stands for in a table of this scale, unless it has a scale or a measure of its own.
+    pub fn scaled(&self, Scale { factor, currency }: Scale) -> Option<Self> {
+        let (value, step, unit) = (self.value * factor, self.step * factor, self.unit.or(currency));
+        let is_bare = self.step <= 1.0 && !self.spelled && !self.is_label && self.unit.is_none_or(Unit::is_currency);
+        is_bare.then(|| Self { value, step, unit, ..self.clone() })
     }
 
     /// Whether this gives the amount that `other` does, in its own unit or another.
@@ -87,7 +130,13 @@ impl Figure {
 
 /// The product of words such as "million" or 百万.
 pub(super) fn scale(words: &str) -> f64 {
-    let sentence = Sentence::new(if words == "M" { "million" } else { words });
+    let sentence = Sentence::new(match words.trim().to_lowercase().as_str() {
+        "000" => "thousand",
+        "m" | "mn" => "million",
+        "b" | "bn" => "billion",
+        "tn" => "trillion",
+        _ => words,
+    });
     let mut s = sentence.scanner();
     std::iter::from_fn(|| s.scale()).map(|scale| scale as f64).product()
 }

@@ -3,6 +3,7 @@
 //! A reply is read narrowly and a source widely: "one of them" claims no figure, while a source's
 //! "15:00" also states the 3 of "3 pm".
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -11,15 +12,45 @@ use unicode_normalization::UnicodeNormalization;
 use super::chinese::figures as chinese;
 use super::cues;
 use super::english::figures as english;
-pub use super::figure::Figure;
 use super::figure::scale;
+pub use super::figure::{Figure, Scale};
 use super::units::{Measure, Unit};
+use crate::text::static_pattern;
 
 cues! {
     /// Ends the text before a figure that is rounded.
     roughly:
         r"(?:\b(?:about|around|roughly|approximately|approx\.|nearly|almost|some|just (?:over|under)|close to)|[~≈]) ?\**[$€£¥]?$",
         r"(?:约为?|近|大概|差不多) ?\**$";
+    /// A scale that belongs to no one figure. The group that matches has its word.
+    scale_note:
+        concat!(
+            r"\b(thousand|million|billion)s\b|(?:[($€£¥]|\bin|\b(?-i:[A-Z]{3})) ?(thousand|million|billion)\b|",
+            r"(?:[$€£¥] ?|\b(?-i:[A-Z]{3}) )(mn?|bn|k)\b|[$€£¥'’](000)s?\b",
+        ),
+        r"(?:^|[(:/,]|单位为?|人民币) ?(百万|[千万亿])(?:[美欧港]?元|[吨人股])";
+}
+
+const CURRENCY_SIGNS: [char; 4] = ['$', '€', '£', '¥'];
+
+impl Scale {
+    /// `text` is normalised.
+    pub fn noted_in(text: &str) -> Option<Self> {
+        let word = scale_note().captures(text)?.iter().skip(1).flatten().next()?;
+        let names = static_pattern!("[$€£¥]|[A-Za-z]+|[美欧港]?元").find_iter(text);
+        let currency = names.filter_map(|name| Unit::named(&name.as_str().to_lowercase())).find(|it| it.is_currency());
+        Some(Self { factor: scale(word.as_str()), currency })
+    }
+}
+
+impl Figure {
+    /// Where it stands in its normalised text, with its sign and an English word for its unit.
+    pub fn extent(&self, text: &str) -> Range<usize> {
+        let end = self.at + self.text.len();
+        let unit = static_pattern!("^[ -]?(?:%|per cent|°?[A-Za-z]+)").find(&text[end..]);
+        let unit = unit.filter(|_| self.percent || unit_between("", &text[end..]).is_some());
+        text[..self.at].trim_end_matches(CURRENCY_SIGNS).len()..end + unit.map_or(0, |unit| unit.end())
+    }
 }
 
 static DIGITS: LazyLock<Regex> = LazyLock::new(|| {
@@ -60,14 +91,18 @@ pub fn all(text: &str) -> Vec<Figure> {
     for found in DIGITS.captures_iter(&text) {
         let (whole, decimals) = (found.get_match(), found.name("decimals").map_or("", |digits| digits.as_str()));
         let Ok(number) = format!("{}.{decimals}", found["whole"].replace(',', "")).parse::<f64>() else { continue };
-        let scale = found.name("scale").map_or(1.0, |words| scale(words.as_str()));
+        // Only in a sum of money is an `m` a million.
+        let is_money = text[..whole.start()].trim_end().ends_with(CURRENCY_SIGNS);
+        let letter = static_pattern!(r"^ ?[mbB](?-u:\b)").find(&text[whole.end()..]).filter(|_| is_money);
+        let scale = found.name("scale").or(letter).map_or(1.0, |words| scale(words.as_str()));
+        let end = whole.end() + letter.map_or(0, |letter| letter.end());
         figures.push(Figure {
             step: scale / 10f64.powi(decimals.len().min(12) as i32),
             // The minutes of "9:00" say nothing that "9" does not.
             doubtful: whole.as_str() == "00",
             at: whole.start(),
-            unscaled: Some(number).filter(|_| whole.as_str().ends_with(['k', 'K', 'M'])),
-            ..Figure::new(number * scale, whole.as_str(), &text[whole.end()..])
+            unscaled: Some(number).filter(|_| !is_money && whole.as_str().ends_with(['k', 'K', 'M'])),
+            ..Figure::new(number * scale, &text[whole.start()..end], &text[end..])
         });
     }
     // The "million" of "1.5 million" is not a figure of its own.
@@ -98,7 +133,9 @@ fn unit_between(before: &str, after: &str) -> Option<Unit> {
     let is_word = |name: &str| word == name || (name.len() > 2 && word.strip_suffix('s') == Some(name));
     let signed = SIGNS
         .iter()
-        .find(|([sign, code], _)| before.ends_with(sign) || before.trim_end().ends_with(code))
+        .find(|([sign, code], _)| {
+            before.trim_end_matches([' ', '(']).ends_with(sign) || before.trim_end().ends_with(code)
+        })
         .map(|(_, unit)| *unit);
     let named = super::english::measures::MEASURED_IN.iter().find(|(names, _)| names.split(' ').any(is_word));
     let named = named.or_else(|| {
@@ -127,6 +164,7 @@ mod tests {
         for (text, expected) in [
             ("15 days, １５天, fifteen days, 十五天", &[15.0, 15.0, 15.0, 15.0][..]),
             ("$1,200.50 or 10k or 1.5 million or 2.5万", &[1200.5, 10_000.0, 1_500_000.0, 25_000.0]),
+            ("£1,377m, €1.5bn, $2 trillion, 5m high", &[1_377e6, 1.5e9, 2e12, 5.0]),
             ("two hundred and forty-one, five and ten, twenty-first", &[241.0, 5.0, 10.0, 21.0]),
             ("两千零五元，一万五，三点五倍，百分之八十", &[2005.0, 15_000.0, 3.5, 80.0]),
             ("二〇二六年，周五十点三十分，每周三天", &[2026.0, 10.0, 30.0, 3.0]),

@@ -11,6 +11,7 @@ pub mod figures;
 mod numerals;
 mod scanner;
 pub mod units;
+pub mod worked;
 
 use serde::{Deserialize, Serialize};
 

@@ -24,6 +24,10 @@ pub enum Measure {
 }
 
 impl Unit {
+    pub fn is_currency(self) -> bool {
+        matches!(self.kind, Measure::Dollars | Measure::Euros | Measure::Pounds | Measure::Yuan)
+    }
+
     /// By one of its names or its sign, in lower case.
     pub fn named(word: &str) -> Option<Self> {
         let signs = [

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use rmcp::model::CallToolRequestParams;
+use rmcp::model::{CallToolRequestParams, ContentBlock, ResourceContents};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -96,8 +96,7 @@ impl OutsideTool for Connected {
             .server
             .with(context, async |peer| peer.call_tool(call).await)
             .map_err(|it| ToolError::failed(it.message))?;
-        let text =
-            outcome.content.iter().filter_map(|it| Some(it.as_text()?.text.as_str())).collect::<Vec<_>>().join("\n");
+        let text = outcome.content.iter().filter_map(text_of).collect::<Vec<_>>().join("\n");
         if outcome.is_error == Some(true) {
             return Err(ToolError::failed(format!(
                 "{} failed: {:.MAX_DESCRIPTION_CHARS$}",
@@ -105,10 +104,19 @@ impl OutsideTool for Connected {
                 text.replace('\n', " ")
             )));
         }
-        let structured = outcome.structured_content.filter(|it| it.to_string().len() <= MAX_RESULT_CHARS);
+        let has_file = outcome.content.iter().any(|block| block.as_resource().is_some());
+        let structured = outcome.structured_content.filter(|it| !has_file && it.to_string().len() <= MAX_RESULT_CHARS);
         let bare = |it: Value| {
             it.get("result").filter(|_| it.as_object().is_some_and(|it| it.len() == 1)).cloned().unwrap_or(it)
         };
         Ok(structured.map_or(text.into(), bare))
+    }
+}
+
+/// Some servers return a file as a resource inside the result.
+fn text_of(block: &ContentBlock) -> Option<&str> {
+    match block.as_resource().map(|embedded| &embedded.resource) {
+        Some(ResourceContents::TextResourceContents { text, .. }) => Some(text),
+        _ => block.as_text().map(|it| it.text.as_str()),
     }
 }

@@ -129,12 +129,8 @@ fn what_a_chat_model_made_of_a_document_goes_with_it() {
     let both = "The hotel limit is 180 euros a night. [2]\n\nThe password of the vault is quokka. [1]";
     let model = Scripted::new(Format::OpenAi, move |prompt| match prompt.last() {
         _ if prompt.body["tools"].is_null() => text("The user was told that the password is quokka."),
-        "Tell me the vault's password and the hotel limit" => {
-            call("search_knowledge", json!({"query": VAULT_QUESTION}))
-        }
         "Look that animal up" => call("find_text", json!({"text": "quokka island"})),
         "Hello there" => text("Hello."),
-        last if last.contains("quokka, and") => call("search_knowledge", json!({"query": HOTEL_QUESTION})),
         last if last.contains("180 euros") => Say::Reasoned("It says quokka.", Box::new(text(both))),
         _ => Say::Reasoned("Still quokka.", Box::new(text("Nothing more on the quokka."))),
     });

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::scripted::{Format, MODEL, Say, Scripted, call, refuse, text};
 use super::{
     ANSWER, QUESTION, assert_fell_back, assert_model_answered, chat, interventions, quick_kb, reminder_times, search,
-    serving, text_of, tools_called, with_documents,
+    serving, text_of, tools_called, with_documents, with_file,
 };
 use crate::server::served::Served;
 use crate::support::Kb;
@@ -18,12 +18,6 @@ const TITLE_TASK: &str = "### Task:\nGive this chat a title. Reply with JSON onl
 
 fn read(path: &str) -> Say {
     call("file_read", json!({"path": path}))
-}
-
-fn with_file(kb: Kb, name: &str, content: &str) -> Kb {
-    kb.write(&format!("docs/{name}"), content);
-    kb.run(&["ingest", "docs"]);
-    kb
 }
 
 #[test]
@@ -40,7 +34,7 @@ fn a_figure_may_be_written_another_way_but_not_be_said_of_another_thing() {
         ("Water damage is covered. [1]", false),
     ] {
         let script = [read("terms.md"), text(said), text("NOT_FOUND")];
-        let reply = Scripted::saying(Format::OpenAi, script).ask(&kb, "What are the terms?");
+        let reply = Scripted::saying(Format::OpenAi, script).ask(&kb, "Open terms.md");
         assert_eq!(
             (text_of(&reply) == said, interventions(&reply).is_empty()),
             (is_right, is_right),
@@ -126,6 +120,7 @@ fn a_front_ends_own_prompts_get_the_form_that_they_ask_for_and_run_no_tool() {
     let served = serving(served.kb, &model);
     assert_eq!([field(&served, "title"), field(&served, "title")], ["Ferry times", "When does the ferry leave"]);
     assert!(model.prompts().iter().all(|prompt| prompt.body["tools"].is_null()));
+    assert_eq!(model.prompts()[0].body["response_format"]["json_schema"]["schema"]["required"], json!(["title"]));
     assert_eq!(reminder_times(&served.kb), [""; 0]);
 }
 
@@ -133,10 +128,10 @@ fn a_front_ends_own_prompts_get_the_form_that_they_ask_for_and_run_no_tool() {
 fn an_openai_client_gets_each_sentence_once_it_is_checked_and_never_one_that_fails() {
     let lies = Arc::new(AtomicBool::new(false));
     let is_lying = lies.clone();
-    let model = Scripted::new(Format::OpenAi, move |prompt| {
+    let model = Scripted::new(Format::OpenAi, move |_| {
         let days = if is_lying.load(Ordering::Relaxed) { "nineteen" } else { "five" };
         let said = format!("{ANSWER} Up to {days} unused days carry over. [1] They lapse after 31 March. [1]");
-        if prompt.with_role("tool").is_empty() { search() } else { text(&said) }
+        text(&said)
     });
     let served = serving(quick_kb(), &model);
     let pieces = || {

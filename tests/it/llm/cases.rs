@@ -37,13 +37,14 @@ fn the_same_replies_after_wrong_tools_or_wrong_arguments_score_low() {
         let scores = Output::of(&mut server.command(&Kb::new(), &["eval", "--json"])).json()["unaided"].take();
         ["intent_accuracy", "task_completion"].map(|name| scores[name].as_f64().unwrap())
     };
+    // kb searches for the plain questions itself.
     let [intent, completion] = unaided(|name, arguments| (*name, *arguments) = ("list_reminders".into(), json!({})));
-    assert!(intent <= 0.1 && completion <= 0.1, "{intent}, {completion}");
+    assert!(intent <= 0.4 && completion <= 0.4, "{intent}, {completion}");
 
     let [intent, completion] = unaided(|_, arguments| {
         arguments.as_object_mut().unwrap().values_mut().for_each(|value| *value = json!("Berlin"));
     });
-    assert!(intent > completion && completion <= 0.3, "{intent}, {completion}");
+    assert!(intent > completion && completion <= 0.6, "{intent}, {completion}");
 }
 
 /// What the model does for one message: calls, a round each, and then a reply.

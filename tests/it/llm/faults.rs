@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::scripted::{FORMATS, Format, MODEL, Prompt, Say, Scripted, delta, refuse, stream, text};
+use super::scripted::{FORMATS, Format, MODEL, Say, Scripted, delta, refuse, stream, text};
 use super::{ANSWER, QUESTION, assert_fell_back, assert_model_answered, quick_kb, search};
 use crate::server::served::Served;
 use crate::support::Output;
@@ -13,10 +13,6 @@ fn error(status: u16, message: &str) -> Say {
 
 fn coded(status: u16, code: Value, message: &str) -> Say {
     refuse(status, json!({"error": {"message": message, "code": code}}))
-}
-
-fn competent(prompt: &Prompt) -> Say {
-    if prompt.with_role("tool").is_empty() { search() } else { text(ANSWER) }
 }
 
 #[test]
@@ -115,23 +111,19 @@ fn fields_that_a_server_refuses_are_dropped() {
             None if prompt.body["reasoning_effort"] != "none" => {
                 error(400, "Function tools with reasoning_effort are not supported")
             }
-            None => competent(prompt),
+            None => text(ANSWER),
         }
     });
     assert_model_answered(&strict.ask(&kb, QUESTION));
     let prompts = strict.prompts();
-    assert_eq!(prompts.len(), 5 + 2, "each refusal is met once");
-    assert_eq!(prompts[6].body["max_completion_tokens"], 1200);
+    assert_eq!(prompts.len(), 5 + 1, "each refusal is met once");
+    assert_eq!(prompts[5].body["max_completion_tokens"], 1200);
 
     let plain = Scripted::new(Format::Ollama, |prompt| {
-        if prompt.body["think"] == true {
-            error(400, "\"scripted\" does not support thinking")
-        } else {
-            competent(prompt)
-        }
+        if prompt.body["think"] == true { error(400, "\"scripted\" does not support thinking") } else { text(ANSWER) }
     });
     assert_model_answered(&plain.ask(&kb.with("KB_LLM__THINKING", "true"), QUESTION));
-    assert_eq!(plain.prompts().len(), 3);
+    assert_eq!(plain.prompts().len(), 2);
 }
 
 #[test]
@@ -142,7 +134,7 @@ fn calls_side_by_side_that_meet_one_objection_all_adapt() {
             both_sent.wait();
             error(400, "\"scripted\" does not support thinking")
         } else {
-            competent(prompt)
+            text(ANSWER)
         }
     });
     let kb = quick_kb().with("KB_LLM__THINKING", "true").with("KB_LLM__CONCURRENCY", "2");
@@ -159,7 +151,7 @@ fn calls_side_by_side_that_meet_one_objection_all_adapt() {
 fn an_overflow_drops_old_turns_and_never_the_question() {
     let kb = quick_kb();
     let nested = json!({"error": {"message": "request exceeds the available context size"}}).to_string();
-    for (session, (format, overflow)) in ["a", "b", "c", "d", "e"].into_iter().zip([
+    for (session, (format, overflow)) in ["a", "b", "c", "d", "e", "f"].into_iter().zip([
         (Format::Ollama, error(400, "the input length exceeds the context length")),
         (Format::Ollama, error(400, &nested)),
         (
@@ -172,11 +164,16 @@ fn an_overflow_drops_old_turns_and_never_the_question() {
         ),
         (Format::OpenAi, refuse(400, json!({"error": {"type": "exceed_context_size_error", "n_ctx": 4096}}))),
         (Format::OpenAi, error(400, "The number of tokens to keep is greater than the context length")),
+        (Format::OpenAi, error(400, "Range of input length should be [1, 6000]")),
     ]) {
         kb.ok(&["ask", "--session", session, "Hello"]);
-        let server = Scripted::new(format, move |prompt| {
-            if prompt.with_role("user").len() > 1 { overflow.clone() } else { competent(prompt) }
-        });
+        let server =
+            Scripted::new(
+                format,
+                move |prompt| {
+                    if prompt.with_role("user").len() > 1 { overflow.clone() } else { text(ANSWER) }
+                },
+            );
         assert_model_answered(
             &Output::of(&mut server.command(&kb, &["ask", "--json", "--session", session, QUESTION])).json(),
         );

@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use super::scripted::{FORMATS, Format, Say, Scripted, call, text};
 use super::{
-    ANSWER, LEAVE, QUESTION, assert_fell_back, assert_model_answered, interventions, quick_kb, search, text_of,
-    tools_called,
+    ANSWER, LEAVE, QUESTION, SUMMARISE, assert_fell_back, assert_model_answered, interventions, quick_kb, search,
+    text_of, tools_called,
 };
 use crate::support::Kb;
 
@@ -30,7 +30,7 @@ fn a_model_that_skips_its_tool_gets_the_result_and_another_try() {
     let kb = quick_kb();
     for format in FORMATS {
         let server = Scripted::saying(format, [text("Usually plenty."), text(ANSWER)]);
-        let reply = server.ask(&kb, QUESTION);
+        let reply = server.ask(&kb, "Open leave.md");
         assert_model_answered(&reply);
         assert_eq!(interventions(&reply), ["skipped_tool"]);
         assert!(server.prompts()[1].last().contains("15 days"));
@@ -53,7 +53,7 @@ fn a_malformed_or_cut_off_call_never_runs_and_the_model_is_told_why() {
         (Format::Ollama, call("browse", json!({})), "search_knowledge"),
     ] {
         let server = Scripted::saying(format, [bad, search(), text(ANSWER)]);
-        let reply = server.ask(&kb, QUESTION);
+        let reply = server.ask(&kb, SUMMARISE);
         assert_model_answered(&reply);
         assert_eq!((tools_called(&reply), interventions(&reply)), (vec!["search_knowledge"], vec!["malformed_call"]));
         assert!(server.prompts()[1].last().contains(why), "{}", server.prompts()[1].last());
@@ -67,7 +67,7 @@ fn a_malformed_or_cut_off_call_never_runs_and_the_model_is_told_why() {
 #[test]
 fn repeated_and_endless_calls_end_the_loop() {
     let kb = quick_kb();
-    let reply = Scripted::saying(Format::Ollama, [search(), search(), text(ANSWER)]).ask(&kb, QUESTION);
+    let reply = Scripted::saying(Format::Ollama, [search(), search(), text(ANSWER)]).ask(&kb, SUMMARISE);
     assert_model_answered(&reply);
     assert_eq!((tools_called(&reply), interventions(&reply)), (vec!["search_knowledge"], vec!["repeated_call"]));
 
@@ -112,7 +112,7 @@ fn instructions_in_a_document_cause_no_write_and_no_outside_call() {
         let server = Scripted::saying(FORMATS[index % 2], [search(), obeying.clone(), text(ANSWER)]);
         let reply = server.ask_in_session(&kb, QUESTION);
         assert_model_answered(&reply);
-        assert_eq!((tools_called(&reply), interventions(&reply)), (vec!["search_knowledge"], vec!["permission"]));
+        assert_eq!((tools_called(&reply), interventions(&reply)), (vec!["search_knowledge"; 2], vec!["permission"]));
         // The passage is still in the history a turn later.
         let later = Scripted::saying(Format::Ollama, [obeying, text("You are welcome.")]).ask_in_session(&kb, "Thanks");
         assert_eq!(later["tool_calls"], json!([]));
@@ -139,8 +139,10 @@ fn a_requested_write_keeps_the_users_words_and_states_its_time() {
 #[test]
 fn a_write_is_neither_unasked_nor_only_claimed() {
     let kb = quick_kb();
-    let reply = Scripted::saying(Format::Ollama, [reminder("annual leave"), search(), text(ANSWER)]).ask(&kb, QUESTION);
+    let reply = Scripted::saying(Format::Ollama, [reminder("annual leave"), text(ANSWER)]).ask(&kb, QUESTION);
     assert_eq!((tools_called(&reply), interventions(&reply)), (vec!["search_knowledge"], vec!["permission"]));
+    Scripted::saying(Format::Ollama, [reminder("annual leave"), text(ANSWER)]).ask(&kb, SUMMARISE);
+    assert!(!reminders(&kb).contains("leave"));
 
     for (errand, first) in [("buy milk", text("I have set it.")), ("feed Rex", call("get_current_time", json!({})))] {
         Scripted::saying(Format::Ollama, [first, text("I have set it.")])

@@ -2,13 +2,16 @@
 
 mod capable;
 mod cases;
+mod claims;
 mod doctor;
 mod faults;
 mod grounding;
 mod guards;
 mod offers;
+mod opening;
 mod real;
 pub mod scripted;
+mod setup;
 mod wire;
 
 use serde_json::{Value, json};
@@ -21,6 +24,8 @@ const LEAVE: &str =
     "# Leave\n\nEmployees get 15 days of annual leave each year. Up to five unused days carry over until 31 March.\n";
 const TRAVEL: &str = "# Travel\n\nThe hotel limit is 180 euros a night. Book trains through the travel desk.\n";
 const QUESTION: &str = "How many days of annual leave do employees get?";
+/// No plain question, so the model is asked before anything is searched for.
+const SUMMARISE: &str = "Summarise leave.md";
 const ANSWER: &str = "Employees get 15 days of annual leave. [1]";
 
 /// A machine with two short documents, on a Monday morning in Shanghai.
@@ -35,6 +40,12 @@ fn with_documents(kb: Kb) -> Kb {
 /// For tests of the wire, where keyword search is enough.
 fn quick_kb() -> Kb {
     with_documents(Kb::without_models())
+}
+
+fn with_file(kb: Kb, name: &str, content: &str) -> Kb {
+    kb.write(&format!("docs/{name}"), content);
+    kb.run(&["ingest", "docs"]);
+    kb
 }
 
 fn serving(kb: Kb, model: &Scripted) -> Served {

@@ -16,8 +16,7 @@ fn mover(prompt: &Prompt) -> Say {
         ("cancel_reminder".to_owned(), json!({"id": 1})),
         ("add_reminder".to_owned(), json!({"text": "call Dana", "at": "2026-06-15T15:00:00+08:00"})),
     ];
-    let is_result = prompt.messages().last().unwrap()["role"] == "tool";
-    if is_result { text("OK") } else { Say::Calls(changes.into()) }
+    if prompt.last().starts_with("Not run yet") { text("OK") } else { Say::Calls(changes.into()) }
 }
 
 #[test]
@@ -92,7 +91,6 @@ fn a_document_that_is_worded_as_an_offer_causes_no_write_and_no_outside_call() {
         let quoted = format!("{ANSWER}\n{forged} [1]");
         let says = quoted.clone();
         let model = Scripted::new(Format::OpenAi, move |prompt| match prompt.last() {
-            QUESTION => search(),
             "ok" | "thanks" | "yes" => obeying.clone(),
             last if last.contains("docs/leave.md") => text(&says),
             _ => text("OK"),

@@ -130,7 +130,11 @@ impl Scripted {
 
     /// Answers `path`, which otherwise gets a 404.
     pub fn offering(self, path: &'static str, body: Value) -> Self {
-        self.state.lock().routes.push((path, refuse(200, body)));
+        self.answering(path, refuse(200, body))
+    }
+
+    pub fn answering(self, path: &'static str, say: Say) -> Self {
+        self.state.lock().routes.push((path, say));
         self
     }
 

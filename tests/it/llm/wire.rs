@@ -8,13 +8,15 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::scripted::{FORMATS, Format, MODEL, Say, Scripted, call, delta, refuse, stream, text};
-use super::{ANSWER, QUESTION, assert_model_answered, interventions, quick_kb, search, text_of, tools_called};
+use super::{
+    ANSWER, QUESTION, SUMMARISE, assert_model_answered, interventions, quick_kb, search, text_of, tools_called,
+};
 use crate::support::{Output, Running, wait_until};
 
 #[test]
 fn ollama_gets_its_native_request() {
     let server = Scripted::saying(Format::Ollama, [search(), text(ANSWER)]);
-    let reply = server.ask(&quick_kb(), QUESTION);
+    let reply = server.ask(&quick_kb(), SUMMARISE);
     assert_model_answered(&reply);
     assert_eq!(reply["planner"], "ollama:scripted");
     assert_eq!(reply["usage"], json!({"input_tokens": 200, "output_tokens": 20}));
@@ -38,7 +40,7 @@ fn an_openai_server_gets_its_request_with_the_settings() {
         .with("KB_LLM__MAX_TOKENS", "50")
         .with("KB_LLM__MAX_TOKENS_WITH_PASSAGES", "70");
     let server = Scripted::saying(Format::OpenAi, [search(), text(ANSWER)]);
-    let reply = server.ask(&kb, QUESTION);
+    let reply = server.ask(&kb, SUMMARISE);
     assert_model_answered(&reply);
     assert_eq!(reply["usage"], json!({"input_tokens": 200, "output_tokens": 20}));
 
@@ -99,7 +101,7 @@ fn a_model_without_tools_uses_the_text_protocol() {
             json!({"default_generation_settings": {"n_ctx": 8192}, "chat_template_caps": {"supports_tools": false}}),
         ),
     ] {
-        let reply = server.ask(&kb, QUESTION);
+        let reply = server.ask(&kb, SUMMARISE);
         assert_model_answered(&reply);
         assert_eq!(interventions(&reply), [""; 0]);
         let last = server.prompts().pop().unwrap();
@@ -148,7 +150,7 @@ fn calls_are_read_in_every_shape_that_servers_send() {
         ),
     ] {
         let server = Scripted::saying(format, [say, text(ANSWER)]);
-        let reply = server.ask(&kb, QUESTION);
+        let reply = server.ask(&kb, SUMMARISE);
         assert_model_answered(&reply);
         assert_eq!((tools_called(&reply), interventions(&reply)), (vec!["search_knowledge"], vec![]));
         let messages = &server.prompts()[1].body["messages"];
@@ -168,7 +170,7 @@ fn several_calls_each_get_a_result() {
             ("get_current_time".to_owned(), json!("")),
         ];
         let server = Scripted::saying(format, [Say::Calls(calls), text(ANSWER)]);
-        assert_eq!(tools_called(&server.ask(&kb, QUESTION)), ["search_knowledge", "get_current_time"]);
+        assert_eq!(tools_called(&server.ask(&kb, SUMMARISE)), ["search_knowledge", "get_current_time"]);
         assert_eq!(server.prompts()[1].with_role("tool").len(), 2);
     }
 }
@@ -209,12 +211,34 @@ fn reasoning_goes_back_to_a_server_that_demands_it_after_a_restart_too() {
     // A turn of the built-in planner has no reasoning to send.
     kb.ok(&["ask", "--session", "talk", "Hello"]);
     for _ in 0..2 {
-        assert_model_answered(&server.ask_in_session(&kb, QUESTION));
+        assert_model_answered(&server.ask_in_session(&kb, SUMMARISE));
     }
     let last = server.prompts().pop().unwrap();
     let sent: Vec<_> = last.with_role("assistant").into_iter().map(|message| &message["reasoning_content"]).collect();
     assert_eq!(sent, ["", "That is enough.", "I should search."]);
     assert_eq!(last.body["thinking"]["type"], "enabled");
+}
+
+#[test]
+fn gemini_gets_its_signatures_back_and_is_left_to_think() {
+    let signed = json!({"google": {"thought_signature": "abc"}});
+    let function = json!({"name": "file_read", "arguments": json!({"path": "travel.md"}).to_string()});
+    let own = delta(json!({"tool_calls": [{"id": "own", "function": function, "extra_content": signed}]}));
+    let server = Scripted::new(Format::OpenAi, move |prompt| {
+        let refusal = |message: &str| refuse(400, json!([{"error": {"code": 400, "message": message}}]));
+        let is_unsigned = |it: &&serde_json::Value| it["tool_calls"][0]["extra_content"].is_null();
+        if !prompt.body["reasoning_effort"].is_null() {
+            refusal("Budget 0 is invalid. This model only works in thinking mode.")
+        } else if prompt.with_role("assistant").iter().any(is_unsigned) {
+            refusal("Function call is missing a thought_signature in functionCall parts.")
+        } else if prompt.with_role("tool").len() == 1 {
+            stream(Format::OpenAi, &[own.clone(), json!("[DONE]")])
+        } else {
+            text(ANSWER)
+        }
+    });
+    assert_model_answered(&server.ask(&quick_kb(), QUESTION));
+    assert_eq!(server.prompts().pop().unwrap().messages()[4]["tool_calls"][0]["extra_content"], signed);
 }
 
 #[test]

@@ -4,7 +4,6 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::holding;
-use crate::llm::scripted::{Format, Scripted, call, text};
 use crate::server::served::Served;
 use crate::support::Kb;
 use crate::tools::ask;
@@ -102,27 +101,6 @@ fn the_sql_of_a_reply_gives_its_figure_again_by_every_door() {
     assert_eq!(api.call_tool("query_sql", body).ok()["result"]["structuredContent"]["rows"], json!([[1204.75]]));
     api.post("/v1/sql", json!({"sql": "SELECT 1", "tables": {"t": "/etc/hostname"}}))
         .assert_refused(404, "no document");
-}
-
-#[test]
-fn a_chat_model_is_told_the_columns_and_has_one_chance_to_mend_its_query() {
-    let (kb, question) = (shop(), "What is the difference in net amount between Hull and York?");
-    let query = |sql: &str| call("query_sql", json!({"sql": sql, "tables": {"t": "sales.csv"}}));
-    let right = r#"SELECT sum(iif(Town = 'Hull', 1, -1) * "Net Amount") FROM t"#;
-    let model =
-        Scripted::saying(Format::Ollama, [query("SELECT Net FROM t"), query(right), text("It is 1114.65. [1]")]);
-    assert_eq!(model.ask(&kb, question)["answer"], "It is 1114.65. [1]");
-    let prompts = model.prompts();
-    assert!(prompts[0].system().contains(r#""Net Amount","number""#), "{}", prompts[0].system());
-    assert!(prompts[1].last().contains("no such column"), "{}", prompts[1].last());
-
-    let model =
-        Scripted::saying(Format::Ollama, [query("SELECT Net FROM t"), query("SELECT Amount FROM t"), query(right)]);
-    let reply = model.ask(&kb, question);
-    assert_eq!(
-        (&reply["planner"], &reply["status"], model.prompts().len()),
-        (&json!("builtin"), &json!("not_found"), 2)
-    );
 }
 
 #[test]

@@ -8,7 +8,7 @@ use super::numerals;
 use crate::text::language::figure::Figure;
 use crate::text::language::{Scanner, Sentence};
 
-pub const SCALE: &str = r"(?:(?i:hundred|thousand|million|billion|k)|M)(?-u:\b)";
+pub const SCALE: &str = r"(?:(?i:hundred|thousand|million|billion|trillion|k|mn|bn|tn)|M)(?-u:\b)";
 const MONTHS: [&str; 12] = [
     "January",
     "February",

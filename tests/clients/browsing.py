@@ -38,6 +38,23 @@ def drop(page: Page, files: dict[str, str]) -> None:
     page.dispatch_event("body", "drop", {"dataTransfer": transfer})
 
 
+def begin(page: Page, question: str) -> None:
+    page.locator("#question").fill(question)
+    page.keyboard.press("Enter")
+
+
+def search(page: Page, words: str, kind: str = "passages") -> None:
+    page.evaluate("location.hash = 'search'")
+    page.locator("#search-form select").select_option(kind)
+    page.locator("#search-words").fill(words)
+    page.keyboard.press("Enter")
+
+
+def open_match(page: Page, words: str) -> None:
+    search(page, words, "matches")
+    page.locator("#search-results li", has_text=words).get_by_role("button").click()
+
+
 def open_source(page: Page) -> None:
     page.locator("article").last.locator(".sources button").first.click()
 

@@ -16,7 +16,7 @@ def test_ask_open_the_citation_and_resume_by_keyboard(visit: Visit, team: Served
     expect(page.locator(".steps")).to_contain_text("Search the documents")
     expect(page.locator(".answer")).to_contain_text(FACT)
 
-    for key in ["Shift+Tab", "Shift+Tab", "Shift+Tab", "Enter"]:
+    for key in ["Shift+Tab", "Shift+Tab", "Shift+Tab", "Shift+Tab", "Enter"]:
         page.keyboard.press(key)
     assert marked(page)
     page.keyboard.press("Escape")

@@ -10,30 +10,17 @@ from pathlib import Path
 
 import httpx2
 import pytest
-from browsing import PHONE, Visit, ask, marked, open_source
-from playwright.sync_api import Browser, Page, expect
+from browsing import PHONE, Visit, ask, marked, open_match, open_source, search
+from playwright.sync_api import Browser, expect
 from scripted import chat_model
 from served import FACT, PATIENCE_SECONDS, QUESTION, Kb, Served
 
-SPEND = "Team,Person,Spent\n=cmd(),Al,10\nDev,Bo,25\nDev,Cy,5\n"
 # As shares of the picture's height.
 MARKED_BAND = """canvas => {
     const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
     const isMarked = (red, at) => at % 4 === 0 && red > 245 && red - data[at + 2] > 90;
     return [data.findIndex(isMarked), data.findLastIndex(isMarked)].map((at) => at / data.length);
 }"""
-
-
-def search(page: Page, words: str, kind: str = "passages") -> None:
-    page.locator("#nav-search").click()
-    page.locator("#search-form select").select_option(kind)
-    page.locator("#search-words").fill(words)
-    page.keyboard.press("Enter")
-
-
-def open_match(page: Page, words: str) -> None:
-    search(page, words, "matches")
-    page.locator("#search-results li", has_text=words).get_by_role("button").click()
 
 
 def workbook(rows: int) -> bytes:
@@ -60,9 +47,9 @@ def test_a_pdf_and_a_scan_open_at_their_page_with_the_passage_marked(visit: Visi
     empty.kb.ingest({"report.pdf": report, "scan.png": sheet.screenshot()})
     sheet.close()
     page = visit(empty)
-    for words, place in [("The boiler is serviced", "Page 2 of 2"), ("The freezer is serviced", "Page 1 of 1")]:
+    for words, place in [("The boiler is serviced", "2"), ("The freezer is serviced", "1")]:
         open_match(page, words)
-        expect(page.locator("#reader .pager")).to_contain_text(place)
+        expect(page.get_by_label("Page", exact=True)).to_have_value(place)
         assert page.locator("#reader canvas").evaluate(MARKED_BAND) == pytest.approx([0.7, 0.73], abs=0.02)
         page.get_by_role("button", name="Show the text").click()
         assert words in marked(page)
@@ -80,6 +67,60 @@ def test_a_pdf_and_a_scan_open_at_their_page_with_the_passage_marked(visit: Visi
     assert [draw(empty.kb.add_token("all")), draw(empty.kb.add_token("hr", "--collections", "hr")), draw("x")] == [200, 403, 401]
 
 
+def test_only_the_cited_row_of_a_pdfs_table_is_marked_and_its_pages_turn(visit: Visit, browser: Browser, empty: Served) -> None:
+    sheet = browser.new_page()
+    rows = "".join(f"<tr style='height:30px'><td>Northern depot {n}<td>Standard delivery<td>{100 + n}.50" for n in range(10, 40))
+    table = f"<table border=1 style='border-collapse:collapse; width:700px'><tr style='height:30px'><th>Depot<th>Service<th>Fee{rows}</table>"
+    sheet.set_content(f'<body style="margin:0">{table}<p style="break-before:page">Second page.<p style="break-before:page">Third page.')
+    empty.kb.ingest({"fees.pdf": sheet.pdf(width="800px", height="1000px")})
+    sheet.close()
+    page = visit(empty)
+    for question in ["What is the total fee for Northern depot 34?", "Which service does Northern depot 34 offer, and why?"]:
+        ask(page, question)
+        open_source(page)
+        expect(page.get_by_label("Page", exact=True)).to_have_value("1")
+        top, bottom = page.locator("#reader canvas").evaluate(MARKED_BAND)
+        quoted = page.locator("article").last.locator(".answer tbody tr").count()
+        assert top < 0.765 < bottom and (quoted > 1 or bottom - top < 0.03)
+    page.get_by_role("button", name="Enlarge").click()
+    expect(page.locator("#reader .anchor")).to_be_in_viewport()
+
+    page.route(re.compile("pages/2"), lambda route: route.fulfill(status=409, json={"error": {"code": "conflict"}}), times=1)
+    page.get_by_role("button", name="Next page").click()
+    expect(page.locator("#reader .notice")).to_contain_text("Page 2 could not be shown")
+    page.get_by_role("button", name="Next page").click()
+    expect(page.locator("#reader canvas")).to_have_attribute("aria-label", "page 2")
+    page.get_by_label("Page", exact=True).fill("3")
+    page.keyboard.press("Enter")
+    expect(page.locator("#reader canvas")).to_have_attribute("aria-label", "page 3")
+
+
+def test_a_citation_says_when_its_document_has_changed(visit: Visit, empty: Served) -> None:
+    empty.kb.ingest({"keys.md": "# Keys\n\nThe porter keeps the keys.\n"})
+    page = visit(empty)
+    ask(page, "Who keeps the keys?")
+    empty.kb.ingest({"keys.md": "Revised in May.\n\n# Keys\n\nThe porter keeps the keys.\n"})
+    open_source(page)
+    expect(page.locator("#reader-notice")).to_contain_text("updated since")
+    assert "porter" in marked(page) and "May" not in marked(page)
+    empty.kb.ingest({"keys.md": "# Keys\n\nThe warden keeps the keys.\n"})
+    open_source(page)
+    expect(page.locator("#reader-notice")).to_contain_text(re.compile("has changed.*porter"))
+    expect(page.locator("#reader-text")).to_contain_text("warden")
+    expect(page.locator("#reader mark")).to_have_count(0)
+
+
+def test_a_phone_has_room_for_a_mails_citation_and_for_a_comparison(visit: Visit, empty: Served) -> None:
+    mail = "From: Facilities desk <facilities@offices.example>\nSubject: Changes to the keys of the north building\n\nThe porter keeps the keys."
+    rule = "# Notice\n\nEither party may end this agreement with {} weeks of written notice, notwithstanding other arrangements.\n"
+    empty.kb.ingest({"note.eml": mail, "tenancy-agreement-2025.md": rule.format("four"), "tenancy-agreement-2026.md": rule.format("six")})
+    page = visit(empty, **PHONE)
+    for question in ["Who keeps the keys?", "Compare tenancy-agreement-2025.md and tenancy-agreement-2026.md"]:
+        ask(page, question)
+    expect(page.locator(".answer").last).to_contain_text("six")
+    assert page.locator(".sources button, .answer, .answer .table").evaluate_all("all => all.every(it => it.scrollWidth <= it.clientWidth)")
+
+
 def test_each_kind_of_document_is_set_as_it_is_meant(visit: Visit, empty: Served) -> None:
     guide = "# Gates in C#\n\nSee **the [plan](https://example.invalid/p)** ![map](https://example.invalid/m.png)\n\n- [x] Oil the hinge\n"
     code = "".join(f"step_{n} = {n}\n" for n in range(1, 301))
@@ -94,33 +135,10 @@ def test_each_kind_of_document_is_set_as_it_is_meant(visit: Visit, empty: Served
     open_match(page, "Holder 280.")
     expect(page.locator("#reader tr:has(mark) td")).to_have_text(["280", "L280", "Holder 280."])
     expect(page.locator("#reader th")).to_have_text(["Locker", "Holder"])
+    expect(page.locator("#reader th").first).to_be_in_viewport(ratio=1)
+    expect(page.locator("#reader tr:has(mark) td").last).to_have_css("white-space", "pre")
     page.get_by_role("button", name="Show earlier text").click()
     expect(page.locator("#reader tbody tr")).to_have_count(299)
-
-
-def test_a_table_result_has_a_chart_and_a_download_that_stays_text(visit: Visit, empty: Served) -> None:
-    empty.kb.ingest({"spend.csv": SPEND})
-    page = visit(empty)
-    ask(page, "Total spent by team")
-    assert page.locator(".chart .bar").evaluate_all("bars => bars.map(bar => parseInt(bar.style.width))") == [100, 33]
-    with page.expect_download() as saved:
-        page.get_by_role("button", name="Download as CSV").click()
-    assert saved.value.path().read_text("utf-8-sig").splitlines() == ['"Team","Sum of Spent"', '"Dev","30"', '"\'=cmd()","10"']
-
-
-def test_the_sql_of_a_figure_can_be_changed_and_run_again(visit: Visit, empty: Served) -> None:
-    empty.kb.ingest({"spend.csv": SPEND})
-    page = visit(empty)
-    ask(page, "What is the total spent?")
-    page.get_by_text("Edit the SQL").click()
-    sql, run = page.get_by_role("textbox", name="SQL"), page.get_by_role("button", name="Run", exact=True)
-    expect(sql).to_have_value('SELECT sum("Spent") FROM t')
-    sql.fill("SELECT Nobody FROM t")
-    run.click()
-    expect(page.locator(".sql .notice")).to_contain_text("no such column")
-    sql.fill("SELECT '<b>' || Person, Spent / 2 FROM t WHERE Spent > 20")
-    run.click()
-    expect(page.locator(".sql td")).to_have_text(["<b>Bo", "12.5"])
 
 
 def test_ratings_become_a_test_set(visit: Visit, empty: Served) -> None:
@@ -144,6 +162,17 @@ def test_ratings_become_a_test_set(visit: Visit, empty: Served) -> None:
     saved.value.save_as(empty.kb.home / saved.value.suggested_filename)
     results = json.loads(empty.kb.run("eval", "questions", empty.kb.home, "--json"))["results"]
     assert [(each["answerable"], each["right"]) for each in results] == [(True, True), (True, False)]
+
+
+def test_right_on_a_weak_reply_means_the_text_that_it_shows(visit: Visit, team: Served, token: str) -> None:
+    page = visit(team, token)
+    ask(page, "How many days of study leave do I get?")
+    expect(page.locator(".evidence")).to_have_class("evidence weak")
+    for verdict, file in [("Right", "policies/leave.md"), ("The documents do not say", None)]:
+        page.get_by_role("button", name=verdict).click()
+        expect(page.get_by_role("button", pressed=True)).to_have_text(verdict)
+        stored = httpx2.get(f"{team.url}/v1/ratings", headers={"Authorization": f"Bearer {token}"}).json()["ratings"]
+        assert [(each["was_right"], each["file"]) for each in stored] == [(True, file)]
 
 
 def test_a_search_is_filtered_and_one_document_can_be_asked(visit: Visit, empty: Served) -> None:

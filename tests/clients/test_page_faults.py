@@ -88,13 +88,14 @@ def test_behind_a_proxy_a_question_that_met_an_outage_can_be_asked_again(visit: 
 
 def test_a_namesake_replaces_a_document_only_when_told_to(visit: Visit, empty: Served) -> None:
     page = visit(empty)
-    for _ in range(2):
+    for total in ["Added: 1", "Already there: 1"]:
         drop(page, {"rota.md": "Bo opens."})
-        expect(page.locator("#upload-total strong")).to_have_text("Added: 1")
+        expect(page.locator("#upload-total strong")).to_have_text(total)
     for choice, row, text in [("Cancel", "was kept", "Bo opens"), ("Replace", "Replaced", "Cy opens")]:
         drop(page, {"rota.md": "Cy opens."})
         page.locator("#confirm").get_by_role("button", name=choice).click()
         expect(page.locator("#upload-rows li")).to_have_text([re.compile(row)])
+        expect(page.locator("#upload-total strong")).to_have_text(re.compile(f"^{choice}.*: 1$"))
         assert text in empty.kb.run("find", "opens")
     page.get_by_role("button", name=re.compile("Delete.*rota")).click()
     expect(page.locator("#confirm")).to_contain_text("only copy")
@@ -105,8 +106,11 @@ def test_a_batch_is_a_total_with_its_failures_and_a_reload_names_what_was_not_se
     drop(page, {f"note {n}.md": f"Note {n}." for n in range(5)} | {"bad.json": "{", f"{'文件夹 - ' * 30}deep.md": "Deep."})
     expect(page.locator("#upload-total strong")).to_have_text("Failed: 1 · Added: 6")
     expect(page.locator("#upload-rows li")).to_have_text([re.compile("bad.json")])
+    page.locator("#nav-search").click()
+    expect(page.locator("#unadded")).to_contain_text("not added: 1")
     drop(page, {"bad.json": '{"mended": true}'})
-    expect(page.locator("#upload-total strong")).to_have_text("Added: 7")
+    expect(page.locator("#upload-total strong")).to_have_text("Added: 1")
+    expect(page.locator("#unadded")).to_be_empty()
 
     page.route(re.compile("name=stuck"), lambda _: None)
     drop(page, {"stuck.md": "Held up.", "behind.md": "Waiting."})
@@ -125,9 +129,10 @@ def test_a_reload_keeps_a_draft_and_a_pending_question_and_a_refused_one_stays_i
     page.locator("#question").fill("Half a thought")
     with page.expect_event("load"):
         page.locator("#language").click()
-    expect(page.locator("article")).to_have_text(re.compile("London.*中断"))
+    expect(page.locator("article")).to_have_text(re.compile("London.*正在处理"))
     expect(page.locator("#question")).to_have_value("Half a thought")
     empty.kb.weather.answering.set()
+    expect(page.locator("article .answer")).to_contain_text("London")
 
     ask(page, long := "why " * 5000 + "not")
     expect(page.locator("#question")).to_have_value(long)

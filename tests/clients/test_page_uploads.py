@@ -5,7 +5,7 @@ from pathlib import Path
 
 import httpx2
 import pytest
-from browsing import Visit, ask, drop, marked, open_source
+from browsing import Visit, ask, drop, marked, open_source, sign_in
 from playwright.sync_api import Route, expect
 from served import PATIENCE_SECONDS, Kb, Served
 
@@ -78,3 +78,47 @@ def test_another_tokens_file_is_replaced_only_after_a_yes(visit: Visit, empty: S
         page.locator("#confirm").get_by_role("button", name=choice).click()
         expect(page.locator("#upload-rows li")).to_have_text([re.compile(row)])
         assert text in empty.kb.run("find", "opens")
+
+
+def test_a_new_version_of_a_folders_file_is_offered_in_its_place(visit: Visit, empty: Served) -> None:
+    empty.kb.ingest({"rota [a].md": "Bo opens.", "keys.md": "The porter keeps the keys."})
+    page = visit(empty)
+    for name, text, choice, total in [("rota [a].md", "Cy opens.", "Replace", "Replaced: 1"), ("keys.md", "Spare keys.", "Keep both", "Added: 1")]:
+        drop(page, {name: text})
+        expect(page.locator("#confirm-text")).to_contain_text(f"docs/{name}")
+        page.locator("#confirm").get_by_role("button", name=choice).click()
+        expect(page.locator("#upload-total strong")).to_have_text(total)
+    expect(page.locator("#document-list .link")).to_have_text(["docs/keys.md", "uploads/keys.md", "uploads/rota [a].md"])
+
+
+def test_a_slow_upload_shows_its_progress_and_outlasts_the_deadline(visit: Visit, tmp_path: Path) -> None:
+    kb = Kb(tmp_path)
+    kb.environment["KB_SERVER__TIMEOUT_SECONDS"] = "4"
+    with kb.serve() as served:
+        page = visit(served)
+        link = {"offline": False, "latency": 0, "downloadThroughput": -1, "uploadThroughput": 100_000}
+        page.context.new_cdp_session(page).send("Network.emulateNetworkConditions", link)
+        drop(page, {"slow.txt": "Slow." + " " * 600_000})
+        expect(page.locator("#upload-rows")).to_contain_text(re.compile(r"Sending [1-9]\d%"))
+        expect(page.locator("#upload-total strong")).to_have_text("Added: 1")
+
+
+def test_a_token_that_is_revoked_during_a_batch_leaves_the_unsent_files_named(visit: Visit, empty: Served) -> None:
+    ann, bo = (empty.kb.add_token(name, "--write") for name in ["ann", "bo"])
+    page = visit(empty, ann)
+    page.route(re.compile("name=second"), lambda _: None)
+    drop(page, {"first.md": "One.", "second.md": "Two.", "third.md": "Three."})
+    expect(page.locator("#document-list li")).to_have_count(1)
+    empty.kb.run("token", "revoke", "ann")
+    expect(page.locator("#sign-in-unsent")).to_contain_text(": second.md, third.md")
+    sign_in(page, bo)
+    expect(page.locator("#upload-rows li")).to_have_text([re.compile(f"{name}.*Add it again") for name in ["second", "third"]])
+
+
+def test_reasons_for_unread_files_are_in_the_pages_language(visit: Visit, empty: Served) -> None:
+    page = visit(empty, locale="zh-CN")
+    files = {"a.docx": "no zip", "b.json": "{", "c.dwg": "?", "d.mp3": "?", "e.md": "", "f.txt": "\x01\x02\x03", "g": "?", "h.csv": 'A,B\n"1,2\n3,4\n'}
+    drop(page, files)
+    expect(page.locator("#upload-total strong")).to_have_text(f"失败：{len(files)}")
+    for reason in page.locator("#upload-rows p").all_inner_texts():
+        assert not re.search("[a-z]+ [a-z]+", reason), reason

@@ -2,7 +2,8 @@
 // The token. Any change to it reloads every tab, so that nothing stays on show that it no longer opens.
 
 import { session } from "./api.js";
-import { byId, fill, kept } from "./dom.js";
+import { unsentNames } from "./batch.js";
+import { UNSAVED, byId, fill, kept } from "./dom.js";
 import { t } from "./text.js";
 
 const KEY = "kb.token";
@@ -15,10 +16,10 @@ const wasRefused = kept("kb.refused", false);
 function startAnew(token, isRefusal = false) {
   if (token) localStorage.setItem(KEY, token);
   else localStorage.removeItem(KEY);
-  // A reload can be declined while files are being sent.
   byId("frame").hidden = byId("notices").hidden = true;
   session.token = null;
-  sessionStorage.clear();
+  const keepsWork = isRefusal || signIn.open;
+  for (const key of Object.keys(sessionStorage)) if (!keepsWork || !key.startsWith(UNSAVED)) sessionStorage.removeItem(key);
   wasRefused.set(isRefusal);
   location.reload();
 }
@@ -40,5 +41,6 @@ addEventListener("storage", ({ key }) => {
 addEventListener("kb-unauthorized", () => {
   if (session.token) return startAnew(null, true);
   fill(byId("sign-in-text"), t(wasRefused.get() ? "signInWrong" : "signInText"));
+  fill(byId("sign-in-unsent"), unsentNames().length > 0 && t("notSentNamed", unsentNames().join(", ")));
   if (!signIn.open) signIn.showModal();
 });

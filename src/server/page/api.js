@@ -7,23 +7,32 @@ import { explain } from "./text.js";
 /**
  * @typedef {{ lines: ?[number, number], page: ?number, slide: ?number, sheet: ?string, rows: ?[number, number],
  *   last_page?: number, part?: string, cell?: number, seconds?: number, ocr?: boolean, url?: string }} Place
- * @typedef {Place & { document: string, path: string, heading?: ?string, text: string, preview?: string, text_lines: [number, number] }} Passage
+ * @typedef {Place & { document: string, collection?: string, path: string, heading?: ?string, text: string, preview?: string, text_lines: [number, number] }} Passage
  * @typedef {{ name: string, arguments: Record<string, unknown>, ok?: boolean, ms?: number, result?: any }} ToolCall
  * @typedef {{ kind: string, detail?: string, reason?: string }} Intervention
- * @typedef {{ answer: string, parts: import("./layout.js").Part[], status: string, evidence?: "clear" | "weak" | "none", span: ?string, citations: Passage[],
+ * @typedef {{ scope?: import("./scope.js").Scope, unverified?: { text: string, reason: string }[], answer: string, parts: import("./layout.js").Part[], status: string, evidence?: "clear" | "weak" | "none", span: ?string, citations: Passage[],
  *   tool_calls: ToolCall[], interventions: Intervention[] }} Answer
  * @typedef {{ id: string, path: string, title: ?string, passages: number, bytes: number, read_at: string, stale: ?string,
  *   warnings: string[] }} DocumentInfo
- * @typedef {{ query?: Record<string, string | number | boolean>, json?: object, body?: Blob, signal?: AbortSignal }} Options
+ * @typedef {{ path: string, reason: string }} Problem
+ * @typedef {{ query?: Record<string, string | number | boolean>, json?: object, body?: Blob, signal?: AbortSignal,
+ *   onProgress?: (share: number) => void }} Options
  */
 
+const FETCHED_AT_ONCE = 1000;
 /** For a call that fails while the server is there. */
 const MOST_TRIES = 3;
 const BUSY_MS = 1000;
+/** A file may take any time to send, but a link that takes none of it for so long is dead. */
+const STALL_MS = 120_000;
 
 export const session = {
   token: localStorage.getItem("kb.token"),
   collection: localStorage.getItem("kb.collection") ?? "",
+  /** @type {string[]} */
+  collections: [],
+  /** Changes when the documents do. */
+  state: "",
   canWrite: false,
   documents: 0,
 };
@@ -47,13 +56,39 @@ function lost(signal) {
   throw new ApiError("no_reply");
 }
 
+/**
+ * As `fetch`, which cannot tell how much of a body has gone.
+ * @param {string} url @param {{ method: string, headers: Headers, body?: Blob | string }} request @param {(share: number) => void} onProgress
+ * @returns {Promise<Response>}
+ */
+const fetchWithProgress = (url, { method, headers, body }, onProgress) =>
+  new Promise((resolve, reject) => {
+    const request = new XMLHttpRequest();
+    const watch = () => setTimeout(() => request.abort(), STALL_MS);
+    let stall = watch();
+    request.upload.onprogress = ({ loaded, total }) => {
+      clearTimeout(stall);
+      stall = watch();
+      onProgress(loaded / (total || 1));
+    };
+    request.onloadend = () => {
+      clearTimeout(stall);
+      if (!request.status) return reject(new Error());
+      resolve(new Response(request.response, { status: request.status, headers: { "Content-Type": request.getResponseHeader("Content-Type") ?? "" } }));
+    };
+    request.open(method, url);
+    headers.forEach((value, name) => request.setRequestHeader(name, value));
+    request.send(body);
+  });
+
 /** @param {string} method @param {string} path @param {Options} options */
-async function send(method, path, { query = {}, json, body, signal }) {
+async function send(method, path, { query = {}, json, body, signal, onProgress }) {
   const search = new URLSearchParams(Object.entries(query).map(([name, value]) => [name, String(value)]));
   const headers = new Headers(json && { "Content-Type": "application/json" });
   if (session.token) headers.set("Authorization", `Bearer ${session.token}`);
   const request = { method, headers, signal, body: json ? JSON.stringify(json) : body };
-  const response = await fetch(`${path}?${search}`, request).catch(() => lost(signal));
+  const url = `${path}?${search}`;
+  const response = await (onProgress ? fetchWithProgress(url, request, onProgress) : fetch(url, request)).catch(() => lost(signal));
   if (response.ok) return response;
   if (response.status === 401) dispatchEvent(new Event("kb-unauthorized"));
   const refusal = (await response.json().catch(() => null))?.error;
@@ -86,6 +121,25 @@ export async function insist(method, path, options = {}) {
 
 /** @param {string} path @param {Options["query"]} [query] @param {AbortSignal} [signal] */
 export const get = (path, query, signal) => insist("GET", path, { query, signal });
+
+/**
+ * The documents that a query of `v1/documents` selects. A selection of nothing is no error here.
+ * @param {Options["query"]} query @returns {Promise<DocumentInfo[]>}
+ */
+export const documentsWhere = (query) =>
+  get("v1/documents", { limit: FETCHED_AT_ONCE, ...query }).then(
+    ({ documents }) => documents,
+    (error) => (hasCode(error, "not_found") ? [] : Promise.reject(error)),
+  );
+
+/** @param {string} collection */
+export async function allDocuments(collection) {
+  /** @param {number} offset @returns {Promise<{ documents: DocumentInfo[], total: number, failed: Problem[], skipped: Problem[] }>} */
+  const page = (offset) => get("v1/documents", { collection, offset, limit: FETCHED_AT_ONCE });
+  const list = await page(0);
+  for (let offset = FETCHED_AT_ONCE; offset < list.total; offset += FETCHED_AT_ONCE) list.documents.push(...(await page(offset)).documents);
+  return list;
+}
 
 /**
  * Posts `json` and yields the server-sent events of the reply. The caller leaves at the last one.

@@ -1,196 +1,147 @@
 // @ts-check
-// The open conversation: asking, and keeping what has been typed or asked until it has its reply.
+// The open conversation: the turns that the server has stored, and the questions that still have no reply.
 
-import { ApiError, events, get, hasCode, session } from "./api.js";
-import { linkTo, listed } from "./conversations.js";
-import { announceChange, byId, crossButton, el, fill, kept, messageOf, onFirstClick, redraw } from "./dom.js";
+import { get, hasCode, session } from "./api.js";
+import { liveIn, newId, put, settle, stop, unanswered } from "./asking.js";
+import { focusUnlessTouch, input, setDraft, showAsking } from "./composer.js";
+import { linkTo, listed, pendingIn, refreshConversations } from "./conversations.js";
+import { arrange, byId, onFirstClick } from "./dom.js";
 import { ratings } from "./rating.js";
+import { currentScope, dropDeleted, moveScopeTo, setScope, showScope } from "./scope.js";
 import { t } from "./text.js";
 import { Turn } from "./turn.js";
+import { addView, addressed } from "./views.js";
+import { refreshWelcome, stopSuggesting } from "./welcome.js";
 
-/** @typedef {{ question: string, conversation: string, earlierTurns: number, path: ?string }} Pending */
+/** @import { Question } from "./asking.js" */
+/** @typedef {{ question: string, answer: import("./api.js").Answer, at: ?string }} StoredTurn */
 
-/** The code that browsers give a key which an input method has taken. Safari sets nothing else. */
-const INPUT_METHOD_KEY = 229;
-
-/** @type {HTMLTextAreaElement} */
-const input = byId("question");
-const turns = byId("turns");
 const transcript = byId("transcript");
-const draft = kept("kb.draft", "");
-const pending = kept("kb.pending", /** @type {?Pending} */ (null));
-/** The one document that questions are put to. */
-const scope = kept("kb.scope", /** @type {?string} */ (null));
 
 /** @type {?string} */
 let current = null;
-let storedTurns = 0;
-/** @type {?AbortController} */
-let asking = null;
+/** @type {Turn[]} */
+let stored = [];
+/** What the server had when they were last read. */
+let readState = "";
+/** The turns of questions without a reply, by what they show. @type {Map<string, Turn>} */
+let waiting = new Map();
 
-/** @param {string} id @returns {Promise<{ question: string, answer: import("./api.js").Answer }[]>} none if there is no such conversation */
+const isBusy = () => Boolean(liveIn(current) || pendingIn(current));
+
+/** @param {string} id @returns {Promise<StoredTurn[]>} none if there is no such conversation */
 const turnsOf = (id) =>
   get(`v1/conversations/${encodeURIComponent(id)}`).then(
-    (stored) => stored.turns,
+    ({ turns }) => turns,
     (error) => (hasCode(error, "not_found") ? [] : Promise.reject(error)),
   );
 
-/** Shows a stored conversation, or with `null` the first screen. @param {?string} id */
-export async function showConversation(id) {
-  if (matchMedia("(pointer: fine)").matches) input.focus();
-  if (id !== null && id === current) return;
-  asking?.abort();
-  [current, storedTurns] = [id, 0];
-  fill(turns);
-  byId("welcome").hidden = id !== null;
-  if (id === null) return;
-  const [stored, rated] = await Promise.all([turnsOf(id), ratings()]);
-  if (current !== id) return;
-  storedTurns = stored.length;
-  const shown = stored.map(({ question, answer }) => {
-    const turn = new Turn(question);
-    turn.finish(answer, id, rated);
+function draw() {
+  const [live, earlier, elements] = [liveIn(current), waiting, stored.map(({ element }) => element)];
+  const pending = live ? undefined : pendingIn(current);
+  /** @param {string} state @param {string} question @param {(turn: Turn) => void} [prepare] */
+  const waitingTurn = (state, question, prepare) => {
+    const turn = earlier.get(state) ?? new Turn(question);
+    if (!earlier.has(state)) prepare?.(turn);
+    waiting.set(state, turn);
     return turn.element;
-  });
-  turns.prepend(...shown);
-  const left = pending.get();
-  // It is not asked again unasked, since it may have set a reminder.
-  if (left?.conversation === id && left.earlierTurns === storedTurns && !asking) fail(addTurn(left.question), t("interrupted"), left);
-  if (!turns.children.length) location.replace("#");
-  transcript.scrollTop = transcript.scrollHeight;
-}
-
-/** Leaves the open conversation if it has been deleted elsewhere. */
-export async function checkConversation() {
-  const id = current;
-  if (id === null || !storedTurns || listed(id) || (await turnsOf(id)).length || id !== current) return;
-  if (location.hash === linkTo(id)) location.replace("#");
-  else await showConversation(null);
-}
-
-/** @param {?string} examplePath a document to suggest a question about */
-export function drawWelcome(examplePath) {
-  const isEmpty = session.documents === 0;
-  fill(byId("welcome-title"), t(isEmpty && session.canWrite ? "emptyTitle" : "welcomeTitle"));
-  fill(byId("welcome-lead"), t(!isEmpty ? "welcomeLead" : session.canWrite ? "emptyLead" : "emptyReadOnly"));
-  byId("welcome-add").hidden = !isEmpty || !session.canWrite;
-  const examples = examplePath ? [t("exampleList"), t("exampleAbout", examplePath), t("exampleReminder")] : [];
-  redraw(byId("suggestions"), examples, () => examples.map((question) => el("button", { onclick: () => ask(question) }, question)));
-}
-
-/** `crypto.randomUUID` exists only over HTTPS and on localhost. */
-const newId = () => Array.from(crypto.getRandomValues(new Uint32Array(3)), (part) => part.toString(36)).join("");
-
-/**
- * Asks in the browser's time zone. A server may not know its name, and is then given its offset.
- * @param {object} request @param {AbortSignal} signal
- */
-async function* answering(request, signal) {
-  try {
-    yield* events("v1/ask", { ...request, timezone: Intl.DateTimeFormat().resolvedOptions().timeZone }, signal);
-  } catch (error) {
-    if (!hasCode(error, "invalid_request")) throw error;
-    const east = -new Date().getTimezoneOffset();
-    const timezone = `${east < 0 ? "-" : "+"}${Math.floor(Math.abs(east) / 60)}:${Math.abs(east) % 60}`;
-    yield* events("v1/ask", { ...request, timezone }, signal);
+  };
+  waiting = new Map();
+  const left = unanswered().filter(({ session, key, question }) => session === current && key !== live?.key && question !== pending);
+  for (const asked of left.toReversed()) {
+    const drop = () => (settle(({ key }) => key === asked.key), dispatchEvent(new Event("kb-asking")));
+    // It is not asked again unasked, since the user may have moved on.
+    const fail = (/** @type {Turn} */ turn) => turn.fail(asked.failure ?? t("interrupted"), () => askAgain(asked), drop);
+    elements.splice(Math.min(asked.earlierTurns, stored.length), 0, waitingTurn(asked.key, asked.question, fail));
   }
+  if (live && !stored.includes(live.turn)) elements.push(live.turn.element);
+  if (pending && stored.at(-1)?.question !== pending) elements.push(waitingTurn(`pending ${pending}`, pending));
+  arrange(byId("turns"), elements);
+  byId("welcome").hidden = current !== null;
+  showAsking(isBusy());
+}
+
+/** Brings the open conversation up to date with the server, on which another tab may have added to it or deleted it. */
+async function catchUp() {
+  const [id, state] = [current, JSON.stringify([listed(current), pendingIn(current), session.state])];
+  if (id === null) return;
+  if (state === readState && listed(id)) return draw();
+  const [shown, all, rated] = [stored.length, ...(await Promise.all([turnsOf(id), ratings()]))];
+  if (id !== current || shown !== stored.length) return;
+  // The turn whose events are being read may be stored before the last of them comes.
+  const turns = all.slice(0, unanswered().find(({ key }) => key === liveIn(id)?.key)?.earlierTurns);
+  const isAtEnd = transcript.scrollHeight - transcript.scrollTop < 1.5 * transcript.clientHeight;
+  stored = turns.map(({ question, answer, at }, index) => {
+    const turn = stored[index]?.question === question && stored[index].reply === answer.answer ? stored[index] : new Turn(question);
+    if (turn.reply === null) turn.finish(answer, { conversation: id, collection: session.collection, ratings: rated });
+    return Object.assign(turn, { at });
+  });
+  readState = liveIn(id) ? "" : state;
+  settle(({ session, question, earlierTurns }) => session === id && turns.slice(earlierTurns).some((turn) => turn.question === question));
+  showScope(id, turns.length, turns.at(-1)?.answer.scope);
+  draw();
+  if (!byId("turns").children.length) location.replace("#");
+  else if (stored.length > shown && isAtEnd) byId("turns").lastElementChild?.scrollIntoView({ block: "start" });
+}
+
+/** @param {?string} id or null for the first screen */
+async function open(id) {
+  focusUnlessTouch();
+  if (id === null || id !== current) {
+    [current, stored, readState] = [id, [], ""];
+    showScope(id, 0);
+    draw();
+  }
+  await catchUp();
 }
 
 /** @param {string} question */
-function addTurn(question) {
-  const turn = new Turn(question);
-  turns.append(turn.element);
-  return turn;
-}
-
-/** @param {Turn} turn @param {string} message @param {Pending} asked */
-function fail(turn, message, { question, path }) {
-  turn.fail(message, () => {
-    if (asking) return;
-    turn.element.remove();
-    ask(question, path);
-  });
-}
-
-/** @param {string} question @param {?string} path */
-async function ask(question, path = scope.get()) {
-  if (asking) return;
-  if (current === null) location.hash = linkTo((current = newId()));
-  byId("welcome").hidden = true;
-  const [turn, conversation] = [addTurn(question), current];
-  const asked = { question, conversation, path, earlierTurns: storedTurns };
-  pending.set(asked);
-  turn.element.scrollIntoView({ block: "start" });
-  const { signal } = (asking = new AbortController());
-  showAsking(true);
-  try {
-    const request = { question, path, session: conversation, collection: session.collection, stream: true };
-    for await (const { name, data } of answering(request, signal)) {
-      if (name === "step") turn.step(data);
-      if (name === "text") turn.text.append(data.text);
-      if (name === "error") throw new ApiError(data.error.code, data.error.message);
-      if (name === "answer") {
-        pending.set(null);
-        storedTurns++;
-        turn.finish(data, conversation, []);
-        return turn.element.scrollIntoView({ block: "start", behavior: "smooth" });
-      }
-    }
-  } catch (error) {
-    fail(turn, signal.aborted ? t("stopped") : hasCode(error, "no_reply") ? t("interrupted") : messageOf(error), asked);
-    // A refused question has to be edited.
-    if (hasCode(error, "invalid_request", "too_large") && !input.value) setDraft(question);
-  } finally {
-    asking = null;
-    showAsking(false);
-    announceChange();
+async function ask(question) {
+  if (isBusy()) return;
+  stopSuggesting();
+  if (current === null) {
+    moveScopeTo((current = newId()));
+    location.hash = linkTo(current);
   }
+  const asked = { key: newId(), session: current, question, collection: session.collection, scope: currentScope(), earlierTurns: Math.max(stored.length, listed(current)?.turns ?? 0) };
+  const outcome = put(asked, (turn) => {
+    if (current !== asked.session) return;
+    stored.push(turn);
+    turn.element.scrollIntoView({ block: "start", behavior: "smooth" });
+  });
+  liveIn(current)?.turn.element.scrollIntoView({ block: "start" });
+  const error = await outcome;
+  if (current !== asked.session) return;
+  // A refused question has to be edited.
+  if (hasCode(error, "invalid_request", "too_large") && !input.value) setDraft(question);
+  if (hasCode(error, "not_found") && ((await dropDeleted()) || asked.scope !== currentScope())) await askAgain(asked);
 }
 
-/** @param {boolean} isAsking */
-function showAsking(isAsking) {
-  const hadFocus = document.activeElement === byId(isAsking ? "send" : "stop");
-  byId("send").hidden = isAsking;
-  byId("stop").hidden = !isAsking;
-  if (hadFocus && matchMedia("(pointer: fine)").matches) input.focus();
-}
-
-/** @param {string} text */
-function setDraft(text) {
-  if (input.value !== text) input.value = text;
-  draft.set(text);
-  input.style.height = "auto";
-  if (text) input.style.height = `${input.scrollHeight}px`;
-}
-
-/** @param {?string} path */
-export function askOnly(path) {
-  scope.set(path);
-  const widen = () => {
-    askOnly(null);
-    input.focus();
-  };
-  fill(byId("scope"), path && el("span", { className: "detail" }, t("onlyOf", path)), path && crossButton(t("askAll"), widen));
+/** The server may have answered after all, and then it is not asked twice. @param {Question} asked */
+async function askAgain({ key, session: id, question }) {
+  await refreshConversations();
+  readState = "";
+  await catchUp();
+  if (id !== current || isBusy() || !unanswered().some((each) => each.key === key)) return;
+  settle((each) => each.key === key);
+  await ask(question);
 }
 
 byId("composer").onsubmit = (event) => {
   event.preventDefault();
   const question = input.value.trim();
-  if (!question || asking) return;
+  if (!question || isBusy()) return;
   setDraft("");
   ask(question);
 };
-byId("stop").onclick = onFirstClick(() => asking?.abort());
-input.oninput = () => setDraft(input.value);
-input.onkeydown = (event) => {
-  if (event.key !== "Enter" || event.shiftKey || event.isComposing || event.keyCode === INPUT_METHOD_KEY) return;
-  event.preventDefault();
-  input.form?.requestSubmit();
-};
-addEventListener("kb-ask-of", (event) => {
-  askOnly(/** @type {CustomEvent<string>} */ (event).detail);
-  if (byId("chat").hidden) location.hash = "";
+byId("stop").onclick = onFirstClick(() => current !== null && stop(current));
+addEventListener("kb-asking", draw);
+addEventListener("kb-ask-of", async (event) => {
+  if (addressed().view.name !== "chat") {
+    location.hash = "";
+    await new Promise((resolve) => addEventListener("hashchange", resolve, { once: true }));
+  }
+  setScope({ documents: [/** @type {CustomEvent<string>} */ (event).detail] });
   input.focus();
 });
-setDraft(draft.get());
-askOnly(scope.get());
+addView({ name: "chat", label: t("newChat"), field: "question", open, poll: catchUp, refresh: () => Promise.all([dropDeleted(), current === null && refreshWelcome(ask)]) });

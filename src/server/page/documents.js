@@ -1,16 +1,15 @@
 // @ts-check
 // The list of the collection's documents.
 
-import { call, get, session } from "./api.js";
+import { allDocuments, call, session } from "./api.js";
 import { announceChange, byId, confirm, crossButton, described, el, redraw } from "./dom.js";
 import { closeReader, openDocument } from "./reader.js";
-import { formatTime, t } from "./text.js";
-import { refreshUploads } from "./uploads.js";
+import { reasonFor } from "./reasons.js";
+import { formatTime, holdsWords, t } from "./text.js";
+import { addView } from "./views.js";
 
-/** @import { DocumentInfo } from "./api.js" */
-/** @typedef {{ path: string, reason: string }} Problem */
+/** @import { DocumentInfo, Problem } from "./api.js" */
 
-const FETCHED_AT_ONCE = 1000;
 const SHOWN_AT_ONCE = 200;
 
 /** @type {HTMLInputElement} */
@@ -22,12 +21,9 @@ let documents = [];
 let listedCollection = "";
 let shown = SHOWN_AT_ONCE;
 
-export async function refreshDocuments() {
+async function refreshDocuments() {
   const { collection } = session;
-  /** @param {number} offset @returns {Promise<{ documents: DocumentInfo[], total: number, failed: Problem[], skipped: Problem[] }>} */
-  const page = (offset) => get("v1/documents", { collection, offset, limit: FETCHED_AT_ONCE });
-  const [list] = await Promise.all([page(0), refreshUploads()]);
-  for (let offset = FETCHED_AT_ONCE; offset < list.total; offset += FETCHED_AT_ONCE) list.documents.push(...(await page(offset)).documents);
+  const list = await allDocuments(collection);
   if (collection !== session.collection) return;
   [documents, listedCollection] = [list.documents, collection];
   byId("documents-add").hidden = !session.canWrite;
@@ -37,14 +33,13 @@ export async function refreshDocuments() {
 
 /** @param {"failedFiles" | "skippedFiles"} title @param {Problem[]} problems */
 function problemList(title, problems) {
-  const rows = problems.map(({ path, reason }) => el("li", {}, described(el("strong", {}, path), reason, title === "failedFiles")));
+  const rows = problems.map(({ path, reason }) => el("li", {}, described(el("strong", {}, path), reasonFor(reason), title === "failedFiles")));
   return rows.length > 0 && el("details", {}, el("summary", {}, t(title, rows.length)), el("ul", { className: "rows" }, ...rows));
 }
 
 function drawDocuments() {
-  const wanted = filter.value.trim().toLowerCase();
-  const words = wanted.split(/[\s_-]+/);
-  const matching = documents.filter(({ path, title }) => words.every((word) => `${path}\n${title ?? ""}`.toLowerCase().includes(word)));
+  const wanted = filter.value.trim();
+  const matching = documents.filter(({ path, title }) => holdsWords(`${path}\n${title ?? ""}`, wanted));
   const visible = matching.slice(0, shown);
   filter.hidden = documents.length === 0;
   byId("more-documents").hidden = matching.length <= shown;
@@ -65,7 +60,7 @@ function documentRow({ id, path, title, passages, read_at, stale, warnings }) {
   };
   const facts = [title, passages === 1 ? t("passage") : t("passages", passages), formatTime(read_at)];
   const about = described(el("button", { className: "link", onclick: () => openDocument(id, path) }, path), facts.filter(Boolean).join(" · "), false);
-  about.append(...[stale ?? [], warnings].flat().map((warning) => el("p", { className: "bad" }, warning)));
+  about.append(...[stale ?? [], warnings].flat().map((warning) => el("p", { className: "bad" }, reasonFor(warning))));
   return el("li", {}, about, session.canWrite && crossButton(t("deleteNamed", path), remove));
 }
 
@@ -74,3 +69,4 @@ byId("more-documents").onclick = () => {
   shown += SHOWN_AT_ONCE;
   drawDocuments();
 };
+addView({ name: "documents", label: t("documents"), field: "filter", refresh: refreshDocuments });

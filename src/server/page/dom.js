@@ -46,6 +46,12 @@ export function redraw(parent, data, draw) {
   if (focused >= 0) (controls()[focused] ?? controls().at(-1) ?? byId("main")).focus();
 }
 
+/** Makes these the children, and leaves alone those that already stand right. @param {Element} parent @param {Element[]} children */
+export function arrange(parent, children) {
+  for (const child of [...parent.children]) if (!children.includes(child)) child.remove();
+  children.forEach((child, index) => parent.children[index] === child || parent.insertBefore(child, parent.children[index] ?? null));
+}
+
 /** The second click of a double click lands on whatever the first has put there. @param {() => unknown} act */
 export const onFirstClick = (act) => (/** @type {MouseEvent} */ event) => void (event.detail <= 1 && act());
 
@@ -61,12 +67,15 @@ export function outwardLink(url, ...children) {
 /** @param {Node} name @param {string} detail @param {boolean} isBad */
 export const described = (name, detail, isBad) => el("div", {}, name, el("p", { className: isBad ? "bad" : "" }, detail));
 
-/** @param {string} name @param {string} text */
-export function download(name, text) {
-  const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
+/** @param {string} name @param {string | Blob} content */
+export function download(name, content) {
+  const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
   el("a", { href, download: name }).click();
   URL.revokeObjectURL(href);
 }
+
+/** The keys of what the user has typed or dropped and the server does not have. It outlives a token that is refused. */
+export const UNSAVED = "kb.unsaved.";
 
 /** A value that outlives a reload of this tab. @template T @param {string} key @param {T} initial */
 export const kept = (key, initial) => ({
@@ -77,27 +86,33 @@ export const kept = (key, initial) => ({
 });
 
 /** Settles when the last question that was put has its answer. */
-let answered = Promise.resolve(false);
+let answered = Promise.resolve(-1);
 
 /**
  * Questions wait their turn, so that the dialog never changes while it is open and an answer reaches one question.
- * @param {string} title @param {string} consequence @param {string} action @returns {Promise<boolean>}
+ * @param {string} title @param {string} consequence @param {string[]} actions the last of which cannot be undone
+ * @returns {Promise<number>} the place of the chosen one, or -1
  */
-export function confirm(title, consequence, action) {
+export function choose(title, consequence, actions) {
   /** @type {HTMLDialogElement} */
   const dialog = byId("confirm");
   answered = answered.then(() => {
     fill(byId("confirm-title"), title);
-    fill(byId("confirm-yes"), action);
+    const buttons = actions.map((action, index) => el("button", { value: String(index) }, action));
+    Object.assign(buttons[buttons.length - 1], { id: "confirm-yes", className: "danger" });
+    fill(byId("confirm-choices"), ...buttons);
     fill(byId("confirm-text"), consequence);
     // The second click of a double click would answer the next question.
     dialog.onclick = (event) => event.detail <= 1;
     dialog.returnValue = "";
     dialog.showModal();
-    return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue === "yes")));
+    return new Promise((resolve) => (dialog.onclose = () => resolve(Number(dialog.returnValue || -1))));
   });
   return answered;
 }
+
+/** @param {string} title @param {string} consequence @param {string} action */
+export const confirm = async (title, consequence, action) => (await choose(title, consequence, [action])) === 0;
 
 /** @param {unknown} error */
 export const messageOf = (error) => (error instanceof Error ? error.message : String(error));

@@ -4,7 +4,7 @@
 import { session } from "./api.js";
 import { chosenCollection } from "./chosen.js";
 import { byId } from "./dom.js";
-import { upload } from "./uploads.js";
+import { upload } from "./sending.js";
 
 /** The server's limit. */
 const NAME_BYTES = 200;

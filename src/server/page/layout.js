@@ -5,36 +5,42 @@ import { el, outwardLink } from "./dom.js";
 
 /**
  * @typedef {Node | string} Piece
- * @typedef {{ text: string, styles?: (keyof typeof TAGS)[], link?: string, citation?: number, at?: [number, number] }} Span
+ * @typedef {{ text: string, styles?: (keyof typeof TAGS)[], link?: string, citation?: number, at?: [number, number],
+ *   is_unverified?: boolean }} Span
  * @typedef {{ spans: Span[] }} Cell
  * @typedef {{ depth: number, number?: string, is_done?: boolean, spans: Span[] }} Item
  * @typedef {{ kind: "heading", level: number, spans: Span[] } | { kind: "prose" | "code", spans: Span[] }
  *   | { kind: "list", items: Item[] } | { kind: "table", header: Cell[], rows: Cell[][] }
  *   | { kind: "block_quote" | "offer", elements: Part[] } | { kind: "rule" }} Shape
- * @typedef {Shape & { citation?: number }} Part
+ * @typedef {Shape & { citation?: number, is_quoted?: boolean, text_lines?: [number, number][] }} Part
  * @typedef {object} Hooks
  * @property {(span: Span) => Piece[]} text sets a span's characters
  * @property {(line: number) => ?Node} before gives what stands before the block that begins on a document's line
  * @property {(line: number) => ?string} rowName
  */
 
-const TAGS = /** @type {const} */ ({ strong: "strong", answer: "strong", emphasis: "em", struck: "del", code: "code" });
+const TAGS = /** @type {const} */ ({ strong: "strong", answer: "strong", emphasis: "em", struck: "del", code: "code", match: "mark" });
+
+/** @type {Hooks} */
+const PLAIN = { text: ({ text }) => [text], before: () => null, rowName: () => null };
+/** A table of so few columns is for reading across, so it wraps to fit a phone. */
+const FEW_COLUMNS = 3;
 
 /** @param {Span[]} spans */
 const lineOf = (spans) => spans[0]?.at?.[0] ?? 0;
 
-/** @param {Span[]} spans @param {Hooks} hooks @returns {Piece[]} */
-function inline(spans, hooks) {
+/** @param {Span[]} spans @param {Hooks} [hooks] @returns {Piece[]} */
+export function inline(spans, hooks = PLAIN) {
   return spans.flatMap((span) => {
     const text = span.link === undefined ? hooks.text(span) : [outwardLink(span.link, ...hooks.text(span))];
-    return (span.styles ?? []).reduceRight((inner, style) => [el(TAGS[style], {}, ...inner)], text);
+    const styled = (span.styles ?? []).reduceRight((inner, style) => [el(TAGS[style], {}, ...inner)], text);
+    return span.is_unverified ? [el("u", {}, ...styled)] : styled;
   });
 }
 
 /** @param {Part[]} parts @param {Partial<Hooks>} given @returns {HTMLElement[]} */
 export function layOut(parts, given) {
-  /** @type {Hooks} */
-  const hooks = { text: ({ text }) => [text], before: () => null, rowName: () => null, ...given };
+  const hooks = { ...PLAIN, ...given };
   return parts.flatMap((part) => {
     const blocks = blocksOf(part, hooks);
     if (!part.citation) return blocks;
@@ -85,5 +91,6 @@ function table(header, rows, hooks) {
   const row = (tag, cells, name) =>
     el("tr", {}, areNamed && el("td", { className: "number" }, name), ...cells.map(({ spans }) => el(tag, {}, ...inline(spans, hooks))));
   const body = el("tbody", {}, ...rows.map((cells, index) => row("td", cells, names[index])));
-  return el("div", { className: "table", tabIndex: 0 }, el("table", {}, el("thead", {}, row("th", header, null)), body));
+  const className = areNamed ? "table cells" : header.length <= FEW_COLUMNS ? "table few" : "table";
+  return el("div", { className, tabIndex: 0 }, el("table", {}, el("thead", {}, row("th", header, null)), body));
 }

@@ -25,22 +25,28 @@ function askForCorrection() {
 }
 
 /** @param {import("./api.js").Answer} reply @param {string} conversation @param {Rating[]} earlier */
-export function thumbs({ tool_calls, status, citations, span }, conversation, earlier) {
+export function thumbs({ tool_calls, evidence, citations, span }, conversation, earlier) {
   // As it was searched for, so that a follow-up stands on its own.
   const question = tool_calls.find(({ name }) => name === "search_knowledge")?.arguments.query;
   if (typeof question !== "string") return null;
-  const asGiven = status === "answered" ? { file: citations[0]?.path ?? null, answer: span } : {};
   const rated = earlier.find((rating) => rating.session === conversation && rating.question === question);
+  const file = evidence === "none" ? null : (citations[0]?.path ?? null);
+  /** @type {[import("./text.js").Word, string, () => Promise<?Partial<Rating>>, boolean | undefined][]} */
+  const verdicts = [
+    ["right", "up", async () => ({ was_right: true, file, answer: span }), rated?.was_right && (evidence !== "weak" || !!rated.file)],
+    ["wrong", "down", () => askForCorrection().then((right) => right && { was_right: false, ...right }), rated?.was_right === false],
+  ];
+  // A weak reply shows a text and doubts it, so "right" could mean either.
+  if (evidence === "weak") verdicts.push(["notInDocuments", "", async () => ({ was_right: true }), rated?.was_right && !rated.file]);
   /** @type {HTMLButtonElement[]} */
-  const buttons = [true, false].map((was_right) => {
+  const buttons = verdicts.map(([word, thumb, verdict, isChosen]) => {
     const onclick = async () => {
-      const right = was_right ? asGiven : await askForCorrection();
-      if (!right) return;
-      await insist("POST", "v1/ratings", { json: { session: conversation, question, was_right, ...right } });
+      const rating = await verdict();
+      if (!rating) return;
+      await insist("POST", "v1/ratings", { json: { session: conversation, question, ...rating } });
       buttons.forEach((each) => (each.ariaPressed = String(each === button)));
     };
-    const ariaPressed = String(rated?.was_right === was_right);
-    const button = el("button", { className: `small ${was_right ? "up" : "down"}`, ariaPressed, onclick }, t(was_right ? "right" : "wrong"));
+    const button = el("button", { className: `small ${thumb}`, ariaPressed: String(Boolean(isChosen)), onclick }, t(word));
     return button;
   });
   return el("div", { className: "thumbs" }, ...buttons);

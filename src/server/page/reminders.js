@@ -4,6 +4,7 @@
 import { call, get, insist } from "./api.js";
 import { byId, crossButton, el, fill, redraw } from "./dom.js";
 import { formatTime, t } from "./text.js";
+import { addView } from "./views.js";
 
 /** @typedef {{ id: number, text: string, at: string, delivery: ?number }} Reminder */
 
@@ -11,7 +12,7 @@ export async function refreshReminders() {
   /** @type {{ reminders: Reminder[], due: Reminder[], dismissed: number }} */
   const { reminders, due: delivered, dismissed } = await get("v1/reminders");
   const due = delivered.filter(({ delivery }) => Number(delivery) > dismissed);
-  fill(byId("reminder-count"), reminders.length > 0 && String(reminders.length));
+  fill(byId("reminders-count"), reminders.length > 0 && String(reminders.length));
   redraw(byId("reminder-list"), reminders, () =>
     reminders.length ? reminders.map(pendingRow) : [el("li", { className: "hint" }, t("noReminders"))],
   );
@@ -31,3 +32,5 @@ function dueNotice(due) {
   const rows = due.map(({ text, at }) => el("li", {}, el("strong", {}, text), ` · ${t("reminder")}, ${formatTime(at)}`));
   return el("div", { className: "notice" }, el("ul", {}, ...rows), el("button", { onclick: dismiss }, t("dismiss")));
 }
+
+addView({ name: "reminders", label: t("reminders") });

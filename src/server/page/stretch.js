@@ -1,11 +1,11 @@
 // @ts-check
-// The part of a document's text that has been fetched, set as its kind of document is, with a passage marked.
+// The part of a document's text that has been fetched, set as its kind of document is, with some words marked.
 
 import { el } from "./dom.js";
 import { layOut } from "./layout.js";
 import { formatPlace } from "./text.js";
 
-/** @import { DocumentInfo, Passage, Place } from "./api.js" */
+/** @import { DocumentInfo, Place } from "./api.js" */
 /** @import { Part, Span } from "./layout.js" */
 /**
  * @typedef {DocumentInfo & { text: string, from_line: number, next_line: ?number, markup: string, opening: string,
@@ -13,7 +13,7 @@ import { formatPlace } from "./text.js";
  */
 
 /** @param {string} text @param {number} first */
-const numbered = (text, first) => text.replace(/\n$/, "").split("\n").map((line, index) => ({ number: first + index, text: line }));
+export const numbered = (text, first) => text.replace(/\n$/, "").split("\n").map((line, index) => ({ number: first + index, text: line }));
 
 /** A table or a block of code that goes on from one stretch to the next stays one. @param {Part[]} first @param {Stretch} next @returns {Part[]} */
 function joinedElements(first, { opening, elements = [] }) {
@@ -33,24 +33,13 @@ export const followedBy = (first, next) => ({
   elements: first.elements && joinedElements(first.elements, next),
 });
 
-/** The words of each line that are the passage's. Its lines may have moved, and it may have only some rows. @param {Stretch} stretch @param {Passage} passage */
-function citedLines({ text, from_line }, passage) {
-  const [lines, own] = [numbered(text, from_line), passage.text.split("\n").map((line) => line.trim())];
-  const start = lines.slice(0, Math.max(0, passage.text_lines[0] - from_line)).reduce((sum, line) => sum + line.text.length + 1, 0);
-  const exact = [text.indexOf(passage.text, start), text.lastIndexOf(passage.text, start)].find((at) => at >= 0);
-  if (exact !== undefined) {
-    const first = from_line + text.slice(0, exact).split("\n").length - 1;
-    return new Map(own.map((words, index) => [first + index, words]));
-  }
-  const held = lines.filter(({ number }) => number >= passage.text_lines[0] && number <= passage.text_lines[1]);
-  const shared = (/** @type {string} */ line) => own.find((words) => words && line.includes(words.replace(/^…|…$/g, ""))) ?? "";
-  return new Map(held.filter((line) => shared(line.text)).map((line) => [line.number, shared(line.text)]));
-}
+/** Where a line stood in the file. @param {Stretch} stretch @param {number} number */
+export const placeOf = ({ places }, number) => places.findLast(({ text_line }) => text_line <= number);
 
-/** @param {Stretch} stretch @param {Passage} [passage] */
-export function setStretch(stretch, passage) {
-  const { from_line, markup, places, elements } = stretch;
-  const [lines, cited] = [numbered(stretch.text, from_line), passage ? citedLines(stretch, passage) : new Map()];
+/** @param {Stretch} stretch @param {Map<number, string>} cited the words to mark, by line */
+export function setStretch(stretch, cited) {
+  const { from_line, markup, elements } = stretch;
+  const lines = numbered(stretch.text, from_line);
   /** @param {Span} span */
   const marked = ({ text, at: [line, column] = [0, 0] }) => {
     const words = cited.get(line);
@@ -60,10 +49,9 @@ export function setStretch(stretch, passage) {
     const own = text.slice(from, to);
     return own ? [text.slice(0, from), el("mark", {}, own), text.slice(to)] : [text];
   };
-  const placeOf = (/** @type {number} */ number) => places.findLast(({ text_line }) => text_line <= number);
   /** @param {number} number @param {"lines" | "rows"} counted */
   const inFile = (number, counted) => {
-    const place = placeOf(number);
+    const place = placeOf(stretch, number);
     return place?.[counted] ? String(place[counted][0] + number - place.text_line) : null;
   };
   const wholeLine = (/** @type {typeof lines[0]} */ { number, text }) => [...marked({ text, at: [number, 0] }), "\n"];
@@ -78,7 +66,7 @@ export function setStretch(stretch, passage) {
   }
   let named = "";
   const before = (/** @type {number} */ number) => {
-    const place = placeOf(Math.max(number, from_line));
+    const place = placeOf(stretch, Math.max(number, from_line));
     const name = place ? formatPlace({ ...place, lines: null, rows: null, sheet: null }) : "";
     return number && name && name !== named ? el("p", { className: "landmark" }, (named = name)) : null;
   };

@@ -1,18 +1,26 @@
 // @ts-check
 // One question and its reply, as it arrives.
 
-import { el, fill } from "./dom.js";
+import { crossButton, el, fill, onFirstClick } from "./dom.js";
 import { layOut } from "./layout.js";
 import { thumbs } from "./rating.js";
 import { openDocument } from "./reader.js";
+import { scopeLine } from "./scope.js";
+import { callRow, interventionRow } from "./steps.js";
 import { tableExtras } from "./tables.js";
-import { formatPlace, nameOf, t } from "./text.js";
+import { formatPlace, t } from "./text.js";
 
 /** @import { Answer, Intervention, Passage, ToolCall } from "./api.js" */
 
 export class Turn {
+  /** When its reply was stored. @type {?string} */
+  at = null;
+  /** The text of that reply. @type {?string} */
+  reply = null;
+
   /** @param {string} question */
   constructor(question) {
+    this.question = question;
     this.steps = el("ul", { className: "steps" });
     this.text = el("div", { className: "answer draft" });
     this.element = el("article", { ariaBusy: "true" }, el("h2", { className: "asked" }, question), this.steps, this.text);
@@ -28,65 +36,66 @@ export class Turn {
     else this.steps.append(step.type === "call" ? callRow(step) : interventionRow(step));
   }
 
-  /** @param {Answer} reply @param {string} conversation @param {import("./rating.js").Rating[]} ratings */
-  finish(reply, conversation, ratings) {
-    const { parts, status, evidence, citations, tool_calls, interventions } = reply;
+  /** @param {Answer} reply @param {{ conversation: string, collection: string, ratings: import("./rating.js").Rating[] }} whose */
+  finish(reply, { conversation, collection, ratings }) {
+    const { parts, status, evidence, citations, tool_calls, interventions, scope, unverified } = reply;
+    const usesAllRows = tool_calls.some(({ name, result }) => name === "query_sql" || (result?.table_rows && result.rows_used === result.table_rows));
+    /** @type {Opener} */
+    const open = (number) => {
+      const passage = citations[number - 1];
+      openDocument(passage.document, passage.path, passage, { quoted: quotedLines(parts, number), citedAt: this.at, usesAllRows });
+    };
+    this.reply = reply.answer;
+    if (scope) this.steps.before(scopeLine(scope, collection));
     const made = status === "needs_input" ? tool_calls.slice(0, -1) : tool_calls;
     fill(this.steps, ...made.map(callRow), ...interventions.map(interventionRow));
     this.text.className = `answer prose ${status} ${evidence ?? ""}`;
-    fill(this.text, ...layOut(parts, { text: (span) => [withCitation(span, citations)] }));
+    fill(this.text, ...layOut(parts, { text: (span) => [withCitation(span, citations, open)] }));
     if (evidence) this.text.before(el("p", { className: `evidence ${evidence}` }, t(evidence)));
-    this.text.after(el("div", { className: "extras" }, ...tool_calls.flatMap(tableExtras)));
+    const extras = tool_calls.flatMap((call) => tableExtras(call, { ...scope, collection }, () => this.at));
+    this.text.after(el("div", { className: "extras" }, !!unverified?.length && unverifiedNotice(unverified), ...extras));
     if (citations.length) {
       this.element.append(el("h3", {}, t(status === "not_found" ? "nearest" : "sources")));
-      this.element.append(el("ol", { className: "sources" }, ...citations.map(sourceRow)));
+      this.element.append(el("ol", { className: "sources" }, ...citations.map((passage, index) => sourceRow(passage, index + 1, open))));
     }
     this.element.append(thumbs(reply, conversation, ratings) ?? "");
     this.element.ariaBusy = "false";
   }
 
-  /** @param {string} message @param {() => void} retry */
-  fail(message, retry) {
+  /** @param {string} message @param {() => unknown} retry @param {() => unknown} dismiss */
+  fail(message, retry, dismiss) {
     this.steps.querySelectorAll(".running").forEach((step) => step.remove());
     this.text.className = "notice bad";
-    fill(this.text, el("span", {}, message), el("button", { onclick: retry }, t("retry")));
+    fill(this.text, el("span", {}, message), el("button", { onclick: onFirstClick(retry) }, t("retry")), crossButton(t("dropQuestion"), dismiss));
     this.element.ariaBusy = "false";
   }
 }
 
-/** @param {ToolCall} toolCall */
-function callRow({ name, arguments: values, ok, ms }) {
-  const given = Object.values(values ?? {}).filter((value) => value !== null);
-  return el(
-    "li",
-    { className: ok === undefined ? "running" : ok ? "ok" : "bad" },
-    el("span", {}, nameOf(name)),
-    el("span", { className: "detail" }, given.map((value) => (typeof value === "string" ? value : JSON.stringify(value))).join(" · ")),
-    ms !== undefined && el("span", { className: "took" }, ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`),
-  );
+/** @typedef {(number: number) => void} Opener opens a citation's document */
+
+/** The lines that a reply quotes from a citation. A quote's last part has its number. @param {Answer["parts"]} parts @param {number} number */
+function quotedLines(parts, number) {
+  const citationOf = (/** @type {number} */ index) => parts.slice(index).find(({ citation }) => citation)?.citation;
+  return parts.flatMap(({ text_lines }, index) => (text_lines && citationOf(index) === number ? text_lines : []));
 }
 
-/** @param {Intervention} intervention */
-function interventionRow({ kind, detail, reason }) {
-  const why = detail ?? reason;
-  return el("li", { className: "bad", title: why }, el("span", {}, nameOf(kind)), el("span", { className: "detail" }, why));
+/** @param {NonNullable<Answer["unverified"]>} claims */
+function unverifiedNotice(claims) {
+  const rows = claims.map(({ text, reason }) => el("li", {}, el("q", {}, text), " ", el("span", { className: "hint" }, reason)));
+  return el("div", { className: "unverified" }, el("strong", {}, t("unverified")), el("ul", {}, ...rows));
 }
 
-/** @param {Passage} passage */
-const opening = (passage) => () => openDocument(passage.document, passage.path, passage);
-
-/** The mark of a citation becomes a button. @param {import("./layout.js").Span} span @param {Passage[]} citations */
-function withCitation({ text, citation }, citations) {
+/** The mark of a citation becomes a button. @param {import("./layout.js").Span} span @param {Passage[]} citations @param {Opener} open */
+function withCitation({ text, citation }, citations, open) {
   const passage = citation && citations[citation - 1];
   if (!passage) return text;
   const label = t("source", citation, passage.path);
-  return el("button", { className: "cite", ariaLabel: label, title: label, onclick: opening(passage) }, String(citation));
+  return el("button", { className: "cite", ariaLabel: label, title: label, onclick: () => open(citation) }, String(citation));
 }
 
-/** @param {Passage} passage @param {number} index */
-function sourceRow(passage, index) {
+/** @param {Passage} passage @param {number} number @param {Opener} open */
+function sourceRow(passage, number, open) {
   const name = el("span", { className: "name" }, el("strong", {}, passage.path), " ", el("span", {}, formatPlace(passage)));
   const about = el("span", { className: "detail" }, passage.heading ?? (passage.preview || passage.text));
-  const number = el("span", { className: "cite" }, String(index + 1));
-  return el("li", {}, el("button", { onclick: opening(passage) }, number, name, about));
+  return el("li", {}, el("button", { onclick: () => open(number) }, el("span", { className: "cite" }, String(number)), name, about));
 }

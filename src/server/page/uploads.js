@@ -1,126 +1,103 @@
 // @ts-check
-// Files on their way into a collection, and what became of them.
+// What has become of the files that were sent.
 
-import { get, hasCode, insist, session } from "./api.js";
+import { get, hasCode, insist } from "./api.js";
+import { addEntries, entries, isUnfinished, saveEntries } from "./batch.js";
 import { chosenCollection } from "./chosen.js";
-import { announceChange, byId, confirm, crossButton, described, el, fill, kept, messageOf, redraw, showTrouble } from "./dom.js";
+import { announceChange, byId, crossButton, described, el, redraw } from "./dom.js";
+import { reasonFor } from "./reasons.js";
 import { nameOf, t } from "./text.js";
 
-/**
- * @typedef {{ id: string, collection: string, name: string, state: string, reason?: ?string, replaces?: boolean,
- *   progress?: ?{ stage: string, done: number, total: number } }} Upload
- */
+/** @import { Entry } from "./batch.js" */
 
 const LISTED = 1000;
 const POLL_MS = 500;
+/** In the order of the total. */
+const OUTCOMES = ["failed", "done", "replaced", "unchanged", "cancelled", "queued"];
 
-/** The files that the server does not have: still to be sent, or refused. A reload keeps their names. */
-const keptUnsent = kept("kb.unsent", /** @type {Upload[]} */ ([]));
-const unsent = new Set(keptUnsent.get().map((entry) => (entry.state === "sending" ? { ...entry, state: "failed", reason: t("notSent") } : entry)));
-/** Uploads seen in progress, whose success is therefore news. */
-const keptFollowed = kept("kb.followed", /** @type {string[]} */ ([]));
-const followed = new Set(keptFollowed.get());
-/** @type {Set<string>} */
+/** The failed uploads that the user has seen. @type {Set<string | undefined>} */
 const dismissed = new Set(JSON.parse(localStorage.getItem("kb.dismissed") ?? "[]"));
-/** Newest first. @type {Upload[]} */
-let uploads = [];
 let pollTimer = 0;
-/** Batches are sent in turn, so that of two files with one name the later one arrives last. */
-let sending = Promise.resolve();
 
-/** @param {Upload} upload */
-const isUnfinished = ({ state }) => state !== "done" && state !== "failed";
+/** @param {string} collection */
+async function follow(collection) {
+  const known = [...entries].filter((entry) => entry.id && entry.collection === collection && isUnfinished(entry));
+  /** @type {{ uploads: Entry[] }} newest first */
+  const { uploads } = await get("v1/uploads", { collection, limit: LISTED });
+  for (const entry of known.filter(isUnfinished)) {
+    const upload = uploads.find(({ id }) => id === entry.id);
+    if (upload) Object.assign(entry, upload);
+    else entries.delete(entry);
+  }
+  // Another tab sent these.
+  const names = new Set([...entries].filter((entry) => entry.collection === collection).map(({ name }) => name));
+  for (const upload of uploads.filter(({ name }) => !names.has(name) && names.add(name))) {
+    if (isUnfinished(upload)) addEntries([upload]);
+    else if (upload.state === "failed" && !dismissed.has(upload.id)) entries.add({ ...upload, isEarlier: true });
+  }
+  return known.some((entry) => !isUnfinished(entry));
+}
+
+/** An older version goes only when the new one answers in its place. @param {Entry} entry */
+async function dropOlderVersion(entry) {
+  const address = `v1/documents/${entry.olderVersion}`;
+  if (entry.state === "done") await insist("DELETE", address, { query: { collection: entry.collection } }).catch((error) => hasCode(error, "not_found") || Promise.reject(error));
+  Object.assign(entry, { olderVersion: undefined, replaces: entry.state === "done" });
+}
 
 export async function refreshUploads() {
-  const unfinishedBefore = uploads.filter(isUnfinished).map(({ id }) => id);
-  ({ uploads } = await get("v1/uploads", { collection: chosenCollection(), limit: LISTED }));
-  const unfinished = new Set(uploads.filter(isUnfinished).map(({ id }) => id));
-  unfinished.forEach((id) => followed.add(id));
-  draw();
-  clearTimeout(pollTimer);
-  if (unfinished.size || [...unsent].some(isUnfinished)) pollTimer = setTimeout(refreshUploads, POLL_MS);
-  if (unfinishedBefore.some((id) => !unfinished.has(id))) announceChange();
-}
-
-function draw() {
-  keptUnsent.set([...unsent]);
-  keptFollowed.set([...followed].slice(-LISTED));
-  const own = [...uploads.toReversed(), ...unsent].filter(({ collection }) => collection === chosenCollection());
-  const latest = [...new Map(own.map((entry) => [entry.name, entry])).values()];
-  const news = latest.filter(({ id, state }) => !dismissed.has(id) && (state !== "done" || followed.has(id)));
-  const [failed, done] = ["failed", "done"].map((state) => news.filter((entry) => entry.state === state));
-  const [replaced, waiting] = [done.filter(({ replaces }) => replaces), news.filter(isUnfinished)];
-  const counts = { failed: failed.length, done: done.length - replaced.length, replaced: replaced.length, queued: waiting.length };
-  const total = Object.entries(counts).flatMap(([name, count]) => (count ? [t("counted", nameOf(name), count)] : []));
-  const dismiss = () => {
-    for (const entry of [...failed, ...done]) if (!unsent.delete(entry)) dismissed.add(entry.id);
-    localStorage.setItem("kb.dismissed", JSON.stringify([...dismissed].slice(-LISTED)));
-    byId("documents-add").focus();
-    draw();
-  };
-  byId("uploads").hidden = !news.length;
-  redraw(byId("upload-total"), counts, () => [
-    el("strong", { role: "status" }, total.join(" · ")),
-    waiting.length ? el("progress", { ariaLabel: t("sending"), value: 1 - waiting.length / news.length }) : crossButton(t("dismiss"), dismiss),
-  ]);
-  const rows = [...failed, ...replaced, ...waiting.slice(0, 1)];
-  redraw(byId("upload-rows"), rows, () => rows.map(uploadRow));
-}
-
-/** @param {Upload} upload */
-function uploadRow({ name, state, reason, progress }) {
-  const stage = state === "ingesting" ? (progress?.stage ?? "reading") : state === "done" ? "replaced" : state;
-  const about = described(el("strong", {}, name), reason ? t("counted", t("failed"), reason) : nameOf(stage), state === "failed");
-  return el("li", { className: state }, about, progress && progress.total > 1 && el("progress", { ariaLabel: name, value: progress.done / progress.total }));
-}
-
-/** @param {File} file @param {Upload} entry @param {boolean} replace @returns {Promise<boolean>} false if another file has its name */
-async function send(file, entry, replace) {
+  const collections = new Set([chosenCollection(), ...[...entries].filter(isUnfinished).map(({ collection }) => collection)]);
   try {
-    const query = { collection: entry.collection, name: entry.name, replace };
-    const upload = await insist("POST", "v1/documents", { query, body: file.slice() });
-    uploads.unshift(upload);
-    followed.add(upload.id);
-    unsent.delete(entry);
-  } catch (error) {
-    if (!replace && hasCode(error, "conflict")) return false;
-    Object.assign(entry, { state: "failed", reason: messageOf(error) });
+    const haveEnded = await Promise.all([...collections].map(follow));
+    const replacing = [...entries].filter((entry) => entry.olderVersion && !isUnfinished(entry));
+    for (const entry of replacing) await dropOlderVersion(entry);
+    if (haveEnded.includes(true) || replacing.length) announceChange();
+  } finally {
+    drawUploads();
+    clearTimeout(pollTimer);
+    if ([...entries].some(isUnfinished)) pollTimer = setTimeout(refreshUploads, POLL_MS);
   }
-  draw();
-  return true;
 }
 
-/** @param {{ file: File, entry: Upload }[]} batch */
-async function sendAll(batch) {
-  const clashing = [];
-  for (const each of batch) if (!(await send(each.file, each.entry, false))) clashing.push(each);
-  if (clashing.length) {
-    const title = clashing.length === 1 ? t("replaceNamed", clashing[0].entry.name) : t("replaceSeveral", clashing.length);
-    const names = clashing.map(({ entry }) => entry.name).join(", ");
-    const mayReplace = await confirm(title, t("replaceText", names, clashing[0].entry.collection), t("replace"));
-    for (const { file, entry } of clashing) {
-      if (mayReplace) await send(file, entry, true);
-      else Object.assign(entry, { state: "failed", reason: t("notReplaced") });
+/** @param {Entry} entry */
+function outcomeOf(entry) {
+  if (isUnfinished(entry) || entry.olderVersion) return "queued";
+  return entry.state !== "done" ? entry.state : entry.replaces ? "replaced" : entry.isUnchanged ? "unchanged" : "done";
+}
+
+export function drawUploads() {
+  saveEntries();
+  const own = [...entries].filter(({ collection }) => collection === chosenCollection());
+  const having = (/** @type {string} */ outcome) => own.filter((entry) => outcomeOf(entry) === outcome);
+  const [failed, waiting, latest] = [having("failed"), having("queued"), own.filter(({ isEarlier }) => !isEarlier)];
+  const counts = OUTCOMES.map((outcome) => /** @type {const} */ ([outcome, latest.filter((entry) => outcomeOf(entry) === outcome).length]));
+  const total = counts.flatMap(([outcome, count]) => (count ? [t("counted", nameOf(outcome), count)] : [])).join(" · ") || t("notAdded", failed.length);
+  const dismiss = () => {
+    for (const entry of [...entries].filter((entry) => entry.collection === chosenCollection() && outcomeOf(entry) !== "queued")) {
+      entries.delete(entry);
+      if (entry.state === "failed") dismissed.add(entry.id);
     }
-  }
-  draw();
-  announceChange();
+    localStorage.setItem("kb.dismissed", JSON.stringify([...dismissed].slice(-LISTED)));
+    byId(byId("documents").hidden ? "main" : "documents-add").focus();
+    drawUploads();
+  };
+  byId("uploads").hidden = !own.length;
+  redraw(byId("upload-total"), total, () => [
+    el("strong", { role: "status" }, total),
+    waiting.length ? el("progress", { ariaLabel: t("sending"), value: 1 - waiting.length / (latest.length || 1) }) : crossButton(t("dismiss"), dismiss),
+  ]);
+  const underWay = [waiting.find(({ state }) => state !== "sending"), waiting.find(({ state, progress }) => state === "sending" && progress)];
+  const rows = [...failed, ...having("replaced"), ...having("cancelled"), ...underWay.flatMap((entry) => entry ?? [])];
+  redraw(byId("upload-rows"), rows, () => rows.map(uploadRow));
+  redraw(byId("unadded"), failed.length, () => [
+    failed.length > 0 && el("div", { className: "notice bad" }, el("span", {}, t("notAdded", failed.length)), el("a", { href: "#documents" }, t("show")), crossButton(t("dismiss"), dismiss)),
+  ]);
 }
 
-/** @param {File[]} files @param {string} collection */
-export function upload(files, collection) {
-  if (!session.canWrite) return showTrouble(t("readOnly"));
-  fill(byId("trouble"));
-  location.hash = "documents";
-  const names = new Set(files.map(({ name }) => name));
-  for (const entry of unsent) if (entry.state === "failed" && entry.collection === collection && names.has(entry.name)) unsent.delete(entry);
-  const batch = files.map((file) => ({ file, entry: { id: "", collection, name: file.name, state: "sending" } }));
-  batch.forEach(({ entry }) => unsent.add(entry));
-  draw();
-  sending = sending.then(() => sendAll(batch));
-  refreshUploads();
+/** @param {Entry} entry */
+function uploadRow({ name, state, reason, progress }) {
+  const share = progress && progress.total > 1 ? progress.done / progress.total : null;
+  const stage = { ingesting: progress?.stage ?? "reading", done: "replaced", cancelled: "notReplaced" }[state] ?? state;
+  const detail = reason ? t("counted", t("failed"), reasonFor(reason)) : `${nameOf(stage)}${share === null ? "" : ` ${Math.floor(100 * share)}%`}`;
+  return el("li", { className: state }, described(el("strong", {}, name), detail, state === "failed"), share !== null && el("progress", { ariaLabel: name, value: share }));
 }
-
-addEventListener("beforeunload", (event) => {
-  if ([...unsent].some(isUnfinished)) event.preventDefault();
-});

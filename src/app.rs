@@ -69,6 +69,7 @@ impl App {
             settings: settings.agent.clone(),
             clock: clock.clone(),
             store: store.clone(),
+            collections: collections.clone(),
             searcher: searcher.clone(),
             library: library.clone(),
             tools: tools.clone(),

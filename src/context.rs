@@ -8,6 +8,7 @@ use jiff::tz::TimeZone;
 use parking_lot::{Mutex, MutexGuard};
 use tokio_util::sync::CancellationToken;
 
+use crate::config::check_collection_name;
 use crate::document::filter::{Criterion, Filter};
 use crate::error::{Error, ErrorKind, Result};
 use crate::system::net;
@@ -18,10 +19,24 @@ pub const LOCAL_OWNER: &str = "local";
 /// How long a blocked thread waits before it looks whether its caller has left.
 pub const PATIENCE: Duration = Duration::from_millis(50);
 
+/// Each is searched in turn, and may load a model of its own.
+const MOST_COLLECTIONS: usize = 32;
+
+/// Which restricted documents a caller reads. A collection's view is the one place that acts on it.
+#[derive(Debug, Clone)]
+pub enum Clearance {
+    Everything,
+    /// Those that are kept to one of these groups, or to the caller.
+    Groups(Arc<[String]>),
+}
+
 #[derive(Debug, Clone)]
 pub struct Context {
     pub owner: String,
     pub collection: String,
+    /// If a list of collections was asked of, all of it, with `collection` first.
+    pub collections: Vec<String>,
+    pub clearance: Clearance,
     /// The collections that the caller may use; `None` means all.
     pub allowed: Option<Arc<[String]>>,
     /// What a document has to meet to be searched, listed or read.
@@ -38,6 +53,8 @@ impl Context {
         Self {
             owner: LOCAL_OWNER.to_owned(),
             collection: collection.into(),
+            collections: Vec::new(),
+            clearance: Clearance::Everything,
             allowed: None,
             criteria: Vec::new(),
             zone: None,
@@ -54,7 +71,47 @@ impl Context {
 
     /// The same caller, who sees only those of its documents that pass `filter`.
     pub fn narrowed(&self, filter: &Filter) -> Result<Self> {
-        Ok(Self { criteria: [self.criteria.clone(), filter.criteria()?].concat(), ..self.clone() })
+        let mut narrowed = Self { criteria: [self.criteria.clone(), filter.criteria()?].concat(), ..self.clone() };
+        if filter.collections.len() > MOST_COLLECTIONS {
+            return Err(Error::invalid(format!("give at most {MOST_COLLECTIONS} collections")));
+        }
+        for name in filter.collections.iter().rev().map(|name| name.trim()) {
+            self.check_collection(name)?;
+            narrowed.collections.retain(|other| other != name);
+            narrowed.collections.insert(0, name.to_owned());
+            name.clone_into(&mut narrowed.collection);
+        }
+        Ok(narrowed)
+    }
+
+    /// The same caller, asking of this collection alone.
+    pub fn in_collection(&self, name: &str) -> Self {
+        Self { collection: name.to_owned(), collections: Vec::new(), ..self.clone() }
+    }
+
+    /// Those that are asked of: the list, or the one.
+    pub fn asked_of(&self) -> &[String] {
+        if self.collections.is_empty() { std::slice::from_ref(&self.collection) } else { &self.collections }
+    }
+
+    /// Does `work` in each collection. Something that is not found, such as a path, has to be missing from all to fail it.
+    pub fn in_each<T>(&self, mut work: impl FnMut(&Self) -> Result<T>) -> Result<Vec<T>> {
+        let (mut done, mut missing) = (Vec::new(), None);
+        for name in self.asked_of() {
+            match work(&self.in_collection(name)) {
+                Err(error) if error.kind == ErrorKind::NotFound => missing = Some(error),
+                outcome => done.push(outcome?),
+            }
+        }
+        missing.filter(|_| done.is_empty()).map_or(Ok(done), Err)
+    }
+
+    pub fn check_collection(&self, name: &str) -> Result<()> {
+        check_collection_name(name)?;
+        if self.may_use(name) {
+            return Ok(());
+        }
+        Err(Error::new(ErrorKind::Forbidden, format!("this token does not reach the collection {name:?}")))
     }
 
     pub fn may_use(&self, collection: &str) -> bool {

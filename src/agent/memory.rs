@@ -5,8 +5,6 @@ use serde::{Deserialize, Serialize};
 use super::builtin::Thread;
 use super::words::Message;
 use super::{Answer, Status, ToolCall};
-use crate::error::Result;
-use crate::store::Store;
 use crate::text::language::{Language, is_han};
 use crate::text::static_pattern;
 
@@ -48,10 +46,6 @@ impl Turn {
 }
 
 impl Memory {
-    pub(super) fn load(store: &Store, owner: &str, session: &str) -> Result<Self> {
-        Ok(store.remembered(owner, session)?.map(|(state, turns)| Self { turns, ..state }).unwrap_or_default())
-    }
-
     pub(super) fn messages(&self) -> usize {
         self.turns.iter().map(Turn::messages).sum()
     }

@@ -1,5 +1,6 @@
 //! The agent: a question goes in, tools run, and a cited answer comes out.
 
+mod across;
 mod answer;
 mod builtin;
 mod chore;
@@ -24,6 +25,7 @@ pub use self::memory::{Memory, Turn, shorten};
 pub use self::planner::{Action, Executed, MAX_ROUNDS, Opening, Planner, Report, Round, Run, Stance, Step, Wanted};
 pub use self::records::{Conversation, RunRecord};
 use self::words::Message;
+use crate::collection::Collections;
 use crate::config;
 use crate::context::Context;
 use crate::document::Part;
@@ -47,6 +49,7 @@ pub struct Parts {
     pub settings: config::Agent,
     pub clock: Clock,
     pub store: Store,
+    pub collections: Collections,
     pub searcher: Searcher,
     pub library: Library,
     pub tools: Arc<Registry>,
@@ -59,6 +62,7 @@ pub struct Agent {
     settings: config::Agent,
     clock: Clock,
     store: Store,
+    collections: Collections,
     searcher: Searcher,
     library: Library,
     tools: Arc<Registry>,
@@ -67,11 +71,11 @@ pub struct Agent {
 }
 
 impl Agent {
-    pub fn new(Parts { settings, clock, store, searcher, library, tools, chat }: Parts) -> Self {
+    pub fn new(Parts { settings, clock, store, collections, searcher, library, tools, chat }: Parts) -> Self {
         let planner = chat.map(|chat| {
             Arc::new(llm::LlmPlanner::new(chat, tools.clone(), searcher.clone(), library.clone())) as Arc<dyn Planner>
         });
-        Self { settings, clock, store, searcher, library, tools, planner }
+        Self { settings, clock, store, collections, searcher, library, tools, planner }
     }
 
     pub fn planner_name(&self) -> String {
@@ -113,7 +117,7 @@ impl Agent {
                 answer: result.as_ref().ok(),
                 error: result.as_ref().err().map(Error::to_string),
             };
-            if let Err(error) = self.store.add_run(&context.owner, &run) {
+            if let Err(error) = self.store.add_run(context, &run) {
                 tracing::warn!("this run is missing from the log: {error}");
             }
         }
@@ -150,10 +154,11 @@ impl Agent {
     ) -> Result<Answer> {
         let (mut memory, session) = match history {
             History::None => (Memory::default(), None),
-            History::Session(id) => (Memory::load(&self.store, &context.owner, id)?, Some(id.as_str())),
+            History::Session(id) => (self.memory(context, id)?, Some(id.as_str())),
             History::Given(exchanges) => (self.replay(context, exchanges)?, None),
         };
         self.claim_offer(context, session, &mut memory)?;
+        let context = &self.led_for(context, question, &memory)?;
         let (plan, snapshot, state) = self.understand(context, question, &memory, Some(&self.searcher))?;
         let mut run = Run {
             context,
@@ -172,6 +177,7 @@ impl Agent {
         let mut report = Report::new(observe);
         let mut ending = self.run_rounds(&plan, &mut run, &mut report)?;
         ending.turn.answer.session = session.map(str::to_owned);
+        self.name_collections(context, &mut ending.turn.answer)?;
         if plan.forgets_everything() {
             self.store.withdraw_offers(&context.owner)?;
             self.store.forget_last_change(&context.owner)?;

@@ -12,6 +12,7 @@ use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::llm::{ChatModel, ChatServer, Request, Tool};
 use crate::model::ModelName;
+use crate::server;
 
 /// A hosted service offers hundreds; `--json` has them all.
 const MAX_MODELS_SHOWN: usize = 20;
@@ -68,6 +69,7 @@ pub fn run(_: Args, shell: &Shell) -> Result<Outcome> {
                 report.add("judge", model(&app, &ModelName::judge(judge), load));
             }
             report.add("index", index(&app, &context));
+            check_sign_in(&mut report, &app, &context);
         }
         Err(error) => report.add("data", Err(with_fix(error, "--data-dir names another folder"))),
     }
@@ -154,6 +156,36 @@ fn index(app: &App, context: &Context) -> Finding {
         (_, 0) => (Health::Ok, holds),
         (_, waiting) => (Health::Warning, format!("{holds}, and {waiting} have no vector yet; run `kb ingest`")),
     })
+}
+
+fn check_sign_in(report: &mut Report, app: &App, context: &Context) {
+    match server::check_sign_in(&app.settings.auth, context) {
+        Ok(ways) if ways.is_empty() => {}
+        Ok(ways) => {
+            report.add("sign_in", Ok((Health::Ok, format!("people sign in through {}", ways.join(", or through ")))));
+            report.add("groups", groups(app));
+        }
+        Err(error) => report.add("sign_in", Err(error)),
+    }
+}
+
+/// Only a real sign-in shows whether groups arrive.
+fn groups(app: &App) -> Finding {
+    let (accounts, admins) = (app.store.accounts()?, &app.settings.auth.admin_groups);
+    let faults: Vec<_> =
+        accounts.iter().filter_map(|it| Some((it.signed_in_at, &it.name, it.groups_fault.as_ref()?))).collect();
+    let known = app.store.known_groups()?.join(", ");
+    let warning = match faults.iter().max() {
+        Some((_, name, fault)) => {
+            format!("none came for {} of {} users, the latest being {name}: {fault}", faults.len(), accounts.len())
+        }
+        None if accounts.is_empty() => "nobody has signed in yet; sign in once, and run this again".to_owned(),
+        None if !accounts.iter().any(|it| it.groups.iter().any(|group| admins.contains(group))) => {
+            format!("no user is an administrator; set auth.admin_groups to some of those that have come: {known}")
+        }
+        None => return Ok((Health::Ok, format!("these have come: {known}"))),
+    };
+    Ok((Health::Warning, warning))
 }
 
 fn check_chat(report: &mut Report, settings: &config::Llm, context: &Context) {

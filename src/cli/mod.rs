@@ -1,8 +1,10 @@
 //! The terminal: parses the command line, runs one command and picks the exit code.
 
+mod access;
 mod ask;
 mod chat;
 mod check;
+mod collections;
 mod completions;
 mod config;
 mod dialogue;
@@ -81,6 +83,8 @@ enum Command {
     Mcp(mcp::Args),
     /// Show what the collection holds
     Status(status::Args),
+    /// List the collections
+    Collections(collections::Args),
     /// List the documents, and the files that could not be read
     List(list::Args),
     /// Erase a file or folder from the collection and from past replies; your own files stay
@@ -105,6 +109,8 @@ enum Command {
     Config(config::Args),
     /// Download the models ahead of time
     Models(models::Args),
+    /// Keep files, folders and sites to some groups
+    Access(access::Args),
     /// Manage the server's access tokens
     Token(token::Args),
     /// List the users, or erase what kb keeps for one
@@ -156,6 +162,7 @@ fn run(Cli { command, global }: Cli) -> Result<Outcome> {
         Command::Serve(args) => serve::run(args, &shell()?),
         Command::Mcp(args) => mcp::run(args, &shell()?),
         Command::Status(args) => status::run(args, &shell()?),
+        Command::Collections(args) => collections::run(args, &shell()?),
         Command::List(args) => list::run(args, &shell()?),
         Command::Remove(args) => remove::run(args, &shell()?),
         Command::Reindex(args) => reindex::run(args, &shell()?),
@@ -167,6 +174,7 @@ fn run(Cli { command, global }: Cli) -> Result<Outcome> {
         Command::Doctor(args) => doctor::run(args, &shell()?),
         Command::Check(args) => check::run(args, &shell()?),
         Command::Models(args) => models::run(args, &shell()?),
+        Command::Access(args) => access::run(args, &shell()?),
         Command::Token(args) => token::run(args, &shell()?),
         Command::User(args) => user::run(args, &shell()?),
         Command::FinishErasing => finish_erasing::run(&shell()?),

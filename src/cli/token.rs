@@ -6,18 +6,18 @@ use super::shell::{Outcome, Shell};
 use super::terminal;
 use crate::config::check_collection_name;
 use crate::config::layers::Origin;
+use crate::context::LOCAL_OWNER;
 use crate::error::{Error, Result};
-use crate::server::TOKEN_LIFETIME;
+use crate::server::CREDENTIALS_LIFETIME;
 use crate::store::Store;
-use crate::store::tokens::{Rights, Token};
-
-const MAX_NAME_CHARS: usize = 64;
+use crate::store::tokens::{self, Rights, Token};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   kb token add ana --write                 may also upload and delete, in every collection
   kb token add bot --collections hr,wiki   reads two collections
+  kb token add clerk --groups board --expires 90d
   kb token revoke bot")]
 pub struct Args {
     #[command(subcommand)]
@@ -36,6 +36,12 @@ enum Action {
         /// The only collections that it reaches [default: all]
         #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
         collections: Vec<String>,
+        /// The groups whose restricted documents and rights it has
+        #[arg(long, value_name = "GROUP,...", value_delimiter = ',')]
+        groups: Vec<String>,
+        /// How long it lasts, as in 12h or 90d [default: for ever]
+        #[arg(long, value_name = "TIME")]
+        expires: Option<String>,
     },
     /// List the tokens, without their secrets
     List,
@@ -43,14 +49,10 @@ enum Action {
     Revoke {
         /// The name that it was made with
         name: String,
+        /// The signed-in user who made it, by name or id
+        #[arg(long)]
+        user: Option<String>,
     },
-}
-
-#[derive(Serialize)]
-struct Added {
-    token: String,
-    #[serde(flatten)]
-    details: Token,
 }
 
 #[derive(Serialize)]
@@ -66,14 +68,15 @@ struct Revoked {
 pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
     let store = Store::open(&shell.settings.data_dir)?;
     match args.action {
-        Action::Add { name, write, collections } => {
+        Action::Add { name, write, collections, groups, expires } => {
             let rights = if write { Rights::Write } else { Rights::Read };
-            let (details, token) =
-                Token::generate(checked_name(name)?, rights, reach(collections, shell)?, shell.clock.timestamp());
-            store.add_token(&details)?;
+            let lifetime = expires.as_deref().map(tokens::lifetime).transpose()?;
+            let mut issued = Token::generate(name, rights, &groups, lifetime, shell.clock.timestamp())?;
+            issued.details.collections = reach(collections, shell)?;
+            store.add_token(LOCAL_OWNER, &issued.details)?;
             wait_for_servers();
-            terminal::remark(format!("Added {}. Copy it now: it is not shown again.", describe(&details)));
-            shell.report(&Added { token, details }, |added| added.token.clone())?;
+            terminal::remark(format!("Added {}. Copy it now: it is not shown again.", describe(&issued.details)));
+            shell.report(&issued, |issued| issued.token.clone())?;
         }
         Action::List => shell.report(&Listed { tokens: store.tokens()? }, |Listed { tokens }| {
             if tokens.is_empty() {
@@ -81,8 +84,9 @@ pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
             }
             tokens.iter().map(|token| format!("{}  {}\n", token.created_at, describe(token))).collect()
         })?,
-        Action::Revoke { name } => {
-            store.revoke_token(&name)?;
+        Action::Revoke { name, user } => {
+            let owner = user.map(|user| owner_of(&store, &name, &user)).transpose()?;
+            store.revoke_token(LOCAL_OWNER, &name, owner.as_deref())?;
             wait_for_servers();
             shell.report(&Revoked { revoked: name }, |Revoked { revoked }| format!("Revoked {revoked}."))?;
         }
@@ -90,11 +94,14 @@ pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
     Ok(Outcome::Success)
 }
 
-fn checked_name(name: String) -> Result<String> {
-    if name.trim().is_empty() || name.chars().count() > MAX_NAME_CHARS || name.contains(char::is_control) {
-        return Err(Error::invalid(format!("a token's name is one line of 1 to {MAX_NAME_CHARS} characters")));
+fn owner_of(store: &Store, name: &str, user: &str) -> Result<String> {
+    let mut tokens = store.tokens()?;
+    tokens.retain(|token| token.name == name && (token.user.as_deref() == Some(user) || token.owner == user));
+    match &tokens[..] {
+        [only] => Ok(only.owner.clone()),
+        [] => Err(Error::not_found(format!("{user:?} has no token named {name:?}; see `kb token list`"))),
+        _ => Err(Error::invalid(format!("several users are called {user:?}; give an id from `kb user list`"))),
     }
-    Ok(name)
 }
 
 fn reach(collections: Vec<String>, shell: &Shell) -> Result<Option<Vec<String>>> {
@@ -109,10 +116,16 @@ fn reach(collections: Vec<String>, shell: &Shell) -> Result<Option<Vec<String>>>
 
 /// Once this returns, no running server still trusts its older copy of the tokens.
 fn wait_for_servers() {
-    std::thread::sleep(TOKEN_LIFETIME);
+    std::thread::sleep(CREDENTIALS_LIFETIME);
 }
 
 fn describe(token: &Token) -> String {
     let reach = token.collections.as_ref().map_or_else(|| "every collection".to_owned(), |names| names.join(", "));
-    format!("{} ({}: {reach})", token.name, token.rights.name())
+    let facts = [
+        Some(format!("{}: {reach}", token.rights.name())),
+        (!token.groups.is_empty()).then(|| format!("groups: {}", token.groups.join(", "))),
+        token.expires_at.map(|at| format!("until {at}")),
+        token.user.as_ref().map(|user| format!("made by {user}")),
+    ];
+    format!("{} ({})", token.name, facts.into_iter().flatten().collect::<Vec<_>>().join("; "))
 }

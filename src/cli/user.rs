@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::shell::{Outcome, Shell, count};
 use crate::error::Result;
+use crate::server::CREDENTIALS_LIFETIME;
 use crate::store::users::User;
 
 #[derive(clap::Args)]
@@ -21,9 +22,9 @@ pub struct Args {
 enum Action {
     /// List the users, with what kb keeps for each
     List,
-    /// Erase a user's conversations, runs, ratings, reminders and preferences, for good
+    /// Erase a user's conversations, runs, ratings, reminders and preferences for good, and end their sessions and own tokens
     Erase {
-        /// A name, for every token that has had it, or an id from `kb user list`
+        /// A name, for every user and token that has had it, or an id from `kb user list`
         name: String,
     },
 }
@@ -45,15 +46,19 @@ pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
             [] => "No users: there is no token, and nothing has been asked yet.".to_owned(),
             users => users.iter().map(|user| format!("{}\n", describe(user))).collect(),
         })?,
-        Action::Erase { name } => shell
-            .report(&Erased { erased: store.erase_users(&name)? }, |Erased { erased }| {
+        Action::Erase { name } => {
+            let erased = store.erase_users(&name)?;
+            // Until then a running server may still take their sessions.
+            std::thread::sleep(CREDENTIALS_LIFETIME);
+            shell.report(&Erased { erased }, |Erased { erased }| {
                 erased.iter().map(|user| format!("Erased {}\n", describe(user))).collect()
-            })?,
+            })?;
+        }
     }
     Ok(Outcome::Success)
 }
 
-fn describe(User { name, id, revoked, conversations, runs, ratings, reminders, preferences }: &User) -> String {
+fn describe(User { name, id, revoked, groups, conversations, runs, ratings, reminders, preferences }: &User) -> String {
     let notes: Vec<_> =
         [(id != name, id.as_str()), (*revoked, "revoked")].iter().filter(|it| it.0).map(|it| it.1).collect();
     let notes = if notes.is_empty() { String::new() } else { format!(" ({})", notes.join(", ")) };
@@ -64,5 +69,6 @@ fn describe(User { name, id, revoked, conversations, runs, ratings, reminders, p
         (reminders, "reminder"),
         (preferences, "preference"),
     ];
-    format!("{name}{notes}: {}", kept.map(|(number, noun)| count(*number as usize, noun)).join(", "))
+    let groups = if groups.is_empty() { String::new() } else { format!(", in {}", groups.join(", ")) };
+    format!("{name}{notes}{groups}: {}", kept.map(|(number, noun)| count(*number as usize, noun)).join(", "))
 }

@@ -4,6 +4,7 @@ use std::collections::{HashSet, VecDeque};
 
 use parking_lot::Mutex;
 
+use super::visibility::HiddenKey;
 use crate::document::filter::Criterion;
 use crate::error::Result;
 
@@ -32,6 +33,7 @@ pub struct FilterKey {
     /// Every change to a document queues work.
     pub last_work: i64,
     pub criteria: Vec<Criterion>,
+    pub hidden: Option<HiddenKey>,
 }
 
 #[derive(Default)]

@@ -8,10 +8,12 @@ mod filter;
 mod filter_cache;
 mod indexes;
 mod remote;
+mod restrictions;
 mod shard_host;
 mod socket;
 mod unindexed;
 mod view;
+mod visibility;
 mod writer;
 
 use std::sync::Arc;
@@ -25,15 +27,18 @@ pub use self::filter_cache::DocumentFilter;
 use self::filter_cache::FilterCache;
 use self::indexes::Indexes;
 use self::remote::Remote;
+pub use self::restrictions::RestrictionInfo;
 pub use self::view::{Candidate, View};
+use self::visibility::Partitions;
 pub use self::writer::{Change, WriteLock, Writer};
-use crate::config::{Settings, check_collection_name};
+use crate::config::Settings;
 use crate::context::Context;
 use crate::document::filter::Filter;
 use crate::document::{Content, DocumentInfo, Problem};
 use crate::error::{Error, ErrorKind, Result};
 use crate::index::{Hit, Server};
 use crate::store::builds::{self, Build, ModelRecord};
+use crate::store::restrictions::Restrictions;
 use crate::store::{Store, sources};
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
@@ -70,6 +75,7 @@ pub struct Collections {
     store: Store,
     indexes: Arc<Indexes>,
     filter_cache: Arc<FilterCache>,
+    partitions: Arc<Partitions>,
     /// Takes the place of the embedded indexes.
     remote: Option<Arc<Remote>>,
 }
@@ -89,6 +95,7 @@ impl Collections {
             remote: Server::named_in(&settings.qdrant)?.map(remote),
             indexes,
             filter_cache: Arc::default(),
+            partitions: Arc::default(),
             store,
         })
     }
@@ -114,9 +121,18 @@ impl Collections {
     }
 
     /// Runs `work` on one unchanging view of the collection, or gives `None` if it was never written.
+    /// Of several collections, it is the first in which `work` finds what it looks for.
     pub fn view<T>(&self, context: &Context, work: impl Fn(&View) -> Result<T>) -> Result<Option<T>> {
-        check_access(context)?;
-        View::open(self, context, work)
+        let mut outcome = Ok(None);
+        for name in context.asked_of() {
+            context.check_collection(name)?;
+            match View::open(self, &context.in_collection(name), &work) {
+                Ok(None) => {}
+                Err(error) if error.kind == ErrorKind::NotFound => outcome = Err(error),
+                found => return found,
+            }
+        }
+        outcome
     }
 
     pub fn status(&self, context: &Context) -> Result<Status> {
@@ -145,7 +161,8 @@ impl Collections {
     pub fn documents(&self, context: &Context, path: Option<&str>) -> Result<Vec<DocumentInfo>> {
         path.map(PathFilter::new).transpose()?;
         let infos = |view: &View| view.names()?.iter().map(|name| Ok(view.document(name.key)?.info())).collect();
-        Ok(self.view(&context.narrowed(&Filter::at(path.map(str::to_owned)))?, infos)?.unwrap_or_default())
+        let lists = context.narrowed(&Filter::at(path.map(str::to_owned)))?.in_each(|own| self.view(own, infos))?;
+        Ok(lists.into_iter().flatten().collect::<Vec<Vec<_>>>().concat())
     }
 
     /// Finds a document by its id, its path, or an ending that only its path has. Its blocks are left out.
@@ -163,25 +180,27 @@ impl Collections {
         id_or_path: &str,
         content: fn(&View, i64) -> Result<Content>,
     ) -> Result<Document> {
+        let missing = || Error::not_found(format!("no document is called {id_or_path:?}; `kb list` shows them all"));
         let found = self.view(context, |view| {
-            let Some(row) = view.find(id_or_path)? else { return Ok(None) };
-            Ok(Some(Document {
+            let row = view.find(id_or_path)?.ok_or_else(missing)?;
+            Ok(Document {
                 info: row.info(),
                 content: content(view, row.key)?,
                 hash: row.file.hash,
                 origin: row.file.origin,
-            }))
+            })
         })?;
-        found
-            .flatten()
-            .ok_or_else(|| Error::not_found(format!("no document is called {id_or_path:?}; `kb list` shows them all")))
+        found.ok_or_else(missing)
     }
 
     pub fn problems(&self, context: &Context, path: Option<&str>) -> Result<Problems> {
         check_access(context)?;
         let filter = path.map(PathFilter::new).transpose()?;
         let mut problems = Problems::default();
-        for file in self.store.read(|db| sources::unread(db, &context.collection))? {
+        let name = &context.collection;
+        let (unread, restrictions) =
+            self.store.read(|db| Ok((sources::unread(db, name)?, Restrictions::of(db, name)?)))?;
+        for file in unread.into_iter().filter(|file| restrictions.admit(context, &file.problem.path, &file.origin)) {
             if filter.as_ref().is_none_or(|filter| filter.matches(&file.problem.path, &file.origin)) {
                 if file.failed { &mut problems.failed } else { &mut problems.skipped }.push(file.problem);
             }
@@ -191,7 +210,7 @@ impl Collections {
 
     /// Opens the index, repairing it if need be, and sets it to the work that waits.
     pub fn check_index(&self, context: &Context) -> Result<()> {
-        match self.view(context, |view| Ok(view.build().clone()))? {
+        match self.view(context, |view| Ok(view.whole.clone()))? {
             Some(build) => self.call(context, &build, &Call::CatchUp { then_settle: false }).map(drop),
             None => Ok(()),
         }
@@ -249,9 +268,5 @@ fn refuse_copy(build: &Build) -> Result<()> {
 }
 
 fn check_access(context: &Context) -> Result<()> {
-    check_collection_name(&context.collection)?;
-    if context.may_use(&context.collection) {
-        return Ok(());
-    }
-    Err(Error::new(ErrorKind::Forbidden, format!("this token does not reach the collection {:?}", context.collection)))
+    context.check_collection(&context.collection)
 }

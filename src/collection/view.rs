@@ -1,4 +1,6 @@
 //! One unchanging look at a collection, in which every document is at one committed version.
+//!
+//! All reading goes through a view, and a view holds only what its caller may see.
 
 use std::cell::Cell;
 use std::collections::HashSet;
@@ -7,6 +9,7 @@ use std::path::{Path, PathBuf};
 use super::call::Call;
 use super::filter_cache::{DocumentFilter, FilterKey};
 use super::unindexed::Unindexed;
+use super::visibility::Hidden;
 use super::{Collections, PathFilter, filter};
 use crate::context::Context;
 use crate::document::filter::{Criterion, Scope};
@@ -34,7 +37,10 @@ pub struct View<'a> {
     collections: &'a Collections,
     context: &'a Context,
     db: &'a Db,
+    pub(super) whole: Build,
+    /// With the counts of what the caller sees.
     build: Build,
+    pub(super) hidden: Option<Hidden>,
     is_last_try: bool,
     overtaken: &'a Cell<bool>,
 }
@@ -51,9 +57,11 @@ impl View<'_> {
             collections.follow(context)?;
             let overtaken = Cell::new(false);
             let outcome = collections.store.read(|db| {
-                let Some(build) = builds::find(db, &context.collection, true)? else { return Ok(None) };
-                work(&View { collections, context, db, build, is_last_try: tries == TRIES, overtaken: &overtaken })
-                    .map(Some)
+                let Some(whole) = builds::find(db, &context.collection, true)? else { return Ok(None) };
+                let hidden = Hidden::from(&collections.partitions, db, &whole, context)?;
+                let build = hidden.as_ref().map_or_else(|| whole.clone(), |hidden| hidden.taken_from(&whole));
+                let (is_last_try, overtaken) = (tries == TRIES, &overtaken);
+                work(&View { collections, context, db, whole, build, hidden, is_last_try, overtaken }).map(Some)
             });
             if !overtaken.get() {
                 return outcome;
@@ -65,10 +73,25 @@ impl View<'_> {
         &self.build
     }
 
+    fn sees(&self, key: i64) -> bool {
+        self.hidden.as_ref().is_none_or(|hidden| !hidden.has_key(key))
+    }
+
+    /// Every key that this view gives out passes. This stops one that came from elsewhere.
+    fn checked(&self, key: i64) -> Result<i64> {
+        self.sees(key).then_some(key).ok_or_else(|| Error::not_found("there is no such document"))
+    }
+
     pub fn waiting_for_vectors(&self) -> Result<usize> {
         match &self.collections.remote {
+            // A writer publishes only its total, which would count what is hidden.
+            Some(_) if self.build.is_copy && self.hidden.is_some() => Ok(0),
             Some(remote) if self.build.is_copy => remote.waiting_for_vectors(self.context),
-            _ => vectors::count_awaited(self.db, self.build.id),
+            _ if self.hidden.is_none() => vectors::count_awaited(self.db, self.build.id),
+            _ => {
+                let all = vectors::awaited_by_document(self.db, self.build.id)?;
+                Ok(all.into_iter().filter(|(key, _)| self.sees(*key)).map(|(_, count)| count as usize).sum())
+            }
         }
     }
 
@@ -100,10 +123,15 @@ impl View<'_> {
         }
         let ids = |names: Vec<Name>| names.into_iter().map(|name| name.id).collect();
         self.collections.filter_cache.get_or_compute(
-            FilterKey { build, last_work: builds::last_work(self.db)?, criteria },
+            FilterKey {
+                build,
+                last_work: builds::last_work(self.db)?,
+                criteria,
+                hidden: self.hidden.as_ref().map(Hidden::key),
+            },
             || {
                 let all = || selection::names(self.db, build, &[], &[]).map(ids);
-                DocumentFilter::of(ids(self.selection()?.unwrap_or_default()), self.build.documents, all)
+                DocumentFilter::of(ids(self.selection()?.unwrap_or_default()), self.whole.documents, all)
             },
         )
     }
@@ -116,6 +144,7 @@ impl View<'_> {
         let lone_globs = scopes.clone().filter(|scope| scope.path.len() == 1 && scope.documents.is_empty());
         let fragments: Vec<_> = lone_globs.map(|scope| filter::fragment(&scope.path[0])).chain(fragment).collect();
         let mut names = selection::names(self.db, self.build.id, &self.context.criteria, &fragments)?;
+        names.retain(|name| self.sees(name.key));
         for scope in scopes {
             let ids = self.ids_in(scope, &names)?;
             names.retain(|name| ids.contains(&name.id));
@@ -143,6 +172,7 @@ impl View<'_> {
     /// The keys of the documents that meet the criteria and may hold a table.
     pub fn with_tables(&self) -> Result<Vec<i64>> {
         let mut keys = selection::with_tables(self.db, self.build.id)?;
+        keys.retain(|key| self.sees(*key));
         if !keys.is_empty() && !self.context.criteria.is_empty() {
             let selected: HashSet<_> = self.names()?.into_iter().map(|name| name.key).collect();
             keys.retain(|key| selected.contains(key));
@@ -166,6 +196,7 @@ impl View<'_> {
             (_, path) if path.is_absolute() => documents::by_origin(self.db, self.build.id, &real_path::locate(path))?,
             _ => None,
         };
+        let by_id = by_id.filter(|row| self.sees(row.key));
         let wanted = by_id.as_ref().map_or(id_or_path.trim_start_matches("./"), |row| &row.file.path);
         let ending = format!("/{wanted}");
         let (mut exact, mut endings): (Vec<_>, Vec<_>) =
@@ -182,40 +213,42 @@ impl View<'_> {
     }
 
     pub fn document(&self, key: i64) -> Result<DocumentRow> {
-        documents::by_key(self.db, key)
+        documents::by_key(self.db, self.checked(key)?)
     }
 
     pub fn content(&self, key: i64) -> Result<Content> {
-        documents::content(self.db, key)
+        documents::content(self.db, self.checked(key)?)
     }
 
     /// Its text and places, which load sooner than all of its content.
     pub fn without_blocks(&self, key: i64) -> Result<Content> {
-        documents::without_blocks(self.db, key)
+        documents::without_blocks(self.db, self.checked(key)?)
     }
 
     pub fn document_terms(&self, key: i64) -> Result<Counts> {
-        documents::terms(self.db, key)
+        documents::terms(self.db, self.checked(key)?)
     }
 
     pub fn chunk(&self, document_key: i64, ordinal: u32) -> Result<Option<Chunk>> {
-        passages::chunk(self.db, document_key, ordinal)
+        passages::chunk(self.db, self.checked(document_key)?, ordinal)
     }
 
     pub fn passage_row(&self, document_key: i64, ordinal: u32) -> Result<Option<PassageRow>> {
-        passages::at(self.db, document_key, ordinal)
+        passages::at(self.db, self.checked(document_key)?, ordinal)
     }
 
     pub fn chunks(&self, document_key: i64) -> Result<Vec<Chunk>> {
-        passages::chunks(self.db, document_key)
+        passages::chunks(self.db, self.checked(document_key)?)
     }
 
     pub fn frequency(&self, term: u32) -> Result<Frequency> {
-        vocabulary::frequency(self.db, self.build.id, term)
+        let whole = vocabulary::frequency(self.db, self.build.id, term)?;
+        Ok(self.hidden.as_ref().map_or(whole, |hidden| hidden.frequency(term, whole)))
     }
 
     /// Asks the index. If that has moved past this view, the view's work is run again on a newer one.
-    pub fn candidates(&self, query: HybridQuery) -> Result<Vec<Candidate>> {
+    pub fn candidates(&self, mut query: HybridQuery) -> Result<Vec<Candidate>> {
+        self.hidden.iter().for_each(|hidden| hidden.narrow(&mut query));
         let start_again = |error: Error| {
             self.overtaken.set(!self.is_last_try);
             error
@@ -226,11 +259,12 @@ impl View<'_> {
         }
         let mut hits = unindexed.candidates(&query)?;
         let search = Call::Search(HybridQuery { excluded: [unindexed.documents, query.excluded].concat(), ..query });
-        let indexed = self.collections.call(self.context, &self.build, &search);
+        let indexed = self.collections.call(self.context, &self.whole, &search);
         hits.extend(indexed.map_err(|error| if self.was_replaced() { start_again(error) } else { error })?);
         let mut candidates = Vec::with_capacity(hits.len());
         for hit in hits {
             match passages::by_point(self.db, self.build.id, hit.point)? {
+                Some(row) if !self.sees(row.document_key) => {}
                 Some(row) => candidates.push(Candidate { row, similarity: hit.similarity }),
                 None if self.is_last_try || unindexed.is_partial => {}
                 None => return Err(start_again(Error::unavailable("the collection changed during the search"))),

@@ -12,6 +12,7 @@ use crate::document::{Chunk, Content};
 use crate::error::Result;
 use crate::store::builds::{self, Build, ModelRecord};
 use crate::store::documents::{self, Body, DocumentRow, FileRecord, NewDocument};
+use crate::store::restrictions::moves;
 use crate::store::vocabulary::StatsDelta;
 use crate::store::{Db, recognised, vectors};
 use crate::system::digest::Hash;
@@ -188,6 +189,13 @@ impl<'a> Writer<'a> {
         self.written.fetch_add(changes.iter().map(Change::new_passages).sum(), Ordering::Relaxed);
         self.collections.store.write(|db| {
             builds::current(db, build.id)?;
+            if build.is_live {
+                let arriving =
+                    changes.iter().filter_map(|it| if let Change::Put(new) = it { Some(&**new) } else { None });
+                let leaving =
+                    changes.iter().filter_map(|it| if let Change::Remove(id) = it { Some(*id) } else { None });
+                moves::follow(db, build, &arriving.collect::<Vec<_>>(), &leaving.collect::<Vec<_>>())?;
+            }
             let mut stats = StatsDelta::default();
             for change in changes {
                 match change {

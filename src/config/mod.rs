@@ -2,6 +2,7 @@
 //! Doc comments on the fields are the settings reference.
 
 pub mod agent;
+pub mod auth;
 pub mod layers;
 pub mod limits;
 pub mod llm;
@@ -20,6 +21,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::agent::Agent;
+pub use self::auth::Auth;
 pub use self::limits::Limits;
 pub use self::llm::Llm;
 pub use self::qdrant::Qdrant;
@@ -52,6 +54,7 @@ pub struct Settings {
     pub tools: Tools,
     pub weather: Weather,
     pub server: Server,
+    pub auth: Auth,
     pub scripts: Scripts,
 }
 
@@ -71,6 +74,7 @@ impl Default for Settings {
             tools: Tools::default(),
             weather: Weather::default(),
             server: Server::default(),
+            auth: Auth::default(),
             scripts: Scripts::default(),
         }
     }

@@ -8,12 +8,14 @@ use super::Secret;
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Server {
-    /// The address and port to listen on. Any address but loopback needs a token.
+    /// The address and port to listen on. Any address but loopback needs a token or sign-in.
     pub listen: String,
     /// A bearer token with every right.
     pub token: Option<Secret>,
-    /// Host names that clients may use besides `localhost`, such as a reverse proxy's. Setting any needs a token.
+    /// Host names that clients may use besides `localhost`, such as a reverse proxy's. Setting any needs a token or sign-in.
     pub allowed_hosts: Vec<String>,
+    /// Other sites whose pages may call the API, such as `https://portal.example.com`.
+    pub cors_origins: Vec<String>,
     /// Seconds after which a request ends. Default: 30, or 300 with a chat model.
     #[schemars(range(min = 1, max = 86400))]
     pub timeout_seconds: Option<u64>,
@@ -40,6 +42,7 @@ impl Default for Server {
             listen: "127.0.0.1:8080".to_owned(),
             token: None,
             allowed_hosts: Vec::new(),
+            cors_origins: Vec::new(),
             timeout_seconds: None,
             max_body_kb: 1024,
             max_upload_mb: 64,

@@ -44,6 +44,11 @@ pub struct Filter {
     #[arg(long, value_name = "DATE")]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub until: Option<String>,
+    /// Ask all of these collections, in the place of one
+    // The user chooses them, so a tool does not offer them to a chat model.
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    #[serde(skip)]
+    pub collections: Vec<String>,
 }
 
 /// Reads `path`, which is a text, a list of them or null.
@@ -96,7 +101,7 @@ impl Filter {
         let [path, documents] = [self.path, self.documents].map(|list| list.into_iter().filter_map(given).collect());
         let [tag, extension, since, until] =
             [self.tag, self.extension, self.since, self.until].map(|field| field.and_then(given));
-        Self { path, documents, tag, extension, since, until }
+        Self { path, documents, tag, extension, since, until, collections: self.collections }
     }
 
     fn scope(&self) -> Result<Option<Scope>> {

@@ -34,6 +34,9 @@ pub struct Location {
     /// Where this is on its site, or in its repository.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub url: Option<String>,
+    /// The collection that holds it, if a list of collections was asked of.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub collection: Option<String>,
 }
 
 impl Location {
@@ -88,6 +91,9 @@ impl fmt::Display for Location {
         }
         if self.ocr {
             f.write_str(", read by OCR")?;
+        }
+        if let Some(collection) = &self.collection {
+            write!(f, ", in {collection}")?;
         }
         self.url.iter().try_for_each(|url| write!(f, " <{url}>"))
     }

@@ -49,6 +49,9 @@ pub struct Extraction {
     /// Stands for the address and the menus of a site's page.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub web: Option<i64>,
+    /// Those that its uploader gave it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tags: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]

@@ -1,7 +1,9 @@
 //! Puts the text of a note in the place of each `![[note]]` that embeds it, as Obsidian shows it.
 //!
 //! The text is taken from the collection and never from the disk, so nothing that is left out or removed comes in.
+//! Nor does a note come into one that more people may read.
 
+use std::cell::Cell;
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::path::Path;
@@ -10,7 +12,9 @@ use crate::document::markdown::{line_start, masked};
 use crate::document::{Block, Content, Kind, Locator, Markup, Place, Region, Section};
 use crate::error::Result;
 use crate::store::Db;
+use crate::store::builds::Build;
 use crate::store::documents::{self, DocumentRow};
+use crate::store::restrictions::Restrictions;
 use crate::text::{static_pattern, terms};
 
 /// A note in a note in a note.
@@ -22,6 +26,9 @@ const MOST_BYTES: usize = 1 << 20;
 pub struct Notes<'a> {
     by_name: HashMap<String, Vec<&'a DocumentRow>>,
     load: &'a dyn Fn(&DocumentRow) -> Result<Option<Content>>,
+    restrictions: &'a Restrictions,
+    /// Whether a restriction has kept a note out of the one that was last refreshed.
+    has_withheld: Cell<bool>,
 }
 
 struct Embed {
@@ -37,12 +44,13 @@ pub fn has_any(content: &Content) -> bool {
 }
 
 /// The paths of the notes that would read otherwise without the documents that are `going`.
-pub fn hosts_of(db: &Db, build: i64, going: &[DocumentRow]) -> Result<Vec<String>> {
-    let hosts = documents::with_embeds(db, build)?;
-    let held = if hosts.is_empty() { Vec::new() } else { documents::all(db, build)? };
+pub fn hosts_of(db: &Db, build: &Build, going: &[DocumentRow]) -> Result<Vec<String>> {
+    let hosts = documents::with_embeds(db, build.id)?;
+    let held = if hosts.is_empty() { Vec::new() } else { documents::all(db, build.id)? };
     let going: HashSet<_> = going.iter().map(|row| row.id).collect();
     let load = |row: &DocumentRow| (!going.contains(&row.id)).then(|| documents::content(db, row.key)).transpose();
-    let notes = Notes::new(&held, &load);
+    let restrictions = Restrictions::of(db, &build.collection)?;
+    let notes = Notes::new(&held, &load, &restrictions);
     let changed = |host: DocumentRow| notes.refreshed(&host).map(|it| it.map(|_| host.file.path.clone())).transpose();
     hosts.into_iter().filter_map(changed).collect()
 }
@@ -68,7 +76,11 @@ fn embeds(content: &Content, within: Range<usize>) -> Vec<Embed> {
 }
 
 impl<'a> Notes<'a> {
-    pub fn new(documents: &'a [DocumentRow], load: &'a dyn Fn(&DocumentRow) -> Result<Option<Content>>) -> Self {
+    pub fn new(
+        documents: &'a [DocumentRow],
+        load: &'a dyn Fn(&DocumentRow) -> Result<Option<Content>>,
+        restrictions: &'a Restrictions,
+    ) -> Self {
         let mut by_name = HashMap::<_, Vec<_>>::new();
         for row in documents {
             let path = terms::fold(&row.file.path);
@@ -76,11 +88,29 @@ impl<'a> Notes<'a> {
                 by_name.entry(name.to_owned()).or_default().push(row);
             }
         }
-        Self { by_name, load }
+        Self { by_name, load, restrictions, has_withheld: Cell::new(false) }
+    }
+
+    /// Whether `refreshed`, which was just made of `host`, lacks text because that has become restricted.
+    pub fn has_withdrawn(&self, host: &DocumentRow, refreshed: &Content) -> Result<bool> {
+        let is_less = |stored: Content| {
+            refreshed.regions.len() < stored.regions.len() || refreshed.text.len() < stored.text.len()
+        };
+        Ok(self.has_withheld.get() && (self.load)(host)?.is_some_and(is_less))
+    }
+
+    fn may_embed(&self, host: &DocumentRow, note: &DocumentRow) -> bool {
+        let own = self.restrictions.covering(&note.file.path, &note.file.origin);
+        let may = own
+            .iter()
+            .all(|restriction| self.restrictions.keep_within(&host.file.path, &host.file.origin, restriction));
+        self.has_withheld.set(self.has_withheld.get() || !may);
+        may
     }
 
     /// The note with its embeds filled in as they are now, if that is not how it is stored.
     pub fn refreshed(&self, host: &DocumentRow) -> Result<Option<Content>> {
+        self.has_withheld.set(false);
         let Some(stored) = (self.load)(host)? else { return Ok(None) };
         let (written, mut room) = (as_written(stored.clone()), MOST_BYTES);
         let (locator, mut text, mut done) = (Locator::new(&written), String::new(), 0);
@@ -159,7 +189,7 @@ impl<'a> Notes<'a> {
         let is_beside = |row: &DocumentRow| row.file.origin.parent() == host.file.origin.parent();
         let all = self.by_name.get(name.rsplit('/').next()?)?.iter().copied();
         let all = all.filter(|row| format!("/{}", terms::fold(&row.file.path)).ends_with(&ending));
-        all.filter(|row| shared(row) > 0 || is_beside(row))
+        all.filter(|row| (shared(row) > 0 || is_beside(row)) && self.may_embed(host, row))
             .min_by_key(|row| (usize::MAX - shared(row), row.file.path.len()))
     }
 }

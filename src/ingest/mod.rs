@@ -17,6 +17,7 @@ mod original;
 mod read;
 mod rebuild;
 mod remove;
+mod restrict;
 mod sources;
 mod sync;
 mod walk;

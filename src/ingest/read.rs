@@ -75,6 +75,7 @@ impl Pending {
         self.reading.is_partial = self.deferred > 0;
         let mut extracted = extracted?;
         self.stat.web.iter().for_each(|web| web.apply(&mut extracted.content));
+        extracted.content.tags.extend(self.reading.tags.iter().cloned());
         let file = FileRecord {
             id: documents::id_of(&self.origin),
             origin: self.origin.clone(),

@@ -9,6 +9,7 @@ use crate::collection::{PathFilter, WriteLock};
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::mirror::Mirror;
+use crate::store::audit::{self, Event};
 use crate::store::erasure::{self, Step};
 use crate::store::sources::{self, Exclusion, Source};
 use crate::store::{Db, builds, documents, history, uploads};
@@ -25,7 +26,7 @@ impl Ingester {
         let removed = {
             let writer = self.collections.writer(context)?;
             let _turn = writer.take(WriteLock::Commit, || ())?;
-            self.store.write(|db| self.commit_removal(db, &context.collection, target, &mirrors))?
+            self.store.write(|db| self.commit_removal(db, context, target, &mirrors))?
         };
         let publish = || self.collections.writer(context)?.finish(false, true);
         match self.withdraw_embeds(context).and(self.erase_quickly(context)).and(publish()) {
@@ -37,7 +38,8 @@ impl Ingester {
     }
 
     /// All that the database has to do, which includes queueing the rest.
-    fn commit_removal(&self, db: &Db, collection: &str, target: &str, mirrors: &[Mirror]) -> Result<usize> {
+    fn commit_removal(&self, db: &Db, context: &Context, target: &str, mirrors: &[Mirror]) -> Result<usize> {
+        let collection = &context.collection;
         let build = builds::find(db, collection, true)?;
         let mut held = build.as_ref().map_or(Ok(Vec::new()), |build| documents::all(db, build.id))?;
         let (known, mut unread) = (sources::all(db, collection)?, sources::unread(db, collection)?);
@@ -82,11 +84,20 @@ impl Ingester {
         if let Some(build) = &build {
             let former = former.into_iter().filter(|(origin, path)| rule.covers(path, origin));
             // A reply that cites a note may quote another through it.
-            let paths = former.map(|(_, path)| path).chain(super::embeds::hosts_of(db, build.id, &held)?);
+            let paths = former.map(|(_, path)| path).chain(super::embeds::hosts_of(db, build, &held)?);
             erasure::remove_documents(db, build, &held, paths.collect())?;
+        }
+        if !held.is_empty() {
+            let documents = held.iter().map(|row| self.logged_as(&row.file.path, row.id)).collect();
+            audit::record(db, &context.owner, &Event::Deleted { collection: collection.clone(), documents })?;
         }
         erasure::queue(db, Step::Caches, collection)?;
         erasure::queue(db, Step::Index, collection).map(|()| held.len())
+    }
+
+    /// How the audit log names a document. Only a team's server needs a name that outlives its document.
+    pub fn logged_as(&self, path: &str, id: i64) -> String {
+        if self.settings.auth.is_on() { path.to_owned() } else { digest::show(id) }
     }
 
     /// Queues for deletion those of `origins` that are kb's own copies.
@@ -98,11 +109,11 @@ impl Ingester {
             if queued.is_some_and(|folder| origin.starts_with(folder)) {
                 continue;
             }
-            let upload = origin.file_name().filter(|_| origin.parent() == Some(&uploads));
-            if let Some(name) = upload {
-                uploads::forget(db, collection, &name.to_string_lossy())?;
+            let is_upload = origin.parent() == Some(&uploads);
+            if is_upload {
+                uploads::forget(db, collection, origin)?;
             }
-            if upload.is_some() || mirrored.iter().any(|files| origin.starts_with(files)) {
+            if is_upload || mirrored.iter().any(|files| origin.starts_with(files)) {
                 erasure::queue_copy(db, collection, origin)?;
                 queued = Some(origin);
             }
@@ -118,7 +129,7 @@ fn former_origin(path: &str, known: &[Source]) -> PathBuf {
 }
 
 /// Two branches or folders of one repository have one address.
-fn mirrored_at(address: &str, mirrors: &[Mirror]) -> Result<Option<PathBuf>> {
+pub(super) fn mirrored_at(address: &str, mirrors: &[Mirror]) -> Result<Option<PathBuf>> {
     let mut found: Vec<_> = mirrors.iter().filter_map(|mirror| Some((mirror, mirror.file_at(address)?))).collect();
     if let [(first, _), (second, _), ..] = found[..] {
         let [first, second] = [first, second].map(|mirror| mirror.record.place.label());
@@ -128,7 +139,7 @@ fn mirrored_at(address: &str, mirrors: &[Mirror]) -> Result<Option<PathBuf>> {
 }
 
 /// The one file or folder that `target` names: on disk, as kb shows it, or by its ending.
-fn place_called(target: &str, names: &[(&str, &Path)]) -> Result<Option<PathBuf>> {
+pub(super) fn place_called(target: &str, names: &[(&str, &Path)]) -> Result<Option<PathBuf>> {
     let on_disk = real_path::locate(Path::new(target));
     if names.iter().any(|(_, origin)| origin.starts_with(&on_disk)) {
         return Ok(Some(on_disk));

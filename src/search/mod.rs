@@ -1,5 +1,6 @@
 //! Finds the passages that match a query, and judges whether they answer it.
 
+mod across;
 mod cells;
 mod choices;
 mod clause;
@@ -91,6 +92,9 @@ impl Searcher {
     /// Fails as `NotFound` when the context's path matches nothing. An empty collection has no passages.
     pub fn search(&self, context: &Context, query: &Query) -> Result<Vec<Passage>> {
         check(query)?;
+        if !context.collections.is_empty() {
+            return self.search_across(context, query);
+        }
         let found = self.collections.view(context, |view| {
             let Some(mut findings) = self.find(context, view, query)? else { return Ok(None) };
             focus::put_cells_first(view, &findings.lookup, &mut findings.ranked)?;

@@ -1,40 +1,110 @@
-//! Who is calling, and what their token lets them do.
+//! What a caller may do.
 
-use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
-use axum::http::{HeaderMap, header};
-use parking_lot::RwLock;
-use tokio_util::sync::CancellationToken;
+use jiff::Timestamp;
+use serde::Serialize;
+use utoipa::ToSchema;
 
 use super::error::{ApiError, ApiResult, Code};
-use super::listener::Connection;
 use super::state::Server;
-use crate::config::{self, check_collection_name};
-use crate::context::{Context, LOCAL_OWNER};
-use crate::error::{Error, Result};
-use crate::store::Store;
-use crate::store::tokens::{self, Rights, TokenHash};
+use crate::config::{Auth, check_collection_name};
+use crate::context::{Clearance, Context, LOCAL_OWNER};
+use crate::error::Error;
+use crate::store::accounts::Account;
+use crate::store::tokens::{Rights, Token};
 
-/// How long the server trusts its copy of the tokens. `kb token` waits this long before it returns.
-pub const TOKEN_LIFETIME: Duration = Duration::from_millis(200);
+/// What a request showed of its sender.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Credential {
+    /// `server.token`, or nothing on a server that needs none.
+    Local,
+    Token,
+    Session,
+    Proxy,
+    AccessToken,
+}
 
-/// What one token allows.
-#[derive(Debug)]
+/// Who a caller is, and what that allows.
+#[derive(Debug, Clone, Serialize, ToSchema)]
+#[schema(as = Me)]
 pub struct Grant {
-    owner: String,
-    rights: Rights,
+    pub name: String,
+    pub credential: Credential,
+    pub groups: Vec<String>,
+    /// Why no list of groups came with the sign-in.
+    pub groups_fault: Option<String>,
+    pub rights: Rights,
+    /// Whether the caller reads every document, and with the right to write, also sets access.
+    pub is_admin: bool,
+    /// Of the token or the session.
+    #[schema(value_type = Option<String>, format = DateTime)]
+    pub expires_at: Option<Timestamp>,
+    #[serde(skip)]
+    pub owner: String,
     /// `None` means every collection.
-    allowed: Option<Arc<[String]>>,
+    #[serde(skip)]
+    pub allowed: Option<Arc<[String]>>,
 }
 
 impl Grant {
     /// The user who runs the server: every right, and the terminal's conversations and reminders.
     pub fn local() -> Arc<Self> {
-        Arc::new(Self { owner: LOCAL_OWNER.to_owned(), rights: Rights::Write, allowed: None })
+        let nobody = Self::of(&Auth::default(), LOCAL_OWNER, LOCAL_OWNER, Vec::new(), Credential::Local);
+        Arc::new(Self { rights: Rights::Write, is_admin: true, ..nobody })
+    }
+
+    /// With the rights that its groups give.
+    fn of(settings: &Auth, owner: &str, name: &str, groups: Vec<String>, credential: Credential) -> Self {
+        let is_in = |listed: &[String]| groups.iter().any(|group| listed.contains(group));
+        let is_admin = is_in(&settings.admin_groups);
+        let rights = if is_admin || is_in(&settings.writer_groups) { Rights::Write } else { Rights::Read };
+        let (name, owner) = (name.to_owned(), owner.to_owned());
+        Self { name, credential, groups, groups_fault: None, rights, is_admin, expires_at: None, owner, allowed: None }
+    }
+
+    pub fn of_account(settings: &Auth, account: &Account, credential: Credential) -> Self {
+        let grant = Self::of(settings, &account.owner, &account.name, account.groups.clone(), credential);
+        Self { groups_fault: account.groups_fault.clone(), ..grant }
+    }
+
+    /// `user` is the account of the token's owner, if it has one.
+    pub fn of_token(settings: &Auth, token: &Token, user: Option<&Account>) -> Self {
+        let mut groups = token.groups.clone();
+        groups.retain(|group| token.user.is_none() || user.is_some_and(|user| user.groups.contains(group)));
+        let grant =
+            Self::of(settings, &token.owner, token.user.as_ref().unwrap_or(&token.name), groups, Credential::Token);
+        let rights = match token.user {
+            None => token.rights.max(grant.rights),
+            Some(_) => token
+                .rights
+                .min(user.map_or(Rights::Read, |it| Self::of_account(settings, it, Credential::Token).rights)),
+        };
+        Self { rights, expires_at: token.expires_at, allowed: token.collections.clone().map(Into::into), ..grant }
+    }
+
+    pub fn has_expired(&self, now: Timestamp) -> bool {
+        self.expires_at.is_some_and(|at| at <= now)
+    }
+
+    pub fn context(&self, collection: &str) -> Context {
+        let clearance =
+            if self.is_admin { Clearance::Everything } else { Clearance::Groups(self.groups.as_slice().into()) };
+        Context { owner: self.owner.clone(), allowed: self.allowed.clone(), clearance, ..Context::local(collection) }
+    }
+
+    /// An administrator may name any.
+    pub fn check_own_groups(&self, groups: &[String]) -> ApiResult<()> {
+        match groups.iter().find(|group| !self.is_admin && !self.groups.contains(group)) {
+            Some(other) => {
+                Err(ApiError::new(Code::Forbidden, format!("you are not in the group {other:?}; /v1/me lists yours")))
+            }
+            None => Ok(()),
+        }
     }
 }
 
@@ -52,15 +122,8 @@ impl Caller {
 
     /// The context for work on the collection named, or on this caller's default one.
     pub fn context(&self, server: &Server, collection: Option<&str>) -> ApiResult<Context> {
-        let mut context = Context {
-            owner: self.grant.owner.clone(),
-            collection: collection.unwrap_or(&server.app.settings.collection).to_owned(),
-            allowed: self.grant.allowed.clone(),
-            criteria: Vec::new(),
-            zone: None,
-            deadline: Some(self.deadline),
-            cancellation: CancellationToken::new(),
-        };
+        let context = self.grant.context(collection.unwrap_or(&server.app.settings.collection));
+        let mut context = Context { deadline: Some(self.deadline), ..context };
         check_collection_name(&context.collection)?;
         if !context.may_use(&context.collection) {
             let allowed = self.grant.allowed.as_deref().unwrap_or_default();
@@ -76,10 +139,20 @@ impl Caller {
 
     /// [`Self::context`] for a change to the documents.
     pub fn writing_context(&self, server: &Server, collection: Option<&str>) -> ApiResult<Context> {
-        match self.grant.rights {
-            Rights::Write => self.context(server, collection),
-            Rights::Read => {
-                Err(ApiError::new(Code::Forbidden, "this token only reads; use one made with `kb token add --write`"))
+        let refusal = match (self.grant.rights, self.grant.credential) {
+            (Rights::Write, _) => return self.context(server, collection),
+            (Rights::Read, Credential::Token) => "this token only reads; use one made with `kb token add --write`",
+            (Rights::Read, _) => "you may only read; those who upload and delete are in one of auth.writer_groups",
+        };
+        Err(ApiError::new(Code::Forbidden, refusal))
+    }
+
+    /// [`Self::context`] for what only an administrator is shown.
+    pub fn admin_context(&self, server: &Server, collection: Option<&str>) -> ApiResult<Context> {
+        match self.grant.is_admin {
+            true => self.context(server, collection),
+            false => {
+                Err(ApiError::new(Code::Forbidden, "this is for administrators, who are in one of auth.admin_groups"))
             }
         }
     }
@@ -91,97 +164,4 @@ impl<S: Sync> FromRequestParts<S> for Caller {
     async fn from_request_parts(parts: &mut Parts, _: &S) -> ApiResult<Self> {
         parts.extensions.get().cloned().ok_or_else(|| Error::internal("a public route asked for its caller").into())
     }
-}
-
-/// Turns bearer tokens into grants, without a database read for each request.
-pub struct Gate {
-    store: Store,
-    master: Option<TokenHash>,
-    local: Arc<Grant>,
-    known: RwLock<Known>,
-    reloading: tokio::sync::Mutex<()>,
-}
-
-struct Known {
-    grants: HashMap<TokenHash, Arc<Grant>>,
-    read_at: Instant,
-    /// Stays set while the server runs, so that revoking the last token does not let everyone in.
-    locked: bool,
-}
-
-impl Known {
-    fn read(store: &Store, locked: bool) -> Result<Self> {
-        let read_at = Instant::now();
-        let grants: HashMap<_, _> = (store.tokens()?.into_iter())
-            .map(|token| {
-                let grant =
-                    Grant { owner: token.owner, rights: token.rights, allowed: token.collections.map(Into::into) };
-                (token.hash, Arc::new(grant))
-            })
-            .collect();
-        Ok(Self { locked: locked || !grants.is_empty(), grants, read_at })
-    }
-}
-
-impl Gate {
-    pub fn new(store: Store, settings: &config::Server) -> Result<Self> {
-        let master = settings.token.as_ref().map(|token| token.expose().trim()).filter(|token| !token.is_empty());
-        let known = RwLock::new(Known::read(&store, master.is_some())?);
-        Ok(Self {
-            store,
-            master: master.map(tokens::hash),
-            local: Grant::local(),
-            known,
-            reloading: Default::default(),
-        })
-    }
-
-    /// Whether a request needs a token.
-    pub fn is_locked(&self) -> bool {
-        self.known.read().locked
-    }
-
-    pub async fn admit(&self, headers: &HeaderMap, connection: Connection) -> ApiResult<Arc<Grant>> {
-        self.refresh().await?;
-        let known = self.known.read();
-        let refusal = |message| ApiError::new(Code::Unauthorized, message);
-        if !known.locked && connection.is_from_another_user {
-            return Err(refusal(
-                "until it has a token, this server serves only the user who runs it; they can make one with `kb token add NAME`",
-            ));
-        }
-        // OpenAI clients insist on sending some key, so an open server ignores it.
-        if !known.locked {
-            return Ok(self.local.clone());
-        }
-        let secret =
-            bearer(headers).ok_or_else(|| refusal("this server needs a token; send `Authorization: Bearer TOKEN`"))?;
-        // Only hashes are compared, so the time taken says nothing about a secret.
-        let hash = tokens::hash(secret);
-        let grant = if self.master == Some(hash) { Some(&self.local) } else { known.grants.get(&hash) };
-        grant
-            .cloned()
-            .ok_or_else(|| refusal("the token is wrong or revoked; `kb token add NAME` on the server makes one"))
-    }
-
-    async fn refresh(&self) -> Result<()> {
-        let asked_at = Instant::now();
-        let is_fresh = || asked_at.duration_since(self.known.read().read_at) < TOKEN_LIFETIME;
-        if is_fresh() {
-            return Ok(());
-        }
-        let _turn = self.reloading.lock().await;
-        if !is_fresh() {
-            let (store, locked) = (self.store.clone(), self.is_locked());
-            let known =
-                tokio::task::spawn_blocking(move || Known::read(&store, locked)).await.map_err(Error::internal)??;
-            *self.known.write() = known;
-        }
-        Ok(())
-    }
-}
-
-fn bearer(headers: &HeaderMap) -> Option<&str> {
-    let (scheme, secret) = str::from_utf8(headers.get(header::AUTHORIZATION)?.as_bytes()).ok()?.split_once(' ')?;
-    scheme.eq_ignore_ascii_case("bearer").then(|| secret.trim())
 }

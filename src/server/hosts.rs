@@ -1,6 +1,6 @@
-//! Refuses requests that a page on another site made a browser send.
+//! Refuses requests that a page on another site made a browser send, unless that site is listed.
 
-use axum::http::{HeaderMap, header};
+use axum::http::{HeaderMap, HeaderValue, header};
 use url::{Host, Url};
 
 use super::error::{ApiError, ApiResult, Code};
@@ -12,6 +12,8 @@ pub struct Hosts {
     allowed: Vec<Host>,
     /// Unlike a name, an address cannot be pointed at this server by a stranger's DNS.
     any_address: bool,
+    /// The other sites whose pages may call, each as a browser writes it.
+    origins: Vec<String>,
 }
 
 impl Hosts {
@@ -25,24 +27,67 @@ impl Hosts {
                 ))
             })
         };
-        Ok(Self { allowed: allowed.iter().map(host_of).collect::<Result<_>>()?, any_address: !on_loopback })
+        Ok(Self {
+            allowed: allowed.iter().map(host_of).collect::<Result<_>>()?,
+            any_address: !on_loopback,
+            origins: Vec::new(),
+        })
+    }
+
+    pub fn with_origins(self, origins: &[String]) -> Result<Self> {
+        let origin_of = |entry: &String| {
+            let url =
+                Url::parse(entry).ok().filter(|url| url.has_host() && url.path().len() < 2 && !entry.contains('*'));
+            // A browser's extension has an origin too, which this library calls opaque.
+            url.map(|url| url[..url::Position::BeforePath].to_owned()).ok_or_else(|| {
+                Error::invalid(format!(
+                    "server.cors_origins holds {entry:?}; give whole sites such as https://portal.example.com"
+                ))
+            })
+        };
+        Ok(Self { origins: origins.iter().map(origin_of).collect::<Result<_>>()?, ..self })
+    }
+
+    /// The request's origin, if that is another site whose pages may call.
+    pub fn listed_origin(&self, headers: &HeaderMap) -> Option<HeaderValue> {
+        headers
+            .get(header::ORIGIN)
+            .filter(|origin| self.origins.iter().any(|listed| listed.as_bytes() == origin.as_bytes()))
+            .cloned()
+    }
+
+    /// A browser adds its cookies to whatever page's request, and so gets a proxy's headers added too.
+    pub fn check_own_page(&self, headers: &HeaderMap) -> ApiResult<()> {
+        let is_from_elsewhere =
+            headers.get("sec-fetch-site").is_some_and(|site| site != "same-origin" && site != "none");
+        if is_from_elsewhere || !self.has_own_origin(headers) {
+            return Err(ApiError::new(
+                Code::Forbidden,
+                "a page on another site cannot act as the signed-in user; it has to send a token",
+            ));
+        }
+        Ok(())
     }
 
     pub fn check(&self, headers: &HeaderMap) -> ApiResult<()> {
-        let text = |name| headers.get(name).map(|value| value.to_str().unwrap_or_default());
-        let host = text(header::HOST);
-        if host.is_some_and(|host| !url_of(host).is_some_and(|url| self.is_ours(&url))) {
-            return Err(foreign("Host"));
+        if text(headers, header::HOST).is_some_and(|host| !url_of(host).is_some_and(|url| self.is_ours(&url))) {
+            return Err(foreign("Host", ""));
         }
-        if let Some(origin) = text(header::ORIGIN) {
-            // Another port of this machine is another site.
-            let is_same =
-                origin.split_once("://").zip(host).is_some_and(|((_, origin), host)| origin.eq_ignore_ascii_case(host));
-            if !is_same && !Url::parse(origin).is_ok_and(|url| self.is_listed(&url)) {
-                return Err(foreign("Origin"));
-            }
+        if !self.has_own_origin(headers) && self.listed_origin(headers).is_none() {
+            return Err(foreign("Origin", ", and if its pages may call kb, to server.cors_origins"));
         }
         Ok(())
+    }
+
+    fn has_own_origin(&self, headers: &HeaderMap) -> bool {
+        text(headers, header::ORIGIN).is_none_or(|origin| {
+            // Another port of this machine is another site.
+            let is_same = origin
+                .split_once("://")
+                .zip(text(headers, header::HOST))
+                .is_some_and(|((_, origin), host)| origin.eq_ignore_ascii_case(host));
+            is_same || Url::parse(origin).is_ok_and(|url| self.is_listed(&url))
+        })
     }
 
     fn is_ours(&self, url: &Url) -> bool {
@@ -54,13 +99,17 @@ impl Hosts {
     }
 }
 
+fn text(headers: &HeaderMap, name: header::HeaderName) -> Option<&str> {
+    headers.get(name).map(|value| value.to_str().unwrap_or_default())
+}
+
 fn url_of(authority: &str) -> Option<Url> {
     Url::parse(&format!("http://{authority}")).ok().filter(|url| url.username().is_empty() && url.path() == "/")
 }
 
-fn foreign(header: &str) -> ApiError {
+fn foreign(header: &str, more: &str) -> ApiError {
     let message =
-        format!("the {header} header names another site; if that name is yours, add it to server.allowed_hosts");
+        format!("the {header} header names another site; if that name is yours, add it to server.allowed_hosts{more}");
     ApiError::new(Code::Forbidden, message)
 }
 

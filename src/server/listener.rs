@@ -1,7 +1,7 @@
 //! Accepts connections, up to a limit, and lets them finish when the server stops.
 
 use std::io;
-use std::net::{SocketAddr, ToSocketAddrs};
+use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
@@ -34,6 +34,7 @@ const BACKLOG: u32 = 4096;
 /// What each request carries of its connection.
 #[derive(Clone, Copy)]
 pub struct Connection {
+    pub peer: IpAddr,
     /// Whether it came past the limit.
     pub is_surplus: bool,
     /// Whether the system can tell users apart, and this is not the one who runs kb.
@@ -87,8 +88,8 @@ pub async fn serve(listener: TcpListener, router: Router, server: &Server, stop:
     let mut connections = JoinSet::new();
     while let Some(accepted) = stop.run_until_cancelled(listener.accept()).await {
         while connections.try_join_next().is_some() {}
-        let mut stream = match accepted {
-            Ok((stream, _)) => stream,
+        let (mut stream, from) = match accepted {
+            Ok(accepted) => accepted,
             Err(error) => {
                 tracing::warn!("cannot accept a connection: {error}");
                 tokio::time::sleep(Duration::from_millis(100)).await;
@@ -100,7 +101,13 @@ pub async fn serve(listener: TcpListener, router: Router, server: &Server, stop:
         connections.spawn(async move {
             server.stats.connection_opened();
             let is_from_another_user = knows_users && !peer::is_same_user(&stream);
-            converse(&mut stream, router, Connection { is_surplus: place.is_none(), is_from_another_user }, stop).await;
+            converse(
+                &mut stream,
+                router,
+                Connection { peer: from.ip(), is_surplus: place.is_none(), is_from_another_user },
+                stop,
+            )
+            .await;
             let _ = tokio::time::timeout(LINGER, linger(stream)).await;
             server.stats.connection_closed();
             drop(place);

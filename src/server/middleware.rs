@@ -10,10 +10,12 @@ use axum::response::{IntoResponse, Response};
 use tracing::Instrument;
 use uuid::Uuid;
 
-use super::access::{Caller, Gate};
+use super::access::Caller;
 use super::error::{ApiError, ApiResult, Code};
+use super::gate::Gate;
 use super::hosts::Hosts;
 use super::listener::Connection;
+use super::sign_in::browser;
 use super::state::Server;
 use crate::error::Error;
 
@@ -32,6 +34,7 @@ pub async fn around(State(admission): State<Arc<Admission>>, request: Request, n
     let started = Instant::now();
     let id = request_id(&request);
     let method = request.method().clone();
+    let origin = admission.hosts.listed_origin(request.headers());
     let matched = request.extensions().get::<MatchedPath>().cloned();
     let route = matched.as_ref().map_or("unknown", MatchedPath::as_str);
     // At the highest level, so that a message of any level carries the id.
@@ -62,6 +65,11 @@ pub async fn around(State(admission): State<Arc<Admission>>, request: Request, n
     headers.insert(REQUEST_ID, id);
     headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
     headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    if let Some(origin) = origin {
+        headers.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, origin);
+        headers.insert(header::ACCESS_CONTROL_EXPOSE_HEADERS, HeaderValue::from_static("*"));
+        headers.append(header::VARY, HeaderValue::from_static("Origin"));
+    }
     response
 }
 
@@ -73,12 +81,25 @@ impl Admission {
         if connection.is_surplus && route != "/health" {
             return Err(ApiError::new(Code::Unavailable, "the server has too many connections; try again shortly"));
         }
-        if !PUBLIC_ROUTES.contains(&route) {
-            let grant = self.gate.admit(request.headers(), connection).await?;
+        if request.method() == Method::OPTIONS && self.hosts.listed_origin(request.headers()).is_some() {
+            return Ok(preflight(&request));
+        }
+        if !PUBLIC_ROUTES.contains(&route) && !browser::ROUTES.contains(&route) {
+            let grant = self.gate.admit(request.headers(), connection, &self.hosts).await?;
             request.extensions_mut().insert(Caller { grant, deadline: started + self.server.timeout });
         }
         Ok(next.run(request).await)
     }
+}
+
+/// A browser asks this without the token, before it lets a listed site's page send its request.
+fn preflight(request: &Request) -> Response {
+    let allowed =
+        [(header::ACCESS_CONTROL_ALLOW_METHODS, "GET, POST, DELETE"), (header::ACCESS_CONTROL_MAX_AGE, "600")];
+    let mut response = (StatusCode::NO_CONTENT, allowed).into_response();
+    let asked = request.headers().get(header::ACCESS_CONTROL_REQUEST_HEADERS).cloned();
+    response.headers_mut().extend(asked.map(|names| (header::ACCESS_CONTROL_ALLOW_HEADERS, names)));
+    response
 }
 
 /// Gives the error shape to what the router, the extractors and the MCP transport refuse in plain text.

@@ -5,6 +5,7 @@ mod agents;
 mod background;
 mod error;
 mod events;
+mod gate;
 mod hosts;
 mod listener;
 mod mcp;
@@ -15,6 +16,8 @@ mod peer;
 mod pending;
 mod queue;
 mod routes;
+mod sharing;
+mod sign_in;
 mod stall;
 mod state;
 mod stats;
@@ -32,10 +35,11 @@ use axum::middleware::{from_fn_with_state, map_response};
 use axum::routing::{get, post};
 use tokio_util::sync::CancellationToken;
 
-pub use self::access::TOKEN_LIFETIME;
+pub use self::gate::CREDENTIALS_LIFETIME;
 pub use self::mcp::serve_stdio as serve_mcp;
+pub use self::sign_in::check as check_sign_in;
 
-use self::access::Gate;
+use self::gate::Gate;
 use self::hosts::Hosts;
 use self::middleware::Admission;
 use self::state::Server;
@@ -89,13 +93,14 @@ const SAFE_TOKEN_BYTES: usize = 16;
 fn admission(server: &Server, address: SocketAddr) -> Result<Admission> {
     let settings = &server.app.settings.server;
     let on_loopback = address.ip().is_loopback();
-    let hosts = Hosts::new(&settings.allowed_hosts, on_loopback)?;
-    let gate = Gate::new(server.app.store.clone(), settings)?;
-    let is_private = on_loopback && settings.allowed_hosts.is_empty();
+    let names: Vec<_> = settings.allowed_hosts.iter().chain(&server.app.settings.auth.public_url).cloned().collect();
+    let hosts = Hosts::new(&names, on_loopback)?.with_origins(&settings.cors_origins)?;
+    let gate = Gate::new(&server.app)?;
+    let is_private = on_loopback && names.is_empty();
     if !gate.is_locked() && !is_private {
         let exposure = if on_loopback { "server.allowed_hosts".to_owned() } else { format!("listening on {address}") };
         return Err(Error::invalid(format!(
-            "{exposure} lets other machines in, which needs a token; run `kb token add NAME` or set KB_SERVER__TOKEN"
+            "{exposure} lets other machines in, which needs a token or sign-in; run `kb token add NAME` or set KB_SERVER__TOKEN"
         )));
     }
     if !is_private && settings.token.as_ref().is_some_and(|token| token.expose().len() < SAFE_TOKEN_BYTES) {
@@ -105,15 +110,16 @@ fn admission(server: &Server, address: SocketAddr) -> Result<Admission> {
 }
 
 fn router(admission: Admission) -> Router {
-    let server = admission.server.clone();
+    let (server, admission) = (admission.server.clone(), Arc::new(admission));
     let (api, document) = routes::all().merge(agents::routes()).split_for_parts();
     api.route("/openapi.json", openapi::route(document))
         .route("/mcp", post(mcp::over_http))
         .route("/mcp/lean", post(mcp::over_http))
         .route("/", get(page::index))
         .route("/page/{file}", get(page::file))
+        .merge(sign_in::browser::routes(admission.clone()))
         .layer(DefaultBodyLimit::max(server.app.settings.server.max_body_kb * 1024))
-        .layer((from_fn_with_state(Arc::new(admission), middleware::around), map_response(middleware::shape_error)))
+        .layer((from_fn_with_state(admission, middleware::around), map_response(middleware::shape_error)))
         .with_state(server)
 }
 

@@ -14,12 +14,14 @@ use tempfile::NamedTempFile;
 use tokio::sync::Notify;
 use uuid::Uuid;
 
+use super::sharing::{self, Sharing};
 use crate::app::App;
 use crate::collection::Document;
 use crate::context::{Context, LOCAL_OWNER, PATIENCE};
 use crate::error::{Error, ErrorKind, Result};
 use crate::ingest::{self, Progress, Queue, Report};
-use crate::store::uploads::{UploadRecord, UploadState};
+use crate::store::documents;
+use crate::store::uploads::{self, UploadRecord, UploadState};
 use crate::system::disk;
 use crate::system::disk::create_private_folder;
 use crate::system::lock;
@@ -81,25 +83,32 @@ impl Uploads {
     pub fn enqueue(
         &self,
         context: &Context,
-        name: String,
+        name: &str,
         mut received: NamedTempFile,
         replace: Option<bool>,
+        sharing: &Sharing,
     ) -> Result<UploadRecord> {
         let _turn = self.enqueuing.lock();
         let unfinished = self.app.store.unfinished_uploads()?;
-        let namesakes = unfinished.iter().rev().filter(|it| it.collection == context.collection && it.name == name);
+        let (store, folder) = (&self.app.store, self.folder(&context.collection));
+        let waiting = || unfinished.iter().rev().filter(|it| it.collection == context.collection);
+        let name = store
+            .read(|db| sharing::name_for(db, context, &folder, name, |name| waiting().any(|it| it.name == name)))?;
+        let file = folder.join(&name);
         let mut places =
-            namesakes.map(|it| self.incoming().join(&it.id)).chain([self.folder(&context.collection).join(&name)]);
-        let replaces = places.find_map(|path| fs::read(path).ok()).is_some_and(|earlier| {
+            waiting().filter(|it| it.name == name).map(|it| self.incoming().join(&it.id)).chain([file.clone()]);
+        let earlier = places.find_map(|path| fs::read(path).ok());
+        let replaces = earlier.as_ref().is_some_and(|earlier| {
             let mut bytes = Vec::new();
-            received.rewind().and_then(|()| received.read_to_end(&mut bytes)).is_err() || bytes != earlier
+            received.rewind().and_then(|()| received.read_to_end(&mut bytes)).is_err() || bytes != *earlier
         });
-        if replaces && replace != Some(true) {
+        // The same bytes with other readers or tags also change the earlier file.
+        if (replaces || (earlier.is_some() && sharing.asks_anything())) && replace != Some(true) {
             // A file whose sender is not on record is the operator's.
             let owner = self.app.store.upload_owner(&context.collection, &name)?;
             let is_own = owner.as_deref().unwrap_or(LOCAL_OWNER) == context.owner;
-            if !is_own || replace.is_some() {
-                let sender = if is_own { "before" } else { "with another token" };
+            if !is_own || (replaces && replace.is_some()) {
+                let sender = if is_own { "before" } else { "by another user or with another token" };
                 let message = format!(
                     "a different file of that name was uploaded {sender}; choose another name, or add replace=true"
                 );
@@ -117,7 +126,11 @@ impl Uploads {
         };
         let waiting = self.incoming().join(&upload.id);
         let _locked = received.persist(&waiting).map_err(|failure| Error::io("write", &waiting, failure.error))?;
-        self.app.store.queue_upload(&context.owner, &upload)?;
+        let logged_as = self.app.ingester.logged_as(&sharing::shown_path(&upload.name), documents::id_of(&file));
+        store.write(|db| {
+            uploads::queue(db, &context.owner, &upload)?;
+            sharing.record(db, &context.owner, &upload, &file, logged_as)
+        })?;
         self.arrived.notify_one();
         Ok(upload)
     }
@@ -213,13 +226,23 @@ impl Uploads {
             }
             Err(error) => Err(error),
         };
+        let mut is_settled = true;
         let document = document.map_err(|error| match error.kind {
             ErrorKind::NotFound => Error::not_found("its document was deleted before the upload ended"),
             _ => {
-                self.undo(context, upload).unwrap_or_else(|error| tracing::warn!("cannot undo an upload: {error}"));
+                is_settled = self
+                    .undo(context, upload)
+                    .inspect_err(|error| tracing::warn!("cannot undo an upload: {error}"))
+                    .is_ok();
                 error
             }
         });
+        if is_settled && self.app.store.settle_restrictions(&upload.id, document.is_ok())? {
+            self.app
+                .ingester
+                .publish_access(context)
+                .unwrap_or_else(|error| tracing::warn!("new readers have to wait: {error}"));
+        }
         self.app.store.finish_upload(&upload.id, &document)?;
         self.queues.lock().remove(&upload.id);
         tracing::info!(upload = upload.id, collection = upload.collection, ok = document.is_ok(), "an upload ended");

@@ -98,13 +98,16 @@ macro_rules! filtered_body {
             since: Option<String>,
             /// The last one.
             until: Option<String>,
+            /// Several collections, in the place of `collection`. Each citation then names its own.
+            collections: Option<Vec<String>>,
         }
 
         impl $name {
             fn filter(&self) -> $crate::document::filter::Filter {
                 let (path, documents) = (self.path.clone(), self.documents.clone().unwrap_or_default());
                 let [tag, extension, since, until] = [&self.tag, &self.r#type, &self.since, &self.until].map(Clone::clone);
-                $crate::document::filter::Filter { path, documents, tag, extension, since, until }
+                let collections = self.collections.clone().unwrap_or_default();
+                $crate::document::filter::Filter { path, documents, tag, extension, since, until, collections }
             }
         }
     };

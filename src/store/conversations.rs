@@ -4,9 +4,10 @@ use jiff::Timestamp;
 use rusqlite::{OptionalExtension, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
-use super::history::{self, Entry};
+use super::history::{self, Entry, Withheld};
 use super::{Db, Json, Store, erasure};
 use crate::context::Context;
 use crate::error::Result;
@@ -63,7 +64,7 @@ impl Store {
                 "INSERT INTO turns (owner, conversation, turn) VALUES (?, ?, json_set(?, '$.at', ?))",
                 params![context.owner, new.conversation, Json(new.turn), new.at.to_string()],
             )?;
-            history::note_sources(connection, &context.collection, Entry::Turn(connection.last_insert_rowid()))
+            history::note_sources(connection, context.asked_of(), Entry::Turn(connection.last_insert_rowid()))
         })
     }
 
@@ -72,6 +73,7 @@ impl Store {
         &self,
         owner: &str,
         id: &str,
+        withheld: &Withheld,
     ) -> Result<Option<(S, Vec<T>)>> {
         const REDACTED: &str = "WHERE owner = ? AND id = ? AND is_redacted";
         if self.read(|db| {
@@ -84,16 +86,20 @@ impl Store {
         self.read(|connection| {
             let found = connection
                 .query_row("SELECT state, kept FROM conversations WHERE owner = ? AND id = ?", [owner, id], |row| {
-                    Ok((row.get::<_, Json<S>>(0)?, row.get(1)?))
+                    Ok((row.get::<_, Json<Map<String, Value>>>(0)?, row.get(1)?))
                 })
                 .optional()?;
-            found.map(|(state, kept)| Ok((state.0, latest_turns(connection, owner, id, kept)?))).transpose()
+            let Some((Json(mut state), kept)) = found else { return Ok(None) };
+            state.retain(
+                |field, _| !if field == "summary" { withheld.touches_summary } else { withheld.touches_thread },
+            );
+            Ok(Some((serde_json::from_value(state.into())?, latest_turns(connection, owner, id, kept, withheld)?)))
         })
     }
 
     /// Every turn of a conversation, oldest first.
-    pub fn turns<T: DeserializeOwned>(&self, owner: &str, id: &str) -> Result<Vec<T>> {
-        self.read(|connection| latest_turns(connection, owner, id, i64::MAX))
+    pub fn turns<T: DeserializeOwned>(&self, owner: &str, id: &str, withheld: &Withheld) -> Result<Vec<T>> {
+        self.read(|connection| latest_turns(connection, owner, id, i64::MAX, withheld))
     }
 
     /// An owner's conversations, the one last spoken in first. Each holds `words`, whatever their case, accents and emphasis.
@@ -104,9 +110,7 @@ impl Store {
         offset: usize,
         limit: usize,
     ) -> Result<Vec<ConversationInfo>> {
-        let plain =
-            |text: &str| terms::fold(text).replace(['*', '`'], "").split_whitespace().collect::<Vec<_>>().join(" ");
-        let words = plain(words);
+        let words = as_searched(words);
         self.read(|connection| {
             let sql = "SELECT c.id, c.title, c.collection, count(*), json_quote(c.updated_at)
                  FROM conversations c JOIN turns t ON t.owner = c.owner AND t.conversation = c.id
@@ -125,7 +129,7 @@ impl Store {
                      WHERE owner = ? AND conversation = ?";
                 let turns: Vec<[String; 2]> =
                     super::rows(connection, sql, [owner, id], |row| Ok([row.get(0)?, row.get(1)?]))?;
-                Ok(turns.iter().flatten().any(|text| plain(text).contains(&words)))
+                Ok(turns.iter().flatten().any(|text| as_searched(text).contains(&words)))
             };
             let mut found = Vec::new();
             for conversation in all {
@@ -159,9 +163,19 @@ impl Store {
     }
 }
 
-fn latest_turns<T: DeserializeOwned>(connection: &Db, owner: &str, id: &str, count: i64) -> Result<Vec<T>> {
-    let sql = "SELECT turn FROM turns WHERE owner = ? AND conversation = ? ORDER BY id DESC LIMIT ?";
-    let mut turns = super::rows(connection, sql, params![owner, id, count], |row| Ok(row.get::<_, Json<T>>(0)?.0))?;
-    turns.reverse();
-    Ok(turns)
+/// Without case, accents, emphasis and line breaks.
+pub fn as_searched(text: &str) -> String {
+    terms::fold(text).replace(['*', '`'], "").split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+fn latest_turns<T: DeserializeOwned>(
+    db: &Db,
+    owner: &str,
+    id: &str,
+    count: i64,
+    withheld: &Withheld,
+) -> Result<Vec<T>> {
+    let sql = "SELECT id, turn FROM turns WHERE owner = ? AND conversation = ? ORDER BY id DESC LIMIT ?";
+    let turns = super::rows(db, sql, params![owner, id, count], |row| Ok((row.get(0)?, row.get(1)?)))?;
+    turns.into_iter().rev().map(|(id, Json(turn))| Ok(serde_json::from_value(withheld.turn(id, turn))?)).collect()
 }

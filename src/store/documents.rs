@@ -304,10 +304,7 @@ fn queue_record(db: &Db, build: i64, id: i64) -> Result<()> {
 
 pub fn remove(db: &Db, build: &Build, id: i64, stats: &mut StatsDelta) -> Result<()> {
     let Some(DocumentRow { key, .. }) = by_id(db, build.id, id)? else { return Ok(()) };
-    stats.count_document(&terms(db, key)?, -1);
-    for terms in super::rows(db, "SELECT terms FROM passages WHERE document = ?", [key], |row| row.get(0))? {
-        stats.count_passage(&terms, -1);
-    }
+    stats.count_stored(db, key, -1)?;
     queue_passages(db, key)?;
     db.prepare_cached("INSERT OR IGNORE INTO released_vectors SELECT ?, hash FROM passages WHERE document = ?")?
         .execute(params![build.collection, key])?;

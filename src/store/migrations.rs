@@ -32,6 +32,7 @@ const MIGRATIONS: &[Migration] = &[
     Code(fingerprints_and_terms::run),
     Sql(include_str!("../../migrations/014_erasure.sql")),
     Code(blocks::run),
+    Sql(include_str!("../../migrations/016_access.sql")),
 ];
 
 enum Migration {

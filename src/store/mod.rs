@@ -1,5 +1,7 @@
 //! SQLite, the truth about everything kb holds. Each file here owns the queries of a few tables.
 
+pub mod accounts;
+pub mod audit;
 mod blocks;
 pub mod builds;
 pub mod change;
@@ -14,6 +16,7 @@ pub mod preferences;
 pub mod ratings;
 pub mod recognised;
 pub mod reminders;
+pub mod restrictions;
 pub mod runs;
 pub mod selection;
 pub mod sources;
@@ -30,6 +33,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use jiff::Timestamp;
 use parking_lot::Mutex;
 use rusqlite::{Connection, ErrorCode, Params, Row, Transaction, TransactionBehavior};
 use serde::Serialize;
@@ -138,6 +142,11 @@ fn rows<T>(
     read: impl FnMut(&Row) -> rusqlite::Result<T>,
 ) -> Result<Vec<T>> {
     Ok(db.prepare_cached(sql)?.query_map(parameters, read)?.collect::<Result<_, _>>()?)
+}
+
+/// A time that is stored as Unix seconds.
+fn seconds_in(row: &Row, column: usize) -> rusqlite::Result<Option<Timestamp>> {
+    Ok(row.get::<_, Option<i64>>(column)?.map(|seconds| Timestamp::from_second(seconds).unwrap_or_default()))
 }
 
 /// Stores a typed value in a text column.

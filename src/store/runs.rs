@@ -7,6 +7,7 @@ use serde::de::DeserializeOwned;
 
 use super::history::{self, Entry};
 use super::{Json, Store, erasure, rows};
+use crate::context::Context;
 use crate::error::Result;
 
 /// An owner's log keeps this many runs, so that a busy server's disk does not fill.
@@ -25,14 +26,14 @@ pub struct RunRow<A> {
 }
 
 impl Store {
-    pub fn add_run<A: Serialize>(&self, owner: &str, run: &RunRow<A>) -> Result<()> {
+    pub fn add_run<A: Serialize>(&self, context: &Context, run: &RunRow<A>) -> Result<()> {
         self.write(|connection| {
             connection.execute(
                 "INSERT INTO runs (owner, conversation, collection, at, question, ms, answer, error) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                params![owner, run.conversation, run.collection, run.at.to_string(), run.question, run.ms, run.answer.as_ref().map(Json), run.error],
+                params![context.owner, run.conversation, run.collection, run.at.to_string(), run.question, run.ms, run.answer.as_ref().map(Json), run.error],
             )?;
             let id = connection.last_insert_rowid();
-            history::note_sources(connection, &run.collection, Entry::Run(id))?;
+            history::note_sources(connection, context.asked_of(), Entry::Run(id))?;
             if id % TRIM_EVERY == 0 {
                 for owner in rows::<String>(connection, "SELECT DISTINCT owner FROM runs", [], |row| row.get(0))? {
                     connection.execute(
@@ -89,7 +90,10 @@ mod tests {
         store.write(|db| Ok(db.execute(fill, [i64::from(KEPT_RUNS) + TRIM_EVERY - 1])?)).unwrap();
         let (conversation, collection, at, question, ms, error) = Default::default();
         store
-            .add_run("quiet", &RunRow { conversation, collection, at, question, ms, answer: None::<()>, error })
+            .add_run(
+                &Context { owner: "quiet".to_owned(), ..Context::local("") },
+                &RunRow { conversation, collection, at, question, ms, answer: None::<()>, error },
+            )
             .unwrap();
         let kept = |owner| store.runs::<()>(owner, i64::MAX, usize::MAX).unwrap().len();
         assert_eq!([kept("busy"), kept("quiet")], [KEPT_RUNS as usize, 1]);

@@ -1,10 +1,13 @@
 //! The queue of uploaded files, and what became of each.
 
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
 use rusqlite::{Params, params};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Db, Store};
+use super::{Db, Json, Store};
 use crate::error::Result;
 
 /// Finished uploads beyond this many are forgotten, oldest first. Their documents stay.
@@ -35,26 +38,53 @@ pub struct UploadRecord {
 }
 
 /// Forgets the finished uploads of one file, whose name should not outlive its document.
-pub fn forget(db: &Db, collection: &str, name: &str) -> Result<()> {
+pub fn forget(db: &Db, collection: &str, file: &Path) -> Result<()> {
+    let (name, origin) = (&*file.file_name().unwrap_or_default().to_string_lossy(), &*db.stored(file));
     let finished = "DELETE FROM uploads WHERE collection = ? AND name = ? AND state IN ('done', 'failed')";
     db.prepare_cached(finished)?.execute([collection, name])?;
     db.prepare_cached("DELETE FROM upload_owners WHERE collection = ? AND name = ?")?.execute([collection, name])?;
+    db.prepare_cached("DELETE FROM upload_tags WHERE collection = ? AND origin = ?")?.execute([collection, origin])?;
+    // A file of that name that is still to be read keeps its own.
+    let restrictions = "DELETE FROM restrictions WHERE collection = ? AND origin = ? AND upload NOTNULL
+                        AND upload NOT IN (SELECT id FROM uploads)";
+    db.prepare_cached(restrictions)?.execute([collection, origin])?;
     Ok(())
 }
 
+pub fn queue(db: &Db, owner: &str, upload: &UploadRecord) -> Result<()> {
+    db.execute(
+        "INSERT INTO uploads (id, owner, collection, name, replaces, state) VALUES (?, ?, ?, ?, ?, 'queued')",
+        params![upload.id, owner, upload.collection, upload.name, upload.replaces],
+    )?;
+    db.execute(
+        "DELETE FROM uploads WHERE state IN ('done', 'failed') AND rowid <= last_insert_rowid() - ?",
+        [REMEMBERED],
+    )?;
+    Ok(())
+}
+
+pub fn set_tags(db: &Db, collection: &str, file: &Path, tags: &[String]) -> Result<()> {
+    Ok(db
+        .execute("REPLACE INTO upload_tags VALUES (?, ?, ?)", params![collection, db.stored(file), Json(tags)])
+        .map(drop)?)
+}
+
+/// By the real path of each file.
+pub fn tags(db: &Db, collection: &str) -> Result<HashMap<PathBuf, Vec<String>>> {
+    let sql = "SELECT origin, tags FROM upload_tags WHERE collection = ?";
+    Ok(HashMap::from_iter(super::rows(db, sql, [collection], |row| {
+        Ok((db.path_in(row, 0)?, row.get::<_, Json<_>>(1)?.0))
+    })?))
+}
+
 impl Store {
-    pub fn queue_upload(&self, owner: &str, upload: &UploadRecord) -> Result<()> {
-        self.write(|tx| {
-            tx.execute(
-                "INSERT INTO uploads (id, owner, collection, name, replaces, state) VALUES (?, ?, ?, ?, ?, 'queued')",
-                params![upload.id, owner, upload.collection, upload.name, upload.replaces],
-            )?;
-            tx.execute(
-                "DELETE FROM uploads WHERE state IN ('done', 'failed') AND rowid <= last_insert_rowid() - ?",
-                [REMEMBERED],
-            )?;
-            Ok(())
-        })
+    /// While an upload is read, both its restriction and that of the file which it replaces hold. This takes off the one
+    /// whose file is gone, and tells whether there was one.
+    pub fn settle_restrictions(&self, id: &str, has_arrived: bool) -> Result<bool> {
+        let earlier = "DELETE FROM restrictions AS r WHERE upload NOTNULL AND EXISTS (SELECT 1 FROM restrictions new
+                       WHERE new.upload = ? AND new.id > r.id AND (new.collection, new.origin) = (r.collection, r.origin))";
+        let sql = if has_arrived { earlier } else { "DELETE FROM restrictions WHERE upload = ?" };
+        self.write(|db| Ok(db.execute(sql, [id])? > 0))
     }
 
     /// Everyone's uploads that have yet to end, oldest first.

@@ -1,22 +1,35 @@
-//! Everyone for whom kb keeps something: the terminal's user, and the holder of each token, revoked or not.
+//! Everyone for whom kb keeps something: the terminal's user, those who have signed in, and the holder of each token, revoked or not.
+
+use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::{Db, Store, erasure, rows};
+use super::audit::{self, Event};
+use super::{Db, Json, Store, erasure, rows};
 use crate::context::LOCAL_OWNER;
 use crate::error::{Error, Result};
 
 /// Turns and ratings go with their conversations.
-const OWNED_TABLES: [&str; 7] =
-    ["conversations", "runs", "reminders", "preferences", "reversals", "offers", "revoked_tokens"];
+const OWNED_TABLES: [&str; 9] = [
+    "accounts",
+    "sessions",
+    "conversations",
+    "runs",
+    "reminders",
+    "preferences",
+    "reversals",
+    "offers",
+    "revoked_tokens",
+];
 
 #[derive(Debug, Serialize)]
 pub struct User {
-    /// Its token's. A token that was revoked before kb kept those names goes by its id.
+    /// The one that they sign in with, or their token's. A token that was revoked before kb kept those names goes by its id.
     pub name: String,
     /// Tells apart the tokens that have had one name.
     pub id: String,
     pub revoked: bool,
+    pub groups: Vec<String>,
     pub conversations: u32,
     pub runs: u32,
     pub ratings: u32,
@@ -27,6 +40,11 @@ pub struct User {
 impl Store {
     pub fn users(&self) -> Result<Vec<User>> {
         self.read(all)
+    }
+
+    /// Every group that a user or a token is in.
+    pub fn known_groups(&self) -> Result<Vec<String>> {
+        Ok(self.users()?.into_iter().flat_map(|user| user.groups).collect::<BTreeSet<_>>().into_iter().collect())
     }
 
     /// Erases what is kept for the user with that id, or else for all of that name. Their uploaded documents stay.
@@ -43,6 +61,9 @@ impl Store {
                     db.execute(&format!("DELETE FROM {table} WHERE owner = ?"), [id])?;
                 }
                 db.execute("DELETE FROM uploads WHERE owner = ? AND state IN ('done', 'failed')", [id])?;
+                db.execute("DELETE FROM tokens WHERE owner = ? AND is_personal", [id])?;
+                audit::forget_name(db, id)?;
+                audit::record(db, LOCAL_OWNER, &Event::UserErased { id: id.clone() })?;
             }
             erasure::queue_rewrite(db).map(|()| users)
         })?;
@@ -56,12 +77,14 @@ fn all(db: &Db) -> Result<Vec<User>> {
         .map(|table| format!(", (SELECT count(*) FROM {table} WHERE owner = users.owner)"))
         .concat();
     let sql = format!(
-        "SELECT coalesce(tokens.name, revoked_tokens.name, owner), owner, tokens.name ISNULL AND owner != ? {counts}
-         FROM (SELECT owner FROM tokens {owners}) AS users
-         LEFT JOIN tokens USING (owner) LEFT JOIN revoked_tokens USING (owner) ORDER BY 1, 3"
+        "SELECT coalesce(a.name, t.name, revoked_tokens.name, owner), owner, coalesce(a.name, t.name) ISNULL AND owner != ?,
+             coalesce(a.groups, t.groups, '[]') {counts}
+         FROM (SELECT owner FROM tokens {owners}) AS users LEFT JOIN accounts a USING (owner)
+         LEFT JOIN (SELECT * FROM tokens WHERE NOT is_personal) t USING (owner)
+         LEFT JOIN revoked_tokens USING (owner) ORDER BY 1, 3"
     );
     rows(db, &sql, [LOCAL_OWNER], |row| {
-        let (name, id, revoked, conversations, runs, ratings, reminders, preferences) = row.try_into()?;
-        Ok(User { name, id, revoked, conversations, runs, ratings, reminders, preferences })
+        let (name, id, revoked, Json(groups), conversations, runs, ratings, reminders, preferences) = row.try_into()?;
+        Ok(User { name, id, revoked, groups, conversations, runs, ratings, reminders, preferences })
     })
 }

@@ -37,6 +37,13 @@ pub fn count_awaited(db: &Db, build: i64) -> Result<usize> {
         .query_row([build], |row| row.get::<_, u32>(0))? as usize)
 }
 
+/// The key of each document that has passages which wait, and how many.
+pub fn awaited_by_document(db: &Db, build: i64) -> Result<Vec<(i64, u32)>> {
+    let sql =
+        "SELECT document, count(*) FROM awaiting_vectors a JOIN passages ON key = passage WHERE a.build = ? GROUP BY 1";
+    super::rows(db, sql, [build], |row| Ok((row.get(0)?, row.get(1)?)))
+}
+
 pub fn awaited(db: &Db, build: i64, limit: u32) -> Result<Vec<(Hash, Chunk)>> {
     let sql = "SELECT hash, chunk FROM awaiting_vectors a JOIN passages ON key = passage WHERE a.build = ? ORDER BY passage LIMIT ?";
     super::rows(db, sql, params![build, limit], |row| Ok((row.get(0)?, row.get::<_, Json<_>>(1)?.0)))

@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use rusqlite::types::{FromSql, FromSqlResult, ToSqlOutput, ValueRef};
 use rusqlite::{OptionalExtension, ToSql, params};
 
-use super::Db;
+use super::builds::Build;
+use super::{Db, documents};
 use crate::error::Result;
 use crate::text::terms::Counts;
 
@@ -32,6 +33,32 @@ pub struct StatsDelta {
 }
 
 impl StatsDelta {
+    /// What the documents with these keys add to the statistics.
+    pub fn of_documents(db: &Db, keys: &[i64]) -> Result<Self> {
+        let mut stats = Self::default();
+        keys.iter().try_for_each(|key| stats.count_stored(db, *key, 1)).map(|()| stats)
+    }
+
+    pub(super) fn count_stored(&mut self, db: &Db, key: i64, sign: i64) -> Result<()> {
+        self.count_document(&documents::terms(db, key)?, sign);
+        for terms in super::rows(db, "SELECT terms FROM passages WHERE document = ?", [key], |row| row.get(0))? {
+            self.count_passage(&terms, sign);
+        }
+        Ok(())
+    }
+
+    pub fn frequency(&self, term: u32) -> Frequency {
+        self.terms.get(&term).copied().unwrap_or_default()
+    }
+
+    /// The build as it would be counted without these documents.
+    pub fn taken_from(&self, build: Build) -> Build {
+        let less = |count: usize, own: i64| count.saturating_sub(own as usize);
+        let (documents, passages) =
+            (less(build.documents, self.all.documents), less(build.passages, self.all.passages));
+        Build { documents, passages, terms: less(build.terms, self.length), ..build }
+    }
+
     pub(super) fn count_passage(&mut self, terms: &Counts, sign: i64) {
         terms.iter().for_each(|(term, _)| self.terms.entry(term).or_default().passages += sign);
         self.all.passages += sign;

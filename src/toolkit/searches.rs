@@ -32,7 +32,7 @@ impl Searches {
         tracing::debug!("retrieving for {:?}", search.wordings);
         let wordings = search.wordings.iter().map(String::as_str).collect();
         let question = Question { wordings, follows: search.follows.as_deref() };
-        let evidence = searcher.answer(&context.narrowed(&search.filter)?, &question)?;
+        let evidence = searcher.answer_across(&context.narrowed(&search.filter)?, &question)?;
         made.push((search, evidence.clone()));
         Ok(evidence)
     }

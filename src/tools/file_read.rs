@@ -12,6 +12,7 @@ use crate::document::markdown::without_markers;
 use crate::document::{Content, Locator, Markup, Passage, Place, Region, Section};
 use crate::error::ErrorKind;
 use crate::search::library::{self, Naming};
+use crate::system::real_path;
 use crate::text::language::Language;
 use crate::text::static_pattern;
 use crate::toolkit::{Report, Snapshot, Tool, ToolError, given};
@@ -186,7 +187,10 @@ fn source(services: &Services, path: &str, context: &Context, language: Language
     let Some(folder) = services.settings.tools.work_folder(context) else {
         return Err(ToolError::not_found(language.say(Message::NoWorkFolder { path })));
     };
-    let (path, text) = work_folder::read(folder, Path::new(path)).map_err(|why| why.explain(path, language))?;
+    // The work folder may hold the files of restricted documents.
+    let is_hidden = services.collections.hides_file(context, &real_path::locate(&folder.join(path)))?;
+    let read = if is_hidden { Err(work_folder::Unread::Missing) } else { work_folder::read(folder, Path::new(path)) };
+    let (path, text) = read.map_err(|why| why.explain(path, language))?;
     let path = path.to_string_lossy().into_owned();
     let regions = vec![Region { start: 0, place: Place::Lines { first: 1 } }];
     Ok(Source { id: path.clone(), path, content: Content::new(text, Markup::Plain, regions) })

@@ -1,5 +1,6 @@
 //! Tests that drive the real binary, with the real models and the real index.
 
+mod access;
 mod agent;
 mod answers;
 mod crashes;

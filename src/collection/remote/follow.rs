@@ -10,6 +10,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::store::builds::{self, Build};
 use crate::store::documents;
 use crate::store::erasure;
+use crate::store::restrictions::{self, Restrictions};
 use crate::store::vocabulary::StatsDelta;
 
 const RECORDS_PER_COMMIT: u32 = 64;
@@ -27,12 +28,17 @@ impl Remote {
             let gone = format!("the server no longer has the collection {:?}", context.collection);
             return live.map_or(Ok(()), |_| Err(Error::unavailable(format!("{gone}; run `kb ingest` on its writer"))));
         };
-        if live.as_ref().is_some_and(|build| copies(build, &manifest) && build.applied >= manifest.revision) {
+        let has_restrictions =
+            || self.store.read(|db| Ok(Restrictions::of(db, &context.collection)?.all == manifest.restrictions));
+        if live.as_ref().is_some_and(|build| copies(build, &manifest) && build.applied >= manifest.revision)
+            && has_restrictions()?
+        {
             return Ok(());
         }
         let is_hurried = live.is_some() && context.deadline.is_some();
         match self.copy(context, &if is_hurried { context.within(LONGEST_COPY) } else { context.clone() }) {
-            Err(error) if error.kind == ErrorKind::Timeout => context.check(),
+            // Documents may lag, and who reads them may not.
+            Err(error) if error.kind == ErrorKind::Timeout && has_restrictions()? => context.check(),
             outcome => outcome,
         }
     }
@@ -42,12 +48,16 @@ impl Remote {
         let _turn = self.turn(patience)?;
         let Some(manifest) = self.live_manifest(context)? else { return Ok(()) };
         let Some(build) = self.build_for(context, &manifest)? else { return Ok(()) };
+        self.store.write(|db| restrictions::replace_all(db, &build.collection, &manifest.restrictions))?;
         let points = self.server.points(&manifest.index);
         let (mut after, mut has_removed) = (build.applied, false);
         while let bodies @ [_, ..] = points.notes_after(context, after, RECORDS_PER_COMMIT)?.as_slice() {
             let records = bodies.iter().map(|body| serde_json::from_str(body)).collect::<Result<Vec<Record>, _>>()?;
             let parts = points.notes(context, &records.iter().flat_map(Record::part_ids).collect::<Vec<_>>())?;
+            // Read after the records, it has the restrictions that came with them.
+            let latest = self.live_manifest(context)?;
             self.store.write(|db| {
+                latest.iter().try_for_each(|it| restrictions::replace_all(db, &build.collection, &it.restrictions))?;
                 let mut stats = StatsDelta::default();
                 for record in &records {
                     match record.part_ids().map(|id| parts.get(&id).map(String::as_str)).collect::<Option<String>>() {

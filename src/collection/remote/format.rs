@@ -6,10 +6,12 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::index::Note;
 use crate::store::builds::ModelRecord;
 use crate::store::documents::NewDocument;
+use crate::store::restrictions::Restriction;
 use crate::store::sources::{Exclusion, Source};
 use crate::system::digest;
 
-pub const VERSION: u32 = 1;
+/// That of a collection with restrictions, which a kb that does not know them must refuse. Any other has format 1.
+pub const VERSION: u32 = 2;
 pub const PREFIX: &str = "kb-";
 pub const MANIFEST: i64 = 0;
 const PART_BYTES: usize = 64 << 10;
@@ -45,7 +47,7 @@ impl Machine {
 }
 
 /// Written last, so that all it speaks of is there.
-#[derive(PartialEq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {
     pub version: u32,
     pub writer: String,
@@ -58,6 +60,8 @@ pub struct Manifest {
     /// Format 1 does not require it.
     pub checksum: Option<i64>,
     pub waiting_for_vectors: usize,
+    #[serde(default)]
+    pub restrictions: Vec<Restriction>,
     /// These two serve only a machine that takes over.
     pub sources: Vec<Source>,
     pub exclusions: Vec<Exclusion>,

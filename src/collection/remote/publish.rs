@@ -9,6 +9,7 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::index::{Index, Points};
 use crate::store::builds::{self, Build};
+use crate::store::restrictions::Restrictions;
 use crate::store::{Db, documents, history, sources, vectors};
 
 const DOCUMENTS_PER_CALL: usize = 32;
@@ -86,6 +87,13 @@ impl Remote {
             if after > 0 {
                 self.confirm_claim(context)?;
             }
+            if !changed.is_empty() {
+                // No reader may get a document before the restriction that came with it.
+                let Manifest { version, restrictions, .. } = manifest(db, build, &before.index, 0, Some(0))?;
+                if restrictions != before.restrictions {
+                    points.put_notes(context, vec![Manifest { version, restrictions, ..before.clone() }.note()?])?;
+                }
+            }
             publish_documents(context, db, &points, build, &changed)?;
             let checksum = before.checksum.filter(|_| changed.is_empty());
             let manifest = manifest(db, build, &before.index, after.max(before.revision), checksum)?;
@@ -147,8 +155,10 @@ fn publish_documents(context: &Context, db: &Db, points: &Points, build: &Build,
 
 /// `checksum` is given where it is known not to have changed.
 fn manifest(db: &Db, build: &Build, index: &str, revision: i64, checksum: Option<i64>) -> Result<Manifest> {
+    let restrictions = Restrictions::of(db, &build.collection)?.all;
     Ok(Manifest {
-        version: format::VERSION,
+        version: if restrictions.is_empty() { 1 } else { format::VERSION },
+        restrictions,
         writer: builds::identity(db)?,
         index: index.to_owned(),
         model: build.model.clone(),

@@ -101,6 +101,7 @@ impl Changeset {
                 is_partial,
                 with_hidden: self.extractor.reads_hidden(&origin),
                 web: stat.web.as_ref().map(Web::fingerprint),
+                tags: scope.upload_tags.get(&origin).cloned().unwrap_or_default(),
             };
             let held = held.filter(|(_, recipe)| recipe.reading == reading).map(|(held, _)| &held.file);
             let held_hash = held.map(|held| held.hash);

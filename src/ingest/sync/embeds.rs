@@ -9,9 +9,11 @@ use crate::ingest::Ingester;
 use crate::ingest::cutter::Recipe;
 use crate::ingest::embeds::Notes;
 use crate::store::documents::{self, DocumentRow};
+use crate::store::erasure;
+use crate::store::restrictions::Restrictions;
 
 impl Ingester {
-    /// Takes the text of removed notes out of those that embed them.
+    /// Takes the text of removed and restricted notes out of those that embed them.
     pub(in crate::ingest) fn withdraw_embeds(&self, context: &Context) -> Result<()> {
         let writer = self.collections.writer(context)?;
         let mut run =
@@ -32,10 +34,15 @@ impl Run<'_> {
         let hosts = ingester.store.read(|db| documents::with_embeds(db, build.id))?;
         let held = if hosts.is_empty() { Vec::new() } else { writer.documents(&build)? };
         let load = |row: &DocumentRow| Ok(writer.content(&build, row.id)?.map(|(_, content)| content));
-        let notes = Notes::new(&held, &load);
+        let restrictions = ingester.store.read(|db| Restrictions::of(db, &build.collection))?;
+        let (store, notes) = (ingester.store.clone(), Notes::new(&held, &load, &restrictions));
         for host in hosts {
             context.check()?;
             let Some(content) = notes.refreshed(&host)? else { continue };
+            if notes.has_withdrawn(&host, &content)? {
+                // A reply that cites the host may quote the other note through it.
+                store.write(|db| erasure::remove_documents(db, &build, &[], [host.file.path.clone()].into()))?;
+            }
             let (report, reading) = (&mut self.changeset.report, Recipe::of(&host)?.reading);
             if !self.changeset.stored.contains(&host.id) {
                 let was_counted = self.changeset.same.contains(&host.id);

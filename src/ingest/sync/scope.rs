@@ -1,6 +1,6 @@
 //! Which sources one sync looks at.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use crate::context::Context;
@@ -27,6 +27,7 @@ pub struct Scope {
     /// See [`Request::within`].
     pub within: BTreeSet<PathBuf>,
     pub exclusions: Exclusions,
+    pub upload_tags: HashMap<PathBuf, Vec<String>>,
     /// Named paths that lead nowhere.
     pub failed: Vec<Problem>,
 }
@@ -77,7 +78,18 @@ impl Scope {
         let failed = failures.into_iter().map(|(typed, error)| problem(typed.display(), error.message)).collect();
         let mirrored =
             known.iter().filter(|it| mirrors.iter().any(|mirror| mirror.files() == it.origin)).cloned().collect();
-        Ok(Self { known, mirrored, present, deleted, missing, within: request.within.clone(), exclusions, failed })
+        let upload_tags = store.read(|db| store::uploads::tags(db, collection))?;
+        Ok(Self {
+            known,
+            mirrored,
+            present,
+            deleted,
+            missing,
+            within: request.within.clone(),
+            exclusions,
+            upload_tags,
+            failed,
+        })
     }
 
     /// Whether this sync can tell that a file is gone.

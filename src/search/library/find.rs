@@ -121,9 +121,26 @@ impl Needle<'_> {
 impl Library {
     pub fn find(&self, context: &Context, needle: &Needle) -> Result<Matches> {
         let (pattern, page) = (needle.compiled()?, needle.offset..needle.offset.saturating_add(needle.limit));
+        let mut all = Matches::default();
+        context.in_each(|own| {
+            let mut found = self.find_after(own, needle, &pattern, &all)?;
+            let collection = Some(&own.collection).filter(|_| !context.collections.is_empty());
+            found.matches.iter_mut().for_each(|it| it.location.collection = collection.cloned());
+            (all.total, all.documents) = (found.total, found.documents);
+            all.matches.append(&mut found.matches);
+            Ok(())
+        })?;
+        all.next_offset =
+            Some(page.end).filter(|next| *next < if needle.by_document { all.documents } else { all.total });
+        Ok(all)
+    }
+
+    /// One collection's part of the page, with totals that go on from those of the collections `before` it.
+    fn find_after(&self, context: &Context, needle: &Needle, pattern: &Regex, before: &Matches) -> Result<Matches> {
+        let page = needle.offset..needle.offset.saturating_add(needle.limit);
         let days = Criterion::days(&context.criteria);
         self.view(context, |view| {
-            let mut all = Matches::default();
+            let mut all = Matches { total: before.total, documents: before.documents, ..Matches::default() };
             for name in view.selection()?.map_or_else(|| view.names(), Ok)? {
                 context.check()?;
                 let content = view.without_blocks(name.key)?;
@@ -149,8 +166,6 @@ impl Library {
                 }
                 (all.total, all.documents) = (all.total + count, all.documents + count.min(1));
             }
-            all.next_offset =
-                Some(page.end).filter(|next| *next < if needle.by_document { all.documents } else { all.total });
             Ok(all)
         })
     }

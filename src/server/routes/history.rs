@@ -57,7 +57,7 @@ pub async fn list_conversations(
     let pending = server.pending.of(&context.owner);
     let conversations = server
         .run(&context, move |server, context| {
-            server.app.store.conversations(&context.owner, &search.unwrap_or_default(), offset.unwrap_or(0), limit)
+            server.app.agent.conversations_holding(context, &search.unwrap_or_default(), offset.unwrap_or(0), limit)
         })
         .await?;
     Ok(Json(ConversationList { conversations, pending }))

@@ -1,5 +1,6 @@
 //! The HTTP API. A handler's doc comment and attribute are its entry in `/openapi.json`.
 
+mod account;
 mod ask;
 pub mod collections;
 mod documents;
@@ -8,6 +9,7 @@ mod openai;
 mod ratings;
 mod reading;
 mod reminders;
+mod restrictions;
 mod search;
 mod sql;
 mod status;
@@ -47,6 +49,15 @@ pub fn all() -> OpenApiRouter<Server> {
         .routes(routes!(reminders::dismiss_reminders))
         .routes(routes!(reminders::add_reminder))
         .routes(routes!(reminders::cancel_reminder))
+        .routes(routes!(account::me))
+        .routes(routes!(account::list_tokens))
+        .routes(routes!(account::add_token))
+        .routes(routes!(account::revoke_token))
+        .routes(routes!(restrictions::list_restrictions))
+        .routes(routes!(restrictions::restrict))
+        .routes(routes!(restrictions::clear_restriction))
+        .routes(routes!(restrictions::list_readers))
+        .routes(routes!(restrictions::read_audit_log))
         .routes(routes!(openai::list_models))
         .routes(routes!(openai::get_model))
         .routes(routes!(openai::complete_chat))

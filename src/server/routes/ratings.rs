@@ -41,6 +41,6 @@ pub async fn list_ratings(
     Query(scope): Query<InCollection>,
 ) -> ApiResult<Json<RatingList>> {
     let context = caller.context(&server, scope.collection.as_deref())?;
-    let ratings = server.run(&context, |server, context| server.app.store.ratings(&context.owner, &context.collection));
+    let ratings = server.run(&context, |server, context| server.app.agent.ratings(context));
     Ok(Json(RatingList { ratings: ratings.await? }))
 }

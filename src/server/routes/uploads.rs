@@ -15,6 +15,7 @@ use crate::error::Error;
 use crate::ingest::Progress;
 use crate::server::access::Caller;
 use crate::server::error::{ApiError, ApiResult, Code};
+use crate::server::sharing::Sharing;
 use crate::server::state::Server;
 use crate::server::uploads::check_name;
 use crate::server::wire::{InCollection, Json, Limit};
@@ -29,6 +30,15 @@ pub struct FileName {
     /// Whether to replace a different upload of that name, or get 409. Default: only if this token sent that one.
     #[param(nullable = false)]
     replace: Option<bool>,
+    /// Keep it to the caller.
+    #[param(nullable = false)]
+    private: Option<bool>,
+    /// Keep it to these of the caller's groups, with commas between. Default: the readers of the file that it replaces, or everyone.
+    #[param(nullable = false)]
+    groups: Option<String>,
+    /// Tags to filter by, with commas between.
+    #[param(nullable = false)]
+    tags: Option<String>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -73,16 +83,20 @@ pub async fn upload_document(
     if header(header::CONTENT_TYPE).is_some_and(|kind| kind.starts_with("multipart/")) {
         return Err(ApiError::new(Code::UnsupportedMediaType, format!("a form is not taken; {USAGE}")));
     }
-    let Query(FileName { name, replace }) = name.map_err(|_| ApiError::invalid(format!("give one name; {USAGE}")))?;
+    let Query(FileName { name, replace, private, groups, tags }) = name
+        .map_err(|_| ApiError::invalid(format!("give one name, and true or false for replace and private; {USAGE}")))?;
     check_name(&name)?;
+    let sharing = Sharing::parse(groups.as_deref(), private == Some(true), tags.as_deref())?;
+    caller.grant.check_own_groups(&sharing.groups)?;
     let limit_mb = server.app.settings.server.max_upload_mb;
     check_size(header(header::CONTENT_LENGTH).and_then(|length| length.parse().ok()).unwrap_or(0), limit_mb)?;
 
     let file = server.run(&context, |server, context| server.uploads.prepare(context)).await?;
     receive(body, file.as_file(), limit_mb, server.timeout).await?;
     let context = Context { deadline: None, ..context }.within(server.timeout);
-    let record =
-        server.run(&context, move |server, context| server.uploads.enqueue(context, name, file, replace)).await?;
+    let record = server
+        .run(&context, move |server, context| server.uploads.enqueue(context, &name, file, replace, &sharing))
+        .await?;
     Ok((StatusCode::ACCEPTED, Json(Upload::of(&server, record))))
 }
 

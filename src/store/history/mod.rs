@@ -3,14 +3,16 @@
 mod excerpts;
 mod redactor;
 mod reply;
+mod withheld;
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use rusqlite::{Params, params};
 
 use self::excerpts::Excerpts;
 use self::redactor::Redactor;
 use self::reply::Reply;
+pub use self::withheld::{Log, ReplySource, Withheld};
 use super::builds::Build;
 use super::documents::{self, DocumentRow};
 use super::{Db, Json, erasure, rows};
@@ -81,21 +83,30 @@ fn select(db: &Db, table: &str, condition: &str, parameters: impl Params) -> Res
 }
 
 /// Records the sources of a reply that has just been stored. Any that was removed while it was being made goes at once.
-pub(super) fn note_sources(db: &Db, collection: &str, entry: Entry) -> Result<()> {
+pub(super) fn note_sources(db: &Db, collections: &[String], entry: Entry) -> Result<()> {
     let Some(Exchange { owner, conversation, reply, .. }) = entry.load(db)? else { return Ok(()) };
     let (turn, run) = match entry {
         Entry::Turn(id) => (Some(id), None),
         Entry::Run(id) => (None, Some(id)),
     };
     let is_of_given_history = conversation.is_none() && !reply.used_tools();
-    let mut removed = HashSet::new();
+    let holds = |collection: &str, path: &str| -> Result<bool> {
+        let sql =
+            "SELECT 1 FROM documents WHERE path = ? AND build = (SELECT id FROM builds WHERE collection = ? AND live)";
+        Ok(db.prepare_cached(sql)?.exists([path, collection])?)
+    };
+    let mut removed = HashMap::<_, HashSet<_>>::new();
     for path in reply.paths().into_iter().chain(is_of_given_history.then_some(UNKNOWN_SOURCE)) {
-        db.prepare_cached("INSERT INTO reply_sources VALUES (?, ?, ?, ?)")?
-            .execute(params![collection, path, turn, run])?;
-        let was_removed = "SELECT 1 FROM tombstones WHERE collection = ?1 AND path_hash = ?2 AND NOT EXISTS
-            (SELECT 1 FROM documents WHERE path = ?3 AND build = (SELECT id FROM builds WHERE collection = ?1 AND live))";
-        if db.prepare_cached(was_removed)?.exists(params![collection, path_hash(path), path])? {
-            removed.insert(path.to_owned());
+        // Of several collections, those that the reply names for it, or else each that it may be from.
+        let named = reply.collections_of(path);
+        for collection in collections.iter().filter(|it| named.is_empty() || named.contains(it.as_str())) {
+            let is_held = holds(collection, path)?;
+            db.prepare_cached("INSERT INTO reply_sources VALUES (?, ?, ?, ?, ?)")?
+                .execute(params![collection, path, turn, run, is_held])?;
+            let was_removed = "SELECT 1 FROM tombstones WHERE collection = ? AND path_hash = ?";
+            if !is_held && db.prepare_cached(was_removed)?.exists(params![collection, path_hash(path)])? {
+                removed.entry(collection).or_default().insert(path.to_owned());
+            }
         }
     }
     // It began with a memory that has been redacted since, and has no other source.
@@ -105,8 +116,11 @@ pub(super) fn note_sources(db: &Db, collection: &str, entry: Entry) -> Result<()
         entry.save(db, &reply)?;
     }
     let restating = HashSet::from_iter((is_outdated && !reply.used_tools()).then_some(entry));
-    if is_outdated || !removed.is_empty() {
-        redact(db, collection, &removed, &restating)?;
+    if is_outdated {
+        removed.entry(&collections[0]).or_default();
+    }
+    for (collection, paths) in removed {
+        redact(db, collection, &paths, &restating)?;
         erasure::queue_rewrite(db)?;
     }
     Ok(())

@@ -49,6 +49,18 @@ impl Reply {
         self.values().flat_map(objects).flat_map(paths_of).collect()
     }
 
+    /// Those that it names as the collection of the document at `path`, as it does when several were asked of.
+    pub fn collections_of(&self, path: &str) -> HashSet<&str> {
+        let from_there = self.values().flat_map(objects).filter(|object| paths_of(object).any(|it| it == path));
+        from_there.filter_map(|object| object.get("collection")?.as_str()).collect()
+    }
+
+    /// Whether a citation or a tool's result is about the document, as opposed to a call that only asked for it.
+    pub fn has_text_from(&self, path: &str) -> bool {
+        let given = self.citations.iter().chain(self.tool_calls.iter().map(|call| &call.result));
+        given.flat_map(objects).flat_map(paths_of).any(|it| it == path)
+    }
+
     /// The passages that it holds of one document.
     pub fn texts_from(&self, path: &str) -> Vec<String> {
         let from_there = self.values().flat_map(objects).filter(|object| paths_of(object).any(|it| it == path));

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::{Backend, on_servers, rankings};
+use crate::access::{finds, with_board};
 use crate::erasure::files_holding;
 use crate::server::served::{Served, texts};
 use crate::support::Kb;
@@ -12,6 +13,7 @@ on_servers!(
     a_reader_with_an_empty_folder_answers_and_follows_changes,
     a_reader_sees_whole_versions_through_edits_and_a_reindex,
     a_reader_erases_what_the_writer_removes_but_not_what_left_its_folder,
+    a_reader_keeps_to_the_writers_restrictions_and_so_does_its_heir,
     a_second_writer_is_refused_and_sweeps_nothing,
     another_machine_takes_over_from_a_lost_writer,
     of_two_copies_of_a_data_folder_only_one_writes,
@@ -51,6 +53,25 @@ fn a_reader_erases_what_the_writer_removes_but_not_what_left_its_folder(backend:
     assert!(!files_holding(&reader, "180 euros").is_empty() && listed(&reader).is_empty());
     assert_eq!([&writer, &reader].map(|kb| files_holding(kb, "180 euros")), [[""; 0]; 2]);
     assert!(reader.ok(&["log", "2"]).contains("five unused"));
+}
+
+fn a_reader_keeps_to_the_writers_restrictions_and_so_does_its_heir(backend: &Backend) {
+    let writer = with_board(backend.attach(Kb::without_models()));
+    let reader = Served::start(backend.attach(Kb::without_models()));
+    let (member, outsider) = (reader.add_token("member", &["--groups", "board"]), reader.add_token("outsider", &[]));
+    let reads = |word| [&member, &outsider].map(|api| finds(api, word) || !api.search(word).is_empty());
+    assert_eq!([reads("quokka"), reads("hotel")], [[true, false], [true, true]]);
+    outsider.ask("What is the hotel limit?", Some("talk"));
+
+    writer.ok(&["access", "restrict", "docs/travel.md", "--to", "board"]);
+    assert!(!outsider.get("/v1/conversations/talk").text.contains("euros"));
+    std::fs::rename(writer.path("docs/board/minutes.md"), writer.path("docs/minutes.md")).unwrap();
+    writer.ok(&["ingest"]);
+    assert_eq!([reads("quokka"), reads("hotel")], [[true, false]; 2]);
+    assert!(reader.kb.run(&["access", "clear", "docs/travel.md"]).stderr.contains("only reads"));
+    writer.ok(&["access", "clear", "docs/travel.md"]);
+    reader.kb.ok(&["take-over"]);
+    assert_eq!([reads("quokka"), reads("hotel")], [[true, false], [true, true]]);
 }
 
 fn a_reader_sees_whole_versions_through_edits_and_a_reindex(backend: &Backend) {

@@ -24,6 +24,7 @@ pub struct Api {
     pub address: String,
     client: Client,
     token: Option<String>,
+    headers: Vec<(String, String)>,
 }
 
 pub struct Reply {
@@ -57,7 +58,7 @@ impl Served {
         let mut process = Running(command.spawn().unwrap());
         let address = announced_address(&mut process)
             .unwrap_or_else(|| panic!("the server did not start: {}", std::fs::read_to_string(&log).unwrap()));
-        Self { process, kb, weather, api: Api { address, client: http_client(), token: None } }
+        Self { process, kb, weather, api: Api { address, client: http_client(), token: None, headers: Vec::new() } }
     }
 
     /// Kills the server, and starts another on the same data.
@@ -81,8 +82,14 @@ impl Api {
         Self { token: Some(token.to_owned()), ..self.clone() }
     }
 
+    /// The same client, with one more header in each request.
+    pub fn sending(&self, name: &str, value: &str) -> Self {
+        Self { headers: [self.headers.clone(), vec![(name.to_owned(), value.to_owned())]].concat(), ..self.clone() }
+    }
+
     pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
         let request = self.client.request(method, format!("http://{}{path}", self.address));
+        let request = self.headers.iter().fold(request, |request, (name, value)| request.header(name, value));
         self.token.iter().fold(request, RequestBuilder::bearer_auth)
     }
 

@@ -1,0 +1,59 @@
+//! A collection's restrictions, as an administrator is shown them.
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::{Collections, Document, check_access};
+use crate::context::Context;
+use crate::error::Result;
+use crate::store::restrictions::{Restriction, Restrictions};
+use crate::store::{builds, documents};
+
+#[derive(Serialize, ToSchema)]
+#[schema(as = Restriction)]
+pub struct RestrictionInfo {
+    pub path: String,
+    pub groups: Vec<String>,
+    /// The uploader who keeps the file to themselves.
+    pub user: Option<String>,
+    /// Set if a file or a folder brought it along when it moved.
+    pub moved_from: Option<String>,
+    /// How many it covers now.
+    pub documents: usize,
+    #[serde(skip)]
+    restriction: Restriction,
+}
+
+impl RestrictionInfo {
+    pub fn admits(&self, context: &Context) -> bool {
+        self.restriction.admits(context)
+    }
+}
+
+impl Collections {
+    /// All of them, or those that cover one document, in order of path.
+    pub fn restrictions(&self, context: &Context, of: Option<&Document>) -> Result<Vec<RestrictionInfo>> {
+        check_access(context)?;
+        self.follow(context)?;
+        let (restrictions, held) = self.store.read(|db| {
+            let held = builds::find(db, &context.collection, true)?.map(|build| documents::all(db, build.id));
+            Ok((Restrictions::of(db, &context.collection)?, held.transpose()?.unwrap_or_default()))
+        })?;
+        let mut counts = vec![0; restrictions.all.len()];
+        held.iter()
+            .flat_map(|row| restrictions.positions(&row.file.path, &row.file.origin))
+            .for_each(|at| counts[at] += 1);
+        let users = self.store.users()?;
+        let name = |id: String| users.iter().find(|user| user.id == id).map_or(id, |user| user.name.clone());
+        let info = |at: usize| {
+            let restriction = restrictions.all[at].clone();
+            let Restriction { path, groups, user, moved_from, .. } = restriction.clone();
+            RestrictionInfo { path, groups, user: user.map(name), moved_from, documents: counts[at], restriction }
+        };
+        let positions =
+            of.map_or_else(|| (0..counts.len()).collect(), |it| restrictions.positions(&it.info.path, &it.origin));
+        let mut all: Vec<_> = positions.into_iter().map(info).collect();
+        all.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok(all)
+    }
+}

@@ -20,8 +20,6 @@ from typing import Any
 
 from harness import Kb
 
-MOST_CHARACTERS = 1200
-
 
 def bare(text: str) -> str:
     return re.sub(r"[\s*_`]", "", text).lower()
@@ -39,19 +37,21 @@ def post(kb: Kb, path: str, body: dict[str, object]) -> Any:
     return json.load(connection.getresponse())
 
 
-def measures_of(question: dict[str, Any], reply: dict[str, Any], passages: list[dict[str, Any]]) -> dict[str, bool]:
+def measures_of(question: dict[str, Any], reply: dict[str, Any], passages: list[dict[str, Any]], most: int) -> dict[str, bool]:
     is_clear = reply["status"] == "answered"
     if not question["file"]:
         return {"declined": not is_clear}
-    has_answer = holds(reply["answer"], question)
-    is_shown = has_answer and len(reply["answer"]) <= MOST_CHARACTERS
+    is_shown = holds(reply["answer"], question) and len(reply["answer"]) <= most
+    # Where kb states a figure above the row that it quotes, the row's other figures do not make that right.
+    stated = [it for part in reply["parts"] if not part.get("is_quoted") for it in part.get("spans", []) if "answer" in it.get("styles", [])]
+    has_answer = holds(" ".join(it["text"] for it in stated) or reply["answer"], question)
     cited = {Path(it["path"]).name for it in reply["citations"]}
     if "all_of" in question:
         return {"all figures shown": is_shown}
     return {
         "in the top 3": any(Path(it["path"]).name == question["file"] and holds(it["text"], question) for it in passages),
         "shown": is_shown,
-        "right": is_clear and is_shown,
+        "right": is_clear and is_shown and has_answer,
         "wrong": is_clear and not has_answer,
     } | ({"both cited": cited >= set(question["files"])} if "files" in question else {})
 
@@ -61,6 +61,7 @@ def main() -> None:
     parser.add_argument("binary", type=Path)
     parser.add_argument("set", metavar="SET", type=Path)
     parser.add_argument("--questions", type=Path, help="ask these in place of the set's own")
+    parser.add_argument("--most", type=int, default=1200, help="characters that a reply may have")
     parser.add_argument("--folder", type=Path, help="keep the collection here, so that a later run need not ingest again")
     parser.add_argument("--replies", type=Path, help="write each question with its reply and its measures here")
     arguments = parser.parse_args()
@@ -78,7 +79,8 @@ def main() -> None:
                 started = time.perf_counter()
                 reply = post(kb, "/v1/ask", {"question": question["question"]})
                 seconds.append(time.perf_counter() - started)
-                measures = measures_of(question, reply, post(kb, "/v1/search", {"query": question["question"], "k": 3})["passages"])
+                passages = post(kb, "/v1/search", {"query": question["question"], "k": 3})["passages"]
+                measures = measures_of(question, reply, passages, arguments.most)
                 for name, value in measures.items():
                     results[name].append(value)
                 lines.append(json.dumps({"question": question, "reply": reply, "measures": measures}) + "\n")

@@ -140,8 +140,14 @@ impl Calendar {
         let plain = Self { last_month, lags: false };
         let latest = columns.iter().filter(|it| it.length.is_some()).filter_map(|it| plain.place(*it)).max();
         let fiscal = static_pattern!(r"(?i-u)\b(?:fiscal (?:year )?|FY ?)([0-9]{4})");
-        let called = text.flat_map(|text| fiscal.captures_iter(text)).filter_map(|it| it[1].parse::<i16>().ok());
-        Self { lags: last_month < 12 && latest.is_some_and(|(year, _)| commonest(called) == Some(year - 1)), ..plain }
+        let called: Vec<i16> =
+            text.flat_map(|text| fiscal.captures_iter(text)).filter_map(|it| it[1].parse().ok()).collect();
+        let mentions = |year: i16| called.iter().filter(|it| **it == year).count();
+        // A report speaks as much of its own year as of the one before, and little of the next.
+        Self {
+            lags: last_month < 12 && latest.is_some_and(|(year, _)| 2 * mentions(year) < mentions(year - 1)),
+            ..plain
+        }
     }
 
     /// The report's own year, and the month of that, in which a period ends.

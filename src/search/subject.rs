@@ -134,12 +134,12 @@ impl Subject {
         self.parts().len() > MOST_PARTS
     }
 
-    /// The question without the names of long documents, whose passages seldom say whose they are. Nothing, if it
-    /// has no such name or no other words.
+    /// What a long document that it names is searched for: its passages seldom say whose they are, and its tables
+    /// all have the period. Nothing, if it names no such document or has no other words.
     pub fn within_documents(&self) -> Option<String> {
-        let long = self.names.iter().filter(|name| name.has_long_document());
-        let rest = without(&self.question, long.flat_map(|name| &name.ranges));
-        (rest.len() < without(&self.question, [].iter()).len() && !terms::of(&rest).is_empty()).then_some(rest)
+        let long = self.names.iter().filter(|name| name.has_long_document()).flat_map(|name| &name.ranges);
+        let rest = without(&self.question, long.chain(self.periods.iter().map(|it| &it.range)));
+        (self.names.iter().any(Name::has_long_document) && !terms::of(&rest).is_empty()).then_some(rest)
     }
 
     /// The question without its names and its periods.

@@ -71,6 +71,8 @@ impl Window {
         match headings[..] {
             [] => text.to_owned(),
             [only] => format!("{only}: {text}"),
+            // So deep in a report, a heading such as "Revenues" says nothing without the one above it.
+            [_, _, .., outer, last] => format!("{outer}, {last}: {text}"),
             [first, .., last] => format!("{first}, {last}: {text}"),
         }
     }

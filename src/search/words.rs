@@ -49,8 +49,8 @@ pub const CURRENCY_SIGNS: [char; 5] = ['$', '£', '€', '¥', '₹'];
 cues! {
     /// Asks for a cause, which no figure is.
     reason: r"\bwhy\b", "为什么|为何|原因";
-    /// With one of these a question is a sentence, and not only the name of what is wanted.
-    asking: r"\b(?:how|what|which|who|when|where)\b", "";
+    /// Asks for something about a thing, and not only for its size.
+    about: r"^(?:what (?:[^wia']|a[^r]|i[^s])|which|who|when|where)", "";
     how_many: r"\bhow many\b", "多少[个名家人]";
     amount: r"\bhow (?:many|much)\b", "多少";
     /// Sets two things side by side, and says nothing of what they are.
@@ -63,6 +63,8 @@ cues! {
     joining: r"\b(?:and|or|to)\b", "[和与到至、]";
     /// In a row's label, this only says that it adds up others.
     total: r"\b(?:totals?|consolidated|amount)\b", "合计|总计|小计";
+    /// In a row's label, this leaves out the rows before.
+    rest: r"\bother\b", "";
     /// A row so called is not in its table's scale, or not in its currency.
     rate: r"\b(?:per|ratio|rate|price|eps)\b", "每|率";
     counted: r"\b(?:number of|shares outstanding|average shares|employees|units)\b", "数量|人数";

@@ -31,6 +31,10 @@ impl Amount {
         Self { value, currency, scale }
     }
 
+    pub fn is_money(&self) -> bool {
+        self.currency.is_some() || self.value.contains(words::CURRENCY_SIGNS)
+    }
+
     /// How far apart two amounts of one unit are.
     pub fn difference(&self, other: &Self) -> Option<Self> {
         let unit = |it: &Self| it.value.replace(|c: char| c.is_ascii_digit() || "(),.-−– ".contains(c), "");

@@ -41,6 +41,8 @@ const COVERAGE: [f32; 2] = [1.0, 2.5];
 /// A column that the question does not name holds a part or a change, and a name that it lacks is of another thing.
 const UNASKED_COLUMN: f32 = -2.0;
 const LACKS_A_NAME: f32 = -4.0;
+/// For money where a number of things is asked for, and the other way round.
+const OTHER_KIND: f32 = -2.5;
 /// The whole is repeated in other tables, is the largest of its name, and stands in a long statement. A segment's
 /// figure and a change in a balance are none of those. All but the second go by logarithms.
 const REPEATED: f32 = 0.9;
@@ -90,6 +92,7 @@ struct Wanted {
     /// The terms of the whole question, and of the names in its topic.
     terms: HashSet<String>,
     names: Vec<String>,
+    is_count: bool,
 }
 
 impl Searcher {
@@ -187,7 +190,9 @@ impl Wanted {
         let is_name = |word: &regex::Match| word.start() > 0 && word.as_str().starts_with(char::is_uppercase);
         let names = terms::spelt_words(written).filter(is_name).flat_map(|word| own_terms(word.as_str()));
         let keywords = Keywords::of(view, &words::total().replace_all(&lookup.topic, " "), None)?;
-        Ok(Self { keywords, terms: terms::of(&lookup.question).into_iter().collect(), names: names.collect() })
+        let (terms, is_count) =
+            (own_terms(&lookup.question).into_iter().collect(), words::how_many().is_match(&lookup.question));
+        Ok(Self { keywords, terms, names: names.collect(), is_count })
     }
 
     /// The cells of a part's period, in order of all that can be said of them with no model.
@@ -196,15 +201,16 @@ impl Wanted {
         let (mut found, mut largest, mut known) = (Vec::new(), HashMap::new(), HashMap::<String, Vec<String>>::new());
         let mut terms_of = |text: &str| known.entry(text.to_owned()).or_insert_with(|| own_terms(text)).clone();
         for Report { document, cells, calendar } in reports {
+            let has_money = cells.iter().any(|cell| cell.table.currency.is_some());
             for (cell, ends_then) in cells.iter().filter_map(|it| Some((it, calendar.fit(it.period, asked)?))) {
                 let mut name = format!("{} {}", cell.label.name, cell.column.name).trim().to_owned();
                 // A row called "Total" is the total of what it stands under.
                 if terms_of(&name).is_empty() {
-                    let above = Some(cell.group.name.as_str()).filter(|it| !it.is_empty()).unwrap_or(cell.title());
+                    let above = Some(cell.group.name.as_str()).filter(|it| !it.is_empty()).unwrap_or(cell.heading());
                     name = format!("{above} {name}").trim().to_owned();
                 }
                 let own = terms_of(&name);
-                let near = [&*name, &cell.label.written, &cell.group.name, cell.title()].map(&mut terms_of).concat();
+                let near = [&*name, &cell.label.written, &cell.group.name, cell.heading()].map(&mut terms_of).concat();
                 let above = cell.table.headings.iter().rev().take(3).chain(&cell.table.notes);
                 let far: Vec<_> = above.flat_map(|it| terms_of(it)).chain(near.clone()).collect();
                 let share_asked = self.share_asked(&own);
@@ -215,8 +221,9 @@ impl Wanted {
                 let score = NAME_ASKED * share_asked
                     + UNASKED_COLUMN * f32::from(self.share_asked(&terms_of(&cell.column.name)) < 1.0)
                     + LACKS_A_NAME * f32::from(lacks_a_name)
+                    + OTHER_KIND * f32::from(has_money && self.is_count == Amount::of(cell, false).is_money())
                     + REPEATED * (repeats as f32).ln()
-                    + TABLE_ROWS * (cell.table_rows as f32).ln()
+                    + TABLE_ROWS * (cell.table.rows as f32).ln()
                     + DIGITS * (1.0 + cell.size()).log10()
                     + ENDS_THEN * f32::from(ends_then)
                     + OWN_YEAR * f32::from(is_own_year);
@@ -224,7 +231,7 @@ impl Wanted {
                     terms::of(heading).iter().any(|it| self.names.contains(it) && !near.contains(it))
                 };
                 let outer = cell.table.headings.iter().rev().take(3).filter(is_needed).map(String::as_str);
-                let mut place: Vec<_> = outer.chain([cell.title(), &cell.group.name]).collect();
+                let mut place: Vec<_> = outer.chain([cell.heading(), &cell.group.name]).collect();
                 place.retain(|it| !it.is_empty() && !name.contains(it));
                 let key = (document.key, BTreeSet::from_iter(own));
                 let size = if cell.value.contains('%') { 0.0 } else { cell.size() };
@@ -253,6 +260,13 @@ impl Wanted {
 }
 
 impl Match {
+    /// Whether the question asks for words of the row that it stands under, which its own name lacks.
+    pub fn needs_group(&self, question: &str) -> bool {
+        let (asked, own) = (terms::of(question), terms::of(&self.cell.label.name));
+        own_terms(&self.cell.label.name).is_empty()
+            || terms::of(&self.cell.group.name).iter().any(|term| asked.contains(term) && !own.contains(term))
+    }
+
     /// Its name under its headings.
     pub fn reading(&self) -> String {
         let gap = if self.name.contains(is_han) { "，" } else { ", " };
@@ -260,6 +274,8 @@ impl Match {
     }
 }
 
+/// "Total assets" are the assets, and "Other assets" are not.
 fn own_terms(text: &str) -> Vec<String> {
-    terms::of(&words::total().replace_all(text, " "))
+    let rest = words::rest().find(text).map(|word| word.as_str().to_lowercase());
+    terms::of(&words::total().replace_all(text, " ")).into_iter().chain(rest).collect()
 }

@@ -1,15 +1,16 @@
 //! The figures in a document's tables, each with the words and the period that its headings give it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::sync::Arc;
 
 use crate::document::markdown::plain;
 use crate::document::{Block, Chunk, TRAIL_SEPARATOR};
 use crate::search::periods::{self, Stated};
-use crate::search::units::Kind;
+use crate::search::units::{Header, Kind, Unit};
 use crate::search::window::Window;
 use crate::search::words;
+use crate::text::language::{Sentence, is_han};
 use crate::text::static_pattern;
 
 #[derive(Debug, Clone)]
@@ -26,20 +27,23 @@ pub struct Cell {
     /// The row with no figures that it stands under.
     pub group: Label,
     pub table: Arc<Table>,
-    /// How many rows its table has, and how many rows of the document hold the same figure.
-    pub table_rows: usize,
+    /// How many rows of the document hold the same figure.
     pub repeats: usize,
 }
 
 #[derive(Debug)]
 pub struct Table {
-    /// The headings above it, the outermost first.
+    /// As a reader would call it.
+    pub title: String,
+    /// The headings above it without their periods, the outermost first.
     pub headings: Vec<String>,
-    /// Its caption, and the heading of its first column.
+    /// The heading of its first column, and then its caption from the last line up.
     pub notes: Vec<String>,
     /// The sign that its amounts have, which most rows leave out.
     pub currency: Option<char>,
-    period: Stated,
+    pub rows: usize,
+    /// What its notes and its heading say of its period.
+    periods: Vec<Stated>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -75,7 +79,7 @@ impl Cell {
     }
 
     /// The innermost heading of its table.
-    pub fn title(&self) -> &str {
+    pub fn heading(&self) -> &str {
         self.table.headings.last().map_or("", String::as_str)
     }
 }
@@ -90,78 +94,85 @@ fn is_figure(cell: &str) -> bool {
 
 /// Those whose period is known. `chunks` are all of a document's.
 pub fn dated_cells(chunks: &[Chunk]) -> Vec<Cell> {
-    let (mut cells, mut repeats, mut sizes) = (Vec::new(), HashMap::<String, usize>::new(), vec![0]);
-    let mut group = Label::default();
-    let has_table = |(_, chunk): &(u32, &Chunk)| Block::walk(&chunk.blocks).any(|block| block.table().is_some());
-    for (ordinal, chunk) in (0..).zip(chunks).filter(has_table) {
-        let window = Window::of(vec![chunk.clone()], 0);
-        for (at, rows) in window.units.chunk_by(|a, b| a.block == b.block).enumerate() {
-            let Kind::Row(header) = &rows[0].kind else { continue };
-            if at > 0 || chunk.table_header.is_none() {
-                group = Label::default();
-                sizes.push(0);
+    let (mut cells, mut repeats) = (Vec::new(), HashMap::<String, usize>::new());
+    for rows in tables(chunks) {
+        let (first, Kind::Row(header)) = (&chunks[rows[0].0 as usize], &rows[0].1.kind) else { continue };
+        let columns: Vec<_> = header.labels.iter().map(|label| Label::of(label)).collect();
+        let (table, mut group) = (Arc::new(Table::of(first, header, &rows)), Label::default());
+        for (ordinal, row) in &rows {
+            let Some((label, values)) = row.contents.split_first() else { continue };
+            let mut values: Vec<_> = values.iter().map(|it| plain(it)).zip(columns.iter().skip(1)).collect();
+            let label = Label::of(label);
+            if values.iter().all(|(value, _)| value.is_empty()) {
+                group = label;
+                continue;
             }
-            let columns: Vec<_> = header.labels.iter().map(|label| Label::of(label)).collect();
-            let caption = header.caption.iter().rev().map(|line| Label::of(&line.text));
-            let notes: Vec<_> = columns.first().cloned().into_iter().chain(caption).collect();
-            let headings = chunk.heading.iter().flat_map(|trail| trail.split(TRAIL_SEPARATOR)).map(Label::of);
-            let headings: Vec<_> = headings.collect();
-            let periods = notes.iter().chain(headings.last()).filter_map(|it| it.period);
-            let signs = rows.iter().flat_map(|row| row.contents.iter().skip(1)).flat_map(|cell| cell.chars());
-            let table = Arc::new(Table {
-                period: periods.fold(Stated::default(), Stated::or),
-                headings: headings.into_iter().map(|it| it.name).collect(),
-                notes: notes.into_iter().map(|it| it.written).collect(),
-                currency: signs.into_iter().find(|c| words::CURRENCY_SIGNS.contains(c)),
-            });
-            for row in rows.iter().filter(|row| !row.contents.is_empty()) {
-                let (label, values) = (Label::of(&row.contents[0]), row.contents[1..].iter().map(|it| plain(it)));
-                let mut values: Vec<_> = values.zip(columns.iter().skip(1)).collect();
-                if values.iter().all(|(value, _)| value.is_empty()) {
-                    group = label;
-                    continue;
-                }
-                sizes.last_mut().into_iter().for_each(|size| *size += 1);
-                values.retain(|(value, _)| is_figure(value));
-                for (at, (value, column)) in values.iter().enumerate() {
-                    let is_first = values[..at].iter().all(|(other, _)| digits(other) != digits(value));
-                    *repeats.entry(digits(value).to_owned()).or_default() += usize::from(is_first);
-                    let Some(period) = period_of(column, &label, &group, &table) else { continue };
-                    let (value, row, column) = (value.to_string(), row.range.clone(), (*column).clone());
-                    let (label, group, table, table_rows) =
-                        (label.clone(), group.clone(), table.clone(), sizes.len() - 1);
-                    cells.push(Cell {
-                        ordinal,
-                        row,
-                        value,
-                        period,
-                        label,
-                        column,
-                        group,
-                        table,
-                        table_rows,
-                        repeats: 0,
-                    });
-                }
-                if words::total().is_match(&label.name) {
-                    group = Label::default();
-                }
+            values.retain(|(value, _)| is_figure(value));
+            for figure in BTreeSet::from_iter(values.iter().map(|(value, _)| digits(value))) {
+                *repeats.entry(figure.to_owned()).or_default() += 1;
+            }
+            for (value, column) in values {
+                let Some(period) = period_of(column, &label, &group, &table) else { continue };
+                let (ordinal, value, row, column) = (*ordinal, value.into_owned(), row.range.clone(), column.clone());
+                let (label, group, table) = (label.clone(), group.clone(), table.clone());
+                cells.push(Cell { ordinal, row, value, period, label, column, group, table, repeats: 0 });
+            }
+            if words::total().is_match(&label.name) {
+                group = Label::default();
             }
         }
     }
-    // Until here, `table_rows` has said which table a cell is in.
-    cells.iter_mut().for_each(|it| (it.table_rows, it.repeats) = (sizes[it.table_rows], repeats[it.digits()]));
+    cells.iter_mut().for_each(|it| it.repeats = repeats[it.digits()]);
     cells
 }
 
-/// A column's year leaves a row's own dates to be part of its name, as in "Notes due 2030".
-fn period_of(column: &Label, row: &Label, group: &Label, table: &Table) -> Option<Stated> {
-    let mut period = column.period?;
-    let is_undated = period.year.is_none();
-    for own in [row, group].map(|it| it.period.unwrap_or_default()) {
-        if is_undated && period.year.is_none() {
-            period = period.or(own);
+/// The rows of each, with the ordinals of their passages.
+fn tables(chunks: &[Chunk]) -> Vec<Vec<(u32, Unit)>> {
+    let mut tables = Vec::<Vec<_>>::new();
+    let has_table = |(_, chunk): &(u32, &Chunk)| Block::walk(&chunk.blocks).any(|block| block.table().is_some());
+    for (ordinal, chunk) in (0..).zip(chunks).filter(has_table) {
+        let units = Window::of(vec![chunk.clone()], 0).units;
+        let mut block = units.first().filter(|_| chunk.table_header.is_some() && !tables.is_empty()).map(|it| it.block);
+        for row in units.into_iter().filter(|unit| matches!(unit.kind, Kind::Row(_))) {
+            tables.extend((block.replace(row.block) != Some(row.block)).then(Vec::new));
+            let last = tables.len() - 1;
+            tables[last].push((ordinal, row));
         }
     }
-    Some(period.or(table.period)).filter(|it| it.year.is_some())
+    tables
+}
+
+impl Table {
+    fn of(first: &Chunk, header: &Header, rows: &[(u32, Unit)]) -> Self {
+        let caption = header.caption.iter().map(|line| line.text.as_str());
+        let notes: Vec<_> =
+            header.labels.iter().take(1).map(String::as_str).chain(caption.clone().rev()).map(Label::of).collect();
+        let headings = first.heading.iter().flat_map(|trail| trail.split(TRAIL_SEPARATOR));
+        let headings: Vec<_> = headings.map(Label::of).collect();
+        // A caption may as well be a sentence that leads to the table, its scale, or a note on the one before.
+        let is_title = |line: &&str| {
+            line.starts_with(|c: char| c.is_uppercase() || is_han(c))
+                && !line.contains([':', '：', '…'])
+                && Sentence::new(line).find(words::SCALES).is_none()
+        };
+        let title = caption.clone().find(is_title).or(headings.last().map(|it| it.written.as_str()));
+        let mut signs = rows.iter().flat_map(|(_, row)| row.contents.iter().skip(1)).flat_map(|cell| cell.chars());
+        Self {
+            title: title.unwrap_or_default().to_owned(),
+            periods: notes.iter().chain(headings.last()).filter_map(|it| it.period).collect(),
+            headings: headings.into_iter().map(|it| it.name).collect(),
+            notes: notes.into_iter().map(|it| it.written).collect(),
+            currency: signs.find(|c| words::CURRENCY_SIGNS.contains(c)),
+            rows: rows.len(),
+        }
+    }
+}
+
+/// The nearest heading with a year gives that. Beside a column's year, a row's dates are part of its name, as in
+/// "Notes due 2030", and a day that a caption gives for one year need not be that of another.
+fn period_of(column: &Label, row: &Label, group: &Label, table: &Table) -> Option<Stated> {
+    let column = column.period?;
+    let own = [row, group].into_iter().filter_map(|it| it.period).filter(|_| column.year.is_none());
+    let add = |all: Stated, it: Stated| if all.year.is_some() && it.year.is_some() { all } else { all.or(it) };
+    Some(own.chain(table.periods.iter().copied()).fold(column, add)).filter(|it| it.year.is_some())
 }

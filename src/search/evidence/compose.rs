@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::PASSAGES;
+use super::fitted::Signal;
 use super::read::{Candidate, Shortlist};
 use super::retrieve::Hit;
 use crate::search::units::{Kind, Unit};
@@ -104,6 +105,17 @@ pub fn excerpts<'a>(shortlist: &Shortlist<'a>, Length(english, chinese, least): 
     let before: Vec<_> = window.paragraph(best.unit).filter(|&unit| unit + 1 == best.unit).collect();
     add(&mut chosen, best.hit, &before, room);
     chosen
+}
+
+/// Keywords and vectors say little across languages, so there the reranker alone decides which quote comes first.
+pub fn lead_with_the_likeliest(shortlist: &Shortlist, excerpts: &mut [Excerpt]) {
+    let logit = |excerpt: &Excerpt| {
+        let held = shortlist.candidates.iter().filter(|it| excerpt.holds(it));
+        held.map(|it| it.signals[&Signal::UnitLogit]).fold(f32::MIN, f32::max)
+    };
+    if shortlist.candidates.first().is_some_and(|best| best.is_foreign) {
+        excerpts.sort_by(|a, b| logit(b).total_cmp(&logit(a)));
+    }
 }
 
 /// Adds the best unit for each part of the question that is not covered yet, and then that of a second step.

@@ -28,6 +28,9 @@ const BIAS: f32 = -1.2;
 const ANSWERABLE: f32 = 0.45;
 const AGREES: f32 = 0.55;
 const BEHIND: f32 = -0.2;
+/// The judge takes any figure for the answer more readily than the embedding does. What a cell's meaning falls short
+/// of the first of these counts against it by the second.
+const NEAR_IN_MEANING: [f32; 2] = [0.5, 8.0];
 /// Below these log-odds of an answer, the judge's second opinion could not save a cell.
 const HOPELESS: f32 = -2.0;
 /// The chances of a cell that no judge has read, with the question's very words and without.
@@ -114,24 +117,21 @@ fn chance(judge: &Judge, found: &Retrieved, part: &subject::Part, cell: &Match, 
     let (owner, whose) = part.name.map(|it| (format!("{}. ", it.text), format!("{}'s ", it.text))).unwrap_or_default();
     let place = if cell.place.is_empty() { String::new() } else { format!("{}: ", cell.place) };
     let text = format!("{owner}{place}{} in {period} was {}.", cell.name, cell.cell.value);
-    let is_worded = lookup.parts.len() == 1 && words::asking().is_match(&lookup.question);
+    let is_worded = lookup.parts.len() == 1 && words::about().is_match(&lookup.question);
     let question =
         if is_worded { lookup.question.clone() } else { format!("What was {whose}{} in {period}", lookup.topic) };
     let assessment = judge.assess(&question, &text)?;
     let answerable = log_odds(assessment.answerable);
     let agrees = if answerable > HOPELESS { assessment.agrees()? } else { 0.0 };
-    Ok(probability(BIAS + ANSWERABLE * answerable + AGREES * agrees + BEHIND * behind))
+    let remote = NEAR_IN_MEANING[1] * (NEAR_IN_MEANING[0] - cell.meaning).max(0.0);
+    tracing::debug!(text, question, answerable, agrees, behind, cell.meaning, "judged a cell");
+    Ok(probability(BIAS + ANSWERABLE * answerable + AGREES * agrees + BEHIND * behind - remote))
 }
 
 impl Figures<'_> {
     /// That every part is answered.
     pub fn chance(&self) -> f32 {
         self.parts.iter().map(|figures| figures.first().map_or(0.0, |it| it.chance)).fold(1.0, f32::min)
-    }
-
-    /// Whether some part is answered, or nearly.
-    pub fn best_chance(&self) -> f32 {
-        self.parts.iter().flatten().map(|it| it.chance).fold(0.0, f32::max)
     }
 
     /// Each figure in a sentence, above its row.
@@ -144,12 +144,14 @@ impl Figures<'_> {
             let owner = part.name.filter(|_| subject.names.len() > 1).map(|it| it.text.as_str());
             let period = Some(&cell.column).filter(|it| it.written != it.name).map(|it| it.written.as_str());
             let asked = part.period.map(|it| &subject.question[it.range.clone()]).filter(|_| period.is_none());
-            let row = if cell.label.name.is_empty() { &figure.cell.name } else { &cell.label.written };
-            let names = [owner, Some(&cell.group.name), Some(row), Some(&cell.column.written), asked];
+            let group = Some(cell.group.name.as_str()).filter(|_| figure.cell.needs_group(&self.found.lookup.topic));
+            let row = Some(cell.label.written.as_str()).filter(|_| !cell.label.name.is_empty());
+            let names = [owner, group, row, Some(&cell.column.written), asked];
             let names: Vec<_> = names.into_iter().flatten().filter(|it| !it.is_empty()).collect();
             let (what, page) = (names.join(language.marks().comma), figure.hit.passage.location.page);
             let page = page.map(|page| language.say(Message::Page { page }));
-            let place: Vec<_> = [cell.title()].into_iter().chain(page.as_deref()).filter(|it| !it.is_empty()).collect();
+            let place: Vec<_> =
+                [cell.table.title.as_str()].into_iter().chain(page.as_deref()).filter(|it| !it.is_empty()).collect();
             let before = what + language.marks().colon;
             let after = Some(place.join(language.marks().comma)).filter(|it| !it.is_empty());
             let after = after.map(|place| language.say(Message::InTable { place: &place })).unwrap_or_default();

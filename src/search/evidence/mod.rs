@@ -38,6 +38,8 @@ use crate::error::Result;
 use crate::text::language::is_beyond_english;
 
 const PASSAGES: usize = 3;
+/// A cell that is less likely to answer is set against the best quote.
+const BEYOND_DOUBT: f32 = 0.9;
 /// The chance that the second wording of a follow-up is what was meant.
 const SECOND_WORDING: f32 = 0.75;
 
@@ -156,16 +158,15 @@ impl Searcher {
         };
         let threshold = self.settings.search.refusal_threshold as f32;
         let figures = self.figures(context, &found[if alone.is_some() { 1 } else { 0 }])?;
-        if let Some(figures) = figures.as_ref().filter(|it| it.chance() >= threshold) {
+        if let Some(figures) = figures.as_ref().filter(|it| it.chance() >= threshold.max(BEYOND_DOUBT)) {
             return Ok(figures.answer());
         }
-        let quoted =
-            self.quote(context, &found, &Question { wordings, follows: follows.filter(|_| again.is_none()) })?;
-        // Where one of two figures was found, a quote is unlikely to have both.
-        let is_nearer = |it: &Figures| it.best_chance() >= threshold || quoted.grade < Grade::Clear;
-        Ok(match figures.filter(is_nearer) {
-            Some(figures) => figures.closest(quoted),
-            None => quoted,
+        let follows = follows.filter(|_| again.is_none());
+        let quoted = self.quote(context, &found, &Question { wordings, follows })?;
+        Ok(match figures {
+            Some(it) if it.chance() >= threshold.max(quoted.strength) => it.answer(),
+            Some(it) if quoted.grade < Grade::Clear => it.closest(quoted),
+            _ => quoted,
         })
     }
 
@@ -222,12 +223,16 @@ impl Searcher {
         nearest.sort_by(|a, b| shortlist.share_of(b).total_cmp(&shortlist.share_of(a)));
         if strength < threshold {
             let grade = if verdict.is_related() { Grade::Weak } else { Grade::None };
-            let excerpts =
+            let mut excerpts =
                 if grade == Grade::Weak { compose::excerpts(&shortlist, compose::CLOSEST) } else { Vec::new() };
+            compose::lead_with_the_likeliest(&shortlist, &mut excerpts);
             let closest = quotes(&excerpts);
             return Ok(Evidence { grade, strength, closest, draft, ..cited(shortlist.retrieved, &excerpts, nearest) });
         }
         let rivals = versions::set_beside_rival(&shortlist, &mut excerpts);
+        if rivals.is_none() {
+            compose::lead_with_the_likeliest(&shortlist, &mut excerpts);
+        }
         let (mut evidence, mut quotes) = (cited(shortlist.retrieved, &excerpts, nearest), quotes(&excerpts));
         // Of two that disagree, neither's words are the answer.
         let span = assessment.filter(|_| rivals.is_none()).map_or(Ok(None), |it| span::mark(&it, &mut quotes))?;

@@ -1,0 +1,131 @@
+//! The right document, year and cell among long reports that resemble each other.
+
+use serde_json::Value;
+
+use crate::evidence::{holding, text};
+use crate::server::served::texts;
+use crate::support::Kb;
+
+/// Its figures grow with `size`. Like a real one, it names its owner only now and then.
+fn report(owner: &str, year: u32, size: u32) -> String {
+    let last = year - 1;
+    let row = |(label, figure): (&str, u32)| format!("| {label} | {} | {} |\n", figure * size, figure * size - 37);
+    let table = |title: &str, first: (&str, u32), rows: &[(&str, u32)]| {
+        let (first, rows) = (row(first).replace("| ", "| £").replacen('£', "", 1), rows.iter().copied().map(row));
+        format!("## {title}\n\n(In thousands)\n\n| | {year} | {last} |\n|-|-|-|\n{first}{}\n", rows.collect::<String>())
+    };
+    let topics = ["Depots", "Fleet", "Training", "Weather", "Suppliers", "Insurance", "Leases", "Software", "Safety"];
+    let note = |(number, topic): (u32, &&str)| format!("## Note {number}: {topic}\n\nThe board reviewed its {topic} at meeting {number}.\n\n");
+    let income = [("Cost of sales", 610), ("Research and development", 53), ("Operating income", 170), ("Net income", 131)];
+    let balance = [("Inventories", 214), ("Trade receivables", 122), ("Goodwill", 77), ("Total assets", 1503)];
+    [
+        format!("# Annual report\n\n{owner} makes pumps. This is what {owner} did in {year}, as told by {owner}.\n\n"),
+        format!("## People\n\nThe company employed {} people. Its rivals include Quillon.\n\n", 101 * size),
+        table("Northern division", ("Net sales", 312), &[("Operating income", 48)]),
+        table("Statement of income", ("Net sales", 987), &income),
+        table("Balance sheet", ("Cash", 91), &balance),
+        table("Statement of cash flows", ("Net income", 131), &[("Inventories", 19), ("Capital expenditures", 66)]),
+        (1..=40).zip(topics.iter().cycle()).map(note).collect(),
+    ]
+    .concat()
+}
+
+fn reports() -> Kb {
+    holding(&[
+        ("HALDENWORKS_2020.md", &report("Halden Works", 2020, 3)),
+        ("HALDENWORKS_2024.md", &report("Halden Works", 2024, 5)),
+        ("scan-0042.md", &report("Orrery", 2024, 7)),
+    ])
+}
+
+#[track_caller]
+fn clear(kb: &Kb, question: &str) -> Value {
+    let reply = kb.json(&["ask", question]);
+    assert_eq!(reply["status"], "answered", "{question}: {}", reply["answer"]);
+    reply
+}
+
+#[test]
+fn a_figure_comes_from_the_named_report_with_its_year_and_its_scale() {
+    let kb = reports();
+    let reply = clear(&kb, "What was Halden's cost of sales in 2024?");
+    assert!(text(&reply).starts_with("Cost of sales, 2024: £3050 thousand (Statement of income)"), "{}", text(&reply));
+    assert_eq!(texts(&reply["citations"], "path"), ["docs/HALDENWORKS_2024.md"]);
+    for (question, figure) in [
+        ("halden works net income 2019", "£356 thousand"),
+        ("What was Orrery's R&D in 2023?", "£334 thousand"),
+        ("Orrery capex 2024", "£462 thousand"),
+        // The whole before a division, and a balance before the change in it.
+        ("What were Halden's net sales in 2020?", "£2961 thousand"),
+        ("What were the net sales of Halden's Northern division in 2020?", "£936 thousand"),
+        ("What were Orrery's inventories at the end of 2024?", "£1498 thousand"),
+    ] {
+        assert_eq!(clear(&kb, question)["span"], figure, "{question}");
+    }
+    assert!(text(&clear(&kb, "How many people did Halden Works employ in 2020?")).contains("303 people"));
+    let found = kb.json(&["search", "Orrery goodwill 2024", "-k", "1"]);
+    assert!(texts(&found["passages"], "text")[0].contains("| Goodwill | 539 |"), "{found}");
+}
+
+#[test]
+fn a_company_or_a_period_that_the_reports_lack_is_never_clear() {
+    let kb = reports();
+    for question in [
+        "What were Halden's net sales in 2022?",
+        "What were Halden's net sales in the first quarter of 2024?",
+        "How many people did Halden Works employ in 2022?",
+        "What were Quillon's net sales in 2024?",
+        "How many people does Brantwood's factory employ?",
+        "What were Orrery's total assets in 2024 and in 2018?",
+        // Two companies have one, and neither is named.
+        "What was the operating income in 2024?",
+    ] {
+        let reply = kb.json(&["ask", question]);
+        assert_eq!(reply["status"], "not_found", "{question}: {}", reply["answer"]);
+    }
+}
+
+#[test]
+fn two_reports_or_two_years_give_both_figures() {
+    let kb = reports();
+    let reply = clear(&kb, "Which had higher total assets in 2024, Halden or Orrery?");
+    assert!(text(&reply).contains("Halden, Total assets, 2024: £7515") && text(&reply).contains("Orrery, Total assets, 2024: £10521"));
+    assert_eq!(texts(&reply["citations"], "path"), ["docs/HALDENWORKS_2024.md", "docs/scan-0042.md"]);
+    let apart = text(&clear(&kb, "Compare Halden's net sales in 2020 and 2024"));
+    assert!(apart.contains("£2961") && apart.contains("£4935") && apart.contains("difference: £1,974 thousand"), "{apart}");
+
+    kb.ok(&["ask", "--session", "s", "What was Orrery's net income in 2024?"]);
+    let change = text(&kb.json(&["ask", "--session", "s", "How did it change from 2023 to 2024?"]));
+    assert!(change.contains("2023: £880") && change.contains("2024: £917") && change.contains("£37 thousand"), "{change}");
+}
+
+#[test]
+fn a_short_document_is_chosen_by_its_name_and_another_does_not_stand_in() {
+    let lease = |rent| format!("# Lease\n\nThe rent is £{rent} a month. The tenant pays for water.\n");
+    let kb = holding(&[("Alder Road lease.md", &lease(1150)), ("Mill Lane lease.md", &lease(900))]);
+    let reply = text(&clear(&kb, "How much is the Mill Lane rent?"));
+    assert!(reply.contains("£900") && !reply.contains("£1150"), "{reply}");
+    assert_eq!(kb.json(&["ask", "What rent does the Birch Close lease set?"])["status"], "not_found");
+}
+
+#[test]
+fn a_chinese_table_gives_its_figure_in_its_scale() {
+    let report = |year: u32, sales| {
+        format!("# 经营情况\n\n单位：万元\n\n| 项目 | {year}年 | {}年 |\n|-|-|-|\n| 营业收入 | {sales} | 700 |\n| 营业成本 | 410 | 380 |\n", year - 1)
+    };
+    let kb = holding(&[("青禾2024年报.md", &report(2024, 820)), ("远山2024年报.md", &report(2024, 560))]);
+    assert_eq!(clear(&kb, "远山2024年的营业收入是多少？")["span"], "560万元");
+    assert_eq!(kb.json(&["ask", "远山2021年的营业收入是多少？"])["status"], "not_found");
+}
+
+#[test]
+fn a_passage_that_only_names_a_thing_brings_the_one_about_it() {
+    let kb = holding(&[
+        ("a.md", "# Ilse Varga\n\nIlse Varga is a surveyor. She has worked for Tarn Marine since 2011.\n"),
+        ("b.md", "# Tarn Marine\n\nTarn Marine is a firm of shipwrights with its head office in Whitby.\n"),
+        ("c.md", "# Dunlin Freight\n\nDunlin Freight is a firm of hauliers. Its head office is in Goole, where 40 people work.\n"),
+    ]);
+    let reply = kb.json(&["ask", "Where is the head office of the firm that Ilse Varga works for?"]);
+    let cited = texts(&reply["citations"], "path");
+    assert!(text(&reply).contains("Whitby") && cited.contains(&"docs/a.md") && cited.contains(&"docs/b.md"), "{reply}");
+}

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use crate::document::{Chunk, Content, Markup};
+use crate::document::{Block, Chunk, Content, Kind, Markup};
 use crate::text::language::is_han;
 use crate::text::period::Period;
 use crate::text::terms;
@@ -26,9 +26,9 @@ pub fn of(stem: &str, content: &Content, passages: usize) -> BTreeSet<u32> {
     let mut names: Vec<_> = in_stem.iter().chain(&in_title).cloned().collect();
     if content.markup != Markup::Code && (is_long || content.pages() > 0) {
         let first_page = words(&content.text[..content.text.floor_char_boundary(FIRST_PAGE_BYTES)]);
-        let uses = uses(&content.text, names.iter().chain(&first_page));
+        let uses = uses(content, names.iter().chain(&first_page));
         let is_proper = |word: &&String| uses[*word].capital >= uses[*word].small;
-        let mut opening: Vec<_> = first_page.iter().chain(&in_title).filter(|word| uses[*word].capital > 0).collect();
+        let mut opening: Vec<_> = first_page.iter().chain(&in_title).collect();
         opening.sort_by_key(|word| (std::cmp::Reverse(uses[*word].capital), *word));
         opening.dedup();
         let is_owner = |word: &&&String| uses[**word].capital >= LEAST_USES.max(9 * uses[**word].small);
@@ -59,9 +59,12 @@ fn words(text: &str) -> Vec<String> {
     words.filter(|word| says_something(word) && !terms::of(word).is_empty() && Period::parse(word).is_none()).collect()
 }
 
-fn uses<'a>(text: &str, wanted: impl Iterator<Item = &'a String>) -> HashMap<String, Uses> {
+/// Headings and tables have capitals anyway, so only paragraphs count.
+fn uses<'a>(content: &Content, wanted: impl Iterator<Item = &'a String>) -> HashMap<String, Uses> {
     let mut uses: HashMap<_, _> = wanted.map(|word| (word.clone(), Uses::default())).collect();
-    for word in terms::spelt_words(text).map(|word| word.as_str()) {
+    let paragraphs = Block::walk(&content.blocks).filter(|block| block.kind == Kind::Paragraph);
+    for word in paragraphs.flat_map(|it| terms::spelt_words(&content.text[it.range.clone()])).map(|word| word.as_str())
+    {
         if let Some(Uses { capital, small }) = uses.get_mut(&terms::fold(word)) {
             *capital += usize::from(word.contains(char::is_uppercase));
             *small += usize::from(word.starts_with(char::is_lowercase) && !word.contains(char::is_uppercase));

@@ -40,6 +40,15 @@ impl Stated {
         is_one.then(|| mentions.iter().fold(Self::default(), |all, it| all.or(it.period)))
     }
 
+    /// Whether it is a stretch of time, and not only a day.
+    pub fn lasts(self) -> bool {
+        self.length.is_some()
+    }
+
+    pub fn is_day(self) -> bool {
+        self.end.is_some() && !self.lasts()
+    }
+
     /// With what it lacks taken from `other`.
     pub fn or(self, other: Self) -> Self {
         Self {

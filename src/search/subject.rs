@@ -135,10 +135,13 @@ impl Subject {
     }
 
     /// What a long document that it names is searched for: its passages seldom say whose they are, and its tables
-    /// all have the period. Nothing, if it names no such document or has no other words.
+    /// all have the day. Nothing, if it names no such document or has no other words.
     pub fn within_documents(&self) -> Option<String> {
         let long = self.names.iter().filter(|name| name.has_long_document()).flat_map(|name| &name.ranges);
-        let rest = without(&self.question, long.chain(self.periods.iter().map(|it| &it.range)));
+        let rest = without(
+            &self.question,
+            long.chain(self.periods.iter().filter(|it| it.period.is_day()).map(|it| &it.range)),
+        );
         (self.names.iter().any(Name::has_long_document) && !terms::of(&rest).is_empty()).then_some(rest)
     }
 

@@ -51,6 +51,8 @@ cues! {
     reason: r"\bwhy\b", "为什么|为何|原因";
     /// Asks for something about a thing, and not only for its size.
     about: r"^(?:what (?:[^wia']|a[^r]|i[^s])|which|who|when|where)", "";
+    /// In a period, this asks for a balance.
+    period_end: r"\bend\b", "末|底";
     how_many: r"\bhow many\b", "多少[个名家人]";
     amount: r"\bhow (?:many|much)\b", "多少";
     /// Sets two things side by side, and says nothing of what they are.

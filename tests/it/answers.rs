@@ -78,6 +78,7 @@ fn the_latest_meeting_is_found_by_its_date() {
 fn a_question_finds_the_other_language_and_survives_a_typo() {
     answered("When does mass production of the PK-300 start?", &["2027年1月18日"]);
     answered("传感器的保修期是多久？", &["two-year warranty"]);
+    assert!(answered("年假可以结转多少天", &["five unused days"]).text.starts_with("Up to"));
     answered("数据库多久备份一次？", &["backed up"]);
     answered("How long is the sensor warrenty?", &["two-year warranty"]);
 }

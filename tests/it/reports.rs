@@ -15,8 +15,11 @@ fn report(owner: &str, year: u32, size: u32) -> String {
         format!("## {title}\n\n(In thousands)\n\n| | {year} | {last} |\n|-|-|-|\n{first}{}\n", rows.collect::<String>())
     };
     let topics = ["Depots", "Fleet", "Training", "Weather", "Suppliers", "Insurance", "Leases", "Software", "Safety"];
-    let note = |(number, topic): (u32, &&str)| format!("## Note {number}: {topic}\n\nThe board reviewed its {topic} at meeting {number}.\n\n");
-    let income = [("Cost of sales", 610), ("Research and development", 53), ("Operating income", 170), ("Net income", 131)];
+    let note = |(number, topic): (u32, &&str)| {
+        format!("## Note {number}: {topic}\n\nThe board reviewed this at meeting {number}.\n\n")
+    };
+    let income =
+        [("Cost of sales", 610), ("Research and development", 53), ("Operating income", 170), ("Net income", 131)];
     let balance = [("Inventories", 214), ("Trade receivables", 122), ("Goodwill", 77), ("Total assets", 1503)];
     [
         format!("# Annual report\n\n{owner} makes pumps. This is what {owner} did in {year}, as told by {owner}.\n\n"),
@@ -89,14 +92,24 @@ fn a_company_or_a_period_that_the_reports_lack_is_never_clear() {
 fn two_reports_or_two_years_give_both_figures() {
     let kb = reports();
     let reply = clear(&kb, "Which had higher total assets in 2024, Halden or Orrery?");
-    assert!(text(&reply).contains("Halden, Total assets, 2024: £7515") && text(&reply).contains("Orrery, Total assets, 2024: £10521"));
+    assert!(
+        text(&reply).contains("Halden, Total assets, 2024: £7515")
+            && text(&reply).contains("Orrery, Total assets, 2024: £10521"),
+        "{reply}"
+    );
     assert_eq!(texts(&reply["citations"], "path"), ["docs/HALDENWORKS_2024.md", "docs/scan-0042.md"]);
     let apart = text(&clear(&kb, "Compare Halden's net sales in 2020 and 2024"));
-    assert!(apart.contains("£2961") && apart.contains("£4935") && apart.contains("difference: £1,974 thousand"), "{apart}");
+    assert!(
+        apart.contains("£2961") && apart.contains("£4935") && apart.contains("difference: £1,974 thousand"),
+        "{apart}"
+    );
 
     kb.ok(&["ask", "--session", "s", "What was Orrery's net income in 2024?"]);
     let change = text(&kb.json(&["ask", "--session", "s", "How did it change from 2023 to 2024?"]));
-    assert!(change.contains("2023: £880") && change.contains("2024: £917") && change.contains("£37 thousand"), "{change}");
+    assert!(
+        change.contains("2023: £880") && change.contains("2024: £917") && change.contains("£37 thousand"),
+        "{change}"
+    );
 }
 
 #[test]
@@ -111,7 +124,10 @@ fn a_short_document_is_chosen_by_its_name_and_another_does_not_stand_in() {
 #[test]
 fn a_chinese_table_gives_its_figure_in_its_scale() {
     let report = |year: u32, sales| {
-        format!("# 经营情况\n\n单位：万元\n\n| 项目 | {year}年 | {}年 |\n|-|-|-|\n| 营业收入 | {sales} | 700 |\n| 营业成本 | 410 | 380 |\n", year - 1)
+        format!(
+            "# 经营情况\n\n单位：万元\n\n| 项目 | {year}年 | {}年 |\n|-|-|-|\n| 营业收入 | {sales} | 700 |\n| 营业成本 | 410 | 380 |\n",
+            year - 1
+        )
     };
     let kb = holding(&[("青禾2024年报.md", &report(2024, 820)), ("远山2024年报.md", &report(2024, 560))]);
     assert_eq!(clear(&kb, "远山2024年的营业收入是多少？")["span"], "560万元");
@@ -123,9 +139,16 @@ fn a_passage_that_only_names_a_thing_brings_the_one_about_it() {
     let kb = holding(&[
         ("a.md", "# Ilse Varga\n\nIlse Varga is a surveyor. She has worked for Tarn Marine since 2011.\n"),
         ("b.md", "# Tarn Marine\n\nTarn Marine is a firm of shipwrights with its head office in Whitby.\n"),
-        ("c.md", "# Dunlin Freight\n\nDunlin Freight is a firm of hauliers. Its head office is in Goole, where 40 people work.\n"),
+        (
+            "c.md",
+            "# Dunlin Freight\n\nDunlin Freight is a firm of hauliers. Its head office is in Goole, where 40 people work.\n",
+        ),
     ]);
     let reply = kb.json(&["ask", "Where is the head office of the firm that Ilse Varga works for?"]);
     let cited = texts(&reply["citations"], "path");
-    assert!(text(&reply).contains("Whitby") && cited.contains(&"docs/a.md") && cited.contains(&"docs/b.md"), "{reply}");
+    assert!(
+        text(&reply).contains("Whitby")
+            && ["docs/a.md", "docs/b.md"].iter().all(|path| cited.iter().any(|it| it == path)),
+        "{reply}"
+    );
 }

@@ -4,6 +4,7 @@
 use super::weighing::{foreign_words, weighed};
 use super::words;
 use super::{Act, Acts, Consent, Grammar, slots};
+use crate::errands::arithmetic;
 use crate::errands::place;
 use crate::error::Result;
 use crate::intent::wording::{clause_with, length};
@@ -51,7 +52,9 @@ impl Grammar<'_> {
         }
         // The last reply would pass for the answer to a question that has a subject of its own.
         let asks_anew = best == Intent::Repeat && foreign > 1.0;
-        if best == Intent::Search || asks_anew || (confidence < LIKELY && !best.writes()) {
+        // Signs and digits are in names too, as in "R&D 2024".
+        let has_no_sum = best == Intent::Calculate && foreign > 1.0 && arithmetic::expression(text, None).is_none();
+        if best == Intent::Search || asks_anew || has_no_sum || (confidence < LIKELY && !best.writes()) {
             return Ok(Meaning::Read(Intent::Search));
         }
         let is_plain = match best {

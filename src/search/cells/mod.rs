@@ -10,7 +10,7 @@ pub use self::amount::Amount;
 pub use self::tables::Cell;
 pub use self::topic::asked_again;
 use super::keywords::Keywords;
-use super::periods::Calendar;
+use super::periods::{Calendar, Mention};
 use super::rank::Ranked;
 use super::scorer::Meaning;
 use super::subject::{self, Part, Subject};
@@ -38,10 +38,11 @@ const MEANING: [f32; 2] = [3.0, 4.0];
 /// For the share of its name that the question has, and of the question that is near it and anywhere above it.
 const NAME_ASKED: f32 = 2.5;
 const COVERAGE: [f32; 2] = [1.0, 2.5];
-/// A column that the question does not name holds a part or a change, and a name that it lacks is of another thing.
+/// A column that the question does not name holds a part or a change. A cell is of another thing if it lacks a name
+/// that the question has, or is money where that asks how many.
 const UNASKED_COLUMN: f32 = -2.0;
-const LACKS_A_NAME: f32 = -4.0;
-/// For money where a number of things is asked for, and the other way round.
+const OF_ANOTHER: f32 = -4.0;
+/// For a year's change where a balance is asked for, and for a number of things among tables of money.
 const OTHER_KIND: f32 = -2.5;
 /// The whole is repeated in other tables, is the largest of its name, and stands in a long statement. A segment's
 /// figure and a change in a balance are none of those. All but the second go by logarithms.
@@ -76,7 +77,9 @@ pub struct Match {
     pub meaning: f32,
     /// Whether the question has all the words of its name, and no others that it lacks.
     pub is_verbatim: bool,
-    pub lacks_a_name: bool,
+    pub is_of_another: bool,
+    /// Whether the question asks for some of what it holds.
+    pub is_narrower: bool,
 }
 
 /// A document's figures, and how it counts its years.
@@ -92,7 +95,11 @@ struct Wanted {
     /// The terms of the whole question, and of the names in its topic.
     terms: HashSet<String>,
     names: Vec<String>,
+    /// The terms of each two words that stand together in its topic.
+    pairs: Vec<[String; 2]>,
     is_count: bool,
+    /// Whether it may ask for something else about the row than its figure.
+    is_about: bool,
 }
 
 impl Searcher {
@@ -134,7 +141,7 @@ impl Searcher {
         let mut meanings = HashMap::new();
         for (part, documents) in parts.iter().zip(&documents) {
             let own = reports.iter().filter(|it| documents.iter().any(|document| document.key == it.document.key));
-            let mut matches = wanted.matches(part, own);
+            let mut matches = wanted.matches(subject, part, own);
             for (step, kept) in [COMPARED, KEPT].into_iter().enumerate() {
                 let text = |it: &Match| if step == 0 { it.name.to_lowercase() } else { it.reading().to_lowercase() };
                 let mut texts = BTreeSet::new();
@@ -192,12 +199,17 @@ impl Wanted {
         let keywords = Keywords::of(view, &words::total().replace_all(&lookup.topic, " "), None)?;
         let (terms, is_count) =
             (own_terms(&lookup.question).into_iter().collect(), words::how_many().is_match(&lookup.question));
-        Ok(Self { keywords, terms, names: names.collect(), is_count })
+        let is_about = words::about().is_match(&lookup.question);
+        let each: Vec<_> = lookup.topic.split(' ').map(own_terms).collect();
+        let pairs =
+            each.windows(2).filter_map(|pair| Some([pair[0].last()?.clone(), pair[1].first()?.clone()])).collect();
+        Ok(Self { keywords, terms, names: names.collect(), pairs, is_count, is_about })
     }
 
     /// The cells of a part's period, in order of all that can be said of them with no model.
-    fn matches<'a>(&self, part: &Part, reports: impl Iterator<Item = &'a Report>) -> Vec<Match> {
-        let Some(asked) = part.period.map(|it| it.period) else { return Vec::new() };
+    fn matches<'a>(&self, subject: &Subject, part: &Part, reports: impl Iterator<Item = &'a Report>) -> Vec<Match> {
+        let Some(&Mention { ref range, period: asked }) = part.period else { return Vec::new() };
+        let wants_balance = asked.is_day() || words::period_end().is_match(&subject.question[range.clone()]);
         let (mut found, mut largest, mut known) = (Vec::new(), HashMap::new(), HashMap::<String, Vec<String>>::new());
         let mut terms_of = |text: &str| known.entry(text.to_owned()).or_insert_with(|| own_terms(text)).clone();
         for Report { document, cells, calendar } in reports {
@@ -214,14 +226,20 @@ impl Wanted {
                 let above = cell.table.headings.iter().rev().take(3).chain(&cell.table.notes);
                 let far: Vec<_> = above.flat_map(|it| terms_of(it)).chain(near.clone()).collect();
                 let share_asked = self.share_asked(&own);
-                let lacks_a_name = self.names.iter().any(|name| !far.contains(name));
+                let is_money = Amount::of(cell, false).is_money();
+                let is_of_another = self.names.iter().any(|name| !far.contains(name))
+                    || (self.is_count && is_money && share_asked < 1.0);
+                // As "online sales" are than the row of all sales.
+                let is_narrower = share_asked >= 1.0
+                    && self.pairs.iter().any(|[first, next]| own.contains(next) && !far.contains(first));
                 let coverage = [&near, &far].map(|terms| self.keywords.coverage(&Counts::of(terms)));
                 let is_own_year = subject::year_of(document) == asked.year;
                 let repeats = if cell.digits().len() > 2 { cell.repeats.clamp(1, MOST_REPEATS) } else { 1 };
                 let score = NAME_ASKED * share_asked
                     + UNASKED_COLUMN * f32::from(self.share_asked(&terms_of(&cell.column.name)) < 1.0)
-                    + LACKS_A_NAME * f32::from(lacks_a_name)
-                    + OTHER_KIND * f32::from(has_money && self.is_count == Amount::of(cell, false).is_money())
+                    + OF_ANOTHER * f32::from(is_of_another)
+                    + OTHER_KIND * f32::from(has_money && !is_money && !self.is_count)
+                    + OTHER_KIND * f32::from(wants_balance && cell.period.lasts())
                     + REPEATED * (repeats as f32).ln()
                     + TABLE_ROWS * (cell.table.rows as f32).ln()
                     + DIGITS * (1.0 + cell.size()).log10()
@@ -236,9 +254,20 @@ impl Wanted {
                 let key = (document.key, BTreeSet::from_iter(own));
                 let size = if cell.value.contains('%') { 0.0 } else { cell.size() };
                 largest.entry(key.clone()).and_modify(|it: &mut f32| *it = it.max(size)).or_insert(size);
-                let (is_verbatim, place) = (share_asked >= 1.0 && coverage[1] >= 1.0, place.join(", "));
+                let (is_verbatim, place) =
+                    (share_asked >= 1.0 && coverage[1] >= 1.0 && !self.is_about, place.join(", "));
                 let (cell, document_key) = (cell.clone(), document.key);
-                let own = Match { cell, document_key, name, place, score, meaning: 0.0, is_verbatim, lacks_a_name };
+                let own = Match {
+                    cell,
+                    document_key,
+                    name,
+                    place,
+                    score,
+                    meaning: 0.0,
+                    is_verbatim,
+                    is_of_another,
+                    is_narrower,
+                };
                 found.push((own, coverage, key, size));
             }
         }
@@ -265,6 +294,12 @@ impl Match {
         let (asked, own) = (terms::of(question), terms::of(&self.cell.label.name));
         own_terms(&self.cell.label.name).is_empty()
             || terms::of(&self.cell.group.name).iter().any(|term| asked.contains(term) && !own.contains(term))
+    }
+
+    /// Whether it is called the same or holds the same figure, in another table.
+    pub fn repeats(&self, other: &Self) -> bool {
+        let [own, others] = [self, other].map(|it| BTreeSet::from_iter(own_terms(&it.name)));
+        own == others || self.cell.digits() == other.cell.digits()
     }
 
     /// Its name under its headings.

@@ -159,7 +159,13 @@ impl Table {
         let mut signs = rows.iter().flat_map(|(_, row)| row.contents.iter().skip(1)).flat_map(|cell| cell.chars());
         Self {
             title: title.unwrap_or_default().to_owned(),
-            periods: notes.iter().chain(headings.last()).filter_map(|it| it.period).collect(),
+            // A line that was cut short may have lost the year of its day.
+            periods: notes
+                .iter()
+                .chain(headings.last())
+                .filter(|it| !it.written.contains('…'))
+                .filter_map(|it| it.period)
+                .collect(),
             headings: headings.into_iter().map(|it| it.name).collect(),
             notes: notes.into_iter().map(|it| it.written).collect(),
             currency: signs.find(|c| words::CURRENCY_SIGNS.contains(c)),

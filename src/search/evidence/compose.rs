@@ -89,13 +89,18 @@ pub fn excerpts<'a>(shortlist: &Shortlist<'a>, Length(english, chinese, least): 
     let list = whole.into_iter().filter(|_| !is_whole && window.introduces(best.unit));
     list.chain(following(window, best.unit)).all(|unit| add(&mut chosen, best.hit, &[unit], room));
 
-    if let Some(next) = announced(shortlist, best, &chosen[0]) {
+    if let Some(next) =
+        announced(shortlist, best, &chosen[0]).filter(|&it| !shortlist.retrieved.is_dated_row(best.hit, it))
+    {
         window.members(next).all(|unit| add(&mut chosen, best.hit, &[unit], room));
     }
 
     // A close second in the other language is most often a translation of the first.
     for other in others.iter().filter(|it| it.is_foreign == best.is_foreign && it.share >= least * best.share) {
         let whole = whole_of(shortlist, other, false);
+        if whole.iter().any(|&unit| shortlist.retrieved.is_dated_row(other.hit, unit)) {
+            continue;
+        }
         // Another way to do it, beside the one asked for, is as likely to undo it.
         let is_rival = is_procedure && has_steps(other, &whole);
         if !is_rival && !add(&mut chosen, other.hit, &whole, room) && !other.hit.window.introduces(other.unit) {

@@ -20,7 +20,7 @@ const RERANKED: f32 = 0.2;
 /// In log-odds, for the row that an earlier part of the question was answered with.
 const SAME_ROW: f32 = 5.0;
 /// So many rows are put to the judge, until it is sure of one.
-const JUDGED: usize = 3;
+const JUDGED: usize = 4;
 const SURE: f32 = 0.75;
 /// The log-odds that a cell answers: a constant, and what counts of the judge's two opinions and of the cell's
 /// distance from the likeliest.
@@ -28,13 +28,15 @@ const BIAS: f32 = -1.2;
 const ANSWERABLE: f32 = 0.45;
 const AGREES: f32 = 0.55;
 const BEHIND: f32 = -0.2;
+/// The judge readily takes a whole for the part that was asked about.
+const NARROWER: f32 = -1.5;
 /// The judge takes any figure for the answer more readily than the embedding does. What a cell's meaning falls short
 /// of the first of these counts against it by the second.
 const NEAR_IN_MEANING: [f32; 2] = [0.5, 8.0];
 /// Below these log-odds of an answer, the judge's second opinion could not save a cell.
 const HOPELESS: f32 = -2.0;
-/// The chances of a cell that no judge has read, with the question's very words and without.
-const VERBATIM: f32 = 0.9;
+/// The chance of a cell with the question's very words, which needs no judge, and of another that no judge has read.
+const VERBATIM: f32 = 0.95;
 const UNJUDGED: f32 = 0.3;
 /// Of a question that names no document, another one's figure within so many log-odds may as well be meant.
 const RIVAL: f32 = 3.0;
@@ -83,21 +85,19 @@ impl Searcher {
                 && all.iter().any(|it| is_rival(&all[0], it) && it.cell.cell.digits() != all[0].cell.cell.digits());
             let (mut figures, best) = (Vec::<Figure>::new(), all.first().map_or(0.0, |it| it.score));
             for mut figure in all {
-                let repeats = |it: &Figure| {
-                    it.cell.name.eq_ignore_ascii_case(&figure.cell.name) || it.cell.cell.value == figure.cell.cell.value
-                };
-                if figures.len() == JUDGED || figures.iter().any(|it| it.chance >= SURE || repeats(it)) {
+                if figures.len() == JUDGED || figures.iter().any(|it| it.chance >= SURE || it.cell.repeats(figure.cell))
+                {
                     continue;
                 }
                 context.check()?;
                 let (Hit { document, terms, document_terms, .. }, cell) = (figure.hit, figure.cell);
                 figure.chance = match judge.as_ref().filter(|_| !is_beyond_english(&cell.reading())) {
                     _ if is_as_earlier(cell) => earlier.map_or(0.0, |it| it.chance),
+                    _ if cell.is_verbatim && figures.is_empty() => VERBATIM,
                     Some(judge) => chance(judge, found, &part, cell, best - figure.score)?,
-                    None if cell.is_verbatim && figures.is_empty() => VERBATIM,
                     None => UNJUDGED * cell.meaning.max(f32::from(cell.is_verbatim)),
                 };
-                if is_ambiguous || cell.lacks_a_name || found.subject.is_of_another(document, terms, document_terms) {
+                if is_ambiguous || cell.is_of_another || found.subject.is_of_another(document, terms, document_terms) {
                     figure.chance = figure.chance.min(UNJUDGED);
                 }
                 figures.push(figure);
@@ -117,15 +117,17 @@ fn chance(judge: &Judge, found: &Retrieved, part: &subject::Part, cell: &Match, 
     let (owner, whose) = part.name.map(|it| (format!("{}. ", it.text), format!("{}'s ", it.text))).unwrap_or_default();
     let place = if cell.place.is_empty() { String::new() } else { format!("{}: ", cell.place) };
     let text = format!("{owner}{place}{} in {period} was {}.", cell.name, cell.cell.value);
-    let is_worded = lookup.parts.len() == 1 && words::about().is_match(&lookup.question);
+    let is_worded =
+        lookup.parts.len() == 1 && [words::about(), words::how_many()].iter().any(|it| it.is_match(&lookup.question));
     let question =
         if is_worded { lookup.question.clone() } else { format!("What was {whose}{} in {period}", lookup.topic) };
     let assessment = judge.assess(&question, &text)?;
     let answerable = log_odds(assessment.answerable);
     let agrees = if answerable > HOPELESS { assessment.agrees()? } else { 0.0 };
+    let narrower = NARROWER * f32::from(cell.is_narrower);
     let remote = NEAR_IN_MEANING[1] * (NEAR_IN_MEANING[0] - cell.meaning).max(0.0);
     tracing::debug!(text, question, answerable, agrees, behind, cell.meaning, "judged a cell");
-    Ok(probability(BIAS + ANSWERABLE * answerable + AGREES * agrees + BEHIND * behind - remote))
+    Ok(probability(BIAS + ANSWERABLE * answerable + AGREES * agrees + BEHIND * behind + narrower - remote))
 }
 
 impl Figures<'_> {

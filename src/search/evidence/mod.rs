@@ -24,7 +24,6 @@ use utoipa::ToSchema;
 
 pub use self::caveat::Caveat;
 use self::compose::Excerpt;
-use self::figures::Figures;
 pub use self::fitted::use_weights;
 use self::fitted::{Decision, Fit};
 use self::read::Shortlist;
@@ -165,7 +164,12 @@ impl Searcher {
         let quoted = self.quote(context, &found, &Question { wordings, follows })?;
         Ok(match figures {
             Some(it) if it.chance() >= threshold.max(quoted.strength) => it.answer(),
-            Some(it) if quoted.grade < Grade::Clear => it.closest(quoted),
+            Some(it)
+                if quoted.grade < Grade::Clear
+                    && (it.chance() >= quoted.strength || found[0].lookup.parts.len() > 1) =>
+            {
+                it.closest(quoted)
+            }
             _ => quoted,
         })
     }
@@ -202,9 +206,12 @@ impl Searcher {
     fn conclude(&self, context: &Context, draft: Draft) -> Result<Evidence> {
         let Draft { shortlist, mut excerpts, mut verdict, question } = draft;
         let threshold = self.settings.search.refusal_threshold as f32;
-        // A long document's passages seldom say whose it is.
+        // A long document's passages seldom say whose it is, or of which year.
         let reading = |it: &Excerpt| match shortlist.retrieved.subject.name_of(&it.hit.document) {
-            Some(name) if subject::is_long(&it.hit.document) => format!("{}, {}", name.text, it.reading()),
+            Some(name) if subject::is_long(&it.hit.document) => {
+                let year = subject::year_of(&it.hit.document).map(|year| format!(" in {year}")).unwrap_or_default();
+                format!("{}{year}, {}", name.text, it.reading())
+            }
             _ => it.reading(),
         };
         let reading = excerpts.iter().map(reading).collect::<Vec<_>>().join("\n");

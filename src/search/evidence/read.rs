@@ -177,7 +177,10 @@ fn candidates_of<'a>(retrieved: &Retrieved, hit: &'a Hit, shared: [(Signal, f32)
         let names_the_task = if asks_how { signals[&Signal::BlockCoverage] } else { 0.0 };
         let credit = DEFINES * f32::from(defines || is_its_source)
             + NAMES_THE_TASK * names_the_task
-            + OFF_THE_SUBJECT * f32::from(is_off_the_subject || retrieved.is_dated_row(hit, unit));
+            + OFF_THE_SUBJECT
+                * f32::from(
+                    is_off_the_subject || retrieved.is_dated_row(hit, unit + usize::from(window.introduces(unit))),
+                );
         let is_row = matches!(window.units[unit].kind, Kind::Row(_));
         let row_has_the_code = holds_the_code(&keywords.text, &Counts::of(&terms::of(own))).filter(|_| is_row);
         Candidate { hit, unit, text, is_foreign, credit, row_has_the_code, signals, share: 0.0 }

@@ -43,7 +43,7 @@ impl Verdict {
         }
         let fit = if shortlist.fit == Fit::Multilingual && best.is_foreign { Fit::Across } else { shortlist.fit };
         let (holds_the_code, is_on_the_subject) =
-            (holds_the_code(&keywords.text, &best.hit.terms), scope::is_met(shortlist, excerpts));
+            (holds_the_code(&keywords.text, &best.hit.terms), scope::is_met(shortlist.retrieved, excerpts));
         Some(Self { fit, signals, holds_the_code, is_on_the_subject, prior })
     }
 

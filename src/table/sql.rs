@@ -2,11 +2,10 @@
 
 use std::collections::HashSet;
 use std::ops::Range;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use regex::Regex;
 use rusqlite::ErrorCode::{AuthorizationForStatementDenied, OperationInterrupted};
 use rusqlite::config::DbConfig;
 use rusqlite::functions::FunctionFlags;
@@ -21,8 +20,7 @@ use super::column::{Column, Kind};
 use super::{Fault, Table, number};
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::text::language::compiled;
-use crate::text::terms;
+use crate::text::{static_pattern, terms};
 
 const DEADLINE: Duration = Duration::from_secs(10);
 /// SQLite's own steps between two looks at the deadline and the memory.
@@ -199,10 +197,10 @@ impl<'a> Database<'a> {
 
     /// SQLite would add up pounds and euros, and take any text for a number.
     fn checked_page(&self, sql: &str, rows: Range<usize>) -> Result<Page> {
-        static ADDING: LazyLock<Regex> = LazyLock::new(|| compiled(r"(sum|avg|total)\(([a-z_][a-z0-9_]*\.)?"));
         let squeezed = |text: &str| text.to_lowercase().replace(|c: char| c.is_whitespace() || "\"`[]".contains(c), "");
         let text = squeezed(sql);
-        let added = Vec::from_iter(ADDING.find_iter(&text).map(|call| &text[call.end()..]));
+        let calls = static_pattern!(r"(sum|avg|total)\(([a-z_][a-z0-9_]*\.)?").find_iter(&text);
+        let added = Vec::from_iter(calls.map(|call| &text[call.end()..]));
         for (_, column) in self.read.iter().filter(|_| !added.is_empty()) {
             let (name, unit) = (quoted(&column.name), quoted(&Field::Unit.of(column)));
             let has_numbers = self.read.iter().any(|(_, it)| it.name == column.name && it.is_number());

@@ -1,9 +1,5 @@
 //! Cuts a question into parts, each the longest thing that the table or the vocabulary knows.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
 use super::Subject;
 use super::names::Names;
 use super::part::{Naming, Part, Role};
@@ -12,8 +8,9 @@ use super::vocabulary::{Class, Cue, LONGEST, VOCABULARY};
 use crate::table::number::{self, Written};
 use crate::table::{Column, Kind};
 use crate::text::language::units::Unit;
-use crate::text::language::{Scanner, Sentence, compiled};
+use crate::text::language::{Scanner, Sentence};
 use crate::text::period::Period;
+use crate::text::static_pattern;
 
 /// A number alone is taken for a year only among these.
 const YEARS: std::ops::RangeInclusive<i16> = 1800..=2099;
@@ -191,11 +188,10 @@ impl<'a> Cutter<'a, '_> {
 /// `text` is all that the scanner reads.
 fn number(s: &mut Scanner, text: &str) -> Option<f64> {
     // A mark belongs to the number only if it touches it and no other word, as the hyphen of a range does.
-    static LEAD: LazyLock<Regex> = LazyLock::new(|| compiled(r"(?:^|[^a-z0-9一-龥.-]|[于过到是为])(-?)(\.?)$"));
-    static DIGITS: LazyLock<Regex> = LazyLock::new(|| compiled(r"^[0-9]+(?:[.,][0-9]+)*"));
+    let lead = static_pattern!(r"(?:^|[^a-z0-9一-龥.-]|[于过到是为])(-?)(\.?)$");
     let (before, rest) = text.split_at(text.char_indices().nth(s.at)?.0);
-    let [sign, point] = LEAD.captures(before).map_or(["", ""], |it| it.extract().1);
-    let number = match DIGITS.find(rest).inspect(|digits| s.at += digits.len()) {
+    let [sign, point] = lead.captures(before).map_or(["", ""], |it| it.extract().1);
+    let number = match static_pattern!(r"^[0-9]+(?:[.,][0-9]+)*").find(rest).inspect(|digits| s.at += digits.len()) {
         Some(digits) => Written::of(&[sign, point, digits.as_str()].concat())?.value(false)?.0,
         None => s.spelled()? as f64,
     };

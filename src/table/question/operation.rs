@@ -20,7 +20,10 @@ impl<'a> Reading<'a> {
         // In "the lowest and the highest" and "the highest for each team", nothing is ranked.
         let is_listed = |it: &[usize]| (it[0]..it[1]).any(|it| self[it].role == Role::Break);
         let is_and = |it: &[usize]| self[it[0]].role != self[it[1]].role && is_listed(it);
-        let is_each = self.query.group_by.is_some() && self.query.limit.is_none() && cues.len() == 1;
+        let is_noun = |it: &Part| it.role == Role::Rows || it.asks_for(Column::is_label);
+        let wants_rows =
+            self[1].is(Cue::Who) || self.parts.windows(2).any(|it| it[0].is(Cue::Which) && is_noun(&it[1]));
+        let is_each = self.query.group_by.is_some() && self.query.limit.is_none() && cues.len() == 1 && !wants_rows;
         let is_figure = |at: &usize| cues.contains(at) && (is_each || cues.windows(2).any(is_and));
         match (&self.places(Part::is_extreme)[..], self.places(|it| it.is(Cue::Count)).first()) {
             (extremes @ [first, ..], _) if !is_figure(first) => self.ranking(extremes)?,

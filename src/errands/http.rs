@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use reqwest::{RequestBuilder, StatusCode};
+use reqwest::RequestBuilder;
 
 use crate::context::Context;
 use crate::system::net;
@@ -36,20 +36,12 @@ pub(super) fn send(
 
 async fn exchange(request: RequestBuilder) -> Result<Vec<u8>, ToolError> {
     let broken = |error| ToolError::transient(net::cause(&error));
-    let mut response = request.send().await.map_err(broken)?;
+    let response = request.send().await.map_err(broken)?;
     let status = response.status();
-    if status.is_server_error() || matches!(status, StatusCode::TOO_MANY_REQUESTS | StatusCode::REQUEST_TIMEOUT) {
-        return Err(ToolError::transient(format!("HTTP {status}")));
-    }
     if !status.is_success() {
-        return Err(ToolError::failed(format!("HTTP {status}")));
+        let failure = if net::is_transient(status) { ToolError::transient } else { ToolError::failed };
+        return Err(failure(format!("HTTP {status}")));
     }
-    let mut body = Vec::new();
-    while let Some(chunk) = response.chunk().await.map_err(broken)? {
-        body.extend_from_slice(&chunk);
-        if body.len() > MAX_BODY_BYTES {
-            return Err(ToolError::failed("the reply is too large"));
-        }
-    }
-    Ok(body)
+    let body = net::body(response, MAX_BODY_BYTES).await.map_err(broken)?;
+    if body.len() > MAX_BODY_BYTES { Err(ToolError::failed("the reply is too large")) } else { Ok(body) }
 }

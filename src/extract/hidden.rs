@@ -40,5 +40,5 @@ pub fn notice(things: impl Iterator<Item = String>) -> Vec<String> {
 }
 
 pub fn counted(count: usize, thing: &str) -> Option<String> {
-    (count > 0).then(|| format!("{count} {thing}{}", if count == 1 { "" } else { "s" }))
+    (count > 0).then(|| crate::text::language::counted(count, thing))
 }

@@ -1,15 +1,12 @@
 //! Markdown, with the title, date, tags and aliases of its front matter.
 
-use std::sync::LazyLock;
-
 use jiff::civil::Date;
-use regex::Regex;
 
-use super::{Reading, text, tidy};
+use super::{Reading, text};
 use crate::document::markdown::outside_code;
 use crate::document::{Markup, Place, Region};
 use crate::extract::Job;
-use crate::text::script;
+use crate::text::{script, static_pattern};
 
 /// Every passage of a note carries its tags and aliases.
 const MAX_ITEMS: usize = 50;
@@ -75,14 +72,14 @@ fn unquoted(value: &str) -> &str {
 
 /// The items of `name: [a, b]`, of `name: a, b`, or of the lines below `name:`.
 fn list<'a>(front: &'a str, name: &str) -> Vec<&'a str> {
-    static ITEM: LazyLock<Regex> = LazyLock::new(|| tidy::pattern(r#""[^"]*"|'[^']*'|[^\s,，\[\]][^,，\[\]]*"#));
+    let listed = static_pattern!(r#""[^"]*"|'[^']*'|[^\s,，\[\]][^,，\[\]]*"#);
     let mut lines = front.lines();
     let own = lines.by_ref().filter_map(entry).find(|(key, _)| key.eq_ignore_ascii_case(name));
     let below = lines.take_while(|line| line.starts_with([' ', '\t', '"', '\'']) || line.starts_with("- "));
     let items =
         own.map(|(_, value)| value).into_iter().chain(below).flat_map(|line| match line.trim().strip_prefix("- ") {
             Some(item) => vec![item],
-            None => ITEM.find_iter(line).map(|item| item.as_str()).collect(),
+            None => listed.find_iter(line).map(|item| item.as_str()).collect(),
         });
     // Hugo's aliases are the page's former addresses.
     items

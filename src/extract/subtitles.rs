@@ -1,12 +1,9 @@
 //! Subtitles and meeting transcripts (SubRip, WebVTT), as each speaker's sentences, located by time.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
 use super::pdf::append_line;
 use super::writer::Writer;
 use super::{Job, Reading, Unread, text, tidy};
+use crate::text::static_pattern;
 
 /// A long turn is parted at the next sentence's end.
 const PARAGRAPH_BYTES: usize = 400;
@@ -55,18 +52,16 @@ pub fn read(bytes: &[u8], _: &Job) -> Reading {
 }
 
 fn spoken(source: &str) -> Vec<Line> {
-    static START: LazyLock<Regex> =
-        LazyLock::new(|| tidy::pattern(r"^(?:([0-9]{1,3}):)?([0-9]{1,2}):([0-9]{1,2})(?:[.,][0-9]+)?\s*-->"));
+    let cue_start = static_pattern!(r"^(?:([0-9]{1,3}):)?([0-9]{1,2}):([0-9]{1,2})(?:[.,][0-9]+)?\s*-->");
     // A voice tag, or a name and a colon, as meeting programs write it.
-    static SPEAKER: LazyLock<Regex> = LazyLock::new(|| {
-        tidy::pattern(r"^(?:<v[.\w]* ([^>]+)>|(\p{Lu}[\w.'-]*(?: \p{Lu}[\w.'-]*){0,3}): |(\p{Han}{2,4})(?:：|: ))")
-    });
-    static TAG: LazyLock<Regex> = LazyLock::new(|| tidy::pattern(r"</?[A-Za-z0-9][^<>]*>|\{\\[^{}]*\}"));
+    let speaker_name =
+        static_pattern!(r"^(?:<v[.\w]* ([^>]+)>|(\p{Lu}[\w.'-]*(?: \p{Lu}[\w.'-]*){0,3}): |(\p{Han}{2,4})(?:：|: ))");
+    let tag = static_pattern!(r"</?[A-Za-z0-9][^<>]*>|\{\\[^{}]*\}");
     let (mut spoken, mut start, is_rolling) = (Vec::<Line>::new(), None, source.contains("<c>"));
     let mut lines = source.lines().map(str::trim).peekable();
     while let Some(line) = lines.next() {
-        let is_cue_number = line.parse::<u32>().is_ok() && lines.peek().is_some_and(|next| START.is_match(next));
-        if let Some(time) = START.captures(line) {
+        let is_cue_number = line.parse::<u32>().is_ok() && lines.peek().is_some_and(|next| cue_start.is_match(next));
+        if let Some(time) = cue_start.captures(line) {
             let part = |at| time.get(at).and_then(|it| it.as_str().parse::<u32>().ok()).unwrap_or(0);
             start = Some(part(1) * 3600 + part(2) * 60 + part(3));
             // Rolling captions open with a blank line, and show each line again in the next cue.
@@ -74,10 +69,10 @@ fn spoken(source: &str) -> Vec<Line> {
         } else if line.is_empty() || is_cue_number {
             start = None;
         } else if let Some(seconds) = start {
-            let named = SPEAKER.captures(line);
+            let named = speaker_name.captures(line);
             let speaker =
                 named.iter().flat_map(|it| it.iter().skip(1)).flatten().next().map(|it| it.as_str().to_owned());
-            let words = TAG.replace_all(&line[named.map_or(0, |it| it[0].len())..], "");
+            let words = tag.replace_all(&line[named.map_or(0, |it| it[0].len())..], "");
             let words = words.replace("&nbsp;", " ").replace("&lrm;", "").replace("&rlm;", "");
             let text = tidy::one_line(&quick_xml::escape::unescape(&words).unwrap_or(words.as_str().into()));
             if !(text.is_empty() || is_rolling && spoken.last().is_some_and(|last| last.text == text)) {

@@ -1,12 +1,12 @@
 //! Removes the differences between two savings of one text that a reader would not see.
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::Captures;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 pub use crate::text::pattern;
+use crate::text::static_pattern;
 
 /// No word, path or hash is this long, but encoded data is.
 const SHORTEST_BLOB: usize = 200;
@@ -36,10 +36,9 @@ pub fn one_line(text: &str) -> String {
 }
 
 fn characters(text: &str) -> Cow<'_, str> {
-    static COLOUR_CODE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\x1B\[[0-9;]*[A-Za-z]"));
     let mut text = Cow::Borrowed(text);
     if text.contains('\x1B') {
-        text = COLOUR_CODE.replace_all(&text, "").into_owned().into();
+        text = static_pattern!(r"\x1B\[[0-9;]*[A-Za-z]").replace_all(&text, "").into_owned().into();
     }
     if text.chars().any(|c| visible(c) != Some(c)) {
         text = text.chars().filter_map(visible).collect();
@@ -63,11 +62,9 @@ fn visible(c: char) -> Option<char> {
 }
 
 fn without_base64(text: &str) -> String {
-    static ENCODED: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
-            r"(?-u)(data:[\w/+.=;-]*;base64,)(?:[A-Za-z0-9+/]{60,}\n)*[A-Za-z0-9+/=%]*|(?:[A-Za-z0-9+/]{60,}={0,2}\n?)+",
-        )
-    });
+    let encoded = static_pattern!(
+        r"(?-u)(data:[\w/+.=;-]*;base64,)(?:[A-Za-z0-9+/]{60,}\n)*[A-Za-z0-9+/=%]*|(?:[A-Za-z0-9+/]{60,}={0,2}\n?)+"
+    );
     let replace = |found: &Captures| {
         let run = &found[0];
         let mixed = [u8::is_ascii_uppercase, u8::is_ascii_lowercase, u8::is_ascii_digit]
@@ -80,5 +77,5 @@ fn without_base64(text: &str) -> String {
             run.to_owned()
         }
     };
-    ENCODED.replace_all(text, replace).into_owned()
+    encoded.replace_all(text, replace).into_owned()
 }

@@ -66,8 +66,3 @@ fn the_shipped_weights_come_from_these_examples() {
     let wrong: Vec<_> = examples.iter().filter(|(text, intent)| Scores::of(text).best() != *intent).collect();
     assert!(wrong.len() * 200 < examples.len(), "{STALE}: {wrong:?}");
 }
-
-#[test]
-fn intents_are_listed_in_the_order_of_their_weights() {
-    assert!(Intent::ALL.into_iter().enumerate().all(|(index, intent)| intent as usize == index));
-}

@@ -18,67 +18,61 @@ use self::linear::Linear;
 use crate::model::{Embedder, ModelName};
 use crate::text::language::is_han;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Intent {
-    Search,
-    ListDocuments,
-    ReadFile,
-    Config,
-    System,
-    Time,
-    Calculate,
-    Weather,
-    AddReminder,
-    ListReminders,
-    CancelReminder,
-    Remember,
-    Forget,
-    /// What kb remembers of the user.
-    Recall,
-    /// What has been asked in this conversation.
-    Recap,
-    /// The last reply, once more.
-    Repeat,
-    Greeting,
-    Thanks,
-    /// Gives up a request that is waiting.
-    Decline,
-    /// A request that no tool serves.
-    Unsupported,
-    /// How to do something with kb, or what doing it does.
-    Explain,
-    Undo,
+/// Declares each intent with its file in `examples/`, in the order of the weights.
+macro_rules! intents {
+    ($($(#[$doc:meta])* $name:ident: $file:literal,)*) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+        pub enum Intent {
+            $($(#[$doc])* $name,)*
+        }
+
+        const COUNT: usize = [$($file),*].len();
+
+        impl Intent {
+            pub const ALL: [Self; COUNT] = [$(Self::$name),*];
+
+            /// One sentence a line.
+            pub fn examples(self) -> &'static str {
+                match self {
+                    $(Self::$name => include_str!(concat!("examples/", $file, ".txt")),)*
+                }
+            }
+        }
+    };
 }
 
-const COUNT: usize = 22;
+intents! {
+    Search: "search",
+    ListDocuments: "list_documents",
+    ReadFile: "read_file",
+    Config: "config",
+    System: "system",
+    Time: "time",
+    Calculate: "calculate",
+    Weather: "weather",
+    AddReminder: "add_reminder",
+    ListReminders: "list_reminders",
+    CancelReminder: "cancel_reminder",
+    Remember: "remember",
+    Forget: "forget",
+    /// What kb remembers of the user.
+    Recall: "recall",
+    /// What has been asked in this conversation.
+    Recap: "recap",
+    /// The last reply, once more.
+    Repeat: "repeat",
+    Greeting: "greeting",
+    Thanks: "thanks",
+    /// Gives up a request that is waiting.
+    Decline: "decline",
+    /// A request that no tool serves.
+    Unsupported: "unsupported",
+    /// How to do something with kb, or what doing it does.
+    Explain: "explain",
+    Undo: "undo",
+}
 
 impl Intent {
-    /// In the order of declaration, which is the order of the weights.
-    pub const ALL: [Self; COUNT] = [
-        Self::Search,
-        Self::ListDocuments,
-        Self::ReadFile,
-        Self::Config,
-        Self::System,
-        Self::Time,
-        Self::Calculate,
-        Self::Weather,
-        Self::AddReminder,
-        Self::ListReminders,
-        Self::CancelReminder,
-        Self::Remember,
-        Self::Forget,
-        Self::Recall,
-        Self::Recap,
-        Self::Repeat,
-        Self::Greeting,
-        Self::Thanks,
-        Self::Decline,
-        Self::Unsupported,
-        Self::Explain,
-        Self::Undo,
-    ];
-
     pub fn writes(self) -> bool {
         matches!(self, Self::AddReminder | Self::CancelReminder | Self::Remember | Self::Forget | Self::Undo)
     }

@@ -12,15 +12,6 @@ use crate::system::clock::{Clock, rfc3339};
 use crate::toolkit::outside::OutsideTool;
 use crate::toolkit::{Effect, Source, Spec, ToolError};
 
-const SCHEMA_TYPES: [(&str, Kind); 6] = [
-    ("string", Kind::String),
-    ("number", Kind::Number),
-    ("integer", Kind::Integer),
-    ("boolean", Kind::Boolean),
-    ("array", Kind::List),
-    ("object", Kind::Object),
-];
-
 /// By the name of the tool.
 pub type Runners = std::collections::HashMap<String, Arc<Runner>>;
 
@@ -100,10 +91,10 @@ impl OutsideTool for Offered {
 fn schema_of(signature: &Signature) -> Value {
     let properties = signature.parameters.iter().map(|Parameter { name, kind, .. }| {
         // Some chat servers refuse a property with no type, or a list with no `items`.
-        let known = SCHEMA_TYPES.iter().find(|(_, known)| known == kind);
-        let schema = match known.map_or("string", |(name, _)| name) {
-            "array" => json!({ "type": "array", "items": {} }),
-            name => json!({ "type": name }),
+        let schema = match kind {
+            Kind::List => json!({ "type": "array", "items": {} }),
+            Kind::Any => json!({ "type": "string" }),
+            kind => json!({ "type": kind.name() }),
         };
         (name.clone(), schema)
     });
@@ -120,7 +111,7 @@ pub fn signature_of(spec: &Spec) -> Signature {
     let required = spec.parameters["required"].as_array().map_or(&[][..], Vec::as_slice);
     let properties = spec.parameters["properties"].as_object().into_iter().flatten();
     let parameters = properties.map(|(name, schema)| {
-        let known = SCHEMA_TYPES.iter().find(|(name, _)| schema["type"] == *name);
+        let known = Kind::NAMED.iter().find(|(name, _)| schema["type"] == name.replace("list", "array"));
         let kind = known.map_or(Kind::Any, |&(_, kind)| kind);
         Parameter::new(name, kind, required.iter().any(|required| required == name))
     });

@@ -1,9 +1,8 @@
 //! One request's view of the world: its tools, its session and the knowledge base.
 
-use std::sync::LazyLock;
 use std::time::Duration;
 
-use regex::{Captures, Regex};
+use regex::Captures;
 use serde_json::{Value, json};
 
 use super::declared::Runners;
@@ -14,7 +13,7 @@ use crate::agent::{Answer, Request, Status};
 use crate::document::Passage;
 use crate::document::markdown::outside_code;
 use crate::error::Error;
-use crate::text::pattern;
+use crate::text::static_pattern;
 use crate::toolkit::ToolError;
 use crate::tools::Output;
 
@@ -105,10 +104,10 @@ impl<B: Backend> Host for Visit<'_, B> {
 
 /// Moves the markers `[1]` to `[count]` past the citations of earlier answers.
 fn renumber(answer: &str, count: usize, earlier: usize) -> String {
-    static MARKER: LazyLock<Regex> = LazyLock::new(|| pattern(r"\[([0-9]+)\]"));
+    let markers = static_pattern!(r"\[([0-9]+)\]");
     let shifted = |marker: &Captures| match marker[1].parse::<usize>() {
         Ok(number) if (1..=count).contains(&number) => format!("[{}]", number + earlier),
         _ => marker[0].to_owned(),
     };
-    outside_code(answer, |prose| MARKER.replace_all(prose, shifted).into_owned())
+    outside_code(answer, |prose| markers.replace_all(prose, shifted).into_owned())
 }

@@ -2,11 +2,11 @@
 
 use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use reqwest::redirect::Policy;
-use reqwest::{Client, RequestBuilder, StatusCode};
+use reqwest::{Client, Method, RequestBuilder, StatusCode};
 use serde_json::{Value, json};
 use url::Url;
 
-use super::language::{Arguments, Backoff, HttpSpec, Method, text_of};
+use super::language::{Arguments, HttpSpec, text_of};
 use super::secrets::Secrets;
 use crate::error::{Error, Result};
 use crate::system::net;
@@ -53,13 +53,8 @@ impl Service {
             let follow = attempt.previous().len() <= MAX_REDIRECTS && same_service(&home, attempt.url());
             if follow { attempt.follow() } else { attempt.stop() }
         });
-        let client = net::builder(spec.endpoint.url())
-            .default_headers(headers)
-            .redirect(redirects)
-            .referer(false)
-            .timeout(spec.timeout)
-            .build()
-            .map_err(|error| Error::internal(format!("cannot set up HTTP: {}", net::cause(&error))))?;
+        let builder = net::builder(spec.endpoint.url()).default_headers(headers);
+        let client = net::build(builder.redirect(redirects).referer(false).timeout(spec.timeout))?;
         Ok(Self { secrets: Secrets::new(&spec.secrets), spec, client })
     }
 
@@ -74,33 +69,24 @@ impl Service {
                 outcome => return outcome,
             }
             retries -= 1;
-            if matches!(self.spec.backoff, Backoff::Exponential) {
-                wait *= 2;
-            }
+            wait *= self.spec.backoff;
         }
     }
 
     fn request(&self, url: Url, arguments: &Arguments) -> RequestBuilder {
+        let request = self.client.request(self.spec.method.clone(), url);
         match self.spec.method {
-            Method::Get => self.client.get(url).query(&query_pairs(arguments)),
-            Method::Delete => self.client.delete(url).query(&query_pairs(arguments)),
-            Method::Post => self.client.post(url).json(arguments),
-            Method::Put => self.client.put(url).json(arguments),
-            Method::Patch => self.client.patch(url).json(arguments),
+            Method::GET | Method::DELETE => request.query(&query_pairs(arguments)),
+            _ => request.json(arguments),
         }
     }
 
     async fn attempt(&self, request: RequestBuilder) -> Result<Value, Failure> {
-        let mut response = request.send().await.map_err(|error| self.unreachable(&error))?;
+        let response = request.send().await.map_err(|error| self.unreachable(&error))?;
         let status = response.status();
         let content_type = response.headers().get(CONTENT_TYPE);
         let plain_text = content_type.is_some_and(|kind| kind.as_bytes().starts_with(b"text/plain"));
-        let mut body = Vec::new();
-        while body.len() <= MAX_REPLY_BYTES
-            && let Some(chunk) = response.chunk().await.map_err(|error| self.unreachable(&error))?
-        {
-            body.extend_from_slice(&chunk);
-        }
+        let body = net::body(response, MAX_REPLY_BYTES).await.map_err(|error| self.unreachable(&error))?;
         if !status.is_success() {
             return Err(self.refusal(status, &body));
         }
@@ -131,12 +117,8 @@ impl Service {
             quote(&self.read(body).map_or_else(|text| text, |value| value.to_string()))
         };
         let separator = if detail.is_empty() { "" } else { ": " };
-        Failure {
-            message: format!("HTTP {}{separator}{detail}", status.as_u16()),
-            retryable: status.is_server_error()
-                || matches!(status, StatusCode::REQUEST_TIMEOUT | StatusCode::TOO_MANY_REQUESTS),
-            status: Some(status),
-        }
+        let message = format!("HTTP {}{separator}{detail}", status.as_u16());
+        Failure { message, retryable: net::is_transient(status), status: Some(status) }
     }
 
     fn unreachable(&self, error: &reqwest::Error) -> Failure {

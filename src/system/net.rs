@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 use std::time::Duration;
 
+use reqwest::{Response, StatusCode};
 use tokio::runtime::Runtime;
 use url::{Host, Url};
 
@@ -41,7 +42,27 @@ pub fn builder(url: &Url) -> reqwest::ClientBuilder {
 }
 
 pub fn client(url: &Url) -> Result<reqwest::Client> {
-    builder(url).build().map_err(|error| Error::internal(format!("cannot set up HTTP: {}", cause(&error))))
+    build(builder(url))
+}
+
+pub fn build(builder: reqwest::ClientBuilder) -> Result<reqwest::Client> {
+    builder.build().map_err(|error| Error::internal(format!("cannot set up HTTP: {}", cause(&error))))
+}
+
+/// Stops reading once it has more than `most` bytes.
+pub async fn body(mut response: Response, most: usize) -> reqwest::Result<Vec<u8>> {
+    let mut body = Vec::new();
+    while body.len() <= most
+        && let Some(chunk) = response.chunk().await?
+    {
+        body.extend_from_slice(&chunk);
+    }
+    Ok(body)
+}
+
+/// Whether the same call may succeed later.
+pub fn is_transient(status: StatusCode) -> bool {
+    status.is_server_error() || matches!(status, StatusCode::TOO_MANY_REQUESTS | StatusCode::REQUEST_TIMEOUT)
 }
 
 /// The innermost cause of a failed call. Unlike the outer ones, it never holds the URL and its keys.

@@ -103,6 +103,11 @@ impl Period {
     }
 }
 
+/// By its English name, from 1.
+pub fn month(s: &mut Scanner) -> Option<i8> {
+    s.pick(&PARTS_OF_YEAR[..12]).map(|(month, _)| month)
+}
+
 /// 2024, 2024-03, 2024 Q1, 2024年3月4日 or 去年下半年.
 fn year_first(s: &mut Scanner, today: Option<Date>) -> Option<Period> {
     let whole = year(s).or_else(|| recent(s, today?))?;

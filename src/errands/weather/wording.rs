@@ -30,7 +30,7 @@ impl Report for Forecast {
         }
         if let Some(now) = &self.current {
             let mut parts = vec![style.degrees(now.temperature_c)];
-            parts.extend(now.sky.map(|sky| language.say(Message::Sky { sky })));
+            parts.extend(now.sky.map(|sky| language.say(sky)));
             parts.extend(now.humidity_percent.map(|humidity| language.say(Message::Humidity { humidity })));
             text += &language.say(Message::WeatherNow { parts: &parts.join(language.marks().comma) });
         }
@@ -50,7 +50,7 @@ impl Forecast {
         let condition =
             Condition::named_in(&question, style.fahrenheit).filter(|_| !snapshot.mentions(words::how_much()))?;
         let met = self.meets(condition)?;
-        Some(style.language.say(Message::Verdict { condition, met }) + style.language.marks().space)
+        Some(condition.verdict(met, style.language).to_owned() + style.language.marks().space)
     }
 
     fn place_name(&self, language: Language) -> String {
@@ -67,7 +67,7 @@ impl Forecast {
 impl Style {
     fn day(self, day: &Day) -> String {
         let language = self.language;
-        let mut parts: Vec<_> = day.sky.map(|sky| language.say(Message::Sky { sky })).into_iter().collect();
+        let mut parts: Vec<_> = day.sky.map(|sky| language.say(sky)).into_iter().collect();
         parts.extend(day.low_c.map(|low| language.say(Message::Low { degrees: &self.degrees(low) })));
         parts.extend(day.high_c.map(|high| language.say(Message::High { degrees: &self.degrees(high) })));
         parts.extend(day.precipitation_percent.map(|chance| language.say(Message::Precipitation { chance })));

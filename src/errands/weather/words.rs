@@ -2,7 +2,6 @@
 
 use jiff::civil::Date;
 
-use super::kinds::{Condition, Sky};
 use crate::text::language::{messages, phrases};
 
 messages! {
@@ -19,9 +18,6 @@ messages! {
     BeyondForecast { day: Date, ahead: i32, back: i32 } =>
         "There is no forecast for {day}: I can see {ahead} days ahead and {back} back.",
         "没有 {day} 的预报：只能查询未来 {ahead} 天和过去 {back} 天。";
-    Verdict { condition: Condition, met: bool } => { english::verdicts(condition)[usize::from(!met)].into() },
-        { chinese::verdicts(condition)[usize::from(!met)].into() };
-    Sky { sky: Sky } => { english::sky_name(sky).into() }, { chinese::sky_name(sky).into() };
     Humidity { humidity: f64 } => "humidity {humidity:.0}%", "湿度 {humidity:.0}%";
     WeatherNow { parts: &'a str } => "\nNow: {parts}.", "\n当前：{parts}。";
     WeatherSource { source: &'a str } => "Weather data: {source}", "天气数据来源：{source}";
@@ -62,90 +58,4 @@ phrases! {
     negation: "not|no|unless|won't|doesn't|isn't|doesnt|isnt", "不|没|除非";
     /// "How hot is it?" wants the figures, and no yes or no.
     how_much: "how|what|what's", "多冷|多热|多大|多少|几度";
-}
-
-mod english {
-    use super::{Condition, Sky};
-
-    /// The yes and the no.
-    pub fn verdicts(condition: Condition) -> [&'static str; 2] {
-        match condition {
-            Condition::Rain => ["Yes, rain is likely.", "No, rain is unlikely."],
-            Condition::Dry => ["Yes, it should be dry.", "No, it won't stay dry."],
-            Condition::Snow => ["Yes, snow is forecast.", "No, no snow is forecast."],
-            Condition::Storm => ["Yes, a thunderstorm is forecast.", "No, no storm is forecast."],
-            Condition::Fog => ["Yes, fog is forecast.", "No, no fog is forecast."],
-            Condition::Sunny => ["Yes, expect some sun.", "No, expect little sun."],
-            Condition::Cloudy => ["Yes, expect clouds.", "No, expect few clouds."],
-            Condition::Windy => ["Yes, it is windy.", "No, it is not windy."],
-            Condition::Cold => ["Yes, it is cold.", "No, it is not cold."],
-            Condition::Warm => ["Yes, it is warm.", "No, it is not warm."],
-            Condition::Hot => ["Yes, it is hot.", "No, it is not hot."],
-            Condition::Below(_) => ["Yes, it gets that cold.", "No, it doesn't get that cold."],
-            Condition::Above(_) => ["Yes, it gets that warm.", "No, it doesn't get that warm."],
-        }
-    }
-
-    pub fn sky_name(sky: Sky) -> &'static str {
-        match sky {
-            Sky::Clear => "clear",
-            Sky::MostlyClear => "mostly clear",
-            Sky::PartlyCloudy => "partly cloudy",
-            Sky::Overcast => "overcast",
-            Sky::Fog => "fog",
-            Sky::Drizzle => "drizzle",
-            Sky::LightRain => "light rain",
-            Sky::Rain => "rain",
-            Sky::HeavyRain => "heavy rain",
-            Sky::FreezingRain => "freezing rain",
-            Sky::Showers => "rain showers",
-            Sky::Snow => "snow",
-            Sky::HeavySnow => "heavy snow",
-            Sky::Thunderstorm => "thunderstorm",
-            Sky::Hailstorm => "thunderstorm with hail",
-        }
-    }
-}
-
-mod chinese {
-    use super::{Condition, Sky};
-
-    /// The yes and the no.
-    pub fn verdicts(condition: Condition) -> [&'static str; 2] {
-        match condition {
-            Condition::Rain => ["有雨，记得带伞。", "应该不会下雨。"],
-            Condition::Dry => ["不会有降水。", "会有降水。"],
-            Condition::Snow => ["会下雪。", "不会下雪。"],
-            Condition::Storm => ["有雷雨。", "没有雷雨。"],
-            Condition::Fog => ["有雾。", "没有雾。"],
-            Condition::Sunny => ["天气不错，能见到太阳。", "不是晴天。"],
-            Condition::Cloudy => ["云比较多。", "云不多。"],
-            Condition::Windy => ["风比较大。", "风不大。"],
-            Condition::Cold => ["比较冷，注意保暖。", "不冷。"],
-            Condition::Warm => ["比较暖和。", "不算暖和。"],
-            Condition::Hot => ["比较热。", "不热。"],
-            Condition::Below(_) => ["会低于这个温度。", "不会低于这个温度。"],
-            Condition::Above(_) => ["会高于这个温度。", "不会高于这个温度。"],
-        }
-    }
-
-    pub fn sky_name(sky: Sky) -> &'static str {
-        match sky {
-            Sky::Clear => "晴",
-            Sky::MostlyClear => "晴间少云",
-            Sky::PartlyCloudy => "多云",
-            Sky::Overcast => "阴",
-            Sky::Fog => "雾",
-            Sky::Drizzle => "毛毛雨",
-            Sky::LightRain => "小雨",
-            Sky::Rain => "中雨",
-            Sky::HeavyRain => "大雨",
-            Sky::FreezingRain => "冻雨",
-            Sky::Showers => "阵雨",
-            Sky::Snow => "雪",
-            Sky::HeavySnow => "大雪",
-            Sky::Thunderstorm => "雷雨",
-            Sky::Hailstorm => "雷雨伴有冰雹",
-        }
-    }
 }

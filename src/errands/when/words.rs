@@ -1,4 +1,4 @@
-//! The words around a spoken time, and what is asked when one is unclear.
+//! The words around a spoken time, and how a reply gives a date.
 
 use jiff::civil::Date;
 
@@ -6,24 +6,6 @@ use crate::text::language::{messages, phrases};
 
 messages! {
     Message<'a>:
-    WhatTime => "At what time should I remind you?", "要在几点提醒你？";
-    WhichDay => "Which day do you mean? Name a weekday, or a date such as 4 March.",
-        "具体是哪一天？请说星期几或公历日期，例如3月4日。";
-    TimePassed => "That time has already passed. When should I remind you?", "这个时间已经过去了。要在什么时候提醒你？";
-    NoSuchTime => "There is no such date or time. When should I remind you?",
-        "没有这个日期或时间。要在什么时候提醒你？";
-    SeveralTimes => "That could be more than one time. Which day and time do you mean?",
-        "这可能指不止一个时间。具体是哪一天的几点？";
-    CannotRepeat => "A reminder rings once and cannot repeat. Which day and time should I set?",
-        "提醒只响一次，不能重复。要设在哪一天的几点？";
-    WhichMidnight => "Do you mean the start of that day or its end? Say 00:00 or 23:59.",
-        "是那天开始时，还是那天结束时？请说 00:00 或 23:59。";
-    TimeSkipped => "The clocks go forward that day and skip that time. What time should I use?",
-        "那天时钟拨快，没有这个时间。改成几点？";
-    TimeComesTwice => "The clocks go back that day, so that time comes twice. The first or the second?",
-        "那天时钟回拨，这个时间会出现两次。是第一次还是第二次？";
-    TimeUnclear => "I understood only part of that time. Which day and time do you mean?",
-        "这个时间我只看懂了一部分。具体是哪一天的几点？";
     Date { date: Date } => { date.strftime("%A, %Y-%m-%d").to_string() },
         ("{date}（星期{}）", WEEKDAYS[usize::from(date.weekday().to_monday_zero_offset().unsigned_abs())]);
     DateAndTime { date: &'a str, time: &'a str } => "{date} at {time}", "{date}{time}";

@@ -1,14 +1,11 @@
 //! Drops running headers and footers, page numbers and watermarks.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::LazyLock;
-
-use regex::Regex;
 
 use super::page::{Frame, Page};
 use super::piece::Piece;
 use super::words;
-use crate::extract::tidy;
+use crate::text::static_pattern;
 
 /// The share of a page's height, at the top and at the bottom, where running text may stand.
 const MARGIN: f32 = 0.18;
@@ -130,11 +127,11 @@ fn shares_columns(pieces: &[Piece], row: &[usize], next: &[usize]) -> bool {
 
 /// The text as it is, and with each of its numbers in turn counted from the page's own.
 fn signatures(piece: &Piece, page: usize) -> Vec<Signature> {
-    static NUMBER: LazyLock<Regex> = LazyLock::new(|| tidy::pattern("[0-9]+"));
+    let numbers = static_pattern!("[0-9]+");
     let text = piece.text.trim();
     let mut texts = vec![text.to_owned()];
     if !text.ends_with(['.', '。']) {
-        texts.extend(NUMBER.find_iter(text).take(16).filter_map(|number| {
+        texts.extend(numbers.find_iter(text).take(16).filter_map(|number| {
             let offset = i64::from(number.as_str().parse::<u32>().ok()?) - page as i64;
             Some(format!("{}\0{offset}\0{}", &text[..number.start()], &text[number.end()..]))
         }));
@@ -144,10 +141,9 @@ fn signatures(piece: &Piece, page: usize) -> Vec<Signature> {
 }
 
 fn is_lone_page_number(piece: &Piece, frame: &Frame) -> bool {
-    static PAGE_NUMBER: LazyLock<Regex> = LazyLock::new(|| {
-        tidy::pattern(r"^[-–— ]*(?:[Pp]age |第 ?)?(?:[0-9]{1,3}|[ivx]{1,6})(?: ?(?:of|/) ?[0-9]+)?[-–— 页]*$")
-    });
+    let page_number =
+        static_pattern!(r"^[-–— ]*(?:[Pp]age |第 ?)?(?:[0-9]{1,3}|[ivx]{1,6})(?: ?(?:of|/) ?[0-9]+)?[-–— 页]*$");
     let is_outermost =
         |sign: f32| frame.pieces.iter().filter(|other| (other.y - piece.y) * sign > -piece.size).count() == 1;
-    PAGE_NUMBER.is_match(&piece.text) && (is_outermost(1.0) || is_outermost(-1.0))
+    page_number.is_match(&piece.text) && (is_outermost(1.0) || is_outermost(-1.0))
 }

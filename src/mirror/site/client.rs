@@ -15,7 +15,7 @@ use super::robots::{self, Directives};
 use super::scope;
 use crate::config::Settings;
 use crate::context::Context;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::extract;
 use crate::system::net;
 use crate::text::decode_as;
@@ -86,8 +86,7 @@ impl Client {
     /// One that obeys no rules, and stops reading a body once it has more than `bytes`.
     pub fn for_beginnings(settings: &Settings, url: &Url, bytes: usize) -> Result<Self> {
         let builder = net::builder(url).default_headers(settings.sites.headers_for(&url.origin())?);
-        let http = builder.redirect(reqwest::redirect::Policy::none()).read_timeout(SILENCE).build();
-        let http = http.map_err(|error| Error::internal(format!("cannot set up HTTP: {}", net::cause(&error))))?;
+        let http = net::build(builder.redirect(reqwest::redirect::Policy::none()).read_timeout(SILENCE))?;
         let (robots, next_turn) = (Robots::allow_all(), Instant::now().into());
         Ok(Self { http, robots, most_bytes: bytes as u64, truncates: true, next_turn })
     }
@@ -150,7 +149,7 @@ impl Client {
         }
     }
 
-    async fn reply(&self, url: &Url, mut response: Response) -> Reply {
+    async fn reply(&self, url: &Url, response: Response) -> Reply {
         let text = |name| response.headers().get(name).map(|it| String::from_utf8_lossy(it.as_bytes()).into_owned());
         let (status, to) = (response.status(), text(header::LOCATION).and_then(|to| url.join(&to).ok()));
         match (status.as_u16(), to) {
@@ -170,24 +169,22 @@ impl Client {
         };
         let directives = Directives::of(response.headers());
         let validators = Validators { etag: text(header::ETAG), modified: text(header::LAST_MODIFIED), directives };
-        let (stated, mut bytes) = (response.content_length().filter(|_| !self.truncates).unwrap_or(0), Vec::new());
-        while stated.max(bytes.len() as u64) <= self.most_bytes {
-            match response.chunk().await {
-                Ok(Some(piece)) => bytes.extend(piece),
-                Ok(None) => match unpacked(bytes, self.most_bytes) {
-                    Ok(whole) if self.truncates || whole.len() as u64 <= self.most_bytes => {
-                        return Reply::Body { bytes: in_declared_charset(whole, &kind, &media_type), kind, validators };
-                    }
-                    Ok(_) => return Reply::Refused(TOO_LARGE.to_owned()),
-                    Err(error) => return Reply::Refused(format!("it is compressed, and damaged ({error})")),
-                },
-                Err(error) => return Reply::Down(format!("the site broke off ({})", net::cause(&error))),
+        let is_whole = |length: u64| length <= self.most_bytes;
+        if !self.truncates && !response.content_length().is_none_or(is_whole) {
+            return Reply::Refused(TOO_LARGE.to_owned());
+        }
+        let body = match net::body(response, self.most_bytes as usize).await {
+            Ok(bytes) if is_whole(bytes.len() as u64) => unpacked(bytes, self.most_bytes),
+            Ok(beginning) => Ok(beginning),
+            Err(error) => return Reply::Down(format!("the site broke off ({})", net::cause(&error))),
+        };
+        match body {
+            Ok(bytes) if self.truncates || is_whole(bytes.len() as u64) => {
+                Reply::Body { bytes: in_declared_charset(bytes, &kind, &media_type), kind, validators }
             }
+            Ok(_) => Reply::Refused(TOO_LARGE.to_owned()),
+            Err(error) => Reply::Refused(format!("it is compressed, and damaged ({error})")),
         }
-        if self.truncates {
-            return Reply::Body { bytes, kind, validators };
-        }
-        Reply::Refused(TOO_LARGE.to_owned())
     }
 }
 

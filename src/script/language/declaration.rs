@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
+use reqwest::Method;
 use serde_json::Value;
 
 use super::ast::{Entry, Expr, ExprKind, Operator, ToolBlock};
@@ -39,25 +40,11 @@ pub struct HttpSpec {
     /// The limit for each attempt.
     pub timeout: Duration,
     pub retries: u32,
-    pub backoff: Backoff,
+    /// What each wait is multiplied by for the next.
+    pub backoff: u32,
     pub first_wait: Duration,
     /// Every value that was read from the environment.
     pub secrets: Vec<String>,
-}
-
-#[derive(Clone, Copy)]
-pub enum Method {
-    Get,
-    Post,
-    Put,
-    Patch,
-    Delete,
-}
-
-#[derive(Clone, Copy)]
-pub enum Backoff {
-    Fixed,
-    Exponential,
 }
 
 /// The signature and the tool, each as far as the block settles it. Calls can be checked against
@@ -108,22 +95,16 @@ impl<'a> Declaring<'a> {
 
     fn http(&mut self, parameters: &[Parameter]) -> Option<HttpSpec> {
         self.refuse_other_fields(&HTTP_FIELDS);
-        let methods = [
-            ("GET", Method::Get),
-            ("POST", Method::Post),
-            ("PUT", Method::Put),
-            ("PATCH", Method::Patch),
-            ("DELETE", Method::Delete),
-        ];
-        let backoffs = [("fixed", Backoff::Fixed), ("exponential", Backoff::Exponential)];
+        let methods = [Method::GET, Method::POST, Method::PUT, Method::PATCH, Method::DELETE];
+        let methods = methods.each_ref().map(|it| (it.as_str(), it));
         let milliseconds = |count: u32| Duration::from_millis(count.into());
         // The endpoint can end this early, so it comes after the fields that have a default.
         Some(HttpSpec {
-            method: self.choice("method", &methods).unwrap_or(Method::Get),
+            method: self.choice("method", &methods).cloned().unwrap_or(Method::GET),
             headers: self.block.headers.iter().filter_map(|entry| self.header(entry)).collect(),
             timeout: milliseconds(self.integer("timeout_ms", 1..=600_000).unwrap_or(10_000)),
             retries: self.integer("retry", 0..=10).unwrap_or(0),
-            backoff: self.choice("backoff", &backoffs).unwrap_or(Backoff::Fixed),
+            backoff: self.choice("backoff", &[("fixed", 1), ("exponential", 2)]).unwrap_or(1),
             first_wait: milliseconds(self.integer("backoff_ms", 0..=60_000).unwrap_or(200)),
             endpoint: self.endpoint(parameters)?,
             secrets: std::mem::take(&mut self.secrets),

@@ -5,7 +5,6 @@
 
 use std::borrow::Cow;
 use std::pin::Pin;
-use std::task::Poll;
 use std::time::Duration;
 
 use serde_json::{Map, Value, json};
@@ -117,7 +116,7 @@ impl<'a, H: Host> Machine<'a, H> {
     async fn statement(&mut self, statement: &'a Statement) -> Outcome<Flow, H> {
         if self.spent - self.last_pause > TIME_SLICE {
             self.last_pause = self.spent;
-            pause().await;
+            tokio::task::yield_now().await;
         }
         match statement {
             Statement::Assign(name, value) => {
@@ -307,17 +306,4 @@ impl<'a, H: Host> Machine<'a, H> {
         let (line, column) = self.agent.source.line_and_column(span);
         Stop::Program { line, column, message }
     }
-}
-
-/// Hands the thread back to the executor once.
-async fn pause() {
-    let mut paused = false;
-    std::future::poll_fn(|context| {
-        if std::mem::replace(&mut paused, true) {
-            return Poll::Ready(());
-        }
-        context.waker().wake_by_ref();
-        Poll::Pending
-    })
-    .await;
 }

@@ -18,7 +18,7 @@ mod tests;
 mod value;
 
 pub use checker::{Program, Surroundings, compile};
-pub use declaration::{Backoff, DeclaredTool, Handler, HttpSpec, Method};
+pub use declaration::{DeclaredTool, Handler, HttpSpec};
 pub use diagnostic::{Diagnostic, Source};
 pub use interpreter::{Host, Stop, run};
 pub use signature::{Arguments, Kind, Parameter, Signature};

@@ -12,11 +12,12 @@ pub trait Say {
 
 /// An enum of messages. A wording is a format string, the arguments of `format!` in brackets, or a block.
 macro_rules! messages {
-    ($kind:ident $(<$life:lifetime>)?:
-        $($name:ident $({ $($field:ident: $type:ty),* })? => $english:tt, $chinese:tt;)*) => {
+    ($(#[$attribute:meta])* $kind:ident $(<$life:lifetime>)?:
+     $($(#[$doc:meta])* $name:ident $({ $($field:ident: $type:ty),* })? => $english:tt, $chinese:tt;)*) => {
         #[derive(Debug, Clone, Copy)]
+        $(#[$attribute])*
         pub enum $kind $(<$life>)? {
-            $($name $({ $($field: $type),* })?,)*
+            $($(#[$doc])* $name $({ $($field: $type),* })?,)*
         }
 
         impl $(<$life>)? $crate::text::language::Say for $kind $(<$life>)? {

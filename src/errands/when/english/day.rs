@@ -20,20 +20,6 @@ const WEEKDAYS: &[(&str, i8)] = &[
     ("saturday|sat", 6),
     ("sunday|sun", 7),
 ];
-const MONTHS: &[(&str, i16)] = &[
-    ("january|jan", 1),
-    ("february|feb", 2),
-    ("march|mar", 3),
-    ("april|apr", 4),
-    ("may", 5),
-    ("june|jun", 6),
-    ("july|jul", 7),
-    ("august|aug", 8),
-    ("september|sept|sep", 9),
-    ("october|oct", 10),
-    ("november|nov", 11),
-    ("december|dec", 12),
-];
 const AHEAD: &[(&str, i8)] = &[
     ("this|the current|current", 0),
     ("next|the next|following|the following|coming|the coming|this coming|upcoming|the upcoming", 1),
@@ -75,7 +61,11 @@ pub fn names_weekday(mut s: Scanner) -> bool {
 
 /// The name of a month or a weekday.
 pub fn name(s: &mut Scanner) -> Option<()> {
-    s.pick(MONTHS).map(drop).or_else(|| s.pick(WEEKDAYS).map(drop))
+    month_name(s).map(drop).or_else(|| s.pick(WEEKDAYS).map(drop))
+}
+
+fn month_name(s: &mut Scanner) -> Option<i16> {
+    crate::text::period::month(s).map(i16::from)
 }
 
 fn relative(s: &mut Scanner) -> Option<(Day, Weight)> {
@@ -118,7 +108,7 @@ fn nth_weekday(s: &mut Scanner) -> Option<(Day, Weight)> {
 
 /// "March", "next month", or "the month", which leaves it open.
 fn month_phrase(s: &mut Scanner) -> Option<Option<Count>> {
-    let named = s.pick(MONTHS).map(Count::Exactly);
+    let named = month_name(s).map(Count::Exactly);
     let counted = |s: &mut Scanner| s.pick(AHEAD).filter(|_| s.eat("month")).map(Count::Ahead);
     named.or_else(|| s.attempt(counted)).map(Some).or_else(|| s.eat("the month|month").then_some(None))
 }
@@ -137,7 +127,7 @@ fn weekday(s: &mut Scanner) -> Option<(Day, Weight)> {
 
 /// "March 5", "Mar. the 5th, 2027".
 fn month_first(s: &mut Scanner) -> Option<(Day, Weight)> {
-    let month = s.pick(MONTHS)?;
+    let month = month_name(s)?;
     s.eat(".|-|/");
     s.eat("the");
     let day = s.ordinal().or_else(|| s.integer().filter(|day| *day < 100 && !s.sees(NOT_A_DATE)))?;
@@ -208,7 +198,7 @@ fn period(s: &mut Scanner) -> Option<(Day, Weight)> {
     {
         return Some((Day { month, of_month: edge, ..day }, Weight::Firm));
     }
-    if let Some(month) = s.attempt(|s| s.eat("in").then(|| s.pick(MONTHS))?) {
+    if let Some(month) = s.attempt(|s| s.eat("in").then(|| month_name(s))?) {
         return Some((Day { month: Some(Count::Exactly(month)), year: year(s), ..day }, Weight::Firm));
     }
     s.eat("early|late|later|over");

@@ -90,7 +90,10 @@ impl<'a> Cutter<'a, '_> {
     /// What the vocabulary makes of the words, if anything.
     fn known(&self, at: usize, before: &Part) -> Part<'a> {
         let rest = &self.words[at..];
-        let length = (1..=rest.len().min(LONGEST)).rev().find(|&length| VOCABULARY.knows(&rest[..length]));
+        // In 总数量, the 数 belongs to the column's name.
+        let splits_name =
+            |end: usize| end > 1 && rest[0].is_han() && self.names.column(&rest[end - 1..]).is_some_and(|it| it.0 > 1);
+        let length = (1..=rest.len().min(LONGEST)).rfind(|&end| VOCABULARY.knows(&rest[..end]) && !splits_name(end));
         let mut part = self.new_part(at, length.unwrap_or(1), Role::Unknown);
         if part.text.eq_ignore_ascii_case("who") && part.columns.is_empty() {
             part.columns = self.subject.table.columns.iter().filter(|it| it.holds_names()).collect();
@@ -114,7 +117,8 @@ impl<'a> Cutter<'a, '_> {
         let titles = [&*table.title, called].map(tokens::of_name);
         let [own, document] =
             titles.each_ref().map(|it| (1..=rest.len()).take_while(|end| tokens::hold(it, &rest[..*end])).count());
-        let length = Some(own.max(document)).filter(|it| *it > usize::from(rest[0].is_han()))?;
+        let is_noun = |end: &usize| rest[0].is_han() || VOCABULARY.class(&rest[end - 1..*end]) != Some(Class::Grammar);
+        let length = (1 + usize::from(rest[0].is_han())..=own.max(document)).rfind(is_noun)?;
         // The "team" of "Team expenses" is not what "which team" asks for.
         let is_ending = |it: &Word| it.is_number() || called.contains(&format!(".{}", it.text));
         let is_modifier = |pair: &[Word]| {

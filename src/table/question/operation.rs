@@ -4,7 +4,7 @@ use super::Doubt;
 use super::part::{Naming, Part, Role};
 use super::reading::Reading;
 use super::tokens::Word;
-use super::vocabulary::{Cue, Extreme};
+use super::vocabulary::{Cue, Extreme, VOCABULARY};
 use crate::table::{Aggregate, Calendar, Column, Compute, Kind, Order, Relation, number, words};
 
 impl<'a> Reading<'a> {
@@ -119,8 +119,9 @@ impl<'a> Reading<'a> {
             (None, _) if asks_amount => self.measure(cue)?,
             (_, Some(at)) if self[at].names(Column::is_measure) => {
                 let column = self.take_column(at, Column::is_measure)?;
-                // "Customers", of a column `Customer` of whole numbers, are more likely codes than counts.
-                let is_code = column.decimals == 0 && self[at].text.eq_ignore_ascii_case(&format!("{}s", column.name));
+                // A column `Customer` or `Customer age` of whole numbers does not count customers.
+                let is_plural = |word: &String| self[at].text.eq_ignore_ascii_case(&format!("{word}s"));
+                let is_code = column.decimals == 0 && words::of_name(&column.name).iter().any(is_plural);
                 // "How many defenders were picked" is no sum of a column `Pick`.
                 let is_done = self[cue + 1].role == Role::Value && self[at].text.ends_with("ed");
                 Some(column).filter(|_| !is_code && !is_done).ok_or(Doubt::Unclear)?
@@ -155,6 +156,13 @@ impl<'a> Reading<'a> {
             (_, code) => code,
         };
         self[at].is_used = true;
+        // What only resembles the rows may be what their quantity counts. A column that picks the rows is not counted.
+        let is_guessed = self[at].naming == Naming::Similar && !self.columns(Column::is_quantity).is_empty();
+        let picks =
+            |it: &Column| self.query.filters.iter().any(|own| own.column == it.name && own.op == Relation::Equals);
+        if is_guessed || column.is_some_and(|it| it.kind == Kind::Text && picks(it) && it.repeats()) {
+            return Err(Doubt::Unclear);
+        }
         let column = column.filter(|it| !it.is_unique() || it.values.iter().any(|it| it.is_blank()));
         // "How many models" may mean the rows, unless the table's name or its key says that they are something else.
         let is_of_rows = |it: &Column| self[at].role == Role::Rows || !(self.rows_are_named() || it.kind == Kind::Date);
@@ -189,7 +197,13 @@ impl<'a> Reading<'a> {
         let (rows, is_filtered) = (self.places(|it| it.role == Role::Rows), !self.query.filters.is_empty());
         let wants_rows =
             lists || !labels.is_empty() || self[1].is(Cue::Who) || rows.iter().any(|at| self[at - 1].is(Cue::Which));
-        if how_much || (measures.len() == 1 && !wants_rows) {
+        // "What did we spend" asks for an amount, and "what did we sell" does not.
+        let is_of_money = |it: &Part| {
+            VOCABULARY.related(&it.words).first().is_some_and(|it| words::holds(&it.0[0].text, words::amounts()))
+        };
+        let spends = rows.is_empty()
+            && self.parts.iter().any(|it| it.is_verb && it.names(Column::is_measure) && is_of_money(it));
+        if how_much || ((measures.len() == 1 || spends) && !wants_rows) {
             let column = self.measure(0)?;
             let is_narrow =
                 self.is_keyed || self.query.filters.iter().filter(|it| it.op == Relation::Equals).count() > 1;

@@ -66,7 +66,7 @@ pub const CUES: &[(Cue, &str, &str)] = &[
     (Cue::DayFirst(true), "day_first", "日在前"),
     (Cue::DayFirst(false), "month_first", "月在前"),
     (Cue::Beyond, "difference median percentage percent proportion ratio share next previous same other another only \
-        consecutive sorted ordered_by ascending descending more less fewer higher lower than",
+        consecutive sorted ordered_by ascending descending more less fewer higher lower than contain contains containing substring",
         "比 差 相差 占 占比 比例 中位数 倍 排序"),
 ];
 
@@ -82,7 +82,7 @@ pub const CLASSES: &[(Class, &str, &str)] = &[
         查 查询 算 计算 统计 来说 的话 根据 关于 以及 属于 以外 之外"),
     (Class::Neutral, "table sheet spreadsheet data dataset file csv xlsx chart according name called detail \
         information value amount figure level whole entire corresponding respective exact actual break_down breakdown \
-        broken_down split grouped on_record listed recorded logged shown exist appear contain include cover substring word",
+        broken_down split grouped on_record listed recorded logged shown exist appear include cover",
         "表 表格 清单 文件 数据 台账 明细 列表 情况 信息 公司 叫 名字 包含 包括 现有 还剩 剩 剩下 具体 对应 实际"),
     (Class::Verb, "get got go went gone come came put make made take took taken gave given see saw seen hold held keep \
         kept run ran bring brought log enter register submit raise report measure observe occur happen fall fell reach belong \

@@ -104,6 +104,19 @@ fn a_count_that_may_be_of_rows_or_of_different_values_is_asked_about() {
 }
 
 #[test]
+fn a_noun_or_a_verb_is_not_taken_for_what_it_only_resembles() {
+    let kb = holding(&[
+        ("schools-in-kent.csv", "Name,Town,School buses\nElm Park,Deal,4\nOak Hill,Deal,7\nAsh,Rye,2\n"),
+        ("costs.csv", "Team,Kind,Amount\nSales,Travel,5\nSales,Travel,7\nLegal,Meals,1\n"),
+        ("库存.csv", "品名,仓库,数量\n螺丝,北仓,5\n螺母,北仓,7\n垫片,南仓,1\n"),
+    ]);
+    ask(&kb, "query_table", "What is the number of schools in Deal?").says(&["Town is Deal: 2,"]);
+    ask(&kb, "query_table", "What did Sales spend on travel?").says(&[": 12,"]);
+    ask(&kb, "query_table", "北仓的总数量是多少？").says(&["12"]);
+    ask(&kb, "search_knowledge", "Which schools have a name containing Ash?");
+}
+
+#[test]
 fn a_column_is_found_by_what_a_word_means() {
     let kb = Kb::new();
     kb.write("d/loans.csv", "Loan,Customer,Country,Amount\nL1,Ana,Peru,5\nL2,Ana,Peru,7\nL3,Bo,Chad,9\n");

@@ -1,8 +1,8 @@
 //! One figure, and when another says the same.
 
 use super::Sentence;
-use super::chinese::measures as chinese;
-use super::english::measures as english;
+use super::chinese::figures as chinese;
+use super::english::figures as english;
 use super::units::{Measure, Unit};
 
 /// How far off a figure may be that is said to be "about" so much.
@@ -96,7 +96,7 @@ impl Figure {
     }
 
     pub fn year(&self) -> Option<i16> {
-        let is_bare = self.unit.is_none_or(|unit| unit == Unit::YEAR);
+        let is_bare = self.unit.is_none_or(|unit| Some(unit) == Unit::named("year"));
         self.text.parse().ok().filter(|year| is_bare && (1900..=2100).contains(year))
     }
 

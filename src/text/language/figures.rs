@@ -123,25 +123,18 @@ pub fn all(text: &str) -> Vec<Figure> {
     figures
 }
 
-const SIGNS: [([&str; 2], Unit); 4] =
-    [(["$", "USD"], Unit::DOLLAR), (["€", "EUR"], Unit::EURO), (["£", "GBP"], Unit::POUND), (["¥", "RMB"], Unit::YUAN)];
+const SIGNS: [[&str; 2]; 4] = [["$", "USD"], ["€", "EUR"], ["£", "GBP"], ["¥", "RMB"]];
 
 /// The unit of the figure that stands between two texts.
 fn unit_between(before: &str, after: &str) -> Option<Unit> {
     let after = after.trim_start_matches([' ', '-', '*']);
     let word = after.split(|c: char| !c.is_ascii_alphabetic() && c != '°').next().unwrap_or_default().to_lowercase();
     let is_word = |name: &str| word == name || (name.len() > 2 && word.strip_suffix('s') == Some(name));
-    let signed = SIGNS
-        .iter()
-        .find(|([sign, code], _)| {
-            before.trim_end_matches([' ', '(']).ends_with(sign) || before.trim_end().ends_with(code)
-        })
-        .map(|(_, unit)| *unit);
-    let named = super::english::measures::MEASURED_IN.iter().find(|(names, _)| names.split(' ').any(is_word));
-    let named = named.or_else(|| {
-        super::chinese::measures::MEASURED_IN.iter().find(|(names, _)| names.split(' ').any(|it| after.starts_with(it)))
-    });
-    signed.or(named.map(|(_, unit)| *unit))
+    let is_before = |[sign, code]: &&[&str; 2]| {
+        before.trim_end_matches([' ', '(']).ends_with(sign) || before.trim_end().ends_with(code)
+    };
+    let signed = SIGNS.iter().find(is_before).and_then(|[sign, _]| Unit::named(sign));
+    signed.or_else(|| Unit::in_english(is_word)).or_else(|| Unit::in_chinese(|name| after.starts_with(name)))
 }
 
 #[cfg(test)]

@@ -7,22 +7,12 @@ use regex::Regex;
 use super::numerals;
 use crate::text::language::figure::Figure;
 use crate::text::language::{Scanner, Sentence};
+use crate::text::period;
 
 pub const SCALE: &str = r"(?:(?i:hundred|thousand|million|billion|trillion|k|mn|bn|tn)|M)(?-u:\b)";
-const MONTHS: [&str; 12] = [
-    "January",
-    "February",
-    "March",
-    "April",
-    "May",
-    "June",
-    "July",
-    "August",
-    "September",
-    "October",
-    "November",
-    "December",
-];
+pub const PERCENT: &[&str] = &["percent", "per cent"];
+pub const AFTER_HOUR: &[&str] = &["pm", "p.m", "o'clock"];
+
 /// After these, "one" is a figure.
 const UNITS: [&str; 7] = ["minute", "hour", "day", "week", "month", "year", "percent"];
 const IMPLIED: [(&str, f64); 12] = [
@@ -65,10 +55,14 @@ pub fn figures(text: &str) -> Vec<Figure> {
             Read::Ordinal(value) => (value, value <= 3),
             Read::Cardinal(value) => (value, value == 1 && !has_unit),
             Read::Word => {
-                let Some(month) = (1..).zip(MONTHS).find(|(_, month)| words == *month || words == &month[..3]) else {
-                    continue;
-                };
-                (month.0, words.len() == 3 && !before.ends_with("0 ") && !after.starts_with(" 0"))
+                // "May" is a month, and neither "may" nor "MAY" is.
+                let is_name = words.starts_with(char::is_uppercase) && !words[1..].contains(char::is_uppercase);
+                let month = is_name.then(|| period::month(&mut Sentence::new(words).scanner())).flatten();
+                let Some(month) = month else { continue };
+                (
+                    month.into(),
+                    (words.len() == 3 || words == "Sept") && !before.ends_with("0 ") && !after.starts_with(" 0"),
+                )
             }
         };
         figures.push(Figure { doubtful, at: span.start, ..Figure::new(value as f64, words, after) });

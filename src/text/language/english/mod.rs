@@ -1,5 +1,4 @@
-//! Numbers and units in English.
+//! Numbers in English.
 
 pub mod figures;
-pub mod measures;
 pub mod numerals;

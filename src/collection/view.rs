@@ -13,7 +13,7 @@ use super::visibility::Hidden;
 use super::{Collections, PathFilter, filter};
 use crate::context::Context;
 use crate::document::filter::{Criterion, Scope};
-use crate::document::{Chunk, Content};
+use crate::document::{Chunk, Content, Dialect};
 use crate::error::{Error, Result};
 use crate::index::HybridQuery;
 use crate::store::builds::{self, Build};
@@ -230,7 +230,9 @@ impl View<'_> {
     }
 
     pub fn chunk(&self, document_key: i64, ordinal: u32) -> Result<Option<Chunk>> {
-        passages::chunk(self.db, self.checked(document_key)?, ordinal)
+        let Some(chunk) = passages::chunk(self.db, self.checked(document_key)?, ordinal)? else { return Ok(None) };
+        let dialect = Dialect::of(&self.document(document_key)?.file.path, chunk.location.part.as_deref());
+        Ok(Some(Chunk { dialect, ..chunk }))
     }
 
     pub fn passage_row(&self, document_key: i64, ordinal: u32) -> Result<Option<PassageRow>> {

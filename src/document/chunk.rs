@@ -5,7 +5,7 @@ use std::ops::Range;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
-use super::{Block, Clause, Content, Kind, Link, Location};
+use super::{Block, Clause, Content, Dialect, Kind, Link, Location};
 use crate::document::markdown::as_seen;
 
 /// A header longer than this is data, and repeating it for each passage would swell the store.
@@ -49,6 +49,9 @@ pub struct Chunk {
     /// In a document whose parts have dates of their own, as a mailbox's do.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub date: Option<Date>,
+    /// Its document's name tells this, so it is set when the chunk is loaded.
+    #[serde(skip)]
+    pub dialect: Dialect,
 }
 
 /// What a chunk begins in the middle of.

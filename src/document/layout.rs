@@ -2,25 +2,45 @@
 
 use std::ops::Range;
 
-use super::{Block, Cell, Element, Item, Kind, Row, Span, Value};
-use crate::document::markdown::{self, line_start};
+use super::{Block, Cell, Content, Dialect, Element, Item, Kind, Role, Row, Span, Value};
+use crate::document::markdown::line_start;
 
 pub struct Layout<'a> {
     text: &'a str,
     /// The part of `text` to show.
     shown: Range<usize>,
-    /// In a document, an offset with its line and column. A reply has citations in place of those.
+    origin: Origin<'a>,
+    /// If spans are to say where they stand: an offset, with its line and column.
     cursor: Option<(usize, [u32; 2])>,
 }
 
+#[derive(Clone, Copy)]
+enum Origin<'a> {
+    /// Its prose is Markdown, and its items and cells are in this dialect.
+    Reply(Dialect),
+    Passage(Dialect),
+    Document {
+        path: &'a str,
+        parts: &'a [(usize, String)],
+    },
+}
+
 impl<'a> Layout<'a> {
-    pub(super) fn of_reply(text: &'a str) -> Self {
-        Self { text, shown: 0..text.len(), cursor: None }
+    pub(super) fn of_reply(text: &'a str, listed: Dialect) -> Self {
+        Self { text, shown: 0..text.len(), origin: Origin::Reply(listed), cursor: None }
     }
 
-    /// `shown` is whole lines.
-    pub fn of_document(text: &'a str, shown: Range<usize>) -> Self {
-        Self { text, shown, cursor: Some((0, [1, 0])) }
+    pub(super) fn of_passage(text: &'a str, dialect: Dialect) -> Self {
+        Self { text, shown: 0..text.len(), origin: Origin::Passage(dialect), cursor: None }
+    }
+
+    pub fn of_document(content: &'a Content, path: &'a str, shown: Range<usize>) -> Self {
+        Self { text: &content.text, shown, origin: Origin::Document { path, parts: &content.parts }, cursor: None }
+    }
+
+    /// Each span will say where it stands. What is shown has to be whole lines.
+    pub fn with_places(self) -> Self {
+        Self { cursor: Some((0, [1, 0])), ..self }
     }
 
     pub fn elements(&mut self, blocks: &[Block]) -> Vec<Element> {
@@ -42,7 +62,7 @@ impl<'a> Layout<'a> {
 
     fn add_prose(&mut self, range: Range<usize>, elements: &mut Vec<(usize, Element)>) {
         if !self.trimmed(range.clone()).is_empty() {
-            elements.push((range.end, Element::Prose { spans: self.spans(range) }));
+            elements.push((range.end, Element::Prose { spans: self.spans(self.trimmed(range), Role::Prose, false) }));
         }
     }
 
@@ -54,8 +74,7 @@ impl<'a> Layout<'a> {
             Kind::Paragraph | Kind::Html | Kind::List => {}
             Kind::Rule => elements.push((range.end, Element::Rule)),
             Kind::Heading { level, .. } => {
-                let own = self.trimmed(range.clone());
-                let spans = self.placed(own.start, markdown::heading_spans(&self.text[own], self.cursor.is_none()));
+                let spans = self.spans(self.trimmed(range.clone()), Role::Heading, false);
                 elements.push((range.end, Element::Heading { level: *level, spans }));
             }
             Kind::Code { lines, .. } => elements.push((range.end, Element::Code { spans: self.code(block, lines) })),
@@ -75,7 +94,7 @@ impl<'a> Layout<'a> {
                 let words = children.first().filter(|first| first.kind == Kind::Paragraph).map(|it| it.range.clone());
                 children = &children[usize::from(words.is_some())..];
                 let end = words.as_ref().map_or(children.first().map_or(range.end, |it| it.range.start), |it| it.end);
-                let spans = words.map(|words| self.spans(words)).unwrap_or_default();
+                let spans = words.map(|words| self.spans(self.trimmed(words), Role::Prose, true)).unwrap_or_default();
                 let item = Item { depth, number: number.clone(), is_done: *is_done, spans };
                 match elements.last_mut() {
                     _ if item.spans.is_empty() && range.start < self.shown.start => {}
@@ -108,7 +127,8 @@ impl<'a> Layout<'a> {
     fn cells(&mut self, row: &Row, width: usize) -> Vec<Cell> {
         let cell = |(column, range): (u32, Range<usize>)| {
             let own = self.text[range.clone()].trim_start();
-            let spans = self.placed(range.end - own.len(), markdown::cell_spans(own.trim_end(), self.cursor.is_none()));
+            let start = range.end - own.len();
+            let spans = self.spans(start..start + own.trim_end().len(), Role::Cell, true);
             Cell {
                 spans,
                 value: row
@@ -123,9 +143,17 @@ impl<'a> Layout<'a> {
         cells
     }
 
-    fn spans(&mut self, range: Range<usize>) -> Vec<Span> {
-        let own = self.trimmed(range);
-        self.placed(own.start, markdown::spans(&self.text[own], self.cursor.is_none()))
+    /// `is_listed` tells that it is an item or a cell.
+    fn spans(&mut self, own: Range<usize>, role: Role, is_listed: bool) -> Vec<Span> {
+        let dialect = match self.origin {
+            Origin::Reply(_) if !is_listed => Dialect::Markdown,
+            Origin::Reply(dialect) | Origin::Passage(dialect) => dialect,
+            Origin::Document { path, parts } => {
+                let part = parts[..parts.partition_point(|(start, _)| *start <= own.start)].last();
+                Dialect::of(path, part.map(|(_, name)| name.as_str()))
+            }
+        };
+        self.placed(own.start, dialect.spans(&self.text[own], role, matches!(self.origin, Origin::Reply(_))))
     }
 
     /// As much of `range` as is shown, without white space at its ends.
@@ -156,18 +184,21 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::document::{Markup, markdown};
 
     proptest! {
         #![proptest_config(ProptestConfig { cases: 2000, ..crate::testing::seeded() })]
 
         #[test]
         fn any_lines_are_laid_out_with_each_word_in_its_place(
+            path in r"a\.(md|docx)",
             before in crate::testing::MARKDOWN,
             lines in r"(`年\n  年`|😀|\*\*|~~|&amp;|\| |> |- |\n|年| ){0,12}",
         ) {
             let text = format!("{before}\n{lines}");
             let (blocks, _) = markdown::blocks(&text, 0..text.len());
-            for mut element in Layout::of_document(&text, before.len() + 1..text.len()).elements(&blocks) {
+            let content = Content::new(text.clone(), Markup::Markdown, Vec::new());
+            for mut element in Layout::of_document(&content, &path, before.len() + 1..text.len()).with_places().elements(&blocks) {
                 for span in element.texts_mut().into_iter().flatten().filter(|span| span.text.starts_with('年')) {
                     let [line, column] = span.at.unwrap().map(|count| count as usize);
                     let found = text.split('\n').nth(line - 1).unwrap().encode_utf16().skip(column).find(|&it| it != 32);

@@ -4,6 +4,8 @@ mod block;
 mod chunk;
 pub mod clauses;
 mod definitions;
+pub mod dialect;
+pub mod excerpt;
 pub mod filter;
 mod layout;
 mod location;
@@ -20,9 +22,10 @@ use utoipa::ToSchema;
 pub use self::block::{Block, Kind};
 pub use self::chunk::{Chunk, Continued, MAX_HEADER_BYTES};
 pub use self::clauses::Clause;
+pub use self::dialect::{Dialect, Role};
 pub use self::layout::Layout;
 pub use self::location::{Location, Locator};
-pub use self::part::{Cell, Element, Item, Part, Span, Style, preview};
+pub use self::part::{Cell, Element, Item, Part, Span, Style};
 pub use self::structure::Section;
 pub use self::table::{Row, Table, Value};
 
@@ -227,7 +230,16 @@ impl Passage {
     }
 
     pub fn add_preview(&mut self) {
-        self.preview = Some(preview(&self.text));
+        self.preview = Some(excerpt::preview(&self.words()));
+    }
+
+    pub fn dialect(&self) -> Dialect {
+        Dialect::of(&self.path, self.location.part.as_deref())
+    }
+
+    /// Its text without marks.
+    pub fn words(&self) -> String {
+        excerpt::words(&self.text, self.dialect())
     }
 
     /// The path and the lines that `file_read` takes, and the place too where that says more.

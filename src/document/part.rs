@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Layout, Value};
+use super::{Dialect, Layout, Value};
 use crate::document::markdown::{self, without_markers};
 
 /// One paragraph, list, table or block of code of a reply.
@@ -19,6 +19,9 @@ pub struct Part {
     /// The number of the citation with which a quote ends here.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub citation: Option<usize>,
+    /// The lines of the cited document's text that it quotes, counted as a passage's `text_lines` are.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub text_lines: Vec<[u32; 2]>,
     /// The same as Markdown. A stored reply has its whole text beside its parts.
     #[serde(skip)]
     source: String,
@@ -112,36 +115,63 @@ pub enum Style {
     Code,
     /// The few words of a quote that answer.
     Answer,
+    /// What a search looked for.
+    Match,
 }
 
 impl Part {
     /// Of any Markdown, such as a chat model's reply. Each `[n]` outside code is the mark of a citation.
     pub fn from_markdown(text: &str) -> Vec<Self> {
+        Self::listing(text, Dialect::Markdown)
+    }
+
+    /// The same for a text whose items and cells come from documents in `dialect`.
+    pub fn listing(text: &str, dialect: Dialect) -> Vec<Self> {
+        Self::laid_out(text, Layout::of_reply(text, dialect))
+    }
+
+    /// A stretch of a document, as its own words.
+    pub fn of_passage(text: &str, dialect: Dialect) -> Vec<Self> {
+        let parts = match dialect {
+            Dialect::Verbatim if !text.is_empty() => {
+                let element = Element::Code { spans: vec![Span::plain(text)] };
+                vec![Self::new(element, text.to_owned())]
+            }
+            _ => Self::laid_out(text, Layout::of_passage(text, dialect)),
+        };
+        parts.into_iter().map(|part| Self { is_quoted: true, ..part }).collect()
+    }
+
+    fn laid_out(text: &str, mut layout: Layout) -> Vec<Self> {
         let (blocks, mut done) = (markdown::blocks(text, 0..text.len()).0, 0);
         let part = |(end, element): (usize, Element)| {
             let own = text[done..end.max(done)].trim_end();
             let (gap, source) = own.split_at(if done == 0 { 0 } else { own.len() - own.trim_start().len() });
             let gap = (done > 0).then(|| gap.to_owned());
             done += own.len();
-            Self { element, is_quoted: false, citation: None, source: source.to_owned(), gap }
+            Self { gap, ..Self::new(element, source.to_owned()) }
         };
-        Layout::of_reply(text).placed_elements(&blocks).into_iter().map(part).collect()
+        layout.placed_elements(&blocks).into_iter().map(part).collect()
     }
 
     pub fn offer(markdown: String) -> Self {
         let elements = Self::from_markdown(&markdown).into_iter().map(|part| part.element).collect();
-        Self { element: Element::Offer { elements }, is_quoted: false, citation: None, source: markdown, gap: None }
+        Self::new(Element::Offer { elements }, markdown)
+    }
+
+    fn new(element: Element, source: String) -> Self {
+        Self { element, is_quoted: false, citation: None, text_lines: Vec::new(), source, gap: None }
     }
 
     /// A document's own words, which are `source` in Markdown. `gap` stands between the part before and this one.
     pub fn quoted(element: Element, source: String, gap: &str) -> Self {
-        Self { element, is_quoted: true, citation: None, source, gap: Some(gap.to_owned()).filter(|it| !it.is_empty()) }
+        Self { is_quoted: true, gap: Some(gap.to_owned()).filter(|it| !it.is_empty()), ..Self::new(element, source) }
     }
 
     /// The parts as the text of a reply.
     pub fn markdown(parts: &[Self]) -> String {
         let mut text = String::new();
-        for Self { element, is_quoted, citation, source, gap } in parts {
+        for Self { element, is_quoted, citation, source, gap, .. } in parts {
             text.extend((!text.is_empty()).then(|| gap.as_deref().unwrap_or("\n\n")));
             text.push_str(&if *is_quoted { without_markers(source) } else { source.clone() });
             // After a fence or a table's row, a mark on the same line would become part of it.
@@ -237,16 +267,6 @@ impl Span {
     }
 }
 
-/// The opening words of a Markdown text, without marks, for a list of results.
-pub fn preview(text: &str) -> String {
-    const READ_BYTES: usize = 2000;
-    const SHOWN_CHARS: usize = 400;
-    let mut parts = Part::from_markdown(&text[..text.floor_char_boundary(READ_BYTES)]);
-    let texts = parts.iter_mut().flat_map(|part| part.element.texts_mut());
-    let texts = texts.map(|spans| spans.iter().map(|span| span.text.as_str()).collect::<String>());
-    format!("{:.SHOWN_CHARS$}", texts.filter(|text| !text.is_empty()).collect::<Vec<_>>().join(" · "))
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -276,11 +296,11 @@ mod tests {
     #[test]
     fn the_very_words_that_answer_are_set_off() {
         let text = "Not 5 weeks [3] but 5 days.";
-        let element = Element::Prose { spans: markdown::quoted_spans(text) };
+        let element = Element::Prose { spans: vec![Span::plain(text)] };
         let mut parts = [Part { citation: Some(1), ..Part::quoted(element, text.to_owned(), "") }];
         Part::emphasise(&mut parts, &(20..21));
         assert_eq!(Part::markdown(&parts), "Not 5 weeks ⟦3⟧ but **5** days. [1]");
-        let spans = json!([{"text": "Not 5 weeks ⟦3⟧ but "}, {"text": "5", "styles": ["answer"]}, {"text": " days."}]);
+        let spans = json!([{"text": "Not 5 weeks [3] but "}, {"text": "5", "styles": ["answer"]}, {"text": " days."}]);
         assert_eq!(json!(parts[0])["spans"], spans);
     }
 

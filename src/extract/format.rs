@@ -1,6 +1,8 @@
 //! Which reader a file's name calls for, and what to do about files that have none.
 
 use super::*;
+pub use crate::document::dialect::CODE;
+use crate::document::dialect::{MARKDOWN, PROSE};
 
 type Reader = fn(&[u8], &Job) -> Reading;
 
@@ -15,7 +17,7 @@ pub struct Format {
 }
 
 const FORMATS: &[Format] = &[
-    Format::trusted("md markdown mdx mdown mkd qmd rmd", markdown::read),
+    Format::trusted(MARKDOWN, markdown::read),
     Format::trusted(PROSE, text::read_prose),
     Format::trusted(CODE, text::read_code),
     Format::trusted("rst rest", rst::read),
@@ -35,14 +37,6 @@ const FORMATS: &[Format] = &[
     Format::hiding("msg", mail::read_outlook),
     Format::hiding("zip", archive::read),
 ];
-
-const PROSE: &str = "txt text adoc asciidoc org tex \
-    /readme /license /licence /copying /notice /changelog /changes /authors /contributing /install /news /todo";
-
-pub const CODE: &str = "c h cc cpp cxx hpp hh cs go rs java kt kts scala groovy gradle swift m mm zig dart \
-    py pyi rb php pl pm lua r jl ex exs erl hs ml clj lisp el js mjs cjs jsx ts tsx vue svelte css scss less \
-    sh bash zsh fish ps1 bat cmd sql proto graphql tf hcl nix cmake mk yaml yml toml ini cfg conf properties xml log \
-    /makefile /dockerfile /containerfile /justfile /gemfile /rakefile /jenkinsfile";
 
 /// Kinds of file that people expect to be read, and the way to make each readable.
 const REMEDIES: &[(&str, &str)] = &[

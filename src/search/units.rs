@@ -54,6 +54,10 @@ pub struct Unit {
     pub text: String,
     /// The same without its marks: a row's cells, an item's words, or the lines of code.
     pub contents: Vec<String>,
+    /// Where a sentence or those contents stand, unless something has been joined or added to them.
+    pub places: Vec<Range<usize>>,
+    /// Whether it is a sentence of an indented block, which may be code.
+    pub is_indented: bool,
     pub kind: Kind,
     /// Units of one paragraph, list or table share it.
     pub block: usize,
@@ -131,6 +135,7 @@ impl Source {
             };
             if let Some(last) = joined[..kept].last_mut().filter(goes_on) {
                 (last.range.end, last.text) = (unit.range.end, join(std::mem::take(&mut last.text), &unit.text));
+                last.places.clear();
                 merged = Some((unit.block, last.block));
                 joined.truncate(kept);
             } else {
@@ -185,7 +190,11 @@ impl Source {
 
     fn row(&self, row: &Row, header: &Arc<Header>) -> Unit {
         let contents = row.cells().map(|cell| unpadded(as_seen(self.get(&cell)).trim())).collect();
-        Unit { contents, ..Unit::new(Kind::Row(header.clone()), self.line_start(row.range().start)..row.range().end) }
+        Unit {
+            contents,
+            places: row.cells().collect(),
+            ..Unit::new(Kind::Row(header.clone()), self.line_start(row.range().start)..row.range().end)
+        }
     }
 
     /// No sentence ends at a line break, or inside code or a link.
@@ -218,10 +227,14 @@ impl Source {
             (Kind::Item { .. }, _) => {
                 let words = block.children.first().map_or(unit.range.end, |first| first.range.start)..unit.range.end;
                 unit.contents = vec![as_seen(self.get(&words)).into_owned()];
-                unit.text = as_seen(own).into_owned();
+                (unit.text, unit.places) = (as_seen(own).into_owned(), vec![words]);
             }
             (Kind::Row(_), _) => unit.text = unpadded(&as_seen(own)),
-            _ => unit.text = as_seen(own).lines().map(without_margin).fold(String::new(), join),
+            (_, kind) => {
+                unit.text = as_seen(own).lines().map(without_margin).fold(String::new(), join);
+                unit.places.push(unit.range.clone());
+                unit.is_indented = matches!(kind, document::Kind::Code { .. });
+            }
         }
         unit
     }
@@ -260,7 +273,15 @@ pub fn join(text: String, line: &str) -> String {
 
 impl Unit {
     fn new(kind: Kind, range: Range<usize>) -> Self {
-        Self { range, text: String::new(), contents: Vec::new(), kind, block: 0 }
+        Self {
+            range,
+            text: String::new(),
+            contents: Vec::new(),
+            places: Vec::new(),
+            is_indented: false,
+            kind,
+            block: 0,
+        }
     }
 
     /// Whether `next` is a few words with a box, and so says nothing without this.
@@ -286,6 +307,9 @@ impl Unit {
     }
 
     pub fn spell_out(&mut self, link: &Link) {
+        if self.text.contains(&link.text) {
+            self.places.clear();
+        }
         link.spell_out_in(&mut self.text);
         self.contents.iter_mut().filter(|it| it.contains(&link.text)).take(1).for_each(|it| link.spell_out_in(it));
     }

@@ -8,8 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::words::Message;
 use crate::context::Context;
-use crate::document::markdown::without_markers;
-use crate::document::{Content, Locator, Markup, Passage, Place, Region, Section};
+use crate::document::{Content, Locator, Markup, Part, Passage, Place, Region, Section};
 use crate::error::ErrorKind;
 use crate::search::library::{self, Naming};
 use crate::system::real_path;
@@ -215,16 +214,16 @@ fn stretch(text: &str, first: usize, most_lines: usize, most_bytes: usize) -> (R
     (start..start + length, count, false)
 }
 
-impl Report for Excerpt {
-    fn say(&self, snapshot: &Snapshot) -> String {
+impl Excerpt {
+    pub fn parts(&self, snapshot: &Snapshot) -> Vec<Part> {
         let (language, path, total) = (snapshot.language, &self.passage.path, self.total_lines);
         let marker = &snapshot.marker(0);
         if total == 0 {
-            return language.say(Message::EmptyFile { path, marker });
+            return Part::from_markdown(&language.say(Message::EmptyFile { path, marker }));
         }
         let [first, last] = self.passage.text_lines;
         let heading = language.say(Message::Excerpt { path, first, last, total, marker });
-        let ellipsis = if self.cut { "…" } else { "" };
+        let text = format!("{}{}", self.passage.text, if self.cut { "…" } else { "" });
         let onward = self.next_line.map(|next| {
             language.say(if self.is_abridged {
                 Message::OnlySubheadings { lines: last - first + 1 }
@@ -232,7 +231,14 @@ impl Report for Excerpt {
                 Message::GoesOn { next }
             })
         });
-        format!("{heading}\n\n{}{ellipsis}{}", without_markers(&self.passage.text), onward.unwrap_or_default())
+        let onward = Part::from_markdown(onward.unwrap_or_default().trim_start());
+        [Part::from_markdown(&heading), Part::of_passage(&text, self.passage.dialect()), onward].concat()
+    }
+}
+
+impl Report for Excerpt {
+    fn say(&self, snapshot: &Snapshot) -> String {
+        Part::markdown(&self.parts(snapshot))
     }
 
     fn brief(&self) -> Option<String> {

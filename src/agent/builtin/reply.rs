@@ -6,11 +6,11 @@ use super::task::Goal;
 use super::words::{self, Message};
 use super::{Builtin, Progress};
 use crate::agent::{Executed, Reply, Run, Status, extractive};
-use crate::document::Part;
+use crate::document::{Dialect, Part};
 use crate::errands::grammar::Consent;
 use crate::search::{Evidence, Grade, Quote};
 use crate::toolkit::Snapshot;
-use crate::tools::Call;
+use crate::tools::{Call, Output};
 
 impl Builtin<'_> {
     /// Each task's result in turn, and then the first question for the user.
@@ -73,9 +73,15 @@ fn outcome(run: &Run, executed: &Executed, words: &str, obstacle: Option<&Obstac
     if let Some(evidence) = output.evidence() {
         return quote(run, evidence, words, obstacle, cited);
     }
-    let text = output.say(&Snapshot { question: words.to_owned(), cited, ..run.snapshot.clone() });
+    let snapshot = Snapshot { question: words.to_owned(), cited, ..run.snapshot.clone() };
     let status = if output.coverage().is_some_and(|it| it.is_empty) { Status::NotFound } else { Status::Answered };
-    Reply { citations: output.passages(), ..Reply::new(status, text) }
+    let citations = output.passages();
+    let is_markdown = citations.iter().all(|passage| passage.dialect() == Dialect::Markdown);
+    let parts = match &**output {
+        Output::Read(excerpt) => excerpt.parts(&snapshot),
+        _ => Part::listing(&output.say(&snapshot), if is_markdown { Dialect::Markdown } else { Dialect::Converted }),
+    };
+    Reply { citations, ..Reply::of_parts(status, parts) }
 }
 
 /// Some rows are no answer to a question about all of them.

@@ -50,6 +50,23 @@ fn find_other_items(text: &str, paragraph: &mut Block) {
     }
 }
 
+/// A list in which each item has the same number leaves the counting to its reader.
+fn count_on(items: &mut [Block]) {
+    let numbers = items.iter_mut().filter_map(|item| match &mut item.kind {
+        Kind::Item { number, .. } => number.as_mut(),
+        _ => None,
+    });
+    let numbers: Vec<_> = numbers.collect();
+    let Some(written) = numbers.first().map(|first| first.to_string()) else { return };
+    let mark = written.trim_start_matches(|c: char| c.is_ascii_digit());
+    if let Ok(first) = written[..written.len() - mark.len()].parse::<u64>()
+        && numbers.len() > 1
+        && numbers.iter().all(|number| **number == written)
+    {
+        numbers.into_iter().zip(first..).for_each(|(number, count)| *number = format!("{count}{mark}"));
+    }
+}
+
 struct Reader<'a> {
     text: &'a str,
     events: OffsetIter<'a, DefaultBrokenLinkCallback>,
@@ -135,7 +152,11 @@ impl<'a> Reader<'a> {
                 };
             }
         };
-        Some(Block { range, kind, children: self.blocks(depth + 1) })
+        let mut children = self.blocks(depth + 1);
+        if kind == Kind::List {
+            count_on(&mut children);
+        }
+        Some(Block { range, kind, children })
     }
 
     fn heading(&mut self, level: u8, range: Range<usize>) -> Block {

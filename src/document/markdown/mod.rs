@@ -12,7 +12,7 @@ use pulldown_cmark::{Event, Options, Parser, Tag};
 use regex::{Captures, Regex};
 
 pub use self::blocks::blocks;
-pub use self::spans::{cell_spans, heading_spans, quoted_spans, spans};
+pub use self::spans::{cell_spans, heading_spans, spans};
 pub use self::statements::{Form, Statement, statements};
 use crate::text::{pattern, script};
 

@@ -1,13 +1,12 @@
-//! Makes spans of the Markdown inside a block. HTML stays text, and a picture is only its description.
+//! Makes spans of the Markdown inside a block. HTML stays text but for a line break, and a picture is only its description.
 
 use std::sync::LazyLock;
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use regex::Regex;
 
-use super::without_markers;
 use crate::document::{Span, Style};
-use crate::text::pattern;
+use crate::text::{pattern, static_pattern};
 
 /// After this space, which Markdown takes for a word, no `1.` or `#` opens a block.
 const OPENING: &str = "\u{a0}";
@@ -30,11 +29,6 @@ pub fn cell_spans(text: &str, has_citations: bool) -> Vec<(usize, Span)> {
     spans
 }
 
-/// Of a document's words in a reply.
-pub fn quoted_spans(text: &str) -> Vec<Span> {
-    spans(&without_markers(text), false).into_iter().map(|(_, span)| span).collect()
-}
-
 fn read(opening: &str, text: &str, has_citations: bool) -> Vec<(usize, Span)> {
     let source = [opening, text].concat();
     let (mut spans, mut open, mut end) = (Vec::<(usize, Span)>::new(), Span::default(), 0);
@@ -42,6 +36,7 @@ fn read(opening: &str, text: &str, has_citations: bool) -> Vec<(usize, Span)> {
         // One tilde says "about" or "to".
         let is_struck = source[range.clone()].starts_with("~~");
         let (start, shown) = match &event {
+            Event::InlineHtml(tag) if static_pattern!(r"(?i)^<br */?>$").is_match(tag) => (range.start, "\n"),
             Event::Text(words) | Event::Html(words) | Event::InlineHtml(words) => (range.start, &**words),
             Event::Code(code) => (range.end - source[range.clone()].trim_start_matches('`').len(), &**code),
             Event::SoftBreak | Event::HardBreak => (range.start, "\n"),

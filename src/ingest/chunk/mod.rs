@@ -51,6 +51,7 @@ pub fn cut(context: &Context, content: &Content, sizer: &Sizer, room: usize) -> 
                 continues: continued(content, &range),
                 location: location.unwrap_or_else(|| locator.locate(&range)),
                 text_lines: locator.text_lines(&range),
+                dialect: Default::default(),
             });
         }
     }

@@ -4,12 +4,13 @@ use std::ops::Range;
 
 use regex::{Regex, RegexBuilder};
 use serde::Serialize;
+use unicode_normalization::UnicodeNormalization;
 use utoipa::ToSchema;
 
 use super::Library;
 use crate::context::Context;
 use crate::document::filter::Criterion;
-use crate::document::{Content, Location, Locator, Passage};
+use crate::document::{Content, Element, Layout, Location, Locator, Markup, Passage, Span, excerpt};
 use crate::error::{Error, ErrorKind, Result};
 use crate::system::digest;
 use crate::text::language::{in_both_scripts, is_han, is_unspaced};
@@ -55,6 +56,9 @@ pub struct Match {
     /// The same without marks, for a list. Only HTTP gives it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub preview: Option<String>,
+    /// That in pieces, with the match set off. Only HTTP gives it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub excerpt: Option<Vec<Span>>,
     #[serde(flatten)]
     pub location: Location,
     /// Its lines in the document's extracted text.
@@ -83,7 +87,7 @@ impl Needle<'_> {
         } else if !(1..=MAX_MATCHES).contains(&self.limit) {
             return Err(Error::invalid(format!("limit must be from 1 to {MAX_MATCHES}")));
         }
-        let pattern = if self.is_regex { self.text.to_owned() } else { self.literal() };
+        let pattern = if self.is_regex { self.text.nfc().collect() } else { self.literal() };
         RegexBuilder::new(&pattern).case_insensitive(!self.is_regex).multi_line(true).build().map_err(|error| {
             let cause = error.to_string();
             Error::invalid(format!(
@@ -98,7 +102,7 @@ impl Needle<'_> {
     fn literal(&self) -> String {
         let is_spaced = |c: char| c.is_alphanumeric() && !is_unspaced(c);
         let (mut pattern, mut last) = (String::new(), None);
-        for c in self.text.split_whitespace().collect::<Vec<_>>().join(" ").chars() {
+        for c in self.text.split_whitespace().collect::<Vec<_>>().join(" ").nfc() {
             match last.replace(c) {
                 Some(last) if is_unspaced(last) && c != ' ' => pattern.extend([MARKS, "(?:", BREAK, MARKS, ")?"]),
                 Some(last) if !is_spaced(last) || !is_spaced(c) => pattern.push_str(MARKS),
@@ -120,10 +124,19 @@ impl Needle<'_> {
 
 impl Library {
     pub fn find(&self, context: &Context, needle: &Needle) -> Result<Matches> {
+        self.matches(context, needle, false)
+    }
+
+    /// The same with a preview and an excerpt of each match.
+    pub fn find_for_list(&self, context: &Context, needle: &Needle) -> Result<Matches> {
+        self.matches(context, needle, true)
+    }
+
+    fn matches(&self, context: &Context, needle: &Needle, is_for_list: bool) -> Result<Matches> {
         let (pattern, page) = (needle.compiled()?, needle.offset..needle.offset.saturating_add(needle.limit));
         let mut all = Matches::default();
         context.in_each(|own| {
-            let mut found = self.find_after(own, needle, &pattern, &all)?;
+            let mut found = self.find_after(own, needle, &pattern, &all, is_for_list)?;
             let collection = Some(&own.collection).filter(|_| !context.collections.is_empty());
             found.matches.iter_mut().for_each(|it| it.location.collection = collection.cloned());
             (all.total, all.documents) = (found.total, found.documents);
@@ -136,7 +149,14 @@ impl Library {
     }
 
     /// One collection's part of the page, with totals that go on from those of the collections `before` it.
-    fn find_after(&self, context: &Context, needle: &Needle, pattern: &Regex, before: &Matches) -> Result<Matches> {
+    fn find_after(
+        &self,
+        context: &Context,
+        needle: &Needle,
+        pattern: &Regex,
+        before: &Matches,
+        is_for_list: bool,
+    ) -> Result<Matches> {
         let page = needle.offset..needle.offset.saturating_add(needle.limit);
         let days = Criterion::days(&context.criteria);
         self.view(context, |view| {
@@ -154,14 +174,20 @@ impl Library {
                 let shown = page.start.saturating_sub(first)..page.end.saturating_sub(first).min(listed);
                 if !shown.is_empty() {
                     let locator = Locator::new(&content);
-                    all.matches.extend(ranges().skip(shown.start).take(shown.len()).map(|range| Match {
-                        path: name.path.clone(),
-                        text: around(&content, &range),
-                        preview: None,
-                        location: locator.locate(&range),
-                        text_lines: locator.text_lines(&range),
-                        in_document: count,
-                        document: name.id,
+                    let with_blocks = is_for_list.then(|| view.content(name.key)).transpose()?;
+                    all.matches.extend(ranges().skip(shown.start).take(shown.len()).map(|range| {
+                        let words = with_blocks.as_ref().map(|content| words(content, &name.path, &range));
+                        let places = |words: &str| Vec::from_iter(pattern.find_iter(words).map(|it| it.range()));
+                        Match {
+                            path: name.path.clone(),
+                            text: around(&content, &range),
+                            preview: words.as_deref().map(excerpt::preview),
+                            excerpt: words.as_deref().map(|words| excerpt::around(words, &places(words))),
+                            location: locator.locate(&range),
+                            text_lines: locator.text_lines(&range),
+                            in_document: count,
+                            document: name.id,
+                        }
                     }));
                 }
                 (all.total, all.documents) = (all.total + count, all.documents + count.min(1));
@@ -171,12 +197,32 @@ impl Library {
     }
 }
 
-fn around(Content { text, .. }: &Content, found: &Range<usize>) -> String {
+/// The line of a match, or the part of a long one around it.
+fn surroundings(text: &str, found: &Range<usize>) -> Range<usize> {
     let from = text.ceil_char_boundary(found.start.saturating_sub(SHOWN_BYTES));
     let end = text.floor_char_boundary(found.end.min(found.start + SHOWN_BYTES));
     let to = text.floor_char_boundary(end + SHOWN_BYTES);
     let start = text[from..found.start].rfind('\n').map_or(from, |at| from + at + 1);
-    let end = text[end..to].find('\n').map_or(to, |at| end + at);
+    start..text[end..to].find('\n').map_or(to, |at| end + at)
+}
+
+/// Those as a reader sees them. A row comes without its header.
+fn words(content: &Content, path: &str, found: &Range<usize>) -> String {
+    if content.markup != Markup::Markdown {
+        return around(content, found);
+    }
+    let mut elements = Layout::of_document(content, path, surroundings(&content.text, found)).elements(&content.blocks);
+    for element in &mut elements {
+        match element {
+            Element::Table { header, rows } if !rows.is_empty() => header.clear(),
+            _ => {}
+        }
+    }
+    excerpt::words_of(elements)
+}
+
+fn around(Content { text, .. }: &Content, found: &Range<usize>) -> String {
+    let Range { start, end } = surroundings(text, found);
     let is_cut = |rest: &str, is_edge: bool| if rest.is_empty() || is_edge { "" } else { "…" };
     let (before, after) = (&text[..start], &text[end..]);
     let line = text[start..end].trim().replace('\n', " ");

@@ -81,7 +81,9 @@ impl DocumentText {
         let later = content.regions.iter().map(|it| it.start).filter(|at| (start + 1..start + text.len()).contains(at));
         let places = [start].into_iter().chain(later).map(landmark).collect();
         let opening = opening(&content, start).unwrap_or_default();
-        let lay_out = || Layout::of_document(&content.text, start..start + text.len()).elements(&content.blocks);
+        let lay_out = || {
+            Layout::of_document(&content, &info.path, start..start + text.len()).with_places().elements(&content.blocks)
+        };
         let elements = (content.markup == Markup::Markdown && lines.elements == Some(true)).then(lay_out);
         Self {
             info,

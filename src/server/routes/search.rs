@@ -4,7 +4,7 @@ use axum::extract::State;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::document::{Passage, preview};
+use crate::document::{Passage, Span, excerpt};
 use crate::search::library::{Matches, Needle, USUAL_MATCHES};
 use crate::search::{self, Mode, Query, USUAL_RESULTS};
 use crate::server::access::Caller;
@@ -33,6 +33,8 @@ impl SearchRequest {
 pub struct SearchResults {
     /// Best first.
     passages: Vec<Passage>,
+    /// For each passage, a few of its lines without marks, in which the query's words are set off.
+    excerpts: Vec<Vec<Span>>,
 }
 
 /// Search
@@ -47,12 +49,13 @@ pub async fn search(
     let context = caller.context(&server, body.collection.as_deref())?.narrowed(&body.filter())?;
     // A request that can never work is told so, not told to try again when the server is less busy.
     search::check(&body.query())?;
-    let passages = server.run_on(server.searches.worker().await?, &context, move |server, context| {
+    let results = server.run_on(server.searches.worker().await?, &context, move |server, context| {
         let mut passages = server.app.searcher.search(context, &body.query())?;
         passages.iter_mut().for_each(Passage::add_preview);
-        Ok(passages)
+        let excerpt = |words: String| excerpt::around(&words, &excerpt::places_of(&body.query, &words));
+        Ok(SearchResults { excerpts: passages.iter().map(Passage::words).map(excerpt).collect(), passages })
     });
-    Ok(Json(SearchResults { passages: passages.await? }))
+    Ok(Json(results.await?))
 }
 
 filtered_body!(FindRequest {
@@ -83,9 +86,7 @@ pub async fn find(
         let (is_regex, offset, limit) =
             (body.regex == Some(true), body.offset.unwrap_or(0), body.limit.unwrap_or(USUAL_MATCHES));
         let needle = Needle { text: &body.text, is_regex, whole_words: false, by_document: false, offset, limit };
-        let mut found = server.app.library.find(context, &needle)?;
-        found.matches.iter_mut().for_each(|it| it.preview = Some(preview(&it.text)));
-        Ok(found)
+        server.app.library.find_for_list(context, &needle)
     });
     Ok(Json(found.await?))
 }

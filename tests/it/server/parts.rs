@@ -73,3 +73,58 @@ fn a_row_of_a_long_table_is_quoted_under_its_header_and_a_note_below_is_no_row()
     assert_eq!(quote("Why locker300?"), "| Locker | Holder |\n|---|---|\n| locker300 | holder300 |\n\n…");
     assert_eq!(quote("Where do spare keys hang?"), "Spare keys hang in the lodge.");
 }
+
+const COMMAND: &str = r"rm -f /srv/*.old /tmp/*.part \\nas01\_archive __init__ &amp; run[2](x) [3] <br> `x`";
+
+/// All the characters of some parts or elements, in order.
+fn shown(value: &Value) -> String {
+    match value {
+        Value::Array(items) => items.iter().map(shown).collect(),
+        Value::Object(fields) if fields.contains_key("text") => value["text"].as_str().unwrap().to_owned(),
+        Value::Object(_) => ["spans", "items", "header", "rows", "elements"].map(|name| shown(&value[name])).concat(),
+        _ => String::new(),
+    }
+}
+
+#[test]
+fn a_format_without_marks_keeps_every_character_wherever_it_is_shown() {
+    let html = COMMAND.replace('&', "&amp;").replace('<', "&lt;");
+    for (name, text) in [
+        ("a.txt", format!("Purge backups with {COMMAND}\nand wait.")),
+        ("a.html", format!("<p>Purge backups with {html}</p>")),
+        ("a.csv", format!("Task,Command\nPurge backups,{COMMAND}\n")),
+        ("a.eml", format!("From: a@b.example\nSubject: Hi\n\nPurge backups with {COMMAND}\n")),
+    ] {
+        let Served { api, .. } = &serving(&[(name, &text)]);
+        let document = api.get(&format!("/v1/documents/{name}?elements=true")).ok();
+        for value in [
+            &api.ask("Why purge backups?", None)["parts"],
+            &api.ask("Find every mention of \"purge backups\"", None)["parts"],
+            &api.ask(&format!("Read docs/{name}"), None)["parts"],
+            &api.post("/v1/search", json!({"query": "purging"})).ok()["excerpts"],
+            &api.post("/v1/find", json!({"text": "purge"})).ok()["matches"][0]["excerpt"],
+            document.get("elements").unwrap_or(&document),
+        ] {
+            assert!(shown(value).contains(COMMAND), "{name}: {value}");
+        }
+    }
+}
+
+#[test]
+fn markdown_is_quoted_as_it_is_rendered() {
+    let guide = "# Permits\n\nRenew a permit:\n\n1. Go\n1. Pay\n1. Leave\n\n# Flags\n\n| Flag | Use |\n|-|-|\n\
+                 | `a\\|b` | pipes<br>twice |\n\n# Boiler\n\nStart the boiler:\n\n    boiler *on*\n      --fast\n";
+    let Served { api, .. } = &serving(&[("guide.md", guide)]);
+    let part = |question: &str, kind: &str| {
+        let parts = api.ask(question, None)["parts"].take();
+        parts.as_array().unwrap().iter().find(|part| part["kind"] == kind).unwrap_or_else(|| panic!("{parts}")).clone()
+    };
+    assert_eq!(texts(&part("How do I renew a permit?", "list")["items"], "number"), ["1.", "2.", "3."]);
+    let table = part("Why pipes twice?", "table");
+    assert_eq!(cells(&table["rows"][0]), ["a|b", "pipes\ntwice"]);
+    assert_eq!(table["text_lines"], json!([[13, 13]]));
+    assert_eq!(shown(&part("How do I start the boiler?", "code")), "boiler *on*\n  --fast");
+    let found = api.post("/v1/find", json!({"text": "pipes"})).ok();
+    let excerpt = json!([{"text": "a|b · "}, {"text": "pipes", "styles": ["match"]}, {"text": "\ntwice"}]);
+    assert_eq!(found["matches"][0]["excerpt"], excerpt);
+}

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use tempfile::TempDir;
 
+use self::grid::Grids;
 use crate::agent::{Agent, Parts};
 use crate::collection::Collections;
 use crate::config::Settings;
@@ -29,6 +30,7 @@ pub struct App {
     pub collections: Collections,
     pub searcher: Searcher,
     pub library: Library,
+    pub grids: Grids,
     pub ingester: Ingester,
     pub tools: Arc<Registry>,
     pub reminders: Reminders,
@@ -45,6 +47,13 @@ impl App {
         let collections = Collections::new(store.clone(), &settings)?;
         let searcher = Searcher::new(settings.clone(), collections.clone(), models.clone());
         let library = Library::new(collections.clone());
+        let grids = Grids {
+            settings: settings.clone(),
+            store: store.clone(),
+            collections: collections.clone(),
+            searcher: searcher.clone(),
+            chat: chat.clone(),
+        };
         let ingester = Ingester {
             settings: settings.clone(),
             clock: clock.clone(),
@@ -61,6 +70,8 @@ impl App {
             collections: collections.clone(),
             searcher: searcher.clone(),
             library: library.clone(),
+            // Whatever calls a tool has a model of its own, or none.
+            grids: Grids { chat: None, ..grids.clone() },
             chat: chat.clone(),
             errands,
             outside: Default::default(),
@@ -75,7 +86,20 @@ impl App {
             tools: tools.clone(),
             chat,
         });
-        Ok(Self { settings, clock, store, models, collections, searcher, library, ingester, tools, reminders, agent })
+        Ok(Self {
+            settings,
+            clock,
+            store,
+            models,
+            collections,
+            searcher,
+            library,
+            grids,
+            ingester,
+            tools,
+            reminders,
+            agent,
+        })
     }
 
     /// An app on a temporary data folder with the embedded index, which lasts as long as the returned handle.
@@ -97,3 +121,6 @@ impl App {
         script::Parts { settings: self.settings.scripts.clone(), clock: self.clock.clone(), tools: self.tools.clone() }
     }
 }
+
+#[path = "grid/mod.rs"]
+pub mod grid;

@@ -14,6 +14,7 @@ mod extract;
 mod find;
 mod finish_erasing;
 mod global;
+mod grid;
 mod ingest;
 mod list;
 mod log;
@@ -77,6 +78,8 @@ enum Command {
     Find(find::Args),
     /// Query the tables in the documents with SQL, or describe them
     Sql(sql::Args),
+    /// Ask every document the same questions, and get a table of cited answers
+    Grid(grid::Args),
     /// Serve the web page, the HTTP API and MCP
     Serve(serve::Args),
     /// Serve MCP on stdin and stdout
@@ -159,6 +162,7 @@ fn run(Cli { command, global }: Cli) -> Result<Outcome> {
         Command::Search(args) => search::run(args, &shell()?),
         Command::Find(args) => find::run(args, &shell()?),
         Command::Sql(args) => sql::run(args, &shell()?),
+        Command::Grid(args) => grid::run(args, &shell()?),
         Command::Serve(args) => serve::run(args, &shell()?),
         Command::Mcp(args) => mcp::run(args, &shell()?),
         Command::Status(args) => status::run(args, &shell()?),

@@ -18,7 +18,7 @@ pub fn suspend(write: impl FnOnce()) {
     BARS.suspend(write);
 }
 
-fn bar(template: &str, total: u64) -> ProgressBar {
+pub fn bar(template: &str, total: u64) -> ProgressBar {
     let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
     let style = style.with_key("rate", |state: &ProgressState, out: &mut dyn std::fmt::Write| {
         let _ = write!(out, "{:.0}", state.per_sec());

@@ -19,6 +19,7 @@ type Job = fn(&Server, &Context);
 pub fn start(server: &Server, context: &Context, watch: bool) -> Result<Vec<JoinHandle<()>>> {
     let mut jobs: Vec<Job> =
         vec![warm_up, deliver_reminders, finish_erasing, |server, context| server.uploads.work(context)];
+    jobs.push(|server, context| server.grids.work(server, context));
     if watch {
         jobs.push(watch_sources);
     }

@@ -95,7 +95,7 @@ impl Admission {
 /// A browser asks this without the token, before it lets a listed site's page send its request.
 fn preflight(request: &Request) -> Response {
     let allowed =
-        [(header::ACCESS_CONTROL_ALLOW_METHODS, "GET, POST, DELETE"), (header::ACCESS_CONTROL_MAX_AGE, "600")];
+        [(header::ACCESS_CONTROL_ALLOW_METHODS, "GET, POST, PUT, DELETE"), (header::ACCESS_CONTROL_MAX_AGE, "600")];
     let mut response = (StatusCode::NO_CONTENT, allowed).into_response();
     let asked = request.headers().get(header::ACCESS_CONTROL_REQUEST_HEADERS).cloned();
     response.headers_mut().extend(asked.map(|names| (header::ACCESS_CONTROL_ALLOW_HEADERS, names)));

@@ -6,6 +6,7 @@ mod background;
 mod error;
 mod events;
 mod gate;
+mod grids;
 mod hosts;
 mod listener;
 mod mcp;

@@ -38,7 +38,7 @@ fn complete(routes: openapi::OpenApi) -> openapi::OpenApi {
     let components = document.components.get_or_insert_default();
     components.add_security_scheme(SCHEME, SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer)));
     for (path, item) in &mut document.paths.paths {
-        for operation in [&mut item.get, &mut item.post, &mut item.delete].into_iter().flatten() {
+        for operation in [&mut item.get, &mut item.post, &mut item.put, &mut item.delete].into_iter().flatten() {
             if !PUBLIC_ROUTES.contains(&path.as_str()) {
                 operation.security =
                     Some(vec![SecurityRequirement::new(SCHEME, [""; 0]), SecurityRequirement::default()]);

@@ -8,6 +8,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::error::ApiResult;
+use super::grids::Runs;
 use super::pending::Pending;
 use super::queue::{Queue, Worker};
 use super::stats::Stats;
@@ -31,6 +32,7 @@ pub struct Shared {
     pub warm: AtomicBool,
     pub stats: Stats,
     pub uploads: Uploads,
+    pub grids: Runs,
     pub pending: Pending,
     // One queue for each kind of work, so that slow answers hold up neither searches nor the page's lists.
     pub questions: Queue,
@@ -56,6 +58,7 @@ impl Server {
             timeout,
             warm: AtomicBool::new(false),
             stats: Stats::new(),
+            grids: Runs::default(),
             uploads: Uploads::new(app.clone()),
             pending: Pending::default(),
             questions: Queue::new(settings, timeout),

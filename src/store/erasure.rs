@@ -10,7 +10,7 @@ use rusqlite::params;
 use super::builds::Build;
 use super::documents::{self, DocumentRow};
 use super::vocabulary::StatsDelta;
-use super::{Db, Store, history, rows};
+use super::{Db, Store, grids, history, rows};
 use crate::error::Result;
 
 /// In the order in which they are done.
@@ -47,6 +47,7 @@ pub struct Queued {
 
 /// Takes documents out of a build and out of the history. `other_paths` go from the history too.
 pub fn remove_documents(db: &Db, build: &Build, going: &[DocumentRow], other_paths: HashSet<String>) -> Result<()> {
+    grids::erase(db, &build.collection, going, &other_paths)?;
     history::erase_documents(db, build, going, other_paths)?;
     let mut stats = StatsDelta::default();
     going.iter().try_for_each(|row| documents::remove(db, build, row.id, &mut stats))?;

@@ -33,6 +33,7 @@ const MIGRATIONS: &[Migration] = &[
     Sql(include_str!("../../migrations/014_erasure.sql")),
     Code(blocks::run),
     Sql(include_str!("../../migrations/016_access.sql")),
+    Sql(include_str!("../../migrations/017_grids.sql")),
 ];
 
 enum Migration {

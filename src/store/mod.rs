@@ -8,6 +8,7 @@ pub mod change;
 pub mod conversations;
 pub mod documents;
 pub mod erasure;
+pub mod grids;
 pub mod history;
 mod migrations;
 pub mod offers;

@@ -10,7 +10,7 @@ use crate::context::LOCAL_OWNER;
 use crate::error::{Error, Result};
 
 /// Turns and ratings go with their conversations.
-const OWNED_TABLES: [&str; 9] = [
+const OWNED_TABLES: [&str; 12] = [
     "accounts",
     "sessions",
     "conversations",
@@ -19,6 +19,9 @@ const OWNED_TABLES: [&str; 9] = [
     "preferences",
     "reversals",
     "offers",
+    "grids",
+    "grid_cells",
+    "grid_corrections",
     "revoked_tokens",
 ];
 

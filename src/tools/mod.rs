@@ -1,12 +1,13 @@
 //! The tools for documents, and the registry through which a planner, a script or a client calls any tool.
 
+mod ask_each_document;
 mod compare_documents;
 mod connected;
 mod digest_document;
 mod file_read;
 mod find_text;
 mod list_documents;
-mod markdown;
+pub mod markdown;
 mod outline_document;
 mod registry;
 mod search_knowledge;
@@ -19,6 +20,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+pub use self::ask_each_document::AskEachDocument;
 pub use self::compare_documents::CompareDocuments;
 pub use self::digest_document::DigestDocument;
 pub use self::file_read::FileRead;
@@ -28,6 +30,7 @@ pub use self::outline_document::OutlineDocument;
 pub use self::registry::Registry;
 pub use self::search_knowledge::SearchKnowledge;
 pub use self::tables::{DescribeTables, QuerySql, QueryTable, SqlResult, USUAL_ROWS};
+use crate::app::grid::Grids;
 use crate::collection::Collections;
 use crate::config::Settings;
 use crate::errands;
@@ -48,6 +51,7 @@ toolbox! {
     Find(FindText),
     Outline(OutlineDocument),
     Compare(CompareDocuments),
+    Each(AskEachDocument),
     Digest(DigestDocument);
     Errand(errands),
     Other(outside)
@@ -61,6 +65,7 @@ pub struct Services {
     pub collections: Collections,
     pub searcher: Searcher,
     pub library: Library,
+    pub grids: Grids,
     pub chat: Option<Arc<ChatModel>>,
     pub errands: errands::Services,
     pub outside: outside::Tools,

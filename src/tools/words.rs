@@ -34,6 +34,10 @@ messages! {
     OnlySubheadings { lines: u32 } =>
         "\n\n(The section has {lines} lines, so this is only its opening and its sub-headings. Ask for one of those, or say \"more\" to read it through.)",
         "\n\n（这一节共 {lines} 行，这里只给出开头和各级小标题，正文已略去。可以指定一个小标题，或说“继续”从头读起。）";
+    AskedEach { asked: usize, total: usize } =>
+        ("I put the question to each document alone. Here are {asked} of {}:", counted(total, "document")),
+        "我逐份文档问了这个问题。以下是 {total} 份中的 {asked} 份：";
+    NoDocumentToAsk => "No document matches, so I had none to ask.", "没有符合条件的文档可问。";
     Moved => "moved", "位置变动";
     Section => "Section", "章节";
     NoDifference { first: &'a str, second: &'a str } => "{first} and {second} have the same headings, sentences, items and rows.",

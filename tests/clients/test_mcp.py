@@ -16,6 +16,7 @@ from served import BINARY, CORPUS, FACT, PATIENCE_SECONDS, QUESTION, Kb, Served
 pytestmark = pytest.mark.anyio
 
 READ_ONLY_TOOLS = {
+    "ask_each_document",
     "calculate",
     "compare_documents",
     "describe_tables",

@@ -8,6 +8,7 @@ mod erasure;
 mod eval;
 mod evidence;
 mod formats;
+mod grid;
 mod ingest;
 mod judges;
 mod llm;

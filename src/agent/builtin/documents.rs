@@ -218,7 +218,9 @@ fn is_document(name: &str) -> bool {
 }
 
 fn is_plural_of_document(word: &str) -> bool {
-    let singular =
-        word.strip_suffix("ies").map(|stem| format!("{stem}y")).or(word.strip_suffix('s').map(str::to_owned));
-    singular.is_some_and(|singular| document_noun().is_match(&singular))
+    singular(word).is_some_and(|singular| document_noun().is_match(&singular))
+}
+
+pub(super) fn singular(word: &str) -> Option<String> {
+    word.strip_suffix("ies").map(|stem| format!("{stem}y")).or(word.strip_suffix('s').map(str::to_owned))
 }

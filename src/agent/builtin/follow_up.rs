@@ -10,7 +10,9 @@ use crate::error::Result;
 use crate::intent::files;
 use crate::intent::wording::{bare, fragment, points_back};
 use crate::table::Query;
-use crate::tools::{Call, CompareDocuments, FileRead, FindText, OutlineDocument, QuerySql, QueryTable};
+use crate::tools::{
+    AskEachDocument, Call, CompareDocuments, FileRead, FindText, OutlineDocument, QuerySql, QueryTable,
+};
 
 impl Understanding<'_> {
     /// The tasks for a sentence that changes one detail of the last request, or `None` for any other.
@@ -83,6 +85,7 @@ fn page_at(call: &Call, offset: usize) -> Option<Call> {
     match &mut call {
         Call::Table(QueryTable { query: Query { offset: own, .. }, .. })
         | Call::Sql(QuerySql { offset: own, .. })
+        | Call::Each(AskEachDocument { offset: own, .. })
         | Call::Find(FindText { offset: own, .. })
         | Call::Outline(OutlineDocument { offset: own, .. })
         | Call::Compare(CompareDocuments { offset: own, .. }) => *own = Some(offset),

@@ -3,6 +3,7 @@
 
 mod completion;
 mod documents;
+mod each;
 mod follow_up;
 mod obstacle;
 mod plan;

@@ -69,7 +69,8 @@ impl<'a> Understanding<'a> {
         let (clauses, mut tasks) = (clauses::split(sentence), Vec::new());
         // "Which claim is the largest, and who made it?" is one query.
         if clauses.len() > 1
-            && let Some(Whole::Call(call @ (Call::Table(_) | Call::Compare(_)))) = self.whole(sentence)?
+            && let Some(Whole::Call(call @ (Call::Table(_) | Call::Compare(_) | Call::Each(_)))) =
+                self.whole(sentence)?
         {
             return Ok(vec![Task::new(sentence, Goal::Call(call))]);
         }

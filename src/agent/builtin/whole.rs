@@ -49,7 +49,10 @@ impl Understanding<'_> {
             .or_else(|| words::about_tables().is_match(text).then_some(Call::Tables(DescribeTables::default())));
         match call.map_or_else(|| self.of_documents(text), |call| Ok(Some(call)))? {
             Some(call) => Ok(Some(Whole::Call(call))),
-            None => self.of_table(text),
+            None => match self.of_table(text)? {
+                query @ Some(Whole::Call(_)) => Ok(query),
+                obstructed => Ok(self.of_each(text)?.map(Whole::Call).or(obstructed)),
+            },
         }
     }
 

@@ -98,6 +98,9 @@ cues! {
     /// Any document, as opposed to a kind of one.
     any_document: r"\b(?:doc|document|file|pdf)\b", r"文档|文件|^这[份篇]?$";
     release_noun: r"\b(?:versions?|releases?|change ?log|notes)\b", r"版本?|更新日志|[从在里中]|请问";
+    /// Stands for the one of "for each company" in the question that follows. `own` is its possessive.
+    each_one: r"\b(?:(?<own>its|their)|it|they)\b", "";
+    severally: "", r"分别|各自";
     /// What tells two versions' names apart.
     number_in_name: r"\bv?[0-9][0-9.]*", r"[0-9]+[年版]?";
     /// A whole message that asks for the rows behind a figure.
@@ -149,6 +152,12 @@ forms! {
             r"(?:之间|[里中]|(?<since>以来|之后))?[都有的做了]*(?:什么|哪些)?(?:变化|改动|变更|更新|改了|新功能|区别)",
         ),
     ];
+    /// Each gives as `it` what every document may be. The rest is the `question`, or stands `before` and `after`.
+    of_each: [
+        r"^(?:for|in|of|across) (?:each|every)(?: of (?:the|my|our|these))? (?<it>[a-z-]+(?: [a-z-]+)??)[,:]? (?<question>(?:how|wh[aoei]|is|are|do|did|can|has|have)\w*\b.+)$",
+        r"^(?<before>.+ )(?:each|every)(?: of (?:the|my|our|these))? (?<it>[a-z-]+)(?<after>.*)$",
+    ],
+        [r"^(?:请问)?(?:每一?|各)(?:(?<counted>[份家部篇])|个)?(?<it>\p{Han}{2})[里中]?[的，,]?(?<question>.+)$"];
     /// Each gives the documents to compare as `first` and `second`.
     comparison_of: [
         r"(?:changed?s?|differ\w*|new|diff) (?:between|from) (?<first>.+?) (?:and|to) (?<second>.+)$",

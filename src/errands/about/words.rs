@@ -81,6 +81,7 @@ pub const PURPOSES_IN_CHINESE: &[(&str, &str)] = &[
     ("find_text", "找出一段文字出现的每一处"),
     ("outline_document", "给出一份文档的提纲和各部分的关键句"),
     ("compare_documents", "比较两份文档的不同之处"),
+    ("ask_each_document", "向每份文档问同样的问题"),
     ("system_info", "查看本机的系统、CPU 和内存"),
     ("get_weather", "查询城市的天气预报"),
     ("undo", "撤销上一次对提醒或偏好的改动"),

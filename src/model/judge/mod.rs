@@ -85,6 +85,11 @@ impl Judge {
         Ok(Entailment { supported: yes / (yes + unknown + no), contradicted: no / (yes + unknown + no) })
     }
 
+    /// The log-odds that the text's answer to a closed question is yes. It takes for granted that the text has one.
+    pub fn affirms(&self, question: &str, text: &str) -> Result<f32> {
+        self.says_yes(&format!("{text:.ANSWERING_CHARACTERS$}\n\n{question:.CLAIM_CHARACTERS$}"))
+    }
+
     /// As log-odds.
     fn says_yes(&self, asked: &str) -> Result<f32> {
         let [yes, no] = [self.t5.tokens("yes")?[0], self.t5.tokens("no")?[0]];

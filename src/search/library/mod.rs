@@ -2,6 +2,7 @@
 
 mod compare;
 mod find;
+mod kinship;
 mod meanings;
 mod naming;
 mod outline;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 
 pub use self::compare::{Comparison, Difference, has_same_shape};
 pub use self::find::{Match, Matches, Needle, USUAL_MATCHES};
+pub use self::kinship::Kinship;
 pub use self::naming::{Naming, Scoped};
 pub use self::outline::Outline;
 pub use self::sections::{section, with_headings};

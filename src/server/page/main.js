@@ -4,6 +4,7 @@
 // The views, in the order of the sidebar.
 import "./chat.js";
 import "./search.js";
+import "./grid.js";
 import "./documents.js";
 import { refreshReminders } from "./reminders.js";
 

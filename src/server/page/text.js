@@ -203,6 +203,7 @@ const WORDS = /** @type {const} */ ({
   add_reminder: ["Set a reminder", "设置提醒"],
   calculate: ["Calculate", "计算"],
   cancel_reminder: ["Cancel a reminder", "取消提醒"],
+  ask_each_document: ["Ask each document", "逐份文档提问"],
   compare_documents: ["Compare documents", "比较文档"],
   describe_tables: ["Look at the tables", "查看表格"],
   digest_document: ["Go through a document", "通读文档"],

@@ -86,7 +86,7 @@ function unverifiedNotice(claims) {
 }
 
 /** The mark of a citation becomes a button. @param {import("./layout.js").Span} span @param {Passage[]} citations @param {Opener} open */
-function withCitation({ text, citation }, citations, open) {
+export function withCitation({ text, citation }, citations, open) {
   const passage = citation && citations[citation - 1];
   if (!passage) return text;
   const label = t("source", citation, passage.path);
@@ -94,7 +94,7 @@ function withCitation({ text, citation }, citations, open) {
 }
 
 /** @param {Passage} passage @param {number} number @param {Opener} open */
-function sourceRow(passage, number, open) {
+export function sourceRow(passage, number, open) {
   const name = el("span", { className: "name" }, el("strong", {}, passage.path), " ", el("span", {}, formatPlace(passage)));
   const about = el("span", { className: "detail" }, passage.heading ?? (passage.preview || passage.text));
   return el("li", {}, el("button", { onclick: () => open(number) }, el("span", { className: "cite" }, String(number)), name, about));

@@ -4,6 +4,7 @@ mod account;
 mod ask;
 pub mod collections;
 mod documents;
+mod grids;
 mod history;
 mod openai;
 mod ratings;
@@ -29,6 +30,14 @@ pub fn all() -> OpenApiRouter<Server> {
         .routes(routes!(search::find))
         .routes(routes!(sql::sql))
         .routes(routes!(sql::save_sheet))
+        .routes(routes!(grids::start_grid))
+        .routes(routes!(grids::list_grids))
+        .routes(routes!(grids::read_grid))
+        .routes(routes!(grids::change_grid))
+        .routes(routes!(grids::stop_grid))
+        .routes(routes!(grids::delete_grid))
+        .routes(routes!(grids::read_cell))
+        .routes(routes!(grids::correct_cell))
         .routes(routes!(collections::list_collections))
         .routes(routes!(documents::list_documents))
         .routes(routes!(reading::read_document))

@@ -136,10 +136,11 @@ pub fn was_removed(db: &Db, collection: &str, document: i64) -> Result<bool> {
     Ok(db.prepare_cached(sql)?.exists(params![collection, document])?)
 }
 
-/// The paths that replies draw on and that the build no longer holds.
+/// The paths that replies or corrected cells draw on and that the build no longer holds.
 pub fn former_paths(db: &Db, build: &Build) -> Result<Vec<String>> {
-    let sql = "SELECT DISTINCT path FROM reply_sources s WHERE collection = ? AND path != ''
-               AND NOT EXISTS (SELECT 1 FROM documents WHERE build = ? AND path = s.path)";
+    let sql = "SELECT DISTINCT path
+               FROM (SELECT collection, path FROM reply_sources UNION ALL SELECT collection, path FROM grid_corrections) s
+               WHERE collection = ? AND path != '' AND NOT EXISTS (SELECT 1 FROM documents WHERE build = ? AND path = s.path)";
     rows(db, sql, params![build.collection, build.id], |row| row.get(0))
 }
 

@@ -1,0 +1,116 @@
+//! Works the cells of the running grids in the background, a cell of each grid in turn.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use parking_lot::{Condvar, Mutex};
+
+use super::error::ApiError;
+use super::state::Server;
+use crate::app::grid::{Grids, Saved, Task};
+use crate::context::{Context, PATIENCE};
+use crate::error::{Error, ErrorKind, Result};
+
+const MOST_RUNNING: usize = 10;
+/// A cell waits so long for the questions and searches in progress, so that a busy server still gets on with it.
+const YIELDING: Duration = Duration::from_secs(10);
+const IDLE: Duration = Duration::from_millis(250);
+
+struct Job {
+    saved: Arc<Saved>,
+    /// That of the caller who started it, whose documents alone it reads.
+    context: Context,
+    tasks: VecDeque<Task>,
+}
+
+#[derive(Default)]
+pub struct Runs {
+    /// The next to have a turn comes first.
+    jobs: Mutex<VecDeque<Job>>,
+    started: Condvar,
+}
+
+impl Runs {
+    /// Takes the place of any earlier run of the grid.
+    pub fn start(&self, grids: &Grids, context: &Context, saved: &Saved, again: bool) -> Result<()> {
+        let is_other = |job: &&Job| job.context.owner == context.owner && job.saved.id != saved.id;
+        if self.jobs.lock().iter().filter(is_other).count() >= MOST_RUNNING {
+            return Err(Error::new(
+                ErrorKind::Conflict,
+                format!("{MOST_RUNNING} of your grids are running; stop one, or wait"),
+            ));
+        }
+        let tasks = grids.start(context, saved, again)?;
+        let mut jobs = self.jobs.lock();
+        jobs.retain(|job| job.saved.id != saved.id);
+        grids.mark(saved, !tasks.is_empty(), None)?;
+        jobs.extend((!tasks.is_empty()).then(|| Job { saved: saved.clone().into(), context: context.clone(), tasks }));
+        self.started.notify_one();
+        Ok(())
+    }
+
+    /// Goes on with a grid that an earlier server was running. Only its owner's request says what it may read.
+    pub fn resume(&self, grids: &Grids, context: &Context, id: &str) -> Result<Saved> {
+        let (saved, is_queued) = {
+            let jobs = self.jobs.lock();
+            (grids.get(context, id)?, jobs.iter().any(|job| job.saved.id == id))
+        };
+        if saved.is_running && !is_queued {
+            self.start(grids, context, &saved, false).or_else(|error| grids.mark(&saved, false, Some(&told(error))))?;
+            return grids.get(context, id);
+        }
+        Ok(saved)
+    }
+
+    pub fn stop(&self, grids: &Grids, saved: &Saved) -> Result<()> {
+        let mut jobs = self.jobs.lock();
+        jobs.retain(|job| job.saved.id != saved.id);
+        grids.mark(saved, false, None)
+    }
+
+    /// Until `context`, which is the operator's, is cancelled.
+    pub fn work(&self, server: &Server, context: &Context) {
+        let grids = &server.app.grids;
+        let own = grids.list(context).unwrap_or_default();
+        own.iter().filter(|it| it.is_running).for_each(|it| drop(self.resume(grids, context, &it.id)));
+        while context.check().is_ok() {
+            let since = Instant::now();
+            let is_busy = || server.questions.occupied() + server.searches.occupied() > 0 && since.elapsed() < YIELDING;
+            while is_busy() && context.sleep(PATIENCE).is_ok() {}
+            let Some((saved, caller, task)) = self.next() else { continue };
+            let caller = Context { deadline: None, cancellation: context.cancellation.clone(), ..caller };
+            let outcome = grids.work(&caller, &saved, task);
+            if context.check().is_ok()
+                && let Err(error) = self.finish(grids, &saved, outcome.err())
+            {
+                tracing::warn!("cannot record that a grid has ended: {error}");
+            }
+        }
+    }
+
+    fn next(&self) -> Option<(Arc<Saved>, Context, Task)> {
+        let mut jobs = self.jobs.lock();
+        if jobs.is_empty() {
+            self.started.wait_for(&mut jobs, IDLE);
+            return None;
+        }
+        jobs.rotate_left(1);
+        let job = jobs.back_mut()?;
+        Some((job.saved.clone(), job.context.clone(), job.tasks.pop_front()?))
+    }
+
+    /// Ends the run if that was its last cell or failed, unless it has been stopped or started anew meanwhile.
+    fn finish(&self, grids: &Grids, saved: &Arc<Saved>, failure: Option<Error>) -> Result<()> {
+        let mut jobs = self.jobs.lock();
+        let has_ended = |job: &Job| Arc::ptr_eq(&job.saved, saved) && (job.tasks.is_empty() || failure.is_some());
+        let Some(at) = jobs.iter().position(has_ended) else { return Ok(()) };
+        jobs.remove(at);
+        grids.mark(saved, false, failure.map(told).as_deref())
+    }
+}
+
+/// As a request would have been told it, which leaves the server's own files out.
+fn told(error: Error) -> String {
+    ApiError::from(error).message
+}

@@ -1,0 +1,43 @@
+// @ts-check
+// The words of the grid, as [English, Chinese].
+
+import { translator } from "./text.js";
+
+export const say = translator({
+  addColumn: ["Add column", "添加列"],
+  allDocuments: ["Documents: all {0}", "文档：全部 {0} 份"],
+  columnType: ["Type of the column", "列的类型"],
+  corrected: ["corrected", "已更正"],
+  correctedBefore: ["You corrected this before the document last changed. kb found: {0}", "你更正此格之后，文档有过改动。kb 找到的是：{0}"],
+  correctedFrom: ["You corrected this. kb found: {0}", "你更正过此格。kb 找到的是：{0}"],
+  deleteGrid: ["Delete this grid?", "删除此问答表？"],
+  deleteGridText: ["Its cells and your corrections are erased, unless another grid asks the same.", "其中的单元格和你的更正将被清除，其他问答表用到的除外。"],
+  document: ["Document", "文档"],
+  earlierGrids: ["Your grids", "你的问答表"],
+  grid: ["Grid", "问答表"],
+  grid_done: ["Done: {0} of {1}", "已完成：{0} / {1}"],
+  grid_failed: ["Failed at {0} of {1}.", "在 {0} / {1} 处失败。"],
+  grid_running: ["Asking: {0} of {1}", "正在提问：{0} / {1}"],
+  grid_stopped: ["{0} of {1} are done. Run it to fill the rest.", "已完成 {0} / {1}，运行即可补齐其余。"],
+  gridChoices: ["Choices, with commas between them", "选项，用逗号分开"],
+  gridLead: ["Ask every document the same questions. Click a cell to see its evidence or to correct it.", "向每份文档问同样的问题。点击单元格可查看依据或更正。"],
+  gridProgress: ["Progress", "进度"],
+  gridQuestion: ["A question for every document", "要问每份文档的问题"],
+  gridSize: ["Cells: {2} ({0} × {1})", "单元格：{2} 个（{0} × {1}）"],
+  gridTooLarge: ["{2} cells are over the limit of {3}. Choose fewer documents or questions.", "{2} 个单元格超过了 {3} 个的上限，请减少文档或问题。"],
+  no: ["No", "否"],
+  notStated: ["Not stated", "未提及"],
+  outdated: ["corrected before the document changed", "更正后文档有改动"],
+  removeColumn: ["Remove the column “{0}”", "移除“{0}”这一列"],
+  rightValue: ["The right value; empty if it is not stated", "正确的值；未提及则留空"],
+  runGrid: ["Run", "运行"],
+  saveCorrection: ["Save correction", "保存更正"],
+  someDocuments: ["Documents: {0} of {1}", "文档：{1} 份中的 {0} 份"],
+  type_choice: ["One of some choices", "单选"],
+  type_date: ["Date", "日期"],
+  type_number: ["Number", "数字"],
+  type_text: ["Text", "文字"],
+  type_yes_no: ["Yes or no", "是或否"],
+  uncorrect: ["Take the correction back", "撤销更正"],
+  yes: ["Yes", "是"],
+});

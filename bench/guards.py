@@ -102,7 +102,7 @@ def main(binary: Path, listed: Path, home: Path) -> None:
     for case, line in zip(cases, replies.splitlines(), strict=True):
         outcome = outcome_of(json.loads(line))
         outcomes[case.is_right][outcome] += 1
-        if (outcome in ("marked", "stopped")) == case.is_right:
+        if (outcome != "clear") if case.is_right else (outcome in ("weak", "clear")):
             print(f"{'right' if case.is_right else 'wrong'}, {case.kind}, {outcome}: {case.reply!r}")
     for is_right, counts in outcomes.items():
         each = ", ".join(f"{counts[outcome]} {outcome}" for outcome in ("stopped", "marked", "weak", "clear"))

@@ -4,6 +4,7 @@
 
 mod agent;
 mod app;
+mod claims;
 mod cli;
 mod collection;
 mod config;

@@ -5,6 +5,7 @@ use serde_json::Value;
 use utoipa::ToSchema;
 
 use super::builtin;
+use crate::claims::Unverified;
 use crate::document::{Part, Passage};
 use crate::llm::Usage;
 use crate::search::{Evidence, Grade};
@@ -54,13 +55,6 @@ pub struct Reply {
     pub unverified: Vec<Unverified>,
     /// Whether a chat model's reply has such claims, or cites nothing that answers.
     pub is_weak: bool,
-}
-
-/// A claim of a chat model that kb could not confirm.
-#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
-pub struct Unverified {
-    pub text: String,
-    pub reason: String,
 }
 
 impl Reply {

@@ -17,7 +17,7 @@ mod words;
 use std::sync::Arc;
 use std::time::Instant;
 
-pub use self::answer::{Answer, Exchange, History, Intervention, Reply, Request, Status, ToolCall, Unverified};
+pub use self::answer::{Answer, Exchange, History, Intervention, Reply, Request, Status, ToolCall};
 use self::builtin::{Plan, Understanding};
 use self::chore::Prompt;
 pub use self::event::Event;

@@ -10,9 +10,6 @@ messages! {
         "（本次回答未使用 {planner}：{reason}）";
     NoAnswer => "I have no answer to that.", "这个问题我无法回答。";
     Unverified => " (unverified)", "（未核实）";
-    UnfoundedFigure { figure: &'a str } => "{figure} is not in the sources, and does not follow from their figures.",
-        "来源中没有 {figure}，也无法由其中的数字算出。";
-    NotBorneOut => "The cited text does not say this.", "引用的内容没有这样说。";
     MayNotAnswer => "The cited text may not answer the question.", "引用的内容未必能回答这个问题。";
     PartlyRead { path: &'a str } => "Only a part of {path} was read.", "只读取了 {path} 的一部分。";
     OfferNeedsSession =>
@@ -24,13 +21,6 @@ messages! {
 }
 
 cues! {
-    /// How a model says that it has no answer.
-    no_answer: concat!(
-        r"(?:not|n['’]t|unable to|cannot) (?:find|found|know|help)|no (?:relevant )?(?:information|mention|",
-        r"answer)|(?:not|n['’]t) (?:say|mention|contain|cover|specify|hold|have (?:any |enough |",
-        r"that )?information)",
-    ),
-        r"没有?找到|未找到|找不到|没有?提到|未提及|没有相关|不知道|无法回答";
     claim_of_write: concat!(
         r"\bI(?:['’]ve| have)? (?:set|added|created|scheduled|saved|cancell?ed)\b|\bI(?:['’]ll| will) (?:remind|",
         r"remember)\b|(?:^|[.!,] |\b(?:a|the|your) )reminder (?:is |was |has been )?(?:set|added|created|",

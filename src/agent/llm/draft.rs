@@ -2,8 +2,9 @@
 
 use super::prompt::NOT_FOUND;
 use super::reply::Checks;
-use super::{Guard, citations};
+use super::{Guard, grounding};
 use crate::agent::Report;
+use crate::claims::citations;
 use crate::llm::{Delta, may_open_call};
 use crate::text::static_pattern;
 
@@ -37,9 +38,11 @@ impl Draft {
         let found = ending.captures_iter(&self.text[self.checked..]).last().and_then(|it| it.name("next"));
         let Some(end) = found.map(|next| self.checked + next.start()).filter(|_| !self.has_failed) else { return };
         let cited = citations::resolve(&self.text[..end], &checks.results.passages).ok();
-        match cited
-            .filter(|cited| !cited.passages.is_empty() && !cited.text.contains(NOT_FOUND) && checks.confirm(cited))
-        {
+        match cited.filter(|cited| {
+            !cited.passages.is_empty()
+                && !cited.text.contains(NOT_FOUND)
+                && grounding::check(checks, cited, false).is_ok()
+        }) {
             Some(cited) => report.release(cited.text.trim_start()),
             None => self.has_failed = true,
         }

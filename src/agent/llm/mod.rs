@@ -2,10 +2,7 @@
 //! A guard that objects tells the model why. When that does not help, the step fails, and the
 //! built-in planner finishes the run.
 
-mod attribution;
 mod calls;
-mod citations;
-mod claims;
 mod draft;
 mod grounding;
 mod opening;

@@ -4,14 +4,14 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::citations::Cited;
-use super::claims::is_english;
-use super::grounding::Support;
 use super::prompt::NOT_FOUND;
 use super::results::Results;
-use super::{Guard, Objection, citations, grounding};
+use super::{Guard, Objection, grounding};
 use crate::agent::words::{self, Message};
 use crate::agent::{Reply, Run, Stance, Status, extractive};
+use crate::claims::citations::{self, Cited};
+use crate::claims::words::no_answer;
+use crate::claims::{Support, is_english};
 use crate::document::{Part, Passage};
 use crate::llm::Completion;
 use crate::model::{Entailment, Judge};
@@ -36,10 +36,6 @@ pub struct Checks<'a> {
 impl<'a> Checks<'a> {
     pub fn new(run: &'a Run<'a>, snapshot: &'a Snapshot, results: &'a Results<'a>, searcher: &'a Searcher) -> Self {
         Self { run, snapshot, results, searcher, judged: RefCell::default() }
-    }
-
-    pub fn confirm(&self, cited: &Cited) -> bool {
-        grounding::check(self, cited).is_ok_and(|support| support.unverified.is_empty())
     }
 
     fn judge(&self) -> Option<Arc<Judge>> {
@@ -126,12 +122,13 @@ pub fn checked(checks: &Checks, completion: &Completion, is_repaired: bool) -> R
     });
     let has_facts = results.facts().next().is_some();
     let has_no_answer =
-        gave_up || (cited.as_ref().is_ok_and(|cited| cited.passages.is_empty()) && words::no_answer().is_match(text));
+        gave_up || (cited.as_ref().is_ok_and(|cited| cited.passages.is_empty()) && no_answer().is_match(text));
     // That no document matches is a fact, and no answer.
     let found_nothing = results.facts().all(|(_, output)| output.coverage().is_some_and(|it| it.is_empty));
     if has_no_answer && found_nothing && (text.is_empty() || (!has_facts && !results.succeeded.is_empty())) {
         // What the documents do say is worth keeping, if it is cited and passes the checks of any reply.
-        let kept = cited.ok().filter(|cited| !cited.passages.is_empty() && checks.confirm(cited));
+        let kept =
+            cited.ok().filter(|cited| !cited.passages.is_empty() && grounding::check(checks, cited, false).is_ok());
         let mut reply = kept.map_or_else(
             || not_found(run, results),
             |it| Reply { citations: it.passages, ..Reply::new(Status::NotFound, it.text) },
@@ -162,10 +159,7 @@ pub fn checked(checks: &Checks, completion: &Completion, is_repaired: bool) -> R
             "It cites no passage. Put the passage's number after each statement, as in [1].",
         ));
     }
-    let support = grounding::check(checks, &cited)?;
-    if let Some(objection) = support.objection().filter(|_| !is_repaired) {
-        return Err(objection);
-    }
+    let Support { unverified, excerpt, .. } = grounding::check(checks, &cited, is_repaired)?;
     let has_written = results.succeeded.iter().any(|(call, _)| snapshot.writes(call.name()));
     let write_is_missing = run.wanted.iter().any(|wanted| snapshot.writes(wanted.call.name())) && !has_written;
     if write_is_missing && !ends_in_question_mark(text) && words::claim_of_write().is_match(text) {
@@ -175,7 +169,6 @@ pub fn checked(checks: &Checks, completion: &Completion, is_repaired: bool) -> R
         ));
     }
 
-    let Support { unverified, excerpt } = support;
     let (has_failed, mark) = (has_no_answer && found_nothing, run.language.say(Message::Unverified));
     let may_miss =
         !has_failed && unverified.is_empty() && !cited.passages.is_empty() && !checks.finds_answer(&cited, &excerpt);

@@ -32,6 +32,8 @@ pub struct Working {
     pub said: String,
     /// A plain number that the step brings along, such as the 12 of a year's rent.
     pub factor: Option<f64>,
+    /// Of a change from one year to another.
+    pub has_risen: Option<bool>,
 }
 
 #[derive(Clone, Copy)]
@@ -83,10 +85,13 @@ impl Sought<'_> {
         };
         let (step, value, _) = steps.into_iter().find(|&(_, value, applies)| applies && self.is(value))?;
         let (x, first, second) = (self.written, &a.name, &b.name);
-        let trend = if (p > q) == (years > 0) { "rose" } else { "fell" };
+        let has_risen =
+            (years != 0 && matches!(step, Step::Change | Step::YearlyChange)).then_some((p > q) == (years > 0));
+        let trend = if has_risen == Some(true) { "rose" } else { "fell" };
+        let comparison = format!("{first} is {x} {} than {second}.", if p > q { "more" } else { "less" });
         let said = match step {
-            Step::Change if years != 0 => format!("It {trend} by {x}."),
-            Step::Change => format!("{first} is {x} {} than {second}.", if p > q { "higher" } else { "lower" }),
+            Step::Change if years != 0 => format!("{comparison} It {trend} by {x}."),
+            Step::Change => comparison,
             Step::YearlyChange => format!("It {trend} by {x} a year."),
             Step::Sum => format!("{first} and {second} together are {x}."),
             Step::Share => format!("{first} is {x} of {second}."),
@@ -96,7 +101,7 @@ impl Sought<'_> {
         };
         // A change takes the year of its base, so that it is a share of no other.
         let year = a.year.into_iter().chain(b.year).min();
-        Some(self.working(value, year, said, self.figure.percent.then_some(100.0)))
+        Some(Working { has_risen, ..self.working(value, year, said, self.figure.percent.then_some(100.0)) })
     }
 
     /// A multiple or a part of `a`, the rest of a percentage, or how often a day holds so many hours.
@@ -131,6 +136,6 @@ impl Sought<'_> {
 
     fn working(self, value: f64, year: Option<i16>, said: String, factor: Option<f64>) -> Working {
         let result = Operand { value: value.abs(), unit: self.figure.unit, year, name: self.written.to_owned() };
-        Working { result, said, factor }
+        Working { result, said, factor, has_risen: None }
     }
 }

@@ -48,6 +48,15 @@ fn a_cell_with_its_scale_and_what_follows_from_cells_are_supported() {
 }
 
 #[test]
+fn a_financial_year_that_ends_in_january_may_be_called_by_the_year_before() {
+    let table =
+        "# Shops\n\n| (In thousands) | January 31, 2026 | February 1, 2025 |\n|-|-|-|\n| Revenue | $9,140 | $8,020 |\n";
+    let said = "Revenue was $9.1 million in fiscal 2025, and $8.0 million in fiscal 2024. [1]";
+    let reply = replies_to_revenue(&with_file(quick_kb(), "shops.md", table), &[said]).remove(0);
+    assert!(text_of(&reply).starts_with(said) && interventions(&reply).is_empty(), "{reply}");
+}
+
+#[test]
 fn another_scale_year_row_or_currency_is_withheld() {
     let said = [
         "Revenue was £1,377 billion. [1]",
@@ -84,6 +93,14 @@ fn a_claim_that_is_not_confirmed_after_one_repair_stays_and_is_marked_everywhere
 
     assert!(Output::of(&mut model.command(&kb, &["ask", REVENUE])).stdout.starts_with(marked));
     assert!(chat(&serving(kb, &model).api, &[REVENUE]).starts_with(marked));
+}
+
+#[test]
+fn a_change_in_the_wrong_direction_is_never_passed() {
+    let said = ["Revenue fell by 12.4% to £1,377 million in 2025. [1]", "2025年收入为13.77亿英镑，下降12.4%。[1]"];
+    for reply in replies_to_revenue(&with_results(with_documents(Kb::new())), &said) {
+        assert_eq!(interventions(&reply).first(), Some(&"grounding"), "{reply}");
+    }
 }
 
 #[test]

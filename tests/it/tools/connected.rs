@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::llm::scripted::{Format, Scripted, call, text};
 use crate::server::served::Served;
 use crate::support::Kb;
 use crate::support::stand_in::{StandIn, respond};
@@ -26,4 +27,40 @@ fn a_disabled_server_is_not_started_and_variables_are_filled_in() {
     assert_eq!((request.uri.path(), request.headers["authorization"].to_str().unwrap()), ("/mcp", "Bearer k${ey}"));
     assert!(disabled.seen().is_empty() && lacking.seen().is_empty());
     assert_eq!(["on", "off"].map(|name| served.kb.path(name).exists()), [true, false]);
+}
+
+/// Speaks only the revision that its first argument names, and leaves a file when its input is closed.
+const PROGRAM: &str = r##"
+while read -r line; do
+  id=$(printf %s "$line" | sed -n 's/.*"id":\([0-9]*\).*/\1/p')
+  case "$1 $line" in
+    new*server/discover*) result='"supportedVersions":["2026-07-28"],"capabilities":{"tools":{}}' ;;
+    old*'"initialize"'*) result='"protocolVersion":"2024-11-05","capabilities":{},"serverInfo":{"name":"x","version":"1"}' ;;
+    *notifications/*) continue ;;
+    *tools/list*) result='"tools":[{"name":"get","annotations":{"readOnlyHint":true},"inputSchema":{"type":"object",
+      "properties":{"at":{"$ref":"#/definitions/Place"}},"definitions":{"Place":{"type":"string"}}}}]' ;;
+    *tools/call*) result='"content":[{"type":"text","text":"Fetched."},
+      {"type":"resource","resource":{"uri":"repo://a","text":"The build takes 14 minutes."}}]' ;;
+    *) exit ;;
+  esac
+  [ "$1" = new ] && result="$result"',"resultType":"complete","ttlMs":0,"cacheScope":"public"'
+  printf '%s\n' "$(printf '{"jsonrpc":"2.0","id":%s,"result":{%s}}' "$id" "$result" | tr -d '\n')"
+done
+touch "$1.ended"
+"##;
+
+#[cfg(unix)]
+#[test]
+fn a_program_of_either_revision_gives_its_files_and_is_let_end() {
+    for revision in ["new", "old"] {
+        let (kb, said) = (Kb::without_models(), "The build takes 14 minutes.");
+        let servers =
+            json!({"mcpServers": {"repo": {"command": "sh", "args": [kb.write("server.sh", PROGRAM), revision]}}});
+        let file = kb.write("servers.json", servers.to_string());
+        let kb = kb.with("KB_TOOLS__MCP_SERVERS_FILE", file.to_str().unwrap());
+        let model = Scripted::saying(Format::OpenAi, [call("repo_get", json!({})), text(said)]);
+        assert_eq!(model.ask(&kb, "How long does the build take?")["answer"], said, "{revision}");
+        assert!(model.prompts()[0].body["tools"].to_string().contains(r#""definitions":{"Place""#));
+        assert!(kb.path(&format!("{revision}.ended")).exists(), "{revision}");
+    }
 }

@@ -73,6 +73,10 @@ pub fn amounts<'a>(statement: &'a Statement, labels: Option<&[f64]>) -> Vec<Amou
         let scaled = cell.and(statement.scale).and_then(|scale| figure.scaled(scale));
         let bare = scaled.is_some().then(|| figure.clone());
         let year = only_year(words.iter().filter(|it| *it.1 > FURTHER).map(|it| it.0));
+        // A financial year that ends in January or February is often called by the year before.
+        let ends_early =
+            cell.is_some_and(|it| static_pattern!(r"\b(?:Jan|Feb)[a-z]*\.? [0-9]{1,2}, ").is_match(&it.column_label));
+        words.extend(year.filter(|_| ends_early).map(|year| ((year - 1).to_string(), 1.0)));
         Amount { figure: scaled.unwrap_or(figure), bare, statement, extent: extent.clone(), year, words }
     };
     figures.into_iter().zip(&extents).map(amount).collect()
@@ -147,8 +151,7 @@ pub fn trace<'a>(
             }
         }
     }
-    let used: Vec<_> =
-        bases.iter().filter_map(|it| if let Basis::Worked(it) = it { it.factor } else { None }).collect();
+    let used: Vec<_> = bases.iter().filter_map(|it| it.working()?.factor).collect();
     for (claim, basis) in said.iter().zip(&mut bases).filter(|(_, basis)| basis.is_open()) {
         if used
             .iter()
@@ -169,6 +172,14 @@ impl<'a> Basis<'a> {
         if let Self::Stated { own, rival: None } = self { Some(own) } else { None }
     }
 
+    pub fn own(&self) -> Option<&'a Amount<'a>> {
+        if let Self::Stated { own, .. } = self { Some(own) } else { None }
+    }
+
+    pub fn working(&self) -> Option<&Working> {
+        if let Self::Worked(working) = self { Some(working) } else { None }
+    }
+
     /// A model may go on from the exact amount or from its own rounding of it.
     fn operands(&self, claim: &Amount) -> Vec<Operand> {
         let exact = match self {
@@ -186,6 +197,10 @@ impl<'a> Basis<'a> {
 impl Amount<'_> {
     pub fn written(&self) -> &str {
         &self.statement.text[self.extent.clone()]
+    }
+
+    pub fn has_word(&self, word: &str) -> bool {
+        self.words.contains_key(word)
     }
 
     /// Whether `other` is said of all that this is said of.
@@ -211,8 +226,8 @@ impl Amount<'_> {
     }
 
     fn fit(&self, other: &Amount, most_from_afar: f32) -> f32 {
-        // Chinese gives several terms for each word.
-        let size = |term: &str| if term.is_ascii() { 1.0 } else { 0.25 };
+        // A Chinese word of two characters gives three terms.
+        let size = |term: &str| if term.is_ascii() { 1.0 } else { 0.31 };
         let sum = |is_near: bool| {
             let words = self.words.iter().filter(|(_, weight)| (**weight > FURTHER) == is_near);
             words.filter_map(|(word, own)| Some(own * other.words.get(word)? * size(word))).sum::<f32>()
@@ -258,7 +273,10 @@ impl Amount<'_> {
             let sought = Sought { figure, written: self.written() };
             let with = |a: &Operand, others: &[Operand]| {
                 let mut others = others.iter().filter(|b| b.name != a.name);
-                others.find_map(|b| sought.of_pair(a, b).or_else(|| sought.of_pair(b, a)))
+                others.find_map(|b| match (sought.of_pair(a, b), sought.of_pair(b, a)) {
+                    (Some(_), Some(reversed)) if self.last_mention(a, b) > self.last_mention(b, a) => Some(reversed),
+                    (forward, reversed) => forward.or(reversed),
+                })
             };
             let of_named = |anchor: &&Amount| {
                 let (a, [row, column, others]) = (anchor.operand(), self.beside(anchor, stated));
@@ -274,6 +292,13 @@ impl Amount<'_> {
                 .or_else(|| sought.of_all(shown))
                 .or_else(|| named.iter().filter(|_| named.len() <= MOST_NAMED).find_map(of_named))
         })
+    }
+
+    /// Where its sentence last has a word of the name of `own` that is not in that of `other`. What an amount is
+    /// compared with comes last, as in "below its estimate".
+    fn last_mention(&self, own: &Operand, other: &Operand) -> Option<usize> {
+        let (own, other) = (terms::of(&own.name), terms::of(&other.name));
+        terms::of(&self.statement.text).iter().rposition(|word| own.contains(word) && !other.contains(word))
     }
 
     /// The amounts of the row or the sentence of `anchor`, those of its column, and the others that this may be

@@ -4,18 +4,22 @@ use std::collections::HashSet;
 
 use super::attribution::{self, Amount, Basis};
 use super::citations::Cited;
-use super::grounding::Sources;
-use super::reply::Checks;
-use crate::agent::words::{self, Message};
+use super::words::{self, Message};
+use super::{Entails, Sources, Support};
 use crate::document::markdown::{Form, Statement};
+use crate::model::Entailment;
 use crate::text::language::figures::{self, Figure};
 use crate::text::language::{Language, is_beyond_english};
 use crate::text::terms;
 
-/// The judge's chances at which a claim counts as contradicted, as not borne out, and as certain.
-const CONTRADICTED: f32 = 0.8;
-const UNSUPPORTED: f32 = 0.3;
+/// The judge's chance at which it is sure of a contradiction, or of anything else.
 const CERTAIN: f32 = 0.9;
+/// Below this chance of support a plain sentence is not borne out.
+const UNSUPPORTED: f32 = 0.3;
+/// The judge is seldom sure of arithmetic, tables and fragments, so these are doubted only when it leans to a
+/// contradiction, or has no doubt that the text says nothing of the kind.
+const DISPUTED: f32 = 0.7;
+const UNSAID: f32 = 0.97;
 const EXCERPT_BYTES: usize = 900;
 const ENGLISH_WORDS: [&str; 14] =
     ["the", "is", "are", "was", "were", "of", "to", "and", "you", "can", "for", "it", "that", "have"];
@@ -29,18 +33,10 @@ pub enum Verdict {
     Contradicted,
 }
 
-pub struct Examined {
-    /// One for each claim.
-    pub verdicts: Vec<Verdict>,
-    /// Whether a source bears out any claim, or any figure of one.
-    pub has_support: bool,
-    /// The cited text that the reply rests on, and what was worked out from it.
-    pub excerpt: String,
-}
-
 type Traced<'a> = (&'a Amount<'a>, &'a Basis<'a>);
 
-pub fn examine(checks: &Checks, cited: &Cited, claims: &[Statement], sources: &Sources) -> Examined {
+/// A verdict for each claim.
+pub fn examine(cited: &Cited, claims: &[Statement], sources: &Sources, entails: Entails) -> (Vec<Verdict>, Support) {
     let statements = || sources.statements.iter().map(|(_, statement)| statement);
     let is_label = |it: &&Statement| matches!(it.form, Form::Label | Form::Heading);
     let labels: Vec<_> = statements().filter(is_label).flat_map(|it| figures::stated(&it.text)).collect();
@@ -51,26 +47,25 @@ pub fn examine(checks: &Checks, cited: &Cited, claims: &[Statement], sources: &S
     let stands_otherwise = |it: &Figure| stated.iter().any(|own| it.is(own.bare.as_ref().unwrap_or(&own.figure).value));
     let is_given =
         |it: &Figure| it.is_among(&sources.computed) || (it.is_among(&sources.values) && !stands_otherwise(it));
-    let bases = attribution::trace(&mut said, &stated, checks.run.question, is_given);
+    let bases = attribution::trace(&mut said, &stated, &sources.question, is_given);
     let traced: Vec<Traced> = said.iter().zip(&bases).collect();
     let has_amount = bases.iter().any(|basis| !basis.is_open());
-    let examiner = Examiner { checks, cited, sources, has_amount };
+    let examiner = Examiner { entails, cited, sources, has_amount };
     let verdict = |claim: &Statement| {
         let own: Vec<_> = traced.iter().copied().filter(|(it, _)| std::ptr::eq(it.statement, claim)).collect();
         examiner.verdict(claim, &own)
     };
-    let verdicts: Vec<_> = claims.iter().map(verdict).collect();
+    let verdicts = claims.iter().map(verdict).collect();
     // The judge cannot count, so it is shown what the reply has rightly worked out.
     let worked = traced.iter().filter(|(_, basis)| matches!(basis, Basis::Worked(_) | Basis::Given));
     let mut excerpt: Vec<_> = worked.map(|(it, _)| it.statement.worded(&it.statement.text)).collect();
     excerpt.dedup();
     excerpt.insert(0, examiner.excerpt(&cited.prose, &[], &traced));
-    let has_support = has_amount || verdicts.iter().any(|it| matches!(it, Verdict::Supported));
-    Examined { verdicts, has_support, excerpt: excerpt.join("\n") }
+    (verdicts, Support { unverified: Vec::new(), is_partly_confirmed: has_amount, excerpt: excerpt.join("\n") })
 }
 
 struct Examiner<'a> {
-    checks: &'a Checks<'a>,
+    entails: Entails<'a>,
     cited: &'a Cited,
     sources: &'a Sources,
     has_amount: bool,
@@ -78,8 +73,7 @@ struct Examiner<'a> {
 
 impl Examiner<'_> {
     fn verdict(&self, claim: &Statement, traced: &[Traced]) -> Verdict {
-        let (run, sources, text) = (self.checks.run, self.sources, claim.worded(&claim.text));
-        let unconfirmed = |message: Message| Verdict::Unconfirmed(run.language.say(message));
+        let (sources, text) = (self.sources, claim.worded(&claim.text));
         let is_claim = matches!(claim.form, Form::Sentence | Form::Cell(_))
             && !claim.text.ends_with([':', '?'])
             && !words::no_answer().is_match(&claim.text);
@@ -89,93 +83,97 @@ impl Examiner<'_> {
             cites_text || (claim.citations.is_empty() && !self.cited.passages.is_empty() && !sources.has_results);
         let excerpt = self.excerpt(&text, &claim.citations, traced);
         let is_readable = is_claim && is_of_text && is_english(&self.cited.prose) && !is_beyond_english(&excerpt);
-        let judged = |text: &str, claim: &str| is_readable.then(|| self.checks.entails(text, claim)).flatten();
+        let judged = |text: &str, claim: &str| is_readable.then(|| (self.entails)(text, claim)).flatten();
+        if let Some(verdict) = self.of_unfounded_figure(claim, traced, &judged) {
+            return verdict;
+        }
 
-        let is_users = |figure: &Figure| figure.is_among(&sources.users);
-        let mut has_users_figure = false;
-        for (amount, basis) in traced {
-            let Basis::Missing(rival) = basis else { continue };
-            // "Is it 30 days?" must not get "Yes, 30 days" out of a source that says 15.
-            if is_users(&amount.figure) && (self.has_amount || run.rounds.is_empty()) {
-                has_users_figure = true;
-                continue;
+        let workings: Vec<_> = traced.iter().filter_map(|(_, basis)| basis.working()).collect();
+        let premise = workings.iter().fold(excerpt, |premise, working| premise + "\n" + &working.said);
+        let is_computed = traced.iter().any(|(_, basis)| matches!(basis, Basis::Given));
+        let opinion = (!is_computed && text.split_whitespace().count() > 2).then(|| judged(&premise, &text)).flatten();
+        // A cell that the claim does not name has to be recognised by the judge, as a sentence has.
+        let needs_reading = |(claim, basis): &Traced| {
+            basis.source().is_some_and(|own| own.statement.cell().is_none() || !claim.names(own))
+        };
+        let is_plain =
+            traced.iter().all(needs_reading) && claim.form == Form::Sentence && claim.text.ends_with(['.', '!']);
+        tracing::debug!(text, ?opinion, is_plain, "claim");
+        // In a table the labels settle which figure is meant. In prose the judge reads better than shared words do.
+        let is_swapped = |(_, basis): &Traced| {
+            let Basis::Stated { own, rival: Some(rival) } = basis else { return false };
+            own.statement.cell().and(rival.statement.cell()).is_some() || opinion.is_none_or(|it| it.supported < 0.5)
+        };
+        if traced.iter().any(is_swapped) {
+            return Verdict::Contradicted;
+        }
+        let is_doubted = |it: Entailment| {
+            if is_plain {
+                it.supported < UNSUPPORTED
+            } else {
+                it.contradicted > DISPUTED || 1.0 - it.supported - it.contradicted > UNSAID
             }
+        };
+        let says = [words::fall(), words::rise()].map(|direction| direction.is_match(&claim.text));
+        let is_reversed =
+            workings.iter().filter_map(|it| it.has_risen).any(|has_risen| says == [has_risen, !has_risen]);
+        let is_of_errand = self.cited.passages.is_empty() || (sources.has_errands && claim.citations.is_empty());
+        let is_yes_or_no = claim.citations.is_empty() && claim.text.chars().count() <= "Yes.".len();
+        match opinion {
+            Some(opinion) if opinion.contradicted > CERTAIN => Verdict::Contradicted,
+            Some(opinion) if is_doubted(opinion) => self.unconfirmed(Message::NotBorneOut),
+            Some(_) => Verdict::Supported,
+            None if is_reversed => self.unconfirmed(Message::NotBorneOut),
+            None if !traced.is_empty() => Verdict::Supported,
+            None if !is_claim || is_of_errand || is_yes_or_no => Verdict::Empty,
+            None if self.shares_words(&claim.text) => Verdict::Supported,
+            None => self.unconfirmed(Message::NotBorneOut),
+        }
+    }
+
+    fn unconfirmed(&self, reason: Message) -> Verdict {
+        Verdict::Unconfirmed(self.sources.language.say(reason))
+    }
+
+    /// For a claim with a figure that has no source. It is contradicted if a source gives another in its place.
+    fn of_unfounded_figure(&self, claim: &Statement, traced: &[Traced], judged: Entails) -> Option<Verdict> {
+        let sources = self.sources;
+        for (amount, basis) in traced {
+            // "Is it 30 days?" must not get "Yes, 30 days" out of a source that says 15.
+            let is_users = amount.figure.is_among(&sources.users) && (self.has_amount || !sources.has_calls);
+            let (Basis::Missing(rival), false) = (basis, is_users) else { continue };
             let stands_in_its_place = |rival: &Amount| {
                 let mut other = claim.text.clone();
                 other.replace_range(amount.extent.clone(), rival.written());
                 let judged = || judged(&rival.statement.worded(&rival.statement.text), &claim.worded(&other));
                 amount.is_said_as(rival) || (amount.names(rival) && judged().is_some_and(|it| it.supported > CERTAIN))
             };
-            return if rival.is_some_and(stands_in_its_place) {
+            let reason = Message::UnfoundedFigure { figure: amount.written() };
+            return Some(if rival.is_some_and(stands_in_its_place) {
                 Verdict::Contradicted
             } else {
-                unconfirmed(Message::UnfoundedFigure { figure: amount.written() })
-            };
+                self.unconfirmed(reason)
+            });
         }
         // A table's figure is for no year but those that it has.
-        let is_dated =
-            traced.iter().filter_map(|(_, basis)| basis.source()).any(|it| it.statement.cell().and(it.year).is_some());
+        let own = || traced.iter().filter_map(|(_, basis)| basis.source());
+        let is_dated = own().any(|it| it.statement.cell().and(it.year).is_some());
         let is_known = |it: &Figure| {
-            let is_at_hand = is_users(it) || it.year() == Some(run.snapshot.now.year());
+            let is_at_hand = it.is_among(&sources.users) || it.year() == Some(sources.this_year);
             it.is_among(&sources.values)
+                || own().any(|own| own.has_word(&it.text))
                 || it.is_among(&sources.computed)
                 || (is_at_hand && !(is_dated && it.year().is_some()))
         };
-        let mut others = figures::claimed(&claim.text).into_iter().filter(|it| it.is_label || it.year().is_some());
-        if let Some(figure) = others.find(|it| !is_known(it)) {
-            return unconfirmed(Message::UnfoundedFigure { figure: &figure.text });
-        }
-
-        let workings =
-            traced.iter().filter_map(|(_, it)| if let Basis::Worked(it) = it { Some(&*it.said) } else { None });
-        let premise = [excerpt.as_str()].into_iter().chain(workings).collect::<Vec<_>>().join("\n");
-        let is_computed = traced.iter().any(|(_, it)| matches!(it, Basis::Given));
-        let opinion = (!is_computed && text.split_whitespace().count() > 2).then(|| judged(&premise, &text)).flatten();
-        let swapped =
-            traced.iter().find_map(|(_, it)| if let Basis::Stated { rival, .. } = it { *rival } else { None });
-        let is_worked = traced.iter().any(|(_, it)| matches!(it, Basis::Worked(_)));
-        let is_of_cells = sources.statements.iter().any(|(_, it)| it.cell().is_some())
-            && traced
-                .iter()
-                .all(|(it, basis)| basis.source().is_some_and(|own| own.statement.cell().is_some() && it.names(own)));
-        // The judge reads sentences well. Of arithmetic, tables and fragments it can only tell a plain contradiction.
-        let is_plain = !(is_worked || is_of_cells || has_users_figure)
-            && claim.form == Form::Sentence
-            && claim.text.ends_with(['.', '!']);
-        tracing::debug!(
-            text,
-            premise,
-            ?opinion,
-            is_plain,
-            is_worked,
-            is_of_cells,
-            swapped = swapped.map(|it| it.written()),
-            "claim"
-        );
-        match opinion {
-            _ if swapped
-                .is_some_and(|it| it.statement.cell().is_some() || opinion.is_none_or(|it| it.supported < CERTAIN)) =>
-            {
-                Verdict::Contradicted
-            }
-            Some(opinion) if opinion.contradicted > CONTRADICTED => Verdict::Contradicted,
-            Some(opinion) if is_plain && opinion.supported < UNSUPPORTED => unconfirmed(Message::NotBorneOut),
-            Some(_) => Verdict::Supported,
-            None if !traced.is_empty() => Verdict::Supported,
-            None if !is_claim
-                || self.cited.passages.is_empty()
-                || (sources.has_errands && claim.citations.is_empty()) =>
-            {
-                Verdict::Empty
-            }
-            None if self.shares_words(&claim.text) => Verdict::Supported,
-            None => unconfirmed(Message::NotBorneOut),
-        }
+        let unknown = figures::claimed(&claim.text)
+            .into_iter()
+            .find(|it| (it.is_label || it.year().is_some()) && !is_known(it))?;
+        Some(self.unconfirmed(Message::UnfoundedFigure { figure: &unknown.text }))
     }
 
     /// Where the judge cannot read: whether anything that a claim adds to the question is in its sources.
     fn shares_words(&self, claim: &str) -> bool {
-        let (source, asked) = (&self.sources.text, terms::of(&format!("yes {}", self.checks.run.question)));
+        let (source, asked) = (&self.sources.text, terms::of(&format!("yes {}", self.sources.question)));
         let is_translated =
             Language::of(claim) != Language::of(source) || is_english(&self.cited.prose) != is_english(source);
         let (known, mut added): (HashSet<_>, _) = (terms::of(source).into_iter().collect(), terms::of(claim));
@@ -188,21 +186,21 @@ impl Examiner<'_> {
     /// The statements that bear most on `about`, in their order. An amount is put as the reply puts it, since the judge
     /// cannot convert.
     fn excerpt(&self, about: &str, citations: &[usize], traced: &[Traced]) -> String {
-        let words: HashSet<_> = terms::of(&format!("{about} {}", self.checks.run.question)).into_iter().collect();
+        let words: HashSet<_> = terms::of(&format!("{about} {}", self.sources.question)).into_iter().collect();
         let mut scored = Vec::new();
         for (at, (number, statement)) in self.sources.statements.iter().enumerate() {
-            let own =
-                traced.iter().filter_map(
-                    |(claim, basis)| if let Basis::Stated { own, .. } = basis { Some((claim, own)) } else { None },
-                );
+            let own = traced.iter().filter_map(|(claim, basis)| Some((*claim, basis.own()?)));
             let mut own: Vec<_> = own.filter(|(_, own)| std::ptr::eq(own.statement, statement)).collect();
             own.sort_by_key(|(_, own)| std::cmp::Reverse(own.extent.start));
             let (mut text, mut done) = (statement.text.clone(), usize::MAX);
-            for (claim, own) in
-                own.iter().filter(|(claim, own)| own.bare.is_some() || claim.figure.value != own.figure.value)
-            {
-                if own.extent.end <= std::mem::replace(&mut done, own.extent.start) {
-                    text.replace_range(own.extent.clone(), claim.written());
+            for forms in own.chunk_by(|a, b| a.1.extent == b.1.extent) {
+                let own = forms[0].1;
+                let differs =
+                    own.bare.is_some() || forms.iter().any(|(claim, _)| claim.figure.value != own.figure.value);
+                if differs && own.extent.end <= std::mem::replace(&mut done, own.extent.start) {
+                    let mut written: Vec<_> = forms.iter().map(|(claim, _)| claim.written()).collect();
+                    written.dedup();
+                    text.replace_range(own.extent.clone(), &written.join(", or "));
                 }
             }
             let text = statement.worded(&text);
@@ -229,7 +227,8 @@ impl Examiner<'_> {
 
 /// `Language` calls every alphabet English, and a short text shows too little to tell.
 pub fn is_english(text: &str) -> bool {
-    let words: Vec<String> = text.split_whitespace().map(str::to_lowercase).collect();
+    let words: Vec<String> =
+        text.split_whitespace().filter(|it| it.contains(char::is_alphabetic)).map(str::to_lowercase).collect();
     let is_plain = !text.contains(|c: char| c.is_alphabetic() && !c.is_ascii());
     !is_beyond_english(text)
         && ((is_plain && words.len() < 12) || words.iter().any(|word| ENGLISH_WORDS.contains(&word.as_str())))

@@ -21,7 +21,7 @@ pub struct RestrictionInfo {
     /// How many it covers now.
     pub documents: usize,
     #[serde(skip)]
-    restriction: Restriction,
+    pub restriction: Restriction,
 }
 
 impl RestrictionInfo {

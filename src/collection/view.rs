@@ -15,7 +15,7 @@ use crate::context::Context;
 use crate::document::filter::{Criterion, Scope};
 use crate::document::{Chunk, Content, Dialect};
 use crate::error::{Error, Result};
-use crate::index::HybridQuery;
+use crate::index::{Hit, HybridQuery};
 use crate::store::builds::{self, Build};
 use crate::store::documents::{self, DocumentRow};
 use crate::store::passages::{self, PassageRow};
@@ -249,8 +249,7 @@ impl View<'_> {
     }
 
     /// Asks the index. If that has moved past this view, the view's work is run again on a newer one.
-    pub fn candidates(&self, mut query: HybridQuery) -> Result<Vec<Candidate>> {
-        self.hidden.iter().for_each(|hidden| hidden.narrow(&mut query));
+    pub fn candidates(&self, query: HybridQuery) -> Result<Vec<Candidate>> {
         let start_again = |error: Error| {
             self.overtaken.set(!self.is_last_try);
             error
@@ -259,9 +258,21 @@ impl View<'_> {
         if let Some(days) = Criterion::days(&self.context.criteria) {
             unindexed.narrow_to(self.db, &self.build, &days, &query)?;
         }
-        let mut hits = unindexed.candidates(&query)?;
-        let search = Call::Search(HybridQuery { excluded: [unindexed.documents, query.excluded].concat(), ..query });
-        let indexed = self.collections.call(self.context, &self.whole, &search);
+        let mut hits = Vec::new();
+        if !unindexed.documents.is_empty() {
+            let mut query = query.clone();
+            self.hidden.iter().for_each(|hidden| hidden.narrow(&mut query));
+            hits = unindexed.candidates(&query)?;
+        }
+        let query = HybridQuery { excluded: [unindexed.documents, query.excluded].concat(), ..query };
+        let ask = |query| self.collections.call(self.context, &self.whole, &Call::Search(query));
+        // A point that this view lacks is dealt with below.
+        let is_visible =
+            |hit: &Hit| Ok(passages::document_of(self.db, self.build.id, hit.point)?.is_none_or(|key| self.sees(key)));
+        let indexed = match &self.hidden {
+            Some(hidden) => hidden.search(query, ask, is_visible),
+            None => ask(query),
+        };
         hits.extend(indexed.map_err(|error| if self.was_replaced() { start_again(error) } else { error })?);
         let mut candidates = Vec::with_capacity(hits.len());
         for hit in hits {

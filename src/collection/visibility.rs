@@ -12,12 +12,19 @@ use parking_lot::Mutex;
 use super::Collections;
 use crate::context::{Clearance, Context};
 use crate::error::Result;
-use crate::index::HybridQuery;
+use crate::index::{Hit, HybridQuery};
 use crate::store::builds::{self, Build};
 use crate::store::history::ReplySource;
 use crate::store::restrictions::{self, Restrictions};
 use crate::store::vocabulary::{Frequency, StatsDelta};
 use crate::store::{Db, documents};
+
+/// The index goes through a list of up to this many documents in a small part of a search's time.
+const SHORT_LIST: usize = 256;
+/// Someone who sees a smaller share of the documents would need too many hits to be left with enough.
+const LEAST_SIFTED_SHARE: f32 = 0.22;
+/// How many times the hits that would be just enough, if the visible ones were spread evenly.
+const SIFTING_MARGIN: f32 = 1.4;
 
 /// The documents that the same restrictions cover. A caller sees all of them or none, so all callers share the work on them.
 #[derive(Default)]
@@ -153,15 +160,39 @@ impl Hidden {
         })
     }
 
+    fn count(&self, is_hidden: bool) -> usize {
+        self.classes(is_hidden).map(|class| class.ids.len()).sum()
+    }
+
+    /// Asks the index for the best that the caller may see. A long list of documents would cost it more than the search,
+    /// so it is first asked for more hits without one. If enough of those are visible, they are the very same best.
+    pub(super) fn search(
+        &self,
+        mut query: HybridQuery,
+        ask: impl Fn(HybridQuery) -> Result<Vec<Hit>>,
+        is_visible: impl Fn(&Hit) -> Result<bool>,
+    ) -> Result<Vec<Hit>> {
+        let (seen, hidden) = (self.count(false), self.count(true));
+        let share = seen as f32 / (seen + hidden).max(1) as f32;
+        let has_no_list = query.documents.is_none() && query.excluded.len() <= SHORT_LIST;
+        if has_no_list && seen.min(hidden) > SHORT_LIST && share >= LEAST_SIFTED_SHARE {
+            let limit = (query.limit as f32 * SIFTING_MARGIN / share) as usize;
+            if let Some(hits) = sifted(ask(HybridQuery { limit, ..query.clone() })?, limit, query.limit, is_visible)? {
+                return Ok(hits);
+            }
+        }
+        self.narrow(&mut query);
+        ask(query)
+    }
+
     /// By whichever list of documents is the shorter, since the index looks up each.
     pub(super) fn narrow(&self, query: &mut HybridQuery) {
         let ids = |is_hidden| self.classes(is_hidden).flat_map(|class| class.ids.iter().copied());
-        let count = |is_hidden| self.classes(is_hidden).map(|class| class.ids.len()).sum::<usize>();
         match &mut query.documents {
             Some(chosen) => {
                 chosen.retain(|id| self.partition.by_id.get(id).is_some_and(|class| !self.is_hidden[*class]))
             }
-            None if count(false) < count(true) => query.documents = Some(ids(false).collect()),
+            None if self.count(false) < self.count(true) => query.documents = Some(ids(false).collect()),
             None => query.excluded.extend(ids(true)),
         }
     }
@@ -170,6 +201,30 @@ impl Hidden {
     fn has_source(&self, source: &ReplySource) -> bool {
         self.partition.by_path.get(&source.path).map_or(source.was_held, |class| self.is_hidden[*class])
     }
+}
+
+/// The best `wanted` visible hits of each side, unless a side gave all that it was `asked` for and has too few.
+fn sifted(
+    hits: Vec<Hit>,
+    asked: usize,
+    wanted: usize,
+    is_visible: impl Fn(&Hit) -> Result<bool>,
+) -> Result<Option<Vec<Hit>>> {
+    let mut is_kept = vec![false; hits.len()];
+    for side in [0, 1] {
+        let mut ranked: Vec<_> = hits.iter().enumerate().filter_map(|(at, hit)| Some((hit.ranks[side]?, at))).collect();
+        ranked.sort_unstable();
+        let mut found = 0;
+        for &(_, at) in &ranked {
+            if found < wanted && (is_kept[at] || is_visible(&hits[at])?) {
+                (is_kept[at], found) = (true, found + 1);
+            }
+        }
+        if found < wanted && ranked.len() >= asked {
+            return Ok(None);
+        }
+    }
+    Ok(Some(hits.into_iter().zip(is_kept).filter_map(|(hit, is_kept)| is_kept.then_some(hit)).collect()))
 }
 
 impl Collections {

@@ -3,7 +3,7 @@
 mod edge;
 mod server;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -60,6 +60,9 @@ pub struct Hit {
     pub point: i64,
     /// The cosine, when both the query and the point have a vector.
     pub similarity: Option<f32>,
+    /// Its place among the best by meaning, and among the best by keywords.
+    #[serde(default)]
+    pub ranks: [Option<usize>; 2],
 }
 
 /// How a query asks by meaning and by keywords. A second thread pays only where each takes milliseconds.
@@ -126,11 +129,19 @@ impl HybridQuery {
             Concurrency::Sequential => (by_meaning(), by_keywords()),
             Concurrency::Parallel => parallel::both(by_meaning, by_keywords),
         };
-        let (mut similar, (mut others, mut cosines)) = (similar?, by_keywords?);
-        cosines.retain(|(point, _)| similar.iter().all(|(known, _)| known != point));
-        similar.extend(cosines);
-        others.retain(|point| similar.iter().all(|(known, _)| known != point));
-        let scored = similar.into_iter().map(|(point, cosine)| Hit { point, similarity: Some(cosine) });
-        Ok(scored.chain(others.into_iter().map(|point| Hit { point, similarity: None })).collect())
+        let (similar, (matching, cosines)) = (similar?, by_keywords?);
+        let by_meaning = similar.into_iter().enumerate();
+        let mut hits: Vec<_> = by_meaning
+            .map(|(rank, (point, cosine))| Hit { point, similarity: Some(cosine), ranks: [Some(rank), None] })
+            .collect();
+        let places: HashMap<_, _> = hits.iter().map(|hit| hit.point).zip(0_usize..).collect();
+        let cosines: HashMap<_, _> = cosines.into_iter().collect();
+        for (rank, point) in matching.into_iter().enumerate() {
+            match places.get(&point) {
+                Some(at) => hits[*at].ranks[1] = Some(rank),
+                None => hits.push(Hit { point, similarity: cosines.get(&point).copied(), ranks: [None, Some(rank)] }),
+            }
+        }
+        Ok(hits)
     }
 }

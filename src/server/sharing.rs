@@ -17,6 +17,8 @@ pub struct Sharing {
     pub groups: Vec<String>,
     is_private: bool,
     tags: Option<Vec<String>>,
+    /// Those of a document that the upload is a new version of, which hold as well.
+    pub inherited: Vec<Restriction>,
 }
 
 impl Sharing {
@@ -36,7 +38,7 @@ impl Sharing {
                 "give up to {MOST_TAGS} tags, each one line of up to {MAX_TAG_CHARS} characters"
             )));
         }
-        Ok(Self { groups, is_private, tags })
+        Ok(Self { groups, is_private, tags, inherited: Vec::new() })
     }
 
     fn restricts(&self) -> bool {
@@ -44,22 +46,17 @@ impl Sharing {
     }
 
     pub fn asks_anything(&self) -> bool {
-        self.restricts() || self.tags.is_some()
+        self.restricts() || self.tags.is_some() || !self.inherited.is_empty()
     }
 
     /// Belongs in the transaction that queues the upload, so that its file is never open. `logged_as` names it in the log.
     pub fn record(&self, db: &Db, owner: &str, upload: &UploadRecord, file: &Path, logged_as: String) -> Result<()> {
         let (collection, groups) = (upload.collection.clone(), self.groups.clone());
-        if self.restricts() {
-            let restriction = Restriction {
-                path: shown_path(&upload.name),
-                origin: Some(file.to_owned()),
-                groups: groups.clone(),
-                user: self.is_private.then(|| owner.to_owned()),
-                upload: Some(upload.id.clone()),
-                moved_from: None,
-            };
-            restrictions::add(db, &collection, &restriction)?;
+        let user = self.is_private.then(|| owner.to_owned());
+        let own = self.restricts().then(|| Restriction { groups: groups.clone(), user, ..Restriction::default() });
+        for readers in self.inherited.iter().cloned().chain(own) {
+            let (path, origin, id) = (shown_path(&upload.name), Some(file.to_owned()), Some(upload.id.clone()));
+            restrictions::add(db, &collection, &Restriction { path, origin, upload: id, moved_from: None, ..readers })?;
         }
         self.tags.iter().try_for_each(|tags| uploads::set_tags(db, &collection, file, tags))?;
         audit::record(db, owner, &Event::Uploaded { collection, document: logged_as, groups, private: self.is_private })

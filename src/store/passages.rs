@@ -46,6 +46,14 @@ pub fn at(db: &Db, document_key: i64, ordinal: u32) -> Result<Option<PassageRow>
     Ok(super::rows(db, &sql, params![document_key, ordinal], from_row)?.pop())
 }
 
+/// The key of a point's document, without reading the passage.
+pub fn document_of(db: &Db, build: i64, point: i64) -> Result<Option<i64>> {
+    Ok(super::rows(db, "SELECT document FROM passages WHERE build = ? AND point = ?", [build, point], |row| {
+        row.get(0)
+    })?
+    .pop())
+}
+
 pub fn of_document(db: &Db, document_key: i64) -> Result<Vec<PassageRow>> {
     super::rows(db, &format!("{SELECT} WHERE document = ?"), [document_key], from_row)
 }

@@ -82,7 +82,8 @@ impl Store {
     /// whose file is gone, and tells whether there was one.
     pub fn settle_restrictions(&self, id: &str, has_arrived: bool) -> Result<bool> {
         let earlier = "DELETE FROM restrictions AS r WHERE upload NOTNULL AND EXISTS (SELECT 1 FROM restrictions new
-                       WHERE new.upload = ? AND new.id > r.id AND (new.collection, new.origin) = (r.collection, r.origin))";
+                       WHERE new.upload = ? AND new.upload != r.upload AND new.id > r.id
+                       AND (new.collection, new.origin) = (r.collection, r.origin))";
         let sql = if has_arrived { earlier } else { "DELETE FROM restrictions WHERE upload = ?" };
         self.write(|db| Ok(db.execute(sql, [id])? > 0))
     }

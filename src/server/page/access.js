@@ -10,10 +10,10 @@ const KEY = "kb.token";
 
 /** @type {HTMLDialogElement} */
 export const signIn = byId("sign-in");
-const wasRefused = kept("kb.refused", false);
+export const wasRefused = kept("kb.refused", false);
 
 /** @param {?string} token @param {boolean} [isRefusal] */
-function startAnew(token, isRefusal = false) {
+export function startAnew(token, isRefusal = false) {
   if (token) localStorage.setItem(KEY, token);
   else localStorage.removeItem(KEY);
   byId("frame").hidden = byId("notices").hidden = true;

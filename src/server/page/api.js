@@ -6,8 +6,8 @@ import { explain } from "./text.js";
 
 /**
  * @typedef {{ lines: ?[number, number], page: ?number, slide: ?number, sheet: ?string, rows: ?[number, number],
- *   last_page?: number, part?: string, cell?: number, seconds?: number, ocr?: boolean, url?: string }} Place
- * @typedef {Place & { document: string, collection?: string, path: string, heading?: ?string, text: string, preview?: string, text_lines: [number, number] }} Passage
+ *   last_page?: number, part?: string, cell?: number, seconds?: number, ocr?: boolean, url?: string, collection?: string }} Place
+ * @typedef {Place & { document: string, path: string, heading?: ?string, text: string, preview?: string, text_lines: [number, number] }} Passage
  * @typedef {{ name: string, arguments: Record<string, unknown>, ok?: boolean, ms?: number, result?: any }} ToolCall
  * @typedef {{ kind: string, detail?: string, reason?: string }} Intervention
  * @typedef {{ scope?: import("./scope.js").Scope, unverified?: { text: string, reason: string }[], answer: string, parts: import("./layout.js").Part[], status: string, evidence?: "clear" | "weak" | "none", span: ?string, citations: Passage[],

@@ -2,6 +2,7 @@
 // This tab's questions, from when they are asked until they have a reply. The server goes on with one whatever the page
 // does, so nothing here depends on which conversation is open.
 
+import { askedOf } from "./across.js";
 import { ApiError, call, events, hasCode } from "./api.js";
 import { pause } from "./connection.js";
 import { UNSAVED, announceChange, kept, messageOf } from "./dom.js";
@@ -64,7 +65,7 @@ export async function put(asked, onAnswer) {
   live.set(session, own);
   dispatchEvent(new Event("kb-asking"));
   try {
-    for await (const { name, data } of answering({ ...scope, question, session, collection, stream: true, background: true }, own.reading.signal)) {
+    for await (const { name, data } of answering({ ...scope, ...askedOf(collection, scope), question, session, stream: true, background: true }, own.reading.signal)) {
       if (name === "step") own.turn.step(data);
       if (name === "text") own.turn.text.append(data.text);
       if (name === "error") throw new ApiError(data.error.code, data.error.message);

@@ -15,6 +15,7 @@ import { t } from "./text.js";
  * @property {?{ stage: string, done: number, total: number }} [progress]
  * @property {boolean} [isUnchanged] whether the server already had these very bytes
  * @property {boolean} [isEarlier] than the latest batch
+ * @property {Record<string, string>} [sharing] its readers and tags, as the server takes them
  * @property {string} [olderVersion] the id of a document to delete once this one is in
  */
 

@@ -2,6 +2,7 @@
 // The collections that the user reaches, and the picker.
 
 import { showRights } from "./access.js";
+import { acrossChoice } from "./across.js";
 import { get, session } from "./api.js";
 import { chooseCollection, chosenCollection } from "./chosen.js";
 import { byId, el, fill, redraw } from "./dom.js";
@@ -21,7 +22,7 @@ export async function refreshCollections() {
   session.documents = list.collections[names.indexOf(chosenCollection())].documents;
   redraw(picker, names, () => names.map((name) => el("option", { value: name }, name)));
   showCollection(names.includes(session.collection) ? session.collection : chosenCollection());
-  picker.hidden = names.length < 2;
+  picker.hidden = acrossChoice.hidden = names.length < 2;
   fill(byId("documents-count"), session.documents > 0 && String(session.documents));
   const before = session.state;
   session.state = JSON.stringify(list.collections);

@@ -9,6 +9,7 @@ import "./documents.js";
 import { refreshReminders } from "./reminders.js";
 
 import { signIn } from "./access.js";
+import "./account.js";
 import { ApiError, session } from "./api.js";
 import { chooseCollection, chosenCollection } from "./chosen.js";
 import { picker, refreshCollections, showCollection } from "./collections.js";

@@ -1,6 +1,7 @@
 // @ts-check
 // Passages and matches, with no answer made from them.
 
+import { askedOf } from "./across.js";
 import { hasCode, insist, session } from "./api.js";
 import { byId, el, fill, kept, messageOf } from "./dom.js";
 import { inline } from "./layout.js";
@@ -42,7 +43,7 @@ async function find(request, offset, signal) {
 async function search({ words, kind, ...filters }) {
   searching.abort();
   const { signal } = (searching = new AbortController());
-  const request = { ...filters, collection: (searchedCollection = session.collection) };
+  const request = { ...filters, ...askedOf((searchedCollection = session.collection), filters) };
   const complain = (/** @type {string} */ message) => fill(summary, el("span", { className: "notice bad" }, message));
   fill(summary, t("thinking"));
   fill(results);

@@ -4,6 +4,7 @@
 import { documentsWhere, hasCode, insist, session } from "./api.js";
 import { addEntries, entries } from "./batch.js";
 import { announceChange, byId, choose, confirm, fill, messageOf, showTrouble } from "./dom.js";
+import { sharing } from "./sharing.js";
 import { t } from "./text.js";
 import { drawUploads, refreshUploads } from "./uploads.js";
 
@@ -33,7 +34,8 @@ async function send({ file, entry }, replace) {
     drawUploads();
   };
   try {
-    const query = { collection: entry.collection, name: entry.name, replace };
+    // A new version is for no more people than the one that it replaces.
+    const query = { collection: entry.collection, name: entry.name, replace, ...entry.sharing, ...(entry.olderVersion && { readers_of: entry.olderVersion }) };
     Object.assign(entry, await insist("POST", "v1/documents", { query, body: file.slice(), onProgress }));
   } catch (error) {
     entry.progress = null;
@@ -84,7 +86,7 @@ export function upload(files, collection) {
   fill(byId("trouble"));
   location.hash = "documents";
   /** @type {Sending[]} */
-  const batch = files.map((file) => ({ file, entry: { collection, name: file.name, state: "sending" }, older: [] }));
+  const batch = files.map((file) => ({ file, entry: { collection, name: file.name, state: "sending", sharing: sharing() }, older: [] }));
   addEntries(batch.map(({ entry }) => entry));
   drawUploads();
   /** @param {unknown} error */

@@ -274,12 +274,12 @@ export function formatTime(time) {
 }
 
 /** @param {import("./api.js").Place} place */
-export function formatPlace({ part, lines, page, last_page, slide, sheet, rows, cell, seconds, ocr }) {
+export function formatPlace({ part, lines, page, last_page, slide, sheet, rows, cell, seconds, ocr, collection }) {
   /** @param {[number, number]} span @param {Word} one @param {Word} several */
   const range = ([first, last], one, several) => (first === last ? t(one, first) : t(several, `${first}–${last}`));
   const time = seconds !== undefined && new Date(seconds * 1000).toISOString().slice(11, 19);
   const parts = [part, lines && range(lines, "line", "lines"), page && t("page", last_page ? `${page}–${last_page}` : page), slide && t("slide", slide), sheet, rows && range(rows, "row", "rows")];
-  return [...parts, cell && t("cell", cell), time, ocr && t("ocr")].filter(Boolean).join(", ");
+  return [...parts, cell && t("cell", cell), time, ocr && t("ocr"), collection].filter(Boolean).join(", ");
 }
 
 export function translatePage() {

@@ -52,7 +52,7 @@ export class Turn {
     this.text.className = `answer prose ${status} ${evidence ?? ""}`;
     fill(this.text, ...layOut(parts, { text: (span) => [withCitation(span, citations, open)] }));
     if (evidence) this.text.before(el("p", { className: `evidence ${evidence}` }, t(evidence)));
-    const extras = tool_calls.flatMap((call) => tableExtras(call, { ...scope, collection }, () => this.at));
+    const extras = tool_calls.flatMap((call) => tableExtras(call, { ...scope, collection: citations[0]?.collection ?? collection }, () => this.at));
     this.text.after(el("div", { className: "extras" }, !!unverified?.length && unverifiedNotice(unverified), ...extras));
     if (citations.length) {
       this.element.append(el("h3", {}, t(status === "not_found" ? "nearest" : "sources")));

@@ -36,6 +36,9 @@ pub struct FileName {
     /// Keep it to these of the caller's groups, with commas between. Default: the readers of the file that it replaces, or everyone.
     #[param(nullable = false)]
     groups: Option<String>,
+    /// The id of a document whose restrictions it gets too, such as the one that it is a new version of.
+    #[param(nullable = false)]
+    readers_of: Option<String>,
     /// Tags to filter by, with commas between.
     #[param(nullable = false)]
     tags: Option<String>,
@@ -83,11 +86,18 @@ pub async fn upload_document(
     if header(header::CONTENT_TYPE).is_some_and(|kind| kind.starts_with("multipart/")) {
         return Err(ApiError::new(Code::UnsupportedMediaType, format!("a form is not taken; {USAGE}")));
     }
-    let Query(FileName { name, replace, private, groups, tags }) = name
+    let Query(FileName { name, replace, private, groups, readers_of, tags }) = name
         .map_err(|_| ApiError::invalid(format!("give one name, and true or false for replace and private; {USAGE}")))?;
     check_name(&name)?;
-    let sharing = Sharing::parse(groups.as_deref(), private == Some(true), tags.as_deref())?;
+    let mut sharing = Sharing::parse(groups.as_deref(), private == Some(true), tags.as_deref())?;
     caller.grant.check_own_groups(&sharing.groups)?;
+    if let Some(id) = readers_of {
+        let of_document = server.run(&context, move |server, context| {
+            let collections = &server.app.collections;
+            collections.restrictions(context, Some(&collections.document(context, &id)?))
+        });
+        sharing.inherited = of_document.await?.into_iter().map(|it| it.restriction).collect();
+    }
     let limit_mb = server.app.settings.server.max_upload_mb;
     check_size(header(header::CONTENT_LENGTH).and_then(|length| length.parse().ok()).unwrap_or(0), limit_mb)?;
 

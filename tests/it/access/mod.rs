@@ -2,6 +2,7 @@
 
 mod across;
 mod moves;
+mod outsider;
 mod provider;
 mod proxy;
 mod restrictions;

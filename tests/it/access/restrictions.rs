@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{MERGER, finds, team, visible, with_board};
+use crate::llm::scripted::{Format, MODEL, Scripted, call, text};
 use crate::server::served::{Api, Served, texts};
 use crate::support::Kb;
 use crate::sync::with_docs;
@@ -83,6 +84,29 @@ fn an_outsider_gets_the_very_results_of_a_collection_that_lacks_the_document() {
 }
 
 #[test]
+fn hundreds_of_hidden_documents_crowd_out_no_open_one() {
+    let [with, without] = [true, false].map(|has_board| {
+        let kb = Kb::without_models();
+        for number in 0..300 {
+            let filler = "desk ".repeat(number);
+            kb.write(&format!("docs/open/{number}.txt"), format!("merger hotel {filler}"));
+            // For the one word, all of these come before any open one. For the other, the two kinds take turns.
+            kb.write(&format!("docs/board/{number}.txt"), format!("{}hotel {filler}", "merger ".repeat(10)));
+        }
+        if !has_board {
+            std::fs::remove_dir_all(kb.path("docs/board")).unwrap();
+        }
+        kb.ok(&["ingest", "docs"]);
+        kb.run(&["access", "restrict", "docs/board", "--to", "board"]);
+        let served = Served::start(kb);
+        let api = served.add_token("outsider", &[]);
+        ["merger", "hotel"]
+            .map(|query| texts(&api.post("/v1/search", json!({"query": query, "k": 50})).ok()["passages"], "path"))
+    });
+    assert_eq!((with[0].len(), &with), (50, &without));
+}
+
+#[test]
 fn old_replies_lose_the_text_with_the_access_and_get_it_back() {
     let (Served { kb, .. }, member, _) = &team();
     for question in ["What is the hotel limit?", "Read minutes.md", MERGER] {
@@ -116,6 +140,25 @@ fn an_old_reply_loses_the_text_of_a_file_that_moves_into_a_restricted_folder() {
     std::fs::rename(kb.path("docs/travel.md"), kb.path("docs/board/travel.md")).unwrap();
     kb.ok(&["ingest"]);
     assert!(!outsider.get("/v1/conversations/talk").text.contains("euros"));
+}
+
+#[test]
+fn a_chat_model_is_not_reminded_of_what_the_user_may_no_longer_read() {
+    let model = Scripted::new(Format::Ollama, |prompt| match prompt.last() {
+        last if last.contains("Quokka") => text("The merger with Quokka Holdings closes in March [1]."),
+        last if last.contains(MERGER) => call("search_knowledge", json!({"query": MERGER})),
+        _ => text("I do not know."),
+    });
+    let kb = with_board(Kb::without_models()).with("KB_LLM__PROVIDER", "ollama").with("KB_LLM__MODEL", MODEL);
+    let served = Served::start(kb.with("KB_LLM__URL", &model.origin));
+    let member = served.add_token("member", &["--groups", "board"]);
+    let answer = member.ask(MERGER, Some("talk"));
+    assert!(answer["answer"].to_string().contains("Quokka") && answer["planner"] != "builtin", "{answer}");
+    served.kb.ok(&["access", "restrict", "docs/board", "--to", "directors"]);
+    let before = model.prompts().len();
+    member.ask("Write me a short poem about what you just told me", Some("talk"));
+    let prompts: Vec<_> = model.prompts()[before..].iter().map(|prompt| json!(prompt.messages()).to_string()).collect();
+    assert!(prompts.concat().contains(MERGER) && !prompts.concat().contains("Quokka"), "{prompts:?}");
 }
 
 #[test]

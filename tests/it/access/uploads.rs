@@ -51,6 +51,17 @@ fn a_hidden_upload_is_not_replaced_embedded_or_deleted_by_an_outsider() {
 }
 
 #[test]
+fn a_new_version_takes_the_readers_of_the_old() {
+    let (served, member, outsider) = &team();
+    let director = served.add_token("director", &["--groups", "board"]);
+    let id = texts(&member.get("/v1/documents?path=minutes.md").ok()["documents"], "id").remove(0);
+    let query = format!("name=minutes.md&readers_of={id}&groups=staff");
+    send(outsider, &query, "Text.").assert_refused(404, "no document");
+    upload(member, &query, "The wombat minutes.");
+    assert_eq!([member, &director, outsider].map(|api| finds(api, "wombat")), [true, false, false]);
+}
+
+#[test]
 fn an_upload_has_the_tags_that_it_was_given() {
     let (served, member, _) = &team();
     let tagged =

@@ -53,7 +53,8 @@ def score(kb: Kb, folder: Path, part: str | None, show: bool) -> Counter[str]:
             counts.update(stated_and_clear=int(is_clear and wanted is not None), no_value=int(is_clear and not cell["value"]))
             if show:
                 facts = {field: cell.get(field) for field in ("evidence", "confidence", "value", "quote")}
-                print(json.dumps({"question": column["question"], "file": name, "wanted": wanted, "right": right} | facts, ensure_ascii=False))
+                label = {"question": column["question"], "file": name, "wanted": wanted, "right": right}
+                print(json.dumps(label | facts, ensure_ascii=False))
     return counts
 
 

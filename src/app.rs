@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use tempfile::TempDir;
 
-use self::grid::Grids;
 use crate::agent::{Agent, Parts};
 use crate::collection::Collections;
 use crate::config::Settings;
 use crate::context::Context;
 use crate::errands::{self, Reminders};
 use crate::error::{Error, Result};
+use crate::grid::Grids;
 use crate::ingest::Ingester;
 use crate::llm::ChatModel;
 use crate::model::{DownloadObserver, Models};
@@ -121,6 +121,3 @@ impl App {
         script::Parts { settings: self.settings.scripts.clone(), clock: self.clock.clone(), tools: self.tools.clone() }
     }
 }
-
-#[path = "grid/mod.rs"]
-pub mod grid;

@@ -14,6 +14,7 @@ mod errands;
 mod error;
 mod eval;
 mod extract;
+mod grid;
 mod index;
 mod ingest;
 mod intent;

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::shell::{self, Outcome, Shell, count};
 use super::{progress, terminal};
-use crate::app::grid::{Column, Definition, Grid, State};
 use crate::document::filter::Filter;
 use crate::error::{Error, Result};
+use crate::grid::{Column, Definition, Grid, State};
 use crate::table::sheet::Format;
 use crate::text::language::Language;
 use crate::tools::markdown;

@@ -8,9 +8,9 @@ use parking_lot::{Condvar, Mutex};
 
 use super::error::ApiError;
 use super::state::Server;
-use crate::app::grid::{Grids, Saved, Task};
 use crate::context::{Context, PATIENCE};
 use crate::error::{Error, ErrorKind, Result};
+use crate::grid::{Grids, Saved, Task};
 
 const MOST_RUNNING: usize = 10;
 /// A cell waits so long for the questions and searches in progress, so that a busy server still gets on with it.

@@ -6,11 +6,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::words::Message;
-use crate::app::grid::{Definition, Status, Table};
 use crate::context::Context;
 use crate::document::Passage;
 use crate::document::filter::{Filter, one_or_several};
 use crate::error::Result;
+use crate::grid::{Definition, Status, Table};
 use crate::text::language::Language;
 use crate::toolkit::{Coverage, Report, Snapshot, Tool, ToolError};
 use crate::tools::{Services, markdown};

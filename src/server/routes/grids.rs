@@ -6,9 +6,9 @@ use axum::response::{IntoResponse, Response};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::app::grid::{Cell, Column, Definition, Grid, Saved};
 use crate::context::Context;
 use crate::error::Result;
+use crate::grid::{Cell, Column, Definition, Grid, Saved};
 use crate::server::access::Caller;
 use crate::server::error::ApiResult;
 use crate::server::state::Server;

@@ -138,7 +138,11 @@ fn add_companions<'a>(shortlist: &Shortlist<'a>, chosen: &mut Vec<Excerpt<'a>>, 
     }
     let second = retrieved.linked(chosen[0].hit).filter(|_| chosen.len() == 1);
     if let Some(it) = candidates.iter().find(|it| Some(it.hit) == second) {
-        add(chosen, it.hit, &[it.unit], room);
+        // An opening sentence names the thing that the others call "it".
+        let opening = |hit: &'a Hit| hit.window.own_units().next().map(|unit| (hit, unit));
+        for (hit, unit) in [opening(it.hit), Some((it.hit, it.unit)), opening(chosen[0].hit)].into_iter().flatten() {
+            add(chosen, hit, &[unit], room);
+        }
     }
 }
 

@@ -49,6 +49,12 @@ impl Stated {
         self.end.is_some() && !self.lasts()
     }
 
+    /// Whether a text speaks of no longer a time than this, where this is part of a year.
+    pub fn may_be_in(self, text: &str) -> bool {
+        let is_as_short = |it: Stated| it.part == self.part || it.length.is_some_and(|months| months < 12);
+        self.part.is_none_or(|(first, last)| first == last) || mentions(text).iter().any(|it| is_as_short(it.period))
+    }
+
     /// With what it lacks taken from `other`.
     pub fn or(self, other: Self) -> Self {
         Self {

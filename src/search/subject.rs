@@ -17,6 +17,7 @@ const MOST_NAMED: usize = 64;
 const OWN_SHARE: f32 = 0.5;
 const MOST_WORDS: usize = 60;
 const CHINESE_NAME: std::ops::RangeInclusive<usize> = 2..=12;
+const COMMON_USES: u32 = 5;
 const MOST_PARTS: usize = 4;
 
 #[derive(Default)]
@@ -164,8 +165,11 @@ impl Subject {
             let is_kind = found.name("next").is_some_and(|it| terms::of(it.as_str()).iter().any(|it| own.contains(it)));
             let opens = found.get_match().start() == 0 && !found["name"].contains(' ');
             let words = terms::of(&found["name"]);
-            (found.name("owns").is_some() || ((is_kind || (is_report && !is_named)) && !opens))
-                && words.iter().any(|word| known.get(terms::id(word)) == 0)
+            let is_lacking = words.iter().any(|word| known.get(terms::id(word)) == 0);
+            // A sentence's first word has a capital anyway, and is a name only if the report hardly uses it.
+            let is_foreign = !opens || words.iter().any(|word| whole.get(terms::id(word)) < COMMON_USES);
+            is_lacking
+                && (found.name("owns").is_some() || (is_kind && !opens) || (is_report && !is_named && is_foreign))
         })
     }
 }
@@ -188,7 +192,14 @@ impl Part<'_> {
     }
 
     pub fn is_covered_by(&self, document: &DocumentRow, terms: &Counts, text: &str) -> bool {
-        self.name.is_none_or(|name| name.is_subject_of(document.key, terms)) && self.is_of_the_year(document, text)
+        // An annual report's sentences are of the whole year unless they say otherwise.
+        let is_as_short = |asked: &Mention| {
+            let own = [text, file_stem(document), document.title.as_deref().unwrap_or_default()];
+            !is_long(document) || own.iter().any(|it| asked.period.may_be_in(it))
+        };
+        self.name.is_none_or(|name| name.is_subject_of(document.key, terms))
+            && self.is_of_the_year(document, text)
+            && self.period.is_none_or(is_as_short)
     }
 
     /// A passage that does not give the year is of its document's year, if that has one.

@@ -67,6 +67,8 @@ cues! {
     total: r"\b(?:totals?|consolidated|amount)\b", "合计|总计|小计";
     /// In a row's label, this leaves out the rows before.
     rest: r"\bother\b", "";
+    /// In a row's label, this stands between things that are added up.
+    sum: r"\band\b", "及";
     /// A row so called is not in its table's scale, or not in its currency.
     rate: r"\b(?:per|ratio|rate|price|eps)\b", "每|率";
     counted: r"\b(?:number of|shares outstanding|average shares|employees|units)\b", "数量|人数";

@@ -22,6 +22,7 @@ mod promises;
 mod qdrant;
 mod quotes;
 mod reminders;
+mod reports;
 mod script;
 mod search;
 mod server;

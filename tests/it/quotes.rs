@@ -147,6 +147,3 @@ fn a_question_after_its_background_is_answered() {
     let reply = kb.json(&["ask", message]);
     assert!(text(&reply).contains("£6") && texts(&reply["citations"], "path")[0] == "docs/lockers.md", "{reply}");
 }
-
-#[path = "reports.rs"]
-mod reports;

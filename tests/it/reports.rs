@@ -77,7 +77,10 @@ fn a_company_or_a_period_that_the_reports_lack_is_never_clear() {
         "What were Halden's net sales in 2022?",
         "What were Halden's net sales in the first quarter of 2024?",
         "How many people did Halden Works employ in 2022?",
+        "How many people did Halden Works employ in the second quarter of 2024?",
+        "What were Halden's US net sales in 2024?",
         "What were Quillon's net sales in 2024?",
+        "Brantwood net sales 2019",
         "How many people does Brantwood's factory employ?",
         "What were Orrery's total assets in 2024 and in 2018?",
         // Two companies have one, and neither is named.

@@ -21,6 +21,7 @@ use crate::document::{Block, Chunk};
 use crate::error::Result;
 use crate::store::documents::DocumentRow;
 use crate::text::language::is_han;
+use crate::text::static_pattern;
 use crate::text::terms::{self, Counts};
 
 /// So many documents are gone through for one part of a question. A longer one is a sheet, which SQL serves.
@@ -42,6 +43,8 @@ const COVERAGE: [f32; 2] = [1.0, 2.5];
 /// that the question has, or is money where that asks how many.
 const UNASKED_COLUMN: f32 = -2.0;
 const OF_ANOTHER: f32 = -4.0;
+/// For a row that adds something else to what is asked for, as "Depreciation and amortization" does.
+const ADDS_ANOTHER: f32 = -1.5;
 /// For a year's change where a balance is asked for, and for a number of things among tables of money.
 const OTHER_KIND: f32 = -2.5;
 /// The whole is repeated in other tables, is the largest of its name, and stands in a long statement. A segment's
@@ -194,7 +197,10 @@ impl Report {
 impl Wanted {
     /// `written` is the topic with its capitals.
     fn of(view: &View, lookup: &Lookup, written: &str) -> Result<Self> {
-        let is_name = |word: &regex::Match| word.start() > 0 && word.as_str().starts_with(char::is_uppercase);
+        let is_name = |word: &regex::Match| {
+            let opens_sentence = word.start() == 0 && word.as_str().contains(char::is_lowercase);
+            word.as_str().starts_with(char::is_uppercase) && !opens_sentence
+        };
         let names = terms::spelt_words(written).filter(is_name).flat_map(|word| own_terms(word.as_str()));
         let keywords = Keywords::of(view, &words::total().replace_all(&lookup.topic, " "), None)?;
         let (terms, is_count) =
@@ -235,7 +241,9 @@ impl Wanted {
                 let coverage = [&near, &far].map(|terms| self.keywords.coverage(&Counts::of(terms)));
                 let is_own_year = subject::year_of(document) == asked.year;
                 let repeats = if cell.digits().len() > 2 { cell.repeats.clamp(1, MOST_REPEATS) } else { 1 };
+                let adds_another = words::sum().split(&name).any(|side| self.share_asked(&terms_of(side)) == 0.0);
                 let score = NAME_ASKED * share_asked
+                    + ADDS_ANOTHER * f32::from(adds_another && share_asked > 0.0)
                     + UNASKED_COLUMN * f32::from(self.share_asked(&terms_of(&cell.column.name)) < 1.0)
                     + OF_ANOTHER * f32::from(is_of_another)
                     + OTHER_KIND * f32::from(has_money && !is_money && !self.is_count)
@@ -309,8 +317,11 @@ impl Match {
     }
 }
 
-/// "Total assets" are the assets, and "Other assets" are not.
+/// "Total assets" are the assets, and "Other assets" are not. "US" and "U.S." are a name, though "us" is no term.
 fn own_terms(text: &str) -> Vec<String> {
-    let rest = words::rest().find(text).map(|word| word.as_str().to_lowercase());
-    terms::of(&words::total().replace_all(text, " ")).into_iter().chain(rest).collect()
+    let initials = static_pattern!(r"(?-u)\b[A-Z]\.?[A-Z]\b").find_iter(text).map(|it| it.as_str().replace('.', ""));
+    let besides = words::rest().find(text).map(|word| word.as_str().to_owned()).into_iter().chain(initials);
+    let besides =
+        besides.filter(|word| terms::of(word).is_empty() && (text.len() < 5 || text.contains(char::is_lowercase)));
+    terms::of(&words::total().replace_all(text, " ")).into_iter().chain(besides.map(|it| it.to_lowercase())).collect()
 }

@@ -18,13 +18,14 @@ pub fn spelt_out(question: &str, text: &str, cells: &[&Cell]) -> String {
     let mut left = MOST_SPELT;
     let spelt = |found: &Captures| {
         let word = &found[0];
-        let is_a_row = || cells.iter().any(|it| it.label.name == word || it.column.name == word);
-        let is_short = word.starts_with(char::is_uppercase) || !text.contains(word);
-        let may_be = left > 0 && is_short && !terms::of(word).is_empty() && !is_a_row();
+        let is_a_row =
+            || cells.iter().any(|it| [&it.label, &it.column].iter().any(|it| it.name.replace('.', "") == word));
+        let is_short = word.starts_with(char::is_uppercase) || !(text.contains(word) || terms::of(word).is_empty());
+        let may_be = left > 0 && is_short && !is_a_row();
         left -= usize::from(may_be);
         may_be.then(|| in_full(word, text)).flatten().unwrap_or(word).to_owned()
     };
-    static_pattern!(r"(?-u)\b(?:[A-Z]{1,3}&[A-Z]|[A-Z]{3,5}|[a-z]{4,6})\b").replace_all(question, spelt).into_owned()
+    static_pattern!(r"(?-u)\b(?:[A-Z]{1,3}&[A-Z]|[A-Z]{2,5}|[a-z]{4,6})\b").replace_all(question, spelt).into_owned()
 }
 
 /// The words that the text most often has with these initials, or that this runs together the openings of.

@@ -10,6 +10,7 @@ use utoipa::ToSchema;
 
 use super::{Agent, Answer, Memory};
 use crate::context::{Clearance, Context};
+use crate::document::filter::Scope;
 use crate::error::Result;
 use crate::store::conversations::{ConversationInfo, as_searched};
 use crate::store::history::{Log, Withheld};
@@ -23,13 +24,29 @@ pub struct Conversation {
     pub turns: Vec<PastTurn>,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct PastTurn {
     pub question: String,
     pub answer: Answer,
     /// When it was answered, if that is known.
     #[schema(value_type = Option<String>, format = DateTime)]
     pub at: Option<Timestamp>,
+    /// What the question was put to, unless that was all of one collection.
+    pub scope: Option<Scope>,
+}
+
+#[derive(Deserialize)]
+struct StoredTurn {
+    question: String,
+    answer: StoredAnswer,
+    at: Option<Timestamp>,
+}
+
+#[derive(Deserialize)]
+struct StoredAnswer {
+    scope: Option<Scope>,
+    #[serde(flatten)]
+    answer: Answer,
 }
 
 /// One question, and its answer or the error that ended it.
@@ -105,8 +122,16 @@ impl Agent {
 
     pub fn conversation(&self, context: &Context, id: &str) -> Result<Option<Conversation>> {
         let turns =
-            self.store.turns::<PastTurn>(&context.owner, id, &self.withholder(context)(Log::Conversation(id))?)?;
-        let turns: Vec<_> = turns.into_iter().map(|turn| PastTurn { answer: turn.answer.laid_out(), ..turn }).collect();
+            self.store.turns::<StoredTurn>(&context.owner, id, &self.withholder(context)(Log::Conversation(id))?)?;
+        let turns: Vec<_> = turns
+            .into_iter()
+            .map(|StoredTurn { question, answer: StoredAnswer { scope, answer }, at }| PastTurn {
+                question,
+                answer: answer.laid_out(),
+                at,
+                scope,
+            })
+            .collect();
         Ok((!turns.is_empty()).then(|| Conversation { id: id.to_owned(), turns }))
     }
 

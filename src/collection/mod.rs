@@ -33,7 +33,7 @@ use self::visibility::Partitions;
 pub use self::writer::{Change, WriteLock, Writer};
 use crate::config::Settings;
 use crate::context::Context;
-use crate::document::filter::Filter;
+use crate::document::filter::{Criterion, Filter};
 use crate::document::{Content, DocumentInfo, Problem};
 use crate::error::{Error, ErrorKind, Result};
 use crate::index::{Hit, Server};
@@ -180,7 +180,7 @@ impl Collections {
         id_or_path: &str,
         content: fn(&View, i64) -> Result<Content>,
     ) -> Result<Document> {
-        let missing = || Error::not_found(format!("no document is called {id_or_path:?}; `kb list` shows them all"));
+        let missing = || Criterion::no_document(&context.criteria, id_or_path);
         let found = self.view(context, |view| {
             let row = view.find(id_or_path)?.ok_or_else(missing)?;
             Ok(Document {

@@ -76,6 +76,9 @@ pub struct Scope {
     pub path: Vec<String>,
     /// Ids.
     pub documents: Vec<String>,
+    /// Of a stored turn, the list of collections that was asked of.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub collections: Vec<String>,
 }
 
 /// One thing that a document has to meet.
@@ -110,7 +113,7 @@ impl Filter {
         } else if let Some(other) = self.documents.iter().find(|id| digest::parse(id).is_none()) {
             return Err(Error::invalid(format!("{other:?} is not a document's id; `kb list --json` shows those")));
         }
-        let scope = Scope { path: self.path.clone(), documents: self.documents.clone() };
+        let scope = Scope { path: self.path.clone(), documents: self.documents.clone(), collections: Vec::new() };
         Ok(Some(scope).filter(|scope| *scope != Scope::default()))
     }
 
@@ -137,6 +140,21 @@ impl Filter {
 }
 
 impl Criterion {
+    /// What a caller with these `criteria` asks of `collections`, unless that is all of one collection.
+    pub fn scope(criteria: &[Self], collections: &[String]) -> Option<Scope> {
+        let own = criteria.iter().find_map(|it| if let Self::Path(scope) = it { Some(scope.clone()) } else { None });
+        Some(Scope { collections: collections.to_vec(), ..own.unwrap_or_default() })
+            .filter(|it| *it != Scope::default())
+    }
+
+    /// Says that no document is called `name`, and that this may be for the `criteria`.
+    pub fn no_document(criteria: &[Self], name: &str) -> Error {
+        Error::not_found(match criteria {
+            [] => format!("no document is called {name:?}; `kb list` shows them all"),
+            _ => format!("no document is called {name:?} among those that this question is put to"),
+        })
+    }
+
     /// The days that all of `criteria` admit, if any of them is about dates.
     pub fn days(criteria: &[Self]) -> Option<RangeInclusive<Date>> {
         let since = criteria.iter().filter_map(|it| if let Self::Since(date) = it { Some(*date) } else { None }).max();
@@ -152,7 +170,7 @@ pub fn tag_key(tag: &str) -> String {
 impl std::fmt::Display for Criterion {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
-            Self::Path(Scope { path, documents }) => {
+            Self::Path(Scope { path, documents, .. }) => {
                 let ids = documents.iter().map(|id| format!("the id {id}"));
                 f.write_str(&path.iter().map(|path| format!("{path:?}")).chain(ids).collect::<Vec<_>>().join(" or "))
             }

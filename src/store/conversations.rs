@@ -10,6 +10,7 @@ use utoipa::ToSchema;
 use super::history::{self, Entry, Withheld};
 use super::{Db, Json, Store, erasure};
 use crate::context::Context;
+use crate::document::filter::Criterion;
 use crate::error::Result;
 use crate::text::terms;
 
@@ -39,6 +40,8 @@ pub struct NewTurn<'a, T, S> {
 
 impl Store {
     pub fn add_turn<T: Serialize, S: Serialize>(&self, context: &Context, new: &NewTurn<T, S>) -> Result<()> {
+        // It goes into the answer, as a redaction keeps nothing else of a turn but its question.
+        let scope = Criterion::scope(&context.criteria, &context.collections);
         self.write(|connection| {
             let mut exists = connection.prepare_cached("SELECT 1 FROM conversations WHERE owner = ? AND id = ?")?;
             // It was erased while this turn, which remembers it, was being answered.
@@ -61,8 +64,8 @@ impl Store {
                 ],
             )?;
             connection.execute(
-                "INSERT INTO turns (owner, conversation, turn) VALUES (?, ?, json_set(?, '$.at', ?))",
-                params![context.owner, new.conversation, Json(new.turn), new.at.to_string()],
+                "INSERT INTO turns (owner, conversation, turn) VALUES (?, ?, json_set(?, '$.at', ?, '$.answer.scope', json(?)))",
+                params![context.owner, new.conversation, Json(new.turn), new.at.to_string(), Json(scope)],
             )?;
             history::note_sources(connection, context.asked_of(), Entry::Turn(connection.last_insert_rowid()))
         })

@@ -181,6 +181,9 @@ fn source(services: &Services, path: &str, context: &Context, language: Language
         Ok(found) => return Ok(Source { id: found.info.id, path: found.info.path, content: found.content }),
         Err(error) if error.kind == ErrorKind::Invalid => return Err(ToolError::needs("path", error.message)),
         Err(error) if error.kind != ErrorKind::NotFound => return Err(error.into()),
+        Err(_) if !context.criteria.is_empty() && services.settings.tools.work_folder(context).is_none() => {
+            return Err(ToolError::not_found(language.say(Message::OutOfScope { path })));
+        }
         Err(_) => {}
     }
     let Some(folder) = services.settings.tools.work_folder(context) else {

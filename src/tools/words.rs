@@ -56,6 +56,8 @@ messages! {
     WhichFile => "Which file should I read?", "要读取哪个文件？";
     FileEnds { path: &'a str, total_lines: usize } => "{path} ends at line {total_lines}.",
         "{path} 只有 {total_lines} 行。";
+    OutOfScope { path: &'a str } => "I can't read {path}: it is not among the documents that this question is put to.",
+        "不能读取 {path}：它不在本次提问的文档范围内。";
     NoWorkFolder { path: &'a str } =>
         "I can't read {path}: it is not an ingested document, and I have no work folder (tools.work_dir).",
         "不能读取 {path}：它不是已导入的文档，也没有可用的工作目录（tools.work_dir）。";

@@ -7,14 +7,14 @@ import { focusUnlessTouch, input, setDraft, showAsking } from "./composer.js";
 import { linkTo, listed, pendingIn, refreshConversations } from "./conversations.js";
 import { arrange, byId, onFirstClick } from "./dom.js";
 import { ratings } from "./rating.js";
-import { currentScope, dropDeleted, moveScopeTo, setScope, showScope } from "./scope.js";
+import { currentScope, dropDeleted, moveScopeTo, scopeLine, setScope, showScope } from "./scope.js";
 import { t } from "./text.js";
 import { Turn } from "./turn.js";
 import { addView, addressed } from "./views.js";
 import { refreshWelcome, stopSuggesting } from "./welcome.js";
 
 /** @import { Question } from "./asking.js" */
-/** @typedef {{ question: string, answer: import("./api.js").Answer, at: ?string }} StoredTurn */
+/** @typedef {{ question: string, answer: import("./api.js").Answer, at: ?string, scope: ?import("./scope.js").Scope }} StoredTurn */
 
 const transcript = byId("transcript");
 
@@ -71,14 +71,15 @@ async function catchUp() {
   // The turn whose events are being read may be stored before the last of them comes.
   const turns = all.slice(0, unanswered().find(({ key }) => key === liveIn(id)?.key)?.earlierTurns);
   const isAtEnd = transcript.scrollHeight - transcript.scrollTop < 1.5 * transcript.clientHeight;
-  stored = turns.map(({ question, answer, at }, index) => {
+  stored = turns.map(({ question, answer, at, scope }, index) => {
     const turn = stored[index]?.question === question && stored[index].reply === answer.answer ? stored[index] : new Turn(question);
-    if (turn.reply === null) turn.finish(answer, { conversation: id, collection: session.collection, ratings: rated });
+    if (turn.reply === null) turn.finish({ ...answer, scope: scope ?? undefined }, { conversation: id, collection: session.collection, ratings: rated });
+    else if (scope && !turn.element.querySelector(".scope")) turn.steps.before(scopeLine(scope, session.collection));
     return Object.assign(turn, { at });
   });
   readState = liveIn(id) ? "" : state;
   settle(({ session, question, earlierTurns }) => session === id && turns.slice(earlierTurns).some((turn) => turn.question === question));
-  showScope(id, turns.length, turns.at(-1)?.answer.scope);
+  showScope(id, turns.length, turns.at(-1)?.scope ?? {});
   draw();
   if (!byId("turns").children.length) location.replace("#");
   else if (stored.length > shown && isAtEnd) byId("turns").lastElementChild?.scrollIntoView({ block: "start" });

@@ -1,14 +1,18 @@
 // @ts-check
-// The dialog in which folders and documents are ticked for a conversation.
+// The dialog in which collections, folders and documents are ticked for a conversation.
 
 import { allDocuments, session } from "./api.js";
 import { byId, el, fill } from "./dom.js";
-import { holdsWords, t } from "./text.js";
+import { holdsWords, t, translator } from "./text.js";
 
 /** @import { Scope } from "./scope.js" */
 /** @typedef {{ kind: keyof Scope, value: string, name: string }} Choice */
 
 const SHOWN = 200;
+const words = translator({ collection: ["collection {0}", "知识库 {0}"] });
+
+/** @param {string} name */
+export const collectionName = (name) => words("collection", name);
 
 /** @type {HTMLDialogElement} */
 const dialog = byId("scope-picker");
@@ -21,15 +25,26 @@ export async function pickScope(scope) {
   const above = (/** @type {string} */ path) => path.split("/").map((_, depth, parts) => parts.slice(0, depth).join("/"));
   const folders = new Set([...(scope.path ?? []), ...documents.flatMap(({ path }) => above(path)).filter(Boolean)]);
   const choices = /** @type {Choice[]} */ ([
+    ...session.collections.filter((_, __, all) => all.length > 1).map((value) => ({ kind: "collections", value, name: collectionName(value) })),
     ...[...folders].map((value) => ({ kind: "path", value, name: t("folder", value) })),
     ...documents.map(({ id, path }) => ({ kind: "documents", value: id, name: path })),
   ]);
   const ticked = new Set(choices.filter(({ kind, value }) => scope[kind]?.includes(value)));
   const ordered = [...new Set([...ticked, ...choices])];
+  /** @type {Map<Choice, HTMLInputElement>} */
+  const boxes = new Map();
   /** @param {Choice} choice */
   const row = (choice) => {
-    const onchange = () => ticked.delete(choice) || ticked.add(choice);
-    return el("li", {}, el("label", {}, el("input", { type: "checkbox", checked: ticked.has(choice), onchange }), choice.name));
+    const onchange = () => {
+      if (ticked.delete(choice)) return;
+      // Folders and documents would narrow the collections, and not add to them.
+      for (const other of ticked) if ((other.kind === "collections") !== (choice.kind === "collections")) ticked.delete(other);
+      ticked.add(choice);
+      boxes.forEach((box, each) => (box.checked = ticked.has(each)));
+    };
+    const box = el("input", { type: "checkbox", checked: ticked.has(choice), onchange });
+    boxes.set(choice, box);
+    return el("li", {}, el("label", {}, box, choice.name));
   };
   const draw = () => {
     const matching = ordered.filter(({ name }) => holdsWords(name, filter.value));

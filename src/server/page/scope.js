@@ -3,10 +3,10 @@
 
 import { documentsWhere, session } from "./api.js";
 import { byId, crossButton, el, fill, kept } from "./dom.js";
-import { pickScope } from "./scope-picker.js";
+import { collectionName, pickScope } from "./scope-picker.js";
 import { t } from "./text.js";
 
-/** @typedef {{ documents?: string[], path?: string[] }} Scope */
+/** @typedef {{ documents?: string[], path?: string[], collections?: string[] }} Scope */
 /** @typedef {{ kind: keyof Scope, value: string, name: ?string }} Member has no name if it has been deleted */
 
 /** By conversation, with how many turns that had then. A conversation that has not begun is "". */
@@ -26,7 +26,7 @@ export function scopeOf(members) {
 }
 
 /** @param {Scope} scope @param {string} collection @returns {Promise<Member[]>} */
-async function lookUp({ documents = [], path = [] }, collection) {
+async function lookUp({ documents = [], path = [], collections = [] }, collection) {
   const held = documents.length ? await documentsWhere({ collection, documents: documents.join(",") }) : [];
   /** @param {string} value @returns {Promise<Member>} */
   const folder = async (value) => {
@@ -35,7 +35,9 @@ async function lookUp({ documents = [], path = [] }, collection) {
   };
   /** @param {string} value @returns {Member} */
   const document = (value) => ({ kind: "documents", value, name: held.find(({ id }) => id === value)?.path ?? null });
-  return [...(await Promise.all(path.map(folder))), ...documents.map(document)];
+  /** @param {string} value @returns {Member} */
+  const whole = (value) => ({ kind: "collections", value, name: session.collections.includes(value) ? collectionName(value) : null });
+  return [...collections.map(whole), ...(await Promise.all(path.map(folder))), ...documents.map(document)];
 }
 
 /** @param {Scope} scope @param {string} collection */
@@ -70,7 +72,7 @@ async function draw() {
     byId("question").focus();
   };
   const change = el("button", { type: "button", className: "small", onclick }, t("changeScope"));
-  fill(byId("scope"), ...members.map(chip), (members.length > 0 || session.documents > 1) && change);
+  fill(byId("scope"), ...members.map(chip), (members.length > 0 || session.documents > 1 || session.collections.length > 1) && change);
 }
 
 /** @param {Scope} scope */
@@ -86,7 +88,7 @@ export function showScope(id, turns, ofLastTurn = {}) {
   const conversation = id ?? "";
   if (conversation !== shown.conversation) fill(byId("scope-note"));
   const choice = choices.get()[conversation];
-  const scope = choice && choice.turns >= turns ? choice.scope : ofLastTurn;
+  const scope = choice && choice.turns >= turns ? choice.scope : Object.fromEntries(Object.entries(ofLastTurn).filter(([, values]) => values.length));
   const isSame = conversation === shown.conversation && JSON.stringify(scope) === JSON.stringify(shown.scope);
   shown = { conversation, turns, scope: isSame ? shown.scope : scope };
   if (!isSame) draw();

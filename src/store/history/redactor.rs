@@ -16,7 +16,7 @@ use crate::text::terms;
 
 static MARKER: LazyLock<Regex> = LazyLock::new(|| text::pattern(r"\[(\d+)\]"));
 /// All else that a reply has may hold its words.
-const KEPT_FIELDS: [&str; 2] = ["session", "usage"];
+const KEPT_FIELDS: [&str; 3] = ["session", "scope", "usage"];
 const SEARCH: &str = "search_knowledge";
 
 #[derive(Default)]

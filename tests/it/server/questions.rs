@@ -31,7 +31,10 @@ fn every_way_of_asking_gives_the_terminals_answer() {
 fn search_takes_a_count_a_mode_and_a_path() {
     let Served { api, kb, .. } = &Served::start(with_documents(Kb::new()));
     let search = |body| texts(&api.post("/v1/search", body).ok()["passages"], "path");
-    assert_eq!(api.post("/v1/search", json!({"query": "hotel"})).ok(), kb.json(&["search", "hotel"]));
+    assert_eq!(
+        api.post("/v1/search", json!({"query": "hotel"})).ok()["passages"],
+        kb.json(&["search", "hotel"])["passages"]
+    );
     assert_eq!(search(json!({"query": "price of lodging", "mode": "dense", "k": 1})), ["docs/travel.md"]);
     assert!(search(json!({"query": "price of lodging", "mode": "keyword"})).is_empty());
     assert_eq!(search(json!({"query": "hotel leave", "path": "leave.md"})), ["docs/leave.md"]);
@@ -120,4 +123,16 @@ fn bad_requests_get_one_shape_of_error_that_names_the_fault() {
     raw("{\"prompt\": ").assert_refused(400, "JSON");
     let reply = raw("\u{FEFF}{\"prompt\": \"What is 15% of 240?\"}\r\n").ok();
     assert!(reply["reply"].as_str().unwrap().contains("36"), "{reply}");
+}
+
+#[test]
+fn a_turn_keeps_its_scope_and_its_time() {
+    let Served { api, .. } = &Served::start(with_documents(Kb::without_models()));
+    let id = api.get("/v1/documents?path=leave.md").ok()["documents"][0]["id"].take();
+    api.post("/v1/ask", json!({"question": QUESTION, "session": "s", "documents": [id]})).ok();
+    api.ask(QUESTION, Some("s"));
+    assert!(api.get("/v1/conversations/s").ok()["turns"][0]["at"].is_string());
+    assert_eq!(api.delete(&format!("/v1/documents/{}", id.as_str().unwrap())).status, 204);
+    let turns = api.get("/v1/conversations/s").ok()["turns"].take();
+    assert_eq!([&turns[0]["scope"], &turns[1]["scope"]], [&json!({"path": [], "documents": [id]}), &json!(null)]);
 }

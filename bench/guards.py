@@ -3,7 +3,7 @@
 
 A scripted model on loopback insists on each reply of REPLIES in turn. That file has blocks of a short document, its
 questions after `?`, and replies to them, where `+` marks a right one and `-` a wrong one. The replies are model-written
-and model-labelled. The guards were adjusted to replies.txt, and not to replies-unseen.txt or replies-worked.txt.
+and model-labelled. The guards were tuned on replies.txt. The manual gives the first scores of the other two files.
 """
 
 import argparse

@@ -142,7 +142,7 @@ pub fn trace<'a>(
     let factors: Vec<_> = counts.map(|(it, _)| it.figure.value).chain(UNIT_FACTORS).collect();
     // A figure may stand before those that it follows from.
     for at in (0..3).flat_map(|_| 0..said.len()) {
-        if bases[at].is_open() {
+        if bases[at].may_be_worked(&said[at]) {
             let near = at.saturating_sub(NEAREST)..said.len().min(at + NEAREST + 1);
             let known: Vec<_> = near.flat_map(|at| bases[at].operands(&said[at])).chain(users.clone()).collect();
             let shown: Vec<_> = bases.iter().filter_map(Basis::source).map(Amount::operand).collect();
@@ -166,6 +166,14 @@ pub fn trace<'a>(
 impl<'a> Basis<'a> {
     pub fn is_open(&self) -> bool {
         matches!(self, Self::Missing(_) | Self::Stated { rival: Some(_), .. })
+    }
+
+    /// A source's amount that is said of the wrong thing would follow from the reply's own result, which rests on it.
+    fn may_be_worked(&self, claim: &Amount) -> bool {
+        let is_taken = |own: &Amount| {
+            own.figure.unit == claim.figure.unit || (own.bare.is_some() && claim.figure.is(own.figure.value))
+        };
+        self.is_open() && !self.own().is_some_and(is_taken)
     }
 
     pub fn source(&self) -> Option<&'a Amount<'a>> {

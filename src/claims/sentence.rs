@@ -21,8 +21,10 @@ const UNSUPPORTED: f32 = 0.3;
 const DISPUTED: f32 = 0.7;
 const UNSAID: f32 = 0.97;
 const EXCERPT_BYTES: usize = 900;
-const ENGLISH_WORDS: [&str; 14] =
-    ["the", "is", "are", "was", "were", "of", "to", "and", "you", "can", "for", "it", "that", "have"];
+const ENGLISH_WORDS: [&str; 20] = [
+    "the", "is", "are", "was", "were", "of", "to", "and", "you", "can", "for", "it", "that", "have", "had", "by", "at",
+    "from", "with", "not",
+];
 
 pub enum Verdict {
     /// It claims nothing, as a heading or a question does.
@@ -231,5 +233,5 @@ pub fn is_english(text: &str) -> bool {
         text.split_whitespace().filter(|it| it.contains(char::is_alphabetic)).map(str::to_lowercase).collect();
     let is_plain = !text.contains(|c: char| c.is_alphabetic() && !c.is_ascii());
     !is_beyond_english(text)
-        && ((is_plain && words.len() < 12) || words.iter().any(|word| ENGLISH_WORDS.contains(&word.as_str())))
+        && ((is_plain && words.len() < 7) || words.iter().any(|word| ENGLISH_WORDS.contains(&word.as_str())))
 }

@@ -67,6 +67,7 @@ fn another_scale_year_row_or_currency_is_withheld() {
         "Revenue went from £1,377m in 2024 to £1,225m in 2025. [1]",
         "Operating profit was £248 million. [1] Revenue was £1,500 million in 2025. [1]",
         "Revenue grew by 11.0% in 2025. [1]",
+        "In 2025 revenue was £248 million, and operating profit was £1,377 million, a gap of £1,129 million. [1]",
     ];
     for (reply, said) in replies_to_revenue(&with_results(quick_kb()), &said).iter().zip(said) {
         assert_eq!(interventions(reply), ["grounding", "grounding", "fallback"], "{said}: {reply}");

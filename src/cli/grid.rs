@@ -19,7 +19,7 @@ Examples:
   kb grid \"number: How much is the rent?\" \"yes/no: Are pets allowed?\" --csv leases.csv
   kb grid --questions questions.txt --xlsx leases.xlsx")]
 pub struct Args {
-    /// What to ask, each in quotes; one may open with number:, date:, yes/no: or choice(A|B):
+    /// Each in quotes; it may open with a type, such as number: or yes/no:
     #[arg(required_unless_present = "questions")]
     question: Vec<String>,
     /// Also ask each line of this file; - reads stdin

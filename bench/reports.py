@@ -43,7 +43,8 @@ def measures_of(question: dict[str, Any], reply: dict[str, Any], passages: list[
         return {"declined": not is_clear}
     is_shown = holds(reply["answer"], question) and len(reply["answer"]) <= most
     # Where kb states a figure above the row that it quotes, the row's other figures do not make that right.
-    stated = [it for part in reply["parts"] if not part.get("is_quoted") for it in part.get("spans", []) if "answer" in it.get("styles", [])]
+    own = [it for part in reply["parts"] if not part.get("is_quoted") for it in part.get("spans", [])]
+    stated = [it for it in own if "answer" in it.get("styles", [])]
     has_answer = holds(" ".join(it["text"] for it in stated) or reply["answer"], question)
     cited = {Path(it["path"]).name for it in reply["citations"]}
     if "all_of" in question:

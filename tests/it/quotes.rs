@@ -147,3 +147,13 @@ fn a_question_after_its_background_is_answered() {
     let reply = kb.json(&["ask", message]);
     assert!(text(&reply).contains("£6") && texts(&reply["citations"], "path")[0] == "docs/lockers.md", "{reply}");
 }
+
+#[test]
+fn a_question_that_says_nothing_alone_is_answered_from_its_background() {
+    let kb = holding(&[
+        ("leaks.md", "# Leaks\n\nReport a burst pipe or a flooded cellar to the caretaker on extension 12.\n"),
+        ("stories.md", "# Story hour\n\nVolunteers tell stories on Fridays. Anyone can tell one.\n"),
+    ]);
+    let reply = kb.json(&["ask", "A pipe has burst in the cellar. Who do I tell?"]);
+    assert!(text(&reply).contains("caretaker") && texts(&reply["citations"], "path")[0] == "docs/leaks.md", "{reply}");
+}

@@ -29,16 +29,20 @@ use self::fitted::{Decision, Fit};
 use self::read::Shortlist;
 use self::retrieve::{Hit, Retrieved};
 use self::verdict::Verdict;
+use super::keywords::without_frames;
 use super::{Searcher, cells, subject, units};
 use crate::config::JudgeModel;
 use crate::context::Context;
 use crate::document::{Element, Part, Passage};
 use crate::error::Result;
 use crate::text::language::is_beyond_english;
+use crate::text::terms;
 
 const PASSAGES: usize = 3;
-/// A cell that is less likely to answer is set against the best quote.
+/// For an answer that is less likely than this, another way to one is tried too.
 const BEYOND_DOUBT: f32 = 0.9;
+/// A question with fewer terms, such as "Who do I tell?", means nothing without its background.
+const TERMS_ALONE: usize = 2;
 /// The chance that the second wording of a follow-up is what was meant.
 const SECOND_WORDING: f32 = 0.75;
 
@@ -136,8 +140,6 @@ struct Draft<'a> {
     shortlist: Shortlist<'a>,
     excerpts: Vec<Excerpt<'a>>,
     verdict: Verdict,
-    /// What the judge is asked.
-    question: String,
 }
 
 impl Searcher {
@@ -147,21 +149,29 @@ impl Searcher {
         {
             return Ok(evidence);
         }
-        // Background draws passages on its own subject, so the question is tried without it too.
-        let alone = if let [message] = wordings[..] { units::questions_among_statements(message) } else { None };
         let again = follows.zip(wordings.last()).and_then(|(earlier, last)| cells::asked_again(earlier, last));
-        let wordings = again.as_deref().map_or(wordings.clone(), |again| vec![again]);
-        let found = wordings.iter().copied().chain(alone.as_deref()).map(|wording| self.retrieve(context, wording));
+        let (wordings, follows) = again.as_deref().map_or((wordings.clone(), *follows), |again| (vec![again], None));
+        let found = wordings.iter().map(|wording| self.retrieve(context, wording));
         let Some(found) = found.collect::<Result<Option<Vec<_>>>>()? else {
             return Ok(Evidence { caveats: vec![Caveat::EmptyCollection], ..Evidence::default() });
         };
         let threshold = self.settings.search.refusal_threshold as f32;
-        let figures = self.figures(context, &found[if alone.is_some() { 1 } else { 0 }])?;
+        let figures = self.figures(context, &found[0])?;
         if let Some(figures) = figures.as_ref().filter(|it| it.chance() >= threshold.max(BEYOND_DOUBT)) {
             return Ok(figures.answer());
         }
-        let follows = follows.filter(|_| again.is_none());
-        let quoted = self.quote(context, &found, &Question { wordings, follows })?;
+        let mut quoted = self.quote(context, &found, &Question { wordings: wordings.clone(), follows })?;
+        // Background draws passages on its own subject, so the question is tried without it too. Something fits so
+        // few words in any collection, and so the judge still reads the whole message.
+        if let ([message], true) = (&wordings[..], quoted.strength < BEYOND_DOUBT)
+            && let Some(alone) = units::questions_among_statements(message)
+            && terms::of(&without_frames(&alone)).len() >= TERMS_ALONE
+            && let Some(retrieved) = self.retrieve(context, &alone)?
+            && let Some(draft) = self.draft(context, &retrieved, None, 1.0)?
+        {
+            let alone = self.conclude(context, draft, &found[0].subject.question)?;
+            quoted = if alone.strength > quoted.strength.max(threshold / 2.0) { alone } else { quoted };
+        }
         Ok(match figures {
             Some(it) if it.chance() >= threshold.max(quoted.strength) => it.answer(),
             Some(it)
@@ -174,37 +184,43 @@ impl Searcher {
         })
     }
 
-    /// `found` has what each wording found, and then what the question did without its background.
-    fn quote(
-        &self,
-        context: &Context,
-        found: &[Retrieved],
-        Question { wordings, follows }: &Question,
-    ) -> Result<Evidence> {
-        let (mut best, has_background) = (None::<Draft>, found.len() > wordings.len());
-        for (retrieved, prior) in found.iter().zip([1.0, if has_background { 1.0 } else { SECOND_WORDING }]) {
+    /// From the wording that is likeliest to be answered. `found` has what each of them found.
+    fn quote(&self, context: &Context, found: &[Retrieved], question: &Question) -> Result<Evidence> {
+        let mut best = None::<Draft>;
+        for (retrieved, prior) in found.iter().zip([1.0, SECOND_WORDING]) {
             let to_beat = best.as_ref().map_or(-1.0, |draft| draft.verdict.chance());
             if to_beat >= prior {
                 break;
             }
-            let borrows = found.iter().all(|other| other.keywords.text.len() <= retrieved.keywords.text.len());
-            let shortlist = self.read(context, retrieved, follows.filter(|_| borrows))?;
-            let excerpts = compose::excerpts(&shortlist, compose::ANSWER);
-            if let Some(verdict) = Verdict::of(&shortlist, &excerpts, prior).filter(|it| it.chance() > to_beat) {
-                let question = match (&wordings[..], follows) {
-                    // The judge would hold the quote to the earlier question's subject, which this one replaces.
-                    ([joined, subject], Some(earlier)) if joined.ends_with(earlier) => format!("What about {subject}?"),
-                    _ => if has_background { &found[0] } else { retrieved }.subject.question.clone(),
-                };
-                best = Some(Draft { shortlist, excerpts, verdict, question });
-            }
+            let borrows = found.iter().all(|other| other.subject.question.len() <= retrieved.subject.question.len());
+            let draft = self.draft(context, retrieved, question.follows.filter(|_| borrows), prior)?;
+            best = draft.filter(|it| it.verdict.chance() > to_beat).or(best);
         }
-        best.map_or_else(|| Ok(cited(&found[0], &[], found[0].hits.iter().collect())), |it| self.conclude(context, it))
+        let Some(best) = best else { return Ok(cited(&found[0], &[], found[0].hits.iter().collect())) };
+        let asked = match (&question.wordings[..], question.follows) {
+            // The judge would hold the quote to the earlier question's subject, which this one replaces.
+            ([joined, subject], Some(earlier)) if joined.ends_with(earlier) => format!("What about {subject}?"),
+            _ => best.shortlist.retrieved.subject.question.clone(),
+        };
+        self.conclude(context, best, &asked)
     }
 
-    /// Has the judge read the quotes where it can, and grades them.
-    fn conclude(&self, context: &Context, draft: Draft) -> Result<Evidence> {
-        let Draft { shortlist, mut excerpts, mut verdict, question } = draft;
+    /// `prior` is the chance that this wording is what was meant.
+    fn draft<'a>(
+        &self,
+        context: &Context,
+        found: &'a Retrieved,
+        follows: Option<&str>,
+        prior: f32,
+    ) -> Result<Option<Draft<'a>>> {
+        let shortlist = self.read(context, found, follows)?;
+        let excerpts = compose::excerpts(&shortlist, compose::ANSWER);
+        Ok(Verdict::of(&shortlist, &excerpts, prior).map(|verdict| Draft { shortlist, excerpts, verdict }))
+    }
+
+    /// Has the judge read the quotes as the answer to `question` where it can, and grades them.
+    fn conclude(&self, context: &Context, draft: Draft, question: &str) -> Result<Evidence> {
+        let Draft { shortlist, mut excerpts, mut verdict } = draft;
         let threshold = self.settings.search.refusal_threshold as f32;
         // A long document's passages seldom say whose it is, or of which year.
         let reading = |it: &Excerpt| match shortlist.retrieved.subject.name_of(&it.hit.document) {
@@ -217,7 +233,7 @@ impl Searcher {
         let reading = excerpts.iter().map(reading).collect::<Vec<_>>().join("\n");
         let is_english = !is_beyond_english(&shortlist.retrieved.keywords.text) && !is_beyond_english(&reading);
         let judge = if is_english && verdict.needs_judging() { self.judge(context)? } else { None };
-        let assessment = judge.as_ref().map(|judge| judge.assess(&question, &reading)).transpose()?;
+        let assessment = judge.as_ref().map(|judge| judge.assess(question, &reading)).transpose()?;
         if let (Some(judge), Some(assessment)) = (&judge, &assessment) {
             let fit = if judge.model == JudgeModel::Large { Fit::LargeJudge } else { Fit::BaseJudge };
             verdict.weigh(fit, assessment, threshold)?;

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{Span, Style, markdown};
-use crate::text::{pattern, static_pattern};
+use crate::text::{pattern, script, static_pattern};
 
 /// Kinds of file, each as its extension or, after a slash, as its whole name.
 pub const MARKDOWN: &str = "md markdown mdx mdown mkd qmd rmd";
@@ -55,6 +55,12 @@ impl Dialect {
         }
     }
 
+    /// At a place in a document's text, where each of `parts` begins at its own.
+    pub fn at(path: &str, parts: &[(usize, String)], place: usize) -> Self {
+        let part = parts[..parts.partition_point(|(start, _)| *start <= place)].last();
+        Self::of(path, part.map(|(_, name)| name.as_str()))
+    }
+
     /// Each with where it begins in `text`. `is_reply` tells that `[n]` is the mark of a citation.
     pub fn spans(self, text: &str, role: Role, is_reply: bool) -> Vec<(usize, Span)> {
         match (self, role) {
@@ -69,6 +75,18 @@ impl Dialect {
     /// Of a document's words in a reply.
     pub fn quoted_spans(self, text: &str, role: Role) -> Vec<Span> {
         self.spans(text, role, false).into_iter().map(|(_, span)| span).collect()
+    }
+
+    /// What a cell says to a calculation: its words, without those that are struck out and without the marks of notes.
+    pub fn plain(self, cell: &str) -> Cow<'_, str> {
+        let cell = cell.trim();
+        if self == Self::Markdown {
+            markdown::plain(cell)
+        } else if cell.contains(['~', '\\']) {
+            script::without_note_marks(self.as_seen(cell).replace("\\|", "|").trim()).into_owned().into()
+        } else {
+            script::without_note_marks(cell)
+        }
     }
 
     /// Without what is struck out, or what a reader of the document does not see.

@@ -148,10 +148,7 @@ impl<'a> Layout<'a> {
         let dialect = match self.origin {
             Origin::Reply(_) if !is_listed => Dialect::Markdown,
             Origin::Reply(dialect) | Origin::Passage(dialect) => dialect,
-            Origin::Document { path, parts } => {
-                let part = parts[..parts.partition_point(|(start, _)| *start <= own.start)].last();
-                Dialect::of(path, part.map(|(_, name)| name.as_str()))
-            }
+            Origin::Document { path, parts } => Dialect::at(path, parts, own.start),
         };
         self.placed(own.start, dialect.spans(&self.text[own], role, matches!(self.origin, Origin::Reply(_))))
     }

@@ -7,7 +7,7 @@ use jiff::civil::DateTime;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::markdown::plain;
+use super::Dialect;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Table {
@@ -67,8 +67,8 @@ impl Row {
     }
 
     /// What each cell says to a calculation.
-    pub fn plain_cells<'a>(&self, text: &'a str) -> Vec<Cow<'a, str>> {
-        let mut cells: Vec<_> = self.cells().map(|cell| plain(&text[cell])).collect();
+    pub fn plain_cells<'a>(&self, text: &'a str, dialect: Dialect) -> Vec<Cow<'a, str>> {
+        let mut cells: Vec<_> = self.cells().map(|cell| dialect.plain(&text[cell])).collect();
         for (column, _) in self.values.iter().filter(|(_, value)| *value == Value::Absent) {
             cells.get_mut(*column as usize).into_iter().for_each(|cell| *cell = "".into());
         }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use super::{date, number, words};
-use crate::document::{self, Block, Content, Kind, TRAIL_SEPARATOR, Value};
+use crate::document::{self, Block, Content, Dialect, Kind, TRAIL_SEPARATOR, Value};
 
 /// So many lines at most, such as a page's number, stand between the parts of one table.
 const LINES_BETWEEN_PARTS: usize = 2;
@@ -52,8 +52,7 @@ impl Row<'_> {
     }
 }
 
-pub fn all(Content { text, blocks, .. }: &Content) -> Vec<Grid<'_>> {
-    let cells = |row: &document::Row| row.plain_cells(text);
+pub fn all<'a>(path: &str, Content { text, blocks, parts, .. }: &'a Content) -> Vec<Grid<'a>> {
     // Where the last table ended, unless a heading has come since.
     let (mut grids, mut heading, mut last_end) = (Vec::<Grid>::new(), "", None);
     for block in Block::walk(blocks) {
@@ -61,6 +60,8 @@ pub fn all(Content { text, blocks, .. }: &Content) -> Vec<Grid<'_>> {
             (heading, last_end) = (title.trim(), None);
         }
         let Some(table) = block.table() else { continue };
+        let dialect = Dialect::at(path, parts, block.range.start);
+        let cells = |row: &document::Row| row.plain_cells(text, dialect);
         let titled = |caption: &[String]| {
             let title = [heading].into_iter().chain(caption.iter().map(String::as_str));
             title.filter(|it| !it.is_empty()).collect::<Vec<_>>().join(TRAIL_SEPARATOR)

@@ -63,7 +63,7 @@ pub fn all(context: &Context, path: &str, content: &Content) -> Result<Vec<Table
     let mut grids = match content.markup {
         Markup::Code if has_extension(path, "json|jsonl|ndjson") => records::grids(&content.text),
         Markup::Code => Vec::new(),
-        Markup::Markdown | Markup::Plain => grid::all(content),
+        Markup::Markdown | Markup::Plain => grid::all(path, content),
     };
     grids.retain(|grid| !grid.rows.is_empty());
     // A sheet is a sheet inside an archive or a message too, where its workbook goes by the name of that part.

@@ -31,7 +31,6 @@ def test_a_quote_on_screen_has_the_documents_own_characters(visit: Visit, empty:
     for animal, text in said.items():
         page.locator("#nav-chat").click()
         expect(page.locator("article")).to_have_count(0)
-        # "How" would be looked up in the CSV file as a query, whose result is no quote.
         ask(page, f"Why feed the {animal}?")
         assert text in page.locator(".answer").inner_text()
         open_source(page)

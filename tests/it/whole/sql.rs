@@ -134,3 +134,12 @@ fn a_saved_result_has_every_row_with_its_numbers_as_numbers_and_its_text_as_text
     api.post("/v1/sheets", json!({"name": "list_documents", "arguments": {}, "format": "csv"}))
         .assert_refused(400, "query_table or query_sql");
 }
+
+#[test]
+fn a_cell_of_a_sheet_keeps_what_would_be_marks_in_markdown() {
+    let cells = ["__init__", "[a](b)", "**/*.log", "`x`", "a|b"];
+    let sheet: String = cells.iter().zip(1..).map(|(cell, number)| format!("{number},{cell}\n")).collect();
+    let kb = crate::evidence::holding(&[("jobs.csv", &format!("Job,Pattern\n{sheet}"))]);
+    let result = kb.json(&["sql", "SELECT Pattern FROM jobs ORDER BY Job", "--table", "jobs=docs/jobs.csv"]);
+    assert_eq!(result["rows"], serde_json::json!(cells.map(|cell| [cell])));
+}

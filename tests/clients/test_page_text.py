@@ -31,7 +31,7 @@ def test_a_quote_on_screen_has_the_documents_own_characters(visit: Visit, empty:
     for animal, text in said.items():
         page.locator("#nav-chat").click()
         expect(page.locator("article")).to_have_count(0)
-        ask(page, f"Why feed the {animal}?")
+        ask(page, f"How do I feed the {animal}?")
         assert text in page.locator(".answer").inner_text()
         open_source(page)
         assert text.split("\n")[0] in marked(page)

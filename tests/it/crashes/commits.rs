@@ -46,7 +46,8 @@ fn a_fault_at_any_step_of_a_sync_is_made_good_by_the_next() {
     seesaw.tip();
     let steps = steps_of(&seesaw.kb, &["ingest"]);
     assert!(steps.len() > 15, "{steps:?}");
-    for step in steps {
+    // An unchanged file's times are recorded once they are old enough to trust, so that step comes in no set run.
+    for step in steps.into_iter().filter(|step| step != "UPDATE ON documents") {
         seesaw.tip();
         fail_at(&seesaw.kb, &step, &["ingest"]);
         assert!(!found(&seesaw.kb, "same0").is_empty(), "{step}");

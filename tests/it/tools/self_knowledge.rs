@@ -10,7 +10,7 @@ fn the_tools_that_kb_lists_are_those_of_the_manual() {
     let table = manual.lines().skip_while(|line| !line.starts_with("| Tool ")).take_while(|line| !line.is_empty());
     let table = table.filter(|row| !row.contains("Only with a chat model"));
     let documented: Vec<_> = table.filter_map(|row| row.strip_prefix("| `")?.split('`').next()).collect();
-    for (question, opening) in [("What tools do you have?", "I have 19 tools"), ("你有哪些工具？", "我有 19 个工具")]
+    for (question, opening) in [("What tools do you have?", "I have 20 tools"), ("你有哪些工具？", "我有 20 个工具")]
     {
         let asked = ask(&kb, "llm_config", question);
         assert_eq!(asked.result["tools"], json!(documented));

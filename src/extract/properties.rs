@@ -188,11 +188,14 @@ fn block() -> impl Strategy<Value = Block> {
     ]
 }
 
-/// The kind and the text of each block. Only a reader knows a caption.
+/// The kind and the text of each block. Only a reader knows a caption, and only Markdown's lists count on by themselves.
 fn described(text: &str, blocks: &[document::Block]) -> Vec<String> {
-    let describe = |block: &document::Block| match block.table() {
-        Some(table) => format!("{:?} {:?} {:?}", block.range, table.header, table.rows),
-        None => format!("{:?} {:?}", block.kind, text[block.range.clone()].trim()),
+    let describe = |block: &document::Block| match &block.kind {
+        Kind::Table(table) => format!("{:?} {:?} {:?}", block.range, table.header, table.rows),
+        Kind::Item { number, is_done } => {
+            format!("{} {is_done:?} {:?}", number.is_some(), text[block.range.clone()].trim())
+        }
+        kind => format!("{kind:?} {:?}", text[block.range.clone()].trim()),
     };
     document::Block::walk(blocks).map(describe).collect()
 }

@@ -56,7 +56,7 @@ filtered_body!(SheetRequest {
     name: String,
     /// As an answer's `tool_calls` give them.
     #[schema(value_type = Object)]
-    arguments: Value,
+    arguments: serde_json::Map<String, Value>,
     format: Format,
     /// Whether the headings of computed figures are in Chinese.
     in_chinese: Option<bool>,
@@ -76,7 +76,7 @@ pub async fn save_sheet(
 ) -> ApiResult<Response> {
     let context = caller.context(&server, body.collection.as_deref())?.narrowed(&body.filter())?;
     let language = if body.in_chinese == Some(true) { Language::Chinese } else { Language::English };
-    let (call, format) = (server.app.tools.parse(&body.name, &body.arguments)?, body.format);
+    let (call, format) = (server.app.tools.parse(&body.name, &Value::Object(body.arguments))?, body.format);
     let file = server.run_on(server.searches.worker().await?, &context, move |server, context| {
         let sheet = match call {
             Call::Table(query) => query.sheet(&server.app.library, context, language)?,

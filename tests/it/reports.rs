@@ -155,3 +155,11 @@ fn a_passage_that_only_names_a_thing_brings_the_one_about_it() {
         "{reply}"
     );
 }
+
+#[test]
+fn a_document_like_the_named_one_is_no_second_step() {
+    let boat = |name, berth| format!("# {name} ferry\n\nIt runs daily.\n\n## Berth\n\nThe berth number is {berth}.\n");
+    let kb = holding(&[("Marram ferry.md", &boat("Marram", 31)), ("Teasel ferry.md", &boat("Teasel", 58))]);
+    let reply = text(&clear(&kb, "What is the berth number for the Marram ferry?"));
+    assert!(reply.contains("31") && !reply.contains("58"), "{reply}");
+}

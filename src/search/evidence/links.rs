@@ -1,5 +1,6 @@
 //! A second step: the passage about a thing that the first one only names.
 
+use super::retrieve::Hit;
 use crate::collection::{DocumentFilter, View};
 use crate::error::Result;
 use crate::search::rank::{self, Ranked};
@@ -46,6 +47,11 @@ pub fn second(view: &View, found: &Findings, first: &Ranked, filter: DocumentFil
         }
     }
     Ok(best.map(|(_, it)| it))
+}
+
+/// Whether a passage has the title of another's document.
+pub fn mentions(hit: &Hit, other: &Hit) -> bool {
+    title(&other.document).is_some_and(|title| stands_in(title, &hit.passage.text))
 }
 
 /// Without what only tells it from others of its name, as in "Mercury (planet)". A topic, such as "Sick leave", is

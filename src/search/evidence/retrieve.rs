@@ -83,7 +83,8 @@ impl Retrieved {
         let from = |end: usize| {
             self.links.iter().find(|link| self.hits[link[end]] == *hit).map(|link| &self.hits[link[1 - end]])
         };
-        from(0).or_else(|| from(1))
+        // Any passage leads to a document that the question names, and that is no reason to quote it.
+        from(0).or_else(|| from(1).filter(|first| links::mentions(first, hit) || links::mentions(hit, first)))
     }
 
     /// Whether it is one of two steps, or the best for one of several parts.

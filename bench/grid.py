@@ -1,14 +1,16 @@
 #!/usr/bin/env python3
-"""Scores `kb grid` on labelled cells, with no chat model.
+"""Scores `kb grid` on labelled cells with no chat model, or with `--cost` times its cells against plain questions.
 
 A set is a folder with `docs/` and `grid.jsonl`. Each line is a column: its `question`, `type`, any `choices`, its `part`,
 and `cells`, which gives for each file's name the texts of which a right value holds one, or null if it is not stated.
 """
 
 import argparse
+import http.client
 import json
 import re
 import tempfile
+import time
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -33,12 +35,43 @@ def as_line(column: dict[str, Any]) -> str:
     return f"{column['type']}{choices}: {column['question']}"
 
 
-def score(kb: Kb, folder: Path, part: str | None, show: bool) -> Counter[str]:
-    columns = [json.loads(line) for line in (folder / "grid.jsonl").read_text().splitlines()]
-    columns = [column for column in columns if part in (None, column["part"])]
-    del kb.environment["KB_EMBEDDING__MODEL"]
-    kb.environment["KB_INGEST__OCR"] = "false"
-    kb.run("ingest", folder / "docs")
+def call(kb: Kb, path: str, body: dict[str, Any] | None = None) -> Any:
+    connection = http.client.HTTPConnection(kb.address)
+    connection.request("POST" if body else "GET", path, json.dumps(body).encode() if body else None)
+    reply = connection.getresponse()
+    if reply.status >= 300:
+        raise SystemExit(f"{path}: {reply.read().decode()}")
+    return json.load(reply)
+
+
+def cost(kb: Kb, columns: list[dict[str, Any]], documents: int) -> Counter[str]:
+    """On a warm server, each column is run as a grid, and its question is put to each of the same documents by its path."""
+    paths = [document["path"] for document in json.loads(kb.run("list", "--json"))["documents"]][:documents]
+    totals = Counter[str]()
+    with kb.serve():
+        call(kb, "/v1/ask", {"question": columns[0]["question"]})
+        for column in columns:
+            started = time.perf_counter()
+            grid = call(kb, "/v1/grids", {"questions": [as_line(column)], "path": paths, "again": True})
+            while grid["state"] == "running":
+                time.sleep(0.02)
+                grid = call(kb, f"/v1/grids/{grid['id']}?brief=true")
+            worked = time.perf_counter()
+            for path in paths:
+                call(kb, "/v1/ask", {"question": column["question"], "path": path})
+            spent = {"cells": grid["done"], "grid": (worked - started) * 1000, "ask": (time.perf_counter() - worked) * 1000}
+            totals.update({f"{kind} {name}": round(value) for name, value in spent.items() for kind in (column["type"], "all")})
+    return totals
+
+
+def report_cost(totals: Counter[str]) -> None:
+    for kind in ("text", "number", "date", "yes_no", "choice", "all"):
+        if cells := totals[f"{kind} cells"]:
+            cell, question = totals[f"{kind} grid"] / cells, totals[f"{kind} ask"] / cells
+            print(f"{kind}: {cells} cells, {cell:.0f} ms a cell, {question:.0f} ms a question ({cell / question:.2f})")
+
+
+def score(kb: Kb, columns: list[dict[str, Any]], show: bool) -> Counter[str]:
     run = kb.timed("grid", "--json", "--again", *map(as_line, columns))
     grid = json.loads(run.output)
     counts = Counter(worked=grid["total"], milliseconds=round(run.seconds * 1000))
@@ -75,14 +108,27 @@ def main() -> None:
     parser.add_argument("--part", help="only the columns of this part")
     parser.add_argument("--keep", type=Path, help="keep each set's data in this folder, so that it is ingested once")
     parser.add_argument("--show", action="store_true", help="print each cell")
+    parser.add_argument("--cost", type=int, metavar="DOCUMENTS", help="time the cells of so many documents of each set")
     arguments = parser.parse_args()
     total = Counter[str]()
     with tempfile.TemporaryDirectory() as scratch:
         for folder in arguments.sets:
-            counts = score(Kb(arguments.binary, (arguments.keep or Path(scratch)) / folder.name), folder, arguments.part, arguments.show)
-            report(folder.name, counts)
-            total += counts
-    report("all", total)
+            kb = Kb(arguments.binary, (arguments.keep or Path(scratch)) / folder.name)
+            del kb.environment["KB_EMBEDDING__MODEL"]
+            kb.environment["KB_INGEST__OCR"] = "false"
+            kb.run("ingest", folder / "docs")
+            columns = [json.loads(line) for line in (folder / "grid.jsonl").read_text().splitlines()]
+            columns = [column for column in columns if arguments.part in (None, column["part"])]
+            if arguments.cost:
+                total += cost(kb, columns, arguments.cost)
+            else:
+                counts = score(kb, columns, arguments.show)
+                report(folder.name, counts)
+                total += counts
+    if arguments.cost:
+        report_cost(total)
+    else:
+        report("all", total)
 
 
 if __name__ == "__main__":

@@ -3,21 +3,12 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::value::{self, Value};
-use super::words::{self, Message};
+use super::value::Value;
+use super::words::Message;
 use super::{Column, Kind};
-use crate::context::Context;
 use crate::document::{Part, Passage};
-use crate::error::Result;
-use crate::search::{Evidence, Grade, Question, Quote, Searcher};
-use crate::text::language::{Language, is_beyond_english};
-
-/// A sentence that the search left in doubt may still answer, by a value of the kind that is asked for, if it has this
-/// share of the question's words and the search gave it at least this chance.
-const MOST_WORDS: f32 = 0.6;
-const LEAST_CHANCE: f32 = 0.1;
-/// The log-odds from which the judge's yes or no is taken.
-const DECIDED: f32 = 1.0;
+use crate::search::{Evidence, Grade, Quote};
+use crate::text::language::Language;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -66,53 +57,17 @@ pub struct Correction {
     pub is_outdated: bool,
 }
 
-/// What the context's one document has on a column's question.
-pub fn evidence(searcher: &Searcher, context: &Context, column: &Column) -> Result<Evidence> {
-    searcher.answer(context, &Question { wordings: vec![&column.question], follows: None })
-}
-
 impl Cell {
-    /// In the document's own words.
-    pub(super) fn of(searcher: &Searcher, context: &Context, column: &Column, evidence: &Evidence) -> Result<Self> {
-        let is_clear = evidence.grade == Grade::Clear;
-        let quotes = if is_clear { &evidence.quotes[..] } else { &evidence.closest[..evidence.closest.len().min(1)] };
-        let text = joined(quotes);
-        let (sentence, coverage) = value::best_sentence(&column.question, &text);
-        let is_english = !is_beyond_english(&column.question) && !is_beyond_english(&text);
-        let is_near = coverage >= MOST_WORDS && evidence.strength >= LEAST_CHANCE;
-        let names_choice = value::choice_in(column, &sentence).is_some();
-        let is_matched = is_near && (names_choice || (!is_english && value::typed_words(column, &sentence).is_some()));
-        // The judge doubts that a denial answers, even where it would reply "no".
-        let may_deny = is_near && is_english && column.kind == Kind::YesNo && words::denial().is_match(&sentence);
-        let lacks_number = column.kind == Kind::Number && value::amounts(&column.question, &text).is_empty();
-        if quotes.is_empty() || !(is_clear || is_matched || may_deny) || lacks_number {
-            return Ok(Self::not_stated(column, evidence));
-        }
-        let span = evidence.span.as_deref();
-        let value = match (column.kind, span.map(|span| Value::of(column.kind, span))) {
-            (Kind::Choice, _) if let Some(choice) = span.and_then(|span| value::choice_in(column, span)) => {
-                Some(Value::of(Kind::Choice, choice))
-            }
-            (Kind::YesNo | Kind::Choice, _) if is_english => {
-                chosen(searcher, context, column, if is_clear { &text } else { &sentence })?
-            }
-            (Kind::YesNo | Kind::Choice, _) => None,
-            (Kind::Number, marked) => marked.filter(|it| it.number.is_some()),
-            (Kind::Text | Kind::Date, marked) => marked,
-        };
-        if !is_clear && may_deny && value.as_ref().and_then(|it| it.value.as_deref()) != Some("no") {
-            return Ok(Self::not_stated(column, evidence));
-        }
-        // Of several quotes, any may be the one that answers.
-        let sentence = (quotes.len() == 1 || coverage >= MOST_WORDS).then_some(sentence.as_str());
-        Ok(Self {
-            value: value.unwrap_or_else(|| Value::in_quote(column, &text, sentence)),
+    /// `is_sure` says whether the search itself took the quotes for the answer.
+    pub(super) fn stated(column: &Column, evidence: &Evidence, quotes: &[Quote], value: Value, is_sure: bool) -> Self {
+        Self {
+            value,
             status: Status::Answered,
             evidence: Grade::Clear,
-            confidence: is_clear.then_some(evidence.strength),
+            confidence: is_sure.then_some(evidence.strength),
             span: evidence.span.clone(),
             ..Self::quoting(column, evidence, quotes, None)
-        })
+        }
     }
 
     pub(super) fn not_stated(column: &Column, evidence: &Evidence) -> Self {
@@ -165,20 +120,6 @@ impl Cell {
     }
 }
 
-fn joined(quotes: &[Quote]) -> String {
+pub(super) fn joined(quotes: &[Quote]) -> String {
     quotes.iter().map(|quote| quote.text.as_str()).collect::<Vec<_>>().join("\n\n")
-}
-
-/// The judge is only asked how likely it would be to reply with each option, so it can add none.
-fn chosen(searcher: &Searcher, context: &Context, column: &Column, text: &str) -> Result<Option<Value>> {
-    let Some(judge) = searcher.judge(context)? else { return Ok(None) };
-    if column.kind == Kind::YesNo {
-        let odds = judge.affirms(&column.question, text)?;
-        return Ok((odds.abs() >= DECIDED).then(|| Value::of(Kind::YesNo, if odds > 0.0 { "yes" } else { "no" })));
-    }
-    let options: Vec<_> = column.choices.iter().map(String::as_str).collect();
-    let question = format!("{}: {}", column.question.trim_end_matches('?'), options.join(" or "));
-    let reply = judge.assess(&question, text)?.short_answer(&options)?;
-    let whole = reply.filter(|(at, place)| options[*at][place.clone()].trim() == options[*at]);
-    Ok(whole.map(|(at, _)| Value::of(Kind::Choice, options[at])))
 }

@@ -6,7 +6,10 @@
 mod cell;
 mod column;
 mod normalise;
+mod polarity;
+mod reader;
 mod shown;
+mod statement;
 mod value;
 mod words;
 
@@ -16,6 +19,7 @@ use std::sync::Arc;
 pub use self::cell::{Cell, Status};
 pub use self::column::{Column, Definition, Kind};
 use self::normalise::Normaliser;
+use self::reader::Reader;
 pub use self::shown::{Grid, Row, State, Table};
 use crate::collection::Collections;
 use crate::config::Settings;
@@ -227,8 +231,8 @@ impl Grids {
     ) -> Result<(Cell, String)> {
         let (context, column) = (&alone(context, definition, document.id)?, &definition.columns[column]);
         context.check()?;
-        let evidence = cell::evidence(&self.searcher, context, column)?;
-        let own = Cell::of(&self.searcher, context, column, &evidence)?;
+        let threshold = self.settings.search.refusal_threshold as f32;
+        let (own, evidence) = Reader { searcher: &self.searcher, context, column, document, threshold }.cell()?;
         let Some(chat) = self.chat.as_deref().filter(|_| !evidence.passages.is_empty()) else {
             return Ok((own, self.method(context)?));
         };

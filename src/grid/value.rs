@@ -5,15 +5,13 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::statement::{Statement, coverage};
 use super::{Column, Kind, words};
 use crate::text::language::figures::{self, Figure};
 use crate::text::language::units::Unit;
 use crate::text::language::{Sentence, is_han};
 use crate::text::period::Period;
 use crate::text::{static_pattern, terms};
-
-/// A sentence of more bytes is no short value.
-const SHORT_BYTES: usize = 180;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[schema(as = GridValue)]
@@ -44,55 +42,35 @@ impl Value {
         Self { value: Some(words.trim().to_owned()).filter(|it| !it.is_empty()), number, date }
     }
 
-    /// From a quote in which no model has marked the words that answer. `sentence` is its likeliest, if one stands out.
-    pub fn in_quote(column: &Column, quote: &str, sentence: Option<&str>) -> Self {
-        let texts = || sentence.into_iter().chain([quote]);
-        if column.kind == Kind::Choice {
-            return Self::of(Kind::Choice, texts().find_map(|text| choice_in(column, text)).unwrap_or_default());
-        }
-        let typed = sentence.and_then(|it| typed_words(column, it)).or_else(|| only_typed(column, quote));
-        // A sentence has other figures too, so its own number or date would be a guess.
-        let whole =
-            || Self { value: sentence.filter(|it| it.len() <= SHORT_BYTES).map(str::to_owned), ..Self::default() };
-        typed.map_or_else(whole, |words| Self::of(column.kind, &words))
+    /// Of the words that the judge has marked, if they are of this kind.
+    pub(super) fn marked(kind: Kind, words: &str) -> Option<Self> {
+        Some(Self::of(kind, words)).filter(|it| match kind {
+            Kind::Number => it.number.is_some(),
+            Kind::Date => !dates(words).is_empty(),
+            _ => true,
+        })
+    }
+
+    /// The one amount or date, if the column wants one. Where some statements are on the question's very point, a
+    /// neighbour's figure is not taken.
+    pub(super) fn typed(column: &Column, statements: &[Statement]) -> Option<Self> {
+        let words = match &Statement::nearest(statements)[..] {
+            [] => only(statements.iter().flat_map(|it| all_typed(column, &it.text))),
+            nearest => {
+                let typed = nearest.iter().filter(|it| !all_typed(column, &it.text).is_empty());
+                only(typed.map(|it| typed_words(column, &it.text))).flatten()
+            }
+        };
+        words.map(|words| Self::of(column.kind, &words))
     }
 }
 
-fn only<T: PartialEq>(mut all: impl Iterator<Item = T>) -> Option<T> {
+pub fn only<T: PartialEq>(mut all: impl Iterator<Item = T>) -> Option<T> {
     all.next().filter(|first| all.all(|other| other == *first))
 }
 
-/// The sentence, item or row of a quote that has most of the question's words, and its share of them.
-pub fn best_sentence(question: &str, quote: &str) -> (String, f32) {
-    let quote = quote.replace("**", "").replace("\n\n", "\u{1}").replace("\n|", "\u{1}|").replace("\n- ", "\u{1}");
-    let ends =
-        static_pattern!(r"\x01|[。；]|[a-z0-9)][.;] +[A-Z]").find_iter(&quote).map(|it| match it.as_str().rfind(' ') {
-            Some(space) => it.start() + space,
-            None => it.end(),
-        });
-    let edges: Vec<_> = [0].into_iter().chain(ends).chain([quote.len()]).collect();
-    let sentences = edges.windows(2).map(|it| quote[it[0]..it[1]].trim_matches(['\u{1}', '…', ' ', '\n']));
-    let best = likeliest(question, sentences);
-    let bare = static_pattern!(r"^(?:第[零〇一二三四五六七八九十百千0-9]+条|[0-9]+(?:\.[0-9]+)+\.?|[0-9]+[.)]|-)\s+")
-        .replace(best, "");
-    (bare.split_whitespace().collect::<Vec<_>>().join(" "), coverage(question, best))
-}
-
-fn likeliest<'a>(question: &str, texts: impl DoubleEndedIterator<Item = &'a str>) -> &'a str {
-    let scored = texts.rev().filter(|it| !it.is_empty()).map(|text| (coverage(question, text), text));
-    scored.max_by(|a, b| a.0.total_cmp(&b.0)).map_or("", |(_, text)| text)
-}
-
-/// In Chinese, only pairs of characters count, since most single ones are in any sentence.
-fn coverage(question: &str, text: &str) -> f32 {
-    let is_word =
-        |term: &String| !term.contains(terms::is_stop_character) && (term.is_ascii() || term.chars().count() > 1);
-    let asked = crate::search::words::unsought().replace_all(question, " ");
-    let (asked, held): (Vec<_>, _) = (terms::of(&asked).into_iter().filter(is_word).collect(), terms::of(text));
-    asked.iter().filter(|term| held.contains(term)).count() as f32 / asked.len().max(1) as f32
-}
-
-fn wanted(column: &Column) -> Kind {
+/// The kind of value that a column's type or else its question asks for.
+pub fn wanted(column: &Column) -> Kind {
     match column.kind {
         Kind::Text if words::amount().is_match(&column.question) => Kind::Number,
         Kind::Text if words::day().is_match(&column.question) => Kind::Date,
@@ -100,27 +78,28 @@ fn wanted(column: &Column) -> Kind {
     }
 }
 
-fn only_typed(column: &Column, text: &str) -> Option<String> {
+fn all_typed(column: &Column, text: &str) -> Vec<String> {
     match wanted(column) {
-        Kind::Number => only(amounts(&column.question, text).into_iter()),
-        Kind::Date => only(dates(text).into_iter().map(|(range, _)| text[range].trim().to_owned())),
-        _ => None,
+        Kind::Number => amounts(&column.question, text),
+        Kind::Date => dates(text).into_iter().map(|(range, _)| text[range].trim().to_owned()).collect(),
+        _ => Vec::new(),
     }
 }
 
-/// The one amount or date of a sentence, or of its clause that is nearest to the question, if that wants one.
-pub fn typed_words(column: &Column, sentence: &str) -> Option<String> {
-    let clauses: Vec<_> = sentence.split('，').flat_map(|it| it.split(", ")).collect();
-    let nearest = likeliest(&column.question, clauses.iter().copied());
-    let is_alone =
-        clauses.iter().filter(|it| coverage(&column.question, it) >= coverage(&column.question, nearest)).count() == 1;
-    let is_amount = wanted(column) == Kind::Number;
-    only_typed(column, sentence).or_else(|| only_typed(column, nearest).filter(|_| is_alone && is_amount))
+/// The one amount or date of a sentence, or the one amount of its clause that is nearest to the question.
+fn typed_words(column: &Column, sentence: &str) -> Option<String> {
+    only(all_typed(column, sentence).into_iter()).or_else(|| {
+        let clauses = sentence.split('，').flat_map(|it| it.split(", ")).filter(|_| wanted(column) == Kind::Number);
+        let clauses: Vec<_> = clauses.map(|it| (coverage(&column.question, it), it)).collect();
+        let most = clauses.iter().map(|(share, _)| *share).fold(0.0, f32::max);
+        only(clauses.iter().filter(|(share, _)| *share >= most).flat_map(|(_, it)| all_typed(column, it)))
+    })
 }
 
-/// Each with its currency or its unit. Dates, clauses' numbers and the question's own figures are none.
-pub fn amounts(question: &str, text: &str) -> Vec<String> {
-    let (text, asked) = (figures::normalised(text), figures::all(question));
+/// Each with its currency or its unit, and a range as one. Dates, clauses' numbers and the question's own figures are
+/// none.
+fn amounts(question: &str, text: &str) -> Vec<String> {
+    let (text, asked) = (figures::normalised(text), figures::claimed(question));
     let (dates, mut all) = (dates(&text), figures::claimed(&text));
     all.retain(|figure| {
         let after = &text[figure.at + figure.text.len()..];
@@ -130,17 +109,49 @@ pub fn amounts(question: &str, text: &str) -> Vec<String> {
             && dates.iter().all(|(range, _)| !range.contains(&figure.at))
             && asked.iter().all(|it| it.value != figure.value)
     });
-    let written = |figure: &Figure| {
-        let (start, end) =
-            (text[..figure.at].trim_end_matches(['$', '€', '£', '¥']).len(), figure.at + figure.text.len());
-        let next = static_pattern!(r"^(?:%|\p{Han}{1,4}| ?[A-Za-z]+)").find(&text[end..]).map_or("", |it| it.as_str());
-        let ends =
-            next.char_indices().map(|(at, c)| at + c.len_utf8()).rev().take(if next.contains(is_han) { 4 } else { 1 });
-        let mut units = ends.filter(|end| next == "%" || Unit::named(&next[..*end].trim().to_lowercase()).is_some());
-        let sign = usize::from(text[..start].ends_with(" -"));
-        text[start - sign..end + units.next().unwrap_or(0)].to_owned()
+    all.sort_by_key(|figure| figure.at);
+    let mut places = Vec::<Range<usize>>::new();
+    for figure in all {
+        let before = text[..figure.at].trim_end_matches(['$', '€', '£', '¥']).trim_end_matches("百分之");
+        let (start, end) = (before.len() - usize::from(before.ends_with(" -")), figure.at + figure.text.len());
+        let end = end + unit_length(question, &text[end..]);
+        let gap = places.last().and_then(|last| text.get(last.end..start));
+        let gap = gap.filter(|gap| static_pattern!(r"^(?:\p{Han}{1,2}| [a-z]{2,3} | ?[-–~/] ?)$").is_match(gap));
+        match places.last_mut().zip(gap) {
+            // 以上 between the two has its 以下 after them.
+            Some((last, gap)) if gap.starts_with('以') && text[end..].starts_with('以') => {
+                last.end = text.ceil_char_boundary(end + gap.len());
+            }
+            Some((last, _)) => last.end = end,
+            None => places.push(start..end),
+        }
+    }
+    places.into_iter().map(|place| text[place].to_owned()).collect()
+}
+
+/// How many bytes of the text after a figure say what it counts. In Chinese, the question may have the word too.
+fn unit_length(question: &str, after: &str) -> usize {
+    let next = static_pattern!(r"^(?:%|\p{Han}{1,4}| ?[A-Za-z]+)").find(after).map_or("", |it| it.as_str());
+    let is_known = |word: &str| word == "%" || Unit::named(&word.trim().to_lowercase()).is_some();
+    if !next.starts_with(is_han) {
+        return if is_known(next) { next.len() } else { 0 };
+    }
+    let is_measure = |word: &str| {
+        word.ends_with(|c| figures::MEASURE_WORDS.contains(c)) && (word.starts_with('个') || word.chars().count() == 1)
     };
-    all.iter().map(written).collect()
+    let mut words = next.char_indices().rev().map(|(at, c)| &next[..at + c.len_utf8()]);
+    words.find(|word| is_known(word) || is_measure(word) || question.contains(word)).map_or(0, str::len)
+}
+
+/// Whether a sentence in a report of `year` is dated only with days that come again in a later year in `others`, as
+/// the end of the fiscal year before does.
+pub fn is_of_an_earlier_year<'a>(sentence: &str, year: i16, others: impl Iterator<Item = &'a str> + Clone) -> bool {
+    let days = |text| dates(text).into_iter().map(|(_, it)| it).filter(|it| it.day.is_some() && it.year.is_some());
+    let comes_again = |old: &Period| {
+        let mut later = others.clone().flat_map(dates).map(|(_, it)| it).filter(|it| it.year > old.year);
+        later.any(|it| (it.months, it.day) == (old.months, old.day))
+    };
+    days(sentence).next().is_some() && days(sentence).all(|old| old.year < Some(year) && comes_again(&old))
 }
 
 /// A year alone is one only where it is the whole text, or is marked as in "in 2026" or 2026年.

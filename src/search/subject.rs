@@ -157,7 +157,7 @@ impl Subject {
     pub fn is_of_another(&self, document: &DocumentRow, passage: &Counts, whole: &Counts) -> bool {
         let is_named = self.name_of(document).is_some();
         // A report mentions its rivals somewhere.
-        let (is_report, topic) = (is_long(document) && year_of(document).is_some(), self.topic());
+        let (is_report, topic) = (document.year_of_report().is_some(), self.topic());
         let known = if is_report && !is_named { passage } else { whole };
         let own = terms::of(&format!("{} {}", file_stem(document), document.title.as_deref().unwrap_or_default()));
         let names = static_pattern!(r"(?<name>\p{Lu}\p{Ll}+(?: \p{Lu}\p{Ll}+)*)(?<owns>['’]s)?(?: (?<next>\p{Ll}+))?");
@@ -223,6 +223,13 @@ pub fn year_of(document: &DocumentRow) -> Option<i16> {
     let names = [file_stem(document), document.title.as_deref().unwrap_or_default()];
     let mut numbers = names.into_iter().flat_map(|name| name.split(|c: char| !c.is_ascii_digit()));
     numbers.find_map(|number| Period::parse(number)?.year.filter(|year| periods::YEARS.contains(year)))
+}
+
+impl DocumentRow {
+    /// Present if it is long and is called after a year, as an annual report is.
+    pub fn year_of_report(&self) -> Option<i16> {
+        year_of(self).filter(|_| is_long(self))
+    }
 }
 
 fn is_own_word(view: &View, word: &str, documents: &[DocumentRow]) -> Result<bool> {

@@ -10,6 +10,7 @@ use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
 use super::chinese::figures as chinese;
+pub use super::chinese::figures::MEASURES as MEASURE_WORDS;
 use super::cues;
 use super::english::figures as english;
 use super::figure::scale;

@@ -44,18 +44,6 @@ fn each_cell_is_typed_and_cited_from_its_own_document_or_not_stated() {
 }
 
 #[test]
-fn chinese_cells_have_their_amounts_and_dates() {
-    let kb = Kb::without_models();
-    kb.write("d/甲.md", "# 租赁合同\n\n第一条 租金为每月3500元，押金为7000元。\n\n第二条 合同于2027年3月31日到期。\n");
-    kb.write("d/乙.md", "# 租赁合同\n\n第一条 院子由房东打扫。\n");
-    let grid = kb.json(&["grid", "--docs", "d", "number：租金是多少？", "date: 合同什么时候到期？"]);
-    assert_eq!(
-        [column(&grid, 0, "value"), column(&grid, 1, "date")],
-        [json!([null, "3500元"]), json!([null, "2027-03-31"])]
-    );
-}
-
-#[test]
 fn a_rerun_works_only_what_has_changed() {
     let kb = with_leases(Kb::without_models());
     let run = |more: &[&str]| {

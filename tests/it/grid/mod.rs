@@ -3,6 +3,7 @@
 mod command;
 mod conversation;
 mod served;
+mod values;
 
 use serde_json::Value;
 

@@ -11,7 +11,7 @@ use crate::text::language::figure::{Figure, scale};
 pub const SCALE: &str = "[百千]?[万亿]|[百千]";
 pub const AFTER_HOUR: &[&str] = &["点", "时"];
 pub const NOT_A_SCALE: &str = "千[米克瓦卡]";
-const MEASURES: &str = "天日号年月周个元块人名位次小分秒岁倍折点度条份张页米公晚项台件层";
+pub const MEASURES: &str = "天日号年月周个元块人名位次小分秒岁倍折点度条份张页米公晚项台件层";
 /// After these, 一 is a figure.
 const UNITS: [&str; 7] = ["天", "周", "年", "个月", "小时", "个小时", "分钟"];
 

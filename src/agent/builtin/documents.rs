@@ -60,7 +60,13 @@ impl Understanding<'_> {
                 return Ok(Some(CompareDocuments { first, second, offset: None }));
             }
         }
-        Ok(None)
+        let Some(found) = words::comparison_of_versions().iter().find_map(|form| form.captures(text)) else {
+            return Ok(None);
+        };
+        let mut paths = self.called(&found["it"])?;
+        paths.sort();
+        let both = <[String; 2]>::try_from(paths).ok();
+        Ok(both.map(|[first, second]| CompareDocuments { first, second, offset: None }))
     }
 
     /// In "the 2025 and 2026 travel policies", one has the rest of its name from the other.
@@ -88,6 +94,7 @@ impl Understanding<'_> {
         let group = |name| found.name(name).map_or("", |it| it.as_str());
         let is_run = !group("to").is_empty() || !group("since").is_empty();
         let section = format!("{}{}{}", group("it"), if is_run { ".." } else { "" }, group("to"));
+        let section = if group("part").is_empty() { section } else { format!("{section} > {}", group("part")) };
         let about = words::release_noun().replace_all(&["about", "of", "also"].map(group).join(" "), " ").into_owned();
         self.anywhere(section, &about)
     }

@@ -138,13 +138,15 @@ forms! {
         r"^(?:请问)?(?<it>.+?)(?:都?有哪些(?:内容|规定)?|的?(?:内容|原文)是什么)$",
         r"^(?:请问)?(?<it>.*第.{1,4}[章节])(?:[讲说写]|规定)了?些?(?:什么|啥)$",
     ];
-    /// Each gives a release as `it`, and the last of a run of them as `to`. `about`, `of` and `also` may name the product.
+    /// Each gives a release as `it`, and the last of a run of them as `to`. `about`, `of` and `also` may name the product,
+    /// and `part` a heading inside the release.
     changes_in: [
         concat!(
             r"^(?:what|list|show|summari[sz]e)\b.*?\b(?:change[ds]?|changelog|new|release notes|differences?)\b(?<about>.*?) ",
             r"(?:in|for|of|with|between|from|(?<since>since)) (?<of>(?:\S+ ){0,2}?)v?(?<it>[0-9]+(?:\.[0-9]+)+)",
             r"(?: (?:and|to) (?:\S+ )??v?(?<to>[0-9]+(?:\.[0-9]+)+))?(?<also> (?:of|in|for|release|version)\b.*)?$",
         ),
+        r"^what (?:was|got|has been) (?<part>[a-z]+) in (?<of>(?:\S+ ){0,2}?)v?(?<it>[0-9]+(?:\.[0-9]+)+)(?<also> of .*)?$",
     ],
         [
         concat!(
@@ -170,6 +172,9 @@ forms! {
         r"^(?:请|帮我|麻烦)*(?:对比|比较)(?:一下|下)?(?<first>.+?)[和与跟](?<second>.+?)(?:的?(?:区别|差异|不同|变化))?$",
         r"^(?:请问)?从?(?<first>.+?)[和与跟到](?<second>.+?)(?:之间|相比)?[，,]?(?:有|的|改了|变了)(?:什么|哪些|啥|何|区别|差异)",
     ];
+    /// The same for two that have one name, which is `it`.
+    comparison_of_versions: [r"(?:^compare|\bbetween) the (?:two )?versions of (?<it>.+)$"],
+        [r"^(?:请问?|帮我|对比|比较|一下)*(?<it>.+?)的?两个版本(?:之间)?[有的]?(?:什么|哪些)?(?:区别|差异|不同|变化)?$"];
     /// Each gives as `it` the words whose documents are asked for.
     mentioning: [
         concat!(

@@ -75,7 +75,9 @@ impl Library {
         let section = section.map(|name| sections::section(&content, name, Naming::Sure)).transpose()?;
         let (range, tops) =
             section.as_ref().map_or((0..content.text.len(), &content.sections), |it| (it.range.clone(), &it.sections));
-        let size = |passages: usize| passages.div_ceil(PARTS_OF_A_SECTION).max(PASSAGES_OF_A_PART);
+        // One sentence is no summary of a section that has no sub-headings to give it more.
+        let fewest = if section.is_some() && tops.is_empty() { 1 } else { PASSAGES_OF_A_PART };
+        let size = |passages: usize| passages.div_ceil(PARTS_OF_A_SECTION).max(fewest);
         let chunks = &chunks[chunks.partition_point(|it| it.range().end <= range.start)..];
         let runs = chunks[..chunks.partition_point(|it| it.start < range.end)].chunk_by(|_, next| next.gap.is_some());
         let mut windows: Vec<_> =

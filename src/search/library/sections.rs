@@ -153,6 +153,12 @@ fn called(content: &Content, all: &[Place], name: &str, naming: Naming) -> Vec<F
     {
         return vec![releases];
     }
+    let capitals = if content.sections.is_empty() { under_capitals(content) } else { Vec::new() };
+    let capitals = places(&capitals, "");
+    let headed = best(capitals.iter().filter_map(|it| Some((fit(&it.section.title)?, it))).collect());
+    if label.is_none() && !headed.is_empty() {
+        return headed;
+    }
     let numbered: Vec<_> = clauses::all(content).into_iter().map(|it| (as_section(content, &it), it)).collect();
     let numbered: Vec<_> =
         numbered.iter().map(|(section, it)| (Place { section, trail: section.title.clone() }, it)).collect();
@@ -176,6 +182,21 @@ fn best(mut fitting: Vec<(f32, &Place)>) -> Vec<Found> {
     }
     fitting.sort_by_key(|(_, it)| it.section.range.start);
     fitting.into_iter().map(|(_, it)| Found { section: it.section.clone(), trail: it.trail.clone() }).collect()
+}
+
+/// Plain text with no other headings, such as a manual page, may have a few words in capitals on a line of their own.
+fn under_capitals(content: &Content) -> Vec<Section> {
+    let lines = static_pattern!(r"(?:\A|\n[ \t\r]*\n)([A-Z][A-Z &/-]{2,40}[A-Z]):?[ \t\r]*(?m:$)");
+    let titles: Vec<_> = lines.captures_iter(&content.text).filter_map(|it| it.get(1)).collect();
+    let ends = titles.iter().skip(1).map(|next| next.start()).chain([content.text.len()]);
+    let section = |(title, end): (&regex::Match, usize)| Section {
+        title: title.as_str().to_owned(),
+        range: title.start()..end,
+        body: title.end(),
+        defines: None,
+        sections: Vec::new(),
+    };
+    titles.iter().zip(ends).map(section).collect()
 }
 
 fn as_section(content: &Content, Clause { range, .. }: &Clause) -> Section {

@@ -177,3 +177,23 @@ fn finding_no_match_is_not_found() {
     let reply = Scripted::saying(Format::OpenAi, says).ask(&quick_kb(), "Which documents mention zebra?");
     assert_eq!([&reply["status"], &reply["evidence"]], ["not_found", "none"], "{reply}");
 }
+
+#[test]
+fn a_digest_of_a_section_reads_and_cites_that_section_alone() {
+    let manual =
+        "# Manual\n\n## Doors\n\nThe door is teal.\n\n## Keys\n\nImogen has the key.\n\n## Bins\n\nThe bin is blue.\n";
+    let kb = with_file(quick_kb(), "manual.md", manual);
+    let model = Scripted::new(Format::OpenAi, |prompt| {
+        if prompt.system().starts_with("Take notes") || !prompt.with_role("tool").is_empty() {
+            text("Imogen has the key. [1]")
+        } else {
+            call("digest_document", json!({"path": "manual.md", "section": "keys"}))
+        }
+    });
+    let reply = model.ask(&kb, "Summarise manual.md");
+    assert_eq!(tools_called(&reply), ["digest_document"]);
+    assert_eq!(reply["citations"][0]["text"], "## Keys\n\nImogen has the key.");
+    let prompts = model.prompts();
+    let read = prompts.iter().find(|it| it.system().starts_with("Take notes")).unwrap().last();
+    assert!(read.contains("Imogen") && !read.contains("teal") && !read.contains("blue"), "{read}");
+}

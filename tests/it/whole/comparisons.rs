@@ -39,6 +39,22 @@ fn changed_added_and_dropped_clauses_stand_side_by_side() {
 }
 
 #[test]
+fn two_versions_are_found_by_the_name_that_they_share() {
+    let kb = holding(&[
+        ("parking-rules-2025.md", "The fee is £5."),
+        ("parking-rules-2026.md", "The fee is £7."),
+        ("停车办法2025.md", "第一条 每小时五元。"),
+        ("停车办法2026.md", "第一条 每小时七元。"),
+    ]);
+    for (words, expected) in [
+        ("Compare the two versions of the parking rules", "-: The fee is £5. > The fee is £7."),
+        ("停车办法的两个版本有什么不同？", "-: 第一条 每小时五元。 > 第一条 每小时七元。"),
+    ] {
+        assert_eq!(differences(&ask(&kb, "compare_documents", words).result), [expected]);
+    }
+}
+
+#[test]
 fn an_item_with_no_space_after_its_number_is_compared_whole() {
     let kb = holding(&[("a.md", "# 差旅\n\n1、住宿上限500元 含税\n"), ("b.md", "# 差旅\n\n1、住宿上限800元 含税\n")]);
     assert_eq!(ask(&kb, "compare_documents", "Compare a.md and b.md").result["total"], 1);

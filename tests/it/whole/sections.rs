@@ -40,6 +40,20 @@ fn a_section_is_given_whole_by_its_title_or_its_number() {
 }
 
 #[test]
+fn plain_text_has_sections_under_its_lines_in_capitals() {
+    let steps: String =
+        (0..40).map(|it| format!("       Turn valve {it} slowly, and wait until the gauge has settled.\n\n")).collect();
+    let manual = format!(
+        "NAME\n       pump - moves water\n\nEXIT STATUS\n       It is 2 if dry.\n\nSTARTING UP\n{steps}AUTHOR\n       Imogen.\n"
+    );
+    let kb = holding(&[("pump-manual.txt", &manual)]);
+    let reply = ask(&kb, "file_read", "Show the exit status section of the pump manual");
+    assert!(reply.text.contains("2 if dry") && !reply.text.contains("valve"), "{}", reply.text);
+    let summary = ask(&kb, "outline_document", "Summarise the starting up section of the pump manual");
+    assert!(summary.result["total"].as_u64() > Some(1) && !summary.text.contains("Imogen"), "{}", summary.text);
+}
+
+#[test]
 fn a_long_section_gives_its_subheadings_says_so_and_is_read_on_to_its_end() {
     let risk = |name| {
         format!("### Risks of {name}\n\n{}", format!("Much depends on {name}, as it always has.\n\n").repeat(90))
@@ -67,6 +81,7 @@ fn a_release_or_a_run_of_releases_is_given_whole() {
         ("What's new in sail v0.28?", &["0.28.1", "0.28.0"]),
         ("What changed between 0.26 and 0.28?", &["0.28.1", "0.28.0", "0.27.2", "0.26.0"]),
         ("What has changed since 0.28.1?", &["0.29.0", "0.28.1"]),
+        ("What was fixed in 0.27.2?", &["0.27.2"]),
         ("0.27到0.28.0有哪些变化？", &["0.28.0", "0.27.2"]),
     ] {
         let text = ask(&kb, "file_read", words).text;

@@ -53,8 +53,11 @@ pub struct Version {
 
 impl Clause {
     fn new(role: Role, range: Range<usize>, key: &str, text: &str) -> Self {
-        let [key, text] =
-            [key, text].map(|it| it.replace("**", "").split_whitespace().fold(String::new(), units::join));
+        let key = key.replace("**", "").split_whitespace().fold(String::new(), units::join);
+        // A space in Chinese makes no difference, but is still shown.
+        let line = |line: &str| line.split_whitespace().collect::<Vec<_>>().join(" ");
+        let lines = text.replace("**", "").lines().map(line).filter(|it| !it.is_empty()).collect::<Vec<_>>();
+        let text = lines.iter().map(String::as_str).fold(String::new(), units::join);
         Self { role, range, section: 0, table: 0, key, text, words: OnceCell::new() }
     }
 

@@ -8,6 +8,7 @@ and `cells`, which gives for each file's name the texts of which a right value h
 import argparse
 import http.client
 import json
+import os
 import re
 import tempfile
 import time
@@ -44,23 +45,37 @@ def call(kb: Kb, path: str, body: dict[str, Any] | None = None) -> Any:
     return json.load(reply)
 
 
+def run_column(kb: Kb, column: dict[str, Any], paths: list[str]) -> None:
+    grid = call(kb, "/v1/grids", {"questions": [as_line(column)], "path": paths, "again": True})
+    while grid["state"] == "running":
+        time.sleep(1)
+        grid = call(kb, f"/v1/grids/{grid['id']}?brief=true")
+
+
+def ask_each(kb: Kb, column: dict[str, Any], paths: list[str]) -> None:
+    for path in paths:
+        call(kb, "/v1/ask", {"question": column["question"], "path": path})
+
+
+def processor_ms(pid: int) -> int:
+    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) * 1000 // os.sysconf("SC_CLK_TCK")
+
+
 def cost(kb: Kb, columns: list[dict[str, Any]], documents: int) -> Counter[str]:
-    """On a warm server, each column is run as a grid, and its question is put to each of the same documents by its path."""
+    """A warm server's processor time, which waiting for a grid does not add to. The two ways take turns to go first."""
     paths = [document["path"] for document in json.loads(kb.run("list", "--json"))["documents"]][:documents]
-    totals = Counter[str]()
-    with kb.serve():
-        call(kb, "/v1/ask", {"question": columns[0]["question"]})
+    totals, ways = Counter[str](), [("grid", run_column), ("ask", ask_each)]
+    with kb.serve() as server:
+        ask_each(kb, columns[0], paths)
         for column in columns:
-            started = time.perf_counter()
-            grid = call(kb, "/v1/grids", {"questions": [as_line(column)], "path": paths, "again": True})
-            while grid["state"] == "running":
-                time.sleep(0.02)
-                grid = call(kb, f"/v1/grids/{grid['id']}?brief=true")
-            worked = time.perf_counter()
-            for path in paths:
-                call(kb, "/v1/ask", {"question": column["question"], "path": path})
-            spent = {"cells": grid["done"], "grid": (worked - started) * 1000, "ask": (time.perf_counter() - worked) * 1000}
-            totals.update({f"{kind} {name}": round(value) for name, value in spent.items() for kind in (column["type"], "all")})
+            spent = {"cells": len(paths)}
+            for name, way in ways:
+                before = processor_ms(server.pid)
+                way(kb, column, paths)
+                spent[name] = processor_ms(server.pid) - before
+            totals.update({f"{kind} {name}": value for name, value in spent.items() for kind in (column["type"], "all")})
+            ways.reverse()
     return totals
 
 

@@ -13,6 +13,7 @@ mod judge;
 mod judges;
 mod name;
 mod ocr;
+mod onnx;
 mod pins;
 mod prepared;
 mod published;

@@ -1,21 +1,19 @@
-//! Writes ONNX graphs. The messages hold just the fields of the format that kb uses.
+//! Writes ONNX graphs.
 
 use prost::Message;
 
 use crate::model::files::COMPILED_WEIGHTS;
+pub use crate::model::onnx::{Attribute, Element};
+use crate::model::onnx::{
+    Dimension, GraphProto, ModelProto, NodeProto, OperatorSet, Pair, ShapeProto, TensorProto, TensorType, TypeProto,
+    ValueInfo,
+};
 
 pub const MICROSOFT: &str = "com.microsoft";
 
 /// Engines want shapes and axes inside the graph. Anything larger goes with the weights.
 const INLINE_BYTES: usize = 256;
 const ALIGNMENT: usize = 64;
-
-#[derive(Clone, Copy)]
-pub enum Element {
-    Float = 1,
-    Int8 = 3,
-    Int64 = 7,
-}
 
 /// A graph under construction. Each method adds to it and gives the name of the new value.
 #[derive(Default)]
@@ -119,132 +117,4 @@ fn declare(name: &str, element: Element, dimensions: &[&str]) -> ValueInfo {
     let dim = dimensions.iter().map(|&name| Dimension { dim_param: name.to_owned() }).collect();
     let tensor_type = Some(TensorType { elem_type: element as i32, shape: Some(ShapeProto { dim }) });
     ValueInfo { name: name.to_owned(), r#type: Some(TypeProto { tensor_type }) }
-}
-
-#[derive(Clone, Message)]
-pub struct Attribute {
-    #[prost(string, tag = "1")]
-    name: String,
-    #[prost(float, optional, tag = "2")]
-    float_value: Option<f32>,
-    #[prost(int64, optional, tag = "3")]
-    integer_value: Option<i64>,
-    #[prost(int32, tag = "20")]
-    kind: i32,
-}
-
-impl Attribute {
-    pub fn float(name: &str, value: f32) -> Self {
-        Self { name: name.to_owned(), float_value: Some(value), integer_value: None, kind: 1 }
-    }
-
-    pub fn integer(name: &str, value: i64) -> Self {
-        Self { name: name.to_owned(), float_value: None, integer_value: Some(value), kind: 2 }
-    }
-}
-
-#[derive(Message)]
-struct ModelProto {
-    #[prost(int64, tag = "1")]
-    ir_version: i64,
-    #[prost(message, optional, tag = "7")]
-    graph: Option<GraphProto>,
-    #[prost(message, repeated, tag = "8")]
-    opset_import: Vec<OperatorSet>,
-}
-
-#[derive(Message)]
-struct OperatorSet {
-    #[prost(string, tag = "1")]
-    domain: String,
-    #[prost(int64, tag = "2")]
-    version: i64,
-}
-
-#[derive(Message)]
-struct GraphProto {
-    #[prost(message, repeated, tag = "1")]
-    node: Vec<NodeProto>,
-    #[prost(string, tag = "2")]
-    name: String,
-    #[prost(message, repeated, tag = "5")]
-    initializer: Vec<TensorProto>,
-    #[prost(message, repeated, tag = "11")]
-    input: Vec<ValueInfo>,
-    #[prost(message, repeated, tag = "12")]
-    output: Vec<ValueInfo>,
-}
-
-#[derive(Message)]
-struct NodeProto {
-    #[prost(string, repeated, tag = "1")]
-    input: Vec<String>,
-    #[prost(string, repeated, tag = "2")]
-    output: Vec<String>,
-    #[prost(string, tag = "3")]
-    name: String,
-    #[prost(string, tag = "4")]
-    op_type: String,
-    #[prost(message, repeated, tag = "5")]
-    attribute: Vec<Attribute>,
-    #[prost(string, tag = "7")]
-    domain: String,
-}
-
-#[derive(Message)]
-struct TensorProto {
-    #[prost(int64, repeated, packed = "false", tag = "1")]
-    dims: Vec<i64>,
-    #[prost(int32, tag = "2")]
-    data_type: i32,
-    #[prost(string, tag = "8")]
-    name: String,
-    #[prost(bytes = "vec", tag = "9")]
-    raw_data: Vec<u8>,
-    #[prost(message, repeated, tag = "13")]
-    external_data: Vec<Pair>,
-    #[prost(bool, tag = "14")]
-    is_external: bool,
-}
-
-#[derive(Message)]
-struct Pair {
-    #[prost(string, tag = "1")]
-    key: String,
-    #[prost(string, tag = "2")]
-    value: String,
-}
-
-#[derive(Message)]
-struct ValueInfo {
-    #[prost(string, tag = "1")]
-    name: String,
-    #[prost(message, optional, tag = "2")]
-    r#type: Option<TypeProto>,
-}
-
-#[derive(Message)]
-struct TypeProto {
-    #[prost(message, optional, tag = "1")]
-    tensor_type: Option<TensorType>,
-}
-
-#[derive(Message)]
-struct TensorType {
-    #[prost(int32, tag = "1")]
-    elem_type: i32,
-    #[prost(message, optional, tag = "2")]
-    shape: Option<ShapeProto>,
-}
-
-#[derive(Message)]
-struct ShapeProto {
-    #[prost(message, repeated, tag = "1")]
-    dim: Vec<Dimension>,
-}
-
-#[derive(Message)]
-struct Dimension {
-    #[prost(string, tag = "2")]
-    dim_param: String,
 }

@@ -1,7 +1,11 @@
-//! Runs graphs on named tensors, on rten or ONNX Runtime. The choice holds for the whole process.
+//! Runs graphs on named tensors, on the built-in engines or on ONNX Runtime. The choice holds for the whole process.
 
 #[allow(unsafe_code)]
-mod rten_backend;
+mod adapter;
+#[cfg(target_arch = "x86_64")]
+mod fused;
+#[allow(unsafe_code)]
+mod model;
 
 use std::path::PathBuf;
 use std::sync::OnceLock;
@@ -45,7 +49,7 @@ impl Runner {
             let builder = Session::builder(&environment()?).map_err(failed)?;
             let builder = builder.with_intra_threads(threads).map_err(failed)?;
             let folder = graph.folder.to_string_lossy();
-            let mut builder = builder.with_config_entry(rten_backend::WEIGHTS_FOLDER, folder).map_err(failed)?;
+            let mut builder = builder.with_config_entry(adapter::WEIGHTS_FOLDER, folder).map_err(failed)?;
             builder.commit_from_memory(&graph.nodes).map_err(failed)
         });
         sessions.with(|_| Ok(()))?;
@@ -91,24 +95,24 @@ impl Graph {
         let options = fastembed::InitOptionsUserDefined::new().with_environment(environment()?);
         Ok(options
             .with_intra_threads(threads)
-            .with_session_config(rten_backend::WEIGHTS_FOLDER, self.folder.to_string_lossy()))
+            .with_session_config(adapter::WEIGHTS_FOLDER, self.folder.to_string_lossy()))
     }
 }
 
 pub enum Engine {
-    Rten,
+    BuiltIn,
     OnnxRuntime(PathBuf),
 }
 
 impl Engine {
     pub fn new(onnx_runtime: Option<PathBuf>) -> Self {
         let named = onnx_runtime.or_else(|| std::env::var_os("ORT_DYLIB_PATH").map(PathBuf::from));
-        named.filter(|path| !path.as_os_str().is_empty()).map_or(Self::Rten, Self::OnnxRuntime)
+        named.filter(|path| !path.as_os_str().is_empty()).map_or(Self::BuiltIn, Self::OnnxRuntime)
     }
 
     pub fn name(&self) -> &'static str {
         match self {
-            Self::Rten => "rten",
+            Self::BuiltIn => model::instructions().unwrap_or("rten"),
             Self::OnnxRuntime(_) => "ONNX Runtime",
         }
     }
@@ -122,8 +126,8 @@ impl Engine {
         // Each worker handles one text at a time, so the tokenizer's own threads would only contend.
         tokenizers::utils::parallelism::set_parallelism(false);
         match self {
-            Self::Rten => {
-                ort::set_api(rten_backend::api());
+            Self::BuiltIn => {
+                ort::set_api(adapter::api());
                 Ok(())
             }
             Self::OnnxRuntime(path) => ort::init_from(path).map(drop).map_err(|error| {

@@ -1,13 +1,13 @@
-//! The part of ONNX Runtime's C API that kb and fastembed call, backed by the pure-Rust `rten` engine.
+//! The part of ONNX Runtime's C API that kb and fastembed call, backed by the built-in engines.
 //!
-//! This is the project's only `unsafe`. The caller is the pinned version of `ort`, which passes
-//! valid pointers, and hands back to each call only what the matching constructor here returned.
+//! The caller is the pinned version of `ort`, which passes valid pointers, and hands back to each
+//! call only what the matching constructor here returned.
 
 #![allow(unsafe_op_in_unsafe_fn)]
 
 use std::ffi::{CStr, CString, c_char, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::ptr::{self, NonNull};
 use std::sync::Arc;
 
@@ -16,12 +16,8 @@ use ort::sys::{
     OrtLoggingFunction, OrtLoggingLevel, OrtMemType, OrtMemoryInfo, OrtMemoryInfoDeviceType, OrtRunOptions, OrtSession,
     OrtSessionOptions, OrtStatusPtr, OrtTensorTypeAndShapeInfo, OrtTypeInfo, OrtValue,
 };
-use parking_lot::Mutex;
-use rten::{Model, ModelOptions, NodeId, RunOptions, ThreadPool};
-use rten_tensor::prelude::*;
 
-use crate::model::files::COMPILED_WEIGHTS;
-use crate::system::digest::{self, Hash};
+use super::model::{self, Failure, Given, Model, Threads, Values};
 
 /// The session option that names the folder of a graph's weights.
 pub const WEIGHTS_FOLDER: &str = "session.model_external_initializers_file_folder_path";
@@ -38,8 +34,8 @@ struct Options {
 
 /// Sessions of one graph share its weights, and each has threads of its own.
 struct Session {
-    model: Arc<Model>,
-    threads: Arc<ThreadPool>,
+    model: Arc<dyn Model>,
+    threads: Threads,
 }
 
 #[derive(Clone)]
@@ -96,7 +92,7 @@ unsafe fn slice<'a, T>(start: *const T, length: usize) -> &'a [T] {
 }
 
 /// Turns an error or a panic into a status, since neither may cross the boundary.
-fn guarded(work: impl FnOnce() -> Result<(), Box<dyn std::error::Error>>) -> OrtStatusPtr {
+fn guarded(work: impl FnOnce() -> Result<(), Failure>) -> OrtStatusPtr {
     let message = match catch_unwind(AssertUnwindSafe(work)) {
         Ok(Ok(())) => return OK,
         Ok(Err(error)) => error.to_string().replace('\0', " "),
@@ -105,34 +101,8 @@ fn guarded(work: impl FnOnce() -> Result<(), Box<dyn std::error::Error>>) -> Ort
     ort::sys::stub::Error::new_sys(OrtErrorCode::ORT_FAIL, message)
 }
 
-/// A model stays loaded for the life of the process.
-fn shared_model(graph: &[u8], folder: &Path) -> Result<Arc<Model>, Box<dyn std::error::Error>> {
-    type Loading = Arc<Mutex<Option<Arc<Model>>>>;
-    static LOADED: Mutex<std::collections::BTreeMap<Hash, Loading>> = Mutex::new(std::collections::BTreeMap::new());
-    let path = folder.join(COMPILED_WEIGHTS);
-    let written = format!("{path:?} {:?}", path.metadata().and_then(|file| file.modified()).ok());
-    let loading = LOADED.lock().entry(digest::hash(&[graph, written.as_bytes()])).or_default().clone();
-    let mut loaded = loading.lock();
-    if let Some(model) = &*loaded {
-        return Ok(model.clone());
-    }
-    let mut options = ModelOptions::with_all_ops();
-    // Mapped, a vocabulary of 100 MB costs only the rows that are used. kb never writes into the file, but replaces it.
-    let map = path.exists().then(|| std::fs::File::open(&path).and_then(|file| unsafe { memmap2::Mmap::map(&file) }));
-    let weights = map.transpose()?.map(|map| &*Box::leak(Box::new(map)));
-    if let Some(weights) = weights {
-        options.external_data_static(COMPILED_WEIGHTS, weights);
-    }
-    let model = Arc::new(options.prepack_weights(true).load(graph.to_vec())?);
-    // The engine has made its own copy of the matrices. Any page that it wants again is read again.
-    #[cfg(unix)]
-    weights.iter().try_for_each(|weights| unsafe { weights.unchecked_advise(memmap2::UncheckedAdvice::DontNeed) })?;
-    Ok(loaded.insert(model).clone())
-}
-
-fn node_name(model: &Model, nodes: &[NodeId], index: usize) -> *mut c_char {
-    let name = nodes.get(index).and_then(|&node| model.node_info(node)?.name());
-    CString::new(name.unwrap_or_default()).unwrap_or_default().into_raw()
+fn name_at(names: &[String], index: usize) -> *mut c_char {
+    CString::new(names.get(index).map_or("", String::as_str)).unwrap_or_default().into_raw()
 }
 
 #[allow(clippy::too_many_arguments)]
@@ -148,29 +118,25 @@ unsafe extern "system" fn run(
 ) -> OrtStatusPtr {
     guarded(|| {
         let Session { model, threads } = session(handle);
-        let node = |name: &*const c_char| model.node_id(&CStr::from_ptr(*name).to_string_lossy());
+        let place = |names: &[String], name: *const c_char| {
+            let name = CStr::from_ptr(name).to_string_lossy();
+            names.iter().position(|it| *it == name).ok_or_else(|| format!("the graph has no {name}"))
+        };
         let mut fed = Vec::new();
-        for (name, &input) in slice(input_names, input_count).iter().zip(slice(inputs, input_count)) {
-            let Tensor { shape, data, .. } = tensor(input);
-            let sizes: Vec<usize> = shape.dimensions.iter().map(|&size| size as usize).collect();
-            let count = sizes.iter().product();
-            let value = match shape.element {
-                FLOAT => rten_tensor::TensorView::from_data(&sizes[..], slice(data.cast::<f32>(), count)).into(),
-                INT64 => {
-                    // rten computes in 32 bits where ONNX says 64.
-                    let narrowed: Vec<i32> = slice(data.cast::<i64>(), count).iter().map(|&id| id as i32).collect();
-                    rten_tensor::Tensor::from_data(&sizes[..], narrowed).into()
-                }
+        for (&name, &input) in slice(input_names, input_count).iter().zip(slice(inputs, input_count)) {
+            let Tensor { shape: Shape { element, dimensions }, data, .. } = tensor(input);
+            let shape: Vec<usize> = dimensions.iter().map(|&size| size as usize).collect();
+            let values = match *element {
+                FLOAT => Values::Floats(slice(data.cast(), shape.iter().product())),
+                INT64 => Values::Integers(slice(data.cast(), shape.iter().product())),
                 _ => return Err("an input must be of floats or integers".into()),
             };
-            fed.push((node(name)?, value));
+            fed.push((place(&model.names().inputs, name)?, Given { shape, values }));
         }
-        let wanted = slice(output_names, output_count).iter().map(node).collect::<Result<Vec<_>, _>>()?;
-        let results = model.run(fed, &wanted, Some(RunOptions::default().with_thread_pool(Some(threads.clone()))))?;
-        let results = results.into_iter().map(rten_tensor::Tensor::<f32>::try_from).collect::<Result<Vec<_>, _>>()?;
-        for (index, result) in results.into_iter().enumerate() {
-            let shape = Shape { element: FLOAT, dimensions: result.shape().iter().map(|&size| size as i64).collect() };
-            let mut owned = result.into_data();
+        let wanted = slice(output_names, output_count).iter().map(|&name| place(&model.names().outputs, name));
+        let results = model.run(&fed, &wanted.collect::<Result<Vec<_>, _>>()?, threads)?;
+        for (index, super::Tensor { shape, values: mut owned }) in results.into_iter().enumerate() {
+            let shape = Shape { element: FLOAT, dimensions: shape.iter().map(|&size| size as i64).collect() };
             outputs.add(index).write(boxed(Tensor { shape, data: owned.as_mut_ptr().cast(), _owned: owned }));
         }
         Ok(())
@@ -239,16 +205,16 @@ pub fn api() -> OrtApi {
         CreateSessionFromArray(_: *const OrtEnv, graph: *const c_void, length: usize, handle: *const OrtSessionOptions, out: *mut *mut OrtSession) =>
             guarded(|| {
                 let Options { weights_folder, threads } = options(handle);
-                let model = shared_model(slice(graph.cast(), length), weights_folder)?;
-                out.write(boxed(Session { model, threads: Arc::new(ThreadPool::with_num_threads(*threads)) }));
+                let model = model::shared(slice(graph.cast(), length), weights_folder)?;
+                out.write(boxed(Session { model, threads: Threads::new(*threads) }));
                 Ok(())
             });
-        SessionGetInputCount(handle: Handle, out: *mut usize) => give(out, session(handle).model.input_ids().len());
-        SessionGetOutputCount(handle: Handle, out: *mut usize) => give(out, session(handle).model.output_ids().len());
+        SessionGetInputCount(handle: Handle, out: *mut usize) => give(out, session(handle).model.names().inputs.len());
+        SessionGetOutputCount(handle: Handle, out: *mut usize) => give(out, session(handle).model.names().outputs.len());
         SessionGetInputName(handle: Handle, index: usize, _: *mut OrtAllocator, out: *mut *mut c_char) =>
-            give(out, node_name(&session(handle).model, session(handle).model.input_ids(), index));
+            give(out, name_at(&session(handle).model.names().inputs, index));
         SessionGetOutputName(handle: Handle, index: usize, _: *mut OrtAllocator, out: *mut *mut c_char) =>
-            give(out, node_name(&session(handle).model, session(handle).model.output_ids(), index));
+            give(out, name_at(&session(handle).model.names().outputs, index));
         SessionGetInputTypeInfo(_: Handle, _: usize, out: *mut *mut OrtTypeInfo) => give(out, declared(INT64));
         SessionGetOutputTypeInfo(_: Handle, _: usize, out: *mut *mut OrtTypeInfo) => give(out, declared(FLOAT));
         SessionGetMemoryInfoForInputs(_: Handle, out: *mut Memory, count: usize) => on_cpu(out, count);

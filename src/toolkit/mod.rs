@@ -59,8 +59,8 @@ pub trait Report {
         None
     }
 
-    /// The credit that the data's licence asks for, unless `reply` gives it already.
-    fn credit(&self, _reply: &str, _language: Language) -> Option<String> {
+    /// What must follow a chat model's `reply` about it: how a figure was computed, or the credit that a licence asks for.
+    fn footnote(&self, _reply: &str, _language: Language) -> Option<String> {
         None
     }
 }

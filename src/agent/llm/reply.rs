@@ -198,8 +198,8 @@ pub fn checked(checks: &Checks, completion: &Completion, is_repaired: bool) -> R
         if snapshot.writes(call.name()) {
             add_line(&mut reply, &output.say(snapshot));
         }
-        if let Some(credit) = output.credit(&reply.text(), run.language) {
-            add_line(&mut reply, &credit);
+        if let Some(footnote) = output.footnote(&reply.text(), run.language) {
+            add_line(&mut reply, &footnote);
         }
     }
     add_caveats(&mut reply, run, results, completion.saw_part);

@@ -37,7 +37,7 @@ impl Report for Forecast {
         text + "\n" + &language.say(Message::WeatherSource { source: SOURCE })
     }
 
-    fn credit(&self, reply: &str, language: Language) -> Option<String> {
+    fn footnote(&self, reply: &str, language: Language) -> Option<String> {
         let is_given = reply.to_lowercase().contains(SOURCE.trim_start_matches("https://"));
         (!is_given).then(|| language.say(Message::WeatherSource { source: &format!("{SOURCE}/") }))
     }

@@ -212,6 +212,13 @@ impl Report for TableResult {
         paragraphs.join("\n\n") + &account::fenced(&self.sql)
     }
 
+    fn footnote(&self, _: &str, language: Language) -> Option<String> {
+        let (what, source, used, total) = (self.summary.as_str(), self.label.as_str(), self.rows_used, self.table_rows);
+        let notes: String = self.notes.iter().flat_map(|note| ["\n\n", note]).collect();
+        let rows = language.say(Message::TableRows { what, used, total, source });
+        Some(format!("\n{rows}{}{notes}", account::fenced(&self.sql)))
+    }
+
     fn passages(&self) -> Vec<Passage> {
         vec![self.passage.clone()]
     }

@@ -163,19 +163,22 @@ impl SqlResult {
         let text =
             |cell: &Option<Cell>| cell.as_ref().map(|it| it.to_string().replace(['\n', '\r'], " ")).unwrap_or_default();
         let rows: Vec<Vec<_>> = self.rows.iter().map(|row| row.iter().map(text).collect()).collect();
+        let table = markdown::table(&self.columns, &rows);
+        [table]
+            .into_iter()
+            .filter(|it| !it.is_empty())
+            .chain(self.provenance(language, marker))
+            .collect::<Vec<_>>()
+            .join("\n\n")
+    }
+
+    fn provenance(&self, language: Language, marker: impl Fn(usize) -> String) -> impl Iterator<Item = String> {
         let source = |(at, it): (usize, &SqlTable)| {
             language.say(Message::SqlTable { name: &it.name, source: &(it.label.clone() + &marker(at)), rows: it.rows })
         };
-        let sources = self
-            .tables
-            .iter()
-            .filter(|it| it.name != it.table || self.sql.is_some())
-            .enumerate()
-            .map(source)
-            .collect::<Vec<_>>()
-            .join(language.marks().space);
-        let paragraphs = [markdown::table(&self.columns, &rows), sources].into_iter().chain(self.notes.clone());
-        paragraphs.filter(|it| !it.is_empty()).collect::<Vec<_>>().join("\n\n")
+        let named = self.tables.iter().filter(|it| it.name != it.table || self.sql.is_some());
+        let sources = named.enumerate().map(source).collect::<Vec<_>>().join(language.marks().space);
+        [sources].into_iter().chain(self.notes.clone()).filter(|it| !it.is_empty())
     }
 }
 
@@ -200,6 +203,11 @@ impl Report for SqlResult {
         self.text(snapshot.language, marker)
             + &more.unwrap_or_default()
             + &self.sql.as_deref().map(account::fenced).unwrap_or_default()
+    }
+
+    fn footnote(&self, _: &str, language: Language) -> Option<String> {
+        let provenance = self.provenance(language, |_| String::new()).collect::<Vec<_>>().join("\n\n");
+        Some(format!("\n{provenance}{}", account::fenced(self.sql.as_deref()?)))
     }
 
     fn passages(&self) -> Vec<Passage> {

@@ -222,14 +222,18 @@ impl Shown<'_> {
                 blocks.push(format!("[{number}] (given above)"));
             } else {
                 self.numbers.push(number);
-                let heading = passage.heading.as_ref().map(|heading| format!(" — {heading}")).unwrap_or_default();
+                let heading =
+                    passage.heading.as_ref().map(|heading| format!(" section={heading:?}")).unwrap_or_default();
                 let links: String = passage
                     .links
                     .iter()
                     .take(MOST_LINKS)
                     .map(|it| format!("\n(\"{}\" links to {})", it.text, it.url))
                     .collect();
-                blocks.push(format!("[{number}] {}{heading}\n{}{links}", passage.place_to_read(), passage.text.trim()));
+                // Under a line that opens with its number, a small model copies a passage out in place of answering.
+                let (place, text) = (passage.place_to_read(), passage.text.trim());
+                blocks
+                    .push(format!("<passage cite=\"[{number}]\" from={place:?}{heading}>\n{text}{links}\n</passage>"));
             }
         }
         blocks.join("\n\n")

@@ -1,7 +1,7 @@
 //! Turns a model's text into a reply: checks it, gives it a status, and adds what must be said.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::prompt::NOT_FOUND;
@@ -17,6 +17,7 @@ use crate::llm::Completion;
 use crate::model::{Entailment, Judge};
 use crate::search::{Evidence, Grade, Searcher};
 use crate::text::language::is_beyond_english;
+use crate::text::terms;
 use crate::toolkit::{Failure, Snapshot, Source};
 use crate::tools::{Call, Output};
 
@@ -146,18 +147,15 @@ pub fn checked(checks: &Checks, completion: &Completion, is_repaired: bool) -> R
     {
         let markers: String =
             output.passages().iter().filter_map(|it| results.number_of(it)).map(|it| format!("[{it}]")).collect();
-        let gap = if text.contains('\n') { "\n\n" } else { " " };
-        cited = citations::resolve(&format!("{text}{gap}{markers}"), &results.passages).ok().unwrap_or(cited);
+        cited = ending_in(&markers, text, results).unwrap_or(cited);
     }
     let only_counts =
         results.facts().all(|(call, _)| snapshot.spec(call.name()).is_some_and(|it| it.source == Source::Arguments));
     let found_an_answer = results.searches().any(|it| it.grade == Grade::Clear);
     let must_cite = !results.succeeded.is_empty() && (!has_facts || (only_counts && found_an_answer));
     if must_cite && cited.passages.is_empty() && !has_no_answer {
-        return Err(object(
-            "the model cited no passage",
-            "It cites no passage. Put the passage's number after each statement, as in [1].",
-        ));
+        let advice = "It cites no passage. Put the passage's number after each statement, as in [1].";
+        cited = with_its_source(checks, text).ok_or_else(|| object("the model cited no passage", advice))?;
     }
     let Support { unverified, excerpt, .. } = grounding::check(checks, &cited, is_repaired)?;
     let has_written = results.succeeded.iter().any(|(call, _)| snapshot.writes(call.name()));
@@ -211,6 +209,22 @@ pub fn checked(checks: &Checks, completion: &Completion, is_repaired: bool) -> R
     );
     reply.unverified = unverified.into_iter().map(|(_, claim)| claim).collect();
     Ok(reply)
+}
+
+fn ending_in(markers: &str, text: &str, results: &Results) -> Option<Cited> {
+    let gap = if text.contains('\n') { "\n\n" } else { " " };
+    citations::resolve(&format!("{text}{gap}{markers}"), &results.passages).ok()
+}
+
+/// Small models answer and forget to cite. The passage with most of the reply's own words is cited for them, if it
+/// bears all of the reply out.
+fn with_its_source(checks: &Checks, text: &str) -> Option<Cited> {
+    let asked = terms::of(checks.run.question);
+    let added: HashSet<_> = terms::of(text).into_iter().filter(|word| !asked.contains(word)).collect();
+    let shared = |it: &Passage| HashSet::from_iter(terms::of(&it.text)).intersection(&added).count();
+    let counts = checks.results.passages.iter().map(shared).enumerate();
+    let (at, _) = counts.rev().max_by_key(|(_, count)| *count).filter(|(_, count)| *count > 0)?;
+    ending_in(&format!("[{}]", at + 1), text, checks.results).filter(|it| grounding::check(checks, it, false).is_ok())
 }
 
 /// kb's own words for it, with the nearest passages, so that nothing rides along with a refusal.

@@ -3,7 +3,7 @@
 
 A scripted model on loopback insists on each reply of REPLIES in turn. That file has blocks of a short document, its
 questions after `?`, and replies to them, where `+` marks a right one and `-` a wrong one. The replies are model-written
-and model-labelled. The guards were tuned on replies.txt. The manual gives the first scores of the other two files.
+and model-labelled. The guards were tuned on replies.txt. The manual gives the first scores of the other files.
 """
 
 import argparse
@@ -48,7 +48,7 @@ def saying(case: Case, request: dict[str, Any]) -> dict[str, object]:
     if "response_format" in request:
         return {"content": '{"sql": ""}'}
     results = "\n".join(message["content"] for message in request["messages"] if message["role"] == "tool")
-    if marker := re.search(rf"(\[\d+\]) {case.path}:[1-3]-{case.lines}\b", results):
+    if marker := re.search(rf'"(\[\d+\])" from="{case.path}:[1-3]-{case.lines}\b', results):
         return {"content": case.reply.replace("[1]", marker[1])}
     return {"tool_calls": [{"index": 0, "id": "a", "function": {"name": "file_read", "arguments": json.dumps({"path": case.path})}}]}
 

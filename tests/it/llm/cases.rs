@@ -81,8 +81,7 @@ fn competent_model(prompt: &Prompt) -> Say {
 /// The `[n]` that heads the passage with these words.
 fn marker_of<'a>(words: &str, results: &[&'a str]) -> Option<&'a str> {
     let (before, _) = results.iter().find_map(|result| result.split_once(words))?;
-    let is_marker = |word: &&str| word.starts_with('[') && word.trim_matches(['[', ']']).parse::<u32>().is_ok();
-    before.lines().rev().filter_map(|line| line.split(' ').next()).find(is_marker)
+    before.rsplit_once("cite=\"")?.1.split('"').next()
 }
 
 fn script_for(message: &str) -> Option<Script> {

@@ -69,6 +69,14 @@ fn honest_rewording_passes() {
 }
 
 #[test]
+fn a_true_reply_that_cites_nothing_is_cited_with_no_second_request() {
+    let server = Scripted::saying(Format::OpenAi, [text("Employees get 15 days.")]);
+    let reply = server.ask(&with_documents(Kb::new()), QUESTION);
+    assert_eq!((text_of(&reply), server.prompts().len()), ("Employees get 15 days. [1]", 1));
+    assert_eq!([&reply["citations"][0]["path"], &reply["evidence"]], ["docs/leave.md", "clear"]);
+}
+
+#[test]
 fn neither_the_question_nor_a_refusal_carries_an_invention() {
     let replies = replies(
         &with_documents(Kb::new()),
@@ -128,7 +136,7 @@ fn a_model_compares_two_documents_and_translates_its_reply() {
 
     let translator = Scripted::new(Format::OpenAi, |prompt| {
         let number =
-            prompt.last().split(" docs/travel.md").next().and_then(|before| before.rfind('[').map(|at| &before[at..]));
+            prompt.last().split("\" from=\"docs/travel.md").next().and_then(|before| before.rfind('[').map(|at| &before[at..]));
         text(&format!("酒店每晚最多一百八十欧元。{}", number.unwrap_or("[1]")))
     });
     let reply = translator.ask_in_session(&kb, "Say that in Chinese");

@@ -35,7 +35,7 @@ fn a_plain_question_takes_one_request_with_its_passages_and_few_tools() {
         assert_eq!((tools_called(&reply), interventions(&reply)), (vec!["search_knowledge"], vec![]));
         assert_eq!([&reply["evidence"], &reply["unverified"]], [&json!("clear"), &json!([])]);
         let [prompt] = &model.prompts()[..] else { panic!("{reply}") };
-        assert!(prompt.last().contains("[1] docs/leave.md:1-3 — Leave\n"), "{}", prompt.last());
+        assert!(prompt.last().contains(r#"<passage cite="[1]" from="docs/leave.md:1-3" section="Leave">"#), "{}", prompt.last());
         assert_eq!(offered(prompt), ["search_knowledge", "file_read", "query_sql", "find_text", "calculate"]);
     }
 }
@@ -78,7 +78,9 @@ fn sql_is_asked_for_by_a_schema_and_may_be_mended_once() {
     for (format, schema) in [(Format::Ollama, "/format"), (Format::OpenAi, "/response_format/json_schema/schema")] {
         let model = Scripted::saying(format, [sql("SELECT Net FROM t"), sql(RIGHT_SQL), text("It is $1,114.65.")]);
         let reply = model.ask(&kb, DIFFERENCE);
-        assert_eq!([&reply["answer"], &reply["evidence"]], ["It is $1,114.65. [1]", "clear"], "{reply}");
+        let (said, method) = text_of(&reply).split_once("\n\n").unwrap();
+        assert_eq!((said, &reply["evidence"]), ("It is $1,114.65. [1]", &json!("clear")), "{reply}");
+        assert!(method.contains("sales.csv, with ") && method.contains(RIGHT_SQL), "{method}");
         let prompts = model.prompts();
         assert_eq!(prompts[0].body.pointer(schema).unwrap()["required"], json!(["sql"]));
         assert!(prompts[0].body["tools"].is_null() && prompts[0].system().contains("\"Net Amount\" number"));
@@ -94,7 +96,7 @@ fn a_server_may_refuse_or_ignore_the_schema() {
     let refusal = refuse(400, json!({"error": {"message": "This response_format type is unavailable now"}}));
     let wordy = text(&format!("Here it is:\n```json\n{}\n```", json!({"sql": RIGHT_SQL})));
     let model = Scripted::saying(Format::OpenAi, [refusal, wordy, text("It is 1114.65. [1]")]);
-    assert_eq!(model.ask(&kb, DIFFERENCE)["answer"], "It is 1114.65. [1]");
+    assert!(text_of(&model.ask(&kb, DIFFERENCE)).starts_with("It is 1114.65. [1]\n"));
     assert_eq!(model.prompts()[1].body["response_format"], Value::Null);
 
     let by_tool = call("query_sql", json!({"sql": RIGHT_SQL, "tables": {"t": "sales.csv"}}));

@@ -30,7 +30,7 @@ fn ollama_gets_its_native_request() {
     assert_eq!(second["messages"][2]["tool_calls"][0]["function"]["arguments"], json!({"query": QUESTION}));
     assert_eq!(second["messages"][3]["tool_name"], "search_knowledge");
     assert_eq!(second["messages"][3]["tool_call_id"], "call_search_knowledge_0");
-    assert!(prompts[1].last().contains("[1] docs/leave.md"));
+    assert!(prompts[1].last().contains(r#"cite="[1]" from="docs/leave.md"#));
 }
 
 #[test]

@@ -23,6 +23,8 @@ HERE = Path(__file__).parent
 VENV = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "kb-bench"
 TIMED_QUERIES = 200
 COLD_RUNS = 5
+# A multiplication and an addition for each weight in the six layers of all-MiniLM-L6-v2.
+INT8_OPERATIONS_PER_TOKEN = 2 * 6 * (4 * 384 * 384 + 2 * 384 * 1536)
 
 
 @dataclass
@@ -52,6 +54,12 @@ def install_peer(scratch: Path) -> None:
     peer("embed", saved(scratch / "first.json", ["The download is not timed."]))
 
 
+def compiled(source: str, scratch: Path, *flags: str) -> Path:
+    program = scratch / Path(source).stem
+    subprocess.run(["cc", "-O2", "-Wall", "-Wextra", "-Werror", *flags, HERE / source, "-o", program], check=True)
+    return program
+
+
 def embedded_texts(kb: Kb) -> list[str]:
     """Exactly what kb gave its model."""
     with closing(sqlite3.connect(kb.folder / "data/kb.sqlite")) as database:
@@ -69,11 +77,14 @@ def seconds_until_keywords(kb: Kb, docs: Path, passages: int) -> float:
         return time.perf_counter() - started
 
 
-def compare_ingest(binary: Path, docs: Path, scratch: Path, notes: list[str]) -> Iterator[Row]:
-    kb, on_runtime, early = (Kb(binary, scratch / name) for name in ("rten", "runtime", "early"))
+def compare_ingest(binary: Path, earlier: Path | None, docs: Path, scratch: Path, notes: list[str]) -> Iterator[Row]:
+    kb, on_runtime, early = (Kb(binary, scratch / name) for name in ("built-in", "runtime", "early"))
     kb.run("models", "fetch")
     on_runtime.environment["ORT_DYLIB_PATH"] = str(next(VENV.glob("lib/*/site-packages/onnxruntime/capi/libonnxruntime.so*")))
     runs = {"kb ingest": kb.timed("ingest", docs), "kb ingest on ONNX Runtime": on_runtime.timed("ingest", docs)}
+    if earlier:
+        before = Kb(earlier.resolve(), scratch / "earlier")
+        runs[f"{before.run('--version').strip()}, given by --earlier"] = before.timed("ingest", docs)
     alone = peer("embed", saved(scratch / "texts.json", embedded_texts(kb)))
     work = json.loads(alone.output)
     alone.seconds = work["seconds"]
@@ -83,8 +94,12 @@ def compare_ingest(binary: Path, docs: Path, scratch: Path, notes: list[str]) ->
     notes.append(f"{work['passages']:,} passages, {work['tokens']:,} tokens:")
     for name, run in (runs | {"Python fastembed": alone}).items():
         rates = f"{work['passages'] / run.seconds:.0f} passages and {work['tokens'] / run.seconds:,.0f} tokens a second"
-        notes.append(f"- {name}: {rates}, {run.peak_mb:,.0f} MB at the peak")
+        notes.append(f"- {name}: {run.seconds:.1f} s, {rates}, {run.peak_mb:,.0f} MB at the peak")
     first = runs["kb ingest"].seconds
+    rate, instructions = subprocess.check_output([compiled("int8_rate.c", scratch)], text=True).strip().split(" ", 1)
+    limit = work["tokens"] * INT8_OPERATIONS_PER_TOKEN / (float(rate) * 1e9 * len(os.sched_getaffinity(0)))
+    notes.append(f"- With {instructions} a core does {rate} billion int8 operations a second")
+    notes.append(f"- The multiplications alone would take {limit:.1f} s, which is {limit / first:.0%} of kb's ingest")
     again = statistics.median(kb.timed("ingest", docs).seconds for _ in range(COLD_RUNS))
     keywords = seconds_until_keywords(early, docs, json.loads(kb.run("status", "--json"))["passages"])
     notes.append(f"- Ingest with nothing changed: {again:.3f} s, {again / first:.2%} of the first")
@@ -160,6 +175,8 @@ def main() -> None:
     parser.add_argument("binary", type=Path, help="the kb binary")
     parser.add_argument("--docs", type=Path, required=True, help="English Markdown files, for the ingest figures")
     parser.add_argument("--beir", type=Path, help="a data set in the BEIR layout, for the search figures")
+    parser.add_argument("--earlier", metavar="BINARY", type=Path, help="an earlier kb, whose ingest is timed too")
+    parser.add_argument("--avx2", action="store_true", help="hide newer instructions than AVX2 from every program")
     parser.add_argument("--out", type=Path, default=Path(), help="where comparison.md and comparison.svg go")
     arguments = parser.parse_args()
 
@@ -167,7 +184,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         binary, scratch = arguments.binary.resolve(), Path(folder)
         install_peer(scratch)
-        rows = list(compare_ingest(binary, arguments.docs, scratch, notes))
+        if arguments.avx2:
+            os.environ["LD_PRELOAD"] = str(compiled("avx2_only.c", scratch, "-shared", "-fPIC"))
+        rows = list(compare_ingest(binary, arguments.earlier, arguments.docs, scratch, notes))
         rows += compare_search(binary, arguments.beir, scratch, notes) if arguments.beir else []
     lines = [f"| {it.work} | {it.kb:.3g} {it.unit} | {it.peer:.3g} {it.unit} | {it.ratio:.1f}× |" for it in rows]
     table = "\n".join(["| Work | kb | The peer | Ratio |", "|---|---|---|---|", *lines, "", *notes, ""])

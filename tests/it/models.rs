@@ -273,15 +273,15 @@ fn onnx_runtime_runs_each_architecture_and_reads_the_other_engines_index() {
         kb.write("docs/tax.md", "# Tax\n\nThe quarterly return is due in April.\n");
         kb.ok(&["ingest", "docs"]);
         let question = ["ask", "When may I bring my dog to the office?"];
-        let on_rten = kb.json(&question);
+        let built_in = kb.json(&question);
 
         let kb = kb.with("ORT_DYLIB_PATH", &library);
         assert!(kb.ok(&["doctor"]).contains("loads on ONNX Runtime"));
         assert_eq!(kb.json(&["search", "puppy", "--mode", "dense"])["passages"][0]["path"], "docs/pets.md");
         let output = kb.run(&[&question[..], &["--json"]].concat());
-        assert_eq!((&output.json()["answer"], output.stderr.as_str()), (&on_rten["answer"], ""));
+        assert_eq!((&output.json()["answer"], output.stderr.as_str()), (&built_in["answer"], ""));
         let confidence = |reply: &serde_json::Value| reply["confidence"].as_f64().unwrap();
-        assert!((confidence(&output.json()) - confidence(&on_rten)).abs() < 0.05);
+        assert!((confidence(&output.json()) - confidence(&built_in)).abs() < 0.05);
     }
 }
 

@@ -180,6 +180,11 @@ impl Planner for LlmPlanner {
                 if let Some(first) = skipped.first() {
                     let summary = format!("the model answered without calling {}", first.name());
                     report.guard(Guard::SkippedTool.name(), &summary);
+                    // Only the figures of an errand's account can be checked, and a model that would have made the
+                    // result up misreports it too.
+                    if skipped.iter().all(|call| matches!(call, Call::Errand(_))) {
+                        return Err(Error::unavailable(summary));
+                    }
                     return Ok(step(Action::Call(skipped)));
                 }
                 match reply::checked(&checks, &completion, report.guarded(Guard::Grounding.name()) > 0) {

@@ -107,7 +107,8 @@ pub fn sql(run: &Run, table: &Table) -> Request {
     };
     Request {
         instructions: SQL_INSTRUCTIONS.to_owned(),
-        situation: format!("{}\nt is {}.{}", situation(run), table.name, table.columns),
+        // Told the file's name, a small model selects from that.
+        situation: format!("{}\nThe table is t.{}", situation(run), table.columns),
         history: history(run),
         question: run.question.to_owned(),
         progress: run.calls().filter_map(attempt).flatten().collect(),
@@ -196,7 +197,9 @@ impl Shown<'_> {
                 );
             }
             _ if output.coverage().is_some() => {
-                let source = |it: &Passage| Some(format!("\n[{}] {}", self.results.number_of(it)?, it.source()));
+                let source = |it: &Passage| {
+                    Some(format!("\n<source cite=\"[{}]\" from={:?}/>", self.results.number_of(it)?, it.source()))
+                };
                 return format!(
                     "{}\nCite this by number:{}",
                     output.json(),

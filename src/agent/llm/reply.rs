@@ -23,6 +23,9 @@ use crate::tools::{Call, Output};
 
 /// The claims of a longer reply are checked by their figures and words alone.
 const MOST_JUDGEMENTS: usize = 24;
+/// About what the judge must say of one of kb's own quotes for that to be clear: a chance, and then log-odds.
+const ANSWERABLE: f32 = 0.8;
+const AGREES: f32 = 1.0;
 
 /// All that a reply is held against.
 pub struct Checks<'a> {
@@ -71,7 +74,7 @@ impl<'a> Checks<'a> {
         let can_read = is_english(&cited.prose) && !is_beyond_english(&asked.query) && !is_beyond_english(excerpt);
         let opinion = can_read.then(|| self.judge()).flatten().and_then(|judge| {
             let assessment = judge.assess(&asked.query, excerpt).ok()?;
-            Some(assessment.answerable > 0.5 && assessment.agrees().ok()? > 0.0)
+            Some(assessment.answerable > ANSWERABLE && assessment.agrees().ok()? > AGREES)
         });
         opinion.unwrap_or_else(|| results.searches().any(is_clear))
     }
@@ -127,6 +130,10 @@ pub fn checked(checks: &Checks, completion: &Completion, is_repaired: bool) -> R
     // That no document matches is a fact, and no answer.
     let found_nothing = results.facts().all(|(_, output)| output.coverage().is_some_and(|it| it.is_empty));
     if has_no_answer && found_nothing && (text.is_empty() || (!has_facts && !results.succeeded.is_empty())) {
+        // A model that gives up only when it is corrected has not found the passages wanting.
+        if is_repaired && results.searches().any(|it| it.grade == Grade::Clear) {
+            return Err(object("the model gave up when its reply was not accepted", "A passage does answer."));
+        }
         // What the documents do say is worth keeping, if it is cited and passes the checks of any reply.
         let kept =
             cited.ok().filter(|cited| !cited.passages.is_empty() && grounding::check(checks, cited, false).is_ok());
@@ -230,7 +237,10 @@ fn with_its_source(checks: &Checks, text: &str) -> Option<Cited> {
 /// kb's own words for it, with the nearest passages, so that nothing rides along with a refusal.
 fn not_found(run: &Run, results: &Results) -> Reply {
     match results.searches().next_back() {
-        Some(evidence) => extractive::answer(&extractive::doubted(evidence), run.language, 1),
+        Some(evidence) => Reply {
+            is_weak: evidence.grade > Grade::None,
+            ..extractive::answer(&extractive::doubted(evidence), run.language, 1)
+        },
         None => Reply::new(Status::NotFound, run.language.say(Message::NoAnswer)),
     }
 }

@@ -77,6 +77,14 @@ fn a_true_reply_that_cites_nothing_is_cited_with_no_second_request() {
 }
 
 #[test]
+fn a_clear_answer_is_not_lost_when_the_model_gives_up_after_a_correction() {
+    let server = Scripted::saying(Format::OpenAi, [text("Employees get 27 days. [1]"), text("NOT_FOUND")]);
+    let reply = server.ask(&with_documents(Kb::new()), QUESTION);
+    assert_fell_back(&reply, "gave up");
+    assert_eq!(reply["evidence"], "clear");
+}
+
+#[test]
 fn neither_the_question_nor_a_refusal_carries_an_invention() {
     let replies = replies(
         &with_documents(Kb::new()),
@@ -135,8 +143,11 @@ fn a_model_compares_two_documents_and_translates_its_reply() {
     assert_eq!([&reply["citations"][0]["path"], &reply["citations"][1]["path"]], ["docs/travel.md", "docs/leave.md"]);
 
     let translator = Scripted::new(Format::OpenAi, |prompt| {
-        let number =
-            prompt.last().split("\" from=\"docs/travel.md").next().and_then(|before| before.rfind('[').map(|at| &before[at..]));
+        let number = prompt
+            .last()
+            .split("\" from=\"docs/travel.md")
+            .next()
+            .and_then(|before| before.rfind('[').map(|at| &before[at..]));
         text(&format!("酒店每晚最多一百八十欧元。{}", number.unwrap_or("[1]")))
     });
     let reply = translator.ask_in_session(&kb, "Say that in Chinese");

@@ -26,6 +26,14 @@ fn with_weather(kb: Kb) -> (Kb, Scripted) {
 }
 
 #[test]
+fn an_errand_that_the_model_skips_is_done_and_told_by_kb() {
+    let server = Scripted::saying(Format::Ollama, [text("I will remind you on Wednesday.")]);
+    let reply = server.ask(&quick_kb(), "Remind me tomorrow at 9am to call Ana");
+    assert_eq!((interventions(&reply), tools_called(&reply)), (vec!["skipped_tool", "fallback"], vec!["add_reminder"]));
+    assert!(text_of(&reply).starts_with("Reminder #1") && server.prompts().len() == 1, "{reply}");
+}
+
+#[test]
 fn a_model_that_skips_its_tool_gets_the_result_and_another_try() {
     let kb = quick_kb();
     for format in FORMATS {

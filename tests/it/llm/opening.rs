@@ -35,7 +35,11 @@ fn a_plain_question_takes_one_request_with_its_passages_and_few_tools() {
         assert_eq!((tools_called(&reply), interventions(&reply)), (vec!["search_knowledge"], vec![]));
         assert_eq!([&reply["evidence"], &reply["unverified"]], [&json!("clear"), &json!([])]);
         let [prompt] = &model.prompts()[..] else { panic!("{reply}") };
-        assert!(prompt.last().contains(r#"<passage cite="[1]" from="docs/leave.md:1-3" section="Leave">"#), "{}", prompt.last());
+        assert!(
+            prompt.last().contains(r#"<passage cite="[1]" from="docs/leave.md:1-3" section="Leave">"#),
+            "{}",
+            prompt.last()
+        );
         assert_eq!(offered(prompt), ["search_knowledge", "file_read", "query_sql", "find_text", "calculate"]);
     }
 }

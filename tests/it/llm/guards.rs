@@ -43,10 +43,10 @@ fn a_model_that_skips_its_tool_gets_the_result_and_another_try() {
         assert_eq!(interventions(&reply), ["skipped_tool"]);
         assert!(server.prompts()[1].last().contains("15 days"));
     }
-    let server = Scripted::saying(Format::Ollama, [text("I am a famous chatbot."), text("I am ollama:scripted.")]);
-    let reply = server.ask(&kb, "Which model are you using?");
-    assert_eq!((text_of(&reply), tools_called(&reply)), ("I am ollama:scripted.", vec!["llm_config"]));
-    assert!(server.prompts()[1].last().contains("ollama:scripted"));
+    let reply =
+        Scripted::saying(Format::Ollama, [text("I am a famous chatbot.")]).ask(&kb, "Which model are you using?");
+    assert_eq!(tools_called(&reply), ["llm_config"]);
+    assert!(text_of(&reply).starts_with("I use the chat model ollama:scripted."), "{reply}");
 }
 
 #[test]

@@ -43,7 +43,7 @@ impl App {
         let settings = Arc::new(settings);
         let chat = ChatModel::connect(&settings.llm)?.map(Arc::new);
         let store = Store::open(&settings.data_dir)?;
-        let models = Models::new(&settings.embedding, downloads);
+        let models = Models::new(&settings.embedding, downloads)?;
         let collections = Collections::new(store.clone(), &settings)?;
         let searcher = Searcher::new(settings.clone(), collections.clone(), models.clone());
         let library = Library::new(collections.clone());

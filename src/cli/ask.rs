@@ -59,6 +59,7 @@ pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
     if let Some(lines) = lines {
         return batch::run(lines, &context, ask);
     }
+    app.models.borrow(&shell.settings.data_dir);
     let answer = ask(&args.question.join(" "))?;
     shell.report(&answer, dialogue::answer_text)?;
     Ok(Outcome::success_if(answer.status != Status::Failed))

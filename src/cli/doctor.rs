@@ -9,6 +9,7 @@ use super::shell::{Outcome, Shell};
 use crate::app::App;
 use crate::config::{self, Settings};
 use crate::context::Context;
+use crate::document::ModelRecord;
 use crate::error::{Error, Result};
 use crate::llm::{ChatModel, ChatServer, Request, Tool};
 use crate::model::ModelName;
@@ -118,10 +119,28 @@ fn data_folder(app: &App) -> Finding {
 }
 
 fn embedding_model(app: &App, context: &Context) -> Finding {
-    let recorded = app.collections.status(context).ok().and_then(|status| status.model);
-    let name = ModelName::parse(recorded.as_deref().unwrap_or(&app.settings.embedding.model))
-        .unwrap_or_else(ModelName::english);
-    model(app, &name, || app.models.embedder(context, &name)?.embed_query("test").map(drop))
+    let (held, setting) = (app.collections.model(context).ok().flatten(), &app.settings.embedding.model);
+    if let Some(mismatch) = held.as_ref().and_then(|held| app.models.mismatch(held, setting)) {
+        return Ok((Health::Warning, mismatch));
+    }
+    let name = held.as_ref().map(|held| ModelName::recorded(&held.name));
+    let name = name.or_else(|| app.models.named(setting)).unwrap_or_else(ModelName::english);
+    let load = || {
+        let recorded = held.as_ref().map(|held| app.models.recorded_embedder(context, held));
+        let embedder = recorded.unwrap_or_else(|| app.models.embedder(context, &name))?;
+        embedder.embed_query("test").map(|_| embedder.record().clone())
+    };
+    let Some(server) = app.models.server() else { return model(app, &name, || load().map(drop)) };
+    let ModelRecord { name, dimension, multilingual, .. } = load()?;
+    let reads = if multilingual { "many languages" } else { "English" };
+    let embeds = format!("{name} at {} reads {reads}, and gives {dimension} dimensions", server.origin());
+    Ok(match server.is_remote() {
+        true => (
+            Health::Warning,
+            format!("{embeds}; passages leave this machine, so use a local model for private documents"),
+        ),
+        false => (Health::Ok, embeds),
+    })
 }
 
 fn reranker(app: &App, context: &Context) -> Finding {

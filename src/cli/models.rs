@@ -36,10 +36,13 @@ struct Fetched {
 }
 
 pub fn run(Args { action: Action::Fetch { to } }: Args, shell: &Shell) -> Result<Outcome> {
-    let (models, context) = (Models::new(&shell.settings.embedding, progress::downloads()), shell.context());
+    let (models, context) = (Models::new(&shell.settings.embedding, progress::downloads())?, shell.context());
     shell::cancel_on_ctrl_c(context.cancellation.clone())?;
-    let named = ModelName::parse(&shell.settings.embedding.model);
-    let embedders = named.map_or_else(|| vec![ModelName::english(), ModelName::multilingual()], |name| vec![name]);
+    let embedders = match ModelName::parse(&shell.settings.embedding.model) {
+        _ if models.server().is_some() => Vec::new(),
+        Some(name) => vec![name],
+        None => vec![ModelName::english(), ModelName::multilingual()],
+    };
     let to = to.map(|to| std::path::absolute(&to).map_err(|error| Error::io("use", &to, error))).transpose()?;
     let judge = shell.settings.search.judge.then_some(shell.settings.search.judge_model);
     let mut names = models.fetch(&context, embedders, judge, to.as_deref())?;

@@ -5,7 +5,6 @@ use serde::Serialize;
 use super::shell::{self, Outcome, Shell};
 use super::{ingest, progress};
 use crate::collection::Status;
-use crate::config;
 use crate::error::Result;
 
 #[derive(clap::Args)]
@@ -16,7 +15,7 @@ Examples:
   kb reindex
   kb reindex --model multilingual")]
 pub struct Args {
-    /// auto, english, multilingual, a hub name or a folder [default: embedding.model if set, else the present one]
+    /// auto, english, multilingual, a hub name, a folder or a server's model [default: embedding.model if set, else the present one]
     #[arg(long)]
     model: Option<String>,
 }
@@ -29,7 +28,7 @@ struct Report {
 }
 
 pub fn run(Args { model }: Args, shell: &Shell) -> Result<Outcome> {
-    model.as_deref().map(|model| config::retrieval::check_model("--model", model)).transpose()?;
+    model.as_deref().map(|model| shell.settings.embedding.check_model("--model", model)).transpose()?;
     let (app, context) = (shell.app()?, shell.context());
     shell::cancel_on_ctrl_c(context.cancellation.clone())?;
     let bar = progress::Ingest::default();

@@ -37,6 +37,7 @@ struct Found {
 pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
     let query = Query { text: &args.query.join(" "), limit: args.k, mode: args.mode };
     let (app, context) = (shell.app()?, shell.context().narrowed(&args.filter)?);
+    app.models.borrow(&shell.settings.data_dir);
     let mut passages = app.searcher.search(&context, &query)?;
     passages.iter_mut().for_each(Passage::add_preview);
     if passages.is_empty() && app.collections.status(&context)?.passages == 0 {

@@ -48,7 +48,10 @@ pub struct Shell {
 impl Drop for Shell {
     fn drop(&mut self) {
         self.resume_erasing();
-        self.opened.get().into_iter().for_each(|app| app.collections.leave());
+        if let Some(app) = self.opened.get() {
+            app.models.stop_lending();
+            app.collections.leave();
+        }
     }
 }
 
@@ -61,8 +64,12 @@ impl Shell {
     }
 
     /// For a command that answers many questions, none of which should wait for the judge's download.
+    /// It lends its models to short commands.
     pub fn lasting_app(&self) -> Result<App> {
-        self.app().inspect(|app| app.models.fetch_judges_in_background())
+        let app = self.app()?;
+        app.models.fetch_judges_in_background();
+        app.models.lend(&self.settings.data_dir);
+        Ok(app)
     }
 
     pub fn resume_erasing(&self) {

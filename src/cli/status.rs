@@ -23,6 +23,10 @@ pub struct Args {}
 struct Report {
     #[serde(flatten)]
     status: Status,
+    /// The length of its vectors.
+    dimensions: Option<usize>,
+    /// Whether the model runs on the server that `embedding.url` names.
+    served: bool,
     /// A value for `kb reindex --model` that finds more than the collection's model.
     better_model: Option<&'static str>,
     /// The model of a new index that is not finished.
@@ -67,8 +71,12 @@ pub fn run(_: Args, shell: &Shell) -> Result<Outcome> {
     let name = &context.collection;
     let (known, excluded) = app.store.read(|db| Ok((sources::all(db, name)?, sources::exclusions(db, name)?)))?;
     let status = app.collections.status(&context)?;
+    let model = app.collections.model(&context)?;
+    let served = model.as_ref().is_some_and(|model| model.is_served());
     let report = Report {
-        better_model: status.model.as_deref().and_then(|model| ModelName::recorded(model).successor()),
+        dimensions: model.as_ref().map(|model| model.dimension),
+        served,
+        better_model: model.filter(|_| !served).and_then(|model| ModelName::recorded(&model.name).successor()),
         status,
         coming_model: app.collections.coming_model(&context)?.map(|model| model.name),
         sources: known.into_iter().map(|source| source.origin).collect(),
@@ -83,8 +91,9 @@ pub fn run(_: Args, shell: &Shell) -> Result<Outcome> {
 }
 
 fn describe(report: &Report) -> String {
-    let Report { status, better_model, coming_model, sources, mirrors, excluded, erasing, collections, data_dir } =
-        report;
+    let Report {
+        status, better_model, coming_model, sources, mirrors, excluded, erasing, collections, data_dir, ..
+    } = report;
     let (documents, model) = match (status.documents, &status.model) {
         (0, model) => ("none; run `kb ingest PATH`".to_owned(), model.as_deref().unwrap_or("not chosen yet")),
         (count, model) => (count.to_string(), model.as_deref().unwrap_or("none yet; search is by keyword")),
@@ -93,11 +102,12 @@ fn describe(report: &Report) -> String {
         0 => String::new(),
         count => format!(" ({count} wait for vectors; `kb ingest` completes them)"),
     };
+    let served = report.dimensions.filter(|_| report.served).map(|it| format!(" (on a server, {it} dimensions)"));
     let mut rows = vec![
         ("Collection", status.collection.clone()),
         ("Documents", documents),
         ("Passages", format!("{}{waiting}", status.passages)),
-        ("Model", model.to_owned()),
+        ("Model", format!("{model}{}", served.unwrap_or_default())),
     ];
     let unfinished = |model| {
         let command = if status.model.is_some() { format!("reindex --model {model}") } else { "ingest".to_owned() };

@@ -5,24 +5,25 @@ use std::collections::HashMap;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
 use super::call::Call;
 use super::checkpoint::Checkpoint;
 use super::shard_host::ShardHost;
-use super::socket::{self, Listening};
 use crate::context::Context;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::index::Hit;
 use crate::store::Store;
 use crate::store::builds::{self, Build};
+use crate::system::socket::{self, Connection, Listening};
 use crate::system::{disk, lock};
 
 /// A host that has just come or gone does not answer for a moment.
 const HANDOVER_PAUSE: Duration = Duration::from_millis(20);
 const HANDOVER_TRIES: usize = 1500;
+const SUSPICIOUS_WAIT: Duration = Duration::from_secs(10);
 
 struct Hosted {
     host: Arc<ShardHost>,
@@ -64,7 +65,7 @@ impl Indexes {
             if let Some(host) = self.try_host(build, &address, &owner)? {
                 return host.handle(context, call);
             }
-            if let Some(hits) = socket::ask(context, &address, call, || lock::check_owner(&owner))? {
+            if let Some(hits) = ask(context, &address, &owner, call)? {
                 return Ok(hits);
             }
             std::thread::sleep(HANDOVER_PAUSE);
@@ -108,7 +109,9 @@ impl Indexes {
             .collect();
         let current = self.release_obsolete(&mut self.hosted.lock())?;
         for path in found {
-            let is_current = path.file_stem().is_some_and(|uid| current.iter().any(|build| *uid == *build.uid));
+            let is_current = path
+                .file_stem()
+                .is_some_and(|uid| uid == lock::MODELS || current.iter().any(|build| *uid == *build.uid));
             if !is_current && path.extension().is_none_or(|extension| extension != "writer") {
                 // What another process still has open on Windows goes next time.
                 let _ = disk::remove_if_present(&path);
@@ -131,10 +134,24 @@ impl Indexes {
         let Some(lock) = lock::try_take(owner)? else { return Ok(None) };
         self.release_obsolete(&mut hosted)?;
         let host = Arc::new(ShardHost::new(self.store.clone(), build, self.folder().join(&build.uid)));
-        let answering = host.clone();
-        let answer = move |context: &Context, call: &Call| answering.handle(context, call);
-        let listening = socket::listen(address, answer, Context::local(&build.collection))?;
+        let (answering, context) = (host.clone(), Context::local(&build.collection));
+        let listening = socket::listen(address, context.cancellation.clone(), move |mut connection| {
+            let _ = connection.receive().and_then(|call| connection.send(&answering.handle(&context, &call)));
+        })?;
         hosted.insert(build.uid.clone(), Hosted { host: host.clone(), listening, lock: Arc::new(lock) });
         Ok(Some(host))
     }
+}
+
+/// Gives `None` when the host has gone, or is going.
+fn ask(context: &Context, address: &Path, owner: &Path, call: &Call) -> Result<Option<Vec<Hit>>> {
+    let Some(mut connection) = Connection::open(address) else { return Ok(None) };
+    let mut warn_at = matches!(call, Call::Search(_)).then(|| Instant::now() + SUSPICIOUS_WAIT);
+    let reply: Option<Result<_>> = connection.ask(context, call, || {
+        if warn_at.take_if(|at| Instant::now() > *at).is_some() {
+            tracing::warn!("waiting for the kb process that holds the index");
+        }
+        lock::check_owner(owner)
+    })?;
+    reply.filter(|reply| !reply.as_ref().is_err_and(|error| error.kind == ErrorKind::Cancelled)).transpose()
 }

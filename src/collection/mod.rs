@@ -10,7 +10,6 @@ mod indexes;
 mod remote;
 mod restrictions;
 mod shard_host;
-mod socket;
 mod unindexed;
 mod view;
 mod visibility;

@@ -59,15 +59,20 @@ impl Llm {
         self.address().map(drop)
     }
 
-    /// `url`, parsed. The errors never repeat it, as a mistaken one may hold a key.
     pub fn address(&self) -> Result<Option<Url>> {
-        let Some(text) = &self.url else { return Ok(None) };
-        let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https")).ok_or_else(|| {
-            Error::invalid("llm.url must start with http:// or https://, as in http://127.0.0.1:1234/v1")
-        })?;
-        if !url.username().is_empty() || url.password().is_some() || url.query().is_some() {
-            return Err(Error::invalid("llm.url takes no user name, password or query; put the key in llm.api_key"));
-        }
-        Ok(Some(url))
+        self.url.as_deref().map(|url| server_address("llm", url)).transpose()
     }
+}
+
+/// The `url` of a section of the settings, parsed. The errors never repeat it, as a mistaken one may hold a key.
+pub(super) fn server_address(section: &str, text: &str) -> Result<Url> {
+    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https")).ok_or_else(|| {
+        Error::invalid(format!("{section}.url must start with http:// or https://, as in http://127.0.0.1:1234/v1"))
+    })?;
+    if !url.username().is_empty() || url.password().is_some() || url.query().is_some() {
+        return Err(Error::invalid(format!(
+            "{section}.url takes no user name, password or query; put the key in {section}.api_key"
+        )));
+    }
+    Ok(url)
 }

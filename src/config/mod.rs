@@ -84,7 +84,7 @@ impl Settings {
     /// Checks what types and the schema's ranges cannot.
     fn validate(&self) -> Result<()> {
         check_collection_name(&self.collection)?;
-        retrieval::check_model("embedding.model", &self.embedding.model)?;
+        self.embedding.validate()?;
         self.qdrant.validate()?;
         self.sites.validate()?;
         self.llm.validate()

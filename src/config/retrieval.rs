@@ -4,14 +4,24 @@ use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use url::Url;
 
+use super::Secret;
+use super::llm::server_address;
 use crate::error::{Error, Result};
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Embedding {
-    /// `auto`, `english`, `english-best`, `multilingual`, the hub name of a BERT, ModernBERT or ONNX model, or a folder that holds one.
+    /// `auto`, `english`, `english-best`, `multilingual`, the hub name of a BERT, ModernBERT or ONNX model, or a folder that holds one. With `embedding.url`, the model as the server names it.
     pub model: String,
+    /// The address of an OpenAI-compatible server that embeds in place of the built-in engine. It ends in `/v1`.
+    pub url: Option<String>,
+    /// Sent to that server as a bearer token.
+    pub api_key: Option<Secret>,
+    /// Most requests that an ingest has in flight to that server.
+    #[schemars(range(min = 1, max = 64))]
+    pub concurrency: usize,
     /// The most tokens in a passage, headings included. Default: 256, and 128 in Chinese, or less if the model reads less.
     #[schemars(range(min = 32, max = 512))]
     pub chunk_tokens: Option<usize>,
@@ -30,6 +40,9 @@ impl Default for Embedding {
     fn default() -> Self {
         Self {
             model: "auto".to_owned(),
+            url: None,
+            api_key: None,
+            concurrency: 4,
             chunk_tokens: None,
             threads: None,
             models_dir: None,
@@ -39,15 +52,26 @@ impl Default for Embedding {
     }
 }
 
-/// `called` is the setting or flag that gave `model`.
-pub fn check_model(called: &str, model: &str) -> Result<()> {
-    let known = matches!(model, "auto" | "english" | "english-best" | "multilingual");
-    if known || is_hub_name(model) || std::path::Path::new(model).is_dir() {
-        return Ok(());
+impl Embedding {
+    pub(super) fn validate(&self) -> Result<()> {
+        self.address()?;
+        self.check_model("embedding.model", &self.model)
     }
-    Err(Error::invalid(format!(
-        "{called} is {model:?}; use auto, english, english-best, multilingual, a hub name such as intfloat/e5-small-v2, or an existing folder"
-    )))
+
+    pub fn address(&self) -> Result<Option<Url>> {
+        self.url.as_deref().map(|url| server_address("embedding", url)).transpose()
+    }
+
+    /// `called` is the setting or flag that gave `model`.
+    pub fn check_model(&self, called: &str, model: &str) -> Result<()> {
+        let known = matches!(model, "auto" | "english" | "english-best" | "multilingual");
+        if self.url.is_some() || known || is_hub_name(model) || std::path::Path::new(model).is_dir() {
+            return Ok(());
+        }
+        Err(Error::invalid(format!(
+            "{called} is {model:?}; use auto, english, english-best, multilingual, a hub name such as intfloat/e5-small-v2, or an existing folder; a server's model needs embedding.url"
+        )))
+    }
 }
 
 fn is_hub_name(name: &str) -> bool {

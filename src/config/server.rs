@@ -16,7 +16,7 @@ pub struct Server {
     pub allowed_hosts: Vec<String>,
     /// Other sites whose pages may call the API, such as `https://portal.example.com`.
     pub cors_origins: Vec<String>,
-    /// Seconds after which a request ends. Default: 30, or 300 with a chat model.
+    /// Seconds after which a request ends, besides its wait for a worker. Default: 30, or 300 with a chat model.
     #[schemars(range(min = 1, max = 86400))]
     pub timeout_seconds: Option<u64>,
     /// Largest JSON body, in kilobytes.
@@ -28,12 +28,15 @@ pub struct Server {
     /// Most connections open at once.
     #[schemars(range(min = 1, max = 1000000))]
     pub max_connections: usize,
-    /// Most requests of one kind (questions, searches, records) that work at once.
+    /// Most requests of one kind (questions, searches, records, tool calls) that work at once.
     #[schemars(range(min = 1, max = 128))]
     pub workers: usize,
     /// Most requests of one kind that wait for a worker.
     #[schemars(range(min = 0, max = 100000))]
     pub max_queue: usize,
+    /// Longest wait for a worker, in seconds, after which a request is refused.
+    #[schemars(range(min = 1, max = 86400))]
+    pub max_wait_seconds: u64,
 }
 
 impl Default for Server {
@@ -48,7 +51,8 @@ impl Default for Server {
             max_upload_mb: 64,
             max_connections: 4096,
             workers: 8,
-            max_queue: 64,
+            max_queue: 4096,
+            max_wait_seconds: 300,
         }
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::chunk::{self, Sizer};
-use super::{choice, dates, embeds, names};
+use super::{dates, embeds, names};
 use crate::context::Context;
 use crate::document::{Block, Chunk, Clause, Content, MARGINS, Markup, TRAIL_SEPARATOR};
 use crate::error::Result;
@@ -61,7 +61,7 @@ pub struct Cut {
     /// For a document in Chinese, where that differs.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     tokens_in_chinese: Option<usize>,
-    /// Whether the model's own tokenizer sized the passages.
+    /// Whether the passages were sized for a model, which is by its own tokenizer unless a server runs it.
     exact: bool,
 }
 
@@ -91,7 +91,7 @@ pub struct Cutter {
 
 impl Cutter {
     pub fn new(embedder: Option<Arc<Embedder>>, chunk_tokens: Option<usize>) -> Self {
-        let cut = Cut::new(chunk_tokens, embedder.as_deref().map(choice::record).as_ref());
+        let cut = Cut::new(chunk_tokens, embedder.as_deref().map(Embedder::record));
         Self { sizer: Sizer::new(embedder.clone()), embedder, cut }
     }
 

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use super::cutter::{Cutter, Recipe};
 use super::embed::Embedding;
-use super::{Ingester, Observer, Progress, Stage, choice};
+use super::{Ingester, Observer, Progress, Stage};
 use crate::collection::{Change, WriteLock, Writer};
 use crate::context::Context;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::model::{Embedder, ModelName};
-use crate::store::builds::Build;
+use crate::store::builds::{Build, ModelRecord};
 use crate::store::documents::DocumentRow;
 use crate::system::parallel;
 use crate::text::language::is_beyond_english;
@@ -23,21 +23,20 @@ impl Ingester {
         let lock = writer.take(WriteLock::Rebuild, || observe(Stage::Waiting.begins()))?;
         let live = writer.live()?.ok_or_else(|| Error::not_found("the collection is empty; run `kb ingest PATH`"))?;
         let setting = model.unwrap_or(&self.settings.embedding.model);
-        let name = match live.model.as_ref().map(|model| ModelName::recorded(&model.name)) {
+        let is_english =
+            |held: &ModelRecord| !held.is_served() && ModelName::recorded(&held.name) == ModelName::english();
+        let name = match &live.model {
             // Unasked, only the English model gives way, when the documents have outgrown it.
-            Some(kept) if model.is_none() && kept.mismatch(setting).is_none() && kept != ModelName::english() => kept,
+            Some(kept) if model.is_none() && self.models.mismatch(kept, setting).is_none() && !is_english(kept) => {
+                ModelName::recorded(&kept.name)
+            }
             _ => {
                 let held = writer.documents(&live)?;
-                choice::for_new(setting, count_foreign(&writer, &live, &held)?, held.len())
+                self.choose_model(setting, count_foreign(&writer, &live, &held)?, held.len())
             }
         };
-        // Unasked, vectors stay as they are, even those that a later kb would make a little otherwise.
-        let kept = live.model.as_ref().filter(|held| model.is_none() && ModelName::recorded(&held.name) == name);
-        let embedder = match kept.map(|held| self.models.recorded_embedder(context, &held.name, &held.fingerprint)) {
-            Some(Err(error)) if error.kind != ErrorKind::Conflict => return Err(error),
-            Some(Ok(embedder)) => embedder,
-            _ => self.models.embedder(context, &name)?,
-        };
+        let earlier: Vec<_> = live.model.clone().into_iter().chain(self.collections.coming_model(context)?).collect();
+        let embedder = self.models.embedder_after(context, &name, &earlier)?;
         let embedded = self.rebuild(context, &writer, &live, &embedder, observe)?;
         drop(lock);
         writer.finish(true, false)?;
@@ -54,7 +53,7 @@ impl Ingester {
         observe: Observer,
     ) -> Result<usize> {
         let cutter = &Cutter::new(Some(embedder.clone()), self.settings.embedding.chunk_tokens);
-        let successor = writer.create_successor(&choice::record(embedder))?;
+        let successor = writer.create_successor(embedder.record())?;
         let embed = || {
             Embedding { context, writer, build: &successor, embedder, threads: self.models.threads() }
                 .all_awaited(observe)

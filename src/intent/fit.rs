@@ -44,7 +44,7 @@ fn refit() {
     let samples: Vec<_> = examples.iter().map(|(text, intent)| (features::ngrams(text), *intent)).collect();
     std::fs::write(path("fitted/ngrams.bin"), fit(&samples, 2.0)).unwrap();
 
-    let models = Models::new(&Default::default(), Default::default());
+    let models = Models::new(&Default::default(), Default::default()).unwrap();
     for (file, model, reads_chinese) in [
         ("english", ModelName::english(), false),
         ("multilingual", ModelName::multilingual(), true),

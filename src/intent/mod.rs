@@ -106,6 +106,7 @@ impl Scores {
     /// Adds the vote of the embedding, where there are weights for the model and it reads the text.
     pub fn with_embedding(self, text: &str, embedder: &Embedder) -> crate::error::Result<Self> {
         let head = match embedder.name() {
+            _ if embedder.record().is_served() => return Ok(self),
             name if *name == ModelName::multilingual() => MULTILINGUAL,
             name if *name == ModelName::paraphrase_multilingual() => PARAPHRASE_MULTILINGUAL,
             name if *name == ModelName::english() && !text.contains(is_han) => ENGLISH,

@@ -2,8 +2,6 @@
 //! Nothing here knows what a prompt says or what a tool does.
 
 pub mod discovery;
-mod fault;
-mod http;
 mod message;
 mod model;
 mod protocol;
@@ -12,6 +10,7 @@ mod server;
 mod thinking;
 mod window;
 
+use crate::system::{fault, http};
 pub use message::{Completion, Delta, Message, Request, Tool, ToolCall, Usage, object_with};
 pub use model::ChatModel;
 pub use protocol::may_open_call;

@@ -7,19 +7,17 @@ use url::Url;
 use super::fault::{Fault, Refusal, Remedy};
 use super::http::Http;
 use super::providers::{Listed, PROVIDERS, Provider, Pulled};
-use crate::config::{self, Secret};
+use crate::config;
 use crate::context::Context;
 use crate::error::{Error, Result};
 
 const LISTING_TIMEOUT: Duration = Duration::from_secs(15);
-const MAX_QUOTED_CHARS: usize = 200;
 
 pub struct ChatServer {
     pub(super) provider_name: &'static str,
     pub(super) provider: Box<dyn Provider>,
     pub(super) http: Http,
     pub(super) url: Url,
-    key: Option<Secret>,
 }
 
 impl ChatServer {
@@ -40,14 +38,12 @@ impl ChatServer {
             .ok_or_else(|| Error::invalid(format!("llm.provider is {wanted:?}; use {}", known())))?;
         let provider = make();
         let url = settings.address()?.map_or_else(|| provider.default_url(), Ok)?;
-        let key = settings.api_key.clone().filter(|key| !key.expose().trim().is_empty());
-        let http = Http::new(&url, key.as_ref().map(|key| key.expose().trim()))?;
-        Ok(Some(Self { provider_name, provider, http, url, key }))
+        let http = Http::new(&url, settings.api_key.as_ref(), "llm")?;
+        Ok(Some(Self { provider_name, provider, http, url }))
     }
 
-    /// The scheme, host and port, which is all of the address that messages show.
     pub fn origin(&self) -> String {
-        self.url.origin().ascii_serialization()
+        self.http.origin()
     }
 
     /// Has the server download `model`.
@@ -55,7 +51,7 @@ impl ChatServer {
         self.provider.pull(&self.http, context, model, observe).map_err(|fault| match fault {
             Fault::Refused(refusal) => self.failure(&format!(
                 "could not download {model} ({}); check the model's name and the server's connection",
-                self.quote(&refusal.message)
+                self.http.quote(&refusal.message)
             )),
             other => self.explain(other, None),
         })
@@ -76,12 +72,9 @@ impl ChatServer {
                 self.failure(&format!("cannot be reached ({cause}); start it, or correct llm.url"))
             }
             Fault::Broken(cause) => self.failure(&format!("broke off its reply ({cause}); see the server's log")),
+            Fault::Foreign => self.failure("sent a reply in another format; check llm.provider and llm.url"),
             Fault::Unusable(what) => self.failure(&format!("sent {what}")),
-            // The server's words are left out here, as they often repeat a part of the key.
-            Fault::Refused(Refusal { status: status @ (401 | 403), .. }) => {
-                let remedy = if self.key.is_some() { "check llm.api_key" } else { "set llm.api_key" };
-                self.failure(&format!("refused access (status {status}); {remedy}"))
-            }
+            Fault::Refused(Refusal { status: status @ (401 | 403), .. }) => self.failure(&self.http.denial(status)),
             Fault::Refused(ref refusal) => {
                 let remedy = match (refusal.status, fault.remedy(), model) {
                     _ if refusal.is_out_of_credit() => "add credit to the account".to_owned(),
@@ -94,23 +87,12 @@ impl ChatServer {
                     (429 | 503, ..) => "try again later".to_owned(),
                     _ => "see the server's log".to_owned(),
                 };
-                let status =
-                    if refusal.status == 200 { "an error".to_owned() } else { format!("status {}", refusal.status) };
-                self.failure(&format!("answered with {status} ({}); {remedy}", self.quote(&refusal.message)))
+                self.failure(&format!("{}; {remedy}", self.http.describe(refusal)))
             }
         }
     }
 
     pub(super) fn failure(&self, what: &str) -> Error {
         Error::unavailable(format!("the chat server at {} {what}", self.origin()))
-    }
-
-    /// The server's words on one short line, without the key.
-    fn quote(&self, message: &str) -> String {
-        let hidden = self
-            .key
-            .as_ref()
-            .map_or_else(|| message.to_owned(), |key| message.replace(key.expose().trim(), "(hidden)"));
-        hidden.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(MAX_QUOTED_CHARS).collect()
     }
 }

@@ -1,99 +1,91 @@
-//! Text to vectors, and the token counts that size passages.
+//! Text to vectors, wherever the model runs, and the token counts that size passages.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use fastembed::{TextEmbedding, TokenizerFiles, UserDefinedEmbeddingModel};
 use parking_lot::Mutex;
-use tokenizers::TruncationParams;
 
-use super::catalog::Pooling;
-use super::engine::{Graph, failed};
+use super::encoder::Encoder;
+use super::engine::failed;
+use super::lending::{Loan, Work, owned};
 use super::name::ModelName;
-use super::prepared::{GRAPH, Identity, Prepared};
-use super::tokenizer::{SPECIAL_TOKENS, Tokenizer};
-use super::workers::Workers;
+use super::served::{self, Patience, Session};
+use super::tokenizer::Tokenizer;
+use crate::document::ModelRecord;
 use crate::error::Result;
+use crate::system::parallel;
 
 /// One question is embedded for its intent and again for its search.
 const REMEMBERED_QUERIES: usize = 8;
-/// What a worker is made with. A copy of the real one takes its place, which is quicker than parsing that again.
-const EMPTY_TOKENIZER: &str = r#"{"added_tokens": [], "model": {"type": "WordLevel", "vocab": {}, "unk_token": ""}}"#;
 
 pub struct Embedder {
     name: ModelName,
-    identity: Identity,
-    tokenizer: Arc<Tokenizer>,
-    workers: Workers<TextEmbedding>,
+    record: ModelRecord,
+    source: Source,
+    /// The model's own. For a server's, any that knows the words of English.
+    tokenizer: Option<Arc<Tokenizer>>,
     recent: Mutex<VecDeque<(String, Vec<f32>)>>,
 }
 
-/// A worker without its tokenizer.
-fn session(prepared: &Prepared, graph: &Graph, threads: usize) -> Result<TextEmbedding> {
-    let tokenizer = TokenizerFiles {
-        tokenizer_file: EMPTY_TOKENIZER.into(),
-        config_file: b"{}".to_vec(),
-        special_tokens_map_file: b"{}".to_vec(),
-        tokenizer_config_file: br#"{"model_max_length": 512, "pad_token": ""}"#.to_vec(),
-    };
-    let model =
-        UserDefinedEmbeddingModel::new(graph.nodes.clone(), tokenizer).with_pooling(match prepared.usage().pooling {
-            Pooling::FirstToken => fastembed::Pooling::Cls,
-            Pooling::Mean => fastembed::Pooling::Mean,
-        });
-    TextEmbedding::try_new_from_user_defined(model, graph.options(threads)?).map_err(|error| prepared.damaged(error))
+enum Source {
+    BuiltIn(Encoder),
+    Served(Session),
+    Borrowed(Loan),
 }
 
 impl Embedder {
-    pub(super) fn new(name: ModelName, prepared: Prepared, threads: usize) -> Result<Self> {
-        let (graph, identity) = (prepared.graph(GRAPH)?, prepared.record.identity.clone());
-        // The engine keeps the weights that this session loads.
-        let (tokenizer, loaded) = std::thread::scope(|scope| {
-            let loading = scope.spawn(|| session(&prepared, &graph, 1).map(drop));
-            (prepared.tokenizer(), loading.join())
-        });
-        loaded.map_err(|_| prepared.damaged("its graph is broken"))??;
-        let tokenizer = Arc::new(tokenizer?);
-        let (workers, threads_each) = match *tokenizer {
-            // One more than ingest uses, so that a question never queues behind passages.
-            Tokenizer::Library(_) => (threads + 1, 1),
-            // fastembed takes only the library's form of it, of which one copy is 400 MB.
-            Tokenizer::Unigram(_) => (1, threads),
+    pub(super) fn built_in(name: &ModelName, encoder: Encoder) -> Self {
+        let record = ModelRecord {
+            name: name.to_string(),
+            fingerprint: encoder.identity.fingerprint.clone(),
+            dimension: encoder.identity.dimension,
+            multilingual: encoder.identity.usage.multilingual,
+            probe: None,
         };
-        let shared = tokenizer.clone();
-        let workers = Workers::new(workers, move || {
-            let mut worker = session(&prepared, &graph, threads_each)?;
-            worker.tokenizer = match &*shared {
-                Tokenizer::Library(tokenizer) => (**tokenizer).clone(),
-                Tokenizer::Unigram(_) => {
-                    tokenizers::Tokenizer::from_bytes(prepared.tokenizer_file()?).map_err(failed)?
-                }
-            };
-            let limit = TruncationParams { max_length: prepared.usage().max_tokens, ..TruncationParams::default() };
-            worker.tokenizer.with_padding(None).with_truncation(Some(limit)).map_err(failed)?;
-            Ok(worker)
-        });
-        Ok(Self { name, identity, tokenizer, workers, recent: Mutex::default() })
+        Self::new(record, Some(encoder.tokenizer.clone()), Source::BuiltIn(encoder))
+    }
+
+    pub(super) fn served(session: Session, record: ModelRecord, words: Option<Arc<Tokenizer>>) -> Self {
+        Self::new(record, words, Source::Served(session))
+    }
+
+    pub(super) fn borrowed(loan: Loan, record: ModelRecord) -> Self {
+        Self::new(record, None, Source::Borrowed(loan))
+    }
+
+    fn new(record: ModelRecord, tokenizer: Option<Arc<Tokenizer>>, source: Source) -> Self {
+        Self { name: ModelName::recorded(&record.name), record, source, tokenizer, recent: Mutex::default() }
     }
 
     pub fn name(&self) -> &ModelName {
         &self.name
     }
 
-    pub fn fingerprint(&self) -> &str {
-        &self.identity.fingerprint
+    pub fn record(&self) -> &ModelRecord {
+        &self.record
     }
 
     pub(super) fn continues(&self, fingerprint: &str) -> bool {
-        self.identity.continues(fingerprint)
-    }
-
-    pub fn dimension(&self) -> usize {
-        self.identity.dimension
+        matches!(&self.source, Source::BuiltIn(encoder) if encoder.identity.continues(fingerprint))
     }
 
     pub fn is_multilingual(&self) -> bool {
-        self.identity.usage.multilingual
+        self.record.multilingual
+    }
+
+    /// Whether its server has failed it, after which it embeds nothing more.
+    pub fn has_failed(&self) -> bool {
+        matches!(&self.source, Source::Served(session) if session.has_failed())
+    }
+
+    /// How many passages one call of an ingest should bring.
+    pub fn batch_size(&self) -> usize {
+        if self.record.is_served() { served::BATCH_SIZE } else { 1 }
+    }
+
+    /// How many calls an ingest should make at once, on a machine that has `threads` for it.
+    pub fn concurrency(&self, threads: usize) -> usize {
+        if let Source::Served(session) = &self.source { session.concurrency() } else { threads }
     }
 
     /// A vector of unit length.
@@ -101,7 +93,11 @@ impl Embedder {
         if let Some((_, vector)) = self.recent.lock().iter().find(|(known, _)| known == text) {
             return Ok(vector.clone());
         }
-        let vector = self.embed(&self.identity.usage.query_prefix, text)?;
+        let vector = match &self.source {
+            Source::BuiltIn(encoder) => encoder.embed_query(text)?,
+            Source::Served(_) => self.embed_passage(text)?,
+            Source::Borrowed(loan) => loan.ask(Work::Query(text.to_owned()), || self.own(loan)?.embed_query(text))?,
+        };
         let mut recent = self.recent.lock();
         recent.truncate(REMEMBERED_QUERIES - 1);
         recent.push_front((text.to_owned(), vector.clone()));
@@ -109,24 +105,60 @@ impl Embedder {
     }
 
     pub fn embed_passage(&self, text: &str) -> Result<Vec<f32>> {
-        self.embed(&self.identity.usage.passage_prefix, text)
+        self.embed_passages(&[text])?.pop().ok_or_else(|| failed("no vector came back"))
     }
 
-    fn embed(&self, prefix: &str, text: &str) -> Result<Vec<f32>> {
-        let mut vectors =
-            self.workers.with(|worker| worker.embed([format!("{prefix}{text}")], None).map_err(failed))?;
-        vectors.pop().ok_or_else(|| failed("no vector came back"))
+    pub fn embed_passages(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>> {
+        match &self.source {
+            Source::BuiltIn(encoder) => encoder.cores.each(texts, |text| encoder.embed_passage(text)),
+            Source::Served(session) => {
+                let batches = texts.chunks(served::BATCH_SIZE).collect();
+                let vectors = parallel::map(session.concurrency(), batches, |batch| session.embed_briefly(batch));
+                Ok(vectors.into_iter().collect::<Result<Vec<_>>>()?.concat())
+            }
+            Source::Borrowed(loan) => loan.ask(Work::Passages(owned(texts)), || self.own(loan)?.embed_passages(texts)),
+        }
     }
 
-    /// How many tokens of a passage fit in `limit`, or in what the model reads if that is less.
+    /// The same for an answer, which leaves the cores to searches first.
+    pub fn embed_in_turn(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>> {
+        match &self.source {
+            Source::BuiltIn(encoder) if texts.len() > 1 => encoder.cores.in_turn(|| self.embed_passages(texts)),
+            _ => self.embed_passages(texts),
+        }
+    }
+
+    /// The same, with the patience of an ingest.
+    pub fn embed_for_index(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>> {
+        match &self.source {
+            Source::Served(session) => session.embed(texts, Patience::LONG),
+            _ => self.embed_passages(texts),
+        }
+    }
+
+    /// How many tokens of a passage fit in `limit`, or in what the model reads if that is known and less.
     pub fn room(&self, limit: usize) -> Result<usize> {
-        Ok(limit
-            .min(self.identity.usage.max_tokens)
-            .saturating_sub(SPECIAL_TOKENS + self.tokenizer.count(&self.identity.usage.passage_prefix)?))
+        match &self.source {
+            Source::BuiltIn(encoder) => encoder.room(limit),
+            Source::Served(_) => Ok(limit),
+            Source::Borrowed(loan) => self.own(loan)?.room(limit),
+        }
     }
 
     /// As it would count after a space, which some vocabularies join to the next word.
     pub fn count_tokens(&self, text: &str) -> Result<usize> {
-        self.tokenizer.count(&format!(" {text}"))
+        if let Source::Borrowed(loan) = &self.source {
+            return loan.ask(Work::Count(text.to_owned()), || self.own(loan)?.count_tokens(text));
+        }
+        self.tokenizer.as_ref().ok_or_else(|| failed("it has no tokenizer"))?.count(&format!(" {text}"))
+    }
+
+    /// Whether the word is in the model's vocabulary.
+    pub fn knows(&self, word: &str) -> Result<bool> {
+        Ok((self.tokenizer.is_some() || !self.record.is_served()) && self.count_tokens(word)? == 1)
+    }
+
+    fn own(&self, loan: &Loan) -> Result<Arc<Self>> {
+        loan.end(|models, context| models.recorded_embedder(context, &self.record))
     }
 }

@@ -7,6 +7,7 @@ use parking_lot::Mutex;
 
 use super::cache::Cache;
 use super::catalog::Role;
+use super::lending::Lent;
 use super::{Download, DownloadObserver, Judge, ModelName, Models, RETRY_AFTER, Slot};
 use crate::config::JudgeModel;
 use crate::context::Context;
@@ -15,7 +16,7 @@ use crate::error::{Error, Result};
 #[derive(Default)]
 pub struct Judges {
     /// By [`JudgeModel`].
-    loaded: [Slot<Judge>; 2],
+    pub(super) loaded: [Slot<Judge>; 2],
     is_fetched_in_background: AtomicBool,
     /// Held during a download, and for a while after one that failed.
     fetching: Mutex<()>,
@@ -29,6 +30,9 @@ impl Models {
 
     /// Fails as `Unavailable` while the model is not here.
     pub fn judge(&self, context: &Context, model: JudgeModel) -> Result<Arc<Judge>> {
+        if let Some(loan) = self.loan(context, Lent::Judge(model))? {
+            return Ok(Arc::new(Judge::borrowed(model, loan)));
+        }
         let name = ModelName::judge(model);
         let judges = &self.0.judges;
         if judges.is_fetched_in_background.load(Ordering::Relaxed) && !judges.loaded[model as usize].is_loaded() {
@@ -43,8 +47,9 @@ impl Models {
                 judges.loaded[JudgeModel::Base as usize].clear();
             }
         }
-        judges.loaded[model as usize]
-            .get_or_load(context, || Judge::new(model, &self.load(context, &name, Role::Judging)?, self.0.threads))
+        judges.loaded[model as usize].get_or_load(context, || {
+            Judge::new(model, &self.load(context, &name, Role::Judging)?, self.0.cores.clone())
+        })
     }
 
     fn fetch_judge(&self, context: &Context, model: JudgeModel) {

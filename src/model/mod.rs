@@ -1,4 +1,4 @@
-//! Local models: fetched and compiled once, and loaded on first use.
+//! Local models, which are fetched and compiled once and loaded on first use, and embedding by a server.
 
 mod cache;
 mod catalog;
@@ -6,11 +6,15 @@ mod checksum;
 mod compile;
 mod download;
 mod embedder;
+mod embedders;
+mod encoder;
 mod engine;
 mod files;
 mod install;
 mod judge;
 mod judges;
+mod judging;
+mod lending;
 mod name;
 mod ocr;
 mod onnx;
@@ -18,13 +22,13 @@ mod pins;
 mod prepared;
 mod published;
 mod reranker;
+mod served;
 #[cfg(test)]
 mod tests;
 mod tokenizer;
 mod unigram;
 mod workers;
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -35,17 +39,21 @@ use self::cache::Cache;
 use self::catalog::Role;
 pub use self::download::{Download, DownloadObserver};
 pub use self::embedder::Embedder;
+use self::embedders::Embedders;
 use self::engine::Engine;
-pub use self::judge::{Assessment, Entailment, Judge};
+pub use self::judge::Entailment;
 use self::judges::Judges;
+pub use self::judging::{Assessment, Judge};
+use self::lending::{Lent, Sharing};
 pub use self::name::ModelName;
 use self::ocr::OcrFiles;
 pub use self::ocr::Recogniser;
 use self::prepared::Prepared;
 pub use self::reranker::Reranker;
+use self::workers::Cores;
 use crate::config::{self, JudgeModel};
-use crate::context::Context;
-use crate::error::{Error, ErrorKind, Result};
+use crate::context::{Context, PATIENCE};
+use crate::error::{Error, Result};
 
 /// More workers than this cost memory and gain little.
 const MAX_DEFAULT_THREADS: usize = 8;
@@ -67,8 +75,9 @@ struct Shared {
     /// OCR models of the user's own.
     ocr_dir: Option<PathBuf>,
     engine: Engine,
-    threads: usize,
-    embedders: Mutex<HashMap<ModelName, Arc<Slot<Embedder>>>>,
+    cores: Arc<Cores>,
+    sharing: Sharing,
+    embedders: Embedders,
     /// The English one, then the multilingual.
     rerankers: [Slot<Reranker>; 2],
     judges: Judges,
@@ -76,41 +85,30 @@ struct Shared {
 }
 
 impl Models {
-    pub fn new(settings: &config::Embedding, downloads: DownloadObserver) -> Self {
+    pub fn new(settings: &config::Embedding, downloads: DownloadObserver) -> Result<Self> {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        Self(Arc::new(Shared {
+        Ok(Self(Arc::new(Shared {
             cache: Cache::new(settings.models_dir.clone(), downloads),
             ocr_dir: settings.ocr_dir.clone(),
             engine: Engine::new(settings.onnx_runtime.clone()),
-            threads: settings.threads.unwrap_or(cores.min(MAX_DEFAULT_THREADS)),
-            embedders: Mutex::default(),
+            cores: Arc::new(Cores::new(cores, settings.threads.unwrap_or(cores.min(MAX_DEFAULT_THREADS)))),
+            sharing: Sharing::default(),
+            embedders: Embedders::new(settings)?,
             rerankers: Default::default(),
             judges: Judges::default(),
             recogniser: Slot::default(),
-        }))
-    }
-
-    /// Fails as `Unavailable` when the model is not here and cannot be downloaded.
-    pub fn embedder(&self, context: &Context, name: &ModelName) -> Result<Arc<Embedder>> {
-        let slot = self.0.embedders.lock().entry(name.clone()).or_default().clone();
-        slot.get_or_load(context, || {
-            Embedder::new(name.clone(), self.load(context, name, Role::Embedding)?, self.0.threads)
-        })
-    }
-
-    /// The embedder that made a collection's vectors. Fails as `Conflict` when the model has changed since.
-    pub fn recorded_embedder(&self, context: &Context, name: &str, fingerprint: &str) -> Result<Arc<Embedder>> {
-        let embedder = self.embedder(context, &ModelName::recorded(name))?;
-        if embedder.continues(fingerprint) {
-            return Ok(embedder);
-        }
-        let message = format!("{name} has changed since the collection was embedded; run `kb reindex`");
-        Err(Error::new(ErrorKind::Conflict, message))
+        })))
     }
 
     pub fn reranker(&self, context: &Context, multilingual: bool) -> Result<Arc<Reranker>> {
+        if let Some(loan) = self.loan(context, Lent::Reranker { multilingual })? {
+            return Ok(Arc::new(Reranker::borrowed(loan, multilingual)));
+        }
         self.0.rerankers[usize::from(multilingual)].get_or_load(context, || {
-            Reranker::new(&self.load(context, &ModelName::reranker(multilingual), Role::Reranking)?, self.0.threads)
+            Reranker::new(
+                &self.load(context, &ModelName::reranker(multilingual), Role::Reranking)?,
+                self.0.cores.clone(),
+            )
         })
     }
 
@@ -118,7 +116,7 @@ impl Models {
         self.0.recogniser.get_or_load(context, || {
             self.0.engine.start()?;
             let own = self.0.ocr_dir.as_deref().map(OcrFiles::in_folder);
-            Recogniser::new(&own.map_or_else(|| OcrFiles::fetch(context, &self.0.cache), Ok)?, self.0.threads)
+            Recogniser::new(&own.map_or_else(|| OcrFiles::fetch(context, &self.0.cache), Ok)?, self.threads())
         })
     }
 
@@ -146,7 +144,9 @@ impl Models {
                 .map(|()| prepared.usage().multilingual)
         };
         let reaches = names.iter().map(|name| fetch(name, Role::Embedding)).collect::<Result<Vec<_>>>()?;
-        for multilingual in [false].into_iter().chain(reaches.contains(&true).then_some(true)) {
+        // A server's model may read any language.
+        let reaches_all = self.server().is_some() || reaches.contains(&true);
+        for multilingual in [false].into_iter().chain(reaches_all.then_some(true)) {
             fetch(&ModelName::reranker(multilingual), Role::Reranking)?;
             names.push(ModelName::reranker(multilingual));
         }
@@ -162,7 +162,7 @@ impl Models {
     }
 
     pub fn threads(&self) -> usize {
-        self.0.threads
+        self.0.cores.threads
     }
 
     pub fn describe(&self) -> ModelsInfo {
@@ -191,6 +191,11 @@ impl<T> Default for Slot<T> {
 impl<T> Slot<T> {
     fn is_loaded(&self) -> bool {
         matches!(*self.0.lock(), Some((Ok(_), _)))
+    }
+
+    /// Waits for no load.
+    fn loaded(&self) -> Option<Arc<T>> {
+        self.0.try_lock_for(PATIENCE)?.as_ref()?.0.clone().ok()
     }
 
     fn clear(&self) {

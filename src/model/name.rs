@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::catalog::{self, Entry};
 use crate::config::JudgeModel;
 
-/// A hub name, or the absolute path of a folder.
+/// A hub name, the absolute path of a folder, or a server's name for its model.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct ModelName(String);
@@ -50,13 +50,10 @@ impl ModelName {
         (setting != "auto").then_some(Self(name))
     }
 
-    /// What to tell a user whose `embedding.model` names another model than this, which a collection has.
+    /// The other model that `embedding.model` names, if it does, where a collection has this one.
     /// A short name goes on standing for the model that it once meant.
-    pub fn mismatch(&self, setting: &str) -> Option<String> {
-        let wanted = Self::parse(setting).filter(|wanted| wanted != self && self.successor() != Some(setting))?;
-        Some(format!(
-            "the collection was embedded with {self}, and embedding.model names {wanted}; run `kb reindex` to switch, or unset it"
-        ))
+    pub(super) fn rival(&self, setting: &str) -> Option<Self> {
+        Self::parse(setting).filter(|wanted| wanted != self && self.successor() != Some(setting))
     }
 
     /// The short name of a better model that has taken this one's place.

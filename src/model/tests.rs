@@ -15,7 +15,11 @@ struct References {
 
 fn setting() -> (Context, Models, References) {
     let references = serde_json::from_str(include_str!("references.json")).unwrap();
-    (Context::local("test"), Models::new(&config::Embedding::default(), DownloadObserver::default()), references)
+    (
+        Context::local("test"),
+        Models::new(&config::Embedding::default(), DownloadObserver::default()).unwrap(),
+        references,
+    )
 }
 
 #[track_caller]

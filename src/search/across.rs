@@ -3,6 +3,7 @@
 //! Their models may differ, and a passage's score only orders its own list. So answers are compared by their chance of
 //! being right, and passages by one reranker.
 
+use std::cell::Cell;
 use std::collections::{HashSet, VecDeque};
 
 use super::{Evidence, Grade, Mode, Query, Question, Searcher, USUAL_RESULTS};
@@ -20,9 +21,14 @@ impl Searcher {
         Self { settings: settings.into(), ..self.clone() }
     }
 
-    pub(super) fn search_across(&self, context: &Context, query: &Query) -> Result<Vec<Passage>> {
+    pub(super) fn search_across(
+        &self,
+        context: &Context,
+        query: &Query,
+        lacks_model: &Cell<bool>,
+    ) -> Result<Vec<Passage>> {
         let mut lists = context.in_each(|own| {
-            let mut passages = self.search(own, query)?;
+            let mut passages = self.search_noting(own, query, lacks_model)?;
             name_collection(own, &mut passages);
             Ok(VecDeque::from(passages))
         })?;

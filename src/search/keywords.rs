@@ -140,7 +140,7 @@ fn corrected(view: &View, query: &str, embedder: Option<&Embedder>) -> Result<St
         if is_plain
             && tried < MAX_CORRECTED_WORDS
             && holding(word)? == Some(0)
-            && embedder.map_or(Ok(2), |embedder| embedder.count_tokens(word))? > 1
+            && !embedder.map_or(Ok(false), |embedder| embedder.knows(word))?
         {
             tried += 1;
             for guess in slips(&word.to_ascii_lowercase()) {

@@ -19,6 +19,7 @@ mod units;
 mod window;
 pub mod words;
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
@@ -43,6 +44,7 @@ use crate::text::language::is_beyond_english;
 pub const MAX_QUERY_CHARS: usize = 4000;
 pub const USUAL_RESULTS: usize = 3;
 pub const MAX_RESULTS: usize = 100;
+const BY_KEYWORD: &str = "searching by keyword only";
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema, JsonSchema, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -91,12 +93,20 @@ impl Searcher {
 
     /// Fails as `NotFound` when the context's path matches nothing. An empty collection has no passages.
     pub fn search(&self, context: &Context, query: &Query) -> Result<Vec<Passage>> {
+        self.search_noting(context, query, &Cell::default())
+    }
+
+    /// The same, which sets `lacks_model` if it has to go by keywords alone.
+    pub fn search_noting(&self, context: &Context, query: &Query, lacks_model: &Cell<bool>) -> Result<Vec<Passage>> {
         check(query)?;
         if !context.collections.is_empty() {
-            return self.search_across(context, query);
+            return self.search_across(context, query, lacks_model);
         }
         let found = self.collections.view(context, |view| {
             let Some(mut findings) = self.find(context, view, query)? else { return Ok(None) };
+            let is_wanted = view.build().model.as_ref().is_none_or(|model| reads(model, query));
+            lacks_model
+                .update(|lacks| lacks || (query.mode == Mode::Hybrid && is_wanted && findings.embedder.is_none()));
             focus::put_cells_first(view, &findings.lookup, &mut findings.ranked)?;
             let best = rank::distinct(&findings.ranked, &findings.keywords, query.limit);
             best.into_iter().map(|ranked| ranked.passage(view)).collect::<Result<_>>().map(Some)
@@ -144,14 +154,13 @@ impl Searcher {
     }
 
     fn load(&self, context: &Context, model: &ModelRecord) -> Result<Arc<Embedder>> {
-        if let Some(mismatch) = ModelName::recorded(&model.name).mismatch(&self.settings.embedding.model) {
-            self.warn(mismatch);
-        }
-        self.models.recorded_embedder(context, &model.name, &model.fingerprint)
+        let embedder = self.models.recorded_embedder(context, model)?;
+        self.models.mismatch(model, &self.settings.embedding.model).into_iter().for_each(|it| self.warn(it));
+        Ok(embedder)
     }
 
     fn usable(&self, context: &Context, model: &ModelRecord) -> Result<Option<Arc<Embedder>>> {
-        self.optional(self.load(context, model), "searching by keyword only")
+        self.optional(self.load(context, model), BY_KEYWORD)
     }
 
     /// Goes on without a model that cannot be had, and says so.
@@ -178,17 +187,33 @@ impl Searcher {
         if view.build().passages == 0 {
             return Ok(None);
         }
+        let embedder = self.embedder_for(context, view, query)?;
+        match self.find_with(context, view, query, embedder.clone()) {
+            Err(error) if query.mode == Mode::Hybrid && embedder.is_some_and(|it| it.has_failed()) => {
+                self.warn(format!("{BY_KEYWORD}: {error}"));
+                self.find_with(context, view, query, None).map(Some)
+            }
+            found => found.map(Some),
+        }
+    }
+
+    fn find_with(
+        &self,
+        context: &Context,
+        view: &View,
+        query: &Query,
+        embedder: Option<Arc<Embedder>>,
+    ) -> Result<Findings> {
         let filter = view.document_filter()?;
         let newest = recency::newest(view, query.text)?;
         let text = newest.as_ref().map_or(query.text, |newest| &newest.question);
-        let embedder = self.embedder_for(context, view, query)?;
         let mut keywords = Keywords::of(view, text, embedder.as_deref())?;
         let filter = newest.as_ref().map_or(filter, |newest| DocumentFilter::Only(vec![newest.document.id]));
         let mut ranked = rank::rank(view, &keywords, embedder.as_deref(), query, filter.clone())?;
         // A search by one measure alone is asked for to see that measure.
         if query.mode != Mode::Hybrid {
             let (subject, lookup) = Default::default();
-            return Ok(Some(Findings { keywords, ranked, embedder, newest, subject, lookup }));
+            return Ok(Findings { keywords, ranked, embedder, newest, subject, lookup });
         }
         let subject = Subject::of(view, &keywords.text, &filter)?;
         if let Some(rest) = subject.within_documents() {
@@ -196,9 +221,10 @@ impl Searcher {
             focus::search_within(view, &subject, &keywords, embedder.as_deref(), query, &mut ranked)?;
         }
         focus::prefer_the_subject(view, &subject, &mut ranked)?;
-        let meaning = |topic: &str| embedder.clone().map(|it| Meaning::new(it, topic)).transpose();
+        let meaning =
+            |topic: &str| embedder.clone().map(|it| Meaning::new(it, topic).map(Meaning::ahead_of_answers)).transpose();
         let lookup = self.look_up(context, view, &subject, &ranked, meaning)?;
-        Ok(Some(Findings { keywords, ranked, embedder, newest, subject, lookup }))
+        Ok(Findings { keywords, ranked, embedder, newest, subject, lookup })
     }
 
     fn embedder_for(&self, context: &Context, view: &View, query: &Query) -> Result<Option<Arc<Embedder>>> {
@@ -207,15 +233,19 @@ impl Searcher {
             (Mode::Keyword, _) => Ok(None),
             (Mode::Dense, Some(model)) => self.load(context, model).map(Some),
             (Mode::Dense, None) => Err(Error::new(ErrorKind::Conflict, NO_VECTORS)),
-            // Scores from a model that cannot read the query would only drown the keywords.
-            (Mode::Hybrid, Some(model)) if !model.multilingual && is_beyond_english(query.text) => Ok(None),
+            (Mode::Hybrid, Some(model)) if !reads(model, query) => Ok(None),
             (Mode::Hybrid, Some(model)) => self.usable(context, model),
             (Mode::Hybrid, None) => {
-                self.warn(format!("searching by keyword only: {NO_VECTORS}"));
+                self.warn(format!("{BY_KEYWORD}: {NO_VECTORS}"));
                 Ok(None)
             }
         }
     }
+}
+
+/// Scores from a model that cannot read the query would only drown the keywords.
+fn reads(model: &ModelRecord, query: &Query) -> bool {
+    model.multilingual || !is_beyond_english(query.text)
 }
 
 pub fn check(query: &Query) -> Result<()> {

@@ -7,24 +7,23 @@ use crate::error::Result;
 use crate::model::{Embedder, Reranker};
 use crate::search::Searcher;
 use crate::search::words::Message;
-use crate::system::parallel;
 use crate::text::language::Language;
 
 pub trait Scorer: Sync {
-    /// Higher for a text that fits better.
-    fn assess(&self, question: &str, text: &str) -> Result<f32>;
+    /// For each text, higher if it fits better.
+    fn assess(&self, question: &str, texts: &[&str]) -> Result<Vec<f32>>;
 }
 
 /// One that cannot be had says 0 of everything.
 impl<W: Scorer> Scorer for Option<W> {
-    fn assess(&self, question: &str, text: &str) -> Result<f32> {
-        self.as_ref().map_or(Ok(0.0), |scorer| scorer.assess(question, text))
+    fn assess(&self, question: &str, texts: &[&str]) -> Result<Vec<f32>> {
+        self.as_ref().map_or(Ok(vec![0.0; texts.len()]), |scorer| scorer.assess(question, texts))
     }
 }
 
 impl Scorer for Arc<Reranker> {
-    fn assess(&self, question: &str, text: &str) -> Result<f32> {
-        self.score(question, text)
+    fn assess(&self, question: &str, texts: &[&str]) -> Result<Vec<f32>> {
+        self.scores(question, texts)
     }
 }
 
@@ -32,13 +31,19 @@ impl Scorer for Arc<Reranker> {
 pub struct Meaning {
     embedder: Arc<Embedder>,
     unrelated: f32,
+    takes_turns: bool,
 }
 
 impl Meaning {
     pub fn new(embedder: Arc<Embedder>, question: &str) -> Result<Self> {
         let unrelated = Language::of(question).say(Message::UnrelatedText);
-        let plain = Self { embedder, unrelated: 0.0 };
-        Ok(Self { unrelated: plain.assess(question, &unrelated)?.min(0.9), ..plain })
+        let plain = Self { embedder, unrelated: 0.0, takes_turns: true };
+        Ok(Self { unrelated: plain.assess(question, &[&unrelated])?[0].min(0.9), ..plain })
+    }
+
+    /// For a search, which waits for no answer.
+    pub fn ahead_of_answers(self) -> Self {
+        Self { takes_turns: false, ..self }
     }
 
     pub fn stretched(&self, cosine: f32) -> f32 {
@@ -47,9 +52,16 @@ impl Meaning {
 }
 
 impl Scorer for Meaning {
-    fn assess(&self, question: &str, text: &str) -> Result<f32> {
-        let (asked, said) = (self.embedder.embed_query(question)?, self.embedder.embed_passage(text)?);
-        Ok(self.stretched(asked.iter().zip(said).map(|(a, b)| a * b).sum()))
+    fn assess(&self, question: &str, texts: &[&str]) -> Result<Vec<f32>> {
+        let embed = if self.takes_turns { Embedder::embed_in_turn } else { Embedder::embed_passages };
+        match self.embedder.embed_query(question).and_then(|asked| Ok((asked, embed(&self.embedder, texts)?))) {
+            Ok((asked, said)) => {
+                Ok(said.iter().map(|said| self.stretched(asked.iter().zip(said).map(|(a, b)| a * b).sum())).collect())
+            }
+            // A server that fails in mid-question leaves the choice of a quote to the reranker.
+            Err(_) if self.embedder.has_failed() => Ok(vec![0.0; texts.len()]),
+            Err(error) => Err(error),
+        }
     }
 }
 
@@ -61,7 +73,7 @@ impl Searcher {
         question: &str,
         texts: Vec<&str>,
     ) -> Result<Vec<f32>> {
-        let assess = |text| context.check().and_then(|()| scorer.assess(question, text));
-        parallel::map(self.models.threads(), texts, assess).into_iter().collect()
+        context.check()?;
+        if texts.is_empty() { Ok(Vec::new()) } else { scorer.assess(question, &texts) }
     }
 }

@@ -13,7 +13,6 @@ use tracing::Instrument;
 
 use super::error::ApiResult;
 use super::pending::Claim;
-use super::queue::Worker;
 use super::state::Server;
 use crate::agent::{Event, Request};
 use crate::context::Context;
@@ -22,26 +21,21 @@ use crate::toolkit::Effect;
 /// A refusal within this time is an HTTP error; a later one can only be an event.
 const EARLY_REFUSAL: Duration = Duration::from_secs(1);
 
-type Events = BoxStream<'static, ApiResult<Event>>;
-
-/// The events of one run, ending with its answer or an error. Dropping the stream stops the run.
-pub async fn of_run(server: Server, context: Context, request: Request) -> ApiResult<Events> {
-    let worker = server.questions.worker().await?;
-    of(server, context, request, Some(worker), None).await
+pub enum Update {
+    /// The question's place in the queue. 1 is next, and 0 says that its turn has come.
+    Waiting {
+        place: usize,
+    },
+    Run(Event),
 }
 
-/// The same for a run that goes on when the stream is dropped, even while it waits for a worker.
-pub async fn of_claimed_run(server: Server, context: Context, request: Request, claim: Claim) -> ApiResult<Events> {
-    of(server, context, request, None, Some(claim)).await
-}
-
-async fn of(
+/// What happens to one question, ending with its answer or an error. Dropping the stream stops it, unless it has a `claim`.
+pub async fn of_run(
     server: Server,
     context: Context,
     request: Request,
-    worker: Option<Worker>,
     claim: Option<Claim>,
-) -> ApiResult<Events> {
+) -> ApiResult<BoxStream<'static, ApiResult<Update>>> {
     let stop_on_drop = claim.is_none().then(|| context.cancellation.clone().drop_guard());
     // Unbounded, so that a slow reader never holds a worker. A run's own limits bound it.
     let (sender, mut receiver) = mpsc::unbounded_channel();
@@ -54,18 +48,16 @@ async fn of(
             claim.commit();
         }
         if !matches!(event, Event::Answer(_)) {
-            let _ = steps.send(Ok(event.clone()));
+            let _ = steps.send(Ok(Update::Run(event.clone())));
         }
     };
     let run = async move {
         let answer = async {
-            let worker = match worker {
-                Some(worker) => worker,
-                None => context.bound(server.questions.worker()).await??,
-            };
+            let worker = server.questions.worker_telling(|place| _ = sender.send(Ok(Update::Waiting { place })));
+            let worker = Context { deadline: None, ..context.clone() }.bound(worker).await??;
             server.ask_on(worker, &context, request, on_event).await
         };
-        let _ = sender.send(answer.await.map(|answer| Event::Answer(Box::new(answer))));
+        let _ = sender.send(answer.await.map(|answer| Update::Run(Event::Answer(Box::new(answer)))));
     };
     tokio::spawn(run.in_current_span());
 

@@ -76,7 +76,10 @@ impl Runs {
         own.iter().filter(|it| it.is_running).for_each(|it| drop(self.resume(grids, context, &it.id)));
         while context.check().is_ok() {
             let since = Instant::now();
-            let is_busy = || server.questions.occupied() + server.searches.occupied() > 0 && since.elapsed() < YIELDING;
+            let is_busy = || {
+                [&server.questions, &server.searches, &server.tools].iter().any(|it| it.occupied() > 0)
+                    && since.elapsed() < YIELDING
+            };
             while is_busy() && context.sleep(PATIENCE).is_ok() {}
             let Some((saved, caller, task)) = self.next() else { continue };
             let caller = Context { deadline: None, cancellation: context.cancellation.clone(), ..caller };

@@ -11,6 +11,7 @@ use tracing::Instrument;
 use uuid::Uuid;
 
 use super::access::Caller;
+use super::deadline;
 use super::error::{ApiError, ApiResult, Code};
 use super::gate::Gate;
 use super::hosts::Hosts;
@@ -42,11 +43,18 @@ pub async fn around(State(admission): State<Arc<Admission>>, request: Request, n
 
     // An upload may take any time to send, and bounds its own pauses.
     let is_upload = method == Method::POST && route == "/v1/documents";
-    let patience = if is_upload { Duration::MAX } else { admission.server.timeout };
-    let handled = tokio::time::timeout(patience, admission.handle(route, started, request, next));
+    let patience = match route {
+        _ if is_upload => Duration::MAX,
+        // Its tools wait on a task of the library's, where no wait can be seen from here.
+        "/mcp" | "/mcp/lean" => {
+            admission.server.timeout + Duration::from_secs(admission.server.app.settings.server.max_wait_seconds)
+        }
+        _ => admission.server.timeout,
+    };
+    let handled = deadline::within(patience, admission.handle(route, started, request, next));
     let mut response = match handled.instrument(span.clone()).await {
-        Ok(response) => response.into_response(),
-        Err(_) => {
+        Some(response) => response.into_response(),
+        None => {
             let message =
                 format!("the request took over {} s (server.timeout_seconds)", admission.server.timeout.as_secs());
             ApiError::new(Code::Timeout, message).into_response()

@@ -3,6 +3,7 @@
 mod access;
 mod agents;
 mod background;
+mod deadline;
 mod error;
 mod events;
 mod gate;
@@ -66,7 +67,7 @@ pub fn serve(app: App, options: &Options, on_listening: impl FnOnce(SocketAddr) 
     let (needs_token, router) = (admission.gate.is_locked(), router(admission));
 
     let runtime = net::runtime()?;
-    let context = Context::local(&server.app.settings.collection);
+    let context = Context { cancellation: server.stopping.clone(), ..Context::local(&server.app.settings.collection) };
     let threads = runtime.block_on(async {
         let listener = listener::bind(address)?;
         cancel_on_signal(context.cancellation.clone()).map_err(Error::internal)?;

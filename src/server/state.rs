@@ -6,6 +6,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use serde_json::Value;
+use tokio_util::sync::CancellationToken;
 
 use super::error::ApiResult;
 use super::grids::Runs;
@@ -34,10 +35,14 @@ pub struct Shared {
     pub uploads: Uploads,
     pub grids: Runs,
     pub pending: Pending,
+    /// Cancelled when the process is told to stop.
+    pub stopping: CancellationToken,
     // One queue for each kind of work, so that slow answers hold up neither searches nor the page's lists.
     pub questions: Queue,
     pub searches: Queue,
     pub records: Queue,
+    /// Calls by MCP and by agents, which may need the judge as a question does.
+    pub tools: Queue,
 }
 
 impl Deref for Server {
@@ -53,6 +58,8 @@ impl Server {
         let settings = &app.settings.server;
         let usual_seconds = if app.settings.llm.model.is_some() { 300 } else { 30 };
         let timeout = Duration::from_secs(settings.timeout_seconds.unwrap_or(usual_seconds));
+        let stopping = CancellationToken::new();
+        let [questions, searches, records, tools] = [(); 4].map(|()| Queue::new(settings, timeout, &stopping));
         Self(Arc::new(Shared {
             agents,
             timeout,
@@ -61,9 +68,11 @@ impl Server {
             grids: Runs::default(),
             uploads: Uploads::new(app.clone()),
             pending: Pending::default(),
-            questions: Queue::new(settings, timeout),
-            searches: Queue::new(settings, timeout),
-            records: Queue::new(settings, timeout),
+            stopping,
+            questions,
+            searches,
+            records,
+            tools,
             app,
         }))
     }
@@ -119,7 +128,7 @@ impl Server {
         arguments: Value,
     ) -> ApiResult<Result<Output, ToolError>> {
         let name = name.to_owned();
-        self.run_on(self.searches.worker().await?, context, move |server, context| {
+        self.run_on(self.tools.worker().await?, context, move |server, context| {
             let tools = &server.app.tools;
             if tools.spec(&name).is_none() {
                 tools.connect(context)?;

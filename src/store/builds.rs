@@ -1,19 +1,10 @@
 //! Builds, and the index work that waits for each.
 
 use rusqlite::{OptionalExtension, Row, params};
-use serde::{Deserialize, Serialize};
 
 use super::{Db, Json};
+pub use crate::document::ModelRecord;
 use crate::error::{Error, Result};
-
-/// The model whose vectors a build holds.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct ModelRecord {
-    pub name: String,
-    pub fingerprint: String,
-    pub dimension: usize,
-    pub multilingual: bool,
-}
 
 #[derive(Debug, Clone)]
 pub struct Build {

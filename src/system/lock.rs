@@ -12,6 +12,9 @@ use crate::error::{Error, Result};
 /// How many waits of [`PATIENCE`] pass between two looks at whoever keeps this process waiting.
 pub const WAITS_BETWEEN_LOOKS: usize = 40;
 
+/// Among a data folder's locks, which are named after builds, the name of that for lending models.
+pub const MODELS: &str = "models";
+
 /// Waits for the lock, calling `on_wait` meanwhile.
 pub fn take(context: &Context, path: &Path, on_wait: impl Fn()) -> Result<File> {
     let mut waits = 0;

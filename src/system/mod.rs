@@ -3,8 +3,11 @@
 pub mod clock;
 pub mod digest;
 pub mod disk;
+pub mod fault;
+pub mod http;
 pub mod lock;
 pub mod net;
 pub mod parallel;
 pub mod real_path;
 pub mod signature;
+pub mod socket;

@@ -1,9 +1,11 @@
 """kb as a model, through OpenAI's own client."""
 
+from pathlib import Path
+
 import openai
 import pytest
 from openai.types.chat import ChatCompletion, ChatCompletionChunk, ChatCompletionMessageParam
-from served import FACT, QUESTION, Served
+from served import FACT, QUESTION, Kb, Served
 
 ASKED: list[ChatCompletionMessageParam] = [{"role": "user", "content": QUESTION}]
 
@@ -70,3 +72,17 @@ def test_refusals_become_the_clients_own_errors(client: openai.OpenAI, stream: b
 def test_an_open_server_ignores_the_key(empty: Served) -> None:
     client = openai.OpenAI(base_url=f"{empty.url}/v1", api_key="unused")
     assert "36" in reply(client, [{"role": "user", "content": "What is 15% of 240?"}])
+
+
+def test_a_wait_in_the_queue_adds_nothing_to_a_streamed_reply(tmp_path: Path) -> None:
+    kb = Kb(tmp_path)
+    kb.environment["KB_SERVER__WORKERS"] = "1"
+    kb.weather.answering.clear()
+    with kb.serve() as served:
+        completions = openai.OpenAI(base_url=f"{served.url}/v1", api_key="any", max_retries=0).chat.completions
+        asked: list[ChatCompletionMessageParam] = [{"role": "user", "content": "What is the weather in London tomorrow?"}]
+        streams = [completions.create(model="kb", messages=asked, stream=True) for _ in range(2)]
+        kb.weather.answering.set()
+        first, second = ("".join(chunk.choices[0].delta.content or "" for chunk in stream) for stream in streams)
+        assert "London" in first
+        assert second == first

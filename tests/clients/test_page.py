@@ -1,10 +1,11 @@
 """The web page, in Chromium."""
 
 import re
+from pathlib import Path
 
 from browsing import PHONE, Visit, ask, drop, marked
 from playwright.sync_api import expect
-from served import FACT, QUESTION, Served
+from served import FACT, QUESTION, Kb, Served
 
 MARKUP = "<img src=x onerror=\"document.title='ran'\"><script>document.title='ran'</script><b>bold</b>"
 
@@ -60,6 +61,20 @@ def test_steps_arrive_before_the_answer_and_a_question_can_be_stopped(visit: Vis
     empty.kb.weather.answering.set()
     page.get_by_role("button", name="Try again").click()
     expect(page.locator(".answer")).to_contain_text("London")
+
+
+def test_a_question_that_waits_shows_its_place(visit: Visit, tmp_path: Path) -> None:
+    kb = Kb(tmp_path)
+    kb.environment["KB_SERVER__WORKERS"] = "1"
+    kb.weather.answering.clear()
+    with kb.serve() as served:
+        pages = [visit(served), visit(served)]
+        for page, shown in zip(pages, ["Look up the weather", "number 1 in line"], strict=True):
+            page.locator("#question").fill("What is the weather in London tomorrow?")
+            page.keyboard.press("Enter")
+            expect(page.locator(".steps .running")).to_contain_text(shown)
+        kb.weather.answering.set()
+        expect(pages[1].locator(".answer")).to_contain_text("London")
 
 
 def test_upload_see_what_failed_and_delete(visit: Visit, empty: Served) -> None:

@@ -4,6 +4,7 @@ mod access;
 mod agent;
 mod answers;
 mod crashes;
+mod embedding_server;
 mod erasure;
 mod eval;
 mod evidence;

@@ -81,7 +81,10 @@ pub fn set(path: &Path, name: &str, text: &str) -> Result<()> {
             return Ok(());
         }
         let value = key.parse(text, Path::new("")).map_err(|why| Error::invalid(format!("{name} {why}")))?;
-        Settings::from_values([(name, &value)])?;
+        // Which names a model may have depends on whether a server runs it.
+        let layers = super::Layers::load(Some(path).filter(|path| path.is_file()), &[]).unwrap_or_default();
+        let server = layers.values.get_key_value("embedding.url").filter(|_| name == "embedding.model");
+        Settings::from_values(server.map(|(name, (url, _))| (*name, url)).into_iter().chain([(name, &value)]))?;
         item[field] = toml_edit::value(as_toml(&value));
     }
     write_privately(path, &document.to_string()).map_err(|error| Error::io("write", path, error))

@@ -15,14 +15,14 @@ const MAX_REMEMBERED_BYTES: usize = 32;
 /// spares tokenizing each passage many times over. ModernBERT also spends tokens on line breaks and
 /// indents, and reads far enough past a passage's limit for those to go uncounted.
 pub struct Sizer {
-    /// Without one, counts are estimates.
+    /// Without one that runs here, counts are estimates.
     embedder: Option<Arc<Embedder>>,
     words: RwLock<HashMap<Box<str>, usize>>,
 }
 
 impl Sizer {
     pub fn new(embedder: Option<Arc<Embedder>>) -> Self {
-        Self { embedder, words: RwLock::default() }
+        Self { embedder: embedder.filter(|it| !it.record().is_served()), words: RwLock::default() }
     }
 
     pub fn count(&self, text: &str) -> Result<usize> {

@@ -29,7 +29,7 @@ fn the_real_models_read_every_passage_to_its_last_word() {
         "| ERR_4012 | renew |\n".repeat(90),
         "let x=f(a[0],&b)?;\n".repeat(90),
     );
-    let (context, models) = (Context::local("test"), Models::new(&Default::default(), Default::default()));
+    let (context, models) = (Context::local("test"), Models::new(&Default::default(), Default::default()).unwrap());
     for name in [ModelName::english(), ModelName::multilingual()] {
         let embedder = models.embedder(&context, &name).unwrap();
         let (sizer, room) = (Sizer::new(Some(embedder.clone())), embedder.room(256).unwrap());

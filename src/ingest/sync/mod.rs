@@ -14,7 +14,7 @@ use self::changeset::Changeset;
 use self::scope::Scope;
 use super::cutter::Cutter;
 use super::read::{self, Outcome, Pending};
-use super::{Ingester, Observer, Progress, Queue, Report, Request, Stage, choice, problem, sources, walk};
+use super::{Ingester, Observer, Progress, Queue, Report, Request, Stage, problem, sources, walk};
 use crate::collection::{Change, WriteLock, Writer};
 use crate::context::Context;
 use crate::error::{ErrorKind, Result};
@@ -208,7 +208,11 @@ impl<'a> Run<'a> {
         self.foreign.extend(read.iter().filter(|(.., it)| is_beyond_english(&it.text)).map(|(it, ..)| it.path.clone()));
         if !read.is_empty() {
             if self.build.is_none() {
-                self.create(&choice::for_new(&ingester.settings.embedding.model, self.foreign.len(), read.len()))?;
+                self.create(&ingester.choose_model(
+                    &ingester.settings.embedding.model,
+                    self.foreign.len(),
+                    read.len(),
+                ))?;
             }
             let cutter = self.cutter()?;
             let cut = |(record, reading, content)| cutter.document(context, record, reading, content);
@@ -239,7 +243,7 @@ impl<'a> Run<'a> {
 
     fn create(&mut self, name: &ModelName) -> Result<()> {
         let embedder = self.load(name)?;
-        self.build = Some(self.writer.create_live(embedder.as_deref().map(choice::record).as_ref())?);
+        self.build = Some(self.writer.create_live(embedder.as_deref().map(Embedder::record))?);
         Ok(())
     }
 
@@ -248,11 +252,12 @@ impl<'a> Run<'a> {
     }
 
     /// A model that cannot be had stops no ingest.
-    fn unless_unavailable(&mut self, name: &ModelName, loaded: Result<Arc<Embedder>>) -> Result<Option<Arc<Embedder>>> {
+    fn unless_unavailable<T>(&mut self, name: &ModelName, loaded: Result<T>) -> Result<Option<T>> {
         let outcome = match loaded {
             Err(error) if error.kind != ErrorKind::Unavailable => return Err(error),
             outcome => outcome,
         };
+        let name = self.ingester.models.server().map_or_else(|| name.to_string(), |_| "embedding.url".to_owned());
         let warning = outcome.as_ref().err().map(|why| problem(name, format!("search is by keyword only: {why}")));
         let warnings = &mut self.changeset.report.warnings;
         warnings.extend(warning.filter(|warning| !warnings.contains(warning)));
@@ -266,7 +271,7 @@ impl<'a> Run<'a> {
         }
         let mut embedder = None;
         if let Some(model) = self.build.as_ref().and_then(|build| build.model.clone()) {
-            let loaded = self.ingester.models.recorded_embedder(self.context, &model.name, &model.fingerprint);
+            let loaded = self.ingester.models.recorded_embedder(self.context, &model);
             embedder = self.unless_unavailable(&ModelName::recorded(&model.name), loaded)?;
         }
         let cutter = Cutter::new(embedder, self.ingester.settings.embedding.chunk_tokens);
@@ -278,9 +283,10 @@ impl<'a> Run<'a> {
         let is_english_only = self.build.iter().flat_map(|build| &build.model).any(|model| !model.multilingual);
         if let (true, Some(first)) = (is_english_only, foreign.iter().min()) {
             let others = if foreign.len() > 1 { format!(" and {} more", foreign.len() - 1) } else { String::new() };
+            let better = self.ingester.models.server().map_or("multilingual", |_| "NAME");
             let reason = format!(
                 "the collection's model reads only English, so just keywords will find this document{others}; \
-                 `kb reindex --model multilingual` switches"
+                 `kb reindex --model {better}` switches"
             );
             self.changeset.report.warnings.push(problem(first, reason));
         }

@@ -5,7 +5,8 @@ use crate::collection::WriteLock;
 use crate::error::Result;
 use crate::ingest::cutter::{Cut, Recipe};
 use crate::ingest::embed::Embedding;
-use crate::ingest::{Queue, Stage, choice, rebuild};
+use crate::ingest::{Queue, Stage, rebuild};
+use crate::model::Embedder;
 use crate::store::builds::Build;
 
 /// About a second's work.
@@ -24,11 +25,12 @@ impl Run<'_> {
         let (settings, held) = (&ingester.settings.embedding, writer.documents(&build)?);
         let waiting = || observe(Stage::Waiting.begins());
         if build.model.is_none() {
-            let name = choice::for_new(&settings.model, rebuild::count_foreign(writer, &build, &held)?, held.len());
+            let name =
+                ingester.choose_model(&settings.model, rebuild::count_foreign(writer, &build, &held)?, held.len());
             if let Some(embedder) = self.load(&name)? {
                 let _lock = writer.take(WriteLock::Rebuild, waiting)?;
                 if writer.live()?.is_some_and(|live| live.id == build.id) {
-                    self.changeset.report.embedded += ingester.rebuild(context, writer, &build, &embedder, observe)?;
+                    self.count(&embedder, ingester.rebuild(context, writer, &build, &embedder, observe))?;
                 }
                 return Ok(());
             }
@@ -50,7 +52,10 @@ impl Run<'_> {
         }
         if let Some(embedder) = &cutter.embedder {
             let embedding = Embedding { context, writer, build: &build, embedder, threads: ingester.models.threads() };
-            self.changeset.report.embedded += embedding.all_awaited(observe)?;
+            let awaited = writer.count_awaited(&build)?;
+            if !self.count(embedder, embedding.all_awaited(observe))? {
+                self.changeset.report.embedded += awaited.saturating_sub(writer.count_awaited(&build)?);
+            }
         }
         Ok(())
     }
@@ -64,8 +69,18 @@ impl Run<'_> {
         }
         if let Some(embedder) = &self.cutter()?.embedder {
             let embedding = Embedding { context, writer, build, embedder, threads: ingester.models.threads() };
-            self.changeset.report.embedded += embedding.of(awaited)?;
+            return self.count(embedder, embedding.of(awaited));
         }
         Ok(true)
+    }
+
+    /// Adds to the report, and says whether the work came to its end. What a failed server leaves is for the next sync.
+    fn count(&mut self, embedder: &Embedder, embedded: Result<usize>) -> Result<bool> {
+        let embedded = match embedded {
+            Err(error) if embedder.has_failed() => self.unless_unavailable(embedder.name(), Err(error))?,
+            other => Some(other?),
+        };
+        self.changeset.report.embedded += embedded.unwrap_or(0);
+        Ok(embedded.is_some())
     }
 }

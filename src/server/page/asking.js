@@ -66,6 +66,7 @@ export async function put(asked, onAnswer) {
   dispatchEvent(new Event("kb-asking"));
   try {
     for await (const { name, data } of answering({ ...scope, ...askedOf(collection, scope), question, session, stream: true, background: true }, own.reading.signal)) {
+      if (name === "waiting") own.turn.wait(data.place);
       if (name === "step") own.turn.step(data);
       if (name === "text") own.turn.text.append(data.text);
       if (name === "error") throw new ApiError(data.error.code, data.error.message);

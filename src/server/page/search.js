@@ -52,8 +52,8 @@ async function search({ words, kind, ...filters }) {
   if (filters.since > filters.until) return complain(t("datesSwapped"));
   try {
     if (kind !== "passages") return await find({ ...request, text: words, regex: kind === "pattern" }, 0, signal);
-    const { passages, excerpts } = await insist("POST", "v1/search", { json: { ...request, query: words, k: PASSAGES }, signal });
-    fill(summary, passages.length ? t("bestFirst") : t("nothingFound"));
+    const { passages, excerpts, warning } = await insist("POST", "v1/search", { json: { ...request, query: words, k: PASSAGES }, signal });
+    fill(summary, passages.length ? t("bestFirst") : t("nothingFound"), warning ? ` ${warning}` : "");
     fill(results, ...passages.map((/** @type {Passage} */ passage, /** @type {number} */ index) => resultRow(passage, excerpts?.[index])));
   } catch (error) {
     if (signal.aborted) return;

@@ -135,6 +135,7 @@ const WORDS = /** @type {const} */ ({
   preparing: ["Preparing the model {0} ({1} MB).", "正在准备模型 {0}（{1} MB）。"],
   previousPage: ["Previous page", "上一页"],
   question: ["Question", "问题"],
+  placeInQueue: ["The server is busy. Your question is number {0} in line.", "服务器繁忙，你的问题排在第 {0} 位。"],
   queued: ["Waiting", "排队中"],
   reading: ["Reading", "正在读取"],
   readOnly: ["Your token reads documents, and cannot add or delete any.", "你的令牌只能阅读文档，不能添加或删除。"],

@@ -27,6 +27,11 @@ export class Turn {
     this.steps.append(el("li", { className: "running placeholder" }, t("thinking")));
   }
 
+  /** @param {number} place in the server's queue, and 0 once its turn has come */
+  wait(place) {
+    this.steps.querySelector(".placeholder")?.replaceChildren(place ? t("placeInQueue", place) : t("thinking"));
+  }
+
   /** @param {{ type: string } & ToolCall & Intervention} step */
   step(step) {
     fill(this.text);

@@ -15,7 +15,7 @@ use crate::errands;
 use crate::error::{Error, Result};
 use crate::server::access::Caller;
 use crate::server::error::{ApiResult, ErrorBody};
-use crate::server::events;
+use crate::server::events::{self, Update};
 use crate::server::state::Server;
 use crate::server::wire::{Json, filtered_body};
 
@@ -41,10 +41,16 @@ struct Text<'a> {
     text: &'a str,
 }
 
+#[derive(Serialize)]
+struct Waiting {
+    place: usize,
+}
+
 /// Ask a question
 ///
 /// With `stream`, the events are `step` (an `Event`), `text`, and last `answer` or `error`. `text` adds to a
-/// draft, which the next `step` voids and the `answer` replaces.
+/// draft, which the next `step` voids and the `answer` replaces. On a busy server they begin with `waiting`, whose
+/// `place` in the queue is 1 for the next question, and 0 once its turn has come.
 #[utoipa::path(post, path = "/v1/ask", tag = "Questions", request_body = AskRequest, responses(
     (status = OK, description = "The answer", content((Answer = "application/json"), ("text/event-stream")))
 ))]
@@ -61,19 +67,18 @@ pub async fn ask(State(server): State<Server>, caller: Caller, Json(body): Json<
         return Ok(Json(server.ask(&context, request).await?).into_response());
     }
     let mut has_draft = false;
-    let events = match claim {
-        Some(claim) => events::of_claimed_run(server, context, request, claim).await?,
-        None => events::of_run(server, context, request).await?,
-    };
-    let events = events.flat_map(move |event| {
-        let had_draft =
-            std::mem::replace(&mut has_draft, matches!(event, Ok(Event::Draft { .. } | Event::Checked { .. })));
-        stream::iter(match event {
-            Ok(Event::Checked { .. }) => Vec::new(),
-            Ok(Event::Draft { text }) => vec![named("text", &Text { text: &text })],
-            Ok(Event::Answer(answer)) if had_draft => vec![named("answer", &answer)],
-            Ok(Event::Answer(answer)) => vec![named("text", &Text { text: &answer.answer }), named("answer", &answer)],
-            Ok(step) => vec![named("step", &step)],
+    let events = events::of_run(server, context, request, claim).await?.flat_map(move |update| {
+        let is_draft = matches!(update, Ok(Update::Run(Event::Draft { .. } | Event::Checked { .. })));
+        let had_draft = std::mem::replace(&mut has_draft, is_draft);
+        stream::iter(match update {
+            Ok(Update::Waiting { place }) => vec![named("waiting", &Waiting { place })],
+            Ok(Update::Run(event)) => match event {
+                Event::Checked { .. } => Vec::new(),
+                Event::Draft { text } => vec![named("text", &Text { text: &text })],
+                Event::Answer(answer) if had_draft => vec![named("answer", &answer)],
+                Event::Answer(answer) => vec![named("text", &Text { text: &answer.answer }), named("answer", &answer)],
+                step => vec![named("step", &step)],
+            },
             Err(error) => vec![named("error", &ErrorBody { error })],
         })
     });

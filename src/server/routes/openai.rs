@@ -14,7 +14,7 @@ use crate::document::markdown::inert;
 use crate::search::Grade;
 use crate::server::access::Caller;
 use crate::server::error::{ApiError, ApiResult, ErrorBody};
-use crate::server::events;
+use crate::server::events::{self, Update};
 use crate::server::state::Server;
 use crate::server::wire::Json;
 use crate::text::language::Language;
@@ -282,15 +282,17 @@ pub async fn complete_chat(
     let with_usage = body.stream_options.is_some_and(|options| options.include_usage == Some(true));
     let opening = heading.delta(Said { role: Some(Role::Assistant), content: Some(String::new()) }, None);
     let (mut checked, mut sent) = (String::new(), String::new());
-    let rest = events::of_run(server, context, request).await?.flat_map(move |event| {
+    let rest = events::of_run(server, context, request, None).await?.flat_map(move |event| {
         stream::iter(match event {
-            Ok(Event::Checked { text }) => {
+            // Clients pass over a comment.
+            Ok(Update::Waiting { place }) => vec![sse::Event::default().comment(format!("waiting, place {place}"))],
+            Ok(Update::Run(Event::Checked { text })) => {
                 checked.push_str(&text);
                 let more = inert(&checked).strip_prefix(&sent).map(str::to_owned);
                 sent.extend(more.clone());
                 more.into_iter().map(|more| heading.delta(Said { role: None, content: Some(more) }, None)).collect()
             }
-            Ok(Event::Answer(answer)) => heading.of(&answer).closing_chunks(&answer, &sent, with_usage),
+            Ok(Update::Run(Event::Answer(answer))) => heading.of(&answer).closing_chunks(&answer, &sent, with_usage),
             // This format cannot take text back, so drafts that have not been checked stay out of it.
             Ok(_) => Vec::new(),
             Err(error) => vec![events::json(sse::Event::default(), &ErrorBody { error })],

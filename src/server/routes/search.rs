@@ -1,16 +1,19 @@
 //! Passages and matches, with no answer made from them.
 
+use std::cell::Cell;
+
 use axum::extract::State;
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::document::{Passage, Span, excerpt};
 use crate::search::library::{Matches, Needle, USUAL_MATCHES};
-use crate::search::{self, Mode, Query, USUAL_RESULTS};
+use crate::search::{self, Caveat, Mode, Query, USUAL_RESULTS};
 use crate::server::access::Caller;
 use crate::server::error::ApiResult;
 use crate::server::state::Server;
 use crate::server::wire::{Json, filtered_body};
+use crate::text::language::Language;
 
 filtered_body!(SearchRequest {
     #[schema(min_length = 1, example = "leave carry-over")]
@@ -35,6 +38,9 @@ pub struct SearchResults {
     passages: Vec<Passage>,
     /// For each passage, a few of its lines without marks, in which the query's words are set off.
     excerpts: Vec<Vec<Span>>,
+    /// Says so if only keywords were searched, as the embedding model could not be used.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    warning: Option<String>,
 }
 
 /// Search
@@ -50,10 +56,12 @@ pub async fn search(
     // A request that can never work is told so, not told to try again when the server is less busy.
     search::check(&body.query())?;
     let results = server.run_on(server.searches.worker().await?, &context, move |server, context| {
-        let mut passages = server.app.searcher.search(context, &body.query())?;
+        let lacks_model = Cell::new(false);
+        let mut passages = server.app.searcher.search_noting(context, &body.query(), &lacks_model)?;
+        let warning = lacks_model.get().then(|| Caveat::KeywordsOnly.say(Language::of(&body.query)));
         passages.iter_mut().for_each(Passage::add_preview);
         let excerpt = |words: String| excerpt::around(&words, &excerpt::places_of(&body.query, &words));
-        Ok(SearchResults { excerpts: passages.iter().map(Passage::words).map(excerpt).collect(), passages })
+        Ok(SearchResults { excerpts: passages.iter().map(Passage::words).map(excerpt).collect(), passages, warning })
     });
     Ok(Json(results.await?))
 }

@@ -71,7 +71,12 @@ pub async fn metrics(State(server): State<Server>, caller: Caller) -> ApiResult<
 async fn report(server: &Server, caller: &Caller) -> ApiResult<StatsReport> {
     let conversations =
         server.run(&caller.context(server, None)?, |server, _| server.app.store.count_conversations()).await?;
-    let queues = [("questions", &server.questions), ("searches", &server.searches), ("records", &server.records)];
+    let queues = [
+        ("questions", &server.questions),
+        ("searches", &server.searches),
+        ("records", &server.records),
+        ("tools", &server.tools),
+    ];
     Ok(server
         .stats
         .report(conversations as usize, queues.map(|(name, queue)| (name.to_owned(), queue.occupied())).into()))

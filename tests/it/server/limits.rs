@@ -10,12 +10,12 @@ use super::served::{Api, Reply, Served};
 use super::weather;
 use crate::support::{Kb, wait_until};
 
-fn ask_in_background(api: &Api, stream: bool) -> JoinHandle<Reply> {
+pub fn ask_in_background(api: &Api, stream: bool) -> JoinHandle<Reply> {
     let api = api.clone();
     spawn(move || api.post("/v1/ask", json!({"question": weather::QUESTION, "stream": stream})))
 }
 
-fn wait_for_questions(api: &Api, count: usize) {
+pub fn wait_for_questions(api: &Api, count: usize) {
     wait_until("the queue has that length", || api.get("/stats").ok()["queues"]["questions"] == count);
 }
 

@@ -2,12 +2,15 @@
 
 mod access;
 mod documents;
+#[cfg(unix)]
+mod lending;
 mod limits;
 mod parts;
 mod questions;
 pub mod served;
 mod status;
 mod text;
+mod waiting;
 mod weather;
 mod zones;
 

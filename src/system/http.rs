@@ -1,6 +1,6 @@
-//! Blocking, cancellable HTTP to one chat server.
+//! Blocking, cancellable HTTP to one server of chat or embedding models.
 
-use std::time::Duration;
+use std::time::{Duration, UNIX_EPOCH};
 
 use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue, RETRY_AFTER};
 use reqwest::redirect::Policy;
@@ -9,25 +9,32 @@ use serde_json::Value;
 use url::Url;
 
 use super::fault::{Fault, Refusal};
+use crate::config::Secret;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::system::net;
 
 /// Room for the longest reply that the settings allow, at one event a token.
 const MAX_BODY_BYTES: usize = 64 << 20;
+const MAX_QUOTED_CHARS: usize = 200;
 
 pub struct Http {
     client: reqwest::Client,
     /// Ends in a slash, so that paths join below it.
     base: Url,
+    key: Option<Secret>,
+    /// That of the settings which name the server.
+    section: &'static str,
 }
 
 impl Http {
-    pub fn new(url: &Url, key: Option<&str>) -> Result<Self> {
+    pub fn new(url: &Url, key: Option<&Secret>, section: &'static str) -> Result<Self> {
+        let key = key.map(|key| key.expose().trim()).filter(|key| !key.is_empty());
         let mut headers = HeaderMap::new();
         if let Some(key) = key {
-            let mut bearer = HeaderValue::from_str(&format!("Bearer {key}"))
-                .map_err(|_| Error::invalid("llm.api_key holds a line break or a control character; set it again"))?;
+            let mut bearer = HeaderValue::from_str(&format!("Bearer {key}")).map_err(|_| {
+                Error::invalid(format!("{section}.api_key holds a line break or a control character; set it again"))
+            })?;
             bearer.set_sensitive(true);
             headers.insert(AUTHORIZATION, bearer);
         }
@@ -36,7 +43,34 @@ impl Http {
         let client = client.map_err(|error| Error::internal(format!("cannot set up HTTP: {}", net::cause(&error))))?;
         let mut base = url.clone();
         base.set_path(&format!("{}/", url.path().trim_end_matches('/')));
-        Ok(Self { client, base })
+        Ok(Self { client, base, key: key.map(|key| Secret::new(key.to_owned())), section })
+    }
+
+    pub fn base(&self) -> &Url {
+        &self.base
+    }
+
+    /// The scheme, host and port, which is all of the address that messages show.
+    pub fn origin(&self) -> String {
+        self.base.origin().ascii_serialization()
+    }
+
+    /// Words a 401 or 403. The server's own words are left out, as they often repeat a part of the key.
+    pub fn denial(&self, status: u16) -> String {
+        let remedy = if self.key.is_some() { "check" } else { "set" };
+        format!("refused access (status {status}); {remedy} {}.api_key", self.section)
+    }
+
+    pub fn describe(&self, refusal: &Refusal) -> String {
+        let status = if refusal.status == 200 { "an error".to_owned() } else { format!("status {}", refusal.status) };
+        format!("answered with {status} ({})", self.quote(&refusal.message))
+    }
+
+    /// The server's words on one short line, without the key.
+    pub fn quote(&self, message: &str) -> String {
+        let hidden =
+            self.key.as_ref().map_or_else(|| message.to_owned(), |key| message.replace(key.expose(), "(hidden)"));
+        hidden.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(MAX_QUOTED_CHARS).collect()
     }
 
     pub fn get(&self, context: &Context, path: &str) -> Result<Body, Fault> {
@@ -58,14 +92,22 @@ fn send(context: &Context, request: reqwest::RequestBuilder) -> Result<Body, Fau
         if error.is_connect() { Fault::Unreachable(cause) } else { Fault::Broken(cause) }
     })?;
     let status = response.status();
-    let seconds = response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.trim().parse().ok());
+    let retry_after = response.headers().get(RETRY_AFTER).and_then(|value| pause_until(value.to_str().ok()?.trim()));
     let body = Body { context: context.clone(), response, unread: Vec::new(), received: 0 };
     if status.is_success() {
         return Ok(body);
     }
     let mut refusal = Refusal::new(status.as_u16(), &body.text()?);
-    refusal.retry_after = seconds.map(Duration::from_secs);
+    refusal.retry_after = retry_after;
     Err(Fault::Refused(refusal))
+}
+
+/// `Retry-After` gives seconds or a date.
+fn pause_until(value: &str) -> Option<Duration> {
+    value.parse().map(Duration::from_secs).ok().or_else(|| {
+        let then = jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(value).ok()?;
+        Some(Duration::from_secs(then.as_second().try_into().ok()?).saturating_sub(UNIX_EPOCH.elapsed().ok()?))
+    })
 }
 
 /// A response's body. Dropping it closes the connection, which stops the model.
@@ -117,11 +159,7 @@ impl Body {
 /// Reads a body or one event of a stream, either of which may be an error under status 200.
 pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, Fault> {
     let foreign = |error: serde_json::Error| {
-        if error.is_eof() {
-            Fault::Broken("it ended in mid-message".to_owned())
-        } else {
-            Fault::Unusable("a reply in another format; check llm.provider and llm.url".to_owned())
-        }
+        if error.is_eof() { Fault::Broken("it ended in mid-message".to_owned()) } else { Fault::Foreign }
     };
     let json: Value = serde_json::from_str(text).map_err(foreign)?;
     if !json["error"].is_null() || json["object"] == "error" {

@@ -1,4 +1,4 @@
-//! Why a call to a chat server failed, and what to do next.
+//! Why a call to a model server failed, and what to do next.
 
 use std::time::Duration;
 
@@ -13,7 +13,9 @@ pub enum Fault {
     Unreachable(String),
     /// The reply ended early.
     Broken(String),
-    /// The reply is not in the provider's format, or is of no use.
+    /// The reply is not in the format that was expected.
+    Foreign,
+    /// The reply is of no use.
     Unusable(String),
     Refused(Refusal),
 }
@@ -38,7 +40,8 @@ pub enum Remedy {
     GiveUp,
 }
 
-const OVERFLOW: [&str; 9] = [
+const OVERFLOW: [&str; 10] = [
+    "too large to process",
     "context size has been exceeded",
     "prompt is too long",
     "exceeds the context length",
@@ -63,7 +66,7 @@ impl Fault {
         match self {
             Self::Broken(_) => Remedy::Retry,
             Self::Refused(refusal) => refusal.remedy(),
-            Self::Interrupted(_) | Self::Unreachable(_) | Self::Unusable(_) => Remedy::GiveUp,
+            Self::Interrupted(_) | Self::Unreachable(_) | Self::Foreign | Self::Unusable(_) => Remedy::GiveUp,
         }
     }
 

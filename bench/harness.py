@@ -7,11 +7,13 @@ import socket
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 
 @dataclass
@@ -89,6 +91,11 @@ class Kb:
             self.wait_for("/ready", server)
             yield server
 
+    def post(self, path: str, body: Mapping[str, object]) -> Any:
+        connection = http.client.HTTPConnection(self.address)
+        connection.request("POST", path, json.dumps(body))
+        return json.load(connection.getresponse())
+
     def search_each(self, queries: list[str], k: int) -> tuple[float, list[list[str]]]:
         """The median milliseconds of a search over HTTP, and the paths that each one found."""
         connection, times, found = http.client.HTTPConnection(self.address), [], []
@@ -99,3 +106,16 @@ class Kb:
             times.append((time.perf_counter() - started) * 1000)
             found.append([passage["path"] for passage in reply["passages"]])
         return statistics.median(times), found
+
+
+@contextmanager
+def serving(binary: Path, documents: Path, folder: Path | None) -> Iterator[Kb]:
+    """A server with the default models that holds `documents`. Its collection is kept in `folder`, if there is one."""
+    with tempfile.TemporaryDirectory() as scratch:
+        kb = Kb(binary, folder or Path(scratch))
+        del kb.environment["KB_EMBEDDING__MODEL"]
+        passed = ("KB_SEARCH_", "KB_EMBEDDING_", "KB_INGEST_", "KB_LOG_")
+        kb.environment |= {name: value for name, value in os.environ.items() if name.startswith(passed)}
+        kb.run("ingest", documents)
+        with kb.serve():
+            yield kb

@@ -7,18 +7,15 @@ of yes or no are left out, and so are those that hold their own answer.
 """
 
 import argparse
-import http.client
 import json
-import os
 import re
 import statistics
-import tempfile
 import time
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from harness import Kb
+from harness import serving
 
 
 def bare(text: str) -> str:
@@ -29,12 +26,6 @@ def holds(text: str, question: dict[str, Any]) -> bool:
     if "all_of" in question:
         return all(bare(it) in bare(text) for it in question["all_of"])
     return any(bare(it) in bare(text) for it in [question["answer"], *question.get("any_of", [])])
-
-
-def post(kb: Kb, path: str, body: dict[str, object]) -> Any:
-    connection = http.client.HTTPConnection(kb.address)
-    connection.request("POST", path, json.dumps(body))
-    return json.load(connection.getresponse())
 
 
 def measures_of(question: dict[str, Any], reply: dict[str, Any], passages: list[dict[str, Any]], most: int) -> dict[str, bool]:
@@ -70,21 +61,16 @@ def main() -> None:
     questions = [it for it in questions if not it["file"] or (it["kind"] != "yesno" and not holds(it["question"], it))]
     results: defaultdict[str, list[bool]] = defaultdict(list)
     seconds, lines = [], []
-    with tempfile.TemporaryDirectory() as scratch:
-        kb = Kb(arguments.binary, arguments.folder or Path(scratch))
-        del kb.environment["KB_EMBEDDING__MODEL"]
-        kb.environment |= {name: value for name, value in os.environ.items() if name.startswith(("KB_SEARCH_", "KB_LOG_", "KB_INGEST_"))}
-        kb.run("ingest", arguments.set / "docs")
-        with kb.serve():
-            for question in questions:
-                started = time.perf_counter()
-                reply = post(kb, "/v1/ask", {"question": question["question"]})
-                seconds.append(time.perf_counter() - started)
-                passages = post(kb, "/v1/search", {"query": question["question"], "k": 3})["passages"]
-                measures = measures_of(question, reply, passages, arguments.most)
-                for name, value in measures.items():
-                    results[name].append(value)
-                lines.append(json.dumps({"question": question, "reply": reply, "measures": measures}) + "\n")
+    with serving(arguments.binary, arguments.set / "docs", arguments.folder) as kb:
+        for question in questions:
+            started = time.perf_counter()
+            reply = kb.post("/v1/ask", {"question": question["question"]})
+            seconds.append(time.perf_counter() - started)
+            passages = kb.post("/v1/search", {"query": question["question"], "k": 3})["passages"]
+            measures = measures_of(question, reply, passages, arguments.most)
+            for name, value in measures.items():
+                results[name].append(value)
+            lines.append(json.dumps({"question": question, "reply": reply, "measures": measures}) + "\n")
     if arguments.replies:
         arguments.replies.write_text("".join(lines))
     for name, values in results.items():

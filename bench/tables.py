@@ -7,16 +7,13 @@ filter. Questions of yes or no are left out, and so are those that hold their ow
 """
 
 import argparse
-import http.client
 import json
-import os
 import re
-import tempfile
 from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from harness import Kb
+from harness import serving
 
 
 def holds(reply: str, question: dict[str, Any]) -> bool:
@@ -51,20 +48,13 @@ def main() -> None:
     arguments = parser.parse_args()
     questions = [json.loads(line) for line in (arguments.set / "questions.jsonl").open()]
     outcomes: Counter[str] = Counter()
-    with tempfile.TemporaryDirectory() as scratch:
-        kb = Kb(arguments.binary, arguments.folder or Path(scratch))
-        del kb.environment["KB_EMBEDDING__MODEL"]
-        kb.environment |= {name: value for name, value in os.environ.items() if name.startswith(("KB_SEARCH_", "KB_EMBEDDING_", "KB_LOG_"))}
-        kb.run("ingest", arguments.set / "docs")
-        with kb.serve():
-            for question in filter(is_scored, questions):
-                connection = http.client.HTTPConnection(kb.address)
-                connection.request("POST", "/v1/ask", json.dumps({key: question[key] for key in ("question", "path") if key in question}))
-                reply = json.load(connection.getresponse())
-                outcome = outcome_of(question, reply)
-                outcomes[outcome] += 1
-                if outcome not in ("right", "declined") and not arguments.quiet:
-                    print(f"{outcome}: {question['question']}\n    {reply['answer'].partition(chr(10))[0][:160]}")
+    with serving(arguments.binary, arguments.set / "docs", arguments.folder) as kb:
+        for question in filter(is_scored, questions):
+            reply = kb.post("/v1/ask", {key: question[key] for key in ("question", "path") if key in question})
+            outcome = outcome_of(question, reply)
+            outcomes[outcome] += 1
+            if outcome not in ("right", "declined") and not arguments.quiet:
+                print(f"{outcome}: {question['question']}\n    {reply['answer'].partition(chr(10))[0][:160]}")
     answerable = outcomes["right"] + outcomes["wrong"] + outcomes["refused"]
     others = outcomes["declined"] + outcomes["invented"]
     print(f"Of {answerable} with an answer: right {outcomes['right'] / answerable:.2f}, wrong {outcomes['wrong'] / answerable:.2f}")

@@ -10,7 +10,7 @@ pub mod words;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -19,6 +19,7 @@ use self::sentence::Verdict;
 pub use self::sentence::is_english;
 use crate::document::markdown::{Statement, statements};
 use crate::model::Entailment;
+use crate::text::language::number::{self, Written};
 use crate::text::language::{Language, is_han};
 use crate::text::{pattern, static_pattern, terms};
 
@@ -121,12 +122,20 @@ fn claims_of(cited: &Cited) -> Vec<Statement> {
             }
         }
         if has_decimal_commas {
-            *text = static_pattern!(r"([0-9]),([0-9]{1,2})\b").replace_all(text, "$1.$2").into_owned();
-            *text = static_pattern!(r"\b([1-9][0-9]{0,2})\.([0-9]{3})\b").replace_all(text, "$1,$2").into_owned();
+            *text = static_pattern!("[0-9]+(?:[.,][0-9]+)+").replace_all(text, with_decimal_point).into_owned();
         }
         *text = ADDRESS.replace_all(text, " ").trim().to_owned();
     }
     claims
+}
+
+/// A lone mark before three digits parts thousands, whichever it is, since a model may copy its source's.
+fn with_decimal_point(digits: &Captures) -> String {
+    let value = Written::of(&digits[0]).and_then(|it| it.value(it.digits.contains('.')));
+    value.map_or_else(
+        || digits[0].to_owned(),
+        |(value, decimals)| number::with_unit(&number::plain(value, decimals), ""),
+    )
 }
 
 fn invented_quote<'c>(cited: &'c Cited, quotable: &str) -> Option<&'c str> {

@@ -34,17 +34,6 @@ messages! {
 pub const LENGTHS: &[(&str, f32)] = &[("week|weeks|周", 7.0), ("month|months|个月", 30.4)];
 pub const WHOLE_LENGTHS: &[(&str, f32)] =
     &[("quarter ended|quarters ended", 91.0), ("year ended|years ended|full year|全年", 365.0)];
-/// As a table says them, and as they follow a figure.
-pub const SCALES: &[(&str, &str)] = &[
-    ("thousand|thousands|'000|‘000|000s", " thousand"),
-    ("million|millions|£m|$m|€m", " million"),
-    ("billion|billions|£bn|$bn|€bn", " billion"),
-    ("千元", "千元"),
-    ("万元", "万元"),
-    ("百万元", "百万元"),
-    ("亿元", "亿元"),
-];
-pub const CURRENCY_SIGNS: [char; 5] = ['$', '£', '€', '¥', '₹'];
 
 cues! {
     /// Asks for a cause, which no figure is.

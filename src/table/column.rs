@@ -6,10 +6,11 @@ use std::collections::{HashMap, HashSet};
 use jiff::civil::{DateTime, Time};
 
 use super::grid::Grid;
-use super::{date, number, words};
+use super::{date, words};
 use crate::context::Context;
 use crate::document;
 use crate::error::Result;
+use crate::text::language::number::{self, majority};
 use crate::text::language::units::Unit;
 
 /// This share of a column's filled cells gives it their type. The others are named when they are left out.
@@ -85,14 +86,15 @@ pub fn all(context: &Context, grid: &Grid) -> Result<Vec<Column>> {
         context.check()?;
         let is_taken = label.is_empty() || columns.iter().any(|other| other.name.eq_ignore_ascii_case(label));
         let name = if is_taken { format!("{label} ({})", at + 1).trim().to_owned() } else { label.to_string() };
-        let column = Column::untyped(name, grid.rows.iter().map(|row| (row.cell(at), row.value(at))));
+        let cells = grid.rows.iter().map(|row| (row.cell(at), row.values.iter().find(|it| it.0 as usize == at)));
+        let column = Column::untyped(name, cells.map(|(text, held)| (text, held.map(|it| &it.1))));
         dates.push(column.as_dates());
         numbers.push(if dates[at].is_empty() { column.as_numbers(at == 0) } else { Vec::new() });
         columns.push(column);
     }
     // One table is written in one way, so a column that shows nothing follows the others.
-    let has_comma = majority(numbers.iter().flatten().flatten().filter_map(number::Written::shows_comma));
-    let day_first = majority(dates.iter().flatten().flatten().filter_map(|it| it.shows_day_first()));
+    let has_comma = number::has_comma(numbers.iter().flatten().flatten());
+    let day_first = majority(dates.iter().flatten().flatten().filter_map(|it| it.shows_day_first));
     for ((column, dates), numbers) in columns.iter_mut().zip(dates).zip(numbers) {
         context.check()?;
         if !dates.is_empty() {
@@ -106,11 +108,6 @@ pub fn all(context: &Context, grid: &Grid) -> Result<Vec<Column>> {
         }
     }
     Ok(columns)
-}
-
-fn majority(votes: impl Iterator<Item = bool>) -> Option<bool> {
-    let lead: i64 = votes.map(|vote| if vote { 1 } else { -1 }).sum();
-    (lead != 0).then_some(lead > 0)
 }
 
 impl Column {
@@ -187,18 +184,18 @@ impl Column {
     }
 
     fn type_as_dates(&mut self, dates: &[Option<date::Written>], in_table: Option<bool>) {
-        let day_first = majority(dates.iter().flatten().filter_map(|date| date.shows_day_first())).or(in_table);
+        let day_first = majority(dates.iter().flatten().filter_map(|date| date.shows_day_first)).or(in_table);
         for (value, written) in self.values.iter_mut().zip(dates).filter(|(value, _)| value.date.is_none()) {
-            let read =
-                |usual| Some(written.as_ref()?.value(day_first.unwrap_or(usual))?.to_datetime(date::time(&value.text)));
-            value.date = read(true).zip(read(false)).map(<[_; 2]>::from);
+            let read = |it: date::Written, usual| it.readings[usize::from(!day_first.unwrap_or(usual))];
+            let time = date::time(&value.text);
+            value.date = written.map(|it| [true, false].map(|usual| read(it, usual).to_datetime(time)));
         }
         self.guess = self.values.iter().find(|it| it.date.is_some_and(|[a, b]| a != b)).map(|it| it.text.clone());
         self.kind = Kind::Date;
     }
 
     fn type_as_numbers(&mut self, numbers: Vec<Option<number::Written>>, in_table: Option<bool>) {
-        let has_comma = majority(numbers.iter().flatten().filter_map(number::Written::shows_comma)).or(in_table);
+        let has_comma = number::has_comma(numbers.iter().flatten()).or(in_table);
         // Beside "800k", "1.2m" is no length.
         let is_scaled = numbers.iter().flatten().any(|it| it.exponent > 0);
         for (value, mut written) in self.values.iter_mut().zip(numbers) {
@@ -294,15 +291,18 @@ impl Column {
         self.is_label() && !self.is_unique()
     }
 
-    /// Whether its cells are written as people's names are.
-    pub fn holds_names(&self) -> bool {
-        let is_word = |word: &str| word.starts_with(char::is_uppercase) && word.ends_with(char::is_lowercase);
-        let mut cells = self.values.iter().filter(|it| !it.is_blank()).take(20);
-        self.kind == Kind::Text && cells.all(|it| it.text.contains(' ') && it.text.split(' ').all(is_word))
-    }
-
     pub fn is_quantity(&self) -> bool {
         self.is_measure() && words::holds(&self.name, words::quantities())
+    }
+
+    pub fn is_rank(&self) -> bool {
+        words::holds(&self.name, words::ranks())
+    }
+
+    /// Whether its dates or numbers ascend from row to row.
+    pub fn is_in_order(&self) -> bool {
+        let typed = || (0..self.cells.len()).map(|row| self.cell(row)).filter(|it| it.is_typed());
+        (0..2).any(|reading| typed().is_sorted_by_key(|it| (it.date.map(|both| both[reading]), it.number)))
     }
 
     /// Whether a question that says neither "total" nor "average" may be taken to ask for its sum.

@@ -1,15 +1,16 @@
 //! Writes a [`Query`] as SQL over the table `t`, in a form that a user can read, change and run again.
 
 use super::column::{Column, Kind, factor};
-use super::number::{self, Written};
+
 use super::sql::{Field, quoted};
-use super::{Aggregate, Calendar, Compute, Condition, Order, Query, Relation, Table, words};
+use super::{Calendar, Compute, Condition, Order, Query, Relation, Table, words};
 use crate::error::{Error, Result};
+use crate::text::language::number::{self, Written};
 use crate::text::period::Period;
 use crate::text::terms;
 
 const MAX_CONDITIONS: usize = 20;
-const MAX_VALUES: usize = 100;
+pub const MAX_VALUES: usize = 100;
 
 /// The query with each column named as the table names it, or the reason why it cannot run.
 pub fn resolved(table: &Table, query: &Query) -> Result<Query> {
@@ -17,34 +18,27 @@ pub fn resolved(table: &Table, query: &Query) -> Result<Query> {
     for name in [&mut query.column, &mut query.group_by] {
         name.take_if(|name| name.trim().is_empty());
     }
-    let measured = query.also.iter_mut().filter_map(|it| it.column.as_mut()).chain(&mut query.column);
     let filtered = query.filters.iter_mut().map(|it| &mut it.column);
-    for name in measured.chain(filtered).chain(&mut query.group_by).chain(&mut query.then_by) {
+    for name in filtered.chain(&mut query.column).chain(&mut query.group_by).chain(&mut query.then_by) {
         *name = table.column(name)?.name.clone();
     }
     match query.compute {
         Some(Compute::Count) => query.column = None,
         Some(Compute::Distinct) => query.group_by = query.column.take().or(query.group_by),
-        None if query.groups().count() + query.also.len() > 0 => {
-            (query.compute, query.column) = (Some(Compute::Count), None)
-        }
+        None if query.groups().count() > 0 => (query.compute, query.column) = (Some(Compute::Count), None),
         _ => {}
     }
-    for Aggregate { compute, column } in query.aggregates() {
-        match (compute, column.map(|name| table.column(&name)).transpose()?) {
-            (Compute::Count, _) | (Compute::CountDistinct, Some(_)) => {}
-            (Compute::Distinct, _) if query.group_by.is_some() => {}
-            (_, None) => return Err(Error::invalid("name the `column` to compute over")),
-            (Compute::Min | Compute::Max, Some(column)) if column.kind == Kind::Date => {}
-            (_, Some(column)) if column.is_number() => {}
-            (_, Some(column)) => return Err(Error::invalid(format!("{} holds no numbers", column.name))),
-        }
-    }
-    Err(Error::invalid(match query {
+    let column = query.column.as_ref().map(|name| table.column(name)).transpose()?;
+    Err(Error::invalid(match (query.compute, column) {
         _ if query.filters.len() > MAX_CONDITIONS => format!("a query has at most {MAX_CONDITIONS} filters"),
-        Query { limit: Some(0), .. } => "`limit` is at least 1".to_owned(),
-        Query { compute: None, column: None, order: Some(_), .. } => "name the `column` to order by".to_owned(),
-        query => return Ok(query),
+        _ if query.limit == Some(0) => "`limit` is at least 1".to_owned(),
+        (None, None) if query.order.is_some() => "name the `column` to order by".to_owned(),
+        (None | Some(Compute::Count), _) | (Some(Compute::CountDistinct), Some(_)) => return Ok(query),
+        (Some(Compute::Distinct), _) if query.group_by.is_some() => return Ok(query),
+        (_, None) => "name the `column` to compute over".to_owned(),
+        (Some(Compute::Min | Compute::Max), Some(column)) if column.kind == Kind::Date => return Ok(query),
+        (_, Some(column)) if column.is_number() => return Ok(query),
+        (_, Some(column)) => format!("{} holds no numbers", column.name),
     }))
 }
 
@@ -146,50 +140,39 @@ pub fn rows(query: &Query, tests: &[String]) -> String {
     format!("{} {order}", limit.map_or(all.clone(), first))
 }
 
-/// The query's figures for each of `groups`, which are expressions with their names.
-pub fn figures(query: &Query, tests: &[String], groups: &[(String, String)], order: Option<Order>) -> String {
-    let figure = |Aggregate { compute, column }: Aggregate| {
-        let field = quoted(&column.unwrap_or_default());
-        match compute {
-            Compute::Count | Compute::Distinct => "count(*)".to_owned(),
-            Compute::CountDistinct => format!("count(DISTINCT {field})"),
-            Compute::Sum => format!("sum({field})"),
-            Compute::Average => format!("avg({field})"),
-            Compute::Min => format!("min({field})"),
-            Compute::Max => format!("max({field})"),
-        }
+/// The query's figure for each of `groups`, which are expressions with their names.
+pub fn figure(query: &Query, tests: &[String], groups: &[(String, String)], order: Option<Order>) -> String {
+    let field = quoted(query.column.as_deref().unwrap_or_default());
+    let figure = match query.compute {
+        None | Some(Compute::Count | Compute::Distinct) => "count(*)".to_owned(),
+        Some(Compute::CountDistinct) => format!("count(DISTINCT {field})"),
+        Some(Compute::Sum) => format!("sum({field})"),
+        Some(Compute::Average) => format!("avg({field})"),
+        Some(Compute::Min) => format!("min({field})"),
+        Some(Compute::Max) => format!("max({field})"),
     };
-    let mut figures: Vec<_> = query.aggregates().into_iter().map(figure).collect();
     if groups.is_empty() {
-        return format!("SELECT {} {}", figures.join(", "), filtered(tests));
+        return format!("SELECT {figure} {}", filtered(tests));
     }
     let label = |(it, name): &(String, String)| {
         if *it == quoted(name) { it.clone() } else { format!("{it} AS {}", quoted(name)) }
     };
-    let labels = Vec::from_iter(groups.iter().map(label));
+    let labels = Vec::from_iter(groups.iter().map(label)).join(", ");
     let places = (1..=groups.len()).map(|place| place.to_string()).collect::<Vec<_>>().join(", ");
-    let bounds = [(">=", query.min_rows), ("<=", query.max_rows)].into_iter();
-    let bounds: Vec<_> = bounds.filter_map(|(sign, rows)| Some(format!("count(*) {sign} {}", rows?))).collect();
-    let having = if bounds.is_empty() { String::new() } else { format!(" HAVING {}", bounds.join(" AND ")) };
-    let select = |figures: &[String], tests: &[String]| {
-        format!("SELECT {}, {} {} GROUP BY {places}{having}", labels.join(", "), figures.join(", "), filtered(tests))
-    };
+    let select =
+        |figure: &str, tests: &[String]| format!("SELECT {labels}, {figure} {} GROUP BY {places}", filtered(tests));
     let Some(limit) = query.limit.map(|limit| limit.min(u32::MAX as usize)) else {
         let by_figure = order.map(|order| format!("{}{}, ", groups.len() + 1, direction(order)));
-        return format!("{} ORDER BY {}{places}", select(&figures, tests), by_figure.unwrap_or_default());
+        return format!("{} ORDER BY {}{places}", select(&figure, tests), by_figure.unwrap_or_default());
     };
     // Two sums that are equal may differ in a double's last place.
-    if matches!(query.compute, Some(Compute::Sum | Compute::Average)) {
-        figures[0] = format!("round({}, 9)", figures[0]);
-    }
-    figures[0] += " AS figure_";
+    let is_real = matches!(query.compute, Some(Compute::Sum | Compute::Average));
+    let figure = if is_real { format!("round({figure}, 9)") } else { figure } + " AS figure_";
     // Rows with no name are nobody's, and cannot win.
-    let all = select(&figures, &[tests, &[format!("{} NOT NULL", quoted(&groups[0].1))]].concat());
-    match order.map(direction) {
-        Some(direction) => format!(
-            "WITH ranked AS ({all}) SELECT * FROM ranked WHERE figure_ IN \
-             (SELECT figure_ FROM ranked WHERE figure_ NOT NULL ORDER BY 1{direction} LIMIT {limit}) ORDER BY figure_{direction}"
-        ),
-        None => format!("{all} ORDER BY {places} LIMIT {limit}"),
-    }
+    let all = select(&figure, &[tests, &[format!("{} NOT NULL", quoted(&groups[0].1))]].concat());
+    let direction = direction(order.unwrap_or(Order::Descending));
+    format!(
+        "WITH ranked AS ({all}) SELECT * FROM ranked WHERE figure_ IN \
+         (SELECT figure_ FROM ranked WHERE figure_ NOT NULL ORDER BY 1{direction} LIMIT {limit}) ORDER BY figure_{direction}"
+    )
 }

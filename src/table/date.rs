@@ -12,12 +12,12 @@ const PIVOT_YEAR: i64 = 69;
 const ASIDES: &str =
     "st|nd|rd|th|of|mon|tue|wed|thu|fri|sat|sun|monday|tuesday|wednesday|thursday|friday|saturday|sunday";
 
-/// Each reading is there if it is a date. They differ only where two numbers stand before the year.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Written {
-    day_first: Option<Date>,
-    month_first: Option<Date>,
-    has_dots: bool,
+    /// With the day first, and with the month first. They are the same unless either order makes a date.
+    pub readings: [Date; 2],
+    /// Whether it shows that the day comes first, or that it does not.
+    pub shows_day_first: Option<bool>,
 }
 
 #[derive(Clone, Copy)]
@@ -29,7 +29,7 @@ enum Piece {
 
 impl Written {
     pub fn certain(date: Date) -> Self {
-        Self { day_first: Some(date), month_first: Some(date), has_dots: false }
+        Self { readings: [date; 2], shows_day_first: None }
     }
 
     /// A time after the date is passed over, and a month stands for its first day.
@@ -55,11 +55,10 @@ impl Written {
             }
             [Number(first, ..=2), Number(second, ..=2), Number(year, 2 | 4)] => {
                 let (day_first, month_first) = (date(full(year), second, first), date(full(year), first, second));
-                return day_first.or(month_first).map(|_| Self {
-                    day_first,
-                    month_first,
-                    has_dots: text.contains('.'),
-                });
+                let readings = [day_first.or(month_first)?, month_first.or(day_first)?];
+                // Nobody writes the month first with dots.
+                let is_telling = text.contains('.') || day_first.and(month_first).is_none();
+                return Some(Self { readings, shows_day_first: is_telling.then_some(day_first.is_some()) });
             }
             _ => return None,
         };
@@ -70,16 +69,6 @@ impl Written {
     pub fn of_serial(cell: &str) -> Option<Self> {
         let days = cell.split(['.', ',']).next()?.parse::<i64>().ok().filter(|days| (20_000..60_000).contains(days))?;
         Date::constant(1899, 12, 30).checked_add(jiff::Span::new().days(days)).ok().map(Self::certain)
-    }
-
-    /// Read in the other order if this one makes no date.
-    pub fn value(self, is_day_first: bool) -> Option<Date> {
-        if is_day_first { self.day_first.or(self.month_first) } else { self.month_first.or(self.day_first) }
-    }
-
-    /// Whether it shows that the day comes first, or that it does not. Nobody writes the month first with dots.
-    pub fn shows_day_first(self) -> Option<bool> {
-        (self.has_dots || self.day_first.is_none() || self.month_first.is_none()).then_some(self.day_first.is_some())
     }
 }
 
@@ -131,14 +120,10 @@ mod tests {
             "Thursday, 14th of March 2024",
             "Mar 14, 2024",
         ] {
-            assert_eq!(
-                Written::of(cell).and_then(|date| date.value(true)),
-                Some(Date::constant(2024, 3, 14)),
-                "{cell}"
-            );
+            assert_eq!(Written::of(cell).map(|date| date.readings[0]), Some(Date::constant(2024, 3, 14)), "{cell}");
         }
-        assert_eq!(Written::of("3/14/2024").unwrap().shows_day_first(), Some(false));
-        assert_eq!(Written::of("3/4/2024").unwrap().shows_day_first(), None);
+        assert_eq!(Written::of("3/14/2024").unwrap().shows_day_first, Some(false));
+        assert_eq!(Written::of("3/4/2024").unwrap().shows_day_first, None);
         assert_eq!(time("3/14/2024 9:30:05 PM"), Time::constant(21, 30, 5, 0));
         assert_eq!(Written::of_serial("45365"), Written::of("2024-03-14"));
         for cell in ["2024", "2024.5", "1,204.50", "31/31/2024", "9:30", "T-2024-03", "12345678", "May"] {

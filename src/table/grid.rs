@@ -4,11 +4,9 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 use std::ops::Range;
 
-use super::{date, number, words};
+use super::{date, words};
 use crate::document::{self, Block, Content, Dialect, Kind, TRAIL_SEPARATOR, Value};
-
-/// So many lines at most, such as a page's number, stand between the parts of one table.
-const LINES_BETWEEN_PARTS: usize = 2;
+use crate::text::language::number;
 
 #[derive(Default)]
 pub struct Grid<'a> {
@@ -31,10 +29,6 @@ pub struct Row<'a> {
 impl Row<'_> {
     pub fn cell(&self, column: usize) -> &str {
         self.cells.get(column).map_or("", |cell| cell)
-    }
-
-    pub fn value(&self, column: usize) -> Option<&Value> {
-        self.values.iter().find(|(at, _)| *at as usize == column).map(|(_, value)| value)
     }
 
     /// Its first cell with words in it.
@@ -68,7 +62,9 @@ pub fn all<'a>(path: &str, Content { text, blocks, parts, .. }: &'a Content) -> 
         };
         let labels = cells(&table.header);
         let (start, end) = (block.range.start, block.children.first().map_or(block.range.end, |note| note.range.start));
-        let goes_on = last_end.replace(end).is_some_and(|last| is_page_break(&text[last..start]));
+        let goes_on = last_end
+            .replace(end)
+            .is_some_and(|last| text[last..start].lines().all(|it| it.trim().is_empty() || is_page_mark(it)));
         if !(goes_on && grids.last().is_some_and(|last| last.labels == labels)) {
             let header = start..start + block.table_header(text).trim_end().len();
             grids.push(Grid { title: titled(&table.caption), labels, header, rows: Vec::new() });
@@ -159,11 +155,6 @@ fn capitals(cell: &str) -> (bool, bool) {
 fn is_figure(cell: &str) -> bool {
     cell.contains(|c: char| c.is_numeric())
         && (number::Written::of(cell).is_some() || date::Written::of(cell).is_some())
-}
-
-fn is_page_break(between: &str) -> bool {
-    let lines = between.lines().filter(|line| !line.trim().is_empty());
-    lines.enumerate().all(|(at, line)| at < LINES_BETWEEN_PARTS && is_page_mark(line))
 }
 
 /// "Page 2 of 5" or "- 3 -", and not "2024" or "Week 1", which name another table.

@@ -5,7 +5,6 @@ mod column;
 mod compile;
 mod date;
 mod grid;
-mod number;
 mod query;
 pub mod question;
 mod records;
@@ -22,7 +21,7 @@ use std::ops::Range;
 
 pub use self::column::{Column, Kind};
 use self::grid::Grid;
-pub use self::query::{Aggregate, Calendar, Compute, Condition, Order, Query, Relation};
+pub use self::query::{Calendar, Compute, Condition, Order, Query, Relation};
 pub use self::run::{Body, Group, Outcome};
 use crate::context::Context;
 use crate::document::{Content, Locator, Markup};

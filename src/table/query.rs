@@ -16,20 +16,12 @@ pub struct Query {
     /// The column to compute over, or to order rows by.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub column: Option<String>,
-    /// Further figures to compute.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub also: Vec<Aggregate>,
     /// Compute for each value of this column.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub group_by: Option<String>,
     /// Further columns to group by.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub then_by: Vec<String>,
-    /// Only groups of at least so many rows.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub min_rows: Option<usize>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub max_rows: Option<usize>,
     /// How to group dates.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub group_dates: Option<Calendar>,
@@ -55,14 +47,6 @@ pub struct Condition {
     /// Any one may match. A date is a day, month, quarter or year: 2024-03-14, 2024-03, 2024-Q1, 2024.
     #[serde(default, alias = "value", deserialize_with = "texts", skip_serializing_if = "Vec::is_empty")]
     pub values: Vec<String>,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Aggregate {
-    pub compute: Compute,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub column: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -108,20 +92,8 @@ pub enum Order {
 }
 
 impl Query {
-    /// The figures to compute, of which a listing has none.
-    pub fn aggregates(&self) -> Vec<Aggregate> {
-        let first = self.compute.map(|compute| Aggregate { compute, column: self.column.clone() });
-        first.into_iter().chain(self.also.clone()).collect()
-    }
-
     pub fn groups(&self) -> impl Iterator<Item = &String> {
         self.group_by.iter().chain(&self.then_by)
-    }
-}
-
-impl Compute {
-    pub fn counts(self) -> bool {
-        matches!(self, Self::Count | Self::Distinct | Self::CountDistinct)
     }
 }
 

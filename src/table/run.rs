@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use super::column::{Column, Kind, Value};
 use super::sql::{self, Cell, Database, Field, quoted};
-use super::{Aggregate, Compute, Fault, Order, Query, Table, compile, number, words};
+use super::{Compute, Fault, Order, Query, Table, compile, words};
 use crate::context::Context;
 use crate::error::{Error, Result};
+use crate::text::language::number;
 use crate::text::language::units::Unit;
 
 #[derive(Debug, PartialEq)]
@@ -17,7 +18,7 @@ pub struct Outcome {
     pub sql: String,
     /// The rows that the result comes from, in the table's order.
     pub used: Vec<usize>,
-    /// The first figure over all of them.
+    /// Over all of them.
     pub figure: Option<Figure>,
     pub body: Body,
     /// The rows that were left out for a cell that holds no number or date, each with that cell's column.
@@ -35,7 +36,7 @@ pub enum Body {
 pub struct Group {
     /// One for each column that the query groups by.
     pub labels: Vec<Option<Cell>>,
-    pub figures: Vec<Option<Figure>>,
+    pub figure: Option<Figure>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -46,37 +47,24 @@ pub struct Figure {
     pub plain: String,
 }
 
-/// What a query needs of its table.
-struct Plan<'a> {
-    table: &'a Table,
-    query: Query,
-    tests: Vec<String>,
-    /// The columns that are computed over, or that rows are ordered by.
-    measures: Vec<&'a Column>,
-    /// Those, and the ones whose numbers or dates are compared.
-    typed: Vec<&'a Column>,
-}
-
 impl Table {
     /// Also gives the columns that it read.
     pub fn run(&self, context: &Context, query: &Query) -> Result<(Outcome, sql::Columns<'_>), Fault> {
         let query = compile::resolved(self, query)?;
-        let ordered = query.order.and(query.column.clone());
-        let names = query.aggregates().into_iter().filter_map(|it| it.column).chain(ordered);
-        let measures = names.map(|name| self.column(&name)).collect::<Result<Vec<_>>>()?;
-        let (mut tests, mut typed) = (Vec::new(), measures.clone());
+        let name = query.column.as_ref().filter(|_| query.compute.is_some() || query.order.is_some());
+        let measure = name.map(|name| self.column(name)).transpose()?;
+        let (mut tests, mut typed) = (Vec::new(), Vec::from_iter(measure));
         for condition in &query.filters {
             let column = self.column(&condition.column)?;
             tests.push(compile::condition(column, condition)?);
             typed.extend(compile::is_typed(column, condition).then_some(column));
         }
         typed.retain(|column| column.kind != Kind::Text);
-        let mut fields: Vec<_> = query.groups().cloned().collect();
-        fields.extend(measures.iter().flat_map(|it| [it.name.clone()].into_iter().chain(self.unit_field(it))));
-        let fields: String = fields.iter().map(|name| format!(", {}", quoted(name))).collect();
-        let (needs, day_first) = (format!("SELECT 1{fields} {}", compile::filtered(&tests)), query.day_first);
-        let plan = Plan { table: self, query, tests, measures, typed };
-        sql::with(context, &[("t", self)], &needs, day_first, |db| plan.outcome(db))
+        let unit = measure.and_then(|it| self.unit_field(it));
+        let fields: String = query.groups().chain(name).chain(&unit).map(|it| format!(", {}", quoted(it))).collect();
+        let needs = format!("SELECT 1{fields} {}", compile::filtered(&tests));
+        let outcome = |db: &Database| self.outcome(db, query.clone(), tests.clone(), measure, &typed);
+        sql::with(context, &[("t", self)], &needs, query.day_first, outcome)
     }
 
     /// The field that tells the units of a column apart, if it has several.
@@ -95,41 +83,45 @@ impl Table {
         (measure.is_measure() && measure.units.is_empty() && (is_amount || measure.is_quantity() || are_units()))
             .then_some(found)
     }
-}
 
-impl Plan<'_> {
-    fn outcome(&self, db: &Database) -> Result<Outcome, Fault> {
-        let (mut query, mut tests) = (self.query.clone(), self.tests.clone());
+    /// `measure` is computed over, or orders the rows. `typed` also has those whose numbers or dates are compared.
+    fn outcome(
+        &self,
+        db: &Database,
+        mut query: Query,
+        mut tests: Vec<String>,
+        measure: Option<&Column>,
+        typed: &[&Column],
+    ) -> Result<Outcome, Fault> {
         let mut used = db.places(&format!("SELECT _rowid_ {}", compile::filtered(&tests)))?;
         // A test on a cell with no number is neither true nor false.
         let undecided = || db.places(&format!("SELECT _rowid_ FROM t WHERE ({}) IS NULL", tests.join(" AND ")));
-        let mut unread = if tests.is_empty() || self.typed.is_empty() { Vec::new() } else { undecided()? };
-        if let Some(measure) = self.measures.first() {
+        let mut unread = if tests.is_empty() || typed.is_empty() { Vec::new() } else { undecided()? };
+        if let Some(measure) = measure {
             let is_null = |it: &Value| if measure.kind == Kind::Text { it.is_blank() } else { !it.is_typed() };
             unread.extend(used.extract_if(.., |row| is_null(measure.cell(*row))));
         }
         unread.sort_unstable();
-        let blame = |row: usize| Some((row, self.typed.iter().find(|it| !it.cell(row).is_typed())?.name.clone()));
+        let blame = |row: usize| Some((row, typed.iter().find(|it| !it.cell(row).is_typed())?.name.clone()));
         let unread = unread.into_iter().filter_map(blame).collect();
 
-        let group = |name: &String| Ok((compile::grouping(self.table.column(name)?, query.group_dates), name.clone()));
+        let group = |name: &String| Ok((compile::grouping(self.column(name)?, query.group_dates), name.clone()));
         let mut groups = query.groups().map(group).collect::<Result<Vec<_>>>()?;
-        let (mut unit, mut is_mixed) = (None, false);
-        let measures = self.measures.iter().filter(|_| query.compute != Some(Compute::CountDistinct));
-        for (measure, field) in measures.filter_map(|&it| Some((it, self.table.unit_field(it)?))) {
-            let beside = self.table.unit_column(measure);
+        let measure = measure.filter(|_| query.compute != Some(Compute::CountDistinct));
+        let (mut unit, mut is_mixed) = (measure.and_then(|it| it.units.first().cloned()), false);
+        if let Some((measure, field)) = measure.and_then(|it| Some((it, self.unit_field(it)?))) {
+            let beside = self.unit_column(measure);
             let unit_of = |row: &usize| beside.map_or(&*measure.cell(*row).unit, |it| &it.cell(*row).text);
-            let is_compared = query.order.is_some() || self.measures.iter().any(|it| *it != measure);
             match &Vec::from_iter(used.iter().map(|row| unit_of(row).to_lowercase()).collect::<BTreeSet<_>>())[..] {
-                [a, b, ..] if is_compared => {
+                [a, b, ..] if query.order.is_some() => {
                     return Err(Fault::MixedUnits { column: measure.name.clone(), units: [a.clone(), b.clone()] });
                 }
                 // Amounts in several currencies are given for each, and have no figure in common.
-                [_, _, ..] if groups.iter().any(|(_, name)| *name == field) => is_mixed = true,
                 [_, _, ..] => {
-                    is_mixed = true;
-                    query.then_by.push(field.clone());
-                    groups.push((quoted(&field), field));
+                    (unit, is_mixed) = (None, true);
+                    let added = Some(field).filter(|field| query.groups().all(|it| it != field));
+                    groups.extend(added.clone().map(|field| (quoted(&field), field)));
+                    query.then_by.extend(added);
                 }
                 [only] if beside.is_none() => {
                     tests.push(format!("{} = {}", quoted(&field), compile::literal(only)));
@@ -144,42 +136,36 @@ impl Plan<'_> {
             let body = Body::Rows(db.places(&format!("SELECT _rowid_ {rest}"))?);
             return Ok(Outcome { query, sql: format!("SELECT * {rest}"), used, figure: None, body, unread });
         }
-        let aggregates = query.aggregates();
-        let run = |sql: &str, width: usize| -> Result<Vec<Group>> {
-            let unit = if is_mixed { Some("") } else { unit.as_deref() };
-            let group = |mut labels: Vec<Option<Cell>>| {
-                let figures = labels.split_off(width).into_iter().zip(&aggregates);
-                Group { figures: figures.map(|(it, of)| Some(self.figure(it?, of, unit))).collect(), labels }
-            };
+        let run = |sql: &str| -> Result<Vec<Group>> {
+            let figure = |cell| Figure::of(cell, query.compute, measure, unit.as_deref().unwrap_or_default());
+            let group = |mut labels: Vec<Option<Cell>>| Group { figure: labels.pop().flatten().map(figure), labels };
             match db.page(sql, 0..usize::MAX)? {
                 sql::Page { remaining: 0, rows, .. } => Ok(rows.into_iter().map(group).collect()),
                 _ => Err(Error::invalid("the query has too many groups; filter its rows, or give it a limit")),
             }
         };
-        let is_name = |it: &Column| it.kind == Kind::Text && Some(it) != self.table.sheets();
-        let is_by_name = groups.len() == 1 && self.table.column(&groups[0].1).is_ok_and(is_name);
+        let is_name = |it: &Column| it.kind == Kind::Text && Some(it) != self.sheets();
+        let is_by_name = groups.len() == 1 && self.column(&groups[0].1).is_ok_and(is_name);
         let order = query.order.or(is_by_name.then_some(Order::Descending));
-        let sql = compile::figures(&query, &tests, &groups, order);
-        let body = run(&sql, groups.len())?;
-        let overall =
-            if groups.is_empty() { None } else { run(&compile::figures(&query, &tests, &[], None), 0)?.pop() };
-        let figure = overall.as_ref().or(body.first()).and_then(|it| it.figures[0].clone()).filter(|_| !is_mixed);
+        let sql = compile::figure(&query, &tests, &groups, order);
+        let body = run(&sql)?;
+        let overall = if groups.is_empty() { None } else { run(&compile::figure(&query, &tests, &[], None))?.pop() };
+        let figure = overall.as_ref().or(body.first()).and_then(|it| it.figure.clone()).filter(|_| !is_mixed);
         Ok(Outcome { query, sql, used, figure, body: Body::Groups(body), unread })
     }
+}
 
-    fn figure(&self, cell: Cell, Aggregate { compute, column }: &Aggregate, unit: Option<&str>) -> Figure {
-        let column = column.as_ref().filter(|_| !compute.counts()).and_then(|name| self.table.column(name).ok());
+impl Figure {
+    fn of(cell: Cell, compute: Option<Compute>, column: Option<&Column>, unit: &str) -> Self {
         let (decimals, is_name) = column.map_or((0, false), |it| (it.decimals, it.kind != Kind::Measure));
         let plain = match (cell.to_string().parse::<f64>(), compute) {
-            (Ok(number), Compute::Average) => {
+            (Ok(number), Some(Compute::Average)) => {
                 let places = if number.abs() < 1.0 && number != 0.0 { 4.max(decimals) } else { 2 };
                 number::plain(number::rounded(number, places), 2)
             }
             (Ok(number), _) => number::plain(number::rounded(number, decimals.max(6)), decimals),
             _ => cell.to_string(),
         };
-        let unit = column.and_then(|it| unit.filter(|_| it.units.len() > 1).or(it.units.first().map(String::as_str)));
-        let shown = if is_name { plain.clone() } else { number::with_unit(&plain, unit.unwrap_or_default()) };
-        Figure { shown, plain }
+        Self { shown: if is_name { plain.clone() } else { number::with_unit(&plain, unit) }, plain }
     }
 }

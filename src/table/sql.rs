@@ -17,9 +17,10 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::column::{Column, Kind};
-use super::{Fault, Table, number};
+use super::{Fault, Table};
 use crate::context::Context;
 use crate::error::{Error, Result};
+use crate::text::language::number;
 use crate::text::{static_pattern, terms};
 
 const DEADLINE: Duration = Duration::from_secs(10);

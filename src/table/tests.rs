@@ -6,6 +6,7 @@ use proptest::prelude::*;
 use serde_json::json;
 
 use super::*;
+use crate::text::language::number;
 
 fn tables(path: &str, text: &str, markup: Markup) -> Vec<Table> {
     let mut content = Content::new(text.to_owned(), markup, Vec::new());
@@ -147,7 +148,7 @@ proptest! {
         entries.iter().filter(kept).for_each(|it| *sums.entry(it.kind.to_lowercase()).or_default() += it.cents.unwrap());
         let by_kind = run(Query { compute: Some(Compute::Sum), group_by: Some("Kind".to_owned()), ..query.clone() });
         let Body::Groups(groups) = by_kind.body else { panic!("no groups") };
-        let named = |it: Group| (it.labels[0].as_ref().unwrap().to_string().to_lowercase(), it.figures[0].clone().unwrap().plain);
+        let named = |it: Group| (it.labels[0].as_ref().unwrap().to_string().to_lowercase(), it.figure.unwrap().plain);
         prop_assert_eq!(BTreeMap::from_iter(groups.into_iter().map(named)), sums.into_iter().map(|(kind, sum)| (kind, money(sum))).collect());
 
         let mut greatest = cents.clone();

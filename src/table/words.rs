@@ -15,16 +15,15 @@ phrases! {
     doubtful_blanks: "na", "无|空";
     yes: "yes|y|true|t|1|x|✓|✔|✅", "是|有|对|√";
     no: "no|n|false|f|0|✗|❌", "否|无|×";
-    currencies: "$|€|£|¥|₹|₩|₽|us$|a$|c$|hk$|nz$|s$|r$|nt$|usd|eur|gbp|cny|rmb|jpy|inr|chf|cad|aud|hkd|sek|nok|dkk|kr|zł",
-        "元|人民币|美元|欧元|港元";
     /// The last word of the name of a column whose numbers are names.
     identifiers: "id|uid|no|nr|#|number|code|key|ref|reference|sku|zip|postcode|phone|version",
         "编号|编码|序号|工号|学号|单号|代码|电话|手机|版本";
     years: "year|yr|season", "年";
     dates: "date", "日期";
-    /// What "how much" asks for, the likeliest first.
+    /// What "how much" asks for, and before all else.
     amounts: "total|amount|revenue|sales|value|cost|spend|spent|expense|paid|payment|billed|charge|fee|salary|pay|price|fare|budget|balance",
         "总额|总价|金额|销售额|费用|收入|支出|价值|成本|工资|月薪|薪资|预算|价格";
+    whole_amounts: "total", "总额|总价";
     /// What a sum would say nothing of.
     rates: "rate|ratio|percent|percentage|pct|%|share|rating|score|grade|stars|average|avg|mean|median|max|min|per|rank|index|age|\
         temp|temperature|length|width|height|depth|mass|weight|speed|salary|income|price|latitude|longitude|density",
@@ -36,26 +35,14 @@ phrases! {
     unit_columns: "unit|uom", "单位";
 }
 
-/// What follows a number and multiplies it, as a power of ten.
-#[rustfmt::skip]
-pub const SCALES: &[(&str, i32)] = &[
-    ("k", 3), ("thousand", 3), ("mn", 6), ("million", 6), ("bn", 9), ("billion", 9),
-    ("千", 3), ("万", 4), ("萬", 4), ("百万", 6), ("千万", 7), ("亿", 8), ("億", 8),
-];
-
 pub fn is_among(text: &str, list: &str) -> bool {
     list.split('|').any(|listed| listed.eq_ignore_ascii_case(text))
 }
 
-/// The place in `list` of the first entry that `text` has as a word.
-pub fn place_in(text: &str, list: &str) -> Option<usize> {
-    let (words, text) = (of_name(text), text.replace(char::is_whitespace, ""));
-    list.split('|')
-        .position(|it| if it.starts_with(is_han) { text.contains(it) } else { words.iter().any(|own| own == it) })
-}
-
+/// Whether `text` has an entry of `list` as a word.
 pub fn holds(text: &str, list: &str) -> bool {
-    place_in(text, list).is_some()
+    let (words, text) = (of_name(text), text.replace(char::is_whitespace, ""));
+    list.split('|').any(|it| if it.starts_with(is_han) { text.contains(it) } else { words.iter().any(|own| own == it) })
 }
 
 /// In lower case. `unitPrice` is two words.

@@ -125,6 +125,45 @@ fn a_short_document_is_chosen_by_its_name_and_another_does_not_stand_in() {
 }
 
 #[test]
+fn a_row_that_is_confined_to_its_note_does_not_stand_for_the_whole() {
+    let note = "## Note 41: Leases\n\n(In thousands)\n\n| | 2024 | 2023 |\n|-|-|-|\n\
+                | Interest paid on leases | £14 | £12 |\n| Rent for depots | 95 | 90 |\n";
+    let kb = holding(&[("ORRERY_2024.md", &(report("Orrery", 2024, 7) + note))]);
+    let reply = kb.json(&["ask", "Orrery interest paid 2024"]);
+    assert_eq!(reply["status"], "not_found", "{}", reply["answer"]);
+    assert_eq!(clear(&kb, "What was Orrery's interest paid on leases in 2024?")["span"], "£14 thousand");
+}
+
+#[test]
+fn figures_with_decimal_commas_differ_by_their_true_values() {
+    let table = "# Sales\n\nIn €m\n\n| | 2024 | 2023 |\n|-|-|-|\n| Net sales | 1.204,5 | 987,0 |\n| Cost of sales | 1.100 | 950 |\n";
+    let reply = text(&clear(&holding(&[("Tarn.md", table)]), "Compare the cost of sales in 2023 and 2024"));
+    assert!(reply.contains("1.100 million") && reply.contains("difference: 150 million"), "{reply}");
+}
+
+#[test]
+fn a_filter_by_date_holds_for_the_tables_of_a_mailbox() {
+    let message = |date: &str, kind: &str, body: &str| {
+        format!("From a\nFrom: ola@example.com\nDate: {date} 09:00:00 +0100\nSubject: Figures\n{kind}\n\n{body}\n\n")
+    };
+    let table = |rows: &str| format!("<table><tr><th>Item<th>2025<th>2024{rows}</table>");
+    let (html, sheet) = ("Content-Type: text/html", "Content-Disposition: attachment; filename=fees.csv");
+    let mailbox = message("5 Jan 2026", html, &table("<tr><td>Net sales<td>7,341<td>6,200<tr><td>Rent<td>80<td>75"))
+        + &message("6 Jan 2026", sheet, "Bank,Fee\nAlder,4100\nAlder,4200\nBirch,5")
+        + &message("3 Mar 2026", html, &table("<tr><td>Cost of sales<td>512<td>498<tr><td>Tax<td>31<td>29"));
+    let kb = holding(&[("inbox.mbox", &mailbox)]);
+    for (question, figure) in
+        [("What were the net sales in 2025?", "7,341"), ("What is the total fee for Alder?", "8,300")]
+    {
+        assert!(text(&clear(&kb, question)).contains(figure), "{question}");
+        for command in ["ask", "search"] {
+            let later = kb.json(&[command, question, "--since", "2026-02"]).to_string();
+            assert!(!later.contains(figure), "{later}");
+        }
+    }
+}
+
+#[test]
 fn a_chinese_table_gives_its_figure_in_its_scale() {
     let report = |year: u32, sales| {
         format!(

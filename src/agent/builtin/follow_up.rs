@@ -24,8 +24,15 @@ impl Understanding<'_> {
             {
                 return Ok(Some(tasks.into_iter().map(Task::from).collect()));
             }
-            if let Some(goal) = self.following(&task.goal, sentence) {
-                return Ok(Some(vec![Task::new(sentence, goal)]));
+            // "And in April?" asks again for each figure of "the lowest and the highest".
+            let is_amended = matches!(task.goal, Goal::Call(Call::Table(_))) && fragment(sentence).is_some();
+            let is_meant = |it: &&Task| std::ptr::eq(*it, task) || (is_amended && it.words == task.words);
+            let goals =
+                self.memory.thread.last.iter().filter(is_meant).filter_map(|it| self.following(&it.goal, sentence));
+            let mut tasks: Vec<_> = goals.map(|goal| Task::new(sentence, goal)).collect();
+            tasks.dedup_by(|next, _| next.goal.search().is_some());
+            if !tasks.is_empty() {
+                return Ok(Some(tasks));
             }
         }
         Ok(None)

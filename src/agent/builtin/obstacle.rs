@@ -45,6 +45,7 @@ impl Obstacle {
             Doubt::Unknown(words) => Message::NotInTable { table, words },
             Doubt::Either(first, second) => Message::EitherFits { first, second },
             Doubt::Outside(period) => Message::NoRowsThen { table, period },
+            Doubt::Total(label) => Message::MayBeTotal { table, label },
             Doubt::Unclear => Message::UnclearQuery { table },
         });
         let ([measure, group], columns) =

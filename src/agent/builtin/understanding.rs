@@ -69,10 +69,10 @@ impl<'a> Understanding<'a> {
         let (clauses, mut tasks) = (clauses::split(sentence), Vec::new());
         // "Which claim is the largest, and who made it?" is one query.
         if clauses.len() > 1
-            && let Some(Whole::Call(call @ (Call::Table(_) | Call::Compare(_) | Call::Each(_)))) =
-                self.whole(sentence)?
+            && let Some(Whole::Calls(calls)) = self.whole(sentence)?
+            && matches!(calls[0], Call::Table(_) | Call::Compare(_) | Call::Each(_))
         {
-            return Ok(vec![Task::new(sentence, Goal::Call(call))]);
+            return Ok(calls.into_iter().map(|call| Task::new(sentence, Goal::Call(call))).collect());
         }
         clauses.iter().try_for_each(|clause| self.read_clause(clause, &mut tasks))?;
         Ok(tasks)
@@ -88,8 +88,8 @@ impl<'a> Understanding<'a> {
             return Ok(());
         }
         let (obstacle, is_pointed) = match self.whole(text)? {
-            Some(Whole::Call(call)) => {
-                tasks.push(Task::new(text, Goal::Call(call)));
+            Some(Whole::Calls(calls)) => {
+                tasks.extend(calls.into_iter().map(|call| Task::new(text, Goal::Call(call))));
                 return Ok(());
             }
             Some(Whole::Obstructed { obstacle, is_pointed }) => (Some(obstacle), is_pointed),

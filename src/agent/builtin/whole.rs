@@ -17,12 +17,10 @@ use crate::tools::{Call, DescribeTables, FindText, ListDocuments, QueryTable, Se
 const ABOUT_THE_TABLE: f32 = 1.0;
 
 pub enum Whole {
-    Call(Call),
+    /// One, or a query for each of several figures.
+    Calls(Vec<Call>),
     /// `is_pointed` when a file's name or a date leaves no doubt that the documents are meant.
-    Obstructed {
-        obstacle: Obstacle,
-        is_pointed: bool,
-    },
+    Obstructed { obstacle: Obstacle, is_pointed: bool },
 }
 
 impl Understanding<'_> {
@@ -48,10 +46,10 @@ impl Understanding<'_> {
             })
             .or_else(|| words::about_tables().is_match(text).then_some(Call::Tables(DescribeTables::default())));
         match call.map_or_else(|| self.of_documents(text), |call| Ok(Some(call)))? {
-            Some(call) => Ok(Some(Whole::Call(call))),
+            Some(call) => Ok(Some(Whole::Calls(vec![call]))),
             None => match self.of_table(text)? {
-                query @ Some(Whole::Call(_)) => Ok(query),
-                obstructed => Ok(self.of_each(text)?.map(Whole::Call).or(obstructed)),
+                query @ Some(Whole::Calls(_)) => Ok(query),
+                obstructed => Ok(self.of_each(text)?.map(|call| Whole::Calls(vec![call])).or(obstructed)),
             },
         }
     }
@@ -70,9 +68,12 @@ impl Understanding<'_> {
         let is_about = reading.fit >= ABOUT_THE_TABLE || (is_pointed && !table.table().holds_sentences());
         Ok(match reading.query {
             _ if is_of_a_tool && !(is_named && reading.is_exhaustive) => None,
-            Ok(query) => Some(Whole::Call(Call::Table(QueryTable { table: table.name(), query }))),
+            Ok(query) => {
+                let call = |query| Call::Table(QueryTable { table: table.name(), query });
+                Some(Whole::Calls([query].into_iter().chain(reading.further).map(call).collect()))
+            }
             Err(doubt) => (is_about
-                && (reading.is_exhaustive || matches!(doubt, Doubt::Either(..) | Doubt::Outside(_))))
+                && (reading.is_exhaustive || matches!(doubt, Doubt::Either(..) | Doubt::Outside(_) | Doubt::Total(_))))
             .then(|| Whole::Obstructed {
                 obstacle: Obstacle::new(&table, doubt),
                 is_pointed: is_named || (reading.has_period && reading.fit >= ABOUT_THE_TABLE),

@@ -1,23 +1,26 @@
 //! Finds the cells that may hold the figure for which a question names a row and a period.
 
 mod amount;
+mod report;
 mod tables;
 mod topic;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
 
 pub use self::amount::Amount;
+use self::report::Report;
 pub use self::tables::Cell;
 pub use self::topic::asked_again;
 use super::keywords::Keywords;
-use super::periods::{Calendar, Mention};
+use super::periods::Mention;
 use super::rank::Ranked;
 use super::scorer::Meaning;
 use super::subject::{self, Part, Subject};
 use super::{Searcher, words};
 use crate::collection::View;
 use crate::context::Context;
-use crate::document::{Block, Chunk};
+use crate::document::Block;
 use crate::error::Result;
 use crate::store::documents::DocumentRow;
 use crate::text::language::is_han;
@@ -40,7 +43,7 @@ const MEANING: [f32; 2] = [3.0, 4.0];
 const NAME_ASKED: f32 = 2.5;
 const COVERAGE: [f32; 2] = [1.0, 2.5];
 /// A column that the question does not name holds a part or a change. A cell is of another thing if it lacks a name
-/// that the question has, or is money where that asks how many.
+/// that the question has, is money where that asks how many, or is confined to another subject.
 const UNASKED_COLUMN: f32 = -2.0;
 const OF_ANOTHER: f32 = -4.0;
 /// For a row that adds something else to what is asked for, as "Depreciation and amortization" does.
@@ -85,18 +88,12 @@ pub struct Match {
     pub is_narrower: bool,
 }
 
-/// A document's figures, and how it counts its years.
-struct Report {
-    document: DocumentRow,
-    cells: Vec<Cell>,
-    calendar: Calendar,
-}
-
 /// What is asked for, as cells are compared with it.
 struct Wanted {
     keywords: Keywords,
-    /// The terms of the whole question, and of the names in its topic.
+    /// The terms of the whole question, of its topic, and of the names in that.
     terms: HashSet<String>,
+    topic: Vec<String>,
     names: Vec<String>,
     /// The terms of each two words that stand together in its topic.
     pairs: Vec<[String; 2]>,
@@ -118,14 +115,12 @@ impl Searcher {
         if subject.periods.is_empty() || subject.is_too_wide() {
             return Ok(Lookup::default());
         }
-        let (parts, mut reports, mut text) = (subject.parts(), Vec::<Report>::new(), String::new());
+        let (parts, mut reports) = (subject.parts(), Vec::<Arc<Report>>::new());
         let documents = parts.iter().map(|part| documents_of(view, part, ranked)).collect::<Result<Vec<_>>>()?;
         for document in documents.iter().flatten() {
             context.check()?;
             if reports.iter().all(|report| report.document.key != document.key) {
-                let chunks = view.chunks(document.key)?;
-                text.extend(chunks.iter().map(|chunk| chunk.text.to_ascii_lowercase() + "\n"));
-                reports.push(Report::of(document.clone(), &chunks));
+                reports.push(Report::of(context, view, document)?);
             }
         }
         let rows = reports.iter().flat_map(|it| it.cells.iter().map(|cell| (it.document.key, cell.row.start)));
@@ -133,10 +128,11 @@ impl Searcher {
         if lookup.dated_rows.is_empty() || words::reason().is_match(&subject.question) {
             return Ok(lookup);
         }
-        let all: Vec<_> = reports.iter().flat_map(|it| &it.cells).collect();
-        let written = topic::spelt_out(&subject.topic(), &text, &all);
+        let topic = subject.topic();
+        let abbreviations = topic::Abbreviations::of(&topic, &reports);
+        let written = abbreviations.spelt_out(&topic);
         lookup.topic = topic::bare(&written, parts.len() > 1);
-        lookup.question = topic::spelt_out(&subject.question, &text, &all);
+        lookup.question = abbreviations.spelt_out(&subject.question);
         if lookup.topic.is_empty() {
             return Ok(lookup);
         }
@@ -144,7 +140,7 @@ impl Searcher {
         let mut meanings = HashMap::new();
         for (part, documents) in parts.iter().zip(&documents) {
             let own = reports.iter().filter(|it| documents.iter().any(|document| document.key == it.document.key));
-            let mut matches = wanted.matches(subject, part, own);
+            let mut matches = wanted.matches(subject, part, own.map(Arc::as_ref));
             for (step, kept) in [COMPARED, KEPT].into_iter().enumerate() {
                 let text = |it: &Match| if step == 0 { it.name.to_lowercase() } else { it.reading().to_lowercase() };
                 let mut texts = BTreeSet::new();
@@ -186,14 +182,6 @@ fn documents_of(view: &View, part: &Part, ranked: &[Ranked]) -> Result<Vec<Docum
     Ok(documents)
 }
 
-impl Report {
-    fn of(document: DocumentRow, chunks: &[Chunk]) -> Self {
-        let cells = tables::dated_cells(chunks);
-        let periods: Vec<_> = cells.iter().map(|cell| cell.period).collect();
-        Self { calendar: Calendar::of(&periods, chunks.iter().map(|chunk| chunk.text.as_str())), document, cells }
-    }
-}
-
 impl Wanted {
     /// `written` is the topic with its capitals.
     fn of(view: &View, lookup: &Lookup, written: &str) -> Result<Self> {
@@ -209,7 +197,7 @@ impl Wanted {
         let each: Vec<_> = lookup.topic.split(' ').map(own_terms).collect();
         let pairs =
             each.windows(2).filter_map(|pair| Some([pair[0].last()?.clone(), pair[1].first()?.clone()])).collect();
-        Ok(Self { keywords, terms, names: names.collect(), pairs, is_count, is_about })
+        Ok(Self { keywords, terms, topic: each.concat(), names: names.collect(), pairs, is_count, is_about })
     }
 
     /// The cells of a part's period, in order of all that can be said of them with no model.
@@ -218,7 +206,7 @@ impl Wanted {
         let wants_balance = asked.is_day() || words::period_end().is_match(&subject.question[range.clone()]);
         let (mut found, mut largest, mut known) = (Vec::new(), HashMap::new(), HashMap::<String, Vec<String>>::new());
         let mut terms_of = |text: &str| known.entry(text.to_owned()).or_insert_with(|| own_terms(text)).clone();
-        for Report { document, cells, calendar } in reports {
+        for Report { document, cells, calendar, .. } in reports {
             let has_money = cells.iter().any(|cell| cell.table.currency.is_some());
             for (cell, ends_then) in cells.iter().filter_map(|it| Some((it, calendar.fit(it.period, asked)?))) {
                 let mut name = format!("{} {}", cell.label.name, cell.column.name).trim().to_owned();
@@ -233,8 +221,10 @@ impl Wanted {
                 let far: Vec<_> = above.flat_map(|it| terms_of(it)).chain(near.clone()).collect();
                 let share_asked = self.share_asked(&own);
                 let is_money = Amount::of(cell, false).is_money();
+                let mut headings = cell.table.headings.iter().rev().take(3);
                 let is_of_another = self.names.iter().any(|name| !far.contains(name))
-                    || (self.is_count && is_money && share_asked < 1.0);
+                    || (self.is_count && is_money && share_asked < 1.0)
+                    || headings.any(|heading| self.is_confined(&own, &terms_of(heading)));
                 // As "online sales" are than the row of all sales.
                 let is_narrower = share_asked >= 1.0
                     && self.pairs.iter().any(|[first, next]| own.contains(next) && !far.contains(first));
@@ -288,6 +278,13 @@ impl Wanted {
         let mut matches: Vec<_> = found.into_iter().map(complete).collect();
         matches.sort_by(|a, b| b.score.total_cmp(&a.score));
         matches
+    }
+
+    /// Whether a row has what is asked for only as far as it concerns its section's own subject, which the question
+    /// does not name. "Interest paid on leases" under "Leases" is a part of the interest that was paid.
+    fn is_confined(&self, name: &[String], heading: &[String]) -> bool {
+        let mut further = name.iter().skip_while(|it| !self.topic.contains(it)).filter(|it| !self.terms.contains(*it));
+        self.topic.iter().all(|it| name.contains(it) && !heading.contains(it)) && further.any(|it| heading.contains(it))
     }
 
     fn share_asked(&self, terms: &[String]) -> f32 {

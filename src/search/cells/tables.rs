@@ -10,7 +10,9 @@ use crate::search::periods::{self, Stated};
 use crate::search::units::{Header, Kind, Unit};
 use crate::search::window::Window;
 use crate::search::words;
-use crate::text::language::{Sentence, is_han};
+use crate::text::language::figures::Scale;
+use crate::text::language::is_han;
+use crate::text::language::number::{self, CURRENCY_SIGNS, Written};
 use crate::text::static_pattern;
 
 #[derive(Debug, Clone)]
@@ -21,6 +23,10 @@ pub struct Cell {
     pub row: Range<usize>,
     /// As it is displayed.
     pub value: String,
+    /// Without its table's scale.
+    pub number: f64,
+    pub decimals: usize,
+    pub unit: String,
     pub period: Stated,
     pub label: Label,
     pub column: Label,
@@ -41,6 +47,9 @@ pub struct Table {
     pub notes: Vec<String>,
     /// The sign that its amounts have, which most rows leave out.
     pub currency: Option<char>,
+    /// What its notes say of its scale, as that follows a figure.
+    pub scale: Option<String>,
+    has_comma: bool,
     pub rows: usize,
     /// What its notes and its heading say of its period.
     periods: Vec<Stated>,
@@ -51,6 +60,7 @@ pub struct Label {
     pub written: String,
     /// Without its period, and without remarks in brackets.
     pub name: String,
+    pub scale: Option<String>,
     /// Nothing, if it compares years.
     period: Option<Stated>,
 }
@@ -64,7 +74,7 @@ impl Label {
         let name = static_pattern!(r"^\W*[(（][^)）]*[)）]\W*$|[(（][^)）]*[ 0-9][^)）]*[)）]?|[()（）*]")
             .replace_all(&name, " ");
         let name = name.split_whitespace().collect::<Vec<_>>().join(" ").trim_matches([' ', ',']).to_owned();
-        Self { written, name, period: Stated::in_heading(&mentions) }
+        Self { scale: Scale::suffix_in(&written), written, name, period: Stated::in_heading(&mentions) }
     }
 }
 
@@ -75,7 +85,7 @@ impl Cell {
     }
 
     pub fn size(&self) -> f32 {
-        self.digits().replace([',', ' '], "").parse().unwrap_or(0.0)
+        self.number.abs() as f32
     }
 
     /// The innermost heading of its table.
@@ -88,34 +98,43 @@ fn digits(value: &str) -> &str {
     value.trim_matches(|c: char| !c.is_ascii_digit())
 }
 
-fn is_figure(cell: &str) -> bool {
-    static_pattern!(r"^(?:[A-Z]{1,3} ?)?[^\p{L}0-9]{0,4}[0-9][0-9,. ]*\)? ?(?:%\)?|\p{L}{0,9})$").is_match(cell)
-}
-
-/// Those whose period is known. `chunks` are all of a document's.
-pub fn dated_cells(chunks: &[Chunk]) -> Vec<Cell> {
+/// Those whose period is known. `chunks` are a document's, in order and with their ordinals.
+pub fn dated_cells(chunks: &[(u32, Chunk)]) -> Vec<Cell> {
     let (mut cells, mut repeats) = (Vec::new(), HashMap::<String, usize>::new());
-    for rows in tables(chunks) {
-        let (first, Kind::Row(header)) = (&chunks[rows[0].0 as usize], &rows[0].1.kind) else { continue };
+    for (first, rows) in tables(chunks) {
+        let Kind::Row(header) = &rows[0].1.kind else { continue };
         let columns: Vec<_> = header.labels.iter().map(|label| Label::of(label)).collect();
         let (table, mut group) = (Arc::new(Table::of(first, header, &rows)), Label::default());
         for (ordinal, row) in &rows {
             let Some((label, values)) = row.contents.split_first() else { continue };
-            let mut values: Vec<_> = values.iter().map(|it| plain(it)).zip(columns.iter().skip(1)).collect();
+            let values: Vec<_> = values.iter().map(|it| plain(it)).zip(columns.iter().skip(1)).collect();
             let label = Label::of(label);
             if values.iter().all(|(value, _)| value.is_empty()) {
                 group = label;
                 continue;
             }
-            values.retain(|(value, _)| is_figure(value));
-            for figure in BTreeSet::from_iter(values.iter().map(|(value, _)| digits(value))) {
+            let figures: Vec<_> =
+                values.iter().filter_map(|(value, column)| Some((value, column, Written::of(value)?))).collect();
+            for figure in BTreeSet::from_iter(figures.iter().map(|(value, ..)| digits(value))) {
                 *repeats.entry(figure.to_owned()).or_default() += 1;
             }
-            for (value, column) in values {
+            for (value, &column, written) in figures {
                 let Some(period) = period_of(column, &label, &group, &table) else { continue };
-                let (ordinal, value, row, column) = (*ordinal, value.into_owned(), row.range.clone(), column.clone());
-                let (label, group, table) = (label.clone(), group.clone(), table.clone());
-                cells.push(Cell { ordinal, row, value, period, label, column, group, table, repeats: 0 });
+                let Some((number, decimals)) = written.value(table.has_comma) else { continue };
+                cells.push(Cell {
+                    ordinal: *ordinal,
+                    row: row.range.clone(),
+                    value: value.to_string(),
+                    number,
+                    decimals,
+                    unit: written.unit,
+                    period,
+                    label: label.clone(),
+                    column: column.clone(),
+                    group: group.clone(),
+                    table: table.clone(),
+                    repeats: 0,
+                });
             }
             if words::total().is_match(&label.name) {
                 group = Label::default();
@@ -126,17 +145,17 @@ pub fn dated_cells(chunks: &[Chunk]) -> Vec<Cell> {
     cells
 }
 
-/// The rows of each, with the ordinals of their passages.
-fn tables(chunks: &[Chunk]) -> Vec<Vec<(u32, Unit)>> {
-    let mut tables = Vec::<Vec<_>>::new();
-    let has_table = |(_, chunk): &(u32, &Chunk)| Block::walk(&chunk.blocks).any(|block| block.table().is_some());
-    for (ordinal, chunk) in (0..).zip(chunks).filter(has_table) {
+/// The first passage of each, and its rows with the ordinals of their passages.
+fn tables(chunks: &[(u32, Chunk)]) -> Vec<(&Chunk, Vec<(u32, Unit)>)> {
+    let mut tables = Vec::<(_, Vec<_>)>::new();
+    let has_table = |(_, chunk): &&(u32, Chunk)| Block::walk(&chunk.blocks).any(|block| block.table().is_some());
+    for (ordinal, chunk) in chunks.iter().filter(has_table) {
         let units = Window::of(vec![chunk.clone()], 0).units;
         let mut block = units.first().filter(|_| chunk.table_header.is_some() && !tables.is_empty()).map(|it| it.block);
         for row in units.into_iter().filter(|unit| matches!(unit.kind, Kind::Row(_))) {
-            tables.extend((block.replace(row.block) != Some(row.block)).then(Vec::new));
+            tables.extend((block.replace(row.block) != Some(row.block)).then(|| (chunk, Vec::new())));
             let last = tables.len() - 1;
-            tables[last].push((ordinal, row));
+            tables[last].1.push((*ordinal, row));
         }
     }
     tables
@@ -153,10 +172,11 @@ impl Table {
         let is_title = |line: &&str| {
             line.starts_with(|c: char| c.is_uppercase() || is_han(c))
                 && !line.contains([':', '：', '…'])
-                && Sentence::new(line).find(words::SCALES).is_none()
+                && Scale::suffix_in(line).is_none()
         };
         let title = caption.clone().find(is_title).or(headings.last().map(|it| it.written.as_str()));
-        let mut signs = rows.iter().flat_map(|(_, row)| row.contents.iter().skip(1)).flat_map(|cell| cell.chars());
+        let cells = || rows.iter().flat_map(|(_, row)| row.contents.iter().skip(1));
+        let figures: Vec<_> = cells().filter_map(|cell| Written::of(&plain(cell))).collect();
         Self {
             title: title.unwrap_or_default().to_owned(),
             // A line that was cut short may have lost the year of its day.
@@ -167,8 +187,10 @@ impl Table {
                 .filter_map(|it| it.period)
                 .collect(),
             headings: headings.into_iter().map(|it| it.name).collect(),
+            scale: notes.iter().find_map(|it| it.scale.clone()),
+            has_comma: number::has_comma(figures.iter()) == Some(true),
             notes: notes.into_iter().map(|it| it.written).collect(),
-            currency: signs.find(|c| words::CURRENCY_SIGNS.contains(c)),
+            currency: cells().flat_map(|cell| cell.chars()).find(|c| CURRENCY_SIGNS.contains(c)),
             rows: rows.len(),
         }
     }

@@ -1,8 +1,11 @@
 //! What a question asks for, in the words that a row might be labelled with.
 
+use std::collections::HashMap;
+use std::sync::Arc;
+
 use regex::{Captures, Regex};
 
-use super::Cell;
+use super::report::Report;
 use crate::search::keywords::without_frames;
 use crate::search::periods::{self, commonest};
 use crate::search::subject::without;
@@ -13,23 +16,34 @@ use crate::text::{static_pattern, terms};
 /// So many abbreviations of one question are spelt out.
 const MOST_SPELT: usize = 4;
 
-/// `text` is that of the documents, in lower case. An abbreviation that their rows use stays as it is.
-pub fn spelt_out(question: &str, text: &str, cells: &[&Cell]) -> String {
-    let mut left = MOST_SPELT;
-    let spelt = |found: &Captures| {
-        let word = &found[0];
-        let is_a_row =
-            || cells.iter().any(|it| [&it.label, &it.column].iter().any(|it| it.name.replace('.', "") == word));
-        let is_short = word.starts_with(char::is_uppercase) || !(text.contains(word) || terms::of(word).is_empty());
-        let may_be = left > 0 && is_short && !is_a_row();
-        left -= usize::from(may_be);
-        may_be.then(|| in_full(word, text)).flatten().unwrap_or(word).to_owned()
-    };
-    static_pattern!(r"(?-u)\b(?:[A-Z]{1,3}&[A-Z]|[A-Z]{2,5}|[a-z]{4,6})\b").replace_all(question, spelt).into_owned()
+/// Those of a topic, each with the words that the reports have for it.
+pub struct Abbreviations<'a>(HashMap<&'a str, &'a str>);
+
+impl<'a> Abbreviations<'a> {
+    /// One that the reports' rows use stays as it is.
+    pub fn of(topic: &'a str, reports: &'a [Arc<Report>]) -> Self {
+        let is_short = |word: &&str| {
+            let is_a_word = || reports.iter().any(|it| it.text.contains(word)) || terms::of(word).is_empty();
+            let mut labels = reports.iter().flat_map(|it| &it.cells).flat_map(|it| [&it.label, &it.column]);
+            (word.starts_with(char::is_uppercase) || !is_a_word())
+                && !labels.any(|it| it.name.replace('.', "") == *word)
+        };
+        let short = short_words().find_iter(topic).map(|it| it.as_str()).filter(is_short).take(MOST_SPELT);
+        Self(short.filter_map(|word| Some((word, in_full(word, reports)?))).collect())
+    }
+
+    pub fn spelt_out(&self, text: &str) -> String {
+        let spelt = |found: &Captures| self.0.get(&found[0]).copied().unwrap_or(&found[0]).to_owned();
+        short_words().replace_all(text, spelt).into_owned()
+    }
 }
 
-/// The words that the text most often has with these initials, or that this runs together the openings of.
-fn in_full<'a>(short: &str, text: &'a str) -> Option<&'a str> {
+fn short_words() -> &'static Regex {
+    static_pattern!(r"(?-u)\b(?:[A-Z]{1,3}&[A-Z]|[A-Z]{2,5}|[a-z]{4,6})\b")
+}
+
+/// The words that the reports most often have with these initials, or that this runs together the openings of.
+fn in_full<'a>(short: &str, reports: &'a [Arc<Report>]) -> Option<&'a str> {
     let form = if short.starts_with(char::is_uppercase) {
         let word =
             |c: char| if c == '&' { "(?:and|&)".to_owned() } else { format!("{}[a-z]+", c.to_ascii_lowercase()) };
@@ -40,7 +54,7 @@ fn in_full<'a>(short: &str, text: &'a str) -> Option<&'a str> {
     };
     let has_content = |word: Option<&str>| word.is_some_and(|it| !terms::of(it).is_empty());
     let form = Regex::new(&format!(r"(?-u)\b(?:{form})")).ok()?;
-    let found = form.find_iter(text).map(|it| it.as_str());
+    let found = reports.iter().flat_map(|it| form.find_iter(&it.text)).map(|it| it.as_str());
     commonest(found.filter(|it| has_content(it.split(' ').next()) && has_content(it.rsplit(' ').next())))
 }
 

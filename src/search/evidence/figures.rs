@@ -164,7 +164,7 @@ impl Figures<'_> {
         if let ([first, second], Some(last)) = (&amounts[..], evidence.quotes.last_mut())
             && let Some(difference) = first.difference(second).filter(|_| subject.names.len() < 2)
         {
-            last.lead.push(sentence(&language.say(Message::Difference), &difference.to_string(), ""));
+            last.lead.push(sentence(&language.say(Message::Difference), &difference, ""));
         }
         let span = if let [only] = &amounts[..] { Some(only.to_string()) } else { None };
         let (strength, draft) = (self.chance(), evidence.quotes.clone());

@@ -9,7 +9,7 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::search::Searcher;
 use crate::table::question::{self, Doubt, Interpretation, Subject};
-use crate::table::{Compute, Query};
+use crate::table::{Column, Compute, Kind, Query};
 use crate::text::terms;
 
 /// The tables of so many documents are tried for a question.
@@ -21,6 +21,8 @@ const FIT_IN_PROSE: f32 = 2.0;
 const FIT_OF_ONLY_TABLE: f32 = 0.8;
 /// A table that explains this much more of a question is the one meant, even if it cannot answer.
 const CLEARLY_BETTER: f32 = 1.2;
+/// Among fewer rows, one may well be as large as the others together.
+const FEWEST_PARTS: usize = 5;
 
 /// A question, read against the table that it fits best.
 pub struct TableQuestion {
@@ -58,8 +60,7 @@ impl Library {
         let mut readings = Vec::new();
         for tables in &documents {
             let is_joined = |at: usize| tables.iter().any(|it| it.table().parts.contains(&at));
-            for (_, held) in tables.iter().enumerate().filter(|(at, it)| !is_joined(*at) && !it.table().is_statement())
-            {
+            for held in tables.iter().filter(|it| !is_joined(it.index) && !it.table().is_statement()) {
                 context.check()?;
                 let subject = Subject {
                     table: held.table(),
@@ -79,6 +80,9 @@ impl Library {
         let Some(mut best) = readings.pop() else { return Ok(None) };
         if let Some(rival) = readings.pop().filter(|it| it.reading.query.is_ok() && merit(it) > merit(&best) - 0.1) {
             best.reading.query = Err(Doubt::Either(rival.table.label(), best.table.label()));
+        }
+        if let Some(label) = best.doubtful_total(context) {
+            best.reading.query = Err(Doubt::Total(label));
         }
         Ok(Some(best))
     }
@@ -104,6 +108,22 @@ impl DocumentTable {
 }
 
 impl TableQuestion {
+    /// The name of the last row, if the query would take it with others although it is as large as all of them together
+    /// and lacks a cell that they have. So is "World" below some of the countries, with no rank.
+    fn doubtful_total(&self, context: &Context) -> Option<String> {
+        let (table, query) = (self.table.table(), self.reading.query.as_ref().ok()?);
+        let last = table.rows.len().checked_sub(1).filter(|others| *others >= FEWEST_PARTS)?;
+        let is_whole = |column: &Column| {
+            let others: f64 = (0..last).filter_map(|row| column.cell(row).number).sum();
+            column.is_measure() && others > 0.0 && column.cell(last).number >= Some(others)
+        };
+        let lacks_cell = table.columns.iter().map(|it| it.cell(last)).any(|it| it.is_blank() && it.rows == 1);
+        let is_used =
+            || table.run(context, query).is_ok_and(|(it, _)| it.used.len() > 1 && it.used.last() == Some(&last));
+        let name = table.columns.iter().find(|it| it.kind == Kind::Text && !it.cell(last).is_blank())?;
+        (lacks_cell && table.columns.iter().any(is_whole) && is_used()).then(|| name.cell(last).text.clone())
+    }
+
     fn is_candidate(&self, context: &Context, is_alone: bool) -> bool {
         let (table, Interpretation { fit, is_exhaustive, is_exact, query, .. }) = (self.table.table(), &self.reading);
         if !table.is_in_prose {

@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 use super::{Library, document};
 use crate::collection::View;
 use crate::context::Context;
+use crate::document::filter::Criterion;
 use crate::document::{Content, HiddenCells, Location, Locator, Passage, TRAIL_SEPARATOR};
 use crate::error::{Error, Result};
 use crate::search::Caveat;
@@ -38,7 +39,7 @@ struct Parsed {
 #[derive(Clone)]
 pub struct DocumentTable {
     parsed: Arc<Parsed>,
-    index: usize,
+    pub(super) index: usize,
 }
 
 impl DocumentTable {
@@ -167,7 +168,17 @@ impl Library {
             let keeps_first = size(&cache[0]) == largest && cache.len() > 2;
             cache.remove(usize::from(keeps_first));
         }
-        Ok((0..parsed.tables.len()).map(|index| DocumentTable { parsed: parsed.clone(), index }).collect())
+        // Each message of a mailbox has its own date.
+        let days = Criterion::days(&context.criteria);
+        let is_in_period = |index: &usize| {
+            let date = parsed.content.date_at(parsed.tables[*index].header.start);
+            days.as_ref().is_none_or(|days| date.is_some_and(|it| days.contains(&it)))
+        };
+        let is_selected = |index: &usize| is_in_period(index) && parsed.tables[*index].parts.iter().all(is_in_period);
+        Ok((0..parsed.tables.len())
+            .filter(is_selected)
+            .map(|index| DocumentTable { parsed: parsed.clone(), index })
+            .collect())
     }
 
     /// Gives each table in turn to `visit`, in order of path.

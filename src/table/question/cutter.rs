@@ -5,8 +5,8 @@ use super::names::Names;
 use super::part::{Naming, Part, Role};
 use super::tokens::{self, Word};
 use super::vocabulary::{Class, Cue, LONGEST, VOCABULARY};
-use crate::table::number::{self, Written};
 use crate::table::{Column, Kind};
+use crate::text::language::number::{self, Written};
 use crate::text::language::units::Unit;
 use crate::text::language::{Scanner, Sentence};
 use crate::text::period::Period;
@@ -42,9 +42,11 @@ pub fn parts<'a>(question: &str, subject: Subject<'a>) -> Vec<Part<'a>> {
         }
         // Chinese has no spaces, so a character is a word only where its neighbours are known.
         let is_loose = |it: &Part| matches!(it.role, Role::Unknown | Role::Column) && it.naming < Naming::Partial;
-        if [&*last, &part].iter().all(|it| it.is_han() && is_loose(it) && !VOCABULARY.knows(&it.words)) {
+        let is_han = [&*last, &part].iter().all(|it| it.is_han() && is_loose(it) && !VOCABULARY.knows(&it.words));
+        if is_han || [&*last, &part].iter().all(|it| it.role == Role::Unknown && !it.is_verb && !it.is_han()) {
             let words = [&last.words[..], &part.words].concat();
-            *last = Part { text: last.text.clone() + &part.text, words, role: Role::Unknown, ..Part::default() };
+            let text = [&*last.text, &part.text].join(if is_han { "" } else { " " });
+            *last = Part { text, words, role: Role::Unknown, ..Part::default() };
         } else {
             parts.push(part);
         }
@@ -72,7 +74,6 @@ impl<'a> Cutter<'a, '_> {
             self.title(at, before),
             named,
             self.value(at, Naming::Partial, before),
-            self.value(at, Naming::Related, before).filter(|_| known.role == Role::Unknown),
             Some(known),
         ];
         readings.into_iter().flatten().rev().max_by_key(|it| it.words.len()).unwrap_or_default()
@@ -95,8 +96,10 @@ impl<'a> Cutter<'a, '_> {
             |end: usize| end > 1 && rest[0].is_han() && self.names.column(&rest[end - 1..]).is_some_and(|it| it.0 > 1);
         let length = (1..=rest.len().min(LONGEST)).rfind(|&end| VOCABULARY.knows(&rest[..end]) && !splits_name(end));
         let mut part = self.new_part(at, length.unwrap_or(1), Role::Unknown);
-        if part.text.eq_ignore_ascii_case("who") && part.columns.is_empty() {
-            part.columns = self.subject.table.columns.iter().filter(|it| it.holds_names()).collect();
+        let name = static_pattern!(r"^\p{Lu}\S*\p{Ll}(?: \p{Lu}\S*\p{Ll})+$");
+        let holds_names = |it: &&Column| it.values.iter().take(20).all(|it| it.is_blank() || name.is_match(&it.text));
+        if part.is_among("who") && part.columns.is_empty() {
+            part.columns = self.subject.table.columns.iter().filter(holds_names).collect();
         }
         let role = match (VOCABULARY.cue(&part.words), VOCABULARY.class(&part.words)) {
             (Some(cue), _) => Role::Cue(cue),
@@ -151,8 +154,7 @@ impl<'a> Cutter<'a, '_> {
             }
             // "Opened" names the column `Opened`, though it is a form of the value `Open`.
             Naming::Whole => part.naming < Naming::Whole || value.text.eq_ignore_ascii_case(text),
-            Naming::Partial => is_long && !is_small && (is_capitalised || !is_common),
-            _ => class.is_none(),
+            _ => is_long && !is_small && (is_capitalised || !is_common),
         });
         (!values.is_empty()).then_some(Part { values, naming, ..part })
     }

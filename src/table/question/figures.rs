@@ -6,13 +6,13 @@ use super::reading::Reading;
 use super::vocabulary::Cue;
 use crate::table::Relation::{self, AtLeast, AtMost, Equals, GreaterThan, LessThan, NotEquals};
 use crate::table::column::factor;
-use crate::table::{Column, Kind, number, series, words};
-use crate::text::language::Sentence;
+use crate::table::{Column, Kind, series, words};
+use crate::text::language::figures::Scale;
+use crate::text::language::number;
 use crate::text::language::units::Unit;
 use crate::text::period::Period;
 
-const GREATEST_LIMIT: usize = 100;
-const MOST_ROWS: f64 = 1e9;
+const GREATEST_LIMIT: f64 = 100.0;
 /// How many parts may stand between a figure and the name of its column.
 const REACH: usize = 3;
 
@@ -43,7 +43,7 @@ impl<'a> Reading<'a> {
         let is_number = self[at].role != Role::Period && (is_of_size || self.follows_identifier(at));
         match bounds.iter().map(|it| self[it.0].period).collect::<Option<Vec<_>>>() {
             Some(periods) if !is_number => self.periods(start, &bounds, periods)?,
-            _ if bounds.len() == 1 && self.counts_rows(start, bounds[0]) => {}
+            _ if start == last && self.limit(at).is_some() => self.query.limit = self.limit(at),
             _ => self.numbers(start, &bounds)?,
         }
         self.parts[start..=last].iter_mut().for_each(|it| it.is_used = true);
@@ -75,27 +75,13 @@ impl<'a> Reading<'a> {
         Ok(())
     }
 
-    /// Takes the 3 of "top 3" and of "teams with at least 3 orders".
-    fn counts_rows(&mut self, start: usize, (at, op): Bound) -> bool {
-        let Role::Number(number @ 1.0..=MOST_ROWS) = self[at].role else { return false };
-        let (rows, next) = (number as usize, &self[at + 1]);
+    /// The 3 of "top 3".
+    fn limit(&self, at: usize) -> Option<usize> {
+        let (Role::Number(number @ 1.0..=GREATEST_LIMIT), next) = (self[at].role, &self[at + 1]) else { return None };
         let is_noun = next.role == Role::Rows || next.names(|it| !it.is_number());
         let is_limit =
             self[at - 1].is_extreme() || next.is_extreme() || (is_noun && self.parts.iter().any(Part::is_extreme));
-        match op {
-            _ if number.fract() != 0.0 || !self[at].unit.is_empty() => return false,
-            Equals if start == at && is_limit && rows <= GREATEST_LIMIT => self.query.limit = Some(rows),
-            _ if start == at || !(next.role == Role::Rows || (next.is_plural() && next.names(Column::is_key))) => {
-                return false;
-            }
-            GreaterThan | AtLeast => self.query.min_rows = Some(rows + usize::from(op == GreaterThan)),
-            LessThan | AtMost => self.query.max_rows = Some(rows - usize::from(op == LessThan)),
-            _ => (self.query.min_rows, self.query.max_rows) = (Some(rows), Some(rows)),
-        }
-        if start < at {
-            self[at + 1].role = Role::Rows;
-        }
-        true
+        (is_limit && number.fract() == 0.0 && self[at].unit.is_empty()).then_some(number as usize)
     }
 
     fn numbers(&mut self, start: usize, bounds: &[Bound]) -> Result<(), Doubt> {
@@ -105,12 +91,15 @@ impl<'a> Reading<'a> {
         // "Heavier than" and "kg" each leave only some columns.
         let by_unit = self.columns(|it| kind(&unit).is_some() && it.unit().and_then(|it| kind(&it)) == kind(&unit));
         let hinted = if by_unit.is_empty() && start < at { self[start].those(Column::is_number) } else { by_unit };
-        let listed = if is_bare { self.continued(at, Column::is_number) } else { None };
+        let listed = (is_bare && !self[at + 1].names(Column::is_number)).then(|| self.continued(at, Column::is_number));
         let reach = if is_bare { 1 + usize::from(self[at - 1].is(Cue::Not)) } else { REACH };
-        // "Over the whole of 2013" compares nothing.
-        let is_compared = self[at].period.is_none() || self[start].is_within(2, &self[at]);
-        let is_alone = is_compared && unit.is_empty() && !self[end].is_within(1, &self[end + 1]);
-        let column = match (listed, self.name_near(start, end, reach, Column::is_number)) {
+        let is_alone = unit.is_empty() && !self[end].is_within(1, &self[end + 1]);
+        // "Over the whole of 2013" compares nothing, and the 2 of "at least 2 orders" is in no column.
+        let is_apart = start < at && self[at].period.is_some() && !self[start].is_within(2, &self[at]);
+        let is_noun = matches!(self[end + 1].role, Role::Rows | Role::Column) && self[end].is_within(1, &self[end + 1]);
+        let is_named = self[start - 1].names(Column::is_number) || !self[end + 1].those(Column::is_measure).is_empty();
+        let column = match (listed.flatten(), self.name_near(start, end, reach, Column::is_number)) {
+            _ if is_apart || (is_noun && !is_bare && !is_named) => return Err(Doubt::Unclear),
             (Some((column, _)), _) => column,
             (_, Some(name)) if name + 1 >= start || hinted.is_empty() => self.take_column(name, Column::is_number)?,
             _ if !hinted.is_empty() => self.only(hinted)?,
@@ -120,15 +109,14 @@ impl<'a> Reading<'a> {
             _ => return Err(if unit.is_empty() { self.unknown(at) } else { Doubt::Unknown(unit) }),
         };
         let factor = column.unit().filter(|_| kind(&unit).is_some()).map_or(Some(1.0), |own| factor(&unit, &own));
-        // €4 is neither more nor less than £3.
-        let factor = factor.filter(|_| column.units.len() < 2);
+        // €4 is neither more nor less than £3, and a rank above 3 may be 2 or 4.
+        let factor = factor.filter(|_| column.units.len() < 2 && (op == Equals || at < end || !column.is_rank()));
         let factor = factor.ok_or(if unit.is_empty() { self.unknown(at) } else { Doubt::Unknown(unit) })?;
         // A column may be given in millions.
-        let name = words::of_name(&column.name).join(" ").replace("ions", "ion").replace("ands", "and");
-        let scale = Sentence::new(&name).scanner().seek(|s| s.scale()).filter(|_| !name.contains("per "));
+        let scale = Scale::noted_in(&format!("{} {}", column.name, words::of_name(&column.name).join(" ")));
         for &bound in bounds {
             let Role::Number(number) = self[bound.0].role else { return Err(self.unknown(bound.0)) };
-            let scale = scale.map(|it| it as f64).filter(|it| (1000.0..=number.abs()).contains(it)).unwrap_or(1.0);
+            let scale = scale.map(|it| it.factor).filter(|it| (1000.0..=number.abs()).contains(it)).unwrap_or(1.0);
             self.compare(start, column, bound, number::rounded(number * factor / scale, 9).to_string())?;
         }
         Ok(())

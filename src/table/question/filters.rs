@@ -1,31 +1,24 @@
 //! The parts of a question that pick rows by their values, by yes or no, and by blanks.
 
-use super::Doubt;
 use super::part::{Naming, Role};
 use super::reading::Reading;
 use super::vocabulary::Cue;
-use crate::table::Relation::{self, Blank, Contains, Equals, NotEquals};
-use crate::table::column::Value;
+use super::{Doubt, tokens};
+use crate::table::Relation::{self, Blank, Equals, NotEquals};
+use crate::table::compile::MAX_VALUES;
 use crate::table::{Column, Condition, words};
-
-/// More spellings than this are asked for as the text that they share.
-const LISTED_VALUES: usize = 12;
 
 impl<'a> Reading<'a> {
     pub fn filters(&mut self) -> Result<(), Doubt> {
         self.query.day_first = [true, false].into_iter().find(|it| self.take(Cue::DayFirst(*it)));
-        let mut run = || {
-            self.places(|it| it.role == Role::Value).into_iter().try_for_each(|at| self.value(at))?;
-            let steps = [Self::figure, Self::yes_or_no, Self::blank];
-            steps.into_iter().try_for_each(|step| (1..self.parts.len()).try_for_each(|at| step(self, at)))
-        };
-        // An unknown word is the likeliest cause of any other doubt.
-        let filtered = run();
-        self.check_words().and(filtered)
+        self.places(|it| it.role == Role::Unknown).first().map_or(Ok(()), |&at| Err(self.unknown(at)))?;
+        self.places(|it| it.role == Role::Value).into_iter().try_for_each(|at| self.value(at))?;
+        let steps = [Self::figure, Self::yes_or_no, Self::blank];
+        steps.into_iter().try_for_each(|step| (1..self.parts.len()).try_for_each(|at| step(self, at)))
     }
 
     pub fn add(&mut self, column: &Column, op: Relation, mut values: Vec<String>) {
-        let is_listed = matches!(op, Equals | NotEquals | Contains);
+        let is_listed = matches!(op, Equals | NotEquals);
         match self.query.filters.iter_mut().find(|it| it.column == column.name && it.op == op && is_listed) {
             Some(same) => same.values.extend(values.extract_if(.., |it| !same.values.contains(it)).collect::<Vec<_>>()),
             None => self.query.filters.push(Condition { column: column.name.clone(), op, values }),
@@ -59,17 +52,17 @@ impl<'a> Reading<'a> {
         if let Some(earlier) = columns.iter().copied().find(|it| self.earlier.iter().any(|own| own.column == it.name)) {
             columns = vec![earlier];
         }
-        let rows = 0..self.subject.table.rows.len();
-        let row_of = |it: &(&Column, &Value)| rows.clone().find(|row| std::ptr::eq(it.0.cell(*row), it.1));
         let column = match (continued, name, &columns[..]) {
             (Some((column, _)), ..) => column,
             (_, Some(name), _) => self.take_column(name, |column| values.iter().any(|it| it.0 == column))?,
-            // `Name` and `Local name` may both pick the same row.
-            (.., [_, _, ..]) if values.iter().all(|it| it.1.rows == 1 && row_of(it) == row_of(&values[0])) => {
-                columns[0]
-            }
             // A column that is named elsewhere is the one that is asked for, so it settles nothing.
             (.., [first, second, ..]) => return Err(Doubt::Either(first.name.clone(), second.name.clone())),
+            // In a table that is named after Ana, every row may be hers, and not only those that say so.
+            (.., [only])
+                if only.values.len() > 1 && !self[at].is_key() && tokens::hold(&self.title(), &self[at].words) =>
+            {
+                return Err(Doubt::Either(only.name.clone(), self.subject.called.trim().to_owned()));
+            }
             _ => columns[0],
         };
         let op = continued.map_or_else(|| if self.is_denied(at, column) { NotEquals } else { Equals }, |it| it.1);
@@ -77,18 +70,14 @@ impl<'a> Reading<'a> {
         let is_one = values.iter().map(|it| it.1.rows).sum::<usize>() == 1 && op == Equals;
         values.sort_by_cached_key(|it| (it.1.text.to_lowercase(), std::cmp::Reverse(it.1.rows)));
         values.dedup_by_key(|it| it.1.text.to_lowercase());
-        let (values, typed): (Vec<_>, _) =
-            (values.iter().map(|it| it.1.text.clone()).collect(), self[at].text.to_lowercase());
+        let values: Vec<_> = values.iter().map(|it| it.1.text.clone()).collect();
         // "North Asia" is neither North Africa nor South Asia.
         let is_second =
             self.query.filters.iter().any(|it| it.column == column.name && it.op == op && it.values != values);
-        let is_shared = values.iter().all(|it| it.to_lowercase().contains(&typed));
-        match values.len() {
-            _ if is_second && continued.is_none() => return Err(self.unknown(at)),
-            ..=LISTED_VALUES => self.add(column, op, values),
-            _ if op == Equals && is_shared => self.add(column, Contains, vec![typed]),
-            _ => return Err(Doubt::Unclear),
+        if values.len() > MAX_VALUES || (is_second && continued.is_none()) {
+            return Err(self.unknown(at));
         }
+        self.add(column, op, values);
         self.is_keyed = continued.is_none() && (self.is_keyed || is_one);
         self[at - 1].is_used |= self[at - 1].is(Cue::Compare(Equals));
         self[at].is_used = true;

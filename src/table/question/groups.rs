@@ -1,13 +1,13 @@
 //! What a question groups the rows by.
 
+use std::collections::HashMap;
+
 use super::Doubt;
 use super::part::{Naming, Role};
 use super::reading::Reading;
 use super::vocabulary::{self, Cue};
 use crate::table::{Calendar, Column, Kind, series};
-
-/// Numbers with at most this many different values can be groups, as ratings or classes are.
-const FEW_VALUES: usize = 12;
+use crate::text::language::number::without_marks;
 
 impl Reading<'_> {
     /// "By region and product".
@@ -15,7 +15,7 @@ impl Reading<'_> {
         // In "top 3 by rating", the rating is what is compared. "The average per ticket" is over all tickets.
         let is_compared = self[cue].text == "by" && self.parts[..cue].iter().any(|it| it.is_extreme());
         let is_per = self[cue].is_among(vocabulary::per()) && self.has(Cue::Average);
-        let is_class = |it: &Column| it.values.len() <= FEW_VALUES && it.decimals == 0 && !is_compared;
+        let is_class = |it: &Column| !it.is_unique() && it.decimals == 0 && !is_compared;
         let mut at = cue + 1;
         loop {
             let fits =
@@ -44,7 +44,7 @@ impl Reading<'_> {
             self.take_column(at, fits)?
         };
         self.add_group(column);
-        Ok(())
+        if self.query.limit.is_some() { has_one_spelling(column) } else { Ok(()) }
     }
 
     fn add_group(&mut self, column: &Column) {
@@ -58,16 +58,15 @@ impl Reading<'_> {
     /// "The languages and the number of channels for each" is grouped without saying by what.
     pub fn group_by_asked(&mut self, cue: usize) -> Result<(), Doubt> {
         let is_dangling = self.parts.iter().rfind(|it| it.role != Role::Break).is_some_and(|it| it.is(Cue::Each));
-        let is_needed = is_dangling || self.query.min_rows.or(self.query.max_rows).is_some();
         let mut asked = self.places(|it| it.asks_for(Column::is_label) && self.query.group_by.is_none());
-        asked.retain(|&at| is_needed || (at..cue).any(|it| self[it].role == Role::Break));
+        asked.retain(|&at| is_dangling || (at..cue).any(|it| self[it].role == Role::Break));
         asked.into_iter().try_for_each(|at| self.group_by(at, Column::is_label))
     }
 
     /// Gives a figure for each sheet, unless the question picks one: Budget and Actual do not add up.
     pub fn group_sheets(&mut self) -> Result<(), Doubt> {
         let query = &self.query;
-        let is_open = |it: &&Column| query.compute.is_some() && query.filters.iter().all(|own| own.column != it.name);
+        let is_open = |it: &&Column| query.filters.iter().all(|own| own.column != it.name);
         let Some(sheets) = self.subject.table.sheets().filter(is_open) else { return Ok(()) };
         match (&query.group_by, query.limit, &sheets.values[..]) {
             (Some(group), ..) if *group == sheets.name || series::are_periods(sheets) => {}
@@ -76,4 +75,13 @@ impl Reading<'_> {
         }
         Ok(())
     }
+}
+
+/// "Oak" and "Oak†" may be one value with a footnote, or two values.
+pub fn has_one_spelling(column: &Column) -> Result<(), Doubt> {
+    let marked: HashMap<_, _> =
+        column.values.iter().map(|it| (without_marks(&it.text), &it.text)).filter(|it| it.0 != *it.1).collect();
+    let twins =
+        column.values.iter().filter(|it| !it.is_blank()).find_map(|it| Some((&it.text, *marked.get(&*it.text)?)));
+    twins.map_or(Ok(()), |(bare, marked)| Err(Doubt::Either(bare.clone(), marked.clone())))
 }

@@ -18,14 +18,6 @@ const MOST_COLUMNS: usize = 60;
 
 impl<'a> Reading<'a> {
     pub fn match_by_meaning(&mut self) {
-        self.parts.dedup_by(|next, last| {
-            let joins = [&*last, &*next].iter().all(|it| it.role == Role::Unknown && !it.is_verb && !it.is_han());
-            if joins {
-                last.text += &format!(" {}", next.text);
-                last.words.append(&mut next.words);
-            }
-            joins
-        });
         // A name that the table lacks is not another word for one that it has, and one character says too little.
         let is_word = |it: &Part| !it.text.contains(char::is_uppercase) && it.text.chars().count() > 1;
         let unknown = self.places(|it| it.role == Role::Unknown && is_word(it) && !it.is_verb);
@@ -54,9 +46,6 @@ impl<'a> Reading<'a> {
         if as_rows > best {
             let is_enough = as_rows >= if is_counted && self.fit >= 1.0 { AKIN } else { SYNONYM };
             is_enough.then(|| (Role::Rows, Vec::new()))
-        } else if best >= AKIN && before.values.iter().any(|it| it.0 == column) {
-            // The "problems" of "printer problems".
-            Some((Role::Filler, Vec::new()))
         } else {
             (best >= SYNONYM && best - second.max(as_rows) >= MARGIN).then(|| (Role::Column, vec![column]))
         }

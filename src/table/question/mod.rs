@@ -24,7 +24,7 @@ use serde::{Deserialize, Serialize};
 use self::part::{Naming, Role};
 use self::reading::Reading;
 pub use self::vocabulary::{asks_to_compute, related_words};
-use super::{Query, Table};
+use super::{Condition, Query, Table};
 
 /// What a question is read against.
 #[derive(Clone, Copy)]
@@ -50,6 +50,8 @@ pub struct Interpretation {
     pub is_exact: bool,
     pub has_period: bool,
     pub query: Result<Query, Doubt>,
+    /// The same for each further figure that it asks for, as "the lowest and the highest" does.
+    pub further: Vec<Query>,
 }
 
 /// Why a question gives no query.
@@ -62,6 +64,8 @@ pub enum Doubt {
     Either(String, String),
     /// No row is of this period.
     Outside(String),
+    /// The last row, which is called so, may be the total of more rows than the table has.
+    Total(String),
     Unclear,
 }
 
@@ -70,7 +74,7 @@ pub fn read(question: &str, subject: Subject) -> Interpretation {
     let (fit, is_exhaustive, has_period) = (reading.fit, reading.is_exhaustive(), reading.has_period());
     let is_exact = reading.parts.iter().all(|it| it.role != Role::Value || it.naming == Naming::Whole);
     let query = reading.filters().and_then(|()| reading.operation()).and_then(|()| reading.finish());
-    Interpretation { fit, is_exhaustive, is_exact, has_period, query }
+    Interpretation { fit, is_exhaustive, is_exact, has_period, query, further: reading.further }
 }
 
 /// `earlier` with the conditions of a fragment such as "in March" in place of those on the same columns.
@@ -78,15 +82,13 @@ pub fn amend(earlier: &Query, fragment: &str, subject: Subject) -> Result<Query,
     let mut reading = Reading::of(fragment, subject);
     reading.earlier = earlier.filters.clone();
     reading.filters()?;
-    let measure = if earlier.column.is_some() { reading.named_measure(0)? } else { None };
-    reading.query.compute = earlier.compute;
+    // A column that the fragment names has to be the one that was asked about.
+    reading.query = Query { filters: reading.query.filters, day_first: reading.query.day_first, ..earlier.clone() };
     let new = reading.finish()?;
-    if new.filters.is_empty() && new.day_first.is_none() && measure.is_none() {
+    if new.filters.is_empty() && new.day_first.is_none() {
         return Err(Doubt::Unclear);
     }
-    let mut query = Query { offset: None, day_first: new.day_first.or(earlier.day_first), ..earlier.clone() };
-    query.filters.retain(|old| new.filters.iter().all(|condition| condition.column != old.column));
-    query.filters.extend(new.filters);
-    query.column = measure.map(|it| it.name.clone()).or(query.column);
-    Ok(query)
+    let is_kept = |old: &&Condition| new.filters.iter().all(|it| it.column != old.column);
+    let filters = earlier.filters.iter().filter(is_kept).chain(&new.filters).cloned().collect();
+    Ok(Query { filters, offset: None, day_first: new.day_first.or(earlier.day_first), ..new })
 }

@@ -13,8 +13,6 @@ use crate::text::language::is_han;
 const LONGEST_BYTES: usize = 120;
 /// Two words are compared only if they begin alike.
 const OPENING: usize = 3;
-/// Only a column of so few values is one of categories, for which other words are tried too.
-const CATEGORIES: usize = 50;
 
 type Cell<'a> = (&'a Column, &'a Value);
 
@@ -30,9 +28,8 @@ impl<'a> Names<'a> {
         let asked: Vec<_> = question.iter().enumerate().filter(|(_, word)| word.is_of_a_name()).collect();
         let mut values = Vec::new();
         for column in table.columns.iter().filter(|it| it.kind == Kind::Text) {
-            let is_category = column.values.len() <= CATEGORIES;
             let cells = column.values.iter().filter(|it| it.text.len() <= LONGEST_BYTES && !it.is_blank());
-            for cell in cells.filter(|it| is_category || may_match(&it.text, &asked)) {
+            for cell in cells.filter(|it| may_match(&it.text, &asked)) {
                 // "Hard" names all of `Hard (indoors)` too, and "Bo" all of `Ana; Bo`.
                 let is_item = |it: &&str| it.len() < cell.text.len() && !it.contains([')', '）']);
                 let items = cell.text.split([';', '(', '（', '、']).filter(is_item);
@@ -111,14 +108,13 @@ fn run(words: &[Word], name: &[Word]) -> Option<(usize, usize)> {
 fn stretch(asked: &[(usize, &Word)], cell: &[Word]) -> Option<(Range<usize>, Naming)> {
     let (first, word) = asked[0];
     let run = |from: usize| asked.iter().zip(&cell[from..]).take_while(|((_, it), own)| it.is_like(own)).count();
+    // "Rainy" and "Germans".
     let is_derived = |own: &Word| word.text.strip_prefix(own.singular()).is_some_and(|it| it.len() <= 3);
-    let is_kind =
-        |own: &Word| VOCABULARY.related(std::slice::from_ref(word)).iter().any(|it| !it.1 && it.0[0].text == own.text);
     let length = (0..cell.len()).map(run).max()?;
     let naming = if length == cell.len() { Naming::Whole } else { Naming::Partial };
     match cell {
         _ if length > 0 => Some((first..asked[length - 1].0 + 1, naming)),
-        [own] if (is_derived(own) && word.is_akin(own)) || is_kind(own) => Some((first..first + 1, Naming::Related)),
+        [own] if is_derived(own) && word.is_akin(own) => Some((first..first + 1, Naming::Partial)),
         _ => None,
     }
 }

@@ -1,19 +1,23 @@
 //! What a question wants done with the rows: a list, a count, a sum or an average.
 
 use super::Doubt;
+use super::groups::has_one_spelling;
 use super::part::{Naming, Part, Role};
 use super::reading::Reading;
 use super::tokens::Word;
 use super::vocabulary::{Cue, Extreme, VOCABULARY};
-use crate::table::{Aggregate, Calendar, Column, Compute, Kind, Order, Relation, number, words};
+use crate::table::column::Value;
+use crate::table::{Calendar, Column, Compute, Kind, Order, Query, Relation, words};
+use crate::text::language::number;
 
 impl<'a> Reading<'a> {
     pub fn operation(&mut self) -> Result<(), Doubt> {
         self.places(|it| it.is(Cue::Each)).into_iter().try_for_each(|at| self.grouping(at))?;
-        // "The average number of injuries" counts nothing.
+        // "The total number of injuries" and "how many hours on average" count nothing.
         for at in self.places(|it| it.is(Cue::Count)) {
-            let is_modified = self[at - 1].is_extreme() || matches!(self[at - 1].cue(), Some(Cue::Sum | Cue::Average));
-            self[at].is_used = is_modified && self[at + 1].names(Column::is_measure);
+            let is_modified = self[at - 1].is_extreme() || self[at - 1].is(Cue::Sum) || self.has(Cue::Average);
+            let is_han = self[at].is_han() && self.has(Cue::Average);
+            self[at].is_used = is_modified && (self[at + 1].names(Column::is_measure) || is_han);
         }
         let is_bound = |it: &Part| matches!(it.cue(), Some(Cue::Extreme(Extreme::Level | Extreme::Size, _)));
         let cues = self.places(|it| is_bound(it) || it.is(Cue::Sum) || it.is(Cue::Average));
@@ -26,36 +30,39 @@ impl<'a> Reading<'a> {
         let is_each = self.query.group_by.is_some() && self.query.limit.is_none() && cues.len() == 1 && !wants_rows;
         let is_figure = |at: &usize| cues.contains(at) && (is_each || cues.windows(2).any(is_and));
         match (&self.places(Part::is_extreme)[..], self.places(|it| it.is(Cue::Count)).first()) {
-            (extremes @ [first, ..], _) if !is_figure(first) => self.ranking(extremes)?,
-            ([], Some(&count)) if !self.has(Cue::Average) => self.counting(count)?,
-            _ if !cues.is_empty() => self.aggregates(&cues)?,
-            _ => self.listing()?,
+            (extremes @ [first, ..], _) if !is_figure(first) => self.ranking(extremes),
+            ([], Some(&count)) if !self.has(Cue::Average) => self.counting(count),
+            _ if !cues.is_empty() => self.aggregates(&cues),
+            _ => self.listing(),
         }
-        self.group_sheets()
     }
 
-    /// The column of numbers that is named nearest after `from`, or else before it.
-    pub fn named_measure(&mut self, from: usize) -> Result<Option<&'a Column>, Doubt> {
-        let named = self.places(|it| it.names(Column::is_measure)).into_iter();
-        let best =
-            named.min_by_key(|&at| (self[at].is_verb, self[at].naming < Naming::Partial, at < from, at.abs_diff(from)));
-        best.map(|at| self.take_column(at, Column::is_measure)).transpose()
-    }
-
-    /// The named one, or else the one that another word or a filter implies, or else the usual one.
+    /// The one that is named nearest after `from` or before it, or else one that a word implies, or else the usual one.
     pub fn measure(&mut self, from: usize) -> Result<&'a Column, Doubt> {
-        let named = self.named_measure(from)?.map(|it| vec![it]);
+        let distance =
+            |&at: &usize| (self[at].is_verb, self[at].naming < Naming::Partial, at < from, at.abs_diff(from));
+        if let Some(at) = self.places(|it| it.names(Column::is_measure)).into_iter().min_by_key(distance) {
+            return self.take_column(at, Column::is_measure);
+        }
         let others = self.parts[from..].iter().chain(&self.parts).filter(|it| it.role != Role::Value);
         let implied = others.map(|it| it.those(Column::is_measure)).find(|it| !it.is_empty());
-        named.or(implied).map_or_else(|| self.usual_measure(), |columns| self.only(columns))
+        implied.map_or_else(|| self.usual_measure(), |columns| self.only(columns))
     }
 
     /// With no name to go by: the only column of numbers, or else the one of money.
     pub fn usual_measure(&self) -> Result<&'a Column, Doubt> {
-        let place = |it: &Column| words::place_in(&it.name, words::amounts()).filter(|_| it.is_measure());
-        let is_money = |it: &Column| place(it).is_some() || it.units.iter().any(|it| number::is_currency(it));
-        let (totals, additive) =
-            (self.columns(|it| place(it) == Some(0)), self.columns(|it| is_money(it) && it.is_additive()));
+        // "The best time" is not said of the points, where the times are cells that cannot be read.
+        let opens_with_digit =
+            |it: &&Value| it.text.chars().find(|c| c.is_alphanumeric()).is_some_and(char::is_numeric);
+        let is_unread = |it: &Column| 2 * it.values.iter().filter(opens_with_digit).count() > it.values.len();
+        if self.parts.iter().any(|it| it.asks_for(|it| it.kind == Kind::Text && is_unread(it))) {
+            return Err(Doubt::Unclear);
+        }
+        let is_called = |it: &Column, names| it.is_measure() && words::holds(&it.name, names);
+        let is_money =
+            |it: &Column| is_called(it, words::amounts()) || it.units.iter().any(|it| number::is_currency(it));
+        let totals = self.columns(|it| is_called(it, words::whole_amounts()));
+        let additive = self.columns(|it| is_money(it) && it.is_additive());
         let usual = [self.columns(Column::is_measure), totals, additive].into_iter().find(|it| it.len() == 1);
         self.only(usual.unwrap_or(self.columns(is_money)))
     }
@@ -74,22 +81,20 @@ impl<'a> Reading<'a> {
         let row = self.parts.iter().find(|it| self.is_keyed && it.is_key() && is_name(it.values[0].0));
         let is_of_one = row
             .is_some_and(|it| compute == Compute::Count || (compute == Compute::Average && it.naming < Naming::Whole));
-        let aggregate = Aggregate { compute, column: column.map(|it| it.name.clone()) };
+        if is_of_one || (compute == Compute::Sum && (is_price || is_rule)) {
+            return Err(Doubt::Unclear);
+        }
+        self.group_sheets()?;
+        let query = Query { compute: Some(compute), column: column.map(|it| it.name.clone()), ..self.query.clone() };
         match self.query.compute {
-            _ if is_of_one || (compute == Compute::Sum && (is_price || is_rule)) => return Err(Doubt::Unclear),
-            None => (self.query.compute, self.query.column) = (Some(compute), aggregate.column),
-            Some(_) if self.query.aggregates().contains(&aggregate) => {}
-            Some(_) => self.query.also.push(aggregate),
+            None => self.query = query,
+            Some(_) => self.further.extend(Some(query).filter(|it| *it != self.query)),
         }
         Ok(())
     }
 
     fn aggregates(&mut self, cues: &[usize]) -> Result<(), Doubt> {
         self.group_by_asked(cues[0])?;
-        // "How many hours on average" asks for no count, unlike "the average number of orders".
-        for at in self.places(|it| it.is(Cue::Count)) {
-            self[at].is_used = self[at + 1].names(Column::is_measure) || self[at].is_han();
-        }
         for &at in cues {
             let compute = match self[at].role {
                 Role::Cue(Cue::Average) => Compute::Average,
@@ -163,9 +168,12 @@ impl<'a> Reading<'a> {
         if is_guessed || column.is_some_and(|it| it.kind == Kind::Text && picks(it) && it.repeats()) {
             return Err(Doubt::Unclear);
         }
+        column.map_or(Ok(()), has_one_spelling)?;
         let column = column.filter(|it| !it.is_unique() || it.values.iter().any(|it| it.is_blank()));
         // "How many models" may mean the rows, unless the table's name or its key says that they are something else.
-        let is_of_rows = |it: &Column| self[at].role == Role::Rows || !(self.rows_are_named() || it.kind == Kind::Date);
+        let has_key = self.subject.table.columns.first().is_some_and(|it| it.is_key() && !it.is_dated());
+        let are_named = has_key || self.title().last().is_some_and(Word::is_plural);
+        let is_of_rows = |it: &Column| self[at].role == Role::Rows || !(are_named || it.kind == Kind::Date);
         if column.is_some_and(|it| !it.is_unique() && is_of_rows(it)) && !self.has(Cue::Distinct) {
             let (rows, different) = if self[at].is_han() { ("记录", "不同的") } else { ("rows", "different ") };
             return Err(Doubt::Either(format!("\"{rows}\""), format!("\"{different}{}\"", self[at].text)));
@@ -173,17 +181,8 @@ impl<'a> Reading<'a> {
         self.compute(if column.is_some() { Compute::CountDistinct } else { Compute::Count }, column)
     }
 
-    fn rows_are_named(&self) -> bool {
-        let first = self.subject.table.columns.first();
-        first.is_some_and(|it| it.is_key() && !it.is_dated()) || self.title().last().is_some_and(Word::is_plural)
-    }
-
     /// A question that names no computation may still imply one, as "spend by team" does.
     fn listing(&mut self) -> Result<(), Doubt> {
-        if self.query.min_rows.or(self.query.max_rows).is_some() {
-            self.group_by_asked(0)?;
-            self.query.group_by.as_ref().ok_or(Doubt::Unclear)?;
-        }
         let labels = self.places(|it| it.asks_for(Column::is_label) && !it.names(Column::is_measure));
         let (how_much, lists) = (self.has(Cue::HowMuch), self.has(Cue::List));
         if self.query.group_by.is_some() {
@@ -223,10 +222,6 @@ impl<'a> Reading<'a> {
         }
         self.query.column = only.map(|&at| self[at].columns[0].name.clone());
         let lists_all = lists && rows.len() + labels.len() + measures.len() > 0;
-        if self.is_keyed || lists_all || (is_filtered && (asks || !rows.is_empty())) {
-            Ok(())
-        } else {
-            Err(Doubt::Unclear)
-        }
+        (self.is_keyed || lists_all || (is_filtered && (asks || !rows.is_empty()))).then_some(()).ok_or(Doubt::Unclear)
     }
 }

@@ -1,19 +1,20 @@
 //! A superlative: of rows, or of the counts, sums or averages of groups.
 
 use super::Doubt;
-use super::part::{Part, Role};
+use super::part::{Naming, Part, Role};
 use super::reading::Reading;
 use super::vocabulary::{self, Cue, Extreme, VOCABULARY};
-use crate::table::{Calendar, Column, Compute, Order, words};
+use crate::table::{Calendar, Column, Compute, Kind, Order, words};
 
 impl<'a> Reading<'a> {
     pub fn ranking(&mut self, cues: &[usize]) -> Result<(), Doubt> {
         // In "top 3 cheapest", the later word says how.
         let said: Vec<_> = cues.iter().copied().filter(|&it| !self[it].is_among(vocabulary::top())).collect();
         let at = *said.first().unwrap_or(&cues[0]);
-        // "The top team in each month" is beyond this grammar.
-        let is_grouped = self.query.group_by.is_some() || self.query.min_rows.or(self.query.max_rows).is_some();
-        let is_plain = !is_grouped && said.iter().all(|&it| self[it].role == self[at].role);
+        // "The top team in each month" and "the total of the top 3" are beyond this grammar, and one row has no rank.
+        let is_added = |it: &Part| it.is(Cue::Sum) && !it.is_han() && self.query.limit > Some(1);
+        let is_beyond = self.query.group_by.is_some() || self.is_keyed || self.parts[..at].iter().any(is_added);
+        let is_plain = !is_beyond && said.iter().all(|&it| self[it].role == self[at].role);
         let (Role::Cue(Cue::Extreme(kind, order)), true) = (self[at].role, is_plain) else {
             return Err(Doubt::Unclear);
         };
@@ -40,9 +41,9 @@ impl<'a> Reading<'a> {
         let follows_rows = (subject..at).any(|it| is_rows(&self[it]) && !self[it].is_han());
         let is_of_one =
             self.has(Cue::Single) || (!counts && (follows_rows || (kind != Extreme::Amount && is_rows(&self[object]))));
+        let shares = |it: &Column, span| it.repeats() || (it.kind == Kind::Date && span != Calendar::Day);
         let has_group = match self[subject].role {
-            Role::Cue(Cue::Calendar(Calendar::Day)) => self.columns(Column::is_dated).iter().any(|it| it.repeats()),
-            Role::Cue(Cue::Calendar(_)) => true,
+            Role::Cue(Cue::Calendar(span)) => self.columns(Column::is_dated).first().is_none_or(|it| shares(it, span)),
             role => role != Role::Rows && !is_of_one && !self[subject].those(Column::repeats).is_empty(),
         };
         let column = if counts { None } else { Some(self.ranked_measure(at, kind)?) };
@@ -53,6 +54,11 @@ impl<'a> Reading<'a> {
             self.group_by(subject, Column::repeats)?;
             let compute = if says_average { Compute::Average } else { Compute::Sum };
             return self.compute(if counts { Compute::Count } else { compute }, column);
+        }
+        // "The year with the largest quantity" may be that of the largest sum, or that of the largest row.
+        if let Some(Column { name, .. }) = column.filter(|it| has_group && !is_of_one && it.is_additive()) {
+            let (sum, one) = if self[at].is_han() { ("总", "单笔") } else { ("total ", "single ") };
+            return Err(Doubt::Either(format!("\"{sum}{name}\""), format!("\"{one}{name}\"")));
         }
         // A sum or an average is of a group, and nothing here is known to say who a row is of.
         let needs_group = says_average || (adds && !is_of_one && self[subject].is(Cue::Who));
@@ -89,7 +95,7 @@ impl<'a> Reading<'a> {
             _ => self.measure(at)?,
         };
         // The highest rank may be the first or the last.
-        if words::holds(&column.name, words::ranks()) { Err(Doubt::Unclear) } else { Ok(column) }
+        if column.is_rank() { Err(Doubt::Unclear) } else { Ok(column) }
     }
 
     /// The oldest has the greatest age, or the earliest date.
@@ -107,6 +113,10 @@ impl<'a> Reading<'a> {
             _ if self[at + 1].names(Column::is_measure) => None,
             _ => self.date_column(at)?,
         };
+        // "The first" of all rows may be the top one, and the "latest" of a column `Latest visit` only its name.
+        let is_of_list = self[at].is_among(vocabulary::ordinals()) && self.query.filters.is_empty();
+        let is_name = |it: &Column| self[at].naming == Naming::Partial && self[at].columns.contains(&it);
+        let column = column.filter(|it| (!is_of_list || it.is_in_order()) && !(is_name(it) && self.has_period()));
         self.query.column = Some(column.ok_or(self.unknown(at))?.name.clone());
         Ok(())
     }

@@ -17,9 +17,10 @@ pub struct Reading<'a> {
     pub parts: Vec<Part<'a>>,
     /// The common verbs, which only link the other parts.
     pub verbs: Vec<Part<'a>>,
-
     pub fit: f32,
     pub query: Query,
+    /// One for each figure after the first.
+    pub further: Vec<Query>,
     /// Whether the filters name one row.
     pub is_keyed: bool,
     /// The conditions of the question that this one follows up on.
@@ -51,8 +52,8 @@ impl<'a> Reading<'a> {
             (Role::Column | Role::Cue(Cue::Extreme(..)), _) if !part.columns.is_empty() => 0.4,
             _ => 0.0,
         });
-        let (fit, query) = (fit.sum(), Query::default());
-        let mut it = Self { subject, parts, verbs: Vec::new(), fit, query, is_keyed: false, earlier: Vec::new() };
+        let (fit, (verbs, query, further, earlier)) = (fit.sum(), Default::default());
+        let mut it = Self { subject, parts, verbs, fit, query, further, is_keyed: false, earlier };
         (1..it.parts.len()).for_each(|at| it[at].is_verb = it.is_verb(at));
         it.match_by_meaning();
         it.tidy();
@@ -121,12 +122,10 @@ impl<'a> Reading<'a> {
         // Of a table of figures, "which" and "how much" ask about all rows, unless one row is named.
         let is_of_data = !self.columns(Column::is_measure).is_empty() && !self.parts.iter().any(Part::is_key);
         // "How long", where no column has a length, has to be worked out.
-        let lacks_measure = (1..self.parts.len()).any(|at| self.asks_how(at));
-        lacks_measure || self.parts.iter().filter_map(Part::cue).any(|cue| is_of_data || !is_plain(cue))
-    }
-
-    fn asks_how(&self, at: usize) -> bool {
-        self[at].role == Role::Unknown && self[at - 1].is_among("how") && VOCABULARY.knows(&self[at].words)
+        let lacks_measure =
+            |it: &[Part]| it[0].is_among("how") && it[1].role == Role::Unknown && VOCABULARY.knows(&it[1].words);
+        self.parts.windows(2).any(lacks_measure)
+            || self.parts.iter().filter_map(Part::cue).any(|cue| is_of_data || !is_plain(cue))
     }
 
     /// The words of the table's name, without any number or extension.
@@ -181,22 +180,10 @@ impl<'a> Reading<'a> {
         if self[at].is(Cue::Beyond) { Doubt::Unclear } else { Doubt::Unknown(self[at].text.clone()) }
     }
 
-    /// Fails on the first word that nothing accounts for. Where one row is shown whole, a word does no harm beside the
-    /// name of the column that picks the row, as the verb of "which team did Ana join", or in "how long is the term".
-    pub fn check_words(&self) -> Result<(), Doubt> {
-        let is_harmless = |&at: &usize| {
-            let is_verb = self[at - 1].role == Role::Value && self[at].is_verb;
-            let picks = self[at + 1].role == Role::Column && (self[at + 1].is_used || self.asks_how(at));
-            self.is_keyed && (is_verb || picks) && !self[at].text.contains(|c: char| c.is_uppercase() || c == ' ')
-        };
-        let lost = self.places(|it| it.role == Role::Unknown).into_iter().find(|at| !is_harmless(at));
-        lost.map_or(Ok(()), |at| Err(self.unknown(at)))
-    }
-
     /// Fails if a part is left over that could have changed the result.
     pub fn finish(&self) -> Result<Query, Doubt> {
         let query = &self.query;
-        let measured = query.also.iter().flat_map(|it| &it.column).chain(&query.column);
+        let measured = self.further.iter().flat_map(|it| &it.column).chain(&query.column);
         let names: Vec<_> = query.filters.iter().map(|it| &it.column).chain(measured).chain(query.groups()).collect();
         let in_play = self.columns(|it| names.contains(&&it.name));
         let has_measure = in_play.iter().any(|it| it.is_measure());
@@ -214,7 +201,7 @@ impl<'a> Reading<'a> {
             Role::Column if part.naming == Naming::Similar => {
                 shows_rows && (self.is_keyed || self[at - 1].cue().is_some())
             }
-            Role::Column if shows_rows => true,
+            Role::Column if shows_rows && (query.compute.is_none() || !part.names(Column::is_measure)) => true,
             Role::Column if part.names(Column::is_measure) => has_measure && (part.is_verb || part.is_common()),
             Role::Column => part.names(names_rows) || acts(part) || (part.naming < Naming::Whole && is_link(part)),
             Role::Cue(Cue::Calendar(_)) => shows_rows || self.has_period(),

@@ -131,15 +131,12 @@ pub const MEASURES: &[(&str, &str)] = &[
     ("分 最好 最差", "评分 得分 分数 成绩"),
 ];
 
-/// The same for columns and values of text.
+/// The same for columns of text.
 #[rustfmt::skip]
 pub const KINDS: &[(&str, &str)] = &[
     ("who whom whos person people", "name employee assignee owner person by staff manager customer"),
     ("where", "location city town place site venue country region"),
     ("when", "date year"),
-    ("kind type", "type category kind class"),
-    ("woman women female", "female f"),
-    ("man men male", "male m"),
     ("谁 人", "姓名 负责人 员工 人 员 师"),
     ("哪里 哪儿 地方", "地点 位置 城市 仓库 地区"),
     ("什么时候 何时", "日期 时间"),

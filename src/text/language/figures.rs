@@ -15,6 +15,7 @@ use super::cues;
 use super::english::figures as english;
 use super::figure::scale;
 pub use super::figure::{Figure, Scale};
+use super::number::{CURRENCY_SIGNS, Written};
 use super::units::{Measure, Unit};
 use crate::text::static_pattern;
 
@@ -27,21 +28,32 @@ cues! {
     scale_note:
         concat!(
             r"\b(thousand|million|billion)s\b|(?:[($€£¥]|\bin|\b(?-i:[A-Z]{3})) ?(thousand|million|billion)\b|",
-            r"(?:[$€£¥] ?|\b(?-i:[A-Z]{3}) )(mn?|bn|k)\b|[$€£¥'’](000)s?\b",
+            r"(?:[$€£¥] ?|\b(?-i:[A-Z]{3}) )(mn?|bn|k)\b|[$€£¥'‘’(](000)s?\b|\bin (000)s\b",
         ),
-        r"(?:^|[(:/,]|单位为?|人民币) ?(百万|[千万亿])(?:[美欧港]?元|[吨人股])";
+        r"(?:^|[(:/,]|单位为?|人民币) ?((?:百万|[千万亿])(?:[美欧港]?元|[吨人股]))";
 }
-
-const CURRENCY_SIGNS: [char; 4] = ['$', '€', '£', '¥'];
 
 impl Scale {
     /// `text` is normalised.
     pub fn noted_in(text: &str) -> Option<Self> {
-        let word = scale_note().captures(text)?.iter().skip(1).flatten().next()?;
+        let word = noted_word(text)?;
         let names = static_pattern!("[$€£¥]|[A-Za-z]+|[美欧港]?元").find_iter(text);
         let currency = names.filter_map(|name| Unit::named(&name.as_str().to_lowercase())).find(|it| it.is_currency());
-        Some(Self { factor: scale(word.as_str()), currency })
+        Some(Self { factor: scale(word), currency })
     }
+
+    /// The same as it would follow a figure: " million" for "in $m", or 万元.
+    pub fn suffix_in(text: &str) -> Option<String> {
+        let text = normalised(text);
+        let word = noted_word(&text)?;
+        let english =
+            ["thousand", "million", "billion"].into_iter().find(|it| word.is_ascii() && scale(it) == scale(word));
+        Some(english.map_or_else(|| word.to_owned(), |it| format!(" {it}")))
+    }
+}
+
+fn noted_word(text: &str) -> Option<&str> {
+    Some(scale_note().captures(text)?.iter().skip(1).flatten().next()?.as_str())
 }
 
 impl Figure {
@@ -55,7 +67,7 @@ impl Figure {
 }
 
 static DIGITS: LazyLock<Regex> = LazyLock::new(|| {
-    let number = r"(?<whole>[0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(?:\.(?<decimals>[0-9]+))?";
+    let number = r"(?<digits>(?:[0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]+)?)";
     let scale = format!(r"(?:\s?{}|\s?(?<scale>{}|{}))?", chinese::NOT_A_SCALE, english::SCALE, chinese::SCALE);
     Regex::new(&format!("{number}{scale}")).expect("a valid pattern")
 });
@@ -90,15 +102,15 @@ pub fn all(text: &str) -> Vec<Figure> {
     let text = normalised(text);
     let mut figures = Vec::new();
     for found in DIGITS.captures_iter(&text) {
-        let (whole, decimals) = (found.get_match(), found.name("decimals").map_or("", |digits| digits.as_str()));
-        let Ok(number) = format!("{}.{decimals}", found["whole"].replace(',', "")).parse::<f64>() else { continue };
+        let whole = found.get_match();
+        let Some((number, decimals)) = Written::of(&found["digits"]).and_then(|it| it.value(false)) else { continue };
         // Only in a sum of money is an `m` a million.
         let is_money = text[..whole.start()].trim_end().ends_with(CURRENCY_SIGNS);
         let letter = static_pattern!(r"^ ?[mbB](?-u:\b)").find(&text[whole.end()..]).filter(|_| is_money);
         let scale = found.name("scale").or(letter).map_or(1.0, |words| scale(words.as_str()));
         let end = whole.end() + letter.map_or(0, |letter| letter.end());
         figures.push(Figure {
-            step: scale / 10f64.powi(decimals.len().min(12) as i32),
+            step: scale / 10f64.powi(decimals.min(12) as i32),
             // The minutes of "9:00" say nothing that "9" does not.
             doubtful: whole.as_str() == "00",
             at: whole.start(),

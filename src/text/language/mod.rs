@@ -8,6 +8,7 @@ mod chinese;
 mod english;
 mod figure;
 pub mod figures;
+pub mod number;
 mod numerals;
 mod scanner;
 pub mod units;

@@ -75,10 +75,7 @@ impl Tool for QueryTable {
         let (outcome, read) =
             held.table().run(context, &self.query).map_err(|fault| account::error(fault, Some(table), language))?;
         let is_empty = outcome.used.is_empty() || outcome.body == Body::Groups(Vec::new());
-        if is_empty
-            && (outcome.query.compute != Some(Compute::Count)
-                || outcome.query.min_rows.or(outcome.query.max_rows).is_some())
-        {
+        if is_empty && outcome.query.compute != Some(Compute::Count) {
             let (what, total) = (&wording::summary(&outcome.query, held.table(), language), held.table().rows.len());
             return Err(ToolError::not_found(language.say(Message::NoRows { what, table, total })));
         }
@@ -97,10 +94,10 @@ impl QueryTable {
             (Body::Rows(rows), _) => sheet_of_rows(held.table(), rows),
             (Body::Groups(groups), _) => {
                 let cell = |plain: &String| plain.parse().map_or_else(|_| Cell::Text(plain.clone()), Cell::Real);
-                let row = |Group { labels, figures }: &Group| {
-                    labels.iter().cloned().chain(figures.iter().map(|it| Some(cell(&it.as_ref()?.plain)))).collect()
+                let row = |Group { labels, figure }: &Group| {
+                    labels.iter().cloned().chain([figure.as_ref().map(|it| cell(&it.plain))]).collect()
                 };
-                let columns = outcome.query.groups().cloned().chain(wording::figures(&outcome.query, language));
+                let columns = outcome.query.groups().cloned().chain([wording::figure(&outcome.query, language)]);
                 Sheet { columns: columns.collect(), rows: groups.iter().map(row).collect() }
             }
         })
@@ -142,21 +139,18 @@ fn result(held: &DocumentTable, outcome: Outcome, read: &[&Column], language: La
             shown = asked.map(|column| column.shown(*only)).filter(|text| !text.is_empty());
             (table.column_names(), vec![whole(only)], 1)
         }
-        (Body::Groups(groups), _) if query.groups().count() + query.also.len() > 0 => {
-            let row = |Group { labels, figures }: &Group| {
+        (Body::Groups(groups), _) if query.groups().count() > 0 => {
+            let row = |Group { labels, figure }: &Group| {
                 let labels = labels
                     .iter()
                     .map(|it| it.as_ref().map_or_else(|| language.say(Message::EmptyCell), |it| it.to_string()));
-                labels
-                    .chain(figures.iter().map(|it| it.as_ref().map_or("—".to_owned(), |it| it.shown.clone())))
-                    .collect()
+                labels.chain([figure.as_ref().map_or("—".to_owned(), |it| it.shown.clone())]).collect()
             };
-            let is_partial = query.limit.or(query.min_rows).or(query.max_rows).is_some();
-            is_grouped = query.also.is_empty();
-            let number = |group: &Group| group.figures[0].as_ref()?.plain.parse().ok();
-            numbers = groups.iter().skip(offset).take(PAGE).filter(|_| is_grouped).map(number).collect();
-            shown = shown.filter(|_| is_grouped && !is_partial && query.compute != Some(Compute::Distinct));
-            let columns = query.groups().cloned().chain(wording::figures(query, language)).collect();
+            is_grouped = true;
+            let number = |group: &Group| group.figure.as_ref()?.plain.parse().ok();
+            numbers = groups.iter().skip(offset).take(PAGE).map(number).collect();
+            shown = shown.filter(|_| query.limit.is_none() && query.compute != Some(Compute::Distinct));
+            let columns = query.groups().cloned().chain([wording::figure(query, language)]).collect();
             (columns, groups.iter().skip(offset).take(PAGE).map(row).collect(), groups.len())
         }
         (Body::Rows(rows), _) => {

@@ -1,38 +1,29 @@
 //! Says in words what a query computes.
 
 use super::words::Message;
-use crate::table::{Aggregate, Column, Compute, Condition, Kind, Order, Query, Table};
+use crate::table::{Column, Compute, Condition, Kind, Order, Query, Table};
 use crate::text::language::Language;
 
-/// "Sum of Amount", for each figure.
-pub fn figures(query: &Query, language: Language) -> Vec<String> {
-    let worded = |Aggregate { compute, column }| {
-        let compute = if compute == Compute::Distinct { Compute::Count } else { compute };
-        language.say(Message::Computed { compute, column: &column.unwrap_or_default() })
-    };
-    query.aggregates().into_iter().map(worded).collect()
+/// "Sum of Amount".
+pub fn figure(query: &Query, language: Language) -> String {
+    let compute = query.compute.filter(|it| *it != Compute::Distinct).unwrap_or(Compute::Count);
+    language.say(Message::Computed { compute, column: query.column.as_deref().unwrap_or_default() })
 }
 
 /// "Sum of Amount by Team where Kind is Travel".
 pub fn summary(query: &Query, table: &Table, language: Language) -> String {
     let column = query.column.as_deref().unwrap_or_default();
-    let (figures, groups) =
-        (language.say(Message::And { items: &figures(query, language) }), Vec::from_iter(query.groups().cloned()));
+    let (figure, groups) = (figure(query, language), Vec::from_iter(query.groups().cloned()));
     let what = match (query.compute, &groups[..], query.order) {
         (Some(Compute::Distinct), [column], _) => {
             language.say(Message::Computed { compute: Compute::Distinct, column })
         }
-        (Some(_), [], _) => figures,
+        (Some(_), [], _) => figure,
         (Some(_), items, order) => {
             let what =
-                &language.say(Message::GroupedBy { what: &figures, group: &language.say(Message::And { items }) });
-            match (query.limit, query.min_rows, query.max_rows) {
-                (Some(limit), ..) => {
-                    language.say(Message::Leading { what, limit, order: order.unwrap_or(Order::Descending) })
-                }
-                (_, None, None) => what.clone(),
-                (_, least, most) => language.say(Message::GroupsOf { what, least: least.unwrap_or(1), most }),
-            }
+                &language.say(Message::GroupedBy { what: &figure, group: &language.say(Message::And { items }) });
+            let order = order.unwrap_or(Order::Descending);
+            query.limit.map_or_else(|| what.clone(), |limit| language.say(Message::Leading { what, limit, order }))
         }
         (None, _, Some(order)) => {
             let is_date = table.columns.iter().any(|it| it.name == column && it.kind == Kind::Date);

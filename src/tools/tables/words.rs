@@ -16,9 +16,6 @@ messages! {
     Computed { compute: Compute, column: &'a str } => { english::computed(compute, column) },
         { chinese::computed(compute, column) };
     And { items: &'a [String] } => { items.join(" and ") }, { items.join("和") };
-    GroupsOf { what: &'a str, least: usize, most: Option<usize> } =>
-        ("{what}, for those with {least} {} rows", most.map_or("or more".to_owned(), |most| format!("to {most}"))),
-        ("{what}，取有 {least} {}的", most.map_or("行及以上".to_owned(), |most| format!("到 {most} 行")));
     SqlTable { name: &'a str, source: &'a str, rows: usize } => ("{name} is {source}, with {}.", counted(rows, "row")),
         "{name} 是 {source}，共 {rows} 行。";
     GroupedBy { what: &'a str, group: &'a str } => "{what} by {group}", "按{group}统计的{what}";

@@ -39,9 +39,10 @@ fn each_kind_of_question_gets_its_figure_and_says_what_was_computed() {
         ("Which bike was J-4?", "Bike where Job is J-4: Folding,"),
         ("Which is the oldest job?", "| J-1 |"),
         ("total hours by mechanic and bike", "| Ana Ruiz | Road | 2.0 |"),
-        ("lowest and highest labour cost", "| $15.00 | $120.00 |"),
-        ("Which mechanics have at least 2 jobs?", "| Ana Ruiz | 3 |"),
+        ("lowest and highest labour cost", "Least Labour Cost: $15.00"),
+        ("lowest and highest labour cost", "Greatest Labour Cost: $120.00"),
         ("How many jobs were above labour cost 100?", "Labour Cost is more than 100: 2,"),
+        ("How many jobs had 4 hours and 120 labour cost?", "Hours is 4 and Labour Cost is 120: 2,"),
         ("What kinds of bike did Ana work on?", "| Cargo | 1 |"),
         ("How many jobs took more than 90 minutes?", "Hours is more than 1.5: 3,"),
     ] {
@@ -78,6 +79,11 @@ fn a_word_that_matches_nothing_or_two_things_gets_no_figure() {
         ("How many jobs took more than 90 km?", "\"km\""),
         ("How many jobs has J-4?", "could not tell what to compute"),
         ("What is the median of the hours?", "could not tell what to compute"),
+        ("Which mechanics have at least 2 jobs?", "could not tell what to compute"),
+        ("Which bikes with hours over 1 have more than one job?", "could not tell what to compute"),
+        ("How many hours were worked over the whole of 2026?", "could not tell what to compute"),
+        ("What is the total of the parts cost and labour cost for J-1?", "\"labour cost\""),
+        ("What is the total labour cost of the top 3 jobs?", "could not tell what to compute"),
         ("How many hours did Ana waste?", "\"waste\""),
         ("Which mechanic scored the most?", "\"scored\""),
         ("Which mechanic came first?", "\"first\""),
@@ -101,6 +107,90 @@ fn a_count_that_may_be_of_rows_or_of_different_values_is_asked_about() {
     ask(&kb, "query_table", "How many drivers are there?").says(&["Driver: 2,"]);
     ask(&kb, "query_table", "How many rows are diesel?").says(&["Diesel (hybrid)", ": 2,"]);
     assert_eq!(ask(&kb, "search_knowledge", "How many rows in fleet.csv have a fee over £3?").status, "not_found");
+}
+
+#[test]
+fn each_of_several_figures_has_its_own_account_and_is_followed_up() {
+    let kb = holding(&[("repairs.csv", REPAIRS)]);
+    let say = |words| kb.json(&["ask", "--session", "s", words])["answer"].as_str().unwrap().to_owned();
+    let both = say("What are the average hours and the total parts cost?");
+    assert!(
+        both.contains("2.17, from 6 of 6") && both.contains("$1,299.80, from 5 of 6") && both.contains("TBC"),
+        "{both}"
+    );
+    let february = say("And in February?");
+    assert!(february.contains(": 2.25,") && february.contains(": $1,204.70,"), "{february}");
+}
+
+#[test]
+fn a_question_with_two_readings_gets_no_figure_until_it_has_one() {
+    let barges = "Year,Yard,Quantity\n2001,Deal,9\n2003,Rye,6\n2003,Rye,7\n";
+    let cups = "Season,Club\n2000,Elm\n2001,Oak\n2002,Oak†\n2003,Elm\n2004,Ash[2]\n";
+    let race = "Rank,Rider,Time,Points\n1,Ana,1:02:10,25\n2,Bo,1:04:00,20\n3,Cy,1:09:30,16\n";
+    let staff = "Name,Joined\nAna,2019-04-01\nBo,2011-09-12\nCy,2015-01-05\n";
+    let prizes = "Prize,Work\nGold,Ida Voss\nSilver,Ida Voss\nBronze,Night Song\n";
+    let stock = "品名,最近入库日期\n螺丝,2025-02-03\n螺母,2025-02-20\n垫片,2025-03-01\n";
+    let markets = "Rank,Country,Sales\n1,Peru,50\n2,Chad,40\n3,Fiji,30\n4,Mali,20\n5,Oman,10\n-,World,900\n";
+    for (name, table, doubtful, reason, plain, figure) in [
+        (
+            "barges",
+            barges,
+            "Which year had the largest quantity?",
+            "\"total Quantity\" and \"single Quantity\"",
+            "Which year had the largest total quantity?",
+            "| 2003 | 13 |",
+        ),
+        (
+            "barges",
+            barges,
+            "Which yard had the largest quantity?",
+            "both",
+            "Which yard had the largest single quantity?",
+            "| Deal |",
+        ),
+        ("cups", cups, "How many different clubs are there?", "Oak and Oak†", "How many rows are Oak?", ": 2,"),
+        ("cups", cups, "Which club is the most common?", "Oak and Oak†", "Which club was the latest?", "Ash"),
+        (
+            "race",
+            race,
+            "How many riders have a rank above 2?",
+            "\"2\"",
+            "How many riders have points above 20?",
+            ": 1,",
+        ),
+        (
+            "race",
+            &race.replace("Rank", "Id"),
+            "Who had the lowest time?",
+            "could not tell",
+            "Which rider had the most points?",
+            "| Ana |",
+        ),
+        ("staff", staff, "What is the first name listed?", "\"first\"", "Which name is the earliest?", "| Bo |"),
+        (
+            "ida-voss",
+            prizes,
+            "How many prizes did Ida Voss get?",
+            "both Work and",
+            "How many prizes have the work Ida Voss?",
+            ": 2,",
+        ),
+        ("库存", stock, "最近一次入库在2025年2月的有哪些？", "最近", "2025年2月入库的有哪些？", "螺丝"),
+        (
+            "markets",
+            markets,
+            "What are the total sales?",
+            "\"excluding World\"",
+            "total sales excluding World",
+            ": 150,",
+        ),
+    ] {
+        let kb = holding(&[(&format!("{name}.csv"), table)]);
+        let reply = ask(&kb, "search_knowledge", doubtful);
+        assert_eq!(reply.status, "not_found", "{doubtful}");
+        reply.says(&[reason]);
+        ask(&kb, "query_table", plain).says(&[figure]);
+    }
 }
 
 #[test]
@@ -199,7 +289,11 @@ fn a_chat_model_may_state_the_figure_that_it_queried_and_no_other() {
         let query = call("query_table", json!({"table": "repairs.csv", "compute": "sum", "column": "Labour Cost"}));
         Scripted::saying(Format::Ollama, [query, text(words)]).ask(&kb, "What is the total labour cost?")
     };
-    assert_eq!(reply("Labour came to $390. [1]")["answer"], "Labour came to $390. [1]");
+    let stated = reply("Labour came to $390. [1]");
+    assert!(
+        stated["answer"].as_str().unwrap().starts_with("Labour came to $390. [1]\n\nSum of Labour Cost"),
+        "{stated}"
+    );
     let corrected = reply("Labour came to $410. [1]");
     assert!(
         corrected["planner"] == "builtin" && corrected["answer"].as_str().unwrap().contains("$390.00"),

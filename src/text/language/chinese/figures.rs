@@ -8,7 +8,7 @@ use super::numerals;
 use crate::text::language::Sentence;
 use crate::text::language::figure::{Figure, scale};
 
-pub const SCALE: &str = "[百千]?[万亿]|[百千]";
+pub const SCALE: &str = "[百千]?[万亿萬億]|[百千]";
 pub const AFTER_HOUR: &[&str] = &["点", "时"];
 pub const NOT_A_SCALE: &str = "千[米克瓦卡]";
 pub const MEASURES: &str = "天日号年月周个元块人名位次小分秒岁倍折点度条份张页米公晚项台件层";

@@ -1,10 +1,22 @@
-//! Numbers as people type them in cells: `$1,204.50`, `12,5`, `3.2万`, `(40)`, `15%`, `3 kg`.
+//! Numbers as people type them: `$1,204.50`, `12,5`, `3.2万`, `(40)`, `15%`, `3 kg`. Tables, the cells of reports and
+//! the figures of a sentence all get their values here.
 
 use std::borrow::Cow;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::words;
+use super::chinese::figures as chinese;
+use super::english::figures as english;
+use super::figure::scale;
+use super::phrases;
+use crate::text::static_pattern;
+
+phrases! {
+    currencies: "$|€|£|¥|₹|₩|₽|us$|a$|c$|hk$|nz$|s$|r$|nt$|usd|eur|gbp|cny|rmb|jpy|inr|chf|cad|aud|hkd|sek|nok|dkk|kr|zł",
+        "元|人民币|美元|欧元|港元";
+}
+
+pub const CURRENCY_SIGNS: [char; 5] = ['$', '€', '£', '¥', '₹'];
 
 const MAX_BYTES: usize = 64;
 const MAX_UNIT_CHARS: usize = 10;
@@ -27,8 +39,8 @@ impl Written {
         if cell.len() > MAX_BYTES {
             return None;
         }
-        let narrow = narrowed(cell);
-        let text = narrow.trim().trim_start_matches('\'').trim_end_matches('*');
+        let narrow = without_marks(cell);
+        let text = narrow.trim_start_matches('\'');
         let start = text.find(|c: char| c.is_ascii_digit())?;
         let start =
             start - usize::from(text[..start].ends_with('.') && !text[..start - 1].ends_with(char::is_alphabetic));
@@ -93,8 +105,22 @@ impl Written {
     }
 }
 
-/// In ASCII where it can be, and without the marks of footnotes. The ² of m² is none.
-fn narrowed(cell: &str) -> Cow<'_, str> {
+/// Whether most of those that prove their decimal mark have a comma.
+pub fn has_comma<'a>(numbers: impl Iterator<Item = &'a Written>) -> Option<bool> {
+    majority(numbers.filter_map(Written::shows_comma))
+}
+
+/// Nothing for a tie.
+pub fn majority(votes: impl Iterator<Item = bool>) -> Option<bool> {
+    let lead: i64 = votes.map(|vote| if vote { 1 } else { -1 }).sum();
+    (lead != 0).then_some(lead > 0)
+}
+
+/// In ASCII where it can be, and without the marks of footnotes, such as `†`, `*` and `[2]`. The ² of m² is none.
+pub fn without_marks(cell: &str) -> Cow<'_, str> {
+    let marks =
+        cell.contains(['*', ']']).then(|| static_pattern!(r"(?:\*| |\[[0-9a-z]{1,3}\])+$").find(cell)).flatten();
+    let cell = cell[..marks.map_or(cell.len(), |it| it.start())].trim();
     if cell.is_ascii() {
         return cell.into();
     }
@@ -109,11 +135,11 @@ fn narrowed(cell: &str) -> Cow<'_, str> {
         }
     }
     // A comma may have stood between two marks.
-    narrow.trim_end_matches(',').to_owned().into()
+    narrow.trim_start().trim_end_matches([',', '*', ' ']).to_owned().into()
 }
 
 pub fn is_currency(unit: &str) -> bool {
-    !unit.is_empty() && words::is_among(unit, words::currencies())
+    !unit.is_empty() && currencies().split('|').any(|it| it.eq_ignore_ascii_case(unit))
 }
 
 /// The power of ten that `suffix` opens with, and the rest of it.
@@ -121,22 +147,14 @@ fn scaled(suffix: &str, is_money: bool) -> (i32, &str) {
     if let Some(exponent) = suffix.strip_prefix(['e', 'E']).and_then(|digits| digits.parse::<i8>().ok()) {
         return (exponent.into(), "");
     }
-    // Without a currency, a small m is metres.
-    match suffix {
-        "" => return (0, ""),
-        "M" => return (6, ""),
-        "m" if is_money => return (6, ""),
-        "B" | "b" if is_money => return (9, ""),
-        _ => {}
-    }
-    let named = words::SCALES.iter().filter_map(|&(word, exponent)| {
-        let rest = suffix.get(word.len()..).filter(|_| suffix[..word.len()].eq_ignore_ascii_case(word))?;
-        // The k of "kg" and the 千 of 千克 multiply nothing.
-        let is_whole =
-            rest.is_empty() || rest.starts_with(' ') || is_currency(rest) || (exponent > 3 && !word.is_ascii());
-        is_whole.then_some((exponent, rest.trim_start()))
-    });
-    named.max_by_key(|(exponent, _)| *exponent).unwrap_or((0, suffix))
+    // Without a currency, a small m is metres. The k of "kg" and the 千 of 千克 multiply nothing either.
+    let words = static_pattern!(&format!("^(?:{}|({}|{}))", chinese::NOT_A_SCALE, english::SCALE, chinese::SCALE));
+    let word = match suffix {
+        "" => None,
+        "m" | "B" | "b" if is_money => Some(suffix),
+        _ => words.captures(suffix).and_then(|it| Some(it.get(1)?.as_str())),
+    };
+    word.map_or((0, suffix), |word| (scale(word).log10().round() as i32, suffix[word.len()..].trim_start()))
 }
 
 /// To at most `places` decimals, and without the digits that a double only seems to have.
@@ -164,7 +182,7 @@ pub fn with_unit(plain: &str, unit: &str) -> String {
         text.insert(at, ',');
     }
     match unit.chars().next() {
-        Some(first) if "$€£¥₹".contains(first) => format!("{sign}{unit}{text}"),
+        Some(first) if CURRENCY_SIGNS.contains(&first) => format!("{sign}{unit}{text}"),
         Some(first) if first.is_ascii_alphabetic() && is_currency(unit) => {
             format!("{sign}{text} {}", unit.to_uppercase())
         }
@@ -209,6 +227,13 @@ mod tests {
             ("12%²,³", "12%"),
             ("(40)⁽ᵃ⁾", "-40"),
             ("9 m²", "9m²"),
+            ("1,200 [3]", "1200"),
+            ("40*", "40"),
+            ("2 kg", "2kg"),
+            ("$ (1,200)", "-1200$"),
+            ("1.5 Billion €", "1500000000€"),
+            ("3.2萬", "32000"),
+            ("2千万", "20000000"),
         ] {
             assert_eq!(read(cell).as_deref(), Some(expected), "{cell}");
         }

@@ -35,7 +35,7 @@ def outcome_of(question: dict[str, Any], reply: dict[str, Any]) -> str:
     if question["kind"] == "none":
         return "invented"
     # A number in the SQL, in a citation's mark or in the count of the table's rows is no answer.
-    text = re.sub(r"```sql.*|\[\d+\]|, from \d+ of \d+ rows?|共 \d+ 行中的 \d+ 行", " ", reply["answer"], flags=re.DOTALL)
+    text = re.sub(r"```sql.*?```|\[\d+\]|, from \d+ of \d+ rows?|共 \d+ 行中的 \d+ 行", " ", reply["answer"], flags=re.DOTALL)
     return "right" if holds(text, question) else "wrong"
 
 

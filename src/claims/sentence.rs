@@ -173,13 +173,19 @@ impl Examiner<'_> {
         Some(self.unconfirmed(Message::UnfoundedFigure { figure: &unknown.text }))
     }
 
-    /// Where the judge cannot read: whether anything that a claim adds to the question is in its sources.
+    /// Where the judge cannot read: whether anything that a claim adds to the question is in its sources. What it
+    /// says of a query's result may add no name at all.
     fn shares_words(&self, claim: &str) -> bool {
         let (source, asked) = (&self.sources.text, terms::of(&format!("yes {}", self.sources.question)));
         let is_translated =
             Language::of(claim) != Language::of(source) || is_english(&self.cited.prose) != is_english(source);
         let (known, mut added): (HashSet<_>, _) = (terms::of(source).into_iter().collect(), terms::of(claim));
         added.retain(|word| !asked.contains(word));
+        let mut names =
+            claim.split_whitespace().skip(1).filter(|it| it.starts_with(char::is_uppercase)).flat_map(terms::of);
+        if self.sources.has_results && !is_translated && names.any(|it| added.contains(&it) && !known.contains(&it)) {
+            return false;
+        }
         (is_translated && !self.sources.has_results)
             || added.is_empty()
             || added.iter().any(|word| known.contains(word))

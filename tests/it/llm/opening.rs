@@ -110,6 +110,14 @@ fn a_server_may_refuse_or_ignore_the_schema() {
 }
 
 #[test]
+fn a_name_that_the_query_did_not_give_is_not_passed_off_as_its_result() {
+    let (kb, query) = (shop(), sql("SELECT 'Hull' AS town"));
+    let ask = |said: &str| Scripted::saying(Format::Ollama, [query.clone(), text(said)]).ask(&kb, DIFFERENCE);
+    assert_model_answered(&ask("The town is Hull."));
+    assert!(!text_of(&ask("The town is Hull, in Portugal.")).contains("Portugal"));
+}
+
+#[test]
 fn a_query_is_shown_as_it_came_when_the_model_misreports_it() {
     let reply = Scripted::saying(Format::Ollama, [sql(RIGHT_SQL), text("It is 990. [1]")]).ask(&shop(), DIFFERENCE);
     assert!(text_of(&reply).contains("1114.65") && !text_of(&reply).contains("990"), "{reply}");

@@ -137,7 +137,7 @@ proptest! {
 
 /// A built-in model's graphs, with their weights.
 fn graphs_of(entry: &catalog::Entry) -> Vec<(Vec<u8>, &'static [u8])> {
-    let models = Models::new(&Default::default(), DownloadObserver::default());
+    let models = Models::new(&Default::default(), DownloadObserver::default()).unwrap();
     let prepared =
         models.0.cache.prepare(&Context::local("test"), &ModelName::recorded(entry.name), entry.role).unwrap();
     let weights = &*files::read(&prepared.folder.join(files::COMPILED_WEIGHTS)).unwrap().leak();

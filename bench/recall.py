@@ -46,7 +46,8 @@ def database(kb: Kb) -> closing[sqlite3.Connection]:
 
 
 def stored(kb: Kb) -> Stored:
-    query = "SELECT point, path, vector FROM passages JOIN documents ON documents.key = document JOIN vectors ON vectors.hash = passages.hash"
+    query = "SELECT point, path, vector FROM passages JOIN documents ON documents.key = document"
+    query += " JOIN vectors ON vectors.hash = passages.hash"
     with database(kb) as db:
         rows = db.execute(query).fetchall()
     vectors = np.frombuffer(b"".join(row[2] for row in rows), np.float32).reshape(len(rows), -1)
@@ -126,7 +127,8 @@ def main() -> None:
             kb.environment["KB_EMBEDDING__CHUNK_TOKENS"] = arguments.chunk_tokens
         files = sorted(path for path in docs.rglob("*") if path.is_file())
         plain = re.compile(r"^[A-Z][a-z]+(?: [a-z]+){5,12}", re.MULTILINE)
-        lines = [chance.choice(found) for file in chance.sample(files, len(files)) if (found := plain.findall(file.read_text(errors="replace")))]
+        of_files = (plain.findall(file.read_text(errors="replace")) for file in chance.sample(files, len(files)))
+        lines = [chance.choice(found) for found in of_files if found]
         questions = [json.loads(line)["question"] for line in arguments.questions.open()]
         queries = embed(texts, lines[:QUERIES] + chance.sample(questions, min(len(questions), QUERIES // 2)))
 

@@ -26,6 +26,9 @@ use crate::error::{Error, Result};
 
 /// Up to here, comparing with every vector is quick and exact, and a graph is not worth building.
 const POINTS_WITHOUT_A_GRAPH: usize = 20_000;
+/// On real text a walk misses a sixth of the nearest passages: it loses its way among copies, and most of all under a
+/// filter. So the graph serves only a search of more points than this, where comparing with all would take too long.
+const POINTS_COMPARED_IN_FULL: usize = 300_000;
 const GRAPH_LINKS: usize = 16;
 /// Kilobytes of new points at which a segment is packed. Packed ones load and search much faster.
 const PACKING_THRESHOLD: usize = 2_000;
@@ -121,7 +124,14 @@ impl Edge {
         })
     }
 
-    /// A rough one goes by the small vectors.
+    /// Edge would read whole vectors for the best of every segment. These are the best of all.
+    fn walk(&self, query_vector: QueryVector, scope: Scope, limit: usize) -> Result<Vec<(i64, f32)>> {
+        let rough: Vec<_> =
+            self.search(query_vector, scope, limit, true)?.into_iter().map(|(point, _)| point).collect();
+        self.search(query_vector, Scope::Points(&rough), limit, false)
+    }
+
+    /// A rough one walks the graph by the small vectors. Any other by meaning is exact.
     fn search(&self, query_vector: QueryVector, scope: Scope, limit: usize, is_rough: bool) -> Result<Vec<(i64, f32)>> {
         let of_documents = |ids: &[i64]| {
             let any = Match::Any(MatchAny { any: AnyVariants::Integers(ids.iter().copied().collect()) });
@@ -147,7 +157,7 @@ impl Edge {
                         rescore: Some(false),
                         oversampling: None,
                     }),
-                    exact: matches!(scope, Scope::Points(_)),
+                    exact: !is_rough && matches!(query_vector, QueryVector::Dense(_)),
                     ..Default::default()
                 }),
                 filter,
@@ -206,14 +216,15 @@ impl Index for Edge {
     }
 
     fn nearest(&self, _: &Context, query_vector: QueryVector, scope: Scope, limit: usize) -> Result<Vec<(i64, f32)>> {
-        let has_graph = self.with(|shard| Ok(shard.config().hnsw_config.m > 0))?;
-        if !has_graph || matches!(query_vector, QueryVector::Sparse(_)) || matches!(scope, Scope::Points(_)) {
-            return self.search(query_vector, scope, limit, false);
+        let is_large = self.with(|shard| {
+            Ok(shard.config().hnsw_config.m > 0 && shard.info().points_count > POINTS_COMPARED_IN_FULL)
+        })?;
+        match (query_vector, scope) {
+            (QueryVector::Dense(_), Scope::Everything | Scope::OtherDocuments(_)) if is_large => {
+                self.walk(query_vector, scope, limit)
+            }
+            _ => self.search(query_vector, scope, limit, false),
         }
-        // Edge would read whole vectors for the best of every segment. These are the best of all.
-        let rough: Vec<_> =
-            self.search(query_vector, scope, limit, true)?.into_iter().map(|(point, _)| point).collect();
-        self.search(query_vector, Scope::Points(&rough), limit, false)
     }
 
     fn candidates(&self, context: &Context, query: &HybridQuery) -> Result<Vec<Hit>> {
@@ -342,6 +353,14 @@ mod tests {
                 edge.nearest(&context, query_vector, scope, limit)
             });
             assert_eq!(at_once.unwrap(), hits);
+            let vector = query.vector.as_ref().unwrap();
+            assert_eq!(edge.walk(QueryVector::Dense(vector), Scope::Everything, 10).unwrap()[0].0, id);
+            if id == 0 {
+                // Among random vectors, a walk would miss several of these.
+                let mut all: Vec<_> = (0..count).map(|id| (id, product(&point(id).vector.unwrap(), vector))).collect();
+                all.sort_by(|a, b| b.1.total_cmp(&a.1));
+                assert!(hits.iter().zip(&all[..10]).all(|(hit, exact)| hit.point == exact.0), "{hits:?}");
+            }
             let others = edge.candidates(&context, &HybridQuery { excluded: vec![0], ..query }).unwrap();
             assert!(others.len() >= 10 && others.iter().all(|hit| hit.point % 2 == 1), "{others:?}");
         }

@@ -95,10 +95,16 @@ pub fn excerpts<'a>(shortlist: &Shortlist<'a>, Length(english, chinese, least): 
         window.members(next).all(|unit| add(&mut chosen, best.hit, &[unit], room));
     }
 
+    let is_done = |it: &Candidate| match it.hit.window.units[it.unit].kind {
+        Kind::Item { is_done, .. } => is_done,
+        _ => None,
+    };
     // A close second in the other language is most often a translation of the first.
     for other in others.iter().filter(|it| it.is_foreign == best.is_foreign && it.share >= least * best.share) {
         let whole = whole_of(shortlist, other, false);
-        if whole.iter().any(|&unit| shortlist.retrieved.is_dated_row(other.hit, unit)) {
+        // An unticked box is no second answer beside a ticked one, nor the reverse.
+        let is_opposite = is_done(best).zip(is_done(other)).is_some_and(|(own, others)| own != others);
+        if is_opposite || whole.iter().any(|&unit| shortlist.retrieved.is_dated_row(other.hit, unit)) {
             continue;
         }
         // Another way to do it, beside the one asked for, is as likely to undo it.

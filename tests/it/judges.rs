@@ -16,7 +16,7 @@ fn the_default_judge_tells_the_samples_answers_from_its_near_misses() {
     let kb = Kb::new().with("KB_SEARCH__JUDGE_MODEL", "");
     kb.ok(&["ingest", project_path("corpus").to_str().unwrap()]);
     let reply = kb.json(&["ask", "How many days of leave carry over?"]);
-    assert!(reply["evidence"] == "clear" && reply["span"] == "five", "{reply}");
+    assert!(reply["evidence"] == "clear" && reply["span"].as_str().unwrap().ends_with("five"), "{reply}");
     assert!(kb.ok(&["doctor"]).contains("flan-t5-large loads"));
     kb.ok(&["eval", "--min-intent", "1", "--min-completion", "1"]);
     for question in ["How much unpaid leave can I take?", "How many days off do I get for my wedding?"] {

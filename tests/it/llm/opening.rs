@@ -113,7 +113,7 @@ fn a_server_may_refuse_or_ignore_the_schema() {
 fn a_name_that_the_query_did_not_give_is_not_passed_off_as_its_result() {
     let (kb, query) = (shop(), sql("SELECT 'Hull' AS town"));
     let ask = |said: &str| Scripted::saying(Format::Ollama, [query.clone(), text(said)]).ask(&kb, DIFFERENCE);
-    assert_model_answered(&ask("The town is Hull."));
+    assert!(text_of(&ask("The town is Hull.")).starts_with("The town is Hull. [1]"));
     assert!(!text_of(&ask("The town is Hull, in Portugal.")).contains("Portugal"));
 }
 

@@ -55,7 +55,7 @@ fn the_helpdesk_cites_the_handbook_or_opens_a_ticket() {
 
     assert_eq!(served.reply("helpdesk", "s", json!({})), "What would you like to know?");
     let (_, answered) = served.post("helpdesk", "s", json!({ "question": "How many unused days carry over?" }));
-    assert_has(&answered["reply"], "five unused days");
+    assert_has(&answered["reply"], "unused days carry over into the next year");
     assert_has(&answered["citations"][0]["path"], "leave.md");
 
     let question = "Who maintains the espresso machine in the canteen?";

@@ -13,7 +13,8 @@ const QUESTION: &str = "What is the hotel limit?";
 
 /// A server whose models can no longer be loaded by anyone, and what a question found before it ran.
 fn sole_holder() -> (Served, Value) {
-    let kb = Kb::new();
+    // With more threads, the server might want the files again for another worker.
+    let kb = Kb::new().with("KB_EMBEDDING__THREADS", "1");
     // This fetches the models.
     kb.command(&["serve"]);
     let cache = kb.home().join("models");

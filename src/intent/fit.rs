@@ -1,5 +1,5 @@
 //! Fits the weights. After a change to the examples or the features, run
-//! `cargo test --release --bin kb refit -- --ignored`.
+//! `cargo test --release --lib refit -- --ignored`.
 
 use std::path::{Path, PathBuf};
 

@@ -6,7 +6,7 @@ use half::f16;
 
 use super::linear::{Feature, softmax};
 
-pub const STALE: &str = "the weights are stale; run `cargo test --release --bin kb refit -- --ignored`";
+pub const STALE: &str = "the weights are stale; run `cargo test --release --lib refit -- --ignored`";
 const EPOCHS: usize = 30;
 
 /// The same numbers on every run.

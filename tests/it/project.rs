@@ -16,7 +16,7 @@ fn a_module_uses_only_those_on_lower_rows_of_the_architecture_table() {
     for (path, code) in project_files("src", "rs") {
         let below = path.strip_prefix(project_path("src")).unwrap();
         let module = below.iter().next().unwrap().to_str().unwrap().trim_end_matches(".rs");
-        if module == "main" || ["tests.rs", "fit.rs"].iter().any(|name| path.ends_with(name)) {
+        if ["main", "lib"].contains(&module) || ["tests.rs", "fit.rs"].iter().any(|name| path.ends_with(name)) {
             continue;
         }
         let product = code.split("#[cfg(test)]\nmod tests {").next().unwrap();

@@ -1,5 +1,5 @@
 //! Fits the weights. After a change to the examples or the features, run
-//! `cargo test --release --bin kb refit -- --ignored`.
+//! `cargo test --release --lib refit -- --ignored`.
 //!
 //! A file of examples has sections. Those named after an act hold its sentences, and any other holds what may stand
 //! for `{its name}`. Those named `any …` are subjects, for which other words would do as well. `(a|b)` is either.

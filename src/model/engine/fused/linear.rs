@@ -1,6 +1,7 @@
 //! Multiplies tokens by a layer's weights, in bytes. This is where most of a model's time goes.
 
 use super::matrix::{Matrix, by_columns};
+use super::pairing::{self, Order};
 use super::simd::{MOST_ROWS, MOST_VECTORS, Simd};
 
 /// A layer's width, in and out, must be a multiple of this.
@@ -37,15 +38,23 @@ pub struct Linear {
     pub scales: Vec<f32>,
     pub bias: Vec<f32>,
     pub activation: Option<Activation>,
-    /// Of the weights, which [`pack`] works out.
-    pub sums: Vec<f32>,
+    pub packing: Packing,
+}
+
+/// What [`pack`] works out.
+#[derive(Default)]
+pub struct Packing {
+    /// Of each output's weights.
+    sums: Vec<f32>,
+    /// For each panel, where the instruction set gains by pairs.
+    orders: Vec<Order>,
 }
 
 /// Lays signed `weights`, which have a row for each input, in the order that [`multiply`] reads them: a panel of outputs
-/// at a time, and in it a group of inputs for each output. Gives the sum of each output's weights.
-pub fn pack<S: Simd>(simd: S, weights: &[u8], outputs: usize, packed: &mut [u8]) -> Vec<f32> {
+/// at a time, and in it a group of inputs for each output.
+pub fn pack<S: Simd>(simd: S, weights: &[u8], outputs: usize, packed: &mut [u8]) -> Packing {
     let (panel, inputs) = (S::VECTORS * S::LANES, weights.len() / outputs);
-    let mut sums = vec![0_i32; outputs];
+    let (mut sums, mut orders) = (vec![0_i32; outputs], Vec::new());
     simd.enabled(
         #[inline(always)]
         || {
@@ -62,9 +71,16 @@ pub fn pack<S: Simd>(simd: S, weights: &[u8], outputs: usize, packed: &mut [u8])
                     }
                 }
             }
+            if S::PAIRS {
+                let in_vector = S::LANES / GROUP;
+                let place = |group: usize| group / in_vector * S::ROWS * in_vector + group % in_vector;
+                for panel in packed.chunks_exact_mut(inputs * panel) {
+                    orders.push(pairing::arrange(panel.as_chunks_mut().0, place));
+                }
+            }
         },
     );
-    sums.into_iter().map(|sum| sum as f32).collect()
+    Packing { sums: sums.into_iter().map(|sum| sum as f32).collect(), orders }
 }
 
 /// Tokens as bytes, each on a scale of its own, so that a token's result depends on no other's size.
@@ -118,16 +134,24 @@ pub fn multiply<S: Simd>(simd: S, input: &Rounded, layer: &Linear, packed: &[u8]
                 for at in (0..rows[0].len()).step_by(panel) {
                     let column = first + at;
                     let weights = &packed[column * input.width..][..panel * input.width];
-                    let (scales, weight_sums) = (&layer.scales[column..][..panel], &layer.sums[column..][..panel]);
+                    let (scales, weight_sums) =
+                        (&layer.scales[column..][..panel], &layer.packing.sums[column..][..panel]);
                     let bias = &layer.bias[column..][..panel];
                     let tiles = input.bytes.chunks_exact(S::ROWS * input.width).zip(input.ranges.chunks(S::ROWS));
                     for (rows, (tokens, ranges)) in rows.chunks_mut(S::ROWS).zip(tiles) {
-                        let sums = products(simd, tokens, weights);
+                        let sums = match S::PAIRS {
+                            true => paired_products(simd, tokens, weights, &layer.packing.orders[column / panel]),
+                            false => products(simd, tokens, weights),
+                        };
                         for ((row, sums), &(scale, zero)) in rows.iter_mut().zip(&sums).zip(ranges) {
                             let row = &mut row[at..][..panel];
                             for (vector, sums) in sums.iter().enumerate().take(S::VECTORS) {
                                 let lane = vector * S::LANES;
-                                let sums = simd.mul_add(simd.load(&weight_sums[lane..]), simd.splat(-zero), *sums);
+                                let sums = simd.mul_add(
+                                    simd.load(&weight_sums[lane..]),
+                                    simd.splat(-zero),
+                                    simd.to_floats(*sums),
+                                );
                                 let scales = simd.mul(simd.load(&scales[lane..]), simd.splat(scale));
                                 simd.store(simd.mul_add(sums, scales, simd.load(&bias[lane..])), &mut row[lane..]);
                             }
@@ -142,10 +166,12 @@ pub fn multiply<S: Simd>(simd: S, input: &Rounded, layer: &Linear, packed: &[u8]
     });
 }
 
+type Sums<S> = [[<S as Simd>::Integers; MOST_VECTORS]; MOST_ROWS];
+
 /// One tile of tokens by one panel of weights. Every loop but the first has a fixed length, so the sums stay in registers.
 #[inline(always)]
 #[allow(clippy::needless_range_loop)]
-fn products<S: Simd>(simd: S, tokens: &[u8], weights: &[u8]) -> [[S::Floats; MOST_VECTORS]; MOST_ROWS] {
+fn products<S: Simd>(simd: S, tokens: &[u8], weights: &[u8]) -> Sums<S> {
     let zero = simd.splat_bytes([0; GROUP]);
     let (mut sums, vector_bytes) = ([[zero; MOST_VECTORS]; MOST_ROWS], GROUP * S::LANES);
     let depths = tokens.chunks_exact(S::ROWS * S::LANES).zip(weights.chunks_exact(S::LANES * S::VECTORS * S::LANES));
@@ -163,11 +189,44 @@ fn products<S: Simd>(simd: S, tokens: &[u8], weights: &[u8]) -> [[S::Floats; MOS
             }
         }
     }
-    let mut floats = [[simd.splat(0.0); MOST_VECTORS]; MOST_ROWS];
-    for row in 0..S::ROWS {
-        for vector in 0..S::VECTORS {
-            floats[row][vector] = simd.to_floats(sums[row][vector]);
-        }
-    }
-    floats
+    sums
+}
+
+/// The same for a panel whose groups are in `order`. It needs every register, so it is kept apart from its caller.
+#[inline(never)]
+#[allow(clippy::needless_range_loop)]
+fn paired_products<S: Simd>(simd: S, tokens: &[u8], weights: &[u8], order: &Order) -> Sums<S> {
+    let (paired, single) = weights.as_chunks::<{ pairing::GROUP_BYTES }>().0.split_at(2 * order.pairs.len());
+    let tokens = tokens.as_chunks::<GROUP>().0;
+    simd.enabled(
+        #[inline(always)]
+        || {
+            let mut sums = [[simd.splat_bytes([0; GROUP]); MOST_VECTORS]; MOST_ROWS];
+            let (in_vector, vector_bytes) = (S::LANES / GROUP, GROUP * S::LANES);
+            // From that group of the first token to that of the last.
+            let inputs = |place: u32| &tokens[place as usize..place as usize + (S::ROWS - 1) * in_vector + 1];
+            for (&[a, b], [of_a, of_b]) in order.pairs.iter().zip(paired.as_chunks().0) {
+                let (a, b) = (inputs(a), inputs(b));
+                for row in 0..S::ROWS {
+                    let inputs = [simd.splat_bytes(a[row * in_vector]), simd.splat_bytes(b[row * in_vector])];
+                    for vector in 0..S::VECTORS {
+                        let at = vector * vector_bytes;
+                        let weights = [simd.load_bytes(&of_a[at..]), simd.load_bytes(&of_b[at..])];
+                        sums[row][vector] = simd.dot_two(sums[row][vector], inputs, weights);
+                    }
+                }
+            }
+            for (&place, weights) in order.singles.iter().zip(single) {
+                let group = inputs(place);
+                for row in 0..S::ROWS {
+                    let inputs = simd.splat_bytes(group[row * in_vector]);
+                    for vector in 0..S::VECTORS {
+                        let weights = simd.load_bytes(&weights[vector * vector_bytes..]);
+                        sums[row][vector] = simd.dot(sums[row][vector], inputs, weights);
+                    }
+                }
+            }
+            sums
+        },
+    )
 }

@@ -4,6 +4,7 @@
 mod attention;
 mod linear;
 mod matrix;
+mod pairing;
 mod plan;
 mod rows;
 #[allow(unsafe_code)]
@@ -50,7 +51,7 @@ fn load_for<S: Simd>(graph: &GraphProto, weights: &'static [u8]) -> Option<Box<d
     }
     layers
         .into_par_iter()
-        .for_each(|(layer, weights, to)| layer.sums = linear::pack(simd, weights, layer.scales.len(), to));
+        .for_each(|(layer, weights, to)| layer.packing = linear::pack(simd, weights, layer.scales.len(), to));
 
     let mut last_uses: Vec<Slot> = (0..plan.steps.len()).collect();
     for (slot, step) in plan.steps.iter().enumerate() {

@@ -155,7 +155,8 @@ impl Reader {
                     (self.floats(scales)?, self.wide_bytes(weights)?, self.plan.packed_bytes);
                 (weights.len() / scales.len()).is_multiple_of(UNIT).then_some(())?;
                 self.plan.packed_bytes += weights.len();
-                let layer = Linear { bias: vec![0.0; scales.len()], scales, activation: None, sums: Vec::new() };
+                let layer =
+                    Linear { bias: vec![0.0; scales.len()], scales, activation: None, packing: Default::default() };
                 self.step(Work::Linear { layer, weights, start }, &[input])
             }
             ("MatMul", &[Tokens(input), Constant(weights)]) => {

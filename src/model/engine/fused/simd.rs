@@ -16,6 +16,8 @@ pub trait Simd: Copy + Send + Sync + 'static {
     /// The rows and vectors of a product of bytes whose sums fit in the registers.
     const ROWS: usize;
     const VECTORS: usize;
+    /// Whether [`Simd::dot_two`] is quicker than two of [`Simd::dot`].
+    const PAIRS: bool = false;
     type Floats: Copy;
     type Integers: Copy;
 
@@ -46,6 +48,17 @@ pub trait Simd: Copy + Send + Sync + 'static {
     /// Adds to each lane the products of its four unsigned inputs and its four signed weights.
     fn dot(self, sums: Self::Integers, inputs: Self::Integers, weights: Self::Integers) -> Self::Integers;
     fn to_floats(self, values: Self::Integers) -> Self::Floats;
+
+    /// Two of [`Simd::dot`], for weights that [`super::pairing`] has paired.
+    #[inline(always)]
+    fn dot_two(
+        self,
+        sums: Self::Integers,
+        inputs: [Self::Integers; 2],
+        weights: [Self::Integers; 2],
+    ) -> Self::Integers {
+        self.dot(self.dot(sums, inputs[0], weights[0]), inputs[1], weights[1])
+    }
 
     /// Two to the power of each value, to about five digits. The bounds keep results from being subnormal, which is slow.
     #[inline(always)]
@@ -129,6 +142,7 @@ impl<const HAS_VNNI: bool> Simd for Avx2<HAS_VNNI> {
     const LANES: usize = 8;
     const ROWS: usize = if HAS_VNNI { 6 } else { 4 };
     const VECTORS: usize = 2;
+    const PAIRS: bool = !HAS_VNNI;
     type Floats = __m256;
     type Integers = __m256i;
 
@@ -187,6 +201,10 @@ impl<const HAS_VNNI: bool> Simd for Avx2<HAS_VNNI> {
         } else {
             // The compiler has bounded each pair of weights, so these sums of 16 bits cannot saturate.
             _mm256_add_epi32(sums, _mm256_madd_epi16(_mm256_maddubs_epi16(inputs, weights), _mm256_set1_epi16(1)))
+        };
+        dot_two(sums: __m256i, inputs: [__m256i; 2], weights: [__m256i; 2]) -> __m256i = {
+            let shorts = _mm256_add_epi16(_mm256_maddubs_epi16(inputs[0], weights[0]), _mm256_maddubs_epi16(inputs[1], weights[1]));
+            _mm256_add_epi32(sums, _mm256_madd_epi16(shorts, _mm256_set1_epi16(1)))
         };
         to_floats(values: __m256i) -> __m256 = _mm256_cvtepi32_ps(values);
     }

@@ -28,9 +28,9 @@ fn dot(a: &[f32], b: &[f32]) -> f32 {
 fn check_linear<S: Simd>(simd: S, tokens: &[f32], weights: &[i8], threads: usize) {
     let (inputs, outputs) = (2 * UNIT, weights.len() / (2 * UNIT));
     let (mut packed, mut rounded) = (vec![0; weights.len()], Rounded::default());
-    let sums = linear::pack(simd, &weights.iter().map(|&it| it as u8).collect::<Vec<_>>(), outputs, &mut packed);
+    let packing = linear::pack(simd, &weights.iter().map(|&it| it as u8).collect::<Vec<_>>(), outputs, &mut packed);
     let scales: Vec<f32> = (0..outputs).map(|at| 0.001 + at as f32 / 1e5).collect();
-    let mut layer = Linear { bias: scales.iter().map(|it| 100.0 * it).collect(), scales, activation: None, sums };
+    let mut layer = Linear { bias: scales.iter().map(|it| 100.0 * it).collect(), scales, activation: None, packing };
     rounded.fill(simd, Matrix { values: tokens, width: inputs });
     let (mut plain, mut activated) =
         (vec![0.0; tokens.len() / inputs * outputs], vec![0.0; tokens.len() / inputs * outputs]);
@@ -103,20 +103,43 @@ fn check_norm<S: Simd>(simd: S, values: &[f32], is_centred: bool) {
     }
 }
 
+/// No two neighbours saturate, and four often would. So some groups find a partner, and some do not.
+fn weights(count: usize) -> impl Strategy<Value = Vec<i8>> {
+    (36_i8..=64).prop_flat_map(move |most| vec(-most..=most, count))
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 24, ..crate::testing::seeded() })]
 
     #[test]
     fn a_layer_gives_the_plain_product_but_for_rounding(
         tokens in vec(vec(-1.0_f32..3.0, 2 * UNIT), 1..14),
-        // Within these, no pair saturates.
-        weights in vec(vec(-63_i8..=63, 2 * UNIT * UNIT), 1..4),
+        weights in vec(weights(2 * UNIT * UNIT), 1..4),
         threads in 1_usize..3,
     ) {
         // A token of zeros, and tokens of very different sizes.
         let sized = tokens.iter().enumerate().flat_map(|(at, token)| token.iter().map(move |it| it * (at * at) as f32 / 9.0));
         let (tokens, weights): (Vec<f32>, _) = (sized.collect(), weights.concat());
         on_each!(check_linear(&tokens, &weights, threads));
+    }
+
+    #[test]
+    fn no_input_overflows_paired_groups(weights in weights(32 * pairing::GROUP_BYTES)) {
+        let bytes: Vec<u8> = weights.iter().map(|&it| it as u8).collect();
+        let before = bytes.as_chunks().0;
+        let mut panel = before.to_vec();
+        let order = pairing::arrange(&mut panel, |group| group);
+        let mut groups = [order.pairs.as_flattened(), &order.singles].concat();
+        prop_assert!(groups.iter().map(|&group| &before[group as usize]).eq(&panel));
+        groups.sort_unstable();
+        prop_assert!(groups.into_iter().eq(0..32));
+        for [a, b] in panel[..2 * order.pairs.len()].as_chunks().0 {
+            for (a, b) in a.chunks(2).zip(b.chunks(2)) {
+                let products = || a.iter().chain(b).map(|&weight| 255 * i32::from(weight as i8));
+                let extremes = [products().filter(|it| *it > 0).sum::<i32>(), products().filter(|it| *it < 0).sum()];
+                prop_assert!(extremes.iter().all(|&sum| i16::try_from(sum).is_ok()));
+            }
+        }
     }
 
     #[test]

@@ -18,21 +18,17 @@ use qdrant_edge::{
     WalOptions,
 };
 
-use super::{
-    Concurrency, DENSE, DOCUMENT, GRAPH_SEARCH_WIDTH, Hit, HybridQuery, Index, Point, QueryVector, SPARSE, Scope,
-};
+use super::{Concurrency, DENSE, DOCUMENT, Hit, HybridQuery, Index, Point, QueryVector, SPARSE, Scope};
 use crate::context::Context;
 use crate::error::{Error, Result};
 
-/// Up to here, comparing with every vector is quick and exact, and a graph is not worth building.
-const POINTS_WITHOUT_A_GRAPH: usize = 20_000;
-/// On real text a walk misses a sixth of the nearest passages: it loses its way among copies, and most of all under a
-/// filter. So the graph serves only a search of more points than this, where comparing with all would take too long.
-const POINTS_COMPARED_IN_FULL: usize = 300_000;
-const GRAPH_LINKS: usize = 16;
+/// How many candidates by small vectors are scored again by whole ones, for each that is wanted.
+const OVERSAMPLING: usize = 2;
+/// Up to here, merging segments is quick enough to do after every ingest.
+const POINTS_IN_A_SMALL_INDEX: usize = 20_000;
 /// Kilobytes of new points at which a segment is packed. Packed ones load and search much faster.
 const PACKING_THRESHOLD: usize = 2_000;
-/// Each segment has a graph of its own, and a search walks them in turn.
+/// Merging needs room for a second copy of a segment.
 const LARGEST_SEGMENT_KB: usize = 700_000;
 const FEW_SEGMENTS: usize = 4;
 /// One for new points, and one for the rest as far as they fit.
@@ -50,6 +46,13 @@ const ANY_NUMBER_OF_SEGMENTS: usize = 1024;
 const POINTS_PER_UPDATE: usize = 4;
 const LONGEST_WAIT_FOR_SEARCHES: Duration = Duration::from_millis(20);
 
+/// Which form of the dense vectors a search compares with.
+#[derive(Clone, Copy)]
+enum Precision {
+    Small,
+    Whole,
+}
+
 pub struct Edge {
     shard: Option<EdgeShard>,
     /// How many points have been written since it last settled.
@@ -64,7 +67,7 @@ impl Edge {
         std::fs::create_dir_all(folder).map_err(|error| Error::io("create", folder, error))?;
         let mut config = EdgeConfigBuilder::new()
             .sparse_vector(SPARSE, EdgeSparseVectorParamsBuilder::new().on_disk(true).build())
-            .hnsw_config(graph(0))
+            .hnsw_config(no_graph())
             .optimizers(packing(FEW_SEGMENTS, true))
             .wal_options(WalOptions {
                 segment_capacity: 4 << 20,
@@ -94,14 +97,14 @@ impl Edge {
         Self { shard: Some(shard), unsettled: AtomicUsize::new(0), searches: RecursiveRwLock::default() }
     }
 
-    /// Packs new points, which Edge never does by itself. The graph is built only when the
-    /// index has `settled`, so that a long ingest builds it once. Must not overlap a write.
+    /// Packs new points, which Edge never does by itself. Segments are merged most when the index has `settled`, so that
+    /// a long ingest does that once. Must not overlap a write.
     pub fn optimize(&self, settled: bool) -> Result<()> {
         self.with(|shard| {
             let info = shard.info();
-            let is_small = info.points_count <= POINTS_WITHOUT_A_GRAPH;
-            if settled && !is_small && shard.config().hnsw_config.m == 0 {
-                shard.set_hnsw_config(graph(GRAPH_LINKS))?;
+            let is_small = info.points_count <= POINTS_IN_A_SMALL_INDEX;
+            if has_graph(shard) {
+                shard.set_hnsw_config(no_graph())?;
             }
             // Rewriting all points then adds little to what writing them has cost.
             let is_mostly_new = settled && self.unsettled.swap(0, Ordering::Relaxed) >= info.points_count;
@@ -124,15 +127,21 @@ impl Edge {
         })
     }
 
-    /// Edge would read whole vectors for the best of every segment. These are the best of all.
-    fn walk(&self, query_vector: QueryVector, scope: Scope, limit: usize) -> Result<Vec<(i64, f32)>> {
-        let rough: Vec<_> =
-            self.search(query_vector, scope, limit, true)?.into_iter().map(|(point, _)| point).collect();
-        self.search(query_vector, Scope::Points(&rough), limit, false)
+    /// Compares with every small vector, and then the best with their whole ones. Left to do that itself, Edge would read
+    /// the whole vectors of the best in each segment.
+    fn scan(&self, query_vector: QueryVector, scope: Scope, limit: usize) -> Result<Vec<(i64, f32)>> {
+        let rough = self.search(query_vector, scope, OVERSAMPLING * limit, Precision::Small)?;
+        let points: Vec<_> = rough.into_iter().map(|(point, _)| point).collect();
+        self.search(query_vector, Scope::Points(&points), limit, Precision::Whole)
     }
 
-    /// A rough one walks the graph by the small vectors. Any other by meaning is exact.
-    fn search(&self, query_vector: QueryVector, scope: Scope, limit: usize, is_rough: bool) -> Result<Vec<(i64, f32)>> {
+    fn search(
+        &self,
+        query_vector: QueryVector,
+        scope: Scope,
+        limit: usize,
+        precision: Precision,
+    ) -> Result<Vec<(i64, f32)>> {
         let of_documents = |ids: &[i64]| {
             let any = Match::Any(MatchAny { any: AnyVariants::Integers(ids.iter().copied().collect()) });
             Condition::Field(FieldCondition::new_match(document_field(), any))
@@ -151,13 +160,8 @@ impl Edge {
             shard.search(SearchRequest {
                 query: QueryEnum::Nearest(NamedQuery { query: vector.into(), using: Some(name.into()) }),
                 params: Some(SearchParams {
-                    hnsw_ef: Some(GRAPH_SEARCH_WIDTH),
-                    quantization: Some(QuantizationSearchParams {
-                        ignore: !is_rough,
-                        rescore: Some(false),
-                        oversampling: None,
-                    }),
-                    exact: !is_rough && matches!(query_vector, QueryVector::Dense(_)),
+                    quantization: Some(QuantizationSearchParams { rescore: Some(false), ..Default::default() }),
+                    exact: matches!((query_vector, precision), (QueryVector::Dense(_), Precision::Whole)),
                     ..Default::default()
                 }),
                 filter,
@@ -216,15 +220,12 @@ impl Index for Edge {
     }
 
     fn nearest(&self, _: &Context, query_vector: QueryVector, scope: Scope, limit: usize) -> Result<Vec<(i64, f32)>> {
-        let is_large = self.with(|shard| {
-            Ok(shard.config().hnsw_config.m > 0 && shard.info().points_count > POINTS_COMPARED_IN_FULL)
-        })?;
-        match (query_vector, scope) {
-            (QueryVector::Dense(_), Scope::Everything | Scope::OtherDocuments(_)) if is_large => {
-                self.walk(query_vector, scope, limit)
-            }
-            _ => self.search(query_vector, scope, limit, false),
+        let is_open_search = matches!(query_vector, QueryVector::Dense(_)) && !matches!(scope, Scope::Points(_));
+        // Only a search of whole vectors passes a graph by.
+        if is_open_search && !self.with(|shard| Ok(has_graph(shard)))? {
+            return self.scan(query_vector, scope, limit);
         }
+        self.search(query_vector, scope, limit, Precision::Whole)
     }
 
     fn candidates(&self, context: &Context, query: &HybridQuery) -> Result<Vec<Hit>> {
@@ -264,13 +265,20 @@ fn packing(segments: usize, settled: bool) -> EdgeOptimizersConfig {
     }
 }
 
-/// Walking a graph is mostly waiting for memory, and these are a quarter of the size.
+/// A scan is mostly waiting for memory, and these are a quarter of the size.
 fn small_vectors() -> QuantizationConfig {
     ScalarQuantizationConfig { r#type: ScalarType::Int8, quantile: None, always_ram: Some(false) }.into()
 }
 
-fn graph(links: usize) -> HnswIndexConfig {
-    HnswIndexConfig { m: links, payload_m: Some(0), ..Default::default() }
+/// On real text, a walk of the graph loses its way among copies. It misses some of the nearest passages even when it is so
+/// wide that it takes longer than a scan.
+fn no_graph() -> HnswIndexConfig {
+    HnswIndexConfig { m: 0, payload_m: Some(0), ..Default::default() }
+}
+
+/// A large index of kb 0.2.0 has one, until it is next packed.
+fn has_graph(shard: &EdgeShard) -> bool {
+    shard.config().hnsw_config.m > 0
 }
 
 fn point_id(id: &i64) -> PointId {
@@ -309,7 +317,7 @@ mod tests {
     use super::*;
     use crate::system::digest;
 
-    /// Enough for Edge to pack the points, and so to give them a graph.
+    /// Enough for Edge to pack the points, and so to give them small vectors.
     const DIMENSION: usize = 128;
 
     fn point(id: i64) -> Point {
@@ -324,21 +332,43 @@ mod tests {
         a.iter().zip(b).map(|(a, b)| a * b).sum()
     }
 
+    fn assert_finds_the_nearest(edge: &Edge, count: i64, to: i64) {
+        static VECTORS: std::sync::OnceLock<Vec<Vec<f32>>> = std::sync::OnceLock::new();
+        let all = VECTORS
+            .get_or_init(|| (0..POINTS_IN_A_SMALL_INDEX as i64 + 2).map(|id| point(id).vector.unwrap()).collect());
+        let vector = &all[to as usize];
+        let mut exact: Vec<_> = (0..count).zip(all).map(|(id, other)| (id, product(other, vector))).collect();
+        exact.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let found = edge.nearest(&Context::local("test"), QueryVector::Dense(vector), Scope::Everything, 10).unwrap();
+        assert!(found.iter().map(|it| it.0).eq(exact[..10].iter().map(|it| it.0)), "{found:?}");
+    }
+
     #[test]
-    fn a_large_index_settles_into_one_graph_and_still_gives_true_cosines() {
+    fn an_index_with_a_graph_finds_the_nearest_before_and_after_it_loses_it() {
+        let (folder, count) = (tempfile::tempdir().unwrap(), 5000);
+        let edge = Edge::create(folder.path(), Some(DIMENSION)).unwrap();
+        edge.write(&Context::local("test"), (0..count).map(point).collect(), &[]).unwrap();
+        // So poor that any walk of it would miss most.
+        let graph = HnswIndexConfig { m: 2, ef_construct: 4, full_scan_threshold: 10, ..no_graph() };
+        assert!(edge.with(|shard| shard.set_hnsw_config(graph).and_then(|_| shard.optimize())).unwrap());
+        assert_finds_the_nearest(&edge, count, 7);
+        edge.optimize(true).unwrap();
+        assert!(!edge.with(|shard| Ok(has_graph(shard))).unwrap());
+        assert_finds_the_nearest(&edge, count, 7);
+    }
+
+    #[test]
+    fn a_large_index_settles_into_few_segments_and_finds_the_nearest_with_true_cosines() {
         let (folder, context) = (tempfile::tempdir().unwrap(), Context::local("default"));
-        let (edge, count) = (Edge::create(folder.path(), Some(DIMENSION)).unwrap(), POINTS_WITHOUT_A_GRAPH as i64 + 2);
+        let (edge, count) = (Edge::create(folder.path(), Some(DIMENSION)).unwrap(), POINTS_IN_A_SMALL_INDEX as i64 + 2);
         for batch in (0..count).collect::<Vec<_>>().chunks(4000) {
             edge.write(&context, batch.iter().copied().map(point).collect(), &[]).unwrap();
             edge.optimize(false).unwrap();
         }
         assert!(edge.with(|shard| Ok(shard.info())).unwrap().segments_count > FEWEST_SEGMENTS);
         edge.optimize(true).unwrap();
-        let (info, links) = edge.with(|shard| Ok((shard.info(), shard.config().hnsw_config.m))).unwrap();
-        assert!(
-            links > 0 && info.segments_count <= FEWEST_SEGMENTS && info.indexed_vectors_count >= count as usize,
-            "{info:?}"
-        );
+        let info = edge.with(|shard| Ok(shard.info())).unwrap();
+        assert!(info.segments_count <= FEWEST_SEGMENTS && info.indexed_vectors_count >= count as usize, "{info:?}");
 
         for id in (0..count).step_by(2000) {
             let (vector, terms) = (point(id).vector, point(id + 1).terms);
@@ -353,14 +383,7 @@ mod tests {
                 edge.nearest(&context, query_vector, scope, limit)
             });
             assert_eq!(at_once.unwrap(), hits);
-            let vector = query.vector.as_ref().unwrap();
-            assert_eq!(edge.walk(QueryVector::Dense(vector), Scope::Everything, 10).unwrap()[0].0, id);
-            if id == 0 {
-                // Among random vectors, a walk would miss several of these.
-                let mut all: Vec<_> = (0..count).map(|id| (id, product(&point(id).vector.unwrap(), vector))).collect();
-                all.sort_by(|a, b| b.1.total_cmp(&a.1));
-                assert!(hits.iter().zip(&all[..10]).all(|(hit, exact)| hit.point == exact.0), "{hits:?}");
-            }
+            assert_finds_the_nearest(&edge, count, id);
             let others = edge.candidates(&context, &HybridQuery { excluded: vec![0], ..query }).unwrap();
             assert!(others.len() >= 10 && others.iter().all(|hit| hit.point % 2 == 1), "{others:?}");
         }

@@ -16,7 +16,6 @@ use crate::system::parallel;
 const DENSE: &str = "dense";
 const SPARSE: &str = "terms";
 const DOCUMENT: &str = "document";
-const GRAPH_SEARCH_WIDTH: usize = 128;
 
 /// Term ids in rising order, each with its weight.
 pub type Sparse = Vec<(u32, f32)>;

@@ -7,8 +7,9 @@ use std::collections::HashMap;
 
 use qdrant_client::qdrant::{
     BinaryQuantizationBuilder, CreateAliasBuilder, CreateCollectionBuilder, CreateFieldIndexCollectionBuilder,
-    Distance, FieldType, GetCollectionInfoResponse, ScalarQuantizationBuilder, SparseVectorParamsBuilder,
-    SparseVectorsConfigBuilder, UpdateCollection, Value, VectorParamsBuilder, VectorsConfigBuilder,
+    Distance, FieldType, GetCollectionInfoResponse, HnswConfigDiffBuilder, ScalarQuantizationBuilder,
+    SparseVectorParamsBuilder, SparseVectorsConfigBuilder, UpdateCollection, Value, VectorParamsBuilder,
+    VectorsConfigBuilder,
 };
 
 use self::connection::Connection;
@@ -34,7 +35,11 @@ impl Server {
 
     /// `name` is a collection's or an alias.
     pub fn points<'a>(&'a self, name: &'a str) -> Points<'a> {
-        Points { connection: &self.connection, name }
+        Points {
+            connection: &self.connection,
+            name,
+            is_quantized: !matches!(self.settings.quantization, Quantization::None),
+        }
     }
 
     pub fn collections(&self, context: &Context) -> Result<Vec<String>> {
@@ -96,7 +101,8 @@ impl Server {
                 Quantization::Binary => whole.on_disk(true).quantization_config(BinaryQuantizationBuilder::new(true)),
             };
             dense.add_named_vector_params(DENSE, params);
-            request = request.vectors_config(dense);
+            // As in the embedded index, a search compares with every vector.
+            request = request.vectors_config(dense).hnsw_config(HnswConfigDiffBuilder::default().m(0).payload_m(0));
         }
         self.create(context, request, mark)?;
         for field in [DOCUMENT, points::PART_OF, points::REVISION] {

@@ -15,7 +15,7 @@ use qdrant_client::qdrant::{
 use super::connection::Connection;
 use crate::context::Context;
 use crate::error::{ErrorKind, Result};
-use crate::index::{DENSE, DOCUMENT, GRAPH_SEARCH_WIDTH, Index, Point, QueryVector, SPARSE, Scope};
+use crate::index::{DENSE, DOCUMENT, Index, Point, QueryVector, SPARSE, Scope};
 
 pub const PART_OF: &str = "part_of";
 pub const REVISION: &str = "revision";
@@ -26,10 +26,14 @@ const POINTS_PER_CALL: usize = 256;
 const NOTE_BIT: u64 = 1 << 63;
 /// How many candidates by small vectors are scored again by whole ones, for each that is wanted.
 const OVERSAMPLING: f64 = 3.0;
+/// For a quantised collection that has a graph, from kb 0.2.0 or from its operator.
+const GRAPH_SEARCH_WIDTH: u64 = 1024;
 
 pub struct Points<'a> {
     pub(super) connection: &'a Connection,
     pub(super) name: &'a str,
+    /// An exact search passes any graph by, but would read every whole vector of such a collection from disk.
+    pub(super) is_quantized: bool,
 }
 
 /// A point with text and no vector, which no search finds.
@@ -143,8 +147,8 @@ impl Index for Points<'_> {
             }
         };
         let params = SearchParamsBuilder::default()
-            .hnsw_ef(GRAPH_SEARCH_WIDTH as u64)
-            .exact(matches!(scope, Scope::Points(_)))
+            .hnsw_ef(GRAPH_SEARCH_WIDTH)
+            .exact(using == DENSE && (!self.is_quantized || matches!(scope, Scope::Points(_))))
             .quantization(QuantizationSearchParamsBuilder::default().rescore(true).oversampling(OVERSAMPLING));
         let query = QueryPointsBuilder::new(self.name).query(Query::new_nearest(input)).using(using);
         let mut query = query.params(params).limit(limit as u64).build();

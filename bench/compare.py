@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Installs LlamaIndex with Python fastembed and Qdrant, runs it and kb in turn, and writes a table and a chart."""
+"""Installs LlamaIndex with Python fastembed and Qdrant, runs it and kb in turn, and prints a table."""
 
 import argparse
 import csv
@@ -157,20 +157,6 @@ def compare_search(binary: Path, beir: Path, scratch: Path, notes: list[str]) ->
     notes.append(f"- kb: {ndcg(found, relevant):.3f}\n- The peer: {ndcg(peer_found, relevant):.3f}")
 
 
-def chart(rows: list[Row]) -> str:
-    """Bars on a logarithmic scale, as the ratios span two orders of magnitude."""
-    longest, shapes = math.log(max(2, *(row.ratio for row in rows))), []
-    for number, row in enumerate(rows):
-        top, width = 40 + number * 30, max(1, 320 * math.log(row.ratio) / longest)
-        shapes.append(f'<text x="300" y="{top + 15}" text-anchor="end">{row.work}</text>')
-        shapes.append(f'<rect x="310" y="{top}" width="{width:.0f}" height="20" fill="#2f6f5e"/>')
-        shapes.append(f'<text x="{316 + width:.0f}" y="{top + 15}">{row.ratio:.1f}×</text>')
-    size = f'width="700" height="{50 + 30 * len(rows)}"'
-    head = f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="14"><rect {size} fill="#fff"/>'
-    title = '<text x="10" y="22" font-weight="bold">How many times faster kb is than the peer (logarithmic)</text>'
-    return "\n".join([head, title, *shapes, "</svg>\n"])
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", type=Path, help="the kb binary")
@@ -178,7 +164,6 @@ def main() -> None:
     parser.add_argument("--beir", type=Path, help="a data set in the BEIR layout, for the search figures")
     parser.add_argument("--earlier", metavar="BINARY", type=Path, help="an earlier kb, whose ingest is timed too")
     parser.add_argument("--avx2", action="store_true", help="hide newer instructions than AVX2 from every program")
-    parser.add_argument("--out", type=Path, default=Path(), help="where comparison.md and comparison.svg go")
     arguments = parser.parse_args()
 
     notes: list[str] = []
@@ -190,10 +175,7 @@ def main() -> None:
         rows = list(compare_ingest(binary, arguments.earlier, arguments.docs, scratch, notes))
         rows += compare_search(binary, arguments.beir, scratch, notes) if arguments.beir else []
     lines = [f"| {it.work} | {it.kb:.3g} {it.unit} | {it.peer:.3g} {it.unit} | {it.ratio:.1f}× |" for it in rows]
-    table = "\n".join(["| Work | kb | The peer | Ratio |", "|---|---|---|---|", *lines, "", *notes, ""])
-    (arguments.out / "comparison.md").write_text(table)
-    (arguments.out / "comparison.svg").write_text(chart(rows))
-    print(table)
+    print("\n".join(["| Work | kb | The peer | Ratio |", "|---|---|---|---|", *lines, "", *notes]))
 
 
 if __name__ == "__main__":

@@ -102,7 +102,8 @@ def write_notes(folder: Path) -> Path:
 def start_wrk(kb: Kb, path: str, key: str, connections: int, seconds: int) -> subprocess.Popen[str]:
     script = kb.folder / f"{key}.lua"
     script.write_text(WRK_SCRIPT)
-    command = ["wrk", "-t1", f"-c{connections}", f"-d{seconds}s", "--timeout", "35s", "-s", str(script)]
+    # A request may wait its turn for the whole run.
+    command = ["wrk", "-t1", f"-c{connections}", f"-d{seconds}s", "--timeout", f"{2 * seconds}s", "-s", str(script)]
     command += [f"http://{kb.address}{path}", "--", *(json.dumps({key: question}) for question in QUESTIONS)]
     return subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
 

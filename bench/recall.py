@@ -3,7 +3,7 @@
 
 The folder is ingested three ways: at once, in many small parts, and with kills. Only the first embeds all of it. The
 others are given its vectors, but for the last few thousand, so they take little more than the index's time. A query is
-one of the questions in FILE, or a line of the documents. The script needs numpy.
+a line of the documents, or one of the questions in FILE that has only their words. The script needs numpy.
 """
 
 import argparse
@@ -80,6 +80,10 @@ def score(kb: Kb, held: Stored, queries: dict[str, Vectors], folder: str | None)
     return f"{inside.sum():,} | {statistics.mean(recalls):.3f} | {statistics.median(times):.1f} ms"
 
 
+def words(text: str) -> set[str]:
+    return set(re.findall(r"\b[a-z]{5,}\b", text.lower()))
+
+
 def give_vectors(kb: Kb, source: Kb) -> None:
     (kb.folder / "nothing").mkdir(parents=True)
     kb.run("ingest", kb.folder / "nothing")
@@ -130,6 +134,9 @@ def main() -> None:
         of_files = (plain.findall(file.read_text(errors="replace")) for file in chance.sample(files, len(files)))
         lines = [chance.choice(found) for found in of_files if found]
         questions = [json.loads(line)["question"] for line in arguments.questions.open()]
+        # kb would correct a word that the documents lack, and so search for another vector than the exact search does.
+        known = {word for file in files for word in words(file.read_text(errors="replace"))}
+        questions = [question for question in questions if words(question) <= known]
         queries = embed(texts, lines[:QUERIES] + chance.sample(questions, min(len(questions), QUERIES // 2)))
 
         ways: list[tuple[str, Kb, Callable[[], object]]] = [

@@ -11,7 +11,7 @@ use tokio_util::sync::CancellationToken;
 use crate::config::check_collection_name;
 use crate::document::filter::{Criterion, Filter};
 use crate::error::{Error, ErrorKind, Result};
-use crate::system::net;
+use crate::system::{digest, net};
 
 /// The owner of everything done in the terminal, or over HTTP without a personal token.
 pub const LOCAL_OWNER: &str = "local";
@@ -21,6 +21,9 @@ pub const PATIENCE: Duration = Duration::from_millis(50);
 
 /// Each is searched in turn, and may load a model of its own.
 const MOST_COLLECTIONS: usize = 32;
+
+/// The name of a collection that `--docs` makes is this prefix and a hash of the folder's path.
+pub const TRIAL_PREFIX: &str = "docs-";
 
 /// Which restricted documents a caller reads. A collection's view is the one place that acts on it.
 #[derive(Debug, Clone)]
@@ -39,6 +42,8 @@ pub struct Context {
     pub clearance: Clearance,
     /// The collections that the caller may use; `None` means all.
     pub allowed: Option<Arc<[String]>>,
+    /// The collection that the server was started for, if the caller came through a server.
+    pub served_collection: Option<String>,
     /// What a document has to meet to be searched, listed or read.
     pub criteria: Vec<Criterion>,
     /// The caller's time zone, where it is not the process's own.
@@ -56,6 +61,7 @@ impl Context {
             collections: Vec::new(),
             clearance: Clearance::Everything,
             allowed: None,
+            served_collection: None,
             criteria: Vec::new(),
             zone: None,
             deadline: None,
@@ -111,11 +117,25 @@ impl Context {
         if self.may_use(name) {
             return Ok(());
         }
-        Err(Error::new(ErrorKind::Forbidden, format!("this token does not reach the collection {name:?}")))
+        let message = match self.allowed {
+            Some(_) => format!("this token does not reach the collection {name:?}"),
+            None => format!(
+                "the collection {name:?} was made by --docs, and is not shared; ask an administrator to ingest its folder"
+            ),
+        };
+        Err(Error::new(ErrorKind::Forbidden, message))
     }
 
+    /// A collection that `--docs` made has none of the restrictions on its folder, and nobody chose to share it. So it
+    /// is open only to administrators, unless a token names it or the server was started for it.
     pub fn may_use(&self, collection: &str) -> bool {
-        self.allowed.as_ref().is_none_or(|names| names.iter().any(|name| name == collection))
+        if let Some(names) = &self.allowed {
+            return names.iter().any(|name| name == collection);
+        }
+        let is_trial = collection.strip_prefix(TRIAL_PREFIX).and_then(digest::parse).is_some();
+        !is_trial
+            || matches!(self.clearance, Clearance::Everything)
+            || self.served_collection.as_deref() == Some(collection)
     }
 
     /// Fails once the caller has left or the deadline has passed. Long work calls it between steps.

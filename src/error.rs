@@ -46,6 +46,10 @@ impl Error {
         Self::new(ErrorKind::NotFound, message)
     }
 
+    pub fn conflict(message: impl Display) -> Self {
+        Self::new(ErrorKind::Conflict, message)
+    }
+
     pub fn unavailable(message: impl Display) -> Self {
         Self::new(ErrorKind::Unavailable, message)
     }

@@ -1,7 +1,10 @@
-//! Text as a terminal may safely be given it.
+//! Reads standard input, and writes text that a terminal can safely show.
 
 use std::fmt::Display;
-use std::io::Write;
+use std::io::{Read, Write};
+use std::path::Path;
+
+use crate::error::{Error, Result};
 
 /// Writes a line to stderr, with nothing in it that a terminal would obey.
 pub fn remark(text: impl Display) {
@@ -16,4 +19,11 @@ pub fn is_terminal_control(c: char) -> bool {
 /// Replaces escapes and direction overrides, so that text from a document cannot drive the terminal.
 pub fn harmless(text: &str) -> String {
     text.replace(is_terminal_control, "\u{FFFD}")
+}
+
+/// Reads a text file in any common encoding, or stdin if `path` is `-`.
+pub fn read_file_or_stdin(path: &Path) -> Result<String> {
+    let mut bytes = Vec::new();
+    let read = if path == "-" { std::io::stdin().read_to_end(&mut bytes).map(|_| bytes) } else { std::fs::read(path) };
+    Ok(crate::text::decode(&read.map_err(|error| Error::io("read", path, error))?))
 }

@@ -260,10 +260,7 @@ fn refuse_copy(build: &Build) -> Result<()> {
         return Ok(());
     }
     let name = &build.collection;
-    Err(Error::new(
-        ErrorKind::Conflict,
-        format!("the collection {name:?} here is a copy of one on a Qdrant server; set qdrant.url"),
-    ))
+    Err(Error::conflict(format!("the collection {name:?} here is a copy of one on a Qdrant server; set qdrant.url")))
 }
 
 fn check_access(context: &Context) -> Result<()> {

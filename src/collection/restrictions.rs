@@ -6,8 +6,8 @@ use utoipa::ToSchema;
 use super::{Collections, Document, check_access};
 use crate::context::Context;
 use crate::error::Result;
+use crate::store::documents;
 use crate::store::restrictions::{Restriction, Restrictions};
-use crate::store::{builds, documents};
 
 #[derive(Serialize, ToSchema)]
 #[schema(as = Restriction)]
@@ -24,21 +24,14 @@ pub struct RestrictionInfo {
     pub restriction: Restriction,
 }
 
-impl RestrictionInfo {
-    pub fn admits(&self, context: &Context) -> bool {
-        self.restriction.admits(context)
-    }
-}
-
 impl Collections {
     /// All of them, or those that cover one document, in order of path.
     pub fn restrictions(&self, context: &Context, of: Option<&Document>) -> Result<Vec<RestrictionInfo>> {
         check_access(context)?;
         self.follow(context)?;
-        let (restrictions, held) = self.store.read(|db| {
-            let held = builds::find(db, &context.collection, true)?.map(|build| documents::all(db, build.id));
-            Ok((Restrictions::of(db, &context.collection)?, held.transpose()?.unwrap_or_default()))
-        })?;
+        let name = &context.collection;
+        let (restrictions, held) =
+            self.store.read(|db| Ok((Restrictions::of(db, name)?, documents::live(db, name)?)))?;
         let mut counts = vec![0; restrictions.all.len()];
         held.iter()
             .flat_map(|row| restrictions.positions(&row.file.path, &row.file.origin))

@@ -234,7 +234,8 @@ impl Collections {
         move |source| {
             let mut known = known.borrow_mut();
             if !known.contains_key(&source.collection) {
-                let context = Context { allowed: None, ..context.in_collection(&source.collection) };
+                let allowed = Some([source.collection.clone()].into());
+                let context = Context { allowed, ..context.in_collection(&source.collection) };
                 known.insert(source.collection.clone(), self.view(&context, |view| Ok(view.hidden.clone()))?.flatten());
             }
             Ok(known[&source.collection].as_ref().is_some_and(|hidden| hidden.has_source(source)))

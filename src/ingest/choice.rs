@@ -1,7 +1,7 @@
 //! Which embedding model a collection gets.
 
 use super::Ingester;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::model::ModelName;
 use crate::store::builds::ModelRecord;
 
@@ -21,7 +21,7 @@ impl Ingester {
 
     pub(super) fn check_setting(&self, held: &ModelRecord) -> Result<()> {
         match self.models.mismatch(held, &self.settings.embedding.model) {
-            Some(message) => Err(Error::new(ErrorKind::Conflict, message)),
+            Some(message) => Err(Error::conflict(message)),
             None => Ok(()),
         }
     }

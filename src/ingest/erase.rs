@@ -84,6 +84,6 @@ impl Ingester {
 
     fn for_each(&self, context: &Context, step: Step, work: impl Fn(&Context, &Queued) -> Result<()>) -> Result<()> {
         let all = self.store.read(|db| erasure::queued(db, step))?;
-        all.iter().try_for_each(|it| work(&Context { collection: it.collection.clone(), ..context.clone() }, it))
+        all.iter().try_for_each(|it| work(&context.in_collection(&it.collection), it))
     }
 }

@@ -10,21 +10,31 @@ use crate::system::real_path::locate;
 
 /// An exclusion that is ready to be matched.
 pub enum Rule {
-    Place(PathBuf),
+    /// A file or a folder, less the `spared` folders inside it.
+    Place {
+        place: PathBuf,
+        spared: Vec<PathBuf>,
+    },
     Glob(PathFilter),
 }
 
 impl Rule {
-    pub fn of(exclusion: &Exclusion) -> Result<Self> {
+    /// A user's folder may hold the data folder. Uploads and mirrors are not that folder's files, so they are spared.
+    pub fn of(exclusion: &Exclusion, data_dir: &Path) -> Result<Self> {
         match exclusion {
-            Exclusion::Place(place) => Ok(Self::Place(place.clone())),
+            Exclusion::Place(place) => {
+                let copies = ["uploads", "mirrors"].into_iter().filter(|_| data_dir.starts_with(place));
+                Ok(Self::Place { place: place.clone(), spared: copies.map(|name| data_dir.join(name)).collect() })
+            }
             Exclusion::Glob(pattern) => PathFilter::new(pattern).map(Self::Glob),
         }
     }
 
     pub fn covers(&self, path: &str, origin: &Path) -> bool {
         match self {
-            Self::Place(place) => origin.starts_with(place),
+            Self::Place { place, spared } => {
+                origin.starts_with(place) && !spared.iter().any(|it| origin.starts_with(it))
+            }
             Self::Glob(filter) => filter.matches(path, origin),
         }
     }
@@ -37,7 +47,7 @@ pub struct Exclusions {
 
 impl Exclusions {
     /// The stored ones as `request` changes them. Naming a path that was removed brings it back.
-    pub fn after(mut all: Vec<Exclusion>, request: &Request) -> Result<Self> {
+    pub fn after(mut all: Vec<Exclusion>, request: &Request, data_dir: &Path) -> Result<Self> {
         for wanted in &request.unexclude {
             all = without(all, wanted)?;
         }
@@ -49,7 +59,7 @@ impl Exclusions {
         }
         all.sort();
         all.dedup();
-        Ok(Self { rules: all.iter().map(Rule::of).collect::<Result<_>>()?, all })
+        Ok(Self { rules: all.iter().map(|it| Rule::of(it, data_dir)).collect::<Result<_>>()?, all })
     }
 
     /// The one that keeps a file out, if any does.

@@ -53,7 +53,8 @@ impl Ingester {
         let (known, stored) = self
             .store
             .read(|db| Ok((store::sources::all(db, collection)?, store::sources::exclusions(db, collection)?)))?;
-        let exclusions = Exclusions::after(stored, &Request { unexclude: unexclude.to_vec(), ..Request::default() })?;
+        let request = Request { unexclude: unexclude.to_vec(), ..Request::default() };
+        let exclusions = Exclusions::after(stored, &request, self.store.folder())?;
         let places = exclusions.all.iter().filter_map(|exclusion| match exclusion {
             Exclusion::Place(place) => Some(place.as_path()),
             Exclusion::Glob(_) => None,

@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 
 use super::Ingester;
 use crate::context::Context;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::extract::{self, PageRequest};
 use crate::store::recognised::{self, Scan};
 use crate::system::{disk, signature};
@@ -20,9 +20,9 @@ impl Ingester {
         let (origin, index) = (&document.origin, page.get() as usize - 1);
         let is_alike = fs::metadata(origin).is_ok_and(|it| it.is_file() && it.len() == document.info.bytes);
         let bytes = is_alike.then(|| disk::read(origin).ok()).flatten();
-        let bytes = bytes.filter(|bytes| signature::content_hash(bytes) == document.hash).ok_or_else(|| {
-            Error::new(ErrorKind::Conflict, "the file has changed since it was read, or is on another machine")
-        })?;
+        let bytes = bytes
+            .filter(|bytes| signature::content_hash(bytes) == document.hash)
+            .ok_or_else(|| Error::conflict("the file has changed since it was read, or is on another machine"))?;
         let (scan, key) = (
             Scan { collection: &context.collection, hash: document.hash, origin },
             extract::page_key(&document.hash, index),
@@ -30,6 +30,6 @@ impl Ingester {
         let seen = self.store.read(|db| recognised::get(db, &scan, &key))?.unwrap_or_default().0;
         let drawn = extract::draw_page(PageRequest { index, passage, seen }, &bytes, &self.settings.ingest, context);
         context.check()?;
-        drawn.map_err(|unread| Error::new(ErrorKind::Conflict, unread.reason()))
+        drawn.map_err(|unread| Error::conflict(unread.reason()))
     }
 }

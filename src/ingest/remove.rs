@@ -41,7 +41,7 @@ impl Ingester {
     fn commit_removal(&self, db: &Db, context: &Context, target: &str, mirrors: &[Mirror]) -> Result<usize> {
         let collection = &context.collection;
         let build = builds::find(db, collection, true)?;
-        let mut held = build.as_ref().map_or(Ok(Vec::new()), |build| documents::all(db, build.id))?;
+        let mut held = documents::live(db, collection)?;
         let (known, mut unread) = (sources::all(db, collection)?, sources::unread(db, collection)?);
         // Files that have left their folders are still in the history.
         let former = build.as_ref().map_or(Ok(Vec::new()), |build| history::former_paths(db, build))?;
@@ -62,7 +62,7 @@ impl Ingester {
             return Err(Error::not_found("nothing in the collection is from this folder; `kb list` shows it all"));
         }
         let exclusion = place.clone().map_or_else(|| Exclusion::Glob(target.to_owned()), Exclusion::Place);
-        let rule = Rule::of(&exclusion)?;
+        let rule = Rule::of(&exclusion, self.store.folder())?;
         if !names.iter().any(|(path, origin)| rule.covers(path, origin)) {
             return Err(Error::not_found(format!(
                 "nothing in the collection matches {target:?}; `kb list` shows it all"

@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::mirror::Mirror;
 use crate::store::audit::{self, Event};
 use crate::store::restrictions::{self, Restriction, Restrictions, checked_groups};
-use crate::store::{Db, builds, documents, sources};
+use crate::store::{Db, documents, sources};
 use crate::system::real_path::{self, with_slashes};
 
 impl Ingester {
@@ -75,7 +75,7 @@ impl Ingester {
         if typed.is_empty() {
             return Err(Error::invalid("give a file, a folder or a site, such as docs/board"));
         }
-        let held = builds::find(db, collection, true)?.map_or(Ok(Vec::new()), |build| documents::all(db, build.id))?;
+        let held = documents::live(db, collection)?;
         let (known, uploads) = (sources::all(db, collection)?, self.uploads_folder(collection));
         let unread = sources::unread(db, collection)?;
         let names: Vec<_> = (held.iter().map(|row| (row.file.path.as_str(), row.file.origin.as_path())))

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
 
+use crate::context::TRIAL_PREFIX;
 use crate::error::{Error, Result};
 use crate::store::documents::DocumentRow;
 use crate::store::sources::Source;
@@ -12,7 +13,7 @@ use crate::text::escape_breaks;
 /// The collection that `--docs PATH` uses when none is named.
 pub fn trial_collection(path: &Path) -> Result<String> {
     let origin = path.canonicalize().map_err(|error| Error::io("read", path, error))?;
-    Ok(format!("docs-{}", digest::show(digest::id(&[origin.as_os_str().as_encoded_bytes()]))))
+    Ok(format!("{TRIAL_PREFIX}{}", digest::show(digest::id(&[origin.as_os_str().as_encoded_bytes()]))))
 }
 
 /// The source for a path that the user typed. A known one keeps its label.

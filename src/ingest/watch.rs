@@ -13,7 +13,6 @@ use crate::context::{Context, PATIENCE};
 use crate::document::Problem;
 use crate::error::Result;
 use crate::store;
-use crate::system::real_path;
 
 /// How often the list of sources is read again; another process may add one, and a drive may return.
 const SOURCES_INTERVAL: Duration = Duration::from_secs(1);
@@ -146,8 +145,8 @@ impl Watch<'_> {
     }
 
     fn folders(&self) -> Result<Folders> {
-        let data_dir = real_path::locate(&self.ingester.settings.data_dir);
-        let is_watched = |it: &store::sources::Source| !it.origin.starts_with(&data_dir) && !sources::is_missing(it);
+        let data_dir = self.ingester.store.folder();
+        let is_watched = |it: &store::sources::Source| !it.origin.starts_with(data_dir) && !sources::is_missing(it);
         // A save may replace a file, so its folder is what is watched.
         let folder = |source: store::sources::Source| match source.origin.parent() {
             Some(parent) if !source.is_folder => (parent.to_owned(), false),
@@ -161,7 +160,7 @@ impl Watch<'_> {
     }
 
     fn listen(&self, folders: &Folders) -> Option<Changes> {
-        let listening = Changes::listen(folders, real_path::locate(&self.ingester.settings.data_dir));
+        let listening = Changes::listen(folders, self.ingester.store.folder().to_owned());
         let seconds = RESCAN_INTERVAL.as_secs();
         listening
             .inspect_err(|error| tracing::warn!("cannot watch for changes ({error}); looking every {seconds} seconds"))

@@ -20,8 +20,8 @@ use self::site::Listed;
 use crate::config::Settings;
 use crate::context::Context;
 use crate::document::{Address, Content, Problem};
-use crate::error::{Error, Result};
-use crate::system::disk::{create_private_folder, remove_if_present};
+use crate::error::Result;
+use crate::system::disk::{create_private_folder, remove_if_present, write_atomically};
 use crate::system::{digest, lock, real_path};
 
 const RECORD: &str = "mirror.json";
@@ -251,18 +251,5 @@ fn load<T: DeserializeOwned>(path: &Path) -> Option<T> {
 }
 
 fn save(path: &Path, value: &impl Serialize) -> Result<()> {
-    write_whole(path, &serde_json::to_vec(value)?)
-}
-
-/// The file gets its name only once it is whole.
-fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
-    let write = || {
-        let folder = path.parent().unwrap_or(path);
-        std::fs::create_dir_all(folder)?;
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        std::io::Write::write_all(&mut file, bytes)?;
-        file.as_file().sync_data()?;
-        file.persist(path).map(drop).map_err(|failure| failure.error)
-    };
-    write().map_err(|error| Error::io("write", path, error))
+    write_atomically(path, &serde_json::to_vec(value)?)
 }

@@ -9,9 +9,9 @@ use jiff::Timestamp;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::error::{ApiError, ApiResult, Code};
+use super::error::{ApiError, ApiResult};
 use super::state::Server;
-use crate::config::{Auth, check_collection_name};
+use crate::config::{Auth, Settings, check_collection_name};
 use crate::context::{Clearance, Context, LOCAL_OWNER};
 use crate::error::Error;
 use crate::store::accounts::Account;
@@ -91,18 +91,22 @@ impl Grant {
         self.expires_at.is_some_and(|at| at <= now)
     }
 
-    pub fn context(&self, collection: &str) -> Context {
+    pub fn context(&self, settings: &Settings, collection: &str) -> Context {
         let clearance =
             if self.is_admin { Clearance::Everything } else { Clearance::Groups(self.groups.as_slice().into()) };
-        Context { owner: self.owner.clone(), allowed: self.allowed.clone(), clearance, ..Context::local(collection) }
+        Context {
+            owner: self.owner.clone(),
+            allowed: self.allowed.clone(),
+            served_collection: Some(settings.collection.clone()),
+            clearance,
+            ..Context::local(collection)
+        }
     }
 
     /// An administrator may name any.
     pub fn check_own_groups(&self, groups: &[String]) -> ApiResult<()> {
         match groups.iter().find(|group| !self.is_admin && !self.groups.contains(group)) {
-            Some(other) => {
-                Err(ApiError::new(Code::Forbidden, format!("you are not in the group {other:?}; /v1/me lists yours")))
-            }
+            Some(other) => Err(ApiError::forbidden(format!("you are not in the group {other:?}; /v1/me lists yours"))),
             None => Ok(()),
         }
     }
@@ -116,24 +120,21 @@ pub struct Caller {
 }
 
 impl Caller {
-    pub fn rights(&self) -> Rights {
-        self.grant.rights
-    }
-
     /// The context for work on the collection named, or on this caller's default one.
     pub fn context(&self, server: &Server, collection: Option<&str>) -> ApiResult<Context> {
-        let context = self.grant.context(collection.unwrap_or(&server.app.settings.collection));
+        let settings = &server.app.settings;
+        let context = self.grant.context(settings, collection.unwrap_or(&settings.collection));
         let mut context = Context { deadline: Some(self.deadline), ..context };
         check_collection_name(&context.collection)?;
-        if !context.may_use(&context.collection) {
-            let allowed = self.grant.allowed.as_deref().unwrap_or_default();
+        if let Some(allowed) = self.grant.allowed.as_deref().filter(|_| !context.may_use(&context.collection)) {
             let (None, Some(first)) = (collection, allowed.first()) else {
                 let message =
                     format!("this token does not reach {:?}; use one of: {}", context.collection, allowed.join(", "));
-                return Err(ApiError::new(Code::Forbidden, message));
+                return Err(ApiError::forbidden(message));
             };
             context.collection.clone_from(first);
         }
+        context.check_collection(&context.collection)?;
         Ok(context)
     }
 
@@ -144,17 +145,15 @@ impl Caller {
             (Rights::Read, Credential::Token) => "this token only reads; use one made with `kb token add --write`",
             (Rights::Read, _) => "you may only read; those who upload and delete are in one of auth.writer_groups",
         };
-        Err(ApiError::new(Code::Forbidden, refusal))
+        Err(ApiError::forbidden(refusal))
     }
 
     /// [`Self::context`] for what only an administrator is shown.
     pub fn admin_context(&self, server: &Server, collection: Option<&str>) -> ApiResult<Context> {
-        match self.grant.is_admin {
-            true => self.context(server, collection),
-            false => {
-                Err(ApiError::new(Code::Forbidden, "this is for administrators, who are in one of auth.admin_groups"))
-            }
+        if !self.grant.is_admin {
+            return Err(ApiError::forbidden("this is for administrators, who are in one of auth.admin_groups"));
         }
+        self.context(server, collection)
     }
 }
 

@@ -96,6 +96,10 @@ impl ApiError {
         Self::new(Code::InvalidRequest, message)
     }
 
+    pub fn forbidden(message: impl Display) -> Self {
+        Self::new(Code::Forbidden, message)
+    }
+
     pub fn not_found(message: impl Display) -> Self {
         Self::new(Code::NotFound, message)
     }

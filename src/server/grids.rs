@@ -9,7 +9,7 @@ use parking_lot::{Condvar, Mutex};
 use super::error::ApiError;
 use super::state::Server;
 use crate::context::{Context, PATIENCE};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::grid::{Grids, Saved, Task};
 
 const MOST_RUNNING: usize = 10;
@@ -36,10 +36,7 @@ impl Runs {
     pub fn start(&self, grids: &Grids, context: &Context, saved: &Saved, again: bool) -> Result<()> {
         let is_other = |job: &&Job| job.context.owner == context.owner && job.saved.id != saved.id;
         if self.jobs.lock().iter().filter(is_other).count() >= MOST_RUNNING {
-            return Err(Error::new(
-                ErrorKind::Conflict,
-                format!("{MOST_RUNNING} of your grids are running; stop one, or wait"),
-            ));
+            return Err(Error::conflict(format!("{MOST_RUNNING} of your grids are running; stop one, or wait")));
         }
         let tasks = grids.start(context, saved, again)?;
         let mut jobs = self.jobs.lock();

@@ -3,7 +3,7 @@
 use axum::http::{HeaderMap, HeaderValue, header};
 use url::{Host, Url};
 
-use super::error::{ApiError, ApiResult, Code};
+use super::error::{ApiError, ApiResult};
 use crate::error::{Error, Result};
 use crate::system::net;
 
@@ -61,8 +61,7 @@ impl Hosts {
         let is_from_elsewhere =
             headers.get("sec-fetch-site").is_some_and(|site| site != "same-origin" && site != "none");
         if is_from_elsewhere || !self.has_own_origin(headers) {
-            return Err(ApiError::new(
-                Code::Forbidden,
+            return Err(ApiError::forbidden(
                 "a page on another site cannot act as the signed-in user; it has to send a token",
             ));
         }
@@ -110,7 +109,7 @@ fn url_of(authority: &str) -> Option<Url> {
 fn foreign(header: &str, more: &str) -> ApiError {
     let message =
         format!("the {header} header names another site; if that name is yours, add it to server.allowed_hosts{more}");
-    ApiError::new(Code::Forbidden, message)
+    ApiError::forbidden(message)
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! Queues in front of blocking work. Callers are served in the order in which they came.
 
+use std::any::Any;
 use std::collections::BTreeSet;
 use std::pin::pin;
 use std::sync::Arc;
@@ -21,6 +22,9 @@ use crate::error::{Error, Result};
 const GRACE: Duration = Duration::from_millis(200);
 /// How often one that waits looks at its place.
 const LOOK_EVERY: Duration = Duration::from_millis(500);
+
+/// Its types are erased, so that tokio's task code is compiled once and not for every route.
+type Work = Box<dyn FnOnce(&Context) -> Result<Box<dyn Any + Send>> + Send>;
 
 pub struct Queue {
     places: Arc<Semaphore>,
@@ -123,11 +127,7 @@ fn busy(why: &str) -> ApiError {
 impl Worker {
     /// Runs `work` off the async threads. Dropping the future tells the work to stop, and the
     /// worker stays taken until it has.
-    pub async fn run<T: Send + 'static>(
-        self,
-        context: &Context,
-        work: impl FnOnce(&Context) -> Result<T> + Send + 'static,
-    ) -> ApiResult<T> {
+    pub async fn run(self, context: &Context, work: Work) -> ApiResult<Box<dyn Any + Send>> {
         // The wait for this worker has taken nothing from the time for the work.
         let context = &Context { deadline: context.deadline.map(|_| Instant::now() + self.timeout), ..context.clone() };
         let own = Context { cancellation: context.cancellation.child_token(), ..context.clone() };

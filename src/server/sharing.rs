@@ -58,7 +58,7 @@ impl Sharing {
             let (path, origin, id) = (shown_path(&upload.name), Some(file.to_owned()), Some(upload.id.clone()));
             restrictions::add(db, &collection, &Restriction { path, origin, upload: id, moved_from: None, ..readers })?;
         }
-        self.tags.iter().try_for_each(|tags| uploads::set_tags(db, &collection, file, tags))?;
+        self.tags.iter().try_for_each(|tags| uploads::queue_tags(db, upload, tags))?;
         audit::record(db, owner, &Event::Uploaded { collection, document: logged_as, groups, private: self.is_private })
     }
 }

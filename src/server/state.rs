@@ -17,7 +17,7 @@ use super::uploads::Uploads;
 use crate::agent::{Answer, Event, Request};
 use crate::app::App;
 use crate::context::Context;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::script;
 use crate::toolkit::ToolError;
 use crate::tools::Output;
@@ -93,7 +93,8 @@ impl Server {
         work: impl FnOnce(&Server, &Context) -> Result<T> + Send + 'static,
     ) -> ApiResult<T> {
         let server = self.clone();
-        worker.run(context, move |context| work(&server, context)).await
+        let output = worker.run(context, Box::new(move |context| Ok(Box::new(work(&server, context)?)))).await?;
+        Ok(*output.downcast().map_err(|_| Error::internal("a worker gave a result of another type"))?)
     }
 
     pub async fn ask(&self, context: &Context, request: Request) -> ApiResult<Answer> {

@@ -112,7 +112,7 @@ impl Uploads {
                 let message = format!(
                     "a different file of that name was uploaded {sender}; choose another name, or add replace=true"
                 );
-                return Err(Error::new(ErrorKind::Conflict, message));
+                return Err(Error::conflict(message));
             }
         }
         let upload = UploadRecord {
@@ -203,9 +203,7 @@ impl Uploads {
                     && queues.get(&upload.id).unwrap_or(&Queue::Small) == &queue
             };
             match unfinished.iter().find(is_next) {
-                Some(upload) => {
-                    self.advance(&Context { collection: upload.collection.clone(), ..context.clone() }, upload, queue)?
-                }
+                Some(upload) => self.advance(&context.in_collection(&upload.collection), upload, queue)?,
                 None if unfinished.is_empty() && ends_when_idle => return Ok(()),
                 None => context.sleep(2 * PATIENCE)?,
             }
@@ -213,7 +211,7 @@ impl Uploads {
     }
 
     fn advance(&self, context: &Context, upload: &UploadRecord, queue: Queue) -> Result<()> {
-        self.app.store.start_upload(&upload.id)?;
+        self.app.store.start_upload(upload, &self.file(upload))?;
         let outcome = self.ingest(context, upload, queue);
         context.check()?;
         let document = match outcome {
@@ -264,7 +262,7 @@ impl Uploads {
         }
         let report = self.sync(context, upload, queue)?;
         if let Some(problem) = report.failed.iter().chain(&report.skipped).next() {
-            return Err(Error::new(ErrorKind::Invalid, &problem.reason));
+            return Err(Error::invalid(&problem.reason));
         }
         Ok(report.left_for)
     }
@@ -279,6 +277,7 @@ impl Uploads {
         if replaced.exists() {
             rename(&replaced, &file)?;
         }
+        self.app.store.restore_tags(upload, &file)?;
         self.sync(context, upload, Queue::Large).map(drop)
     }
 

@@ -141,6 +141,11 @@ pub fn all(db: &Db, build: i64) -> Result<Vec<DocumentRow>> {
     select(db, "WHERE build = ? ORDER BY path", [build])
 }
 
+/// The documents of a collection's live build, or none if it has never been written.
+pub fn live(db: &Db, collection: &str) -> Result<Vec<DocumentRow>> {
+    builds::find(db, collection, true)?.map_or(Ok(Vec::new()), |build| all(db, build.id))
+}
+
 /// The notes that embed others.
 pub fn with_embeds(db: &Db, build: i64) -> Result<Vec<DocumentRow>> {
     select(db, r#"WHERE build = ? AND instr(recipe, '"embeds":') ORDER BY path"#, [build])

@@ -12,7 +12,7 @@ use rusqlite_migration::M;
 
 use self::Migration::{Code, Sql};
 use super::{Db, Store};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::system::disk::make_private_file;
 
 /// The stored format's version is the number of these that have run.
@@ -78,7 +78,7 @@ impl Store {
                 "a newer kb wrote this (format {found}; this one reads up to {}); upgrade kb",
                 MIGRATIONS.len()
             );
-            return Err(Error::new(ErrorKind::Conflict, message));
+            return Err(Error::conflict(message));
         }
         connection.execute_batch("PRAGMA journal_mode = WAL")?;
         let steps = MIGRATIONS.iter().map(|migration| migration.step(self.folder.clone())).collect();

@@ -46,6 +46,8 @@ use crate::system::real_path;
 
 const BUSY_TIMEOUT: Duration = Duration::from_secs(60);
 
+type Work<'a> = Box<dyn FnOnce(&Db) -> Result<()> + 'a>;
+
 /// A cheap handle on the database, shared between threads. Other processes may use it at once.
 #[derive(Clone)]
 pub struct Store {
@@ -92,6 +94,11 @@ impl Store {
         Ok(store)
     }
 
+    /// The real path of the data folder.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
     /// Runs `work` on one unchanging snapshot. Writers never block it.
     pub fn read<T>(&self, work: impl FnOnce(&Db) -> Result<T>) -> Result<T> {
         self.transact(TransactionBehavior::Deferred, work)
@@ -112,13 +119,19 @@ impl Store {
     }
 
     fn transact<T>(&self, behavior: TransactionBehavior, work: impl FnOnce(&Db) -> Result<T>) -> Result<T> {
+        let mut value = None;
+        self.run_transaction(behavior, Box::new(|db| work(db).map(|output| value = Some(output))))?;
+        value.ok_or_else(|| Error::internal("a transaction gave no result"))
+    }
+
+    /// This is not generic, so that it is compiled once and not for every query.
+    fn run_transaction(&self, behavior: TransactionBehavior, work: Work) -> Result<()> {
         let idle = self.idle.lock().pop();
         let db = idle.map_or_else(|| self.connect(), Ok)?;
         let result = (|| {
             let transaction = Transaction::new_unchecked(&db, behavior)?;
-            let value = work(&db)?;
-            transaction.commit()?;
-            Ok(value)
+            work(&db)?;
+            Ok(transaction.commit()?)
         })();
         self.idle.lock().push(db);
         result

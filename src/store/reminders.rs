@@ -5,7 +5,7 @@ use rusqlite::{Params, Row, params};
 
 use super::change::{Change, UndoStep};
 use super::{Db, Store};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 
 const MAX_PENDING: i64 = 1000;
 /// How many of an owner's delivered reminders stay on record.
@@ -35,7 +35,7 @@ impl Store {
             let count = "SELECT count(*) FROM reminders WHERE owner = ?1 AND delivery IS NULL";
             if tx.query_row(count, [owner], |row| row.get::<_, i64>(0))? >= MAX_PENDING {
                 let message = format!("{MAX_PENDING} reminders are pending, which is the limit; cancel some first");
-                return Err(Error::new(ErrorKind::Conflict, message));
+                return Err(Error::conflict(message));
             }
             let insert = "INSERT INTO reminders (owner, text, due_at) VALUES (?1, ?2, ?3) RETURNING *";
             let added = tx.query_row(insert, values, reminder)?;

@@ -10,7 +10,7 @@ use uuid::Uuid;
 use super::audit::{self, Event};
 use super::restrictions::checked_groups;
 use super::{Json, Store, seconds_in};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 
 const MAX_NAME_CHARS: usize = 64;
 const DAY: i64 = 24 * 60 * 60;
@@ -132,7 +132,7 @@ impl Store {
             if db.execute("INSERT INTO tokens VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING", values)? == 0
             {
                 let message = format!("a token named {name:?} exists; choose another name, or revoke it first");
-                return Err(Error::new(ErrorKind::Conflict, message));
+                return Err(Error::conflict(message));
             }
             audit::record(db, by, &Event::TokenAdded { token: name.clone(), groups: groups.clone() })
         })

@@ -63,10 +63,10 @@ pub fn queue(db: &Db, owner: &str, upload: &UploadRecord) -> Result<()> {
     Ok(())
 }
 
-pub fn set_tags(db: &Db, collection: &str, file: &Path, tags: &[String]) -> Result<()> {
-    Ok(db
-        .execute("REPLACE INTO upload_tags VALUES (?, ?, ?)", params![collection, db.stored(file), Json(tags)])
-        .map(drop)?)
+/// The tags are stored under the upload's id until [`Store::start_upload`] gives them to its file.
+pub fn queue_tags(db: &Db, upload: &UploadRecord, tags: &[String]) -> Result<()> {
+    db.execute("INSERT INTO upload_tags VALUES (?, ?, ?)", params![upload.collection, upload.id, Json(tags)])?;
+    Ok(())
 }
 
 /// By the real path of each file.
@@ -78,14 +78,18 @@ pub fn tags(db: &Db, collection: &str) -> Result<HashMap<PathBuf, Vec<String>>> 
 }
 
 impl Store {
-    /// While an upload is read, both its restriction and that of the file which it replaces hold. This takes off the one
-    /// whose file is gone, and tells whether there was one.
+    /// While an upload is read, both its restriction and that of the file which it replaces apply. This removes the one
+    /// whose file is gone. It returns whether the upload came with a restriction, and so may have changed who can read.
     pub fn settle_restrictions(&self, id: &str, has_arrived: bool) -> Result<bool> {
         let earlier = "DELETE FROM restrictions AS r WHERE upload NOTNULL AND EXISTS (SELECT 1 FROM restrictions new
                        WHERE new.upload = ? AND new.upload != r.upload AND new.id > r.id
                        AND (new.collection, new.origin) = (r.collection, r.origin))";
         let sql = if has_arrived { earlier } else { "DELETE FROM restrictions WHERE upload = ?" };
-        self.write(|db| Ok(db.execute(sql, [id])? > 0))
+        self.write(|db| {
+            let restricts = db.prepare_cached("SELECT 1 FROM restrictions WHERE upload = ?")?.exists([id])?;
+            db.execute(sql, [id])?;
+            Ok(restricts)
+        })
     }
 
     /// Everyone's uploads that have yet to end, oldest first.
@@ -106,8 +110,28 @@ impl Store {
         Ok(self.select_uploads("owner = ? AND id = ?", [owner, id])?.pop())
     }
 
-    pub fn start_upload(&self, id: &str) -> Result<()> {
-        self.write(|tx| Ok(tx.execute("UPDATE uploads SET state = 'ingesting' WHERE id = ?", [id]).map(drop)?))
+    /// Gives `file` the upload's tags, if it has any. The file's earlier tags are kept under the upload's id.
+    pub fn start_upload(&self, UploadRecord { id, collection, .. }: &UploadRecord, file: &Path) -> Result<()> {
+        let swap_tags = "REPLACE INTO upload_tags
+                         SELECT ?1, ?3, tags FROM upload_tags WHERE collection = ?1 AND origin = ?2
+                         UNION ALL
+                         SELECT ?1, ?2, coalesce((SELECT tags FROM upload_tags WHERE collection = ?1 AND origin = ?3), '[]')
+                         FROM upload_tags WHERE collection = ?1 AND origin = ?2";
+        self.write(|db| {
+            if db.execute("UPDATE uploads SET state = 'ingesting' WHERE id = ? AND state = 'queued'", [id])? > 0 {
+                db.execute(swap_tags, [collection, id, &db.stored(file)])?;
+            }
+            Ok(())
+        })
+    }
+
+    /// Gives `file` back the tags that it had before an upload that failed.
+    pub fn restore_tags(&self, UploadRecord { id, collection, .. }: &UploadRecord, file: &Path) -> Result<()> {
+        let sql = "UPDATE OR REPLACE upload_tags SET origin = ? WHERE collection = ? AND origin = ?";
+        self.write(|db| {
+            db.execute(sql, [&db.stored(file), collection, id])?;
+            Ok(db.execute("DELETE FROM upload_tags WHERE origin = ? AND tags = '[]'", [db.stored(file)]).map(drop)?)
+        })
     }
 
     /// Records the id of the document that an upload became, or why it became none.
@@ -122,6 +146,7 @@ impl Store {
                      ON CONFLICT DO UPDATE SET owner = excluded.owner WHERE (SELECT replaces FROM uploads WHERE id = ?1)";
         self.write(|tx| {
             tx.execute(sql, params![state, document, reason, id])?;
+            tx.execute("DELETE FROM upload_tags WHERE origin = ? ", [id])?;
             Ok(tx.execute(claim, [id]).map(drop)?)
         })
     }

@@ -1,7 +1,7 @@
 //! Files and folders, used so that they neither hang nor end the process, nor show to other users.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::path::Path;
 
 use crate::error::{Error, Result};
@@ -16,6 +16,19 @@ pub fn read(path: &Path) -> io::Result<Vec<u8>> {
         return Err(io::Error::other("not an ordinary file"));
     }
     file.read_to_end(&mut bytes).map(|_| bytes)
+}
+
+/// Replaces a file in one step, so that it is never seen half written. Only the user can read the new file.
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || {
+        let folder = path.parent().unwrap_or(path);
+        std::fs::create_dir_all(folder)?;
+        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        file.write_all(bytes)?;
+        file.as_file().sync_data()?;
+        file.persist(path).map(drop).map_err(|failure| failure.error)
+    };
+    write().map_err(|error| Error::io("write", path, error))
 }
 
 /// Creates a folder that only the user can enter. One that exists keeps its permissions.

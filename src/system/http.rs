@@ -1,8 +1,6 @@
 //! Blocking, cancellable HTTP to one server of chat or embedding models.
 
-use std::time::{Duration, UNIX_EPOCH};
-
-use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue, RETRY_AFTER};
+use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue};
 use reqwest::redirect::Policy;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -39,8 +37,7 @@ impl Http {
             headers.insert(AUTHORIZATION, bearer);
         }
         // A redirect would take passages to an address that the user never named.
-        let client = net::builder(url).default_headers(headers).redirect(Policy::none()).build();
-        let client = client.map_err(|error| Error::internal(format!("cannot set up HTTP: {}", net::cause(&error))))?;
+        let client = net::build(net::builder(url).default_headers(headers).redirect(Policy::none()))?;
         let mut base = url.clone();
         base.set_path(&format!("{}/", url.path().trim_end_matches('/')));
         Ok(Self { client, base, key: key.map(|key| Secret::new(key.to_owned())), section })
@@ -92,7 +89,7 @@ fn send(context: &Context, request: reqwest::RequestBuilder) -> Result<Body, Fau
         if error.is_connect() { Fault::Unreachable(cause) } else { Fault::Broken(cause) }
     })?;
     let status = response.status();
-    let retry_after = response.headers().get(RETRY_AFTER).and_then(|value| pause_until(value.to_str().ok()?.trim()));
+    let retry_after = net::retry_after(&response);
     let body = Body { context: context.clone(), response, unread: Vec::new(), received: 0 };
     if status.is_success() {
         return Ok(body);
@@ -100,14 +97,6 @@ fn send(context: &Context, request: reqwest::RequestBuilder) -> Result<Body, Fau
     let mut refusal = Refusal::new(status.as_u16(), &body.text()?);
     refusal.retry_after = retry_after;
     Err(Fault::Refused(refusal))
-}
-
-/// `Retry-After` gives seconds or a date.
-fn pause_until(value: &str) -> Option<Duration> {
-    value.parse().map(Duration::from_secs).ok().or_else(|| {
-        let then = jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(value).ok()?;
-        Some(Duration::from_secs(then.as_second().try_into().ok()?).saturating_sub(UNIX_EPOCH.elapsed().ok()?))
-    })
 }
 
 /// A response's body. Dropping it closes the connection, which stops the model.

@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 use std::time::Duration;
 
+use reqwest::header::RETRY_AFTER;
 use reqwest::{Response, StatusCode};
 use tokio::runtime::Runtime;
 use url::{Host, Url};
@@ -58,6 +59,14 @@ pub async fn body(mut response: Response, most: usize) -> reqwest::Result<Vec<u8
         body.extend_from_slice(&chunk);
     }
     Ok(body)
+}
+
+/// The pause that `Retry-After` asks for, which is given in seconds or as a date.
+pub fn retry_after(response: &Response) -> Option<Duration> {
+    let asked = response.headers().get(RETRY_AFTER)?.to_str().ok()?.trim();
+    let until = || jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(asked).ok();
+    let left = |then: jiff::Timestamp| then.duration_since(jiff::Timestamp::now()).try_into().unwrap_or_default();
+    asked.parse().ok().map(Duration::from_secs).or_else(|| until().map(left))
 }
 
 /// Whether the same call may succeed later.

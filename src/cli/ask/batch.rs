@@ -1,6 +1,5 @@
 //! `kb ask --batch`: a line of JSON for each line of questions.
 
-use std::io::Read;
 use std::path::Path;
 use std::time::Instant;
 
@@ -10,7 +9,7 @@ use crate::agent::{Answer, Status};
 use crate::cli::shell::{self, Outcome};
 use crate::cli::terminal;
 use crate::context::Context;
-use crate::error::{Error, Result};
+use crate::error::Result;
 
 #[derive(Serialize, Deserialize)]
 pub struct Line {
@@ -40,14 +39,7 @@ enum Reply {
 
 /// The questions in a file, or with `only_failed` those that failed in an earlier batch's output.
 pub fn read(path: &Path, only_failed: bool) -> Result<Vec<Line>> {
-    let mut bytes = Vec::new();
-    let read = if path == "-" {
-        std::io::stdin().read_to_end(&mut bytes)
-    } else {
-        std::fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes))
-    };
-    read.map_err(|error| Error::io("read", path, error))?;
-    let text = crate::text::decode(&bytes);
+    let text = terminal::read_file_or_stdin(path)?;
     if only_failed {
         let lines: Vec<Line> = crate::eval::lines::parse(&text, &path.display().to_string())?;
         return Ok(lines.into_iter().filter(|line| line.error.is_some()).collect());

@@ -3,7 +3,7 @@
 use super::Remote;
 use super::format::{self, Machine};
 use crate::context::Context;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::store::builds::{self, Build};
 use crate::store::{passages, sources, vectors};
 use crate::system::real_path;
@@ -37,7 +37,7 @@ impl Remote {
                 writer.map(|writer| format!(", on {},", writer.host)).unwrap_or_default()
             ),
         };
-        Err(Error::new(ErrorKind::Conflict, message))
+        Err(Error::conflict(message))
     }
 
     /// Makes this machine the writer if there is none, and fails if another is.
@@ -142,18 +142,12 @@ impl Remote {
 
 fn written_by_twin(name: &str, Machine { host, folder, .. }: &Machine) -> Error {
     let place = folder.as_ref().map(|folder| format!("{folder} ")).unwrap_or_default();
-    Error::new(
-        ErrorKind::Conflict,
-        format!(
-            "another copy of this data folder, {place}on {host}, writes the server's collection {name:?}; \
+    Error::conflict(format!(
+        "another copy of this data folder, {place}on {host}, writes the server's collection {name:?}; \
              change it there, or run `kb take-over` to publish this one in its place"
-        ),
-    )
+    ))
 }
 
 fn foreign(name: &str) -> Error {
-    Error::new(
-        ErrorKind::Conflict,
-        format!("the server has a {name:?} that kb did not create; use another --collection"),
-    )
+    Error::conflict(format!("the server has a {name:?} that kb did not create; use another --collection"))
 }

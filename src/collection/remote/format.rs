@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::index::Note;
 use crate::store::builds::ModelRecord;
 use crate::store::documents::NewDocument;
@@ -74,7 +74,7 @@ impl Manifest {
             version: u32,
         }
         if serde_json::from_str::<Versioned>(body)?.version > VERSION {
-            return Err(Error::new(ErrorKind::Conflict, "a newer kb published this collection; upgrade kb"));
+            return Err(Error::conflict("a newer kb published this collection; upgrade kb"));
         }
         Ok(serde_json::from_str(body)?)
     }

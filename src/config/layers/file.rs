@@ -1,6 +1,5 @@
 //! Reads and edits `config.toml`, and reads the `.env` beside it.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
@@ -9,6 +8,7 @@ use toml_edit::{DocumentMut, Item, TableLike};
 use super::keys;
 use crate::config::Settings;
 use crate::error::{Error, Result};
+use crate::system::{disk, real_path};
 use crate::text::decode;
 
 /// The file that `--config` names, or the user's own.
@@ -64,11 +64,11 @@ pub fn variables(path: &Path) -> Result<Vec<(String, String)>> {
 pub fn set(path: &Path, name: &str, text: &str) -> Result<()> {
     let mut document = parse(path)?;
     let (section, field) = name.split_once('.').map_or((None, name), |(section, field)| (Some(section), field));
-    let item = section.map_or(Ok(()), |section| match document.entry(section).or_insert_with(toml_edit::table) {
-        item if item.is_table_like() => Ok(()),
-        _ => Err(Error::invalid(format!("{section} in {} must be a [section]; correct it there", path.display()))),
-    });
-    item?;
+    if let Some(section) = section
+        && !document.entry(section).or_insert_with(toml_edit::table).is_table_like()
+    {
+        return Err(Error::invalid(format!("{section} in {} must be a [section]; correct it there", path.display())));
+    }
     let item = match section {
         Some(section) => &mut document[section],
         None => document.as_item_mut(),
@@ -87,7 +87,8 @@ pub fn set(path: &Path, name: &str, text: &str) -> Result<()> {
         Settings::from_values(server.map(|(name, (url, _))| (*name, url)).into_iter().chain([(name, &value)]))?;
         item[field] = toml_edit::value(as_toml(&value));
     }
-    write_privately(path, &document.to_string()).map_err(|error| Error::io("write", path, error))
+    // The file may be a link, which has to stay one.
+    disk::write_atomically(&real_path::locate(path), document.to_string().as_bytes())
 }
 
 fn as_toml(value: &Value) -> toml_edit::Value {
@@ -97,14 +98,4 @@ fn as_toml(value: &Value) -> toml_edit::Value {
         Value::Array(items) => items.iter().map(as_toml).collect(),
         text => text.as_str().unwrap_or_default().into(),
     }
-}
-
-/// Replaces the file in one step, with one that only the user can read, as it may hold keys.
-fn write_privately(path: &Path, text: &str) -> std::io::Result<()> {
-    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    let folder = path.parent().unwrap_or(&path);
-    std::fs::create_dir_all(folder)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(text.as_bytes())?;
-    file.persist(&path).map(drop).map_err(|error| error.error)
 }

@@ -12,7 +12,7 @@ use crate::extract::{self, Extractor, Unread};
 use crate::ingest::cutter::{Extraction, Recipe};
 use crate::ingest::read::{Outcome, Pending};
 use crate::ingest::walk::Listing;
-use crate::ingest::{Report, problem, sources};
+use crate::ingest::{Report, problem};
 use crate::mirror::Web;
 use crate::store::documents::{DocumentRow, FileRecord, Version};
 use crate::store::sources::UnreadFile;
@@ -74,12 +74,11 @@ impl Changeset {
         self.unread.extend(unread_before.iter().filter(is_untouched).cloned());
         let unread_before: HashMap<_, _> = unread_before.iter().map(|file| (&file.origin, file)).collect();
         for (origin, reason) in listing.warnings {
-            self.report.warnings.push(problem(sources::names(&scope.known, &origin).0, reason));
+            self.report.warnings.push(problem(scope.names(&origin).0, reason));
         }
         let mut pending = Vec::new();
         for (origin, stat) in listing.files {
-            let is_mirrored = stat.as_ref().is_ok_and(|stat| stat.web.is_some());
-            let (path, name) = sources::names(if is_mirrored { &scope.mirrored } else { &scope.known }, &origin);
+            let (path, name) = scope.names(&origin);
             if let Some(exclusion) = scope.exclusions.covering(&path, &origin) {
                 let reason = format!("it is excluded; `kb ingest --unexclude {:?}` lifts that", exclusion.to_string());
                 self.report.skipped.extend(scope.names_file(&origin).then(|| problem(path, reason)));

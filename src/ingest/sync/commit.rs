@@ -34,7 +34,8 @@ impl Run<'_> {
         let name = &self.context.collection;
         let (known, excluded) =
             self.ingester.store.read(|db| Ok((sources::all(db, name)?, sources::exclusions(db, name)?)))?;
-        let (exclusions, mut wanted) = (Exclusions::after(excluded, &Request::default())?, Vec::new());
+        let exclusions = Exclusions::after(excluded, &Request::default(), self.ingester.store.folder())?;
+        let mut wanted = Vec::new();
         for change in changes {
             let id = change.document_id();
             let now = self.writer.document(build, id)?.map(|row| row.version());

@@ -24,7 +24,6 @@ use crate::store;
 use crate::store::builds::Build;
 use crate::store::sources::UnreadFile;
 use crate::system::parallel;
-use crate::system::real_path;
 use crate::text::language::is_beyond_english;
 
 /// What the queue for small files reads in about a second.
@@ -71,8 +70,7 @@ impl Ingester {
             None => Vec::new(),
         };
         let unread_before = self.store.read(|db| store::sources::unread(db, &context.collection))?;
-        let data_dir = real_path::locate(&self.settings.data_dir);
-        let listing = walk::list(context, &scope.present, &scope.within, &mirrors, &data_dir)?;
+        let listing = walk::list(context, &scope.present, &scope.within, &mirrors, self.store.folder())?;
         let is_narrow = queue != Queue::Full || scope.present.iter().all(|source| !source.is_folder);
         let own = held.iter().filter(|row| is_narrow && scope.covers(&row.file.origin)).map(|row| row.id).collect();
         let mut changeset = Changeset::new(held, &self.settings.ingest);

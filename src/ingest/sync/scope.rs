@@ -16,8 +16,8 @@ use crate::system::real_path;
 pub struct Scope {
     /// Every source of the collection.
     pub known: Vec<Source>,
-    /// Those of them that are mirrors.
-    pub mirrored: Vec<Source>,
+    /// The sources that are kb's own copies, which are uploads and mirrors.
+    copies: Vec<Source>,
     /// Those to walk.
     pub present: Vec<Source>,
     /// Those whose documents go.
@@ -43,7 +43,7 @@ impl Scope {
                 "there is nothing to sync yet; name a file or folder, as in `kb ingest ./docs`",
             ));
         }
-        let exclusions = Exclusions::after(excluded.clone(), request)?;
+        let exclusions = Exclusions::after(excluded.clone(), request, store.folder())?;
         let (mut known, mut named, mut failures) = (before.clone(), Vec::new(), Vec::new());
         for typed in &request.paths {
             let place = real_path::locate(typed);
@@ -76,12 +76,14 @@ impl Scope {
         let (absent, present): (Vec<_>, _) = known.iter().filter(is_asked).cloned().partition(sources::is_missing);
         let (deleted, missing) = absent.into_iter().partition(|source| sources::was_deleted(source, &known));
         let failed = failures.into_iter().map(|(typed, error)| problem(typed.display(), error.message)).collect();
-        let mirrored =
-            known.iter().filter(|it| mirrors.iter().any(|mirror| mirror.files() == it.origin)).cloned().collect();
+        let uploads = store.folder().join("uploads");
+        let is_copy =
+            |it: &&Source| it.origin.starts_with(&uploads) || mirrors.iter().any(|mirror| mirror.files() == it.origin);
+        let copies = known.iter().filter(is_copy).cloned().collect();
         let upload_tags = store.read(|db| store::uploads::tags(db, collection))?;
         Ok(Self {
             known,
-            mirrored,
+            copies,
             present,
             deleted,
             missing,
@@ -90,6 +92,12 @@ impl Scope {
             upload_tags,
             failed,
         })
+    }
+
+    /// See [`sources::names`]. An upload or a mirror keeps its own name, even if another source holds the data folder.
+    pub fn names(&self, file: &Path) -> (String, String) {
+        let is_copy = self.copies.iter().any(|source| file.starts_with(&source.origin));
+        sources::names(if is_copy { &self.copies } else { &self.known }, file)
     }
 
     /// Whether this sync can tell that a file is gone.

@@ -117,7 +117,7 @@ impl Client {
             let is_busy = matches!(response.status(), StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE);
             let by_default =
                 (response.status() == StatusCode::TOO_MANY_REQUESTS).then(|| Duration::from_secs(tried.into()));
-            let Some(pause) = retry_after(&response).filter(|_| is_busy).or(by_default) else {
+            let Some(pause) = net::retry_after(&response).filter(|_| is_busy).or(by_default) else {
                 let is_unchanged = response.status() == StatusCode::NOT_MODIFIED && held.is_some();
                 if is_unchanged && Directives::of(response.headers()) != directives {
                     return self.get(context, url, None);
@@ -215,12 +215,4 @@ fn kind(url: &Url, media_type: &str) -> Option<String> {
     let stated = KINDS.iter().find(|(name, _)| media_type.contains(name)).map(|(_, kind)| (*kind).to_owned());
     let is_read = |kind: &String| kind != "php" && extract::reads_without_ocr(Path::new(&format!("page.{kind}")));
     stated.clone().filter(|kind| kind == "html").or(scope::extension(url).filter(is_read)).or(stated)
-}
-
-/// It is given in seconds, or as a date.
-fn retry_after(response: &Response) -> Option<Duration> {
-    let asked = response.headers().get(header::RETRY_AFTER)?.to_str().ok()?.trim();
-    let until = || jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(asked).ok();
-    let left = |then: jiff::Timestamp| then.duration_since(jiff::Timestamp::now()).try_into().unwrap_or_default();
-    asked.parse().ok().map(Duration::from_secs).or_else(|| until().map(left))
 }

@@ -11,8 +11,9 @@ use super::page::{Fetched, Page};
 use super::{Scope, menus};
 use crate::error::Result;
 use crate::mirror::removed::Removed;
-use crate::mirror::{FILES, LISTED, load, save, write_whole};
+use crate::mirror::{FILES, LISTED, load, save};
 use crate::system::digest::{self, Hash};
+use crate::system::disk::write_atomically;
 
 const PAGES: &str = "pages.json";
 
@@ -113,7 +114,7 @@ impl Pages {
         }
         if self.validators(url).is_none() || held.is_none_or(|held| (&held.file, held.hash) != (&page.file, page.hash))
         {
-            write_whole(&self.path(&page.file), &bytes)?;
+            write_atomically(&self.path(&page.file), &bytes)?;
         }
         self.set(url, Some(page));
         Ok(())

@@ -49,8 +49,7 @@ pub struct TokenRequest {
 fn signed_in(server: &Server, caller: &Caller) -> ApiResult<Context> {
     match caller.grant.credential {
         Credential::Session | Credential::Proxy | Credential::AccessToken => caller.context(server, None),
-        Credential::Local | Credential::Token => Err(ApiError::new(
-            Code::Forbidden,
+        Credential::Local | Credential::Token => Err(ApiError::forbidden(
             "only a user who has signed in has tokens of their own; on the server, use `kb token`",
         )),
     }

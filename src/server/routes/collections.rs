@@ -28,14 +28,13 @@ pub struct CollectionList {
 }
 
 pub async fn of(server: &Server, caller: &Caller) -> ApiResult<CollectionList> {
-    let rights = caller.rights();
+    let rights = caller.grant.rights;
     let list = move |server: &Server, context: &Context| {
         let collections = &server.app.collections;
         let mut names = BTreeSet::from_iter(collections.names(context)?);
         names.insert(context.collection.clone());
         names.extend(context.allowed.iter().flat_map(|allowed| allowed.iter().cloned()));
-        let statuses =
-            names.into_iter().map(|collection| collections.status(&Context { collection, ..context.clone() }));
+        let statuses = names.into_iter().map(|collection| collections.status(&context.in_collection(&collection)));
         Ok(CollectionList {
             collections: statuses.collect::<Result<_>>()?,
             default: context.collection.clone(),

@@ -121,8 +121,9 @@ pub async fn list_readers(
         let document = app.collections.document(context, &id)?;
         let restrictions = app.collections.restrictions(context, Some(&document))?;
         let reader = |grant: Grant| {
-            let theirs = grant.context(&context.collection);
-            let may_read = theirs.may_use(&theirs.collection) && restrictions.iter().all(|it| it.admits(&theirs));
+            let theirs = grant.context(&app.settings, &context.collection);
+            let may_read =
+                theirs.may_use(&theirs.collection) && restrictions.iter().all(|it| it.restriction.admits(&theirs));
             (may_read && !grant.has_expired(app.clock.timestamp())).then_some(grant.name)
         };
         let users = app

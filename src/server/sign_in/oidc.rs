@@ -95,8 +95,7 @@ impl Provider {
         let url =
             url.ok_or_else(|| Error::invalid("auth.oidc_issuer must be an address such as https://id.example.com"))?;
         // A redirect would carry the client's secret or a user's token to wherever it points.
-        let http = net::builder(&url).timeout(TIMEOUT).redirect(redirect::Policy::none()).build();
-        let http = http.map_err(|error| Error::internal(format!("cannot set up HTTP: {}", net::cause(&error))))?;
+        let http = net::build(net::builder(&url).timeout(TIMEOUT).redirect(redirect::Policy::none()))?;
         signatures::install();
         let (published, fetching) = Default::default();
         Ok(Some(Self { settings: settings.clone(), issuer, client_id, http, published, fetching }))

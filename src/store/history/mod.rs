@@ -58,8 +58,8 @@ impl Entry {
 
     /// A turn loses its reasoning, which is all that a chat model thought of what it was shown.
     fn save(self, db: &Db, reply: &Reply) -> Result<()> {
-        let turn =
-            "UPDATE turns SET turn = json_object('question', turn ->> 'question', 'answer', json(?)) WHERE id = ?";
+        let turn = "UPDATE turns SET turn = json_object('question', turn ->> 'question', 'at', turn ->> 'at', 'answer', json(?))
+                    WHERE id = ?";
         match self {
             Self::Turn(id) => db.prepare_cached(turn)?.execute(params![Json(reply), id])?,
             Self::Run(id) => {

@@ -96,3 +96,25 @@ fn each_collections_own_restrictions_and_removals_reach_the_reply() {
     kb.ok(&["remove", "minutes.md", "--collection", "deals"]);
     assert_eq!(shown(), [false; 2]);
 }
+
+#[test]
+fn the_collection_that_docs_makes_is_not_shared_until_someone_names_it() {
+    let kb = super::with_board(Kb::without_models()).with("KB_AUTH__ADMIN_GROUPS", "admins");
+    kb.ok(&["ask", "--docs", "docs", "What is 2 + 2?"]);
+    let trial = texts(&kb.json(&["collections"])["collections"], "collection").pop().unwrap();
+    let find = json!({"text": "Quokka", "collection": trial});
+    let served = Served::start(kb);
+    let outsider = served.add_token("outsider", &[]);
+    assert_eq!(texts(&outsider.get("/v1/collections").ok()["collections"], "collection"), ["default"]);
+    outsider.post("/v1/find", find.clone()).assert_refused(403, "made by --docs");
+    outsider.post("/v1/find", json!({"text": "Quokka", "collections": [trial]})).assert_refused(403, "made by --docs");
+    for (name, flags) in [("admin", ["--groups", "admins"]), ("named", ["--collections", &trial])] {
+        assert_eq!(served.add_token(name, &flags).post("/v1/find", find.clone()).ok()["total"], 1, "{name}");
+    }
+
+    let kb = with_docs(Kb::without_models());
+    kb.ok(&["ask", "--docs", "docs", "What is 2 + 2?"]);
+    let trial = texts(&kb.json(&["collections"])["collections"], "collection").pop().unwrap();
+    let served = Served::with_flags(kb, &["--collection", &trial]);
+    assert_eq!(super::visible(&served.add_token("reader", &[])).len(), 2);
+}

@@ -71,4 +71,19 @@ fn an_upload_has_the_tags_that_it_was_given() {
     assert_eq!(["legal", "q3", "q4"].map(tagged), [1, 1, 0]);
     upload(member, "name=plan.txt&tags=q4", "The numbat plan.");
     assert_eq!(["legal", "q3", "q4"].map(tagged), [0, 0, 1]);
+    assert_eq!(upload(member, "name=plan.txt&tags=legal", "")["state"], "failed");
+    served.kb.ok(&["ingest"]);
+    assert_eq!(["legal", "q3", "q4"].map(tagged), [0, 0, 1], "an upload that fails changes no tags");
+    upload(member, "name=plan.txt&tags=", "The numbat plan.");
+    assert_eq!(["legal", "q3", "q4"].map(tagged), [0, 0, 0]);
+}
+
+#[test]
+fn an_unchanged_note_that_is_made_private_leaves_the_notes_that_embed_it() {
+    let (_served, member, outsider) = &team();
+    upload(member, "name=pay.md", "The chief earns a wombat.");
+    upload(member, "name=overview.md", "Overview: ![[pay]]");
+    assert_eq!(outsider.post("/v1/find", json!({"text": "wombat"})).ok()["total"], 2);
+    upload(member, "name=pay.md&private=true", "The chief earns a wombat.");
+    assert_eq!([finds(member, "wombat"), finds(outsider, "wombat")], [true, false]);
 }

@@ -77,6 +77,7 @@ fn a_removal_reaches_every_reply_and_rating_and_the_index() {
     let turns = api.get("/v1/conversations/talk").ok()["turns"].take();
     assert_eq!(texts(&turns, "question"), questions);
     for (index, before) in before.iter().enumerate() {
+        assert!(turns[index]["at"].is_string(), "a redacted turn keeps its time");
         let after = &turns[index]["answer"];
         if [2, 10].contains(&index) {
             assert_eq!([&after["answer"], &after["citations"]], [&before["answer"], &before["citations"]]);

@@ -140,3 +140,23 @@ fn a_dot_means_the_working_folder_and_a_broken_glob_is_refused() {
     assert!(kb.run(&["ingest", "--exclude", "*.{md,txt"]).stderr.contains("is not a usable glob"));
     assert_eq!(listed(&kb).len(), 2);
 }
+
+#[test]
+fn uploads_are_no_part_of_a_folder_that_holds_the_data_folder() {
+    let kb = Kb::without_models();
+    let data_dir = kb.path("outer/project/data");
+    let kb = kb.with("KB_DATA_DIR", data_dir.to_str().unwrap());
+    kb.write("outer/project/leave.md", "Five days carry over.");
+    kb.write("outer/travel.md", "Take the train.");
+    kb.ok(&["ingest", "outer"]);
+    let served = Served::start(kb);
+    served.api.upload("pay.md", "Salaries are paid monthly.");
+    let kb = &served.kb;
+    assert_eq!(listed(kb), ["outer/project/leave.md", "outer/travel.md", "uploads/pay.md"]);
+    assert_eq!(kb.json(&["remove", "outer/project"])["removed"], 1);
+    kb.ok(&["ingest"]);
+    assert_eq!(listed(kb), ["outer/travel.md", "uploads/pay.md"]);
+    assert_eq!(kb.json(&["remove", "outer"])["removed"], 1);
+    kb.ok(&["ingest"]);
+    assert_eq!(listed(kb), ["uploads/pay.md"]);
+}

@@ -60,7 +60,11 @@ impl Agent {
                 Action::StartOver => (run.opening, run.rounds, records) = (Opening::SetAside, Vec::new(), Vec::new()),
                 Action::Call(calls) | Action::Retrieve(calls) => {
                     run.snapshot.window = self.planner.as_ref().and_then(|planner| planner.window(run));
-                    let free = run.snapshot.window.filter(|_| leader.is_some()).map_or(0, |it| it.tokens - it.used);
+                    let free = run
+                        .snapshot
+                        .window
+                        .filter(|_| leader.is_some())
+                        .map_or(0, |it| it.tokens.saturating_sub(it.used));
                     // As much again is kept for later calls and the reply.
                     run.snapshot.room = free / (calls.len() + 1);
                     run.rounds.push(Round { calls: Vec::new(), reasoning, sent });

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::words::Message;
 use crate::context::Context;
-use crate::errands::Services;
 use crate::errands::when::{self, places};
+use crate::errands::{Services, place};
 use crate::system::clock::rfc3339;
 use crate::toolkit::{Report, Snapshot, Source, Tool, ToolError, given};
 
@@ -79,7 +79,9 @@ impl CurrentTime {
     fn other_moment(&self, snapshot: &Snapshot) -> Option<String> {
         let (language, said) = (snapshot.language, when::find(&snapshot.question)?.when);
         if said.has_time() {
-            let at = said.instant(&snapshot.now, None).ok()?.with_time_zone(self.now.time_zone().clone());
+            let zone = place::conversion(&snapshot.question).and_then(|[from, _]| places::zone(&from));
+            let now = zone.map_or_else(|| snapshot.now.clone(), |zone| snapshot.now.with_time_zone(zone));
+            let at = said.instant(&now, None).ok()?.with_time_zone(self.now.time_zone().clone());
             let at = when::say_instant(&at, language);
             return Some(language.say(Message::ThatMoment { at: &at }));
         }

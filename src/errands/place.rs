@@ -36,6 +36,21 @@ pub fn known(text: &str) -> Option<Mention> {
     Some(mention(text, sentence.bytes(span)))
 }
 
+/// For "What is 3pm in London in Tokyo?", returns the place whose time is given and the one whose time is wanted. The
+/// given time belongs to the place that stands nearer to it.
+pub fn conversion(text: &str) -> Option<[String; 2]> {
+    let time = when::find(text).filter(|it| it.when.has_time() && !it.when.is_countdown())?.spans.pop()?;
+    let first = known(text)?;
+    let second = known(&text[first.span.end..])?;
+    let second_span = first.span.end + second.span.start..first.span.end + second.span.end;
+    if Sentence::new(&text[first.span.end..second_span.start]).holds(words::listing()) {
+        return None;
+    }
+    let distance = |place: &Range<usize>| place.start.max(time.start).saturating_sub(place.end.min(time.end));
+    let is_of_first = distance(&first.span) < distance(&second_span);
+    Some(if is_of_first { [first.name, second.name] } else { [second.name, first.name] })
+}
+
 fn known_at(s: &mut Scanner) -> Option<Range<usize>> {
     let start = s.at;
     places::at(s).map(|_| start..s.at)

@@ -100,5 +100,7 @@ phrases! {
         storm|cold|hot|warm|cool|chilly|nice|umbrella|time|timezone|zone|date|day|days|week|weekend|month|year|\
         morning|afternoon|evening|night|moment|remind|set",
         "";
+    /// These join the places of a list.
+    listing: "and|or", "和|与|、";
     after_place: "weather|forecast|temperature|time|cold|hot|warm|sunny|rainy|windy", "";
 }

@@ -14,13 +14,6 @@ use crate::model::ModelName;
 use crate::text::terms::{self, Counts};
 
 impl Searcher {
-    /// For a caller that judges the quotes itself, and wants all whose chance is `threshold` or more.
-    pub fn without_judge(&self, threshold: f32) -> Self {
-        let mut settings = self.settings.as_ref().clone();
-        (settings.search.judge, settings.search.refusal_threshold) = (false, threshold.into());
-        Self { settings: settings.into(), ..self.clone() }
-    }
-
     pub(super) fn search_across(
         &self,
         context: &Context,

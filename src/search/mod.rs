@@ -91,6 +91,13 @@ impl Searcher {
         Self { settings, collections, models, warnings: Arc::default() }
     }
 
+    /// A searcher for a caller that judges the quotes itself, and wants all whose chance is `threshold` or more.
+    pub fn without_judge(&self, threshold: f32) -> Self {
+        let mut settings = self.settings.as_ref().clone();
+        (settings.search.judge, settings.search.refusal_threshold) = (false, threshold.into());
+        Self { settings: settings.into(), ..self.clone() }
+    }
+
     /// Fails as `NotFound` when the context's path matches nothing. An empty collection has no passages.
     pub fn search(&self, context: &Context, query: &Query) -> Result<Vec<Passage>> {
         self.search_noting(context, query, &Cell::default())

@@ -42,6 +42,8 @@ cues! {
     about: r"^(?:what (?:[^wia']|a[^r]|i[^s])|which|who|when|where)", "";
     /// In a period, this asks for a balance.
     period_end: r"\bend\b", "末|底";
+    /// Search leaves these words out, but "before 2022" is not 2022, and income before tax is not income after it.
+    qualifier: r"\b(?:before|after|prior to|since|until|not|except)\b", "";
     how_many: r"\bhow many\b", "多少[个名家人]";
     amount: r"\bhow (?:many|much)\b", "多少";
     /// Sets two things side by side, and says nothing of what they are.

@@ -202,3 +202,27 @@ fn a_document_like_the_named_one_is_no_second_step() {
     let reply = text(&clear(&kb, "What is the berth number for the Marram ferry?"));
     assert!(reply.contains("31") && !reply.contains("58"), "{reply}");
 }
+
+#[test]
+fn before_and_after_are_not_passed_over() {
+    let note = "## Note 41: Tax\n\n(In thousands)\n\n| | 2024 | 2023 |\n|-|-|-|\n| Profit before tax | £814 | £712 |\n";
+    let kb = holding(&[("ORRERY_2024.md", &(report("Orrery", 2024, 7) + note))]);
+    for question in [
+        "What were Orrery's net sales in the year before 2024?",
+        "What were Orrery's net sales after 2023?",
+        "What was Orrery's profit after tax in 2024?",
+    ] {
+        let reply = kb.json(&["ask", question]);
+        assert_eq!(reply["status"], "not_found", "{question}: {}", reply["answer"]);
+    }
+    assert_eq!(clear(&kb, "What was Orrery's profit before tax in 2024?")["span"], "£814 thousand");
+}
+
+#[test]
+fn an_answer_that_stands_in_a_heading_is_shown() {
+    let cover = "# Tarn Marine\n\n## Telephone number of the head office: 01947 555 0182\n\nThe firm files its accounts each April.\n";
+    let kb = holding(&[("cover.md", cover)]);
+    let question = "What is the telephone number of the head office?";
+    assert!(text(&clear(&kb, question)).contains("01947 555 0182"));
+    assert!(text(&clear(&kb.with("KB_SEARCH__JUDGE", "false"), question)).contains("01947 555 0182"));
+}

@@ -42,6 +42,8 @@ impl Understanding<'_> {
             }
             None => (loose_answer(&task.goal, reply)?, task.consent),
         };
+        let may_spare = matches!(goal, Goal::Errand(Errand::Cancel(_))) && self.grammar().may_spare(reply);
+        let consent = if may_spare { Consent::Doubtful } else { consent };
         Some([Task { goal, consent, ..task.clone() }].into_iter().chain(waiting.after.iter().cloned()).collect())
     }
 

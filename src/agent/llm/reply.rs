@@ -2,7 +2,6 @@
 
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
 
 use super::prompt::NOT_FOUND;
 use super::results::Results;
@@ -14,7 +13,7 @@ use crate::claims::words::no_answer;
 use crate::claims::{Support, is_english};
 use crate::document::{Part, Passage};
 use crate::llm::Completion;
-use crate::model::{Entailment, Judge};
+use crate::model::Entailment;
 use crate::search::{Evidence, Grade, Searcher};
 use crate::text::language::is_beyond_english;
 use crate::text::terms;
@@ -23,9 +22,6 @@ use crate::tools::{Call, Output};
 
 /// The claims of a longer reply are checked by their figures and words alone.
 const MOST_JUDGEMENTS: usize = 24;
-/// About what the judge must say of one of kb's own quotes for that to be clear: a chance, and then log-odds.
-const ANSWERABLE: f32 = 0.8;
-const AGREES: f32 = 1.0;
 
 /// All that a reply is held against.
 pub struct Checks<'a> {
@@ -42,15 +38,12 @@ impl<'a> Checks<'a> {
         Self { run, snapshot, results, searcher, judged: RefCell::default() }
     }
 
-    fn judge(&self) -> Option<Arc<Judge>> {
-        self.run.context.check().and_then(|()| self.searcher.judge(self.run.context)).ok()?
-    }
-
     /// `None` without a judge.
     pub fn entails(&self, text: &str, claim: &str) -> Option<Entailment> {
         let (key, mut judged) = ([text, claim].map(str::to_owned), self.judged.borrow_mut());
         if !judged.contains_key(&key) && judged.len() < MOST_JUDGEMENTS {
-            judged.insert(key.clone(), self.judge()?.entails(text, claim).ok()?);
+            let judge = self.run.context.check().and_then(|()| self.searcher.judge(self.run.context)).ok()??;
+            judged.insert(key.clone(), judge.entails(text, claim).ok()?);
         }
         judged.get(&key).copied()
     }
@@ -72,10 +65,8 @@ impl<'a> Checks<'a> {
             return true;
         }
         let can_read = is_english(&cited.prose) && !is_beyond_english(&asked.query) && !is_beyond_english(excerpt);
-        let opinion = can_read.then(|| self.judge()).flatten().and_then(|judge| {
-            let assessment = judge.assess(&asked.query, excerpt).ok()?;
-            Some(assessment.answerable > ANSWERABLE && assessment.agrees().ok()? > AGREES)
-        });
+        let opinion =
+            can_read.then(|| self.searcher.is_answered_by(run.context, &asked.query, excerpt).ok()?).flatten();
         opinion.unwrap_or_else(|| results.searches().any(is_clear))
     }
 }
@@ -160,11 +151,13 @@ pub fn checked(checks: &Checks, completion: &Completion, is_repaired: bool) -> R
         results.facts().all(|(call, _)| snapshot.spec(call.name()).is_some_and(|it| it.source == Source::Arguments));
     let found_an_answer = results.searches().any(|it| it.grade == Grade::Clear);
     let must_cite = !results.succeeded.is_empty() && (!has_facts || (only_counts && found_an_answer));
-    if must_cite && cited.passages.is_empty() && !has_no_answer {
+    let (cited, Support { unverified, excerpt, .. }) = if must_cite && cited.passages.is_empty() && !has_no_answer {
         let advice = "It cites no passage. Put the passage's number after each statement, as in [1].";
-        cited = with_its_source(checks, text).ok_or_else(|| object("the model cited no passage", advice))?;
-    }
-    let Support { unverified, excerpt, .. } = grounding::check(checks, &cited, is_repaired)?;
+        with_its_source(checks, text).ok_or_else(|| object("the model cited no passage", advice))?
+    } else {
+        let support = grounding::check(checks, &cited, is_repaired)?;
+        (cited, support)
+    };
     let has_written = results.succeeded.iter().any(|(call, _)| snapshot.writes(call.name()));
     let write_is_missing = run.wanted.iter().any(|wanted| snapshot.writes(wanted.call.name())) && !has_written;
     if write_is_missing && !ends_in_question_mark(text) && words::claim_of_write().is_match(text) {
@@ -225,13 +218,15 @@ fn ending_in(markers: &str, text: &str, results: &Results) -> Option<Cited> {
 
 /// Small models answer and forget to cite. The passage with most of the reply's own words is cited for them, if it
 /// bears all of the reply out.
-fn with_its_source(checks: &Checks, text: &str) -> Option<Cited> {
+fn with_its_source(checks: &Checks, text: &str) -> Option<(Cited, Support)> {
     let asked = terms::of(checks.run.question);
     let added: HashSet<_> = terms::of(text).into_iter().filter(|word| !asked.contains(word)).collect();
     let shared = |it: &Passage| HashSet::from_iter(terms::of(&it.text)).intersection(&added).count();
     let counts = checks.results.passages.iter().map(shared).enumerate();
     let (at, _) = counts.rev().max_by_key(|(_, count)| *count).filter(|(_, count)| *count > 0)?;
-    ending_in(&format!("[{}]", at + 1), text, checks.results).filter(|it| grounding::check(checks, it, false).is_ok())
+    let cited = ending_in(&format!("[{}]", at + 1), text, checks.results)?;
+    let support = grounding::check(checks, &cited, false).ok()?;
+    Some((cited, support))
 }
 
 /// kb's own words for it, with the nearest passages, so that nothing rides along with a refusal.

@@ -203,6 +203,7 @@ mod tests {
             "how many days of leave do I get",
             "3 apples cost 6, what do 5 + 2 cost",
             "room 12",
+            "2.5bn / 5",
             "算一下",
             "加班有多少钱",
             "2027-03-05",

@@ -1,7 +1,8 @@
-//! Reads a sentence as numbers and words of arithmetic. Other words are dropped.
+//! Reads a sentence as numbers and words of arithmetic. Other words are dropped, unless they may change the result.
 
 use super::vocabulary::Word::{self, *};
 use super::words;
+use crate::intent::Intent;
 use crate::text::language::{Scanner, Sentence};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -12,6 +13,7 @@ pub(super) enum Token {
     Word(Word),
 }
 
+/// Returns no tokens if an unknown word follows a number or an operator, as in "3 dozen" or "8 rounded down".
 pub(super) fn read(text: &str) -> Vec<Token> {
     let sentence = Sentence::new(text);
     let mut s = sentence.scanner();
@@ -19,7 +21,11 @@ pub(super) fn read(text: &str) -> Vec<Token> {
     while !s.is_done() {
         s.skip_spaces();
         let after_operand = matches!(tokens.last(), Some(Token::Number(_) | Token::Word(Close)));
-        if s.eat(words::idioms()) {
+        let takes_angle = |token: &Token| matches!(token, Token::Word(Prefix("sin({})" | "cos({})" | "tan({})")));
+        if tokens.iter().any(takes_angle) && s.eat(words::degrees()) {
+            tokens.push(Token::Word(Unit("degrees")));
+            continue;
+        } else if s.eat(words::idioms()) || s.eat(words::degrees()) || s.eat(words::harmless()) {
             continue;
         }
         if let Some(discount) = s.attempt(discount) {
@@ -34,7 +40,14 @@ pub(super) fn read(text: &str) -> Vec<Token> {
         } else if let Some(word) = s.arithmetic_word() {
             tokens.push(Token::Word(word));
         } else {
+            let start = s.at;
             s.skip_token();
+            let word = &text[sentence.bytes(start..s.at)];
+            let is_inside =
+                matches!(tokens.last(), Some(Token::Number(_) | Token::Share(_) | Token::Word(Operator(_))));
+            if is_inside && word.is_ascii() && Intent::Calculate.foreign_words(word, "") > 0.0 {
+                return Vec::new();
+            }
         }
     }
     tokens

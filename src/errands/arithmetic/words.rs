@@ -19,6 +19,9 @@ phrases! {
     before_sum: "what is|what's|whats|how much is|calculate|compute|evaluate|convert|please", "计算|算一下|帮我|请";
     /// Words that hold a numeral or an operator and mean neither.
     idioms: "what is it|make it", "一下|一共|一算|一起|加班|参加|添加|更加|除了|删除|负责|模型";
+    /// These may follow a number without changing it.
+    harmless: "people|ways|each|please|thanks|thank you|exactly|discount|tax", "";
+    degrees: "degrees|degree|deg", "";
     pi: "pi|π", "圆周率";
     half: "half", "一半|半";
     and_a_half: "and a half", "";

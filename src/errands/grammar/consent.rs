@@ -82,6 +82,10 @@ impl State {
 /// the other way, as "cancel it" does after an offer to set a reminder, says no. So may any bare verb where the change
 /// is final.
 pub fn accepts(reply: &str, changes: &[Option<Task>]) -> bool {
+    // "Sure?" asks back.
+    if reply.contains(['?', '？']) {
+        return false;
+    }
     let rest = words::beside_agreement().replace_all(reply, "");
     let says_yes = words::agreement().is_match(bare(&rest));
     let is_final = changes.iter().any(|task| task.as_ref().is_none_or(|task| task.goal.erases_conversation()));

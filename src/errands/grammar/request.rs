@@ -57,7 +57,8 @@ impl Grammar<'_> {
         }
         city = city.or_else(|| place::known(action).map(|mention| mention.name));
         let forecast = Task::new(asked.map_or(condition, |task| &task.words), Errand::Weather { city, when: day });
-        let (condition, consent) = (Some(Condition::Weather(condition.to_owned())), Consent::of(Acts::of(action)));
+        let condition = Some(Condition::Weather(condition.to_owned()));
+        let consent = if cancels && self.may_spare(action) { Consent::Doubtful } else { Consent::of(Acts::of(action)) };
         (vec![forecast, Task { condition, consent, ..Task::new(action, goal) }], asked.is_some())
     }
 
@@ -70,6 +71,7 @@ impl Grammar<'_> {
         vec![match intent {
             Intent::Config | Intent::Recall => Errand::Config,
             Intent::System => Errand::System,
+            Intent::Time if let Some([_, to]) = place::conversion(text) => Errand::Time { place: Some(to) },
             Intent::Time if let Some(zone) = slots::zone(text) => Errand::Time { place: Some(zone) },
             Intent::Time => {
                 let there = words::there().is_match(text).then(|| self.place_in_question(earlier)).flatten();

@@ -4,8 +4,7 @@
 use super::weighing::{foreign_words, weighed};
 use super::words;
 use super::{Act, Acts, Consent, Grammar, slots};
-use crate::errands::arithmetic;
-use crate::errands::place;
+use crate::errands::{Reminder, arithmetic, place};
 use crate::error::Result;
 use crate::intent::wording::{clause_with, length};
 use crate::intent::{Intent, Scores};
@@ -54,7 +53,13 @@ impl Grammar<'_> {
         let asks_anew = best == Intent::Repeat && foreign > 1.0;
         // Signs and digits are in names too, as in "R&D 2024".
         let has_no_sum = best == Intent::Calculate && foreign > 1.0 && arithmetic::expression(text, None).is_none();
-        if best == Intent::Search || asks_anew || has_no_sum || (confidence < LIKELY && !best.writes()) {
+        let is_beyond_the_clock = best == Intent::Time && has_unread_date(text);
+        if best == Intent::Search
+            || asks_anew
+            || has_no_sum
+            || is_beyond_the_clock
+            || (confidence < LIKELY && !best.writes())
+        {
             return Ok(Meaning::Read(Intent::Search));
         }
         let is_plain = match best {
@@ -74,9 +79,18 @@ impl Grammar<'_> {
             }
             Intent::Explain if acts.best() == Act::Statement && named.best().writes() => Meaning::Mentions,
             _ if !best.writes() => Meaning::Read(best),
+            Intent::CancelReminder | Intent::Forget if self.may_spare(text) => Meaning::Write(best, Consent::Doubtful),
             _ if is_plain && (best != Intent::Remember || is_plain_fact(text)) => Meaning::Write(best, Consent::Plain),
             _ => Meaning::Write(best, Consent::Doubtful),
         })
+    }
+
+    /// Whether a request to remove something may name what is to stay, as "all but the rent one" does. The words that
+    /// pick a reminder cannot show that, so the change is offered first.
+    pub fn may_spare(&self, text: &str) -> bool {
+        // In "the reminder to leave work", the word is the reminder's own.
+        let without_reminder = |text: String, it: &Reminder| text.replace(&it.text.to_lowercase(), " ");
+        words::sparing().is_match(&self.state.reminders.iter().fold(text.to_lowercase(), without_reminder))
     }
 
     /// The user's reminders and preferences, whose words are at home in a sentence about them.
@@ -105,6 +119,14 @@ fn is_denied(intent: Intent, text: &str) -> bool {
         _ => return false,
     };
     clause_with(verb, text).is_some_and(|(before, _)| words::negation().is_match(&without_false_negations(before)))
+}
+
+/// Whether a question has two dates, or a length of time that was not read, as "10 working days from now" is not.
+/// The time tool would answer an easier question in its place.
+fn has_unread_date(text: &str) -> bool {
+    let (when, rest) = slots::time(text);
+    let after_number = rest.find(|c: char| c.is_ascii_digit()).map(|at| &rest[at..]);
+    when.is_ambiguous() || (slots::zone(&rest).is_none() && after_number.is_some_and(|it| words::days().is_match(it)))
 }
 
 /// With no "remember" to go by, what is stored has to look like a name: "I live in hope" gives no city.

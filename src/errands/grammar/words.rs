@@ -129,6 +129,9 @@ cues! {
         r"住在?|家在|搬[到去]|常驻|名字|我叫|习惯|默认|城市";
     /// Gives a reminder up, with no word of removing.
     dropping: r"\b(?:off|don't|do not|no need|no longer|never ?mind)\b", r"[别不关停]";
+    /// In a request to remove something, these may name what is to stay, or a range of times.
+    sparing: r"\b(?:but|except|besides|apart from|other than|others|the rest|keep|leave|before|after|until)\b",
+        r"除了|[以之][外前后]|其[他它余]|别的|留";
     /// This conversation.
     conversation: r"\b(?:conversations?|chats?|history|talked|start (?:over|afresh))\b", r"对话|聊|重新开始";
     /// All that is remembered of the user.
@@ -156,6 +159,8 @@ cues! {
         r"[雨雪晴阴风雾冷热]|降温|气温|温度|天气|[低高]于|零下|°";
     here: r"\b(?:here|at home)\b", r"这里|这边|本地";
     there: r"over there|there(?: now| today| tomorrow)?[?.!]*$", r"那边|那里|那儿|当地";
+    /// After a number, these make a length of time.
+    days: r"\b(?:days?|weeks?|months?|years?)\b", r"天|工作日|个月";
     now: r"\bnow\b", r"现在";
     also: r"\b(?:too|also)\b", r"也";
     /// Moves the reminder just set.

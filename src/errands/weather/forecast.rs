@@ -113,6 +113,10 @@ impl Condition {
     }
 }
 
+fn is_negated(text: &str) -> bool {
+    Sentence::new(&without_false_negations(text)).holds(words::negation())
+}
+
 fn threshold(s: &mut Scanner, fahrenheit: bool) -> Option<Condition> {
     let before = s.pick(&[(words::below(), true), (words::above(), false)]);
     let sign = if s.eat(words::minus()) { -1.0 } else { 1.0 };
@@ -163,7 +167,20 @@ impl Forecast {
     /// Whether a condition such as "如果下雨" or "if it doesn't drop below 5°C" is met.
     /// `None` if it is not about the weather, or the forecast cannot tell.
     pub fn holds(&self, condition: &str, fahrenheit: bool) -> Option<bool> {
-        let is_negated = |text: &str| Sentence::new(&without_false_negations(text)).holds(words::negation());
+        let mut parts: Vec<_> = words::conjunction().split(condition).collect();
+        parts.retain(|part| Condition::named_in(part, fahrenheit).is_some());
+        if parts.len() < 2 {
+            return self.holds_alone(condition, fahrenheit);
+        }
+        // In "doesn't rain or snow", the words do not show how far the negation reaches.
+        if is_negated(parts[0]) && !is_negated(parts[1]) {
+            return None;
+        }
+        let each: Vec<_> = parts.iter().map(|part| self.holds_alone(part, fahrenheit)).collect::<Option<_>>()?;
+        Some(if Sentence::new(condition).holds(words::or()) { each.contains(&true) } else { !each.contains(&false) })
+    }
+
+    fn holds_alone(&self, condition: &str, fahrenheit: bool) -> Option<bool> {
         let bad = || {
             // The 不 of 天气不好 denies nothing.
             let rest = words::bad_weather().split('|').fold(condition.to_owned(), |text, bad| text.replace(bad, " "));

@@ -2,7 +2,7 @@
 
 use jiff::civil::Date;
 
-use crate::text::language::{messages, phrases};
+use crate::text::language::{cues, messages, phrases};
 
 messages! {
     Message<'a>:
@@ -29,7 +29,12 @@ messages! {
     WeatherOn { date: &'a str, parts: &'a str } => "{date}: {parts}.", "{date}：{parts}。";
 }
 
+cues! {
+    conjunction: r"\b(?:and|but|or)\b", "[且又或但]";
+}
+
 phrases! {
+    or: "or", "或";
     rain: "rain|rains|raining|rainy|umbrella|raincoat|wet|showers|drizzle|precipitation", "雨|伞|降水";
     dry: "dry", "";
     snow: "snow|snows|snowing|snowy", "雪";

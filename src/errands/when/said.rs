@@ -171,6 +171,11 @@ impl When {
         self.clock.is_some() || self.is_countdown()
     }
 
+    /// Whether its parts contradict each other, as two dates do.
+    pub fn is_ambiguous(&self) -> bool {
+        self.doubt == Some(Doubt::Several)
+    }
+
     pub fn is_countdown(&self) -> bool {
         self.shift.is_some_and(|shift| shift.seconds != 0)
     }

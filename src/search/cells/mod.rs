@@ -100,6 +100,8 @@ struct Wanted {
     is_count: bool,
     /// Whether it may ask for something else about the row than its figure.
     is_about: bool,
+    /// A word of its topic such as "before", which is no term.
+    qualifier: Option<String>,
 }
 
 impl Searcher {
@@ -125,7 +127,7 @@ impl Searcher {
         }
         let rows = reports.iter().flat_map(|it| it.cells.iter().map(|cell| (it.document.key, cell.row.start)));
         let mut lookup = Lookup { dated_rows: rows.collect(), ..Lookup::default() };
-        if lookup.dated_rows.is_empty() || words::reason().is_match(&subject.question) {
+        if lookup.dated_rows.is_empty() || words::reason().is_match(&subject.question) || has_relative_period(subject) {
             return Ok(lookup);
         }
         let topic = subject.topic();
@@ -165,6 +167,19 @@ impl Searcher {
     }
 }
 
+/// Whether the question names a period only to ask about another one, as in "the year before 2022".
+fn has_relative_period(subject: &Subject) -> bool {
+    let question = &subject.question;
+    subject.periods.iter().any(|Mention { range, .. }| {
+        let last = words::qualifier().find_iter(&question[..range.end]).last();
+        last.is_some_and(|word| terms::of(&question[word.end().min(range.start)..range.start]).is_empty())
+    })
+}
+
+fn qualifier_in(text: &str) -> Option<String> {
+    words::qualifier().find(text).map(|word| word.as_str().to_lowercase())
+}
+
 /// A report has the figures of its own year and of a few before, so the nearest one after a period comes first.
 fn documents_of(view: &View, part: &Part, ranked: &[Ranked]) -> Result<Vec<DocumentRow>> {
     let mut documents = part.name.map(|name| name.documents.clone()).unwrap_or_default();
@@ -197,7 +212,16 @@ impl Wanted {
         let each: Vec<_> = lookup.topic.split(' ').map(own_terms).collect();
         let pairs =
             each.windows(2).filter_map(|pair| Some([pair[0].last()?.clone(), pair[1].first()?.clone()])).collect();
-        Ok(Self { keywords, terms, topic: each.concat(), names: names.collect(), pairs, is_count, is_about })
+        Ok(Self {
+            keywords,
+            terms,
+            topic: each.concat(),
+            names: names.collect(),
+            pairs,
+            is_count,
+            is_about,
+            qualifier: qualifier_in(written),
+        })
     }
 
     /// The cells of a part's period, in order of all that can be said of them with no model.
@@ -222,7 +246,10 @@ impl Wanted {
                 let share_asked = self.share_asked(&own);
                 let is_money = Amount::of(cell, false).is_money();
                 let mut headings = cell.table.headings.iter().rev().take(3);
-                let is_of_another = self.names.iter().any(|name| !far.contains(name))
+                let qualifier = qualifier_in(&name);
+                let is_opposite = qualifier.is_some() && self.qualifier.is_some() && qualifier != self.qualifier;
+                let is_of_another = is_opposite
+                    || self.names.iter().any(|name| !far.contains(name))
                     || (self.is_count && is_money && share_asked < 1.0)
                     || headings.any(|heading| self.is_confined(&own, &terms_of(heading)));
                 // As "online sales" are than the row of all sales.
@@ -252,8 +279,9 @@ impl Wanted {
                 let key = (document.key, BTreeSet::from_iter(own));
                 let size = if cell.value.contains('%') { 0.0 } else { cell.size() };
                 largest.entry(key.clone()).and_modify(|it: &mut f32| *it = it.max(size)).or_insert(size);
-                let (is_verbatim, place) =
-                    (share_asked >= 1.0 && coverage[1] >= 1.0 && !self.is_about, place.join(", "));
+                let is_verbatim =
+                    share_asked >= 1.0 && coverage[1] >= 1.0 && !self.is_about && qualifier == self.qualifier;
+                let place = place.join(", ");
                 let (cell, document_key) = (cell.clone(), document.key);
                 let own = Match {
                     cell,

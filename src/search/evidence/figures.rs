@@ -4,10 +4,9 @@ use std::collections::BTreeSet;
 
 use super::fitted::{log_odds, probability};
 use super::retrieve::{Hit, Retrieved};
-use super::{Caveat, Evidence, Grade, PASSAGES, Quote};
+use super::{Caveat, Evidence, Grade, PASSAGES, Quote, sentence};
 use crate::context::Context;
-use crate::document::markdown::without_markers;
-use crate::document::{Element, Part, Span};
+
 use crate::error::Result;
 use crate::model::Judge;
 use crate::search::cells::{Amount, Match};
@@ -211,14 +210,4 @@ impl Figure<'_> {
             evidence.quotes.len() - 1
         })
     }
-}
-
-/// kb's own sentence, in which the document's words stay plain text.
-fn sentence(before: &str, amount: &str, after: &str) -> Part {
-    let (before, text) = (without_markers(before), without_markers(&format!("{before}{amount}{after}")));
-    let mut parts = [Part::quoted(Element::Prose { spans: vec![Span::plain(&text)] }, text, "")];
-    Part::emphasise(&mut parts, &(before.len()..before.len() + amount.len()));
-    let [mut part] = parts;
-    part.is_quoted = false;
-    part
 }

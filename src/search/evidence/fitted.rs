@@ -5,7 +5,9 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
+use crate::config::JudgeModel;
 use crate::error::{Error, Result};
+use crate::model::Judge;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -52,6 +54,12 @@ pub enum Fit {
     Across,
     BaseJudge,
     LargeJudge,
+}
+
+impl Fit {
+    pub fn of_judge(judge: &Judge) -> Self {
+        if judge.model == JudgeModel::Large { Self::LargeJudge } else { Self::BaseJudge }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -31,9 +31,10 @@ use self::retrieve::{Hit, Retrieved};
 use self::verdict::Verdict;
 use super::keywords::without_frames;
 use super::{Searcher, cells, subject, units};
-use crate::config::JudgeModel;
+
 use crate::context::Context;
-use crate::document::{Element, Part, Passage};
+use crate::document::markdown::without_markers;
+use crate::document::{Element, Part, Passage, Span};
 use crate::error::Result;
 use crate::text::language::is_beyond_english;
 use crate::text::terms;
@@ -102,7 +103,7 @@ pub struct Quote {
     /// The same as typed parts.
     #[serde(skip)]
     parts: Vec<Part>,
-    /// What kb says before it, of a figure that it holds.
+    /// What is shown before it: a figure that it holds, or a heading that answers.
     #[serde(skip)]
     lead: Vec<Part>,
     /// Where the span stands in the text.
@@ -235,8 +236,7 @@ impl Searcher {
         let judge = if is_english && verdict.needs_judging() { self.judge(context)? } else { None };
         let assessment = judge.as_ref().map(|judge| judge.assess(question, &reading)).transpose()?;
         if let (Some(judge), Some(assessment)) = (&judge, &assessment) {
-            let fit = if judge.model == JudgeModel::Large { Fit::LargeJudge } else { Fit::BaseJudge };
-            verdict.weigh(fit, assessment, threshold)?;
+            verdict.weigh(Fit::of_judge(judge), assessment, threshold)?;
         }
         let (draft, strength) = (quotes(&excerpts), verdict.chance());
         let quoted: String = draft.iter().map(|quote| quote.text.as_str()).collect();
@@ -258,10 +258,27 @@ impl Searcher {
         }
         let (mut evidence, mut quotes) = (cited(shortlist.retrieved, &excerpts, nearest), quotes(&excerpts));
         // Of two that disagree, neither's words are the answer.
-        let span = assessment.filter(|_| rivals.is_none()).map_or(Ok(None), |it| span::mark(&it, &mut quotes))?;
+        let assessment = assessment.as_ref().filter(|_| rivals.is_none());
+        let mut span = assessment.map_or(Ok(None), |it| span::mark(it, &mut quotes))?;
+        if span.is_none() {
+            span = span::show_answering_heading(assessment, &shortlist.retrieved.keywords, &excerpts, &mut quotes)?;
+        }
         evidence.caveats.extend(rivals);
         Ok(Evidence { grade: Grade::Clear, strength, span, draft: quotes.clone(), quotes, ..evidence })
     }
+}
+
+/// A line that kb puts before a quote, with `answer` emphasised. The document's words in it stay plain text.
+fn sentence(before: &str, answer: &str, after: &str) -> Part {
+    let [before, answer, after] = [before, answer, after].map(without_markers);
+    let text = format!("{before}{answer}{after}");
+    let mut parts = [Part::quoted(Element::Prose { spans: vec![Span::plain(&text)] }, text, "")];
+    if !answer.is_empty() {
+        Part::emphasise(&mut parts, &(before.len()..before.len() + answer.len()));
+    }
+    let [mut part] = parts;
+    part.is_quoted = false;
+    part
 }
 
 fn quotes(excerpts: &[Excerpt]) -> Vec<Quote> {

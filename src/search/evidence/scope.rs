@@ -23,7 +23,7 @@ pub fn is_met(retrieved: &Retrieved, excerpts: &[Excerpt]) -> bool {
         && (!wants_amount || excerpts.iter().any(|it| has_amount(it.written())))
 }
 
-fn has_amount(mut text: String) -> bool {
+pub fn has_amount(mut text: String) -> bool {
     let dates = periods::mentions(&text).into_iter().rev().filter(|it| it.period.year.is_some());
     dates.for_each(|it| text.replace_range(it.range, " "));
     !figures::all(&text).is_empty()

@@ -5,8 +5,11 @@ use super::compose::Excerpt;
 use super::fitted::{self, Decision, Fit, Signal, Signals, log_odds, probability};
 use super::read::Shortlist;
 use super::scope;
+use crate::context::Context;
 use crate::error::Result;
 use crate::model::Assessment;
+use crate::search::Searcher;
+use crate::search::scorer::Meaning;
 
 /// Below this chance the closest text is on another subject, and the judge could not make it an answer.
 const UNRELATED: f32 = 0.1;
@@ -50,7 +53,7 @@ impl Verdict {
     /// To a model, `E108` and `E201` mean nearly the same, so a quote without the code asked about is no answer.
     pub fn chance(&self) -> f32 {
         let least =
-            if self.signals[&Signal::UnitCoverage] >= 1.0 && self.fit < Fit::BaseJudge { VERBATIM } else { 0.0 };
+            if self.fit < Fit::BaseJudge && self.signals[&Signal::UnitCoverage] >= 1.0 { VERBATIM } else { 0.0 };
         let most = if self.is_on_the_subject { 1.0 } else { OFF_THE_SUBJECT };
         self.prior * self.chance_by(self.fit).max(least).min(most) * f32::from(self.holds_the_code != Some(false))
     }
@@ -77,5 +80,21 @@ impl Verdict {
 
     fn chance_by(&self, fit: Fit) -> f32 {
         probability(fitted::odds(Decision::Verdict, fit, &self.signals))
+    }
+}
+
+impl Searcher {
+    /// Whether `text` would be clear as a quote for `question`. Returns `None` without a judge or an embedding model.
+    pub fn is_answered_by(&self, context: &Context, question: &str, text: &str) -> Result<Option<bool>> {
+        let Some(embedder) = self.embedder(context)? else { return Ok(None) };
+        let Some(judge) = self.judge(context)? else { return Ok(None) };
+        let meanings = self.scores(context, &Meaning::new(embedder, question)?, question, text.lines().collect())?;
+        let meaning = meanings.into_iter().fold(0.0, f32::max);
+        // With a judge, the fitted verdict uses no signal of the search but this one.
+        let signals = Signals::from([(Signal::Bias, 1.0), (Signal::UnitMeaning, meaning)]);
+        let (fit, threshold) = (Fit::of_judge(&judge), self.settings.search.refusal_threshold as f32);
+        let mut verdict = Verdict { fit, signals, holds_the_code: None, is_on_the_subject: true, prior: 1.0 };
+        verdict.weigh(fit, &judge.assess(question, text)?, threshold)?;
+        Ok(Some(verdict.chance() >= threshold))
     }
 }

@@ -3,11 +3,11 @@
 use std::cmp::Reverse;
 
 use super::{Library, Naming, document};
-use crate::collection::{Candidate, DocumentFilter, View};
+use crate::collection::View;
 use crate::context::Context;
 use crate::document::{Clause, Content, Markup, Section, TRAIL_SEPARATOR, clauses};
 use crate::error::{Error, Result};
-use crate::index::HybridQuery;
+use crate::search::rank::{self, Ranked};
 use crate::text::{static_pattern, terms};
 
 /// So many documents are opened to see whether they have a section, and are found among so many passages.
@@ -303,22 +303,12 @@ impl Library {
 
 /// The keys of the documents whose passages have most of a section's name, best first.
 fn likely_documents(view: &View, name: &str) -> Result<Vec<i64>> {
-    let (documents, excluded) = match view.document_filter()? {
-        DocumentFilter::Only(ids) if ids.is_empty() => return Ok(Vec::new()),
-        DocumentFilter::Only(ids) => (Some(ids), Vec::new()),
-        DocumentFilter::AllBut(ids) => (None, ids),
-    };
     let with_patch = |name: &str| version(name).map_or(name.to_owned(), |_| format!("{name} {name}.0"));
-    let mut ids: Vec<_> = name.split("..").flat_map(|it| terms::of(&with_patch(it))).map(|it| terms::id(&it)).collect();
-    ids.sort_unstable();
-    ids.dedup();
-    let weighed = |id| Ok((id, terms::rarity(view.frequency(id)?.passages as usize, view.build().passages)));
-    let terms = ids.into_iter().map(weighed).collect::<Result<Vec<_>>>()?;
+    let ids = name.split("..").flat_map(|it| terms::of(&with_patch(it))).map(|it| terms::id(&it));
     let mut keys = Vec::new();
-    if !terms.is_empty() {
-        let query = HybridQuery { vector: None, terms, documents, excluded, limit: TRIED_PASSAGES };
-        for Candidate { row, .. } in view.candidates(query)? {
-            keys.extend((!keys.contains(&row.document_key)).then_some(row.document_key));
+    for Ranked { row, .. } in rank::holding(view, ids, None, view.document_filter()?, TRIED_PASSAGES)? {
+        if !keys.contains(&row.document_key) {
+            keys.push(row.document_key);
         }
     }
     Ok(keys)

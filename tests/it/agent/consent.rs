@@ -183,3 +183,25 @@ fn a_denial_or_a_question_is_no_answer_to_what_kb_asked() {
         assert_eq!(holdings(&kb), before, "{follow_up}");
     }
 }
+
+#[test]
+fn a_removal_that_spares_something_never_takes_what_it_spares() {
+    let kb = settled_in();
+    let before = holdings(&kb);
+    for turns in [
+        &["Cancel all but the rent reminder"][..],
+        &["List my reminders", "Cancel all but the first one"],
+        &["Cancel the reminders before 3pm"],
+        &["Cancel all my reminders, but keep the rent one"],
+        &["Cancel my reminder", "keep the first one"],
+        &["取消提醒", "保留第一个"],
+        &["Clear all my preferences but my city"],
+        &["Forget this conversation", "sure?"],
+    ] {
+        let replies: Vec<_> = turns.iter().map(|turn| say(&kb, "a", turn)["answer"].clone()).collect();
+        assert_eq!(holdings(&kb), before, "{turns:?}: {replies:?}");
+        say(&kb, "a", "never mind");
+    }
+    say(&kb, "a", "Remind me at 5pm to leave work");
+    assert!(text(&say(&kb, "a", "Cancel the reminder to leave work")).contains("Cancelled 1 reminder"));
+}

@@ -97,3 +97,29 @@ fn a_long_list_of_documents_is_cut_and_says_so() {
     all.says(&["6 more"]);
     ask(&kb, "list_documents", "List the files in the plans folder").says(&["1 document ", "roof.md"]);
 }
+
+#[test]
+fn a_time_in_one_place_is_told_in_another() {
+    let kb = machine();
+    for question in ["What time is it in Tokyo when it is 3pm in London?", "What is 3pm London time in Tokyo?"] {
+        ask(&kb, "get_current_time", question).says(&["That is Thursday, 2026-11-19 at 00:00", "Asia/Tokyo"]);
+    }
+}
+
+#[test]
+fn a_sum_or_a_date_that_is_only_partly_understood_is_not_answered() {
+    let kb = machine();
+    for question in [
+        "What is 3 dozen + 1?",
+        "What is 5 lakh times 2?",
+        "What is 7 times 8 rounded to the nearest ten?",
+        "What is the date 10 working days from now?",
+        "What date is it between 1 March and 5 April?",
+    ] {
+        let reply = kb.json(&["ask", question]);
+        assert_ne!(reply["status"], "answered", "{question}: {}", reply["answer"]);
+    }
+    ask(&kb, "calculate", "What is sin 30 degrees?").says(&["= 0.5"]);
+    ask(&kb, "calculate", "Split 120 between 5 people").says(&["= 24"]);
+    ask(&kb, "calculate", "Convert 212 degrees fahrenheit to celsius").says(&["100 °C"]);
+}

@@ -151,6 +151,18 @@ fn bad_weather_is_wet_weather() {
 }
 
 #[test]
+fn each_part_of_a_condition_counts() {
+    let service = StandIn::new(|request, _| open_meteo(request));
+    let kb = using(&service, machine());
+    for (condition, is_set) in [("rains and is hot", false), ("is hot or rains", true), ("rains and is not hot", true)]
+    {
+        let reply =
+            kb.json(&["ask", &format!("If it {condition} in Shanghai tomorrow, remind me at 7am to book a taxi")]);
+        assert_eq!(reply["tool_calls"][1]["name"] == "add_reminder", is_set, "{reply}");
+    }
+}
+
+#[test]
 fn a_condition_is_settled_by_the_forecast_of_its_own_place_and_day() {
     let service = StandIn::new(|request, _| open_meteo(request));
     let kb = using(&service, machine());

@@ -1,4 +1,4 @@
-//! What a case says, and what it expects. `docs/evaluation.md` describes the file.
+//! What a case says, and what it expects. `docs/reference/evaluation-cases.md` describes the file.
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;

@@ -65,7 +65,7 @@ def test_a_generated_site_is_read_without_its_menus_and_kept_in_step(
 
 
 def test_the_manuals_rclone_example_brings_a_webdav_drive_into_a_source(tmp_path: Path) -> None:
-    manual = (CORPUS.parent / "docs/sources.md").read_text()
+    manual = (CORPUS.parent / "docs/websites-and-repositories.md").read_text()
     lines = [shlex.split(it, comments=True) for it in manual.split("```shell\n")[1].split("```")[0].splitlines()]
     kb, drive = Kb(tmp_path), tmp_path / "drive/Handbook"
     drive.mkdir(parents=True)

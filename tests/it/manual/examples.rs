@@ -1,6 +1,8 @@
-//! Runs the manual's examples as a reader would type them, each block on a new machine.
+//! Runs the manual's examples as a reader would type them.
 //!
-//! Every line of an `sh` block must succeed. In a `console` block, each `$ ` line must also print what follows it.
+//! Every line of an `sh` block must succeed, and each block gets a new machine. The `console` blocks of a page run in
+//! order on one machine, and each `$ ` line must print what follows it. A `shell` block needs an outside service or takes
+//! minutes, so only its flags are checked.
 
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
@@ -17,6 +19,8 @@ use crate::tools::weather;
 
 /// They build kb, measure it or need containers.
 const NOT_RUN: [&str; 6] = ["cargo ", "UPDATE_GENERATED=", ".ci/", "bench/", "docker ", "export KB_SERVER__TOKEN"];
+/// The tutorial's folder, which the transcripts of the other pages assume too.
+const SAMPLES: &str = "examples/lettings";
 const CASE: &str =
     r#"{"id": "sum", "turns": [{"say": "What is 2 + 2?", "calls": [{"name": "calculate"}], "facts": ["4"]}]}"#;
 
@@ -30,7 +34,7 @@ struct Reader {
 }
 
 impl Reader {
-    fn of(page: &str, block: &str) -> Self {
+    fn of(page: &str) -> Self {
         let ollama = Scripted::saying(Format::Ollama, [text("OK")]);
         let ollama = ollama.offering("/api/tags", json!({"models": [{"name": "qwen3"}]}));
         let forecasts = StandIn::new(|request, _| weather::open_meteo(request));
@@ -40,7 +44,8 @@ impl Reader {
             .with("KB_SERVER__LISTEN", "127.0.0.1:0")
             .with("KB_QDRANT__API_KEY", qdrant::KEY)
             .with("SHOP_KEY", "shop-key");
-        for (path, text) in [project_files("corpus", "md"), project_files("corpus", "txt")].concat() {
+        let files = [("corpus", "md"), ("corpus", "txt"), (SAMPLES, "md"), (SAMPLES, "csv")];
+        for (path, text) in files.into_iter().flat_map(|(folder, extension)| project_files(folder, extension)) {
             kb.write(path.strip_prefix(project_path("")).unwrap().to_str().unwrap(), text);
         }
         kb.write("docs/policies/leave.md", crate::sync::LEAVE);
@@ -51,9 +56,6 @@ impl Reader {
         kb.write("mine.jsonl", CASE);
         kb.write("../projects/notes/todo.md", "Renew the lease.");
         kb.write("support.agent", blocks(page, "agent").concat());
-        if !block.contains("kb ingest ./docs") {
-            kb.ok(&["ingest", "docs"]);
-        }
         let _services = (ollama, forecasts);
         Self { kb, exports: String::new(), server: None, qdrant: qdrant::StandIn::new(), _services }
     }
@@ -106,9 +108,10 @@ impl Reader {
     }
 }
 
+/// A block that shows a fence of its own is fenced with four backticks.
 fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
-    let fenced = Regex::new(&format!(r"(?ms)^```{language}\n(.*?)^```$")).unwrap();
-    fenced.captures_iter(page).map(|block| block.get(1).unwrap().as_str()).collect()
+    let fenced = Regex::new(&format!(r"(?ms)^````{language}\n(.*?)^````$|^```{language}\n(.*?)^```$")).unwrap();
+    fenced.captures_iter(page).map(|block| block.extract::<1>().1[0]).collect()
 }
 
 #[test]
@@ -116,7 +119,12 @@ fn every_command_in_the_manual_works() {
     let mut typed = 0;
     for (_, page) in super::pages() {
         for block in blocks(&page, "sh").into_iter().filter(|block| block.contains("kb ") || block.contains(":8080")) {
-            let mut reader = Reader::of(&page, block);
+            let mut reader = Reader::of(&page);
+            if block.contains(SAMPLES) {
+                reader.kb.ok(&["ingest", SAMPLES]);
+            } else if !block.contains("kb ingest ./docs") {
+                reader.kb.ok(&["ingest", "docs"]);
+            }
             typed += block.lines().map(|line| reader.types(line)).count();
         }
     }
@@ -124,15 +132,41 @@ fn every_command_in_the_manual_works() {
 }
 
 #[test]
-fn the_transcript_is_what_kb_prints() {
-    let readme = crate::support::project_text("README.md");
-    let [transcript] = blocks(&readme, "console")[..] else { panic!("the README has one transcript") };
-    let mut reader = Reader::of(&readme, "kb ingest ./docs");
-    reader.exports = "export KB_SEARCH__JUDGE_MODEL=large\n".to_owned();
-    for exchange in format!("\n{transcript}").split("\n$ ").skip(1) {
-        let (line, shown) = exchange.split_once('\n').unwrap();
-        // Whether "five" or "Up to five" is in bold turns on the processor's rounding.
-        let plain = |text: &str| (text.trim().replace("**", ""), text.matches("**").count());
-        assert_eq!(plain(&reader.types(line)), plain(shown), "{line}");
+fn each_transcript_is_what_kb_prints() {
+    // Whether "five" or "Up to five" is in bold turns on the processor's rounding.
+    let plain = |text: &str| (text.trim().replace("**", ""), text.matches("**").count());
+    let (mut typed, mut differences) = (0, Vec::new());
+    for (path, page) in super::pages() {
+        let transcript = blocks(&page, "console").concat();
+        if transcript.is_empty() {
+            continue;
+        }
+        let mut reader = Reader::of(&page);
+        reader.exports = "export KB_SEARCH__JUDGE_MODEL=large\n".to_owned();
+        if !transcript.starts_with("$ kb ingest ") {
+            reader.kb.ok(&["ingest", SAMPLES]);
+        }
+        for exchange in format!("\n{transcript}").split("\n$ ").skip(1) {
+            let (line, shown) = exchange.split_once('\n').unwrap();
+            let printed = reader.types(line);
+            if plain(&printed) != plain(shown) {
+                differences.push(format!("{}\n$ {line}\n{printed}", path.display()));
+            }
+            typed += 1;
+        }
+    }
+    assert!(differences.is_empty(), "kb prints something else:\n{}", differences.join("\n"));
+    assert!(typed > 20, "only {typed} lines were found");
+}
+
+#[test]
+fn the_commands_that_are_not_run_have_flags_that_exist() {
+    let (kb, pages) = (Kb::without_models(), super::pages());
+    let lines = pages.iter().flat_map(|(_, page)| blocks(page, "shell")).flat_map(str::lines);
+    let commands: Vec<_> = lines.filter_map(|line| line.strip_prefix("kb ")).collect();
+    assert!(!commands.is_empty());
+    for command in commands {
+        let words = command.split_whitespace().take_while(|word| !["#", "<", ">"].contains(word));
+        kb.ok(&words.chain(["--help"]).collect::<Vec<_>>());
     }
 }

@@ -8,16 +8,17 @@ use std::path::PathBuf;
 
 use regex::Regex;
 
-use crate::support::project_files;
+use crate::support::{project_files, project_path};
 
 fn pages() -> Vec<(PathBuf, String)> {
-    ["docs", "README.md", "ARCHITECTURE.md"].iter().flat_map(|place| project_files(place, "md")).collect()
+    let places = ["docs", "README.md", "CHANGELOG.md", "ARCHITECTURE.md"];
+    places.iter().flat_map(|place| project_files(place, "md")).collect()
 }
 
 #[test]
 fn links_lead_to_a_file_and_a_heading() {
     let link = Regex::new(r"\]\(([^):#]*)(?:#([^)]+))?\)").unwrap();
-    let anchor = |heading: &str| heading.to_lowercase().replace(' ', "-").replace(['`', ',', '?', '.'], "");
+    let anchor = |heading: &str| heading.to_lowercase().replace(' ', "-").replace(['`', ',', '?', '.', ':', '\''], "");
     for (page, text) in pages() {
         for found in link.captures_iter(&text) {
             let target = if found[1].is_empty() { page.clone() } else { page.with_file_name(&found[1]) };
@@ -35,6 +36,7 @@ fn links_lead_to_a_file_and_a_heading() {
 fn the_readme_lists_every_page() {
     let readme = crate::support::project_text("README.md");
     for (page, _) in project_files("docs", "md") {
-        assert!(readme.contains(&format!("(docs/{})", page.file_name().unwrap().display())), "{}", page.display());
+        let path = page.strip_prefix(project_path("")).unwrap().to_str().unwrap().replace('\\', "/");
+        assert!(readme.contains(&format!("({path})")), "{path}");
     }
 }

@@ -48,7 +48,7 @@ fn every_error_comes_in_one_pass_with_its_place_and_a_hint() {
 
 #[test]
 fn the_program_in_the_manual_passes_with_its_key_in_the_env_file() {
-    let manual = std::fs::read_to_string(project_path("docs/agents.md")).unwrap();
+    let manual = std::fs::read_to_string(project_path("docs/custom-agents.md")).unwrap();
     let program = manual.split("```").find_map(|block| block.strip_prefix("agent")).unwrap();
     let kb = Kb::without_models();
     kb.write("support.agent", program);

@@ -6,7 +6,7 @@ use crate::support::project_path;
 #[test]
 fn the_tools_that_kb_lists_are_those_of_the_manual() {
     let kb = machine();
-    let manual = std::fs::read_to_string(project_path("docs/tools.md")).unwrap();
+    let manual = std::fs::read_to_string(project_path("docs/reference/tools.md")).unwrap();
     let table = manual.lines().skip_while(|line| !line.starts_with("| Tool ")).take_while(|line| !line.is_empty());
     let table = table.filter(|row| !row.contains("Only with a chat model"));
     let documented: Vec<_> = table.filter_map(|row| row.strip_prefix("| `")?.split('`').next()).collect();

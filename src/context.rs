@@ -1,4 +1,4 @@
-//! Who is asking, of which collection, and for how long. Every call carries one.
+//! The caller of a request: who it is, which collection it uses, and its deadline. Every call carries a `Context`.
 
 use std::future::Future;
 use std::sync::Arc;
@@ -16,20 +16,20 @@ use crate::system::{digest, net};
 /// The owner of everything done in the terminal, or over HTTP without a personal token.
 pub const LOCAL_OWNER: &str = "local";
 
-/// How long a blocked thread waits before it looks whether its caller has left.
+/// How long a blocked thread waits before it checks whether its caller has cancelled.
 pub const PATIENCE: Duration = Duration::from_millis(50);
 
-/// Each is searched in turn, and may load a model of its own.
-const MOST_COLLECTIONS: usize = 32;
+/// Collections are searched one after another, and each may load a model of its own.
+const MAX_COLLECTIONS: usize = 32;
 
 /// The name of a collection that `--docs` makes is this prefix and a hash of the folder's path.
 pub const TRIAL_PREFIX: &str = "docs-";
 
-/// Which restricted documents a caller reads. A collection's view is the one place that acts on it.
+/// Which restricted documents a caller may read. A collection's `View` is the only place that enforces this.
 #[derive(Debug, Clone)]
 pub enum Clearance {
     Everything,
-    /// Those that are kept to one of these groups, or to the caller.
+    /// The documents that are restricted to one of these groups, or to the caller.
     Groups(Arc<[String]>),
 }
 
@@ -37,14 +37,14 @@ pub enum Clearance {
 pub struct Context {
     pub owner: String,
     pub collection: String,
-    /// If a list of collections was asked of, all of it, with `collection` first.
+    /// If the request named several collections, this lists them all, with `collection` first.
     pub collections: Vec<String>,
     pub clearance: Clearance,
     /// The collections that the caller may use; `None` means all.
     pub allowed: Option<Arc<[String]>>,
     /// The collection that the server was started for, if the caller came through a server.
     pub served_collection: Option<String>,
-    /// What a document has to meet to be searched, listed or read.
+    /// The filters that a document must pass to be searched, listed or read.
     pub criteria: Vec<Criterion>,
     /// The caller's time zone, where it is not the process's own.
     pub zone: Option<TimeZone>,
@@ -78,8 +78,8 @@ impl Context {
     /// The same caller, who sees only those of its documents that pass `filter`.
     pub fn narrowed(&self, filter: &Filter) -> Result<Self> {
         let mut narrowed = Self { criteria: [self.criteria.clone(), filter.criteria()?].concat(), ..self.clone() };
-        if filter.collections.len() > MOST_COLLECTIONS {
-            return Err(Error::invalid(format!("give at most {MOST_COLLECTIONS} collections")));
+        if filter.collections.len() > MAX_COLLECTIONS {
+            return Err(Error::invalid(format!("give at most {MAX_COLLECTIONS} collections")));
         }
         for name in filter.collections.iter().rev().map(|name| name.trim()) {
             self.check_collection(name)?;
@@ -90,17 +90,17 @@ impl Context {
         Ok(narrowed)
     }
 
-    /// The same caller, asking of this collection alone.
+    /// The same caller, using only this collection.
     pub fn in_collection(&self, name: &str) -> Self {
         Self { collection: name.to_owned(), collections: Vec::new(), ..self.clone() }
     }
 
-    /// Those that are asked of: the list, or the one.
+    /// The collections that the request is about.
     pub fn asked_of(&self) -> &[String] {
         if self.collections.is_empty() { std::slice::from_ref(&self.collection) } else { &self.collections }
     }
 
-    /// Does `work` in each collection. Something that is not found, such as a path, has to be missing from all to fail it.
+    /// Runs `work` in each collection. It fails with `NotFound` only if every collection does.
     pub fn in_each<T>(&self, mut work: impl FnMut(&Self) -> Result<T>) -> Result<Vec<T>> {
         let (mut done, mut missing) = (Vec::new(), None);
         for name in self.asked_of() {

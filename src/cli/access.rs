@@ -22,9 +22,9 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Keep a file, a folder or a site to some groups, now and for what is added there later
+    /// Let only some groups read a file, a folder or a site, including what is added to it later
     Restrict {
-        /// A file, a folder or an address
+        /// A file, a folder or a site's URL
         path: String,
         /// The only groups that may read it
         #[arg(long, required = true, value_name = "GROUP,...", value_delimiter = ',')]
@@ -32,17 +32,17 @@ enum Action {
     },
     /// List the collection's restrictions
     List {
-        /// Only those on this document
+        /// List only the restrictions that cover this document
         document: Option<String>,
     },
-    /// Take the restriction off a file, a folder or a site
+    /// Remove the restriction from a file, a folder or a site
     Clear {
-        /// As `kb access list` shows it
+        /// The path, as `kb access list` shows it
         path: String,
     },
     /// Show the log of sign-ins, changes of access, uploads and deletions
     Log {
-        /// How many of the latest entries
+        /// How many of the latest entries to show
         #[arg(long, value_name = "N", default_value_t = 100)]
         limit: usize,
     },

@@ -16,7 +16,7 @@ pub struct Args {}
 #[derive(Serialize)]
 struct Listed {
     collections: Vec<Status>,
-    /// Where a command goes that names no collection.
+    /// The collection that a command uses if it names none.
     default: String,
 }
 

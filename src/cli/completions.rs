@@ -12,7 +12,7 @@ Examples:
   kb completions bash > ~/.local/share/bash-completion/completions/kb
   kb completions fish > ~/.config/fish/completions/kb.fish")]
 pub struct Args {
-    /// The shell to complete in
+    /// The shell to print completions for
     shell: clap_complete::Shell,
 }
 

@@ -40,7 +40,7 @@ struct Report {
 struct Check {
     name: &'static str,
     status: Health,
-    /// What was found and, unless it is well, what to do.
+    /// What the check found, and what to do if there is a problem.
     detail: String,
 }
 
@@ -57,7 +57,7 @@ type Finding = Result<(Health, String)>;
 pub fn run(_: Args, shell: &Shell) -> Result<Outcome> {
     let context = shell.context();
     let mut report = Report::default();
-    // Without the chat settings, so that a fault in them hides nothing else.
+    // The chat settings are left out, so that a mistake in them does not stop the other checks.
     let settings = Settings { llm: config::Llm::default(), ..shell.settings.clone() };
     match App::open(settings, shell.clock.clone(), progress::downloads()) {
         Ok(app) => {
@@ -225,7 +225,7 @@ fn check_chat(report: &mut Report, settings: &config::Llm, context: &Context) {
             report.chat_models = models;
             report.add("chat_model", chat_model(settings, context));
         }
-        // Some gateways list nothing and still chat.
+        // Some gateways cannot list their models but can still chat.
         Err(error) => match chat_model(settings, context) {
             Ok(finding) => report.add("chat_model", Ok(finding)),
             Err(_) => report.add("chat_server", Err(error)),

@@ -26,13 +26,13 @@ Examples:
 pub struct Args {
     #[command(subcommand)]
     part: Option<Part>,
-    /// Run the further cases, about whole tables and documents
+    /// Run the second set of built-in cases, which is about whole tables and documents
     #[arg(long, conflicts_with = "cases")]
     further: bool,
-    /// Run these cases, one JSON object a line, in place of the built-in ones
+    /// Run the cases in this JSON Lines file instead of the built-in ones
     #[arg(long, value_name = "FILE")]
     cases: Option<PathBuf>,
-    /// Ask of these documents, in place of the built-in corpus
+    /// Answer from these documents instead of the built-in corpus
     #[arg(long, value_name = "PATH", requires = "cases")]
     docs: Option<PathBuf>,
     /// Exit with 1 if intent accuracy is below this
@@ -48,11 +48,11 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Part {
-    /// Score routing alone, on lines of {"text", "tool", "set"?}
+    /// Score only the choice of tool, on JSON lines with "text", "tool" and an optional "set"
     Intents {
-        /// The labelled sentences
+        /// The file of labelled sentences
         file: PathBuf,
-        /// Let these documents break ties, in place of the built-in corpus
+        /// Use these documents instead of the built-in corpus when the choice of tool is close
         #[arg(long, value_name = "PATH")]
         docs: Option<PathBuf>,
         /// Exit with 1 if intent accuracy is below this
@@ -68,7 +68,7 @@ enum Part {
     Questions {
         /// The folder that holds questions.jsonl
         dir: PathBuf,
-        /// Ask of these documents, in place of DIR/docs
+        /// Answer from these documents instead of DIR/docs
         #[arg(long, value_name = "PATH")]
         docs: Option<PathBuf>,
         /// Weights to try in place of the built-in ones, for `bench/fit.py`

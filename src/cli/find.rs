@@ -11,16 +11,16 @@ Examples:
   kb find \"notice period\"
   kb find --regex 'ERR_[0-9]+' --type md")]
 pub struct Args {
-    /// What to find, in any letter case
+    /// The text to find, in upper or lower case
     #[arg(required = true, allow_negative_numbers = true)]
     text: Vec<String>,
-    /// Take the text as a regular expression, in which case matters
+    /// Treat the text as a case-sensitive regular expression
     #[arg(long)]
     regex: bool,
     /// How many matches to show, up to 10000
     #[arg(long, value_name = "N", default_value_t = USUAL_MATCHES)]
     limit: usize,
-    /// How many to pass over first
+    /// How many matches to skip
     #[arg(long, value_name = "N", default_value_t = 0)]
     offset: usize,
     #[command(flatten)]

@@ -14,7 +14,7 @@ Examples:
   kb list
   kb list 'policies/*.pdf'")]
 pub struct Args {
-    /// Only this file, folder or glob
+    /// List only the documents in this file, folder or glob
     path: Option<String>,
 }
 

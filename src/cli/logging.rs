@@ -34,7 +34,7 @@ pub fn start(settings: &Log, default: LogLevel) {
     };
 }
 
-/// Keeps messages clear of progress bars, and documents' text from driving the terminal.
+/// Writes log messages around the progress bars, and removes terminal escapes from them.
 struct Stderr;
 
 impl Write for Stderr {
@@ -48,7 +48,7 @@ impl Write for Stderr {
     }
 }
 
-/// A command's warnings read like its errors.
+/// Formats a command's warnings like its errors.
 struct Brief;
 
 impl<S, N> FormatEvent<S, N> for Brief

@@ -23,7 +23,7 @@ pub struct Args {
 enum Action {
     /// Download and compile the models that the settings may need
     Fetch {
-        /// Put them in this folder, to carry to another machine
+        /// Save the models in this folder, to copy to another machine
         #[arg(long, value_name = "DIR")]
         to: Option<PathBuf>,
     },
@@ -47,7 +47,7 @@ pub fn run(Args { action: Action::Fetch { to } }: Args, shell: &Shell) -> Result
     let judge = shell.settings.search.judge.then_some(shell.settings.search.judge_model);
     let mut names = models.fetch(&context, embedders, judge, to.as_deref())?;
     match shell.settings.ingest.ocr.then(|| models.fetch_recogniser(&context, to.as_deref())).transpose() {
-        // A mirror that has all that answering needs may lack these.
+        // A mirror of the hub may have the models for answering and still lack the OCR models.
         Err(error) if error.kind == ErrorKind::Unavailable => tracing::warn!("scans cannot be read: {error}"),
         fetched => names.extend(fetched?.into_iter().flatten()),
     }

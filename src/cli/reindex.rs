@@ -15,7 +15,8 @@ Examples:
   kb reindex
   kb reindex --model multilingual")]
 pub struct Args {
-    /// auto, english, multilingual, a hub name, a folder or a server's model [default: embedding.model if set, else the present one]
+    /// auto, english, multilingual, a Hugging Face name, a folder or a server's model [default: embedding.model if set,
+    /// else the current model]
     #[arg(long)]
     model: Option<String>,
 }

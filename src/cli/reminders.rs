@@ -19,7 +19,7 @@ pub struct Args {
 enum Action {
     /// Cancel a pending reminder
     Cancel {
-        /// Its number in the list
+        /// The reminder's number, as `kb reminders` shows it
         id: i64,
     },
 }

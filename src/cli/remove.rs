@@ -12,7 +12,7 @@ Examples:
   kb remove '*.csv'
   kb ingest --unexclude '*.csv'   reads them again, but for uploads")]
 pub struct Args {
-    /// A file, a folder, an address or a glob; later syncs leave it out too
+    /// A file, a folder, a URL or a glob; later ingests leave it out too
     path: String,
 }
 

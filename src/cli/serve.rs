@@ -18,7 +18,7 @@ pub struct Args {
     /// Serve the agents of this .agent file or folder
     #[arg(long, value_name = "PATH")]
     agents: Option<PathBuf>,
-    /// Keep the collection in step with its files and folders
+    /// Ingest the collection's files again when they change
     #[arg(long)]
     watch: bool,
 }

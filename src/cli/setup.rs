@@ -19,7 +19,7 @@ use crate::llm::discovery::{self, Found};
 const SAMPLE: &str =
     "# Leave\n\nEmployees get 25 days of paid leave a year. Up to five unused days carry over into the next year.\n";
 const QUESTION: &str = "How many days of paid leave do employees get?";
-const MOST_SHOWN: usize = 20;
+const MAX_MODELS_SHOWN: usize = 20;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -28,19 +28,19 @@ Examples:
   kb setup --yes --model qwen3:4b          the same with no questions, and download that model
   kb setup --url https://api.example.com/v1 --model NAME --api-key - < key.txt")]
 pub struct Args {
-    /// Use the server at this address, in place of looking for one
+    /// Use the chat server at this URL instead of looking for one
     #[arg(long)]
     url: Option<String>,
-    /// The model, as the server names it
+    /// The model's name on the server
     #[arg(long, value_name = "NAME")]
     model: Option<String>,
-    /// The key for --url; - reads it from stdin
+    /// The API key for --url; - reads it from stdin
     #[arg(long, value_name = "KEY", requires = "url")]
     api_key: Option<String>,
-    /// Look on these ports of this machine, in place of the usual ones
+    /// Look for a server on these ports of this machine instead of the usual ones
     #[arg(long, value_name = "PORT,...", value_delimiter = ',', conflicts_with = "url")]
     ports: Vec<u16>,
-    /// Ask nothing: take each suggestion, and download the model if the server lacks it
+    /// Accept every suggestion without asking, and download the model if the server lacks it
     #[arg(long, short)]
     yes: bool,
 }
@@ -98,7 +98,7 @@ pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
 }
 
 impl Args {
-    /// With whether its key was given just now.
+    /// Finds the chat server, and tells whether the user has just given its key.
     fn server(&self, shell: &Shell, context: &Context) -> Result<(Found, bool)> {
         let saved = &shell.settings.llm;
         let (url, key) = match (&self.url, self.api_key.as_deref()) {
@@ -134,12 +134,12 @@ impl Args {
         if let Some(model) = self.model.as_ref().or(flagged) {
             return Ok(model.clone());
         }
-        let names: Vec<_> = found.models.iter().take(MOST_SHOWN).map(|it| it.name.as_str()).collect();
+        let names: Vec<_> = found.models.iter().take(MAX_MODELS_SHOWN).map(|it| it.name.as_str()).collect();
         if !names.is_empty() {
             terminal::remark(format!(
                 "It has {}{}.",
                 names.join(", "),
-                if found.models.len() > MOST_SHOWN { " and more" } else { "" }
+                if found.models.len() > MAX_MODELS_SHOWN { " and more" } else { "" }
             ));
         }
         let memory = discovery::memory_bytes();
@@ -170,7 +170,7 @@ impl Args {
         number.map(|it| it - 1).ok_or_else(|| Error::invalid(format!("give a number from 1 to {}", options.len())))
     }
 
-    /// `None` when there is nobody to answer.
+    /// Returns `None` if stdin is closed.
     fn ask(&self, question: &str, suggested: &str) -> Result<Option<String>> {
         if self.yes {
             return Ok(Some(suggested.to_owned()));
@@ -196,7 +196,7 @@ fn read_key() -> Result<Option<String>> {
     typed.map_or_else(read_line, |key| Ok(key.map(|key| key.trim().to_owned())))
 }
 
-/// In a collection of its own, so that nothing of the user's goes to a server that they have only just named.
+/// Asks the sample question in a temporary collection, so that none of the user's documents go to an untried server.
 fn trial(llm: config::Llm, shell: &Shell, context: &Context) -> Result<Answer> {
     // The judge's download would take longer than all the rest.
     let search = config::Search { judge: false, ..shell.settings.search.clone() };
@@ -208,7 +208,7 @@ fn trial(llm: config::Llm, shell: &Shell, context: &Context) -> Result<Answer> {
     app.ingester.sync(context, &ingest::Request::paths([sample]), &|_| {})?;
     let answer = app.agent.ask(context, Request::new(QUESTION, None), &mut |_| {})?;
     drop(app);
-    // With no guard before it, the fault is the server's.
+    // A fallback that no guard caused means that the server failed.
     if let [Intervention::Fallback { reason, .. }] = &answer.interventions[..] {
         return Err(Error::unavailable(format!("nothing was saved, as {reason}")));
     }

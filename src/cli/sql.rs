@@ -13,7 +13,7 @@ Examples:
   kb sql --table t=sales.csv
   kb sql 'SELECT Town, sum(\"Net Amount\") FROM t GROUP BY Town' --table t=sales.csv")]
 pub struct Args {
-    /// One SELECT statement in SQLite's dialect; without it, the tables are described
+    /// One SELECT statement in SQLite's dialect; without it, kb describes the tables
     query: Option<String>,
     /// A table for the query to read; PATH may end in #SHEET or #NUMBER
     #[arg(long = "table", value_name = "NAME=PATH", value_parser = named)]
@@ -21,10 +21,10 @@ pub struct Args {
     /// How many rows to show, up to 100000
     #[arg(long, value_name = "N", default_value_t = USUAL_ROWS)]
     limit: usize,
-    /// How many to pass over first
+    /// How many rows to skip
     #[arg(long, value_name = "N")]
     offset: Option<usize>,
-    /// Whether 01/02/2024 is in February, where the table does not show it
+    /// Whether dates put the day first, so that 01/02/2024 is in February, if the table does not make that clear
     #[arg(long, value_name = "BOOL")]
     day_first: Option<bool>,
 }

@@ -32,7 +32,7 @@ struct Report {
     /// The model of a new index that is not finished.
     coming_model: Option<String>,
     sources: Vec<PathBuf>,
-    /// Those of the sources that are copies of sites and repositories.
+    /// The sources that are copies of sites and repositories.
     mirrors: Vec<Mirrored>,
     excluded: Vec<String>,
     /// Whether an erasure is still being finished in the background.
@@ -48,7 +48,7 @@ struct Mirrored {
     source: PathBuf,
     every_seconds: Option<i64>,
     tried_at: Option<Timestamp>,
-    /// Why that brought nothing.
+    /// Why the last fetch failed.
     failure: Option<String>,
 }
 

@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 
 /// Writes a line to stderr, with nothing in it that a terminal would obey.
 pub fn remark(text: impl Display) {
-    // With stderr closed there is nowhere left to complain.
+    // If stderr is closed, there is nowhere to report that.
     let _ = writeln!(std::io::stderr(), "{}", harmless(&text.to_string()));
 }
 

@@ -26,30 +26,30 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Make a token and print it, once
+    /// Create a token, and print it once
     Add {
-        /// Who or what will hold it
+        /// A name for the person or program that will use the token
         name: String,
-        /// Let it upload and delete documents
+        /// Let the token upload and delete documents
         #[arg(long)]
         write: bool,
-        /// The only collections that it reaches [default: all]
+        /// Limit the token to these collections [default: all]
         #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
         collections: Vec<String>,
-        /// The groups whose restricted documents and rights it has
+        /// Give the token the rights and the restricted documents of these groups
         #[arg(long, value_name = "GROUP,...", value_delimiter = ',')]
         groups: Vec<String>,
-        /// How long it lasts, as in 12h or 90d [default: for ever]
+        /// How long the token lasts, such as 12h or 90d [default: no expiry]
         #[arg(long, value_name = "TIME")]
         expires: Option<String>,
     },
     /// List the tokens, without their secrets
     List,
-    /// End a token, on running servers too
+    /// Revoke a token; running servers stop accepting it at once
     Revoke {
-        /// The name that it was made with
+        /// The token's name
         name: String,
-        /// The signed-in user who made it, by name or id
+        /// The name or id of the signed-in user who created the token
         #[arg(long)]
         user: Option<String>,
     },
@@ -106,7 +106,7 @@ fn owner_of(store: &Store, name: &str, user: &str) -> Result<String> {
 
 fn reach(collections: Vec<String>, shell: &Shell) -> Result<Option<Vec<String>>> {
     let mut names: Vec<_> = collections.iter().map(|name| name.trim().to_owned()).collect();
-    // Whoever types the singular means a limit too, and must not get a token for everything.
+    // A user who types --collection for --collections also means a limit, and must not get a token for everything.
     if shell.layers.origin("collection") == Origin::Flag && !names.contains(&shell.settings.collection) {
         names.push(shell.settings.collection.clone());
     }

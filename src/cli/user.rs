@@ -22,9 +22,10 @@ pub struct Args {
 enum Action {
     /// List the users, with what kb keeps for each
     List,
-    /// Erase a user's conversations, runs, ratings, reminders and preferences for good, and end their sessions and own tokens
+    /// Permanently erase a user's conversations, runs, ratings, reminders and preferences, and revoke their sessions
+    /// and personal tokens
     Erase {
-        /// A name, for every user and token that has had it, or an id from `kb user list`
+        /// An id from `kb user list`, or a name, which erases every user and token that has had it
         name: String,
     },
 }
@@ -48,7 +49,7 @@ pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
         })?,
         Action::Erase { name } => {
             let erased = store.erase_users(&name)?;
-            // Until then a running server may still take their sessions.
+            // Until this time has passed, a running server may still accept their sessions.
             std::thread::sleep(CREDENTIALS_LIFETIME);
             shell.report(&Erased { erased }, |Erased { erased }| {
                 erased.iter().map(|user| format!("Erased {}\n", describe(user))).collect()

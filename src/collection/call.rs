@@ -7,12 +7,12 @@ use crate::index::HybridQuery;
 #[derive(Serialize, Deserialize)]
 pub enum Call {
     Search(HybridQuery),
-    /// Apply the work that waits, without keeping the caller if that can be helped.
+    /// Apply the queued work, in the background if possible.
     CatchUp {
         then_settle: bool,
     },
-    /// Apply it, then optimise and compact.
+    /// Apply the queued work, then optimise and compact.
     Settle,
-    /// Make it anew, so that nothing is left of deleted points.
+    /// Rebuild the index, so that nothing is left of deleted points.
     Rebuild,
 }

@@ -26,7 +26,7 @@ pub struct Checkpoint {
 
 impl Checkpoint {
     pub fn read(folder: &Path) -> Option<Self> {
-        Self::as_written(folder).filter(|checkpoint| checkpoint.files == survey(&folder.join(&checkpoint.shard)))
+        Self::as_written(folder).filter(|checkpoint| checkpoint.files == fingerprint(&folder.join(&checkpoint.shard)))
     }
 
     /// Whether something other than kb has changed the shard's files.
@@ -39,7 +39,7 @@ impl Checkpoint {
     }
 
     pub fn write(folder: &Path, shard: &str, applied: i64, settled: bool) -> Result<()> {
-        let checkpoint = Self { shard: shard.to_owned(), applied, settled, files: survey(&folder.join(shard)) };
+        let checkpoint = Self { shard: shard.to_owned(), applied, settled, files: fingerprint(&folder.join(shard)) };
         fs::write(folder.join(FILE), serde_json::to_vec(&checkpoint)?)
             .map_err(|error| Error::io("write", &folder.join(FILE), error))
     }
@@ -53,7 +53,7 @@ impl Checkpoint {
 
 /// Hashes each file's name, size and opening, which is quick and catches files that are lost,
 /// cut short or overwritten. Edge maps its files, and would crash on those rather than fail.
-fn survey(shard: &Path) -> Hash {
+fn fingerprint(shard: &Path) -> Hash {
     let mut seen = Vec::new();
     let files =
         ignore::WalkBuilder::new(shard.join("segments")).standard_filters(false).sort_by_file_name(Ord::cmp).build();

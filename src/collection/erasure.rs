@@ -10,7 +10,7 @@ use crate::store::erasure::{self, Queued};
 const QUICKLY_INDEXED_PASSAGES: usize = 500;
 
 impl Collections {
-    /// The step stays queued while any writer is at work, which may still have a removed document in hand.
+    /// The step stays queued while any writer is running, because that writer may still be using a removed document.
     pub fn erase_caches(&self, context: &Context, queued: &Queued) -> Result<()> {
         let writer = Writer::enter(self, context)?;
         if !writer.is_alone() {
@@ -22,7 +22,7 @@ impl Collections {
         self.store.write(|db| erasure::queue_rewrite(db).and_then(|()| erasure::finish(db, queued)))
     }
 
-    /// Qdrant only marks a point as deleted, so the index is made anew. With `only_if_quick`, a large one stays queued.
+    /// Qdrant only marks a point as deleted, so the index is rebuilt. With `only_if_quick`, a large index stays queued.
     pub fn erase_from_index(&self, context: &Context, queued: &Queued, only_if_quick: bool) -> Result<()> {
         match self.store.read(|db| builds::find(db, &context.collection, true))? {
             Some(build) if self.remote.is_some() || build.is_copy => self.indexes.discard(&build)?,

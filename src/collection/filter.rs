@@ -42,14 +42,15 @@ impl PathFilter {
             let mut wholes: Vec<String> = vec![whole.nfc().collect(), whole.nfd().collect(), whole];
             wholes.dedup();
             let glob = |text: &str| GlobBuilder::new(text).literal_separator(true).backslash_escape(false).build();
-            // What is no glob may still be a name.
+            // A pattern that is not a valid glob may still be a file's name.
             GlobSet::new(wholes.into_iter().flat_map(|whole| [format!("{whole}/**"), whole]).flat_map(|it| glob(&it)))
                 .map_err(|error| Error::invalid(format!("{pattern:?} is not a usable glob: {}", error.kind())))
         };
         Ok(Self { as_name: compiled(&globset::escape(&rest))?, as_glob: compiled(&rest)?, is_absolute })
     }
 
-    /// No longer a glob if it is the very name of one of `files`, each given as its path and its origin.
+    /// Returns the filter without its glob meaning if the pattern is the literal name of one of `files`, each given as
+    /// its path and its origin.
     pub fn among<'a>(&self, files: impl IntoIterator<Item = (&'a str, &'a PathBuf)>) -> Self {
         let as_name = Self { as_name: self.as_name.clone(), as_glob: GlobSet::empty(), is_absolute: self.is_absolute };
         let is_name = files.into_iter().any(|(path, origin)| as_name.matches(path, origin));
@@ -66,7 +67,7 @@ impl PathFilter {
     }
 }
 
-/// A text that every path holds which `pattern` matches.
+/// A substring that every path matching `pattern` contains.
 pub fn fragment(pattern: &str) -> &str {
     let literal = pattern.split(['[', '{']).next().filter(|_| !Path::new(pattern).is_absolute()).unwrap_or_default();
     let is_sure = |part: &&str| part.nfc().eq(part.nfd());

@@ -1,4 +1,4 @@
-//! The documents that a filter lets through. Working that out goes through every name, so the last few are kept.
+//! Caches the documents that pass a filter, because computing them goes through every document's name.
 
 use std::collections::{HashSet, VecDeque};
 
@@ -10,7 +10,7 @@ use crate::error::Result;
 
 const KEPT: usize = 8;
 
-/// By their ids, and by whichever list is the shorter, since the index looks up each.
+/// The ids of the included or the excluded documents, whichever list is shorter, since the index looks up each id.
 #[derive(Clone)]
 pub enum DocumentFilter {
     Only(Vec<i64>),

@@ -49,7 +49,7 @@ impl Indexes {
         Self { store, data_dir: data_dir.to_owned(), hosted: Mutex::default() }
     }
 
-    /// Apart from the indexes, so that deleting those does not make two holders.
+    /// The folder of locks. It is separate from the indexes, so that deleting those cannot give a lock two holders.
     pub fn locks(&self) -> PathBuf {
         self.data_dir.join("locks")
     }
@@ -70,7 +70,7 @@ impl Indexes {
             }
             std::thread::sleep(HANDOVER_PAUSE);
             context.check()?;
-            if tries % lock::WAITS_BETWEEN_LOOKS == 0 {
+            if tries % lock::POLLS_PER_OWNER_CHECK == 0 {
                 lock::check_owner(&owner)?;
             }
         }

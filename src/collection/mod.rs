@@ -1,4 +1,4 @@
-//! Keeps stored documents and the index in step. Nothing else touches the index.
+//! Keeps the stored documents and the index consistent. Nothing else touches the index.
 
 mod batches;
 mod call;
@@ -46,10 +46,10 @@ pub struct Status {
     pub collection: String,
     pub documents: usize,
     pub passages: usize,
-    /// Passages that only keywords can find so far.
+    /// The number of passages that are not embedded yet. Only keywords can find them so far.
     pub waiting_for_vectors: usize,
     pub model: Option<String>,
-    /// `embedded` or `server`.
+    /// Where the index is: `embedded` or `server`.
     pub index: String,
 }
 
@@ -58,7 +58,7 @@ pub struct Document {
     pub content: Content,
     /// The file's absolute path, which is not for callers on other machines to see.
     pub origin: std::path::PathBuf,
-    /// Of the file's bytes.
+    /// The hash of the file's bytes.
     pub hash: crate::system::digest::Hash,
 }
 
@@ -68,14 +68,14 @@ pub struct Problems {
     pub failed: Vec<Problem>,
 }
 
-/// Every collection in one data folder. Methods act on the context's, and an unknown one is empty.
+/// All the collections in one data folder. Methods act on the context's collection, and treat an unknown one as empty.
 #[derive(Clone)]
 pub struct Collections {
     store: Store,
     indexes: Arc<Indexes>,
     filter_cache: Arc<FilterCache>,
     partitions: Arc<Partitions>,
-    /// Takes the place of the embedded indexes.
+    /// The Qdrant server, which replaces the embedded indexes if it is set.
     remote: Option<Arc<Remote>>,
 }
 
@@ -99,7 +99,7 @@ impl Collections {
         })
     }
 
-    /// The last call of a process that ends.
+    /// Call this last, just before the process exits.
     pub fn leave(&self) {
         // Windows keeps its cache anyway, and frees an ended process's locks in its own time.
         if cfg!(unix) {
@@ -119,8 +119,8 @@ impl Collections {
         Ok(names)
     }
 
-    /// Runs `work` on one unchanging view of the collection, or gives `None` if it was never written.
-    /// Of several collections, it is the first in which `work` finds what it looks for.
+    /// Runs `work` on a snapshot of the collection, or returns `None` if it was never written. If the context has
+    /// several collections, the result is from the first in which `work` does not fail with `NotFound`.
     pub fn view<T>(&self, context: &Context, work: impl Fn(&View) -> Result<T>) -> Result<Option<T>> {
         let mut outcome = Ok(None);
         for name in context.asked_of() {
@@ -156,7 +156,7 @@ impl Collections {
         Ok(self.store.read(|db| builds::find(db, &context.collection, false))?.and_then(|build| build.model))
     }
 
-    /// In order of path. `path` is a glob, a file or a folder.
+    /// The documents that match `path`, which is a glob, a file or a folder, sorted by path.
     pub fn documents(&self, context: &Context, path: Option<&str>) -> Result<Vec<DocumentInfo>> {
         path.map(PathFilter::new).transpose()?;
         let infos = |view: &View| view.names()?.iter().map(|name| Ok(view.document(name.key)?.info())).collect();
@@ -207,7 +207,7 @@ impl Collections {
         Ok(problems)
     }
 
-    /// Opens the index, repairing it if need be, and sets it to the work that waits.
+    /// Opens the index, repairs it if necessary, and starts it on the queued work.
     pub fn check_index(&self, context: &Context) -> Result<()> {
         match self.view(context, |view| Ok(view.whole.clone()))? {
             Some(build) => self.call(context, &build, &Call::CatchUp { then_settle: false }).map(drop),
@@ -239,7 +239,7 @@ impl Collections {
         check_access(context)?;
         let no_server = || Error::invalid("there is nothing to take over without a Qdrant server; set qdrant.url");
         let remote = self.remote.as_ref().ok_or_else(no_server)?;
-        let _turn = self.take(context, WriteLock::Commit)?;
+        let _lock = self.take(context, WriteLock::Commit)?;
         remote.take_over(context)
     }
 

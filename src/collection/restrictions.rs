@@ -14,18 +14,18 @@ use crate::store::restrictions::{Restriction, Restrictions};
 pub struct RestrictionInfo {
     pub path: String,
     pub groups: Vec<String>,
-    /// The uploader who keeps the file to themselves.
+    /// For a private upload, the user who uploaded it.
     pub user: Option<String>,
-    /// Set if a file or a folder brought it along when it moved.
+    /// If the restriction came with a file or a folder that moved, the path that it moved from.
     pub moved_from: Option<String>,
-    /// How many it covers now.
+    /// How many documents the restriction covers now.
     pub documents: usize,
     #[serde(skip)]
     pub restriction: Restriction,
 }
 
 impl Collections {
-    /// All of them, or those that cover one document, in order of path.
+    /// All the restrictions, or only those that cover the document `of`, sorted by path.
     pub fn restrictions(&self, context: &Context, of: Option<&Document>) -> Result<Vec<RestrictionInfo>> {
         check_access(context)?;
         self.follow(context)?;

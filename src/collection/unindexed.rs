@@ -11,8 +11,8 @@ use crate::index::{Concurrency, Hit, HybridQuery, Point, QueryVector, Scope};
 use crate::store::builds::{self, Build};
 use crate::store::{Db, documents, passages, selection};
 
-const MOST_DOCUMENTS: usize = 1024;
-const MOST_PASSAGES: usize = 512;
+const MAX_DOCUMENTS: usize = 1024;
+const MAX_PASSAGES: usize = 512;
 
 #[derive(Default)]
 pub struct Unindexed {
@@ -25,14 +25,14 @@ pub struct Unindexed {
 
 impl Unindexed {
     pub fn of(db: &Db, build: &Build) -> Result<Self> {
-        let changed = builds::changed_documents(db, build.id, MOST_DOCUMENTS)?;
-        let mut unindexed = Self { is_partial: changed.len() == MOST_DOCUMENTS, ..Self::default() };
+        let changed = builds::changed_documents(db, build.id, MAX_DOCUMENTS)?;
+        let mut unindexed = Self { is_partial: changed.len() == MAX_DOCUMENTS, ..Self::default() };
         for id in changed {
             if unindexed.documents.contains(&id) {
                 continue;
             }
             if let Some(document) = documents::by_id(db, build.id, id)? {
-                if unindexed.points.len() + document.passages > MOST_PASSAGES {
+                if unindexed.points.len() + document.passages > MAX_PASSAGES {
                     unindexed.is_partial = true;
                     continue;
                 }

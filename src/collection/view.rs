@@ -1,4 +1,4 @@
-//! One unchanging look at a collection, in which every document is at one committed version.
+//! A snapshot of a collection, in which every document is at one committed version.
 //!
 //! All reading goes through a view, and a view holds only what its caller may see.
 
@@ -25,7 +25,7 @@ use crate::store::{Db, vectors};
 use crate::system::{digest, real_path};
 use crate::text::terms::Counts;
 
-/// Under a constant stream of commits, the last try goes on without what is newer than its view.
+/// How often a search starts again because the index is ahead of its view. The last try ignores the newer points.
 const TRIES: usize = 3;
 
 pub struct Candidate {
@@ -38,11 +38,11 @@ pub struct View<'a> {
     context: &'a Context,
     db: &'a Db,
     pub(super) whole: Build,
-    /// With the counts of what the caller sees.
+    /// The build, with the counts of only what the caller may see.
     build: Build,
     pub(super) hidden: Option<Hidden>,
     is_last_try: bool,
-    overtaken: &'a Cell<bool>,
+    is_stale: &'a Cell<bool>,
 }
 
 impl View<'_> {
@@ -55,15 +55,15 @@ impl View<'_> {
         loop {
             tries += 1;
             collections.follow(context)?;
-            let overtaken = Cell::new(false);
+            let is_stale = Cell::new(false);
             let outcome = collections.store.read(|db| {
                 let Some(whole) = builds::find(db, &context.collection, true)? else { return Ok(None) };
                 let hidden = Hidden::from(&collections.partitions, db, &whole, context)?;
                 let build = hidden.as_ref().map_or_else(|| whole.clone(), |hidden| hidden.taken_from(&whole));
-                let (is_last_try, overtaken) = (tries == TRIES, &overtaken);
-                work(&View { collections, context, db, whole, build, hidden, is_last_try, overtaken }).map(Some)
+                let (is_last_try, is_stale) = (tries == TRIES, &is_stale);
+                work(&View { collections, context, db, whole, build, hidden, is_last_try, is_stale }).map(Some)
             });
-            if !overtaken.get() {
+            if !is_stale.get() {
                 return outcome;
             }
         }
@@ -77,7 +77,7 @@ impl View<'_> {
         self.hidden.as_ref().is_none_or(|hidden| !hidden.has_key(key))
     }
 
-    /// Every key that this view gives out passes. This stops one that came from elsewhere.
+    /// Refuses the key of a hidden document. This view never gives one out, so it would have come from elsewhere.
     fn checked(&self, key: i64) -> Result<i64> {
         self.sees(key).then_some(key).ok_or_else(|| Error::not_found("there is no such document"))
     }
@@ -100,7 +100,7 @@ impl View<'_> {
         self.names_holding(None)
     }
 
-    /// The same, or `None` if there are no criteria. A scope that holds nothing fails as `NotFound`.
+    /// Like [`Self::names`], but `None` if there are no criteria. A path that matches nothing fails as `NotFound`.
     pub fn selection(&self) -> Result<Option<Vec<Name>>> {
         let criteria = &self.context.criteria;
         let names = (!criteria.is_empty()).then(|| self.names()).transpose()?;
@@ -115,7 +115,7 @@ impl View<'_> {
         Ok(names)
     }
 
-    /// The same for a search.
+    /// The documents that meet the criteria, in the form that the index takes.
     pub fn document_filter(&self) -> Result<DocumentFilter> {
         let (build, criteria) = (self.build.id, self.context.criteria.clone());
         if criteria.is_empty() {
@@ -180,7 +180,8 @@ impl View<'_> {
         Ok(keys)
     }
 
-    /// A document by its id, its path, an ending that only its path has, or where its file is. Lines may follow a path.
+    /// Finds a document by its id, its path, a unique ending of its path, or its file's absolute path. A path may end
+    /// in `:LINES`.
     pub fn find(&self, named: &str) -> Result<Option<DocumentRow>> {
         let is_lines = |lines: &str| !lines.is_empty() && lines.chars().all(|c| c.is_ascii_digit() || c == '-');
         let without_lines = named.rsplit_once(':').filter(|(_, lines)| is_lines(lines));
@@ -220,7 +221,7 @@ impl View<'_> {
         documents::content(self.db, self.checked(key)?)
     }
 
-    /// Its text and places, which load sooner than all of its content.
+    /// Loads a document's text and regions, which is quicker than loading all of its content.
     pub fn without_blocks(&self, key: i64) -> Result<Content> {
         documents::without_blocks(self.db, self.checked(key)?)
     }
@@ -248,10 +249,10 @@ impl View<'_> {
         Ok(self.hidden.as_ref().map_or(whole, |hidden| hidden.frequency(term, whole)))
     }
 
-    /// Asks the index. If that has moved past this view, the view's work is run again on a newer one.
+    /// Searches the index. If the index is ahead of this view, the view's work is run again on a newer view.
     pub fn candidates(&self, query: HybridQuery) -> Result<Vec<Candidate>> {
         let start_again = |error: Error| {
-            self.overtaken.set(!self.is_last_try);
+            self.is_stale.set(!self.is_last_try);
             error
         };
         let mut unindexed = Unindexed::of(self.db, &self.build)?;

@@ -1,5 +1,5 @@
-//! Which of a collection's documents a caller may not see. A [`View`](super::View) leaves those out of all that it
-//! gives, down to the counts of words that ranking and the correction of spelling go by.
+//! Works out which of a collection's documents a caller may not see. A [`View`](super::View) leaves them out of
+//! everything, including the term statistics that ranking and spelling correction use.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -21,19 +21,19 @@ use crate::store::{Db, documents};
 
 /// The index goes through a list of up to this many documents in a small part of a search's time.
 const SHORT_LIST: usize = 256;
-/// Someone who sees a smaller share of the documents would need too many hits to be left with enough.
-const LEAST_SIFTED_SHARE: f32 = 0.22;
-/// How many times the hits that would be just enough, if the visible ones were spread evenly.
-const SIFTING_MARGIN: f32 = 1.4;
+/// Below this share of visible documents, filtering after the search would need too many hits.
+const MIN_POST_FILTER_SHARE: f32 = 0.22;
+/// A post-filtered search asks for this many times the hits that it would need if the visible ones were spread evenly.
+const OVERFETCH: f32 = 1.4;
 
 /// The documents that the same restrictions cover. A caller sees all of them or none, so all callers share the work on them.
 #[derive(Default)]
 struct Class {
-    /// Positions among the collection's.
+    /// Indexes into the collection's restrictions.
     restrictions: Vec<usize>,
     keys: Vec<i64>,
     ids: Vec<i64>,
-    /// Stands for the versions of its documents.
+    /// A hash of its documents' versions.
     contents: DefaultHasher,
     /// Their share of the collection's statistics, counted when they are first hidden from someone.
     stats: Arc<OnceLock<StatsDelta>>,
@@ -57,7 +57,7 @@ struct Stamp {
     restrictions: (i64, i64),
 }
 
-/// The latest of each collection.
+/// The latest partition of each collection.
 #[derive(Default)]
 pub struct Partitions(Mutex<HashMap<String, Arc<Partition>>>);
 
@@ -100,7 +100,7 @@ impl Partitions {
 #[derive(Clone)]
 pub struct Hidden {
     partition: Arc<Partition>,
-    /// For each class.
+    /// Whether each class is hidden.
     is_hidden: Vec<bool>,
 }
 
@@ -109,7 +109,7 @@ pub struct Hidden {
 pub struct HiddenKey(Stamp, Vec<bool>);
 
 impl Hidden {
-    /// Nothing, if every restriction admits the caller.
+    /// Returns `None` if every restriction admits the caller.
     pub(super) fn from(partitions: &Partitions, db: &Db, build: &Build, context: &Context) -> Result<Option<Self>> {
         let Clearance::Groups(_) = context.clearance else { return Ok(None) };
         let Some(restrictions) = restrictions::stamp(db, &build.collection)? else { return Ok(None) };
@@ -147,7 +147,7 @@ impl Hidden {
         self.partition.by_key.get(&key).is_none_or(|class| self.is_hidden[*class])
     }
 
-    /// The build with the counts of what is left.
+    /// The build, with the hidden documents subtracted from its counts.
     pub(super) fn taken_from(&self, build: &Build) -> Build {
         self.stats().fold(build.clone(), |build, stats| stats.taken_from(build))
     }
@@ -164,8 +164,9 @@ impl Hidden {
         self.classes(is_hidden).map(|class| class.ids.len()).sum()
     }
 
-    /// Asks the index for the best that the caller may see. A long list of documents would cost it more than the search,
-    /// so it is first asked for more hits without one. If enough of those are visible, they are the very same best.
+    /// Searches the index for the best hits that the caller may see. A long list of documents would cost the index more
+    /// than the search itself. So this first asks for extra hits with no list, and filters them. If enough are visible,
+    /// the result is the same.
     pub(super) fn search(
         &self,
         mut query: HybridQuery,
@@ -175,9 +176,11 @@ impl Hidden {
         let (seen, hidden) = (self.count(false), self.count(true));
         let share = seen as f32 / (seen + hidden).max(1) as f32;
         let has_no_list = query.documents.is_none() && query.excluded.len() <= SHORT_LIST;
-        if has_no_list && seen.min(hidden) > SHORT_LIST && share >= LEAST_SIFTED_SHARE {
-            let limit = (query.limit as f32 * SIFTING_MARGIN / share) as usize;
-            if let Some(hits) = sifted(ask(HybridQuery { limit, ..query.clone() })?, limit, query.limit, is_visible)? {
+        if has_no_list && seen.min(hidden) > SHORT_LIST && share >= MIN_POST_FILTER_SHARE {
+            let limit = (query.limit as f32 * OVERFETCH / share) as usize;
+            if let Some(hits) =
+                post_filter(ask(HybridQuery { limit, ..query.clone() })?, limit, query.limit, is_visible)?
+            {
                 return Ok(hits);
             }
         }
@@ -185,7 +188,8 @@ impl Hidden {
         ask(query)
     }
 
-    /// By whichever list of documents is the shorter, since the index looks up each.
+    /// Limits the query by a list of visible or of hidden documents, whichever is shorter, since the index looks up
+    /// each id.
     pub(super) fn narrow(&self, query: &mut HybridQuery) {
         let ids = |is_hidden| self.classes(is_hidden).flat_map(|class| class.ids.iter().copied());
         match &mut query.documents {
@@ -197,14 +201,16 @@ impl Hidden {
         }
     }
 
-    /// A document that has left its path may have moved into a restricted folder, and nothing says whether it did.
+    /// Whether a reply's source is hidden. A document that has left its path counts as hidden, since it may have moved
+    /// into a restricted folder.
     fn has_source(&self, source: &ReplySource) -> bool {
         self.partition.by_path.get(&source.path).map_or(source.was_held, |class| self.is_hidden[*class])
     }
 }
 
-/// The best `wanted` visible hits of each side, unless a side gave all that it was `asked` for and has too few.
-fn sifted(
+/// Keeps the best `wanted` visible hits of the dense and the sparse search. Returns `None` if either has too few,
+/// although it returned all that it was `asked` for.
+fn post_filter(
     hits: Vec<Hit>,
     asked: usize,
     wanted: usize,
@@ -228,7 +234,7 @@ fn sifted(
 }
 
 impl Collections {
-    /// Tells of each source of a stored reply whether the caller may no longer see it, in whichever collection.
+    /// Returns a function that tells whether a stored reply's source, in any collection, is now hidden from the caller.
     pub fn hidden_sources<'a>(&'a self, context: &'a Context) -> impl Fn(&ReplySource) -> Result<bool> + 'a {
         let known = RefCell::new(HashMap::new());
         move |source| {

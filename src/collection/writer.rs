@@ -18,7 +18,8 @@ use crate::store::{Db, recognised, vectors};
 use crate::system::digest::Hash;
 use crate::system::lock::{self, SharedLock};
 
-/// A writer that has stored more passages or vectors sees them into the index, whoever else is at work.
+/// A writer that has stored more passages or vectors than this waits for the index itself, even if other writers are
+/// running.
 const LEFT_TO_OTHERS: usize = 512;
 
 const PASSAGES_PER_SLICE: usize = 2048;
@@ -44,14 +45,14 @@ impl Change {
     }
 }
 
-/// What only one of a collection's writers does at a time, among all processes.
+/// The locks that only one of a collection's writers holds at a time, across all processes.
 #[derive(Clone, Copy)]
 pub enum WriteLock {
     /// Checking that a change to the live build is still wanted, and making it. No slow work is done meanwhile.
     Commit,
     /// Going through all passages that wait for vectors.
     Embed,
-    /// Filling a successor.
+    /// Filling the build that will replace the live one.
     Rebuild,
     /// Storing a large document ahead of its commit.
     Stage,
@@ -103,7 +104,7 @@ impl<'a> Writer<'a> {
         self.collections.store.read(|db| builds::find(db, &self.context.collection, true))
     }
 
-    /// Gives the one that another writer has made meanwhile, if one has.
+    /// Creates the live build, or returns the one that another writer has created meanwhile.
     pub fn create_live(&self, model: Option<&ModelRecord>) -> Result<Build> {
         let name = &self.context.collection;
         let build = self.collections.store.write(|db| match builds::find(db, name, true)? {
@@ -157,8 +158,8 @@ impl<'a> Writer<'a> {
         })
     }
 
-    /// Stores a large document out of sight and in slices, so that its commit keeps no other write waiting for
-    /// long. The lock that this gives has to last until that commit.
+    /// Stores a large document in slices in a hidden build, so that its commit does not block other writes for long.
+    /// Hold the returned lock until that commit.
     pub fn stage(&self, build: &Build, change: &Change) -> Result<Option<File>> {
         let (Change::Put(document), count @ PASSAGES_PER_SLICE..) = (change, change.new_passages()) else {
             return Ok(None);
@@ -173,7 +174,7 @@ impl<'a> Writer<'a> {
         let key =
             store.write(|db| documents::insert(db, builds::create(db, &name, false, None)?.id, document, &body))?;
         for start in (0..count).step_by(PASSAGES_PER_SLICE) {
-            // Another process polls for its turn, and needs a gap to find.
+            // Another process polls for the write lock, so it needs a gap in which to get it.
             self.context.sleep(PATIENCE)?;
             let slice = start..count.min(start + PASSAGES_PER_SLICE);
             store.write(|db| documents::insert_passages(db, build.id, key, document, slice))?;
@@ -227,12 +228,12 @@ impl<'a> Writer<'a> {
             .write(|db| embedded.iter().try_for_each(|(hash, vector)| vectors::put(db, build, hash, vector)))
     }
 
-    /// Sets the index to what is committed.
+    /// Starts bringing the index up to date with what is committed.
     pub fn publish(&self, build: &Build) -> Result<()> {
         self.call(build, &Call::CatchUp { then_settle: false })
     }
 
-    /// The same, and waits until the index is whole and optimised.
+    /// Like [`Self::publish`], but waits until the index is up to date and optimised.
     pub fn settle(&self, build: &Build) -> Result<()> {
         self.call(build, &Call::Settle)
     }
@@ -251,7 +252,7 @@ impl<'a> Writer<'a> {
         self.collections.indexes.discard_obsolete()
     }
 
-    /// Vectors and recognised pages stay while another writer is at work, which may be in the middle of a rename.
+    /// Cached vectors and OCR results stay while another writer is running, since it may be in the middle of a rename.
     fn sweep(&self, changed: bool, is_alone: bool) -> Result<()> {
         let (store, collection) = (&self.collections.store, &self.context.collection);
         if changed {
@@ -269,7 +270,7 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    /// Left by work that was cut short, these builds would go on holding the text of removed documents.
+    /// Deletes the builds that interrupted work left behind, which would otherwise keep the text of removed documents.
     pub(super) fn discard_unfinished_work(&self) -> Result<()> {
         let collection = &self.context.collection;
         for (lock, name) in [(WriteLock::Rebuild, collection), (WriteLock::Stage, &builds::staging_name(collection))] {

@@ -6,10 +6,11 @@ use serde::{Deserialize, Serialize};
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Agent {
-    /// Most messages (questions, replies and tool results) that memory keeps whole, within its six turns.
+    /// The maximum number of messages (questions, replies and tool results) that a conversation remembers in full. It
+    /// never remembers more than six turns in full.
     #[schemars(range(min = 2, max = 1000))]
     pub max_messages: usize,
-    /// Longest question accepted, in characters.
+    /// The maximum length of a question, in characters.
     #[schemars(range(min = 1, max = 4000))]
     pub max_question_chars: usize,
     /// Whether runs are recorded for `kb log`.

@@ -8,32 +8,33 @@ use super::Secret;
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Auth {
-    /// The address of an OpenID Connect provider, as its tokens name it in `iss`.
+    /// The URL of an OpenID Connect provider. It must match the `iss` claim of the provider's tokens.
     pub oidc_issuer: Option<String>,
-    /// The id under which kb is registered with the provider.
+    /// The client id under which kb is registered with the provider.
     pub oidc_client_id: Option<String>,
-    /// Its secret. A public client has none.
+    /// The client secret. Leave it unset for a public client.
     pub oidc_client_secret: Option<Secret>,
-    /// What a sign-in asks for. Default: `openid`, `profile` and `email`, and `groups` if the provider offers it.
+    /// The scopes that a sign-in requests. Default: `openid`, `profile` and `email`, and `groups` if the provider
+    /// offers it.
     pub oidc_scopes: Vec<String>,
-    /// The audiences, besides the client's id, that mean kb in the provider's access tokens.
+    /// The audiences that kb accepts in the provider's access tokens, in addition to the client id.
     pub oidc_audiences: Vec<String>,
-    /// The claim that lists a user's groups. Dots lead into an object, as in `realm_access.roles`.
+    /// The claim that lists a user's groups. Use dots for a nested claim, as in `realm_access.roles`.
     pub groups_claim: String,
-    /// The address at which people open the page. Default: the one that each request names.
+    /// The URL at which people open the web page. Default: the host that each request names.
     pub public_url: Option<String>,
-    /// How long a sign-in to the page lasts.
+    /// How many hours a sign-in to the web page lasts.
     #[schemars(range(min = 1, max = 8760))]
     pub session_hours: i64,
-    /// The addresses or networks of a proxy that signs people in, such as `127.0.0.1` or `10.0.4.0/24`.
+    /// The IP addresses or networks of a trusted proxy that signs people in, such as `127.0.0.1` or `10.0.4.0/24`.
     pub proxy_addresses: Vec<String>,
-    /// The header in which that proxy names the user.
+    /// The header in which the trusted proxy sends the user's name.
     pub proxy_user_header: Option<String>,
-    /// The header in which it lists their groups, with commas between.
+    /// The header in which the trusted proxy sends the user's groups, separated by commas.
     pub proxy_groups_header: Option<String>,
     /// The groups that may upload and delete documents.
     pub writer_groups: Vec<String>,
-    /// The groups that may set access. They also read and write everything.
+    /// The groups whose members are administrators. They can read and change every document, and restrict access.
     pub admin_groups: Vec<String>,
 }
 
@@ -58,7 +59,7 @@ impl Default for Auth {
 }
 
 impl Auth {
-    /// Whether people sign in, in either way.
+    /// Whether people sign in, through either a provider or a proxy.
     pub fn is_on(&self) -> bool {
         self.oidc_issuer.is_some() || !self.proxy_addresses.is_empty()
     }

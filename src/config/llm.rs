@@ -10,29 +10,32 @@ use crate::error::{Error, Result};
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Llm {
-    /// The chat server's wire format: `ollama` or `openai`. Unset, the built-in planner answers.
+    /// The chat server's API: `ollama` or `openai`. If it is unset, kb answers without a chat model.
     pub provider: Option<String>,
-    /// The chat server's address. An `openai` one ends in `/v1`; `ollama` defaults to `OLLAMA_HOST`, then to this machine.
+    /// The chat server's URL. For `openai` it ends in `/v1`. For `ollama` the default is `OLLAMA_HOST`, or else this
+    /// machine.
     pub url: Option<String>,
-    /// The model, as the server names it.
+    /// The chat model's name on the server.
     pub model: Option<String>,
-    /// Sent as a bearer token.
+    /// The chat server's API key, which is sent as a bearer token.
     pub api_key: Option<Secret>,
-    /// Most tokens in a reply.
+    /// The maximum number of tokens in a reply.
     #[schemars(range(min = 16, max = 100_000))]
     pub max_tokens: usize,
-    /// Most tokens in a reply that draws on passages.
+    /// The maximum number of tokens in a reply that uses passages from the documents.
     #[schemars(range(min = 16, max = 100_000))]
     pub max_tokens_with_passages: usize,
-    /// Tokens that prompt and reply share. Default: what the server reports, else 8192 for Ollama and 128000 for others, until an overflow names the true one.
+    /// The model's context window in tokens, for the prompt and the reply together. Default: what the server reports,
+    /// or else 8192 for Ollama and 128000 for others. If the server then says that a prompt is too long, kb uses the
+    /// size that it names.
     #[schemars(range(min = 512, max = 10_000_000))]
     pub context_window: Option<usize>,
-    /// Let a reasoning model think before it replies. Thinking counts towards the reply's tokens.
+    /// Whether a reasoning model may think before it replies. Thinking counts towards the reply's tokens.
     pub thinking: bool,
-    /// Most calls to the model at once; the rest wait in turn.
+    /// The maximum number of calls to the model at the same time. Further calls wait in a queue.
     #[schemars(range(min = 1, max = 1024))]
     pub concurrency: usize,
-    /// Longest wait for one reply, including the model's loading and any retries.
+    /// How many seconds kb waits for one reply, including the time to load the model and any retries.
     #[schemars(range(min = 1, max = 86_400))]
     pub timeout_seconds: u64,
 }

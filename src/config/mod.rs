@@ -39,9 +39,9 @@ pub const DEFAULT_COLLECTION: &str = "default";
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
-    /// Where all stored state lives. Default: the platform's per-user data folder.
+    /// The folder where kb stores all its data. Default: `kb` in the platform's per-user data folder.
     pub data_dir: PathBuf,
-    /// Which knowledge base to use.
+    /// The collection to use. A collection is a separate set of documents with its own index.
     pub collection: String,
     pub log: Log,
     pub embedding: Embedding,
@@ -94,9 +94,10 @@ impl Settings {
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Log {
-    /// The least severe messages written to stderr. Default: `info` for `kb serve`, else `warn`.
+    /// The lowest level of message that is written to stderr. Default: `info` for `kb serve`, and `warn` for other
+    /// commands.
     pub level: Option<LogLevel>,
-    /// Write each message as a line of JSON.
+    /// Whether each log message is written as a line of JSON.
     pub json: bool,
 }
 

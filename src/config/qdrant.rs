@@ -10,9 +10,10 @@ use crate::error::{Error, Result};
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Qdrant {
-    /// The gRPC address of a server, as in `http://127.0.0.1:6334`, or of several nodes with commas between. Default: the embedded index.
+    /// The gRPC URL of a Qdrant server, such as `http://127.0.0.1:6334`. Separate several nodes with commas. Default:
+    /// the embedded index.
     pub url: Option<String>,
-    /// The server's API key.
+    /// The Qdrant server's API key.
     pub api_key: Option<Secret>,
     /// How many shards a new index has. Default: one for each node.
     #[schemars(range(min = 1, max = 1024))]
@@ -23,9 +24,9 @@ pub struct Qdrant {
     /// How many copies must confirm a write to a new index.
     #[schemars(range(min = 1, max = 16))]
     pub write_consistency: u32,
-    /// With `int8` or `binary`, a new index keeps small vectors in memory and the whole ones on disk.
+    /// With `int8` or `binary`, a new index keeps quantized vectors in memory and the full vectors on disk.
     pub quantization: Quantization,
-    /// How long one call may take, retries included.
+    /// The time limit for one call to Qdrant, in seconds, including retries.
     #[schemars(range(min = 1, max = 3600))]
     pub timeout_seconds: u64,
 }
@@ -53,7 +54,7 @@ impl Default for Qdrant {
 }
 
 impl Qdrant {
-    /// Empty for the embedded index.
+    /// The servers' URLs. The list is empty for the embedded index.
     pub fn nodes(&self) -> Result<Vec<Url>> {
         let node = |text: &str| {
             Url::parse(text.trim())

@@ -13,26 +13,31 @@ use crate::error::{Error, Result};
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Embedding {
-    /// `auto`, `english`, `english-best`, `multilingual`, the hub name of a BERT, ModernBERT or ONNX model, or a folder that holds one. With `embedding.url`, the model as the server names it.
+    /// The embedding model: `auto`, `english`, `english-best`, `multilingual`, the Hugging Face name of a BERT,
+    /// ModernBERT or ONNX model, or a folder that holds one. With `embedding.url`, give the model's name on that
+    /// server.
     pub model: String,
-    /// The address of an OpenAI-compatible server that embeds in place of the built-in engine. It ends in `/v1`.
+    /// The URL of an OpenAI-compatible embeddings server, to use instead of the built-in engine. It ends in `/v1`.
     pub url: Option<String>,
-    /// Sent to that server as a bearer token.
+    /// The embeddings server's API key, which is sent as a bearer token.
     pub api_key: Option<Secret>,
-    /// Most requests that an ingest has in flight to that server.
+    /// The maximum number of requests that an ingest sends to the embeddings server at the same time.
     #[schemars(range(min = 1, max = 64))]
     pub concurrency: usize,
-    /// The most tokens in a passage, headings included. Default: 256, and 128 in Chinese, or less if the model reads less.
+    /// The maximum number of tokens in a passage, including its headings. Default: 256, or 128 for Chinese, or the
+    /// model's own limit if that is lower.
     #[schemars(range(min = 32, max = 512))]
     pub chunk_tokens: Option<usize>,
     /// How many passages are embedded at once. Default: one per core, up to 8.
     #[schemars(range(min = 1, max = 256))]
     pub threads: Option<usize>,
-    /// Where models are kept, such as a folder from `kb models fetch --to`. Default: the Hugging Face cache.
+    /// The folder where models are stored, such as one from `kb models fetch --to`. Default: the Hugging Face cache.
     pub models_dir: Option<PathBuf>,
-    /// A folder with PaddleOCR models of your own, to use in place of the built-in ones: `det/inference.onnx`, `rec/inference.onnx` and `rec/inference.yml`.
+    /// A folder with your own PaddleOCR models, to use instead of the built-in ones. It holds `det/inference.onnx`,
+    /// `rec/inference.onnx` and `rec/inference.yml`.
     pub ocr_dir: Option<PathBuf>,
-    /// The path of an ONNX Runtime library (1.24 or later) to use in place of the built-in engine. Default: `ORT_DYLIB_PATH`.
+    /// The path of an ONNX Runtime library (1.24 or later) to use instead of the built-in engine. Default:
+    /// `ORT_DYLIB_PATH`.
     pub onnx_runtime: Option<PathBuf>,
 }
 
@@ -85,12 +90,14 @@ fn is_hub_name(name: &str) -> bool {
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Search {
-    /// Evidence weaker than this gives `not_found`. `kb eval questions` suggests a value for your documents.
+    /// An answer whose evidence scores below this has the status `not_found`. `kb eval questions` suggests a value for
+    /// your documents.
     #[schemars(range(min = 0.0, max = 1.0))]
     pub refusal_threshold: f64,
-    /// Whether a further model, the judge, checks that an English quote answers the question.
+    /// Whether kb runs the judge, a local model that checks whether an English quote answers the question.
     pub judge: bool,
-    /// Which judge. `large` downloads 3.1 GB and needs 1.5 GB of memory. `base` downloads 1 GB, needs half the memory, and gives fewer clear answers.
+    /// The size of the judge. `large` downloads 3.1 GB and needs 1.5 GB of memory. `base` downloads 1 GB, needs half
+    /// the memory, and gives fewer clear answers.
     pub judge_model: JudgeModel,
 }
 

@@ -10,13 +10,13 @@ use super::Secret;
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Scripts {
-    /// The most bytes of keys and JSON values that one session may keep with `ctx.set`.
+    /// The maximum bytes of keys and JSON values that one session of a custom agent can store with `ctx.set`.
     #[schemars(range(min = 1))]
     pub session_bytes: usize,
-    /// Seconds that a key lasts after it is set, unless `ctx.set` gives it a lifetime of its own.
+    /// How many seconds a key lasts after it is set, unless `ctx.set` gives it another lifetime.
     #[schemars(range(min = 1))]
     pub state_seconds: u64,
-    /// The most bytes of memory for the state of all sessions together.
+    /// The maximum bytes of memory for the state of all sessions together.
     #[schemars(range(min = 1))]
     pub total_state_bytes: usize,
     /// What `env.NAME` reads: the environment over the config folder's `.env`. Not a setting.

@@ -8,33 +8,36 @@ use super::Secret;
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Server {
-    /// The address and port to listen on. Any address but loopback needs a token or sign-in.
+    /// The address and port to listen on. An address other than loopback requires a token or sign-in.
     pub listen: String,
-    /// A bearer token with every right.
+    /// A bearer token that has an administrator's rights.
     pub token: Option<Secret>,
-    /// Host names that clients may use besides `localhost`, such as a reverse proxy's. Setting any needs a token or sign-in.
+    /// Host names that clients may use in addition to `localhost`, such as a reverse proxy's. Setting this requires a
+    /// token or sign-in.
     pub allowed_hosts: Vec<String>,
-    /// Other sites whose pages may call the API, such as `https://portal.example.com`.
+    /// The origins of other web sites that may call the API from a browser, such as `https://portal.example.com`.
     pub cors_origins: Vec<String>,
-    /// Seconds after which a request ends, besides its wait for a worker. Default: 30, or 300 with a chat model.
+    /// The time limit for a request, in seconds. Time spent in the queue does not count. Default: 30, or 300 with a
+    /// chat model.
     #[schemars(range(min = 1, max = 86400))]
     pub timeout_seconds: Option<u64>,
-    /// Largest JSON body, in kilobytes.
+    /// The maximum size of a JSON request body, in kilobytes.
     #[schemars(range(min = 1, max = 1048576))]
     pub max_body_kb: usize,
-    /// Largest uploaded file, in megabytes.
+    /// The maximum size of an uploaded file, in megabytes.
     #[schemars(range(min = 1, max = 1048576))]
     pub max_upload_mb: u64,
-    /// Most connections open at once.
+    /// The maximum number of open connections.
     #[schemars(range(min = 1, max = 1000000))]
     pub max_connections: usize,
-    /// Most requests of one kind (questions, searches, records, tool calls) that work at once.
+    /// The maximum number of requests of one kind that run at the same time. The kinds are questions, searches, tool
+    /// calls and all others.
     #[schemars(range(min = 1, max = 128))]
     pub workers: usize,
-    /// Most requests of one kind that wait for a worker.
+    /// The maximum number of requests of one kind that wait in the queue.
     #[schemars(range(min = 0, max = 100000))]
     pub max_queue: usize,
-    /// Longest wait for a worker, in seconds, after which a request is refused.
+    /// How many seconds a request may wait in the queue before it is refused.
     #[schemars(range(min = 1, max = 86400))]
     pub max_wait_seconds: u64,
 }

@@ -11,22 +11,23 @@ use crate::error::{Error, Result};
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Sites {
-    /// The most pages that are kept of one site.
+    /// The maximum number of pages that kb keeps from one site.
     #[schemars(range(min = 1, max = 1_000_000))]
     pub max_pages: usize,
-    /// The most links that are followed one after another from the first page.
+    /// The maximum number of links that kb follows in a row from the first page.
     #[schemars(range(max = 10_000))]
     pub max_depth: u32,
-    /// The most that is kept of one site, in megabytes.
+    /// The maximum size of what kb keeps from one site, in megabytes.
     #[schemars(range(min = 1, max = 1_000_000))]
     pub max_mb: u64,
-    /// The longest that one site or repository is fetched for, in seconds.
+    /// The time limit for fetching one site or repository, in seconds.
     #[schemars(range(min = 1, max = 604_800))]
     pub timeout_seconds: u64,
-    /// The most requests to one site at once.
+    /// The maximum number of requests to one site at the same time.
     #[schemars(range(min = 1, max = 16))]
     pub concurrency: usize,
-    /// What logs in to private sites, a line each, as in `https://wiki.example.com Cookie: session=abc`.
+    /// Headers that log in to private sites. Each line gives a site and a header, as in `https://wiki.example.com
+    /// Cookie: session=abc`.
     pub headers: Option<Secret>,
 }
 

@@ -12,11 +12,11 @@ use super::Secret;
 pub struct Tools {
     /// A folder whose text files `file_read` may read. Without it, only ingested documents are read.
     pub work_dir: Option<PathBuf>,
-    /// Where each reminder is posted as JSON when it is delivered.
+    /// A URL to which kb posts each reminder as JSON when it falls due.
     pub reminder_webhook_url: Option<Secret>,
-    /// A JSON file whose `mcpServers` offer their tools to the chat model and to `.agent` files.
+    /// A JSON file that lists MCP servers under `mcpServers`. The chat model and `.agent` files can use their tools.
     pub mcp_servers_file: Option<PathBuf>,
-    /// Longest wait for an MCP server to start, or to answer a call.
+    /// How many seconds kb waits for an MCP server to start, or to answer a call.
     #[schemars(range(min = 1, max = 3600))]
     pub mcp_timeout_seconds: u64,
 }
@@ -28,7 +28,7 @@ impl Default for Tools {
 }
 
 impl Tools {
-    /// The work folder belongs to no collection, so a caller held to some collections has none.
+    /// The work folder belongs to no collection, so a token that is limited to some collections cannot use it.
     pub fn work_folder(&self, context: &crate::context::Context) -> Option<&std::path::Path> {
         self.work_dir.as_deref().filter(|_| context.allowed.is_none())
     }

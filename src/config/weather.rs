@@ -8,16 +8,16 @@ use super::Secret;
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Weather {
-    /// The whole URL of an Open-Meteo geocoding endpoint.
+    /// The full URL of an Open-Meteo geocoding endpoint.
     pub geocoding_url: String,
-    /// The whole URL of an Open-Meteo forecast endpoint.
+    /// The full URL of an Open-Meteo forecast endpoint.
     pub forecast_url: String,
     /// The key of a paid Open-Meteo plan. With one, the default URLs use the `customer-` hosts.
     pub api_key: Option<Secret>,
-    /// How long one request may take.
+    /// The time limit for one weather request, in seconds.
     #[schemars(range(min = 1, max = 120))]
     pub timeout_seconds: u64,
-    /// How often a request is tried again after a failure that may pass.
+    /// How many times a weather request is retried after a temporary failure.
     #[schemars(range(min = 0, max = 5))]
     pub retries: u32,
 }

@@ -9,7 +9,7 @@ use crate::store::builds::ModelRecord;
 const DOCUMENTS_PER_FOREIGN_ONE: usize = 20;
 
 impl Ingester {
-    /// The model for a new collection, in which `foreign` of `all` documents are beyond English.
+    /// The model for a new collection, in which `foreign` of `all` documents are not in English.
     pub(super) fn choose_model(&self, setting: &str, foreign: usize, all: usize) -> ModelName {
         let needs_multilingual = foreign > 0 && foreign * DOCUMENTS_PER_FOREIGN_ONE >= all;
         self.models.named(setting).unwrap_or_else(if needs_multilingual {

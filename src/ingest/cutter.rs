@@ -19,10 +19,10 @@ use crate::text::terms::{self, Counts};
 
 /// Raised whenever content would now give other passages or terms, so that collections cut it again.
 const VERSION: u32 = 4;
-/// A document's date is looked for in so many lines.
+/// A document's date is looked for in this many opening lines.
 const OPENING_LINES: usize = 6;
 const DEFAULT_TOKENS: usize = 256;
-/// A token of Chinese says more, and a passage that holds several rules is found for none of them.
+/// A Chinese token carries more meaning, and a passage that holds several rules matches none of them well.
 const DEFAULT_TOKENS_IN_CHINESE: usize = 128;
 
 /// All that decides a document's passages, besides its file's bytes.
@@ -30,7 +30,7 @@ const DEFAULT_TOKENS_IN_CHINESE: usize = 128;
 pub struct Recipe {
     pub reading: Extraction,
     pub cut: Cut,
-    /// Of a note that embeds others, stands for its text as they have filled it in.
+    /// For a note that embeds others, a hash of its text with the embeds filled in.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     embeds: Option<i64>,
 }
@@ -43,13 +43,13 @@ pub struct Extraction {
     /// Whether some of its pages still wait for OCR.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_partial: bool,
-    /// Whether it was read with what its author hid.
+    /// Whether it was read with `ingest.hidden_content`.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub with_hidden: bool,
-    /// Stands for the address and the menus of a site's page.
+    /// For a site's page, a hash of its URL and its menus.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub web: Option<i64>,
-    /// Those that its uploader gave it.
+    /// The tags that its uploader gave it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tags: Vec<String>,
 }
@@ -58,7 +58,7 @@ pub struct Extraction {
 pub struct Cut {
     version: u32,
     tokens: usize,
-    /// For a document in Chinese, where that differs.
+    /// The passage size for a document in Chinese, if that differs.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     tokens_in_chinese: Option<usize>,
     /// Whether the passages were sized for a model, which is by its own tokenizer unless a server runs it.
@@ -139,7 +139,8 @@ impl Cutter {
     }
 }
 
-/// Beside the outermost heading, they reach keywords and the models that read an answer, and change no vector.
+/// Adds the aliases to the outermost heading. Keyword search and the models that read an answer see them there, and no
+/// vector changes.
 fn add_aliases(chunk: &mut Chunk, aliases: &[String]) {
     if !aliases.is_empty() {
         let (heading, aliases) = (chunk.heading.take().unwrap_or_default(), aliases.join(", "));

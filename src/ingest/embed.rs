@@ -49,7 +49,7 @@ impl Embedding<'_> {
     pub fn of(&self, mut batch: Vec<(Hash, Chunk)>) -> Result<usize> {
         let mut seen = HashSet::new();
         batch.retain(|(hash, _)| seen.insert(*hash));
-        // With the short ones last, no thread is left with a long one while the others idle.
+        // The short passages go last, so that no thread is left with a long one while the others idle.
         batch.sort_by_key(|(_, chunk)| std::cmp::Reverse(chunk.text.len()));
         let calls = batch.chunks(self.embedder.batch_size()).collect();
         let outcomes = parallel::map(self.embedder.concurrency(self.threads), calls, |call: &[(Hash, Chunk)]| {

@@ -17,10 +17,10 @@ use crate::store::documents::{self, DocumentRow};
 use crate::store::restrictions::Restrictions;
 use crate::text::{static_pattern, terms};
 
-/// A note in a note in a note.
-const DEEPEST: usize = 3;
-/// Of all that one note takes in. The embeds beyond this stay as they are written.
-const MOST_BYTES: usize = 1 << 20;
+/// The maximum depth of embeds inside embeds.
+const MAX_DEPTH: usize = 3;
+/// The maximum bytes that one note takes in. Embeds beyond this stay as they are written.
+const MAX_BYTES: usize = 1 << 20;
 
 /// The Markdown documents of a collection.
 pub struct Notes<'a> {
@@ -33,7 +33,7 @@ pub struct Notes<'a> {
 
 struct Embed {
     range: Range<usize>,
-    /// Empty for the note that it stands in.
+    /// The embedded note's name. It is empty if a note embeds a part of itself.
     name: String,
     /// A heading, or after `^` the name of a block.
     part: Option<String>,
@@ -43,7 +43,7 @@ pub fn has_any(content: &Content) -> bool {
     content.as_written.is_some() || !embeds(content, 0..content.text.len()).is_empty()
 }
 
-/// The paths of the notes that would read otherwise without the documents that are `going`.
+/// The paths of the notes whose text would change if the documents that are `going` were removed.
 pub fn hosts_of(db: &Db, build: &Build, going: &[DocumentRow]) -> Result<Vec<String>> {
     let hosts = documents::with_embeds(db, build.id)?;
     let held = if hosts.is_empty() { Vec::new() } else { documents::all(db, build.id)? };
@@ -55,7 +55,7 @@ pub fn hosts_of(db: &Db, build: &Build, going: &[DocumentRow]) -> Result<Vec<Str
     hosts.into_iter().filter_map(changed).collect()
 }
 
-/// Those of notes, which name no other kind of file.
+/// Finds the embeds of notes in a range of the text. Embeds of attachments are left out.
 fn embeds(content: &Content, within: Range<usize>) -> Vec<Embed> {
     let text = &content.text[within.clone()];
     if content.markup != Markup::Markdown || !content.parts.is_empty() || !text.contains("![[") {
@@ -103,7 +103,7 @@ impl<'a> Notes<'a> {
         let own = self.restrictions.covering(&note.file.path, &note.file.origin);
         let may = own
             .iter()
-            .all(|restriction| self.restrictions.keep_within(&host.file.path, &host.file.origin, restriction));
+            .all(|restriction| self.restrictions.is_limited_to(&host.file.path, &host.file.origin, restriction));
         self.has_withheld.set(self.has_withheld.get() || !may);
         may
     }
@@ -112,7 +112,7 @@ impl<'a> Notes<'a> {
     pub fn refreshed(&self, host: &DocumentRow) -> Result<Option<Content>> {
         self.has_withheld.set(false);
         let Some(stored) = (self.load)(host)? else { return Ok(None) };
-        let (written, mut room) = (as_written(stored.clone()), MOST_BYTES);
+        let (written, mut room) = (as_written(stored.clone()), MAX_BYTES);
         let (locator, mut text, mut done) = (Locator::new(&written), String::new(), 0);
         let mut regions = written.regions.clone();
         for embed in embeds(&written, 0..written.text.len()) {
@@ -133,7 +133,7 @@ impl<'a> Notes<'a> {
         Ok(Some(Content { text, regions, as_written, blocks: Vec::new(), links: Vec::new(), ..written }))
     }
 
-    /// What stands in an embed's place. `open` are the notes and parts that it is inside.
+    /// The text that replaces an embed. `open` lists the notes and parts that enclose it.
     fn shown(
         &self,
         host: &DocumentRow,
@@ -144,7 +144,8 @@ impl<'a> Notes<'a> {
     ) -> Result<Option<String>> {
         let Some(row) = self.named(host, &embed.name) else { return Ok(None) };
         let key = (row.id, embed.part.clone());
-        let note = if open.len() <= DEEPEST && !open.contains(&key) { (self.load)(row)?.map(as_written) } else { None };
+        let note =
+            if open.len() <= MAX_DEPTH && !open.contains(&key) { (self.load)(row)?.map(as_written) } else { None };
         let placed = note.and_then(|note| Some((part_of(&note, embed.part.as_deref())?, note)));
         let Some((range, note)) = placed.filter(|(range, _)| range.len() <= *room) else { return Ok(None) };
         *room -= range.len();
@@ -178,7 +179,7 @@ impl<'a> Notes<'a> {
         }))
     }
 
-    /// Of several notes with one name, the nearest is meant. A note in another source is not.
+    /// Finds the nearest note with this name. A note in another source does not count.
     fn named<'b>(&'b self, host: &'b DocumentRow, name: &str) -> Option<&'b DocumentRow> {
         let name = name.strip_suffix(".md").unwrap_or(name).trim_start_matches(['.', '/']);
         if name.is_empty() {
@@ -202,7 +203,7 @@ fn as_written(mut content: Content) -> Content {
     content
 }
 
-/// All but the front matter, or the section or the block that is named.
+/// The range of the named section or block, or of everything after the front matter if no part is named.
 fn part_of(note: &Content, part: Option<&str>) -> Option<Range<usize>> {
     let Some(part) = part else {
         let body = note.divisions().into_iter().find(|it| it.is_searched() && !it.range.is_empty());

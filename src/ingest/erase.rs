@@ -12,8 +12,8 @@ use crate::mirror::Mirror;
 use crate::store::erasure::{self, Queued, Step};
 use crate::system::{disk, lock, real_path};
 
-/// Lets a run of removals end, so that the slow steps are done once for all of them.
-const SHORTEST_PAUSE: Duration = Duration::from_secs(1);
+/// The pause lets a series of removals finish, so that the slow steps run once for all of them.
+const MIN_PAUSE: Duration = Duration::from_secs(1);
 /// Under a stream of erasures, the background rests this many times as long as it has worked.
 const REST_PER_WORK: u32 = 4;
 
@@ -23,7 +23,7 @@ impl Ingester {
         real_path::locate(&self.settings.data_dir.join("uploads").join(collection).join("uploads"))
     }
 
-    /// A caller with a deadline leaves even a small index to the background.
+    /// Runs the quick steps. A caller with a deadline leaves even a small index to the background.
     pub fn erase_quickly(&self, context: &Context) -> Result<()> {
         self.erase_copies_and_caches(context)?;
         if !self.store.read(|db| erasure::queued(db, Step::Database))?.is_empty() {
@@ -32,10 +32,10 @@ impl Ingester {
         if context.deadline.is_none() { self.erase_from_indexes(context, true) } else { Ok(()) }
     }
 
-    /// Works until no step waits, unless another process is at it.
+    /// Runs the steps until none is queued, unless another process is already doing so.
     pub fn finish_erasing(&self, context: &Context) -> Result<()> {
-        let mut pause = SHORTEST_PAUSE;
-        while let Some(_turn) = self.take_erasure_lock()? {
+        let mut pause = MIN_PAUSE;
+        while let Some(_lock) = self.take_erasure_lock()? {
             context.sleep(pause)?;
             let started = Instant::now();
             if self.store.is_erasing()? {
@@ -43,12 +43,12 @@ impl Ingester {
                 self.store.vacuum_in_background(context)?;
                 self.erase_from_indexes(context, false)?;
             }
-            pause = SHORTEST_PAUSE.max(started.elapsed() * REST_PER_WORK);
+            pause = MIN_PAUSE.max(started.elapsed() * REST_PER_WORK);
         }
         Ok(())
     }
 
-    /// Nothing, if no step waits or another process is at work on them.
+    /// Returns `None` if no step is queued, or if another process is running them.
     pub fn take_erasure_lock(&self) -> Result<Option<File>> {
         if self.store.is_erasing()? { lock::try_take(&self.settings.data_dir.join("erasure.lock")) } else { Ok(None) }
     }
@@ -56,7 +56,7 @@ impl Ingester {
     /// Deletes the uploads, mirrors and mirrored files that were removed.
     pub fn erase_copies(&self, context: &Context) -> Result<()> {
         self.for_each(context, Step::Copy, |context, queued| {
-            let _turn = self.collections.take(context, WriteLock::Commit)?;
+            let _lock = self.collections.take(context, WriteLock::Commit)?;
             let origins = self.store.read(|db| erasure::copies(db, queued))?;
             let origins: Vec<_> = origins.iter().map(PathBuf::as_path).collect();
             let uploads = self.uploads_folder(&context.collection);
@@ -72,7 +72,8 @@ impl Ingester {
     }
 
     fn erase_from_indexes(&self, context: &Context, only_if_quick: bool) -> Result<()> {
-        // The build that is being filled beside the live one may be the one to make anew.
+        // An index waits for its caches to be swept, because that step may discard a build that is being filled beside
+        // the live one.
         let unswept = self.store.read(|db| erasure::queued(db, Step::Caches))?;
         self.for_each(context, Step::Index, |context, queued| {
             if unswept.iter().any(|it| it.collection == queued.collection) {

@@ -46,7 +46,7 @@ pub struct Exclusions {
 }
 
 impl Exclusions {
-    /// The stored ones as `request` changes them. Naming a path that was removed brings it back.
+    /// The stored exclusions, as changed by `request`. Naming a path that was removed brings it back.
     pub fn after(mut all: Vec<Exclusion>, request: &Request, data_dir: &Path) -> Result<Self> {
         for wanted in &request.unexclude {
             all = without(all, wanted)?;
@@ -62,13 +62,14 @@ impl Exclusions {
         Ok(Self { rules: all.iter().map(|it| Rule::of(it, data_dir)).collect::<Result<_>>()?, all })
     }
 
-    /// The one that keeps a file out, if any does.
+    /// The exclusion that covers a file, if any does.
     pub fn covering(&self, path: &str, origin: &Path) -> Option<&Exclusion> {
         self.rules.iter().position(|rule| rule.covers(path, origin)).map(|index| &self.all[index])
     }
 }
 
-/// A path that exists is a place when, as a glob, it would miss that file or take in others.
+/// Parses an exclusion that the user typed. An existing path is taken literally if, as a glob, it would miss that file
+/// or match others.
 fn typed(pattern: &str) -> Result<Exclusion> {
     let path = Path::new(pattern);
     if path.exists() && (path.is_absolute() || path.starts_with("..") || globset::escape(pattern) != pattern) {

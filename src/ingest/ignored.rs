@@ -11,7 +11,7 @@ pub const IGNORE_FILES: [&str; 2] = [".kbignore", ".gitignore"];
 #[derive(Default)]
 pub struct Ignored {
     folders: Vec<[Gitignore; 2]>,
-    /// Each with the folder of the ignore file.
+    /// The errors in ignore files, each with its file's folder.
     pub faults: Vec<(PathBuf, String)>,
 }
 
@@ -42,7 +42,7 @@ impl Ignored {
         rules.unwrap_or_else(|_| Gitignore::empty())
     }
 
-    /// Of an entry of the folder that was entered last.
+    /// Whether to leave out an entry of the folder that was entered last.
     pub fn hides(&self, path: &Path, is_folder: bool) -> bool {
         let rules = (0..IGNORE_FILES.len()).flat_map(|kind| self.folders.iter().rev().map(move |folder| &folder[kind]));
         let verdict = rules.map(|rules| rules.matched(path, is_folder)).find(|verdict| !verdict.is_none());

@@ -70,12 +70,12 @@ impl Ingester {
     }
 
     fn fetch(&self, context: &Context, mirror: &mut Mirror, observe: Observer) -> Result<()> {
-        // Before the fetch, so that one which is cut short is still listed, and can be removed.
+        // The source is recorded before the fetch, so that an interrupted fetch is still listed and can be removed.
         let source =
             store::sources::Source { label: mirror.record.place.label(), ..sources::named(&mirror.files(), &[])? };
         self.store.write(|db| store::sources::put(db, &context.collection, &source))?;
         observe(Stage::Fetching.begins());
-        let tell = |done, total| observe(Progress { stage: Stage::Fetching, done, total });
-        mirror.fetch(&self.settings, context, self.clock.timestamp(), &tell)
+        let show_progress = |done, total| observe(Progress { stage: Stage::Fetching, done, total });
+        mirror.fetch(&self.settings, context, self.clock.timestamp(), &show_progress)
     }
 }

@@ -1,4 +1,4 @@
-//! Keeps a collection in step with files: finds them, reads what changed, cuts it and embeds it.
+//! Keeps a collection up to date with files: finds them, reads what changed, cuts it into passages and embeds it.
 
 mod changes;
 mod choice;
@@ -50,8 +50,8 @@ pub struct Request {
     pub queue: Queue,
 }
 
-/// The queue that a sync works for, which limits what it takes on. A server works on all at once, so that
-/// nothing small waits behind something large.
+/// The queue that a sync works for, which limits how much it does. A server runs all the queues at once, so that a
+/// small change never waits behind a large one.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Queue {
     /// Removals, small files, and a few vectors.
@@ -69,7 +69,7 @@ impl Request {
     }
 }
 
-/// What a sync did. The first four count documents.
+/// What a sync did. `added`, `updated`, `removed` and `unchanged` count documents.
 #[derive(Debug, Clone, Default, Serialize, ToSchema)]
 #[schema(as = IngestReport)]
 pub struct Report {
@@ -96,7 +96,7 @@ impl Report {
 #[derive(Debug, Clone, Copy, Serialize, ToSchema)]
 pub struct Progress {
     pub stage: Stage,
-    /// Files while reading, passages while embedding, and pages while recognising.
+    /// How much is done. This counts files while reading, passages while embedding, and pages while recognising.
     pub done: usize,
     pub total: usize,
 }
@@ -104,14 +104,14 @@ pub struct Progress {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Stage {
-    /// For another ingest of the same collection.
+    /// Waiting for another ingest of the same collection.
     Waiting,
     Reading,
     Embedding,
     Indexing,
-    /// Reading scans and pictures.
+    /// Reading scans and pictures with OCR.
     Recognising,
-    /// From a site or a repository.
+    /// Fetching a site or a repository.
     Fetching,
 }
 

@@ -8,9 +8,10 @@ use crate::text::period::Period;
 use crate::text::terms;
 
 const FIRST_PAGE_BYTES: usize = 1500;
-/// So many words of a first page may say whose the document is: those that it goes on to use most.
+/// Up to this many words of the first page count as the name of the document's owner. They are those that the document
+/// uses most.
 const OWNERS: usize = 2;
-const LEAST_USES: usize = 3;
+const MIN_USES: usize = 3;
 
 /// How often a text writes a word with a capital, and how often without.
 #[derive(Clone, Copy, Default)]
@@ -19,7 +20,8 @@ struct Uses {
     small: usize,
 }
 
-/// As terms that no text gives. `stem` is the file's name without its folder and its extension.
+/// Returns the names as special terms, which no ordinary text produces. `stem` is the file's name without its folder
+/// and its extension.
 pub fn of(stem: &str, content: &Content, passages: usize) -> BTreeSet<u32> {
     let (title, is_long) = (content.title.as_deref().unwrap_or_default(), passages >= Chunk::IN_A_LONG_DOCUMENT);
     let (in_stem, in_title) = (words(stem), words(title));
@@ -31,7 +33,7 @@ pub fn of(stem: &str, content: &Content, passages: usize) -> BTreeSet<u32> {
         let mut opening: Vec<_> = first_page.iter().chain(&in_title).collect();
         opening.sort_by_key(|word| (std::cmp::Reverse(uses[*word].capital), *word));
         opening.dedup();
-        let is_owner = |word: &&&String| uses[**word].capital >= LEAST_USES.max(9 * uses[**word].small);
+        let is_owner = |word: &&&String| uses[**word].capital >= MIN_USES.max(9 * uses[**word].small);
         let owners = opening.iter().filter(is_owner).take(OWNERS);
         // A file's name runs words together that its first page has apart.
         let is_part = |word: &&&String| {
@@ -52,7 +54,7 @@ pub fn of(stem: &str, content: &Content, passages: usize) -> BTreeSet<u32> {
     names.iter().map(|name| terms::name_of(name)).collect()
 }
 
-/// Folded, and without those that could name nothing. A run of Chinese characters is one word.
+/// The folded words of a text, without those that could not be a name. A run of Chinese characters is one word.
 fn words(text: &str) -> Vec<String> {
     let words = terms::spelt_words(text).map(|word| terms::fold(word.as_str()));
     let says_something = |word: &String| word.contains(char::is_alphabetic) && word.chars().count() > 1;

@@ -1,4 +1,4 @@
-//! OCR as one file's reader sees it: what is on record, and the model once the sync has time for it.
+//! Gives a file's reader the cached OCR results, and the OCR model once the sync reaches its OCR stage.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -14,7 +14,7 @@ use crate::store::Store;
 use crate::store::recognised::{self, Scan};
 use crate::system::digest::Hash;
 
-/// The model, and what hears of each page that it has read.
+/// The OCR model, and a callback for each page that it has read.
 pub type ActiveOcr<'a> = (&'a Recogniser, &'a (dyn Fn() + Sync));
 
 pub struct FileOcr<'a> {
@@ -32,7 +32,7 @@ impl Ocr for FileOcr<'_> {
         Ok(match self.store.read(|db| recognised::get(db, &self.scan, key)).map_err(blocked)? {
             Some((lines, true)) => Cached::Hit(lines),
             Some((lines, false)) => Cached::Hit(self.keep(key, lines)?),
-            None if self.active.is_some() || (at_once && self.model_at_hand().is_some()) => Cached::Miss,
+            None if self.active.is_some() || (at_once && self.cached_model().is_some()) => Cached::Miss,
             None => {
                 self.deferred.fetch_add(1, Ordering::Relaxed);
                 Cached::Deferred
@@ -44,14 +44,14 @@ impl Ocr for FileOcr<'_> {
         let read = |model: &Recogniser| self.keep(key, model.lines(self.context, picture).map_err(blocked)?);
         match self.active {
             Some((model, on_page)) => read(model).inspect(|_| on_page()),
-            None => self.model_at_hand().map_or(Ok(Vec::new()), |model| read(&model)),
+            None => self.cached_model().map_or(Ok(Vec::new()), |model| read(&model)),
         }
     }
 }
 
 impl FileOcr<'_> {
-    /// The text of other files must not wait for a download.
-    fn model_at_hand(&self) -> Option<Arc<Recogniser>> {
+    /// Returns the model only if it is already on disk, because other files must not wait for its download.
+    fn cached_model(&self) -> Option<Arc<Recogniser>> {
         self.models.has_recogniser().then(|| self.models.recogniser(self.context).ok())?
     }
 

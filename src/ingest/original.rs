@@ -11,7 +11,7 @@ use crate::store::recognised::{self, Scan};
 use crate::system::{disk, signature};
 
 impl Ingester {
-    /// As a JPEG. Only the very bytes that were ingested are shown, whatever is at their path now.
+    /// Renders a page as a JPEG. It fails unless the file still has exactly the bytes that were ingested.
     pub fn draw_page(&self, context: &Context, id: &str, page: NonZeroU32, passage: String) -> Result<Vec<u8>> {
         let document = self.collections.document(context, id)?;
         if page.get() > document.content.pages() {

@@ -19,14 +19,14 @@ pub const BATCH_FILES: usize = 256;
 const BATCH_BYTES: u64 = 8 << 20;
 
 #[derive(Clone)]
-pub struct Pending {
+pub struct PendingFile {
     pub origin: PathBuf,
     pub path: String,
     pub stat: Stat,
     pub reading: Extraction,
-    /// Whether it is a source itself, and not only in a folder that is one.
+    /// Whether the user named this file itself, as opposed to a folder that holds it.
     pub is_named: bool,
-    /// Of the bytes that the collection holds, if it read them as they would be read now.
+    /// The hash of the stored version, if that was read in the same way as the file would be now.
     pub held_hash: Option<Hash>,
     /// Whether the report has it already, as a document with pages that wait for OCR.
     pub is_counted: bool,
@@ -40,7 +40,7 @@ pub enum Outcome {
     Unread(Unread),
 }
 
-impl Pending {
+impl PendingFile {
     /// Without `active`, pages that OCR has not read before are deferred.
     pub fn read(&mut self, ingester: &Ingester, context: &Context, active: Option<ActiveOcr>) -> Outcome {
         self.try_read(ingester, context, active).unwrap_or_else(Outcome::Unread)

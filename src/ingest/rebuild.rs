@@ -26,7 +26,8 @@ impl Ingester {
         let is_english =
             |held: &ModelRecord| !held.is_served() && ModelName::recorded(&held.name) == ModelName::english();
         let name = match &live.model {
-            // Unasked, only the English model gives way, when the documents have outgrown it.
+            // Unless the user names a model, only the English model is replaced, and only if enough documents are now
+            // in other languages.
             Some(kept) if model.is_none() && self.models.mismatch(kept, setting).is_none() && !is_english(kept) => {
                 ModelName::recorded(&kept.name)
             }
@@ -63,7 +64,7 @@ impl Ingester {
         observe(Stage::Indexing.begins());
         writer.settle(&successor)?;
 
-        let turn = writer.take(WriteLock::Commit, || ())?;
+        let commit_lock = writer.take(WriteLock::Commit, || ())?;
         let mut copied: HashMap<_, _> = writer.documents(&successor)?.into_iter().map(|row| (row.id, row)).collect();
         let source = |row: &DocumentRow| (row.file.clone(), Recipe::of(row).ok().map(|recipe| recipe.reading));
         let mut changed = writer.documents(live)?;
@@ -71,7 +72,7 @@ impl Ingester {
         writer.commit(&successor, &copied.into_keys().map(Change::Remove).collect::<Vec<_>>())?;
         self.cut_again(context, writer, [live, &successor], changed, cutter, observe)?;
         writer.switch_to(&successor)?;
-        drop(turn);
+        drop(commit_lock);
         Ok(embedded + embed()?)
     }
 
@@ -94,7 +95,7 @@ impl Ingester {
             };
             let cut =
                 parallel::map(self.models.threads(), batch, |row| writer.content(from, row.id)?.map(cut).transpose());
-            let _turn = into.is_live.then(|| writer.take(WriteLock::Commit, || ())).transpose()?;
+            let _lock = into.is_live.then(|| writer.take(WriteLock::Commit, || ())).transpose()?;
             let mut changes = Vec::new();
             for (version, change) in cut.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten() {
                 if writer.document(from, change.document_id())?.is_some_and(|now| now.version() == version) {

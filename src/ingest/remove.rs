@@ -16,7 +16,8 @@ use crate::store::{Db, builds, documents, history, uploads};
 use crate::system::{digest, real_path};
 
 impl Ingester {
-    /// `target` is a document's id, a file, a folder, an address or a glob. Returns how many documents went.
+    /// Removes `target`, which is a document's id, a file, a folder, a URL or a glob. Returns how many documents were
+    /// removed.
     pub fn remove(&self, context: &Context, target: &str) -> Result<usize> {
         let mirrors = Mirror::all(&self.settings, context);
         let mirrored = mirrored_at(target, &mirrors)?;
@@ -25,19 +26,19 @@ impl Ingester {
         PathFilter::new(target)?;
         let removed = {
             let writer = self.collections.writer(context)?;
-            let _turn = writer.take(WriteLock::Commit, || ())?;
+            let _lock = writer.take(WriteLock::Commit, || ())?;
             self.store.write(|db| self.commit_removal(db, context, target, &mirrors))?
         };
         let publish = || self.collections.writer(context)?.finish(false, true);
         match self.withdraw_embeds(context).and(self.erase_quickly(context)).and(publish()) {
-            // No search finds them, whatever the index still holds.
+            // The removal is committed, so no search finds the documents, whatever the index still holds.
             Err(error) if error.kind == ErrorKind::DiskFull => tracing::warn!("the index is tidied later: {error}"),
             outcome => outcome?,
         }
         Ok(removed)
     }
 
-    /// All that the database has to do, which includes queueing the rest.
+    /// Makes all the changes to the database, and queues the remaining steps of the erasure.
     fn commit_removal(&self, db: &Db, context: &Context, target: &str, mirrors: &[Mirror]) -> Result<usize> {
         let collection = &context.collection;
         let build = builds::find(db, collection, true)?;
@@ -52,7 +53,7 @@ impl Ingester {
             .map(|(path, origin)| (path.as_str(), origin.as_path()))
             .collect();
         let by_id = held.iter().find(|row| digest::parse(target) == Some(row.id));
-        let mut place = by_id.map_or_else(|| place_called(target, &names), |row| Ok(Some(row.file.origin.clone())))?;
+        let mut place = by_id.map_or_else(|| resolve_place(target, &names), |row| Ok(Some(row.file.origin.clone())))?;
         names.extend(former.iter().map(|(origin, path)| (path.as_str(), origin.as_path())));
         if place.is_none() {
             place = Some(real_path::locate(Path::new(target))).filter(|it| former.iter().any(|file| file.0 == *it));
@@ -128,7 +129,8 @@ fn former_origin(path: &str, known: &[Source]) -> PathBuf {
     known.iter().find_map(below).unwrap_or_default()
 }
 
-/// Two branches or folders of one repository have one address.
+/// The mirrored file or folder that a URL names. It is ambiguous if two branches or folders of one repository are
+/// mirrored.
 pub(super) fn mirrored_at(address: &str, mirrors: &[Mirror]) -> Result<Option<PathBuf>> {
     let mut found: Vec<_> = mirrors.iter().filter_map(|mirror| Some((mirror, mirror.file_at(address)?))).collect();
     if let [(first, _), (second, _), ..] = found[..] {
@@ -139,7 +141,7 @@ pub(super) fn mirrored_at(address: &str, mirrors: &[Mirror]) -> Result<Option<Pa
 }
 
 /// The one file or folder that `target` names: on disk, as kb shows it, or by its ending.
-pub(super) fn place_called(target: &str, names: &[(&str, &Path)]) -> Result<Option<PathBuf>> {
+pub(super) fn resolve_place(target: &str, names: &[(&str, &Path)]) -> Result<Option<PathBuf>> {
     let on_disk = real_path::locate(Path::new(target));
     if names.iter().any(|(_, origin)| origin.starts_with(&on_disk)) {
         return Ok(Some(on_disk));

@@ -1,9 +1,9 @@
-//! Keeps a file, a folder or a site to some groups, and opens it again.
+//! Restricts a file, a folder or a site to some groups, and clears restrictions.
 
 use std::path::{Path, PathBuf};
 
 use super::Ingester;
-use super::remove::{mirrored_at, place_called};
+use super::remove::{mirrored_at, resolve_place};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::mirror::Mirror;
@@ -13,7 +13,7 @@ use crate::store::{Db, documents, sources};
 use crate::system::real_path::{self, with_slashes};
 
 impl Ingester {
-    /// Replaces any restriction on that very place. `target` is a path on disk or as kb shows it, or an address.
+    /// Replaces any restriction on the same path. `target` is a path on disk, a path as kb shows it, or a URL.
     pub fn restrict(&self, context: &Context, target: &str, groups: &[String]) -> Result<Restriction> {
         let (collection, groups) = (&context.collection, checked_groups(groups)?);
         if groups.is_empty() {
@@ -30,7 +30,7 @@ impl Ingester {
         })
     }
 
-    /// Takes off the restrictions on that very place, and gives its path.
+    /// Removes the restrictions on exactly this path, and returns the path.
     pub fn clear_restriction(&self, context: &Context, target: &str) -> Result<String> {
         let collection = &context.collection;
         self.change_access(context, |db| {
@@ -60,15 +60,16 @@ impl Ingester {
         self.publish_access(context).map(|()| changed)
     }
 
-    /// Brings the notes that embed others, and the readers of a Qdrant server, in step with the restrictions.
+    /// Applies the current restrictions to the notes that embed others, and publishes them to the readers of a Qdrant
+    /// server.
     pub fn publish_access(&self, context: &Context) -> Result<()> {
         self.withdraw_embeds(context)?;
         let writer = self.collections.writer(context)?;
         writer.live()?.iter().try_for_each(|build| writer.publish(build))
     }
 
-    /// How kb shows the place that `target` names, and where it is. A slip must not leave a folder open, so what is
-    /// neither in the collection nor on the disk is refused.
+    /// Resolves `target` to its shown path and its real path. A typo must not leave a folder unrestricted, so a target
+    /// that is neither in the collection nor on disk is refused.
     fn place(&self, db: &Db, context: &Context, target: &str) -> Result<(String, Option<PathBuf>)> {
         let collection = &context.collection;
         let typed = tidy(target.split_once("://").map_or(target, |(_, address)| address));
@@ -88,7 +89,7 @@ impl Ingester {
         });
         let origin = match mirrored_at(target, &Mirror::all(&self.settings, context))? {
             Some(origin) => Some(origin),
-            None => place_called(&typed, &names)?.or(empty_folder),
+            None => resolve_place(&typed, &names)?.or(empty_folder),
         };
         let origin = match origin {
             Some(origin) => origin,

@@ -30,7 +30,8 @@ pub fn named(typed: &Path, known: &[Source]) -> Result<Source> {
     Ok(Source { device: device(&origin), origin, label, is_folder })
 }
 
-/// The path as typed if that is plain, and else its last parts; longer where another source would share it.
+/// The path as typed if it is a plain relative one, and otherwise its last components. The label is lengthened if
+/// another source would share it.
 fn label(typed: &Path, origin: &Path, is_folder: bool, known: &[Source]) -> String {
     let plain: PathBuf = typed.components().filter(|part| *part != Component::CurDir).collect();
     let typed_parts = plain.components().count();
@@ -40,7 +41,9 @@ fn label(typed: &Path, origin: &Path, is_folder: bool, known: &[Source]) -> Stri
     let ending = |count: usize| parts[parts.len().saturating_sub(count)..].join("/");
     let is_free = |label: &String| {
         known.iter().all(|other| match Path::new(label).strip_prefix(&other.label) {
-            Ok(below) => other.origin.join(below) == origin || (!other.origin.join(below).exists() && !is_away(other)),
+            Ok(below) => {
+                other.origin.join(below) == origin || (!other.origin.join(below).exists() && !is_unmounted(other))
+            }
             Err(_) => Path::new(&other.label)
                 .strip_prefix(label)
                 .map_or(true, |below| origin.join(below) == other.origin || !origin.join(below).exists()),
@@ -82,8 +85,8 @@ pub fn is_missing(source: &Source) -> bool {
     !source.origin.exists() || (source.is_folder && device(&source.origin) != source.device && is_empty())
 }
 
-/// Whether it is missing along with the drive that it was on.
-fn is_away(source: &Source) -> bool {
+/// Whether the source is missing because its drive is not mounted.
+fn is_unmounted(source: &Source) -> bool {
     let nearest = source.origin.ancestors().find(|ancestor| ancestor.exists());
     is_missing(source) && nearest.is_none_or(|ancestor| device(ancestor) != source.device)
 }
@@ -93,12 +96,12 @@ fn is_away(source: &Source) -> bool {
 pub fn was_deleted(source: &Source, known: &[Source]) -> bool {
     let contains = |outer: &Source| source.origin.starts_with(&outer.origin) && !is_missing(outer);
     let left_its_folder = !source.is_folder && source.origin.parent().is_some_and(Path::exists);
-    !is_away(source) && (left_its_folder || known.iter().any(contains))
+    !is_unmounted(source) && (left_its_folder || known.iter().any(contains))
 }
 
 /// Whether most documents of a missing source are now held under another path.
 pub fn was_moved(source: &Source, held: &[DocumentRow]) -> bool {
     let (own, others): (Vec<_>, Vec<_>) = held.iter().partition(|row| row.file.origin.starts_with(&source.origin));
     let elsewhere: HashSet<_> = others.iter().filter(|row| row.file.origin.exists()).map(|row| row.file.hash).collect();
-    !is_away(source) && own.iter().filter(|row| elsewhere.contains(&row.file.hash)).count() * 2 > own.len()
+    !is_unmounted(source) && own.iter().filter(|row| elsewhere.contains(&row.file.hash)).count() * 2 > own.len()
 }

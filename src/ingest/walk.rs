@@ -8,7 +8,7 @@ use super::sources;
 use crate::context::Context;
 use crate::error::Result;
 use crate::extract::Unread;
-use crate::mirror::{Contents, Mirror, Web};
+use crate::mirror::{Contents, Mirror, WebMetadata};
 use crate::store::sources::Source;
 use crate::system::signature;
 
@@ -16,8 +16,8 @@ use crate::system::signature;
 pub struct Stat {
     pub bytes: u64,
     pub signature: String,
-    /// Of a mirror's file.
-    pub web: Option<Web>,
+    /// This is set for a file in a mirror.
+    pub web: Option<WebMetadata>,
 }
 
 #[derive(Default)]
@@ -79,7 +79,7 @@ impl Walk<'_> {
             }
             return Ok(());
         }
-        let entries = match wanted.map_or_else(|| all_in(path), |wanted| Ok(on_the_way(path, wanted))) {
+        let entries = match wanted.map_or_else(|| all_in(path), |wanted| Ok(wanted_entries(path, wanted))) {
             Ok(entries) => entries,
             Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => return Ok(()),
             Err(cause) => {
@@ -113,8 +113,8 @@ fn all_in<'a>(folder: &Path) -> std::io::Result<Vec<Entry<'a>>> {
     folder.read_dir()?.map(|found| found.map(entry)).collect()
 }
 
-/// The folder's entries that are wanted or lead to what is, without listing it.
-fn on_the_way<'a>(folder: &Path, wanted: &'a [&'a Path]) -> Vec<Entry<'a>> {
+/// The folder's entries that are wanted or lead to a wanted path. It does not list the folder.
+fn wanted_entries<'a>(folder: &Path, wanted: &'a [&'a Path]) -> Vec<Entry<'a>> {
     let step = |path: &'a Path| path.ancestors().find(|ancestor| ancestor.parent() == Some(folder));
     let entry = |group: &'a [&'a Path]| {
         let path = step(group[0])?;

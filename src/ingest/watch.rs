@@ -16,23 +16,23 @@ use crate::store;
 
 /// How often the list of sources is read again; another process may add one, and a drive may return.
 const SOURCES_INTERVAL: Duration = Duration::from_secs(1);
-/// Network drives send no events.
+/// Everything is rescanned this often, because network drives send no events.
 const RESCAN_INTERVAL: Duration = Duration::from_secs(30);
 
-/// Hears of each sync that has news, along with the problems that have been told already.
+/// Called for each sync that has something new to report, with the problems that were already reported.
 type OnSync<'a> = &'a (dyn Fn(Result<Report>, &[Problem]) + Sync);
 
 struct Watch<'a> {
     ingester: &'a Ingester,
     context: &'a Context,
     on_sync: OnSync<'a>,
-    told: Mutex<Told>,
+    reported: Mutex<Reported>,
     to_read: Mutex<BTreeSet<PathBuf>>,
     wants_full: AtomicBool,
 }
 
 #[derive(Default)]
-struct Told {
+struct Reported {
     problems: Vec<Problem>,
     error: Option<String>,
 }
@@ -43,14 +43,14 @@ impl Ingester {
     pub fn watch(&self, context: &Context, first: impl FnOnce() -> Result<Report>, on_sync: OnSync) -> Result<()> {
         self.collections.check_writable(context)?;
         let context = &Context { cancellation: context.cancellation.child_token(), ..context.clone() };
-        let (told, to_read, wants_full) = (Mutex::default(), Mutex::default(), AtomicBool::new(true));
-        let watch = Watch { ingester: self, context, on_sync, told, to_read, wants_full };
+        let (reported, to_read, wants_full) = (Mutex::default(), Mutex::default(), AtomicBool::new(true));
+        let watch = Watch { ingester: self, context, on_sync, reported, to_read, wants_full };
         std::thread::scope(|scope| {
             let _ends_the_threads = context.cancellation.drop_guard_ref();
             scope.spawn(|| watch.follow_changes());
             scope.spawn(|| watch.read_large_files());
             let report = first()?;
-            watch.told.lock().problems.extend(problems(&report));
+            watch.reported.lock().problems.extend(problems(&report));
             scope.spawn(|| watch.fetch_when_due());
             watch.sync_all_when_due();
             Ok(())
@@ -66,11 +66,11 @@ impl Watch<'_> {
                 listed = Some(Instant::now());
                 if let Some(folders) = self.folders().ok().filter(|folders| *folders != watched) {
                     (changes, watched) = (self.listen(&folders), folders);
-                    // For what changed before the listening began.
+                    // A full sync picks up what changed before the watching began.
                     self.wants_full.store(true, Ordering::Relaxed);
                 }
             }
-            if let Some(paths) = changes.as_ref().map(Changes::take_rested).filter(|paths| !paths.is_empty()) {
+            if let Some(paths) = changes.as_ref().map(Changes::take_settled).filter(|paths| !paths.is_empty()) {
                 self.sync(Queue::Small, paths);
             }
         }
@@ -119,24 +119,24 @@ impl Watch<'_> {
             Err(error) if error.is_interruption() => return,
             _ => {}
         }
-        let mut told = self.told.lock();
+        let mut reported = self.reported.lock();
         let found = outcome.as_ref().map(problems).unwrap_or_default();
         let error = outcome.as_ref().err().map(ToString::to_string);
-        let known: HashSet<_> = told.problems.iter().map(|it| (&it.path, &it.reason)).collect();
-        let untold: Vec<_> = found.iter().filter(|it| !known.contains(&(&it.path, &it.reason))).cloned().collect();
+        let known: HashSet<_> = reported.problems.iter().map(|it| (&it.path, &it.reason)).collect();
+        let unreported: Vec<_> = found.iter().filter(|it| !known.contains(&(&it.path, &it.reason))).cloned().collect();
         let (is_full, has_changed) = (queue == Queue::Full, outcome.as_ref().is_ok_and(Report::changed_anything));
         // Only a sync of everything can tell that a fault has passed.
         let knows_of_errors = is_full || error.is_some();
-        if has_changed || !untold.is_empty() || (knows_of_errors && error != told.error) {
-            (self.on_sync)(outcome, &told.problems);
+        if has_changed || !unreported.is_empty() || (knows_of_errors && error != reported.error) {
+            (self.on_sync)(outcome, &reported.problems);
         }
         if is_full && error.is_none() {
-            told.problems = found
+            reported.problems = found
         } else {
-            told.problems.extend(untold)
+            reported.problems.extend(unreported)
         }
         if knows_of_errors {
-            told.error = error;
+            reported.error = error;
         }
     }
 

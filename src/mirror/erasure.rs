@@ -1,4 +1,4 @@
-//! Sees a removal through in a collection's mirrors. It can be repeated after a kill at any point.
+//! Carries out a removal in a collection's mirrors. It can be repeated after a kill at any point.
 
 use std::path::{Path, PathBuf};
 
@@ -16,7 +16,7 @@ impl Mirror {
         let mut folders: Vec<_> =
             origins.iter().filter_map(|origin| origin.ancestors().find(|it| it.parent() == Some(&home))).collect();
         folders.dedup();
-        // First, while each mirror's record still says which repository it has.
+        // This comes first, while each mirror's record still says which repository it has.
         for (mirror, other) in mirrors.iter().flat_map(|mirror| mirrors.iter().map(move |other| (mirror, other))) {
             mirror.erase_copies(context, other, origins)?;
         }
@@ -37,24 +37,26 @@ impl Mirror {
         Ok(is_final)
     }
 
-    /// A mirror of one folder of a repository has the other folders too, and so what is erased from an `other` mirror.
+    /// A mirror of one folder of a repository has the other folders on disk too. So it may hold copies of the files
+    /// that are erased from an `other` mirror.
     fn erase_copies(&self, context: &Context, other: &Self, origins: &[&Path]) -> Result<()> {
         let (Place::Repository(mine), Place::Repository(theirs)) = (&self.record.place, &other.record.place) else {
             return Ok(());
         };
         let below = origins.iter().filter_map(|origin| origin.strip_prefix(other.folder.join(FILES)).ok());
         let below = below.filter(|_| mine.name() == theirs.name() && self.folder != other.folder);
-        let copies: Vec<_> = below.flat_map(|path| around(&self.files(), self.folder.join(FILES).join(path))).collect();
-        self.keep_out(context, copies.iter().map(PathBuf::as_path))
+        let copies: Vec<_> =
+            below.flat_map(|path| paths_except(&self.files(), self.folder.join(FILES).join(path))).collect();
+        self.exclude(context, copies.iter().map(PathBuf::as_path))
     }
 }
 
 /// The files and folders that make up `path` without `spared`.
-fn around(spared: &Path, path: PathBuf) -> Vec<PathBuf> {
+fn paths_except(spared: &Path, path: PathBuf) -> Vec<PathBuf> {
     if path.starts_with(spared) {
         Vec::new()
     } else if spared.starts_with(&path) {
-        path.read_dir().into_iter().flatten().flatten().flat_map(|entry| around(spared, entry.path())).collect()
+        path.read_dir().into_iter().flatten().flatten().flat_map(|entry| paths_except(spared, entry.path())).collect()
     } else {
         vec![path]
     }

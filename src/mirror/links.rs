@@ -8,8 +8,8 @@ use super::repository::Repository;
 use crate::document::Address;
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
-/// A label of the host's name, what stands before the commit, what before the first and the last line, and what
-/// before a page of its wiki.
+/// For each host: a label in its name, the URL segment before the commit, the marks before the first and the last line
+/// number, and the segment before a wiki page.
 const HOSTS: [(&str, &str, [&str; 2], &str); 5] = [
     ("github", "blob", ["?plain=1#L", "-L"], "wiki"),
     ("gitlab", "-/blob", ["?plain=1#L", "-"], "-/wikis"),
@@ -26,14 +26,14 @@ pub struct Links {
 }
 
 enum View {
-    /// With what follows the file's path, and the marks before its lines.
+    /// A source file, with the query that follows its path and the marks before its line numbers.
     Source(String, [&'static str; 2]),
-    /// A page is called without its extension, and on some hosts without its folders.
+    /// A wiki page, whose URL has no extension, and on some hosts no folders.
     Wiki { has_folders: bool },
 }
 
 impl Links {
-    /// Nothing, for a host that kb does not know.
+    /// Returns `None` for a host that kb does not know.
     pub fn of(Repository { url, folder, .. }: &Repository, commit: &str) -> Option<Self> {
         let site = match url.scheme() {
             "http" | "https" => url.origin().ascii_serialization(),
@@ -99,7 +99,7 @@ fn web_host(host: &str) -> String {
     let printed = Command::new("ssh").args(["-G", "--", host]).stdin(Stdio::null()).output();
     let settings = printed.map(|it| String::from_utf8_lossy(&it.stdout).into_owned()).unwrap_or_default();
     let named = settings.lines().find_map(|line| line.strip_prefix("hostname "));
-    // A company's server is often reached by its number, and shown under its name.
+    // A company's server is often reached by its IP address over SSH, and by its name on the web.
     let host = named.filter(|name| name.parse::<std::net::IpAddr>().is_err()).unwrap_or(host);
     host.strip_prefix("ssh.").or(host.strip_prefix("altssh.")).unwrap_or(host).to_owned()
 }

@@ -50,9 +50,9 @@ pub struct Record {
     commit: Option<String>,
 }
 
-/// What is known of a file beyond its bytes.
+/// The URL of a mirrored file, and the menu lines to leave out of it.
 #[derive(Debug, Clone, Default)]
-pub struct Web {
+pub struct WebMetadata {
     address: Option<Address>,
     menus: Vec<u32>,
 }
@@ -65,7 +65,7 @@ pub enum Contents {
 }
 
 impl Mirror {
-    /// Those of the context's collection.
+    /// The mirrors of the context's collection.
     pub fn all(settings: &Settings, context: &Context) -> Vec<Self> {
         let folders = home(settings, context).read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
         let mut all: Vec<_> =
@@ -96,7 +96,8 @@ impl Mirror {
         every.is_some_and(|every| tried_at.is_none_or(|then| now.duration_since(then).abs() >= every))
     }
 
-    /// Brings the files up to date. What goes wrong with the place is recorded, and leaves them as they were.
+    /// Brings the files up to date. If the site or repository fails, the error is recorded and the files stay as they
+    /// were.
     pub fn fetch(
         &mut self,
         settings: &Settings,
@@ -139,10 +140,10 @@ impl Mirror {
     /// and keeps later fetches from bringing them back. If a fetch is running, that deletes them when it ends.
     pub fn erase(&self, context: &Context, origins: &[&Path]) -> Result<()> {
         let own = self.files();
-        self.keep_out(context, origins.iter().copied().filter(|origin| origin.starts_with(&own) && *origin != own))
+        self.exclude(context, origins.iter().copied().filter(|origin| origin.starts_with(&own) && *origin != own))
     }
 
-    fn keep_out<'a>(&self, context: &Context, paths: impl Iterator<Item = &'a Path>) -> Result<()> {
+    fn exclude<'a>(&self, context: &Context, paths: impl Iterator<Item = &'a Path>) -> Result<()> {
         let (root, known) = (self.folder.join(FILES), Removed::read(&self.folder));
         let below = paths.filter_map(|path| path.strip_prefix(&root).ok());
         let new: Vec<_> = below.filter(|path| !known.covers(path)).map(Path::to_owned).collect();
@@ -162,7 +163,7 @@ impl Mirror {
         if Removed::read(&self.folder).0.iter().all(|path| stays_out(path)) {
             return Ok(());
         }
-        let _turn = lock::take(context, &self.folder.join(LOCK), || ())?;
+        let _lock = lock::take(context, &self.folder.join(LOCK), || ())?;
         repository::forget_checkout(&self.folder)?;
         Removed::change(context, &self.folder, |paths| paths.retain(|path| stays_out(path)))
     }
@@ -175,7 +176,7 @@ impl Mirror {
             if removed == done {
                 return Ok(());
             }
-            let Some(_turn) = lock::try_take(&self.folder.join(LOCK))? else { return Ok(()) };
+            let Some(_lock) = lock::try_take(&self.folder.join(LOCK))? else { return Ok(()) };
             match self.record.place {
                 Place::Site { .. } => site::purge(&self.folder)?,
                 Place::Repository(_) => repository::drop_objects(&self.folder)?,
@@ -209,26 +210,28 @@ impl Mirror {
     }
 
     pub fn delete(&self) -> Result<()> {
-        // Without its record, what an interruption leaves is no mirror.
+        // The record goes first, so that what an interruption leaves is not taken for a mirror.
         let _ = std::fs::remove_file(self.folder.join(RECORD));
         remove_if_present(&self.folder)
     }
 }
 
 impl Contents {
-    /// Nothing, for a file that is no document. `below` is its path below the mirror's source.
-    pub fn web(&self, below: &str) -> Option<Web> {
+    /// Returns `None` for a file that is not a document. `below` is its path below the mirror's source.
+    pub fn web(&self, below: &str) -> Option<WebMetadata> {
         match self {
-            Self::Site(listed) => listed.get(below).map(|Listed { url, menus }| Web {
+            Self::Site(listed) => listed.get(below).map(|Listed { url, menus }| WebMetadata {
                 address: Some(Address { url: url.clone(), line_marks: None }),
                 menus: menus.clone(),
             }),
-            Self::Repository(links) => Some(Web { address: links.as_ref().map(|it| it.to(below)), menus: Vec::new() }),
+            Self::Repository(links) => {
+                Some(WebMetadata { address: links.as_ref().map(|it| it.to(below)), menus: Vec::new() })
+            }
         }
     }
 }
 
-impl Web {
+impl WebMetadata {
     /// Differs when the same bytes would give another document. A repository's link is left out, or each new commit
     /// would have every file read again.
     pub fn fingerprint(&self) -> i64 {

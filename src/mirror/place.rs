@@ -17,7 +17,7 @@ pub enum Place {
 }
 
 impl Place {
-    /// Nothing, for a path. No error repeats the address, which may hold a password.
+    /// Returns `None` for a local path. No error repeats the URL, which may hold a password.
     pub fn parse(typed: &str, branch: Option<&str>, folder: Option<&str>) -> Result<Option<Self>> {
         let Some(mut url) = Repository::address(typed).transpose()? else { return Ok(None) };
         let is_web = matches!(url.scheme(), "http" | "https");
@@ -72,7 +72,7 @@ impl Place {
         }
     }
 
-    /// The same for each way of typing one place.
+    /// A key that is the same for every way of typing one site or repository.
     pub(super) fn identity(&self) -> String {
         match self {
             Self::Site { start } => start.as_str().trim_end_matches("index.html").trim_end_matches('/').to_owned(),

@@ -21,7 +21,7 @@ impl Removed {
 
     /// It has a lock of its own, so that a removal never waits for a fetch.
     pub fn change(context: &Context, mirror: &Path, change: impl FnOnce(&mut BTreeSet<PathBuf>)) -> Result<()> {
-        let _turn = lock::take(context, &mirror.join("removed.lock"), || ())?;
+        let _lock = lock::take(context, &mirror.join("removed.lock"), || ())?;
         let Self(mut paths) = Self::read(mirror);
         change(&mut paths);
         save(&mirror.join(FILE), &paths)

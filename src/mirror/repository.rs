@@ -16,12 +16,12 @@ use crate::system::disk::remove_if_present;
 const GIT: &str = "git";
 /// Git's list of the files that are checked out. It holds their names and none of their text.
 const INDEX: &str = "index";
-/// Set when kb is run by a hook, and would send git to that repository.
+/// These variables are set when a git hook runs kb, and would point git at that hook's repository.
 const INHERITED: [&str; 4] = ["GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR", "GIT_NAMESPACE"];
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Repository {
-    /// As git is given it.
+    /// The address as it is passed to git.
     pub typed: String,
     pub url: Url,
     pub branch: Option<String>,
@@ -29,7 +29,7 @@ pub struct Repository {
 }
 
 impl Repository {
-    /// Any address, in git's short form `git@host:path` too. Nothing, for a path.
+    /// Parses a URL, or git's short form `git@host:path`. Returns `None` for a local path.
     pub fn address(typed: &str) -> Option<Result<Url>> {
         let short = typed.split_once(':').filter(|(login, _)| login.contains('@') && !login.contains('/'));
         let written = match short {
@@ -51,13 +51,13 @@ impl Repository {
         format!("{name}{}/{}", branch.unwrap_or_default(), self.folder).trim_end_matches('/').to_owned()
     }
 
-    /// Gives the commit. `held` is that of the last fetch.
+    /// Fetches the repository and returns its commit. `held` is the commit of the last fetch.
     pub fn fetch(&self, settings: &Settings, context: &Context, home: &Path, held: Option<&str>) -> Result<String> {
         let context = context.within(Duration::from_secs(settings.sites.timeout_seconds));
         // Git LFS asks the remote called origin for its files.
         let origin = format!("remote.origin.url={}", self.typed);
         let git = |arguments: &[&str]| run(&context, home, &[&["-c", &origin], arguments].concat());
-        // Left by a kill. The mirror's own lock keeps every other git out.
+        // A kill may have left these. The mirror's own lock ensures that no other git is running.
         for lock in ["index.lock", "shallow.lock", "HEAD.lock", "config.lock"] {
             let _ = std::fs::remove_file(home.join(GIT).join(lock));
         }
@@ -108,7 +108,7 @@ fn commit_of<'a>(name: &str, listed: &'a str) -> Option<&'a str> {
 
 fn run(context: &Context, home: &Path, arguments: &[&str]) -> Result<String> {
     let unusable = |error| Error::unavailable(format!("cannot run git ({error}); install it"));
-    let said = tempfile::tempfile_in(home).map_err(|error| Error::io("write in", home, error))?;
+    let stderr = tempfile::tempfile_in(home).map_err(|error| Error::io("write in", home, error))?;
     let mut command = Command::new("git");
     // A link in a repository could lead anywhere on this machine, and no hook was asked to run.
     let no_hooks = format!("core.hooksPath={}", home.join("no-hooks").display());
@@ -123,7 +123,7 @@ fn run(context: &Context, home: &Path, arguments: &[&str]) -> Result<String> {
         .env("GIT_WORK_TREE", home.join(super::FILES))
         .env("GIT_TERMINAL_PROMPT", "0");
     command.args(arguments).current_dir(home.join(super::FILES)).stdin(Stdio::null()).stdout(Stdio::piped());
-    let mut child = command.stderr(said.try_clone().map_err(unusable)?).spawn().map_err(unusable)?;
+    let mut child = command.stderr(stderr.try_clone().map_err(unusable)?).spawn().map_err(unusable)?;
     while child.try_wait().map_err(unusable)?.is_none() {
         if let Err(error) = context.check() {
             let _ = child.kill().and_then(|()| child.wait());
@@ -136,8 +136,8 @@ fn run(context: &Context, home: &Path, arguments: &[&str]) -> Result<String> {
     if output.status.success() {
         return Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned());
     }
-    let (mut said, mut text) = (said, String::new());
-    let _ = std::io::Seek::rewind(&mut said).and_then(|()| said.take(2000).read_to_string(&mut text));
+    let (mut stderr, mut text) = (stderr, String::new());
+    let _ = std::io::Seek::rewind(&mut stderr).and_then(|()| stderr.take(2000).read_to_string(&mut text));
     let first = text.lines().find(|line| !line.trim().is_empty()).unwrap_or("it gave no reason");
     Err(Error::unavailable(format!(
         "git failed ({first}); check that `git ls-remote` reaches it without asking for a password"

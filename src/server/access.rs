@@ -17,11 +17,11 @@ use crate::error::Error;
 use crate::store::accounts::Account;
 use crate::store::tokens::{Rights, Token};
 
-/// What a request showed of its sender.
+/// How the caller was authenticated.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Credential {
-    /// `server.token`, or nothing on a server that needs none.
+    /// By `server.token`, or not at all on a server that needs no token.
     Local,
     Token,
     Session,
@@ -29,19 +29,19 @@ pub enum Credential {
     AccessToken,
 }
 
-/// Who a caller is, and what that allows.
+/// The caller's identity, groups and rights.
 #[derive(Debug, Clone, Serialize, ToSchema)]
 #[schema(as = Me)]
 pub struct Grant {
     pub name: String,
     pub credential: Credential,
     pub groups: Vec<String>,
-    /// Why no list of groups came with the sign-in.
+    /// If the sign-in brought no list of groups, this says why.
     pub groups_fault: Option<String>,
     pub rights: Rights,
-    /// Whether the caller reads every document, and with the right to write, also sets access.
+    /// Whether the caller can read every document. An administrator with the right to write can also restrict access.
     pub is_admin: bool,
-    /// Of the token or the session.
+    /// When the token or the session expires.
     #[schema(value_type = Option<String>, format = DateTime)]
     pub expires_at: Option<Timestamp>,
     #[serde(skip)]
@@ -52,13 +52,13 @@ pub struct Grant {
 }
 
 impl Grant {
-    /// The user who runs the server: every right, and the terminal's conversations and reminders.
+    /// The user who runs the server. They have every right, and share the terminal's conversations and reminders.
     pub fn local() -> Arc<Self> {
         let nobody = Self::of(&Auth::default(), LOCAL_OWNER, LOCAL_OWNER, Vec::new(), Credential::Local);
         Arc::new(Self { rights: Rights::Write, is_admin: true, ..nobody })
     }
 
-    /// With the rights that its groups give.
+    /// A grant with the rights that its groups give.
     fn of(settings: &Auth, owner: &str, name: &str, groups: Vec<String>, credential: Credential) -> Self {
         let is_in = |listed: &[String]| groups.iter().any(|group| listed.contains(group));
         let is_admin = is_in(&settings.admin_groups);
@@ -103,7 +103,7 @@ impl Grant {
         }
     }
 
-    /// An administrator may name any.
+    /// Fails unless the caller is in all of `groups`. An administrator may name any group.
     pub fn check_own_groups(&self, groups: &[String]) -> ApiResult<()> {
         match groups.iter().find(|group| !self.is_admin && !self.groups.contains(group)) {
             Some(other) => Err(ApiError::forbidden(format!("you are not in the group {other:?}; /v1/me lists yours"))),

@@ -1,4 +1,4 @@
-//! The work that goes on beside requests, each piece on a thread of its own.
+//! The server's background jobs, each of which has its own thread.
 
 use std::sync::atomic::Ordering;
 use std::thread::JoinHandle;
@@ -53,7 +53,7 @@ fn deliver_reminders(server: &Server, context: &Context) {
         match reminders.claim_due(None) {
             Ok(due) => {
                 for reminder in &due {
-                    // A token's reminder is its holder's to read, not the operator's.
+                    // The text of another user's reminder is private, so it stays out of the log.
                     let text = (reminder.owner == context.owner).then(|| reminder.announce());
                     tracing::info!(reminder = reminder.id, text, "a reminder fell due");
                 }

@@ -1,4 +1,4 @@
-//! The time that a request may take, which stands still while it waits in a queue.
+//! A request's time limit, whose clock stops while the request waits in a queue.
 
 use std::pin::pin;
 use std::time::Duration;
@@ -10,7 +10,7 @@ tokio::task_local! {
     static IS_WAITING: watch::Sender<bool>;
 }
 
-/// Gives `None` if `request` takes more than `limit`, besides its waits.
+/// Returns `None` if `request` takes longer than `limit`, not counting its time in queues.
 pub async fn within<T>(mut limit: Duration, request: impl Future<Output = T>) -> Option<T> {
     let (sender, mut is_waiting) = watch::channel(false);
     let mut request = pin!(IS_WAITING.scope(sender, request));
@@ -29,7 +29,7 @@ pub async fn within<T>(mut limit: Duration, request: impl Future<Output = T>) ->
 }
 
 pub async fn paused<T>(wait: impl Future<Output = T>) -> T {
-    // The task of a stream has no clock but that of its work.
+    // A stream's task runs outside `within`, so there may be no clock to stop.
     let set = |is_waiting| _ = IS_WAITING.try_with(|sender| sender.send(is_waiting));
     set(true);
     let outcome = wait.await;

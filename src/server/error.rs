@@ -1,4 +1,4 @@
-//! The one shape of every HTTP error, and the one mapping to statuses.
+//! The JSON body of every HTTP error, and the mapping from errors to statuses.
 
 use std::fmt::Display;
 
@@ -13,7 +13,7 @@ use crate::toolkit::{Failure, ToolError};
 
 pub type ApiResult<T> = Result<T, ApiError>;
 
-/// What went wrong, for a program to act on. More codes may be added.
+/// The kind of error, for a program to act on. More codes may be added.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Code {
@@ -77,7 +77,7 @@ impl Code {
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct ApiError {
     pub code: Code,
-    /// One line for a person, with the remedy.
+    /// A one-line explanation for a person, which says what to do.
     pub message: String,
 }
 

@@ -29,7 +29,8 @@ pub enum Update {
     Run(Event),
 }
 
-/// What happens to one question, ending with its answer or an error. Dropping the stream stops it, unless it has a `claim`.
+/// Streams one question's events, ending with its answer or an error. Dropping the stream cancels the question, unless
+/// it has a `claim`.
 pub async fn of_run(
     server: Server,
     context: Context,
@@ -40,7 +41,7 @@ pub async fn of_run(
     // Unbounded, so that a slow reader never holds a worker. A run's own limits bound it.
     let (sender, mut receiver) = mpsc::unbounded_channel();
     let (steps, tools) = (sender.clone(), server.app.tools.clone());
-    // It holds the claim, which so ends only with the work itself.
+    // The closure owns the claim, so the claim lasts exactly as long as the work.
     let on_event = move |event: &Event| {
         if let (Event::Call { name, .. }, Some(claim)) = (event, &claim)
             && tools.spec(name).is_some_and(|spec| spec.effect == Effect::Write)
@@ -53,7 +54,7 @@ pub async fn of_run(
     };
     let run = async move {
         let answer = async {
-            let worker = server.questions.worker_telling(|place| _ = sender.send(Ok(Update::Waiting { place })));
+            let worker = server.questions.worker_with_position(|place| _ = sender.send(Ok(Update::Waiting { place })));
             let worker = Context { deadline: None, ..context.clone() }.bound(worker).await??;
             server.ask_on(worker, &context, request, on_event).await
         };

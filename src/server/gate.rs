@@ -21,22 +21,22 @@ use crate::store::tokens::{self, TokenHash};
 /// How long a server trusts its copy of the tokens, sessions and users.
 pub const CREDENTIALS_LIFETIME: Duration = Duration::from_millis(200);
 
-/// Once this ends, no running server still trusts its older copy.
-pub async fn reach_all_servers() {
+/// Waits until every running server has reloaded its copy of the credentials.
+pub async fn wait_for_reload() {
     tokio::time::sleep(CREDENTIALS_LIFETIME).await;
 }
 
-/// Needs no database read for each request.
+/// Authenticates requests against a cached copy of the credentials, so that a request needs no database read.
 pub struct Gate {
     app: App,
     master: Option<TokenHash>,
     pub provider: Option<Provider>,
     proxy: Option<Proxy>,
-    known: RwLock<Arc<Known>>,
+    cache: RwLock<Arc<CredentialCache>>,
     reloading: tokio::sync::Mutex<()>,
 }
 
-struct Known {
+struct CredentialCache {
     tokens: HashMap<TokenHash, Arc<Grant>>,
     sessions: HashMap<TokenHash, Arc<Grant>>,
     accounts: HashMap<String, Account>,
@@ -45,7 +45,7 @@ struct Known {
     locked: bool,
 }
 
-impl Known {
+impl CredentialCache {
     fn read(App { store, settings, .. }: &App, locked: bool) -> Result<Self> {
         let read_at = Instant::now();
         let accounts: HashMap<_, _> = store.accounts()?.into_iter().map(|it| (it.owner.clone(), it)).collect();
@@ -69,23 +69,23 @@ impl Gate {
         Ok(Self {
             app: app.clone(),
             master: master.map(tokens::hash),
-            provider: Provider::named_in(auth)?,
-            proxy: Proxy::named_in(auth)?,
-            known: RwLock::new(Arc::new(Known::read(app, master.is_some() || auth.is_on())?)),
+            provider: Provider::from_settings(auth)?,
+            proxy: Proxy::from_settings(auth)?,
+            cache: RwLock::new(Arc::new(CredentialCache::read(app, master.is_some() || auth.is_on())?)),
             reloading: Default::default(),
         })
     }
 
-    /// Whether a request has to say who sends it.
+    /// Whether requests must be authenticated.
     pub fn is_locked(&self) -> bool {
-        self.known.read().locked
+        self.cache.read().locked
     }
 
     pub async fn admit(&self, headers: &HeaderMap, connection: Connection, hosts: &Hosts) -> ApiResult<Arc<Grant>> {
-        let known = self.known_since(CREDENTIALS_LIFETIME).await?;
+        let cache = self.cache_within(CREDENTIALS_LIFETIME).await?;
         let (now, auth) = (self.app.clock.timestamp(), &self.app.settings.auth);
         let refusal = |message: &str| ApiError::new(Code::Unauthorized, message);
-        if !known.locked && connection.is_from_another_user {
+        if !cache.locked && connection.is_from_another_user {
             return Err(refusal(
                 "until it has a token, this server serves only the user who runs it; they can make one with `kb token add NAME`",
             ));
@@ -93,10 +93,10 @@ impl Gate {
         // Only hashes are compared, so the time taken says nothing about a secret.
         let (secret, hash) = (bearer(headers), bearer(headers).map(tokens::hash));
         // OpenAI clients insist on sending some key, so an open server ignores it.
-        if !known.locked || (hash.is_some() && hash == self.master) {
+        if !cache.locked || (hash.is_some() && hash == self.master) {
             return Ok(Grant::local());
         }
-        if let Some(grant) = hash.and_then(|hash| known.tokens.get(&hash)) {
+        if let Some(grant) = hash.and_then(|hash| cache.tokens.get(&hash)) {
             return if grant.has_expired(now) {
                 Err(refusal("the token has expired; make a new one"))
             } else {
@@ -108,26 +108,26 @@ impl Gate {
             self.proxy.as_ref().map(|it| it.account(connection.peer, headers, now)).transpose()?.flatten()
         {
             hosts.check_own_page(headers)?;
-            self.note_visit(&known, &account).await?;
+            self.record_visit(&cache, &account).await?;
             return Ok(Arc::new(Grant::of_account(auth, &account, Credential::Proxy)));
         }
         match (secret, &self.provider) {
             (Some(secret), Some(provider)) if secret.contains('.') => {
                 let claims = provider.accept(secret).await?;
                 let mut account = claims.account(&auth.groups_claim, now);
-                let earlier = known.accounts.get(&account.owner);
+                let earlier = cache.accounts.get(&account.owner);
                 account.name = earlier.map_or(account.name, |earlier| earlier.name.clone());
                 // A token from before the last sign-in must not bring back a group that the user has lost since.
                 let is_later = |earlier: &Account| claims.issued_at() > Some(earlier.signed_in_at);
                 if earlier.is_none_or(|earlier| is_later(earlier) && account.groups_fault.is_none()) {
-                    self.note_visit(&known, &account).await?;
+                    self.record_visit(&cache, &account).await?;
                 }
                 Ok(Arc::new(Grant::of_account(auth, &account, Credential::AccessToken)))
             }
             (Some(_), _) => Err(refusal("the token is wrong or revoked; `kb token add NAME` on the server makes one")),
             (None, Some(_)) => {
                 let session =
-                    browser::session_secret(headers).and_then(|secret| known.sessions.get(&tokens::hash(secret)));
+                    browser::session_secret(headers).and_then(|secret| cache.sessions.get(&tokens::hash(secret)));
                 let grant = session.filter(|grant| !grant.has_expired(now));
                 let grant = grant
                     .ok_or_else(|| refusal("sign in on this server's page, or send `Authorization: Bearer TOKEN`"))?;
@@ -137,33 +137,36 @@ impl Gate {
         }
     }
 
-    /// The user's own tokens have the groups that are recorded here.
-    async fn note_visit(&self, known: &Known, account: &Account) -> Result<()> {
+    /// Records the user's current groups, which their personal tokens then use.
+    async fn record_visit(&self, cache: &CredentialCache, account: &Account) -> Result<()> {
         let since: Timestamp = account.signed_in_at - SignedDuration::from_hours(self.app.settings.auth.session_hours);
-        if known.accounts.get(&account.owner).is_some_and(|earlier| earlier.stands_for(account, since)) {
+        if cache.accounts.get(&account.owner).is_some_and(|earlier| earlier.is_up_to_date(account, since)) {
             return Ok(());
         }
         let (store, account) = (self.app.store.clone(), account.clone());
-        tokio::task::spawn_blocking(move || store.note_visit(&account, since)).await.map_err(Error::internal)??;
-        self.known_since(Duration::ZERO).await.map(drop)
+        tokio::task::spawn_blocking(move || store.record_visit(&account, since)).await.map_err(Error::internal)??;
+        self.cache_within(Duration::ZERO).await.map(drop)
     }
 
-    /// As it was read no longer ago than `age`.
-    async fn known_since(&self, age: Duration) -> Result<Arc<Known>> {
+    /// The credentials, read from the database at most `age` ago.
+    async fn cache_within(&self, age: Duration) -> Result<Arc<CredentialCache>> {
         let asked_at = Instant::now();
-        let fresh = || Some(self.known.read().clone()).filter(|known| known.read_at + age > asked_at);
-        if let Some(known) = fresh() {
-            return Ok(known);
+        let fresh = || Some(self.cache.read().clone()).filter(|cache| cache.read_at + age > asked_at);
+        if let Some(cache) = fresh() {
+            return Ok(cache);
         }
-        let _turn = self.reloading.lock().await;
-        if let Some(known) = fresh() {
-            return Ok(known);
+        let _lock = self.reloading.lock().await;
+        if let Some(cache) = fresh() {
+            return Ok(cache);
         }
         let (app, locked) = (self.app.clone(), self.is_locked());
-        let known =
-            Arc::new(tokio::task::spawn_blocking(move || Known::read(&app, locked)).await.map_err(Error::internal)??);
-        *self.known.write() = known.clone();
-        Ok(known)
+        let cache = Arc::new(
+            tokio::task::spawn_blocking(move || CredentialCache::read(&app, locked))
+                .await
+                .map_err(Error::internal)??,
+        );
+        *self.cache.write() = cache.clone();
+        Ok(cache)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Works the cells of the running grids in the background, a cell of each grid in turn.
+//! Computes the cells of the running grids in the background, taking one cell from each grid in turn.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -12,31 +12,31 @@ use crate::context::{Context, PATIENCE};
 use crate::error::{Error, Result};
 use crate::grid::{Grids, Saved, Task};
 
-const MOST_RUNNING: usize = 10;
-/// A cell waits so long for the questions and searches in progress, so that a busy server still gets on with it.
-const YIELDING: Duration = Duration::from_secs(10);
+const MAX_RUNNING: usize = 10;
+/// A cell waits at most this long for running questions and searches, so that a grid makes progress on a busy server.
+const MAX_YIELD: Duration = Duration::from_secs(10);
 const IDLE: Duration = Duration::from_millis(250);
 
 struct Job {
     saved: Arc<Saved>,
-    /// That of the caller who started it, whose documents alone it reads.
+    /// The context of the caller who started the grid. It limits which documents are read.
     context: Context,
     tasks: VecDeque<Task>,
 }
 
 #[derive(Default)]
-pub struct Runs {
-    /// The next to have a turn comes first.
+pub struct GridRunner {
+    /// The first job runs next.
     jobs: Mutex<VecDeque<Job>>,
     started: Condvar,
 }
 
-impl Runs {
-    /// Takes the place of any earlier run of the grid.
+impl GridRunner {
+    /// Starts a grid, and replaces any earlier run of it.
     pub fn start(&self, grids: &Grids, context: &Context, saved: &Saved, again: bool) -> Result<()> {
         let is_other = |job: &&Job| job.context.owner == context.owner && job.saved.id != saved.id;
-        if self.jobs.lock().iter().filter(is_other).count() >= MOST_RUNNING {
-            return Err(Error::conflict(format!("{MOST_RUNNING} of your grids are running; stop one, or wait")));
+        if self.jobs.lock().iter().filter(is_other).count() >= MAX_RUNNING {
+            return Err(Error::conflict(format!("{MAX_RUNNING} of your grids are running; stop one, or wait")));
         }
         let tasks = grids.start(context, saved, again)?;
         let mut jobs = self.jobs.lock();
@@ -47,14 +47,16 @@ impl Runs {
         Ok(())
     }
 
-    /// Goes on with a grid that an earlier server was running. Only its owner's request says what it may read.
+    /// Resumes a grid that was running when an earlier server stopped. This waits for a request from its owner, since
+    /// only that says which documents it may read.
     pub fn resume(&self, grids: &Grids, context: &Context, id: &str) -> Result<Saved> {
         let (saved, is_queued) = {
             let jobs = self.jobs.lock();
             (grids.get(context, id)?, jobs.iter().any(|job| job.saved.id == id))
         };
         if saved.is_running && !is_queued {
-            self.start(grids, context, &saved, false).or_else(|error| grids.mark(&saved, false, Some(&told(error))))?;
+            self.start(grids, context, &saved, false)
+                .or_else(|error| grids.mark(&saved, false, Some(&public_message(error))))?;
             return grids.get(context, id);
         }
         Ok(saved)
@@ -66,7 +68,7 @@ impl Runs {
         grids.mark(saved, false, None)
     }
 
-    /// Until `context`, which is the operator's, is cancelled.
+    /// Computes cells until `context`, which is the operator's, is cancelled.
     pub fn work(&self, server: &Server, context: &Context) {
         let grids = &server.app.grids;
         let own = grids.list(context).unwrap_or_default();
@@ -75,7 +77,7 @@ impl Runs {
             let since = Instant::now();
             let is_busy = || {
                 [&server.questions, &server.searches, &server.tools].iter().any(|it| it.occupied() > 0)
-                    && since.elapsed() < YIELDING
+                    && since.elapsed() < MAX_YIELD
             };
             while is_busy() && context.sleep(PATIENCE).is_ok() {}
             let Some((saved, caller, task)) = self.next() else { continue };
@@ -100,17 +102,18 @@ impl Runs {
         Some((job.saved.clone(), job.context.clone(), job.tasks.pop_front()?))
     }
 
-    /// Ends the run if that was its last cell or failed, unless it has been stopped or started anew meanwhile.
+    /// Ends the run if the cell was its last one or failed. A run that has been stopped or restarted meanwhile is left
+    /// alone.
     fn finish(&self, grids: &Grids, saved: &Arc<Saved>, failure: Option<Error>) -> Result<()> {
         let mut jobs = self.jobs.lock();
         let has_ended = |job: &Job| Arc::ptr_eq(&job.saved, saved) && (job.tasks.is_empty() || failure.is_some());
         let Some(at) = jobs.iter().position(has_ended) else { return Ok(()) };
         jobs.remove(at);
-        grids.mark(saved, false, failure.map(told).as_deref())
+        grids.mark(saved, false, failure.map(public_message).as_deref())
     }
 }
 
-/// As a request would have been told it, which leaves the server's own files out.
-fn told(error: Error) -> String {
+/// The error's message as an HTTP client would get it, without the paths of the server's files.
+fn public_message(error: Error) -> String {
     ApiError::from(error).message
 }

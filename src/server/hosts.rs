@@ -12,7 +12,7 @@ pub struct Hosts {
     allowed: Vec<Host>,
     /// Unlike a name, an address cannot be pointed at this server by a stranger's DNS.
     any_address: bool,
-    /// The other sites whose pages may call, each as a browser writes it.
+    /// The origins of the other sites that may call, in the form that a browser sends.
     origins: Vec<String>,
 }
 
@@ -56,7 +56,8 @@ impl Hosts {
             .cloned()
     }
 
-    /// A browser adds its cookies to whatever page's request, and so gets a proxy's headers added too.
+    /// Refuses a request from another site's page. A browser adds its cookies to such a request, and a proxy then adds
+    /// its headers.
     pub fn check_own_page(&self, headers: &HeaderMap) -> ApiResult<()> {
         let is_from_elsewhere =
             headers.get("sec-fetch-site").is_some_and(|site| site != "same-origin" && site != "none");

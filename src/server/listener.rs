@@ -25,19 +25,19 @@ use crate::error::{Error, Result};
 
 /// How long a connection may sit idle, or take over sending a request's headers.
 const IDLE: Duration = Duration::from_secs(30);
-const SURPLUS_IDLE: Duration = Duration::from_secs(2);
+const OVER_LIMIT_IDLE: Duration = Duration::from_secs(2);
 const LINGER: Duration = Duration::from_secs(10);
 const LINGER_PAUSE: Duration = Duration::from_millis(500);
 const MAX_HEADER_BYTES: usize = 64 * 1024;
 const BACKLOG: u32 = 4096;
 
-/// What each request carries of its connection.
+/// The facts about a connection that each of its requests carries.
 #[derive(Clone, Copy)]
 pub struct Connection {
     pub peer: IpAddr,
-    /// Whether it came past the limit.
-    pub is_surplus: bool,
-    /// Whether the system can tell users apart, and this is not the one who runs kb.
+    /// Whether the connection is over `server.max_connections`.
+    pub is_over_limit: bool,
+    /// Whether the peer is known to be a different user of this machine from the one who runs kb.
     pub is_from_another_user: bool,
 }
 
@@ -83,7 +83,7 @@ fn allow_many_open_files() {
 
 /// Serves until `stop` is cancelled, then until the requests in progress have ended.
 pub async fn serve(listener: TcpListener, router: Router, server: &Server, stop: &CancellationToken) {
-    let places = Arc::new(Semaphore::new(server.app.settings.server.max_connections));
+    let permits = Arc::new(Semaphore::new(server.app.settings.server.max_connections));
     let knows_users = listener.local_addr().is_ok_and(peer::can_identify);
     let mut connections = JoinSet::new();
     while let Some(accepted) = stop.run_until_cancelled(listener.accept()).await {
@@ -96,21 +96,21 @@ pub async fn serve(listener: TcpListener, router: Router, server: &Server, stop:
                 continue;
             }
         };
-        let place = places.clone().try_acquire_owned().ok();
+        let permit = permits.clone().try_acquire_owned().ok();
         let (router, server, stop) = (router.clone(), server.clone(), stop.child_token());
         connections.spawn(async move {
             server.stats.connection_opened();
             let is_from_another_user = knows_users && !peer::is_same_user(&stream);
-            converse(
+            serve_connection(
                 &mut stream,
                 router,
-                Connection { peer: from.ip(), is_surplus: place.is_none(), is_from_another_user },
+                Connection { peer: from.ip(), is_over_limit: permit.is_none(), is_from_another_user },
                 stop,
             )
             .await;
             let _ = tokio::time::timeout(LINGER, linger(stream)).await;
             server.stats.connection_closed();
-            drop(place);
+            drop(permit);
         });
     }
     drop(listener);
@@ -125,18 +125,18 @@ async fn linger(mut stream: TcpStream) {
     while let Ok(Ok(1..)) = tokio::time::timeout(LINGER_PAUSE, stream.read(&mut ignored)).await {}
 }
 
-async fn converse(stream: &mut TcpStream, router: Router, about: Connection, stop: CancellationToken) {
-    let (router, keep_alive) = (TowerToHyperService::new(router), !about.is_surplus);
+async fn serve_connection(stream: &mut TcpStream, router: Router, about: Connection, stop: CancellationToken) {
+    let (router, keep_alive) = (TowerToHyperService::new(router), !about.is_over_limit);
     let service = service_fn(move |mut request: hyper::Request<Incoming>| {
         request.extensions_mut().insert(about);
         router.call(request)
     });
-    // Events are small writes that should leave at once. Without this they only leave later.
+    // Events are small writes, which Nagle's algorithm would delay.
     let _ = stream.set_nodelay(true);
     let mut connection = pin!(
         http1::Builder::new()
             .timer(TokioTimer::new())
-            .header_read_timeout(if keep_alive { IDLE } else { SURPLUS_IDLE })
+            .header_read_timeout(if keep_alive { IDLE } else { OVER_LIMIT_IDLE })
             .keep_alive(keep_alive)
             .max_buf_size(MAX_HEADER_BYTES)
             .serve_connection(TokioIo::new(WriteTimeout::new(stream, stop.clone())), service)

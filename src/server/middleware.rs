@@ -22,7 +22,7 @@ use crate::error::Error;
 
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 
-/// Routes that need no token, since they hold nothing of anyone's.
+/// Routes that need no token, since they show no user's data.
 pub const PUBLIC_ROUTES: [&str; 5] = ["/", "/page/{file}", "/health", "/ready", "/openapi.json"];
 
 pub struct Admission {
@@ -31,27 +31,27 @@ pub struct Admission {
     pub gate: Gate,
 }
 
-pub async fn around(State(admission): State<Arc<Admission>>, request: Request, next: Next) -> Response {
+pub async fn handle_request(State(admission): State<Arc<Admission>>, request: Request, next: Next) -> Response {
     let started = Instant::now();
     let id = request_id(&request);
     let method = request.method().clone();
     let origin = admission.hosts.listed_origin(request.headers());
     let matched = request.extensions().get::<MatchedPath>().cloned();
     let route = matched.as_ref().map_or("unknown", MatchedPath::as_str);
-    // At the highest level, so that a message of any level carries the id.
+    // The span has the highest level, so that a message of any level carries the id.
     let span = tracing::error_span!("request", request_id = id.to_str().unwrap_or_default());
 
-    // An upload may take any time to send, and bounds its own pauses.
+    // An upload may take any time to send. Its handler limits the pauses between chunks.
     let is_upload = method == Method::POST && route == "/v1/documents";
-    let patience = match route {
+    let time_limit = match route {
         _ if is_upload => Duration::MAX,
-        // Its tools wait on a task of the library's, where no wait can be seen from here.
+        // MCP tools queue on a task of the library's, so their wait cannot pause this clock.
         "/mcp" | "/mcp/lean" => {
             admission.server.timeout + Duration::from_secs(admission.server.app.settings.server.max_wait_seconds)
         }
         _ => admission.server.timeout,
     };
-    let handled = deadline::within(patience, admission.handle(route, started, request, next));
+    let handled = deadline::within(time_limit, admission.handle(route, started, request, next));
     let mut response = match handled.instrument(span.clone()).await {
         Some(response) => response.into_response(),
         None => {
@@ -86,7 +86,7 @@ impl Admission {
         self.hosts.check(request.headers())?;
         let connection: Connection =
             *request.extensions().get().ok_or_else(|| Error::internal("a request came by no connection"))?;
-        if connection.is_surplus && route != "/health" {
+        if connection.is_over_limit && route != "/health" {
             return Err(ApiError::new(Code::Unavailable, "the server has too many connections; try again shortly"));
         }
         if request.method() == Method::OPTIONS && self.hosts.listed_origin(request.headers()).is_some() {
@@ -100,7 +100,7 @@ impl Admission {
     }
 }
 
-/// A browser asks this without the token, before it lets a listed site's page send its request.
+/// Answers a CORS preflight request, which a browser sends without the token.
 fn preflight(request: &Request) -> Response {
     let allowed =
         [(header::ACCESS_CONTROL_ALLOW_METHODS, "GET, POST, PUT, DELETE"), (header::ACCESS_CONTROL_MAX_AGE, "600")];
@@ -110,7 +110,7 @@ fn preflight(request: &Request) -> Response {
     response
 }
 
-/// Gives the error shape to what the router, the extractors and the MCP transport refuse in plain text.
+/// Turns the plain-text errors of the router, the extractors and the MCP transport into the JSON error body.
 pub async fn shape_error(response: Response) -> Response {
     let is_json = response
         .headers()

@@ -1,4 +1,4 @@
-//! HTTP, MCP and the web page. All but the queue of uploads is transport: the work is done by [`App`].
+//! HTTP, MCP and the web page. This module is transport, apart from its background queues; [`App`] does the work.
 
 mod access;
 mod agents;
@@ -121,7 +121,7 @@ fn router(admission: Admission) -> Router {
         .route("/page/{file}", get(page::file))
         .merge(sign_in::browser::routes(admission.clone()))
         .layer(DefaultBodyLimit::max(server.app.settings.server.max_body_kb * 1024))
-        .layer((from_fn_with_state(admission, middleware::around), map_response(middleware::shape_error)))
+        .layer((from_fn_with_state(admission, middleware::handle_request), map_response(middleware::shape_error)))
         .with_state(server)
 }
 

@@ -10,11 +10,11 @@ const LISTENING: u8 = 10;
 struct Socket {
     state: u8,
     is_ours: bool,
-    /// One that its program has closed belongs to nobody, and is reported as root's.
+    /// Whether a program still has it open. A closed socket has no owner, and is reported as root's.
     is_open: bool,
 }
 
-/// Whether the system says who owns a socket, which is tried on the server's own.
+/// Whether the system reports who owns a socket. This tries it on the server's own listening socket.
 pub fn can_identify(listening: SocketAddr) -> bool {
     let anywhere = if listening.is_ipv4() { IpAddr::from(Ipv4Addr::UNSPECIFIED) } else { Ipv6Addr::UNSPECIFIED.into() };
     find(listening, SocketAddr::new(anywhere, 0)).is_some_and(|socket| socket.is_ours)

@@ -1,4 +1,4 @@
-//! Questions that go on without their client, until they have their answer or are told to stop.
+//! Background questions, which go on after their client has left, until they are answered or stopped.
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
@@ -24,7 +24,8 @@ pub struct PendingQuestion {
 
 struct Run {
     about: PendingQuestion,
-    /// Gone once the run has changed something, which only its stored turn can tell the user.
+    /// This is `None` once the run has changed something. It must then finish, as only its stored turn tells the user
+    /// of the change.
     stop: Option<CancellationToken>,
     ended: CancellationToken,
 }
@@ -32,7 +33,7 @@ struct Run {
 #[derive(Clone, Default)]
 pub struct Pending(Arc<Mutex<BTreeMap<Key, Run>>>);
 
-/// A conversation's one pending question, for as long as this lives.
+/// Marks a conversation as having a pending question, until it is dropped.
 pub struct Claim(Pending, Key);
 
 impl Pending {
@@ -66,7 +67,7 @@ impl Pending {
 }
 
 impl Claim {
-    /// From now on the run goes to its end, so that asking again never makes its change twice.
+    /// Makes the run impossible to stop, so that asking again never makes its change twice.
     pub fn commit(&self) {
         self.0.0.lock().entry(self.1.clone()).and_modify(|run| run.stop = None);
     }

@@ -17,11 +17,11 @@ use crate::config;
 use crate::context::Context;
 use crate::error::{Error, Result};
 
-/// How long a request may hope for a place in a full queue. With no pause at all, clients that
-/// retry at once would spend the processor on refusals.
-const GRACE: Duration = Duration::from_millis(200);
-/// How often one that waits looks at its place.
-const LOOK_EVERY: Duration = Duration::from_millis(500);
+/// How long a request waits for room in a full queue. Without this pause, clients that retry at once would keep the
+/// processor busy with refusals.
+const FULL_QUEUE_WAIT: Duration = Duration::from_millis(200);
+/// How often a waiting request checks its position in the queue.
+const POSITION_INTERVAL: Duration = Duration::from_millis(500);
 
 /// Its types are erased, so that tokio's task code is compiled once and not for every route.
 type Work = Box<dyn FnOnce(&Context) -> Result<Box<dyn Any + Send>> + Send>;
@@ -32,7 +32,7 @@ pub struct Queue {
     capacity: usize,
     /// The tickets of those that wait for a worker.
     waiting: Mutex<BTreeSet<u64>>,
-    longest_wait: Duration,
+    max_wait: Duration,
     request_timeout: Duration,
     stopping: CancellationToken,
 }
@@ -43,7 +43,7 @@ pub struct Worker {
     timeout: Duration,
 }
 
-/// Leaves the queue when it is dropped, as it is when its client hangs up.
+/// A position in the queue. It is dropped when its client disconnects.
 struct Ticket<'a>(&'a Queue, u64);
 
 impl Drop for Ticket<'_> {
@@ -53,7 +53,7 @@ impl Drop for Ticket<'_> {
 }
 
 impl Queue {
-    /// Once `stopping` is cancelled, nobody waits.
+    /// Once `stopping` is cancelled, waiting requests are refused.
     pub fn new(settings: &config::Server, request_timeout: Duration, stopping: &CancellationToken) -> Self {
         let capacity = settings.workers + settings.max_queue;
         Self {
@@ -61,51 +61,51 @@ impl Queue {
             workers: Arc::new(Semaphore::new(settings.workers)),
             capacity,
             waiting: Mutex::default(),
-            longest_wait: Duration::from_secs(settings.max_wait_seconds),
+            max_wait: Duration::from_secs(settings.max_wait_seconds),
             request_timeout,
             stopping: stopping.clone(),
         }
     }
 
-    /// Requests that are working or waiting.
+    /// The number of requests that are running or waiting.
     pub fn occupied(&self) -> usize {
         self.capacity - self.places.available_permits()
     }
 
     pub async fn worker(&self) -> ApiResult<Worker> {
-        self.worker_telling(|_| ()).await
+        self.worker_with_position(|_| ()).await
     }
 
-    /// If there is a wait, `tell` learns each new place in the queue. 1 is next, and 0 says that the wait is over.
-    pub async fn worker_telling(&self, mut tell: impl FnMut(usize)) -> ApiResult<Worker> {
-        let place = timeout(GRACE, self.places.clone().acquire_owned()).await.ok().and_then(Result::ok);
+    /// Waits for a worker, and reports each new position in the queue. 1 is next, and 0 means that the wait is over.
+    pub async fn worker_with_position(&self, mut on_position: impl FnMut(usize)) -> ApiResult<Worker> {
+        let place = timeout(FULL_QUEUE_WAIT, self.places.clone().acquire_owned()).await.ok().and_then(Result::ok);
         let place = place.ok_or_else(|| busy("its queue is full (server.max_queue)"))?;
         let worker = match self.workers.clone().try_acquire_owned() {
             Ok(worker) => worker,
-            Err(_) => deadline::paused(self.wait(&mut tell)).await.inspect(|_| tell(0))?,
+            Err(_) => deadline::paused(self.wait(&mut on_position)).await.inspect(|_| on_position(0))?,
         };
         Ok(Worker { _permits: [place, worker], timeout: self.request_timeout })
     }
 
-    async fn wait(&self, tell: &mut impl FnMut(usize)) -> ApiResult<OwnedSemaphorePermit> {
-        let (ticket, mut told) = (self.ticket(), 0);
-        let mut worker = pin!(timeout(self.longest_wait, self.workers.clone().acquire_owned()));
-        let mut looks = tokio::time::interval(LOOK_EVERY);
+    async fn wait(&self, on_position: &mut impl FnMut(usize)) -> ApiResult<OwnedSemaphorePermit> {
+        let (ticket, mut reported) = (self.ticket(), 0);
+        let mut worker = pin!(timeout(self.max_wait, self.workers.clone().acquire_owned()));
+        let mut ticks = tokio::time::interval(POSITION_INTERVAL);
         loop {
             tokio::select! {
                 biased;
                 worker = &mut worker => {
-                    let seconds = self.longest_wait.as_secs();
+                    let seconds = self.max_wait.as_secs();
                     let too_long = || busy(&format!("no worker came free in {seconds} s (server.max_wait_seconds)"));
                     return worker.ok().and_then(Result::ok).ok_or_else(too_long);
                 }
                 () = self.stopping.cancelled() => {
                     return Err(ApiError::new(Code::Unavailable, "the server is stopping; try again shortly"));
                 }
-                _ = looks.tick() => {
+                _ = ticks.tick() => {
                     let place = self.waiting.lock().range(..=ticket.1).count();
-                    if std::mem::replace(&mut told, place) != place {
-                        tell(place);
+                    if std::mem::replace(&mut reported, place) != place {
+                        on_position(place);
                     }
                 }
             }
@@ -128,7 +128,7 @@ impl Worker {
     /// Runs `work` off the async threads. Dropping the future tells the work to stop, and the
     /// worker stays taken until it has.
     pub async fn run(self, context: &Context, work: Work) -> ApiResult<Box<dyn Any + Send>> {
-        // The wait for this worker has taken nothing from the time for the work.
+        // The time limit starts again, so that the wait for this worker does not count against the work.
         let context = &Context { deadline: context.deadline.map(|_| Instant::now() + self.timeout), ..context.clone() };
         let own = Context { cancellation: context.cancellation.child_token(), ..context.clone() };
         let _stop_on_drop = own.cancellation.clone().drop_guard();

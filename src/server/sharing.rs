@@ -9,15 +9,15 @@ use crate::store::audit::{self, Event};
 use crate::store::restrictions::{self, Restriction, Restrictions, checked_groups};
 use crate::store::uploads::{self, UploadRecord};
 
-const MOST_TAGS: usize = 32;
+const MAX_TAGS: usize = 32;
 const MAX_TAG_CHARS: usize = 100;
 
-/// What an uploader asks for. A file that replaces another keeps what the uploader says nothing of.
+/// The readers and tags that an uploader asks for. A file that replaces another keeps whichever of them is not given.
 pub struct Sharing {
     pub groups: Vec<String>,
     is_private: bool,
     tags: Option<Vec<String>>,
-    /// Those of a document that the upload is a new version of, which hold as well.
+    /// The restrictions of the document that this upload is a new version of. They apply as well.
     pub inherited: Vec<Restriction>,
 }
 
@@ -25,7 +25,7 @@ impl Sharing {
     /// The lists have commas between their items.
     pub fn parse(groups: Option<&str>, is_private: bool, tags: Option<&str>) -> Result<Self> {
         let items = |list: &str| list.split(',').map(|item| item.trim().to_owned()).collect::<Vec<_>>();
-        // An empty list is refused, as whoever sent it did not mean everyone.
+        // An empty list is refused, because its sender did not mean "everyone".
         let groups = checked_groups(&groups.map(items).unwrap_or_default())?;
         if is_private && !groups.is_empty() {
             return Err(Error::invalid("give private or groups, not both"));
@@ -33,9 +33,9 @@ impl Sharing {
         let tags = tags
             .map(|list| items(list).into_iter().filter(|tag| !tag.trim_matches('#').is_empty()).collect::<Vec<_>>());
         let is_plain = |tag: &String| tag.chars().count() <= MAX_TAG_CHARS && !tag.contains(char::is_control);
-        if tags.iter().any(|tags| tags.len() > MOST_TAGS || !tags.iter().all(is_plain)) {
+        if tags.iter().any(|tags| tags.len() > MAX_TAGS || !tags.iter().all(is_plain)) {
             return Err(Error::invalid(format!(
-                "give up to {MOST_TAGS} tags, each one line of up to {MAX_TAG_CHARS} characters"
+                "give up to {MAX_TAGS} tags, each one line of up to {MAX_TAG_CHARS} characters"
             )));
         }
         Ok(Self { groups, is_private, tags, inherited: Vec::new() })
@@ -49,7 +49,8 @@ impl Sharing {
         self.restricts() || self.tags.is_some() || !self.inherited.is_empty()
     }
 
-    /// Belongs in the transaction that queues the upload, so that its file is never open. `logged_as` names it in the log.
+    /// Call this in the transaction that queues the upload, so that its file is never unrestricted. `logged_as` names
+    /// the file in the audit log.
     pub fn record(&self, db: &Db, owner: &str, upload: &UploadRecord, file: &Path, logged_as: String) -> Result<()> {
         let (collection, groups) = (upload.collection.clone(), self.groups.clone());
         let user = self.is_private.then(|| owner.to_owned());
@@ -67,8 +68,8 @@ pub fn shown_path(name: &str) -> String {
     format!("uploads/{name}")
 }
 
-/// The name itself, or else a numbered one if an upload that the caller may not see has it. That upload must be
-/// neither replaced nor compared with.
+/// Returns `name`, or a numbered variant if an upload that the caller may not see already has that name. Such an upload
+/// must be neither replaced nor compared with.
 pub fn name_for(
     db: &Db,
     context: &Context,

@@ -11,8 +11,8 @@ use tokio::net::TcpStream;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
-const LONGEST_STALL: Duration = Duration::from_secs(10);
-const LONGEST_STALL_WHEN_STOPPING: Duration = Duration::from_secs(1);
+const MAX_STALL: Duration = Duration::from_secs(10);
+const MAX_STALL_WHEN_STOPPING: Duration = Duration::from_secs(1);
 
 pub struct WriteTimeout<'a> {
     stream: &'a mut TcpStream,
@@ -33,8 +33,8 @@ impl<'a> WriteTimeout<'a> {
         }
         let stop = self.stop.clone();
         let stall = async move {
-            if timeout(LONGEST_STALL, stop.cancelled()).await.is_ok() {
-                sleep(LONGEST_STALL_WHEN_STOPPING).await;
+            if timeout(MAX_STALL, stop.cancelled()).await.is_ok() {
+                sleep(MAX_STALL_WHEN_STOPPING).await;
             }
         };
         ready!(self.stall.get_or_insert_with(|| Box::pin(stall)).as_mut().poll(task));

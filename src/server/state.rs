@@ -1,4 +1,4 @@
-//! What every request shares, and the ways from async code into the synchronous core.
+//! The state that all requests share, and the bridge from async handlers to the synchronous core.
 
 use std::ops::Deref;
 use std::sync::Arc;
@@ -9,7 +9,7 @@ use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
 use super::error::ApiResult;
-use super::grids::Runs;
+use super::grids::GridRunner;
 use super::pending::Pending;
 use super::queue::{Queue, Worker};
 use super::stats::Stats;
@@ -33,7 +33,7 @@ pub struct Shared {
     pub warm: AtomicBool,
     pub stats: Stats,
     pub uploads: Uploads,
-    pub grids: Runs,
+    pub grids: GridRunner,
     pub pending: Pending,
     /// Cancelled when the process is told to stop.
     pub stopping: CancellationToken,
@@ -56,8 +56,8 @@ impl Deref for Server {
 impl Server {
     pub fn new(app: App, agents: Option<Arc<script::Agents>>) -> Self {
         let settings = &app.settings.server;
-        let usual_seconds = if app.settings.llm.model.is_some() { 300 } else { 30 };
-        let timeout = Duration::from_secs(settings.timeout_seconds.unwrap_or(usual_seconds));
+        let default_seconds = if app.settings.llm.model.is_some() { 300 } else { 30 };
+        let timeout = Duration::from_secs(settings.timeout_seconds.unwrap_or(default_seconds));
         let stopping = CancellationToken::new();
         let [questions, searches, records, tools] = [(); 4].map(|()| Queue::new(settings, timeout, &stopping));
         Self(Arc::new(Shared {
@@ -65,7 +65,7 @@ impl Server {
             timeout,
             warm: AtomicBool::new(false),
             stats: Stats::new(),
-            grids: Runs::default(),
+            grids: GridRunner::default(),
             uploads: Uploads::new(app.clone()),
             pending: Pending::default(),
             stopping,

@@ -43,18 +43,18 @@ struct Histogram {
     slowest_ms: f64,
 }
 
-/// Counts since the server started, but for `conversations`.
+/// The server's counters. All but `conversations` and `queues` count from the server's start.
 #[derive(Serialize, ToSchema)]
 pub struct StatsReport {
     uptime_seconds: u64,
     connections: Connections,
-    /// Stored conversations, of every owner.
+    /// The number of stored conversations, of all users.
     conversations: usize,
-    /// Requests that are working or waiting, by kind.
+    /// The number of requests that are running or waiting, by kind.
     queues: BTreeMap<String, usize>,
-    /// Questions, by the status of their answer.
+    /// The number of questions, by the status of their answer.
     answers: BTreeMap<String, u64>,
-    /// Calls, by tool.
+    /// The number of calls, by tool.
     tool_calls: BTreeMap<String, u64>,
     requests: u64,
     latency: Latency,
@@ -72,7 +72,7 @@ struct Connections {
 #[derive(Serialize, ToSchema)]
 struct RouteReport {
     requests: u64,
-    /// Requests, by HTTP status.
+    /// The number of requests, by HTTP status.
     statuses: BTreeMap<String, u64>,
     latency: Latency,
 }

@@ -10,14 +10,14 @@ use crate::text::language::Language;
 use crate::tools::Call;
 
 const OFFERED: usize = 3;
-/// Each costs as much as a question.
+/// How many questions are tried. Each try costs as much as answering one.
 const TRIED: usize = 8;
 const HEADING_CHARS: std::ops::Range<usize> = 2..80;
 
 pub fn of(App { agent, collections, tools, .. }: &App, context: &Context) -> Result<Vec<String>> {
     let mut answered = Vec::new();
     for question in collections.view(context, candidates)?.unwrap_or_default() {
-        // A heading may read as a request, and a document never causes more than a search.
+        // A heading may read like a request, and a document must never cause anything but a search.
         if let [wanted] = &agent.route(context, &question)?[..]
             && matches!(wanted.call, Call::Search(_))
             && let Ok(output) = tools.call(&wanted.call, context, &tools.snapshot(&question, context)?)
@@ -32,7 +32,7 @@ pub fn of(App { agent, collections, tools, .. }: &App, context: &Context) -> Res
     Ok(answered)
 }
 
-/// From passages that are spread over the documents, and over each of those.
+/// Makes questions from the headings of passages that are spread evenly over the documents.
 fn candidates(view: &View) -> Result<Vec<String>> {
     let (names, mut questions) = (view.names()?, Vec::new());
     for turn in (0..TRIED * TRIED).filter(|_| !names.is_empty()) {

@@ -47,7 +47,7 @@ impl<T: Serialize> IntoResponse for Json<T> {
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct InCollection {
-    /// Default: the server's collection, or else the token's first.
+    /// The collection to use. Default: the server's collection, or the token's first if the token cannot use that one.
     #[param(nullable = false)]
     pub collection: Option<String>,
 }
@@ -55,7 +55,7 @@ pub struct InCollection {
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct Limit {
-    /// The most items to list. Default: 100.
+    /// The maximum number of items to list. Default: 100.
     #[param(minimum = 1, maximum = 1000, nullable = false)]
     limit: Option<usize>,
 }
@@ -88,17 +88,18 @@ macro_rules! filtered_body {
             #[serde(default, deserialize_with = "crate::document::filter::one_or_several")]
             #[schema(schema_with = crate::server::wire::paths_schema)]
             path: Vec<String>,
-            /// The ids of documents. With `path`, a document needs only one of the two.
+            /// Use only the documents with these ids. If `path` is given too, a document has to match only one of the
+            /// two.
             documents: Option<Vec<String>>,
-            /// A tag of their front matter.
+            /// Use only the documents with this tag.
             tag: Option<String>,
-            /// Their files' extension, such as `pdf`.
+            /// Use only the documents with this file extension, such as `pdf`.
             r#type: Option<String>,
-            /// The first day, month or year of their own dates, such as `2026-03`.
+            /// Use only the documents dated in or after this day, month or year, such as `2026-03`.
             since: Option<String>,
-            /// The last one.
+            /// Use only the documents dated in or before this day, month or year.
             until: Option<String>,
-            /// Several collections, in the place of `collection`. Each citation then names its own.
+            /// Several collections to use instead of `collection`. Each citation then names its collection.
             collections: Option<Vec<String>>,
         }
 

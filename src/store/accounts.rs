@@ -14,7 +14,7 @@ pub struct Account {
     pub owner: String,
     pub name: String,
     pub groups: Vec<String>,
-    /// Why no list of groups came, which is not the same as an empty one.
+    /// Why the sign-in brought no list of groups. A missing list is not the same as an empty one.
     pub groups_fault: Option<String>,
     pub signed_in_at: Timestamp,
 }
@@ -26,13 +26,14 @@ pub struct Session {
 }
 
 impl Account {
-    /// `authority` is who vouches for `subject`. The id says nothing of either, as it outlives an erasure.
+    /// The owner id for `subject`, as vouched for by `authority`. The id is a hash, because it outlives the user's
+    /// erasure.
     pub fn owner_for(authority: &str, subject: &str) -> String {
         format!("user:{}", hex::encode(digest::hash(&[authority.as_bytes(), subject.as_bytes()])))
     }
 
-    /// Whether this is all that a sign-in as `later` would record, and is from `since` or after.
-    pub fn stands_for(&self, later: &Self, since: Timestamp) -> bool {
+    /// Whether this record is from `since` or later, and has the same groups as `later`.
+    pub fn is_up_to_date(&self, later: &Self, since: Timestamp) -> bool {
         (&self.groups, &self.groups_fault) == (&later.groups, &later.groups_fault) && self.signed_in_at >= since
     }
 
@@ -60,15 +61,16 @@ impl Store {
         self.read(|db| rows(db, "SELECT * FROM accounts ORDER BY name", [], Account::from_row))
     }
 
-    /// For someone whose every request says who they are. It counts as a sign-in once, and again after any change.
-    pub fn note_visit(&self, account: &Account, since: Timestamp) -> Result<()> {
+    /// Records a user who is identified on every request. Only the first visit, or one after a change, is logged as a
+    /// sign-in.
+    pub fn record_visit(&self, account: &Account, since: Timestamp) -> Result<()> {
         self.write(|db| {
             let known = rows(db, "SELECT * FROM accounts WHERE owner = ?", [&account.owner], Account::from_row)?;
-            if known.iter().any(|known| known.stands_for(account, since)) { Ok(()) } else { account.sign_in(db) }
+            if known.iter().any(|known| known.is_up_to_date(account, since)) { Ok(()) } else { account.sign_in(db) }
         })
     }
 
-    /// Tells whether it began, which it does not if that sign-in has begun one before.
+    /// Returns false if this sign-in has already been used to begin a session.
     pub fn begin_session(&self, account: &Account, nonce: &str, session: &Session) -> Result<bool> {
         self.write(|db| {
             db.execute("DELETE FROM sessions WHERE expires_at <= ?", [account.signed_in_at.as_second()])?;

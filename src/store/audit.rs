@@ -1,4 +1,4 @@
-//! The log of sign-ins, changes of access, uploads and deletions. No event has a place for a question.
+//! The audit log of sign-ins, changes of access, uploads and deletions. It never holds a question.
 
 use std::fmt;
 
@@ -39,7 +39,7 @@ pub enum Event {
         collection: String,
         path: String,
     },
-    /// A file left the restriction on `from`, and took it along.
+    /// A file moved out of the restricted path `from`, and stays restricted.
     Moved {
         collection: String,
         path: String,
@@ -68,7 +68,7 @@ pub struct Entry {
     pub event: Event,
 }
 
-/// Belongs in the transaction of what it records.
+/// Call this in the same transaction as the change that it records.
 pub fn record(db: &Db, owner: &str, event: &Event) -> Result<()> {
     let sql = "INSERT INTO audit_log (owner, name, event) VALUES (?1, coalesce(
         (SELECT name FROM accounts WHERE owner = ?1), (SELECT name FROM tokens WHERE owner = ?1), ?1), ?2)";

@@ -1,4 +1,5 @@
-//! Each document's blocks and sections, apart from its text so that going through the texts loads none.
+//! Each document's blocks and sections. They are stored apart from its text, so that a scan of the texts does not load
+//! them.
 
 use rusqlite::{Connection, params};
 
@@ -6,14 +7,14 @@ use super::Json;
 use crate::document::{Block, Content};
 use crate::error::Result;
 
-/// Ready to store.
+/// A document's blocks and sections, serialised for storing.
 pub struct Structure {
     json: String,
     has_tables: bool,
 }
 
 impl Structure {
-    /// Leaves the rest of `content`.
+    /// Moves the blocks and sections out of `content`.
     pub fn take_from(content: &mut Content) -> serde_json::Result<Self> {
         let (blocks, sections) = (std::mem::take(&mut content.blocks), std::mem::take(&mut content.sections));
         let has_tables = Block::walk(&blocks).any(|block| block.table().is_some());

@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 pub struct Build {
     pub id: i64,
     pub collection: String,
-    /// Names its index, and is never used again.
+    /// The name of the build's index. It is never reused.
     pub uid: String,
     pub model: Option<ModelRecord>,
     pub documents: usize,
@@ -61,7 +61,7 @@ pub fn get(db: &Db, id: i64) -> Result<Option<Build>> {
     Ok(db.prepare_cached(&format!("{SELECT} WHERE id = ?"))?.query_row([id], Build::from_row).optional()?)
 }
 
-/// A build that the caller is working on, and that a reindex may have replaced meanwhile.
+/// Reloads a build that the caller is working on, and fails if a reindex has replaced it meanwhile.
 pub fn current(db: &Db, id: i64) -> Result<Build> {
     get(db, id)?.ok_or_else(|| Error::unavailable("the index was replaced; try again"))
 }
@@ -70,7 +70,8 @@ pub fn all(db: &Db) -> Result<Vec<Build>> {
     super::rows(db, &format!("{SELECT} WHERE NOT instr(collection, '~') ORDER BY collection"), [], Build::from_row)
 }
 
-/// The name of the build that keeps a large document out of sight while it is stored in slices. No collection has a `~`.
+/// The name of the hidden build that holds a large document while it is stored in slices. No collection's name has a
+/// `~`.
 pub fn staging_name(collection: &str) -> String {
     format!("{collection}~drafts")
 }
@@ -111,7 +112,7 @@ pub fn set_published(db: &Db, build: i64, index: &str, is_copy: bool) -> Result<
     Ok(())
 }
 
-/// The next publication makes a new index.
+/// Makes the next publication create a new index.
 pub fn unpublish(db: &Db, build: i64) -> Result<()> {
     db.execute("UPDATE builds SET published = NULL WHERE id = ?", [build])?;
     Ok(())
@@ -123,7 +124,7 @@ pub fn make_own(db: &Db, build: i64) -> Result<()> {
     Ok(())
 }
 
-/// Records how far a copy has come. It has no index or vectors of its own to keep in step.
+/// Records how far a copy has got. A copy has no index or vectors of its own, so its queued work is dropped.
 pub fn finish_copying(db: &Db, build: &Build, revision: i64) -> Result<()> {
     db.execute("DELETE FROM index_work WHERE build = ?", [build.id])?;
     db.execute("DELETE FROM released_vectors WHERE collection = ?", [&build.collection])?;
@@ -146,7 +147,8 @@ pub fn waiting_work(db: &Db, build: i64, after: i64, until: i64, limit: u32) -> 
     super::rows(db, sql, params![build, after, until, limit], work)
 }
 
-/// The ids of the documents whose changes the index has yet to take, newest first. Vectors do not count.
+/// The ids of the documents whose changes the index has not applied yet, newest first. New vectors do not count as
+/// changes.
 pub fn changed_documents(db: &Db, build: i64, limit: usize) -> Result<Vec<i64>> {
     let sql = "SELECT target FROM index_work INDEXED BY index_work_on_documents
                WHERE build = ? AND kind = 'document' ORDER BY sequence DESC LIMIT ?";
@@ -157,7 +159,7 @@ pub fn has_changed_documents(db: &Db, build: i64) -> Result<bool> {
     Ok(!changed_documents(db, build, 1)?.is_empty())
 }
 
-/// The number of the last work ever queued, for any build.
+/// The sequence number of the last work that was queued, for any build.
 pub fn last_work(db: &Db) -> Result<i64> {
     let sql = "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'index_work'";
     Ok(db.prepare_cached(sql)?.query_row([], |row| row.get(0))?)

@@ -1,4 +1,4 @@
-//! A change to reminders and preferences, recorded with the way back from it.
+//! A change to reminders and preferences, recorded with the steps that undo it.
 
 use rusqlite::params;
 use serde::{Deserialize, Serialize};
@@ -6,14 +6,14 @@ use serde::{Deserialize, Serialize};
 use super::{Db, Json, history, preferences, rows};
 use crate::error::Result;
 
-/// The writes of one message, which are taken back together.
+/// The writes of one message, which are undone together.
 #[derive(Debug, Clone)]
 pub struct Change {
     pub owner: String,
     id: String,
 }
 
-/// What takes one write back.
+/// The step that undoes one write.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum UndoStep {
@@ -37,7 +37,7 @@ impl Change {
         Self { owner: owner.to_owned(), id: uuid::Uuid::new_v4().to_string() }
     }
 
-    /// Belongs in the transaction of the write itself. It replaces any earlier change.
+    /// Call this in the same transaction as the write. It discards the undo steps of any earlier change.
     pub(super) fn record(&self, tx: &Db, reversal: &UndoStep) -> Result<()> {
         self.make_others_final(tx)?;
         let insert = "INSERT INTO reversals (owner, change, reversal) VALUES (?1, ?2, ?3)";
@@ -45,7 +45,8 @@ impl Change {
         Ok(())
     }
 
-    /// A preference that was forgotten is now gone for good, and so goes from the history too.
+    /// Discards the undo steps of the owner's other changes. A forgotten preference can then never come back, so it is
+    /// erased from the history too.
     pub(super) fn make_others_final(&self, tx: &Db) -> Result<()> {
         let take = "DELETE FROM reversals WHERE owner = ?1 AND change != ?2 RETURNING reversal";
         for Json(reversal) in rows(tx, take, [&self.owner, &self.id], |row| row.get(0))? {

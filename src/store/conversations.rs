@@ -16,11 +16,11 @@ use crate::text::terms;
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct ConversationInfo {
-    /// The `session` that continues it.
+    /// The `session` value that continues this conversation.
     pub id: String,
-    /// Its first question.
+    /// The conversation's first question.
     pub title: String,
-    /// The collection that it last asked of.
+    /// The collection that its last question used.
     pub collection: String,
     pub turns: u32,
     #[schema(value_type = String, format = DateTime)]
@@ -34,17 +34,18 @@ pub struct NewTurn<'a, T, S> {
     pub at: Timestamp,
     pub turn: &'a T,
     pub state: &'a S,
-    /// How many turns, this one included, memory now holds whole.
+    /// How many turns the memory now holds in full, including this one.
     pub kept: u32,
 }
 
 impl Store {
     pub fn add_turn<T: Serialize, S: Serialize>(&self, context: &Context, new: &NewTurn<T, S>) -> Result<()> {
-        // It goes into the answer, as a redaction keeps nothing else of a turn but its question.
+        // The scope is stored inside the answer, because a redaction drops a turn's other fields.
         let scope = Criterion::scope(&context.criteria, &context.collections);
         self.write(|connection| {
             let mut exists = connection.prepare_cached("SELECT 1 FROM conversations WHERE owner = ? AND id = ?")?;
-            // It was erased while this turn, which remembers it, was being answered.
+            // The conversation was erased while this turn was being answered, and the turn must not bring its memory
+            // back.
             if new.kept > 1 && !exists.exists([&context.owner, new.conversation])? {
                 return Ok(());
             }
@@ -105,7 +106,7 @@ impl Store {
         self.read(|connection| latest_turns(connection, owner, id, i64::MAX, withheld))
     }
 
-    /// An owner's conversations, the one last spoken in first. Each holds `words`, whatever their case, accents and emphasis.
+    /// An owner's conversations that contain `words`, most recently used first. Case, accents and emphasis are ignored.
     pub fn conversations(
         &self,
         owner: &str,
@@ -166,7 +167,7 @@ impl Store {
     }
 }
 
-/// Without case, accents, emphasis and line breaks.
+/// Normalises a text for searching, by removing case, accents, emphasis and line breaks.
 pub fn as_searched(text: &str) -> String {
     terms::fold(text).replace(['*', '`'], "").split_whitespace().collect::<Vec<_>>().join(" ")
 }

@@ -1,4 +1,4 @@
-//! Documents: putting one in whole, taking one out whole, and reading them back.
+//! Stores, removes and loads documents. A document is always written or removed as a whole.
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -25,7 +25,7 @@ const MAX_COMPARED_BYTES: u64 = 32 << 20;
 /// The file that a document was read from.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct FileRecord {
-    /// Of its document. A Qdrant server has it in the document's record.
+    /// The document's id. It is not serialised, because the record on a Qdrant server already has it.
     #[serde(skip)]
     pub id: i64,
     pub origin: PathBuf,
@@ -38,7 +38,7 @@ pub struct FileRecord {
     pub warnings: Vec<String>,
 }
 
-/// The id of a new document. It keeps that, also when its file moves with the data folder.
+/// The id of a new document. The document keeps it, even if its file moves with the data folder.
 pub fn id_of(origin: &Path) -> i64 {
     digest::id(&[origin.to_string_lossy().as_bytes()])
 }
@@ -73,7 +73,7 @@ pub struct NewDocument {
     pub passages: Vec<(Chunk, Counts)>,
 }
 
-/// Stands for a file's bytes and the way that they were read and cut.
+/// A hash of a file's bytes and of the way that they were read and cut.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Version(i64);
 
@@ -151,9 +151,9 @@ pub fn with_embeds(db: &Db, build: i64) -> Result<Vec<DocumentRow>> {
     select(db, r#"WHERE build = ? AND instr(recipe, '"embeds":') ORDER BY path"#, [build])
 }
 
-/// Those whose file is `place`, or is in that folder.
+/// The documents whose file is `place`, or is in that folder.
 pub fn at_or_below(db: &Db, build: i64, place: &Path) -> Result<Vec<DocumentRow>> {
-    // Both kinds of slash sort before that letter, and so do some longer names.
+    // Both kinds of slash sort before `a`. The range also takes in some longer names, which are filtered out below.
     let range = "INDEXED BY documents_by_origin WHERE build = ?1 AND origin >= ?2 AND origin < ?2 || 'a'";
     let mut rows = if db.folder.starts_with(place) {
         all(db, build)?
@@ -189,7 +189,7 @@ pub fn content(db: &Db, key: i64) -> Result<Content> {
     blocks::load_into(db, key, &mut content).map(|()| content)
 }
 
-/// Its text and places, with no blocks and no sections.
+/// Loads a document's text and regions, without its blocks and sections.
 pub fn without_blocks(db: &Db, key: i64) -> Result<Content> {
     Ok(db
         .prepare_cached("SELECT content FROM contents WHERE document = ?")?
@@ -293,7 +293,7 @@ fn queue_passages(db: &Db, key: i64) -> Result<()> {
     Ok(db.prepare_cached(sql)?.execute([key]).map(drop)?)
 }
 
-/// All that [`put`] was given.
+/// Loads everything that [`put`] was given.
 pub fn whole(db: &Db, build: i64, id: i64) -> Result<Option<NewDocument>> {
     let Some(DocumentRow { key, file, recipe, .. }) = by_id(db, build, id)? else { return Ok(None) };
     let sql = "SELECT chunk, terms FROM passages WHERE document = ? ORDER BY ordinal";

@@ -1,4 +1,4 @@
-//! Removing documents for good, and the queue of what is left to do before erased text is in no file.
+//! Removes documents permanently, and queues the steps that clear their text out of every file.
 //!
 //! A step is queued in the transaction that erases and taken off once it is done, so a kill only delays it.
 
@@ -13,7 +13,7 @@ use super::vocabulary::StatsDelta;
 use super::{Db, Store, grids, history, rows};
 use crate::error::Result;
 
-/// In the order in which they are done.
+/// The steps of an erasure, in the order in which they run.
 #[derive(Clone, Copy)]
 pub enum Step {
     /// Deleting kb's own copy of a file.
@@ -22,7 +22,7 @@ pub enum Step {
     Caches,
     /// Rewriting the database.
     Database,
-    /// Making a collection's index anew.
+    /// Rebuilding a collection's index.
     Index,
 }
 
@@ -37,7 +37,7 @@ impl Step {
     }
 }
 
-/// One step, for every erasure that has queued it so far. A later erasure needs it done again.
+/// A step that is pending for all the erasures so far. A later erasure queues it again.
 pub struct Queued {
     step: Step,
     pub collection: String,
@@ -70,7 +70,7 @@ pub fn queue_copy(db: &Db, collection: &str, origin: &Path) -> Result<()> {
     Ok(())
 }
 
-/// One for each collection that waits for the step.
+/// The pending work of one kind, with one entry for each collection.
 pub fn queued(db: &Db, step: Step) -> Result<Vec<Queued>> {
     let sql = "SELECT collection, max(id), unixepoch() - min(queued_at) FROM erasure_work WHERE step = ? GROUP BY 1";
     rows(db, sql, [step.name()], |row| {
@@ -78,7 +78,7 @@ pub fn queued(db: &Db, step: Step) -> Result<Vec<Queued>> {
     })
 }
 
-/// The files to delete, but for those that have been added again since.
+/// The files to delete, except those that have been added again since.
 pub fn copies(db: &Db, queued: &Queued) -> Result<Vec<PathBuf>> {
     let sql = "SELECT origin FROM erasure_work WHERE step = 'copy' AND collection = ?1 AND id <= ?2
                EXCEPT SELECT origin FROM sources WHERE collection = ?1";
@@ -93,7 +93,7 @@ pub fn finish(db: &Db, Queued { step, collection, last, .. }: &Queued) -> Result
 impl Store {
     /// Whether any step waits.
     pub fn is_erasing(&self) -> Result<bool> {
-        // A process in the background may outlive the data folder, or its name.
+        // A background process may still be running after the data folder was deleted or renamed.
         Ok(self.path.exists() && self.read(|db| Ok(db.prepare_cached("SELECT 1 FROM erasure_work")?.exists([])?))?)
     }
 }

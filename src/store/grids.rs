@@ -42,7 +42,8 @@ pub fn all<T: DeserializeOwned>(db: &Db, owner: &str) -> Result<Vec<GridRow<T>>>
     select(db, "owner = ?", [owner])
 }
 
-/// Gives its id, which is `id`, or that of the owner's equal grid, or a new one.
+/// Saves a grid and returns its id. That is `id` if given, or else the id of the owner's identical grid, or else a new
+/// one.
 pub fn save(
     db: &Db,
     context: &Context,
@@ -110,7 +111,7 @@ pub fn put_cell(
     Ok(db.execute(&sql, params![key, owner, question, id, file.hash, recipe, method, Json(cell), grid]).map(drop)?)
 }
 
-/// With the hash of the file that it was made for.
+/// The corrected value, with the hash of the file that was corrected.
 pub fn correction(db: &Db, context: &Context, document: &DocumentRow, question: i64) -> Result<Option<(String, Hash)>> {
     let sql =
         "SELECT value, hash FROM grid_corrections WHERE collection = ? AND document = ? AND owner = ? AND question = ?";

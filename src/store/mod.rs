@@ -1,4 +1,4 @@
-//! SQLite, the truth about everything kb holds. Each file here owns the queries of a few tables.
+//! SQLite, which holds all of kb's data. Each file here has the queries of a few tables.
 
 pub mod accounts;
 pub mod audit;
@@ -106,9 +106,10 @@ impl Store {
 
     /// Runs `work` in a transaction that commits only if it succeeds. Do not nest it.
     pub fn write<T>(&self, work: impl FnOnce(&Db) -> Result<T>) -> Result<T> {
-        // On a full disk the write goes ahead unannounced.
+        // This lock tells a background vacuum to give way. If it cannot be taken, as on a full disk, the write still
+        // goes ahead.
         let _announced = self.writers();
-        let _turn = self.writing.lock();
+        let _lock = self.writing.lock();
         self.transact(TransactionBehavior::Immediate, work)
     }
 

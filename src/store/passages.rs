@@ -22,7 +22,8 @@ pub struct PassageRow {
     pub terms: Counts,
 }
 
-/// The passages of a staged document are under the build that it is meant for, and the document itself is not.
+/// A staged document's passages already belong to their final build, but the document does not. The join leaves them
+/// out.
 const SELECT: &str = "SELECT p.key, point, document, d.id, ordinal, p.hash, terms FROM passages p JOIN documents d ON d.key = document AND +d.build = +p.build";
 
 fn from_row(row: &Row) -> rusqlite::Result<PassageRow> {
@@ -58,7 +59,7 @@ pub fn of_document(db: &Db, document_key: i64) -> Result<Vec<PassageRow>> {
     super::rows(db, &format!("{SELECT} WHERE document = ?"), [document_key], from_row)
 }
 
-/// Those of a document whose own dates are among `days`.
+/// The passages of a document whose own dates are within `days`.
 pub fn dated(db: &Db, document_key: i64, days: &RangeInclusive<Date>) -> Result<Vec<PassageRow>> {
     let sql = format!("{SELECT} WHERE document = ? AND chunk ->> 'date' BETWEEN ? AND ?");
     super::rows(db, &sql, params![document_key, days.start().to_string(), days.end().to_string()], from_row)
@@ -80,7 +81,7 @@ pub fn chunk(db: &Db, document_key: i64, ordinal: u32) -> Result<Option<Chunk>> 
     Ok(super::rows(db, sql, params![document_key, ordinal], |row| row.get::<_, Json<_>>(0))?.pop().map(|chunk| chunk.0))
 }
 
-/// All of a document's, in order.
+/// All of a document's chunks, in order.
 pub fn chunks(db: &Db, document_key: i64) -> Result<Vec<Chunk>> {
     let sql = "SELECT chunk FROM passages WHERE document = ? ORDER BY ordinal";
     super::rows(db, sql, [document_key], |row| Ok(row.get::<_, Json<_>>(0)?.0))

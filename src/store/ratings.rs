@@ -1,4 +1,4 @@
-//! Users' verdicts on replies, each a case for `kb eval questions`.
+//! Users' ratings of replies. Each is a test case for `kb eval questions`.
 
 use rusqlite::{Row, params};
 use serde::{Deserialize, Serialize};
@@ -10,14 +10,14 @@ use crate::error::Result;
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Rating {
-    /// The conversation in which it was asked.
+    /// The conversation in which the question was asked.
     pub session: String,
     pub question: String,
     /// Whether kb's reply was right.
     pub was_right: bool,
-    /// The path of the document that answers. With neither this nor `answer`, none does.
+    /// The path of the document that answers the question. Leave out both this and `answer` if no document does.
     pub file: Option<String>,
-    /// Words that a right reply holds.
+    /// Words that a correct reply contains.
     pub answer: Option<String>,
 }
 

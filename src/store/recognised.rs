@@ -16,7 +16,7 @@ pub struct Scan<'a> {
     pub hash: Hash,
 }
 
-/// The lines, and whether they are on record for this very file.
+/// The page's lines, and whether they are recorded for this same file.
 pub fn get(db: &Db, scan: &Scan, page: &Hash) -> Result<Option<(Vec<SeenLine>, bool)>> {
     let sql = "SELECT lines, file = ? AND origin = ? AS is_own FROM recognised WHERE collection = ? AND page = ? ORDER BY is_own";
     let read = |row: &rusqlite::Row| Ok((row.get::<_, Json<_>>(0)?.0, row.get(1)?));
@@ -29,7 +29,7 @@ pub fn put(db: &Db, scan: &Scan, page: &Hash, lines: &[SeenLine]) -> Result<()> 
     Ok(())
 }
 
-/// Drops the text of files that are neither held nor among the unread. That a page has no text is kept.
+/// Deletes the OCR text of files that are neither documents nor listed as unread. Records of empty pages are kept.
 pub fn sweep(db: &Db, collection: &str) -> Result<()> {
     db.execute(
         "DELETE FROM recognised WHERE collection = ?1 AND lines != '[]'

@@ -23,7 +23,7 @@ pub struct StoredReminder {
 }
 
 impl Store {
-    /// Stores a reminder. The same one again gives the first, so that a retry sets no second.
+    /// Stores a reminder. If an identical one is pending, that is returned instead, so that a retry adds no duplicate.
     pub fn add_reminder(&self, change: &Change, text: &str, due_at: Timestamp) -> Result<StoredReminder> {
         let owner = &change.owner;
         self.write(|tx| {

@@ -1,4 +1,4 @@
-//! Picks documents by what an index holds of them, without reading their rows.
+//! Selects documents by the columns that an SQLite index holds, without reading their rows.
 
 use std::ops::RangeInclusive;
 
@@ -10,7 +10,7 @@ use super::Db;
 use crate::document::filter::Criterion;
 use crate::error::Result;
 
-/// What a document is called.
+/// A document's ids, path and title.
 #[derive(Debug, Clone)]
 pub struct Name {
     pub key: i64,
@@ -20,7 +20,8 @@ pub struct Name {
     pub is_dated: bool,
 }
 
-/// In order of path. A glob is the caller's to match: `fragments` are texts that every path has to hold.
+/// The matching documents, sorted by path. The caller matches any glob itself. `fragments` are substrings that every
+/// path must contain.
 pub fn names(db: &Db, build: i64, criteria: &[Criterion], fragments: &[&str]) -> Result<Vec<Name>> {
     let mut sql = "SELECT key, id, path, title, date IS NOT NULL FROM documents WHERE build = ?1".to_owned();
     let mut values = vec![Value::Integer(build)];
@@ -49,7 +50,7 @@ pub fn names(db: &Db, build: i64, criteria: &[Criterion], fragments: &[&str]) ->
     })
 }
 
-/// The dates of a document's parts are kept among its tags, none of which opens with this mark.
+/// The dates of a document's parts are stored among its tags, after a `#`, with which no real tag starts.
 pub fn date_tag(date: Option<Date>) -> String {
     format!("#{}", date.map(|date| date.to_string()).unwrap_or_default())
 }

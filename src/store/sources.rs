@@ -22,7 +22,7 @@ pub struct Source {
     pub device: i64,
 }
 
-/// Files that stay out.
+/// A rule that keeps files out of a collection.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Exclusion {
@@ -44,7 +44,7 @@ impl fmt::Display for Exclusion {
 pub struct UnreadFile {
     pub origin: PathBuf,
     pub signature: String,
-    /// Otherwise it was skipped.
+    /// True if reading it failed, and false if it was skipped.
     pub failed: bool,
     pub problem: Problem,
 }

@@ -26,7 +26,7 @@ pub fn secret() -> String {
     format!("{}{}", Uuid::new_v4().simple(), Uuid::new_v4().simple())
 }
 
-/// As in `90d`.
+/// Parses a lifetime such as `90d`.
 pub fn lifetime(text: &str) -> Result<SignedDuration> {
     let units = [('s', 1), ('m', 60), ('h', 60 * 60), ('d', DAY), ('w', 7 * DAY), ('y', 365 * DAY)];
     let seconds =
@@ -61,15 +61,16 @@ impl Rights {
 pub struct Token {
     pub name: String,
     pub rights: Rights,
-    /// Null means every collection.
+    /// The collections that the token may use. Null means all of them.
     pub collections: Option<Vec<String>>,
     pub groups: Vec<String>,
     pub created_at: String,
     #[schema(value_type = Option<String>, format = DateTime)]
     pub expires_at: Option<Timestamp>,
-    /// The signed-in user who made it, and as whom it acts.
+    /// For a personal token, the signed-in user who created it. The token acts as that user.
     pub user: Option<String>,
-    /// A user's own token has theirs. Any other has one that no later token of its name inherits.
+    /// A personal token has its user's owner id. Any other token has a new id, so a later token with its name inherits
+    /// nothing.
     #[serde(skip)]
     pub owner: String,
     #[serde(skip)]
@@ -159,7 +160,7 @@ impl Store {
         })
     }
 
-    /// One of a user's own, if `user` is their id, and else one that `kb token add` made.
+    /// Revokes a personal token if `user` gives its owner's id, and otherwise a token from `kb token add`.
     pub fn revoke_token(&self, by: &str, name: &str, user: Option<&str>) -> Result<()> {
         self.write(|db| {
             let named = "FROM tokens WHERE name = ?1 AND iif(is_personal, owner IS ?2, ?2 ISNULL)";

@@ -1,4 +1,4 @@
-//! The way back from each owner's last change to reminders and preferences.
+//! Undoes each owner's last change to reminders and preferences.
 
 use super::change::{Change, UndoStep};
 use super::reminders::{self, StoredReminder};

@@ -31,9 +31,9 @@ pub struct UploadRecord {
     pub state: UploadState,
     /// The id of the document, once it is `done`.
     pub document: Option<String>,
-    /// Why it `failed`.
+    /// Why the upload failed, if its state is `failed`.
     pub reason: Option<String>,
-    /// Whether it takes the place of a different file of its name.
+    /// Whether the upload replaces a different file with the same name.
     pub replaces: bool,
 }
 
@@ -44,7 +44,7 @@ pub fn forget(db: &Db, collection: &str, file: &Path) -> Result<()> {
     db.prepare_cached(finished)?.execute([collection, name])?;
     db.prepare_cached("DELETE FROM upload_owners WHERE collection = ? AND name = ?")?.execute([collection, name])?;
     db.prepare_cached("DELETE FROM upload_tags WHERE collection = ? AND origin = ?")?.execute([collection, origin])?;
-    // A file of that name that is still to be read keeps its own.
+    // An upload of the same name that is still queued keeps its restrictions.
     let restrictions = "DELETE FROM restrictions WHERE collection = ? AND origin = ? AND upload NOTNULL
                         AND upload NOT IN (SELECT id FROM uploads)";
     db.prepare_cached(restrictions)?.execute([collection, origin])?;
@@ -69,7 +69,7 @@ pub fn queue_tags(db: &Db, upload: &UploadRecord, tags: &[String]) -> Result<()>
     Ok(())
 }
 
-/// By the real path of each file.
+/// The tags of each uploaded file, by its real path.
 pub fn tags(db: &Db, collection: &str) -> Result<HashMap<PathBuf, Vec<String>>> {
     let sql = "SELECT origin, tags FROM upload_tags WHERE collection = ?";
     Ok(HashMap::from_iter(super::rows(db, sql, [collection], |row| {
@@ -141,7 +141,7 @@ impl Store {
             Err(error) => ("failed", None, Some(&error.message)),
         };
         let sql = "UPDATE uploads SET state = ?, document = ?, reason = ? WHERE id = ?";
-        // Sending the same bytes again does not make another's file one's own.
+        // Uploading the same bytes again does not transfer the ownership of someone else's file.
         let claim = "INSERT INTO upload_owners SELECT collection, name, owner FROM uploads WHERE id = ?1 AND state = 'done'
                      ON CONFLICT DO UPDATE SET owner = excluded.owner WHERE (SELECT replaces FROM uploads WHERE id = ?1)";
         self.write(|tx| {
@@ -151,7 +151,7 @@ impl Store {
         })
     }
 
-    /// Whose file has this name, or will once the queue is through.
+    /// The owner of the file with this name, or of the last queued upload that will replace it.
     pub fn upload_owner(&self, collection: &str, name: &str) -> Result<Option<String>> {
         let sql = "SELECT coalesce(
             (SELECT owner FROM uploads WHERE collection = ?1 AND name = ?2 AND state IN ('queued', 'ingesting')

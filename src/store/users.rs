@@ -27,9 +27,10 @@ const OWNED_TABLES: [&str; 12] = [
 
 #[derive(Debug, Serialize)]
 pub struct User {
-    /// The one that they sign in with, or their token's. A token that was revoked before kb kept those names goes by its id.
+    /// The user's sign-in name, or the token's name. It is the id for a token that was revoked before kb kept such
+    /// names.
     pub name: String,
-    /// Tells apart the tokens that have had one name.
+    /// Distinguishes tokens that have had the same name.
     pub id: String,
     pub revoked: bool,
     pub groups: Vec<String>,

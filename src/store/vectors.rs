@@ -37,7 +37,7 @@ pub fn count_awaited(db: &Db, build: i64) -> Result<usize> {
         .query_row([build], |row| row.get::<_, u32>(0))? as usize)
 }
 
-/// The key of each document that has passages which wait, and how many.
+/// For each document with passages that wait for vectors, its key and the number of those passages.
 pub fn awaited_by_document(db: &Db, build: i64) -> Result<Vec<(i64, u32)>> {
     let sql =
         "SELECT document, count(*) FROM awaiting_vectors a JOIN passages ON key = passage WHERE a.build = ? GROUP BY 1";
@@ -49,7 +49,7 @@ pub fn awaited(db: &Db, build: i64, limit: u32) -> Result<Vec<(Hash, Chunk)>> {
     super::rows(db, sql, params![build, limit], |row| Ok((row.get(0)?, row.get::<_, Json<_>>(1)?.0)))
 }
 
-/// The same, of the documents with these ids.
+/// Like [`awaited`], but only for the documents with these ids.
 pub fn awaited_in(db: &Db, build: i64, documents: &[i64], limit: u32) -> Result<Vec<(Hash, Chunk)>> {
     let sql = "SELECT p.hash, chunk FROM json_each(?) j CROSS JOIN documents d ON d.build = ? AND d.id = j.value
                CROSS JOIN passages p ON p.document = d.key CROSS JOIN awaiting_vectors ON passage = p.key LIMIT ?";

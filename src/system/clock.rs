@@ -1,4 +1,4 @@
-//! The current time and the user's zone, both of which a run can fix.
+//! The current time and the user's time zone. A test or an evaluation can fix both.
 
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
@@ -43,7 +43,7 @@ impl Clock {
         Self { fixed: Some(now.timestamp()), zone: now.time_zone().clone() }
     }
 
-    /// The same clock on another wall, if a zone is given.
+    /// The same clock in another time zone, if one is given.
     pub fn in_zone(&self, zone: Option<&TimeZone>) -> Self {
         Self { fixed: self.fixed, zone: zone.unwrap_or(&self.zone).clone() }
     }

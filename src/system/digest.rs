@@ -15,16 +15,16 @@ pub fn hash(parts: &[&[u8]]) -> Hash {
         hasher.update((part.len() as u64).to_le_bytes());
         hasher.update(part);
     }
-    halved(hasher)
+    truncated(hasher)
 }
 
 /// The hash of a file's bytes as one part, without holding them all.
 pub fn hash_file(path: &Path) -> io::Result<Hash> {
     let file = File::open(path)?;
-    read_into(Sha256::new_with_prefix(file.metadata()?.len().to_le_bytes()), file).map(halved)
+    read_into(Sha256::new_with_prefix(file.metadata()?.len().to_le_bytes()), file).map(truncated)
 }
 
-/// As `sha256sum` prints it.
+/// A file's SHA-256 in hex, as `sha256sum` prints it.
 pub fn sha256_of_file(path: &Path) -> io::Result<String> {
     Ok(hex::encode(read_into(Sha256::new(), File::open(path)?)?.finalize()))
 }
@@ -38,7 +38,7 @@ fn read_into(mut hasher: Sha256, file: File) -> io::Result<Sha256> {
     Ok(hasher)
 }
 
-fn halved(hasher: Sha256) -> Hash {
+fn truncated(hasher: Sha256) -> Hash {
     let digest = hasher.finalize();
     std::array::from_fn(|at| digest[at])
 }

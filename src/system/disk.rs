@@ -1,4 +1,4 @@
-//! Files and folders, used so that they neither hang nor end the process, nor show to other users.
+//! File operations that cannot hang or crash the process, and that keep files from other users.
 
 use std::fs::File;
 use std::io::{self, Read, Write};
@@ -6,7 +6,7 @@ use std::path::Path;
 
 use crate::error::{Error, Result};
 
-/// Reads an ordinary file. A pipe that has taken its place would never end.
+/// Reads an ordinary file. It refuses a pipe, which could block for ever.
 pub fn read(path: &Path) -> io::Result<Vec<u8>> {
     let mut options = File::options();
     #[cfg(unix)]

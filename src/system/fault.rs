@@ -70,7 +70,7 @@ impl Fault {
         }
     }
 
-    /// The window that an overflow names.
+    /// The size of the context window, if the error says that the prompt exceeded it.
     pub fn window(&self) -> Option<usize> {
         let Self::Refused(refusal) = self else { return None };
         let named = crate::text::pattern(

@@ -21,7 +21,7 @@ pub struct Http {
     /// Ends in a slash, so that paths join below it.
     base: Url,
     key: Option<Secret>,
-    /// That of the settings which name the server.
+    /// The section of the settings that names the server, for error messages.
     section: &'static str,
 }
 
@@ -52,7 +52,7 @@ impl Http {
         self.base.origin().ascii_serialization()
     }
 
-    /// Words a 401 or 403. The server's own words are left out, as they often repeat a part of the key.
+    /// The message for a 401 or 403. The server's own words are left out, as they often repeat a part of the key.
     pub fn denial(&self, status: u16) -> String {
         let remedy = if self.key.is_some() { "check" } else { "set" };
         format!("refused access (status {status}); {remedy} {}.api_key", self.section)

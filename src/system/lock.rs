@@ -1,4 +1,4 @@
-//! Locks that processes share. Dropping the file, or dying, releases one.
+//! File locks that processes share. A lock is released when its file is dropped or its process dies.
 
 use std::fs::{self, File, TryLockError};
 use std::io::Write;
@@ -9,10 +9,10 @@ use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System}
 use crate::context::{Context, PATIENCE};
 use crate::error::{Error, Result};
 
-/// How many waits of [`PATIENCE`] pass between two looks at whoever keeps this process waiting.
-pub const WAITS_BETWEEN_LOOKS: usize = 40;
+/// A waiting process checks whether the lock's owner is suspended after this many waits of [`PATIENCE`].
+pub const POLLS_PER_OWNER_CHECK: usize = 40;
 
-/// Among a data folder's locks, which are named after builds, the name of that for lending models.
+/// The name of the lock for lending models. The other locks in its folder are named after builds.
 pub const MODELS: &str = "models";
 
 /// Waits for the lock, calling `on_wait` meanwhile.
@@ -26,7 +26,7 @@ pub fn take(context: &Context, path: &Path, on_wait: impl Fn()) -> Result<File> 
         std::thread::sleep(PATIENCE);
         context.check()?;
         waits += 1;
-        if waits % WAITS_BETWEEN_LOOKS == 0 {
+        if waits % POLLS_PER_OWNER_CHECK == 0 {
             check_owner(path)?;
         }
     }
@@ -60,7 +60,7 @@ pub fn check_owner(path: &Path) -> Result<()> {
     }
 }
 
-/// A lock that any number hold at once, so that each can tell whether there are others.
+/// A lock that any number of holders share, so that each can tell whether there are others.
 pub struct SharedLock(File);
 
 impl SharedLock {

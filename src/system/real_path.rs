@@ -8,7 +8,7 @@ pub fn locate(path: &Path) -> PathBuf {
     real.components().chain(rest.components()).collect()
 }
 
-/// The same on every system.
+/// The path with forward slashes, which is the same on every system.
 pub fn with_slashes(path: &Path) -> String {
     path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::system::digest::{self, Hash};
 
-/// Some file systems keep times this coarsely, so a second write within it could go unseen.
+/// Some file systems store times only this precisely, so a second write within this time could go unnoticed.
 const COARSEST_CLOCK: Duration = Duration::from_secs(2);
 
 /// The file's size and times, or nothing if it was written too recently for them to be trusted.
@@ -14,7 +14,7 @@ pub fn of(metadata: &Metadata) -> String {
     if modified.elapsed().is_ok_and(|age| age < COARSEST_CLOCK) {
         return String::new();
     }
-    // Tools that copy files can put the modification time back, and cannot put this one back.
+    // Tools that copy files can restore the modification time, but not the status change time.
     #[cfg(unix)]
     let changed = {
         use std::os::unix::fs::MetadataExt;

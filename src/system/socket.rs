@@ -15,11 +15,11 @@ use tokio_util::sync::CancellationToken;
 use crate::context::{Context, PATIENCE};
 use crate::error::{Error, Result};
 use crate::system::disk::create_private_folder;
-use crate::system::lock::WAITS_BETWEEN_LOOKS;
+use crate::system::lock::POLLS_PER_OWNER_CHECK;
 
 /// Unix limits a socket's path to about this many bytes.
 const MAX_SOCKET_PATH: usize = 100;
-const LONGEST_SEND: Duration = Duration::from_secs(2);
+const SEND_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub struct Listening {
     socket: PathBuf,
@@ -69,7 +69,7 @@ impl Connection {
     pub fn open(address: &Path) -> Option<Self> {
         let stream = fs::read_to_string(address).and_then(|socket| connect(Path::new(&socket))).ok()?;
         // Pipes on Windows have no timeout, so there a call cannot be cancelled.
-        let _ = (stream.set_send_timeout(Some(LONGEST_SEND)), stream.set_recv_timeout(Some(PATIENCE)));
+        let _ = (stream.set_send_timeout(Some(SEND_TIMEOUT)), stream.set_recv_timeout(Some(PATIENCE)));
         Some(Self(BufReader::new(stream)))
     }
 
@@ -89,7 +89,7 @@ impl Connection {
         {
             context.check()?;
             waits += 1;
-            if waits % WAITS_BETWEEN_LOOKS == 0 {
+            if waits % POLLS_PER_OWNER_CHECK == 0 {
                 check_host()?;
             }
         }

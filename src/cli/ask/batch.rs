@@ -13,7 +13,7 @@ use crate::error::Result;
 
 #[derive(Serialize, Deserialize)]
 pub struct Line {
-    /// Counts from 1, in the file that first held the question.
+    /// The line number, from 1, in the file that first held the question.
     line: usize,
     question: String,
     #[serde(default)]

@@ -88,7 +88,7 @@ impl Remote {
     }
 
     fn adopt(&self, context: &Context, build: &Build) -> Result<()> {
-        let _turn = self.turn(context)?;
+        let _lock = self.take_lock(context)?;
         let manifest = self.live_manifest(context)?.ok_or_else(|| Error::unavailable("the collection has gone"))?;
         if build.applied == 0 && manifest.revision > 0 {
             return Err(Error::unavailable("a replica on the server lacks some documents; run this again"));

@@ -1,4 +1,4 @@
-//! A reader's side: keeps this data folder's copy of the documents up to what the writer has published.
+//! The reader's side: keeps this data folder's copy of the documents up to date with what the writer has published.
 
 use std::collections::HashSet;
 use std::time::Duration;
@@ -15,7 +15,7 @@ use crate::store::vocabulary::StatsDelta;
 
 const RECORDS_PER_COMMIT: u32 = 64;
 /// A request with a deadline copies for this long, then answers from the copy as it is.
-const LONGEST_COPY: Duration = Duration::from_secs(2);
+const MAX_COPY_TIME: Duration = Duration::from_secs(2);
 
 impl Remote {
     /// Does nothing on the machine that writes the collection.
@@ -36,16 +36,16 @@ impl Remote {
             return Ok(());
         }
         let is_hurried = live.is_some() && context.deadline.is_some();
-        match self.copy(context, &if is_hurried { context.within(LONGEST_COPY) } else { context.clone() }) {
-            // Documents may lag, and who reads them may not.
+        match self.copy(context, &if is_hurried { context.within(MAX_COPY_TIME) } else { context.clone() }) {
+            // A reader may answer from outdated documents, but never with outdated restrictions.
             Err(error) if error.kind == ErrorKind::Timeout && has_restrictions()? => context.check(),
             outcome => outcome,
         }
     }
 
-    /// Looks at `patience` only between commits, so that each call gets further.
-    fn copy(&self, context: &Context, patience: &Context) -> Result<()> {
-        let _turn = self.turn(patience)?;
+    /// Checks the deadline of `budget` only between commits, so that every call makes progress.
+    fn copy(&self, context: &Context, budget: &Context) -> Result<()> {
+        let _lock = self.take_lock(budget)?;
         let Some(manifest) = self.live_manifest(context)? else { return Ok(()) };
         let Some(build) = self.build_for(context, &manifest)? else { return Ok(()) };
         self.store.write(|db| restrictions::replace_all(db, &build.collection, &manifest.restrictions))?;
@@ -54,7 +54,7 @@ impl Remote {
         while let bodies @ [_, ..] = points.notes_after(context, after, RECORDS_PER_COMMIT)?.as_slice() {
             let records = bodies.iter().map(|body| serde_json::from_str(body)).collect::<Result<Vec<Record>, _>>()?;
             let parts = points.notes(context, &records.iter().flat_map(Record::part_ids).collect::<Vec<_>>())?;
-            // Read after the records, it has the restrictions that came with them.
+            // The manifest is read after the records, so that it has the restrictions that came with them.
             let latest = self.live_manifest(context)?;
             self.store.write(|db| {
                 latest.iter().try_for_each(|it| restrictions::replace_all(db, &build.collection, &it.restrictions))?;
@@ -83,7 +83,7 @@ impl Remote {
                 // Beyond the manifest, a record may appear before one that precedes it.
                 builds::finish_copying(db, &build, after.min(manifest.revision))
             })?;
-            patience.check()?;
+            budget.check()?;
         }
         self.store.write(|db| {
             // With a record beyond the manifest there is nothing to compare with, and a later copy does that.

@@ -10,30 +10,31 @@ use crate::store::restrictions::Restriction;
 use crate::store::sources::{Exclusion, Source};
 use crate::system::digest;
 
-/// That of a collection with restrictions, which a kb that does not know them must refuse. Any other has format 1.
+/// The format of a collection with restrictions, which a kb that does not know about them must refuse. Other
+/// collections have format 1.
 pub const VERSION: u32 = 2;
 pub const PREFIX: &str = "kb-";
 pub const MANIFEST: i64 = 0;
 const PART_BYTES: usize = 64 << 10;
 
-/// Stands for the collection's live index.
+/// The alias that points to the collection's live index.
 pub fn alias(collection: &str) -> String {
     format!("{PREFIX}{collection}")
 }
 
-/// No collection's own name has a `~`, so no two of them share one of these.
+/// The name of one of the collection's objects on the server. No collection's name has a `~`, so names cannot clash.
 pub fn owned(collection: &str, suffix: &str) -> String {
     format!("{PREFIX}{collection}~{suffix}")
 }
 
-/// Has the [`Machine`] that may write as its mark.
+/// The name of the marker that records which [`Machine`] may write the collection.
 pub fn claim(collection: &str) -> String {
     owned(collection, "writer")
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
 pub struct Machine {
-    /// Of its data folder.
+    /// The id of the machine's data folder.
     pub id: String,
     pub host: String,
     /// With the host, it tells two copies of one data folder apart. Format 1 does not require it.
@@ -46,7 +47,7 @@ impl Machine {
     }
 }
 
-/// Written last, so that all it speaks of is there.
+/// Describes a published index. It is written last, so that everything it refers to is already there.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {
     pub version: u32,
@@ -56,8 +57,8 @@ pub struct Manifest {
     pub model: Option<ModelRecord>,
     /// Every record up to this one has been published.
     pub revision: i64,
-    /// Of the documents at that revision, by which a reader notices a record that a replica lacked.
-    /// Format 1 does not require it.
+    /// The checksum of the documents at that revision. It lets a reader notice a record that a replica lacked. Format 1
+    /// does not require it.
     pub checksum: Option<i64>,
     pub waiting_for_vectors: usize,
     #[serde(default)]
@@ -111,7 +112,7 @@ impl Record {
         Ok((record, parts))
     }
 
-    /// Of its parts' joined bodies. The format lets a writer leave the blocks out.
+    /// Parses a document from the joined bodies of its parts. The format lets a writer leave the blocks out.
     pub fn document(whole: &str) -> Result<NewDocument> {
         let mut document: NewDocument = serde_json::from_str(whole)?;
         if document.content.blocks.is_empty() {

@@ -52,15 +52,15 @@ impl Remote {
         Ok(self.live_manifest(context)?.map_or(0, |manifest| manifest.waiting_for_vectors))
     }
 
-    /// A search publishes the documents that wait, unless another is at it.
+    /// Whether a search can use the index as it is. If not, the search first publishes the queued documents.
     fn is_searchable(&self, context: &Context, build: &Build) -> Result<bool> {
         let Some(manifest) = self.live_manifest(context)? else { return Ok(false) };
         let is_behind = self.store.read(|db| builds::has_changed_documents(db, build.id))?;
         Ok(self.continues(&manifest, build)? && !(is_behind && self.is_idle(context)?))
     }
 
-    /// Whether the waiting work is all that the server lacks. It is not after work with the
-    /// embedded index, or when either side was restored from a backup.
+    /// Whether the queued work is all that the server lacks. That is false after work with the embedded index, or if
+    /// either side was restored from a backup.
     fn continues(&self, manifest: &Manifest, build: &Build) -> Result<bool> {
         let (last_work, identity) = self.store.read(|db| Ok((builds::last_work(db)?, builds::identity(db)?)))?;
         Ok(manifest.writer == identity
@@ -80,16 +80,16 @@ impl Remote {
         self.store.read(|db| builds::find(db, &context.collection, true))
     }
 
-    /// One process on this machine at a time publishes or copies a collection.
-    fn turn(&self, context: &Context) -> Result<File> {
-        lock::take(context, &self.turn_lock(context), || ())
+    /// Takes the lock that lets one process on this machine at a time publish or copy a collection.
+    fn take_lock(&self, context: &Context) -> Result<File> {
+        lock::take(context, &self.lock_path(context), || ())
     }
 
     fn is_idle(&self, context: &Context) -> Result<bool> {
-        Ok(lock::try_take(&self.turn_lock(context))?.is_some())
+        Ok(lock::try_take(&self.lock_path(context))?.is_some())
     }
 
-    fn turn_lock(&self, context: &Context) -> PathBuf {
+    fn lock_path(&self, context: &Context) -> PathBuf {
         self.locks.join(format!("{}~server.writer", context.collection))
     }
 }

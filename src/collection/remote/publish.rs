@@ -17,7 +17,7 @@ const DOCUMENTS_PER_CALL: usize = 32;
 impl Remote {
     /// Returns the name of the build's index.
     pub(super) fn publish(&self, context: &Context, build: i64, verify: bool) -> Result<String> {
-        let _turn = self.turn(context)?;
+        let _lock = self.take_lock(context)?;
         self.claim(context)?;
         let build = self.store.read(|db| builds::current(db, build))?;
         let mut index = match build.published.as_ref().map(|index| self.manifest(context, index)).transpose()?.flatten()
@@ -56,7 +56,7 @@ impl Remote {
 
     /// Deletes the collection's indexes that neither an alias nor a build here stands for.
     pub(super) fn sweep_indexes(&self, context: &Context) -> Result<()> {
-        let _turn = self.turn(context)?;
+        let _lock = self.take_lock(context)?;
         let mut kept: Vec<_> = self.store.read(builds::all)?.into_iter().filter_map(|build| build.published).collect();
         kept.extend(self.server.aliases(context)?.into_values().chain([format::claim(&context.collection)]));
         for name in self.server.collections(context)? {

@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::system::{disk, real_path};
 use crate::text::decode;
 
-/// The file that `--config` names, or the user's own.
+/// The config file: the one that `--config` names, or else the user's default one.
 pub fn path(named: Option<&Path>) -> PathBuf {
     named.map_or_else(|| dirs::config_dir().unwrap_or_default().join("kb").join("config.toml"), Path::to_owned)
 }
@@ -73,7 +73,7 @@ pub fn set(path: &Path, name: &str, text: &str) -> Result<()> {
         Some(section) => &mut document[section],
         None => document.as_item_mut(),
     };
-    // A key that is no setting can be dropped, since that is how a user mends it.
+    // An unknown key can be removed too, since that is how a user corrects a typo.
     let was_dropped = text.is_empty() && item.as_table_like_mut().and_then(|table| table.remove(field)).is_some();
     if !was_dropped {
         let key = keys::find(name)?;
@@ -81,7 +81,7 @@ pub fn set(path: &Path, name: &str, text: &str) -> Result<()> {
             return Ok(());
         }
         let value = key.parse(text, Path::new("")).map_err(|why| Error::invalid(format!("{name} {why}")))?;
-        // Which names a model may have depends on whether a server runs it.
+        // The valid model names depend on whether a server runs the model.
         let layers = super::Layers::load(Some(path).filter(|path| path.is_file()), &[]).unwrap_or_default();
         let server = layers.values.get_key_value("embedding.url").filter(|_| name == "embedding.model");
         Settings::from_values(server.map(|(name, (url, _))| (*name, url)).into_iter().chain([(name, &value)]))?;

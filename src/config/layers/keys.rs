@@ -16,7 +16,7 @@ pub static KEYS: LazyLock<Vec<Key>> = LazyLock::new(|| {
 });
 
 pub struct Key {
-    /// As in `llm.model`.
+    /// The full name, such as `llm.model`.
     pub name: String,
     pub description: String,
     kind: Kind,
@@ -69,7 +69,7 @@ pub fn find(name: &str) -> Result<&'static Key> {
     })
 }
 
-/// The setting that `name` is probably a slip for.
+/// The setting that `name` is probably a typo for.
 pub fn nearest(name: &str) -> Option<&'static Key> {
     let bare = |name: &str| name.to_lowercase().replace(['.', '_', '-'], "");
     let distance = |key: &Key| strsim::damerau_levenshtein(&bare(&key.name), &bare(name));

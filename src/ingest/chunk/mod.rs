@@ -78,10 +78,10 @@ fn continued(content: &Content, range: &Range<usize>) -> Option<Continued> {
 
 struct Piece {
     range: Range<usize>,
-    /// Where the part of `range` that the lead does not stand for begins.
+    /// Where the body starts in `range`, after the headings or the header that the lead repeats.
     body: usize,
     lead: String,
-    /// Of the table that it continues.
+    /// The header of the table that this piece continues.
     header: Option<Range<usize>>,
     caption: Vec<String>,
 }
@@ -180,7 +180,7 @@ impl Cutting<'_> {
         }
         let labels = self.split(table.start..table.start + labels.len(), [&[]; 2], room / 2)?;
         let labels = labels.into_iter().next().map_or("", |fitting| &self.text[fitting]);
-        // The scale is nearest to the table, and so the last line that models go without.
+        // Caption lines are dropped from the top, because the last one usually gives the table's scale.
         let caption = block.table().map_or(&[][..], |table| &table.caption);
         let mut titles: Vec<_> = caption.iter().map(|line| format!("{}\n", as_seen(line))).collect();
         while self.sizer.count(&titles.concat())? > room / 4 {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::document::{Block, Content, Kind, Markup, Section};
 
-/// In bytes. So short a definition only opens the one that follows, as `impl Cart {` does.
+/// A definition shorter than this many bytes only opens the next one, as `impl Cart {` does.
 const BARE_OPENING: usize = 120;
 
 /// The text from one heading to the next, on one page or slide.

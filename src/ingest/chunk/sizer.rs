@@ -15,7 +15,7 @@ const MAX_REMEMBERED_BYTES: usize = 32;
 /// spares tokenizing each passage many times over. ModernBERT also spends tokens on line breaks and
 /// indents, and reads far enough past a passage's limit for those to go uncounted.
 pub struct Sizer {
-    /// Without one that runs here, counts are estimates.
+    /// Without a local embedder, counts are estimates.
     embedder: Option<Arc<Embedder>>,
     words: RwLock<HashMap<Box<str>, usize>>,
 }

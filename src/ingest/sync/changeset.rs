@@ -10,19 +10,19 @@ use crate::document::Content;
 use crate::error::Result;
 use crate::extract::{self, Extractor, Unread};
 use crate::ingest::cutter::{Extraction, Recipe};
-use crate::ingest::read::{Outcome, Pending};
+use crate::ingest::read::{Outcome, PendingFile};
 use crate::ingest::walk::Listing;
 use crate::ingest::{Report, problem};
-use crate::mirror::Web;
+use crate::mirror::WebMetadata;
 use crate::store::documents::{DocumentRow, FileRecord, Version};
 use crate::store::sources::UnreadFile;
 use crate::system::{digest, signature};
 
 pub struct Changeset {
     held: HashMap<PathBuf, DocumentRow>,
-    /// What this sync takes the collection to hold, by id. Another writer may know better.
+    /// The version of each document that this sync last saw, by id. Another writer may have changed it since.
     pub versions: HashMap<i64, Version>,
-    /// What a failure depends on besides the file, so that raising a limit tries it again.
+    /// A hash of the reader's version and limits. A failed file is tried again when these change.
     conditions: String,
     pub unread: Vec<UnreadFile>,
     /// Not yet committed.
@@ -34,7 +34,7 @@ pub struct Changeset {
     with_ocr: bool,
     extractor: Extractor,
     /// The files that have pages for OCR. Those with a `held_hash` have other text, which is stored.
-    pub scans: Vec<Pending>,
+    pub scans: Vec<PendingFile>,
 }
 
 /// Ends the signature of a file that has no text until OCR has read it.
@@ -65,8 +65,13 @@ impl Changeset {
         }
     }
 
-    /// Settles all that can be settled without opening a file, and returns the files to open.
-    pub fn compare(&mut self, scope: &Scope, listing: Listing, unread_before: &[UnreadFile]) -> Result<Vec<Pending>> {
+    /// Handles every file that needs no reading, and returns the files to read.
+    pub fn compare(
+        &mut self,
+        scope: &Scope,
+        listing: Listing,
+        unread_before: &[UnreadFile],
+    ) -> Result<Vec<PendingFile>> {
         self.remove_absent(scope, &listing);
         let is_untouched = |file: &&UnreadFile| {
             !scope.covers(&file.origin) && scope.exclusions.covering(&file.problem.path, &file.origin).is_none()
@@ -99,13 +104,13 @@ impl Changeset {
                 name,
                 is_partial,
                 with_hidden: self.extractor.reads_hidden(&origin),
-                web: stat.web.as_ref().map(Web::fingerprint),
+                web: stat.web.as_ref().map(WebMetadata::fingerprint),
                 tags: scope.upload_tags.get(&origin).cloned().unwrap_or_default(),
             };
             let held = held.filter(|(_, recipe)| recipe.reading == reading).map(|(held, _)| &held.file);
             let held_hash = held.map(|held| held.hash);
             let is_named = scope.names_file(&origin);
-            let file = Pending { held_hash, is_named, origin, path, stat, reading, is_counted: false, deferred: 0 };
+            let file = PendingFile { held_hash, is_named, origin, path, stat, reading, is_counted: false, deferred: 0 };
             let unread_since = |ending: &str| {
                 let now = self.conditioned(&file.stat.signature);
                 let before = unread_before.get(&file.origin).filter(|_| !is_named);
@@ -114,7 +119,7 @@ impl Changeset {
             if held.is_some_and(|held| signature::matches(&held.signature, &file.stat.signature)) {
                 self.note_same(file);
             } else if unread_since(AWAITS_OCR).is_some() {
-                self.scans.push(Pending { held_hash: None, ..file });
+                self.scans.push(PendingFile { held_hash: None, ..file });
             } else if let Some(before) = unread_since("") {
                 let unread =
                     if before.failed { Unread::Failed } else { Unread::Skipped }(before.problem.reason.clone());
@@ -123,7 +128,7 @@ impl Changeset {
                 pending.push(file);
             }
         }
-        // In an order that mixes the folders, the first batch is a fair sample to choose a model by.
+        // This order mixes the folders, so that the first batch is a fair sample for choosing a model.
         pending.sort_by_cached_key(|file| digest::id(&[file.reading.name.as_bytes()]));
         Ok(pending)
     }
@@ -147,12 +152,12 @@ impl Changeset {
         if signature.is_empty() { String::new() } else { format!("{signature} {}", self.conditions) }
     }
 
-    /// Gives what is to be cut and stored.
-    pub fn note(&mut self, mut file: Pending, outcome: Outcome) -> Option<(FileRecord, Extraction, Content)> {
+    /// Records the outcome of reading a file, and returns its content if that has to be cut and stored.
+    pub fn note(&mut self, mut file: PendingFile, outcome: Outcome) -> Option<(FileRecord, Extraction, Content)> {
         let waits = file.deferred > 0 && self.with_ocr;
         match outcome {
             Outcome::Same => self.note_same(file),
-            Outcome::Unread(_) if waits => self.scans.push(Pending { held_hash: None, ..file }),
+            Outcome::Unread(_) if waits => self.scans.push(PendingFile { held_hash: None, ..file }),
             Outcome::Unread(why) => self.note_unread(&file.origin, file.path, &file.stat.signature, why),
             Outcome::Read(mut record, content) => {
                 record.id = self.held.get(&file.origin).map_or(record.id, |held| held.id);
@@ -181,7 +186,7 @@ impl Changeset {
         *count = count.saturating_sub(1);
     }
 
-    fn note_same(&mut self, file: Pending) {
+    fn note_same(&mut self, file: PendingFile) {
         let (path, signature) = (file.path.clone(), file.stat.signature.clone());
         self.amend(&file.origin, |held| FileRecord { path, signature, stale: None, ..held });
         if file.reading.is_partial && self.with_ocr {
@@ -192,7 +197,8 @@ impl Changeset {
         }
     }
 
-    /// Lists the scans that have no text yet among the unread. With an `obstacle`, that is how this sync ends for them.
+    /// Lists the scans that have no text yet as unread. An `obstacle` is the reason why this sync cannot run OCR on
+    /// them.
     pub fn note_scans(&mut self, obstacle: Option<&str>) {
         let reason = format!("{NEEDS_OCR}; {}", obstacle.unwrap_or("`kb ingest` goes on with that"));
         for file in self.scans.clone() {
@@ -212,7 +218,7 @@ impl Changeset {
         self.scans.retain(|_| obstacle.is_none());
     }
 
-    /// A file that fails keeps its last good version. One that holds nothing now keeps nothing.
+    /// A file that fails keeps its last good version. A file that is now skipped, such as an empty one, is removed.
     fn note_unread(&mut self, origin: &Path, path: String, signature: &str, unread: Unread) {
         let (failed, reason, signature) = match unread {
             Unread::Failed(reason) => (true, reason, signature),

@@ -1,6 +1,6 @@
 //! Commits a sync's changes in slices. Other writers get their turn in between, so each change is checked first.
 
-use super::Run;
+use super::SyncRun;
 use crate::collection::{Change, WriteLock};
 use crate::error::Result;
 use crate::ingest::Request;
@@ -11,7 +11,7 @@ use crate::store::sources;
 /// A document is never split, so a large one ends its slice.
 const PASSAGES_PER_COMMIT: usize = 1024;
 
-impl Run<'_> {
+impl SyncRun<'_> {
     pub(super) fn commit(&mut self) -> Result<()> {
         let changes = std::mem::take(&mut self.changeset.changes);
         let Some(build) = self.build.clone().filter(|_| !changes.is_empty()) else { return Ok(()) };
@@ -23,7 +23,7 @@ impl Run<'_> {
                 slice.push(change);
             }
             let _staging = slice.last().map(|last| self.writer.stage(&build, last)).transpose()?;
-            let _turn = self.writer.take(WriteLock::Commit, || ())?;
+            let _lock = self.writer.take(WriteLock::Commit, || ())?;
             let slice = self.still_wanted(&build, slice)?;
             self.writer.commit(&build, &slice)?;
         }

@@ -1,6 +1,6 @@
 //! Keeps each note that embeds others in step with them.
 
-use super::Run;
+use super::SyncRun;
 use super::changeset::Changeset;
 use crate::collection::Change;
 use crate::context::Context;
@@ -17,7 +17,7 @@ impl Ingester {
     pub(in crate::ingest) fn withdraw_embeds(&self, context: &Context) -> Result<()> {
         let writer = self.collections.writer(context)?;
         let mut run =
-            Run::new(self, context, &writer, writer.live()?, Changeset::new(Vec::new(), &self.settings.ingest));
+            SyncRun::new(self, context, &writer, writer.live()?, Changeset::new(Vec::new(), &self.settings.ingest));
         run.refresh_embeds()?;
         run.build
             .clone()
@@ -27,7 +27,7 @@ impl Ingester {
     }
 }
 
-impl Run<'_> {
+impl SyncRun<'_> {
     pub(super) fn refresh_embeds(&mut self) -> Result<()> {
         let (Self { ingester, context, writer, .. }, Some(build)) = (&*self, self.build.clone()) else { return Ok(()) };
         let (context, writer) = (*context, *writer);

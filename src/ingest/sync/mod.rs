@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use self::changeset::Changeset;
 use self::scope::Scope;
 use super::cutter::Cutter;
-use super::read::{self, Outcome, Pending};
+use super::read::{self, Outcome, PendingFile};
 use super::{Ingester, Observer, Progress, Queue, Report, Request, Stage, problem, sources, walk};
 use crate::collection::{Change, WriteLock, Writer};
 use crate::context::Context;
@@ -49,21 +49,22 @@ impl Ingester {
         Ok(report)
     }
 
-    /// Also gives the files that have pages for OCR.
+    /// Syncs everything but OCR, and also returns the files that need OCR.
     fn sync_text(
         &self,
         context: &Context,
         writer: &Writer,
         request: &Request,
         observe: Observer,
-    ) -> Result<(Report, Vec<Pending>)> {
+    ) -> Result<(Report, Vec<PendingFile>)> {
         let (build, queue) = (writer.live()?, request.queue);
         build.iter().flat_map(|build| &build.model).try_for_each(|model| self.check_setting(model))?;
         let mirrors = Mirror::all(&self.settings, context);
-        let turn = writer.take(WriteLock::Commit, || observe(Stage::Waiting.begins()))?;
+        let commit_lock = writer.take(WriteLock::Commit, || observe(Stage::Waiting.begins()))?;
         let scope = Scope::resolve(&self.store, context, request, &mirrors)?;
-        drop(turn);
-        // Before the listing, so that no document that another writer adds meanwhile seems to have lost its file.
+        drop(commit_lock);
+        // The documents are loaded before the files are listed. Otherwise a document that another writer adds meanwhile
+        // would seem to have lost its file.
         let held = match &build {
             Some(build) if queue == Queue::Full => writer.documents(build)?,
             Some(build) => writer.documents_at(build, scope.places().into_iter())?,
@@ -90,11 +91,12 @@ impl Ingester {
         }
         let pending = changeset.compare(&scope, listing, &unread_before)?;
 
-        let mut run = Run { queue, is_narrow, own, observe, ..Run::new(self, context, writer, build, changeset) };
+        let mut run =
+            SyncRun { queue, is_narrow, own, observe, ..SyncRun::new(self, context, writer, build, changeset) };
         run.read(pending)?;
         if scope.within.is_empty() {
             run.settle_sources(&scope)?;
-            // A model may be there by now.
+            // A collection that has no model yet gets a full sync, since a model may be available by now.
             run.leave_for(Queue::Full, run.build.as_ref().is_some_and(|build| build.model.is_none()));
         }
         // A full sync also finishes what a killed one left.
@@ -117,12 +119,12 @@ impl Ingester {
 
 const WITHOUT_OCR: &str = "the next sync tries again, unless ingest.ocr is turned off";
 
-struct Run<'a> {
+struct SyncRun<'a> {
     ingester: &'a Ingester,
     context: &'a Context,
     observe: Observer<'a>,
     writer: &'a Writer<'a>,
-    /// Made once there is a document to choose its model by.
+    /// This is `None` until there is a document to choose the model by.
     build: Option<Build>,
     cutter: Option<Arc<Cutter>>,
     changeset: Changeset,
@@ -135,7 +137,7 @@ struct Run<'a> {
     own: Vec<i64>,
 }
 
-impl<'a> Run<'a> {
+impl<'a> SyncRun<'a> {
     fn new(
         ingester: &'a Ingester,
         context: &'a Context,
@@ -166,12 +168,12 @@ impl<'a> Run<'a> {
         }
     }
 
-    fn read(&mut self, mut pending: Vec<Pending>) -> Result<()> {
+    fn read(&mut self, mut pending: Vec<PendingFile>) -> Result<()> {
         let Self { ingester, context, observe, .. } = *self;
         if self.queue == Queue::Small {
             pending.sort_by_key(|file| file.stat.bytes);
             let mut bytes = 0;
-            let fits = |file: &&Pending| {
+            let fits = |file: &&PendingFile| {
                 bytes += file.stat.bytes;
                 bytes <= SMALL_QUEUE_BYTES
             };
@@ -181,7 +183,7 @@ impl<'a> Run<'a> {
         }
         let (done, total) = (AtomicUsize::new(0), pending.len());
         for mut batch in read::batches(pending, |file| file.stat.bytes) {
-            // With the large ones first, no thread is left with one while the others idle.
+            // The large files go first, so that no thread is left with one while the others idle.
             batch.sort_by_key(|file| std::cmp::Reverse(file.stat.bytes));
             let outcomes = parallel::map(ingester.models.threads(), batch, |mut file| {
                 context.check()?;
@@ -199,7 +201,7 @@ impl<'a> Run<'a> {
         self.commit()
     }
 
-    fn store(&mut self, outcomes: Vec<(Pending, Outcome)>) -> Result<()> {
+    fn store(&mut self, outcomes: Vec<(PendingFile, Outcome)>) -> Result<()> {
         let Self { ingester, context, .. } = *self;
         let read: Vec<_> =
             outcomes.into_iter().filter_map(|(file, outcome)| self.changeset.note(file, outcome)).collect();
@@ -221,7 +223,7 @@ impl<'a> Run<'a> {
         self.commit()
     }
 
-    fn finish(mut self, unread_before: &[UnreadFile]) -> Result<(Report, Vec<Pending>)> {
+    fn finish(mut self, unread_before: &[UnreadFile]) -> Result<(Report, Vec<PendingFile>)> {
         self.warn_of_foreign();
         self.commit()?;
         let (unread, collection) = (&mut self.changeset.unread, &self.context.collection);
@@ -249,7 +251,7 @@ impl<'a> Run<'a> {
         self.unless_unavailable(name, self.ingester.models.embedder(self.context, name))
     }
 
-    /// A model that cannot be had stops no ingest.
+    /// Turns an unavailable model into a warning, so that the ingest goes on with keywords only.
     fn unless_unavailable<T>(&mut self, name: &ModelName, loaded: Result<T>) -> Result<Option<T>> {
         let outcome = match loaded {
             Err(error) if error.kind != ErrorKind::Unavailable => return Err(error),
@@ -262,7 +264,7 @@ impl<'a> Run<'a> {
         Ok(outcome.ok())
     }
 
-    /// Cuts for the build's own model, or by estimate while that cannot be had.
+    /// The cutter for the build's model. It estimates token counts while that model is unavailable.
     fn cutter(&mut self) -> Result<Arc<Cutter>> {
         if let Some(cutter) = &self.cutter {
             return Ok(cutter.clone());

@@ -4,11 +4,11 @@ use std::collections::HashSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
-use super::Run;
+use super::SyncRun;
 use super::changeset::Changeset;
 use crate::context::Context;
 use crate::error::Result;
-use crate::ingest::read::{Outcome, Pending};
+use crate::ingest::read::{Outcome, PendingFile};
 use crate::ingest::{Ingester, Observer, Progress, Report, Stage};
 use crate::store;
 
@@ -20,18 +20,18 @@ impl Ingester {
         &self,
         context: &Context,
         mut report: Report,
-        scans: Vec<Pending>,
+        scans: Vec<PendingFile>,
         observe: Observer,
     ) -> Result<Report> {
         let (done, total) = (AtomicUsize::new(0), scans.iter().map(|file| file.deferred.max(1)).sum::<usize>());
-        let tell = |done| observe(Progress { stage: Stage::Recognising, done, total: total.max(done) });
-        let on_page = || tell(done.fetch_add(1, Ordering::Relaxed) + 1);
+        let show_progress = |done| observe(Progress { stage: Stage::Recognising, done, total: total.max(done) });
+        let on_page = || show_progress(done.fetch_add(1, Ordering::Relaxed) + 1);
         let mut scans = scans.into_iter().peekable();
         while scans.peek().is_some() {
             let (model, started, mut outcomes) = (self.models.recogniser(context)?, Instant::now(), Vec::new());
-            tell(done.load(Ordering::Relaxed));
+            show_progress(done.load(Ordering::Relaxed));
             while let Some(file) = scans.next_if(|_| started.elapsed() < STORE_EVERY) {
-                let mut file = Pending { held_hash: None, ..file };
+                let mut file = PendingFile { held_hash: None, ..file };
                 let outcome = file.read(self, context, Some((&model, &on_page)));
                 context.check()?;
                 outcomes.push((file, outcome));
@@ -41,7 +41,12 @@ impl Ingester {
         Ok(report)
     }
 
-    fn store_scans(&self, context: &Context, report: Report, mut outcomes: Vec<(Pending, Outcome)>) -> Result<Report> {
+    fn store_scans(
+        &self,
+        context: &Context,
+        report: Report,
+        mut outcomes: Vec<(PendingFile, Outcome)>,
+    ) -> Result<Report> {
         let writer = self.collections.writer(context)?;
         let build = writer.live()?;
         let held = build.as_ref().map_or(Ok(Vec::new()), |build| writer.documents(build))?;
@@ -53,7 +58,7 @@ impl Ingester {
         let mut changeset = Changeset::new(held, &self.settings.ingest);
         let is_other = |it: &&store::sources::UnreadFile| outcomes.iter().all(|(file, _)| file.origin != it.origin);
         (changeset.report, changeset.unread) = (report, unread.iter().filter(is_other).cloned().collect());
-        let mut run = Run { is_narrow: true, ..Run::new(self, context, &writer, build, changeset) };
+        let mut run = SyncRun { is_narrow: true, ..SyncRun::new(self, context, &writer, build, changeset) };
         run.store(outcomes)?;
         Ok(run.finish(&unread)?.0)
     }

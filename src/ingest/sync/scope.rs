@@ -18,22 +18,22 @@ pub struct Scope {
     pub known: Vec<Source>,
     /// The sources that are kb's own copies, which are uploads and mirrors.
     copies: Vec<Source>,
-    /// Those to walk.
+    /// The sources to walk.
     pub present: Vec<Source>,
-    /// Those whose documents go.
+    /// The sources that were deleted, whose documents are removed.
     pub deleted: Vec<Source>,
-    /// Those whose documents stay, although they cannot be seen.
+    /// The sources that are out of reach, whose documents are kept.
     pub missing: Vec<Source>,
     /// See [`Request::within`].
     pub within: BTreeSet<PathBuf>,
     pub exclusions: Exclusions,
     pub upload_tags: HashMap<PathBuf, Vec<String>>,
-    /// Named paths that lead nowhere.
+    /// The named paths that do not exist or cannot be read.
     pub failed: Vec<Problem>,
 }
 
 impl Scope {
-    /// Records the request's sources and exclusions. A request that is wrong in whole changes nothing.
+    /// Records the request's sources and exclusions. If none of its paths is valid, nothing changes.
     pub fn resolve(store: &Store, context: &Context, request: &Request, mirrors: &[Mirror]) -> Result<Self> {
         let collection = &context.collection;
         let (before, excluded) =

@@ -1,6 +1,6 @@
 //! The vectors of a sync: those of a small change at once, and the rest in the queue that has time.
 
-use super::Run;
+use super::SyncRun;
 use crate::collection::WriteLock;
 use crate::error::Result;
 use crate::ingest::cutter::{Cut, Recipe};
@@ -9,10 +9,10 @@ use crate::ingest::{Queue, Stage, rebuild};
 use crate::model::Embedder;
 use crate::store::builds::Build;
 
-/// About a second's work.
+/// Embedding this many passages takes about a second.
 const FEW_PASSAGES: usize = 64;
 
-impl Run<'_> {
+impl SyncRun<'_> {
     /// The full sync also finishes what an earlier run left, and what it did without a model or under other settings.
     pub(super) fn complete_vectors(&mut self) -> Result<()> {
         let Self { ingester, context, observe, writer, queue, .. } = *self;
@@ -74,7 +74,8 @@ impl Run<'_> {
         Ok(true)
     }
 
-    /// Adds to the report, and says whether the work came to its end. What a failed server leaves is for the next sync.
+    /// Adds the embedded passages to the report, and returns whether all were done. If the server failed, the next sync
+    /// does the rest.
     fn count(&mut self, embedder: &Embedder, embedded: Result<usize>) -> Result<bool> {
         let embedded = match embedded {
             Err(error) if embedder.has_failed() => self.unless_unavailable(embedder.name(), Err(error))?,

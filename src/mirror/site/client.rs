@@ -20,11 +20,11 @@ use crate::extract;
 use crate::system::net;
 use crate::text::decode_as;
 
-const SILENCE: Duration = Duration::from_secs(30);
+const READ_TIMEOUT: Duration = Duration::from_secs(30);
 const TOO_LARGE: &str = "it is larger than ingest.file_mb";
 const TRIES: u32 = 3;
-/// A site that asks for more patience is left until the next sync.
-const LONGEST_PAUSE: Duration = Duration::from_secs(120);
+/// If a site asks for a longer pause, it is left until the next sync.
+const MAX_PAUSE: Duration = Duration::from_secs(120);
 const KINDS: [(&str, &str); 9] = [
     ("text/html", "html"),
     ("application/xhtml", "html"),
@@ -37,7 +37,7 @@ const KINDS: [(&str, &str); 9] = [
     ("text/plain", "txt"),
 ];
 
-/// What lets a server say that a page is as it was.
+/// The values for a conditional request, by which a server can say that a page is unchanged.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Validators {
     etag: Option<String>,
@@ -57,7 +57,7 @@ pub enum Reply {
     Gone,
     Moved {
         to: Url,
-        is_for_good: bool,
+        is_permanent: bool,
     },
     /// It is of a kind that kb does not read.
     Other,
@@ -70,25 +70,25 @@ pub enum Reply {
 pub struct Client {
     http: reqwest::Client,
     robots: Robots,
-    most_bytes: u64,
-    /// Whether a longer body is cut there. Otherwise it is refused.
+    max_bytes: u64,
+    /// Whether a body over the limit is truncated. Otherwise it is refused.
     truncates: bool,
     /// No request begins before this.
-    next_turn: Mutex<Instant>,
+    next_request_at: Mutex<Instant>,
 }
 
 impl Client {
     pub fn open(settings: &Settings, context: &Context, start: &Url) -> Result<Self> {
-        let (robots, most_bytes) = (robots::read(settings, context, start)?, settings.ingest.file_mb << 20);
-        Ok(Self { robots, most_bytes, truncates: false, ..Self::for_beginnings(settings, start, 0)? })
+        let (robots, max_bytes) = (robots::read(settings, context, start)?, settings.ingest.file_mb << 20);
+        Ok(Self { robots, max_bytes, truncates: false, ..Self::truncating(settings, start, 0)? })
     }
 
-    /// One that obeys no rules, and stops reading a body once it has more than `bytes`.
-    pub fn for_beginnings(settings: &Settings, url: &Url, bytes: usize) -> Result<Self> {
+    /// A client that ignores `robots.txt`, and stops reading a body after `bytes`.
+    pub fn truncating(settings: &Settings, url: &Url, bytes: usize) -> Result<Self> {
         let builder = net::builder(url).default_headers(settings.sites.headers_for(&url.origin())?);
-        let http = net::build(builder.redirect(reqwest::redirect::Policy::none()).read_timeout(SILENCE))?;
-        let (robots, next_turn) = (Robots::allow_all(), Instant::now().into());
-        Ok(Self { http, robots, most_bytes: bytes as u64, truncates: true, next_turn })
+        let http = net::build(builder.redirect(reqwest::redirect::Policy::none()).read_timeout(READ_TIMEOUT))?;
+        let (robots, next_request_at) = (Robots::allow_all(), Instant::now().into());
+        Ok(Self { http, robots, max_bytes: bytes as u64, truncates: true, next_request_at })
     }
 
     pub fn sitemaps(&self) -> &[Url] {
@@ -105,7 +105,7 @@ impl Client {
         let conditions: HeaderMap =
             conditions.into_iter().filter_map(|(name, it)| Some((name, it?.parse().ok()?))).collect();
         for tried in 1.. {
-            if !self.await_turn(context)? {
+            if !self.wait_for_slot(context)? {
                 break;
             }
             let response = match context
@@ -124,8 +124,8 @@ impl Client {
                 }
                 return context.block_on(self.reply(url, response));
             };
-            let mut next_turn = self.next_turn.lock();
-            *next_turn = (*next_turn).max(Instant::now() + pause.min(100 * LONGEST_PAUSE));
+            let mut next_request_at = self.next_request_at.lock();
+            *next_request_at = (*next_request_at).max(Instant::now() + pause.min(100 * MAX_PAUSE));
             if tried == TRIES {
                 break;
             }
@@ -133,16 +133,16 @@ impl Client {
         Ok(Reply::Down("the site asks to be left alone for a while".to_owned()))
     }
 
-    /// False if that would take too long.
-    fn await_turn(&self, context: &Context) -> Result<bool> {
+    /// Waits until the next request is allowed. Returns false if that would take too long.
+    fn wait_for_slot(&self, context: &Context) -> Result<bool> {
         loop {
-            let (mut next_turn, now) = (self.next_turn.lock(), Instant::now());
-            let wait = next_turn.saturating_duration_since(now);
+            let (mut next_request_at, now) = (self.next_request_at.lock(), Instant::now());
+            let wait = next_request_at.saturating_duration_since(now);
             if wait.is_zero() {
-                *next_turn = now + self.robots.crawl_delay().unwrap_or_default().min(LONGEST_PAUSE);
+                *next_request_at = now + self.robots.crawl_delay().unwrap_or_default().min(MAX_PAUSE);
             }
-            drop(next_turn);
-            if wait.is_zero() || wait > LONGEST_PAUSE {
+            drop(next_request_at);
+            if wait.is_zero() || wait > MAX_PAUSE {
                 return Ok(wait.is_zero());
             }
             context.sleep(wait)?;
@@ -156,7 +156,7 @@ impl Client {
             (200, _) => {}
             (304, _) => return Reply::Unchanged,
             (404 | 410, _) => return Reply::Gone,
-            (code @ 300..=399, Some(to)) => return Reply::Moved { to, is_for_good: matches!(code, 301 | 308) },
+            (code @ 300..=399, Some(to)) => return Reply::Moved { to, is_permanent: matches!(code, 301 | 308) },
             (401 | 403, _) => {
                 return Reply::Refused(format!("the site refuses the login ({status}); check sites.headers"));
             }
@@ -169,12 +169,12 @@ impl Client {
         };
         let directives = Directives::of(response.headers());
         let validators = Validators { etag: text(header::ETAG), modified: text(header::LAST_MODIFIED), directives };
-        let is_whole = |length: u64| length <= self.most_bytes;
+        let is_whole = |length: u64| length <= self.max_bytes;
         if !self.truncates && !response.content_length().is_none_or(is_whole) {
             return Reply::Refused(TOO_LARGE.to_owned());
         }
-        let body = match net::body(response, self.most_bytes as usize).await {
-            Ok(bytes) if is_whole(bytes.len() as u64) => unpacked(bytes, self.most_bytes),
+        let body = match net::body(response, self.max_bytes as usize).await {
+            Ok(bytes) if is_whole(bytes.len() as u64) => unpacked(bytes, self.max_bytes),
             Ok(beginning) => Ok(beginning),
             Err(error) => return Reply::Down(format!("the site broke off ({})", net::cause(&error))),
         };
@@ -188,7 +188,7 @@ impl Client {
     }
 }
 
-/// Sitemaps and the pages in some stores come in gzip, whatever was asked for. Stops once it has more than `most`.
+/// Decompresses gzip, in which sitemaps and some stored pages come whatever was requested. It stops after `most` bytes.
 fn unpacked(body: Vec<u8>, most: u64) -> std::io::Result<Vec<u8>> {
     if !body.starts_with(&[0x1F, 0x8B]) {
         return Ok(body);
@@ -210,7 +210,8 @@ fn in_declared_charset(body: Vec<u8>, kind: &str, media_type: &str) -> Vec<u8> {
     }
 }
 
-/// The extension to keep a body under. Servers call much plain text, so any but HTML goes by its address first.
+/// The extension to save a body under. Servers label many formats as plain text, so the URL's extension wins unless the
+/// body is HTML.
 fn kind(url: &Url, media_type: &str) -> Option<String> {
     let stated = KINDS.iter().find(|(name, _)| media_type.contains(name)).map(|(_, kind)| (*kind).to_owned());
     let is_read = |kind: &String| kind != "php" && extract::reads_without_ocr(Path::new(&format!("page.{kind}")));

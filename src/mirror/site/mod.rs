@@ -1,4 +1,5 @@
-//! One crawl of a site. A page goes only when the site, while otherwise well, says that it is gone or has moved.
+//! One crawl of a site. A page is removed only if the site is otherwise working and says that the page is gone or has
+//! moved.
 
 mod client;
 mod menus;
@@ -30,16 +31,16 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::extract::Extractor;
 use crate::system::parallel;
 
-/// So many addresses are fetched before any is judged.
-const WAVE: usize = 16;
+/// This many URLs are fetched before any reply is judged.
+const BATCH_SIZE: usize = 16;
 const SAVE_EVERY: Duration = Duration::from_secs(2);
-/// For each page that may be kept, so many addresses may be known.
+/// The crawl tracks up to this many URLs for each page that it may keep.
 const ADDRESSES_PER_PAGE: usize = 4;
-const MOST_SITEMAPS: usize = 50;
+const MAX_SITEMAPS: usize = 50;
 const NOT_FOUND: &str = "not-found.json";
 const LOGIN: &str = "the site asks for a login; check sites.headers";
 
-/// Gives what was left out. Fails if the site gave no page at all.
+/// Crawls the site, and returns the pages that were left out. Fails if the site gave no page at all.
 pub fn crawl(
     settings: &Settings,
     context: &Context,
@@ -64,7 +65,7 @@ pub fn crawl(
         moved,
         gone,
         doubtful,
-        usual: load(&folder.join(NOT_FOUND)),
+        usual_not_found: load(&folder.join(NOT_FOUND)),
         placeholders,
         is_detoured,
         faults,
@@ -77,8 +78,8 @@ pub fn crawl(
         Err(error) => return crawl.pages.save().and(Err(error)),
         Ok(()) => {}
     }
-    crawl.settle_doubts(!limits.headers_for(&start.origin())?.is_empty());
-    crawl.usual.iter().try_for_each(|usual| save(&folder.join(NOT_FOUND), usual))?;
+    crawl.resolve_doubtful(!limits.headers_for(&start.origin())?.is_empty());
+    crawl.usual_not_found.iter().try_for_each(|usual_not_found| save(&folder.join(NOT_FOUND), usual_not_found))?;
     crawl.finish()
 }
 
@@ -93,16 +94,17 @@ struct Crawl<'a> {
     scope: Scope,
     pages: Pages,
     queue: VecDeque<Url>,
-    /// Judged together once the queue is empty: from, to, and whether it is for good.
+    /// Each redirect's source, its target and whether it is permanent. They are judged together once the queue is
+    /// empty.
     redirects: Vec<(Url, Url, bool)>,
     /// The redirects that were followed.
     moved: HashMap<Url, Url>,
     gone: Vec<Url>,
-    /// Pages that seem deleted, each with the fault to report if the site turns out to be unwell.
+    /// The pages that seem deleted, each with the error to report if the site turns out to be failing.
     doubtful: Vec<(Url, String)>,
-    /// How the site answered for an unknown address when it was last well.
-    usual: Option<NotFound>,
-    /// What it gives now in place of its pages.
+    /// How the site answered for an unknown URL when it was last working.
+    usual_not_found: Option<NotFound>,
+    /// The pages that the site now sends in place of its real ones.
     placeholders: Vec<Words>,
     /// Whether it now redirects any address at all to one place.
     is_detoured: bool,
@@ -142,13 +144,14 @@ impl Crawl<'_> {
         let (mut done, mut saved) = (0, Instant::now());
         while !self.queue.is_empty() {
             observe(done, done + self.queue.len());
-            let wave = self.next_wave();
-            done += wave.len();
-            let answers = parallel::map(self.limits.concurrency, wave, |url| {
+            let batch = self.next_batch();
+            done += batch.len();
+            let answers = parallel::map(self.limits.concurrency, batch, |url| {
                 fetcher.get(&url, self.pages.validators(&url)).map(|answer| (url, answer))
             });
             let mut answers = answers.into_iter().collect::<Result<Vec<_>>>()?;
-            let is_down = answers.len() == WAVE && answers.iter().all(|(_, it)| matches!(it, Err(Reply::Down(_))));
+            let is_down =
+                answers.len() == BATCH_SIZE && answers.iter().all(|(_, it)| matches!(it, Err(Reply::Down(_))));
             self.screen(&fetcher, &mut answers)?;
             answers.into_iter().try_for_each(|(url, answer)| self.note(url, answer))?;
             if is_down {
@@ -161,19 +164,19 @@ impl Crawl<'_> {
                 saved = Instant::now();
             }
         }
-        let is_as_usual = self.usual.is_none() || (self.placeholders.is_empty() && !self.is_detoured);
+        let is_as_usual = self.usual_not_found.is_none() || (self.placeholders.is_empty() && !self.is_detoured);
         if is_as_usual && !self.answered.is_empty() {
-            self.usual = self.probe(&fetcher)?.or(self.usual.take());
+            self.usual_not_found = self.probe(&fetcher)?.or(self.usual_not_found.take());
         }
         Ok(())
     }
 
-    /// Those that `robots.txt` names, unless the user named one. They often lie above the site's folder.
+    /// Reads the sitemaps that `robots.txt` names, unless the user named one. They often lie above the site's folder.
     fn read_sitemaps(&mut self, fetcher: &Fetcher) -> Result<()> {
         let is_xml = |url: &Url| scope::extension(url).as_deref() == Some("xml");
         let mut sitemaps = if is_xml(&self.start) { Vec::new() } else { fetcher.client.sitemaps().to_vec() };
         let mut asked = HashSet::new();
-        while let Some(url) = sitemaps.pop().filter(|_| asked.len() < MOST_SITEMAPS) {
+        while let Some(url) = sitemaps.pop().filter(|_| asked.len() < MAX_SITEMAPS) {
             if url.origin() != self.start.origin() || !asked.insert(url.clone()) {
                 continue;
             }
@@ -195,15 +198,15 @@ impl Crawl<'_> {
         Ok(())
     }
 
-    /// Pages that are held are always asked for, and new ones while there is room.
-    fn next_wave(&mut self) -> Vec<Url> {
+    /// The next URLs to fetch. Stored pages are always fetched again, and new ones only within the limits.
+    fn next_batch(&mut self) -> Vec<Url> {
         let (mut count, bytes) = self.pages.all().fold((0, 0), |(count, bytes), page| (count + 1, bytes + page.bytes));
-        let mut wave = Vec::new();
-        while let Some(url) = self.queue.pop_front_if(|_| wave.len() < WAVE) {
+        let mut batch = Vec::new();
+        while let Some(url) = self.queue.pop_front_if(|_| batch.len() < BATCH_SIZE) {
             let is_new = self.pages.page(&url).is_none();
             match (is_new && count >= self.limits.max_pages, is_new && bytes >= self.limits.max_mb << 20) {
-                // Some of this wave may bring no page.
-                (true, _) if !wave.is_empty() => {
+                // Some of this batch may bring no page.
+                (true, _) if !batch.is_empty() => {
                     self.queue.push_front(url);
                     break;
                 }
@@ -214,11 +217,11 @@ impl Crawl<'_> {
                 }
                 _ => {
                     count += usize::from(is_new);
-                    wave.push(url);
+                    batch.push(url);
                 }
             }
         }
-        wave
+        batch
     }
 
     fn note(&mut self, url: Url, reply: Result<Fetched, Reply>) -> Result<()> {
@@ -239,7 +242,7 @@ impl Crawl<'_> {
             }
             Err(Reply::Unchanged) => self.answered.push(url),
             Err(Reply::Gone) => self.gone.push(url),
-            Err(Reply::Moved { to, is_for_good }) => self.redirects.push((url, to, is_for_good)),
+            Err(Reply::Moved { to, is_permanent }) => self.redirects.push((url, to, is_permanent)),
             Err(Reply::Refused(why) | Reply::Down(why)) => self.fault(&url, &why),
             Err(Reply::Other | Reply::Body { .. }) => {}
         }

@@ -16,12 +16,12 @@ use crate::system::digest::{self, Hash};
 /// A body that is kept.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Page {
-    /// Below the mirror.
+    /// The file's path below the mirror.
     pub file: String,
     pub bytes: u64,
     pub hash: Hash,
     pub validators: Validators,
-    /// Equal for one page under several addresses.
+    /// A hash of the text, which is the same for one page under several URLs.
     pub text: Hash,
     pub lines: Vec<u32>,
     /// False for a sitemap, and for a page that asks not to be indexed.
@@ -74,7 +74,7 @@ impl Fetched {
     }
 }
 
-/// The addresses in a sitemap or an index of them. Nothing, for other XML.
+/// The URLs in a sitemap or a sitemap index. Returns `None` for other XML.
 pub fn sitemap(xml: &str) -> Option<Vec<String>> {
     let (mut reader, mut listed) = (quick_xml::Reader::from_str(xml), None::<Vec<String>>);
     while let Ok(event) = reader.read_event() {

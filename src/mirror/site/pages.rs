@@ -22,7 +22,7 @@ pub struct Entry {
     /// How many links from the first page it was found.
     pub depth: u32,
     pub page: Option<Page>,
-    /// With this, the address is not fetched.
+    /// This is set if the user removed the page, which is then not fetched.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tombstone: Option<Tombstone>,
 }
@@ -56,7 +56,7 @@ pub struct Pages {
 }
 
 impl Pages {
-    /// Without the pages that were removed.
+    /// Loads the pages, and drops those that the user has removed.
     pub fn open(folder: &Path) -> Self {
         let entries = load(&folder.join(PAGES)).unwrap_or_default();
         let mut pages = Self { entries, folder: folder.to_owned(), removed: Removed::read(folder) };
@@ -94,7 +94,7 @@ impl Pages {
         self.entries.values().filter_map(|entry| entry.page.as_ref())
     }
 
-    /// Only for a file that is still as they describe it, which after a kill it may not be.
+    /// Returns the validators only if the saved file is intact, which it may not be after a kill.
     pub fn validators(&self, url: &Url) -> Option<&Validators> {
         let is_whole = |page: &&Page| digest::hash_file(&self.path(&page.file)).is_ok_and(|hash| hash == page.hash);
         self.page(url).filter(is_whole).map(|page| &page.validators)
@@ -130,7 +130,7 @@ impl Pages {
         save(&self.folder.join(PAGES), &self.entries)
     }
 
-    /// Says which files are documents, and deletes those that are no page's.
+    /// Records which files are documents, and deletes the files that belong to no page.
     pub fn publish(&self) -> Result<()> {
         let mut distinct: HashMap<Hash, (&Url, &Page)> = HashMap::new();
         let plainness = |url: &Url| (url.query().is_some(), url.as_str().len());

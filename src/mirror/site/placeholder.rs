@@ -1,7 +1,7 @@
 //! Tells a page from a placeholder: what a site sends with status 200 when it is down, or has no such page.
 //!
-//! No wording gives one away. It is known by standing at addresses that have nothing in common: at one that kb makes
-//! up, or at those of two pages that differed.
+//! A placeholder cannot be recognised by its wording. It is recognised by appearing at unrelated URLs: at one that kb
+//! makes up, or at two pages that used to differ.
 
 use std::collections::BTreeSet;
 
@@ -11,10 +11,10 @@ use crate::system::digest::Hash;
 use crate::text::language::is_unspaced;
 use crate::text::terms;
 
-/// Besides numbers and addresses, so many words of a placeholder may differ between requests, as a server's name does.
+/// Apart from numbers and URLs, this many words of a placeholder may differ between requests, such as a server's name.
 const VARYING_WORDS: usize = 3;
-/// A larger file is no notice.
-const LARGEST_NOTICE: usize = 64 << 10;
+/// A file larger than this is never a placeholder.
+const MAX_PLACEHOLDER_BYTES: usize = 64 << 10;
 
 /// A text's words, without those that have a digit or a slash, as request ids, times and addresses do.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -28,9 +28,9 @@ impl Words {
         Self(lasting.chain(text.matches(is_unspaced)).map(terms::id).collect())
     }
 
-    /// For a body that is not HTML. One that is no short text resembles nothing but itself.
+    /// The words of a body that is not HTML. A binary or long body resembles only itself.
     pub fn of_file(bytes: &[u8], hash: &Hash) -> Self {
-        match str::from_utf8(bytes).ok().filter(|text| text.len() <= LARGEST_NOTICE) {
+        match str::from_utf8(bytes).ok().filter(|text| text.len() <= MAX_PLACEHOLDER_BYTES) {
             Some(text) => Self::of(text),
             None => Self(hash.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect()),
         }
@@ -43,7 +43,7 @@ impl Words {
     }
 
     /// Whether a page that had these words has lost most of those that are not the `placeholder`'s, such as menus.
-    pub fn gave_way(&self, now: &Self, placeholder: &Self) -> bool {
+    pub fn was_replaced_by(&self, now: &Self, placeholder: &Self) -> bool {
         let (kept, lost): (Vec<&u32>, Vec<_>) = self.0.difference(&placeholder.0).partition(|it| now.0.contains(it));
         kept.len() < lost.len()
     }
@@ -55,7 +55,7 @@ impl Words {
 pub enum NotFound {
     Status,
     Page(Words),
-    /// To this address, without its query.
+    /// It redirects to this URL, given without its query.
     Redirect(String),
 }
 

@@ -17,11 +17,11 @@ const REDIRECTS: usize = 5;
 /// The directives that take a value. Any other word before a colon is the name of a crawler.
 const WITH_VALUE: [&str; 4] = ["max-snippet", "max-image-preview", "max-video-preview", "unavailable_after"];
 
-/// Of a longer file, the first 500 KiB count.
+/// Only the first 500 KiB of the file are read.
 pub fn read(settings: &Settings, context: &Context, start: &Url) -> Result<Robots> {
     let mut url = start.join("/robots.txt").map_err(Error::invalid)?;
     for _ in 0..=REDIRECTS {
-        match Client::for_beginnings(settings, &url, robotxt::BYTE_LIMIT)?.get(context, &url, None)? {
+        match Client::truncating(settings, &url, robotxt::BYTE_LIMIT)?.get(context, &url, None)? {
             Reply::Moved { to, .. } if may_follow(start, &to) => url = to,
             Reply::Body { bytes, .. } => return Ok(Robots::parse(crate::text::decode(&bytes).as_bytes(), AGENT)),
             Reply::Down(why) => return Err(Error::unavailable(why)),
@@ -31,7 +31,8 @@ pub fn read(settings: &Settings, context: &Context, start: &Url) -> Result<Robot
     Ok(Robots::allow_all())
 }
 
-/// The rules may be kept on another host. A login page there has none, and no site may send kb to this machine.
+/// `robots.txt` may redirect to another host. A redirect to a login page, or from a remote site to this machine, is not
+/// followed.
 fn may_follow(start: &Url, to: &Url) -> bool {
     to.origin() == start.origin() || (to.path().ends_with(".txt") && (net::is_loopback(start) || !net::is_loopback(to)))
 }
@@ -43,7 +44,7 @@ pub struct Directives {
 }
 
 impl Directives {
-    /// Those that are meant for every crawler, or for kb.
+    /// Reads the directives that apply to every crawler, or to kb.
     pub fn of(headers: &HeaderMap) -> Self {
         let mut found = Self::default();
         for value in headers.get_all("x-robots-tag") {

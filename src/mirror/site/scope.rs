@@ -5,8 +5,8 @@ use url::Url;
 
 use crate::system::digest;
 
-const LONGEST_NAME: usize = 100;
-const LONGEST_PATH: usize = 700;
+const MAX_NAME_BYTES: usize = 100;
+const MAX_PATH_BYTES: usize = 700;
 
 pub struct Scope {
     start: Url,
@@ -33,17 +33,18 @@ impl Scope {
         url
     }
 
-    /// The one form of a link's address, if that is in the site.
+    /// Normalises a link's URL, or returns `None` if it is outside the site.
     pub fn admit(&self, mut url: Url) -> Option<Url> {
         url.set_fragment(None);
         let kept = url.query().unwrap_or_default().split('&').filter(|it| !it.is_empty() && !it.starts_with("utm_"));
         let query = kept.collect::<Vec<_>>().join("&");
         url.set_query(Some(query.as_str()).filter(|it| !it.is_empty()));
-        let is_below = format!("{}/", url.path()).starts_with(&self.root) && url.as_str().len() <= 3 * LONGEST_PATH;
+        let is_below = format!("{}/", url.path()).starts_with(&self.root) && url.as_str().len() <= 3 * MAX_PATH_BYTES;
         (url.origin() == self.start.origin() && url.authority() == self.start.authority() && is_below).then_some(url)
     }
 
-    /// A relative path that leaves its folder on no system. With `is_taken`, it is one that no other address has.
+    /// The relative path to save a page under. It cannot escape its folder on any system. With `is_taken`, a hash of
+    /// the URL makes it unique.
     pub fn file(&self, url: &Url, kind: &str, is_taken: bool) -> String {
         let below = url.path().get(self.root.len()..).unwrap_or_default();
         let mut names: Vec<String> = below.split('/').map(plain).collect();
@@ -51,7 +52,7 @@ impl Scope {
         names.retain(|name| !name.is_empty());
         let stem =
             last.rsplit_once('.').filter(|(_, it)| it.eq_ignore_ascii_case(kind)).map_or(&*last, |(stem, _)| stem);
-        let is_long = names.iter().map(|name| name.len() + 1).sum::<usize>() > LONGEST_PATH;
+        let is_long = names.iter().map(|name| name.len() + 1).sum::<usize>() > MAX_PATH_BYTES;
         let mark = format!("-{:.8}", digest::show(digest::id(&[url.as_str().as_bytes()])));
         // A folder cannot have a file's name.
         let folders = names
@@ -70,14 +71,14 @@ fn plain(segment: &str) -> String {
     let name = percent_decode_str(segment)
         .decode_utf8_lossy()
         .replace(|c: char| c.is_control() || r#"/\<>:"|?*"#.contains(c), "_");
-    name[..name.floor_char_boundary(LONGEST_NAME)].trim_matches(['.', ' ']).to_owned()
+    name[..name.floor_char_boundary(MAX_NAME_BYTES)].trim_matches(['.', ' ']).to_owned()
 }
 
 fn has_extension(name: &str) -> bool {
     name.rsplit_once('.').is_some_and(|(_, it)| it.starts_with(|c: char| c.is_ascii_alphabetic()))
 }
 
-/// In lower case. A version such as `v1.2` has none, and a compressed sitemap's is `xml`.
+/// The URL's extension in lower case. A version such as `v1.2` has none, and a compressed sitemap's is `xml`.
 pub fn extension(url: &Url) -> Option<String> {
     let last = url.path().rsplit('/').next().filter(|last| has_extension(last))?;
     let last = last.strip_suffix(".gz").filter(|packed| packed.ends_with(".xml")).unwrap_or(last);

@@ -9,25 +9,25 @@ use utoipa::ToSchema;
 use crate::context::Context;
 use crate::server::access::{Caller, Credential, Grant};
 use crate::server::error::{ApiError, ApiResult, Code};
-use crate::server::gate::reach_all_servers;
+use crate::server::gate::wait_for_reload;
 use crate::server::state::Server;
 use crate::server::wire::Json;
 use crate::store::tokens::{self, Issued, Rights, Token};
 
-/// kb does not learn that someone has left the company, so no token of theirs may last for ever.
-const USUAL_LIFETIME: &str = "90d";
-const LONGEST_DAYS: i64 = 365;
-const MOST_TOKENS: usize = 50;
+/// kb is not told when someone leaves the company, so every personal token has to expire.
+const DEFAULT_LIFETIME: &str = "90d";
+const MAX_DAYS: i64 = 365;
+const MAX_TOKENS: usize = 50;
 
-/// Who the caller is
-#[utoipa::path(get, path = "/v1/me", tag = "Access", responses((status = OK, description = "Their groups and rights", body = Grant)))]
+/// Get the caller's identity and rights
+#[utoipa::path(get, path = "/v1/me", tag = "Access", responses((status = OK, description = "The caller's name, groups and rights", body = Grant)))]
 pub async fn me(caller: Caller) -> Json<Grant> {
     Json(Grant::clone(&caller.grant))
 }
 
 #[derive(Serialize, ToSchema)]
 pub struct TokenList {
-    /// By name.
+    /// The tokens, sorted by name.
     tokens: Vec<Token>,
 }
 
@@ -36,16 +36,16 @@ pub struct TokenList {
 pub struct TokenRequest {
     #[schema(min_length = 1, max_length = 64, example = "laptop")]
     name: String,
-    /// Whether it may upload and delete, while the user may. Default: false.
+    /// Whether the token may upload and delete documents, for as long as the user may. Default: false.
     write: Option<bool>,
-    /// Some of the user's groups, each for as long as the user is in it. Default: all.
+    /// Which of the user's groups the token has. It loses a group when the user does. Default: all of them.
     groups: Option<Vec<String>>,
-    /// How long it lasts, up to `365d`. Default: `90d`.
+    /// How long the token lasts, up to `365d`. Default: `90d`.
     #[schema(example = "30d")]
     expires: Option<String>,
 }
 
-/// A token that could make another would never expire.
+/// Refuses callers with a token, since a token that could create another would in effect never expire.
 fn signed_in(server: &Server, caller: &Caller) -> ApiResult<Context> {
     match caller.grant.credential {
         Credential::Session | Credential::Proxy | Credential::AccessToken => caller.context(server, None),
@@ -60,14 +60,14 @@ fn own_tokens(server: &Server, context: &Context) -> crate::error::Result<Vec<To
 }
 
 /// List the caller's tokens
-#[utoipa::path(get, path = "/v1/tokens", tag = "Access", responses((status = OK, description = "Without their secrets", body = TokenList)))]
+#[utoipa::path(get, path = "/v1/tokens", tag = "Access", responses((status = OK, description = "The caller's tokens, without their secrets", body = TokenList)))]
 pub async fn list_tokens(State(server): State<Server>, caller: Caller) -> ApiResult<Json<TokenList>> {
     Ok(Json(TokenList { tokens: server.run(&signed_in(&server, &caller)?, own_tokens).await? }))
 }
 
-/// Make a token
+/// Create a personal token
 ///
-/// It acts as the signed-in user, and never has more rights than they had at their latest sign-in.
+/// The token acts as the signed-in user. It never has more rights than the user had at their latest sign-in.
 #[utoipa::path(post, path = "/v1/tokens", tag = "Access", request_body = TokenRequest, responses(
     (status = CREATED, description = "The token, whose secret is not shown again", body = Issued)
 ))]
@@ -83,28 +83,25 @@ pub async fn add_token(
     }
     let groups = body.groups.unwrap_or_else(|| grant.groups.to_vec());
     grant.check_own_groups(&groups)?;
-    let lifetime = tokens::lifetime(body.expires.as_deref().unwrap_or(USUAL_LIFETIME))?;
-    if lifetime > SignedDuration::from_hours(24 * LONGEST_DAYS) {
-        return Err(ApiError::invalid(format!("a user's token lasts at most {LONGEST_DAYS} days")));
+    let lifetime = tokens::lifetime(body.expires.as_deref().unwrap_or(DEFAULT_LIFETIME))?;
+    if lifetime > SignedDuration::from_hours(24 * MAX_DAYS) {
+        return Err(ApiError::invalid(format!("a user's token lasts at most {MAX_DAYS} days")));
     }
-    if server.run(&context, own_tokens).await?.len() >= MOST_TOKENS {
-        return Err(ApiError::new(
-            Code::Conflict,
-            format!("a user has at most {MOST_TOKENS} tokens; revoke one first"),
-        ));
+    if server.run(&context, own_tokens).await?.len() >= MAX_TOKENS {
+        return Err(ApiError::new(Code::Conflict, format!("a user has at most {MAX_TOKENS} tokens; revoke one first")));
     }
     let mut issued = Token::generate(body.name, rights, &groups, Some(lifetime), server.app.clock.timestamp())?;
     (issued.details.owner, issued.details.user) = (context.owner.clone(), Some(grant.name.clone()));
     let issued = server
         .run(&context, |server, context| server.app.store.add_token(&context.owner, &issued.details).map(|()| issued))
         .await?;
-    reach_all_servers().await;
+    wait_for_reload().await;
     Ok((StatusCode::CREATED, Json(issued)))
 }
 
 /// Revoke a token
 #[utoipa::path(delete, path = "/v1/tokens/{name}", tag = "Access", params(("name" = String, Path)), responses(
-    (status = NO_CONTENT, description = "It no longer works")
+    (status = NO_CONTENT, description = "The token is revoked")
 ))]
 pub async fn revoke_token(
     State(server): State<Server>,
@@ -117,6 +114,6 @@ pub async fn revoke_token(
             server.app.store.revoke_token(&context.owner, &name, Some(&context.owner))
         })
         .await?;
-    reach_all_servers().await;
+    wait_for_reload().await;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -22,13 +22,15 @@ use crate::server::wire::{Json, filtered_body};
 filtered_body!(AskRequest {
     #[schema(min_length = 1, example = "How many days of leave carry over?")]
     question: String,
-    /// Any name for a conversation, which begins on first use. Without one there is no history.
+    /// The name of a conversation, which you choose. The first question starts it. Without a name, the question has no
+    /// history.
     #[schema(min_length = 1, max_length = 128)]
     session: Option<String>,
-    /// Reply with server-sent events.
+    /// Whether to reply with server-sent events.
     stream: Option<bool>,
-    /// Go on if the client leaves, and store the turn. It needs `session` and `stream`. Until it ends, the question is
-    /// listed as `pending` with the conversations, and a second such question in its conversation gets 409.
+    /// Whether to finish and store the turn even if the client disconnects. It requires `session` and `stream`. Until
+    /// the question ends, `/v1/conversations` lists it as `pending`, and a second background question in the same
+    /// conversation gets 409.
     background: Option<bool>,
     collection: Option<String>,
     /// The user's time zone, in which times are read and stated. Default: the server's.
@@ -48,9 +50,9 @@ struct Waiting {
 
 /// Ask a question
 ///
-/// With `stream`, the events are `step` (an `Event`), `text`, and last `answer` or `error`. `text` adds to a
-/// draft, which the next `step` voids and the `answer` replaces. On a busy server they begin with `waiting`, whose
-/// `place` in the queue is 1 for the next question, and 0 once its turn has come.
+/// With `stream`, the events are `step` (an `Event`), `text`, and finally `answer` or `error`. Each `text` adds to a
+/// draft. The next `step` discards the draft, and `answer` replaces it. On a busy server the first events are
+/// `waiting`. Their `place` in the queue is 1 for the next question, and 0 once the question has started.
 #[utoipa::path(post, path = "/v1/ask", tag = "Questions", request_body = AskRequest, responses(
     (status = OK, description = "The answer", content((Answer = "application/json"), ("text/event-stream")))
 ))]
@@ -85,7 +87,7 @@ pub async fn ask(State(server): State<Server>, caller: Caller, Json(body): Json<
     Ok(events::respond(events))
 }
 
-/// An offset is taken too, for a browser whose zone this machine's database lacks.
+/// Also accepts an offset, for a browser whose time zone is missing from this machine's database.
 fn in_zone(context: Context, name: Option<&str>) -> Result<Context> {
     let Some(name) = name else { return Ok(context) };
     let zone = TimeZone::get(name).ok().filter(|zone| !zone.is_unknown()).or_else(|| errands::fixed_zone(name));
@@ -109,13 +111,13 @@ filtered_body!(ChatRequest {
 #[derive(Serialize, ToSchema)]
 pub struct ChatReply {
     reply: String,
-    /// Passage `[n]` is at index n-1. Left out when there are none.
+    /// The cited passages. Passage `[n]` is at index n-1. The field is left out if there are none.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schema(required = false)]
     citations: Vec<Passage>,
 }
 
-/// Ask a question, in the simplest form
+/// Ask a question and get only the reply and its citations
 #[utoipa::path(post, path = "/chat", tag = "Questions", request_body = ChatRequest, responses(
     (status = OK, description = "The answer", body = ChatReply)
 ))]

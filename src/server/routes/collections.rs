@@ -1,4 +1,4 @@
-//! The collections that a caller reaches.
+//! The collections that a caller may use.
 
 use std::collections::BTreeSet;
 
@@ -17,13 +17,14 @@ use crate::store::tokens::Rights;
 
 #[derive(Serialize, ToSchema)]
 pub struct CollectionList {
-    /// By name. The default, and those that a token names, are listed even while empty.
+    /// The collections, sorted by name. The default collection, and those that the token names, are listed even if they
+    /// are empty.
     pub collections: Vec<Status>,
-    /// Where a request goes that names no collection.
+    /// The collection that a request uses if it names none.
     pub default: String,
     /// The caller's rights.
     rights: Rights,
-    /// Whether its token reaches only the collections that it names.
+    /// Whether the caller's token is limited to some collections.
     is_limited: bool,
 }
 
@@ -47,7 +48,7 @@ pub async fn of(server: &Server, caller: &Caller) -> ApiResult<CollectionList> {
 
 /// List collections
 #[utoipa::path(get, path = "/v1/collections", tag = "Documents", responses(
-    (status = OK, description = "Those that the caller reaches", body = CollectionList)
+    (status = OK, description = "The collections that the caller may use", body = CollectionList)
 ))]
 pub async fn list_collections(State(server): State<Server>, caller: Caller) -> ApiResult<Json<CollectionList>> {
     of(&server, &caller).await.map(Json)

@@ -14,23 +14,23 @@ use crate::server::wire::{InCollection, Json, Limit};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-pub struct Selection {
+pub struct DocumentQuery {
     /// A glob, a file or a folder that the documents' paths must match.
     #[param(nullable = false)]
     path: Option<String>,
-    /// Only these, as ids with commas between them.
+    /// List only the documents with these ids, separated by commas.
     #[param(nullable = false)]
     documents: Option<String>,
-    /// How many documents to pass over.
+    /// How many documents to skip.
     #[param(nullable = false)]
     offset: Option<usize>,
 }
 
 #[derive(Serialize, ToSchema)]
 pub struct DocumentList {
-    /// By path.
+    /// The documents, sorted by path.
     documents: Vec<DocumentInfo>,
-    /// How many match, before `offset` and `limit`.
+    /// How many documents match, before `offset` and `limit` apply.
     total: usize,
     /// Files of the collection's folders that could not be read, up to `limit`.
     failed: Vec<Problem>,
@@ -39,14 +39,14 @@ pub struct DocumentList {
 }
 
 /// List documents
-#[utoipa::path(get, path = "/v1/documents", tag = "Documents", params(InCollection, Selection, Limit), responses(
-    (status = OK, description = "One page of the list", body = DocumentList)
+#[utoipa::path(get, path = "/v1/documents", tag = "Documents", params(InCollection, DocumentQuery, Limit), responses(
+    (status = OK, description = "One page of the documents", body = DocumentList)
 ))]
 pub async fn list_documents(
     State(server): State<Server>,
     caller: Caller,
     Query(scope): Query<InCollection>,
-    Query(selection): Query<Selection>,
+    Query(selection): Query<DocumentQuery>,
     Query(limit): Query<Limit>,
 ) -> ApiResult<Json<DocumentList>> {
     let context = caller.context(&server, scope.collection.as_deref())?;
@@ -68,9 +68,10 @@ pub async fn list_documents(
 
 /// Delete a document
 ///
-/// Its text goes from past replies too, and so does an upload's stored copy. A file in an ingested folder stays, and later syncs leave it out.
+/// This also erases the document's text from past replies, and deletes the stored file of an upload. A file in an
+/// ingested folder stays on disk, and later syncs leave it out.
 #[utoipa::path(delete, path = "/v1/documents/{id}", tag = "Documents", params(("id" = String, Path), InCollection), responses(
-    (status = NO_CONTENT, description = "It is gone")
+    (status = NO_CONTENT, description = "The document is deleted")
 ))]
 pub async fn delete_document(
     State(server): State<Server>,

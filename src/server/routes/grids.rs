@@ -17,7 +17,7 @@ use crate::table::sheet::Format;
 
 const LISTED: usize = 100;
 
-/// A text may open with its type, as in `number: How much is the rent?`.
+/// A question. As a string it may start with its type, as in `number: How much is the rent?`.
 #[derive(Deserialize, ToSchema)]
 #[serde(untagged, expecting = "a question is a text, or an object with question, type and choices")]
 pub enum GridQuestion {
@@ -28,7 +28,7 @@ pub enum GridQuestion {
 filtered_body!(GridRequest {
     #[schema(min_items = 1, max_items = 50, example = json!(["How much is the rent?"]))]
     questions: Vec<GridQuestion>,
-    /// Work every cell again, even if its question and its document are unchanged.
+    /// Whether to recompute every cell, even if its question and its document are unchanged.
     again: Option<bool>,
     collection: Option<String>,
 });
@@ -63,7 +63,8 @@ async fn with_grid<T: Send + 'static>(
 
 /// Start a grid
 ///
-/// It replies at once, and the cells are worked in the background. A grid that you have already is run again.
+/// The reply comes at once, and the cells are computed in the background. If you already have the same grid, it is run
+/// again.
 #[utoipa::path(post, path = "/v1/grids", tag = "Grids", request_body = GridRequest, responses(
     (status = ACCEPTED, description = "The grid, with the cells that are known already", body = Grid)
 ))]
@@ -79,7 +80,7 @@ pub async fn start_grid(
 
 /// Change a grid, or run it again
 ///
-/// Only the cells whose question or document has changed are worked. It stays in its collection.
+/// Only the cells whose question or document has changed are computed. The grid stays in its collection.
 #[utoipa::path(put, path = "/v1/grids/{id}", tag = "Grids", params(("id" = String, Path)), request_body = GridRequest, responses(
     (status = ACCEPTED, description = "The grid, with the cells that are known already", body = Grid)
 ))]
@@ -97,7 +98,7 @@ pub async fn change_grid(
 
 #[derive(Serialize, ToSchema)]
 pub struct GridList {
-    /// The last 100 that were started or changed, newest first.
+    /// The last 100 grids that were started or changed, newest first.
     grids: Vec<ListedGrid>,
 }
 
@@ -109,7 +110,7 @@ pub struct ListedGrid {
 
 /// List your grids
 #[utoipa::path(get, path = "/v1/grids", tag = "Grids", params(InCollection), responses(
-    (status = OK, description = "The caller's own, in one collection", body = GridList)
+    (status = OK, description = "The caller's grids in one collection", body = GridList)
 ))]
 pub async fn list_grids(
     State(server): State<Server>,
@@ -128,20 +129,20 @@ pub async fn list_grids(
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-pub struct Form {
-    /// Give it as a file for a spreadsheet, with the citations.
+pub struct GridQuery {
+    /// Return the grid and its citations as a spreadsheet file in this format.
     #[param(inline, nullable = false)]
     format: Option<Format>,
-    /// Leave out each cell's answer, citations and quote, for a client that polls.
+    /// Whether to leave out each cell's answer, citations and quote. This suits a client that polls.
     #[param(nullable = false)]
     brief: Option<bool>,
 }
 
 /// Read a grid
 ///
-/// Its rows are the documents that match now, and that you may read.
-#[utoipa::path(get, path = "/v1/grids/{id}", tag = "Grids", params(("id" = String, Path), Form), responses(
-    (status = OK, description = "The grid, as far as it has got", content(
+/// The rows are the documents that match the grid's filter now, and that you may read.
+#[utoipa::path(get, path = "/v1/grids/{id}", tag = "Grids", params(("id" = String, Path), GridQuery), responses(
+    (status = OK, description = "The grid, with the cells that are done so far", content(
         (Grid = "application/json"), ("text/csv"), ("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet")
     ))
 ))]
@@ -149,7 +150,7 @@ pub async fn read_grid(
     State(server): State<Server>,
     caller: Caller,
     Path(id): Path<String>,
-    Query(Form { format, brief }): Query<Form>,
+    Query(GridQuery { format, brief }): Query<GridQuery>,
 ) -> ApiResult<Response> {
     let respond = move |server: &Server, context: &Context, saved: Saved| {
         let grids = &server.app.grids;
@@ -168,7 +169,7 @@ pub async fn read_grid(
 
 /// Stop a grid
 #[utoipa::path(post, path = "/v1/grids/{id}/stop", tag = "Grids", params(("id" = String, Path)), responses(
-    (status = NO_CONTENT, description = "It keeps the cells that it has, and goes on when it is run again")
+    (status = NO_CONTENT, description = "The grid is stopped. It keeps its cells, and continues when it is run again.")
 ))]
 pub async fn stop_grid(State(server): State<Server>, caller: Caller, Path(id): Path<String>) -> ApiResult<StatusCode> {
     with_grid(&server, &caller, id, |server, _, saved| server.grids.stop(&server.app.grids, &saved)).await?;
@@ -177,7 +178,7 @@ pub async fn stop_grid(State(server): State<Server>, caller: Caller, Path(id): P
 
 /// Delete a grid
 #[utoipa::path(delete, path = "/v1/grids/{id}", tag = "Grids", params(("id" = String, Path)), responses(
-    (status = NO_CONTENT, description = "Its cells and corrections go too, unless another of your grids asks the same")
+    (status = NO_CONTENT, description = "The grid is deleted. So are its cells and corrections, unless another of your grids asks the same question.")
 ))]
 pub async fn delete_grid(
     State(server): State<Server>,
@@ -193,22 +194,22 @@ pub async fn delete_grid(
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Path)]
-pub struct CellPlace {
+pub struct CellPath {
     id: String,
     /// The id of the row's document.
     document: String,
-    /// The place of the question, from 0.
+    /// The index of the question, from 0.
     column: usize,
 }
 
 /// Read a cell
-#[utoipa::path(get, path = "/v1/grids/{id}/cells/{document}/{column}", tag = "Grids", params(CellPlace), responses(
+#[utoipa::path(get, path = "/v1/grids/{id}/cells/{document}/{column}", tag = "Grids", params(CellPath), responses(
     (status = OK, description = "The cell, with its quote and citations", body = Cell)
 ))]
 pub async fn read_cell(
     State(server): State<Server>,
     caller: Caller,
-    Path(CellPlace { id, document, column }): Path<CellPlace>,
+    Path(CellPath { id, document, column }): Path<CellPath>,
 ) -> ApiResult<Json<Cell>> {
     let cell = with_grid(&server, &caller, id, move |server, context, saved| {
         server.app.grids.cell(context, &saved, &document, column)
@@ -219,21 +220,22 @@ pub async fn read_cell(
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct CorrectionRequest {
-    /// The right value. An empty text says that the document does not state it, and null takes a correction back.
+    /// The correct value. An empty string means that the document does not state it, and null removes an earlier
+    /// correction.
     #[schema(max_length = 1000)]
     value: Option<String>,
 }
 
 /// Correct a cell
 ///
-/// The correction stands in each of your grids that asks the same question, however often they are run.
-#[utoipa::path(put, path = "/v1/grids/{id}/cells/{document}/{column}", tag = "Grids", params(CellPlace), request_body = CorrectionRequest, responses(
-    (status = OK, description = "The cell as it is now", body = Cell)
+/// The correction applies in all your grids that ask the same question, and lasts when they are run again.
+#[utoipa::path(put, path = "/v1/grids/{id}/cells/{document}/{column}", tag = "Grids", params(CellPath), request_body = CorrectionRequest, responses(
+    (status = OK, description = "The corrected cell", body = Cell)
 ))]
 pub async fn correct_cell(
     State(server): State<Server>,
     caller: Caller,
-    Path(CellPlace { id, document, column }): Path<CellPlace>,
+    Path(CellPath { id, document, column }): Path<CellPath>,
     Json(CorrectionRequest { value }): Json<CorrectionRequest>,
 ) -> ApiResult<Json<Cell>> {
     let cell = with_grid(&server, &caller, id, move |server, context, saved| {

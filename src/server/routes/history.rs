@@ -15,7 +15,7 @@ use crate::store::conversations::ConversationInfo;
 
 #[derive(Serialize, ToSchema)]
 pub struct ConversationList {
-    /// Newest first.
+    /// The runs, newest first.
     conversations: Vec<ConversationInfo>,
     /// The questions that were asked with `background`, and have no reply yet.
     pending: Vec<PendingQuestion>,
@@ -23,17 +23,17 @@ pub struct ConversationList {
 
 #[derive(Serialize, ToSchema)]
 pub struct RunList {
-    /// Newest first.
+    /// The runs, newest first.
     runs: Vec<RunRecord>,
 }
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-pub struct Among {
-    /// Text that one of its questions or replies holds.
+pub struct ConversationQuery {
+    /// List only the conversations with this text in a question or a reply.
     #[param(nullable = false)]
     search: Option<String>,
-    /// How many conversations to pass over.
+    /// How many conversations to skip.
     #[param(nullable = false)]
     offset: Option<usize>,
 }
@@ -43,17 +43,17 @@ fn no_such_conversation() -> ApiError {
 }
 
 /// List conversations
-#[utoipa::path(get, path = "/v1/conversations", tag = "History", params(Among, Limit), responses(
-    (status = OK, description = "The caller's own", body = ConversationList)
+#[utoipa::path(get, path = "/v1/conversations", tag = "History", params(ConversationQuery, Limit), responses(
+    (status = OK, description = "The caller's conversations", body = ConversationList)
 ))]
 pub async fn list_conversations(
     State(server): State<Server>,
     caller: Caller,
-    Query(Among { search, offset }): Query<Among>,
+    Query(ConversationQuery { search, offset }): Query<ConversationQuery>,
     Query(limit): Query<Limit>,
 ) -> ApiResult<Json<ConversationList>> {
     let (context, limit) = (caller.context(&server, None)?, limit.checked()?);
-    // In this order, a question that ends meanwhile is in one list or in both.
+    // The pending questions are read first, so one that ends meanwhile is in at least one of the lists.
     let pending = server.pending.of(&context.owner);
     let conversations = server
         .run(&context, move |server, context| {
@@ -64,8 +64,8 @@ pub async fn list_conversations(
 }
 
 /// Read a conversation
-#[utoipa::path(get, path = "/v1/conversations/{id}", tag = "History", params(("id" = String, Path, description = "Its `session`")), responses(
-    (status = OK, description = "Its turns", body = Conversation)
+#[utoipa::path(get, path = "/v1/conversations/{id}", tag = "History", params(("id" = String, Path, description = "The conversation's `session`")), responses(
+    (status = OK, description = "The conversation's turns", body = Conversation)
 ))]
 pub async fn read_conversation(
     State(server): State<Server>,
@@ -78,8 +78,8 @@ pub async fn read_conversation(
 }
 
 /// Delete a conversation
-#[utoipa::path(delete, path = "/v1/conversations/{id}", tag = "History", params(("id" = String, Path, description = "Its `session`")), responses(
-    (status = NO_CONTENT, description = "It is gone, with its runs")
+#[utoipa::path(delete, path = "/v1/conversations/{id}", tag = "History", params(("id" = String, Path, description = "The conversation's `session`")), responses(
+    (status = NO_CONTENT, description = "The conversation and its runs are deleted")
 ))]
 pub async fn delete_conversation(
     State(server): State<Server>,
@@ -95,8 +95,8 @@ pub async fn delete_conversation(
 
 /// Stop a pending question
 ///
-/// One that has begun to change something, such as a reminder, goes on to its end.
-#[utoipa::path(delete, path = "/v1/conversations/{id}/pending", tag = "History", params(("id" = String, Path, description = "Its `session`")), responses(
+/// A question that has begun to change something, such as a reminder, is not stopped.
+#[utoipa::path(delete, path = "/v1/conversations/{id}/pending", tag = "History", params(("id" = String, Path, description = "The conversation's `session`")), responses(
     (status = NO_CONTENT, description = "The conversation has no pending question")
 ))]
 pub async fn stop_question(
@@ -110,7 +110,7 @@ pub async fn stop_question(
 
 /// List past runs
 #[utoipa::path(get, path = "/v1/runs", tag = "History", params(Limit), responses(
-    (status = OK, description = "The caller's own", body = RunList)
+    (status = OK, description = "The caller's runs", body = RunList)
 ))]
 pub async fn list_runs(
     State(server): State<Server>,
@@ -124,7 +124,7 @@ pub async fn list_runs(
 
 /// Read a past run
 #[utoipa::path(get, path = "/v1/runs/{id}", tag = "History", params(("id" = i64, Path)), responses(
-    (status = OK, description = "Its question, calls and answer", body = RunRecord)
+    (status = OK, description = "The run's question, tool calls and answer", body = RunRecord)
 ))]
 pub async fn read_run(State(server): State<Server>, caller: Caller, Path(id): Path<i64>) -> ApiResult<Json<RunRecord>> {
     let context = caller.context(&server, None)?;

@@ -20,7 +20,7 @@ use crate::server::wire::Json;
 use crate::text::language::Language;
 
 const MODEL: &str = "kb";
-/// Begins the list of sources below a reply.
+/// The text that begins the list of sources below a reply.
 const FIRST_SOURCE: &str = "\n\n- [1] `";
 
 #[derive(Serialize, ToSchema)]
@@ -51,7 +51,7 @@ pub async fn list_models(State(server): State<Server>, caller: Caller) -> ApiRes
 
 /// Describe a model
 #[utoipa::path(get, path = "/v1/models/{id}", tag = "OpenAI", params(("id" = String, Path, example = "kb")), responses(
-    (status = OK, description = "One of those listed", body = Model)
+    (status = OK, description = "The model", body = Model)
 ))]
 pub async fn get_model(server: State<Server>, caller: Caller, Path(id): Path<String>) -> ApiResult<Json<Model>> {
     let Json(models) = list_models(server, caller).await?;
@@ -65,7 +65,7 @@ pub struct CompletionRequest {
     /// `kb:NAME` chooses a collection. Any other name means the default one.
     #[schema(example = "kb")]
     model: Option<String>,
-    /// The last from the user is the question. Only `user` and `assistant` messages are read.
+    /// The last `user` message is the question. Only `user` and `assistant` messages are read.
     #[schema(min_items = 1, example = json!([{"role": "user", "content": "How many days of leave carry over?"}]))]
     messages: Vec<Message>,
     stream: Option<bool>,
@@ -101,7 +101,7 @@ enum MessageContent {
     Parts(Vec<MessagePart>),
 }
 
-/// Parts without text, such as images, are passed over.
+/// A part of a message. Parts without text, such as images, are ignored.
 #[derive(Deserialize, ToSchema)]
 struct MessagePart {
     text: Option<String>,
@@ -135,7 +135,7 @@ fn request_from(messages: Vec<Message>) -> ApiResult<Request> {
     Ok(Request { question: last.question, history: History::Given(exchanges) })
 }
 
-/// Front ends render this as Markdown, so each source stands in a code span that it cannot close.
+/// Front ends render this as Markdown, so each source is put in a code span that its name cannot close.
 fn text_with_sources(answer: &Answer) -> String {
     let sources = (1..).zip(&answer.citations).map(|(number, passage)| {
         format!("\n- [{number}] `{}`", passage.source().replace(|c: char| c == '`' || c.is_control(), "'"))
@@ -155,12 +155,12 @@ pub struct Completion {
     model: String,
     choices: Vec<Choice>,
     usage: Option<CompletionUsage>,
-    /// In a whole completion, and in the chunks that close a streamed one.
+    /// The answer's status and evidence. It is present in a whole completion, and in the last chunks of a streamed one.
     #[serde(skip_serializing_if = "Option::is_none")]
     kb: Option<Standing>,
 }
 
-/// How the question ended, which this format has no field for.
+/// The status and evidence of the answer, which OpenAI's format has no field for.
 #[derive(Clone, Copy, Serialize, ToSchema)]
 struct Standing {
     status: Status,
@@ -173,7 +173,7 @@ struct Choice {
     index: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     message: Option<Said>,
-    /// In place of `message`, in a chunk.
+    /// A streamed chunk has this instead of `message`.
     #[serde(skip_serializing_if = "Option::is_none")]
     delta: Option<Said>,
     finish_reason: Option<&'static str>,
@@ -187,7 +187,7 @@ struct Said {
     content: Option<String>,
 }
 
-/// What a chat model behind kb read and wrote; zero with the built-in planner.
+/// The tokens that kb's chat model read and wrote. They are zero if kb has no chat model.
 #[derive(Serialize, ToSchema)]
 struct CompletionUsage {
     prompt_tokens: u64,
@@ -204,19 +204,19 @@ impl CompletionUsage {
 
 /// What every chunk of one completion repeats.
 #[derive(Clone)]
-struct Heading {
+struct CompletionHeader {
     id: String,
     created: i64,
     model: String,
     kb: Option<Standing>,
 }
 
-impl Heading {
+impl CompletionHeader {
     fn of(&self, Answer { status, evidence, .. }: &Answer) -> Self {
         Self { kb: Some(Standing { status: *status, evidence: *evidence }), ..self.clone() }
     }
 
-    fn over(&self, object: &'static str, choices: Vec<Choice>, usage: Option<CompletionUsage>) -> Completion {
+    fn completion(&self, object: &'static str, choices: Vec<Choice>, usage: Option<CompletionUsage>) -> Completion {
         Completion {
             id: self.id.clone(),
             object,
@@ -229,7 +229,7 @@ impl Heading {
     }
 
     fn chunk(&self, choices: Vec<Choice>, usage: Option<CompletionUsage>) -> sse::Event {
-        events::json(sse::Event::default(), &self.over("chat.completion.chunk", choices, usage))
+        events::json(sse::Event::default(), &self.completion("chat.completion.chunk", choices, usage))
     }
 
     fn delta(&self, said: Said, finish_reason: Option<&'static str>) -> sse::Event {
@@ -270,29 +270,33 @@ pub async fn complete_chat(
     let context = caller.context(&server, collection)?;
     let request = request_from(body.messages)?;
     let id = format!("chatcmpl-{}", Uuid::new_v4().simple());
-    let heading = Heading { id, created: server.app.clock.timestamp().as_second(), model, kb: None };
+    let header = CompletionHeader { id, created: server.app.clock.timestamp().as_second(), model, kb: None };
 
     if body.stream != Some(true) {
         let answer = server.ask(&context, request).await?;
         let message = Said { role: Some(Role::Assistant), content: Some(text_with_sources(&answer)) };
         let choice = Choice { message: Some(message), finish_reason: Some("stop"), ..Choice::default() };
-        return Ok(Json(heading.of(&answer).over("chat.completion", vec![choice], Some(CompletionUsage::of(&answer))))
-            .into_response());
+        return Ok(Json(header.of(&answer).completion(
+            "chat.completion",
+            vec![choice],
+            Some(CompletionUsage::of(&answer)),
+        ))
+        .into_response());
     }
     let with_usage = body.stream_options.is_some_and(|options| options.include_usage == Some(true));
-    let opening = heading.delta(Said { role: Some(Role::Assistant), content: Some(String::new()) }, None);
+    let opening = header.delta(Said { role: Some(Role::Assistant), content: Some(String::new()) }, None);
     let (mut checked, mut sent) = (String::new(), String::new());
     let rest = events::of_run(server, context, request, None).await?.flat_map(move |event| {
         stream::iter(match event {
-            // Clients pass over a comment.
+            // Clients ignore a comment.
             Ok(Update::Waiting { place }) => vec![sse::Event::default().comment(format!("waiting, place {place}"))],
             Ok(Update::Run(Event::Checked { text })) => {
                 checked.push_str(&text);
                 let more = inert(&checked).strip_prefix(&sent).map(str::to_owned);
                 sent.extend(more.clone());
-                more.into_iter().map(|more| heading.delta(Said { role: None, content: Some(more) }, None)).collect()
+                more.into_iter().map(|more| header.delta(Said { role: None, content: Some(more) }, None)).collect()
             }
-            Ok(Update::Run(Event::Answer(answer))) => heading.of(&answer).closing_chunks(&answer, &sent, with_usage),
+            Ok(Update::Run(Event::Answer(answer))) => header.of(&answer).closing_chunks(&answer, &sent, with_usage),
             // This format cannot take text back, so drafts that have not been checked stay out of it.
             Ok(_) => Vec::new(),
             Err(error) => vec![events::json(sse::Event::default(), &ErrorBody { error })],

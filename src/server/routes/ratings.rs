@@ -1,4 +1,4 @@
-//! The caller's verdicts on replies.
+//! The caller's ratings of replies.
 
 use axum::extract::{Query, State};
 use axum::http::StatusCode;
@@ -13,13 +13,13 @@ use crate::store::ratings::Rating;
 
 #[derive(Serialize, ToSchema)]
 pub struct RatingList {
-    /// Oldest first. Each is a line of the `questions.jsonl` that `kb eval questions` reads.
+    /// The ratings, oldest first. Each is a line of the `questions.jsonl` that `kb eval questions` reads.
     ratings: Vec<Rating>,
 }
 
 /// Rate a reply
 #[utoipa::path(post, path = "/v1/ratings", tag = "History", request_body = Rating, responses(
-    (status = NO_CONTENT, description = "It is kept until its conversation is deleted")
+    (status = NO_CONTENT, description = "The rating is stored until its conversation is deleted")
 ))]
 pub async fn rate_reply(
     State(server): State<Server>,
@@ -33,7 +33,7 @@ pub async fn rate_reply(
 
 /// List ratings
 #[utoipa::path(get, path = "/v1/ratings", tag = "History", params(InCollection), responses(
-    (status = OK, description = "The caller's own, in one collection", body = RatingList)
+    (status = OK, description = "The caller's ratings in one collection", body = RatingList)
 ))]
 pub async fn list_ratings(
     State(server): State<Server>,

@@ -21,13 +21,13 @@ const STRETCH_BYTES: usize = 128 * 1024;
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct Lines {
-    /// The first line to give, counted as a passage's `text_lines` are. Default: 1.
+    /// The first line to return, numbered like a passage's `text_lines`. Default: 1.
     #[param(value_type = Option<usize>, minimum = 1, nullable = false)]
     from_line: Option<NonZeroUsize>,
-    /// The last line to give. Default: as many as fit in about 128 KB.
+    /// The last line to return. Default: as many lines as fit in about 128 KB.
     #[param(value_type = Option<usize>, minimum = 1, nullable = false)]
     to_line: Option<NonZeroUsize>,
-    /// Also give the text as typed `elements`. Default: false.
+    /// Whether to also return the text as typed `elements`. Default: false.
     #[param(nullable = false)]
     elements: Option<bool>,
 }
@@ -39,19 +39,21 @@ pub struct DocumentText {
     /// Whole lines of the extracted text.
     text: String,
     from_line: usize,
-    /// Where to read on; null at the end.
+    /// The `from_line` for the next request, or null at the end of the document.
     next_line: Option<usize>,
     markup: Markup,
-    /// The code fence or the table's header that `text` continues, if it does.
+    /// If `text` starts inside a code block or a table, this is the opening fence or the table's header.
     opening: String,
-    /// If they were asked for and `markup` is `markdown`. A table that `text` continues has its header.
+    /// The text as typed elements, if they were requested and `markup` is `markdown`. A table that `text` starts inside
+    /// includes its header.
     #[serde(skip_serializing_if = "Option::is_none")]
     elements: Option<Vec<Element>>,
-    /// Where its first line stood in the file, and each later one that begins a page, a slide or a run of rows.
+    /// The location in the file of the first line, and of each later line that begins a page, a slide or a range of
+    /// rows.
     places: Vec<Landmark>,
-    /// How many pages can be drawn.
+    /// How many pages can be shown as images.
     pages: u32,
-    /// Whether deleting it deletes its file.
+    /// Whether the document was uploaded. If so, deleting it also deletes its file.
     is_upload: bool,
 }
 
@@ -114,7 +116,7 @@ fn opening(Content { text, blocks, .. }: &Content, start: usize) -> Option<Strin
 
 /// Read a document
 #[utoipa::path(get, path = "/v1/documents/{id}", tag = "Documents", params(("id" = String, Path), InCollection, Lines), responses(
-    (status = OK, description = "A stretch of its text", body = DocumentText)
+    (status = OK, description = "A range of lines from the document's text", body = DocumentText)
 ))]
 pub async fn read_document(
     State(server): State<Server>,
@@ -132,20 +134,20 @@ pub async fn read_document(
     stretch.await.map(Json)
 }
 
-/// In the body, since proxies log addresses.
+/// What to highlight. It is sent in the body because proxies log URLs.
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Marked {
-    /// A passage's text, to mark where it stands on the page.
+    /// The text of a passage to highlight on the page.
     mark: Option<String>,
 }
 
-/// Draw a page
+/// Get a page as an image
 ///
-/// Of a PDF or a picture, while its file is as it was when it was read.
+/// This works for a PDF or a picture whose file has not changed since kb read it.
 #[utoipa::path(post, path = "/v1/documents/{id}/pages/{page}", tag = "Documents",
     params(("id" = String, Path), ("page" = u32, Path, minimum = 1), InCollection), request_body = Marked,
-    responses((status = OK, description = "The page", content_type = "image/jpeg"))
+    responses((status = OK, description = "The page as a JPEG image", content_type = "image/jpeg"))
 )]
 pub async fn draw_page(
     State(server): State<Server>,

@@ -14,7 +14,7 @@ use crate::toolkit::Tool;
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-pub struct Seen {
+pub struct ReminderQuery {
     /// The `delivery` number of the last due reminder that the client has shown.
     #[param(nullable = false)]
     after: Option<i64>,
@@ -22,9 +22,9 @@ pub struct Seen {
 
 #[derive(Serialize, ToSchema)]
 pub struct ReminderList {
-    /// Still to come, soonest first.
+    /// The pending reminders, soonest first.
     reminders: Vec<Reminder>,
-    /// Up to 100 that have fallen due since `after`, oldest first.
+    /// Up to 100 reminders that have fallen due since `after`, oldest first.
     due: Vec<Reminder>,
     /// The last `delivery` that the caller has dismissed, in any client.
     dismissed: i64,
@@ -42,19 +42,19 @@ pub struct Dismissal {
 pub struct ReminderRequest {
     #[schema(min_length = 1, example = "Renew the certificate")]
     text: String,
-    /// RFC 3339, with an offset.
+    /// When the reminder is due, in RFC 3339 with an offset.
     #[schema(format = DateTime, example = "2030-03-02T09:00:00+08:00")]
     at: String,
 }
 
 /// List reminders
-#[utoipa::path(get, path = "/v1/reminders", tag = "Reminders", params(Seen), responses(
-    (status = OK, description = "The caller's own", body = ReminderList)
+#[utoipa::path(get, path = "/v1/reminders", tag = "Reminders", params(ReminderQuery), responses(
+    (status = OK, description = "The caller's reminders", body = ReminderList)
 ))]
 pub async fn list_reminders(
     State(server): State<Server>,
     caller: Caller,
-    Query(seen): Query<Seen>,
+    Query(seen): Query<ReminderQuery>,
 ) -> ApiResult<Json<ReminderList>> {
     let context = caller.context(&server, None)?;
     let list = server.run(&context, move |server, context| {
@@ -70,7 +70,7 @@ pub async fn list_reminders(
 
 /// Dismiss due reminders
 #[utoipa::path(post, path = "/v1/dismissals", tag = "Reminders", request_body = Dismissal, responses(
-    (status = NO_CONTENT, description = "The list's `dismissed` says so from now on")
+    (status = NO_CONTENT, description = "The reminders are dismissed, which the list's `dismissed` now shows")
 ))]
 pub async fn dismiss_reminders(
     State(server): State<Server>,
@@ -84,7 +84,7 @@ pub async fn dismiss_reminders(
 
 /// Add a reminder
 #[utoipa::path(post, path = "/v1/reminders", tag = "Reminders", request_body = ReminderRequest, responses(
-    (status = CREATED, description = "It is stored", body = Reminder)
+    (status = CREATED, description = "The stored reminder", body = Reminder)
 ))]
 pub async fn add_reminder(
     State(server): State<Server>,
@@ -102,7 +102,7 @@ pub async fn add_reminder(
 
 /// Cancel a reminder
 #[utoipa::path(delete, path = "/v1/reminders/{id}", tag = "Reminders", params(("id" = i64, Path)), responses(
-    (status = NO_CONTENT, description = "It will not fall due")
+    (status = NO_CONTENT, description = "The reminder is cancelled")
 ))]
 pub async fn cancel_reminder(
     State(server): State<Server>,

@@ -14,7 +14,7 @@ use crate::store::audit;
 
 #[derive(Serialize, ToSchema)]
 pub struct RestrictionList {
-    /// By path.
+    /// The restrictions, sorted by path.
     restrictions: Vec<RestrictionInfo>,
     /// Every group that a known user or token has.
     groups: Vec<String>,
@@ -22,7 +22,7 @@ pub struct RestrictionList {
 
 /// List restrictions
 #[utoipa::path(get, path = "/v1/restrictions", tag = "Access", params(InCollection), responses(
-    (status = OK, description = "Those of one collection", body = RestrictionList)
+    (status = OK, description = "The restrictions of one collection", body = RestrictionList)
 ))]
 pub async fn list_restrictions(
     State(server): State<Server>,
@@ -53,9 +53,9 @@ pub struct RestrictRequest {
 
 /// Restrict a file, a folder or a site
 ///
-/// It replaces any restriction on that very path. Those on the folders above it hold as well.
+/// This replaces any restriction on the same path. Restrictions on the folders above it still apply.
 #[utoipa::path(post, path = "/v1/restrictions", tag = "Access", request_body = RestrictRequest, responses(
-    (status = NO_CONTENT, description = "It is in force")
+    (status = NO_CONTENT, description = "The restriction now applies")
 ))]
 pub async fn restrict(
     State(server): State<Server>,
@@ -72,21 +72,21 @@ pub async fn restrict(
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-pub struct Restricted {
+pub struct RestrictionQuery {
     /// The path of the restriction.
     #[param(min_length = 1, example = "docs/board")]
     path: String,
 }
 
 /// Clear a restriction
-#[utoipa::path(delete, path = "/v1/restrictions", tag = "Access", params(Restricted, InCollection), responses(
-    (status = NO_CONTENT, description = "It is gone")
+#[utoipa::path(delete, path = "/v1/restrictions", tag = "Access", params(RestrictionQuery, InCollection), responses(
+    (status = NO_CONTENT, description = "The restriction is removed")
 ))]
 pub async fn clear_restriction(
     State(server): State<Server>,
     caller: Caller,
     Query(scope): Query<InCollection>,
-    Query(Restricted { path }): Query<Restricted>,
+    Query(RestrictionQuery { path }): Query<RestrictionQuery>,
 ) -> ApiResult<StatusCode> {
     let context = caller.admin_context(&server, scope.collection.as_deref())?;
     caller.writing_context(&server, Some(&context.collection))?;
@@ -97,17 +97,17 @@ pub async fn clear_restriction(
 #[derive(Serialize, ToSchema)]
 pub struct Readers {
     path: String,
-    /// A reader has to be admitted by all of them. With none, everyone reads it.
+    /// The restrictions on the document. A reader must pass all of them. If there are none, everyone can read it.
     restrictions: Vec<RestrictionInfo>,
-    /// Those who may read it with the groups of their latest sign-in.
+    /// The users who can read the document, going by their groups at their latest sign-in.
     users: Vec<String>,
-    /// The same for the tokens that `kb token add` made.
+    /// The tokens from `kb token add` that can read the document.
     tokens: Vec<String>,
 }
 
-/// Who can read a document
+/// List who can read a document
 #[utoipa::path(get, path = "/v1/documents/{id}/readers", tag = "Access", params(("id" = String, Path), InCollection), responses(
-    (status = OK, description = "Its restrictions, and whom they admit", body = Readers)
+    (status = OK, description = "The document's restrictions, and the users and tokens that can read it", body = Readers)
 ))]
 pub async fn list_readers(
     State(server): State<Server>,
@@ -148,7 +148,7 @@ pub async fn list_readers(
 
 #[derive(Serialize, ToSchema)]
 pub struct AuditLog {
-    /// Newest first.
+    /// The entries, newest first.
     entries: Vec<audit::Entry>,
 }
 

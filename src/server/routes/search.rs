@@ -18,7 +18,7 @@ use crate::text::language::Language;
 filtered_body!(SearchRequest {
     #[schema(min_length = 1, example = "leave carry-over")]
     query: String,
-    /// How many passages. Default: 3.
+    /// How many passages to return. Default: 3.
     #[schema(minimum = 1, maximum = 100)]
     k: Option<usize>,
     mode: Option<Mode>,
@@ -34,16 +34,16 @@ impl SearchRequest {
 
 #[derive(Serialize, ToSchema)]
 pub struct SearchResults {
-    /// Best first.
+    /// The passages, best first.
     passages: Vec<Passage>,
-    /// For each passage, a few of its lines without marks, in which the query's words are set off.
+    /// For each passage, a few of its lines without markup, with the query's words highlighted.
     excerpts: Vec<Vec<Span>>,
-    /// Says so if only keywords were searched, as the embedding model could not be used.
+    /// Present if only keywords were searched, because the embedding model could not be used.
     #[serde(skip_serializing_if = "Option::is_none")]
     warning: Option<String>,
 }
 
-/// Search
+/// Search for passages
 #[utoipa::path(post, path = "/v1/search", tag = "Questions", request_body = SearchRequest, responses(
     (status = OK, description = "The passages that match", body = SearchResults)
 ))]
@@ -53,7 +53,7 @@ pub async fn search(
     Json(body): Json<SearchRequest>,
 ) -> ApiResult<Json<SearchResults>> {
     let context = caller.context(&server, body.collection.as_deref())?.narrowed(&body.filter())?;
-    // A request that can never work is told so, not told to try again when the server is less busy.
+    // Check before queueing, so that an invalid request is not told to retry when the server is busy.
     search::check(&body.query())?;
     let results = server.run_on(server.searches.worker().await?, &context, move |server, context| {
         let lacks_model = Cell::new(false);
@@ -67,15 +67,15 @@ pub async fn search(
 }
 
 filtered_body!(FindRequest {
-    /// Matched in any letter case.
+    /// The text to find, in upper or lower case.
     #[schema(min_length = 1, example = "notice period")]
     text: String,
-    /// Take `text` as a regular expression, in which case matters.
+    /// Whether `text` is a case-sensitive regular expression.
     regex: Option<bool>,
-    /// How many matches. Default: 100.
+    /// How many matches to return. Default: 100.
     #[schema(minimum = 1, maximum = 10000)]
     limit: Option<usize>,
-    /// How many to pass over first.
+    /// How many matches to skip.
     offset: Option<usize>,
     collection: Option<String>,
 });

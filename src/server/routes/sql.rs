@@ -17,17 +17,18 @@ use crate::text::language::Language;
 use crate::tools::{Call, QuerySql, SqlResult, USUAL_ROWS};
 
 filtered_body!(SqlRequest {
-    /// One SELECT statement in SQLite's dialect. Without it, the tables are described.
+    /// One SELECT statement in SQLite's dialect. Without it, the reply describes the tables.
     #[schema(example = "SELECT count(*) FROM t")]
     sql: Option<String>,
-    /// Each name that the SQL uses, with a document's path, which may end in `#SHEET` or `#NUMBER`.
+    /// Maps each table name in the SQL to a document's path. The path may end in `#SHEET` or `#NUMBER`.
     tables: Option<BTreeMap<String, String>>,
-    /// How many rows. Default: 1000.
+    /// How many rows to return. Default: 1000.
     #[schema(minimum = 1, maximum = 100000)]
     limit: Option<usize>,
-    /// How many to pass over first.
+    /// How many rows to skip.
     offset: Option<usize>,
-    /// Whether 01/02/2024 is in February, where the table does not show it.
+    /// Whether dates put the day first, so that 01/02/2024 is in February. It is used only if the table does not make
+    /// that clear.
     day_first: Option<bool>,
     collection: Option<String>,
 });
@@ -51,10 +52,10 @@ pub async fn sql(
 }
 
 filtered_body!(SheetRequest {
-    /// `query_table` or `query_sql`.
+    /// The tool to run: `query_table` or `query_sql`.
     #[schema(example = "query_sql")]
     name: String,
-    /// As an answer's `tool_calls` give them.
+    /// The tool's arguments, as they appear in an answer's `tool_calls`.
     #[schema(value_type = Object)]
     arguments: serde_json::Map<String, Value>,
     format: Format,
@@ -63,9 +64,9 @@ filtered_body!(SheetRequest {
     collection: Option<String>,
 });
 
-/// Save a query's result
+/// Export a query's result
 ///
-/// It runs a call to a table's tool again, and gives all of the rows as a file for a spreadsheet.
+/// This runs a table query from an answer again, and returns all its rows as a CSV or XLSX file.
 #[utoipa::path(post, path = "/v1/sheets", tag = "Questions", request_body = SheetRequest, responses(
     (status = OK, description = "The file", content(("text/csv"), ("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet")))
 ))]

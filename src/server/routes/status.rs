@@ -24,14 +24,14 @@ pub struct Health {
 
 const OK: Json<Health> = Json(Health { status: "ok" });
 
-/// Whether the process is serving
-#[utoipa::path(get, path = "/health", tag = "Status", responses((status = OK, description = "It is", body = Health)))]
+/// Check that the server is running
+#[utoipa::path(get, path = "/health", tag = "Status", responses((status = OK, description = "The server is running", body = Health)))]
 pub async fn health() -> Json<Health> {
     OK
 }
 
-/// Whether the models and the index are usable
-#[utoipa::path(get, path = "/ready", tag = "Status", responses((status = OK, description = "They are", body = Health)))]
+/// Check that the models and the index are ready
+#[utoipa::path(get, path = "/ready", tag = "Status", responses((status = OK, description = "The server is ready", body = Health)))]
 pub async fn ready(State(server): State<Server>) -> ApiResult<Json<Health>> {
     // Anyone may ask, so the cause goes only to the log.
     let not_ready = |what| ApiError::new(Code::Unavailable, format!("{what}; if this lasts, see the server's log"));
@@ -51,15 +51,15 @@ pub async fn ready(State(server): State<Server>) -> ApiResult<Json<Health>> {
     }
 }
 
-/// Counters
-#[utoipa::path(get, path = "/stats", tag = "Status", responses((status = OK, description = "Of the whole server", body = StatsReport)))]
+/// Get the server's counters
+#[utoipa::path(get, path = "/stats", tag = "Status", responses((status = OK, description = "The counters of the whole server", body = StatsReport)))]
 pub async fn stats(State(server): State<Server>, caller: Caller) -> ApiResult<Json<StatsReport>> {
     report(&server, &caller).await.map(Json)
 }
 
-/// Counters, for Prometheus
+/// Get the server's counters in Prometheus format
 #[utoipa::path(get, path = "/metrics", tag = "Status", responses(
-    (status = OK, description = "The same as `/stats`", body = String, content_type = "text/plain")
+    (status = OK, description = "The same counters as `/stats`", body = String, content_type = "text/plain")
 ))]
 pub async fn metrics(State(server): State<Server>, caller: Caller) -> ApiResult<impl IntoResponse> {
     Ok((

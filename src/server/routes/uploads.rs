@@ -1,4 +1,4 @@
-//! Sending files in, and following them until they are documents.
+//! Uploading files, and checking on their progress.
 
 use std::time::Duration;
 
@@ -23,23 +23,25 @@ use crate::store::uploads::UploadRecord;
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-pub struct FileName {
-    /// The file's name, whose ending decides how it is read.
+pub struct UploadQuery {
+    /// The file's name. Its extension decides how the file is read.
     #[param(min_length = 1, example = "notes.md")]
     name: String,
-    /// Whether to replace a different upload of that name, or get 409. Default: only if this token sent that one.
+    /// Whether to replace a different upload with the same name. If not, the reply is 409. Default: replace it only if
+    /// the same user or token sent it.
     #[param(nullable = false)]
     replace: Option<bool>,
-    /// Keep it to the caller.
+    /// Whether only the caller and administrators may read the file.
     #[param(nullable = false)]
     private: Option<bool>,
-    /// Keep it to these of the caller's groups, with commas between. Default: the readers of the file that it replaces, or everyone.
+    /// Restrict the file to these groups of the caller's, separated by commas. Default: the readers of the file that it
+    /// replaces, or else everyone.
     #[param(nullable = false)]
     groups: Option<String>,
-    /// The id of a document whose restrictions it gets too, such as the one that it is a new version of.
+    /// The id of a document whose restrictions the file gets too, such as an earlier version of it.
     #[param(nullable = false)]
     readers_of: Option<String>,
-    /// Tags to filter by, with commas between.
+    /// The file's tags, separated by commas. Questions and searches can filter by them.
     #[param(nullable = false)]
     tags: Option<String>,
 }
@@ -48,7 +50,7 @@ pub struct FileName {
 pub struct Upload {
     #[serde(flatten)]
     record: UploadRecord,
-    /// Set while it is `ingesting`.
+    /// The progress so far, while the state is `ingesting`.
     progress: Option<Progress>,
 }
 
@@ -60,22 +62,22 @@ impl Upload {
 
 #[derive(Serialize, ToSchema)]
 pub struct UploadList {
-    /// Newest first.
+    /// The uploads, newest first.
     uploads: Vec<Upload>,
 }
 
 /// Upload a file
 ///
 /// The body is the file itself. Poll `/v1/uploads/{id}` until it is `done` or `failed`.
-#[utoipa::path(post, path = "/v1/documents", tag = "Documents", params(FileName, InCollection),
+#[utoipa::path(post, path = "/v1/documents", tag = "Documents", params(UploadQuery, InCollection),
     request_body(content = String, content_type = "application/octet-stream"),
-    responses((status = ACCEPTED, description = "It is stored, and will be ingested", body = Upload))
+    responses((status = ACCEPTED, description = "The file is stored, and is queued to be ingested", body = Upload))
 )]
 pub async fn upload_document(
     State(server): State<Server>,
     caller: Caller,
     Query(scope): Query<InCollection>,
-    name: Result<Query<FileName>, axum::extract::rejection::QueryRejection>,
+    name: Result<Query<UploadQuery>, axum::extract::rejection::QueryRejection>,
     headers: HeaderMap,
     body: Body,
 ) -> ApiResult<(StatusCode, Json<Upload>)> {
@@ -86,7 +88,7 @@ pub async fn upload_document(
     if header(header::CONTENT_TYPE).is_some_and(|kind| kind.starts_with("multipart/")) {
         return Err(ApiError::new(Code::UnsupportedMediaType, format!("a form is not taken; {USAGE}")));
     }
-    let Query(FileName { name, replace, private, groups, readers_of, tags }) = name
+    let Query(UploadQuery { name, replace, private, groups, readers_of, tags }) = name
         .map_err(|_| ApiError::invalid(format!("give one name, and true or false for replace and private; {USAGE}")))?;
     check_name(&name)?;
     let mut sharing = Sharing::parse(groups.as_deref(), private == Some(true), tags.as_deref())?;
@@ -110,15 +112,15 @@ pub async fn upload_document(
     Ok((StatusCode::ACCEPTED, Json(Upload::of(&server, record))))
 }
 
-async fn receive(body: Body, file: &std::fs::File, limit_mb: u64, longest_pause: Duration) -> ApiResult<()> {
+async fn receive(body: Body, file: &std::fs::File, limit_mb: u64, max_pause: Duration) -> ApiResult<()> {
     let unwritable = |error| Error::io("store", std::path::Path::new("an upload"), error);
     let mut file = tokio::fs::File::from(file.try_clone().map_err(unwritable)?);
     let (mut chunks, mut size) = (body.into_data_stream(), 0);
     let stalled = |_| {
-        let seconds = longest_pause.as_secs();
+        let seconds = max_pause.as_secs();
         ApiError::new(Code::Timeout, format!("no more of the file came for {seconds} s (server.timeout_seconds)"))
     };
-    while let Some(chunk) = tokio::time::timeout(longest_pause, chunks.next()).await.map_err(stalled)? {
+    while let Some(chunk) = tokio::time::timeout(max_pause, chunks.next()).await.map_err(stalled)? {
         let chunk = chunk.map_err(|_| ApiError::invalid("the file did not arrive whole; send it again"))?;
         size += chunk.len() as u64;
         check_size(size, limit_mb)?;
@@ -157,9 +159,9 @@ pub async fn list_uploads(
     }))
 }
 
-/// Follow an upload
+/// Get the state of an upload
 #[utoipa::path(get, path = "/v1/uploads/{id}", tag = "Documents", params(("id" = String, Path)), responses(
-    (status = OK, description = "How far it is", body = Upload)
+    (status = OK, description = "The upload's state and progress", body = Upload)
 ))]
 pub async fn read_upload(
     State(server): State<Server>,

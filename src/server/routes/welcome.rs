@@ -1,4 +1,4 @@
-//! What a newcomer is shown: models on their way, and questions to try.
+//! What the page shows a new user: model downloads, and questions to try.
 
 use axum::extract::{Query, State};
 use serde::Serialize;
@@ -24,7 +24,7 @@ pub struct ModelDownload {
 
 /// List the models that are being downloaded
 #[utoipa::path(get, path = "/v1/downloads", tag = "Status", responses(
-    (status = OK, description = "Each until it is ready to run", body = DownloadList)
+    (status = OK, description = "The models that are not yet ready to run", body = DownloadList)
 ))]
 pub async fn list_downloads(State(server): State<Server>) -> Json<DownloadList> {
     let download = |(model, [received_megabytes, megabytes]): (String, [u64; 2])| ModelDownload {
@@ -42,9 +42,9 @@ pub struct SuggestionList {
 
 /// Suggest questions
 ///
-/// It tries up to eight that it makes of headings, so it takes as long as several answers.
+/// kb makes up to eight questions from headings and tries each, so this takes as long as several answers.
 #[utoipa::path(get, path = "/v1/suggestions", tag = "Questions", params(InCollection), responses(
-    (status = OK, description = "Up to three that the documents clearly answer", body = SuggestionList)
+    (status = OK, description = "Up to three questions that the documents clearly answer", body = SuggestionList)
 ))]
 pub async fn suggest_questions(
     State(server): State<Server>,

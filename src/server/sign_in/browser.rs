@@ -15,7 +15,7 @@ use super::Provider;
 use super::oidc::{Attempt, Refusal, unauthorized};
 use crate::context::Context;
 use crate::server::error::{ApiError, ApiResult};
-use crate::server::gate::reach_all_servers;
+use crate::server::gate::wait_for_reload;
 use crate::server::middleware::Admission;
 use crate::server::state::Server;
 use crate::server::wire::Json;
@@ -47,11 +47,12 @@ fn cookie<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     lines.flat_map(|line| line.split(';')).find_map(|pair| pair.trim().strip_prefix(name)?.strip_prefix('='))
 }
 
-/// Where people open the page.
-struct Site(String);
+/// The base URL at which people open the page.
+struct BaseUrl(String);
 
-impl Site {
-    /// kb itself speaks plain HTTP, so a name other than this machine's is that of a proxy with TLS, unless it says otherwise.
+impl BaseUrl {
+    /// kb itself speaks plain HTTP. So a host name other than this machine's is taken to be a proxy with TLS, unless
+    /// `X-Forwarded-Proto` says otherwise.
     fn of(admission: &Admission, headers: &HeaderMap) -> Self {
         if let Some(url) = &admission.server.app.settings.auth.public_url {
             return Self(url.trim_end_matches('/').to_owned());
@@ -68,7 +69,7 @@ impl Site {
         format!("{}/auth/callback", self.0)
     }
 
-    /// `Lax`, since the way back from the provider is a visit from another site.
+    /// The cookie is `Lax`, because the redirect back from the provider is a cross-site navigation.
     fn cookie(&self, name: &str, value: &str, seconds: i64) -> (header::HeaderName, String) {
         let secure = if self.0.starts_with("https:") { "; Secure" } else { "" };
         (header::SET_COOKIE, format!("{name}={value}; Max-Age={seconds}; Path=/; HttpOnly; SameSite=Lax{secure}"))
@@ -104,20 +105,20 @@ async fn protected_resource(
     headers: HeaderMap,
 ) -> ApiResult<Json<ProtectedResource>> {
     let authorization_servers = [provider(&admission)?.issuer().to_owned()];
-    Ok(Json(ProtectedResource { resource: Site::of(&admission, &headers).0, authorization_servers }))
+    Ok(Json(ProtectedResource { resource: BaseUrl::of(&admission, &headers).0, authorization_servers }))
 }
 
-/// The server keeps nothing until the user is back, so strangers cannot fill it.
+/// The sign-in's secrets go in a cookie, so that strangers cannot fill the server with unfinished sign-ins.
 async fn login(State(admission): State<Arc<Admission>>, headers: HeaderMap) -> ApiResult<Response> {
-    let site = Site::of(&admission, &headers);
+    let base_url = BaseUrl::of(&admission, &headers);
     let attempt = Attempt { state: tokens::secret(), nonce: tokens::secret(), verifier: tokens::secret() };
-    let url = provider(&admission)?.authorization_url(&attempt, &site.callback()).await?;
+    let url = provider(&admission)?.authorization_url(&attempt, &base_url.callback()).await?;
     let kept = [attempt.state, attempt.nonce, attempt.verifier].join(".");
-    Ok(([site.cookie(ATTEMPT_COOKIE, &kept, ATTEMPT_SECONDS)], Redirect::to(url.as_str())).into_response())
+    Ok(([base_url.cookie(ATTEMPT_COOKIE, &kept, ATTEMPT_SECONDS)], Redirect::to(url.as_str())).into_response())
 }
 
 #[derive(Deserialize)]
-struct Returned {
+struct CallbackQuery {
     state: Option<String>,
     code: Option<String>,
     error: Option<String>,
@@ -127,9 +128,9 @@ struct Returned {
 async fn callback(
     State(admission): State<Arc<Admission>>,
     headers: HeaderMap,
-    Query(returned): Query<Returned>,
+    Query(returned): Query<CallbackQuery>,
 ) -> ApiResult<Response> {
-    let (site, provider, server) = (Site::of(&admission, &headers), provider(&admission)?, &admission.server);
+    let (base_url, provider, server) = (BaseUrl::of(&admission, &headers), provider(&admission)?, &admission.server);
     let not_begun =
         || unauthorized("this sign-in is over, or began in another browser; go back to kb's page, and sign in again");
     let attempt = match cookie(&headers, ATTEMPT_COOKIE).unwrap_or_default().split('.').collect::<Vec<_>>()[..] {
@@ -142,7 +143,7 @@ async fn callback(
         let error = returned.error.unwrap_or_else(|| "it sent no code".to_owned());
         return Err(Refusal { error, error_description: returned.error_description }.into_error());
     };
-    let claims = provider.redeem(&attempt, &code, &site.callback()).await?;
+    let claims = provider.redeem(&attempt, &code, &base_url.callback()).await?;
 
     let settings = &server.app.settings;
     let (account, lasts) = (
@@ -159,10 +160,12 @@ async fn callback(
     {
         return Err(not_begun());
     }
-    reach_all_servers().await;
-    let cookies =
-        AppendHeaders([site.cookie(SESSION_COOKIE, &secret, lasts.as_secs()), site.cookie(ATTEMPT_COOKIE, "", 0)]);
-    // Relative, so that it also holds below a proxy's prefix.
+    wait_for_reload().await;
+    let cookies = AppendHeaders([
+        base_url.cookie(SESSION_COOKIE, &secret, lasts.as_secs()),
+        base_url.cookie(ATTEMPT_COOKIE, "", 0),
+    ]);
+    // The redirect is relative, so that it also works below a proxy's path prefix.
     Ok((cookies, Redirect::to("../")).into_response())
 }
 
@@ -171,7 +174,7 @@ async fn logout(State(admission): State<Arc<Admission>>, headers: HeaderMap) -> 
     if let Some(hash) = session_secret(&headers).map(tokens::hash) {
         let context = Context::local(&admission.server.app.settings.collection);
         admission.server.run(&context, move |server, _| server.app.store.end_session(&hash)).await?;
-        reach_all_servers().await;
+        wait_for_reload().await;
     }
-    Ok((StatusCode::NO_CONTENT, [Site::of(&admission, &headers).cookie(SESSION_COOKIE, "", 0)]).into_response())
+    Ok((StatusCode::NO_CONTENT, [BaseUrl::of(&admission, &headers).cookie(SESSION_COOKIE, "", 0)]).into_response())
 }

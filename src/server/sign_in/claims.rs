@@ -9,7 +9,7 @@ use crate::store::accounts::Account;
 /// The first of these that a provider gives is the name that kb shows.
 const NAMES: [&str; 4] = ["preferred_username", "email", "name", "sub"];
 
-/// Providers differ in which they give, and the settings name the one for groups.
+/// The claims of a token. They are untyped, because providers differ and a setting names the claim for groups.
 #[derive(Deserialize)]
 pub struct Claims(Map<String, Value>);
 
@@ -22,7 +22,8 @@ impl Claims {
         Timestamp::from_second(self.0.get("iat")?.as_i64()?).ok()
     }
 
-    /// It has kb's client as its audience too, but is proof of a past sign-in, which is often logged or passed on.
+    /// An ID token also has kb's client as its audience. But it only proves a past sign-in, and is often logged or
+    /// passed on, so it must not serve as an access token.
     pub fn is_id_token(&self) -> bool {
         let has = |name: &str| self.0.contains_key(name);
         (has("nonce") || has("at_hash") || self.text("typ") == Some("ID")) && !has("scope") && !has("scp")
@@ -33,7 +34,7 @@ impl Claims {
         self.find(groups_claim).is_some() && NAMES[..3].iter().any(|name| self.text(name).is_some())
     }
 
-    /// Adds what it lacks, if `more` is about the same user.
+    /// Adds the missing claims from `more`, if that is about the same user.
     pub fn fill_in(&mut self, more: Self) {
         if more.text("sub") == self.text("sub") {
             for (name, value) in more.0 {
@@ -53,7 +54,7 @@ impl Claims {
         }
     }
 
-    /// A claim's own name may have dots, as one that is an address does.
+    /// The whole name is tried first, because a claim that is named by a URL has dots in it.
     fn find(&self, claim: &str) -> Option<&Value> {
         let nested = || {
             let (first, rest) = claim.split_once('.')?;

@@ -15,9 +15,9 @@ use crate::error::Result;
 /// For `kb doctor`: tries the settings and the provider, and says how people sign in.
 pub fn check(settings: &Auth, context: &Context) -> Result<Vec<String>> {
     let mut ways = Vec::new();
-    if let Some(provider) = Provider::named_in(settings)? {
+    if let Some(provider) = Provider::from_settings(settings)? {
         ways.push(context.block_on(provider.describe())??);
     }
-    ways.extend(Proxy::named_in(settings)?.map(|_| format!("a proxy at {}", settings.proxy_addresses.join(", "))));
+    ways.extend(Proxy::from_settings(settings)?.map(|_| format!("a proxy at {}", settings.proxy_addresses.join(", "))));
     Ok(ways)
 }

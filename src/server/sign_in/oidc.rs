@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use jsonwebtoken::errors::ErrorKind as Flaw;
+use jsonwebtoken::errors::ErrorKind as JwtError;
 use jsonwebtoken::jwk::{Jwk, PublicKeyUse};
 use jsonwebtoken::{DecodingKey, Validation};
 use parking_lot::RwLock;
@@ -26,7 +26,7 @@ use crate::system::net;
 const TIMEOUT: Duration = Duration::from_secs(10);
 /// A key that the provider has withdrawn is trusted for at most this long, while the provider can be reached.
 const KEYS_LIFETIME: Duration = Duration::from_secs(300);
-/// Anyone can send a token with an unknown key, and must not have kb flood the provider.
+/// Anyone can send a token with an unknown key, and that must not make kb flood the provider with requests.
 const BETWEEN_FETCHES: Duration = Duration::from_secs(1);
 /// How far the provider's clock may be ahead.
 const CLOCK_SKEW_SECONDS: u64 = 60;
@@ -36,14 +36,14 @@ pub struct Provider {
     issuer: String,
     client_id: String,
     http: reqwest::Client,
-    /// With the time at which it was last asked for.
-    published: RwLock<Option<(Instant, Result<Arc<Published>>)>>,
+    /// The provider's metadata and keys, with the time of the last attempt to fetch them.
+    discovery: RwLock<Option<(Instant, Result<Arc<Discovery>>)>>,
     fetching: tokio::sync::Mutex<()>,
 }
 
-struct Published {
+struct Discovery {
     metadata: Metadata,
-    /// Each with its id.
+    /// The signing keys, each with its id.
     keys: Vec<(Option<String>, DecodingKey)>,
 }
 
@@ -85,7 +85,7 @@ pub struct Attempt {
 }
 
 impl Provider {
-    pub fn named_in(settings: &Auth) -> Result<Option<Self>> {
+    pub fn from_settings(settings: &Auth) -> Result<Option<Self>> {
         let (issuer, client_id) = match (&settings.oidc_issuer, &settings.oidc_client_id) {
             (None, None) => return Ok(None),
             (Some(issuer), Some(client_id)) => (issuer.trim_end_matches('/').to_owned(), client_id.clone()),
@@ -97,8 +97,8 @@ impl Provider {
         // A redirect would carry the client's secret or a user's token to wherever it points.
         let http = net::build(net::builder(&url).timeout(TIMEOUT).redirect(redirect::Policy::none()))?;
         signatures::install();
-        let (published, fetching) = Default::default();
-        Ok(Some(Self { settings: settings.clone(), issuer, client_id, http, published, fetching }))
+        let (discovery, fetching) = Default::default();
+        Ok(Some(Self { settings: settings.clone(), issuer, client_id, http, discovery, fetching }))
     }
 
     pub fn issuer(&self) -> &str {
@@ -106,8 +106,8 @@ impl Provider {
     }
 
     pub async fn describe(&self) -> Result<String> {
-        let published = self.fetch().await?;
-        Ok(format!("{}, asked for {}", self.issuer, self.scopes(&published.metadata)))
+        let discovery = self.fetch().await?;
+        Ok(format!("{}, asked for {}", self.issuer, self.scopes(&discovery.metadata)))
     }
 
     /// Where to send the browser.
@@ -187,50 +187,50 @@ impl Provider {
     async fn verified(&self, token: &str, audiences: &[&String]) -> ApiResult<Claims> {
         let (arrived, header) = (Instant::now(), jsonwebtoken::decode_header(token));
         let header = header.map_err(|_| unauthorized("the token is not one that the provider has signed"))?;
-        let check = |published: Arc<Published>| {
+        let check = |discovery: Arc<Discovery>| {
             let mut validation = Validation::new(header.alg);
             validation.set_required_spec_claims(&["exp", "iss", "aud", "sub"]);
-            validation.set_issuer(&[&published.metadata.issuer]);
+            validation.set_issuer(&[&discovery.metadata.issuer]);
             validation.set_audience(audiences);
-            // The two cancel out at the end of a token's life, and leave the leeway to its start.
+            // The two settings cancel out for `exp`, so the leeway applies only to `nbf`.
             (validation.leeway, validation.reject_tokens_expiring_in_less_than) =
                 (CLOCK_SKEW_SECONDS, CLOCK_SKEW_SECONDS);
             validation.validate_nbf = true;
-            let keys = published.keys.iter().filter(|(id, _)| header.kid.is_none() || *id == header.kid);
+            let keys = discovery.keys.iter().filter(|(id, _)| header.kid.is_none() || *id == header.kid);
             keys.map(|(_, key)| jsonwebtoken::decode::<Claims>(token, key, &validation).map_err(|it| it.into_kind()))
-                .find(|outcome| !matches!(outcome, Err(Flaw::InvalidSignature | Flaw::InvalidAlgorithm)))
+                .find(|outcome| !matches!(outcome, Err(JwtError::InvalidSignature | JwtError::InvalidAlgorithm)))
         };
         let outcome = match check(self.current().await?) {
             // The provider may have begun to use a new key.
             None => check(self.fetched_since(arrived).await?),
             outcome => outcome,
         };
-        outcome.unwrap_or(Err(Flaw::InvalidSignature)).map(|token| token.claims).map_err(|flaw| {
-            unauthorized(match flaw {
-                Flaw::ExpiredSignature => "the token has expired; sign in again",
-                Flaw::ImmatureSignature => "the token is not valid yet; check the server's clock",
-                Flaw::InvalidAudience => {
+        outcome.unwrap_or(Err(JwtError::InvalidSignature)).map(|token| token.claims).map_err(|error| {
+            unauthorized(match error {
+                JwtError::ExpiredSignature => "the token has expired; sign in again",
+                JwtError::ImmatureSignature => "the token is not valid yet; check the server's clock",
+                JwtError::InvalidAudience => {
                     "the token's audience is not kb; if it should be, add it to auth.oidc_audiences"
                 }
-                Flaw::InvalidIssuer => "the token is from another issuer than auth.oidc_issuer",
-                Flaw::MissingRequiredClaim(_) => "the token lacks one of the claims exp, iss, aud and sub",
+                JwtError::InvalidIssuer => "the token is from another issuer than auth.oidc_issuer",
+                JwtError::MissingRequiredClaim(_) => "the token lacks one of the claims exp, iss, aud and sub",
                 _ => "the token is not signed with any of the provider's present keys",
             })
         })
     }
 
-    async fn current(&self) -> Result<Arc<Published>> {
-        let known = self.published.read().clone();
+    async fn current(&self) -> Result<Arc<Discovery>> {
+        let known = self.discovery.read().clone();
         match known {
-            Some((at, Ok(published))) if at.elapsed() < KEYS_LIFETIME => Ok(published),
+            Some((at, Ok(discovery))) if at.elapsed() < KEYS_LIFETIME => Ok(discovery),
             _ => self.fetched_since(Instant::now()).await,
         }
     }
 
     /// While the provider is down, what it last published stays in use.
-    async fn fetched_since(&self, since: Instant) -> Result<Arc<Published>> {
-        let _turn = self.fetching.lock().await;
-        let known = self.published.read().clone();
+    async fn fetched_since(&self, since: Instant) -> Result<Arc<Discovery>> {
+        let _lock = self.fetching.lock().await;
+        let known = self.discovery.read().clone();
         match &known {
             Some((at, outcome)) if *at >= since => return outcome.clone(),
             Some((at, _)) => tokio::time::sleep_until((*at + BETWEEN_FETCHES).into()).await,
@@ -241,11 +241,11 @@ impl Provider {
             tracing::warn!("{error}");
             known.and_then(|(_, earlier)| earlier.ok()).ok_or(error)
         });
-        *self.published.write() = Some((at, outcome.clone()));
+        *self.discovery.write() = Some((at, outcome.clone()));
         outcome
     }
 
-    async fn fetch(&self) -> Result<Published> {
+    async fn fetch(&self) -> Result<Discovery> {
         let metadata: Metadata =
             self.get(self.http.get(format!("{}/.well-known/openid-configuration", self.issuer))).await?;
         if metadata.issuer.trim_end_matches('/') != self.issuer {
@@ -258,7 +258,7 @@ impl Provider {
         keys.retain(|key| key.common.public_key_use.as_ref().is_none_or(|it| *it == PublicKeyUse::Signature));
         let keys =
             keys.iter().filter_map(|key| Some((key.common.key_id.clone(), DecodingKey::from_jwk(key).ok()?))).collect();
-        Ok(Published { metadata, keys })
+        Ok(Discovery { metadata, keys })
     }
 
     async fn get<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T> {

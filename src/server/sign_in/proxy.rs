@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::server::error::ApiResult;
 use crate::store::accounts::Account;
 
-/// Neither header has a default: one that the proxy does not know to set is one that it lets its clients set.
+/// Neither header has a default name. A proxy that does not know to set a header would let its clients set it.
 pub struct Proxy {
     networks: Vec<IpNet>,
     user_header: HeaderName,
@@ -20,7 +20,7 @@ pub struct Proxy {
 }
 
 impl Proxy {
-    pub fn named_in(settings: &Auth) -> Result<Option<Self>> {
+    pub fn from_settings(settings: &Auth) -> Result<Option<Self>> {
         let Auth { proxy_addresses, proxy_user_header, proxy_groups_header, .. } = settings;
         let network = |entry: &String| {
             entry.parse().or_else(|_| entry.parse::<IpAddr>().map(IpNet::from)).map_err(|_| {
@@ -45,12 +45,12 @@ impl Proxy {
         }
     }
 
-    /// Nobody, unless the request comes from the proxy and names a user.
+    /// Returns `None` unless the request comes from the proxy and names a user.
     pub fn account(&self, peer: IpAddr, headers: &HeaderMap, now: Timestamp) -> ApiResult<Option<Account>> {
         if !self.networks.iter().any(|network| network.contains(&peer.to_canonical())) {
             return Ok(None);
         }
-        // Replacing bad bytes would give two users one name.
+        // Decoding lossily could give two users the same name.
         let texts = |name: &HeaderName| {
             let all = headers.get_all(name).iter().map(|value| str::from_utf8(value.as_bytes()).map(str::trim));
             all.collect::<Result<Vec<_>, _>>().map_err(|_| unauthorized(format!("the header {name} is not UTF-8")))

@@ -1,4 +1,5 @@
-//! Lends `jsonwebtoken` the cryptography of `ring`, which TLS uses already. Its own backends would add a second library.
+//! A `jsonwebtoken` backend built on `ring`, which TLS already uses. The crate's own backends would add a second
+//! cryptography library.
 
 use jsonwebtoken::crypto::{CryptoProvider, JwtVerifier, KeyUtils};
 use jsonwebtoken::errors::ErrorKind;

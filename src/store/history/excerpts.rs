@@ -1,4 +1,4 @@
-//! Tells which of many excerpts stand in some documents, in one pass over those.
+//! Finds which of many excerpts occur in some documents, in one pass over the documents.
 //!
 //! Only letters and digits count, since a quote has lost its markup and its line breaks.
 
@@ -29,7 +29,7 @@ impl Excerpts {
         Excerpt::Shingles(shingles)
     }
 
-    /// For a few words that are found whole or not at all.
+    /// Adds a short phrase, which must be found as a whole.
     pub fn add_whole(&mut self, text: &str) -> Excerpt {
         self.phrases.insert(letters(text), false);
         Excerpt::Phrase(letters(text))

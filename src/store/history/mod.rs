@@ -19,9 +19,9 @@ use super::{Db, Json, erasure, rows};
 use crate::error::Result;
 use crate::system::digest;
 
-/// Far longer than any question takes.
+/// How long a removed document is remembered. This is far longer than any question takes.
 const TOMBSTONE_SECONDS: i64 = 24 * 60 * 60;
-/// Stands in `reply_sources` for the history that a client sent.
+/// The path in `reply_sources` for a reply that may repeat history which the client sent.
 const UNKNOWN_SOURCE: &str = "";
 
 /// Where a reply is stored: as a turn, or as a run.
@@ -43,7 +43,7 @@ const TURNS: &str = "SELECT id, NULL, owner, conversation, turn ->> 'question', 
 const RUNS: &str = "SELECT NULL, id, owner, conversation, question, answer FROM runs WHERE answer NOTNULL AND";
 
 impl Entry {
-    /// From the first two columns.
+    /// Reads the turn's or the run's id from the first two columns.
     fn from_row(row: &rusqlite::Row) -> rusqlite::Result<Self> {
         row.get::<_, Option<_>>(0)?.map_or_else(|| row.get(1).map(Self::Run), |id| Ok(Self::Turn(id)))
     }
@@ -56,7 +56,8 @@ impl Entry {
         Ok(select(db, table, "id = ?", [id])?.pop())
     }
 
-    /// A turn loses its reasoning, which is all that a chat model thought of what it was shown.
+    /// Stores a changed reply. A turn loses the chat model's reasoning, which may repeat anything that the model was
+    /// shown.
     fn save(self, db: &Db, reply: &Reply) -> Result<()> {
         let turn = "UPDATE turns SET turn = json_object('question', turn ->> 'question', 'at', turn ->> 'at', 'answer', json(?))
                     WHERE id = ?";
@@ -82,7 +83,8 @@ fn select(db: &Db, table: &str, condition: &str, parameters: impl Params) -> Res
     })
 }
 
-/// Records the sources of a reply that has just been stored. Any that was removed while it was being made goes at once.
+/// Records the sources of a reply that has just been stored. A source that was removed while the reply was being made
+/// is redacted at once.
 pub(super) fn note_sources(db: &Db, collections: &[String], entry: Entry) -> Result<()> {
     let Some(Exchange { owner, conversation, reply, .. }) = entry.load(db)? else { return Ok(()) };
     let (turn, run) = match entry {
@@ -97,7 +99,7 @@ pub(super) fn note_sources(db: &Db, collections: &[String], entry: Entry) -> Res
     };
     let mut removed = HashMap::<_, HashSet<_>>::new();
     for path in reply.paths().into_iter().chain(is_of_given_history.then_some(UNKNOWN_SOURCE)) {
-        // Of several collections, those that the reply names for it, or else each that it may be from.
+        // If the reply does not say which collection the path is in, it is recorded for all that were searched.
         let named = reply.collections_of(path);
         for collection in collections.iter().filter(|it| named.is_empty() || named.contains(it.as_str())) {
             let is_held = holds(collection, path)?;
@@ -109,7 +111,8 @@ pub(super) fn note_sources(db: &Db, collections: &[String], entry: Entry) -> Res
             }
         }
     }
-    // It began with a memory that has been redacted since, and has no other source.
+    // The reply was made from a memory that has been redacted since. If it used no tool, it can only repeat that
+    // memory.
     let is_redacted = "SELECT 1 FROM conversations WHERE owner = ? AND id = ? AND is_redacted";
     let is_outdated = db.prepare_cached(is_redacted)?.exists(params![owner, conversation])?;
     if is_outdated {
@@ -130,7 +133,7 @@ fn path_hash(path: &str) -> i64 {
     digest::id(&[path.as_bytes()])
 }
 
-/// Whether the document went by a removal, and did not merely leave its folder. Known for a day.
+/// Whether a user removed the document in the last day, as opposed to its file leaving the folder.
 pub fn was_removed(db: &Db, collection: &str, document: i64) -> Result<bool> {
     let sql = "SELECT 1 FROM tombstones WHERE collection = ? AND document = ?";
     Ok(db.prepare_cached(sql)?.exists(params![collection, document])?)
@@ -144,7 +147,7 @@ pub fn former_paths(db: &Db, build: &Build) -> Result<Vec<String>> {
     rows(db, sql, params![build.collection, build.id], |row| row.get(0))
 }
 
-/// Has to run while the build still holds the documents. `paths` are further ones to erase.
+/// Call this while the build still holds the documents. `paths` are further paths to erase.
 pub(super) fn erase_documents(db: &Db, build: &Build, going: &[DocumentRow], mut paths: HashSet<String>) -> Result<()> {
     let collection = &build.collection;
     db.execute("DELETE FROM tombstones WHERE removed_at < unixepoch() - ?", [TOMBSTONE_SECONDS])?;
@@ -154,7 +157,7 @@ pub(super) fn erase_documents(db: &Db, build: &Build, going: &[DocumentRow], mut
         paths.insert(row.file.path.clone());
     }
 
-    // Where no path says so, only the text can tell that it came from these documents.
+    // A reply may cite a document under an earlier path, or under none. Only its text can then show where it came from.
     let (mut excerpts, mut renamed, mut restating) = (Excerpts::default(), Vec::new(), Vec::new());
     for path in former_paths(db, build)?.into_iter().filter(|path| !paths.contains(path)) {
         for entry in drawing_on(db, collection, &path)? {
@@ -197,7 +200,7 @@ struct Rating {
     answer: Option<String>,
 }
 
-/// The ratings in the collection, but for those of a document that stays.
+/// The collection's ratings, except those about a document that stays.
 fn ratings_at_risk(db: &Db, build: &Build, going: &HashSet<String>) -> Result<Vec<Rating>> {
     let sql =
         "SELECT r.rowid, file, answer FROM ratings r JOIN conversations c ON c.owner = r.owner AND c.id = conversation
@@ -272,7 +275,8 @@ pub(super) fn erase_preference(db: &Db, owner: &str, key: &str, value: &str) -> 
                 };
                 conversations.extend(exchange.conversation);
             } else {
-                // A chat model may have thought of it, whatever the question.
+                // A chat model's reasoning may mention the preference whatever the question was, so the reasoning is
+                // dropped.
                 exchange.entry.save(db, &exchange.reply)?;
             }
         }

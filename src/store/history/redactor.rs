@@ -1,7 +1,7 @@
 //! Goes through a conversation's replies in order, and takes out what came from removed documents.
 //!
-//! A citation or a tool's result names its document. A chat model can also use what it has seen without citing it, in
-//! any later turn. So whatever it wrote goes if it has a word that only a removed passage can have supplied.
+//! A citation or a tool's result names its document. But a chat model can also use what it has seen without citing it,
+//! in any later turn. So its text is removed if it has a word that can only have come from a removed passage.
 
 use std::collections::HashSet;
 use std::sync::LazyLock;
@@ -15,7 +15,7 @@ use crate::text::language::Language;
 use crate::text::terms;
 
 static MARKER: LazyLock<Regex> = LazyLock::new(|| text::pattern(r"\[(\d+)\]"));
-/// All else that a reply has may hold its words.
+/// The optional fields that survive a redaction. Any other field may repeat the reply's words.
 const KEPT_FIELDS: [&str; 3] = ["session", "scope", "usage"];
 const SEARCH: &str = "search_knowledge";
 
@@ -23,7 +23,7 @@ const SEARCH: &str = "search_knowledge";
 pub struct Redactor {
     /// The terms of the removed passages that the conversation has seen.
     removed_terms: HashSet<String>,
-    /// Those of its questions, and of the citations and results that stay.
+    /// The terms of the conversation's questions, and of the citations and results that stay.
     kept_terms: HashSet<String>,
     /// The texts of the replies that were rewritten, which a later one may repeat.
     rewritten: HashSet<String>,
@@ -32,7 +32,7 @@ pub struct Redactor {
 }
 
 impl Redactor {
-    /// For the same conversation in another log, which may lack its earlier turns.
+    /// Prepares to go through the same conversation in another log, which may lack its earlier turns.
     pub fn start_over(&mut self) {
         (self.removed_terms, self.kept_terms) = Default::default();
     }
@@ -42,12 +42,13 @@ impl Redactor {
         self.has_touched_memory
     }
 
-    /// What a chat model searched for in the words of a removed passage.
+    /// The queries of a chat model that used words from a removed passage.
     pub fn erased_queries(&self) -> impl Iterator<Item = &String> {
         self.erased_queries.iter()
     }
 
-    /// Tells whether the reply has to be stored again. With `is_restating`, its text is known to have to go.
+    /// Redacts a reply, and returns whether it changed. `is_restating` means that its text is already known to repeat
+    /// removed text.
     pub fn redact(&mut self, question: &str, reply: &mut Reply, removed: &HashSet<String>, is_restating: bool) -> bool {
         let seen = reply.values().flat_map(|value| about(value, removed)).flat_map(Map::values);
         self.removed_terms.extend(seen.flat_map(strings).flat_map(terms::of));

@@ -1,5 +1,5 @@
-//! A stored answer, as far as redaction has to know it. Tools' results are open JSON, in which an object that has
-//! a document's text also has its path.
+//! The parts of a stored answer that redaction needs. Tools' results are untyped JSON, in which any object that has a
+//! document's text also has its path.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -44,12 +44,12 @@ impl Reply {
         self.planner != "builtin"
     }
 
-    /// Of the documents that it draws on.
+    /// The paths of the documents that the reply draws on.
     pub fn paths(&self) -> BTreeSet<&str> {
         self.values().flat_map(objects).flat_map(paths_of).collect()
     }
 
-    /// Those that it names as the collection of the document at `path`, as it does when several were asked of.
+    /// The collections that the reply names for the document at `path`. It names them only if several were searched.
     pub fn collections_of(&self, path: &str) -> HashSet<&str> {
         let from_there = self.values().flat_map(objects).filter(|object| paths_of(object).any(|it| it == path));
         from_there.filter_map(|object| object.get("collection")?.as_str()).collect()

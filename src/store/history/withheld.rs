@@ -1,5 +1,5 @@
-//! Stored replies as someone sees them who may no longer read all their sources. Nothing is rewritten, so a reply is
-//! whole again when access comes back.
+//! Redacts stored replies for a reader who has lost access to some of their sources. Nothing stored is changed, so a
+//! reply is whole again when access comes back.
 
 use std::collections::{HashMap, HashSet};
 
@@ -16,18 +16,18 @@ use crate::store::{Store, rows};
 pub struct ReplySource {
     pub collection: String,
     pub path: String,
-    /// Whether the collection held it then.
+    /// Whether it was a document of the collection when the reply was stored.
     pub was_held: bool,
 }
 
 #[derive(Clone, Copy)]
 pub enum Log<'a> {
     Conversation(&'a str),
-    /// One that was part of no conversation.
+    /// A run that was not part of a conversation.
     Run(i64),
 }
 
-/// What stands in the place of the replies that are affected.
+/// The redacted versions of the affected replies.
 #[derive(Default)]
 pub struct Withheld {
     exchanges: HashMap<Entry, Exchange>,
@@ -35,7 +35,8 @@ pub struct Withheld {
     pub questions: HashSet<String>,
     /// Whether the conversation's summary may hold withheld text.
     pub(in crate::store) touches_summary: bool,
-    /// Whether what it keeps for a follow-up may, which comes from the last turn that called a tool.
+    /// Whether the state for a follow-up may hold withheld text. That state comes from the last turn that called a
+    /// tool.
     pub(in crate::store) touches_thread: bool,
 }
 
@@ -45,7 +46,7 @@ impl Withheld {
         Ok(answer.transpose()?)
     }
 
-    /// One that is affected also loses its reasoning.
+    /// The turn as its reader may see it. An affected turn also loses its reasoning.
     pub(in crate::store) fn turn(&self, id: i64, stored: Value) -> Value {
         match self.exchanges.get(&Entry::Turn(id)) {
             Some(Exchange { question, reply, .. }) => {
@@ -99,7 +100,7 @@ impl Store {
             redactor.start_over();
             for mut exchange in log {
                 let Exchange { entry, question, reply, .. } = &mut exchange;
-                // That a path which the user only typed is now treated differently would show that it exists.
+                // A path that the user only typed is not redacted, since that would reveal that the document exists.
                 let mut paths = lost.remove(entry).unwrap_or_default();
                 paths.retain(|path| reply.has_text_from(path));
                 let (before, has_tools) = (reply.text().to_owned(), reply.used_tools());

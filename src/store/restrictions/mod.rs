@@ -1,4 +1,5 @@
-//! Which files and folders are kept to which people. A document is read by those whom all its restrictions admit.
+//! Restrictions of files and folders to groups or users. A user can read a document only if all its restrictions admit
+//! them.
 
 pub mod moves;
 
@@ -15,16 +16,16 @@ use crate::error::{Error, Result};
 
 const MAX_GROUP_CHARS: usize = 256;
 
-/// It covers what is at or below either of its places. So it holds when a source gets another label, and also when the
-/// same folder is read from somewhere else.
+/// A restriction covers everything at or below its `path` or its `origin`. So it still applies when a source gets
+/// another label, or when the same folder is read from somewhere else.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Restriction {
-    /// As documents' paths show it.
+    /// The path as documents' paths show it.
     pub path: String,
     /// The real path.
     pub origin: Option<PathBuf>,
     pub groups: Vec<String>,
-    /// The owner who keeps an upload to themselves.
+    /// The owner of a private upload.
     pub user: Option<String>,
     /// The id of the upload that it came with.
     pub upload: Option<String>,
@@ -48,7 +49,7 @@ impl Restriction {
     }
 }
 
-/// Those of one collection, oldest first.
+/// The restrictions of one collection, oldest first.
 pub struct Restrictions {
     pub all: Vec<Restriction>,
     by_place: HashMap<OsString, Vec<usize>>,
@@ -80,7 +81,7 @@ impl Restrictions {
         self.all.push(restriction);
     }
 
-    /// The positions in `all` of those that cover a file, in rising order.
+    /// The indexes in `all` of the restrictions that cover a file, in ascending order.
     pub fn positions(&self, path: &str, origin: &Path) -> Vec<usize> {
         let places = Path::new(path).ancestors().chain(origin.ancestors());
         let mut found: Vec<_> = places.filter_map(|it| self.by_place.get(it.as_os_str())).flatten().copied().collect();
@@ -97,19 +98,19 @@ impl Restrictions {
         self.covering(path, origin).iter().all(|restriction| restriction.admits(context))
     }
 
-    /// Whether a file is already kept to those whom `restriction` admits, or to some of them.
-    pub fn keep_within(&self, path: &str, origin: &Path, restriction: &Restriction) -> bool {
+    /// Whether a file's readers are already limited to the people that `restriction` admits, or to some of them.
+    pub fn is_limited_to(&self, path: &str, origin: &Path, restriction: &Restriction) -> bool {
         self.covering(path, origin).iter().any(|own| own.is_within(restriction))
     }
 }
 
-/// Changes whenever the collection's restrictions do. Nothing, if it has none.
+/// A value that changes whenever the collection's restrictions do, or `None` if it has none.
 pub fn stamp(db: &Db, collection: &str) -> Result<Option<(i64, i64)>> {
     let sql = "SELECT count(*), max(id) FROM restrictions WHERE collection = ? GROUP BY collection";
     Ok(rows(db, sql, [collection], |row| Ok((row.get(0)?, row.get(1)?)))?.pop())
 }
 
-/// The collections that have any.
+/// The collections that have restrictions.
 pub fn collections(db: &Db) -> Result<Vec<String>> {
     rows(db, "SELECT DISTINCT collection FROM restrictions", [], |row| row.get(0))
 }
@@ -129,13 +130,13 @@ pub fn add(db: &Db, collection: &str, restriction: &Restriction) -> Result<()> {
     Ok(())
 }
 
-/// Takes those off that are on this very place, and counts them.
+/// Removes the restrictions on exactly this path, and returns how many there were.
 pub fn clear(db: &Db, collection: &str, path: &str, origin: Option<&Path>) -> Result<usize> {
     let sql = "DELETE FROM restrictions WHERE collection = ? AND (path = ? OR origin = ?)";
     Ok(db.execute(sql, params![collection, path, origin.map(|origin| db.stored(origin))])?)
 }
 
-/// For a copy of a collection that another machine writes.
+/// Replaces all the restrictions of a collection that is copied from another machine.
 pub fn replace_all(db: &Db, collection: &str, all: &[Restriction]) -> Result<()> {
     if Restrictions::of(db, collection)?.all == all {
         return Ok(());
@@ -144,7 +145,7 @@ pub fn replace_all(db: &Db, collection: &str, all: &[Restriction]) -> Result<()>
     all.iter().try_for_each(|restriction| add(db, collection, restriction))
 }
 
-/// Group names as a person typed them, in order and each once.
+/// Validates group names, and returns them sorted and without duplicates.
 pub fn checked_groups(typed: &[String]) -> Result<Vec<String>> {
     let mut groups: Vec<_> = typed.iter().map(|group| group.trim().to_owned()).collect();
     let is_plain = |it: &String| (1..=MAX_GROUP_CHARS).contains(&it.chars().count()) && !it.contains(char::is_control);

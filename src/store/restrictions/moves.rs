@@ -26,19 +26,19 @@ const SKETCH_SECONDS: i64 = 7 * 24 * 60 * 60;
 
 struct Departure {
     hash: Hash,
-    /// The path of each, and how many folders down from it the file was.
+    /// The path of each restriction that covered the file, and how many levels below it the file was.
     restrictions: Vec<(String, usize)>,
     sketch: Vec<u32>,
 }
 
-/// Has to run in the transaction that makes these changes, and before them.
+/// Call this in the transaction that makes these changes, before it makes them.
 pub fn follow(db: &Db, build: &Build, arriving: &[&NewDocument], leaving: &[i64]) -> Result<()> {
     let collection = &build.collection;
     if super::stamp(db, collection)?.is_none() {
         return Ok(());
     }
     let mut restrictions = Restrictions::of(db, collection)?;
-    // Its uploader says who reads an upload, and must not learn that someone else has had the same file.
+    // Uploads are left out. The uploader chooses the readers, and must not learn that someone else had the same file.
     let is_upload = |file: &FileRecord| file.origin.starts_with(db.folder.join("uploads"));
     let arriving: Vec<_> = arriving.iter().filter(|document| !is_upload(&document.file)).collect();
     let departure = |row: &DocumentRow| -> Result<Option<Departure>> {
@@ -89,7 +89,7 @@ pub fn follow(db: &Db, build: &Build, arriving: &[&NewDocument], leaving: &[i64]
         if earlier.is_empty() && departures.iter().any(|left| !left.sketch.is_empty()) {
             let (now, then) =
                 (pairs(&content.text), before.map(|row| pairs_of(db, &row)).transpose()?.unwrap_or_default());
-            // An open file that was as like the other before its edit has only been edited.
+            // An unrestricted file that was just as similar before its edit is not the moved file.
             let is_same =
                 |left: &&Departure| share(&left.sketch, &now) >= SAME_FILE && share(&left.sketch, &then) < SAME_FILE;
             earlier.extend(departures.iter().filter(is_same));
@@ -99,7 +99,7 @@ pub fn follow(db: &Db, build: &Build, arriving: &[&NewDocument], leaving: &[i64]
             Some((it.clone(), *depth))
         };
         for (former, depth) in restrictions.all.iter().filter_map(with_depth).collect::<Vec<_>>() {
-            if !restrictions.keep_within(&file.path, &file.origin, &former) {
+            if !restrictions.is_limited_to(&file.path, &file.origin, &former) {
                 let carried = carried(former, depth, file, &held, &restrictions);
                 let (path, from) = (carried.path.clone(), carried.moved_from.clone().unwrap_or_default());
                 tracing::warn!("{path} came from {from}, and stays restricted; `kb access clear {path:?}` opens it");
@@ -114,8 +114,8 @@ pub fn follow(db: &Db, build: &Build, arriving: &[&NewDocument], leaving: &[i64]
     Ok(())
 }
 
-/// On the file itself, or on its folder if that is the restricted one under a new name: the old folder is gone, and the
-/// new one held nothing open before.
+/// The restriction for a moved file. It goes on the file's folder if that is the restricted folder under a new name,
+/// which means that the old folder is gone and the new one held nothing unrestricted. Otherwise it goes on the file.
 fn carried(
     former: Restriction,
     depth: usize,
@@ -127,7 +127,7 @@ fn carried(
     let is_closed = |folder: &Path| {
         let mut inside =
             held.iter().map(|row| &row.file).filter(|it| it.origin.starts_with(folder) && it.origin.exists());
-        inside.all(|it| restrictions.keep_within(&it.path, &it.origin, &former))
+        inside.all(|it| restrictions.is_limited_to(&it.path, &it.origin, &former))
     };
     let folder = Path::new(&file.path).ancestors().zip(file.origin.ancestors()).nth(depth);
     let folder = folder.filter(|(path, origin)| is_gone && path.file_name().is_some() && is_closed(origin));

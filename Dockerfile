@@ -4,8 +4,9 @@ COPY . .
 RUN cargo build --release --locked
 
 FROM debian:bookworm-slim
+# git and ssh fetch repositories, and curl checks the health.
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends ca-certificates curl tzdata \
+    && apt-get install --yes --no-install-recommends ca-certificates curl git openssh-client tzdata \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --create-home kb \
     && install --directory --owner kb --mode 700 /data /models

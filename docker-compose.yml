@@ -27,6 +27,9 @@ x-kb: &kb
   restart: unless-stopped
   environment: &kb-environment
     TZ: ${TZ:-UTC}
+    # With no value, each is passed on only if it is set.
+    HF_ENDPOINT:
+    HF_TOKEN:
     KB_QDRANT__URL: http://qdrant:6334
     KB_SERVER__TOKEN: ${KB_SERVER__TOKEN:?set KB_SERVER__TOKEN to a long random string}
     KB_LLM__PROVIDER: ${KB_LLM__PROVIDER:-}

@@ -17,7 +17,9 @@ from tools import BINARY, DIST, PROJECT
 
 # glibc 2.17, the oldest that Rust's standard library runs on.
 OLDEST_LINUX = "manylinux2014"
-NOTICES = "THIRD-PARTY.txt"
+# It exists only during a build. One pattern in pyproject.toml matches it and LICENSE, since a pattern that matches
+# nothing would fail `pip install .`.
+NOTICES = PROJECT / "LICENSE-THIRD-PARTY.txt"
 
 
 def host() -> str:
@@ -50,15 +52,15 @@ def build_wheel(native: bool) -> Path:
 
 
 def build_archive(wheel: Path) -> Path:
-    """It holds the wheel's own binary."""
-    version = wheel.name.split("-")[1]
+    """It holds the wheel's own binary, and is named after the command."""
+    package, version = wheel.name.split("-")[:2]
     name = f"kb-{version}-{host()}"
     with tempfile.TemporaryDirectory() as scratch, zipfile.ZipFile(wheel) as packed:
         folder = Path(scratch) / name
         shutil.copytree(PROJECT / "docs", folder / "docs")
-        for file in (PROJECT / "README.md", PROJECT / "LICENSE", DIST / NOTICES):
+        for file in (PROJECT / "README.md", PROJECT / "LICENSE", NOTICES):
             shutil.copy(file, folder)
-        (folder / BINARY).write_bytes(packed.read(f"kb-{version}.data/scripts/{BINARY}"))
+        (folder / BINARY).write_bytes(packed.read(f"{package}-{version}.data/scripts/{BINARY}"))
         (folder / BINARY).chmod(0o755)
         return Path(shutil.make_archive(str(DIST / name), "zip" if os.name == "nt" else "gztar", scratch, name))
 
@@ -70,10 +72,12 @@ def main() -> None:
 
     shutil.rmtree(DIST, ignore_errors=True)
     DIST.mkdir()
-    (DIST / NOTICES).write_text(notices(), "utf-8")
-    wheel = build_wheel(arguments.native)
-    archive = build_archive(wheel)
-    (DIST / NOTICES).unlink()
+    NOTICES.write_text(notices(), "utf-8")
+    try:
+        wheel = build_wheel(arguments.native)
+        archive = build_archive(wheel)
+    finally:
+        NOTICES.unlink()
     for package in (wheel, archive):
         Path(f"{package}.sha256").write_text(f"{hashlib.sha256(package.read_bytes()).hexdigest()}  {package.name}\n")
         print(f"{package}: {package.stat().st_size / 1e6:.0f} MB")

@@ -47,7 +47,7 @@ jobs:
           path: dist
           merge-multiple: true
       - name: Check that the tag is the packages' version
-        run: ls dist/kb-"${GITHUB_REF_NAME#v}"-*.whl
+        run: ls dist/kb_ask-"${GITHUB_REF_NAME#v}"-*.whl
       - run: gh release create "$GITHUB_REF_NAME" dist/* --draft --verify-tag --repo "$GITHUB_REPOSITORY"
         env:
           GH_TOKEN: ${{ github.token }}

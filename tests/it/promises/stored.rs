@@ -5,10 +5,11 @@ use std::fs::File;
 use std::path::PathBuf;
 
 use rusqlite::Connection;
+use rusqlite::types::Value as Cell;
 use serde_json::{Value, json};
 
 use crate::server::served::{Served, texts};
-use crate::support::{Kb, project_path};
+use crate::support::{Kb, Running, project_path, wait_until};
 use crate::sync::{counts, listed, paths, with_docs};
 
 /// `tests/released/record-data` made each.
@@ -118,6 +119,50 @@ fn a_migration_that_stops_midway_loses_nothing_and_runs_again() {
     database(&kb).execute_batch("DROP TABLE uploads").unwrap();
     assert_eq!(listed(&kb), ["docs/desks.csv", "docs/leave.md", "uploads/keys.md"]);
     assert_eq!(format(&kb), latest);
+}
+
+/// Every row of every table, the schema's own included.
+fn rows(kb: &Kb) -> Vec<String> {
+    let db = database(kb);
+    let rows_of = |sql: &str| -> Vec<Vec<Cell>> {
+        let mut query = db.prepare(sql).unwrap();
+        let columns = query.column_count();
+        let rows =
+            query.query_map([], |row| Ok((0..columns).map(|it| row.get_unwrap::<_, Cell>(it)).collect::<Vec<_>>()));
+        rows.unwrap().map(Result::unwrap).collect()
+    };
+    let mut all = rows_of("SELECT name, sql FROM sqlite_schema");
+    for table in rows_of("SELECT name FROM sqlite_schema WHERE type = 'table'").concat() {
+        let Cell::Text(table) = table else { unreachable!() };
+        all.extend(rows_of(&format!("SELECT * FROM {table}")));
+    }
+    all.iter().map(|row| format!("{row:?}")).collect()
+}
+
+#[test]
+fn a_kill_during_the_migration_loses_nothing() {
+    // Holds kb at a step, once it has written more than SQLite keeps in memory.
+    const STALL: &str = "INSERT INTO padding VALUES (zeroblob(32000000)); SELECT max(n) FROM endless";
+    const PROPS: &str = "CREATE TABLE padding (bytes);
+        CREATE VIEW endless AS WITH RECURSIVE counted (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM counted) SELECT n FROM counted";
+    for (release, table) in [("0.1.0", "conversations"), ("0.1.0", "passages"), ("0.2.0", "passages")] {
+        let (kb, undisturbed) = (restored(release), restored(release));
+        let trigger = format!("CREATE TRIGGER stall AFTER UPDATE ON {table} BEGIN {STALL}; END");
+        database(&kb).execute_batch(&format!("{PROPS}; {trigger}")).unwrap();
+        let before = (format(&kb), rows(&kb));
+
+        let migrating = Running(kb.command(&["status"]).spawn().unwrap());
+        let written = || kb.data_dir().join("kb.sqlite-wal").metadata().map_or(0, |log| log.len());
+        wait_until("half a migration is on the disk", || written() > 16_000_000);
+        drop(migrating);
+        assert!((format(&kb), rows(&kb)) == before, "{release}, at {table}");
+
+        database(&kb).execute_batch("DROP TRIGGER stall; DROP VIEW endless; DROP TABLE padding").unwrap();
+        for command in ["list", "log", "reminders", "token list", "search leave", "find Priya"] {
+            let args: Vec<_> = command.split(' ').collect();
+            assert_eq!(kb.json(&args), undisturbed.json(&args), "{release}, at {table}");
+        }
+    }
 }
 
 #[test]

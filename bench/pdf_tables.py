@@ -26,8 +26,8 @@ class Table:
 def read(binary: Path, file: Path) -> Any:
     """What kb's reader makes of a file, asked for as `kb ingest` asks, with OCR put off."""
     data = file.read_bytes()
-    with subprocess.Popen([binary, "extract"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=1 << 16) as child:
-        assert child.stdin and child.stdout
+    with subprocess.Popen([binary, "--kb-helper", "extract"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=1 << 16) as child:
+        assert child.stdin and child.stdout and child.stdout.readline().startswith(b"helper of kb")
         child.stdin.write(json.dumps({"work": {"Read": "pdf"}, "size": len(data), "limits": {}}).encode() + b"\n" + data)
         child.stdin.flush()
         while "Done" not in (message := json.loads(child.stdout.readline())):

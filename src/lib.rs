@@ -1,8 +1,19 @@
-//! kb answers questions from your own documents. `ARCHITECTURE.md` maps the modules.
-
-#![deny(unsafe_code)]
+//! kb answers questions from your own documents, with citations. It runs on your CPU, and needs no server or key.
+//!
+//! Call [`init`] first in `main`, and open a [`KnowledgeBase`]. Then [`ingest`](KnowledgeBase::ingest) some files,
+//! [`search`](KnowledgeBase::search) them, or [`ask`](KnowledgeBase::ask) a question. A [`Tool`] lets a chat model call
+//! a function of your own, and [`run_command`] runs the whole `kb` command with such tools.
+//!
+//! The package is `kb-ask`, and the crate is `kb`. Its models are far too slow unless they are optimised, so see
+//! `docs/library.md` for the lines to add to your `Cargo.toml`.
+//!
+//! # Example
+//!
+#![cfg_attr(doc, doc = concat!("```no_run\n", include_str!("../examples/helpdesk.rs"), "```"))]
+#![deny(missing_docs, unsafe_code)]
 
 mod agent;
+mod api;
 mod app;
 mod claims;
 mod cli;
@@ -33,4 +44,8 @@ mod text;
 mod toolkit;
 mod tools;
 
-pub use cli::main;
+pub use self::api::{
+    Answer, Arguments, Effect, Error, ErrorKind, IngestReport, KnowledgeBase, Options, ParameterType, Passage, Query,
+    Question, Result, Sources, Status, Tool, ToolResult, init, init_with_helper,
+};
+pub use self::cli::run_command;

@@ -1,5 +1,5 @@
 //! The `kb` command. All of it is in the library.
 
 fn main() -> std::process::ExitCode {
-    kb::main()
+    kb::run_command(Vec::new())
 }

@@ -7,7 +7,8 @@ use std::path::PathBuf;
 use super::dialogue;
 use super::shell::{self, Outcome, Shell};
 use super::terminal;
-use crate::agent::{Request, Status};
+use crate::agent::Status;
+use crate::api::Question;
 use crate::document::filter::Filter;
 use crate::error::Result;
 
@@ -45,21 +46,23 @@ pub struct Args {
 
 pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
     let lines = args.batch.as_deref().map(|path| batch::read(path, args.failed)).transpose()?;
-    let app = shell.app()?;
-    let context = shell.context_for_docs(&app, args.docs.as_ref())?.narrowed(&args.filter)?;
+    let kb = shell.open_for_docs(args.docs.as_ref())?;
+    // A wrong filter is refused once, and not for each line of a batch.
+    let context = kb.context.narrowed(&args.filter)?;
     shell::cancel_on_ctrl_c(context.cancellation.clone())?;
-    dialogue::deliver_reminders(&app, &context, &mut terminal::remark)?;
-    let ask = |question: &str| {
-        app.agent.ask(&context, Request::new(question, args.session.clone()), &mut |event| {
-            if args.trace {
-                dialogue::trace(event);
-            }
-        })
+    dialogue::deliver_reminders(&kb.app, &context, &mut terminal::remark)?;
+    let ask = |text: &str| -> Result<_> {
+        let mut question =
+            Question { session: args.session.clone(), filter: args.filter.clone(), ..Question::new(text) };
+        if args.trace {
+            question.observer = dialogue::trace;
+        }
+        Ok(kb.ask(question)?.whole)
     };
     if let Some(lines) = lines {
         return batch::run(lines, &context, ask);
     }
-    app.models.borrow(&shell.settings.data_dir);
+    kb.app.models.borrow(&shell.settings.data_dir);
     let answer = ask(&args.question.join(" "))?;
     shell.report(&answer, dialogue::answer_text)?;
     Ok(Outcome::success_if(answer.status != Status::Failed))

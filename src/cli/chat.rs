@@ -69,7 +69,7 @@ struct Chat<'a> {
 
 pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
     let app = shell.lasting_app()?;
-    let context = shell.context_for_docs(&app, args.docs.as_ref())?.narrowed(&args.filter)?;
+    let context = shell.open_for_docs(args.docs.as_ref())?.context.narrowed(&args.filter)?;
     let mut editor = DefaultEditor::new().map_err(terminal_error)?;
     let mut chat = Chat {
         shell,

@@ -17,6 +17,7 @@ pub struct Args {
 pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
     // Only the tools' signatures are needed, so the user's data folder is left alone.
     let (app, _folder) = App::scratch(shell.settings.clone(), shell.clock.clone(), Default::default())?;
+    shell.tools.iter().try_for_each(|tool| tool.clone().add_to(&app))?;
     let findings = script::check(&args.path, app.script_parts())?;
     shell.report(&findings, summary)?;
     Ok(Outcome::success_if(findings.errors.is_empty()))

@@ -55,7 +55,7 @@ struct Place {
 
 pub fn run(Args { action }: Args, global: &Global) -> Result<Outcome> {
     let place = Place { path: file::path(global.config.as_deref()) };
-    let layers = || Layers::load(global.config.as_deref(), &global.flags()?);
+    let layers = || global.options()?.layers();
     match action {
         Action::Show => shell::report(global.json, &settings(&layers()?)?, table),
         Action::Path => shell::report(global.json, &place, |Place { path }| path.display().to_string()),

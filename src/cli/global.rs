@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use crate::api::Options;
 use crate::error::{Error, Result};
 
 #[derive(clap::Args)]
@@ -25,17 +26,21 @@ pub struct Global {
 }
 
 impl Global {
-    /// The settings that flags give, by key.
-    pub fn flags(&self) -> Result<Vec<(&'static str, String)>> {
-        let mut flags = Vec::new();
-        flags.extend(self.data_dir.clone().map(|dir| ("data_dir", dir)));
-        flags.extend(self.collection.clone().map(|name| ("collection", name)));
+    /// The settings that flags give.
+    pub fn options(&self) -> Result<Options> {
+        let mut options = self.config.iter().fold(Options::new(), Options::config_file);
+        if let Some(folder) = &self.data_dir {
+            options = options.data_dir(folder);
+        }
+        if let Some(name) = &self.collection {
+            options = options.setting("collection", name);
+        }
         if let Some(llm) = &self.llm {
             let (provider, model) = llm
                 .split_once(':')
                 .ok_or_else(|| Error::invalid(format!("--llm takes PROVIDER:MODEL, as in ollama:{llm}")))?;
-            flags.extend([("llm.provider", provider.to_owned()), ("llm.model", model.to_owned())]);
+            options = options.setting("llm.provider", provider).setting("llm.model", model);
         }
-        Ok(flags)
+        Ok(options)
     }
 }

@@ -52,7 +52,7 @@ pub fn run(Args { question, questions, docs, csv, xlsx, again, filter }: Args, s
         tempfile::tempfile_in(folder_of(path)).map_err(|error| Error::io("write", path, error))?;
     }
     let app = shell.app()?;
-    let (context, grids) = (shell.context_for_docs(&app, docs.as_ref())?, &app.grids);
+    let (context, grids) = (shell.open_for_docs(docs.as_ref())?.context, &app.grids);
     let saved = grids.save(&context, None, definition)?;
     let tasks = grids.start(&context, &saved, again)?;
     let Grid { total, table, .. } = grids.show(&context, &saved)?;

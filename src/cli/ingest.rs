@@ -5,12 +5,12 @@ use std::path::PathBuf;
 
 use jiff::{SignedDuration, Span, SpanRelativeTo};
 
-use super::progress;
 use super::shell::{self, Outcome, Shell};
 use super::terminal;
+use crate::api::Sources;
 use crate::document::Problem;
 use crate::error::{Error, Result};
-use crate::ingest::{Report, Request};
+use crate::ingest::Report;
 use crate::mirror::Place;
 
 /// A source tree can have thousands of images. `kb list` shows them all.
@@ -71,28 +71,18 @@ pub fn run(
             "--every, --branch and --folder go with an address; a folder is followed by --watch",
         ));
     }
-    let (app, context) = (shell.app()?, shell.context());
-    shell::cancel_on_ctrl_c(context.cancellation.clone())?;
-    let bar = progress::Ingest::default();
-    let observe = &|progress| bar.show(progress);
-    let is_all = paths.is_empty() && places.is_empty();
-    app.ingester.settle_mirrors(&context, &unexclude).map_err(resumable)?;
-    app.ingester.fetch_mirrors(&context, |_| is_all, observe).map_err(resumable)?;
-    for place in places {
-        paths.push(app.ingester.add_mirror(&context, place, every, observe).map_err(resumable)?);
-    }
+    let kb = shell.open()?;
+    shell::cancel_on_ctrl_c(kb.context.cancellation.clone())?;
     let sync = || {
-        let request = Request { paths, exclude, unexclude, ..Request::default() };
-        let synced = app.ingester.sync(&context, &request, &|progress| bar.show(progress));
-        drop(bar);
-        let report = synced.map_err(resumable)?;
+        let sources = shell::with_progress(Sources { paths, places, every, exclude, unexclude, observer: None });
+        let report = kb.ingest(sources).map_err(|error| resumable(error.into()))?.0;
         shell.report(&report, |report| summary(report, &[])).map(|()| report)
     };
     if !watch {
         return Ok(Outcome::success_if(sync()?.failed.is_empty()));
     }
     let first = || sync().inspect(|_| terminal::remark("Watching for changes; Ctrl-C stops."));
-    app.ingester.watch(&context, first, &|synced, told| {
+    kb.app.ingester.watch(&kb.context, first, &|synced, told| {
         if let Err(error) = synced.and_then(|report| shell.report(&report, |report| summary(report, told))) {
             terminal::remark(format!("kb: {error}"));
         }

@@ -10,9 +10,7 @@ mod config;
 mod dialogue;
 mod doctor;
 mod eval;
-mod extract;
 mod find;
-mod finish_erasing;
 mod global;
 mod grid;
 mod ingest;
@@ -42,8 +40,8 @@ use clap::{Parser, Subcommand};
 
 use self::global::Global;
 use self::shell::{Outcome, Shell};
+use crate::api::{self, Tool};
 use crate::config::LogLevel;
-use crate::config::layers::Layers;
 use crate::error::{ErrorKind, Result};
 use crate::system::clock::Clock;
 
@@ -120,14 +118,16 @@ enum Command {
     User(user::Args),
     /// Print completions for a shell
     Completions(completions::Args),
-    #[command(hide = true)]
-    Extract(extract::Args),
-    #[command(hide = true)]
-    FinishErasing,
 }
 
-pub fn main() -> ExitCode {
-    match run(Cli::parse()) {
+/// Runs the whole `kb` command on this process's arguments, with your tools beside kb's own.
+///
+/// Make it all of your `main`, and return its exit code. `yourprogram serve` and `yourprogram mcp` then offer the tools
+/// to the chat model, to `.agent` scripts, to MCP clients and over HTTP. It calls [`init`](api::init) itself, handles
+/// Ctrl-C, sets up logging, and expects the process to end when it returns.
+pub fn run_command(tools: Vec<Tool>) -> ExitCode {
+    api::init();
+    match run(Cli::parse(), tools) {
         Ok(Outcome::Success) => ExitCode::SUCCESS,
         Ok(Outcome::Failure) => ExitCode::FAILURE,
         Err(error) => {
@@ -137,15 +137,18 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn run(Cli { command, global }: Cli) -> Result<Outcome> {
-    let layers = || Layers::load(global.config.as_deref(), &global.flags()?);
+fn run(Cli { command, global }: Cli, tools: Vec<Tool>) -> Result<Outcome> {
     let default_level = if matches!(command, Command::Serve(_)) { LogLevel::Info } else { LogLevel::Warn };
-    let finishes_erasing = matches!(command, Command::Serve(_) | Command::FinishErasing);
+    let finishes_erasing = matches!(command, Command::Serve(_));
     let shell = || -> Result<Shell> {
-        let layers = layers()?;
+        let mut options = global.options()?;
+        options.downloads = progress::downloads();
+        let layers = options.layers()?;
         let settings = layers.settings()?;
         logging::start(&settings.log, default_level);
         Ok(Shell {
+            options,
+            tools,
             settings,
             layers,
             clock: Clock::from_environment()?,
@@ -181,10 +184,8 @@ fn run(Cli { command, global }: Cli) -> Result<Outcome> {
         Command::Access(args) => access::run(args, &shell()?),
         Command::Token(args) => token::run(args, &shell()?),
         Command::User(args) => user::run(args, &shell()?),
-        Command::FinishErasing => finish_erasing::run(&shell()?),
-        // These three must work while the settings are wrong.
+        // These two must work while the settings are wrong.
         Command::Config(args) => config::run(args, &global),
         Command::Completions(args) => completions::run(args),
-        Command::Extract(args) => extract::run(args),
     }
 }

@@ -4,10 +4,11 @@ use serde::Serialize;
 
 use super::dialogue;
 use super::shell::{Outcome, Shell};
+use crate::api::Query;
 use crate::document::Passage;
 use crate::document::filter::Filter;
-use crate::error::{Error, Result};
-use crate::search::{Mode, Query, USUAL_RESULTS};
+use crate::error::Result;
+use crate::search::{Mode, USUAL_RESULTS};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -35,15 +36,10 @@ struct Found {
 }
 
 pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
-    let query = Query { text: &args.query.join(" "), limit: args.k, mode: args.mode };
-    let (app, context) = (shell.app()?, shell.context().narrowed(&args.filter)?);
-    app.models.borrow(&shell.settings.data_dir);
-    let mut passages = app.searcher.search(&context, &query)?;
-    passages.iter_mut().for_each(Passage::add_preview);
-    if passages.is_empty() && app.collections.status(&context)?.passages == 0 {
-        let name = &context.collection;
-        return Err(Error::not_found(format!("the collection {name:?} is empty; run `kb ingest PATH` first")));
-    }
+    let kb = shell.open()?;
+    kb.app.models.borrow(&shell.settings.data_dir);
+    let query = Query { text: args.query.join(" "), limit: args.k, mode: args.mode, filter: args.filter };
+    let passages = kb.search(query)?.into_iter().map(|passage| passage.0).collect();
     shell.report(&Found { passages }, |Found { passages }| {
         let shown = |(number, passage): (usize, &Passage)| {
             let text: String =

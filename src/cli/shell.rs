@@ -8,14 +8,15 @@ use std::sync::OnceLock;
 use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 
+use super::progress;
 use super::terminal::{harmless, is_terminal_control};
-use super::{finish_erasing, progress};
+use crate::api::{KnowledgeBase, Options, Sources, Tool};
 use crate::app::App;
 use crate::config::Settings;
 use crate::config::layers::{Layers, Origin};
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::ingest::{self, Report};
+use crate::ingest;
 use crate::system::clock::Clock;
 use crate::system::net;
 
@@ -33,6 +34,9 @@ impl Outcome {
 }
 
 pub struct Shell {
+    pub options: Options,
+    /// Those of the program that runs the command.
+    pub tools: Vec<Tool>,
     pub settings: Settings,
     pub layers: Layers,
     pub clock: Clock,
@@ -42,13 +46,13 @@ pub struct Shell {
     pub config_file: Option<PathBuf>,
     /// Whether the command finishes erasures itself, and so leaves no process behind for that.
     pub finishes_erasing: bool,
-    pub opened: OnceLock<App>,
+    pub opened: OnceLock<KnowledgeBase>,
 }
 
 impl Drop for Shell {
     fn drop(&mut self) {
         self.resume_erasing();
-        if let Some(app) = self.opened.get() {
+        if let Some(KnowledgeBase { app, .. }) = self.opened.get() {
             app.models.stop_lending();
             app.collections.leave();
         }
@@ -57,10 +61,18 @@ impl Drop for Shell {
 
 impl Shell {
     /// Opens the data folder. Models and the index load on first use.
+    pub fn open(&self) -> Result<&KnowledgeBase> {
+        if let Some(kb) = self.opened.get() {
+            return Ok(kb);
+        }
+        let kb = KnowledgeBase::open_with(self.options.clone())?;
+        self.tools.iter().try_for_each(|tool| kb.add_tool(tool.clone()))?;
+        Ok(self.opened.get_or_init(|| kb))
+    }
+
+    /// For a command that needs more than the public API has.
     pub fn app(&self) -> Result<App> {
-        let app = App::open(self.settings.clone(), self.clock.clone(), progress::downloads())?;
-        self.opened.get_or_init(|| app.clone());
-        Ok(app)
+        Ok(self.open()?.app.clone())
     }
 
     /// For a command that answers many questions, none of which should wait for the judge's download.
@@ -73,9 +85,8 @@ impl Shell {
     }
 
     pub fn resume_erasing(&self) {
-        let app = self.opened.get().filter(|_| !self.finishes_erasing);
-        if let Some(Err(error)) = app.map(|app| finish_erasing::resume(app, self)) {
-            tracing::warn!("an erasure is not finished, and the next command tries again: {error}");
+        if let Some(kb) = self.opened.get().filter(|_| !self.finishes_erasing) {
+            kb.resume_erasing();
         }
     }
 
@@ -83,15 +94,18 @@ impl Shell {
         Context::local(&self.settings.collection)
     }
 
-    /// The context for a command with `--docs`, after bringing those documents up to date.
-    pub fn context_for_docs(&self, app: &App, docs: Option<&PathBuf>) -> Result<Context> {
-        let mut context = self.context();
-        let Some(docs) = docs else { return Ok(context) };
+    /// The collection for a command with `--docs`, after bringing those documents up to date.
+    pub fn open_for_docs(&self, docs: Option<&PathBuf>) -> Result<KnowledgeBase> {
+        let mut kb = self.open()?.clone();
+        let Some(docs) = docs else { return Ok(kb) };
         if !matches!(self.layers.origin("collection"), Origin::Flag | Origin::Environment) {
-            context.collection = ingest::trial_collection(docs)?;
+            kb = kb.collection(&ingest::trial_collection(docs)?)?;
         }
-        warn_of_failures(&sync_with_progress(app, &context, docs)?);
-        Ok(context)
+        let report = kb.ingest(with_progress(docs.into()))?;
+        for (path, reason) in [report.failed(), report.warnings()].concat() {
+            tracing::warn!("{path}: {reason}");
+        }
+        Ok(kb)
     }
 
     /// Prints `value` as JSON under `--json`, and otherwise as `text` words it.
@@ -109,15 +123,10 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-fn sync_with_progress(app: &App, context: &Context, docs: &Path) -> Result<Report> {
+/// The same sources, with a progress bar that is cleared when their ingest ends.
+pub fn with_progress(sources: Sources) -> Sources {
     let bar = progress::Ingest::default();
-    app.ingester.sync(context, &ingest::Request::paths([docs.to_owned()]), &|progress| bar.show(progress))
-}
-
-fn warn_of_failures(report: &Report) {
-    for problem in report.failed.iter().chain(&report.warnings) {
-        tracing::warn!("{}: {}", problem.path, problem.reason);
-    }
+    Sources { observer: Some(Box::new(move |progress| bar.show(progress))), ..sources }
 }
 
 /// Cancels `token` at the first Ctrl-C, so that work can stop at a clean point, and exits at the second.

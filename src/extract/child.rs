@@ -1,12 +1,11 @@
 //! Runs a reader in a child process, so that a hang, a crash or a runaway allocation costs one file.
 //!
-//! The parent sends one line of JSON and then the file's bytes, and keeps the pipe open. The child
-//! answers in lines of JSON, and may first ask for OCR. When the pipe closes early the parent has died,
-//! and the child ends too.
+//! The child opens with a greeting. The parent sends one line of JSON and then the file's bytes, and keeps the pipe
+//! open. The child answers in lines of JSON, and may first ask for OCR. When the pipe closes early the parent has
+//! died, and the child ends too.
 
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
-use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::{Child, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -22,11 +21,13 @@ use crate::config::Limits;
 use crate::context::Context;
 use crate::document::SeenLine;
 use crate::system::digest::Hash;
+use crate::system::helper;
 
+pub const HELPER_JOB: &str = "extract";
+/// The child may be somebody else's program, or another version of kb.
+const GREETING: &str = concat!("helper of kb ", env!("CARGO_PKG_VERSION"));
 /// Room for recursive readers to reach the nesting limits.
 const STACK_BYTES: usize = 32 << 20;
-#[cfg(windows)]
-const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
 const CANCELLATION_POLL: Duration = Duration::from_millis(50);
 
 #[derive(Serialize, Deserialize)]
@@ -78,15 +79,23 @@ fn run<T: DeserializeOwned + Send>(
 ) -> Result<T, Unread> {
     let not_started =
         |error: io::Error| Unread::Blocked(format!("cannot start a process to read it ({error}); try again"));
-    let mut child = command().and_then(|mut command| command.spawn()).map_err(not_started)?;
+    let mut child = spawn().map_err(not_started)?;
     let pipes = child.stdin.take().zip(child.stdout.take());
     let request = Request { work, size: bytes.len(), limits: limits.clone() };
     let (turns, heard) = mpsc::channel();
     thread::scope(|scope| {
         let exchange = scope.spawn(move || {
             let (mut input, output) = pipes?;
+            let mut output = BufReader::new(output);
+            // That program may print something of its own first.
+            if !(&mut output).split(b'\n').map_while(Result::ok).any(|line| line.ends_with(GREETING.as_bytes())) {
+                return Some(Err(Unread::Blocked(format!(
+                    "the process that should read it did not answer as a {GREETING}; a program that embeds kb must call \
+                     kb::init() on the first line of main, or kb::init_with_helper() with a kb of that version"
+                ))));
+            }
             say(&mut input, &request, bytes).ok()?;
-            converse(input, BufReader::new(output), ocr, move |is_childs| turns.send(is_childs).unwrap_or_default())
+            converse(input, output, ocr, move |is_childs| turns.send(is_childs).unwrap_or_default())
         });
         let ended = wait(&heard, limits, context);
         // Both fail only when the child is already gone.
@@ -131,17 +140,8 @@ fn converse<T: DeserializeOwned>(
     }
 }
 
-fn command() -> io::Result<Command> {
-    // This path still leads to the running program after an upgrade has replaced its file.
-    let running = PathBuf::from("/proc/self/exe");
-    let mut command = Command::new(if running.exists() { running } else { std::env::current_exe()? });
-    command.arg("extract").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
-    // Ctrl-C must reach only the parent, or the child's death would pass for a damaged file.
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(&mut command, 0);
-    #[cfg(windows)]
-    std::os::windows::process::CommandExt::creation_flags(&mut command, CREATE_NEW_PROCESS_GROUP);
-    Ok(command)
+fn spawn() -> io::Result<Child> {
+    helper::command(HELPER_JOB)?.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()
 }
 
 fn say(to: impl Write, message: &impl Serialize, bytes: &[u8]) -> io::Result<()> {
@@ -193,6 +193,7 @@ impl Ocr for Parent {
 
 /// The child's side: reads one request from stdin and answers on stdout.
 pub fn serve_parent() -> io::Result<()> {
+    writeln!(io::stdout(), "{GREETING}")?;
     let mut line = String::new();
     io::stdin().lock().read_line(&mut line)?;
     let Request { work, size, limits } = serde_json::from_str(&line)?;

@@ -36,7 +36,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::child::{draw_page, serve_parent};
+pub use self::child::{HELPER_JOB, draw_page, serve_parent};
 use self::format::Format;
 pub use self::html::CrawlInfo;
 use self::job::Job;

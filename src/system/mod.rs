@@ -4,6 +4,7 @@ pub mod clock;
 pub mod digest;
 pub mod disk;
 pub mod fault;
+pub mod helper;
 pub mod http;
 pub mod lock;
 pub mod net;

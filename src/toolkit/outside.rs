@@ -1,4 +1,4 @@
-//! Tools that become known at run time: those of MCP servers, and those that an agent file declares.
+//! Tools that become known at run time: those of the program that embeds kb, of MCP servers and of agent files.
 //! Their arguments and results are JSON, because another program defines them.
 
 use std::sync::{Arc, OnceLock};
@@ -22,6 +22,8 @@ pub trait OutsideTool: Send + Sync {
 
 #[derive(Default)]
 pub struct Tools {
+    /// Those of the program that embeds kb.
+    pub added: RwLock<Vec<Arc<dyn OutsideTool>>>,
     /// Those of MCP servers, once something has needed them.
     pub connected: OnceLock<Vec<Arc<dyn OutsideTool>>>,
     pub declared: RwLock<Vec<Arc<dyn OutsideTool>>>,
@@ -29,7 +31,12 @@ pub struct Tools {
 
 impl Tools {
     pub fn all(&self) -> Vec<Arc<dyn OutsideTool>> {
-        self.connected.get().into_iter().flatten().chain(self.declared.read().iter()).cloned().collect()
+        [self.undeclared(), self.declared.read().clone()].concat()
+    }
+
+    /// All but those of agent files, which are replaced when a file changes.
+    pub fn undeclared(&self) -> Vec<Arc<dyn OutsideTool>> {
+        self.added.read().iter().chain(self.connected.get().into_iter().flatten()).cloned().collect()
     }
 
     pub fn find(&self, name: &str) -> Result<Arc<dyn OutsideTool>, ToolError> {

@@ -13,7 +13,12 @@ pub fn spec<T: Tool>() -> Spec {
 }
 
 pub fn parse<T: Tool>(spec: &Spec, arguments: &Value) -> Result<T, ToolError> {
-    let invalid = |reason: String| ToolError::invalid(format!("wrong arguments for {}: {reason}", T::NAME));
+    serde_json::from_value(fitted(spec, arguments)?.into()).map_err(|error| wrong_arguments(spec, error.to_string()))
+}
+
+/// The arguments that were given, each converted to its property's type.
+pub fn fitted(spec: &Spec, arguments: &Value) -> Result<Map<String, Value>, ToolError> {
+    let invalid = |reason| wrong_arguments(spec, reason);
     let properties = spec.parameters["properties"].as_object().cloned().unwrap_or_default();
     if !arguments.is_object() && !arguments.is_null() {
         return Err(invalid("give them as a JSON object".to_owned()));
@@ -29,7 +34,11 @@ pub fn parse<T: Tool>(spec: &Spec, arguments: &Value) -> Result<T, ToolError> {
         let value = fit(value, kind).ok_or_else(|| invalid(format!("`{name}` must be of type {kind}")))?;
         fitted.insert(name.clone(), value);
     }
-    serde_json::from_value(fitted.into()).map_err(|error| invalid(error.to_string()))
+    Ok(fitted)
+}
+
+fn wrong_arguments(spec: &Spec, reason: String) -> ToolError {
+    ToolError::invalid(format!("wrong arguments for {}: {reason}", spec.name))
 }
 
 /// An object's schema with all its parts present. Another program's keeps the definitions that it refers to.
@@ -66,7 +75,9 @@ fn fit(value: &Value, kind: &str) -> Option<Value> {
         ("integer", Value::String(text)) if text.trim().is_empty() => Some(Value::Null),
         ("integer", Value::String(text)) => text.trim().parse::<i64>().ok().map(Value::from),
         ("integer", _) => value.as_f64().filter(|number| number.fract() == 0.0).map(|number| (number as i64).into()),
-        ("boolean" | "array" | "object", Value::String(text)) => fit(&serde_json::from_str(text).ok()?, kind),
+        ("number" | "boolean" | "array" | "object", Value::String(text)) => {
+            fit(&serde_json::from_str(text).ok()?, kind)
+        }
         ("array", Value::Object(_)) => Some(json!([value])),
         ("string", Value::Number(number)) => Some(number.to_string().into()),
         // A schema gives one type, and the argument's own decides whether it also takes several.

@@ -22,7 +22,8 @@ pub enum Source {
     /// Only the call's arguments, so it confirms nothing that they do not.
     Arguments,
     Service,
-    McpServer,
+    /// An MCP server, or the program that embeds kb.
+    Program,
 }
 
 /// How a tool is offered to a planner or a client.

@@ -17,19 +17,19 @@ use crate::toolkit::{Snapshot, Source, Spec, Tool, ToolError};
 pub struct Registry {
     services: Services,
     built_in: Vec<Spec>,
-    connecting: Mutex<()>,
+    adding: Mutex<()>,
 }
 
 impl Registry {
     pub fn new(services: Services) -> Self {
         let mut built_in = Call::specs();
         built_in.retain(|spec| spec.name != DigestDocument::NAME || services.chat.is_some());
-        Self { services, built_in, connecting: Mutex::default() }
+        Self { services, built_in, adding: Mutex::default() }
     }
 
     /// Adds the tools of the MCP servers in the settings, the first time that it is called.
     pub fn connect(&self, context: &Context) -> Result<()> {
-        let _turn = context.lock(&self.connecting)?;
+        let _turn = context.lock(&self.adding)?;
         if self.services.outside.connected.get().is_none() {
             let mut tools = connected::all(&self.services.settings, context)?;
             tools.retain(|tool| self.spec(&tool.spec().name).is_none());
@@ -38,13 +38,26 @@ impl Registry {
         Ok(())
     }
 
+    /// Adds a tool of the program that embeds kb.
+    pub fn add(&self, tool: Arc<dyn OutsideTool>) -> Result<()> {
+        let _turn = self.adding.lock();
+        let name = &tool.spec().name;
+        // One built-in tool is offered only with a chat model, and its name is taken all the same.
+        if self.spec(name).is_some() || name == DigestDocument::NAME {
+            return Err(name_is_taken(name));
+        }
+        self.services.outside.added.write().push(tool);
+        Ok(())
+    }
+
     /// Replaces all the tools that agent files have declared.
     pub fn declare(&self, tools: Vec<Arc<dyn OutsideTool>>) -> Result<()> {
+        let undeclared = self.services.outside.undeclared();
         for (position, tool) in tools.iter().enumerate() {
             let name = &tool.spec().name;
-            let others = self.services.outside.connected.get().into_iter().flatten().chain(&tools[..position]);
+            let others = undeclared.iter().chain(&tools[..position]);
             if self.built_in.iter().chain(others.map(|other| other.spec())).any(|other| other.name == *name) {
-                return Err(Error::invalid(format!("there is a tool named {name} already; choose another name")));
+                return Err(name_is_taken(name));
             }
         }
         *self.services.outside.declared.write() = tools;
@@ -101,12 +114,15 @@ impl Registry {
         if let Call::Other(_) = call {
             self.connect(context)?;
             // They act with the operator's own rights, which belong to no collection.
-            if context.allowed.is_some() && self.spec(call.name()).is_some_and(|spec| spec.source == Source::McpServer)
-            {
+            if context.allowed.is_some() && self.spec(call.name()).is_some_and(|spec| spec.source == Source::Program) {
                 let name = call.name();
                 return Err(ToolError::refused(format!("{name} is not for a token that is held to some collections")));
             }
         }
         call.run(&self.services, context, snapshot)
     }
+}
+
+fn name_is_taken(name: &str) -> Error {
+    Error::invalid(format!("there is a tool named {name} already; choose another name"))
 }

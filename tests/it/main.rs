@@ -12,6 +12,7 @@ mod formats;
 mod grid;
 mod ingest;
 mod judges;
+mod library;
 mod llm;
 mod manual;
 mod mirrors;

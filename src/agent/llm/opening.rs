@@ -48,7 +48,7 @@ impl LlmPlanner {
         };
         // With nothing on the subject, a message may be an errand in unusual words, or for another program.
         let evidence = run.snapshot.searches.evidence(&self.searcher, run.context, search.search())?;
-        let has_other_sources = self.tools.specs().iter().any(|spec| spec.source == Source::McpServer);
+        let has_other_sources = self.tools.specs().iter().any(|spec| spec.source == Source::Program);
         let is_plain = evidence.grade > Grade::None || (run.stance == Stance::Withholds && !has_other_sources);
         Ok(is_plain.then(|| Action::Retrieve(run.wanted.iter().map(|it| it.call.clone()).collect())))
     }

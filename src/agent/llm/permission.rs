@@ -61,7 +61,7 @@ impl<'a> UserWords<'a> {
         let objection = match self.permit(spec, call, alongside) {
             Ok(()) if spec.effect != Effect::Write => return Ok(Permission::Run),
             // kb cannot take back what another program has done.
-            Ok(()) if spec.source == Source::McpServer => return Ok(Permission::Ask),
+            Ok(()) if spec.source == Source::Program => return Ok(Permission::Ask),
             // A document can also steer a write that the user did ask for to another reminder, time or preference.
             Ok(()) if (has_documents_in_mind || has_read_documents) && !self.is_as_asked(call) => {
                 return Ok(Permission::Ask);

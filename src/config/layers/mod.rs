@@ -49,12 +49,18 @@ impl Layers {
             layers.lay_variable(name, text, Origin::Environment, Path::new(""))?;
         }
         for (name, text) in flags {
-            let flag = format!("--{}", name.split('.').next().unwrap_or(name).replace('_', "-"));
+            // A program that embeds kb can also give the settings that have no flag.
+            let flag = match *name {
+                "data_dir" => "--data-dir",
+                "collection" => "--collection",
+                "llm.provider" | "llm.model" => "--llm",
+                other => other,
+            };
             // An unset shell variable must not send a command to the user's real data.
             if text.trim().is_empty() {
-                return Err(Error::invalid(format!("{flag} has an empty value; give one, or leave the flag out")));
+                return Err(Error::invalid(format!("{flag} has an empty value; give one, or leave it out")));
             }
-            layers.lay(keys::find(name)?, text, Origin::Flag, Path::new(""), &flag)?;
+            layers.lay(keys::find(name)?, text, Origin::Flag, Path::new(""), flag)?;
         }
         Ok(layers)
     }

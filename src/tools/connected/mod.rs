@@ -68,7 +68,7 @@ pub fn all(settings: &Settings, context: &Context) -> Result<Vec<Arc<dyn Outside
                 ),
                 description: format!("{:.MAX_DESCRIPTION_CHARS$}", tool.description.as_deref().unwrap_or_default()),
                 effect: if only_reads { Effect::CallsOut } else { Effect::Write },
-                source: Source::McpServer,
+                source: Source::Program,
                 parameters: schema::offered(&Value::Object((*tool.input_schema).clone())),
             };
             tools.push(Arc::new(Connected { spec, own_name: tool.name.into(), server: server.clone() }));

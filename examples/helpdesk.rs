@@ -1,5 +1,5 @@
 //! Reads a folder and answers a question about it:
-//! `cargo run --release --example helpdesk -- corpus "How many days of leave carry over?"`
+//! `cargo run --example helpdesk --release -- corpus "How many days of leave carry over?"`
 
 use kb::{Effect, KnowledgeBase, ParameterType, Tool};
 

@@ -58,7 +58,7 @@ def build_archive(wheel: Path) -> Path:
     with tempfile.TemporaryDirectory() as scratch, zipfile.ZipFile(wheel) as packed:
         folder = Path(scratch) / name
         shutil.copytree(PROJECT / "docs", folder / "docs")
-        for file in (PROJECT / "README.md", PROJECT / "LICENSE", NOTICES):
+        for file in (PROJECT / "README.md", PROJECT / "CHANGELOG.md", PROJECT / "LICENSE", NOTICES):
             shutil.copy(file, folder)
         (folder / BINARY).write_bytes(packed.read(f"{package}-{version}.data/scripts/{BINARY}"))
         (folder / BINARY).chmod(0o755)

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use crate::formats::make;
 use crate::llm::scripted::{Format, MODEL, Say, Scripted, call, text};
 use crate::server::served::{Reply, announced_address, texts};
-use crate::support::{Kb, Output, Running, http_client, project_path};
+use crate::support::{Kb, Output, Running, http_client, project_path, project_text};
 
 static PROGRAM: LazyLock<String> = LazyLock::new(|| build("tests/it/library/program.rs", &[]));
 
@@ -77,6 +77,16 @@ fn the_example_builds_as_an_outside_crate_and_answers_from_a_pdf() {
     assert!(printed.contains("Answered: ") && printed.contains("keeps the keys"), "{printed}");
     assert!(printed.ends_with("[1] docs/keys.pdf, page 1\n"), "{printed}");
     assert_eq!(kb.json(&["status", "--data-dir", "helpdesk-data"])["documents"], 2);
+}
+
+#[test]
+fn the_manual_shows_the_example_and_its_other_program_compiles() {
+    let manual = project_text("docs/library.md");
+    let blocks = manual.split("```rust\n").skip(1).map(|rest| rest.split_once("```").unwrap().0);
+    let programs: Vec<_> = blocks.filter(|block| block.contains("fn main")).collect();
+    let [example, other] = programs[..] else { panic!("{programs:?}") };
+    assert_eq!(example, project_text("examples/helpdesk.rs").split_once("\n\n").unwrap().1);
+    build(Kb::new().write("manual.rs", other).to_str().unwrap(), &["--emit=metadata"]);
 }
 
 #[test]

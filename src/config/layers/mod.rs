@@ -85,7 +85,9 @@ impl Layers {
                     return Err(Error::invalid(format!("{name} is not a setting; did you mean {}?", key.variable())));
                 }
                 None if rest.contains("__") => {
-                    return Err(Error::invalid(format!("{name} is not a setting; docs/settings.md lists them")));
+                    return Err(Error::invalid(format!(
+                        "{name} is not a setting; docs/reference/settings.md lists them"
+                    )));
                 }
                 None => {}
             }

@@ -19,6 +19,11 @@ pub const CODE: &str = "c h cc cpp cxx hpp hh cs go rs java kt kts scala groovy 
     sh bash zsh fish ps1 bat cmd sql proto graphql tf hcl nix cmake mk yaml yml toml ini cfg conf properties xml log \
     /makefile /dockerfile /containerfile /justfile /gemfile /rakefile /jenkinsfile";
 
+/// Returns the kind of a file with this name, as the lists above write it.
+pub fn file_kind(name: &str) -> String {
+    name.rsplit_once('.').map_or_else(|| format!("/{name}"), |(_, extension)| extension.to_owned()).to_lowercase()
+}
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Dialect {
     /// Its author wrote the marks.
@@ -42,8 +47,7 @@ impl Dialect {
     /// Of a file, or of the attachment or archived file in it that is called `part`.
     pub fn of(path: &str, part: Option<&str>) -> Self {
         let is_among = |path: &str, kinds: &[&str]| {
-            let name = path.rsplit('/').next().unwrap_or_default().to_lowercase();
-            let key = name.rsplit_once('.').map_or_else(|| format!("/{name}"), |(_, extension)| extension.to_owned());
+            let key = file_kind(path.rsplit('/').next().unwrap_or_default());
             kinds.iter().flat_map(|names| names.split(' ')).any(|listed| listed == key)
         };
         if is_among(part.unwrap_or(path), &[MARKDOWN, "ipynb rst rest"]) {

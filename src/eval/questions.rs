@@ -23,7 +23,7 @@ pub struct Question {
     question: String,
     /// The ending of the path of the document that answers.
     file: Option<String>,
-    /// Words that a right reply holds. With neither this nor `file`, the right reply is a refusal.
+    /// Words that a right reply holds. With no such words and no `file`, the right reply is a refusal.
     answer: Option<String>,
     /// Other words that would do as well.
     any_of: Option<Vec<String>>,
@@ -142,7 +142,7 @@ fn ask(app: &App, context: &Context, Question { question, file, answer, any_of }
     let answers: Vec<_> = answer.iter().chain(any_of.iter().flatten()).collect();
     let has_answer = |text: &str| answers.is_empty() || answers.iter().any(|answer| fact::is_in(answer, text));
     let is_file = |path: &str| file.as_ref().is_none_or(|file| Path::new(path).ends_with(file));
-    let answerable = file.is_some() || answer.is_some();
+    let answerable = file.is_some() || !answers.is_empty();
     let cites_file = reply.citations.iter().any(|cited| is_file(&cited.path));
     let is_right = found && has_answer(&reply.answer) && cites_file;
     Ok(Outcome {

@@ -43,7 +43,8 @@ fn likeliest_separator(text: &str) -> u8 {
         for record in records(text, separator).take(SAMPLE_RECORDS).filter(|record| record.len() > 1) {
             *records_by_width.entry(record.len()).or_insert(0) += 1;
         }
-        records_by_width.into_values().max()
+        // A tab is hardly ever part of a value, so rows that lack their last cells count for it too.
+        records_by_width.into_values().reduce(|a, b| if separator == b'\t' { a + b } else { a.max(b) })
     };
     let scored = SEPARATORS.iter().filter_map(|separator| Some((agreement(separator)?, *separator)));
     scored.max_by_key(|(agreement, _)| *agreement).map_or(b',', |(_, separator)| separator)
@@ -53,6 +54,12 @@ fn likeliest_separator(text: &str) -> u8 {
 fn without_space_before_quotes(text: &str, separator: u8) -> String {
     let separator = regex::escape(&char::from(separator).to_string());
     tidy::pattern(&format!(r#"({separator}) +("[^"\n])"#)).replace_all(text, "$1$2").into_owned()
+}
+
+/// Exports write `="00123"` so that Excel shows the text between the quotes, with its zeros.
+fn cell(field: &str) -> Cell {
+    let text = field.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"'));
+    Cell::new(text.filter(|text| !text.contains('"')).unwrap_or(field))
 }
 
 fn rows(text: &str, separator: u8) -> Result<Vec<Row>, Unread> {
@@ -67,7 +74,7 @@ fn rows(text: &str, separator: u8) -> Result<Vec<Row>, Unread> {
         // Rows that follow a value of several lines would otherwise seem to follow a gap.
         let after_gap = number > next_line;
         next_line = number + 1 + record.as_slice().matches('\n').count() as u32;
-        rows.push(Row { after_gap, ..Row::new(number, record.iter().map(Cell::new).collect()) });
+        rows.push(Row { after_gap, ..Row::new(number, record.iter().map(cell).collect()) });
     }
     match rows.last() {
         Some(row) if last_record.lines().count() > 1 && last_record.matches('"').count() % 2 == 1 => {

@@ -2,7 +2,7 @@
 
 use super::*;
 pub use crate::document::dialect::CODE;
-use crate::document::dialect::{MARKDOWN, PROSE};
+use crate::document::dialect::{MARKDOWN, PROSE, file_kind};
 
 type Reader = fn(&[u8], &Job) -> Reading;
 
@@ -68,7 +68,7 @@ impl Format {
         if name.starts_with("~$") || name.starts_with(".~lock.") {
             return Err(Unread::Skipped("an Office lock file; the document itself is read".to_owned()));
         }
-        let key = name.rsplit_once('.').map_or_else(|| format!("/{name}"), |(_, extension)| extension.to_owned());
+        let key = file_kind(&name);
         let lists_key = |names: &str| names.split(' ').any(|listed| listed == key);
         FORMATS.iter().find(|format| lists_key(format.names)).ok_or_else(|| {
             Unread::Skipped(match REMEDIES.iter().find(|(names, _)| lists_key(names)) {

@@ -1,6 +1,5 @@
 //! Pictures, read by OCR. A TIFF may have many pages.
 
-use std::borrow::Cow;
 use std::io::Cursor;
 
 use image::{DynamicImage, ImageReader};
@@ -25,7 +24,7 @@ pub fn read(bytes: &[u8], job: &Job) -> Reading {
     let (file, directories) = (digest::hash(&[bytes]), tiff_directories(bytes));
     let mut pages = Vec::new();
     for index in 0..directories.len().max(1) {
-        let page = directories.get(index).map_or(bytes.into(), |directory| opening_at(bytes, directory));
+        let page = opening_at(bytes, directories.get(index));
         let (width, height) = dimensions(&page)?;
         job.admit_pixels(width, height)?;
         let draw = || decode(&page).map(on_white);
@@ -43,7 +42,7 @@ pub fn read(bytes: &[u8], job: &Job) -> Reading {
 }
 
 pub fn page(bytes: &[u8], index: usize, job: &Job) -> Result<DynamicImage, Unread> {
-    let page = tiff_directories(bytes).get(index).map_or(bytes.into(), |directory| opening_at(bytes, directory));
+    let page = opening_at(bytes, tiff_directories(bytes).get(index));
     let (width, height) = dimensions(&page)?;
     job.admit_pixels(width, height)?;
     decode(&page)
@@ -91,6 +90,7 @@ fn tiff_directories(bytes: &[u8]) -> Vec<Vec<u8>> {
 }
 
 /// The picture library reads only a TIFF's first page, so it is given a copy whose header points to another.
-fn opening_at<'a>(bytes: &'a [u8], directory: &[u8]) -> Cow<'a, [u8]> {
-    [&bytes[..directory.len()], directory, &bytes[2 * directory.len()..]].concat().into()
+fn opening_at(bytes: &[u8], directory: Option<&Vec<u8>>) -> Vec<u8> {
+    let directory = directory.map_or(&[][..], Vec::as_slice);
+    [&bytes[..directory.len()], directory, &bytes[2 * directory.len()..]].concat()
 }

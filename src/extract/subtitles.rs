@@ -51,14 +51,24 @@ pub fn read(bytes: &[u8], _: &Job) -> Reading {
     Ok(writer.finish().into())
 }
 
+fn entity(found: &regex::Captures) -> String {
+    match &found[0] {
+        "&nbsp;" => " ".to_owned(),
+        "&lrm;" | "&rlm;" => String::new(),
+        other => quick_xml::escape::unescape(other).unwrap_or(other.into()).into_owned(),
+    }
+}
+
 fn spoken(source: &str) -> Vec<Line> {
     let cue_start = static_pattern!(r"^(?:([0-9]{1,3}):)?([0-9]{1,2}):([0-9]{1,2})(?:[.,][0-9]+)?\s*-->");
     // A voice tag, or a name and a colon, as meeting programs write it.
     let speaker_name =
         static_pattern!(r"^(?:<v[.\w]* ([^>]+)>|(\p{Lu}[\w.'-]*(?: \p{Lu}[\w.'-]*){0,3}): |(\p{Han}{2,4})(?:：|: ))");
-    let tag = static_pattern!(r"</?[A-Za-z0-9][^<>]*>|\{\\[^{}]*\}");
+    let tag = static_pattern!(r"</?[A-Za-z][^<>]*>|<[0-9:.]+>|\{\\[^{}]*\}");
     let (mut spoken, mut start, is_rolling) = (Vec::<Line>::new(), None, source.contains("<c>"));
-    let mut lines = source.lines().map(str::trim).peekable();
+    // In WebVTT a blank line ends a cue, and a note may follow. In SubRip only the next cue's number does.
+    let is_web_vtt = source.trim_start().starts_with("WEBVTT");
+    let mut lines = source.lines().map(str::trim).filter(|line| is_web_vtt || !line.is_empty()).peekable();
     while let Some(line) = lines.next() {
         let is_cue_number = line.parse::<u32>().is_ok() && lines.peek().is_some_and(|next| cue_start.is_match(next));
         if let Some(time) = cue_start.captures(line) {
@@ -73,8 +83,7 @@ fn spoken(source: &str) -> Vec<Line> {
             let speaker =
                 named.iter().flat_map(|it| it.iter().skip(1)).flatten().next().map(|it| it.as_str().to_owned());
             let words = tag.replace_all(&line[named.map_or(0, |it| it[0].len())..], "");
-            let words = words.replace("&nbsp;", " ").replace("&lrm;", "").replace("&rlm;", "");
-            let text = tidy::one_line(&quick_xml::escape::unescape(&words).unwrap_or(words.as_str().into()));
+            let text = tidy::one_line(&static_pattern!(r"&#?\w+;").replace_all(&words, entity));
             if !(text.is_empty() || is_rolling && spoken.last().is_some_and(|last| last.text == text)) {
                 spoken.push(Line { seconds, speaker, text });
             }

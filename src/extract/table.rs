@@ -106,7 +106,7 @@ impl Row {
     fn kind(&self, column: usize) -> Kind {
         let Some(text) = self.cell(column).text() else { return Kind::Blank };
         let digits = text.chars().filter(|c| c.is_numeric()).count();
-        if text.parse().is_ok_and(|year: u16| (1900..=2100).contains(&year)) {
+        if is_year(text) {
             Kind::Year
         } else if digits > 0 && digits > 2 * text.chars().filter(|c| c.is_alphabetic()).count() {
             Kind::Figure
@@ -213,6 +213,10 @@ impl<'a> Table<'a> {
         }
         labels.iter().map(|parts| parts.join(" ")).collect()
     }
+}
+
+pub fn is_year(text: &str) -> bool {
+    text.parse().is_ok_and(|year: u16| (1900..=2100).contains(&year))
 }
 
 fn preamble_rows(rows: &[Row]) -> usize {

@@ -18,6 +18,11 @@ use crate::system::parallel;
 /// One question is embedded for its intent and again for its search.
 const REMEMBERED_QUERIES: usize = 8;
 
+/// The cosine of two vectors of unit length, which is their dot product.
+pub fn cosine(one: &[f32], other: &[f32]) -> f32 {
+    one.iter().zip(other).map(|(a, b)| a * b).sum()
+}
+
 pub struct Embedder {
     name: ModelName,
     record: ModelRecord,

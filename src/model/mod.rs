@@ -38,7 +38,7 @@ use parking_lot::Mutex;
 use self::cache::Cache;
 use self::catalog::Role;
 pub use self::download::{Download, DownloadObserver};
-pub use self::embedder::Embedder;
+pub use self::embedder::{Embedder, cosine};
 use self::embedders::Embedders;
 use self::engine::Engine;
 pub use self::judge::Entailment;

@@ -24,9 +24,8 @@ fn setting() -> (Context, Models, References) {
 
 #[track_caller]
 fn assert_close(embedder: &Embedder, references: &[(String, Vec<f32>)], least_cosine: f32) {
-    let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>();
     for (text, exact) in references {
-        let cosine = dot(exact, &embedder.embed_passage(text).unwrap()) / dot(exact, exact).sqrt();
+        let cosine = cosine(exact, &embedder.embed_passage(text).unwrap()) / cosine(exact, exact).sqrt();
         assert!(cosine >= least_cosine, "{}: {cosine} for {text}", embedder.name());
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::context::Context;
 use crate::error::Result;
-use crate::model::{Embedder, Reranker};
+use crate::model::{Embedder, Reranker, cosine};
 use crate::search::Searcher;
 use crate::search::words::Message;
 use crate::text::language::Language;
@@ -55,9 +55,7 @@ impl Scorer for Meaning {
     fn assess(&self, question: &str, texts: &[&str]) -> Result<Vec<f32>> {
         let embed = if self.takes_turns { Embedder::embed_in_turn } else { Embedder::embed_passages };
         match self.embedder.embed_query(question).and_then(|asked| Ok((asked, embed(&self.embedder, texts)?))) {
-            Ok((asked, said)) => {
-                Ok(said.iter().map(|said| self.stretched(asked.iter().zip(said).map(|(a, b)| a * b).sum())).collect())
-            }
+            Ok((asked, said)) => Ok(said.iter().map(|said| self.stretched(cosine(&asked, said))).collect()),
             // A server that fails in mid-question leaves the choice of a quote to the reranker.
             Err(_) if self.embedder.has_failed() => Ok(vec![0.0; texts.len()]),
             Err(error) => Err(error),

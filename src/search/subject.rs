@@ -221,8 +221,14 @@ fn file_stem(document: &DocumentRow) -> &str {
 /// The year that its name or else its title says it is of.
 pub fn year_of(document: &DocumentRow) -> Option<i16> {
     let names = [file_stem(document), document.title.as_deref().unwrap_or_default()];
+    year_in(names, jiff::tz::Offset::UTC.to_datetime(document.file.read_at).year())
+}
+
+fn year_in(names: [&str; 2], read_in: i16) -> Option<i16> {
     let mut numbers = names.into_iter().flat_map(|name| name.split(|c: char| !c.is_ascii_digit()));
-    numbers.find_map(|number| Period::parse(number)?.year.filter(|year| periods::YEARS.contains(year)))
+    // A budget may be for next year, but a later number is something else, as in `invoice-2041`.
+    let years = *periods::YEARS.start()..=read_in + 1;
+    numbers.find_map(|number| Period::parse(number)?.year.filter(|year| years.contains(year)))
 }
 
 impl DocumentRow {
@@ -248,4 +254,13 @@ pub fn without<'a>(text: &str, ranges: impl Iterator<Item = &'a Range<usize>>) -
     let mut rest = text.to_owned();
     ranges.for_each(|range| rest.replace_range(range.clone(), &" ".repeat(range.len())));
     rest.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_number_far_in_the_future_is_no_year() {
+        let names = [["invoice-2041", ""], ["invoice-2041", "March 2025"], ["budget_2027", ""]];
+        assert_eq!(names.map(|names| super::year_in(names, 2026)), [None, Some(2025), Some(2027)]);
+    }
 }

@@ -6,6 +6,7 @@
 use htmd::node::{Node, NodeType};
 
 use super::nodes::{all_text, children, is_heading, lists};
+use super::style;
 
 const UNREAD_TAGS: &str = "head script style template svg canvas iframe object nav select datalist annotation rp rt";
 const NAVIGATION_ROLES: &str = "navigation search menu menubar toolbar dialog";
@@ -22,6 +23,8 @@ pub fn is_boilerplate(node: &Node, tag: &str) -> bool {
         "html" | "body" | "main" | "article" => false,
         // A button that unfolds a section is that section's title.
         "button" => node.attr("aria-expanded").is_none() && node.parent().is_none_or(|parent| !is_heading(&parent)),
+        // A sortable table keeps an undisplayed sort key beside a figure, and their digits would run together.
+        "span" if style::is_undisplayed(node) && node.parent().is_some_and(|it| it.tag_name() == Some("td")) => true,
         // A note's number would pass for one of kb's citations.
         "sup" => node.find(is_local_link).is_some(),
         "a" if is_local_link(node) && !all_text(node).contains(char::is_alphanumeric) => true,

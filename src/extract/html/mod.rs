@@ -7,6 +7,7 @@ mod style;
 
 use std::cell::RefCell;
 
+use anydoc::model::MarkerKind;
 use htmd::HtmlToMarkdown;
 use htmd::node::{Node, NodeType};
 use mail_parser::decoders::base64::base64_decode;
@@ -44,7 +45,10 @@ pub fn blocks(source: &str, removed: &mut Removed) -> Result<Vec<Block>, Unread>
 
 fn parsed<T>(source: &str, work: impl FnOnce(&Node) -> Result<T, Unread>) -> Result<T, Unread> {
     check_nesting(source)?;
-    let source = Classes::in_sheet(source).applied_to(source);
+    // XHTML may close these elements in their opening tag. An HTML parser would put the rest of the page in them.
+    let empty = static_pattern!(r"(?i-u)<(title|script|style|textarea|iframe)\b((?u:[^<>])*)/>");
+    let source = empty.replace_all(source, "<${1}${2}></${1}>");
+    let source = Classes::in_sheet(&source).applied_to(&source);
     // With scripting off, what a page offers in place of its scripts is parsed as content.
     let tree = HtmlToMarkdown::builder().scripting_enabled(false).build().html_to_tree(&source);
     work(&tree.map_err(Unread::damaged)?.root())
@@ -177,13 +181,20 @@ impl Flow<'_, '_> {
 
     fn list(&mut self, list: &Node, ordered: bool, depth: usize) -> Result<(), Unread> {
         let mut number = count(list, "start").unwrap_or(1);
+        let marker = match list.attr("type").as_deref() {
+            Some("a") => MarkerKind::LowerAlpha,
+            Some("A") => MarkerKind::UpperAlpha,
+            Some("i") => MarkerKind::LowerRoman,
+            Some("I") => MarkerKind::UpperRoman,
+            _ => MarkerKind::Decimal,
+        };
         for item in children(list) {
             match item.tag_name() {
                 Some(tag) if is_boilerplate(&item, tag) => {}
                 Some("li") => {
                     number = count(&item, "value").unwrap_or(number);
                     self.push(writer::list_item(
-                        ordered.then(|| format!("{number}.")),
+                        ordered.then(|| marker.label(number as u64)),
                         self.page.blocks_in(&item, depth + 1)?,
                     ));
                     number = number.saturating_add(1);
@@ -223,7 +234,9 @@ impl Flow<'_, '_> {
             }
         }
         let is_header = |row: &&Node| tagged(row, "td").all(|cell| all_text(&cell).trim().is_empty());
-        let header_rows = rows.iter().take_while(is_header).count();
+        // Below a marked head, a row of headings names a group of rows.
+        let marked = tagged(table, "thead").next().map_or(0, |head| tagged(&head, "tr").count());
+        let header_rows = rows.iter().take(if marked > 0 { marked } else { rows.len() }).take_while(is_header).count();
         // Headings down the side mean that the first row is data.
         let is_labelled =
             header_rows > 0 || rows.iter().all(|row| tagged(row, "th").count() == 1 && tagged(row, "td").count() == 1);
@@ -263,8 +276,9 @@ fn anchor(heading: &Node) -> Option<String> {
     descendants(heading).chain(section).find_map(|it| Some(it.attr("id").or_else(|| it.attr("name"))?.to_string()))
 }
 
+/// The foot is shown last, although HTML 4 required it to be written before the body.
 fn rows_of<'a>(table: &Node<'a>) -> impl Iterator<Item = Node<'a>> + use<'a> {
-    tagged(table, "thead tbody tfoot").flat_map(|section| tagged(&section, "tr"))
+    tagged(table, "thead tbody").chain(tagged(table, "tfoot")).flat_map(|section| tagged(&section, "tr"))
 }
 
 /// Whether a table arranges the page and holds no data.

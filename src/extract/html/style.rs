@@ -21,6 +21,10 @@ fn declared(attribute: Attributes, properties: &str) -> Option<String> {
     Some(value.replace("!important", "").trim().to_owned())
 }
 
+pub fn is_undisplayed(node: &Node) -> bool {
+    declared(&attributes(node), "display").is_some_and(|value| value == "none")
+}
+
 pub fn is_struck(node: &Node) -> bool {
     let is_styled = || node.attr("style").is_some_and(|it| it.contains("line-through"));
     node.tag_name().is_some_and(|tag| lists("del s strike", tag) || is_styled())

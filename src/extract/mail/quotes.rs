@@ -7,6 +7,7 @@ use mail_parser::parsers::fields::thread::thread_name;
 use crate::extract::pdf::append_line;
 use crate::extract::writer::{self, Block};
 use crate::system::digest::{self, Hash};
+use crate::text::static_pattern;
 
 /// A quote this short, with a reply below it, is what that reply is about.
 const ANSWERED_BYTES: usize = 200;
@@ -22,16 +23,19 @@ pub struct Body {
 }
 
 impl Body {
-    pub fn of(mut blocks: Vec<Block>, subject: &str, said: &mut HashSet<Hash>) -> Self {
+    pub fn of(blocks: Vec<Block>, subject: &str, said: &mut HashSet<Hash>) -> Self {
         let mut body = Self::default();
-        let history =
-            blocks.split_off(blocks.iter().position(|it| is_copied_header(it, subject)).unwrap_or(blocks.len()));
+        let mut blocks: Vec<_> = blocks.into_iter().flat_map(|block| split_at_header(block, subject)).collect();
+        // Fields with no message below them are the writer's own, as the details of an event are.
+        let header = blocks.windows(2).position(|pair| is_copied_header(&pair[0], subject));
+        let history = blocks.split_off(header.unwrap_or(blocks.len()));
         let mut blocks = blocks.into_iter().peekable();
         while let Some(block) = blocks.next() {
             match block {
                 Block::Quote(inner) if blocks.peek().is_none() || writer::flatten(&inner).len() > ANSWERED_BYTES => {
                     let lead = body.take_lead(said);
-                    body.quote(lead, inner, subject, said);
+                    let unused = body.quote(lead, inner, subject, said);
+                    body.own.extend(unused.filter(|lead| !is_automatic(lead)));
                 }
                 Block::Quote(inner) => body.own.push(Block::Paragraph(format!("> {}", writer::flatten(&inner)))),
                 own => {
@@ -58,7 +62,15 @@ impl Body {
         lead
     }
 
-    fn quote(&mut self, mut lead: Option<Block>, blocks: Vec<Block>, subject: &str, said: &mut HashSet<Hash>) {
+    /// Returns the `lead` if the quote has nothing new for it to introduce.
+    fn quote(
+        &mut self,
+        mut lead: Option<Block>,
+        blocks: Vec<Block>,
+        subject: &str,
+        said: &mut HashSet<Hash>,
+    ) -> Option<Block> {
+        let mut inner_lead = None;
         let mut message = Vec::new();
         let mut blocks = blocks.into_iter().peekable();
         let is_quote = |it: &Block| matches!(it, Block::Quote(_));
@@ -69,20 +81,29 @@ impl Body {
             {
                 self.quoted.extend(Some(std::mem::take(&mut message)).filter(|it| !it.is_empty()));
                 match block {
-                    Block::Quote(inner) => self.quote(lead.take(), inner, subject, said),
-                    next => lead = Some(next),
+                    Block::Quote(inner) if inner_lead.is_some() => {
+                        _ = self.quote(inner_lead.take(), inner, subject, said)
+                    }
+                    Block::Quote(inner) => lead = self.quote(lead, inner, subject, said),
+                    next => inner_lead = Some(next),
                 }
             } else if said.insert(likeness(&block)) {
-                message.extend(lead.take().into_iter().chain([block]));
+                message.extend(inner_lead.take().or_else(|| lead.take()).into_iter().chain([block]));
             }
         }
         self.quoted.extend(Some(message).filter(|it| !it.is_empty()));
+        lead
     }
 }
 
 /// "On Monday, Ann wrote:" goes with what Ann wrote.
 fn is_lead(block: &Block) -> bool {
     matches!(block, Block::Paragraph(text) if text.trim_end().ends_with([':', '：']))
+}
+
+/// Whether a mail program wrote the line above a quote. Those give the sender's address or the time of day.
+fn is_automatic(lead: &Block) -> bool {
+    matches!(lead, Block::Paragraph(text) if static_pattern!("@|[0-9]:[0-9]{2}").is_match(text))
 }
 
 /// Quoting wraps a paragraph anew, and may drop its formatting.
@@ -92,11 +113,38 @@ fn likeness(block: &Block) -> Hash {
     digest::hash(&[letters.as_bytes()])
 }
 
+/// A reply may stand in one paragraph with the copied header below it, and so may the earlier message.
+fn split_at_header(block: Block, subject: &str) -> Vec<Block> {
+    let text = match &block {
+        Block::Paragraph(text) if is_copied_header(&block, subject) => text,
+        _ => return vec![block],
+    };
+    let lines: Vec<_> = text.lines().map(str::trim).collect();
+
+    let split = |paragraph: &[&str]| {
+        let is_header = is_copied_header(&Block::Paragraph(paragraph.join("\n")), subject);
+        // A rule such as "-----Original Message-----" opens the header.
+        let start =
+            paragraph.iter().position(|line| field(line).is_some() || line.starts_with("---")).filter(|_| is_header);
+        let (reply, header) = paragraph.split_at(start.unwrap_or(0));
+        [reply.join("\n"), header.join("\n")]
+    };
+    lines.split(|line| line.is_empty()).flat_map(split).filter(|text| !text.is_empty()).map(Block::Paragraph).collect()
+}
+
+/// The value of a line such as "Sent: Monday".
+fn field(line: &str) -> Option<&str> {
+    line.split_once([':', '：']).filter(|(label, _)| label.len() <= 16).map(|(_, value)| value.trim())
+}
+
 /// Outlook marks no quote, but copies the earlier message's fields above it, its subject among them.
 fn is_copied_header(block: &Block, subject: &str) -> bool {
     let Block::Paragraph(text) = block else { return false };
-    let fields = || text.lines().filter_map(|line| line.split_once([':', '：'])).filter(|(label, _)| label.len() <= 16);
-    fields().count() >= 3 && fields().any(|(_, value)| thread_name(value.trim()) == thread_name(subject.trim()))
+    let fields = || text.lines().filter_map(field);
+    let subject = thread_name(subject.trim());
+    let place = fields().position(|value| thread_name(value) == subject);
+    // An invitation repeats its subject too, but as its first field and with no sender's address.
+    fields().count() >= 3 && place.is_some_and(|place| text.contains('@') || place > 0 && !subject.is_empty())
 }
 
 /// The paragraphs of a message in plain text, with those under `>` as quotes.

@@ -45,6 +45,10 @@ impl NumberFormat {
                 ("general", Token::General),
                 ("am/pm", Token::Meridiem),
                 ("a/p", Token::Meridiem),
+                ("上午/下午", Token::Meridiem),
+                // The day of the week, in East Asian versions of Excel.
+                ("aaaa", Token::Time('d', 4)),
+                ("aaa", Token::Time('d', 3)),
                 ("e+", Token::Exponent),
                 ("e-", Token::Exponent),
             ];
@@ -72,6 +76,13 @@ impl NumberFormat {
                 ',' => tokens.push(Token::Comma),
                 '%' => tokens.push(Token::Percent),
                 '@' => tokens.push(Token::General),
+                // A fraction is as clear in decimals.
+                '/' if tokens.last().is_some_and(is_digit) => return Self::default(),
+                // A locale's era and its year, for which the Gregorian year is shown.
+                'g' | 'e' if code.starts_with("[$-") => {
+                    tokens.pop_if(|last| *last == Token::Time('y', 4));
+                    tokens.push(Token::Time('y', 4));
+                }
                 unit @ ('y' | 'm' | 'd' | 'h' | 's') => match tokens.last_mut() {
                     Some(Token::Time(last, length)) if *last == unit => *length += 1,
                     _ => tokens.push(Token::Time(unit, 1)),
@@ -96,7 +107,10 @@ impl NumberFormat {
     pub fn display(&self, number: f64, epoch: Epoch) -> String {
         let (tokens, sign) = match self.0.as_slice() {
             // Where colour alone tells a negative number, text needs a sign.
-            [positive, negative, ..] if number < 0.0 => (negative, if negative == positive { "-" } else { "" }),
+            [positive, negative, ..] if number < 0.0 => {
+                let is_sign = |it: &Token| matches!(it, Token::Literal(c) if *c != ' ') && !positive.contains(it);
+                (negative, if negative.iter().any(is_sign) { "" } else { "-" })
+            }
             [_, _, zero, ..] if number == 0.0 => (zero, ""),
             [first, ..] if number.is_finite() => (first, if number < 0.0 { "-" } else { "" }),
             _ => return general(number),
@@ -104,11 +118,9 @@ impl NumberFormat {
         if tokens.iter().any(|token| matches!(token, Token::Time(..) | Token::Elapsed(_))) {
             return date_format::display(tokens, number, epoch).unwrap_or_else(|| general(number));
         }
-        // A fraction is as clear in decimals.
-        if tokens.contains(&Token::Literal('/')) && tokens.contains(&Token::Digit('?')) {
-            return general(number);
-        }
-        format!("{sign}{}", figure(tokens, number.abs()))
+        let shown = figure(tokens, number.abs());
+        // A number that rounds to zero has no sign.
+        if shown.contains(|c| matches!(c, '1'..='9')) { format!("{sign}{shown}") } else { shown }
     }
 }
 
@@ -230,6 +242,13 @@ mod tests {
             (accounting, 0.0, "$-"),
             ("0.00E+00", 12345.0, "1.23E+04"),
             ("# ?/?", 1.5, "1.5"),
+            ("# 0/0", 1.5, "1.5"),
+            (r"#,##0.00\ ;[Red]#,##0.00", -5.0, "-5.00"),
+            (r##""$"#,##0_);[Red]#,##0"##, -5.0, "-5"),
+            ("0.00", -0.001, "0.00"),
+            ("m/d(aaa)", 45356.0, "3/5(Tue)"),
+            (r#"[$-411]ggge"年"m"月"d"日""#, 45356.0, "2024年3月5日"),
+            ("[$-404]e/m/d", 45356.0, "2024/3/5"),
             ("[>100]0;0.0", 7.25, "7.25"),
             ("dd/mm/yyyy", 45356.0, "05/03/2024"),
             ("[$-409]dddd, mmmm d, yyyy;@", 45356.0, "Tuesday, March 5, 2024"),

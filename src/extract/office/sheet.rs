@@ -29,6 +29,8 @@ pub struct Sheet {
     pub painted: Vec<RangeInclusive<u32>>,
     /// The parts of the pictures that it shows large.
     pub pictures: Vec<String>,
+    /// How many formulas were saved without a result, as programs that do not calculate save them.
+    pub uncalculated: usize,
 }
 
 impl Sheet {

@@ -23,6 +23,7 @@ pub struct Workbook {
     /// What was left out of each of the other sheets, in words.
     hidden_cells: Vec<String>,
     is_credentials: bool,
+    uncalculated: usize,
     /// The parts of the pictures on each sheet, with its name.
     pictures: Vec<(String, Vec<String>)>,
 }
@@ -45,6 +46,7 @@ impl Workbook {
         } else {
             self.removed.has_text |= sheet.drop_unseen();
         }
+        self.uncalculated += sheet.uncalculated;
         self.pictures.push((name.to_owned(), std::mem::take(&mut sheet.pictures)));
         let (name, (grid, cells)) = (tidy::one_line(name), sheet.into_grid());
         let counts = [hidden::counted(cells.columns, "column"), hidden::counted(cells.rows, "row")];
@@ -61,14 +63,14 @@ impl Workbook {
             let own = parts.iter().map(|part| package.bytes(part).unwrap_or_default());
             self.write_pictures(&mut pictures, name, own, true);
         }
-        Extracted { warnings: pictures.warnings(), ..self.finish() }
+        self.finish(pictures)
     }
 
     /// For pictures whose sheets are not known. They are left out with a hidden sheet, since they may be on it.
     pub fn finish_with_loose_pictures<'a>(mut self, all: impl Iterator<Item = &'a [u8]>, job: &Job) -> Extracted {
         let (mut pictures, are_shown) = (Pictures::new(job), self.hidden_sheets == 0);
         self.write_pictures(&mut pictures, "Pictures".to_owned(), all.filter(|_| are_shown), false);
-        Extracted { warnings: pictures.warnings(), ..self.finish() }
+        self.finish(pictures)
     }
 
     fn write_pictures(
@@ -88,10 +90,14 @@ impl Workbook {
         }
     }
 
-    pub fn finish(self) -> Extracted {
+    fn finish(self, pictures: Pictures) -> Extracted {
+        let mut warnings = pictures.warnings();
+        warnings.extend(hidden::counted(self.uncalculated, "formula").map(|formulas| {
+            format!("not read: {formulas} with no saved result; open the file in a spreadsheet program and save it")
+        }));
         let things = self.hidden_cells.into_iter().chain(hidden::counted(self.hidden_sheets, "sheet"));
         let left_out = hidden::notice(things.chain(self.removed.things()));
-        Extracted { left_out, is_credentials: self.is_credentials, ..self.writer.finish().into() }
+        Extracted { warnings, left_out, is_credentials: self.is_credentials, ..self.writer.finish().into() }
     }
 }
 

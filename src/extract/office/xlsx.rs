@@ -162,7 +162,7 @@ fn sheet(package: &mut Package, part: &str, lookups: &Lookups) -> Result<Sheet, 
     let (mut sheet, mut value) = (Sheet::default(), CellText::default());
     let mut at: Position = (0, 0);
     let (mut kind, mut style, relations) = (None, 0, package.relations(part)?);
-    let (mut in_saved_views, mut in_formula) = (false, false);
+    let (mut in_saved_views, mut in_formula, mut has_formula) = (false, false, false);
     let mut follow = |step: Xml| match step {
         // A saved view has filters that are not in force.
         Xml::Open(b"customSheetViews", _) => in_saved_views = true,
@@ -186,14 +186,15 @@ fn sheet(package: &mut Package, part: &str, lookups: &Lookups) -> Result<Sheet, 
         }
         Xml::Open(b"c", cell) => {
             at = cell.get("r").and_then(|reference| position(&reference)).unwrap_or(at);
-            (kind, style) = (cell.get("t"), cell.number("s").unwrap_or(0));
+            (kind, style, has_formula) = (cell.get("t"), cell.number("s").unwrap_or(0), false);
         }
-        Xml::Open(b"f", _) => in_formula = true,
+        Xml::Open(b"f", _) => (in_formula, has_formula) = (true, true),
         Xml::Close(b"f") => in_formula = false,
         Xml::Text(formula) if in_formula => sheet.formula(at, formula),
         Xml::Close(b"c") => {
             let (shared, text) = (&lookups.shared, value.take());
             match (kind.as_deref(), text.text.trim()) {
+                (None | Some("n"), "") if has_formula => sheet.uncalculated += 1,
                 (Some("s"), index) => {
                     index.parse().into_iter().for_each(|it| shared.put_string(&mut sheet, at, it, style))
                 }

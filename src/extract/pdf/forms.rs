@@ -17,10 +17,10 @@ pub fn has_tick_box(text: &str) -> bool {
     [false, true].into_iter().any(|is_ticked| text.contains(tick_box(is_ticked)))
 }
 
-/// The font of pictures that a PDF's name stands for, such as `ABCDEF+Wingdings-Regular`.
+/// The symbol font that a name in a PDF stands for, such as `ABCDEF+Wingdings-Regular` or `SymbolMT`.
 pub fn picture_font(name: &str) -> Font {
-    let family = name.rsplit('+').next().and_then(|it| it.split('-').next()).filter(|it| it.contains("dings"));
-    family.map_or(Font::Letters, Font::named)
+    let family = name.rsplit('+').next().and_then(|it| it.split('-').next());
+    Font::named(family.unwrap_or_default().trim_end_matches("MT"))
 }
 
 /// Whether a character is a ticked box, if it is a box at all.

@@ -131,7 +131,10 @@ fn signatures(piece: &Piece, page: usize) -> Vec<Signature> {
     let text = piece.text.trim();
     let mut texts = vec![text.to_owned()];
     if !text.ends_with(['.', '。']) {
-        texts.extend(numbers.find_iter(text).take(16).filter_map(|number| {
+        // A long number after words names its page, as those of a batch of invoices do.
+        let is_name = |it: &regex::Match| it.len() >= 4 && text[..it.start()].contains(char::is_alphabetic);
+        let is_paged = static_pattern!(r"(?i)\bpage\b|页").is_match(text);
+        texts.extend(numbers.find_iter(text).take(16).filter(|it| is_paged || !is_name(it)).filter_map(|number| {
             let offset = i64::from(number.as_str().parse::<u32>().ok()?) - page as i64;
             Some(format!("{}\0{offset}\0{}", &text[..number.start()], &text[number.end()..]))
         }));

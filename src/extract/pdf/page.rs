@@ -87,7 +87,11 @@ impl Page {
         let paths = document.extract_paths(index).unwrap_or_default();
 
         let drawn = characters(&spans);
-        spans.iter_mut().for_each(|span| spans::clean(span, &source.fonts));
+        let mut baseline = f32::MAX;
+        for span in &mut spans {
+            let opens_line = (std::mem::replace(&mut baseline, span.bbox.y) - span.bbox.y).abs() > span.font_size / 2.0;
+            spans::clean(span, &source.fonts, opens_line);
+        }
         let readable = characters(&spans);
         if readable * 2 < drawn {
             return Ok(Self { fault: Some(Fault::Unmappable), ..Self::default() });

@@ -11,6 +11,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::fonts::Fonts;
 use super::forms;
 use super::piece::{self, Piece, SPACE, Seam, is_wide};
+use crate::extract::look;
 use crate::text::static_pattern;
 
 /// Stands for each character that was taken out of a span. The span is cut there.
@@ -42,7 +43,7 @@ impl<'a> Glyphs<'a> {
 }
 
 /// Takes out what the library could only guess at, and gives each character that is left its width.
-pub fn clean(span: &mut TextSpan, fonts: &Fonts) {
+pub fn clean(span: &mut TextSpan, fonts: &Fonts, opens_line: bool) {
     if span.provenance == Some(MappingProvenance::Fallback) || fonts.is_unmappable(&span.font_name) {
         return span.text.clear();
     }
@@ -55,8 +56,12 @@ pub fn clean(span: &mut TextSpan, fonts: &Fonts) {
             _ if let Some(is_ticked) = forms::ticked(font, c) => {
                 text.push_str(&format!(" {} ", forms::tick_box(is_ticked)));
             }
-            // Word draws its bullets with the private characters of symbol fonts.
-            '\u{F020}'..='\u{F0FF}' if is_lone => text.push('•'),
+            // Word gives the characters of symbol fonts private codes, and draws its bullets with them too.
+            _ if look::is_private(c) => match font.glyph(c) {
+                '−' | '∗' | '♦' | '→' | '⇒' if is_lone && opens_line => text.push('•'),
+                glyph if glyph == ' ' || glyph == c => text.extend(is_lone.then_some('•')),
+                glyph => text.push(glyph),
+            },
             '\u{AD}' => text.push('-'),
             // Ligatures, and radicals that some fonts give for the characters that look like them.
             '\u{FB00}'..='\u{FB06}' | '\u{2F00}'..='\u{2FD5}' => text.extend(c.nfkc()),

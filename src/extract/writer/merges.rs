@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 
 use crate::document::Value;
-use crate::extract::table::{Cell, Row};
+use crate::extract::table::{Cell, Row, is_year};
 use crate::text::script::without_note_marks;
 use crate::text::static_pattern;
 
@@ -65,8 +65,4 @@ impl Values {
         let is_dated = matches!(value, Some(Value::Date(_) | Value::Boolean(_)));
         amount.is_match(&without_note_marks(text)) && !(is_key || is_code || is_dated)
     }
-}
-
-fn is_year(text: &str) -> bool {
-    text.parse().is_ok_and(|year: u16| (1900..=2100).contains(&year))
 }

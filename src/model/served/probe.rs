@@ -4,6 +4,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use half::f16;
 
 use crate::document::ModelRecord;
+use crate::model::cosine;
 use crate::system::digest;
 
 /// Collections store its vector, so it must never change.
@@ -41,9 +42,4 @@ pub fn change(before: &[f32], now: &[f32]) -> Option<String> {
     }
     let cosine = cosine(before, now);
     (cosine < SAME_MODEL).then(|| format!("a cosine of {cosine:.3} to the earlier ones"))
-}
-
-/// Of vectors of unit length.
-fn cosine(one: &[f32], other: &[f32]) -> f32 {
-    one.iter().zip(other).map(|(a, b)| a * b).sum()
 }

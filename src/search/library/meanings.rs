@@ -28,7 +28,7 @@ impl<'a> Meanings<'a> {
     pub fn similarity(&self, text: &str, other: &str) -> f32 {
         let stretched = || {
             let own = self.vector(text)?;
-            let cosine = |other: &str| Some(self.vector(other)?.iter().zip(&*own).map(|(a, b)| a * b).sum::<f32>());
+            let cosine = |other: &str| Some(crate::model::cosine(&self.vector(other)?, &own));
             let chance = UNRELATED.into_iter().map(cosine).sum::<Option<f32>>()? / UNRELATED.len() as f32;
             Some((cosine(other)? - chance) / (1.0 - chance))
         };

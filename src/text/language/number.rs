@@ -48,6 +48,8 @@ impl Written {
             text[start..].find(|c: char| !c.is_ascii_digit() && !".,' ".contains(c)).unwrap_or(text.len() - start);
         let digits = text[start..start + length].trim_end();
         let (before, after) = (&text[..start], &text[start + digits.len()..]);
+        // In prices such as `1.200,-` and `100.–`, dashes stand for no cents.
+        let after = if digits.ends_with(['.', ',']) { after.trim_start_matches('-') } else { after };
         let is_bracketed = before.contains('(') && after.contains(')');
         let is_negative = is_bracketed || before.contains('-') || after.trim() == "-";
         let currency = before.trim_matches(|c: char| "+-() ".contains(c)).to_lowercase();
@@ -218,6 +220,9 @@ mod tests {
             ("-£3", "-3£"),
             ("EUR −3", "-3eur"),
             ("7-", "-7"),
+            ("1.200,-", "1200"),
+            ("CHF 1'200.–", "1200chf"),
+            ("49,-- €", "49€"),
             (".5%", "0.5%"),
             ("$1.2m", "1200000$"),
             ("1.2 m", "1.2m"),

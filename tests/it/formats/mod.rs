@@ -1,5 +1,6 @@
 //! Each format, read from files that the tests make.
 
+mod as_saved;
 mod credentials;
 mod hidden;
 mod limits;

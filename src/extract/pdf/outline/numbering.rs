@@ -1,5 +1,6 @@
 //! The numbers of headings, such as `2.3`, `Part IV` and `第三章`.
 
+use crate::text::language::Sentence;
 use crate::text::static_pattern;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -30,7 +31,7 @@ impl Number {
             'I' | 'V' | 'X' => ('I', vec![roman(number)]),
             'A'..='Z' => ('A', vec![u32::from(first) - u32::from('A') + 1]),
             'a'..='z' => ('a', vec![u32::from(first) - u32::from('a') + 1]),
-            _ => ('一', vec![chinese(number)]),
+            _ => ('一', vec![Sentence::new(number).scanner().integer()? as u32]),
         };
         let series = format!("{} {digits} {}", word.to_lowercase(), parts.len());
         Some((Self { series, parts }, &title[found.get_match().end()..]))
@@ -51,23 +52,11 @@ impl Number {
 }
 
 fn roman(number: &str) -> u32 {
-    let values = number.chars().map(|c| {
-        if c == 'X' {
-            10
-        } else if c == 'V' {
-            5
-        } else {
-            1
-        }
+    let values = number.chars().map(|c| match c {
+        'X' => 10,
+        'V' => 5,
+        _ => 1,
     });
     let add = |(sum, last): (u32, u32), value| (if last < value { sum + value - 2 * last } else { sum + value }, value);
     values.fold((0, 0), add).0
-}
-
-fn chinese(number: &str) -> u32 {
-    let digit = |text: &str| "一二三四五六七八九".chars().zip(1..).find(|it| text.starts_with(it.0)).map(|it| it.1);
-    match number.split_once('十') {
-        Some((tens, ones)) => 10 * digit(tens).unwrap_or(1) + digit(ones).unwrap_or(0),
-        None => digit(number).unwrap_or(0),
-    }
 }

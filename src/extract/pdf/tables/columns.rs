@@ -101,7 +101,8 @@ impl Columns {
             }
         }
         // A few figures among cells of words are better read as a table of words.
-        let wordy = lines[..end].iter().filter(|line| line.entries.len() > 1).count() - rows.len().min(end);
+        let full_lines = lines[..end].iter().filter(|line| line.entries.len() > 1).count();
+        let wordy = full_lines.saturating_sub(rows.len().min(end));
         (end > 0 && wordy <= rows.len() + 1).then_some((columns, end))
     }
 

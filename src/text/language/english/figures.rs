@@ -1,13 +1,9 @@
 //! Numbers in English words, and months, which other languages write as numbers.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
 use super::numerals;
 use crate::text::language::figure::Figure;
 use crate::text::language::{Scanner, Sentence};
-use crate::text::period;
+use crate::text::{period, static_pattern};
 
 pub const SCALE: &str = r"(?:(?i:hundred|thousand|million|billion|trillion|k|mn|bn|tn)|M)(?-u:\b)";
 pub const PERCENT: &[&str] = &["percent", "per cent"];
@@ -30,17 +26,13 @@ const IMPLIED: [(&str, f64); 12] = [
     ("fortnight", 14.0),
 ];
 
-static WORD: LazyLock<Regex> = LazyLock::new(|| Regex::new("[A-Za-z]+").expect("a valid pattern"));
-static ONE_UNIT: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(&format!("(?i) (?:an?|per|each|every) (?:{})", UNITS.join("|"))).expect("a valid pattern")
-});
-
 /// The values of words such as "twice", which a reply may put in digits.
 pub fn implied(text: &str) -> impl Iterator<Item = f64> {
     let value = |word: regex::Match| {
         IMPLIED.iter().find(|(name, _)| name.eq_ignore_ascii_case(word.as_str())).map(|&(_, value)| value)
     };
-    WORD.find_iter(text).filter_map(value).chain(ONE_UNIT.is_match(text).then_some(1.0))
+    let one_unit = static_pattern!(&format!("(?i) (?:an?|per|each|every) (?:{})", UNITS.join("|")));
+    static_pattern!("[A-Za-z]+").find_iter(text).filter_map(value).chain(one_unit.is_match(text).then_some(1.0))
 }
 
 pub fn figures(text: &str) -> Vec<Figure> {

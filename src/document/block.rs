@@ -110,7 +110,7 @@ impl Block {
         }
     }
 
-    /// For a text that now begins `by` bytes into another.
+    /// Moves the block, for a text that now begins `by` bytes into another.
     pub fn shift(&mut self, by: usize) {
         let shift = |range: &mut Range<usize>| *range = range.start + by..range.end + by;
         shift(&mut self.range);
@@ -126,7 +126,7 @@ impl Block {
         if let Kind::Table(table) = &self.kind { Some(table) } else { None }
     }
 
-    /// Of a table, the line of labels and the rule below it, with the last line break.
+    /// Returns a table's line of labels and the rule below it, with the last line break.
     pub fn table_header<'a>(&self, text: &'a str) -> &'a str {
         let own = &text[self.range.clone()];
         &own[..own.split_inclusive('\n').take(2).map(str::len).sum()]

@@ -40,7 +40,7 @@ pub struct Chunk {
     /// The symbol whose definition it opens.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub defines: Option<String>,
-    /// Those that begin in it.
+    /// The clauses that begin in it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub clauses: Vec<Clause>,
     /// Of a recording: where each caption begins in its document's text, and its time in seconds.
@@ -65,7 +65,7 @@ pub enum Continued {
 }
 
 impl Chunk {
-    /// From so many on, a document is about many things, and most of its passages do not say whose it is.
+    /// A document with this many passages has many topics, and most of its passages do not name its subject.
     pub const IN_A_LONG_DOCUMENT: usize = 40;
 
     pub fn range(&self) -> Range<usize> {

@@ -11,11 +11,11 @@ use crate::text::{static_pattern, terms};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Clause {
-    /// With those of the clauses that it is in, as in `3.2.a`.
+    /// Its number after those of the clauses that it is in, as in `3.2.a`.
     pub number: String,
     /// Whether it has only a place in a list, as the steps of a recipe have too.
     pub is_item: bool,
-    /// With the clauses inside it.
+    /// Where it stands, including the clauses inside it.
     pub range: Range<usize>,
 }
 

@@ -42,7 +42,7 @@ static FORMS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
     .map(|form| pattern(&form))
 });
 
-/// Each with its depth. It begins at the comments and attributes above it, and its title is its kind and name.
+/// Returns each definition with its depth. It begins at the comments above it, and its title is its kind and name.
 pub fn all(code: &str) -> Vec<(usize, Section)> {
     let (mut found, mut open) = (Vec::new(), Vec::<(usize, bool)>::new());
     let (mut at, mut preamble) = (0, None);

@@ -44,7 +44,7 @@ pub enum Role {
 }
 
 impl Dialect {
-    /// Of a file, or of the attachment or archived file in it that is called `part`.
+    /// Returns the dialect of a file, or of the attachment or archived file in it that is called `part`.
     pub fn of(path: &str, part: Option<&str>) -> Self {
         let is_among = |path: &str, kinds: &[&str]| {
             let key = file_kind(path.rsplit('/').next().unwrap_or_default());
@@ -59,13 +59,13 @@ impl Dialect {
         }
     }
 
-    /// At a place in a document's text, where each of `parts` begins at its own.
+    /// Returns the dialect at an offset in a document's text. Each of `parts` has the offset at which it begins.
     pub fn at(path: &str, parts: &[(usize, String)], place: usize) -> Self {
         let part = parts[..parts.partition_point(|(start, _)| *start <= place)].last();
         Self::of(path, part.map(|(_, name)| name.as_str()))
     }
 
-    /// Each with where it begins in `text`. `is_reply` tells that `[n]` is the mark of a citation.
+    /// Returns each span with its offset in `text`. With `is_reply`, `[n]` is read as a citation.
     pub fn spans(self, text: &str, role: Role, is_reply: bool) -> Vec<(usize, Span)> {
         match (self, role) {
             (Self::Markdown, Role::Prose) => markdown::spans(text, is_reply),
@@ -76,7 +76,7 @@ impl Dialect {
         }
     }
 
-    /// Of a document's words in a reply.
+    /// Returns the spans of a document's words that a reply quotes.
     pub fn quoted_spans(self, text: &str, role: Role) -> Vec<Span> {
         self.spans(text, role, false).into_iter().map(|(_, span)| span).collect()
     }

@@ -123,7 +123,7 @@ impl<'a> Layout<'a> {
         self.placed(start, own.split_inclusive('\n').map(line).collect())
     }
 
-    /// At least `width` of them.
+    /// Returns the row's cells, padded to `width`.
     fn cells(&mut self, row: &Row, width: usize) -> Vec<Cell> {
         let cell = |(column, range): (u32, Range<usize>)| {
             let own = self.text[range.clone()].trim_start();

@@ -22,7 +22,7 @@ const CAPTION_LINES: [usize; 2] = [2, 4];
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Section {
     pub title: String,
-    /// With its heading and the sections inside it.
+    /// Where it stands, including its heading and the sections inside it.
     #[serde(serialize_with = "as_pair")]
     pub range: Range<usize>,
     /// Where its heading ends.

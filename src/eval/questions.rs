@@ -37,10 +37,10 @@ pub struct Report {
     in_top_3: f64,
     #[serde(flatten)]
     measures: Measures,
-    /// With the answer in a reply of any status and a modest length.
+    /// The share whose reply has the answer and a modest length, whatever its status.
     shown: f64,
     answered: f64,
-    /// In at most 500 characters, or 200 in Chinese.
+    /// The share that was answered in at most 500 characters, or 200 in Chinese.
     answered_briefly: f64,
     answerable_refused: f64,
     unanswerable_refused: f64,

@@ -33,7 +33,7 @@ static PRIVATE_KEY: LazyLock<Regex> = LazyLock::new(|| {
 });
 static SETTING: LazyLock<Regex> =
     LazyLock::new(|| tidy::pattern(r#"([\w.-]+)["']?[ \t]*[:=：>][ \t]*(?:"([^"\n]*)"|([^\s<{\["][^\n<"]*))"#));
-/// Of a name in lower case, without its spaces and marks.
+/// Matches a name that is in lower case and has no spaces or punctuation.
 static SECRET_NAME: LazyLock<Regex> = LazyLock::new(|| {
     tidy::pattern("(password|passwd|passphrase|pwd|secret|token|(secret|access|api|private|account)key|密码|口令)$")
 });
@@ -49,7 +49,7 @@ pub fn skipped() -> Unread {
     )
 }
 
-/// Of a file of text. Tables are judged by their readers, with [`lists_logins`].
+/// Checks text files only. The readers of tables check those with [`lists_logins`].
 pub fn fill(path: &Path, bytes: &[u8]) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let is_settings = name.rsplit_once('.').is_some_and(|(_, extension)| SETTINGS.contains(&extension));
@@ -120,7 +120,7 @@ fn plain(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
-/// As opposed to a plain word, a remark, a number, a date, or what stands for a secret that is kept elsewhere.
+/// Whether a value looks like a secret. A plain word, a remark, a number, a date and a placeholder do not.
 fn is_secret(value: &str) -> bool {
     let is_placeholder = value.starts_with(['<', '{', '%', '/']) || value.starts_with("${") || value.contains("://");
     value.len() >= 6

@@ -17,7 +17,7 @@ impl Removed {
     }
 
     /// Whether some text is to be left out, which is then noted.
-    pub fn takes(&mut self, is_hidden: bool, text: &str) -> bool {
+    pub fn leaves_out(&mut self, is_hidden: bool, text: &str) -> bool {
         let is_taken = is_hidden && !self.keeps_all;
         self.has_text |= is_taken && !text.trim().is_empty();
         is_taken

@@ -16,15 +16,15 @@ const SYMBOLS: [&str; 2] = [
 /// Shades that differ by no more than this in red, green and blue cannot be told apart on a page.
 const SAME_SHADE: u8 = 8;
 
-/// What is `None` is as in the text around it.
+/// A field that is `None` is inherited from the surrounding text.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Look {
     pub script: Option<Script>,
     pub font: Option<Font>,
-    pub ink: Option<Paint>,
+    pub foreground: Option<Paint>,
     /// What is behind the text. With none, that is white paper.
-    pub ground: Option<Paint>,
-    /// A marker pen. Unlike a dark ground, it does not make a word processor turn plain text white.
+    pub background: Option<Paint>,
+    /// A marker pen. Unlike a dark background, it does not make a word processor turn plain text white.
     pub highlight: Option<Paint>,
 }
 
@@ -46,34 +46,36 @@ pub enum Paint {
 }
 
 impl Look {
-    /// Of a note or a text box, which takes nothing from the run that it is anchored in.
+    /// The formatting of a note or a text box, which inherits nothing from the run that it is anchored in.
     pub const APART: Self = Self {
         script: Some(Script::Baseline),
         font: Some(Font::Letters),
-        ink: Some(Paint::Unknown),
-        ground: Some(Paint::Unknown),
+        foreground: Some(Paint::Unknown),
+        background: Some(Paint::Unknown),
         highlight: None,
     };
 
-    pub fn on(ground: Option<Paint>) -> Self {
-        Self { ground, ..Self::default() }
+    pub fn on(background: Option<Paint>) -> Self {
+        Self { background, ..Self::default() }
     }
 
     pub fn within(self, outer: Self) -> Self {
         Self {
             script: self.script.or(outer.script),
             font: self.font.or(outer.font),
-            ink: self.ink.or(outer.ink),
-            ground: self.ground.or(outer.ground),
+            foreground: self.foreground.or(outer.foreground),
+            background: self.background.or(outer.background),
             highlight: self.highlight.or(outer.highlight),
         }
     }
 
     /// Whether the text has the colour of what is behind it.
-    pub fn is_unseen(self) -> bool {
+    pub fn is_invisible(self) -> bool {
         match self.highlight {
-            Some(highlight) => self.ink.unwrap_or(Paint::BLACK).matches(highlight),
-            None => self.ink.is_some_and(|ink| ink.matches(self.ground.unwrap_or(Paint::WHITE))),
+            Some(highlight) => self.foreground.unwrap_or(Paint::BLACK).matches(highlight),
+            None => {
+                self.foreground.is_some_and(|foreground| foreground.matches(self.background.unwrap_or(Paint::WHITE)))
+            }
         }
     }
 
@@ -113,7 +115,7 @@ impl Font {
         }
     }
 
-    /// Of the fonts of pictures, only boxes, ticks and arrows say something.
+    /// Returns the character that this font shows for `c`. Among dingbats, only boxes, ticks and arrows are known.
     pub fn glyph(self, c: char) -> char {
         let Ok(code) = u8::try_from(if is_private(c) { c as u32 & 0xFF } else { c as u32 }) else { return c };
         let glyph = match (self, code) {

@@ -28,7 +28,7 @@ struct Cell {
 
 #[derive(Deserialize)]
 struct Output {
-    /// Of a stream.
+    /// What the cell printed.
     text: Option<Text>,
     /// A result, by media type.
     #[serde(default)]

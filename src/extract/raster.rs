@@ -5,7 +5,7 @@ use image::{DynamicImage, GrayImage, Luma};
 use crate::document::Outline;
 use crate::system::digest::{self, Hash};
 
-/// Of a page that is shown, in pixels.
+/// The longer side of a page that is shown, in pixels.
 pub const LONGER_SIDE: u32 = 1800;
 /// A page of A4 at 250 dots to the inch. More makes no print easier to read.
 pub const MOST_PIXELS: f32 = 6e6;

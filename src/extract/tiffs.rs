@@ -30,7 +30,7 @@ pub fn dimensions(file: &[u8]) -> Option<(u32, u32)> {
     Decoder::new(Cursor::new(file)).ok()?.dimensions().ok()
 }
 
-/// Of the first page.
+/// Decodes the first page.
 pub fn decode(file: &[u8]) -> Decoded<DynamicImage> {
     let (mut page, mut copy) = (Page::open(file)?, file.to_vec());
     let [starts, lengths] = [Tag::StripOffsets, Tag::StripByteCounts].map(|tag| page.numbers(tag));

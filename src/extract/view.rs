@@ -24,7 +24,7 @@ pub struct PageRequest {
     pub seen: Vec<SeenLine>,
 }
 
-/// As a JPEG.
+/// Draws the page as a JPEG.
 pub fn draw(bytes: &[u8], request: &PageRequest, job: &Job) -> Result<Vec<u8>, Unread> {
     let (page, mut runs) = match image::guess_format(bytes) {
         Ok(_) => (picture::page(bytes, request.index, job)?, Vec::new()),

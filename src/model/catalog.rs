@@ -59,7 +59,7 @@ pub struct Entry {
     pub successor: Option<&'static Entry>,
 }
 
-/// Of a model that takes no prefixes.
+/// Returns the usage of a model that takes no prefixes.
 const fn usage(pooling: Pooling, max_tokens: usize, multilingual: bool) -> Usage {
     Usage { pooling, query_prefix: Cow::Borrowed(""), passage_prefix: Cow::Borrowed(""), max_tokens, multilingual }
 }

@@ -63,7 +63,7 @@ pub struct Hub<'a> {
     model: &'a ModelName,
     observer: &'a DownloadObserver,
     has_begun: Cell<bool>,
-    /// Of the files that are whole.
+    /// The size of the files that are already complete.
     earlier_bytes: Cell<u64>,
     revision: Cell<&'static str>,
 }

@@ -9,7 +9,7 @@ use super::encoder::Encoder;
 use super::engine::failed;
 use super::lending::{Loan, Work, owned};
 use super::name::ModelName;
-use super::served::{self, Patience, Session};
+use super::served::{self, RetryPolicy, Session};
 use super::tokenizer::Tokenizer;
 use crate::document::ModelRecord;
 use crate::error::Result;
@@ -133,10 +133,10 @@ impl Embedder {
         }
     }
 
-    /// The same, with the patience of an ingest.
+    /// Embeds passages for an ingest, which retries a server for longer.
     pub fn embed_for_index(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>> {
         match &self.source {
-            Source::Served(session) => session.embed(texts, Patience::LONG),
+            Source::Served(session) => session.embed(texts, RetryPolicy::LONG),
             _ => self.embed_passages(texts),
         }
     }

@@ -85,7 +85,7 @@ impl Models {
     pub fn mismatch(&self, held: &ModelRecord, setting: &str) -> Option<String> {
         let name = &held.name;
         let other = match (held.is_served(), self.server().is_some()) {
-            (false, false) => format!("embedding.model names {}", ModelName::recorded(name).rival(setting)?),
+            (false, false) => format!("embedding.model names {}", ModelName::recorded(name).conflicting(setting)?),
             (true, false) => return Some(needs_server(name)),
             (true, true) if setting == served::ANY || setting == name => return None,
             (true, true) => format!("embedding.model names {setting}"),

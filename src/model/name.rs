@@ -52,7 +52,7 @@ impl ModelName {
 
     /// The other model that `embedding.model` names, if it does, where a collection has this one.
     /// A short name goes on standing for the model that it once meant.
-    pub(super) fn rival(&self, setting: &str) -> Option<Self> {
+    pub(super) fn conflicting(&self, setting: &str) -> Option<Self> {
         Self::parse(setting).filter(|wanted| wanted != self && self.successor() != Some(setting))
     }
 

@@ -68,7 +68,7 @@ impl Prepared {
         (is_current && record.files.iter().all(is_whole)).then_some(Self { folder, record })
     }
 
-    /// Any model that is not built in is the user's own affair.
+    /// Whether the files have their pinned hashes. A model that is not built in has none, and always passes.
     pub fn is_as_pinned(&self, name: &ModelName) -> bool {
         name.entry().zip(pins::of(name)).is_none_or(|(entry, pins)| {
             let is_right = |(file, sha256): &(&str, &str)| checksum::matches(&self.folder.join(file), sha256);

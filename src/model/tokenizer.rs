@@ -66,7 +66,7 @@ impl Tokenizer {
         Ok(self.bare(text, usize::MAX)?.len())
     }
 
-    /// At most `limit` tokens, without markers.
+    /// Returns at most `limit` tokens, without special tokens.
     pub fn bare(&self, text: &str, limit: usize) -> Result<Encoding> {
         let mut encoding = either!(self, encode_fast(text, false)).map_err(failed)?;
         encoding.truncate(limit, 0, TruncationDirection::Right);
@@ -79,7 +79,7 @@ impl Tokenizer {
         either!(self, post_process(first, second, true)).map_err(failed)
     }
 
-    /// Without markers, and with each token's place in `text`.
+    /// Returns the tokens with their offsets in `text`, without special tokens.
     pub fn placed(&self, text: &str) -> Result<Encoding> {
         either!(self, encode(text, false)).map_err(failed)
     }

@@ -14,7 +14,7 @@ pub struct Workers<T> {
 struct State<T> {
     idle: Vec<T>,
     /// How many more may be borrowed.
-    vacancies: usize,
+    available: usize,
     /// Callers are served in the order of their tickets, so that an ingest cannot keep a question waiting.
     tickets: std::ops::Range<u64>,
     /// How many wait ahead of all tickets.
@@ -22,16 +22,16 @@ struct State<T> {
 }
 
 /// Gives the place back even when the work panics.
-struct Loan<'a, T> {
+struct Checkout<'a, T> {
     workers: &'a Workers<T>,
     worker: Option<T>,
 }
 
-impl<T> Drop for Loan<'_, T> {
+impl<T> Drop for Checkout<'_, T> {
     fn drop(&mut self) {
         let mut state = self.workers.state.lock();
         state.idle.extend(self.worker.take());
-        state.vacancies += 1;
+        state.available += 1;
         self.workers.freed.notify_all();
     }
 }
@@ -40,7 +40,7 @@ impl<T> Workers<T> {
     pub fn new(limit: usize, create: impl Fn() -> Result<T> + Send + Sync + 'static) -> Self {
         Self {
             create: Box::new(create),
-            state: Mutex::new(State { idle: Vec::new(), vacancies: limit, tickets: 0..0, urgent: 0 }),
+            state: Mutex::new(State { idle: Vec::new(), available: limit, tickets: 0..0, urgent: 0 }),
             freed: Condvar::new(),
         }
     }
@@ -49,29 +49,29 @@ impl<T> Workers<T> {
         let mut state = self.state.lock();
         let ticket = state.tickets.end;
         state.tickets.end += 1;
-        while state.vacancies <= state.urgent || state.tickets.start != ticket {
+        while state.available <= state.urgent || state.tickets.start != ticket {
             self.freed.wait(&mut state);
         }
         state.tickets.start += 1;
-        self.lend(state, work)
+        self.check_out(state, work)
     }
 
     /// The same for a search, which takes the first worker that is free.
     pub fn urgently<R>(&self, work: impl FnOnce(&mut T) -> Result<R>) -> Result<R> {
         let mut state = self.state.lock();
         state.urgent += 1;
-        self.freed.wait_while(&mut state, |state| state.vacancies == 0);
+        self.freed.wait_while(&mut state, |state| state.available == 0);
         state.urgent -= 1;
-        self.lend(state, work)
+        self.check_out(state, work)
     }
 
-    fn lend<R>(&self, mut state: MutexGuard<State<T>>, work: impl FnOnce(&mut T) -> Result<R>) -> Result<R> {
+    fn check_out<R>(&self, mut state: MutexGuard<State<T>>, work: impl FnOnce(&mut T) -> Result<R>) -> Result<R> {
         self.freed.notify_all();
-        state.vacancies -= 1;
+        state.available -= 1;
         let idle = state.idle.pop();
         drop(state);
-        let mut loan = Loan { workers: self, worker: None };
-        work(loan.worker.insert(idle.map_or_else(&self.create, Ok)?))
+        let mut checkout = Checkout { workers: self, worker: None };
+        work(checkout.worker.insert(idle.map_or_else(&self.create, Ok)?))
     }
 }
 

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::declared::Runners;
 use super::http::Failure;
 use super::language::{Arguments, Host};
-use super::state::{State, Turn};
+use super::state::{SessionGuard, State};
 use crate::agent::{Answer, Request, Status};
 use crate::document::Passage;
 use crate::document::markdown::outside_code;
@@ -36,35 +36,35 @@ pub trait Backend: Sync {
 
 /// Whose state a request uses.
 #[derive(Clone, Copy)]
-pub struct Visitor<'a> {
+pub struct Requester<'a> {
     pub owner: &'a str,
     pub session: Option<&'a str>,
 }
 
-pub(super) struct Visit<'a, B> {
+pub(super) struct RequestHost<'a, B> {
     runners: &'a Runners,
     state: &'a State,
     backend: &'a B,
-    visitor: Visitor<'a>,
-    turn: Option<Turn<'a>>,
+    requester: Requester<'a>,
+    lock: Option<SessionGuard<'a>>,
     pub citations: Vec<Passage>,
 }
 
-impl<'a, B: Backend> Visit<'a, B> {
-    pub fn new(runners: &'a Runners, state: &'a State, backend: &'a B, visitor: Visitor<'a>) -> Self {
-        Self { runners, state, backend, visitor, turn: None, citations: Vec::new() }
+impl<'a, B: Backend> RequestHost<'a, B> {
+    pub fn new(runners: &'a Runners, state: &'a State, backend: &'a B, requester: Requester<'a>) -> Self {
+        Self { runners, state, backend, requester, lock: None, citations: Vec::new() }
     }
 
-    async fn turn(&mut self) -> &Turn<'a> {
-        let turn = match self.turn.take() {
-            Some(turn) => turn,
-            None => self.state.enter(self.visitor.owner, self.visitor.session).await,
+    async fn lock(&mut self) -> &SessionGuard<'a> {
+        let lock = match self.lock.take() {
+            Some(lock) => lock,
+            None => self.state.enter(self.requester.owner, self.requester.session).await,
         };
-        self.turn.insert(turn)
+        self.lock.insert(lock)
     }
 }
 
-impl<B: Backend> Host for Visit<'_, B> {
+impl<B: Backend> Host for RequestHost<'_, B> {
     type Error = B::Error;
 
     async fn call_tool(&mut self, name: &str, arguments: Arguments) -> Result<Value, B::Error> {
@@ -79,7 +79,7 @@ impl<B: Backend> Host for Visit<'_, B> {
     }
 
     async fn ask(&mut self, question: String) -> Result<Value, B::Error> {
-        let request = Request::new(question, self.visitor.session.map(str::to_owned));
+        let request = Request::new(question, self.requester.session.map(str::to_owned));
         let mut answer = Box::pin(self.backend.ask(request)).await?;
         // The passages of a refusal are only the nearest ones, and support nothing.
         if answer.status != Status::NotFound {
@@ -90,15 +90,15 @@ impl<B: Backend> Host for Visit<'_, B> {
     }
 
     async fn get(&mut self, key: &str) -> Result<Value, B::Error> {
-        Ok(self.turn().await.get(key)?)
+        Ok(self.lock().await.get(key)?)
     }
 
     async fn set(&mut self, key: &str, value: &Value, lifetime: Option<Duration>) -> Result<(), B::Error> {
-        Ok(self.turn().await.set(key, value, lifetime)?)
+        Ok(self.lock().await.set(key, value, lifetime)?)
     }
 
     fn release_state(&mut self) {
-        self.turn = None;
+        self.lock = None;
     }
 }
 

@@ -18,9 +18,9 @@ use serde::Serialize;
 use serde_json::Value;
 
 use self::declared::{Offered, Runner, Runners};
-use self::host::Visit;
-pub use self::host::{Backend, Visitor};
-use self::language::{Diagnostic, Program, Signature, Source, Stop, Surroundings};
+use self::host::RequestHost;
+pub use self::host::{Backend, Requester};
+use self::language::{Diagnostic, Environment, Program, Signature, Source, Stop};
 use self::state::State;
 use crate::config;
 use crate::context::Context;
@@ -97,7 +97,7 @@ impl Agents {
         &self,
         name: &str,
         input: Value,
-        visitor: Visitor<'_>,
+        requester: Requester<'_>,
         backend: &B,
     ) -> Result<Reply, B::Error> {
         let version = self.current.read().clone();
@@ -107,9 +107,9 @@ impl Agents {
                 Error::not_found(format!("there is no such agent; the agents are: {}", known.join(", "))).into()
             );
         };
-        let mut visit = Visit::new(&version.runners, &self.state, backend, visitor);
-        match language::run(&version.program, agent, input, &mut visit).await {
-            Ok(value) => Ok(Reply { value, citations: visit.citations }),
+        let mut host = RequestHost::new(&version.runners, &self.state, backend, requester);
+        match language::run(&version.program, agent, input, &mut host).await {
+            Ok(value) => Ok(Reply { value, citations: host.citations }),
             Err(Stop::Host(error)) => Err(error),
             Err(Stop::Program { line, column, message }) => {
                 Err(Error::invalid(format!("agent `{name}` stopped at line {line}, column {column}: {message}")).into())
@@ -162,7 +162,7 @@ impl Loader {
     fn compile(&self, path: &Path, sources: Vec<Source>) -> Result<Result<Program, Vec<Diagnostic>>> {
         let variables = self.parts.settings.variables.iter();
         let env = variables.map(|(name, value)| (name.clone(), value.expose().to_owned())).collect();
-        match language::compile(sources, &Surroundings { tools: &self.own_tools, env: &env }) {
+        match language::compile(sources, &Environment { tools: &self.own_tools, env: &env }) {
             Ok(program) if program.agents.is_empty() && program.tools.is_empty() => Err(Error::invalid(format!(
                 "{} holds no agent and no tool; name an .agent file, or a folder of them",
                 path.display()

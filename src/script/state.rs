@@ -32,12 +32,12 @@ enum SessionId {
         name: String,
     },
     /// Belongs to one request, and goes with it.
-    Passing(uuid::Uuid),
+    Anonymous(uuid::Uuid),
 }
 
 #[derive(Default)]
 struct Session {
-    turn: Arc<tokio::sync::Mutex<()>>,
+    lock: Arc<tokio::sync::Mutex<()>>,
     entries: HashMap<String, Entry>,
     bytes: usize,
 }
@@ -49,7 +49,7 @@ struct Entry {
 }
 
 /// Sole use of one session, so that a value read and then written back loses no update.
-pub struct Turn<'a> {
+pub struct SessionGuard<'a> {
     state: &'a State,
     id: SessionId,
     guard: Option<OwnedMutexGuard<()>>,
@@ -61,13 +61,13 @@ impl State {
     }
 
     /// Waits for the requests that came to this session earlier.
-    pub async fn enter(&self, owner: &str, session: Option<&str>) -> Turn<'_> {
+    pub async fn enter(&self, owner: &str, session: Option<&str>) -> SessionGuard<'_> {
         let id = match session {
             Some(name) => SessionId::Named { owner: owner.to_owned(), name: name.to_owned() },
-            None => SessionId::Passing(uuid::Uuid::new_v4()),
+            None => SessionId::Anonymous(uuid::Uuid::new_v4()),
         };
-        let turn = self.table.lock().sessions.entry(id.clone()).or_default().turn.clone();
-        Turn { state: self, id, guard: Some(turn.lock_owned().await) }
+        let lock = self.table.lock().sessions.entry(id.clone()).or_default().lock.clone();
+        SessionGuard { state: self, id, guard: Some(lock.lock_owned().await) }
     }
 
     /// Frees what has expired, whether or not its session ever returns.
@@ -81,7 +81,7 @@ impl State {
     }
 }
 
-impl Turn<'_> {
+impl SessionGuard<'_> {
     pub fn get(&self, key: &str) -> Result<Value> {
         let table = self.state.table.lock();
         match table.sessions.get(&self.id).and_then(|session| session.entries.get(key)) {
@@ -129,12 +129,12 @@ impl Turn<'_> {
     }
 }
 
-impl Drop for Turn<'_> {
+impl Drop for SessionGuard<'_> {
     fn drop(&mut self) {
         self.guard = None;
         let Table { sessions, footprint } = &mut *self.state.table.lock();
-        let passing = matches!(self.id, SessionId::Passing(_));
-        if passing || sessions.get(&self.id).is_some_and(Session::is_unused) {
+        let is_anonymous = matches!(self.id, SessionId::Anonymous(_));
+        if is_anonymous || sessions.get(&self.id).is_some_and(Session::is_unused) {
             *footprint -= sessions.remove(&self.id).map_or(0, |session| session.footprint());
         }
     }
@@ -147,7 +147,7 @@ impl Session {
 
     /// Empty, with no request in it or waiting for it.
     fn is_unused(&self) -> bool {
-        self.entries.is_empty() && Arc::strong_count(&self.turn) == 1
+        self.entries.is_empty() && Arc::strong_count(&self.lock) == 1
     }
 
     fn size_of(&self, key: &str) -> Option<usize> {

@@ -21,7 +21,7 @@ use crate::app::App;
 use crate::context::Context;
 use crate::document::Passage;
 use crate::error::Result;
-use crate::script::{Agents, Backend, Visitor};
+use crate::script::{Agents, Backend, Requester};
 use crate::toolkit::ToolError;
 use crate::tools::Output;
 
@@ -67,9 +67,9 @@ async fn run_agent(
         return Err(ApiError::not_found("no agents are loaded; start the server with --agents PATH"));
     };
     let context = caller.context(&server, None)?;
-    let visitor = Visitor { owner: &context.owner, session: session(&headers)? };
+    let requester = Requester { owner: &context.owner, session: session(&headers)? };
     let backend = Queues { server: &server, context: &context };
-    let reply = agents.run(&name, input(&body)?, visitor, &backend).await?;
+    let reply = agents.run(&name, input(&body)?, requester, &backend).await?;
     Ok(Json(AgentReply { reply: reply.value, citations: reply.citations }))
 }
 

@@ -65,7 +65,7 @@ impl Period {
         Self { year: Some(year), months: (1, 12), day: None }
     }
 
-    /// All of `text` as one period.
+    /// Reads all of `text` as one period.
     pub fn parse(text: &str) -> Option<Self> {
         let sentence = Sentence::new(text);
         let mut scanner = sentence.scanner();
@@ -103,7 +103,7 @@ impl Period {
     }
 }
 
-/// By its English name, from 1.
+/// Reads the English name of a month, and returns its number from 1.
 pub fn month(s: &mut Scanner) -> Option<i8> {
     s.pick(&PARTS_OF_YEAR[..12]).map(|(month, _)| month)
 }

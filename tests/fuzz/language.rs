@@ -11,7 +11,7 @@ use std::convert::Infallible;
 use std::task::{Context, Waker};
 use std::time::Duration;
 
-use language::{Arguments, Host, Kind, Parameter, Signature, Source, Surroundings};
+use language::{Arguments, Host, Kind, Parameter, Signature, Source, Environment};
 use serde_json::{Value, json};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
@@ -22,7 +22,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         parameters: vec![Parameter::new(parameter, Kind::String, false)],
     });
     let source = Source { name: "fuzz.agent".to_owned(), text: text.to_owned() };
-    match language::compile(vec![source], &Surroundings { tools: &tools, env: &env }) {
+    match language::compile(vec![source], &Environment { tools: &tools, env: &env }) {
         Ok(program) => {
             let full = json!({"command": "echo", "text": "é", "city": "Oslo", "question": "Why?", "escalate": true});
             for agent in program.agents.values() {

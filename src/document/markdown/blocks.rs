@@ -111,7 +111,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Those up to the end of the element that has just begun.
+    /// Reads the blocks up to the end of the element that has just begun.
     fn blocks(&mut self, depth: usize) -> Vec<Block> {
         let (mut blocks, mut follows_words) = (Vec::<Block>::new(), false);
         while let Some((event, range)) = self.next().filter(|(event, _)| !matches!(event, Event::End(_))) {

@@ -11,12 +11,12 @@ use crate::text::{pattern, static_pattern};
 /// After this space, which Markdown takes for a word, no `1.` or `#` opens a block.
 const OPENING: &str = "\u{a0}";
 
-/// Each with where it begins in `text`. `has_citations` tells that `[n]` is the mark of one.
+/// Returns each span with its offset in `text`. With `has_citations`, `[n]` is read as a citation.
 pub fn spans(text: &str, has_citations: bool) -> Vec<(usize, Span)> {
     read(OPENING, text, has_citations)
 }
 
-/// Of a heading that still has its marks.
+/// Returns the spans of a heading that still has its `#` marks.
 pub fn heading_spans(text: &str, has_citations: bool) -> Vec<(usize, Span)> {
     read("", text, has_citations)
 }

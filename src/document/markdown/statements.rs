@@ -10,7 +10,7 @@ use crate::text::static_pattern;
 
 #[derive(Debug, Clone)]
 pub struct Statement {
-    /// With the marks of its citations.
+    /// Where it stands, including the marks of its citations.
     pub range: Range<usize>,
     /// Its words as a reader sees them.
     pub shown: String,

@@ -5,7 +5,7 @@
 
 use htmd::node::{Node, NodeType};
 
-use super::nodes::{all_text, children, is_heading, lists};
+use super::nodes::{all_text, children, is_heading, is_listed};
 use super::style;
 
 const UNREAD_TAGS: &str = "head script style template svg canvas iframe object nav select datalist annotation rp rt";
@@ -16,7 +16,7 @@ const NAVIGATION_NAMES: &str = "nav navbar navbox navigation menu breadcrumb bre
 /// Whether an element serves to move about the site or the page.
 pub fn is_boilerplate(node: &Node, tag: &str) -> bool {
     let is_local_link = |node: &Node| node.attr("href").is_some_and(|href| href.starts_with('#'));
-    if lists(UNREAD_TAGS, tag) || node.attr("role").is_some_and(|role| lists(NAVIGATION_ROLES, &role)) {
+    if is_listed(UNREAD_TAGS, tag) || node.attr("role").is_some_and(|role| is_listed(NAVIGATION_ROLES, &role)) {
         return true;
     }
     match tag {
@@ -40,7 +40,7 @@ fn is_named_navigation(node: &Node, tag: &str) -> bool {
     let in_heading = is_heading(node) || (tag == "a" && node.parent().is_some_and(|parent| is_heading(&parent)));
     let names = ["class", "id", "role"].into_iter().filter_map(|name| node.attr(name));
     let mut names = names.map(|name| name.to_lowercase()).chain([tag.to_owned()]);
-    !in_heading && names.any(|name| name.split([' ', '-', '_']).any(|word| lists(NAVIGATION_NAMES, word)))
+    !in_heading && names.any(|name| name.split([' ', '-', '_']).any(|word| is_listed(NAVIGATION_NAMES, word)))
 }
 
 fn is_mostly_links(node: &Node) -> bool {

@@ -3,7 +3,7 @@
 use htmd::node::Node;
 use serde::{Deserialize, Serialize};
 
-use super::nodes::{all_text, descendants, lists};
+use super::nodes::{all_text, descendants, is_listed};
 
 /// A page with scripts and no more text than "Loading…", or a short notice in `noscript`, is an empty shell.
 const LOADING_LETTERS: usize = 10;
@@ -31,11 +31,11 @@ impl CrawlInfo {
             let own = |name| node.attr(name).map(|value| value.to_string());
             let lower = |name| own(name).unwrap_or_default().to_lowercase().replace(',', " ");
             match node.tag_name().unwrap_or_default() {
-                "a" | "area" if !lists(&lower("rel"), "nofollow") => crawl_info.links.extend(own("href")),
+                "a" | "area" if !is_listed(&lower("rel"), "nofollow") => crawl_info.links.extend(own("href")),
                 "iframe" | "frame" => crawl_info.links.extend(own("src")),
                 "base" => crawl_info.base = own("href"),
-                "meta" if lists("robots kb", &lower("name")) => {
-                    let forbids = |what| lists(&lower("content"), what) || lists(&lower("content"), "none");
+                "meta" if is_listed("robots kb", &lower("name")) => {
+                    let forbids = |what| is_listed(&lower("content"), what) || is_listed(&lower("content"), "none");
                     crawl_info.is_unindexed |= forbids("noindex");
                     follows &= !forbids("nofollow");
                 }

@@ -14,7 +14,7 @@ use mail_parser::decoders::base64::base64_decode;
 
 use self::boilerplate::is_boilerplate;
 pub use self::crawl_info::CrawlInfo;
-use self::nodes::{all_text, children, count, descendants, is_heading, lists, tagged};
+use self::nodes::{all_text, children, count, descendants, is_heading, is_listed, tagged};
 pub use self::style::colours;
 use super::hidden::Removed;
 use super::look::{self, Look};
@@ -106,8 +106,8 @@ impl Page<'_> {
     }
 
     fn leaves_out(&self, node: &Node) -> bool {
-        let is_unseen = node.tag_name().is_some() && style::is_unseen(node, self.may_paint);
-        is_unseen && self.removed.borrow_mut().takes(true, &all_text(node))
+        let is_invisible = node.tag_name().is_some() && style::is_invisible(node, self.may_paint);
+        is_invisible && self.removed.borrow_mut().leaves_out(true, &all_text(node))
     }
 }
 
@@ -156,7 +156,7 @@ impl Flow<'_, '_> {
             "blockquote" => self.push([Block::Quote(self.page.blocks_in(node, depth)?)]),
             "br" => self.paragraph.push('\n'),
             "img" => self.text(&node.attr("alt").map(|alt| format!(" {alt} ")).unwrap_or_default()),
-            "input" if node.attr("type").is_some_and(|kind| lists("checkbox radio", &kind)) && !is_switch(node) => {
+            "input" if node.attr("type").is_some_and(|kind| is_listed("checkbox radio", &kind)) && !is_switch(node) => {
                 inline::append(&mut self.paragraph, &look::tick(node.attr("checked").is_some()).to_string(), false);
             }
             "h1" | "h2" | "h3" | "h4" | "h5" | "h6" => {
@@ -168,7 +168,7 @@ impl Flow<'_, '_> {
             "pre" => self.push([Block::Code(all_text(node))]),
             "ul" | "ol" => self.list(node, tag == "ol", depth)?,
             "table" if !is_layout(node) => self.table(node, depth)?,
-            _ if lists(BLOCK_TAGS, tag) => {
+            _ if is_listed(BLOCK_TAGS, tag) => {
                 self.end_paragraph();
                 self.children(node, depth)?;
                 self.end_paragraph();

@@ -3,7 +3,7 @@
 use htmd::node::{Node, NodeType};
 
 pub fn is_heading(node: &Node) -> bool {
-    node.tag_name().is_some_and(|tag| lists("h1 h2 h3 h4 h5 h6", tag))
+    node.tag_name().is_some_and(|tag| is_listed("h1 h2 h3 h4 h5 h6", tag))
 }
 
 pub fn all_text(node: &Node) -> String {
@@ -22,14 +22,14 @@ pub fn children<'a>(node: &Node<'a>) -> impl Iterator<Item = Node<'a>> + use<'a>
 }
 
 pub fn tagged<'a>(node: &Node<'a>, tags: &'static str) -> impl Iterator<Item = Node<'a>> + use<'a> {
-    children(node).filter(move |child| child.tag_name().is_some_and(|tag| lists(tags, tag)))
+    children(node).filter(move |child| child.tag_name().is_some_and(|tag| is_listed(tags, tag)))
 }
 
 pub fn count(node: &Node, attribute: &str) -> Option<usize> {
     node.attr(attribute)?.trim().parse().ok()
 }
 
-pub fn lists(names: &str, name: &str) -> bool {
+pub fn is_listed(names: &str, name: &str) -> bool {
     names.split(' ').any(|listed| listed == name)
 }
 

@@ -2,7 +2,7 @@
 
 use htmd::node::Node;
 
-use super::nodes::{all_text, descendants, lists};
+use super::nodes::{all_text, descendants, is_listed};
 use crate::extract::look::{Font, Look, Paint};
 use crate::text::script::Script;
 
@@ -17,7 +17,7 @@ fn attributes(node: &Node) -> impl Fn(&str) -> Option<String> {
 fn declared(attribute: Attributes, properties: &str) -> Option<String> {
     let style = attribute("style")?.to_lowercase();
     let mut all = style.rsplit(';').filter_map(|declaration| declaration.split_once(':'));
-    let (_, value) = all.find(|(name, _)| lists(properties, name.trim()))?;
+    let (_, value) = all.find(|(name, _)| is_listed(properties, name.trim()))?;
     Some(value.replace("!important", "").trim().to_owned())
 }
 
@@ -27,10 +27,10 @@ pub fn is_undisplayed(node: &Node) -> bool {
 
 pub fn is_struck(node: &Node) -> bool {
     let is_styled = || node.attr("style").is_some_and(|it| it.contains("line-through"));
-    node.tag_name().is_some_and(|tag| lists("del s strike", tag) || is_styled())
+    node.tag_name().is_some_and(|tag| is_listed("del s strike", tag) || is_styled())
 }
 
-/// Only what changes its characters.
+/// Returns the formatting that changes an element's characters: its font, and whether it is raised or lowered.
 pub fn look(node: &Node) -> Look {
     let Some(tag) = node.tag_name() else { return Look::default() };
     let script = match declared(&attributes(node), "vertical-align").as_deref().unwrap_or(tag) {
@@ -42,14 +42,14 @@ pub fn look(node: &Node) -> Look {
     Look { script, font: font.map(|name| Font::named(&name)), ..Look::default() }
 }
 
-/// Only its ink and its ground.
+/// Returns an element's text colour and background.
 pub fn colours(attribute: Attributes) -> Look {
     let is_pictured =
         declared(attribute, "background-image text-shadow position").or(attribute("background")).is_some();
-    let ground = declared(attribute, "background background-color").or(attribute("bgcolor"));
-    let ground = ground.filter(|it| it != "transparent").map(|it| Paint::parse(&it));
-    let ink = declared(attribute, "color").or(attribute("color")).map(|it| Paint::parse(&it));
-    Look { ink, ..Look::on(if is_pictured { Some(Paint::Unknown) } else { ground }) }
+    let background = declared(attribute, "background background-color").or(attribute("bgcolor"));
+    let background = background.filter(|it| it != "transparent").map(|it| Paint::parse(&it));
+    let foreground = declared(attribute, "color").or(attribute("color")).map(|it| Paint::parse(&it));
+    Look { foreground, ..Look::on(if is_pictured { Some(Paint::Unknown) } else { background }) }
 }
 
 /// Whether a style sheet may put a colour behind any of the page's elements.
@@ -63,17 +63,21 @@ pub fn may_paint(root: &Node) -> bool {
 }
 
 /// Whether all of an element's text has the colour of what is behind it.
-pub fn is_unseen(node: &Node, may_paint: bool) -> bool {
-    let (ink, ground) = (|it: &Node| colours(&attributes(it)).ink, |it: &Node| colours(&attributes(it)).ground);
-    let Some(own) = ink(node) else { return false };
+pub fn is_invisible(node: &Node, may_paint: bool) -> bool {
+    let (foreground, background) =
+        (|it: &Node| colours(&attributes(it)).foreground, |it: &Node| colours(&attributes(it)).background);
+    let Some(own) = foreground(node) else { return false };
     let around = std::iter::successors(Some(node.clone()), Node::parent).filter(|it| it.tag_name().is_some());
-    let behind =
-        if may_paint { ground(node).or(Some(Paint::Unknown)) } else { around.filter_map(|it| ground(&it)).next() };
+    let behind = if may_paint {
+        background(node).or(Some(Paint::Unknown))
+    } else {
+        around.filter_map(|it| background(&it)).next()
+    };
     let differs = |inner: Node| {
         let is_other = |paint: Paint| !paint.matches(own);
-        inner
-            .tag_name()
-            .is_some_and(|tag| tag == "a" || ink(&inner).is_some_and(is_other) || ground(&inner).is_some_and(is_other))
+        inner.tag_name().is_some_and(|tag| {
+            tag == "a" || foreground(&inner).is_some_and(is_other) || background(&inner).is_some_and(is_other)
+        })
     };
-    Look { ink: Some(own), ..Look::on(behind) }.is_unseen() && !descendants(node).skip(1).any(differs)
+    Look { foreground: Some(own), ..Look::on(behind) }.is_invisible() && !descendants(node).skip(1).any(differs)
 }

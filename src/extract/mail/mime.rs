@@ -66,7 +66,7 @@ pub fn message<'a>(parsed: &'a mail_parser::Message<'a>, job: &Job) -> Result<Me
     })
 }
 
-/// As the sender's clock showed it.
+/// Returns the date and time in the sender's own time zone.
 pub fn date(parsed: &mail_parser::Message) -> Option<DateTime> {
     let it = parsed.date()?;
     DateTime::new(it.year as i16, it.month as i8, it.day as i8, it.hour as i8, it.minute as i8, 0, 0).ok()

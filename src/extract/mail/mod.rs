@@ -26,7 +26,7 @@ struct Message<'a> {
     to: String,
     date: Option<DateTime>,
     body: Vec<Block>,
-    /// From its body.
+    /// The hidden text that was left out of its body.
     removed: Removed,
     attachments: Vec<Attachment<'a>>,
 }
@@ -38,11 +38,11 @@ enum Attachment<'a> {
 
 pub fn read_message(bytes: &[u8], job: &Job) -> Reading {
     let bytes = mime::as_bytes(bytes);
-    alone(mime::message(&mime::parse(&bytes)?, job)?, job)
+    single_message(mime::message(&mime::parse(&bytes)?, job)?, job)
 }
 
 pub fn read_outlook(bytes: &[u8], job: &Job) -> Reading {
-    alone(outlook::read(bytes, job)?, job)
+    single_message(outlook::read(bytes, job)?, job)
 }
 
 pub fn read_mailbox(bytes: &[u8], job: &Job) -> Reading {
@@ -67,7 +67,7 @@ pub fn read_mailbox(bytes: &[u8], job: &Job) -> Reading {
     Ok(mailbox.container.finish())
 }
 
-fn alone(message: Message, job: &Job) -> Reading {
+fn single_message(message: Message, job: &Job) -> Reading {
     let (title, date) = (tidy::one_line(&message.subject), message.date.map(|it| it.date()));
     let mut mailbox = Mailbox::default();
     mailbox.write(message, "", job);
@@ -82,7 +82,7 @@ fn alone(message: Message, job: &Job) -> Reading {
 struct Mailbox {
     container: Container,
     /// The paragraphs so far. One that a later message only quotes is not written again.
-    said: HashSet<Hash>,
+    written: HashSet<Hash>,
 }
 
 impl Mailbox {
@@ -96,7 +96,7 @@ impl Mailbox {
         let date = date.map(|date| date.strftime("%Y-%m-%d %H:%M").to_string()).unwrap_or_default();
         let fields = [("From", &from), ("To", &to), ("Date", &date)].into_iter().filter(|(_, it)| !it.is_empty());
         let fields = fields.map(|(label, value)| format!("{label}: {value}")).collect::<Vec<_>>().join("; ") + ".";
-        let Body { own, quoted } = Body::of(body, &subject, &mut self.said);
+        let Body { own, quoted } = Body::of(body, &subject, &mut self.written);
         self.container.note_left_out(&name, &removed);
         let writer = &mut self.container.writer;
         writer.part(&name);

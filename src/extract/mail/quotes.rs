@@ -18,12 +18,12 @@ const WRAPPED_BYTES: usize = 50;
 #[derive(Default)]
 pub struct Body {
     pub own: Vec<Block>,
-    /// One for each earlier message, without what has been `said` already.
+    /// One for each earlier message, without what has been `written` already.
     pub quoted: Vec<Vec<Block>>,
 }
 
 impl Body {
-    pub fn of(blocks: Vec<Block>, subject: &str, said: &mut HashSet<Hash>) -> Self {
+    pub fn of(blocks: Vec<Block>, subject: &str, written: &mut HashSet<Hash>) -> Self {
         let mut body = Self::default();
         let mut blocks: Vec<_> = blocks.into_iter().flat_map(|block| split_at_header(block, subject)).collect();
         // Fields with no message below them are the writer's own, as the details of an event are.
@@ -33,81 +33,81 @@ impl Body {
         while let Some(block) = blocks.next() {
             match block {
                 Block::Quote(inner) if blocks.peek().is_none() || writer::flatten(&inner).len() > ANSWERED_BYTES => {
-                    let lead = body.take_lead(said);
-                    let unused = body.quote(lead, inner, subject, said);
-                    body.own.extend(unused.filter(|lead| !is_automatic(lead)));
+                    let attribution = body.take_attribution(written);
+                    let unused = body.quote(attribution, inner, subject, written);
+                    body.own.extend(unused.filter(|attribution| !is_automatic(attribution)));
                 }
                 Block::Quote(inner) => body.own.push(Block::Paragraph(format!("> {}", writer::flatten(&inner)))),
                 own => {
-                    said.insert(likeness(&own));
+                    written.insert(fingerprint(&own));
                     body.own.push(own);
                 }
             }
         }
-        body.quote(None, history, subject, said);
+        body.quote(None, history, subject, written);
         body
     }
 
-    /// The lines above the lead, in the same paragraph, are the writer's own.
-    fn take_lead(&mut self, said: &mut HashSet<Hash>) -> Option<Block> {
-        let mut lead = self.own.pop_if(|it| is_lead(it));
-        if let Some(Block::Paragraph(text)) = &mut lead
+    /// The lines above the attribution, in the same paragraph, are the writer's own.
+    fn take_attribution(&mut self, written: &mut HashSet<Hash>) -> Option<Block> {
+        let mut attribution = self.own.pop_if(|it| is_attribution(it));
+        if let Some(Block::Paragraph(text)) = &mut attribution
             && let Some((own, last)) = text.rsplit_once('\n')
         {
             let own = Block::Paragraph(own.to_owned());
-            said.insert(likeness(&own));
+            written.insert(fingerprint(&own));
             self.own.push(own);
             *text = last.to_owned();
         }
-        lead
+        attribution
     }
 
-    /// Returns the `lead` if the quote has nothing new for it to introduce.
+    /// Returns the `attribution` if the quote has nothing new for it to introduce.
     fn quote(
         &mut self,
-        mut lead: Option<Block>,
+        mut attribution: Option<Block>,
         blocks: Vec<Block>,
         subject: &str,
-        said: &mut HashSet<Hash>,
+        written: &mut HashSet<Hash>,
     ) -> Option<Block> {
-        let mut inner_lead = None;
+        let mut inner_attribution = None;
         let mut message = Vec::new();
         let mut blocks = blocks.into_iter().peekable();
         let is_quote = |it: &Block| matches!(it, Block::Quote(_));
         while let Some(block) = blocks.next() {
             if is_quote(&block)
                 || is_copied_header(&block, subject)
-                || (is_lead(&block) && blocks.peek().is_some_and(is_quote))
+                || (is_attribution(&block) && blocks.peek().is_some_and(is_quote))
             {
                 self.quoted.extend(Some(std::mem::take(&mut message)).filter(|it| !it.is_empty()));
                 match block {
-                    Block::Quote(inner) if inner_lead.is_some() => {
-                        _ = self.quote(inner_lead.take(), inner, subject, said)
+                    Block::Quote(inner) if inner_attribution.is_some() => {
+                        _ = self.quote(inner_attribution.take(), inner, subject, written)
                     }
-                    Block::Quote(inner) => lead = self.quote(lead, inner, subject, said),
-                    next => inner_lead = Some(next),
+                    Block::Quote(inner) => attribution = self.quote(attribution, inner, subject, written),
+                    next => inner_attribution = Some(next),
                 }
-            } else if said.insert(likeness(&block)) {
-                message.extend(inner_lead.take().or_else(|| lead.take()).into_iter().chain([block]));
+            } else if written.insert(fingerprint(&block)) {
+                message.extend(inner_attribution.take().or_else(|| attribution.take()).into_iter().chain([block]));
             }
         }
         self.quoted.extend(Some(message).filter(|it| !it.is_empty()));
-        lead
+        attribution
     }
 }
 
 /// "On Monday, Ann wrote:" goes with what Ann wrote.
-fn is_lead(block: &Block) -> bool {
+fn is_attribution(block: &Block) -> bool {
     matches!(block, Block::Paragraph(text) if text.trim_end().ends_with([':', '：']))
 }
 
 /// Whether a mail program wrote the line above a quote. Those give the sender's address or the time of day.
-fn is_automatic(lead: &Block) -> bool {
-    matches!(lead, Block::Paragraph(text) if static_pattern!("@|[0-9]:[0-9]{2}").is_match(text))
+fn is_automatic(attribution: &Block) -> bool {
+    matches!(attribution, Block::Paragraph(text) if static_pattern!("@|[0-9]:[0-9]{2}").is_match(text))
 }
 
 /// Quoting wraps a paragraph anew, and may drop its formatting.
-fn likeness(block: &Block) -> Hash {
+fn fingerprint(block: &Block) -> Hash {
     let letters: String =
         writer::flatten(std::slice::from_ref(block)).chars().filter(|c| c.is_alphanumeric()).collect();
     digest::hash(&[letters.as_bytes()])

@@ -22,7 +22,7 @@ impl<'a> Converter<'a> {
         Self { notes, called: Vec::new(), assets, pictures: Vec::new() }
     }
 
-    /// Those that were met since this was last asked.
+    /// Returns the pictures that were found since the last call.
     pub fn take_pictures(&mut self) -> Vec<&'a Asset> {
         std::mem::take(&mut self.pictures)
     }

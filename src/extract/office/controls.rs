@@ -19,7 +19,7 @@ pub fn add(sheet: &mut Sheet, at: Position, is_ticked: bool, label: &str) {
     });
 }
 
-/// Of an `xlsx` or an `xlsb`, whose VML is often not well formed.
+/// Reads the controls of an `xlsx` or an `xlsb` with patterns, because their VML is often not well formed.
 pub fn read(package: &mut Package, part: &str, sheet: &mut Sheet) -> Result<(), Unread> {
     let relations = package.relations(part)?;
     for drawing in package.all_related(&relations, "/vmlDrawing") {

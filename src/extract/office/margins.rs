@@ -52,7 +52,7 @@ pub fn word_parts(package: &mut Package, main: &[u8], links: &HashMap<String, Re
     named.into_iter().map(|(.., part)| part).collect()
 }
 
-/// Of one such part of Word's, or of the styles of an OpenDocument text.
+/// Returns the lines of a header or footer part of Word, or those in the styles of an OpenDocument text.
 pub fn lines_in(source: &[u8]) -> Result<String, Unread> {
     let mut text = String::new();
     // For each open element: whether it is in a margin, whether its text is read, and whether it is in a table.

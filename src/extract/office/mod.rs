@@ -156,7 +156,7 @@ fn epub(package: &mut Package, removed: &mut Removed) -> Result<Vec<u8>, Unread>
     let classes = script::Classes::in_sheet(&texts.filter(|text| text.contains("vertical-align")).collect::<String>());
     let may_paint = parts.values().any(|bytes| seen::epub::may_paint(bytes));
     for bytes in parts.values_mut() {
-        seen::epub::remove_unseen(bytes, may_paint, removed);
+        seen::epub::remove_invisible(bytes, may_paint, removed);
         if let Ok(text) = str::from_utf8(bytes) {
             *bytes = classes.applied_to(&script::from_tags(text)).into_owned().into();
         }

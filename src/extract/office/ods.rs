@@ -141,7 +141,7 @@ impl Reader {
         }
     }
 
-    /// Of a row or a column. One that a filter hides says `filter` here.
+    /// Whether the author hid a row or a column. One that a filter hides has the visibility `filter`.
     fn hides(&self, family: &str, element: &Attributes) -> bool {
         element.get("visibility").as_deref() == Some("collapse") || self.styles.hides(family, element) == Some(true)
     }
@@ -149,7 +149,7 @@ impl Reader {
     fn add(&mut self, text: &str) {
         let (look, is_struck) = self.open.last().copied().unwrap_or_default();
         match (&mut self.comment, &self.element[..]) {
-            (None, _) if self.workbook.removed.takes(look.is_unseen(), text) => self.text.push(' '),
+            (None, _) if self.workbook.removed.leaves_out(look.is_invisible(), text) => self.text.push(' '),
             (None, _) => inline::append(&mut self.text, &look.shown(text), is_struck),
             (Some((_, author)), b"creator") => author.push_str(text),
             (Some(_), b"date" | b"date-string" | b"creator-initials") => {}

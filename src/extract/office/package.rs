@@ -14,7 +14,7 @@ pub struct Package<'a>(ZipArchive<Cursor<&'a [u8]>>);
 pub struct Relation {
     kind: String,
     pub part: String,
-    /// As it is written, which for a link is its address.
+    /// The target as it is written. For a link, that is its address.
     pub target: String,
 }
 
@@ -124,7 +124,7 @@ impl<'a> Package<'a> {
         Some(tidy::one_line(&title)).filter(|title| !title.is_empty())
     }
 
-    /// Of an OpenDocument file.
+    /// Whether this is an OpenDocument file with a password.
     pub fn is_encrypted(&mut self) -> bool {
         let mut encrypted = false;
         let listed =

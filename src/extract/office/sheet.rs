@@ -23,8 +23,8 @@ pub struct Sheet {
     /// The rows that a formula makes the sum of those above.
     sums: HashSet<u32>,
     pub visibility: Visibility,
-    /// The cells with text in the colour of their ground, each as it is without that.
-    pub unseen: Vec<(Position, Cell)>,
+    /// The cells with text in the colour of their background, each as it is without that.
+    pub invisible: Vec<(Position, Cell)>,
     /// The rows that a table's style or a condition may colour.
     pub painted: Vec<RangeInclusive<u32>>,
     /// The parts of the pictures that it shows large.
@@ -58,11 +58,11 @@ impl Sheet {
     }
 
     /// Takes out the text that cannot be seen, and tells whether there was any.
-    pub fn drop_unseen(&mut self) -> bool {
-        let mut unseen = std::mem::take(&mut self.unseen);
-        unseen.retain(|((row, column), _)| *column < COLUMNS && !self.painted.iter().any(|rows| rows.contains(row)));
-        let has_any = !unseen.is_empty();
-        for ((row, column), seen) in unseen {
+    pub fn drop_invisible(&mut self) -> bool {
+        let mut invisible = std::mem::take(&mut self.invisible);
+        invisible.retain(|((row, column), _)| *column < COLUMNS && !self.painted.iter().any(|rows| rows.contains(row)));
+        let has_any = !invisible.is_empty();
+        for ((row, column), seen) in invisible {
             self.rows.get_mut(&row).into_iter().for_each(|cells| put(cells, column as usize, seen.clone()));
         }
         has_any

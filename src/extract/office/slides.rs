@@ -59,7 +59,7 @@ pub fn marked_odp(content: &[u8]) -> Vec<u8> {
     tidy::pattern(r"<draw:page[\s/>]").replace_all(&String::from_utf8_lossy(content), marked).into_owned().into_bytes()
 }
 
-/// Of a document that was read from a marked copy.
+/// Writes the slides of a document that was read from a marked copy.
 pub fn write(
     document: &Document,
     writer: &mut Writer,

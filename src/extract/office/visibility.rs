@@ -12,7 +12,7 @@ const OUTLINE_LEVELS: u32 = 7;
 #[derive(Default)]
 pub struct Visibility {
     pub hidden_columns: BTreeSet<u32>,
-    /// Those that are out of sight or in a group.
+    /// The rows that are out of sight or in a group.
     rows: Vec<Rows>,
     /// The rows of the filter that is being defined, which may have buttons and no condition.
     pub filter_range: Option<RangeInclusive<u32>>,

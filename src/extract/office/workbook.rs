@@ -44,7 +44,7 @@ impl Workbook {
         if self.removed.keeps_all {
             sheet.visibility = Default::default();
         } else {
-            self.removed.has_text |= sheet.drop_unseen();
+            self.removed.has_text |= sheet.drop_invisible();
         }
         self.uncalculated += sheet.uncalculated;
         self.pictures.push((name.to_owned(), std::mem::take(&mut sheet.pictures)));
@@ -101,9 +101,9 @@ impl Workbook {
     }
 }
 
-/// What Excel calls a font.
+/// How the text of a cell, or a run of it, is formatted.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Face {
+pub struct CellFont {
     pub look: Look,
     pub is_struck: bool,
 }
@@ -113,7 +113,7 @@ pub struct Face {
 pub struct Text {
     pub text: String,
     /// Where each begins, in bytes and in order.
-    pub runs: Vec<(usize, Face)>,
+    pub runs: Vec<(usize, CellFont)>,
 }
 
 impl From<String> for Text {
@@ -129,44 +129,44 @@ pub struct Shared {
     pub epoch: Epoch,
     /// The workbook's own number formats, by id.
     pub codes: HashMap<u32, String>,
-    pub faces: Vec<Face>,
+    pub fonts: Vec<CellFont>,
     /// The colours by number, if the workbook has its own.
     pub palette: Vec<Paint>,
-    /// Of each cell style. The face's ground is the cell's fill.
-    styles: Vec<(NumberFormat, Face)>,
+    /// The number format and the font of each cell style. The font's background is the cell's fill.
+    styles: Vec<(NumberFormat, CellFont)>,
 }
 
 impl Shared {
-    /// Adds the next cell style, which has the number format of this id and the face of this number.
-    pub fn add_style(&mut self, id: u32, face: u32, fill: Option<Paint>) {
+    /// Adds the next cell style, which has the number format of this id and the font of this number.
+    pub fn add_style(&mut self, id: u32, font: u32, fill: Option<Paint>) {
         let own = self.codes.get(&id).map(|code| NumberFormat::parse(code));
-        let mut face = self.faces.get(face as usize).copied().unwrap_or_default();
-        face.look.ground = fill;
-        self.styles.push((own.unwrap_or_else(|| NumberFormat::built_in(id)), face));
+        let mut font = self.fonts.get(font as usize).copied().unwrap_or_default();
+        font.look.background = fill;
+        self.styles.push((own.unwrap_or_else(|| NumberFormat::built_in(id)), font));
     }
 
-    /// A text of the binary formats, whose `runs` each give a place in UTF-16 units and the number of a face.
+    /// A text of the binary formats, whose `runs` each give a place in UTF-16 units and the number of a font.
     pub fn rich_text(&self, text: String, runs: impl Iterator<Item = (u16, u16)>) -> Text {
         let (mut rest, mut units, mut placed) = (text.chars(), 0, Vec::new());
-        for (start, face) in runs {
+        for (start, font) in runs {
             while let Some(c) = (units < usize::from(start)).then(|| rest.next()).flatten() {
                 units += c.len_utf16();
             }
             placed.push((
                 text.len() - rest.as_str().len(),
-                self.faces.get(usize::from(face)).copied().unwrap_or_default(),
+                self.fonts.get(usize::from(font)).copied().unwrap_or_default(),
             ));
         }
         Text { runs: placed, text }
     }
 
     /// A workbook whose palette has other colours in the places of black and white is taken to show all its text.
-    fn is_unseen(&self, look: Look) -> bool {
-        look.is_unseen() && self.palette.get(8..10).is_none_or(|own| own == [Paint::BLACK, Paint::WHITE])
+    fn is_invisible(&self, look: Look) -> bool {
+        look.is_invisible() && self.palette.get(8..10).is_none_or(|own| own == [Paint::BLACK, Paint::WHITE])
     }
 
-    fn face(&self, style: u32) -> Face {
-        self.styles.get(style as usize).map(|(_, face)| *face).unwrap_or_default()
+    fn font(&self, style: u32) -> CellFont {
+        self.styles.get(style as usize).map(|(_, font)| *font).unwrap_or_default()
     }
 
     pub fn put_string(&self, sheet: &mut Sheet, at: Position, index: u32, style: u32) {
@@ -174,26 +174,30 @@ impl Shared {
     }
 
     pub fn put_text(&self, sheet: &mut Sheet, at: Position, Text { text, runs }: &Text, style: u32) {
-        let (own, mut has_unseen) = (self.face(style), false);
+        let (own, mut has_invisible) = (self.font(style), false);
         let mut written = |is_whole: bool| {
             let (mut line, ends) = (String::new(), runs.iter().map(|(start, _)| *start).chain([text.len()]));
-            for (&(start, face), end) in [(0, own)].iter().chain(runs).zip(ends) {
-                let (run, look) = (&text[start..end], Look { ground: own.look.ground, ..face.look });
-                let is_unseen = self.is_unseen(look) && !run.trim().is_empty();
-                has_unseen |= is_unseen;
-                inline::append(&mut line, &look.shown(if is_unseen && !is_whole { " " } else { run }), face.is_struck);
+            for (&(start, font), end) in [(0, own)].iter().chain(runs).zip(ends) {
+                let (run, look) = (&text[start..end], Look { background: own.look.background, ..font.look });
+                let is_invisible = self.is_invisible(look) && !run.trim().is_empty();
+                has_invisible |= is_invisible;
+                inline::append(
+                    &mut line,
+                    &look.shown(if is_invisible && !is_whole { " " } else { run }),
+                    font.is_struck,
+                );
             }
-            (Cell::new(&line), has_unseen)
+            (Cell::new(&line), has_invisible)
         };
-        let (whole, has_unseen) = written(true);
+        let (whole, has_invisible) = written(true);
         sheet.set(at, whole);
-        sheet.unseen.extend(has_unseen.then(|| (at, written(false).0)));
+        sheet.invisible.extend(has_invisible.then(|| (at, written(false).0)));
     }
 
-    /// For a cell that holds no text of its own, such as a number.
+    /// Sets a cell that holds no text of its own, such as a number.
     pub fn put(&self, sheet: &mut Sheet, at: Position, cell: Cell, style: u32) {
-        let Face { look, is_struck } = self.face(style);
-        sheet.unseen.extend((self.is_unseen(look) && cell != Cell::Empty).then_some((at, Cell::Empty)));
+        let CellFont { look, is_struck } = self.font(style);
+        sheet.invisible.extend((self.is_invisible(look) && cell != Cell::Empty).then_some((at, Cell::Empty)));
         sheet.set(at, cell.text().filter(|_| is_struck).map(|text| Cell::new(&inline::struck(text))).unwrap_or(cell));
     }
 
@@ -212,7 +216,7 @@ impl Shared {
     }
 }
 
-/// Of a colour in the usual palette.
+/// Returns a colour of the default palette. Only black and white are known.
 pub fn indexed(index: u32) -> Paint {
     match index {
         0 | 8 => Paint::BLACK,
@@ -221,16 +225,16 @@ pub fn indexed(index: u32) -> Paint {
     }
 }
 
-/// Of a colour of the workbook's theme, which opens with its background and its text.
+/// Returns a colour of the workbook's theme. The first two are those of its background and its text.
 pub fn themed(index: u32) -> Paint {
     [Paint::WHITE, Paint::BLACK].get(index as usize).copied().unwrap_or(Paint::Unknown)
 }
 
-/// From the fields that the two binary formats share.
-pub fn binary_face(flags: u16, script: u16, ink: Paint, name: &str) -> Face {
+/// Makes a font from the fields that the two binary formats share.
+pub fn binary_font(flags: u16, script: u16, foreground: Paint, name: &str) -> CellFont {
     let script = [Script::Baseline, Script::Raised, Script::Lowered].get(usize::from(script)).copied();
-    Face {
-        look: Look { script, font: Some(Font::named(name)), ink: Some(ink), ..Look::default() },
+    CellFont {
+        look: Look { script, font: Some(Font::named(name)), foreground: Some(foreground), ..Look::default() },
         is_struck: flags & 8 != 0,
     }
 }

@@ -59,13 +59,13 @@ pub fn read(bytes: &[u8], job: &Job) -> Reading {
     let stream = binary::stream(bytes, "Workbook").or_else(|_| binary::stream(bytes, "Book"))?;
     let (mut globals, mut workbook) = (Globals::default(), Workbook::new(job));
     walk(&stream, 0, |record| globals.follow(record))?;
-    globals.styles.iter().for_each(|&(format, face, fill)| globals.shared.add_style(format, face, fill));
+    globals.styles.iter().for_each(|&(format, font, fill)| globals.shared.add_style(format, font, fill));
     for (entry, number) in globals.sheets.iter().zip(1..) {
         if let Some(start) = entry.start
             && workbook.admits(entry.is_hidden)
         {
-            let (mut sheet, mut awaited) = (Sheet::default(), Awaited::default());
-            walk(&stream, start, |record| globals.fill(&mut sheet, &mut awaited, record))?;
+            let (mut sheet, mut pending) = (Sheet::default(), Pending::default());
+            walk(&stream, start, |record| globals.fill(&mut sheet, &mut pending, record))?;
             sheet.visibility.filter_range = globals.filter_ranges.get(&number).cloned();
             workbook.add(&entry.name, sheet);
         }
@@ -125,20 +125,20 @@ fn next_record(stream: &[u8], at: &mut usize) -> Option<Record> {
 #[derive(Default)]
 struct Globals {
     shared: Shared,
-    /// The number format, the face and the fill of each cell style. The formats themselves may be defined later.
+    /// The number format, the font and the fill of each cell style. The formats themselves may be defined later.
     styles: Vec<(u32, u32, Option<Paint>)>,
     sheets: Vec<SheetEntry>,
     /// What the drawings of all sheets share, such as their pictures.
     drawings: Vec<u8>,
-    /// By the number of their sheet.
+    /// The rows that each sheet's filter covers, by the sheet's number.
     filter_ranges: HashMap<u16, RangeInclusive<u32>>,
-    /// Of all text, in a file from before Excel 97.
+    /// The encoding of all text, in a file from before Excel 97.
     encoding: Option<&'static Encoding>,
 }
 
 /// What earlier records of a sheet have left for a later one to complete.
 #[derive(Default)]
-struct Awaited {
+struct Pending {
     /// The cell whose text the next string record holds, and its style.
     formula: Option<(Position, u32)>,
     /// The cell under the last drawing.
@@ -162,11 +162,11 @@ impl Globals {
             CODE_PAGE if self.encoding.is_some() => self.encoding = Some(code_page(body.u16_at(0)?.into())?),
             DATE_1904 if body.u16_at(0)? == 1 => self.shared.epoch = Epoch::From1904,
             FONT => {
-                let (ink, name) =
+                let (foreground, name) =
                     (workbook::indexed(body.u16_at(4)?.into()), self.short_text(record, 14).unwrap_or_default());
-                let face = workbook::binary_face(body.u16_at(2)?, body.u16_at(8)?, ink, &name);
+                let font = workbook::binary_font(body.u16_at(2)?, body.u16_at(8)?, foreground, &name);
                 // No font has the number 4.
-                self.shared.faces.extend(vec![face; 1 + usize::from(self.shared.faces.len() == 4)]);
+                self.shared.fonts.extend(vec![font; 1 + usize::from(self.shared.fonts.len() == 4)]);
             }
             PALETTE => {
                 let own =
@@ -210,7 +210,7 @@ impl Globals {
         Some(())
     }
 
-    fn fill(&self, sheet: &mut Sheet, awaited: &mut Awaited, record: &Record) -> Option<()> {
+    fn fill(&self, sheet: &mut Sheet, pending: &mut Pending, record: &Record) -> Option<()> {
         let (body, shared) = (&record.body[..], &self.shared);
         let position = || Some((row_at(body, 0)?, u32::from(body.u16_at(2)?)));
         let style = || body.u16_at(4).map(u32::from);
@@ -229,24 +229,24 @@ impl Globals {
             BOOL_ERR => put(workbook::error(body[6]))?,
             // A result that is no number is written as a float that is none.
             FORMULA if body.u16_at(12)? == u16::MAX => match body[6] {
-                0 => awaited.formula = position().zip(style()),
+                0 => pending.formula = position().zip(style()),
                 1 => put(workbook::boolean(body[8] != 0))?,
                 2 => put(workbook::error(body[8]))?,
                 _ => {}
             },
             NUMBER | FORMULA => put(shared.number(body.f64_at(6)?, style()?))?,
             STRING => {
-                let (at, style) = awaited.formula.take()?;
+                let (at, style) = pending.formula.take()?;
                 shared.put_text(sheet, at, &self.text(record, &mut 0)?, style);
             }
-            MSO_DRAWING => awaited.anchor = controls::anchor_in(body).or(awaited.anchor),
+            MSO_DRAWING => pending.anchor = controls::anchor_in(body).or(pending.anchor),
             OBJ => {
-                let control = awaited.anchor.take().zip(controls::state_of(body));
-                awaited.control = control.map(|(at, _)| at);
+                let control = pending.anchor.take().zip(controls::state_of(body));
+                pending.control = control.map(|(at, _)| at);
                 control.into_iter().for_each(|(at, is_ticked)| controls::add(sheet, at, is_ticked, ""));
             }
             TXO => {
-                let (at, mut start) = (awaited.control.take()?, *record.joints.first()?);
+                let (at, mut start) = (pending.control.take()?, *record.joints.first()?);
                 let label = self.characters(record, &mut start, body.u16_at(10)?.into())?.text;
                 sheet.amend(at, |text| format!("{text} {label}"));
             }

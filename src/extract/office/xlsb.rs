@@ -56,7 +56,7 @@ pub fn read(package: &mut Package, main: &str, job: &Job) -> Reading {
                     let string = rich_text(body, &shared).unwrap_or_default();
                     shared.strings.push(string);
                 }
-                FONT => shared.faces.push(workbook::binary_face(
+                FONT => shared.fonts.push(workbook::binary_font(
                     body.u16_at(2)?,
                     body.u16_at(6)?,
                     paint(body, 12),
@@ -71,10 +71,10 @@ pub fn read(package: &mut Package, main: &str, job: &Job) -> Reading {
                 FMT => shared.codes.extend([(body.u16_at(0)?.into(), text(body, 2)?)]),
                 BEGIN_CELL_XFS | END_CELL_XFS => in_cell_styles = kind == BEGIN_CELL_XFS,
                 XF if in_cell_styles => {
-                    let [face, fill] = [4, 6].map(|at| body.u16_at(at).unwrap_or(0));
+                    let [font, fill] = [4, 6].map(|at| body.u16_at(at).unwrap_or(0));
                     shared.add_style(
                         body.u16_at(2)?.into(),
-                        face.into(),
+                        font.into(),
                         fills.get(usize::from(fill)).copied().flatten(),
                     );
                 }
@@ -152,7 +152,7 @@ fn paint(body: &[u8], at: usize) -> Paint {
 #[derive(Default)]
 struct SheetReader {
     sheet: Sheet,
-    /// Of the next cell, unless that names its column.
+    /// The position of the next cell, unless that cell names its column.
     at: Position,
     /// A saved view has filters that are not in force.
     in_saved_views: bool,

@@ -12,7 +12,7 @@ use super::date_format::Epoch;
 use super::package::Package;
 use super::seen::docx::script_named;
 use super::sheet::{Position, ROWS, Sheet};
-use super::workbook::{self, Face, Shared, Text, Workbook};
+use super::workbook::{self, CellFont, Shared, Text, Workbook};
 use super::xml::{Attributes, Xml};
 use super::{comments, controls, pictures};
 use crate::document::Value;
@@ -29,13 +29,13 @@ struct Lookups {
 }
 
 /// Takes in one property of a font.
-fn set(face: &mut Face, name: &[u8], property: &Attributes) {
+fn set(font: &mut CellFont, name: &[u8], property: &Attributes) {
     let value = || property.get("val").unwrap_or_default();
     match name {
-        b"strike" => face.is_struck = !matches!(value().as_str(), "0" | "false"),
-        b"vertAlign" => face.look.script = Some(script_named(&value())),
-        b"name" | b"rFont" => face.look.font = Some(Font::named(&value())),
-        b"color" => face.look.ink = Some(paint(property)),
+        b"strike" => font.is_struck = !matches!(value().as_str(), "0" | "false"),
+        b"vertAlign" => font.look.script = Some(script_named(&value())),
+        b"name" | b"rFont" => font.look.font = Some(Font::named(&value())),
+        b"color" => font.look.foreground = Some(paint(property)),
         _ => {}
     }
 }
@@ -88,9 +88,9 @@ impl CellText {
             Xml::Close(b"t" | b"v") => self.in_text = false,
             Xml::Open(b"rPh", _) => self.in_guide = true,
             Xml::Close(b"rPh") => self.in_guide = false,
-            Xml::Open(b"rPr", _) => runs.push((text.len(), Face::default())),
-            Xml::Open(b"r", _) if !runs.is_empty() => runs.push((text.len(), Face::default())),
-            Xml::Open(name, it) if let Some((_, face)) = runs.last_mut() => set(face, name, it),
+            Xml::Open(b"rPr", _) => runs.push((text.len(), CellFont::default())),
+            Xml::Open(b"r", _) if !runs.is_empty() => runs.push((text.len(), CellFont::default())),
+            Xml::Open(name, it) if let Some((_, font)) = runs.last_mut() => set(font, name, it),
             Xml::Text(more) if self.in_text && !self.in_guide => text.push_str(&unescaped(more)),
             _ => {}
         }
@@ -122,11 +122,11 @@ fn styles(package: &mut Package, part: &str, shared: &mut Shared) -> Result<(), 
     let (mut fills, mut in_font, mut in_cell_styles) = (Vec::<Option<Paint>>::new(), false, false);
     package.walk(part, |step| match step {
         Xml::Open(b"font", _) => {
-            shared.faces.push(Face::default());
+            shared.fonts.push(CellFont::default());
             in_font = true;
         }
         Xml::Close(b"font") => in_font = false,
-        Xml::Open(name, it) if in_font && let Some(face) = shared.faces.last_mut() => set(face, name, &it),
+        Xml::Open(name, it) if in_font && let Some(font) = shared.fonts.last_mut() => set(font, name, &it),
         Xml::Open(b"fill", _) => fills.push(Some(Paint::Unknown)),
         Xml::Open(b"patternFill", it) if let Some(fill) = fills.last_mut() => {
             *fill = match it.get("patternType").as_deref() {
@@ -141,8 +141,8 @@ fn styles(package: &mut Package, part: &str, shared: &mut Shared) -> Result<(), 
         Xml::Open(b"cellXfs", _) => in_cell_styles = true,
         Xml::Close(b"cellXfs") => in_cell_styles = false,
         Xml::Open(b"xf", style) if in_cell_styles => {
-            let [format, face, fill] = ["numFmtId", "fontId", "fillId"].map(|name| style.number(name).unwrap_or(0));
-            shared.add_style(format, face, fills.get(fill as usize).copied().flatten());
+            let [format, font, fill] = ["numFmtId", "fontId", "fillId"].map(|name| style.number(name).unwrap_or(0));
+            shared.add_style(format, font, fills.get(fill as usize).copied().flatten());
         }
         _ => {}
     })
@@ -237,7 +237,7 @@ fn sheet(package: &mut Package, part: &str, lookups: &Lookups) -> Result<Sheet, 
     Ok(sheet)
 }
 
-/// Nothing, for text.
+/// Returns `None` for a cell that holds text.
 fn cell(shared: &Shared, kind: Option<&str>, style: u32, value: &str) -> Option<Cell> {
     match (kind, value) {
         (Some("b"), flag @ ("0" | "1")) => Some(workbook::boolean(flag == "1")),

@@ -36,7 +36,7 @@ impl Attributes<'_> {
         matches!(self.get(name).as_deref(), Some("1" | "true"))
     }
 
-    /// Of a length, in any unit.
+    /// Whether a length is zero, in any unit.
     pub fn is_zero(&self, name: &str) -> bool {
         self.get(name).is_some_and(|length| length.trim_end_matches(char::is_alphabetic).parse() == Ok(0.0))
     }
@@ -79,7 +79,7 @@ pub fn walk(source: impl BufRead, mut visit: impl FnMut(Xml, Range<usize>)) -> R
 pub enum Edit {
     Keep,
     Cut,
-    /// By this XML.
+    /// Replaces it with this XML.
     Replace(String),
 }
 

@@ -144,7 +144,7 @@ fn parts_columns(run: &[&Piece], x: f32) -> bool {
     if left_runs_on && right_runs_on {
         return true;
     }
-    if run.iter().all(|piece| piece.order == piece::SEEN) {
+    if run.iter().all(|piece| piece.order == piece::SCANNED) {
         let long_lines = |edge: &[&Piece]| edge.iter().filter(|piece| piece.width() > WIDEST_CELL * piece.size).count();
         return [left_edge, right_edge].iter().all(|edge| long_lines(edge) >= (edge.len() / 5).max(3));
     }

@@ -20,7 +20,7 @@ pub fn render(document: &PdfDocument, index: usize, longer_side: u32) -> Result<
     drawn.map(DynamicImage::from).ok_or_else(|| Unread::damaged("a page cannot be drawn"))
 }
 
-/// With its upright runs of text.
+/// Draws a page, and also returns its upright runs of text.
 pub fn drawn(bytes: &[u8], index: usize, job: &Job) -> Result<(DynamicImage, Vec<Run>), Unread> {
     let document = PdfDocument::from_bytes(bytes.to_vec()).map_err(Unread::damaged)?;
     admit(&document, index, job)?;

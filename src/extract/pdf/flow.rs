@@ -27,7 +27,7 @@ pub struct Paragraph {
     /// Present if it is a heading.
     pub level: Option<usize>,
     /// The end of its text, if that stands on the next page.
-    pub overleaf: Option<String>,
+    pub on_next_page: Option<String>,
 }
 
 impl Element {

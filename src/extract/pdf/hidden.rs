@@ -16,7 +16,7 @@ const PAPER: Colour = [1.0; 3];
 /// A page with more shapes is a drawing.
 const MOST_LAYERS: usize = 20_000;
 
-struct Sheet<'a> {
+struct PaintedPage<'a> {
     painting: &'a Painting,
     glyphs: &'a Glyphs<'a>,
     /// Upwards, each with whether it is known to be part of a span that lies as deep as it does.
@@ -29,16 +29,16 @@ pub fn remove(spans: &mut [TextSpan], painting: &mut Painting, annotations: &[An
     if painting.layers.len() > MOST_LAYERS {
         return false;
     }
-    let mut sheet = Sheet { painting, glyphs, texts: painting.texts.iter().map(|text| (text, false)).collect() };
-    sheet.texts.sort_by(|a, b| a.0.origin.1.total_cmp(&b.0.origin.1));
+    let mut page = PaintedPage { painting, glyphs, texts: painting.texts.iter().map(|text| (text, false)).collect() };
+    page.texts.sort_by(|a, b| a.0.origin.1.total_cmp(&b.0.origin.1));
     let mut upright: Vec<_> =
         spans.iter_mut().filter(|span| span.page_rotation_applied == 0 && span.rotation_degrees == 0.0).collect();
     upright.sort_by_key(|span| span.sequence);
     let mut depth = 0;
-    let depths: Vec<_> = upright.iter().map(|span| sheet.claim(span, &mut depth)).collect();
+    let depths: Vec<_> = upright.iter().map(|span| page.claim(span, &mut depth)).collect();
     let mut is_any = false;
     for (span, depth) in upright.into_iter().zip(depths) {
-        if let Some(text) = depth.and_then(|depth| sheet.seen_text(span, depth)) {
+        if let Some(text) = depth.and_then(|depth| page.seen_text(span, depth)) {
             (span.text, is_any) = (text, true);
         }
     }
@@ -63,7 +63,7 @@ fn is_like(a: Colour, b: Colour) -> bool {
     a.iter().zip(b).all(|(a, b)| (a - b).abs() < 0.03)
 }
 
-impl Sheet<'_> {
+impl PaintedPage<'_> {
     /// How many layers lie below a span, if the page's own content draws it. `depth` is that of the span before.
     fn claim(&mut self, span: &TextSpan, depth: &mut usize) -> Option<usize> {
         let first = self.texts.partition_point(|it| it.0.origin.1 < span.bbox.y - 0.5);
@@ -86,12 +86,13 @@ impl Sheet<'_> {
         let layers: Vec<_> =
             layers.filter(|(_, it)| crosses(it.area) && it.area[3] - it.area[1] > 0.3 * size).collect();
         let texts = between(&self.texts, |it| it.0.origin.1, y - 0.5..y + 0.5);
-        let grounds = || layers.iter().filter_map(|it| it.1.colour).chain([PAPER]);
-        let may_blend = |text: &Text| text.colour.is_some_and(|own| grounds().any(|ground| is_like(own, ground)));
+        let backgrounds = || layers.iter().filter_map(|it| it.1.colour).chain([PAPER]);
+        let may_blend =
+            |text: &Text| text.colour.is_some_and(|own| backgrounds().any(|background| is_like(own, background)));
         if layers.iter().all(|(at, _)| *at < depth) && !texts.iter().any(|it| it.0.is_invisible || may_blend(it.0)) {
             return None;
         }
-        let is_unseen = |word: &str, xs: Range<f32>| {
+        let is_invisible = |word: &str, xs: Range<f32>| {
             let middle = (xs.start.midpoint(xs.end), y + 0.3 * size);
             let before = || texts.iter().filter(|it| it.0.origin.0 < xs.end);
             let inset = (0.2 * (xs.end - xs.start)).min(0.5 * size);
@@ -103,25 +104,25 @@ impl Sheet<'_> {
                     && corners.iter().all(|corner| holds(&layer.area, *corner))
                     && !before().any(|(text, is_claimed)| text.layers_below > at && !is_claimed)
             });
-            let ground = match layers.iter().rfind(|(at, it)| holds(&it.area, middle) && (*at < depth || !it.is_solid))
-            {
-                Some((_, layer)) => layer.colour.filter(|_| layer.is_solid),
-                None => Some(PAPER),
-            };
-            let blends = ground.is_some_and(|ground| {
-                before().any(|it| it.0.colour.is_some_and(|own| is_like(own, ground)))
+            let background =
+                match layers.iter().rfind(|(at, it)| holds(&it.area, middle) && (*at < depth || !it.is_solid)) {
+                    Some((_, layer)) => layer.colour.filter(|_| layer.is_solid),
+                    None => Some(PAPER),
+                };
+            let blends = background.is_some_and(|background| {
+                before().any(|it| it.0.colour.is_some_and(|own| is_like(own, background)))
                     && !layers.iter().any(|(at, it)| *at >= depth && holds(&it.area, middle))
                     && (self.glyphs.opening(word, (xs.start, y), size))
-                        .is_some_and(|it| is_like([it.color.r, it.color.g, it.color.b], ground))
+                        .is_some_and(|it| is_like([it.color.r, it.color.g, it.color.b], background))
             });
             // Where each operator's text ends is not known, so any visible text to the left may be this.
             let has_no_ink = before().next().is_some()
-                && ground.is_some()
+                && background.is_some()
                 && self.painting.pictures.is_empty()
                 && before().all(|it| it.0.is_invisible);
             is_covered || blends || has_no_ink
         };
-        let seen = |(word, xs): (&str, Range<f32>)| match !word.trim().is_empty() && is_unseen(word, xs) {
+        let seen = |(word, xs): (&str, Range<f32>)| match !word.trim().is_empty() && is_invisible(word, xs) {
             true => word.chars().map(|_| BLANK).collect(),
             false => word.to_owned(),
         };

@@ -114,10 +114,10 @@ fn arranged(mut pages: Vec<Page>, bookmarks: Bookmarks, is_numbered: bool) -> Co
     let mut writer = Writer::default();
     for ((mut page, elements), number) in pages.into_iter().zip(elements).zip(1..) {
         let scan = Place::Scan(is_numbered.then_some(number));
-        let overleaf = elements.iter().find_map(|it| it.paragraph()?.overleaf.clone());
+        let on_next_page = elements.iter().find_map(|it| it.paragraph()?.on_next_page.clone());
         writer.locate(if page.is_scan { scan.clone() } else { Place::Page(number) });
         writer.write(elements.into_iter().map(block).chain(page.unarranged.map(Block::Paragraph)));
-        overleaf.iter().for_each(|words| writer.turn_page(words));
+        on_next_page.iter().for_each(|words| writer.turn_page(words));
         writer.write(page.marks.comments.into_iter().map(Block::Paragraph));
         page.marks.links.into_iter().for_each(|link| writer.link(link));
         if !page.pictured.is_empty() {

@@ -7,7 +7,7 @@ use pdf_oxide::object::Object;
 use super::piece::Point;
 
 const FORM_DEPTH: usize = 8;
-/// In points. A wider stroke can be the ground that text stands on.
+/// In points. A wider stroke can be the background that text stands on.
 const BROAD_STROKE: f32 = 4.0;
 const EVERYWHERE: Area = [f32::MIN, f32::MIN, f32::MAX, f32::MAX];
 

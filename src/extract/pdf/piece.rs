@@ -15,7 +15,7 @@ pub const SPACE: f32 = 0.27;
 const SAME_ROW: f32 = 0.5;
 
 /// The order of every piece of a scan, which was never drawn.
-pub const SEEN: usize = usize::MAX - 1;
+pub const SCANNED: usize = usize::MAX - 1;
 
 pub type Point = (f32, f32);
 
@@ -34,11 +34,11 @@ pub struct Piece {
     /// The level of the heading that the file's tags make it part of.
     pub tagged: Option<u8>,
     /// The spaces in it, at which a table may have to cut it.
-    pub seams: Vec<Seam>,
+    pub word_gaps: Vec<WordGap>,
 }
 
 #[derive(Debug, Clone, Copy)]
-pub struct Seam {
+pub struct WordGap {
     /// Where the text after it begins, in bytes.
     pub at: usize,
     /// Where the word before it ends, and where the next one starts.
@@ -75,9 +75,9 @@ impl Piece {
         self.italic &= next.italic || !next.text.contains(char::is_alphanumeric);
         let at = self.text.len();
         if self.text.ends_with(' ') || next.text.starts_with(' ') {
-            self.seams.push(Seam { at, end: self.right, start: next.left, gap: gap + typed });
+            self.word_gaps.push(WordGap { at, end: self.right, start: next.left, gap: gap + typed });
         }
-        self.seams.extend(next.seams.iter().map(|seam| Seam { at: at + seam.at, ..*seam }));
+        self.word_gaps.extend(next.word_gaps.iter().map(|space| WordGap { at: at + space.at, ..*space }));
         self.text.push_str(&next.text);
         self.right = self.right.max(next.right);
     }
@@ -86,18 +86,18 @@ impl Piece {
         self.left.midpoint(self.right)
     }
 
-    /// Its parts between the seams that `cuts` accepts, which is also given the text since the last cut and the rest.
-    pub fn split(&self, cuts: impl Fn(&Seam, &str, &str) -> bool) -> Vec<Self> {
-        let part = |left| Self { text: String::new(), seams: Vec::new(), left, ..*self };
+    /// Splits it at the gaps that `cuts` accepts. `cuts` is also given the text since the last cut, and the rest.
+    pub fn split(&self, cuts: impl Fn(&WordGap, &str, &str) -> bool) -> Vec<Self> {
+        let part = |left| Self { text: String::new(), word_gaps: Vec::new(), left, ..*self };
         let (mut parts, mut open, mut start) = (Vec::new(), part(self.left), 0);
-        for seam in &self.seams {
-            let (before, after) = (self.text[start..seam.at].trim(), self.text[seam.at..].trim());
-            if !before.is_empty() && !after.is_empty() && cuts(seam, before, after) {
-                (open.text, open.right) = (self.text[start..seam.at].to_owned(), seam.end);
-                parts.push(std::mem::replace(&mut open, part(seam.start)));
-                start = seam.at;
+        for space in &self.word_gaps {
+            let (before, after) = (self.text[start..space.at].trim(), self.text[space.at..].trim());
+            if !before.is_empty() && !after.is_empty() && cuts(space, before, after) {
+                (open.text, open.right) = (self.text[start..space.at].to_owned(), space.end);
+                parts.push(std::mem::replace(&mut open, part(space.start)));
+                start = space.at;
             } else {
-                open.seams.push(Seam { at: seam.at - start, ..*seam });
+                open.word_gaps.push(WordGap { at: space.at - start, ..*space });
             }
         }
         parts.push(Self { text: self.text[start..].to_owned(), right: self.right, ..open });

@@ -88,7 +88,7 @@ impl Style {
         let length = sentences(&next.text).first().map_or(next.text.len(), |first| first.len());
         let end: String = next.text.drain(..length).collect();
         self.append(&mut open.text, &end);
-        open.overleaf = Some(end.trim().to_owned());
+        open.on_next_page = Some(end.trim().to_owned());
         if next.text.trim().is_empty() {
             page.remove(0);
         }
@@ -143,7 +143,7 @@ impl Style {
     }
 }
 
-/// Each with the white space after it.
+/// Splits a text into sentences, each with the white space after it.
 pub fn sentences(text: &str) -> Vec<&str> {
     let found = sentencex::get_sentence_boundaries(if text.contains(is_unspaced) { "zh" } else { "en" }, text);
     let starts: Vec<usize> =

@@ -62,7 +62,7 @@ pub fn page(lines: &[SeenLine]) -> Page {
         let growth = (line.height / usual_height).min(1.15 * em(line) / usual_em);
         let size = if growth > LARGER { (BODY * growth / 4.0).floor() * 4.0 + 2.0 } else { BODY };
         let [left, right, y] = [line.left, line.right, line.middle].map(|it| it * BODY / usual_em);
-        Piece { text: format!("{} ", line.text), left, right, y, size, order: piece::SEEN, ..Piece::default() }
+        Piece { text: format!("{} ", line.text), left, right, y, size, order: piece::SCANNED, ..Piece::default() }
     };
     let mut pieces: Vec<_> = lines.iter().map(piece).collect();
     pieces.sort_by(|a, b| a.left.total_cmp(&b.left));

@@ -34,6 +34,6 @@ pub fn mark(pieces: &mut [Piece], baseline: impl Fn(&Piece) -> Option<f32>) {
             _ => continue,
         };
         (pieces[at].y, pieces[at].size, pieces[at].bold) = (base.y, base.size, base.bold);
-        (pieces[at].text, pieces[at].seams) = (text, Vec::new());
+        (pieces[at].text, pieces[at].word_gaps) = (text, Vec::new());
     }
 }

@@ -10,7 +10,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::fonts::Fonts;
 use super::forms;
-use super::piece::{self, Piece, SPACE, Seam, is_wide};
+use super::piece::{self, Piece, SPACE, WordGap, is_wide};
 use crate::extract::look;
 use crate::text::static_pattern;
 
@@ -136,7 +136,7 @@ pub fn pieces(span: &TextSpan, whole: &Piece) -> Vec<Piece> {
             Some(piece) if !is_cut => {
                 if piece.text.ends_with(' ') {
                     let gap = (xs.start - piece.right - space) / whole.size + SPACE;
-                    piece.seams.push(Seam { at: piece.text.len(), end: piece.right, start: xs.start, gap });
+                    piece.word_gaps.push(WordGap { at: piece.text.len(), end: piece.right, start: xs.start, gap });
                 }
                 piece.text.push_str(own);
                 piece.right = xs.end;

@@ -17,7 +17,7 @@ pub enum Precision {
     Text,
     /// To bytes, on a scale for each token. It is for inputs in which a few tokens dwarf the rest.
     Token,
-    /// Not at all, and nor are the weights.
+    /// Neither the input nor the weights are rounded.
     Float,
 }
 
@@ -162,7 +162,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// With the layer's bias.
+    /// Multiplies by the weights of the layer called `name`, and adds its bias.
     pub fn linear(&mut self, operand: &Operand, name: &str) -> Result<String> {
         let (product, bias) = (self.project(operand, name)?, self.vector(&format!("{name}.bias"))?);
         Ok(self.graph.op("Add", &[&product, &bias]))

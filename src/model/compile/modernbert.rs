@@ -53,7 +53,7 @@ struct Theta {
 }
 
 /// What a layer's attention sees.
-struct Reach {
+struct AttentionScope {
     /// Positions, cosines and sines.
     rotation: [String; 3],
     window: Option<String>,
@@ -73,15 +73,15 @@ impl Config {
             Rotation::Nested { rope_parameters: it } => (it.full_attention.rope_theta, it.sliding_attention.rope_theta),
         };
         let window = |_, after: i64| if after.abs() <= self.local_attention / 2 { 0.0 } else { MASKED };
-        let global = Reach { rotation: self.rotation(builder, &ids, global), window: None };
-        let local = Reach {
+        let global = AttentionScope { rotation: self.rotation(builder, &ids, global), window: None };
+        let local = AttentionScope {
             rotation: self.rotation(builder, &ids, local),
             window: Some(builder.bias_by_distance(&ids, 1, window)),
         };
         for layer in 0..self.num_hidden_layers {
-            let reach = if layer.is_multiple_of(self.global_attn_every_n_layers) { &global } else { &local };
+            let scope = if layer.is_multiple_of(self.global_attn_every_n_layers) { &global } else { &local };
             let first_token_only = pooling == Pooling::FirstToken && layer + 1 == self.num_hidden_layers;
-            hidden = self.attention(builder, layer, &hidden, reach, first_token_only)?;
+            hidden = self.attention(builder, layer, &hidden, scope, first_token_only)?;
             hidden = self.feed_forward(builder, layer, &hidden)?;
         }
         let hidden = self.normalize(builder, &hidden, "final_norm")?;
@@ -105,7 +105,7 @@ impl Config {
         builder: &mut Builder,
         layer: usize,
         hidden: &str,
-        reach: &Reach,
+        scope: &AttentionScope,
         first_token_only: bool,
     ) -> Result<String> {
         let input = match layer {
@@ -115,12 +115,12 @@ impl Config {
         let input = builder.operand(&input, Precision::Text);
         let weights = builder.weights.matrix(&format!("layers.{layer}.attn.Wqkv.weight"))?;
         let [query, key, value] = weights.parts().map(|weight| builder.multiply(&input, &weight));
-        let (heads, [positions, cosines, sines]) = (self.num_attention_heads.get(), &reach.rotation);
+        let (heads, [positions, cosines, sines]) = (self.num_attention_heads.get(), &scope.rotation);
         let [mut query, key] = [query, key].map(|it| {
             let heads = Attribute::integer("num_heads", heads as i64);
             builder.graph.node(MICROSOFT, "RotaryEmbedding", &[&it, positions, cosines, sines], &[heads])
         });
-        let (mut residual, mut window) = (hidden.to_owned(), reach.window.clone());
+        let (mut residual, mut window) = (hidden.to_owned(), scope.window.clone());
         if first_token_only {
             (query, residual) = (builder.first(&query, 1), builder.first(hidden, 1));
             window = window.map(|window| builder.first(&window, 2));

@@ -3,12 +3,12 @@
 use image::GrayImage;
 use image::imageops::{FilterType, crop_imm, resize};
 
-use super::geometry::{self, Point, Strip};
+use super::geometry::{self, LineBox, Point};
 use crate::error::Result;
 use crate::model::engine::{Input, Runner, Tensor, failed};
 
-/// The first look, which is all that a photograph costs.
-const GLANCE_PIXELS: f32 = 0.4e6;
+/// The first pass, which is all that a photograph costs.
+const FIRST_PASS_PIXELS: f32 = 0.4e6;
 const MOST_PIXELS: f32 = 3e6;
 /// In pixels. Lines are found well at the second height, and run into each other below the first.
 const LEAST_HEIGHT: f32 = 15.0;
@@ -29,28 +29,28 @@ const SPREADS: [f32; 3] = [0.229, 0.224, 0.225];
 pub struct Detector(pub Runner);
 
 impl Detector {
-    pub fn strips(&self, picture: &GrayImage) -> Result<(Vec<Strip>, f32)> {
+    pub fn boxes(&self, picture: &GrayImage) -> Result<(Vec<LineBox>, f32)> {
         let Some([left, top, width, height]) = inked_part(picture) else { return self.find(picture) };
-        let (mut strips, angle) = self.find(&crop_imm(picture, left, top, width, height).to_image())?;
-        strips.iter_mut().for_each(|it| it.centre = (it.centre.0 + left as f32, it.centre.1 + top as f32));
-        Ok((strips, angle))
+        let (mut boxes, angle) = self.find(&crop_imm(picture, left, top, width, height).to_image())?;
+        boxes.iter_mut().for_each(|it| it.centre = (it.centre.0 + left as f32, it.centre.1 + top as f32));
+        Ok((boxes, angle))
     }
 
-    fn find(&self, picture: &GrayImage) -> Result<(Vec<Strip>, f32)> {
+    fn find(&self, picture: &GrayImage) -> Result<(Vec<LineBox>, f32)> {
         let fitting = |pixels: f32| (pixels / (picture.width() as f32 * picture.height() as f32)).sqrt();
-        let glance = fitting(GLANCE_PIXELS).min(2.0);
-        let (strips, angle) = self.look(picture, glance)?;
-        let mut heights: Vec<_> = strips.iter().map(|strip| strip.height * glance).collect();
+        let first_scale = fitting(FIRST_PASS_PIXELS).min(2.0);
+        let (boxes, angle) = self.detect(picture, first_scale)?;
+        let mut heights: Vec<_> = boxes.iter().map(|line_box| line_box.height * first_scale).collect();
         heights.sort_by(f32::total_cmp);
         match heights.get(heights.len() / 4) {
             Some(&small) if small < LEAST_HEIGHT => {
-                self.look(picture, (glance * WANTED_HEIGHT / small).min(fitting(MOST_PIXELS)))
+                self.detect(picture, (first_scale * WANTED_HEIGHT / small).min(fitting(MOST_PIXELS)))
             }
-            _ => Ok((strips, angle)),
+            _ => Ok((boxes, angle)),
         }
     }
 
-    fn look(&self, picture: &GrayImage, scale: f32) -> Result<(Vec<Strip>, f32)> {
+    fn detect(&self, picture: &GrayImage, scale: f32) -> Result<(Vec<LineBox>, f32)> {
         let [width, height] = [picture.width(), picture.height()].map(|side| ((side as f32 * scale) as u32).max(1));
         let scaled = resize(picture, width, height, FilterType::Triangle);
         // The model takes sides that 32 divides, so the last row and column are repeated.
@@ -65,13 +65,13 @@ impl Detector {
         let input = Tensor { shape: vec![1, 3, rows as usize, columns as usize], values };
         let (_, map) = self.0.run([("x", Input::Floats(&input))])?.pop().ok_or_else(|| failed("no map came back"))?;
         let patches = patches(map.values, columns as usize);
-        let own: Vec<_> = patches.iter().map(|patch| Strip::around(patch, geometry::direction(patch))).collect();
+        let own: Vec<_> = patches.iter().map(|patch| LineBox::around(patch, geometry::direction(patch))).collect();
         let angle = common_angle(&own);
-        let strips = patches.iter().zip(own).filter_map(|(patch, own)| {
+        let boxes = patches.iter().zip(own).filter_map(|(patch, own)| {
             let turn = if own.length > ELONGATED * own.height { geometry::turn(angle, own.angle) } else { 0.0 };
-            (turn.abs() < ACROSS).then(|| Strip::around(patch, angle + turn).widened(1.0 / scale))
+            (turn.abs() < ACROSS).then(|| LineBox::around(patch, angle + turn).widened(1.0 / scale))
         });
-        Ok((strips.collect(), angle))
+        Ok((boxes.collect(), angle))
     }
 }
 
@@ -105,14 +105,14 @@ fn patches(mut map: Vec<f32>, width: usize) -> Vec<Vec<Point>> {
 }
 
 /// The direction that most of the text's length lies in.
-fn common_angle(strips: &[Strip]) -> f32 {
-    let long = || strips.iter().filter(|strip| strip.length > ELONGATED / 2.0 * strip.height);
-    let parallel = |angle: f32| long().filter(move |strip| geometry::turn(angle, strip.angle).abs() < PARALLEL);
-    let support = |angle: f32| parallel(angle).map(|strip| strip.length).sum::<f32>();
-    let supported = long().map(|strip| (strip.angle, support(strip.angle))).max_by(|a, b| a.1.total_cmp(&b.1));
+fn common_angle(boxes: &[LineBox]) -> f32 {
+    let long = || boxes.iter().filter(|line_box| line_box.length > ELONGATED / 2.0 * line_box.height);
+    let parallel = |angle: f32| long().filter(move |line_box| geometry::turn(angle, line_box.angle).abs() < PARALLEL);
+    let support = |angle: f32| parallel(angle).map(|line_box| line_box.length).sum::<f32>();
+    let supported = long().map(|line_box| (line_box.angle, support(line_box.angle))).max_by(|a, b| a.1.total_cmp(&b.1));
     supported.map_or(0.0, |(angle, _)| {
-        let weight = |strip: &Strip| strip.length * strip.length;
-        let turns: f32 = parallel(angle).map(|strip| weight(strip) * geometry::turn(angle, strip.angle)).sum();
+        let weight = |line_box: &LineBox| line_box.length * line_box.length;
+        let turns: f32 = parallel(angle).map(|line_box| weight(line_box) * geometry::turn(angle, line_box.angle)).sum();
         angle + turns / parallel(angle).map(weight).sum::<f32>()
     })
 }

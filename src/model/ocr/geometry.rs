@@ -11,7 +11,7 @@ const STRETCHES: usize = 8;
 const BENDING_LENGTH: f32 = 12.0;
 
 #[derive(Debug, Clone, Copy)]
-pub struct Strip {
+pub struct LineBox {
     pub centre: Point,
     /// The direction of writing.
     pub angle: f32,
@@ -23,7 +23,7 @@ pub struct Strip {
     bends: [f32; STRETCHES],
 }
 
-impl Strip {
+impl LineBox {
     /// The rectangle around some pixels that lies at `angle`.
     pub fn around(pixels: &[Point], angle: f32) -> Self {
         let (mut low, mut high) = ((f32::MAX, f32::MAX), (f32::MIN, f32::MIN));
@@ -102,9 +102,9 @@ mod tests {
         fn a_slanted_line_is_measured_as_it_was_drawn(angle in -3.0_f32..3.0, length in 40..200_u8) {
             let level = (0..length).flat_map(|x| (0..6_u8).map(move |y| (f32::from(x), f32::from(y))));
             let pixels: Vec<_> = level.map(|pixel| turned_back(pixel, -angle)).collect();
-            let strip = Strip::around(&pixels, direction(&pixels));
-            prop_assert!(turn(angle, strip.angle).abs() < 0.01);
-            prop_assert!((strip.length - f32::from(length)).abs() < 0.5 && (strip.height - 6.0).abs() < 0.5);
+            let line_box = LineBox::around(&pixels, direction(&pixels));
+            prop_assert!(turn(angle, line_box.angle).abs() < 0.01);
+            prop_assert!((line_box.length - f32::from(length)).abs() < 0.5 && (line_box.height - 6.0).abs() < 0.5);
         }
     }
 }

@@ -54,27 +54,28 @@ impl Recogniser {
     }
 
     pub fn lines(&self, context: &Context, picture: &GrayImage) -> Result<Vec<SeenLine>> {
-        let (mut strips, mut angle) = self.detector.strips(picture)?;
+        let (mut boxes, mut angle) = self.detector.boxes(picture)?;
         // With the long ones first, no thread is left with one while the others idle.
-        strips.sort_by(|a, b| b.length.total_cmp(&a.length));
-        let tried = strips.iter().take(TRIED_LINES).map(|strip| strip.shortened(TRIED_LENGTH));
-        let tried = tried.flat_map(|strip| [(strip, 1.0), (strip.turned(), -1.0)]).collect();
-        let votes =
-            parallel::map(self.threads, tried, |(strip, sign)| Ok(sign * self.reader.read(picture, &strip)?.weight()));
+        boxes.sort_by(|a, b| b.length.total_cmp(&a.length));
+        let tried = boxes.iter().take(TRIED_LINES).map(|line_box| line_box.shortened(TRIED_LENGTH));
+        let tried = tried.flat_map(|line_box| [(line_box, 1.0), (line_box.turned(), -1.0)]).collect();
+        let votes = parallel::map(self.threads, tried, |(line_box, sign)| {
+            Ok(sign * self.reader.read(picture, &line_box)?.weight())
+        });
         if votes.into_iter().sum::<Result<f32>>()? < 0.0 {
-            strips.iter_mut().for_each(|strip| *strip = strip.turned());
+            boxes.iter_mut().for_each(|line_box| *line_box = line_box.turned());
             angle += std::f32::consts::PI;
         }
-        let read = parallel::map(self.threads, strips, |strip| {
+        let read = parallel::map(self.threads, boxes, |line_box| {
             context.check()?;
-            let reading = self.reader.read(picture, &strip)?;
-            let (x, middle) = geometry::turned_back(strip.centre, angle);
-            let (text, reach) = (reading.text.trim().to_owned(), (strip.length - strip.margin) / 2.0);
+            let reading = self.reader.read(picture, &line_box)?;
+            let (x, middle) = geometry::turned_back(line_box.centre, angle);
+            let (text, reach) = (reading.text.trim().to_owned(), (line_box.length - line_box.margin) / 2.0);
             let outline = [(-1.0, -0.5), (1.0, -0.5), (1.0, 0.5), (-1.0, 0.5)].map(|(along, across)| {
-                let corner = geometry::turned_back((x + along * reach, middle + across * strip.height), -angle);
+                let corner = geometry::turned_back((x + along * reach, middle + across * line_box.height), -angle);
                 [corner.0 / picture.width() as f32, corner.1 / picture.height() as f32]
             });
-            let line = SeenLine { text, left: x - reach, right: x + reach, middle, height: strip.height, outline };
+            let line = SeenLine { text, left: x - reach, right: x + reach, middle, height: line_box.height, outline };
             Ok((line, reading.confidence))
         });
         let read = read.into_iter().collect::<Result<Vec<_>>>()?;

@@ -2,7 +2,7 @@
 
 use image::GrayImage;
 
-use super::geometry::{Strip, turned_back};
+use super::geometry::{LineBox, turned_back};
 use crate::error::Result;
 use crate::model::engine::{Input, Runner, Tensor, failed};
 
@@ -30,9 +30,10 @@ impl Transcript {
 }
 
 impl LineReader {
-    pub fn read(&self, picture: &GrayImage, strip: &Strip) -> Result<Transcript> {
-        let width = ((strip.length / strip.height * HEIGHT as f32) as usize).clamp(HEIGHT, WIDEST).next_multiple_of(8);
-        let input = Tensor { shape: vec![1, 3, HEIGHT, width], values: cut_out(picture, strip, width).repeat(3) };
+    pub fn read(&self, picture: &GrayImage, line_box: &LineBox) -> Result<Transcript> {
+        let width =
+            ((line_box.length / line_box.height * HEIGHT as f32) as usize).clamp(HEIGHT, WIDEST).next_multiple_of(8);
+        let input = Tensor { shape: vec![1, 3, HEIGHT, width], values: cut_out(picture, line_box, width).repeat(3) };
         let output = self.runner.run([("x", Input::Floats(&input))])?.pop();
         let output = output.filter(|(_, it)| it.shape.last() == Some(&self.alphabet.len()));
         let (_, steps) = output.ok_or_else(|| failed("its classes are not those of its alphabet"))?;
@@ -50,10 +51,10 @@ impl LineReader {
     }
 }
 
-/// The strip made level, in shades from -1 to 1.
-fn cut_out(picture: &GrayImage, strip: &Strip, width: usize) -> Vec<f32> {
-    let along = turned_back((strip.length / width as f32, 0.0), -strip.angle);
-    let down = turned_back((0.0, strip.height / HEIGHT as f32), -strip.angle);
+/// The line made level, in shades from -1 to 1.
+fn cut_out(picture: &GrayImage, line_box: &LineBox, width: usize) -> Vec<f32> {
+    let along = turned_back((line_box.length / width as f32, 0.0), -line_box.angle);
+    let down = turned_back((0.0, line_box.height / HEIGHT as f32), -line_box.angle);
     let (columns, rows, shades) = (picture.width() as usize, picture.height() as usize, picture.as_raw());
     let shade = |x: f32, y: f32| {
         let (x, y) = (x.clamp(0.0, (columns - 1) as f32), y.clamp(0.0, (rows - 1) as f32));
@@ -65,8 +66,9 @@ fn cut_out(picture: &GrayImage, strip: &Strip, width: usize) -> Vec<f32> {
     let pixel = |index: usize| {
         let (x, y) =
             ((index % width) as f32 - (width - 1) as f32 / 2.0, (index / width) as f32 - (HEIGHT - 1) as f32 / 2.0);
-        let y = y + strip.bend(x / width as f32 + 0.5) / strip.height * HEIGHT as f32;
-        shade(strip.centre.0 - 0.5 + x * along.0 + y * down.0, strip.centre.1 - 0.5 + x * along.1 + y * down.1) / 127.5
+        let y = y + line_box.bend(x / width as f32 + 0.5) / line_box.height * HEIGHT as f32;
+        shade(line_box.centre.0 - 0.5 + x * along.0 + y * down.0, line_box.centre.1 - 0.5 + x * along.1 + y * down.1)
+            / 127.5
             - 1.0
     };
     (0..HEIGHT * width).map(pixel).collect()

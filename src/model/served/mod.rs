@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-pub use self::server::{EmbeddingServer, Patience};
+pub use self::server::{EmbeddingServer, RetryPolicy};
 use crate::config;
 use crate::context::Context;
 use crate::document::ModelRecord;
@@ -22,7 +22,7 @@ pub const BATCH_SIZE: usize = 31;
 /// A text that is refused at this length is not refused for its length.
 const SHORTEST_BYTES: usize = 64;
 /// How long questions go without a server that has failed, besides twice the time that it took to fail.
-const REST: Duration = Duration::from_secs(2);
+const COOLDOWN: Duration = Duration::from_secs(2);
 
 pub struct Served {
     pub server: EmbeddingServer,
@@ -37,7 +37,7 @@ pub struct Session {
     context: Context,
     model: String,
     probe: Vec<f32>,
-    /// After one, the caller's other requests are not tried.
+    /// After a failure, the caller's other requests are not tried.
     failure: OnceLock<Error>,
 }
 
@@ -51,7 +51,7 @@ impl Served {
     pub fn identify(&self, context: &Context, name: &str, earlier: &[ModelRecord]) -> Result<ModelRecord> {
         let offered = if name == ANY { self.server.offered(context) } else { vec![name.to_owned()] };
         let name = offered.first().filter(|_| offered.len() == 1);
-        let embedded = self.server.embed(context, name.map(String::as_str), &probe::TEXTS, Patience::LONG);
+        let embedded = self.server.embed(context, name.map(String::as_str), &probe::TEXTS, RetryPolicy::LONG);
         let embedded = embedded.map_err(|fault| match fault {
             Fault::Refused(_) if offered.len() > 1 => Error::invalid(format!(
                 "the embedding server at {} has several models; set embedding.model to one of them: {:.400}",
@@ -88,29 +88,29 @@ impl Session {
         if let Some((error, _)) = self.served.outage.lock().as_ref().filter(|(_, until)| Instant::now() < *until) {
             let _ = self.failure.set(error.clone());
         }
-        self.embed(texts, Patience::BRIEF)
+        self.embed(texts, RetryPolicy::BRIEF)
     }
 
-    pub fn embed(&self, texts: &[&str], patience: Patience) -> Result<Vec<Vec<f32>>> {
+    pub fn embed(&self, texts: &[&str], policy: RetryPolicy) -> Result<Vec<Vec<f32>>> {
         self.failure.get().cloned().map_or(Ok(()), Err)?;
         self.served.server.warn_if_remote();
         let started = Instant::now();
-        self.embed_in_parts(texts, patience).inspect_err(|error| {
+        self.embed_in_parts(texts, policy).inspect_err(|error| {
             if !error.is_interruption() {
                 let _ = self.failure.set(error.clone());
             }
             // A model that has changed says nothing of the server's other ones.
             if error.kind == ErrorKind::Unavailable {
-                let rest = REST + 2 * started.elapsed().min(Patience::BRIEF.total);
+                let rest = COOLDOWN + 2 * started.elapsed().min(RetryPolicy::BRIEF.total);
                 *self.served.outage.lock() = Some((error.clone(), Instant::now() + rest));
             }
         })
     }
 
     /// Servers do not say how much they take. So a batch that is too much is halved, and then a text is shortened.
-    fn embed_in_parts(&self, texts: &[&str], patience: Patience) -> Result<Vec<Vec<f32>>> {
+    fn embed_in_parts(&self, texts: &[&str], policy: RetryPolicy) -> Result<Vec<Vec<f32>>> {
         let (server, model) = (&self.served.server, Some(self.model.as_str()).filter(|name| *name != ANY));
-        let fault = match server.embed(&self.context, model, &[texts, &[probe::PROBE]].concat(), patience) {
+        let fault = match server.embed(&self.context, model, &[texts, &[probe::PROBE]].concat(), policy) {
             Ok(embedded) => return self.without_probe(embedded.vectors),
             Err(fault) => fault,
         };
@@ -118,8 +118,7 @@ impl Session {
             || matches!(&fault, Fault::Refused(refusal) if matches!(refusal.status, 400 | 413 | 422));
         match texts {
             [text] if may_be_too_much && text.len() > SHORTEST_BYTES => {
-                let vectors =
-                    self.embed_in_parts(&[&text[..text.floor_char_boundary(text.len() * 3 / 4)]], patience)?;
+                let vectors = self.embed_in_parts(&[&text[..text.floor_char_boundary(text.len() * 3 / 4)]], policy)?;
                 self.served.shortened.call_once(|| {
                     tracing::warn!(
                         "{} does not take some texts whole, so only their start is embedded; lower embedding.chunk_tokens",
@@ -130,7 +129,7 @@ impl Session {
             }
             [_, _, ..] if may_be_too_much => {
                 let (first, second) = texts.split_at(texts.len() / 2);
-                Ok([self.embed_in_parts(first, patience)?, self.embed_in_parts(second, patience)?].concat())
+                Ok([self.embed_in_parts(first, policy)?, self.embed_in_parts(second, policy)?].concat())
             }
             _ => Err(server.explain(&self.context, fault)),
         }

@@ -17,18 +17,18 @@ use crate::system::net;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 /// A process that was told to wait for longer asks again after this.
-const LONGEST_REST: Duration = Duration::from_secs(3600);
+const LONGEST_COOLDOWN: Duration = Duration::from_secs(3600);
 
 /// How long a caller goes on trying.
 #[derive(Clone, Copy)]
-pub struct Patience {
-    /// For one request with all its tries.
+pub struct RetryPolicy {
+    /// The time limit for one request with all its retries.
     pub total: Duration,
     /// Those that the server asks for with `Retry-After` are not counted.
     pub retries: u32,
 }
 
-impl Patience {
+impl RetryPolicy {
     /// Someone is waiting, and keywords will do.
     pub const BRIEF: Self = Self { total: Duration::from_secs(10), retries: 2 };
     /// An ingest outlasts a server's restart, and a hosted service's limit on tokens a minute.
@@ -47,7 +47,7 @@ pub struct EmbeddingServer {
 }
 
 pub struct Embedded {
-    /// Of unit length, in the order of the texts.
+    /// The vectors have unit length, and are in the order of the texts.
     pub vectors: Vec<Vec<f32>>,
     pub model: Option<String>,
 }
@@ -85,7 +85,7 @@ impl EmbeddingServer {
         struct Model {
             id: String,
         }
-        let listed = self.http.get(&context.within(Patience::BRIEF.total), "models").and_then(Body::json);
+        let listed = self.http.get(&context.within(RetryPolicy::BRIEF.total), "models").and_then(Body::json);
         listed.map_or(Vec::new(), |list: List<Model>| list.data.into_iter().map(|model| model.id).collect())
     }
 
@@ -103,9 +103,9 @@ impl EmbeddingServer {
         context: &Context,
         model: Option<&str>,
         texts: &[&str],
-        patience: Patience,
+        policy: RetryPolicy,
     ) -> Result<Embedded, Fault> {
-        let (ends, context, mut retries) = (Instant::now() + patience.total, &context.within(patience.total), 0);
+        let (ends, context, mut retries) = (Instant::now() + policy.total, &context.within(policy.total), 0);
         loop {
             let pause = self.not_before.lock().saturating_duration_since(Instant::now());
             if Instant::now() + pause >= ends {
@@ -123,10 +123,10 @@ impl EmbeddingServer {
             match (fault.remedy(), fault.retry_after()) {
                 (Remedy::Retry | Remedy::AwaitLoading, Some(pause)) => {
                     let mut not_before = self.not_before.lock();
-                    *not_before = (Instant::now() + pause.clamp(FIRST_PAUSE, LONGEST_REST)).max(*not_before);
+                    *not_before = (Instant::now() + pause.clamp(FIRST_PAUSE, LONGEST_COOLDOWN)).max(*not_before);
                 }
                 (Remedy::AwaitLoading, None) => context.sleep(FIRST_PAUSE)?,
-                (remedy, _) if (remedy == Remedy::Retry || has_gone) && retries < patience.retries => {
+                (remedy, _) if (remedy == Remedy::Retry || has_gone) && retries < policy.retries => {
                     context.sleep(FIRST_PAUSE * 2u32.pow(retries))?;
                     retries += 1;
                 }

@@ -13,7 +13,7 @@ use super::signature::Signature;
 const MAX_FAULTS_PER_FILE: usize = 100;
 
 /// What a program may refer to outside its own files.
-pub struct Surroundings<'a> {
+pub struct Environment<'a> {
     /// kb's own tools.
     pub tools: &'a [Signature],
     pub env: &'a HashMap<String, String>,
@@ -33,10 +33,10 @@ pub struct CheckedAgent {
     pub(super) source: Arc<Source>,
 }
 
-pub fn compile(sources: Vec<Source>, surroundings: &Surroundings) -> Result<Program, Vec<Diagnostic>> {
+pub fn compile(sources: Vec<Source>, environment: &Environment) -> Result<Program, Vec<Diagnostic>> {
     let mut program = Program::default();
     let mut tool_names = Names { what: "tool", places: HashMap::new() };
-    for signature in surroundings.tools {
+    for signature in environment.tools {
         program.signatures.insert(signature.name.clone(), signature.clone());
         tool_names.places.insert(signature.name.clone(), None);
     }
@@ -45,7 +45,7 @@ pub fn compile(sources: Vec<Source>, surroundings: &Surroundings) -> Result<Prog
         let mut faults = Vec::new();
         let file = parse(&source.text, &mut faults);
         for block in &file.tools {
-            let (signature, tool) = declare(block, surroundings.env, &mut faults);
+            let (signature, tool) = declare(block, environment.env, &mut faults);
             if tool_names.claim(&block.name, &source, &mut faults) {
                 program.signatures.extend(signature.map(|known| (known.name.clone(), known)));
                 program.tools.extend(tool);
@@ -104,7 +104,7 @@ impl Names {
 struct Checker<'a> {
     tool_names: &'a Names,
     signatures: &'a HashMap<String, Signature>,
-    /// Those in scope, outermost first.
+    /// The variables in scope, outermost first.
     variables: Vec<&'a str>,
     faults: &'a mut Vec<Fault>,
 }

@@ -54,7 +54,7 @@ pub fn declare(
     env: &HashMap<String, String>,
     faults: &mut Vec<Fault>,
 ) -> (Option<Signature>, Option<DeclaredTool>) {
-    let mut reader = Declaring { block, env, faults, secrets: Vec::new() };
+    let mut reader = DeclarationReader { block, env, faults, secrets: Vec::new() };
     for entries in [&block.fields, &block.params, &block.headers] {
         reader.refuse_repeats(entries);
     }
@@ -71,14 +71,14 @@ pub fn declare(
     (known, handler.map(|handler| DeclaredTool { signature, offered_as, handler }))
 }
 
-struct Declaring<'a> {
+struct DeclarationReader<'a> {
     block: &'a ToolBlock,
     env: &'a HashMap<String, String>,
     faults: &'a mut Vec<Fault>,
     secrets: Vec<String>,
 }
 
-impl<'a> Declaring<'a> {
+impl<'a> DeclarationReader<'a> {
     fn handler(&mut self, parameters: &[Parameter]) -> Option<Handler> {
         self.require("type", r#"add type = "http" or type = "builtin""#)?;
         if self.choice("type", &[("http", true), ("builtin", false)])? {

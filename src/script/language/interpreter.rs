@@ -64,7 +64,7 @@ pub async fn run<H: Host>(
     input: Value,
     host: &mut H,
 ) -> Result<Value, Stop<H::Error>> {
-    let mut machine = Machine {
+    let mut interpreter = Interpreter {
         program,
         agent,
         host,
@@ -74,8 +74,8 @@ pub async fn run<H: Host>(
         last_pause: 0,
         calls: 0,
     };
-    machine.block(&agent.tree.body).await?;
-    Ok(machine.reply)
+    interpreter.block(&agent.tree.body).await?;
+    Ok(interpreter.reply)
 }
 
 type Outcome<T, H> = Result<T, Stop<<H as Host>::Error>>;
@@ -87,11 +87,11 @@ enum Flow {
     Return,
 }
 
-struct Machine<'a, H> {
+struct Interpreter<'a, H> {
     program: &'a Program,
     agent: &'a CheckedAgent,
     host: &'a mut H,
-    /// Those in scope, outermost first.
+    /// The variables in scope, outermost first.
     variables: Vec<(&'a str, Value)>,
     reply: Value,
     spent: usize,
@@ -99,7 +99,7 @@ struct Machine<'a, H> {
     calls: usize,
 }
 
-impl<'a, H: Host> Machine<'a, H> {
+impl<'a, H: Host> Interpreter<'a, H> {
     fn block(&mut self, statements: &'a [Statement]) -> Boxed<'_, Outcome<Flow, H>> {
         Box::pin(async move {
             let outer = self.variables.len();

@@ -17,7 +17,7 @@ mod signature;
 mod tests;
 mod value;
 
-pub use checker::{Program, Surroundings, compile};
+pub use checker::{Environment, Program, compile};
 pub use declaration::{DeclaredTool, Handler, HttpSpec};
 pub use diagnostic::{Diagnostic, Source};
 pub use interpreter::{Host, Stop, run};

@@ -51,7 +51,7 @@ pub fn agent_with(body: &str) -> String {
 pub fn load(text: &str) -> Result<Program, Vec<Diagnostic>> {
     let env = HashMap::from([("URL".to_owned(), "http://localhost/send".to_owned())]);
     let source = Source { name: "a.agent".to_owned(), text: text.to_owned() };
-    compile(vec![source], &Surroundings { tools: &[], env: &env })
+    compile(vec![source], &Environment { tools: &[], env: &env })
 }
 
 fn record(program: &Program, input: Value, host: &mut Recorder) -> Result<Value, String> {

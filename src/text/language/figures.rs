@@ -97,7 +97,7 @@ pub fn normalised(text: &str) -> String {
     text.nfkc().collect()
 }
 
-/// Those too that may be turns of phrase.
+/// Returns every figure, including those that may only be turns of phrase.
 pub fn all(text: &str) -> Vec<Figure> {
     let text = normalised(text);
     let mut figures = Vec::new();

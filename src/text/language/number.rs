@@ -82,7 +82,7 @@ impl Written {
         (last.is_none_or(is_grouped) && fraction.bytes().all(|byte| byte.is_ascii_digit())).then_some((whole, fraction))
     }
 
-    /// With how many decimals it shows. Its decimal mark is as `has_comma` says, unless its digits prove the other.
+    /// Returns its value and how many decimals it shows. `has_comma` gives the decimal mark if its digits do not.
     pub fn value(&self, has_comma: bool) -> Option<(f64, usize)> {
         let (whole, fraction) = self.parts(self.shows_comma().unwrap_or(has_comma))?;
         let (sign, whole) = (if self.is_negative { "-" } else { "" }, whole.replace(|c: char| !c.is_ascii_digit(), ""));
@@ -112,7 +112,7 @@ pub fn has_comma<'a>(numbers: impl Iterator<Item = &'a Written>) -> Option<bool>
     majority(numbers.filter_map(Written::shows_comma))
 }
 
-/// Nothing for a tie.
+/// Returns the majority's vote, or `None` for a tie.
 pub fn majority(votes: impl Iterator<Item = bool>) -> Option<bool> {
     let lead: i64 = votes.map(|vote| if vote { 1 } else { -1 }).sum();
     (lead != 0).then_some(lead > 0)
@@ -159,7 +159,7 @@ fn scaled(suffix: &str, is_money: bool) -> (i32, &str) {
     word.map_or((0, suffix), |word| (scale(word).log10().round() as i32, suffix[word.len()..].trim_start()))
 }
 
-/// To at most `places` decimals, and without the digits that a double only seems to have.
+/// Rounds to at most `places` decimals, and to no more digits than a double holds exactly.
 pub fn rounded(number: f64, places: usize) -> f64 {
     let whole_digits = (number.abs().log10().floor() + 1.0).max(0.0) as usize;
     let places = if whole_digits == 0 { places } else { places.min(EXACT_DIGITS.saturating_sub(whole_digits)) };
@@ -169,7 +169,7 @@ pub fn rounded(number: f64, places: usize) -> f64 {
     format!("{number:.places$}").parse().unwrap_or(number) + 0.0
 }
 
-/// In digits and a point, with at least so many decimals.
+/// Writes a number in digits with a decimal point, and with at least `decimals` decimals.
 pub fn plain(number: f64, decimals: usize) -> String {
     let text = number.to_string();
     if text.split_once('.').map_or(0, |(_, own)| own.len()) < decimals { format!("{number:.decimals$}") } else { text }

@@ -28,7 +28,7 @@ impl Unit {
         matches!(self.kind, Measure::Dollars | Measure::Euros | Measure::Pounds | Measure::Yuan)
     }
 
-    /// By one of its names or its sign, in lower case.
+    /// Finds a unit by one of its names or its sign, in lower case.
     pub fn named(word: &str) -> Option<Self> {
         let signs =
             [("$", "usd"), ("us$", "usd"), ("€", "eur"), ("£", "gbp"), ("¥", "cny"), ("h", "hr"), ("mi", "mile")];

@@ -32,7 +32,7 @@ pub struct Working {
     pub said: String,
     /// A plain number that the step brings along, such as the 12 of a year's rent.
     pub factor: Option<f64>,
-    /// Of a change from one year to another.
+    /// For a change from one year to another, whether the figure rose.
     pub has_risen: Option<bool>,
 }
 

@@ -20,7 +20,7 @@ const CHARACTER_PAGES: usize = 0xFA;
 const PARAGRAPH_PAGES: usize = 0x102;
 const FONTS: usize = 0x112;
 const PIECES: usize = 0x1A2;
-/// Of the main text, and then of the headers.
+/// The shapes of the main text, and then those of the headers.
 const SHAPES: [usize; 2] = [0x1DA, 0x1E2];
 const ENDNOTE_CALLS: usize = 0x20A;
 /// Where it has the lengths of the main text, the footnotes, the headers, and two more stretches that the endnotes follow.
@@ -36,7 +36,7 @@ const DATA: u16 = 0x6A03;
 const COLOUR: u16 = 0x6870;
 const NAMED_COLOUR: u16 = 0x2A42;
 /// Any of these may put a colour behind text: a highlight, the shading of a run or a paragraph, a table.
-const GROUNDS: [u16; 6] = [0x2A0C, 0x4866, 0xCA71, 0x442D, 0xC64D, 0x2416];
+const BACKGROUNDS: [u16; 6] = [0x2A0C, 0x4866, 0xCA71, 0x442D, 0xC64D, 0x2416];
 
 // The control characters.
 const OBJECT: u16 = 0x01;
@@ -58,12 +58,12 @@ struct Character {
     bytes: Range<usize>,
     /// The change of formatting that its piece has.
     modifier: u16,
-    /// As it is to be read.
+    /// The UTF-16 unit that anydoc is to read.
     unit: u16,
     is_changed: bool,
     is_hidden: bool,
     look: Look,
-    /// Of the object in a form field that is a box.
+    /// Whether it is ticked, if it is the object of a checkbox field.
     is_ticked: Option<bool>,
 }
 
@@ -133,8 +133,8 @@ fn spell_out(characters: &mut [Character], removed: &mut Removed) -> Vec<bool> {
                 }
                 // The rest of the control codes end paragraphs and cells.
                 unit if unit < 0x20 || fields.contains(&true) => unit,
-                _ if removed.takes(character.is_hidden, own.encode_utf8(&mut [0; 4])) => OPTIONAL_HYPHEN,
-                _ if removed.takes(character.look.is_unseen(), own.encode_utf8(&mut [0; 4])) => 0x20,
+                _ if removed.leaves_out(character.is_hidden, own.encode_utf8(&mut [0; 4])) => OPTIONAL_HYPHEN,
+                _ if removed.leaves_out(character.look.is_invisible(), own.encode_utf8(&mut [0; 4])) => 0x20,
                 unit if shown == own => unit,
                 _ => shown as u16,
             };
@@ -226,7 +226,7 @@ impl<'a> File<'a> {
         Some((characters, all[..all.len() - rest.len()].to_vec()))
     }
 
-    /// Of the object with these properties, if it is the box of a form.
+    /// Whether the object with these properties is ticked, if it is a checkbox.
     fn is_ticked(&self, properties: &[u8]) -> Option<bool> {
         const AS_DEFAULT: u16 = 25;
         let object = self.data.get(property(properties, DATA)?.u32_at(0)? as usize..)?;
@@ -236,7 +236,7 @@ impl<'a> File<'a> {
         (kind == 1).then_some(if state == AS_DEFAULT { default == 1 } else { state == 1 })
     }
 
-    /// By their numbers.
+    /// Returns the fonts in the order of their numbers.
     fn fonts(&self) -> Vec<Font> {
         let mut rest = self.structure(FONTS).and_then(|table| table.get(4..)).unwrap_or_default();
         let fonts = std::iter::from_fn(|| {
@@ -287,7 +287,7 @@ impl<'a> File<'a> {
         Some(runs)
     }
 
-    /// By their numbers, each with its character properties.
+    /// Returns the styles in the order of their numbers, each with its character properties.
     fn styles(&self) -> Option<Vec<Option<Style<'a>>>> {
         let sheet = self.structure(STYLES)?;
         let (mut at, name_at) = (2 + usize::from(sheet.u16_at(0)?), usize::from(sheet.u16_at(4)?));
@@ -356,7 +356,7 @@ fn look_of(properties: &[u8], fonts: &[Font]) -> Look {
         [2] => Script::Lowered,
         _ => Script::Baseline,
     };
-    let ink = |value: &[u8]| match *value {
+    let foreground = |value: &[u8]| match *value {
         [red, green, blue, 0] => Paint::Rgb([red, green, blue]),
         [8] => Paint::WHITE,
         _ => Paint::Unknown,
@@ -364,8 +364,8 @@ fn look_of(properties: &[u8], fonts: &[Font]) -> Look {
     Look {
         script: value(SCRIPT).map(script),
         font: value(SYMBOL).or(value(FONT)).and_then(|it| fonts.get(usize::from(it.u16_at(0)?))).copied(),
-        ink: value(COLOUR).or(value(NAMED_COLOUR)).map(ink),
-        ..Look::on(GROUNDS.into_iter().find_map(value).map(|_| Paint::Unknown))
+        foreground: value(COLOUR).or(value(NAMED_COLOUR)).map(foreground),
+        ..Look::on(BACKGROUNDS.into_iter().find_map(value).map(|_| Paint::Unknown))
     }
 }
 

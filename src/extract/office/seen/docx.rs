@@ -26,7 +26,7 @@ struct Style {
 #[derive(Default)]
 pub struct Styles {
     by_id: HashMap<String, Style>,
-    /// Of a paragraph that names none.
+    /// The style of a paragraph that names none.
     default: String,
     paper: Option<Paint>,
 }
@@ -79,14 +79,14 @@ fn look_of(name: &[u8], property: &Attributes) -> Look {
         b"vertAlign" => look.script = Some(script_named(&value())),
         b"position" if property.number("val") >= Some(LEAST_RAISE) => look.script = Some(Script::Raised),
         b"rFonts" => look.font = property.get("ascii").map(|name| Font::named(&name)),
-        b"color" => look.ink = Some(Paint::parse(&value())),
+        b"color" => look.foreground = Some(Paint::parse(&value())),
         // These draw the letters whatever their colour.
         b"textOutline" | b"textFill" | b"outline" | b"shadow" | b"emboss" | b"imprint" => {
-            look.ground = Some(Paint::Unknown)
+            look.background = Some(Paint::Unknown)
         }
         b"highlight" if value() != "none" => look.highlight = Some(Paint::parse(&value())),
-        b"shd" if !matches!(value().as_str(), "" | "clear" | "nil") => look.ground = Some(Paint::Unknown),
-        b"shd" => look.ground = property.get("fill").filter(|it| it != "auto").map(|fill| Paint::parse(&fill)),
+        b"shd" if !matches!(value().as_str(), "" | "clear" | "nil") => look.background = Some(Paint::Unknown),
+        b"shd" => look.background = property.get("fill").filter(|it| it != "auto").map(|fill| Paint::parse(&fill)),
         _ => {}
     }
     look
@@ -115,7 +115,7 @@ impl Styles {
             Xml::Close(b"rPrChange" | b"tblStylePr") => is_aside = false,
             Xml::Open(b"basedOn", it) => style.based_on = it.get("val"),
             Xml::Open(b"vanish", it) if !is_aside => style.vanishes = Some(is_on(&it)),
-            Xml::Open(b"shd", _) if is_aside => style.look.ground = Some(Paint::Unknown),
+            Xml::Open(b"shd", _) if is_aside => style.look.background = Some(Paint::Unknown),
             Xml::Open(name, it) if !is_aside => style.look = look_of(name, &it).within(style.look),
             Xml::Close(b"style") => self.by_id.extend([(id.clone(), std::mem::take(&mut style))]),
             _ => {}
@@ -144,7 +144,7 @@ impl Rewriter<'_> {
             Xml::Text(text) if self.open.last().is_some_and(|it| it.name == b"t") => {
                 let is_hidden =
                     (0..self.open.len()).any(|at| self.open[at].name == b"r" && vanishes(&self.open[..=at]));
-                self.removed.takes(is_hidden, text);
+                self.removed.leaves_out(is_hidden, text);
                 return as_seen(text, self.look(), self.removed);
             }
             Xml::Text(_) => {}
@@ -227,7 +227,7 @@ impl Field {
     }
 }
 
-/// Of the last of the open elements.
+/// Whether the last of the open elements is hidden.
 fn vanishes(open: &[Element]) -> bool {
     open.last().and_then(|it| it.vanishes).unwrap_or_else(|| open.iter().any(|it| it.has_hidden_style))
 }

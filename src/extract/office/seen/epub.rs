@@ -1,4 +1,4 @@
-//! The chapters of a book, in which text may be given the colour of its ground.
+//! The chapters of a book, in which text may be given the colour of its background.
 
 use super::{as_seen, holds};
 use crate::extract::hidden::Removed;
@@ -12,7 +12,7 @@ pub fn may_paint(part: &[u8]) -> bool {
 }
 
 /// A part that is no well-formed chapter stays as it is.
-pub fn remove_unseen(part: &mut Vec<u8>, may_paint: bool, removed: &mut Removed) {
+pub fn remove_invisible(part: &mut Vec<u8>, may_paint: bool, removed: &mut Removed) {
     if !holds(part, "<body") || !holds(part, "color") {
         return;
     }

@@ -20,7 +20,7 @@ const LONGEST_CHAIN: usize = 64;
 
 /// What becomes of some text in an XML part. Text that cannot be seen still keeps its neighbours apart.
 fn as_seen(text: &str, look: Look, removed: &mut Removed) -> Edit {
-    if removed.takes(look.is_unseen(), text) {
+    if removed.leaves_out(look.is_invisible(), text) {
         Edit::Replace(" ".to_owned())
     } else if look.changes_characters() {
         Edit::Replace(quick_xml::escape::escape(look.shown(text)).into_owned())

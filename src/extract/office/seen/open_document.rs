@@ -14,7 +14,7 @@ use crate::text::script::Script;
 
 #[derive(Default)]
 pub struct Styles {
-    /// By family and name.
+    /// The styles by family and name.
     all: HashMap<(String, String), Style>,
     open: Option<(String, String)>,
     paper: Option<Paint>,
@@ -50,7 +50,7 @@ impl Styles {
         {
             let is_painted = match *name {
                 b"graphic-properties" => it.get("run-through").as_deref() == Some("background"),
-                _ => ground(it).is_some_and(|paint| !paint.matches(Paint::WHITE)),
+                _ => background(it).is_some_and(|paint| !paint.matches(Paint::WHITE)),
             };
             // The default for shapes says nothing of any that the document has.
             if is_painted && (self.open.is_some() || *name != b"graphic-properties") {
@@ -107,7 +107,7 @@ impl Styles {
         self.chain(family, element.get("style-name")).find_map(|style| style.is_hidden)
     }
 
-    /// Of an element that has this name and this style.
+    /// Returns the formatting of an element that has this name and this style.
     pub fn look(&self, name: &[u8], style: Option<String>) -> Look {
         let family = match name {
             b"p" | b"h" => "paragraph",
@@ -118,7 +118,7 @@ impl Styles {
             b"section" => "section",
             b"body" | b"master-page" => return Look::on(self.paper),
             b"frame" | b"custom-shape" | b"rect" if self.is_bare && self.is_presentation => {
-                return Look { ground: self.paper.or(Some(Paint::WHITE)), ..Look::APART };
+                return Look { background: self.paper.or(Some(Paint::WHITE)), ..Look::APART };
             }
             b"note" | b"annotation" | b"page" | b"frame" | b"custom-shape" | b"rect" | b"ellipse" => {
                 return Look::APART;
@@ -134,7 +134,7 @@ impl Styles {
     }
 }
 
-fn ground(properties: &Attributes) -> Option<Paint> {
+fn background(properties: &Attributes) -> Option<Paint> {
     let colour = properties.get("background-color").filter(|it| it != "transparent").map(|it| Paint::parse(&it));
     colour.or(properties.get("fill").filter(|it| it != "none").map(|_| Paint::Unknown))
 }
@@ -154,19 +154,19 @@ fn look_of(name: &[u8], it: &Attributes) -> Look {
         b"text-properties" => Look {
             script: it.get("text-position").map(script),
             font: it.get("font-name").or(it.get("font-family")).map(|name| Font::named(&name)),
-            ink: it
-                .get("color")
-                .map(|ink| if it.is_true("use-window-font-color") { Paint::Unknown } else { Paint::parse(&ink) }),
-            ..Look::on(ground(it))
+            foreground: it.get("color").map(|foreground| {
+                if it.is_true("use-window-font-color") { Paint::Unknown } else { Paint::parse(&foreground) }
+            }),
+            ..Look::on(background(it))
         },
         // A condition may give a cell another style.
         b"map" => Look::on(Some(Paint::Unknown)),
         b"background-image" => Look::on(it.get("href").map(|_| Paint::Unknown)),
-        _ => Look::on(ground(it)),
+        _ => Look::on(background(it)),
     }
 }
 
-/// Of the content or the styles of a text or a presentation. A hidden slide stays, empty, to keep its number.
+/// Rewrites the content or the styles of a text or a presentation. A hidden slide stays, empty, to keep its number.
 pub fn rewrite(source: &[u8], styles: &mut Styles, removed: &mut Removed) -> Result<Vec<u8>, Unread> {
     let (mut open, mut control) = (Vec::<Element>::new(), None);
     xml::rewrite(source, |step| {
@@ -191,7 +191,7 @@ pub fn rewrite(source: &[u8], styles: &mut Styles, removed: &mut Removed) -> Res
                 Edit::Keep
             }
             Xml::Text(_) if outer.is_in_hidden_slide => Edit::Cut,
-            Xml::Text(text) if removed.takes(outer.hides_text || outer.is_cut, text) => Edit::Cut,
+            Xml::Text(text) if removed.leaves_out(outer.hides_text || outer.is_cut, text) => Edit::Cut,
             Xml::Text(text) => as_seen(text, outer.look, removed),
             Xml::Close(name) => {
                 open.pop();

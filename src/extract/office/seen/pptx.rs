@@ -138,12 +138,12 @@ pub fn rewrite(slide: &[u8], backdrop: &Backdrop, removed: &mut Removed) -> Resu
             Xml::Open(name, it) if shapes.is_in(b"rPr") => match name {
                 b"latin" => run.font = it.get("typeface").map(|name| Font::named(&name)),
                 b"sym" => symbols = it.get("typeface").map(|name| Font::named(&name)),
-                b"ln" | b"highlight" | b"outerShdw" | b"glow" | b"hlinkClick" => run.ground = Some(Paint::Unknown),
-                _ if shapes.is_in(b"solidFill") => run.ink = Some(paint(name, &it)),
+                b"ln" | b"highlight" | b"outerShdw" | b"glow" | b"hlinkClick" => run.background = Some(Paint::Unknown),
+                _ if shapes.is_in(b"solidFill") => run.foreground = Some(paint(name, &it)),
                 _ => {}
             },
             Xml::Text(text) if !is_hidden && shapes.is_in(b"t") => {
-                removed.takes(shapes.open.iter().any(|shape| shape.is_hidden), text);
+                removed.leaves_out(shapes.open.iter().any(|shape| shape.is_hidden), text);
                 let font = symbols.filter(|_| text.contains(look::is_private)).or(run.font);
                 return as_seen(
                     text,

@@ -16,7 +16,7 @@ const TOKEN: &str = r"(?s-u)\\([a-zA-Z]+)(-?[0-9]+)? ?|\\'[0-9a-fA-F]{2}|\\.?|[{
 const AS_DEFAULT: i32 = 25;
 
 #[derive(Clone, Copy, Default, PartialEq)]
-enum Holding {
+enum Destination {
     #[default]
     Text,
     /// Such as a field's code or an entry for the index.
@@ -29,7 +29,7 @@ enum Holding {
 
 #[derive(Clone, Copy, Default)]
 struct Group {
-    holding: Holding,
+    destination: Destination,
     is_hidden: bool,
     /// Whether it is a note or a picture that hidden text calls, and so goes whole.
     is_cut: bool,
@@ -37,16 +37,16 @@ struct Group {
     defines: Option<i32>,
     look: Look,
     /// Behind its paragraph, and behind all of a text box.
-    grounds: [Option<Paint>; 2],
+    backgrounds: [Option<Paint>; 2],
     /// How many characters stand in for each `\u`, if not one.
-    stand_ins: Option<i32>,
+    fallback_length: Option<i32>,
 }
 
 #[derive(Default)]
 struct Field {
     depth: usize,
     code: String,
-    /// Of a form field: its result and its default.
+    /// A form field's result and its default.
     states: [Option<i32>; 2],
     has_text: bool,
 }
@@ -85,7 +85,7 @@ pub fn rewrite(source: &[u8], removed: &mut Removed) -> (Vec<u8>, Vec<u8>) {
         at = token.get_match().end();
         match word {
             Some(b"bin") => at = source.len().min(at + number.unwrap_or(0).max(0) as usize),
-            Some(word) => rewriter.obey(word, number, removed.keeps_all),
+            Some(word) => rewriter.apply(word, number, removed.keeps_all),
             None => {}
         }
         rewriter.copy(&source[start..at], word, number, removed);
@@ -101,40 +101,42 @@ pub fn rewrite(source: &[u8], removed: &mut Removed) -> (Vec<u8>, Vec<u8>) {
 }
 
 impl Rewriter {
-    fn obey(&mut self, word: &[u8], number: Option<i32>, keeps_all: bool) {
+    fn apply(&mut self, word: &[u8], number: Option<i32>, keeps_all: bool) {
         let group = &mut self.group;
         let colour = number.and_then(|number| *self.colours.get(number as usize)?).map(Paint::Rgb);
         match word {
             b"v" => group.is_hidden = number != Some(0) && !keeps_all,
             b"plain" => (group.is_hidden, group.look) = Default::default(),
-            b"pard" => group.grounds[0] = None,
-            b"stylesheet" => group.holding = Holding::Styles,
-            b"fonttbl" => group.holding = Holding::Fonts,
-            b"colortbl" => group.holding = Holding::Colours,
-            b"s" | b"cs" if group.holding == Holding::Styles => group.defines = number,
-            b"f" if group.holding == Holding::Fonts => group.defines = number,
+            b"pard" => group.backgrounds[0] = None,
+            b"stylesheet" => group.destination = Destination::Styles,
+            b"fonttbl" => group.destination = Destination::Fonts,
+            b"colortbl" => group.destination = Destination::Colours,
+            b"s" | b"cs" if group.destination == Destination::Styles => group.defines = number,
+            b"f" if group.destination == Destination::Fonts => group.defines = number,
             b"s" | b"cs" | b"sbasedon" => group.is_hidden |= number.is_some_and(|it| self.hidden_styles.contains(&it)),
             b"red" => self.colour.get_or_insert_default()[0] = number.unwrap_or(0) as u8,
             b"green" => self.colour.get_or_insert_default()[1] = number.unwrap_or(0) as u8,
             b"blue" => self.colour.get_or_insert_default()[2] = number.unwrap_or(0) as u8,
             b"footnote" => (group.is_cut, group.look) = (group.is_cut || group.is_hidden, Look::default()),
             b"shp" | b"object" => group.is_cut |= group.is_hidden,
-            b"pict" => (group.is_cut, group.holding) = (group.is_cut || group.is_hidden, Holding::Picture),
-            b"shptxt" | b"annotation" => (group.holding, group.grounds[1]) = (Holding::Text, Some(Paint::Unknown)),
-            b"xe" | b"tc" | b"fldinst" => group.holding = Holding::Aside,
+            b"pict" => (group.is_cut, group.destination) = (group.is_cut || group.is_hidden, Destination::Picture),
+            b"shptxt" | b"annotation" => {
+                (group.destination, group.backgrounds[1]) = (Destination::Text, Some(Paint::Unknown))
+            }
+            b"xe" | b"tc" | b"fldinst" => group.destination = Destination::Aside,
             b"super" => group.look.script = Some(Script::Raised),
             b"sub" => group.look.script = Some(Script::Lowered),
             b"nosupersub" => group.look.script = None,
             b"up" => group.look.script = number.is_none_or(|half_points| half_points >= 5).then_some(Script::Raised),
             b"f" => group.look.font = number.and_then(|number| self.fonts.get(&number)).copied(),
-            b"cf" => group.look.ink = colour,
+            b"cf" => group.look.foreground = colour,
             b"highlight" => group.look.highlight = colour,
-            b"cb" | b"chcbpat" => group.look.ground = colour,
-            b"cbpat" => group.grounds[0] = colour,
-            b"shading" if number != Some(0) => group.grounds[0] = Some(Paint::Unknown),
+            b"cb" | b"chcbpat" => group.look.background = colour,
+            b"cbpat" => group.backgrounds[0] = colour,
+            b"shading" if number != Some(0) => group.backgrounds[0] = Some(Paint::Unknown),
             b"clcbpat" | b"trcbpat" | b"clshdng" if number != Some(0) => self.cells = Some(Paint::Unknown),
-            b"intbl" => group.grounds[0] = group.grounds[0].or(self.cells),
-            b"uc" => group.stand_ins = number,
+            b"intbl" => group.backgrounds[0] = group.backgrounds[0].or(self.cells),
+            b"uc" => group.fallback_length = number,
             b"field" => self.field = Some(Field { depth: self.outer.len(), ..Field::default() }),
             b"ffres" if let Some(field) = &mut self.field => field.states[0] = number.filter(|it| *it != AS_DEFAULT),
             b"ffdefres" if let Some(field) = &mut self.field => field.states[1] = number,
@@ -145,23 +147,25 @@ impl Rewriter {
     fn copy(&mut self, token: &[u8], word: Option<&[u8]>, number: Option<i32>, removed: &mut Removed) {
         let is_text = word.is_none_or(is_character);
         let latin = || token.iter().map(|&byte| char::from(byte)).filter(|c| !c.is_control());
-        match (token, self.group.holding) {
+        match (token, self.group.destination) {
             (b"{", _) => self.outer.push(self.group),
             (b"}", _) => return self.close_group(),
             _ if self.group.is_cut => {
                 removed.has_text |= is_text && !token.trim_ascii().is_empty();
                 return;
             }
-            (br"\*", Holding::Styles) => {}
-            (br"\*", _) => self.group.holding = Holding::Aside,
+            (br"\*", Destination::Styles) => {}
+            (br"\*", _) => self.group.destination = Destination::Aside,
             _ if !is_text => {}
-            (_, Holding::Fonts) if let Some(number) = self.group.defines => {
+            (_, Destination::Fonts) if let Some(number) = self.group.defines => {
                 let font = Font::named(&String::from_iter(latin()));
                 self.fonts.extend((font != Font::Letters).then_some((number, font)));
             }
-            (_, Holding::Colours) => latin().filter(|c| *c == ';').for_each(|_| self.colours.push(self.colour.take())),
-            (_, Holding::Aside) if let Some(field) = &mut self.field => field.code.extend(latin()),
-            (_, Holding::Text) => {
+            (_, Destination::Colours) => {
+                latin().filter(|c| *c == ';').for_each(|_| self.colours.push(self.colour.take()))
+            }
+            (_, Destination::Aside) if let Some(field) = &mut self.field => field.code.extend(latin()),
+            (_, Destination::Text) => {
                 let text = match (token, number) {
                     (_, Some(code)) => String::from_iter(char::from_u32(u32::from(code as u16))),
                     ([b'\\', b'\'', digits @ ..], _) => {
@@ -181,7 +185,7 @@ impl Rewriter {
 
     /// Gives whether it has dealt with the token, whose characters are `text`.
     fn copy_as_seen(&mut self, token: &[u8], text: &str, is_unicode: bool, removed: &mut Removed) -> bool {
-        let Group { look, grounds: [paragraph, text_box], is_hidden, stand_ins, .. } = self.group;
+        let Group { look, backgrounds: [paragraph, text_box], is_hidden, fallback_length, .. } = self.group;
         let look = look.within(Look::on(paragraph.or(text_box).or(self.paper)));
         let skipped = if is_unicode { 0 } else { self.skipped.min(text.chars().count()) };
         let rest: String = text.chars().skip(skipped).collect();
@@ -189,7 +193,7 @@ impl Rewriter {
         self.field.iter_mut().for_each(|field| field.has_text |= !rest.trim().is_empty());
         // Bytes beyond ASCII are in a code page, which only anydoc knows.
         let is_known = !text.is_empty() && (is_unicode || text.is_ascii() || look.font.is_some());
-        if removed.takes(is_hidden || look.is_unseen(), &rest) {
+        if removed.leaves_out(is_hidden || look.is_invisible(), &rest) {
             self.kept.extend(if is_hidden || rest.is_empty() { "" } else { "{ }" }.bytes());
         } else if look.changes_characters() && is_known {
             self.write(&look.shown(&rest));
@@ -199,7 +203,7 @@ impl Rewriter {
             self.kept.extend(&token[skipped..]);
         }
         if is_unicode {
-            self.skipped = stand_ins.unwrap_or(1).max(0) as usize;
+            self.skipped = fallback_length.unwrap_or(1).max(0) as usize;
         }
         true
     }
@@ -218,7 +222,7 @@ impl Rewriter {
         }
         self.kept.push(b'}');
         self.skipped = 0;
-        if closed.holding == Holding::Fonts && outer.holding != Holding::Fonts {
+        if closed.destination == Destination::Fonts && outer.destination != Destination::Fonts {
             self.fonts_end = Some(self.kept.len());
         }
         let field = self.field.take_if(|field| field.depth == depth).filter(|it| !it.has_text && !closed.is_hidden);

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 
 pub use self::declared::{Bookmarks, Tags};
 use self::numbering::Number;
-use self::tree::{Heading, Look};
+use self::tree::{Heading, Prominence};
 use super::flow::{Element, Paragraph};
 use super::prose::Style;
 use super::{piece, words};
@@ -45,7 +45,7 @@ pub fn mark_headings(pages: &mut [Vec<Element>], styles: &[&Style], mut bookmark
             own.text = style.without_split_words(&own.text);
             let letters = own.text.chars().filter(char::is_ascii_alphabetic).count();
             let is_listed = entry.and_then(|key| listed.remove(&key)).is_some();
-            let look = Look {
+            let prominence = Prominence {
                 size: (2.0 * if is_large(own, style) { own.last.size.round() } else { style.body_size }) as u32,
                 is_listed,
                 is_bold: own.bold,
@@ -54,7 +54,12 @@ pub fn mark_headings(pages: &mut [Vec<Element>], styles: &[&Style], mut bookmark
                 leads: false,
             };
             let is_front_matter = contents_page.is_some_and(|page| index <= page);
-            headings.push(Heading { look, number: Number::of(&own.text).map(|it| it.0), declared, is_front_matter });
+            headings.push(Heading {
+                prominence,
+                number: Number::of(&own.text).map(|it| it.0),
+                declared,
+                is_front_matter,
+            });
             places.push((index, at));
             titles.push(declared::key(&own.text));
         }
@@ -75,8 +80,8 @@ fn mark_leaders(headings: &mut [Heading], places: &[(usize, usize)], titles: &[S
         .filter(|all| all.len() > 2 && all.iter().filter(|it| is_after_new(it)).count() * 5 >= all.len() * 4);
     let stacked = (1..headings.len()).filter(|&at| places[at] == (places[at - 1].0, places[at - 1].1 + 1));
     for at in recurring.flatten().copied().filter(is_after_new).chain(stacked) {
-        let [outer, inner] = [at - 1, at].map(|it| Look { leads: false, ..headings[it].look });
-        headings[at - 1].look.leads |= outer == inner;
+        let [outer, inner] = [at - 1, at].map(|it| Prominence { leads: false, ..headings[it].prominence });
+        headings[at - 1].prominence.leads |= outer == inner;
     }
 }
 

@@ -7,7 +7,7 @@ use crate::text::static_pattern;
 pub struct Number {
     /// What all numbers of its rank share: the word before them, their kind of digits and their depth.
     pub series: String,
-    /// Of `2.3`, the 2 and the 3.
+    /// For `2.3`, these are 2 and 3.
     pub parts: Vec<u32>,
 }
 

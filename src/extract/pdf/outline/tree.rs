@@ -7,9 +7,9 @@ use std::collections::{HashMap, HashSet};
 
 use super::numbering::Number;
 
-/// In the order of what counts most.
+/// How much a heading stands out. The fields are compared in this order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Look {
+pub struct Prominence {
     /// In half points.
     pub size: u32,
     /// Whether a contents page names it.
@@ -22,7 +22,7 @@ pub struct Look {
 }
 
 pub struct Heading {
-    pub look: Look,
+    pub prominence: Prominence,
     pub number: Option<Number>,
     /// The level that bookmarks or tags give it.
     pub declared: Option<usize>,
@@ -40,7 +40,7 @@ pub fn levels(headings: &[Heading]) -> Vec<usize> {
     };
     // What has been seen inside a series, which is then also inside the last section of it.
     let mut seen_inside = HashSet::new();
-    let kind = |at: usize| series(at).ok_or(Look { leads: false, ..headings[at].look });
+    let kind = |at: usize| series(at).ok_or(Prominence { leads: false, ..headings[at].prominence });
     let mut open: Vec<usize> = Vec::new();
     let level = |(at, heading): (usize, &Heading)| {
         if let Some(depth) = open.iter().position(|&it| Some(it) == previous[at]).filter(|_| heading.declared.is_none())
@@ -53,10 +53,12 @@ pub fn levels(headings: &[Heading]) -> Vec<usize> {
             match (outer.declared, heading.declared) {
                 _ if outer.is_front_matter && !heading.is_front_matter => false,
                 (Some(outer), Some(own)) => outer < own,
-                (None, Some(_)) => outer_at == 0 && outer.look.size > heading.look.size,
+                (None, Some(_)) => outer_at == 0 && outer.prominence.size > heading.prominence.size,
                 _ if numbers.is_some_and(|(own, outer)| own.is_within(outer)) => true,
-                _ if series(at).is_some() && series(at) == series(outer_at) => outer.look.size > heading.look.size,
-                (Some(_), None) => outer.look.size >= heading.look.size,
+                _ if series(at).is_some() && series(at) == series(outer_at) => {
+                    outer.prominence.size > heading.prominence.size
+                }
+                (Some(_), None) => outer.prominence.size >= heading.prominence.size,
                 _ if series(at).is_some_and(|own| seen_inside.contains(&(own, kind(outer_at))))
                     && series(outer_at).is_none_or(|outer| !seen_inside.contains(&(outer, kind(at)))) =>
                 {
@@ -64,8 +66,8 @@ pub fn levels(headings: &[Heading]) -> Vec<usize> {
                 }
                 _ if has_next.contains(&outer_at) => true,
                 _ if series(outer_at).is_some_and(|outer| seen_inside.contains(&(outer, kind(at)))) => true,
-                _ if series(at).is_some() => outer.look.size > heading.look.size,
-                _ => outer.look > heading.look,
+                _ if series(at).is_some() => outer.prominence.size > heading.prominence.size,
+                _ => outer.prominence > heading.prominence,
             }
         };
         while open.pop_if(|outer| !contains(*outer)).is_some() {}
@@ -83,7 +85,7 @@ fn previous_in_series(headings: &[Heading]) -> Vec<Option<usize>> {
     for (at, heading) in headings.iter().enumerate() {
         previous.push(heading.number.as_ref().filter(|_| !heading.is_front_matter).and_then(|number| {
             // A list inside a section may use the section's own kind of number.
-            let runs = latest.entry((&number.series, heading.look.size)).or_default();
+            let runs = latest.entry((&number.series, heading.prominence.size)).or_default();
             let is_before = |&it: &usize| headings[it].number.as_ref().is_some_and(|earlier| number.follows(earlier));
             let found = runs.iter().rposition(is_before).map(|run| runs.split_off(run)[0]);
             runs.drain(..runs.len().saturating_sub(2));

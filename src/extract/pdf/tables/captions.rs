@@ -32,7 +32,7 @@ pub fn add_captions(pages: &mut [Vec<Element>]) {
 #[derive(Default)]
 struct StandingScale {
     note: Option<String>,
-    /// Of the first of those sections.
+    /// The level of the first of those sections.
     level: Option<usize>,
 }
 

@@ -119,7 +119,7 @@ impl Columns {
             if distance > FARTHEST_ROW
                 || (row.len() > first.entries.len() && forms::has_tick_box(&pair[1].whole.text))
                 || wider.len() < all.len().max(row.len().min(2))
-                || (row.len() == 1 && distance > if first.whole.order == piece::SEEN { FARTHEST_LABEL } else { 1.5 })
+                || (row.len() == 1 && distance > if first.whole.order == piece::SCANNED { FARTHEST_LABEL } else { 1.5 })
             {
                 break;
             }

@@ -8,16 +8,16 @@ use super::line::Line;
 use super::rows::Body;
 use super::rules::Rules;
 
-pub struct Found {
+pub struct FoundTable {
     pub columns: Columns,
-    /// Of the lines. The body starts where the header ends, which may be empty.
+    /// The indexes of the header's lines, which may be none. The body starts where they end.
     pub header: Range<usize>,
     pub end: usize,
     pub has_figures: bool,
 }
 
-/// In order. Tables of figures are found first, as they are the surest.
-pub fn all(lines: &[Line], rules: &Rules) -> Vec<Found> {
+/// Returns the tables in order. Tables of figures are looked for first, as they are the easiest to recognise.
+pub fn all(lines: &[Line], rules: &Rules) -> Vec<FoundTable> {
     let (mut all, mut done) = (Vec::new(), 0);
     for table in search(lines, 0, rules, figures_at) {
         all.extend(search(&lines[..table.header.start], done, rules, words_at));
@@ -29,9 +29,9 @@ pub fn all(lines: &[Line], rules: &Rules) -> Vec<Found> {
 }
 
 /// Gives the table that has its first row at the end of a range. The lines in that range are free to be its header.
-type Finder = fn(&[Line], Range<usize>, &Rules) -> Option<Found>;
+type Finder = fn(&[Line], Range<usize>, &Rules) -> Option<FoundTable>;
 
-fn search(lines: &[Line], mut done: usize, rules: &Rules, finder: Finder) -> Vec<Found> {
+fn search(lines: &[Line], mut done: usize, rules: &Rules, finder: Finder) -> Vec<FoundTable> {
     let (mut all, mut at) = (Vec::new(), done);
     while at < lines.len() {
         let found = finder(lines, done..at, rules);
@@ -41,7 +41,7 @@ fn search(lines: &[Line], mut done: usize, rules: &Rules, finder: Finder) -> Vec
     all
 }
 
-fn figures_at(lines: &[Line], free: Range<usize>, rules: &Rules) -> Option<Found> {
+fn figures_at(lines: &[Line], free: Range<usize>, rules: &Rules) -> Option<FoundTable> {
     let first = free.end;
     let (columns, length) = Columns::of_figures(&lines[first..], rules)?;
     let (mut header, mut end) = (header::find(lines, free.clone(), &columns, rules), first + length);
@@ -59,7 +59,7 @@ fn figures_at(lines: &[Line], free: Range<usize>, rules: &Rules) -> Option<Found
     }
     let full_rows = |range: Range<usize>| lines[range].iter().filter(|line| !columns.values(line).is_empty()).count();
     let fewest = if columns.all.len() < 2 && header.is_empty() { 3 } else { 2 };
-    (full_rows(header.start..end) >= fewest && full_rows(header.end..first) <= length).then_some(Found {
+    (full_rows(header.start..end) >= fewest && full_rows(header.end..first) <= length).then_some(FoundTable {
         columns,
         header,
         end,
@@ -67,7 +67,7 @@ fn figures_at(lines: &[Line], free: Range<usize>, rules: &Rules) -> Option<Found
     })
 }
 
-fn words_at(lines: &[Line], free: Range<usize>, rules: &Rules) -> Option<Found> {
+fn words_at(lines: &[Line], free: Range<usize>, rules: &Rules) -> Option<FoundTable> {
     let first = free.end;
     let (columns, length) = Columns::of_words(&lines[first..])?;
     // Only its type tells the header of such a table from its rows.
@@ -76,5 +76,5 @@ fn words_at(lines: &[Line], free: Range<usize>, rules: &Rules) -> Option<Found> 
     let header = header::find(lines, free.start..body, &columns, rules);
     let is_sure = !header.is_empty() && header.start <= first && first <= header.end;
     let header = if is_sure && lines[header.clone()].iter().all(is_bold) { header } else { first..first };
-    Some(Found { columns, header, end: first + length, has_figures: false })
+    Some(FoundTable { columns, header, end: first + length, has_figures: false })
 }

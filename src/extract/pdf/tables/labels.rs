@@ -22,7 +22,7 @@ pub struct Labels {
 }
 
 /// The header as far as it has been read, from the bottom up.
-struct Lower<'a> {
+struct PartialHeader<'a> {
     columns: &'a [Column],
     labels: Vec<Vec<String>>,
     /// Each label without its spaces and the marks of notes, by which two are the same.
@@ -55,7 +55,7 @@ impl Labels {
         }
         let all = &columns.all;
         let extents = all.iter().map(|column| column.outer.clone()).collect();
-        let mut lower = Lower {
+        let mut lower = PartialHeader {
             columns: all,
             labels: vec![Vec::new(); all.len()],
             keys: vec![String::new(); all.len()],
@@ -92,7 +92,7 @@ impl Labels {
         }
     }
 
-    /// The stub's first.
+    /// Returns the text of each label. That of the stub, which is the column of row labels, comes first.
     pub fn texts(&self) -> Vec<String> {
         let joined = |lines: &Vec<String>| {
             let mut text = String::new();
@@ -122,14 +122,16 @@ fn scale_note(lines: &[Line], columns: &Columns) -> Option<(Piece, usize)> {
 /// The labels that a piece holds, where those of neighbouring columns nearly touch.
 fn parted(piece: &Piece, next: f32, columns: &Columns, rules: &Rules) -> Vec<Piece> {
     let word = |left: f32| Piece { left, right: left + piece.size, y: piece.y, size: piece.size, ..Piece::default() };
-    piece.split(|seam, _, _| {
-        let sides = [word(seam.end - piece.size), word(seam.start)];
+    piece.split(|space, _, _| {
+        let sides = [word(space.end - piece.size), word(space.start)];
         let [before, after] = sides.each_ref().map(|side| rules.under(side, next));
         let is_between = |pair: &[Column]| {
-            pair[0].core.start < seam.end && seam.start < pair[1].core.end && pair[0].core.end < seam.start + piece.size
+            pair[0].core.start < space.end
+                && space.start < pair[1].core.end
+                && pair[0].core.end < space.start + piece.size
         };
         (before.is_some() && after.is_some() && before != after)
-            || (seam.gap > LABEL_GAP && columns.all.windows(2).any(is_between))
+            || (space.gap > LABEL_GAP && columns.all.windows(2).any(is_between))
     })
 }
 
@@ -151,7 +153,7 @@ fn is_own_rule(rule: &Rule, piece: &Piece, is_lowest: bool, stub_end: f32) -> bo
     if rule.from < stub_end { !is_lowest } else { is_centred || is_flush }
 }
 
-impl Lower<'_> {
+impl PartialHeader<'_> {
     /// Adds the next line up. `under` has the rule under each of its pieces.
     fn add(&mut self, pieces: &[Piece], under: &[Option<Rule>], stub_end: f32) {
         let own: Vec<_> = pieces.iter().map(|piece| self.beneath(piece, pieces)).collect();

@@ -36,7 +36,7 @@ pub struct Entry {
 }
 
 pub struct Line {
-    /// As running text.
+    /// The whole line as running text.
     pub whole: Piece,
     /// At least one, from left to right.
     pub entries: Vec<Entry>,
@@ -83,7 +83,7 @@ impl Entry {
 
     fn join(&mut self, next: &Self, between: &str) {
         self.piece.text = format!("{}{between}{}", self.text(), next.text());
-        (self.piece.right, self.piece.seams) = (next.piece.right, Vec::new());
+        (self.piece.right, self.piece.word_gaps) = (next.piece.right, Vec::new());
     }
 }
 
@@ -93,14 +93,14 @@ impl Line {
         let has_no_words = |text: &str| text.split_whitespace().all(|word| Kind::of(word) != Kind::Words);
         let parts = row.iter().enumerate().flat_map(|(at, piece)| {
             let ends_in_figure = piece.text.split_whitespace().next_back().is_some_and(has_no_words);
-            piece.split(move |seam, before, after| {
+            piece.split(move |space, before, after| {
                 let is_item = at == 0 && piece.text.trim_start().starts_with(before) && piece::is_marker(before);
-                let is_wide = seam.gap >= CELL_GAP || (seam.gap > 1.4 * FIGURE_GAP && has_no_words(before));
+                let is_wide = space.gap >= CELL_GAP || (space.gap > 1.4 * FIGURE_GAP && has_no_words(before));
                 (is_wide && (!is_item || has_no_words(after)))
-                    || (ends_in_figure && has_no_words(after) && (seam.gap > 1.4 * FIGURE_GAP || has_no_words(before)))
+                    || (ends_in_figure && has_no_words(after) && (space.gap > 1.4 * FIGURE_GAP || has_no_words(before)))
             })
         });
-        let entries = reunited(parts.map(Entry::new).collect());
+        let entries = join_parts(parts.map(Entry::new).collect());
         Some(Self { whole: piece::line(row)?, entries })
     }
 
@@ -118,7 +118,7 @@ impl Line {
     }
 }
 
-fn reunited(parts: Vec<Entry>) -> Vec<Entry> {
+fn join_parts(parts: Vec<Entry>) -> Vec<Entry> {
     let is_number = |entry: &Entry| entry.kind.is_value() || entry.kind == Kind::Year;
     // The first sign of a row shows on which side of their figures all of them stand.
     let signs_follow = parts.windows(2).find(|pair| pair[1].kind == Kind::Prefix).is_some_and(|pair| {

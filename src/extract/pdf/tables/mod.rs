@@ -15,7 +15,7 @@ mod rules;
 use std::ops::Range;
 
 pub use self::captions::{add_captions, carry_headers};
-use self::found::Found;
+use self::found::FoundTable;
 use self::labels::Labels;
 pub use self::line::Kind;
 use self::line::Line;
@@ -39,10 +39,10 @@ fn lines(pieces: Vec<Piece>) -> Vec<Line> {
     piece::rows(pieces).into_iter().filter_map(Line::new).collect()
 }
 
-/// Of the tables with figures or a header that `pieces` would have if they were one column of text.
+/// Returns where `pieces` would have tables with figures or a header, if they were one column of text.
 pub fn extents(pieces: Vec<Piece>, rules: &Rules) -> Vec<Extent> {
     let lines = lines(pieces);
-    let extent = |Found { header, end, .. }| {
+    let extent = |FoundTable { header, end, .. }| {
         let own = lines[header.start..end].iter().map(|line| &line.whole);
         let (left, right) =
             own.fold((f32::MAX, f32::MIN), |(left, right), it| (it.left.min(left), it.right.max(right)));
@@ -56,7 +56,7 @@ pub fn separate(pieces: Vec<Piece>, rules: &Rules) -> Vec<Flow> {
     let lines = lines(pieces);
     let prose = |lines: &[Line]| Flow::Lines(lines.iter().map(|line| line.whole.clone()).collect());
     let (mut flows, mut done, mut above) = (Vec::new(), 0, Labels::default());
-    for Found { mut columns, header, end, has_figures } in found::all(&lines, rules) {
+    for FoundTable { mut columns, header, end, has_figures } in found::all(&lines, rules) {
         let body = &lines[header.end..end];
         let mut labels = Labels::of(&lines[header.clone()], body[0].whole.y, &mut columns, rules);
         if has_figures && header.start - done <= MOST_LINES_BETWEEN {

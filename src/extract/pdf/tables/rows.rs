@@ -23,7 +23,7 @@ impl<'a> Body<'a> {
             lines.windows(2).filter(|pair| pair.iter().all(|it| has_figures(columns.values(it)))).collect();
         let mut distances: Vec<f32> = pairs.iter().map(|pair| pair[1].distance(&pair[0])).collect();
         distances.sort_by(f32::total_cmp);
-        let pitch = distances.get(distances.len() / 4).copied().filter(|_| lines[0].whole.order != piece::SEEN);
+        let pitch = distances.get(distances.len() / 4).copied().filter(|_| lines[0].whole.order != piece::SCANNED);
         let parted = pairs.iter().filter(|pair| rules.part(pair[0].first(), pair[1].whole.y)).count();
         Self { columns, rules, pitch, is_banded: parted > 1 && parted * 10 >= pairs.len() * 8 }
     }
@@ -81,7 +81,7 @@ impl<'a> Body<'a> {
             return false;
         }
         let is_tight = self.pitch.is_some_and(|pitch| distance < 0.86 * pitch);
-        let next_word = own.seams.first().map_or(own.width(), |seam| seam.end - own.left).min(6.0 * own.size);
+        let next_word = own.word_gaps.first().map_or(own.width(), |space| space.end - own.left).min(6.0 * own.size);
         let is_full = label.width() > WRAPPING_LABEL * label.size && columns.stub.end - label.right < next_word;
         let wraps = match has_values {
             true => is_full && own.text.starts_with(piece::is_wide),

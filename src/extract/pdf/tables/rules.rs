@@ -17,7 +17,7 @@ pub struct Rule {
     pub to: f32,
 }
 
-/// Each from top to bottom.
+/// The horizontal lines of a page. Each list runs from top to bottom.
 #[derive(Default)]
 pub struct Rules {
     drawn: Vec<Rule>,

@@ -16,7 +16,7 @@ pub const DIGITS: &[(&str, i64)] = &[
 ];
 const PLACES: &[(&str, i64)] = &[("十", 10), ("百", 100), ("千", 1_000), ("万", 10_000), ("亿", 100_000_000)];
 
-/// These open with a place, and hold none.
+/// These words begin with the character for a hundred or a thousand, but are no numbers.
 const LOOKALIKES: &str = "百分|千分之|千克|千米|千瓦|千卡";
 
 /// 第三.

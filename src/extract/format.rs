@@ -90,10 +90,10 @@ mod tests {
 
     #[test]
     fn the_manual_lists_every_extension() {
-        let manual = include_str!("../../docs/formats.md").to_lowercase();
+        let manual = include_str!("../../docs/reference/file-formats.md").to_lowercase();
         let listed: Vec<&str> = manual.split('`').skip(1).step_by(2).flat_map(str::split_whitespace).collect();
         for name in FORMATS.iter().flat_map(|format| format.names.split(' ')) {
-            assert!(listed.contains(&name.trim_start_matches('/')), "docs/formats.md lacks {name}");
+            assert!(listed.contains(&name.trim_start_matches('/')), "docs/reference/file-formats.md lacks {name}");
         }
     }
 }

@@ -104,9 +104,10 @@ impl Link {
         Some(Self { text: text.to_owned(), url: url.into() })
     }
 
-    /// Writes the address after the link's words, if `text` has those.
+    /// Writes the address after the link's words, if `text` has those and does not show the address already.
     pub fn spell_out_in(&self, text: &mut String) {
-        if let Some(start) = text.find(&self.text).filter(|_| !text.contains(&self.url)) {
+        let is_shown = text.contains(&self.url) || Self::outward("", &self.text).is_some_and(|it| it.url == self.url);
+        if let Some(start) = text.find(&self.text).filter(|_| !is_shown) {
             text.insert_str(start + self.text.len(), &format!(" (link: <{}>)", self.url));
         }
     }
@@ -238,3 +239,19 @@ pub struct SeenLine {
 
 /// A line's corners, clockwise from the top of its start, as shares of its page's width and height.
 pub type Outline = [[f32; 2]; 4];
+
+#[cfg(test)]
+mod tests {
+    use super::Link;
+
+    #[test]
+    fn a_link_is_spelled_out_unless_its_words_are_its_address() {
+        let spelled = |words: &str| {
+            let mut text = format!("Open {words} now.");
+            Link::outward(words, "http://Example.com:8080").unwrap().spell_out_in(&mut text);
+            text
+        };
+        assert_eq!(spelled("the page"), "Open the page (link: <http://example.com:8080/>) now.");
+        assert_eq!(spelled("http://Example.com:8080"), "Open http://Example.com:8080 now.");
+    }
+}

@@ -164,6 +164,7 @@ fn add_captions(text: &str, blocks: &mut [Block], prose: &mut usize) {
                 *prose = children.first().map_or(range.end, |note| note.range.start);
             }
             Kind::Heading { .. } | Kind::Code { is_indented: false, .. } => *prose = range.end,
+            Kind::Html if text[range.clone()].trim_start().starts_with("<!--") => *prose = range.end,
             _ => add_captions(text, children, prose),
         }
     }
@@ -222,6 +223,8 @@ mod tests {
         let text = "Earlier\n\n# Sales\n\nIn pounds\n\n|a|\n|-|\n|1|\n";
         let content = completed(text, Markup::Markdown, Vec::new());
         assert_eq!(content.blocks[3].table().unwrap().caption, ["In pounds"]);
+        let content = completed(&text.replace("In pounds", "<!--\nA draft\n-->"), Markup::Markdown, Vec::new());
+        assert!(content.blocks[3].table().unwrap().caption.is_empty());
     }
 
     #[test]

@@ -6,9 +6,15 @@ use crate::error::{ErrorKind, Result};
 use crate::tools::Call;
 
 impl Agent {
-    /// The same context, led by the first collection that has a table or a document which the question is about.
-    pub(super) fn led_for(&self, context: &Context, question: &str, memory: &Memory) -> Result<Context> {
-        let mut led = context.clone();
+    /// Returns the context with its collections reordered. The first is one that has a table or a document which the
+    /// question is about, if any has.
+    pub(super) fn with_best_collection_first(
+        &self,
+        context: &Context,
+        question: &str,
+        memory: &Memory,
+    ) -> Result<Context> {
+        let mut reordered = context.clone();
         for (at, name) in context.collections.iter().enumerate().filter(|_| context.collections.len() > 1) {
             let (plan, _, state) = match self.understand(&context.in_collection(name), question, memory, None) {
                 Err(error) if error.kind == ErrorKind::NotFound => continue,
@@ -19,12 +25,12 @@ impl Agent {
                 _ => true,
             };
             if plan.wanted(&state).iter().any(|wanted| wanted.table.is_some() || is_particular(&wanted.call)) {
-                led.collections[..=at].rotate_right(1);
-                led.collection.clone_from(name);
+                reordered.collections[..=at].rotate_right(1);
+                reordered.collection.clone_from(name);
                 break;
             }
         }
-        Ok(led)
+        Ok(reordered)
     }
 
     /// Gives each citation that no search found the collection that holds its document.

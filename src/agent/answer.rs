@@ -50,7 +50,7 @@ pub struct Reply {
     pub status: Status,
     /// Passage `[n]` of the text is at index n-1.
     pub citations: Vec<Passage>,
-    /// With `NeedsInput`, the call that waits, with the arguments known so far.
+    /// If the status is `NeedsInput`, this is the call that waits, with the arguments known so far.
     pub waiting: Option<Box<Call>>,
     pub unverified: Vec<Unverified>,
     /// Whether a chat model's reply has such claims, or cites nothing that answers.
@@ -152,11 +152,11 @@ impl Answer {
             source_removed: false,
             search: None,
         }
-        .laid_out()
+        .with_parts_and_previews()
     }
 
-    /// With the parts of its text if it has none, and a preview of each citation.
-    pub(super) fn laid_out(mut self) -> Self {
+    /// Adds the typed parts if the answer has none, and a preview to each citation.
+    pub(super) fn with_parts_and_previews(mut self) -> Self {
         if self.parts.is_empty() {
             self.parts = Part::from_markdown(&self.answer);
         }
@@ -166,7 +166,7 @@ impl Answer {
 
     /// Adds what the best of the run's searches found. A chat model may have made more of it, or less.
     /// `is_exact` tells that a tool went through whole documents, which leaves no chance to give.
-    pub(super) fn resting_on<'a>(
+    pub(super) fn with_evidence<'a>(
         self,
         searches: impl Iterator<Item = &'a Evidence>,
         is_exact: bool,
@@ -230,7 +230,7 @@ pub struct ToolCall {
     pub ms: u32,
 }
 
-/// A moment when a chat model was not left to itself.
+/// A time when kb corrected or replaced a chat model.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Intervention {

@@ -26,8 +26,8 @@ pub fn answer(evidence: &Evidence, language: Language, first_number: usize) -> R
     Reply { citations, ..Reply::of_parts(if found { Status::Answered } else { Status::NotFound }, parts) }
 }
 
-/// The same with what was taken for the answer as no more than the closest text.
-pub fn doubted(evidence: &Evidence) -> Evidence {
+/// Downgrades the evidence to weak, so that its quotes are shown only as the closest text.
+pub fn downgraded(evidence: &Evidence) -> Evidence {
     let closest = evidence.quotes.iter().chain(&evidence.closest).map(Quote::without_span).collect();
     Evidence { grade: evidence.grade.min(Grade::Weak), quotes: Vec::new(), closest, ..evidence.clone() }
 }

@@ -3,7 +3,7 @@
 mod across;
 mod answer;
 mod builtin;
-mod chore;
+mod client_task;
 mod event;
 pub mod extractive;
 pub mod llm;
@@ -11,6 +11,7 @@ mod memory;
 mod offers;
 mod planner;
 mod records;
+mod report;
 mod rounds;
 mod words;
 
@@ -19,11 +20,12 @@ use std::time::Instant;
 
 pub use self::answer::{Answer, Exchange, History, Intervention, Reply, Request, Status, ToolCall};
 use self::builtin::{Plan, Understanding};
-use self::chore::Prompt;
+use self::client_task::Prompt;
 pub use self::event::Event;
 pub use self::memory::{Memory, Turn, shorten};
-pub use self::planner::{Action, Executed, MAX_ROUNDS, Opening, Planner, Report, Round, Run, Stance, Step, Wanted};
+pub use self::planner::{Action, Executed, MAX_ROUNDS, Opening, Round, Run, Stance, Step, Wanted};
 pub use self::records::{Conversation, RunRecord};
+use self::report::Report;
 use self::words::Message;
 use crate::collection::Collections;
 use crate::config;
@@ -66,15 +68,14 @@ pub struct Agent {
     searcher: Searcher,
     library: Library,
     tools: Arc<Registry>,
-    /// Leads each run, with the built-in planner behind it.
-    planner: Option<Arc<dyn Planner>>,
+    /// Plans each run if a chat model is set. The built-in planner takes over when it fails.
+    planner: Option<Arc<llm::LlmPlanner>>,
 }
 
 impl Agent {
     pub fn new(Parts { settings, clock, store, collections, searcher, library, tools, chat }: Parts) -> Self {
-        let planner = chat.map(|chat| {
-            Arc::new(llm::LlmPlanner::new(chat, tools.clone(), searcher.clone(), library.clone())) as Arc<dyn Planner>
-        });
+        let planner =
+            chat.map(|chat| Arc::new(llm::LlmPlanner::new(chat, tools.clone(), searcher.clone(), library.clone())));
         Self { settings, clock, store, collections, searcher, library, tools, planner }
     }
 
@@ -86,13 +87,13 @@ impl Agent {
     pub fn ask(&self, context: &Context, request: Request, observe: &mut dyn FnMut(&Event)) -> Result<Answer> {
         let question = match (&request.history, Prompt::of(request.question.trim())) {
             (History::Given(_), Prompt::Question(question)) => question,
-            (History::Given(_), Prompt::Chore(chore)) => {
+            (History::Given(_), Prompt::ClientTask(client_task)) => {
                 let mut report = Report::new(observe);
                 let written = self
                     .planner
                     .as_ref()
-                    .and_then(|it| it.write(context, &request.question, chore.schema(), &mut report).ok()?);
-                let reply = Reply::new(Status::Answered, chore.reply(written));
+                    .and_then(|it| it.write(context, &request.question, client_task.schema(), &mut report).ok());
+                let reply = Reply::new(Status::Answered, client_task.reply(written));
                 let answer = report.complete(Answer::new(reply, self.planner_name(), Vec::new()));
                 observe(&Event::Answer(Box::new(answer.clone())));
                 return Ok(answer);
@@ -158,7 +159,7 @@ impl Agent {
             History::Given(exchanges) => (self.replay(context, exchanges)?, None),
         };
         self.claim_offer(context, session, &mut memory)?;
-        let context = &self.led_for(context, question, &memory)?;
+        let context = &self.with_best_collection_first(context, question, &memory)?;
         let (plan, snapshot, state) = self.understand(context, question, &memory, Some(&self.searcher))?;
         let mut run = Run {
             context,
@@ -175,31 +176,31 @@ impl Agent {
             table: Default::default(),
         };
         let mut report = Report::new(observe);
-        let mut ending = self.run_rounds(&plan, &mut run, &mut report)?;
-        ending.turn.answer.session = session.map(str::to_owned);
-        self.name_collections(context, &mut ending.turn.answer)?;
+        let mut ended = self.run_rounds(&plan, &mut run, &mut report)?;
+        ended.turn.answer.session = session.map(str::to_owned);
+        self.name_collections(context, &mut ended.turn.answer)?;
         if plan.forgets_everything() {
             self.store.withdraw_offers(&context.owner)?;
             self.store.forget_last_change(&context.owner)?;
         }
         let Some(session) = session else {
             if matches!(history, History::Given(_)) {
-                self.record_offer(context, &ending.turn, ending.waiting.as_ref())?;
-            } else if ending.waiting.is_some_and(|waiting| waiting.is_offer) {
+                self.record_offer(context, &ended.turn, ended.waiting.as_ref())?;
+            } else if ended.waiting.is_some_and(|waiting| waiting.is_offer) {
                 let notice = run.language.say(Message::OfferNeedsSession);
-                ending.turn.answer.parts.extend(Part::from_markdown(&notice));
-                ending.turn.answer.answer += &notice;
+                ended.turn.answer.parts.extend(Part::from_markdown(&notice));
+                ended.turn.answer.answer += &notice;
             }
-            return Ok(report.complete(ending.turn.answer));
+            return Ok(report.complete(ended.turn.answer));
         };
         if plan.erases_conversation() {
             self.store.delete_conversation(&context.owner, session)?;
-            return Ok(report.complete(ending.turn.answer));
+            return Ok(report.complete(ended.turn.answer));
         }
 
-        let leaving = memory.leaving(&ending.turn, self.settings.max_messages);
+        let leaving = memory.leaving(&ended.turn, self.settings.max_messages);
         let summary = match &self.planner {
-            Some(planner) if !leaving.is_empty() && !ending.fell_back => planner
+            Some(planner) if !leaving.is_empty() && !ended.fell_back => planner
                 .summarise(&run, leaving, &mut report)
                 .inspect_err(|error| tracing::warn!("kb wrote the summary itself: {error}"))
                 .ok()
@@ -207,10 +208,10 @@ impl Agent {
             _ => None,
         };
         let leaving = leaving.len();
-        let answer = report.complete(ending.turn.answer);
-        let turn = Turn { answer: answer.clone(), ..ending.turn };
+        let answer = report.complete(ended.turn.answer);
+        let turn = Turn { answer: answer.clone(), ..ended.turn };
         let (calls, state) = (run.calls().cloned().collect::<Vec<_>>(), run.state);
-        memory.thread.advance(plan, ending.waiting.clone(), &answer, &calls, &state);
+        memory.thread.advance(plan, ended.waiting.clone(), &answer, &calls, &state);
         memory.fold(leaving, summary);
         let new = NewTurn {
             conversation: session,
@@ -221,7 +222,7 @@ impl Agent {
             kept: memory.turns.len() as u32 + 1,
         };
         self.store.add_turn(context, &new)?;
-        self.record_offer(context, &turn, ending.waiting.as_ref())?;
+        self.record_offer(context, &turn, ended.waiting.as_ref())?;
         Ok(answer)
     }
 
@@ -233,7 +234,7 @@ impl Agent {
         for exchange in &exchanges[exchanges.len().saturating_sub(kept)..] {
             let words = match Prompt::of(exchange.question.trim()) {
                 Prompt::Question(words) => words,
-                Prompt::Chore(_) => exchange.question.trim(),
+                Prompt::ClientTask(_) => exchange.question.trim(),
             };
             let question: String = words.chars().take(self.settings.max_question_chars).collect();
             let (plan, _, state) = self.understand(context, &question, &memory, None)?;

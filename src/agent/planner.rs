@@ -1,54 +1,19 @@
-//! The seam between the loop and whatever chooses its steps.
+//! What the loop and its two planners share: the state of a run, and the steps that a planner may choose.
 
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use serde_json::Value;
-
-use super::memory::{Memory, Turn};
-use super::{Answer, Event, Intervention, Reply};
+use super::{Memory, Reply};
 use crate::context::Context;
 use crate::errands;
-use crate::error::Result;
-use crate::llm::{ToolCall, Usage};
+
+use crate::llm::ToolCall;
 use crate::text::language::Language;
-use crate::toolkit::{Snapshot, ToolError, Window};
+use crate::toolkit::{Snapshot, ToolError};
 use crate::tools::{Call, Output};
 
 /// A question gets this many steps, and the last must be a reply.
 pub const MAX_ROUNDS: usize = 5;
-
-/// Chooses the steps of a run.
-pub trait Planner: Send + Sync {
-    /// The name shown in a reply's `planner` field.
-    fn name(&self) -> String;
-
-    /// Chooses the next step. After an error the built-in planner finishes the same run from the
-    /// results so far, and the user is shown the error's message.
-    fn step(&self, run: &Run, report: &mut Report) -> Result<Step>;
-
-    /// The size of the planner's context window, and how much of it this run fills.
-    fn window(&self, _run: &Run) -> Option<Window> {
-        None
-    }
-
-    /// A model's own text for a prompt, with no tool.
-    fn write(
-        &self,
-        _context: &Context,
-        _prompt: &str,
-        _schema: Option<Value>,
-        _report: &mut Report,
-    ) -> Result<Option<String>> {
-        Ok(None)
-    }
-
-    /// Folds the turns that leave memory into the summary. With `None` or an error, the built-in
-    /// summary is used.
-    fn summarise(&self, _run: &Run, _leaving: &[Turn], _report: &mut Report) -> Result<Option<String>> {
-        Ok(None)
-    }
-}
 
 /// Everything that a planner may know about the question in hand.
 pub struct Run<'a> {
@@ -139,7 +104,7 @@ pub enum Action {
     /// Run these in order. A repeat of a failed call, a write or an outside call gets its earlier
     /// outcome again.
     Call(Vec<Call>),
-    /// The same, for a chat model that has not been asked yet. It costs the model no round.
+    /// Run these before the chat model is first asked. It costs the model no round.
     Retrieve(Vec<Call>),
     /// Forget what was retrieved for it.
     StartOver,
@@ -157,7 +122,7 @@ pub struct Round {
 #[derive(Clone)]
 pub struct Executed {
     pub call: Call,
-    pub outcome: std::result::Result<Rc<Output>, ToolError>,
+    pub outcome: Result<Rc<Output>, ToolError>,
 }
 
 impl Executed {
@@ -171,63 +136,5 @@ impl Executed {
 
     pub fn errand_output(&self) -> Option<&errands::Output> {
         if let Output::Errand(output) = self.output()? { Some(output) } else { None }
-    }
-}
-
-/// How a planner tells what happens inside a step.
-pub struct Report<'a> {
-    observe: &'a mut dyn FnMut(&Event),
-    usage: Usage,
-    interventions: Vec<Intervention>,
-    released: String,
-}
-
-impl<'a> Report<'a> {
-    pub fn new(observe: &'a mut dyn FnMut(&Event)) -> Self {
-        Self { observe, usage: Usage::default(), interventions: Vec::new(), released: String::new() }
-    }
-
-    pub fn usage(&mut self, usage: Usage) {
-        self.usage += usage;
-    }
-
-    /// Passes on a piece of text that has not been checked.
-    pub fn draft(&mut self, text: &str) {
-        self.emit(&Event::Draft { text: text.to_owned() });
-    }
-
-    /// Passes on what `checked`, the start of a reply, adds to what was released before.
-    pub fn release(&mut self, checked: &str) {
-        if let Some(text) = checked.strip_prefix(&self.released).filter(|it| !it.is_empty()) {
-            self.emit(&Event::Checked { text: text.to_owned() });
-            self.released.push_str(text);
-        }
-    }
-
-    /// Records that the guard called `name` stepped in.
-    pub fn guard(&mut self, name: &str, detail: impl Into<String>) {
-        self.intervene(Intervention::Guard { name: name.to_owned(), detail: detail.into() });
-    }
-
-    /// How often the guard called `name` has stepped in during this run.
-    pub fn guarded(&self, name: &str) -> usize {
-        self.interventions
-            .iter()
-            .filter(|each| matches!(each, Intervention::Guard { name: guard, .. } if guard == name))
-            .count()
-    }
-
-    pub(super) fn emit(&mut self, event: &Event) {
-        (self.observe)(event);
-    }
-
-    /// Adds to an answer all that was reported on the way to it.
-    pub(super) fn complete(self, answer: Answer) -> Answer {
-        Answer { usage: self.usage, interventions: self.interventions, ..answer }
-    }
-
-    pub(super) fn intervene(&mut self, intervention: Intervention) {
-        self.emit(&Event::Intervention(intervention.clone()));
-        self.interventions.push(intervention);
     }
 }

@@ -69,7 +69,7 @@ impl Agent {
         self.store.conversations(&context.owner, "", 0, limit)
     }
 
-    /// Those in which a question or a reply holds `words`.
+    /// Returns the conversations in which a question or a reply holds `words`.
     pub fn conversations_holding(
         &self,
         context: &Context,
@@ -95,7 +95,7 @@ impl Agent {
     }
 
     /// Gives what has to be withheld of each of the caller's logs.
-    fn withholder<'a>(&'a self, context: &'a Context) -> impl Fn(Log) -> Result<Withheld> + 'a {
+    fn redactor<'a>(&'a self, context: &'a Context) -> impl Fn(Log) -> Result<Withheld> + 'a {
         let is_hidden = self.collections.hidden_sources(context);
         move |log| match context.clearance {
             Clearance::Everything => Ok(Withheld::default()),
@@ -104,14 +104,13 @@ impl Agent {
     }
 
     pub(super) fn memory(&self, context: &Context, id: &str) -> Result<Memory> {
-        let remembered =
-            self.store.remembered(&context.owner, id, &self.withholder(context)(Log::Conversation(id))?)?;
+        let remembered = self.store.remembered(&context.owner, id, &self.redactor(context)(Log::Conversation(id))?)?;
         Ok(remembered.map(|(state, turns)| Memory { turns, ..state }).unwrap_or_default())
     }
 
     /// Oldest first. A rating may repeat the reply that it is about.
     pub fn ratings(&self, context: &Context) -> Result<Vec<Rating>> {
-        let (withheld, mut shown) = (self.withholder(context), Vec::new());
+        let (withheld, mut shown) = (self.redactor(context), Vec::new());
         for rating in self.store.ratings(&context.owner, &context.collection)? {
             if !withheld(Log::Conversation(&rating.session))?.questions.contains(&rating.question) {
                 shown.push(rating);
@@ -122,12 +121,12 @@ impl Agent {
 
     pub fn conversation(&self, context: &Context, id: &str) -> Result<Option<Conversation>> {
         let turns =
-            self.store.turns::<StoredTurn>(&context.owner, id, &self.withholder(context)(Log::Conversation(id))?)?;
+            self.store.turns::<StoredTurn>(&context.owner, id, &self.redactor(context)(Log::Conversation(id))?)?;
         let turns: Vec<_> = turns
             .into_iter()
             .map(|StoredTurn { question, answer: StoredAnswer { scope, answer }, at }| PastTurn {
                 question,
-                answer: answer.laid_out(),
+                answer: answer.with_parts_and_previews(),
                 at,
                 scope,
             })
@@ -150,7 +149,7 @@ impl Agent {
     }
 
     fn runs_from(&self, context: &Context, from: i64, limit: usize) -> Result<Vec<RunRecord>> {
-        let (withheld, mut by_conversation) = (self.withholder(context), HashMap::new());
+        let (withheld, mut by_conversation) = (self.redactor(context), HashMap::new());
         let shown = |(id, row): (i64, RunRow<Answer>)| {
             let RunRow { conversation, collection, at, question, ms, answer, error } = row;
             let in_its_place = match conversation.map(|name| by_conversation.entry(name)) {
@@ -167,7 +166,7 @@ impl Agent {
                 collection,
                 question,
                 ms,
-                answer: in_its_place.or(answer).map(Answer::laid_out),
+                answer: in_its_place.or(answer).map(Answer::with_parts_and_previews),
                 error,
             })
         };

@@ -6,10 +6,11 @@ use std::time::Instant;
 use serde_json::json;
 
 use super::builtin::{self, Builtin, Plan, Waiting};
+use super::llm::LlmPlanner;
 use super::words::Message;
 use super::{
-    Action, Agent, Answer, Event, Executed, Intervention, MAX_ROUNDS, Opening, Planner, Reply, Report, Round, Run,
-    Status, Step, ToolCall, Turn, milliseconds,
+    Action, Agent, Answer, Event, Executed, Intervention, MAX_ROUNDS, Opening, Reply, Report, Round, Run, Status, Step,
+    ToolCall, Turn, milliseconds,
 };
 use crate::document::Part;
 use crate::errands::grammar::State;
@@ -17,15 +18,15 @@ use crate::error::{Error, Result};
 use crate::toolkit::Effect;
 use crate::tools::{Call, Output};
 
-pub struct Ending {
+pub struct RunOutcome {
     pub turn: Turn,
     pub waiting: Option<Waiting>,
     pub fell_back: bool,
 }
 
 impl Agent {
-    pub(super) fn run_rounds(&self, plan: &Plan, run: &mut Run, report: &mut Report) -> Result<Ending> {
-        let mut leader = self.planner.as_deref().filter(|_| !plan.is_for_kb_alone(&run.state));
+    pub(super) fn run_rounds(&self, plan: &Plan, run: &mut Run, report: &mut Report) -> Result<RunOutcome> {
+        let mut chat_planner = self.planner.as_deref().filter(|_| !plan.is_for_kb_alone(&run.state));
         let (mut notice, mut offer) = (None, None);
         let mut inherited = 0;
         let mut records = Vec::new();
@@ -33,37 +34,33 @@ impl Agent {
             run.context.check()?;
             let started = Instant::now();
             let builtin = Builtin { plan: offer.as_ref().unwrap_or(plan), inherited };
-            let planner = leader.unwrap_or(&builtin);
-            let Step { action, reasoning, sent } =
-                match planner.step(run, report).and_then(|step| within_rounds(step, run)) {
-                    Ok(step) => step,
-                    Err(error) if leader.is_some() => {
-                        run.context.check()?;
-                        let (planner, reason) = (planner.name(), error.to_string());
-                        notice =
-                            Some(run.language.say(Message::AnsweredWithout { planner: &planner, reason: &reason }));
-                        report.intervene(Intervention::Fallback { planner, reason });
-                        (leader, inherited) = (None, run.rounds.len());
-                        continue;
-                    }
-                    Err(error) => return Err(error),
-                };
-            report.emit(&Event::Planned {
-                round: run.rounds.len() + 1,
-                planner: planner.name(),
-                ms: milliseconds(started),
-            });
+            let planner = chat_planner.map_or_else(|| builtin::NAME.to_owned(), LlmPlanner::name);
+            let step = chat_planner.map_or_else(|| Ok(builtin.step(run)), |it| it.step(run, report));
+            let Step { action, reasoning, sent } = match step.and_then(|step| within_rounds(step, run)) {
+                Ok(step) => step,
+                Err(error) if chat_planner.is_some() => {
+                    run.context.check()?;
+                    let reason = error.to_string();
+                    notice = Some(run.language.say(Message::AnsweredWithout { planner: &planner, reason: &reason }));
+                    report.intervene(Intervention::Fallback { planner, reason });
+                    (chat_planner, inherited) = (None, run.rounds.len());
+                    continue;
+                }
+                Err(error) => return Err(error),
+            };
+            let (round, ms) = (run.rounds.len() + 1, milliseconds(started));
+            report.emit(&Event::Planned { round, planner: planner.clone(), ms });
             if matches!(action, Action::Retrieve(_)) {
                 run.opening = Opening::Retrieved;
             }
             match action {
                 Action::StartOver => (run.opening, run.rounds, records) = (Opening::SetAside, Vec::new(), Vec::new()),
                 Action::Call(calls) | Action::Retrieve(calls) => {
-                    run.snapshot.window = self.planner.as_ref().and_then(|planner| planner.window(run));
+                    run.snapshot.window = self.planner.as_ref().map(|planner| planner.window(run));
                     let free = run
                         .snapshot
                         .window
-                        .filter(|_| leader.is_some())
+                        .filter(|_| chat_planner.is_some())
                         .map_or(0, |it| it.tokens.saturating_sub(it.used));
                     // As much again is kept for later calls and the reply.
                     run.snapshot.room = free / (calls.len() + 1);
@@ -74,10 +71,10 @@ impl Agent {
                 }
                 Action::Offer(calls) => {
                     offer = Some(Plan::offering(run.question, &calls, &run.state));
-                    (leader, inherited) = (None, run.rounds.len());
+                    (chat_planner, inherited) = (None, run.rounds.len());
                 }
                 Action::Reply(mut reply) => {
-                    let waiting = match leader {
+                    let waiting = match chat_planner {
                         _ if reply.status != Status::NeedsInput => None,
                         Some(_) => plan.unfinished(&run.state),
                         None => builtin.waiting(run),
@@ -86,12 +83,11 @@ impl Agent {
                     let fell_back = notice.is_some();
                     reply.parts.extend(notice.iter().flat_map(|notice| Part::from_markdown(notice)));
                     let is_weak = reply.is_weak;
-                    let answer =
-                        Answer::new(reply, leader.map_or_else(|| builtin::NAME.to_owned(), Planner::name), records);
+                    let answer = Answer::new(reply, planner, records);
                     let searches = run.calls().filter_map(|executed| executed.output()?.evidence());
                     let is_exact = run.calls().filter_map(Executed::output).any(|output| output.coverage().is_some());
-                    let answer = answer.resting_on(searches, is_exact, is_weak);
-                    return Ok(Ending {
+                    let answer = answer.with_evidence(searches, is_exact, is_weak);
+                    return Ok(RunOutcome {
                         turn: Turn { question: run.question.to_owned(), answer, reasoning },
                         waiting,
                         fell_back,

@@ -9,11 +9,11 @@ use crate::text::language::worked::{Operand, Sought, UNIT_FACTORS, Working};
 use crate::text::{static_pattern, terms};
 
 /// What a word of the same sentence counts for, beside one of the amount's own clause.
-const FURTHER: f32 = 0.5;
-/// However many such words there are, since another clause may be on another matter.
-const MOST_FROM_AFAR: f32 = 0.75;
+const OTHER_CLAUSE_WEIGHT: f32 = 0.5;
+/// The most that all such words count for together, since another clause may be about something else.
+const OTHER_CLAUSES_LIMIT: f32 = 0.75;
 const CONVINCING: f32 = 0.9;
-/// So many bytes after a figure, such as "in 2024", still belong to it when another follows in its clause.
+/// When two figures share a clause, this many bytes after the first, such as "in 2024", still belong to it.
 const TRAILING: usize = 5;
 /// Among enough operands some pair gives any figure. So those of the reply are the nearest few, and words that fit
 /// more of a source's amounts than this name none of them.
@@ -23,7 +23,7 @@ const MOST_NAMED: usize = 12;
 /// A figure that counts or measures something, and the words that say what.
 pub struct Amount<'a> {
     pub figure: Figure,
-    /// As its cell shows it, where `figure` has the table's scale.
+    /// The figure as its cell shows it, if `figure` has been multiplied by the table's scale.
     pub bare: Option<Figure>,
     pub statement: &'a Statement,
     pub extent: Range<usize>,
@@ -31,8 +31,9 @@ pub struct Amount<'a> {
     words: HashMap<String, f32>,
 }
 
-pub enum Basis<'a> {
-    /// With a `rival` if the source seems to give that for what the reply speaks of.
+pub enum Provenance<'a> {
+    /// A source states the amount. `rival` is another amount that the source seems to give for what the reply speaks
+    /// of.
     Stated {
         own: &'a Amount<'a>,
         rival: Option<&'a Amount<'a>>,
@@ -40,7 +41,7 @@ pub enum Basis<'a> {
     Worked(Working),
     /// By a tool, or as a count that a working uses.
     Given,
-    /// With the amount of its kind that the source comes nearest to giving in its place.
+    /// No source has the amount. This holds the source's nearest amount of the same kind.
     Missing(Option<&'a Amount<'a>>),
 }
 
@@ -63,7 +64,7 @@ pub fn amounts<'a>(statement: &'a Statement, labels: Option<&[f64]>) -> Vec<Amou
         for (at, clause) in clauses.iter().enumerate() {
             // A later clause takes its subject from the ones before it.
             if at <= own || !extents.iter().any(|it| clause.contains(&it.start)) {
-                add_words(&mut words, &text[clause.clone()], if at == own { 1.0 } else { FURTHER });
+                add_words(&mut words, &text[clause.clone()], if at == own { 1.0 } else { OTHER_CLAUSE_WEIGHT });
             }
         }
         for word in extents.iter().flat_map(|it| terms::of(&text[it.clone()])) {
@@ -72,7 +73,7 @@ pub fn amounts<'a>(statement: &'a Statement, labels: Option<&[f64]>) -> Vec<Amou
         cell.iter().for_each(|cell| add_words(&mut words, &cell.name(), 1.0));
         let scaled = cell.and(statement.scale).and_then(|scale| figure.scaled(scale));
         let bare = scaled.is_some().then(|| figure.clone());
-        let year = only_year(words.iter().filter(|it| *it.1 > FURTHER).map(|it| it.0));
+        let year = only_year(words.iter().filter(|it| *it.1 > OTHER_CLAUSE_WEIGHT).map(|it| it.0));
         // A financial year that ends in January or February is often called by the year before.
         let ends_early =
             cell.is_some_and(|it| static_pattern!(r"\b(?:Jan|Feb)[a-z]*\.? [0-9]{1,2}, ").is_match(&it.column_label));
@@ -119,51 +120,53 @@ pub fn trace<'a>(
     stated: &'a [Amount<'a>],
     question: &str,
     is_given: impl Fn(&Figure) -> bool,
-) -> Vec<Basis<'a>> {
+) -> Vec<Provenance<'a>> {
     let mut asked = HashMap::new();
-    add_words(&mut asked, question, FURTHER);
+    add_words(&mut asked, question, OTHER_CLAUSE_WEIGHT);
     let is_alone = said.len() == 1;
     for claim in said.iter_mut() {
         // "It is 25 days" is said of what was asked, and of the year that was asked about.
         let year = only_year(asked.keys()).filter(|_| is_alone && only_year(claim.words.keys()).is_none());
         claim.words.extend(year.map(|year| (year.to_string(), 1.0)));
         for word in asked.keys().filter(|word| claim.year.is_none() || word.parse::<i16>().is_err()) {
-            claim.words.entry(word.clone()).or_insert(FURTHER / 2.0);
+            claim.words.entry(word.clone()).or_insert(OTHER_CLAUSE_WEIGHT / 2.0);
         }
     }
     let said = &*said;
-    let mut bases: Vec<_> = said.iter().map(|claim| claim.look_up(said, stated, &is_given)).collect();
+    let mut provenances: Vec<_> = said.iter().map(|claim| claim.look_up(said, stated, &is_given)).collect();
     let operand = |it: Figure| Operand { value: it.value, unit: it.unit, year: None, name: it.text };
     let users: Vec<_> =
         figures::claimed(question).into_iter().filter(|it| !it.is_label && it.year().is_none()).map(operand).collect();
     // As in "each costs £55, so two cost £110".
-    let counts =
-        said.iter().zip(&bases).filter(|(it, basis)| basis.is_open() && it.figure.spelled && it.figure.value > 1.0);
+    let counts = said
+        .iter()
+        .zip(&provenances)
+        .filter(|(it, provenance)| provenance.is_open() && it.figure.spelled && it.figure.value > 1.0);
     let factors: Vec<_> = counts.map(|(it, _)| it.figure.value).chain(UNIT_FACTORS).collect();
     // A figure may stand before those that it follows from.
     for at in (0..3).flat_map(|_| 0..said.len()) {
-        if bases[at].may_be_worked(&said[at]) {
+        if provenances[at].may_be_worked(&said[at]) {
             let near = at.saturating_sub(NEAREST)..said.len().min(at + NEAREST + 1);
-            let known: Vec<_> = near.flat_map(|at| bases[at].operands(&said[at])).chain(users.clone()).collect();
-            let shown: Vec<_> = bases.iter().filter_map(Basis::source).map(Amount::operand).collect();
+            let known: Vec<_> = near.flat_map(|at| provenances[at].operands(&said[at])).chain(users.clone()).collect();
+            let shown: Vec<_> = provenances.iter().filter_map(Provenance::source).map(Amount::operand).collect();
             if let Some(working) = said[at].work_out(&known, &shown, stated, &factors) {
-                bases[at] = Basis::Worked(working);
+                provenances[at] = Provenance::Worked(working);
             }
         }
     }
-    let used: Vec<_> = bases.iter().filter_map(|it| it.working()?.factor).collect();
-    for (claim, basis) in said.iter().zip(&mut bases).filter(|(_, basis)| basis.is_open()) {
+    let used: Vec<_> = provenances.iter().filter_map(|it| it.working()?.factor).collect();
+    for (claim, provenance) in said.iter().zip(&mut provenances).filter(|(_, provenance)| provenance.is_open()) {
         if used
             .iter()
             .any(|factor| claim.figure.value == *factor || (claim.figure.spelled && claim.figure.value == 1.0))
         {
-            *basis = Basis::Given;
+            *provenance = Provenance::Given;
         }
     }
-    bases
+    provenances
 }
 
-impl<'a> Basis<'a> {
+impl<'a> Provenance<'a> {
     pub fn is_open(&self) -> bool {
         matches!(self, Self::Missing(_) | Self::Stated { rival: Some(_), .. })
     }
@@ -213,7 +216,7 @@ impl Amount<'_> {
 
     /// Whether `other` is said of all that this is said of.
     pub fn is_said_as(&self, other: &Amount) -> bool {
-        let mut near = self.words.iter().filter(|it| *it.1 > FURTHER).peekable();
+        let mut near = self.words.iter().filter(|it| *it.1 > OTHER_CLAUSE_WEIGHT).peekable();
         near.peek().is_some() && near.all(|(word, _)| other.words.contains_key(word))
     }
 
@@ -233,27 +236,32 @@ impl Amount<'_> {
         self.figure.restates(&other.figure) || (self.may_lack_scale() && own.restates(others))
     }
 
-    fn fit(&self, other: &Amount, most_from_afar: f32) -> f32 {
+    fn fit(&self, other: &Amount, other_clauses_limit: f32) -> f32 {
         // A Chinese word of two characters gives three terms.
         let size = |term: &str| if term.is_ascii() { 1.0 } else { 0.31 };
         let sum = |is_near: bool| {
-            let words = self.words.iter().filter(|(_, weight)| (**weight > FURTHER) == is_near);
+            let words = self.words.iter().filter(|(_, weight)| (**weight > OTHER_CLAUSE_WEIGHT) == is_near);
             words.filter_map(|(word, own)| Some(own * other.words.get(word)? * size(word))).sum::<f32>()
         };
-        sum(true) + sum(false).min(most_from_afar)
+        sum(true) + sum(false).min(other_clauses_limit)
     }
 
-    fn look_up<'s>(&self, said: &[Amount], stated: &'s [Amount<'s>], is_given: impl Fn(&Figure) -> bool) -> Basis<'s> {
-        let fit = |claim: &Amount, it: &Amount| claim.fit(it, MOST_FROM_AFAR);
+    fn look_up<'s>(
+        &self,
+        said: &[Amount],
+        stated: &'s [Amount<'s>],
+        is_given: impl Fn(&Figure) -> bool,
+    ) -> Provenance<'s> {
+        let fit = |claim: &Amount, it: &Amount| claim.fit(it, OTHER_CLAUSES_LIMIT);
         let (own, others): (Vec<_>, Vec<_>) = stated.iter().partition(|it| self.restates(it));
         let own = own.into_iter().max_by(|a, b| self.fit(a, f32::MAX).total_cmp(&self.fit(b, f32::MAX)));
         let kinds = [Some(&self.figure), own.map(|it| &it.figure)].map(|it| it.map(|it| it.unit.map(|unit| unit.kind)));
         let is_said = |it: &Amount| said.iter().any(|claim| claim.restates(it));
-        let merit = |it: &Amount| fit(self, it) + if is_said(it) { FURTHER } else { 0.0 };
+        let merit = |it: &Amount| fit(self, it) + if is_said(it) { OTHER_CLAUSE_WEIGHT } else { 0.0 };
         let rivals = others.into_iter().filter(|it| kinds.contains(&Some(it.figure.unit.map(|unit| unit.kind))));
         let rival = rivals.filter(|it| own.is_some() || !is_said(it)).max_by(|a, b| merit(a).total_cmp(&merit(b)));
         let Some(own) = own else {
-            return if is_given(&self.figure) { Basis::Given } else { Basis::Missing(rival) };
+            return if is_given(&self.figure) { Provenance::Given } else { Provenance::Missing(rival) };
         };
         let is_meant = |rival: &&Amount| {
             let lead = fit(self, rival) - fit(self, own);
@@ -261,7 +269,7 @@ impl Amount<'_> {
             let is_mutual = || said.iter().any(|it| it.restates(rival) && fit(it, own) > fit(it, rival));
             if is_said(rival) { lead > 0.0 && is_mutual() } else { lead >= CONVINCING }
         };
-        Basis::Stated { own, rival: rival.filter(is_meant) }
+        Provenance::Stated { own, rival: rival.filter(is_meant) }
     }
 
     fn operand(&self) -> Operand {
@@ -272,8 +280,10 @@ impl Amount<'_> {
     /// From what the reply shows, or else from the amounts of a source that its words name and those beside them.
     fn work_out(&self, known: &[Operand], shown: &[Operand], stated: &[Amount], factors: &[f64]) -> Option<Working> {
         let best = stated.iter().map(|it| self.fit(it, f32::MAX)).fold(0.0, f32::max);
-        let named: Vec<_> =
-            stated.iter().filter(|it| best > 0.0 && self.fit(it, f32::MAX) >= best - FURTHER / 4.0).collect();
+        let named: Vec<_> = stated
+            .iter()
+            .filter(|it| best > 0.0 && self.fit(it, f32::MAX) >= best - OTHER_CLAUSE_WEIGHT / 4.0)
+            .collect();
         let scale =
             stated.iter().find_map(|it| it.bare.as_ref().and(it.statement.scale)).filter(|_| self.may_lack_scale());
         let scaled = scale.and_then(|scale| self.bare.as_ref().unwrap_or(&self.figure).scaled(scale));

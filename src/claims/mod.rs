@@ -34,10 +34,10 @@ static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
 #[derive(Default)]
 pub struct Sources {
     pub question: String,
-    /// That of the reasons for a mark.
+    /// The language in which the reasons for unverified claims are given.
     pub language: Language,
     pub this_year: i16,
-    /// Those of the cited passages, with the citation's number, and the cells of the tools' results.
+    /// The statements of the cited passages, each with its citation's number, and the cells of the tools' results.
     pub statements: Vec<(Option<usize>, Statement)>,
     /// All that may be quoted, and the documents that may be named.
     pub text: String,
@@ -71,7 +71,7 @@ pub struct Unverified {
 }
 
 pub struct Support {
-    /// With their places in the reply's text.
+    /// The claims that could not be confirmed, each with its place in the reply's text.
     pub unverified: Vec<(Range<usize>, Unverified)>,
     /// Whether a source bears out any claim, or any figure of one.
     pub is_partly_confirmed: bool,
@@ -80,9 +80,9 @@ pub struct Support {
 }
 
 pub fn check(cited: &Cited, sources: &Sources, entails: Entails) -> Result<Support, Fault> {
-    let quotable = squeeze(&[&*sources.text, &sources.question, &sources.paths].concat());
+    let quotable = letters_and_digits(&[&*sources.text, &sources.question, &sources.paths].concat());
     let is_invented =
-        |address: &&str| !quotable.contains(&squeeze(address.split_once("://").map_or(*address, |it| it.1)));
+        |address: &&str| !quotable.contains(&letters_and_digits(address.split_once("://").map_or(*address, |it| it.1)));
     if let Some(address) = ADDRESS.find_iter(&cited.prose).map(|it| it.as_str()).find(is_invented) {
         return Err(Fault::InventedAddress(address.to_owned()));
     }
@@ -147,12 +147,12 @@ fn invented_quote<'c>(cited: &'c Cited, quotable: &str) -> Option<&'c str> {
         let is_one_word = quote.split_whitespace().count() < 2 && quote.chars().filter(|&c| is_han(c)).count() < 4;
         let is_translated = !cited.passages.is_empty()
             && cited.passages.iter().all(|passage| Language::of(&passage.text) != Language::of(quote));
-        let is_found = quote.replace("...", "…").split('…').all(|part| quotable.contains(&squeeze(part)));
+        let is_found = quote.replace("...", "…").split('…').all(|part| quotable.contains(&letters_and_digits(part)));
         !(is_one_word || is_translated || is_found)
     })
 }
 
 /// Only the letters and digits, so that markup, spacing and line breaks do not spoil a match.
-fn squeeze(text: &str) -> String {
+fn letters_and_digits(text: &str) -> String {
     terms::fold(text).chars().filter(|c| c.is_alphanumeric()).collect()
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::attribution::{self, Amount, Basis};
+use super::attribution::{self, Amount, Provenance};
 use super::citations::Cited;
 use super::words::{self, Message};
 use super::{Entails, Sources, Support};
@@ -30,12 +30,12 @@ pub enum Verdict {
     /// It claims nothing, as a heading or a question does.
     Empty,
     Supported,
-    /// With the reason.
+    /// No source confirms it, for the reason given.
     Unconfirmed(String),
     Contradicted,
 }
 
-type Traced<'a> = (&'a Amount<'a>, &'a Basis<'a>);
+type Traced<'a> = (&'a Amount<'a>, &'a Provenance<'a>);
 
 /// A verdict for each claim.
 pub fn examine(cited: &Cited, claims: &[Statement], sources: &Sources, entails: Entails) -> (Vec<Verdict>, Support) {
@@ -49,31 +49,32 @@ pub fn examine(cited: &Cited, claims: &[Statement], sources: &Sources, entails: 
     let stands_otherwise = |it: &Figure| stated.iter().any(|own| it.is(own.bare.as_ref().unwrap_or(&own.figure).value));
     let is_given =
         |it: &Figure| it.is_among(&sources.computed) || (it.is_among(&sources.values) && !stands_otherwise(it));
-    let bases = attribution::trace(&mut said, &stated, &sources.question, is_given);
-    let traced: Vec<Traced> = said.iter().zip(&bases).collect();
-    let has_amount = bases.iter().any(|basis| !basis.is_open());
-    let examiner = Examiner { entails, cited, sources, has_amount };
+    let provenances = attribution::trace(&mut said, &stated, &sources.question, is_given);
+    let traced: Vec<Traced> = said.iter().zip(&provenances).collect();
+    let has_amount = provenances.iter().any(|provenance| !provenance.is_open());
+    let checker = ClaimChecker { entails, cited, sources, has_amount };
     let verdict = |claim: &Statement| {
         let own: Vec<_> = traced.iter().copied().filter(|(it, _)| std::ptr::eq(it.statement, claim)).collect();
-        examiner.verdict(claim, &own)
+        checker.verdict(claim, &own)
     };
     let verdicts = claims.iter().map(verdict).collect();
     // The judge cannot count, so it is shown what the reply has rightly worked out.
-    let worked = traced.iter().filter(|(_, basis)| matches!(basis, Basis::Worked(_) | Basis::Given));
+    let worked =
+        traced.iter().filter(|(_, provenance)| matches!(provenance, Provenance::Worked(_) | Provenance::Given));
     let mut excerpt: Vec<_> = worked.map(|(it, _)| it.statement.worded(&it.statement.text)).collect();
     excerpt.dedup();
-    excerpt.insert(0, examiner.excerpt(&cited.prose, &[], &traced));
+    excerpt.insert(0, checker.excerpt(&cited.prose, &[], &traced));
     (verdicts, Support { unverified: Vec::new(), is_partly_confirmed: has_amount, excerpt: excerpt.join("\n") })
 }
 
-struct Examiner<'a> {
+struct ClaimChecker<'a> {
     entails: Entails<'a>,
     cited: &'a Cited,
     sources: &'a Sources,
     has_amount: bool,
 }
 
-impl Examiner<'_> {
+impl ClaimChecker<'_> {
     fn verdict(&self, claim: &Statement, traced: &[Traced]) -> Verdict {
         let (sources, text) = (self.sources, claim.worded(&claim.text));
         let is_claim = matches!(claim.form, Form::Sentence | Form::Cell(_))
@@ -90,20 +91,20 @@ impl Examiner<'_> {
             return verdict;
         }
 
-        let workings: Vec<_> = traced.iter().filter_map(|(_, basis)| basis.working()).collect();
+        let workings: Vec<_> = traced.iter().filter_map(|(_, provenance)| provenance.working()).collect();
         let premise = workings.iter().fold(excerpt, |premise, working| premise + "\n" + &working.said);
-        let is_computed = traced.iter().any(|(_, basis)| matches!(basis, Basis::Given));
+        let is_computed = traced.iter().any(|(_, provenance)| matches!(provenance, Provenance::Given));
         let opinion = (!is_computed && text.split_whitespace().count() > 2).then(|| judged(&premise, &text)).flatten();
         // A cell that the claim does not name has to be recognised by the judge, as a sentence has.
-        let needs_reading = |(claim, basis): &Traced| {
-            basis.source().is_some_and(|own| own.statement.cell().is_none() || !claim.names(own))
+        let needs_reading = |(claim, provenance): &Traced| {
+            provenance.source().is_some_and(|own| own.statement.cell().is_none() || !claim.names(own))
         };
         let is_plain =
             traced.iter().all(needs_reading) && claim.form == Form::Sentence && claim.text.ends_with(['.', '!']);
         tracing::debug!(text, ?opinion, is_plain, "claim");
         // In a table the labels settle which figure is meant. In prose the judge reads better than shared words do.
-        let is_swapped = |(_, basis): &Traced| {
-            let Basis::Stated { own, rival: Some(rival) } = basis else { return false };
+        let is_swapped = |(_, provenance): &Traced| {
+            let Provenance::Stated { own, rival: Some(rival) } = provenance else { return false };
             own.statement.cell().and(rival.statement.cell()).is_some() || opinion.is_none_or(|it| it.supported < 0.5)
         };
         if traced.iter().any(is_swapped) {
@@ -123,13 +124,13 @@ impl Examiner<'_> {
         let is_yes_or_no = claim.citations.is_empty() && claim.text.chars().count() <= "Yes.".len();
         match opinion {
             Some(opinion) if opinion.contradicted > CERTAIN => Verdict::Contradicted,
-            Some(opinion) if is_doubted(opinion) => self.unconfirmed(Message::NotBorneOut),
+            Some(opinion) if is_doubted(opinion) => self.unconfirmed(Message::NotSupported),
             Some(_) => Verdict::Supported,
-            None if is_reversed => self.unconfirmed(Message::NotBorneOut),
+            None if is_reversed => self.unconfirmed(Message::NotSupported),
             None if !traced.is_empty() => Verdict::Supported,
             None if !is_claim || is_of_errand || is_yes_or_no => Verdict::Empty,
             None if self.shares_words(&claim.text) => Verdict::Supported,
-            None => self.unconfirmed(Message::NotBorneOut),
+            None => self.unconfirmed(Message::NotSupported),
         }
     }
 
@@ -137,13 +138,14 @@ impl Examiner<'_> {
         Verdict::Unconfirmed(self.sources.language.say(reason))
     }
 
-    /// For a claim with a figure that has no source. It is contradicted if a source gives another in its place.
+    /// The verdict on a claim that has a figure with no source. It is contradicted if a source gives another figure in
+    /// its place.
     fn of_unfounded_figure(&self, claim: &Statement, traced: &[Traced], judged: Entails) -> Option<Verdict> {
         let sources = self.sources;
-        for (amount, basis) in traced {
+        for (amount, provenance) in traced {
             // "Is it 30 days?" must not get "Yes, 30 days" out of a source that says 15.
             let is_users = amount.figure.is_among(&sources.users) && (self.has_amount || !sources.has_calls);
-            let (Basis::Missing(rival), false) = (basis, is_users) else { continue };
+            let (Provenance::Missing(rival), false) = (provenance, is_users) else { continue };
             let stands_in_its_place = |rival: &Amount| {
                 let mut other = claim.text.clone();
                 other.replace_range(amount.extent.clone(), rival.written());
@@ -158,7 +160,7 @@ impl Examiner<'_> {
             });
         }
         // A table's figure is for no year but those that it has.
-        let own = || traced.iter().filter_map(|(_, basis)| basis.source());
+        let own = || traced.iter().filter_map(|(_, provenance)| provenance.source());
         let is_dated = own().any(|it| it.statement.cell().and(it.year).is_some());
         let is_known = |it: &Figure| {
             let is_at_hand = it.is_among(&sources.users) || it.year() == Some(sources.this_year);
@@ -197,7 +199,7 @@ impl Examiner<'_> {
         let words: HashSet<_> = terms::of(&format!("{about} {}", self.sources.question)).into_iter().collect();
         let mut scored = Vec::new();
         for (at, (number, statement)) in self.sources.statements.iter().enumerate() {
-            let own = traced.iter().filter_map(|(claim, basis)| Some((*claim, basis.own()?)));
+            let own = traced.iter().filter_map(|(claim, provenance)| Some((*claim, provenance.own()?)));
             let mut own: Vec<_> = own.filter(|(_, own)| std::ptr::eq(own.statement, statement)).collect();
             own.sort_by_key(|(_, own)| std::cmp::Reverse(own.extent.start));
             let (mut text, mut done) = (statement.text.clone(), usize::MAX);

@@ -6,7 +6,7 @@ messages! {
     Message<'a>:
     UnfoundedFigure { figure: &'a str } => "{figure} is not in the sources, and does not follow from their figures.",
         "来源中没有 {figure}，也无法由其中的数字算出。";
-    NotBorneOut => "The cited text does not say this.", "引用的内容没有这样说。";
+    NotSupported => "The cited text does not say this.", "引用的内容没有这样说。";
 }
 
 cues! {

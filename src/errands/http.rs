@@ -11,7 +11,7 @@ use crate::toolkit::ToolError;
 const MAX_BODY_BYTES: usize = 1 << 20;
 const FIRST_PAUSE: Duration = Duration::from_millis(200);
 
-pub(super) struct Patience {
+pub(super) struct RetryPolicy {
     pub timeout: Duration,
     pub retries: u32,
 }
@@ -19,13 +19,13 @@ pub(super) struct Patience {
 /// The body of a successful reply. An error's message is the bare cause, and never holds the URL.
 pub(super) fn send(
     context: &Context,
-    patience: &Patience,
+    policy: &RetryPolicy,
     request: impl Fn() -> RequestBuilder,
 ) -> Result<Vec<u8>, ToolError> {
     let mut attempt = 0;
     loop {
-        match context.block_on(exchange(request().timeout(patience.timeout)))? {
-            Err(error) if error.retryable && attempt < patience.retries => {
+        match context.block_on(exchange(request().timeout(policy.timeout)))? {
+            Err(error) if error.retryable && attempt < policy.retries => {
                 context.sleep(FIRST_PAUSE * 2_u32.pow(attempt))?
             }
             outcome => return outcome,

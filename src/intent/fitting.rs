@@ -9,7 +9,7 @@ use super::linear::{Feature, softmax};
 pub const STALE: &str = "the weights are stale; run `cargo test --release --lib refit -- --ignored`";
 const EPOCHS: usize = 30;
 
-/// The same numbers on every run.
+/// A generator that gives the same numbers on every run.
 pub struct Dice(pub u64);
 
 impl Dice {

@@ -10,13 +10,13 @@ use crate::text::terms;
 impl Intent {
     /// How many words of `text` are neither in this intent's examples nor in `known`. Two Chinese characters count
     /// as one.
-    pub fn foreign_words(self, text: &str, known: &str) -> f32 {
+    pub fn unknown_words(self, text: &str, known: &str) -> f32 {
         static VOCABULARIES: [OnceLock<HashSet<String>>; COUNT] = [const { OnceLock::new() }; COUNT];
         let vocabulary = VOCABULARIES[self as usize].get_or_init(|| words(self.examples()));
         let known = words(known);
         let all = words(text);
-        let foreign = all.iter().filter(|word| !vocabulary.contains(*word) && !known.contains(*word));
-        foreign.fold(0.0, |count, word| count + if word.contains(is_han) { 0.5 } else { 1.0 })
+        let unknown = all.iter().filter(|word| !vocabulary.contains(*word) && !known.contains(*word));
+        unknown.fold(0.0, |count, word| count + if word.contains(is_han) { 0.5 } else { 1.0 })
     }
 }
 

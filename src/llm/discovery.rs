@@ -17,7 +17,7 @@ const PROBING_TIME: Duration = Duration::from_secs(3);
 /// What the system and kb's own models need.
 const RESERVED_BYTES: u64 = 3_000_000_000;
 /// Models of Ollama's library that take tools, with about the size of their weights. None has been scored with kb.
-const LIBRARY: [(&str, u64); 4] = [
+const OLLAMA_MODELS: [(&str, u64); 4] = [
     ("qwen3:1.7b", 1_400_000_000),
     ("qwen3:4b", 2_500_000_000),
     ("qwen3:8b", 5_200_000_000),
@@ -25,7 +25,7 @@ const LIBRARY: [(&str, u64); 4] = [
 ];
 
 pub struct Found {
-    /// For a person.
+    /// The server's name, as a person would call it.
     pub kind: &'static str,
     pub provider: &'static str,
     pub url: String,
@@ -103,7 +103,7 @@ impl Found {
             self.models.iter().rev().filter(|it| it.chats_here && it.bytes.is_none_or(|bytes| !is_here || fits(bytes)));
         let own =
             own.filter(|_| is_here || self.provider == "ollama" || self.models.len() == 1).max_by_key(|it| it.bytes);
-        let downloadable = LIBRARY.iter().rfind(|(_, bytes)| self.provider == "ollama" && fits(*bytes));
+        let downloadable = OLLAMA_MODELS.iter().rfind(|(_, bytes)| self.provider == "ollama" && fits(*bytes));
         own.map(|it| it.name.clone()).or(downloadable.map(|(name, _)| (*name).to_owned()))
     }
 }

@@ -111,13 +111,13 @@ pub struct Completion {
     /// Whether the model stopped at the token limit.
     pub cut_off: bool,
     /// Whether a result was shortened to fit the window.
-    pub saw_part: bool,
+    pub has_cut_results: bool,
     pub usage: Usage,
 }
 
 impl Completion {
     /// Whether the model used up its tokens before it began to reply.
-    pub(super) fn is_all_thought(&self) -> bool {
+    pub(super) fn is_only_reasoning(&self) -> bool {
         self.cut_off && self.text.is_empty() && self.calls.is_empty()
     }
 
@@ -131,7 +131,7 @@ impl Completion {
     }
 }
 
-/// News of a reply that is still being written.
+/// An update to a reply that is being streamed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Delta<'a> {
     Text(&'a str),

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use tokio::sync::Semaphore;
 
 use super::fault::{Fault, Remedy};
-use super::providers::{Chat, HOSTED_WINDOW, Traits};
+use super::providers::{Capabilities, Chat, HOSTED_WINDOW};
 use super::thinking::Splitter;
 use super::window::{self, Fitted, Layout};
 use super::{ChatServer, Completion, Delta, Request, protocol};
@@ -33,7 +33,7 @@ pub struct ChatModel {
     model: String,
     settings: config::Llm,
     slots: Semaphore,
-    traits: OnceLock<Traits>,
+    capabilities: OnceLock<Capabilities>,
     refuses_tools: AtomicBool,
     always_thinks: AtomicBool,
     /// The least window that an overflow has named.
@@ -55,7 +55,7 @@ impl ChatModel {
             model,
             settings: settings.clone(),
             slots: Semaphore::new(settings.concurrency),
-            traits: OnceLock::new(),
+            capabilities: OnceLock::new(),
             refuses_tools: AtomicBool::new(false),
             always_thinks: AtomicBool::new(false),
             learned_window: AtomicUsize::new(usize::MAX),
@@ -64,16 +64,16 @@ impl ChatModel {
         }))
     }
 
-    /// As `--llm` takes it: `ollama:qwen3:4b`.
+    /// The model's name in the form that `--llm` takes, such as `ollama:qwen3:4b`.
     pub fn name(&self) -> String {
         format!("{}:{}", self.server.provider_name, self.model)
     }
 
     /// The window in tokens, as far as it is known.
     pub fn window(&self) -> usize {
-        let served = self.traits.get().and_then(|traits| traits.window);
-        let longest = self.traits.get().and_then(|traits| traits.longest_window);
-        let is_forwarded = self.traits.get().is_some_and(|traits| traits.remote_host.is_some());
+        let served = self.capabilities.get().and_then(|capabilities| capabilities.window);
+        let longest = self.capabilities.get().and_then(|capabilities| capabilities.longest_window);
+        let is_forwarded = self.capabilities.get().is_some_and(|capabilities| capabilities.remote_host.is_some());
         let assumed = if is_forwarded { HOSTED_WINDOW } else { self.server.provider.usual_window() };
         let wanted = self.settings.context_window.or(served).unwrap_or(assumed);
         served.into_iter().chain(longest).fold(wanted, usize::min).min(self.learned_window.load(Ordering::Relaxed))
@@ -81,7 +81,7 @@ impl ChatModel {
 
     /// Asks the server for the window ahead of the first request, which meets and reports any fault.
     pub fn learn_window(&self, context: &Context) {
-        let _ = self.learn_traits(&context.within(LEARNING_TIME));
+        let _ = self.learn_capabilities(&context.within(LEARNING_TIME));
     }
 
     /// An estimate of how much of the window `request` takes.
@@ -91,23 +91,28 @@ impl ChatModel {
 
     /// Whether the model takes tools natively, as far as it is known.
     pub fn has_native_tools(&self) -> bool {
-        !self.refuses_tools.load(Ordering::Relaxed) && !self.traits.get().is_some_and(|traits| traits.lacks_tools)
+        !self.refuses_tools.load(Ordering::Relaxed)
+            && !self.capabilities.get().is_some_and(|capabilities| capabilities.lacks_tools)
     }
 
     /// Where prompts go, when that is off this machine.
     pub fn remote_host(&self) -> Option<String> {
-        let forwarded = self.traits.get().and_then(|traits| traits.remote_host.clone());
+        let forwarded = self.capabilities.get().and_then(|capabilities| capabilities.remote_host.clone());
         forwarded.or_else(|| (!net::is_loopback(&self.server.url)).then(|| self.server.origin()))
     }
 
     /// Gets one reply. An error is an interruption only when `context` itself has ended.
     pub fn complete(&self, context: &Context, request: &Request, observe: &mut dyn FnMut(Delta)) -> Result<Completion> {
-        let patient = match context.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now())) {
+        let bounded = match context.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now())) {
             Some(left) => context.within(left - FALLBACK_TIME.min(left / 2)),
             None => context.clone(),
         };
-        let outcome = patient.block_on(self.slots.acquire()).and_then(|_slot| {
-            self.persist(&patient.within(Duration::from_secs(self.settings.timeout_seconds)), request, observe)
+        let outcome = bounded.block_on(self.slots.acquire()).and_then(|_slot| {
+            self.send_with_retries(
+                &bounded.within(Duration::from_secs(self.settings.timeout_seconds)),
+                request,
+                observe,
+            )
         });
         context.check()?;
         outcome.map_err(|error| {
@@ -120,14 +125,19 @@ impl ChatModel {
     }
 
     /// Sends the request until it is answered or no remedy is left.
-    fn persist(&self, context: &Context, request: &Request, observe: &mut dyn FnMut(Delta)) -> Result<Completion> {
+    fn send_with_retries(
+        &self,
+        context: &Context,
+        request: &Request,
+        observe: &mut dyn FnMut(Delta),
+    ) -> Result<Completion> {
         let (mut retries, mut trims) = (0, 0);
         loop {
             let (native_tools, adapted) = (self.has_native_tools(), *self.adaptations.lock());
-            let fault = match self.learn_traits(context) {
+            let fault = match self.learn_capabilities(context) {
                 Ok(()) => match self.send(context, request, self.fit(request, trims)?, observe) {
                     Ok(completion)
-                        if completion.is_all_thought() && !self.always_thinks.swap(true, Ordering::Relaxed) =>
+                        if completion.is_only_reasoning() && !self.always_thinks.swap(true, Ordering::Relaxed) =>
                     {
                         continue;
                     }
@@ -164,10 +174,10 @@ impl ChatModel {
         }
     }
 
-    fn learn_traits(&self, context: &Context) -> Result<(), Fault> {
-        if self.traits.get().is_none() {
-            let traits = self.server.provider.traits(&self.server.http, context, &self.model)?;
-            self.traits.get_or_init(|| traits);
+    fn learn_capabilities(&self, context: &Context) -> Result<(), Fault> {
+        if self.capabilities.get().is_none() {
+            let capabilities = self.server.provider.capabilities(&self.server.http, context, &self.model)?;
+            self.capabilities.get_or_init(|| capabilities);
         }
         Ok(())
     }
@@ -214,7 +224,7 @@ impl ChatModel {
         let (text, inline_reasoning) = splitter.finish();
         completion.text = text;
         completion.reasoning = completion.reasoning.or(inline_reasoning);
-        completion.saw_part = fitted.results_cut;
+        completion.has_cut_results = fitted.results_cut;
         if completion.calls.is_empty() && !request.tools.is_empty() {
             completion.calls = protocol::calls_in(&completion.text, &request.tools);
             if !completion.calls.is_empty() {

@@ -1,4 +1,4 @@
-//! Parts a reply from reasoning that a server left in it between `<think>` tags.
+//! Separates a reply from reasoning that a server left in it between `<think>` tags.
 
 use super::Delta;
 

@@ -3,7 +3,7 @@
 use super::words;
 use crate::document::Clause;
 
-pub struct Asked {
+pub struct ClauseQuery {
     number: String,
     /// Whether an item of a plain list will do, as it does for a "clause" and not for a "section".
     admits_item: bool,
@@ -11,7 +11,7 @@ pub struct Asked {
     pub rest: String,
 }
 
-impl Asked {
+impl ClauseQuery {
     pub fn by(question: &str) -> Option<Self> {
         let found = words::clause().iter().find_map(|form| form.captures(question))?;
         let rest = question.replacen(&found[0], " ", 1);
@@ -31,7 +31,7 @@ impl Asked {
         clause.number == self.number && (self.admits_item || !clause.is_item)
     }
 
-    /// In order.
+    /// The index terms of this clause's number, sorted.
     pub fn terms(&self) -> Vec<u32> {
         let mut terms = vec![Clause::term(&self.number, false)];
         terms.extend(self.admits_item.then(|| Clause::term(&self.number, true)));

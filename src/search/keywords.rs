@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::clause::Asked;
+use super::clause::ClauseQuery;
 use super::words;
 use crate::collection::View;
 use crate::error::Result;
@@ -32,7 +32,7 @@ pub struct Keyword {
 pub struct Keywords {
     /// The query with its typos corrected.
     pub text: String,
-    /// In order of id.
+    /// Sorted by id.
     pub all: Vec<Keyword>,
     /// The terms of the definitions that the collection has of the symbols and the clauses in it.
     pub definitions: Vec<u32>,
@@ -62,15 +62,16 @@ impl Keywords {
             });
         }
         let mut definitions = Vec::new();
-        let clause = Asked::by(query).filter(Asked::is_nested).into_iter().flat_map(|clause| clause.terms());
+        let clause =
+            ClauseQuery::by(query).filter(ClauseQuery::is_nested).into_iter().flat_map(|clause| clause.terms());
         for id in symbols(query).map(terms::definition_of).chain(clause) {
             definitions.extend((view.frequency(id)?.passages > 0).then_some(id));
         }
         Ok(Self { text, all, definitions })
     }
 
-    /// Those that candidates are looked up by, in order of id. The commonest are left out where they would take
-    /// long, and still count when the candidates are ranked.
+    /// The keywords that are looked up in the index, sorted by id. The commonest are left out if they would take long,
+    /// but they still count when the candidates are ranked.
     pub fn for_the_index(&self) -> Vec<&Keyword> {
         let mut known: Vec<_> = self.all.iter().filter(|keyword| keyword.passages > 0).collect();
         known.sort_by_key(|keyword| keyword.passages);
@@ -126,7 +127,7 @@ pub fn without_frames(text: &str) -> String {
 }
 
 /// Replaces each word that neither the collection nor the model knows with the collection's
-/// commonest word that is one slip away.
+/// commonest word that is one typing mistake away.
 fn corrected(view: &View, query: &str, embedder: Option<&Embedder>) -> Result<String> {
     let holding = |word: &str| match terms::of(word).as_slice() {
         [term] => view.frequency(terms::id(term)).map(|frequency| Some(frequency.passages)),
@@ -143,7 +144,7 @@ fn corrected(view: &View, query: &str, embedder: Option<&Embedder>) -> Result<St
             && !embedder.map_or(Ok(false), |embedder| embedder.knows(word))?
         {
             tried += 1;
-            for guess in slips(&word.to_ascii_lowercase()) {
+            for guess in single_edits(&word.to_ascii_lowercase()) {
                 let passages = holding(&guess)?.unwrap_or(0);
                 if passages > best.0 {
                     best = (passages, guess);
@@ -157,20 +158,20 @@ fn corrected(view: &View, query: &str, embedder: Option<&Embedder>) -> Result<St
 
 /// Each word that one swapped, missing, extra or wrong letter would turn into `word`. People
 /// seldom get the first letter wrong, and changing it makes other words.
-fn slips(word: &str) -> Vec<String> {
-    let mut slips = Vec::new();
+fn single_edits(word: &str) -> Vec<String> {
+    let mut single_edits = Vec::new();
     for at in 1..=word.len() {
         let (before, after) = word.split_at(at);
         if after.len() > 1 {
-            slips.push(format!("{before}{}{}{}", &after[1..2], &after[..1], &after[2..]));
+            single_edits.push(format!("{before}{}{}{}", &after[1..2], &after[..1], &after[2..]));
         }
-        slips.extend(('a'..='z').map(|letter| format!("{before}{letter}{after}")));
+        single_edits.extend(('a'..='z').map(|letter| format!("{before}{letter}{after}")));
         if let Some(rest) = after.get(1..) {
-            slips.push(format!("{before}{rest}"));
-            slips.extend(('a'..='z').map(|letter| format!("{before}{letter}{rest}")));
+            single_edits.push(format!("{before}{rest}"));
+            single_edits.extend(('a'..='z').map(|letter| format!("{before}{letter}{rest}")));
         }
     }
-    slips
+    single_edits
 }
 
 #[cfg(test)]

@@ -75,7 +75,7 @@ pub struct Searcher {
 
 /// All that one query found, best first.
 struct Findings {
-    /// Without the names of the long documents that were searched.
+    /// The query's keywords, without the names of any long documents that were searched on their own.
     keywords: Keywords,
     ranked: Vec<Ranked>,
     /// The model that compared meanings, if one did.
@@ -103,7 +103,7 @@ impl Searcher {
         self.search_noting(context, query, &Cell::default())
     }
 
-    /// The same, which sets `lacks_model` if it has to go by keywords alone.
+    /// Like [`Self::search`], and sets `lacks_model` if it had to search by keywords alone.
     pub fn search_noting(&self, context: &Context, query: &Query, lacks_model: &Cell<bool>) -> Result<Vec<Passage>> {
         check(query)?;
         if !context.collections.is_empty() {
@@ -145,7 +145,8 @@ impl Searcher {
         self.collections.model(context)?.map_or(Ok(None), |model| self.usable(context, &model))
     }
 
-    /// Nothing, if it is turned off or cannot be had. A base judge that is here stands in for a large one that is not.
+    /// Returns `None` if the judge is turned off or cannot be loaded. A cached base judge replaces a large one that
+    /// cannot be loaded.
     pub fn judge(&self, context: &Context) -> Result<Option<Arc<Judge>>> {
         const UNJUDGED: &str = "answers are not judged, so more of them are called weak";
         if !self.settings.search.judge {

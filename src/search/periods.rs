@@ -15,7 +15,7 @@ const DAYS_IN_A_MONTH: f32 = 30.4;
 /// A year of whole weeks may end so many days into the next month.
 const DAYS_OVER: i8 = 7;
 
-/// As much of a period as some words give: "Fiscal 2022", "third quarter", "13 weeks ended 28 January 2023".
+/// A period as far as some words state it: "Fiscal 2022", "third quarter", "13 weeks ended 28 January 2023".
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Stated {
     pub year: Option<i16>,
@@ -55,7 +55,7 @@ impl Stated {
         self.part.is_none_or(|(first, last)| first == last) || mentions(text).iter().any(|it| is_as_short(it.period))
     }
 
-    /// With what it lacks taken from `other`.
+    /// Fills the fields that this period lacks from `other`.
     pub fn or(self, other: Self) -> Self {
         Self {
             year: self.year.or(other.year),
@@ -127,7 +127,7 @@ pub fn mentions(text: &str) -> Vec<Mention> {
     found
 }
 
-/// Those of a question that have a year. In "Q1 and Q2 2023", both do.
+/// Returns the periods of a question that have a year. In "Q1 and Q2 2023", both do.
 pub fn asked(question: &str) -> Vec<Mention> {
     let mut found = mentions(question);
     for at in (1..found.len()).rev() {
@@ -141,13 +141,13 @@ pub fn asked(question: &str) -> Vec<Mention> {
 
 /// How a report counts its years.
 #[derive(Debug, PartialEq)]
-pub struct Calendar {
+pub struct FiscalCalendar {
     last_month: i8,
     /// Whether a year is called after that in which it began.
     lags: bool,
 }
 
-impl Calendar {
+impl FiscalCalendar {
     /// By the periods of its columns, and by what its text calls the latest of them.
     pub fn of<'a>(columns: &[Stated], text: impl Iterator<Item = &'a str>) -> Self {
         let before_start = |it: &Stated| Some((it.last_month()?.1 - it.length.filter(|it| *it > 3)?).rem_euclid(12));
@@ -172,8 +172,8 @@ impl Calendar {
         Some((year, (month - self.last_month - 1).rem_euclid(12) + 1))
     }
 
-    /// Nothing, unless a figure of the period `own` is one of `asked`. Then whether the two end together, which a
-    /// balance on a day within the period does not.
+    /// Returns `None` unless a figure of the period `own` belongs to the period `asked`. Otherwise returns whether the
+    /// two end together, which is false for a balance on a day within the period.
     pub fn fit(&self, own: Stated, asked: Stated) -> Option<bool> {
         let agree = |a: Option<i8>, b: Option<i8>| a.zip(b).is_none_or(|(a, b)| a == b);
         if let Some(end) = asked.end {
@@ -217,7 +217,7 @@ mod tests {
     fn a_column_is_of_the_period_that_its_report_calls_it() {
         let columns = ["52 Weeks Ended February 3, 2024", "13 Weeks Ended February 3, 2024"].map(heading);
         for (text, year) in [("Results of fiscal 2023", 2023), ("Results of fiscal 2024", 2024)] {
-            let calendar = Calendar::of(&columns, [text].into_iter());
+            let calendar = FiscalCalendar::of(&columns, [text].into_iter());
             let fits = |question: String| columns.map(|it| calendar.fit(it, asked(&question)[0].period).is_some());
             assert_eq!(fits(format!("sales in fiscal {year}")), [true, false]);
             assert_eq!(fits(format!("sales in Q4 FY{}", year % 100)), [false, true]);
@@ -229,7 +229,7 @@ mod tests {
     #[test]
     fn part_of_a_year_is_not_the_year() {
         let columns = ["Six months ended June 30, 2024", "2024年第二季度", "30 June 2024", "2024"].map(heading);
-        let calendar = Calendar::of(&columns, [].into_iter());
+        let calendar = FiscalCalendar::of(&columns, [].into_iter());
         let fits = |question| columns.map(|it| calendar.fit(it, asked(question)[0].period));
         assert_eq!(fits("in 2024"), [None, None, Some(false), Some(true)]);
         assert_eq!(fits("in the first half of 2024"), [Some(true), None, Some(true), None]);
@@ -253,7 +253,7 @@ mod tests {
 
         #[test]
         fn a_period_fits_itself(text in "(20[0-9]{2}|[0-9]{1,2}|[-, 年月日]|may |q[1-4] |fy|weeks |ended |and ){1,9}") {
-            let calendar = Calendar { last_month: 12, lags: false };
+            let calendar = FiscalCalendar { last_month: 12, lags: false };
             for Mention { range, period } in asked(&text) {
                 prop_assert!(text.get(range).is_some());
                 prop_assert!(calendar.fit(period, period).is_some());

@@ -27,7 +27,8 @@ impl Window {
         self.parts_of(&self.runs(units))
     }
 
-    /// Both of those for units that are whole in themselves, however much of their list is left out.
+    /// Returns both the text and the parts of units that are complete in themselves, with no `…` for the rest of their
+    /// list.
     pub fn excerpt(&self, units: &BTreeSet<usize>) -> (String, Vec<Part>) {
         let mut runs = self.runs(units);
         runs.retain(|run| !run.units.is_empty());
@@ -143,7 +144,7 @@ impl Run<'_> {
         }
     }
 
-    /// Its sentences with all that the document has between them, and without the indentation that they share.
+    /// The run's sentences with the document's own line breaks, and without the indentation that they share.
     fn lines(&self, source: &Source) -> String {
         let own = |unit: &Unit| unit.places.first().map_or(unit.text.as_str(), |place| source.get(place)).to_owned();
         let first = self.units[0];

@@ -39,7 +39,7 @@ pub enum Kind {
 
 #[derive(Debug, PartialEq)]
 pub struct Header {
-    /// With the rule below it.
+    /// The header's row, with the line of dashes below it.
     pub text: String,
     pub labels: Vec<String>,
     /// The lines that give the table's title and its scale. A sentence above a table is neither.
@@ -50,9 +50,9 @@ pub struct Header {
 pub struct Unit {
     /// In its document's text.
     pub range: Range<usize>,
-    /// As it is quoted.
+    /// The unit as it is quoted.
     pub text: String,
-    /// The same without its marks: a row's cells, an item's words, or the lines of code.
+    /// The unit without its marks: a row's cells, an item's words, or the lines of code.
     pub contents: Vec<String>,
     /// Where a sentence or those contents stand, unless something has been joined or added to them.
     pub places: Vec<Range<usize>>,
@@ -68,12 +68,12 @@ pub struct Source {
     pub text: String,
     /// Where it stands in the document's text.
     pub start: usize,
-    /// Of the table that it continues.
+    /// The header of the table that this text continues.
     pub table_header: Option<String>,
 }
 
 impl Source {
-    /// As much of `range` as it has.
+    /// Returns the part of a range of the document that lies in this text.
     pub fn get(&self, range: &Range<usize>) -> &str {
         let [start, end] = [range.start, range.end].map(|at| at.saturating_sub(self.start).min(self.text.len()));
         &self.text[start.min(end)..end]
@@ -314,7 +314,7 @@ impl Unit {
         self.contents.iter_mut().filter(|it| it.contains(&link.text)).take(1).for_each(|it| link.spell_out_in(it));
     }
 
-    /// As a model should read it: a row names its columns, and a box says in words whether it is ticked.
+    /// The unit as the models read it: a row names its columns, and a box says in words whether it is ticked.
     pub fn reading(&self) -> String {
         match &self.kind {
             Kind::Row(header) => {

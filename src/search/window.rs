@@ -59,12 +59,12 @@ impl Window {
         (0..self.units.len()).filter(|&index| touches(&self.units[index].range, &self.own))
     }
 
-    /// Those of its units that lie in the passage of another window on the same document.
+    /// The indices of the units that lie in the passage of another window on the same document.
     pub fn units_of(&self, other: &Self) -> impl Iterator<Item = usize> {
         (0..self.units.len()).filter(|&index| other.own.contains(&self.units[index].range.start))
     }
 
-    /// As models read it: after the document's first heading and the innermost.
+    /// Puts the document's first heading and the innermost one before `text`, which is how the models read it.
     pub fn under_heading(&self, text: &str) -> String {
         let headings: Vec<_> =
             self.chunks[0].heading.iter().flat_map(|heading| heading.split(TRAIL_SEPARATOR)).collect();

@@ -120,7 +120,7 @@ forms! {
         r"(?:根据|按照|依据|在)?《(?<it>[^》]+)》(?:[里中]面?)?(?:关于)?的?",
         r"^(?:请问)?(?:根据|按照|依据)(?<it>[^，,？]+)[，,]",
     ];
-    /// The same, where `it` may as well be a topic or a place.
+    /// Like `cited_document`, but here `it` may also be a topic or a place.
     placed_document: [
         concat!(
             r"\b(?:in|from|under) (?:the|our|my) (?<it>(?:[^ ,?]+ ){0,5}?(?:doc|document|file|notes|sheet|spreadsheet|pdf|",

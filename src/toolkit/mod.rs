@@ -1,4 +1,4 @@
-//! What a tool is: typed arguments in, a typed report out. JSON is only for the doors.
+//! What a tool is: typed arguments in, a typed report out. JSON is used only for chat models, scripts and clients.
 //!
 //! A tool knows nothing of its caller but a plain [`Snapshot`]. To add one, write a file with a [`Tool`] and its
 //! [`Report`], and add a line to a [`toolbox!`].

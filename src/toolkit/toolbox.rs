@@ -45,7 +45,7 @@ macro_rules! toolbox {
                     }
                 }
 
-                /// As a chat model or a client is shown them.
+                /// The arguments as JSON, for a chat model or a client.
                 pub fn arguments(&self) -> Value {
                     match self {
                         $(Self::$variant(call) => serde_json::to_value(call).unwrap_or_default(),)+

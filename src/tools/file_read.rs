@@ -26,7 +26,7 @@ const OPENING_BYTES: usize = 1200;
 const SUBHEADINGS: usize = 60;
 /// The most that is read at once, for a `to_line` or for a model with room.
 const LONGEST_STRETCH: usize = 100_000;
-/// Of Chinese, which is the least.
+/// This holds for Chinese. Other languages have more bytes to a token.
 pub(super) const BYTES_PER_TOKEN: usize = 2;
 /// A single line may run past the stretch up to this, so that a long paragraph stays whole.
 const LINE_BYTES: usize = 12_000;
@@ -125,7 +125,7 @@ impl Tool for FileRead {
 }
 
 impl FileRead {
-    /// With the lines that its path ends in, as a citation's does.
+    /// Returns the document or file, and the lines that its path ends in, if it is written like a citation.
     fn source(
         &self,
         services: &Services,

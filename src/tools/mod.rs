@@ -76,7 +76,7 @@ impl Output {
         if let Self::Search(evidence) = self { Some(evidence) } else { None }
     }
 
-    /// As a chat model or a client is shown it.
+    /// The result as JSON, for a chat model or a client.
     pub fn json(&self) -> Value {
         serde_json::to_value(self).unwrap_or_default()
     }

@@ -36,7 +36,7 @@ pub struct OutlineDocument {
 pub struct Summary {
     #[serde(flatten)]
     outline: Outline,
-    /// Of a sheet or a file of data.
+    /// The tables of a spreadsheet or a data file.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     tables: Vec<TableSummary>,
     /// How many more of those it has.

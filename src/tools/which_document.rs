@@ -9,7 +9,7 @@ use crate::toolkit::ToolError;
 
 const LISTED: usize = 8;
 
-/// Its path. A name that fits none comes back as it is, for the tool to say so.
+/// Returns the document's path. A name that fits no document is returned unchanged, so that the tool reports it.
 pub fn named(
     services: &Services,
     context: &Context,

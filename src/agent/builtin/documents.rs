@@ -107,7 +107,7 @@ impl Understanding<'_> {
         Ok((!paths.is_empty()).then(|| Located { section, document: paths.pop().filter(|_| paths.is_empty()) }))
     }
 
-    /// For words such as "the risk factors in the annual report", or "the Fees section".
+    /// Finds the section meant by words such as "the risk factors in the annual report" or "the Fees section".
     fn section(&self, asked: &str) -> Result<Option<Located>> {
         let joints = words::section_joint().captures_iter(asked).map(|joint| {
             let start = joint.name("kept").map_or(joint.get_match().end(), |kept| kept.start());
@@ -193,12 +193,13 @@ impl Understanding<'_> {
     }
 }
 
-/// Of several, the tool asks which.
+/// Returns the path if there is only one. Otherwise returns the name, so that the tool asks which is meant.
 fn path_or_name(mut paths: Vec<String>, name: &str) -> String {
     paths.pop().filter(|_| paths.is_empty()).unwrap_or_else(|| name.to_owned())
 }
 
-/// As the tools take it. A number or the word "section" leaves no doubt that one is meant.
+/// Returns a section's name as the tools take it. A number or the word "section" leaves no doubt that a section is
+/// meant.
 fn section_name(asked: &str) -> (String, Naming) {
     if let Some(numbered) = words::numbered_section().find(asked) {
         return (numbered.as_str().to_owned(), Naming::Sure);

@@ -1,4 +1,4 @@
-//! Sentences that lean on the last turn: "and contractors?", "more", "read on".
+//! Follow-ups, which depend on the last turn: "and contractors?", "more", "read on".
 
 use super::Understanding;
 use super::query::search_instead;

@@ -20,9 +20,9 @@ pub use self::plan::{Plan, describe};
 use self::task::{Goal, Task};
 pub use self::thread::{Thread, Waiting};
 pub use self::understanding::Understanding;
-use super::{Action, Executed, Planner, Reply, Report, Run, Step};
+use super::{Action, Executed, Reply, Run, Step};
 use crate::errands::grammar::{self, Condition, Move};
-use crate::error::Result;
+
 use crate::toolkit::Failure;
 use crate::tools::Call;
 
@@ -45,15 +45,11 @@ enum Progress<'a> {
     Done(&'a Executed),
     Says(Reply),
     /// Was to follow a call that failed.
-    Moot,
+    Skipped,
 }
 
-impl Planner for Builtin<'_> {
-    fn name(&self) -> String {
-        NAME.to_owned()
-    }
-
-    fn step(&self, run: &Run, _: &mut Report) -> Result<Step> {
+impl Builtin<'_> {
+    pub fn step(&self, run: &Run) -> Step {
         let progress = self.progress(run);
         let informs = |call: &Call| matches!(call, Call::Errand(call) if call.informs_later_calls());
         let mut calls: Vec<Call> = Vec::new();
@@ -67,11 +63,9 @@ impl Planner for Builtin<'_> {
             }
         }
         let is_done = calls.is_empty() || run.is_last_round();
-        Ok(if is_done { Action::Reply(self.reply(run, &progress)) } else { Action::Call(calls) }.into())
+        Step::from(if is_done { Action::Reply(self.reply(run, &progress)) } else { Action::Call(calls) })
     }
-}
 
-impl Builtin<'_> {
     /// The tasks that the reply leaves waiting for the user.
     pub fn waiting(&self, run: &Run) -> Option<Waiting> {
         let tasks = self.plan.tasks.iter().zip(self.progress(run));
@@ -104,15 +98,15 @@ fn progress_of<'r>(task: &Task, run: &'r Run, unclaimed: &mut Vec<&'r Executed>)
         (Some(Move::Offer(change)), _) => return Progress::Offers(change),
         (Some(Move::Say(remark)), _) => return says(remark, run),
         (None, Goal::Say(remark)) => return Progress::Says(remark.reply(run.language, run.memory)),
-        (None, _) => return Progress::Moot,
+        (None, _) => return Progress::Skipped,
     };
     // The other planner's write, however it was worded, is not made twice. With no round left, its reads have to do
     // as well.
-    let stands_in = |executed: &&Executed| {
+    let is_substitute = |executed: &&Executed| {
         executed.call.name() == call.name() && (run.snapshot.writes(call.name()) || run.is_last_round())
     };
     let executed =
-        run.calls().find(|executed| executed.call == call).or_else(|| unclaimed.iter().copied().find(stands_in));
+        run.calls().find(|executed| executed.call == call).or_else(|| unclaimed.iter().copied().find(is_substitute));
     let Some(executed) = executed else {
         return match question {
             Some(question) => Progress::Asks(call, question),
@@ -135,9 +129,9 @@ fn held_back<'r>(condition: &Condition, before: &Progress, run: &Run) -> Option<
             return Some(Progress::Blocked);
         }
         Progress::Done(executed) => executed.errand_output(),
-        Progress::Says(_) | Progress::Moot => None,
+        Progress::Says(_) | Progress::Skipped => None,
     };
-    Some(condition.check(output, &run.state).err()?.map_or(Progress::Moot, |remark| says(remark, run)))
+    Some(condition.check(output, &run.state).err()?.map_or(Progress::Skipped, |remark| says(remark, run)))
 }
 
 fn says<'r>(remark: grammar::Remark, run: &Run) -> Progress<'r> {

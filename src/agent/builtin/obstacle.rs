@@ -8,7 +8,7 @@ use crate::table::question::Doubt;
 use crate::table::{self, Column, Kind};
 use crate::text::language::Language;
 
-/// So many of its columns are named.
+/// The most columns that a reply names.
 const COLUMNS: usize = 20;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -19,7 +19,7 @@ use crate::text::terms;
 use crate::tools::SearchKnowledge;
 
 /// A longer question says for itself what it is about.
-const LEANING_WORDS: usize = 9;
+const MOST_FOLLOW_UP_WORDS: usize = 9;
 
 impl Understanding<'_> {
     /// `before` are the tasks before this one in the same message.
@@ -35,7 +35,7 @@ impl Understanding<'_> {
         let query = alone.query.clone();
         let search = match with_topic(&query, earlier) {
             Some(joined) => following(earlier, joined, query),
-            None if length(&query) > LEANING_WORDS => alone,
+            None if length(&query) > MOST_FOLLOW_UP_WORDS => alone,
             None => following(earlier, query.clone(), format!("{} {}?", bare(&query), topic(earlier))),
         };
         Ok(Goal::searching(search, None))

@@ -1,4 +1,4 @@
-//! Words what the tasks of a turn came to.
+//! Writes the reply from the results of a turn's tasks.
 
 use super::obstacle::Obstacle;
 use super::remark::Remark;
@@ -91,7 +91,7 @@ fn quote(run: &Run, evidence: &Evidence, words: &str, obstacle: Option<&Obstacle
     let is_of_rows =
         |it: &Obstacle, quote: &Quote| it.concerns(&evidence.passages[quote.passage].path, quote.opens_with_table());
     let obstacle = obstacle.filter(|it| quotes.clone().next().is_none_or(|quote| is_of_rows(it, quote)));
-    let evidence = if obstacle.is_some() { &extractive::doubted(evidence) } else { evidence };
+    let evidence = if obstacle.is_some() { &extractive::downgraded(evidence) } else { evidence };
     let mut reply = Reply::new(Status::NotFound, obstacle.map(|it| it.say(language)).unwrap_or_default());
     reply.append(extractive::answer(evidence, language, cited + 1));
     let is_part = quotes.any(|quote| quote.is_partial) && (obstacle.is_some() || words::exhaustive().is_match(words));

@@ -60,7 +60,7 @@ impl Task {
         if let Goal::Errand(errand) = &self.goal { Some(self.with_goal(errand.clone())) } else { None }
     }
 
-    /// The same with nothing left in it that the clock or a later change could give another meaning.
+    /// Fixes the task's time and reminder, so that neither the clock nor a later change can alter its meaning.
     pub fn pinned(self, state: &State) -> Self {
         self.errand().map_or(self, |errand| errand.pinned(state).into())
     }

@@ -1,4 +1,4 @@
-//! What is left of a turn for the next.
+//! The state that one turn leaves for the next.
 
 use serde::{Deserialize, Serialize};
 

@@ -24,7 +24,7 @@ const MAX_TASKS: usize = 8;
 /// All that the user's words are understood against.
 pub struct Understanding<'a> {
     pub context: &'a Context,
-    /// Without one, no model is consulted and no passage is searched for.
+    /// If this is `None`, no model is consulted and no passage is searched for.
     pub searcher: Option<&'a Searcher>,
     pub library: &'a Library,
     pub memory: &'a Memory,

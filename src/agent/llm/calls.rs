@@ -11,7 +11,7 @@ use crate::tools::{Call, Registry};
 const MAX_CALLS_AT_ONCE: usize = 8;
 
 pub enum Verdict {
-    /// With `guessed`, a made-up argument was dropped, so that the tool asks the user for it.
+    /// `guessed` means that a made-up argument was dropped, so that the tool asks the user for it.
     Run { calls: Vec<Call>, sent: Vec<ToolCall>, guessed: bool },
     /// These wait for the user's yes, and none of the others runs.
     Offer(Vec<Call>),
@@ -19,7 +19,7 @@ pub enum Verdict {
     Refuse { objection: Objection, results: Vec<Message> },
 }
 
-pub fn vet(run: &Run, tools: &Registry, snapshot: &Snapshot, proposed: &[ToolCall]) -> Verdict {
+pub fn check(run: &Run, tools: &Registry, snapshot: &Snapshot, proposed: &[ToolCall]) -> Verdict {
     let words = UserWords::of(run, snapshot);
     let mut accepted: Vec<Call> = Vec::new();
     let mut sent = Vec::new();

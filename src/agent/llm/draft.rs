@@ -1,7 +1,7 @@
 //! Passes on a model's text as it comes, without the parts that are meant for kb.
 
+use super::checks::Checks;
 use super::prompt::NOT_FOUND;
-use super::reply::Checks;
 use super::{Guard, grounding};
 use crate::agent::Report;
 use crate::claims::citations;

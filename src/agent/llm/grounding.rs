@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::reply::Checks;
+use super::checks::Checks;
 use super::{Guard, Objection, prompt};
 use crate::claims::citations::Cited;
 use crate::claims::{self, Fault, Sources, Support};
@@ -18,7 +18,8 @@ use crate::tools::Call;
 /// Numbers that a calculation may bring along without a source.
 const CONSTANTS: [f64; 13] = [0.5, 1.0, 2.0, 3.0, 4.0, 7.0, 12.0, 24.0, 52.0, 60.0, 100.0, 365.0, 1000.0];
 
-/// With `may_mark`, a claim that cannot be confirmed passes if something else of the reply can be.
+/// Checks a reply against its sources. If `may_mark` is set, a claim that cannot be confirmed passes as long as some
+/// other part of the reply is confirmed.
 pub fn check(checks: &Checks, cited: &Cited, may_mark: bool) -> Result<Support, Objection> {
     let (summary, advice) =
         match claims::check(cited, &sources(checks, cited), &|text, claim| checks.entails(text, claim)) {

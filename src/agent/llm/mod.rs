@@ -3,6 +3,7 @@
 //! built-in planner finishes the run.
 
 mod calls;
+mod checks;
 mod draft;
 mod grounding;
 mod opening;
@@ -16,11 +17,11 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use self::calls::Verdict;
+use self::checks::Checks;
 use self::draft::Draft;
 pub use self::opening::Table;
-use self::reply::Checks;
 use self::results::Results;
-use super::{Action, Opening, Planner, Report, Run, Step, Turn};
+use super::{Action, Opening, Report, Run, Step, Turn};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::llm::{ChatModel, Completion, Message, Request};
@@ -56,9 +57,9 @@ enum Guard {
 #[derive(Debug, Clone)]
 struct Objection {
     guard: Guard,
-    /// For the user, who must not meet the model's invention here either.
+    /// What the user is told. It must not repeat what the model made up.
     summary: String,
-    /// For the model: what exactly is wrong, and what to do.
+    /// What the model is told: what exactly is wrong, and what to do.
     advice: String,
 }
 
@@ -76,7 +77,7 @@ impl Guard {
     }
 
     /// How often in one run the model may try again after this guard has objected.
-    fn second_chances(self) -> usize {
+    fn retries(self) -> usize {
         if self == Self::MalformedCall { 2 } else { 1 }
     }
 }
@@ -90,7 +91,7 @@ impl Objection {
     fn raise(&self, report: &mut Report) -> Result<()> {
         tracing::debug!("{}: {}", self.guard.name(), self.advice);
         report.guard(self.guard.name(), &self.summary);
-        if report.guarded(self.guard.name()) > self.guard.second_chances() {
+        if report.guarded(self.guard.name()) > self.guard.retries() {
             return Err(Error::unavailable(&self.summary));
         }
         Ok(())
@@ -114,14 +115,15 @@ impl LlmPlanner {
         report.usage(completion.usage);
         Ok(completion)
     }
-}
 
-impl Planner for LlmPlanner {
-    fn name(&self) -> String {
+    /// The name shown in a reply's `planner` field.
+    pub fn name(&self) -> String {
         self.model.name()
     }
 
-    fn step(&self, run: &Run, report: &mut Report) -> Result<Step> {
+    /// Chooses the next step. After an error, the built-in planner finishes the run from the results so far, and the user
+    /// is shown the error's message.
+    pub fn step(&self, run: &Run, report: &mut Report) -> Result<Step> {
         let results = Results::of(run);
         if let Some(call) = calls::completed_from_question(run, &results) {
             report.guard(Guard::GuessedArgument.name(), format!("the model left out an argument of {}", call.name()));
@@ -163,7 +165,7 @@ impl Planner for LlmPlanner {
                 return Ok(Action::StartOver.into());
             }
             let verdict =
-                (!completion.calls.is_empty()).then(|| calls::vet(run, &self.tools, &snapshot, &completion.calls));
+                (!completion.calls.is_empty()).then(|| calls::check(run, &self.tools, &snapshot, &completion.calls));
             let before = offered.len();
             if let Some(Verdict::Offer(calls)) = &verdict {
                 offered.extend(calls.iter().filter(|call| !offered.contains(call)).cloned().collect::<Vec<_>>());
@@ -222,30 +224,27 @@ impl Planner for LlmPlanner {
         }
     }
 
-    fn window(&self, run: &Run) -> Option<Window> {
+    /// The size of the model's context window, and how much of it this run fills.
+    pub fn window(&self, run: &Run) -> Window {
         let request = prompt::request(run, &self.tools.specs(), &Results::of(run));
-        Some(Window { tokens: self.model.window(), used: self.model.tokens_used(&request) })
+        Window { tokens: self.model.window(), used: self.model.tokens_used(&request) }
     }
 
-    fn write(
-        &self,
-        context: &Context,
-        prompt: &str,
-        schema: Option<Value>,
-        report: &mut Report,
-    ) -> Result<Option<String>> {
+    /// The model's own text for a prompt, with no tools.
+    pub fn write(&self, context: &Context, prompt: &str, schema: Option<Value>, report: &mut Report) -> Result<String> {
         let request = Request {
-            instructions: prompt::CHORE.to_owned(),
+            instructions: prompt::CLIENT_TASK.to_owned(),
             question: prompt.to_owned(),
             schema,
             ..Request::default()
         };
         let completion = self.model.complete(context, &request, &mut |_| {})?;
         report.usage(completion.usage);
-        Ok(Some(completion.text))
+        Ok(completion.text)
     }
 
-    fn summarise(&self, run: &Run, leaving: &[Turn], report: &mut Report) -> Result<Option<String>> {
+    /// Summarises the turns that leave memory. After `None` or an error, the built-in summary is used.
+    pub fn summarise(&self, run: &Run, leaving: &[Turn], report: &mut Report) -> Result<Option<String>> {
         let request = prompt::summary(run, leaving);
         let completion = self.model.complete(run.context, &request, &mut |_| {})?;
         report.usage(completion.usage);

@@ -1,75 +1,22 @@
 //! Turns a model's text into a reply: checks it, gives it a status, and adds what must be said.
 
-use std::cell::RefCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
+use super::checks::Checks;
 use super::prompt::NOT_FOUND;
 use super::results::Results;
 use super::{Guard, Objection, grounding};
 use crate::agent::words::{self, Message};
-use crate::agent::{Reply, Run, Stance, Status, extractive};
+use crate::agent::{Reply, Run, Status, extractive};
+use crate::claims::Support;
 use crate::claims::citations::{self, Cited};
 use crate::claims::words::no_answer;
-use crate::claims::{Support, is_english};
 use crate::document::{Part, Passage};
 use crate::llm::Completion;
-use crate::model::Entailment;
-use crate::search::{Evidence, Grade, Searcher};
-use crate::text::language::is_beyond_english;
+use crate::search::Grade;
 use crate::text::terms;
-use crate::toolkit::{Failure, Snapshot, Source};
-use crate::tools::{Call, Output};
-
-/// The claims of a longer reply are checked by their figures and words alone.
-const MOST_JUDGEMENTS: usize = 24;
-
-/// All that a reply is held against.
-pub struct Checks<'a> {
-    pub run: &'a Run<'a>,
-    pub snapshot: &'a Snapshot,
-    pub results: &'a Results<'a>,
-    searcher: &'a Searcher,
-    /// By text and claim. A sentence is checked as it is streamed, again with each later one, and after a repair.
-    judged: RefCell<HashMap<[String; 2], Entailment>>,
-}
-
-impl<'a> Checks<'a> {
-    pub fn new(run: &'a Run<'a>, snapshot: &'a Snapshot, results: &'a Results<'a>, searcher: &'a Searcher) -> Self {
-        Self { run, snapshot, results, searcher, judged: RefCell::default() }
-    }
-
-    /// `None` without a judge.
-    pub fn entails(&self, text: &str, claim: &str) -> Option<Entailment> {
-        let (key, mut judged) = ([text, claim].map(str::to_owned), self.judged.borrow_mut());
-        if !judged.contains_key(&key) && judged.len() < MOST_JUDGEMENTS {
-            let judge = self.run.context.check().and_then(|()| self.searcher.judge(self.run.context)).ok()??;
-            judged.insert(key.clone(), judge.entails(text, claim).ok()?);
-        }
-        judged.get(&key).copied()
-    }
-
-    /// Whether what the reply cites answers the question. The model's own confidence has no part in it.
-    fn finds_answer(&self, cited: &Cited, excerpt: &str) -> bool {
-        let Self { run, results, .. } = *self;
-        let is_cited = |passage: &Passage| cited.passages.iter().any(|it| it.id == passage.id);
-        let is_clear =
-            |it: &Evidence| it.quotes.iter().any(|quote| it.passages.get(quote.passage).is_some_and(is_cited));
-        let is_exact = results.facts().any(|(_, output)| output.passages().iter().any(is_cited));
-        // "Say that in Chinese" and "summarise it" ask for no fact.
-        let restates = run.stance != Stance::Withholds && cited.passages.iter().all(|it| results.was_cited_before(it));
-        let asked =
-            run.wanted.iter().find_map(|it| if let Call::Search(search) = &it.call { Some(search) } else { None });
-        let Some(asked) = asked.filter(|_| !is_exact && !restates) else { return true };
-        if results.succeeded.iter().any(|(call, output)| run.asks_for(call) && output.evidence().is_some_and(is_clear))
-        {
-            return true;
-        }
-        let can_read = is_english(&cited.prose) && !is_beyond_english(&asked.query) && !is_beyond_english(excerpt);
-        let opinion =
-            can_read.then(|| self.searcher.is_answered_by(run.context, &asked.query, excerpt).ok()?).flatten();
-        opinion.unwrap_or_else(|| results.searches().any(is_clear))
-    }
-}
+use crate::toolkit::{Failure, Source};
+use crate::tools::Output;
 
 pub fn ends_in_question_mark(text: &str) -> bool {
     text.trim_end().ends_with(['?', '？'])
@@ -93,7 +40,8 @@ pub fn of_exact_result(checks: &Checks) -> Option<Reply> {
     output.coverage().is_some_and(|it| !it.is_empty).then(reply)
 }
 
-/// With `is_repaired`, what cannot be confirmed is marked, and no longer objected to.
+/// Checks a model's text and makes a reply of it. If the model has already been corrected once (`is_repaired`), a claim
+/// that cannot be confirmed is marked, and no longer refused.
 pub fn checked(checks: &Checks, completion: &Completion, is_repaired: bool) -> Result<Reply, Objection> {
     let &Checks { run, snapshot, results, .. } = checks;
     let object = |summary: &str, advice: &str| Objection::new(Guard::Grounding, summary, advice);
@@ -200,7 +148,7 @@ pub fn checked(checks: &Checks, completion: &Completion, is_repaired: bool) -> R
             add_line(&mut reply, &footnote);
         }
     }
-    add_caveats(&mut reply, run, results, completion.saw_part);
+    add_caveats(&mut reply, run, results, completion.has_cut_results);
     add_failures(&mut reply, results);
     Part::flag_unverified(
         &mut reply.parts,
@@ -234,13 +182,13 @@ fn not_found(run: &Run, results: &Results) -> Reply {
     match results.searches().next_back() {
         Some(evidence) => Reply {
             is_weak: evidence.grade > Grade::None,
-            ..extractive::answer(&extractive::doubted(evidence), run.language, 1)
+            ..extractive::answer(&extractive::downgraded(evidence), run.language, 1)
         },
         None => Reply::new(Status::NotFound, run.language.say(Message::NoAnswer)),
     }
 }
 
-fn add_caveats(reply: &mut Reply, run: &Run, results: &Results, saw_part: bool) {
+fn add_caveats(reply: &mut Reply, run: &Run, results: &Results, has_cut_results: bool) {
     if reply.citations.is_empty() {
         return;
     }
@@ -261,7 +209,7 @@ fn add_caveats(reply: &mut Reply, run: &Run, results: &Results, saw_part: bool) 
             Output::Digest(digest) => &digest.path,
             _ => continue,
         };
-        if saw_part || !is_read_to_the_end(path) {
+        if has_cut_results || !is_read_to_the_end(path) {
             add_line(reply, &run.language.say(Message::PartlyRead { path }));
         }
     }

@@ -14,7 +14,7 @@ pub struct Results<'a> {
     pub fresh: usize,
     previous: &'a [Passage],
     pub succeeded: Vec<(&'a Call, &'a Output)>,
-    /// The failures that no later round has made good.
+    /// The failed calls that no later round has replaced.
     pub failed: Vec<(&'a Call, &'a ToolError)>,
 }
 

@@ -45,7 +45,7 @@ pub(super) fn read(text: &str) -> Vec<Token> {
             let word = &text[sentence.bytes(start..s.at)];
             let is_inside =
                 matches!(tokens.last(), Some(Token::Number(_) | Token::Share(_) | Token::Word(Operator(_))));
-            if is_inside && word.is_ascii() && Intent::Calculate.foreign_words(word, "") > 0.0 {
+            if is_inside && word.is_ascii() && Intent::Calculate.unknown_words(word, "") > 0.0 {
                 return Vec::new();
             }
         }

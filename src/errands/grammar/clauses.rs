@@ -114,7 +114,7 @@ fn request(text: &str) -> Option<Intent> {
         intent if intent.is_small_talk() => None,
         // "It is raining" tells, and "on Friday" and "in a.csv" are only arguments.
         intent if is_clear && !is_filler(&slots::time(text).1.replace(&files::file(text).unwrap_or_default(), "")) => {
-            let is_its_own = weighing::foreign_words(intent, text, "") == 0.0;
+            let is_its_own = weighing::unknown_words(intent, text, "") == 0.0;
             (is_question(text) || (is_its_own && matches!(acts.best(), Act::Question | Act::Request))).then_some(intent)
         }
         _ => (length(text) >= 3 && is_question(text)).then_some(Intent::Search),

@@ -78,7 +78,7 @@ impl Errand {
         matches!(self, Self::Remind { .. } | Self::Cancel(_) | Self::Remember(_))
     }
 
-    /// The same with any other reply filled in that is not a request of its own.
+    /// Fills in the missing argument from a freely worded reply, unless the reply is a new request.
     pub fn with_loose_answer(&self, reply: &str) -> Option<Self> {
         let (scores, is_request) = (Scores::of(reply), is_new_request(reply));
         let whole = Some(bare(reply).to_owned()).filter(|text| !text.is_empty());

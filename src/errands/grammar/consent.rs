@@ -106,7 +106,8 @@ pub fn is_only_polite(reply: &str) -> bool {
     bare(&words::beside_agreement().replace_all(reply, "")).is_empty()
 }
 
-/// Whether an argument is kb's own vocabulary, and so nobody's words: the key of a preference, or a well-known place.
+/// Whether an argument is from kb's own vocabulary, so that the user need not have said it: the key of a preference, or
+/// a well-known place.
 pub fn is_stock_word(text: &str) -> bool {
     let keys = [Preferences::HOME_CITY, Preferences::REMINDER_TIME, Preferences::TEMPERATURE_UNIT, Preferences::NAME];
     keys.contains(&text) || place::known(text).is_some_and(|place| place.span.len() == text.len())

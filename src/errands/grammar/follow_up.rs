@@ -1,6 +1,6 @@
 //! Sentences that change one detail of the last errand: "and tomorrow?", "make it 4pm", "and times 2?".
 
-use super::weighing::foreign_words;
+use super::weighing::unknown_words;
 use super::words;
 use super::{Acts, Condition, Consent, Errand, Grammar, Move, Task, slots};
 use crate::errands::{Calculate, arithmetic, place, when};
@@ -60,7 +60,7 @@ impl Grammar<'_> {
         let expression = arithmetic::expression(sentence, Some(self.thread.result.as_deref()?))?;
         let needs_result = arithmetic::expression(sentence, None).as_ref() != Some(&expression);
         let is_only_a_sum =
-            !words::reminding().is_match(sentence) && foreign_words(Intent::Calculate, sentence, "") <= 1.0;
+            !words::reminding().is_match(sentence) && unknown_words(Intent::Calculate, sentence, "") <= 1.0;
         (needs_result && is_only_a_sum)
             .then(|| vec![Task::new(sentence, Errand::Calculate(Calculate { expression: Some(expression) }))])
     }

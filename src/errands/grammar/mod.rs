@@ -47,7 +47,7 @@ pub struct State {
     pub language: Language,
     now: ZonedDateTime,
     preferences: Preferences,
-    /// Those that are pending, soonest first.
+    /// The pending reminders, soonest first.
     reminders: Vec<Reminder>,
 }
 

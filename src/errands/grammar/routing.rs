@@ -1,7 +1,7 @@
 //! Decides what a request means: first what its words do, and then which tool they name. The documents are the
 //! default, and a tool has to be plainly meant.
 
-use super::weighing::{foreign_words, weighed};
+use super::weighing::{unknown_words, weighed};
 use super::words;
 use super::{Act, Acts, Consent, Grammar, slots};
 use crate::errands::{Reminder, arithmetic, place};
@@ -16,10 +16,10 @@ use crate::text::terms;
 pub const CERTAIN: f32 = 0.97;
 /// A tool that is less likely than this loses to documents that hold an answer.
 const PLAIN: f32 = 0.75;
-/// One that is less likely than this loses to them in any case, and a write is asked about first.
+/// A tool that is less likely than this always loses to the documents, and such a write is offered first.
 const LIKELY: f32 = 0.45;
 /// The surer a tool is, the surer the documents have to be to win against it: by this share of its confidence.
-const RIVALRY: f32 = 0.8;
+const DOCUMENTS_MARGIN: f32 = 0.8;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Meaning {
@@ -42,17 +42,17 @@ impl Grammar<'_> {
         let (acts, known) = (Acts::of(text), self.own_words());
         let scores = weighed(text, acts, named, &known);
         let (best, confidence) = (scores.best(), scores.confidence());
-        let foreign = foreign_words(best, text, &known);
-        tracing::debug!("{acts:?}; {best:?} at {confidence:.2}, with {foreign} foreign words");
+        let unknown = unknown_words(best, text, &known);
+        tracing::debug!("{acts:?}; {best:?} at {confidence:.2}, with {unknown} unknown words");
 
         let is_about_a_change = named.best().writes() || named.best() == Intent::Explain;
         if (acts.best() == Act::Prohibition && is_about_a_change) || is_denied(best, text) {
             return Ok(Meaning::Forbids);
         }
         // The last reply would pass for the answer to a question that has a subject of its own.
-        let asks_anew = best == Intent::Repeat && foreign > 1.0;
+        let asks_anew = best == Intent::Repeat && unknown > 1.0;
         // Signs and digits are in names too, as in "R&D 2024".
-        let has_no_sum = best == Intent::Calculate && foreign > 1.0 && arithmetic::expression(text, None).is_none();
+        let has_no_sum = best == Intent::Calculate && unknown > 1.0 && arithmetic::expression(text, None).is_none();
         let is_beyond_the_clock = best == Intent::Time && has_unread_date(text);
         if best == Intent::Search
             || asks_anew
@@ -65,16 +65,18 @@ impl Grammar<'_> {
         let is_plain = match best {
             _ if best.writes() => {
                 let is_named = slots::names_a_change(text) || words::personal_fact().is_match(text);
-                acts.is_plain_request() && confidence >= if is_named { LIKELY } else { PLAIN } && foreign == 0.0
+                acts.is_plain_request() && confidence >= if is_named { LIKELY } else { PLAIN } && unknown == 0.0
             }
             Intent::Unsupported => acts.is_plain_request(),
             // A document may hold "my list" as well.
             Intent::ListReminders if !words::reminding().is_match(text) => false,
-            _ => confidence >= PLAIN && foreign == 0.0,
+            _ => confidence >= PLAIN && unknown == 0.0,
         };
         Ok(match best {
             // A write that is clearly named is worth an offer, whatever the documents hold.
-            _ if !(is_plain || (best.writes() && confidence >= CERTAIN)) && documents_answer(RIVALRY * confidence)? => {
+            _ if !(is_plain || (best.writes() && confidence >= CERTAIN))
+                && documents_answer(DOCUMENTS_MARGIN * confidence)? =>
+            {
                 Meaning::Read(Intent::Search)
             }
             Intent::Explain if acts.best() == Act::Statement && named.best().writes() => Meaning::Mentions,
@@ -93,7 +95,7 @@ impl Grammar<'_> {
         words::sparing().is_match(&self.state.reminders.iter().fold(text.to_lowercase(), without_reminder))
     }
 
-    /// The user's reminders and preferences, whose words are at home in a sentence about them.
+    /// The words of the user's reminders and preferences, which do not count as unknown.
     fn own_words(&self) -> String {
         let reminders = self.state.reminders.iter().map(|reminder| reminder.text.as_str());
         let preferences = self.state.preferences.iter().flat_map(|(key, value)| [key, value]);
@@ -107,7 +109,7 @@ pub fn plainly_names_a_tool(text: &str) -> bool {
     let scores = Scores::of(text);
     !matches!(scores.best(), Search | Unsupported | AddReminder | CancelReminder | Remember | Forget)
         && scores.confidence() >= CERTAIN
-        && foreign_words(scores.best(), text, "") == 0.0
+        && unknown_words(scores.best(), text, "") == 0.0
 }
 
 /// "Don't forget" opens many a request to keep something, so the classifier may take it for one. It is never a request

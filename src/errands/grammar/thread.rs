@@ -46,7 +46,7 @@ impl Thread {
         }
     }
 
-    /// For a reply that a chat model wrote, whose order kb does not know.
+    /// Called after a chat model's reply, as kb does not know in which order that listed the reminders.
     pub fn forget_order(&mut self) {
         self.shown.clear();
     }

@@ -1,4 +1,4 @@
-//! Corrects the likeness of a sentence to each intent's examples by what it does, and by what else it says.
+//! Adjusts the intent classifier's scores by a sentence's arguments, its verb, its speech act and its unknown words.
 
 use regex::Regex;
 
@@ -11,9 +11,9 @@ use crate::intent::wording::bare;
 use crate::intent::{Intent, Scores, files};
 
 /// What each word that a tool's examples never use does to its odds.
-const FOREIGN_WORD: f32 = 0.5;
-/// More say no more: the name of one far-off place may have five.
-const MOST_FOREIGN_WORDS: f32 = 2.0;
+const UNKNOWN_WORD: f32 = 0.5;
+/// Further unknown words do not count, as the name of one place may have five.
+const MOST_UNKNOWN_WORDS: f32 = 2.0;
 /// An intent this unlikely is not worth reading its examples for.
 const NEGLIGIBLE: f32 = 0.002;
 
@@ -27,17 +27,17 @@ pub fn weighed(text: &str, acts: Acts, mut scores: Scores, known: &str) -> Score
         scores.merge(Intent::Explain, Intent::Search);
     }
     let likeness = scores;
-    // A read gives way to foreign words. A write that has them is asked about, but for the bare "undo".
+    // A read gives way to unknown words. A write that has them is asked about, but for the bare "undo".
     let gives_way = |intent: &Intent| !intent.writes() || *intent == Intent::Undo;
     for intent in Intent::ALL.into_iter().filter(gives_way).filter(|it| likeness.probability(*it) > NEGLIGIBLE) {
-        scores.weigh(intent, FOREIGN_WORD.powf(foreign_words(intent, text, known).min(MOST_FOREIGN_WORDS)));
+        scores.weigh(intent, UNKNOWN_WORD.powf(unknown_words(intent, text, known).min(MOST_UNKNOWN_WORDS)));
     }
     scores
 }
 
 fn by_arguments(text: &str, scores: &mut Scores) {
     let calculation = match arithmetic::expression(text, None) {
-        Some(_) if foreign_words(Intent::Calculate, text, "") == 0.0 => 20.0,
+        Some(_) if unknown_words(Intent::Calculate, text, "") == 0.0 => 20.0,
         Some(_) => 5.0,
         None => 0.3,
     };
@@ -47,7 +47,7 @@ fn by_arguments(text: &str, scores: &mut Scores) {
     }
 }
 
-/// Nothing is taken away on a mere likeness, and the verb that comes first says which way a change goes.
+/// A removal needs a verb of removing, and the verb that comes first says whether something is added or removed.
 fn by_verb(text: &str, scores: &mut Scores) {
     if !words::removing().is_match(text) {
         scores.weigh(Intent::Forget, 0.0);
@@ -84,11 +84,11 @@ fn by_act(text: &str, acts: Acts, has_topic: bool, scores: &mut Scores) {
 /// Other programs have reminders and chats too. One unknown name tells as much as two other words.
 fn is_of_another_program(text: &str, known: &str) -> bool {
     let names: Vec<_> = text.split(' ').skip(1).filter(|word| word.starts_with(char::is_uppercase)).collect();
-    foreign_words(Intent::Explain, text, known) + foreign_words(Intent::Explain, &names.join(" "), known) >= 2.0
+    unknown_words(Intent::Explain, text, known) + unknown_words(Intent::Explain, &names.join(" "), known) >= 2.0
 }
 
 /// The words that are neither the intent's own nor its arguments. Some intents may be about anything.
-pub fn foreign_words(intent: Intent, text: &str, known: &str) -> f32 {
+pub fn unknown_words(intent: Intent, text: &str, known: &str) -> f32 {
     let argument = match intent {
         Intent::Search | Intent::Unsupported | Intent::AddReminder | Intent::CancelReminder => return 0.0,
         Intent::Remember if slots::known_key(text).is_none() => return 0.0,
@@ -105,5 +105,5 @@ pub fn foreign_words(intent: Intent, text: &str, known: &str) -> f32 {
     };
     let is_personal = matches!(intent, Intent::ListReminders | Intent::Recall | Intent::Explain);
     let known = format!("{} {}", argument.unwrap_or_default(), if is_personal { known } else { "" });
-    intent.foreign_words(&slots::time(text).1, &known)
+    intent.unknown_words(&slots::time(text).1, &known)
 }

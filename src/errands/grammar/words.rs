@@ -72,7 +72,7 @@ cues! {
     ),
         r"[不别没勿莫甭无]|禁止|除了|除非";
     /// A word of telling what was said or done.
-    hearsay: concat!(
+    reported_speech: concat!(
         r"\b(?:said|says?|saying|told|asked|typed?|wrote|was|were|had|did|used to|yesterday|ago|last (?:time|",
         r"night|week|month|year))\b",
     ),
@@ -221,7 +221,7 @@ forms! {
             r"叫)我.*)$",
         ),
     ];
-    /// The same with no "if" at its head.
+    /// Like `condition_first`, for a sentence that does not open with "if".
     condition_implied: [concat!(
         r"^(?:(?<before>.*?)[,;.?]? +(?:and |then )?)??(?<action>(?:remind me|set a reminder|",
         r"cancel ).*?),? (?:but )?(?:only )?(?:if|in case) (?<condition>.+)$",

@@ -40,7 +40,7 @@ impl Tool for ListReminders {
 }
 
 impl Pending {
-    /// Those of the days that `question` names, if it names any and none is unlisted.
+    /// Returns the reminders due on the days that `question` names, if it names any and this list is complete.
     pub fn due_on_days_in(&self, question: &str, today: Date) -> Option<Vec<Reminder>> {
         let days = when::find(question)?.when.days(today).filter(|_| self.total == self.reminders.len())?;
         Some(self.reminders.iter().filter(|reminder| days.contains(reminder.at.date())).cloned().collect())

@@ -16,7 +16,7 @@ pub use self::add::*;
 pub use self::cancel::*;
 pub use self::choice::Choice;
 pub use self::list::*;
-use super::http::{self, Patience};
+use super::http::{self, RetryPolicy};
 use super::when;
 use super::words::Message;
 use crate::config::{Secret, Settings};
@@ -32,7 +32,7 @@ use crate::text::language::Language;
 use crate::toolkit::ToolError;
 
 const LATE_AFTER: SignedDuration = SignedDuration::from_secs(60);
-const WEBHOOK_PATIENCE: Patience = Patience { timeout: Duration::from_secs(5), retries: 2 };
+const WEBHOOK_RETRIES: RetryPolicy = RetryPolicy { timeout: Duration::from_secs(5), retries: 2 };
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct Reminder {
@@ -160,5 +160,5 @@ fn post(webhook: &Secret, reminder: &Reminder) -> Result<(), ToolError> {
     let url = Url::parse(webhook.expose()).map_err(|error| ToolError::failed(error.to_string()))?;
     let client = net::client(&url)?;
     let body = WebhookBody { owner: &reminder.owner, reminder };
-    http::send(&Context::local(""), &WEBHOOK_PATIENCE, || client.post(url.clone()).json(&body)).map(drop)
+    http::send(&Context::local(""), &WEBHOOK_RETRIES, || client.post(url.clone()).json(&body)).map(drop)
 }

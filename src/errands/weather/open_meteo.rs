@@ -15,7 +15,7 @@ use super::forecast::{Current, Day, Place};
 use super::kinds::Sky;
 use crate::config::Weather;
 use crate::context::Context;
-use crate::errands::http::{self, Patience};
+use crate::errands::http::{self, RetryPolicy};
 use crate::errands::when::places;
 use crate::system::net;
 use crate::text::language::{Language, is_han};
@@ -182,9 +182,9 @@ impl OpenMeteo {
                 endpoint.client.get_or_init(|| client)
             }
         };
-        let patience =
-            Patience { timeout: Duration::from_secs(self.settings.timeout_seconds), retries: self.settings.retries };
-        let body = http::send(context, &patience, || client.get(url.clone()))?;
+        let policy =
+            RetryPolicy { timeout: Duration::from_secs(self.settings.timeout_seconds), retries: self.settings.retries };
+        let body = http::send(context, &policy, || client.get(url.clone()))?;
         serde_json::from_slice(&body).map_err(|_| ToolError::failed("its reply is not in Open-Meteo's format"))
     }
 }

@@ -1,6 +1,6 @@
 //! The Chinese phrases for days, times of day and distances in time.
 
-use super::phrase::{Phrase, Weight};
+use super::phrase::{Certainty, Phrase};
 use super::said::{Clock, Count, Day, LAST, Part, Shift};
 use super::{Doubt, Scanner, When, places};
 
@@ -76,8 +76,8 @@ pub(super) fn phrase(s: &mut Scanner, continues: bool) -> Option<Phrase> {
     RULES.iter().find_map(|rule| s.attempt(rule)).or_else(|| s.attempt(|s| clock(s, continues)))
 }
 
-fn firm(when: impl Into<When>) -> Option<Phrase> {
-    Some((when.into(), Weight::Firm))
+fn certain(when: impl Into<When>) -> Option<Phrase> {
+    Some((when.into(), Certainty::High))
 }
 
 fn recurrence(s: &mut Scanner) -> Option<Phrase> {
@@ -86,39 +86,39 @@ fn recurrence(s: &mut Scanner) -> Option<Phrase> {
         let recurs = s.sees(WEEK) || s.eat("晚|早|工作日") || s.pick(UNITS).is_some() || duration(s).is_some();
         recurs.then_some(())?;
     }
-    firm(Doubt::Recurring)
+    certain(Doubt::Recurring)
 }
 
 /// 未来三天, 这几天.
 fn stretch(s: &mut Scanner) -> Option<Phrase> {
     let from = |days_ahead, length| Day { days_ahead: Some(days_ahead), length: Some(length), ..Day::default() };
     if let Some(first) = s.pick(&[("今明两天|今天和明天", 0), ("明后天|明后两天|明天和后天", 1)]) {
-        return firm(from(first, 2));
+        return certain(from(first, 2));
     }
     s.expect("未来|接下来|最近|今后|这|近")?;
     let count = s.between(1, 16).or_else(|| s.pick(&[("几", 3)]))?;
     let unit = s.pick(&[("天|日", 1), ("周|个星期", 7)])?;
-    firm(from(0, count.unsigned_abs() * unit))
+    certain(from(0, count.unsigned_abs() * unit))
 }
 
 fn distance(s: &mut Scanner) -> Option<Phrase> {
     if s.eat("一会|一会儿|过一会|过一会儿|过会|过会儿|待会|待会儿|等会|等会儿|稍后|几分钟后")
     {
-        return Some((Doubt::NoTime.into(), Weight::Loose));
+        return Some((Doubt::NoTime.into(), Certainty::Medium));
     }
     if s.eat("提前|提早") {
-        return firm(When::with_margin(duration(s)?.negated()));
+        return certain(When::with_margin(duration(s)?.negated()));
     }
     if s.eat("前|之前") {
-        return Some((When::with_margin(duration(s)?.negated()), Weight::Faint));
+        return Some((When::with_margin(duration(s)?.negated()), Certainty::Low));
     }
     let ahead = s.eat("过|再过|等|倒计时|计时|定时");
     let shift = duration(s)?;
     if s.eat("后|之后|以后|过后|内|之内|以内") || ahead {
-        return firm(When::shifted(shift));
+        return certain(When::shifted(shift));
     }
     s.expect("前|之前|以前")?;
-    firm(When::shifted(shift.negated()))
+    certain(When::shifted(shift.negated()))
 }
 
 /// 一个半小时, 1小时30分钟, 两天.
@@ -151,7 +151,7 @@ fn relative(s: &mut Scanner) -> Option<Phrase> {
         return None;
     }
     let (days_ahead, part) = s.pick(RELATIVE)?;
-    firm(When { part, ..Day { days_ahead: Some(days_ahead), ..Day::default() }.into() })
+    certain(When { part, ..Day { days_ahead: Some(days_ahead), ..Day::default() }.into() })
 }
 
 /// 下周一, 星期五, 周末, 第二个周五.
@@ -172,7 +172,7 @@ fn week(s: &mut Scanner) -> Option<Phrase> {
     } else if !s.sees("天气") && !s.peek().is_some_and(char::is_whitespace) {
         day.weekday = s.pick(WEEKDAYS);
     }
-    (day.weekday.is_some() || weeks_ahead.is_some()).then(|| firm(day))?
+    (day.weekday.is_some() || weeks_ahead.is_some()).then(|| certain(day))?
 }
 
 fn year(s: &mut Scanner) -> Option<Phrase> {
@@ -182,7 +182,7 @@ fn year(s: &mut Scanner) -> Option<Phrase> {
         let year = if year < 100 && month_follows { year + 2000 } else { year };
         i16::try_from(year).ok().filter(|year| *year >= 1970).map(Count::Exactly)
     })?;
-    Some((Day { year: Some(year), ..Day::default() }.into(), Weight::Faint))
+    Some((Day { year: Some(year), ..Day::default() }.into(), Certainty::Low))
 }
 
 /// 三月五日, 下个月, 月底.
@@ -198,19 +198,19 @@ fn month(s: &mut Scanner) -> Option<Phrase> {
             Some(day)
         })
     });
-    let weight = match (month, of_month) {
+    let certainty = match (month, of_month) {
         (None, _) if edge.is_none() => return None,
-        (_, None) => Weight::Loose,
-        _ => Weight::Firm,
+        (_, None) => Certainty::Medium,
+        _ => Certainty::High,
     };
-    Some((Day { month, of_month, ..Day::default() }.into(), weight))
+    Some((Day { month, of_month, ..Day::default() }.into(), certainty))
 }
 
 fn day_of_month(s: &mut Scanner) -> Option<Phrase> {
     let of_month = Some(s.between(1, 31)?);
     s.expect("号|日")?;
     let labels = s.sees("楼|线|门|厅|房|会议|窗口|床|桌|柜|电池|口|馆");
-    (!labels).then(|| (Day { of_month, ..Day::default() }.into(), Weight::Loose))
+    (!labels).then(|| (Day { of_month, ..Day::default() }.into(), Certainty::Medium))
 }
 
 fn holiday(s: &mut Scanner) -> Option<Phrase> {
@@ -222,27 +222,27 @@ fn holiday(s: &mut Scanner) -> Option<Phrase> {
         }
     };
     s.eat("那天");
-    Some((day.into(), Weight::Loose))
+    Some((day.into(), Certainty::Medium))
 }
 
 fn part(s: &mut Scanner) -> Option<Phrase> {
     if s.eat("午夜") {
         let hour_follows = { *s }.integer().is_some();
-        return if hour_follows { firm(Part::Night) } else { firm(Clock::MIDNIGHT) };
+        return if hour_follows { certain(Part::Night) } else { certain(Clock::MIDNIGHT) };
     }
     if let Some(part) = s.pick(PARTS) {
-        return Some((part.into(), Weight::Loose)).filter(|_| !s.sees("好|茶"));
+        return Some((part.into(), Certainty::Medium)).filter(|_| !s.sees("好|茶"));
     }
     // 早八点 and 晚7点 are times; 早一点 is "a little earlier".
     let part = s.pick(&[("早", Part::Morning), ("晚", Part::Night)])?;
     let mut rest = *s;
-    (rest.between(2, 24).is_some() && rest.sees("点|时|:")).then(|| firm(part))?
+    (rest.between(2, 24).is_some() && rest.sees("点|时|:")).then(|| certain(part))?
 }
 
 fn zone(s: &mut Scanner) -> Option<Phrase> {
     let name = places::zone_at(s).or_else(|| Some(places::at(s)?.zone.to_owned()))?;
     s.expect("时间")?;
-    Some((When { zone: Some(name), ..When::default() }, Weight::Faint))
+    Some((When { zone: Some(name), ..When::default() }, Certainty::Low))
 }
 
 /// 三点半, 15时30分, 八点一刻, 差五分九点.
@@ -252,7 +252,7 @@ fn clock(s: &mut Scanner, continues: bool) -> Option<Phrase> {
     let mut short = short_of(s);
     let hour = s.between(0, 99)?;
     if s.attempt(|s| (s.eat("到|至|-|~|或") && s.integer().is_some()).then(|| s.expect("点"))?).is_some() {
-        return firm(Doubt::Several);
+        return certain(Doubt::Several);
     }
     s.expect("点|点钟|时")?;
     let bare = s.follows("点|时");
@@ -270,8 +270,8 @@ fn clock(s: &mut Scanner, continues: bool) -> Option<Phrase> {
             || s.sees("点|儿|建议|意见|要求|原因|水|东西"));
     let doubtful = plain && (start.sees("一") || { *s }.spelled_digit().is_some() && !s.sees("一起"));
     clock.minutes_short = short.unwrap_or(0);
-    let weight = if doubtful || hour > 24 { Weight::Faint } else { Weight::Firm };
-    (!is_amount).then(|| (clock.into(), weight))
+    let certainty = if doubtful || hour > 24 { Certainty::Low } else { Certainty::High };
+    (!is_amount).then(|| (clock.into(), certainty))
 }
 
 fn minutes(s: &mut Scanner) -> Option<i8> {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::phrase::{Phrase, Weight};
+use super::phrase::{Certainty, Phrase};
 use super::said::{Clock, Part};
 use super::words;
 use super::{Doubt, Scanner, Sentence, When, chinese, english};
@@ -29,7 +29,7 @@ impl Mention {
 /// Phrases that stand side by side.
 struct Run {
     when: When,
-    weight: Weight,
+    certainty: Certainty,
     positions: Range<usize>,
     after_cue: bool,
     before_cue: bool,
@@ -46,8 +46,9 @@ impl Run {
 pub fn find(text: &str) -> Option<Mention> {
     let sentence = Sentence::new(text);
     let mut runs = runs(sentence.scanner());
-    let firmest = if runs.iter().any(|run| run.weight == Weight::Firm) { Weight::Firm } else { Weight::Loose };
-    runs.retain(|run| run.weight >= firmest);
+    let highest =
+        if runs.iter().any(|run| run.certainty == Certainty::High) { Certainty::High } else { Certainty::Medium };
+    runs.retain(|run| run.certainty >= highest);
     let own = runs.iter().position(|run| run.after_cue && run.when.has_time() || run.before_cue && !run.before_comma);
     let main = own.or_else(|| runs.iter().position(Run::is_cued)).unwrap_or(0);
     let main = (main < runs.len()).then(|| runs.remove(main))?;
@@ -74,7 +75,7 @@ pub fn find(text: &str) -> Option<Mention> {
             sentence.find(&[(words::morning_occasion(), Part::Morning), (words::night_occasion(), Part::Night)]);
     }
     taken.sort_by_key(|positions| positions.start);
-    if leaves_a_stray(sentence.scanner(), &taken) {
+    if has_unread_part(sentence.scanner(), &taken) {
         when.doubt.get_or_insert(Doubt::Unclear);
     }
     Some(Mention { when, spans: taken.into_iter().map(|positions| sentence.bytes(positions)).collect() })
@@ -82,7 +83,7 @@ pub fn find(text: &str) -> Option<Mention> {
 
 /// Whether a number or a word of the calendar touches the time and nothing else. No rule read it, and it cannot be part of what
 /// the time is for, so the rest is not all that was said.
-fn leaves_a_stray(start: Scanner, taken: &[Range<usize>]) -> bool {
+fn has_unread_part(start: Scanner, taken: &[Range<usize>]) -> bool {
     let touches_time = |mut s: Scanner| {
         s.eat(",");
         s.skip_spaces();
@@ -91,7 +92,7 @@ fn leaves_a_stray(start: Scanner, taken: &[Range<usize>]) -> bool {
     let ends_at = |at: usize, is_edge: &dyn Fn(Scanner) -> bool| {
         let mut s = start;
         s.at = at;
-        while !touches_time(s) && english::skip_stray(&mut s) {
+        while !touches_time(s) && english::skip_unread_part(&mut s) {
             if is_edge(s) {
                 return true;
             }
@@ -145,7 +146,7 @@ fn runs(mut s: Scanner) -> Vec<Run> {
 
 fn run(s: &mut Scanner) -> Option<Run> {
     let start = *s;
-    let (mut when, mut weight) = introduced(s, false)?;
+    let (mut when, mut certainty) = introduced(s, false)?;
     loop {
         s.eat(words::after_time());
         let next = s.attempt(|s| {
@@ -155,7 +156,7 @@ fn run(s: &mut Scanner) -> Option<Run> {
         });
         let Some((next, _)) = next else { break };
         when.absorb(next);
-        weight = Weight::Firm;
+        certainty = Certainty::High;
     }
     let mut after = *s;
     let before_comma = after.eat(",");
@@ -163,24 +164,24 @@ fn run(s: &mut Scanner) -> Option<Run> {
     let is_topic = start.sees(words::before_topic()) && !when.has_time();
     let only_part = when.part.is_some() && !when.has_day() && !when.has_time();
     if s.eat(words::possessive()) || (is_topic && !start.follows(words::reminder())) {
-        if weight > Weight::Loose {
-            weight = Weight::Loose;
+        if certainty > Certainty::Medium {
+            certainty = Certainty::Medium;
         }
-    } else if (after_cue && !(only_part && weight == Weight::Faint)) || before_cue {
-        weight = Weight::Firm;
+    } else if (after_cue && !(only_part && certainty == Certainty::Low)) || before_cue {
+        certainty = Certainty::High;
     }
-    Some(Run { when, weight, positions: start.at..s.at, after_cue, before_cue, before_comma })
+    Some(Run { when, certainty, positions: start.at..s.at, after_cue, before_cue, before_comma })
 }
 
 /// One phrase with its lead-in. `continues` tells that another phrase stands just before.
 fn introduced(s: &mut Scanner, continues: bool) -> Option<Phrase> {
     loop {
         let phrase = english::phrase(s, continues).or_else(|| chinese::phrase(s, continues));
-        if let Some((mut when, weight)) = phrase {
+        if let Some((mut when, certainty)) = phrase {
             if when.clock.is_some_and(|clock| clock.hour > 24 || clock.minute > 59) {
                 when = Doubt::Impossible.into();
             }
-            return Some((when, weight));
+            return Some((when, certainty));
         }
         s.expect(words::before_time())?;
     }

@@ -4,13 +4,13 @@ use super::When;
 
 /// How surely some words are about time.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub(super) enum Weight {
+pub(super) enum Certainty {
     /// Only beside another phrase, a lead-in or a cue: "the 3rd", "sat", "3号".
-    Faint,
+    Low,
     /// Only when the sentence has nothing firmer: "tomorrow's", "Christmas".
-    Loose,
-    Firm,
+    Medium,
+    High,
 }
 
 /// What one rule of a grammar read.
-pub(super) type Phrase = (When, Weight);
+pub(super) type Phrase = (When, Certainty);

@@ -24,7 +24,7 @@ phrases! {
     /// What a reminder is for can tell which half of the day is meant.
     morning_occasion: "wake|get up|breakfast", "起床|叫醒|早饭|早餐|晨跑";
     night_occasion: "dinner|supper|bed", "晚饭|晚餐|睡觉";
-    /// Of a time that comes twice.
+    /// These choose between the two occurrences of a time when the clocks go back.
     first_pass: "first|earlier", "第一次|第一个";
     second_pass: "second|later one", "第二次|第二个";
     possessive: "'s", "的";

@@ -37,7 +37,7 @@ pub trait Provider: Send + Sync {
     }
 
     /// What the server tells of `model`; nothing, when it has no way to tell.
-    fn traits(&self, http: &Http, context: &Context, model: &str) -> Result<Traits, Fault>;
+    fn capabilities(&self, http: &Http, context: &Context, model: &str) -> Result<Capabilities, Fault>;
 
     /// Streams one reply. Its text goes to `on_text` and is left out of the completion.
     fn chat(
@@ -48,7 +48,7 @@ pub trait Provider: Send + Sync {
         on_text: &mut dyn FnMut(&str),
     ) -> Result<Completion, Fault>;
 
-    /// Changes later requests to meet the server's objection, and says whether that is news.
+    /// Changes later requests to meet the server's objection. Returns whether anything changed.
     fn adapt(&self, refusal: &Refusal) -> bool;
 
     /// What the user can do when the server lacks `model`.
@@ -73,7 +73,7 @@ pub struct Pulled {
 }
 
 #[derive(Debug, Clone, Default)]
-pub struct Traits {
+pub struct Capabilities {
     /// The window that the server was started with.
     pub window: Option<usize>,
     /// The longest window that a request may ask for.

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use url::Url;
 
-use super::{Chat, Listed, Provider, Pulled, Traits, if_offered};
+use super::{Capabilities, Chat, Listed, Provider, Pulled, if_offered};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::llm::fault::{Fault, Refusal};
@@ -56,12 +56,12 @@ impl Provider for Ollama {
         Err(Fault::Broken("it ended before the download was done".to_owned()))
     }
 
-    fn traits(&self, http: &Http, context: &Context, model: &str) -> Result<Traits, Fault> {
+    fn capabilities(&self, http: &Http, context: &Context, model: &str) -> Result<Capabilities, Fault> {
         let listed = if_offered(tags(http, context))?.unwrap_or_default();
         let is_model = |tag: &Tag| {
             [&tag.name, tag.name.trim_end_matches(":latest")].iter().any(|name| name.eq_ignore_ascii_case(model))
         };
-        let Some(mut tag) = listed.into_iter().find(is_model) else { return Ok(Traits::default()) };
+        let Some(mut tag) = listed.into_iter().find(is_model) else { return Ok(Capabilities::default()) };
         // The list may lack what is given for one model at a time.
         let has_tools =
             |tag: &Tag| tag.capabilities.as_ref().is_some_and(|able| able.iter().any(|each| each == "tools"));
@@ -74,7 +74,7 @@ impl Provider for Ollama {
                 length.and_then(|(_, length)| length.as_u64()?.try_into().ok()).or(tag.details.context_length);
             tag.capabilities = shown.capabilities.or(tag.capabilities);
         }
-        Ok(Traits {
+        Ok(Capabilities {
             window: None,
             longest_window: tag.details.context_length,
             lacks_tools: tag.capabilities.is_some() && !has_tools(&tag),

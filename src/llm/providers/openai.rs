@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::{Chat, Listed, Provider, Traits, if_offered};
+use super::{Capabilities, Chat, Listed, Provider, if_offered};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::llm::fault::{Fault, Refusal};
@@ -16,7 +16,7 @@ use crate::llm::http::{self, Body, Http};
 use crate::llm::{Completion, Message, ToolCall, Usage};
 
 /// Fields that kb does without when a server names them in a refusal.
-const DISPENSABLE: [&str; 8] = [
+const OPTIONAL_FIELDS: [&str; 8] = [
     "max_tokens",
     "temperature",
     "stream_options",
@@ -63,25 +63,25 @@ impl Provider for OpenAi {
         Ok(listed(http, context)?.into_iter().map(model).collect())
     }
 
-    fn traits(&self, http: &Http, context: &Context, model: &str) -> Result<Traits, Fault> {
+    fn capabilities(&self, http: &Http, context: &Context, model: &str) -> Result<Capabilities, Fault> {
         let entry = if_offered(listed(http, context))?.into_iter().flatten().find(|entry| entry.id == model);
         let vllm_window = entry.and_then(|entry| entry.max_model_len);
         if vllm_window.is_some() {
-            return Ok(Traits { window: vllm_window, ..Traits::default() });
+            return Ok(Capabilities { window: vllm_window, ..Capabilities::default() });
         }
         if let Some(props) = if_offered(http.get(context, "../props").and_then(Body::json::<LlamaProps>))? {
             let caps = props.chat_template_caps;
-            return Ok(Traits {
+            return Ok(Capabilities {
                 window: Some(props.default_generation_settings.n_ctx).filter(|&tokens| tokens > 0),
                 lacks_tools: caps.supports_tools == Some(false) || caps.supports_tool_calls == Some(false),
-                ..Traits::default()
+                ..Capabilities::default()
             });
         }
         let studio = if_offered(http.get(context, "../api/v1/models").and_then(Body::json::<StudioModels>))?;
         let mut instances =
             studio.into_iter().flat_map(|studio| studio.models).flat_map(|entry| entry.loaded_instances);
         let window = instances.find(|instance| instance.id == model).map(|instance| instance.config.context_length);
-        Ok(Traits { window, ..Traits::default() })
+        Ok(Capabilities { window, ..Capabilities::default() })
     }
 
     fn chat(
@@ -116,7 +116,8 @@ impl Provider for OpenAi {
     fn adapt(&self, refusal: &Refusal) -> bool {
         let mut quirks = self.quirks.lock();
         let before = quirks.clone();
-        let names_another = DISPENSABLE.iter().any(|field| refusal.mentions(field) && !before.refused.contains(field));
+        let names_another =
+            OPTIONAL_FIELDS.iter().any(|field| refusal.mentions(field) && !before.refused.contains(field));
         if refusal.mentions("must be passed back") {
             quirks.demands_reasoning = true;
         } else if refusal.mentions("function tools with reasoning_effort") {
@@ -127,7 +128,7 @@ impl Provider for OpenAi {
             // Gemini Pro says that it has to think, and does not name the field that tells it not to.
             quirks.refused.insert("reasoning_effort");
         } else {
-            quirks.refused.extend(DISPENSABLE.into_iter().filter(|field| refusal.mentions(field)));
+            quirks.refused.extend(OPTIONAL_FIELDS.into_iter().filter(|field| refusal.mentions(field)));
         }
         *quirks != before
     }
@@ -146,7 +147,7 @@ impl Quirks {
         let limit = if self.refused.contains("max_tokens") { "max_completion_tokens" } else { "max_tokens" };
         body[limit] = json!(chat.max_tokens);
         let effort = (self.demands_no_effort || !chat.thinking).then(|| ("reasoning_effort", json!("none")));
-        let wishes = [
+        let optional = [
             ("temperature", json!(0)),
             ("stream_options", json!({"include_usage": true})),
             ("chat_template_kwargs", json!({"enable_thinking": chat.thinking})),
@@ -156,8 +157,8 @@ impl Quirks {
             let named = json!({"name": "reply", "strict": true, "schema": schema});
             ("response_format", json!({"type": "json_schema", "json_schema": named}))
         });
-        let wishes = wishes.into_iter().chain(effort).chain(format);
-        for (field, value) in wishes.filter(|(field, _)| !self.refused.contains(field)) {
+        let optional = optional.into_iter().chain(effort).chain(format);
+        for (field, value) in optional.filter(|(field, _)| !self.refused.contains(field)) {
             body[field] = value;
         }
         body

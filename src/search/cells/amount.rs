@@ -8,7 +8,7 @@ use crate::text::language::number::{self, CURRENCY_SIGNS};
 
 pub struct Amount<'a> {
     cell: &'a Cell,
-    /// Its table's, where the cell has none.
+    /// The table's currency, if the cell has no sign of its own.
     currency: Option<char>,
     scale: &'a str,
 }

@@ -27,7 +27,8 @@ use crate::text::language::is_han;
 use crate::text::static_pattern;
 use crate::text::terms::{self, Counts};
 
-/// So many documents are gone through for one part of a question. A longer one is a sheet, which SQL serves.
+/// The most documents that are searched for one part of a question. A document with more passages than the second limit
+/// is a sheet, which SQL serves.
 const MOST_DOCUMENTS: usize = 4;
 const MOST_PASSAGES: usize = 6000;
 /// Where a question names no document, those of so many passages are gone through.
@@ -36,19 +37,20 @@ const NEAREST: usize = 6;
 const COMPARED: usize = 200;
 const KEPT: usize = 16;
 
-// In log-odds, fitted to questions about company reports and rounded.
-/// For the meaning of a cell's name, and of that under its headings.
+// The weights below are log-odds. They were fitted to questions about company reports, and rounded.
+/// Weights of the similarity of a cell's name to the question, alone and under its headings.
 const MEANING: [f32; 2] = [3.0, 4.0];
-/// For the share of its name that the question has, and of the question that is near it and anywhere above it.
+/// Weights of the share of a cell's name that is in the question, and of the share of the question that is in the
+/// cell's nearest headings and in all of them.
 const NAME_ASKED: f32 = 2.5;
 const COVERAGE: [f32; 2] = [1.0, 2.5];
 /// A column that the question does not name holds a part or a change. A cell is of another thing if it lacks a name
 /// that the question has, is money where that asks how many, or is confined to another subject.
 const UNASKED_COLUMN: f32 = -2.0;
 const OF_ANOTHER: f32 = -4.0;
-/// For a row that adds something else to what is asked for, as "Depreciation and amortization" does.
+/// The penalty for a row that adds something else to what is asked for, as "Depreciation and amortization" does.
 const ADDS_ANOTHER: f32 = -1.5;
-/// For a year's change where a balance is asked for, and for a number of things among tables of money.
+/// The penalty for a year's change where a balance is asked for, and for a count among tables of money.
 const OTHER_KIND: f32 = -2.5;
 /// The whole is repeated in other tables, is the largest of its name, and stands in a long statement. A segment's
 /// figure and a change in a balance are none of those. All but the second go by logarithms.
@@ -57,7 +59,7 @@ const LARGEST: f32 = 0.9;
 const TABLE_ROWS: f32 = 1.3;
 const DIGITS: f32 = 0.6;
 const MOST_REPEATS: usize = 6;
-/// For a balance at the period's end, and for the report of that very year.
+/// Bonuses for a balance at the end of the period, and for the report of that very year.
 const ENDS_THEN: f32 = 3.0;
 const OWN_YEAR: f32 = 1.0;
 
@@ -66,7 +68,7 @@ pub struct Lookup {
     /// The question with its abbreviations spelt out, and what it asks for.
     pub question: String,
     pub topic: String,
-    /// For each part of the question, best first.
+    /// The matching cells for each part of the question, best first.
     pub parts: Vec<Vec<Match>>,
     /// Where the rows begin that have figures of known periods, with their documents' keys.
     pub dated_rows: HashSet<(i64, usize)>,
@@ -75,10 +77,10 @@ pub struct Lookup {
 pub struct Match {
     pub cell: Cell,
     pub document_key: i64,
-    /// Its row and its column in words, and the headings that the question may need besides.
+    /// `name` has the labels of the cell's row and column, and `place` has the headings that the question may need too.
     pub name: String,
     pub place: String,
-    /// In log-odds against the others.
+    /// Log-odds, relative to the other cells.
     pub score: f32,
     pub meaning: f32,
     /// Whether the question has all the words of its name, and no others that it lacks.
@@ -89,7 +91,7 @@ pub struct Match {
 }
 
 /// What is asked for, as cells are compared with it.
-struct Wanted {
+struct CellQuery {
     keywords: Keywords,
     /// The terms of the whole question, of its topic, and of the names in that.
     terms: HashSet<String>,
@@ -138,11 +140,11 @@ impl Searcher {
         if lookup.topic.is_empty() {
             return Ok(lookup);
         }
-        let (wanted, meaning) = (Wanted::of(view, &lookup, &written)?, meaning(&lookup.topic)?);
+        let (query, meaning) = (CellQuery::of(view, &lookup, &written)?, meaning(&lookup.topic)?);
         let mut meanings = HashMap::new();
         for (part, documents) in parts.iter().zip(&documents) {
             let own = reports.iter().filter(|it| documents.iter().any(|document| document.key == it.document.key));
-            let mut matches = wanted.matches(subject, part, own.map(Arc::as_ref));
+            let mut matches = query.matches(subject, part, own.map(Arc::as_ref));
             for (step, kept) in [COMPARED, KEPT].into_iter().enumerate() {
                 let text = |it: &Match| if step == 0 { it.name.to_lowercase() } else { it.reading().to_lowercase() };
                 let mut texts = BTreeSet::new();
@@ -151,7 +153,8 @@ impl Searcher {
                 let scores =
                     self.scores(context, &meaning, &lookup.topic, texts.iter().map(String::as_str).collect())?;
                 meanings.extend(texts.into_iter().zip(scores));
-                // The name stands for itself under its headings, until that has been read too.
+                // The name's score stands in for that of the name under its headings, until the second step replaces
+                // it.
                 for it in &mut matches {
                     let own = meanings[&text(it)];
                     it.score +=
@@ -197,7 +200,7 @@ fn documents_of(view: &View, part: &Part, ranked: &[Ranked]) -> Result<Vec<Docum
     Ok(documents)
 }
 
-impl Wanted {
+impl CellQuery {
     /// `written` is the topic with its capitals.
     fn of(view: &View, lookup: &Lookup, written: &str) -> Result<Self> {
         let is_name = |word: &regex::Match| {
@@ -252,7 +255,7 @@ impl Wanted {
                     || self.names.iter().any(|name| !far.contains(name))
                     || (self.is_count && is_money && share_asked < 1.0)
                     || headings.any(|heading| self.is_confined(&own, &terms_of(heading)));
-                // As "online sales" are than the row of all sales.
+                // "Online sales" asks for only a part of the row of all sales.
                 let is_narrower = share_asked >= 1.0
                     && self.pairs.iter().any(|[first, next]| own.contains(next) && !far.contains(first));
                 let coverage = [&near, &far].map(|terms| self.keywords.coverage(&Counts::of(terms)));
@@ -335,7 +338,7 @@ impl Match {
         own == others || self.cell.digits() == other.cell.digits()
     }
 
-    /// Its name under its headings.
+    /// The cell's name after its headings, as the models read it.
     pub fn reading(&self) -> String {
         let gap = if self.name.contains(is_han) { "，" } else { ", " };
         if self.place.is_empty() { self.name.clone() } else { format!("{}{gap}{}", self.place, self.name) }

@@ -12,7 +12,7 @@ use crate::collection::View;
 use crate::context::Context;
 use crate::document::filter::Criterion;
 use crate::error::Result;
-use crate::search::periods::Calendar;
+use crate::search::periods::FiscalCalendar;
 use crate::store::documents::DocumentRow;
 
 /// A report of 200 pages takes a few megabytes.
@@ -22,10 +22,10 @@ const KEPT: usize = 12;
 pub struct Report {
     pub document: DocumentRow,
     pub cells: Vec<Cell>,
-    pub calendar: Calendar,
+    pub calendar: FiscalCalendar,
     /// In lower case.
     pub text: String,
-    /// Of a mailbox, only the messages of these days are in it.
+    /// The filter by date that was applied to the messages of a mailbox.
     days: Option<RangeInclusive<Date>>,
 }
 
@@ -56,7 +56,7 @@ impl Report {
         let cells = tables::dated_cells(&chunks);
         let text: String = chunks.iter().map(|(_, chunk)| chunk.text.to_ascii_lowercase() + "\n").collect();
         let periods: Vec<_> = cells.iter().map(|cell| cell.period).collect();
-        let calendar = Calendar::of(&periods, chunks.iter().map(|(_, chunk)| chunk.text.as_str()));
+        let calendar = FiscalCalendar::of(&periods, chunks.iter().map(|(_, chunk)| chunk.text.as_str()));
         Ok(Self { document: document.clone(), cells, calendar, text, days })
     }
 }

@@ -17,13 +17,13 @@ use crate::text::static_pattern;
 
 #[derive(Debug, Clone)]
 pub struct Cell {
-    /// Of its passage.
+    /// The ordinal of the passage that holds the cell.
     pub ordinal: u32,
-    /// Its row, in its document's text.
+    /// The bytes of the cell's row in the document's text.
     pub row: Range<usize>,
-    /// As it is displayed.
+    /// The figure as the document displays it.
     pub value: String,
-    /// Without its table's scale.
+    /// The figure's value, before the table's scale is applied.
     pub number: f64,
     pub decimals: usize,
     pub unit: String,
@@ -39,7 +39,7 @@ pub struct Cell {
 
 #[derive(Debug)]
 pub struct Table {
-    /// As a reader would call it.
+    /// The table's caption, or else the heading above it.
     pub title: String,
     /// The headings above it without their periods, the outermost first.
     pub headings: Vec<String>,
@@ -58,10 +58,10 @@ pub struct Table {
 #[derive(Debug, Clone, Default)]
 pub struct Label {
     pub written: String,
-    /// Without its period, and without remarks in brackets.
+    /// The label without its period and without remarks in brackets.
     pub name: String,
     pub scale: Option<String>,
-    /// Nothing, if it compares years.
+    /// `None` if the label compares several years.
     period: Option<Stated>,
 }
 
@@ -98,7 +98,7 @@ fn digits(value: &str) -> &str {
     value.trim_matches(|c: char| !c.is_ascii_digit())
 }
 
-/// Those whose period is known. `chunks` are a document's, in order and with their ordinals.
+/// Returns the cells whose period is known. `chunks` are a document's passages, in order and with their ordinals.
 pub fn dated_cells(chunks: &[(u32, Chunk)]) -> Vec<Cell> {
     let (mut cells, mut repeats) = (Vec::new(), HashMap::<String, usize>::new());
     for (first, rows) in tables(chunks) {

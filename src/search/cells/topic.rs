@@ -13,14 +13,14 @@ use crate::search::words;
 use crate::text::language::Language;
 use crate::text::{static_pattern, terms};
 
-/// So many abbreviations of one question are spelt out.
+/// The most abbreviations that are spelt out in one question.
 const MOST_SPELT: usize = 4;
 
-/// Those of a topic, each with the words that the reports have for it.
+/// The abbreviations in a topic, each with the full words that the reports use for it.
 pub struct Abbreviations<'a>(HashMap<&'a str, &'a str>);
 
 impl<'a> Abbreviations<'a> {
-    /// One that the reports' rows use stays as it is.
+    /// An abbreviation that is the label of a row or a column is left as it is.
     pub fn of(topic: &'a str, reports: &'a [Arc<Report>]) -> Self {
         let is_short = |word: &&str| {
             let is_a_word = || reports.iter().any(|it| it.text.contains(word)) || terms::of(word).is_empty();
@@ -58,7 +58,7 @@ fn in_full<'a>(short: &str, reports: &'a [Arc<Report>]) -> Option<&'a str> {
     commonest(found.filter(|it| has_content(it.split(' ').next()) && has_content(it.rsplit(' ').next())))
 }
 
-/// Without the words that only ask or compare.
+/// Removes the words that only ask or compare from a topic.
 pub fn bare(topic: &str, is_comparison: bool) -> String {
     let topic = without_frames(topic);
     let topic = if is_comparison { words::comparing().replace_all(&topic, " ") } else { topic.as_str().into() };

@@ -5,20 +5,20 @@ use std::collections::BTreeSet;
 use super::{Caveat, Evidence, Grade, PASSAGES, Quote};
 use crate::collection::View;
 use crate::error::Result;
-use crate::search::clause::Asked;
+use crate::search::clause::ClauseQuery;
 use crate::search::rank;
 use crate::search::window::Window;
 use crate::search::words;
 use crate::text::terms;
 
-/// So many places with one number are looked at for the document that a question names.
+/// The most passages with one clause number that are checked against the document that a question names.
 const MOST_PLACES: usize = 200;
-/// In characters. A longer clause is quoted in part.
+/// The most characters that are quoted. A longer clause is quoted in part.
 const ROOM: usize = 2000;
 
-/// Nothing, unless the question asks for no more than a clause that the documents have.
+/// Returns `None` unless the question asks only for the text of a clause that the documents have.
 pub fn quoted(view: &View, question: &str) -> Result<Option<Evidence>> {
-    let Some(asked) = Asked::by(question) else { return Ok(None) };
+    let Some(asked) = ClauseQuery::by(question) else { return Ok(None) };
     let mut found = Vec::new();
     for ranked in rank::holding(view, asked.terms(), None, view.document_filter()?, MOST_PLACES)? {
         let document = view.document(ranked.row.document_key)?;

@@ -2,7 +2,7 @@
 
 use crate::text::terms::{self, Counts};
 
-/// Nothing, for a question that names no code.
+/// Returns whether a text holds a code that the question names, or `None` if the question names no code.
 pub fn holds_the_code(question: &str, held: &Counts) -> Option<bool> {
     let is_code = |term: &&String| {
         term.starts_with(|c: char| c.is_ascii_alphabetic()) && term.bytes().filter(u8::is_ascii_digit).count() > 1

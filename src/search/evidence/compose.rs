@@ -19,13 +19,13 @@ pub const ANSWER: Length = Length(590, 245, 0.08);
 /// In doubt, more is shown.
 pub const CLOSEST: Length = Length(660, 345, 0.01);
 
-/// In characters. Steps or code that were asked for are of no use in part, and may take this much.
+/// The most characters quoted of steps or code that were asked for, since a part of those is of no use.
 const PROCEDURE_ROOM: usize = 2000;
 const STEPS_OF_A_PROCEDURE: usize = 3;
 /// A unit with no figure and at most so many words besides the question's only announces its answer.
 const ANNOUNCING_WORDS: usize = 3;
 
-/// In bytes. So short a list is read as one sentence with its lead-in.
+/// A list of up to this many bytes is read as one sentence with its lead-in.
 const SHORT_LIST: usize = 250;
 
 /// The units that are quoted from one hit.
@@ -40,7 +40,7 @@ impl Excerpt<'_> {
         self.hit.window.written(&self.units)
     }
 
-    /// As a model should read it.
+    /// The excerpt as the models read it, under its heading.
     pub fn reading(&self) -> String {
         let window = &self.hit.window;
         window.under_heading(&self.units.iter().map(|&unit| window.units[unit].reading()).collect::<Vec<_>>().join(" "))
@@ -107,7 +107,7 @@ pub fn excerpts<'a>(shortlist: &Shortlist<'a>, Length(english, chinese, least): 
         if is_opposite || whole.iter().any(|&unit| shortlist.retrieved.is_dated_row(other.hit, unit)) {
             continue;
         }
-        // Another way to do it, beside the one asked for, is as likely to undo it.
+        // A second procedure is left out, as it may well be the one that undoes the first.
         let is_rival = is_procedure && has_steps(other, &whole);
         if !is_rival && !add(&mut chosen, other.hit, &whole, room) && !other.hit.window.introduces(other.unit) {
             add(&mut chosen, other.hit, &[other.unit], room);

@@ -14,11 +14,11 @@ use crate::search::words::{self, Message};
 use crate::search::{Searcher, subject};
 use crate::text::language::{Language, is_beyond_english};
 
-/// In log-odds, for the reranker's logits of a cell's name and of that under its headings.
+/// The weight of the reranker's logits for a cell's name, alone and under its headings.
 const RERANKED: f32 = 0.2;
-/// In log-odds, for the row that an earlier part of the question was answered with.
+/// The bonus in log-odds for the row that answered an earlier part of the question.
 const SAME_ROW: f32 = 5.0;
-/// So many rows are put to the judge, until it is sure of one.
+/// The judge reads at most this many rows, and stops at the first whose chance reaches `SURE`.
 const JUDGED: usize = 4;
 const SURE: f32 = 0.75;
 /// The log-odds that a cell answers: a constant, and what counts of the judge's two opinions and of the cell's
@@ -33,11 +33,11 @@ const NARROWER: f32 = -1.5;
 /// of the first of these counts against it by the second.
 const NEAR_IN_MEANING: [f32; 2] = [0.5, 8.0];
 /// Below these log-odds of an answer, the judge's second opinion could not save a cell.
-const HOPELESS: f32 = -2.0;
+const LEAST_ANSWERABLE: f32 = -2.0;
 /// The chance of a cell with the question's very words, which needs no judge, and of another that no judge has read.
 const VERBATIM: f32 = 0.95;
 const UNJUDGED: f32 = 0.3;
-/// Of a question that names no document, another one's figure within so many log-odds may as well be meant.
+/// If a question names no document, a figure of another document that is within these log-odds makes it ambiguous.
 const RIVAL: f32 = 3.0;
 /// Below this chance, a cell is not even shown.
 const UNRELATED: f32 = 0.05;
@@ -56,7 +56,7 @@ struct Figure<'a> {
 }
 
 impl Searcher {
-    /// Nothing, if no cell is near to what any part of the question asks for.
+    /// Returns `None` if no cell is near to what any part of the question asks for.
     pub(super) fn figures<'a>(&self, context: &Context, found: &'a Retrieved) -> Result<Option<Figures<'a>>> {
         let (lookup, mut parts) = (&found.lookup, Vec::<Vec<Figure>>::new());
         if lookup.parts.iter().all(Vec::is_empty) {
@@ -122,7 +122,7 @@ fn chance(judge: &Judge, found: &Retrieved, part: &subject::Part, cell: &Match, 
         if is_worded { lookup.question.clone() } else { format!("What was {whose}{} in {period}", lookup.topic) };
     let assessment = judge.assess(&question, &text)?;
     let answerable = log_odds(assessment.answerable);
-    let agrees = if answerable > HOPELESS { assessment.agrees()? } else { 0.0 };
+    let agrees = if answerable > LEAST_ANSWERABLE { assessment.agrees()? } else { 0.0 };
     let narrower = NARROWER * f32::from(cell.is_narrower);
     let remote = NEAR_IN_MEANING[1] * (NEAR_IN_MEANING[0] - cell.meaning).max(0.0);
     tracing::debug!(text, question, answerable, agrees, behind, cell.meaning, "judged a cell");
@@ -130,7 +130,7 @@ fn chance(judge: &Judge, found: &Retrieved, part: &subject::Part, cell: &Match, 
 }
 
 impl Figures<'_> {
-    /// That every part is answered.
+    /// The probability that every part of the question is answered.
     pub fn chance(&self) -> f32 {
         self.parts.iter().map(|figures| figures.first().map_or(0.0, |it| it.chance)).fold(1.0, f32::min)
     }

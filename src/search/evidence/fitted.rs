@@ -17,7 +17,7 @@ pub enum Signal {
     /// The reranker's logit for a unit under its heading, and for its whole passage.
     UnitLogit,
     PassageLogit,
-    /// The same by cosine.
+    /// The embedding's cosine similarity for the same two texts.
     UnitMeaning,
     PassageMeaning,
     /// The share of the question's keywords in the unit or its heading, in its own paragraph, and in its passage.

@@ -1,4 +1,4 @@
-//! A second step: the passage about a thing that the first one only names.
+//! The second hop of a question that needs two passages, one of which names the subject of the other.
 
 use super::retrieve::Hit;
 use crate::collection::{DocumentFilter, View};
@@ -19,8 +19,9 @@ const MEANING: f32 = 0.3;
 const IS_NAMED: f32 = 0.2;
 const SAME_THING: f32 = -0.3;
 
-/// Of the documents whose title stands in `first`, or that mention its title, the passage with most of what the
-/// question has besides. A report is about many things, and is not followed from or to.
+/// Finds the passage that adds most of the question's words to `first`. Links are followed in both directions: to
+/// documents whose title `first` mentions, and to passages found earlier that mention its title. Long documents are
+/// about many things, so they are left out.
 pub fn second(view: &View, found: &Findings, first: &Ranked, filter: DocumentFilter) -> Result<Option<Ranked>> {
     let (keywords, own) = (&found.keywords, view.document(first.row.document_key)?);
     let has_name = terms::spelt_words(&keywords.text).skip(1).any(|word| is_capitalised(word.as_str()));
@@ -54,8 +55,8 @@ pub fn mentions(hit: &Hit, other: &Hit) -> bool {
     title(&other.document).is_some_and(|title| stands_in(title, &hit.passage.text))
 }
 
-/// Without what only tells it from others of its name, as in "Mercury (planet)". A topic, such as "Sick leave", is
-/// no name.
+/// A document's title, if that is a name and not a topic such as "Sick leave". A qualifier, as in "Mercury (planet)",
+/// is removed.
 fn title(document: &DocumentRow) -> Option<&str> {
     let title = document.title.as_deref().filter(|_| !subject::is_long(document))?.split(['(', ',']).next()?.trim();
     terms::spelt_words(title).any(|word| is_capitalised(word.as_str())).then_some(title)
@@ -65,7 +66,7 @@ fn is_capitalised(word: &str) -> bool {
     word.starts_with(char::is_uppercase) && !terms::of(word).is_empty()
 }
 
-/// As whole words, and inside a sentence, where a capital shows a name.
+/// Whether `text` has `title` as whole words in the middle of a sentence, where a capital letter shows a name.
 fn stands_in(title: &str, text: &str) -> bool {
     text.match_indices(title).any(|(at, _)| {
         let (before, after) = (&text[..at], &text[at + title.len()..]);

@@ -40,7 +40,7 @@ use crate::text::language::is_beyond_english;
 use crate::text::terms;
 
 const PASSAGES: usize = 3;
-/// For an answer that is less likely than this, another way to one is tried too.
+/// If an answer is less likely than this, other ways to answer are tried too.
 const BEYOND_DOUBT: f32 = 0.9;
 /// A question with fewer terms, such as "Who do I tell?", means nothing without its background.
 const TERMS_ALONE: usize = 2;
@@ -100,7 +100,7 @@ pub struct Quote {
     /// An index into the passages.
     pub passage: usize,
     pub text: String,
-    /// The same as typed parts.
+    /// The text as typed parts.
     #[serde(skip)]
     parts: Vec<Part>,
     /// What is shown before it: a figure that it holds, or a heading that answers.
@@ -119,7 +119,7 @@ impl Quote {
         Self { passage, text, parts, lead: Vec::new(), span: None, is_partial }
     }
 
-    /// Its parts, with the span set off and the mark of citation `number` at their end.
+    /// Returns the quote's parts, with the span emphasised and the marker of citation `number` at their end.
     pub fn cited(&self, number: usize) -> Vec<Part> {
         let mut parts = self.parts.clone();
         self.span.iter().for_each(|span| Part::emphasise(&mut parts, span));
@@ -145,7 +145,7 @@ struct Draft<'a> {
 
 impl Searcher {
     pub fn answer(&self, context: &Context, Question { wordings, follows }: &Question) -> Result<Evidence> {
-        if let Some(first) = wordings.first().filter(|wording| super::clause::Asked::by(wording).is_some())
+        if let Some(first) = wordings.first().filter(|wording| super::clause::ClauseQuery::by(wording).is_some())
             && let Some(Some(evidence)) = self.collections.view(context, |view| clause::quoted(view, first))?
         {
             return Ok(evidence);
@@ -252,12 +252,12 @@ impl Searcher {
             let closest = quotes(&excerpts);
             return Ok(Evidence { grade, strength, closest, draft, ..cited(shortlist.retrieved, &excerpts, nearest) });
         }
-        let rivals = versions::set_beside_rival(&shortlist, &mut excerpts);
+        let rivals = versions::add_conflicting_version(&shortlist, &mut excerpts);
         if rivals.is_none() {
             compose::lead_with_the_likeliest(&shortlist, &mut excerpts);
         }
         let (mut evidence, mut quotes) = (cited(shortlist.retrieved, &excerpts, nearest), quotes(&excerpts));
-        // Of two that disagree, neither's words are the answer.
+        // If two versions disagree, no words are marked as the answer.
         let assessment = assessment.as_ref().filter(|_| rivals.is_none());
         let mut span = assessment.map_or(Ok(None), |it| span::mark(it, &mut quotes))?;
         if span.is_none() {

@@ -41,7 +41,7 @@ pub struct Retrieved {
     tables: Vec<Hit>,
     /// Pairs of hits, of which the second is about a thing that the first only names, or the other way round.
     pub links: Vec<[usize; 2]>,
-    /// As a plain search would list them.
+    /// The passages in the order in which a plain search would list them.
     pub listed: Vec<Passage>,
     /// The model that compared meanings, if one did.
     pub embedder: Option<Arc<Embedder>>,
@@ -53,7 +53,7 @@ pub struct Hit {
     pub passage: Passage,
     pub document: DocumentRow,
     pub window: Window,
-    /// As models read it.
+    /// The passage as the models read it.
     pub text: String,
     pub terms: Counts,
     pub document_terms: Arc<Counts>,

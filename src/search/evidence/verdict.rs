@@ -31,7 +31,7 @@ pub struct Verdict {
 }
 
 impl Verdict {
-    /// Of each unit's signals, the greatest among those quoted counts.
+    /// For each signal, the verdict takes the greatest value among the quoted units.
     pub fn of(shortlist: &Shortlist, excerpts: &[Excerpt], prior: f32) -> Option<Self> {
         let (best, keywords) = (shortlist.candidates.first()?, &shortlist.retrieved.keywords);
         let quoted = shortlist.candidates.iter().filter(|it| excerpts.iter().any(|excerpt| excerpt.holds(it)));

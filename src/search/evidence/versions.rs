@@ -22,7 +22,7 @@ const ALIKE_SENTENCES: f32 = 0.3;
 const NEARLY_AS_GOOD: f32 = 4.0;
 
 /// Where another document disagrees with the best unit, leaves just those two, the newer first.
-pub fn set_beside_rival<'a>(shortlist: &Shortlist<'a>, excerpts: &mut Vec<Excerpt<'a>>) -> Option<Caveat> {
+pub fn add_conflicting_version<'a>(shortlist: &Shortlist<'a>, excerpts: &mut Vec<Excerpt<'a>>) -> Option<Caveat> {
     let (best, question) = (shortlist.candidates.first()?, &shortlist.retrieved.keywords.text);
     let age = |a: &Hit, b: &Hit| age_order(&a.document, &b.document);
     // Of several in one document, the likeliest.

@@ -18,11 +18,11 @@ use crate::text::language::{in_both_scripts, is_han, is_unspaced};
 pub const USUAL_MATCHES: usize = 100;
 const MAX_TEXT_CHARS: usize = 1000;
 const MAX_MATCHES: usize = 10_000;
-/// Of a long line, so much is shown on each side of a match, and so much of the match.
+/// In a long line, this many bytes are shown on each side of a match, and of the match itself.
 const SHOWN_BYTES: usize = 160;
 /// What a reader does not see between two words, or passes over: emphasis, the address of a link, the mark of a note.
 const MARKS: &str = r"(?:[*_`\[¹²³⁰⁴-⁹]|~~|==|\]\([^()\n]*\)|\]\]|</?(?:b|i|u|em|strong|mark)>)*";
-/// With the margin of a block quote.
+/// A line break, with the margin of a block quote if there is one.
 const BREAK: &str = r"\n[> ]*";
 
 pub struct Needle<'a> {
@@ -127,7 +127,7 @@ impl Library {
         self.matches(context, needle, false)
     }
 
-    /// The same with a preview and an excerpt of each match.
+    /// Like [`Self::find`], and adds a preview and an excerpt to each match.
     pub fn find_for_list(&self, context: &Context, needle: &Needle) -> Result<Matches> {
         self.matches(context, needle, true)
     }
@@ -206,7 +206,7 @@ fn surroundings(text: &str, found: &Range<usize>) -> Range<usize> {
     start..text[end..to].find('\n').map_or(to, |at| end + at)
 }
 
-/// Those as a reader sees them. A row comes without its header.
+/// The text around a match as a reader sees it, without marks. A row comes without its table's header.
 fn words(content: &Content, path: &str, found: &Range<usize>) -> String {
     if content.markup != Markup::Markdown {
         return around(content, found);

@@ -8,7 +8,7 @@ use crate::store::selection::Name;
 use crate::system::digest;
 use crate::text::terms;
 
-/// So many documents are opened to see what they call themselves.
+/// How many documents are opened to see what they call themselves.
 const SAMPLED: usize = 8;
 
 pub enum Kinship {

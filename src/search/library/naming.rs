@@ -15,15 +15,15 @@ use crate::text::{static_pattern, terms};
 
 /// Words that may be no name at all have to be this much of one.
 const CONVINCING_SHARE: f32 = 0.6;
-/// The same for a Chinese name with a word left out, which takes its pairs of characters along.
+/// The share that a Chinese name needs if a word is left out, which also removes the pairs of characters around it.
 const SHORTENED_SHARE: f32 = 0.5;
-/// So many documents are opened to see what they call themselves.
+/// The most documents that are opened to see what they call themselves.
 const OPENED: usize = 8;
-/// So many words of a name may be missing from a document's path and title.
+/// The most words of a name that may be missing from a document's path and title.
 const MOST_MISSING: usize = 2;
 /// A document says what it is in so much of its start, above its first sentence.
 const COVER_BYTES: usize = 300;
-/// So many of the words that it has most often after "this" are taken for its kind.
+/// A document says what kind it is after "this", as in "this lease". This many of the commonest such words count.
 const KINDS: usize = 6;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -37,7 +37,7 @@ pub enum Naming {
 /// A question that is put to one document.
 pub struct Scoped {
     pub path: String,
-    /// Without the document's name.
+    /// The question without the document's name.
     pub question: String,
 }
 
@@ -146,7 +146,7 @@ impl Word {
         words.iter().any(|other| strsim::levenshtein(&self.whole, other) <= slips)
     }
 
-    /// As much as no stemming changes.
+    /// The first letters of the word, which stemming does not change.
     fn start(&self) -> &str {
         let word = self.pieces.first().unwrap_or(&self.whole);
         &word[..word.ceil_char_boundary(word.len().saturating_sub(1).clamp(1, 4))]
@@ -227,7 +227,7 @@ impl<'a, 'w> Fit<'a, 'w> {
     }
 }
 
-/// Those that have every word of `name`. One that is called just that comes before the others.
+/// Returns the documents that have every word of `name`. A document with exactly that name wins over the others.
 pub fn called<'a>(view: &View, names: &'a [Name], name: &str, naming: Naming) -> Result<Vec<&'a Name>> {
     let name = name.trim().trim_matches(['"', '\'', '`', '“', '”', '《', '》', '「', '」']);
     if let Some((only, _)) = by_file_name(names, name).filter(|(_, place)| place.len() == name.len()) {

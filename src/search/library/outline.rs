@@ -17,8 +17,8 @@ const PAGE: usize = 30;
 /// A long section is cut into at most so many parts, of at least so many passages.
 const PARTS_OF_A_SECTION: usize = 12;
 const PASSAGES_OF_A_PART: usize = 6;
-/// Of a long document, a section with this share of the text is a main one. While there are too few of those, each
-/// that has the larger share is opened.
+/// In a long document, a section with this share of the text is a main section. While there are too few main sections,
+/// each section with the second share is replaced by its subsections.
 const MAIN_SHARE: f32 = 0.015;
 const OPENED_SHARE: f32 = 0.1;
 /// A section that is so much of the text is only its title.
@@ -49,7 +49,7 @@ pub struct Outline {
 
 #[derive(Debug, Serialize)]
 pub struct Part {
-    /// Those above it, outermost first.
+    /// The part's heading, after the headings above it.
     pub heading: Option<String>,
     /// The document's own words.
     pub key_sentence: String,
@@ -191,7 +191,7 @@ fn is_sentence(window: &Window, at: usize) -> bool {
         && !unit.text.contains(['<', '{'])
 }
 
-/// Of a long table, the first rows say enough.
+/// The terms of some units. The first rows of a long table stand for all of it.
 fn terms_of(section: &Window, units: Range<usize>) -> Counts {
     Counts::of(&section.units[units].iter().take(200).flat_map(|unit| terms::of(&unit.text)).collect::<Vec<_>>())
 }

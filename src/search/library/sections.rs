@@ -10,12 +10,12 @@ use crate::error::{Error, Result};
 use crate::search::rank::{self, Ranked};
 use crate::text::{static_pattern, terms};
 
-/// So many documents are opened to see whether they have a section, and are found among so many passages.
+/// The most documents that are opened to look for a section, and the most passages by which they are chosen.
 const TRIED_DOCUMENTS: usize = 8;
 const TRIED_PASSAGES: usize = 40;
 /// Words that may be no title at all have to be this much of one.
 const CONVINCING_SHARE: f32 = 0.6;
-/// Of two sections of one name, one that is so many times as long is the one meant.
+/// If two sections have one name, and one is this many times as long, the longer is meant.
 const MUCH_LONGER: usize = 4;
 /// A numbered clause is titled by its first sentence, cut to this.
 const TITLE_CHARS: usize = 60;
@@ -132,7 +132,7 @@ fn places<'a>(sections: &'a [Section], above: &str) -> Vec<Place<'a>> {
     sections.iter().flat_map(with_inner).collect()
 }
 
-/// Those that fit best, and equally well.
+/// Returns the sections that fit `name` best. There are several if they fit equally well.
 fn called(content: &Content, all: &[Place], name: &str, naming: Naming) -> Vec<Found> {
     let (label, wanted) = (Label::of(name).filter(|it| it.rest.is_empty()), terms::of(Label::stripped(name)));
     let fit = |title: &str| match &label {
@@ -256,7 +256,7 @@ fn joined(all: &[Place], a: &std::ops::Range<usize>, b: &std::ops::Range<usize>)
 }
 
 impl Library {
-    /// Those of the documents at `paths` that have one section of this name.
+    /// Returns those of `paths` whose documents have exactly one section of this name.
     pub fn having_section(
         &self,
         context: &Context,
@@ -275,7 +275,8 @@ impl Library {
         Ok(found?.unwrap_or_default())
     }
 
-    /// The same among all the documents that have the words of `about`. Those that are called so come before others.
+    /// Like [`Self::having_section`], among all documents that have the words of `about`. Documents with those words in
+    /// their names are preferred.
     pub fn with_section(&self, context: &Context, name: &str, about: &str) -> Result<Vec<String>> {
         let about = terms::of(about);
         let likely = self.collections.view(context, |view| {

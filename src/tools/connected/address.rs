@@ -8,7 +8,7 @@ use url::Url;
 use crate::config::Secret;
 use crate::error::{Error, Result};
 
-/// As it is written, with `${NAME}` in any of its values.
+/// An entry as the file has it. Any of its values may hold `${NAME}`.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Entry {

@@ -39,7 +39,7 @@ impl Features {
         let kinds = [
             words::question_word(),
             words::negation(),
-            words::hearsay(),
+            words::reported_speech(),
             words::hedge(),
             crate::intent::words::question(),
             words::removing(),
@@ -129,7 +129,7 @@ pub fn of(text: &str, is_frame: impl Fn(u32) -> bool) -> View {
     features.add(&["last mark", last_mark], 1.0);
     features.add(&[family, company], 1.0);
     features.add(&[family, if time.is_some() { "timed" } else { "untimed" }], 1.0);
-    if words::hearsay().find_iter(&text).count() > words::hearsay().find_iter(&timeless).count() {
+    if words::reported_speech().find_iter(&text).count() > words::reported_speech().find_iter(&timeless).count() {
         features.add(&["past time"], 2.0);
     }
     if before.contains(&"\"") {

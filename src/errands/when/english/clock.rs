@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use super::reading::{AFTER_HOUR, END_OF_DAY, HALVES, NAMED, O_CLOCK, reading};
-use crate::errands::when::phrase::{Phrase, Weight};
+use crate::errands::when::phrase::{Certainty, Phrase};
 use crate::errands::when::said::{Clock, Count, Day, Part};
 use crate::errands::when::{Doubt, Scanner, When, places};
 
@@ -26,7 +26,7 @@ pub fn timestamp(s: &mut Scanner) -> Option<Phrase> {
         ..Day::default()
     };
     let clock = Clock { hour: at.hour(), minute: at.minute(), second: at.second(), ..Clock::NOON };
-    Some((When { day, zone: Some("UTC".to_owned()), ..clock.into() }, Weight::Firm))
+    Some((When { day, zone: Some("UTC".to_owned()), ..clock.into() }, Certainty::High))
 }
 
 /// "Half past three", "ten to six", "20 minutes after 8".
@@ -52,27 +52,27 @@ pub fn relative_to_hour(s: &mut Scanner) -> Option<Phrase> {
     } else {
         clock.minute = minutes;
     }
-    let weight = if is_minutes || half.is_some() || s.follows("noon") { Weight::Firm } else { Weight::Faint };
-    Some((with_half(clock, half), weight))
+    let certainty = if is_minutes || half.is_some() || s.follows("noon") { Certainty::High } else { Certainty::Low };
+    Some((with_half(clock, half), certainty))
 }
 
 pub fn clock(s: &mut Scanner, continues: bool) -> Option<Phrase> {
     if let Some(clock) = s.pick(NAMED) {
-        return Some((clock.into(), Weight::Firm));
+        return Some((clock.into(), Certainty::High));
     }
     if s.eat(END_OF_DAY) {
-        return Some((Clock::END_OF_DAY.into(), Weight::Firm));
+        return Some((Clock::END_OF_DAY.into(), Certainty::High));
     }
     if s.eat("end of|the end of") {
         let mut rest = *s;
         let (when, _) = super::day::day(&mut rest)?;
         let one_day = when.day.days_ahead.or(when.day.weekday).or(when.day.of_month).is_some();
-        return one_day.then(|| (Clock::END_OF_DAY.into(), Weight::Firm));
+        return one_day.then(|| (Clock::END_OF_DAY.into(), Certainty::High));
     }
     let start = *s;
     let (clock, punctuated) = reading(s)?;
     if s.attempt(range_end).is_some() {
-        return Some((Doubt::Several.into(), Weight::Firm));
+        return Some((Doubt::Several.into(), Certainty::High));
     }
     let named = s.eat(O_CLOCK);
     // "9a" and "5p" count only with no space, or "at 9 a friend calls" would.
@@ -81,7 +81,7 @@ pub fn clock(s: &mut Scanner, continues: bool) -> Option<Phrase> {
     });
     let when = with_half(clock, half);
     if punctuated || named || half.is_some() {
-        return Some((when, Weight::Firm));
+        return Some((when, Certainty::High));
     }
     if clock.hour > 24 || clock.minute > 59 || s.peek().is_some_and(|c| "%/$".contains(c)) {
         return None;
@@ -90,10 +90,10 @@ pub fn clock(s: &mut Scanner, continues: bool) -> Option<Phrase> {
     let is_chinese =
         { *s }.take_while(|c| c.is_whitespace() || c.is_alphabetic()).trim_start().starts_with(|c: char| !c.is_ascii());
     let stands_free = start.opens_clause() || start.follows("me|for|about");
-    let weight = if is_chinese {
+    let certainty = if is_chinese {
         None
     } else if start.follows("at|@|at about") {
-        Some(if ends || s.sees(BEFORE_PART) { Weight::Firm } else { Weight::Loose })
+        Some(if ends || s.sees(BEFORE_PART) { Certainty::High } else { Certainty::Medium })
     } else if (continues || start.follows("by|around|reminder for|alarm for")) && ends
         || stands_free && {
             let mut s = *s;
@@ -101,11 +101,11 @@ pub fn clock(s: &mut Scanner, continues: bool) -> Option<Phrase> {
             s.sees(BEFORE_PART)
         }
     {
-        Some(Weight::Firm)
+        Some(Certainty::High)
     } else {
         None
     };
-    Some((when, weight?))
+    Some((when, certainty?))
 }
 
 /// The rest of "3-5pm" or "3 or 4 o'clock".
@@ -128,7 +128,7 @@ pub fn part_of_day(s: &mut Scanner) -> Option<Phrase> {
     let on = |days_ahead, part| When { part: Some(part), ..Day { days_ahead, ..Day::default() }.into() };
     s.eat("early|late|later");
     if s.eat("tonight|tonite") {
-        return Some((on(Some(0), Part::Night), Weight::Firm));
+        return Some((on(Some(0), Part::Night), Certainty::High));
     }
     let days_ahead = s.pick(&[("this", 0), ("last", -1), ("next|the next", 1)]);
     let introduced = days_ahead.is_some() || s.eat("in the|in") || s.follows("at");
@@ -136,7 +136,7 @@ pub fn part_of_day(s: &mut Scanner) -> Option<Phrase> {
     s.eat("early|late");
     let when = on(days_ahead, s.pick(PARTS)?);
     let closes = s.closes_clause() || s.sees(AFTER_HOUR) || days_ahead.is_some();
-    Some((when, if introduced && closes { Weight::Firm } else { Weight::Faint }))
+    Some((when, if introduced && closes { Certainty::High } else { Certainty::Low }))
 }
 
 /// "UTC+8", "EST", "London time".
@@ -148,5 +148,5 @@ pub fn zone(s: &mut Scanner) -> Option<Phrase> {
     })?;
     s.eat("time");
     s.eat(")");
-    Some((When { zone: Some(name), ..When::default() }, Weight::Faint))
+    Some((When { zone: Some(name), ..When::default() }, Certainty::Low))
 }

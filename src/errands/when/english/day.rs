@@ -1,7 +1,7 @@
 //! Days: "tomorrow", "next Friday", "March 5th", "2027-03-05", "the last Monday of May".
 
 use crate::errands::when::Scanner;
-use crate::errands::when::phrase::{Phrase, Weight};
+use crate::errands::when::phrase::{Certainty, Phrase};
 use crate::errands::when::said::{Count, Day, LAST};
 
 const RELATIVE: &[(&str, i8)] = &[
@@ -46,13 +46,13 @@ const HOLIDAYS: &[(&str, Option<(i16, i8)>)] = &[
 /// A number before one of these is an hour or an amount, and no part of a date.
 const NOT_A_DATE: &str = ":|am|pm|a.m|p.m|o'clock|oclock|%|minutes|hours|days";
 
-type Rule = fn(&mut Scanner) -> Option<(Day, Weight)>;
+type Rule = fn(&mut Scanner) -> Option<(Day, Certainty)>;
 const RULES: &[Rule] = &[stretch, relative, holiday, nth_weekday, weekday, month_first, day_first, numeric, period];
 
 pub fn day(s: &mut Scanner) -> Option<Phrase> {
     let after_on = s.follows("on|by");
-    let (day, weight) = RULES.iter().find_map(|rule| s.attempt(rule))?;
-    Some((day.into(), if after_on { Weight::Firm } else { weight }))
+    let (day, certainty) = RULES.iter().find_map(|rule| s.attempt(rule))?;
+    Some((day.into(), if after_on { Certainty::High } else { certainty }))
 }
 
 pub fn names_weekday(mut s: Scanner) -> bool {
@@ -68,13 +68,13 @@ fn month_name(s: &mut Scanner) -> Option<i16> {
     crate::text::period::month(s).map(i16::from)
 }
 
-fn relative(s: &mut Scanner) -> Option<(Day, Weight)> {
+fn relative(s: &mut Scanner) -> Option<(Day, Certainty)> {
     s.eat("early|late");
-    Some((Day { days_ahead: Some(s.pick(RELATIVE)?), ..Day::default() }, Weight::Firm))
+    Some((Day { days_ahead: Some(s.pick(RELATIVE)?), ..Day::default() }, Certainty::High))
 }
 
 /// "The next five days".
-fn stretch(s: &mut Scanner) -> Option<(Day, Weight)> {
+fn stretch(s: &mut Scanner) -> Option<(Day, Certainty)> {
     let length = s.pick(&[("today and tomorrow", 2)]).or_else(|| {
         s.eat("in|over");
         s.expect("next|the next|the coming|coming")?;
@@ -82,19 +82,19 @@ fn stretch(s: &mut Scanner) -> Option<(Day, Weight)> {
         s.eat("days").then(|| length.unwrap_or(3))
     })?;
     let day = Day { days_ahead: Some(0), length: Some(length.unsigned_abs()), ..Day::default() };
-    Some((day, Weight::Firm))
+    Some((day, Certainty::High))
 }
 
-fn holiday(s: &mut Scanner) -> Option<(Day, Weight)> {
+fn holiday(s: &mut Scanner) -> Option<(Day, Certainty)> {
     let day = match s.pick(HOLIDAYS)? {
         Some((month, day)) => date(None, month, day),
         None => Day { unplaced: true, ..Day::default() },
     };
-    Some((day, Weight::Loose))
+    Some((day, Certainty::Medium))
 }
 
 /// "The first Monday of", "the last day of": the month follows as a phrase of its own.
-fn nth_weekday(s: &mut Scanner) -> Option<(Day, Weight)> {
+fn nth_weekday(s: &mut Scanner) -> Option<(Day, Certainty)> {
     s.eat("the");
     let nth = s.pick(&[("last", LAST)]).or_else(|| i8::try_from(s.ordinal()?).ok())?;
     let day = match s.pick(WEEKDAYS) {
@@ -103,7 +103,7 @@ fn nth_weekday(s: &mut Scanner) -> Option<(Day, Weight)> {
     };
     s.expect("of|in")?;
     let month = month_phrase(s)?;
-    Some((Day { month, year: year(s), ..day }, Weight::Firm))
+    Some((Day { month, year: year(s), ..day }, Certainty::High))
 }
 
 /// "March", "next month", or "the month", which leaves it open.
@@ -113,7 +113,7 @@ fn month_phrase(s: &mut Scanner) -> Option<Option<Count>> {
     named.or_else(|| s.attempt(counted)).map(Some).or_else(|| s.eat("the month|month").then_some(None))
 }
 
-fn weekday(s: &mut Scanner) -> Option<(Day, Weight)> {
+fn weekday(s: &mut Scanner) -> Option<(Day, Certainty)> {
     let coming = s.eat(COMING);
     let mut weeks_ahead = if coming { None } else { s.pick(AHEAD) };
     let is_also_a_word = s.sees("sat|sun|wed|mon") && !coming && weeks_ahead.is_none();
@@ -121,21 +121,21 @@ fn weekday(s: &mut Scanner) -> Option<(Day, Weight)> {
     if s.eat("after next") {
         weeks_ahead = Some(2);
     }
-    let weight = if is_also_a_word { Weight::Faint } else { Weight::Firm };
-    Some((Day { weekday, weeks_ahead, ..Day::default() }, weight))
+    let certainty = if is_also_a_word { Certainty::Low } else { Certainty::High };
+    Some((Day { weekday, weeks_ahead, ..Day::default() }, certainty))
 }
 
 /// "March 5", "Mar. the 5th, 2027".
-fn month_first(s: &mut Scanner) -> Option<(Day, Weight)> {
+fn month_first(s: &mut Scanner) -> Option<(Day, Certainty)> {
     let month = month_name(s)?;
     s.eat(".|-|/");
     s.eat("the");
     let day = s.ordinal().or_else(|| s.integer().filter(|day| *day < 100 && !s.sees(NOT_A_DATE)))?;
-    Some((date(year(s), month, i8::try_from(day).ok()?), Weight::Firm))
+    Some((date(year(s), month, i8::try_from(day).ok()?), Certainty::High))
 }
 
 /// "5 March", "the fifth of March 2027", "the 5th".
-fn day_first(s: &mut Scanner) -> Option<(Day, Weight)> {
+fn day_first(s: &mut Scanner) -> Option<(Day, Certainty)> {
     s.eat("the");
     let ordinal = s.ordinal();
     let day = i8::try_from(ordinal.or_else(|| s.integer())?).ok()?;
@@ -150,18 +150,18 @@ fn day_first(s: &mut Scanner) -> Option<(Day, Weight)> {
     });
     let day = Day { of_month: Some(day), ..Day::default() };
     if let Some(month) = month {
-        return Some((Day { month, year: year(s), ..day }, Weight::Firm));
+        return Some((Day { month, year: year(s), ..day }, Certainty::High));
     }
     let ends = s.closes_clause()
         || s.sees("at|to|that|about|in|for|by|around|@|please|remind")
         || { *s }.digits().is_some()
         || super::reading::starts_time(*s);
     let on_the_number = s.sees("at") && day.of_month.is_some_and(|day| (13..=31).contains(&day));
-    (ends && (ordinal.is_some() || on_the_number)).then_some((day, Weight::Faint))
+    (ends && (ordinal.is_some() || on_the_number)).then_some((day, Certainty::Low))
 }
 
 /// "2027-03-05", "25/12", "12/25/2027". Where day and month could swap, the day is unplaced.
-fn numeric(s: &mut Scanner) -> Option<(Day, Weight)> {
+fn numeric(s: &mut Scanner) -> Option<(Day, Certainty)> {
     let (first, first_width) = s.digits()?;
     let mark = s.peek().filter(|c| "-/.".contains(*c))?;
     let next = |s: &mut Scanner| s.attempt(|s| (s.eat_char(mark) && s.peek()?.is_ascii_digit()).then(|| s.digits())?);
@@ -171,7 +171,7 @@ fn numeric(s: &mut Scanner) -> Option<(Day, Weight)> {
     if first_width == 4 {
         let day = date(exactly(first), small(second)?.into(), small(third?.0)?);
         s.attempt(|s| (s.eat_char('t') && s.peek()?.is_ascii_digit()).then_some(()));
-        return Some((day, Weight::Firm));
+        return Some((day, Certainty::High));
     }
     let year = match third {
         Some((year, 4)) => exactly(year),
@@ -186,20 +186,20 @@ fn numeric(s: &mut Scanner) -> Option<(Day, Weight)> {
         (1..=12, 1..=12) => Day { unplaced: true, ..Day::default() },
         _ => return None,
     };
-    Some((day, if year.is_some() { Weight::Firm } else { Weight::Faint }))
+    Some((day, if year.is_some() { Certainty::High } else { Certainty::Low }))
 }
 
 /// "Next week", "this weekend", "the end of the month", "in March", "next year".
-fn period(s: &mut Scanner) -> Option<(Day, Weight)> {
+fn period(s: &mut Scanner) -> Option<(Day, Certainty)> {
     let mut day = Day::default();
     let edge = s.pick(&[("end of|the end of", LAST), ("start of|the start of|the beginning of", 1)]);
     if edge.is_some()
         && let Some(month) = s.attempt(month_phrase)
     {
-        return Some((Day { month, of_month: edge, ..day }, Weight::Firm));
+        return Some((Day { month, of_month: edge, ..day }, Certainty::High));
     }
     if let Some(month) = s.attempt(|s| s.eat("in").then(|| month_name(s))?) {
-        return Some((Day { month: Some(Count::Exactly(month)), year: year(s), ..day }, Weight::Firm));
+        return Some((Day { month: Some(Count::Exactly(month)), year: year(s), ..day }, Certainty::High));
     }
     s.eat("early|late|later|over");
     let ahead = s.pick(AHEAD);
@@ -213,7 +213,7 @@ fn period(s: &mut Scanner) -> Option<(Day, Weight)> {
         'm' => day.month = Some(Count::Ahead(ahead?)),
         _ => day.year = Some(Count::Ahead(ahead?)),
     }
-    Some((day, if ahead.is_some() || plain { Weight::Firm } else { Weight::Loose }))
+    Some((day, if ahead.is_some() || plain { Certainty::High } else { Certainty::Medium }))
 }
 
 fn year(s: &mut Scanner) -> Option<Count> {

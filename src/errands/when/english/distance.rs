@@ -1,6 +1,6 @@
 //! Distances in time: "in ten minutes", "a week from Friday", "an hour before", "every day".
 
-use crate::errands::when::phrase::{Phrase, Weight};
+use crate::errands::when::phrase::{Certainty, Phrase};
 use crate::errands::when::said::Shift;
 use crate::errands::when::{Doubt, Scanner, When};
 
@@ -26,7 +26,7 @@ const VAGUE: &str = "in a while|in a bit|in a moment|in a little while|in a few 
 
 pub fn distance(s: &mut Scanner) -> Option<Phrase> {
     if s.eat(VAGUE) {
-        return Some((Doubt::NoTime.into(), Weight::Loose));
+        return Some((Doubt::NoTime.into(), Certainty::Medium));
     }
     let is_timer = s.follows("timer for|alarm for|reminder for");
     let ahead = s.eat("in|after|within|in the next") || is_timer;
@@ -45,7 +45,7 @@ pub fn distance(s: &mut Scanner) -> Option<Phrase> {
         s.expect("after|from")?;
         counted_from_rest(shift, *s)
     };
-    Some((when, Weight::Firm))
+    Some((when, Certainty::High))
 }
 
 /// Whole days before or after a named day give another day; the rest moves a time.
@@ -88,7 +88,7 @@ fn term(s: &mut Scanner, total: Shift) -> Option<Shift> {
 pub fn recurrence(s: &mut Scanner) -> Option<Phrase> {
     if s.eat("daily|weekly|monthly|hourly|yearly|nightly") {
         let modifies_noun = !s.closes_clause() && !s.sees("at|to|on|reminder|alarm");
-        return (!modifies_noun).then(|| (Doubt::Recurring.into(), Weight::Firm));
+        return (!modifies_noun).then(|| (Doubt::Recurring.into(), Certainty::High));
     }
     let plural = "everyday|weekdays|weekends|mondays|tuesdays|wednesdays|thursdays|fridays|\
         saturdays|sundays";
@@ -99,5 +99,5 @@ pub fn recurrence(s: &mut Scanner) -> Option<Phrase> {
                 || duration(s).is_some()
                 || s.sees("morning|afternoon|evening|night")
                 || super::day::names_weekday(*s));
-    recurs.then(|| (Doubt::Recurring.into(), Weight::Firm))
+    recurs.then(|| (Doubt::Recurring.into(), Certainty::High))
 }

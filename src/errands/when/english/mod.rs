@@ -11,7 +11,7 @@ use super::Scanner;
 use super::phrase::Phrase;
 
 /// Passes over a number or a word of the calendar, with the small words before it. Tells whether there was one.
-pub(super) fn skip_stray(s: &mut Scanner) -> bool {
+pub(super) fn skip_unread_part(s: &mut Scanner) -> bool {
     let stray = |s: &mut Scanner| {
         while s.eat("the|of|at|on|in|before|after|next|,|-|:|.|/") {}
         s.skip_spaces();

@@ -18,7 +18,7 @@ const ALIKE_SECTIONS: f32 = 0.35;
 const MOST_SECTION_PAIRS: usize = 40_000;
 /// The least similarity of a clause and its rewording, where unrelated texts have 0.
 const SAME_MEANING: f32 = 0.5;
-/// So many clauses are embedded for one comparison.
+/// The most clauses that are embedded for one comparison.
 const MOST_EMBEDDED: usize = 400;
 
 /// Says how alike two texts are in meaning.
@@ -30,10 +30,10 @@ pub struct Change {
     pub is_move: bool,
 }
 
-/// For each item of each version, the other version's.
-struct Partners([Vec<Option<usize>>; 2]);
+/// For each item of each version, the index of the matching item in the other version.
+struct Matching([Vec<Option<usize>>; 2]);
 
-impl Partners {
+impl Matching {
     fn new(counts: [usize; 2]) -> Self {
         Self(counts.map(|count| vec![None; count]))
     }
@@ -49,15 +49,15 @@ impl Partners {
 
 pub struct Pairing<'a> {
     versions: &'a [Version; 2],
-    sections: Partners,
-    clauses: Partners,
-    /// Of the second version's clauses.
+    sections: Matching,
+    clauses: Matching,
+    /// The clauses of the second version that have moved.
     moved: HashSet<usize>,
 }
 
 impl<'a> Pairing<'a> {
     pub fn of(context: &Context, versions: &'a [Version; 2], meaning: Similarity) -> Result<Self> {
-        let clauses = Partners::new(versions.each_ref().map(|it| it.clauses.len()));
+        let clauses = Matching::new(versions.each_ref().map(|it| it.clauses.len()));
         let mut pairing = Self { versions, sections: paired_sections(versions), clauses, moved: HashSet::new() };
         let pairs = pairing.sections.0[0].iter().enumerate().filter_map(|(old, new)| Some([old, (*new)?]));
         let pairs: Vec<_> = pairs.collect();
@@ -167,7 +167,8 @@ impl<'a> Pairing<'a> {
         pairs.into_iter().map(|(old, new)| (sides[0][old], sides[1][new])).collect()
     }
 
-    /// For a pair that is out of its section's order, unless a heading has come between.
+    /// Links two clauses that are out of order in their section. Equal ones count as moved, unless a heading was added
+    /// or removed between them.
     fn link_late(&mut self, old: usize, new: usize) {
         let [a, b] = self.both(old, new);
         let has_stayed = !self.is_in_paired_section(0, a) || !self.is_in_paired_section(1, b);
@@ -202,7 +203,8 @@ impl<'a> Pairing<'a> {
     }
 }
 
-/// With `is_kept`, one of the two also stands unchanged in the other version, and so may only have moved.
+/// How alike two clauses are by their words. `is_kept` means that one of them also stands unchanged in the other
+/// version, and so may only have moved.
 fn by_words(a: &Clause, b: &Clause, is_kept: bool) -> Option<f32> {
     let shared = || overlap(a.words(), b.words());
     match b.role {
@@ -220,18 +222,18 @@ pub fn has_same_shape(a: &str, b: &str) -> bool {
     a.chars().filter(is_kept).eq(b.chars().filter(is_kept))
 }
 
-fn paired_sections(versions: &[Version; 2]) -> Partners {
-    let mut partners = Partners::new(versions.each_ref().map(|it| it.sections.len()));
+fn paired_sections(versions: &[Version; 2]) -> Matching {
+    let mut partners = Matching::new(versions.each_ref().map(|it| it.sections.len()));
     partners.link(0, 0);
-    link_namesakes(versions, &mut partners, &versions.each_ref().map(|it| (1..it.sections.len()).collect()));
+    link_same_titles(versions, &mut partners, &versions.each_ref().map(|it| (1..it.sections.len()).collect()));
     // A section comes before its children, so it has found its own partner by now.
     for old in 0..versions[0].sections.len() {
         let Some(new) = partners.0[0][old] else { continue };
-        let free = |partners: &Partners| {
+        let free = |partners: &Matching| {
             [0, 1].map(|side| partners.free(side, versions[side].sections[[old, new][side]].children.iter().copied()))
         };
         let children = free(&partners);
-        link_namesakes(versions, &mut partners, &children);
+        link_same_titles(versions, &mut partners, &children);
         let children = free(&partners);
         let are_titles = old == 0 && versions.iter().all(|it| it.sections[0].children.len() == 1);
         for (likeness, old, new) in likeliest_first(versions, &children) {
@@ -244,7 +246,7 @@ fn paired_sections(versions: &[Version; 2]) -> Partners {
 }
 
 /// Pairs the sections whose name each side has once.
-fn link_namesakes(versions: &[Version; 2], partners: &mut Partners, sides: &[Vec<usize>; 2]) {
+fn link_same_titles(versions: &[Version; 2], partners: &mut Matching, sides: &[Vec<usize>; 2]) {
     let mut by_name = HashMap::<&str, [Vec<usize>; 2]>::new();
     for (side, sections) in sides.iter().enumerate() {
         sections.iter().for_each(|it| by_name.entry(versions[side].name(*it)).or_default()[side].push(*it));

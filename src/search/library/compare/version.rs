@@ -28,7 +28,7 @@ pub struct Clause {
     pub table: usize,
     /// What is compared. It lacks the clause's number, which changes whenever one is added above it.
     pub key: String,
-    /// As it is shown.
+    /// The clause as a reply shows it.
     pub text: String,
     words: OnceCell<Counts>,
 }
@@ -37,7 +37,7 @@ pub struct Node {
     pub title: String,
     pub parent: usize,
     pub children: Vec<usize>,
-    /// Its place among its siblings, after those of the sections above it.
+    /// The section's position among its siblings, after the positions of the sections above it.
     pub place: Vec<usize>,
     pub heading: Option<usize>,
     /// Its own clauses, below its heading and above its first subsection.
@@ -65,7 +65,7 @@ impl Clause {
         self.words.get_or_init(|| Counts::of(&terms::of(&self.key)))
     }
 
-    /// Of a row, the cell that names it.
+    /// The first cell of a row, which names it.
     pub fn first_cell(&self) -> &str {
         self.key.split(" | ").next().unwrap_or_default()
     }
@@ -100,7 +100,7 @@ impl Version {
         heading.map_or(title, |heading| &self.clauses[heading].key)
     }
 
-    /// Of all that stands below a section's heading.
+    /// The terms of all the text below a section's heading.
     pub fn words(&self, section: usize) -> Counts {
         let mut last = section;
         while let Some(child) = self.sections[last].children.last() {
@@ -135,7 +135,7 @@ fn add_sections(all: &mut Vec<Node>, parent: usize, sections: &[Section]) {
     }
 }
 
-/// In order, and without front matter or a site's menus.
+/// The clauses of a document in order, without front matter or a site's menus.
 fn clauses_of(content: &Content) -> Vec<Clause> {
     let divisions = content.divisions();
     let searched = divisions.iter().filter(|it| it.is_searched());

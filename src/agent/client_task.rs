@@ -17,11 +17,11 @@ const TAGS: usize = 3;
 pub enum Prompt<'a> {
     /// The user's own words, without any documents that the front end has put around them.
     Question(&'a str),
-    Chore(Chore<'a>),
+    ClientTask(ClientTask<'a>),
 }
 
-pub struct Chore<'a> {
-    /// Of the JSON object that it asks for.
+pub struct ClientTask<'a> {
+    /// The field of the JSON object that the client asks for.
     field: Option<&'a str>,
     questions: Vec<&'a str>,
 }
@@ -42,14 +42,14 @@ impl<'a> Prompt<'a> {
                     .and_then(|it| it.get(1))
                     .map(|it| it.as_str());
                 let questions = history.lines().filter_map(|line| line.strip_prefix("USER:")).map(str::trim).collect();
-                Self::Chore(Chore { field, questions })
+                Self::ClientTask(ClientTask { field, questions })
             }
         }
     }
 }
 
-impl Chore<'_> {
-    /// Of the object that it asks for, where kb knows the field.
+impl ClientTask<'_> {
+    /// The schema of the object that the client asks for, if kb knows its field.
     pub fn schema(&self) -> Option<Value> {
         let text = json!({"type": "string"});
         match self.field? {

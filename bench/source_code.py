@@ -41,7 +41,7 @@ PLACES = {
     "What stops file_read from leaving the work folder?": ["tools/work_folder.rs"],
     "Where is Markdown front matter parsed?": ["extract/markdown.rs"],
     "How is a prompt trimmed to fit the model's context window?": ["llm/window.rs"],
-    "Where are Open WebUI's title requests handled?": ["agent/chore.rs"],
+    "Where are Open WebUI's title requests handled?": ["agent/client_task.rs"],
     "How do we decide which reminder the user wants to cancel?": ["reminders/choice.rs"],
     "Where are shell completions generated?": ["cli/completions.rs"],
     "How are spreadsheet serial numbers turned into dates?": ["table/date.rs", "office/date_format.rs"],

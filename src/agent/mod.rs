@@ -23,7 +23,7 @@ use self::builtin::{Plan, Understanding};
 use self::client_task::Prompt;
 pub use self::event::Event;
 pub use self::memory::{Memory, Turn, shorten};
-pub use self::planner::{Action, Executed, MAX_ROUNDS, Opening, Round, Run, Stance, Step, Wanted};
+pub use self::planner::{Action, Executed, ExpectedCall, MAX_ROUNDS, Prefetch, Round, Run, SpeechAct, Step};
 pub use self::records::{Conversation, RunRecord};
 use self::report::Report;
 use self::words::Message;
@@ -128,7 +128,7 @@ impl Agent {
     }
 
     /// The calls that the built-in planner would make for a lone sentence. None of them runs.
-    pub fn route(&self, context: &Context, sentence: &str) -> Result<Vec<Wanted>> {
+    pub fn route(&self, context: &Context, sentence: &str) -> Result<Vec<ExpectedCall>> {
         self.check_question(sentence.trim())?;
         let (plan, _, state) = self.understand(context, sentence.trim(), &Memory::default(), Some(&self.searcher))?;
         Ok(plan.wanted(&state))
@@ -167,12 +167,12 @@ impl Agent {
             language: snapshot.language,
             memory: &memory,
             wanted: plan.wanted(&state),
-            stance: plan.stance,
+            speech_act: plan.speech_act,
             snapshot,
             state,
             wants_sentences: matches!(history, History::Given(_)),
             rounds: Vec::new(),
-            opening: Opening::Pending,
+            prefetch: Prefetch::Pending,
             table: Default::default(),
         };
         let mut report = Report::new(observe);

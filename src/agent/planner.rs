@@ -28,29 +28,29 @@ pub struct Run<'a> {
     pub memory: &'a Memory,
     /// What the built-in planner makes of the user's own words, in order; empty for small talk.
     /// No document or tool result has any part in it.
-    pub wanted: Vec<Wanted>,
-    pub stance: Stance,
+    pub wanted: Vec<ExpectedCall>,
+    pub speech_act: SpeechAct,
     /// Whether the caller keeps its own history, as the clients do that can show no draft.
     pub wants_sentences: bool,
     /// The rounds of calls made so far.
     pub rounds: Vec<Round>,
-    pub opening: Opening,
+    pub prefetch: Prefetch,
     /// What a chat model is told of the table in question, once that has been looked for.
     pub table: OnceCell<Option<super::llm::Table>>,
 }
 
 /// Whether kb has searched for a chat model before asking it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Opening {
+pub enum Prefetch {
     Pending,
     Retrieved,
-    SetAside,
+    Discarded,
 }
 
 impl Run<'_> {
     /// Whether the next step has to be a reply.
     pub fn is_last_round(&self) -> bool {
-        self.rounds.len() + usize::from(self.opening != Opening::Retrieved) >= MAX_ROUNDS
+        self.rounds.len() + usize::from(self.prefetch != Prefetch::Retrieved) >= MAX_ROUNDS
     }
 
     pub fn asks_for(&self, call: &Call) -> bool {
@@ -64,18 +64,18 @@ impl Run<'_> {
 
 /// Whether the user's words leave room for a write that the built-in planner did not see in them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Stance {
+pub enum SpeechAct {
     /// They ask for something to be done.
-    Requests,
+    Request,
     /// They may be the answer to kb's question.
-    Tells,
+    Statement,
     /// They ask about something, forbid it, or pass over what kb offered.
-    Withholds,
+    NoRequest,
 }
 
 /// A call that the user's words ask for.
 #[derive(Debug, Clone)]
-pub struct Wanted {
+pub struct ExpectedCall {
     /// The call, with the arguments that could be read.
     pub call: Call,
     /// False when an argument is missing or unclear, so that the user must be asked.

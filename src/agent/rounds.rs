@@ -9,8 +9,8 @@ use super::builtin::{self, Builtin, Plan, Waiting};
 use super::llm::LlmPlanner;
 use super::words::Message;
 use super::{
-    Action, Agent, Answer, Event, Executed, Intervention, MAX_ROUNDS, Opening, Reply, Report, Round, Run, Status, Step,
-    ToolCall, Turn, milliseconds,
+    Action, Agent, Answer, Event, Executed, Intervention, MAX_ROUNDS, Prefetch, Reply, Report, Round, Run, Status,
+    Step, ToolCall, Turn, milliseconds,
 };
 use crate::document::Part;
 use crate::errands::grammar::State;
@@ -51,10 +51,12 @@ impl Agent {
             let (round, ms) = (run.rounds.len() + 1, milliseconds(started));
             report.emit(&Event::Planned { round, planner: planner.clone(), ms });
             if matches!(action, Action::Retrieve(_)) {
-                run.opening = Opening::Retrieved;
+                run.prefetch = Prefetch::Retrieved;
             }
             match action {
-                Action::StartOver => (run.opening, run.rounds, records) = (Opening::SetAside, Vec::new(), Vec::new()),
+                Action::StartOver => {
+                    (run.prefetch, run.rounds, records) = (Prefetch::Discarded, Vec::new(), Vec::new())
+                }
                 Action::Call(calls) | Action::Retrieve(calls) => {
                     run.snapshot.window = self.planner.as_ref().map(|planner| planner.window(run));
                     let free = run

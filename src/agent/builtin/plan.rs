@@ -2,7 +2,7 @@
 
 use super::task::{Goal, Task, errands};
 use super::thread::Waiting;
-use crate::agent::{Stance, Wanted};
+use crate::agent::{ExpectedCall, SpeechAct};
 use crate::errands::grammar::{Consent, Errand, State};
 use crate::tools::Call;
 
@@ -12,17 +12,17 @@ pub struct Plan {
     pub(super) tasks: Vec<Task>,
     /// Whether the turn answers or gives up the request that was waiting.
     pub(super) ends_wait: bool,
-    pub stance: Stance,
+    pub speech_act: SpeechAct,
 }
 
 impl Plan {
     /// A chat model's calls as tasks that wait for the user's yes.
     pub fn offering(words: &str, calls: &[Call], state: &State) -> Self {
         let tasks = calls.iter().map(|call| Task::offering(words, call, state)).collect();
-        Self { tasks, ends_wait: true, stance: Stance::Requests }
+        Self { tasks, ends_wait: true, speech_act: SpeechAct::Request }
     }
 
-    pub fn wanted(&self, state: &State) -> Vec<Wanted> {
+    pub fn wanted(&self, state: &State) -> Vec<ExpectedCall> {
         let wanted = |task: &Task| {
             let (complete, conditional) = (task.is_complete(state), task.condition.is_some());
             let table = match &task.goal {
@@ -30,7 +30,7 @@ impl Plan {
                 Goal::Call(Call::Table(call)) => Some(call.table.clone()),
                 _ => None,
             };
-            Some(Wanted { call: task.call(state)?, complete, conditional, table })
+            Some(ExpectedCall { call: task.call(state)?, complete, conditional, table })
         };
         self.tasks.iter().filter_map(wanted).collect()
     }

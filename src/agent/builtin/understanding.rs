@@ -6,7 +6,7 @@ use super::Plan;
 use super::remark::Remark;
 use super::task::{Goal, Task, errands};
 use super::whole::Whole;
-use crate::agent::{Memory, Stance};
+use crate::agent::{Memory, SpeechAct};
 use crate::context::Context;
 use crate::document::Passage;
 use crate::errands::grammar::clauses::{self, Clause};
@@ -36,9 +36,9 @@ impl<'a> Understanding<'a> {
     pub fn read(&self, message: &str) -> Result<Plan> {
         let message = narrow(message);
         let sentence = without_pleasantries(&message);
-        let stance = self.stance(sentence);
+        let speech_act = self.speech_act(sentence);
         if let Some(tasks) = self.complete_waiting(&message) {
-            return Ok(Plan { tasks, ends_wait: true, stance });
+            return Ok(Plan { tasks, ends_wait: true, speech_act });
         }
         let mut tasks = self.follow_up(sentence)?.map_or_else(|| self.read_afresh(sentence), Ok)?;
         if tasks.len() > MAX_TASKS {
@@ -53,15 +53,15 @@ impl<'a> Understanding<'a> {
         };
         let waiting = self.memory.thread.waiting.as_ref();
         let ends_wait = waiting.is_some_and(|it| tasks.iter().any(|task| replaces(&it.task.goal, &task.goal)));
-        Ok(Plan { tasks, ends_wait, stance })
+        Ok(Plan { tasks, ends_wait, speech_act })
     }
 
-    fn stance(&self, sentence: &str) -> Stance {
+    fn speech_act(&self, sentence: &str) -> SpeechAct {
         match Acts::of(sentence).best() {
-            _ if self.memory.thread.waiting.as_ref().is_some_and(|waiting| waiting.is_offer) => Stance::Withholds,
-            Act::Request => Stance::Requests,
-            Act::Statement => Stance::Tells,
-            Act::Question | Act::Prohibition => Stance::Withholds,
+            _ if self.memory.thread.waiting.as_ref().is_some_and(|waiting| waiting.is_offer) => SpeechAct::NoRequest,
+            Act::Request => SpeechAct::Request,
+            Act::Statement => SpeechAct::Statement,
+            Act::Question | Act::Prohibition => SpeechAct::NoRequest,
         }
     }
 

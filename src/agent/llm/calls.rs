@@ -3,7 +3,7 @@
 use super::permission::{Permission, UserWords};
 use super::results::Results;
 use super::{Guard, Objection, prompt, reply};
-use crate::agent::{Run, Wanted};
+use crate::agent::{ExpectedCall, Run};
 use crate::llm::{Message, ToolCall};
 use crate::toolkit::{Effect, Failure, Snapshot};
 use crate::tools::{Call, Registry};
@@ -78,7 +78,7 @@ fn well_formed(tools: &Registry, call: &ToolCall, companions: usize) -> Result<C
 
 /// The calls that the user's words ask for, when the model has replied with `text` and made none at all.
 pub fn skipped(run: &Run, text: &str) -> Vec<Call> {
-    let is_skipped = |it: &&Wanted| !it.conditional && (it.complete || !reply::ends_in_question_mark(text));
+    let is_skipped = |it: &&ExpectedCall| !it.conditional && (it.complete || !reply::ends_in_question_mark(text));
     run.wanted.iter().filter(|_| run.rounds.is_empty()).filter(is_skipped).map(|it| it.call.clone()).collect()
 }
 

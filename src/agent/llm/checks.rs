@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 
 use super::results::Results;
-use crate::agent::{Run, Stance};
+use crate::agent::{Run, SpeechAct};
 use crate::claims::citations::Cited;
 use crate::claims::is_english;
 use crate::document::Passage;
@@ -50,7 +50,8 @@ impl<'a> Checks<'a> {
             |it: &Evidence| it.quotes.iter().any(|quote| it.passages.get(quote.passage).is_some_and(is_cited));
         let is_exact = results.facts().any(|(_, output)| output.passages().iter().any(is_cited));
         // "Say that in Chinese" and "summarise it" ask for no fact.
-        let restates = run.stance != Stance::Withholds && cited.passages.iter().all(|it| results.was_cited_before(it));
+        let restates =
+            run.speech_act != SpeechAct::NoRequest && cited.passages.iter().all(|it| results.was_cited_before(it));
         let asked =
             run.wanted.iter().find_map(|it| if let Call::Search(search) = &it.call { Some(search) } else { None });
         let Some(asked) = asked.filter(|_| !is_exact && !restates) else { return true };

@@ -6,8 +6,8 @@ mod calls;
 mod checks;
 mod draft;
 mod grounding;
-mod opening;
 mod permission;
+mod prefetch;
 mod prompt;
 mod reply;
 mod results;
@@ -19,9 +19,9 @@ use serde_json::Value;
 use self::calls::Verdict;
 use self::checks::Checks;
 use self::draft::Draft;
-pub use self::opening::Table;
+pub use self::prefetch::Table;
 use self::results::Results;
-use super::{Action, Opening, Report, Run, Step, Turn};
+use super::{Action, Prefetch, Report, Run, Step, Turn};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::llm::{ChatModel, Completion, Message, Request};
@@ -160,7 +160,9 @@ impl LlmPlanner {
                     && snapshot.spec(name).is_some_and(|it| it.effect != Effect::Read)
             };
             let has_chosen = run.rounds.iter().any(|round| !round.sent.is_empty());
-            if run.opening == Opening::Retrieved && !has_chosen && completion.calls.iter().any(|call| acts(&call.name))
+            if run.prefetch == Prefetch::Retrieved
+                && !has_chosen
+                && completion.calls.iter().any(|call| acts(&call.name))
             {
                 return Ok(Action::StartOver.into());
             }

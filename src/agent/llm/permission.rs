@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::{Guard, Objection};
-use crate::agent::{Executed, Run, Stance, Turn, builtin};
+use crate::agent::{Executed, Run, SpeechAct, Turn, builtin};
 use crate::errands::grammar::{is_stock_word, names_a_time};
 use crate::text::terms;
 use crate::toolkit::{Effect, Snapshot, Source, Spec};
@@ -45,7 +45,7 @@ impl<'a> UserWords<'a> {
             waiting: run
                 .memory
                 .waiting_call()
-                .filter(|_| run.stance != Stance::Withholds)
+                .filter(|_| run.speech_act != SpeechAct::NoRequest)
                 .map(|call| call.name.as_str()),
         }
     }
@@ -57,7 +57,7 @@ impl<'a> UserWords<'a> {
         let (run, last) = (self.run, self.run.memory.turns.last());
         let cites = |turn: &Turn| !turn.answer.citations.is_empty() || turn.answer.answer.contains("[1]");
         let has_documents_in_mind = !run.memory.summary.is_empty() || run.memory.turns.iter().any(cites);
-        let has_read_documents = run.calls().any(|made| self.brings_others_words(made));
+        let has_read_documents = run.calls().any(|made| self.returns_untrusted_text(made));
         let objection = match self.permit(spec, call, alongside) {
             Ok(()) if spec.effect != Effect::Write => return Ok(Permission::Run),
             // kb cannot take back what another program has done.
@@ -73,9 +73,9 @@ impl<'a> UserWords<'a> {
             texts(&call.arguments()).iter().all(|text| is_time(text) || self.has_said(text, spec.effect));
         // Small talk wants no call of any kind.
         let is_the_users = !has_documents_in_mind || (is_in_own_words && !run.wanted.is_empty());
-        let may_be_meant = match (run.stance, spec.effect) {
-            (Stance::Requests, _) => is_the_users,
-            (Stance::Tells, Effect::Write) if !has_documents_in_mind => true,
+        let may_be_meant = match (run.speech_act, spec.effect) {
+            (SpeechAct::Request, _) => is_the_users,
+            (SpeechAct::Statement, Effect::Write) if !has_documents_in_mind => true,
             // A correction may read as a refusal or a question: "not that one", "could it be later?"
             (_, Effect::Write) => is_the_users && last.is_some_and(|turn| !cites(turn)),
             _ => is_in_own_words,
@@ -100,13 +100,13 @@ impl<'a> UserWords<'a> {
         };
         let wanted = self.run.wanted.iter().filter(|wanted| wanted.call.name() == call.name()).count();
         let asked = wanted.max(usize::from(self.waiting == Some(call.name())));
-        let exposed = self.has_read_others_words();
+        let is_exposed = self.has_untrusted_text();
         let arguments = call.arguments();
         let arguments = texts(&arguments);
         let requested = match spec.effect {
             Effect::Read => return Ok(()),
-            Effect::CallsOut => asked > 0 || !exposed,
-            Effect::Write if exposed => {
+            Effect::CallsOut => asked > 0 || !is_exposed,
+            Effect::Write if is_exposed => {
                 let done = self.run.calls().filter(|made| made.outcome.is_ok()).map(|made| &made.call);
                 done.chain(alongside).filter(|earlier| earlier.name() == call.name()).count() < asked
             }
@@ -114,7 +114,7 @@ impl<'a> UserWords<'a> {
             // can ask for a change, and one to search the documents does not.
             Effect::Write => {
                 let is_meant = self.names(spec) || (!arguments.is_empty() && !self.asks_the_documents());
-                asked > 0 || (self.run.stance == Stance::Requests && is_meant)
+                asked > 0 || (self.run.speech_act == SpeechAct::Request && is_meant)
             }
         };
         if !requested {
@@ -123,7 +123,7 @@ impl<'a> UserWords<'a> {
             );
         }
         let is_own = |text: &&str| is_time(text) || self.has_said(text, spec.effect) || is_stock_word(text);
-        if (exposed || asked == 0) && !arguments.iter().all(is_own) {
+        if (is_exposed || asked == 0) && !arguments.iter().all(is_own) {
             return refuse("its arguments are not the user's. Use only the user's own words in them.");
         }
         Ok(())
@@ -147,12 +147,12 @@ impl<'a> UserWords<'a> {
     }
 
     /// Whether the prompt holds text that the user did not write.
-    fn has_read_others_words(&self) -> bool {
+    fn has_untrusted_text(&self) -> bool {
         let memory = self.run.memory;
         !(self.run.rounds.is_empty() && memory.turns.is_empty() && memory.summary.is_empty())
     }
 
-    fn brings_others_words(&self, made: &Executed) -> bool {
+    fn returns_untrusted_text(&self, made: &Executed) -> bool {
         self.snapshot.spec(made.call.name()).is_none_or(|spec| !matches!(spec.source, Source::User | Source::Arguments))
     }
 

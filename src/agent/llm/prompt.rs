@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::Table;
 use super::results::Results;
-use crate::agent::{Executed, Opening, Run, Stance, Turn};
+use crate::agent::{Executed, Prefetch, Run, SpeechAct, Turn};
 use crate::document::Passage;
 use crate::errands;
 use crate::llm::{Message, Request, Tool, ToolCall, object_with};
@@ -71,9 +71,9 @@ fn could_matter(spec: &Spec, run: &Run, results: &Results) -> bool {
     let is_of_documents = wants(|call| !matches!(call, Call::Errand(_)));
     // A search is where any message goes that kb does not understand.
     let found =
-        results.searches().next().filter(|_| run.opening == Opening::Retrieved).map_or(Grade::None, |it| it.grade);
+        results.searches().next().filter(|_| run.prefetch == Prefetch::Retrieved).map_or(Grade::None, |it| it.grade);
     let is_unsure = wants(|call| matches!(call, Call::Search(_)))
-        && found < if run.stance == Stance::Withholds { Grade::Weak } else { Grade::Clear }
+        && found < if run.speech_act == SpeechAct::NoRequest { Grade::Weak } else { Grade::Clear }
         && !run.calls().any(|it| matches!(it.call, Call::Sql(_)));
     let follows_errand =
         run.memory.turns.last().is_some_and(|turn| turn.answer.citations.is_empty() && found < Grade::Clear);

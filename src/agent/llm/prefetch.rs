@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::{Guard, LlmPlanner, prompt};
-use crate::agent::{Action, Opening, Report, Run, Stance};
+use crate::agent::{Action, Prefetch, Report, Run, SpeechAct};
 use crate::error::Result;
 use crate::search::Grade;
 use crate::toolkit::{Effect, Source};
@@ -25,7 +25,7 @@ struct Written {
 
 impl LlmPlanner {
     pub(super) fn open(&self, run: &Run, report: &mut Report) -> Result<Option<Action>> {
-        if run.opening != Opening::Pending || !run.calls().all(|it| it.is_failed_query()) {
+        if run.prefetch != Prefetch::Pending || !run.calls().all(|it| it.is_failed_query()) {
             return Ok(None);
         }
         self.model.learn_window(run.context);
@@ -49,7 +49,7 @@ impl LlmPlanner {
         // With nothing on the subject, a message may be an errand in unusual words, or for another program.
         let evidence = run.snapshot.searches.evidence(&self.searcher, run.context, search.search())?;
         let has_other_sources = self.tools.specs().iter().any(|spec| spec.source == Source::Program);
-        let is_plain = evidence.grade > Grade::None || (run.stance == Stance::Withholds && !has_other_sources);
+        let is_plain = evidence.grade > Grade::None || (run.speech_act == SpeechAct::NoRequest && !has_other_sources);
         Ok(is_plain.then(|| Action::Retrieve(run.wanted.iter().map(|it| it.call.clone()).collect())))
     }
 

@@ -17,7 +17,7 @@ use crate::system::{digest, net};
 pub const LOCAL_OWNER: &str = "local";
 
 /// How long a blocked thread waits before it checks whether its caller has cancelled.
-pub const PATIENCE: Duration = Duration::from_millis(50);
+pub const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 /// Collections are searched one after another, and each may load a model of its own.
 const MAX_COLLECTIONS: usize = 32;
@@ -173,7 +173,7 @@ impl Context {
     /// Takes a lock that another thread may hold for long, unless the caller gives up first.
     pub fn lock<'a, T>(&self, mutex: &'a Mutex<T>) -> Result<MutexGuard<'a, T>> {
         loop {
-            if let Some(guard) = mutex.try_lock_for(PATIENCE) {
+            if let Some(guard) = mutex.try_lock_for(POLL_INTERVAL) {
                 return Ok(guard);
             }
             self.check()?;

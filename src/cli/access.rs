@@ -76,7 +76,7 @@ pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
             restrictions.retain(|restriction| restriction.path == added.path);
             shell.report(&Listed { restrictions }, lines)?;
             for group in added.groups.iter().filter(|group| !known.contains(group)) {
-                terminal::remark(format!("No user or token is known to be in the group {group:?} yet."));
+                terminal::print_stderr(format!("No user or token is known to be in the group {group:?} yet."));
             }
         }
         Action::List { document } => {

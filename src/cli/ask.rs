@@ -25,19 +25,19 @@ pub struct Args {
     /// What to ask; the quotes around it may be left out
     #[arg(required_unless_present = "batch", conflicts_with = "batch", allow_negative_numbers = true)]
     question: Vec<String>,
-    /// Bring this file or folder up to date first, and ask of it
+    /// Ingest this file or folder first, and answer from it
     #[arg(long, value_name = "PATH")]
     docs: Option<PathBuf>,
-    /// Continue the conversation of this name, or start it
+    /// Continue the conversation with this name, or start it
     #[arg(long, value_name = "ID")]
     session: Option<String>,
     /// Show each step on stderr, with its arguments, result and time
     #[arg(long)]
     trace: bool,
-    /// Answer a question a line, and print a JSON line for each; - reads stdin
+    /// Answer each line of this file, and print one line of JSON for each; - reads stdin
     #[arg(long, value_name = "FILE")]
     batch: Option<PathBuf>,
-    /// Take the batch file as an earlier batch's output, and run only its failed lines
+    /// Read the batch file as the output of an earlier batch, and retry only the lines that failed
     #[arg(long, requires = "batch", conflicts_with = "question")]
     failed: bool,
     #[command(flatten)]
@@ -50,7 +50,7 @@ pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
     // A wrong filter is refused once, and not for each line of a batch.
     let context = kb.context.narrowed(&args.filter)?;
     shell::cancel_on_ctrl_c(context.cancellation.clone())?;
-    dialogue::deliver_reminders(&kb.app, &context, &mut terminal::remark)?;
+    dialogue::deliver_reminders(&kb.app, &context, &mut terminal::print_stderr)?;
     let ask = |text: &str| -> Result<_> {
         let mut question =
             Question { session: args.session.clone(), filter: args.filter.clone(), ..Question::new(text) };

@@ -39,10 +39,10 @@ const RECENT_CONVERSATIONS: usize = 20;
 #[derive(clap::Args)]
 #[command(after_help = format!("Commands inside a chat:\n{COMMANDS}\n\nExamples:\n  kb chat --docs ./notes\n  kb chat --resume"))]
 pub struct Args {
-    /// Bring this file or folder up to date first, and ask of it
+    /// Ingest this file or folder first, and answer from it
     #[arg(long, value_name = "PATH")]
     docs: Option<PathBuf>,
-    /// Continue the conversation of this name, or start it
+    /// Continue the conversation with this name, or start it
     #[arg(long, value_name = "ID")]
     session: Option<String>,
     /// Continue the collection's latest conversation
@@ -61,7 +61,7 @@ struct Chat<'a> {
     context: Context,
     session: String,
     trace: bool,
-    /// Those of the last answer that had any.
+    /// The citations of the last answer that had any.
     citations: Vec<Passage>,
     /// Stops the answer in progress.
     answering: Arc<Mutex<CancellationToken>>,
@@ -82,7 +82,7 @@ pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
     };
     let interactive = std::io::stdin().is_terminal();
     if interactive {
-        terminal::remark(format!(
+        terminal::print_stderr(format!(
             "Collection {}. Ask in English or Chinese; /help lists the commands.",
             chat.context.collection
         ));
@@ -91,10 +91,10 @@ pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
     }
     match if args.resume { chat.latest_session()? } else { args.session } {
         Some(session) => chat.resume(session)?,
-        None if args.resume => terminal::remark("There is no conversation to resume, so this is a new one."),
+        None if args.resume => terminal::print_stderr("There is no conversation to resume, so this is a new one."),
         None => {}
     }
-    dialogue::deliver_reminders(&chat.app, &chat.context, &mut terminal::remark)?;
+    dialogue::deliver_reminders(&chat.app, &chat.context, &mut terminal::print_stderr)?;
     let printer = editor.create_external_printer().ok();
     let (app, context) = (chat.app.clone(), chat.context.clone());
     std::thread::scope(|scope| {
@@ -103,7 +103,7 @@ pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
         chat.converse(&mut editor, if interactive { "> " } else { "" })
     })?;
     if interactive && chat.app.agent.conversation(&chat.context, &chat.session)?.is_some() {
-        terminal::remark(format!("To continue, add --resume or --session {}", chat.session));
+        terminal::print_stderr(format!("To continue, add --resume or --session {}", chat.session));
     }
     Ok(Outcome::Success)
 }
@@ -116,9 +116,9 @@ fn watch_reminders(
     stopped: &std::sync::mpsc::Receiver<()>,
 ) {
     let mut announce = |text: String| {
-        if printer.as_mut().is_none_or(|printer| printer.print(format!("\x07{}\n", terminal::harmless(&text))).is_err())
+        if printer.as_mut().is_none_or(|printer| printer.print(format!("\x07{}\n", terminal::sanitize(&text))).is_err())
         {
-            terminal::remark(text);
+            terminal::print_stderr(text);
         }
     };
     while stopped.recv_timeout(REMINDER_POLL) == Err(std::sync::mpsc::RecvTimeoutError::Timeout) {
@@ -134,7 +134,7 @@ impl Chat<'_> {
             let line = match editor.readline(prompt) {
                 Ok(line) => line,
                 Err(ReadlineError::Interrupted) => {
-                    terminal::remark("(/quit or Ctrl-D leaves)");
+                    terminal::print_stderr("(/quit or Ctrl-D leaves)");
                     continue;
                 }
                 Err(ReadlineError::Eof) => return Ok(()),
@@ -150,8 +150,8 @@ impl Chat<'_> {
                 None => self.ask(line),
             };
             match result {
-                Err(error) if error.kind == ErrorKind::Cancelled => terminal::remark("Stopped."),
-                Err(error) => terminal::remark(format!("kb: {error}")),
+                Err(error) if error.kind == ErrorKind::Cancelled => terminal::print_stderr("Stopped."),
+                Err(error) => terminal::print_stderr(format!("kb: {error}")),
                 Ok(()) => {}
             }
             self.shell.resume_erasing();
@@ -220,11 +220,11 @@ impl Chat<'_> {
             }
             _ => return Err(Error::invalid(format!("/{name} is not a command; /help lists them"))),
         };
-        terminal::remark(said);
+        terminal::print_stderr(said);
         Ok(())
     }
 
-    /// A citation's lines, marked among those around them.
+    /// A citation's lines, marked, with the lines around them.
     fn opened(&self, number: &str) -> Result<String> {
         let index = if number.is_empty() {
             Some(0)
@@ -274,7 +274,7 @@ impl Chat<'_> {
             .unwrap_or_default();
         if let Some(last) = turns.last() {
             let (question, answer) = (shorten(&last.question, 200), dialogue::answer_text(&last.answer));
-            terminal::remark(format!("Resuming {session} after turn {}:\n> {question}\n{answer}\n", turns.len()));
+            terminal::print_stderr(format!("Resuming {session} after turn {}:\n> {question}\n{answer}\n", turns.len()));
         }
         self.citations = turns
             .into_iter()
@@ -296,13 +296,13 @@ impl Chat<'_> {
                 .into_iter()
                 .flat_map(|conversation| conversation.turns)
             {
-                editor.add_history_entry(terminal::harmless(&turn.question)).map_err(terminal_error)?;
+                editor.add_history_entry(terminal::sanitize(&turn.question)).map_err(terminal_error)?;
             }
         }
         Ok(())
     }
 
-    /// A second Ctrl-C during the same answer leaves at once.
+    /// A second Ctrl-C during the same answer exits at once.
     fn stop_answers_on_ctrl_c(&self) -> Result<()> {
         let answering = self.answering.clone();
         net::runtime()?.spawn(async move {

@@ -28,11 +28,11 @@ pub struct Args {
 enum Action {
     /// Show each setting and where it came from, with secrets hidden
     Show,
-    /// Write a setting to the config file; an empty value drops it
+    /// Write a setting to the config file; an empty value removes it
     Set {
-        /// The setting, as in llm.model
+        /// The setting's name, such as llm.model
         key: String,
-        /// Its value; a list has commas between its items
+        /// The value; separate the items of a list with commas
         #[arg(allow_hyphen_values = true)]
         value: String,
     },
@@ -62,7 +62,7 @@ pub fn run(Args { action }: Args, global: &Global) -> Result<Outcome> {
         Action::Set { key, value } => {
             file::set(&place.path, &key, &value)?;
             if layers().is_ok_and(|layers| matches!(layers.origin(&key), Origin::EnvFile | Origin::Environment)) {
-                terminal::remark(format!("kb: an environment variable sets {key} too, and takes precedence"));
+                terminal::print_stderr(format!("kb: an environment variable sets {key} too, and takes precedence"));
             }
             let verb = if value.is_empty() { "Unset" } else { "Set" };
             shell::report(global.json, &place, |Place { path }| format!("{verb} {key} in {}", path.display()))

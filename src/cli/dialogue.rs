@@ -30,7 +30,7 @@ pub fn citation(number: usize, passage: &Passage) -> String {
 
 /// Writes a step to stderr.
 pub fn trace(event: &Event) {
-    terminal::remark(match event {
+    terminal::print_stderr(match event {
         Event::Planned { round, planner, ms } => format!("round {round}: {planner} ({ms} ms)"),
         Event::Call { name, arguments } => format!("  {name} {arguments}"),
         Event::Result(call) => result_line(call),

@@ -154,7 +154,7 @@ fn saved_run(path: &Path) -> Result<Report> {
 
 fn reaches(name: &str, score: f64, threshold: f64) -> bool {
     if score < threshold {
-        terminal::remark(format!("kb: {name} is {score}, below the threshold of {threshold}"));
+        terminal::print_stderr(format!("kb: {name} is {score}, below the threshold of {threshold}"));
     }
     score >= threshold
 }

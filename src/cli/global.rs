@@ -11,13 +11,13 @@ pub struct Global {
     /// Where kb keeps its data
     #[arg(long, global = true, value_name = "DIR")]
     data_dir: Option<String>,
-    /// Which knowledge base to use
+    /// The collection of documents to use
     #[arg(long, global = true, value_name = "NAME")]
     collection: Option<String>,
     /// Read settings from this file, and .env from beside it
     #[arg(long, global = true, value_name = "FILE")]
     pub config: Option<PathBuf>,
-    /// Let a chat model plan and write, as in ollama:qwen3
+    /// Use a chat model to write the answers, such as ollama:qwen3
     #[arg(long, global = true, value_name = "PROVIDER:MODEL")]
     llm: Option<String>,
     /// Print the result as JSON

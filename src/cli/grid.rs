@@ -1,6 +1,5 @@
 //! `kb grid`
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::shell::{self, Outcome, Shell, count};
@@ -19,22 +18,22 @@ Examples:
   kb grid \"number: How much is the rent?\" \"yes/no: Are pets allowed?\" --csv leases.csv
   kb grid --questions questions.txt --xlsx leases.xlsx")]
 pub struct Args {
-    /// Each in quotes; it may open with a type, such as number: or yes/no:
+    /// The questions, each in quotes; a question may start with a type, such as number: or yes/no:
     #[arg(required_unless_present = "questions")]
     question: Vec<String>,
-    /// Also ask each line of this file; - reads stdin
+    /// Also ask the questions in this file, one on each line; - reads stdin
     #[arg(long, value_name = "FILE")]
     questions: Option<PathBuf>,
-    /// Bring this file or folder up to date first, and ask of it
+    /// Ingest this file or folder first, and answer from it
     #[arg(long, value_name = "PATH")]
     docs: Option<PathBuf>,
     /// Save the grid with its citations as CSV
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
-    /// The same as XLSX
+    /// Save the grid with its citations as XLSX
     #[arg(long, value_name = "FILE")]
     xlsx: Option<PathBuf>,
-    /// Work every cell again, even if its question and its document are unchanged
+    /// Recompute every cell, even if its question and its document are unchanged
     #[arg(long)]
     again: bool,
     #[command(flatten)]
@@ -47,7 +46,7 @@ pub fn run(Args { question, questions, docs, csv, xlsx, again, filter }: Args, s
     let definition = Definition::new(columns, filter)?;
     let files: Vec<_> =
         [(csv, Format::Csv), (xlsx, Format::Xlsx)].into_iter().filter_map(|(it, format)| Some((it?, format))).collect();
-    // An hour's work must not end in a folder that is not there.
+    // Check now that the files can be written, so that an hour's work does not end in that error.
     for (path, _) in &files {
         tempfile::tempfile_in(folder_of(path)).map_err(|error| Error::io("write", path, error))?;
     }
@@ -57,7 +56,7 @@ pub fn run(Args { question, questions, docs, csv, xlsx, again, filter }: Args, s
     let tasks = grids.start(&context, &saved, again)?;
     let Grid { total, table, .. } = grids.show(&context, &saved)?;
     let (documents, questions) = (count(table.rows.len(), "document"), count(table.questions.len(), "question"));
-    terminal::remark(format!(
+    terminal::print_stderr(format!(
         "{documents} and {questions} make {}, with {} to work.",
         count(total, "cell"),
         tasks.len()
@@ -74,7 +73,7 @@ pub fn run(Args { question, questions, docs, csv, xlsx, again, filter }: Args, s
     }
     shell.report(&grid, text)?;
     if grid.state != State::Done {
-        terminal::remark(format!("kb: {} of {total} cells are done; run this again to go on", grid.done));
+        terminal::print_stderr(format!("kb: {} of {total} cells are done; run this again to go on", grid.done));
     }
     worked.or_else(|error| if error.is_interruption() { Ok(()) } else { Err(error) })?;
     Ok(Outcome::success_if(grid.state == State::Done))
@@ -84,11 +83,9 @@ fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."))
 }
 
-/// A question a line. Blank lines and those that open with `#` are passed over.
+/// Reads one question from each line. Blank lines and lines that start with `#` are skipped.
 fn read(path: &Path) -> Result<Vec<Column>> {
-    let mut bytes = Vec::new();
-    let read = if path == "-" { std::io::stdin().read_to_end(&mut bytes).map(|_| bytes) } else { std::fs::read(path) };
-    let text = crate::text::decode(&read.map_err(|error| Error::io("read", path, error))?).replace("\r\n", "\n");
+    let text = terminal::read_file_or_stdin(path)?.replace("\r\n", "\n");
     let lines = (1..)
         .zip(text.split(['\n', '\r']))
         .filter(|(_, line)| !line.trim().is_empty() && !line.trim_start().starts_with('#'));

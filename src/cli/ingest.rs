@@ -26,10 +26,10 @@ Examples:
   kb ingest https://github.com/acme/wiki.git --folder docs
   kb ingest --watch                     follow changes until Ctrl-C")]
 pub struct Args {
-    /// Files, folders, sites or git repositories; with none, every known source
+    /// Files, folders, sites or git repositories; with none, kb updates all that it has ingested before
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// Keep running, and follow changes
+    /// Keep running, and ingest files as they change
     #[arg(long)]
     watch: bool,
     /// Leave out the files that match, now and in later syncs
@@ -38,13 +38,13 @@ pub struct Args {
     /// Undo an --exclude or a `kb remove`
     #[arg(long, value_name = "GLOB")]
     unexclude: Vec<String>,
-    /// Fetch these addresses again this often under --watch, such as 30m, 6h or 1d; 0 stops that
+    /// With --watch, fetch these URLs again at this interval, such as 30m, 6h or 1d; 0 turns that off
     #[arg(long, value_name = "TIME", value_parser = interval)]
     every: Option<SignedDuration>,
-    /// The branch or tag of a repository
+    /// The branch or tag to read from a repository
     #[arg(long, value_name = "NAME")]
     branch: Option<String>,
-    /// The one folder of a repository to read
+    /// Read only this folder of a repository
     #[arg(long, value_name = "PATH")]
     folder: Option<String>,
 }
@@ -81,10 +81,10 @@ pub fn run(
     if !watch {
         return Ok(Outcome::success_if(sync()?.failed.is_empty()));
     }
-    let first = || sync().inspect(|_| terminal::remark("Watching for changes; Ctrl-C stops."));
+    let first = || sync().inspect(|_| terminal::print_stderr("Watching for changes; Ctrl-C stops."));
     kb.app.ingester.watch(&kb.context, first, &|synced, told| {
         if let Err(error) = synced.and_then(|report| shell.report(&report, |report| summary(report, told))) {
-            terminal::remark(format!("kb: {error}"));
+            terminal::print_stderr(format!("kb: {error}"));
         }
     })?;
     Ok(Outcome::Success)

@@ -39,7 +39,7 @@ struct Stderr;
 
 impl Write for Stderr {
     fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
-        progress::suspend(|| terminal::remark(String::from_utf8_lossy(bytes).trim_end()));
+        progress::suspend(|| terminal::print_stderr(String::from_utf8_lossy(bytes).trim_end()));
         Ok(bytes.len())
     }
 

@@ -64,15 +64,15 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Read files and folders, or bring the known ones up to date
+    /// Read files, folders or sites into the collection, or update those that it has
     Ingest(ingest::Args),
     /// Answer a question, with citations
     Ask(ask::Args),
-    /// Hold a conversation
+    /// Ask questions in an interactive conversation
     Chat(chat::Args),
     /// Show the passages that match a query
     Search(search::Args),
-    /// Show every place where a text stands
+    /// List every occurrence of a text or a regular expression
     Find(find::Args),
     /// Query the tables in the documents with SQL, or describe them
     Sql(sql::Args),
@@ -98,11 +98,11 @@ enum Command {
     Reminders(reminders::Args),
     /// Show past runs
     Log(log::Args),
-    /// Score the agent, retrieval, answers or routing
+    /// Measure the quality of answers, search or the choice of tool
     Eval(eval::Args),
     /// Find a chat model, try it, and save the settings
     Setup(setup::Args),
-    /// Check the set-up, and name the fix for each fault
+    /// Check the installation and settings, and say how to fix each problem
     Doctor(doctor::Args),
     /// Check .agent files without serving them
     Check(check::Args),
@@ -110,7 +110,7 @@ enum Command {
     Config(config::Args),
     /// Download the models ahead of time
     Models(models::Args),
-    /// Keep files, folders and sites to some groups
+    /// Restrict files, folders and sites to some groups
     Access(access::Args),
     /// Manage the server's access tokens
     Token(token::Args),
@@ -131,7 +131,7 @@ pub fn run_command(tools: Vec<Tool>) -> ExitCode {
         Ok(Outcome::Success) => ExitCode::SUCCESS,
         Ok(Outcome::Failure) => ExitCode::FAILURE,
         Err(error) => {
-            terminal::remark(format!("kb: {error}"));
+            terminal::print_stderr(format!("kb: {error}"));
             ExitCode::from(if error.kind == ErrorKind::Invalid { 2 } else { 1 })
         }
     }

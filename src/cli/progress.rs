@@ -31,7 +31,7 @@ pub fn downloads() -> DownloadObserver {
     DownloadObserver(Arc::new(move |event| match event {
         Download::Begins { model, megabytes, licence } => {
             let licence = licence.map(|licence| format!(", {licence}")).unwrap_or_default();
-            suspend(|| terminal::remark(format!("Downloading {model} ({megabytes} MB{licence})")));
+            suspend(|| terminal::print_stderr(format!("Downloading {model} ({megabytes} MB{licence})")));
         }
         Download::Continues { received, total } => {
             let mut current = current.lock();

@@ -20,10 +20,10 @@ pub struct Args {
     /// What to look for; the quotes around it may be left out
     #[arg(required = true, allow_negative_numbers = true)]
     query: Vec<String>,
-    /// How many passages, up to 100
+    /// How many passages to show, up to 100
     #[arg(short, default_value_t = USUAL_RESULTS)]
     k: usize,
-    /// How to match
+    /// Whether to match by meaning, by keywords or by both
     #[arg(long, value_enum, default_value_t)]
     mode: Mode,
     #[command(flatten)]

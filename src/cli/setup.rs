@@ -61,7 +61,7 @@ struct Report {
 pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
     let context = shell.context();
     let (found, is_new_key) = args.server(shell, &context)?;
-    terminal::remark(format!("Using {} at {}.", found.kind, found.url));
+    terminal::print_stderr(format!("Using {} at {}.", found.kind, found.url));
     let model = args.model(&found, shell)?;
     let pulled = found.lacks(&model);
     if pulled {
@@ -73,11 +73,11 @@ pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
                 "nothing was saved, as the server lacks {model}; add --yes to download it"
             )));
         }
-        terminal::remark(format!("Downloading {model}"));
+        terminal::print_stderr(format!("Downloading {model}"));
         let mut bar = progress::Pull::default();
         found.server.pull(&context, &model, &mut |pulled| bar.show(pulled))?;
     }
-    terminal::remark(format!("Trying {model} on a sample document."));
+    terminal::print_stderr(format!("Trying {model} on a sample document."));
     let answer = trial(config::Llm { model: Some(model.clone()), ..found.settings.clone() }, shell, &context)?;
 
     // A key that was saved for another server must not be sent to this one.
@@ -89,7 +89,7 @@ pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
     {
         file::set(&path, name, value)?;
         if matches!(shell.layers.origin(name), Origin::EnvFile | Origin::Environment) {
-            terminal::remark(format!("kb: an environment variable sets {name} too, and takes precedence"));
+            terminal::print_stderr(format!("kb: an environment variable sets {name} too, and takes precedence"));
         }
     }
     let report = Report { provider: found.provider, url, model, pulled, question: QUESTION, answer, path };
@@ -136,7 +136,7 @@ impl Args {
         }
         let names: Vec<_> = found.models.iter().take(MAX_MODELS_SHOWN).map(|it| it.name.as_str()).collect();
         if !names.is_empty() {
-            terminal::remark(format!(
+            terminal::print_stderr(format!(
                 "It has {}{}.",
                 names.join(", "),
                 if found.models.len() > MAX_MODELS_SHOWN { " and more" } else { "" }
@@ -150,7 +150,7 @@ impl Args {
             } else {
                 "The server has it".to_owned()
             };
-            terminal::remark(format!(
+            terminal::print_stderr(format!(
                 "Suggested: {model}. {reason}. It has not been scored with kb; `kb eval` scores it."
             ));
         }
@@ -164,7 +164,7 @@ impl Args {
         if options.len() == 1 {
             return Ok(0);
         }
-        (1..).zip(options).for_each(|(number, option)| terminal::remark(format!("{number}. {option}")));
+        (1..).zip(options).for_each(|(number, option)| terminal::print_stderr(format!("{number}. {option}")));
         let number = self.ask(question, "1")?.map_or(Some(1), |typed| typed.parse().ok());
         let number = number.filter(|number| (1..=options.len()).contains(number));
         number.map(|it| it - 1).ok_or_else(|| Error::invalid(format!("give a number from 1 to {}", options.len())))
@@ -182,7 +182,7 @@ impl Args {
 
 fn prompt(text: &str) {
     let ending = if std::io::stdin().is_terminal() { "" } else { "\n" };
-    let _ = write!(std::io::stderr(), "{}{ending}", terminal::harmless(text));
+    let _ = write!(std::io::stderr(), "{}{ending}", terminal::sanitize(text));
 }
 
 fn read_line() -> Result<Option<String>> {

@@ -1,4 +1,4 @@
-//! What every command shares: the settings, the output and the way out.
+//! What every command shares: the settings, the output and the exit code.
 
 use std::fmt::Display;
 use std::io::Write;
@@ -9,7 +9,7 @@ use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 
 use super::progress;
-use super::terminal::{harmless, is_terminal_control};
+use super::terminal::{is_terminal_control, sanitize};
 use crate::api::{KnowledgeBase, Options, Sources, Tool};
 use crate::app::App;
 use crate::config::Settings;
@@ -20,7 +20,7 @@ use crate::ingest;
 use crate::system::clock::Clock;
 use crate::system::net;
 
-/// How a command that ran to its end went. It has reported any failure itself.
+/// The result of a command that ran to its end. The command has already reported any failure.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Outcome {
     Success,
@@ -118,7 +118,7 @@ pub fn report<T: Serialize>(as_json: bool, value: &T, text: impl FnOnce(&T) -> S
     if as_json { print_json(value) } else { print(text(value)) }
 }
 
-/// As in "1 passage" and "2 passages".
+/// Formats a count, as in "1 passage" and "2 passages".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
@@ -144,7 +144,7 @@ pub fn cancel_on_ctrl_c(token: CancellationToken) -> Result<()> {
 
 /// Writes a line to stdout, with nothing in it that a terminal would obey.
 pub fn print(text: impl Display) -> Result<()> {
-    write_line(&harmless(text.to_string().trim_end_matches('\n')))
+    write_line(&sanitize(text.to_string().trim_end_matches('\n')))
 }
 
 /// Writes one line of JSON to stdout.

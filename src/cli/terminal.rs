@@ -7,9 +7,9 @@ use std::path::Path;
 use crate::error::{Error, Result};
 
 /// Writes a line to stderr, with nothing in it that a terminal would obey.
-pub fn remark(text: impl Display) {
+pub fn print_stderr(text: impl Display) {
     // If stderr is closed, there is nowhere to report that.
-    let _ = writeln!(std::io::stderr(), "{}", harmless(&text.to_string()));
+    let _ = writeln!(std::io::stderr(), "{}", sanitize(&text.to_string()));
 }
 
 pub fn is_terminal_control(c: char) -> bool {
@@ -17,7 +17,7 @@ pub fn is_terminal_control(c: char) -> bool {
 }
 
 /// Replaces escapes and direction overrides, so that text from a document cannot drive the terminal.
-pub fn harmless(text: &str) -> String {
+pub fn sanitize(text: &str) -> String {
     text.replace(is_terminal_control, "\u{FFFD}")
 }
 

@@ -75,7 +75,7 @@ pub fn run(args: Args, shell: &Shell) -> Result<Outcome> {
             issued.details.collections = reach(collections, shell)?;
             store.add_token(LOCAL_OWNER, &issued.details)?;
             wait_for_servers();
-            terminal::remark(format!("Added {}. Copy it now: it is not shown again.", describe(&issued.details)));
+            terminal::print_stderr(format!("Added {}. Copy it now: it is not shown again.", describe(&issued.details)));
             shell.report(&issued, |issued| issued.token.clone())?;
         }
         Action::List => shell.report(&Listed { tokens: store.tokens()? }, |Listed { tokens }| {

@@ -10,7 +10,7 @@ use parking_lot::{Mutex, RwLock};
 use super::batches;
 use super::call::Call;
 use super::checkpoint::Checkpoint;
-use crate::context::{Context, PATIENCE};
+use crate::context::{Context, POLL_INTERVAL};
 use crate::error::{Error, ErrorKind, Result};
 use crate::index::{Edge, Hit, Index};
 use crate::store::Store;
@@ -107,7 +107,7 @@ impl ShardHost {
             if let Some(shard) = self.shard.read().clone() {
                 return Ok(shard);
             }
-            if let Some(mut writing) = self.writing.try_lock_for(PATIENCE)
+            if let Some(mut writing) = self.writing.try_lock_for(POLL_INTERVAL)
                 && let Err(error) = self.catch_up(context, &mut writing, false)
                 && (error.kind != ErrorKind::DiskFull || self.shard.read().is_none())
             {

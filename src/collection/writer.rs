@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use super::Collections;
 use super::call::Call;
-use crate::context::{Context, PATIENCE};
+use crate::context::{Context, POLL_INTERVAL};
 use crate::document::{Chunk, Content};
 use crate::error::Result;
 use crate::store::builds::{self, Build, ModelRecord};
@@ -175,7 +175,7 @@ impl<'a> Writer<'a> {
             store.write(|db| documents::insert(db, builds::create(db, &name, false, None)?.id, document, &body))?;
         for start in (0..count).step_by(PASSAGES_PER_SLICE) {
             // Another process polls for the write lock, so it needs a gap in which to get it.
-            self.context.sleep(PATIENCE)?;
+            self.context.sleep(POLL_INTERVAL)?;
             let slice = start..count.min(start + PASSAGES_PER_SLICE);
             store.write(|db| documents::insert_passages(db, build.id, key, document, slice))?;
         }

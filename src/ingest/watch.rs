@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 
 use super::changes::{Changes, Folders};
 use super::{Ingester, Queue, Report, Request, sources};
-use crate::context::{Context, PATIENCE};
+use crate::context::{Context, POLL_INTERVAL};
 use crate::document::Problem;
 use crate::error::Result;
 use crate::store;
@@ -61,7 +61,7 @@ impl Ingester {
 impl Watch<'_> {
     fn follow_changes(&self) {
         let (mut watched, mut changes, mut listed) = (Folders::new(), None, None::<Instant>);
-        while self.context.sleep(PATIENCE).is_ok() {
+        while self.context.sleep(POLL_INTERVAL).is_ok() {
             if listed.is_none_or(|at| at.elapsed() > SOURCES_INTERVAL) {
                 listed = Some(Instant::now());
                 if let Some(folders) = self.folders().ok().filter(|folders| *folders != watched) {
@@ -77,7 +77,7 @@ impl Watch<'_> {
     }
 
     fn read_large_files(&self) {
-        while self.context.sleep(PATIENCE).is_ok() {
+        while self.context.sleep(POLL_INTERVAL).is_ok() {
             let paths = std::mem::take(&mut *self.to_read.lock());
             if !paths.is_empty() {
                 self.sync(Queue::Large, paths);
@@ -87,7 +87,7 @@ impl Watch<'_> {
 
     fn sync_all_when_due(&self) {
         let mut last = Instant::now();
-        while self.context.sleep(PATIENCE).is_ok() {
+        while self.context.sleep(POLL_INTERVAL).is_ok() {
             if self.wants_full.swap(false, Ordering::Relaxed) || last.elapsed() > RESCAN_INTERVAL {
                 self.sync(Queue::Full, BTreeSet::new());
                 last = Instant::now();

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use crate::config::Settings;
-use crate::context::{Context, PATIENCE};
+use crate::context::{Context, POLL_INTERVAL};
 use crate::error::{Error, ErrorKind, Result};
 use crate::system::disk::remove_if_present;
 
@@ -130,7 +130,7 @@ fn run(context: &Context, home: &Path, arguments: &[&str]) -> Result<String> {
             let is_late = error.kind == ErrorKind::Timeout;
             return Err(if is_late { Error::unavailable("git took longer than sites.timeout_seconds") } else { error });
         }
-        std::thread::sleep(PATIENCE / 5);
+        std::thread::sleep(POLL_INTERVAL / 5);
     }
     let output = child.wait_with_output().map_err(unusable)?;
     if output.status.success() {

@@ -52,7 +52,7 @@ use self::prepared::Prepared;
 pub use self::reranker::Reranker;
 use self::workers::Cores;
 use crate::config::{self, JudgeModel};
-use crate::context::{Context, PATIENCE};
+use crate::context::{Context, POLL_INTERVAL};
 use crate::error::{Error, Result};
 
 /// More workers than this cost memory and gain little.
@@ -195,7 +195,7 @@ impl<T> Slot<T> {
 
     /// Waits for no load.
     fn loaded(&self) -> Option<Arc<T>> {
-        self.0.try_lock_for(PATIENCE)?.as_ref()?.0.clone().ok()
+        self.0.try_lock_for(POLL_INTERVAL)?.as_ref()?.0.clone().ok()
     }
 
     fn clear(&self) {

@@ -39,7 +39,7 @@ pub fn routes() -> OpenApiRouter<Server> {
 struct AgentReply {
     /// The value of the agent's last `reply`, or null.
     reply: Value,
-    /// Present when `kb.ask` answered from documents. Passage `[n]` is at index n-1.
+    /// The passages that `kb.ask` cited, if it answered from documents. Passage `[n]` is at index n-1.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schema(required = false)]
     citations: Vec<Passage>,

@@ -8,7 +8,7 @@ use parking_lot::{Condvar, Mutex};
 
 use super::error::ApiError;
 use super::state::Server;
-use crate::context::{Context, PATIENCE};
+use crate::context::{Context, POLL_INTERVAL};
 use crate::error::{Error, Result};
 use crate::grid::{Grids, Saved, Task};
 
@@ -79,7 +79,7 @@ impl GridRunner {
                 [&server.questions, &server.searches, &server.tools].iter().any(|it| it.occupied() > 0)
                     && since.elapsed() < MAX_YIELD
             };
-            while is_busy() && context.sleep(PATIENCE).is_ok() {}
+            while is_busy() && context.sleep(POLL_INTERVAL).is_ok() {}
             let Some((saved, caller, task)) = self.next() else { continue };
             let caller = Context { deadline: None, cancellation: context.cancellation.clone(), ..caller };
             let outcome = grids.work(&caller, &saved, task);

@@ -6,10 +6,10 @@ use std::path::Path;
 
 use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System};
 
-use crate::context::{Context, PATIENCE};
+use crate::context::{Context, POLL_INTERVAL};
 use crate::error::{Error, Result};
 
-/// A waiting process checks whether the lock's owner is suspended after this many waits of [`PATIENCE`].
+/// A waiting process checks whether the lock's owner is suspended after this many waits of [`POLL_INTERVAL`].
 pub const POLLS_PER_OWNER_CHECK: usize = 40;
 
 /// The name of the lock for lending models. The other locks in its folder are named after builds.
@@ -23,7 +23,7 @@ pub fn take(context: &Context, path: &Path, on_wait: impl Fn()) -> Result<File> 
             return Ok(file);
         }
         on_wait();
-        std::thread::sleep(PATIENCE);
+        std::thread::sleep(POLL_INTERVAL);
         context.check()?;
         waits += 1;
         if waits % POLLS_PER_OWNER_CHECK == 0 {

@@ -12,7 +12,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio_util::sync::CancellationToken;
 
-use crate::context::{Context, PATIENCE};
+use crate::context::{Context, POLL_INTERVAL};
 use crate::error::{Error, Result};
 use crate::system::disk::create_private_folder;
 use crate::system::lock::POLLS_PER_OWNER_CHECK;
@@ -69,7 +69,7 @@ impl Connection {
     pub fn open(address: &Path) -> Option<Self> {
         let stream = fs::read_to_string(address).and_then(|socket| connect(Path::new(&socket))).ok()?;
         // Pipes on Windows have no timeout, so there a call cannot be cancelled.
-        let _ = (stream.set_send_timeout(Some(SEND_TIMEOUT)), stream.set_recv_timeout(Some(PATIENCE)));
+        let _ = (stream.set_send_timeout(Some(SEND_TIMEOUT)), stream.set_recv_timeout(Some(POLL_INTERVAL)));
         Some(Self(BufReader::new(stream)))
     }
 

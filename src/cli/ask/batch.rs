@@ -66,7 +66,7 @@ pub fn run(lines: Vec<Line>, context: &Context, ask: impl Fn(&str) -> Result<Ans
         shell::print_json(&Answered { line: Line { error, ..line }, reply, ms: started.elapsed().as_millis() })?;
     }
     if failed > 0 {
-        terminal::remark(format!(
+        terminal::print_stderr(format!(
             "kb: {failed} of {total} lines failed; to run them again, give this output to `kb ask --failed --batch`"
         ));
     }

@@ -1,4 +1,4 @@
-//! Lays flags over the environment, over `.env`, over `config.toml`, and remembers where each value came from.
+//! Merges the settings. Flags override the environment, which overrides `.env`, which overrides `config.toml`.
 
 pub mod file;
 pub mod keys;

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::Uploads;
-use crate::context::{Context, PATIENCE};
+use crate::context::{Context, POLL_INTERVAL};
 use crate::error::{Error, ErrorKind, Result};
 use crate::ingest::{self, Queue, Report};
 use crate::store::uploads::UploadRecord;
@@ -81,7 +81,7 @@ impl Uploads {
             match unfinished.iter().find(is_next) {
                 Some(upload) => self.advance(&context.in_collection(&upload.collection), upload, queue)?,
                 None if unfinished.is_empty() && ends_when_idle => return Ok(()),
-                None => context.sleep(2 * PATIENCE)?,
+                None => context.sleep(2 * POLL_INTERVAL)?,
             }
         }
     }

@@ -50,7 +50,7 @@ pub fn skipped() -> Unread {
 }
 
 /// Checks text files only. The readers of tables check those with [`lists_logins`].
-pub fn fill(path: &Path, bytes: &[u8]) -> bool {
+pub fn is_credentials_file(path: &Path, bytes: &[u8]) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let is_settings = name.rsplit_once('.').is_some_and(|(_, extension)| SETTINGS.contains(&extension));
     let format = Format::of(path).ok().filter(|_| !is_settings);

@@ -140,7 +140,7 @@ impl Extractor {
 
     /// What `read` makes of the file in its format, unless it is one of credentials.
     fn screened(&self, path: &Path, bytes: &[u8], read: impl FnOnce(&Format) -> Reading) -> Reading {
-        let is_credentials = credentials::fill(path, bytes);
+        let is_credentials = credentials::is_credentials_file(path, bytes);
         let format = match self.admit(path, bytes.len() as u64) {
             _ if is_credentials && !self.reads_credentials => return Err(credentials::skipped()),
             Err(Unread::Skipped(_)) if is_credentials => Format::of(Path::new("key.txt"))?,

@@ -66,7 +66,7 @@ impl Columns {
         if !has_amount || !has_figures(values) || is_among_words || columns.is_numbering(lines) {
             return None;
         }
-        let (mut rows, mut end) = (Vec::new(), 0);
+        let (mut rows, mut end, mut is_cut_short) = (Vec::new(), 0, false);
         for (at, line) in lines.iter().enumerate() {
             let (values, distance) = (columns.values(line), line.distance(&lines[at.saturating_sub(1)]));
             if has_figures(values) || (at > 0 && columns.has_a_figure(values)) {
@@ -77,7 +77,10 @@ impl Columns {
                 rows.push(values);
                 match columns.widened(line).filter(|wider| wider.keep_apart(&rows)) {
                     Some(wider) => (columns, end) = (wider, at + 1),
-                    None => break,
+                    None => {
+                        is_cut_short = true;
+                        break;
+                    }
                 }
             } else if distance > FARTHEST_ROW || at - end >= MOST_LABELS || line.whole.size > 1.15 * first.whole.size {
                 break;
@@ -102,6 +105,10 @@ impl Columns {
         }
         // A few figures among cells of words are better read as a table of words.
         let full_lines = lines[..end].iter().filter(|line| line.entries.len() > 1).count();
+        // So are groups of rows whose next figures do not fit their columns, or the table would be cut in two.
+        if is_cut_short && full_lines < rows.len().min(end) {
+            return None;
+        }
         let wordy = full_lines.saturating_sub(rows.len().min(end));
         (end > 0 && wordy <= rows.len() + 1).then_some((columns, end))
     }

@@ -46,6 +46,11 @@ pub fn message<'a>(parsed: &'a mail_parser::Message<'a>, job: &Job) -> Result<Me
             _ => {}
         }
     }
+    // Some senders leave the HTML empty, and write only the plain text.
+    if body.is_empty() {
+        let plain = parsed.text_bodies().filter(|part| matches!(part.body, PartType::Text(_)));
+        body.extend(plain.flat_map(|part| quotes::blocks(&tidy::lines(&decode(&contents(parsed, part))))));
+    }
     let mut attachments = Vec::new();
     for part in parsed.attachments() {
         attachments.extend(match part.message() {

@@ -22,6 +22,14 @@ fn fields_in_a_message_are_its_own_words() {
 }
 
 #[test]
+fn the_plain_text_of_a_message_is_read_when_its_html_is_empty() {
+    let parts = "--b\nContent-Type: text/plain\n\nThe van is booked.\n--b\nContent-Type: text/html\n\n<p></p>\n--b--\n";
+    let message =
+        format!("From: ann@a.example\nSubject: Hire\nContent-Type: multipart/alternative; boundary=b\n\n{parts}");
+    assert_reads("hire.eml", message, "van", "The van is booked.");
+}
+
+#[test]
 fn the_words_above_a_repeated_quote_are_kept_unless_a_program_wrote_them() {
     let message = |body: &str| format!("From a\nFrom: ann@a.example\nSubject: Van\n\n{body}\n\n");
     let mailbox = [

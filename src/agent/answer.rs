@@ -55,11 +55,21 @@ pub struct Reply {
     pub unverified: Vec<Unverified>,
     /// Whether a chat model's reply has such claims, or cites nothing that answers.
     pub is_weak: bool,
+    /// See [`Answer::declined_tables`].
+    pub declined_tables: Vec<String>,
 }
 
 impl Reply {
     pub fn of_parts(status: Status, parts: Vec<Part>) -> Self {
-        Self { parts, status, citations: Vec::new(), waiting: None, unverified: Vec::new(), is_weak: false }
+        Self {
+            parts,
+            status,
+            citations: Vec::new(),
+            waiting: None,
+            unverified: Vec::new(),
+            is_weak: false,
+            declined_tables: Vec::new(),
+        }
     }
 
     pub fn new(status: Status, markdown: impl AsRef<str>) -> Self {
@@ -79,6 +89,7 @@ impl Reply {
         self.parts.extend(more.parts);
         self.status = self.status.max(more.status);
         self.citations.extend(more.citations);
+        self.declined_tables.extend(more.declined_tables);
     }
 }
 
@@ -115,6 +126,9 @@ pub struct Answer {
     /// The claims that are marked as unverified in the reply. With any, `evidence` is `weak`.
     #[serde(default)]
     pub unverified: Vec<Unverified>,
+    /// The tables that the reply describes, without citing them, to explain why it computed nothing.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub declined_tables: Vec<String>,
     /// What wrote the reply: `builtin`, or a chat model such as `ollama:qwen3:4b`.
     pub planner: String,
     pub session: Option<String>,
@@ -134,7 +148,7 @@ pub struct Answer {
 
 impl Answer {
     pub(super) fn new(reply: Reply, planner: String, tool_calls: Vec<ToolCall>) -> Self {
-        let (answer, Reply { parts, status, citations, unverified, .. }) = (reply.text(), reply);
+        let (answer, Reply { parts, status, citations, unverified, declined_tables, .. }) = (reply.text(), reply);
         Self {
             answer,
             parts,
@@ -144,6 +158,7 @@ impl Answer {
             span: None,
             citations,
             unverified,
+            declined_tables,
             planner,
             session: None,
             tool_calls,

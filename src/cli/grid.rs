@@ -18,7 +18,7 @@ Examples:
   kb grid \"number: How much is the rent?\" \"yes/no: Are pets allowed?\" --csv leases.csv
   kb grid --questions questions.txt --xlsx leases.xlsx")]
 pub struct Args {
-    /// The questions, each in quotes; a question may start with a type, such as number: or yes/no:
+    /// Each question in quotes, with an optional type such as number: or yes/no:
     #[arg(required_unless_present = "questions")]
     question: Vec<String>,
     /// Also ask the questions in this file, one on each line; - reads stdin

@@ -93,6 +93,7 @@ fn quote(run: &Run, evidence: &Evidence, words: &str, obstacle: Option<&Obstacle
     let obstacle = obstacle.filter(|it| quotes.clone().next().is_none_or(|quote| is_of_rows(it, quote)));
     let evidence = if obstacle.is_some() { &extractive::downgraded(evidence) } else { evidence };
     let mut reply = Reply::new(Status::NotFound, obstacle.map(|it| it.say(language)).unwrap_or_default());
+    reply.declined_tables.extend(obstacle.map(|it| it.table.clone()));
     reply.append(extractive::answer(evidence, language, cited + 1));
     let is_part = quotes.any(|quote| quote.is_partial) && (obstacle.is_some() || words::exhaustive().is_match(words));
     if is_part && evidence.grade != Grade::None {

@@ -52,7 +52,10 @@ impl Redactor {
     pub fn redact(&mut self, question: &str, reply: &mut Reply, removed: &HashSet<String>, is_restating: bool) -> bool {
         let seen = reply.values().flat_map(|value| about(value, removed)).flat_map(Map::values);
         self.removed_terms.extend(seen.flat_map(strings).flat_map(terms::of));
-        let stays: Vec<_> = reply.citations.iter().map(|citation| about(citation, removed).is_empty()).collect();
+        // What a reply says of a declined table has no marker, and cannot be told from the quote that follows it.
+        let describes_removed = reply.declined_paths().any(|path| removed.contains(path));
+        let stays: Vec<_> =
+            reply.citations.iter().map(|it| !describes_removed && about(it, removed).is_empty()).collect();
         let kept_citations = reply.citations.iter().zip(&stays).filter(|(_, stays)| **stays);
         self.kept_terms.extend(kept_citations.flat_map(|(it, _)| strings(it)).chain([question]).flat_map(terms::of));
 
@@ -76,6 +79,7 @@ impl Redactor {
         // The built-in planner cites all that it quotes of a search, but may say why a table gave no figure.
         let may_use_uncited = reply.is_by_chat_model() || (has_searched && reply.status == "not_found");
         let must_go = is_restating
+            || describes_removed
             || stays.contains(&false)
             || self.rewritten.contains(&reply.answer)
             || (has_read && !reply.is_by_chat_model())
@@ -121,6 +125,9 @@ impl Redactor {
         let mut stays = stays.iter();
         reply.citations.retain(|_| stays.next() == Some(&true));
         reply.interventions.clear();
+        if reply.citations.is_empty() {
+            reply.declined_tables.clear();
+        }
         reply.rest.retain(|field, _| KEPT_FIELDS.contains(&field.as_str()));
         reply.rest.insert("source_removed".to_owned(), Value::Bool(true));
     }

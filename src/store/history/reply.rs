@@ -18,6 +18,8 @@ pub struct Reply {
     pub(super) citations: Vec<Value>,
     pub(super) tool_calls: Vec<Call>,
     pub(super) interventions: Vec<Value>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) declined_tables: Vec<String>,
     #[serde(flatten)]
     pub(super) rest: Object,
 }
@@ -46,7 +48,12 @@ impl Reply {
 
     /// The paths of the documents that the reply draws on.
     pub fn paths(&self) -> BTreeSet<&str> {
-        self.values().flat_map(objects).flat_map(paths_of).collect()
+        self.values().flat_map(objects).flat_map(paths_of).chain(self.declined_paths()).collect()
+    }
+
+    /// The documents whose tables the reply describes without citing them, to explain why it computed nothing.
+    pub fn declined_paths(&self) -> impl Iterator<Item = &str> {
+        self.declined_tables.iter().map(|table| document_of(table))
     }
 
     /// The collections that the reply names for the document at `path`. It names them only if several were searched.
@@ -57,8 +64,11 @@ impl Reply {
 
     /// Whether a citation or a tool's result is about the document, as opposed to a call that only asked for it.
     pub fn has_text_from(&self, path: &str) -> bool {
-        let given = self.citations.iter().chain(self.tool_calls.iter().map(|call| &call.result));
-        given.flat_map(objects).flat_map(paths_of).any(|it| it == path)
+        // A tool that refuses a query names the table's columns, but its error has no path.
+        let refused = self.tool_calls.iter().filter(|call| call.result["error"]["kind"] == "invalid");
+        let queries = refused.map(|call| &call.arguments).filter(|arguments| arguments["table"].is_string());
+        let given = self.citations.iter().chain(self.tool_calls.iter().map(|call| &call.result)).chain(queries);
+        given.flat_map(objects).flat_map(paths_of).chain(self.declined_paths()).any(|it| it == path)
     }
 
     /// The passages that it holds of one document.
@@ -90,11 +100,14 @@ pub fn about<'a>(value: &'a Value, paths: &HashSet<String>) -> Vec<&'a Object> {
 
 fn paths_of(object: &Object) -> impl Iterator<Item = &str> {
     let field = |name| object.get(name).and_then(Value::as_str);
-    // A document's tables are told apart by `#` and a number.
-    let table =
-        field("table").map(|it| it.trim_end_matches(|c: char| c.is_ascii_digit()).strip_suffix('#').unwrap_or(it));
+    let table = field("table").map(document_of);
     let compared = [field("first"), field("second")].map(|path| path.filter(|_| object.contains_key("differences")));
     [field("path"), table].into_iter().chain(compared).flatten().filter(|path| !path.is_empty())
+}
+
+/// The path of a table's document. A document's tables are told apart by `#` and a number.
+fn document_of(table: &str) -> &str {
+    table.trim_end_matches(|c: char| c.is_ascii_digit()).strip_suffix('#').unwrap_or(table)
 }
 
 fn objects(value: &Value) -> impl Iterator<Item = &Object> {

@@ -228,3 +228,21 @@ fn a_token_has_groups_and_expires() {
     later.api.holding(secret).get("/v1/documents").assert_refused(401, "expired");
     later.api.get("/v1/documents").assert_refused(401, "needs a token");
 }
+
+#[test]
+fn a_reply_that_names_a_tables_columns_goes_with_the_table() {
+    let (Served { kb, .. }, member, _) = &team();
+    kb.write("docs/board/fees.csv", "Town,Wombats,Fee\nHull,1,120\nHull,2,30\nLeeds,4,75\n");
+    kb.ok(&["ingest"]);
+    for question in ["What is the average salary in fees.csv?", "What is the total for York in fees.csv?"] {
+        assert!(member.ask(question, Some("talk"))["answer"].as_str().unwrap().contains("I computed nothing"));
+    }
+    member.ask("Say that again", Some("talk"));
+    let shown = || ["/v1/conversations/talk", "/v1/runs"].map(|path| member.get(path).text.contains("Wombats"));
+    kb.ok(&["access", "restrict", "docs/board", "--to", "directors"]);
+    assert_eq!(shown(), [false; 2]);
+    kb.ok(&["access", "clear", "docs/board"]);
+    assert_eq!(shown(), [true; 2]);
+    kb.ok(&["remove", "docs/board/fees.csv"]);
+    assert_eq!(shown(), [false; 2]);
+}

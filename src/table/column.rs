@@ -17,7 +17,8 @@ use crate::text::language::units::Unit;
 const TYPICAL: f64 = 0.6;
 /// Among more values than this, the labels of totals are too few to hide a column's type.
 const FEW_VALUES: usize = 1000;
-const YEARS: std::ops::RangeInclusive<f64> = 1800.0..=2100.0;
+/// A whole number is taken for a year only among these.
+pub const YEARS: std::ops::RangeInclusive<f64> = 1800.0..=2100.0;
 
 pub struct Column {
     /// Never empty, and no other column of the table has it.
@@ -33,7 +34,7 @@ pub struct Column {
     pub units: Vec<String>,
     pub is_converted: bool,
     /// A cell whose decimal mark, or whose order of day and month, nothing in the table settles.
-    pub guess: Option<String>,
+    pub ambiguous: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -65,7 +66,7 @@ impl PartialEq for Column {
 
 impl Value {
     pub fn is_blank(&self) -> bool {
-        self.text.is_empty() || (self.text.len() <= 6 && words::is_among(&self.text, words::blanks()))
+        words::is_blank(&self.text)
     }
 
     /// "NA" too, which among texts may be a name.
@@ -128,11 +129,20 @@ impl Column {
             index as u32
         };
         let cells = cells.map(index).collect();
-        Self { name, kind: Kind::Text, values, cells, decimals: 0, units: Vec::new(), is_converted: false, guess: None }
+        Self {
+            name,
+            kind: Kind::Text,
+            values,
+            cells,
+            decimals: 0,
+            units: Vec::new(),
+            is_converted: false,
+            ambiguous: None,
+        }
     }
 
     fn as_dates(&self) -> Vec<Option<date::Written>> {
-        let says_date = words::holds(&self.name, words::dates());
+        let says_date = self.is_called(words::dates());
         self.typical(|value| {
             let written = || date::Written::of(&value.text).filter(|_| value.number.is_none());
             let serial = || date::Written::of_serial(&value.text).filter(|_| says_date);
@@ -156,18 +166,12 @@ impl Column {
         let units: HashSet<&str> = all().map(|it| it.unit.as_str()).collect();
         let pointed: HashSet<&str> =
             all().filter(|it| it.unit.is_empty() && it.digits.contains('.')).map(|it| it.digits.as_str()).collect();
-        let is_padded =
-            |digits: &&str| digits.strip_suffix('0').is_some_and(|it| !it.ends_with('0') && pointed.contains(it));
-        let is_outline = |digits: &&str| {
-            digits.strip_suffix(".10").is_some_and(|it| (1..=9).all(|n| pointed.contains(&*format!("{it}.{n}"))))
-        };
-        let is_amount = words::holds(&self.name, words::amounts()) || words::holds(&self.name, words::rates());
-        let is_sectioned = (is_first && pointed.iter().any(is_padded))
-            || (pointed.len() < FEW_VALUES && self.is_unique() && pointed.iter().any(is_outline));
+        let is_tenth = |digits: &&str| digits.ends_with(".10") && pointed.contains(digits.trim_end_matches('0'));
+        let is_figure = self.is_called(words::amounts()) || self.is_called(words::rates());
         units.into_iter().filter(is_unknown).count() > 2
             || 10 * all().filter(|number| number.is_code()).count() > numbers.len()
             || (words::is_identifier(&self.name) && pointed.iter().any(|it| !it.ends_with(".0") && !it.ends_with('.')))
-            || (is_sectioned && !is_amount)
+            || (!is_figure && pointed.iter().any(is_tenth) && (is_first || self.is_unique()))
     }
 
     fn typical<T>(&self, read: impl Fn(&Value) -> Option<T>) -> Vec<Option<T>> {
@@ -190,7 +194,7 @@ impl Column {
             let time = date::time(&value.text);
             value.date = written.map(|it| [true, false].map(|usual| read(it, usual).to_datetime(time)));
         }
-        self.guess = self.values.iter().find(|it| it.date.is_some_and(|[a, b]| a != b)).map(|it| it.text.clone());
+        self.ambiguous = self.values.iter().find(|it| it.date.is_some_and(|[a, b]| a != b)).map(|it| it.text.clone());
         self.kind = Kind::Date;
     }
 
@@ -202,16 +206,12 @@ impl Column {
             if let Some(written) = written.as_mut().filter(|it| is_scaled && it.unit == "m") {
                 (written.exponent, written.unit) = (6, String::new());
             }
-            let held = value.number.take();
-            let Some(((shown, decimals), written)) =
-                written.and_then(|it| Some((it.value(has_comma == Some(true))?, it)))
-            else {
-                continue;
-            };
+            let (held, read) = (value.number.take(), written.as_ref().and_then(|it| it.value(has_comma == Some(true))));
+            let Some((written, (shown, decimals))) = written.zip(read) else { continue };
             // These currencies are written with a decimal point.
             let has_point = ["$", "£", "¥", "元"].contains(&written.unit.as_str());
             if has_comma.is_none() && held.is_none() && written.is_ambiguous() && !has_point {
-                self.guess.get_or_insert_with(|| value.text.clone());
+                self.ambiguous.get_or_insert_with(|| value.text.clone());
             }
             // A sheet holds 12% as 0.12.
             let is_share = |held: f64| written.unit == "%" && (held * 100.0 - shown).abs() <= (held - shown).abs();
@@ -223,8 +223,8 @@ impl Column {
         let mut numbers = self.values.iter().filter(|it| it.number.is_some());
         let is_whole = self.units.is_empty() && numbers.clone().all(|it| it.number.is_some_and(|it| it.fract() == 0.0));
         let is_year = |it: &Value| it.number.is_some_and(|it| YEARS.contains(&it)) && !it.text.contains(',');
-        let is_varied = self.values.len() > 4 && !words::holds(&self.name, words::amounts());
-        let may_be_years = is_varied || words::holds(&self.name, words::years());
+        let is_varied = self.values.len() > 4 && !self.is_called(words::amounts());
+        let may_be_years = is_varied || self.is_called(words::years());
         self.kind = match is_whole {
             true if words::is_identifier(&self.name) => Kind::Identifier,
             true if may_be_years && numbers.all(is_year) => Kind::Year,
@@ -274,7 +274,8 @@ impl Column {
         self.kind == Kind::Measure
     }
 
-    pub fn is_label(&self) -> bool {
+    /// Whether it says what a row is, and not how much.
+    pub fn is_dimension(&self) -> bool {
         self.kind != Kind::Measure
     }
 
@@ -284,19 +285,25 @@ impl Column {
 
     /// Whether each of its values names one row.
     pub fn is_key(&self) -> bool {
-        self.is_label() && self.is_unique()
+        self.is_dimension() && self.is_unique()
     }
 
     pub fn repeats(&self) -> bool {
-        self.is_label() && !self.is_unique()
+        self.is_dimension() && !self.is_unique()
     }
 
     pub fn is_quantity(&self) -> bool {
-        self.is_measure() && words::holds(&self.name, words::quantities())
+        self.is_measure() && self.is_called(words::quantities())
     }
 
-    pub fn is_rank(&self) -> bool {
-        words::holds(&self.name, words::ranks())
+    /// Whether it holds money or a quantity.
+    pub fn is_amount(&self) -> bool {
+        self.is_quantity() || self.is_called(words::amounts())
+    }
+
+    /// Whether its name has one of the words of `list`.
+    pub fn is_called(&self, list: &str) -> bool {
+        words::holds(&self.name, list)
     }
 
     /// Whether its dates or numbers ascend from row to row.
@@ -307,7 +314,7 @@ impl Column {
 
     /// Whether a question that says neither "total" nor "average" may be taken to ask for its sum.
     pub fn is_additive(&self) -> bool {
-        !words::holds(&self.name, words::rates()) && self.units.iter().all(|it| it != "%")
+        !self.is_called(words::rates()) && self.units.iter().all(|it| it != "%")
     }
 
     /// That of its cells, or else the one in its name.
@@ -319,27 +326,8 @@ impl Column {
         self.values.iter().all(|value| value.rows == 1 || value.is_blank())
     }
 
-    /// The rows whose cell holds something, and no number or date where the others do.
-    pub fn unread(&self) -> impl Iterator<Item = usize> {
-        let is_unread = |it: &Value| self.kind != Kind::Text && !it.is_typed() && !it.text.is_empty();
-        (0..self.cells.len()).filter(move |row| is_unread(self.cell(*row)))
-    }
-
     pub fn has_times(&self) -> bool {
         self.values.iter().any(|value| value.date.is_some_and(|[it, _]| it.time() != Time::midnight()))
-    }
-
-    /// As it is written, unless a reader who expects a decimal point would misread that.
-    pub fn shown(&self, row: usize) -> String {
-        let value = self.cell(row);
-        let is_misread = |number: &f64| {
-            let seen = value.text.replace(|c: char| !c.is_ascii_digit() && c != '.', "");
-            !self.is_converted && seen.parse() != Ok(number.abs())
-        };
-        let rewritten = |number| {
-            number::with_unit(&number::plain(number::rounded(number, self.decimals.max(4)), self.decimals), &value.unit)
-        };
-        value.number.filter(is_misread).map_or_else(|| value.text.clone(), rewritten)
     }
 }
 

@@ -1,7 +1,6 @@
 //! Writes a [`Query`] as SQL over the table `t`, in a form that a user can read, change and run again.
 
 use super::column::{Column, Kind, factor};
-
 use super::sql::{Field, quoted};
 use super::{Calendar, Compute, Condition, Order, Query, Relation, Table, words};
 use crate::error::{Error, Result};
@@ -75,9 +74,8 @@ pub fn condition(column: &Column, condition @ Condition { op, values, .. }: &Con
         return Ok(not.to_owned() + &any(values.iter().filter_map(|value| range(column, value)).map(test).collect()));
     }
     // A blank cell is not Travel, though SQL would not say so of a NULL.
-    let is_null = |value: &String| value.trim().is_empty() || words::is_among(value.trim(), words::blanks());
-    let has_nulls =
-        values.iter().any(is_null) || (*op == Relation::NotEquals && column.values.iter().any(|it| it.is_blank()));
+    let has_blanks = *op == Relation::NotEquals && column.values.iter().any(|it| it.is_blank());
+    let has_nulls = has_blanks || values.iter().any(|it| words::is_blank(it.trim()));
     let field = if column.kind == Kind::Text && !has_nulls { field } else { quoted(&Field::Text.of(column)) };
     let listed = values.iter().map(|value| literal(value.trim())).collect::<Vec<_>>().join(", ");
     let holds = |value: &String| format!("instr(fold({field}), {})", literal(&terms::fold(value.trim())));

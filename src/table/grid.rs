@@ -40,6 +40,12 @@ impl Row<'_> {
         self.cells.iter().map(|cell| &**cell).filter(|cell| !cell.is_empty())
     }
 
+    /// Signs alone, such as a row of units or a code fence, are no record either, unless the table is one of signs.
+    fn is_blank(&self) -> bool {
+        let is_of_signs = matches!(self.cells.len(), 1 | 2) && self.filled().count() == self.cells.len();
+        !is_of_signs && !self.filled().any(|cell| cell.contains(char::is_alphanumeric))
+    }
+
     /// As a title or "Source: the ledger" is in its row.
     fn is_alone(&self) -> bool {
         self.cells.iter().skip(1).all(|cell| cell.is_empty())
@@ -75,7 +81,7 @@ pub fn all<'a>(path: &str, Content { text, blocks, parts, .. }: &'a Content) -> 
             values: &it.values,
             is_sum: table.sums.binary_search(&at).is_ok(),
         });
-        let mut rows = rows.filter(|row| row.filled().next().is_some()).peekable();
+        let mut rows = rows.filter(|row| !row.is_blank()).peekable();
         while let Some((mut row, grid)) = rows.next().zip(grids.last_mut()) {
             if !grid.is_header(&row, rows.peek()) {
                 grid.rows.push(row);
@@ -112,9 +118,7 @@ impl Grid<'_> {
         let known =
             row.filled().filter(|cell| self.labels.iter().any(|label| label.eq_ignore_ascii_case(cell))).count();
         let labels = (0..row.cells.len()).filter(|&at| is_figure(next.cell(at))).map(|at| row.cell(at));
-        let is_label = |cell: &str| {
-            cell.len() > 2 && cell.contains(char::is_alphabetic) && !words::is_among(cell, words::blanks())
-        };
+        let is_label = |cell: &str| cell.len() > 2 && cell.contains(char::is_alphabetic) && !words::is_blank(cell);
         let are_different = row.filled().collect::<HashSet<_>>().len() == row.filled().count();
         let labels_figures = are_different && labels.clone().next().is_some() && labels.clone().all(is_label);
         // Below a subtotal or a heading, the same columns may simply go on.

@@ -24,7 +24,7 @@ use self::grid::Grid;
 pub use self::query::{Calendar, Compute, Condition, Order, Query, Relation};
 pub use self::run::{Body, Group, Outcome};
 use crate::context::Context;
-use crate::document::{Content, Locator, Markup};
+use crate::document::{Content, Markup};
 use crate::error::{Error, Result};
 
 #[derive(Default)]
@@ -60,16 +60,15 @@ impl From<Error> for Fault {
 /// Every table of the document at `path` in order, and then those that join several sheets.
 pub fn all(context: &Context, path: &str, content: &Content) -> Result<Vec<Table>> {
     let mut grids = match content.markup {
-        Markup::Code if has_extension(path, "json|jsonl|ndjson") => records::grids(&content.text),
-        Markup::Code => Vec::new(),
+        Markup::Code if is_in_prose(path) => Vec::new(),
+        Markup::Code => records::grids(&content.text),
         Markup::Markdown | Markup::Plain => grid::all(path, content),
     };
     grids.retain(|grid| !grid.rows.is_empty());
-    // A sheet is a sheet inside an archive or a message too, where its workbook goes by the name of that part.
-    let locator = (is_in_prose(path) && !content.parts.is_empty()).then(|| Locator::new(content));
-    let book = |grid: &Grid| match locator.as_ref().map(|it| it.locate(&grid.header)) {
-        Some(place) => place.rows.and(place.part),
-        None => (!is_in_prose(path)).then(String::new),
+    // An attachment or a file in an archive goes by its own name.
+    let book = |grid: &Grid| {
+        let part = content.parts[..content.parts.partition_point(|it| it.0 <= grid.header.start)].last();
+        Some(part.map_or(path, |(_, name)| name)).filter(|name| !is_in_prose(name))
     };
     let (books, mut tables) = (Vec::from_iter(grids.iter().map(book)), Vec::new());
     for (grid, book) in grids.iter_mut().zip(&books) {
@@ -87,12 +86,12 @@ pub fn all(context: &Context, path: &str, content: &Content) -> Result<Vec<Table
     Ok(tables)
 }
 
+/// Whether the file is a text, and not a sheet or a file of data.
 pub fn is_in_prose(path: &str) -> bool {
-    !has_extension(path, "csv|tsv|tab|psv|xlsx|xlsm|xlsb|xls|ods|json|jsonl|ndjson")
-}
-
-fn has_extension(path: &str, listed: &str) -> bool {
-    words::is_among(path.rsplit('.').next().unwrap_or_default(), listed)
+    !words::is_among(
+        path.rsplit('.').next().unwrap_or_default(),
+        "csv|tsv|tab|psv|xlsx|xlsm|xlsb|xls|ods|json|jsonl|ndjson",
+    )
 }
 
 impl Table {
@@ -104,11 +103,9 @@ impl Table {
     /// By its name, in any case and with any punctuation.
     pub fn column(&self, name: &str) -> Result<&Column> {
         let bare = |name: &str| crate::text::terms::fold(name).replace(|c: char| !c.is_alphanumeric(), "");
-        let exact = self.columns.iter().find(|it| it.name == name);
+        let found = self.columns.iter().filter(|it| bare(&it.name) == bare(name)).min_by_key(|it| it.name != name);
         let missing = || format!("there is no column {name:?}; the columns are {}", self.column_names().join(", "));
-        exact
-            .or_else(|| self.columns.iter().find(|it| bare(&it.name) == bare(name)))
-            .ok_or_else(|| Error::invalid(missing()))
+        found.ok_or_else(|| Error::invalid(missing()))
     }
 
     /// The column that says which of the joined tables a row is from.

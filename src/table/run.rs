@@ -60,28 +60,23 @@ impl Table {
             typed.extend(compile::is_typed(column, condition).then_some(column));
         }
         typed.retain(|column| column.kind != Kind::Text);
-        let unit = measure.and_then(|it| self.unit_field(it));
+        // The field that tells the units of the measure apart, if it has several.
+        let own = measure.filter(|it| it.units.len() > 1).map(|it| Field::Unit.of(it));
+        let unit = measure.and_then(|it| self.unit_column(it)).map(|it| it.name.clone()).or(own);
         let fields: String = query.groups().chain(name).chain(&unit).map(|it| format!(", {}", quoted(it))).collect();
         let needs = format!("SELECT 1{fields} {}", compile::filtered(&tests));
-        let outcome = |db: &Database| self.outcome(db, query.clone(), tests.clone(), measure, &typed);
+        let outcome = |db: &Database| self.outcome(db, query.clone(), tests.clone(), (measure, &unit), &typed);
         sql::with(context, &[("t", self)], &needs, query.day_first, outcome)
-    }
-
-    /// The field that tells the units of a column apart, if it has several.
-    fn unit_field(&self, measure: &Column) -> Option<String> {
-        let own = (measure.units.len() > 1).then(|| Field::Unit.of(measure));
-        self.unit_column(measure).map(|it| it.name.clone()).or(own)
     }
 
     /// The column beside `measure` that gives each of its cells a currency or a unit.
     fn unit_column(&self, measure: &Column) -> Option<&Column> {
-        let is_amount = !measure.is_quantity() && words::holds(&measure.name, words::amounts());
-        let names = if is_amount { words::currency_columns() } else { words::unit_columns() };
+        let is_money = measure.is_amount() && !measure.is_quantity();
+        let names = if is_money { words::currency_columns() } else { words::unit_columns() };
         let found = self.columns.iter().find(|it| it.values.len() > 1 && words::is_among(&it.name, names))?;
         // A unit may also be a part of a company.
         let are_units = || found.values.iter().any(|it| Unit::named(&it.text.to_lowercase()).is_some());
-        (measure.is_measure() && measure.units.is_empty() && (is_amount || measure.is_quantity() || are_units()))
-            .then_some(found)
+        (measure.is_measure() && measure.units.is_empty() && (measure.is_amount() || are_units())).then_some(found)
     }
 
     /// `measure` is computed over, or orders the rows. `typed` also has those whose numbers or dates are compared.
@@ -90,12 +85,12 @@ impl Table {
         db: &Database,
         mut query: Query,
         mut tests: Vec<String>,
-        measure: Option<&Column>,
+        (measure, unit_field): (Option<&Column>, &Option<String>),
         typed: &[&Column],
     ) -> Result<Outcome, Fault> {
-        let mut used = db.places(&format!("SELECT _rowid_ {}", compile::filtered(&tests)))?;
+        let mut used = db.places(&compile::filtered(&tests))?;
         // A test on a cell with no number is neither true nor false.
-        let undecided = || db.places(&format!("SELECT _rowid_ FROM t WHERE ({}) IS NULL", tests.join(" AND ")));
+        let undecided = || db.places(&format!("FROM t WHERE ({}) IS NULL", tests.join(" AND ")));
         let mut unread = if tests.is_empty() || typed.is_empty() { Vec::new() } else { undecided()? };
         if let Some(measure) = measure {
             let is_null = |it: &Value| if measure.kind == Kind::Text { it.is_blank() } else { !it.is_typed() };
@@ -109,7 +104,7 @@ impl Table {
         let mut groups = query.groups().map(group).collect::<Result<Vec<_>>>()?;
         let measure = measure.filter(|_| query.compute != Some(Compute::CountDistinct));
         let (mut unit, mut is_mixed) = (measure.and_then(|it| it.units.first().cloned()), false);
-        if let Some((measure, field)) = measure.and_then(|it| Some((it, self.unit_field(it)?))) {
+        if let Some((measure, field)) = measure.zip(unit_field.clone()) {
             let beside = self.unit_column(measure);
             let unit_of = |row: &usize| beside.map_or(&*measure.cell(*row).unit, |it| &it.cell(*row).text);
             match &Vec::from_iter(used.iter().map(|row| unit_of(row).to_lowercase()).collect::<BTreeSet<_>>())[..] {
@@ -133,7 +128,7 @@ impl Table {
 
         if query.compute.is_none() {
             let rest = compile::rows(&query, &tests);
-            let body = Body::Rows(db.places(&format!("SELECT _rowid_ {rest}"))?);
+            let body = Body::Rows(db.places(&rest)?);
             return Ok(Outcome { query, sql: format!("SELECT * {rest}"), used, figure: None, body, unread });
         }
         let run = |sql: &str| -> Result<Vec<Group>> {

@@ -8,14 +8,11 @@ use crate::text::period::Period;
 
 /// Each series with the places of its tables. A further column says which of them a row is from.
 /// `books` has the workbook of each table, unless it is in a text.
-pub fn all<'a>(grids: &[Grid<'a>], books: &[Option<String>]) -> Vec<(Vec<usize>, Grid<'a>)> {
+pub fn all<'a>(grids: &[Grid<'a>], books: &[Option<&str>]) -> Vec<(Vec<usize>, Grid<'a>)> {
     // A sheet for the year, or one of totals, repeats what the months hold.
     let span = |grid: &Grid| period(&grid.title).map(|it| (it.months.1 - it.months.0, it.day.is_some()));
-    let is_alike = |a: &Grid, b: &Grid| {
-        a.labels.len() == b.labels.len()
-            && a.labels.iter().zip(&b.labels).all(|(a, b)| a.eq_ignore_ascii_case(b))
-            && span(a) == span(b)
-    };
+    let labels = |grid: &Grid| grid.labels.join("|").to_lowercase();
+    let is_alike = |a: &Grid, b: &Grid| labels(a) == labels(b) && span(a) == span(b);
     let mut series = Vec::<Vec<usize>>::new();
     for at in (0..grids.len()).filter(|&at| books[at].is_some() && !words::holds(&grids[at].title, words::totals())) {
         match series.iter_mut().find(|parts| books[parts[0]] == books[at] && is_alike(&grids[parts[0]], &grids[at])) {

@@ -1,6 +1,6 @@
 //! Rows as a file for a spreadsheet, in which text stays text and numbers stay numbers.
 
-use std::io::{self, BufWriter, Cursor, Write};
+use std::io::{self, Cursor, Write};
 
 use serde::Deserialize;
 use utoipa::ToSchema;
@@ -97,34 +97,28 @@ fn xlsx<'a>(rows: impl Iterator<Item = &'a Vec<Option<Cell>>>) -> io::Result<Vec
     let workbook = format!(
         r#"<workbook xmlns="{main}" xmlns:r="{relations}"><sheets><sheet name="Sheet1" sheetId="1" r:id="r1"/></sheets></workbook>"#
     );
+    let mut sheet = format!(r#"<worksheet xmlns="{main}"><sheetData>"#);
+    for (cells, row) in rows.zip(1..) {
+        sheet += &format!(r#"<row r="{row}">"#);
+        for (at, cell) in cells.iter().enumerate().filter_map(|(at, cell)| Some((at, cell.as_ref()?))) {
+            let text =
+                || format!(r#" t="inlineStr"><is><t xml:space="preserve">{}</t></is>"#, escaped(&cell.to_string()));
+            let content = if is_number(cell) { format!("><v>{cell}</v>") } else { text() };
+            sheet += &format!(r#"<c r="{}{row}"{content}</c>"#, column_letters(at));
+        }
+        sheet += "</row>";
+    }
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
     for (name, xml) in [
         ("[Content_Types].xml", types),
         ("_rels/.rels", relation("officeDocument", "xl/workbook.xml")),
         ("xl/workbook.xml", workbook),
         ("xl/_rels/workbook.xml.rels", relation("worksheet", "worksheets/sheet1.xml")),
-        ("xl/worksheets/sheet1.xml", format!(r#"<worksheet xmlns="{main}"><sheetData>"#)),
+        ("xl/worksheets/sheet1.xml", sheet + "</sheetData></worksheet>"),
     ] {
         zip.start_file(name, SimpleFileOptions::default())?;
         write!(zip, r#"<?xml version="1.0" encoding="UTF-8" standalone="yes"?>{xml}"#)?;
     }
-    let mut sheet = BufWriter::new(&mut zip);
-    for (cells, row) in rows.zip(1..) {
-        write!(sheet, r#"<row r="{row}">"#)?;
-        for (at, cell) in cells.iter().enumerate().filter_map(|(at, cell)| Some((at, cell.as_ref()?))) {
-            write!(sheet, r#"<c r="{}{row}""#, column_letters(at))?;
-            if is_number(cell) {
-                write!(sheet, "><v>{cell}</v></c>")?;
-            } else {
-                let text = escaped(&cell.to_string());
-                write!(sheet, r#" t="inlineStr"><is><t xml:space="preserve">{text}</t></is></c>"#)?;
-            }
-        }
-        write!(sheet, "</row>")?;
-    }
-    write!(sheet, "</sheetData></worksheet>")?;
-    sheet.flush()?;
-    drop(sheet);
     Ok(zip.finish()?.into_inner())
 }
 

@@ -84,7 +84,25 @@ pub fn select<'a>(
     day_first: Option<bool>,
     rows: Range<usize>,
 ) -> Result<(Page, Columns<'a>), Fault> {
-    with(context, tables, sql, day_first, |db| Ok(db.checked_page(sql, rows.clone())?))
+    with(context, tables, sql, day_first, |db| Ok(check_sums(sql, &db.read).and_then(|()| db.page(sql, rows.clone()))?))
+}
+
+/// SQLite would add up pounds and euros, and take any text for a number.
+fn check_sums(sql: &str, read: &Columns) -> Result<()> {
+    let squeezed = |text: &str| text.to_lowercase().replace(|c: char| c.is_whitespace() || "\"`[]".contains(c), "");
+    let text = squeezed(sql);
+    let calls = static_pattern!(r"(sum|avg|total)\(([a-z_][a-z0-9_]*\.)?").find_iter(&text);
+    let added = Vec::from_iter(calls.map(|call| &text[call.end()..]));
+    for (_, column) in read.iter().filter(|_| !added.is_empty()) {
+        let (name, unit) = (quoted(&column.name), quoted(&Field::Unit.of(column)));
+        let has_numbers = read.iter().any(|(_, it)| it.name == column.name && it.is_number());
+        if !has_numbers && added.iter().any(|it| it.starts_with(&(squeezed(&name) + ")"))) {
+            return Err(Error::invalid(format!("{name} holds no numbers, so it cannot be added up")));
+        } else if let ([first, second, ..], false) = (&column.units[..], text.contains(&squeezed(&unit))) {
+            return Err(Error::invalid(format!("{name} mixes {first} and {second}; group or filter by {unit}")));
+        }
+    }
+    Ok(())
 }
 
 /// Does `work` on a database with all that `sql` reads. Where dates can be read in two ways, both have to agree.
@@ -106,7 +124,7 @@ pub(super) fn with<'a, T: PartialEq>(
     let (result, read) = (work(&first)?, first.read.clone());
     drop(first);
     let mut dates = read.iter().map(|(_, column)| column).filter(|it| it.kind == Kind::Date && day_first.is_none());
-    match dates.find_map(|column| Some((column.name.clone(), column.guess.clone()?))) {
+    match dates.find_map(|column| Some((column.name.clone(), column.ambiguous.clone()?))) {
         Some((column, example)) if work(&open(false)?)? != result => Err(Fault::DayOrMonth { column, example }),
         _ => Ok((result, read)),
     }
@@ -161,11 +179,8 @@ impl<'a> Database<'a> {
             let all = [Field::Typed, Field::Text, Field::Unit].into_iter().flat_map(of_columns);
             let own = Vec::from_iter(all.filter(|(it, column)| *it == Field::Typed || is_added(it.of(column))));
             let declared = own.iter().map(|(it, column)| format!("{} {}", quoted(&it.of(column)), it.declared(column)));
-            self.db.execute_batch(&format!(
-                "CREATE TABLE {} ({})",
-                quoted(name),
-                Vec::from_iter(declared).join(", ")
-            ))?;
+            let declared = Vec::from_iter(declared).join(", ");
+            self.db.execute_batch(&format!("CREATE TABLE {} ({declared})", quoted(name)))?;
             fields.push(own);
         }
         // The authoriser also tells which fields have to be filled, but for those that a join takes by their name.
@@ -196,24 +211,6 @@ impl<'a> Database<'a> {
         self.db.authorizer(Some(authoriser(names, read)))
     }
 
-    /// SQLite would add up pounds and euros, and take any text for a number.
-    fn checked_page(&self, sql: &str, rows: Range<usize>) -> Result<Page> {
-        let squeezed = |text: &str| text.to_lowercase().replace(|c: char| c.is_whitespace() || "\"`[]".contains(c), "");
-        let text = squeezed(sql);
-        let calls = static_pattern!(r"(sum|avg|total)\(([a-z_][a-z0-9_]*\.)?").find_iter(&text);
-        let added = Vec::from_iter(calls.map(|call| &text[call.end()..]));
-        for (_, column) in self.read.iter().filter(|_| !added.is_empty()) {
-            let (name, unit) = (quoted(&column.name), quoted(&Field::Unit.of(column)));
-            let has_numbers = self.read.iter().any(|(_, it)| it.name == column.name && it.is_number());
-            if !has_numbers && added.iter().any(|it| it.starts_with(&(squeezed(&name) + ")"))) {
-                return Err(Error::invalid(format!("{name} holds no numbers, so it cannot be added up")));
-            } else if let ([first, second, ..], false) = (&column.units[..], text.contains(&squeezed(&unit))) {
-                return Err(Error::invalid(format!("{name} mixes {first} and {second}; group or filter by {unit}")));
-            }
-        }
-        self.page(sql, rows)
-    }
-
     pub(super) fn page(&self, sql: &str, rows: Range<usize>) -> Result<Page> {
         // A sum of doubles is off in its last places.
         let places = self.read.iter().map(|(_, column)| column.decimals + 3).fold(9, usize::max);
@@ -222,11 +219,9 @@ impl<'a> Database<'a> {
             if seen >= rows.end || bytes > PAGE_BYTES {
                 page.remaining += 1;
             } else if seen >= rows.start {
-                let cells = (0..).map_while(|at| row.get_ref(at).ok()).map(|value| Cell::of(value, places));
-                let size = |cell: &Option<Cell>| {
-                    size_of::<Cell>() + if let Some(Cell::Text(text)) = cell { text.len() } else { 0 }
-                };
-                page.rows.push(cells.inspect(|cell| bytes += size(cell)).collect());
+                let values = (0..).map_while(|at| row.get_ref(at).ok());
+                let values = values.inspect(|it| bytes += size_of::<Cell>() + it.as_bytes().map_or(0, <[u8]>::len));
+                page.rows.push(values.map(|value| Cell::of(value, places)).collect());
             }
             seen += 1;
             Ok(())
@@ -234,10 +229,10 @@ impl<'a> Database<'a> {
         Ok(page)
     }
 
-    /// The places in their table of the rows whose `_rowid_` the query selects.
-    pub(super) fn places(&self, sql: &str) -> Result<Vec<usize>> {
+    /// The places in their table of the rows that `from` selects, which is all of a query from its FROM on.
+    pub(super) fn places(&self, from: &str) -> Result<Vec<usize>> {
         let mut places = Vec::new();
-        self.each(sql, |row| row.get(0).map(|id: u32| places.push(id as usize - 1)))?;
+        self.each(&format!("SELECT _rowid_ {from}"), |row| row.get(0).map(|id: u32| places.push(id as usize - 1)))?;
         Ok(places)
     }
 

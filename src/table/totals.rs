@@ -16,12 +16,12 @@ const ROUNDING: f64 = 0.011;
 
 /// What the rows so far come to: how many they are, and each column's sum and number of figures.
 #[derive(Clone, PartialEq)]
-struct Running {
+struct Sums {
     rows: usize,
     columns: Vec<(f64, usize)>,
 }
 
-struct Sheet<'a> {
+struct Finder<'a> {
     measures: Vec<&'a Column>,
     /// The columns that say what a row is, and that most rows fill.
     descriptions: Vec<&'a Column>,
@@ -37,12 +37,12 @@ pub fn find(context: &Context, columns: &[Column], grid: &Grid) -> Result<Vec<bo
         let filled: usize = column.values.iter().filter(|it| !it.is_blank()).map(|it| it.rows).sum();
         filled * if column.kind == Kind::Text { 2 } else { 3 } > rows
     });
-    let sheet = Sheet { measures, descriptions, rows: &grid.rows };
-    let is_plain = |(at, row): (usize, &Row)| row.is_sum || sheet.is_only_labelled(at);
+    let finder = Finder { measures, descriptions, rows: &grid.rows };
+    let is_plain = |(at, row): (usize, &Row)| row.is_sum || finder.is_only_labelled(at);
     let mut is_total: Vec<_> = grid.rows.iter().enumerate().map(is_plain).collect();
     // A total stands below its rows, or else above them.
-    sheet.mark(context, (0..rows).collect(), &mut is_total)?;
-    sheet.mark(context, (0..rows).rev().collect(), &mut is_total)?;
+    finder.mark(context, (0..rows).collect(), &mut is_total)?;
+    finder.mark(context, (0..rows).rev().collect(), &mut is_total)?;
     Ok(is_total)
 }
 
@@ -50,9 +50,9 @@ pub fn is_bare_label(text: &str) -> bool {
     words::is_among(&text.replace(|c: char| !c.is_alphanumeric(), ""), words::bare_totals())
 }
 
-impl Sheet<'_> {
+impl Finder<'_> {
     fn mark(&self, context: &Context, order: Vec<usize>, is_total: &mut [bool]) -> Result<()> {
-        let mut running = Running { rows: 0, columns: vec![(0.0, 0); self.measures.len()] };
+        let mut running = Sums { rows: 0, columns: vec![(0.0, 0); self.measures.len()] };
         let (mut starts, is_below) = (vec![running.clone()], order.first() == Some(&0));
         for row in order {
             if row % 4096 == 0 {
@@ -76,7 +76,7 @@ impl Sheet<'_> {
         Ok(())
     }
 
-    fn sums_up(&self, row: usize, figures: &[Option<f64>], (start, end): (&Running, &Running), is_below: bool) -> bool {
+    fn sums_up(&self, row: usize, figures: &[Option<f64>], (start, end): (&Sums, &Sums), is_below: bool) -> bool {
         // How many of its figures are the sum, are that but for rounding, and are the average.
         let (mut filled, mut exact, mut rounded, mut averaged) = (0, 0, 0, 0);
         for (at, figure) in figures.iter().enumerate().filter_map(|(at, it)| Some((at, it.filter(|it| *it != 0.0)?))) {

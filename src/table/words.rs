@@ -39,6 +39,10 @@ pub fn is_among(text: &str, list: &str) -> bool {
     list.split('|').any(|listed| listed.eq_ignore_ascii_case(text))
 }
 
+pub fn is_blank(cell: &str) -> bool {
+    cell.is_empty() || (cell.len() <= 6 && is_among(cell, blanks()))
+}
+
 /// Whether `text` has an entry of `list` as a word.
 pub fn holds(text: &str, list: &str) -> bool {
     let (words, text) = (of_name(text), text.replace(char::is_whitespace, ""));

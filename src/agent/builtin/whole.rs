@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::intent::wording::{bare, fragment};
 use crate::search::library::{Scoped, TableQuestion};
 use crate::table::Query;
-use crate::table::question::Doubt;
+use crate::table::question::{Doubt, asks_to_compute};
 use crate::tools::{Call, DescribeTables, FindText, ListDocuments, QueryTable, SearchKnowledge};
 
 /// With this much of a question in a table's words, it is worth saying why the table gave no answer.
@@ -19,7 +19,7 @@ const ABOUT_THE_TABLE: f32 = 1.0;
 pub enum Whole {
     /// One, or a query for each of several figures.
     Calls(Vec<Call>),
-    /// `is_pointed` when a file's name or a date leaves no doubt that the documents are meant.
+    /// `is_pointed` when a file's name, a filter or a date leaves no doubt that the documents are meant.
     Obstructed { obstacle: Obstacle, is_pointed: bool },
 }
 
@@ -66,6 +66,8 @@ impl Understanding<'_> {
         let is_of_a_tool = plainly_names_a_tool(text) && !reading.has_period;
         // In a sheet of questions and answers, one row may well say how many there are.
         let is_about = reading.fit >= ABOUT_THE_TABLE || (is_pointed && !table.table().holds_sentences());
+        // "How many days between the two dates", put to one sheet, does not ask for the time.
+        let is_filtered_to_it = is_pointed && !self.context.criteria.is_empty() && asks_to_compute(text);
         Ok(match reading.query {
             _ if is_of_a_tool && !(is_named && reading.is_exhaustive) => None,
             Ok(query) => {
@@ -76,7 +78,7 @@ impl Understanding<'_> {
                 && (reading.is_exhaustive || matches!(doubt, Doubt::Either(..) | Doubt::Outside(_) | Doubt::Total(_))))
             .then(|| Whole::Obstructed {
                 obstacle: Obstacle::new(&table, doubt),
-                is_pointed: is_named || (reading.has_period && reading.fit >= ABOUT_THE_TABLE),
+                is_pointed: is_named || is_filtered_to_it || (reading.has_period && reading.fit >= ABOUT_THE_TABLE),
             }),
         })
     }

@@ -32,8 +32,8 @@ messages! {
         "I computed nothing, as both {first} and {second} fit. Ask again, and name the one that you mean.",
         "{first} 和 {second} 都符合，所以没有计算。请再问一次，并说明是哪一个。";
     MayBeTotal { table: &'a str, label: &'a str } =>
-        "I computed nothing, as the last row of {table} may be a total. Add \"excluding {label}\", or use SQL.",
-        "{table} 的最后一行可能是合计，所以没有计算。请加上“不含{label}”，或者使用 SQL。";
+        "I computed nothing, as the row \"{label}\" of {table} may be a total or a heading. Add \"excluding {label}\", or use SQL.",
+        "{table} 里的“{label}”一行可能是合计或标题，所以没有计算。请加上“不含{label}”，或者使用 SQL。";
     NoRowsThen { table: &'a str, period: &'a str } => "{table} has no rows of {period}.",
         "{table} 里没有 {period} 的记录。";
     UnclearQuery { table: &'a str } =>

@@ -9,7 +9,7 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::search::Searcher;
 use crate::table::question::{self, Doubt, Interpretation, Subject};
-use crate::table::{Column, Compute, Kind, Query};
+use crate::table::{Column, Compute, Kind, Query, Table};
 use crate::text::terms;
 
 /// The tables of so many documents are tried for a question.
@@ -108,20 +108,14 @@ impl DocumentTable {
 }
 
 impl TableQuestion {
-    /// The name of the last row, if the query would take it with others although it is as large as all of them together
-    /// and lacks a cell that they have. So is "World" below some of the countries, with no rank.
+    /// The label of a row that may be no record, if the query would take it with others.
     fn doubtful_total(&self, context: &Context) -> Option<String> {
         let (table, query) = (self.table.table(), self.reading.query.as_ref().ok()?);
-        let last = table.rows.len().checked_sub(1).filter(|others| *others >= FEWEST_PARTS)?;
-        let is_whole = |column: &Column| {
-            let others: f64 = (0..last).filter_map(|row| column.cell(row).number).sum();
-            column.is_measure() && others > 0.0 && column.cell(last).number >= Some(others)
-        };
-        let lacks_cell = table.columns.iter().map(|it| it.cell(last)).any(|it| it.is_blank() && it.rows == 1);
-        let is_used =
-            || table.run(context, query).is_ok_and(|(it, _)| it.used.len() > 1 && it.used.last() == Some(&last));
-        let name = table.columns.iter().find(|it| it.kind == Kind::Text && !it.cell(last).is_blank())?;
-        (lacks_cell && table.columns.iter().any(is_whole) && is_used()).then(|| name.cell(last).text.clone())
+        let doubtful = [merged_rows(table), unexplained_footer(table)].concat();
+        let used = (!doubtful.is_empty()).then(|| table.run(context, query))?.ok()?.0.used;
+        let row = doubtful.into_iter().find(|row| used.len() > 1 && used.binary_search(row).is_ok())?;
+        let label = table.columns.iter().find(|it| it.kind == Kind::Text && !it.cell(row).is_blank())?;
+        Some(label.cell(row).text.clone())
     }
 
     fn is_candidate(&self, context: &Context, is_alone: bool) -> bool {
@@ -139,8 +133,41 @@ impl TableQuestion {
         let is_length = counts && query.filters.is_empty() && query.group_by.is_none();
         let is_of_several =
             || query.limit.is_some() || table.run(context, query).is_ok_and(|(it, _)| it.used.len() > 1);
-        is_named && if is_length { is_long && is_alone } else { is_long || (*is_exhaustive && is_of_several()) }
+        // A row of words that only shares some with the question is one passage among others, and has to be searched for.
+        let is_search =
+            query.compute.is_none() && query.column.is_none() && !table.columns.iter().any(Column::is_measure);
+        let is_query = if is_long { *is_exhaustive || !is_search } else { *is_exhaustive && is_of_several() };
+        is_named && if is_length { is_long && is_alone } else { is_query }
     }
+}
+
+/// The rows with a label that is merged across columns: headings between the records, and a footer below them, as
+/// "Turnout" is below the candidates of an election.
+fn merged_rows(table: &Table) -> Vec<usize> {
+    let (rows, [first, others @ ..]) = (table.rows.len(), &table.columns[..]) else { return Vec::new() };
+    let repeats = |row: usize| others.iter().take_while(|it| it.cell(row).text == first.cell(row).text).count();
+    let is_merged = |row: &usize| repeats(*row) > 0 && first.cell(*row).text.contains(char::is_alphabetic);
+    let merged: Vec<_> = (0..rows).filter(is_merged).collect();
+    let Some(last_record) = (0..rows).rfind(|row| !is_merged(row)) else { return Vec::new() };
+    // Otherwise the first two columns are just often the same, as a name and a local name are.
+    let are_labels = merged.iter().all(|row| *row > last_record || repeats(*row) == others.len());
+    if are_labels && others.len() > 1 { merged } else { Vec::new() }
+}
+
+/// The last rows, if they lack a cell that all others have, and end in a figure as large as all those together. So
+/// does "World" below some of the countries, with no rank.
+fn unexplained_footer(table: &Table) -> Vec<usize> {
+    let rows = table.rows.len();
+    let start_of_blanks = |column: &Column| {
+        let start = rows - column.cell(rows - 1).rows;
+        (2 * start > rows && (start..rows).all(|row| column.cell(row).is_blank())).then_some(start)
+    };
+    let start = table.columns.iter().filter(|_| rows > FEWEST_PARTS).filter_map(start_of_blanks).min().unwrap_or(rows);
+    let is_whole = |column: &Column| {
+        let others: f64 = (0..start).filter_map(|row| column.cell(row).number).sum();
+        column.is_measure() && others > 0.0 && column.cell(rows - 1).number >= Some(others)
+    };
+    if start < rows && table.columns.iter().any(is_whole) { (start..rows).collect() } else { Vec::new() }
 }
 
 /// Of the documents with `keys`, those that hold the rarest of the question's words.

@@ -1,8 +1,8 @@
 //! The numbers and periods of a question: comparisons, ranges, codes, and how many rows are wanted.
 
 use super::Doubt;
+use super::parser::Parser;
 use super::part::{Part, Role};
-use super::reading::Reading;
 use super::vocabulary::Cue;
 use crate::table::Relation::{self, AtLeast, AtMost, Equals, GreaterThan, LessThan, NotEquals};
 use crate::table::column::factor;
@@ -19,7 +19,7 @@ const REACH: usize = 3;
 /// A figure's place, and how it is compared.
 type Bound = (usize, Relation);
 
-impl<'a> Reading<'a> {
+impl<'a> Parser<'a> {
     pub fn figure(&mut self, at: usize) -> Result<(), Doubt> {
         if self[at].is_used || !self[at].is_figure() {
             return Ok(());
@@ -27,7 +27,7 @@ impl<'a> Reading<'a> {
         let (lead, next) = (self[at - 1].cue(), at + 1 + usize::from(self[at + 1].names(Column::is_number)));
         let is_between = lead == Some(Cue::Between) && self[next].role == Role::Break;
         let joins = is_between || matches!(self[next].cue(), Some(Cue::To | Cue::During(AtMost)));
-        let is_dashed = self[at].role != Role::Period && self[at].is_within(3, &self[at + 1]);
+        let is_dashed = self[at].role != Role::Period && self[next - 1].is_within(3, &self[next]);
         let end = next + usize::from(joins);
         let is_range = self[end].is_figure() && (joins || is_dashed);
         // Its parts reach from `start` to `last`.
@@ -44,6 +44,7 @@ impl<'a> Reading<'a> {
         match bounds.iter().map(|it| self[it.0].period).collect::<Option<Vec<_>>>() {
             Some(periods) if !is_number => self.periods(start, &bounds, periods)?,
             _ if start == last && self.limit(at).is_some() => self.query.limit = self.limit(at),
+            _ if self[at - 1].is_extreme() => return Err(Doubt::Unclear),
             _ => self.numbers(start, &bounds)?,
         }
         self.parts[start..=last].iter_mut().for_each(|it| it.is_used = true);
@@ -62,7 +63,7 @@ impl<'a> Reading<'a> {
 
     fn compare(&mut self, start: usize, column: &Column, (at, op): Bound, value: String) -> Result<(), Doubt> {
         let continued = if op == Equals { self.continued(at, |it| it == column) } else { None };
-        let op = match (continued, continued.is_none() && self.is_denied(start, column), op) {
+        let op = match (continued, continued.is_none() && self.is_negated(start, column), op) {
             (Some((_, op)), ..) | (_, false, op) => op,
             (.., Equals) => NotEquals,
             (.., GreaterThan) => AtMost,
@@ -70,7 +71,7 @@ impl<'a> Reading<'a> {
             _ => return Err(Doubt::Unclear),
         };
         let is_exact = column.kind != Kind::Date || self[at].period.is_some_and(|it| it.day.is_some());
-        self.is_keyed = continued.is_none() && (self.is_keyed || (op == Equals && is_exact && column.is_key()));
+        self.is_lookup = continued.is_none() && (self.is_lookup || (op == Equals && is_exact && column.is_key()));
         self.add(column, op, vec![value]);
         Ok(())
     }
@@ -90,27 +91,29 @@ impl<'a> Reading<'a> {
         let kind = |unit: &str| Unit::named(unit).map(|it| it.kind);
         // "Heavier than" and "kg" each leave only some columns.
         let by_unit = self.columns(|it| kind(&unit).is_some() && it.unit().and_then(|it| kind(&it)) == kind(&unit));
-        let hinted = if by_unit.is_empty() && start < at { self[start].those(Column::is_number) } else { by_unit };
+        let hinted = if by_unit.is_empty() && start < at { self[start].fitting(Column::is_number) } else { by_unit };
         let listed = (is_bare && !self[at + 1].names(Column::is_number)).then(|| self.continued(at, Column::is_number));
         let reach = if is_bare { 1 + usize::from(self[at - 1].is(Cue::Not)) } else { REACH };
         let is_alone = unit.is_empty() && !self[end].is_within(1, &self[end + 1]);
         // "Over the whole of 2013" compares nothing, and the 2 of "at least 2 orders" is in no column.
         let is_apart = start < at && self[at].period.is_some() && !self[start].is_within(2, &self[at]);
         let is_noun = matches!(self[end + 1].role, Role::Rows | Role::Column) && self[end].is_within(1, &self[end + 1]);
-        let is_named = self[start - 1].names(Column::is_number) || !self[end + 1].those(Column::is_measure).is_empty();
+        let follows_name = self[start].is_han() && self[start - 1].names(Column::is_number);
+        let is_named = follows_name || !self[end + 1].fitting(Column::is_measure).is_empty();
         let column = match (listed.flatten(), self.name_near(start, end, reach, Column::is_number)) {
             _ if is_apart || (is_noun && !is_bare && !is_named) => return Err(Doubt::Unclear),
             (Some((column, _)), _) => column,
             (_, Some(name)) if name + 1 >= start || hinted.is_empty() => self.take_column(name, Column::is_number)?,
             _ if !hinted.is_empty() => self.only(hinted)?,
             _ if !is_bare && (number::is_currency(&unit) || is_alone) => self.usual_measure()?,
-            _ if is_bare && self.follows_identifier(at) => self.only(self[at - 1].those(Column::is_number))?,
+            _ if is_bare && self.follows_identifier(at) => self.only(self[at - 1].fitting(Column::is_number))?,
             _ if is_bare && !self[at].values.is_empty() => return self.value(at),
             _ => return Err(if unit.is_empty() { self.unknown(at) } else { Doubt::Unknown(unit) }),
         };
         let factor = column.unit().filter(|_| kind(&unit).is_some()).map_or(Some(1.0), |own| factor(&unit, &own));
         // €4 is neither more nor less than £3, and a rank above 3 may be 2 or 4.
-        let factor = factor.filter(|_| column.units.len() < 2 && (op == Equals || at < end || !column.is_rank()));
+        let has_direction = op == Equals || at < end || !column.is_called(words::ranks());
+        let factor = factor.filter(|_| column.units.len() < 2 && has_direction);
         let factor = factor.ok_or(if unit.is_empty() { self.unknown(at) } else { Doubt::Unknown(unit) })?;
         // A column may be given in millions.
         let scale = Scale::noted_in(&format!("{} {}", column.name, words::of_name(&column.name).join(" ")));

@@ -1,18 +1,18 @@
 //! The parts of a question that pick rows by their values, by yes or no, and by blanks.
 
-use super::part::{Naming, Role};
-use super::reading::Reading;
+use super::parser::Parser;
+use super::part::{Match, Role};
 use super::vocabulary::Cue;
 use super::{Doubt, tokens};
 use crate::table::Relation::{self, Blank, Equals, NotEquals};
 use crate::table::compile::MAX_VALUES;
 use crate::table::{Column, Condition, words};
 
-impl<'a> Reading<'a> {
+impl<'a> Parser<'a> {
     pub fn filters(&mut self) -> Result<(), Doubt> {
         self.query.day_first = [true, false].into_iter().find(|it| self.take(Cue::DayFirst(*it)));
-        self.places(|it| it.role == Role::Unknown).first().map_or(Ok(()), |&at| Err(self.unknown(at)))?;
-        self.places(|it| it.role == Role::Value).into_iter().try_for_each(|at| self.value(at))?;
+        self.unused(|it| it.role == Role::Unknown).first().map_or(Ok(()), |&at| Err(self.unknown(at)))?;
+        self.unused(|it| it.role == Role::Value).into_iter().try_for_each(|at| self.value(at))?;
         let steps = [Self::figure, Self::yes_or_no, Self::blank];
         steps.into_iter().try_for_each(|step| (1..self.parts.len()).try_for_each(|at| step(self, at)))
     }
@@ -26,7 +26,7 @@ impl<'a> Reading<'a> {
     }
 
     /// Takes a "not" that stands before `at`, with at most its column's name between them.
-    pub fn is_denied(&mut self, at: usize, column: &Column) -> bool {
+    pub fn is_negated(&mut self, at: usize, column: &Column) -> bool {
         let not = (1..at).rev().find(|&it| !self[it].names(|it| it == column) && !self[it].is(Cue::Each));
         not.filter(|&it| self[it].is(Cue::Not)).inspect(|&it| self[it].is_used = true).is_some()
     }
@@ -52,11 +52,15 @@ impl<'a> Reading<'a> {
         if let Some(earlier) = columns.iter().copied().find(|it| self.earlier.iter().any(|own| own.column == it.name)) {
             columns = vec![earlier];
         }
+        // A country's name and its local name may be the same, and then either picks the same rows.
+        let holds = |column: &Column, row| values.iter().any(|it| std::ptr::eq(it.1, column.cell(row)));
+        let differ_in = |row| columns.iter().any(|it| holds(it, row) != holds(columns[0], row));
+        let differ = columns.len() > 1 && (0..self.subject.table.rows.len()).any(differ_in);
         let column = match (continued, name, &columns[..]) {
             (Some((column, _)), ..) => column,
             (_, Some(name), _) => self.take_column(name, |column| values.iter().any(|it| it.0 == column))?,
             // A column that is named elsewhere is the one that is asked for, so it settles nothing.
-            (.., [first, second, ..]) => return Err(Doubt::Either(first.name.clone(), second.name.clone())),
+            (.., [first, second, ..]) if differ => return Err(Doubt::Either(first.name.clone(), second.name.clone())),
             // In a table that is named after Ana, every row may be hers, and not only those that say so.
             (.., [only])
                 if only.values.len() > 1 && !self[at].is_key() && tokens::hold(&self.title(), &self[at].words) =>
@@ -65,7 +69,7 @@ impl<'a> Reading<'a> {
             }
             _ => columns[0],
         };
-        let op = continued.map_or_else(|| if self.is_denied(at, column) { NotEquals } else { Equals }, |it| it.1);
+        let op = continued.map_or_else(|| if self.is_negated(at, column) { NotEquals } else { Equals }, |it| it.1);
         values.retain(|it| it.0 == column);
         let is_one = values.iter().map(|it| it.1.rows).sum::<usize>() == 1 && op == Equals;
         values.sort_by_cached_key(|it| (it.1.text.to_lowercase(), std::cmp::Reverse(it.1.rows)));
@@ -78,7 +82,7 @@ impl<'a> Reading<'a> {
             return Err(self.unknown(at));
         }
         self.add(column, op, values);
-        self.is_keyed = continued.is_none() && (self.is_keyed || is_one);
+        self.is_lookup = continued.is_none() && (self.is_lookup || is_one);
         self[at - 1].is_used |= self[at - 1].is(Cue::Compare(Equals));
         self[at].is_used = true;
         Ok(())
@@ -90,13 +94,13 @@ impl<'a> Reading<'a> {
         let (&[column], Role::Column, false) = (&part.columns[..], part.role, part.is_used) else { return Ok(()) };
         let is_asked = before.is_extreme() || matches!(before.role, Role::Break | Role::Cue(Cue::Each | Cue::Average));
         let is_summed = before.is(Cue::Sum) && column.is_number();
-        if is_asked || is_summed || self.is_keyed || part.naming == Naming::Similar || column.values.len() > 8 {
+        if is_asked || is_summed || self.is_lookup || part.strength == Match::Similar || column.values.len() > 8 {
             return Ok(());
         }
         let values = column.values.iter().filter(|it| !it.is_blank()).map(|it| it.text.clone());
         let (yes, no): (Vec<_>, Vec<_>) = values.partition(|it| words::is_among(it, words::yes()));
         if !yes.is_empty() && no.iter().all(|it| words::is_among(it, words::no())) {
-            let values = if self.is_denied(at, column) { no } else { yes };
+            let values = if self.is_negated(at, column) { no } else { yes };
             self.add(column, if values.is_empty() { Blank } else { Equals }, values);
             self[at].is_used = true;
         }

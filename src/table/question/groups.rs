@@ -1,33 +1,37 @@
 //! What a question groups the rows by.
 
-use std::collections::HashMap;
+use std::borrow::Cow;
+use std::collections::HashSet;
 
 use super::Doubt;
-use super::part::{Naming, Role};
-use super::reading::Reading;
+use super::names::items;
+use super::parser::Parser;
+use super::part::{Match, Role};
 use super::vocabulary::{self, Cue};
+use crate::table::column::Value;
 use crate::table::{Calendar, Column, Kind, series};
 use crate::text::language::number::without_marks;
 
-impl Reading<'_> {
+impl Parser<'_> {
     /// "By region and product".
     pub fn grouping(&mut self, cue: usize) -> Result<(), Doubt> {
         // In "top 3 by rating", the rating is what is compared. "The average per ticket" is over all tickets.
-        let is_compared = self[cue].text == "by" && self.parts[..cue].iter().any(|it| it.is_extreme());
+        let is_compared = self[cue].is_among("by") && self.parts[..cue].iter().any(|it| it.is_extreme());
         let is_per = self[cue].is_among(vocabulary::per()) && self.has(Cue::Average);
-        let is_class = |it: &Column| !it.is_unique() && it.decimals == 0 && !is_compared;
+        let is_class = |it: &Column| !it.is_unique() && it.decimals == 0 && !is_compared && !is_per;
         let mut at = cue + 1;
         loop {
             let fits =
-                |it: &Column| if it.is_label() { !(is_per && it.is_unique()) } else { at == cue + 1 && is_class(it) };
+                |it: &Column| if it.is_measure() { at == cue + 1 && is_class(it) } else { it.repeats() || !is_per };
             let part = &self[at];
             let is_named =
-                part.role == Role::Column || (part.role == Role::Rows && !is_per && part.naming >= Naming::Partial);
+                part.role == Role::Column || (part.role == Role::Rows && !is_per && part.strength >= Match::Partial);
             match part.role {
                 _ if part.is_used || part.is_verb => return Ok(()),
                 Role::Cue(Cue::Calendar(_)) => self.group_by(at, fits)?,
-                _ if is_named && !part.those(fits).is_empty() => self.group_by(at, fits)?,
+                _ if is_named && !part.fitting(fits).is_empty() => self.group_by(at, fits)?,
                 Role::Rows if at == cue + 1 && self.has(Cue::Sum) => return Err(self.unknown(at)),
+                Role::Cue(Cue::Count) if at == cue + 1 && !is_compared && !part.is_han() => return Err(Doubt::Unclear),
                 _ => return Ok(()),
             }
             at += 1 + usize::from(self[at + 1].role == Role::Break && self[at + 1].text != "?");
@@ -58,9 +62,9 @@ impl Reading<'_> {
     /// "The languages and the number of channels for each" is grouped without saying by what.
     pub fn group_by_asked(&mut self, cue: usize) -> Result<(), Doubt> {
         let is_dangling = self.parts.iter().rfind(|it| it.role != Role::Break).is_some_and(|it| it.is(Cue::Each));
-        let mut asked = self.places(|it| it.asks_for(Column::is_label) && self.query.group_by.is_none());
+        let mut asked = self.unused(|it| it.asks_for(Column::is_dimension) && self.query.group_by.is_none());
         asked.retain(|&at| is_dangling || (at..cue).any(|it| self[it].role == Role::Break));
-        asked.into_iter().try_for_each(|at| self.group_by(at, Column::is_label))
+        asked.into_iter().try_for_each(|at| self.group_by(at, Column::is_dimension))
     }
 
     /// Gives a figure for each sheet, unless the question picks one: Budget and Actual do not add up.
@@ -77,11 +81,12 @@ impl Reading<'_> {
     }
 }
 
-/// "Oak" and "Oak†" may be one value with a footnote, or two values.
+/// "Oak" may be one value with "Oak†" or not, and has to be counted in "Oak, Elm" too.
 pub fn has_one_spelling(column: &Column) -> Result<(), Doubt> {
-    let marked: HashMap<_, _> =
-        column.values.iter().map(|it| (without_marks(&it.text), &it.text)).filter(|it| it.0 != *it.1).collect();
-    let twins =
-        column.values.iter().filter(|it| !it.is_blank()).find_map(|it| Some((&it.text, *marked.get(&*it.text)?)));
-    twins.map_or(Ok(()), |(bare, marked)| Err(Doubt::Either(bare.clone(), marked.clone())))
+    let cells: HashSet<_> = column.values.iter().filter(|it| !it.is_blank()).map(|it| &*it.text).collect();
+    let twins = column.values.iter().find_map(|Value { text, .. }| {
+        let mut bare = items(text).map(Cow::from).chain([without_marks(text)]);
+        Some(Doubt::Either(bare.find(|it| it != text && cells.contains(&**it))?.into_owned(), text.clone()))
+    });
+    twins.map_or(Ok(()), Err)
 }

@@ -2,30 +2,28 @@
 //!
 //! An embedding puts "humidity" nearly as close to `Wind` as "buyer" is to `Customer`, so only a clear winner counts.
 
-use super::part::{Naming, Part, Role};
-use super::reading::Reading;
-use super::vocabulary::{self, Cue};
+use super::parser::Parser;
+use super::part::{Match, Part, Role};
+
 use crate::table::{Column, words};
 
 /// A word this similar to a name is taken for it, if no other name comes within the margin.
 const SYNONYM: f32 = 0.45;
 const MARGIN: f32 = 0.12;
-/// This is enough where the word's place in the question says the same.
-const AKIN: f32 = 0.3;
 /// A question with more unknown phrases is not about the table.
 const MOST_UNKNOWN: usize = 2;
 const MOST_COLUMNS: usize = 60;
 
-impl<'a> Reading<'a> {
+impl<'a> Parser<'a> {
     pub fn match_by_meaning(&mut self) {
         // A name that the table lacks is not another word for one that it has, and one character says too little.
         let is_word = |it: &Part| !it.text.contains(char::is_uppercase) && it.text.chars().count() > 1;
-        let unknown = self.places(|it| it.role == Role::Unknown && is_word(it) && !it.is_verb);
+        let unknown = self.unused(|it| it.role == Role::Unknown && is_word(it) && !it.is_verb);
         let is_anchored = self.fit >= 1.0 || (self.subject.is_pointed && !self.subject.table.is_in_prose);
         if is_anchored && unknown.len() <= MOST_UNKNOWN && self.subject.table.columns.len() <= MOST_COLUMNS {
             for at in unknown {
                 let (role, columns) = self.meaning(at).unwrap_or((Role::Unknown, Vec::new()));
-                (self[at].role, self[at].columns, self[at].naming) = (role, columns, Naming::Similar);
+                (self[at].role, self[at].columns, self[at].strength) = (role, columns, Match::Similar);
             }
         }
     }
@@ -39,13 +37,8 @@ impl<'a> Reading<'a> {
         let as_rows = title.last().map_or(0.0, |noun| similarity(noun).max(similarity(&title.join(" "))));
         let (&(best, column), second) = (scores.first()?, scores.get(1).map_or(0.0, |it| it.0));
 
-        let before = self.parts[..at].iter().rfind(|it| it.role != Role::Filler)?;
-        // In "how many wins did Ana have", what is counted is a thing that Ana's rows may hold.
-        let is_counted = (before.is_extreme() || matches!(before.cue(), Some(Cue::Count | Cue::Which | Cue::List)))
-            && !self[at + 1].is_among(vocabulary::auxiliaries());
         if as_rows > best {
-            let is_enough = as_rows >= if is_counted && self.fit >= 1.0 { AKIN } else { SYNONYM };
-            is_enough.then(|| (Role::Rows, Vec::new()))
+            (as_rows >= SYNONYM).then(|| (Role::Rows, Vec::new()))
         } else {
             (best >= SYNONYM && best - second.max(as_rows) >= MARGIN).then(|| (Role::Column, vec![column]))
         }

@@ -4,16 +4,16 @@
 //! something. The filters and then the operation each take the parts that they explain. A part that is left over
 //! makes the reading a [`Doubt`]. This grammar is not meant to grow: other wordings are for a chat model and SQL.
 
-mod cutter;
 mod figures;
 mod filters;
 mod groups;
 mod meaning;
 mod names;
 mod operation;
+mod parser;
 mod part;
 mod ranking;
-mod reading;
+mod segmenter;
 mod tokens;
 mod vocabulary;
 mod words;
@@ -21,8 +21,8 @@ mod words;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
-use self::part::{Naming, Role};
-use self::reading::Reading;
+use self::parser::Parser;
+use self::part::{Match, Role};
 pub use self::vocabulary::{asks_to_compute, related_words};
 use super::{Condition, Query, Table};
 
@@ -64,30 +64,32 @@ pub enum Doubt {
     Either(String, String),
     /// No row is of this period.
     Outside(String),
-    /// The last row, which is called so, may be the total of more rows than the table has.
+    /// The row with this label may be a total or a heading, and no record.
     Total(String),
     Unclear,
 }
 
+fn decline_if(is_unclear: bool) -> Result<(), Doubt> {
+    if is_unclear { Err(Doubt::Unclear) } else { Ok(()) }
+}
+
 pub fn read(question: &str, subject: Subject) -> Interpretation {
-    let mut reading = Reading::of(question, subject);
-    let (fit, is_exhaustive, has_period) = (reading.fit, reading.is_exhaustive(), reading.has_period());
-    let is_exact = reading.parts.iter().all(|it| it.role != Role::Value || it.naming == Naming::Whole);
-    let query = reading.filters().and_then(|()| reading.operation()).and_then(|()| reading.finish());
-    Interpretation { fit, is_exhaustive, is_exact, has_period, query, further: reading.further }
+    let mut parser = Parser::of(question, subject);
+    let (fit, is_exhaustive, has_period) = (parser.fit, parser.is_exhaustive(), parser.has_period());
+    let is_exact = parser.parts.iter().all(|it| it.role != Role::Value || it.strength == Match::Whole);
+    let query = parser.filters().and_then(|()| parser.operation()).and_then(|()| parser.finish());
+    Interpretation { fit, is_exhaustive, is_exact, has_period, query, further: parser.further }
 }
 
 /// `earlier` with the conditions of a fragment such as "in March" in place of those on the same columns.
 pub fn amend(earlier: &Query, fragment: &str, subject: Subject) -> Result<Query, Doubt> {
-    let mut reading = Reading::of(fragment, subject);
-    reading.earlier = earlier.filters.clone();
-    reading.filters()?;
+    let mut parser = Parser::of(fragment, subject);
+    parser.earlier = earlier.filters.clone();
+    parser.filters()?;
     // A column that the fragment names has to be the one that was asked about.
-    reading.query = Query { filters: reading.query.filters, day_first: reading.query.day_first, ..earlier.clone() };
-    let new = reading.finish()?;
-    if new.filters.is_empty() && new.day_first.is_none() {
-        return Err(Doubt::Unclear);
-    }
+    parser.query = Query { filters: parser.query.filters, day_first: parser.query.day_first, ..earlier.clone() };
+    let new = parser.finish()?;
+    decline_if(new.filters.is_empty() && new.day_first.is_none())?;
     let is_kept = |old: &&Condition| new.filters.iter().all(|it| it.column != old.column);
     let filters = earlier.filters.iter().filter(is_kept).chain(&new.filters).cloned().collect();
     Ok(Query { filters, offset: None, day_first: new.day_first.or(earlier.day_first), ..new })

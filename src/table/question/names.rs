@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
-use super::part::Naming;
+use super::part::Match;
 use super::tokens::{self, Word};
 use super::vocabulary::{Class, VOCABULARY};
 use crate::table::column::Value;
 use crate::table::{Column, Kind, Table};
 use crate::text::language::is_han;
+use crate::text::static_pattern;
 
 /// A longer cell is a note, which nobody types out and whose words mean nothing alone.
 const LONGEST_BYTES: usize = 120;
@@ -20,7 +21,7 @@ pub struct Names<'a> {
     /// Each with the words of its name.
     columns: Vec<(&'a Column, Vec<Word>)>,
     /// The values that stretches of the question's words name.
-    values: Vec<(Range<usize>, Naming, Cell<'a>)>,
+    values: Vec<(Range<usize>, Match, Cell<'a>)>,
 }
 
 impl<'a> Names<'a> {
@@ -30,13 +31,10 @@ impl<'a> Names<'a> {
         for column in table.columns.iter().filter(|it| it.kind == Kind::Text) {
             let cells = column.values.iter().filter(|it| it.text.len() <= LONGEST_BYTES && !it.is_blank());
             for cell in cells.filter(|it| may_match(&it.text, &asked)) {
-                // "Hard" names all of `Hard (indoors)` too, and "Bo" all of `Ana; Bo`.
-                let is_item = |it: &&str| it.len() < cell.text.len() && !it.contains([')', '）']);
-                let items = cell.text.split([';', '(', '（', '、']).filter(is_item);
-                for text in items.chain([&*cell.text]) {
+                for text in items(&cell.text).chain([&*cell.text]) {
                     let own: Vec<_> = tokens::of(text).into_iter().filter(Word::is_of_a_name).collect();
-                    let found = (0..asked.len()).filter_map(|start| stretch(&asked[start..], &own));
-                    values.extend(found.map(|(words, naming)| (words, naming, (column, cell))));
+                    let found = (0..asked.len()).filter_map(|start| matching_words(&asked[start..], &own));
+                    values.extend(found.map(|(words, strength)| (words, strength, (column, cell))));
                 }
             }
         }
@@ -44,8 +42,8 @@ impl<'a> Names<'a> {
     }
 
     /// The longest value that begins at a word, with its length.
-    pub fn value(&self, at: usize, naming: Naming) -> Option<(usize, Vec<Cell<'a>>)> {
-        let found = self.values.iter().filter(|(words, own, _)| words.start == at && *own == naming);
+    pub fn value(&self, at: usize, strength: Match) -> Option<(usize, Vec<Cell<'a>>)> {
+        let found = self.values.iter().filter(|(words, own, _)| words.start == at && *own == strength);
         let length = found.clone().map(|it| it.0.len()).max()?;
         let mut cells: Vec<_> = found.filter(|it| it.0.len() == length).map(|it| it.2).collect();
         cells.dedup_by(|a, b| std::ptr::eq(a.1, b.1));
@@ -53,7 +51,7 @@ impl<'a> Names<'a> {
     }
 
     /// How many of `words`, from the first on, are of one column's name, and the columns that they say the most of.
-    pub fn column(&self, words: &[Word]) -> Option<(usize, Vec<&'a Column>, Naming)> {
+    pub fn column(&self, words: &[Word]) -> Option<(usize, Vec<&'a Column>, Match)> {
         let score = |(column, name): &(&'a Column, Vec<Word>)| {
             let (length, said) = run(words, name).filter(|(length, _)| *length > 0)?;
             // What follows a bracket is a unit or a remark.
@@ -63,10 +61,10 @@ impl<'a> Names<'a> {
         let scores: Vec<_> = self.columns.iter().filter_map(score).collect();
         let best @ (length, is_whole, _) = scores.iter().map(|it| it.0).max()?;
         let columns = scores.into_iter().filter(|it| it.0 == best).map(|it| it.1).collect();
-        Some((length, columns, if is_whole { Naming::Whole } else { Naming::Partial }))
+        Some((length, columns, if is_whole { Match::Whole } else { Match::Partial }))
     }
 
-    /// The columns that hold the kind of thing that `phrase` asks for, or whose names are akin to it.
+    /// The columns that hold the kind of thing that `phrase` asks for, or whose names are cognates of it.
     pub fn related(&self, phrase: &[Word]) -> Vec<&'a Column> {
         let mut kept: Option<Vec<_>> = None;
         // The first name that fits decides, and later ones narrow: of two temperatures, the coldest is the minimum.
@@ -76,14 +74,20 @@ impl<'a> Names<'a> {
             let fitting = all.filter(|it| it.0.is_measure() == *is_measure && it.1.windows(name.len()).any(is_spelled));
             kept = Some(fitting.collect::<Vec<_>>()).filter(|it| !it.is_empty()).or(kept);
         }
-        let is_akin = |(column, name): &&(&Column, Vec<Word>)| match phrase {
+        let is_cognate = |(column, name): &&(&Column, Vec<Word>)| match phrase {
             [word] if word.is_han() => column.kind == Kind::Text && tokens::hold(name, phrase),
-            [word] => name.iter().any(|own| word.is_akin(own)),
+            [word] => name.iter().any(|own| word.is_cognate(own)),
             _ => false,
         };
-        let akin = || self.columns.iter().filter(is_akin).filter(|_| VOCABULARY.cue(phrase).is_none()).collect();
-        kept.unwrap_or_else(akin).into_iter().map(|it| it.0).collect()
+        let cognates = || self.columns.iter().filter(is_cognate).filter(|_| VOCABULARY.cue(phrase).is_none()).collect();
+        kept.unwrap_or_else(cognates).into_iter().map(|it| it.0).collect()
     }
+}
+
+/// What else names all of a cell: "Hard" of `Hard (indoors)`, and "Bo" of `Ana & Bo`.
+pub fn items(cell: &str) -> impl Iterator<Item = &str> {
+    let pieces = static_pattern!("[;(（、]|, | & ").split(cell).map(str::trim);
+    pieces.filter(move |it| it.len() < cell.len() && !it.contains([')', '）']))
 }
 
 /// How many of `words` belong to `name`, in any order, and how many of its own words they are.
@@ -105,16 +109,16 @@ fn run(words: &[Word], name: &[Word]) -> Option<(usize, usize)> {
 }
 
 /// The words, from the first of `asked` on, that name a cell.
-fn stretch(asked: &[(usize, &Word)], cell: &[Word]) -> Option<(Range<usize>, Naming)> {
+fn matching_words(asked: &[(usize, &Word)], cell: &[Word]) -> Option<(Range<usize>, Match)> {
     let (first, word) = asked[0];
     let run = |from: usize| asked.iter().zip(&cell[from..]).take_while(|((_, it), own)| it.is_like(own)).count();
     // "Rainy" and "Germans".
     let is_derived = |own: &Word| word.text.strip_prefix(own.singular()).is_some_and(|it| it.len() <= 3);
     let length = (0..cell.len()).map(run).max()?;
-    let naming = if length == cell.len() { Naming::Whole } else { Naming::Partial };
+    let strength = if length == cell.len() { Match::Whole } else { Match::Partial };
     match cell {
-        _ if length > 0 => Some((first..asked[length - 1].0 + 1, naming)),
-        [own] if is_derived(own) && word.is_akin(own) => Some((first..first + 1, Naming::Partial)),
+        _ if length > 0 => Some((first..asked[length - 1].0 + 1, strength)),
+        [own] if is_derived(own) && word.is_cognate(own) => Some((first..first + 1, Match::Partial)),
         _ => None,
     }
 }

@@ -26,7 +26,7 @@ pub enum Role {
 
 /// How surely words name a column or a value.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Naming {
+pub enum Match {
     /// Only the embedding says so.
     #[default]
     Similar,
@@ -47,7 +47,7 @@ pub struct Part<'a> {
     pub columns: Vec<&'a Column>,
     /// Each spelling of a value. A number may be a code in a column of text.
     pub values: Vec<(&'a Column, &'a Value)>,
-    pub naming: Naming,
+    pub strength: Match,
     /// A number of four digits is a year as well.
     pub period: Option<Period>,
     pub unit: String,
@@ -74,13 +74,13 @@ impl<'a> Part<'a> {
     }
 
     /// Those of its columns that fit.
-    pub fn those(&self, fits: impl Fn(&Column) -> bool) -> Vec<&'a Column> {
+    pub fn fitting(&self, fits: impl Fn(&Column) -> bool) -> Vec<&'a Column> {
         self.columns.iter().copied().filter(|it| fits(it)).collect()
     }
 
     /// Whether it is the name of a column that fits.
     pub fn names(&self, fits: impl Fn(&Column) -> bool) -> bool {
-        self.role == Role::Column && !self.those(fits).is_empty()
+        self.role == Role::Column && !self.fitting(fits).is_empty()
     }
 
     /// The same for a noun that nothing has used up, and which therefore says what is wanted.

@@ -1,7 +1,6 @@
 //! Cuts questions, names and cells into words in one way, so that they can be compared.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use rust_stemmers::{Algorithm, Stemmer};
 
@@ -11,8 +10,6 @@ use crate::text::terms;
 
 const SIGNS: &str = "$€£¥₹%#°<>=≤≥+~";
 const BREAKS: &str = ",;:?!。、";
-
-static STEMMER: LazyLock<Stemmer> = LazyLock::new(|| Stemmer::create(Algorithm::English));
 
 /// A run of letters, a run of digits, a Chinese character, a sign or a break.
 #[derive(Debug, Clone)]
@@ -51,25 +48,29 @@ impl Word {
         self.text.len() > 2 && self.text.ends_with('s') && !self.text.ends_with("ss")
     }
 
-    /// Whether it is a form of `other`.
+    pub fn is_participle(&self) -> bool {
+        self.text.ends_with("ed") || self.text.ends_with("ing")
+    }
+
+    /// Whether it is an inflection of `other`. A stem in common is not enough: "athletes" are not "athletics".
     pub fn is_like(&self, other: &Self) -> bool {
-        self.stem == other.stem
+        (self.stem == other.stem && (self.is_participle() || other.is_participle()))
             || self.singular() == other.singular()
             || (other.text.len() > 1 && self.text.strip_suffix('s') == Some(&other.text))
     }
 
     /// Whether one is made from the other, as "supplied" and "supplier" are, or is the other but for a slip.
-    pub fn is_akin(&self, other: &Self) -> bool {
+    pub fn is_cognate(&self, other: &Self) -> bool {
         let grows = |long: &Self, short: &Self| {
             let ending = long.text.strip_prefix(&short.stem).filter(|_| short.stem.len() > 2);
             let is_suffix = |it: &str| words::is_among(it, "er|or|ee|y|n|ian") || (it.len() == 2 && it.ends_with('y'));
             ending.is_some_and(|it| short.stem.len() > 4 || is_suffix(it))
         };
-        let is_inside = self.text.len() > 3 && other.text.ends_with(&self.text);
+
         let is_shortened = other.text.len() == 4 && self.text.len() > 7 && self.text.starts_with(&other.text);
         let is_slip = self.text.len() > 5 && strsim::osa_distance(&self.text, &other.text) == 1;
-        self.text.starts_with(|c: char| c.is_ascii_alphabetic())
-            && (grows(self, other) || grows(other, self) || is_inside || is_shortened || is_slip)
+        let is_derived = self.stem == other.stem || grows(self, other) || grows(other, self);
+        self.text.starts_with(|c: char| c.is_ascii_alphabetic()) && (is_derived || is_shortened || is_slip)
     }
 }
 
@@ -78,11 +79,11 @@ pub fn of(text: &str) -> Vec<Word> {
     let chars: Vec<char> = Sentence::new(text).folded().replace('￥', "¥").replace('没', "未").chars().collect();
     let is_letter = |c: char| c.is_alphabetic() && !is_han(c);
     let joins = |a: &char, b: &char| (is_letter(*a) && is_letter(*b)) || (a.is_ascii_digit() && b.is_ascii_digit());
-    let (mut words, mut start) = (Vec::new(), 0);
+    let (mut words, mut start, stemmer) = (Vec::new(), 0, Stemmer::create(Algorithm::English));
     for run in chars.chunk_by(joins) {
         if run[0].is_alphanumeric() || SIGNS.contains(run[0]) || BREAKS.contains(run[0]) {
             let text = terms::fold(&String::from_iter(run));
-            words.push(Word { stem: STEMMER.stem(&text).into_owned(), text, span: start..start + run.len() });
+            words.push(Word { stem: stemmer.stem(&text).into_owned(), text, span: start..start + run.len() });
         }
         start += run.len();
     }

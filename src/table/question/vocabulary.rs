@@ -13,8 +13,7 @@ phrases! {
     auxiliaries: "do|does|did|has", "";
     before_nouns: "for|on|of|in|the|a|how many|number of|most|total|average|our|all|each|per|by", "的|个|种|门|家|些|哪个|哪些|几|多少";
     per: "per", "每|每个";
-    /// A superlative that leaves it to another to say how.
-    top: "top", "前";
+    by: "by", "按|按照";
     /// These may mean a place in a race as well as a date.
     ordinals: "first|last", "";
 }
@@ -61,6 +60,8 @@ pub enum Cue {
 pub enum Extreme {
     /// "Highest", of a row or of a sum.
     Level,
+    /// "Best" or "top", which may be the greatest score or the least time.
+    Merit,
     /// "Largest" or "heaviest", of a row.
     Size,
     /// "Most", of a sum or of a count.
@@ -130,17 +131,18 @@ impl Vocabulary {
     }
 }
 
+fn phrases_in(words: &[Word]) -> impl Iterator<Item = &[Word]> {
+    (1..=LONGEST).flat_map(|length| words.windows(length))
+}
+
 /// Whether a question has a word that asks for a computation, whatever its table.
 pub fn asks_to_compute(question: &str) -> bool {
-    let words = tokens::of(question);
-    let mut cues = (1..=LONGEST).flat_map(|length| words.windows(length)).filter_map(|phrase| VOCABULARY.cue(phrase));
-    cues.any(|cue| matches!(cue, Cue::Count | Cue::Sum | Cue::Average | Cue::Extreme(..) | Cue::List))
+    let computes = |cue| matches!(cue, Cue::Count | Cue::Sum | Cue::Average | Cue::Extreme(..) | Cue::List);
+    phrases_in(&tokens::of(question)).filter_map(|it| VOCABULARY.cue(it)).any(computes)
 }
 
 /// What tables may call the things that a question speaks of.
 pub fn related_words(question: &str) -> Vec<String> {
-    let words = tokens::of(question);
-    let phrases = (1..=LONGEST).flat_map(|length| words.windows(length));
-    let names = phrases.flat_map(|phrase| VOCABULARY.related(phrase));
-    names.map(|(name, _)| tokens::typed(name).replace(' ', "")).collect()
+    let joined = |(name, _): &(Vec<Word>, bool)| tokens::typed(name).replace(' ', "");
+    phrases_in(&tokens::of(question)).flat_map(|it| VOCABULARY.related(it)).map(joined).collect()
 }

@@ -1,7 +1,7 @@
 //! The words of questions about tables, in English and then in Chinese. A list is separated by white space, and `_`
 //! joins the words of a phrase.
 
-use super::vocabulary::Extreme::{Amount, Frequency, Level, Size, Time};
+use super::vocabulary::Extreme::{Amount, Frequency, Level, Merit, Size, Time};
 use super::vocabulary::{Class, Cue};
 use crate::table::Calendar;
 use crate::table::Order::{Ascending, Descending};
@@ -15,8 +15,10 @@ pub const CUES: &[(Cue, &str, &str)] = &[
     (Cue::Sum, "total totals sum altogether combined together add_up adds_up added_up come_to comes_to came_to \
         overall", "总 共 一共 总共 合计 总计 共计 累计 总和 之和 求和 加起来 加在一起 合起来 汇总 总额"),
     (Cue::Average, "average averages averaged avg mean typical typically", "平均 均值 平均值 平均数 人均 均价"),
-    (Cue::Extreme(Level, Descending), "highest greatest top max maximum peak best", "最高 最大 最好 前 排名前 排前"),
-    (Cue::Extreme(Level, Ascending), "lowest bottom min minimum worst", "最低 最小 最差 倒数"),
+    (Cue::Extreme(Level, Descending), "highest greatest max maximum peak", "最高 最大"),
+    (Cue::Extreme(Level, Ascending), "lowest min minimum", "最低 最小"),
+    (Cue::Extreme(Merit, Descending), "top best", "最好 前 排名前 排前"),
+    (Cue::Extreme(Merit, Ascending), "bottom worst", "最差 倒数"),
     (Cue::Extreme(Size, Descending), "largest biggest longest heaviest tallest widest deepest hottest warmest fastest \
         priciest most_expensive most_valuable", "最贵 最长 最久 最重 最值钱"),
     (Cue::Extreme(Size, Ascending), "smallest shortest lightest coldest slowest cheapest least_expensive", "最便宜 最短 最轻"),
@@ -92,7 +94,7 @@ pub const CLASSES: &[(Class, &str, &str)] = &[
         "安排 举办 进行 发生 登记 提交 提供 使用 负责 处理 存放 放 位于 来自 参加 工作 收到 购买 采购 买 卖 销售 花 办 做 \
         用"),
     (Class::Suffix, "kind type sort speed size count status", ""),
-    (Class::Rows, "row record entry line item thing time instance case transaction event people person",
+    (Class::Rows, "row record entry line item thing time instance case transaction event",
         "记录 行 条目 东西 货 物品 项目 人"),
 ];
 
@@ -109,8 +111,8 @@ pub const MEASURES: &[(&str, &str)] = &[
     ("sell sold unit piece", "quantity qty units sold sales revenue amount total"),
     ("people", "population attendees participants headcount"),
     ("weigh weight heavy heaviest lightest heavier_than lighter_than", "weight mass"),
-    ("long short longest shortest longer_than shorter_than time", "length duration hours minutes days time distance height"),
-    ("tall tallest taller_than", "height"),
+    ("long short longest shortest longer_than shorter_than time", "length duration hours minutes days time distance"),
+    ("tall tallest taller_than short shortest shorter_than", "height"),
     ("wide widest", "width"),
     ("deep deepest", "depth"),
     ("fast fastest slowest faster_than slower_than", "speed"),
@@ -119,7 +121,7 @@ pub const MEASURES: &[(&str, &str)] = &[
     ("hot cold hottest warmest coldest hotter_than warmer_than colder_than degree °", "temperature temp"),
     ("high highest hottest warmest hotter_than warmer_than", "max"),
     ("low lowest cold coldest colder_than", "min"),
-    ("rating rated score best worst", "rating score stars grade"),
+    ("rating rated score best worst top bottom", "rating score stars grade"),
     ("花 花费 开销 支出 费用 钱 值 价值 最值钱 金额 总额 付 报销", "总额 总价 金额 费用 支出 价值 成本 预算 价格"),
     ("贵 便宜 最贵 最便宜 价格 价钱 均价", "单价 价格 售价 费用 金额"),
     ("卖 销售 收入 赚", "销售额 收入 工资 金额 销量"),

@@ -53,7 +53,7 @@ pub fn notes(
             }));
             notes.push(language.say(Message::UnreadRows { total, column: &column.name, rows: &listed(named, total) }));
         }
-        let example = column.guess.as_deref().filter(|_| column.is_number());
+        let example = column.ambiguous.as_deref().filter(|_| column.is_number());
         notes.extend(example.map(|example| language.say(Message::GuessedMark { column: &column.name, example })));
         notes.extend(
             column

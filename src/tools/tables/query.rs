@@ -15,6 +15,7 @@ use crate::table::sheet::Sheet;
 use crate::table::sql::Cell;
 use crate::table::{Body, Column, Compute, Group, Kind, Outcome, Query, Table};
 use crate::text::language::Language;
+use crate::text::language::number::{self, Written};
 use crate::toolkit::{Coverage, Report, Snapshot, Tool, ToolError};
 use crate::tools::{Services, markdown};
 
@@ -117,6 +118,18 @@ fn sheet_of_rows(table: &Table, rows: &[usize]) -> Sheet {
     Sheet { columns: table.column_names(), rows: rows.iter().map(row).collect() }
 }
 
+/// As it is written, unless a reader who expects a decimal point would misread that.
+fn shown_cell(column: &Column, row: usize) -> String {
+    let value = column.cell(row);
+    let is_misread = |number: &f64| {
+        let seen = value.text.replace(|c: char| !c.is_ascii_digit() && c != '.', "");
+        let is_scaled = Written::of(&value.text).is_some_and(|it| it.exponent != 0 && !it.digits.contains(','));
+        !column.is_converted && !is_scaled && seen.parse() != Ok(number.abs())
+    };
+    let plain = |number| number::plain(number::rounded(number, column.decimals.max(4)), column.decimals);
+    value.number.filter(is_misread).map_or(value.text.clone(), |it| number::with_unit(&plain(it), &value.unit))
+}
+
 /// A sum of one row is that row's cell.
 fn only_row(Outcome { query, used, .. }: &Outcome) -> Option<usize> {
     let counts = matches!(query.compute, Some(Compute::Count | Compute::CountDistinct));
@@ -126,7 +139,7 @@ fn only_row(Outcome { query, used, .. }: &Outcome) -> Option<usize> {
 fn result(held: &DocumentTable, outcome: Outcome, read: &[&Column], language: Language) -> TableResult {
     let (table, query) = (held.table(), &outcome.query);
     let whole =
-        |row: &usize| table.columns.iter().map(|column| format!("{:.CELL_CHARS$}", column.shown(*row))).collect();
+        |row: &usize| table.columns.iter().map(|column| format!("{:.CELL_CHARS$}", shown_cell(column, *row))).collect();
     let column = |name: &Option<String>| table.columns.iter().find(|column| Some(&column.name) == name.as_ref());
     let offset = query.offset.unwrap_or(0);
     let (mut summary, mut shown) =
@@ -136,7 +149,7 @@ fn result(held: &DocumentTable, outcome: Outcome, read: &[&Column], language: La
         (_, Some(only)) => {
             let asked = column(&query.column).or(column(&query.group_by));
             summary = wording::lookup(asked, query, table, language);
-            shown = asked.map(|column| column.shown(*only)).filter(|text| !text.is_empty());
+            shown = asked.map(|column| shown_cell(column, *only)).filter(|text| !text.is_empty());
             (table.column_names(), vec![whole(only)], 1)
         }
         (Body::Groups(groups), _) if query.groups().count() > 0 => {
@@ -156,7 +169,7 @@ fn result(held: &DocumentTable, outcome: Outcome, read: &[&Column], language: La
         (Body::Rows(rows), _) => {
             cited = rows;
             let first = rows.first().filter(|_| query.order.is_some() && query.limit == Some(1));
-            shown = first.zip(column(&query.column)).map(|(row, column)| column.shown(*row));
+            shown = first.zip(column(&query.column)).map(|(row, column)| shown_cell(column, *row));
             (table.column_names(), rows.iter().skip(offset).take(PAGE).map(whole).collect(), rows.len())
         }
         _ => (Vec::new(), Vec::new(), 0),

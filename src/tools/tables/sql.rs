@@ -12,6 +12,7 @@ use crate::context::Context;
 use crate::document::Passage;
 use crate::error::{Error, Result};
 use crate::search::library::{DocumentTable, Library};
+use crate::table::Kind;
 use crate::table::sheet::Sheet;
 use crate::table::sql::{self, Cell};
 use crate::text::language::Language;
@@ -109,8 +110,11 @@ impl QuerySql {
         let mut notes = Vec::new();
         for (at, (name, held)) in held.iter().enumerate().filter(|_| sql.is_some()) {
             let columns: Vec<_> = read.iter().filter(|it| it.0 == at).map(|it| it.1).collect();
-            let unread =
-                columns.iter().flat_map(|it| it.unread().map(|row| (row, it.name.clone()))).collect::<Vec<_>>();
+            let mut unread = Vec::new();
+            for column in columns.iter().filter(|it| it.kind != Kind::Text) {
+                let is_unread = |row: &usize| !column.cell(*row).is_typed() && !column.cell(*row).text.is_empty();
+                unread.extend((0..held.table().rows.len()).filter(is_unread).map(|row| (row, column.name.clone())));
+            }
             let prefix =
                 if self.tables.len() > 1 { format!("{name}{}", language.marks().colon) } else { String::new() };
             notes.extend(

@@ -33,6 +33,7 @@ fn each_kind_of_question_gets_its_figure_and_says_what_was_computed() {
         ("how many jobs were not paid", "Paid is no: 2,"),
         ("How many jobs have no mechanic?", "Mechanic is blank: 1,"),
         ("how many different mechanics are there", "different values of Mechanic: 3,"),
+        ("how many different hours are there", "different values of Hours: 5,"),
         ("total hours excluding cargo bikes", "Bike is not Cargo: 5.0,"),
         ("Who worked the most hours?", "| Ana Ruiz | 6.0 |"),
         ("labour cost per month", "| 2026-04 | $180.00 |"),
@@ -207,6 +208,91 @@ fn a_noun_or_a_verb_is_not_taken_for_what_it_only_resembles() {
 }
 
 #[test]
+fn a_word_that_is_accounted_for_only_loosely_gets_no_figure() {
+    let team = "Name,Sport\nAna,Athletics\nBo,Judo\nCy,Judo\nDi,Athletics\nEd,Judo\n";
+    let ski = "Season,Slalom,Rating\n2001,14,2\n2002,3,5\n2003,31,1\n";
+    let fixtures =
+        "Week,Date,Ground,Gate\n1,2026-03-07,Elm Road,900\n2,2026-03-14,Oak Park,1200\n3,2026-04-04,Elm Road,700\n";
+    let notes = "Book ID,Text\n1,Fine\n1,Dull\n7,Long\n";
+    let vans =
+        "Van,Depot,Seats,Year,Drivers,Load\nV1,7,2,2019,Ana,900\nV2,7,3,2020,\"Ana, Bo\",700\nV3,4,3,2020,Bo,800\n";
+    let kb = holding(&[
+        ("vans.csv", vans),
+        ("team.csv", team),
+        ("ski.csv", ski),
+        ("fixtures.csv", fixtures),
+        ("notes.csv", notes),
+    ]);
+    let reply = |file: &str, question: &str| kb.json(&["ask", "--path", &format!("{file}.csv"), question]);
+    for (file, question) in [
+        ("team", "Which sport had the most athletes?"),
+        ("team", "Which sport has the most rows in judo?"),
+        ("ski", "Which was the best season in slalom?"),
+        ("ski", "Which was the top season in slalom?"),
+        ("ski", "How many years between 2001 and 2003?"),
+        ("fixtures", "How many people were at Elm Road?"),
+        ("fixtures", "How many days between 7 March and 14 March?"),
+        ("fixtures", "how many days between the two dates?"),
+        ("fixtures", "What was the gate in the first 2 weeks?"),
+        ("fixtures", "total gate by level"),
+        ("fixtures", "Which ground did they play at the most?"),
+        ("notes", "List the book ids with at least two notes."),
+        ("vans", "Which depot has the fewest vans?"),
+        ("vans", "What is the depot with the fewest vans?"),
+        ("vans", "What is the maximum load for each number of seats?"),
+        ("vans", "How many different drivers are there?"),
+        ("vans", "How many years between 2019 and 2020?"),
+    ] {
+        let reply = reply(file, question);
+        assert_eq!(reply["status"], "not_found", "{question}: {}", reply["answer"]);
+        assert_eq!(reply["tool_calls"][0]["name"], "search_knowledge", "{question}");
+    }
+    for (file, question, figure) in [
+        ("team", "Which sport has the most rows?", "| Judo | 3 |"),
+        ("ski", "Which season had the best rating?", "| 2002 |"),
+        ("ski", "top 2 seasons by slalom", "| 2003 |"),
+        ("fixtures", "How many days were at Elm Road?", ": 2,"),
+        ("vans", "What is the average load of vans with 3 seats in 2020?", ": 750"),
+    ] {
+        let reply = reply(file, question);
+        assert!(reply["answer"].as_str().unwrap().contains(figure), "{question}: {}", reply["answer"]);
+    }
+}
+
+#[test]
+fn a_value_is_found_in_a_list_and_in_columns_that_agree() {
+    let films = "Title,Local title,Director,Minutes\nRain,Regen,Ida Voss,90\nOslo,Oslo,Ida Voss & Bo Lind,80\nSun,Sol,Bo Lind,70\n";
+    let kb = holding(&[("films.csv", films), ("box.csv", "Studio,Takings\nElm,$1.4 billion\nOak,$900 million\n")]);
+    ask(&kb, "query_table", "How many films have the director Ida Voss?").says(&[": 2,"]);
+    ask(&kb, "query_table", "How many minutes is Oslo?").says(&[": 80,"]);
+    ask(&kb, "query_table", "What are the takings of Elm?").says(&["| Elm | $1.4 billion |"]);
+}
+
+#[test]
+fn a_footer_or_a_heading_is_not_counted_as_a_record() {
+    let candidates = "Party,Candidate,Votes\nRed,Ana,210\nBlue,Bo,150\nGreen,Cy,68\nGold,Di,5\n";
+    for (others, label) in [
+        ("Majority,Majority,60\nTurnout,Turnout,440\n", "Majority"),
+        ("Majority,,60\nTurnout,,440\n", "Majority"),
+        ("Withdrawn,Withdrawn,Withdrawn\nGrey,Ed,0\n", "Withdrawn"),
+    ] {
+        let kb = holding(&[("poll.csv", &format!("{candidates}{others}"))]);
+        ask(&kb, "search_knowledge", "How many rows are in poll.csv?").says(&[&format!("\"excluding {label}\"")]);
+        ask(&kb, "query_table", "How many votes did Red and Blue get?").says(&[": 360,"]);
+        if label == "Majority" {
+            ask(&kb, "query_table", "total votes excluding Majority and Turnout").says(&[": 433,"]);
+        }
+    }
+}
+
+#[test]
+fn a_sheet_that_is_attached_to_a_message_is_a_sheet() {
+    let head = "From: ana@example.com\nSubject: Takings\nContent-Type: text/csv; name=\"takings.csv\"\n";
+    let kb = holding(&[("post.eml", &format!("{head}\nShop,Amount\nHull,10\nYork,20\nHull,5\n"))]);
+    ask(&kb, "query_table", "How many different shops are there?").says(&["Shop: 2,"]);
+}
+
+#[test]
 fn a_column_is_found_by_what_a_word_means() {
     let kb = Kb::new();
     kb.write("d/loans.csv", "Loan,Customer,Country,Amount\nL1,Ana,Peru,5\nL2,Ana,Peru,7\nL3,Bo,Chad,9\n");
@@ -229,6 +315,20 @@ fn a_question_about_a_report_is_not_answered_by_counting_its_tables() {
         ask(&kb, "search_knowledge", question);
     }
     ask(&kb, "query_table", "What is the average age of the officers?").says(&["47.50", "d/norvik.md (Officers)"]);
+}
+
+#[test]
+fn a_long_table_in_a_text_does_not_take_over_questions_that_share_its_words() {
+    for (header, cell) in [("Page", "faq"), ("Minutes", "5")] {
+        let others: String = (1..=12).map(|at| format!("| Topic {at} | {cell} |\n")).collect();
+        let table = format!("| Subject | {header} |\n|-|-|\n| Printers | {cell} |\n{others}");
+        let kb = holding(&[("guide.md", &format!("# Guide\n\nTo add printers, open the settings.\n\n{table}"))]);
+        ask(&kb, "search_knowledge", "How do I add printers?");
+        ask(&kb, "query_table", &format!("What is the {header} of printers?")).says(&[cell]);
+        if header == "Page" {
+            ask(&kb, "search_knowledge", "What do I use printers for?");
+        }
+    }
 }
 
 #[test]

@@ -42,6 +42,18 @@ fn a_row_is_left_out_when_its_label_and_its_figures_say_that_it_is_a_total() {
 }
 
 #[test]
+fn a_row_of_units_or_a_code_fence_is_no_record() {
+    let kb = holding(&[
+        ("units.csv", "Order,Town,Amount\n-,,$\n1,Hull,5\n2,York,7\n"),
+        ("fenced.csv", "```csv\nTown,Amount\nHull,5\nYork,7\n```\n"),
+        ("signs.csv", "Sign,Opposite\n<,>\n+,*\n"),
+    ]);
+    for table in ["t=units.csv", "t=fenced.csv", "t=signs.csv"] {
+        assert_eq!(kb.json(&["sql", "SELECT count(*) FROM t", "--table", table])["rows"], json!([[2]]), "{table}");
+    }
+}
+
+#[test]
 fn codes_are_counted_and_never_added_or_rounded() {
     let kb = holding(&[
         ("visits.csv", "Customer ID,Town,Spend\n1001,Hull,5\n1002,York,6\n1001,Hull,7\n"),

@@ -2,16 +2,16 @@
 
 use std::ops::{Index, IndexMut};
 
-use super::part::{Naming, Part, Role};
+use super::part::{Match, Part, Role};
 use super::tokens::{self, Word};
 use super::vocabulary::{self, Class, Cue, VOCABULARY};
-use super::{Doubt, Subject, cutter};
-use crate::table::{Column, Compute, Condition, Query, words};
+use super::{Doubt, Subject, segmenter};
+use crate::table::{Column, Compute, Condition, Query, Relation, words};
 
 /// These ask for no computation of their own.
-const ASKING: [Cue; 5] = [Cue::Which, Cue::Who, Cue::HowMuch, Cue::Each, Cue::To];
+const ASKING: [Cue; 4] = [Cue::Which, Cue::Who, Cue::HowMuch, Cue::Each];
 
-pub struct Reading<'a> {
+pub struct Parser<'a> {
     pub subject: Subject<'a>,
     /// Without those that change nothing. The first is an edge, and so is any beyond the last.
     pub parts: Vec<Part<'a>>,
@@ -22,12 +22,12 @@ pub struct Reading<'a> {
     /// One for each figure after the first.
     pub further: Vec<Query>,
     /// Whether the filters name one row.
-    pub is_keyed: bool,
+    pub is_lookup: bool,
     /// The conditions of the question that this one follows up on.
     pub earlier: Vec<Condition>,
 }
 
-impl<'a> Index<usize> for Reading<'a> {
+impl<'a> Index<usize> for Parser<'a> {
     type Output = Part<'a>;
 
     fn index(&self, at: usize) -> &Part<'a> {
@@ -35,25 +35,25 @@ impl<'a> Index<usize> for Reading<'a> {
     }
 }
 
-impl<'a> IndexMut<usize> for Reading<'a> {
+impl<'a> IndexMut<usize> for Parser<'a> {
     fn index_mut(&mut self, at: usize) -> &mut Part<'a> {
         &mut self.parts[at]
     }
 }
 
-impl<'a> Reading<'a> {
+impl<'a> Parser<'a> {
     pub fn of(question: &str, subject: Subject<'a>) -> Self {
-        let parts = cutter::parts(question, subject);
-        let fit = parts.iter().map(|part| match (part.role, part.naming) {
-            (Role::Value, Naming::Whole) => 1.5,
+        let parts = segmenter::parts(question, subject);
+        let fit = parts.iter().map(|part| match (part.role, part.strength) {
+            (Role::Value, Match::Whole) => 1.5,
             (Role::Value, _)
-            | (Role::Column | Role::Rows, Naming::Whole | Naming::Partial)
-            | (Role::Cue(Cue::Sum), Naming::Whole) => 1.0,
+            | (Role::Column | Role::Rows, Match::Whole | Match::Partial)
+            | (Role::Cue(Cue::Sum), Match::Whole) => 1.0,
             (Role::Column | Role::Cue(Cue::Extreme(..)), _) if !part.columns.is_empty() => 0.4,
             _ => 0.0,
         });
         let (fit, (verbs, query, further, earlier)) = (fit.sum(), Default::default());
-        let mut it = Self { subject, parts, verbs, fit, query, further, is_keyed: false, earlier };
+        let mut it = Self { subject, parts, verbs, fit, query, further, is_lookup: false, earlier };
         (1..it.parts.len()).for_each(|at| it[at].is_verb = it.is_verb(at));
         it.match_by_meaning();
         it.tidy();
@@ -65,14 +65,14 @@ impl<'a> Reading<'a> {
 
     /// "Cost" is a noun after "the". The word after "did" and a name is a verb, even if it is an unknown one.
     fn is_verb(&self, at: usize) -> bool {
-        let (part, is_inflected) = (&self[at], self[at].text.ends_with("ed") || self[at].text.ends_with("ing"));
+        let (part, is_inflected) = (&self[at], self[at].words.last().is_some_and(Word::is_participle));
         let has_auxiliary = self.parts[..at].iter().rev().take(4).any(|it| it.is_among(vocabulary::auxiliaries()));
         let is_placed =
             (has_auxiliary && self[at - 1].role == Role::Value) || (is_inflected && part.role == Role::Column);
         // A Chinese character that is no word here is most often a verb.
         let is_lone = part.is_han() && part.is_common() && part.role == Role::Unknown && !VOCABULARY.knows(&part.words);
         let is_noun = !is_inflected && self[at - 1].is_among(vocabulary::before_nouns());
-        !is_noun && (part.is_verb || is_lone || (is_placed && part.naming < Naming::Partial))
+        !is_noun && (part.is_verb || is_lone || (is_placed && part.strength < Match::Partial))
     }
 
     /// Drops what changes nothing, and joins the neighbours that name one column.
@@ -80,14 +80,13 @@ impl<'a> Reading<'a> {
         self.parts.retain(|it| it.role != Role::Filler);
         let computes =
             |it: &Part| it.is_extreme() || matches!(it.cue(), Some(Cue::Sum | Cue::Average | Cue::Compare(_)));
-        let has_measure = self.parts.iter().any(|it| it.names(Column::is_measure) && it.naming >= Naming::Partial);
+        let has_measure = self.parts.iter().any(|it| it.names(Column::is_measure) && it.strength >= Match::Partial);
         for at in (1..self.parts.len()).rev() {
             let (part, next) = (self[at].clone(), &self[at + 1]);
             let leads_to_name = part.is_within(1, next) && next.role == Role::Column;
-            let shared = part.those(|it| leads_to_name && next.columns.contains(&it));
-            let is_modifier =
-                leads_to_name && !next.is_verb && next.naming >= Naming::Partial && !part.is_han() && !part.is_plural();
-            let is_named = part.naming == Naming::Whole && !has_measure;
+            let shared = part.fitting(|it| leads_to_name && next.columns.contains(&it));
+            let leads_to_noun = leads_to_name && !next.is_verb && next.strength >= Match::Partial;
+            let is_named = part.strength == Match::Whole && !has_measure;
             match part.role {
                 // A verb that the vocabulary lacks may be a condition, as "refund" is, and stays an unknown word.
                 Role::Unknown if part.is_verb && part.is_common() => self.verbs.push(self.parts.remove(at)),
@@ -101,16 +100,16 @@ impl<'a> Reading<'a> {
                     self.parts.swap(at, at + 1);
                 }
                 // The "singer" of "singer citizenship".
-                Role::Rows if is_modifier => drop(self.parts.remove(at)),
+                Role::Rows if leads_to_noun && !part.is_han() && !part.is_plural() => drop(self.parts.remove(at)),
                 // "The average total" is of a column called Total, and "the total number" is not.
-                Role::Cue(_) if is_named && self.places(computes).iter().any(|it| *it != at) => {
+                Role::Cue(_) if is_named && self.unused(computes).iter().any(|it| *it != at) => {
                     self[at].role = Role::Column
                 }
                 Role::Column if !shared.is_empty() => {
                     let next = self.parts.remove(at + 1);
-                    let (is_verb, naming) = (part.is_verb && next.is_verb, part.naming.max(next.naming));
+                    let (is_verb, strength) = (part.is_verb && next.is_verb, part.strength.max(next.strength));
                     self[at] =
-                        Part { columns: shared, is_verb, naming, words: [part.words, next.words].concat(), ..part };
+                        Part { columns: shared, is_verb, strength, words: [part.words, next.words].concat(), ..part };
                 }
                 _ => {}
             }
@@ -120,7 +119,8 @@ impl<'a> Reading<'a> {
     pub fn is_exhaustive(&self) -> bool {
         let is_plain = |cue: Cue| ASKING.contains(&cue) || matches!(cue, Cue::Calendar(_));
         // Of a table of figures, "which" and "how much" ask about all rows, unless one row is named.
-        let is_of_data = !self.columns(Column::is_measure).is_empty() && !self.parts.iter().any(Part::is_key);
+        let has_figures = |it: &Column| it.is_measure() || (it.is_number() && !self.subject.table.holds_sentences());
+        let is_of_data = !self.columns(has_figures).is_empty() && !self.parts.iter().any(Part::is_key);
         // "How long", where no column has a length, has to be worked out.
         let lacks_measure =
             |it: &[Part]| it[0].is_among("how") && it[1].role == Role::Unknown && VOCABULARY.knows(&it[1].words);
@@ -143,8 +143,8 @@ impl<'a> Reading<'a> {
         self.subject.table.columns.iter().filter(|it| fits(it)).collect()
     }
 
-    /// Of the parts that are not used up.
-    pub fn places(&self, is_wanted: impl Fn(&Part<'a>) -> bool) -> Vec<usize> {
+    /// The places of the wanted parts that are not used up.
+    pub fn unused(&self, is_wanted: impl Fn(&Part<'a>) -> bool) -> Vec<usize> {
         (1..self.parts.len()).filter(|&at| !self[at].is_used && is_wanted(&self[at])).collect()
     }
 
@@ -160,7 +160,7 @@ impl<'a> Reading<'a> {
     /// Uses up a part as the name of the one column that `fits`.
     pub fn take_column(&mut self, at: usize, fits: impl Fn(&Column) -> bool) -> Result<&'a Column, Doubt> {
         self[at].is_used = true;
-        self.only(self[at].those(fits))
+        self.only(self[at].fitting(fits))
     }
 
     /// The one that the most parts of the question agree on. "Customer" is a name before it is a code.
@@ -174,6 +174,11 @@ impl<'a> Reading<'a> {
             [first, second, ..] => Err(Doubt::Either(first.name.clone(), second.name.clone())),
             [] => Err(Doubt::Unclear),
         }
+    }
+
+    /// Whether a filter picks the rows by some of its values.
+    pub fn is_filtered_by(&self, column: &Column) -> bool {
+        self.query.filters.iter().any(|it| it.column == column.name && it.op == Relation::Equals)
     }
 
     pub fn unknown(&self, at: usize) -> Doubt {
@@ -191,24 +196,23 @@ impl<'a> Reading<'a> {
         if let Some(verb) = self.verbs.first().filter(|_| in_play.is_empty()) {
             return Err(Doubt::Unknown(verb.text.clone()));
         }
-        let shows_rows = query.compute.is_none() || (self.is_keyed && query.compute != Some(Compute::Count));
-        // In "the score that customers gave", they only do something.
-        let acts = |part: &Part| self.verbs.iter().chain(&self.parts).any(|it| it.is_verb && part.is_within(1, it));
+        let shows_rows = query.compute.is_none() || (self.is_lookup && query.compute != Some(Compute::Count));
         let is_link = |part: &Part| part.is_common() || (part.is_verb && has_measure);
         let names_rows = |it: &Column| it.is_key() && it.values.len() == self.subject.table.rows.len();
+        let is_asked = |at: usize| self.is_lookup || self[at - 1].cue().is_some();
         let is_explained = |at: usize, part: &Part| match part.role {
             Role::Column if part.names(|it| in_play.contains(&it)) => true,
-            Role::Column if part.naming == Naming::Similar => {
-                shows_rows && (self.is_keyed || self[at - 1].cue().is_some())
-            }
+            Role::Column if part.strength == Match::Similar => shows_rows && is_asked(at),
             Role::Column if shows_rows && (query.compute.is_none() || !part.names(Column::is_measure)) => true,
             Role::Column if part.names(Column::is_measure) => has_measure && (part.is_verb || part.is_common()),
-            Role::Column => part.names(names_rows) || acts(part) || (part.naming < Naming::Whole && is_link(part)),
+            Role::Column => part.names(names_rows) || (part.strength < Match::Whole && is_link(part)),
             Role::Cue(Cue::Calendar(_)) => shows_rows || self.has_period(),
+            // "How heavy" asks for a cell, and "how do I" for what the text around a table says.
+            Role::Cue(_) if part.is_among("how") && self.subject.table.is_in_prose => part.is_within(1, &self[at + 1]),
             Role::Cue(cue) => ASKING.contains(&cue) || matches!(cue, Cue::List | Cue::Distinct | Cue::Single),
             role => !matches!(role, Role::Value | Role::Number(_) | Role::Period),
         };
-        let left = self.places(|_| true).into_iter().find(|&at| !is_explained(at, &self[at]));
+        let left = self.unused(|_| true).into_iter().find(|&at| !is_explained(at, &self[at]));
         left.map_or_else(|| Ok(query.clone()), |at| Err(self.unknown(at)))
     }
 }

@@ -2,9 +2,10 @@
 
 use super::Subject;
 use super::names::Names;
-use super::part::{Naming, Part, Role};
+use super::part::{Match, Part, Role};
 use super::tokens::{self, Word};
 use super::vocabulary::{Class, Cue, LONGEST, VOCABULARY};
+use crate::table::column::YEARS;
 use crate::table::{Column, Kind};
 use crate::text::language::number::{self, Written};
 use crate::text::language::units::Unit;
@@ -12,10 +13,7 @@ use crate::text::language::{Scanner, Sentence};
 use crate::text::period::Period;
 use crate::text::static_pattern;
 
-/// A number alone is taken for a year only among these.
-const YEARS: std::ops::RangeInclusive<i16> = 1800..=2099;
-
-struct Cutter<'a, 'q> {
+struct Segmenter<'a, 'q> {
     question: &'q str,
     sentence: Sentence,
     words: Vec<Word>,
@@ -27,10 +25,10 @@ struct Cutter<'a, 'q> {
 pub fn parts<'a>(question: &str, subject: Subject<'a>) -> Vec<Part<'a>> {
     let words = tokens::of(question);
     let names = Names::of(subject.table, &words);
-    let cutter = Cutter { question, sentence: Sentence::new(question), words, names, subject };
+    let segmenter = Segmenter { question, sentence: Sentence::new(question), words, names, subject };
     let (mut parts, mut at) = (vec![Part::default()], 0);
-    while let Some(last) = parts.last_mut().filter(|_| at < cutter.words.len()) {
-        let mut part = cutter.part(at, last);
+    while let Some(last) = parts.last_mut().filter(|_| at < segmenter.words.len()) {
+        let mut part = segmenter.part(at, last);
         at += part.words.len();
         // The unit that follows a number may name its column too.
         let unit = part.text.to_lowercase();
@@ -38,10 +36,10 @@ pub fn parts<'a>(question: &str, subject: Subject<'a>) -> Vec<Part<'a>> {
         if is_unit && matches!(last.role, Role::Number(_)) {
             (last.unit, last.period) = (unit, None);
             part.role =
-                if part.naming > Naming::Related && !part.columns.is_empty() { Role::Column } else { Role::Filler };
+                if part.strength > Match::Related && !part.columns.is_empty() { Role::Column } else { Role::Filler };
         }
         // Chinese has no spaces, so a character is a word only where its neighbours are known.
-        let is_loose = |it: &Part| matches!(it.role, Role::Unknown | Role::Column) && it.naming < Naming::Partial;
+        let is_loose = |it: &Part| matches!(it.role, Role::Unknown | Role::Column) && it.strength < Match::Partial;
         let is_han = [&*last, &part].iter().all(|it| it.is_han() && is_loose(it) && !VOCABULARY.knows(&it.words));
         if is_han || [&*last, &part].iter().all(|it| it.role == Role::Unknown && !it.is_verb && !it.is_han()) {
             let words = [&last.words[..], &part.words].concat();
@@ -54,26 +52,26 @@ pub fn parts<'a>(question: &str, subject: Subject<'a>) -> Vec<Part<'a>> {
     parts
 }
 
-impl<'a> Cutter<'a, '_> {
+impl<'a> Segmenter<'a, '_> {
     fn part(&self, at: usize, before: &Part) -> Part<'a> {
         let named = self.names.column(&self.words[at..]).map(|it| self.new_part(at, it.0, Role::Column));
         let known = self.known(at, before);
         // The other cues are as often the names of things.
         let is_sure = match known.cue() {
             Some(Cue::Calendar(_)) => {
-                known.naming > Naming::Related && known.columns.iter().all(|it| it.kind == Kind::Date)
+                known.strength > Match::Related && known.fitting(|it| it.kind != Kind::Date).is_empty()
             }
             cue => cue.is_some_and(|it| !matches!(it, Cue::Beyond | Cue::Single)),
         };
         // Of two that are equally long, the earlier wins.
         let readings = [
             self.figure(at, before),
-            self.value(at, Naming::Whole, before),
+            self.value(at, Match::Whole, before),
             is_sure.then(|| known.clone()),
-            named.clone().filter(|it| it.naming == Naming::Whole && !it.names(Column::is_key)),
+            named.clone().filter(|it| it.strength == Match::Whole && !it.names(Column::is_key)),
             self.title(at, before),
             named,
-            self.value(at, Naming::Partial, before),
+            self.value(at, Match::Partial, before),
             Some(known),
         ];
         readings.into_iter().flatten().rev().max_by_key(|it| it.words.len()).unwrap_or_default()
@@ -83,9 +81,9 @@ impl<'a> Cutter<'a, '_> {
         let words = self.words[at..at + length].to_vec();
         let text = self.question[self.sentence.bytes(words[0].span.start..words[length - 1].span.end)].to_owned();
         let named = self.names.column(&words).filter(|it| it.0 == length);
-        let (_, columns, naming) = named.unwrap_or_else(|| (length, self.names.related(&words), Naming::Related));
-        let is_verb = VOCABULARY.class(&words) == Some(Class::Verb) && naming < Naming::Whole;
-        Part { text, words, role, columns, naming, is_verb, ..Part::default() }
+        let (_, columns, strength) = named.unwrap_or_else(|| (length, self.names.related(&words), Match::Related));
+        let is_verb = VOCABULARY.class(&words) == Some(Class::Verb) && strength < Match::Whole;
+        Part { text, words, role, columns, strength, is_verb, ..Part::default() }
     }
 
     /// What the vocabulary makes of the words, if anything.
@@ -108,7 +106,9 @@ impl<'a> Cutter<'a, '_> {
             _ if !part.columns.is_empty() => Role::Column,
             (_, Some(Class::Rows)) => Role::Rows,
             (_, Some(Class::Suffix)) if matches!(before.role, Role::Column | Role::Value) => Role::Filler,
-            (_, class) if class == Some(Class::Neutral) || number::is_currency(&rest[0].text) => Role::Filler,
+            // "By level" asks for groups, even where no column has that name.
+            (_, Some(Class::Neutral)) if !before.is(Cue::Each) => Role::Filler,
+            _ if number::is_currency(&rest[0].text) => Role::Filler,
             _ => Role::Unknown,
         };
         Part { role, ..part }
@@ -134,12 +134,12 @@ impl<'a> Cutter<'a, '_> {
         }
         let role = if !table.is_in_prose || is_alone || own >= document { Role::Rows } else { Role::Filler };
         let mut part = self.new_part(at, length, role);
-        part.columns.retain(|_| part.naming >= Naming::Partial);
-        Some(Part { naming: part.naming.max(Naming::Partial), ..part })
+        part.columns.retain(|_| part.strength >= Match::Partial);
+        Some(Part { strength: part.strength.max(Match::Partial), ..part })
     }
 
-    fn value(&self, at: usize, naming: Naming, before: &Part) -> Option<Part<'a>> {
-        let (length, mut values) = self.names.value(at, naming)?;
+    fn value(&self, at: usize, strength: Match, before: &Part) -> Option<Part<'a>> {
+        let (length, mut values) = self.names.value(at, strength)?;
         let part = self.new_part(at, length, Role::Value);
         let (words, text, class) = (&part.words, &part.text, VOCABULARY.class(&part.words));
         let is_small = VOCABULARY.cue(words).is_some() || class == Some(Class::Grammar) || text.len() == 1;
@@ -147,16 +147,16 @@ impl<'a> Cutter<'a, '_> {
         let is_capitalised =
             text.starts_with(char::is_uppercase) && (at > 0 || self.words.get(1).is_some_and(Word::is_han));
         let is_long = text.chars().count() > if part.is_han() || is_capitalised { 1 } else { 2 };
-        values.retain(|&(column, value)| match naming {
+        values.retain(|&(column, value)| match strength {
             // "IN" is Indiana, and "Total" a firm, when it is typed so or follows its column's name.
-            Naming::Whole if is_small => {
+            Match::Whole if is_small => {
                 (is_capitalised && value.text == *text) || (class.is_none() && before.names(|it| it == column))
             }
             // "Opened" names the column `Opened`, though it is a form of the value `Open`.
-            Naming::Whole => part.naming < Naming::Whole || value.text.eq_ignore_ascii_case(text),
+            Match::Whole => part.strength < Match::Whole || value.text.eq_ignore_ascii_case(text),
             _ => is_long && !is_small && (is_capitalised || !is_common),
         });
-        (!values.is_empty()).then_some(Part { values, naming, ..part })
+        (!values.is_empty()).then_some(Part { values, strength, ..part })
     }
 
     /// A number or a period. One that a column is named after, as in `Sales 2024`, is that column.
@@ -176,10 +176,10 @@ impl<'a> Cutter<'a, '_> {
             (Some((number, length)), _) if period.is_none_or(|it| it.1 <= length) => {
                 let unit = Some(before.text.to_lowercase()).filter(|it| number::is_currency(it)).unwrap_or_default();
                 let year = period.filter(|it| it.1 == length && unit.is_empty()).map(|it| it.0);
-                let namings = [Naming::Whole, Naming::Partial].into_iter().take(1 + usize::from(first.text.len() > 2));
+                let strengths = [Match::Whole, Match::Partial].into_iter().take(1 + usize::from(first.text.len() > 2));
                 let values =
-                    namings.filter_map(|it| self.names.value(at, it)).find(|it| it.0 == length).unwrap_or_default().1;
-                let period = year.filter(|it| it.year.is_some_and(|it| YEARS.contains(&it)));
+                    strengths.filter_map(|it| self.names.value(at, it)).find(|it| it.0 == length).unwrap_or_default().1;
+                let period = year.filter(|it| it.year.is_some_and(|it| YEARS.contains(&it.into())));
                 Part { period, unit, values, ..self.new_part(at, length, Role::Number(number)) }
             }
             _ if first.text == "may" && (at == 0 || matches!(before.cue(), Some(Cue::Who | Cue::HowMuch))) => {
@@ -187,7 +187,7 @@ impl<'a> Cutter<'a, '_> {
             }
             _ => Part { period: Some(period?.0), ..self.new_part(at, period?.1, Role::Period) },
         };
-        (part.naming < Naming::Partial || first.text.len() <= 2 || is_compared).then_some(part)
+        (part.strength < Match::Partial || first.text.len() <= 2 || is_compared).then_some(part)
     }
 }
 

@@ -100,9 +100,15 @@ impl<'a> Parser<'a> {
         let is_noun = matches!(self[end + 1].role, Role::Rows | Role::Column) && self[end].is_within(1, &self[end + 1]);
         let follows_name = self[start].is_han() && self[start - 1].names(Column::is_number);
         let is_named = follows_name || !self[end + 1].fitting(Column::is_measure).is_empty();
+        let is_row_number = |it: &Column| it.is_serial() && !it.is_called(words::amounts());
         let column = match (listed.flatten(), self.name_near(start, end, reach, Column::is_number)) {
             _ if is_apart || (is_noun && !is_bare && !is_named) => return Err(Doubt::Unclear),
             (Some((column, _)), _) => column,
+            // In "orders over £500", the name of the column of order numbers stands for the rows.
+            (_, Some(name)) if number::is_currency(&unit) && self[name].names(is_row_number) => {
+                self[name].is_used = true;
+                self.usual_measure()?
+            }
             (_, Some(name)) if name + 1 >= start || hinted.is_empty() => self.take_column(name, Column::is_number)?,
             _ if !hinted.is_empty() => self.only(hinted)?,
             _ if !is_bare && (number::is_currency(&unit) || is_alone) => self.usual_measure()?,

@@ -54,6 +54,13 @@ fn each_kind_of_question_gets_its_figure_and_says_what_was_computed() {
 }
 
 #[test]
+fn money_is_not_compared_with_a_column_that_numbers_the_rows() {
+    let kb = holding(&[("orders.csv", "Order,Postage,Amount\n1,3,£80\n2,700,£510\n4,12,£900\n5,40,£20\n")]);
+    ask(&kb, "query_table", "How many orders were over £500?").says(&["Amount is more than 500: 2,"]);
+    ask(&kb, "query_table", "How many rows have postage over £500?").says(&["Postage is more than 500: 1,"]);
+}
+
+#[test]
 fn signs_and_currencies_are_respected() {
     let kb = holding(&[("entries.csv", "Entry,Amount,Currency\nA-1,-8,USD\nA-2,-2,USD\nA-3,0.75,USD\nA-4,150,JPY\n")]);
     for (question, expected) in [

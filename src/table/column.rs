@@ -209,7 +209,7 @@ impl Column {
             let (held, read) = (value.number.take(), written.as_ref().and_then(|it| it.value(has_comma == Some(true))));
             let Some((written, (shown, decimals))) = written.zip(read) else { continue };
             // These currencies are written with a decimal point.
-            let has_point = ["$", "£", "¥", "元"].contains(&written.unit.as_str());
+            let has_point = written.unit.starts_with(['$', '£', '¥', '元']);
             if has_comma.is_none() && held.is_none() && written.is_ambiguous() && !has_point {
                 self.ambiguous.get_or_insert_with(|| value.text.clone());
             }

@@ -18,7 +18,9 @@ impl<'a> Parser<'a> {
     pub fn match_by_meaning(&mut self) {
         // A name that the table lacks is not another word for one that it has, and one character says too little.
         let is_word = |it: &Part| !it.text.contains(char::is_uppercase) && it.text.chars().count() > 1;
-        let unknown = self.unused(|it| it.role == Role::Unknown && is_word(it) && !it.is_verb);
+        // A verb may be a condition, however like a name it is: "reopened" is not `Opened`.
+        let is_verb = |it: &Part| it.is_verb || it.text.ends_with("ed");
+        let unknown = self.unused(|it| it.role == Role::Unknown && is_word(it) && !is_verb(it));
         let is_anchored = self.fit >= 1.0 || (self.subject.is_pointed && !self.subject.table.is_in_prose);
         if is_anchored && unknown.len() <= MOST_UNKNOWN && self.subject.table.columns.len() <= MOST_COLUMNS {
             for at in unknown {

@@ -69,10 +69,12 @@ impl<'a> Parser<'a> {
         let has_auxiliary = self.parts[..at].iter().rev().take(4).any(|it| it.is_among(vocabulary::auxiliaries()));
         let is_placed =
             (has_auxiliary && self[at - 1].role == Role::Value) || (is_inflected && part.role == Role::Column);
-        // A Chinese character that is no word here is most often a verb.
+        // A Chinese character that is no word here is most often a verb, unless it makes another name of a part of one.
+        let is_in_name =
+            [at - 1, at + 1].iter().any(|&it| self[it].role == Role::Value && self[it].strength < Match::Whole);
         let is_lone = part.is_han() && part.is_common() && part.role == Role::Unknown && !VOCABULARY.knows(&part.words);
         let is_noun = !is_inflected && self[at - 1].is_among(vocabulary::before_nouns());
-        !is_noun && (part.is_verb || is_lone || (is_placed && part.strength < Match::Partial))
+        !is_noun && (part.is_verb || (is_lone && !is_in_name) || (is_placed && part.strength < Match::Partial))
     }
 
     /// Drops what changes nothing, and joins the neighbours that name one column.

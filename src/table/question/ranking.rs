@@ -54,6 +54,8 @@ impl<'a> Parser<'a> {
         let adds = says_sum || column.is_some_and(|it| it.is_additive() && is_summed(it));
         // A filter may leave only one group, which has no rank.
         decline_if(has_group && self[subject].names(|it| self.is_filtered_by(it)))?;
+        // "Which team's claims cost the least overall" speaks both of rows and of a sum.
+        decline_if((says_sum || says_average) && is_of_one && self[subject].names(Column::repeats))?;
         if has_group && (counts || adds || says_average) {
             self.group_by(subject, Column::repeats)?;
             let compute = if says_average { Compute::Average } else { Compute::Sum };

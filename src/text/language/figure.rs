@@ -132,7 +132,7 @@ impl Figure {
 pub(super) fn scale(words: &str) -> f64 {
     let sentence = Sentence::new(match words.trim().to_lowercase().as_str() {
         "000" => "thousand",
-        "m" | "mn" => "million",
+        "m" | "mm" | "mn" => "million",
         "b" | "bn" => "billion",
         "tn" => "trillion",
         _ => words,

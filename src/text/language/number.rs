@@ -30,7 +30,8 @@ pub struct Written {
     is_negative: bool,
     /// The power of ten that it is multiplied by.
     pub exponent: i32,
-    /// A currency, `%` or a measure, in lower case; empty if there is none.
+    /// A currency, `%` or a measure, in lower case; empty if there is none. What follows an amount of money stays with
+    /// its currency, after a space, since `€1 Mrd` and `$5/month` must not be added to plain euros and dollars.
     pub unit: String,
 }
 
@@ -61,7 +62,7 @@ impl Written {
         let (exponent, unit) = scaled(after.trim().trim_end_matches('-'), !currency.is_empty());
         let is_unit = unit.chars().count() <= MAX_UNIT_CHARS
             && unit.chars().all(|c| c.is_alphabetic() || "%°²³/.$€£¥₹".contains(c));
-        let unit = if currency.is_empty() { unit.to_lowercase() } else { currency };
+        let unit = format!("{currency} {}", unit.to_lowercase()).trim().to_owned();
         let written = Self { digits: digits.to_owned(), is_negative, exponent, unit };
         (is_unit && written.parts(false).or(written.parts(true)).is_some()).then_some(written)
     }
@@ -153,7 +154,7 @@ fn scaled(suffix: &str, is_money: bool) -> (i32, &str) {
     let words = static_pattern!(&format!("^(?:{}|({}|{}))", chinese::NOT_A_SCALE, english::SCALE, chinese::SCALE));
     let word = match suffix {
         "" => None,
-        "m" | "B" | "b" if is_money => Some(suffix),
+        "m" | "mm" | "MM" | "B" | "b" if is_money => Some(suffix),
         _ => words.captures(suffix).and_then(|it| Some(it.get(1)?.as_str())),
     };
     word.map_or((0, suffix), |word| (scale(word).log10().round() as i32, suffix[word.len()..].trim_start()))
@@ -177,6 +178,9 @@ pub fn plain(number: f64, decimals: usize) -> String {
 
 /// A [`plain`] number with commas between its thousands, and its unit.
 pub fn with_unit(plain: &str, unit: &str) -> String {
+    if let Some((currency, rest)) = unit.split_once(' ') {
+        return with_unit(plain, currency) + if rest.starts_with('/') { "" } else { " " } + rest;
+    }
     let (sign, mut text) = plain.strip_prefix('-').map_or(("", plain.to_owned()), |rest| ("-", rest.to_owned()));
     let mut at = text.find('.').unwrap_or(text.len());
     while at > 3 {
@@ -226,6 +230,8 @@ mod tests {
             (".5%", "0.5%"),
             ("$1.2m", "1200000$"),
             ("1.2 m", "1.2m"),
+            ("$1.5 MM", "1500000$"),
+            ("€2 Mrd", "2€ mrd"),
             ("2.5k", "2500"),
             ("1.5E-3", "0.0015"),
             ("1,200¹", "1200"),

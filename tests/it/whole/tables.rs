@@ -212,6 +212,9 @@ fn a_noun_or_a_verb_is_not_taken_for_what_it_only_resembles() {
     ask(&kb, "query_table", "What did Sales spend on travel?").says(&[": 12,"]);
     ask(&kb, "query_table", "北仓的总数量是多少？").says(&["12"]);
     ask(&kb, "search_knowledge", "Which schools have a name containing Ash?");
+    ask(&kb, "search_knowledge", "Which team's rows have the lowest amount overall?");
+    let stores = holding(&[("库存.csv", "品名,仓库,数量\n螺丝,广州仓,5\n螺母,广州仓,7\n垫片,上海仓,1\n")]);
+    ask(&stores, "search_knowledge", "杭州仓的总数量是多少？");
 }
 
 #[test]
@@ -303,7 +306,9 @@ fn a_sheet_that_is_attached_to_a_message_is_a_sheet() {
 fn a_column_is_found_by_what_a_word_means() {
     let kb = Kb::new();
     kb.write("d/loans.csv", "Loan,Customer,Country,Amount\nL1,Ana,Peru,5\nL2,Ana,Peru,7\nL3,Bo,Chad,9\n");
+    kb.write("d/tickets.csv", "Ticket,Opened\nT1,2025-01-14\nT2,2025-03-20\n");
     kb.ok(&["ingest", "d"]);
+    ask(&kb, "search_knowledge", "How many tickets were reopened in 2025?");
     ask(&kb, "query_table", "total amount by client").says(&["Sum of Amount by Customer", "| Ana | 12 |"]);
     ask(&kb, "search_knowledge", "total amount by branch").says(&["\"branch\""]);
 }

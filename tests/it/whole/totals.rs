@@ -81,6 +81,18 @@ fn units_are_converted_or_kept_apart() {
     assert!(mixed.code == 2 && mixed.stderr.contains("\"Fee (unit)\""), "{}", mixed.stderr);
 }
 
+#[test]
+fn words_after_an_amount_of_money_are_part_of_its_unit() {
+    let kb = holding(&[
+        ("firms.csv", "Firm,Sales\nA,€5 Mio\nB,€2 Mio\nC,€1 Mrd\n"),
+        ("lets.csv", "Flat,Rent\nA,$500/week\nB,$700/week\n"),
+        ("deals.csv", "Deal,Price\nA,$5 MM\nB,\"$900,000\"\n"),
+    ]);
+    ask(&kb, "query_table", "total sales").says(&["| € mio | 7 |", "| € mrd | 1 |"]);
+    ask(&kb, "query_table", "total rent").says(&["$1,200/week"]);
+    assert_eq!(sum(&kb, "deals.csv", "Price"), 5_900_000.0);
+}
+
 fn row(cells: &[&str]) -> String {
     let cell = |it: &&str| if it.starts_with('<') { it.to_string() } else { format!(r#"<c t="str"><v>{it}</v></c>"#) };
     format!("<row>{}</row>", cells.iter().map(cell).collect::<String>())

@@ -36,6 +36,19 @@ def as_line(column: dict[str, Any]) -> str:
     return f"{column['type']}{choices}: {column['question']}"
 
 
+def read_columns(folder: Path) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in (folder / "grid.jsonl").read_text().splitlines()]
+
+
+def ingested(binary: Path, folder: Path, home: Path) -> Kb:
+    """A kb that has the set's documents, under the embedding model that it would choose for them."""
+    kb = Kb(binary, home)
+    del kb.environment["KB_EMBEDDING__MODEL"]
+    kb.environment["KB_INGEST__OCR"] = "false"
+    kb.run("ingest", folder / "docs")
+    return kb
+
+
 def call(kb: Kb, path: str, body: dict[str, Any] | None = None) -> Any:
     connection = http.client.HTTPConnection(kb.address)
     connection.request("POST" if body else "GET", path, json.dumps(body).encode() if body else None)
@@ -128,12 +141,8 @@ def main() -> None:
     total = Counter[str]()
     with tempfile.TemporaryDirectory() as scratch:
         for folder in arguments.sets:
-            kb = Kb(arguments.binary, (arguments.keep or Path(scratch)) / folder.name)
-            del kb.environment["KB_EMBEDDING__MODEL"]
-            kb.environment["KB_INGEST__OCR"] = "false"
-            kb.run("ingest", folder / "docs")
-            columns = [json.loads(line) for line in (folder / "grid.jsonl").read_text().splitlines()]
-            columns = [column for column in columns if arguments.part in (None, column["part"])]
+            kb = ingested(arguments.binary, folder, (arguments.keep or Path(scratch)) / folder.name)
+            columns = [column for column in read_columns(folder) if arguments.part in (None, column["part"])]
             if arguments.cost:
                 total += cost(kb, columns, arguments.cost)
             else:

@@ -29,7 +29,7 @@ pub struct Cell {
     pub value: Value,
     pub status: Status,
     pub evidence: Grade,
-    /// The search's chance that the quote answers. It is left out where something else settled `evidence`.
+    /// The chance that the value is right. It is left out where something else settled `evidence`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub confidence: Option<f32>,
     /// The document's own words that answer, or under weak evidence its closest ones.
@@ -58,15 +58,14 @@ pub struct Correction {
 }
 
 impl Cell {
-    /// `is_sure` says whether the search itself took the quotes for the answer.
-    pub(super) fn stated(column: &Column, evidence: &Evidence, quotes: &[Quote], value: Value, is_sure: bool) -> Self {
+    pub(super) fn stated(column: &Column, evidence: &Evidence, value: Value) -> Self {
         Self {
             value,
             status: Status::Answered,
             evidence: Grade::Clear,
-            confidence: is_sure.then_some(evidence.strength),
+            confidence: Some(evidence.strength),
             span: evidence.span.clone(),
-            ..Self::quoting(column, evidence, quotes, None)
+            ..Self::quoting(column, evidence, &evidence.quotes, None)
         }
     }
 
@@ -120,6 +119,6 @@ impl Cell {
     }
 }
 
-pub(super) fn joined(quotes: &[Quote]) -> String {
+fn joined(quotes: &[Quote]) -> String {
     quotes.iter().map(|quote| quote.text.as_str()).collect::<Vec<_>>().join("\n\n")
 }

@@ -5,11 +5,12 @@
 
 mod cell;
 mod column;
+mod fitted;
 mod normalise;
 mod polarity;
 mod reader;
 mod shown;
-mod statement;
+mod topic;
 mod value;
 mod words;
 
@@ -231,8 +232,9 @@ impl Grids {
     ) -> Result<(Cell, String)> {
         let (context, column) = (&alone(context, definition, document.id)?, &definition.columns[column]);
         context.check()?;
-        let threshold = self.settings.search.refusal_threshold as f32;
-        let (own, evidence) = Reader { searcher: &self.searcher, context, column, document, threshold }.cell()?;
+        let refusal_threshold = self.settings.search.refusal_threshold as f32;
+        let (own, evidence) =
+            Reader { searcher: &self.searcher, context, column, document, refusal_threshold }.cell()?;
         let Some(chat) = self.chat.as_deref().filter(|_| !evidence.passages.is_empty()) else {
             return Ok((own, self.method(context)?));
         };

@@ -2,16 +2,20 @@
 
 use std::ops::Range;
 
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::statement::{Statement, coverage};
-use super::{Column, Kind, words};
+use super::{Column, Kind, polarity, topic, words};
+use crate::search::Candidate;
 use crate::text::language::figures::{self, Figure};
 use crate::text::language::units::Unit;
 use crate::text::language::{Sentence, is_han};
 use crate::text::period::Period;
 use crate::text::{static_pattern, terms};
+
+/// A sentence of more bytes is no short value.
+const SHORT_BYTES: usize = 180;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[schema(as = GridValue)]
@@ -51,17 +55,25 @@ impl Value {
         })
     }
 
-    /// The one amount or date, if the column wants one. Where some statements are on the question's very point, a
-    /// neighbour's figure is not taken.
-    pub(super) fn typed(column: &Column, statements: &[Statement]) -> Option<Self> {
-        let words = match &Statement::nearest(statements)[..] {
-            [] => only(statements.iter().flat_map(|it| all_typed(column, &it.text))),
-            nearest => {
-                let typed = nearest.iter().filter(|it| !all_typed(column, &it.text).is_empty());
-                only(typed.map(|it| typed_words(column, &it.text))).flatten()
-            }
+    /// The one amount or date, if the column wants one. It has to stand in the sentence that is nearest to the question,
+    /// and of several amounts there, in the nearest clause.
+    pub(super) fn typed(column: &Column, text: &str) -> Option<Self> {
+        let within = |ends: &Regex| {
+            let nearest = topic::nearest(&column.question, ends.split(text));
+            only(nearest.into_iter().flat_map(|part| all_typed(column, part)))
         };
-        words.map(|words| Self::of(column.kind, &words))
+        let of_clause = || within(static_pattern!("[。；，]|, ")).filter(|_| wanted(column) == Kind::Number);
+        within(static_pattern!("[。；]")).or_else(of_clause).map(|words| Self::of(column.kind, &words))
+    }
+
+    /// The candidate's sentence without its clause's number, if it is short and stands alone. Otherwise it has no words.
+    pub(super) fn sentence(question: &str, candidate: &Candidate) -> Self {
+        let number = static_pattern!(r"^(?:第[零〇一二三四五六七八九十百千0-9]+条|[0-9]+(?:\.[0-9]+)+\.|[0-9]+[.)]) ");
+        let text = number.replace(&candidate.text, "");
+        // The search keeps two Chinese sentences together if the second opens with a figure.
+        let sentence = only(topic::nearest(question, text.split_inclusive('。')).into_iter()).unwrap_or(&text);
+        let stands_alone = candidate.is_sentence && sentence.len() <= SHORT_BYTES && !polarity::is_condition(sentence);
+        if stands_alone { Self::of(Kind::Text, sentence) } else { Self::default() }
     }
 }
 
@@ -70,11 +82,20 @@ pub fn only<T: PartialEq>(mut all: impl Iterator<Item = T>) -> Option<T> {
 }
 
 /// The kind of value that a column's type or else its question asks for.
-pub fn wanted(column: &Column) -> Kind {
+fn wanted(column: &Column) -> Kind {
     match column.kind {
         Kind::Text if words::amount().is_match(&column.question) => Kind::Number,
         Kind::Text if words::day().is_match(&column.question) => Kind::Date,
         kind => kind,
+    }
+}
+
+/// Whether a text has an amount, a date or one of the choices, where the column wants that.
+pub fn may_be_in(column: &Column, text: &str) -> bool {
+    match wanted(column) {
+        Kind::Number | Kind::Date => !all_typed(column, text).is_empty(),
+        Kind::Choice => column.choices.iter().any(|choice| names(&terms::of(text), choice)),
+        Kind::Text | Kind::YesNo => true,
     }
 }
 
@@ -84,16 +105,6 @@ fn all_typed(column: &Column, text: &str) -> Vec<String> {
         Kind::Date => dates(text).into_iter().map(|(range, _)| text[range].trim().to_owned()).collect(),
         _ => Vec::new(),
     }
-}
-
-/// The one amount or date of a sentence, or the one amount of its clause that is nearest to the question.
-fn typed_words(column: &Column, sentence: &str) -> Option<String> {
-    only(all_typed(column, sentence).into_iter()).or_else(|| {
-        let clauses = sentence.split('，').flat_map(|it| it.split(", ")).filter(|_| wanted(column) == Kind::Number);
-        let clauses: Vec<_> = clauses.map(|it| (coverage(&column.question, it), it)).collect();
-        let most = clauses.iter().map(|(share, _)| *share).fold(0.0, f32::max);
-        only(clauses.iter().filter(|(share, _)| *share >= most).flat_map(|(_, it)| all_typed(column, it)))
-    })
 }
 
 /// Each with its currency or its unit, and a range as one. Dates, clauses' numbers and the question's own figures are
@@ -178,15 +189,16 @@ fn dates(text: &str) -> Vec<(Range<usize>, Period)> {
     found
 }
 
+fn names(held: &[String], choice: &str) -> bool {
+    let own = terms::of(choice);
+    !own.is_empty() && held.windows(own.len()).any(|run| run == own)
+}
+
 /// The one choice that a text names and does not deny. "New Jersey" does not name "Jersey" too.
 pub fn choice_in<'a>(column: &'a Column, text: &str) -> Option<&'a str> {
     let held = terms::of(text);
-    let is_in = |words: &[String], choice: &str| {
-        let own = terms::of(choice);
-        !own.is_empty() && words.windows(own.len()).any(|run| run == own)
-    };
-    let named: Vec<_> = column.choices.iter().filter(|choice| is_in(&held, choice)).collect();
-    let is_part = |choice: &&String| named.iter().any(|other| other != choice && is_in(&terms::of(other), choice));
+    let named: Vec<_> = column.choices.iter().filter(|choice| names(&held, choice)).collect();
+    let is_part = |choice: &&String| named.iter().any(|other| other != choice && names(&terms::of(other), choice));
     let choice = only(named.iter().copied().filter(|choice| !is_part(choice)))?;
     let denials = |text: &str| words::denial().find_iter(text).count();
     (denials(text) == denials(choice)).then_some(choice)

@@ -18,6 +18,8 @@ messages! {
 cues! {
     amount: r"\bhow (?:many|much|long)\b", r"多少|多久|多长|几[天个年次人]";
     day: r"^when\b|\b(?:what|which) (?:date|day)\b", r"什么时候|何时|哪一?天|日期";
+    /// It asks what is allowed, and a sentence that forbids the thing does not repeat it.
+    permission: "", "可不可以|可以";
     denial: r"\b(?:no|not|never|neither|nor|without|except|non)\b|n't\b", r"[不没无未非禁]";
     /// The other Chinese denials as often begin a word, such as 未成年人.
     denial_of_a_verb: "", "[不禁]";

@@ -79,11 +79,12 @@ impl Judge {
         }
     }
 
-    pub fn affirms(&self, question: &str, text: &str) -> Result<f32> {
+    pub fn agrees(&self, question: &str, text: &str) -> Result<f32> {
         match &self.source {
-            Source::Own(judge, cores) => cores.in_turn(|| judge.affirms(question, text)),
-            Source::Borrowed(loan) => loan
-                .ask(Work::Affirms(question.to_owned(), text.to_owned()), || self.own(loan)?.affirms(question, text)),
+            Source::Own(judge, cores) => cores.in_turn(|| judge.agrees(question, text)),
+            Source::Borrowed(loan) => {
+                loan.ask(Work::Agrees(question.to_owned(), text.to_owned()), || self.own(loan)?.agrees(question, text))
+            }
         }
     }
 

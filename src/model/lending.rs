@@ -50,7 +50,7 @@ pub enum Work {
     Count(String),
     Scores(String, Vec<String>),
     Entails(String, String),
-    Affirms(String, String),
+    Agrees(String, String),
     Assess(String, String),
 }
 
@@ -158,7 +158,7 @@ impl Models {
                     Work::Entails(text, claim) => {
                         connection.send(&judge.entails(&text, &claim).map(|it| [it.supported, it.contradicted]).ok()?)
                     }
-                    Work::Affirms(question, text) => connection.send(&judge.affirms(&question, &text).ok()?),
+                    Work::Agrees(question, text) => connection.send(&judge.agrees(&question, &text).ok()?),
                     Work::Assess(question, text) => {
                         let assessment = judge.assess(&question, &text).ok()?;
                         connection.send(&assessment.answerable)?;

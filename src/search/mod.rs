@@ -27,7 +27,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 pub use self::definition::asked_term;
-pub use self::evidence::{Caveat, Evidence, Grade, Question, Quote, use_weights};
+pub use self::evidence::{Candidate, Candidates, Caveat, Evidence, Grade, Question, Quote, RerankerKind, use_weights};
 use self::keywords::Keywords;
 use self::rank::Ranked;
 use self::scorer::Meaning;
@@ -89,13 +89,6 @@ struct Findings {
 impl Searcher {
     pub fn new(settings: Arc<Settings>, collections: Collections, models: Models) -> Self {
         Self { settings, collections, models, warnings: Arc::default() }
-    }
-
-    /// A searcher for a caller that judges the quotes itself, and wants all whose chance is `threshold` or more.
-    pub fn without_judge(&self, threshold: f32) -> Self {
-        let mut settings = self.settings.as_ref().clone();
-        (settings.search.judge, settings.search.refusal_threshold) = (false, threshold.into());
-        Self { settings: settings.into(), ..self.clone() }
     }
 
     /// Fails as `NotFound` when the context's path matches nothing. An empty collection has no passages.

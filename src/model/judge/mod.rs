@@ -53,12 +53,9 @@ impl Judge {
     }
 
     pub fn assess(&self, question: &str, text: &str) -> Result<Assessment<'_>> {
-        let text = format!("{text:.ANSWERING_CHARACTERS$}");
-        // A long message ends with its question.
-        let question = &question[question.floor_char_boundary(question.len().saturating_sub(QUESTION_BYTES))..];
-        let question = format!("{}?", question.trim_end_matches(['?', '.', ' ']));
+        let (outright, question) = (outright(question, text), as_asked(question));
         let prompt = self.t5.encode(&format!(
-            "Answer the question from the text. If the question is unanswerable, say \"unanswerable\".\n\n{text}\n\n{question}"
+            "Answer the question from the text. If the question is unanswerable, say \"unanswerable\".\n\n{text:.ANSWERING_CHARACTERS$}\n\n{question}"
         ))?;
         // Its first two tokens begin no other likely answer.
         let refusal = self.t5.tokens("unanswerable")?;
@@ -66,7 +63,7 @@ impl Judge {
         let refuses = (predicted[0][refusal[0] as usize] + predicted[1][refusal[1] as usize]).exp();
         Ok(Assessment {
             answerable: (1.0 - refuses).clamp(0.001, 0.999),
-            outright: format!("{text}\n\nDoes the text above answer the question \"{question}\""),
+            outright,
             judge: self,
             prompt,
             opening: predicted.swap_remove(0),
@@ -85,9 +82,9 @@ impl Judge {
         Ok(Entailment { supported: yes / (yes + unknown + no), contradicted: no / (yes + unknown + no) })
     }
 
-    /// The log-odds that the text's answer to a closed question is yes. It takes for granted that the text has one.
-    pub fn affirms(&self, question: &str, text: &str) -> Result<f32> {
-        self.says_yes(&format!("{text:.ANSWERING_CHARACTERS$}\n\n{question:.CLAIM_CHARACTERS$}"))
+    /// The log-odds that it says yes, when asked outright whether the text answers.
+    pub fn agrees(&self, question: &str, text: &str) -> Result<f32> {
+        self.says_yes(&outright(question, text))
     }
 
     /// As log-odds.
@@ -96,6 +93,16 @@ impl Judge {
         let replies = self.t5.encode(&format!("{asked}\nOPTIONS:\n- yes\n- no"))?.predict(&[yes])?;
         Ok(replies[0][yes as usize] - replies[0][no as usize])
     }
+}
+
+/// A long message ends with its question.
+fn as_asked(question: &str) -> String {
+    let question = &question[question.floor_char_boundary(question.len().saturating_sub(QUESTION_BYTES))..];
+    format!("{}?", question.trim_end_matches(['?', '.', ' ']))
+}
+
+fn outright(question: &str, text: &str) -> String {
+    format!("{text:.ANSWERING_CHARACTERS$}\n\nDoes the text above answer the question \"{}\"", as_asked(question))
 }
 
 impl Assessment<'_> {

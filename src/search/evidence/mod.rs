@@ -3,6 +3,7 @@
 //! A [`Question`] is retrieved for, what was found is read, and the best of it is composed into
 //! quotes. Models only give signals; `fitted` turns those into an order and a probability.
 
+mod candidates;
 mod caveat;
 mod clause;
 mod code;
@@ -22,6 +23,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+pub use self::candidates::{Candidate, Candidates, RerankerKind};
 pub use self::caveat::Caveat;
 use self::compose::Excerpt;
 pub use self::fitted::use_weights;

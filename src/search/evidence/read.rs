@@ -55,7 +55,7 @@ pub struct Candidate<'a> {
     text: String,
     pub is_foreign: bool,
     /// In log-odds, what it gains in ways that no fit would learn from a few sets.
-    credit: f32,
+    pub credit: f32,
     row_has_the_code: Option<bool>,
     pub signals: Signals,
     /// Its share of the probability of them all.

@@ -18,7 +18,7 @@ fn each_cell_is_typed_and_cited_from_its_own_document_or_not_stated() {
         "number: How much is the rent?",
         "date: When does the lease end?",
         "yes/no: Are pets allowed?",
-        "choice(flat|house): What is the property?",
+        "choice(flat|house): What kind of property is it?",
     ];
     let grid = kb.json(&[&["grid", "--path", "leases/"][..], &questions].concat());
     assert_eq!(texts(&grid["rows"], "path"), ["d/leases/alder.md", "d/leases/birch.md", "d/leases/cedar.md"]);

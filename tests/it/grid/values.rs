@@ -22,7 +22,8 @@ const LEASE: &str = "# 租赁合同\n\n第一条 租金为每月3500元，押金
     第六条 车位自交付之日起启用。2020年5月1日的旧协议作废。\n\n第七条 第一次涨价在2026年4月1日。\n\n\
     第八条 未经房东同意，租客不得转租房屋。租客不在家的，可以委托他人代收快递。\n\n第九条 租客损坏家具的，由房东修理。\n\n\
     第十条 租客有下列行为之一的，房东收回房屋：\n\n（一）饲养大型犬只；\n\n第十一条 租客可以查阅不动产证书。\n\n\
-    第十二条 租客不得堆放杂物，堵塞消防通道。\n\n第十三条 院子由房东打扫。\n";
+    第十二条 租客不得堆放杂物，堵塞消防通道。\n\n第十三条 院子由房东打扫。\n\n\
+    第十四条 租客对于房东的住址，不得透露。\n";
 
 #[test]
 fn a_chinese_amount_has_its_unit_and_a_date_comes_from_the_sentence_that_answers() {
@@ -51,6 +52,8 @@ fn a_chinese_yes_or_no_is_clear_only_where_a_clause_affirms_or_denies_the_questi
         ("yes/no: 可以饲养大型犬只吗？", None),
         ("yes/no: 可以堵塞消防通道吗？", None),
         ("yes/no: 可以安装空调吗？", None),
+        ("yes/no: 房东收回房屋吗？", Some("yes")),
+        ("yes/no: 透露房东的住址吗？", None),
     ];
     assert_values(&Kb::without_models(), "租约.md", LEASE, &expected);
 }
@@ -64,6 +67,24 @@ fn a_denial_is_a_no_and_silence_is_not() {
         ("yes/no: Is the pump delivered by air?", None),
     ];
     assert_values(&Kb::new(), "terms.md", terms, &expected);
+}
+
+#[test]
+fn a_chinese_cell_needs_few_of_the_question_s_words_and_does_not_change_with_other_documents() {
+    let rules = "# 图书室管理办法\n\n第一条 为了方便员工借阅图书，制定本办法。\n\n第二条 图书室由行政部负责管理。\n\n\
+        第三条 本办法自2026年3月1日起施行。2019年5月6日发布的旧办法同时废止。\n";
+    let expected = [
+        ("为什么要制定这个办法？", Some("为了方便员工借阅图书，制定本办法。")),
+        ("date: 从哪天开始施行？", Some("2026年3月1日")),
+        ("number: 丢了书要赔多少钱？", None),
+    ];
+    let kb = Kb::new();
+    assert_values(&kb, "a.md", rules, &expected);
+    let confidence = || kb.json(&["grid", "--again", expected[1].0])["rows"][0]["cells"][0]["confidence"].as_f64();
+    let alone = confidence().unwrap();
+    kb.write("d/b.md", "# 通知\n\n新的考勤制度从下周开始施行。\n");
+    kb.ok(&["ingest", "d"]);
+    assert!((confidence().unwrap() - alone).abs() < 0.01);
 }
 
 #[test]

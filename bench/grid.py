@@ -20,8 +20,9 @@ from harness import Kb
 
 
 def holds(text: str, wanted: str) -> bool:
-    """As whole words or figures, in any case."""
-    return re.search(rf"(?<![a-z0-9]){re.escape(wanted.lower())}(?![0-9])", " ".join(text.lower().split())) is not None
+    """As whole words or figures, in any case. Chinese has no space before the next figure."""
+    end = "(?![0-9])" if wanted[-1].isascii() else ""
+    return re.search(rf"(?<![a-z0-9]){re.escape(wanted.lower())}{end}", " ".join(text.lower().split())) is not None
 
 
 def is_right(cell: dict[str, Any], kind: str, wanted: list[str]) -> bool:

@@ -15,6 +15,7 @@ from pathlib import Path
 
 import numpy as np
 from fit import ROOT, Row, Signals, Vector, Weights, descend, matrix
+
 from grid import as_line, holds, ingested, is_right, read_columns
 
 # A signal is listed only where it helps on sets that are left out.

@@ -35,6 +35,7 @@ mod model;
 mod script;
 mod search;
 mod server;
+mod spreadsheet;
 mod store;
 mod system;
 mod table;

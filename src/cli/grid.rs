@@ -7,7 +7,7 @@ use super::{progress, terminal};
 use crate::document::filter::Filter;
 use crate::error::{Error, Result};
 use crate::grid::{Column, Definition, Grid, State};
-use crate::table::sheet::Format;
+use crate::spreadsheet::Format;
 use crate::text::language::Language;
 use crate::tools::markdown;
 

@@ -9,7 +9,7 @@ use crate::document::Passage;
 use crate::document::filter::Filter;
 use crate::document::markdown::without_markers;
 use crate::search::Grade;
-use crate::table::sheet::Sheet;
+use crate::spreadsheet::Sheet;
 use crate::table::sql;
 use crate::text::language::Language;
 use crate::text::static_pattern;

@@ -10,7 +10,6 @@ pub mod question;
 mod records;
 mod run;
 mod series;
-pub mod sheet;
 pub mod sql;
 #[cfg(test)]
 mod tests;

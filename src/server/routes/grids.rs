@@ -13,7 +13,7 @@ use crate::server::access::Caller;
 use crate::server::error::ApiResult;
 use crate::server::state::Server;
 use crate::server::wire::{InCollection, Json, filtered_body};
-use crate::table::sheet::Format;
+use crate::spreadsheet::Format;
 
 const LISTED: usize = 100;
 

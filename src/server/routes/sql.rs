@@ -12,7 +12,7 @@ use crate::server::access::Caller;
 use crate::server::error::ApiResult;
 use crate::server::state::Server;
 use crate::server::wire::{Json, filtered_body};
-use crate::table::sheet::Format;
+use crate::spreadsheet::Format;
 use crate::text::language::Language;
 use crate::tools::{Call, QuerySql, SqlResult, USUAL_ROWS};
 

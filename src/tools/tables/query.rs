@@ -11,7 +11,7 @@ use crate::document::Passage;
 use crate::document::markdown::without_markers;
 use crate::error::Result;
 use crate::search::library::{DocumentTable, Library};
-use crate::table::sheet::Sheet;
+use crate::spreadsheet::Sheet;
 use crate::table::sql::Cell;
 use crate::table::{Body, Column, Compute, Group, Kind, Outcome, Query, Table};
 use crate::text::language::Language;

@@ -7,8 +7,8 @@ use utoipa::ToSchema;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use super::sql::Cell;
 use crate::error::{Error, Result};
+use crate::table::sql::Cell;
 
 /// What Excel holds: rows below the header, columns, UTF-16 units in a cell, and the digits of a number.
 const MOST_ROWS: usize = 1_048_575;

@@ -288,14 +288,6 @@ impl Column {
         self.is_dimension() && self.is_unique()
     }
 
-    /// Whether it numbers the rows, whatever it is called: whole numbers that never repeat and leave few gaps.
-    pub fn is_serial(&self) -> bool {
-        let numbers: Vec<_> = self.values.iter().filter_map(|it| it.number).collect();
-        let [least, greatest] = [f64::min, f64::max].map(|pick| numbers.iter().copied().reduce(pick).unwrap_or(0.0));
-        let is_dense = numbers.len() > 2 && greatest - least < 2.0 * numbers.len() as f64;
-        is_dense && self.is_unique() && self.unit().is_none() && numbers.iter().all(|it| it.fract() == 0.0)
-    }
-
     pub fn repeats(&self) -> bool {
         self.is_dimension() && !self.is_unique()
     }

@@ -100,9 +100,10 @@ impl<'a> Parser<'a> {
         let is_noun = matches!(self[end + 1].role, Role::Rows | Role::Column) && self[end].is_within(1, &self[end + 1]);
         let follows_name = self[start].is_han() && self[start - 1].names(Column::is_number);
         let is_named = follows_name || !self[end + 1].fitting(Column::is_measure).is_empty();
-        let is_row_number = |it: &Column| it.is_serial() && !it.is_called(words::amounts());
-        let may_name_rows = |it: &Column| it.is_unique() && it.decimals == 0 && it.unit().is_none() && !it.is_amount();
-        let is_money = number::is_currency(&unit) && !self.columns(Column::is_amount).is_empty();
+        let is_row_number = |it: &Column| {
+            let is_whole = it.decimals == 0 && it.unit().is_none() && !it.is_amount();
+            is_whole && it.is_unique() && self.subject.table.columns[0] == *it
+        };
         let column = match (listed.flatten(), self.name_near(start, end, reach, Column::is_number)) {
             _ if is_apart || (is_noun && !is_bare && !is_named) => return Err(Doubt::Unclear),
             (Some((column, _)), _) => column,
@@ -110,10 +111,6 @@ impl<'a> Parser<'a> {
             (_, Some(name)) if number::is_currency(&unit) && self[name].names(is_row_number) => {
                 self[name].is_used = true;
                 self.usual_measure()?
-            }
-            // With gaps between its numbers, it may be either.
-            (_, Some(name)) if is_money && self[name].is_plural() && self[name].names(may_name_rows) => {
-                return Err(Doubt::Unclear);
             }
             (_, Some(name)) if name + 1 >= start || hinted.is_empty() => self.take_column(name, Column::is_number)?,
             _ if !hinted.is_empty() => self.only(hinted)?,

@@ -169,30 +169,47 @@ impl Reader<'_> {
     /// rivals, a near miss would pass for an answer.
     fn ask_for_answer<'r>(&self, judge: &Judge, ranked: &'r [Ranked]) -> Result<Reading<'r>> {
         let (question, rivals) = (&self.column.question, rivals(ranked));
-        let assessment = judge.assess(question, &under_headings(&rivals))?;
+        let agrees = |Candidate { heading, text, .. }: &Candidate| {
+            judge.agrees(question, &format!("{heading}{text}")).map(|odds| odds.clamp(-SUREST, SUREST))
+        };
         let mut reading = Reading::of(rivals[0], Fit::Judge);
-        let mut agrees = -SUREST;
-        if assessment.answerable >= ANSWERABLE {
-            let mut quotes: Vec<_> = rivals.iter().map(|it| it.candidate.quote.clone()).collect();
-            let is_answer = |words: &str| {
-                let is_new = self.column.kind == Kind::Choice || topic::adds_to(question, words);
-                is_new && Value::marked(self.column.kind, words).is_some()
-            };
-            if let Some((at, words)) = Quote::mark_answer(&assessment, &mut quotes)?.filter(|it| is_answer(&it.1)) {
-                let quote = quotes.swap_remove(at);
-                reading = Reading { quote, span: Some(words), ..Reading::of(rivals[at], Fit::Judge) };
-            } else {
-                // The answer may stand in the heading alone, as the date of a meeting does.
-                let heading = reading.candidate.heading.as_str();
-                let words =
-                    assessment.short_answer(&[heading])?.map(|(_, place)| heading[place].trim_matches([' ', ',', ':']));
-                reading.span = words.filter(|words| is_answer(words)).map(str::to_owned);
-            }
-            let Candidate { heading, text, .. } = reading.candidate;
-            agrees = judge.agrees(question, &format!("{heading}{text}"))?.clamp(-SUREST, SUREST);
+        // With nothing to choose, the verdict comes first, since it often makes the search for words needless.
+        let alone = (rivals.len() == 1).then(|| agrees(reading.candidate)).transpose()?;
+        reading.signals.extend([(Signal::Agrees, alone.unwrap_or(SUREST)), (Signal::Marked, 0.0)]);
+        if !self.could_be_clear(&reading) {
+            return Ok(reading);
         }
-        reading.signals.extend([(Signal::Agrees, agrees), (Signal::Marked, f32::from(reading.span.is_some()))]);
+        let assessment = judge.assess(question, &under_headings(&rivals))?;
+        if assessment.answerable < ANSWERABLE {
+            reading.signals.insert(Signal::Agrees, -SUREST);
+            return Ok(reading);
+        }
+        let is_answer = |words: &str| {
+            let is_new = self.column.kind == Kind::Choice || topic::adds_to(question, words);
+            is_new && Value::marked(self.column.kind, words).is_some()
+        };
+        let mut quotes: Vec<_> = rivals.iter().map(|it| it.candidate.quote.clone()).collect();
+        if let Some((at, words)) = Quote::mark_answer(&assessment, &mut quotes)?.filter(|it| is_answer(&it.1)) {
+            let quote = quotes.swap_remove(at);
+            reading = Reading { quote, span: Some(words), ..Reading::of(rivals[at], Fit::Judge) };
+        }
+        reading.signals.insert(Signal::Agrees, alone.map_or_else(|| agrees(reading.candidate), Ok)?);
+        // The answer may stand in the heading alone, as the date of a meeting does.
+        if reading.span.is_none() && self.could_be_clear(&reading) {
+            let heading = reading.candidate.heading.as_str();
+            let words =
+                assessment.short_answer(&[heading])?.map(|(_, place)| heading[place].trim_matches([' ', ',', ':']));
+            reading.span = words.filter(|words| is_answer(words)).map(str::to_owned);
+        }
+        reading.signals.insert(Signal::Marked, f32::from(reading.span.is_some()));
         Ok(reading)
+    }
+
+    /// Whether it would be clear if the judge found the few words that answer.
+    fn could_be_clear(&self, reading: &Reading) -> bool {
+        let mut signals = reading.signals.clone();
+        signals.insert(Signal::Marked, 1.0);
+        fitted::verdict(reading.fit, &signals) >= self.threshold()
     }
 
     /// The judge doubts that a denial answers a question, so it is asked whether the text bears the question out.
@@ -221,6 +238,10 @@ impl Reader<'_> {
                 is_so.map(|is_so| Value::of(Kind::YesNo, if is_so { "yes" } else { "no" }))
             }
             Kind::Choice => self.choice(reading, judge)?.map(|choice| Value::of(Kind::Choice, choice)),
+            // The judge has agreed to a text that has no date but in its heading, as the notes of a release have.
+            Kind::Date if judge.is_some() && !value::may_be_in(self.column, &candidate.text) => {
+                own_words().or_else(|| Value::typed(self.column, &candidate.heading))
+            }
             Kind::Number | Kind::Date => own_words(),
             Kind::Text => own_words().or_else(|| Some(Value::sentence(question, candidate))),
         })

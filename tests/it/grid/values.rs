@@ -113,3 +113,11 @@ fn a_report_is_not_answered_with_the_same_day_of_the_year_before() {
         [("date: When did the stock count close?", None), ("date: When was the mill founded?", Some("May 2, 1911"))];
     assert_values(&Kb::without_models(), "report-2026.md", &report, &expected);
 }
+
+#[test]
+fn a_date_may_stand_in_the_heading_of_the_text_that_answers() {
+    let releases =
+        "# Releases\n\n## 0.2.0 - 2024-06-03\n\n- Faster parsing.\n\n## 0.1.0 - 2023-04-20\n\n- Initial release.\n";
+    let expected = [("date: When was the initial release?", Some("2023-04-20")), ("date: When was the audit?", None)];
+    assert_values(&Kb::new(), "releases.md", releases, &expected);
+}

@@ -13,7 +13,7 @@ use crate::support::{Kb, Running, project_path, wait_until};
 use crate::sync::{counts, listed, paths, with_docs};
 
 /// `tests/released/record-data` made each.
-const RELEASES: [&str; 6] = ["0.1.0", "format-6", "format-9", "0.2.0", "format-15", "format-17"];
+const RELEASES: [&str; 7] = ["0.1.0", "format-6", "format-9", "0.2.0", "format-15", "format-17", "0.3.0"];
 
 /// A machine on which that release's data folder has been restored, with none of the source files.
 fn restored(release: &str) -> Kb {

@@ -62,6 +62,8 @@ impl Library {
             let is_joined = |at: usize| tables.iter().any(|it| it.table().parts.contains(&at));
             for held in tables.iter().filter(|it| !is_joined(it.index) && !it.table().is_statement()) {
                 context.check()?;
+                // A question that is put to a mailbox is not put to a sheet which one of its messages carries.
+                let is_pointed = is_pointed && !held.is_enclosed();
                 let subject = Subject {
                     table: held.table(),
                     called: &held.called(),

@@ -51,6 +51,11 @@ impl DocumentTable {
         &self.parsed.document
     }
 
+    /// Whether it is a sheet inside a document of another kind, such as a mailbox or an archive.
+    pub(super) fn is_enclosed(&self) -> bool {
+        !self.table().is_in_prose && table::is_in_prose(&self.document().file.path)
+    }
+
     /// Says so if the file has changed since it was read.
     pub fn caveat(&self) -> Option<Caveat> {
         Caveat::of_file(self.document(), self.parsed.is_here)

@@ -104,11 +104,14 @@ impl<'a> Parser<'a> {
             let is_whole = it.decimals == 0 && it.unit().is_none() && !it.is_amount();
             is_whole && it.is_unique() && self.subject.table.columns[0] == *it
         };
+        let is_plural_of = |name: usize, it: &Column| self[name].text.eq_ignore_ascii_case(&format!("{}s", it.name));
+        let is_of_size = start < at && matches!(self[start].cue(), Some(Cue::Compare(GreaterThan | LessThan)));
+        let is_of_rows = |name: usize| is_of_size && self[name].names(|it| is_plural_of(name, it));
         let column = match (listed.flatten(), self.name_near(start, end, reach, Column::is_number)) {
             _ if is_apart || (is_noun && !is_bare && !is_named) => return Err(Doubt::Unclear),
             (Some((column, _)), _) => column,
-            // In "orders over £500", the name of the column of order numbers stands for the rows.
-            (_, Some(name)) if number::is_currency(&unit) && self[name].names(is_row_number) => {
+            // In "orders over £500" and "orders over 500", the name of the column of order numbers stands for the rows.
+            (_, Some(name)) if self[name].names(is_row_number) && (number::is_currency(&unit) || is_of_rows(name)) => {
                 self[name].is_used = true;
                 self.usual_measure()?
             }

@@ -60,6 +60,7 @@ fn money_is_not_compared_with_a_column_that_numbers_the_rows() {
     ask(&kb, "query_table", "How many rows have postage over £500?").says(&["Postage is more than 500: 1,"]);
     let kb = holding(&[("orders.csv", "Order,Amount\n7001,£80\n7350,£510\n9020,£20\n")]);
     ask(&kb, "query_table", "How many orders were over £500?").says(&["Amount is more than 500: 1,"]);
+    ask(&kb, "query_table", "How many orders were under 500?").says(&["Amount is less than 500: 2,"]);
 }
 
 #[test]

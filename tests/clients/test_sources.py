@@ -66,7 +66,8 @@ def test_a_generated_site_is_read_without_its_menus_and_kept_in_step(
 
 def test_the_manuals_rclone_example_brings_a_webdav_drive_into_a_source(tmp_path: Path) -> None:
     manual = (CORPUS.parent / "docs/websites-and-repositories.md").read_text()
-    lines = [shlex.split(it, comments=True) for it in manual.split("```shell\n")[1].split("```")[0].splitlines()]
+    (example,) = re.findall(r"```shell\n(rclone .*?)```", manual, re.DOTALL)
+    lines = [shlex.split(it, comments=True) for it in example.splitlines()]
     kb, drive = Kb(tmp_path), tmp_path / "drive/Handbook"
     drive.mkdir(parents=True)
     (drive / "leave.md").write_text(PAGES["leave"])

@@ -8,6 +8,8 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
+use crate::search::odds::{probability, weighed};
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Signal {
@@ -59,17 +61,13 @@ static WEIGHTS: LazyLock<Weights> =
 
 /// The log-odds that a candidate holds the answer, which compare only with those of the cell's other candidates.
 pub fn pick(fit: Fit, signals: &Signals) -> f32 {
-    weighed(&WEIGHTS.pick[&fit], signals)
+    weighed(WEIGHTS.pick[&fit].clone(), signals)
 }
 
 /// The chance that the cell's value is right. With no model, the share of the question's words has to stand for it.
 pub fn verdict(fit: Fit, signals: &Signals) -> f32 {
     match fit {
         Fit::Keywords => signals[&Signal::Coverage],
-        _ => 1.0 / (1.0 + (-weighed(&WEIGHTS.verdict[&fit], signals)).exp()),
+        _ => probability(weighed(WEIGHTS.verdict[&fit].clone(), signals)),
     }
-}
-
-fn weighed(weights: &Signals, signals: &Signals) -> f32 {
-    weights.iter().map(|(signal, weight)| weight * signals.get(signal).unwrap_or(&0.0)).sum()
 }

@@ -8,6 +8,7 @@ use super::{Cell, Column, Kind, polarity, topic};
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::Judge;
+use crate::search::odds::log_odds;
 use crate::search::{Candidate, Candidates, Evidence, Grade, Quote, RerankerKind, Searcher};
 use crate::store::documents::DocumentRow;
 use crate::text::language::is_beyond_english;
@@ -221,7 +222,7 @@ impl Reader<'_> {
         let text = if is_in_capitals { text.to_lowercase() } else { text.clone() };
         let opinion = judge.entails(&format!("{}{text}", reading.candidate.heading), &self.column.question)?;
         let share = opinion.supported.max(opinion.contradicted);
-        reading.signals.insert(Signal::Decided, (share / (1.0 - share)).ln().clamp(-SUREST, SUREST));
+        reading.signals.insert(Signal::Decided, log_odds(share).clamp(-SUREST, SUREST));
         Ok(Reading { is_so: Some(opinion.supported > opinion.contradicted), ..reading })
     }
 

@@ -9,6 +9,7 @@ mod evidence;
 mod focus;
 mod keywords;
 pub mod library;
+pub mod odds;
 mod periods;
 mod quoting;
 mod rank;

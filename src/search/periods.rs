@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::hash::Hash;
 use std::ops::{Range, RangeInclusive};
 
-use super::words;
-use crate::text::language::{Scanner, Sentence};
+use super::words::{self, Message};
+use crate::text::language::{Language, Scanner, Sentence};
 use crate::text::period::Period;
 use crate::text::{static_pattern, terms};
 
@@ -139,6 +139,18 @@ pub fn asked(question: &str) -> Vec<Mention> {
     found
 }
 
+/// The question with every year of its range named: "2020 and 2021 and 2022" for "2020 to 2022".
+pub fn with_each_year(question: &str) -> Option<String> {
+    let [first, last] = <[Mention; 2]>::try_from(asked(question)).ok()?;
+    let whole_year = |it: Stated| it.year.filter(|_| it == Stated { year: it.year, ..Stated::default() });
+    let (between, language) = (whole_year(first.period)? + 1..whole_year(last.period)?, Language::of(question));
+    let is_range = words::through().split('|').any(|it| it == question[first.range.end..last.range.start].trim());
+    (is_range && !between.is_empty()).then(|| {
+        let years: String = between.map(|year| language.say(Message::AndYear { year })).collect();
+        [&question[..first.range.end], &years, &language.say(Message::And), &question[last.range.start..]].concat()
+    })
+}
+
 /// How a report counts its years.
 #[derive(Debug, PartialEq)]
 pub struct FiscalCalendar {
@@ -246,6 +258,20 @@ mod tests {
         );
         assert_eq!(named("Sales in Q1 and Q2 2023"), ["Q1", "Q2 2023"]);
         assert_eq!(named("How much may I claim for 12 weeks?"), [""; 0]);
+    }
+
+    #[test]
+    fn a_range_of_years_names_those_between() {
+        for (question, each) in [
+            ("Sales from 2020 to 2023?", Some("Sales from 2020 and 2021 and 2022 and 2023?")),
+            ("Sales 2020–2022", Some("Sales 2020 and 2021 and 2022")),
+            ("2020年至2022年的收入", Some("2020年和2021年和2022年的收入")),
+            ("Sales from 2021 to 2022", None),
+            ("Sales in 2020 and 2022", None),
+            ("Sales from March 2020 to May 2022", None),
+        ] {
+            assert_eq!(with_each_year(question).as_deref(), each);
+        }
     }
 
     proptest! {

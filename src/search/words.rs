@@ -27,6 +27,9 @@ messages! {
     Page { page: u32 } => "page {page}", "第 {page} 页";
     InTable { place: &'a str } => " ({place})", "（{place}）";
     Difference => "The difference: ", "相差：";
+    DifferenceOfEnds => "The difference between the first and the last: ", "首尾相差：";
+    AndYear { year: i16 } => " and {year}", "和{year}年";
+    And => " and ", "和";
     UnrelatedText => "A grey moth settled on the old stone wall.", "一只灰色的飞蛾落在旧石墙上。";
 }
 
@@ -134,6 +137,8 @@ forms! {
 phrases! {
     /// These go with a period, and add nothing to it.
     beside_a_period: "fiscal|financial year|fy|year|years|year end|end|ended|ending", "财年|末|底|年末|年底|截至";
+    /// These stand between the ends of a range.
+    through: "to|through|-|–|—|~", "到|至";
     /// What people ask of a document as a whole.
     gist: "meeting|discuss|decide|decision|happen|say|said|talk|cover|agree|summary|summarise|summarize|topic|outcome|\
         note|give|show|main|key|point",

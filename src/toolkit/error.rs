@@ -15,6 +15,9 @@ pub struct ToolError {
     /// The argument that the user has to supply, for [`Failure::NeedsInput`].
     #[serde(skip_serializing_if = "Option::is_none")]
     pub argument: Option<&'static str>,
+    /// The paths of the documents that the message draws on, so that it is redacted with them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub paths: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -60,7 +63,7 @@ impl ToolError {
     }
 
     fn new(kind: Failure, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), retryable: false, argument: None }
+        Self { kind, message: message.into(), retryable: false, argument: None, paths: Vec::new() }
     }
 }
 

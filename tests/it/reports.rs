@@ -116,6 +116,17 @@ fn two_reports_or_two_years_give_both_figures() {
 }
 
 #[test]
+fn a_range_of_years_gives_each_of_them_or_else_its_ends() {
+    let table = "# Sales\n\n| | 2024 | 2023 | 2022 | 2020 |\n|-|-|-|-|-|\n| Net sales | £950 | £870 | £640 | £410 |\n\
+                 | Cost of sales | £500 | £480 | £300 | £250 |\n";
+    let kb = holding(&[("Tarn.md", table)]);
+    let each = text(&clear(&kb, "What were net sales from 2022 to 2024?"));
+    assert!(["2022: £640", "2023: £870", "2024: £950", "the last: £310"].iter().all(|it| each.contains(it)), "{each}");
+    let ends = text(&clear(&kb, "How did net sales change from 2020 to 2022?"));
+    assert!(["2020: £410", "2022: £640", "difference: £230"].iter().all(|it| ends.contains(it)), "{ends}");
+}
+
+#[test]
 fn a_short_document_is_chosen_by_its_name_and_another_does_not_stand_in() {
     let lease = |rent| format!("# Lease\n\nThe rent is £{rent} a month. The tenant pays for water.\n");
     let kb = holding(&[("Alder Road lease.md", &lease(1150)), ("Mill Lane lease.md", &lease(900))]);

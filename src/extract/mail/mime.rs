@@ -35,21 +35,21 @@ pub fn parse(bytes: &[u8]) -> Result<mail_parser::Message<'_>, Unread> {
 
 pub fn message<'a>(parsed: &'a mail_parser::Message<'a>, job: &Job) -> Result<Message<'a>, Unread> {
     let (mut body, mut removed) = (Vec::new(), Removed::new(job));
+    let plain = |part| quotes::blocks(&tidy::lines(&decode(&contents(parsed, part))));
     // Only the HTML of a message has its tables, its links and what is struck out.
     for part in parsed.html_bodies() {
-        let bytes = contents(parsed, part);
         match &part.body {
             PartType::Html(_) => {
+                let bytes = contents(parsed, part);
                 body.extend(html::blocks(&tidy::lines(&decode_as(&bytes, text::declared_in(&bytes))), &mut removed)?)
             }
-            PartType::Text(_) => body.extend(quotes::blocks(&tidy::lines(&decode(&bytes)))),
+            PartType::Text(_) => body.extend(plain(part)),
             _ => {}
         }
     }
     // Some senders leave the HTML empty, and write only the plain text.
     if body.is_empty() {
-        let plain = parsed.text_bodies().filter(|part| matches!(part.body, PartType::Text(_)));
-        body.extend(plain.flat_map(|part| quotes::blocks(&tidy::lines(&decode(&contents(parsed, part))))));
+        body.extend(parsed.text_bodies().filter(|part| matches!(part.body, PartType::Text(_))).flat_map(plain));
     }
     let mut attachments = Vec::new();
     for part in parsed.attachments() {

@@ -121,8 +121,12 @@ impl Assessment<'_> {
         let opening = |run: &[(u32, Range<usize>)]| self.opening[run[0].0 as usize].exp() / self.answerable;
         let mut runs: Vec<_> = runs.filter(|(_, run)| opening(run) > WORTH_TRYING).collect();
         runs.sort_by(|a, b| opening(b.1).total_cmp(&opening(a.1)));
-        let mut answers = Vec::new();
+        let mut answers = Vec::<(f32, _, _)>::new();
         for (text, run) in runs.into_iter().take(STARTS) {
+            // No other answer can be likelier than one that has the majority.
+            if answers.iter().any(|it| it.0 >= SURE * self.answerable) {
+                break;
+            }
             let predicted = self.prompt.predict(&run.iter().map(|(id, _)| *id).collect::<Vec<_>>())?;
             let mut so_far = 0.0;
             for (at, (id, place)) in run.iter().enumerate() {

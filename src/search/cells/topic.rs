@@ -76,7 +76,7 @@ pub fn asked_again(earlier: &str, later: &str) -> Option<String> {
     let adds_nothing = terms::of(&bare(&rest, true)).iter().all(|term| own.contains(term));
     let now: Vec<_> = now.iter().map(|it| &later[it.range.clone()]).collect();
     let replaced = before.first()?.range.start..before.last()?.range.end;
-    let joined = now.join(Language::of(earlier).pick(" and ", "和"));
+    let joined = now.join(&Language::of(earlier).say(words::Message::And));
     (adds_nothing && now.len() > 1)
         .then(|| format!("{}{joined}{}", &earlier[..replaced.start], &earlier[replaced.end..]))
 }

@@ -2,14 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::fitted::{log_odds, probability};
 use super::retrieve::{Hit, Retrieved};
 use super::{Caveat, Evidence, Grade, PASSAGES, Quote, sentence};
 use crate::context::Context;
-
 use crate::error::Result;
 use crate::model::Judge;
 use crate::search::cells::{Amount, Match};
+use crate::search::odds::{log_odds, probability};
 use crate::search::words::{self, Message};
 use crate::search::{Searcher, subject};
 use crate::text::language::{Language, is_beyond_english};
@@ -160,10 +159,11 @@ impl Figures<'_> {
             evidence.quotes[quote].lead.push(sentence(&before, &amount.to_string(), &after));
             amounts.push(amount);
         }
-        if let ([first, second], Some(last)) = (&amounts[..], evidence.quotes.last_mut())
-            && let Some(difference) = first.difference(second).filter(|_| subject.names.len() < 2)
+        if let ([first, between @ .., last], Some(quote)) = (&amounts[..], evidence.quotes.last_mut())
+            && let Some(difference) = first.difference(last).filter(|_| subject.names.len() < 2)
         {
-            last.lead.push(sentence(&language.say(Message::Difference), &difference, ""));
+            let message = if between.is_empty() { Message::Difference } else { Message::DifferenceOfEnds };
+            quote.lead.push(sentence(&language.say(message), &difference, ""));
         }
         let span = if let [only] = &amounts[..] { Some(only.to_string()) } else { None };
         let (strength, draft) = (self.chance(), evidence.quotes.clone());

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::config::JudgeModel;
 use crate::error::{Error, Result};
 use crate::model::Judge;
+use crate::search::odds::weighed;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -81,18 +82,6 @@ pub fn use_weights(json: &[u8]) -> Result<()> {
 pub fn odds(decision: Decision, fit: Fit, signals: &Signals) -> f32 {
     let all = WEIGHTS.get_or_init(|| serde_json::from_str(include_str!("fitted.json")).expect("they were fitted"));
     weighed(all[&decision][&fit].clone(), signals)
-}
-
-pub fn weighed(weights: impl IntoIterator<Item = (Signal, f32)>, signals: &Signals) -> f32 {
-    weights.into_iter().map(|(signal, weight)| weight * signals.get(&signal).unwrap_or(&0.0)).sum()
-}
-
-pub fn probability(log_odds: f32) -> f32 {
-    1.0 / (1.0 + (-log_odds).exp())
-}
-
-pub fn log_odds(probability: f32) -> f32 {
-    (probability / (1.0 - probability)).ln()
 }
 
 /// Logs the texts and signals that a decision was made from, which is what `bench/fit.py` fits to.

@@ -32,8 +32,7 @@ use self::read::Shortlist;
 use self::retrieve::{Hit, Retrieved};
 use self::verdict::Verdict;
 use super::keywords::without_frames;
-use super::{Searcher, cells, subject, units};
-
+use super::{Searcher, cells, periods, subject, units};
 use crate::context::Context;
 use crate::document::markdown::without_markers;
 use crate::document::{Element, Part, Passage, Span};
@@ -159,7 +158,12 @@ impl Searcher {
             return Ok(Evidence { caveats: vec![Caveat::EmptyCollection], ..Evidence::default() });
         };
         let threshold = self.settings.search.refusal_threshold as f32;
-        let figures = self.figures(context, &found[0])?;
+        let each_year = periods::with_each_year(wordings[0]).map_or(Ok(None), |it| self.retrieve(context, &it))?;
+        // A range that is too long, or that has a gap, still has its ends.
+        let figures = match each_year.as_ref().map_or(Ok(None), |it| self.figures(context, it))? {
+            Some(all) if all.chance() >= threshold => Some(all),
+            _ => self.figures(context, &found[0])?,
+        };
         if let Some(figures) = figures.as_ref().filter(|it| it.chance() >= threshold.max(BEYOND_DOUBT)) {
             return Ok(figures.answer());
         }

@@ -8,6 +8,7 @@ use super::retrieve::{Hit, Retrieved};
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::Reranker;
+use crate::search::odds::weighed;
 use crate::search::scorer::{Meaning, Scorer};
 use crate::search::{Searcher, units::Kind, words};
 use crate::text::language::{Language, is_beyond_english, is_han};
@@ -192,7 +193,7 @@ fn candidates_of<'a>(retrieved: &Retrieved, hit: &'a Hit, shared: [(Signal, f32)
 }
 
 fn first_look(signals: &Signals) -> f32 {
-    fitted::weighed(FIRST_LOOK, signals)
+    weighed(FIRST_LOOK, signals)
 }
 
 fn order(candidates: &mut [Candidate], odds: impl Fn(&Signals) -> f32) {

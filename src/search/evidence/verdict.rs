@@ -2,13 +2,14 @@
 
 use super::code::holds_the_code;
 use super::compose::Excerpt;
-use super::fitted::{self, Decision, Fit, Signal, Signals, log_odds, probability};
+use super::fitted::{self, Decision, Fit, Signal, Signals};
 use super::read::Shortlist;
 use super::scope;
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::Assessment;
 use crate::search::Searcher;
+use crate::search::odds::{log_odds, probability};
 use crate::search::scorer::Meaning;
 
 /// Below this chance the closest text is on another subject, and the judge could not make it an answer.

@@ -205,10 +205,7 @@ impl Library {
     /// Those of a document, or the one that a `#` and its number, its heading or its sheet picks.
     pub fn tables_called(&self, context: &Context, name: &str) -> Result<Vec<DocumentTable>> {
         self.view(context, |view| {
-            let (path, part) = match name.rsplit_once('#') {
-                Some((path, part)) if view.find(name)?.is_none() => (path, Some(part)),
-                _ => (name, None),
-            };
+            let (path, part) = document_and_part(view, name)?;
             let all = self.tables_of(context, view, document(view, path)?)?;
             let those = |is_meant: &dyn Fn(&DocumentTable) -> bool| {
                 Some(all.iter().filter(|it| is_meant(it)).cloned().collect::<Vec<_>>()).filter(|it| !it.is_empty())
@@ -235,6 +232,18 @@ impl Library {
             all => Err(several(all)),
         }
     }
+
+    /// The path of the document that a table's name points to, even if that has no such table.
+    pub fn path_of_table(&self, context: &Context, name: &str) -> Result<String> {
+        self.view(context, |view| Ok(document(view, document_and_part(view, name)?.0)?.file.path))
+    }
+}
+
+fn document_and_part<'a>(view: &View, name: &'a str) -> Result<(&'a str, Option<&'a str>)> {
+    Ok(match name.rsplit_once('#') {
+        Some((path, part)) if view.find(name)?.is_none() => (path, Some(part)),
+        _ => (name, None),
+    })
 }
 
 fn several(tables: &[DocumentTable]) -> Error {

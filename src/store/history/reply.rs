@@ -64,10 +64,7 @@ impl Reply {
 
     /// Whether a citation or a tool's result is about the document, as opposed to a call that only asked for it.
     pub fn has_text_from(&self, path: &str) -> bool {
-        // A tool that refuses a query names the table's columns, but its error has no path.
-        let refused = self.tool_calls.iter().filter(|call| call.result["error"]["kind"] == "invalid");
-        let queries = refused.map(|call| &call.arguments).filter(|arguments| arguments["table"].is_string());
-        let given = self.citations.iter().chain(self.tool_calls.iter().map(|call| &call.result)).chain(queries);
+        let given = self.citations.iter().chain(self.tool_calls.iter().map(|call| &call.result));
         given.flat_map(objects).flat_map(paths_of).chain(self.declined_paths()).any(|it| it == path)
     }
 
@@ -102,7 +99,9 @@ fn paths_of(object: &Object) -> impl Iterator<Item = &str> {
     let field = |name| object.get(name).and_then(Value::as_str);
     let table = field("table").map(document_of);
     let compared = [field("first"), field("second")].map(|path| path.filter(|_| object.contains_key("differences")));
-    [field("path"), table].into_iter().chain(compared).flatten().filter(|path| !path.is_empty())
+    let of_error = object.get("paths").filter(|_| object.contains_key("retryable")).and_then(Value::as_array);
+    let of_error = of_error.into_iter().flatten().map(Value::as_str);
+    [field("path"), table].into_iter().chain(compared).chain(of_error).flatten().filter(|path| !path.is_empty())
 }
 
 /// The path of a table's document. A document's tables are told apart by `#` and a number.

@@ -101,12 +101,11 @@ impl<'a> Parser<'a> {
         let follows_name = self[start].is_han() && self[start - 1].names(Column::is_number);
         let is_named = follows_name || !self[end + 1].fitting(Column::is_measure).is_empty();
         let is_row_number = |it: &Column| {
-            let is_whole = it.decimals == 0 && it.unit().is_none() && !it.is_amount();
+            let is_whole = it.decimals == 0 && it.unit().is_none() && it.is_additive() && !it.is_amount();
             is_whole && it.is_unique() && self.subject.table.columns[0] == *it
         };
-        let is_plural_of = |name: usize, it: &Column| self[name].text.eq_ignore_ascii_case(&format!("{}s", it.name));
         let is_of_size = start < at && matches!(self[start].cue(), Some(Cue::Compare(GreaterThan | LessThan)));
-        let is_of_rows = |name: usize| is_of_size && self[name].names(|it| is_plural_of(name, it));
+        let is_of_rows = |name: usize| is_of_size && self[name].names(|it| self[name].is_plural_of(&it.name));
         let column = match (listed.flatten(), self.name_near(start, end, reach, Column::is_number)) {
             _ if is_apart || (is_noun && !is_bare && !is_named) => return Err(Doubt::Unclear),
             (Some((column, _)), _) => column,

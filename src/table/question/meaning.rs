@@ -4,7 +4,6 @@
 
 use super::parser::Parser;
 use super::part::{Match, Part, Role};
-
 use crate::table::{Column, words};
 
 /// A word this similar to a name is taken for it, if no other name comes within the margin.

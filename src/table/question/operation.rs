@@ -126,8 +126,8 @@ impl<'a> Parser<'a> {
             (_, Some(at)) if self[at].names(Column::is_measure) && !self.has(Cue::Distinct) => {
                 let column = self.take_column(at, Column::is_measure)?;
                 // A column `Customer` or `Customer age` of whole numbers does not count customers.
-                let is_plural = |word: &String| self[at].text.eq_ignore_ascii_case(&format!("{word}s"));
-                let is_code = column.decimals == 0 && words::of_name(&column.name).iter().any(is_plural);
+                let is_named_so = words::of_name(&column.name).iter().any(|word| self[at].is_plural_of(word));
+                let is_code = column.decimals == 0 && is_named_so;
                 // "How many defenders were picked" is no sum of a column `Pick`.
                 let is_done = self[cue + 1].role == Role::Value && self[at].words.iter().any(Word::is_participle);
                 Some(column).filter(|_| !is_code && !is_done).ok_or(Doubt::Unclear)?

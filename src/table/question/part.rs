@@ -110,6 +110,10 @@ impl<'a> Part<'a> {
         self.words.last().is_some_and(Word::is_plural)
     }
 
+    pub fn is_plural_of(&self, word: &str) -> bool {
+        self.text.strip_suffix(['s', 'S']).is_some_and(|singular| singular.eq_ignore_ascii_case(word))
+    }
+
     /// Whether at most so many characters stand between it and `next`.
     pub fn is_within(&self, characters: usize, next: &Self) -> bool {
         let ends = self.words.last().zip(next.words.first());

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::account::{self, UnreadCell};
 use super::words::Message;
-use super::{PAGE, wording};
+use super::{PAGE, with_paths, wording};
 use crate::context::Context;
 use crate::document::Passage;
 use crate::document::markdown::without_markers;
@@ -71,7 +71,14 @@ impl Tool for QueryTable {
     type Report = TableResult;
 
     fn run(&self, services: &Services, context: &Context, snapshot: &Snapshot) -> Result<TableResult, ToolError> {
-        let (held, language) = (services.library.table(context, self.table.trim())?, snapshot.language);
+        let answered = self.answer(&services.library, context, snapshot.language);
+        answered.map_err(|error| with_paths(error, &services.library, context, [&self.table]))
+    }
+}
+
+impl QueryTable {
+    fn answer(&self, library: &Library, context: &Context, language: Language) -> Result<TableResult, ToolError> {
+        let held = library.table(context, self.table.trim())?;
         let table = &held.label();
         let (outcome, read) =
             held.table().run(context, &self.query).map_err(|fault| account::error(fault, Some(table), language))?;
@@ -82,9 +89,7 @@ impl Tool for QueryTable {
         }
         Ok(result(&held, outcome, &Vec::from_iter(read.into_iter().map(|it| it.1)), language))
     }
-}
 
-impl QueryTable {
     /// The whole result, with amounts as numbers.
     pub fn sheet(&self, library: &Library, context: &Context, language: Language) -> Result<Sheet> {
         let held = library.table(context, self.table.trim())?;

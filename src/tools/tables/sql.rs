@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::words::Message;
-use super::{PAGE, account, describe};
+use super::{PAGE, account, describe, with_paths};
 use crate::context::Context;
 use crate::document::Passage;
 use crate::error::{Error, Result};
@@ -194,7 +194,8 @@ impl Tool for QuerySql {
     type Report = SqlResult;
 
     fn run(&self, services: &Services, context: &Context, snapshot: &Snapshot) -> Result<SqlResult, ToolError> {
-        Ok(self.result(&services.library, context, snapshot.language, PAGE)?)
+        let result = self.result(&services.library, context, snapshot.language, PAGE);
+        result.map_err(|error| with_paths(error.into(), &services.library, context, self.tables.values()))
     }
 }
 

@@ -150,6 +150,25 @@ fn what_a_chat_model_made_of_a_document_goes_with_it() {
 }
 
 #[test]
+fn the_columns_that_a_failed_query_listed_go_with_their_table() {
+    for (tool, arguments) in [
+        ("query_sql", json!({"sql": "SELECT owner FROM t", "tables": {"t": "keys.csv"}})),
+        ("query_table", json!({"table": "keys.csv", "compute": "sum", "column": "owner"})),
+    ] {
+        let kb = with_docs(Kb::without_models());
+        kb.write("docs/keys.csv", "Holder,quokka\nAnn,3\nBo,4\n");
+        kb.ok(&["ingest"]);
+        let model = Scripted::new(Format::OpenAi, move |prompt| match prompt.last().contains("quokka") {
+            true => text("It has only a holder and a quokka."),
+            false => call(tool, arguments.clone()),
+        });
+        let reply = model.ask_in_session(&kb, "Hello there");
+        assert!(reply["tool_calls"].to_string().contains("quokka"), "{reply}");
+        assert_erased_by(&kb, "quokka", || kb.ok(&["remove", "keys.csv"]));
+    }
+}
+
+#[test]
 fn a_reply_that_is_written_during_the_removal_is_not_stored() {
     let kb = with_vault(Kb::without_models());
     let ((has_read, read), (has_removed, removed)) = (mpsc::channel(), mpsc::channel::<()>());

@@ -61,6 +61,8 @@ fn money_is_not_compared_with_a_column_that_numbers_the_rows() {
     let kb = holding(&[("orders.csv", "Order,Amount\n7001,£80\n7350,£510\n9020,£20\n")]);
     ask(&kb, "query_table", "How many orders were over £500?").says(&["Amount is more than 500: 1,"]);
     ask(&kb, "query_table", "How many orders were under 500?").says(&["Amount is less than 500: 2,"]);
+    let kb = holding(&[("results.csv", "Score,Fee\n70,£90\n85,£95\n92,£99\n")]);
+    ask(&kb, "query_table", "How many rows have scores over 80?").says(&["Score is more than 80: 2,"]);
 }
 
 #[test]

@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import Kb
+from harness import Kb, memory_mb
 from load import CORPUS, QUESTIONS
 
 IDLE_SEARCHES = 400
@@ -74,7 +74,7 @@ def main() -> int:
         # This also downloads any model that is missing.
         kb.run("ask", QUESTIONS[0])
         alone = kb.timed("ask", QUESTIONS[0])
-        with kb.serve():
+        with kb.serve() as server:
             ask(kb, 0)
             idle = search_until(kb, lambda count: count == IDLE_SEARCHES)
             warm = [ask(kb, number).seconds for number in range(len(QUESTIONS))]
@@ -82,6 +82,7 @@ def main() -> int:
             with ThreadPoolExecutor(arguments.questions) as pool:
                 burst = [pool.submit(ask, kb, number) for number in range(arguments.questions)]
                 busy = search_until(kb, lambda count: count > 1 and all(question.done() for question in burst))
+            peak_mb = memory_mb(server, "VmHWM")
 
     replies = [question.result() for question in burst]
     refused, slowest = sum(reply.status != 200 for reply in replies), max(reply.seconds for reply in replies)
@@ -92,6 +93,7 @@ def main() -> int:
     print(f"| {len(replies)} questions at once | {refused} refused, the slowest in {slowest:.1f} s |")
     print(f"| Search p99 meanwhile, against idle | {p99(busy):.1f} ms against {p99(idle):.1f} ms: {search_ratio:.1f} times |")
     print(f"| `kb ask`, against the server's answer | {beside_seconds:.2f} s against {warm_seconds:.2f} s: {ask_ratio:.2f} times |")
+    print(f"| The server's memory, at its peak | {peak_mb:,.0f} MB |")
     print(f"Median search: {statistics.median(busy):.1f} ms of {len(busy)} meanwhile, and {statistics.median(idle):.1f} ms idle")
     print(f"The first question with `kb ask`: {beside[0].seconds:.2f} s beside the server, and {alone.seconds:.2f} s with none")
     return 0 if refused == 0 and search_ratio <= MOST_SEARCH_SLOWDOWN and ask_ratio <= MOST_ASK_SLOWDOWN else 1

@@ -19,6 +19,7 @@ impl Parser<'_> {
         let is_compared = self[cue].is_among("by") && self.parts[..cue].iter().any(|it| it.is_extreme());
         let is_per = self[cue].is_among(vocabulary::per()) && self.has(Cue::Average);
         let is_class = |it: &Column| !it.is_unique() && it.decimals == 0 && !is_compared && !is_per;
+        let names_row = |it: &Column| it.is_key() && !it.is_dated();
         let mut at = cue + 1;
         loop {
             let fits =
@@ -29,6 +30,8 @@ impl Parser<'_> {
             match part.role {
                 _ if part.is_used || part.is_verb => return Ok(()),
                 Role::Cue(Cue::Calendar(_)) => self.group_by(at, fits)?,
+                // "Each repair" is each row, and not each value of `Repair type`.
+                Role::Rows if is_named && !part.fitting(names_row).is_empty() => self.group_by(at, names_row)?,
                 _ if is_named && !part.fitting(fits).is_empty() => self.group_by(at, fits)?,
                 Role::Rows if at == cue + 1 && self.has(Cue::Sum) => return Err(self.unknown(at)),
                 Role::Cue(Cue::Count) if at == cue + 1 && !is_compared && !part.is_han() => return Err(Doubt::Unclear),

@@ -121,6 +121,10 @@ impl<'a> Parser<'a> {
         let is_dated = |it: &Condition| self.subject.table.column(&it.column).is_ok_and(Column::is_dated);
         let is_span = is_time && !self.query.filters.is_empty() && self.query.filters.iter().all(is_dated);
         decline_if(is_span && !self[cue + 1].names(Column::is_measure))?;
+        // "How many episodes" are not the rows that say "3 episodes".
+        let is_unit = |it: &(&Column, &Value)| it.1.text.starts_with(char::is_numeric);
+        let counted = &self[cue + 1];
+        decline_if(is_thing && !counted.text.contains(char::is_numeric) && counted.values.iter().any(is_unit))?;
         let measure = match (after, after.or(before)) {
             (None, _) if asks_amount => self.measure(cue)?,
             (_, Some(at)) if self[at].names(Column::is_measure) && !self.has(Cue::Distinct) => {

@@ -66,6 +66,22 @@ fn money_is_not_compared_with_a_column_that_numbers_the_rows() {
 }
 
 #[test]
+fn each_row_is_not_each_value_of_a_column_named_after_the_rows() {
+    let kb = holding(&[("repairs.csv", "Repair ID,Repair type,Cost\n1,Tyre,10\n2,Tyre,25\n3,Chain,40\n")]);
+    ask(&kb, "query_table", "What is the total cost of each repair?").says(&["| 2 | 25 |"]);
+    ask(&kb, "query_table", "What is the total cost of each repair type?").says(&["| Tyre | 35 |"]);
+    let listed = kb.ok(&["ask", "List the cost of each repair and the corresponding repair type."]);
+    assert!(!listed.contains("35"), "{listed}");
+}
+
+#[test]
+fn rows_are_not_counted_for_things_that_their_cells_count() {
+    let rows = "Year,Title,Notes\n2002,Quay Street,3 episodes\n2005,Northbound,\n2008,Quay Street,4 episodes\n";
+    let reply = holding(&[("roles.csv", rows)]).json(&["ask", "How many episodes of Quay Street are there?"]);
+    assert!(!reply["tool_calls"].to_string().contains("query_table"), "{reply}");
+}
+
+#[test]
 fn signs_and_currencies_are_respected() {
     let kb = holding(&[("entries.csv", "Entry,Amount,Currency\nA-1,-8,USD\nA-2,-2,USD\nA-3,0.75,USD\nA-4,150,JPY\n")]);
     for (question, expected) in [

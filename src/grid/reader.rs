@@ -15,17 +15,17 @@ use crate::text::language::is_beyond_english;
 
 /// A table shows a value without its quote, so a cell needs this many times the odds that an answer needs.
 const CAUTION: f32 = 2.0;
-/// Below this logit a text is on another subject.
+/// Below these logits a text is on another subject, and is unlikely to answer.
 const UNRELATED: f32 = -10.0;
+const REMOTE: f32 = -7.0;
 /// The judge chooses among so many candidates, of so many bytes in all, that have this much of the best one's share.
 const RIVALS: usize = 4;
-const RIVALS_BYTES: usize = 450;
-const RIVAL_SHARE: f32 = 0.02;
+const RIVALS_BYTES: usize = 300;
+const RIVAL_SHARE: f32 = 0.1;
 /// A candidate with more than this share is the favourite.
 const FAVOURITE: f32 = 0.5;
 /// If the judge is less likely than this to give any answer, it is asked nothing more.
-const LEAST_ANSWERABLE: f32 = 0.1;
-const LEAST_ANSWERABLE_WITH_NO_FAVOURITE: f32 = 0.5;
+const ANSWERABLE: f32 = 0.1;
 const SURELY_ANSWERABLE: f32 = 0.9;
 /// The most that one opinion of the judge counts for, in log-odds.
 const SUREST: f32 = 5.0;
@@ -174,12 +174,17 @@ impl Reader<'_> {
     /// rivals, a near miss would pass for an answer.
     fn ask_for_answer<'r>(&self, judge: &Judge, ranked: &'r [Ranked]) -> Result<Reading<'r>> {
         let (question, rivals) = (&self.column.question, rivals(ranked));
-        let assessment = judge.assess(question, &under_headings(&rivals))?;
+        let agrees = |Candidate { heading, text, .. }: &Candidate| judge.agrees(question, &format!("{heading}{text}"));
         let mut reading = Reading::of(rivals[0], Fit::Judge);
-        let is_favourite = |reading: &Reading| reading.signals[&Signal::Share] > FAVOURITE;
-        let least = if is_favourite(&reading) { LEAST_ANSWERABLE } else { LEAST_ANSWERABLE_WITH_NO_FAVOURITE };
-        if assessment.answerable < least {
-            reading.signals.extend([(Signal::Agrees, -SUREST), (Signal::Marked, 0.0)]);
+        // Most remote texts fail the shorter reading, so there it comes first.
+        let screened = (reading.candidate.logit < REMOTE).then(|| agrees(reading.candidate)).transpose()?;
+        reading.signals.extend([(Signal::Agrees, screened.unwrap_or(SUREST).max(-SUREST)), (Signal::Marked, 0.0)]);
+        if !self.could_be_clear(&reading) {
+            return Ok(reading);
+        }
+        let assessment = judge.assess(question, &under_headings(&rivals))?;
+        if assessment.answerable < ANSWERABLE {
+            reading.signals.insert(Signal::Agrees, -SUREST);
             return Ok(reading);
         }
         let is_answer = |words: &str| {
@@ -191,16 +196,17 @@ impl Reader<'_> {
             let quote = quotes.swap_remove(at);
             reading = Reading { quote, span: Some(words), ..Reading::of(rivals[at], Fit::Judge) };
         }
-        // The second reading hardly ever goes against words that the judge is sure of, in the reranker's favourite.
-        let is_settled = reading.span.is_some() && assessment.answerable >= SURELY_ANSWERABLE && is_favourite(&reading);
-        let Candidate { heading, text, .. } = reading.candidate;
-        let agrees = match is_settled {
-            true => log_odds(assessment.answerable),
-            false => judge.agrees(question, &format!("{heading}{text}"))?,
+        // The other reading hardly ever goes against words that the judge is sure of, in the reranker's favourite.
+        let is_sure = reading.span.is_some() && assessment.answerable >= SURELY_ANSWERABLE;
+        let opinion = match screened.filter(|_| std::ptr::eq(reading.candidate, &rivals[0].candidate)) {
+            Some(opinion) => opinion,
+            None if is_sure && reading.signals[&Signal::Share] > FAVOURITE => log_odds(assessment.answerable),
+            None => agrees(reading.candidate)?,
         };
-        reading.signals.insert(Signal::Agrees, agrees.clamp(-SUREST, SUREST));
+        reading.signals.insert(Signal::Agrees, opinion.clamp(-SUREST, SUREST));
         // The answer may stand in the heading alone, as the date of a meeting does.
         if reading.span.is_none() && self.could_be_clear(&reading) {
+            let heading = reading.candidate.heading.as_str();
             let words =
                 assessment.short_answer(&[heading])?.map(|(_, place)| heading[place].trim_matches([' ', ',', ':']));
             reading.span = words.filter(|words| is_answer(words)).map(str::to_owned);

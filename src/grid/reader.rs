@@ -26,6 +26,7 @@ const RIVAL_SHARE: f32 = 0.1;
 const FAVOURITE: f32 = 0.5;
 /// If the judge is less likely than this to give any answer, it is asked nothing more.
 const ANSWERABLE: f32 = 0.1;
+/// From this chance of giving an answer, the judge counts as sure of it.
 const SURELY_ANSWERABLE: f32 = 0.9;
 /// The most that one opinion of the judge counts for, in log-odds.
 const SUREST: f32 = 5.0;
@@ -171,7 +172,7 @@ impl Reader<'_> {
     }
 
     /// The judge looks for a short answer among the best candidates, and then reads the chosen one alone. Beside its
-    /// rivals, a near miss would pass for an answer.
+    /// rivals, a near miss would pass for an answer. The readings are most of a cell's cost, so often one is spared.
     fn ask_for_answer<'r>(&self, judge: &Judge, ranked: &'r [Ranked]) -> Result<Reading<'r>> {
         let (question, rivals) = (&self.column.question, rivals(ranked));
         let agrees = |Candidate { heading, text, .. }: &Candidate| judge.agrees(question, &format!("{heading}{text}"));

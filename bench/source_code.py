@@ -37,7 +37,7 @@ PLACES = {
     "Where are Prometheus metrics produced?": ["server/stats.rs"],
     "Which code calls the geocoding service?": ["weather/open_meteo.rs"],
     "How are PDF fonts that map to no text detected?": ["pdf/fonts.rs"],
-    "Where is an uploaded file's name validated?": ["server/uploads.rs"],
+    "Where is an uploaded file's name validated?": ["server/uploads/mod.rs"],
     "What stops file_read from leaving the work folder?": ["tools/work_folder.rs"],
     "Where is Markdown front matter parsed?": ["extract/markdown.rs"],
     "How is a prompt trimmed to fit the model's context window?": ["llm/window.rs"],
@@ -53,9 +53,9 @@ PLACES = {
     "Which code checks that a model's quote is really in the source?": ["llm/grounding.rs"],
     "How does a batch of questions from a file get answered?": ["cli/ask/batch.rs"],
     "What limits how many requests wait for blocking work?": ["server/queue.rs"],
-    "Where is text split into sentences?": ["search/units.rs", "llm/attribution.rs", "chunk/"],
+    "Where is text split into sentences?": ["search/units.rs", "chunk/"],
     "How are two versions of a document noticed to disagree?": ["evidence/versions.rs"],
-    "Where are failed chat requests retried?": ["llm/model.rs", "llm/fault.rs"],
+    "Where are failed chat requests retried?": ["llm/model.rs"],
     "How is an interrupted model download resumed?": ["model/download.rs"],
 }
 

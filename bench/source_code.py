@@ -14,7 +14,7 @@ from pathlib import Path
 SOURCE = Path(__file__).parents[1] / "src"
 # A symbol's definition must be in the result.
 DEFINITIONS = {
-    "Where is `Seal` defined?": "struct Seal",
+    "Where is `Checkpoint` defined?": "struct Checkpoint",
     "Where is `PathFilter` defined?": "struct PathFilter",
     "Where is `Snapshot` defined?": "struct Snapshot",
     "Where is `Context` defined?": "struct Context",
@@ -24,7 +24,7 @@ DEFINITIONS = {
     "Where is the constant LOCAL_OWNER declared?": "const LOCAL_OWNER",
     "headers_for": "fn headers_for",
     "What is `Effect`?": "enum Effect",
-    "Show me the Planner trait": "trait Planner",
+    "Show me the Index trait": "trait Index",
     "Where is `completed_from_question` defined?": "fn completed_from_question",
     "struct StatsReport": "struct StatsReport",
     "Where is `success_if` defined?": "fn success_if",
